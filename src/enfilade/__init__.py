@@ -1,0 +1,89 @@
+"""Enfilade: describe a scene once, in Python; walk it live, and ray trace it.
+
+import enfilade as ef
+
+ball = ef.Object(ef.Sphere(), ef.Phong("tomato"))
+ef.render(ef.Scene(ball)).save("ball.png")
+"""
+
+from enfilade import maths
+from enfilade.errors import DeviceError, EnfiladeError, FileError, ModelWarning, SceneError
+from enfilade.gpu.adapters import adapters, chosen_adapter
+from enfilade.io.compare import Comparison, compare
+from enfilade.io.models import load
+from enfilade.io.picture import Picture, Stats
+from enfilade.io.scene_files import open_scene
+from enfilade.maths.values import Slider, time, visitor
+from enfilade.outputs.stills import frames, render
+from enfilade.outputs.window import walk
+from enfilade.scene.camera import Camera
+from enfilade.scene.lights import PointLight, SpotLight, SunLight
+from enfilade.scene.materials import (
+    BlinnPhong,
+    Diffuse,
+    Emissive,
+    Glass,
+    Material,
+    Mirror,
+    Pbr,
+    Phong,
+    SurfacePoint,
+    Unlit,
+)
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.nodes import Bounds, Group, Object
+from enfilade.scene.scene import Scene
+from enfilade.scene.shapes import Box, Cone, Cylinder, Plane, Rectangle, Sphere
+from enfilade.scene.studio import studio
+from enfilade.scene.texture import Texture
+
+__version__ = "0.1.0"
+__all__ = [
+    "BlinnPhong",
+    "Bounds",
+    "Box",
+    "Camera",
+    "Comparison",
+    "Cone",
+    "Cylinder",
+    "DeviceError",
+    "Diffuse",
+    "Emissive",
+    "EnfiladeError",
+    "FileError",
+    "Glass",
+    "Group",
+    "Material",
+    "Mesh",
+    "Mirror",
+    "ModelWarning",
+    "Object",
+    "Pbr",
+    "Phong",
+    "Picture",
+    "Plane",
+    "PointLight",
+    "Rectangle",
+    "Scene",
+    "SceneError",
+    "Slider",
+    "Sphere",
+    "SpotLight",
+    "Stats",
+    "SunLight",
+    "SurfacePoint",
+    "Texture",
+    "Unlit",
+    "adapters",
+    "chosen_adapter",
+    "compare",
+    "frames",
+    "load",
+    "maths",
+    "open_scene",
+    "render",
+    "studio",
+    "time",
+    "visitor",
+    "walk",
+]

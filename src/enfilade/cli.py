@@ -1,0 +1,181 @@
+"""The `enfilade` command."""
+
+import os
+import re
+import sys
+import time
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import enfilade as ef
+from enfilade import museum
+from enfilade.errors import suggest
+
+app = typer.Typer(
+    help="Describe a 3D scene once, in Python; walk it live, and ray trace it.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_SCENE_HELP = "A built-in name, a .py file that defines `scene`, or an OBJ, glTF, STL or PLY file."
+SceneName = Annotated[str, typer.Argument(metavar="SCENE", help=_SCENE_HELP)]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Set a slider; may be repeated."),
+]
+Up = Annotated[str, typer.Option(metavar="auto|y|z", help="A model file's upward axis.")]
+
+
+@app.command()
+def walk(
+    scene: SceneName = "teapot",
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size.")] = None,
+    orbit: Annotated[
+        bool | None, typer.Option("--orbit/--no-orbit", help="Circle the scene, or walk in it.")
+    ] = None,
+    settings: Settings = None,
+    up: Up = "auto",
+) -> None:
+    """Open a window on a scene. It reloads when the scene's file is saved."""
+    found = _find(scene)
+    options: dict[str, Any] = {"orbit": orbit, "values": _values(settings), "up": up.lower()}
+    title = None if isinstance(found, Path) else scene
+    ef.walk(found, _size(size) if size else None, title=title, **options)
+
+
+@app.command()
+def render(
+    scene: SceneName,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="A .png, .jpg, .webp, .ppm or .exr file."),
+    ] = None,
+    renderer: Annotated[str, typer.Option(metavar="whitted|live")] = "whitted",
+    size: Annotated[str, typer.Option(metavar="WxH")] = "1280x720",
+    samples: Annotated[
+        int | None, typer.Option(help="For each pixel. Left out, each gets what it needs.")
+    ] = None,
+    bounces: Annotated[int, typer.Option(help="Surfaces that light may touch.")] = 8,
+    seconds: Annotated[float, typer.Option("--time", help="In seconds.")] = 0.0,
+    seed: Annotated[int, typer.Option(help="For soft shadows and rough reflections.")] = 0,
+    show: Annotated[
+        str | None, typer.Option(metavar="normal|depth|albedo|cost", help="A debug view.")
+    ] = None,
+    settings: Settings = None,
+    up: Up = "auto",
+    stats: Annotated[bool, typer.Option("--stats", help="Print rays and times.")] = False,
+) -> None:
+    """Make a picture of a scene."""
+    start = time.perf_counter()
+    found, pixels, values = _find(scene), _size(size), _values(settings)
+    output = output or _unused(Path(scene).stem)
+    ef.Picture.check_path(output)
+    subject = ef.open_scene(found, up.lower()) if isinstance(found, Path) else found
+    loaded = time.perf_counter()
+    picture = ef.render(
+        subject,
+        pixels,
+        renderer=renderer.lower(),
+        samples=samples,
+        bounces=bounces,
+        time=seconds,
+        seed=seed,
+        values=values,
+        show=show and show.lower(),
+    )
+    picture.save(output)
+    print(f"Wrote {output} ({pixels[0]}×{pixels[1]}) in {time.perf_counter() - start:.1f} s.")
+    if stats:
+        print(
+            ef.Stats(
+                picture.stats.rays,
+                {"load": loaded - start} | picture.stats.seconds,
+                picture.stats.notes,
+            )
+        )
+
+
+@app.command("list")
+def list_scenes() -> None:
+    """Name the built-in scenes."""
+    for name in museum.names():
+        print(f"{name:14} {museum.summary(name)}")
+
+
+@app.command()
+def doctor() -> None:
+    """Show the graphics adapters, and check that the chosen one draws."""
+    print(f"Enfilade {ef.__version__} on Python {sys.version.split()[0]} ({sys.platform})")
+    for adapter in ef.adapters():
+        print(
+            f"Found   {adapter}: {'software' if adapter.is_software else 'GPU'}, {adapter.driver}"
+        )
+    chosen = ef.chosen_adapter()
+    print(f"Chosen  {chosen} (ENFILADE_ADAPTER picks another by a part of its name)")
+    card = ef.Scene(ef.Object(ef.Sphere(), ef.Unlit(0.5)), background=0)
+    for renderer in ("live", "whitted"):
+        grey = ef.render(card, (9, 9), renderer=renderer).linear[4, 4, 0]
+        if abs(grey - 0.5) > 0.01:
+            raise ef.DeviceError(f"{chosen} drew a grey of 0.5 as {grey:.3f} in `{renderer}`.")
+    print("Tested  both renderers draw a grey ball correctly")
+    if chosen.is_software:
+        print("This adapter uses the processor. All works, but a GPU with its driver is faster.")
+
+
+def _find(name: str) -> ef.Scene | Path:
+    """A built-in scene, or else the path of a file."""
+    plain = name.strip().lower().replace("_", "-")
+    if plain in museum.names():
+        return museum.scene(plain)
+    if not Path(name).suffix and not os.path.lexists(name):
+        hint = suggest(plain, museum.names())
+        raise ef.SceneError(f"{name!r} is neither a built-in scene nor a file. {hint}")
+    return Path(name)
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX×,]\s*(\d{1,9})\s*", text)
+    if match is None:
+        raise ef.SceneError(f"--size must be a width and a height, as in 1280x720, got {text!r}.")
+    return int(match[1]), int(match[2])
+
+
+def _values(settings: list[str] | None) -> dict[str, float]:
+    values = {}
+    for setting in settings or []:
+        name, _, value = setting.rpartition("=")
+        try:
+            values[name.strip()] = float(value)
+        except ValueError:
+            name = ""
+        if not name:
+            raise ef.SceneError(f"--set takes a name and a number, as in lamp=5, got {setting!r}.")
+    return values
+
+
+def _unused(stem: str) -> Path:
+    """A name for a picture that was given none. A model's texture often has the obvious one."""
+    path, number = Path(f"{stem}.png"), 1
+    while os.path.lexists(path):
+        number += 1
+        path = Path(f"{stem}-{number}.png")
+    return path
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    warnings.simplefilter("always", ef.ModelWarning)
+    try:
+        app(prog_name="enfilade")
+    except ef.EnfiladeError as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: there is not enough memory. Try a smaller picture or model.")

@@ -1,0 +1,31 @@
+"""What can go wrong. Every message names the cause and, where there is one, the place."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class EnfiladeError(Exception):
+    """A problem that the user can mend; the command line shows it without a traceback."""
+
+
+class SceneError(EnfiladeError, ValueError):
+    """A mistake in the description of a scene, or in the settings it is rendered with."""
+
+
+class FileError(EnfiladeError):
+    """A file that cannot be read, understood or written."""
+
+
+class DeviceError(EnfiladeError):
+    """No usable graphics adapter or display, or a job that the adapter refused."""
+
+
+class ModelWarning(UserWarning):
+    """A model that loaded, but without something that it asked for."""
+
+
+def suggest(wrong: object, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else all of them."""
+    names = list(known)
+    nearest = difflib.get_close_matches(str(wrong).lower(), names, n=1)
+    return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."

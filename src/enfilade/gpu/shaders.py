@@ -1,0 +1,74 @@
+"""WGSL files joined into a shader, with its bind group layouts read from its declarations."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+from enfilade.gpu.descriptors import Json, Shader
+
+_MARK = "//# "  # starts each part, so that an error can be traced to its file and line
+_BINDING = re.compile(r"^@group\((\d)\) @binding\((\d+)\) var(<.*?>)? (\w+): (\w+)(.*)", re.M)
+_VERTEX_AND_FRAGMENT, _COMPUTE = 1 | 2, 4
+_BUFFERS = {"<uniform>": "uniform", "<storage>": "read-only-storage"}
+_DIMENSIONS = {"2d": "2d", "array": "2d-array", "cube": "cube"}
+
+
+@cache
+def wgsl(*names: str) -> str:
+    """The text of some files: "live/sky" is `live/wgsl/sky.wgsl`."""
+    paths = [name.replace("/", "/wgsl/") + ".wgsl" for name in names]
+    return "".join(f"{_MARK}{p}\n{(files('enfilade') / p).read_text('utf-8')}" for p in paths)
+
+
+def constants(**values: bool | int | float) -> str:
+    """WGSL constants. The compiler removes the branches that they rule out."""
+
+    def literal(value: bool | int | float) -> str:
+        if isinstance(value, bool):
+            return str(value).lower()
+        return f"{value}u" if isinstance(value, int) else f"{value:.9e}f"
+
+    return generated(*(f"const {name} = {literal(value)};" for name, value in values.items()))
+
+
+def generated(*lines: str) -> str:
+    return "\n".join([f"{_MARK}generated code", *lines, ""])
+
+
+def shader(*parts: str) -> Shader:
+    code = "".join(parts)
+    stage = _COMPUTE if "@compute" in code else _VERTEX_AND_FRAGMENT
+    found = sorted((int(g), int(b), *rest) for g, b, *rest in _BINDING.findall(code))
+    groups = range(found[-1][0] + 1 if found else 0)
+    layouts: list[list[Json]] = [[] for _ in groups]
+    names: list[list[str]] = [[] for _ in groups]
+    for group, binding, space, name, kind, rest in found:
+        layouts[group].append(
+            {"binding": binding, "visibility": stage, **_entry(space, kind, rest)}
+        )
+        names[group].append(name)
+    return Shader(code, layouts, names)
+
+
+def _entry(space: str, kind: str, rest: str) -> Json:
+    if space:
+        return {"buffer": {"type": _BUFFERS.get(space, "storage")}}
+    if kind.startswith("sampler"):
+        return {"sampler": {"type": "filtering" if kind == "sampler" else "comparison"}}
+    sample_type = "depth" if "depth" in kind else "uint" if "<u32>" in rest else "float"
+    if "// unfilterable" in rest:
+        sample_type = "unfilterable-float"
+    dimension = _DIMENSIONS[kind.rpartition("_")[2]]
+    return {"texture": {"sample_type": sample_type, "view_dimension": dimension}}
+
+
+def locate(code: str, message: str) -> str:
+    """A compiler's message, with lines of the joined code given as file and line."""
+    lines = code.splitlines()
+
+    def place(match: re.Match[str]) -> str:
+        line = int(match[1])
+        start = max(n for n in range(line) if lines[n].startswith(_MARK))
+        return f"{lines[start].removeprefix(_MARK)}:{line - start - 1}:"
+
+    return re.sub(r"\bwgsl:(\d+):", place, message)

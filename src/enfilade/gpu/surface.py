@@ -1,0 +1,55 @@
+"""A window's pixels as something that the GPU draws to directly."""
+
+from typing import Any
+
+import wgpu
+
+from enfilade.gpu.adapters import chosen_adapter, device, quiet_drivers
+from enfilade.gpu.runner import device_errors
+
+
+class Surface:
+    def __init__(self, context: Any) -> None:
+        self._context = context
+        # The display's curve is already applied, so the window must not apply another.
+        self.format: str = context.get_preferred_format(chosen_adapter().native).removesuffix(
+            "-srgb"
+        )
+        context.configure(device=device(), format=self.format)
+
+    @staticmethod
+    def open(handles: dict[str, Any], size: tuple[int, int]) -> "Surface | None":
+        """A surface on a window, or None if the adapter cannot draw to it, as over remote X.
+
+        `handles` has the "window" and, on Linux, its "platform" and "display".
+        """
+        try:
+            with quiet_drivers():
+                context = wgpu.gpu.get_canvas_context(handles)
+                context.set_physical_size(*size)
+                # Configuring a surface for an adapter that cannot reach it aborts, so ask first.
+                able = (
+                    wgpu.gpu.request_adapter_sync(canvas=context, power_preference=power).info
+                    for power in ("high-performance", "low-power")
+                )
+                return Surface(context) if chosen_adapter().native.info in able else None
+        except (RuntimeError, ValueError, wgpu.GPUError):
+            return None
+
+    @device_errors()
+    def next_view(self, size: tuple[int, int]) -> Any:
+        """What to draw the next frame to, or None while the window is hidden or changing."""
+        self._context.set_physical_size(*size)
+        try:
+            return self._context.get_current_texture().create_view()
+        except wgpu.DrawCancelled:
+            return None
+
+    @device_errors()
+    def present(self) -> None:
+        self._context.present()
+
+    def close(self) -> None:
+        """Let go of the window. This must come before the window is destroyed."""
+        self._context.unconfigure()
+        del self._context

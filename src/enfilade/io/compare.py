@@ -1,0 +1,59 @@
+"""Measuring one picture against another: yours against ours, say."""
+
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.errors import SceneError
+from enfilade.io.picture import Picture, heat, read_pixels
+from enfilade.scene import checks
+
+Comparable: TypeAlias = Picture | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How two pictures differ as displayed, in levels from 0 to 255 over all channels."""
+
+    error: float  # the mean absolute difference
+    rms: float
+    worst: int
+    difference: Picture  # black where they agree, pale yellow where they differ most
+
+    @property
+    def psnr(self) -> float:
+        """Peak signal-to-noise ratio in decibels; infinite if the pictures are the same."""
+        return 20 * math.log10(255 / self.rms) if self.rms else math.inf
+
+    def __str__(self) -> str:
+        return f"mean error {self.error:.2f}/255, worst {self.worst}/255, PSNR {self.psnr:.1f} dB"
+
+
+def compare(first: Comparable, second: Comparable) -> Comparison:
+    """Compare two pictures of one size. Each is a `Picture` or the name of a picture file."""
+    display = next((p.display for p in (first, second) if isinstance(p, Picture)), "srgb")
+    a, b = (_pixels(picture, display) for picture in (first, second))
+    if a.shape != b.shape:
+        sizes = " and ".join(f"{pixels.shape[1]}×{pixels.shape[0]}" for pixels in (a, b))
+        raise SceneError(f"Cannot compare pictures of {sizes}. Render both at one size.")
+    apart = np.abs(a.astype(np.float32) - b)
+    # The scale never drops below 16 levels, so that rounding does not look like a fault.
+    colors = heat(apart.max(axis=-1) / max(apart.max(), 16))
+    rms = math.sqrt(np.mean(apart**2, dtype=float))
+    return Comparison(float(apart.mean(dtype=float)), rms, int(apart.max()), Picture(colors, "raw"))
+
+
+def _pixels(picture: Comparable, display: str) -> Array:
+    if isinstance(picture, Picture):
+        return picture.pixels
+    if not isinstance(picture, str | os.PathLike):
+        raise SceneError(
+            f"compare takes Pictures or file names, got {checks.shown(picture)}. "
+            "Wrap an array of linear light as Picture(array)."
+        )
+    return read_pixels(Path(picture).expanduser(), display)

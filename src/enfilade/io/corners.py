@@ -1,0 +1,73 @@
+"""Meshes from files in which each corner of a face picks its own normal and uv."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from enfilade.arrays import Array, length, number_rows, unit
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.normals import smooth_normals
+
+NONE = -1
+
+
+@dataclass(frozen=True)
+class Corners:
+    """Triangles whose corners index each list separately. Each `*_of` is (triangles, 3)."""
+
+    vertices: Array
+    vertex_of: Array
+    normals: Array
+    normal_of: Array  # NONE where the file gave none
+    uvs: Array
+    uv_of: Array
+    colors: Array | None = None  # one for each vertex
+
+    @staticmethod
+    def by_vertex(
+        vertices: Array,
+        faces: Array,
+        normals: Array | None = None,
+        uvs: Array | None = None,
+        colors: Array | None = None,
+    ) -> "Corners":
+        """For a file in which one index serves all the lists."""
+        absent = np.broadcast_to(NONE, faces.shape)
+        return Corners(
+            vertices,
+            faces,
+            *((np.zeros((0, 3)), absent) if normals is None else (normals, faces)),
+            *((np.zeros((0, 2)), absent) if uvs is None else (uvs, faces)),
+            colors,
+        )
+
+    def with_all_normals(self) -> "Corners":
+        """Smooth the faces that lack a usable normal at any corner."""
+        usable = np.isfinite(self.normals).all(axis=1)
+        normals = np.where(usable[:, None], self.normals, 0).astype(float)
+        usable = np.append(length(normals) > 0, False)  # NONE indexes the last
+        lacking = ~usable[self.normal_of].all(axis=1)
+        if not lacking.any():
+            return replace(self, normals=unit(normals))
+        made, made_of = smooth_normals(self.vertices, self.vertex_of[lacking])
+        normal_of = np.array(self.normal_of)
+        normal_of[lacking] = made_of + len(normals)
+        return replace(self, normals=np.concatenate([unit(normals), made]), normal_of=normal_of)
+
+    def welded(self) -> "Corners":
+        """With vertices that are at the same place merged into one."""
+        kept, merged = number_rows(*self.vertices.T)
+        return replace(self, vertices=self.vertices[kept], vertex_of=merged[self.vertex_of])
+
+    def mesh(self, triangles: Array | slice = slice(None)) -> Mesh:
+        """Some of the triangles, with one vertex for each distinct corner."""
+        columns = [of[triangles].ravel() for of in (self.vertex_of, self.normal_of, self.uv_of)]
+        kept, faces = number_rows(*columns[::-1])
+        vertex, normal, uv = (column[kept] for column in columns)
+        uvs = None
+        if (uv != NONE).any():
+            uvs = np.where((uv != NONE)[:, None] & np.isfinite(self.uvs[uv]), self.uvs[uv], 0)
+        colors = None if self.colors is None else self.colors[vertex]
+        return Mesh(
+            self.vertices[vertex], faces.reshape(-1, 3), self.normals[normal], uvs, colors=colors
+        )

@@ -1,0 +1,163 @@
+"""The glTF container: its JSON, its buffers, and the accessors that give buffers a shape."""
+
+import base64
+import json
+import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.io.source import Source
+from enfilade.scene.mesh import MOST_TRIANGLES
+
+Json = dict[str, Any]
+
+EXTENSIONS = {
+    "EXT_texture_webp",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_materials_volume",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+}
+_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+
+
+class Document:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._buffers: dict[int, bytes | memoryview] = {}
+        data = source.path.read_bytes()
+        text, self._binary_chunk = self._chunks(data) if data[:4] == b"glTF" else (data, None)
+        try:
+            self.json: Json = json.loads(text.decode("utf-8-sig", "surrogateescape"))
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, column {error.colno}"
+            raise source.error(place, f"this is not glTF's JSON: {error.msg}.") from None
+        except (RecursionError, ValueError):
+            raise source.error(
+                "", "its JSON is nested too deeply or has an endless number."
+            ) from None
+        with self.reading("asset"):
+            if not (version := str(self.json["asset"]["version"])).startswith("2"):
+                raise ValueError(f"this is glTF {version}; export it as glTF 2.0")
+        with self.reading("extensionsRequired"):
+            if lacking := sorted(set(self.json.get("extensionsRequired", [])) - EXTENSIONS):
+                raise ValueError(
+                    f"it needs {', '.join(lacking)}, which Enfilade lacks; export it without"
+                )
+
+    @contextmanager
+    def reading(self, place: str) -> Iterator[None]:
+        """Report whatever is missing or of the wrong type in the JSON as an error at this place."""
+        try:
+            yield
+        except KeyError as error:
+            raise self.source.error(place, f"{error} is missing or not valid.") from None
+        except (TypeError, AttributeError, IndexError, OverflowError) as error:
+            raise self.source.error(place, f"a value has the wrong form ({error}).") from None
+        except ValueError as error:
+            raise self.source.error(place, f"{str(error).rstrip('.')}.") from None
+
+    @contextmanager
+    def entry(self, kind: str, index: Any) -> Iterator[Json]:
+        """An entry of a top-level list. A wrong index is the fault of the place that gave it."""
+        entries = self.json.get(kind, [])
+        if not isinstance(index, int) or not 0 <= index < len(entries):
+            raise ValueError(f"it refers to {kind}[{index!r}], but there are {len(entries)}")
+        with self.reading(f"{kind}[{index}]"):
+            yield entries[index]
+
+    def accessor(self, index: Any, *widths: int) -> Array:
+        """(count, width): an accessor's numbers, as floats unless they are plain integers."""
+        with self.entry("accessors", index) as accessor:
+            count, width = accessor["count"], _WIDTHS[accessor["type"]]
+            if width not in widths:
+                raise ValueError(f"a {accessor['type']} does not fit where it is used")
+            if not 0 < count <= 3 * MOST_TRIANGLES:
+                raise ValueError(f"its count must be from 1 to {3 * MOST_TRIANGLES:,}, got {count}")
+            kind = np.dtype(_COMPONENTS[accessor["componentType"]])
+            if "bufferView" in accessor:
+                values = self._rows(accessor, kind, count, width)
+            else:
+                values = np.zeros((count, width), kind)
+            if sparse := accessor.get("sparse"):
+                index_kind = np.dtype(_COMPONENTS[sparse["indices"]["componentType"]])
+                places = self._rows(sparse["indices"], index_kind, sparse["count"], 1)[:, 0]
+                values = values.copy()
+                values[places] = self._rows(sparse["values"], kind, sparse["count"], width)
+            if accessor.get("normalized") and kind.kind != "f":
+                return np.maximum(values / np.iinfo(kind).max, -1)
+            with np.errstate(invalid="ignore"):
+                return values.astype(float) if kind.kind == "f" else values
+
+    def view(self, index: Any) -> tuple[memoryview, int]:
+        """A buffer view's bytes, and its stride, which is 0 if they are tightly packed."""
+        with self.entry("bufferViews", index) as view:
+            buffer, start = self._buffer(view["buffer"]), view.get("byteOffset", 0)
+            end = start + view["byteLength"]
+            if not 0 <= start <= end <= len(buffer):
+                raise ValueError(f"it ends at byte {end:,} of a buffer of {len(buffer):,}")
+            return memoryview(buffer)[start:end], view.get("byteStride", 0)
+
+    def _rows(self, owner: Json, kind: np.dtype[Any], count: int, width: int) -> Array:
+        data, stride = self.view(owner["bufferView"])
+        start, row = owner.get("byteOffset", 0), kind.itemsize * width
+        stride = stride or row
+        if start < 0 or stride < row or start + (count - 1) * stride + row > len(data):
+            raise ValueError(
+                f"its {count:,} rows do not fit its buffer view of {len(data):,} bytes"
+            )
+        return np.ndarray((count, width), kind, data, start, (stride, kind.itemsize))
+
+    def _buffer(self, index: Any) -> bytes | memoryview:
+        with self.entry("buffers", index) as buffer:
+            if index not in self._buffers:
+                self._buffers[index] = self._read_buffer(buffer.get("uri"))
+            return self._buffers[index]
+
+    def _read_buffer(self, uri: str | None) -> bytes | memoryview:
+        if uri is None:
+            if self._binary_chunk is None:
+                raise ValueError("it has no uri, and the file has no binary chunk")
+            return self._binary_chunk
+        if uri.startswith("data:"):
+            return embedded(uri)
+        path = self.source.companion(unquote(uri)) or self.source.companion(uri)
+        if path is None:
+            raise ValueError(f"{uri!r} was not found; keep it beside the model")
+        # Any bytes make a mesh, so a stranger's model could otherwise show off a private file.
+        if not Path(os.path.realpath(path)).is_relative_to(self.source.path.parent.resolve()):
+            raise ValueError(f"{uri!r} is outside the model's folder; move it in")
+        return path.read_bytes()
+
+    def _chunks(self, data: bytes) -> tuple[bytes, memoryview | None]:
+        chunks: dict[bytes, memoryview] = {}
+        offset, end = 12, int.from_bytes(data[8:12], "little")
+        if int.from_bytes(data[4:8], "little") == 1:
+            raise self.source.error("header", "this is glTF 1; export it as glTF 2.0.")
+        if not 20 <= end <= len(data):
+            problem = f"the file ends here, but its header promises {end:,} bytes."
+            raise self.source.error(f"byte {len(data):,}", problem)
+        while offset + 8 <= end and len(chunks) < 2:  # JSON comes first, and any binary second
+            size, kind = struct.unpack_from("<I4s", data, offset)
+            if offset + 8 + size > end or kind in chunks:
+                raise self.source.error(f"byte {offset:,}", "this chunk is damaged or cut short.")
+            chunks[kind] = memoryview(data)[offset + 8 : offset + 8 + size]
+            offset += 8 + size
+        return bytes(chunks.get(b"JSON", b"")).rstrip(b"\0"), chunks.get(b"BIN\0")
+
+
+def embedded(uri: str) -> bytes:
+    """The bytes of a base64 `data:` URI."""
+    return base64.b64decode(uri.partition(",")[2])

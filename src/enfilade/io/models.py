@@ -1,0 +1,71 @@
+"""`load`: any model file as a group of objects."""
+
+import os
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from enfilade.errors import FileError, ModelWarning, SceneError
+from enfilade.io.gltf.nodes import read_gltf
+from enfilade.io.obj import read_obj
+from enfilade.io.ply import read_ply
+from enfilade.io.source import LARGEST_FILE, Source
+from enfilade.io.stl import read_stl
+from enfilade.paths import locate
+from enfilade.scene import checks
+from enfilade.scene.materials import Material
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.nodes import Group, Object
+
+READERS: dict[str, Callable[[Source], Group]] = {
+    ".obj": read_obj,
+    ".gltf": read_gltf,
+    ".glb": read_gltf,
+    ".stl": read_stl,
+    ".ply": read_ply,
+}
+
+
+def load(path: str | os.PathLike[str], material: Material | None = None) -> Group:
+    """Read an OBJ, glTF, GLB, STL or PLY file, in its own units and place.
+
+    A `material` replaces the file's materials and vertex colours. What the file names but does
+    not have, such as a texture, is reported in one `ModelWarning`.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise SceneError(f"load takes the name of a model file, got {checks.shown(path)}.")
+    checks.optional(checks.instance(Material, "a material"))(material, "load's material")
+    source = Source(locate(path), wants_materials=material is None)
+    reader = READERS.get(source.path.suffix.lower())
+    if reader is None:
+        raise source.error("", f"a model's name must end in one of {', '.join(READERS)}.")
+    try:
+        if not source.path.is_file():
+            raise source.error("", "it is not a file." if source.path.exists() else "no such file.")
+        if source.path.stat().st_size > LARGEST_FILE:
+            raise source.error("", f"a model file can be {LARGEST_FILE >> 30} GB, and no more.")
+        with np.errstate(all="ignore"):  # what overflows is caught when the mesh is checked
+            model = reader(source)
+    except OSError as error:
+        raise FileError(f"{error.filename or source.path}: {error.strerror}.") from None
+    except SceneError as error:
+        raise source.error("", str(error)) from None
+    if source.lacks:
+        warnings.warn(f"{source.path}: {'; '.join(source.lacks)}.", ModelWarning, stacklevel=2)
+    model = Group(model.nodes, name=source.path.stem)
+    return model if material is None else _repainted(model, material, {})
+
+
+def _repainted(group: Group, material: Material, plain: dict[Mesh, Mesh]) -> Group:
+    nodes: list[Object | Group] = []
+    for node in group.nodes:
+        if isinstance(node, Group):
+            nodes.append(_repainted(node, material, plain))
+        elif isinstance(node, Object):
+            mesh = node.shape.mesh
+            if mesh.colors is not None and mesh not in plain:
+                plain[mesh] = replace(mesh, colors=None)
+            nodes.append(replace(node, shape=plain.get(mesh, mesh), material=material))
+    return Group(nodes, matrix=group.matrix, name=group.name)

@@ -1,0 +1,160 @@
+"""Wavefront MTL: the materials of an OBJ file, and the line format that the two share."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from enfilade.errors import FileError
+from enfilade.io.source import Source, open_text
+from enfilade.maths.expression import Expr, lift
+from enfilade.scene.materials import SURFACE, BlinnPhong, Emissive, Glass, Material, Pbr
+from enfilade.scene.texture import Texture
+
+_NUMBER = r"\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=\s|$)"
+_OPTION = re.compile(
+    rf"(?<!\S)-(?:(o|s|t|mm)((?:{_NUMBER}){{1,3}})"
+    r"|(blendu|blendv|boost|bm|cc|clamp|colorspace|imfchan|texres|type)\s+(\S+))"
+)
+
+
+def statements(path: Path) -> Iterator[tuple[int, list[str], str]]:
+    """Each statement's line number, its words without any comment, and all after the first word."""
+    with open_text(path) as file:
+        held = ""
+        for number, line in enumerate(file, start=1):
+            line = held + line.rstrip()
+            held = ""
+            if line.endswith("\\") and "#" not in line and len(line) < 1 << 20:
+                held = line[:-1] + " "
+            elif "\0" in line:
+                raise FileError(f"{path}, line {number}: this is not plain text. Save it as UTF-8.")
+            elif words := line.partition("#")[0].split():
+                yield number, words, line.lstrip()[len(words[0]) :].lstrip()
+
+
+@dataclass
+class _Entry:
+    """One material's statements, by lower-case keyword."""
+
+    path: Path
+    lines: dict[str, tuple[int, list[str], str]] = field(default_factory=dict)
+
+    def numbers(self, keyword: str, default: float) -> tuple[float, ...]:
+        if keyword not in self.lines:
+            return (default,)
+        line, words, text = self.lines[keyword]
+        try:
+            values = [float(word) for word in words[1:] if word not in ("xyz", "-halo")]
+        except ValueError:
+            values = []
+        if not values or not all(math.isfinite(value) and value < 1e30 for value in values):
+            raise FileError(f"{self.path}, line {line}: {words[0]} needs numbers, got {text!r}.")
+        return tuple(max(value, 0.0) for value in values)
+
+    def number(self, keyword: str, default: float) -> float:
+        return self.numbers(keyword, default)[0]
+
+    def color(self, keyword: str, default: float) -> tuple[float, ...]:
+        values = self.numbers(keyword, default)
+        return values[:3] if len(values) >= 3 else values[:1] * 3
+
+
+class Library:
+    """The materials of some MTL files. Only those that are used have their textures read."""
+
+    def __init__(self, source: Source, paths: Iterable[Path]) -> None:
+        self._source = source
+        self._entries: dict[str, _Entry] = {}
+        self._made: dict[str, Material] = {}
+        for path in paths:
+            entry = _Entry(path)
+            for line, words, text in statements(path):
+                if words[0].lower() == "newmtl":
+                    entry = self._entries[" ".join(text.split())] = _Entry(path)
+                else:
+                    entry.lines[words[0].lower()] = line, words, text
+
+    def material(self, name: str) -> Material | None:
+        if name not in self._made:
+            # A name may hold a '#', so only an unknown one is taken to end in a comment.
+            plain = name.partition(" #")[0].casefold()
+            alike = (
+                e for n, e in self._entries.items() if n.partition(" #")[0].casefold() == plain
+            )
+            entry = self._entries.get(name) or next(alike, None)
+            if entry is None:
+                return None
+            self._made[name] = self._convert(entry)
+        return self._made[name]
+
+    def _convert(self, entry: _Entry) -> Material:
+        illumination, ior = entry.number("illum", 2), entry.number("ni", 1)
+        glow = entry.color("ke", 0)
+        if max(glow) >= 1 and "map_ke" not in entry.lines:
+            return Emissive(tuple(channel / max(glow) for channel in glow), max(glow))
+        if illumination in (6, 7) and ior > 1:  # the two models that refract
+            return Glass(ior)
+
+        # A black Kd beside a texture is an exporter's way of saying "use the texture".
+        paint, picture = entry.color("kd", 0.8), self._map(entry, "map_kd")
+        if "map_kd" in entry.lines and ("kd" not in entry.lines or not any(paint)):
+            paint = (1.0 if picture else 0.8,) * 3
+        emission = self._map(entry, "map_ke")
+        shared: dict[str, Any] = {
+            "color": _tinted(picture, paint),
+            "emission": _tinted(emission, glow if any(glow) or not emission else (1.0,) * 3),
+            "opacity": self._opacity(entry, picture),
+            "normal_map": self._map(entry, "norm") or self._bump_as_normals(entry),
+        }
+        if entry.lines.keys() & {"pr", "pm", "map_pr", "map_pm"}:
+            metallic = self._map(entry, "map_pm") or min(entry.number("pm", 0), 1)
+            roughness = self._map(entry, "map_pr") or min(entry.number("pr", 0.5), 1)
+            return Pbr(metallic=metallic, roughness=roughness, **shared)
+        specular = entry.color("ks", 0) if illumination >= 2 else (0.0,) * 3
+        return BlinnPhong(
+            specular=_tinted(self._map(entry, "map_ks") if any(specular) else None, specular),
+            shininess=entry.number("ns", 30),
+            reflectivity=tuple(min(k, 1) for k in specular) if illumination in (3, 5) else 0.0,
+            **shared,
+        )
+
+    def _opacity(self, entry: _Entry, picture: Texture | None) -> float | Expr:
+        # Tr is 1 − d, but exporters disagree on both, and none means "invisible".
+        opacity = entry.number("d", 1 - entry.number("tr", 0))
+        opacity = opacity if 0 < opacity < 1 else 1.0
+        if mask := self._map(entry, "map_d"):
+            texel = mask.sample(SURFACE.uv, color=mask.has_alpha)
+            return opacity * (texel.a if mask.has_alpha else texel.r)
+        return opacity * picture.sample(SURFACE.uv).a if picture and picture.has_alpha else opacity
+
+    def _bump_as_normals(self, entry: _Entry) -> Texture | None:
+        """Blender writes normal maps as bump maps. They are blue; real bump maps are grey."""
+        bump = self._map(entry, "map_bump") or self._map(entry, "bump")
+        if bump is None:
+            return None
+        red, _, blue, _ = bump.pixels[::8, ::8].mean(axis=(0, 1))
+        return bump if blue > red + 40 else None
+
+    def _map(self, entry: _Entry, keyword: str) -> Texture | None:
+        if keyword not in entry.lines:
+            return None
+        text = entry.lines[keyword][2]
+        options = {a or c: (b or d).split() for a, b, c, d in _OPTION.findall(text)}
+        name = _OPTION.sub("", text).strip()
+        if not self._source.companion(name, entry.path):
+            name = re.sub(r"\s#.*", "", name).strip().strip('"')
+
+        def pair(option: str, default: float) -> tuple[float, ...]:
+            return (*map(float, options.get(option, [])), default, default)[:2]
+
+        wrap = "clamp" if options.get("clamp") == ["on"] else "repeat"
+        return self._source.texture(
+            name, entry.path, repeat=pair("s", 1), offset=pair("o", 0), wrap=wrap
+        )
+
+
+def _tinted(texture: Texture | None, tint: tuple[float, ...]) -> Expr:
+    return texture.sample(SURFACE.uv).rgb * tint if texture else lift(tint)

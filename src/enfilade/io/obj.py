@@ -1,0 +1,149 @@
+"""Wavefront OBJ: lists of positions, uvs and normals, and polygons that index them."""
+
+import re
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.io.corners import NONE, Corners
+from enfilade.io.mtl import Library, statements
+from enfilade.io.source import CLAY, PAINTED, Source
+from enfilade.scene.color import linear_from_srgb
+from enfilade.scene.mesh import MOST_TRIANGLES
+from enfilade.scene.nodes import Group, Object
+from enfilade.scene.polygons import triangulate
+
+_NEEDS = {
+    "v": "three numbers",
+    "vn": "three numbers",
+    "vt": "one to three numbers",
+    "f": "three or more corners, each written as v, v/vt, v//vn or v/vt/vn",
+}
+_LISTS = ("vertex", "uv", "normal")
+_NO_COLOR = (np.nan,) * 3
+
+
+class _Lists:
+    """What the file lists, in compact arrays: a million Python floats would take ten times more."""
+
+    def __init__(self) -> None:
+        self.vertices, self.colors, self.uvs, self.normals = (array("d") for _ in range(4))
+        self.vertex_lines = array("i")
+        self.corners = array("i")  # v, vt and vn as written; 0 where there is none
+        self.faces = array("i")  # corner count, part, line, and the lengths of the three lists
+        self.parts: dict[tuple[str, str], int] = {}  # by object and material name
+        self.libraries: list[str] = []
+
+
+def read_obj(source: Source) -> Group:
+    lists = _parse(source)
+    corners, part_of = _triangles(source, lists)
+    parts, libraries = lists.parts, lists.libraries
+    del lists
+    corners = corners.with_all_normals()
+
+    library = Library(source, _library_paths(source, libraries) if source.wants_materials else [])
+    plain = CLAY if corners.colors is None else PAINTED
+    order = np.argsort(part_of, kind="stable")
+    by_part = np.split(order, np.cumsum(np.bincount(part_of))[:-1])
+    objects = []
+    for (name, material), triangles in zip(parts, by_part, strict=True):
+        mesh = corners.mesh(triangles)
+        objects.append(Object(mesh, library.material(material) or plain, name=name))
+    return Group(objects)
+
+
+def _parse(source: Source) -> _Lists:
+    lists = _Lists()
+    name = material = ""
+    for line, words, text in statements(source.path):
+        keyword, count = words[0], len(words) - 1
+        try:
+            if keyword == "f" and count >= 3:
+                for word in words[1:]:
+                    vertex, uv, normal = (word + "//").split("/", 3)[:3]
+                    lists.corners.extend((int(vertex), int(uv or 0), int(normal or 0)))
+                part = lists.parts.setdefault((name, material), len(lists.parts))
+                so_far = len(lists.vertex_lines), len(lists.uvs) // 2, len(lists.normals) // 3
+                lists.faces.extend((count, part, line, *so_far))
+            elif keyword == "v" and count >= 3:
+                lists.vertices.extend(map(float, words[1:4]))
+                lists.colors.extend(map(float, words[4:7]) if count >= 6 else _NO_COLOR)
+                lists.vertex_lines.append(line)
+            elif keyword == "vn" and count >= 3:
+                lists.normals.extend(map(float, words[1:4]))
+            elif keyword == "vt" and count >= 1:
+                lists.uvs.extend((float(words[1]), float(words[2]) if count > 1 else 0.0))
+            elif keyword in _NEEDS:
+                raise ValueError
+            elif keyword in ("o", "g"):
+                name = " ".join(words[1:])
+            elif keyword == "usemtl":
+                material = " ".join(text.split())
+            elif keyword == "mtllib":
+                lists.libraries.append(text)
+        except (ValueError, OverflowError):
+            problem = f"{keyword!r} needs {_NEEDS[keyword]}, got {' '.join(words[1:])[:60]!r}."
+            raise source.error(f"line {line}", problem) from None
+        if len(lists.corners) > 9 * MOST_TRIANGLES:
+            raise source.error(f"line {line}", f"a model can have {MOST_TRIANGLES:,} triangles.")
+    if not lists.faces:
+        raise source.error("", "there are no faces ('f' lines) in it, so nothing to draw.")
+    return lists
+
+
+def _triangles(source: Source, lists: _Lists) -> tuple[Corners, Array]:
+    """Resolve the indices and cut the polygons up. Also returns each triangle's part."""
+    vertices = np.frombuffer(lists.vertices).reshape(-1, 3)
+    uvs = np.frombuffer(lists.uvs).reshape(-1, 2)
+    normals = np.frombuffer(lists.normals).reshape(-1, 3)
+    faces = np.frombuffer(lists.faces, np.int32).reshape(-1, 6)
+    written = np.frombuffer(lists.corners, np.int32).reshape(-1, 3)
+    counts, parts, lines, so_far = faces[:, 0], faces[:, 1], faces[:, 2], faces[:, 3:]
+
+    # Indices count from 1; negative ones count back from the last that was listed before the face.
+    index = np.where(written < 0, np.repeat(so_far, counts, axis=0) + written, written - 1)
+    totals = np.array([len(vertices), len(uvs), len(normals)])
+    # Some exporters write v/vt/vn although they list no uvs or no normals.
+    absent = ((written == 0) | (totals == 0)) & (False, True, True)
+    wrong = ~absent & ((index < 0) | (index >= totals))
+    if wrong.any():
+        corner, kind = np.argwhere(wrong)[0]
+        raise source.error(
+            f"line {np.repeat(lines, counts)[corner]}",
+            f"there is no {_LISTS[kind]} {written[corner, kind]}; the file lists {totals[kind]}.",
+        )
+    index[absent] = NONE
+    broken = ~np.isfinite(vertices).all(axis=1)[index[:, 0]]
+    if broken.any():
+        line = lists.vertex_lines[index[broken.argmax(), 0]]
+        raise source.error(f"line {line}", "this vertex is not finite.")
+
+    triangles, polygon = triangulate(vertices[index[:, 0]], counts)
+    vertex_of, uv_of, normal_of = (index[:, kind][triangles] for kind in range(3))
+    colors = _colors(np.frombuffer(lists.colors).reshape(-1, 3))
+    return Corners(vertices, vertex_of, normals, normal_of, uvs, uv_of, colors), parts[polygon]
+
+
+def _colors(written: Array) -> Array | None:
+    """Scanners and sculpting tools write sRGB after the position, from 0 to 1 or to 255."""
+    given = np.isfinite(written)
+    if not given.any():
+        return None
+    full = 255 if written[given].max() > 2 else 1
+    return linear_from_srgb(np.where(given, written / full, 1).clip(0, 1))
+
+
+def _library_paths(source: Source, lines: list[str]) -> Iterator[Path]:
+    for line in dict.fromkeys(lines):
+        # One line may list several files, and a file's name may hold spaces.
+        for name in re.split(r"(?i)(?<=\.mtl)\"?\s+", line):
+            if name.startswith("#") or not name:
+                break
+            if path := source.companion(name.strip('"')):
+                yield path
+            else:
+                source.lack(f"material file {name!r} was not found")

@@ -1,0 +1,79 @@
+"""A file as a scene: a Python file that defines one, or a model in the studio."""
+
+import os
+import runpy
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from enfilade.errors import EnfiladeError, FileError, SceneError
+from enfilade.io.models import READERS, load
+from enfilade.paths import scene_folder
+from enfilade.scene import checks
+from enfilade.scene.nodes import Node
+from enfilade.scene.scene import Scene
+from enfilade.scene.studio import studio
+
+_LIBRARIES = [Path(__file__).parents[1], *map(Path, map(sysconfig.get_path, ("stdlib", "purelib")))]
+
+
+def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene:
+    """Run a `.py` file and take its `scene`, or put a model in the `studio` with this axis `up`."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() in READERS:
+        return studio(load(path), up)
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's method raises on a name that is too long)
+        raise FileError(
+            f"{path}: {'it is not a file' if os.path.lexists(path) else 'no such file'}."
+        )
+    if path.suffix.lower() != ".py":
+        raise FileError(f"{path}: a scene's name must end in .py or one of {', '.join(READERS)}.")
+    try:
+        with _as_a_script(path.resolve().parent):
+            names = runpy.run_path(str(path), run_name="__scene__")
+    except (Exception, SystemExit) as error:
+        raise SceneError(_in_the_users_terms(error, path)) from error
+    if "scene" not in names:
+        raise SceneError(f"{path} defines no `scene`. End it with: scene = ef.Scene(...)")
+    scene = names["scene"]
+    if not isinstance(scene, Scene | Node):
+        raise SceneError(f"{path}: `scene` must be an ef.Scene, got {checks.shown(scene)}.")
+    return scene if isinstance(scene, Scene) else Scene(scene)
+
+
+@contextmanager
+def _as_a_script(folder: Path) -> Iterator[None]:
+    """Let the file import its neighbours, afresh each time, and find models beside it."""
+    modules, writes_no_cache = set(sys.modules), sys.dont_write_bytecode
+    token = scene_folder.set(folder)
+    sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True  # a cache would hide an edit made within the same second
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = writes_no_cache
+        sys.path.remove(str(folder))
+        sys.path_importer_cache.pop(str(folder), None)
+        scene_folder.reset(token)
+        for name in set(sys.modules) - modules:
+            file = getattr(sys.modules[name], "__file__", None)
+            if file and Path(file).is_relative_to(folder) and _is_the_users(file):
+                del sys.modules[name]
+
+
+def _is_the_users(file: str) -> bool:
+    return not file.startswith("<") and not any(map(Path(file).is_relative_to, _LIBRARIES))
+
+
+def _in_the_users_terms(error: BaseException, path: Path) -> str:
+    """The error on one line, after the last line of the user's own code that it passed through."""
+    if isinstance(error, SyntaxError) and error.lineno:
+        return f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}"
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [f for f in frames if f.filename == str(path) or _is_the_users(f.filename)]
+    place = f"{own[-1].filename}, line {own[-1].lineno}" if own else str(path)
+    kind = "" if isinstance(error, EnfiladeError) else f"{type(error).__name__}: "
+    return f"{place}: {kind}{error}"

@@ -1,0 +1,78 @@
+"""STL: a list of separate triangles, binary or as text. Its facet normals are not needed."""
+
+from array import array
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.io.corners import Corners
+from enfilade.io.source import CLAY, Source, open_text
+from enfilade.scene.mesh import MOST_TRIANGLES
+from enfilade.scene.nodes import Group, Object
+
+_HEADER_BYTES = 84  # 80 of anything, "solid" included, then the number of triangles
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+
+
+def read_stl(source: Source) -> Group:
+    with source.path.open("rb") as file:
+        start = file.read(_HEADER_BYTES + _FACET.itemsize)
+    # Below 16 million triangles the count's last byte is zero, which no text holds.
+    solids = [("", _binary(source, start))] if b"\0" in start else _text(source)
+    objects = []
+    for name, vertices in solids:
+        if not (finite := np.isfinite(vertices).all(axis=1)).all():
+            raise source.error(f"triangle {finite.argmin() // 3 + 1}", "a corner is not finite.")
+        if len(vertices):
+            faces = np.arange(len(vertices), dtype=np.int32).reshape(-1, 3)
+            corners = Corners.by_vertex(vertices, faces).with_all_normals()
+            objects.append(Object(corners.welded().mesh(), CLAY, name=name))
+    if not objects:
+        raise source.error("", "there are no triangles in it, so nothing to draw.")
+    return Group(objects)
+
+
+def _binary(source: Source, start: bytes) -> Array:
+    promised = int.from_bytes(start[80:_HEADER_BYTES], "little")
+    present = max(source.path.stat().st_size - _HEADER_BYTES, 0) // _FACET.itemsize
+    if promised > present:
+        raise source.error(
+            f"triangle {present + 1:,}",
+            f"the file ends here, but its header promises {promised:,} triangles. "
+            "It is cut short, or neither binary STL nor UTF-8 text.",
+        )
+    if promised > MOST_TRIANGLES:
+        raise source.error("header", f"a model can have {MOST_TRIANGLES:,} triangles.")
+    facets = np.fromfile(source.path, _FACET, promised, offset=_HEADER_BYTES)
+    with np.errstate(invalid="ignore"):
+        return facets["corners"].reshape(-1, 3).astype(float)
+
+
+def _text(source: Source) -> list[tuple[str, Array]]:
+    solids: list[tuple[str, array[float]]] = []
+    corners = 0  # of the facet being read
+    keyword, line = "endsolid", 0
+    with open_text(source.path) as file:
+        for line, text in enumerate(file, start=1):
+            if not (words := text.split()):
+                continue
+            keyword = words[0].lower()
+            if keyword == "solid":
+                solids.append((" ".join(words[1:]), array("d")))
+            elif not solids:
+                raise source.error(f"line {line}", "an STL file in text begins with 'solid'.")
+            elif keyword == "vertex":
+                try:
+                    x, y, z = map(float, words[1:])
+                except ValueError:
+                    problem = f"a vertex needs three numbers, got {text.strip()[:60]!r}."
+                    raise source.error(f"line {line}", problem) from None
+                solids[-1][1].extend((x, y, z))
+                corners += 1
+            elif corners not in (0, 3):
+                raise source.error(f"line {line}", f"a facet needs 3 vertices, got {corners}.")
+            else:
+                corners = 0
+    if keyword not in ("endsolid", "end"):
+        raise source.error(f"line {line}", "the file ends without 'endsolid'; it is cut short.")
+    return [(name, np.frombuffer(numbers).reshape(-1, 3)) for name, numbers in solids]

@@ -1,0 +1,1 @@
+"""The rasteriser. `compiler` turns a scene into a `program` of plain data; `player` replays it."""

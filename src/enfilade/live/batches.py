@@ -1,0 +1,100 @@
+"""Items sorted into batches, each of which is one instanced draw."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array
+from enfilade.gpu.descriptors import Buffer
+from enfilade.live.extents import Extents
+from enfilade.live.meshes import meshes_for
+from enfilade.live.program import Blending
+from enfilade.live.reflections import FlatMirror, Probe, Reflections
+from enfilade.maths.table import Table
+from enfilade.shading.geometry import pack_meshes
+from enfilade.shading.materials import Materials, Use
+
+
+@dataclass(eq=False)
+class Batch:
+    faces: range
+    use: Use  # of its first item; the others differ only in their constants
+    casts_shadows: bool
+    surroundings: FlatMirror | Probe | None
+    is_lens: bool
+    panel: int | None  # the item, if it is a lamp as well
+    items: list[int] = field(default_factory=list)
+    first_instance: int = 0
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether only its fully opaque parts hide what is behind it."""
+        return "opacity" in self.use.finish.parameters
+
+    @property
+    def has_solid_parts(self) -> bool:
+        if self.use.finish.model == "GLASS":
+            return self.is_lens
+        opacity = self.use.finish.parameters.get("opacity")
+        return opacity is None or not opacity.is_constant
+
+    @property
+    def is_blended(self) -> bool:
+        finish = self.use.finish
+        return finish.is_see_through and not finish.has_holes and not self.is_lens
+
+
+class Batches:
+    def __init__(
+        self,
+        extents: Extents,
+        materials: Materials,
+        reflections: Reflections,
+        panels: Container[int],
+    ) -> None:
+        meshes = meshes_for(extents)
+        geometry = pack_meshes(meshes)
+        self.rows_per_vertex = geometry.rows_per_vertex
+        self.vertices = Buffer.of(geometry.rows, "VERTEX")
+        self.indices = Buffer.of(geometry.faces, "INDEX")
+
+        found: dict[Any, Batch] = {}
+        # Floors go last: by then much of them is hidden, and need not be shaded.
+        for index in np.argsort(extents.is_endless, kind="stable").tolist():
+            use, (mesh, _) = materials.uses[index], meshes[index]
+            traits = (
+                extents.stage.items[index].object.shadows,
+                reflections.of_item.get(index),
+                index in reflections.lenses,
+                index if index in panels else None,
+            )
+            key = (mesh, use.family, use.textures, *traits)
+            if key not in found:
+                found[key] = Batch(geometry.spans[mesh], use, *traits)
+            found[key].items.append(index)
+        self.all = list(found.values())
+
+        # An instance's record: its item, its material's row, and which of its sides to draw.
+        records: list[tuple[int, ...]] = []
+        for batch in self.all:
+            batch.first_instance = len(records)
+            records += [(index, materials.uses[index].row, 0, 0) for index in batch.items]
+        self._records = np.array(records, np.uint32).reshape(-1, 4)
+        self.instances = Buffer.of(self._records, "VERTEX")
+        self.blended = [batch for batch in self.all if batch.is_blended]
+        self.blending = self._blending(extents) if self.blended else None
+
+    def _blending(self, extents: Extents) -> Blending:
+        balls = Table()
+        records: list[Array] = []
+        for batch in self.blended:
+            records.append(self._records[batch.first_instance :][: len(batch.items)])
+            for index in batch.items:
+                balls.add(maths.vec4(extents.center(index), extents.halves[index].min()))
+        batches = np.repeat(np.arange(len(records)), [len(part) for part in records])
+        return Blending(
+            balls, batches, np.concatenate(records), Buffer("VERTEX", 32 * len(batches))
+        )

@@ -1,0 +1,77 @@
+"""Where a stage's items are at the start, and how far they ever get."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array, length
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr
+from enfilade.maths.operations import to_matrices
+from enfilade.scene import motion
+from enfilade.scene.shapes import Sphere
+from enfilade.scene.stage import Stage
+
+_GROUND = 20  # a sphere this many times the size of the view is a landscape, not a thing
+
+
+class Extents:
+    """Each array has an entry for each item, in render space."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.moments: list[dict[str, Any]] = [
+            stage.start | {"time": time} for time in motion.SOON + motion.LATER
+        ]
+        for name, _, low, high in stage.sliders:
+            self.moments += [stage.start | {name: low}, stage.start | {name: high}]
+        items = stage.items
+        sampled = motion.sample([item.render_from_mesh for item in items], self.moments)
+        poses = to_matrices(
+            np.nan_to_num(sampled, posinf=0, neginf=0).reshape(len(sampled), -1, 16)
+        )
+        boxes = np.array(
+            [
+                np.zeros((2, 3)) if item.is_plane else item.frame.inward(item.object.shape.mesh.box)
+                for item in items
+            ]
+        ).reshape(-1, 2, 3)
+
+        self.mesh_centers, self.mesh_halves = boxes.mean(axis=1), np.ptp(boxes, axis=1) / 2
+        self.matrices = poses[0]
+        self.halves = length(np.swapaxes(poses[0, :, :3, :3], 1, 2)) * self.mesh_halves  # own axes
+        centers = (
+            np.einsum("tnij,nj->tni", poses[..., :3, :3], self.mesh_centers) + poses[..., :3, 3]
+        )
+        reaches = np.einsum("tnij,nj->tni", np.abs(poses[..., :3, :3]), self.mesh_halves)
+        self.centers = centers[0]
+        self._lows, self._highs = (centers - reaches).min(axis=0), (centers + reaches).max(axis=0)
+
+        is_sphere = np.array([isinstance(item.object.shape, Sphere) for item in items], bool)
+        self.is_landscape = is_sphere & (self.halves.max(axis=1) > _GROUND * stage.reach)
+        self.is_endless = self.is_landscape | np.array([item.is_plane for item in items], bool)
+
+    def ball_around(self, chosen: Array) -> tuple[Array, float]:
+        """The centre and radius of a ball that the chosen finite items never leave."""
+        chosen = chosen & ~self.is_endless
+        if not chosen.any():
+            return self.stage.target, self.stage.reach
+        low, high = self._lows[chosen].min(axis=0), self._highs[chosen].max(axis=0)
+        return (low + high) / 2, max(float(length(high - low)) / 2, 1e-4 * self.stage.reach)
+
+    def center(self, index: int) -> Expr:
+        item = self.stage.items[index]
+        return matrices.move_point(item.render_from_mesh, self.mesh_centers[index])
+
+    def over_time(self, values: Sequence[Expr]) -> Array:
+        """(moments, values, 4): numbers or vectors at all the moments, padded with zeros."""
+        padded = [maths.vec4(value, *[0] * (4 - value.size)) for value in values]
+        return np.nan_to_num(motion.sample(padded, self.moments))
+
+
+def names_in(*values: Expr) -> frozenset[str]:
+    """The inputs that some expressions depend on, other than the surface point."""
+    inputs = frozenset().union(*{value.inputs for value in values})
+    return frozenset(given.name for given in inputs if not given.name.startswith("s."))

@@ -1,0 +1,223 @@
+"""Batches as draws: each gets a shader with only what its material and the scene's lamps need."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+from enfilade.errors import SceneError
+from enfilade.gpu.descriptors import (
+    BindGroup,
+    Buffer,
+    Draw,
+    RenderPipeline,
+    Resource,
+    Sampler,
+    Shader,
+    Texture,
+    View,
+)
+from enfilade.gpu.shaders import constants, generated, shader, wgsl
+from enfilade.live.batches import Batch, Batches
+from enfilade.live.shadows import Shadows
+from enfilade.scene.stage import Stage
+from enfilade.scene.texture import Lookup
+from enfilade.shading.images import mipmaps
+from enfilade.shading.inputs import Inputs, surroundings
+from enfilade.shading.lights import Lamp
+from enfilade.shading.materials import Materials
+
+LIGHT_FORMAT = "rgba16float"
+DEPTH_FORMAT = "depth24plus-stencil8"
+SHADOW_FORMAT = "depth32float"
+MOST_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the rest
+
+_WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
+_ONLY_WHERE_MARKED = {"compare": "equal"}  # a pass draws where the stencil holds its reference
+# Colour is premultiplied by opacity. Alpha holds the nearness of the solid things, and is kept.
+_OVER = {
+    "color": {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"},
+    "alpha": {"src_factor": "zero", "dst_factor": "one", "operation": "add"},
+}
+
+
+class Painter:
+    def __init__(
+        self,
+        stage: Stage,
+        inputs: Inputs,
+        materials: Materials,
+        batches: Batches,
+        lighting: str,
+        resources: dict[str, Resource],
+        samples: int,
+    ) -> None:
+        """`resources` are those that every shader may name, and `lighting` is `lighting_code`."""
+        self._inputs, self._materials, self._batches = inputs, materials, batches
+        self._lighting, self._resources, self._samples = lighting, resources, samples
+        self._surroundings = surroundings(stage, inputs)
+        self._scene_pipeline = cache(self._make_scene_pipeline)
+        self._shadow_pipeline = cache(self._make_shadow_pipeline)
+        self._texture = cache(_texture_and_sampler)
+        self._groups: dict[Any, BindGroup] = {}
+
+    def scene_draw(
+        self, batch: Batch, view: Resource, reflected: dict[str, Resource], *, blended: bool
+    ) -> Draw:
+        """`reflected` binds what the batch reflects: a `mirror_image` or a `probe_image`."""
+        source = "mirror" if "mirror_image" in reflected else "probe" if reflected else "nothing"
+        switches = constants(
+            IS_CUT=batch.is_cut,
+            IS_LENS=batch.is_lens,
+            IS_BLENDED=blended,
+            HAS_SHARP_PATTERN=self._samples > 1 and batch.use.finish.has_sharp_pattern,
+            HAS_SOLID_PARTS=batch.has_solid_parts,
+        )
+        pipeline = self._scene_pipeline(batch.use.family, source, switches, blended)
+        blending = self._batches.blending
+        instances = blending.buffer if blending and blended else self._batches.instances
+        return self._draw(batch, pipeline, instances, {"view": view, **reflected})
+
+    def shadow_draw(self, batch: Batch, view: Resource) -> Draw:
+        family = batch.use.family if batch.use.finish.is_see_through else None
+        return self._draw(
+            batch, self._shadow_pipeline(family), self._batches.instances, {"view": view}
+        )
+
+    def sky_draw(self, view: Resource, *, alone: bool = False) -> Draw:
+        """The background, wherever nothing else was drawn; or `alone`, into a plain texture."""
+        code = shader(
+            wgsl("shading/common", "live/view", "live/screen", "live/sky"), self._surroundings
+        )
+        depth = None if alone else _depth_state(write=False, compare="less-equal")
+        pipeline = RenderPipeline(
+            code, [{"format": LIGHT_FORMAT}], [], depth, 1 if alone else self._samples
+        )
+        return Draw(pipeline, self._bind(code, {"view": view}))
+
+    def _draw(
+        self, batch: Batch, pipeline: RenderPipeline, instances: Buffer, own: dict[str, Resource]
+    ) -> Draw:
+        for slot, lookup in enumerate(batch.use.textures):
+            own[f"texture{slot}"], own[f"sampler{slot}"] = self._texture(lookup)
+        return Draw(
+            pipeline,
+            self._bind(pipeline.shader, own),
+            count=3 * len(batch.faces),
+            first=3 * batch.faces.start,
+            instances=len(batch.items),
+            first_instance=batch.first_instance,
+            vertices=(self._batches.vertices, instances),
+            indices=self._batches.indices,
+        )
+
+    def _bind(self, code: Shader, own: dict[str, Resource]) -> tuple[BindGroup, ...]:
+        resources = self._resources | own
+        keys = [(*names, *(resources[name] for name in names)) for names in code.names]
+        for group, key in enumerate(keys):
+            if key not in self._groups:
+                self._groups[key] = code.bind(group, **resources)
+        return tuple(self._groups[key] for key in keys)
+
+    def _make_scene_pipeline(
+        self, family: int, source: str, switches: str, blended: bool
+    ) -> RenderPipeline:
+        code = shader(
+            self._surface_code(family),
+            wgsl("shading/lights", "live/shadows", f"live/reflect_{source}", "live/shade"),
+            self._lighting,
+            switches,
+        )
+        target = {"format": LIGHT_FORMAT} | ({"blend": _OVER} if blended else {})
+        depth = _depth_state(write=not blended, compare="less")
+        return RenderPipeline(code, [target], self._vertex_layouts(), depth, self._samples)
+
+    def _make_shadow_pipeline(self, family: int | None) -> RenderPipeline:
+        if family is None:
+            code = shader(wgsl("shading/common", "live/view", "live/instances", "live/cast"))
+        else:
+            code = shader(self._surface_code(family), wgsl("live/cast_partly"))
+        depth = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
+        return RenderPipeline(code, [], self._vertex_layouts(), depth)
+
+    def _surface_code(self, family: int) -> str:
+        slots = len(self._materials.families[family].textures[0])
+        if slots > MOST_TEXTURES:
+            raise SceneError(f"In `live` a material can use {MOST_TEXTURES} textures, got {slots}.")
+        declarations = [
+            f"@group(2) @binding({2 * slot + offset}) var {name}{slot}: {kind};"
+            for slot in range(slots)
+            for offset, (name, kind) in enumerate(
+                [("texture", "texture_2d<f32>"), ("sampler", "sampler")]
+            )
+        ]
+
+        def sample(slot: int, is_color: bool, number: str, args: list[str]) -> str:
+            return f"sample_upright(texture{slot}, sampler{slot}, {args[0]})"
+
+        return (
+            wgsl("shading/common", "shading/surface", "shading/materials")
+            + wgsl("live/view", "live/instances", "live/surface")
+            + self._surroundings
+            + generated(*declarations)
+            + self._materials.wgsl([family], self._inputs, sample)
+        )
+
+    def _vertex_layouts(self) -> list[dict[str, Any]]:
+        # Without vertex colours no material reads the third row, so any other can stand in.
+        rows = self._batches.rows_per_vertex
+        attributes = [
+            {"shader_location": row, "offset": 16 * (row % rows), "format": "float32x4"}
+            for row in range(3)
+        ]
+        record = {"shader_location": 3, "offset": 0, "format": "uint32x4"}
+        return [
+            {"array_stride": 16 * rows, "step_mode": "vertex", "attributes": attributes},
+            {"array_stride": 16, "step_mode": "instance", "attributes": [record]},
+        ]
+
+
+def lighting_code(lamps: Sequence[Lamp], shadows: Shadows) -> tuple[list[int], str]:
+    """The order in which to store the lamps, and a `direct_light` with a loop for each sort."""
+
+    def sort_of(index: int) -> tuple[int, int, bool, bool]:
+        shadow = shadows.of_lamp.get(index)
+        if shadow is None:
+            return lamps[index].kind, 0, False, False
+        return lamps[index].kind, len(shadow.maps), shadow.is_cube, lamps[index].is_soft
+
+    order = sorted(range(len(lamps)), key=sort_of)
+    lines = ["fn direct_light(m: Material, s: Surface, pixel: vec2f) -> vec3f {", "var sum: vec3f;"]
+    first = 0
+    for (kind, maps, is_cube, is_soft), group in groupby(order, sort_of):
+        stop = first + len(list(group))
+        sort = f"Sort({kind}u, {maps}u, {str(is_cube).lower()}, {str(is_soft).lower()})"
+        lines.append(f"for (var i = {first}u; i < {stop}u; i++) {{")
+        lines += [f"sum += lamp_light(lamps[i], {sort}, m, s, pixel);", "}"]
+        first = stop
+    slots = constants(
+        LAMP_SLOTS=max(len(lamps), 1),
+        MAP_SLOTS=max(shadows.layers, 1),
+        MAP_SIZE=float(shadows.size),
+    )
+    return order, generated(*lines, "return sum;", "}") + slots
+
+
+def _depth_state(*, write: bool, compare: str) -> dict[str, Any]:
+    depth = {"format": DEPTH_FORMAT, "depth_write_enabled": write, "depth_compare": compare}
+    return depth | {"stencil_front": _ONLY_WHERE_MARKED, "stencil_back": _ONLY_WHERE_MARKED}
+
+
+def _texture_and_sampler(lookup: Lookup) -> tuple[View, Sampler]:
+    levels = mipmaps(lookup)
+    height, width = levels[0].shape[:2]
+    format = "rgba8unorm-srgb" if lookup.color else "rgba8unorm"
+    texture = Texture(
+        format, "TEXTURE_BINDING|COPY_DST", (width, height, 1), len(levels), data=levels
+    )
+    u, v = (_WRAPS[mode] for mode in lookup.texture.wrap)
+    options: dict[str, Any] = {"address_mode_u": u, "address_mode_v": v}
+    options |= {"min_filter": "linear", "mipmap_filter": "linear"}
+    if lookup.texture.smooth:
+        options |= {"mag_filter": "linear", "max_anisotropy": 8}
+    return View(texture), Sampler(options)

@@ -1,0 +1,67 @@
+"""Glowing objects as lamps. The few that matter most light the scene; the rest only glow."""
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array, length, unit
+from enfilade.live.extents import Extents
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, lift
+from enfilade.shading.lights import PANEL, SUN, Lamp, mean_radiance
+from enfilade.shading.materials import Materials
+
+MOST_PANELS = 6
+
+
+def panels(extents: Extents, materials: Materials) -> dict[int, Lamp]:
+    """A lamp for each of the strongest `Emissive` items, by the item's index."""
+    stage = extents.stage
+    glowing = [i for i, use in enumerate(materials.uses) if use.finish.model == "EMISSIVE"]
+    if not glowing:
+        return {}
+    radiances = [mean_radiance(stage.items[i], materials.uses[i].finish, stage) for i in glowing]
+    halves = extents.halves[glowing]
+    areas = np.where(
+        extents.is_endless[glowing], 1e30, (halves * np.roll(halves, 1, 1)).sum(axis=1)
+    )
+    powers = extents.over_time(radiances).sum(axis=2).max(axis=0) * (areas + 1e-30)
+    strongest = np.argsort(-powers, kind="stable")[:MOST_PANELS]
+    return {glowing[n]: _lamp(extents, glowing[n], radiances[n]) for n in strongest}
+
+
+def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
+    item = extents.stage.items[index]
+
+    def area_vector(a: Array, b: Array) -> Expr:
+        """What becomes of the unit square on two axes of mesh space."""
+        return maths.cross(*(matrices.move_vector(item.render_from_mesh, v) for v in (a, b)))
+
+    x, y, z = np.eye(3)
+    handedness = 1 if np.linalg.det(extents.matrices[index]) >= 0 else -1
+    if item.is_plane:  # seen from anywhere it is half the sky
+        direction = maths.normalize(area_vector(z, x) * handedness)
+        return Lamp(SUN, maths.vec3(0), direction, radiance, lift(0), shadows=False)
+
+    mesh = item.object.shape.mesh
+    faces = mesh.face_vectors() / item.frame.unit**2
+    if mesh.normals is not None:  # they, and not the winding, say which side is the front
+        faces *= np.where((faces * mesh.normals[mesh.faces[:, 0]]).sum(axis=1) < 0, -1, 1)[:, None]
+    areas = length(faces) + 1e-300
+    center = item.frame.inward(np.average(mesh.vertices[mesh.faces].mean(axis=1), 0, areas))
+
+    # The axis is the way that it faces, or for a closed shape the way that it is thinnest.
+    facing = faces.sum(axis=0)
+    is_open = length(facing) > 0.3 * areas.sum()
+    axis = unit(facing) if is_open else (x, y, z)[extents.halves[index].argmin()]
+    u = unit(np.cross(axis, (x, y, z)[np.abs(axis).argmin()]))
+    v = np.cross(axis, u)
+    along = area_vector(u, v) * handedness
+    front, back = (maths.length(along) * (faces @ side).clip(0).sum() for side in (axis, -axis))
+    beside = (
+        maths.length(area_vector(v, axis)) * np.abs(faces @ u).sum()
+        + maths.length(area_vector(axis, u)) * np.abs(faces @ v).sum()
+    ) / 4
+    position = matrices.move_point(item.render_from_mesh, center)
+    radius = maths.sqrt(front / np.pi)
+    shape = (front, beside, back)
+    return Lamp(PANEL, position, maths.normalize(along), radiance, radius, True, shape=shape)

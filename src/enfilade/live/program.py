@@ -1,0 +1,45 @@
+"""A scene compiled for the rasteriser: plain data that a player replays without understanding."""
+
+from dataclasses import dataclass
+
+from enfilade.arrays import Array
+from enfilade.gpu.descriptors import Buffer, Command, Draw, Texture
+from enfilade.maths.table import Table
+from enfilade.maths.tape import Tape
+from enfilade.scene.stage import Frame
+from enfilade.shading.inputs import Inputs
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A command, and the inputs that it watches.
+
+    It runs for the first frame, and again whenever one of those changes: the shadows of a still
+    scene are drawn once. With `watches=None` it runs for every frame.
+    """
+
+    command: Command
+    watches: frozenset[str] | None = None
+    blended: tuple[Draw | None, ...] = ()  # how this pass draws each batch of `Blending`, if at all
+
+
+@dataclass(frozen=True, eq=False)
+class Blending:
+    """See-through objects, which the player must draw from the farthest to the nearest."""
+
+    balls: Table  # each one's centre, and the radius of a ball that fits inside it
+    batches: Array  # the batch that each belongs to
+    records: Array  # what the vertex shader is told about each
+    buffer: Buffer  # where the sorted records go
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    inputs: Inputs
+    steps: tuple[Step, ...]
+    picture: Texture  # the linear light that the steps leave behind
+    blending: Blending | None
+    frame: Frame  # from the scene's space, in which poses are given, to render space
+    anchor: Tape  # the point, near the visitor, on which the sun's nearer shadow maps centre
+    near: float  # the nearest that anything is drawn, in render space
+    far: float  # and the farthest, for an orthographic camera

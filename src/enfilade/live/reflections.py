@@ -1,0 +1,112 @@
+"""What each shiny object reflects. A rasteriser cannot follow a ray, so it takes pictures first.
+
+A flat mirror gets a picture from the mirrored camera, which is exact. A curved one gets a *probe*:
+a cube of pictures from its centre. Whatever is left reflects only the background.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.live import views
+from enfilade.live.extents import Extents
+from enfilade.live.views import Viewpoint
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, lift
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.shapes import Box, Cylinder, Rectangle
+from enfilade.shading.materials import Finish, Materials
+
+MOST_MIRRORS = 4
+OWN_PROBES = {"still": 8, "moving": 2}  # for the largest objects; the rest share one more
+
+
+@dataclass(frozen=True, eq=False)
+class FlatMirror:
+    view: Viewpoint
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    center: Expr
+    radius: float  # of the one object that it serves; 0 if it is shared
+    is_blurred: bool  # whether rough surfaces need its mipmaps
+    size: int = 128
+
+
+class Reflections:
+    def __init__(self, extents: Extents, materials: Materials, is_still: bool) -> None:
+        self._extents = extents
+        self.sky = Probe(maths.vec3(0), 0, is_blurred=True)
+        self.of_item: dict[int, FlatMirror | Probe] = {}
+        self.mirrors: list[FlatMirror] = []
+        self.lenses: set[int] = set()  # glass that is drawn solid, showing its probe refracted
+
+        finishes = [use.finish for use in materials.uses]
+        sizes = np.where(extents.is_endless, np.inf, np.sort(extents.halves, axis=1)[:, 1])
+        curved = []
+        for index in np.argsort(-sizes, kind="stable").tolist():
+            finish = finishes[index]
+            if not finish.is_reflective:
+                continue
+            self.of_item[index] = self.sky
+            roughness = finish.fixed("roughness") if finish.model == "PBR" else 0
+            if roughness is None or roughness > 0.4:
+                continue
+            axis = self._thin_axis(index)
+            if axis is not None and finish.model != "GLASS" and len(self.mirrors) < MOST_MIRRORS:
+                self.mirrors.append(self._mirror(index, axis))
+                self.of_item[index] = self.mirrors[-1]
+            elif not extents.is_endless[index] and (axis is None or finish.model != "GLASS"):
+                curved += [index] * (finish.model != "PBR" or (finish.fixed("metallic") or 0) > 0.3)
+        self.probes = self._probes(curved, finishes, is_still)
+
+    def _probes(self, curved: list[int], finishes: list[Finish], is_still: bool) -> list[Probe]:
+        extents = self._extents
+        bright = [index for index in curved if not _is_faint(finishes[index])]
+        probes = []
+        for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
+            radius, is_blurred = float(extents.halves[index].mean()), finishes[index].model == "PBR"
+            size = 512 if is_still and len(bright) <= 4 else 256
+            probes.append(Probe(extents.center(index), radius, is_blurred, size))
+            self.of_item[index] = probes[-1]
+            if finishes[index].model == "GLASS" and self._is_solid_lens(index):
+                self.lenses.add(index)
+        if rest := [index for index in curved if self.of_item[index] is self.sky]:
+            is_blurred = any(finishes[index].model == "PBR" for index in rest)
+            probes.append(Probe(lift(extents.centers[rest].mean(axis=0)), 0, is_blurred))
+            self.of_item |= dict.fromkeys(rest, probes[-1])
+        return probes
+
+    def _is_solid_lens(self, index: int) -> bool:
+        """Round glass bends what is behind it. A case with something inside must stay clear."""
+        extents = self._extents
+        shape = extents.stage.items[index].object.shape
+        if isinstance(shape, Box) or len(shape.mesh.faces) < 100:
+            return False
+        inward = np.linalg.pinv(extents.matrices[index, :3, :3])
+        offsets = (extents.centers[~extents.is_endless] - extents.centers[index]) @ inward.T
+        return int((np.abs(offsets) < 0.8 * extents.mesh_halves[index]).all(axis=1).sum()) <= 1
+
+    def _thin_axis(self, index: int) -> int | None:
+        item, halves = self._extents.stage.items[index], self._extents.halves[index]
+        if item.is_plane:
+            return 1
+        axis, shape = int(halves.argmin()), item.object.shape
+        is_slab = isinstance(shape, Box | Rectangle) or (isinstance(shape, Cylinder) and axis == 1)
+        thinness = 0.15 if is_slab else 1e-3 if isinstance(shape, Mesh) else 0
+        return axis if halves[axis] < thinness * np.median(halves) else None
+
+    def _mirror(self, index: int, axis: int) -> FlatMirror:
+        extents = self._extents
+        matrix = extents.stage.items[index].render_from_mesh
+        across, u, v = (matrices.move_vector(matrix, e) for e in np.roll(np.eye(3), -axis, axis=0))
+        normal = maths.normalize(maths.cross(u, v))
+        half = abs(maths.dot(across, normal)) * extents.mesh_halves[index, axis]
+        margin = 1e-5 * extents.stage.reach
+        return FlatMirror(views.mirrored(normal, extents.center(index), half, margin))
+
+
+def _is_faint(finish: Finish) -> bool:
+    return "reflectivity" in finish.parameters and (finish.fixed("reflectivity") or 1) < 0.15

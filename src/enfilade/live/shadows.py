@@ -1,0 +1,117 @@
+"""Shadow maps: pictures of depth from each lamp. What is deeper than the picture is in shadow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array, length
+from enfilade.live import views
+from enfilade.live.extents import Extents, names_in
+from enfilade.live.views import Viewpoint
+from enfilade.maths.expression import Expr, Scalar, lift
+from enfilade.maths.values import symbol, visitor
+from enfilade.shading.lights import SUN, Lamp
+
+MOST_LAYERS = 250
+ANCHOR = symbol("@anchor", 3)
+
+_CUBE_TAN = 1.15  # each face sees a little past its edges, so that blurring needs no second face
+_WIDEST_SPOT = np.radians(62)
+
+
+@dataclass(frozen=True, eq=False)
+class Shadow:
+    """A lamp's maps: one, a cube of six, or for the sun a series that cover ever more."""
+
+    maps: tuple[Viewpoint, ...]
+    is_cube: bool = False
+    first_layer: int = 0
+
+
+class Shadows:
+    def __init__(self, extents: Extents, lamps: Sequence[Lamp], casters: Array) -> None:
+        self._extents = extents
+        stage = extents.stage
+        self._center, self._radius = extents.ball_around(casters)
+        moving = [
+            item.render_from_mesh for item, casts in zip(stage.items, casters, strict=True) if casts
+        ]
+        self.watches = names_in(*moving)
+        # A ball cannot be fitted round what follows the visitor.
+        self._is_bounded = "visitor" not in self.watches
+        if not self._is_bounded:
+            self._radius += 30 * stage.reach
+
+        # The nearer maps of the sun follow the visitor in steps, and are redrawn only at a step.
+        step = stage.reach / 4
+        self.anchor = maths.round(stage.frame.inward(visitor) / step) * step
+
+        self.of_lamp: dict[int, Shadow] = {}
+        self.layers = 0
+        wanted = [index for index, lamp in enumerate(lamps) if lamp.shadows and casters.any()]
+        strengths = extents.over_time([lamps[i].color for i in wanted]).sum(axis=2).max(axis=0)
+        for index in (wanted[place] for place in np.argsort(-strengths, kind="stable")):
+            shadow = (
+                self._sun(lamps[index]) if lamps[index].kind == SUN else self._lamp(lamps[index])
+            )
+            if self.layers + len(shadow.maps) <= MOST_LAYERS:
+                self.of_lamp[index] = replace(shadow, first_layer=self.layers)
+                self.layers += len(shadow.maps)
+
+        maps = [view for shadow in self.of_lamp.values() for view in shadow.maps]
+        changes = self.watches | names_in(*(cell for view in maps for cell in view.cells()))
+        self.follow_visitor = ANCHOR.data.name in changes
+        # Maps that are seldom drawn can afford more pixels.
+        is_still = not changes & {"time", "visitor"}
+        self.size = 2048 if is_still and self.layers <= 8 else 1024 if self.layers <= 60 else 512
+
+    def _sun(self, lamp: Lamp) -> Shadow:
+        axes = views.axes_along(lamp.direction)
+        depth = 6 * self._radius
+        start = self._center - depth / 2 * lamp.direction
+
+        def beam(center: Expr, radius: float) -> Viewpoint:
+            half = radius * (1.05 + lamp.radius)
+            # Moving by whole texels keeps the shadows' edges from crawling.
+            for axis in axes[:2]:
+                center -= axis * (maths.dot(axis, center) % (half / 256))
+            widest = maths.min(lamp.radius * radius / half, 0.15)
+            lens = (lamp.radius * depth / (2 * half), widest, 2 * half, 0)
+            return replace(views.parallel(center, axes, half, start, depth), lens=lens)
+
+        nearer = [1.6 * self._extents.stage.reach * 4**step for step in range(3)]
+        maps = [beam(ANCHOR, radius) for radius in nearer if 1.5 * radius < self._radius]
+        return Shadow((*maps, beam(lift(self._center), self._radius)))
+
+    def _lamp(self, lamp: Lamp) -> Shadow:
+        def view(
+            axes: tuple[Expr, ...], tan_half: Scalar, near: Scalar, widest: float
+        ) -> Viewpoint:
+            lens = (lamp.radius / (2 * tan_half * near), widest, 2 * tan_half, 0)
+            return replace(views.perspective(lamp.position, axes, tan_half, near), lens=lens)
+
+        # From well outside all that casts shadows, one map aimed at it is sharper than a cube.
+        places = self._extents.over_time([lamp.position])[:, 0, :3]
+        clearance = length(places - self._center).min() / self._radius
+        is_outside = (
+            clearance > 1.3 and self._is_bounded and "visitor" not in names_in(lamp.position)
+        )
+        near = min(self._extents.stage.reach, self._radius) / 100
+        if lamp.half_angle is not None:
+            half_angle = self._extents.over_time([lamp.half_angle])[:, 0, 0].max()
+            if half_angle < _WIDEST_SPOT and not (
+                is_outside and clearance * np.sin(half_angle) > 1
+            ):
+                axes = views.axes_along(lamp.direction)
+                return Shadow((view(axes, 1.1 * maths.tan(lamp.half_angle), near, 0.08),))
+        if is_outside:
+            towards = self._center - lamp.position
+            distance = maths.max(maths.length(towards), 1.2 * self._radius)
+            half = self._radius * (1.05 + lamp.radius / distance)
+            tan_half = half / maths.sqrt(distance**2 - self._radius**2)
+            axes = views.axes_along(maths.normalize(towards))
+            return Shadow((view(axes, tan_half, (distance - self._radius) / 4, 0.15),))
+        faces = [tuple(map(lift, axes)) for axes in views.CUBE_FACES]
+        return Shadow(tuple(view(axes, _CUBE_TAN, near, 0.06) for axes in faces), is_cube=True)

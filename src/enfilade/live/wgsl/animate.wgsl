@@ -1,0 +1,21 @@
+// The first pass of a frame: work out every cell of the table that is an expression.
+// The generated `fill_in` holds the code of each family of expressions.
+
+@group(0) @binding(1) var jobs: texture_2d<u32>;
+@group(0) @binding(2) var own_rows: texture_2d<u32>;
+@group(0) @binding(3) var<storage, read_write> table: array<vec4f>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < JOB_COUNT {
+        let job = fetch_bits(jobs, id.x);
+        fill_in(job.x, job.y, job.z);
+    }
+}
+
+fn store_matrix(row: u32, m: mat4x4f) {
+    table[row] = m[0];
+    table[row + 1u] = m[1];
+    table[row + 2u] = m[2];
+    table[row + 3u] = m[3];
+}

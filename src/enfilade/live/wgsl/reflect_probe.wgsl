@@ -1,0 +1,33 @@
+// Reflections and refractions from a probe: a cube of pictures, with nearness in their alpha.
+
+@group(3) @binding(0) var probe_image: texture_cube<f32>;
+@group(3) @binding(1) var smooth_sampler: sampler;
+@group(3) @binding(2) var<uniform> probe: View;
+
+const PARALLAX_STEPS = 4u;
+
+// The probe was taken from the object's centre, not from this point, and for nearby things that
+// matters. Guess how far away the thing is, look where the ray would then meet it, and improve the
+// guess from what is there (after Szirmay-Kalos et al., 2005).
+fn seen_along(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> vec3f {
+    let side = f32(textureDimensions(probe_image).x);
+    let level = log2(max(roughness * roughness * side * 0.5, 1.0));
+    let offset = select(vec3f(0.0), point - probe.eye.xyz, probe.lens.x > 0.0);
+    var seen = textureSampleLevel(probe_image, smooth_sampler, direction, level);
+    for (var step = 0u; step < PARALLAX_STEPS; step++) {
+        // In units of that distance, the thing is on the unit sphere.
+        let start = offset * seen.a / max(length(offset) * seen.a, 1.0);
+        let along = dot(start, direction);
+        let travel = sqrt(max(along * along + 1.0 - dot(start, start), 0.0)) - along;
+        seen = textureSampleLevel(probe_image, smooth_sampler, start + travel * direction, level);
+    }
+    return seen.rgb;
+}
+
+// Refraction in and out again, as if the glass were a ball.
+fn seen_through(s: Surface, ior: f32) -> vec3f {
+    let inside = refract(-s.view, s.normal, 1.0 / max(ior, 1.0));
+    let chord = -2.0 * dot(inside, s.normal);
+    let leaving = refract(inside, -(s.normal + chord * inside), max(ior, 1.0));
+    return seen_along(s.position + chord * probe.lens.x * inside, leaving + 1e-6 * inside, 0.0, vec2f(0.0));
+}

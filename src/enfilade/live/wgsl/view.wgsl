@@ -1,0 +1,33 @@
+// How this pass looks at the scene; see views.py.
+
+struct View {
+    clip_from_render: mat4x4f,
+    clip_plane: vec4f,
+    eye: vec4f,
+    lens: vec4f,
+    unused: array<vec4f, 9>,
+}
+
+@group(1) @binding(0) var<uniform> view: View;
+
+// Depth is the distance from the clip plane, so the GPU's own clipping removes what is behind it.
+fn project(point: vec3f) -> vec4f {
+    let clip = view.clip_from_render * vec4f(point, 1.0);
+    return vec4f(clip.xy, dot(view.clip_plane, vec4f(point, 1.0)), clip.w);
+}
+
+// −1 if the view shows a mirror image, as those of mirrors and of cube maps do; otherwise 1.
+fn view_handedness() -> f32 {
+    let rows = transpose(view.clip_from_render);
+    let backwards = select(-rows[3].xyz, view.eye.xyz, view.eye.w == 0.0);
+    return sign(dot(cross(rows[0].xyz, rows[1].xyz), backwards));
+}
+
+// The direction in which the view looks at a place on the screen. The points that land there lie
+// on two planes, one for x and one for y, and the ray is where those cross.
+fn direction_at(screen: vec2f) -> vec3f {
+    let rows = transpose(view.clip_from_render);
+    let x_plane = unit(rows[0].xyz - screen.x * rows[3].xyz);
+    let y_plane = unit(rows[1].xyz - screen.y * rows[3].xyz);
+    return normalize(cross(y_plane, x_plane)) * view_handedness();
+}

@@ -1,0 +1,288 @@
+"""Expressions: numbers and vectors whose value is not known until a frame is drawn.
+
+Arithmetic on an `Expr` computes nothing. It builds a graph, which `tape` flattens so that NumPy can
+evaluate it or a shader can be written from it.
+"""
+
+from __future__ import annotations
+
+import numbers
+import reprlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.errors import SceneError
+from enfilade.maths.operations import MATRIX, OPERATIONS, swizzle
+
+_XYZW_FROM_RGBA = str.maketrans("rgba", "xyzw")
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+
+class Input(NamedTuple):
+    """A value that comes from outside the graph. A slider also has a default and a range."""
+
+    name: str
+    default: float | None = None
+    min: float = 0.0
+    max: float = 0.0
+
+
+class Expr:
+    """A number or a vector that depends on time, on a slider, or on a point of a surface."""
+
+    __slots__ = ("args", "data", "inputs", "op", "size")
+    __array_ufunc__ = None  # makes `numpy_value * expression` ask us, not NumPy
+
+    op: str
+    args: tuple[Expr, ...]
+    size: int
+    data: Any  # a constant's components, an Input, a swizzle's letters or a texture
+    inputs: frozenset[Input]  # all that the value depends on
+
+    def __init__(self, op: str, args: tuple[Expr, ...], size: int, data: Any = None) -> None:
+        self.op, self.args, self.size, self.data = op, args, size, data
+        self.inputs = frozenset([data] if op == "input" else [])
+        for arg in args:
+            self.inputs = arg.inputs if self.inputs <= arg.inputs else self.inputs | arg.inputs
+
+    @property
+    def is_constant(self) -> bool:
+        return self.op == "constant"
+
+    def __repr__(self) -> str:
+        if self.is_constant:
+            return f"<constant {self.data.tolist()}>"
+        names = ", ".join(sorted(source.name for source in self.inputs))
+        return f"<{describe_size(self.size)} that depends on {names or 'a texture'}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A flat list, because pickle would recurse as deep as the graph is.
+        nodes = in_order([self])
+        places = {id(node): place for place, node in enumerate(nodes)}
+        return _rebuild, ([(n.op, [places[id(a)] for a in n.args], n.size, n.data) for n in nodes],)
+
+    # Python wants a plain value here, and there is none yet.
+
+    def __bool__(self) -> bool:
+        if self.is_constant and self.size == 1:
+            return bool(self.data[0])
+        raise SceneError(
+            f"Python's if, and, or, min and max cannot decide on {self!r}. Write "
+            "maths.where(condition, a, b), join conditions with & and |, and use maths.min and "
+            "maths.max."
+        )
+
+    def __float__(self) -> float:
+        if self.is_constant and self.size == 1:
+            return float(self.data[0])
+        raise SceneError(
+            f"{self!r} is not a plain number. Use enfilade.maths on it in place of math or NumPy."
+        )
+
+    # Components.
+
+    def __getattr__(self, letters: str) -> Expr:
+        if not (set(letters) <= set("xyzw") or set(letters) <= set("rgba")) or len(letters) > 4:
+            raise AttributeError(f"An expression has no attribute {letters!r}.")
+        xyzw = letters.translate(_XYZW_FROM_RGBA)
+        if self.size in (1, MATRIX) or not set(xyzw) <= set("xyzw"[: self.size]):
+            raise SceneError(f"{describe_size(self.size).capitalize()} has no .{letters}.")
+        if self.is_constant:
+            return constant(swizzle(self.data, xyzw))
+        return Expr("swizzle", (self,), len(xyzw), xyzw)
+
+    def __getitem__(self, index: int | slice) -> Expr:
+        return getattr(self, "xyzw"[: self.size][index])
+
+    def __iter__(self) -> Iterator[Expr]:
+        return (self[index] for index in range(self.size))
+
+    # Arithmetic.
+
+    def __add__(self, other: Value) -> Expr:
+        return apply("add", self, other)
+
+    def __radd__(self, other: Value) -> Expr:
+        return apply("add", other, self)
+
+    def __sub__(self, other: Value) -> Expr:
+        return apply("subtract", self, other)
+
+    def __rsub__(self, other: Value) -> Expr:
+        return apply("subtract", other, self)
+
+    def __mul__(self, other: Value) -> Expr:
+        return apply("multiply", self, other)
+
+    def __rmul__(self, other: Value) -> Expr:
+        return apply("multiply", other, self)
+
+    def __truediv__(self, other: Value) -> Expr:
+        return apply("divide", self, other)
+
+    def __rtruediv__(self, other: Value) -> Expr:
+        return apply("divide", other, self)
+
+    def __floordiv__(self, other: Value) -> Expr:
+        return apply("floor", self / other)
+
+    def __rfloordiv__(self, other: Value) -> Expr:
+        return apply("floor", other / self)
+
+    def __mod__(self, other: Value) -> Expr:
+        return apply("mod", self, other)
+
+    def __rmod__(self, other: Value) -> Expr:
+        return apply("mod", other, self)
+
+    def __pow__(self, other: Value) -> Expr:
+        exponent = lift(other)
+        if not (exponent.is_constant and exponent.size == 1 and float(exponent).is_integer()):
+            return apply("pow", self, exponent)
+        # A whole power is repeated squaring, which is also right for a negative base.
+        count = int(float(exponent))
+        if count <= 0:
+            return 1 / self**-count if count else lift(np.ones(self.size))
+        if count == 1:
+            return self
+        square = (self * self) ** (count // 2)
+        return square * self if count % 2 else square
+
+    def __rpow__(self, other: Value) -> Expr:
+        return lift(other) ** self
+
+    def __neg__(self) -> Expr:
+        return apply("negate", self)
+
+    def __pos__(self) -> Expr:
+        return self
+
+    def __abs__(self) -> Expr:
+        return apply("abs", self)
+
+    # Conditions, which are 1 where they hold and 0 elsewhere.
+
+    def __lt__(self, other: Value) -> Expr:
+        return apply("less", self, other)
+
+    def __gt__(self, other: Value) -> Expr:
+        return apply("less", other, self)
+
+    def __le__(self, other: Value) -> Expr:
+        return apply("at_most", self, other)
+
+    def __ge__(self, other: Value) -> Expr:
+        return apply("at_most", other, self)
+
+    def __eq__(self, other: Value) -> Expr:  # type: ignore[override]
+        return apply("equal", self, other)
+
+    def __ne__(self, other: Value) -> Expr:  # type: ignore[override]
+        return ~(self == other)
+
+    def __and__(self, other: Value) -> Expr:
+        return apply("min", self, other)
+
+    def __or__(self, other: Value) -> Expr:
+        return apply("max", self, other)
+
+    def __invert__(self) -> Expr:
+        return self == 0
+
+    __rand__, __ror__ = __and__, __or__
+    __hash__ = object.__hash__
+
+
+Scalar: TypeAlias = float | Expr
+Vector: TypeAlias = Sequence[Scalar] | Array | Expr
+Value: TypeAlias = Scalar | Vector
+
+
+def describe_size(size: int) -> str:
+    return {1: "a number", MATRIX: "a matrix"}.get(size, f"a vector of {size}")
+
+
+def constant(components: Array) -> Expr:
+    return Expr("constant", (), len(components), components)
+
+
+def lift(value: Value) -> Expr:
+    """A number, or a sequence of numbers and expressions, as an expression."""
+    if isinstance(value, Expr):
+        return value
+    parts = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    parts = [parts] if isinstance(parts, numbers.Real) else parts
+    if isinstance(parts, list | tuple) and 1 <= len(parts) <= 4:
+        if all(isinstance(part, float | int | numbers.Real) for part in parts):
+            if not all(abs(part) <= _LARGEST_FLOAT32 for part in parts):
+                raise SceneError(f"Numbers must be finite, got {reprlib.repr(value)}.")
+            return constant(np.array(parts, float))
+        lifted = [lift(part) for part in parts]
+        if 2 <= (size := sum(part.size for part in lifted)) <= 4:
+            return apply(f"vec{size}", *lifted)
+    raise SceneError(f"Expected a number or a vector of 2 to 4 numbers, got {reprlib.repr(value)}.")
+
+
+def apply(op: str, *values: Value) -> Expr:
+    """An operation on some values. On constants alone it is carried out at once."""
+    args = tuple(lift(value) for value in values)
+    operation = OPERATIONS[op]
+    size = operation.size or max(arg.size for arg in args)
+    if operation.size is None and any(arg.size not in (1, size) for arg in args):
+        sizes = " with ".join(describe_size(arg.size) for arg in args if arg.size > 1)
+        raise SceneError(
+            f"Cannot combine {sizes}. Pick components, as in v.xy, or add some with maths.vec3."
+        )
+    if not all(arg.is_constant for arg in args):
+        return Expr(op, args, size)
+    with np.errstate(all="ignore"):
+        result = operation.numpy(*(arg.data for arg in args))
+    if not np.isfinite(result).all():
+        shown = ", ".join(str(arg.data.squeeze().tolist()) for arg in args)
+        raise SceneError(f"{op}({shown}) has no finite value.")
+    return constant(result)
+
+
+def in_order(roots: Sequence[Expr]) -> list[Expr]:
+    """Every node under the roots, once, each after its arguments. It does not recurse."""
+    order: list[Expr] = []
+    seen: set[int] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        node, arguments_done = stack.pop()
+        if arguments_done:
+            order.append(node)
+        elif id(node) not in seen:
+            seen.add(id(node))
+            stack.append((node, True))
+            stack.extend((arg, False) for arg in reversed(node.args))
+    return order
+
+
+def substitute(root: Expr, replacement: Callable[[Expr], Expr | None]) -> Expr:
+    """The expression with each node swapped for what `replacement` gives, if it gives anything."""
+    new: dict[int, Expr] = {}
+    for node in in_order([root]):
+        args = tuple(new[id(arg)] for arg in node.args)
+        changed = any(arg is not old for arg, old in zip(args, node.args, strict=True))
+        rebuilt = Expr(node.op, args, node.size, node.data) if changed else node
+        swapped = replacement(rebuilt)
+        new[id(node)] = rebuilt if swapped is None else swapped
+    return new[id(root)]
+
+
+def with_inputs(root: Expr, values: dict[str, Expr]) -> Expr:
+    """The expression with some of its inputs, by name, replaced."""
+    if not any(given.name in values for given in root.inputs):
+        return root
+    return substitute(root, lambda node: values.get(node.data.name) if node.op == "input" else None)
+
+
+def _rebuild(flat: list[tuple[str, list[int], int, Any]]) -> Expr:
+    nodes: list[Expr] = []
+    for op, args, size, data in flat:
+        nodes.append(Expr(op, tuple(nodes[arg] for arg in args), size, data))
+    return nodes[-1]

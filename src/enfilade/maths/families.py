@@ -1,0 +1,80 @@
+"""Families: expressions of one structure that differ only in their constants and textures.
+
+Five hundred cubes that each spin at their own speed are one family. They share a tape, and so one
+piece of shader code; their speeds become data.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from enfilade.arrays import Array
+from enfilade.maths.expression import Expr, in_order
+from enfilade.maths.tape import Step, Tape, record, step_of
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    tape: Tape
+    members: list[int]  # places in the list that the family was found in
+    rows: Array  # (members, 4 × rows): the constants in which they differ, a vec4 to a row
+    textures: list[tuple[Any, ...]]  # what each member has in the tape's texture slots
+
+    def run(self, inputs: Mapping[str, ArrayLike]) -> Array:
+        """Every member's outputs side by side: (members, components)."""
+        outputs = self.tape.run_joined(inputs, self.rows)
+        return np.broadcast_to(outputs, (len(self.members), outputs.shape[-1]))
+
+
+def find_families(records: Sequence[Sequence[Expr]], kinds: Sequence[Any] = ()) -> list[Family]:
+    """Sort records, each a few expressions, into families. Unequal `kinds` are kept apart."""
+    groups: dict[Any, dict[int, list[Expr]]] = {}
+    for place, roots in enumerate(records):
+        nodes = in_order(roots)
+        key = (kinds[place] if kinds else None, _structure(nodes, roots))
+        groups.setdefault(key, {})[place] = nodes
+    return [_family(records[next(iter(group))], group) for group in groups.values()]
+
+
+def _structure(nodes: list[Expr], roots: Sequence[Expr]) -> tuple[Any, ...]:
+    places = {id(node): place for place, node in enumerate(nodes)}
+    shapes = [
+        (
+            node.op,
+            node.size,
+            None if node.op in ("constant", "sample") else node.data,
+            *[places[id(arg)] for arg in node.args],
+        )
+        for node in nodes
+    ]
+    return (*shapes, *[places[id(root)] for root in roots])
+
+
+def _family(roots: Sequence[Expr], group: dict[int, list[Expr]]) -> Family:
+    """Compare the members node by node; `roots` are those of the first."""
+    columns = [np.zeros((len(group), 0))]
+    row_of: dict[int, int] = {}
+    slot_of: dict[int, int] = {}
+    slots: dict[tuple[Any, ...], int] = {}
+    for twins in zip(*group.values(), strict=True):
+        first = twins[0]
+        if first.is_constant:
+            values = np.array([twin.data for twin in twins])
+            if (values != values[0]).any():
+                row_of[id(first)] = sum(column.shape[1] for column in columns) // 4
+                columns.append(np.pad(values, ((0, 0), (0, -first.size % 4))))
+        elif first.op == "sample":
+            slot_of[id(first)] = slots.setdefault(tuple(twin.data for twin in twins), len(slots))
+
+    def describe(node: Expr, args: tuple[int, ...]) -> Step:
+        if id(node) in row_of:
+            return Step("member", args, node.size, row_of[id(node)])
+        if id(node) in slot_of:
+            return Step("sample", args, node.size, slot_of[id(node)])
+        return step_of(node, args)
+
+    textures = [tuple(slot[member] for slot in slots) for member in range(len(group))]
+    return Family(record(roots, describe), list(group), np.hstack(columns), textures)

@@ -1,0 +1,100 @@
+"""The primitive operations, each given twice: for NumPy, and as a line of WGSL.
+
+In NumPy a value is an array whose last axis holds its components: 1 for a number, 2 to 4 for a
+vector, 16 for a matrix (column by column, as in WGSL). Truth values are the numbers 0 and 1.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from enfilade.arrays import Array
+
+MATRIX = 16
+WGSL_TYPES = {1: "f32", 2: "vec2f", 3: "vec3f", 4: "vec4f", MATRIX: "mat4x4f"}
+
+
+class Operation(NamedTuple):
+    numpy: Callable[..., Array]
+    wgsl: str  # {0}, {1}... are the arguments, {all} lists them, {type} is the result's type
+    size: int | None = None  # of the result; None if it works component by component
+
+
+def to_matrices(components: Array) -> Array:
+    """(..., 16) components as (..., 4, 4) matrices."""
+    return np.swapaxes(components.reshape(*components.shape[:-1], 4, 4), -1, -2)
+
+
+def to_components(matrices: Array) -> Array:
+    """(..., 4, 4) matrices as (..., 16) components."""
+    return np.swapaxes(matrices, -1, -2).reshape(*matrices.shape[:-2], MATRIX)
+
+
+def join(*parts: Array) -> Array:
+    """Numbers and vectors side by side, as one longer vector."""
+    shape = np.broadcast_shapes(*(part.shape[:-1] for part in parts))
+    return np.concatenate([np.broadcast_to(p, (*shape, p.shape[-1])) for p in parts], axis=-1)
+
+
+def _placement(position: Array, degrees: Array, scale: Array) -> Array:
+    """Scale, then turn about the fixed x, y and z axes in that order, then move."""
+    radians = np.radians(degrees)
+    sin, cos = np.sin(radians), np.cos(radians)
+    sx, sy, sz, cx, cy, cz = (values[..., axis] for values in (sin, cos) for axis in range(3))
+    shape = np.broadcast_shapes(position.shape, degrees.shape, scale.shape)[:-1]
+    columns = np.zeros((*shape, 4, 4))
+    columns[..., 0, :3] = np.stack([cy * cz, cy * sz, -sy], -1)
+    columns[..., 1, :3] = np.stack([sx * sy * cz - cx * sz, sx * sy * sz + cx * cz, sx * cy], -1)
+    columns[..., 2, :3] = np.stack([cx * sy * cz + sx * sz, cx * sy * sz - sx * cz, cx * cy], -1)
+    columns[..., :3, :] *= scale[..., None]
+    columns[..., 3, :3] = position
+    columns[..., 3, 3] = 1
+    return columns.reshape(*shape, MATRIX)
+
+
+def _comparison(test: Callable[[Array, Array], Array], symbol: str) -> Operation:
+    return Operation(lambda a, b: test(a, b).astype(a.dtype), f"{{type}}({{0}} {symbol} {{1}})")
+
+
+_SAME_IN_BOTH = ("abs", "sign", "floor", "ceil", "round", "sqrt", "exp", "log", "sin", "cos", "tan")
+
+OPERATIONS: dict[str, Operation] = {
+    **{name: Operation(getattr(np, name), f"{name}({{0}})") for name in _SAME_IN_BOTH},
+    "add": Operation(np.add, "{0} + {1}"),
+    "subtract": Operation(np.subtract, "{0} - {1}"),
+    "multiply": Operation(np.multiply, "{0} * {1}"),
+    "divide": Operation(np.divide, "{0} / {1}"),
+    "negate": Operation(np.negative, "-{0}"),
+    # WGSL's % takes the sign of the dividend; Python's, and so ours, that of the divisor.
+    "mod": Operation(np.mod, "{0} - {1} * floor({0} / {1})"),
+    # WGSL leaves pow undefined at and below zero.
+    "pow": Operation(
+        lambda a, b: np.power(np.maximum(a, 1e-30), b), "pow(max({0}, {type}(1e-30)), {1})"
+    ),
+    "asin": Operation(np.arcsin, "asin({0})"),
+    "acos": Operation(np.arccos, "acos({0})"),
+    "atan": Operation(np.arctan, "atan({0})"),
+    "atan2": Operation(np.arctan2, "atan2({0}, {1})"),
+    "min": Operation(np.minimum, "min({0}, {1})"),
+    "max": Operation(np.maximum, "max({0}, {1})"),
+    "less": _comparison(np.less, "<"),
+    "at_most": _comparison(np.less_equal, "<="),
+    "equal": _comparison(np.equal, "=="),
+    "where": Operation(
+        lambda test, a, b: np.where(test != 0, a, b), "select({2}, {1}, {0} != {type}())"
+    ),
+    "dot": Operation(lambda a, b: np.sum(a * b, axis=-1, keepdims=True), "dot({0}, {1})", 1),
+    "cross": Operation(np.cross, "cross({0}, {1})", 3),
+    **{f"vec{size}": Operation(join, "{type}({all})", size) for size in (2, 3, 4)},
+    "matrix": Operation(join, "{type}({all})", MATRIX),
+    "placement": Operation(_placement, "placement({all})", MATRIX),
+    "compose": Operation(
+        lambda a, b: to_components(to_matrices(a) @ to_matrices(b)), "{0} * {1}", MATRIX
+    ),
+    "apply": Operation(lambda m, v: (to_matrices(m) @ v[..., None])[..., 0], "{0} * {1}", 4),
+}
+
+
+def swizzle(vector: Array, letters: str) -> Array:
+    return vector[..., ["xyzw".index(letter) for letter in letters]]

@@ -1,0 +1,117 @@
+"""Tapes: expression graphs flattened to a list of steps, to run in NumPy or write as WGSL."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from enfilade.arrays import Array
+from enfilade.maths.expression import Expr, in_order
+from enfilade.maths.operations import MATRIX, OPERATIONS, WGSL_TYPES, join, swizzle
+
+
+class Step(NamedTuple):
+    op: str
+    args: tuple[int, ...]  # earlier steps
+    size: int
+    data: Any = None  # a constant's components, an input's name, letters, a row or a slot
+
+
+@dataclass(frozen=True)
+class Tape:
+    steps: tuple[Step, ...]
+    outputs: tuple[int, ...]
+
+    @property
+    def inputs(self) -> set[str]:
+        return {step.data for step in self.steps if step.op == "input"}
+
+    def run(self, inputs: Mapping[str, ArrayLike], rows: Array | None = None) -> list[Array]:
+        """Evaluate with NumPy. Every value has its components on its last axis.
+
+        `rows` holds the constants of a family's members: see `families`.
+        """
+        values: list[Array] = []
+        with np.errstate(all="ignore"):
+            for op, args, size, data in self.steps:
+                if op == "constant":
+                    values.append(np.array(data))
+                elif op == "input":
+                    values.append(np.atleast_1d(np.asarray(inputs[data], float)))
+                elif op == "member":
+                    assert rows is not None
+                    values.append(rows[..., 4 * data : 4 * data + size])
+                elif op == "swizzle":
+                    values.append(swizzle(values[args[0]], data))
+                else:
+                    values.append(OPERATIONS[op].numpy(*(values[arg] for arg in args)))
+        return [values[output] for output in self.outputs]
+
+    def run_joined(self, inputs: Mapping[str, ArrayLike], rows: Array | None = None) -> Array:
+        """The outputs side by side."""
+        return join(*self.run(inputs, rows))
+
+    def wgsl(
+        self,
+        inputs: Mapping[str, str],
+        row: Callable[[int], str] | None = None,
+        sample: Callable[[int, list[str]], str] | None = None,
+    ) -> tuple[list[str], list[str]]:
+        """One WGSL statement a step, and the names that then hold the outputs.
+
+        The caller says how its shader reaches each input, a member's row and a texture slot.
+        """
+        statements = []
+        for index, (op, args, size, data) in enumerate(self.steps):
+            names, kind = [f"v{arg}" for arg in args], WGSL_TYPES[size]
+            if op == "constant":
+                text = f"{kind}({', '.join(f'{np.float32(number):.9g}' for number in data)})"
+            elif op == "input":
+                text = inputs[data]
+            elif op == "member" and row:
+                text = from_rows(row, data, size)
+            elif op == "sample" and sample:
+                text = sample(data, names)
+            elif op == "swizzle":
+                text = f"{names[0]}.{data}"
+            else:
+                if OPERATIONS[op].size is None:  # WGSL will not spread a number over a vector
+                    names = [
+                        name if self.steps[arg].size == size else f"{kind}({name})"
+                        for arg, name in zip(args, names, strict=True)
+                    ]
+                text = OPERATIONS[op].wgsl.format(*names, all=", ".join(names), type=kind)
+            statements.append(f"let v{index} = {text};")
+        return statements, [f"v{output}" for output in self.outputs]
+
+
+def from_rows(row: Callable[[int], str], first: int, size: int) -> str:
+    """WGSL for a value that is kept in vec4 rows, from the `first` on."""
+    if size == MATRIX:
+        return f"mat4x4f({', '.join(row(first + column) for column in range(4))})"
+    return f"{row(first)}.{'xyzw'[:size]}"
+
+
+def step_of(node: Expr, args: tuple[int, ...]) -> Step:
+    if node.is_constant:
+        return Step(node.op, args, node.size, tuple(node.data.tolist()))
+    return Step(node.op, args, node.size, node.data.name if node.op == "input" else node.data)
+
+
+def record(
+    roots: Sequence[Expr], describe: Callable[[Expr, tuple[int, ...]], Step] = step_of
+) -> Tape:
+    """The tape that computes the roots. Equal subexpressions become one step."""
+    steps: dict[Step, int] = {}
+    places: dict[int, int] = {}
+    for node in in_order(roots):
+        step = describe(node, tuple(places[id(arg)] for arg in node.args))
+        places[id(node)] = steps.setdefault(step, len(steps))
+    return Tape(tuple(steps), tuple(places[id(root)] for root in roots))
+
+
+def evaluate(expression: Expr, inputs: Mapping[str, ArrayLike]) -> Array:
+    """The value of one expression, by NumPy, with its components on the last axis."""
+    return expression.data if expression.is_constant else record([expression]).run(inputs)[0]

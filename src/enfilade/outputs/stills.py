@@ -1,0 +1,116 @@
+"""`render` and `frames`: a scene in, pictures out."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Protocol
+
+from enfilade.errors import SceneError
+from enfilade.io.picture import Picture
+from enfilade.outputs.progress import progress_bar
+from enfilade.scene import checks
+from enfilade.scene.nodes import Node
+from enfilade.scene.scene import Scene, slider_values
+from enfilade.scene.stage import Stage
+
+RENDERERS = ("whitted", "live")
+DEFAULT_SIZE = (1280, 720)
+LARGEST_SIDE = 16384
+_SECONDS = checks.Numbers("a number of seconds", fixed=True)
+
+
+class Renderer(Protocol):
+    def render(
+        self, seconds: float, changes: Mapping[str, float], progress: Callable[[float], None]
+    ) -> Picture: ...
+
+
+def render(
+    scene: Scene | Node,
+    size: tuple[int, int] = DEFAULT_SIZE,
+    *,
+    renderer: str | None = None,
+    samples: int | None = None,
+    bounces: int = 8,
+    time: float = 0.0,
+    seed: int = 0,
+    values: Mapping[str, float] | None = None,
+    show: str | None = None,
+    progress: bool | None = None,
+) -> Picture:
+    """One picture of a scene.
+
+    size: width and height in pixels.
+    renderer: "whitted", the default, or "live".
+    samples: for each pixel; 1 is its centre. Left out, edges and soft shadows get what they need.
+    bounces: how many surfaces light may touch on its way to the camera.
+    values: sliders' values, by name.
+    show: "normal", "depth", "albedo" or "cost", for a debug view in place of the picture.
+    progress: whether a long render shows a bar. Left out, it does in a terminal.
+    """
+    _SECONDS(time, "time")
+    options: dict[str, Any] = {"renderer": renderer, "samples": samples, "bounces": bounces}
+    options |= {"seed": seed, "values": values, "show": show, "progress": progress}
+    return next(frames(scene, [time], size, **options))
+
+
+def frames(
+    scene: Scene | Node,
+    times: Iterable[float],
+    size: tuple[int, int] = DEFAULT_SIZE,
+    *,
+    renderer: str | None = None,
+    samples: int | None = None,
+    bounces: int = 8,
+    seed: int = 0,
+    values: Mapping[str, float] | None = None,
+    show: str | None = None,
+    progress: bool | None = None,
+) -> Iterator[Picture]:
+    """A picture for each of the times, as `render` would make it. The scene is compiled once."""
+    scene, size = as_scene(scene), checked_size(size)
+    checks.instance(Iterable, "a list of times in seconds")(times, "times")
+    checks.optional(checks.one_of(*RENDERERS))(renderer, "renderer")
+    checks.optional(checks.one_of("normal", "depth", "albedo", "cost"))(show, "show")
+    samples = checks.optional(checks.whole(1, 65536))(samples, "samples")
+    bounces = checks.whole(1, 128)(bounces, "bounces")
+    seed = checks.whole(0, 2**32 - 1)(seed, "seed")
+    changes = checked_values(scene, values)
+    if show and renderer == "live":
+        raise SceneError("The debug views come from the ray tracer. Use the renderer 'whitted'.")
+
+    def prepare() -> Renderer:
+        stage = Stage(scene, size[0] / size[1])
+        if renderer == "live":
+            from enfilade.live.stills import LiveStills
+
+            return LiveStills(stage, size, samples)
+        from enfilade.trace.whitted import Whitted
+
+        return Whitted(stage, size, samples, bounces, seed, show)
+
+    def pictures() -> Iterator[Picture]:
+        ready = None
+        for time in times:
+            with progress_bar(progress) as report:
+                ready = ready or prepare()
+                picture = ready.render(_SECONDS(time, "Each time"), changes, report)
+            yield picture
+
+    return pictures()
+
+
+def as_scene(scene: Scene | Node) -> Scene:
+    if isinstance(scene, Node):
+        return Scene(scene)
+    return checks.instance(Scene, "a Scene, a Group or an Object")(scene, "The scene")
+
+
+def checked_size(size: Any) -> tuple[int, int]:
+    if not isinstance(size, tuple | list) or len(size) != 2:
+        raise SceneError(f"size must be (width, height) in pixels, got {checks.shown(size)}.")
+    side = checks.whole(1, LARGEST_SIDE)
+    return side(size[0], "The picture's width"), side(size[1], "The picture's height")
+
+
+def checked_values(scene: Scene, values: Mapping[str, float] | None) -> dict[str, float]:
+    checks.optional(checks.instance(Mapping, "a dict of sliders' values"))(values, "values")
+    return slider_values(scene.sliders, values or {})

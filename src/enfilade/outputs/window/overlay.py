@@ -1,0 +1,141 @@
+"""What is written over the picture: the frame rate, help, sliders and messages."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pygame
+
+from enfilade.arrays import Array
+from enfilade.maths.expression import Input
+
+_INK, _DIM, _ACCENT = (240, 242, 246), (176, 183, 196), (255, 200, 110)
+_PANEL, _ALARM = (18, 21, 28, 205), (120, 24, 28, 235)
+_MARGIN, _PADDING, _LINE, _SLIDER_WIDTH, _SLIDER_HEIGHT = 12, 10, 20, 210, 40
+
+_ALWAYS = [
+    ("O", "switch between walking and orbiting"),
+    ("R", "return to the scene's camera"),
+    ("Tab, − and +", "choose and change a slider"),
+    ("P or F12", "save a screenshot"),
+    ("H or F1", "show or hide this help"),
+    ("Ctrl+Q", "quit"),
+]
+_WALKING = [
+    ("Click", "capture the mouse to look; Esc releases it"),
+    ("W A S D", "walk"),
+    ("Arrows", "turn"),
+    ("E and Q", "rise and sink"),
+    ("Shift", "sprint"),
+]
+_ORBITING = [
+    ("Drag or arrows", "go round"),
+    ("Wheel, W and S", "go nearer and farther"),
+    ("Right drag", "slide the view; so do A, D, E and Q"),
+    ("Shift", "go faster"),
+]
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All that the overlay depends on, so that it is drawn again only when this changes."""
+
+    size: tuple[int, int]
+    density: float
+    rate: str
+    is_orbiting: bool
+    shows_help: bool
+    sliders: tuple[tuple[Input, float], ...]
+    chosen: int
+    message: str
+    is_error: bool
+
+    @property
+    def scale(self) -> float:
+        """X11 reports no density, so the lettering also grows with the window."""
+        return max(self.density, self.size[1] / 800)
+
+    def slider_boxes(self) -> dict[int, pygame.Rect]:
+        """Where each slider is, in pixels. If there are too many, those round the chosen one."""
+        scale = self.scale
+        room = max(int((self.size[1] / scale - 4 * _MARGIN) // _SLIDER_HEIGHT), 1)
+        first = self.chosen // room * room
+        left = self.size[0] - (_MARGIN + _PADDING + _SLIDER_WIDTH) * scale
+        return {
+            index: pygame.Rect(
+                (left, (_MARGIN + 6 + (index - first) * _SLIDER_HEIGHT) * scale),
+                (_SLIDER_WIDTH * scale, _SLIDER_HEIGHT * scale),
+            )
+            for index in range(first, min(first + room, len(self.sliders)))
+        }
+
+
+class Overlay:
+    def __init__(self) -> None:
+        self._font = cache(lambda size: pygame.Font(None, size))
+
+    def draw(self, contents: Contents) -> Array:
+        """(height, width, 4): 8-bit colour as displayed, with alpha."""
+        self._scale = contents.scale
+        self._sheet = pygame.Surface(contents.size, pygame.SRCALPHA)
+        mode = "orbiting" if contents.is_orbiting else "walking"
+        status = self._text(f"{contents.rate}   {mode}   H for help", _DIM)
+        below = self._panel(status.get_rect(topleft=self._inset(0, 0)), _PANEL, status).bottom
+        if contents.shows_help:
+            self._help((_ORBITING if contents.is_orbiting else _WALKING) + _ALWAYS, below)
+        self._sliders(contents)
+        if contents.message:
+            width = contents.size[0] - 2 * self._inset(0, 0)[0]
+            text = self._text(contents.message[:600], _INK, max(width, 1))
+            left, margin = self._inset(0, 0)
+            box = text.get_rect(bottomleft=(left, contents.size[1] - margin))
+            self._panel(box, _ALARM if contents.is_error else _PANEL, text)
+        data = pygame.image.tobytes(self._sheet, "RGBA")
+        return np.frombuffer(data, np.uint8).reshape(contents.size[1], -1, 4)
+
+    def _inset(self, left: int, top: int) -> tuple[int, int]:
+        step = round((_MARGIN + _PADDING) * self._scale)
+        return left + step, top + step
+
+    def _text(self, words: str, color: tuple[int, ...], width: int = 0) -> pygame.Surface:
+        printable = "".join(letter if letter.isprintable() else " " for letter in words)
+        return self._font(round(20 * self._scale)).render(printable, True, color, None, width)
+
+    def _panel(
+        self, inside: pygame.Rect, color: tuple[int, ...], text: pygame.Surface | None = None
+    ) -> pygame.Rect:
+        box = inside.inflate(2 * _PADDING * self._scale, 1.4 * _PADDING * self._scale)
+        pygame.draw.rect(self._sheet, color, box, border_radius=round(6 * self._scale))
+        if text:
+            self._sheet.blit(text, inside)
+        return box
+
+    def _help(self, lines: list[tuple[str, str]], below: int) -> None:
+        rows = [(self._text(keys, _ACCENT), self._text(effect, _INK)) for keys, effect in lines]
+        column = max(keys.width for keys, _ in rows) + 14 * self._scale
+        width, step = column + max(effect.width for _, effect in rows), _LINE * self._scale
+        left, top = self._inset(0, below)
+        self._panel(pygame.Rect(left, top, width, step * (len(rows) - 0.25)), _PANEL)
+        for index, (keys, effect) in enumerate(rows):
+            self._sheet.blit(keys, (left, top + index * step))
+            self._sheet.blit(effect, (left + column, top + index * step))
+
+    def _sliders(self, contents: Contents) -> None:
+        boxes, scale = contents.slider_boxes(), self._scale
+        if not boxes:
+            return
+        first, *others = boxes.values()
+        self._panel(first.unionall(others).inflate(0, -2 * scale), _PANEL)
+        for index, box in boxes.items():
+            slider, value = contents.sliders[index]
+            color = _ACCENT if index == contents.chosen else _DIM
+            number = self._text(f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}", color)
+            top = box.top + 4 * scale
+            room = (0, 0, box.width - number.width - 8 * scale, box.height)
+            self._sheet.blit(self._text(slider.name[:80], _INK), (box.left, top), room)
+            self._sheet.blit(number, (box.right - number.width, top))
+            track = pygame.Rect(box.left, box.top + 26 * scale, box.width, 4 * scale)
+            pygame.draw.rect(self._sheet, (90, 96, 110), track, border_radius=2)
+            track.width = round(box.width * (value - slider.min) / (slider.max - slider.min))
+            pygame.draw.rect(self._sheet, color, track, border_radius=2)
+            pygame.draw.aacircle(self._sheet, color, track.midright, 6 * scale)

@@ -1,0 +1,130 @@
+"""The window itself, through SDL: its size in real pixels, and getting a frame onto it."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+from typing import Any, Self
+
+import pygame
+
+from enfilade.errors import DeviceError
+from enfilade.gpu.adapters import chosen_adapter, quiet_drivers
+from enfilade.gpu.descriptors import RenderPass, Texture, View
+from enfilade.gpu.runner import Runner
+from enfilade.gpu.surface import Surface
+
+_NO_DISPLAY = (
+    "There is no display to open a window on. "
+    "To make a picture instead, use `enfilade render SCENE -o picture.png`."
+)
+_PLATFORMS = {1: "windows", 2: "x11", 4: "cocoa", 6: "wayland"}  # SDL_SYSWM_TYPE
+
+
+class _WindowManagerInfo(ctypes.Structure):
+    """SDL_SysWMinfo. On Linux the handles are the display and the window; elsewhere, the window."""
+
+    _fields_ = (
+        ("version", ctypes.c_uint8 * 3),
+        ("subsystem", ctypes.c_int),
+        ("handles", ctypes.c_void_p * 16),
+    )
+
+
+class Screen:
+    def __init__(self, title: str, size: tuple[int, int] | None) -> None:
+        os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # points and pixels, as on macOS
+        os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
+        try:
+            with quiet_drivers():
+                pygame.display.init()
+        except pygame.error:
+            raise DeviceError(_NO_DISPLAY) from None
+        if pygame.display.get_driver() in ("offscreen", "dummy", "evdev"):
+            pygame.display.quit()
+            raise DeviceError(_NO_DISPLAY)
+        if pygame.display.get_driver() == "x11":
+            # SDL would otherwise start OpenGL on the window, and wgpu abort when it came to it.
+            os.environ["SDL_FRAMEBUFFER_ACCELERATION"] = "0"
+        pygame.font.init()
+        adapter = chosen_adapter()
+
+        size = size or _default_size(adapter.is_software)
+        self._window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
+        self._window.minimum_size = (min(size[0], 160), min(size[1], 90))
+        # pygame does not pass on a window's size in pixels or its display, but its SDL will.
+        windows_dll = Path(pygame.__file__).with_name("SDL2.dll")
+        self._sdl = ctypes.CDLL(
+            str(windows_dll if sys.platform == "win32" else pygame.base.__file__)
+        )
+        self._sdl.SDL_GetWindowFromID.restype = ctypes.c_void_p
+        self._pointer = ctypes.c_void_p(self._sdl.SDL_GetWindowFromID(self._window.id))
+
+        handles = self._handles()
+        self._surface = (
+            Surface.open(handles, self.size) if handles and adapter.can_present else None
+        )
+        format = self._surface.format if self._surface else "rgba8unorm"
+        self.target = View(Texture(format, "RENDER_ATTACHMENT|COPY_SRC", None))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._surface:
+            self._surface.close()
+        self._window.destroy()
+        pygame.display.quit()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In real pixels, of which a dense display has several to a point."""
+        width, height = ctypes.c_int(), ctypes.c_int()
+        self._sdl.SDL_GetWindowSizeInPixels(
+            self._pointer, ctypes.byref(width), ctypes.byref(height)
+        )
+        return max(width.value, 1), max(height.value, 1)
+
+    @property
+    def density(self) -> float:
+        """Pixels to a point. The mouse is measured in points."""
+        return self.size[0] / max(self._window.size[0], 1)
+
+    @property
+    def how(self) -> str:
+        return "straight to the screen" if self._surface else "by copying frames"
+
+    def capture_mouse(self, is_captured: bool) -> None:
+        self._window.grab_mouse = is_captured
+        pygame.mouse.set_relative_mode(is_captured)
+
+    def show(self, runner: Runner, last_pass: RenderPass, size: tuple[int, int]) -> None:
+        """Run the pass that draws to `target`, and put the result on the screen."""
+        if self._surface is None:
+            runner.run([last_pass])
+            frame = pygame.image.frombuffer(
+                runner.read_texture(self.target.texture).data, size, "RGBX"
+            )
+            self._window.get_surface().blit(frame)
+            self._window.flip()
+        elif (view := self._surface.next_view(size)) is not None:
+            runner.stand_in(self.target, view)
+            runner.run([last_pass])
+            self._surface.present()
+
+    def _handles(self) -> dict[str, Any] | None:
+        info = _WindowManagerInfo()
+        self._sdl.SDL_GetVersion(info.version)
+        if not self._sdl.SDL_GetWindowWMInfo(self._pointer, ctypes.byref(info)):
+            return None
+        platform = _PLATFORMS.get(info.subsystem)
+        if platform in ("x11", "wayland"):
+            return {"platform": platform, "display": info.handles[0], "window": info.handles[1]}
+        return {"window": info.handles[0]} if platform else None
+
+
+def _default_size(is_software: bool) -> tuple[int, int]:
+    """Two thirds of the desktop; less if the processor has to draw every pixel."""
+    width, height = pygame.display.get_desktop_sizes()[0]
+    rows = min(2 * height // 3, width // 2, 540 if is_software else height)
+    return rows * 16 // 9, rows

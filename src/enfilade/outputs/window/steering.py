@@ -1,0 +1,64 @@
+"""How the visitor's pose changes. Angles are in degrees, and distances in metres."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from enfilade.arrays import Array, unit
+from enfilade.scene.camera import Pose
+
+STEEPEST = 89.0
+
+
+def upright(pose: Pose) -> Pose:
+    """The pose without any roll: its `up` becomes the nearest axis."""
+    axis = int(np.abs(pose.up).argmax())
+    return replace(pose, up=np.eye(3)[axis] * np.sign(pose.up[axis]))
+
+
+def _level_axes(pose: Pose) -> tuple[Array, Array]:
+    right = pose.axes()[0]
+    return right, unit(np.cross(pose.up, right))
+
+
+def _sight(pose: Pose, right: float, up: float) -> Array:
+    """The line from the eye to the target, turned to the right and upwards."""
+    side, ahead = _level_axes(pose)
+    pitch = np.degrees(np.arcsin(np.clip(pose.axes()[2] @ pose.up, -1, 1)))
+    pitch, yaw = np.radians([np.clip(pitch + up, -STEEPEST, STEEPEST), right])
+    level = np.cos(yaw) * ahead + np.sin(yaw) * side
+    return pose.distance * (np.cos(pitch) * level + np.sin(pitch) * pose.up)
+
+
+def turned(pose: Pose, right: float, up: float) -> Pose:
+    """Turn the head."""
+    return replace(pose, target=pose.position + _sight(pose, right, up))
+
+
+def circled(pose: Pose, right: float, up: float) -> Pose:
+    """Go round the target, to the right and over it."""
+    return replace(pose, position=pose.target - _sight(pose, -right, -up))
+
+
+def walked(pose: Pose, right: float, up: float, ahead: float) -> Pose:
+    """Take a step. Ahead is level, wherever one looks."""
+    side, forward = _level_axes(pose)
+    return _shifted(pose, right * side + up * pose.up + ahead * forward)
+
+
+def panned(pose: Pose, right: float, up: float) -> Pose:
+    """Slide across the view, by these shares of its height."""
+    side, above, _ = pose.axes()
+    height = pose.height or 2 * pose.distance * pose.tan_half_fov
+    return _shifted(pose, height * (right * side + up * above))
+
+
+def zoomed(pose: Pose, factor: float, home: float) -> Pose:
+    """Multiply the distance to the target, keeping it within a wide range of `home`."""
+    factor = float(np.clip(factor * pose.distance, home / 1000, home * 50)) / pose.distance
+    position = pose.target + factor * (pose.position - pose.target)
+    return replace(pose, position=position, height=pose.height and pose.height * factor)
+
+
+def _shifted(pose: Pose, step: Array) -> Pose:
+    return replace(pose, position=pose.position + step, target=pose.target + step)

@@ -1,0 +1,45 @@
+"""Noticing that a scene's file was saved."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from watchfiles import Change, watch
+
+# A scene file may import its neighbours, and an OBJ file keeps its materials in one.
+_COMPANIONS = {".py": ".py", ".obj": ".mtl", ".gltf": ".bin"}
+
+
+@contextmanager
+def watching(path: Path | None) -> Iterator[Callable[[], bool]]:
+    """Gives a function that says whether the file was saved since it was last asked."""
+    saved, stop = threading.Event(), threading.Event()
+
+    def was_saved() -> bool:
+        answer = saved.is_set()
+        if answer:
+            saved.clear()
+        return answer
+
+    def keep_watch(file: Path) -> None:
+        def matters(_: Change, name: str) -> bool:
+            is_companion = Path(name).suffix.lower() == _COMPANIONS.get(file.suffix.lower())
+            return Path(name) == file or (is_companion and not Path(name).name.startswith("."))
+
+        # Many editors save by replacing the file, so it is the folder that must be watched.
+        with suppress(OSError):
+            for _ in watch(file.parent, watch_filter=matters, stop_event=stop, recursive=False):
+                saved.set()
+
+    thread = (
+        threading.Thread(target=keep_watch, args=[path.resolve()], daemon=True) if path else None
+    )
+    if thread:
+        thread.start()
+    try:
+        yield was_saved
+    finally:
+        stop.set()
+        if thread:
+            thread.join()

@@ -1,0 +1,1 @@
+"""A scene as immutable data. Nothing here knows about a GPU."""

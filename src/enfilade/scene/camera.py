@@ -1,0 +1,100 @@
+"""The camera as the user describes it, and its pose at one moment."""
+
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+
+from enfilade.arrays import Array, length, unit
+from enfilade.errors import SceneError
+from enfilade.maths.expression import Expr, Scalar, Vector, lift
+from enfilade.maths.tape import Tape, record
+from enfilade.maths.values import visitor
+from enfilade.scene import checks
+from enfilade.scene.lights import is_same_point
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """Where the picture is taken from. `fov` is the vertical field of view in degrees.
+
+    Without a `position` the camera frames the whole scene; without a `target` it looks at the
+    scene's centre. An `orthographic` camera shows `height` metres from bottom to top, or else as
+    much as the perspective one would at the target.
+    """
+
+    position: Vector | None = None
+    target: Vector | None = None
+    fov: Scalar = 50.0
+    up: Vector = (0.0, 1.0, 0.0)
+    _: KW_ONLY
+    orthographic: bool = False
+    height: Scalar | None = None
+
+    def __post_init__(self) -> None:
+        checks.settle(
+            self,
+            position=checks.optional(checks.point),
+            target=checks.optional(checks.point),
+            fov=checks.Numbers("between 0 and 180 degrees", low=0, high=180, open_ended=True),
+            up=checks.direction,
+            orthographic=checks.flag,
+            height=checks.optional(checks.length),
+        )
+        if is_same_point(self.position, self.target):
+            raise SceneError(f"Camera sits on its target, {self.target}. Move one of them.")
+        if self.height is not None and not self.orthographic:
+            raise SceneError("Only an orthographic Camera has a height. Add orthographic=True.")
+        if any(visitor.inputs <= value.inputs for value in self.expressions()):
+            raise SceneError("Camera cannot depend on `visitor`, which is where the camera is.")
+
+    def expressions(self) -> list[Expr]:
+        values = (self.position, self.target, self.up, self.fov, self.height)
+        return [lift(0.0 if value is None else value) for value in values]
+
+    def tape(self) -> Tape:
+        """Computes the arguments of `Pose.of`."""
+        return record([*self.expressions(), lift(self.orthographic)])
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """A camera with every expression worked out."""
+
+    position: Array
+    target: Array
+    up: Array
+    fov: float
+    height: float | None = None  # of an orthographic view; None for perspective
+
+    @staticmethod
+    def of(
+        position: Array, target: Array, up: Array, fov: Array, height: Array, orthographic: Array
+    ) -> "Pose":
+        distance = float(length(target - position))
+        if not 0 < distance < np.inf:
+            raise SceneError(
+                f"The camera at {position.tolist()} cannot look at {target.tolist()}. "
+                "Keep its position and its target finite and apart."
+            )
+        if not 0 < fov[0] < 180:
+            raise SceneError(f"Camera fov must stay between 0 and 180 degrees, got {fov[0]:g}.")
+        shown = float(height[0]) or 2 * distance * float(np.tan(np.radians(fov[0]) / 2))
+        return Pose(position, target, up, float(fov[0]), shown if orthographic[0] else None)
+
+    @property
+    def distance(self) -> float:
+        return float(length(self.target - self.position))
+
+    @property
+    def tan_half_fov(self) -> float:
+        return float(np.tan(np.radians(self.fov) / 2))
+
+    def axes(self) -> tuple[Array, Array, Array]:
+        """Unit vectors to the right, upwards and forwards."""
+        forward = unit(self.target - self.position)
+        right = np.cross(forward, unit(self.up))
+        if length(right) < 1e-9:  # looking along `up`: as if one had tilted one's head to it
+            right = np.eye(3)[0 if abs(forward[0]) < 0.9 else 2]
+            right = right - forward * (right @ forward)
+        right = unit(right)
+        return right, np.cross(right, forward), forward

@@ -1,0 +1,135 @@
+"""Checks that catch a mistake at the line that makes it.
+
+Each takes a value and what to call it in a message, and returns the value in its stored form: a
+float, a tuple of floats, or an expression.
+"""
+
+import math
+import reprlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from enfilade.errors import SceneError, suggest
+from enfilade.maths.expression import Expr, lift
+from enfilade.maths.functions import vec3
+
+Check = Callable[[Any, str], Any]
+
+
+def settle(owner: object, **checks: Check) -> None:
+    """Check the named fields of a frozen dataclass, and store what the checks return."""
+    for name, check in checks.items():
+        value = check(getattr(owner, name), f"{type(owner).__name__} {name}")
+        object.__setattr__(owner, name, value)
+
+
+def shown(value: Any) -> str:
+    """A value as a message quotes it: on one short line."""
+    if isinstance(value, type):
+        return f"the class {value.__name__} (call it: {value.__name__}())"
+    if isinstance(value, Expr):
+        return repr(stored(value))
+    if hasattr(value, "__dataclass_fields__"):
+        return f"a {type(value).__name__}"
+    return " ".join(reprlib.repr(value).split())
+
+
+def stored(expression: Expr) -> float | tuple[float, ...] | Expr:
+    if not expression.is_constant:
+        return expression
+    return float(expression) if expression.size == 1 else tuple(expression.data.tolist())
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A check for a number or a vector. Limits are checked where the value is constant."""
+
+    wanted: str
+    sizes: tuple[int, ...] = (1,)
+    low: float = -math.inf
+    high: float = math.inf
+    open_ended: bool = False  # the limits themselves are not allowed
+    on_surface: bool = False  # it may depend on the point being shaded
+    fixed: bool = False  # it may not be an expression
+
+    def __call__(self, value: Any, what: str) -> Any:
+        try:
+            expression = lift(value)
+        except SceneError:
+            expression = None
+        if expression is None or not self._accepts(expression):
+            raise SceneError(f"{what} must be {self.wanted}, got {shown(value)}.")
+        if not self.on_surface and any(name.startswith("s.") for name, *_ in expression.inputs):
+            raise SceneError(f"{what} cannot depend on a point of a surface.")
+        return stored(expression)
+
+    def _accepts(self, expression: Expr) -> bool:
+        if expression.size not in self.sizes or not expression.is_constant:
+            return expression.size in self.sizes and not self.fixed
+        least, most = min(expression.data), max(expression.data)
+        if self.open_ended:
+            return self.low < least and most < self.high
+        return self.low <= least and most <= self.high
+
+
+point = Numbers("three finite numbers (x, y, z)", sizes=(3,))
+angles = Numbers("three angles in degrees, about x, y and z", sizes=(3,))
+length = Numbers("a positive number of metres", low=0, open_ended=True)
+not_negative = Numbers("a number, 0 or more", low=0)
+fraction = Numbers("a number from 0 to 1", low=0, high=1)
+
+
+def direction(value: Any, what: str) -> Any:
+    checked = point(value, what)
+    if isinstance(checked, tuple) and not any(checked):
+        raise SceneError(f"{what} cannot be (0, 0, 0), which points nowhere.")
+    return checked
+
+
+def scale(value: Any, what: str) -> Any:
+    checked = Numbers("a number, or three for x, y and z", sizes=(1, 3))(value, what)
+    if not isinstance(checked, Expr) and not np.all(vec3(checked).data):
+        raise SceneError(f"{what} cannot be zero, got {shown(value)}.")
+    return checked
+
+
+def flag(value: Any, what: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise SceneError(f"{what} must be True or False, got {shown(value)}.")
+    return bool(value)
+
+
+def whole(low: int, high: int) -> Check:
+    def check(value: Any, what: str) -> int:
+        if not isinstance(value, int | np.integer) or not low <= value <= high:
+            raise SceneError(
+                f"{what} must be a whole number from {low} to {high:,}, got {shown(value)}."
+            )
+        return int(value)
+
+    return check
+
+
+def one_of(*choices: str) -> Check:
+    def check(value: Any, what: str) -> str:
+        if not isinstance(value, str) or value not in choices:
+            raise SceneError(f"{what} cannot be {shown(value)}. {suggest(value, choices)}")
+        return value
+
+    return check
+
+
+def instance(kind: type, example: str) -> Check:
+    def check(value: Any, what: str) -> Any:
+        if not isinstance(value, kind):
+            raise SceneError(f"{what} must be {example}, got {shown(value)}.")
+        return value
+
+    return check
+
+
+def optional(check: Check) -> Check:
+    return lambda value, what: None if value is None else check(value, what)

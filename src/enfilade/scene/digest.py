@@ -1,0 +1,37 @@
+"""A hash of what a scene holds, the same in every process and on every machine."""
+
+import hashlib
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from enfilade.maths.expression import Expr
+from enfilade.maths.tape import record
+
+
+def digest(root: object) -> str:
+    known: dict[int, tuple[Any, bytes]] = {}  # shared parts are hashed once; kept, so ids are too
+
+    def hashed(value: Any) -> bytes:
+        if id(value) in known:
+            return known[id(value)][1]
+        state = hashlib.sha256()
+        parts: list[Any] = []
+        if isinstance(value, Expr):
+            parts = [*record([value]).steps, *sorted(value.inputs, key=lambda given: given.name)]
+        elif isinstance(value, np.ndarray):
+            parts = [value.dtype.str, value.shape]
+            state.update(np.ascontiguousarray(value).data)
+        elif is_dataclass(value):
+            parts = [type(value).__name__, *(getattr(value, f.name) for f in fields(value))]
+        elif isinstance(value, tuple):
+            parts = list(value)
+        else:
+            state.update(ascii(value).encode())
+        for part in parts:
+            state.update(hashed(part))
+        known[id(value)] = value, state.digest()
+        return state.digest()
+
+    return hashed(root).hex()

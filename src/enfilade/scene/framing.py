@@ -1,0 +1,128 @@
+"""A camera for a scene that has none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from enfilade.arrays import Array, length, transformed, unit
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, lift
+from enfilade.maths.operations import to_matrices
+from enfilade.maths.tape import evaluate
+from enfilade.scene import motion
+from enfilade.scene.camera import Camera, Pose
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.nodes import Bounds, Object
+from enfilade.scene.shapes import Plane, Sphere
+
+DEFAULT_CAMERA = Camera(fov=30)  # a long lens, which does not distort
+FILL = 0.84  # the share of the frame that the scene takes up
+_MOST_POINTS = 1_000_000
+
+
+def framed(
+    camera: Camera,
+    objects: Sequence[tuple[Object, Expr]],
+    aspect: float,
+    defaults: dict[str, float],
+) -> Camera:
+    """The camera with its position and target filled in. It is the same at every time."""
+    if camera.position is not None and camera.target is not None:
+        return camera
+    moments = [defaults | {"time": time, "visitor": (0, 0, 0)} for time in motion.SOON]
+    points = _outline(objects, moments)
+    box = Bounds.around(points)
+    if camera.position is not None:
+        on_it = np.array_equal(evaluate(lift(camera.position), moments[0]), box.center)
+        return replace(camera, target=box.center - (0, 0, on_it))
+
+    up, fov = (evaluate(lift(value), moments[0]) for value in (camera.up, camera.fov))
+    pose = Pose(_best_side(box.size), np.zeros(3), up, float(fov[0]))
+    if camera.target is not None:  # a given target stays in the middle of the picture
+        middle = evaluate(lift(camera.target), moments[0])
+        points = np.concatenate([points, 2 * middle - points])
+    position, target, height = fit(points, pose, aspect, camera.orthographic)
+    if camera.target is not None:
+        back = pose.axes()[2] * -length(target - position)
+        position, target = lift(camera.target) + back, camera.target
+    if camera.orthographic and camera.height is None:
+        camera = replace(camera, height=height)
+    return replace(camera, position=position, target=target)
+
+
+def fit(points: Array, pose: Pose, aspect: float, orthographic: bool) -> tuple[Any, Any, float]:
+    """The position, target and orthographic height at which a view this way holds the points."""
+    axes = np.array(pose.axes())
+    center = Bounds.around(points).center
+    seen = (points - center) @ axes.T
+    across, depth = seen[:, :2], seen[:, 2:]
+    radius = float(length(seen).max())
+
+    # Slide each side of the view's pyramid in until it touches a point. Opposite sides then meet
+    # at the nearest place from which all the points can be seen.
+    slope = FILL * pose.tan_half_fov * np.array([aspect, 1])
+    lean = 0 if orthographic else slope * depth
+    high, low = (across - lean).max(axis=0), (across + lean).min(axis=0)
+    back = max(float(((high - low) / (2 * slope)).max()), 1.2 * radius)
+    target = center + (high + low) / 2 @ axes[:2]
+    height = float(((high - low) / (aspect, 1)).max() / FILL)
+    return target - back * axes[2], target, max(height, radius * 1e-3)
+
+
+def _best_side(size: Array) -> Array:
+    """The direction to look from: a three-quarter view, turned to face a flat thing."""
+    is_flat = size < 0.15 * np.median(size)
+    azimuth = np.radians(70 if is_flat[0] else 18 if is_flat[2] else 30)
+    elevation = np.radians(48 if is_flat[1] else 12 if is_flat.any() else 20)
+    return unit(np.array([np.sin(azimuth), np.tan(elevation), np.cos(azimuth)]))
+
+
+def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any]]) -> Array:
+    """Points that surround the objects wherever they go in the first seconds."""
+    finite = [(thing, matrix) for thing, matrix in objects if not isinstance(thing.shape, Plane)]
+    if not finite:
+        return corners(np.array([(-1.0, 0, -1), (1, 1, 1)]))
+    placed = [matrices.compose(matrix, thing.local_from_mesh) for thing, matrix in finite]
+    poses = to_matrices(motion.sample(placed, moments))
+
+    # A ball hundreds of times the size of all else is the ground.
+    sizes = np.nan_to_num(length(poses[0, :, :3, :3]).max(axis=1))
+    sizes *= [np.ptp(thing.shape.mesh.box, axis=0).max() for thing, _ in finite]
+    ground = int(sizes.argmax())
+    if len(finite) > 1 and isinstance(finite[ground][0].shape, Sphere):
+        others = np.delete(poses[0, :, :3, 3], ground, axis=0)
+        is_ground = sizes[ground] > 100 * (np.sort(sizes)[-2] + np.ptp(others, axis=0).max())
+        ground = ground if is_ground else -1
+    else:
+        ground = -1
+
+    by_mesh: dict[Mesh, list[int]] = {}
+    for index, (thing, _) in enumerate(finite):
+        if index != ground:
+            by_mesh.setdefault(thing.shape.mesh, []).append(index)
+    each = _MOST_POINTS // (len(poses) * len(finite))
+    clouds = [transformed(poses[:, users], _hull(mesh, each)) for mesh, users in by_mesh.items()]
+    points = np.concatenate([cloud.reshape(-1, 3) for cloud in clouds])
+    points = points[np.isfinite(points).all(axis=1)]
+    if not len(points) or not np.ptp(points, axis=0).any():
+        return corners(np.array([(-1.0,) * 3, (1.0,) * 3])) + points[:1].sum(axis=0)
+    return points
+
+
+def _hull(mesh: Mesh, most: int) -> Array:
+    """About `most` points that stand for a mesh."""
+    vertices = mesh.used_vertices
+    if len(vertices) <= most:
+        return vertices
+    if most < 200:
+        return corners(mesh.box)
+    extremes = vertices[[*vertices.argmin(axis=0), *vertices.argmax(axis=0)]]
+    return np.concatenate([extremes, vertices[:: len(vertices) // most + 1]])
+
+
+def corners(box: Array) -> Array:
+    """The eight corners of a box that is given by its low and its high one."""
+    return np.array(list(product(*box.T)))

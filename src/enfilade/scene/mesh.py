@@ -1,0 +1,161 @@
+"""The base of all shapes, and the triangle mesh that any of them can be drawn as."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from enfilade.arrays import Array, length, number_rows
+from enfilade.errors import SceneError
+from enfilade.maths.expression import Value
+from enfilade.scene import checks
+from enfilade.scene.normals import smooth_normals
+from enfilade.scene.polygons import triangulate
+
+MOST_TRIANGLES = 16_000_000  # in a scene's distinct meshes together; instances are free
+
+
+class Shape:
+    """A mesh and a stretch along each axis. Shapes of one kind share the mesh, at any size."""
+
+    @property
+    def mesh(self) -> Mesh:
+        raise NotImplementedError
+
+    @property
+    def stretch(self) -> Value:
+        return 1.0
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Mesh(Shape):
+    """Triangles: `vertices` (n, 3) and `faces` (m, 3), anticlockwise when seen from the front.
+
+    Faces with more corners are cut into triangles. `normals`, `uvs` and linear RGB `colors` have
+    one row a vertex. Without normals the faces are flat; see `smoothed`. Colours multiply the
+    material's.
+    """
+
+    vertices: Array
+    faces: Array
+    normals: Array | None
+    uvs: Array | None
+    _: KW_ONLY
+    colors: Array | None
+
+    def __init__(
+        self,
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        *,
+        colors: ArrayLike | None = None,
+    ) -> None:
+        points = _rows(vertices, "vertices", 3, np.float64)
+        arrays = {"vertices": points, "faces": _faces(faces, points)}
+        for name, given, width in (("normals", normals, 3), ("uvs", uvs, 2), ("colors", colors, 3)):
+            if given is not None:
+                arrays[name] = _rows(given, name, width, np.float32)
+                if len(arrays[name]) != len(points):
+                    raise SceneError(
+                        f"Mesh has {len(points)} vertices but {len(arrays[name])} {name}. "
+                        "Give one for each vertex."
+                    )
+        for array in arrays.values():
+            array.flags.writeable = False
+        self.__dict__.update({"normals": None, "uvs": None, "colors": None} | arrays)
+
+    def __repr__(self) -> str:
+        return f"<Mesh of {len(self.faces):,} triangles>"
+
+    @property
+    def mesh(self) -> Mesh:
+        return self
+
+    @cached_property
+    def used_vertices(self) -> Array:
+        """The vertices that some face uses."""
+        used = np.zeros(len(self.vertices), bool)
+        used[self.faces] = True
+        return self.vertices if used.all() else self.vertices[used]
+
+    @cached_property
+    def box(self) -> Array:
+        """(2, 3): the low and the high corner of the box round the faces."""
+        return np.stack([self.used_vertices.min(axis=0), self.used_vertices.max(axis=0)])
+
+    def face_vectors(self) -> Array:
+        """(m, 3): each face's normal, as long as the face is large."""
+        a, b, c = (self.vertices[self.faces[:, corner]] for corner in range(3))
+        return np.cross(b - a, c - a) / 2
+
+    def face_areas(self) -> Array:
+        return length(self.face_vectors())
+
+    def smoothed(self, crease: float | None = None) -> Mesh:
+        """This mesh with smooth normals, except at edges that bend by `crease` degrees or more.
+
+        Left out, the angle is 40 degrees among flat faces and up to 85 on a curved surface.
+        """
+        angle = checks.Numbers("an angle from 0 to 180 degrees", low=0, high=180, fixed=True)
+        crease = checks.optional(angle)(crease, "The crease")
+        normals, normal_of = smooth_normals(self.vertices, self.faces, crease)
+        # Only what differs from corner to corner keeps the corners of one fan apart.
+        carried = [array for array in (self.uvs, self.colors) if array is not None]
+        corners = self.faces.ravel()
+        kept, faces = number_rows(normal_of.ravel(), *([corners] if carried else []))
+        source = corners[kept]
+        return Mesh(
+            self.vertices[source],
+            faces.reshape(-1, 3),
+            normals[normal_of.ravel()[kept]],
+            None if self.uvs is None else self.uvs[source],
+            colors=None if self.colors is None else self.colors[source],
+        )
+
+
+def _rows(given: ArrayLike, name: str, width: int, kind: Any) -> Array:
+    try:
+        with np.errstate(over="ignore"):
+            array = np.array(given, kind)
+    except (TypeError, ValueError):
+        raise SceneError(f"Mesh {name} must be an (n, {width}) array of numbers.") from None
+    if array.ndim != 2 or array.shape[1] != width:
+        raise SceneError(f"Mesh {name} must be an (n, {width}) array, got shape {array.shape}.")
+    finite = np.abs(array) < 1e30
+    if not finite.all():
+        row = int(np.argmin(finite.all(axis=1)))
+        raise SceneError(f"Mesh {name} must be finite, but row {row} is {array[row].tolist()}.")
+    return array
+
+
+def _faces(given: Any, vertices: Array) -> Array:
+    try:
+        if isinstance(given, np.ndarray) and given.ndim == 2:
+            corners, counts = given.ravel(), np.full(len(given), given.shape[1])
+        else:
+            corners, counts = np.concatenate(given), np.array([len(face) for face in given])
+    except (TypeError, ValueError):
+        corners = counts = np.zeros(0)
+    if not len(counts) or counts.min() < 3 or corners.dtype.kind not in "iu" or corners.ndim != 1:
+        raise SceneError(
+            "Mesh faces must be one or more rows of at least three whole numbers, "
+            f"as in [(0, 1, 2)], got {checks.shown(given)}."
+        )
+    wrong = (corners < 0) | (corners >= len(vertices))
+    if wrong.any():
+        face = int(np.searchsorted(np.cumsum(counts), wrong.argmax(), side="right"))
+        raise SceneError(
+            f"Mesh face {face} uses vertex {corners[wrong.argmax()]}, "
+            f"but the vertices are numbered from 0 to {len(vertices) - 1}."
+        )
+    if (count := len(corners) - 2 * len(counts)) > MOST_TRIANGLES:
+        raise SceneError(f"A mesh can have {MOST_TRIANGLES:,} triangles, got {count:,}.")
+    if counts.max() > 3:
+        corners = corners[triangulate(vertices[corners], counts)[0]]
+    return corners.astype(np.int32).reshape(-1, 3)

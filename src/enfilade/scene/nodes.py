@@ -1,0 +1,238 @@
+"""Objects, and groups that move them together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from enfilade.arrays import Array, length, transformed
+from enfilade.errors import SceneError
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, Value, Vector
+from enfilade.maths.operations import to_matrices
+from enfilade.maths.tape import evaluate
+from enfilade.scene import checks
+from enfilade.scene.lights import Light
+from enfilade.scene.materials import Diffuse, Material
+from enfilade.scene.mesh import Shape
+from enfilade.scene.shapes import Plane, Sphere
+
+MOST_NODES = 1_000_000  # objects and lights, counting a group each time that it is used
+DEEPEST_NESTING = 100
+FAR = 256.0  # metres from the origin at which float32 begins to lose digits that can be seen
+_ORIGIN = (0.0, 0.0, 0.0)
+
+
+class Bounds(NamedTuple):
+    """A box along the axes."""
+
+    low: Array
+    high: Array
+
+    @property
+    def size(self) -> Array:
+        return self.high - self.low
+
+    @property
+    def center(self) -> Array:
+        return (self.low + self.high) / 2
+
+    @staticmethod
+    def around(points: Array) -> Bounds:
+        points = points.reshape(-1, 3)
+        return Bounds(points.min(axis=0), points.max(axis=0))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Node:
+    """Something placed in its parent's space: scaled, then turned, then moved.
+
+    `rotation` is in degrees, about the fixed x, then y, then z axis.
+    """
+
+    position: Vector = _ORIGIN
+    rotation: Vector = _ORIGIN
+    scale: Value = 1.0
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        checks.settle(
+            self,
+            position=checks.point,
+            rotation=checks.angles,
+            scale=checks.scale,
+            name=checks.instance(str, "text"),
+        )
+
+    @cached_property
+    def parent_from_local(self) -> Expr:
+        place = (self.position, self.rotation, self.scale)
+        if not any(isinstance(part, Expr) for part in place) and place == (_ORIGIN, _ORIGIN, 1):
+            return matrices.IDENTITY
+        if isinstance(self.position, tuple) and max(map(abs, self.position)) > FAR:
+            # Kept apart from what moves, a far position is subtracted from the camera's in float64.
+            turned = matrices.placement(0, self.rotation, self.scale)
+            return matrices.compose(matrices.placement(self.position), turned)
+        return matrices.placement(*place)
+
+    @property
+    def bounds(self) -> Bounds:
+        """The box round it in its parent's space, at time 0. Endless planes are left out."""
+        points = [extreme_points(shape, matrix) for shape, matrix in self._shapes_at(0.0)]
+        if not points:
+            raise SceneError(f"This {type(self).__name__} has no bounds: it holds nothing finite.")
+        return Bounds.around(np.array(points))
+
+    def fitted(self, size: float = 1.0) -> Group:
+        """This node centred on the origin, and scaled so that its longest side is `size`."""
+        low, high = self.bounds
+        if not (high > low).any():
+            raise SceneError(f"This {type(self).__name__} is a single point and cannot be fitted.")
+        factor = checks.length(size, "The size to fit") / float((high - low).max())
+        return Group(Group(self, position=-(low + high) / 2), scale=factor)
+
+    def triangles(self, time: float = 0.0) -> Array:
+        """(n, 3, 3): the corners of all its triangles, in its parent's space."""
+        parts = [np.zeros((0, 3, 3))]
+        for shape, matrix in self._shapes_at(time):
+            winding = 1 if np.linalg.det(matrix) >= 0 else -1
+            parts.append(transformed(matrix, shape.mesh.vertices)[shape.mesh.faces[:, ::winding]])
+        return np.concatenate(parts)
+
+    def _shapes_at(self, time: float) -> Iterator[tuple[Shape, Array]]:
+        """Each finite shape, with the matrix that places its mesh. Sliders are at their defaults."""
+        for leaf, parent_from_leaf in leaves([self]):
+            if isinstance(leaf, Object) and not isinstance(leaf.shape, Plane):
+                placed = matrices.compose(parent_from_leaf, leaf.local_from_mesh)
+                values: dict[str, Any] = {given.name: given.default for given in placed.inputs}
+                values |= {"time": time, "visitor": _ORIGIN}
+                yield leaf.shape, to_matrices(evaluate(placed, values))
+
+
+@dataclass(frozen=True, eq=False)
+class Object(Node):
+    """A shape with a material. With `shadows=False` it casts none."""
+
+    shape: Shape
+    material: Material = field(default=Diffuse())
+    _: KW_ONLY
+    shadows: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.shape, Node):
+            raise SceneError(
+                "A model or group is placed with Group(node, position=...), not with Object. "
+                "To change a model's material, write load(path, material=...)."
+            )
+        checks.settle(
+            self,
+            shape=checks.instance(Shape, "a shape, such as Sphere()"),
+            material=checks.instance(Material, 'a material, such as Diffuse("red")'),
+            shadows=checks.flag,
+        )
+
+    @cached_property
+    def local_from_mesh(self) -> Expr:
+        stretch = self.shape.stretch
+        if isinstance(stretch, float) and stretch == 1:
+            return matrices.IDENTITY
+        return matrices.placement(scale=stretch)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Group(Node):
+    """Objects, lights and groups that move as one. One node may stand in many groups.
+
+    An affine 4×4 `matrix` is applied before the scale, rotation and position.
+    """
+
+    nodes: tuple[Node | Light, ...]
+    matrix: Array | None
+    count: int = field(repr=False)  # of the objects and lights in it, at any depth
+    depth: int = field(repr=False)
+
+    def __init__(
+        self,
+        *nodes: Node | Light | Iterable[Node | Light],
+        position: Vector = _ORIGIN,
+        rotation: Vector = _ORIGIN,
+        scale: Value = 1.0,
+        matrix: ArrayLike | None = None,
+        name: str = "",
+    ) -> None:
+        super().__init__(position=position, rotation=rotation, scale=scale, name=name)
+        children = checked_nodes(nodes, "Group")
+        depth = 1 + max((node.depth for node in children if isinstance(node, Group)), default=0)
+        if depth > DEEPEST_NESTING:
+            raise SceneError(f"Groups can be nested {DEEPEST_NESTING} deep, and no deeper.")
+        self.__dict__.update(nodes=children, matrix=matrix, count=_count(children), depth=depth)
+        checks.settle(self, matrix=checks.optional(_affine))
+
+    @cached_property
+    def parent_from_local(self) -> Expr:
+        first = matrices.IDENTITY if self.matrix is None else matrices.matrix(self.matrix)
+        return matrices.compose(super().parent_from_local, first)
+
+
+def _affine(value: Any, what: str) -> Array:
+    try:
+        matrix = np.array(value, float)
+    except (TypeError, ValueError):
+        matrix = np.zeros(0)
+    if matrix.shape != (4, 4) or not np.isfinite(matrix).all() or any(matrix[3] != (0, 0, 0, 1)):
+        raise SceneError(f"{what} must be 4×4 and finite, with (0, 0, 0, 1) as its last row.")
+    matrix.flags.writeable = False
+    return matrix
+
+
+def _count(nodes: Sequence[Node | Light]) -> int:
+    return sum(node.count if isinstance(node, Group) else 1 for node in nodes)
+
+
+def checked_nodes(given: Iterable[Any], owner: str) -> tuple[Node | Light, ...]:
+    """The nodes passed to a group or a scene, with lists of nodes opened up."""
+    nodes: list[Node | Light] = []
+    for entry in given:
+        for node in entry if isinstance(entry, list | tuple | Iterator) else [entry]:
+            if not isinstance(node, Node | Light):
+                hints = {
+                    "Camera": " Pass it as Scene(..., camera=...).",
+                    "str": " Open a model with load(path).",
+                }
+                hint = " Wrap it: Object(shape, material)." if isinstance(node, Shape) else ""
+                raise SceneError(
+                    f"A {owner} holds objects, groups and lights, got {checks.shown(node)}."
+                    + hints.get(type(node).__name__, hint)
+                )
+            nodes.append(node)
+    if (count := _count(nodes)) > MOST_NODES:
+        raise SceneError(f"A {owner} can hold {MOST_NODES:,} objects and lights, got {count:,}.")
+    return tuple(nodes)
+
+
+def leaves(
+    nodes: Sequence[Node | Light], outer_from_parent: Expr = matrices.IDENTITY
+) -> Iterator[tuple[Object | Light, Expr]]:
+    """Every object and light under the nodes, with the matrix from its space to the outer one."""
+    for node in nodes:
+        if isinstance(node, Light):
+            yield node, outer_from_parent
+            continue
+        outer_from_local = matrices.compose(outer_from_parent, node.parent_from_local)
+        if isinstance(node, Group):
+            yield from leaves(node.nodes, outer_from_local)
+        elif isinstance(node, Object):
+            yield node, outer_from_local
+
+
+def extreme_points(shape: Shape, matrix: Array) -> Array:
+    """(2, 3): the corners of the tightest box round a shape whose mesh the matrix places."""
+    if isinstance(shape, Sphere):
+        return matrix[:3, 3] + np.outer([-1, 1], length(matrix[:3, :3]))
+    return np.array(Bounds.around(transformed(matrix, shape.mesh.used_vertices)))

@@ -1,0 +1,93 @@
+"""Lights for a scene that has none, and a photographer's studio for a lone model."""
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array, unit
+from enfilade.maths.expression import Expr
+from enfilade.scene import checks
+from enfilade.scene.camera import Camera
+from enfilade.scene.framing import FILL
+from enfilade.scene.lights import SunLight
+from enfilade.scene.materials import Emissive, Phong, SurfacePoint
+from enfilade.scene.nodes import Bounds, Group, Node, Object, leaves
+from enfilade.scene.scene import Scene
+from enfilade.scene.shapes import Plane
+
+AMBIENT = (0.17, 0.18, 0.21)
+_HORIZON = (0.17, 0.21, 0.28)
+_FLOOR = (0.46, 0.48, 0.52)
+
+
+def backdrop(direction: Expr) -> Expr:
+    """A grey-blue cyclorama, bright overhead so that metals have something to reflect."""
+    above = maths.mix(_HORIZON, (1.15, 1.15, 1.2), maths.smoothstep(0.1, 0.9, direction.y))
+    return maths.mix(above, _FLOOR, maths.smoothstep(0.0, 0.8, -direction.y))
+
+
+def studio_lights(forward: Array) -> list[SunLight]:
+    """Key, fill and rim lights for a camera that looks this way. Suns suit a scene of any size."""
+    level = forward * (1, 0, 1)
+    ahead = unit(level) if np.abs(level).max() > 1e-6 else np.array([0.0, 0, -1])
+    down = np.array([0.0, 1.0 if forward[1] > 0.7 else -1.0, 0])  # a view from below is lit so
+    right = np.cross(ahead, (0, 1, 0))
+    return [
+        SunLight(0.95 * right + 1.15 * down + 0.5 * ahead, (1, 0.96, 0.9), 0.95, spread=12),
+        SunLight(-0.9 * right + 0.1 * down + 0.7 * ahead, (0.85, 0.92, 1), 0.2, shadows=False),
+        SunLight(-0.6 * right + 0.45 * down - ahead, 1, 0.4, shadows=False),
+    ]
+
+
+def studio(model: Node, up: str = "auto") -> Scene:
+    """A model on a floor, lit and framed: what the command line shows for a model file.
+
+    `up` is the model's upward axis, "y" or "z". With "auto" it is y, unless the model plainly
+    stands on the plane z = 0. A room with its own light, like the Cornell box, is looked into.
+    """
+    checks.instance(Node, "an Object or a Group")(model, "The model")
+    if checks.one_of("auto", "y", "z")(up, "The model's up") == "z" or (
+        up == "auto" and _stands_on_z(model.bounds)
+    ):
+        model = Group(model, rotation=(-90, 0, 0))
+    box = model.bounds
+    if _is_lit_room(model, box):
+        return Scene(model, camera=_looking_in(box), ambient=0.16, background=0.02)
+    lights = studio_lights(np.array([-0.5, -0.35, -0.87]))
+    return Scene(model, _floor(box), lights, ambient=AMBIENT, background=backdrop)
+
+
+def _stands_on_z(box: Bounds) -> bool:
+    (_, low_y, low_z), (_, size_y, size_z) = box.low, box.size
+    return bool(abs(low_z) < 0.03 * size_z and -0.75 * size_y < low_y < -0.25 * size_y)
+
+
+def _is_lit_room(model: Node, box: Bounds) -> bool:
+    things = (leaf for leaf, _ in leaves([model]) if isinstance(leaf, Object))
+    if not any(isinstance(thing.material, Emissive) for thing in things):
+        return False
+    # A room's walls face inwards, which makes the volume that they enclose negative.
+    volume = np.linalg.det(model.triangles() - box.center).sum() / 6
+    return bool(volume < -0.2 * box.size.prod())
+
+
+def _looking_in(box: Bounds, fov: float = 36) -> Camera:
+    back = box.size[2] / 2 + box.size[1] / 2 / np.tan(np.radians(fov / 2)) / np.sqrt(FILL)
+    return Camera(box.center + np.array([0, 0, back]), box.center, fov)
+
+
+def _floor(box: Bounds) -> Object:
+    """A floor that fades into the backdrop, and is not there when seen from below."""
+    size = float(box.size.max()) or 1.0
+
+    def far(s: SurfacePoint) -> Expr:
+        return maths.smoothstep(-0.6, 4.5, maths.length(s.local.xz))
+
+    paper = Phong(
+        lambda s: (1 - far(s)) * _FLOOR,
+        shininess=0,
+        emission=lambda s: far(s) * _HORIZON,
+        opacity=lambda s: s.view.y > 0,
+    )
+    # A hair below the model, so that a flat underside is not in the same place as the floor.
+    position = (box.center[0], box.low[1] - 0.002 * size, box.center[2])
+    return Object(Plane(), paper, position=position, scale=size, shadows=False)

@@ -1,0 +1,67 @@
+"""Meshes packed end to end into one vertex array and one face array."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.stage import Frame
+from enfilade.shading.rows import blank_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """A vertex is two rows, (position, u) and (normal, v), and a third if any mesh has colours.
+
+    Positions are in mesh space. A zero normal means a flat face.
+    """
+
+    rows: Array  # padded to fill a texture
+    rows_per_vertex: int
+    faces: Array  # (triangles, 3)
+    spans: dict[Mesh, range]  # each mesh's faces
+
+    @property
+    def vertices(self) -> Array:
+        """(vertices or more, rows_per_vertex, 4)"""
+        whole = len(self.rows) - len(self.rows) % self.rows_per_vertex
+        return self.rows[:whole].reshape(-1, self.rows_per_vertex, 4)
+
+
+def pack_meshes(meshes: Iterable[tuple[Mesh, Frame | None]]) -> Geometry:
+    """Pack each distinct mesh once. One without a frame is in mesh space already."""
+    frames = dict(meshes)
+    per_vertex = 3 if any(mesh.colors is not None for mesh in frames) else 2
+    rows = blank_rows(per_vertex * sum(len(mesh.vertices) for mesh in frames))
+    faces = np.zeros((sum(len(mesh.faces) for mesh in frames), 3), np.int32)
+    geometry = Geometry(rows, per_vertex, faces, {})
+    first_vertex = first_face = 0
+    for mesh, frame in frames.items():
+        vertices = geometry.vertices[first_vertex : first_vertex + len(mesh.vertices)]
+        with np.errstate(over="ignore"):  # only a vertex that no face uses can be so far out
+            vertices[:, 0, :3] = frame.inward(mesh.vertices) if frame else mesh.vertices
+        if mesh.normals is not None:
+            vertices[:, 1, :3] = mesh.normals
+        if mesh.uvs is not None:
+            vertices[:, :2, 3] = mesh.uvs
+        if mesh.colors is not None:
+            vertices[:, 2, :3] = mesh.colors
+        span = geometry.spans[mesh] = range(first_face, first_face + len(mesh.faces))
+        faces[span.start : span.stop] = mesh.faces + first_vertex
+        first_vertex, first_face = first_vertex + len(mesh.vertices), span.stop
+    return geometry
+
+
+def local_rows(local_from_mesh: Expr) -> tuple[Expr, Expr]:
+    """A matrix that only scales and moves, as its scale and its offset."""
+    if local_from_mesh.is_constant:
+        return maths.vec4(local_from_mesh.data[[0, 5, 10, 15]]), maths.vec4(
+            local_from_mesh.data[12:]
+        )
+    scale = matrices.move_vector(local_from_mesh, (1, 1, 1))
+    return maths.vec4(scale, 1), maths.vec4(matrices.move_point(local_from_mesh, 0), 1)

@@ -1,0 +1,64 @@
+"""The values that a scene depends on, as its shaders see them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array
+from enfilade.gpu.descriptors import Buffer
+from enfilade.gpu.shaders import generated
+from enfilade.maths.expression import Expr
+from enfilade.maths.operations import WGSL_TYPES
+from enfilade.maths.tape import from_rows, record
+from enfilade.scene.scene import DIRECTION
+from enfilade.scene.stage import Stage
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """A uniform buffer with a row for each input. A slider's name never enters a shader."""
+
+    places: dict[str, tuple[int, int]]  # each input's row and size
+    buffer: Buffer
+
+    @staticmethod
+    def of(stage: Stage, extra: Mapping[str, int] = {}) -> "Inputs":
+        sizes = {**extra, "time": 1, "visitor": 3} | {slider.name: 1 for slider in stage.sliders}
+        places, row = {}, 0
+        for name, size in sizes.items():
+            places[name] = row, size
+            row += (size + 3) // 4
+        return Inputs(places, Buffer("UNIFORM", 16 * max(row, 16)))
+
+    def pack(self, values: Mapping[str, Any]) -> Array:
+        numbers = np.zeros(self.buffer.size // 4, np.float32)
+        for name, (row, size) in self.places.items():
+            numbers[4 * row : 4 * row + size] = values[name]
+        return numbers
+
+    def wgsl_names(self) -> dict[str, str]:
+        return {name: from_rows("inputs[{}]".format, *place) for name, place in self.places.items()}
+
+    def declaration(self) -> str:
+        rows = self.buffer.size // 16
+        return generated(f"@group(0) @binding(0) var<uniform> inputs: array<vec4f, {rows}>;")
+
+    def function(self, name: str, value: Expr, arguments: Sequence[Expr] = ()) -> str:
+        """An expression as a WGSL function of some symbols, which become its arguments."""
+        given = {symbol.data.name: symbol.data.name.lstrip("@") for symbol in arguments}
+        statements, (result,) = record([value]).wgsl(self.wgsl_names() | given)
+        listed = ", ".join(f"{given[a.data.name]}: {WGSL_TYPES[a.size]}" for a in arguments)
+        signature = f"fn {name}({listed}) -> {WGSL_TYPES[value.size]} {{"
+        return generated(signature, *statements, f"return {result};", "}")
+
+
+def surroundings(stage: Stage, inputs: Inputs) -> str:
+    """The inputs' declaration, `ambient()` and `background(direction)`."""
+    return (
+        inputs.declaration()
+        + inputs.function("ambient", maths.max(stage.ambient, 0))
+        + inputs.function("background", maths.max(stage.background, 0), [DIRECTION])
+    )

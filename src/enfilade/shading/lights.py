@@ -1,0 +1,108 @@
+"""Lamps and glowing objects as the rows that `lights.wgsl` reads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import unit
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, Value, lift, substitute, with_inputs
+from enfilade.scene.lights import Light, PointLight, SpotLight, SunLight
+from enfilade.scene.stage import Item, Stage
+from enfilade.shading.images import mean_texel
+from enfilade.shading.materials import Finish
+
+ROWS_PER_LAMP = 5
+POINT, SUN, PANEL = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Lamp:
+    """A light in render space. A spot light is a point light with a narrower cone."""
+
+    kind: int
+    position: Expr
+    direction: Expr  # in which it shines
+    color: Expr  # with the intensity in it
+    radius: Expr  # for a sun, the tangent of its angular radius
+    shadows: bool
+    falloff: bool = False
+    shape: Value = (-3.0, -2.0, 0.0)  # cosines where a cone ends and where it is full; see PANEL
+    half_angle: Expr | None = None  # of a spot light's cone, in radians
+
+    @property
+    def is_soft(self) -> bool:
+        return self.shadows and not (self.radius.is_constant and float(self.radius) == 0)
+
+    def rows(self, first_map: int = 0) -> tuple[Expr, ...]:
+        return (
+            maths.vec4(self.position, maths.max(self.radius, 0)),
+            maths.vec4(self.direction, self.kind),
+            maths.vec4(maths.max(self.color, 0), self.falloff),
+            maths.vec4(self.shape, self.shadows + self.is_soft),
+            maths.vec4(first_map),
+        )
+
+
+def lamps(stage: Stage) -> list[Lamp]:
+    return [_lamp(light, matrix, stage.frame.unit) for light, matrix in stage.lamps]
+
+
+def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
+    """`metres` is the length of render space's unit."""
+    assert isinstance(light, PointLight | SunLight)
+    color = maths.vec3(light.color) * light.intensity  # type: ignore[arg-type]
+
+    def aimed(direction: Value) -> Expr:
+        return maths.normalize(matrices.move_vector(render_from_local, direction))
+
+    if isinstance(light, SunLight):
+        radius = maths.tan(maths.radians(light.spread) / 2)
+        return Lamp(SUN, maths.vec3(0), aimed(light.direction), color, radius, light.shadows)
+
+    position = matrices.move_point(render_from_local, light.position)
+    color = color / metres**2 if light.falloff else color
+    common = (color, lift(light.radius) / metres, light.shadows, light.falloff)
+    if not isinstance(light, SpotLight):
+        return Lamp(POINT, position, lift((0, -1, 0)), *common)
+    aim = (0, -1, 0) if light.direction is None else light.direction
+    aim = aim if light.target is None else lift(light.target) - light.position
+    edge = maths.radians(light.angle) / 2
+    full = maths.max(maths.cos(edge * (1 - lift(light.softness))), maths.cos(edge) + 1e-6)
+    return Lamp(POINT, position, aimed(aim), *common, (maths.cos(edge), full, 0), edge)
+
+
+def mean_radiance(item: Item, finish: Finish, stage: Stage) -> Expr:
+    """What an `Emissive` object shows on average, judged at a few of its points."""
+    color = substitute(
+        finish.parameters["color"],
+        lambda node: lift(mean_texel(node.data)) if node.op == "sample" else None,
+    )
+    if not any(given.name.startswith("s.") for given in color.inputs):
+        return color
+    count = 16
+    shares = np.random.default_rng(0).dirichlet((1, 1, 1), count)
+    points, normals = (shares - 1 / 3) * (4, 0, 4), np.tile((0.0, 1, 0), (count, 1))
+    uvs, colors = np.zeros((count, 2)), np.ones((count, 3))
+    if not item.is_plane:
+        mesh = item.object.shape.mesh
+        areas = np.cumsum(mesh.face_areas())
+        chosen = np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1])
+        points, uvs, colors = (
+            default
+            if values is None
+            else np.einsum("pc,pci->pi", shares, values[mesh.faces[chosen]])
+            for values, default in ((mesh.vertices, points), (mesh.uvs, uvs), (mesh.colors, colors))
+        )
+        points, normals = item.frame.inward(points), unit(mesh.face_vectors()[chosen])
+
+    world_from_mesh = matrices.compose(stage.frame.outer_from_inner, item.render_from_mesh)
+    total = maths.vec3(0)
+    for point, normal, uv, paint in zip(points, normals, uvs, colors, strict=True):
+        facing = maths.normalize(matrices.move_vector(world_from_mesh, normal))
+        there = {"s.uv": lift(uv), "s.color": lift(paint), "s.normal": facing, "s.view": facing}
+        there["s.local"] = matrices.move_point(item.local_from_mesh, point)
+        there["s.position"] = matrices.move_point(world_from_mesh, point)
+        total += with_inputs(color, there)
+    return total / count

@@ -1,0 +1,1 @@
+"""The ray tracer: a wavefront of short passes over queues of rays."""

@@ -1,0 +1,219 @@
+"""The wavefront: many rays advance together, one short pass at a time.
+
+    generate → intersect → shade → intersect (shadows) → gather
+                   ↑_________|
+
+Each camera ray owns a *slot*, which collects its light. A slot has at most one ray in flight, so no
+two threads ever add to the same one. Where a ray splits, one half waits on the slot's own stack.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.errors import SceneError
+from enfilade.gpu.descriptors import Buffer, Command, ComputePipeline, Copy, Dispatch, Resource
+from enfilade.gpu.runner import Runner
+from enfilade.gpu.shaders import constants, shader, wgsl
+from enfilade.shading.rows import WIDTH, as_texels, blank_rows, height_for, rows_texture
+from enfilade.trace.world import World
+
+MOST_SAMPLES_AT_ONCE = 64
+STACK_DEPTH = 11  # see `follow` in whitted.wgsl
+DEBUG_VIEWS = ("normal", "depth", "albedo", "cost")
+_WORKGROUP = 64
+_MOST_LAYERS = 64  # of see-through surfaces that a shadow ray crosses
+
+JOB = np.dtype(  # the same as Job in rays.wgsl
+    [
+        *[(name, "f4", 4) for name in ("eye", "right", "up", "forward")],
+        *[(name, "u4") for name in ("width", "height", "pixel_count", "first_sample")],
+        *[(name, "u4") for name in ("bounces", "seed", "soft_rays", "area_rays")],
+        *[(name, "u4") for name in ("rays_per_hit", "orthographic", "top_root")],
+        ("spread", "f4"),
+        ("offsets", "f4", (MOST_SAMPLES_AT_ONCE, 4)),
+    ]
+)
+
+
+class Column:
+    """Rows that one pass writes to a buffer, and later ones read from a copy in a texture.
+
+    The copy is quicker to read on a software adapter, and frees the buffer for the next wave.
+    """
+
+    def __init__(self, capacity: int, rows_each: int) -> None:
+        self._rows_each = rows_each
+        self.view = rows_texture(capacity * rows_each)
+        self.buffer = Buffer("STORAGE|COPY_SRC", 16 * WIDTH * height_for(capacity * rows_each))
+
+    def publish(self, count: int) -> Copy:
+        return Copy(self.buffer, self.view.texture, height_for(count * self._rows_each))
+
+
+class Queue:
+    """Rays, what they carry, and what they hit."""
+
+    def __init__(self, capacity: int, cargo_rows: int, for_shadow: bool) -> None:
+        self.for_shadow = for_shadow
+        self.rays, self.hits = Column(capacity, 2), Column(capacity, 1)
+        self.cargo = Column(capacity, cargo_rows)
+        self.header = Buffer("UNIFORM", 16)
+        self.bindings: dict[str, Resource] = {
+            "queue": self.header,
+            "rays": self.rays.view,
+            "cargo": self.cargo.view,
+            "hits": self.hits.view,
+            "rays_out": self.rays.buffer,
+            "cargo_out": self.cargo.buffer,
+            "hits_out": self.hits.buffer,
+        }
+
+
+class Wavefront:
+    def __init__(self, world: World, slots: int, shadow_rays: int, show: str | None) -> None:
+        self.runner, self.world = Runner(), world
+        self.slots, self.shadow_capacity = slots, shadow_rays
+        self.rays: Counter[str] = Counter()
+        self.seconds: dict[str, float] = {}
+        self._paths, self._shadows = Queue(slots, 2, False), Queue(shadow_rays, 1, True)
+        self._job = Buffer("UNIFORM", JOB.itemsize)
+        self._pixels = rows_texture(slots // 4 + 1)
+        self._counters = Buffer("STORAGE|COPY_SRC", 16)
+        self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
+        self._compile(show)
+        if world.on_cpu:
+            from enfilade.trace.traverse import Traverser
+
+            self._traverser = Traverser()
+            self._cpu_hits = blank_rows(max(slots, shadow_rays))
+
+    def _compile(self, show: str | None) -> None:
+        world = self.world
+        splits = any(use.finish.may_split for use in world.uses)
+        shared = world.bindings | {
+            "job": self._job,
+            "pixels": self._pixels,
+            "counters": self._counters,
+            "radiance": self._radiance,
+            "stacks": Buffer("STORAGE", 64 * (STACK_DEPTH * self.slots if splits else 1)),
+            "shadow_rays_out": self._shadows.rays.buffer,
+            "shadow_cargo_out": self._shadows.cargo.buffer,
+        }
+
+        def kernel(queue: Queue, *code: str) -> Dispatch:
+            compiled = shader(wgsl("shading/common", "trace/rays"), *code)
+            return Dispatch(
+                ComputePipeline(compiled), (compiled.bind(**shared, **queue.bindings),), 0
+            )
+
+        shapes = wgsl("trace/instances") + world.shape_constants()
+        surfaces = shapes + world.material_code()
+        surfaces += wgsl("shading/surface", "shading/materials", "trace/surfaces", "trace/textures")
+        lights = wgsl("shading/lights", "trace/random", "trace/direct_light") + constants(
+            LAMP_SLOTS=max(len(world.lamps), 1),
+            LAMP_COUNT=len(world.lamps),
+            EMITTER_COUNT=len(world.emitters),
+            HAS_SOFT_LAMPS=any(lamp.is_soft for lamp in world.lamps),
+            HAS_BRANCHES=any(u.finish.is_reflective or u.finish.is_see_through for u in world.uses),
+            STACK_DEPTH=STACK_DEPTH if splits else 0,
+        )
+        self._generate = kernel(self._paths, wgsl("trace/paths", "trace/generate"))
+        self._search = {
+            queue: kernel(queue, shapes, wgsl("trace/traverse", "trace/intersect"))
+            for queue in (self._paths, self._shadows)
+        }
+        if show:
+            view = constants(VIEW=DEBUG_VIEWS.index(show))
+            self._shade = kernel(self._paths, surfaces, view, wgsl("trace/paths", "trace/inspect"))
+        else:
+            self._shade = kernel(
+                self._paths, surfaces, lights, wgsl("trace/paths", "trace/whitted")
+            )
+        self._filter = kernel(self._shadows, surfaces, wgsl("trace/filter"))
+        self._gather = kernel(self._shadows, wgsl("trace/gather"))
+
+    def trace(self, job: Array, pixels: Array, samples: int) -> Array:
+        """(samples, pixels, 3): the light along each camera ray of these pixels."""
+        slots = alive = samples * len(pixels)
+        job["pixel_count"], job["top_root"] = len(pixels), self.world.top_root & 0xFFFFFFFF
+        self.runner.write(self._job, job)
+        self.runner.write_texture(self._pixels.texture, as_texels(pixels))
+        self._count(self._paths, slots)
+        self.runner.run([_over(self._generate, slots)])
+        self.rays["camera"] += slots
+
+        while alive:
+            self._count(self._paths, alive)
+            self._intersect(self._paths, alive)
+            alive, lit = self._run_counting(
+                self._paths.cargo.publish(alive), _over(self._shade, alive)
+            )
+            self.rays["secondary"] += alive
+            if lit:
+                self._cast_shadows(lit, lit * int(job["rays_per_hit"][0]))
+
+        self._run_counting()  # the last shadow rays, too, may have given up
+        with self.runner.reading(self._radiance, 16 * slots) as data:
+            light = np.frombuffer(data, np.float32).reshape(samples, -1, 4).copy()
+        self.rays["shadow"] += int(light[..., 3].sum(dtype=float))
+        return light[..., :3]
+
+    def _cast_shadows(self, hits: int, count: int) -> None:
+        cargo = self._shadows.cargo.publish(count)
+        self._count(self._shadows, count)
+        self._intersect(self._shadows, count)
+        # A ray that met something see-through is dimmed, and goes on from there.
+        for _ in range(_MOST_LAYERS if self.world.shadows_pass_through else 0):
+            if not self._run_counting(cargo, _over(self._filter, count))[0]:
+                break
+            self._intersect(self._shadows, count)
+        self.runner.run([cargo, _over(self._gather, hits)])
+
+    def _intersect(self, queue: Queue, count: int) -> None:
+        world = self.world
+        if world.on_cpu:
+            forest = (*world.cpu_tree, world.instances, world.nodes, world.triangles)
+            with self.runner.reading(queue.rays.buffer, 32 * count) as data, self._timing():
+                rays = np.frombuffer(data, np.float32).reshape(count, 8)
+                self._traverser.intersect(rays, self._cpu_hits, forest, queue.for_shadow)
+            hits = self._cpu_hits[: WIDTH * height_for(count)]
+            self.runner.write_texture(queue.hits.view.texture, as_texels(hits))
+        commands: list[Command] = [queue.rays.publish(count)]
+        if world.loose or world.in_shader or not world.on_cpu:
+            commands += [_over(self._search[queue], count), queue.hits.publish(count)]
+        self.runner.run(commands)
+
+    def _count(self, queue: Queue, count: int) -> None:
+        self.runner.write(queue.header, np.array([count, queue.for_shadow], np.uint32))
+
+    def _run_counting(self, *commands: Command) -> tuple[int, int]:
+        """Run a pass; return how many rays it sent on, and how many hits it lit."""
+        self.runner.write(self._counters, np.zeros(2, np.uint32))
+        self.runner.run(commands)
+        with self.runner.reading(self._counters, 16) as data:
+            onward, lit, gave_up, _ = np.frombuffer(data, np.uint32).tolist()
+        if gave_up:
+            raise SceneError(_TOO_TANGLED)
+        return onward, lit
+
+    @contextmanager
+    def _timing(self) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        name = "of which CPU traversal"
+        self.seconds[name] = self.seconds.get(name, 0) + time.perf_counter() - start
+
+
+_TOO_TANGLED = (
+    "One ray had to be tested against tens of thousands of overlapping shapes, which is more than "
+    "a shader may do. Remove the duplicates; for meshes, ENFILADE_TRAVERSAL=cpu has no such limit."
+)
+
+
+def _over(kernel: Dispatch, threads: int) -> Dispatch:
+    return Dispatch(kernel.pipeline, kernel.groups, -(-threads // _WORKGROUP))

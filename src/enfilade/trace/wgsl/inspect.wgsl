@@ -1,0 +1,33 @@
+// The shade pass of the debug views: what the camera's ray met, instead of its light.
+
+const NORMAL = 0u;
+const DEPTH = 1u;
+const ALBEDO = 2u;
+const COST = 3u;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= queue.count {
+        return;
+    }
+    let ray = load_ray(id.x);
+    let hit = load_hit(id.x);
+    var path = load_path(id.x);
+    var value = vec3f(select(0.0, ENDLESS, VIEW == DEPTH));
+    if hit.instance != NOTHING {
+        path.width = width_after(path, hit.distance);
+        let c = contact_of(ray, hit, path.width);
+        value = select(c.material.color, c.surface.normal, VIEW == NORMAL);
+        value = select(value, vec3f(hit.distance), VIEW == DEPTH);
+
+        // A hole in a surface is no surface: go on through it.
+        if c.material.opacity == 0.0 && count_of(path, ONE_LAYER) < 64u {
+            let place = atomicAdd(&counters.onward, 1u);
+            path.state += ONE_LAYER;
+            rays_out[place] = Ray(c.surface.position - c.clearance, ENDLESS, ray.direction, 0.0);
+            cargo_out[place] = path;
+            value *= f32(VIEW == DEPTH);
+        }
+    }
+    radiance[path.slot] += vec4f(select(value, vec3f(f32(hit.cost)), VIEW == COST), 0.0);
+}

@@ -1,0 +1,34 @@
+// What a ray from the camera carries as it bounces.
+
+struct Path {
+    throughput: vec3f,  // the share of this ray's light that reaches the pixel
+    slot: u32,
+    width: f32,         // of the thin cone that the ray stands for
+    pixel: u32,
+    sample: u32,
+    state: u32,         // the four counts below, a byte each
+}
+
+const ONE_BOUNCE = 1u;
+const ONE_LAYER = 0x100u;       // see-through surfaces crossed, which are not bounces
+const ONE_WAITING = 0x10000u;   // rays on the slot's stack
+const ONE_GLOSSY = 0x1000000u;  // set if area lights were already counted as highlights
+
+fn count_of(path: Path, one: u32) -> u32 {
+    return (path.state / one) & 255u;
+}
+
+@group(0) @binding(9) var<storage, read_write> rays_out: array<Ray>;
+@group(0) @binding(10) var<storage, read_write> cargo_out: array<Path>;
+// Each slot's light so far, and how many shadow rays it has cast.
+@group(0) @binding(11) var<storage, read_write> radiance: array<vec4f>;
+
+fn load_path(index: u32) -> Path {
+    let a = fetch_bits(cargo, 2u * index);
+    let b = fetch_bits(cargo, 2u * index + 1u);
+    return Path(bitcast<vec3f>(a.xyz), a.w, bitcast<f32>(b.x), b.y, b.z, b.w);
+}
+
+fn width_after(path: Path, distance: f32) -> f32 {
+    return path.width + select(job.spread * distance, 0.0, job.orthographic != 0u);
+}

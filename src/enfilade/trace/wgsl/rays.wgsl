@@ -1,0 +1,77 @@
+// The queue of rays that a pass works on, and the job that it is part of.
+
+struct Job {
+    eye: vec4f,
+    right: vec4f,  // from the picture's centre to its right edge
+    up: vec4f,
+    forward: vec4f,
+    size: vec2u,
+    pixel_count: u32,
+    first_sample: u32,
+    bounces: u32,
+    seed: u32,
+    soft_rays: u32,     // shadow rays from a hit to each lamp that has a size
+    area_rays: u32,     // and to all glowing objects together
+    rays_per_hit: u32,  // and in all
+    orthographic: u32,
+    top_root: i32,
+    spread: f32,        // a ray's width: per unit of length, or in all for an orthographic camera
+    offsets: array<vec4f, 64>,  // where in its pixel each sample is
+}
+
+struct Queue {
+    count: u32,
+    for_shadow: u32,
+    unused: vec2u,
+}
+
+struct Counters {
+    onward: atomic<u32>,
+    lit: atomic<u32>,
+    gave_up: atomic<u32>,
+}
+
+@group(0) @binding(3) var<uniform> job: Job;
+@group(0) @binding(4) var<uniform> queue: Queue;
+@group(0) @binding(5) var<storage, read_write> counters: Counters;
+@group(0) @binding(6) var rays: texture_2d<u32>;
+@group(0) @binding(7) var cargo: texture_2d<u32>;
+@group(0) @binding(8) var hits: texture_2d<u32>;
+
+const ENDLESS = 1e30;
+const NOTHING = 0xffffffffu;
+
+struct Ray {
+    origin: vec3f,
+    reach: f32,  // zero for a ray that is not to be traced
+    direction: vec3f,
+    unused: f32,
+}
+
+struct Hit {
+    distance: f32,
+    instance: u32,
+    face: u32,
+    cost: u32,  // boxes and shapes tested
+}
+
+fn load_ray(index: u32) -> Ray {
+    let start = fetch(rays, 2u * index);
+    return Ray(start.xyz, start.w, fetch(rays, 2u * index + 1u).xyz, 0.0);
+}
+
+fn load_hit(index: u32) -> Hit {
+    let words = fetch_bits(hits, index);
+    return Hit(bitcast<f32>(words.x), words.y, words.z, words.w);
+}
+
+// A shadow ray's cargo: the light that its slot gains if nothing is in the way.
+struct Offer {
+    light: vec3f,
+    slot: u32,
+}
+
+fn load_offer(index: u32) -> Offer {
+    let words = fetch_bits(cargo, index);
+    return Offer(bitcast<vec3f>(words.xyz), words.w);
+}

@@ -1,0 +1,124 @@
+// From "this ray met that instance" to a Surface and its Material.
+
+// A shape's properties at one point, in mesh space.
+struct Patch {
+    point: vec3f,
+    outward: vec3f,
+    normal: vec3f,       // from the vertices, or zero
+    uv: vec2f,
+    uv_slopes: mat2x3f,  // how u and v change with the point
+    color: vec3f,
+    bulge: vec3f,        // from the flat face to the curved surface that its normals suggest
+    size: f32,           // of the numbers involved, which sets how far off rounding can be
+}
+
+fn plane_patch(near: vec3f) -> Patch {
+    var p: Patch;
+    p.point = vec3f(near.x, 0.0, near.z);
+    p.outward = vec3f(0.0, 1.0, 0.0);
+    p.size = max(largest(abs(near)), 1.0);
+    return p;
+}
+
+fn sphere_patch(near: vec3f) -> Patch {
+    var p: Patch;
+    let n = unit(near);
+    p.point = n;
+    p.outward = n;
+    p.size = 1.0;
+    let ring2 = max(n.x * n.x + n.z * n.z, 1e-12);
+    p.uv = 0.5 + vec2f(atan2(n.x, n.z + 1e-20) / TAU, atan2(n.y, sqrt(ring2)) / PI);
+    p.uv_slopes = mat2x3f(vec3f(n.z, 0.0, -n.x) / (TAU * ring2), vec3f(0.0, inverseSqrt(ring2) / PI, 0.0));
+    return p;
+}
+
+fn triangle_patch(face: u32, near: vec3f, towards_viewer: vec3f) -> Patch {
+    var p: Patch;
+    let places = corner_rows(face, 0u);
+    let normals = corner_rows(face, 1u);
+    let ab = places[1] - places[0];
+    let ac = places[2] - places[0];
+    let area = cross(ab.xyz, ac.xyz);
+    p.outward = unit(area);
+    let from_a = near - places[0].xyz;
+    p.point = near - dot(from_a, p.outward) * p.outward;
+    p.size = largest(max(abs(places[0].xyz), max(abs(places[1].xyz), abs(places[2].xyz))));
+
+    // The weights of b and c are linear in the point; these are their gradients.
+    let slopes = mat2x3f(cross(ac.xyz, p.outward), cross(p.outward, ab.xyz))
+        * (1.0 / max(dot(area, p.outward), 1e-35));
+    let bc = saturate(from_a * slopes);
+    let weights = vec3f(max(1.0 - bc.x - bc.y, 0.0), bc) / max(bc.x + bc.y, 1.0);
+
+    let blended = normals * weights;
+    p.normal = blended.xyz;
+    p.uv = vec2f((places * weights).w, blended.w);
+    p.uv_slopes = slopes * mat2x2f(ab.w, ac.w, normals[1].w - normals[0].w, normals[2].w - normals[0].w);
+    if ROWS_PER_VERTEX > 2u {
+        p.color = (corner_rows(face, 2u) * weights).xyz;
+    }
+
+    // Shadow rays that leave the flat face would be caught by its neighbours, in jagged steps. So
+    // they start above each corner's tangent plane (Johannes Hanika, 2021).
+    let side = sign(dot(p.outward, towards_viewer) * dot(p.outward, p.normal));
+    p.bulge = weights.x * rise(p.point, places[0].xyz, side * normals[0].xyz)
+        + weights.y * rise(p.point, places[1].xyz, side * normals[1].xyz)
+        + weights.z * rise(p.point, places[2].xyz, side * normals[2].xyz);
+    return p;
+}
+
+fn rise(point: vec3f, corner: vec3f, normal: vec3f) -> vec3f {
+    return max(dot(corner - point, normal), 0.0) * normal / max(dot(normal, normal), 1e-20);
+}
+
+struct Contact {
+    surface: Surface,
+    material: Material,
+    clearance: vec3f,  // add or subtract this to be surely on one side, in spite of rounding
+    bulge: vec3f,
+}
+
+// The surface near a point in mesh space, as seen by a ray of some width from the side `view`.
+fn contact_at(instance: u32, face: u32, near: vec3f, view: vec3f, width: f32) -> Contact {
+    let inward = mesh_from_render(instance);
+    let outward = render_from_mesh(instance);
+    var p: Patch;
+    if is_mesh(instance) {
+        p = triangle_patch(face, near, inward * vec4f(view, 0.0));
+    } else if is_plane(instance) {
+        p = plane_patch(near);
+    } else if HAS_SPHERES {
+        p = sphere_patch(near);
+    }
+
+    var s: Surface;
+    let local_scale = instance_row(instance, 7u).xyz;
+    s.position = outward * vec4f(p.point, 1.0);
+    s.local = p.point * local_scale + instance_row(instance, 8u).xyz;
+    s.view = view;
+    s.uv = p.uv;
+    s.color = p.color;
+    // Normals are carried by the transpose of the inverse.
+    s = face_viewer(s, unit((p.outward * inward).xyz), (p.normal * inward).xyz);
+
+    // The ray's round cross-section falls on the surface as an ellipse; dx and dy are its axes.
+    let slant = max(dot(s.geometric, view), 1e-4);
+    let across = select(unit(cross(s.geometric, view)), frame_around(s.geometric)[0], slant > 0.9999);
+    let axes = mat2x3f(across * width, cross(s.geometric, across) * width / slant);
+    let dx = inward * vec4f(axes[0], 0.0);
+    let dy = inward * vec4f(axes[1], 0.0);
+    s.dx = Change(axes[0], dx * local_scale, dx * p.uv_slopes);
+    s.dy = Change(axes[1], dy * local_scale, dy * p.uv_slopes);
+
+    let about = load_instance(instance);
+    let m = material_of(about.family, about.material_row, s);
+    // Four roundings of the largest number that the position was computed from.
+    let stretch = abs(outward[0]) + abs(outward[1]) + abs(outward[2]);
+    let error = 4.8e-7 * largest(stretch * p.size + abs(outward[3]));
+    return Contact(with_normal_map(s, m), m, error * s.geometric, outward * vec4f(p.bulge, 0.0));
+}
+
+fn contact_of(ray: Ray, hit: Hit, width: f32) -> Contact {
+    let point = vec4f(ray.origin + hit.distance * ray.direction, 1.0);
+    return contact_at(hit.instance, hit.face, mesh_from_render(hit.instance) * point, -ray.direction, width);
+}

@@ -1,0 +1,117 @@
+// Whitted's shade pass: light each hit from the lamps, and send a ray on along the mirror direction
+// and another through the surface.
+
+// Light that is down to this share is not followed further.
+const FAINTEST = 0.0005;
+const MOST_LAYERS = 64u;
+
+struct Branch {
+    ray: Ray,
+    path: Path,
+}
+
+@group(0) @binding(24) var<storage, read_write> stacks: array<Branch>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= queue.count {
+        return;
+    }
+    let ray = load_ray(id.x);
+    let hit = load_hit(id.x);
+    var path = load_path(id.x);
+    var light: vec4f;
+    var mirrored: Branch;
+    var passed: Branch;
+
+    if hit.instance == NOTHING {
+        light = vec4f(background(ray.direction), 0.0);
+    } else {
+        path.width = width_after(path, hit.distance);
+        let c = contact_of(ray, hit, path.width);
+        let m = c.material;
+        if m.model != EMISSIVE || count_of(path, ONE_GLOSSY) == 0u {
+            light = vec4f(m.opacity * emitted(m, c.surface), 0.0);
+        }
+        // After its last bounce a ray still sees what glows, but nothing that is only lit.
+        let may_bounce = count_of(path, ONE_BOUNCE) < job.bounces;
+        if may_bounce && takes_light(m) && m.opacity > 0.0 {
+            let shares = ambient_share(m, c.surface) + mirrored_share(m, c.surface) * blurriness(m);
+            light += vec4f(m.opacity * shares * ambient(), 0.0) + direct_light(c, path);
+        }
+        if HAS_BRANCHES {
+            mirrored = mirrored_branch(c, path, may_bounce);
+            passed = passed_branch(c, path, may_bounce);
+        }
+    }
+    radiance[path.slot] += vec4f(path.throughput, 1.0) * light;
+    if HAS_BRANCHES {
+        follow(mirrored, passed, path);
+    }
+}
+
+fn mirrored_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
+    let m = c.material;
+    var onward = path;
+    var normal = c.surface.normal;
+    onward.throughput *= mirrored_share(m, c.surface) * m.opacity * (1.0 - blurriness(m)) * f32(may_bounce);
+    onward.state = (path.state & (ONE_GLOSSY - 1u)) + ONE_BOUNCE;
+    if is_pbr(m) {
+        // Reflect off one microfacet, drawn from GGX with its longest tail cut off.
+        let u = sobol(path.sample, seed_for(path, 0u));
+        let slope = m.roughness * m.roughness * sqrt(0.9 * u.x / (1.0 - 0.9 * u.x));
+        normal = unit(frame_around(normal) * vec3f(slope * on_circle(u.y), 1.0));
+        onward.state += select(0u, ONE_GLOSSY, m.roughness >= MIRROR_LIKE);
+    }
+    let ray = Ray(c.surface.position + c.clearance, ENDLESS, mirror_direction(c.surface, normal), 0.0);
+    return Branch(ray, onward);
+}
+
+fn passed_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
+    let m = c.material;
+    let s = c.surface;
+    var onward = path;
+    var direction = -s.view;
+    if is_glass(m) {
+        // Snell's law; then, as for mirrors, keep the ray on its own side of the true surface.
+        direction = refract(direction, s.normal, 1.0 / relative_ior(m, s));
+        direction -= 2.0 * max(dot(direction, s.geometric), 0.0) * s.geometric;
+        let tint = select(vec3f(1.0), m.color, s.front);
+        onward.throughput *= tint * (1.0 - mirrored_share(m, s)) * f32(may_bounce && any(direction != vec3f(0.0)));
+        onward.state += ONE_BOUNCE;
+    } else {
+        onward.throughput *= (1.0 - m.opacity) * f32(count_of(path, ONE_LAYER) < MOST_LAYERS);
+        onward.state += ONE_LAYER;
+    }
+    return Branch(Ray(s.position - c.clearance, ENDLESS, direction, 0.0), onward);
+}
+
+// Choose the slot's next ray. Of two, the fainter goes first and the other waits: each push then
+// at least halves the light that is followed, so a stack of 11 reaches FAINTEST.
+fn follow(a: Branch, b: Branch, path: Path) {
+    var fainter = a;
+    var next = b;
+    if largest(a.path.throughput) > largest(b.path.throughput) {
+        fainter = b;
+        next = a;
+    }
+    var goes_on = largest(next.path.throughput) > FAINTEST;
+
+    if STACK_DEPTH > 0u {
+        let waiting = count_of(path, ONE_WAITING);
+        let top = path.slot * STACK_DEPTH + waiting;
+        if largest(fainter.path.throughput) > FAINTEST && waiting < STACK_DEPTH {
+            stacks[top] = next;
+            next = fainter;
+            next.path.state += ONE_WAITING;
+        } else if !goes_on && waiting > 0u {
+            next = stacks[top - 1u];
+            goes_on = true;
+        }
+    }
+    if goes_on {
+        let place = atomicAdd(&counters.onward, 1u);
+        rays_out[place] = next.ray;
+        cargo_out[place] = next.path;
+    }
+}
