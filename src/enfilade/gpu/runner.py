@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 import wgpu
@@ -28,13 +29,13 @@ def device_errors() -> Iterator[None]:
 
 
 class Runner:
-    """The GPU objects of one job. They are freed with it."""
+    """The GPU objects of one job. Each is freed with its descriptor."""
 
     def __init__(self) -> None:
         self._device = device()
         self._size = (1, 1)
-        self._objects: dict[Any, Any] = {}
-        self._sized: set[Any] = set()  # what must be made again when the picture's size changes
+        self._objects: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
+        self._sized: WeakSet[Any] = WeakSet()  # to be made again when the picture's size changes
         self._making: list[Any] = []
         self._staging: Any = None
 
@@ -72,6 +73,10 @@ class Runner:
                 extent = (texture.width, command.rows, 1)
                 encoder.copy_buffer_to_texture(source, {"texture": texture}, extent)
         self._device.queue.submit([encoder.finish()])
+
+    @device_errors()
+    def wait(self) -> None:
+        self._device.queue.on_submitted_work_done_sync()
 
     @contextmanager
     def reading(self, buffer: d.Buffer, size: int) -> Iterator[memoryview]:

@@ -19,7 +19,7 @@ from enfilade.gpu.descriptors import (
 )
 from enfilade.gpu.shaders import constants, generated, shader, wgsl
 from enfilade.live.batches import Batch, Batches
-from enfilade.live.shadows import Shadows
+from enfilade.live.shadows import EDGE_CELLS, Shadows
 from enfilade.scene.stage import Stage
 from enfilade.scene.texture import Lookup
 from enfilade.shading.images import mipmaps
@@ -199,6 +199,7 @@ def lighting_code(lamps: Sequence[Lamp], shadows: Shadows) -> tuple[list[int], s
         LAMP_SLOTS=max(len(lamps), 1),
         MAP_SLOTS=max(shadows.layers, 1),
         MAP_SIZE=float(shadows.size),
+        EDGE_CELLS=EDGE_CELLS,
     )
     return order, generated(*lines, "return sum;", "}") + slots
 

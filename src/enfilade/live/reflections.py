@@ -39,6 +39,7 @@ class Reflections:
     def __init__(self, extents: Extents, materials: Materials, is_still: bool) -> None:
         self._extents = extents
         self.sky = Probe(maths.vec3(0), 0, is_blurred=True)
+        self.shared = self.sky  # also serves for reflections within reflections
         self.of_item: dict[int, FlatMirror | Probe] = {}
         self.mirrors: list[FlatMirror] = []
         self.lenses: set[int] = set()  # glass that is drawn solid, showing its probe refracted
@@ -73,10 +74,12 @@ class Reflections:
             self.of_item[index] = probes[-1]
             if finishes[index].model == "GLASS" and self._is_solid_lens(index):
                 self.lenses.add(index)
-        if rest := [index for index in curved if self.of_item[index] is self.sky]:
-            is_blurred = any(finishes[index].model == "PBR" for index in rest)
-            probes.append(Probe(lift(extents.centers[rest].mean(axis=0)), 0, is_blurred))
-            self.of_item |= dict.fromkeys(rest, probes[-1])
+        rest = [index for index in curved if self.of_item[index] is self.sky]
+        if rest or len(probes) > 1:
+            is_blurred = any(finishes[index].model == "PBR" for index in curved)
+            self.shared = Probe(lift(extents.centers[rest or curved].mean(axis=0)), 0, is_blurred)
+            self.of_item |= dict.fromkeys(rest, self.shared)
+            probes.insert(0, self.shared)
         return probes
 
     def _is_solid_lens(self, index: int) -> bool:

@@ -15,6 +15,7 @@ from enfilade.maths.values import symbol, visitor
 from enfilade.shading.lights import SUN, Lamp
 
 MOST_LAYERS = 250
+EDGE_CELLS = 128  # a side, in the coarse map of edges that goes with a soft shadow
 ANCHOR = symbol("@anchor", 3)
 
 _CUBE_TAN = 1.15  # each face sees a little past its edges, so that blurring needs no second face
@@ -78,7 +79,8 @@ class Shadows:
             for axis in axes[:2]:
                 center -= axis * (maths.dot(axis, center) % (half / 256))
             widest = maths.min(lamp.radius * radius / half, 0.15)
-            lens = (lamp.radius * depth / (2 * half), widest, 2 * half, 0)
+            middle = maths.dot(center - start, lamp.direction) / depth
+            lens = (lamp.radius * depth / (2 * half), widest, 2 * half, middle)
             return replace(views.parallel(center, axes, half, start, depth), lens=lens)
 
         nearer = [1.6 * self._extents.stage.reach * 4**step for step in range(3)]
@@ -89,7 +91,7 @@ class Shadows:
         def view(
             axes: tuple[Expr, ...], tan_half: Scalar, near: Scalar, widest: float
         ) -> Viewpoint:
-            lens = (lamp.radius / (2 * tan_half * near), widest, 2 * tan_half, 0)
+            lens = (lamp.radius / (2 * tan_half * near), widest, 2 * tan_half, 1)
             return replace(views.perspective(lamp.position, axes, tan_half, near), lens=lens)
 
         # From well outside all that casts shadows, one map aimed at it is sharper than a cube.

@@ -44,14 +44,14 @@ class Viewpoint:
     clip_from_render: Expr
     clip_plane: Expr
     eye: Expr  # a point (w = 1), or for parallel rays the direction towards the viewer (w = 0)
-    lens: Value = (0.0, 0.0, 0.0, 0.0)  # for a shadow map; see shadows.wgsl
+    lens: Value = (0.0, 0.0, 0.0, 0.0)
 
     def cells(self) -> tuple[Expr, ...]:
         return self.clip_from_render, self.clip_plane, self.eye, lift(self.lens)
 
-    def add_to(self, table: Table) -> int:
+    def add_to(self, table: Table, layer: int = 0) -> int:
         table.align(ROWS_PER_VIEW)
-        row = table.add(*self.cells())
+        row = table.add(*self.cells(), maths.vec4(layer))
         table.align(ROWS_PER_VIEW)
         return row
 

@@ -64,7 +64,7 @@ handle = tube(
 )
 # fmt: on
 
-glaze = ef.Phong("#8a9a2a", specular=0.7, shininess=100, reflectivity=0.06)
+glaze = ef.Phong("#146a72", specular=0.8, shininess=140, reflectivity=0.035)
 gold = ef.Phong("#b8892c", specular=(1, 0.8, 0.4), shininess=40, reflectivity=(0.4, 0.28, 0.08))
 teapot = ef.Group(
     [ef.Object(part, glaze) for part in (body, lid, spout, handle)],
@@ -74,10 +74,11 @@ teapot = ef.Group(
 
 scene = ef.Scene(
     teapot,
-    ef.Object(ef.Plane(), ef.Phong("#cfc6b8", shininess=0, reflectivity=0.18)),
-    ef.PointLight((-3.5, 5.5, 3.5), color="#fff2e0", intensity=40, radius=0.45),
-    ef.PointLight((4, 2.5, -2.5), color="#dce8ff", intensity=9, shadows=False),
+    ef.Object(ef.Plane(), ef.Phong("#d9c6aa", shininess=0, reflectivity=0.16)),
+    ef.SunLight((0.7, -1, -0.55), color="#fff2e0", intensity=0.85, spread=8),
+    ef.SunLight((-0.8, -0.25, 0.45), color="#dce8ff", intensity=0.4, shadows=False),
+    ef.SunLight((-0.5, 0.05, -1), intensity=0.25, shadows=False),
     camera=ef.Camera(position=(0, 2.6, 5.6), target=(0.05, 0.62, 0), fov=28),
-    ambient=0.2,
-    background="#8f9bad",
+    ambient=0.16,
+    background="#c5cfdc",
 )

@@ -40,7 +40,7 @@ def framed(
         return replace(camera, target=box.center - (0, 0, on_it))
 
     up, fov = (evaluate(lift(value), moments[0]) for value in (camera.up, camera.fov))
-    pose = Pose(_best_side(box.size), np.zeros(3), up, float(fov[0]))
+    pose = Pose(_best_side(points - box.center), np.zeros(3), up, float(fov[0]))
     if camera.target is not None:  # a given target stays in the middle of the picture
         middle = evaluate(lift(camera.target), moments[0])
         points = np.concatenate([points, 2 * middle - points])
@@ -72,11 +72,18 @@ def fit(points: Array, pose: Pose, aspect: float, orthographic: bool) -> tuple[A
     return target - back * axes[2], target, max(height, radius * 1e-3)
 
 
-def _best_side(size: Array) -> Array:
+def _best_side(points: Array) -> Array:
     """The direction to look from: a three-quarter view, turned to face a flat thing."""
-    is_flat = size < 0.15 * np.median(size)
-    azimuth = np.radians(70 if is_flat[0] else 18 if is_flat[2] else 30)
-    elevation = np.radians(48 if is_flat[1] else 12 if is_flat.any() else 20)
+    spreads, axes = np.linalg.eigh(np.cov(points.T / np.ptp(points, axis=0).max()))
+    azimuth, elevation = 30.0, 20.0
+    if spreads[0] < 0.02 * spreads[1]:
+        x, y, z = axes[:, 0] * (1 if axes[:, 0] @ (0.5, 0, 0.9) >= 0 else -1)
+        if abs(y) > 0.8:
+            elevation = 48
+        else:
+            facing = np.degrees(np.arctan2(x, z))
+            azimuth, elevation = facing + np.clip(azimuth - facing, -18, 18), 12
+    azimuth, elevation = np.radians([azimuth, elevation])
     return unit(np.array([np.sin(azimuth), np.tan(elevation), np.cos(azimuth)]))
 
 

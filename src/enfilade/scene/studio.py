@@ -8,7 +8,7 @@ from enfilade.maths.expression import Expr
 from enfilade.scene import checks
 from enfilade.scene.camera import Camera
 from enfilade.scene.framing import FILL
-from enfilade.scene.lights import SunLight
+from enfilade.scene.lights import PointLight, SunLight
 from enfilade.scene.materials import Emissive, Phong, SurfacePoint
 from enfilade.scene.nodes import Bounds, Group, Node, Object, leaves
 from enfilade.scene.scene import Scene
@@ -51,7 +51,16 @@ def studio(model: Node, up: str = "auto") -> Scene:
         model = Group(model, rotation=(-90, 0, 0))
     box = model.bounds
     if _is_lit_room(model, box):
-        return Scene(model, camera=_looking_in(box), ambient=0.16, background=0.02)
+        # The room's own lamp would bounce about; these stand in for that.
+        fill = SunLight((0.25, -0.3, -1), (1, 0.9, 0.75), 0.2, shadows=False)
+        glow = PointLight(
+            box.center + box.size * (0, 0.1, 0.2),
+            (1, 0.88, 0.7),
+            0.25,
+            falloff=False,
+            shadows=False,
+        )
+        return Scene(model, fill, glow, camera=_looking_in(box), ambient=0.05, background=0.02)
     lights = studio_lights(np.array([-0.5, -0.35, -0.87]))
     return Scene(model, _floor(box), lights, ambient=AMBIENT, background=backdrop)
 

@@ -2,10 +2,12 @@
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 @group(0) @binding(1) var overlay: texture_2d<f32>;
+@group(0) @binding(2) var smooth_sampler: sampler;
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
-    let pixel = vec2u(screen.pixel.xy);
-    let over = textureLoad(overlay, pixel, 0);
-    return vec4f(mix(display(textureLoad(picture, pixel, 0).rgb), over.rgb, over.a), 1.0);
+    // The picture may have been drawn smaller than the window, but the overlay never is.
+    let light = textureSampleLevel(picture, smooth_sampler, vec2f(0.5, -0.5) * screen.place + 0.5, 0.0);
+    let over = textureLoad(overlay, vec2u(screen.pixel.xy), 0);
+    return vec4f(mix(display(light.rgb), over.rgb, over.a), 1.0);
 }

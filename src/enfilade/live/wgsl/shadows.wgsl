@@ -1,13 +1,12 @@
-// Reading shadow maps. A map's `lens` holds the blur that a unit of depth between blocker and
-// surface causes, the widest blur allowed, and the map's width at unit distance.
+// Reading shadow maps.
 
 @group(0) @binding(4) var<uniform> maps: array<View, MAP_SLOTS>;
 @group(0) @binding(5) var shadow_maps: texture_depth_2d_array;
-@group(0) @binding(6) var shadow_depths: texture_2d_array<f32>;  // unfilterable
-@group(0) @binding(7) var shadow_sampler: sampler_comparison;
+@group(0) @binding(6) var shadow_sampler: sampler_comparison;
+@group(0) @binding(7) var shadow_edges: texture_2d_array<f32>;  // from spread_edges.wgsl
+@group(0) @binding(8) var edge_sampler: sampler;
 
-const SEARCH_TAPS = 10u;
-const BLUR_TAPS = 16u;
+const MOST_TAPS = 18.0;
 
 // What is known of a lamp when the shader is compiled.
 struct Sort {
@@ -49,6 +48,14 @@ fn choose_layer(lamp: Lamp, sort: Sort, point: vec3f) -> u32 {
     return chosen;
 }
 
+// About how far a smooth surface stands out from the flat face that is drawn in its place. Near the
+// edge of the light, coarse faces would otherwise shadow each other in jagged steps.
+fn bulge(s: Surface) -> f32 {
+    let lean2 = max(1.0 - dot(s.normal, s.geometric) * dot(s.normal, s.geometric), 0.0);
+    let turn = length(dpdx(s.normal)) + length(dpdy(s.normal));
+    return lean2 * (length(s.dx.position) + length(s.dy.position)) / max(turn, 1e-5);
+}
+
 // How much of a lamp reaches the surface.
 fn visibility(lamp: Lamp, sort: Sort, s: Surface, to_lamp: vec3f, pixel: vec2f) -> f32 {
     let layer = choose_layer(lamp, sort, s.position);
@@ -58,7 +65,7 @@ fn visibility(lamp: Lamp, sort: Sort, s: Surface, to_lamp: vec3f, pixel: vec2f) 
 
     // Step off the surface by about a texel, or it would shadow itself. Then find its slope in the
     // map, so that taps to the side compare with the depth that it has there.
-    let point = s.position + 1.5 * texel * s.geometric;
+    let point = s.position + 1.5 * texel * s.geometric + min(bulge(s), 30.0 * texel) * s.normal;
     let tangents = frame_around(s.geometric) * (16.0 * texel);
     let here = map_place(layer, point).xyz;
     let normal = cross(map_place(layer, point + tangents[0]).xyz - here, map_place(layer, point + tangents[1]).xyz - here);
@@ -69,8 +76,7 @@ fn visibility(lamp: Lamp, sort: Sort, s: Surface, to_lamp: vec3f, pixel: vec2f) 
 
     var lit = 0.0;
     if sort.is_soft {
-        let widest = min(lens.y, lens.x * select(1.0 - here.z, 1.0, sort.kind == SUN));
-        lit = soft_shadow(r, lens.x, widest, pixel);
+        lit = soft_shadow(r, lens, pixel, dot(s.normal, to_lamp) > 0.0);
     } else {
         let half = 0.5 / MAP_SIZE;
         lit = 0.25 * (tap(r, vec2f(half, half)) + tap(r, vec2f(-half, half)) + tap(r, vec2f(half, -half)) + tap(r, vec2f(-half, -half)));
@@ -78,60 +84,43 @@ fn visibility(lamp: Lamp, sort: Sort, s: Surface, to_lamp: vec3f, pixel: vec2f) 
     return select(1.0, lit, distance > 0.0);
 }
 
-fn is_on_map(uv: vec2f) -> bool {
-    return all(uv > vec2f(0.0)) && all(uv < vec2f(1.0));
-}
-
-fn depth_at(r: Receiver, offset: vec2f) -> f32 {
-    return min(r.depth + dot(r.slope, offset), 1.0);
-}
-
 fn tap(r: Receiver, offset: vec2f) -> f32 {
-    let lit = textureSampleCompareLevel(shadow_maps, shadow_sampler, r.uv + offset, r.layer, depth_at(r, offset));
-    return select(1.0, lit, is_on_map(r.uv + offset));
+    // Follow the slope up towards the lamp, but not down: what is deeper cannot cast a shadow here.
+    let depth = min(r.depth + min(dot(r.slope, offset), 0.0), 1.0);
+    let uv = r.uv + offset;
+    let lit = textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, r.layer, depth);
+    return select(1.0, lit, all(abs(uv - 0.5) < vec2f(0.5)));
 }
 
 // The mean of a value over the 2×2 block of pixels that a GPU shades together.
-fn block_mean(value: vec2f, odd: vec2f) -> vec2f {
+fn block_mean(value: f32, odd: vec2f) -> f32 {
     let row = value + dpdxFine(value) * (0.5 - odd.x) * dpdxFine(odd.x);
     return row + dpdyFine(row) * (0.5 - odd.y) * dpdyFine(odd.y);
 }
 
-// A shadow is sharp where its caster touches the surface and softer the farther it falls. So find
-// how far away the blockers are, then blur by that much (Randima Fernando, 2005).
-//
-// The taps lie on a sunflower's spiral, and the four pixels of a block take every fourth each.
-fn soft_shadow(r: Receiver, softness: f32, widest: f32, pixel: vec2f) -> f32 {
+// A shadow is sharp where its caster touches the surface and softer the farther it falls (Randima
+// Fernando, 2005). Away from all edges one tap is enough.
+fn soft_shadow(r: Receiver, lens: vec4f, pixel: vec2f, faces_lamp: bool) -> f32 {
+    let edge = textureSampleLevel(shadow_edges, edge_sampler, r.uv, r.layer, 0.0);
+    let blur = max(min(edge.x - height_of(lens, r.depth), lens.y), 1.5 / MAP_SIZE);
+    let is_near_edge = faces_lamp && edge.y - 1.5 < blur * f32(EDGE_CELLS);
+    let taps = select(1.0, min(ceil(blur * MAP_SIZE), MOST_TAPS), is_near_edge);
+    let radius = select(0.0, blur, is_near_edge);
+
+    // The taps lie on a sunflower's spiral, and the four pixels of a block take every fourth each.
+    // Each block turns the spiral differently, which trades bands for a fine grain (Jimenez, 2014).
     let odd = floor(pixel) % 2.0;
     let lane = odd.x + 2.0 * odd.y;
-    // Each block turns the spiral differently, which trades bands for a fine grain (Jimenez, 2014).
     let noise = fract(52.9829189 * fract(dot(floor(pixel / 2.0), vec2f(0.06711056, 0.00583715))));
-    let angle = TAU * (fract(noise + 0.25 * lane) - 0.5);
-    let golden_turn = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+    let angle = TAU * (fract(0.381966 * lane + noise) - 0.5);
+    let turn = mat2x2f(-0.9847135, -0.1741820, 0.1741820, -0.9847135);  // by four golden angles
     var way = vec2f(cos(angle), sin(angle));
-
-    var gaps = vec2f(0.0);  // their sum, and their number
-    for (var i = 0u; i < SEARCH_TAPS; i++) {
-        let radius = widest * max(f32(i) - lane / 4.0, 0.0) / f32(SEARCH_TAPS - 1u);
-        let uv = r.uv + radius * way;
-        let texel = vec2u(saturate(uv) * (MAP_SIZE - 0.01));
-        let gap = depth_at(r, radius * way) - textureLoad(shadow_depths, texel, r.layer, 0).x;
-        // A blocker counts only if its blur would about reach this far.
-        let counts = gap > 0.0 && 2.0 * softness * gap >= radius && is_on_map(uv);
-        gaps += select(vec2f(0.0), vec2f(gap, 1.0), counts);
-        way = golden_turn * way;
-    }
-    gaps = block_mean(gaps, odd);
-
-    let blur = max(min(softness * gaps.x / max(gaps.y, 0.25), widest), 1.2 / MAP_SIZE);
-    let taps = select(1u, BLUR_TAPS, gaps.y > 0.0);
     var lit = 0.0;
-    for (var i = 0u; i < taps; i++) {
-        lit += tap(r, blur * sqrt((f32(i) + (lane + 0.5) / 4.0) / f32(BLUR_TAPS)) * way);
-        way = golden_turn * way;
+    for (var i = 0.0; i < taps; i += 1.0) {
+        lit += tap(r, radius * sqrt((i + (lane + 0.5) / 4.0) / taps) * way) / taps;
+        way = turn * way;
     }
-    lit /= f32(taps);
     // Where the blur is only a few pixels wide, pooling the block would show as steps.
-    let blur_in_pixels = blur / max(length(fwidth(r.uv)), 1e-9);
-    return mix(lit, block_mean(vec2f(lit), odd).x, smoothstep(1.0, 4.0, blur_in_pixels));
+    let blur_in_pixels = radius / max(length(fwidth(r.uv)), 1e-9);
+    return mix(lit, block_mean(lit, odd), smoothstep(0.5, 3.0, blur_in_pixels));
 }

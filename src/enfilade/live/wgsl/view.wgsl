@@ -4,8 +4,12 @@ struct View {
     clip_from_render: mat4x4f,
     clip_plane: vec4f,
     eye: vec4f,
+    // For a shadow map: the blur that a unit of depth between an edge and its shadow causes, the
+    // widest blur allowed, the map's width at unit distance, and the depth at which height is 0.
+    // For a probe: the radius of its object.
     lens: vec4f,
-    unused: array<vec4f, 9>,
+    layer: vec4f,  // of a shadow map
+    unused: array<vec4f, 8>,
 }
 
 @group(1) @binding(0) var<uniform> view: View;
@@ -30,4 +34,9 @@ fn direction_at(screen: vec2f) -> vec3f {
     let x_plane = unit(rows[0].xyz - screen.x * rows[3].xyz);
     let y_plane = unit(rows[1].xyz - screen.y * rows[3].xyz);
     return normalize(cross(y_plane, x_plane)) * view_handedness();
+}
+
+// Depth in a shadow map, scaled so that a difference in height is the radius of a shadow's blur.
+fn height_of(lens: vec4f, depth: f32) -> f32 {
+    return lens.x * (lens.w - depth);
 }

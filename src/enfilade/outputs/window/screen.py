@@ -10,7 +10,7 @@ import pygame
 
 from enfilade.errors import DeviceError
 from enfilade.gpu.adapters import chosen_adapter, quiet_drivers
-from enfilade.gpu.descriptors import RenderPass, Texture, View
+from enfilade.gpu.descriptors import RenderPass
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.surface import Surface
 
@@ -64,8 +64,7 @@ class Screen:
         self._surface = (
             Surface.open(handles, self.size) if handles and adapter.can_present else None
         )
-        format = self._surface.format if self._surface else "rgba8unorm"
-        self.target = View(Texture(format, "RENDER_ATTACHMENT|COPY_SRC", None))
+        self.format = self._surface.format if self._surface else "rgba8unorm"
 
     def __enter__(self) -> Self:
         return self
@@ -99,16 +98,15 @@ class Screen:
         pygame.mouse.set_relative_mode(is_captured)
 
     def show(self, runner: Runner, last_pass: RenderPass, size: tuple[int, int]) -> None:
-        """Run the pass that draws to `target`, and put the result on the screen."""
+        """Run a pass that draws in the screen's `format`, and put the result on the screen."""
+        assert last_pass.color
         if self._surface is None:
             runner.run([last_pass])
-            frame = pygame.image.frombuffer(
-                runner.read_texture(self.target.texture).data, size, "RGBX"
-            )
-            self._window.get_surface().blit(frame)
+            pixels = runner.read_texture(last_pass.color.texture)
+            self._window.get_surface().blit(pygame.image.frombuffer(pixels.data, size, "RGBX"))
             self._window.flip()
         elif (view := self._surface.next_view(size)) is not None:
-            runner.stand_in(self.target, view)
+            runner.stand_in(last_pass.color, view)
             runner.run([last_pass])
             self._surface.present()
 

@@ -18,6 +18,7 @@ from enfilade.live.player import Player
 from enfilade.live.present import presentation
 from enfilade.outputs.window.controls import Controls
 from enfilade.outputs.window.overlay import Contents, Overlay
+from enfilade.outputs.window.resolution import Resolution
 from enfilade.outputs.window.screen import Screen
 from enfilade.scene.scene import Scene, slider_values
 from enfilade.scene.stage import Stage
@@ -25,7 +26,8 @@ from enfilade.scene.stage import Stage
 _REPORT_EVERY = 2.0  # seconds
 _NOTICE_LASTS = 4.0
 _LONGEST_STEP = 0.25  # so that a stall does not throw the visitor across the scene
-_FASTEST = 240  # frames a second, where the screen sets no limit
+_SETTLING = 0.25  # after the last move, before the picture counts as at rest
+_FASTEST, _RESTING = 240, 30  # frames a second, where the screen sets no limit
 
 
 class Session:
@@ -34,13 +36,13 @@ class Session:
     ) -> None:
         self._screen, self._overlay = screen, Overlay()
         self._controls = Controls(screen, is_orbiting)
-        self._sheet = View(Texture("rgba8unorm", "TEXTURE_BINDING|COPY_DST", None))
+        self._resolution = Resolution()
         self._clock = pygame.Clock()
         self._rate, self._error, self._notice, self._notice_ends = "", "", "", 0.0
         self._adopt(scene, values, 0.0)
         print(f"Drawing with {chosen_adapter()}, {screen.how}. Press H for help.", flush=True)
         self._start = self._last_frame = self._last_report = time.perf_counter()
-        self._frames = 0
+        self._frames, self._is_resting, self._last_steered = 0, True, -_SETTLING
 
     @property
     def is_open(self) -> bool:
@@ -73,17 +75,16 @@ class Session:
         player.draw(inputs, camera, size)
 
         self._stage, self._player, self._camera = stage, player, camera
-        self._last_pass = presentation(
-            player.program, scene.display, self._sheet, self._screen.target
-        )
         self._shown: Contents | None = None
+        self._drawn: tuple[object, ...] = ()  # what the picture on the GPU is a picture of
+        self._drawn_size = size
         controls = self._controls
         controls.sliders, controls.values = scene.sliders, values
         controls.chosen = min(controls.chosen, max(len(scene.sliders) - 1, 0))
 
     def advance(self) -> None:
         """Take in what the visitor did, and show one frame."""
-        self._clock.tick(_FASTEST)
+        self._clock.tick(_RESTING if self._is_resting and self._frames > 1 else _FASTEST)
         now, controls = time.perf_counter(), self._controls
         boxes = self._shown.slider_boxes() if self._shown else {}
         controls.update(min(now - self._last_frame, _LONGEST_STEP), self._camera, boxes)
@@ -94,13 +95,38 @@ class Session:
             _, self._camera = self._stage.moment(seconds, controls.values)
         except EnfiladeError as error:  # a moving camera that passes through its target
             self._tell(str(error))
-        self._player.draw(controls.values | {"time": seconds}, controls.pose or self._camera, size)
+        self._draw(seconds, size)
         if controls.wants_screenshot:
             controls.wants_screenshot = False
             self._save_screenshot()
         self._count_frame(now)
         self._write_overlay(now, size)
         self._screen.show(self._player.runner, self._last_pass, size)
+
+    def _draw(self, seconds: float, size: tuple[int, int]) -> None:
+        """Draw the scene, unless the last picture of it is still right."""
+        controls, player = self._controls, self._player
+        pose = controls.pose or self._camera
+        subject = (
+            *pose.position,
+            *pose.target,
+            *pose.up,
+            pose.fov,
+            pose.height,
+            *controls.values.values(),
+        )
+        is_steered, is_animated = subject != self._drawn, player.program.is_animated
+        self._last_steered = seconds if is_steered and self._drawn else self._last_steered
+        is_steered = seconds - self._last_steered < _SETTLING
+        scale = self._resolution.scale(is_steered=is_steered, is_animated=is_animated)
+        scale = 1 if controls.wants_screenshot else scale
+        small = (max(round(size[0] * scale), 1), max(round(size[1] * scale), 1))
+        if is_animated or (subject, small) != (self._drawn, self._drawn_size):
+            start = time.perf_counter()
+            player.draw(controls.values | {"time": seconds}, pose, small, aspect=size[0] / size[1])
+            player.runner.wait()
+            self._resolution.record(scale, time.perf_counter() - start)
+            self._drawn, self._drawn_size, self._is_resting = subject, small, False
 
     def _count_frame(self, now: float) -> None:
         self._frames += 1
@@ -109,8 +135,9 @@ class Session:
             rate = self._frames / elapsed
             self._rate = f"{rate:.{1 if rate < 10 else 0}f} fps"
         if elapsed >= _REPORT_EVERY:
-            print(f"{self._rate} at {'×'.join(map(str, self._screen.size))}", flush=True)
-            self._frames, self._last_report = 0, now
+            self._rate += " at rest" * self._is_resting
+            print(f"{self._rate}, {self._drawn_size[0]}×{self._drawn_size[1]}", flush=True)
+            self._frames, self._last_report, self._is_resting = 0, now, True
 
     def _write_overlay(self, now: float, size: tuple[int, int]) -> None:
         controls = self._controls
@@ -126,6 +153,12 @@ class Session:
             message=notice or self._error,
             is_error=not notice,
         )
+        if not self._shown or self._shown.size != size:
+            self._sheet = View(Texture("rgba8unorm", "TEXTURE_BINDING|COPY_DST", (*size, 1)))
+            target = View(Texture(self._screen.format, "RENDER_ATTACHMENT|COPY_SRC", (*size, 1)))
+            self._last_pass = presentation(
+                self._player.program, self._stage.display, self._sheet, target
+            )
         if contents != self._shown:
             self._player.runner.write_texture(self._sheet.texture, self._overlay.draw(contents))
             self._shown = contents

@@ -1,0 +1,37 @@
+"""Time Enfilade and its peers on the same work, in one run. See docs/performance.md."""
+
+import argparse
+import os
+import platform
+import shutil
+from pathlib import Path
+
+import bunny
+import cubes
+import million
+
+import enfilade as ef
+
+NAMES = ("million", "bunny", "cubes")
+BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=NAMES, action="append", help="run just this one")
+    parser.add_argument("--bunny", type=Path, default=BUNNY, help="the Stanford bunny's OBJ file")
+    arguments = parser.parse_args()
+    chosen = arguments.only or NAMES
+    if "bunny" in chosen and not (shutil.which("povray") and arguments.bunny.is_file()):
+        parser.error("the bunny needs POV-Ray (apt install povray) and --bunny FILE")
+
+    if "million" in chosen:  # first, since a child's peak memory starts from its parent's
+        print(million.report(), flush=True)
+    print(f"On {ef.chosen_adapter()}, {os.cpu_count()} {platform.machine()} cores:", flush=True)
+    for name, results in (("bunny", bunny.results(arguments.bunny)), ("cubes", cubes.results())):
+        for result in results if name in chosen else ():
+            print(result, flush=True)
+
+
+if __name__ == "__main__":
+    main()

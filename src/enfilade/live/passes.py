@@ -1,0 +1,99 @@
+"""The textures that shadow maps and probes are kept in, and the small passes that finish them."""
+
+from collections.abc import Iterator, Sequence
+
+from enfilade.gpu.descriptors import (
+    Bundle,
+    Draw,
+    RenderPass,
+    RenderPipeline,
+    Resource,
+    Sampler,
+    Texture,
+    View,
+)
+from enfilade.gpu.shaders import constants, shader, wgsl
+from enfilade.live.painter import LIGHT_FORMAT, SHADOW_FORMAT
+from enfilade.live.program import Step
+from enfilade.live.reflections import Probe
+from enfilade.live.shadows import EDGE_CELLS, Shadows
+from enfilade.shading.lights import Lamp
+
+DRAWN_AND_READ = "RENDER_ATTACHMENT|TEXTURE_BINDING"
+_LINEAR = {"mag_filter": "linear", "min_filter": "linear"}
+SMOOTH = Sampler(_LINEAR | {"mipmap_filter": "linear"})
+
+
+def _image(size: int, layers: int = 1, mips: int = 1) -> Texture:
+    return Texture(LIGHT_FORMAT, DRAWN_AND_READ, (size, size, layers), mips)
+
+
+def _screen_pass(code: str, target: View, **resources: Resource) -> RenderPass:
+    """Run a fragment shader at every texel of the target."""
+    compiled = shader(wgsl("shading/common", "live/view", "live/screen"), code)
+    groups = tuple(compiled.bind(group, **resources) for group in range(2))
+    return RenderPass((Draw(RenderPipeline(compiled, [{"format": LIGHT_FORMAT}]), groups),), target)
+
+
+class ShadowPasses:
+    def __init__(self, shadows: Shadows, lamps: Sequence[Lamp]) -> None:
+        # Mesa's OpenGL driver reads zeros from an array of one layer, or of a multiple of six.
+        layers = max(shadows.layers + (shadows.layers % 6 == 0), 2)
+        size = shadows.size if shadows.layers else 1
+        self._maps = Texture(SHADOW_FORMAT, DRAWN_AND_READ, (size, size, layers))
+        self._edges = _image(EDGE_CELLS if any(lamp.is_soft for lamp in lamps) else 1, layers)
+        self._found, self._spread = View(_image(EDGE_CELLS)), View(_image(EDGE_CELLS))
+        self.bindings: dict[str, Resource] = {
+            "shadow_maps": View(self._maps, "2d-array"),
+            "shadow_sampler": Sampler(_LINEAR | {"compare": "less-equal"}),
+            "shadow_edges": View(self._edges, "2d-array"),
+            "edge_sampler": SMOOTH,
+        }
+
+    def of(
+        self, layer: int, view: Resource, draws: Sequence[Draw], is_soft: bool
+    ) -> Iterator[RenderPass]:
+        yield RenderPass((Bundle(tuple(draws)),), depth=View(self._maps, layer=layer))
+        if is_soft:
+            find = wgsl("live/find_edges") + constants(EDGE_CELLS=EDGE_CELLS)
+            across, down = (
+                wgsl("live/spread_edges") + constants(EDGE_CELLS=EDGE_CELLS, IS_ACROSS=is_across)
+                for is_across in (True, False)
+            )
+            yield _screen_pass(
+                find, self._found, view=view, shadow_depths=self.bindings["shadow_maps"]
+            )
+            yield _screen_pass(across, self._spread, view=view, cells=self._found)
+            yield _screen_pass(down, View(self._edges, layer=layer), view=view, cells=self._spread)
+
+
+class ProbePasses:
+    """Each face is drawn to `sheet`, and pasted into the cube from there.
+
+    Asked to resolve samples into any layer, Mesa's Vulkan driver resolves them into the first.
+    """
+
+    def __init__(self, probe: Probe, faces: Sequence[Resource]) -> None:
+        self._faces = faces
+        self._cube = _image(probe.size, 6, probe.size.bit_length() - 2 if probe.is_blurred else 1)
+        self.sheet = View(_image(probe.size))
+        self.bindings: dict[str, Resource] = {
+            "probe_image": View(self._cube, "cube"),
+            "probe": faces[0],
+        }
+
+    def steps(self, drawn: Sequence[Step]) -> Iterator[Step]:
+        for face, (step, view) in enumerate(zip(drawn, self._faces, strict=True)):
+            yield step
+            target = View(self._cube, layer=face, mip=0)
+            yield Step(_screen_pass(wgsl("live/paste"), target, view=view, sheet=self.sheet))
+
+        # Each level is a blurred copy of the one before, for ever rougher surfaces.
+        for mip in range(1, self._cube.mips):
+            sources: dict[str, Resource] = {
+                "sharper": View(self._cube, "cube", mip=mip - 1),
+                "smooth_sampler": SMOOTH,
+            }
+            for face, view in enumerate(self._faces):
+                target = View(self._cube, layer=face, mip=mip)
+                yield Step(_screen_pass(wgsl("live/blur_probe"), target, view=view, **sources))
