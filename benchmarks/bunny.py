@@ -49,7 +49,8 @@ def in_povray(path: Path) -> str:
                 f"{name} {{ {len(rows)}, {','.join(map(povray.vector, rows))} }}"
                 for name, rows in lists.items()
             ),
-            "pigment { rgb <0.8,0.45,0.25> } finish { ambient 1 diffuse 1 phong 0.4 phong_size 60 } }",
+            "pigment { rgb <0.8,0.45,0.25> }",
+            "finish { ambient 1 diffuse 1 phong 0.4 phong_size 60 } }",
         ]
     )
 

@@ -1,7 +1,7 @@
 """Cubes that each turn at their own speed, at 640×360: `live` against pygfx.
 
-Each frame is drawn with smoothed edges and read back as 8-bit pixels. pygfx is used as its
-examples use it, with one mesh for each cube.
+Each frame is read back as 8-bit pixels. pygfx is used as its examples use it, with one mesh for
+each cube. Both are timed with their own anti-aliasing, and with none.
 """
 
 import itertools
@@ -35,7 +35,7 @@ def edge(count: int) -> float:
     return 0.6 * (500 / count) ** 0.5
 
 
-def ours(count: int) -> Frame:
+def ours(count: int, smooth: bool) -> Frame:
     """The window's frame, without the window."""
     box = ef.Box(edge(count))
     scene = ef.Scene(
@@ -50,7 +50,7 @@ def ours(count: int) -> Frame:
         ambient=0.2,
     )
     stage = Stage(scene, SIZE[0] / SIZE[1])
-    player = Player(compile_stage(stage))
+    player = Player(compile_stage(stage, 4 if smooth else 1))
     overlay = View(Texture("rgba8unorm", "TEXTURE_BINDING", (*SIZE, 1)))
     target = Texture("rgba8unorm", "RENDER_ATTACHMENT|COPY_SRC", (*SIZE, 1))
     last_pass = presentation(player.program, scene.display, overlay, View(target))
@@ -63,12 +63,14 @@ def ours(count: int) -> Frame:
     return frame
 
 
-def theirs(count: int) -> Frame:
+def theirs(count: int, smooth: bool) -> Frame:
     import pygfx as gfx
     from rendercanvas.offscreen import RenderCanvas
 
     canvas = RenderCanvas(size=SIZE, pixel_ratio=1)
-    renderer = gfx.WgpuRenderer(canvas, pixel_ratio=1)
+    renderer = gfx.WgpuRenderer(
+        canvas, pixel_ratio=1, **({} if smooth else {"ppaa": "none", "pixel_filter": "nearest"})
+    )
     scene = gfx.Scene()
     sun = gfx.DirectionalLight(intensity=0.8 * np.pi)  # its lights are π times dimmer than ours
     sun.local.position = SUN
@@ -97,9 +99,15 @@ def theirs(count: int) -> Frame:
 
 
 def results() -> Iterator[Result]:
-    for count in (500, 5000):
-        frames, clock = (ours(count), theirs(count)), itertools.count(0, 1 / 60)
+    for count, smooth in ((500, True), (500, False), (5000, False)):
+        frames, clock = (ours(count, smooth), theirs(count, smooth)), itertools.count(0, 1 / 60)
         a, b = (frame(1.0)[..., :3].astype(float) for frame in frames)
-        note = require_agreement(np.abs(a - b).mean(), 8)
+        # The two smooth edges differently, so compare the means of 8×8 blocks.
+        note = require_agreement(np.abs((a - b).reshape(45, 8, 80, 8, 3).mean((1, 3))).mean(), 5)
         times = [median_seconds(lambda f=frame, c=clock: f(next(c)), 30) for frame in frames]
-        yield Result(f"{count:,} moving cubes, a frame", "pygfx", *times, note)
+        yield Result(
+            f"{count:,} moving cubes, {'smooth' if smooth else 'jagged'} edges",
+            "pygfx",
+            *times,
+            note,
+        )

@@ -19,6 +19,10 @@ def unit(vectors: Array) -> Array:
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
+def finite_rows(rows: Array) -> Array:
+    return np.asarray(np.isfinite(rows).all(axis=1))
+
+
 def transformed(matrix: Array, points: Array) -> Array:
     """Points (n, 3) moved by an affine 4×4 matrix, or by each of a stack of matrices."""
     return points @ np.swapaxes(matrix[..., :3, :3], -1, -2) + matrix[..., None, :3, 3]

@@ -84,12 +84,12 @@ def adapters() -> list[Adapter]:
 
 @cache
 def chosen_adapter() -> Adapter:
-    """The best adapter, or the best whose description holds the text in ENFILADE_ADAPTER."""
+    """The best adapter, or the best whose description has the words in ENFILADE_ADAPTER."""
     if not adapters():
         raise DeviceError(f"No graphics adapter was found. {what_to_install()}")
     wanted = os.environ.get("ENFILADE_ADAPTER", "").strip()
     for adapter in adapters():
-        if wanted.lower() in str(adapter).lower():
+        if all(word in str(adapter).lower() for word in wanted.lower().split()):
             return adapter
     names = "; ".join(map(str, adapters()))
     raise DeviceError(f"No adapter matches ENFILADE_ADAPTER={wanted}. There are: {names}.")

@@ -69,7 +69,7 @@ class Shader:
     layouts: list[list[Json]]  # of each bind group
     names: list[list[str]]  # what the code calls each entry
 
-    def bind(self, group: int = 0, **resources: Resource) -> BindGroup:
+    def bind(self, group: int = 0, /, **resources: Resource) -> BindGroup:
         """A bind group from resources named as in the code. Those that it lacks are ignored."""
         return BindGroup(self.layouts[group], tuple(resources[n] for n in self.names[group]))
 

@@ -38,7 +38,7 @@ def generated(*lines: str) -> str:
 def shader(*parts: str) -> Shader:
     code = "".join(parts)
     stage = _COMPUTE if "@compute" in code else _VERTEX_AND_FRAGMENT
-    found = sorted((int(g), int(b), *rest) for g, b, *rest in _BINDING.findall(code))
+    found = sorted((int(m[0]), int(m[1]), m[2], m[3], m[4], m[5]) for m in _BINDING.findall(code))
     groups = range(found[-1][0] + 1 if found else 0)
     layouts: list[list[Json]] = [[] for _ in groups]
     names: list[list[str]] = [[] for _ in groups]

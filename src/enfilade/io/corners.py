@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from enfilade.arrays import Array, length, number_rows, unit
+from enfilade.arrays import Array, finite_rows, length, number_rows, unit
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.normals import smooth_normals
 
@@ -33,17 +33,13 @@ class Corners:
     ) -> "Corners":
         """For a file in which one index serves all the lists."""
         absent = np.broadcast_to(NONE, faces.shape)
-        return Corners(
-            vertices,
-            faces,
-            *((np.zeros((0, 3)), absent) if normals is None else (normals, faces)),
-            *((np.zeros((0, 2)), absent) if uvs is None else (uvs, faces)),
-            colors,
-        )
+        normals, normal_of = (np.zeros((0, 3)), absent) if normals is None else (normals, faces)
+        uvs, uv_of = (np.zeros((0, 2)), absent) if uvs is None else (uvs, faces)
+        return Corners(vertices, faces, normals, normal_of, uvs, uv_of, colors)
 
     def with_all_normals(self) -> "Corners":
         """Smooth the faces that lack a usable normal at any corner."""
-        usable = np.isfinite(self.normals).all(axis=1)
+        usable = finite_rows(self.normals)
         normals = np.where(usable[:, None], self.normals, 0).astype(float)
         usable = np.append(length(normals) > 0, False)  # NONE indexes the last
         lacking = ~usable[self.normal_of].all(axis=1)

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from enfilade.errors import FileError
-from enfilade.io.source import Source, open_text
+from enfilade.io.source import Source, folded, open_text
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene.materials import SURFACE, BlinnPhong, Emissive, Glass, Material, Pbr
 from enfilade.scene.texture import Texture
 
+_NO_MATERIAL = ("", "(null)", "none", "default")  # how exporters say that there is none
 _NUMBER = r"\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=\s|$)"
 _OPTION = re.compile(
     rf"(?<!\S)-(?:(o|s|t|mm)((?:{_NUMBER}){{1,3}})"
@@ -68,7 +69,7 @@ class Library:
     def __init__(self, source: Source, paths: Iterable[Path]) -> None:
         self._source = source
         self._entries: dict[str, _Entry] = {}
-        self._made: dict[str, Material] = {}
+        self._made: dict[str, Material | None] = {}
         for path in paths:
             entry = _Entry(path)
             for line, words, text in statements(path):
@@ -79,15 +80,13 @@ class Library:
 
     def material(self, name: str) -> Material | None:
         if name not in self._made:
-            # A name may hold a '#', so only an unknown one is taken to end in a comment.
-            plain = name.partition(" #")[0].casefold()
             alike = (
-                e for n, e in self._entries.items() if n.partition(" #")[0].casefold() == plain
+                entry for known, entry in self._entries.items() if _plain(known) == _plain(name)
             )
             entry = self._entries.get(name) or next(alike, None)
-            if entry is None:
-                return None
-            self._made[name] = self._convert(entry)
+            self._made[name] = self._convert(entry) if entry else None
+            if not entry and self._entries and _plain(name) not in _NO_MATERIAL:
+                self._source.lack(f"material {name!r} is not in its material file")
         return self._made[name]
 
     def _convert(self, entry: _Entry) -> Material:
@@ -154,6 +153,11 @@ class Library:
         return self._source.texture(
             name, entry.path, repeat=pair("s", 1), offset=pair("o", 0), wrap=wrap
         )
+
+
+def _plain(name: str) -> str:
+    """A name may hold a '#', so only one that matches nothing is taken to end in a comment."""
+    return folded(name.partition(" #")[0])
 
 
 def _tinted(texture: Texture | None, tint: tuple[float, ...]) -> Expr:

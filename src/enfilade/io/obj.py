@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from enfilade.arrays import Array
+from enfilade.arrays import Array, finite_rows
 from enfilade.io.corners import NONE, Corners
 from enfilade.io.mtl import Library, statements
 from enfilade.io.source import CLAY, PAINTED, Source
@@ -60,7 +60,7 @@ def _parse(source: Source) -> _Lists:
     lists = _Lists()
     name = material = ""
     for line, words, text in statements(source.path):
-        keyword, count = words[0], len(words) - 1
+        keyword, count = words[0].lower(), len(words) - 1
         try:
             if keyword == "f" and count >= 3:
                 for word in words[1:]:
@@ -117,7 +117,7 @@ def _triangles(source: Source, lists: _Lists) -> tuple[Corners, Array]:
             f"there is no {_LISTS[kind]} {written[corner, kind]}; the file lists {totals[kind]}.",
         )
     index[absent] = NONE
-    broken = ~np.isfinite(vertices).all(axis=1)[index[:, 0]]
+    broken = ~finite_rows(vertices)[index[:, 0]]
     if broken.any():
         line = lists.vertex_lines[index[broken.argmax(), 0]]
         raise source.error(f"line {line}", "this vertex is not finite.")

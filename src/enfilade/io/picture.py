@@ -141,7 +141,7 @@ def _show_normals(normals: Array) -> Array:
 
 
 def _show_depth(metres: Array) -> Array:
-    """Near is white, far is dark, and nothing is black. 1/depth keeps a horizon from taking over."""
+    """Near is white, far is dark, nothing is black. 1/depth keeps a horizon from taking over."""
     nearness = 1 / np.maximum(metres, 1e-30)
     seen = nearness[np.isfinite(metres)]
     if not seen.size:

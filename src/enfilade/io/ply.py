@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from enfilade.arrays import Array
+from enfilade.arrays import Array, finite_rows
 from enfilade.io.corners import Corners
 from enfilade.io.ply_tables import Element, read_tables
 from enfilade.io.source import CLAY, PAINTED, Source
@@ -40,7 +40,7 @@ def _corners(source: Source, vertex: Element, face: Element) -> Corners:
         problem = f"there is no vertex {indices[known.argmin()]:.0f}; the file has {len(vertices)}."
         raise source.error(f"face {face_of[known.argmin()]}", problem)
     indices = indices.astype(np.int32)
-    if not (finite := np.isfinite(vertices).all(axis=1)[indices]).all():
+    if not (finite := finite_rows(vertices)[indices]).all():
         raise source.error(f"vertex {indices[finite.argmin()]}", "its position is not finite.")
 
     triangles, _ = triangulate(vertices[indices], counts)

@@ -64,16 +64,17 @@ class Source:
 
 
 def open_text(path: Path) -> TextIO:
-    """Open a text file. Bytes that are not UTF-8, as in old material names, are kept as they are."""
+    """Open a text file. Bytes that are not UTF-8, as in old material names, are kept."""
     return path.open(encoding="utf-8-sig", errors="surrogateescape")
 
 
+def folded(name: str) -> str:
+    """A name without regard to letter case, or to which way its accents are encoded."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def _follow(folder: Path, parts: list[str]) -> Path | None:
-    """Follow a path as Windows and macOS would, without regard to letter case or accents' form."""
-
-    def folded(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold()
-
+    """Follow a path as Windows and macOS would."""
     try:
         for part in parts:
             exact = folder / part

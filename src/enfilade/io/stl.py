@@ -4,7 +4,7 @@ from array import array
 
 import numpy as np
 
-from enfilade.arrays import Array
+from enfilade.arrays import Array, finite_rows
 from enfilade.io.corners import Corners
 from enfilade.io.source import CLAY, Source, open_text
 from enfilade.scene.mesh import MOST_TRIANGLES
@@ -21,7 +21,7 @@ def read_stl(source: Source) -> Group:
     solids = [("", _binary(source, start))] if b"\0" in start else _text(source)
     objects = []
     for name, vertices in solids:
-        if not (finite := np.isfinite(vertices).all(axis=1)).all():
+        if not (finite := finite_rows(vertices)).all():
             raise source.error(f"triangle {finite.argmin() // 3 + 1}", "a corner is not finite.")
         if len(vertices):
             faces = np.arange(len(vertices), dtype=np.int32).reshape(-1, 3)

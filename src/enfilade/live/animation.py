@@ -17,7 +17,7 @@ class AnimatedTable:
         self._table, self._inputs = table, inputs
         fixed = table.fixed.astype(np.float32)
         self.buffer = Buffer.of(as_texels(fixed), "STORAGE|UNIFORM|COPY_SRC")
-        self.rows: View = rows_texture(table.length, fixed)
+        self.rows: View = rows_texture(len(table), fixed)
 
     def steps(self) -> list[Step]:
         if not self._table.moving:
@@ -53,5 +53,5 @@ class AnimatedTable:
         watches = frozenset().union(*(family.tape.inputs for family, _ in self._table.moving))
         return [
             Step(Dispatch(ComputePipeline(code), (group,), -(-count // 64)), watches),
-            Step(Copy(self.buffer, self.rows.texture, height_for(self._table.length)), watches),
+            Step(Copy(self.buffer, self.rows.texture, height_for(len(self._table))), watches),
         ]

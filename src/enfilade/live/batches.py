@@ -88,13 +88,13 @@ class Batches:
         self.blending = self._blending(extents) if self.blended else None
 
     def _blending(self, extents: Extents) -> Blending:
-        balls = Table()
+        balls = []
         records: list[Array] = []
         for batch in self.blended:
             records.append(self._records[batch.first_instance :][: len(batch.items)])
             for index in batch.items:
-                balls.add(maths.vec4(extents.center(index), extents.halves[index].min()))
+                balls.append(maths.vec4(extents.center(index), extents.halves[index].min()))
         batches = np.repeat(np.arange(len(records)), [len(part) for part in records])
         return Blending(
-            balls, batches, np.concatenate(records), Buffer("VERTEX", 32 * len(batches))
+            Table.of(balls), batches, np.concatenate(records), Buffer("VERTEX", 32 * len(batches))
         )

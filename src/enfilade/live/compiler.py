@@ -26,7 +26,7 @@ from enfilade.live.passes import DRAWN_AND_READ, SMOOTH, ProbePasses, ShadowPass
 from enfilade.live.program import Program, Step
 from enfilade.live.reflections import FlatMirror, Probe, Reflections
 from enfilade.live.shadows import ANCHOR, Shadows
-from enfilade.maths.table import Table
+from enfilade.maths.table import Layout, Table
 from enfilade.maths.tape import record
 from enfilade.scene.stage import Stage
 from enfilade.shading.geometry import local_rows
@@ -116,7 +116,7 @@ class _Compiler:
 
     def _lay_out_table(self, lamp_order: list[int]) -> dict[str, Resource]:
         """All that may move: instances, then lamps, then the views of every pass but the last."""
-        table = Table()
+        table = Layout()
         for item in self.stage.items:
             table.add(item.render_from_mesh, *local_rows(item.local_from_mesh))
         first_lamp = table.align(views.ROWS_PER_VIEW)
@@ -137,7 +137,7 @@ class _Compiler:
             self.view_rows[probe] = min(
                 replace(face, lens=maths.vec4(probe.radius)).add_to(table) for face in faces
             )
-        self.table = AnimatedTable(table, self.inputs)
+        self.table = AnimatedTable(Table.of(table.cells), self.inputs)
         return {
             "inputs": self.inputs.buffer,
             "table": self.table.rows,

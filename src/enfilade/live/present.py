@@ -1,4 +1,4 @@
-"""The last pass of a frame on screen: linear light through the display's curve, under an overlay."""
+"""A frame's last pass: linear light through the display's curve, under an overlay."""
 
 from enfilade.gpu.descriptors import Draw, RenderPass, RenderPipeline, View
 from enfilade.gpu.shaders import shader, wgsl

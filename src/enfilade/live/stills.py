@@ -27,11 +27,9 @@ class LiveStills:
         self._stage, self._size = stage, size
         self._offsets = pixel_offsets(samples or 1) - 0.5
         self._player = Player(compile_stage(stage, 1 if samples else 4))
-        self._placements = Table()  # a shader cannot report a NaN, so NumPy looks for them
-        for item in stage.items:
-            self._placements.add(item.render_from_mesh)
-        for lamp in lamps(stage):
-            self._placements.add(*lamp.rows())
+        # A shader cannot report a NaN, so NumPy looks for them.
+        lamp_rows = [row for lamp in lamps(stage) for row in lamp.rows()]
+        self._placements = Table.of([*(item.render_from_mesh for item in stage.items), *lamp_rows])
         self._preparing = time.perf_counter() - start
 
     def render(

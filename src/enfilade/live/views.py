@@ -16,7 +16,7 @@ from enfilade.gpu.descriptors import Buffer, Slice
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Scalar, Value, lift
 from enfilade.maths.operations import MATRIX, to_components
-from enfilade.maths.table import Table
+from enfilade.maths.table import Layout
 from enfilade.maths.values import symbol
 from enfilade.scene.camera import Pose
 from enfilade.scene.stage import Frame
@@ -49,7 +49,7 @@ class Viewpoint:
     def cells(self) -> tuple[Expr, ...]:
         return self.clip_from_render, self.clip_plane, self.eye, lift(self.lens)
 
-    def add_to(self, table: Table, layer: int = 0) -> int:
+    def add_to(self, table: Layout, layer: int = 0) -> int:
         table.align(ROWS_PER_VIEW)
         row = table.add(*self.cells(), maths.vec4(layer))
         table.align(ROWS_PER_VIEW)

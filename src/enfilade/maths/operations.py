@@ -81,9 +81,7 @@ OPERATIONS: dict[str, Operation] = {
     "less": _comparison(np.less, "<"),
     "at_most": _comparison(np.less_equal, "<="),
     "equal": _comparison(np.equal, "=="),
-    "where": Operation(
-        lambda test, a, b: np.where(test != 0, a, b), "select({2}, {1}, {0} != {type}())"
-    ),
+    "where": Operation(np.where, "select({2}, {1}, {0} != {type}())"),
     "dot": Operation(lambda a, b: np.sum(a * b, axis=-1, keepdims=True), "dot({0}, {1})", 1),
     "cross": Operation(np.cross, "cross({0}, {1})", 3),
     **{f"vec{size}": Operation(join, "{type}({all})", size) for size in (2, 3, 4)},

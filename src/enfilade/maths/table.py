@@ -4,55 +4,37 @@ Matrices, lights and views all reach the shaders this way. NumPy fills a table i
 tracer; in `live` a compute shader does, so Python's work per frame does not grow with the scene.
 """
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array
-from enfilade.maths.expression import Expr
+from enfilade.maths.expression import Expr, constant
 from enfilade.maths.families import Family, find_families
 
 
+@dataclass(frozen=True, eq=False)
 class Table:
-    """Add the records first; then read the table as often as needed."""
+    fixed: Array  # (rows, 4): the constant cells, with zeros where the others go
+    moving: list[tuple[Family, Array]]  # each family of the others, with the row of each member
 
-    def __init__(self) -> None:
-        self.length = 0  # in rows
-        self._fixed: list[tuple[int, Array]] = []
-        self._moving: list[tuple[int, Expr]] = []
-
-    def add(self, *cells: Expr) -> int:
-        """Append a record of vec4s and matrices, and return the row at which it starts."""
-        start = self.length
+    @staticmethod
+    def of(cells: Iterable[Expr]) -> "Table":
+        """Vec4s and matrices, one after another."""
+        numbers, moving, rows, row = [np.zeros(0)], [], [], 0
         for cell in cells:
-            if cell.is_constant:
-                self._fixed.append((self.length, cell.data))
-            else:
-                self._moving.append((self.length, cell))
-            self.length += cell.size // 4
-        return start
+            numbers.append(cell.data if cell.is_constant else np.zeros(cell.size))
+            if not cell.is_constant:
+                moving.append([cell])
+                rows.append(row)
+            row += cell.size // 4
+        families = [(family, np.take(rows, family.members)) for family in find_families(moving)]
+        return Table(np.concatenate(numbers).reshape(-1, 4), families)
 
-    def align(self, rows: int) -> int:
-        """Skip to a multiple of so many rows, and return that row."""
-        self.length += -self.length % rows
-        return self.length
-
-    @cached_property
-    def fixed(self) -> Array:
-        """(rows, 4): the constant cells, with zeros where the others go."""
-        numbers = np.zeros(4 * self.length)
-        for row, components in self._fixed:
-            numbers[4 * row : 4 * row + len(components)] = components
-        return numbers.reshape(-1, 4)
-
-    @cached_property
-    def moving(self) -> list[tuple[Family, Array]]:
-        """Each family of the other cells, with the row that each member fills."""
-        rows = np.array([row for row, _ in self._moving])
-        families = find_families([[cell] for _, cell in self._moving])
-        return [(family, rows[family.members]) for family in families]
+    def __len__(self) -> int:
+        return len(self.fixed)
 
     def evaluate(self, inputs: Mapping[str, ArrayLike]) -> Array:
         """(rows, 4): the whole table at these values of its inputs."""
@@ -61,3 +43,23 @@ class Table:
             values = family.run(inputs).reshape(len(rows), -1, 4)
             numbers[rows[:, None] + np.arange(values.shape[1])] = values
         return numbers
+
+
+class Layout:
+    """Collects the cells of a table whose parts must be found again."""
+
+    def __init__(self) -> None:
+        self.cells: list[Expr] = []
+        self._row = 0
+
+    def add(self, *cells: Expr) -> int:
+        """Append some cells, and return the row at which they start."""
+        start = self._row
+        self.cells += cells
+        self._row += sum(cell.size for cell in cells) // 4
+        return start
+
+    def align(self, rows: int) -> int:
+        """Skip to a multiple of so many rows, and return that row."""
+        self.add(*[constant(np.zeros(4))] * (-self._row % rows))
+        return self._row

@@ -35,7 +35,7 @@ def tube(*spine: tuple[float, float, float]) -> ef.Mesh:
     """A tube along a curve of (x, y, radius) points."""
     rings = []
     curve = bezier(spine)
-    for (x, y, radius), (dx, dy, _) in zip(curve, np.gradient(curve, axis=0), strict=True):
+    for x, y, radius, dx, dy, _ in np.hstack([curve, np.gradient(curve, axis=0)]).tolist():
         sideways = np.array([dy, -dx, 0]) / np.hypot(dx, dy)
         rings.append((x, y, 0) + radius * (np.sin(AROUND) * sideways + np.cos(AROUND) * (0, 0, 1)))
     return skin(np.array(rings))

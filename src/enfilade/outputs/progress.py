@@ -10,7 +10,7 @@ _PATIENCE = 1.5  # seconds
 
 @contextmanager
 def progress_bar(wanted: bool | None) -> Iterator[Callable[[float], None]]:
-    """Gives a function to call with the share that is done. None means "in a terminal or notebook"."""
+    """Gives a function to call with the share that is done. None means: if anyone watches."""
     if wanted is None:
         wanted = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     if not wanted:

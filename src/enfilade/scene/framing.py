@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from enfilade.arrays import Array, length, transformed, unit
+from enfilade.arrays import Array, finite_rows, length, transformed, unit
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.maths.operations import to_matrices
@@ -113,7 +113,7 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
     each = _MOST_POINTS // (len(poses) * len(finite))
     clouds = [transformed(poses[:, users], _hull(mesh, each)) for mesh, users in by_mesh.items()]
     points = np.concatenate([cloud.reshape(-1, 3) for cloud in clouds])
-    points = points[np.isfinite(points).all(axis=1)]
+    points = points[finite_rows(points)]
     if not len(points) or not np.ptp(points, axis=0).any():
         return corners(np.array([(-1.0,) * 3, (1.0,) * 3])) + points[:1].sum(axis=0)
     return points

@@ -17,9 +17,7 @@ _MOST_SAMPLES = 500_000
 
 def sample(values: Sequence[Expr], moments: Sequence[dict[str, Any]]) -> Array:
     """(moments, values, size): vec4s or matrices at each moment, or at one if none changes."""
-    table = Table()
-    for value in values:
-        table.add(value)
+    table = Table.of(values)
     used = (
         moments[:: 1 + len(values) * len(moments) // _MOST_SAMPLES] if table.moving else moments[:1]
     )

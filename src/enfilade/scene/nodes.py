@@ -105,7 +105,7 @@ class Node:
         return np.concatenate(parts)
 
     def _shapes_at(self, time: float) -> Iterator[tuple[Shape, Array]]:
-        """Each finite shape, with the matrix that places its mesh. Sliders are at their defaults."""
+        """Each finite shape, with the matrix that places its mesh. Sliders are at default."""
         for leaf, parent_from_leaf in leaves([self]):
             if isinstance(leaf, Object) and not isinstance(leaf.shape, Plane):
                 placed = matrices.compose(parent_from_leaf, leaf.local_from_mesh)

@@ -10,7 +10,8 @@ def smooth_normals(
 ) -> tuple[Array, Array]:
     """Normals that are smooth except across edges sharper than the crease angle.
 
-    With no angle given, a crease is what `_is_gentle` takes for one. Returns the normals, and for each corner of each face which of them it has.
+    With no angle given, a crease is what `_is_gentle` takes for one. Returns the normals,
+    and for each corner of each face which of them it has.
     """
     # Files repeat a vertex at texture seams, and STL in every face: weld by position.
     _, welded = number_rows(*vertices.T)

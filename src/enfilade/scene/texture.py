@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import TypeAlias
 
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from enfilade.arrays import Array
 from enfilade.errors import FileError, SceneError
@@ -82,7 +82,7 @@ def read_image(source: str | os.PathLike[str] | bytes | Image.Image) -> Array:
     try:
         with Image.open(BytesIO(source) if isinstance(source, bytes) else locate(source)) as image:
             return _rgba(image)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise FileError(f"{name}: not an image in a known format.") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise FileError(f"{name}: {getattr(error, 'strerror', None) or error}") from None

@@ -33,7 +33,7 @@ def build(boxes: Array, leaf_size: int, first_node: int = 0, first_box: int = 0)
     return Tree(nodes[1:used], int(links[0, 3]), order)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True, error_model="numpy")
 def _grow(
     boxes: Array,
     order: Array,
@@ -58,7 +58,7 @@ def _grow(
             nodes[parent, word + 4 + k] = bounds[0, k + 3]
 
         axis, plane, cost = 0, np.float32(0), _HUGE
-        if count > 1 and count <= 1 << (DEEPEST - depth - 2):  # else only halving is shallow enough
+        if count > 1 and count <= 1 << (DEEPEST - depth - 3):  # else only halving is shallow enough
             axis, plane, cost = _best_plane(boxes, start, stop, bounds, bins, costs)
         if count <= leaf_size and (count - _NODE_COST) * _half_area(bounds, 0) <= cost:
             links[parent, word + 3] = ~((start + box_base) << 3 | count)

@@ -10,7 +10,9 @@ EMITTER = np.dtype([("up_to", "f4"), ("chance", "f4"), ("instance", "u4"), ("fac
 
 
 class Emitters:
-    def __init__(self, instances: Sequence[int], faces: Sequence[range], corners: Sequence[Array]):
+    def __init__(
+        self, instances: Sequence[int], faces: Sequence[range], corners: Sequence[Array]
+    ) -> None:
         """For each glowing instance, its faces and their corners. An exact shape has none."""
         self.instances = list(instances)
         self._face_vectors = [np.cross(c[:, 1] - c[:, 0], c[:, 2] - c[:, 0]) / 2 for c in corners]

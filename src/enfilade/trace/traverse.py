@@ -26,7 +26,8 @@ _MISSED = np.float32(3e38)
 _SLACK = np.float32(1 + 4e-7)  # so that rounding never makes a ray miss a box (Thiago Ize, 2013)
 
 # No fused multiply-adds: two triangles must compute their shared edge to the same bits.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"nnan", "nsz"}}
+# No reference counting (`_nrt`): threads would contend for the counts of the shared arrays.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"nnan", "nsz"}, "_nrt": False}
 _inline = njit(inline="always", **_OPTIONS)
 
 
@@ -45,8 +46,17 @@ class Traverser:
         def work(start: int) -> None:
             part = slice(start, min(start + _RAYS_PER_TASK, len(rays)))
             found = hits[part]
+            # At the bottom of each stack lies NO_TREE, which ends the walk when it is taken off.
+            stacks = np.full((2, DEEPEST + 1), NO_TREE, np.int64)
             _intersect(
-                rays[part], found, found.view(np.uint32), for_shadow, root, *tables, triangles
+                rays[part],
+                found,
+                found.view(np.uint32),
+                for_shadow,
+                root,
+                *tables,
+                triangles,
+                *stacks,
             )
 
         list(self._pool.map(work, range(0, len(rays), _RAYS_PER_TASK)))
@@ -77,7 +87,7 @@ def _enter(nodes: Array, node: int, word: int, o: Triple, inverse: Triple, reach
     return near if near <= far * _SLACK else _MISSED
 
 
-@njit(**_OPTIONS)  # type: ignore[untyped-decorator]
+@njit(forceinline=True, **_OPTIONS)
 def _descend(
     nodes: Array,
     links: Array,
@@ -137,7 +147,7 @@ def _row_times(rows: Array, row: int, word: int, v: Triple) -> float:
     return rows[row, word] * v[0] + rows[row, word + 1] * v[1] + rows[row, word + 2] * v[2]
 
 
-@njit(cache=True, **_OPTIONS)  # type: ignore[untyped-decorator]
+@njit(cache=True, **_OPTIONS)
 def _intersect(
     rays: Array,
     distances: Array,
@@ -151,9 +161,9 @@ def _intersect(
     nodes: Array,
     links: Array,
     triangles: Array,
+    top_stack: Array,
+    stack: Array,
 ) -> None:
-    # At the bottom of each stack lies NO_TREE, which ends the walk when it is taken off.
-    top_stack, stack = np.full(DEEPEST + 1, NO_TREE), np.full(DEEPEST + 1, NO_TREE)
     for ray in range(np.uint64(len(rays))):
         origin, reach = (rays[ray, 0], rays[ray, 1], rays[ray, 2]), rays[ray, 3]
         direction = (rays[ray, 4], rays[ray, 5], rays[ray, 6])

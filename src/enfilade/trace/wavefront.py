@@ -31,7 +31,7 @@ _MOST_LAYERS = 64  # of see-through surfaces that a shadow ray crosses
 JOB = np.dtype(  # the same as Job in rays.wgsl
     [
         *[(name, "f4", 4) for name in ("eye", "right", "up", "forward")],
-        *[(name, "u4") for name in ("width", "height", "pixel_count", "first_sample")],
+        *[(name, "u4") for name in ("width", "height", "sample_count", "first_sample")],
         *[(name, "u4") for name in ("bounces", "seed", "soft_rays", "area_rays")],
         *[(name, "u4") for name in ("rays_per_hit", "orthographic", "top_root")],
         ("spread", "f4"),
@@ -95,7 +95,7 @@ class Wavefront:
     def _compile(self, show: str | None) -> None:
         world = self.world
         splits = any(use.finish.may_split for use in world.uses)
-        shared = world.bindings | {
+        shared: dict[str, Resource] = world.bindings | {
             "job": self._job,
             "pixels": self._pixels,
             "counters": self._counters,
@@ -138,9 +138,9 @@ class Wavefront:
         self._gather = kernel(self._shadows, wgsl("trace/gather"))
 
     def trace(self, job: Array, pixels: Array, samples: int) -> Array:
-        """(samples, pixels, 3): the light along each camera ray of these pixels."""
+        """(samples, pixels, 4): the light along each camera ray of these pixels, and a zero."""
         slots = alive = samples * len(pixels)
-        job["pixel_count"], job["top_root"] = len(pixels), self.world.top_root & 0xFFFFFFFF
+        job["sample_count"], job["top_root"] = samples, self.world.top_root & 0xFFFFFFFF
         self.runner.write(self._job, job)
         self.runner.write_texture(self._pixels.texture, as_texels(pixels))
         self._count(self._paths, slots)
@@ -159,9 +159,12 @@ class Wavefront:
 
         self._run_counting()  # the last shadow rays, too, may have given up
         with self.runner.reading(self._radiance, 16 * slots) as data:
-            light = np.frombuffer(data, np.float32).reshape(samples, -1, 4).copy()
+            # As 16-byte items, slots are reordered much faster than as four floats each.
+            by_sample = np.frombuffer(data, "V16").reshape(-1, samples).T.copy()
+        light = by_sample.view(np.float32).reshape(samples, -1, 4)
         self.rays["shadow"] += int(light[..., 3].sum(dtype=float))
-        return light[..., :3]
+        light[..., 3] = 0
+        return light
 
     def _cast_shadows(self, hits: int, count: int) -> None:
         cargo = self._shadows.cargo.publish(count)

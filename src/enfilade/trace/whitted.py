@@ -38,7 +38,7 @@ _SURVEY, _REFINE = Round(4, 1), Round(16, 4)
 
 
 class Whitted:
-    """Traces pictures of one stage, at any time. With `samples=None` each pixel gets what it needs."""
+    """Traces one stage, at any time. With `samples=None` each pixel gets what it needs."""
 
     def __init__(
         self,
@@ -57,8 +57,8 @@ class Whitted:
         self._job["bounces"], self._job["seed"] = bounces, seed
         self._world = World(stage, on_cpu=_traverses_on_cpu())
 
-        # A software adapter is quickest with queues that fit the cache, a GPU with long ones.
-        slots = 1 << (16 if chosen_adapter().is_software else 19)
+        # Long queues spread the cost of waiting for each pass over many rays.
+        slots = 1 << (18 if chosen_adapter().is_software else 19)
         slots = min(slots, size[0] * size[1] * max(sweep.samples for sweep in self._rounds))
         if any(use.finish.may_split for use in self._world.uses):
             slots = min(slots, 1 << 17)  # each then has a stack of 704 bytes
@@ -114,14 +114,14 @@ class Whitted:
         light, varied = np.zeros((len(pixels), 3), np.float32), np.zeros(len(pixels), bool)
         for start in range(0, len(pixels), slots // at_once):
             part = slice(start, start + slots // at_once)
-            total = np.zeros(light[part].shape)
+            total = np.zeros((len(pixels[part]), 4), np.float32)
             for first in range(0, sweep.samples, at_once):
                 taken = offsets[first : first + at_once]
                 job["first_sample"], job["offsets"][0, : len(taken), :2] = first, taken
                 samples = self._wavefront.trace(job, pixels[part], len(taken))
                 total += samples.sum(axis=0)
                 progress((start + len(total) * (first + len(taken)) / sweep.samples) / len(pixels))
-            light[part] = total / sweep.samples
+            light[part] = total[:, :3] / sweep.samples
             if sweep is _SURVEY:
                 varied[part] = _varies(samples)
         return light, varied

@@ -1,6 +1,6 @@
 """A stage as the tables that rays are traced against."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from enfilade.arrays import Array, transformed
 from enfilade.gpu.descriptors import Buffer, Resource, View
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import constants
+from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.table import Table
 from enfilade.scene.framing import corners
@@ -59,7 +60,7 @@ class World:
 
         self._plant_meshes()
         self._describe_instances()
-        self._tabulate()
+        self._table = Table.of(self._cells())
         self.bindings = self._bind()
 
     def _plant_meshes(self) -> None:
@@ -114,15 +115,15 @@ class World:
         ]
         self.emitters = Emitters(glowing, spans, [self.triangles[s.start : s.stop] for s in spans])
 
-    def _tabulate(self) -> None:
-        self._table = Table()
+    def _cells(self) -> Iterator[Expr]:
         for item in self.items:
-            self._table.add(item.render_from_mesh, *local_rows(item.local_from_mesh))
+            yield from (item.render_from_mesh, *local_rows(item.local_from_mesh))
         for lamp in self.lamps:
-            self._table.add(*lamp.rows())
+            yield from lamp.rows()
         for index in self.emitters.instances:
-            radiance = mean_radiance(self.items[index], self.uses[index].finish, self.stage)
-            self._table.add(maths.vec4(radiance, 0))
+            yield maths.vec4(
+                mean_radiance(self.items[index], self.uses[index].finish, self.stage), 0
+            )
 
     def _bind(self) -> dict[str, Resource]:
         faces = blank_rows(len(self.geometry.faces)).view(np.int32)
@@ -212,15 +213,18 @@ class World:
 
         low, size = self._boxes[chosen, :1], np.ptp(self._boxes[chosen], axis=1, keepdims=True)
         points = transformed(matrices[chosen], low + size * corners(np.array([(0,) * 3, (1,) * 3])))
-        tree = bvh.build(_boxes(points), 1)
+        boxes = _boxes(points)
+        tree = bvh.build(boxes, 1)
 
-        # Make each leaf name its instance. The root's link rides along in a spare last node.
-        nodes = np.concatenate([tree.nodes, np.zeros((1, 16), np.float32)])
+        # Above the root goes one more node, so that most rays that miss everything end at one box.
+        # Its second child is out of reach.
+        nodes = np.concatenate([tree.nodes, np.full((1, 16), 1e37, np.float32)])
+        nodes[-1, :3], nodes[-1, 4:7] = boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)
         links = nodes.view(np.int32)[:, 3::8]
         links[-1] = tree.root
         is_leaf = links < 0
-        links[is_leaf] = ~(chosen[tree.order][~links[is_leaf] >> 3] << 3 | 1)
-        return nodes, int(links[-1, 0])
+        links[is_leaf] = ~(chosen[tree.order][~links[is_leaf] >> 3] << 3 | 1)  # name the instances
+        return nodes, len(tree.nodes)
 
 
 def _boxes(points: Array) -> Array:

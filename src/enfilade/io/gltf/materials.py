@@ -46,11 +46,12 @@ class _Reader:
             glow *= extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
             glow *= self._texel(material.get("emissiveTexture"), color=True).rgb
         result = Pbr(base.rgb, metallic, roughness, emission=glow, opacity=opacity)
-        if not (texel := self._texel(bumps := material.get("normalTexture"))).is_constant:
-            scale = bumps.get("scale", 1)
+        if not (texel := self._texel(material.get("normalTexture"))).is_constant:
+            scale = material["normalTexture"].get("scale", 1)
             result = replace(result, normal_map=lambda _: (2 * texel.rgb - 1) * (scale, scale, 1))
-        if not (shade := self._texel(given := material.get("occlusionTexture"))).is_constant:
-            result = replace(result, occlusion=maths.mix(1, shade.r, given.get("strength", 1)))
+        if not (shade := self._texel(material.get("occlusionTexture"))).is_constant:
+            strength = material["occlusionTexture"].get("strength", 1)
+            result = replace(result, occlusion=maths.mix(1, shade.r, strength))
         return result
 
     def _base(self, material: Json, extensions: Json) -> tuple[Expr, Expr, Expr]:

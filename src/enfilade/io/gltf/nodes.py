@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from enfilade.arrays import Array, unit
+from enfilade.arrays import Array, finite_rows, unit
 from enfilade.io.corners import Corners
 from enfilade.io.gltf.document import Document, Json
 from enfilade.io.gltf.materials import read_material
@@ -115,11 +115,12 @@ class _Reader:
             blend = np.einsum("vj,vjab->vab", shares, joints[attribute("JOINTS_0", 4), :3])
             positions = np.einsum("vab,vb->va", blend[..., :3], positions) + blend[..., 3]
             normals = None if normals is None else np.einsum("vab,vb->va", blend[..., :3], normals)
-        if not (finite := np.isfinite(positions).all(axis=1)).all():
+        if not (finite := finite_rows(positions)).all():
             raise ValueError(f"vertex {finite.argmin()} is not finite")
 
         colors = attribute("COLOR_0", 3, 4)[:, :3] if "COLOR_0" in attributes else None
-        material, uv_set = CLAY if colors is None else PAINTED, 0
+        material: Material = CLAY if colors is None else PAINTED
+        uv_set = 0
         if "material" in primitive and self.document.source.wants_materials:
             material, uv_set = self._material(primitive["material"])
         uvs = None

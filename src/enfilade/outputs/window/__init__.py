@@ -44,7 +44,7 @@ def walk(
 
     name = title or (path and path.name.encode(errors="replace").decode())
     with (
-        Screen(f"{name} – Enfilade" if name else "Enfilade", size) as screen,
+        Screen(f"{name} - Enfilade" if name else "Enfilade", size) as screen,
         watching(path) as saved,
     ):
         session = Session(screen, first, sliders, is_orbiting=bool(orbit))

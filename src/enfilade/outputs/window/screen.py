@@ -34,6 +34,7 @@ class _WindowManagerInfo(ctypes.Structure):
 class Screen:
     def __init__(self, title: str, size: tuple[int, int] | None) -> None:
         os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # points and pixels, as on macOS
+        os.environ["SDL_VIDEO_X11_WMCLASS"] = "enfilade"
         os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
         try:
             with quiet_drivers():
@@ -51,6 +52,7 @@ class Screen:
 
         size = size or _default_size(adapter.is_software)
         self._window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
+        self._window.set_icon(_icon())
         self._window.minimum_size = (min(size[0], 160), min(size[1], 90))
         # pygame does not pass on a window's size in pixels or its display, but its SDL will.
         windows_dll = Path(pygame.__file__).with_name("SDL2.dll")
@@ -126,3 +128,13 @@ def _default_size(is_software: bool) -> tuple[int, int]:
     width, height = pygame.display.get_desktop_sizes()[0]
     rows = min(2 * height // 3, width // 2, 540 if is_software else height)
     return rows * 16 // 9, rows
+
+
+def _icon() -> pygame.Surface:
+    """Doorways within doorways."""
+    icon = pygame.Surface((64, 64))
+    for inset, color in zip(
+        (0, 9, 17, 24), ("#1d2b3a", "#146a72", "#d98a4a", "#ffe9c0"), strict=True
+    ):
+        icon.fill(color, (inset, inset, 64 - 2 * inset, 64 - inset * 1.5))
+    return icon

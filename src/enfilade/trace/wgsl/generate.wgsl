@@ -8,8 +8,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if slot >= queue.count {
         return;
     }
-    let sample = slot / job.pixel_count;
-    let listed = slot - sample * job.pixel_count;
+    // A pixel's samples are neighbours in the queue, so that neighbouring rays go the same way.
+    let listed = slot / job.sample_count;
+    let sample = slot - listed * job.sample_count;
     let pixel = fetch_bits(pixels, listed >> 2u)[listed & 3u];
     let row = pixel / job.size.x;
 

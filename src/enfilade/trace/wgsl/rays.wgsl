@@ -6,7 +6,7 @@ struct Job {
     up: vec4f,
     forward: vec4f,
     size: vec2u,
-    pixel_count: u32,
+    sample_count: u32,
     first_sample: u32,
     bounces: u32,
     seed: u32,

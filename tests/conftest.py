@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+def require(is_there, what):
+    """Skip a test that lacks something in a plain clone; in CI that is a failure."""
+    if not is_there:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture
+def models():
+    folder = Path(__file__).parents[2] / "shared" / "models"
+    require(folder.is_dir(), "the sample models in ../shared/models")
+    return folder
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def traversal(request, monkeypatch):
+    monkeypatch.setenv("ENFILADE_TRAVERSAL", request.param)
+    return request.param
+
+
+@pytest.fixture(params=["whitted", "live"])
+def renderer(request):
+    return request.param

@@ -1,0 +1,138 @@
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from conftest import require
+from PIL import Image
+
+import enfilade as ef
+from enfilade import museum
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(*arguments, **environment):
+        env = {k: v for k, v in os.environ.items() if "DISPLAY" not in k} | environment
+        command = [sys.executable, "-m", "enfilade", *map(str, arguments)]
+        return subprocess.run(
+            command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=120
+        )
+
+    return run
+
+
+def assert_short_error(result, pattern):
+    assert result.returncode == 1
+    assert re.fullmatch(f"Error: .*{pattern}.*\n", result.stderr), result.stderr
+
+
+def test_render_passes_its_options_on_and_prints_stats(run, tmp_path):
+    options = [
+        "--size",
+        "64X36",
+        "--samples",
+        2,
+        "--time",
+        1.5,
+        "--set",
+        "lamp angle=20",
+        "--stats",
+    ]
+    result = run("render", "Cube", "-o", "out.png", *options)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert re.search(r"camera rays +4,608", result.stdout)
+    expected = ef.render(
+        museum.scene("cube"), (64, 36), samples=2, time=1.5, values={"lamp angle": 20}
+    )
+    assert ef.compare(expected, tmp_path / "out.png").worst == 0
+
+
+def test_list_names_each_scene_first(run):
+    names = [line.split()[0] for line in run("list").stdout.splitlines()]
+    assert names == museum.names()
+    assert {"spheres", "triangle", "cube", "teapot", "soft-shadows", "reflections"} <= set(names)
+
+
+def test_a_scene_file_finds_its_neighbours_from_any_folder(run, tmp_path):
+    folder = tmp_path / "my scènes"
+    folder.mkdir()
+    (folder / "paints.py").write_text("import enfilade as ef\nred = ef.Unlit((1, 0, 0))\n")
+    (folder / "t.obj").write_text("v -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n")
+    script = "import enfilade as ef, paints\r\nscene = ef.Scene(ef.load('t.obj', paints.red))\r\n"
+    script += "ef.walk(scene)"
+    (folder / "A.PY").write_bytes(script.encode("utf-8-sig"))
+    (tmp_path / "A.png").write_text("precious")
+    assert run("render", folder / "A.PY", "--size", "9x9").returncode == 0
+    assert (tmp_path / "A.png").read_text() == "precious"
+    assert np.asarray(Image.open(tmp_path / "A-2.png").convert("RGB"))[4, 4].tolist() == [255, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "import enfilade as ef\n\nef.Sphere(-1)",
+            "s.py, line 3: Sphere radius must be a positive",
+        ),
+        ("import enfilade as ef\nef.Sphere(size=1)", "s.py, line 2: TypeError: .*'size'"),
+        ("\nscene = (", "s.py, line 2: SyntaxError"),
+        ("x = 1", "s.py defines no `scene`"),
+    ],
+)
+def test_a_mistake_in_a_scene_file_names_its_line(run, tmp_path, text, message):
+    (tmp_path / "s.py").write_text(text)
+    assert_short_error(run("render", "s.py", "-o", "out.png"), message)
+    assert not (tmp_path / "out.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("render tepot", "Did you mean 'teapot'"),
+        ("render gone.obj", "gone.obj: no such file"),
+        ("render cube --size big", "--size must be"),
+        ("render cube --set lamp", "--set takes a name and a number"),
+        ("render cube -o out.gif", r"must end in one of \.png"),
+        ("render cube -o nowhere/out.png", "there is no folder nowhere"),
+        ("render cube --renderer live --show depth", "'whitted'"),
+    ],
+)
+def test_bad_arguments_get_a_short_error(run, arguments, message):
+    assert_short_error(run(*arguments.split()), message)
+
+
+def test_a_missing_texture_is_one_line(run, models):
+    result = run("render", models / "texture_options/texture-options-issue-85.obj", "--size", "8x8")
+    assert result.returncode == 0
+    assert re.fullmatch(r"Warning: .*texture 'diffuse\.jpg' was not found.*\n", result.stderr)
+
+
+def test_without_a_display_walk_names_render(run):
+    require(sys.platform == "linux", "Linux, where the display can be taken away")
+    assert_short_error(run("walk", "cube"), "no display.*enfilade render")
+
+
+def test_without_an_adapter_the_error_names_what_to_install(run):
+    require(sys.platform == "linux", "Linux, where drivers can be hidden")
+    hidden = dict.fromkeys(
+        ("VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"), "/none"
+    )
+    for command in (["render", "cube"], ["doctor"]):
+        assert_short_error(run(*command, **hidden), "mesa-vulkan-drivers")
+
+
+def test_doctor_names_the_adapter(run):
+    result = run("doctor")
+    assert result.returncode == 0
+    assert f"Chosen  {ef.chosen_adapter()}" in result.stdout
+
+
+def test_a_long_render_shows_its_progress(capsys, monkeypatch):
+    monkeypatch.setattr("enfilade.outputs.progress._PATIENCE", 0)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    ef.render(museum.scene("spheres"), (64, 64), progress=True)
+    assert re.search("Rendering.*100%", capsys.readouterr().err)

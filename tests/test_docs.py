@@ -1,0 +1,35 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import enfilade as ef
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    page: page.read_text("utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+SNIPPETS = [
+    pytest.param(code, id=f"{page.stem}-{number}")
+    for page, text in PAGES.items()
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", text, re.S))
+]
+
+
+@pytest.mark.parametrize("code", SNIPPETS)
+def test_a_snippet_runs_and_makes_a_file(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for function in (ef.render, ef.frames):
+        monkeypatch.setattr(function, "__defaults__", ((64, 36),))  # small, to be quick
+    exec(code, {})
+    assert any(tmp_path.iterdir())
+
+
+def test_links_lead_somewhere():
+    links = [
+        (page, link)
+        for page, text in PAGES.items()
+        for link in re.findall(r"\]\(([\w./-]+)[)#]", text)
+    ]
+    assert links
+    assert [link for page, link in links if not (page.parent / link).exists()] == []

@@ -1,0 +1,113 @@
+import math
+import pickle
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import enfilade as ef
+from enfilade import maths
+from enfilade.gpu.runner import Runner
+from enfilade.live.animation import AnimatedTable
+from enfilade.maths import matrices
+from enfilade.maths.families import find_families
+from enfilade.maths.table import Table
+from enfilade.maths.tape import evaluate, record
+from enfilade.scene.stage import Stage
+from enfilade.shading.inputs import Inputs
+
+t = ef.time
+v = maths.vec3(t, 2 * t, -1)
+T = 0.7
+V = np.array([T, 2 * T, -1])
+
+KNOWN = [
+    (maths.sin(t) + maths.cos(t) * maths.tan(t), math.sin(T) + math.cos(T) * math.tan(T)),
+    (maths.asin(t) - maths.acos(t) / maths.atan(t), math.asin(T) - math.acos(T) / math.atan(T)),
+    (maths.atan2(-t, -2), math.atan2(-T, -2)),
+    (maths.exp(t) * maths.log(t) + maths.sqrt(t), math.exp(T) * math.log(T) + math.sqrt(T)),
+    ((-t) % 0.5, -T % 0.5),
+    (t % -0.5, T % -0.5),
+    (5 // t, 5 // T),
+    ((-t) ** 3 + t**-2 + t**0.3 + 2**t, (-T) ** 3 + T**-2 + T**0.3 + 2**T),
+    (maths.fract(-t) + maths.ceil(t) + maths.round(3 * t) + maths.sign(-t), 0.3 + 1 + 2 - 1),
+    (maths.clamp(v, -0.5, 1), V.clip(-0.5, 1)),
+    (maths.mix((1, 2, 3), v, 0.25), 0.75 * np.array([1, 2, 3]) + 0.25 * V),
+    (maths.smoothstep(0, 2, t), 3 * 0.35**2 - 2 * 0.35**3),
+    (maths.where(v > 1, v, 9), [9, 2 * T, 9]),
+    ((t > 0) & (t < 0.5) | ~(t == 1), 1),
+    (maths.cross(v, (0, 1, 0)), np.cross(V, (0, 1, 0))),
+    (maths.normalize(v).zx, (V / np.linalg.norm(V))[[2, 0]]),
+    (maths.reflect(v, (0, 1, 0)), V * (1, -1, 1)),
+    (maths.max(*v) + maths.distance(v, 0), 2 * T + np.linalg.norm(V)),
+    (np.array([1, 2, 3]) * t, [T, 2 * T, 3 * T]),
+]
+
+
+def on_gpu(table, time):
+    """A table as the animation pass fills it in."""
+    inputs = Inputs.of(Stage(ef.Scene(), 1))
+    animated, runner = AnimatedTable(table, inputs), Runner()
+    runner.write(inputs.buffer, inputs.pack({"time": time, "visitor": (0, 0, 0)}))
+    runner.run(step.command for step in animated.steps())
+    with runner.reading(animated.buffer, 16 * len(table)) as data:
+        return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
+
+
+@pytest.mark.parametrize(("expression", "expected"), KNOWN, ids=range(len(KNOWN)))
+def test_numpy_gives_the_known_value(expression, expected):
+    assert evaluate(expression, {"time": T}) == approx(np.atleast_1d(expected))
+
+
+def test_wgsl_gives_the_known_values():
+    table = Table.of(maths.vec4(value, *[0] * (4 - value.size)) for value, _ in KNOWN)
+    for row, (expression, expected) in zip(on_gpu(table, T), KNOWN, strict=True):
+        assert row[: expression.size] == approx(np.atleast_1d(expected), abs=5e-4)
+
+
+def test_matrices_agree_on_the_gpu_even_after_an_hour():
+    cells = []
+    for n in range(1, 40):
+        inner = matrices.placement((n, 0, t / 1000), (n * t, 20, -t), (1, 2, n / 9))
+        cells.append(matrices.compose(matrices.placement((0, 1, 2), (n, t, 0)), inner))
+    table = Table.of(cells)
+    assert on_gpu(table, 3600.0) == approx(table.evaluate({"time": 3600.0}), abs=2e-3)
+
+
+def test_expressions_of_one_structure_share_a_tape():
+    speeds = [1.0, 2.0, 3.0]
+    records = [[maths.sin(speed * t) + 5] for speed in speeds] + [[maths.cos(t)]]
+    alike, other = find_families(records)
+    assert (alike.members, other.members) == ([0, 1, 2], [3])
+    assert alike.rows.shape == (3, 4)  # the 5 that they have in common is not data
+    assert alike.run({"time": T})[:, 0] == approx(np.sin(np.array(speeds) * T) + 5)
+
+
+def test_equal_subexpressions_are_computed_once():
+    steps = record([maths.sin(2 * t) * maths.sin(2 * t)]).steps
+    assert [step.op for step in steps].count("sin") == 1
+
+
+def test_a_very_long_expression_evaluates_and_pickles():
+    total = sum(t * n for n in range(5000))
+    assert evaluate(pickle.loads(pickle.dumps(total)), {"time": 2}) == approx(5000 * 4999)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (lambda: 1 if t > 1 else 2, "maths.where"),
+        (lambda: max(t, 1), "maths.max"),
+        (lambda: math.sin(t), "enfilade.maths"),
+        (lambda: v + v.xy, "a vector of 3 with a vector of 2"),
+        (lambda: v.w, "has no .w"),
+        (lambda: maths.vec3(1, 2), "1 or 3 components"),
+        (lambda: maths.sqrt(-1), "no finite value"),
+        (lambda: t + "1", "Expected a number"),
+        (lambda: ef.Slider("a", 5, min=0, max=1), "min <= value <= max"),
+        (lambda: ef.Slider("time", 0, min=0, max=1), "taken"),
+    ],
+)
+def test_a_mistake_says_what_to_do(mistake, advice):
+    with pytest.raises(ef.SceneError, match=advice):
+        mistake()

@@ -1,0 +1,149 @@
+import shutil
+
+import numpy as np
+import pytest
+from conftest import require
+from desktop import Window, until, virtual_screen
+from pytest import approx
+
+import enfilade as ef
+from enfilade.outputs.window import steering
+from enfilade.outputs.window.resolution import Resolution
+from enfilade.scene.camera import Pose
+
+SCENE = """import enfilade as ef
+blue = ef.Slider("blue", 0, min=0, max=1)
+scene = ef.Scene(
+    ef.Object(ef.Sphere(), ef.Unlit((1, 0, blue))),
+    camera=ef.Camera((0, 0, 8), (0, 0, 0)),
+    background=0.5,
+)
+"""
+RED, GREEN, MAGENTA = (255, 0, 0), (0, 255, 0), (255, 0, 255)
+
+
+@pytest.fixture
+def display():
+    require(shutil.which("Xvfb") and shutil.which("xdotool"), "Xvfb and xdotool")
+    with virtual_screen() as name:
+        yield name
+
+
+@pytest.fixture
+def window(display, tmp_path):
+    (tmp_path / "ball.py").write_text(SCENE)
+    with Window(display, tmp_path, "walk", "ball.py") as window:
+        until(lambda: ball(window)[2] > 1000, "the ball")
+        yield window
+
+
+def ball(window, color=RED, size=(480, 320)):
+    """The ball's centre on screen, and its area."""
+    y, x = np.nonzero(np.abs(window.pixels(size) - color).max(axis=-1) < 8)
+    return (x.mean(), y.mean(), len(x)) if len(x) else (np.nan, np.nan, 0)
+
+
+def go_home(window):
+    window.do("key", "r")
+    until(lambda: ball(window) == approx((239.5, 159.5, 1400), rel=0.05), "the first view")
+
+
+def test_keys_walk_and_turn(window):
+    for keys, moved in [
+        ("w", lambda x, y, area: area > 1700),
+        ("shift+s", lambda x, y, area: 0 < area < 1000),
+        ("a", lambda x, y, area: x > 260),
+        ("d", lambda x, y, area: x < 220),
+        ("e", lambda x, y, area: y > 175),
+        ("q", lambda x, y, area: y < 145),
+        ("Left", lambda x, y, area: x > 250),
+        ("Up", lambda x, y, area: y > 170),
+    ]:
+        # Short presses, since on a busy machine a long one could carry the ball out of sight.
+        until(lambda k=keys, m=moved: m(*ball(window)) or window.do("key", "--delay", 60, k), keys)
+        go_home(window)
+    window.do("key", "ctrl+q")
+    assert window.process.wait(30) == 0
+    how = "straight to the screen" if ef.chosen_adapter().can_present else "by copying frames"
+    assert how in window.log.read_text()
+
+
+def test_a_click_captures_the_mouse_and_escape_frees_it(window):
+    window.do("click", 1, "sleep", 0.5)
+    until(lambda: ball(window)[0] < 220 or window.do("mousemove_relative", 40, 0), "a turn")
+    window.do("key", "Escape", "sleep", 0.5)
+    go_home(window)
+    window.do("mousemove_relative", 100, 0, "sleep", 1)
+    assert ball(window)[0] == approx(239.5, abs=1)
+
+
+def test_sliders_help_screenshots_and_resizing(window, tmp_path):
+    window.do(
+        "mousemove", 300, 45, "mousedown", 1, "mousemove", 475, 45, "sleep", 0.3, "mouseup", 1
+    )
+    until(lambda: ball(window, MAGENTA)[2] > 1000, "the slider's effect")
+
+    window.do("key", "h")
+    until(lambda: window.pixels()[70:250, 14:20].mean() < 100, "the help")
+    window.do("key", "p")
+    window.wait_for_text("Saved")
+    (shot,) = tmp_path.glob("enfilade-*.png")
+    still = ef.render(
+        ef.open_scene(tmp_path / "ball.py"), (480, 320), renderer="live", values={"blue": 1}
+    )
+    assert ef.compare(still, shot).worst <= 1
+
+    window.do("key", "h", "windowsize", window.id, 800, 640)
+    wanted = approx((399.5, 319.5, 5700), rel=0.05)
+    until(lambda: ball(window, MAGENTA, (800, 640)) == wanted, "the larger picture")
+
+
+def test_saving_reloads_and_an_error_keeps_the_last_good_scene(window, tmp_path):
+    (tmp_path / "ball.py").write_text(SCENE.replace("Sphere()", "Sphere(-1)"))
+    window.wait_for_text("ball.py, line 4: Sphere radius")
+    assert ball(window)[2] > 1000
+
+    (tmp_path / "draft").write_text(SCENE.replace("(1, 0, blue)", "(0, 1, blue)"))
+    (tmp_path / "draft").replace(tmp_path / "ball.py")  # as many editors save
+    until(lambda: ball(window, GREEN)[2] > 1000, "the new colour")
+    assert "Traceback" not in window.log.read_text()
+
+
+def test_a_model_opens_in_orbit(display, tmp_path):
+    (tmp_path / "flag.obj").write_text("v -1 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n")
+
+    def area():
+        pixels = window.pixels()
+        return (pixels[..., 0] > pixels[..., 2] + 30).sum()
+
+    with Window(display, tmp_path, "walk", "flag.obj") as window:
+        face_on = until(area, "the model")
+        window.do("mousedown", 1, "mousemove", 100, 200, "mouseup", 1)
+        until(lambda: 0 < area() < 0.6 * face_on, "the model from the side")
+        slanted = area()
+        window.do("click", "--repeat", 5, 5)
+        until(lambda: 0 < area() < 0.6 * slanted, "the model from farther away")
+
+
+POSE = Pose(np.array([0.0, 0, 5]), np.zeros(3), np.array([0.0, 1, 0]), 50)
+
+
+def test_steering():
+    assert steering.turned(POSE, 90, 0).target == approx((5, 0, 5))
+    assert steering.circled(POSE, 90, 0).position == approx((5, 0, 0))
+    looking_up = steering.turned(POSE, 0, 500)
+    assert looking_up.axes()[2][1] == approx(np.sin(np.radians(89)))
+    assert steering.walked(looking_up, 1, 2, 3).position == approx((1, 2, 2))
+
+
+def test_only_a_slow_machine_draws_fewer_pixels_and_only_in_motion():
+    def settled(seconds, **motion):
+        resolution = Resolution()
+        for _ in range(20):
+            scale = resolution.scale(**motion)
+            resolution.record(scale, seconds * scale**2)
+        return scale
+
+    assert settled(0.01, is_steered=True, is_animated=True) == 1
+    assert settled(0.2, is_steered=True, is_animated=False) == 0.5
+    assert settled(0.2, is_steered=False, is_animated=False) == 1
