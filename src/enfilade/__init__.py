@@ -6,10 +6,11 @@ ball = ef.Object(ef.Sphere(), ef.Phong("tomato"))
 ef.render(ef.Scene(ball)).save("ball.png")
 """
 
-from enfilade import maths
+from enfilade import maths, sdf
 from enfilade.errors import DeviceError, EnfiladeError, FileError, ModelWarning, SceneError
 from enfilade.gpu.adapters import adapters, chosen_adapter
 from enfilade.io.compare import Comparison, compare
+from enfilade.io.export import export
 from enfilade.io.models import load
 from enfilade.io.picture import Picture, Stats
 from enfilade.io.scene_files import open_scene
@@ -23,18 +24,24 @@ from enfilade.scene.materials import (
     Diffuse,
     Emissive,
     Glass,
+    Illumination,
     Material,
     Mirror,
     Pbr,
     Phong,
+    Shaded,
     SurfacePoint,
+    Toon,
     Unlit,
 )
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.nodes import Bounds, Group, Object
+from enfilade.scene.room import Room
 from enfilade.scene.scene import Scene
+from enfilade.scene.seashells import Seashell
 from enfilade.scene.shapes import Box, Cone, Cylinder, Plane, Rectangle, Sphere
 from enfilade.scene.studio import studio
+from enfilade.scene.surfaces import Surface
 from enfilade.scene.texture import Texture
 
 __version__ = "0.1.0"
@@ -53,6 +60,7 @@ __all__ = [
     "FileError",
     "Glass",
     "Group",
+    "Illumination",
     "Material",
     "Mesh",
     "Mirror",
@@ -64,24 +72,31 @@ __all__ = [
     "Plane",
     "PointLight",
     "Rectangle",
+    "Room",
     "Scene",
     "SceneError",
+    "Seashell",
+    "Shaded",
     "Slider",
     "Sphere",
     "SpotLight",
     "Stats",
     "SunLight",
+    "Surface",
     "SurfacePoint",
     "Texture",
+    "Toon",
     "Unlit",
     "adapters",
     "chosen_adapter",
     "compare",
+    "export",
     "frames",
     "load",
     "maths",
     "open_scene",
     "render",
+    "sdf",
     "studio",
     "time",
     "visitor",

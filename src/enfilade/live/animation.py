@@ -3,7 +3,7 @@
 import numpy as np
 
 from enfilade.gpu.descriptors import Buffer, ComputePipeline, Copy, Dispatch, View
-from enfilade.gpu.shaders import constants, generated, shader, wgsl
+from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.live.program import Step
 from enfilade.maths.table import Table
 from enfilade.shading.inputs import Inputs
@@ -39,7 +39,7 @@ class AnimatedTable:
 
         count = sum(map(len, jobs))
         code = shader(
-            wgsl("shading/common", "live/animate"),
+            wgsl(*COMMON, "live/animate"),
             self._inputs.declaration(),
             constants(JOB_COUNT=count),
             generated(*lines, "}"),

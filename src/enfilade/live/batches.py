@@ -10,11 +10,12 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Buffer
 from enfilade.live.extents import Extents
-from enfilade.live.meshes import meshes_for
+from enfilade.live.meshes import solids_for
 from enfilade.live.program import Blending
 from enfilade.live.reflections import FlatMirror, Probe, Reflections
 from enfilade.maths.table import Table
-from enfilade.shading.geometry import pack_meshes
+from enfilade.shading.fields import Fields
+from enfilade.shading.geometry import pack_solids
 from enfilade.shading.materials import Materials, Use
 
 
@@ -26,13 +27,14 @@ class Batch:
     surroundings: FlatMirror | Probe | None
     is_lens: bool
     panel: int | None  # the item, if it is a lamp as well
+    field_family: int | None
     items: list[int] = field(default_factory=list)
     first_instance: int = 0
 
     @property
     def is_cut(self) -> bool:
         """Whether only its fully opaque parts hide what is behind it."""
-        return "opacity" in self.use.finish.parameters
+        return self.use.finish.is_see_through and not self.is_lens
 
     @property
     def has_solid_parts(self) -> bool:
@@ -52,36 +54,42 @@ class Batches:
         self,
         extents: Extents,
         materials: Materials,
+        fields: Fields,
         reflections: Reflections,
         panels: Container[int],
     ) -> None:
-        meshes = meshes_for(extents)
-        geometry = pack_meshes(meshes)
-        self.rows_per_vertex = geometry.rows_per_vertex
-        self.vertices = Buffer.of(geometry.rows, "VERTEX")
+        solids = solids_for(extents)
+        self.geometry = geometry = pack_solids(solids)
+        self.vertices = Buffer.of(geometry.rows, "VERTEX|STORAGE")
+        places = [
+            fields.places[item.part] if item.part else (None, 0) for item in extents.stage.items
+        ]
         self.indices = Buffer.of(geometry.faces, "INDEX")
 
         found: dict[Any, Batch] = {}
         # Floors go last: by then much of them is hidden, and need not be shaded.
         for index in np.argsort(extents.is_endless, kind="stable").tolist():
-            use, (mesh, _) = materials.uses[index], meshes[index]
+            use, solid = materials.uses[index], solids[index]
             traits = (
                 extents.stage.items[index].object.shadows,
                 reflections.of_item.get(index),
                 index in reflections.lenses,
                 index if index in panels else None,
+                places[index][0],
             )
-            key = (mesh, use.family, use.textures, *traits)
+            key = (solid, use.family, use.textures, *traits)
             if key not in found:
-                found[key] = Batch(geometry.spans[mesh], use, *traits)
+                found[key] = Batch(geometry.spans[solid], use, *traits)
             found[key].items.append(index)
         self.all = list(found.values())
 
-        # An instance's record: its item, its material's row, and which of its sides to draw.
+        # An instance's record: its item, its material's row, the side to draw, and its field's row.
         records: list[tuple[int, ...]] = []
         for batch in self.all:
             batch.first_instance = len(records)
-            records += [(index, materials.uses[index].row, 0, 0) for index in batch.items]
+            records += [
+                (index, materials.uses[index].row, 0, places[index][1]) for index in batch.items
+            ]
         self._records = np.array(records, np.uint32).reshape(-1, 4)
         self.instances = Buffer.of(self._records, "VERTEX")
         self.blended = [batch for batch in self.all if batch.is_blended]

@@ -20,15 +20,17 @@ from enfilade.live import views
 from enfilade.live.animation import AnimatedTable
 from enfilade.live.batches import Batch, Batches
 from enfilade.live.extents import Extents, names_in
-from enfilade.live.painter import DEPTH_FORMAT, LIGHT_FORMAT, Painter, lighting_code
+from enfilade.live.painter import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT, Painter, lighting_code
 from enfilade.live.panels import panels
 from enfilade.live.passes import DRAWN_AND_READ, SMOOTH, ProbePasses, ShadowPasses
-from enfilade.live.program import Program, Step
+from enfilade.live.program import HURRIED, Program, Step
 from enfilade.live.reflections import FlatMirror, Probe, Reflections
+from enfilade.live.reshaping import reshaping_steps
 from enfilade.live.shadows import ANCHOR, Shadows
 from enfilade.maths.table import Layout, Table
 from enfilade.maths.tape import record
 from enfilade.scene.stage import Stage
+from enfilade.shading.fields import Fields
 from enfilade.shading.geometry import local_rows
 from enfilade.shading.inputs import Inputs
 from enfilade.shading.lights import ROWS_PER_LAMP, lamps
@@ -44,14 +46,15 @@ def compile_stage(stage: Stage, samples: int = 4) -> Program:
 class _Compiler:
     def __init__(self, stage: Stage, samples: int) -> None:
         self.stage, self.samples = stage, samples
-        self.inputs = Inputs.of(stage, views.CAMERA_INPUTS | {ANCHOR.data.name: 3})
+        self.inputs = Inputs.of(stage, views.CAMERA_INPUTS | {HURRIED: 1, ANCHOR.data.name: 3})
         self.extents, self.materials = Extents(stage), Materials(stage)
+        fields = Fields(stage)
         self.panels = panels(self.extents, self.materials)
         self.lamps = [*self.panels.values(), *lamps(stage)]
         self.changes = names_in(
             stage.ambient,
             stage.background,
-            *(item.render_from_mesh for item in stage.items),
+            *(value for item in stage.items for value in item.motions),
             *(row for lamp in self.lamps for row in lamp.rows()),
             *(
                 value
@@ -66,31 +69,47 @@ class _Compiler:
         casters[list(self.panels)] &= len(self.lamps) > 1
         self.shadows = Shadows(self.extents, self.lamps, casters)
         self.reflections = Reflections(self.extents, self.materials, self.is_still)
-        self.batches = Batches(self.extents, self.materials, self.reflections, self.panels)
+        self.batches = Batches(self.extents, self.materials, fields, self.reflections, self.panels)
         self.near = self._near()
 
         lamp_order, lighting = lighting_code(self.lamps, self.shadows)
         self.shadow_passes = ShadowPasses(self.shadows, self.lamps)
         resources = self._lay_out_table(lamp_order) | self.shadow_passes.bindings
+        resources |= {
+            "field_rows": texture_of(fields.rows),
+            "outline_sampler": resources["shadow_sampler"],
+        }
+        self.outline_depths = [
+            View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, size)) for size in (None, (1, 1, 1))
+        ]
         self.painter = Painter(
-            stage, self.inputs, self.materials, self.batches, lighting, resources, samples
+            stage,
+            self.inputs,
+            self.materials,
+            fields,
+            self.batches,
+            lighting,
+            len(self.lamps),
+            resources,
+            samples,
         )
         self.reflected: dict[FlatMirror | Probe | None, dict[str, Resource]] = {None: {}}
         self.targets: dict[int | None, tuple[View | None, View]] = {}
 
     def program(self) -> Program:
-        steps = [*self.table.steps(), *self._shadow_steps()]
+        reshaping = reshaping_steps(self.batches.geometry, self.batches.vertices, self.inputs)
+        steps = [*self.table.steps(), *reshaping, *self._shadow_steps()]
         if self.reflections.of_item:
             for probe in (self.reflections.sky, *self.reflections.probes):
                 steps += self._probe_steps(probe)
         images = {m: Texture(LIGHT_FORMAT, DRAWN_AND_READ, None) for m in self.reflections.mirrors}
         for mirror, image in images.items():
-            steps.append(self._scene_step(self._view(self.view_rows[mirror]), View(image), mirror))
+            steps += self._screen_steps(self._view(self.view_rows[mirror]), View(image), mirror)
         self.reflected |= {
             mirror: {"mirror_image": View(image)} for mirror, image in images.items()
         }
         picture = Texture(LIGHT_FORMAT, f"{DRAWN_AND_READ}|COPY_SRC", None)
-        steps.append(self._scene_step(views.bound(self.inputs.buffer, 0), View(picture), None))
+        steps += self._screen_steps(views.bound(self.inputs.buffer, 0), View(picture), None)
 
         center, radius = self.extents.ball_around(np.ones(len(self.stage.items), bool))
         far = 64 * self.stage.reach + 2 * (float(length(center - self.stage.eye)) + radius)
@@ -126,7 +145,7 @@ class _Compiler:
         self.first_map = table.align(views.ROWS_PER_VIEW)
         for shadow in self.shadows.of_lamp.values():
             for layer, view in enumerate(shadow.maps, shadow.first_layer):
-                view.add_to(table, layer)
+                view.add_to(table, layer, is_reflection=False)
         self.view_rows: dict[FlatMirror | Probe, int] = {
             mirror: mirror.view.add_to(table) for mirror in self.reflections.mirrors
         }
@@ -154,7 +173,12 @@ class _Compiler:
 
     def _shadow_steps(self) -> Iterator[Step]:
         casters = [batch for batch in self.batches.all if batch.casts_shadows]
-        cut = {self.materials.uses[index] for b in casters if b.is_cut for index in b.items}
+        cut = {
+            self.materials.uses[index]
+            for b in casters
+            if "opacity" in b.use.finish.parameters
+            for index in b.items
+        }
         watches = self.shadows.watches | names_in(
             *(use.finish.parameters["opacity"] for use in cut)
         )
@@ -162,7 +186,7 @@ class _Compiler:
             itself = [*self.panels][index] if index < len(self.panels) else -1
             for layer, viewpoint in enumerate(shadow.maps, shadow.first_layer):
                 view = self._view(self.first_map, layer)
-                draws = [self.painter.shadow_draw(b, view) for b in casters if b.panel != itself]
+                draws = [self.painter.depth_draw(b, view) for b in casters if b.panel != itself]
                 for command in self.shadow_passes.of(layer, view, draws, self.lamps[index].is_soft):
                     yield Step(command, watches | names_in(*viewpoint.cells()))
 
@@ -179,6 +203,12 @@ class _Compiler:
         self.reflected[probe] = passes.bindings
         return [replace(step, watches=watches) for step in passes.steps(drawn)]
 
+    def _screen_steps(self, view: Slice, target: View, seer: FlatMirror | None) -> Iterator[Step]:
+        outlined = [batch for batch in self.batches.all if batch.use.finish.is_outlined]
+        if draws := tuple(self.painter.depth_draw(batch, view) for batch in outlined):
+            yield Step(RenderPass((Bundle(draws),), depth=self.outline_depths[0]))
+        yield self._scene_step(view, target, seer)
+
     def _scene_step(self, view: Slice, target: View, seer: FlatMirror | Probe | None) -> Step:
         """The scene as a mirror or a probe sees it, or else the camera."""
 
@@ -190,7 +220,12 @@ class _Compiler:
             # Probes do not show in probes, nor mirrors in mirrors: they have not all been drawn.
             if source and (isinstance(seer, Probe) or source not in self.reflected):
                 source = self.reflections.sky if seer is shared else shared
-            return self.painter.scene_draw(batch, view, self.reflected[source], blended=blended)
+            has_depths = batch.use.finish.is_outlined and not isinstance(seer, Probe)
+            own: dict[str, Resource] = {
+                "view": view,
+                "outline_depths": self.outline_depths[not has_depths],
+            }
+            return self.painter.scene_draw(batch, own | self.reflected[source], blended=blended)
 
         solid = [draw(batch, blended=False) for batch in self.batches.all if batch.has_solid_parts]
         background = self.stage.background

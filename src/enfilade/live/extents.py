@@ -32,12 +32,7 @@ class Extents:
         poses = to_matrices(
             np.nan_to_num(sampled, posinf=0, neginf=0).reshape(len(sampled), -1, 16)
         )
-        boxes = np.array(
-            [
-                np.zeros((2, 3)) if item.is_plane else item.frame.inward(item.object.shape.mesh.box)
-                for item in items
-            ]
-        ).reshape(-1, 2, 3)
+        boxes = np.array([item.box for item in items]).reshape(-1, 2, 3)
 
         self.mesh_centers, self.mesh_halves = boxes.mean(axis=1), np.ptp(boxes, axis=1) / 2
         self.matrices = poses[0]
@@ -51,7 +46,7 @@ class Extents:
 
         is_sphere = np.array([isinstance(item.object.shape, Sphere) for item in items], bool)
         self.is_landscape = is_sphere & (self.halves.max(axis=1) > _GROUND * stage.reach)
-        self.is_endless = self.is_landscape | np.array([item.is_plane for item in items], bool)
+        self.is_endless = self.is_landscape | np.array([item.is_endless for item in items], bool)
 
     def ball_around(self, chosen: Array) -> tuple[Array, float]:
         """The centre and radius of a ball that the chosen finite items never leave."""
@@ -72,6 +67,8 @@ class Extents:
 
 
 def names_in(*values: Expr) -> frozenset[str]:
-    """The inputs that some expressions depend on, other than the surface point."""
+    """The inputs that some expressions depend on, other than a point of a surface or field."""
     inputs = frozenset().union(*{value.inputs for value in values})
-    return frozenset(given.name for given in inputs if not given.name.startswith("s."))
+    return frozenset(
+        given.name for given in inputs if not given.name.startswith(("s.", "@p", "@uv"))
+    )

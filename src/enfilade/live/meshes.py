@@ -7,32 +7,33 @@ import numpy as np
 from enfilade.arrays import Array, length, unit
 from enfilade.live.extents import Extents
 from enfilade.scene import tessellation
+from enfilade.scene.items import Frame, Solid
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.shapes import Sphere
-from enfilade.scene.stage import Frame
 
 _SPHERE_TRIANGLES = 150_000  # shared among a scene's spheres
 
 
-def meshes_for(extents: Extents) -> list[tuple[Mesh, Frame | None]]:
-    """For each item the mesh to draw, and its frame if it is not in mesh space already."""
+def solids_for(extents: Extents) -> list[Solid]:
+    """What to draw for each item. For a field that is the box round it."""
     stage = extents.stage
     spheres = sum(isinstance(item.object.shape, Sphere) for item in stage.items)
     steps = int(np.clip(np.sqrt(_SPHERE_TRIANGLES / max(spheres, 1)), 16, 128)) // 8 * 8
-    chosen: list[tuple[Mesh, Frame | None]] = []
+    as_it_is = cache(lambda mesh, unit=1.0: Solid(mesh, Frame(np.zeros(3), unit), mesh.box, None))
+    chosen: list[Solid] = []
     for index, item in enumerate(stage.items):
-        if item.is_plane:
-            chosen.append((_plane(), None))
+        if not item.solid:
+            chosen.append(as_it_is(tessellation.box(), 0.5) if item.part else as_it_is(_plane()))
         elif extents.is_landscape[index]:
             matrix = extents.matrices[index]
             target = np.linalg.pinv(matrix[:3, :3]) @ (stage.target - matrix[:3, 3])
-            chosen.append((_landscape(target, stage.reach / extents.halves[index].max()), None))
+            chosen.append(as_it_is(_landscape(target, stage.reach / extents.halves[index].max())))
         elif isinstance(item.object.shape, Sphere):
             # However many spheres there are, one that fills the view must look round.
             is_large = extents.halves[index].max() > 0.1 * stage.reach and spheres < 1000
-            chosen.append((tessellation.sphere(max(steps, 64 * is_large)), None))
+            chosen.append(as_it_is(tessellation.sphere(max(steps, 64 * is_large))))
         else:
-            chosen.append((item.object.shape.mesh, item.frame))
+            chosen.append(item.solid)
     return chosen
 
 

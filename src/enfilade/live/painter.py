@@ -17,11 +17,14 @@ from enfilade.gpu.descriptors import (
     Texture,
     View,
 )
-from enfilade.gpu.shaders import constants, generated, shader, wgsl
+from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.live.batches import Batch, Batches
+from enfilade.live.program import HURRIED
 from enfilade.live.shadows import EDGE_CELLS, Shadows
+from enfilade.maths.loops import MOST_TURNS
 from enfilade.scene.stage import Stage
 from enfilade.scene.texture import Lookup
+from enfilade.shading.fields import Fields
 from enfilade.shading.images import mipmaps
 from enfilade.shading.inputs import Inputs, surroundings
 from enfilade.shading.lights import Lamp
@@ -47,48 +50,73 @@ class Painter:
         stage: Stage,
         inputs: Inputs,
         materials: Materials,
+        fields: Fields,
         batches: Batches,
         lighting: str,
+        lamp_count: int,
         resources: dict[str, Resource],
         samples: int,
     ) -> None:
         """`resources` are those that every shader may name, and `lighting` is `lighting_code`."""
         self._inputs, self._materials, self._batches = inputs, materials, batches
         self._lighting, self._resources, self._samples = lighting, resources, samples
-        self._surroundings = surroundings(stage, inputs)
+        self._fields = fields
+        self._surroundings = surroundings(stage, inputs) + generated(
+            f"fn is_hurried() -> bool {{ return {inputs.wgsl_names()[HURRIED]} > 0.0; }}"
+        )
         self._scene_pipeline = cache(self._make_scene_pipeline)
-        self._shadow_pipeline = cache(self._make_shadow_pipeline)
+        self._depth_pipeline = cache(self._make_depth_pipeline)
         self._texture = cache(_texture_and_sampler)
+        self._lamp_count = lamp_count
         self._groups: dict[Any, BindGroup] = {}
 
-    def scene_draw(
-        self, batch: Batch, view: Resource, reflected: dict[str, Resource], *, blended: bool
-    ) -> Draw:
-        """`reflected` binds what the batch reflects: a `mirror_image` or a `probe_image`."""
-        source = "mirror" if "mirror_image" in reflected else "probe" if reflected else "nothing"
+    def scene_draw(self, batch: Batch, bindings: dict[str, Resource], *, blended: bool) -> Draw:
+        """`bindings` has the view, and what the batch reflects: a mirror's or a probe's image."""
+        source = (
+            "mirror"
+            if "mirror_image" in bindings
+            else "probe"
+            if "probe" in bindings
+            else "nothing"
+        )
         switches = constants(
             IS_CUT=batch.is_cut,
             IS_LENS=batch.is_lens,
             IS_BLENDED=blended,
-            HAS_SHARP_PATTERN=self._samples > 1 and batch.use.finish.has_sharp_pattern,
             HAS_SOLID_PARTS=batch.has_solid_parts,
+            HAS_OUTLINE=batch.use.finish.is_outlined,
+            PATTERN_SAMPLES=self._pattern_samples(batch, blended),
         )
-        pipeline = self._scene_pipeline(batch.use.family, source, switches, blended)
+        pipeline = self._scene_pipeline(
+            batch.use.family, batch.field_family, source, switches, blended
+        )
         blending = self._batches.blending
         instances = blending.buffer if blending and blended else self._batches.instances
-        return self._draw(batch, pipeline, instances, {"view": view, **reflected})
+        return self._draw(batch, pipeline, instances, dict(bindings))
 
-    def shadow_draw(self, batch: Batch, view: Resource) -> Draw:
-        family = batch.use.family if batch.use.finish.is_see_through else None
-        return self._draw(
-            batch, self._shadow_pipeline(family), self._batches.instances, {"view": view}
+    def _pattern_samples(self, batch: Batch, blended: bool) -> int:
+        """How often a fragment works out its material. All its loops must fit a shader's limit."""
+        each = self._materials.families[batch.use.family].tape.turns
+        marching = self._fields.turns([] if batch.field_family is None else [batch.field_family])
+        others = marching * (1 + blended) + self._lamp_count * (
+            24 + each * ("SHADED" in batch.use.finish.models)
         )
+        if others + each > MOST_TURNS:
+            raise SceneError(
+                f"One pixel could need {others + each:,} turns of a shader's loops, and may have "
+                f"{MOST_TURNS:,}. Use fewer iterations in this object's field or material."
+            )
+        is_worth_it = self._samples > 1 and not marching and batch.use.finish.has_sharp_pattern
+        return 4 if is_worth_it and others + 4 * each <= MOST_TURNS else 1
+
+    def depth_draw(self, batch: Batch, view: Resource) -> Draw:
+        is_plain = batch.field_family is None and not batch.use.finish.is_see_through
+        pipeline = self._depth_pipeline(None if is_plain else batch.use.family, batch.field_family)
+        return self._draw(batch, pipeline, self._batches.instances, {"view": view})
 
     def sky_draw(self, view: Resource, *, alone: bool = False) -> Draw:
         """The background, wherever nothing else was drawn; or `alone`, into a plain texture."""
-        code = shader(
-            wgsl("shading/common", "live/view", "live/screen", "live/sky"), self._surroundings
-        )
+        code = shader(wgsl(*COMMON, "live/view", "live/screen", "live/sky"), self._surroundings)
         depth = None if alone else _depth_state(write=False, compare="less-equal")
         pipeline = RenderPipeline(
             code, [{"format": LIGHT_FORMAT}], [], depth, 1 if alone else self._samples
@@ -120,11 +148,17 @@ class Painter:
         return tuple(self._groups[key] for key in keys)
 
     def _make_scene_pipeline(
-        self, family: int, source: str, switches: str, blended: bool
+        self, family: int, field: int | None, source: str, switches: str, blended: bool
     ) -> RenderPipeline:
         code = shader(
-            self._surface_code(family),
-            wgsl("shading/lights", "live/shadows", f"live/reflect_{source}", "live/shade"),
+            self._surface_code(family, field, blended),
+            wgsl(
+                "shading/lights",
+                "live/shadows",
+                f"live/reflect_{source}",
+                "live/outline",
+                "live/shade",
+            ),
             self._lighting,
             switches,
         )
@@ -132,15 +166,15 @@ class Painter:
         depth = _depth_state(write=not blended, compare="less")
         return RenderPipeline(code, [target], self._vertex_layouts(), depth, self._samples)
 
-    def _make_shadow_pipeline(self, family: int | None) -> RenderPipeline:
+    def _make_depth_pipeline(self, family: int | None, field: int | None) -> RenderPipeline:
         if family is None:
-            code = shader(wgsl("shading/common", "live/view", "live/instances", "live/cast"))
+            code = shader(wgsl(*COMMON, "live/view", "live/instances", "live/cast"))
         else:
-            code = shader(self._surface_code(family), wgsl("live/cast_partly"))
+            code = shader(self._surface_code(family, field, False), wgsl("live/cast_partly"))
         depth = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
         return RenderPipeline(code, [], self._vertex_layouts(), depth)
 
-    def _surface_code(self, family: int) -> str:
+    def _surface_code(self, family: int, field: int | None, blended: bool) -> str:
         slots = len(self._materials.families[family].textures[0])
         if slots > MOST_TEXTURES:
             raise SceneError(f"In `live` a material can use {MOST_TEXTURES} textures, got {slots}.")
@@ -156,8 +190,15 @@ class Painter:
             return f"sample_upright(texture{slot}, sampler{slot}, {args[0]})"
 
         return (
-            wgsl("shading/common", "shading/surface", "shading/materials")
-            + wgsl("live/view", "live/instances", "live/surface")
+            wgsl(*COMMON, "shading/surface", "shading/materials")
+            + wgsl(
+                "live/view",
+                "live/instances",
+                "live/seen",
+                "live/mesh" if field is None else "live/field",
+            )
+            + ("" if field is None else self._fields.wgsl([field], self._inputs))
+            + constants(SEES_BACKS=blended, SMOOTHS_EDGES=self._samples > 1 and field is None)
             + self._surroundings
             + generated(*declarations)
             + self._materials.wgsl([family], self._inputs, sample)
@@ -165,7 +206,7 @@ class Painter:
 
     def _vertex_layouts(self) -> list[dict[str, Any]]:
         # Without vertex colours no material reads the third row, so any other can stand in.
-        rows = self._batches.rows_per_vertex
+        rows = self._batches.geometry.rows_per_vertex
         attributes = [
             {"shader_location": row, "offset": 16 * (row % rows), "format": "float32x4"}
             for row in range(3)

@@ -7,6 +7,8 @@ from enfilade.arrays import Array, length, unit
 from enfilade.live.extents import Extents
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
+from enfilade.scene import tessellation
+from enfilade.scene.items import Frame
 from enfilade.shading.lights import PANEL, SUN, Lamp, mean_radiance
 from enfilade.shading.materials import Materials
 
@@ -42,12 +44,14 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
         direction = maths.normalize(area_vector(z, x) * handedness)
         return Lamp(SUN, maths.vec3(0), direction, radiance, lift(0), shadows=False)
 
-    mesh = item.object.shape.mesh
-    faces = mesh.face_vectors() / item.frame.unit**2
+    # A field shines as the ball inside its box would.
+    mesh = item.solid.mesh if item.solid else tessellation.sphere(16)
+    frame = item.solid.frame if item.solid else Frame(np.zeros(3), 1)
+    faces = mesh.face_vectors() / frame.unit**2
     if mesh.normals is not None:  # they, and not the winding, say which side is the front
         faces *= np.where((faces * mesh.normals[mesh.faces[:, 0]]).sum(axis=1) < 0, -1, 1)[:, None]
     areas = length(faces) + 1e-300
-    center = item.frame.inward(np.average(mesh.vertices[mesh.faces].mean(axis=1), 0, areas))
+    center = frame.inward(np.average(mesh.vertices[mesh.faces].mean(axis=1), 0, areas))
 
     # The axis is the way that it faces, or for a closed shape the way that it is thinnest.
     facing = faces.sum(axis=0)

@@ -12,7 +12,7 @@ from enfilade.gpu.descriptors import (
     Texture,
     View,
 )
-from enfilade.gpu.shaders import constants, shader, wgsl
+from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.live.painter import LIGHT_FORMAT, SHADOW_FORMAT
 from enfilade.live.program import Step
 from enfilade.live.reflections import Probe
@@ -30,7 +30,7 @@ def _image(size: int, layers: int = 1, mips: int = 1) -> Texture:
 
 def _screen_pass(code: str, target: View, **resources: Resource) -> RenderPass:
     """Run a fragment shader at every texel of the target."""
-    compiled = shader(wgsl("shading/common", "live/view", "live/screen"), code)
+    compiled = shader(wgsl(*COMMON, "live/view", "live/screen"), code)
     groups = tuple(compiled.bind(group, **resources) for group in range(2))
     return RenderPass((Draw(RenderPipeline(compiled, [{"format": LIGHT_FORMAT}]), groups),), target)
 

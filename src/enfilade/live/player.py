@@ -9,7 +9,7 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Command, RenderPass
 from enfilade.gpu.runner import Runner
-from enfilade.live.program import Blending, Program, Step
+from enfilade.live.program import HURRIED, Blending, Program, Step
 from enfilade.live.views import camera_inputs
 from enfilade.scene.camera import Pose
 
@@ -30,12 +30,13 @@ class Player:
         *,
         aspect: float | None = None,
         crop: Array = _WHOLE_PICTURE,
+        is_hurried: bool = False,
     ) -> None:
         """Draw a frame into the program's picture. `values` has the time and the sliders."""
         program = self.program
         near = min(program.near, pose.distance / program.frame.unit / 20)
         aspect = aspect or size[0] / size[1]
-        inputs = {**values, "visitor": pose.position}
+        inputs = {**values, "visitor": pose.position, HURRIED: is_hurried}
         inputs |= camera_inputs(pose, program.frame, aspect, near, program.far, crop)
         (inputs["@anchor"],) = program.anchor.run(inputs)
 

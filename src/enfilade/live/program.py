@@ -6,8 +6,10 @@ from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Buffer, Command, Draw, Texture
 from enfilade.maths.table import Table
 from enfilade.maths.tape import Tape
-from enfilade.scene.stage import Frame
+from enfilade.scene.items import Frame
 from enfilade.shading.inputs import Inputs
+
+HURRIED = "@hurried"  # the input by which a slow player asks for less care over patterns
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,8 @@ from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.shapes import Box, Cylinder, Rectangle
-from enfilade.shading.materials import Finish, Materials
+from enfilade.shading.finishes import Finish
+from enfilade.shading.materials import Materials
 
 MOST_MIRRORS = 4
 OWN_PROBES = {"still": 8, "moving": 2}  # for the largest objects; the rest share one more
@@ -76,7 +77,7 @@ class Reflections:
                 self.lenses.add(index)
         rest = [index for index in curved if self.of_item[index] is self.sky]
         if rest or len(probes) > 1:
-            is_blurred = any(finishes[index].model == "PBR" for index in curved)
+            is_blurred = any("PBR" in finishes[index].models for index in curved)
             self.shared = Probe(lift(extents.centers[rest or curved].mean(axis=0)), 0, is_blurred)
             self.of_item |= dict.fromkeys(rest, self.shared)
             probes.insert(0, self.shared)
@@ -85,8 +86,8 @@ class Reflections:
     def _is_solid_lens(self, index: int) -> bool:
         """Round glass bends what is behind it. A case with something inside must stay clear."""
         extents = self._extents
-        shape = extents.stage.items[index].object.shape
-        if isinstance(shape, Box) or len(shape.mesh.faces) < 100:
+        solid = extents.stage.items[index].solid
+        if solid and len(solid.mesh.faces) < 100:
             return False
         inward = np.linalg.pinv(extents.matrices[index, :3, :3])
         offsets = (extents.centers[~extents.is_endless] - extents.centers[index]) @ inward.T

@@ -36,12 +36,11 @@ class Shadows:
         self._extents = extents
         stage = extents.stage
         self._center, self._radius = extents.ball_around(casters)
-        moving = [
-            item.render_from_mesh for item, casts in zip(stage.items, casters, strict=True) if casts
-        ]
-        self.watches = names_in(*moving)
-        # A ball cannot be fitted round what follows the visitor.
-        self._is_bounded = "visitor" not in self.watches
+        casting = [item for item, casts in zip(stage.items, casters, strict=True) if casts]
+        self.watches = names_in(*(value for item in casting for value in item.motions))
+        # No ball can be fitted round an endless field, or round what follows the visitor.
+        has_endless_field = any(item.part and item.is_endless for item in casting)
+        self._is_bounded = not has_endless_field and "visitor" not in self.watches
         if not self._is_bounded:
             self._radius += 30 * stage.reach
 
@@ -64,8 +63,8 @@ class Shadows:
         maps = [view for shadow in self.of_lamp.values() for view in shadow.maps]
         changes = self.watches | names_in(*(cell for view in maps for cell in view.cells()))
         self.follow_visitor = ANCHOR.data.name in changes
-        # Maps that are seldom drawn can afford more pixels.
-        is_still = not changes & {"time", "visitor"}
+        # Maps that are seldom drawn, and need no marching, can afford more pixels.
+        is_still = not changes & {"time", "visitor"} and not any(item.part for item in casting)
         self.size = 2048 if is_still and self.layers <= 8 else 1024 if self.layers <= 60 else 512
 
     def _sun(self, lamp: Lamp) -> Shadow:

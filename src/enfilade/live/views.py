@@ -19,7 +19,7 @@ from enfilade.maths.operations import MATRIX, to_components
 from enfilade.maths.table import Layout
 from enfilade.maths.values import symbol
 from enfilade.scene.camera import Pose
-from enfilade.scene.stage import Frame
+from enfilade.scene.items import Frame
 
 ROWS_PER_VIEW = 16  # 256 bytes, the step at which a uniform buffer can be bound
 _INSIDE_FAR = 1 - 2e-6  # keeps rounding from pushing the horizon out of the range of depths
@@ -49,9 +49,9 @@ class Viewpoint:
     def cells(self) -> tuple[Expr, ...]:
         return self.clip_from_render, self.clip_plane, self.eye, lift(self.lens)
 
-    def add_to(self, table: Layout, layer: int = 0) -> int:
+    def add_to(self, table: Layout, layer: int = 0, *, is_reflection: bool = True) -> int:
         table.align(ROWS_PER_VIEW)
-        row = table.add(*self.cells(), maths.vec4(layer))
+        row = table.add(*self.cells(), maths.vec4(layer, is_reflection, 0, 0))
         table.align(ROWS_PER_VIEW)
         return row
 

@@ -7,6 +7,7 @@ evaluate it or a shader can be written from it.
 from __future__ import annotations
 
 import numbers
+import operator
 import reprlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -39,7 +40,7 @@ class Expr:
     op: str
     args: tuple[Expr, ...]
     size: int
-    data: Any  # a constant's components, an Input, a swizzle's letters or a texture
+    data: Any  # a constant's components, an Input, letters, a texture or a loop's body
     inputs: frozenset[Input]  # all that the value depends on
 
     def __init__(self, op: str, args: tuple[Expr, ...], size: int, data: Any = None) -> None:
@@ -82,6 +83,12 @@ class Expr:
             f"{self!r} is not a plain number. Use enfilade.maths on it in place of math or NumPy."
         )
 
+    def __index__(self) -> int:
+        raise SceneError(
+            f"{self!r} cannot be a count or an index. Use a plain number, or maths.loop and "
+            "maths.where."
+        )
+
     # Components.
 
     def __getattr__(self, letters: str) -> Expr:
@@ -103,28 +110,28 @@ class Expr:
     # Arithmetic.
 
     def __add__(self, other: Value) -> Expr:
-        return apply("add", self, other)
+        return _arithmetic("add", self, other)
 
     def __radd__(self, other: Value) -> Expr:
-        return apply("add", other, self)
+        return _arithmetic("add", other, self)
 
     def __sub__(self, other: Value) -> Expr:
-        return apply("subtract", self, other)
+        return _arithmetic("subtract", self, other)
 
     def __rsub__(self, other: Value) -> Expr:
-        return apply("subtract", other, self)
+        return _arithmetic("subtract", other, self)
 
     def __mul__(self, other: Value) -> Expr:
-        return apply("multiply", self, other)
+        return _arithmetic("multiply", self, other)
 
     def __rmul__(self, other: Value) -> Expr:
-        return apply("multiply", other, self)
+        return _arithmetic("multiply", other, self)
 
     def __truediv__(self, other: Value) -> Expr:
-        return apply("divide", self, other)
+        return _arithmetic("divide", self, other)
 
     def __rtruediv__(self, other: Value) -> Expr:
-        return apply("divide", other, self)
+        return _arithmetic("divide", other, self)
 
     def __floordiv__(self, other: Value) -> Expr:
         return apply("floor", self / other)
@@ -139,6 +146,8 @@ class Expr:
         return apply("mod", other, self)
 
     def __pow__(self, other: Value) -> Expr:
+        if _is_complex(other):
+            return _arithmetic("pow", self, other)
         exponent = lift(other)
         if not (exponent.is_constant and exponent.size == 1 and float(exponent).is_integer()):
             return apply("pow", self, exponent)
@@ -152,7 +161,7 @@ class Expr:
         return square * self if count % 2 else square
 
     def __rpow__(self, other: Value) -> Expr:
-        return lift(other) ** self
+        return _arithmetic("pow", other, self) if _is_complex(other) else lift(other) ** self
 
     def __neg__(self) -> Expr:
         return apply("negate", self)
@@ -223,6 +232,8 @@ def lift(value: Value) -> Expr:
         lifted = [lift(part) for part in parts]
         if 2 <= (size := sum(part.size for part in lifted)) <= 4:
             return apply(f"vec{size}", *lifted)
+    if _is_complex(value):
+        raise SceneError("A complex number does not fit here. Take abs(z), z.real, z.imag or z.xy.")
     raise SceneError(f"Expected a number or a vector of 2 to 4 numbers, got {reprlib.repr(value)}.")
 
 
@@ -246,7 +257,21 @@ def apply(op: str, *values: Value) -> Expr:
     return constant(result)
 
 
-def in_order(roots: Sequence[Expr]) -> list[Expr]:
+def _is_complex(value: object) -> bool:
+    return not isinstance(value, Expr) and (isinstance(value, complex) or hasattr(value, "angle"))
+
+
+def _arithmetic(op: str, a: Any, b: Any) -> Any:
+    """Like `apply`, but beside a complex number an expression becomes one too."""
+    if not (_is_complex(a) or _is_complex(b)):
+        return apply(op, a, b)
+    from enfilade.maths.complexes import Complex  # which is itself made of expressions
+
+    name = {"subtract": "sub", "multiply": "mul", "divide": "truediv"}.get(op, op)
+    return getattr(operator, name)(Complex.of(a), Complex.of(b))
+
+
+def in_order(roots: Sequence[Expr], is_leaf: Callable[[Expr], bool] | None = None) -> list[Expr]:
     """Every node under the roots, once, each after its arguments. It does not recurse."""
     order: list[Expr] = []
     seen: set[int] = set()
@@ -258,27 +283,32 @@ def in_order(roots: Sequence[Expr]) -> list[Expr]:
         elif id(node) not in seen:
             seen.add(id(node))
             stack.append((node, True))
-            stack.extend((arg, False) for arg in reversed(node.args))
+            if not (is_leaf and is_leaf(node)):
+                stack.extend((arg, False) for arg in reversed(node.args))
     return order
 
 
-def substitute(root: Expr, replacement: Callable[[Expr], Expr | None]) -> Expr:
-    """The expression with each node swapped for what `replacement` gives, if it gives anything."""
+def substitute(roots: Sequence[Expr], replacement: Callable[[Expr], Expr | None]) -> list[Expr]:
+    """Expressions with each node swapped for what `replacement` gives, if it gives anything."""
     new: dict[int, Expr] = {}
-    for node in in_order([root]):
+    for node in in_order(roots):
         args = tuple(new[id(arg)] for arg in node.args)
         changed = any(arg is not old for arg, old in zip(args, node.args, strict=True))
         rebuilt = Expr(node.op, args, node.size, node.data) if changed else node
         swapped = replacement(rebuilt)
         new[id(node)] = rebuilt if swapped is None else swapped
-    return new[id(root)]
+    return [new[id(root)] for root in roots]
+
+
+def all_with_inputs(roots: Sequence[Expr], values: dict[str, Expr]) -> list[Expr]:
+    """Expressions with some of their inputs, by name, replaced. What they share stays shared."""
+    return substitute(
+        roots, lambda node: values.get(node.data.name) if node.op == "input" else None
+    )
 
 
 def with_inputs(root: Expr, values: dict[str, Expr]) -> Expr:
-    """The expression with some of its inputs, by name, replaced."""
-    if not any(given.name in values for given in root.inputs):
-        return root
-    return substitute(root, lambda node: values.get(node.data.name) if node.op == "input" else None)
+    return all_with_inputs([root], values)[0]
 
 
 def _rebuild(flat: list[tuple[str, list[int], int, Any]]) -> Expr:

@@ -4,13 +4,35 @@ Unless it says otherwise, each works on numbers, and on vectors component by com
 """
 
 import math
-from functools import partial, reduce
+from collections.abc import Callable
+from functools import partial, reduce, wraps
+from typing import Any, Protocol, cast, overload
 
 from enfilade.errors import SceneError
+from enfilade.maths.complexes import Complex
 from enfilade.maths.expression import Expr, Value, apply, describe_size, lift
 
 pi = math.pi
 tau = math.tau
+
+
+class _RealOrComplex(Protocol):
+    @overload
+    def __call__(self, x: Value) -> Expr: ...
+    @overload
+    def __call__(self, x: Complex) -> Complex: ...
+
+
+def _complex_too(real: Callable[[Value], Expr]) -> _RealOrComplex:
+    """Hand a complex argument to the method of the same name."""
+
+    @wraps(real)
+    def either(x: Any) -> Any:
+        return (
+            getattr(Complex.of(x), real.__name__)() if isinstance(x, Complex | complex) else real(x)
+        )
+
+    return cast(_RealOrComplex, either)
 
 
 def _vector(size: int, parts: tuple[Value, ...]) -> Expr:
@@ -36,14 +58,17 @@ def vec4(*parts: Value) -> Expr:
     return _vector(4, parts)
 
 
+@_complex_too
 def sin(x: Value) -> Expr:
     return apply("sin", x)
 
 
+@_complex_too
 def cos(x: Value) -> Expr:
     return apply("cos", x)
 
 
+@_complex_too
 def tan(x: Value) -> Expr:
     return apply("tan", x)
 
@@ -65,6 +90,20 @@ def atan2(y: Value, x: Value) -> Expr:
     return apply("atan2", y, x)
 
 
+def sinh(x: Value) -> Expr:
+    x = lift(x)
+    return (exp(x) - exp(-x)) / 2
+
+
+def cosh(x: Value) -> Expr:
+    x = lift(x)
+    return (exp(x) + exp(-x)) / 2
+
+
+def tanh(x: Value) -> Expr:
+    return 1 - 2 / (exp(2 * min(x, 20)) + 1)
+
+
 def radians(degrees: Value) -> Expr:
     return lift(degrees) * (pi / 180)
 
@@ -73,17 +112,24 @@ def degrees(radians: Value) -> Expr:
     return lift(radians) * (180 / pi)
 
 
+@_complex_too
 def sqrt(x: Value) -> Expr:
     return apply("sqrt", x)
 
 
+@_complex_too
 def exp(x: Value) -> Expr:
     return apply("exp", x)
 
 
+@_complex_too
 def log(x: Value) -> Expr:
     """The natural logarithm."""
     return apply("log", x)
+
+
+def log2(x: Value) -> Expr:
+    return log(x) / math.log(2)
 
 
 def pow(x: Value, y: Value) -> Expr:
@@ -91,8 +137,8 @@ def pow(x: Value, y: Value) -> Expr:
     return lift(x) ** y
 
 
-def abs(x: Value) -> Expr:
-    return apply("abs", x)
+def abs(x: Value | Complex) -> Expr:
+    return x.__abs__() if isinstance(x, Complex) else apply("abs", x)
 
 
 def sign(x: Value) -> Expr:
@@ -153,8 +199,14 @@ def smoothstep(start: Value, end: Value, x: Value) -> Expr:
     return t * t * (3 - 2 * t)
 
 
-def where(condition: Value, if_true: Value, if_false: Value) -> Expr:
+@overload
+def where(condition: Value, if_true: Value, if_false: Value) -> Expr: ...
+@overload
+def where(condition: Value, if_true: Complex, if_false: Complex) -> Complex: ...
+def where(condition: Value, if_true: Any, if_false: Any) -> Expr | Complex:
     """The `if` of expressions."""
+    if any(isinstance(value, Complex | complex) for value in (if_true, if_false)):
+        return Complex(*apply("where", condition, Complex.of(if_true).xy, Complex.of(if_false).xy))
     return apply("where", condition, if_true, if_false)
 
 
@@ -195,3 +247,21 @@ def reflect(direction: Value, normal: Value) -> Expr:
     """The direction after a bounce off a mirror with this unit normal."""
     direction, normal = lift(direction), lift(normal)
     return direction - 2 * dot(direction, normal) * normal
+
+
+def refract(direction: Value, normal: Value, ratio: Value) -> Expr:
+    """Snell's law for unit vectors; `ratio` is the index left over the index entered.
+
+    It is zero where all the light is reflected.
+    """
+    direction, normal, ratio = lift(direction), lift(normal), lift(ratio)
+    cosine = dot(direction, normal)
+    leaving = 1 - ratio * ratio * (1 - cosine * cosine)
+    return (leaving >= 0) * (ratio * direction - (ratio * cosine + sqrt(max(leaving, 0))) * normal)
+
+
+def rotate(v: Value, angle: Value) -> Expr:
+    """A vector of 2, turned anticlockwise."""
+    x, y = vec2(v)
+    s, c = sin(angle), cos(angle)
+    return vec2(c * x - s * y, s * x + c * y)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.maths.hashing import gradient_noise, random_cell
 
 MATRIX = 16
 WGSL_TYPES = {1: "f32", 2: "vec2f", 3: "vec3f", 4: "vec4f", MATRIX: "mat4x4f"}
@@ -83,6 +84,8 @@ OPERATIONS: dict[str, Operation] = {
     "equal": _comparison(np.equal, "=="),
     "where": Operation(np.where, "select({2}, {1}, {0} != {type}())"),
     "dot": Operation(lambda a, b: np.sum(a * b, axis=-1, keepdims=True), "dot({0}, {1})", 1),
+    "random": Operation(random_cell, "random_cell({0})", 1),
+    "noise": Operation(gradient_noise, "gradient_noise({0})", 1),
     "cross": Operation(np.cross, "cross({0}, {1})", 3),
     **{f"vec{size}": Operation(join, "{type}({all})", size) for size in (2, 3, 4)},
     "matrix": Operation(join, "{type}({all})", MATRIX),

@@ -28,12 +28,18 @@ class Tape:
     def inputs(self) -> set[str]:
         return {step.data for step in self.steps if step.op == "input"}
 
+    @property
+    def turns(self) -> int:
+        """The most times that its loops can go round, all together."""
+        bodies = (step.data for step in self.steps if step.op == "loop")
+        return sum((body.count + 1) * (1 + body.tape.turns) for body in bodies)
+
     def run(self, inputs: Mapping[str, ArrayLike], rows: Array | None = None) -> list[Array]:
         """Evaluate with NumPy. Every value has its components on its last axis.
 
         `rows` holds the constants of a family's members: see `families`.
         """
-        values: list[Array] = []
+        values: list[Any] = []
         with np.errstate(all="ignore"):
             for op, args, size, data in self.steps:
                 if op == "constant":
@@ -45,6 +51,10 @@ class Tape:
                     values.append(rows[..., 4 * data : 4 * data + size])
                 elif op == "swizzle":
                     values.append(swizzle(values[args[0]], data))
+                elif op == "loop":
+                    values.append(data.run([values[arg] for arg in args]))
+                elif op == "result":
+                    values.append(values[args[0]][data])
                 else:
                     values.append(OPERATIONS[op].numpy(*(values[arg] for arg in args)))
         return [values[output] for output in self.outputs]
@@ -58,6 +68,7 @@ class Tape:
         inputs: Mapping[str, str],
         row: Callable[[int], str] | None = None,
         sample: Callable[[int, list[str]], str] | None = None,
+        prefix: str = "v",
     ) -> tuple[list[str], list[str]]:
         """One WGSL statement a step, and the names that then hold the outputs.
 
@@ -65,7 +76,11 @@ class Tape:
         """
         statements = []
         for index, (op, args, size, data) in enumerate(self.steps):
-            names, kind = [f"v{arg}" for arg in args], WGSL_TYPES[size]
+            names = [f"{prefix}{arg}" for arg in args]
+            if op == "loop":
+                statements += data.wgsl(names, f"{prefix}{index}")
+                continue
+            kind = WGSL_TYPES[size]
             if op == "constant":
                 text = f"{kind}({', '.join(f'{np.float32(number):.9g}' for number in data)})"
             elif op == "input":
@@ -74,6 +89,8 @@ class Tape:
                 text = from_rows(row, data, size)
             elif op == "sample" and sample:
                 text = sample(data, names)
+            elif op == "result":
+                text = f"{names[0]}_state{data}"
             elif op == "swizzle":
                 text = f"{names[0]}.{data}"
             else:
@@ -83,8 +100,54 @@ class Tape:
                         for arg, name in zip(args, names, strict=True)
                     ]
                 text = OPERATIONS[op].wgsl.format(*names, all=", ".join(names), type=kind)
-            statements.append(f"let v{index} = {text};")
-        return statements, [f"v{output}" for output in self.outputs]
+            statements.append(f"let {prefix}{index} = {text};")
+        return statements, [f"{prefix}{output}" for output in self.outputs]
+
+
+@dataclass(frozen=True)
+class Body:
+    """A loop's inside. Its tape's inputs are numbered: the state, then values from outside.
+
+    The first output says whether to stop, and the others are the next state.
+    """
+
+    tape: Tape
+    count: int
+
+    def run(self, arguments: list[Array]) -> list[Array]:
+        shape = np.broadcast_shapes(*(value.shape[:-1] for value in arguments))
+        flat = [
+            np.broadcast_to(v, (*shape, v.shape[-1])).reshape(-1, v.shape[-1]) for v in arguments
+        ]
+        final = [value.copy() for value in flat[: len(self.tape.outputs) - 1]]
+        going = np.arange(len(flat[0]))
+        for _ in range(self.count):
+            is_done, *state = self.tape.run({str(n): value for n, value in enumerate(flat)})
+            keep = np.broadcast_to(is_done[..., 0] == 0, len(going))
+            flat[: len(state)] = (np.broadcast_to(v, (len(going), v.shape[-1])) for v in state)
+            if not keep.all():  # go on with only the points that are not done
+                going, flat = going[keep], [value[keep] for value in flat]
+            if not len(going):
+                break
+            for result, value in zip(final, flat, strict=False):
+                result[going] = value
+        return [result.reshape(*shape, result.shape[-1]) for result in final]
+
+    def wgsl(self, arguments: list[str], name: str) -> list[str]:
+        state = [f"{name}_state{n}" for n in range(len(self.tape.outputs) - 1)]
+        given = {str(n): value for n, value in enumerate(state + arguments[len(state) :])}
+        statements, (is_done, *following) = self.tape.wgsl(given, prefix=f"{name}_")
+        return [
+            *(
+                f"var {variable} = {first};"
+                for variable, first in zip(state, arguments, strict=False)
+            ),
+            f"for (var {name} = 0; {name} < {self.count}; {name}++) {{",
+            *statements,
+            f"if {is_done} != 0.0 {{ break; }}",
+            *(f"{variable} = {value};" for variable, value in zip(state, following, strict=True)),
+            "}",
+        ]
 
 
 def from_rows(row: Callable[[int], str], first: int, size: int) -> str:
@@ -101,14 +164,16 @@ def step_of(node: Expr, args: tuple[int, ...]) -> Step:
 
 
 def record(
-    roots: Sequence[Expr], describe: Callable[[Expr, tuple[int, ...]], Step] = step_of
+    roots: Sequence[Expr],
+    describe: Callable[[Expr, tuple[int, ...]], Step] = step_of,
+    is_leaf: Callable[[Expr], bool] | None = None,
 ) -> Tape:
     """The tape that computes the roots. Equal subexpressions become one step."""
     steps: dict[Step, int] = {}
     places: dict[int, int] = {}
-    for node in in_order(roots):
-        step = describe(node, tuple(places[id(arg)] for arg in node.args))
-        places[id(node)] = steps.setdefault(step, len(steps))
+    for node in in_order(roots, is_leaf):
+        args = () if is_leaf and is_leaf(node) else tuple(places[id(arg)] for arg in node.args)
+        places[id(node)] = steps.setdefault(describe(node, args), len(steps))
     return Tape(tuple(steps), tuple(places[id(root)] for root in roots))
 
 

@@ -7,8 +7,9 @@ from enfilade.errors import SceneError
 from enfilade.io.picture import Picture
 from enfilade.outputs.progress import progress_bar
 from enfilade.scene import checks
+from enfilade.scene.motion import slider_values
 from enfilade.scene.nodes import Node
-from enfilade.scene.scene import Scene, slider_values
+from enfilade.scene.scene import Scene
 from enfilade.scene.stage import Stage
 
 RENDERERS = ("whitted", "live")

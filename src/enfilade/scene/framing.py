@@ -14,7 +14,7 @@ from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
 from enfilade.scene.camera import Camera, Pose
-from enfilade.scene.mesh import Mesh
+from enfilade.scene.mesh import Shape
 from enfilade.scene.nodes import Bounds, Object
 from enfilade.scene.shapes import Plane, Sphere
 
@@ -95,23 +95,28 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
     placed = [matrices.compose(matrix, thing.local_from_mesh) for thing, matrix in finite]
     poses = to_matrices(motion.sample(placed, moments))
 
-    # A ball hundreds of times the size of all else is the ground.
-    sizes = np.nan_to_num(length(poses[0, :, :3, :3]).max(axis=1))
-    sizes *= [np.ptp(thing.shape.mesh.box, axis=0).max() for thing, _ in finite]
-    ground = int(sizes.argmax())
-    if len(finite) > 1 and isinstance(finite[ground][0].shape, Sphere):
-        others = np.delete(poses[0, :, :3, 3], ground, axis=0)
-        is_ground = sizes[ground] > 100 * (np.sort(sizes)[-2] + np.ptp(others, axis=0).max())
-        ground = ground if is_ground else -1
-    else:
-        ground = -1
-
-    by_mesh: dict[Mesh, list[int]] = {}
+    shapes = {thing.shape: None for thing, _ in finite}
+    outlines = {shape: _silhouette(shape, moments) for shape in shapes}
+    by_outline: dict[int, list[int]] = {}
     for index, (thing, _) in enumerate(finite):
-        if index != ground:
-            by_mesh.setdefault(thing.shape.mesh, []).append(index)
+        by_outline.setdefault(id(outlines[thing.shape]), []).append(index)
+    extents = np.zeros(len(finite))
+    for users in by_outline.values():
+        extents[users] = np.ptp(outlines[finite[users[0]][0].shape], axis=0).max()
+
+    # A ball hundreds of times the size of all else is the ground, and is not framed.
+    sizes = extents * np.nan_to_num(length(poses[0, :, :3, :3]).max(axis=1))
+    largest = int(sizes.argmax())
+    if len(finite) > 1 and isinstance(finite[largest][0].shape, Sphere):
+        others = np.delete(poses[0, :, :3, 3], largest, axis=0)
+        if sizes[largest] > 100 * (np.sort(sizes)[-2] + np.ptp(others, axis=0).max()):
+            by_outline[id(outlines[finite[largest][0].shape])].remove(largest)
+
     each = _MOST_POINTS // (len(poses) * len(finite))
-    clouds = [transformed(poses[:, users], _hull(mesh, each)) for mesh, users in by_mesh.items()]
+    clouds = [
+        transformed(poses[:, users], _thinned(outlines[finite[users[0]][0].shape], each))
+        for users in filter(None, by_outline.values())
+    ]
     points = np.concatenate([cloud.reshape(-1, 3) for cloud in clouds])
     points = points[finite_rows(points)]
     if not len(points) or not np.ptp(points, axis=0).any():
@@ -119,15 +124,21 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
     return points
 
 
-def _hull(mesh: Mesh, most: int) -> Array:
-    """About `most` points that stand for a mesh."""
-    vertices = mesh.used_vertices
-    if len(vertices) <= most:
-        return vertices
+def _silhouette(shape: Shape, moments: list[dict[str, Any]]) -> Array:
+    is_timed = any(given.name == "time" for value in shape.expressions() for given in value.inputs)
+    points = [shape.silhouette_at(moment) for moment in moments[: 8 if is_timed else 1]]
+    found = np.concatenate(points) if is_timed else points[0]  # the very array that it shares
+    return found if len(found) else np.zeros((1, 3))
+
+
+def _thinned(points: Array, most: int) -> Array:
+    """About `most` points that stand for many."""
+    if len(points) <= most:
+        return points
     if most < 200:
-        return corners(mesh.box)
-    extremes = vertices[[*vertices.argmin(axis=0), *vertices.argmax(axis=0)]]
-    return np.concatenate([extremes, vertices[:: len(vertices) // most + 1]])
+        return corners(np.array(Bounds.around(points)))
+    extremes = points[[*points.argmin(axis=0), *points.argmax(axis=0)]]
+    return np.concatenate([extremes, points[:: len(points) // most + 1]])
 
 
 def corners(box: Array) -> Array:

@@ -4,12 +4,14 @@ Any parameter may be a constant, an expression, a `Texture`, or a function of th
 The formulas themselves are in `shading/wgsl/materials.wgsl`.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, fields, replace
+from dataclasses import KW_ONLY, InitVar, dataclass, field, fields, replace
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from enfilade import maths
-from enfilade.maths.expression import Expr, Scalar, Vector, lift
+from enfilade.errors import SceneError
+from enfilade.maths.expression import Expr, Scalar, Vector, lift, with_inputs
 from enfilade.maths.values import symbol
 from enfilade.scene import checks
 from enfilade.scene.color import Color, color
@@ -24,9 +26,36 @@ class SurfacePoint(NamedTuple):
     normal: Expr  # on the viewer's side
     uv: Expr
     view: Expr  # the direction towards the viewer
+    reflected: Expr  # 1 if the point is seen in a mirror, and 0 if directly
 
 
-SURFACE = SurfacePoint(*(symbol(f"s.{n}", 2 if n == "uv" else 3) for n in SurfacePoint._fields))
+class Illumination(NamedTuple):
+    """One light as it arrives at a point."""
+
+    direction: Expr  # towards the light
+    color: Expr  # what white paper that faced it would show
+
+
+_SIZES = {"uv": 2, "reflected": 1}
+SURFACE = SurfacePoint(*(symbol(f"s.{name}", _SIZES.get(name, 3)) for name in SurfacePoint._fields))
+LIGHT = Illumination(symbol("s.to_light", 3), symbol("s.light", 3))
+
+MODELS = (
+    "DIFFUSE",
+    "PHONG",
+    "BLINN_PHONG",
+    "PBR",
+    "MIRROR",
+    "GLASS",
+    "EMISSIVE",
+    "UNLIT",
+    "TOON",
+    "SHADED",
+)
+# What a parameter is for a material that lacks it.
+DEFAULTS: defaultdict[str, Any] = defaultdict(
+    int, opacity=1, occlusion=1, ior=1.5, bands=3, normal_map=(0, 0, 1)
+)
 
 ColorParameter: TypeAlias = Color | Texture | Callable[[SurfacePoint], Color]
 NumberParameter: TypeAlias = Scalar | Texture | Callable[[SurfacePoint], Scalar]
@@ -53,11 +82,12 @@ def _number(check: checks.Numbers) -> checks.Check:
     return _parameter(replace(check, on_surface=True))
 
 
-_COLORS = ("color", "specular", "reflectivity", "emission")
+_COLORS = ("color", "specular", "reflectivity", "emission", "ink")
 _CHECKS: dict[str, checks.Check] = {
     **dict.fromkeys(_COLORS, _parameter(_color)),
     **dict.fromkeys(("metallic", "roughness", "occlusion"), _number(checks.fraction)),
-    **dict.fromkeys(("shininess", "intensity"), _number(checks.not_negative)),
+    **dict.fromkeys(("shininess", "intensity", "outline"), _number(checks.not_negative)),
+    "bands": _number(checks.Numbers("a number, 1 or more", low=1)),
     "ior": _number(checks.Numbers("an index of refraction above 0", low=0, open_ended=True)),
     "opacity": checks.optional(_number(checks.fraction)),
     "normal_map": checks.optional(_number(checks.point)),
@@ -71,11 +101,13 @@ class Material:
     model: ClassVar[str]  # the shading model's name in WGSL
 
     def __post_init__(self) -> None:
-        checks.settle(self, **{field.name: _CHECKS[field.name] for field in fields(self)})
+        checks.settle(
+            self, **{given.name: _CHECKS[given.name] for given in fields(self) if given.init}
+        )
 
     def parameters(self) -> dict[str, Expr]:
         """What the shaders need, by its name in WGSL's `Material`."""
-        given = {field.name: getattr(self, field.name) for field in fields(self)}
+        given = {entry.name: getattr(self, entry.name) for entry in fields(self)}
         found = {name: _lower(name, value) for name, value in given.items() if value is not None}
         # Left unsaid, opacity is the alpha of the colour's texture.
         paint = given.get("color")
@@ -141,6 +173,50 @@ class Pbr(Material):
     opacity: NumberParameter | None = None
     normal_map: Texture | Callable[[SurfacePoint], Vector] | None = None
     occlusion: NumberParameter = 1.0  # how much ambient light reaches the point
+
+
+@dataclass(frozen=True, eq=False)
+class Toon(Material):
+    """A cartoon's shading: each light falls in a few flat `bands`, all of the same hue.
+
+    The silhouette is drawn in `ink`, `outline` pixels wide.
+    """
+
+    model = "TOON"
+    color: ColorParameter = 0.8
+    bands: NumberParameter = 3.0
+    outline: NumberParameter = 2.5
+    ink: ColorParameter = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Shaded(Material):
+    """Your own shading model: `function(s, light)` is what the point shows of one light.
+
+    It is summed over the lights that reach the point. `light.direction` points to the light, and
+    `light.color` has its fall-off in it. Ambient light counts as one more, along the normal.
+    """
+
+    model = "SHADED"
+    function: InitVar[Callable[[SurfacePoint, Illumination], Color]]
+    _: KW_ONLY
+    reflectivity: ColorParameter = 0.0
+    emission: ColorParameter = 0.0
+    opacity: NumberParameter | None = None
+    response: Expr = field(init=False, repr=False)
+
+    def __post_init__(self, function: Callable[[SurfacePoint, Illumination], Color]) -> None:
+        super().__post_init__()
+        if not callable(function):
+            raise SceneError(
+                f"Shaded takes a function of s and light, got {checks.shown(function)}."
+            )
+        response = _color(function(SURFACE, LIGHT), "What Shaded's function returns")
+        object.__setattr__(self, "response", maths.vec3(response))
+
+    def parameters(self) -> dict[str, Expr]:
+        head_on = {"s.to_light": SURFACE.normal, "s.light": maths.vec3(1)}
+        return super().parameters() | {"color": with_inputs(self.response, head_on)}
 
 
 @dataclass(frozen=True, eq=False)

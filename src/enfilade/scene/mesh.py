@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array, length, number_rows
 from enfilade.errors import SceneError
-from enfilade.maths.expression import Value
+from enfilade.maths.expression import Expr, Value
 from enfilade.scene import checks
 from enfilade.scene.normals import smooth_normals
 from enfilade.scene.polygons import triangulate
@@ -20,7 +20,10 @@ MOST_TRIANGLES = 16_000_000  # in a scene's distinct meshes together; instances 
 
 
 class Shape:
-    """A mesh and a stretch along each axis. Shapes of one kind share the mesh, at any size."""
+    """Most shapes are a mesh and a stretch along each axis; those of one kind share the mesh.
+
+    The methods that take `values`, of time and the sliders, are for shapes whose form can change.
+    """
 
     @property
     def mesh(self) -> Mesh:
@@ -29,6 +32,24 @@ class Shape:
     @property
     def stretch(self) -> Value:
         return 1.0
+
+    def expressions(self) -> list[Expr]:
+        """What its form is made of, if that is more than a mesh."""
+        return []
+
+    def check_placeable(self) -> None:
+        """Raise a SceneError if it cannot stand in a 3D scene."""
+
+    def mesh_at(self, values: dict[str, Any], detail: int | None = None) -> Mesh:
+        return self.mesh
+
+    def outline_at(self, values: dict[str, Any]) -> Array | None:
+        """Points that it lies among, or None if it is endless."""
+        return self.mesh_at(values).used_vertices
+
+    def silhouette_at(self, values: dict[str, Any]) -> Array:
+        """Points to frame it by: close to it, and quick to find."""
+        return self.mesh.used_vertices
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)

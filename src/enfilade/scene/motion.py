@@ -1,18 +1,60 @@
 """Where things are over time, for choices that must hold in every frame: framing, shadow maps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.maths.expression import Expr
+from enfilade.errors import SceneError, suggest
+from enfilade.maths.expression import Expr, Input
 from enfilade.maths.table import Table
+from enfilade.scene import checks
 
 # Spaced by the golden ratio, so that no period of a scene's motion hides between them.
 SOON = [0.0, *(12 * (np.arange(1, 24) * 0.618034 % 1)).tolist()]
 LATER = [20.0 * 1.618034**step for step in range(12)]  # up to an hour
 _MOST_SAMPLES = 500_000
+
+
+def slider_values(sliders: Iterable[Input], changes: Mapping[str, float]) -> dict[str, float]:
+    """Every slider's value: its default, or what `changes` gives it."""
+    known = {slider.name: slider for slider in sliders}
+    values = {name: slider.default or 0.0 for name, slider in known.items()}
+    for name, value in changes.items():
+        if name not in known:
+            hint = suggest(name, known) if known else "There are none."
+            raise SceneError(f"There is no slider named {name!r}. {hint}")
+        _, _, low, high = known[name]
+        within = checks.Numbers(f"from {low:g} to {high:g}", low=low, high=high, fixed=True)
+        values[name] = within(value, f"Slider {name!r}")
+    return values
+
+
+def _sliders_in(expressions: Iterable[Expr]) -> list[Input]:
+    inputs = frozenset().union(*{value.inputs for value in expressions})
+    return sorted(given for given in inputs if given.default is not None)
+
+
+def values_at(
+    expressions: Iterable[Expr], time: float = 0.0, changes: Mapping[str, float] | None = None
+) -> dict[str, Any]:
+    """Inputs for expressions that are in no scene yet. The visitor is at the origin."""
+    return slider_values(_sliders_in(expressions), changes or {}) | {
+        "time": time,
+        "visitor": (0, 0, 0),
+    }
+
+
+def moments_for(*expressions: Expr) -> list[dict[str, Any]]:
+    """A few sets of inputs that span what some expressions do: times, and the sliders' ends."""
+    start, sliders = values_at(expressions), _sliders_in(expressions)
+    is_timed = any(given.name == "time" for value in expressions for given in value.inputs)
+    moments = [start | {"time": time} for time in (SOON[:10] if is_timed else SOON[:1])]
+    for ends in ({s.name: s.min for s in sliders}, {s.name: s.max for s in sliders}):
+        moments += [start | {name: value} for name, value in ends.items()]
+        moments += [moments[len(moments) % 10 * is_timed] | ends] * (len(ends) + is_timed > 1)
+    return moments
 
 
 def sample(values: Sequence[Expr], moments: Sequence[dict[str, Any]]) -> Array:

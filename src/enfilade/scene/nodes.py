@@ -16,7 +16,7 @@ from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, Vector
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
-from enfilade.scene import checks
+from enfilade.scene import checks, motion
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Material
 from enfilade.scene.mesh import Shape
@@ -82,11 +82,11 @@ class Node:
 
     @property
     def bounds(self) -> Bounds:
-        """The box round it in its parent's space, at time 0. Endless planes are left out."""
-        points = [extreme_points(shape, matrix) for shape, matrix in self._shapes_at(0.0)]
-        if not points:
+        """The box round it in its parent's space, at time 0. What is endless is left out."""
+        boxes = [_box(thing.shape, matrix, values) for thing, matrix, values in self.shapes_at()]
+        if not (finite := [box for box in boxes if box is not None]):
             raise SceneError(f"This {type(self).__name__} has no bounds: it holds nothing finite.")
-        return Bounds.around(np.array(points))
+        return Bounds.around(np.array(finite))
 
     def fitted(self, size: float = 1.0) -> Group:
         """This node centred on the origin, and scaled so that its longest side is `size`."""
@@ -99,19 +99,24 @@ class Node:
     def triangles(self, time: float = 0.0) -> Array:
         """(n, 3, 3): the corners of all its triangles, in its parent's space."""
         parts = [np.zeros((0, 3, 3))]
-        for shape, matrix in self._shapes_at(time):
-            winding = 1 if np.linalg.det(matrix) >= 0 else -1
-            parts.append(transformed(matrix, shape.mesh.vertices)[shape.mesh.faces[:, ::winding]])
+        for thing, matrix, values in self.shapes_at(time):
+            mesh, winding = thing.shape.mesh_at(values), 1 if np.linalg.det(matrix) >= 0 else -1
+            parts.append(transformed(matrix, mesh.vertices)[mesh.faces[:, ::winding]])
         return np.concatenate(parts)
 
-    def _shapes_at(self, time: float) -> Iterator[tuple[Shape, Array]]:
-        """Each finite shape, with the matrix that places its mesh. Sliders are at default."""
-        for leaf, parent_from_leaf in leaves([self]):
-            if isinstance(leaf, Object) and not isinstance(leaf.shape, Plane):
-                placed = matrices.compose(parent_from_leaf, leaf.local_from_mesh)
-                values: dict[str, Any] = {given.name: given.default for given in placed.inputs}
-                values |= {"time": time, "visitor": _ORIGIN}
-                yield leaf.shape, to_matrices(evaluate(placed, values))
+    def shapes_at(
+        self, time: float = 0.0, changes: dict[str, float] | None = None
+    ) -> Iterator[tuple[Object, Array, dict[str, Any]]]:
+        """Each object but planes, the matrix that places its mesh, and the values of the inputs."""
+        placed = [
+            (leaf, matrices.compose(parent_from_leaf, leaf.local_from_mesh))
+            for leaf, parent_from_leaf in leaves([self])
+            if isinstance(leaf, Object) and not isinstance(leaf.shape, Plane)
+        ]
+        used = (value for leaf, matrix in placed for value in (matrix, *leaf.shape.expressions()))
+        values = motion.values_at(used, time, changes)
+        for leaf, matrix in placed:
+            yield leaf, to_matrices(evaluate(matrix, values)), values
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +141,7 @@ class Object(Node):
             material=checks.instance(Material, 'a material, such as Diffuse("red")'),
             shadows=checks.flag,
         )
+        self.shape.check_placeable()
 
     @cached_property
     def local_from_mesh(self) -> Expr:
@@ -231,8 +237,9 @@ def leaves(
             yield node, outer_from_local
 
 
-def extreme_points(shape: Shape, matrix: Array) -> Array:
-    """(2, 3): the corners of the tightest box round a shape whose mesh the matrix places."""
+def _box(shape: Shape, matrix: Array, values: dict[str, Any]) -> Array | None:
+    """(2, 3): the corners of the box round a shape whose mesh the matrix places."""
     if isinstance(shape, Sphere):
         return matrix[:3, 3] + np.outer([-1, 1], length(matrix[:3, :3]))
-    return np.array(Bounds.around(transformed(matrix, shape.mesh.used_vertices)))
+    outline = shape.outline_at(values)
+    return None if outline is None else np.array(Bounds.around(transformed(matrix, outline)))

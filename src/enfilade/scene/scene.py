@@ -1,11 +1,11 @@
 """The scene: everything that a picture depends on."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
-from enfilade.errors import SceneError, suggest
+from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Input
 from enfilade.maths.values import symbol
 from enfilade.scene import checks
@@ -63,20 +63,6 @@ class Scene:
     def digest(self) -> str:
         """A hash of the content: scenes that are described alike have the same one."""
         return digest(self)
-
-
-def slider_values(sliders: Iterable[Input], changes: Mapping[str, float]) -> dict[str, float]:
-    """Every slider's value: its default, or what `changes` gives it."""
-    known = {slider.name: slider for slider in sliders}
-    values = {name: slider.default or 0.0 for name, slider in known.items()}
-    for name, value in changes.items():
-        if name not in known:
-            hint = suggest(name, known) if known else "It has none."
-            raise SceneError(f"The scene has no slider named {name!r}. {hint}")
-        _, _, low, high = known[name]
-        within = checks.Numbers(f"from {low:g} to {high:g}", low=low, high=high, fixed=True)
-        values[name] = within(value, f"Slider {name!r}")
-    return values
 
 
 def _sliders(root: Any) -> tuple[Input, ...]:

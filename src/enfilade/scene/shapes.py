@@ -1,6 +1,7 @@
 """The standard shapes. Each is centred on its origin, and sizes are full extents in metres."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from enfilade import maths
 from enfilade.maths.expression import Scalar, Value
@@ -104,3 +105,6 @@ class Plane(Shape):
 
     It has no mesh, and is left out of bounds and triangles.
     """
+
+    def outline_at(self, values: dict[str, Any]) -> None:
+        return None

@@ -9,8 +9,8 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
+from enfilade.scene.items import Solid
 from enfilade.scene.mesh import Mesh
-from enfilade.scene.stage import Frame
 from enfilade.shading.rows import blank_rows
 
 
@@ -24,7 +24,8 @@ class Geometry:
     rows: Array  # padded to fill a texture
     rows_per_vertex: int
     faces: Array  # (triangles, 3)
-    spans: dict[Mesh, range]  # each mesh's faces
+    spans: dict[Solid, range]  # each one's faces
+    first_vertices: dict[Solid, int]
 
     @property
     def vertices(self) -> Array:
@@ -32,26 +33,32 @@ class Geometry:
         whole = len(self.rows) - len(self.rows) % self.rows_per_vertex
         return self.rows[:whole].reshape(-1, self.rows_per_vertex, 4)
 
-
-def pack_meshes(meshes: Iterable[tuple[Mesh, Frame | None]]) -> Geometry:
-    """Pack each distinct mesh once. One without a frame is in mesh space already."""
-    frames = dict(meshes)
-    per_vertex = 3 if any(mesh.colors is not None for mesh in frames) else 2
-    rows = blank_rows(per_vertex * sum(len(mesh.vertices) for mesh in frames))
-    faces = np.zeros((sum(len(mesh.faces) for mesh in frames), 3), np.int32)
-    geometry = Geometry(rows, per_vertex, faces, {})
-    first_vertex = first_face = 0
-    for mesh, frame in frames.items():
-        vertices = geometry.vertices[first_vertex : first_vertex + len(mesh.vertices)]
+    def fill(self, solid: Solid, mesh: Mesh) -> None:
+        """Write a solid's vertices, from its own mesh or from a later form of it."""
+        vertices = self.vertices[self.first_vertices[solid] :][: len(mesh.vertices)]
         with np.errstate(over="ignore"):  # only a vertex that no face uses can be so far out
-            vertices[:, 0, :3] = frame.inward(mesh.vertices) if frame else mesh.vertices
+            vertices[:, 0, :3] = solid.frame.inward(mesh.vertices)
         if mesh.normals is not None:
             vertices[:, 1, :3] = mesh.normals
         if mesh.uvs is not None:
             vertices[:, :2, 3] = mesh.uvs
         if mesh.colors is not None:
             vertices[:, 2, :3] = mesh.colors
-        span = geometry.spans[mesh] = range(first_face, first_face + len(mesh.faces))
+
+
+def pack_solids(solids: Iterable[Solid]) -> Geometry:
+    """Pack each distinct solid once, beginning with those that change."""
+    distinct = sorted(dict.fromkeys(solids), key=lambda solid: solid.changing is None)
+    meshes = [solid.mesh for solid in distinct]
+    per_vertex = 3 if any(mesh.colors is not None for mesh in meshes) else 2
+    rows = blank_rows(per_vertex * sum(len(mesh.vertices) for mesh in meshes))
+    faces = np.zeros((sum(len(mesh.faces) for mesh in meshes), 3), np.int32)
+    geometry = Geometry(rows, per_vertex, faces, {}, {})
+    first_vertex = first_face = 0
+    for solid, mesh in zip(distinct, meshes, strict=True):
+        span = geometry.spans[solid] = range(first_face, first_face + len(mesh.faces))
+        geometry.first_vertices[solid] = first_vertex
+        geometry.fill(solid, mesh)
         faces[span.start : span.stop] = mesh.faces + first_vertex
         first_vertex, first_face = first_vertex + len(mesh.vertices), span.stop
     return geometry

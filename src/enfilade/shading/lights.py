@@ -8,10 +8,11 @@ from enfilade import maths
 from enfilade.arrays import unit
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, lift, substitute, with_inputs
+from enfilade.scene.items import Item
 from enfilade.scene.lights import Light, PointLight, SpotLight, SunLight
-from enfilade.scene.stage import Item, Stage
+from enfilade.scene.stage import Stage
+from enfilade.shading.finishes import Finish
 from enfilade.shading.images import mean_texel
-from enfilade.shading.materials import Finish
 
 ROWS_PER_LAMP = 5
 POINT, SUN, PANEL = range(3)
@@ -75,18 +76,21 @@ def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
 
 def mean_radiance(item: Item, finish: Finish, stage: Stage) -> Expr:
     """What an `Emissive` object shows on average, judged at a few of its points."""
-    color = substitute(
-        finish.parameters["color"],
+    (color,) = substitute(
+        [finish.parameters["color"]],
         lambda node: lift(mean_texel(node.data)) if node.op == "sample" else None,
     )
     if not any(given.name.startswith("s.") for given in color.inputs):
         return color
     count = 16
     shares = np.random.default_rng(0).dirichlet((1, 1, 1), count)
-    points, normals = (shares - 1 / 3) * (4, 0, 4), np.tile((0.0, 1, 0), (count, 1))
+    points, normals = (
+        (shares - 1 / 3) * (2, 2 * (not item.is_plane), 2),
+        np.tile((0.0, 1, 0), (count, 1)),
+    )
     uvs, colors = np.zeros((count, 2)), np.ones((count, 3))
-    if not item.is_plane:
-        mesh = item.object.shape.mesh
+    if item.solid:
+        mesh = item.solid.mesh
         areas = np.cumsum(mesh.face_areas())
         chosen = np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1])
         points, uvs, colors = (
@@ -95,13 +99,14 @@ def mean_radiance(item: Item, finish: Finish, stage: Stage) -> Expr:
             else np.einsum("pc,pci->pi", shares, values[mesh.faces[chosen]])
             for values, default in ((mesh.vertices, points), (mesh.uvs, uvs), (mesh.colors, colors))
         )
-        points, normals = item.frame.inward(points), unit(mesh.face_vectors()[chosen])
+        points, normals = item.solid.frame.inward(points), unit(mesh.face_vectors()[chosen])
 
     world_from_mesh = matrices.compose(stage.frame.outer_from_inner, item.render_from_mesh)
     total = maths.vec3(0)
     for point, normal, uv, paint in zip(points, normals, uvs, colors, strict=True):
         facing = maths.normalize(matrices.move_vector(world_from_mesh, normal))
         there = {"s.uv": lift(uv), "s.color": lift(paint), "s.normal": facing, "s.view": facing}
+        there["s.reflected"] = lift(0)
         there["s.local"] = matrices.move_point(item.local_from_mesh, point)
         there["s.position"] = matrices.move_point(world_from_mesh, point)
         total += with_inputs(color, there)

@@ -12,83 +12,22 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.errors import SceneError
 from enfilade.gpu.shaders import constants, generated
-from enfilade.maths.expression import Expr, in_order, with_inputs
+from enfilade.maths.expression import Expr
 from enfilade.maths.families import Family, find_families
-from enfilade.maths.values import symbol
-from enfilade.scene.materials import SURFACE
-from enfilade.scene.stage import Item, Stage
+from enfilade.maths.loops import MOST_TURNS
+from enfilade.scene.materials import MODELS
+from enfilade.scene.stage import Stage
 from enfilade.scene.texture import Lookup
+from enfilade.shading.finishes import Finish
 from enfilade.shading.inputs import Inputs
 
-MODELS = ("DIFFUSE", "PHONG", "BLINN_PHONG", "PBR", "MIRROR", "GLASS", "EMISSIVE", "UNLIT")
-VERTEX_COLOR = symbol("s.color", 3)
-_DEFAULTS = {"opacity": 1, "occlusion": 1, "reflectivity": 0, "emission": 0, "shininess": 0}
-_CONDITIONS = ("less", "at_most", "equal")
-_JUMPS = (*_CONDITIONS, "floor", "ceil", "round", "mod", "sign")
+_PLAIN_INPUTS = ("local", "normal", "uv", "view", "color", "reflected", "to_light", "light")
 
 # Writes a texture lookup in WGSL, from its slot, whether it is a colour, the texture's number
 # and the lookup's arguments.
 Sampling = Callable[[int, bool, str, list[str]], str]
-
-
-@dataclass(frozen=True, eq=False)
-class Finish:
-    """A material as it is on one kind of shape. Parameters at their default are left out."""
-
-    model: str
-    parameters: dict[str, Expr]
-
-    @staticmethod
-    def of(item: Item) -> "Finish":
-        material = item.object.material
-        parameters = {
-            name: value
-            for name, value in material.parameters().items()
-            if not (value.is_constant and (value.data == _DEFAULTS.get(name)).all())
-        }
-        if item.is_plane:
-            uv = {"s.uv": SURFACE.local.xz * (1, -1)}
-            parameters = {name: with_inputs(value, uv) for name, value in parameters.items()}
-        elif item.object.shape.mesh.colors is not None:
-            parameters["color"] *= VERTEX_COLOR
-        return Finish(material.model, parameters)
-
-    @property
-    def kind(self) -> tuple[Any, ...]:
-        """What two finishes must agree on, beyond their structure, to share code."""
-        nodes = in_order(list(self.parameters.values()))
-        return self.model, *self.parameters, *(n.data.color for n in nodes if n.op == "sample")
-
-    @property
-    def has_holes(self) -> bool:
-        """Whether its opacity is only ever 0 or 1, as a leaf's or a fence's is."""
-        return "opacity" in self.parameters and self.parameters["opacity"].op in _CONDITIONS
-
-    @property
-    def has_sharp_pattern(self) -> bool:
-        """Whether its colour is a function that may jump from one point to the next."""
-        colors = [value for name, value in self.parameters.items() if name in ("color", "emission")]
-        jumps = (node for node in in_order(colors) if node.op in _JUMPS)
-        return any(given.name.startswith("s.") for node in jumps for given in node.inputs)
-
-    @property
-    def is_see_through(self) -> bool:
-        return self.model == "GLASS" or "opacity" in self.parameters
-
-    @property
-    def is_reflective(self) -> bool:
-        return self.model in ("PBR", "MIRROR", "GLASS") or "reflectivity" in self.parameters
-
-    @property
-    def may_split(self) -> bool:
-        """Whether a ray can go on from it in two directions."""
-        return self.is_reflective and self.is_see_through and not self.has_holes
-
-    def fixed(self, name: str) -> float | None:
-        """The largest component of a parameter, if it is constant."""
-        value = self.parameters[name]
-        return float(value.data.max()) if value.is_constant else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +46,7 @@ class Materials:
     def __init__(self, stage: Stage, prepare: Callable[[Expr], Expr] = lambda value: value) -> None:
         self._frame = stage.frame
         distinct: dict[Any, Finish] = {}
-        keys = [_key(item) for item in stage.items]
+        keys = [Finish.key(item) for item in stage.items]
         for key, item in zip(keys, stage.items, strict=True):
             if key not in distinct:
                 distinct[key] = Finish.of(item)
@@ -116,6 +55,13 @@ class Materials:
             [[prepare(value) for value in finish.parameters.values()] for finish in finishes],
             [finish.kind for finish in finishes],
         )
+        for family in self.families:
+            if family.tape.turns > MOST_TURNS - 5000:
+                raise SceneError(
+                    f"A material's loops can go round {family.tape.turns:,} times for one pixel, "
+                    f"and a shader may loop only {MOST_TURNS - 5000:,} times. "
+                    "Use fewer steps or iterations."
+                )
         self._examples = [finishes[family.members[0]] for family in self.families]
         self.textures: dict[Lookup, int] = {}
         self._rows: list[Array] = [np.zeros((1, 4))]
@@ -147,16 +93,14 @@ class Materials:
     ) -> str:
         """`material_of(family, row, s)` for some families, and which features they need."""
         origin = ", ".join(f"{value:.9e}" for value in self._frame.origin)
-        names = inputs.wgsl_names() | {
-            f"s.{name}": f"s.{name}" for name in ("local", "normal", "uv", "view", "color")
-        }
+        names = inputs.wgsl_names() | {f"s.{name}": f"s.{name}" for name in _PLAIN_INPUTS}
         names["s.position"] = f"vec3f({origin}) + {self._frame.unit:.9e} * s.position"
         for axis in "xy":
             names[f"s.position_d{axis}"] = f"{self._frame.unit:.9e} * s.d{axis}.position"
             names |= {f"s.{name}_d{axis}": f"s.d{axis}.{name}" for name in ("local", "uv")}
 
         lines = ["fn material_of(family: u32, row: u32, s: Surface) -> Material {"]
-        lines.append("var m = plain_material();")
+        lines.append("var m = plain_material(family, row);")
         for index in families:
             lines.append(f"if family == {index}u {{" if len(families) > 1 else "{")
             lines += self._statements(self.families[index], self._examples[index], names, sample)
@@ -164,7 +108,7 @@ class Materials:
         examples = [self._examples[index] for index in families]
         return generated(*lines, "return sanitized(m);", "}") + constants(
             **{model: number for number, model in enumerate(MODELS)},
-            **{f"HAS_{model}": any(e.model == model for e in examples) for model in MODELS},
+            **{f"HAS_{model}": any(model in e.models for e in examples) for model in MODELS},
             HAS_NORMAL_MAP=any("normal_map" in e.parameters for e in examples),
             HAS_HIGHLIGHT=any("shininess" in e.parameters for e in examples),
         )
@@ -184,10 +128,6 @@ class Materials:
             return sample(slot, family.textures[0][slot].color, number, args)
 
         statements, results = family.tape.wgsl(names, row, lookup)
-        fields = zip(example.parameters, results, strict=True)
-        return [*statements, f"m.model = {example.model};", *(f"m.{n} = {v};" for n, v in fields)]
-
-
-def _key(item: Item) -> tuple[Any, ...]:
-    has_colors = not item.is_plane and item.object.shape.mesh.colors is not None
-    return item.object.material, item.is_plane, has_colors
+        fields = dict(zip(example.parameters, results, strict=True))
+        fields["model"] = example.model or f"u32({fields['model']})"
+        return [*statements, *(f"m.{name} = {value};" for name, value in fields.items())]

@@ -37,7 +37,7 @@ def with_footprints(value: Expr) -> Expr:
         nearby = [with_inputs(node.args[0], shift) for shift in shifts]
         return Expr("sample", (node.args[0], *nearby), 4, node.data)
 
-    return substitute(value, widened) if not value.is_constant else value
+    return substitute([value], widened)[0]
 
 
 def pack_textures(lookups: Iterable[Lookup]) -> dict[str, Resource]:

@@ -12,7 +12,7 @@ from numba import njit
 
 from enfilade.arrays import Array
 from enfilade.trace.bvh import DEEPEST
-from enfilade.trace.layout import CASTS_SHADOWS, NO_TREE, NOTHING, SEE_THROUGH
+from enfilade.trace.layout import NO_TREE, NOTHING, SEE_THROUGH, VISIBLE
 
 Triple = tuple[float, float, float]
 Forest = tuple[
@@ -35,8 +35,11 @@ class Traverser:
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(_CORES)
 
-    def intersect(self, rays: Array, hits: Array, forest: Forest, for_shadow: bool) -> None:
-        """Fill in hits (distance, instance, face, cost) for rays (origin, reach, direction, 0)."""
+    def intersect(self, rays: Array, hits: Array, forest: Forest, wanted: int) -> None:
+        """Fill in hits (distance, instance, face, cost) for rays (origin, reach, direction, width).
+
+        Only instances with the flag `wanted` count. Unless that is VISIBLE, any opaque one will do.
+        """
         top, root, instances, nodes, triangles = forest
         instances = instances.view(np.float32).reshape(len(instances), -1)
         triangles = triangles.reshape(-1, 9)
@@ -52,7 +55,7 @@ class Traverser:
                 rays[part],
                 found,
                 found.view(np.uint32),
-                for_shadow,
+                wanted,
                 root,
                 *tables,
                 triangles,
@@ -152,7 +155,7 @@ def _intersect(
     rays: Array,
     distances: Array,
     hits: Array,
-    for_shadow: bool,
+    wanted: int,
     root: int,
     top: Array,
     top_links: Array,
@@ -182,7 +185,7 @@ def _intersect(
             top_size -= 1
             top_link = top_stack[top_size]
             flags = instance_words[instance, 12]
-            if for_shadow and not flags & CASTS_SHADOWS:
+            if not flags & wanted:
                 continue
 
             # Take the ray into the mesh's space. It keeps its scale, so distances carry over.
@@ -222,7 +225,7 @@ def _intersect(
                     if distance < reach:
                         reach, found, found_face = distance, np.int64(instance), np.int64(face)
                 # Any opaque thing ends a shadow ray; there is no need to find the nearest.
-                if for_shadow and found == np.int64(instance) and not flags & SEE_THROUGH:
+                if wanted != VISIBLE and found == np.int64(instance) and not flags & SEE_THROUGH:
                     top_link = NO_TREE
                     break
                 size -= 1

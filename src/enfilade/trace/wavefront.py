@@ -18,14 +18,16 @@ from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.gpu.descriptors import Buffer, Command, ComputePipeline, Copy, Dispatch, Resource
 from enfilade.gpu.runner import Runner
-from enfilade.gpu.shaders import constants, shader, wgsl
+from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.shading.rows import WIDTH, as_texels, blank_rows, height_for, rows_texture
+from enfilade.trace.layout import CASTS_SHADOWS, OUTLINED, SEE_THROUGH, VISIBLE
 from enfilade.trace.world import World
 
 MOST_SAMPLES_AT_ONCE = 64
 STACK_DEPTH = 11  # see `follow` in whitted.wgsl
 DEBUG_VIEWS = ("normal", "depth", "albedo", "cost")
 _WORKGROUP = 64
+_RIM_RAYS = 8
 _MOST_LAYERS = 64  # of see-through surfaces that a shadow ray crosses
 
 JOB = np.dtype(  # the same as Job in rays.wgsl
@@ -35,6 +37,7 @@ JOB = np.dtype(  # the same as Job in rays.wgsl
         *[(name, "u4") for name in ("bounces", "seed", "soft_rays", "area_rays")],
         *[(name, "u4") for name in ("rays_per_hit", "orthographic", "top_root")],
         ("spread", "f4"),
+        ("widths_per_pixel", "f4", 4),
         ("offsets", "f4", (MOST_SAMPLES_AT_ONCE, 4)),
     ]
 )
@@ -58,8 +61,8 @@ class Column:
 class Queue:
     """Rays, what they carry, and what they hit."""
 
-    def __init__(self, capacity: int, cargo_rows: int, for_shadow: bool) -> None:
-        self.for_shadow = for_shadow
+    def __init__(self, capacity: int, cargo_rows: int, wanted: int) -> None:
+        self.wanted = wanted
         self.rays, self.hits = Column(capacity, 2), Column(capacity, 1)
         self.cargo = Column(capacity, cargo_rows)
         self.header = Buffer("UNIFORM", 16)
@@ -80,7 +83,10 @@ class Wavefront:
         self.slots, self.shadow_capacity = slots, shadow_rays
         self.rays: Counter[str] = Counter()
         self.seconds: dict[str, float] = {}
-        self._paths, self._shadows = Queue(slots, 2, False), Queue(shadow_rays, 1, True)
+        self._paths, self._shadows = Queue(slots, 2, VISIBLE), Queue(shadow_rays, 1, CASTS_SHADOWS)
+        self._has_outlines = world.has(OUTLINED) and not show
+        rims = slots if self._has_outlines else 1
+        self._rims, self._rim_places = Queue(_RIM_RAYS * rims, 0, OUTLINED), Column(rims, 1)
         self._job = Buffer("UNIFORM", JOB.itemsize)
         self._pixels = rows_texture(slots // 4 + 1)
         self._counters = Buffer("STORAGE|COPY_SRC", 16)
@@ -90,7 +96,7 @@ class Wavefront:
             from enfilade.trace.traverse import Traverser
 
             self._traverser = Traverser()
-            self._cpu_hits = blank_rows(max(slots, shadow_rays))
+            self._cpu_hits = blank_rows(max(slots, shadow_rays, _RIM_RAYS * rims))
 
     def _compile(self, show: str | None) -> None:
         world = self.world
@@ -103,15 +109,19 @@ class Wavefront:
             "stacks": Buffer("STORAGE", 64 * (STACK_DEPTH * self.slots if splits else 1)),
             "shadow_rays_out": self._shadows.rays.buffer,
             "shadow_cargo_out": self._shadows.cargo.buffer,
+            "rim_rays_out": self._rims.rays.buffer,
+            "rim_hits": self._rims.hits.view,
+            "rim_places_out": self._rim_places.buffer,
+            "rim_places": self._rim_places.view,
         }
 
         def kernel(queue: Queue, *code: str) -> Dispatch:
-            compiled = shader(wgsl("shading/common", "trace/rays"), *code)
+            compiled = shader(wgsl(*COMMON, "trace/rays"), *code)
             return Dispatch(
                 ComputePipeline(compiled), (compiled.bind(**shared, **queue.bindings),), 0
             )
 
-        shapes = wgsl("trace/instances") + world.shape_constants()
+        shapes = wgsl("trace/instances") + world.shape_code()
         surfaces = shapes + world.material_code()
         surfaces += wgsl("shading/surface", "shading/materials", "trace/surfaces", "trace/textures")
         lights = wgsl("shading/lights", "trace/random", "trace/direct_light") + constants(
@@ -120,12 +130,13 @@ class Wavefront:
             EMITTER_COUNT=len(world.emitters),
             HAS_SOFT_LAMPS=any(lamp.is_soft for lamp in world.lamps),
             HAS_BRANCHES=any(u.finish.is_reflective or u.finish.is_see_through for u in world.uses),
+            HAS_OUTLINES=self._has_outlines,
             STACK_DEPTH=STACK_DEPTH if splits else 0,
         )
         self._generate = kernel(self._paths, wgsl("trace/paths", "trace/generate"))
         self._search = {
             queue: kernel(queue, shapes, wgsl("trace/traverse", "trace/intersect"))
-            for queue in (self._paths, self._shadows)
+            for queue in (self._paths, self._shadows, self._rims)
         }
         if show:
             view = constants(VIEW=DEBUG_VIEWS.index(show))
@@ -134,6 +145,9 @@ class Wavefront:
             self._shade = kernel(
                 self._paths, surfaces, lights, wgsl("trace/paths", "trace/whitted")
             )
+        self._ring = kernel(
+            self._paths, surfaces, wgsl("trace/paths", "trace/random", "trace/rims")
+        )
         self._filter = kernel(self._shadows, surfaces, wgsl("trace/filter"))
         self._gather = kernel(self._shadows, wgsl("trace/gather"))
 
@@ -150,9 +164,10 @@ class Wavefront:
         while alive:
             self._count(self._paths, alive)
             self._intersect(self._paths, alive)
-            alive, lit = self._run_counting(
-                self._paths.cargo.publish(alive), _over(self._shade, alive)
-            )
+            self.runner.run([self._paths.cargo.publish(alive)])
+            if self._has_outlines:
+                self._find_outlines(alive)
+            alive, lit = self._run_counting(_over(self._shade, alive))
             self.rays["secondary"] += alive
             if lit:
                 self._cast_shadows(lit, lit * int(job["rays_per_hit"][0]))
@@ -166,12 +181,19 @@ class Wavefront:
         light[..., 3] = 0
         return light
 
+    def _find_outlines(self, alive: int) -> None:
+        _, rings = self._run_counting(_over(self._ring, alive), self._rim_places.publish(alive))
+        if rings:
+            self.rays["outline"] += _RIM_RAYS * rings
+            self._count(self._rims, _RIM_RAYS * rings)
+            self._intersect(self._rims, _RIM_RAYS * rings)
+
     def _cast_shadows(self, hits: int, count: int) -> None:
         cargo = self._shadows.cargo.publish(count)
         self._count(self._shadows, count)
         self._intersect(self._shadows, count)
         # A ray that met something see-through is dimmed, and goes on from there.
-        for _ in range(_MOST_LAYERS if self.world.shadows_pass_through else 0):
+        for _ in range(_MOST_LAYERS if self.world.has(CASTS_SHADOWS | SEE_THROUGH) else 0):
             if not self._run_counting(cargo, _over(self._filter, count))[0]:
                 break
             self._intersect(self._shadows, count)
@@ -180,10 +202,9 @@ class Wavefront:
     def _intersect(self, queue: Queue, count: int) -> None:
         world = self.world
         if world.on_cpu:
-            forest = (*world.cpu_tree, world.instances, world.nodes, world.triangles)
             with self.runner.reading(queue.rays.buffer, 32 * count) as data, self._timing():
                 rays = np.frombuffer(data, np.float32).reshape(count, 8)
-                self._traverser.intersect(rays, self._cpu_hits, forest, queue.for_shadow)
+                self._traverser.intersect(rays, self._cpu_hits, world.forest, queue.wanted)
             hits = self._cpu_hits[: WIDTH * height_for(count)]
             self.runner.write_texture(queue.hits.view.texture, as_texels(hits))
         commands: list[Command] = [queue.rays.publish(count)]
@@ -192,7 +213,7 @@ class Wavefront:
         self.runner.run(commands)
 
     def _count(self, queue: Queue, count: int) -> None:
-        self.runner.write(queue.header, np.array([count, queue.for_shadow], np.uint32))
+        self.runner.write(queue.header, np.array([count, queue.wanted, 2], np.uint32))
 
     def _run_counting(self, *commands: Command) -> tuple[int, int]:
         """Run a pass; return how many rays it sent on, and how many hits it lit."""
@@ -213,8 +234,9 @@ class Wavefront:
 
 
 _TOO_TANGLED = (
-    "One ray had to be tested against tens of thousands of overlapping shapes, which is more than "
-    "a shader may do. Remove the duplicates; for meshes, ENFILADE_TRAVERSAL=cpu has no such limit."
+    "One ray needed more turns of a shader's loops than the device allows. Use fewer iterations in "
+    "fields and materials, or remove the tens of thousands of overlapping shapes; for meshes, "
+    "ENFILADE_TRAVERSAL=cpu has no such limit."
 )
 
 

@@ -60,8 +60,8 @@ class Whitted:
         # Long queues spread the cost of waiting for each pass over many rays.
         slots = 1 << (18 if chosen_adapter().is_software else 19)
         slots = min(slots, size[0] * size[1] * max(sweep.samples for sweep in self._rounds))
-        if any(use.finish.may_split for use in self._world.uses):
-            slots = min(slots, 1 << 17)  # each then has a stack of 704 bytes
+        if any(use.finish.may_split or use.finish.is_outlined for use in self._world.uses):
+            slots = min(slots, 1 << 17)  # each then has a stack, or a ring of rays
         most = max(self._rays_per_hit(sweep) for sweep in self._rounds)
         shadow_rays = max(min(slots * most, 1 << 21), 1)
         self._wavefront = Wavefront(self._world, slots, shadow_rays, show)
@@ -99,7 +99,8 @@ class Whitted:
         job["up"][:, :3] = up * half
         job["orthographic"] = pose.height is not None
         # Several samples share a pixel, so each need blur a texture over only part of it.
-        job["spread"] = 2 * half / self._size[1] / min(self._rounds[0].samples ** 0.5, 4)
+        job["widths_per_pixel"] = widths = min(self._rounds[0].samples ** 0.5, 4)
+        job["spread"] = 2 * half / self._size[1] / widths
 
     def _sweep(self, sweep: Round, pixels: Array, progress: Progress) -> tuple[Array, Array]:
         """The mean light of some pixels, and for each whether its samples differed visibly."""
@@ -148,7 +149,7 @@ class Whitted:
             "adapter": str(chosen_adapter()),
             "traversal": "CPU threads" if world.on_cpu else "shader",
             "objects": f"{len(world.items):,}",
-            "triangles": f"{len(world.triangles):,}",
+            "triangles": f"{len(world.trees.triangles):,}",
         }
 
 

@@ -1,15 +1,17 @@
-// A see-through thing in a shadow map. A map holds no partial shadows, so it blocks from none to
-// all four texels of each 2×2 block, and the lookup's filter averages them.
+// A field or a see-through thing in a shadow map. A map holds no partial shadows, so it blocks from
+// none to all four texels of each 2×2 block, and the lookup's filter averages them.
 
 @fragment
-fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) {
-    let s = surface_of(f, anticlockwise);
+fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin(frag_depth) f32 {
+    let seen = surface_of(f, anticlockwise);
+    let s = seen.surface;
     let m = material_of(0u, f.record.x, s);
     let texel = vec2u(f.pixel.xy) & vec2u(1u);
     // The two sides fill the block in opposite orders, so that their shadows add up.
     let rank = (f32(2u * (texel.x ^ texel.y) + texel.y) + 0.5) / 4.0;
-    let blocked = 1.0 - dot(transparency(m, s), vec3f(1.0 / 3.0));
-    if max(blocked, select(0.0, 0.2, is_glass(m) && s.front)) < select(1.0 - rank, rank, s.front) {
+    let blocked = max(1.0 - dot(transparency(m, s), vec3f(1.0 / 3.0)), select(0.0, 0.2, is_glass(m) && s.front));
+    if !seen.is_there || blocked < select(1.0 - rank, rank, s.front) {
         discard;
     }
+    return depth_of(s);
 }

@@ -8,7 +8,7 @@
 
 fn depth_at(texel: vec2i) -> f32 {
     let last = vec2i(textureDimensions(shadow_depths)) - 1;
-    return textureLoad(shadow_depths, clamp(texel, vec2i(0), last), u32(view.layer.x), 0).x;
+    return textureLoad(shadow_depths, clamp(texel, vec2i(0), last), u32(view.purpose.x), 0).x;
 }
 
 @fragment

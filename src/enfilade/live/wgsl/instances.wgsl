@@ -6,9 +6,10 @@ struct Vertex {
     @location(0) position_u: vec4f,
     @location(1) normal_v: vec4f,
     @location(2) color: vec4f,
-    @location(3) record: vec4u,  // the item, its material's row, and the side to draw
+    @location(3) record: vec4u,  // the item, its material's row, the side to draw, its field's row
 }
 
+const BACK_ONLY = 1u;
 const FRONT_ONLY = 2u;
 
 fn item_row(v: Vertex, row: u32) -> vec3f {

@@ -2,15 +2,18 @@
 
 // Parts this opaque are drawn with the solid things, and hide what is behind them.
 const SOLID = 0.995;
+const TAKES_LIGHT = HAS_DIFFUSE || HAS_PHONG || HAS_BLINN_PHONG || HAS_PBR || HAS_GLASS || HAS_TOON || HAS_SHADED;
 const BRIGHTEST = 6e4;  // that a 16-bit float holds
 
 fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> vec3f {
     let arriving = incident(lamp, sort.kind, s.position);
-    var light = arriving.light * response(m, s, arriving.direction);
+    var light: vec3f;
     if sort.kind == PANEL {
-        light = arriving.light * response_to_glow(m, s, arriving.direction);
+        light = lit_by_glow(m, s, arriving.direction, arriving.light);
+    } else {
+        light = lit(m, s, arriving.direction, arriving.light);
     }
-    if sort.map_count > 0u && !(HAS_MIRROR || HAS_EMISSIVE || HAS_UNLIT) {
+    if sort.map_count > 0u && TAKES_LIGHT {
         light *= visibility(lamp, sort, s, arriving.direction, pixel);
     }
     return light;
@@ -19,37 +22,42 @@ fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> 
 // Multisampling smooths the edges of triangles, but shades each pixel once. So a pattern with
 // edges of its own is worked out at four points of the pixel.
 fn smoothed_material(row: u32, s: Surface) -> Material {
-    if !HAS_SHARP_PATTERN {
+    if PATTERN_SAMPLES == 1u {
         return material_of(0u, row, s);
     }
     var m: Material;
     var sums = mat2x3f();
-    var step = vec2f(0.125, 0.375);
-    for (var i = 0; i < 4; i++) {
+    let count = select(PATTERN_SAMPLES, 1u, is_hurried());
+    var step = vec2f(0.125, 0.375) * f32(count > 1u);
+    for (var i = 0u; i < count; i++) {
         var near = s;
         near.position += step.x * s.dx.position + step.y * s.dy.position;
         near.local += step.x * s.dx.local + step.y * s.dy.local;
+        near.view = normalize(view.eye.xyz - view.eye.w * near.position);
         near.uv += step.x * s.dx.uv + step.y * s.dy.uv;
         m = material_of(0u, row, near);
         sums += mat2x3f(m.color, m.emission);
         step = vec2f(-step.y, step.x);
     }
-    m.color = sums[0] / 4.0;
-    m.emission = sums[1] / 4.0;
+    m.color = sums[0] / f32(count);
+    m.emission = sums[1] / f32(count);
     return m;
 }
 
 @fragment
-fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @location(0) vec4f {
-    let bare = surface_of(f, anticlockwise);
-    let m = smoothed_material(f.record.x, bare);
-    let s = with_normal_map(bare, m);
+fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
+    let found = surface_of(f, anticlockwise);
+    let m = smoothed_material(f.record.x, found.surface);
+    let s = with_normal_map(found.surface, m);
 
     // As in the ray tracer, ambient light stands in for a reflection that is very blurred.
     let mirrored = mirrored_share(m, s);
     let seen = seen_along(s.position, mirror_direction(s, s.normal), m.roughness, f.pixel.xy);
     var light = emitted(m, s) + ambient_share(m, s) * ambient() + direct_light(m, s, f.pixel.xy);
     var opacity = m.opacity;
+    if HAS_OUTLINE {
+        light = mix(light, m.ink, inkiness(m, s, f.pixel.xy));
+    }
 
     if !is_glass(m) {
         light = opacity * (light + mirrored * mix(seen, ambient(), blurriness(m)));
@@ -68,14 +76,14 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @locatio
 
     if IS_BLENDED {
         let is_other_side = (f.record.y == FRONT_ONLY) != s.front;
-        if is_other_side || (HAS_SOLID_PARTS && opacity >= SOLID) {
+        if !found.is_there || is_other_side || (HAS_SOLID_PARTS && opacity >= SOLID) {
             discard;
         }
-        return vec4f(min(light, vec3f(BRIGHTEST)), opacity);
+        return shaded(vec4f(min(light, vec3f(BRIGHTEST)), opacity), s);
     }
-    if IS_CUT && opacity < SOLID {
+    if !found.is_there || (IS_CUT && opacity < SOLID) {
         discard;
     }
     let nearness = 1.0 / distance(s.position, view.eye.xyz);
-    return min(vec4f(light, nearness), vec4f(BRIGHTEST));
+    return shaded(min(vec4f(light, nearness), vec4f(BRIGHTEST)), s);
 }

@@ -8,7 +8,7 @@ struct View {
     // widest blur allowed, the map's width at unit distance, and the depth at which height is 0.
     // For a probe: the radius of its object.
     lens: vec4f,
-    layer: vec4f,  // of a shadow map
+    purpose: vec4f,  // a shadow map's layer, and whether the view is a mirror's or a probe's
     unused: array<vec4f, 8>,
 }
 

@@ -20,7 +20,8 @@ from enfilade.outputs.window.controls import Controls
 from enfilade.outputs.window.overlay import Contents, Overlay
 from enfilade.outputs.window.resolution import Resolution
 from enfilade.outputs.window.screen import Screen
-from enfilade.scene.scene import Scene, slider_values
+from enfilade.scene.motion import slider_values
+from enfilade.scene.scene import Scene
 from enfilade.scene.stage import Stage
 
 _REPORT_EVERY = 2.0  # seconds
@@ -123,7 +124,13 @@ class Session:
         small = (max(round(size[0] * scale), 1), max(round(size[1] * scale), 1))
         if is_animated or (subject, small) != (self._drawn, self._drawn_size):
             start = time.perf_counter()
-            player.draw(controls.values | {"time": seconds}, pose, small, aspect=size[0] / size[1])
+            player.draw(
+                controls.values | {"time": seconds},
+                pose,
+                small,
+                aspect=size[0] / size[1],
+                is_hurried=scale < 1,
+            )
             player.runner.wait()
             self._resolution.record(scale, time.perf_counter() - start)
             self._drawn, self._drawn_size, self._is_resting = subject, small, False

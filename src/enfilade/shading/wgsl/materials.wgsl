@@ -4,6 +4,8 @@
 @group(0) @binding(1) var material_rows: texture_2d<u32>;
 
 struct Material {
+    family: u32,
+    row: u32,
     model: u32,
     color: vec3f,
     specular: vec3f,
@@ -16,10 +18,16 @@ struct Material {
     emission: vec3f,
     opacity: f32,
     normal_map: vec3f,
+    bands: f32,
+    outline: f32,
+    ink: vec3f,
+    response: vec3f,  // of a Shaded material, to the light that the Surface names
 }
 
-fn plain_material() -> Material {
+fn plain_material(family: u32, row: u32) -> Material {
     var m: Material;
+    m.family = family;
+    m.row = row;
     m.occlusion = 1.0;
     m.ior = 1.5;
     m.opacity = 1.0;
@@ -34,6 +42,7 @@ fn sanitized(given: Material) -> Material {
     m.metallic = saturate(m.metallic);
     m.roughness = saturate(m.roughness);
     m.opacity = saturate(m.opacity);
+    m.bands = max(m.bands, 1.0);
     m.ior = max(m.ior, 1e-3);
     return m;
 }
@@ -83,7 +92,39 @@ fn mirrored_share(m: Material, s: Surface) -> vec3f {
     return select(m.reflectivity, m.color, m.model == MIRROR);
 }
 
-// What it sends to the viewer of a light that would make white paper show 1. In the terms of
+// What it sends to the viewer of a light that would make white paper show `light`.
+fn lit(m: Material, s: Surface, to_light: vec3f, light: vec3f) -> vec3f {
+    var result = light * response(m, s, to_light);
+    if HAS_TOON {
+        result = select(result, m.color * banded(light, dot(s.normal, to_light), m.bands), m.model == TOON);
+    }
+    if HAS_SHADED {
+        var under = s;
+        under.to_light = to_light;
+        under.light = light;
+        let own = max(material_of(m.family, m.row, under).response, vec3f(0.0));
+        result = select(result, own, m.model == SHADED);
+    }
+    return result;
+}
+
+// Toon rounds the strength of the light. Rounding each channel by itself would shift the hue.
+fn banded(light: vec3f, cosine: f32, bands: f32) -> vec3f {
+    let strength = max(largest(light), 1e-20);
+    let level = strength * max(cosine, 0.0) * bands;
+    let edge = max(spread_in_pixel(level), 1e-6);
+    let band = floor(level) + saturate((fract(level) - 0.5) / min(edge, 1.0) + 0.5);
+    return light * (band / (bands * strength));
+}
+
+// How much deeper than a point its neighbour `aside` may lie and still be the same surface, with no
+// outline between them. Allowing for the slope is what keeps a slanting face from being flooded.
+fn outline_depth(s: Surface, aside: vec3f) -> f32 {
+    let drop = dot(aside, s.geometric) / max(dot(s.view, s.geometric), 0.01);
+    return 5.0 * length(aside) + 2.0 * max(drop, 0.0);
+}
+
+// The same for a light of strength 1, for the models that are in proportion to it. In the terms of
 // physics this is π × BRDF × cosine.
 fn response(m: Material, s: Surface, to_light: vec3f) -> vec3f {
     let cosine = dot(s.normal, to_light);
@@ -102,12 +143,11 @@ fn response(m: Material, s: Surface, to_light: vec3f) -> vec3f {
 // Below this roughness, Pbr shows glowing objects by reflection; above it, as highlights.
 const MIRROR_LIKE = 0.2;
 
-// The same for a glowing object. A surface that mirrors the object needs no highlight of it too.
-fn response_to_glow(m: Material, s: Surface, to_light: vec3f) -> vec3f {
-    if is_glass(m) || (is_pbr(m) && m.roughness < MIRROR_LIKE) {
-        return ambient_share(m, s) * max(dot(s.normal, to_light), 0.0);
-    }
-    return response(m, s, to_light);
+// `lit` for a glowing object. A surface that mirrors the object needs no highlight of it too.
+fn lit_by_glow(m: Material, s: Surface, to_light: vec3f, light: vec3f) -> vec3f {
+    let matte = light * ambient_share(m, s) * max(dot(s.normal, to_light), 0.0);
+    let mirrors_it = is_glass(m) || (is_pbr(m) && m.roughness < MIRROR_LIKE);
+    return select(lit(m, s, to_light, light), matte, mirrors_it);
 }
 
 // Phong (1975) compares the mirrored light with the view; Blinn (1977) compares the normal with

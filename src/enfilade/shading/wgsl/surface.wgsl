@@ -16,6 +16,9 @@ struct Surface {
     uv: vec2f,
     color: vec3f,      // of the vertices
     front: bool,       // whether the viewer sees the front
+    reflected: f32,    // whether it is seen in a mirror
+    to_light: vec3f,   // these two are set only while a Shaded material is asked about a light
+    light: vec3f,
     dx: Change,
     dy: Change,
 }

@@ -11,11 +11,11 @@ fn seed_for(path: Path, purpose: u32) -> u32 {
     return hash(hash(path.pixel + hash(job.seed)) + (depth << 16u) + purpose);
 }
 
-// Returns 1 if the ray is worth tracing.
-fn offer(place: u32, path: Path, light: vec3f, start: vec3f, span: vec3f, is_endless: bool) -> f32 {
+// `start` is a point and a width. Returns 1 if the ray is worth tracing.
+fn offer(place: u32, path: Path, light: vec3f, start: vec4f, span: vec3f, is_endless: bool) -> f32 {
     let is_worth_it = largest(light) > 0.0;
     let reach = select(length(span), ENDLESS, is_endless);
-    shadow_rays_out[place] = Ray(start, select(0.0, reach, is_worth_it), unit(span), 0.0);
+    shadow_rays_out[place] = Ray(start.xyz, select(0.0, reach, is_worth_it), unit(span), start.w);
     shadow_cargo_out[place] = Offer(select(vec3f(0.0), path.throughput * light, is_worth_it), path.slot);
     return f32(is_worth_it);
 }
@@ -35,7 +35,7 @@ fn direct_light(c: Contact, path: Path) -> vec4f {
         let lamp = lamps[index];
         let is_sun = u32(lamp.kind) == SUN;
         let arriving = incident(lamp, select(POINT, SUN, is_sun), s.position);
-        let light = m.opacity * arriving.light * response(m, s, arriving.direction);
+        let light = m.opacity * lit(m, s, arriving.direction, arriving.light);
         let count = select(u32(lamp.shadows), job.soft_rays, lamp.shadows > 1.0);
         result += vec4f(select(vec3f(0.0), light, count == 0u), 0.0);
 
@@ -46,17 +46,16 @@ fn direct_light(c: Contact, path: Path) -> vec4f {
                 let u = sobol(path.sample * count + i, seed_for(path, index + 2u));
                 span += frame_around(arriving.direction) * vec3f(lamp.radius * sample_disk(u), 0.0);
             }
-            result.w += offer(place, path, light / f32(count), start, span, is_sun);
+            result.w += offer(place, path, light / f32(count), vec4f(start, c.width), span, is_sun);
             place++;
         }
     }
 
     if EMITTER_COUNT > 0u {
         for (var i = 0u; i < job.area_rays; i++) {
-            let glow = sample_glow(start, sobol(path.sample * job.area_rays + i, seed_for(path, 1u)));
-            let share = response_to_glow(m, s, unit(glow.span));
-            let light = m.opacity * share * glow.light / f32(job.area_rays);
-            result.w += offer(place + i, path, light, start, glow.span, false);
+            let glow = sample_glow(start, c.width, sobol(path.sample * job.area_rays + i, seed_for(path, 1u)));
+            let light = m.opacity * lit_by_glow(m, s, unit(glow.span), glow.light) / f32(job.area_rays);
+            result.w += offer(place + i, path, light, vec4f(start, c.width), glow.span, false);
         }
     }
     return result;
@@ -67,7 +66,7 @@ struct Glow {
     light: vec3f,  // what white paper that faced it would show, if all the light came from there
 }
 
-fn sample_glow(start: vec3f, random: vec2f) -> Glow {
+fn sample_glow(start: vec3f, width: f32, random: vec2f) -> Glow {
     // Find by bisection the emitter whose share of [0, 1) holds the number, then reuse the number.
     var low = 0u;
     var high = max(EMITTER_COUNT, 1u) - 1u;
@@ -96,6 +95,14 @@ fn sample_glow(start: vec3f, random: vec2f) -> Glow {
         let distance = abs(viewer.y) / way.z;
         point = vec3f(viewer.x + distance * way.x, 0.0, viewer.z + distance * way.y);
         area = vec3f(0.0, TAU * distance * distance / way.z, 0.0);
+    } else if is_field(instance) {
+        // Aim at the ball round its box, and march. The area is then square to the ray.
+        let lowest = select(-1.0, sqrt(saturate(1.0 - 3.0 / dot(viewer, viewer))), dot(viewer, viewer) > 3.0);
+        let way = frame_around(unit(vec3f(1e-9) - viewer)) * sample_cap(u, lowest);
+        let stretch = length(render_from_mesh(instance) * vec4f(way, 0.0));
+        let distance = distance_to_field(instance, Ray(viewer, ENDLESS, way, width / stretch), ENDLESS);
+        point = viewer + select(0.0, distance, distance < NOWHERE) * way;
+        area = way * TAU * (1.0 - lowest) * dot(point - viewer, point - viewer);
     } else {
         // Only a cap of the sphere can be seen.
         let horizon = min(inverseSqrt(dot(viewer, viewer)), 1.0);
@@ -105,8 +112,9 @@ fn sample_glow(start: vec3f, random: vec2f) -> Glow {
 
     let m = render_from_mesh(instance);
     let back = start - m * vec4f(point, 1.0);
-    let there = contact_at(instance, entry.w, point, unit(back), 0.0);
+    let there = contact_at(instance, entry.w, point, unit(back), width, 0.0);
     let seen = abs(dot(normal_matrix(mat3x3f(m[0], m[1], m[2])) * area, unit(back)));
     let light = emitted(there.material, there.surface) * seen / max(PI * dot(back, back) * chance, 1e-30);
-    return Glow((there.surface.position + there.clearance - start) * 0.9999, light);
+    let span = (there.surface.position + there.clearance - start) * 0.9999;
+    return Glow(span, select(vec3f(0.0), light, there.material.model == EMISSIVE));
 }

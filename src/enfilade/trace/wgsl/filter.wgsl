@@ -23,4 +23,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if reach > 0.0 {
         atomicStore(&counters.onward, 1u);
     }
+    check_loops();
 }

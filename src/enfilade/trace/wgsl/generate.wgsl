@@ -20,12 +20,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let aside = across.x * job.right.xyz + across.y * job.up.xyz;
 
     var ray = Ray(job.eye.xyz, ENDLESS, normalize(job.forward.xyz + aside), 0.0);
-    var width = 0.0;
     if job.orthographic != 0u {
-        ray = Ray(job.eye.xyz + aside, ENDLESS, job.forward.xyz, 0.0);
-        width = job.spread;
+        ray = Ray(job.eye.xyz + aside, ENDLESS, job.forward.xyz, job.spread);
     }
     rays_out[slot] = ray;
-    cargo_out[slot] = Path(vec3f(1.0), slot, width, pixel, job.first_sample + sample, 0u);
+    cargo_out[slot] = Path(vec3f(1.0), slot, 0.0, pixel, job.first_sample + sample, 0u);
     radiance[slot] = vec4f(0.0);
 }

@@ -15,8 +15,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var path = load_path(id.x);
     var value = vec3f(select(0.0, ENDLESS, VIEW == DEPTH));
     if hit.instance != NOTHING {
-        path.width = width_after(path, hit.distance);
-        let c = contact_of(ray, hit, path.width);
+        let c = contact_of(ray, hit, 0.0);
         value = select(c.material.color, c.surface.normal, VIEW == NORMAL);
         value = select(value, vec3f(hit.distance), VIEW == DEPTH);
 
@@ -24,10 +23,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if c.material.opacity == 0.0 && count_of(path, ONE_LAYER) < 64u {
             let place = atomicAdd(&counters.onward, 1u);
             path.state += ONE_LAYER;
-            rays_out[place] = Ray(c.surface.position - c.clearance, ENDLESS, ray.direction, 0.0);
+            rays_out[place] = Ray(c.surface.position - c.clearance, ENDLESS, ray.direction, c.width);
             cargo_out[place] = path;
             value *= f32(VIEW == DEPTH);
         }
     }
     radiance[path.slot] += vec4f(select(value, vec3f(f32(hit.cost)), VIEW == COST), 0.0);
+    check_loops();
 }

@@ -1,13 +1,15 @@
-// The scene's instances and triangles; see layout.py. Planes are numbered first, then spheres.
+// The scene's instances and triangles; see layout.py. They are numbered planes first, then
+// spheres, fields and meshes. Each test below is plainly false in a scene that has none of its kind.
 
 @group(0) @binding(13) var instances: texture_2d<u32>;
 @group(0) @binding(14) var vertices: texture_2d<u32>;
 @group(0) @binding(15) var faces: texture_2d<u32>;
 
 const ROWS_PER_INSTANCE = 9u;
-const VISIBLE = 1u;
-const CASTS_SHADOWS = 2u;
-const SEE_THROUGH = 4u;
+const HAS_SPHERES = FIRST_FIELD > FIRST_SPHERE;
+const HAS_TREE = TREE_END > LOOSE_COUNT;
+const TREE_HAS_MESHES = TREE_END > FIRST_MESH;
+const CPU_WENT_FIRST = INSTANCE_COUNT > TREE_END;
 
 struct Instance {
     flags: u32,
@@ -42,15 +44,32 @@ fn render_from_mesh(instance: u32) -> mat4x3f {
 }
 
 fn is_plane(instance: u32) -> bool {
-    return HAS_PLANES && instance < FIRST_SPHERE;
+    return FIRST_SPHERE > 0u && instance < FIRST_SPHERE;
+}
+
+fn is_field(instance: u32) -> bool {
+    return FIRST_MESH > FIRST_FIELD && instance >= FIRST_FIELD && instance < FIRST_MESH;
 }
 
 fn is_mesh(instance: u32) -> bool {
-    return HAS_MESHES && instance >= FIRST_MESH;
+    return INSTANCE_COUNT > FIRST_MESH && instance >= FIRST_MESH;
 }
 
 // One of the rows of a face's three vertices: (position, u), (normal, v) or colour.
 fn corner_rows(face: u32, row: u32) -> mat3x4f {
     let first = fetch_bits(faces, face).xyz * ROWS_PER_VERTEX + row;
     return mat3x4f(fetch(vertices, first.x), fetch(vertices, first.y), fetch(vertices, first.z));
+}
+
+// Where a ray in mesh space meets a field, before `reach`. The march is in the object's own space.
+fn distance_to_field(instance: u32, ray: Ray, reach: f32) -> f32 {
+    let scale = instance_row(instance, 7u).xyz;
+    let inside = span_in_box(ray.origin, ray.direction);
+    let probe = Probe(
+        ray.origin * scale + instance_row(instance, 8u).xyz,
+        ray.direction * scale,
+        vec2f(max(inside.x, 0.0), min(inside.y, reach)),
+        vec2f(ray.width, widening()),
+    );
+    return march(load_field(u32(load_instance(instance).root)), probe);
 }

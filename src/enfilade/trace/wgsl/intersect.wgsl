@@ -24,16 +24,21 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     hit.cost += cost_so_far;
     hits_out[id.x] = hit;
+    check_loops();
+}
+
+fn flags_of(hit: Hit) -> u32 {
+    return select(SEE_THROUGH, load_instance(hit.instance).flags, hit.instance != NOTHING);
 }
 
 fn is_wanted(instance: u32) -> bool {
-    return (load_instance(instance).flags & select(VISIBLE, CASTS_SHADOWS, queue.for_shadow != 0u)) != 0u;
+    return (load_instance(instance).flags & queue.wanted) != 0u;
 }
 
 // The direction is not normalised again, so distances along the ray are the same in both spaces.
 fn in_mesh_space(ray: Ray, instance: u32) -> Ray {
     let m = mesh_from_render(instance);
-    return Ray(m * vec4f(ray.origin, 1.0), ray.reach, m * vec4f(ray.direction, 0.0), 0.0);
+    return Ray(m * vec4f(ray.origin, 1.0), ray.reach, m * vec4f(ray.direction, 0.0), ray.width);
 }
 
 fn try_exact_shape(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
@@ -41,6 +46,9 @@ fn try_exact_shape(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
     var distance = MISSED;
     if is_plane(instance) {
         distance = distance_to_plane(inner);
+    } else if is_field(instance) {
+        let is_open = is_wanted(instance) && !is_settled(*hit, (*hit).instance, flags_of(*hit));
+        distance = distance_to_field(instance, inner, select(0.0, (*hit).distance, is_open));
     } else if HAS_SPHERES {
         distance = distance_to_sphere(inner);
     }

@@ -3,7 +3,7 @@
 struct Path {
     throughput: vec3f,  // the share of this ray's light that reaches the pixel
     slot: u32,
-    width: f32,         // of the thin cone that the ray stands for
+    reflected: f32,     // whether it has come by way of a mirror
     pixel: u32,
     sample: u32,
     state: u32,         // the four counts below, a byte each
@@ -27,8 +27,4 @@ fn load_path(index: u32) -> Path {
     let a = fetch_bits(cargo, 2u * index);
     let b = fetch_bits(cargo, 2u * index + 1u);
     return Path(bitcast<vec3f>(a.xyz), a.w, bitcast<f32>(b.x), b.y, b.z, b.w);
-}
-
-fn width_after(path: Path, distance: f32) -> f32 {
-    return path.width + select(job.spread * distance, 0.0, job.orthographic != 0u);
 }

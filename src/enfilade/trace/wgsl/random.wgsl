@@ -1,13 +1,5 @@
 // Numbers that look random from pixel to pixel, but are evenly spread within one.
 
-// Chris Wellons's "lowbias32".
-fn hash(value: u32) -> u32 {
-    var x = value;
-    x = (x ^ (x >> 16u)) * 0x7feb352du;
-    x = (x ^ (x >> 15u)) * 0x846ca68bu;
-    return x ^ (x >> 16u);
-}
-
 // A shuffle in which each bit depends only on those below it (Laine and Karras, 2011).
 fn shuffle_upwards(value: u32, seed: u32) -> u32 {
     var x = value + seed;

@@ -16,13 +16,15 @@ struct Job {
     orthographic: u32,
     top_root: i32,
     spread: f32,        // a ray's width: per unit of length, or in all for an orthographic camera
+    widths_per_pixel: f32,
     offsets: array<vec4f, 64>,  // where in its pixel each sample is
 }
 
 struct Queue {
     count: u32,
-    for_shadow: u32,
-    unused: vec2u,
+    wanted: u32,  // the flag of the instances that these rays can meet
+    two: u32,     // which the compiler must not know
+    unused: u32,
 }
 
 struct Counters {
@@ -38,6 +40,13 @@ struct Counters {
 @group(0) @binding(7) var cargo: texture_2d<u32>;
 @group(0) @binding(8) var hits: texture_2d<u32>;
 
+// An instance's flags.
+const VISIBLE = 1u;
+const CASTS_SHADOWS = 2u;
+const SEE_THROUGH = 4u;
+const OUTLINED = 8u;
+
+const RIM_RAYS = 8u;  // round a point that may be on an outline
 const ENDLESS = 1e30;
 const NOTHING = 0xffffffffu;
 
@@ -45,7 +54,7 @@ struct Ray {
     origin: vec3f,
     reach: f32,  // zero for a ray that is not to be traced
     direction: vec3f,
-    unused: f32,
+    width: f32,  // at its origin, of the thin cone that the ray stands for
 }
 
 struct Hit {
@@ -57,7 +66,27 @@ struct Hit {
 
 fn load_ray(index: u32) -> Ray {
     let start = fetch(rays, 2u * index);
-    return Ray(start.xyz, start.w, fetch(rays, 2u * index + 1u).xyz, 0.0);
+    let way = fetch(rays, 2u * index + 1u);
+    return Ray(start.xyz, start.w, way.xyz, way.w);
+}
+
+// How fast this queue's rays widen. A shadow ray keeps the width of the ray that it came from.
+fn widening() -> f32 {
+    return select(0.0, job.spread, job.orthographic == 0u && queue.wanted == VISIBLE);
+}
+
+fn width_at(ray: Ray, distance: f32) -> f32 {
+    return ray.width + widening() * distance;
+}
+
+// Once a thread has made 65,535 turns of its loops, Mesa's software driver silently ends each loop
+// after one. So finish with a loop of two, and see whether it is allowed both.
+fn check_loops() {
+    var turns = 0u;
+    for (; turns < queue.two; turns++) {}
+    if turns != 2u {
+        atomicStore(&counters.gave_up, 1u);
+    }
 }
 
 fn load_hit(index: u32) -> Hit {

@@ -10,6 +10,7 @@ struct Patch {
     color: vec3f,
     bulge: vec3f,        // from the flat face to the curved surface that its normals suggest
     size: f32,           // of the numbers involved, which sets how far off rounding can be
+    slack: f32,          // how far off a field's march can be, in render space
 }
 
 fn plane_patch(near: vec3f) -> Patch {
@@ -29,6 +30,24 @@ fn sphere_patch(near: vec3f) -> Patch {
     let ring2 = max(n.x * n.x + n.z * n.z, 1e-12);
     p.uv = 0.5 + vec2f(atan2(n.x, n.z + 1e-20) / TAU, atan2(n.y, sqrt(ring2)) / PI);
     p.uv_slopes = mat2x3f(vec3f(n.z, 0.0, -n.x) / (TAU * ring2), vec3f(0.0, inverseSqrt(ring2) / PI, 0.0));
+    return p;
+}
+
+fn field_patch(instance: u32, near: vec3f, towards_viewer: vec3f, width: f32) -> Patch {
+    let scale = instance_row(instance, 7u).xyz;
+    let offset = instance_row(instance, 8u).xyz;
+    let field = load_field(u32(load_instance(instance).root));
+    let speed = length(towards_viewer * scale);
+    let found = settle(field, near * scale + offset, width * speed);
+    let axes = uv_axes(found.normal);
+
+    var p: Patch;
+    p.point = (found.point - offset) / scale;
+    p.outward = found.normal * scale;
+    p.uv = found.point * axes;
+    p.uv_slopes = mat2x3f(axes[0] * scale, axes[1] * scale);
+    p.size = largest(abs(p.point));
+    p.slack = 2.0 * tolerance(field, width * speed) / speed;
     return p;
 }
 
@@ -76,15 +95,18 @@ struct Contact {
     material: Material,
     clearance: vec3f,  // add or subtract this to be surely on one side, in spite of rounding
     bulge: vec3f,
+    width: f32,
 }
 
 // The surface near a point in mesh space, as seen by a ray of some width from the side `view`.
-fn contact_at(instance: u32, face: u32, near: vec3f, view: vec3f, width: f32) -> Contact {
+fn contact_at(instance: u32, face: u32, near: vec3f, view: vec3f, width: f32, reflected: f32) -> Contact {
     let inward = mesh_from_render(instance);
     let outward = render_from_mesh(instance);
     var p: Patch;
     if is_mesh(instance) {
         p = triangle_patch(face, near, inward * vec4f(view, 0.0));
+    } else if is_field(instance) {
+        p = field_patch(instance, near, inward * vec4f(view, 0.0), width);
     } else if is_plane(instance) {
         p = plane_patch(near);
     } else if HAS_SPHERES {
@@ -96,6 +118,7 @@ fn contact_at(instance: u32, face: u32, near: vec3f, view: vec3f, width: f32) ->
     s.position = outward * vec4f(p.point, 1.0);
     s.local = p.point * local_scale + instance_row(instance, 8u).xyz;
     s.view = view;
+    s.reflected = reflected;
     s.uv = p.uv;
     s.color = p.color;
     // Normals are carried by the transpose of the inverse.
@@ -114,11 +137,16 @@ fn contact_at(instance: u32, face: u32, near: vec3f, view: vec3f, width: f32) ->
     let m = material_of(about.family, about.material_row, s);
     // Four roundings of the largest number that the position was computed from.
     let stretch = abs(outward[0]) + abs(outward[1]) + abs(outward[2]);
-    let error = 4.8e-7 * largest(stretch * p.size + abs(outward[3]));
-    return Contact(with_normal_map(s, m), m, error * s.geometric, outward * vec4f(p.bulge, 0.0));
+    let error = p.slack + 4.8e-7 * largest(stretch * p.size + abs(outward[3]));
+    return Contact(with_normal_map(s, m), m, error * s.geometric, outward * vec4f(p.bulge, 0.0), width);
 }
 
-fn contact_of(ray: Ray, hit: Hit, width: f32) -> Contact {
-    let point = vec4f(ray.origin + hit.distance * ray.direction, 1.0);
-    return contact_at(hit.instance, hit.face, mesh_from_render(hit.instance) * point, -ray.direction, width);
+fn contact_of(ray: Ray, hit: Hit, reflected: f32) -> Contact {
+    let near = mesh_from_render(hit.instance) * vec4f(ray.origin + hit.distance * ray.direction, 1.0);
+    return contact_at(hit.instance, hit.face, near, -ray.direction, width_at(ray, hit.distance), reflected);
+}
+
+// A ray is one point of its pixel. Edges are smoothed by taking more.
+fn spread_in_pixel(value: f32) -> f32 {
+    return 0.0;
 }

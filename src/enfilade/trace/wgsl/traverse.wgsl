@@ -6,7 +6,7 @@
 const DEEPEST = 48;
 const NO_TREE = -1;
 const MISSED = 3e38;
-// Mesa's software driver ends all loops, silently, after 65,535 turns. Stop first, and say so.
+// A ray that needs more tests than this is given up on, and the render fails with a message.
 const MOST_STEPS = 30000u;
 
 fn reciprocal(direction: vec3f) -> vec3f {
@@ -68,7 +68,7 @@ fn distance_to_triangle(face: u32, ray: Ray) -> f32 {
 
 // Any opaque thing ends a shadow ray; there is no need to find the nearest.
 fn is_settled(hit: Hit, instance: u32, flags: u32) -> bool {
-    return queue.for_shadow != 0u && hit.instance == instance && (flags & SEE_THROUGH) == 0u;
+    return queue.wanted != VISIBLE && hit.instance == instance && (flags & SEE_THROUGH) == 0u;
 }
 
 fn walk_mesh(instance: u32, ray: Ray, hit: ptr<function, Hit>) {

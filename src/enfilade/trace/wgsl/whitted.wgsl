@@ -11,6 +11,8 @@ struct Branch {
 }
 
 @group(0) @binding(24) var<storage, read_write> stacks: array<Branch>;
+@group(0) @binding(25) var rim_hits: texture_2d<u32>;
+@group(0) @binding(26) var rim_places: texture_2d<u32>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -19,7 +21,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let ray = load_ray(id.x);
     let hit = load_hit(id.x);
-    var path = load_path(id.x);
+    let path = load_path(id.x);
     var light: vec4f;
     var mirrored: Branch;
     var passed: Branch;
@@ -27,8 +29,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if hit.instance == NOTHING {
         light = vec4f(background(ray.direction), 0.0);
     } else {
-        path.width = width_after(path, hit.distance);
-        let c = contact_of(ray, hit, path.width);
+        var c = contact_of(ray, hit, path.reflected);
+        if HAS_OUTLINES && is_on_outline(id.x) {
+            c.material.model = UNLIT;
+            c.material.color = c.material.ink;
+        }
         let m = c.material;
         if m.model != EMISSIVE || count_of(path, ONE_GLOSSY) == 0u {
             light = vec4f(m.opacity * emitted(m, c.surface), 0.0);
@@ -48,6 +53,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if HAS_BRANCHES {
         follow(mirrored, passed, path);
     }
+    check_loops();
+}
+
+// Whether any ray of the ring that rims.wgsl sent round this one met nothing.
+fn is_on_outline(index: u32) -> bool {
+    let first = fetch_bits(rim_places, index).x;
+    var any_missed = false;
+    for (var i = 0u; i < select(RIM_RAYS, 0u, first == NOTHING); i++) {
+        any_missed |= fetch_bits(rim_hits, first + i).y == NOTHING;
+    }
+    return any_missed;
 }
 
 fn mirrored_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
@@ -55,6 +71,7 @@ fn mirrored_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
     var onward = path;
     var normal = c.surface.normal;
     onward.throughput *= mirrored_share(m, c.surface) * m.opacity * (1.0 - blurriness(m)) * f32(may_bounce);
+    onward.reflected = 1.0;
     onward.state = (path.state & (ONE_GLOSSY - 1u)) + ONE_BOUNCE;
     if is_pbr(m) {
         // Reflect off one microfacet, drawn from GGX with its longest tail cut off.
@@ -63,7 +80,7 @@ fn mirrored_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
         normal = unit(frame_around(normal) * vec3f(slope * on_circle(u.y), 1.0));
         onward.state += select(0u, ONE_GLOSSY, m.roughness >= MIRROR_LIKE);
     }
-    let ray = Ray(c.surface.position + c.clearance, ENDLESS, mirror_direction(c.surface, normal), 0.0);
+    let ray = Ray(c.surface.position + c.clearance, ENDLESS, mirror_direction(c.surface, normal), c.width);
     return Branch(ray, onward);
 }
 
@@ -83,7 +100,7 @@ fn passed_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
         onward.throughput *= (1.0 - m.opacity) * f32(count_of(path, ONE_LAYER) < MOST_LAYERS);
         onward.state += ONE_LAYER;
     }
-    return Branch(Ray(s.position - c.clearance, ENDLESS, direction, 0.0), onward);
+    return Branch(Ray(s.position - c.clearance, ENDLESS, direction, c.width), onward);
 }
 
 // Choose the slot's next ray. Of two, the fainter goes first and the other waits: each push then

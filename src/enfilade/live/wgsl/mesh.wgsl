@@ -10,6 +10,10 @@ struct Fragment {
     @location(4) @interpolate(flat) record: vec3u,
 }
 
+struct Shaded {
+    @location(0) light: vec4f,
+}
+
 @vertex
 fn vertex(v: Vertex) -> Fragment {
     let matrix = render_from_mesh(v);
@@ -26,11 +30,12 @@ fn vertex(v: Vertex) -> Fragment {
     );
 }
 
-fn surface_of(f: Fragment, anticlockwise: bool) -> Surface {
+fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     var s: Surface;
     s.position = f.position_u.xyz;
     s.local = f.local;
     s.uv = vec2f(f.position_u.w, f.normal_v.w);
+    s.reflected = view.purpose.y;
     s.color = f.color;
     s.view = normalize(view.eye.xyz - view.eye.w * s.position);
     s.dx = Change(dpdx(s.position), dpdx(s.local), dpdx(s.uv));
@@ -39,10 +44,10 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Surface {
     // The triangle's own normal is at right angles to both steps across the screen.
     let flat = unit(cross(s.dx.position, s.dy.position));
     let sees_front = anticlockwise != (f.record.z != 0u);
-    return face_viewer(s, select(-flat, flat, sees_front == (dot(flat, s.view) >= 0.0)), f.normal_v.xyz);
+    let outward = select(-flat, flat, sees_front == (dot(flat, s.view) >= 0.0));
+    return Seen(face_viewer(s, outward, f.normal_v.xyz), true);
 }
 
-// Images are stored from the top down, but v runs upwards.
-fn sample_upright(image: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
-    return textureSample(image, filtering, vec2f(uv.x, 1.0 - uv.y));
+fn shaded(light: vec4f, s: Surface) -> Shaded {
+    return Shaded(light);
 }

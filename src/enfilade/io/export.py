@@ -1,0 +1,91 @@
+"""Shapes as files for other programs, and for 3D printers."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from enfilade.arrays import Array, number_rows, transformed, unit
+from enfilade.errors import FileError, SceneError
+from enfilade.io.files import check_writable, replacing
+from enfilade.scene import checks
+from enfilade.scene.materials import Material
+from enfilade.scene.mesh import Mesh, Shape
+from enfilade.scene.nodes import Node, Object
+
+
+def export(
+    thing: Shape | Node,
+    path: str | os.PathLike[str],
+    *,
+    detail: int = 128,
+    time: float = 0.0,
+    values: dict[str, float] | None = None,
+) -> None:
+    """Write a shape, an object or a group as .stl or .glb. A solid's mesh is watertight.
+
+    A field is meshed with `detail` cells along its longest side. A GLB file gets each object's
+    colour if that is constant. Endless planes are left out.
+    """
+    import trimesh
+
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in (".stl", ".glb"):
+        raise FileError(f"Cannot write {path}: its name must end in .stl or .glb.")
+    check_writable(path)
+    node = Object(thing) if isinstance(thing, Shape) else thing
+    checks.instance(Node, "a shape, an Object or a Group")(node, "What is exported")
+    detail = checks.whole(4, 512)(detail, "detail")
+
+    scene = trimesh.Scene()
+    for part, matrix, inputs in node.shapes_at(time, values):
+        mesh = _sealed(part.shape.mesh_at(inputs, detail))
+        faces = mesh.faces[:, :: 1 if np.linalg.det(matrix) >= 0 else -1]
+        normals = (
+            None if mesh.normals is None else unit(mesh.normals @ np.linalg.pinv(matrix[:3, :3]))
+        )
+        made = trimesh.Trimesh(
+            transformed(matrix, mesh.vertices), faces, vertex_normals=normals, process=False
+        )
+        made.visual = trimesh.visual.TextureVisuals(material=_gltf_material(part.material))
+        scene.add_geometry(made, geom_name=part.name or None)
+    if not scene.geometry:
+        raise SceneError("There is nothing to export: an endless plane has no mesh.")
+    data = (
+        scene.export(file_type="glb")
+        if path.suffix.lower() == ".glb"
+        else scene.to_mesh().export(file_type="stl")
+    )
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+
+
+def _sealed(mesh: Mesh) -> Mesh:
+    """Close the seams that rounding leaves in a surface, and drop the faces that have no area."""
+    grain = 1e-6 * (np.ptp(mesh.box, axis=0).max() or 1)
+    points: Array = mesh.vertices
+    # Two points a hair apart can fall in different cells of one grid, but seldom of two.
+    for shift in (0.31, 0.81):
+        kept, place = number_rows(*np.floor((points - mesh.box[0]) / grain + shift).T)
+        points = points[kept][place]
+    corners = place[mesh.faces]
+    faces = mesh.faces[(corners != np.roll(corners, 1, axis=1)).all(axis=1)]
+    if not len(faces):
+        raise SceneError("There is nothing to export: none of this shape's faces has any area.")
+    if mesh.normals is None:
+        return Mesh(points[faces].reshape(-1, 3), np.arange(faces.size).reshape(-1, 3))
+    kept, merged = number_rows(*np.round(mesh.normals * 20 + 0.31).T, place)
+    return Mesh(points[kept], merged[faces], mesh.normals[kept])
+
+
+def _gltf_material(material: Material) -> Any:
+    from trimesh.visual.material import PBRMaterial
+
+    fixed = {name: value.data for name, value in material.parameters().items() if value.is_constant}
+    return PBRMaterial(
+        baseColorFactor=np.append(fixed.get("color", np.full(3, 0.8)).clip(0, 1), 1),
+        metallicFactor=float(fixed.get("metallic", [0])[0]),
+        roughnessFactor=float(fixed.get("roughness", [0.6])[0]),
+        doubleSided=True,
+    )

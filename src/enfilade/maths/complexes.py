@@ -1,0 +1,140 @@
+"""Complex numbers, for fractals."""
+
+from __future__ import annotations
+
+import builtins
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from enfilade.errors import SceneError
+from enfilade.maths.expression import Expr, Scalar, apply, describe_size, lift
+
+
+@dataclass(frozen=True, eq=False)
+class Complex:
+    """It mixes with numbers, expressions and Python's own: `z * z + 0.3j * ef.time`."""
+
+    real: Expr
+    imag: Expr
+
+    __array_ufunc__ = None
+
+    @staticmethod
+    def of(value: Number) -> Complex:
+        if isinstance(value, Complex):
+            return value
+        if isinstance(value, builtins.complex):
+            return complex(value.real, value.imag)
+        return complex(value, 0)
+
+    @property
+    def xy(self) -> Expr:
+        """As a vector."""
+        return apply("vec2", self.real, self.imag)
+
+    @property
+    def angle(self) -> Expr:
+        """From −π to π."""
+        return apply("atan2", self.imag, self.real)
+
+    @property
+    def norm(self) -> Expr:
+        """The square of its size, which takes no root."""
+        return self.real * self.real + self.imag * self.imag
+
+    def conjugate(self) -> Complex:
+        return Complex(self.real, -self.imag)
+
+    def __abs__(self) -> Expr:
+        return apply("sqrt", self.norm)
+
+    def __bool__(self) -> bool:
+        return bool(self.norm)
+
+    def __neg__(self) -> Complex:
+        return Complex(-self.real, -self.imag)
+
+    def __add__(self, other: Number) -> Complex:
+        other = Complex.of(other)
+        return Complex(self.real + other.real, self.imag + other.imag)
+
+    def __sub__(self, other: Number) -> Complex:
+        return self + -Complex.of(other)
+
+    def __rsub__(self, other: Number) -> Complex:
+        return -self + other
+
+    def __mul__(self, other: Number) -> Complex:
+        other = Complex.of(other)
+        a, b, c, d = self.real, self.imag, other.real, other.imag
+        return Complex(a * c, b * c) if _is_zero(d) else Complex(a * c - b * d, a * d + b * c)
+
+    def __truediv__(self, other: Number) -> Complex:
+        other = Complex.of(other)
+        # The floor makes a pole very large and not NaN, which no test of escape would catch.
+        return self * other.conjugate() * (1 / apply("max", other.norm, 1e-30))
+
+    def __rtruediv__(self, other: Number) -> Complex:
+        return Complex.of(other) / self
+
+    def __pow__(self, other: Number) -> Complex:
+        power = Complex.of(other)
+        if not (_is_zero(power.imag) and power.real.is_constant and float(power.real).is_integer()):
+            return (self.log() * power).exp()
+        count = int(float(power.real))
+        if count <= 0:
+            return 1 / self**-count if count else Complex.of(1)
+        if count == 1:
+            return self
+        square = (self * self) ** (count // 2)
+        return square * self if count % 2 else square
+
+    def __rpow__(self, other: Number) -> Complex:
+        return Complex.of(other) ** self
+
+    def __lt__(self, other: Any) -> Expr:
+        raise SceneError("Complex numbers have no order. Compare abs(z), z.real or z.imag.")
+
+    __radd__, __rmul__ = __add__, __mul__
+    __gt__ = __le__ = __ge__ = __lt__
+
+    def exp(self) -> Complex:
+        return Complex(apply("cos", self.imag), apply("sin", self.imag)) * apply("exp", self.real)
+
+    def log(self) -> Complex:
+        return Complex(apply("log", apply("max", self.norm, 1e-30)) / 2, self.angle)
+
+    def sqrt(self) -> Complex:
+        return self**0.5
+
+    def sin(self) -> Complex:
+        return ((self * 1j).exp() - (self * -1j).exp()) * -0.5j
+
+    def cos(self) -> Complex:
+        return ((self * 1j).exp() + (self * -1j).exp()) * 0.5
+
+    def tan(self) -> Complex:
+        return self.sin() / self.cos()
+
+
+Number: TypeAlias = Scalar | builtins.complex | Complex
+
+
+def complex(real: Scalar, imag: Scalar | None = None) -> Complex:
+    """A complex number from its two parts, or from a vector of 2."""
+    first = lift(real)
+    parts = (
+        list(first)
+        if imag is None and first.size == 2
+        else [first, lift(0 if imag is None else imag)]
+    )
+    if (size := max(part.size for part in parts)) > 1:
+        raise SceneError(
+            f"A complex number's parts are numbers, got {describe_size(size)}. "
+            "Write maths.complex(x, y), or maths.complex(v) for a vector of 2."
+        )
+    return Complex(*parts)
+
+
+def _is_zero(value: Expr) -> bool:
+    return value.is_constant and not value.data.any()

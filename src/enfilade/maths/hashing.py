@@ -1,0 +1,40 @@
+"""Noise from an integer hash, so that NumPy and every GPU agree. `noise.wgsl` is its twin."""
+
+from itertools import product
+
+import numpy as np
+
+from enfilade.arrays import Array
+
+
+def _hash(x: Array) -> Array:
+    """Chris Wellons's "lowbias32"."""
+    x = (x ^ x >> 16) * np.uint32(0x7FEB352D)
+    x = (x ^ x >> 15) * np.uint32(0x846CA68B)
+    return x ^ x >> 16
+
+
+def _hash_cell(cell: Array) -> Array:
+    whole = np.nan_to_num(cell).clip(-2e9, 2e9).astype(np.int32).view(np.uint32)
+    x, y, z = (whole[..., axis : axis + 1] for axis in range(3))
+    return _hash(
+        x * np.uint32(0x9E3779B1) + y * np.uint32(0x85EBCA77) + z * np.uint32(0xC2B2AE3D) + 1
+    )
+
+
+def random_cell(point: Array) -> Array:
+    return (_hash_cell(np.floor(point)) >> 8) / 2.0**24
+
+
+def gradient_noise(point: Array) -> Array:
+    cell = np.floor(point)
+    inside = point - cell
+    fade = inside**3 * (inside * (6 * inside - 15) + 10)
+    total = np.zeros((*point.shape[:-1], 1))
+    for corner in product((0, 1), repeat=3):
+        gradient = (
+            _hash_cell(cell + corner) >> np.array([0, 10, 20], np.uint32) & 1023
+        ) / 511.5 - 1
+        weight = np.where(corner, fade, 1 - fade).prod(axis=-1, keepdims=True)
+        total += weight * (gradient * (inside - corner)).sum(axis=-1, keepdims=True)
+    return total

@@ -1,0 +1,111 @@
+"""Loops that run on the GPU, with a bound and an early exit."""
+
+import builtins
+import inspect
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+from enfilade.errors import SceneError
+from enfilade.maths.complexes import Complex, complex
+from enfilade.maths.expression import Expr, describe_size, in_order, lift
+from enfilade.maths.tape import Body, Step, record, step_of
+from enfilade.maths.values import symbol
+
+MOST_TURNS = 60_000  # of all loops for one pixel; Mesa's software driver cuts off at 65,535
+
+_serials = itertools.count()
+
+
+def loop(
+    step: Callable[..., Any], start: Any, count: int, until: Callable[..., Any] | None = None
+) -> Any:
+    """Apply `step` to a state up to `count` times, stopping as soon as `until` holds.
+
+    The state is a number, a vector or a complex number, or a tuple of those, which is then spread
+    over the functions' arguments. Returns the last state.
+
+        z, n = maths.loop(lambda z, n: (z * z + c, n + 1), (0j, 0), 100, lambda z, n: abs(z) > 2)
+    """
+    if not callable(step) or not (until is None or callable(until)):
+        raise SceneError("A loop is written maths.loop(step, start, count, until), with functions.")
+    if not isinstance(count, int) or not 0 <= count <= MOST_TURNS:
+        raise SceneError(
+            f"A loop's count must be a plain whole number up to {MOST_TURNS:,}, got {count!r}. "
+            "To let a slider shorten it, count in the state and stop with `until`."
+        )
+    is_tuple = isinstance(start, tuple)
+    firsts = list(start) if is_tuple else [start]
+    kinds = [isinstance(value, Complex | builtins.complex) for value in firsts]
+    initial = [_packed(value, is_complex) for value, is_complex in zip(firsts, kinds, strict=True)]
+    serial = next(_serials)
+    variables = [symbol(f"@loop{serial}.{n}", value.size) for n, value in enumerate(initial)]
+
+    def unpacked(values: list[Expr]) -> list[Any]:
+        return [
+            complex(v) if is_complex else v for v, is_complex in zip(values, kinds, strict=True)
+        ]
+
+    state = unpacked(variables)
+    for function in filter(None, (step, until)):
+        try:
+            inspect.signature(function).bind(*state)
+        except TypeError:
+            raise SceneError(
+                f"This loop's state has {len(state)} parts, so its functions take {len(state)} "
+                "arguments. To start from one vector, write maths.vec2(...) or maths.vec3(...)."
+            ) from None
+        except ValueError:  # a built-in function, with no signature to check
+            pass
+    nexts = step(*state)
+    nexts = list(nexts) if is_tuple and isinstance(nexts, tuple | list) else [nexts]
+    if len(nexts) != len(state):
+        raise SceneError(f"A loop's step must return {len(state)} values, got {len(nexts)}.")
+    following = [_packed(value, is_complex) for value, is_complex in zip(nexts, kinds, strict=True)]
+    is_done = lift(until(*state) if until else 0)
+    _check_sizes(initial, following, is_done)
+
+    node = _close(initial, variables, [is_done, *following], count)
+    results = unpacked([Expr("result", (node,), v.size, n) for n, v in enumerate(initial)])
+    return tuple(results) if is_tuple else results[0]
+
+
+def _packed(value: Any, is_complex: bool) -> Expr:
+    if isinstance(value, Complex) and not is_complex:
+        raise SceneError("A loop's state became complex. Start it as one: 0j, not 0.")
+    return Complex.of(value).xy if is_complex else lift(value)
+
+
+def _check_sizes(initial: list[Expr], following: list[Expr], is_done: Expr) -> None:
+    if is_done.size != 1:
+        raise SceneError("A loop's `until` must give one condition. Join several with & or |.")
+    for place, (before, after) in enumerate(zip(initial, following, strict=True), start=1):
+        if before.size != after.size:
+            raise SceneError(
+                f"Part {place} of a loop's state starts as {describe_size(before.size)}, but the "
+                f"step gives {describe_size(after.size)}. Start it at that size: maths.vec3(0)."
+            )
+
+
+def _close(initial: list[Expr], variables: list[Expr], roots: list[Expr], count: int) -> Expr:
+    """The loop as one node. What does not change from turn to turn is computed outside it."""
+    own = frozenset().union(*(variable.inputs for variable in variables))
+    places = {id(variable): place for place, variable in enumerate(variables)}
+    outside: list[Expr] = []
+
+    def is_outside(node: Expr) -> bool:
+        return node.inputs.isdisjoint(own)
+
+    for node in in_order(roots, is_outside):
+        if is_outside(node):
+            places[id(node)] = len(variables) + len(outside)
+            outside.append(node)
+        elif node.op == "sample":
+            raise SceneError("A texture cannot be sampled at a place that changes inside a loop.")
+
+    def describe(node: Expr, args: tuple[int, ...]) -> Step:
+        if id(node) in places:
+            return Step("input", (), node.size, str(places[id(node)]))
+        return step_of(node, args)
+
+    return Expr("loop", (*initial, *outside), 0, Body(record(roots, describe, is_outside), count))

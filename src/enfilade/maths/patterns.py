@@ -1,0 +1,41 @@
+"""Noise and palettes: the stuff of procedural textures."""
+
+from enfilade.errors import SceneError
+from enfilade.maths.expression import Expr, Value, apply, lift
+from enfilade.maths.functions import cos, tau, vec3
+
+
+def _in_space(point: Value) -> Expr:
+    point = lift(point)
+    if point.size > 3:
+        raise SceneError("Noise takes a number, or a vector of 2 or 3. Pick some, as in v.xyz.")
+    return vec3(point, *[0] * (3 - point.size))
+
+
+def random(point: Value) -> Expr:
+    """A number from 0 up to 1 that is the same all over a unit cell, and differs in the next."""
+    return apply("random", _in_space(point))
+
+
+def noise(point: Value) -> Expr:
+    """Smooth noise with features about 1 apart. It is within ±1, and mostly within ±0.5."""
+    return apply("noise", _in_space(point))
+
+
+def fbm(point: Value, octaves: int = 4) -> Expr:
+    """Noise with ever finer noise on it, like clouds or rock: each octave is half the last."""
+    if not isinstance(octaves, int) or not 1 <= octaves <= 16:
+        raise SceneError(f"octaves must be a plain whole number from 1 to 16, got {octaves!r}.")
+    point = _in_space(point)
+    return sum((noise(point * 2**n + 0.37 * n) / 2**n for n in range(1, octaves)), noise(point))
+
+
+def palette(
+    t: Value,
+    middle: Value = 0.5,
+    swing: Value = 0.5,
+    frequency: Value = 1.0,
+    phase: Value = (0.0, 0.33, 0.67),
+) -> Expr:
+    """Íñigo Quílez's cosine palette: `middle + swing × cos 2π(frequency × t + phase)`."""
+    return vec3(middle + swing * cos(tau * (lift(t) * frequency + phase)))

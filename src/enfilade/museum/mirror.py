@@ -1,0 +1,27 @@
+"""A mirror ball, circled by cubes that are grey in the room and coloured only in the reflection.
+
+After Peter Gagliardi's virtual museum. The window draws a cube of pictures from the ball's centre
+for each frame, and looks the reflection up in that. The ray tracer follows each ray exactly.
+"""
+
+import enfilade as ef
+from enfilade import maths
+
+
+def cube(number: int) -> ef.Group:
+    hue = maths.palette(number / 12, 0.5, 0.5)
+    paint = ef.Phong(lambda s: maths.where(s.reflected, hue, 0.33), specular=0.2)
+    tumbling = (40 * ef.time + 50 * number, 30 * number, 0)
+    block = ef.Object(ef.Box(0.42), paint, position=(1.85, 0, 0), rotation=tumbling)
+    return ef.Group(block, rotation=(0, 30 * number + 23 * ef.time, 0))
+
+
+ring = ef.Group(map(cube, range(12)), rotation=(17 + 12 * maths.sin(ef.time / 2), 0, 10))
+
+scene = ef.Room(
+    ef.Group(ef.Object(ef.Sphere(1.15), ef.Mirror(0.92)), ring, position=(0, 1.85, 0)),
+    name="Mirror ball",
+    size=(10, 5, 10),
+    walls="#a8564a",
+    camera=ef.Camera((1.4, 1.65, 4.6), (0, 1.68, 0), fov=50),
+)

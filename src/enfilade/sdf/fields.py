@@ -1,0 +1,359 @@
+"""Signed distance fields, and all that can be done to one. Each operation returns a new field."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from enfilade import maths
+from enfilade.arrays import Array
+from enfilade.errors import SceneError
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, Scalar, Value, Vector, lift
+from enfilade.scene import checks, motion
+from enfilade.scene.materials import Material
+from enfilade.scene.mesh import Mesh, Shape
+from enfilade.sdf import meshing, probing
+from enfilade.sdf.parts import ENDLESS, POINT, Part, joined, overlap
+
+_NUMBER = checks.Numbers("a number")
+_SMALL_CUTTER = 200  # steps; a cutter up to this size is copied into every part that it cuts
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Field(Shape):
+    """A shape given by the distance to its surface, which is negative inside. 2D or 3D.
+
+    A sharp union keeps its parts apart, each in its own box, so that a ray need only visit those
+    on its way.
+    """
+
+    parts: tuple[Part, ...]
+    dimensions: int = 3
+
+    def __repr__(self) -> str:
+        return f"<{self.dimensions}D field>"
+
+    # Measuring.
+
+    def distance(
+        self, points: ArrayLike, time: float = 0.0, values: dict[str, float] | None = None
+    ) -> Array:
+        """The distance at an array of points, whose last axis holds x, y and, in 3D, z."""
+        array = np.asarray(points, float)
+        if array.shape[-1:] != (self.dimensions,):
+            raise SceneError(
+                f"Points for a {self.dimensions}D field need {self.dimensions} numbers each, "
+                f"got an array of shape {array.shape}."
+            )
+        flat = np.pad(array.reshape(-1, self.dimensions), ((0, 0), (0, 3 - self.dimensions)))
+        inputs = motion.values_at(self.expressions(), time, values)
+        nearest = np.full(len(flat), np.inf)
+        for part in self.parts:
+            np.minimum(nearest, meshing.distances(part, flat, inputs), out=nearest)
+        return nearest.reshape(array.shape[:-1])
+
+    def expressions(self) -> list[Expr]:
+        return [value for part in self.parts for value in (part.distance, part.low, part.high)]
+
+    def check_placeable(self) -> None:
+        if self.dimensions == 2:
+            raise SceneError(
+                "A 2D field has no depth. Give it some: .extruded(0.1) or .revolved()."
+            )
+
+    def mesh_at(self, values: dict[str, Any], detail: int | None = None) -> Mesh:
+        return meshing.triangulated(self.parts, values, detail or 128)
+
+    def outline_at(self, values: dict[str, Any]) -> Array | None:
+        boxes = np.array([probing.box_at(part, values) for part in self.parts])
+        finite = boxes[~probing.is_endless(boxes).any(axis=(1, 2))]
+        return np.concatenate([list(product(*box.T)) for box in finite]) if len(finite) else None
+
+    def silhouette_at(self, values: dict[str, Any]) -> Array:
+        finite = [p for p in self.parts if not probing.is_endless(probing.box_at(p, values)).any()]
+        points = meshing.points_on(finite or self.parts, values) if len(finite) < 50 else ()
+        outline = self.outline_at(values)
+        return np.asarray(points if len(points) > 8 else np.eye(3) if outline is None else outline)
+
+    @cached_property
+    def whole(self) -> Part:
+        return joined(self.parts)
+
+    # Combining.
+
+    def union(self, *others: Field, smooth: Scalar = 0.0) -> Field:
+        """What is in any of them. `smooth` is the width, in metres, of the fillet between them."""
+        fields = [self, *map(self._alike, others)]
+        width = checks.not_negative(smooth, "smooth")
+        if isinstance(width, float) and not width:
+            return self._of(part for field in fields for part in field.parts)
+        return self._of([joined([field.whole for field in fields], width)])
+
+    def intersection(self, other: Field, *, smooth: Scalar = 0.0) -> Field:
+        """What is in both."""
+        if len(self._alike(other).parts) > len(self.parts) == 1:
+            return other.intersection(self, smooth=smooth)
+        return self._cut(other, smooth, outside=False)
+
+    def subtraction(self, other: Field, *, smooth: Scalar = 0.0) -> Field:
+        """What is in this field and not in the other."""
+        return self._cut(other, smooth, outside=True)
+
+    def __or__(self, other: Field) -> Field:
+        return self.union(other)
+
+    def __and__(self, other: Field) -> Field:
+        return self.intersection(other)
+
+    def __sub__(self, other: Field) -> Field:
+        return self.subtraction(other)
+
+    def painted(self, material: Material) -> Field:
+        """This field in a material of its own. Where fields blend, so do their materials."""
+        checks.instance(Material, 'a material, such as Diffuse("red")')(material, "A field's paint")
+        return self._of(replace(part, paint=(material,)) for part in self.parts)
+
+    # Placing.
+
+    def moved(self, offset: Vector) -> Field:
+        by = self._vector(offset, "The offset", spread=False)
+        return self._of(p.seen_at(POINT - by, p.low + by, p.high + by) for p in self.parts)
+
+    def rotated(self, degrees: Value) -> Field:
+        """Turned about the fixed x, y and z axes in that order; in 2D, by one angle."""
+        if self.dimensions == 2:
+            degrees = (0, 0, _NUMBER(degrees, "A 2D field's rotation"))
+        turn = matrices.placement(degrees=checks.angles(degrees, "A 3D field's rotation"))
+        x, y, z = (matrices.move_vector(turn, axis) for axis in np.eye(3))
+        inner = maths.vec3(*(maths.dot(POINT, axis) for axis in (x, y, z)))
+
+        def turned(part: Part) -> Part:
+            ends = [
+                (a * lo, a * hi) for a, lo, hi in zip((x, y, z), part.low, part.high, strict=True)
+            ]
+            low, high = (
+                sum((pick(*pair) for pair in ends), lift(0)) for pick in (maths.min, maths.max)
+            )
+            return part.seen_at(inner, low, high)
+
+        return self._of(map(turned, self.parts))
+
+    def scaled(self, factor: Value) -> Field:
+        """Larger by one factor, or by one for each axis."""
+        checks.Numbers("positive", (1, 2, 3), low=0, open_ended=True)(factor, "A field's scale")
+        by = self._vector(factor, "A field's scale", third=1)
+        least = maths.min(*list(by)[: self.dimensions])
+
+        def grown(corner: Expr) -> Expr:
+            return maths.where(abs(corner) > ENDLESS / 100, corner, corner * by)
+
+        parts = (part.seen_at(POINT / by, grown(part.low), grown(part.high)) for part in self.parts)
+        return self._of(part.changed(lambda distance: distance * least) for part in parts)
+
+    def mirrored(self, axes: str = "x") -> Field:
+        """This field together with its mirror image along each of the axes, as in "xz"."""
+        field = self
+        for axis in checks.instance(str, 'some letters, as in "xz"')(axes, "The axes"):
+            checks.one_of(*"xyz"[: self.dimensions])(axis, "An axis to mirror along")
+            flip = lift([-1 if name == axis else 1 for name in "xyz"])
+            boxes = [(part, part.low * flip, part.high * flip) for part in field.parts]
+            field |= self._of(
+                p.seen_at(POINT * flip, maths.min(a, b), maths.max(a, b)) for p, a, b in boxes
+            )
+        return field
+
+    def repeated(self, spacing: Value, count: Value | None = None) -> Field:
+        """Copies on a grid: endless, or `count` along each axis, centred on the original.
+
+        Along an axis whose spacing is 0 there are no copies.
+        """
+        checks.Numbers("0 or more", (1, 2, 3), low=0)(spacing, "The spacing")
+        steps = self._vector(spacing, "The spacing")
+        counts: Iterable[Expr | None] = [None] * 3
+        if count is not None:
+            checks.Numbers("1 or more", (1, 2, 3), low=1)(count, "The count")
+            counts = maths.round(self._vector(count, "The count", third=1))
+        part = self.whole
+        for axis, (step, copies) in enumerate(zip(steps, counts, strict=True)):
+            if not step.is_constant or float(step):
+                part = _repeated_along(part, axis, step, copies)
+        return self._of([part])
+
+    # Reshaping.
+
+    def rounded(self, radius: Scalar) -> Field:
+        """Grown by `radius` in every direction, which rounds its edges. Negative shrinks it."""
+        by = _NUMBER(radius, "The radius")
+        parts = self.parts if isinstance(by, float) and by >= 0 else [self.whole]
+        return self._of(part.changed(lambda d: d - by, maths.max(by, 0)) for part in parts)
+
+    def onion(self, thickness: Scalar) -> Field:
+        """Hollow: only what is within `thickness` of the surface, on either side."""
+        by = checks.length(thickness, "The thickness")
+        return self._of([self.whole.changed(lambda d: abs(d) - by, by)])
+
+    def twisted(self, degrees: Scalar) -> Field:
+        """Turned about y by so many degrees for each metre up; in 2D, for each metre out."""
+        rate = maths.radians(_NUMBER(degrees, "The twist"))
+        if self.dimensions == 2:
+            return self._swirled(rate * maths.length(POINT.xy))
+        z, x = maths.rotate(POINT.zx, -rate * POINT.y)
+
+        def twist(part: Part) -> Part:
+            reach = maths.length(part.radius.xz)
+            low, high = (
+                maths.vec3(-reach, part.low.y, -reach),
+                maths.vec3(reach, part.high.y, reach),
+            )
+            return part.seen_at(maths.vec3(x, POINT.y, z), low, high, is_true=False)
+
+        return self._of(map(twist, self.parts))
+
+    def bent(self, degrees: Scalar) -> Field:
+        """With the x axis curling up towards y, by so many degrees for each metre along it."""
+        curvature = maths.radians(_NUMBER(degrees, "The bend"))
+        k = maths.where(abs(curvature) < 1e-4, 1e-4, curvature)
+        # Polar coordinates round the centre of the bend, (0, 1 / k), written to survive a small k.
+        x, y, z = POINT
+        along = maths.atan2(k * x, 1 - k * y) / k
+        across = (2 * y - k * (x * x + y * y)) / (1 + maths.length((k * x, 1 - k * y)))
+
+        def bend(part: Part) -> Part:
+            reach = maths.min(part.radius.x + part.radius.y, 2 / abs(k) + part.radius.y)
+            rise = maths.clamp(k * part.radius.x**2 / 2, -reach, reach)
+            side = part.radius.y
+            low = maths.vec3(-reach, maths.min(rise, 0) - side, part.low.z)
+            high = maths.vec3(reach, maths.max(rise, 0) + side, part.high.z)
+            return part.seen_at(maths.vec3(along, across, z), low, high, is_true=False)
+
+        return self._of(map(bend, self.parts))
+
+    def warped(self, function: Callable[[Expr], Vector]) -> Field:
+        """The field whose value at p is this one's at `function(p)`."""
+        point = self._vector(
+            function(self._point), "What a warp returns", spread=False, third=POINT.z
+        )
+        margin = probing.largest(self.whole, point - POINT)
+        return self._of(
+            p.seen_at(point, p.low - margin, p.high + margin, is_true=False) for p in self.parts
+        )
+
+    def displaced(self, function: Callable[[Expr], Scalar]) -> Field:
+        """With its surface pushed outwards by `function(p)` metres."""
+        height = lift(_NUMBER(function(self._point), "What a displacement returns"))
+        margin = probing.largest(self.whole, height)
+        parts = (part.changed(lambda distance: distance - height, margin) for part in self.parts)
+        return self._of(replace(part, is_true=False) for part in parts)
+
+    # From 2D to 3D.
+
+    def extruded(self, depth: Scalar) -> Field:
+        """A 2D field as a slab, centred on z = 0."""
+        half = lift(checks.length(depth, "The depth")) / 2
+
+        def slab(part: Part) -> Part:
+            beyond = maths.vec2(part.distance, abs(POINT.z) - half)
+            low, high = maths.vec3(part.low.xy, -half), maths.vec3(part.high.xy, half)
+            return replace(part, distance=corner_distance(beyond), low=low, high=high)
+
+        return Field(tuple(map(slab, self._flat_parts("extruded"))))
+
+    def revolved(self, radius: Scalar = 0.0) -> Field:
+        """A 2D field moved out to `radius` and turned about y, as on a lathe."""
+        out = checks.not_negative(radius, "The radius")
+        profile = maths.vec3(maths.length(POINT.xz) - out, POINT.y, 0)
+
+        def turned(part: Part) -> Part:
+            reach = maths.max(part.high.x + out, 0)
+            low, high = (
+                maths.vec3(-reach, part.low.y, -reach),
+                maths.vec3(reach, part.high.y, reach),
+            )
+            return part.seen_at(profile, low, high)
+
+        return Field(tuple(map(turned, self._flat_parts("revolved"))))
+
+    # Helpers.
+
+    @property
+    def _point(self) -> Expr:
+        return POINT if self.dimensions == 3 else POINT.xy
+
+    def _of(self, parts: Iterable[Part]) -> Field:
+        return Field(tuple(parts), self.dimensions)
+
+    def _alike(self, other: Field) -> Field:
+        checks.instance(Field, "another field, such as sdf.sphere(1)")(other, "What a field joins")
+        if other.dimensions != self.dimensions:
+            raise SceneError(
+                "Cannot combine a 2D field with a 3D one. Extrude or revolve it first."
+            )
+        return other
+
+    def _flat_parts(self, verb: str) -> tuple[Part, ...]:
+        if self.dimensions != 2:
+            raise SceneError(f"Only a 2D field, such as sdf.circle(1), can be {verb}.")
+        return self.parts
+
+    def _vector(self, value: Value, what: str, *, spread: bool = True, third: Scalar = 0.0) -> Expr:
+        wanted = (
+            f"{'a number, or ' * spread}{self.dimensions} numbers for a {self.dimensions}D field"
+        )
+        checked = checks.Numbers(wanted, (1, self.dimensions)[not spread :])(value, what)
+        return (
+            maths.vec3(checked) if self.dimensions == 3 else maths.vec3(maths.vec2(checked), third)
+        )
+
+    def _cut(self, other: Field, smooth: Scalar, *, outside: bool) -> Field:
+        cutter, width = self._alike(other).whole, checks.not_negative(smooth, "smooth")
+        is_small = len(self.parts) > 1 and len(cutter.tape.steps) <= _SMALL_CUTTER
+        return self._of(
+            overlap(p, cutter, width, outside=outside)
+            for p in (self.parts if is_small else [self.whole])
+        )
+
+    def _swirled(self, angle: Expr) -> Field:
+        def swirl(part: Part) -> Part:
+            reach = maths.vec3(maths.vec2(maths.length(part.radius.xy)), ENDLESS)
+            return part.seen_at(
+                maths.vec3(maths.rotate(POINT.xy, -angle), 0), -reach, reach, is_true=False
+            )
+
+        return self._of(map(swirl, self.parts))
+
+
+def corner_distance(beyond: Expr) -> Expr:
+    """The distance to a box, from how far a point is beyond each pair of its faces."""
+    return maths.length(maths.max(beyond, 0)) + maths.min(maths.max(*beyond), 0)
+
+
+def _repeated_along(part: Part, axis: int, step: Expr, count: Expr | None) -> Part:
+    """Fold space so that every copy's cell lands on the original."""
+    along = lift(np.eye(3)[axis])
+    is_endless = maths.max(-part.low[axis], part.high[axis]) > ENDLESS / 100
+    middle = maths.where(is_endless, 0, (part.low[axis] + part.high[axis]) / 2)
+    half = lift(0) if count is None else (count - 1) / 2
+    place = (POINT[axis] - middle) / step + half
+    spread = along * (ENDLESS if count is None else half * step)
+
+    def cells() -> Iterator[Expr]:
+        # The nearest copy of a symmetric thing is the one in this cell. Otherwise try both sides.
+        if probing.is_symmetric(part, axis):
+            yield maths.round(place)
+        else:
+            yield from (maths.floor(place), maths.floor(place) + 1)
+
+    def copy(cell: Expr) -> Part:
+        cell = cell if count is None else maths.clamp(cell, 0, count - 1)
+        return part.seen_at(
+            POINT - along * ((cell - half) * step), part.low - spread, part.high + spread
+        )
+
+    return joined([copy(cell) for cell in cells()])

@@ -1,0 +1,91 @@
+"""The inside of a field: parts, each a distance expression with a box round it and its paint."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from enfilade import maths
+from enfilade.maths.expression import Expr, Scalar, all_with_inputs, lift
+from enfilade.maths.tape import Tape, record
+from enfilade.maths.values import symbol
+from enfilade.scene.materials import Material
+
+POINT = symbol("@p", 3)  # a 2D field is a 3D one that does not depend on z
+ENDLESS = 1e9  # a bound that stands for none
+
+# Materials, and the shares in which they mix, in postfix order: (a, b, share) is a where the share
+# is 0 and b where it is 1. None is the material of the object that the field is put in.
+Paint = tuple[Material | Expr | None, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    distance: Expr  # of POINT; negative inside
+    low: Expr
+    high: Expr
+    paint: Paint = (None,)
+    is_true: bool = True  # whether it is known never to exceed the true distance
+
+    @cached_property
+    def tape(self) -> Tape:
+        return record([self.distance])
+
+    @property
+    def radius(self) -> Expr:
+        """How far its box reaches from the origin along each axis."""
+        return maths.max(abs(self.low), abs(self.high))
+
+    def seen_at(self, point: Expr, low: Expr, high: Expr, *, is_true: bool = True) -> Part:
+        """The part whose value at POINT is this one's at `point`."""
+        shares = [entry for entry in self.paint if isinstance(entry, Expr)]
+        distance, *moved = all_with_inputs([self.distance, *shares], {"@p": point})
+        remaining = iter(moved)
+        paint = tuple(next(remaining) if isinstance(e, Expr) else e for e in self.paint)
+        return Part(distance, low, high, paint, self.is_true and is_true)
+
+    def changed(self, change: Callable[[Expr], Expr], margin: Scalar = 0.0) -> Part:
+        """The part with its distance changed, which may move its surface out by `margin`."""
+        low, high = self.low - margin, self.high + margin
+        return replace(self, distance=change(self.distance), low=low, high=high)
+
+
+def _lesser(a: Expr, b: Expr, smooth: Scalar) -> tuple[Expr, Expr]:
+    """The lesser of two distances, and b's share in it. The smooth one is Íñigo Quílez's."""
+    width = lift(smooth)
+    if width.is_constant and not float(width):
+        return maths.min(a, b), b < a
+    width = maths.max(width, 1e-9)
+    closeness = maths.max(1 - abs(a - b) / width, 0)
+    share = maths.smoothstep(-width, width, a - b)
+    return maths.min(a, b) - closeness * closeness * width / 4, share
+
+
+def _mixed(a: Paint, b: Paint, share: Expr) -> Paint:
+    return a if len(a) == len(b) == 1 and a[0] is b[0] else (*a, *b, share)
+
+
+def joined(parts: Sequence[Part], smooth: Scalar = 0.0) -> Part:
+    first, *others = parts
+    distance, paint = first.distance, first.paint
+    for part in others:
+        distance, share = _lesser(distance, part.distance, smooth)
+        paint = _mixed(paint, part.paint, share)
+    if not others:
+        return first
+    # One blend adds at most a quarter of its width, and any number of them at most the whole.
+    margin = lift(smooth) * min(len(others) / 4, 1)
+    low = maths.min(*(part.low for part in parts)) - margin
+    high = maths.max(*(part.high for part in parts)) + margin
+    return Part(distance, low, high, paint, all(part.is_true for part in parts))
+
+
+def overlap(a: Part, b: Part, smooth: Scalar, *, outside: bool = False) -> Part:
+    """What is in `a` and also in `b`, or with `outside` not in it."""
+    negated, share = _lesser(-a.distance, b.distance if outside else -b.distance, smooth)
+    # An unpainted cutter leaves its cut in the colour of what it cuts.
+    paint = a.paint if len(b.paint) == 1 and b.paint[0] is None else _mixed(a.paint, b.paint, share)
+    low = a.low if outside else maths.max(a.low, b.low)
+    high = a.high if outside else maths.max(maths.min(a.high, b.high), low)
+    return Part(-negated, low, high, paint, a.is_true and b.is_true)

@@ -1,0 +1,194 @@
+"""Fields to start from. They are centred, and sizes are full extents.
+
+Most of the formulas are Íñigo Quílez's (iquilezles.org/articles/distfunctions).
+"""
+
+import math
+from collections.abc import Callable, Sequence
+
+from enfilade import maths
+from enfilade.errors import SceneError
+from enfilade.maths.expression import Expr, Scalar, Value, Vector, lift
+from enfilade.scene import checks
+from enfilade.sdf.fields import Field, corner_distance
+from enfilade.sdf.parts import ENDLESS, POINT, Part
+
+_FLAT = POINT.xy
+_PAIR = checks.Numbers("two numbers (x, y)", sizes=(2,))
+_POINT = checks.Numbers("a point of two or three numbers", sizes=(2, 3))
+
+
+def within(distance: Expr, low: Value, high: Value, *, is_true: bool = True) -> Field:
+    """A field from its distance and its box, whose corners say whether it is 2D or 3D."""
+    low, high = lift(low), lift(high)
+    if low.size == 3:
+        return Field((Part(distance, low, high, is_true=is_true),))
+    return Field(
+        (Part(distance, maths.vec3(low, -ENDLESS), maths.vec3(high, ENDLESS), is_true=is_true),), 2
+    )
+
+
+def _centred(distance: Expr, half: Expr) -> Field:
+    return within(distance, -half, half)
+
+
+def _length(value: Scalar, what: str) -> Expr:
+    return lift(checks.length(value, what))
+
+
+def _cuboid(point: Expr, size: Value, rounding: Scalar, what: str) -> Field:
+    wanted = f"positive: one number of metres, or {point.size}"
+    extents = checks.Numbers(wanted, (1, point.size), low=0, open_ended=True)(size, f"{what} size")
+    half = lift(extents) * ([0.5] * point.size)
+    radius = maths.min(checks.not_negative(rounding, f"{what} rounding"), *half)
+    return _centred(corner_distance(abs(point) - (half - radius)) - radius, half)
+
+
+# In 3D.
+
+
+def sphere(radius: Scalar = 0.5) -> Field:
+    r = _length(radius, "sphere's radius")
+    return _centred(maths.length(POINT) - r, maths.vec3(r))
+
+
+def box(size: Value = 1.0, rounding: Scalar = 0.0) -> Field:
+    """`rounding` is the radius of its edges, and leaves its size as it is."""
+    return _cuboid(POINT, size, rounding, "box's")
+
+
+def cylinder(radius: Scalar = 0.5, height: Scalar | None = None) -> Field:
+    """Along y. Without a height it is endless."""
+    r = _length(radius, "cylinder's radius")
+    beside = maths.length(POINT.xz) - r
+    if height is None:
+        return _centred(beside, maths.vec3(r, ENDLESS, r))
+    half = _length(height, "cylinder's height") / 2
+    return _centred(
+        corner_distance(maths.vec2(beside, abs(POINT.y) - half)), maths.vec3(r, half, r)
+    )
+
+
+def cone(radius: Scalar = 0.5, height: Scalar = 1.0) -> Field:
+    """With its tip towards +y."""
+    r, half = _length(radius, "cone's radius"), _length(height, "cone's height") / 2
+    return polygon([(-r, -half), (r, -half), (0, half)]).revolved()
+
+
+def torus(radius: Scalar = 0.4, tube: Scalar = 0.1) -> Field:
+    """A ring round y: the radius of its centre line, and that of its tube."""
+    return circle(_length(tube, "torus's tube")).revolved(_length(radius, "torus's radius"))
+
+
+def ellipsoid(size: Vector) -> Field:
+    return sphere(0.5).scaled(size)
+
+
+def octahedron(size: Scalar = 1.0) -> Field:
+    half = _length(size, "octahedron's size") / 2
+    return _centred((maths.dot(abs(POINT), (1, 1, 1)) - half) / math.sqrt(3), maths.vec3(half))
+
+
+# In 2D.
+
+
+def circle(radius: Scalar = 0.5) -> Field:
+    r = _length(radius, "circle's radius")
+    return _centred(maths.length(_FLAT) - r, maths.vec2(r))
+
+
+def rectangle(size: Value = 1.0, rounding: Scalar = 0.0) -> Field:
+    return _cuboid(_FLAT, size, rounding, "rectangle's")
+
+
+def polygon(corners: Sequence[Vector]) -> Field:
+    """Any outline, convex or not, from its corners in order."""
+    points = [lift(_PAIR(corner, "A polygon's corner")) for corner in corners]
+    if len(points) < 3:
+        raise SceneError(f"A polygon needs three or more corners, got {len(points)}.")
+    nearest, side = lift(ENDLESS), lift(1)
+    for a, b in zip(points, [*points[1:], points[0]], strict=True):
+        nearest = maths.min(nearest, _to_segment(_FLAT, a, b))
+        # A point is inside if a line from it to the right crosses an odd number of edges.
+        edge, offset = b - a, _FLAT - a
+        is_left = (edge.x * offset.y - edge.y * offset.x) * edge.y > 0
+        side = maths.where(((a.y <= _FLAT.y) != (b.y <= _FLAT.y)) & is_left, -side, side)
+    return within(side * nearest, maths.min(*points), maths.max(*points))
+
+
+def star(points: int = 5, radius: Scalar = 0.5, inner: Scalar | None = None) -> Field:
+    """With a tip straight up. `inner` is the radius of the notches between the tips."""
+    half = math.pi / checks.whole(2, 1000)(points, "star's number of points")
+    r = _length(radius, "star's radius")
+    notch = r * 0.4 if inner is None else _length(inner, "star's inner radius")
+    # Fold the plane into half of one point, where there is only one edge.
+    angle = abs((maths.atan2(_FLAT.x, _FLAT.y) + half) % (2 * half) - half)
+    folded = maths.length(_FLAT) * maths.vec2(maths.sin(angle), maths.cos(angle))
+    a, b = maths.vec2(0, r), notch * (math.sin(half), math.cos(half))
+    side = maths.sign((b - a).x * (folded - a).y - (b - a).y * folded.x)
+    return _centred(side * _to_segment(folded, a, b), maths.vec2(maths.max(r, notch)))
+
+
+def regular_polygon(sides: int, radius: Scalar = 0.5) -> Field:
+    """With a corner straight up, `radius` from its centre."""
+    checks.whole(3, 1000)(sides, "regular_polygon's number of sides")
+    r = _length(radius, "regular_polygon's radius")
+    return star(sides, r, r * math.cos(math.pi / sides))
+
+
+# In either, by the size of the vectors given.
+
+
+def _to_segment(point: Expr, a: Expr, b: Expr) -> Expr:
+    offset, span = point - a, b - a
+    share = maths.clamp(maths.dot(offset, span) / maths.max(maths.dot(span, span), 1e-30))
+    return maths.length(offset - share * span)
+
+
+def capsule(start: Vector, end: Vector, radius: Scalar = 0.1) -> Field:
+    """All that is within `radius` of the line between two points."""
+    a, b = lift(_POINT(start, "capsule's start")), lift(_POINT(end, "capsule's end"))
+    r = _length(radius, "capsule's radius")
+    return within(_to_segment(POINT[: a.size], a, b) - r, maths.min(a, b) - r, maths.max(a, b) + r)
+
+
+def plane(normal: Vector = (0.0, 1.0, 0.0)) -> Field:
+    """All that is behind a plane, or in 2D a line, through the origin."""
+    facing = maths.normalize(_POINT(normal, "plane's normal"))
+    if facing.is_constant and not facing.data.any():
+        raise SceneError("plane's normal cannot be zero, which points nowhere.")
+    low, high = (maths.where(facing == side, 0, side * ENDLESS) for side in (-1, 1))
+    return within(maths.dot(POINT[: facing.size], facing), low, high)
+
+
+def field(
+    function: Callable[[Expr], Scalar],
+    bounds: tuple[Vector, Vector] | None = None,
+    *,
+    dimensions: int = 3,
+) -> Field:
+    """The shape inside which your function of the point is negative.
+
+    It need not be a true distance: its steepness is measured. It is cut off at `bounds`, a low and
+    a high corner. Without those it is endless.
+    """
+    checks.instance(Callable, "a function of a point")(function, "What a field is made from")  # type: ignore[arg-type]
+    high = lift([ENDLESS] * checks.whole(2, 3)(dimensions, "dimensions"))
+    low = -high
+    if bounds is not None:
+        if not hasattr(bounds, "__len__") or len(bounds) != 2:
+            raise SceneError(
+                f"bounds must be (low corner, high corner), got {checks.shown(bounds)}."
+            )
+        low, high = (lift(_POINT(corner, "A corner of the bounds")) for corner in bounds)
+        if (extents := high - low).is_constant and extents.data.min() <= 0:
+            raise SceneError(
+                f"Each low bound must be below its high one, got {checks.shown(bounds)}."
+            )
+    point = POINT[: low.size]
+    distance = lift(
+        checks.Numbers("one number")(function(point), "What a field's function returns")
+    )
+    if bounds is not None:
+        distance = maths.max(distance, corner_distance(maths.max(low - point, point - high)))
+    return within(distance, low, high, is_true=False)

@@ -1,0 +1,89 @@
+"""What cannot be read off a user's function is measured, by trying it at many points."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from enfilade.arrays import Array, length
+from enfilade.maths.expression import Expr
+from enfilade.maths.tape import evaluate, record
+from enfilade.scene import motion
+from enfilade.sdf.parts import ENDLESS, Part
+
+_WINDOW = 3.0  # how far an endless field is looked into, in metres
+
+
+def box_at(part: Part, values: dict[str, Any]) -> Array:
+    return np.array([evaluate(corner, values) for corner in (part.low, part.high)])
+
+
+def is_endless(box: Array) -> Array:
+    """For each of a box's six sides."""
+    return np.abs(box) > ENDLESS / 100
+
+
+def finite_view(box: Array) -> Array:
+    """The box, with a stretch near its finite sides standing for each endless one."""
+    endless = is_endless(box)
+    extents = np.ptp(box, axis=0)[~endless.any(axis=0)]
+    reach = max(_WINDOW, extents.max(initial=0))
+    return np.where(endless, np.where(endless[::-1], 0, box[::-1]) + [[-reach], [reach]], box)
+
+
+def _trials(
+    part: Part, count: int, *others: Expr, swell: float = 1
+) -> Iterator[tuple[Any, Array, Array]]:
+    """Values of the inputs, with the part's box and random points in it."""
+    random = np.random.default_rng(0)
+    for values in motion.moments_for(part.distance, part.low, part.high, *others):
+        box = finite_view(np.nan_to_num(box_at(part, values)))
+        yield (
+            values,
+            box,
+            box.mean(axis=0) + np.ptp(box, axis=0) * swell * random.uniform(-0.5, 0.5, (count, 3)),
+        )
+
+
+def largest(part: Part, amount: Expr) -> float:
+    """A generous bound on the size of a function of the point, in and round the part's box."""
+    tape = record([amount])
+    sizes = [
+        np.nan_to_num(length(tape.run(values | {"@p": points})[0]), posinf=0).max()
+        for values, _, points in _trials(part, 2000, amount, swell=1.5)
+    ]
+    return 1.3 * float(max(sizes))
+
+
+def is_symmetric(part: Part, axis: int) -> bool:
+    """Whether the part is its own mirror image across the middle of its box."""
+    for values, box, points in _trials(part, 64, swell=2):
+        mirrored = points.copy()
+        mirrored[:, axis] = box[:, axis].sum() - points[:, axis]
+        here, there = (part.tape.run(values | {"@p": p})[0] for p in (points, mirrored))
+        if not np.allclose(here, there, atol=1e-7 * np.ptp(box)):
+            return False
+    return True
+
+
+def steepness(part: Part, count: int = 3000) -> float:
+    """How fast the distance changes near the surface: 1 for a true one.
+
+    A ray may step by the distance divided by this, and not pass through the surface.
+    """
+    if part.is_true:
+        return 1.0
+    found = []
+    for values, box, points in _trials(part, count):
+        step = float(length(np.ptp(box, axis=0))) / 500 or 1.0
+        around = points + step * np.vstack([np.zeros(3), np.eye(3)])[:, None]
+        here, *beside = np.broadcast_to(
+            part.tape.run(values | {"@p": around})[0][..., 0], (4, count)
+        )
+        with np.errstate(all="ignore"):
+            slopes = length(np.transpose(beside) - here[:, None]) / step
+            usable = np.isfinite(slopes) & (slopes > 0)
+            nearest = np.argsort(np.abs(here[usable]) / slopes[usable])[: count // 5]
+        if len(nearest):
+            found.append(np.percentile(slopes[usable][nearest], 98))
+    return 1.1 * float(max(found, default=1))

@@ -1,0 +1,93 @@
+"""A window into another world, which is marched afresh for every pixel of the pane."""
+
+from collections.abc import Callable
+from typing import Any
+
+from enfilade import maths
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, Scalar, Vector, lift, with_inputs
+from enfilade.scene import checks
+from enfilade.scene.color import Color
+from enfilade.scene.color import color as _color
+from enfilade.scene.materials import SURFACE, Diffuse, SurfacePoint, Unlit
+from enfilade.sdf import probing
+from enfilade.sdf.fields import Field
+from enfilade.sdf.paint import mixed_parameters
+
+_SHARPNESS = 0.0012  # a ray has arrived when it is this close, as a share of how far it has come
+
+
+def vista(
+    field: Field,
+    color: Color | Callable[[SurfacePoint], Color] = 0.8,
+    *,
+    position: Vector = (0.0, 0.0, 0.0),
+    rotation: Vector = (0.0, 0.0, 0.0),
+    scale: Scalar = 1.0,
+    fog: Color = (0.75, 0.8, 0.88),
+    visibility: Scalar = 30.0,
+    sun: Vector = (0.5, -0.8, -0.4),
+    steps: int = 96,
+) -> Unlit:
+    """A material through which one sees a field, with true parallax, as through a window.
+
+    The field is placed behind the pane by `position`, `rotation` and `scale`, in the scene's space.
+    `color` is for the parts that are not painted. Its function sees the point in the field's own
+    space. The world has its own daylight, from `sun`, and fades into `fog` at `visibility` metres.
+    """
+    checks.instance(Field, "a field")(field, "What a vista shows").check_placeable()
+    part, size = field.whole, lift(checks.length(scale, "The vista's scale"))
+    slope, far = probing.steepness(part), checks.length(visibility, "visibility") / size
+    turn = matrices.placement(degrees=checks.angles(rotation, "The vista's rotation"))
+    axes = [matrices.move_vector(turn, axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]
+
+    def inward(vector: Expr) -> Expr:
+        return maths.vec3(*(maths.dot(vector, axis) for axis in axes))
+
+    def distance(point: Expr) -> Expr:
+        return with_inputs(part.distance, {"@p": point}) / slope
+
+    # Sphere tracing (John Hart, 1996): nothing is nearer than the distance, so step that far.
+    start = inward(SURFACE.position - checks.point(position, "The vista's position")) / size
+    way = inward(-SURFACE.view)
+
+    def advance(travelled: Expr, _: Expr) -> tuple[Expr, Expr]:
+        gap = distance(start + travelled * way)
+        return travelled + maths.max(gap, 0), gap
+
+    def has_arrived(travelled: Expr, gap: Expr) -> Expr:
+        return (gap < _SHARPNESS * (travelled + 0.5)) | (travelled > far)
+
+    travelled, _ = maths.loop(
+        advance, (0.0, 1e9), checks.whole(1, 10_000)(steps, "steps"), has_arrived
+    )
+    point = start + travelled * way
+    normal = _normal(distance, point, _SHARPNESS * (travelled + 0.5))
+    # Where the pane cuts through something solid, show the cut.
+    normal = maths.where(travelled > 0, normal, inward(SURFACE.normal))
+
+    seen = {"s.position": point, "s.local": point, "s.normal": normal, "s.view": -way}
+    paint = with_inputs(
+        mixed_parameters(part.paint, Diffuse(color))[1]["color"], seen | {"@p": point}
+    )
+    to_sun = -maths.normalize(inward(lift(checks.direction(sun, "The vista's sun"))))
+    # A crevice is where a short step off the surface does not get that far from everything.
+    openness = maths.where(
+        travelled > 0, maths.clamp(0.25 + distance(point + 0.08 * normal) * slope / 0.1), 1
+    )
+    haze = maths.vec3(_color(fog, "The vista's fog"))
+    sky = maths.mix(haze, 1, 0.5) * (0.42 + 0.2 * maths.dot(normal, inward(lift((0, 1, 0)))))
+    sunlight = 0.75 * maths.max(maths.dot(normal, to_sun), 0)
+    glint = 0.35 * maths.max(maths.dot(maths.reflect(way, normal), to_sun), 0) ** 32
+    lit = (paint * (sky + sunlight) + glint) * openness
+    return Unlit(maths.mix(lit, haze, 1 - (1 - maths.clamp(travelled / far) ** 1.5) ** 2))
+
+
+def _normal(distance: Callable[[Expr], Expr], point: Expr, step: Expr) -> Expr:
+    """The way in which the distance grows, from its values at the corners of a tetrahedron."""
+
+    def add_corner(total: Expr, n: Expr) -> tuple[Any, ...]:
+        corner = maths.where((n == (0, 1, 2)) | (n == 3), 1, -1)
+        return total + corner * distance(point + step * corner), n + 1
+
+    return maths.normalize(maths.loop(add_corner, (maths.vec3(0), 0.0), 4)[0])

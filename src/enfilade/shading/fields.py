@@ -1,0 +1,92 @@
+"""Fields as shader code. Parts of one structure share a function, as materials do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from enfilade.arrays import length
+from enfilade.errors import SceneError
+from enfilade.gpu.shaders import constants, generated, wgsl
+from enfilade.maths.families import find_families
+from enfilade.maths.loops import MOST_TURNS
+from enfilade.scene.stage import Stage
+from enfilade.sdf import probing
+from enfilade.sdf.parts import Part
+from enfilade.shading.inputs import Inputs
+
+MOST_STEPS, FEWEST_STEPS = 320, 128  # of a ray's march through one part
+LONGEST_FORMULA = 20_000  # operations; compiling that many takes about a minute
+
+
+class Fields:
+    """`places` has the family and the first row of each part. That row is `Field` in march.wgsl."""
+
+    def __init__(self, stage: Stage) -> None:
+        parts = list({item.part: None for item in stage.items if item.part})
+        self.families = find_families([[part.distance] for part in parts])
+        self.places: dict[Part, tuple[int, int]] = {}
+        rows, row = [np.zeros((1, 4))], 1
+        for index, family in enumerate(self.families):
+            if (operations := len(family.tape.steps)) > LONGEST_FORMULA:
+                raise SceneError(
+                    f"A field is one formula of {operations:,} operations, and can have "
+                    f"{LONGEST_FORMULA:,}. Only a sharp, opaque union is drawn part by part."
+                )
+            for member, own in zip(family.members, family.rows, strict=True):
+                part = parts[member]
+                size = float(
+                    length(np.ptp(probing.finite_view(probing.box_at(part, stage.start)), axis=0))
+                )
+                slope = probing.steepness(part, max(3000 // len(parts), 200))
+                self.places[part] = index, row
+                rows.append(
+                    np.append(
+                        (index, 1 / slope, 1e30 if part.is_true else size / 24, size), own
+                    ).reshape(-1, 4)
+                )
+                row += len(rows[-1])
+        self.rows = np.concatenate(rows).astype(np.float32)
+
+    def turns(self, families: Sequence[int]) -> int:
+        """The most turns of loops that marching one of these and finding its normal can take."""
+        each = 1 + max((self.families[index].tape.turns for index in families), default=0)
+        return each * (self._steps(each) + 7) if families else 0
+
+    @staticmethod
+    def _steps(turns_each: int) -> int:
+        steps = min((MOST_TURNS - 5000) // turns_each - 7, MOST_STEPS)
+        if steps < FEWEST_STEPS:
+            allowed = (MOST_TURNS - 5000) // (FEWEST_STEPS + 7) - 2
+            raise SceneError(
+                f"A field's loops go round {turns_each - 2:,} times at each of a ray's steps, "
+                f"and a shader may loop only {MOST_TURNS:,} times in all. "
+                f"Use {allowed} iterations or fewer."
+            )
+        return steps
+
+    def wgsl(self, families: Sequence[int], inputs: Inputs) -> str:
+        """`march` and `settle` for some families."""
+        names = inputs.wgsl_names() | {"@p": "point"}
+        distance = [
+            "fn field_distance(family: u32, row: u32, point: vec3f) -> f32 {",
+            "var distance = 1.0;",
+        ]
+        # Each family gets a march of its own, so that no step has to choose between formulas.
+        march = ["fn march(field: Field, probe: Probe) -> f32 {", "var distance = NOWHERE;"]
+        for index in families:
+            statements, (result,) = self.families[index].tape.wgsl(
+                names, "fetch(field_rows, row + 1u + {}u)".format
+            )
+            opening = "if {} == " + f"{index}u " + "{{" if len(families) > 1 else "{{"
+            distance += [opening.format("family"), *statements, f"distance = {result};", "}"]
+            march += [
+                opening.format("field.family"),
+                f"distance = march_as({index}u, field, probe);",
+                "}",
+            ]
+        each = 1 + max((self.families[index].tape.turns for index in families), default=0)
+        return (
+            wgsl("shading/march")
+            + generated(*distance, "return distance;", "}", *march, "return distance;", "}")
+            + constants(MARCH_STEPS=self._steps(each))
+        )

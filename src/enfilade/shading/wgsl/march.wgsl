@@ -1,0 +1,107 @@
+// Finding where a ray meets a field: sphere tracing (John Hart, 1996). Nothing is nearer than the
+// field's distance, so the ray can safely step that far. All of this is in the object's own space.
+
+@group(0) @binding(30) var field_rows: texture_2d<u32>;
+
+const NOWHERE = 3e38;
+const HALVINGS = 12u;  // steps that are kept back for homing in on a crossing
+
+struct Field {
+    row: u32,
+    family: u32,
+    caution: f32,  // 1 over the steepness of a function that is not a true distance
+    longest: f32,  // step that such a function is trusted with
+    size: f32,
+}
+
+fn load_field(row: u32) -> Field {
+    let about = fetch(field_rows, row);
+    return Field(row, u32(about.x), about.y, about.z, about.w);
+}
+
+// A ray. Its direction need not be a unit vector; lengths along it are in units of that vector.
+struct Probe {
+    origin: vec3f,
+    direction: vec3f,
+    span: vec2f,   // where to begin and end
+    width: vec2f,  // at its origin, and how fast that grows
+}
+
+// Where a ray is inside the box from −1 to 1.
+fn span_in_box(origin: vec3f, direction: vec3f) -> vec2f {
+    let inverse = 1.0 / select(vec3f(1e-25), direction, abs(direction) > vec3f(1e-25));
+    let a = (-1.0 - origin) * inverse;
+    let b = (1.0 - origin) * inverse;
+    return vec2f(largest(min(a, b)), -largest(-max(a, b)));
+}
+
+// How near is near enough for a ray of some width. Finer detail would only be noise.
+fn tolerance(field: Field, width: f32) -> f32 {
+    return max(0.1 * width, 2e-5 * field.size);
+}
+
+fn march_as(family: u32, field: Field, probe: Probe) -> f32 {
+    let speed = length(probe.direction);
+    var t = probe.span.x;
+    var side = 0.0;                  // 1 if the ray began outside, and −1 if inside
+    var crossing = vec2f(t, NOWHERE);  // the last point before the surface, and the first beyond it
+    var last_gap = 0.0;
+    var found = NOWHERE;
+    let steps = select(0u, MARCH_STEPS, probe.span.x < probe.span.y);
+    for (var step = 0u; step < steps; step++) {
+        let distance = field_distance(family, field.row, probe.origin + t * probe.direction) * field.caution / speed;
+        side = select(side, select(1.0, -1.0, distance < 0.0), step == 0u);
+        let gap = side * distance;
+        let near = tolerance(field, (probe.width.x + probe.width.y * t) * speed) / speed;
+        crossing = select(vec2f(t, crossing.y), vec2f(crossing.x, t), gap < 0.0);
+        let has_crossed = crossing.y < NOWHERE;
+
+        // A ray that is near the surface but drawing away has just left it, and is no hit.
+        let has_arrived = (abs(gap) < near && gap < last_gap) || crossing.y - crossing.x < near;
+        found = select(NOWHERE, t, has_arrived || has_crossed);
+        if has_arrived || (t >= probe.span.y && !has_crossed) {
+            break;
+        }
+        last_gap = gap;
+
+        // A ray that skims a surface would creep for ever. As steps run out it is hurried on, and
+        // if it then lands beyond the surface, it goes back by halves.
+        let spent = min(f32(step) / f32(MARCH_STEPS - HALVINGS), 1.0);
+        let hurry = spent * spent * spent * spent * spent * spent;
+        let shortest = max(near, hurry * (probe.span.y - t) / max(f32(MARCH_STEPS - HALVINGS) - f32(step), 1.0));
+        let stride = max(min(gap, field.longest / speed), shortest);
+        t = select(min(t + stride, probe.span.y), 0.5 * (crossing.x + crossing.y), has_crossed);
+    }
+    return found;
+}
+
+struct Settled {
+    point: vec3f,
+    normal: vec3f,
+}
+
+// The normal is the way in which the distance grows, found from its values at the corners of a
+// tetrahedron. One step of Newton's method then takes the point the rest of the way.
+fn settle(field: Field, near: vec3f, width: f32) -> Settled {
+    let slack = tolerance(field, width);
+    let step = max(slack, 1e-4 * max(field.size, largest(abs(near))));
+    var sums = vec4f(0.0);
+    for (var n = 0u; n < 4u; n++) {
+        let corner = select(vec3f(-1.0), vec3f(1.0), (vec3u(n) == vec3u(0u, 1u, 2u)) | vec3<bool>(n == 3u));
+        sums += vec4f(corner / step, 1.0) * field_distance(field.family, field.row, near + step * corner);
+    }
+    let normal = unit(select(sums.xyz, vec3f(0.0, 1.0, 0.0), all(sums.xyz == vec3f(0.0))));
+    let height = clamp(sums.w / max(length(sums.xyz), 1e-20), -2.0 * slack, 2.0 * slack);
+    return Settled(near - height * normal, normal);
+}
+
+// A field has no uvs of its own, so a texture is cast on it along the axis that it faces most.
+fn uv_axes(normal: vec3f) -> mat2x3f {
+    let size = abs(normal);
+    let is_level = size.y > max(size.x, size.z);
+    let facing = select(vec3f(sign(normal.z), 0.0, 0.0), vec3f(0.0, 0.0, -sign(normal.x)), size.x > size.z);
+    return mat2x3f(
+        select(facing, vec3f(1.0, 0.0, 0.0), is_level),
+        select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, -sign(normal.y)), is_level),
+    );
+}
