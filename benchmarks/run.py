@@ -8,11 +8,12 @@ from pathlib import Path
 
 import bunny
 import cubes
+import fields
 import million
 
 import enfilade as ef
 
-NAMES = ("million", "bunny", "cubes")
+NAMES = ("million", "bunny", "fields", "cubes")
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
@@ -22,13 +23,20 @@ def main() -> None:
     parser.add_argument("--bunny", type=Path, default=BUNNY, help="the Stanford bunny's OBJ file")
     arguments = parser.parse_args()
     chosen = arguments.only or NAMES
-    if "bunny" in chosen and not (shutil.which("povray") and arguments.bunny.is_file()):
-        parser.error("the bunny needs POV-Ray (apt install povray) and --bunny FILE")
+    if {"bunny", "fields"} & set(chosen) and not shutil.which("povray"):
+        parser.error("the bunny and the fields need POV-Ray (apt install povray)")
+    if "bunny" in chosen and not arguments.bunny.is_file():
+        parser.error("the bunny needs --bunny FILE")
 
     if "million" in chosen:  # first, since a child's peak memory starts from its parent's
         print(million.report(), flush=True)
     print(f"On {ef.chosen_adapter()}, {os.cpu_count()} {platform.machine()} cores:", flush=True)
-    for name, results in (("bunny", bunny.results(arguments.bunny)), ("cubes", cubes.results())):
+    suites = {
+        "bunny": bunny.results(arguments.bunny),
+        "fields": fields.results(),
+        "cubes": cubes.results(),
+    }
+    for name, results in suites.items():
         for result in results if name in chosen else ():
             print(result, flush=True)
 

@@ -21,7 +21,7 @@ def test_a_snippet_runs_and_makes_a_file(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for function in (ef.render, ef.frames):
         monkeypatch.setattr(function, "__defaults__", ((64, 36),))  # small, to be quick
-    exec(code, {})
+    exec(code, {"__name__": "__main__"})
     assert any(tmp_path.iterdir())
 
 

@@ -142,3 +142,13 @@ def test_a_program_is_plain_data():
     assert not any(
         kind.__module__.startswith(("wgpu", "enfilade.scene.materials")) for kind in found
     )
+
+
+def test_a_closed_room_lets_in_neither_the_sun_nor_the_sky():
+    things = (
+        ef.Object(ef.Box((6, 3, 8))),
+        ef.Object(ef.Sphere(), ef.Pbr(1, 1, 0.5), position=(0, 0, -2)),
+    )
+    camera = ef.Camera((0.5, 0, 3), (0, 0.2, 0), 70)
+    scene = ef.Scene(things, ef.SunLight((-1, -1, 0.3)), camera=camera, background=1, ambient=0)
+    assert light_of(scene, 128, renderer="live", samples=None).mean() < 1e-4

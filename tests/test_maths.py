@@ -1,3 +1,4 @@
+import cmath
 import math
 import pickle
 
@@ -103,7 +104,8 @@ def test_a_very_long_expression_evaluates_and_pickles():
         (lambda: v.w, "has no .w"),
         (lambda: maths.vec3(1, 2), "1 or 3 components"),
         (lambda: maths.sqrt(-1), "no finite value"),
-        (lambda: t + "1", "Expected a number"),
+        (lambda: t + None, "Expected a number"),
+        (lambda: np.sin(t), "maths.sin"),
         (lambda: ef.Slider("a", 5, min=0, max=1), "min <= value <= max"),
         (lambda: ef.Slider("time", 0, min=0, max=1), "taken"),
     ],
@@ -111,3 +113,41 @@ def test_a_very_long_expression_evaluates_and_pickles():
 def test_a_mistake_says_what_to_do(mistake, advice):
     with pytest.raises(ef.SceneError, match=advice):
         mistake()
+
+
+def test_complex_arithmetic_agrees_with_python():
+    z, w = maths.complex(t, -0.4), complex(T, -0.4)
+    for ours, theirs in [
+        (z * z + 1j * t - 2, w * w + 1j * T - 2),
+        (t / (z**3 - 1), T / (w**3 - 1)),
+        (2**z + z**-2 + z**1.5j, 2**w + w**-2 + w**1.5j),
+        (maths.sin(z) * maths.exp(z) / maths.tan(z), cmath.cos(w) * cmath.exp(w)),
+        (maths.sqrt(-z) + maths.log(z.conjugate()), cmath.sqrt(-w) + cmath.log(w.conjugate())),
+        (maths.where(abs(z) > 1, z, z.angle), cmath.phase(w)),
+    ]:
+        assert complex(*evaluate(ours.xy, {"time": T})) == approx(theirs)
+
+
+def test_a_loop_stops_early_and_loops_nest():
+    def plain(c):
+        z = steps = 0
+        while steps < 50 and abs(z) <= 2:
+            z, steps = z * z + c, steps + 1
+        return steps
+
+    def escape(c):
+        return maths.loop(lambda z, n: (z * z + c, n + 1), (0j, 0), 50, lambda z, n: abs(z) > 2)[1]
+
+    total, _ = maths.loop(lambda sum, k: (sum + escape(k / 10 + 0.5j * t), k + 1), (0, 0), 8)
+    expected = sum(plain(k / 10 + 0.5j * T) for k in range(8))
+    assert evaluate(total, {"time": T}) == expected
+    assert on_gpu(Table.of([maths.vec4(total)]), T)[0, 0] == expected
+    assert 50 < expected < 400
+
+
+def test_noise_is_smooth_and_random_is_even():
+    along = {"time": np.linspace(-300, 300, 60_001)[:, None] + 0.005}
+    noise, random = (evaluate(f((t, 0.3 * t)), along) for f in (maths.noise, maths.random))
+    assert np.abs(np.diff(noise, axis=0)).max() < 0.03
+    assert (noise.mean(), noise.std()) == approx((0, 0.22), abs=0.05)
+    assert np.histogram(random, 4, (0, 1))[0] / len(random) == approx(0.25, abs=0.06)

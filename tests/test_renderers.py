@@ -270,3 +270,55 @@ def test_a_position_that_is_not_finite_is_an_error(renderer):
     scene = ef.Scene(ef.Object(ef.Box(), position=(1 / ef.time, 0, 0)))
     with pytest.raises(ef.SceneError, match="At time 0 a position, size or light is not finite"):
         light_of(scene, renderer=renderer)
+
+
+def test_a_smaller_flat_thing_shows_on_top_of_what_it_lies_on(renderer):
+    def flat(size, color):
+        return ef.Object(ef.Rectangle(size), ef.Diffuse(color), rotation=(-90, 0, 0))
+
+    things = [flat(1, (1, 0, 0)), flat(4, (0, 1, 0)), ef.Object(ef.Plane(), ef.Diffuse((0, 0, 1)))]
+    room = ef.Group(things, ef.SunLight(), rotation=(7, 20, 4))
+    light = light_of(
+        ef.Scene(room, camera=ef.Camera((1, 2, 3), (0, 0, 0), 5)), 48, renderer=renderer
+    )
+    assert light == approx(np.broadcast_to((1, 0, 0), light.shape), abs=0.01)
+
+
+def test_a_background_alone_lights_the_scene(renderer):
+    scene = ef.Scene(FLOOR, camera=from_above(), background=(0.2, 0.4, 0.8))
+    assert middle(scene, renderer=renderer) == approx((0.2, 0.4, 0.8), abs=HALF_FLOAT)
+
+
+def test_an_endless_plane_shades_all_that_is_behind_it(renderer):
+    water = ef.Object(ef.Plane(), ef.Diffuse(opacity=0.75), position=(0, 1, 0))
+    scene = ef.Scene(
+        FLOOR,
+        water,
+        ef.Object(ef.Box(0.1), position=(0, 2, 9)),
+        ef.SunLight(),
+        camera=from_above(50),
+    )
+    assert light_of(scene, renderer=renderer) == approx(0.25, abs=HALF_FLOAT)
+
+
+def test_shadows_follow_two_sliders_at_once_and_outlast_a_falling_ball(renderer):
+    out, turn = ef.Slider("out", 0, min=0, max=9), ef.Slider("turn", 0, min=0, max=360)
+    arm = ef.Group(
+        ef.Object(ef.Box(), position=(out, 2, 0)), rotation=(0, turn, 0), position=(8, 0, 0)
+    )
+    falling = ef.Object(ef.Sphere(), position=(5, 2 - 4.9 * ef.time**2, 0))
+    scene = ef.Scene(FLOOR, arm, falling, ef.SunLight(), camera=from_above(3, 1))
+    light = light_of(scene, renderer=renderer, time=0.3, values={"out": 8, "turn": 180})
+    assert light[4, [0, 4], 0] == approx((1, 0), abs=0.01)
+
+
+def test_a_long_glowing_tube_lights_the_floor_all_along_it(renderer):
+    tube = ef.Object(
+        ef.Cylinder(0.03, 8), ef.Emissive(1, 10), position=(0, 0.5, 0), rotation=(0, 0, 90)
+    )
+    light = light_of(
+        ef.Scene(FLOOR, tube, camera=from_above(0.01, 0.1)), 3, renderer=renderer, samples=64
+    )
+    beside = ef.Scene(FLOOR, ef.Group(tube, position=(2, 0, 0)), camera=from_above(0.01, 0.1))
+    assert light.mean() == approx(10 * 0.03 / 0.5, rel=0.15)
+    assert light_of(beside, 3, renderer=renderer, samples=64).mean() == approx(0.6, rel=0.3)

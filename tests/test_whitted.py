@@ -212,3 +212,18 @@ def test_default_sampling_is_near_the_converged_picture_for_far_fewer_rays():
     default, converged = (ef.render(scene, (160, 90), samples=n) for n in (None, 128))
     assert ef.compare(default, converged).error < 0.3
     assert default.stats.rays["camera"] < 12 * 160 * 90
+
+
+def test_glass_that_stands_on_the_floor_is_not_speckled(traversal):
+    def picture(lift):
+        block = ef.Object(ef.Box(), ef.Glass(), position=(0, 0.5 + lift, 0))
+        scene = ef.Scene(
+            ef.Object(ef.Plane()),
+            block,
+            ef.SunLight(),
+            camera=ef.Camera((0, 3, 2), (0, 0.4, 0)),
+            background=0.2,
+        )
+        return ef.render(scene, (64, 64), samples=1)
+
+    assert ef.compare(picture(0), picture(1e-3)).error < 0.1

@@ -79,12 +79,12 @@ def test_a_click_captures_the_mouse_and_escape_frees_it(window):
 
 def test_sliders_help_screenshots_and_resizing(window, tmp_path):
     window.do(
-        "mousemove", 300, 45, "mousedown", 1, "mousemove", 475, 45, "sleep", 0.3, "mouseup", 1
+        "mousemove", 330, 32, "mousedown", 1, "mousemove", 478, 32, "sleep", 0.3, "mouseup", 1
     )
     until(lambda: ball(window, MAGENTA)[2] > 1000, "the slider's effect")
 
     window.do("key", "h")
-    until(lambda: window.pixels()[70:250, 14:20].mean() < 100, "the help")
+    until(lambda: window.pixels()[50:190, 10:15].mean() < 100, "the help")
     window.do("key", "p")
     window.wait_for_text("Saved")
     (shot,) = tmp_path.glob("enfilade-*.png")

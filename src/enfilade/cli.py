@@ -6,7 +6,7 @@ import sys
 import time
 import warnings
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -29,7 +29,10 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Set a slider; may be repeated."),
 ]
-Up = Annotated[str, typer.Option(metavar="auto|y|z", help="A model file's upward axis.")]
+Up = Annotated[
+    Literal["auto", "y", "z"],
+    typer.Option(case_sensitive=False, help="A model file's upward axis."),
+]
 
 
 @app.command()
@@ -44,7 +47,7 @@ def walk(
 ) -> None:
     """Open a window on a scene. It reloads when the scene's file is saved."""
     found = _find(scene)
-    options: dict[str, Any] = {"orbit": orbit, "values": _values(settings), "up": up.lower()}
+    options: dict[str, Any] = {"orbit": orbit, "values": _values(settings), "up": up}
     title = None if isinstance(found, Path) else scene
     ef.walk(found, _size(size) if size else None, title=title, **options)
 
@@ -76,7 +79,7 @@ def render(
     found, pixels, values = _find(scene), _size(size), _values(settings)
     output = output or _unused(Path(scene).stem)
     ef.Picture.check_path(output)
-    subject = ef.open_scene(found, up.lower()) if isinstance(found, Path) else found
+    subject = ef.open_scene(found, up) if isinstance(found, Path) else found
     loaded = time.perf_counter()
     picture = ef.render(
         subject,

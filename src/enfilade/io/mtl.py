@@ -99,6 +99,8 @@ class Library:
 
         # A black Kd beside a texture is an exporter's way of saying "use the texture".
         paint, picture = entry.color("kd", 0.8), self._map(entry, "map_kd")
+        if max(paint) > 8:  # written as levels
+            paint = tuple(min(level / 255, 1) for level in paint)
         if "map_kd" in entry.lines and ("kd" not in entry.lines or not any(paint)):
             paint = (1.0 if picture else 0.8,) * 3
         emission = self._map(entry, "map_ke")

@@ -11,7 +11,7 @@ from enfilade.arrays import Array, finite_rows
 from enfilade.io.corners import NONE, Corners
 from enfilade.io.mtl import Library, statements
 from enfilade.io.source import CLAY, PAINTED, Source
-from enfilade.scene.color import linear_from_srgb
+from enfilade.maths.colors import linear_from_srgb
 from enfilade.scene.mesh import MOST_TRIANGLES
 from enfilade.scene.nodes import Group, Object
 from enfilade.scene.polygons import triangulate
@@ -22,8 +22,9 @@ _NEEDS = {
     "vt": "one to three numbers",
     "f": "three or more corners, each written as v, v/vt, v//vn or v/vt/vn",
 }
+_MICROSOFTS_NAN = re.compile(r"1\.#|nan\(")
 _LISTS = ("vertex", "uv", "normal")
-_NO_COLOR = (np.nan,) * 3
+_NOT_GIVEN = (np.nan,) * 3
 
 
 class _Lists:
@@ -71,8 +72,10 @@ def _parse(source: Source) -> _Lists:
                 lists.faces.extend((count, part, line, *so_far))
             elif keyword == "v" and count >= 3:
                 lists.vertices.extend(map(float, words[1:4]))
-                lists.colors.extend(map(float, words[4:7]) if count >= 6 else _NO_COLOR)
+                lists.colors.extend(map(float, words[4:7]) if count >= 6 else _NOT_GIVEN)
                 lists.vertex_lines.append(line)
+            elif keyword == "vn" and _MICROSOFTS_NAN.search(text):
+                lists.normals.extend(_NOT_GIVEN)
             elif keyword == "vn" and count >= 3:
                 lists.normals.extend(map(float, words[1:4]))
             elif keyword == "vt" and count >= 1:

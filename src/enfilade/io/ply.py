@@ -8,7 +8,7 @@ from enfilade.arrays import Array, finite_rows
 from enfilade.io.corners import Corners
 from enfilade.io.ply_tables import Element, read_tables
 from enfilade.io.source import CLAY, PAINTED, Source
-from enfilade.scene.color import linear_from_srgb
+from enfilade.maths.colors import linear_from_srgb
 from enfilade.scene.nodes import Group, Object
 from enfilade.scene.polygons import triangulate
 

@@ -23,6 +23,7 @@ _LIBRARIES = [Path(__file__).parents[1], *map(Path, map(sysconfig.get_path, ("st
 def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene:
     """Run a `.py` file and take its `scene`, or put a model in the `studio` with this axis `up`."""
     path = Path(path).expanduser()
+    checks.one_of("auto", "y", "z")(up, "up")
     if path.suffix.lower() in READERS:
         return studio(load(path), up)
     if not os.path.isfile(path):  # noqa: PTH113 (Path's method raises on a name that is too long)
@@ -37,7 +38,10 @@ def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene:
     except (Exception, SystemExit) as error:
         raise SceneError(_in_the_users_terms(error, path)) from error
     if "scene" not in names:
-        raise SceneError(f"{path} defines no `scene`. End it with: scene = ef.Scene(...)")
+        raise SceneError(
+            f"{path} defines no `scene`. Write `scene = ef.Scene(...)` at its top level, "
+            "outside any `if __name__ == ...`."
+        )
     scene = names["scene"]
     if not isinstance(scene, Scene | Node):
         raise SceneError(f"{path}: `scene` must be an ef.Scene, got {checks.shown(scene)}.")
@@ -48,6 +52,7 @@ def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene:
 def _as_a_script(folder: Path) -> Iterator[None]:
     """Let the file import its neighbours, afresh each time, and find models beside it."""
     modules, writes_no_cache = set(sys.modules), sys.dont_write_bytecode
+    arguments, sys.argv = sys.argv, sys.argv[:1]
     token = scene_folder.set(folder)
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True  # a cache would hide an edit made within the same second
@@ -55,6 +60,7 @@ def _as_a_script(folder: Path) -> Iterator[None]:
         yield
     finally:
         sys.dont_write_bytecode = writes_no_cache
+        sys.argv = arguments
         sys.path.remove(str(folder))
         sys.path_importer_cache.pop(str(folder), None)
         scene_folder.reset(token)

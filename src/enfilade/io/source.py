@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 from enfilade.errors import FileError
 from enfilade.scene.materials import BlinnPhong
-from enfilade.scene.texture import Texture
+from enfilade.scene.texture import Texture, read_image
 
 LARGEST_FILE = 2 << 30
 
@@ -54,9 +54,9 @@ class Source:
         key = (image, *options.items())
         if key not in self._textures:
             try:
-                self._textures[key] = Texture(
-                    image if isinstance(image, bytes) else image.absolute(), **options
-                )
+                # A model's uvs refer to the pixels as they are stored, whatever EXIF says.
+                pixels = read_image(image if isinstance(image, bytes) else image.absolute())
+                self._textures[key] = Texture(pixels, **options)
             except FileError:
                 self._textures[key] = None
                 self.lack(f"texture {name!r} is damaged or not an image")

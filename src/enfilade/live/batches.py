@@ -57,6 +57,7 @@ class Batches:
         fields: Fields,
         reflections: Reflections,
         panels: Container[int],
+        casters: Array,
     ) -> None:
         solids = solids_for(extents)
         self.geometry = geometry = pack_solids(solids)
@@ -71,7 +72,7 @@ class Batches:
         for index in np.argsort(extents.is_endless, kind="stable").tolist():
             use, solid = materials.uses[index], solids[index]
             traits = (
-                extents.stage.items[index].object.shadows,
+                bool(casters[index]),
                 reflections.of_item.get(index),
                 index in reflections.lenses,
                 index if index in panels else None,

@@ -20,9 +20,11 @@ from enfilade.live import views
 from enfilade.live.animation import AnimatedTable
 from enfilade.live.batches import Batch, Batches
 from enfilade.live.extents import Extents, names_in
-from enfilade.live.painter import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT, Painter, lighting_code
+from enfilade.live.lighting import lighting_for
+from enfilade.live.painter import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT, Painter
 from enfilade.live.panels import panels
 from enfilade.live.passes import DRAWN_AND_READ, SMOOTH, ProbePasses, ShadowPasses
+from enfilade.live.planes import plane_shadows
 from enfilade.live.program import HURRIED, Program, Step
 from enfilade.live.reflections import FlatMirror, Probe, Reflections
 from enfilade.live.reshaping import reshaping_steps
@@ -65,16 +67,21 @@ class _Compiler:
         self.is_still = not self.changes & {"time", "visitor"}
 
         casters = np.array([item.object.shadows for item in stage.items], bool)
+        self.planes = list(plane_shadows(self.extents, self.materials))
+        casters[[index for index, *_ in self.planes]] = False
         # A lone glowing object casts no shadow in its own light, and need not widen its map.
         casters[list(self.panels)] &= len(self.lamps) > 1
         self.shadows = Shadows(self.extents, self.lamps, casters)
         self.reflections = Reflections(self.extents, self.materials, self.is_still)
-        self.batches = Batches(self.extents, self.materials, fields, self.reflections, self.panels)
+        self.batches = Batches(
+            self.extents, self.materials, fields, self.reflections, self.panels, casters
+        )
         self.near = self._near()
 
-        lamp_order, lighting = lighting_code(self.lamps, self.shadows)
+        are_partial = any(b.casts_shadows and b.use.finish.is_see_through for b in self.batches.all)
+        lighting = lighting_for(self.lamps, self.shadows, len(self.planes), are_partial)
         self.shadow_passes = ShadowPasses(self.shadows, self.lamps)
-        resources = self._lay_out_table(lamp_order) | self.shadow_passes.bindings
+        resources = self._lay_out_table(lighting.order) | self.shadow_passes.bindings
         resources |= {
             "field_rows": texture_of(fields.rows),
             "outline_sampler": resources["shadow_sampler"],
@@ -89,7 +96,6 @@ class _Compiler:
             fields,
             self.batches,
             lighting,
-            len(self.lamps),
             resources,
             samples,
         )
@@ -113,6 +119,10 @@ class _Compiler:
 
         center, radius = self.extents.ball_around(np.ones(len(self.stage.items), bool))
         far = 64 * self.stage.reach + 2 * (float(length(center - self.stage.eye)) + radius)
+        # The camera's target may be any distance ahead; the size of the scene says more.
+        pace = (
+            0.45 * float(np.clip(self.stage.reach, radius / 30, 4 * radius)) * self.stage.frame.unit
+        )
         anchor, blending = record([self.shadows.anchor]), self.batches.blending
         frame = self.stage.frame
         return Program(
@@ -123,6 +133,7 @@ class _Compiler:
             frame,
             anchor,
             "time" in self.changes,
+            pace,
             self.near,
             far,
         )
@@ -137,11 +148,14 @@ class _Compiler:
         """All that may move: instances, then lamps, then the views of every pass but the last."""
         table = Layout()
         for item in self.stage.items:
-            table.add(item.render_from_mesh, *local_rows(item.local_from_mesh))
+            table.add(item.render_from_mesh, *local_rows(item))
         first_lamp = table.align(views.ROWS_PER_VIEW)
         for index in lamp_order:
             shadow = self.shadows.of_lamp.get(index)
             table.add(*self.lamps[index].rows(shadow.first_layer if shadow else 0))
+        first_plane = table.align(views.ROWS_PER_VIEW)
+        for _, *rows in self.planes:
+            table.add(*rows)
         self.first_map = table.align(views.ROWS_PER_VIEW)
         for shadow in self.shadows.of_lamp.values():
             for layer, view in enumerate(shadow.maps, shadow.first_layer):
@@ -165,6 +179,7 @@ class _Compiler:
                 self.table.buffer, 16 * first_lamp, 16 * ROWS_PER_LAMP * max(len(self.lamps), 1)
             ),
             "maps": views.bound(self.table.buffer, self.first_map, max(self.shadows.layers, 1)),
+            "planes": Slice(self.table.buffer, 16 * first_plane, 32 * max(len(self.planes), 1)),
             "smooth_sampler": SMOOTH,
         }
 
@@ -215,7 +230,8 @@ class _Compiler:
         def draw(batch: Batch, *, blended: bool) -> Draw | None:
             source, shared = batch.surroundings, self.reflections.shared
             # Nothing is reflected in itself, nor in the shared probe, which may be inside it.
-            if seer and (source is seer or (seer is shared and source in self.reflections.probes)):
+            is_hidden = source is seer or (seer is shared and source in self.reflections.probes)
+            if seer and is_hidden and not (isinstance(seer, Probe) and seer.is_in_the_open):
                 return None
             # Probes do not show in probes, nor mirrors in mirrors: they have not all been drawn.
             if source and (isinstance(seer, Probe) or source not in self.reflected):

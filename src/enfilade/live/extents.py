@@ -27,6 +27,13 @@ class Extents:
         ]
         for name, _, low, high in stage.sliders:
             self.moments += [stage.start | {name: low}, stage.start | {name: high}]
+        random = np.random.default_rng(0)
+        for time in motion.SOON * (len(stage.sliders) > 0):
+            together = {
+                name: random.choice([low, high, random.uniform(low, high)])
+                for name, _, low, high in stage.sliders
+            }
+            self.moments.append(stage.start | together | {"time": time})
         items = stage.items
         sampled = motion.sample([item.render_from_mesh for item in items], self.moments)
         poses = to_matrices(
@@ -43,6 +50,15 @@ class Extents:
         reaches = np.einsum("tnij,nj->tni", np.abs(poses[..., :3, :3]), self.mesh_halves)
         self.centers = centers[0]
         self._lows, self._highs = (centers - reaches).min(axis=0), (centers + reaches).max(axis=0)
+        # What falls or flies away for ever is followed only so far.
+        room = 30 * stage.reach
+        self._lows = np.maximum(self._lows, centers[0] - reaches[0] - room)
+        self._highs = np.minimum(self._highs, centers[0] + reaches[0] + room)
+        if len(poses) > 1:  # it may go a little farther between the moments that were tried
+            slack = 0.1 * (self._highs - self._lows - 2 * reaches[0]).clip(0).max(
+                axis=1, keepdims=True
+            )
+            self._lows, self._highs = self._lows - slack, self._highs + slack
 
         is_sphere = np.array([isinstance(item.object.shape, Sphere) for item in items], bool)
         self.is_landscape = is_sphere & (self.halves.max(axis=1) > _GROUND * stage.reach)
@@ -55,6 +71,11 @@ class Extents:
             return self.stage.target, self.stage.reach
         low, high = self._lows[chosen].min(axis=0), self._highs[chosen].max(axis=0)
         return (low + high) / 2, max(float(length(high - low)) / 2, 1e-4 * self.stage.reach)
+
+    def surround_the_eye(self, chosen: Array | bool = True) -> bool:
+        finite, eye = chosen & ~self.is_endless, self.stage.eye
+        low = self._lows[finite].min(axis=0, initial=np.inf)
+        return bool(((low < eye) & (eye < self._highs[finite].max(axis=0, initial=-np.inf))).all())
 
     def center(self, index: int) -> Expr:
         item = self.stage.items[index]

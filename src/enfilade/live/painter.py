@@ -1,8 +1,6 @@
 """Batches as draws: each gets a shader with only what its material and the scene's lamps need."""
 
-from collections.abc import Sequence
 from functools import cache
-from itertools import groupby
 from typing import Any
 
 from enfilade.errors import SceneError
@@ -19,15 +17,14 @@ from enfilade.gpu.descriptors import (
 )
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.live.batches import Batch, Batches
+from enfilade.live.lighting import Lighting
 from enfilade.live.program import HURRIED
-from enfilade.live.shadows import EDGE_CELLS, Shadows
 from enfilade.maths.loops import MOST_TURNS
 from enfilade.scene.stage import Stage
 from enfilade.scene.texture import Lookup
 from enfilade.shading.fields import Fields
 from enfilade.shading.images import mipmaps
 from enfilade.shading.inputs import Inputs, surroundings
-from enfilade.shading.lights import Lamp
 from enfilade.shading.materials import Materials
 
 LIGHT_FORMAT = "rgba16float"
@@ -52,12 +49,11 @@ class Painter:
         materials: Materials,
         fields: Fields,
         batches: Batches,
-        lighting: str,
-        lamp_count: int,
+        lighting: Lighting,
         resources: dict[str, Resource],
         samples: int,
     ) -> None:
-        """`resources` are those that every shader may name, and `lighting` is `lighting_code`."""
+        """`resources` are those that every shader may name."""
         self._inputs, self._materials, self._batches = inputs, materials, batches
         self._lighting, self._resources, self._samples = lighting, resources, samples
         self._fields = fields
@@ -67,7 +63,6 @@ class Painter:
         self._scene_pipeline = cache(self._make_scene_pipeline)
         self._depth_pipeline = cache(self._make_depth_pipeline)
         self._texture = cache(_texture_and_sampler)
-        self._lamp_count = lamp_count
         self._groups: dict[Any, BindGroup] = {}
 
     def scene_draw(self, batch: Batch, bindings: dict[str, Resource], *, blended: bool) -> Draw:
@@ -98,7 +93,7 @@ class Painter:
         """How often a fragment works out its material. All its loops must fit a shader's limit."""
         each = self._materials.families[batch.use.family].tape.turns
         marching = self._fields.turns([] if batch.field_family is None else [batch.field_family])
-        others = marching * (1 + blended) + self._lamp_count * (
+        others = marching * (1 + blended) + len(self._lighting.order) * (
             24 + each * ("SHADED" in batch.use.finish.models)
         )
         if others + each > MOST_TURNS:
@@ -159,7 +154,7 @@ class Painter:
                 "live/outline",
                 "live/shade",
             ),
-            self._lighting,
+            self._lighting.code,
             switches,
         )
         target = {"format": LIGHT_FORMAT} | ({"blend": _OVER} if blended else {})
@@ -198,7 +193,11 @@ class Painter:
                 "live/mesh" if field is None else "live/field",
             )
             + ("" if field is None else self._fields.wgsl([field], self._inputs))
-            + constants(SEES_BACKS=blended, SMOOTHS_EDGES=self._samples > 1 and field is None)
+            + constants(
+                SEES_BACKS=blended,
+                IS_INDOORS=self._lighting.is_indoors,
+                SMOOTHS_EDGES=self._samples > 1 and field is None,
+            )
             + self._surroundings
             + generated(*declarations)
             + self._materials.wgsl([family], self._inputs, sample)
@@ -216,33 +215,6 @@ class Painter:
             {"array_stride": 16 * rows, "step_mode": "vertex", "attributes": attributes},
             {"array_stride": 16, "step_mode": "instance", "attributes": [record]},
         ]
-
-
-def lighting_code(lamps: Sequence[Lamp], shadows: Shadows) -> tuple[list[int], str]:
-    """The order in which to store the lamps, and a `direct_light` with a loop for each sort."""
-
-    def sort_of(index: int) -> tuple[int, int, bool, bool]:
-        shadow = shadows.of_lamp.get(index)
-        if shadow is None:
-            return lamps[index].kind, 0, False, False
-        return lamps[index].kind, len(shadow.maps), shadow.is_cube, lamps[index].is_soft
-
-    order = sorted(range(len(lamps)), key=sort_of)
-    lines = ["fn direct_light(m: Material, s: Surface, pixel: vec2f) -> vec3f {", "var sum: vec3f;"]
-    first = 0
-    for (kind, maps, is_cube, is_soft), group in groupby(order, sort_of):
-        stop = first + len(list(group))
-        sort = f"Sort({kind}u, {maps}u, {str(is_cube).lower()}, {str(is_soft).lower()})"
-        lines.append(f"for (var i = {first}u; i < {stop}u; i++) {{")
-        lines += [f"sum += lamp_light(lamps[i], {sort}, m, s, pixel);", "}"]
-        first = stop
-    slots = constants(
-        LAMP_SLOTS=max(len(lamps), 1),
-        MAP_SLOTS=max(shadows.layers, 1),
-        MAP_SIZE=float(shadows.size),
-        EDGE_CELLS=EDGE_CELLS,
-    )
-    return order, generated(*lines, "return sum;", "}") + slots
 
 
 def _depth_state(*, write: bool, compare: str) -> dict[str, Any]:

@@ -68,4 +68,22 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
     position = matrices.move_point(item.render_from_mesh, center)
     radius = maths.sqrt(front / np.pi)
     shape = (front, beside, back)
-    return Lamp(PANEL, position, maths.normalize(along), radiance, radius, True, shape=shape)
+    # How far it extends each way, beyond its own thickness.
+    offsets = frame.inward(mesh.used_vertices) - center
+    thickness, *halves = (
+        matrices.move_vector(item.render_from_mesh, e * np.abs(offsets @ e).max())
+        for e in (axis, u, v)
+    )
+    first, second = (
+        maths.normalize(h) * maths.max(maths.length(h) - maths.length(thickness), 0) for h in halves
+    )
+    return Lamp(
+        PANEL,
+        position,
+        maths.normalize(along),
+        radiance,
+        radius,
+        True,
+        shape=shape,
+        spans=(first, second),
+    )

@@ -75,7 +75,7 @@ class ProbePasses:
 
     def __init__(self, probe: Probe, faces: Sequence[Resource]) -> None:
         self._faces = faces
-        self._cube = _image(probe.size, 6, probe.size.bit_length() - 2 if probe.is_blurred else 1)
+        self._cube = _image(probe.size, 6, probe.size.bit_length() - 2)
         self.sheet = View(_image(probe.size))
         self.bindings: dict[str, Resource] = {
             "probe_image": View(self._cube, "cube"),

@@ -44,5 +44,6 @@ class Program:
     frame: Frame  # from the scene's space, in which poses are given, to render space
     anchor: Tape  # the point, near the visitor, on which the sun's nearer shadow maps centre
     is_animated: bool  # whether anything that is drawn depends on time
+    pace: float  # metres a second at which to walk
     near: float  # the nearest that anything is drawn, in render space
     far: float  # and the farthest, for an orthographic camera

@@ -16,6 +16,7 @@ from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.shapes import Box, Cylinder, Rectangle
+from enfilade.sdf.probing import is_convex
 from enfilade.shading.finishes import Finish
 from enfilade.shading.materials import Materials
 
@@ -32,14 +33,14 @@ class FlatMirror:
 class Probe:
     center: Expr
     radius: float  # of the one object that it serves; 0 if it is shared
-    is_blurred: bool  # whether rough surfaces need its mipmaps
     size: int = 128
+    is_in_the_open: bool = False  # and not inside the objects that use it
 
 
 class Reflections:
     def __init__(self, extents: Extents, materials: Materials, is_still: bool) -> None:
         self._extents = extents
-        self.sky = Probe(maths.vec3(0), 0, is_blurred=True)
+        self.sky = Probe(maths.vec3(0), 0)
         self.shared = self.sky  # also serves for reflections within reflections
         self.of_item: dict[int, FlatMirror | Probe] = {}
         self.mirrors: list[FlatMirror] = []
@@ -63,22 +64,28 @@ class Reflections:
             elif not extents.is_endless[index] and (axis is None or finish.model != "GLASS"):
                 curved += [index] * (finish.model != "PBR" or (finish.fixed("metallic") or 0) > 0.3)
         self.probes = self._probes(curved, finishes, is_still)
+        # Indoors there is no sky to reflect. What is left sees the room as from the camera.
+        left = [index for index, source in self.of_item.items() if source is self.sky]
+        if left and extents.surround_the_eye():
+            if self.shared is self.sky:
+                self.shared = Probe(lift(extents.stage.eye), 0, is_in_the_open=True)
+                self.probes.insert(0, self.shared)
+            self.of_item |= dict.fromkeys(left, self.shared)
 
     def _probes(self, curved: list[int], finishes: list[Finish], is_still: bool) -> list[Probe]:
         extents = self._extents
         bright = [index for index in curved if not _is_faint(finishes[index])]
         probes = []
         for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
-            radius, is_blurred = float(extents.halves[index].mean()), finishes[index].model == "PBR"
+            radius = float(extents.halves[index].mean())
             size = 512 if is_still and len(bright) <= 4 else 256
-            probes.append(Probe(extents.center(index), radius, is_blurred, size))
+            probes.append(Probe(extents.center(index), radius, size))
             self.of_item[index] = probes[-1]
             if finishes[index].model == "GLASS" and self._is_solid_lens(index):
                 self.lenses.add(index)
         rest = [index for index in curved if self.of_item[index] is self.sky]
         if rest or len(probes) > 1:
-            is_blurred = any("PBR" in finishes[index].models for index in curved)
-            self.shared = Probe(lift(extents.centers[rest or curved].mean(axis=0)), 0, is_blurred)
+            self.shared = Probe(lift(extents.centers[rest or curved].mean(axis=0)), 0)
             self.of_item |= dict.fromkeys(rest, self.shared)
             probes.insert(0, self.shared)
         return probes
@@ -86,8 +93,10 @@ class Reflections:
     def _is_solid_lens(self, index: int) -> bool:
         """Round glass bends what is behind it. A case with something inside must stay clear."""
         extents = self._extents
-        solid = extents.stage.items[index].solid
-        if solid and len(solid.mesh.faces) < 100:
+        item = extents.stage.items[index]
+        if (item.solid and len(item.solid.mesh.faces) < 100) or (
+            item.part and not is_convex(item.part)
+        ):
             return False
         inward = np.linalg.pinv(extents.matrices[index, :3, :3])
         offsets = (extents.centers[~extents.is_endless] - extents.centers[index]) @ inward.T

@@ -22,7 +22,7 @@ def reshaping_steps(geometry: Geometry, vertices: Buffer, inputs: Inputs) -> Ite
     count = sum(len(solid.mesh.vertices) for solid in surfaces)
     if count > 4 * MOST_CELLS:
         raise SceneError(
-            f"In `live`, changing surfaces can have {MOST_CELLS:,} cells in all, got {count // 4:,}."
+            f"In `live`, changing surfaces can have {MOST_CELLS:,} cells, got {count // 4:,}."
         )
     theirs = Slice(vertices, 0, 16 * geometry.rows_per_vertex * count)  # they are packed first
     solids = list(surfaces)

@@ -36,6 +36,7 @@ class Shadows:
         self._extents = extents
         stage = extents.stage
         self._center, self._radius = extents.ball_around(casters)
+        self.is_indoors = extents.surround_the_eye(casters)
         casting = [item for item, casts in zip(stage.items, casters, strict=True) if casts]
         self.watches = names_in(*(value for item in casting for value in item.motions))
         # No ball can be fitted round an endless field, or round what follows the visitor.

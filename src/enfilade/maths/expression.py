@@ -16,9 +16,13 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
+from enfilade.maths.colors import parse_color
 from enfilade.maths.operations import MATRIX, OPERATIONS, swizzle
 
 _XYZW_FROM_RGBA = str.maketrans("rgba", "xyzw")
+_OPERATORS = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "truediv"}
+_OPERATORS |= {"power": "pow", "remainder": "mod", "floor_divide": "floordiv"}
+_OPERATORS |= {"less": "lt", "less_equal": "le", "greater": "gt", "greater_equal": "ge"}
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
@@ -31,11 +35,13 @@ class Input(NamedTuple):
     max: float = 0.0
 
 
+TEXTURE = Input("s.texture")  # like the point of a surface, it is there only for a material
+
+
 class Expr:
     """A number or a vector that depends on time, on a slider, or on a point of a surface."""
 
     __slots__ = ("args", "data", "inputs", "op", "size")
-    __array_ufunc__ = None  # makes `numpy_value * expression` ask us, not NumPy
 
     op: str
     args: tuple[Expr, ...]
@@ -45,7 +51,7 @@ class Expr:
 
     def __init__(self, op: str, args: tuple[Expr, ...], size: int, data: Any = None) -> None:
         self.op, self.args, self.size, self.data = op, args, size, data
-        self.inputs = frozenset([data] if op == "input" else [])
+        self.inputs = frozenset([data] if op == "input" else [TEXTURE] if op == "sample" else [])
         for arg in args:
             self.inputs = arg.inputs if self.inputs <= arg.inputs else self.inputs | arg.inputs
 
@@ -57,7 +63,7 @@ class Expr:
         if self.is_constant:
             return f"<constant {self.data.tolist()}>"
         names = ", ".join(sorted(source.name for source in self.inputs))
-        return f"<{describe_size(self.size)} that depends on {names or 'a texture'}>"
+        return f"<{describe_size(self.size)} that depends on {names}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A flat list, because pickle would recurse as deep as the graph is.
@@ -82,6 +88,13 @@ class Expr:
         raise SceneError(
             f"{self!r} is not a plain number. Use enfilade.maths on it in place of math or NumPy."
         )
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *values: Any, **_: Any) -> Any:
+        """NumPy's arithmetic is ours, so that `array * expression` is an expression."""
+        if method == "__call__" and (name := _OPERATORS.get(ufunc.__name__)):
+            return getattr(operator, name)(*(v if _is_complex(v) else lift(v) for v in values))
+        name = ufunc.__name__.replace("arc", "a").removesuffix("imum")
+        raise SceneError(f"NumPy cannot work on {self!r}. Use enfilade.maths, as in maths.{name}.")
 
     def __index__(self) -> int:
         raise SceneError(
@@ -207,7 +220,7 @@ class Expr:
 
 Scalar: TypeAlias = float | Expr
 Vector: TypeAlias = Sequence[Scalar] | Array | Expr
-Value: TypeAlias = Scalar | Vector
+Value: TypeAlias = Scalar | Vector | str
 
 
 def describe_size(size: int) -> str:
@@ -219,9 +232,11 @@ def constant(components: Array) -> Expr:
 
 
 def lift(value: Value) -> Expr:
-    """A number, or a sequence of numbers and expressions, as an expression."""
+    """A number, a sequence of numbers and expressions, or a colour's name, as an expression."""
     if isinstance(value, Expr):
         return value
+    if isinstance(value, str):
+        return constant(parse_color(value))
     parts = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
     parts = [parts] if isinstance(parts, numbers.Real) else parts
     if isinstance(parts, list | tuple) and 1 <= len(parts) <= 4:
@@ -267,8 +282,7 @@ def _arithmetic(op: str, a: Any, b: Any) -> Any:
         return apply(op, a, b)
     from enfilade.maths.complexes import Complex  # which is itself made of expressions
 
-    name = {"subtract": "sub", "multiply": "mul", "divide": "truediv"}.get(op, op)
-    return getattr(operator, name)(Complex.of(a), Complex.of(b))
+    return getattr(operator, _OPERATORS.get(op, op))(Complex.of(a), Complex.of(b))
 
 
 def in_order(roots: Sequence[Expr], is_leaf: Callable[[Expr], bool] | None = None) -> list[Expr]:

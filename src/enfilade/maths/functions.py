@@ -184,7 +184,7 @@ def clamp(x: Value, low: Value = 0.0, high: Value = 1.0) -> Expr:
 def mix(a: Value, b: Value, amount: Value) -> Expr:
     """`a` at amount 0, `b` at amount 1, and a straight line between."""
     a = lift(a)
-    return a + (b - a) * amount
+    return a + (lift(b) - a) * amount
 
 
 def step(edge: Value, x: Value) -> Expr:

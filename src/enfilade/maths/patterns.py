@@ -38,4 +38,4 @@ def palette(
     phase: Value = (0.0, 0.33, 0.67),
 ) -> Expr:
     """Íñigo Quílez's cosine palette: `middle + swing × cos 2π(frequency × t + phase)`."""
-    return vec3(middle + swing * cos(tau * (lift(t) * frequency + phase)))
+    return vec3(cos(tau * (lift(t) * frequency + phase)) * swing + middle)

@@ -1,15 +1,15 @@
 """A Julia set on the Riemann sphere. The floor is the complex plane, and you are its constant.
 
 After Peter Gagliardi's virtual museum. Each point z of the sphere is fed again and again to
-P(z) / Q(z) + c. Those that never leave the disc of radius ESCAPE are coloured by the length of their
-orbit; the others by the angle at which they left, in bands by how soon.
+P(z) / Q(z), where c is added to P. Those that never leave the disc of radius ESCAPE are coloured by
+the length of their orbit; the others by the angle at which they left, in bands by how soon.
 """
 
 import enfilade as ef
 from enfilade import maths
 
 SIDE = 9.0  # of the room, whose walls are at ±2 and ±2i
-ESCAPE = 6.0
+ESCAPE = 12.0
 
 
 def underfoot(position: maths.Expr) -> maths.Complex:
@@ -17,36 +17,33 @@ def underfoot(position: maths.Expr) -> maths.Complex:
 
 
 c = underfoot(ef.visitor)
-a = 0.16 + 0.03 * maths.cos(0.17 * ef.time)
-b = 0.55 * maths.exp(maths.complex(0, 0.11 * ef.time + 0.6))
-d = 0.09 + 0.05 * maths.cos(0.23 * ef.time)
+# `a` circles just inside the Mandelbrot set, so that some orbits stay.
+turn = 0.88 * maths.exp(maths.complex(0, 2.1 + 0.9 * maths.sin(0.07 * ef.time)))
+a = (turn / 2 - turn * turn / 4) / 0.45
+b = (5.5 + maths.cos(0.17 * ef.time)) * maths.exp(maths.complex(0, 0.11 * ef.time + 1))
 
 
 def f(z: maths.Complex) -> maths.Complex:
-    """Near its three poles it takes every large value, so there is detail for every c."""
-    return (a * z**5 - d * z + 0.25) / (z**3 - b) + c
+    """At c = 0 this is a classic quadratic map. Otherwise its three poles punch holes in that."""
+    q = z**3 - b
+    return ((0.45 * z * z + a) * q + c) / q
 
 
 def julia(s: ef.SurfacePoint) -> maths.Expr:
-    # Stereographic projection: 0 faces the visitor's first view, and infinity is behind.
+    # Stereographic projection, with 0 turned to the visitor and infinity hidden behind.
     x, y, z = maths.normalize(s.local)
-    start = maths.complex(x, y) * (2 / (1.0001 + z))
+    start = maths.complex(x, y) * (4.6 / (1.0001 + z))
 
     def step(z: maths.Complex, count: maths.Expr, path: maths.Expr) -> tuple[object, ...]:
         following = f(z)
         return following, count + 1, path + abs(following - z)
 
-    end, count, path = maths.loop(step, (start, 0, 0), 32, until=lambda z, *_: abs(z) > ESCAPE)
-    band = 0.55 + 0.45 * (count % 2)
-    outside = band * maths.palette(
-        end.angle / maths.tau + 0.08 * count,
-        (0.2, 0.3, 0.55),
-        (0.2, 0.28, 0.35),
-        1,
-        (0, 0.25, 0.35),
-    )
+    end, count, path = maths.loop(step, (start, 0, 0), 30, until=lambda z, *_: abs(z) > ESCAPE)
+    hue = end.angle / maths.tau
+    outside = maths.palette(hue, (0.1, 0.2, 0.45), (0.1, 0.17, 0.2), phase=(0, 0.4, 0.3))
+    outside = (0.5 + 0.5 * (count % 2)) * outside * (0.5 + 0.16 * count)
     inside = maths.palette(
-        1.5 * maths.log(path + 1), (0.75, 0.45, 0.14), (0.25, 0.35, 0.12), 1, (0, 0.05, 0.1)
+        1.4 * maths.sqrt(path), (0.8, 0.42, 0.1), (0.2, 0.3, 0.09), phase=(0, 0.03, 0.08)
     )
     # A little shade towards the rim, so that it reads as a ball.
     roundness = 0.45 + 0.55 * maths.sqrt(maths.max(maths.dot(s.normal, s.view), 0))
@@ -74,7 +71,7 @@ scene = ef.Room(
         ef.Sphere(1.25),
         ef.Unlit(julia),
         position=(0, 2.15, 0),
-        rotation=(0, 25 * maths.sin(ef.time / 5), 0),
+        rotation=(12, maths.degrees(maths.atan2(ef.visitor.x, ef.visitor.z + 1e-6)), 0),
     ),
     name="Julia sphere",
     size=(SIDE, 5, SIDE),

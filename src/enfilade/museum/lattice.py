@@ -32,5 +32,5 @@ scene = ef.Room(
     name="Lattice",
     size=(10.4, 5, 9),
     walls="#b9a58c",
-    camera=ef.Camera((1.3, 1.65, 2.6), (0.1, 2.05, -4.5), fov=54),
+    camera=ef.Camera((1.15, 1.65, 2.0), (0.35, 2.2, -4.5), fov=52),
 )

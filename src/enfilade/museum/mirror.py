@@ -10,13 +10,13 @@ from enfilade import maths
 
 def cube(number: int) -> ef.Group:
     hue = maths.palette(number / 12, 0.5, 0.5)
-    paint = ef.Phong(lambda s: maths.where(s.reflected, hue, 0.33), specular=0.2)
+    paint = ef.Phong(lambda s: maths.where(s.reflected, hue, 0.4), specular=0.2)
     tumbling = (40 * ef.time + 50 * number, 30 * number, 0)
-    block = ef.Object(ef.Box(0.42), paint, position=(1.85, 0, 0), rotation=tumbling)
+    block = ef.Object(ef.Box(0.38), paint, position=(1.9, 0, 0), rotation=tumbling)
     return ef.Group(block, rotation=(0, 30 * number + 23 * ef.time, 0))
 
 
-ring = ef.Group(map(cube, range(12)), rotation=(17 + 12 * maths.sin(ef.time / 2), 0, 10))
+ring = ef.Group(map(cube, range(12)), rotation=(30 + 12 * maths.sin(ef.time / 2), 0, 10))
 
 scene = ef.Room(
     ef.Group(ef.Object(ef.Sphere(1.15), ef.Mirror(0.92)), ring, position=(0, 1.85, 0)),

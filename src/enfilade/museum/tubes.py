@@ -25,7 +25,6 @@ slab = sdf.plane().moved((0, 0.7, 0)) - sdf.plane().moved((0, 0.1, 0))
 world = sdf.vista(
     cell.repeated(2) - slab,
     position=(0.3 * ef.time, -0.1, -6),
-    rotation=(0, 0, 0),
     scale=1.9,
     fog="#f3e6d2",
     visibility=36,
@@ -40,5 +39,5 @@ scene = ef.Room(
     name="Tubes",
     size=(10.4, 5, 9),
     walls="#7f9489",
-    camera=ef.Camera((-1.9, 1.65, 2.5), (-0.2, 2.05, -4.5), fov=54),
+    camera=ef.Camera((-1.2, 1.65, 2.0), (-0.4, 2.2, -4.5), fov=52),
 )

@@ -57,13 +57,15 @@ class Numbers:
 
     def __call__(self, value: Any, what: str) -> Any:
         try:
-            expression = lift(value)
+            expression = None if isinstance(value, str) else lift(value)
         except SceneError:
             expression = None
         if expression is None or not self._accepts(expression):
             raise SceneError(f"{what} must be {self.wanted}, got {shown(value)}.")
         if not self.on_surface and any(name.startswith("s.") for name, *_ in expression.inputs):
-            raise SceneError(f"{what} cannot depend on a point of a surface.")
+            raise SceneError(
+                f"{what} cannot use a texture or a point of a surface; a material can."
+            )
         return stored(expression)
 
     def _accepts(self, expression: Expr) -> bool:

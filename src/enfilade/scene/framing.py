@@ -33,7 +33,8 @@ def framed(
     if camera.position is not None and camera.target is not None:
         return camera
     moments = [defaults | {"time": time, "visitor": (0, 0, 0)} for time in motion.SOON]
-    points = _outline(objects, moments)
+    with np.errstate(all="ignore"):  # what is not finite is left out here, and reported later
+        points = _outline(objects, moments)
     box = Bounds.around(points)
     if camera.position is not None:
         on_it = np.array_equal(evaluate(lift(camera.position), moments[0]), box.center)
@@ -94,6 +95,12 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
         return corners(np.array([(-1.0, 0, -1), (1, 1, 1)]))
     placed = [matrices.compose(matrix, thing.local_from_mesh) for thing, matrix in finite]
     poses = to_matrices(motion.sample(placed, moments))
+
+    if len(poses) > 1:  # what falls or flies away for ever is framed where it starts
+        later = to_matrices(motion.sample(placed, [moments[0] | {"time": motion.LATER[-1]}]))[0]
+        soon, eventually = (length(p[..., :3, 3] - poses[0, :, :3, 3]) for p in (poses, later))
+        is_runaway = eventually > 20 * soon.max(axis=0) + 1e-30
+        poses[:, is_runaway] = poses[0, is_runaway]
 
     shapes = {thing.shape: None for thing, _ in finite}
     outlines = {shape: _silhouette(shape, moments) for shape in shapes}

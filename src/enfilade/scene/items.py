@@ -10,7 +10,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array, length, power_of_two
 from enfilade.maths import matrices
-from enfilade.maths.expression import Expr, lift
+from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
@@ -79,6 +79,9 @@ class Item:
     solid: Solid | None = None
     part: Part | None = None
     is_endless: bool = False
+    # A rug on a floor, or a poster on a wall, is in the very same place as what it lies on. So a
+    # flat thing counts as nearer than it is, by this share of its distance: more if it is small.
+    pull: float = 0.0
 
     @property
     def is_plane(self) -> bool:
@@ -130,7 +133,26 @@ class Itemiser:
         else:
             solid = self._solid(thing.shape)
             local_from_mesh = matrices.compose(thing.local_from_mesh, solid.frame.outer_from_inner)
-            yield item(local_from_mesh, solid=solid)
+            extents = np.ptp(solid.box, axis=0)
+            if extents.min() <= 1e-9 * extents.max():
+                yield item(
+                    local_from_mesh,
+                    solid=solid,
+                    pull=self._pull(render_from_local, local_from_mesh, extents),
+                )
+            elif _is_clear(thing.material):
+                # Likewise a glass that stands on a table is given a hair of air below it.
+                shrunk = matrices.placement(1e-4 * solid.box.mean(axis=0), 0, 1 - 1e-4)
+                yield item(matrices.compose(local_from_mesh, shrunk), solid=solid)
+            else:
+                yield item(local_from_mesh, solid=solid)
+
+    def _pull(self, render_from_local: Expr, local_from_mesh: Expr, extents: Array) -> float:
+        matrix = to_matrices(
+            evaluate(matrices.compose(render_from_local, local_from_mesh), self._start)
+        )
+        size = float(np.nan_to_num(length(matrix[:3, :3] @ extents))) or self._reach
+        return 1e-4 * float(np.clip(np.log2(8 * self._reach / size), 1, 8))
 
     def _solid(self, shape: Shape) -> Solid:
         changes = shape.expressions()
@@ -160,8 +182,10 @@ def _materials(part: Part | None, unpainted: Material) -> list[Material]:
 
 
 def _is_clear(material: Material) -> bool:
-    opacity = material.parameters().get("opacity", lift(1))
-    return isinstance(material, Glass) or not (opacity.is_constant and float(opacity) == 1)
+    opacity = getattr(material, "opacity", None)
+    return isinstance(material, Glass) or not (
+        opacity is None or (isinstance(opacity, float) and opacity == 1)
+    )
 
 
 def _pieces(field: Field, material: Material) -> list[Part]:

@@ -104,6 +104,12 @@ class Material:
         checks.settle(
             self, **{given.name: _CHECKS[given.name] for given in fields(self) if given.init}
         )
+        paint = getattr(self, "color", 0)
+        if self.model not in ("EMISSIVE", "UNLIT") and isinstance(paint, tuple) and max(paint) > 8:
+            raise SceneError(
+                f"{type(self).__name__} color runs from 0 to 1, got {paint}. "
+                'For levels up to 255, write "rgb(255, 128, 0)" or "#ff8000".'
+            )
 
     def parameters(self) -> dict[str, Expr]:
         """What the shaders need, by its name in WGSL's `Material`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from enfilade import maths
 from enfilade.maths.expression import Expr, Vector
@@ -82,6 +83,15 @@ def _shell(
             maths.mix((0.31, 0.17, 0.08), (0.44, 0.27, 0.135), tone) * (1 - 0.25 * seam) * shade(s)
         )
 
+    def plaster(length: float, s: SurfacePoint) -> Expr:
+        """With pools of light down it, as from lamps in the cornice. They cost no real lamps."""
+        bay = length / max(round(length / 3.3), 1)
+        aside, down = ((s.local.x + length / 2) % bay - bay / 2), height - s.position.y
+        pool = (
+            1 - maths.smoothstep(0.3, 1, aside * aside / (0.12 + 0.75 * down))
+        ) * maths.smoothstep(0.1, 1.0, down)
+        return paint * shade(s) * (0.95 + pool * (1.1, 0.98, 0.78) / (1.3 + 0.25 * down * down))
+
     def skylight(s: SurfacePoint) -> Expr:
         bars = maths.max(*abs(maths.fract(s.uv * (4, 4)) - 0.5))
         sky = maths.vec3(0.9, 0.95, 1) * (0.1 + daylight)
@@ -93,7 +103,6 @@ def _shell(
         return Object(shape, material, position=position, rotation=(turn, 0, 0), shadows=False)
 
     def sides() -> Iterator[Group]:
-        plaster = Diffuse(lambda s: paint * shade(s))
         for angle, length, distance in (
             (0, width, depth),
             (90, depth, width),
@@ -102,7 +111,9 @@ def _shell(
         ):
             z = -distance / 2
             yield Group(
-                fixture(Rectangle((length, height)), plaster, 0, height / 2, z),
+                fixture(
+                    Rectangle((length, height)), Diffuse(partial(plaster, length)), 0, height / 2, z
+                ),
                 fixture(Box((length, 0.2, 0.05)), _TRIM, 0, 0.1, z),
                 fixture(Box((length, 0.16, 0.12)), _TRIM, 0, height - 0.2, z),
                 fixture(Box((length, 0.12, 0.3)), _TRIM, 0, height - 0.06, z),

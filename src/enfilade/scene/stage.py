@@ -61,9 +61,13 @@ class Stage:
         if not (self.lamps or glows) and ambient is None and background is None:
             self.lamps = [(sun, matrices.IDENTITY) for sun in studio.studio_lights(pose.axes()[2])]
             ambient, background = studio.AMBIENT, studio.backdrop(DIRECTION)
+        elif not (self.lamps or glows) and ambient is None:
+            # The background is the only light, so ambient light stands in for it: most from above.
+            ambient = maths.vec3(0 if background is None else background) * (
+                0.7 + 0.3 * DIRECTION.y
+            )
         self.ambient, self.background = (
-            maths.vec3(0 if value is None else value)  # type: ignore[arg-type]
-            for value in (ambient, background)
+            maths.vec3(0 if value is None else value) for value in (ambient, background)
         )
 
     def moment(self, time: float, changes: Mapping[str, float]) -> tuple[dict[str, Any], Pose]:

@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import TypeAlias
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from enfilade.arrays import Array
 from enfilade.errors import FileError, SceneError
@@ -41,7 +41,9 @@ class Texture:
     def __post_init__(self, image: ImageSource) -> None:
         pair = checks.Numbers("a number, or two for u and v", sizes=(1, 2))
         checks.settle(self, repeat=pair, offset=pair, wrap=_wrap_pair, smooth=checks.flag)
-        pixels = _from_array(image) if isinstance(image, np.ndarray) else read_image(image)
+        pixels = (
+            _from_array(image) if isinstance(image, np.ndarray) else read_image(image, upright=True)
+        )
         pixels.flags.writeable = False
         opaque = 255 if pixels.dtype == np.uint8 else 1
         object.__setattr__(self, "pixels", pixels)
@@ -70,8 +72,10 @@ def _wrap_pair(value: str | tuple[str, str], what: str) -> tuple[str, ...]:
     return tuple(checks.one_of(*WRAP_MODES)(mode, what) for mode in modes)
 
 
-def read_image(source: str | os.PathLike[str] | bytes | Image.Image) -> Array:
-    """8-bit RGBA pixels, shrunk to `LARGEST_TEXTURE` if need be."""
+def read_image(
+    source: str | os.PathLike[str] | bytes | Image.Image, *, upright: bool = False
+) -> Array:
+    """8-bit RGBA pixels, shrunk to `LARGEST_TEXTURE`. `upright` obeys a photo's EXIF tag."""
     if isinstance(source, Image.Image):
         return _rgba(source)
     if not isinstance(source, str | os.PathLike | bytes):
@@ -81,7 +85,7 @@ def read_image(source: str | os.PathLike[str] | bytes | Image.Image) -> Array:
     name = "an embedded image" if isinstance(source, bytes) else os.fspath(source)
     try:
         with Image.open(BytesIO(source) if isinstance(source, bytes) else locate(source)) as image:
-            return _rgba(image)
+            return _rgba(ImageOps.exif_transpose(image) if upright else image)
     except UnidentifiedImageError:
         raise FileError(f"{name}: not an image in a known format.") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:

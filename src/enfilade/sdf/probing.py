@@ -66,6 +66,13 @@ def is_symmetric(part: Part, axis: int) -> bool:
     return True
 
 
+def is_convex(part: Part) -> bool:
+    """Whether the point between any two inside it is inside too."""
+    values, _, points = next(_trials(part, 2000))
+    inside = points[part.tape.run(values | {"@p": points})[0][..., 0] < 0]
+    return bool((part.tape.run(values | {"@p": (inside[1:] + inside[:-1]) / 2})[0] <= 0).all())
+
+
 def steepness(part: Part, count: int = 3000) -> float:
     """How fast the distance changes near the surface: 1 for a true one.
 

@@ -8,8 +8,8 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.maths import matrices
-from enfilade.maths.expression import Expr
-from enfilade.scene.items import Solid
+from enfilade.maths.expression import Expr, lift
+from enfilade.scene.items import Item, Solid
 from enfilade.scene.mesh import Mesh
 from enfilade.shading.rows import blank_rows
 
@@ -64,11 +64,10 @@ def pack_solids(solids: Iterable[Solid]) -> Geometry:
     return geometry
 
 
-def local_rows(local_from_mesh: Expr) -> tuple[Expr, Expr]:
-    """A matrix that only scales and moves, as its scale and its offset."""
-    if local_from_mesh.is_constant:
-        return maths.vec4(local_from_mesh.data[[0, 5, 10, 15]]), maths.vec4(
-            local_from_mesh.data[12:]
-        )
-    scale = matrices.move_vector(local_from_mesh, (1, 1, 1))
-    return maths.vec4(scale, 1), maths.vec4(matrices.move_point(local_from_mesh, 0), 1)
+def local_rows(item: Item) -> tuple[Expr, Expr]:
+    """The scale from mesh space to the object's own, with the item's pull; and the offset."""
+    matrix = item.local_from_mesh
+    if matrix.is_constant:
+        return lift((*matrix.data[[0, 5, 10]], item.pull)), lift(matrix.data[12:])
+    scale, offset = matrices.move_vector(matrix, (1, 1, 1)), matrices.move_point(matrix, 0)
+    return maths.vec4(scale, item.pull), maths.vec4(offset, 1)

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from enfilade.arrays import Array
-from enfilade.scene.color import linear_from_srgb
+from enfilade.maths.colors import linear_from_srgb
 from enfilade.scene.texture import Lookup
 
 _DECODED = linear_from_srgb(np.arange(256) / 255).astype(np.float32)

@@ -56,9 +56,9 @@ class Inputs:
 
 
 def surroundings(stage: Stage, inputs: Inputs) -> str:
-    """The inputs' declaration, `ambient()` and `background(direction)`."""
+    """The inputs' declaration, `ambient(normal)` and `background(direction)`."""
     return (
         inputs.declaration()
-        + inputs.function("ambient", maths.max(stage.ambient, 0))
+        + inputs.function("ambient", maths.max(stage.ambient, 0), [DIRECTION])
         + inputs.function("background", maths.max(stage.background, 0), [DIRECTION])
     )

@@ -14,7 +14,7 @@ from enfilade.scene.stage import Stage
 from enfilade.shading.finishes import Finish
 from enfilade.shading.images import mean_texel
 
-ROWS_PER_LAMP = 5
+ROWS_PER_LAMP = 6
 POINT, SUN, PANEL = range(3)
 
 
@@ -31,6 +31,7 @@ class Lamp:
     falloff: bool = False
     shape: Value = (-3.0, -2.0, 0.0)  # cosines where a cone ends and where it is full; see PANEL
     half_angle: Expr | None = None  # of a spot light's cone, in radians
+    spans: tuple[Value, Value] = ((0.0,) * 3, (0.0,) * 3)  # from a panel's centre to its edges
 
     @property
     def is_soft(self) -> bool:
@@ -42,7 +43,8 @@ class Lamp:
             maths.vec4(self.direction, self.kind),
             maths.vec4(maths.max(self.color, 0), self.falloff),
             maths.vec4(self.shape, self.shadows + self.is_soft),
-            maths.vec4(first_map),
+            maths.vec4(self.spans[0], first_map),
+            maths.vec4(self.spans[1], 0),
         )
 
 
@@ -53,7 +55,7 @@ def lamps(stage: Stage) -> list[Lamp]:
 def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
     """`metres` is the length of render space's unit."""
     assert isinstance(light, PointLight | SunLight)
-    color = maths.vec3(light.color) * light.intensity  # type: ignore[arg-type]
+    color = maths.vec3(light.color) * light.intensity
 
     def aimed(direction: Value) -> Expr:
         return maths.normalize(matrices.move_vector(render_from_local, direction))

@@ -10,7 +10,7 @@ INSTANCE = np.dtype(
         ("family", "u4"),
         ("material_row", "u4"),
         ("render_from_mesh", "f4", (3, 4)),
-        ("local_scale", "f4", 4),
+        ("local_scale", "f4", 4),  # and its pull
         ("local_offset", "f4", 4),
     ]
 )

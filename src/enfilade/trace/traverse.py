@@ -188,16 +188,18 @@ def _intersect(
             if not flags & wanted:
                 continue
 
-            # Take the ray into the mesh's space. It keeps its scale, so distances carry over.
+            # Take the ray into the mesh's space. It keeps its scale, so distances carry over,
+            # but for the pull of a flat thing.
             o = (
                 _row_times(instances, instance, 0, origin) + instances[instance, 3],
                 _row_times(instances, instance, 4, origin) + instances[instance, 7],
                 _row_times(instances, instance, 8, origin) + instances[instance, 11],
             )
+            speed = np.float32(1) + (instances[instance, 31] if wanted == VISIBLE else _ZERO)
             d = (
-                _row_times(instances, instance, 0, direction),
-                _row_times(instances, instance, 4, direction),
-                _row_times(instances, instance, 8, direction),
+                _row_times(instances, instance, 0, direction) * speed,
+                _row_times(instances, instance, 4, direction) * speed,
+                _row_times(instances, instance, 8, direction) * speed,
             )
             inverse = _reciprocal(d)
             if abs(d[0]) > max(abs(d[1]), abs(d[2])):

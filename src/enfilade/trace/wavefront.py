@@ -37,7 +37,9 @@ JOB = np.dtype(  # the same as Job in rays.wgsl
         *[(name, "u4") for name in ("bounces", "seed", "soft_rays", "area_rays")],
         *[(name, "u4") for name in ("rays_per_hit", "orthographic", "top_root")],
         ("spread", "f4"),
-        ("widths_per_pixel", "f4", 4),
+        ("widths_per_pixel", "f4"),
+        ("two", "u4"),
+        ("lamp_count", "u4", 2),
         ("offsets", "f4", (MOST_SAMPLES_AT_ONCE, 4)),
     ]
 )
@@ -87,7 +89,7 @@ class Wavefront:
         self._has_outlines = world.has(OUTLINED) and not show
         rims = slots if self._has_outlines else 1
         self._rims, self._rim_places = Queue(_RIM_RAYS * rims, 0, OUTLINED), Column(rims, 1)
-        self._job = Buffer("UNIFORM", JOB.itemsize)
+        self._job = Buffer("STORAGE", JOB.itemsize)
         self._pixels = rows_texture(slots // 4 + 1)
         self._counters = Buffer("STORAGE|COPY_SRC", 16)
         self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
@@ -126,7 +128,6 @@ class Wavefront:
         surfaces += wgsl("shading/surface", "shading/materials", "trace/surfaces", "trace/textures")
         lights = wgsl("shading/lights", "trace/random", "trace/direct_light") + constants(
             LAMP_SLOTS=max(len(world.lamps), 1),
-            LAMP_COUNT=len(world.lamps),
             EMITTER_COUNT=len(world.emitters),
             HAS_SOFT_LAMPS=any(lamp.is_soft for lamp in world.lamps),
             HAS_BRANCHES=any(u.finish.is_reflective or u.finish.is_see_through for u in world.uses),
@@ -155,6 +156,7 @@ class Wavefront:
         """(samples, pixels, 4): the light along each camera ray of these pixels, and a zero."""
         slots = alive = samples * len(pixels)
         job["sample_count"], job["top_root"] = samples, self.world.top_root & 0xFFFFFFFF
+        job["two"], job["lamp_count"] = 2, len(self.world.lamps)
         self.runner.write(self._job, job)
         self.runner.write_texture(self._pixels.texture, as_texels(pixels))
         self._count(self._paths, slots)
@@ -213,7 +215,7 @@ class Wavefront:
         self.runner.run(commands)
 
     def _count(self, queue: Queue, count: int) -> None:
-        self.runner.write(queue.header, np.array([count, queue.wanted, 2], np.uint32))
+        self.runner.write(queue.header, np.array([count, queue.wanted], np.uint32))
 
     def _run_counting(self, *commands: Command) -> tuple[int, int]:
         """Run a pass; return how many rays it sent on, and how many hits it lit."""

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from enfilade.trace.world import World
 Progress = Callable[[float], None]
 
 _VISIBLE_STEP = 0.03  # in brightness as displayed: pixels that vary by more get more samples
+_VISIBLE_GRAIN = 0.007  # and those among which the error is larger than this get many more
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,9 @@ class Round:
         return Round(samples, min(max(64 // samples, 1), 16))
 
 
-_SURVEY, _REFINE = Round(4, 1), Round(16, 4)
+_SURVEY, _REFINE, _POLISH = Round(4, 1), Round(16, 4), Round(128, 4)
+# Two halves of 16 samples, each spread all over the pixel and all over a lamp.
+_HALVES = np.array([(0, 1, 2, 3, 12, 13, 14, 15), range(4, 12)])
 
 
 class Whitted:
@@ -51,15 +55,20 @@ class Whitted:
     ) -> None:
         start = time.perf_counter()
         self._stage, self._size, self._show = stage, size, show
-        self._rounds = [Round.of(samples or 1)] if samples or show else [_SURVEY, _REFINE]
+        self._rounds = [Round.of(samples or 1)] if samples or show else [_SURVEY, _REFINE, _POLISH]
         self._job = np.zeros(1, JOB)
         self._job["width"], self._job["height"] = size
         self._job["bounces"], self._job["seed"] = bounces, seed
         self._world = World(stage, on_cpu=_traverses_on_cpu())
 
+        has_noise = len(self._world.emitters) or any(
+            "PBR" in use.finish.models for use in self._world.uses
+        )
+        self._rounds = self._rounds if has_noise else self._rounds[:2]
+
         # Long queues spread the cost of waiting for each pass over many rays.
         slots = 1 << (18 if chosen_adapter().is_software else 19)
-        slots = min(slots, size[0] * size[1] * max(sweep.samples for sweep in self._rounds))
+        slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
         if any(use.finish.may_split or use.finish.is_outlined for use in self._world.uses):
             slots = min(slots, 1 << 17)  # each then has a stack, or a ring of rays
         most = max(self._rays_per_hit(sweep) for sweep in self._rounds)
@@ -76,13 +85,22 @@ class Whitted:
         self._world.update(wavefront.runner, values)
         self._aim(pose)
 
-        first, *more = self._rounds
+        light = np.zeros((width * height, 3), np.float32)
         pixels = np.arange(width * height, dtype=np.uint32)
-        share = 0.6 if more else 1.0
-        light, varied = self._sweep(first, pixels, lambda done: progress(share * done))
-        for sweep in more:
-            pixels = pixels[_grown(varied.reshape(height, width)).ravel()]
-            light[pixels], _ = self._sweep(sweep, pixels, lambda done: progress(share + 0.4 * done))
+        marks = ((0, 1), (0, 0.55, 1), (0, 0.35, 0.7, 1))[len(self._rounds) - 1]
+        for sweep, begun, ended in zip(self._rounds, marks, marks[1:], strict=False):
+
+            def report(done: float, begun: float = begun, ended: float = ended) -> None:
+                progress(begun + done * (ended - begun))
+
+            if sweep is _POLISH:  # it may take twice as long as all that went before, but no longer
+                affordable = 2 * wavefront.rays["camera"] // max(len(pixels), 1)
+                sweep = Round(min(max(affordable // 16, 2) * 16, sweep.samples), sweep.soft_rays)
+            doubt = np.zeros(width * height, np.float32)
+            light[pixels], doubt[pixels] = self._sweep(sweep, pixels, report)
+            if ended < 1:
+                choose = _near_edges if sweep is _SURVEY else _in_grain
+                pixels = np.flatnonzero(choose(doubt.reshape(height, width))).astype(np.uint32)
         progress(1.0)
 
         times = {"prepare": self._preparing, "trace": time.perf_counter() - start}
@@ -103,7 +121,7 @@ class Whitted:
         job["spread"] = 2 * half / self._size[1] / widths
 
     def _sweep(self, sweep: Round, pixels: Array, progress: Progress) -> tuple[Array, Array]:
-        """The mean light of some pixels, and for each whether its samples differed visibly."""
+        """The mean light of some pixels, and for each how far its samples disagreed."""
         job, per_hit = self._job, self._rays_per_hit(sweep)
         job["soft_rays"], job["area_rays"] = sweep.soft_rays, self._area_rays(sweep)
         job["rays_per_hit"] = per_hit
@@ -112,7 +130,7 @@ class Whitted:
         at_once = min(sweep.samples, MOST_SAMPLES_AT_ONCE, slots)
         offsets = pixel_offsets(sweep.samples)
 
-        light, varied = np.zeros((len(pixels), 3), np.float32), np.zeros(len(pixels), bool)
+        light, doubt = np.zeros((len(pixels), 3), np.float32), np.zeros(len(pixels), np.float32)
         for start in range(0, len(pixels), slots // at_once):
             part = slice(start, start + slots // at_once)
             total = np.zeros((len(pixels[part]), 4), np.float32)
@@ -124,8 +142,12 @@ class Whitted:
                 progress((start + len(total) * (first + len(taken)) / sweep.samples) / len(pixels))
             light[part] = total[:, :3] / sweep.samples
             if sweep is _SURVEY:
-                varied[part] = _varies(samples)
-        return light, varied
+                doubt[part] = _apart(samples.min(axis=0), samples.max(axis=0))
+            elif (
+                sweep is _REFINE
+            ):  # half the gap between two halves estimates the error of the whole
+                doubt[part] = _apart(*samples[_HALVES].mean(axis=1)) / 2
+        return light, doubt
 
     def _area_rays(self, sweep: Round) -> int:
         return max(sweep.soft_rays, 4) * min(len(self._world.emitters.instances), 3)
@@ -159,19 +181,26 @@ def _traverses_on_cpu() -> bool:
     return chosen_adapter().is_software if setting == "auto" else setting == "cpu"
 
 
-def _varies(samples: Array) -> Array:
-    # The square root is close enough to a display's curve.
-    darkest, brightest = (np.sqrt(np.clip(end, 0, 1)) for end in (samples.min(0), samples.max(0)))
-    steps = brightest - darkest > _VISIBLE_STEP
-    return steps[:, 0] | steps[:, 1] | steps[:, 2]
+def _apart(a: Array, b: Array) -> Array:
+    """How different two colours look. The square root is close enough to a display's curve."""
+    steps = np.abs(np.sqrt(a.clip(0, 1)) - np.sqrt(b.clip(0, 1)))
+    return np.maximum(np.maximum(steps[:, 0], steps[:, 1]), steps[:, 2])
 
 
-def _grown(marked: Array) -> Array:
-    """Mark the neighbours too: beside an edge, four samples can agree by chance."""
-    for axis in (0, 1):
-        before = np.moveaxis(marked, axis, 0)
-        after = before.copy()
-        after[1:] |= before[:-1]
-        after[:-1] |= before[1:]
-        marked = np.moveaxis(after, 0, axis)
-    return marked
+def _sum_around(marked: Array, radius: int) -> Array:
+    """How many pixels are marked in the square round each."""
+    values = marked.astype(np.uint8)
+    for _ in range(2):
+        padded = np.pad(values, ((radius, radius), (0, 0)))
+        values = reduce(np.add, (padded[n : n + len(values)] for n in range(2 * radius + 1))).T
+    return values
+
+
+def _near_edges(doubt: Array) -> Array:
+    """With their neighbours: beside an edge, four samples can agree by chance."""
+    return _sum_around(doubt > _VISIBLE_STEP, 1) > 0
+
+
+def _in_grain(doubt: Array) -> Array:
+    """Where most pixels are in doubt there is noise. Along a mere edge only a few are."""
+    return _sum_around(_sum_around(doubt > _VISIBLE_GRAIN, 3) > 28, 2) > 0

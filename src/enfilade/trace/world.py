@@ -92,10 +92,10 @@ class World:
         """All that changes when a mesh does."""
         trees = self.trees
         for index, solid in self._solids.items():
-            self.instances["root"][index], self._boxes[index] = (
-                trees.roots[solid],
-                trees.boxes[solid],
-            )
+            box = trees.boxes[solid]
+            # A ray must enter the box of a pulled thing no later than it meets the thing.
+            margin = 0.01 * np.ptp(box) * np.array([[-1], [1]]) if self.items[index].pull else 0
+            self.instances["root"][index], self._boxes[index] = trees.roots[solid], box + margin
         glowing = [index for index, use in enumerate(self.uses) if "EMISSIVE" in use.finish.models]
         solids = [self._solids.get(index) for index in glowing]
         self.emitters = Emitters(
@@ -106,7 +106,7 @@ class World:
 
     def _cells(self) -> Iterator[Expr]:
         for item in self.items:
-            yield from (item.render_from_mesh, *local_rows(item.local_from_mesh))
+            yield from (item.render_from_mesh, *local_rows(item))
         for lamp in self.lamps:
             yield from lamp.rows()
         for index in self.emitters.instances:

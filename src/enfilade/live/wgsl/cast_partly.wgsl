@@ -7,10 +7,12 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin
     let s = seen.surface;
     let m = material_of(0u, f.record.x, s);
     let texel = vec2u(f.pixel.xy) & vec2u(1u);
-    // The two sides fill the block in opposite orders, so that their shadows add up.
-    let rank = (f32(2u * (texel.x ^ texel.y) + texel.y) + 0.5) / 4.0;
-    let blocked = max(1.0 - dot(transparency(m, s), vec3f(1.0 / 3.0)), select(0.0, 0.2, is_glass(m) && s.front));
-    if !seen.is_there || blocked < select(1.0 - rank, rank, s.front) {
+    // The two sides fill the block in different orders, so that their shadows about multiply.
+    let turns = select(vec4f(2.0, 0.0, 3.0, 1.0), vec4f(0.0, 1.0, 2.0, 3.0), s.front);
+    let rank = (turns[2u * (texel.x ^ texel.y) + texel.y] + 0.5) / 4.0;
+    let once = dot(transparency(m, s), vec3f(1.0 / 3.0));
+    let blocked = max(1.0 - select(once, once * once, IS_ONE_SIDED), select(0.0, 0.2, is_glass(m) && s.front));
+    if !seen.is_there || blocked < rank {
         discard;
     }
     return depth_of(s);

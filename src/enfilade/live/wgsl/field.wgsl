@@ -1,6 +1,8 @@
 // A field is drawn as the far side of the box round it. Each fragment marches its own ray through
 // the box, and takes the depth of what it finds.
 
+const IS_ONE_SIDED = true;  // one fragment stands for the way in and the way out
+
 struct Fragment {
     @builtin(position) pixel: vec4f,
     // Interpolated for each sample, which makes multisampling run the whole shader for each.
@@ -77,6 +79,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     var s: Surface;
     let uv_from_local = uv_axes(found.normal);
     s.position = origin + t * direction;
+    s.covered = s.position;
     s.local = found.point;
     s.uv = found.point * uv_from_local;
     s.view = -direction;

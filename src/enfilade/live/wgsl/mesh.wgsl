@@ -1,5 +1,7 @@
 // From vertices to the Surface that a fragment shades.
 
+const IS_ONE_SIDED = false;
+
 struct Fragment {
     @builtin(position) pixel: vec4f,
     @location(0) position_u: vec4f,
@@ -20,8 +22,10 @@ fn vertex(v: Vertex) -> Fragment {
     let position = matrix * vec4f(v.position_u.xyz, 1.0);
     let size = largest(abs(matrix[0]) + abs(matrix[1]) + abs(matrix[2]));
     let linear = mat3x3f(matrix[0], matrix[1], matrix[2]) * (1.0 / max(size, 1e-30));
+    let towards_eye = select(view.eye.xyz * dot(view.clip_plane, vec4f(position, 1.0)) / length(view.clip_plane.xyz), view.eye.xyz - position, view.eye.w > 0.0);
+    let pulled = position + fetch(table, 6u * v.record.x + 4u).w * towards_eye;  // see `Item.pull`
     return Fragment(
-        project(position),
+        project(pulled),
         vec4f(position, v.position_u.w),
         vec4f(normal_matrix(linear) * v.normal_v.xyz, v.normal_v.w),
         v.position_u.xyz * item_row(v, 4u) + item_row(v, 5u),
@@ -40,6 +44,12 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     s.view = normalize(view.eye.xyz - view.eye.w * s.position);
     s.dx = Change(dpdx(s.position), dpdx(s.local), dpdx(s.uv));
     s.dy = Change(dpdy(s.position), dpdy(s.local), dpdy(s.uv));
+
+    // A multisampled fragment is shaded at its pixel's centre, which may be off its triangle and,
+    // in the corner of a room, outside the walls. A step towards the eye comes back in.
+    let is_flat = all(fwidth(f.normal_v.xyz) < vec3f(1e-6));
+    let pixel_width = min(length(s.dx.position), length(s.dy.position));
+    s.covered = s.position + s.view * select(0.0, 2.0 * pixel_width, SMOOTHS_EDGES && IS_INDOORS && is_flat);
 
     // The triangle's own normal is at right angles to both steps across the screen.
     let flat = unit(cross(s.dx.position, s.dy.position));

@@ -6,13 +6,14 @@ const TAKES_LIGHT = HAS_DIFFUSE || HAS_PHONG || HAS_BLINN_PHONG || HAS_PBR || HA
 const BRIGHTEST = 6e4;  // that a 16-bit float holds
 
 fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> vec3f {
-    let arriving = incident(lamp, sort.kind, s.position);
+    let arriving = incident(lamp, sort.kind, s);
     var light: vec3f;
     if sort.kind == PANEL {
         light = lit_by_glow(m, s, arriving.direction, arriving.light);
     } else {
         light = lit(m, s, arriving.direction, arriving.light);
     }
+    light *= past_planes(lamp, sort, s);
     if sort.map_count > 0u && TAKES_LIGHT {
         light *= visibility(lamp, sort, s, arriving.direction, pixel);
     }
@@ -27,7 +28,8 @@ fn smoothed_material(row: u32, s: Surface) -> Material {
     }
     var m: Material;
     var sums = mat2x3f();
-    let count = select(PATTERN_SAMPLES, 1u, is_hurried());
+    // The second test always holds. Mesa's Vulkan driver recompiles a shader that loops by a uniform.
+    let count = select(PATTERN_SAMPLES, 1u, is_hurried() && s.view.x < 2.0);
     var step = vec2f(0.125, 0.375) * f32(count > 1u);
     for (var i = 0u; i < count; i++) {
         var near = s;
@@ -53,14 +55,14 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     // As in the ray tracer, ambient light stands in for a reflection that is very blurred.
     let mirrored = mirrored_share(m, s);
     let seen = seen_along(s.position, mirror_direction(s, s.normal), m.roughness, f.pixel.xy);
-    var light = emitted(m, s) + ambient_share(m, s) * ambient() + direct_light(m, s, f.pixel.xy);
+    var light = emitted(m, s) + ambient_share(m, s) * ambient(s.normal) + direct_light(m, s, f.pixel.xy);
     var opacity = m.opacity;
     if HAS_OUTLINE {
         light = mix(light, m.ink, inkiness(m, s, f.pixel.xy));
     }
 
     if !is_glass(m) {
-        light = opacity * (light + mirrored * mix(seen, ambient(), blurriness(m)));
+        light = opacity * (light + mirrored * mix(seen, ambient(s.normal), blurriness(m)));
     } else if IS_LENS {
         // What is lost on the way out bounces about inside, and leaves in some other direction.
         let passed = (1.0 - mirrored) * m.color;
@@ -70,7 +72,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
         let reflected = fresnel(dot(s.normal, s.view), max(m.ior, 1.0 / m.ior));
         let passed = transparency(m, s);
         opacity = 1.0 - min(passed.r, min(passed.g, passed.b));
-        let haze = background(-s.view) + ambient();
+        let haze = background(-s.view) + ambient(s.normal);
         light += reflected * seen + (passed - (1.0 - opacity)) * haze;
     }
 

@@ -6,6 +6,9 @@
 @group(0) @binding(7) var shadow_edges: texture_2d_array<f32>;  // from spread_edges.wgsl
 @group(0) @binding(8) var edge_sampler: sampler;
 
+// Each endless plane's equation, and the share of light that it lets through.
+@group(0) @binding(9) var<uniform> planes: array<mat2x4f, PLANE_SLOTS>;
+
 const MOST_TAPS = 18.0;
 
 // What is known of a lamp when the shader is compiled.
@@ -14,6 +17,19 @@ struct Sort {
     map_count: u32,
     is_cube: bool,
     is_soft: bool,
+}
+
+fn past_planes(lamp: Lamp, sort: Sort, s: Surface) -> vec3f {
+    let point = vec4f(s.position + 1e-4 * distance(s.position, view.eye.xyz) * s.geometric, 1.0);
+    let source = select(vec4f(lamp.position, 1.0), vec4f(-lamp.direction, 0.0), sort.kind == SUN);
+    var passed = vec3f(1.0);
+    for (var i = 0u; i < PLANE_COUNT; i++) {
+        let height = dot(planes[i][0], source);
+        // A lamp that lies in the plane shines on both sides.
+        let is_between = dot(planes[i][0], point) * height < 0.0 && abs(height) > 1e-5 * largest(abs(source.xyz));
+        passed *= select(vec3f(1.0), planes[i][1].rgb, is_between && lamp.shadows > 0.0);
+    }
+    return passed;
 }
 
 // A surface as a shadow map sees it: a point, and a plane through it.
@@ -31,7 +47,7 @@ fn map_place(layer: u32, point: vec3f) -> vec4f {
 }
 
 fn choose_layer(lamp: Lamp, sort: Sort, point: vec3f) -> u32 {
-    let first = u32(lamp.first_map.x);
+    let first = u32(lamp.first_map);
     if sort.is_cube {
         let away = point - lamp.position;
         let size = abs(away);
@@ -65,13 +81,13 @@ fn visibility(lamp: Lamp, sort: Sort, s: Surface, to_lamp: vec3f, pixel: vec2f) 
 
     // Step off the surface by about a texel, or it would shadow itself. Then find its slope in the
     // map, so that taps to the side compare with the depth that it has there.
-    let point = s.position + 1.5 * texel * s.geometric + min(bulge(s), 30.0 * texel) * s.normal;
+    let point = s.covered + 2.0 * texel * s.geometric + min(bulge(s), 30.0 * texel) * s.normal;
     let tangents = frame_around(s.geometric) * (16.0 * texel);
     let here = map_place(layer, point).xyz;
     let normal = cross(map_place(layer, point + tangents[0]).xyz - here, map_place(layer, point + tangents[1]).xyz - here);
     let trust = smoothstep(0.03, 0.12, dot(s.geometric, to_lamp));
     let slope = select(vec2f(0.0), -trust * normal.xy / normal.z, trust > 0.0 && normal.z != 0.0);
-    let depth = map_place(layer, point + 1.5 * texel * to_lamp).z;
+    let depth = map_place(layer, point + 0.25 * texel * to_lamp).z;
     let r = Receiver(layer, here.xy, depth - 2e-7, slope);
 
     var lit = 0.0;
@@ -117,7 +133,10 @@ fn soft_shadow(r: Receiver, lens: vec4f, pixel: vec2f, faces_lamp: bool) -> f32 
     var way = vec2f(cos(angle), sin(angle));
     var lit = 0.0;
     for (var i = 0.0; i < taps; i += 1.0) {
-        lit += tap(r, radius * sqrt((i + (lane + 0.5) / 4.0) / taps) * way) / taps;
+        let offset = radius * sqrt((i + (lane + 0.5) / 4.0) / taps) * way;
+        // A tap at the corner of four texels averages the pattern of cast_partly.wgsl exactly.
+        let at_corner = round((r.uv + offset) * MAP_SIZE) / MAP_SIZE - r.uv;
+        lit += tap(r, select(offset, at_corner, HAS_PARTIAL_SHADOWS)) / taps;
         way = turn * way;
     }
     // Where the blur is only a few pixels wide, pooling the block would show as steps.

@@ -35,7 +35,11 @@ def walk(
     size = None if size is None else checked_size(size)
     sliders = checked_values(first, values)
     if checks.optional(checks.flag)(orbit, "orbit") is None:
-        orbit = first.camera is None or bool(path and path.suffix.lower() in READERS)
+        orbit = (
+            first.camera is None
+            or first.camera.position is None
+            or bool(path and path.suffix.lower() in READERS)
+        )
 
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from enfilade.outputs.window.screen import Screen

@@ -10,7 +10,6 @@ from enfilade.outputs.window import steering
 from enfilade.outputs.window.screen import Screen
 from enfilade.scene.camera import Pose
 
-_PACE = 0.45  # of the distance to the camera's target, each second
 _SPRINT = 4.0
 _TURN = 80.0  # degrees a second
 _LOOK, _DRAG = 0.12, 0.35  # degrees for each point that the mouse moves
@@ -37,6 +36,7 @@ class Controls:
         self.sliders: tuple[Input, ...] = ()
         self.values: dict[str, float] = {}
         self.chosen = 0
+        self.pace = 1.0  # metres a second
         self.wants_screenshot = self.wants_to_quit = False
         self._is_captured = False
         self._held: set[int] = set()
@@ -67,7 +67,7 @@ class Controls:
             self._zoom(ahead)
         else:
             self._steer(steering.turned, _TURN * turn, _TURN * tilt)
-            pace = _PACE * self._camera.distance / (np.sqrt(2) if right and ahead else 1)
+            pace = self.pace / (np.sqrt(2) if right and ahead else 1)
             self._steer(steering.walked, pace * right, pace * up, pace * ahead)
 
     def _zoom(self, amount: float) -> None:
@@ -93,6 +93,8 @@ class Controls:
                 self._drag(event)
             case pygame.MOUSEWHEEL if self.is_orbiting:
                 self._zoom(0.12 * event.precise_y)
+            case pygame.MOUSEWHEEL:
+                self.pace *= 1.2**event.precise_y
 
     def _press(self, event: pygame.Event) -> None:
         is_repeat = event.scancode in self._held

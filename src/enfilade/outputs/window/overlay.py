@@ -26,7 +26,7 @@ _WALKING = [
     ("W A S D", "walk"),
     ("Arrows", "turn"),
     ("E and Q", "rise and sink"),
-    ("Shift", "sprint"),
+    ("Shift", "sprint; the wheel sets the pace"),
 ]
 _ORBITING = [
     ("Drag or arrows", "go round"),
@@ -52,8 +52,11 @@ class Contents:
 
     @property
     def scale(self) -> float:
-        """X11 reports no density, so the lettering also grows with the window."""
-        return max(self.density, self.size[1] / 800)
+        """X11 reports no density, so the lettering also follows the size of the window."""
+        return min(
+            max(self.density, self.size[1] / 800),
+            max(min(self.size[0] / 660, self.size[1] / 320), 0.6),
+        )
 
     def slider_boxes(self) -> dict[int, pygame.Rect]:
         """Where each slider is, in pixels. If there are too many, those round the chosen one."""

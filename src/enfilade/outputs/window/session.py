@@ -16,6 +16,7 @@ from enfilade.io.picture import Picture
 from enfilade.live.compiler import compile_stage
 from enfilade.live.player import Player
 from enfilade.live.present import presentation
+from enfilade.outputs.window import steering
 from enfilade.outputs.window.controls import Controls
 from enfilade.outputs.window.overlay import Contents, Overlay
 from enfilade.outputs.window.resolution import Resolution
@@ -59,7 +60,7 @@ class Session:
             self._adopt(
                 scene, slider_values(scene.sliders, kept), time.perf_counter() - self._start
             )
-        except EnfiladeError as error:
+        except Exception as error:  # whatever it is, it must not cost the visitor the window
             self._complain(error)
             return
         if scene.camera is not None and self._stage.camera != old_camera:
@@ -81,6 +82,7 @@ class Session:
         self._drawn_size = size
         controls = self._controls
         controls.sliders, controls.values = scene.sliders, values
+        controls.pace = player.program.pace
         controls.chosen = min(controls.chosen, max(len(scene.sliders) - 1, 0))
 
     def advance(self) -> None:
@@ -95,7 +97,8 @@ class Session:
         try:
             _, self._camera = self._stage.moment(seconds, controls.values)
         except EnfiladeError as error:  # a moving camera that passes through its target
-            self._tell(str(error))
+            if now > self._notice_ends:
+                self._tell(str(error))
         self._draw(seconds, size)
         if controls.wants_screenshot:
             controls.wants_screenshot = False
@@ -107,7 +110,7 @@ class Session:
     def _draw(self, seconds: float, size: tuple[int, int]) -> None:
         """Draw the scene, unless the last picture of it is still right."""
         controls, player = self._controls, self._player
-        pose = controls.pose or self._camera
+        pose = steering.through_lens(controls.pose, self._camera) if controls.pose else self._camera
         subject = (
             *pose.position,
             *pose.target,
@@ -187,6 +190,6 @@ class Session:
         print(notice, flush=True)
         self._notice, self._notice_ends = notice, time.perf_counter() + _NOTICE_LASTS
 
-    def _complain(self, error: EnfiladeError) -> None:
+    def _complain(self, error: Exception) -> None:
         print(f"Error: {error}\nThe last good scene stays on screen.", file=sys.stderr, flush=True)
         self._error, self._notice = str(error), ""

@@ -60,5 +60,14 @@ def zoomed(pose: Pose, factor: float, home: float) -> Pose:
     return replace(pose, position=position, height=pose.height and pose.height * factor)
 
 
+def through_lens(pose: Pose, camera: Pose) -> Pose:
+    """The pose with the field of view of the scene's camera, which a slider may be changing."""
+    return replace(
+        pose,
+        fov=camera.fov,
+        height=camera.height and camera.height * pose.distance / camera.distance,
+    )
+
+
 def _shifted(pose: Pose, step: Array) -> Pose:
     return replace(pose, position=pose.position + step, target=pose.target + step)

@@ -4,6 +4,7 @@
 @group(0) @binding(30) var field_rows: texture_2d<u32>;
 
 const NOWHERE = 3e38;
+const SHARPNESS = 0.15;  // the share of a ray's width that it may be off by
 const HALVINGS = 12u;  // steps that are kept back for homing in on a crossing
 
 struct Field {
@@ -37,40 +38,46 @@ fn span_in_box(origin: vec3f, direction: vec3f) -> vec2f {
 
 // How near is near enough for a ray of some width. Finer detail would only be noise.
 fn tolerance(field: Field, width: f32) -> f32 {
-    return max(0.1 * width, 2e-5 * field.size);
+    return max(SHARPNESS * width, 2e-5 * field.size);
 }
 
 fn march_as(family: u32, field: Field, probe: Probe) -> f32 {
-    let speed = length(probe.direction);
+    // From here on lengths are along the ray, in units of its direction.
+    let per_length = inverseSqrt(dot(probe.direction, probe.direction));
+    let finest = tolerance(field, 0.0) * per_length;
+    let longest = field.longest * per_length;
     var t = probe.span.x;
-    var side = 0.0;                  // 1 if the ray began outside, and −1 if inside
-    var crossing = vec2f(t, NOWHERE);  // the last point before the surface, and the first beyond it
-    var last_gap = 0.0;
+    var scale = field.caution * per_length;  // made negative if the ray begins inside
+    var last = vec2f(t, 0.0);                // the last point, and its gap
+    var crossing = vec2f(t, NOWHERE);        // the last point before the surface, and the first beyond
     var found = NOWHERE;
     let steps = select(0u, MARCH_STEPS, probe.span.x < probe.span.y);
     for (var step = 0u; step < steps; step++) {
-        let distance = field_distance(family, field.row, probe.origin + t * probe.direction) * field.caution / speed;
-        side = select(side, select(1.0, -1.0, distance < 0.0), step == 0u);
-        let gap = side * distance;
-        let near = tolerance(field, (probe.width.x + probe.width.y * t) * speed) / speed;
+        let distance = field_distance(family, field.row, probe.origin + t * probe.direction);
+        scale = select(scale, -scale, (step == 0u) & (distance < 0.0));
+        let gap = distance * scale;
+        let near = max(SHARPNESS * (probe.width.x + probe.width.y * t), finest);
         crossing = select(vec2f(t, crossing.y), vec2f(crossing.x, t), gap < 0.0);
         let has_crossed = crossing.y < NOWHERE;
 
-        // A ray that is near the surface but drawing away has just left it, and is no hit.
-        let has_arrived = (abs(gap) < near && gap < last_gap) || crossing.y - crossing.x < near;
-        found = select(NOWHERE, t, has_arrived || has_crossed);
-        if has_arrived || (t >= probe.span.y && !has_crossed) {
+        // At the rate at which the gap has just closed, how much farther is the surface? Asking this,
+        // and not how small the gap is, keeps rays that pass close by or are leaving from counting.
+        let stride_per_gap = (t - last.x) / (last.y - gap);
+        let rest = gap * stride_per_gap;
+        let is_upon_it = (stride_per_gap > 0.0) & (abs(rest) < near);
+        let has_arrived = is_upon_it | (crossing.y - crossing.x < near);
+        found = select(NOWHERE, t + select(0.0, rest, is_upon_it), has_arrived | has_crossed);
+        if has_arrived | ((t >= probe.span.y) & !has_crossed) {
             break;
         }
-        last_gap = gap;
+        last = vec2f(t, gap);
 
         // A ray that skims a surface would creep for ever. As steps run out it is hurried on, and
         // if it then lands beyond the surface, it goes back by halves.
-        let spent = min(f32(step) / f32(MARCH_STEPS - HALVINGS), 1.0);
-        let hurry = spent * spent * spent * spent * spent * spent;
-        let shortest = max(near, hurry * (probe.span.y - t) / max(f32(MARCH_STEPS - HALVINGS) - f32(step), 1.0));
-        let stride = max(min(gap, field.longest / speed), shortest);
-        t = select(min(t + stride, probe.span.y), 0.5 * (crossing.x + crossing.y), has_crossed);
+        let spent = f32(step) * (1.0 / f32(MARCH_STEPS - HALVINGS));
+        let spent4 = (spent * spent) * (spent * spent);
+        let shortest = max(near, 0.25 * spent4 * spent4 * (probe.span.y - t));
+        t = select(min(t + max(min(gap, longest), shortest), probe.span.y), 0.5 * (crossing.x + crossing.y), has_crossed);
     }
     return found;
 }

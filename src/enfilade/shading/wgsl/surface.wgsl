@@ -9,6 +9,7 @@ struct Change {
 
 struct Surface {
     position: vec3f,   // in render space
+    covered: vec3f,    // in `live`, where to ask the shadow maps
     local: vec3f,      // in the object's own space
     geometric: vec3f,  // the true normal, on the viewer's side
     normal: vec3f,     // the one to shade with, on the same side

@@ -31,10 +31,10 @@ fn direct_light(c: Contact, path: Path) -> vec4f {
     }
 
     var result = vec4f(0.0);
-    for (var index = 0u; index < LAMP_COUNT; index++) {
+    for (var index = 0u; index < job.lamp_count; index++) {
         let lamp = lamps[index];
         let is_sun = u32(lamp.kind) == SUN;
-        let arriving = incident(lamp, select(POINT, SUN, is_sun), s.position);
+        let arriving = incident(lamp, select(POINT, SUN, is_sun), s);
         let light = m.opacity * lit(m, s, arriving.direction, arriving.light);
         let count = select(u32(lamp.shadows), job.soft_rays, lamp.shadows > 1.0);
         result += vec4f(select(vec3f(0.0), light, count == 0u), 0.0);

@@ -17,7 +17,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if hit.instance != NOTHING {
         let c = contact_of(ray, hit, 0.0);
         value = select(c.material.color, c.surface.normal, VIEW == NORMAL);
-        value = select(value, vec3f(hit.distance), VIEW == DEPTH);
+        value = select(value, vec3f(hit.distance * speed_for(hit.instance)), VIEW == DEPTH);
 
         // A hole in a surface is no surface: go on through it.
         if c.material.opacity == 0.0 && count_of(path, ONE_LAYER) < 64u {

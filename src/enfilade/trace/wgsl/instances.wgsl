@@ -43,6 +43,11 @@ fn render_from_mesh(instance: u32) -> mat4x3f {
     return instance_matrix(instance, 4u);
 }
 
+// A flat thing counts as a hair nearer than it is (see `Item.pull`): rays reach it that much faster.
+fn speed_for(instance: u32) -> f32 {
+    return 1.0 + select(0.0, instance_row(instance, 7u).w, is_mesh(instance) && queue.wanted == VISIBLE);
+}
+
 fn is_plane(instance: u32) -> bool {
     return FIRST_SPHERE > 0u && instance < FIRST_SPHERE;
 }

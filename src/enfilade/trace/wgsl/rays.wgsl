@@ -17,14 +17,15 @@ struct Job {
     top_root: i32,
     spread: f32,        // a ray's width: per unit of length, or in all for an orthographic camera
     widths_per_pixel: f32,
+    two: u32,           // which the compiler must not know
+    lamp_count: u32,
     offsets: array<vec4f, 64>,  // where in its pixel each sample is
 }
 
 struct Queue {
     count: u32,
     wanted: u32,  // the flag of the instances that these rays can meet
-    two: u32,     // which the compiler must not know
-    unused: u32,
+    unused: vec2u,
 }
 
 struct Counters {
@@ -33,7 +34,8 @@ struct Counters {
     gave_up: atomic<u32>,
 }
 
-@group(0) @binding(3) var<uniform> job: Job;
+// Not a uniform: Mesa's Vulkan driver recompiles, and leaks, a shader that loops by one.
+@group(0) @binding(3) var<storage> job: Job;
 @group(0) @binding(4) var<uniform> queue: Queue;
 @group(0) @binding(5) var<storage, read_write> counters: Counters;
 @group(0) @binding(6) var rays: texture_2d<u32>;
@@ -83,7 +85,7 @@ fn width_at(ray: Ray, distance: f32) -> f32 {
 // after one. So finish with a loop of two, and see whether it is allowed both.
 fn check_loops() {
     var turns = 0u;
-    for (; turns < queue.two; turns++) {}
+    for (; turns < job.two; turns++) {}
     if turns != 2u {
         atomicStore(&counters.gave_up, 1u);
     }

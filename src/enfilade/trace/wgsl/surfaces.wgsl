@@ -137,12 +137,12 @@ fn contact_at(instance: u32, face: u32, near: vec3f, view: vec3f, width: f32, re
     let m = material_of(about.family, about.material_row, s);
     // Four roundings of the largest number that the position was computed from.
     let stretch = abs(outward[0]) + abs(outward[1]) + abs(outward[2]);
-    let error = p.slack + 4.8e-7 * largest(stretch * p.size + abs(outward[3]));
+    let error = p.slack + (4.8e-7 + 0.02 * instance_row(instance, 7u).w) * largest(stretch * p.size + abs(outward[3]));
     return Contact(with_normal_map(s, m), m, error * s.geometric, outward * vec4f(p.bulge, 0.0), width);
 }
 
 fn contact_of(ray: Ray, hit: Hit, reflected: f32) -> Contact {
-    let near = mesh_from_render(hit.instance) * vec4f(ray.origin + hit.distance * ray.direction, 1.0);
+    let near = mesh_from_render(hit.instance) * vec4f(ray.origin + hit.distance * speed_for(hit.instance) * ray.direction, 1.0);
     return contact_at(hit.instance, hit.face, near, -ray.direction, width_at(ray, hit.distance), reflected);
 }
 

@@ -42,7 +42,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let may_bounce = count_of(path, ONE_BOUNCE) < job.bounces;
         if may_bounce && takes_light(m) && m.opacity > 0.0 {
             let shares = ambient_share(m, c.surface) + mirrored_share(m, c.surface) * blurriness(m);
-            light += vec4f(m.opacity * shares * ambient(), 0.0) + direct_light(c, path);
+            light += vec4f(m.opacity * shares * ambient(c.surface.normal), 0.0) + direct_light(c, path);
         }
         if HAS_BRANCHES {
             mirrored = mirrored_branch(c, path, may_bounce);

@@ -1,0 +1,48 @@
+"""The scene's lamps as shader code: one loop for each sort, with only what that sort needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from enfilade.gpu.shaders import constants, generated
+from enfilade.live.shadows import EDGE_CELLS, Shadows
+from enfilade.shading.lights import Lamp
+
+
+@dataclass(frozen=True)
+class Lighting:
+    order: list[int]  # in which the lamps must be stored
+    code: str  # defines `direct_light`
+    is_indoors: bool  # whether the eye is among things that cast shadows, as in a room
+
+
+def lighting_for(
+    lamps: Sequence[Lamp], shadows: Shadows, planes: int, are_partial: bool
+) -> Lighting:
+    """`planes` counts the planes that cast shadows; `are_partial` is for see-through casters."""
+
+    def sort_of(index: int) -> tuple[int, int, bool, bool]:
+        shadow = shadows.of_lamp.get(index)
+        if shadow is None:
+            return lamps[index].kind, 0, False, False
+        return lamps[index].kind, len(shadow.maps), shadow.is_cube, lamps[index].is_soft
+
+    order = sorted(range(len(lamps)), key=sort_of)
+    lines = ["fn direct_light(m: Material, s: Surface, pixel: vec2f) -> vec3f {", "var sum: vec3f;"]
+    first = 0
+    for (kind, maps, is_cube, is_soft), group in groupby(order, sort_of):
+        stop = first + len(list(group))
+        sort = f"Sort({kind}u, {maps}u, {str(is_cube).lower()}, {str(is_soft).lower()})"
+        lines.append(f"for (var i = {first}u; i < {stop}u; i++) {{")
+        lines += [f"sum += lamp_light(lamps[i], {sort}, m, s, pixel);", "}"]
+        first = stop
+    slots = constants(
+        LAMP_SLOTS=max(len(lamps), 1),
+        MAP_SLOTS=max(shadows.layers, 1),
+        HAS_PARTIAL_SHADOWS=are_partial,
+        PLANE_COUNT=planes,
+        PLANE_SLOTS=max(planes, 1),
+        MAP_SIZE=float(shadows.size),
+        EDGE_CELLS=EDGE_CELLS,
+    )
+    return Lighting(order, generated(*lines, "return sum;", "}") + slots, shadows.is_indoors)

@@ -1,0 +1,36 @@
+"""An endless plane's shadow needs no map: it falls on all that is across it from the lamp."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.live.extents import Extents
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr
+from enfilade.shading.materials import Materials
+
+MOST_PLANES = 16
+
+
+def plane_shadows(extents: Extents, materials: Materials) -> Iterator[tuple[int, Expr, Expr]]:
+    """For each plane that dims light evenly: its item, its equation, and the share it passes."""
+    planes = [
+        i for i, item in enumerate(extents.stage.items) if item.is_plane and item.object.shadows
+    ]
+    for index in planes[:MOST_PLANES]:
+        finish = materials.uses[index].finish
+        passed = maths.vec3(1 - finish.parameters.get("opacity", 1))
+        if finish.model == "GLASS":
+            passed = 0.96 * finish.parameters["color"]
+        if not any(given.name.startswith("s.") for given in passed.inputs):
+            x, _, z = (
+                matrices.move_vector(extents.stage.items[index].render_from_mesh, e)
+                for e in np.eye(3)
+            )
+            normal = maths.normalize(maths.cross(z, x))
+            yield (
+                index,
+                maths.vec4(normal, -maths.dot(normal, extents.center(index))),
+                maths.vec4(passed, 0),
+            )

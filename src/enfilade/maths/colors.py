@@ -1,0 +1,26 @@
+"""Colours as people write them, in the linear light that all sums are done in."""
+
+import difflib
+
+import numpy as np
+from PIL import ImageColor
+
+from enfilade.arrays import Array
+from enfilade.errors import SceneError
+
+
+def linear_from_srgb(encoded: Array) -> Array:
+    """Decode sRGB values from 0 to 1 (IEC 61966-2-1)."""
+    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+
+
+def parse_color(text: str) -> Array:
+    try:
+        channels = ImageColor.getrgb(text.replace(" ", ""))
+    except ValueError:
+        nearest = difflib.get_close_matches(text.lower(), list(ImageColor.colormap), n=1)
+        hint = f"Did you mean {nearest[0]!r}?" if nearest else 'Give "#rrggbb" or a CSS name.'
+        raise SceneError(f"{text!r} is not a colour. {hint}") from None
+    if len(channels) == 4:
+        raise SceneError(f"{text!r} has an alpha. Give that as a material's opacity.")
+    return linear_from_srgb(np.array(channels) / 255)
