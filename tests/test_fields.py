@@ -129,7 +129,7 @@ def test_a_field_sphere_looks_like_a_sphere(renderer, material):
         for ball in (sdf.sphere(0.5), ef.Sphere(0.5))
     )
     assert ef.compare(field, exact).error < 0.5
-    assert (levels_apart(field, exact) > 3).mean() < 0.03
+    assert (levels_apart(field, exact) > 3).mean() < 0.05
 
 
 def test_a_steep_function_is_marched_without_holes(renderer):

@@ -1,4 +1,5 @@
 import cmath
+import itertools
 import math
 import pickle
 
@@ -51,7 +52,7 @@ def on_gpu(table, time):
     animated, runner = AnimatedTable(table, inputs), Runner()
     runner.write(inputs.buffer, inputs.pack({"time": time, "visitor": (0, 0, 0)}))
     runner.run(step.command for step in animated.steps())
-    with runner.reading(animated.buffer, 16 * len(table)) as data:
+    with runner.reading(animated.buffer, 16 * table.size) as data:
         return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
 
 
@@ -73,6 +74,19 @@ def test_matrices_agree_on_the_gpu_even_after_an_hour():
         cells.append(matrices.compose(matrices.placement((0, 1, 2), (n, t, 0)), inner))
     table = Table.of(cells)
     assert on_gpu(table, 3600.0) == approx(table.evaluate({"time": 3600.0}), abs=2e-3)
+
+
+def test_a_long_limb_needs_no_more_code_than_a_short_one():
+    def limb(joints):
+        bends = [matrices.placement((0, 1, 0), (0, 0, t * (n % 3 + 1))) for n in range(joints)]
+        return Table.of(itertools.accumulate(bends, matrices.compose))
+
+    table = limb(90)
+    assert len(table.families) == len(limb(20).families)
+    angles = np.radians(np.cumsum([0, *(T * (n % 3 + 1) for n in range(89))]))
+    tip = (-np.sin(angles).sum(), np.cos(angles).sum(), 0, 1)
+    assert table.evaluate({"time": T})[-1] == approx(tip)
+    assert on_gpu(table, T)[-1] == approx(tip, abs=0.01)
 
 
 def test_expressions_of_one_structure_share_a_tape():

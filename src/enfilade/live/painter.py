@@ -16,16 +16,13 @@ from enfilade.gpu.descriptors import (
     View,
 )
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
-from enfilade.live.batches import Batch, Batches
-from enfilade.live.lighting import Lighting
+from enfilade.live.batches import Batch
+from enfilade.live.plan import Plan
 from enfilade.live.program import HURRIED
 from enfilade.maths.loops import MOST_TURNS
-from enfilade.scene.stage import Stage
 from enfilade.scene.texture import Lookup
-from enfilade.shading.fields import Fields
 from enfilade.shading.images import mipmaps
 from enfilade.shading.inputs import Inputs, surroundings
-from enfilade.shading.materials import Materials
 
 LIGHT_FORMAT = "rgba16float"
 DEPTH_FORMAT = "depth24plus-stencil8"
@@ -43,23 +40,14 @@ _OVER = {
 
 class Painter:
     def __init__(
-        self,
-        stage: Stage,
-        inputs: Inputs,
-        materials: Materials,
-        fields: Fields,
-        batches: Batches,
-        lighting: Lighting,
-        resources: dict[str, Resource],
-        samples: int,
+        self, plan: Plan, inputs: Inputs, resources: dict[str, Resource], samples: int
     ) -> None:
         """`resources` are those that every shader may name."""
-        self._inputs, self._materials, self._batches = inputs, materials, batches
-        self._lighting, self._resources, self._samples = lighting, resources, samples
-        self._fields = fields
-        self._surroundings = surroundings(stage, inputs) + generated(
-            f"fn is_hurried() -> bool {{ return {inputs.wgsl_names()[HURRIED]} > 0.0; }}"
-        )
+        self._materials, self._fields, self._batches = plan.materials, plan.fields, plan.batches
+        self._lighting, self._inputs = plan.lighting, inputs
+        self._resources, self._samples = resources, samples
+        is_hurried = f"fn is_hurried() -> bool {{ return {inputs.wgsl_names()[HURRIED]} > 0.0; }}"
+        self._surroundings = surroundings(plan.stage, inputs) + generated(is_hurried)
         self._scene_pipeline = cache(self._make_scene_pipeline)
         self._depth_pipeline = cache(self._make_depth_pipeline)
         self._texture = cache(_texture_and_sampler)
@@ -185,7 +173,7 @@ class Painter:
             return f"sample_upright(texture{slot}, sampler{slot}, {args[0]})"
 
         return (
-            wgsl(*COMMON, "shading/surface", "shading/materials")
+            wgsl(*COMMON)
             + wgsl(
                 "live/view",
                 "live/instances",

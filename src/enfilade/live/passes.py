@@ -21,6 +21,7 @@ from enfilade.shading.lights import Lamp
 
 DRAWN_AND_READ = "RENDER_ATTACHMENT|TEXTURE_BINDING"
 _LINEAR = {"mag_filter": "linear", "min_filter": "linear"}
+_COMPARING = Sampler(_LINEAR | {"compare": "less-equal"})
 SMOOTH = Sampler(_LINEAR | {"mipmap_filter": "linear"})
 
 
@@ -45,7 +46,8 @@ class ShadowPasses:
         self._found, self._spread = View(_image(EDGE_CELLS)), View(_image(EDGE_CELLS))
         self.bindings: dict[str, Resource] = {
             "shadow_maps": View(self._maps, "2d-array"),
-            "shadow_sampler": Sampler(_LINEAR | {"compare": "less-equal"}),
+            "shadow_sampler": _COMPARING,
+            "outline_sampler": _COMPARING,
             "shadow_edges": View(self._edges, "2d-array"),
             "edge_sampler": SMOOTH,
         }

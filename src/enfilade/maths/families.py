@@ -23,10 +23,11 @@ class Family:
     rows: Array  # (members, 4 × rows): the constants in which they differ, a vec4 to a row
     textures: list[tuple[Any, ...]]  # what each member has in the tape's texture slots
 
-    def run(self, inputs: Mapping[str, ArrayLike]) -> Array:
-        """Every member's outputs side by side: (members, components)."""
-        outputs = self.tape.run_joined(inputs, self.rows)
-        return np.broadcast_to(outputs, (len(self.members), outputs.shape[-1]))
+    def run(self, inputs: Mapping[str, ArrayLike], chosen: Array | slice = slice(None)) -> Array:
+        """Some members' outputs side by side: (members, components)."""
+        rows = self.rows[chosen]
+        outputs = self.tape.run_joined(inputs, rows)
+        return np.broadcast_to(outputs, (len(rows), outputs.shape[-1]))
 
 
 def find_families(records: Sequence[Sequence[Expr]], kinds: Sequence[Any] = ()) -> list[Family]:

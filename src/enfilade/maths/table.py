@@ -11,38 +11,81 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array
-from enfilade.maths.expression import Expr, constant
+from enfilade.maths.expression import Expr, constant, lift, substitute
 from enfilade.maths.families import Family, find_families
+from enfilade.maths.operations import MATRIX
+
+_LONGEST_CHAIN = 4  # of moving matrices that one cell multiplies out
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Cells, sorted into families.
+
+    A joint far down a limb would repeat the whole limb's formula. So matrices part of the way down
+    get rows of their own, after the cells, and are worked out in an earlier *wave*.
+    """
+
+    size: int  # the rows that the cells take up
     fixed: Array  # (rows, 4): the constant cells, with zeros where the others go
-    moving: list[tuple[Family, Array]]  # each family of the others, with the row of each member
+    families: list[Family]
+    rows: list[Array]  # for each family, the row that each member fills
+    waves: list[Array]  # and the wave in which it does
 
     @staticmethod
     def of(cells: Iterable[Expr]) -> "Table":
         """Vec4s and matrices, one after another."""
-        numbers, moving, rows, row = [np.zeros(0)], [], [], 0
+        numbers, moving, size = [np.zeros(0)], {}, 0
         for cell in cells:
             numbers.append(cell.data if cell.is_constant else np.zeros(cell.size))
             if not cell.is_constant:
-                moving.append([cell])
-                rows.append(row)
-            row += cell.size // 4
-        families = [(family, np.take(rows, family.members)) for family in find_families(moving)]
-        return Table(np.concatenate(numbers).reshape(-1, 4), families)
+                moving[size] = cell
+            size += cell.size // 4
+        jobs = _in_waves(moving, size)
+        numbers.append(np.zeros(16 * (len(jobs) - len(moving))))
+        families = find_families([[value] for value, _, _ in jobs])
+        places = np.array([(row, wave) for _, row, wave in jobs]).reshape(-1, 2)
+        rows, waves = ([places[f.members, column] for f in families] for column in range(2))
+        return Table(size, np.concatenate(numbers).reshape(-1, 4), families, rows, waves)
 
-    def __len__(self) -> int:
-        return len(self.fixed)
+    @property
+    def wave_count(self) -> int:
+        return 1 + max((int(waves.max()) for waves in self.waves), default=-1)
 
     def evaluate(self, inputs: Mapping[str, ArrayLike]) -> Array:
-        """(rows, 4): the whole table at these values of its inputs."""
+        """(size, 4): the cells at these values of their inputs."""
         numbers = self.fixed.copy()
-        for family, rows in self.moving:
-            values = family.run(inputs).reshape(len(rows), -1, 4)
-            numbers[rows[:, None] + np.arange(values.shape[1])] = values
-        return numbers
+        inputs = {**inputs, "@table": numbers}
+        for wave in range(self.wave_count):
+            for family, rows, waves in zip(self.families, self.rows, self.waves, strict=True):
+                if (due := waves == wave).any():
+                    values = family.run(inputs, due).reshape(due.sum(), -1, 4)
+                    numbers[rows[due, None] + np.arange(values.shape[1])] = values
+        return numbers[: self.size]
+
+
+def _in_waves(cells: dict[int, Expr], first_spare_row: int) -> list[tuple[Expr, int, int]]:
+    """Each value to work out, with its row and its wave: the cells, and the links cut from them."""
+    links: list[tuple[Expr, int, int]] = []
+    depths: dict[Expr, tuple[int, int]] = {}  # a node's wave, and its matrices since the last cut
+    stored: dict[Expr, Expr] = {}
+
+    def cut(node: Expr) -> Expr:
+        if node.op == "compose" and depths[node.args[0]][1] >= _LONGEST_CHAIN:
+            parent = node.args[0]
+            if parent not in stored:
+                row, wave = first_spare_row + 4 * len(links), depths[parent][0]
+                links.append((parent, row, wave))
+                stored[parent] = Expr("stored", (lift(row),), MATRIX)
+                depths[stored[parent]] = wave + 1, 0
+            node = Expr("compose", (stored[parent], node.args[1]), MATRIX)
+        below = [depths[arg] for arg in node.args] or [(0, 0)]
+        chain = below[0][1] + 1 if node.op == "compose" else 0
+        depths[node] = max(wave for wave, _ in below), chain
+        return node
+
+    values = substitute(list(cells.values()), cut)
+    return [(v, row, depths[v][0]) for row, v in zip(cells, values, strict=True)] + links
 
 
 class Layout:

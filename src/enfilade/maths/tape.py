@@ -51,6 +51,10 @@ class Tape:
                     values.append(rows[..., 4 * data : 4 * data + size])
                 elif op == "swizzle":
                     values.append(swizzle(values[args[0]], data))
+                elif op == "stored":  # a matrix that an earlier wave left in the table
+                    first = values[args[0]].astype(int)
+                    matrices = np.asarray(inputs["@table"])[first + np.arange(4)]
+                    values.append(matrices.reshape(*first.shape[:-1], MATRIX))
                 elif op == "loop":
                     values.append(data.run([values[arg] for arg in args]))
                 elif op == "result":
@@ -89,6 +93,8 @@ class Tape:
                 text = from_rows(row, data, size)
             elif op == "sample" and sample:
                 text = sample(data, names)
+            elif op == "stored":
+                text = f"load_matrix(u32({names[0]}))"
             elif op == "result":
                 text = f"{names[0]}_state{data}"
             elif op == "swizzle":

@@ -61,7 +61,9 @@ def sample(values: Sequence[Expr], moments: Sequence[dict[str, Any]]) -> Array:
     """(moments, values, size): vec4s or matrices at each moment, or at one if none changes."""
     table = Table.of(values)
     used = (
-        moments[:: 1 + len(values) * len(moments) // _MOST_SAMPLES] if table.moving else moments[:1]
+        moments[:: 1 + len(values) * len(moments) // _MOST_SAMPLES]
+        if table.families
+        else moments[:1]
     )
     samples = np.array([table.evaluate(moment) for moment in used])
     return samples.reshape(len(used), len(values), values[0].size if values else 4)

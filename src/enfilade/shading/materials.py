@@ -13,7 +13,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
-from enfilade.gpu.shaders import constants, generated
+from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.expression import Expr
 from enfilade.maths.families import Family, find_families
 from enfilade.maths.loops import MOST_TURNS
@@ -23,6 +23,7 @@ from enfilade.scene.texture import Lookup
 from enfilade.shading.finishes import Finish
 from enfilade.shading.inputs import Inputs
 
+_MODEL_FILES = [f"shading/{name}" for name in ("surface", "materials", "glass", "pbr", "toon")]
 _PLAIN_INPUTS = ("local", "normal", "uv", "view", "color", "reflected", "to_light", "light")
 
 # Writes a texture lookup in WGSL, from its slot, whether it is a colour, the texture's number
@@ -91,7 +92,7 @@ class Materials:
         inputs: Inputs,
         sample: Sampling,
     ) -> str:
-        """`material_of(family, row, s)` for some families, and which features they need."""
+        """The shading models, and `material_of(family, row, s)` for some families."""
         origin = ", ".join(f"{value:.9e}" for value in self._frame.origin)
         names = inputs.wgsl_names() | {f"s.{name}": f"s.{name}" for name in _PLAIN_INPUTS}
         names["s.position"] = f"vec3f({origin}) + {self._frame.unit:.9e} * s.position"
@@ -106,11 +107,15 @@ class Materials:
             lines += self._statements(self.families[index], self._examples[index], names, sample)
             lines.append("}")
         examples = [self._examples[index] for index in families]
-        return generated(*lines, "return sanitized(m);", "}") + constants(
-            **{model: number for number, model in enumerate(MODELS)},
-            **{f"HAS_{model}": any(model in e.models for e in examples) for model in MODELS},
-            HAS_NORMAL_MAP=any("normal_map" in e.parameters for e in examples),
-            HAS_HIGHLIGHT=any("shininess" in e.parameters for e in examples),
+        return (
+            wgsl(*_MODEL_FILES)
+            + generated(*lines, "return sanitized(m);", "}")
+            + constants(
+                **{model: number for number, model in enumerate(MODELS)},
+                **{f"HAS_{model}": any(model in e.models for e in examples) for model in MODELS},
+                HAS_NORMAL_MAP=any("normal_map" in e.parameters for e in examples),
+                HAS_HIGHLIGHT=any("shininess" in e.parameters for e in examples),
+            )
         )
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""How instances and hits are laid out in memory. `wgsl/instances.wgsl` reads the same."""
+"""How instances and jobs are laid out in memory, as the shaders read them."""
 
 import numpy as np
 
@@ -18,3 +18,18 @@ VISIBLE, CASTS_SHADOWS, SEE_THROUGH, OUTLINED = 1, 2, 4, 8
 
 NOTHING = 0xFFFFFFFF  # a hit's instance when the ray met none
 NO_TREE = -1  # the link to a leaf with nothing in it
+
+MOST_SAMPLES_AT_ONCE = 64
+JOB = np.dtype(  # the same as Job in rays.wgsl
+    [
+        *[(name, "f4", 4) for name in ("eye", "right", "up", "forward")],
+        *[(name, "u4") for name in ("width", "height", "sample_count", "first_sample")],
+        *[(name, "u4") for name in ("bounces", "seed", "soft_rays", "area_rays")],
+        *[(name, "u4") for name in ("rays_per_hit", "orthographic", "top_root")],
+        ("spread", "f4"),
+        ("widths_per_pixel", "f4"),
+        ("two", "u4"),
+        ("lamp_count", "u4", 2),
+        ("offsets", "f4", (MOST_SAMPLES_AT_ONCE, 4)),
+    ]
+)

@@ -16,67 +16,19 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
-from enfilade.gpu.descriptors import Buffer, Command, ComputePipeline, Copy, Dispatch, Resource
+from enfilade.gpu.descriptors import Buffer, Command, ComputePipeline, Dispatch, Resource
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.shading.rows import WIDTH, as_texels, blank_rows, height_for, rows_texture
-from enfilade.trace.layout import CASTS_SHADOWS, OUTLINED, SEE_THROUGH, VISIBLE
+from enfilade.trace.layout import CASTS_SHADOWS, JOB, OUTLINED, SEE_THROUGH, VISIBLE
+from enfilade.trace.queues import Column, Queue
 from enfilade.trace.world import World
 
-MOST_SAMPLES_AT_ONCE = 64
 STACK_DEPTH = 11  # see `follow` in whitted.wgsl
 DEBUG_VIEWS = ("normal", "depth", "albedo", "cost")
 _WORKGROUP = 64
 _RIM_RAYS = 8
 _MOST_LAYERS = 64  # of see-through surfaces that a shadow ray crosses
-
-JOB = np.dtype(  # the same as Job in rays.wgsl
-    [
-        *[(name, "f4", 4) for name in ("eye", "right", "up", "forward")],
-        *[(name, "u4") for name in ("width", "height", "sample_count", "first_sample")],
-        *[(name, "u4") for name in ("bounces", "seed", "soft_rays", "area_rays")],
-        *[(name, "u4") for name in ("rays_per_hit", "orthographic", "top_root")],
-        ("spread", "f4"),
-        ("widths_per_pixel", "f4"),
-        ("two", "u4"),
-        ("lamp_count", "u4", 2),
-        ("offsets", "f4", (MOST_SAMPLES_AT_ONCE, 4)),
-    ]
-)
-
-
-class Column:
-    """Rows that one pass writes to a buffer, and later ones read from a copy in a texture.
-
-    The copy is quicker to read on a software adapter, and frees the buffer for the next wave.
-    """
-
-    def __init__(self, capacity: int, rows_each: int) -> None:
-        self._rows_each = rows_each
-        self.view = rows_texture(capacity * rows_each)
-        self.buffer = Buffer("STORAGE|COPY_SRC", 16 * WIDTH * height_for(capacity * rows_each))
-
-    def publish(self, count: int) -> Copy:
-        return Copy(self.buffer, self.view.texture, height_for(count * self._rows_each))
-
-
-class Queue:
-    """Rays, what they carry, and what they hit."""
-
-    def __init__(self, capacity: int, cargo_rows: int, wanted: int) -> None:
-        self.wanted = wanted
-        self.rays, self.hits = Column(capacity, 2), Column(capacity, 1)
-        self.cargo = Column(capacity, cargo_rows)
-        self.header = Buffer("UNIFORM", 16)
-        self.bindings: dict[str, Resource] = {
-            "queue": self.header,
-            "rays": self.rays.view,
-            "cargo": self.cargo.view,
-            "hits": self.hits.view,
-            "rays_out": self.rays.buffer,
-            "cargo_out": self.cargo.buffer,
-            "hits_out": self.hits.buffer,
-        }
 
 
 class Wavefront:
@@ -125,7 +77,7 @@ class Wavefront:
 
         shapes = wgsl("trace/instances") + world.shape_code()
         surfaces = shapes + world.material_code()
-        surfaces += wgsl("shading/surface", "shading/materials", "trace/surfaces", "trace/textures")
+        surfaces += wgsl("trace/surfaces", "trace/textures")
         lights = wgsl("shading/lights", "trace/random", "trace/direct_light") + constants(
             LAMP_SLOTS=max(len(world.lamps), 1),
             EMITTER_COUNT=len(world.emitters),

@@ -3,8 +3,6 @@
 import os
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
@@ -15,30 +13,12 @@ from enfilade.scene import checks
 from enfilade.scene.camera import Pose
 from enfilade.scene.stage import Stage
 from enfilade.shading.sampling import pixel_offsets
-from enfilade.trace.wavefront import JOB, MOST_SAMPLES_AT_ONCE, Wavefront
+from enfilade.trace.adaptive import Round, affordable, rounds_for
+from enfilade.trace.layout import JOB, MOST_SAMPLES_AT_ONCE
+from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.world import World
 
 Progress = Callable[[float], None]
-
-_VISIBLE_STEP = 0.03  # in brightness as displayed: pixels that vary by more get more samples
-_VISIBLE_GRAIN = 0.007  # and those among which the error is larger than this get many more
-
-
-@dataclass(frozen=True)
-class Round:
-    """One sweep over some pixels."""
-
-    samples: int
-    soft_rays: int  # from each hit to each lamp that has a size
-
-    @staticmethod
-    def of(samples: int) -> "Round":
-        return Round(samples, min(max(64 // samples, 1), 16))
-
-
-_SURVEY, _REFINE, _POLISH = Round(4, 1), Round(16, 4), Round(128, 4)
-# Two halves of 16 samples, each spread all over the pixel and all over a lamp.
-_HALVES = np.array([(0, 1, 2, 3, 12, 13, 14, 15), range(4, 12)])
 
 
 class Whitted:
@@ -55,21 +35,19 @@ class Whitted:
     ) -> None:
         start = time.perf_counter()
         self._stage, self._size, self._show = stage, size, show
-        self._rounds = [Round.of(samples or 1)] if samples or show else [_SURVEY, _REFINE, _POLISH]
         self._job = np.zeros(1, JOB)
         self._job["width"], self._job["height"] = size
         self._job["bounces"], self._job["seed"] = bounces, seed
         self._world = World(stage, on_cpu=_traverses_on_cpu())
 
-        has_noise = len(self._world.emitters) or any(
-            "PBR" in use.finish.models for use in self._world.uses
-        )
-        self._rounds = self._rounds if has_noise else self._rounds[:2]
+        finishes = {use.finish for use in self._world.uses}
+        has_grain = any(finish.models & {"PBR", "EMISSIVE"} for finish in finishes)
+        self._rounds = rounds_for(samples or (1 if show else None), has_grain)
 
         # Long queues spread the cost of waiting for each pass over many rays.
         slots = 1 << (18 if chosen_adapter().is_software else 19)
         slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
-        if any(use.finish.may_split or use.finish.is_outlined for use in self._world.uses):
+        if any(finish.may_split or finish.is_outlined for finish in finishes):
             slots = min(slots, 1 << 17)  # each then has a stack, or a ring of rays
         most = max(self._rays_per_hit(sweep) for sweep in self._rounds)
         shadow_rays = max(min(slots * most, 1 << 21), 1)
@@ -87,20 +65,16 @@ class Whitted:
 
         light = np.zeros((width * height, 3), np.float32)
         pixels = np.arange(width * height, dtype=np.uint32)
-        marks = ((0, 1), (0, 0.55, 1), (0, 0.35, 0.7, 1))[len(self._rounds) - 1]
-        for sweep, begun, ended in zip(self._rounds, marks, marks[1:], strict=False):
-
-            def report(done: float, begun: float = begun, ended: float = ended) -> None:
-                progress(begun + done * (ended - begun))
-
-            if sweep is _POLISH:  # it may take twice as long as all that went before, but no longer
-                affordable = 2 * wavefront.rays["camera"] // max(len(pixels), 1)
-                sweep = Round(min(max(affordable // 16, 2) * 16, sweep.samples), sweep.soft_rays)
+        begun = 0.0
+        for planned in self._rounds:
+            sweep = affordable(planned, len(pixels), wavefront.rays["camera"])
             doubt = np.zeros(width * height, np.float32)
-            light[pixels], doubt[pixels] = self._sweep(sweep, pixels, report)
-            if ended < 1:
-                choose = _near_edges if sweep is _SURVEY else _in_grain
-                pixels = np.flatnonzero(choose(doubt.reshape(height, width))).astype(np.uint32)
+            light[pixels], doubt[pixels] = self._sweep(sweep, pixels, progress, begun)
+            if sweep.choose:
+                pixels = np.flatnonzero(sweep.choose(doubt.reshape(height, width))).astype(
+                    np.uint32
+                )
+            begun = sweep.done
         progress(1.0)
 
         times = {"prepare": self._preparing, "trace": time.perf_counter() - start}
@@ -120,7 +94,9 @@ class Whitted:
         job["widths_per_pixel"] = widths = min(self._rounds[0].samples ** 0.5, 4)
         job["spread"] = 2 * half / self._size[1] / widths
 
-    def _sweep(self, sweep: Round, pixels: Array, progress: Progress) -> tuple[Array, Array]:
+    def _sweep(
+        self, sweep: Round, pixels: Array, progress: Progress, begun: float
+    ) -> tuple[Array, Array]:
         """The mean light of some pixels, and for each how far its samples disagreed."""
         job, per_hit = self._job, self._rays_per_hit(sweep)
         job["soft_rays"], job["area_rays"] = sweep.soft_rays, self._area_rays(sweep)
@@ -139,24 +115,21 @@ class Whitted:
                 job["first_sample"], job["offsets"][0, : len(taken), :2] = first, taken
                 samples = self._wavefront.trace(job, pixels[part], len(taken))
                 total += samples.sum(axis=0)
-                progress((start + len(total) * (first + len(taken)) / sweep.samples) / len(pixels))
+                share = (start + len(total) * (first + len(taken)) / sweep.samples) / len(pixels)
+                progress(begun + share * (sweep.done - begun))
             light[part] = total[:, :3] / sweep.samples
-            if sweep is _SURVEY:
-                doubt[part] = _apart(samples.min(axis=0), samples.max(axis=0))
-            elif (
-                sweep is _REFINE
-            ):  # half the gap between two halves estimates the error of the whole
-                doubt[part] = _apart(*samples[_HALVES].mean(axis=1)) / 2
+            if sweep.doubt:
+                doubt[part] = sweep.doubt(samples)
         return light, doubt
 
     def _area_rays(self, sweep: Round) -> int:
         return max(sweep.soft_rays, 4) * min(len(self._world.emitters.instances), 3)
 
     def _rays_per_hit(self, sweep: Round) -> int:
-        lamps = (lamp for lamp in self._world.lamps if lamp.shadows)
-        return sum(sweep.soft_rays if lamp.is_soft else 1 for lamp in lamps) + self._area_rays(
-            sweep
-        )
+        counts = [
+            sweep.soft_rays if lamp.is_soft else 1 for lamp in self._world.lamps if lamp.shadows
+        ]
+        return sum(counts) + self._area_rays(sweep)
 
     def _picture(self, light: Array, stats: Stats) -> Picture:
         if self._show == "depth":  # the shader cannot be trusted with infinity
@@ -179,28 +152,3 @@ def _traverses_on_cpu() -> bool:
     setting = os.environ.get("ENFILADE_TRAVERSAL", "").strip().lower() or "auto"
     checks.one_of("auto", "cpu", "gpu")(setting, "ENFILADE_TRAVERSAL")
     return chosen_adapter().is_software if setting == "auto" else setting == "cpu"
-
-
-def _apart(a: Array, b: Array) -> Array:
-    """How different two colours look. The square root is close enough to a display's curve."""
-    steps = np.abs(np.sqrt(a.clip(0, 1)) - np.sqrt(b.clip(0, 1)))
-    return np.maximum(np.maximum(steps[:, 0], steps[:, 1]), steps[:, 2])
-
-
-def _sum_around(marked: Array, radius: int) -> Array:
-    """How many pixels are marked in the square round each."""
-    values = marked.astype(np.uint8)
-    for _ in range(2):
-        padded = np.pad(values, ((radius, radius), (0, 0)))
-        values = reduce(np.add, (padded[n : n + len(values)] for n in range(2 * radius + 1))).T
-    return values
-
-
-def _near_edges(doubt: Array) -> Array:
-    """With their neighbours: beside an edge, four samples can agree by chance."""
-    return _sum_around(doubt > _VISIBLE_STEP, 1) > 0
-
-
-def _in_grain(doubt: Array) -> Array:
-    """Where most pixels are in doubt there is noise. Along a mere edge only a few are."""
-    return _sum_around(_sum_around(doubt > _VISIBLE_GRAIN, 3) > 28, 2) > 0

@@ -7,10 +7,12 @@
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < JOB_COUNT {
-        let job = fetch_bits(jobs, id.x);
-        fill_in(job.x, job.y, job.z);
-    }
+    let job = fetch_bits(jobs, id.x);  // those past the last are zero, which names no family
+    fill_in(job.x, job.y, job.z);
+}
+
+fn load_matrix(row: u32) -> mat4x4f {
+    return mat4x4f(table[row], table[row + 1u], table[row + 2u], table[row + 3u]);
 }
 
 fn store_matrix(row: u32, m: mat4x4f) {

@@ -10,8 +10,10 @@ fn fragment(screen: Screen) -> @location(0) vec4f {
     let around = frame_around(direction_at(screen.place));
     let radius = 5.0 / f32(textureDimensions(sharper).x);
     var sum = vec4f(0.0);
+    var way = vec2f(radius, 0.0);
     for (var i = 0u; i < TAPS; i++) {
-        let direction = around * vec3f(radius * sunflower(i, TAPS), 1.0);
+        way = GOLDEN_TURN * way;
+        let direction = around * vec3f(way * sunflower_radius(f32(i), f32(TAPS)), 1.0);
         sum += textureSampleLevel(sharper, smooth_sampler, direction, 0.0);
     }
     return sum / f32(TAPS);

@@ -31,8 +31,9 @@ fn vertex(v: Vertex) -> Fragment {
     // The near side is collapsed. The far side is never cut off by depth: the march sees to that.
     let is_near = dot(rows * v.normal_v.xyz, view.eye.xyz - view.eye.w * position) > 0.0;
     let clip = project(position);
+    let unclipped = vec4f(clip.xy, 0.5 * clip.w - 1e-6 * view.eye.w, clip.w);
     return Fragment(
-        select(vec4f(clip.xy, 0.5 * clip.w - 1e-6 * view.eye.w, clip.w), vec4f(2.0, 2.0, 0.0, 1.0), is_near),
+        select(unclipped, vec4f(2.0, 2.0, 0.0, 1.0), is_near),
         position,
         vec4u(v.record.yzw, 0u),
         vec4f(rows[0], shift.x),
@@ -68,7 +69,8 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     if SEES_BACKS && f.record.y == BACK_ONLY && distance < NOWHERE {
         // A see-through field is drawn twice, and for its back the ray goes on through it.
         let speed = length(probe.direction);
-        probe.span.x = distance + 4.0 * tolerance(field, dot(probe.width, vec2f(1.0, distance)) * speed) / speed;
+        let width = dot(probe.width, vec2f(1.0, distance)) * speed;
+        probe.span.x = distance + 4.0 * tolerance(field, width) / speed;
         distance = march(field, probe);
     }
     let is_there = distance < NOWHERE;

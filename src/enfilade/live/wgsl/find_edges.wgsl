@@ -23,9 +23,11 @@ fn fragment(screen: Screen) -> @location(0) vec4f {
             depth_at(texel + vec2i(step, 0)) + depth_at(texel - vec2i(step, 0)),
             depth_at(texel + vec2i(0, step)) + depth_at(texel - vec2i(0, step)),
         ) - 2.0 * depth;
-        let depth_per_width = view.lens.z * select(length(view.clip_plane.xyz), 1.0 - depth, view.eye.w > 0.0);
+        let depth_per_length = select(length(view.clip_plane.xyz), 1.0 - depth, view.eye.w > 0.0);
+        let depth_per_width = view.lens.z * depth_per_length;
         let is_edge = drop > 1e-6 + depth_per_width / f32(EDGE_CELLS);
-        heights += select(vec2f(0.0), vec2f(clamp(height_of(view.lens, depth), -1e4, 1e4), 1.0), is_edge);
+        let height = clamp(height_of(view.lens, depth), -1e4, 1e4);
+        heights += select(vec2f(0.0), vec2f(height, 1.0), is_edge);
     }
     return vec4f(heights.x / max(heights.y, 1.0), select(1e3, 0.0, heights.y > 0.0), 0.0, 0.0);
 }

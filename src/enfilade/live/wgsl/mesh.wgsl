@@ -22,7 +22,8 @@ fn vertex(v: Vertex) -> Fragment {
     let position = matrix * vec4f(v.position_u.xyz, 1.0);
     let size = largest(abs(matrix[0]) + abs(matrix[1]) + abs(matrix[2]));
     let linear = mat3x3f(matrix[0], matrix[1], matrix[2]) * (1.0 / max(size, 1e-30));
-    let towards_eye = select(view.eye.xyz * dot(view.clip_plane, vec4f(position, 1.0)) / length(view.clip_plane.xyz), view.eye.xyz - position, view.eye.w > 0.0);
+    let depth = dot(view.clip_plane, vec4f(position, 1.0)) / length(view.clip_plane.xyz);
+    let towards_eye = select(view.eye.xyz * depth, view.eye.xyz - position, view.eye.w > 0.0);
     let pulled = position + fetch(table, 6u * v.record.x + 4u).w * towards_eye;  // see `Item.pull`
     return Fragment(
         project(pulled),
@@ -49,7 +50,8 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     // in the corner of a room, outside the walls. A step towards the eye comes back in.
     let is_flat = all(fwidth(f.normal_v.xyz) < vec3f(1e-6));
     let pixel_width = min(length(s.dx.position), length(s.dy.position));
-    s.covered = s.position + s.view * select(0.0, 2.0 * pixel_width, SMOOTHS_EDGES && IS_INDOORS && is_flat);
+    let may_stray = SMOOTHS_EDGES && IS_INDOORS && is_flat;
+    s.covered = s.position + s.view * select(0.0, 2.0 * pixel_width, may_stray);
 
     // The triangle's own normal is at right angles to both steps across the screen.
     let flat = unit(cross(s.dx.position, s.dy.position));

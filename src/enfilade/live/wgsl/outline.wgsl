@@ -9,13 +9,16 @@ const RIM_TAPS = 12u;
 fn inkiness(m: Material, s: Surface, pixel: vec2f) -> f32 {
     let size = vec2f(textureDimensions(outline_depths));
     var most = 0.0;
+    let turn = mat2x2f(0.8660254, 0.5, -0.5, 0.8660254);  // by 30 degrees
+    var offset = vec2f(m.outline, 0.0);
     for (var i = 0u; i < RIM_TAPS; i++) {
-        let angle = TAU * (f32(i) / f32(RIM_TAPS) - 0.5);
-        let offset = m.outline * vec2f(cos(angle), sin(angle));
+        offset = turn * offset;
         let along = offset.x * s.dx.position + offset.y * s.dy.position;
-        let clip = project(s.position - s.view * outline_depth(s, along - dot(along, s.view) * s.view));
+        let aside = along - dot(along, s.view) * s.view;
+        let clip = project(s.position - s.view * outline_depth(s, aside));
         let uv = (pixel + offset) / size;
-        most = max(most, textureSampleCompareLevel(outline_depths, outline_sampler, uv, clip.z / clip.w));
+        let depth = clip.z / clip.w;
+        most = max(most, textureSampleCompareLevel(outline_depths, outline_sampler, uv, depth));
     }
     return select(0.0, most, size.x > 1.0);  // a probe has no depths of its own
 }

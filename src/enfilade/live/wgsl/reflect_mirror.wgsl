@@ -8,8 +8,11 @@ fn seen_along(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> v
     let blur = 0.3 * roughness * roughness * size.y;
     let taps = select(1u, 24u, blur > 0.5);
     var sum = vec3f(0.0);
+    var way = vec2f(blur, 0.0);
     for (var i = 0u; i < taps; i++) {
-        sum += textureSampleLevel(mirror_image, smooth_sampler, (pixel + blur * sunflower(i, taps)) / size, 0.0).rgb;
+        way = GOLDEN_TURN * way;
+        let place = pixel + way * sunflower_radius(f32(i), f32(taps));
+        sum += textureSampleLevel(mirror_image, smooth_sampler, place / size, 0.0).rgb;
     }
     return sum / f32(taps);
 }

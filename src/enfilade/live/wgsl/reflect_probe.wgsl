@@ -31,5 +31,6 @@ fn seen_through(s: Surface, ior: f32) -> vec3f {
     let inside = refract(-s.view, s.normal, 1.0 / max(ior, 1.0));
     let chord = -2.0 * dot(inside, s.normal);
     let leaving = refract(inside, -(s.normal + chord * inside), max(ior, 1.0));
-    return seen_along(s.position + chord * probe.lens.x * inside, leaving + 1e-6 * inside, 0.0, vec2f(0.0));
+    let exit = s.position + chord * probe.lens.x * inside;
+    return seen_along(exit, leaving + 1e-6 * inside, 0.0, vec2f(0.0));
 }

@@ -2,7 +2,8 @@
 
 // Parts this opaque are drawn with the solid things, and hide what is behind them.
 const SOLID = 0.995;
-const TAKES_LIGHT = HAS_DIFFUSE || HAS_PHONG || HAS_BLINN_PHONG || HAS_PBR || HAS_GLASS || HAS_TOON || HAS_SHADED;
+const TAKES_LIGHT = HAS_DIFFUSE || HAS_PHONG || HAS_BLINN_PHONG || HAS_PBR || HAS_GLASS
+    || HAS_TOON || HAS_SHADED;
 const BRIGHTEST = 6e4;  // that a 16-bit float holds
 
 fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> vec3f {
@@ -55,7 +56,8 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     // As in the ray tracer, ambient light stands in for a reflection that is very blurred.
     let mirrored = mirrored_share(m, s);
     let seen = seen_along(s.position, mirror_direction(s, s.normal), m.roughness, f.pixel.xy);
-    var light = emitted(m, s) + ambient_share(m, s) * ambient(s.normal) + direct_light(m, s, f.pixel.xy);
+    var light = emitted(m, s) + ambient_share(m, s) * ambient(s.normal);
+    light += direct_light(m, s, f.pixel.xy);
     var opacity = m.opacity;
     if HAS_OUTLINE {
         light = mix(light, m.ink, inkiness(m, s, f.pixel.xy));

@@ -26,7 +26,8 @@ fn past_planes(lamp: Lamp, sort: Sort, s: Surface) -> vec3f {
     for (var i = 0u; i < PLANE_COUNT; i++) {
         let height = dot(planes[i][0], source);
         // A lamp that lies in the plane shines on both sides.
-        let is_between = dot(planes[i][0], point) * height < 0.0 && abs(height) > 1e-5 * largest(abs(source.xyz));
+        let is_off_it = abs(height) > 1e-5 * largest(abs(source.xyz));
+        let is_between = dot(planes[i][0], point) * height < 0.0 && is_off_it;
         passed *= select(vec3f(1.0), planes[i][1].rgb, is_between && lamp.shadows > 0.0);
     }
     return passed;
@@ -52,7 +53,8 @@ fn choose_layer(lamp: Lamp, sort: Sort, point: vec3f) -> u32 {
         let away = point - lamp.position;
         let size = abs(away);
         let faces = vec3u(0u, 2u, 4u) + vec3u(away < vec3f(0.0));
-        return first + select(select(faces.z, faces.y, size.y > size.z), faces.x, size.x > max(size.y, size.z));
+        let y_or_z = select(faces.z, faces.y, size.y > size.z);
+        return first + select(y_or_z, faces.x, size.x > max(size.y, size.z));
     }
     // Of the sun's maps, the first that holds the point is the sharpest.
     var chosen = first + sort.map_count - 1u;
@@ -68,6 +70,7 @@ fn choose_layer(lamp: Lamp, sort: Sort, point: vec3f) -> u32 {
 // edge of the light, coarse faces would otherwise shadow each other in jagged steps.
 fn bulge(s: Surface) -> f32 {
     let lean2 = max(1.0 - dot(s.normal, s.geometric) * dot(s.normal, s.geometric), 0.0);
+    let once = GOLDEN_TURN;
     let turn = length(dpdx(s.normal)) + length(dpdy(s.normal));
     return lean2 * (length(s.dx.position) + length(s.dy.position)) / max(turn, 1e-5);
 }
@@ -84,7 +87,10 @@ fn visibility(lamp: Lamp, sort: Sort, s: Surface, to_lamp: vec3f, pixel: vec2f) 
     let point = s.covered + 2.0 * texel * s.geometric + min(bulge(s), 30.0 * texel) * s.normal;
     let tangents = frame_around(s.geometric) * (16.0 * texel);
     let here = map_place(layer, point).xyz;
-    let normal = cross(map_place(layer, point + tangents[0]).xyz - here, map_place(layer, point + tangents[1]).xyz - here);
+    let normal = cross(
+        map_place(layer, point + tangents[0]).xyz - here,
+        map_place(layer, point + tangents[1]).xyz - here,
+    );
     let trust = smoothstep(0.03, 0.12, dot(s.geometric, to_lamp));
     let slope = select(vec2f(0.0), -trust * normal.xy / normal.z, trust > 0.0 && normal.z != 0.0);
     let depth = map_place(layer, point + 0.25 * texel * to_lamp).z;
@@ -95,7 +101,8 @@ fn visibility(lamp: Lamp, sort: Sort, s: Surface, to_lamp: vec3f, pixel: vec2f) 
         lit = soft_shadow(r, lens, pixel, dot(s.normal, to_lamp) > 0.0);
     } else {
         let half = 0.5 / MAP_SIZE;
-        lit = 0.25 * (tap(r, vec2f(half, half)) + tap(r, vec2f(-half, half)) + tap(r, vec2f(half, -half)) + tap(r, vec2f(-half, -half)));
+        lit = 0.25 * (tap(r, vec2f(half, half)) + tap(r, vec2f(-half, half))
+            + tap(r, vec2f(half, -half)) + tap(r, vec2f(-half, -half)));
     }
     return select(1.0, lit, distance > 0.0);
 }
@@ -129,11 +136,12 @@ fn soft_shadow(r: Receiver, lens: vec4f, pixel: vec2f, faces_lamp: bool) -> f32 
     let lane = odd.x + 2.0 * odd.y;
     let noise = fract(52.9829189 * fract(dot(floor(pixel / 2.0), vec2f(0.06711056, 0.00583715))));
     let angle = TAU * (fract(0.381966 * lane + noise) - 0.5);
-    let turn = mat2x2f(-0.9847135, -0.1741820, 0.1741820, -0.9847135);  // by four golden angles
+    let once = GOLDEN_TURN;
+    let turn = once * once * once * once;
     var way = vec2f(cos(angle), sin(angle));
     var lit = 0.0;
     for (var i = 0.0; i < taps; i += 1.0) {
-        let offset = radius * sqrt((i + (lane + 0.5) / 4.0) / taps) * way;
+        let offset = radius * sunflower_radius(4.0 * i + lane, 4.0 * taps) * way;
         // A tap at the corner of four texels averages the pattern of cast_partly.wgsl exactly.
         let at_corner = round((r.uv + offset) * MAP_SIZE) / MAP_SIZE - r.uv;
         lit += tap(r, select(offset, at_corner, HAS_PARTIAL_SHADOWS)) / taps;

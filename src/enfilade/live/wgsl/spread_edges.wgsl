@@ -10,7 +10,8 @@ fn fragment(screen: Screen) -> @location(0) vec4f {
     var heights = vec2f(0.0);  // a weighted sum, and the sum of the weights
     var nearest2 = 1e6;
     for (var offset = -reach; offset <= reach; offset++) {
-        let place = clamp(vec2i(screen.pixel.xy) + offset * along, vec2i(0), vec2i(i32(EDGE_CELLS) - 1));
+        let last = vec2i(i32(EDGE_CELLS) - 1);
+        let place = clamp(vec2i(screen.pixel.xy) + offset * along, vec2i(0), last);
         let cell = textureLoad(cells, place, 0);
         let distance2 = cell.y * cell.y + f32(offset * offset);
         heights += vec2f(cell.x, 1.0) / ((distance2 + 2.0) * (distance2 + 2.0));

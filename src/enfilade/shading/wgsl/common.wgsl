@@ -59,8 +59,10 @@ fn placement(position: vec3f, angles: vec3f, scale: vec3f) -> mat4x4f {
     );
 }
 
-// Point `index` of `count` that fill the unit disc evenly, like a sunflower's seeds (Vogel, 1979).
-fn sunflower(index: u32, count: u32) -> vec2f {
-    let angle = TAU * (fract(f32(index) * 0.381966) - 0.5);  // the golden angle
-    return sqrt((f32(index) + 0.5) / f32(count)) * vec2f(cos(angle), sin(angle));
+// Taps that each turn by the golden angle, and go out as the square root of their number, fill a
+// disc as evenly as a sunflower's seeds do (Vogel, 1979).
+const GOLDEN_TURN = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+
+fn sunflower_radius(tap: f32, taps: f32) -> f32 {
+    return sqrt((tap + 0.5) / taps);
 }

@@ -45,7 +45,8 @@ fn incident(lamp: Lamp, kind: u32, s: Surface) -> Incident {
     if kind == PANEL {
         // The light comes mostly from the part that is nearest, and that the surface faces.
         let nearest = on_panel(lamp, s.position);
-        offset = on_panel(lamp, s.position + 0.6 * distance(nearest, s.position) * s.normal) - s.position;
+        let ahead = s.position + 0.6 * distance(nearest, s.position) * s.normal;
+        offset = on_panel(lamp, ahead) - s.position;
     }
     let distance2 = max(dot(offset, offset), 1e-20);
     let direction = offset * inverseSqrt(distance2);
@@ -54,8 +55,10 @@ fn incident(lamp: Lamp, kind: u32, s: Surface) -> Incident {
     if kind == PANEL {
         // Treat it as a spheroid. This is exact for a ball, and close in front of a sheet or a tube.
         let along = select(lamp.shape.z, lamp.shape.x, cosine > 0.0);
-        let area = length(vec2f(along * cosine, lamp.shape.y * sqrt(saturate(1.0 - cosine * cosine))));
-        let spreads = distance2 + 4.0 / PI * vec2f(dot(lamp.across, lamp.across), dot(lamp.along, lamp.along));
+        let sine = sqrt(saturate(1.0 - cosine * cosine));
+        let area = length(vec2f(along * cosine, lamp.shape.y * sine));
+        let sizes2 = vec2f(dot(lamp.across, lamp.across), dot(lamp.along, lamp.along));
+        let spreads = distance2 + 4.0 / PI * sizes2;
         let share = area / (PI * sqrt(spreads.x) * sqrt(spreads.y));
         return Incident(direction, lamp.color * min(share, 1.0));
     }

@@ -49,7 +49,7 @@ fn march_as(family: u32, field: Field, probe: Probe) -> f32 {
     var t = probe.span.x;
     var scale = field.caution * per_length;  // made negative if the ray begins inside
     var last = vec2f(t, 0.0);                // the last point, and its gap
-    var crossing = vec2f(t, NOWHERE);        // the last point before the surface, and the first beyond
+    var crossing = vec2f(t, NOWHERE);        // the points just before and beyond the surface
     var found = NOWHERE;
     let steps = select(0u, MARCH_STEPS, probe.span.x < probe.span.y);
     for (var step = 0u; step < steps; step++) {
@@ -77,7 +77,8 @@ fn march_as(family: u32, field: Field, probe: Probe) -> f32 {
         let spent = f32(step) * (1.0 / f32(MARCH_STEPS - HALVINGS));
         let spent4 = (spent * spent) * (spent * spent);
         let shortest = max(near, 0.25 * spent4 * spent4 * (probe.span.y - t));
-        t = select(min(t + max(min(gap, longest), shortest), probe.span.y), 0.5 * (crossing.x + crossing.y), has_crossed);
+        let onward = min(t + max(min(gap, longest), shortest), probe.span.y);
+        t = select(onward, 0.5 * (crossing.x + crossing.y), has_crossed);
     }
     return found;
 }
@@ -94,8 +95,10 @@ fn settle(field: Field, near: vec3f, width: f32) -> Settled {
     let step = max(slack, 1e-4 * max(field.size, largest(abs(near))));
     var sums = vec4f(0.0);
     for (var n = 0u; n < 4u; n++) {
-        let corner = select(vec3f(-1.0), vec3f(1.0), (vec3u(n) == vec3u(0u, 1u, 2u)) | vec3<bool>(n == 3u));
-        sums += vec4f(corner / step, 1.0) * field_distance(field.family, field.row, near + step * corner);
+        let is_high = (vec3u(n) == vec3u(0u, 1u, 2u)) | vec3<bool>(n == 3u);
+        let corner = select(vec3f(-1.0), vec3f(1.0), is_high);
+        let distance = field_distance(field.family, field.row, near + step * corner);
+        sums += vec4f(corner / step, 1.0) * distance;
     }
     let normal = unit(select(sums.xyz, vec3f(0.0, 1.0, 0.0), all(sums.xyz == vec3f(0.0))));
     let height = clamp(sums.w / max(length(sums.xyz), 1e-20), -2.0 * slack, 2.0 * slack);
@@ -106,7 +109,8 @@ fn settle(field: Field, near: vec3f, width: f32) -> Settled {
 fn uv_axes(normal: vec3f) -> mat2x3f {
     let size = abs(normal);
     let is_level = size.y > max(size.x, size.z);
-    let facing = select(vec3f(sign(normal.z), 0.0, 0.0), vec3f(0.0, 0.0, -sign(normal.x)), size.x > size.z);
+    let sides = sign(normal);
+    let facing = select(vec3f(sides.z, 0.0, 0.0), vec3f(0.0, 0.0, -sides.x), size.x > size.z);
     return mat2x3f(
         select(facing, vec3f(1.0, 0.0, 0.0), is_level),
         select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, -sign(normal.y)), is_level),

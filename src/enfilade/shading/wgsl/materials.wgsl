@@ -96,7 +96,8 @@ fn mirrored_share(m: Material, s: Surface) -> vec3f {
 fn lit(m: Material, s: Surface, to_light: vec3f, light: vec3f) -> vec3f {
     var result = light * response(m, s, to_light);
     if HAS_TOON {
-        result = select(result, m.color * banded(light, dot(s.normal, to_light), m.bands), m.model == TOON);
+        let flat = m.color * banded(light, dot(s.normal, to_light), m.bands);
+        result = select(result, flat, m.model == TOON);
     }
     if HAS_SHADED {
         var under = s;
@@ -106,22 +107,6 @@ fn lit(m: Material, s: Surface, to_light: vec3f, light: vec3f) -> vec3f {
         result = select(result, own, m.model == SHADED);
     }
     return result;
-}
-
-// Toon rounds the strength of the light. Rounding each channel by itself would shift the hue.
-fn banded(light: vec3f, cosine: f32, bands: f32) -> vec3f {
-    let strength = max(largest(light), 1e-20);
-    let level = strength * max(cosine, 0.0) * bands;
-    let edge = max(spread_in_pixel(level), 1e-6);
-    let band = floor(level) + saturate((fract(level) - 0.5) / min(edge, 1.0) + 0.5);
-    return light * (band / (bands * strength));
-}
-
-// How much deeper than a point its neighbour `aside` may lie and still be the same surface, with no
-// outline between them. Allowing for the slope is what keeps a slanting face from being flooded.
-fn outline_depth(s: Surface, aside: vec3f) -> f32 {
-    let drop = dot(aside, s.geometric) / max(dot(s.view, s.geometric), 0.01);
-    return 5.0 * length(aside) + 2.0 * max(drop, 0.0);
 }
 
 // The same for a light of strength 1, for the models that are in proportion to it. In the terms of
@@ -161,87 +146,4 @@ fn highlight(m: Material, s: Surface, to_light: vec3f) -> f32 {
         alignment = dot(s.normal, unit(to_light + s.view));
     }
     return select(0.0, pow(max(alignment, 1e-20), m.shininess), alignment > 0.0);
-}
-
-// --- Glass
-
-// The index of refraction beyond the surface over that on the viewer's side.
-fn relative_ior(m: Material, s: Surface) -> f32 {
-    return select(1.0 / m.ior, m.ior, s.front);
-}
-
-// Fresnel's equations: the share of unpolarised light that a boundary reflects.
-fn fresnel(cos_incident: f32, ior: f32) -> f32 {
-    let c = clamp(cos_incident, 1e-6, 1.0);
-    let sin2_refracted = (1.0 - c * c) / (ior * ior);
-    if sin2_refracted >= 1.0 {
-        return 1.0;  // total internal reflection
-    }
-    let t = sqrt(1.0 - sin2_refracted);
-    let amplitudes = vec2f(c - ior * t, ior * c - t) / vec2f(c + ior * t, ior * c + t);
-    return 0.5 * dot(amplitudes, amplitudes);
-}
-
-// A point has no image in a perfect mirror, but glass without a glint looks dead. So lamps show
-// in it as small discs, 25 times as bright as paper: that makes window glass's 4% show as 1.
-fn glint(m: Material, s: Surface, to_light: vec3f) -> f32 {
-    let alignment = dot(reflect(-to_light, s.normal), s.view);
-    let disc = smoothstep(0.994, 0.998, alignment);
-    return select(0.0, 25.0 * disc * fresnel(dot(s.normal, s.view), m.ior), s.front);
-}
-
-// What a shadow ray keeps when it goes straight through the surface.
-fn transparency(m: Material, s: Surface) -> vec3f {
-    if is_glass(m) {
-        let passed = 1.0 - fresnel(dot(s.normal, s.view), max(m.ior, 1.0 / m.ior));
-        return passed * select(vec3f(1.0), m.color, s.front);
-    }
-    return vec3f(1.0 - m.opacity);
-}
-
-// --- Pbr: the microfacet model of glTF 2.0, appendix B
-
-// Seen head on, a metal reflects its own colour and anything else about 4%.
-fn head_on_reflectance(m: Material) -> vec3f {
-    return mix(vec3f(0.04), m.color, m.metallic);
-}
-
-// How much of a rough surface's reflection is so blurred that ambient light can stand in for it.
-fn blurriness(m: Material) -> f32 {
-    return select(0.0, smoothstep(0.35, 0.75, m.roughness), is_pbr(m));
-}
-
-// The floor keeps the highlight of a point light from shrinking to nothing.
-fn microfacet_alpha(m: Material) -> f32 {
-    return max(m.roughness * m.roughness, 0.004);
-}
-
-fn pbr_response(m: Material, s: Surface, to_light: vec3f) -> vec3f {
-    let halfway = unit(to_light + s.view);
-    let cos_light = dot(s.normal, to_light);
-    let cos_view = max(dot(s.normal, s.view), 1e-4);
-    let cos_half = dot(s.normal, halfway);
-    let alpha2 = microfacet_alpha(m) * microfacet_alpha(m);
-
-    // How many facets face halfway (GGX: Trowbridge and Reitz, 1975), times π.
-    let spread = saturate(1.0 - cos_half * cos_half) + cos_half * cos_half * alpha2;
-    let facets = alpha2 / (spread * spread);
-    // How many of them both the light and the viewer can see (Smith; this form is Heitz's, 2014).
-    let visible = 0.5 / (cos_light * sqrt(mix(cos_view * cos_view, 1.0, alpha2))
-        + cos_view * sqrt(mix(cos_light * cos_light, 1.0, alpha2)));
-    // How much each reflects (Schlick, 1994).
-    let slant = 1.0 - saturate(dot(halfway, s.view));
-    let rise = slant * slant * slant * slant * slant;
-    let reflected = mix(head_on_reflectance(m), vec3f(1.0), rise);
-
-    let diffuse = m.color * (1.0 - m.metallic) * (1.0 - mix(0.04, 1.0, rise));
-    return diffuse + reflected * facets * visible;
-}
-
-// The glossy lobe summed over all directions: Brian Karis's fit (2014).
-fn pbr_reflectance(m: Material, s: Surface) -> vec3f {
-    let r = m.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
-    let grazing = min(r.x * r.x, exp2(-9.28 * saturate(dot(s.normal, s.view)))) * r.x + r.y;
-    let scale_and_bias = vec2f(-1.04, 1.04) * grazing + r.zw;
-    return saturate(head_on_reflectance(m) * scale_and_bias.x + scale_and_bias.y);
 }

@@ -16,7 +16,8 @@ fn offer(place: u32, path: Path, light: vec3f, start: vec4f, span: vec3f, is_end
     let is_worth_it = largest(light) > 0.0;
     let reach = select(length(span), ENDLESS, is_endless);
     shadow_rays_out[place] = Ray(start.xyz, select(0.0, reach, is_worth_it), unit(span), start.w);
-    shadow_cargo_out[place] = Offer(select(vec3f(0.0), path.throughput * light, is_worth_it), path.slot);
+    let carried = select(vec3f(0.0), path.throughput * light, is_worth_it);
+    shadow_cargo_out[place] = Offer(carried, path.slot);
     return f32(is_worth_it);
 }
 
@@ -53,8 +54,10 @@ fn direct_light(c: Contact, path: Path) -> vec4f {
 
     if EMITTER_COUNT > 0u {
         for (var i = 0u; i < job.area_rays; i++) {
-            let glow = sample_glow(start, c.width, sobol(path.sample * job.area_rays + i, seed_for(path, 1u)));
-            let light = m.opacity * lit_by_glow(m, s, unit(glow.span), glow.light) / f32(job.area_rays);
+            let u = sobol(path.sample * job.area_rays + i, seed_for(path, 1u));
+            let glow = sample_glow(start, c.width, u);
+            let share = m.opacity / f32(job.area_rays);
+            let light = share * lit_by_glow(m, s, unit(glow.span), glow.light);
             result.w += offer(place + i, path, light, vec4f(start, c.width), glow.span, false);
         }
     }
@@ -97,10 +100,12 @@ fn sample_glow(start: vec3f, width: f32, random: vec2f) -> Glow {
         area = vec3f(0.0, TAU * distance * distance / way.z, 0.0);
     } else if is_field(instance) {
         // Aim at the ball round its box, and march. The area is then square to the ray.
-        let lowest = select(-1.0, sqrt(saturate(1.0 - 3.0 / dot(viewer, viewer))), dot(viewer, viewer) > 3.0);
+        let sine2 = 3.0 / dot(viewer, viewer);
+        let lowest = select(-1.0, sqrt(saturate(1.0 - sine2)), sine2 < 1.0);
         let way = frame_around(unit(vec3f(1e-9) - viewer)) * sample_cap(u, lowest);
         let stretch = length(render_from_mesh(instance) * vec4f(way, 0.0));
-        let distance = distance_to_field(instance, Ray(viewer, ENDLESS, way, width / stretch), ENDLESS);
+        let ray = Ray(viewer, ENDLESS, way, width / stretch);
+        let distance = distance_to_field(instance, ray, ENDLESS);
         point = viewer + select(0.0, distance, distance < NOWHERE) * way;
         area = way * TAU * (1.0 - lowest) * dot(point - viewer, point - viewer);
     } else {
@@ -114,7 +119,8 @@ fn sample_glow(start: vec3f, width: f32, random: vec2f) -> Glow {
     let back = start - m * vec4f(point, 1.0);
     let there = contact_at(instance, entry.w, point, unit(back), width, 0.0);
     let seen = abs(dot(normal_matrix(mat3x3f(m[0], m[1], m[2])) * area, unit(back)));
-    let light = emitted(there.material, there.surface) * seen / max(PI * dot(back, back) * chance, 1e-30);
+    let solid_angle = seen / max(dot(back, back) * chance, 1e-30);
+    let light = emitted(there.material, there.surface) * solid_angle / PI;
     let span = (there.surface.position + there.clearance - start) * 0.9999;
     return Glow(span, select(vec3f(0.0), light, there.material.model == EMISSIVE));
 }

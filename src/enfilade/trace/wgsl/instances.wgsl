@@ -45,7 +45,8 @@ fn render_from_mesh(instance: u32) -> mat4x3f {
 
 // A flat thing counts as a hair nearer than it is (see `Item.pull`): rays reach it that much faster.
 fn speed_for(instance: u32) -> f32 {
-    return 1.0 + select(0.0, instance_row(instance, 7u).w, is_mesh(instance) && queue.wanted == VISIBLE);
+    let is_pulled = is_mesh(instance) && queue.wanted == VISIBLE;
+    return 1.0 + select(0.0, instance_row(instance, 7u).w, is_pulled);
 }
 
 fn is_plane(instance: u32) -> bool {

@@ -38,7 +38,8 @@ fn is_wanted(instance: u32) -> bool {
 // The direction is not normalised again, so distances along the ray are the same in both spaces.
 fn in_mesh_space(ray: Ray, instance: u32) -> Ray {
     let m = mesh_from_render(instance);
-    return Ray(m * vec4f(ray.origin, 1.0), ray.reach, m * vec4f(ray.direction * speed_for(instance), 0.0), ray.width);
+    let direction = m * vec4f(ray.direction * speed_for(instance), 0.0);
+    return Ray(m * vec4f(ray.origin, 1.0), ray.reach, direction, ray.width);
 }
 
 fn try_exact_shape(instance: u32, ray: Ray, hit: ptr<function, Hit>) {

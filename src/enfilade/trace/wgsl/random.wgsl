@@ -20,7 +20,8 @@ fn sobol(index: u32, seed: u32) -> vec2f {
     y ^= (y >> 4u) & 0x0f0f0f0fu;
     y ^= (y >> 8u) & 0x00ff00ffu;
     y ^= y >> 16u;
-    let bits = reverseBits(vec2u(shuffle_upwards(x, hash(seed)), shuffle_upwards(y, hash(seed + 1u))));
+    let shuffled = vec2u(shuffle_upwards(x, hash(seed)), shuffle_upwards(y, hash(seed + 1u)));
+    let bits = reverseBits(shuffled);
     return vec2f(bits >> vec2u(8u)) / 16777216.0;
 }
 

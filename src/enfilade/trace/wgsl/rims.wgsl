@@ -20,7 +20,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let turn = f32(path.sample) * 0.381966;
         place = atomicAdd(&counters.lit, 1u) * RIM_RAYS;
         for (var i = 0u; i < RIM_RAYS; i++) {
-            let aside = around * vec3f(radius * on_circle(fract((f32(i) + turn) / f32(RIM_RAYS))), 0.0);
+            let way = on_circle(fract((f32(i) + turn) / f32(RIM_RAYS)));
+            let aside = around * vec3f(radius * way, 0.0);
             let reach = hit.distance + outline_depth(c.surface, aside);
             rim_rays_out[place + i] = Ray(ray.origin + aside, reach, ray.direction, c.width);
         }

@@ -29,7 +29,8 @@ fn sphere_patch(near: vec3f) -> Patch {
     p.size = 1.0;
     let ring2 = max(n.x * n.x + n.z * n.z, 1e-12);
     p.uv = 0.5 + vec2f(atan2(n.x, n.z + 1e-20) / TAU, atan2(n.y, sqrt(ring2)) / PI);
-    p.uv_slopes = mat2x3f(vec3f(n.z, 0.0, -n.x) / (TAU * ring2), vec3f(0.0, inverseSqrt(ring2) / PI, 0.0));
+    let east = vec3f(n.z, 0.0, -n.x) / (TAU * ring2);
+    p.uv_slopes = mat2x3f(east, vec3f(0.0, inverseSqrt(ring2) / PI, 0.0));
     return p;
 }
 
@@ -72,7 +73,8 @@ fn triangle_patch(face: u32, near: vec3f, towards_viewer: vec3f) -> Patch {
     let blended = normals * weights;
     p.normal = blended.xyz;
     p.uv = vec2f((places * weights).w, blended.w);
-    p.uv_slopes = slopes * mat2x2f(ab.w, ac.w, normals[1].w - normals[0].w, normals[2].w - normals[0].w);
+    let along_v = vec2f(normals[1].w, normals[2].w) - normals[0].w;
+    p.uv_slopes = slopes * mat2x2f(vec2f(ab.w, ac.w), along_v);
     if ROWS_PER_VERTEX > 2u {
         p.color = (corner_rows(face, 2u) * weights).xyz;
     }
@@ -99,7 +101,9 @@ struct Contact {
 }
 
 // The surface near a point in mesh space, as seen by a ray of some width from the side `view`.
-fn contact_at(instance: u32, face: u32, near: vec3f, view: vec3f, width: f32, reflected: f32) -> Contact {
+fn contact_at(
+    instance: u32, face: u32, near: vec3f, view: vec3f, width: f32, reflected: f32,
+) -> Contact {
     let inward = mesh_from_render(instance);
     let outward = render_from_mesh(instance);
     var p: Patch;
@@ -137,13 +141,18 @@ fn contact_at(instance: u32, face: u32, near: vec3f, view: vec3f, width: f32, re
     let m = material_of(about.family, about.material_row, s);
     // Four roundings of the largest number that the position was computed from.
     let stretch = abs(outward[0]) + abs(outward[1]) + abs(outward[2]);
-    let error = p.slack + (4.8e-7 + 0.02 * instance_row(instance, 7u).w) * largest(stretch * p.size + abs(outward[3]));
-    return Contact(with_normal_map(s, m), m, error * s.geometric, outward * vec4f(p.bulge, 0.0), width);
+    // A flat thing needs more, to be clear of whatever it lies on as well.
+    let share = 4.8e-7 + 0.02 * instance_row(instance, 7u).w;
+    let error = p.slack + share * largest(stretch * p.size + abs(outward[3]));
+    let bulge = outward * vec4f(p.bulge, 0.0);
+    return Contact(with_normal_map(s, m), m, error * s.geometric, bulge, width);
 }
 
 fn contact_of(ray: Ray, hit: Hit, reflected: f32) -> Contact {
-    let near = mesh_from_render(hit.instance) * vec4f(ray.origin + hit.distance * speed_for(hit.instance) * ray.direction, 1.0);
-    return contact_at(hit.instance, hit.face, near, -ray.direction, width_at(ray, hit.distance), reflected);
+    let point = ray.origin + hit.distance * speed_for(hit.instance) * ray.direction;
+    let near = mesh_from_render(hit.instance) * vec4f(point, 1.0);
+    let width = width_at(ray, hit.distance);
+    return contact_at(hit.instance, hit.face, near, -ray.direction, width, reflected);
 }
 
 // A ray is one point of its pixel. Edges are smoothed by taking more.

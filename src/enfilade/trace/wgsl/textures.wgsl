@@ -19,7 +19,8 @@ fn wrapped(at: vec2f, size: vec2f, mode: vec2u) -> vec2u {
 fn texel(texels: texture_2d_array<f32>, index: u32) -> vec4f {
     let height = textureDimensions(texels).y;  // a power of two
     let row = index >> 12u;
-    return textureLoad(texels, vec2u(index & 4095u, row & (height - 1u)), row >> firstLeadingBit(height), 0);
+    let place = vec2u(index & 4095u, row & (height - 1u));
+    return textureLoad(texels, place, row >> firstLeadingBit(height), 0);
 }
 
 fn bilinear(texels: texture_2d_array<f32>, level_row: u32, uv: vec2f, magnified: bool) -> vec4f {
@@ -40,7 +41,9 @@ fn bilinear(texels: texture_2d_array<f32>, level_row: u32, uv: vec2f, magnified:
 
 // The mean of a texture over a ray's footprint, whose axes end at `uv_a` and `uv_b`. A long
 // footprint is covered by a row of taps, and each tap blends the two levels nearest its size.
-fn sample_texture(texels: texture_2d_array<f32>, texture: u32, uv: vec2f, uv_a: vec2f, uv_b: vec2f) -> vec4f {
+fn sample_texture(
+    texels: texture_2d_array<f32>, texture: u32, uv: vec2f, uv_a: vec2f, uv_b: vec2f,
+) -> vec4f {
     let size = vec2f(fetch_bits(mip_levels, LEVELS * texture).yz);
     let lengths = vec2f(length((uv_a - uv) * size), length((uv_b - uv) * size));
     let long = max(lengths.x, lengths.y);

@@ -42,7 +42,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let may_bounce = count_of(path, ONE_BOUNCE) < job.bounces;
         if may_bounce && takes_light(m) && m.opacity > 0.0 {
             let shares = ambient_share(m, c.surface) + mirrored_share(m, c.surface) * blurriness(m);
-            light += vec4f(m.opacity * shares * ambient(c.surface.normal), 0.0) + direct_light(c, path);
+            light += vec4f(m.opacity * shares * ambient(c.surface.normal), 0.0);
+            light += direct_light(c, path);
         }
         if HAS_BRANCHES {
             mirrored = mirrored_branch(c, path, may_bounce);
@@ -70,7 +71,8 @@ fn mirrored_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
     let m = c.material;
     var onward = path;
     var normal = c.surface.normal;
-    onward.throughput *= mirrored_share(m, c.surface) * m.opacity * (1.0 - blurriness(m)) * f32(may_bounce);
+    let share = m.opacity * (1.0 - blurriness(m)) * f32(may_bounce);
+    onward.throughput *= share * mirrored_share(m, c.surface);
     onward.reflected = 1.0;
     onward.state = (path.state & (ONE_GLOSSY - 1u)) + ONE_BOUNCE;
     if is_pbr(m) {
@@ -80,7 +82,8 @@ fn mirrored_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
         normal = unit(frame_around(normal) * vec3f(slope * on_circle(u.y), 1.0));
         onward.state += select(0u, ONE_GLOSSY, m.roughness >= MIRROR_LIKE);
     }
-    let ray = Ray(c.surface.position + c.clearance, ENDLESS, mirror_direction(c.surface, normal), c.width);
+    let direction = mirror_direction(c.surface, normal);
+    let ray = Ray(c.surface.position + c.clearance, ENDLESS, direction, c.width);
     return Branch(ray, onward);
 }
 
@@ -94,7 +97,8 @@ fn passed_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
         direction = refract(direction, s.normal, 1.0 / relative_ior(m, s));
         direction -= 2.0 * max(dot(direction, s.geometric), 0.0) * s.geometric;
         let tint = select(vec3f(1.0), m.color, s.front);
-        onward.throughput *= tint * (1.0 - mirrored_share(m, s)) * f32(may_bounce && any(direction != vec3f(0.0)));
+        let gets_through = may_bounce && any(direction != vec3f(0.0));
+        onward.throughput *= tint * (1.0 - mirrored_share(m, s)) * f32(gets_through);
         onward.state += ONE_BOUNCE;
     } else {
         onward.throughput *= (1.0 - m.opacity) * f32(count_of(path, ONE_LAYER) < MOST_LAYERS);

@@ -1,0 +1,64 @@
+"""Where in the animated table everything is: instances, lamps, planes, and the passes' views."""
+
+from dataclasses import replace
+
+from enfilade import maths
+from enfilade.gpu.descriptors import Resource, Slice
+from enfilade.live import views
+from enfilade.live.animation import AnimatedTable
+from enfilade.live.plan import Plan
+from enfilade.live.reflections import FlatMirror, Probe
+from enfilade.live.views import ROWS_PER_VIEW
+from enfilade.maths.table import Layout, Table
+from enfilade.shading.geometry import local_rows
+from enfilade.shading.inputs import Inputs
+from enfilade.shading.lights import ROWS_PER_LAMP
+from enfilade.shading.rows import texture_of
+
+
+class Tables:
+    def __init__(self, plan: Plan, inputs: Inputs) -> None:
+        layout = Layout()
+        for item in plan.stage.items:
+            layout.add(item.render_from_mesh, *local_rows(item))
+
+        first_lamp = layout.align(ROWS_PER_VIEW)
+        for index in plan.lighting.order:
+            shadow = plan.shadows.of_lamp.get(index)
+            layout.add(*plan.lamps[index].rows(shadow.first_layer if shadow else 0))
+
+        first_plane = layout.align(ROWS_PER_VIEW)
+        for _, *rows in plan.planes:
+            layout.add(*rows)
+
+        self._first_map = layout.align(ROWS_PER_VIEW)
+        for shadow in plan.shadows.of_lamp.values():
+            for layer, view in enumerate(shadow.maps, shadow.first_layer):
+                view.add_to(layout, layer, is_reflection=False)
+
+        self._first_views: dict[FlatMirror | Probe, int] = {}
+        for mirror in plan.reflections.mirrors:
+            self._first_views[mirror] = mirror.view.add_to(layout)
+        for probe in (plan.reflections.sky, *plan.reflections.probes):
+            self._first_views[probe] = layout.align(ROWS_PER_VIEW)
+            for axes in views.CUBE_FACES:
+                face = views.perspective(probe.center, axes, 1, plan.near)
+                replace(face, lens=maths.vec4(probe.radius)).add_to(layout)
+
+        self.animated = AnimatedTable(Table.of(layout.cells), inputs)
+        buffer = self.animated.buffer
+        self.bindings: dict[str, Resource] = {
+            "inputs": inputs.buffer,
+            "table": self.animated.rows,
+            "material_rows": texture_of(plan.materials.rows),
+            "field_rows": texture_of(plan.fields.rows),
+            "lamps": Slice(buffer, 16 * first_lamp, 16 * ROWS_PER_LAMP * max(len(plan.lamps), 1)),
+            "planes": Slice(buffer, 16 * first_plane, 32 * max(len(plan.planes), 1)),
+            "maps": views.bound(buffer, self._first_map, max(plan.shadows.layers, 1)),
+        }
+
+    def shadow_view(self, layer: int) -> Slice:
+        return views.bound(self.animated.buffer, self._first_map + layer * ROWS_PER_VIEW)
+
+    def view_of(self, seer: FlatMirror | Probe, face: int = 0) -> Slice:
+        return views.bound(self.animated.buffer, self._first_views[seer] + face * ROWS_PER_VIEW)
