@@ -108,7 +108,7 @@ def test_a_random_field(field):
     assert_same_on_gpu(field.whole.distance)
 
 
-@settings(max_examples=60)
+@settings(max_examples=200)
 @given(FIELDS)
 def test_a_fields_box_holds_all_of_it(field):
     points = np.random.default_rng(1).uniform(-3, 3, (20_000, 3))

@@ -51,7 +51,7 @@ def test_operations_follow_their_formulas():
         (a.displaced(lambda p: p.x / 9), to_a - POINTS[:, 0] / 9),
         (sdf.field(lambda p: maths.length(p) - 1, ((-1, -1, -1), (1, 1, 1))), to_a),
     ]:
-        assert field.distance(POINTS) == approx(expected)
+        assert field.distance(POINTS) == approx(expected, abs=1e-5)  # cutters grow by a hair
     fillet = a.union(b, smooth=0.4).distance(POINTS) - np.minimum(to_a, to_b)
     assert (fillet < -1e-12).tolist() == (np.abs(to_a - to_b) < 0.4).tolist()
 
@@ -88,6 +88,7 @@ def test_fractal_estimates_know_inside_from_outside():
         (lambda: sdf.sphere() - ef.Sphere(), "another field"),
         (lambda: sdf.field(lambda p: p), "must be one number"),
         (lambda: sdf.field(lambda p: p.x if p.y > 0 else p.z), "maths.where"),
+        (lambda: sdf.field(lambda p: maths.sqrt(p.x)), "has no value at"),
         (lambda: maths.loop(lambda x: maths.vec3(x), 0, 5), "starts as a number"),
         (lambda: ef.Object(sdf.cylinder()).triangles(), "endless field has no mesh"),
     ],
@@ -267,9 +268,42 @@ def test_a_vista_shows_its_field_with_true_parallax(renderer):
             2 * np.pi**2 * 0.09,
         ),
         (ef.Cone(1, 3), np.pi),
+        (
+            ef.Surface(
+                lambda u, v: (
+                    maths.cos(v) * maths.sin(u),
+                    maths.cos(u),
+                    -maths.sin(v) * maths.sin(u),
+                ),
+                u=(0, np.pi),
+                v=(0, 2 * np.pi),
+            ),
+            4 / 3 * np.pi,
+        ),
+        (
+            ef.Surface(
+                lambda u, v: (
+                    maths.cos(v) * maths.sin(u),
+                    maths.cos(u),
+                    maths.sin(v) * maths.sin(u),
+                ),
+                u=(0, np.pi),
+                v=(0, 2 * np.pi),
+            ),
+            4 / 3 * np.pi,
+        ),
         (ef.Sphere(1), 4 / 3 * np.pi),
     ],
-    ids=["bead", "boxes", "gyroid", "torus", "cone", "sphere"],
+    ids=[
+        "bead",
+        "boxes",
+        "gyroid",
+        "torus",
+        "cone",
+        "globe",
+        "globe inside out",
+        "sphere",
+    ],
 )
 def test_a_solid_exports_watertight(tmp_path, shape, volume, suffix):
     path = tmp_path / f"solid{suffix}"
@@ -280,3 +314,85 @@ def test_a_solid_exports_watertight(tmp_path, shape, volume, suffix):
     assert mesh.is_watertight and mesh.is_winding_consistent
     assert mesh.volume == approx(volume, rel=0.015)
     assert len(ef.load(path).triangles()) == len(mesh.faces)
+
+
+def test_a_sheet_thinner_than_a_cell_exports_whole(tmp_path):
+    ef.export(sdf.box((2, 0.005, 2)), tmp_path / "sheet.stl", detail=64)
+    mesh = trimesh.load_mesh(tmp_path / "sheet.stl")
+    assert mesh.is_watertight
+    assert (2 - 2 * 2 / 64) ** 2 * 0.005 < mesh.volume <= 0.02  # each edge may lose one cell
+
+
+def test_a_function_that_is_flat_at_its_surface_is_met_there(renderer):
+    def seen(field):
+        scene = ef.Scene(ef.Object(field, ef.Unlit(1)), camera=from_above(3, 3), background=0)
+        return light_of(scene, 64, renderer=renderer).mean()
+
+    cubed = sdf.field(lambda p: (maths.length(p) - 1) ** 3, ((-2, -2, -2), (2, 2, 2)))
+    assert seen(cubed - sdf.cylinder(0.3)) == approx(
+        seen(sdf.sphere(1) - sdf.cylinder(0.3)), rel=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    "ring",
+    [
+        sdf.box(1) - sdf.cylinder(0.3, 1),
+        sdf.cylinder(0.5, 0.3).moved((0, -0.1, 0))
+        - sdf.cylinder(0.3, 0.2).moved((0, -0.05, 0))
+        - sdf.cylinder(0.3, 0.2).moved((0, -0.15, 0)),
+    ],
+    ids=["box", "two cuts"],
+)
+def test_a_flush_cut_goes_right_through_but_a_thin_sheet_stops_every_ray(renderer, ring):
+    def seen(field):
+        scene = ef.Scene(ef.Object(field, ef.Unlit(1)), camera=from_above(1, 3), background=0)
+        return light_of(scene, 15, renderer=renderer)[5:10, 5:10]
+
+    assert not seen(ring).any()
+    assert seen(sdf.box((2, 0.001, 2)).rotated((20, 0, 10))).all()
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        sdf.ellipsoid((1, 0.4, 0.6)).rounded(0.1),
+        (sdf.box(1) & sdf.box(0.9)).rotated((0, 35, 45)).rounded(0.4),
+        sdf.sphere(0.2).moved((1, 0, 0)).warped(lambda p: (abs(p.x), p.y, p.z)),
+        sdf.sphere(0.5).warped(lambda p: p / 5),
+        sdf.sphere(0.2).warped(lambda p: (p + 0.5) % 1 - 0.5),
+    ],
+    ids=["stretched", "sharp", "folded", "magnified", "periodic"],
+)
+def test_nothing_is_lost_outside_a_fields_box(field):
+    points = np.random.default_rng(1).uniform(-3, 3, (200_000, 3))
+    inside = points[field.distance(points) < 0]
+    assert (
+        len(inside) and ((field.whole.low.data <= inside) & (inside <= field.whole.high.data)).all()
+    )
+
+
+def test_copies_that_overlap_are_whole():
+    ring = sdf.torus(1, 0.02)
+    copies = sdf.union(ring.moved((x, 0, 0)) for x in (-0.75, -0.25, 0.25, 0.75))
+    assert ring.repeated(0.5, (4, 1, 1)).distance(POINTS) == approx(copies.distance(POINTS))
+
+
+def test_a_shallow_function_at_a_tiny_scale_is_found_and_measured(renderer):
+    speck = sdf.field(lambda p: maths.dot(p, p) - 1e-8, ((-2e-4,) * 3, (2e-4,) * 3))
+    assert np.array(speck.bounds) == approx(np.outer([-1, 1], [1e-4] * 3), rel=0.01)
+    a, b = (
+        ef.render(ef.studio(ef.Object(s)), (64, 64), renderer=renderer, samples=4)
+        for s in (speck, ef.Sphere(1e-4))
+    )
+    assert ef.compare(a, b).error < 2
+
+
+def test_a_painted_field_exports_its_colours(tmp_path):
+    ef.export(
+        sdf.sphere().painted(ef.Diffuse((1, 0, 0))) | sdf.box().moved((2, 0, 0)),
+        tmp_path / "a.glb",
+        detail=24,
+    )
+    mesh = next(ef.load(tmp_path / "a.glb").shapes_at())[0].shape
+    assert mesh.colors == approx(np.where(mesh.vertices[:, :1] < 1, (1, 0, 0), 0.8), abs=0.01)

@@ -9,10 +9,13 @@ import numpy as np
 from enfilade.arrays import Array, number_rows, transformed, unit
 from enfilade.errors import FileError, SceneError
 from enfilade.io.files import check_writable, replacing
+from enfilade.maths.tape import evaluate
 from enfilade.scene import checks
 from enfilade.scene.materials import Material
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.nodes import Node, Object
+from enfilade.sdf.fields import Field
+from enfilade.sdf.paint import mixed_parameters
 
 
 def export(
@@ -25,8 +28,8 @@ def export(
 ) -> None:
     """Write a shape, an object or a group as .stl or .glb. A solid's mesh is watertight.
 
-    A field is meshed with `detail` cells along its longest side. A GLB file gets each object's
-    colour if that is constant. Endless planes are left out.
+    A field is meshed with `detail` cells along its longest side. A GLB file gets the plain
+    colours of objects and of a field's paint. Endless planes are left out.
     """
     import trimesh
 
@@ -49,6 +52,11 @@ def export(
             transformed(matrix, mesh.vertices), faces, vertex_normals=normals, process=False
         )
         made.visual = trimesh.visual.TextureVisuals(material=_gltf_material(part.material))
+        if (
+            isinstance(part.shape, Field)
+            and (colors := _paint(part.shape, part.material, mesh, inputs)) is not None
+        ):
+            made.visual = trimesh.visual.ColorVisuals(made, vertex_colors=colors)
         scene.add_geometry(made, geom_name=part.name or None)
     if not scene.geometry:
         raise SceneError("There is nothing to export: an endless plane has no mesh.")
@@ -77,6 +85,20 @@ def _sealed(mesh: Mesh) -> Mesh:
         return Mesh(points[faces].reshape(-1, 3), np.arange(faces.size).reshape(-1, 3))
     kept, merged = number_rows(*np.round(mesh.normals * 20 + 0.31).T, place)
     return Mesh(points[kept], merged[faces], mesh.normals[kept])
+
+
+def _paint(field: Field, unpainted: Material, mesh: Mesh, values: dict[str, Any]) -> Array | None:
+    """The colour at each vertex of a painted field, if it is made of plain colours."""
+    if all(part.paint[0] is None and len(part.paint) == 1 for part in field.parts):
+        return None
+    color = mixed_parameters(field.whole.paint, unpainted)[1]["color"]
+    if not {given.name for given in color.inputs} <= {"@p", *values}:
+        return None
+    colors = np.ones((len(mesh.vertices), 4))
+    for start in range(0, len(colors), 4096):
+        some = slice(start, start + 4096)
+        colors[some, :3] = evaluate(color, values | {"@p": mesh.vertices[some]})
+    return (colors.clip(0, 1) * 255).round().astype(np.uint8)
 
 
 def _gltf_material(material: Material) -> Any:

@@ -1,14 +1,21 @@
 """Glowing objects as lamps. The few that matter most light the scene; the rest only glow."""
 
+from typing import Any
+
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array, length, unit
+from enfilade.arrays import Array, length, transformed, unit
+from enfilade.errors import SceneError
 from enfilade.live.extents import Extents
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
+from enfilade.maths.operations import to_matrices
+from enfilade.maths.tape import evaluate
 from enfilade.scene import tessellation
-from enfilade.scene.items import Frame
+from enfilade.scene.items import Frame, Item
+from enfilade.scene.mesh import Mesh
+from enfilade.sdf.meshing import triangulated
 from enfilade.shading.lights import PANEL, SUN, Lamp, mean_radiance
 from enfilade.shading.materials import Materials
 
@@ -44,8 +51,7 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
         direction = maths.normalize(area_vector(z, x) * handedness)
         return Lamp(SUN, maths.vec3(0), direction, radiance, lift(0), shadows=False)
 
-    # A field shines as the ball inside its box would.
-    mesh = item.solid.mesh if item.solid else tessellation.sphere(16)
+    mesh = item.solid.mesh if item.solid else _stand_in(item, extents.stage.start)
     frame = item.solid.frame if item.solid else Frame(np.zeros(3), 1)
     faces = mesh.face_vectors() / frame.unit**2
     if mesh.normals is not None:  # they, and not the winding, say which side is the front
@@ -87,3 +93,14 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
         shape=shape,
         spans=(first, second),
     )
+
+
+def _stand_in(item: Item, values: dict[str, Any]) -> Mesh:
+    """A rough mesh of a field, in mesh space. One that has none shines as the ball in its box."""
+    assert item.part
+    try:
+        mesh = triangulated([item.part], values, 32)
+    except SceneError:
+        return tessellation.sphere(16)
+    mesh_from_local = np.linalg.pinv(to_matrices(evaluate(item.local_from_mesh, values)))
+    return Mesh(transformed(mesh_from_local, mesh.vertices), mesh.faces)

@@ -16,7 +16,6 @@ from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.shapes import Box, Cylinder, Rectangle
-from enfilade.sdf.probing import is_convex
 from enfilade.shading.finishes import Finish
 from enfilade.shading.materials import Materials
 
@@ -94,9 +93,7 @@ class Reflections:
         """Round glass bends what is behind it. A case with something inside must stay clear."""
         extents = self._extents
         item = extents.stage.items[index]
-        if (item.solid and len(item.solid.mesh.faces) < 100) or (
-            item.part and not is_convex(item.part)
-        ):
+        if item.solid and len(item.solid.mesh.faces) < 100:
             return False
         inward = np.linalg.pinv(extents.matrices[index, :3, :3])
         offsets = (extents.centers[~extents.is_endless] - extents.centers[index]) @ inward.T

@@ -62,7 +62,7 @@ class Expr:
     def __repr__(self) -> str:
         if self.is_constant:
             return f"<constant {self.data.tolist()}>"
-        names = ", ".join(sorted(source.name for source in self.inputs))
+        names = ", ".join(sorted({"the point" if n[0] == "@" else n for n, *_ in self.inputs}))
         return f"<{describe_size(self.size)} that depends on {names}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -78,8 +78,8 @@ class Expr:
             return bool(self.data[0])
         raise SceneError(
             f"Python's if, and, or, min and max cannot decide on {self!r}. Write "
-            "maths.where(condition, a, b), join conditions with & and |, and use maths.min and "
-            "maths.max."
+            "maths.where(condition, a, b), join conditions as (a > 0) & (b > 0), and use "
+            "maths.min and maths.max."
         )
 
     def __float__(self) -> float:
@@ -93,7 +93,7 @@ class Expr:
         """NumPy's arithmetic is ours, so that `array * expression` is an expression."""
         if method == "__call__" and (name := _OPERATORS.get(ufunc.__name__)):
             return getattr(operator, name)(*(v if _is_complex(v) else lift(v) for v in values))
-        name = ufunc.__name__.replace("arc", "a").removesuffix("imum")
+        name = ufunc.__name__.replace("arc", "a").removesuffix("imum").replace("matmul", "dot")
         raise SceneError(f"NumPy cannot work on {self!r}. Use enfilade.maths, as in maths.{name}.")
 
     def __index__(self) -> int:
@@ -181,6 +181,9 @@ class Expr:
 
     def __pos__(self) -> Expr:
         return self
+
+    def __round__(self) -> Expr:
+        return apply("round", self)
 
     def __abs__(self) -> Expr:
         return apply("abs", self)

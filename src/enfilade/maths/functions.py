@@ -133,7 +133,7 @@ def log2(x: Value) -> Expr:
 
 
 def pow(x: Value, y: Value) -> Expr:
-    """`x ** y`. A negative x counts as zero, unless y is a plain whole number."""
+    """`x ** y`. A negative x loses its sign, unless y is an odd whole number."""
     return lift(x) ** y
 
 

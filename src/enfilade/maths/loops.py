@@ -34,7 +34,7 @@ def loop(
             f"A loop's count must be a plain whole number up to {MOST_TURNS:,}, got {count!r}. "
             "To let a slider shorten it, count in the state and stop with `until`."
         )
-    is_tuple = isinstance(start, tuple)
+    is_tuple = isinstance(start, tuple | list)
     firsts = list(start) if is_tuple else [start]
     kinds = [isinstance(value, Complex | builtins.complex) for value in firsts]
     initial = [_packed(value, is_complex) for value, is_complex in zip(firsts, kinds, strict=True)]

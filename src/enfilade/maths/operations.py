@@ -69,9 +69,11 @@ OPERATIONS: dict[str, Operation] = {
     "negate": Operation(np.negative, "-{0}"),
     # WGSL's % takes the sign of the dividend; Python's, and so ours, that of the divisor.
     "mod": Operation(np.mod, "{0} - {1} * floor({0} / {1})"),
-    # WGSL leaves pow undefined at and below zero.
+    # WGSL leaves pow undefined at and below zero. Here only an odd power keeps a minus sign.
     "pow": Operation(
-        lambda a, b: np.power(np.maximum(a, 1e-30), b), "pow(max({0}, {type}(1e-30)), {1})"
+        lambda a, b: np.maximum(abs(a), 1e-30) ** b * np.where((a < 0) & (abs(b) % 2 == 1), -1, 1),
+        "pow(max(abs({0}), {type}(1e-30)), {1})"
+        " * select({type}(1), sign({0}), abs({1}) % 2.0 == {type}(1))",
     ),
     "asin": Operation(np.arcsin, "asin({0})"),
     "acos": Operation(np.arccos, "acos({0})"),

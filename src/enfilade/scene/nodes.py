@@ -85,7 +85,10 @@ class Node:
         """The box round it in its parent's space, at time 0. What is endless is left out."""
         boxes = [_box(thing.shape, matrix, values) for thing, matrix, values in self.shapes_at()]
         if not (finite := [box for box in boxes if box is not None]):
-            raise SceneError(f"This {type(self).__name__} has no bounds: it holds nothing finite.")
+            raise SceneError(
+                f"This {type(self).__name__} has no bounds: it holds nothing finite. "
+                "(A field of your own is endless unless it is given `bounds`.)"
+            )
         return Bounds.around(np.array(finite))
 
     def fitted(self, size: float = 1.0) -> Group:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array, finite_rows, number_rows, unit
+from enfilade.arrays import Array, finite_rows, length, number_rows, unit
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Vector, lift, with_inputs
-from enfilade.maths.tape import Tape, record
+from enfilade.maths.tape import Tape, evaluate, record
 from enfilade.maths.values import symbol
 from enfilade.scene import checks, motion
 from enfilade.scene.mesh import Mesh, Shape
@@ -28,7 +28,8 @@ _CREASE = np.cos(np.radians(20))
 class Surface(Shape):
     """The points `function(u, v)`, for u and v over their ranges, on a grid of `steps` cells.
 
-    Its front is the side from which u runs to the right and v upwards. A crease is sharp if it
+    Its front is the side from which u runs to the right and v upwards. A closed one
+    always faces outwards. A crease is sharp if it
     lies on a line of the grid. The function may use time and sliders.
     """
 
@@ -50,6 +51,20 @@ class Surface(Shape):
         )
         point = checks.point(function(u, v), "What a Surface's function returns")
         object.__setattr__(self, "point", lift(point))
+        if self._is_inside_out():
+            turned = with_inputs(self.point, {"@uv": maths.vec2(1 - UV.x, UV.y)})
+            object.__setattr__(self, "point", turned)
+
+    def _is_inside_out(self) -> bool:
+        """Whether it is closed, and its front faces inwards: the volume is then negative."""
+        points = self._grid(motion.values_at([self.point]), (24, 24))
+        with np.errstate(all="ignore"):
+            areas = np.cross(points[1:, 1:] - points[:-1, :-1], points[1:, :-1] - points[:-1, 1:])
+            is_closed = length(areas.sum(axis=(0, 1))) < 1e-6 * length(areas).sum()
+            return bool(
+                is_closed
+                and (areas * (points[1:, 1:] + points[:-1, :-1] - 2 * points[0, 0])).sum() < 0
+            )
 
     @property
     def cells(self) -> tuple[int, int]:
@@ -106,10 +121,12 @@ class Surface(Shape):
         return self._cells_at(values) if self.expressions() else self.mesh
 
     def silhouette_at(self, values: dict[str, Any]) -> Array:
-        lines = [np.linspace(0, 1, min(count, 40) + 1) for count in self.cells]
-        uvs = np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 2)
-        points = np.broadcast_to(record([self.point]).run(values | {"@uv": uvs})[0], (len(uvs), 3))
+        points = self._grid(values, (min(self.cells[0], 40), min(self.cells[1], 40))).reshape(-1, 3)
         return points[finite_rows(points)]
+
+    def _grid(self, values: dict[str, Any], cells: tuple[int, int]) -> Array:
+        uvs = np.stack(np.meshgrid(*(np.linspace(0, 1, count + 1) for count in cells)), axis=-1)
+        return np.broadcast_to(evaluate(self.point, values | {"@uv": uvs}), (*uvs.shape[:2], 3))
 
     def _cells_at(self, values: dict[str, Any]) -> Mesh:
         """Four vertices for each cell, in the order in which `live` computes them."""

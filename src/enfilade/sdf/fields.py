@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -15,14 +15,17 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.maths import matrices
-from enfilade.maths.expression import Expr, Scalar, Value, Vector, lift
+from enfilade.maths.expression import Expr, Scalar, Value, Vector, lift, with_inputs
 from enfilade.scene import checks, motion
 from enfilade.scene.materials import Material
 from enfilade.scene.mesh import Mesh, Shape
+from enfilade.scene.nodes import Bounds, Object
 from enfilade.sdf import meshing, probing
 from enfilade.sdf.parts import ENDLESS, POINT, Part, joined, overlap
+from enfilade.sdf.repetition import repeated_along
 
 _NUMBER = checks.Numbers("a number")
+_FEW_PARTS = 30  # up to so many are each measured, for a tight box and a good frame
 _SMALL_CUTTER = 200  # steps; a cutter up to this size is copied into every part that it cuts
 
 
@@ -43,9 +46,16 @@ class Field(Shape):
     # Measuring.
 
     def distance(
-        self, points: ArrayLike, time: float = 0.0, values: dict[str, float] | None = None
-    ) -> Array:
-        """The distance at an array of points, whose last axis holds x, y and, in 3D, z."""
+        self, points: ArrayLike | Expr, time: float = 0.0, values: dict[str, float] | None = None
+    ) -> Any:
+        """The distance at an array of points, whose last axis holds x, y and, in 3D, z.
+
+        Given the symbolic point of one of your own functions, it gives an expression.
+        """
+        if isinstance(points, Expr):
+            return with_inputs(
+                self.whole.distance, {"@p": self._vector(points, "The point", spread=False)}
+            )
         array = np.asarray(points, float)
         if array.shape[-1:] != (self.dimensions,):
             raise SceneError(
@@ -58,6 +68,10 @@ class Field(Shape):
         for part in self.parts:
             np.minimum(nearest, meshing.distances(part, flat, inputs), out=nearest)
         return nearest.reshape(array.shape[:-1])
+
+    @property
+    def bounds(self) -> Bounds:
+        return Object(self).bounds
 
     def expressions(self) -> list[Expr]:
         return [value for part in self.parts for value in (part.distance, part.low, part.high)]
@@ -72,15 +86,26 @@ class Field(Shape):
         return meshing.triangulated(self.parts, values, detail or 128)
 
     def outline_at(self, values: dict[str, Any]) -> Array | None:
-        boxes = np.array([probing.box_at(part, values) for part in self.parts])
-        finite = boxes[~probing.is_endless(boxes).any(axis=(1, 2))]
-        return np.concatenate([list(product(*box.T)) for box in finite]) if len(finite) else None
+        boxes = [probing.box_at(part, values) for part in self.parts]
+        finite = {
+            p: box
+            for p, box in zip(self.parts, boxes, strict=True)
+            if not probing.is_endless(box).any()
+        }
+        if len(finite) <= _FEW_PARTS:
+            finite = {part: meshing.tightened(part, box, values) for part, box in finite.items()}
+        return (
+            np.concatenate([list(product(*box.T)) for box in finite.values()]) if finite else None
+        )
 
     def silhouette_at(self, values: dict[str, Any]) -> Array:
         finite = [p for p in self.parts if not probing.is_endless(probing.box_at(p, values)).any()]
-        points = meshing.points_on(finite or self.parts, values) if len(finite) < 50 else ()
+        if len(shown := finite or self.parts) <= _FEW_PARTS:
+            points = np.concatenate([meshing.points_on(part, values) for part in shown])
+            if len(points) > 8:
+                return points
         outline = self.outline_at(values)
-        return np.asarray(points if len(points) > 8 else np.eye(3) if outline is None else outline)
+        return np.eye(3) if outline is None else outline
 
     @cached_property
     def whole(self) -> Part:
@@ -155,7 +180,10 @@ class Field(Shape):
             return maths.where(abs(corner) > ENDLESS / 100, corner, corner * by)
 
         parts = (part.seen_at(POINT / by, grown(part.low), grown(part.high)) for part in self.parts)
-        return self._of(part.changed(lambda distance: distance * least) for part in parts)
+        ratio = maths.max(*list(by)[: self.dimensions]) / least
+        return self._of(
+            replace(p, distance=p.distance * least, slack=ratio * p.slack) for p in parts
+        )
 
     def mirrored(self, axes: str = "x") -> Field:
         """This field together with its mirror image along each of the axes, as in "xz"."""
@@ -183,7 +211,7 @@ class Field(Shape):
         part = self.whole
         for axis, (step, copies) in enumerate(zip(steps, counts, strict=True)):
             if not step.is_constant or float(step):
-                part = _repeated_along(part, axis, step, copies)
+                part = repeated_along(part, axis, step, copies)
         return self._of([part])
 
     # Reshaping.
@@ -240,10 +268,13 @@ class Field(Shape):
         point = self._vector(
             function(self._point), "What a warp returns", spread=False, third=POINT.z
         )
-        margin = probing.largest(self.whole, point - POINT)
-        return self._of(
-            p.seen_at(point, p.low - margin, p.high + margin, is_true=False) for p in self.parts
-        )
+        if (margin := probing.largest_anywhere(self.whole, point - POINT)) is not None:
+            return self._of(
+                p.seen_at(point, p.low - margin, p.high + margin, is_true=False) for p in self.parts
+            )
+        # It folds or stretches space, so that the shape may turn up anywhere.
+        low, high = probing.preimage(self.whole, point)
+        return self._of([self.whole.seen_at(point, lift(low), lift(high), is_true=False)])
 
     def displaced(self, function: Callable[[Expr], Scalar]) -> Field:
         """With its surface pushed outwards by `function(p)` metres."""
@@ -332,28 +363,3 @@ class Field(Shape):
 def corner_distance(beyond: Expr) -> Expr:
     """The distance to a box, from how far a point is beyond each pair of its faces."""
     return maths.length(maths.max(beyond, 0)) + maths.min(maths.max(*beyond), 0)
-
-
-def _repeated_along(part: Part, axis: int, step: Expr, count: Expr | None) -> Part:
-    """Fold space so that every copy's cell lands on the original."""
-    along = lift(np.eye(3)[axis])
-    is_endless = maths.max(-part.low[axis], part.high[axis]) > ENDLESS / 100
-    middle = maths.where(is_endless, 0, (part.low[axis] + part.high[axis]) / 2)
-    half = lift(0) if count is None else (count - 1) / 2
-    place = (POINT[axis] - middle) / step + half
-    spread = along * (ENDLESS if count is None else half * step)
-
-    def cells() -> Iterator[Expr]:
-        # The nearest copy of a symmetric thing is the one in this cell. Otherwise try both sides.
-        if probing.is_symmetric(part, axis):
-            yield maths.round(place)
-        else:
-            yield from (maths.floor(place), maths.floor(place) + 1)
-
-    def copy(cell: Expr) -> Part:
-        cell = cell if count is None else maths.clamp(cell, 0, count - 1)
-        return part.seen_at(
-            POINT - along * ((cell - half) * step), part.low - spread, part.high + spread
-        )
-
-    return joined([copy(cell) for cell in cells()])

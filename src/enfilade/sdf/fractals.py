@@ -27,7 +27,13 @@ def mandelbrot(iterations: int = 100) -> Field:
     )
     near = _estimate(abs(z), abs(slope), z.norm > 4)
     # Far out the estimate is too large, but there the disc that holds the set is a safe guide.
-    return within(maths.min(near, maths.max(abs(c) - 2, 0.5)), (-2.05, -1.2), (0.55, 1.2))
+    return within(
+        maths.min(near, maths.max(abs(c) - 2, 0.5)),
+        (-2.05, -1.2),
+        (0.55, 1.2),
+        slack=4,
+        is_wispy=True,
+    )
 
 
 def mandelbulb(power: Scalar = 8.0, iterations: int = 8) -> Field:
@@ -49,4 +55,4 @@ def mandelbulb(power: Scalar = 8.0, iterations: int = 8) -> Field:
     radius = 1.02 * 2 ** (1 / (n - 1))  # every orbit that starts farther out escapes
     near = _estimate(maths.length(z), slope, maths.dot(z, z) > 1)
     distance = maths.min(near, maths.max(maths.length(POINT) - radius, 0.25))
-    return within(distance, maths.vec3(-radius), maths.vec3(radius))
+    return within(distance, maths.vec3(-radius), maths.vec3(radius), slack=4, is_wispy=True)

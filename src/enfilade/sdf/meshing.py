@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from enfilade.arrays import Array, unit
+from enfilade.arrays import Array, length, unit
 from enfilade.errors import SceneError
 from enfilade.scene.mesh import Mesh
 from enfilade.sdf.parts import Part
-from enfilade.sdf.probing import box_at, finite_view, is_endless
+from enfilade.sdf.probing import box_at, finite_view, is_endless, steepness
 
 _POINTS_AT_ONCE = 1 << 15
 
@@ -26,11 +26,14 @@ def distances(part: Part, points: Array, values: dict[str, Any]) -> Array:
 
 def _sample(
     parts: Sequence[Part], values: dict[str, Any], cells: int
-) -> tuple[Array, Array, float]:
+) -> tuple[Array, Array, Array]:
     """A grid of distances, its low corner and its spacing. Each part is tried only near its box."""
     boxes = np.array([finite_view(box_at(part, values)) for part in parts])
     low, high = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
-    spacing = float((high - low).max()) / cells or 1.0
+    longest = float((high - low).max()) or 1.0
+    spacing = np.clip(
+        (high - low) / min(cells, 16), longest * 1e-6, longest / cells
+    )  # finer if thin
     low = low - 2.37 * spacing  # an odd margin, so that flat faces do not fall on the grid
     grid = np.full(np.ceil((high - low) / spacing).astype(int) + 3, np.inf, np.float32)
     for part, box in zip(parts, (boxes - low) / spacing, strict=True):
@@ -47,10 +50,29 @@ def _sample(
     return grid, low, spacing
 
 
-def points_on(parts: Sequence[Part], values: dict[str, Any], cells: int = 32) -> Array:
-    """Some points that outline the field, or none if it is too thin for so coarse a grid."""
-    grid, low, spacing = _sample(parts, values, cells)
-    return low + spacing * np.argwhere(grid < spacing / 2)
+def points_on(part: Part, values: dict[str, Any], cells: int = 32) -> Array:
+    """Points of the surface: those of a grid that are near it, taken there by Newton's method."""
+    grid, low, spacing = _sample([part], values, cells)
+    cell = float(length(spacing))
+    points = low + spacing * np.argwhere(np.abs(grid) < 0.6 * cell * steepness(part, 500))
+    for _ in range(4):
+        here, *beside = (
+            distances(part, points + 1e-4 * cell * e, values) for e in np.eye(4, 3, -1)
+        )
+        with np.errstate(all="ignore"):
+            slope = (np.transpose(beside) - here[:, None]) / (1e-4 * cell)
+            height = np.nan_to_num(here / length(slope), nan=np.inf).clip(-cell, cell)
+            points = points - height[:, None] * np.nan_to_num(unit(slope))
+    return points[np.abs(height) < 0.1 * cell]
+
+
+def tightened(part: Part, box: Array, values: dict[str, Any]) -> Array:
+    """The part's box, with each side that stands well clear of the surface moved in to touch it."""
+    points = points_on(part, values)
+    if len(points) < 8:
+        return box
+    found = np.array([points.min(axis=0), points.max(axis=0)])
+    return np.where(np.abs(found - box) > np.ptp(box, axis=0) / 60, found.clip(*box), box)
 
 
 def triangulated(parts: Sequence[Part], values: dict[str, Any], cells: int) -> Mesh:
@@ -61,14 +83,17 @@ def triangulated(parts: Sequence[Part], values: dict[str, Any], cells: int) -> M
         raise SceneError("An endless field has no mesh. Cut it to size: field & sdf.box(size).")
     grid, low, spacing = _sample(parts, values, cells)
     # A value near zero would put several vertices in one place, and one at the rim leave a hole.
-    beside_a_change = (grid[1:] < 0) != (grid[:-1] < 0)
-    if not beside_a_change.any():
-        raise SceneError(f"This field has no inside that a grid of {cells} cells a side can find.")
-    steps = np.abs(grid[1:][beside_a_change] - grid[:-1][beside_a_change])
-    typical = np.float32(np.median(steps[np.isfinite(steps)]))
-    grid = np.where(grid < 0, -1, 1).astype(np.float32) * (np.abs(grid) / typical).clip(0.005, 20)
+    if not (grid < 0).any():
+        raise SceneError(
+            f"This field has no inside that a grid of {cells} cells a side can find. "
+            "Thicken it with .rounded(), or ask for more `detail`."
+        )
+    depth = np.float32(min(-grid.min(), steepness(parts[0], 500) * spacing.max()))
+    grid = np.where(grid < 0, np.float32(-1), np.float32(1)) * (np.abs(grid) / depth).clip(
+        0.002, 1e3
+    )
     for axis in range(3):
-        np.moveaxis(grid, axis, 0)[[0, -1]] = 20
+        np.moveaxis(grid, axis, 0)[[0, -1]] = 1
     vertices, faces, _, _ = marching_cubes(grid, 0.0)
 
     mesh = Mesh(low + spacing * vertices.astype(float), faces)

@@ -14,6 +14,7 @@ from enfilade.scene.materials import Material
 
 POINT = symbol("@p", 3)  # a 2D field is a 3D one that does not depend on z
 ENDLESS = 1e9  # a bound that stands for none
+SHARP_CORNER = 1.75  # √3: the slack of a field whose corners stay sharp when it grows
 
 # Materials, and the shares in which they mix, in postfix order: (a, b, share) is a where the share
 # is 0 and b where it is 1. None is the material of the object that the field is put in.
@@ -27,6 +28,8 @@ class Part:
     high: Expr
     paint: Paint = (None,)
     is_true: bool = True  # whether it is known never to exceed the true distance
+    slack: Scalar = 1.0  # how many times too small it can be, in the box's terms
+    is_wispy: bool = False  # whether it has threads with no inside, as fractals do
 
     @cached_property
     def tape(self) -> Tape:
@@ -43,10 +46,16 @@ class Part:
         distance, *moved = all_with_inputs([self.distance, *shares], {"@p": point})
         remaining = iter(moved)
         paint = tuple(next(remaining) if isinstance(e, Expr) else e for e in self.paint)
-        return Part(distance, low, high, paint, self.is_true and is_true)
+        moved_part = replace(self, distance=distance, low=low, high=high, paint=paint)
+        return (
+            moved_part
+            if is_true
+            else replace(moved_part, is_true=False, slack=2 * lift(self.slack))
+        )
 
     def changed(self, change: Callable[[Expr], Expr], margin: Scalar = 0.0) -> Part:
-        """The part with its distance changed, which may move its surface out by `margin`."""
+        """The part with its distance changed, by up to `margin`."""
+        margin = lift(margin) * self.slack
         low, high = self.low - margin, self.high + margin
         return replace(self, distance=change(self.distance), low=low, high=high)
 
@@ -75,17 +84,29 @@ def joined(parts: Sequence[Part], smooth: Scalar = 0.0) -> Part:
     if not others:
         return first
     # One blend adds at most a quarter of its width, and any number of them at most the whole.
-    margin = lift(smooth) * min(len(others) / 4, 1)
+    slack = maths.max(*(part.slack for part in parts))
+    margin = slack * smooth * min(len(others) / 4, 1)
     low = maths.min(*(part.low for part in parts)) - margin
     high = maths.max(*(part.high for part in parts)) + margin
-    return Part(distance, low, high, paint, all(part.is_true for part in parts))
+    is_true, is_wispy = all(p.is_true for p in parts), any(p.is_wispy for p in parts)
+    return Part(distance, low, high, paint, is_true, slack, is_wispy)
+
+
+def _hair(a: Part, b: Part) -> Expr:
+    """A length too small to see where two parts meet, but well above the rounding errors there."""
+    reach = maths.min(maths.max(*a.radius), maths.max(*b.radius))
+    return 4e-6 * maths.where(reach < ENDLESS / 1000, reach, 1)
 
 
 def overlap(a: Part, b: Part, smooth: Scalar, *, outside: bool = False) -> Part:
     """What is in `a` and also in `b`, or with `outside` not in it."""
-    negated, share = _lesser(-a.distance, b.distance if outside else -b.distance, smooth)
+    # A cutter is grown by a hair, so that one flush with a face leaves no skin.
+    kept = b.distance - _hair(a, b) if outside else -b.distance
+    negated, share = _lesser(-a.distance, kept, smooth)
     # An unpainted cutter leaves its cut in the colour of what it cuts.
     paint = a.paint if len(b.paint) == 1 and b.paint[0] is None else _mixed(a.paint, b.paint, share)
     low = a.low if outside else maths.max(a.low, b.low)
     high = a.high if outside else maths.max(maths.min(a.high, b.high), low)
-    return Part(-negated, low, high, paint, a.is_true and b.is_true)
+    slack = maths.max(a.slack, b.slack, SHARP_CORNER)
+    is_wispy = a.is_wispy or (b.is_wispy and not outside)
+    return Part(-negated, low, high, paint, a.is_true and b.is_true, slack, is_wispy)

@@ -5,26 +5,29 @@ Most of the formulas are Íñigo Quílez's (iquilezles.org/articles/distfunction
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 from enfilade import maths
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Value, Vector, lift
 from enfilade.scene import checks
+from enfilade.sdf import probing
 from enfilade.sdf.fields import Field, corner_distance
-from enfilade.sdf.parts import ENDLESS, POINT, Part
+from enfilade.sdf.parts import ENDLESS, POINT, SHARP_CORNER, Part
 
 _FLAT = POINT.xy
 _PAIR = checks.Numbers("two numbers (x, y)", sizes=(2,))
 _POINT = checks.Numbers("a point of two or three numbers", sizes=(2, 3))
 
 
-def within(distance: Expr, low: Value, high: Value, *, is_true: bool = True) -> Field:
+def within(distance: Expr, low: Value, high: Value, **traits: Any) -> Field:
     """A field from its distance and its box, whose corners say whether it is 2D or 3D."""
     low, high = lift(low), lift(high)
     if low.size == 3:
-        return Field((Part(distance, low, high, is_true=is_true),))
+        return Field((Part(distance, low, high, **traits),))
     return Field(
-        (Part(distance, maths.vec3(low, -ENDLESS), maths.vec3(high, ENDLESS), is_true=is_true),), 2
+        (Part(distance, maths.vec3(low, -ENDLESS), maths.vec3(high, ENDLESS), **traits),), 2
     )
 
 
@@ -86,7 +89,8 @@ def ellipsoid(size: Vector) -> Field:
 
 def octahedron(size: Scalar = 1.0) -> Field:
     half = _length(size, "octahedron's size") / 2
-    return _centred((maths.dot(abs(POINT), (1, 1, 1)) - half) / math.sqrt(3), maths.vec3(half))
+    distance = (maths.dot(abs(POINT), (1, 1, 1)) - half) / math.sqrt(3)
+    return within(distance, maths.vec3(-half), maths.vec3(half), slack=SHARP_CORNER)
 
 
 # In 2D.
@@ -189,6 +193,17 @@ def field(
     distance = lift(
         checks.Numbers("one number")(function(point), "What a field's function returns")
     )
+    (part,) = within(distance, low, high, is_true=False).parts
+    if (gap := probing.first_gap(part)) is not None:
+        raise SceneError(
+            f"This field's function has no value at {tuple(gap[: low.size].round(3).tolist())}. "
+            "Guard each root, logarithm and division, as in maths.sqrt(maths.max(x, 0))."
+        )
+    slope = probing.steepness(part)
+    slope = slope if slope < 0.5 else 1  # the cut at its bounds must be no steeper than it is
     if bounds is not None:
-        distance = maths.max(distance, corner_distance(maths.max(low - point, point - high)))
-    return within(distance, low, high, is_true=False)
+        distance = maths.max(
+            distance, slope * corner_distance(maths.max(low - point, point - high))
+        )
+    is_wispy = bool(part.tape.turns) or not probing.has_inside(part)
+    return Field((replace(part, distance=distance, slack=1 / slope, is_wispy=is_wispy),), low.size)

@@ -55,6 +55,57 @@ def largest(part: Part, amount: Expr) -> float:
     return 1.3 * float(max(sizes))
 
 
+def largest_anywhere(part: Part, amount: Expr) -> float | None:
+    """The same for all of space and time, or None if the function grows without bound."""
+    near, tape = largest(part, amount), record([amount])
+    values, _, points = next(_trials(part, 2000, amount, swell=200))
+    for time in (0.0, motion.LATER[-1]):
+        if (
+            np.nan_to_num(length(tape.run(values | {"@p": points, "time": time})[0])).max()
+            > 1.2 * near
+        ):
+            return None
+    return near
+
+
+def preimage(part: Part, warp: Expr) -> Array:
+    """A box round the points that a warp takes into the part's box, from ever wider searches."""
+    tape, random = record([warp]), np.random.default_rng(0)
+    moments = motion.moments_for(warp, part.low, part.high)
+    moments.append(moments[0] | {"time": motion.LATER[-1]})
+    found = []
+    for values in moments[-1:] + moments[:-1]:
+        box = box_at(part, values)
+        for reach in float(length(np.abs(finite_view(box)).max(axis=0))) * np.array([3, 9, 27]):
+            points, grain = random.uniform(-reach, reach, (40_000, 3)), reach / 12
+            landed = tape.run(values | {"@p": points})[0]
+            near = points[((box[0] - grain < landed) & (landed < box[1] + grain)).all(axis=1)]
+            ends = np.array([near.min(axis=0, initial=np.inf), near.max(axis=0, initial=-np.inf)])
+            is_open = np.abs(ends) > 0.8 * reach  # so is a side at which nothing was found
+            if not is_open.any():
+                break
+        found.append(
+            np.where(is_open, [[-ENDLESS], [ENDLESS]], ends + grain * np.array([[-1], [1]]))
+        )
+    return np.array([np.min(found, axis=0)[0], np.max(found, axis=0)[1]])
+
+
+def first_gap(part: Part) -> Array | None:
+    """A point at which the distance is not a number, if one is found."""
+    values, _, points = next(_trials(part, 2000))
+    is_gap = np.broadcast_to(
+        np.isnan(part.tape.run(values | {"@p": points})[0][..., 0]), len(points)
+    )
+    return points[is_gap.argmax()] if is_gap.any() else None
+
+
+def has_inside(part: Part) -> bool:
+    trials = _trials(part, 2000)
+    return any(
+        (part.tape.run(values | {"@p": points})[0] < 0).any() for values, _, points in trials
+    )
+
+
 def is_symmetric(part: Part, axis: int) -> bool:
     """Whether the part is its own mirror image across the middle of its box."""
     for values, box, points in _trials(part, 64, swell=2):

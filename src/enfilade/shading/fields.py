@@ -34,14 +34,16 @@ class Fields:
                 )
             for member, own in zip(family.members, family.rows, strict=True):
                 part = parts[member]
-                size = float(
-                    length(np.ptp(probing.finite_view(probing.box_at(part, stage.start)), axis=0))
-                )
+                box = probing.finite_view(probing.box_at(part, stage.start))
+                size = float(length(np.ptp(box, axis=0)))
                 slope = probing.steepness(part, max(3000 // len(parts), 200))
+                # Far from its origin, float32 cannot resolve a small field as finely.
+                size = max(size, 0.02 * float(np.abs(box).max()))
+                signed_size = -size if part.is_wispy else size
                 self.places[part] = index, row
                 rows.append(
                     np.append(
-                        (index, 1 / slope, 1e30 if part.is_true else size / 24, size), own
+                        (index, 1 / slope, 1e30 if part.is_true else size / 24, signed_size), own
                     ).reshape(-1, 4)
                 )
                 row += len(rows[-1])

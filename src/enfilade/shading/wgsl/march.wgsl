@@ -13,11 +13,12 @@ struct Field {
     caution: f32,  // 1 over the steepness of a function that is not a true distance
     longest: f32,  // step that such a function is trusted with
     size: f32,
+    is_wispy: bool,  // whether it has threads with no inside, as fractals do
 }
 
 fn load_field(row: u32) -> Field {
     let about = fetch(field_rows, row);
-    return Field(row, u32(about.x), about.y, about.z, about.w);
+    return Field(row, u32(about.x), about.y, about.z, abs(about.w), about.w < 0.0);
 }
 
 // A ray. Its direction need not be a unit vector; lengths along it are in units of that vector.
@@ -65,7 +66,10 @@ fn march_as(family: u32, field: Field, probe: Probe) -> f32 {
         let stride_per_gap = (t - last.x) / (last.y - gap);
         let rest = gap * stride_per_gap;
         let is_upon_it = (stride_per_gap > 0.0) & (abs(rest) < near);
-        let has_arrived = is_upon_it | (crossing.y - crossing.x < near);
+        // Where a cut is flush with a face, the distance all but touches zero with nothing there.
+        // So the ray goes on, just past the place, and has arrived only if it is then inside.
+        let is_sure = has_crossed | field.is_wispy;
+        let has_arrived = (is_upon_it & is_sure) | (crossing.y - crossing.x < finest);
         found = select(NOWHERE, t + select(0.0, rest, is_upon_it), has_arrived | has_crossed);
         if has_arrived | ((t >= probe.span.y) & !has_crossed) {
             break;
@@ -77,7 +81,8 @@ fn march_as(family: u32, field: Field, probe: Probe) -> f32 {
         let spent = f32(step) * (1.0 / f32(MARCH_STEPS - HALVINGS));
         let spent4 = (spent * spent) * (spent * spent);
         let shortest = max(near, 0.25 * spent4 * spent4 * (probe.span.y - t));
-        let onward = min(t + max(min(gap, longest), shortest), probe.span.y);
+        let stride = select(max(min(gap, longest), shortest), rest + finest, is_upon_it);
+        let onward = min(t + stride, probe.span.y);
         t = select(onward, 0.5 * (crossing.x + crossing.y), has_crossed);
     }
     return found;
@@ -92,7 +97,7 @@ struct Settled {
 // tetrahedron. One step of Newton's method then takes the point the rest of the way.
 fn settle(field: Field, near: vec3f, width: f32) -> Settled {
     let slack = tolerance(field, width);
-    let step = max(slack, 1e-4 * max(field.size, largest(abs(near))));
+    let step = max(slack, max(1e-4 * field.size, 4e-6 * largest(abs(near))));
     var sums = vec4f(0.0);
     for (var n = 0u; n < 4u; n++) {
         let is_high = (vec3u(n) == vec3u(0u, 1u, 2u)) | vec3<bool>(n == 3u);

@@ -1,0 +1,57 @@
+"""Repetition: space is folded, so that every copy's cell lands on the original."""
+
+import math
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.errors import SceneError
+from enfilade.maths.expression import Expr, lift
+from enfilade.maths.tape import evaluate
+from enfilade.scene import motion
+from enfilade.sdf import probing
+from enfilade.sdf.parts import ENDLESS, POINT, Part, joined
+
+MOST_OVERLAPS = 32
+
+
+def repeated_along(part: Part, axis: int, step: Expr, count: Expr | None) -> Part:
+    along = lift(np.eye(3)[axis])
+    is_endless = maths.max(-part.low[axis], part.high[axis]) > ENDLESS / 100
+    middle = maths.where(is_endless, 0, (part.low[axis] + part.high[axis]) / 2)
+    half = lift(0) if count is None else (count - 1) / 2
+    spread = along * (ENDLESS if count is None else half * step)
+    tries = _copies_to_try(part, axis, step, count)
+    first = maths.floor((POINT[axis] - middle) / step + half + 1 - tries / 2)
+    if count is not None:
+        first = maths.max(maths.min(first, count - tries), 0)
+
+    def copy(cell: Expr) -> Part:
+        cell = cell if count is None else maths.min(cell, count - 1)
+        return part.seen_at(
+            POINT - along * ((cell - half) * step), part.low - spread, part.high + spread
+        )
+
+    return joined([copy(first + n) for n in range(tries)])
+
+
+def _copies_to_try(part: Part, axis: int, step: Expr, count: Expr | None) -> int:
+    """How many of the copies round a point could be the nearest."""
+    cells, most = 0.0, 1.0
+    for values in motion.moments_for(
+        part.low, part.high, step, lift(0) if count is None else count
+    ):
+        box = probing.box_at(part, values)
+        if not probing.is_endless(box)[:, axis].any():
+            cells = max(cells, np.ptp(box[:, axis]) / max(evaluate(step, values)[0], 1e-30))
+        most = math.inf if count is None else max(most, evaluate(count, values)[0])
+    fits = cells <= 1 + 1e-9
+    if probing.is_symmetric(part, axis) and (fits or probing.is_convex(part)):
+        return 1
+    tries = min(2 if fits else math.ceil(cells) + 1, most)
+    if tries > MOST_OVERLAPS:
+        raise SceneError(
+            f"At this spacing each copy overlaps {tries:.0f} others along {'xyz'[axis]}, and can "
+            f"overlap {MOST_OVERLAPS}. Space them out, or make a union of moved copies."
+        )
+    return int(tries)
