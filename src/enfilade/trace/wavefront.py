@@ -41,7 +41,7 @@ class Wavefront:
         self._has_outlines = world.has(OUTLINED) and not show
         rims = slots if self._has_outlines else 1
         self._rims, self._rim_places = Queue(_RIM_RAYS * rims, 0, OUTLINED), Column(rims, 1)
-        self._job = Buffer("STORAGE", JOB.itemsize)
+        self._job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
         self._pixels = rows_texture(slots // 4 + 1)
         self._counters = Buffer("STORAGE|COPY_SRC", 16)
         self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
@@ -57,6 +57,7 @@ class Wavefront:
         splits = any(use.finish.may_split for use in world.uses)
         shared: dict[str, Resource] = world.bindings | {
             "job": self._job,
+            "stored_job": self._job,
             "pixels": self._pixels,
             "counters": self._counters,
             "radiance": self._radiance,

@@ -27,12 +27,12 @@ fn direct_light(c: Contact, path: Path) -> vec4f {
     let s = c.surface;
     let start = s.position + c.clearance + c.bulge;
     var place = 0u;
-    if job.rays_per_hit > 0u {
+    if stored_job.rays_per_hit > 0u {
         place = atomicAdd(&counters.lit, 1u) * job.rays_per_hit;
     }
 
     var result = vec4f(0.0);
-    for (var index = 0u; index < job.lamp_count; index++) {
+    for (var index = 0u; index < stored_job.lamp_count; index++) {
         let lamp = lamps[index];
         let is_sun = u32(lamp.kind) == SUN;
         let arriving = incident(lamp, select(POINT, SUN, is_sun), s);
@@ -53,7 +53,7 @@ fn direct_light(c: Contact, path: Path) -> vec4f {
     }
 
     if EMITTER_COUNT > 0u {
-        for (var i = 0u; i < job.area_rays; i++) {
+        for (var i = 0u; i < stored_job.area_rays; i++) {
             let u = sobol(path.sample * job.area_rays + i, seed_for(path, 1u));
             let glow = sample_glow(start, c.width, u);
             let share = m.opacity / f32(job.area_rays);

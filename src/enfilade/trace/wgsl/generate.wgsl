@@ -20,7 +20,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let aside = across.x * job.right.xyz + across.y * job.up.xyz;
 
     var ray = Ray(job.eye.xyz, ENDLESS, normalize(job.forward.xyz + aside), 0.0);
-    if job.orthographic != 0u {
+    if stored_job.orthographic != 0u {
         ray = Ray(job.eye.xyz + aside, ENDLESS, job.forward.xyz, job.spread);
     }
     rays_out[slot] = ray;

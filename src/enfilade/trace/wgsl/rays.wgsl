@@ -34,8 +34,10 @@ struct Counters {
     gave_up: atomic<u32>,
 }
 
-// Not a uniform: Mesa's Vulkan driver recompiles, and leaks, a shader that loops by one.
-@group(0) @binding(3) var<storage> job: Job;
+@group(0) @binding(3) var<uniform> job: Job;
+// The same job, slower to read, for conditions that no ray's own data enters: Mesa's Vulkan driver
+// recompiles, and leaks, a shader that branches on uniforms alone.
+@group(0) @binding(27) var<storage> stored_job: Job;
 @group(0) @binding(4) var<uniform> queue: Queue;
 @group(0) @binding(5) var<storage, read_write> counters: Counters;
 @group(0) @binding(6) var rays: texture_2d<u32>;
@@ -85,7 +87,7 @@ fn width_at(ray: Ray, distance: f32) -> f32 {
 // after one. So finish with a loop of two, and see whether it is allowed both.
 fn check_loops() {
     var turns = 0u;
-    for (; turns < job.two; turns++) {}
+    for (; turns < stored_job.two; turns++) {}
     if turns != 2u {
         atomicStore(&counters.gave_up, 1u);
     }
