@@ -22,9 +22,7 @@ class Round:
     soft_rays: int  # from each hit to each lamp that has a size
     done: float = 1.0  # roughly how much of the work is over after it
     doubt: Callable[[Array], Array] | None = None  # from samples to how far each pixel's disagree
-    choose: Callable[[Array], Array] | None = (
-        None  # from a picture of that to the next round's pixels
-    )
+    choose: Callable[[Array], Array] | None = None  # from a picture of that to the next pixels
 
 
 def rounds_for(samples: int | None, has_grain: bool) -> list[Round]:
@@ -74,8 +72,9 @@ def _sum_around(marked: Array, radius: int) -> Array:
 
 
 def _near_edges(doubt: Array) -> Array:
-    """With their neighbours: beside an edge, four samples can agree by chance."""
-    return _sum_around(doubt > _VISIBLE_STEP, 1) > 0
+    """With their neighbours, and the gaps among them: four samples can agree by chance."""
+    far_from_all = _sum_around(doubt > _VISIBLE_STEP, 4) == 0
+    return _sum_around(far_from_all, 3) == 0
 
 
 def _in_grain(doubt: Array) -> Array:
