@@ -10,10 +10,11 @@ import bunny
 import cubes
 import fields
 import million
+import steady
 
 import enfilade as ef
 
-NAMES = ("million", "bunny", "fields", "cubes")
+NAMES = ("million", "bunny", "fields", "cubes", "steady")
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
@@ -35,6 +36,7 @@ def main() -> None:
         "bunny": bunny.results(arguments.bunny),
         "fields": fields.results(),
         "cubes": cubes.results(),
+        "steady": steady.results(),
     }
     for name, results in suites.items():
         for result in results if name in chosen else ():

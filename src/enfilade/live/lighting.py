@@ -34,7 +34,7 @@ def lighting_for(
         stop = first + len(list(group))
         sort = f"Sort({kind}u, {maps}u, {str(is_cube).lower()}, {str(is_soft).lower()})"
         lines.append(f"for (var i = {first}u; i < {stop}u; i++) {{")
-        lines += [f"sum += lamp_light(lamps[i], {sort}, m, s, pixel);", "}"]
+        lines += [f"sum += lamp_light(lamp_at(i), {sort}, m, s, pixel);", "}"]
         first = stop
     slots = constants(
         LAMP_SLOTS=max(len(lamps), 1),

@@ -6,6 +6,12 @@ const TAKES_LIGHT = HAS_DIFFUSE || HAS_PHONG || HAS_BLINN_PHONG || HAS_PBR || HA
     || HAS_TOON || HAS_SHADED;
 const BRIGHTEST = 6e4;  // that a 16-bit float holds
 
+// The addend is always 0. Mesa's Vulkan driver bakes much-used uniforms at known places into the
+// shader, and would compile it again, and leak it, at every frame.
+fn lamp_at(index: u32) -> Lamp {
+    return lamps[index + u32(view.eye.w > 2.0)];
+}
+
 fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> vec3f {
     let arriving = incident(lamp, sort.kind, s);
     var light: vec3f;
