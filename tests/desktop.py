@@ -64,11 +64,3 @@ class Window:
             return text in self.log.read_text()
 
         until(is_there, text)
-
-    def hold(self, keys, condition, what):
-        """Keep keys down until something is seen."""
-        self.do("keydown", keys)
-        try:
-            until(condition, what)
-        finally:
-            self.do("keyup", keys)

@@ -41,7 +41,7 @@ def export(
     checks.instance(Node, "a shape, an Object or a Group")(node, "What is exported")
     detail = checks.whole(4, 512)(detail, "detail")
 
-    scene = trimesh.Scene()
+    scene, is_glb = trimesh.Scene(), path.suffix.lower() == ".glb"
     for part, matrix, inputs in node.shapes_at(time, values):
         mesh = _sealed(part.shape.mesh_at(inputs, detail))
         faces = mesh.faces[:, :: 1 if np.linalg.det(matrix) >= 0 else -1]
@@ -51,20 +51,17 @@ def export(
         made = trimesh.Trimesh(
             transformed(matrix, mesh.vertices), faces, vertex_normals=normals, process=False
         )
-        made.visual = trimesh.visual.TextureVisuals(material=_gltf_material(part.material))
-        if (
-            isinstance(part.shape, Field)
-            and (colors := _paint(part.shape, part.material, mesh, inputs)) is not None
-        ):
-            made.visual = trimesh.visual.ColorVisuals(made, vertex_colors=colors)
+        if is_glb:
+            colors = _paint(part, mesh, inputs)
+            made.visual = (
+                trimesh.visual.TextureVisuals(material=_gltf_material(part.material))
+                if colors is None
+                else trimesh.visual.ColorVisuals(made, vertex_colors=colors)
+            )
         scene.add_geometry(made, geom_name=part.name or None)
     if not scene.geometry:
         raise SceneError("There is nothing to export: an endless plane has no mesh.")
-    data = (
-        scene.export(file_type="glb")
-        if path.suffix.lower() == ".glb"
-        else scene.to_mesh().export(file_type="stl")
-    )
+    data = scene.export(file_type="glb") if is_glb else scene.to_mesh().export(file_type="stl")
     with replacing(path) as draft:
         draft.write_bytes(data)
 
@@ -87,11 +84,12 @@ def _sealed(mesh: Mesh) -> Mesh:
     return Mesh(points[kept], merged[faces], mesh.normals[kept])
 
 
-def _paint(field: Field, unpainted: Material, mesh: Mesh, values: dict[str, Any]) -> Array | None:
+def _paint(thing: Object, mesh: Mesh, values: dict[str, Any]) -> Array | None:
     """The colour at each vertex of a painted field, if it is made of plain colours."""
-    if all(part.paint[0] is None and len(part.paint) == 1 for part in field.parts):
+    field = thing.shape
+    if not isinstance(field, Field) or not any(part.is_painted for part in field.parts):
         return None
-    color = mixed_parameters(field.whole.paint, unpainted)[1]["color"]
+    color = mixed_parameters(field.whole.paint, thing.material)[1]["color"]
     if not {given.name for given in color.inputs} <= {"@p", *values}:
         return None
     colors = np.ones((len(mesh.vertices), 4))

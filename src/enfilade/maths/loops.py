@@ -13,6 +13,7 @@ from enfilade.maths.tape import Body, Step, record, step_of
 from enfilade.maths.values import symbol
 
 MOST_TURNS = 60_000  # of all loops for one pixel; Mesa's software driver cuts off at 65,535
+MOST_OWN_TURNS = MOST_TURNS - 5000  # for one field or material; the rest are the renderer's
 
 _serials = itertools.count()
 

@@ -132,7 +132,7 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
 
 
 def _silhouette(shape: Shape, moments: list[dict[str, Any]]) -> Array:
-    is_timed = any(given.name == "time" for value in shape.expressions() for given in value.inputs)
+    is_timed = motion.depend_on_time(shape.expressions())
     points = [shape.silhouette_at(moment) for moment in moments[: 8 if is_timed else 1]]
     found = np.concatenate(points) if is_timed else points[0]  # the very array that it shares
     return found if len(found) else np.zeros((1, 3))

@@ -46,10 +46,14 @@ def values_at(
     }
 
 
+def depend_on_time(expressions: Iterable[Expr]) -> bool:
+    return any(given.name == "time" for value in expressions for given in value.inputs)
+
+
 def moments_for(*expressions: Expr) -> list[dict[str, Any]]:
     """A few sets of inputs that span what some expressions do: times, and the sliders' ends."""
     start, sliders = values_at(expressions), _sliders_in(expressions)
-    is_timed = any(given.name == "time" for value in expressions for given in value.inputs)
+    is_timed = depend_on_time(expressions)
     moments = [start | {"time": time} for time in (SOON[:10] if is_timed else SOON[:1])]
     for ends in ({s.name: s.min for s in sliders}, {s.name: s.max for s in sliders}):
         moments += [start | {name: value} for name, value in ends.items()]

@@ -28,9 +28,9 @@ _CREASE = np.cos(np.radians(20))
 class Surface(Shape):
     """The points `function(u, v)`, for u and v over their ranges, on a grid of `steps` cells.
 
-    Its front is the side from which u runs to the right and v upwards. A closed one
-    always faces outwards. A crease is sharp if it
-    lies on a line of the grid. The function may use time and sliders.
+    Its front is the side from which u runs to the right and v upwards. A closed one always faces
+    outwards. A crease is sharp if it lies on a line of the grid. The function may use time and
+    sliders.
     """
 
     function: InitVar[Callable[[Expr, Expr], Vector]]

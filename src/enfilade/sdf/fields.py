@@ -21,7 +21,7 @@ from enfilade.scene.materials import Material
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.nodes import Bounds, Object
 from enfilade.sdf import meshing, probing
-from enfilade.sdf.parts import ENDLESS, POINT, Part, joined, overlap
+from enfilade.sdf.parts import ENDLESS, LARGEST_BOUND, POINT, Part, joined, overlap
 from enfilade.sdf.repetition import repeated_along
 
 _NUMBER = checks.Numbers("a number")
@@ -177,7 +177,7 @@ class Field(Shape):
         least = maths.min(*list(by)[: self.dimensions])
 
         def grown(corner: Expr) -> Expr:
-            return maths.where(abs(corner) > ENDLESS / 100, corner, corner * by)
+            return maths.where(abs(corner) > LARGEST_BOUND, corner, corner * by)
 
         parts = (part.seen_at(POINT / by, grown(part.low), grown(part.high)) for part in self.parts)
         ratio = maths.max(*list(by)[: self.dimensions]) / least

@@ -82,12 +82,12 @@ def triangulated(parts: Sequence[Part], values: dict[str, Any], cells: int) -> M
     if any(is_endless(box_at(part, values)).any() for part in parts):
         raise SceneError("An endless field has no mesh. Cut it to size: field & sdf.box(size).")
     grid, low, spacing = _sample(parts, values, cells)
-    # A value near zero would put several vertices in one place, and one at the rim leave a hole.
     if not (grid < 0).any():
         raise SceneError(
             f"This field has no inside that a grid of {cells} cells a side can find. "
             "Thicken it with .rounded(), or ask for more `detail`."
         )
+    # A value near zero would put several vertices in one place, and one at the rim leave a hole.
     depth = np.float32(min(-grid.min(), steepness(parts[0], 500) * spacing.max()))
     grid = np.where(grid < 0, np.float32(-1), np.float32(1)) * (np.abs(grid) / depth).clip(
         0.002, 1e3

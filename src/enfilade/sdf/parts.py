@@ -14,6 +14,7 @@ from enfilade.scene.materials import Material
 
 POINT = symbol("@p", 3)  # a 2D field is a 3D one that does not depend on z
 ENDLESS = 1e9  # a bound that stands for none
+LARGEST_BOUND = ENDLESS / 100  # beyond it a bound is that one, moved or turned
 SHARP_CORNER = 1.75  # √3: the slack of a field whose corners stay sharp when it grows
 
 # Materials, and the shares in which they mix, in postfix order: (a, b, share) is a where the share
@@ -34,6 +35,10 @@ class Part:
     @cached_property
     def tape(self) -> Tape:
         return record([self.distance])
+
+    @property
+    def is_painted(self) -> bool:
+        return len(self.paint) > 1 or self.paint[0] is not None
 
     @property
     def radius(self) -> Expr:
@@ -77,12 +82,12 @@ def _mixed(a: Paint, b: Paint, share: Expr) -> Paint:
 
 def joined(parts: Sequence[Part], smooth: Scalar = 0.0) -> Part:
     first, *others = parts
+    if not others:
+        return first
     distance, paint = first.distance, first.paint
     for part in others:
         distance, share = _lesser(distance, part.distance, smooth)
         paint = _mixed(paint, part.paint, share)
-    if not others:
-        return first
     # One blend adds at most a quarter of its width, and any number of them at most the whole.
     slack = maths.max(*(part.slack for part in parts))
     margin = slack * smooth * min(len(others) / 4, 1)
@@ -104,7 +109,7 @@ def overlap(a: Part, b: Part, smooth: Scalar, *, outside: bool = False) -> Part:
     kept = b.distance - _hair(a, b) if outside else -b.distance
     negated, share = _lesser(-a.distance, kept, smooth)
     # An unpainted cutter leaves its cut in the colour of what it cuts.
-    paint = a.paint if len(b.paint) == 1 and b.paint[0] is None else _mixed(a.paint, b.paint, share)
+    paint = _mixed(a.paint, b.paint, share) if b.is_painted else a.paint
     low = a.low if outside else maths.max(a.low, b.low)
     high = a.high if outside else maths.max(maths.min(a.high, b.high), low)
     slack = maths.max(a.slack, b.slack, SHARP_CORNER)

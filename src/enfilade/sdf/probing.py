@@ -9,7 +9,7 @@ from enfilade.arrays import Array, length
 from enfilade.maths.expression import Expr
 from enfilade.maths.tape import evaluate, record
 from enfilade.scene import motion
-from enfilade.sdf.parts import ENDLESS, Part
+from enfilade.sdf.parts import ENDLESS, LARGEST_BOUND, Part
 
 _WINDOW = 3.0  # how far an endless field is looked into, in metres
 
@@ -20,7 +20,7 @@ def box_at(part: Part, values: dict[str, Any]) -> Array:
 
 def is_endless(box: Array) -> Array:
     """For each of a box's six sides."""
-    return np.abs(box) > ENDLESS / 100
+    return np.abs(box) > LARGEST_BOUND
 
 
 def finite_view(box: Array) -> Array:

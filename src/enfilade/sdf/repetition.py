@@ -10,14 +10,14 @@ from enfilade.maths.expression import Expr, lift
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
 from enfilade.sdf import probing
-from enfilade.sdf.parts import ENDLESS, POINT, Part, joined
+from enfilade.sdf.parts import ENDLESS, LARGEST_BOUND, POINT, Part, joined
 
 MOST_OVERLAPS = 32
 
 
 def repeated_along(part: Part, axis: int, step: Expr, count: Expr | None) -> Part:
     along = lift(np.eye(3)[axis])
-    is_endless = maths.max(-part.low[axis], part.high[axis]) > ENDLESS / 100
+    is_endless = maths.max(-part.low[axis], part.high[axis]) > LARGEST_BOUND
     middle = maths.where(is_endless, 0, (part.low[axis] + part.high[axis]) / 2)
     half = lift(0) if count is None else (count - 1) / 2
     spread = along * (ENDLESS if count is None else half * step)

@@ -8,7 +8,7 @@ from enfilade.arrays import length
 from enfilade.errors import SceneError
 from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.families import find_families
-from enfilade.maths.loops import MOST_TURNS
+from enfilade.maths.loops import MOST_OWN_TURNS, MOST_TURNS
 from enfilade.scene.stage import Stage
 from enfilade.sdf import probing
 from enfilade.sdf.parts import Part
@@ -51,14 +51,17 @@ class Fields:
 
     def turns(self, families: Sequence[int]) -> int:
         """The most turns of loops that marching one of these and finding its normal can take."""
-        each = 1 + max((self.families[index].tape.turns for index in families), default=0)
+        each = self._turns_each(families)
         return each * (self._steps(each) + 7) if families else 0
+
+    def _turns_each(self, families: Sequence[int]) -> int:
+        return 1 + max((self.families[index].tape.turns for index in families), default=0)
 
     @staticmethod
     def _steps(turns_each: int) -> int:
-        steps = min((MOST_TURNS - 5000) // turns_each - 7, MOST_STEPS)
+        steps = min(MOST_OWN_TURNS // turns_each - 7, MOST_STEPS)
         if steps < FEWEST_STEPS:
-            allowed = (MOST_TURNS - 5000) // (FEWEST_STEPS + 7) - 2
+            allowed = MOST_OWN_TURNS // (FEWEST_STEPS + 7) - 2
             raise SceneError(
                 f"A field's loops go round {turns_each - 2:,} times at each of a ray's steps, "
                 f"and a shader may loop only {MOST_TURNS:,} times in all. "
@@ -86,7 +89,7 @@ class Fields:
                 f"distance = march_as({index}u, field, probe);",
                 "}",
             ]
-        each = 1 + max((self.families[index].tape.turns for index in families), default=0)
+        each = self._turns_each(families)
         return (
             wgsl("shading/march")
             + generated(*distance, "return distance;", "}", *march, "return distance;", "}")

@@ -16,7 +16,7 @@ from enfilade.errors import SceneError
 from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.expression import Expr
 from enfilade.maths.families import Family, find_families
-from enfilade.maths.loops import MOST_TURNS
+from enfilade.maths.loops import MOST_OWN_TURNS
 from enfilade.scene.materials import MODELS
 from enfilade.scene.stage import Stage
 from enfilade.scene.texture import Lookup
@@ -57,10 +57,10 @@ class Materials:
             [finish.kind for finish in finishes],
         )
         for family in self.families:
-            if family.tape.turns > MOST_TURNS - 5000:
+            if family.tape.turns > MOST_OWN_TURNS:
                 raise SceneError(
                     f"A material's loops can go round {family.tape.turns:,} times for one pixel, "
-                    f"and a shader may loop only {MOST_TURNS - 5000:,} times. "
+                    f"and a shader may loop only {MOST_OWN_TURNS:,} times. "
                     "Use fewer steps or iterations."
                 )
         self._examples = [finishes[family.members[0]] for family in self.families]

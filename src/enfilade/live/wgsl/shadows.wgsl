@@ -70,7 +70,6 @@ fn choose_layer(lamp: Lamp, sort: Sort, point: vec3f) -> u32 {
 // edge of the light, coarse faces would otherwise shadow each other in jagged steps.
 fn bulge(s: Surface) -> f32 {
     let lean2 = max(1.0 - dot(s.normal, s.geometric) * dot(s.normal, s.geometric), 0.0);
-    let once = GOLDEN_TURN;
     let turn = length(dpdx(s.normal)) + length(dpdy(s.normal));
     return lean2 * (length(s.dx.position) + length(s.dy.position)) / max(turn, 1e-5);
 }
