@@ -8,7 +8,9 @@ from optics import interior, levels_apart, light_of
 
 import enfilade as ef
 from enfilade import maths, museum
+from enfilade.building.suite import Suite
 from enfilade.gpu.descriptors import Bundle, RenderPass
+from enfilade.live.canvas import Canvas
 from enfilade.live.compiler import compile_stage
 from enfilade.live.player import Player
 from enfilade.scene.stage import Stage
@@ -94,27 +96,29 @@ def swarm(count, speed=ef.time):
         )
         for n in range(1, count + 1)
     ]
-    return Stage(ef.Scene(cubes, ef.SunLight(), background=0), 1)
+    return Suite(ef.Scene(cubes, ef.SunLight(), background=0), 1)
 
 
 def test_the_program_does_not_grow_with_the_number_of_moving_objects():
     def outline(program):
         passes = [step.command for step in program.steps if isinstance(step.command, RenderPass)]
         draws = [d for p in passes for b in p.draws if isinstance(b, Bundle) for d in b.draws]
+        draws += [draw for cluster in program.clusters for draw in cluster.solids[0].draws]
         return len(program.steps), [draw.pipeline.shader.code for draw in draws]
 
-    few, many = (outline(compile_stage(swarm(count))) for count in (3, 300))
+    few, many = (outline(compile_stage(swarm(count).stage(0), Canvas.of(4))) for count in (3, 300))
     assert few == many
     assert len(few[1]) == 2  # one draw for the shadow map, and one for the picture
 
 
 def test_shadow_maps_are_drawn_again_only_when_something_moved():
-    stage = swarm(3, ef.Slider("turn", 0, min=0, max=90))
-    player = Player(compile_stage(stage))
+    suite = swarm(3, ef.Slider("turn", 0, min=0, max=90))
+    player = Player(suite, Canvas.of(4))
     counts, run = [], player.runner.run
     player.runner.run = lambda commands: run(counts.append(list(commands)) or counts[-1])
     for time, turn in [(0, 0), (1, 0), (2, 45)]:
-        player.draw(*stage.moment(time, {"turn": turn}), (8, 8))
+        values = suite.values(time, {"turn": turn})
+        player.draw(values, suite.camera(values), (8, 8))
     assert [len(commands) for commands in counts] == [4, 1, 4]
 
 
@@ -134,7 +138,7 @@ def test_a_program_is_plain_data():
     scene = ef.Scene(
         ef.Object(ef.Box(), ef.Glass(), position=(ef.time, 0, 0)), *museum.scene("teapot").nodes
     )
-    found = set(kinds(compile_stage(Stage(scene, 1)), {}))
+    found = set(kinds(compile_stage(Stage(scene, 1), Canvas.of(4)), {}))
     plain = (dict, list, tuple, frozenset, str, int, float, type(None), np.ndarray)
     assert {
         kind for kind in found if not (dataclasses.is_dataclass(kind) or issubclass(kind, plain))

@@ -62,7 +62,7 @@ def test_one_name_is_one_slider():
         return ef.Object(ef.Sphere(ef.Slider("size", value, min=0.1, max=2)))
 
     assert len(ef.Scene(ball(1), ball(1)).sliders) == 1
-    with pytest.raises(ef.SceneError, match="Two sliders are named 'size'"):
+    with pytest.raises(ef.SceneError, match="Two sliders or variables are named 'size'"):
         ef.Scene(ball(1), ball(2))
 
 

@@ -7,9 +7,9 @@ from desktop import Window, until, virtual_screen
 from pytest import approx
 
 import enfilade as ef
-from enfilade.outputs.window import steering
 from enfilade.outputs.window.resolution import Resolution
 from enfilade.scene.camera import Pose
+from enfilade.walking import steering
 
 SCENE = """import enfilade as ef
 blue = ef.Slider("blue", 0, min=0, max=1)
@@ -88,9 +88,11 @@ def test_sliders_help_screenshots_and_resizing(window, tmp_path):
     window.do("key", "p")
     window.wait_for_text("Saved")
     (shot,) = tmp_path.glob("enfilade-*.png")
-    still = ef.render(
-        ef.open_scene(tmp_path / "ball.py"), (480, 320), renderer="live", values={"blue": 1}
+    scene, samples = (
+        ef.open_scene(tmp_path / "ball.py"),
+        8 if ef.chosen_adapter().is_software else None,
     )
+    still = ef.render(scene, (480, 320), renderer="live", samples=samples, values={"blue": 1})
     assert ef.compare(still, shot).worst <= 1
 
     window.do("key", "h", "windowsize", window.id, 800, 640)

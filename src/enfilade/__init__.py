@@ -7,6 +7,9 @@ ef.render(ef.Scene(ball)).save("ball.png")
 """
 
 from enfilade import maths, sdf
+from enfilade.building.museum import Museum
+from enfilade.building.room import Room
+from enfilade.building.signs import Placard, Sign
 from enfilade.errors import DeviceError, EnfiladeError, FileError, ModelWarning, SceneError
 from enfilade.gpu.adapters import adapters, chosen_adapter
 from enfilade.io.compare import Comparison, compare
@@ -14,10 +17,11 @@ from enfilade.io.export import export
 from enfilade.io.models import load
 from enfilade.io.picture import Picture, Stats
 from enfilade.io.scene_files import open_scene
-from enfilade.maths.values import Slider, time, visitor
+from enfilade.maths.values import Slider, Variable, time, visitor
 from enfilade.outputs.stills import frames, render
 from enfilade.outputs.window import walk
 from enfilade.scene.camera import Camera
+from enfilade.scene.keys import Key, crosshair
 from enfilade.scene.lights import PointLight, SpotLight, SunLight
 from enfilade.scene.materials import (
     BlinnPhong,
@@ -36,7 +40,7 @@ from enfilade.scene.materials import (
 )
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.nodes import Bounds, Group, Object
-from enfilade.scene.room import Room
+from enfilade.scene.portals import Opening, Portal
 from enfilade.scene.scene import Scene
 from enfilade.scene.seashells import Seashell
 from enfilade.scene.shapes import Box, Cone, Cylinder, Plane, Rectangle, Sphere
@@ -61,22 +65,28 @@ __all__ = [
     "Glass",
     "Group",
     "Illumination",
+    "Key",
     "Material",
     "Mesh",
     "Mirror",
     "ModelWarning",
+    "Museum",
     "Object",
+    "Opening",
     "Pbr",
     "Phong",
     "Picture",
+    "Placard",
     "Plane",
     "PointLight",
+    "Portal",
     "Rectangle",
     "Room",
     "Scene",
     "SceneError",
     "Seashell",
     "Shaded",
+    "Sign",
     "Slider",
     "Sphere",
     "SpotLight",
@@ -87,9 +97,11 @@ __all__ = [
     "Texture",
     "Toon",
     "Unlit",
+    "Variable",
     "adapters",
     "chosen_adapter",
     "compare",
+    "crosshair",
     "export",
     "frames",
     "load",

@@ -15,9 +15,9 @@ from enfilade import museum
 from enfilade.errors import suggest
 
 app = typer.Typer(
-    help="Describe a 3D scene once, in Python; walk it live, and ray trace it.",
+    help="Describe a 3D scene once, in Python; walk it live, and ray trace it. "
+    "With no command, walk the museum.",
     add_completion=False,
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -35,9 +35,15 @@ Up = Annotated[
 ]
 
 
+@app.callback(invoke_without_command=True)
+def by_itself(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        walk()
+
+
 @app.command()
 def walk(
-    scene: SceneName = "teapot",
+    scene: SceneName = "museum",
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size.")] = None,
     orbit: Annotated[
         bool | None, typer.Option("--orbit/--no-orbit", help="Circle the scene, or walk in it.")
@@ -70,6 +76,7 @@ def render(
     show: Annotated[
         str | None, typer.Option(metavar="normal|depth|albedo|cost", help="A debug view.")
     ] = None,
+    portal_depth: Annotated[int | None, typer.Option(help="Portals seen through in a row.")] = None,
     settings: Settings = None,
     up: Up = "auto",
     stats: Annotated[bool, typer.Option("--stats", help="Print rays and times.")] = False,
@@ -91,6 +98,7 @@ def render(
         seed=seed,
         values=values,
         show=show and show.lower(),
+        portal_depth=portal_depth,
     )
     picture.save(output)
     print(f"Wrote {output} ({pixels[0]}×{pixels[1]}) in {time.perf_counter() - start:.1f} s.")

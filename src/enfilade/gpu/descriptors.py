@@ -108,15 +108,22 @@ class Bundle:
 
 
 @dataclass(frozen=True, eq=False)
+class Reference:
+    """The value with which the draws after it compare the stencil. At first it is 0."""
+
+    value: int
+
+
+@dataclass(frozen=True, eq=False)
 class RenderPass:
     """Clears its targets, then draws. A multisampled colour is averaged into `resolve`."""
 
-    draws: tuple[Draw | Bundle, ...]
+    draws: tuple[Draw | Bundle | Reference, ...]
     color: View | None = None
     resolve: View | None = None
     depth: View | None = None
-    clear: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
-    stencil: int = 0  # the reference value
+    clear: tuple[float, ...] | None = (0.0, 0.0, 0.0, 0.0)  # None keeps what they hold
+    scissor: tuple[int, ...] | None = None  # left, top, width and height
 
 
 @dataclass(frozen=True, eq=False)

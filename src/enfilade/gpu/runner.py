@@ -127,23 +127,28 @@ class Runner:
         compute.end()
 
     def _render(self, encoder: Any, step: d.RenderPass) -> None:
-        colors, depth = [], None
+        colors, depth, load = [], None, "load" if step.clear is None else "clear"
         if step.color:
             resolve = self._get(step.resolve) if step.resolve else None
-            color = {"view": self._get(step.color), "resolve_target": resolve, "load_op": "clear"}
-            colors = [color | {"store_op": "store", "clear_value": step.clear}]
+            color = {"view": self._get(step.color), "resolve_target": resolve, "load_op": load}
+            colors = [color | {"store_op": "store", "clear_value": step.clear or (0, 0, 0, 0)}]
         if step.depth:
             depth = {"view": self._get(step.depth), "depth_clear_value": 1.0}
-            depth |= {"depth_load_op": "clear", "depth_store_op": "store"}
+            depth |= {"depth_load_op": load, "depth_store_op": "store"}
             if "stencil" in step.depth.texture.format:
-                depth |= {"stencil_load_op": "clear", "stencil_store_op": "store"}
+                depth |= {"stencil_load_op": load, "stencil_store_op": "store"}
         render = encoder.begin_render_pass(color_attachments=colors, depth_stencil_attachment=depth)
-        render.set_stencil_reference(step.stencil)
+        if step.scissor:
+            render.set_scissor_rect(*step.scissor)
         for draw in step.draws:
-            if isinstance(draw, d.Draw):
+            if isinstance(draw, d.Reference):
+                render.set_stencil_reference(draw.value)
+            elif isinstance(draw, d.Draw):
                 self._draw(render, draw)
             elif draw.draws:
                 render.execute_bundles([self._get(draw)])
+        if step.scissor and step.resolve:  # Mesa's OpenGL driver would resolve only that part
+            render.set_scissor_rect(0, 0, *self._size)
         render.end()
 
     def _draw(self, encoder: Any, draw: d.Draw) -> None:

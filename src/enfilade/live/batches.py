@@ -10,9 +10,10 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Buffer
 from enfilade.live.extents import Extents
-from enfilade.live.meshes import solids_for
+from enfilade.live.meshes import coarse_faces, solids_for
 from enfilade.live.program import Blending
 from enfilade.live.reflections import FlatMirror, Probe, Reflections
+from enfilade.live.shadows import Shadows
 from enfilade.maths.table import Table
 from enfilade.shading.fields import Fields
 from enfilade.shading.geometry import pack_solids
@@ -22,8 +23,10 @@ from enfilade.shading.materials import Materials, Use
 @dataclass(eq=False)
 class Batch:
     faces: range
+    coarse_faces: range  # the very same, if it has no coarser form
     use: Use  # of its first item; the others differ only in their constants
     casts_shadows: bool
+    may_be_shadowed: bool
     surroundings: FlatMirror | Probe | None
     is_lens: bool
     panel: int | None  # the item, if it is a lamp as well
@@ -57,7 +60,7 @@ class Batches:
         fields: Fields,
         reflections: Reflections,
         panels: Container[int],
-        casters: Array,
+        shadows: Shadows,
     ) -> None:
         solids = solids_for(extents)
         self.geometry = geometry = pack_solids(solids)
@@ -65,14 +68,21 @@ class Batches:
         places = [
             fields.places[item.part] if item.part else (None, 0) for item in extents.stage.items
         ]
-        self.indices = Buffer.of(geometry.faces, "INDEX")
+        coarse_spans, faces = dict(geometry.spans), [geometry.faces]
+        end = len(geometry.faces)
+        for solid, item in dict(zip(solids, extents.stage.items, strict=True)).items():
+            if (coarse := coarse_faces(item.object.shape, solid.mesh)) is not None:
+                coarse_spans[solid], end = range(end, end + len(coarse)), end + len(coarse)
+                faces.append((coarse + geometry.first_vertices[solid]).astype(np.int32))
+        self.indices = Buffer.of(np.concatenate(faces) if faces[1:] else faces[0], "INDEX")
 
         found: dict[Any, Batch] = {}
         # Floors go last: by then much of them is hidden, and need not be shaded.
         for index in np.argsort(extents.is_endless, kind="stable").tolist():
             use, solid = materials.uses[index], solids[index]
             traits = (
-                bool(casters[index]),
+                bool(shadows.casters[index]),
+                bool(shadows.receivers[index]),
                 reflections.of_item.get(index),
                 index in reflections.lenses,
                 index if index in panels else None,
@@ -80,7 +90,7 @@ class Batches:
             )
             key = (solid, use.family, use.textures, *traits)
             if key not in found:
-                found[key] = Batch(geometry.spans[solid], use, *traits)
+                found[key] = Batch(geometry.spans[solid], coarse_spans[solid], use, *traits)
             found[key].items.append(index)
         self.all = list(found.values())
 

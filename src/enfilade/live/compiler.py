@@ -1,7 +1,8 @@
-"""A stage as a `Program`: animate, then draw shadow maps, probes, mirrors and the picture."""
+"""A stage as a `Program`: animate, draw shadow maps, probes and mirrors, and then the view."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 from enfilade.gpu.descriptors import (
     Bundle,
@@ -12,13 +13,14 @@ from enfilade.gpu.descriptors import (
     Texture,
     View,
 )
-from enfilade.live import views
+from enfilade.live import culling, views
 from enfilade.live.batches import Batch
+from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT, Attachments, Canvas
 from enfilade.live.extents import names_in
-from enfilade.live.painter import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT, Painter
-from enfilade.live.passes import DRAWN_AND_READ, SMOOTH, ProbePasses, ShadowPasses
+from enfilade.live.painter import Painter
+from enfilade.live.passes import SMOOTH, ProbePasses, ShadowPasses
 from enfilade.live.plan import Plan
-from enfilade.live.program import HURRIED, Program, Step
+from enfilade.live.program import HURRIED, Cluster, Program, Step
 from enfilade.live.reflections import FlatMirror, Probe
 from enfilade.live.reshaping import reshaping_steps
 from enfilade.live.shadows import ANCHOR
@@ -28,26 +30,30 @@ from enfilade.scene.stage import Stage
 from enfilade.shading.inputs import Inputs
 
 
-def compile_stage(stage: Stage, samples: int = 4) -> Program:
-    """`samples` is 4 for multisampled edges, or 1 for the centre of each pixel."""
-    return _Compiler(stage, samples).program()
+def compile_stage(stage: Stage, canvas: Canvas) -> Program:
+    return _Compiler(stage, canvas).program()
 
 
 class _Compiler:
-    def __init__(self, stage: Stage, samples: int) -> None:
-        self.stage, self.samples, self.plan = stage, samples, Plan(stage)
+    def __init__(self, stage: Stage, canvas: Canvas) -> None:
+        self.stage, self.canvas, self.plan = stage, canvas, Plan(stage, canvas.is_thrifty)
         self.batches, self.reflections = self.plan.batches, self.plan.reflections
+        self.clusters = culling.clusters_of(self.batches.all)
         # The inputs begin as a View does, so they serve as the camera's. Its `purpose.y` is zero.
-        self.inputs = Inputs.of(stage, views.CAMERA_INPUTS | {HURRIED: 1, ANCHOR.data.name: 3})
+        own = {HURRIED: 1, views.EXIT: 4, ANCHOR.data.name: 3}
+        self.inputs = Inputs.of(stage, views.CAMERA_INPUTS | own)
         self.tables = Tables(self.plan, self.inputs)
         self.shadow_passes = ShadowPasses(self.plan.shadows, self.plan.lamps)
         shared = self.tables.bindings | self.shadow_passes.bindings | {"smooth_sampler": SMOOTH}
-        self.painter = Painter(self.plan, self.inputs, shared, samples)
+        self.painter = Painter(self.plan, self.inputs, shared, canvas.samples)
 
-        self.outline_depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, None))
         self.no_depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, (1, 1, 1)))
         self.reflected: dict[FlatMirror | Probe | None, dict[str, Resource]] = {None: {}}
-        self.targets: dict[int | None, tuple[View | None, View]] = {}
+        self.probe_attachments = cache(partial(Attachments.of, canvas.samples))
+        background = stage.background
+        self.clear = (
+            (*background.data.clip(0, 6e4).tolist(), 0) if background.is_constant else (0,) * 4
+        )
 
     def program(self) -> Program:
         steps = self.tables.animated.steps()
@@ -60,16 +66,21 @@ class _Compiler:
         images: dict[FlatMirror | Probe | None, dict[str, Resource]] = {}
         for mirror in self.reflections.mirrors:
             image = View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
-            steps += self._screen_steps(self.tables.view_of(mirror), image, mirror)
+            steps += (
+                replace(s, serves=self._users(mirror)) for s in self._mirror_steps(mirror, image)
+            )
             images[mirror] = {"mirror_image": image}
         self.reflected |= images
 
-        picture = Texture(LIGHT_FORMAT, f"{DRAWN_AND_READ}|COPY_SRC", None)
-        steps += self._screen_steps(views.bound(self.inputs.buffer, 0), View(picture), None)
+        view = views.bound(self.inputs.buffer, 0)
         return Program(
             inputs=self.inputs,
             steps=tuple(steps),
-            picture=picture,
+            clusters=tuple(self._cluster(batches, view) for batches in self.clusters),
+            bounds=culling.bounds_of(self.clusters, self.plan.extents),
+            sky=self._sky(view),
+            clear=self.clear,
+            blended=tuple(self._draw(b, view, None, blended=True) for b in self.batches.blended),
             blending=self.batches.blending,
             frame=self.stage.frame,
             anchor=record([self.plan.shadows.anchor]),
@@ -78,6 +89,27 @@ class _Compiler:
             near=self.plan.near,
             far=self.plan.far,
         )
+
+    def _cluster(self, batches: Sequence[Batch], view: Slice) -> Cluster:
+        def both(draws: dict[Batch, Draw | None]) -> tuple[Bundle, Bundle]:
+            fine = Bundle(tuple(filter(None, draws.values())))
+            if all(batch.coarse_faces is batch.faces for batch in draws):
+                return fine, fine
+            return fine, Bundle(tuple(_coarse(b, draw) for b, draw in draws.items() if draw))
+
+        solids = {b: self._draw(b, view, None, blended=False) for b in batches if b.has_solid_parts}
+        outlined = (batch for batch in batches if batch.use.finish.is_outlined)
+        return Cluster(both(solids), both({b: self.painter.depth_draw(b, view) for b in outlined}))
+
+    def _users(self, source: FlatMirror | Probe) -> tuple[int, ...] | None:
+        """The clusters that show a mirror's or a probe's image, if no other image does."""
+        reflections = self.reflections
+        if source in (reflections.sky, reflections.shared) or (
+            isinstance(source, Probe) and reflections.mirrors
+        ):
+            return None
+        uses = ([batch.surroundings for batch in cluster] for cluster in self.clusters)
+        return tuple(number for number, sources in enumerate(uses) if source in sources)
 
     def _shadow_steps(self) -> Iterator[Step]:
         plan = self.plan
@@ -102,53 +134,59 @@ class _Compiler:
             drawn = [Step(RenderPass((draw,), passes.sheet)) for draw in draws]
         else:
             watches = self.plan.changes | names_in(*[ANCHOR] * self.plan.shadows.follow_visitor)
-            drawn = [self._scene_step(view, passes.sheet, probe) for view in faces]
+            attachments = self.probe_attachments(probe.size)
+            drawn = [self._scene_step(view, passes.sheet, attachments, probe) for view in faces]
         self.reflected[probe] = passes.bindings
-        return [replace(step, watches=watches) for step in passes.steps(drawn)]
+        users = self._users(probe)
+        return [replace(step, watches=watches, serves=users) for step in passes.steps(drawn)]
 
-    def _screen_steps(self, view: Slice, target: View, seer: FlatMirror | None) -> Iterator[Step]:
+    def _mirror_steps(self, mirror: FlatMirror, image: View) -> Iterator[Step]:
+        view = self.tables.view_of(mirror)
         outlined = [batch for batch in self.batches.all if batch.use.finish.is_outlined]
         if draws := tuple(self.painter.depth_draw(batch, view) for batch in outlined):
-            yield Step(RenderPass((Bundle(draws),), depth=self.outline_depths))
-        yield self._scene_step(view, target, seer)
+            yield Step(RenderPass((Bundle(draws),), depth=self.canvas.outline_depths))
+        yield self._scene_step(view, image, self.canvas.for_mirrors, mirror)
 
-    def _scene_step(self, view: Slice, target: View, seer: FlatMirror | Probe | None) -> Step:
-        """The scene as a mirror or a probe sees it, or else the camera."""
-
-        def draw(batch: Batch, *, blended: bool) -> Draw | None:
-            source, shared = batch.surroundings, self.reflections.shared
-            # Nothing is reflected in itself, nor in the shared probe, which may be inside it.
-            is_hidden = source is seer or (seer is shared and source in self.reflections.probes)
-            if seer and is_hidden and not (isinstance(seer, Probe) and seer.is_in_the_open):
-                return None
-            # Probes do not show in probes, nor mirrors in mirrors: they have not all been drawn.
-            if source and (isinstance(seer, Probe) or source not in self.reflected):
-                source = self.reflections.sky if seer is shared else shared
-            has_depths = batch.use.finish.is_outlined and not isinstance(seer, Probe)
-            own: dict[str, Resource] = {
-                "view": view,
-                "outline_depths": self.outline_depths if has_depths else self.no_depths,
-            }
-            return self.painter.scene_draw(batch, own | self.reflected[source], blended=blended)
-
-        solid = [draw(batch, blended=False) for batch in self.batches.all if batch.has_solid_parts]
-        background = self.stage.background
-        clear = (*background.data.clip(0, 6e4).tolist(), 0) if background.is_constant else (0,) * 4
-        sky = [] if background.is_constant else [self.painter.sky_draw(view)]
-        multisampled, depth = self._attachments(target.texture)
+    def _scene_step(
+        self, view: Slice, target: View, attachments: Attachments, seer: FlatMirror | Probe
+    ) -> Step:
+        """The scene as a mirror or a probe sees it."""
+        is_small = isinstance(seer, Probe) and seer.size <= 128
+        solid = [
+            _coarse(batch, draw) if is_small else draw
+            for batch in self.batches.all
+            if batch.has_solid_parts and (draw := self._draw(batch, view, seer, blended=False))
+        ]
+        multisampled = attachments.multisampled
         color, resolve = (multisampled, target) if multisampled else (target, None)
-        bundle = Bundle(tuple(filter(None, [*solid, *sky])))
-        blended = tuple(draw(batch, blended=True) for batch in self.batches.blended)
-        return Step(RenderPass((bundle,), color, resolve, depth, clear), None, blended)
+        bundle = Bundle((*solid, *self._sky(view)))
+        blended = tuple(self._draw(b, view, seer, blended=True) for b in self.batches.blended)
+        return Step(
+            RenderPass((bundle,), color, resolve, attachments.depth, self.clear), None, blended
+        )
 
-    def _attachments(self, target: Texture) -> tuple[View | None, View]:
-        """The multisampled colour, if any, and the depth. Passes of one size share them."""
-        side = target.size[0] if target.size else None
-        if side not in self.targets:
-            size = (side, side, 1) if side else None
-            color, depth = (
-                View(Texture(format, "RENDER_ATTACHMENT", size, samples=self.samples))
-                for format in (LIGHT_FORMAT, DEPTH_FORMAT)
-            )
-            self.targets[side] = color if self.samples > 1 else None, depth
-        return self.targets[side]
+    def _sky(self, view: Slice) -> tuple[Draw, ...]:
+        return () if self.stage.background.is_constant else (self.painter.sky_draw(view),)
+
+    def _draw(
+        self, batch: Batch, view: Slice, seer: FlatMirror | Probe | None, *, blended: bool
+    ) -> Draw | None:
+        """A batch as a mirror or a probe sees it, or else the camera."""
+        source, shared = batch.surroundings, self.reflections.shared
+        # Nothing is reflected in itself, nor in the shared probe, which may be inside it.
+        is_hidden = source is seer or (seer is shared and source in self.reflections.probes)
+        if seer and is_hidden and not (isinstance(seer, Probe) and seer.is_in_the_open):
+            return None
+        # Probes do not show in probes, nor mirrors in mirrors: they have not all been drawn.
+        if source and (isinstance(seer, Probe) or source not in self.reflected):
+            source = self.reflections.sky if seer is shared else shared
+        has_depths = batch.use.finish.is_outlined and not isinstance(seer, Probe)
+        own: dict[str, Resource] = {
+            "view": view,
+            "outline_depths": self.canvas.outline_depths if has_depths else self.no_depths,
+        }
+        return self.painter.scene_draw(batch, own | self.reflected[source], blended=blended)
+
+
+def _coarse(batch: Batch, draw: Draw) -> Draw:
+    return replace(draw, count=3 * len(batch.coarse_faces), first=3 * batch.coarse_faces.start)

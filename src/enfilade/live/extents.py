@@ -64,6 +64,10 @@ class Extents:
         self.is_landscape = is_sphere & (self.halves.max(axis=1) > _GROUND * stage.reach)
         self.is_endless = self.is_landscape | np.array([item.is_endless for item in items], bool)
 
+    def swept_boxes(self) -> Array:
+        """(items, 2, 3): boxes that they never leave."""
+        return np.stack([self._lows, self._highs], axis=1)
+
     def ball_around(self, chosen: Array) -> tuple[Array, float]:
         """The centre and radius of a ball that the chosen finite items never leave."""
         chosen = chosen & ~self.is_endless

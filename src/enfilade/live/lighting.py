@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from enfilade.gpu.shaders import constants, generated
-from enfilade.live.shadows import EDGE_CELLS, Shadows
+from enfilade.live.shadows import Shadows
 from enfilade.shading.lights import Lamp
 
 
@@ -43,6 +43,6 @@ def lighting_for(
         PLANE_COUNT=planes,
         PLANE_SLOTS=max(planes, 1),
         MAP_SIZE=float(shadows.size),
-        EDGE_CELLS=EDGE_CELLS,
+        EDGE_CELLS=shadows.edge_cells,
     )
     return Lighting(order, generated(*lines, "return sum;", "}") + slots, shadows.is_indoors)

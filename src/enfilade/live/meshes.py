@@ -4,12 +4,13 @@ from functools import cache
 
 import numpy as np
 
-from enfilade.arrays import Array, length, unit
+from enfilade.arrays import Array
 from enfilade.live.extents import Extents
 from enfilade.scene import tessellation
 from enfilade.scene.items import Frame, Solid
-from enfilade.scene.mesh import Mesh
+from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.shapes import Sphere
+from enfilade.scene.surfaces import Surface
 
 _SPHERE_TRIANGLES = 150_000  # shared among a scene's spheres
 
@@ -27,11 +28,15 @@ def solids_for(extents: Extents) -> list[Solid]:
         elif extents.is_landscape[index]:
             matrix = extents.matrices[index]
             target = np.linalg.pinv(matrix[:3, :3]) @ (stage.target - matrix[:3, 3])
-            chosen.append(as_it_is(_landscape(target, stage.reach / extents.halves[index].max())))
+            chosen.append(
+                as_it_is(tessellation.landscape(target, stage.reach / extents.halves[index].max()))
+            )
         elif isinstance(item.object.shape, Sphere):
             # However many spheres there are, one that fills the view must look round.
             is_large = extents.halves[index].max() > 0.1 * stage.reach and spheres < 1000
-            chosen.append(as_it_is(tessellation.sphere(max(steps, 64 * is_large))))
+            chosen.append(
+                as_it_is(tessellation.sphere(max(steps, 64) if is_large else min(steps, 64)))
+            )
         else:
             chosen.append(item.solid)
     return chosen
@@ -43,14 +48,27 @@ def _plane() -> Mesh:
     return tessellation.disc_with_rings(np.array([0, *4.0 ** np.arange(1, 8)]), 8)
 
 
-def _landscape(target: Array, reach: float) -> Mesh:
-    """A sphere whose rings crowd round the point under the camera's target."""
-    near = np.geomspace(reach / 8, np.pi / 16, int(8 * np.log2(np.pi / 2 / reach)), endpoint=False)
-    angles = np.concatenate([[0], near, np.linspace(np.pi / 16, np.pi, 61)])
-    ball = tessellation.sphere_with_rings(angles, 64)
-    pole = unit(target) if length(target) else np.array([0.0, 1, 0])
-    across = unit(np.cross(pole, np.eye(3)[np.abs(pole).argmin()]))
-    points = ball.vertices @ np.array([across, pole, np.cross(across, pole)])
-    x, y, z = points.T
-    uvs = 0.5 + np.stack([np.arctan2(x, z) / 2, np.arctan2(y, np.hypot(x, z))], axis=1) / np.pi
-    return Mesh(points, ball.faces, points, uvs)
+def coarse_faces(shape: Shape, mesh: Mesh) -> Array | None:
+    """A quarter as many triangles, or fewer, on the same vertices, if the shape is a fine grid."""
+    if len(mesh.faces) < 1000:
+        return None
+    if isinstance(shape, Surface) and min(shape.cells) >= 12:
+        cells, block = shape.cell_corners, 2
+    elif isinstance(shape, Sphere):
+        steps = round((2 * len(mesh.vertices)) ** 0.5 / 8) * 8
+        if len(mesh.vertices) != (steps + 1) * (steps // 2 + 1):  # a landscape
+            return None
+        grid = np.arange(len(mesh.vertices)).reshape(-1, steps + 1)
+        cells = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1)
+        block = max(round(steps / 44), 2)
+    else:
+        return None
+    # Each square block of cells keeps its outer corners.
+    bottom, left = (np.arange(0, count, block) for count in cells.shape[:2])
+    top, right = (
+        np.minimum(bottom + block - 1, len(cells) - 1),
+        np.minimum(left + block - 1, cells.shape[1] - 1),
+    )
+    blocks = [(bottom, left), (bottom, right), (top, right), (top, left)]
+    a, b, c, d = (cells[np.ix_(*at)][..., corner] for corner, at in enumerate(blocks))
+    return np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)

@@ -1,6 +1,6 @@
 """Batches as draws: each gets a shader with only what its material and the scene's lamps need."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from enfilade.errors import SceneError
@@ -17,6 +17,7 @@ from enfilade.gpu.descriptors import (
 )
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.live.batches import Batch
+from enfilade.live.canvas import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT
 from enfilade.live.plan import Plan
 from enfilade.live.program import HURRIED
 from enfilade.maths.loops import MOST_TURNS
@@ -24,15 +25,12 @@ from enfilade.scene.texture import Lookup
 from enfilade.shading.images import mipmaps
 from enfilade.shading.inputs import Inputs, surroundings
 
-LIGHT_FORMAT = "rgba16float"
-DEPTH_FORMAT = "depth24plus-stencil8"
-SHADOW_FORMAT = "depth32float"
 MOST_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the rest
 
 _WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _ONLY_WHERE_MARKED = {"compare": "equal"}  # a pass draws where the stencil holds its reference
 # Colour is premultiplied by opacity. Alpha holds the nearness of the solid things, and is kept.
-_OVER = {
+OVER = {
     "color": {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"},
     "alpha": {"src_factor": "zero", "dst_factor": "one", "operation": "add"},
 }
@@ -45,12 +43,13 @@ class Painter:
         """`resources` are those that every shader may name."""
         self._materials, self._fields, self._batches = plan.materials, plan.fields, plan.batches
         self._lighting, self._inputs = plan.lighting, inputs
+        self._has_openings, self._is_thrifty = plan.stage.has_openings, plan.is_thrifty
         self._resources, self._samples = resources, samples
         is_hurried = f"fn is_hurried() -> bool {{ return {inputs.wgsl_names()[HURRIED]} > 0.0; }}"
         self._surroundings = surroundings(plan.stage, inputs) + generated(is_hurried)
         self._scene_pipeline = cache(self._make_scene_pipeline)
         self._depth_pipeline = cache(self._make_depth_pipeline)
-        self._texture = cache(_texture_and_sampler)
+        self._texture = cache(partial(_texture_and_sampler, is_thrifty=plan.is_thrifty))
         self._groups: dict[Any, BindGroup] = {}
 
     def scene_draw(self, batch: Batch, bindings: dict[str, Resource], *, blended: bool) -> Draw:
@@ -63,6 +62,9 @@ class Painter:
             else "nothing"
         )
         switches = constants(
+            HAS_OPENINGS=self._has_openings,
+            MAY_BE_SHADOWED=batch.may_be_shadowed,
+            RIM_TAPS=6 if self._is_thrifty else 12,
             IS_CUT=batch.is_cut,
             IS_LENS=batch.is_lens,
             IS_BLENDED=blended,
@@ -145,7 +147,7 @@ class Painter:
             self._lighting.code,
             switches,
         )
-        target = {"format": LIGHT_FORMAT} | ({"blend": _OVER} if blended else {})
+        target = {"format": LIGHT_FORMAT} | ({"blend": OVER} if blended else {})
         depth = _depth_state(write=not blended, compare="less")
         return RenderPipeline(code, [target], self._vertex_layouts(), depth, self._samples)
 
@@ -207,10 +209,11 @@ class Painter:
 
 def _depth_state(*, write: bool, compare: str) -> dict[str, Any]:
     depth = {"format": DEPTH_FORMAT, "depth_write_enabled": write, "depth_compare": compare}
-    return depth | {"stencil_front": _ONLY_WHERE_MARKED, "stencil_back": _ONLY_WHERE_MARKED}
+    stencil = {"stencil_front": _ONLY_WHERE_MARKED, "stencil_back": _ONLY_WHERE_MARKED}
+    return depth | stencil | {"stencil_write_mask": 0}
 
 
-def _texture_and_sampler(lookup: Lookup) -> tuple[View, Sampler]:
+def _texture_and_sampler(lookup: Lookup, is_thrifty: bool) -> tuple[View, Sampler]:
     levels = mipmaps(lookup)
     height, width = levels[0].shape[:2]
     format = "rgba8unorm-srgb" if lookup.color else "rgba8unorm"
@@ -221,5 +224,5 @@ def _texture_and_sampler(lookup: Lookup) -> tuple[View, Sampler]:
     options: dict[str, Any] = {"address_mode_u": u, "address_mode_v": v}
     options |= {"min_filter": "linear", "mipmap_filter": "linear"}
     if lookup.texture.smooth:
-        options |= {"mag_filter": "linear", "max_anisotropy": 8}
+        options |= {"mag_filter": "linear", "max_anisotropy": 1 if is_thrifty else 8}
     return View(texture), Sampler(options)

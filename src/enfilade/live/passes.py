@@ -13,13 +13,12 @@ from enfilade.gpu.descriptors import (
     View,
 )
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
-from enfilade.live.painter import LIGHT_FORMAT, SHADOW_FORMAT
+from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT
 from enfilade.live.program import Step
 from enfilade.live.reflections import Probe
-from enfilade.live.shadows import EDGE_CELLS, Shadows
+from enfilade.live.shadows import Shadows
 from enfilade.shading.lights import Lamp
 
-DRAWN_AND_READ = "RENDER_ATTACHMENT|TEXTURE_BINDING"
 _LINEAR = {"mag_filter": "linear", "min_filter": "linear"}
 _COMPARING = Sampler(_LINEAR | {"compare": "less-equal"})
 SMOOTH = Sampler(_LINEAR | {"mipmap_filter": "linear"})
@@ -42,8 +41,9 @@ class ShadowPasses:
         layers = max(shadows.layers + (shadows.layers % 6 == 0), 2)
         size = shadows.size if shadows.layers else 1
         self._maps = Texture(SHADOW_FORMAT, DRAWN_AND_READ, (size, size, layers))
-        self._edges = _image(EDGE_CELLS if any(lamp.is_soft for lamp in lamps) else 1, layers)
-        self._found, self._spread = View(_image(EDGE_CELLS)), View(_image(EDGE_CELLS))
+        self._cells = cells = shadows.edge_cells
+        self._edges = _image(cells if any(lamp.is_soft for lamp in lamps) else 1, layers)
+        self._found, self._spread = View(_image(cells)), View(_image(cells))
         self.bindings: dict[str, Resource] = {
             "shadow_maps": View(self._maps, "2d-array"),
             "shadow_sampler": _COMPARING,
@@ -57,9 +57,9 @@ class ShadowPasses:
     ) -> Iterator[RenderPass]:
         yield RenderPass((Bundle(tuple(draws)),), depth=View(self._maps, layer=layer))
         if is_soft:
-            find = wgsl("live/find_edges") + constants(EDGE_CELLS=EDGE_CELLS)
+            find = wgsl("live/find_edges") + constants(EDGE_CELLS=self._cells)
             across, down = (
-                wgsl("live/spread_edges") + constants(EDGE_CELLS=EDGE_CELLS, IS_ACROSS=is_across)
+                wgsl("live/spread_edges") + constants(EDGE_CELLS=self._cells, IS_ACROSS=is_across)
                 for is_across in (True, False)
             )
             yield _screen_pass(
@@ -76,7 +76,7 @@ class ProbePasses:
     """
 
     def __init__(self, probe: Probe, faces: Sequence[Resource]) -> None:
-        self._faces = faces
+        self._faces, self._taps = faces, 12 if probe.serves_rough else 3
         self._cube = _image(probe.size, 6, probe.size.bit_length() - 2)
         self.sheet = View(_image(probe.size))
         self.bindings: dict[str, Resource] = {
@@ -91,6 +91,7 @@ class ProbePasses:
             yield Step(_screen_pass(wgsl("live/paste"), target, view=view, sheet=self.sheet))
 
         # Each level is a blurred copy of the one before, for ever rougher surfaces.
+        blur = wgsl("live/blur_probe") + constants(TAPS=self._taps)
         for mip in range(1, self._cube.mips):
             sources: dict[str, Resource] = {
                 "sharper": View(self._cube, "cube", mip=mip - 1),
@@ -98,4 +99,4 @@ class ProbePasses:
             }
             for face, view in enumerate(self._faces):
                 target = View(self._cube, layer=face, mip=mip)
-                yield Step(_screen_pass(wgsl("live/blur_probe"), target, view=view, **sources))
+                yield Step(_screen_pass(blur, target, view=view, **sources))

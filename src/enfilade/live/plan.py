@@ -17,8 +17,8 @@ from enfilade.shading.materials import Materials
 
 
 class Plan:
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, stage: Stage, is_thrifty: bool) -> None:
+        self.stage, self.is_thrifty = stage, is_thrifty
         self.extents = extents = Extents(stage)
         self.materials, self.fields = Materials(stage), Fields(stage)
         self.panels = panels(extents, self.materials)
@@ -28,10 +28,10 @@ class Plan:
 
         casters = self._casters()
         is_still = not self.changes & {"time", "visitor"}
-        self.shadows = Shadows(extents, self.lamps, casters)
-        self.reflections = Reflections(extents, self.materials, is_still)
+        self.shadows = Shadows(extents, self.lamps, casters, is_thrifty)
+        self.reflections = Reflections(extents, self.materials, is_still, is_thrifty)
         self.batches = Batches(
-            extents, self.materials, self.fields, self.reflections, self.panels, casters
+            extents, self.materials, self.fields, self.reflections, self.panels, self.shadows
         )
         are_partial = any(b.casts_shadows and b.use.finish.is_see_through for b in self.batches.all)
         self.lighting = lighting_for(self.lamps, self.shadows, len(self.planes), are_partial)

@@ -1,26 +1,50 @@
-"""Replays a program. It knows nothing of materials, lights or scenes."""
+"""Replays the programs of a suite's spaces. It knows nothing of materials or lights."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.gpu.descriptors import Command, RenderPass
+from enfilade.building.suite import Suite
+from enfilade.gpu.descriptors import Bundle, Command, Draw, Reference, RenderPass
 from enfilade.gpu.runner import Runner
-from enfilade.live.program import HURRIED, Blending, Program, Step
-from enfilade.live.views import camera_inputs
+from enfilade.live.canvas import Canvas
+from enfilade.live.compiler import compile_stage
+from enfilade.live.program import HURRIED, Program
+from enfilade.live.replay import Replay
+from enfilade.live.sights import Outline, Planner, Sight
+from enfilade.live.stencils import Stencils
+from enfilade.live.views import lens_for
 from enfilade.scene.camera import Pose
 
-_WHOLE_PICTURE = np.eye(4)
-_BACK, _FRONT = 1, 2
+WHOLE_PICTURE = np.eye(4)
+MOST_SIGHTS = 1024
+_MIRROR_MARGIN = 0.1  # of the screen round a view: a rough mirror's blur reads that far
 
 
 class Player:
-    def __init__(self, program: Program) -> None:
-        self.program, self.runner = program, Runner()
-        self._last: dict[str, Any] | None = None
+    """`program_of` gives a space's program, or None while it is not ready. By default they are
+    compiled as they come into sight.
+    """
+
+    def __init__(
+        self,
+        suite: Suite,
+        canvas: Canvas,
+        program_of: Callable[[int], Program | None] | None = None,
+    ) -> None:
+        self.suite, self.canvas, self.runner = suite, canvas, Runner()
+        self._program_of = program_of or cache(lambda n: compile_stage(suite.stage(n), canvas))
+        self._stencils = Stencils(canvas.samples)
+        self._replays: dict[int, Replay] = {}
+        self.in_sight: set[int] = set()  # the spaces that the last frame showed
+        self.awaited: set[int] = set()  # and those that it would have, had they been ready
+
+    def forget(self, space: int) -> None:
+        self._replays.pop(space, None)
 
     def draw(
         self,
@@ -29,53 +53,126 @@ class Player:
         size: tuple[int, int],
         *,
         aspect: float | None = None,
-        crop: Array = _WHOLE_PICTURE,
+        crop: Array = WHOLE_PICTURE,
         is_hurried: bool = False,
+        most_sights: int = MOST_SIGHTS,
     ) -> None:
-        """Draw a frame into the program's picture. `values` has the time and the sliders."""
-        program = self.program
-        near = min(program.near, pose.distance / program.frame.unit / 20)
+        """Draw a frame into the canvas's picture. `values` has the time and the settings."""
+        suite = self.suite
+        gates_of = cache(lambda space: suite.gates(space, values))
         aspect = aspect or size[0] / size[1]
-        inputs = {**values, "visitor": pose.position, HURRIED: is_hurried}
-        inputs |= camera_inputs(pose, program.frame, aspect, near, program.far, crop)
-        (inputs["@anchor"],) = program.anchor.run(inputs)
+        self.awaited = set()
+        planner = Planner(
+            self._program_or_note, gates_of, suite.depth, most_sights, size, aspect, crop
+        )
+        root = planner.plan(pose)
 
-        last, self._last = self._last, inputs
-        changed = {
-            n for n, value in inputs.items() if not (last and np.array_equal(value, last[n]))
-        }
-        due = [s for s in program.steps if not last or s.watches is None or s.watches & changed]
+        self._values = {**values, HURRIED: is_hurried}
+        self._visitors = (
+            suite.visitors(pose, values) if root.outlines else {pose.space: pose.position}
+        )
+        self._size, self._is_hurried, self.in_sight = size, is_hurried, set()
         self.runner.resize(size)
-        self.runner.write(program.inputs.buffer, program.inputs.pack(inputs))
-        runs = self._sort(program.blending, inputs) if program.blending else []
-        self.runner.run(_with_blended(step, runs) for step in due)
+        self._stencils.upload(self.runner, root)
+        self._draw(root, None)
 
-    def _sort(self, blending: Blending, inputs: Mapping[str, Any]) -> list[tuple[int, int, int]]:
-        """Order the backs and fronts of see-through things; return (batch, first, count) runs."""
-        balls, eye = blending.balls.evaluate(inputs), inputs["@eye"]
-        centers, radii = balls[:, :3], balls[:, 3]
-        if eye[3]:  # d² − r² orders separate balls exactly; d² + r² puts a back behind its contents
-            distances, radii = np.square(centers - eye[:3]).sum(axis=1), radii**2
-        else:
-            distances = -centers @ eye[:3]
-        order = np.argsort(-np.concatenate([distances + radii, distances - radii]), kind="stable")
-        is_front, which = np.divmod(order, len(balls))
-        records = blending.records[which]
-        records[:, 2] = np.where(is_front, _FRONT, _BACK)
-        self.runner.write(blending.buffer, records)
+    def rehearsal(self, space: int, program: Program, values: Mapping[str, Any]) -> Iterator[None]:
+        """Run each of a program's steps and draws once, out of sight, yielding after each."""
+        pose, canvas = self.suite.camera(values, space), self.canvas
+        lens = lens_for(pose, program.frame, 1, program.near, program.far, WHOLE_PICTURE, None)
+        replay = self._replays[space] = Replay(program, self.runner)
+        replay.begin_frame({**values, HURRIED: False, "visitor": pose.position})
+        replay.look(Sight(pose, program, lens, np.zeros((2, 2))))
+        everything, corner = dict.fromkeys(range(len(program.clusters)), True), (0, 0, 1, 1)
+        color, depth = canvas.for_mirrors.multisampled or canvas.scrap, canvas.for_mirrors.depth
+        commands = replay.preparations(everything, corner)
+        commands += [
+            RenderPass((b,), depth=canvas.outline_depths) for b in replay.outlined(everything)
+        ]
+        commands += [
+            RenderPass((draw,), color, None, depth, None, corner)
+            for draw in (*replay.solids(everything), *filter(None, program.blended))
+        ]
+        for command in _piecemeal(commands):
+            self.runner.run([command])
+            self.runner.wait()
+            yield
 
-        batches = blending.batches[which]
-        starts = np.flatnonzero(np.diff(batches, prepend=-1))
-        counts = np.diff(starts, append=len(batches))
-        return list(zip(batches[starts].tolist(), starts.tolist(), counts.tolist(), strict=True))
+    def _program_or_note(self, space: int) -> Program | None:
+        if (program := self._program_of(space)) is None:
+            self.awaited.add(space)
+        return program
+
+    def _draw(self, sight: Sight, entry: Outline | None) -> None:
+        """Draw a view, and those through its portals. `entry` is the portal that it is seen in."""
+        replay, stencils = self._replay(sight), self._stencils
+        replay.look(sight)
+        chosen = replay.choose(sight, self._size[1] * self._is_hurried)
+        commands = replay.preparations(
+            chosen, self._scissor(sight, _MIRROR_MARGIN) if entry else None
+        )
+        if outlined := replay.outlined(chosen):
+            commands.append(RenderPass(outlined, depth=self.canvas.outline_depths))
+
+        draws: list[Draw | Bundle | Reference] = []
+        draws += stencils.open(entry, sight.crossings) if entry else []
+        draws += [*map(stencils.seal, sight.outlines), *replay.solids(chosen)]
+        clear = None if entry else sight.program.clear
+        if onward := [(outline.through, outline) for outline in sight.outlines if outline.through]:
+            self.runner.run([*commands, self._pass(sight, draws, clear, is_last=False)])
+            for child, outline in onward:
+                self._draw(child, outline)
+            commands, draws, clear = [], [Reference(sight.crossings)], None
+            if sight.program.blending:  # a view of the same space may have taken its inputs' place
+                replay.look(sight)
+                commands = replay.preparations(chosen, None)
+
+        draws += replay.blended(sight.program.blended)
+        draws += [stencils.close(entry)] if entry else []
+        self.runner.run([*commands, self._pass(sight, draws, clear, is_last=not entry)])
+
+    def _replay(self, sight: Sight) -> Replay:
+        space = sight.pose.space
+        if space not in self._replays:
+            self._replays[space] = Replay(sight.program, self.runner)
+        if space not in self.in_sight:
+            self.in_sight.add(space)
+            self._replays[space].begin_frame(self._values | {"visitor": self._visitors[space]})
+        return self._replays[space]
+
+    def _pass(
+        self,
+        sight: Sight,
+        draws: list[Draw | Bundle | Reference],
+        clear: tuple[float, ...] | None,
+        *,
+        is_last: bool,
+    ) -> RenderPass:
+        main, picture = self.canvas.main, self.canvas.picture
+        resolve = picture if is_last and main.multisampled else None
+        scissor = self._scissor(sight) if sight.crossings else None
+        return RenderPass(
+            tuple(draws), main.multisampled or picture, resolve, main.depth, clear, scissor
+        )
+
+    def _scissor(self, sight: Sight, margin: float = 0) -> tuple[int, ...]:
+        """Left, top, width and height, in pixels."""
+        corners = (sight.window + [[-margin], [margin]]).clip(-1, 1) * (0.5, -0.5) + 0.5
+        low, high = np.sort(corners * self._size, axis=0)
+        return (
+            *np.floor(low).astype(int).tolist(),
+            *(np.ceil(high) - np.floor(low)).astype(int).tolist(),
+        )
 
 
-def _with_blended(step: Step, runs: list[tuple[int, int, int]]) -> Command:
-    if not step.blended or not isinstance(step.command, RenderPass):
-        return step.command
-    draws = [
-        replace(draw, first_instance=first, instances=count)
-        for batch, first, count in runs
-        if (draw := step.blended[batch])
-    ]
-    return replace(step.command, draws=(*step.command.draws, *draws))
+def _piecemeal(commands: list[Command]) -> Iterator[Command]:
+    """The commands; and before a pass, each of its draws that has a new pipeline, by itself."""
+    known = set()
+    for command in commands:
+        if isinstance(command, RenderPass):
+            draws = [d for b in command.draws if isinstance(b, Bundle) for d in b.draws]
+            for draw in draws if len(draws) > 1 else ():
+                if draw.pipeline not in known:
+                    known.add(draw.pipeline)
+                    yield replace(command, draws=(draw,), resolve=None, scissor=(0, 0, 1, 1))
+        yield command

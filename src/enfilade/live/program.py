@@ -1,9 +1,9 @@
-"""A scene compiled for the rasteriser: plain data that a player replays without understanding."""
+"""A space compiled for the rasteriser: plain data that a player replays without understanding."""
 
 from dataclasses import dataclass
 
 from enfilade.arrays import Array
-from enfilade.gpu.descriptors import Buffer, Command, Draw, Texture
+from enfilade.gpu.descriptors import Buffer, Bundle, Command, Draw
 from enfilade.maths.table import Table
 from enfilade.maths.tape import Tape
 from enfilade.scene.items import Frame
@@ -14,15 +14,16 @@ HURRIED = "@hurried"  # the input by which a slow player asks for less care over
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """A command, and the inputs that it watches.
+    """A command that prepares for a view, and the inputs that it watches.
 
-    It runs for the first frame, and again whenever one of those changes: the shadows of a still
-    scene are drawn once. With `watches=None` it runs for every frame.
+    It runs for the first view, and again whenever one of those changes: the shadows of a still
+    scene are drawn once. With `watches=None` it runs for every view.
     """
 
     command: Command
     watches: frozenset[str] | None = None
     blended: tuple[Draw | None, ...] = ()  # how this pass draws each batch of `Blending`, if at all
+    serves: tuple[int, ...] | None = None  # the clusters for which it is needed, if not for all
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +37,36 @@ class Blending:
 
 
 @dataclass(frozen=True, eq=False)
+class Bounds:
+    """Where the clusters are, so that those out of sight can be left out."""
+
+    boxes: Array  # (clusters, 2, 3), round their still things; vast if their place is not known
+    balls: Table  # round each of their moving things
+    owners: Array  # the cluster of each ball
+    grains: Array  # for each cluster, the width of a triangle; 0 if it has no coarser form
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    """Draws that are culled together. Each pair is as they are, and with fewer triangles."""
+
+    solids: tuple[Bundle, Bundle]
+    outlined: tuple[Bundle, Bundle]  # for their depth alone
+
+
+@dataclass(frozen=True, eq=False)
 class Program:
     inputs: Inputs
     steps: tuple[Step, ...]
-    picture: Texture  # the linear light that the steps leave behind
+    clusters: tuple[Cluster, ...]
+    bounds: Bounds
+    sky: tuple[Draw, ...]  # to draw after them, if the background is not all of one colour
+    clear: tuple[float, ...]
+    blended: tuple[Draw | None, ...]
     blending: Blending | None
     frame: Frame  # from the scene's space, in which poses are given, to render space
     anchor: Tape  # the point, near the visitor, on which the sun's nearer shadow maps centre
     is_animated: bool  # whether anything that is drawn depends on time
-    pace: float  # metres a second at which to walk
+    pace: float  # metres a second at which to fly
     near: float  # the nearest that anything is drawn, in render space
     far: float  # and the farthest, for an orthographic camera

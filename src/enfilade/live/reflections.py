@@ -34,11 +34,14 @@ class Probe:
     radius: float  # of the one object that it serves; 0 if it is shared
     size: int = 128
     is_in_the_open: bool = False  # and not inside the objects that use it
+    serves_rough: bool = True  # and so needs its blurred levels to be smooth
 
 
 class Reflections:
-    def __init__(self, extents: Extents, materials: Materials, is_still: bool) -> None:
-        self._extents = extents
+    def __init__(
+        self, extents: Extents, materials: Materials, is_still: bool, is_thrifty: bool
+    ) -> None:
+        self._extents, self._is_thrifty = extents, is_thrifty
         self.sky = Probe(maths.vec3(0), 0)
         self.shared = self.sky  # also serves for reflections within reflections
         self.of_item: dict[int, FlatMirror | Probe] = {}
@@ -78,7 +81,9 @@ class Reflections:
         for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
             radius = float(extents.halves[index].mean())
             size = 512 if is_still and len(bright) <= 4 else 256
-            probes.append(Probe(extents.center(index), radius, size))
+            size //= 1 + (self._is_thrifty and not is_still)
+            is_rough = finishes[index].model == "PBR" or is_still or not self._is_thrifty
+            probes.append(Probe(extents.center(index), radius, size, serves_rough=is_rough))
             self.of_item[index] = probes[-1]
             if finishes[index].model == "GLASS" and self._is_solid_lens(index):
                 self.lenses.add(index)

@@ -15,10 +15,10 @@ from enfilade.maths.values import symbol, visitor
 from enfilade.shading.lights import SUN, Lamp
 
 MOST_LAYERS = 250
-EDGE_CELLS = 128  # a side, in the coarse map of edges that goes with a soft shadow
 ANCHOR = symbol("@anchor", 3)
 
 _CUBE_TAN = 1.15  # each face sees a little past its edges, so that blurring needs no second face
+_MOST_PAIRS = 100_000
 _WIDEST_SPOT = np.radians(62)
 
 
@@ -32,16 +32,19 @@ class Shadow:
 
 
 class Shadows:
-    def __init__(self, extents: Extents, lamps: Sequence[Lamp], casters: Array) -> None:
+    def __init__(
+        self, extents: Extents, lamps: Sequence[Lamp], casters: Array, is_thrifty: bool
+    ) -> None:
         self._extents = extents
         stage = extents.stage
         self._center, self._radius = extents.ball_around(casters)
         self.is_indoors = extents.surround_the_eye(casters)
         casting = [item for item, casts in zip(stage.items, casters, strict=True) if casts]
         self.watches = names_in(*(value for item in casting for value in item.motions))
-        # No ball can be fitted round an endless field, or round what follows the visitor.
+        # No ball fits round an endless field, or round what follows the visitor or a variable.
+        self._untamed = {"visitor", *(s.name for s in stage.settings if not s.is_slider)}
         has_endless_field = any(item.part and item.is_endless for item in casting)
-        self._is_bounded = not has_endless_field and "visitor" not in self.watches
+        self._is_bounded = not has_endless_field and not self.watches & self._untamed
         if not self._is_bounded:
             self._radius += 30 * stage.reach
 
@@ -67,6 +70,40 @@ class Shadows:
         # Maps that are seldom drawn, and need no marching, can afford more pixels.
         is_still = not changes & {"time", "visitor"} and not any(item.part for item in casting)
         self.size = 2048 if is_still and self.layers <= 8 else 1024 if self.layers <= 60 else 512
+        if is_thrifty and changes & {"time", "visitor"}:
+            self.size = 512
+        # A side, of the coarse map of edges that goes with a soft shadow.
+        self.edge_cells = 64 if is_thrifty and self.size == 512 else 128
+        self.casters = casters
+        self.receivers = self._receivers([lamps[index] for index in self.of_lamp])
+
+    def _receivers(self, lamps: Sequence[Lamp]) -> Array:
+        """Which items a shadow may fall on. Under suns that stand still, many need no lookup."""
+        extents, items = self._extents, self._extents.stage.items
+        boxes, casters = extents.swept_boxes(), self.casters
+        are_fixed = all(
+            lamp.kind == SUN and lamp.direction.is_constant and lamp.radius.is_constant
+            for lamp in lamps
+        )
+        roams = np.array([bool(names_in(*item.motions) & self._untamed) for item in items], bool)
+        is_known = self._is_bounded and not (casters & extents.is_endless).any()
+        if not (are_fixed and is_known) or len(items) * casters.sum() > _MOST_PAIRS:
+            return np.ones(len(items), bool)
+
+        receivers = roams | extents.is_endless
+        # A caster's box slides along the light. For how long does it overlap each other box?
+        low = boxes[:, None, 0] - boxes[None, casters, 1]
+        high = boxes[:, None, 1] - boxes[None, casters, 0]
+        for lamp in lamps:
+            spread = float(lamp.radius) + 0.02
+            slowest, fastest = lamp.direction.data - spread, lamp.direction.data + spread
+            with np.errstate(all="ignore"):
+                limits, rates = np.dstack([-low, high]), np.append(-fastest, slowest)
+                times = limits / rates
+            first = np.where(rates < 0, times, 0).max(axis=2).clip(0)
+            last = np.where(rates >= 0, np.nan_to_num(times, nan=np.inf), np.inf).min(axis=2)
+            receivers |= (first <= last).any(axis=1)
+        return receivers
 
     def _sun(self, lamp: Lamp) -> Shadow:
         axes = views.axes_along(lamp.direction)
@@ -98,7 +135,7 @@ class Shadows:
         places = self._extents.over_time([lamp.position])[:, 0, :3]
         clearance = length(places - self._center).min() / self._radius
         is_outside = (
-            clearance > 1.3 and self._is_bounded and "visitor" not in names_in(lamp.position)
+            clearance > 1.3 and self._is_bounded and not names_in(lamp.position) & self._untamed
         )
         near = min(self._extents.stage.reach, self._radius) / 100
         if lamp.half_angle is not None:

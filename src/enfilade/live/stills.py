@@ -2,17 +2,23 @@
 
 import time
 from collections.abc import Callable, Mapping
+from functools import cache
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.building.suite import Suite
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.io.picture import Picture, Stats
+from enfilade.live.canvas import Canvas
 from enfilade.live.compiler import compile_stage
 from enfilade.live.player import Player
+from enfilade.live.program import Program
 from enfilade.maths.table import Table
-from enfilade.scene.stage import Stage, checked_finite
+from enfilade.scene.camera import Pose
+from enfilade.scene.stage import checked_finite
 from enfilade.shading.lights import lamps
 from enfilade.shading.sampling import pixel_offsets
 
@@ -20,46 +26,59 @@ _LARGEST_TILE = 2048
 
 
 class LiveStills:
-    """With `samples=None`, the window's picture. Otherwise one drawing for each sample, shifted."""
+    """With `samples=None`, multisampled. Otherwise one drawing for each sample, shifted."""
 
-    def __init__(self, stage: Stage, size: tuple[int, int], samples: int | None) -> None:
-        start = time.perf_counter()
-        self._stage, self._size = stage, size
+    def __init__(self, suite: Suite, size: tuple[int, int], samples: int | None) -> None:
+        self._suite, self._size = suite, size
         self._offsets = pixel_offsets(samples or 1) - 0.5
-        self._player = Player(compile_stage(stage, 1 if samples else 4))
-        # A shader cannot report a NaN, so NumPy looks for them.
+        self._canvas = Canvas.of(1 if samples else 4)
+        self._player = Player(suite, self._canvas, cache(self._compile))
+        self._placements: dict[int, Table] = {}
+        self._preparing = 0.0
+
+    def _compile(self, space: int) -> Program:
+        start, stage = time.perf_counter(), self._suite.stage(space)
         lamp_rows = [row for lamp in lamps(stage) for row in lamp.rows()]
-        self._placements = Table.of([*(item.render_from_mesh for item in stage.items), *lamp_rows])
-        self._preparing = time.perf_counter() - start
+        cells = [*(item.render_from_mesh for item in stage.items), *lamp_rows]
+        self._placements[space] = Table.of(cells)
+        program = compile_stage(stage, self._canvas)
+        self._preparing += time.perf_counter() - start
+        return program
 
     def render(
-        self, seconds: float, changes: Mapping[str, float], progress: Callable[[float], None]
+        self, values: Mapping[str, Any], pose: Pose, progress: Callable[[float], None]
     ) -> Picture:
-        start = time.perf_counter()
-        values, pose = self._stage.moment(seconds, changes)
-        checked_finite(self._placements.evaluate(values), values)
-        width, height = self._size
+        start, self._preparing = time.perf_counter(), 0.0
+        player, (width, height) = self._player, self._size
         across, down = (-(-side // -(-side // _LARGEST_TILE)) for side in self._size)
         light = np.zeros((height, width, 3), np.float32)
         jobs = list(product(range(0, width, across), range(0, height, down), self._offsets))
+        seen: set[int] = set()
         for done, (left, top, offset) in enumerate(jobs, start=1):
-            crop = self._crop(offset + (left, top), (across, down))
-            self._player.draw(values, pose, (across, down), aspect=width / height, crop=crop)
-            texels = self._player.runner.read_texture(self._player.program.picture)
+            crop = cropping(self._size, offset + (left, top), (across, down))
+            player.draw(values, pose, (across, down), aspect=width / height, crop=crop)
+            texels = player.runner.read_texture(self._canvas.picture.texture)
             tile = light[top : top + down, left : left + across]
             tile += texels[: tile.shape[0], : tile.shape[1], :3]
+            seen |= player.in_sight
             progress(done / len(jobs))
         light /= len(self._offsets)
 
-        times = {"prepare": self._preparing, "draw": time.perf_counter() - start}
-        self._preparing = 0.0
-        notes = {"adapter": str(chosen_adapter()), "objects": f"{len(self._stage.items):,}"}
-        return Picture(light, self._stage.display, Stats({}, times, notes))
+        # A shader cannot report a NaN, so NumPy looks for them.
+        visitors = self._suite.visitors(pose, values)
+        for space in seen:
+            numbers = self._placements[space].evaluate({**values, "visitor": visitors[space]})
+            checked_finite(numbers, values)
+        times = {"prepare": self._preparing, "draw": time.perf_counter() - start - self._preparing}
+        objects = sum(len(self._suite.stage(space).items) for space in seen)
+        notes = {"adapter": str(chosen_adapter()), "objects": f"{objects:,}"}
+        return Picture(light, self._suite.scene.display, Stats({}, times, notes))
 
-    def _crop(self, corner: Array, size: tuple[int, int]) -> Array:
-        """The matrix that enlarges a rectangle of pixels to fill the screen."""
-        zoom = np.divide(self._size, size)
-        middle = (2 * corner + size) / self._size - 1
-        crop = np.diag([*zoom, 1, 1])
-        crop[:2, 3] = zoom * middle * (-1, 1)
-        return crop
+
+def cropping(whole: tuple[int, int], corner: Array, size: tuple[int, int]) -> Array:
+    """The matrix that enlarges a rectangle of a picture's pixels to fill the screen."""
+    zoom = np.divide(whole, size)
+    middle = (2 * corner + size) / whole - 1
+    crop = np.diag([*zoom, 1, 1])
+    crop[:2, 3] = zoom * middle * (-1, 1)
+    return crop

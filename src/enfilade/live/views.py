@@ -2,7 +2,7 @@
 
 A view's matrix gives a point's place on the screen. Its depth is the distance from a *clip plane*,
 and what lies behind that plane is not drawn. For a camera that is the near plane. For a mirror it
-is the mirror itself, which is Eric Lengyel's oblique near plane (2005).
+is the mirror itself, and for a portal its exit, which is Eric Lengyel's oblique near plane (2005).
 """
 
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.building.gates import Gate
 from enfilade.gpu.descriptors import Buffer, Slice
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Scalar, Value, lift
@@ -26,6 +27,7 @@ _INSIDE_FAR = 1 - 2e-6  # keeps rounding from pushing the horizon out of the ran
 
 # The player supplies the camera as inputs, laid out as a view.
 CAMERA_INPUTS = {"@clip_from_render": MATRIX, "@clip_plane": 4, "@eye": 4, "@depth_scale": 1}
+EXIT = "@exit"
 
 # Right, up and forward for each face of a cube map, in WebGPU's order: +x, −x, +y, −y, +z, −z.
 _X, _Y, _Z = np.eye(3)
@@ -106,21 +108,53 @@ def mirrored(normal: Expr, point: Expr, half_thickness: Expr, margin: float) -> 
     return Viewpoint(matrices.compose(clip_from_render, flip), clip_plane, mirrored_eye)
 
 
-def camera_inputs(
-    pose: Pose, frame: Frame, aspect: float, near: float, far: float, crop: Array
-) -> dict[str, Any]:
-    """The values of CAMERA_INPUTS. `crop` is a 4×4 matrix that picks a part of the picture."""
-    eye = frame.inward(pose.position)
+@dataclass(frozen=True, eq=False)
+class Lens:
+    """A camera's view of one space, in its render space."""
+
+    matrix: Array  # its rows give x, y, the distance from the clip plane, and w
+    eye: Array
+    depth_scale: float
+    exit: Array  # the plane of the portal that it looks out of, over its thickness; or zeros
+    limits: tuple[Array, ...]  # the planes behind which nothing is seen
+
+    def inputs(self) -> dict[str, Any]:
+        numbers = (to_components(self.matrix), self.matrix[2], self.eye, self.depth_scale)
+        return dict(zip(CAMERA_INPUTS, numbers, strict=True)) | {EXIT: self.exit}
+
+    def pulled(self, points: Array, share: float) -> Array:
+        """Homogeneous points, brought nearer by a share of their distance."""
+        if self.eye[3]:
+            return points + share * (self.eye - points)
+        depths = points @ self.matrix[2] / -(self.eye @ self.matrix[2])
+        return points + share * np.outer(depths, self.eye)
+
+
+def lens_for(
+    pose: Pose, frame: Frame, aspect: float, near: float, far: float, crop: Array, gate: Gate | None
+) -> Lens:
+    """`crop` is a 4×4 matrix that picks a part of the picture; `gate` is what it looks through."""
+    eye, near = frame.inward(pose.position), min(near, pose.distance / frame.unit / 20)
     right, up, forward = (np.append(axis, -axis @ eye) for axis in pose.axes())
     if pose.height is None:
         half, w, viewer = pose.tan_half_fov, forward, np.append(eye, 1)
-        clip_plane = (forward - (0, 0, 0, near)) * _INSIDE_FAR
+        clip_plane, limits = (forward - (0, 0, 0, near)) * _INSIDE_FAR, []
         # Depth may not pass w, even along the longest ray: the one through the picture's corner.
         depth_scale = 0.99 / np.sqrt(1 + half**2 * (1 + aspect**2))
     else:
         half, w, viewer = pose.height / 2 / frame.unit, np.eye(4)[3], np.append(-forward[:3], 0)
-        clip_plane, depth_scale = forward / far, 1 / far
-    matrix = crop @ np.array([right / (half * aspect), up / half, np.zeros(4), w])
-    return dict(
-        zip(CAMERA_INPUTS, (to_components(matrix), clip_plane, viewer, depth_scale), strict=True)
-    )
+        clip_plane, depth_scale, limits = forward / far, 1 / far, [forward]
+
+    exit = np.zeros(4)
+    if gate:
+        center, normal = frame.inward(gate.exit[:3, 3]), gate.exit[:3, 2]
+        plane = np.append(normal, -normal @ center)
+        thickness = 1e-4 * gate.half[1] * gate.growth / frame.unit + 2e-6 * np.abs(center).max()
+        exit = plane / thickness
+        limits.append(exit - (0, 0, 0, 1))
+        # From an eye on the exit's plane, an oblique near plane gives a whole ray one depth. But
+        # then there is nothing between the two for it to hide.
+        if pose.height is not None or plane @ viewer < -near / 2:
+            clip_plane = plane * depth_scale
+    matrix = crop @ np.array([right / (half * aspect), up / half, clip_plane, w])
+    return Lens(matrix, viewer, float(depth_scale), exit, tuple(limits))

@@ -27,12 +27,16 @@ _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 class Input(NamedTuple):
-    """A value that comes from outside the graph. A slider also has a default and a range."""
+    """A value from outside the graph. A *setting* has a default, and a slider a finite range."""
 
     name: str
     default: float | None = None
     min: float = 0.0
     max: float = 0.0
+
+    @property
+    def is_slider(self) -> bool:
+        return self.default is not None and self.max < np.inf
 
 
 TEXTURE = Input("s.texture")  # like the point of a surface, it is there only for a material

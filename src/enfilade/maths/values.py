@@ -4,7 +4,7 @@ import math
 import numbers
 
 from enfilade.errors import SceneError
-from enfilade.maths.expression import Expr, Input
+from enfilade.maths.expression import Expr, Input, Value, lift
 
 
 def symbol(name: str, size: int) -> Expr:
@@ -25,10 +25,7 @@ class Slider(Expr):
     __slots__ = ()
 
     def __init__(self, name: str, value: float, *, min: float, max: float) -> None:
-        if not isinstance(name, str) or not name.strip():
-            raise SceneError(f"A Slider's name comes first and is some text, got {name!r}.")
-        if name in ("time", "visitor") or name.startswith(("s.", "@")):
-            raise SceneError(f"The name {name!r} is taken by Enfilade. Give the Slider another.")
+        _check_name(name, "Slider")
         if not all(isinstance(n, numbers.Real) and math.isfinite(n) for n in (value, min, max)):
             raise SceneError(f"Slider {name!r} needs plain numbers for its value, min and max.")
         if not min <= value <= max or min == max:
@@ -37,3 +34,45 @@ class Slider(Expr):
                 f"got value={value}, min={min}, max={max}."
             )
         super().__init__("input", (), 1, Input(name, float(value), float(min), float(max)))
+
+
+class Variable(Expr):
+    """A number or a vector that a `Key` changes in the window, and `values=` elsewhere."""
+
+    __slots__ = ()
+
+    def __init__(self, name: str, value: Value) -> None:
+        _check_name(name, "Variable")
+        if not (first := lift(value)).is_constant:
+            raise SceneError(f"Variable {name!r} must start at plain numbers, got {first!r}.")
+        parts = [
+            Input(part, number, -math.inf, math.inf)
+            for part, number in zip(
+                component_names(name, first.size), first.data.tolist(), strict=True
+            )
+        ]
+        if first.size == 1:
+            super().__init__("input", (), 1, parts[0])
+        else:
+            components = tuple(Expr("input", (), 1, part) for part in parts)
+            super().__init__(f"vec{first.size}", components, first.size)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the inputs that are its components."""
+        return [part.data.name for part in self.args or [self]]
+
+
+def component_names(name: str, size: int) -> list[str]:
+    return [name] if size == 1 else [f"{name}.{letter}" for letter in "xyzw"[:size]]
+
+
+def _check_name(name: str, kind: str) -> None:
+    if not isinstance(name, str) or not name.strip():
+        raise SceneError(f"A {kind}'s name comes first and is some text, got {name!r}.")
+    if (
+        name in ("time", "visitor")
+        or name.startswith(("s.", "@"))
+        or (kind, name) == ("Variable", "s")
+    ):
+        raise SceneError(f"The name {name!r} is taken by Enfilade. Give the {kind} another.")

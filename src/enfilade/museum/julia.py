@@ -18,7 +18,7 @@ def underfoot(position: maths.Expr) -> maths.Complex:
 
 c = underfoot(ef.visitor)
 # `a` circles just inside the Mandelbrot set, so that some orbits stay.
-turn = 0.88 * maths.exp(maths.complex(0, 2.1 + 0.9 * maths.sin(0.07 * ef.time)))
+turn = 0.975 * maths.exp(maths.complex(0, 2.3 + 0.45 * maths.sin(0.07 * ef.time)))
 a = (turn / 2 - turn * turn / 4) / 0.45
 b = (5.5 + maths.cos(0.17 * ef.time)) * maths.exp(maths.complex(0, 0.11 * ef.time + 1))
 
@@ -53,8 +53,14 @@ def julia(s: ef.SurfacePoint) -> maths.Expr:
 def complex_plane(s: ef.SurfacePoint) -> maths.Expr:
     here = underfoot(s.position)
 
+    blur = s.footprint.xz * (4 / SIDE) + 1e-5
+
     def line(distance: maths.Expr, width: float) -> maths.Expr:
-        return abs(distance) < width
+        """How much of the pixel it covers."""
+        spread = blur if distance.size == 2 else maths.length(blur)
+        return maths.clamp(
+            (width - abs(distance)) / spread + 0.5, 0, maths.min(2 * width / spread, 1)
+        )
 
     grid = maths.max(
         *line((here.xy + 0.125) % 0.25 - 0.125, 0.003), *line((here.xy + 0.5) % 1 - 0.5, 0.007)
@@ -63,7 +69,7 @@ def complex_plane(s: ef.SurfacePoint) -> maths.Expr:
         *line(here.xy, 0.011), line(abs(here) - 1, 0.008), line(abs(here - c) - 0.09, 0.012)
     )
     slate = maths.palette(here.angle / maths.tau, (0.075, 0.09, 0.14), 0.035)
-    return maths.where(brass, (0.85, 0.58, 0.2), maths.where(grid, (0.36, 0.42, 0.52), slate))
+    return maths.mix(maths.mix(slate, (0.36, 0.42, 0.52), grid), (0.85, 0.58, 0.2), brass)
 
 
 scene = ef.Room(
@@ -73,9 +79,20 @@ scene = ef.Room(
         position=(0, 2.15, 0),
         rotation=(12, maths.degrees(maths.atan2(ef.visitor.x, ef.visitor.z + 1e-6)), 0),
     ),
+    ef.Placard(
+        "Julia set on a sphere",
+        "Each point of the ball is a complex number, fed again and again to one rational "
+        "function. Those that stay near zero are gold; the others are coloured by how they leave. "
+        "The floor is the complex plane, and where you stand is the function's constant.",
+        controls="Walk about to change the set.",
+        credit="After Peter Gagliardi's virtual museum",
+        file="enfilade/museum/julia.py",
+        position=(2.5, 0, 0.2),
+        rotation=(0, -40, 0),
+    ),
     name="Julia sphere",
     size=(SIDE, 5, SIDE),
-    walls="#ddd5c4",
+    walls="#b9bfd0",
     floor=ef.Diffuse(complex_plane),
     camera=ef.Camera((1.2, 1.65, 4.1), (0, 1.6, 0), fov=60),
 )

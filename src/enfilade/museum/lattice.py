@@ -29,6 +29,17 @@ scene = ef.Room(
     ef.Object(
         ef.Box((9.5, 4.4, 0.14)), ef.Phong("#2b2622"), position=(0, 2.4, -4.5), shadows=False
     ),
+    ef.Placard(
+        "A raymarched lattice",
+        "This wall has no triangles behind it. Each pixel steps along its ray by the distance to "
+        "the nearest surface. There is only one drilled sphere: space is folded, so that every "
+        "cell holds it.",
+        controls="Walk along the wall to look round the spheres.",
+        credit="After Peter Gagliardi's virtual museum, and John Hart",
+        file="enfilade/museum/lattice.py",
+        position=(2.7, 0, -2.4),
+        rotation=(0, -30, 0),
+    ),
     name="Lattice",
     size=(10.4, 5, 9),
     walls="#b9a58c",

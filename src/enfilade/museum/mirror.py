@@ -20,6 +20,17 @@ ring = ef.Group(map(cube, range(12)), rotation=(30 + 12 * maths.sin(ef.time / 2)
 
 scene = ef.Room(
     ef.Group(ef.Object(ef.Sphere(1.15), ef.Mirror(0.92)), ring, position=(0, 1.85, 0)),
+    ef.Placard(
+        "Mirror ball",
+        "For every frame the room is drawn six times from the ball's centre, and the reflection "
+        "is looked up in that cube of pictures. The cubes are grey in the room, and have their "
+        "colours only in the mirror.",
+        controls="T shows the exact, ray-traced reflection.",
+        credit="After Peter Gagliardi's virtual museum",
+        file="enfilade/museum/mirror.py",
+        position=(-2.6, 0, 0.7),
+        rotation=(0, 50, 0),
+    ),
     name="Mirror ball",
     size=(10, 5, 10),
     walls="#a8564a",

@@ -10,10 +10,23 @@ import enfilade as ef
 from enfilade import maths
 
 LYING_FLAT = ("square ring", "logarithmic spiral", "Archimedean spiral", "twisted ring")
-STONE = ef.Diffuse("#e6dfd2")
+
+
+def stone(s: ef.SurfacePoint) -> maths.Expr:
+    under_shell = maths.smoothstep(0.28, 0.05, maths.length(s.local.xz)) * (s.normal.y > 0.5)
+    return maths.vec3("#e6dfd2") * (1 - 0.5 * under_shell)
+
+
+def ink_width(s: ef.SurfacePoint) -> maths.Expr:
+    """In pixels: thinner from afar, where it would drown the shell."""
+    return maths.clamp(9 / maths.distance(s.position, ef.visitor), 0.7, 2.5)
+
+
+STONE = ef.Diffuse(stone)
 
 
 def on_plinth(shell: ef.Group, x: float, z: float, height: float, phase: float) -> ef.Group:
+    """The shell's shadow is painted on the plinth, so that no shadow map is ever redrawn."""
     lift = height + shell.bounds.size[1] / 2 + 0.12 + 0.04 * maths.sin(ef.time + phase)
     return ef.Group(
         ef.Object(ef.Box((0.55, height, 0.55)), STONE, position=(0, height / 2, 0)),
@@ -24,12 +37,13 @@ def on_plinth(shell: ef.Group, x: float, z: float, height: float, phase: float) 
 
 def exhibit(number: int, name: str) -> ef.Group:
     """Two arcs of eight, the outer one on taller plinths."""
-    paint = ef.Toon(maths.palette(number * 0.382, 0.45, 0.4), outline=1.6)
+    paint = ef.Toon(maths.palette(number * 0.382, 0.45, 0.4), outline=ink_width)
     steps = max(ef.Seashell.PRESETS[name]["coil_angle"] // 15, 96)
     shell = ef.Object(
         ef.Seashell.preset(name, steps=(24, steps)),
         paint,
         rotation=(75 * (name in LYING_FLAT), 0, 0),
+        shadows=False,
     )
     radius, height = ((4.3, 0.55), (5.9, 1.85))[number % 2]
     angle = math.radians(
@@ -50,7 +64,9 @@ yours = ef.Seashell(
     tube_exponent=ef.Slider("tube exponent", 2, min=0.7, max=8),
     steps=(28, 120),
 )
-striped = ef.Toon(lambda s: maths.where(s.uv.y * 60 % 1 < 0.4, "#d9622b", "#fff0d8"), outline=2)
+striped = ef.Toon(
+    lambda s: maths.where(s.uv.y * 60 % 1 < 0.4, "#d9622b", "#fff0d8"), outline=ink_width
+)
 
 
 def lamp(number: int) -> ef.PointLight:
@@ -61,8 +77,21 @@ def lamp(number: int) -> ef.PointLight:
 
 scene = ef.Room(
     [exhibit(number, name) for number, name in enumerate(ef.Seashell.PRESETS)],
-    on_plinth(ef.Object(yours, striped, rotation=(72, 0, -35)).fitted(1.1), 0, 1.2, 0.25, 0),
+    on_plinth(
+        ef.Object(yours, striped, rotation=(72, 0, -35), shadows=False).fitted(1.1), 0, 1.2, 0.25, 0
+    ),
     [lamp(number) for number in range(3)],
+    ef.Placard(
+        "Toon-shaded seashells",
+        "One formula makes all of these: a superellipse swept along a coil that is a superellipse "
+        "too. Their light is rounded to three flat bands, and a line of ink is drawn wherever "
+        "depth jumps.",
+        controls="Tab chooses a slider for the striped shell; − and + change it.",
+        credit="After Peter Gagliardi's virtual museum",
+        file="enfilade/museum/seashells.py",
+        position=(1.75, 0, 1.9),
+        rotation=(0, -25, 0),
+    ),
     name="Seashells",
     size=(12, 5, 11),
     walls="#7fa3ad",

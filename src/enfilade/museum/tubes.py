@@ -36,6 +36,17 @@ scene = ef.Room(
     ef.Object(
         ef.Box((9.5, 4.4, 0.14)), ef.Phong("#2b2622"), position=(0, 2.4, -4.5), shadows=False
     ),
+    ef.Placard(
+        "Cubes and tubes",
+        "Shapes that are distance functions are joined by taking the least distance, and cut by "
+        "taking the greatest. Here a cube and two pipes are joined, bored through, and repeated "
+        "for ever; then one slab is cut out.",
+        controls="Walk along the wall to look down the pipes.",
+        credit="After Peter Gagliardi's virtual museum, and John Hart",
+        file="enfilade/museum/tubes.py",
+        position=(-2.7, 0, -2.4),
+        rotation=(0, 30, 0),
+    ),
     name="Tubes",
     size=(10.4, 5, 9),
     walls="#7f9489",

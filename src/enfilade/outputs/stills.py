@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Protocol
 
+from enfilade.building.suite import Suite
 from enfilade.errors import SceneError
 from enfilade.io.picture import Picture
 from enfilade.outputs.progress import progress_bar
 from enfilade.scene import checks
-from enfilade.scene.motion import slider_values
+from enfilade.scene.camera import Pose
+from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node
-from enfilade.scene.scene import Scene
-from enfilade.scene.stage import Stage
+from enfilade.scene.scene import DEEPEST_PORTAL, Scene
 
 RENDERERS = ("whitted", "live")
 DEFAULT_SIZE = (1280, 720)
@@ -20,7 +21,7 @@ _SECONDS = checks.Numbers("a number of seconds", fixed=True)
 
 class Renderer(Protocol):
     def render(
-        self, seconds: float, changes: Mapping[str, float], progress: Callable[[float], None]
+        self, values: Mapping[str, Any], pose: Pose, progress: Callable[[float], None]
     ) -> Picture: ...
 
 
@@ -33,8 +34,9 @@ def render(
     bounces: int = 8,
     time: float = 0.0,
     seed: int = 0,
-    values: Mapping[str, float] | None = None,
+    values: Mapping[str, Any] | None = None,
     show: str | None = None,
+    portal_depth: int | None = None,
     progress: bool | None = None,
 ) -> Picture:
     """One picture of a scene.
@@ -43,13 +45,15 @@ def render(
     renderer: "whitted", the default, or "live".
     samples: for each pixel; 1 is its centre. Left out, edges and soft shadows get what they need.
     bounces: how many surfaces light may touch on its way to the camera.
-    values: sliders' values, by name.
+    values: of sliders and variables, by name.
     show: "normal", "depth", "albedo" or "cost", for a debug view in place of the picture.
+    portal_depth: how many portals in a row one sees through, in place of the scene's own.
     progress: whether a long render shows a bar. Left out, it does in a terminal.
     """
     _SECONDS(time, "time")
     options: dict[str, Any] = {"renderer": renderer, "samples": samples, "bounces": bounces}
     options |= {"seed": seed, "values": values, "show": show, "progress": progress}
+    options["portal_depth"] = portal_depth
     return next(frames(scene, [time], size, **options))
 
 
@@ -62,8 +66,9 @@ def frames(
     samples: int | None = None,
     bounces: int = 8,
     seed: int = 0,
-    values: Mapping[str, float] | None = None,
+    values: Mapping[str, Any] | None = None,
     show: str | None = None,
+    portal_depth: int | None = None,
     progress: bool | None = None,
 ) -> Iterator[Picture]:
     """A picture for each of the times, as `render` would make it. The scene is compiled once."""
@@ -75,25 +80,27 @@ def frames(
     bounces = checks.whole(1, 128)(bounces, "bounces")
     seed = checks.whole(0, 2**32 - 1)(seed, "seed")
     changes = checked_values(scene, values)
+    checks.optional(checks.whole(1, DEEPEST_PORTAL))(portal_depth, "portal_depth")
+    suite = Suite(scene, size[0] / size[1], portal_depth)
     if show and renderer == "live":
         raise SceneError("The debug views come from the ray tracer. Use the renderer 'whitted'.")
 
     def prepare() -> Renderer:
-        stage = Stage(scene, size[0] / size[1])
         if renderer == "live":
             from enfilade.live.stills import LiveStills
 
-            return LiveStills(stage, size, samples)
+            return LiveStills(suite, size, samples)
         from enfilade.trace.whitted import Whitted
 
-        return Whitted(stage, size, samples, bounces, seed, show)
+        return Whitted(suite, size, samples, bounces, seed, show)
 
     def pictures() -> Iterator[Picture]:
         ready = None
         for time in times:
             with progress_bar(progress) as report:
                 ready = ready or prepare()
-                picture = ready.render(_SECONDS(time, "Each time"), changes, report)
+                moment = changes | {"time": _SECONDS(time, "Each time")}
+                picture = ready.render(moment, suite.camera(moment), report)
             yield picture
 
     return pictures()
@@ -112,6 +119,6 @@ def checked_size(size: Any) -> tuple[int, int]:
     return side(size[0], "The picture's width"), side(size[1], "The picture's height")
 
 
-def checked_values(scene: Scene, values: Mapping[str, float] | None) -> dict[str, float]:
+def checked_values(scene: Scene, values: Mapping[str, Any] | None) -> dict[str, float]:
     checks.optional(checks.instance(Mapping, "a dict of sliders' values"))(values, "values")
-    return slider_values(scene.sliders, values or {})
+    return setting_values(scene.settings, values or {})

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from enfilade.arrays import Array, length, unit
+from enfilade.arrays import Array, length, transformed, unit
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Vector, lift
 from enfilade.maths.tape import Tape, record
@@ -65,6 +65,7 @@ class Pose:
     up: Array
     fov: float
     height: float | None = None  # of an orthographic view; None for perspective
+    space: int = 0  # which of a suite's spaces it is in
 
     @staticmethod
     def of(
@@ -88,6 +89,13 @@ class Pose:
     @property
     def tan_half_fov(self) -> float:
         return float(np.tan(np.radians(self.fov) / 2))
+
+    def carried(self, matrix: Array, space: int) -> "Pose":
+        """The pose in another space, to which a matrix turns, scales and moves this one."""
+        position, target = transformed(matrix, np.array([self.position, self.target]))
+        height = self.height and self.height * float(length(matrix[:3, 0]))
+        up = unit(matrix[:3, :3] @ self.axes()[1])
+        return Pose(position, target, up, self.fov, height, space)
 
     def axes(self) -> tuple[Array, Array, Array]:
         """Unit vectors to the right, upwards and forwards."""

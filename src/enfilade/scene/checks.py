@@ -6,7 +6,7 @@ float, a tuple of floats, or an expression.
 
 import math
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -135,3 +135,13 @@ def instance(kind: type, example: str) -> Check:
 
 def optional(check: Check) -> Check:
     return lambda value, what: None if value is None else check(value, what)
+
+
+def several(check: Check) -> Check:
+    """For a list of things, or one alone. They are stored as a tuple."""
+
+    def each(value: Any, what: str) -> tuple[Any, ...]:
+        is_many = isinstance(value, Iterable) and not isinstance(value, str | Expr)
+        return tuple(check(entry, what) for entry in (value if is_many else [value]))
+
+    return each

@@ -27,6 +27,7 @@ class SurfacePoint(NamedTuple):
     uv: Expr
     view: Expr  # the direction towards the viewer
     reflected: Expr  # 1 if the point is seen in a mirror, and 0 if directly
+    footprint: Expr  # how far the position changes across a pixel, in x, y and z
 
 
 class Illumination(NamedTuple):

@@ -9,6 +9,7 @@ from enfilade.arrays import Array
 from enfilade.errors import SceneError, suggest
 from enfilade.maths.expression import Expr, Input
 from enfilade.maths.table import Table
+from enfilade.maths.values import component_names
 from enfilade.scene import checks
 
 # Spaced by the golden ratio, so that no period of a scene's motion hides between them.
@@ -17,21 +18,28 @@ LATER = [20.0 * 1.618034**step for step in range(12)]  # up to an hour
 _MOST_SAMPLES = 500_000
 
 
-def slider_values(sliders: Iterable[Input], changes: Mapping[str, float]) -> dict[str, float]:
-    """Every slider's value: its default, or what `changes` gives it."""
-    known = {slider.name: slider for slider in sliders}
-    values = {name: slider.default or 0.0 for name, slider in known.items()}
+def setting_values(settings: Iterable[Input], changes: Mapping[str, Any]) -> dict[str, float]:
+    """The value of every slider and variable: its default, or what `changes` gives it."""
+    known = {setting.name: setting for setting in settings}
+    values = {name: setting.default or 0.0 for name, setting in known.items()}
     for name, value in changes.items():
+        if name not in known and (parts := [n for n in component_names(name, 4) if n in known]):
+            vector = checks.Numbers(f"{len(parts)} numbers", (len(parts),), fixed=True)
+            values |= zip(parts, vector(value, f"Variable {name!r}"), strict=True)
+            continue
         if name not in known:
             hint = suggest(name, known) if known else "There are none."
             raise SceneError(f"There is no slider named {name!r}. {hint}")
         _, _, low, high = known[name]
-        within = checks.Numbers(f"from {low:g} to {high:g}", low=low, high=high, fixed=True)
-        values[name] = within(value, f"Slider {name!r}")
+        kind, wanted = ("Variable", "a number")
+        if known[name].is_slider:
+            kind, wanted = "Slider", f"from {low:g} to {high:g}"
+        within = checks.Numbers(wanted, low=low, high=high, fixed=True)
+        values[name] = within(value, f"{kind} {name!r}")
     return values
 
 
-def _sliders_in(expressions: Iterable[Expr]) -> list[Input]:
+def _settings_in(expressions: Iterable[Expr]) -> list[Input]:
     inputs = frozenset().union(*{value.inputs for value in expressions})
     return sorted(given for given in inputs if given.default is not None)
 
@@ -40,7 +48,7 @@ def values_at(
     expressions: Iterable[Expr], time: float = 0.0, changes: Mapping[str, float] | None = None
 ) -> dict[str, Any]:
     """Inputs for expressions that are in no scene yet. The visitor is at the origin."""
-    return slider_values(_sliders_in(expressions), changes or {}) | {
+    return setting_values(_settings_in(expressions), changes or {}) | {
         "time": time,
         "visitor": (0, 0, 0),
     }
@@ -52,7 +60,8 @@ def depend_on_time(expressions: Iterable[Expr]) -> bool:
 
 def moments_for(*expressions: Expr) -> list[dict[str, Any]]:
     """A few sets of inputs that span what some expressions do: times, and the sliders' ends."""
-    start, sliders = values_at(expressions), _sliders_in(expressions)
+    start = values_at(expressions)
+    sliders = [setting for setting in _settings_in(expressions) if setting.is_slider]
     is_timed = depend_on_time(expressions)
     moments = [start | {"time": time} for time in (SOON[:10] if is_timed else SOON[:1])]
     for ends in ({s.name: s.min for s in sliders}, {s.name: s.max for s in sliders}):

@@ -154,6 +154,13 @@ class Object(Node):
         return matrices.placement(scale=stretch)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Piece(Object):
+    """The part of an object where `kept`, a function of the surface, is above zero."""
+
+    kept: Expr
+
+
 @dataclass(frozen=True, eq=False, init=False)
 class Group(Node):
     """Objects, lights and groups that move as one. One node may stand in many groups.
@@ -204,22 +211,30 @@ def _count(nodes: Sequence[Node | Light]) -> int:
     return sum(node.count if isinstance(node, Group) else 1 for node in nodes)
 
 
-def checked_nodes(given: Iterable[Any], owner: str) -> tuple[Node | Light, ...]:
-    """The nodes passed to a group or a scene, with lists of nodes opened up."""
-    nodes: list[Node | Light] = []
+def opened(given: Iterable[Any]) -> Iterator[Any]:
+    """Some arguments, with those that are lists opened up."""
     for entry in given:
-        for node in entry if isinstance(entry, list | tuple | Iterator) else [entry]:
-            if not isinstance(node, Node | Light):
-                hints = {
-                    "Camera": " Pass it as Scene(..., camera=...).",
-                    "str": " Open a model with load(path).",
-                }
-                hint = " Wrap it: Object(shape, material)." if isinstance(node, Shape) else ""
-                raise SceneError(
-                    f"A {owner} holds objects, groups and lights, got {checks.shown(node)}."
-                    + hints.get(type(node).__name__, hint)
-                )
-            nodes.append(node)
+        yield from entry if isinstance(entry, list | tuple | Iterator) else [entry]
+
+
+def checked_nodes(given: Iterable[Any], owner: str) -> tuple[Node | Light, ...]:
+    """The nodes passed to a group or a scene."""
+    nodes: list[Node | Light] = []
+    for node in opened(given):
+        if not isinstance(node, Node | Light):
+            hints = {
+                "Camera": " Pass it as Scene(..., camera=...).",
+                "Portal": " A Portal goes straight into a Scene, a Room or Museum(portals=...).",
+                "Opening": " Join two of them: Portal(one, other).",
+                "Key": " Pass it as Scene(..., keys=[...]).",
+                "str": " Open a model with load(path).",
+            }
+            hint = " Wrap it: Object(shape, material)." if isinstance(node, Shape) else ""
+            raise SceneError(
+                f"A {owner} holds objects, groups and lights, got {checks.shown(node)}."
+                + hints.get(type(node).__name__, hint)
+            )
+        nodes.append(node)
     if (count := _count(nodes)) > MOST_NODES:
         raise SceneError(f"A {owner} can hold {MOST_NODES:,} objects and lights, got {count:,}.")
     return tuple(nodes)

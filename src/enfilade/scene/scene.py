@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Input
@@ -12,43 +12,64 @@ from enfilade.scene import checks
 from enfilade.scene.camera import Camera
 from enfilade.scene.color import DISPLAYS, Color, color
 from enfilade.scene.digest import digest
+from enfilade.scene.keys import AIMED, Key
 from enfilade.scene.lights import Light
-from enfilade.scene.nodes import Node, checked_nodes
+from enfilade.scene.nodes import Node, checked_nodes, opened
+from enfilade.scene.portals import Portal
 
-MOST_SLIDERS = 256
+MOST_SETTINGS = 256
+DEEPEST_PORTAL = 64
 DIRECTION = symbol("@direction", 3)  # what a background's function is called with
+
+Contents: TypeAlias = Node | Light | Portal | Iterable[Node | Light | Portal]
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class Scene:
-    """Objects and lights, with a camera.
+    """Objects, lights and portals, with a camera.
 
     `ambient` × a surface's colour stands in for bounced light. `background` is a colour, or a
     function from a unit direction to one. With no light of any kind the scene gets studio
-    lighting, and with no camera it is framed. `display` is "srgb", "filmic" or "raw".
+    lighting, and with no camera it is framed. `display` is "srgb", "filmic" or "raw". One sees
+    through `portal_depth` portals in a row. In a museum a scene is known by its `name`.
     """
 
     nodes: tuple[Node | Light, ...]
+    portals: tuple[Portal, ...]
     camera: Camera | None
     ambient: Color | None
     background: Color | None
     display: str
-    sliders: tuple[Input, ...] = field(repr=False)
+    name: str
+    portal_depth: int
+    keys: tuple[Key, ...]
+    settings: tuple[Input, ...] = field(repr=False)  # its sliders, and its variables' components
 
     def __init__(
         self,
-        *nodes: Node | Light | Iterable[Node | Light],
+        *nodes: Contents,
         camera: Camera | None = None,
         ambient: Color | None = None,
         background: Color | Callable[[Expr], Color] | None = None,
         display: str = "srgb",
+        name: str = "",
+        portal_depth: int = 4,
+        keys: Iterable[Key] = (),
     ) -> None:
+        given = list(opened(nodes))
         self.__dict__.update(
-            nodes=checked_nodes(nodes, "Scene"),
+            nodes=checked_nodes(
+                (node for node in given if not isinstance(node, Portal)), type(self).__name__
+            ),
+            portals=tuple(node for node in given if isinstance(node, Portal)),
             camera=camera,
             ambient=ambient,
             background=background(DIRECTION) if callable(background) else background,
             display=display,
+            name=name,
+            portal_depth=portal_depth,
+            keys=keys,
+            settings=(),
         )
         checks.settle(
             self,
@@ -56,8 +77,15 @@ class Scene:
             ambient=checks.optional(color),
             background=checks.optional(color),
             display=checks.one_of(*DISPLAYS),
+            name=checks.instance(str, "text"),
+            portal_depth=checks.whole(1, DEEPEST_PORTAL),
+            keys=checks.several(checks.instance(Key, "a list of Key(...)")),
         )
-        self.__dict__.update(sliders=_sliders((self.nodes, camera, self.ambient, self.background)))
+        self.__dict__.update(settings=_settings(self))
+
+    @property
+    def sliders(self) -> tuple[Input, ...]:
+        return tuple(setting for setting in self.settings if setting.is_slider)
 
     @cached_property
     def digest(self) -> str:
@@ -65,28 +93,36 @@ class Scene:
         return digest(self)
 
 
-def _sliders(root: Any) -> tuple[Input, ...]:
+def _settings(scene: Scene) -> tuple[Input, ...]:
     found: dict[str, Input] = {}
-    for expression in _expressions(root):
-        for given in sorted(expression.inputs, key=lambda given: given.name):
-            if given.default is not None and found.setdefault(given.name, given) != given:
-                raise SceneError(
-                    f"Two sliders are named {given.name!r} but differ in their value, min or max. "
-                    "Make the slider once and use it twice, or rename one."
-                )
-    if len(found) > MOST_SLIDERS:
-        raise SceneError(f"A scene can have {MOST_SLIDERS} sliders, got {len(found)}.")
+    for given in _inputs(tuple(getattr(scene, part.name) for part in fields(scene))):
+        if given.name.startswith(AIMED):
+            raise SceneError("Only a Key can use the crosshair. Let one store it in a Variable.")
+        if given.default is not None and found.setdefault(given.name, given) != given:
+            raise SceneError(
+                f"Two sliders or variables are named {given.name!r} but differ in their value, "
+                "min or max. Make it once and use it twice, or rename one."
+            )
+    if len(found) > MOST_SETTINGS:
+        raise SceneError(
+            f"A scene can have {MOST_SETTINGS} sliders and variables' numbers, got {len(found)}."
+        )
     return tuple(found.values())
 
 
-def _expressions(root: Any) -> Iterator[Expr]:
-    """Every expression in the fields of the scene's parts."""
+def _inputs(root: Any) -> Iterator[Input]:
+    """The inputs of every expression in the fields of the scene's parts."""
     seen: set[int] = set()
     stack = [root]
     while stack:
         value = stack.pop()
         if isinstance(value, Expr):
-            yield value
+            yield from sorted(value.inputs, key=lambda given: given.name)
+        elif isinstance(value, Scene):
+            yield from value.settings
+        elif isinstance(value, Key):
+            used = _inputs((value.variables, value.values))
+            yield from (given for given in used if not given.name.startswith(AIMED))
         elif isinstance(value, tuple):
             stack.extend(reversed(value))
         elif hasattr(value, "__dataclass_fields__") and id(value) not in seen:

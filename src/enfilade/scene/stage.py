@@ -5,7 +5,7 @@ moved and scaled, in float64, so that what the camera looks at is near the origi
 size. For most scenes the two spaces are the same.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,22 +21,34 @@ from enfilade.scene.items import Frame, Itemiser
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Emissive
 from enfilade.scene.mesh import MOST_TRIANGLES
-from enfilade.scene.motion import slider_values
-from enfilade.scene.nodes import Object, leaves
+from enfilade.scene.motion import setting_values
+from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.scene import DIRECTION, Scene
 
 MOST_LAMPS = 512
 
 
 class Stage:
-    def __init__(self, scene: Scene, aspect: float) -> None:
-        self.display, self.sliders = scene.display, scene.sliders
-        defaults = slider_values(scene.sliders, {})
+    """One space. `subject` is what a camera that has no position frames, if not everything."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        aspect: float,
+        *,
+        has_openings: bool = False,
+        subject: Sequence[Node | Light] | None = None,
+    ) -> None:
+        self.settings, self.sliders = scene.settings, scene.sliders
+        self.has_openings = has_openings
+        defaults = setting_values(scene.settings, {})
         placed = list(leaves(scene.nodes))
-        objects = [(leaf, matrix) for leaf, matrix in placed if isinstance(leaf, Object)]
+        shown = placed if subject is None else leaves(subject)
+        objects = [(leaf, matrix) for leaf, matrix in shown if isinstance(leaf, Object)]
         self.camera = framed(scene.camera or DEFAULT_CAMERA, objects, aspect, defaults).tape()
 
-        self.start, pose = self.moment(0.0, {})
+        pose = self.pose(defaults | {"time": 0.0})
+        self.start: dict[str, Any] = defaults | {"time": 0.0, "visitor": pose.position}
         self.frame = Frame.around(pose.target, pose.distance)
         self.reach = pose.distance / self.frame.unit  # the scale of the view, in render space
         self.eye, self.target = self.frame.inward(pose.position), self.frame.inward(pose.target)
@@ -70,11 +82,8 @@ class Stage:
             maths.vec3(0 if value is None else value) for value in (ambient, background)
         )
 
-    def moment(self, time: float, changes: Mapping[str, float]) -> tuple[dict[str, Any], Pose]:
-        """The value of every input at a time, and the camera's pose."""
-        inputs: dict[str, Any] = {**slider_values(self.sliders, changes), "time": time}
-        pose = Pose.of(*self.camera.run(inputs))
-        return inputs | {"visitor": pose.position}, pose
+    def pose(self, values: Mapping[str, Any]) -> Pose:
+        return Pose.of(*self.camera.run(values))
 
 
 def checked_finite(numbers: Array, values: Mapping[str, Any]) -> Array:

@@ -117,6 +117,14 @@ class Surface(Shape):
         normals = np.where(is_smooth[:, None], mean, mesh.normals)
         return Mesh(mesh.vertices[kept], merged[mesh.faces], normals[kept], mesh.uvs[kept])
 
+    @property
+    def cell_corners(self) -> Array:
+        """(along, across, 4): the vertices of each cell, in the mesh that `mesh_at` gives."""
+        across, along = self.cells
+        if self.expressions():
+            return np.arange(4 * across * along).reshape(along, across, 4)
+        return self.mesh.faces.reshape(along, across, 6)[..., [0, 1, 2, 5]]
+
     def mesh_at(self, values: dict[str, Any], detail: int | None = None) -> Mesh:
         return self._cells_at(values) if self.expressions() else self.mesh
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from enfilade.arrays import Array, unit
+from enfilade.arrays import Array, length, unit
 from enfilade.scene.mesh import Mesh
 
 ROUND = 96  # steps round a cylinder or a cone: their outline is within 0.06% of a circle
@@ -110,3 +110,16 @@ def box() -> Mesh:
     x, y, z = np.eye(3)
     sides = [(x, y), (-z, y), (-x, y), (z, y), (x, -z), (x, z)]
     return joined([_square(right, up, 0.5) for right, up in sides])
+
+
+def landscape(target: Array, reach: float) -> Mesh:
+    """A sphere of radius 1 whose rings crowd within `reach` of the point under a target."""
+    near = np.geomspace(reach / 8, np.pi / 16, int(8 * np.log2(np.pi / 2 / reach)), endpoint=False)
+    angles = np.concatenate([[0], near, np.linspace(np.pi / 16, np.pi, 61)])
+    ball = sphere_with_rings(angles, 64)
+    pole = unit(target) if length(target) else np.array([0.0, 1, 0])
+    across = unit(np.cross(pole, np.eye(3)[np.abs(pole).argmin()]))
+    points = ball.vertices @ np.array([across, pole, np.cross(across, pole)])
+    x, y, z = points.T
+    uvs = 0.5 + np.stack([np.arctan2(x, z) / 2, np.arctan2(y, np.hypot(x, z))], axis=1) / np.pi
+    return Mesh(points, ball.faces, points, uvs)

@@ -7,6 +7,7 @@ from enfilade.maths.expression import Expr, all_with_inputs, in_order
 from enfilade.maths.values import symbol
 from enfilade.scene.items import Item
 from enfilade.scene.materials import DEFAULTS, SURFACE
+from enfilade.scene.nodes import Piece
 from enfilade.sdf.paint import mixed_parameters
 
 VERTEX_COLOR = symbol("s.color", 3)
@@ -27,7 +28,8 @@ class Finish:
         """What items must agree on to have the same finish."""
         paint = item.part.paint if item.part else (None,)
         has_colors = bool(item.solid and item.solid.mesh.colors is not None)
-        return item.object.material, item.is_plane, has_colors, *map(id, paint)
+        kept = id(item.object.kept) if isinstance(item.object, Piece) else None
+        return item.object.material, item.is_plane, has_colors, kept, *map(id, paint)
 
     @staticmethod
     def of(item: Item) -> "Finish":
@@ -45,6 +47,9 @@ class Finish:
             kept |= {
                 name: kept[name] * VERTEX_COLOR for name in ("color", "response") if name in kept
             }
+        if isinstance(item.object, Piece):
+            is_there = item.object.kept > 0
+            kept["opacity"] = kept["opacity"] * is_there if "opacity" in kept else is_there
         meanings = {"s.uv": SURFACE.local.xz * (1, -1)} if item.is_plane else {"@p": SURFACE.local}
         if item.solid is None:
             kept = dict(zip(kept, all_with_inputs(list(kept.values()), meanings), strict=True))
@@ -64,7 +69,8 @@ class Finish:
     @property
     def has_holes(self) -> bool:
         """Whether its opacity is only ever 0 or 1, as a leaf's or a fence's is."""
-        return "opacity" in self.parameters and self.parameters["opacity"].op in _CONDITIONS
+        opacity = self.parameters.get("opacity")
+        return opacity is not None and opacity.op in _CONDITIONS and "GLASS" not in self.models
 
     @property
     def has_sharp_pattern(self) -> bool:

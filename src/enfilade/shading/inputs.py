@@ -26,7 +26,7 @@ class Inputs:
 
     @staticmethod
     def of(stage: Stage, extra: Mapping[str, int] = {}) -> "Inputs":
-        sizes = {**extra, "time": 1, "visitor": 3} | {slider.name: 1 for slider in stage.sliders}
+        sizes = {**extra, "time": 1, "visitor": 3} | {setting.name: 1 for setting in stage.settings}
         places, row = {}, 0
         for name, size in sizes.items():
             places[name] = row, size
@@ -39,6 +39,11 @@ class Inputs:
             numbers[4 * row : 4 * row + size] = values[name]
         return numbers
 
+    def names_where(self, is_marked: Array) -> set[str]:
+        """The inputs with a mark on any of their packed numbers."""
+        marks = is_marked.tolist()
+        return {n for n, (row, size) in self.places.items() if any(marks[4 * row : 4 * row + size])}
+
     def wgsl_names(self) -> dict[str, str]:
         return {name: from_rows("inputs[{}]".format, *place) for name, place in self.places.items()}
 
@@ -46,19 +51,20 @@ class Inputs:
         rows = self.buffer.size // 16
         return generated(f"@group(0) @binding(0) var<uniform> inputs: array<vec4f, {rows}>;")
 
-    def function(self, name: str, value: Expr, arguments: Sequence[Expr] = ()) -> str:
-        """An expression as a WGSL function of some symbols, which become its arguments."""
-        given = {symbol.data.name: symbol.data.name.lstrip("@") for symbol in arguments}
-        statements, (result,) = record([value]).wgsl(self.wgsl_names() | given)
-        listed = ", ".join(f"{given[a.data.name]}: {WGSL_TYPES[a.size]}" for a in arguments)
-        signature = f"fn {name}({listed}) -> {WGSL_TYPES[value.size]} {{"
-        return generated(signature, *statements, f"return {result};", "}")
+
+def function(name: str, value: Expr, arguments: Sequence[Expr], inputs: Mapping[str, str]) -> str:
+    """An expression as a WGSL function of some symbols, which become its arguments."""
+    given = {symbol.data.name: symbol.data.name.lstrip("@") for symbol in arguments}
+    statements, (result,) = record([value]).wgsl({**inputs, **given})
+    listed = ", ".join(f"{given[a.data.name]}: {WGSL_TYPES[a.size]}" for a in arguments)
+    signature = f"fn {name}({listed}) -> {WGSL_TYPES[value.size]} {{"
+    return generated(signature, *statements, f"return {result};", "}")
 
 
 def surroundings(stage: Stage, inputs: Inputs) -> str:
     """The inputs' declaration, `ambient(normal)` and `background(direction)`."""
     return (
         inputs.declaration()
-        + inputs.function("ambient", maths.max(stage.ambient, 0), [DIRECTION])
-        + inputs.function("background", maths.max(stage.background, 0), [DIRECTION])
+        + function("ambient", maths.max(stage.ambient, 0), [DIRECTION], inputs.wgsl_names())
+        + function("background", maths.max(stage.background, 0), [DIRECTION], inputs.wgsl_names())
     )

@@ -108,7 +108,7 @@ def mean_radiance(item: Item, finish: Finish, stage: Stage) -> Expr:
     for point, normal, uv, paint in zip(points, normals, uvs, colors, strict=True):
         facing = maths.normalize(matrices.move_vector(world_from_mesh, normal))
         there = {"s.uv": lift(uv), "s.color": lift(paint), "s.normal": facing, "s.view": facing}
-        there["s.reflected"] = lift(0)
+        there["s.reflected"], there["s.footprint"] = lift(0), maths.vec3(0)
         there["s.local"] = matrices.move_point(item.local_from_mesh, point)
         there["s.position"] = matrices.move_point(world_from_mesh, point)
         total += with_inputs(color, there)

@@ -96,6 +96,7 @@ class Materials:
         origin = ", ".join(f"{value:.9e}" for value in self._frame.origin)
         names = inputs.wgsl_names() | {f"s.{name}": f"s.{name}" for name in _PLAIN_INPUTS}
         names["s.position"] = f"vec3f({origin}) + {self._frame.unit:.9e} * s.position"
+        names["s.footprint"] = f"{self._frame.unit:.9e} * (abs(s.dx.position) + abs(s.dy.position))"
         for axis in "xy":
             names[f"s.position_d{axis}"] = f"{self._frame.unit:.9e} * s.d{axis}.position"
             names |= {f"s.{name}_d{axis}": f"s.d{axis}.{name}" for name in ("local", "uv")}

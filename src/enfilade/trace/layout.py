@@ -19,6 +19,14 @@ VISIBLE, CASTS_SHADOWS, SEE_THROUGH, OUTLINED = 1, 2, 4, 8
 NOTHING = 0xFFFFFFFF  # a hit's instance when the ray met none
 NO_TREE = -1  # the link to a leaf with nothing in it
 
+BRANCH = np.dtype(  # a Ray and its Path
+    [
+        *[("origin", "f4", 3), ("reach", "f4"), ("direction", "f4", 3), ("width", "f4")],
+        *[("throughput", "f4", 3), ("slot", "u4"), ("route", "u4"), ("rest", "u4", 3)],
+    ]
+)
+AT_GATE = 0x8000
+
 MOST_SAMPLES_AT_ONCE = 64
 JOB = np.dtype(  # the same as Job in rays.wgsl
     [
@@ -29,7 +37,8 @@ JOB = np.dtype(  # the same as Job in rays.wgsl
         ("spread", "f4"),
         ("widths_per_pixel", "f4"),
         ("two", "u4"),
-        ("lamp_count", "u4", 2),
+        ("lamp_count", "u4"),
+        ("first_space", "u4"),
         ("offsets", "f4", (MOST_SAMPLES_AT_ONCE, 4)),
     ]
 )

@@ -1,7 +1,22 @@
 """The queues that carry rays from one pass to the next."""
 
+from collections import Counter, defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Buffer, Copy, Resource
-from enfilade.shading.rows import WIDTH, height_for, rows_texture
+from enfilade.gpu.runner import Runner
+from enfilade.shading.rows import WIDTH, blank_rows, height_for, rows_texture
+from enfilade.trace.layout import BRANCH, CASTS_SHADOWS, JOB, OUTLINED, VISIBLE
+
+if TYPE_CHECKING:
+    from enfilade.trace.traverse import Traverser
+
+STACK_DEPTH = 11  # see `follow` in whitted.wgsl
+RIM_RAYS = 8
 
 
 class Column:
@@ -36,3 +51,55 @@ class Queue:
             "cargo_out": self.cargo.buffer,
             "hits_out": self.hits.buffer,
         }
+
+
+class Workspace:
+    """What the wavefronts of all spaces share: the queues, and each slot's light and stack."""
+
+    def __init__(self, slots: int, shadow_rays: int, *, has_stacks: bool, has_gates: bool) -> None:
+        self.runner = Runner()
+        self.slots, self.shadow_capacity, self.has_stacks = slots, shadow_rays, has_stacks
+        self.rays: Counter[str] = Counter()
+        self.seconds: defaultdict[str, float] = defaultdict(float)
+        self.paths, self.shadows = Queue(slots, 2, VISIBLE), Queue(shadow_rays, 1, CASTS_SHADOWS)
+        self.job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
+        self.pixels = rows_texture(slots // 4 + 1)
+        self.counters = Buffer("STORAGE|COPY_SRC", 16)
+        branches = slots * (STACK_DEPTH * has_stacks + has_gates)
+        self.branches = Buffer("STORAGE|COPY_SRC", BRANCH.itemsize * max(branches, 1))
+        self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
+        self.bindings: dict[str, Resource] = {
+            "job": self.job,
+            "stored_job": self.job,
+            "pixels": self.pixels,
+            "counters": self.counters,
+            "radiance": self._radiance,
+            "branches": self.branches,
+            "shadow_rays_out": self.shadows.rays.buffer,
+            "shadow_cargo_out": self.shadows.cargo.buffer,
+        }
+
+    @cached_property
+    def rims(self) -> tuple[Queue, Column]:
+        """The rings of rays that find outlines, and where each hit's ring is."""
+        return Queue(RIM_RAYS * self.slots, 0, OUTLINED), Column(self.slots, 1)
+
+    @cached_property
+    def traverser(self) -> "Traverser":
+        from enfilade.trace.traverse import Traverser  # Numba is slow to import
+
+        return Traverser()
+
+    @cached_property
+    def cpu_hits(self) -> Array:
+        return blank_rows(max(self.shadow_capacity, RIM_RAYS * self.slots))
+
+    def collect(self, samples: int, count: int) -> Array:
+        """(samples, pixels, 4): the light in the first slots, and a zero."""
+        with self.runner.reading(self._radiance, 16 * count) as data:
+            # As 16-byte items, slots are reordered much faster than as four floats each.
+            by_sample = np.frombuffer(data, "V16").reshape(-1, samples).T.copy()
+        light = by_sample.view(np.float32).reshape(samples, -1, 4)
+        self.rays["shadow"] += int(light[..., 3].sum(dtype=float))
+        light[..., 3] = 0
+        return light

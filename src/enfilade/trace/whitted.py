@@ -2,72 +2,79 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.building.suite import Suite
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.io.picture import Picture, Stats
 from enfilade.scene import checks
 from enfilade.scene.camera import Pose
-from enfilade.scene.stage import Stage
 from enfilade.shading.sampling import pixel_offsets
 from enfilade.trace.adaptive import Round, affordable, rounds_for
 from enfilade.trace.layout import JOB, MOST_SAMPLES_AT_ONCE
-from enfilade.trace.wavefront import Wavefront
+from enfilade.trace.queues import Workspace
+from enfilade.trace.relay import Relay
 from enfilade.trace.world import World
 
 Progress = Callable[[float], None]
+REFINED_SAMPLES = 64
+_MOMENT = 0.15  # seconds
 
 
 class Whitted:
-    """Traces one stage, at any time. With `samples=None` each pixel gets what it needs."""
+    """Traces a suite, at any time. With `samples=None` each pixel gets what it needs."""
 
     def __init__(
         self,
-        stage: Stage,
+        suite: Suite,
         size: tuple[int, int],
-        samples: int | None,
-        bounces: int,
-        seed: int,
-        show: str | None,
+        samples: int | None = None,
+        bounces: int = 8,
+        seed: int = 0,
+        show: str | None = None,
+        space: int | None = None,
     ) -> None:
+        """`space` is where the camera will be, if not at the suite's start."""
         start = time.perf_counter()
-        self._stage, self._size, self._show = stage, size, show
+        self._suite, self._size, self._show = suite, size, show
         self._job = np.zeros(1, JOB)
         self._job["width"], self._job["height"] = size
         self._job["bounces"], self._job["seed"] = bounces, seed
-        self._world = World(stage, on_cpu=_traverses_on_cpu())
+        world = World(suite, suite.start if space is None else space, _traverses_on_cpu())
 
-        finishes = {use.finish for use in self._world.uses}
-        has_grain = any(finish.models & {"PBR", "EMISSIVE"} for finish in finishes)
+        # What other spaces hold is not known yet, so they may hold anything.
+        finishes, has_others = {use.finish for use in world.uses}, len(suite.scenes) > 1
+        has_grain = has_others or any(finish.models & {"PBR", "EMISSIVE"} for finish in finishes)
+        splits = has_others or any(finish.may_split for finish in finishes)
         self._rounds = rounds_for(samples or (1 if show else None), has_grain)
 
         # Long queues spread the cost of waiting for each pass over many rays.
         slots = 1 << (18 if chosen_adapter().is_software else 19)
         slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
-        if any(finish.may_split or finish.is_outlined for finish in finishes):
+        if splits or any(finish.is_outlined for finish in finishes):
             slots = min(slots, 1 << 17)  # each then has a stack, or a ring of rays
-        most = max(self._rays_per_hit(sweep) for sweep in self._rounds)
-        shadow_rays = max(min(slots * most, 1 << 21), 1)
-        self._wavefront = Wavefront(self._world, slots, shadow_rays, show)
-        self._preparing = time.perf_counter() - start
+        most = max(world.shadow_rays(sweep.soft_rays) for sweep in self._rounds)
+        shadow_rays = max(min(slots * most, 1 << 21), (1 << 18) if has_others else 1)
+        self._workspace = Workspace(
+            slots, shadow_rays, has_stacks=splits, has_gates=world.gate_count > 0
+        )
+        self._relay = Relay(suite, world, self._workspace, show)
+        self._workspace.seconds["prepare"] += time.perf_counter() - start
 
-    def render(self, seconds: float, changes: Mapping[str, float], progress: Progress) -> Picture:
-        start = time.perf_counter()
-        wavefront, (width, height) = self._wavefront, self._size
-        wavefront.rays.clear()
-        wavefront.seconds.clear()
-        values, pose = self._stage.moment(seconds, changes)
-        self._world.update(wavefront.runner, values)
-        self._aim(pose)
+    def render(self, values: Mapping[str, Any], pose: Pose, progress: Progress) -> Picture:
+        workspace, (width, height) = self._workspace, self._size
+        start = time.perf_counter() - workspace.seconds["prepare"]
+        self._aim(values, pose)
 
         light = np.zeros((width * height, 3), np.float32)
         pixels = np.arange(width * height, dtype=np.uint32)
         begun = 0.0
         for planned in self._rounds:
-            sweep = affordable(planned, len(pixels), wavefront.rays["camera"])
+            sweep = affordable(planned, len(pixels), workspace.rays["camera"])
             doubt = np.zeros(width * height, np.float32)
             light[pixels], doubt[pixels] = self._sweep(sweep, pixels, progress, begun)
             if sweep.choose:
@@ -77,13 +84,40 @@ class Whitted:
             begun = sweep.done
         progress(1.0)
 
-        times = {"prepare": self._preparing, "trace": time.perf_counter() - start}
-        self._preparing = 0.0
-        stats = Stats(dict(wavefront.rays), times | wavefront.seconds, self._notes())
+        preparing = workspace.seconds.pop("prepare")
+        times = {"prepare": preparing, "trace": time.perf_counter() - start - preparing}
+        stats = Stats(dict(workspace.rays), times | workspace.seconds, self._notes())
+        workspace.rays.clear()
+        workspace.seconds.clear()
         return self._picture(light.reshape(height, width, 3), stats)
 
-    def _aim(self, pose: Pose) -> None:
-        frame, job = self._stage.frame, self._job
+    def refine(self, values: Mapping[str, Any], pose: Pose, light: Array) -> Iterator[float]:
+        """Trace into `light`, of (height, width, 3), a moment's work at a time.
+
+        Yields how many samples the pixels have so far.
+        """
+        self._aim(values, pose)
+        job, flat = self._job, light.reshape(-1, 3)
+        job["soft_rays"] = soft_rays = 2
+        most, count = self._first.most_rays(soft_rays), 1 << 12
+        for sample in range(REFINED_SAMPLES):
+            # Martin Roberts's R2 sequence is evenly spread wherever it is stopped.
+            job["offsets"][0, 0, :2] = (0.5 + sample * np.array([0.7548777, 0.5698403])) % 1
+            job["first_sample"], done = sample, 0
+            while done < len(flat):
+                start = time.perf_counter()
+                pixels = np.arange(done, min(done + min(count, most), len(flat)), dtype=np.uint32)
+                part = flat[done : done + len(pixels)]
+                part += (self._relay.trace(job, pixels, 1)[0, :, :3] - part) / (sample + 1)
+                done += len(pixels)
+                is_quick = time.perf_counter() - start < _MOMENT
+                count = min(count * 3 // 2, most) if is_quick else max(count * 3 // 4, 1 << 12)
+                yield sample + done / len(flat)
+
+    def _aim(self, values: Mapping[str, Any], pose: Pose) -> None:
+        pose = self._relay.begin(values, pose)
+        self._first = self._relay.wavefront(pose.space)
+        frame, job = self._first.world.stage.frame, self._job
         right, up, forward = pose.axes()
         half = pose.tan_half_fov if pose.height is None else pose.height / 2 / frame.unit
         job["eye"][:, :3], job["forward"][:, :3] = frame.inward(pose.position), forward
@@ -98,11 +132,8 @@ class Whitted:
         self, sweep: Round, pixels: Array, progress: Progress, begun: float
     ) -> tuple[Array, Array]:
         """The mean light of some pixels, and for each how far its samples disagreed."""
-        job, per_hit = self._job, self._rays_per_hit(sweep)
-        job["soft_rays"], job["area_rays"] = sweep.soft_rays, self._area_rays(sweep)
-        job["rays_per_hit"] = per_hit
-        slots = min(self._wavefront.slots, self._wavefront.shadow_capacity // max(per_hit, 1))
-        slots = slots if per_hit else self._wavefront.slots
+        job, slots = self._job, self._first.most_rays(sweep.soft_rays)
+        job["soft_rays"] = sweep.soft_rays
         at_once = min(sweep.samples, MOST_SAMPLES_AT_ONCE, slots)
         offsets = pixel_offsets(sweep.samples)
 
@@ -113,7 +144,7 @@ class Whitted:
             for first in range(0, sweep.samples, at_once):
                 taken = offsets[first : first + at_once]
                 job["first_sample"], job["offsets"][0, : len(taken), :2] = first, taken
-                samples = self._wavefront.trace(job, pixels[part], len(taken))
+                samples = self._relay.trace(job, pixels[part], len(taken))
                 total += samples.sum(axis=0)
                 share = (start + len(total) * (first + len(taken)) / sweep.samples) / len(pixels)
                 progress(begun + share * (sweep.done - begun))
@@ -122,24 +153,15 @@ class Whitted:
                 doubt[part] = sweep.doubt(samples)
         return light, doubt
 
-    def _area_rays(self, sweep: Round) -> int:
-        return max(sweep.soft_rays, 4) * min(len(self._world.emitters.instances), 3)
-
-    def _rays_per_hit(self, sweep: Round) -> int:
-        counts = [
-            sweep.soft_rays if lamp.is_soft else 1 for lamp in self._world.lamps if lamp.shadows
-        ]
-        return sum(counts) + self._area_rays(sweep)
-
     def _picture(self, light: Array, stats: Stats) -> Picture:
         if self._show == "depth":  # the shader cannot be trusted with infinity
-            metres = light.astype(float) * self._stage.frame.unit
+            metres = light.astype(float) * self._first.world.stage.frame.unit
             light = np.where(light > 1e24, np.inf, metres)
-        display = "srgb" if self._show == "albedo" else self._show or self._stage.display
+        display = "srgb" if self._show == "albedo" else self._show or self._suite.scene.display
         return Picture(light, display, stats)
 
     def _notes(self) -> dict[str, str]:
-        world = self._world
+        world = self._first.world
         return {
             "adapter": str(chosen_adapter()),
             "traversal": "CPU threads" if world.on_cpu else "shader",

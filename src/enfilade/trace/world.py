@@ -1,4 +1,4 @@
-"""A stage as the tables that rays are traced against."""
+"""One space as the tables that rays are traced against."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.building.suite import Suite
 from enfilade.gpu.descriptors import Buffer, Resource
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import constants
@@ -15,7 +16,7 @@ from enfilade.maths.operations import to_matrices
 from enfilade.maths.table import Table
 from enfilade.scene.items import Item
 from enfilade.scene.shapes import Sphere
-from enfilade.scene.stage import Stage, checked_finite
+from enfilade.scene.stage import checked_finite
 from enfilade.shading.fields import Fields
 from enfilade.shading.geometry import local_rows
 from enfilade.shading.inputs import Inputs, surroundings
@@ -44,8 +45,10 @@ class World:
     With `on_cpu` the meshes are left out of the shader's tree, and `forest` describes them.
     """
 
-    def __init__(self, stage: Stage, on_cpu: bool) -> None:
-        self.stage = stage
+    def __init__(self, suite: Suite, space: int, on_cpu: bool) -> None:
+        self.stage = stage = suite.stage(space)
+        self.space, self.traverses_on_cpu = space, on_cpu
+        self.gate_count, self.portal_depth = suite.opening_count(space), suite.depth
         self.materials, self.fields = Materials(stage, with_footprints), Fields(stage)
         self.inputs, self.lamps = Inputs.of(stage), lamps(stage)
         order = sorted(range(len(stage.items)), key=lambda index: _kind(stage.items[index]))
@@ -124,6 +127,7 @@ class World:
             "instances": rows_texture(self.instances.nbytes // 16),
             "top_nodes": rows_texture(4 * (len(self.in_shader) + 1)),
             "emitters": rows_texture(len(self.emitters)),
+            "gates": rows_texture(4 * self.gate_count),
             "material_rows": texture_of(self.materials.rows),
             "field_rows": texture_of(self.fields.rows),
             **{name: texture_of(table) for name, table in self._mesh_tables().items()},
@@ -134,6 +138,15 @@ class World:
     def has(self, flags: int) -> bool:
         """Whether any instance has all of these flags."""
         return bool((self._flags & flags == flags).any())
+
+    def area_rays(self, soft_rays: int) -> int:
+        """From each hit to all glowing objects together."""
+        return max(soft_rays, 4) * min(len(self.emitters.instances), 3)
+
+    def shadow_rays(self, soft_rays: int) -> int:
+        """From each hit, when each lamp that has a size gets `soft_rays`."""
+        counts = (soft_rays if lamp.is_soft else 1 for lamp in self.lamps if lamp.shadows)
+        return sum(counts) + self.area_rays(soft_rays)
 
     def shape_code(self) -> str:
         return (
@@ -157,7 +170,7 @@ class World:
 
         return self.materials.wgsl(range(len(self.materials.families)), self.inputs, sample)
 
-    def update(self, runner: Runner, values: Mapping[str, Any]) -> None:
+    def update(self, runner: Runner, values: Mapping[str, Any], gates: Array) -> None:
         """Move everything to where it is at these values, and rebuild the trees of instances."""
         tables: dict[str, Array] = {}
         if self.trees.reshape(values):
@@ -175,6 +188,9 @@ class World:
             for span in (self.in_shader, self.on_cpu)
         )
         self.forest = (*cpu_tree, self.instances, self.trees.nodes, self.trees.triangles)
+        if self.gate_count:  # those that are shut have rows of zeros
+            spare = np.zeros(16 * self.gate_count - gates.size)
+            tables["gates"] = np.append(gates, spare).astype(np.float32)
         tables["instances"] = self.instances
         if glowing := self.emitters.instances:
             tables["emitters"] = self.emitters.rows(matrices[glowing], radiances[:, :3])

@@ -3,12 +3,10 @@
 @group(0) @binding(0) var sharper: texture_cube<f32>;
 @group(0) @binding(1) var smooth_sampler: sampler;
 
-const TAPS = 12u;
-
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
     let around = frame_around(direction_at(screen.place));
-    let radius = 5.0 / f32(textureDimensions(sharper).x);
+    let radius = 1.44 * sqrt(f32(TAPS)) / f32(textureDimensions(sharper).x);
     var sum = vec4f(0.0);
     var way = vec2f(radius, 0.0);
     for (var i = 0u; i < TAPS; i++) {

@@ -50,7 +50,9 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let rate = dot(view.clip_plane.xyz, direction);
     let on_plane = f.position - direction * dot(view.clip_plane, vec4f(f.position, 1.0)) / rate;
     let origin = select(on_plane, view.eye.xyz, view.eye.w > 0.0);
-    let first = select(NOWHERE, -dot(view.clip_plane, vec4f(origin, 1.0)) / rate, rate > 0.0);
+    let past_plane = select(NOWHERE, -dot(view.clip_plane, vec4f(origin, 1.0)) / rate, rate > 0.0);
+    let past_exit = (1.0 - dot(view.exit, vec4f(origin, 1.0))) / dot(view.exit.xyz, direction);
+    let first = max(past_plane, select(0.0, past_exit, dot(view.exit.xyz, direction) > 0.0));
     let dx = mat2x3f(dpdx(origin), dpdx(direction));
     let dy = mat2x3f(dpdy(origin), dpdy(direction));
 

@@ -4,12 +4,11 @@
 @group(1) @binding(1) var outline_depths: texture_depth_2d;
 @group(1) @binding(2) var outline_sampler: sampler_comparison;
 
-const RIM_TAPS = 12u;
-
 fn inkiness(m: Material, s: Surface, pixel: vec2f) -> f32 {
     let size = vec2f(textureDimensions(outline_depths));
     var most = 0.0;
-    let turn = mat2x2f(0.8660254, 0.5, -0.5, 0.8660254);  // by 30 degrees
+    let angle = TAU / f32(RIM_TAPS);
+    let turn = mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle));
     var offset = vec2f(m.outline, 0.0);
     for (var i = 0u; i < RIM_TAPS; i++) {
         offset = turn * offset;

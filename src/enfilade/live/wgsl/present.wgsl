@@ -1,4 +1,4 @@
-// What the window shows. The generated `display` is the scene's curve.
+// What the window shows. The picture may have been drawn smaller, but the overlay never is.
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 @group(0) @binding(1) var overlay: texture_2d<f32>;
@@ -6,9 +6,8 @@
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
-    // The picture may have been drawn smaller than the window, but the overlay never is.
     let uv = vec2f(0.5, -0.5) * screen.place + 0.5;
-    let light = textureSampleLevel(picture, smooth_sampler, uv, 0.0);
+    let under = textureSampleLevel(picture, smooth_sampler, uv, 0.0);
     let over = textureLoad(overlay, vec2u(screen.pixel.xy), 0);
-    return vec4f(mix(display(light.rgb), over.rgb, over.a), 1.0);
+    return vec4f(mix(under.rgb, over.rgb, over.a), 1.0);
 }

@@ -21,7 +21,7 @@ fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> 
         light = lit(m, s, arriving.direction, arriving.light);
     }
     light *= past_planes(lamp, sort, s);
-    if sort.map_count > 0u && TAKES_LIGHT {
+    if sort.map_count > 0u && TAKES_LIGHT && MAY_BE_SHADOWED {
         light *= visibility(lamp, sort, s, arriving.direction, pixel);
     }
     return light;
@@ -55,7 +55,10 @@ fn smoothed_material(row: u32, s: Surface) -> Material {
 
 @fragment
 fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
-    let found = surface_of(f, anticlockwise);
+    var found = surface_of(f, anticlockwise);
+    if HAS_OPENINGS && is_under_exit(found.surface.position, found.surface.geometric) {
+        found.is_there = false;
+    }
     let m = smoothed_material(f.record.x, found.surface);
     let s = with_normal_map(found.surface, m);
 

@@ -139,12 +139,15 @@ fn soft_shadow(r: Receiver, lens: vec4f, pixel: vec2f, faces_lamp: bool) -> f32 
     let turn = once * once * once * once;
     var way = vec2f(cos(angle), sin(angle));
     var lit = 0.0;
-    for (var i = 0.0; i < taps; i += 1.0) {
+    for (var i = 0.0; ; i += 1.0) {  // with its test at the top, a software driver would go round again
         let offset = radius * sunflower_radius(4.0 * i + lane, 4.0 * taps) * way;
         // A tap at the corner of four texels averages the pattern of cast_partly.wgsl exactly.
         let at_corner = round((r.uv + offset) * MAP_SIZE) / MAP_SIZE - r.uv;
         lit += tap(r, select(offset, at_corner, HAS_PARTIAL_SHADOWS)) / taps;
         way = turn * way;
+        if i + 1.0 >= taps {
+            break;
+        }
     }
     // Where the blur is only a few pixels wide, pooling the block would show as steps.
     let blur_in_pixels = radius / max(length(fwidth(r.uv)), 1e-9);

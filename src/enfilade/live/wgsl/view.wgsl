@@ -9,7 +9,8 @@ struct View {
     // For a probe: the radius of its object.
     lens: vec4f,
     purpose: vec4f,  // a shadow map's layer, and whether the view is a mirror's or a probe's
-    unused: array<vec4f, 8>,
+    exit: vec4f,     // the plane of the portal that it looks out of, over that plane's thickness
+    unused: array<vec4f, 7>,
 }
 
 @group(1) @binding(0) var<uniform> view: View;
@@ -18,6 +19,12 @@ struct View {
 fn project(point: vec3f) -> vec4f {
     let clip = view.clip_from_render * vec4f(point, 1.0);
     return vec4f(clip.xy, dot(view.clip_plane, vec4f(point, 1.0)), clip.w);
+}
+
+// Whether a surface is the one on which the exit lies. Clipping would leave that to chance.
+fn is_under_exit(point: vec3f, normal: vec3f) -> bool {
+    let is_parallel = abs(dot(view.exit.xyz, normal)) > 0.99 * length(view.exit.xyz);
+    return is_parallel && dot(view.exit, vec4f(point, 1.0)) < 1.0;
 }
 
 // −1 if the view shows a mirror image, as those of mirrors and of cube maps do; otherwise 1.

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from enfilade.io.models import READERS
 from enfilade.io.scene_files import open_scene
@@ -18,7 +20,7 @@ def walk(
     size: tuple[int, int] | None = None,
     *,
     orbit: bool | None = None,
-    values: Mapping[str, float] | None = None,
+    values: Mapping[str, Any] | None = None,
     up: str = "auto",
     title: str | None = None,
 ) -> None:
@@ -50,8 +52,8 @@ def walk(
     with (
         Screen(f"{name} - Enfilade" if name else "Enfilade", size) as screen,
         watching(path) as saved,
+        closing(Session(screen, first, sliders, is_orbiting=bool(orbit))) as session,
     ):
-        session = Session(screen, first, sliders, is_orbiting=bool(orbit))
         while session.is_open:
             if path and saved():
                 session.reload(lambda: open_scene(path, up))

@@ -1,14 +1,16 @@
-"""Keys and the mouse, turned into a pose and sliders' values."""
-
-from collections.abc import Callable
+"""Keys and the mouse, turned into steps, turns and the values of sliders and variables."""
 
 import numpy as np
 import pygame
 
 from enfilade.maths.expression import Input
-from enfilade.outputs.window import steering
+from enfilade.outputs.window.navigator import Navigator
+from enfilade.outputs.window.overlay import Targets
 from enfilade.outputs.window.screen import Screen
-from enfilade.scene.camera import Pose
+from enfilade.scene.keys import ARROWS, Key
+from enfilade.scene.scene import Scene
+from enfilade.walking import steering
+from enfilade.walking.aiming import aim
 
 _SPRINT = 4.0
 _TURN = 80.0  # degrees a second
@@ -24,55 +26,78 @@ _AXES = (
     (pygame.KSCAN_UP, pygame.KSCAN_DOWN),
 )
 _SHIFTS = {pygame.KSCAN_LSHIFT, pygame.KSCAN_RSHIFT}
+_ARROWS = {name: getattr(pygame, f"KSCAN_{name.upper()}") for name in ARROWS}
+_DIGITS = [getattr(pygame, f"KSCAN_{digit}") for digit in "1234567890"]
+_TURNS = {pygame.K_PAGEDOWN: 1, pygame.K_PAGEUP: -1}
 _NUDGES = {pygame.K_MINUS: -1, pygame.K_KP_MINUS: -1}
 _NUDGES |= {pygame.K_EQUALS: 1, pygame.K_PLUS: 1, pygame.K_KP_PLUS: 1}
 
 
 class Controls:
-    def __init__(self, screen: Screen, is_orbiting: bool) -> None:
-        self._screen = screen
-        self.is_orbiting, self.shows_help = is_orbiting, False
-        self.pose: Pose | None = None  # None while the scene's own camera is followed
-        self.sliders: tuple[Input, ...] = ()
-        self.values: dict[str, float] = {}
-        self.chosen = 0
-        self.pace = 1.0  # metres a second
+    def __init__(self, screen: Screen, navigator: Navigator, values: dict[str, float]) -> None:
+        self._screen, self.navigator, self.values = screen, navigator, values
+        self.shows_help = self.shows_plan = self.is_tracing = False
         self.wants_screenshot = self.wants_to_quit = False
+        self._chosen = 0
         self._is_captured = False
         self._held: set[int] = set()
         self._pressed: set[int] = set()
         self._dragging: str | None = None
         pygame.key.set_repeat(350, 40)
 
-    def update(self, seconds: float, camera: Pose, slider_boxes: dict[int, pygame.Rect]) -> None:
-        """Take in the events of a frame that lasted so long."""
-        self._camera, self._boxes = camera, slider_boxes
+    @property
+    def _room(self) -> Scene:
+        return self.navigator.suite.scenes[self.navigator.pose.space]
+
+    @property
+    def sliders(self) -> tuple[Input, ...]:
+        """Those of the room that the visitor is in, and those that are no room's."""
+        suite = self.navigator.suite
+        if not suite.museum:
+            return suite.scene.sliders
+        return (*self._room.sliders, *suite.museum.own_sliders)
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        return self._room.keys
+
+    @property
+    def chosen(self) -> int:
+        return min(self._chosen, max(len(self.sliders) - 1, 0))
+
+    @property
+    def _moment(self) -> dict[str, float]:
+        return self.values | {"time": self._time}
+
+    def update(self, seconds: float, time: float, targets: Targets) -> None:
+        """Take in the events of a frame that lasted so many seconds."""
+        self._time, self._targets = time, targets
         self._pressed = set(self._held)  # a tap between two frames still counts
         for event in pygame.event.get():
             self._handle(event)
         self._move(seconds)
 
-    def _steer(self, change: Callable[..., Pose], *amounts: float) -> None:
-        if any(amounts):
-            self.pose = change(self.pose or steering.upright(self._camera), *amounts)
-
     def _move(self, seconds: float) -> None:
-        seconds *= _SPRINT if self._pressed & _SHIFTS else 1
+        haste, navigator = _SPRINT if self._pressed & _SHIFTS else 1, self.navigator
+        pressed = self._pressed - {_ARROWS[key.key] for key in self.keys if key.key in _ARROWS}
         right, up, ahead, turn, tilt = (
-            seconds * ((more in self._pressed) - (less in self._pressed)) for more, less in _AXES
+            haste * ((more in pressed) - (less in pressed)) for more, less in _AXES
         )
-        if self.is_orbiting:
-            self._steer(steering.circled, _TURN * turn, _TURN * tilt)
-            self._steer(steering.panned, 0.6 * right, 0.6 * up)
-            self._zoom(ahead)
+        if navigator.is_orbiting:
+            navigator.steer(steering.circled, _TURN * turn * seconds, _TURN * tilt * seconds)
+            navigator.steer(steering.panned, 0.6 * right * seconds, 0.6 * up * seconds)
+            self._zoom(ahead * seconds)
         else:
-            self._steer(steering.turned, _TURN * turn, _TURN * tilt)
-            pace = self.pace / (np.sqrt(2) if right and ahead else 1)
-            self._steer(steering.walked, pace * right, pace * up, pace * ahead)
+            navigator.steer(steering.turned, _TURN * turn * seconds, _TURN * tilt * seconds)
+            if up and not navigator.is_flying:
+                navigator.toggle_flying()
+            wish = np.array([right, up, ahead]) / (np.sqrt(2) if right and ahead else 1)
+            if wish.any() or not self.is_tracing:
+                navigator.move(wish, seconds, self._moment)
 
     def _zoom(self, amount: float) -> None:
         if amount:
-            self._steer(steering.zoomed, np.exp(-amount), self._camera.distance)
+            self.navigator.steer(steering.zoomed, np.exp(-amount), self.navigator.camera.distance)
 
     def _handle(self, event: pygame.Event) -> None:
         match event.type:
@@ -91,10 +116,10 @@ class Controls:
                 self._dragging = None
             case pygame.MOUSEMOTION:
                 self._drag(event)
-            case pygame.MOUSEWHEEL if self.is_orbiting:
+            case pygame.MOUSEWHEEL if self.navigator.is_orbiting:
                 self._zoom(0.12 * event.precise_y)
             case pygame.MOUSEWHEEL:
-                self.pace *= 1.2**event.precise_y
+                self.navigator.haste *= 1.2**event.precise_y
 
     def _press(self, event: pygame.Event) -> None:
         is_repeat = event.scancode in self._held
@@ -104,49 +129,93 @@ class Controls:
             slider = self.sliders[self.chosen]
             share = (self.values[slider.name] - slider.min) / (slider.max - slider.min)
             self._set_slider(share + _NUDGES[event.key] / _SLIDER_STEPS)
+        name = {"return": "enter"}.get(named := pygame.key.name(event.key), named)
+        for key in self.keys:
+            if key.key == name and (name in _ARROWS or not is_repeat):
+                self._obey(key)
         if is_repeat:
             return
+        navigator = self.navigator
         match event.key:
             case pygame.K_q if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
                 self.wants_to_quit = True
+                self._pressed.clear()
             case pygame.K_ESCAPE:
                 self._capture(False)
-                self.shows_help = False
+                self.shows_help = self.shows_plan = False
             case pygame.K_h | pygame.K_F1:
                 self.shows_help = not self.shows_help
             case pygame.K_p | pygame.K_F12:
                 self.wants_screenshot = True
             case pygame.K_o:
-                self.is_orbiting = not self.is_orbiting
+                navigator.toggle_orbiting()
                 self._capture(False)
+            case pygame.K_f:
+                navigator.toggle_flying()
+            case pygame.K_t:
+                self.is_tracing = not self.is_tracing
             case pygame.K_r:
-                self.pose = None
+                self._jump(
+                    navigator.pose.space if navigator.suite.museum else navigator.suite.start
+                )
             case pygame.K_TAB if self.sliders:
                 step = -1 if event.mod & pygame.KMOD_SHIFT else 1
-                self.chosen = (self.chosen + step) % len(self.sliders)
+                self._chosen = (self.chosen + step) % len(self.sliders)
+            case _ if navigator.suite.museum:
+                self._press_in_museum(event, len(navigator.suite.museum.rooms))
+
+    def _press_in_museum(self, event: pygame.Event, rooms: int) -> None:
+        if event.key == pygame.K_m:
+            self.shows_plan = not self.shows_plan
+            self._capture(False)
+        elif event.key in _TURNS:
+            self._jump((self.navigator.pose.space + _TURNS[event.key]) % rooms)
+        elif event.scancode in _DIGITS[:rooms]:
+            self._jump(_DIGITS.index(event.scancode))
+
+    def _jump(self, space: int) -> None:
+        self.navigator.jump(space, self._moment)
+        self.shows_plan = False
+
+    def _obey(self, key: Key) -> None:
+        pose = self.navigator.pose
+        aimed = aim(self.navigator.suite, pose, self._moment) if key.is_aimed else {}
+        if aimed is not None:
+            changes = key.press(self._moment | aimed | {"visitor": pose.position})
+            if np.isfinite(list(changes.values())).all():
+                self.values |= changes
 
     def _click(self, event: pygame.Event) -> None:
         x, y = (self._screen.density * points for points in event.pos)
-        for index, box in self._boxes.items():
-            if box.inflate(box.height / 2, 0).collidepoint(x, y):
-                self.chosen, self._dragging = index, "slider"
+        for space, box in enumerate(self._targets.rooms):
+            if box.collidepoint(x, y):
+                self._jump(space)
+                return
+        for index, box in self._targets.sliders.items():
+            if box.inflate(box.height / 2, 0).collidepoint(x, y) and index < len(self.sliders):
+                self._chosen, self._dragging = index, "slider"
                 self._set_slider((x - box.left) / box.width)
                 return
-        if self.is_orbiting:
+        if self.navigator.is_orbiting:
             self._dragging = "circle" if event.button == pygame.BUTTON_LEFT else "pan"
         else:
+            self.shows_plan = False
             self._capture(True)
 
     def _drag(self, event: pygame.Event) -> None:
         right, down = event.rel
         if self._is_captured:
-            self._steer(steering.turned, _LOOK * right, -_LOOK * down)
+            self.navigator.steer(steering.turned, _LOOK * right, -_LOOK * down)
         elif self._dragging == "circle":
-            self._steer(steering.circled, -_DRAG * right, _DRAG * down)
+            self.navigator.steer(steering.circled, -_DRAG * right, _DRAG * down)
         elif self._dragging == "pan":
             point = self._screen.density / self._screen.size[1]
-            self._steer(steering.panned, -point * right, point * down)
-        elif self._dragging == "slider" and (box := self._boxes.get(self.chosen)):
+            self.navigator.steer(steering.panned, -point * right, point * down)
+        elif (
+            self._dragging == "slider"
+            and self.sliders
+            and (box := self._targets.sliders.get(self.chosen))
+        ):
             self._set_slider((self._screen.density * event.pos[0] - box.left) / box.width)
 
     def _set_slider(self, share: float) -> None:

@@ -2,31 +2,38 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pygame
 
 from enfilade.arrays import Array
+from enfilade.building.lettering import font_file, printable
 from enfilade.maths.expression import Input
+from enfilade.outputs.window.chart import ACCENT, DIM, INK, PANEL, Chart, Whereabouts
+from enfilade.scene.keys import Key
 
-_INK, _DIM, _ACCENT = (240, 242, 246), (176, 183, 196), (255, 200, 110)
-_PANEL, _ALARM = (18, 21, 28, 205), (120, 24, 28, 235)
-_MARGIN, _PADDING, _LINE, _SLIDER_WIDTH, _SLIDER_HEIGHT = 12, 10, 20, 210, 40
+_ALARM = (120, 24, 28, 235)
+_MARGIN, _PADDING, _LINE, _SLIDER_WIDTH, _SLIDER_HEIGHT = 12, 10, 19, 210, 40
 
 _ALWAYS = [
-    ("O", "switch between walking and orbiting"),
+    ("T", "ray trace this view, until you move"),
     ("R", "return to the scene's camera"),
     ("Tab, − and +", "choose and change a slider"),
     ("P or F12", "save a screenshot"),
     ("H or F1", "show or hide this help"),
     ("Ctrl+Q", "quit"),
 ]
+_IN_A_MUSEUM = [
+    ("M", "show the plan; click a room to go there"),
+    ("1–9, PgUp, PgDn", "go to a room"),
+]
+_ELSEWHERE = [("O", "start or stop orbiting")]
 _WALKING = [
     ("Click", "capture the mouse to look; Esc releases it"),
-    ("W A S D", "walk"),
+    ("W A S D", "walk; Shift sprints, and the wheel sets the pace"),
     ("Arrows", "turn"),
-    ("E and Q", "rise and sink"),
-    ("Shift", "sprint; the wheel sets the pace"),
+    ("F", "fly or land; E and Q rise and sink"),
 ]
 _ORBITING = [
     ("Drag or arrows", "go round"),
@@ -43,12 +50,16 @@ class Contents:
     size: tuple[int, int]
     density: float
     rate: str
-    is_orbiting: bool
+    mode: str
     shows_help: bool
     sliders: tuple[tuple[Input, float], ...]
     chosen: int
     message: str
     is_error: bool
+    room: str
+    keys: tuple[Key, ...]
+    whereabouts: Whereabouts | None
+    shows_plan: bool
 
     @property
     def scale(self) -> float:
@@ -73,26 +84,50 @@ class Contents:
         }
 
 
+class Targets(NamedTuple):
+    """What can be clicked, in pixels."""
+
+    sliders: dict[int, pygame.Rect]
+    rooms: list[pygame.Rect]
+
+
 class Overlay:
-    def __init__(self) -> None:
-        self._font = cache(lambda size: pygame.Font(None, size))
+    def __init__(self, chart: Chart | None) -> None:
+        self._chart = chart
+        self._font = cache(lambda size: pygame.Font(font_file("Regular"), size))
+
+    def targets(self, shown: Contents | None) -> Targets:
+        if shown is None:
+            return Targets({}, [])
+        rooms = self._chart.boxes(shown.size, shown.scale, shown.shows_plan) if self._chart else []
+        return Targets(shown.slider_boxes(), rooms)
 
     def draw(self, contents: Contents) -> Array:
         """(height, width, 4): 8-bit colour as displayed, with alpha."""
         self._scale = contents.scale
         self._sheet = pygame.Surface(contents.size, pygame.SRCALPHA)
-        mode = "orbiting" if contents.is_orbiting else "walking"
-        status = self._text(f"{contents.rate}   {mode}   H for help", _DIM)
-        below = self._panel(status.get_rect(topleft=self._inset(0, 0)), _PANEL, status).bottom
+        parts = (contents.room[:60], contents.rate, contents.mode, "H for help")
+        status = self._text("  ·  ".join(filter(None, parts)), INK)
+        below = self._panel(status.get_rect(topleft=self._inset(0, 0)), PANEL, status).bottom
+        lines = [(key.key.capitalize(), key.help[:80]) for key in contents.keys if key.help][:12]
         if contents.shows_help:
-            self._help((_ORBITING if contents.is_orbiting else _WALKING) + _ALWAYS, below)
+            lines += _ORBITING if contents.mode == "orbiting" else _WALKING
+            lines += (_IN_A_MUSEUM if self._chart else _ELSEWHERE) + _ALWAYS
+        if lines:
+            self._help(lines, below)
+        if any(key.is_aimed for key in contents.keys):
+            middle = self._sheet.get_rect().center
+            pygame.draw.aacircle(self._sheet, PANEL, middle, 4 * self._scale)
+            pygame.draw.aacircle(self._sheet, INK, middle, 2.5 * self._scale)
         self._sliders(contents)
+        if self._chart and (at := contents.whereabouts):
+            self._chart.draw(self._sheet, at, self._scale, contents.shows_plan, self._text)
         if contents.message:
             width = contents.size[0] - 2 * self._inset(0, 0)[0]
-            text = self._text(contents.message[:600], _INK, max(width, 1))
+            text = self._text(contents.message[:600], INK, max(width, 1))
             left, margin = self._inset(0, 0)
             box = text.get_rect(bottomleft=(left, contents.size[1] - margin))
-            self._panel(box, _ALARM if contents.is_error else _PANEL, text)
+            self._panel(box, _ALARM if contents.is_error else PANEL, text)
         data = pygame.image.tobytes(self._sheet, "RGBA")
         return np.frombuffer(data, np.uint8).reshape(contents.size[1], -1, 4)
 
@@ -101,24 +136,25 @@ class Overlay:
         return left + step, top + step
 
     def _text(self, words: str, color: tuple[int, ...], width: int = 0) -> pygame.Surface:
-        printable = "".join(letter if letter.isprintable() else " " for letter in words)
-        return self._font(round(20 * self._scale)).render(printable, True, color, None, width)
+        return self._font(round(15 * self._scale)).render(
+            printable(words) or " ", True, color, None, width
+        )
 
     def _panel(
         self, inside: pygame.Rect, color: tuple[int, ...], text: pygame.Surface | None = None
     ) -> pygame.Rect:
-        box = inside.inflate(2 * _PADDING * self._scale, 1.4 * _PADDING * self._scale)
+        box = inside.inflate(2 * _PADDING * self._scale, 0.9 * _PADDING * self._scale)
         pygame.draw.rect(self._sheet, color, box, border_radius=round(6 * self._scale))
         if text:
             self._sheet.blit(text, inside)
         return box
 
     def _help(self, lines: list[tuple[str, str]], below: int) -> None:
-        rows = [(self._text(keys, _ACCENT), self._text(effect, _INK)) for keys, effect in lines]
+        rows = [(self._text(keys, ACCENT), self._text(effect, INK)) for keys, effect in lines]
         column = max(keys.width for keys, _ in rows) + 14 * self._scale
         width, step = column + max(effect.width for _, effect in rows), _LINE * self._scale
         left, top = self._inset(0, below)
-        self._panel(pygame.Rect(left, top, width, step * (len(rows) - 0.25)), _PANEL)
+        self._panel(pygame.Rect(left, top, width, step * len(rows)), PANEL)
         for index, (keys, effect) in enumerate(rows):
             self._sheet.blit(keys, (left, top + index * step))
             self._sheet.blit(effect, (left + column, top + index * step))
@@ -128,14 +164,14 @@ class Overlay:
         if not boxes:
             return
         first, *others = boxes.values()
-        self._panel(first.unionall(others).inflate(0, -2 * scale), _PANEL)
+        self._panel(first.unionall(others).inflate(0, -2 * scale), PANEL)
         for index, box in boxes.items():
             slider, value = contents.sliders[index]
-            color = _ACCENT if index == contents.chosen else _DIM
+            color = ACCENT if index == contents.chosen else DIM
             number = self._text(f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}", color)
-            top = box.top + 4 * scale
+            top = box.top + 2 * scale
             room = (0, 0, box.width - number.width - 8 * scale, box.height)
-            self._sheet.blit(self._text(slider.name[:80], _INK), (box.left, top), room)
+            self._sheet.blit(self._text(slider.name[:80], INK), (box.left, top), room)
             self._sheet.blit(number, (box.right - number.width, top))
             track = pygame.Rect(box.left, box.top + 26 * scale, box.width, 4 * scale)
             pygame.draw.rect(self._sheet, (90, 96, 110), track, border_radius=2)

@@ -51,8 +51,9 @@ fn is_pbr(m: Material) -> bool {
     return HAS_PBR && m.model == PBR;
 }
 
+// Glass has an opacity of 1, except where a portal has cut it away.
 fn is_glass(m: Material) -> bool {
-    return HAS_GLASS && m.model == GLASS;
+    return HAS_GLASS && m.model == GLASS && m.opacity > 0.0;
 }
 
 fn takes_light(m: Material) -> bool {

@@ -24,6 +24,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         ray = Ray(job.eye.xyz + aside, ENDLESS, job.forward.xyz, job.spread);
     }
     rays_out[slot] = ray;
-    cargo_out[slot] = Path(vec3f(1.0), slot, 0.0, pixel, job.first_sample + sample, 0u);
+    cargo_out[slot] = Path(vec3f(1.0), slot, job.first_space << 16u, pixel, job.first_sample + sample, 0u);
     radiance[slot] = vec4f(0.0);
 }

@@ -14,20 +14,26 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let hit = load_hit(id.x);
     var path = load_path(id.x);
     var value = vec3f(select(0.0, ENDLESS, VIEW == DEPTH));
-    if hit.instance != NOTHING {
+    let crossing = first_crossing(ray, hit.distance);
+    if crossing.gate != NOTHING {
+        let crossed = cross_gate(crossing, ray, path);
+        value = vec3f(select(0.0, crossing.distance, VIEW == DEPTH));
+        if crossed.kept > 0.0 {
+            send(crossed.onward);
+        }
+    } else if hit.instance != NOTHING {
         let c = contact_of(ray, hit, 0.0);
         value = select(c.material.color, c.surface.normal, VIEW == NORMAL);
         value = select(value, vec3f(hit.distance * speed_for(hit.instance)), VIEW == DEPTH);
 
         // A hole in a surface is no surface: go on through it.
         if c.material.opacity == 0.0 && count_of(path, ONE_LAYER) < 64u {
-            let place = atomicAdd(&counters.onward, 1u);
             path.state += ONE_LAYER;
-            rays_out[place] = Ray(c.surface.position - c.clearance, ENDLESS, ray.direction, c.width);
-            cargo_out[place] = path;
+            send(Branch(Ray(c.surface.position - c.clearance, ENDLESS, ray.direction, c.width), path));
             value *= f32(VIEW == DEPTH);
         }
     }
-    radiance[path.slot] += vec4f(select(value, vec3f(f32(hit.cost)), VIEW == COST), 0.0);
+    value = select(value * path.throughput, vec3f(f32(hit.cost)), VIEW == COST);
+    radiance[path.slot] += vec4f(value, 0.0);
     check_loops();
 }

@@ -3,16 +3,29 @@
 struct Path {
     throughput: vec3f,  // the share of this ray's light that reaches the pixel
     slot: u32,
-    reflected: f32,     // whether it has come by way of a mirror
+    route: u32,         // its space, and in the low half how many portals deep it is
     pixel: u32,
     sample: u32,
-    state: u32,         // the four counts below, a byte each
+    state: u32,         // the three counts below, a byte each, and two flags
 }
 
 const ONE_BOUNCE = 1u;
 const ONE_LAYER = 0x100u;       // see-through surfaces crossed, which are not bounces
 const ONE_WAITING = 0x10000u;   // rays on the slot's stack
-const ONE_GLOSSY = 0x1000000u;  // set if area lights were already counted as highlights
+const GLOSSY = 0x1000000u;      // area lights were already counted as highlights
+const REFLECTED = 0x2000000u;   // it has come by way of a mirror
+
+const STEPS_PER_LEVEL = 512.0;  // of the depth in a route
+const AT_GATE = 0x8000u;        // added to a gate's number, in place of a space
+
+struct Branch {
+    ray: Ray,
+    path: Path,
+}
+
+fn has(path: Path, flag: u32) -> bool {
+    return (path.state & flag) != 0u;
+}
 
 fn count_of(path: Path, one: u32) -> u32 {
     return (path.state / one) & 255u;
@@ -26,5 +39,5 @@ fn count_of(path: Path, one: u32) -> u32 {
 fn load_path(index: u32) -> Path {
     let a = fetch_bits(cargo, 2u * index);
     let b = fetch_bits(cargo, 2u * index + 1u);
-    return Path(bitcast<vec3f>(a.xyz), a.w, bitcast<f32>(b.x), b.y, b.z, b.w);
+    return Path(bitcast<vec3f>(a.xyz), a.w, b.x, b.y, b.z, b.w);
 }

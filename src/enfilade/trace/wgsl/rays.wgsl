@@ -19,6 +19,7 @@ struct Job {
     widths_per_pixel: f32,
     two: u32,           // which the compiler must not know
     lamp_count: u32,
+    first_space: u32,
     offsets: array<vec4f, 64>,  // where in its pixel each sample is
 }
 
@@ -31,6 +32,7 @@ struct Queue {
 struct Counters {
     onward: atomic<u32>,
     lit: atomic<u32>,
+    left: atomic<u32>,
     gave_up: atomic<u32>,
 }
 

@@ -14,7 +14,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var place = NOTHING;
     if hit.instance != NOTHING && (load_instance(hit.instance).flags & OUTLINED) != 0u {
         let path = load_path(id.x);
-        let c = contact_of(ray, hit, path.reflected);
+        let c = contact_of(ray, hit, f32(has(path, REFLECTED)));
         let radius = c.material.outline * c.width * job.widths_per_pixel;
         let around = frame_around(ray.direction);
         let turn = f32(path.sample) * 0.381966;

@@ -5,12 +5,6 @@
 const FAINTEST = 0.0005;
 const MOST_LAYERS = 64u;
 
-struct Branch {
-    ray: Ray,
-    path: Path,
-}
-
-@group(0) @binding(24) var<storage, read_write> stacks: array<Branch>;
 @group(0) @binding(25) var rim_hits: texture_2d<u32>;
 @group(0) @binding(26) var rim_places: texture_2d<u32>;
 
@@ -26,16 +20,22 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var mirrored: Branch;
     var passed: Branch;
 
-    if hit.instance == NOTHING {
+    let crossing = first_crossing(ray, hit.distance);
+    if crossing.gate != NOTHING {
+        let crossed = cross_gate(crossing, ray, path);
+        light = vec4f(crossed.haze, 0.0);
+        passed = crossed.onward;
+        passed.path.throughput *= crossed.kept;
+    } else if hit.instance == NOTHING {
         light = vec4f(background(ray.direction), 0.0);
     } else {
-        var c = contact_of(ray, hit, path.reflected);
+        var c = contact_of(ray, hit, f32(has(path, REFLECTED)));
         if HAS_OUTLINES && is_on_outline(id.x) {
             c.material.model = UNLIT;
             c.material.color = c.material.ink;
         }
         let m = c.material;
-        if m.model != EMISSIVE || count_of(path, ONE_GLOSSY) == 0u {
+        if m.model != EMISSIVE || !has(path, GLOSSY) {
             light = vec4f(m.opacity * emitted(m, c.surface), 0.0);
         }
         // After its last bounce a ray still sees what glows, but nothing that is only lit.
@@ -51,7 +51,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     radiance[path.slot] += vec4f(path.throughput, 1.0) * light;
-    if HAS_BRANCHES {
+    if HAS_BRANCHES || GATE_COUNT > 0u {
         follow(mirrored, passed, path);
     }
     check_loops();
@@ -73,14 +73,13 @@ fn mirrored_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
     var normal = c.surface.normal;
     let share = m.opacity * (1.0 - blurriness(m)) * f32(may_bounce);
     onward.throughput *= share * mirrored_share(m, c.surface);
-    onward.reflected = 1.0;
-    onward.state = (path.state & (ONE_GLOSSY - 1u)) + ONE_BOUNCE;
+    onward.state = (path.state & (GLOSSY - 1u)) + ONE_BOUNCE + REFLECTED;
     if is_pbr(m) {
         // Reflect off one microfacet, drawn from GGX with its longest tail cut off.
         let u = sobol(path.sample, seed_for(path, 0u));
         let slope = m.roughness * m.roughness * sqrt(0.9 * u.x / (1.0 - 0.9 * u.x));
         normal = unit(frame_around(normal) * vec3f(slope * on_circle(u.y), 1.0));
-        onward.state += select(0u, ONE_GLOSSY, m.roughness >= MIRROR_LIKE);
+        onward.state += select(0u, GLOSSY, m.roughness >= MIRROR_LIKE);
     }
     let direction = mirror_direction(c.surface, normal);
     let ray = Ray(c.surface.position + c.clearance, ENDLESS, direction, c.width);
@@ -120,19 +119,17 @@ fn follow(a: Branch, b: Branch, path: Path) {
 
     if STACK_DEPTH > 0u {
         let waiting = count_of(path, ONE_WAITING);
-        let top = path.slot * STACK_DEPTH + waiting;
+        let top = arrayLength(&branches) - 1u - (path.slot * STACK_DEPTH + waiting);
         if largest(fainter.path.throughput) > FAINTEST && waiting < STACK_DEPTH {
-            stacks[top] = next;
+            branches[top] = next;
             next = fainter;
             next.path.state += ONE_WAITING;
         } else if !goes_on && waiting > 0u {
-            next = stacks[top - 1u];
+            next = branches[top + 1u];
             goes_on = true;
         }
     }
     if goes_on {
-        let place = atomicAdd(&counters.onward, 1u);
-        rays_out[place] = next.ray;
-        cargo_out[place] = next.path;
+        send(next);
     }
 }

@@ -43,14 +43,14 @@ def circled(pose: Pose, right: float, up: float) -> Pose:
 def walked(pose: Pose, right: float, up: float, ahead: float) -> Pose:
     """Take a step. Ahead is level, wherever one looks."""
     side, forward = _level_axes(pose)
-    return _shifted(pose, right * side + up * pose.up + ahead * forward)
+    return shifted(pose, right * side + up * pose.up + ahead * forward)
 
 
 def panned(pose: Pose, right: float, up: float) -> Pose:
     """Slide across the view, by these shares of its height."""
     side, above, _ = pose.axes()
     height = pose.height or 2 * pose.distance * pose.tan_half_fov
-    return _shifted(pose, height * (right * side + up * above))
+    return shifted(pose, height * (right * side + up * above))
 
 
 def zoomed(pose: Pose, factor: float, home: float) -> Pose:
@@ -69,5 +69,5 @@ def through_lens(pose: Pose, camera: Pose) -> Pose:
     )
 
 
-def _shifted(pose: Pose, step: Array) -> Pose:
+def shifted(pose: Pose, step: Array) -> Pose:
     return replace(pose, position=pose.position + step, target=pose.target + step)

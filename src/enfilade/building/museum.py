@@ -1,0 +1,200 @@
+"""Rooms on a plan, with a door between neighbours."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from enfilade.arrays import Array
+from enfilade.building.doors import SIDES, SMALLEST_ROOM, Door, door_sites, door_size
+from enfilade.building.room import Room
+from enfilade.errors import SceneError, suggest
+from enfilade.maths.expression import Input
+from enfilade.scene import checks
+from enfilade.scene.camera import Camera
+from enfilade.scene.nodes import opened
+from enfilade.scene.portals import Portal
+from enfilade.scene.scene import Scene
+
+MOST_ROOMS = 1000
+Cell: TypeAlias = tuple[int, int]  # a row, counted from the north, and a column
+_STEPS = ((-1, 0), (0, -1), (1, 0), (0, 1))  # towards each of SIDES
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Museum(Scene):
+    """Rooms, or any scenes with names, joined by doors. Every door is a portal.
+
+    `plan` is rows of names from north to south, with None where there is no room; left out, the
+    rooms gather round the first. A door is in the middle of its wall, or as near as the exhibits
+    allow. `portals` are further ones, whose openings name their rooms. The visit begins in `start`,
+    at its camera or at `camera`.
+    """
+
+    rooms: tuple[Scene, ...]
+    start: int
+    cells: tuple[Cell, ...]
+    doors: tuple[tuple[Door, ...], ...]
+
+    def __init__(
+        self,
+        *rooms: Scene | Iterable[Scene],
+        plan: Sequence[Sequence[str | None]] | None = None,
+        portals: Iterable[Portal] = (),
+        start: str | Scene | None = None,
+        camera: Camera | None = None,
+        name: str = "",
+        display: str | None = None,
+        portal_depth: int = 4,
+    ) -> None:
+        self.__dict__.update(rooms=_checked_rooms(tuple(opened(rooms))))
+        first = 0 if start is None else find_room(self.rooms, start, "The Museum's start")
+        sites = [door_sites(room) for room in self.rooms]
+        cells = _gathered(self.rooms, sites, first) if plan is None else _planned(self.rooms, plan)
+        doors, pairs = _doors(self.rooms, sites, cells)
+        further = checks.several(checks.instance(Portal, "a list of Portal(...)"))(
+            portals, "Museum portals"
+        )
+        if any(end.room is None for portal in further for end in (portal.a, portal.b)):
+            raise SceneError("Each opening of a Museum's portals needs its room: room='Hall'.")
+        self.__dict__.update(start=first, cells=tuple(cells), doors=tuple(map(tuple, doors)))
+        super().__init__(
+            pairs,
+            further,
+            camera=camera,
+            display=self.rooms[first].display if display is None else display,
+            name=name,
+            portal_depth=portal_depth,
+        )
+        self._check_connected()
+
+    @cached_property
+    def own_sliders(self) -> tuple[Input, ...]:
+        """Those that only its camera or its further portals use."""
+        theirs = {slider for room in self.rooms for slider in room.sliders}
+        return tuple(slider for slider in self.sliders if slider not in theirs)
+
+    def _check_connected(self) -> None:
+        neighbours: list[set[int]] = [set() for _ in self.rooms]
+        for own, scene in ((self.start, self), *enumerate(self.rooms)):
+            for portal in scene.portals:
+                ends = [end.room for end in (portal.a, portal.b)]
+                if all(not isinstance(room, Scene) or room in self.rooms for room in ends):
+                    a, b = (own if r is None else find_room(self.rooms, r, _END) for r in ends)
+                    neighbours[a].add(b)
+                    neighbours[b].add(a)
+        reached, edge = {self.start}, {self.start}
+        while edge := set().union(*(neighbours[room] for room in edge)) - reached:
+            reached |= edge
+        for index, room in enumerate(self.rooms):
+            if index not in reached:
+                raise SceneError(
+                    f"No door leads to {room.name!r}. Put it beside another room on the plan, and "
+                    "keep 2.6 m of the wall between them clear of exhibits; or give it a portal."
+                )
+
+
+_END = "An Opening's room"
+
+
+def find_room(rooms: Sequence[Scene], wanted: Any, what: str) -> int:
+    """The place in a list of a scene, or of the one with a name."""
+    names = [room.name for room in rooms]
+    if isinstance(wanted, Scene) and wanted in rooms:
+        return rooms.index(wanted)
+    name = wanted.name if isinstance(wanted, Scene) else wanted
+    if not isinstance(name, str) or not name or name not in names:
+        hint = suggest(name, names) if any(names) else "This scene is in no Museum."
+        raise SceneError(f"{what} cannot be {checks.shown(name)}: there is no such room. {hint}")
+    return names.index(name)
+
+
+def _checked_rooms(rooms: tuple[Any, ...]) -> tuple[Scene, ...]:
+    if not 1 <= len(rooms) <= MOST_ROOMS:
+        raise SceneError(f"A Museum has from 1 to {MOST_ROOMS:,} rooms, got {len(rooms):,}.")
+    names = set()
+    for number, room in enumerate(rooms, start=1):
+        if not isinstance(room, Scene) or isinstance(room, Museum):
+            raise SceneError(f"A Museum holds Rooms and Scenes, got {checks.shown(room)}.")
+        if not room.name.strip():
+            raise SceneError(f"The Museum's room number {number} has no name. Give it name='...'.")
+        if room.name in names:
+            raise SceneError(f"Two rooms are named {room.name!r}. Each needs a name of its own.")
+        if isinstance(room, Room) and min(room.size) < SMALLEST_ROOM and len(rooms) > 1:
+            raise SceneError(
+                f"Room {room.name!r} is too small for a door: its size must be at least "
+                f"{SMALLEST_ROOM} m each way, got {room.size}."
+            )
+        names.add(room.name)
+    return rooms
+
+
+def _planned(rooms: Sequence[Scene], plan: Any) -> list[Cell]:
+    if not isinstance(plan, list | tuple) or not all(isinstance(r, list | tuple) for r in plan):
+        raise SceneError(
+            "A Museum's plan is rows of names, as in [['Hall', 'Shop'], [None, 'Garden']], "
+            f"got {checks.shown(plan)}."
+        )
+    cells: dict[int, Cell] = {}
+    for row, entries in enumerate(plan):
+        for column, entry in enumerate(entries):
+            if entry is not None and entry != "":
+                index = find_room(rooms, entry, "A place on the plan")
+                if cells.setdefault(index, (row, column)) != (row, column):
+                    raise SceneError(f"{rooms[index].name!r} is on the plan twice.")
+    for index, room in enumerate(rooms):
+        if index not in cells:
+            raise SceneError(f"{room.name!r} is not on the plan. Every room needs a place.")
+    return [cells[index] for index in range(len(rooms))]
+
+
+def _beside(cell: Cell, side: int) -> Cell:
+    return cell[0] + _STEPS[side][0], cell[1] + _STEPS[side][1]
+
+
+def _gathered(rooms: Sequence[Scene], sites: list[list[Array | None]], first: int) -> list[Cell]:
+    """Each room goes in the free place nearest to the first from which a door can lead to it."""
+    cells: dict[int, Cell] = {}
+    offers: list[tuple[Cell, int]] = []  # a free place, and its side that has a neighbour's door
+
+    def put(index: int, cell: Cell) -> None:
+        cells[index], taken = cell, {*cells.values(), cell}
+        sides = (side for side in (0, 3, 1, 2) if sites[index][side] is not None)
+        offers.extend((_beside(cell, side), (side + 2) % 4) for side in sides)
+        offers[:] = sorted(
+            (offer for offer in offers if offer[0] not in taken),
+            key=lambda offer: offer[0][0] ** 2 + offer[0][1] ** 2,
+        )
+
+    put(first, (0, 0))
+    waiting = [index for index in range(len(rooms)) if index != first]
+    while waiting:
+        fits = ((i, cell) for i in waiting for cell, side in offers if sites[i][side] is not None)
+        # A room with no place for a door goes apart, where only a portal can lead.
+        index, cell = next(fits, None) or (waiting[0], (0, max(c for _, c in cells.values()) + 2))
+        waiting.remove(index)
+        put(index, cell)
+    top, left = (min(cell[axis] for cell in cells.values()) for axis in range(2))
+    return [(cells[index][0] - top, cells[index][1] - left) for index in range(len(rooms))]
+
+
+def _doors(
+    rooms: Sequence[Scene], sites: list[list[Array | None]], cells: Sequence[Cell]
+) -> tuple[list[list[Door]], list[Portal]]:
+    at = {cell: index for index, cell in enumerate(cells)}
+    doors: list[list[Door]] = [[] for _ in rooms]
+    portals = []
+    for a, cell in enumerate(cells):
+        for side in (SIDES.index("north"), SIDES.index("west")):
+            b = at.get(_beside(cell, side))
+            if (
+                b is None
+                or (here := sites[a][side]) is None
+                or (there := sites[b][side + 2]) is None
+            ):
+                continue
+            size = door_size(rooms[a], rooms[b])
+            doors[a].append(Door(side, tuple(here.tolist()), size, rooms[b]))
+            doors[b].append(Door(side + 2, tuple(there.tolist()), size, rooms[a]))
+            portals.append(Portal(doors[a][-1].opening(rooms[a]), doors[b][-1].opening(rooms[b])))
+    return doors, portals

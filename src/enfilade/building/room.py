@@ -1,0 +1,61 @@
+"""A scene with walls."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from enfilade.maths.expression import Scalar, Vector
+from enfilade.scene import checks
+from enfilade.scene.camera import Camera
+from enfilade.scene.color import Color, color
+from enfilade.scene.keys import Key
+from enfilade.scene.materials import Material
+from enfilade.scene.scene import Contents, Scene
+
+EYE_HEIGHT = 1.65
+_SIZE = checks.Numbers("its width, height and depth, all 1 or more", (3,), low=1, fixed=True)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Room(Scene):
+    """A gallery round some nodes. Its `size` is the width, height and depth; its floor is y = 0.
+
+    `daylight` is the strength of the light from its skylight. `floor` replaces the parquet.
+    """
+
+    size: tuple[float, float, float]
+    walls: Color
+    floor: Material | None
+    daylight: Scalar
+
+    def __init__(
+        self,
+        *nodes: Contents,
+        name: str = "",
+        size: Vector = (10.0, 5.0, 10.0),
+        walls: Color = "#d8d0c0",
+        floor: Material | None = None,
+        daylight: Scalar = 1.0,
+        camera: Camera | None = None,
+        ambient: Color | None = None,
+        display: str = "srgb",
+        portal_depth: int = 4,
+        keys: Iterable[Key] = (),
+    ) -> None:
+        self.__dict__.update(size=size, walls=walls, floor=floor, daylight=daylight)
+        checks.settle(
+            self,
+            size=_SIZE,
+            walls=color,
+            floor=checks.optional(checks.instance(Material, "a material")),
+            daylight=checks.not_negative,
+        )
+        eye = min(EYE_HEIGHT, 0.6 * self.size[1])
+        super().__init__(
+            *nodes,
+            camera=camera or Camera((0, eye, 0.46 * self.size[2]), (0, eye, 0), fov=60),
+            ambient=0.1 + 0.26 * self.daylight if ambient is None else ambient,
+            display=display,
+            name=name,
+            portal_depth=portal_depth,
+            keys=keys,
+        )

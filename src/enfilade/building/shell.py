@@ -1,0 +1,181 @@
+"""What is built round a scene: a room's walls, floor, ceiling and daylight, and any doorways.
+
+None of it casts shadows, so that the light of the sky gets in.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array
+from enfilade.building import paints
+from enfilade.building.doors import OUTWARD, REVEAL, SILL, Door
+from enfilade.building.joinery import Span, between, block, moulding, placed
+from enfilade.building.room import Room
+from enfilade.building.signs import Sign
+from enfilade.maths.expression import Expr, lift, with_inputs
+from enfilade.maths.operations import to_matrices
+from enfilade.scene import tessellation
+from enfilade.scene.lights import Light, SunLight
+from enfilade.scene.materials import Diffuse, Material, Pbr, Phong, Unlit
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.nodes import Node, Object
+from enfilade.scene.portals import Opening
+from enfilade.scene.scene import Scene
+from enfilade.scene.shapes import Rectangle
+
+_TRIM = Diffuse(paints.IVORY)
+_WALNUT = Phong("#7a5234", specular=0.12, shininess=20, emission=(0.02, 0.009, 0.003))
+_SKIRTING = ((0, 0.028), (0.15, 0.028), (0.175, 0.012), (0.2, 0.012), (0.2, 0))
+_CORNICE = ((-0.42, 0), (-0.42, 0.03), (-0.36, 0.03), (-0.36, 0.05), (-0.26, 0.06), (-0.17, 0.12))
+_CORNICE_TOP = ((-0.11, 0.22), (-0.11, 0.26), (0, 0.26))
+_JAMB = 0.24
+
+
+def built(scene: Scene, doors: Sequence[Door], openings: Sequence[Opening]) -> list[Node | Light]:
+    """The nodes to add to a scene. The skirting makes way for its portals' `openings`."""
+    nodes: list[Node | Light] = []
+    frames = [_doorway(door, is_indoors=isinstance(scene, Room)) for door in doors]
+    nodes += _fixtures(frames, _WALNUT)
+    for door in doors:
+        nodes += _sign_and_backing(door)
+    if isinstance(scene, Room):
+        trim = [*_skirting(scene, doors, openings), tessellation.joined([*_cornices(scene)])]
+        nodes += [*_fixtures(trim, _TRIM), *_surfaces(scene, doors), *_daylight(scene)]
+    return nodes
+
+
+def haze(scene: Scene) -> Expr:
+    """The colour that stands for a scene that is too far away to be drawn."""
+    if isinstance(scene, Room):
+        return maths.mix(maths.vec3(scene.walls), (0.4, 0.3, 0.2), 0.3) * (
+            0.2 + 0.45 * scene.daylight
+        )
+    background = maths.vec3(0 if scene.background is None else scene.background)
+    return with_inputs(background, {"@direction": lift((0, 0, -1)), "visitor": maths.vec3(0)})
+
+
+def _fixtures(meshes: Sequence[Mesh], material: Material) -> list[Object]:
+    return [Object(mesh, material, shadows=False) for mesh in meshes]
+
+
+def _daylight(room: Room) -> list[Light]:
+    if isinstance(room.daylight, float) and room.daylight == 0:
+        return []
+    return [
+        SunLight((0.3, -1, -0.42), (1, 0.96, 0.9), 0.62 * room.daylight, spread=14),
+        SunLight((-0.75, -0.1, -0.65), (0.92, 0.96, 1), 0.24 * room.daylight, shadows=False),
+        SunLight((0.55, 0.35, 0.75), (1, 0.93, 0.84), 0.26 * room.daylight, shadows=False),
+    ]
+
+
+def _walls(room: Room) -> Iterator[tuple[int, Array, Array, Span]]:
+    """Each wall's side, the middle of its foot, the direction along it, and its ends."""
+    for side, outward in enumerate(OUTWARD):
+        along = np.cross(outward, (0, 1, 0))
+        half = float(abs(along @ room.size)) / 2
+        yield side, outward * room.size / 2, along, (-half, half)
+
+
+def _gap(door: Door, along: Array) -> Span:
+    middle = float(along @ door.foot)
+    return middle - (door.size[0] + _JAMB) / 2, middle + (door.size[0] + _JAMB) / 2
+
+
+def _surfaces(room: Room, doors: Sequence[Door]) -> list[Node]:
+    width, height, depth = room.size
+    dado = min(paints.DADO, height / 3)
+    upper, lower = [], []
+    for side, foot, along, ends in _walls(room):
+        bays = max(round(ends[1] / 3.3), 1)  # in each half, so that no pool falls on the middle
+        gaps = {_gap(door, along): door.size[1] + 0.1 for door in doors if door.side == side}
+        solid = list(between(ends, list(gaps)))
+        tall = [(span, dado) for span in solid] + list(gaps.items())
+        bay = ends[1] / bays
+        plaster = [moulding(span, [(low, 0), (height, 0)], bay) for span, low in tall]
+        panels = [moulding(span, [(0, 0), (dado, 0)], bay) for span in solid]
+        upper.append(placed(plaster, foot, 90 * side))
+        lower.append(placed(panels, foot, 90 * side))
+
+    def level(y: float, share: float, facing: int) -> list[Mesh]:
+        ends = [(y, facing * share * depth / 2), (y, -facing * share * depth / 2)]
+        return [moulding((-share * width / 2, share * width / 2), ends)]
+
+    floor = Rectangle((width, depth))
+    return [
+        *_fixtures(lower, paints.panelling(room)),
+        *_fixtures(upper, paints.plaster(room)),
+        Object(floor, _floor(room), rotation=(-90, 0, 0), shadows=False),
+        *_fixtures(level(height - 0.02, 0.5, -1), paints.skylight(room)),
+        *_fixtures(level(height, 1, -1), paints.ceiling(room)),
+    ]
+
+
+def _floor(room: Room) -> Material:
+    if room.floor is None:
+        return paints.parquet(room)
+    if not isinstance(room.floor, Diffuse | Phong | Pbr):
+        return room.floor
+    given = room.floor.parameters()
+    shaded = given["color"] * paints.floor_shade(room)
+    return replace(room.floor, color=shaded, opacity=given.get("opacity"))
+
+
+def _skirting(room: Room, doors: Sequence[Door], openings: Sequence[Opening]) -> Iterator[Mesh]:
+    for side, foot, along, ends in _walls(room):
+        gaps = [_gap(door, along) for door in doors if door.side == side]
+        for opening in openings:
+            if opening.room_from_opening.is_constant and opening.half.is_constant:
+                center = to_matrices(opening.room_from_opening.data)[:3, 3]
+                half = opening.half.data
+                if abs((center - foot) @ OUTWARD[side]) < 0.03 and center[1] - half[1] < 0.19:
+                    gaps.append((center @ along - half[0], center @ along + half[0]))
+        if skirting := [moulding(span, _SKIRTING) for span in between(ends, gaps)]:
+            yield placed(skirting, foot, 90 * side)
+
+
+def _cornices(room: Room) -> Iterator[Mesh]:
+    """With four beams that cross round the skylight."""
+    height = room.size[1]
+    cornice = [(height + y * min(height / 4, 1), z) for y, z in (*_CORNICE, *_CORNICE_TOP)]
+    drop = min(0.05 * height, 0.26)
+    for side, foot, _, ends in _walls(room):
+        low = height - drop * (1 - 0.1 * (side % 2))
+        profile = [(height, -0.13), (low, -0.13), (low, 0.13), (height, 0.13)]
+        yield placed([moulding(ends, profile)], foot / 2, 90 * side)
+        yield placed([moulding(ends, cornice)], foot, 90 * side)
+
+
+def _doorway(door: Door, *, is_indoors: bool) -> Mesh:
+    """A frame with a pediment, and a passage that runs on behind the portal."""
+    half, top = door.size[0] / 2, door.size[1]
+    back, outer = -2 * REVEAL - 0.1, half + _JAMB
+    parts = [
+        block((-outer, outer), (top, top + _JAMB - 0.04), (back, 0.06)),
+        block((-outer, outer), (top + _JAMB - 0.04, top + 0.62), (back * (not is_indoors), 0.04)),
+        block((-outer - 0.05, outer + 0.05), (top + 0.62, top + 0.67), (0, 0.1)),
+        block((-outer - 0.11, outer + 0.11), (top + 0.67, top + 0.74), (0, 0.17)),
+        block((-half, half), (-0.3, SILL), (back, 0.05)),
+    ]
+    for sign in (-1, 1):
+        parts += [
+            block((sign * half, sign * outer), (-0.3, top), (back, 0.06)),
+            block((sign * (outer - 0.06), sign * (outer + 0.012)), (0.3, top + 0.19), (0, 0.09)),
+            block((sign * (half + 0.01), sign * (outer + 0.025)), (0, 0.3), (0, 0.11)),
+        ]
+    return placed(parts, np.array(door.foot), door.rotation[1])
+
+
+def _sign_and_backing(door: Door) -> list[Node]:
+    """The backing closes the passage. It shows only from behind, and in `live`'s mirrors."""
+    width, top = door.size
+    outward = OUTWARD[door.side]
+    above = door.foot - 0.05 * outward + (0, top + 0.41, 0)
+    behind = door.foot + (2 * REVEAL + 0.09) * outward + (0, top / 2, 0)
+    paint = Unlit(haze(door.beyond))
+    return [
+        Sign(door.beyond.name, (width + 0.3, 0.36), position=above, rotation=door.rotation),
+        Object(Rectangle(door.size), paint, position=behind, rotation=door.rotation, shadows=False),
+    ]

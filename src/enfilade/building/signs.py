@@ -1,0 +1,134 @@
+"""Signs and placards."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from enfilade.building.lettering import Lettering, Line, Style
+from enfilade.errors import SceneError
+from enfilade.maths.expression import Value, Vector
+from enfilade.scene import checks
+from enfilade.scene.color import Color, color
+from enfilade.scene.materials import Phong, Unlit
+from enfilade.scene.nodes import Group, Node, Object
+from enfilade.scene.shapes import Box, Rectangle
+
+LONGEST_TEXT = 2000  # letters
+_ORIGIN = (0.0, 0.0, 0.0)
+_BRONZE = Phong("#4a3b2c", specular=0.25, shininess=30)
+_SIGN_TEXELS = 400_000
+_WIDTH, _MARGIN, _METRES_A_TEXEL = 1200, 64, 0.00075  # of a placard
+
+
+def _text(value: Any, what: str) -> str:
+    if len(checks.instance(str, "text")(value, what)) > LONGEST_TEXT:
+        raise SceneError(f"{what} can have {LONGEST_TEXT:,} letters, got {len(value):,}.")
+    return value
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Sign(Group):
+    """Words on a rectangle that faces +z: centred, and as large as will fit its `size`."""
+
+    text: str
+
+    def __init__(
+        self,
+        text: str,
+        size: tuple[float, float] = (1.6, 0.4),
+        *,
+        ink: Color = "#f1dfae",
+        paper: Color = "#26303a",
+        position: Vector = _ORIGIN,
+        rotation: Vector = _ORIGIN,
+        scale: Value = 1.0,
+    ) -> None:
+        self.__dict__.update(text=_text(text, "A Sign's text"))
+        extents = checks.Numbers("a width and a height", (2,), low=0, open_ended=True, fixed=True)
+        width, height = extents(size, "Sign size")
+        aspect = min(max(width / height, 1 / 100), 100)
+        sheet = (round((_SIGN_TEXELS * aspect) ** 0.5), round((_SIGN_TEXELS / aspect) ** 0.5))
+        lettering = Lettering(sheet, tuple(_centred(text, *sheet)))
+        paint = lettering.color(color(paper, "Sign paper"), color(ink, "Sign ink"), 0)
+        board = Object(Rectangle((width, height)), Unlit(paint), shadows=False)
+        super().__init__(board, position=position, rotation=rotation, scale=scale)
+
+
+def _centred(text: str, width: int, height: int) -> Iterator[Line]:
+    room = width - 0.4 * min(width, height)
+    longest = max(text.split(), key=len, default="")[:40]
+    style = Style("Semibold", round(0.62 * height))
+    while True:
+        lines = [line for part in text.splitlines() for line in style.wrapped(part, room)]
+        if style.size < 6 or (
+            1.2 * style.size * len(lines) < 0.85 * height and style.width(longest) <= room
+        ):
+            break
+        style = style._replace(size=int(0.92 * style.size))
+    for number, line in enumerate(lines):
+        middle = height / 2 + 1.2 * style.size * (number - (len(lines) - 1) / 2)
+        yield Line(line, style, (width - style.width(line)) / 2, middle + 0.3 * style.size)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Placard(Group):
+    """An exhibit's label, 0.9 m wide, facing +z.
+
+    It is on a stand whose foot is at `position`. With `stand=False` it is a board to hang on a
+    wall, and `position` is the centre of its back. `file` names the exhibit's source.
+    """
+
+    title: str
+    text: str
+    controls: str
+    credit: str
+    file: str
+
+    def __init__(
+        self,
+        title: str,
+        text: str = "",
+        *,
+        controls: str = "",
+        credit: str = "",
+        file: str = "",
+        stand: bool = True,
+        position: Vector = _ORIGIN,
+        rotation: Vector = _ORIGIN,
+        scale: Value = 1.0,
+    ) -> None:
+        words = {"title": title, "text": text, "controls": controls, "credit": credit, "file": file}
+        self.__dict__.update(words)
+        checks.settle(self, **dict.fromkeys(words, _text))
+        lettering = self._lettering()
+        width, height = (texels * _METRES_A_TEXEL for texels in lettering.size)
+        paint = Unlit(lettering.color("#f3eee2", "#23211e", "#8f3a1c"))
+        board: list[Node] = [
+            Object(Rectangle((width, height)), paint, position=(0, 0, 0.031), shadows=False),
+            Object(Box((width + 0.04, height + 0.04, 0.03)), _BRONZE, position=(0, 0, 0.015)),
+        ]
+        if checks.flag(stand, "Placard stand"):
+            top = 0.8 + 0.4 * height
+            board = [
+                Group(board, position=(0, top, 0), rotation=(-38, 0, 0)),
+                Object(Box((0.09, top, 0.04)), _BRONZE, position=(0, top / 2, -0.02)),
+                Object(Box((0.46, 0.025, 0.34)), _BRONZE, position=(0, 0.0125, -0.02)),
+            ]
+        super().__init__(board, position=position, rotation=rotation, scale=scale)
+
+    def _lettering(self) -> Lettering:
+        lines, y = [], _MARGIN - 18.0
+        for text, style in (
+            (self.title, Style("Semibold", 84)),
+            *((part, Style("Regular", 43)) for part in self.text.replace("\r", "").split("\n\n")),
+            (self.controls, Style("Semibold", 41, is_accent=True)),
+            (self.credit, Style("It", 35)),
+            (self.file, Style("Regular", 35, is_accent=True)),
+        ):
+            for line in style.wrapped(text, _WIDTH - 2 * _MARGIN):
+                lines.append(Line(line, style, _MARGIN, y + style.size))
+                y += 1.27 * style.size
+            y += 0.3 * style.size * bool(text.strip())
+        if y > 4 * _WIDTH:
+            raise SceneError(f"Placard {self.title[:40]!r} would be over 3.6 m tall. Shorten it.")
+        return Lettering((_WIDTH, round(y + _MARGIN - 22)), tuple(lines))

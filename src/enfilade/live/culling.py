@@ -1,0 +1,73 @@
+"""Batches gathered into a few clusters, and which of those a view can see."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array, length
+from enfilade.live.batches import Batch
+from enfilade.live.extents import Extents
+from enfilade.live.program import Bounds
+from enfilade.maths import matrices
+from enfilade.maths.table import Table
+
+MOST_CLUSTERS = 48
+MOST_BALLS = 64  # beyond so many moving things, following them would cost more than it saves
+_VAST = 1e30
+
+
+def clusters_of(batches: Sequence[Batch]) -> list[Sequence[Batch]]:
+    size = -(-len(batches) // MOST_CLUSTERS)
+    return [batches[first : first + size] for first in range(0, len(batches), size or 1)]
+
+
+def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
+    items = extents.stage.items
+    reaches = np.einsum("nij,nj->ni", np.abs(extents.matrices[:, :3, :3]), extents.mesh_halves)
+    reaches *= 1.01  # for the pull of flat things
+    boxes = np.stack([extents.centers - reaches, extents.centers + reaches], axis=1)
+    moves = np.array([not item.render_from_mesh.is_constant for item in items], bool)
+    changes_form = np.array([bool(item.solid and item.solid.changing) for item in items], bool)
+    is_unknown = extents.is_endless | changes_form | (moves & (moves.sum() > MOST_BALLS))
+    boxes[moves], boxes[is_unknown] = [[_VAST], [-_VAST]], [[-_VAST], [_VAST]]
+
+    whole, balls, owners, grains = [], [], [], []
+    for number, cluster in enumerate(clusters):
+        members = np.concatenate([batch.items for batch in cluster])
+        whole.append([boxes[members, 0].min(axis=0), boxes[members, 1].max(axis=0)])
+        for index in members[(moves & ~is_unknown)[members]]:
+            matrix = items[index].render_from_mesh
+            x, y, z = (matrices.move_vector(matrix, e) for e in np.diag(extents.mesh_halves[index]))
+            balls.append(maths.vec4(extents.center(index), maths.length(abs(x) + abs(y) + abs(z))))
+            owners.append(number)
+        # As if the triangles were spread over a ball, of which one sees half.
+        widths = [
+            extents.halves[batch.items].max() * (4 * np.pi / len(batch.faces)) ** 0.5
+            for batch in cluster
+            if batch.coarse_faces is not batch.faces
+        ]
+        grains.append(max(widths, default=0))
+    return Bounds(
+        np.array(whole).reshape(-1, 2, 3), Table.of(balls), np.array(owners, int), np.array(grains)
+    )
+
+
+def boxes_at(bounds: Bounds, inputs: Mapping[str, Any]) -> Array:
+    boxes = bounds.boxes.copy()
+    balls = bounds.balls.evaluate(inputs)
+    np.fmin.at(boxes[:, 0], bounds.owners, balls[:, :3] - balls[:, 3:])
+    np.fmax.at(boxes[:, 1], bounds.owners, balls[:, :3] + balls[:, 3:])
+    return boxes
+
+
+def are_inside(boxes: Array, planes: Array) -> Array:
+    """Which boxes have a corner in front of every plane."""
+    normals = planes[:, :3]
+    farthest = boxes[:, 0] @ normals.clip(max=0).T + boxes[:, 1] @ normals.clip(min=0).T
+    return (farthest + planes[:, 3] >= 0).all(axis=1)
+
+
+def distances(boxes: Array, point: Array) -> Array:
+    return length(np.maximum(boxes[:, 0] - point, point - boxes[:, 1]).clip(0))

@@ -1,0 +1,140 @@
+"""Planning a frame: the camera's own view, and a tree of views through portals.
+
+Each view is the one before, carried through a gate, and cut down to that gate's outline.
+"""
+
+import heapq
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.building.gates import Gate, clearness
+from enfilade.live.program import Program
+from enfilade.live.views import Lens, lens_for
+from enfilade.scene.camera import Pose
+
+MOST_OUTLINES = 4096
+# A portal counts as nearer than it is by this share, so that it hides the wall on which it lies.
+_PULL = 1e-3
+
+
+@dataclass(eq=False)
+class Outline:
+    """A gate on the screen."""
+
+    gate: Gate
+    triangles: Array  # (corners, 3): x and y from −1 to 1, and depth
+    fade: float = 1.0  # how much of the gate's haze covers the view through it
+    through: "Sight | None" = None
+
+
+@dataclass(eq=False)
+class Sight:
+    pose: Pose
+    program: Program
+    lens: Lens
+    window: Array  # (2, 2): the low and the high corner of the part of the screen that it fills
+    crossings: int = 0  # which is also its value in the stencil
+    level: float = 0.0  # the same, for the purpose of fading
+    outlines: list[Outline] = field(default_factory=list)
+
+    def planes(self) -> Array:
+        """Its four sides, each facing inwards, in render space."""
+        x, y, _, w = self.lens.matrix
+        (left, bottom), (right, top) = self.window
+        return np.array([x - left * w, right * w - x, y - bottom * w, top * w - y])
+
+
+@dataclass(frozen=True)
+class Planner:
+    program_of: Callable[[int], Program | None]  # None for a space that is not ready
+    gates_of: Callable[[int], list[Gate]]
+    depth: int
+    most_sights: int
+    size: tuple[int, int]
+    aspect: float
+    crop: Array
+
+    def plan(self, pose: Pose) -> Sight:
+        """Views are added from the largest down, so that if there are too many the least go."""
+        root = self._sight(pose, np.array([(-1.0, -1), (1, 1)]), None)
+        assert root
+        waiting: list[tuple[float, int, Sight, Outline]] = []
+        numbers, sights = count(), 1
+
+        def look_round(sight: Sight) -> None:
+            for gate in self.gates_of(sight.pose.space):
+                triangles = _on_screen(gate, sight)
+                if len(triangles) and (number := next(numbers)) < MOST_OUTLINES:
+                    sight.outlines.append(Outline(gate, triangles))
+                    area = float(np.ptp(triangles[:, :2], axis=0).prod())
+                    heapq.heappush(waiting, (-area, number, sight, sight.outlines[-1]))
+
+        look_round(root)
+        while waiting and sights < self.most_sights:
+            _, _, parent, outline = heapq.heappop(waiting)
+            if child := self._look_through(parent, outline):
+                look_round(child)
+                sights += 1
+        return root
+
+    def _look_through(self, parent: Sight, outline: Outline) -> Sight | None:
+        gate, points = outline.gate, outline.triangles[:, :2]
+        level = parent.level + 1 if parent.crossings else gate.first_level(parent.pose)
+        if not (clear := clearness(level, self.depth)):
+            return None
+        pixel = 2 / np.array(self.size)
+        window = np.array([points.min(axis=0) - pixel, points.max(axis=0) + pixel]).clip(-1, 1)
+        if child := self._sight(parent.pose.carried(gate.onward, gate.to), window, gate):
+            child.crossings, child.level = parent.crossings + 1, level
+            outline.through, outline.fade = child, 1 - clear / clearness(parent.level, self.depth)
+        return child
+
+    def _sight(self, pose: Pose, window: Array, gate: Gate | None) -> Sight | None:
+        if (program := self.program_of(pose.space)) is None:
+            return None
+        lens = lens_for(
+            pose, program.frame, self.aspect, program.near, program.far, self.crop, gate
+        )
+        return Sight(pose, program, lens, window)
+
+
+def _on_screen(gate: Gate, sight: Sight) -> Array:
+    """A gate as triangles. Clipping them here, in float64, is what lets the eye be on its plane."""
+    pose, lens = sight.pose, sight.lens
+    corners = gate.corners()
+    if pose.height is not None:
+        is_facing = (pose.target - pose.position) @ gate.normal < 0
+    elif is_facing := gate.faces(pose.position):
+        corners -= max(1e-7 * gate.half[1] - gate.inward(pose.position)[2], 0) * gate.normal
+    if not is_facing:
+        return np.zeros((0, 3))
+
+    polygon = np.hstack([sight.program.frame.inward(corners), np.ones((4, 1))])
+    for plane in (*sight.planes(), *lens.limits):
+        polygon = _clipped(polygon, polygon @ plane)
+    clip = lens.pulled(polygon, _PULL) @ lens.matrix.T
+    points = clip[:, :3] / clip[:, 3:]
+
+    # What is nearer than the near plane must not be cut off: it is given that plane's depth.
+    parts = [_clipped(points, side * points[:, 2]) for side in (1, -1)]
+    fans = [part[[0, n, n + 1]] for part in parts for n in range(1, len(part) - 1)]
+    return np.reshape(fans, (-1, 3)).clip((-1, -1, 0), 1)
+
+
+def _clipped(polygon: Array, heights: Array) -> Array:
+    """The part of a convex polygon where a linear height is positive (Sutherland and Hodgman)."""
+    is_kept = heights > 0
+    if is_kept.all() or not is_kept.any():
+        return polygon[is_kept]
+    corners = []
+    for n in range(len(polygon)):
+        if is_kept[n - 1] != is_kept[n]:
+            share = heights[n - 1] / (heights[n - 1] - heights[n])
+            corners.append(polygon[n - 1] + share * (polygon[n] - polygon[n - 1]))
+        if is_kept[n]:
+            corners.append(polygon[n])
+    return np.array(corners)

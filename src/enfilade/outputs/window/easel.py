@@ -1,0 +1,137 @@
+"""The picture in the window: quick while things move, and better and better while they do not."""
+
+import time
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.building.suite import Suite
+from enfilade.gpu.adapters import chosen_adapter
+from enfilade.gpu.descriptors import Texture, View
+from enfilade.live.canvas import Canvas
+from enfilade.live.present import displaying, smoothing
+from enfilade.live.stills import cropping
+from enfilade.outputs.window.resolution import Resolution
+from enfilade.outputs.window.wings import Wings
+from enfilade.scene.camera import Pose
+from enfilade.shading.sampling import pixel_offsets
+
+if TYPE_CHECKING:
+    from enfilade.trace.whitted import Whitted
+
+MOST_SIGHTS = 48
+RESTING_SAMPLES = 8  # for each pixel, where there is no multisampling
+_SHOWN = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
+Size = tuple[int, int]
+
+
+class Easel:
+    """Without a GPU, multisampling is too slow, so edges are smoothed afterwards."""
+
+    def __init__(self, suite: Suite) -> None:
+        self._suite, self._is_slow = suite, chosen_adapter().is_software
+        self._canvas = Canvas.of(1 if self._is_slow else 4, is_thrifty=self._is_slow)
+        self.wings = Wings(suite, self._canvas)
+        self._player, self.runner = self.wings.player, self.wings.player.runner
+        picture, display = self._canvas.picture, suite.scene.display
+        self.shown, rough = (View(Texture("rgba8unorm", _SHOWN, None)) for _ in range(2))
+        self._showing = self._finishing = [displaying(picture, display, self.shown)]
+        if self._is_slow:
+            self._finishing = [displaying(picture, display, rough), smoothing(rough, self.shown)]
+        self._resolution = Resolution()
+        self._tracer: tuple[Size, Whitted] | None = None
+        self._refining: Iterator[object] = iter(())
+        self._subject: tuple[object, ...] = ()  # what `shown` is a picture of
+        self.size: Size = (1, 1)
+        self.traced: float | None = (
+            None  # samples for each pixel, while the ray tracer has the view
+        )
+
+    @property
+    def is_animated(self) -> bool:
+        return any(
+            self.wings.ready[space].is_animated or "time" in self._suite.inputs_of_gates(space)
+            for space in self._player.in_sight & self.wings.ready.keys()
+        )
+
+    def paint(self, values: Mapping[str, Any], pose: Pose, window: Size, is_steered: bool) -> bool:
+        """Bring the picture up to date, or improve it. Returns whether there was anything to do."""
+        is_animated = self.is_animated
+        scale = self._resolution.scale(is_steered=is_steered, is_animated=is_animated)
+        size = (max(round(window[0] * scale), 1), max(round(window[1] * scale), 1))
+        arrived = self._player.awaited & self.wings.ready.keys()
+        subject = (*subject_of(values, pose), size)
+        if not (is_animated or arrived or self.traced is not None) and subject == self._subject:
+            return next(self._refining, False) is not False
+
+        start = time.perf_counter()
+        is_hurried = scale < 1 or (self._is_slow and (is_steered or is_animated))
+        self.sketch(values, pose, size, window[0] / window[1], is_hurried)
+        self._resolution.record(scale, time.perf_counter() - start)
+        self._subject, self.traced = subject, None
+        self._refining = (
+            self._smoothed(values, pose) if self._is_slow and size == window else iter(())
+        )
+        return True
+
+    def sketch(
+        self, values: Mapping[str, Any], pose: Pose, size: Size, aspect: float, is_hurried: bool
+    ) -> None:
+        """One frame."""
+        self.wings.need(pose.space)
+        self._player.draw(
+            values, pose, size, aspect=aspect, is_hurried=is_hurried, most_sights=MOST_SIGHTS
+        )
+        self.runner.run(self._finishing)
+        self.runner.wait()
+        self.size = size
+
+    def trace(self, values: Mapping[str, Any], pose: Pose, window: Size) -> bool:
+        """Hand the view to the ray tracer, or let it go on. Returns whether it has more to do."""
+        if self.traced is None or self.size != window:
+            self.sketch(values, pose, window, window[0] / window[1], is_hurried=False)
+            self.traced, self._refining = 0.0, self._traced(values, pose)
+            return True
+        return next(self._refining, False) is not False
+
+    def light(self, values: Mapping[str, Any], pose: Pose, window: Size) -> Array:
+        """The view at its best, to be saved."""
+        if self.traced is None:
+            self.sketch(values, pose, window, window[0] / window[1], is_hurried=False)
+            for _ in self._smoothed(values, pose) if self._is_slow else ():
+                pass
+        return self.runner.read_texture(self._canvas.picture.texture)[..., :3]
+
+    def _smoothed(self, values: Mapping[str, Any], pose: Pose) -> Iterator[None]:
+        size, total = self.size, np.zeros((1, 1, 3), np.float32)
+        for offset in pixel_offsets(RESTING_SAMPLES) - 0.5:
+            crop = cropping(size, offset, size)
+            self._player.draw(values, pose, size, crop=crop, most_sights=MOST_SIGHTS)
+            total = total + self.runner.read_texture(self._canvas.picture.texture)[..., :3]
+            yield
+        self._put(total / RESTING_SAMPLES)
+
+    def _traced(self, values: Mapping[str, Any], pose: Pose) -> Iterator[None]:
+        from enfilade.trace.whitted import Whitted
+
+        if not self._tracer or self._tracer[0] != self.size:
+            self._tracer = self.size, Whitted(self._suite, self.size, 1, space=pose.space)
+        light = self.runner.read_texture(self._canvas.picture.texture)[..., :3].astype(np.float32)
+        for samples in self._tracer[1].refine(values, pose, light):
+            self.traced = samples
+            self._put(light)
+            yield
+
+    def _put(self, light: Array) -> None:
+        texels = np.ones((*light.shape[:2], 4), np.float16)
+        texels[..., :3] = light.clip(0, 6e4)
+        self.runner.write_texture(self._canvas.picture.texture, texels)
+        self.runner.run(self._showing)
+
+
+def subject_of(values: Mapping[str, Any], pose: Pose) -> tuple[object, ...]:
+    """All that a picture depends on, but for the time."""
+    settings = (value for name, value in values.items() if name != "time")
+    return (*pose.position, *pose.target, *pose.up, pose.fov, pose.height, pose.space, *settings)

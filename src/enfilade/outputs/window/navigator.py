@@ -1,0 +1,92 @@
+"""Where the window looks from: the scene's own camera, until the visitor takes over."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.building.room import Room
+from enfilade.building.suite import Suite
+from enfilade.scene.camera import Pose
+from enfilade.walking import steering
+from enfilade.walking.visitor import Visitor
+
+WALKING_PACE = 2.4  # metres a second
+
+
+class Navigator:
+    def __init__(self, suite: Suite, values: Mapping[str, Any], is_orbiting: bool) -> None:
+        self.suite, self.is_orbiting = suite, is_orbiting and not suite.museum
+        self.camera = suite.camera(values)  # of the space that the visitor is in
+        self.is_flying = not (suite.museum or self._is_indoors(self.camera))
+        self.visitor: Visitor | None = None
+        self.flying_pace = 1.0  # which suits the size of the scene
+        self.haste = 1.0
+
+    @property
+    def pose(self) -> Pose:
+        if self.visitor is None:
+            return self.camera
+        return self.visitor.view if self.suite.museum else self._through_lens(self.visitor.view)
+
+    @property
+    def mode(self) -> str:
+        return "orbiting" if self.is_orbiting else "flying" if self.is_flying else "walking"
+
+    def follow_camera(self, values: Mapping[str, Any]) -> None:
+        self.camera = self.suite.camera(values, self.pose.space)
+
+    def jump(self, space: int, values: Mapping[str, Any]) -> None:
+        self.camera, self.visitor = self.suite.camera(values, space), None
+
+    def take_over(self, old: "Navigator", values: Mapping[str, Any]) -> None:
+        """Keep the visitor's place from another version of the scene, if it still has that room."""
+        was_in, names = old.suite.scenes[old.pose.space], [s.name for s in self.suite.scenes]
+        self.is_orbiting, self.haste = old.is_orbiting and not self.suite.museum, old.haste
+        if was_in.name not in names and len(names) > 1:
+            return
+        space = names.index(was_in.name) if was_in.name in names else 0
+        self.jump(space, values)
+        is_edited = self.suite.stage(space).camera != old.suite.stage(old.pose.space).camera
+        if old.visitor and not (is_edited and self.suite.scenes[space].camera):
+            pose = replace(old.visitor.pose, space=space)
+            if self._is_indoors(pose) or not self._is_indoors(self.camera) or old.is_flying:
+                self.is_flying = old.is_flying
+                self._taken().pose, self._taken().scale = pose, old.visitor.scale
+
+    def steer(self, change: Callable[..., Pose], *amounts: float) -> None:
+        if any(amounts):
+            self._taken().pose = change(self._taken().pose, *amounts)
+
+    def move(self, wish: Array, seconds: float, values: Mapping[str, Any]) -> None:
+        """`wish` is to the right, up and ahead, in paces."""
+        if wish.any() or self.visitor:
+            is_on_foot = self.suite.museum or not self.is_flying
+            pace = self.haste * (WALKING_PACE if is_on_foot else self.flying_pace)
+            self._taken().advance(wish * pace, seconds, values)
+
+    def toggle_flying(self) -> None:
+        self.is_flying, self.is_orbiting = not self.is_flying, False
+        self._taken().is_flying = self.is_flying
+
+    def toggle_orbiting(self) -> None:
+        self.is_orbiting = not (self.is_orbiting or self.suite.museum)
+        if self.visitor and not self.suite.museum and not self._is_indoors(self.visitor.pose):
+            self.visitor.is_flying = self.is_flying = True
+
+    def _taken(self) -> Visitor:
+        self.visitor = self.visitor or Visitor(
+            self.suite, self.camera, is_flying=self.is_flying, is_solid=bool(self.suite.museum)
+        )
+        return self.visitor
+
+    def _through_lens(self, pose: Pose) -> Pose:
+        return steering.through_lens(pose, self.camera)
+
+    def _is_indoors(self, pose: Pose) -> bool:
+        room = self.suite.scenes[pose.space]
+        if not isinstance(room, Room):
+            return False
+        return bool((np.abs(pose.position / room.size - (0, 0.5, 0)) < 0.5).all())

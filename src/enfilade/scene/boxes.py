@@ -1,0 +1,66 @@
+"""Rough boxes round many objects at once, at several moments."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from enfilade.arrays import Array, length
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr
+from enfilade.maths.operations import to_matrices
+from enfilade.scene import motion
+from enfilade.scene.lights import Light
+from enfilade.scene.mesh import Shape
+from enfilade.scene.nodes import Bounds, Node, Object, leaves
+from enfilade.scene.shapes import Plane, Sphere
+
+BoxOf = Callable[[Shape], Array]
+
+
+def placed_objects(nodes: Iterable[Node | Light]) -> list[tuple[Object, Expr]]:
+    """Each object but planes, with the matrix that places its mesh."""
+    return [
+        (leaf, matrices.compose(matrix, leaf.local_from_mesh))
+        for leaf, matrix in leaves(list(nodes))
+        if isinstance(leaf, Object) and not isinstance(leaf.shape, Plane)
+    ]
+
+
+def poses_over_time(placements: Sequence[Expr], times: Sequence[float] = motion.SOON) -> Array:
+    """(moments, placements, 4, 4): some matrices at some times, and at their sliders' ends."""
+    moments = motion.moments_for(*placements)
+    moments += [moments[0] | {"time": time} for time in times]
+    sampled = motion.sample(placements, moments)
+    return to_matrices(np.nan_to_num(sampled, posinf=0, neginf=0).reshape(len(sampled), -1, 16))
+
+
+def moved_boxes(poses: Array, boxes: Array, is_ball: Array) -> Array:
+    """(..., n, 2, 3): the box round each box, or round the ball in it, when a pose has moved it."""
+    axes = poses[..., :3, :3] * np.ptp(boxes, axis=1)[:, None] / 2
+    reach = np.where(is_ball[:, None], length(axes), np.abs(axes).sum(axis=-1))
+    center = np.einsum("...ij,...j", poses[..., :3, :3], boxes.mean(axis=1)) + poses[..., :3, 3]
+    return np.stack([center - reach, center + reach], axis=-2)
+
+
+def swept(boxes: Array) -> Array:
+    """The box round several boxes, which lie along the first axis."""
+    return np.stack([boxes[..., 0, :].min(axis=0), boxes[..., 1, :].max(axis=0)], axis=-2)
+
+
+def mesh_box(shape: Shape) -> Array:
+    if isinstance(shape, Sphere):
+        return shape.mesh.box
+    points = shape.silhouette_at(motion.values_at(shape.expressions()))
+    return np.array(Bounds.around(points)) if len(points) else np.zeros((2, 3))
+
+
+def object_boxes(nodes: Iterable[Node | Light], box_of: BoxOf | None = None) -> Array:
+    """(objects, 2, 3): where each goes in its first seconds. Planes are left out."""
+    placed = placed_objects(nodes)
+    if not placed:
+        return np.zeros((0, 2, 3))
+    box_of = box_of or cache(mesh_box)
+    boxes = np.array([box_of(thing.shape) for thing, _ in placed])
+    is_ball = np.array([isinstance(thing.shape, Sphere) for thing, _ in placed])
+    return swept(moved_boxes(poses_over_time([matrix for _, matrix in placed]), boxes, is_ball))

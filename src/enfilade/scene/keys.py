@@ -1,0 +1,85 @@
+"""Keys that change variables. A binding is an expression, so it needs no Python to run."""
+
+from collections.abc import Mapping
+from dataclasses import InitVar, dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from enfilade import maths
+from enfilade.errors import SceneError
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, Value, describe_size, lift
+from enfilade.maths.tape import Tape, record
+from enfilade.maths.values import Variable, symbol
+from enfilade.scene import checks
+
+ARROWS = ("up", "down", "left", "right")
+FREE_KEYS = (*"bcgijklnuvxyz", "space", "enter", *ARROWS)  # the window uses the others
+AIMED = "@crosshair."
+
+
+class Crosshair(NamedTuple):
+    """The nearest still surface in the middle of the view, at the moment that a key is pressed."""
+
+    position: Expr
+    normal: Expr
+    rotation: Expr  # that turns +z to the normal, with +y as upright as it can be
+    clearance: Expr  # to the next obstacle along the surface: left, down, right and up
+
+    def fitting(self, size: Value) -> Expr:
+        """The nearest position at which a rectangle of this size is clear of those obstacles."""
+        half = maths.vec2(size) / 2
+        least, most = half - self.clearance.xy, self.clearance.zw - half
+        shift = maths.where(least < most, maths.clamp(0, least, most), (least + most) / 2)
+        turn = matrices.placement(degrees=self.rotation)
+        return self.position + matrices.move_vector(turn, maths.vec3(shift, 0))
+
+
+crosshair = Crosshair(*(symbol(AIMED + n, 3 + (n == "clearance")) for n in Crosshair._fields))
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """While the visitor is in this scene, pressing `key` gives each variable a new value.
+
+    The values may use the variables themselves, and the `crosshair`. `help` says what it does.
+    """
+
+    key: str
+    changes: InitVar[Mapping[Variable, Value]]
+    help: str = ""
+    variables: tuple[Variable, ...] = field(init=False, repr=False)
+    values: tuple[Expr, ...] = field(init=False, repr=False)
+
+    def __post_init__(self, changes: Mapping[Variable, Value]) -> None:
+        checks.settle(self, key=_free_key, help=checks.instance(str, "text"))
+        if not (isinstance(changes, Mapping) and changes):
+            raise SceneError(f"Key takes {{variable: new value}}, got {checks.shown(changes)}.")
+        values = []
+        for variable, value in changes.items():
+            checks.instance(Variable, "a Variable")(variable, "What a Key changes")
+            fits = checks.Numbers(describe_size(variable.size), (variable.size,))
+            values.append(lift(fits(value, f"The value that key {self.key!r} gives")))
+        self.__dict__.update(variables=tuple(changes), values=tuple(values))
+
+    @cached_property
+    def tape(self) -> Tape:
+        return record(self.values)
+
+    @property
+    def is_aimed(self) -> bool:
+        return any(name.startswith(AIMED) for name in self.tape.inputs)
+
+    def press(self, inputs: Mapping[str, Any]) -> dict[str, float]:
+        """The new value of each component of its variables."""
+        names = [name for variable in self.variables for name in variable.names]
+        return dict(zip(names, self.tape.run_joined(inputs).tolist(), strict=True))
+
+
+def _free_key(value: Any, what: str) -> str:
+    if not isinstance(value, str) or value.lower() not in FREE_KEYS:
+        raise SceneError(
+            f"{what} cannot be {checks.shown(value)}. The window leaves these free: "
+            f"{', '.join(FREE_KEYS)}."
+        )
+    return value.lower()

@@ -1,0 +1,87 @@
+"""Portals: pairs of openings, each of which leads out of the other."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from enfilade import maths
+from enfilade.errors import SceneError
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, Value, Vector, lift
+from enfilade.maths.values import visitor
+from enfilade.scene import checks
+
+if TYPE_CHECKING:
+    from enfilade.scene.scene import Scene
+
+_SIZE = checks.Numbers("positive: its width and height in metres", (1, 2), low=0, open_ended=True)
+_HALF_TURN = matrices.placement(scale=(-1, 1, -1))
+
+
+@dataclass(frozen=True, eq=False)
+class Opening:
+    """One end of a portal: a rectangle in xy that faces +z. From behind it does not exist.
+
+    `room` is the scene that it stands in, or its name. Left out, that is the portal's own.
+    """
+
+    size: Value = (1.2, 2.2)
+    position: Vector = (0.0, 0.0, 0.0)
+    rotation: Vector = (0.0, 0.0, 0.0)
+    room: Scene | str | None = None
+
+    def __post_init__(self) -> None:
+        checks.settle(self, size=_SIZE, position=checks.point, rotation=checks.angles, room=_room)
+        if any(visitor.inputs <= lift(v).inputs for v in (self.size, self.position, self.rotation)):
+            raise SceneError("An Opening cannot depend on `visitor`, whom it moves.")
+
+    @cached_property
+    def half(self) -> Expr:
+        """From its centre to its corner."""
+        return maths.vec2(self.size) / 2
+
+    @cached_property
+    def room_from_opening(self) -> Expr:
+        return matrices.placement(self.position, self.rotation)
+
+    @cached_property
+    def opening_from_room(self) -> Expr:
+        back = -lift(self.rotation)
+        turns = (back * axis for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+        return matrices.compose(
+            *(matrices.placement(degrees=turn) for turn in turns),
+            matrices.placement(-lift(self.position)),
+        )
+
+    def leading_to(self, exit: Opening) -> Expr:
+        """The matrix that takes what is behind this opening to the front of the exit."""
+        growth = matrices.placement(scale=exit.half.y / self.half.y)
+        return matrices.compose(exit.room_from_opening, growth, _HALF_TURN, self.opening_from_room)
+
+
+@dataclass(frozen=True, eq=False)
+class Portal:
+    """What enters the front of one opening leaves the front of the other, scaled by their sizes."""
+
+    a: Opening
+    b: Opening
+
+    def __post_init__(self) -> None:
+        for end in (self.a, self.b):
+            checks.instance(Opening, "an Opening(size, position, rotation)")(end, "A Portal's end")
+        shapes = [end.half.x / end.half.y for end in (self.a, self.b)]
+        if (ratio := shapes[0] / shapes[1]).is_constant and abs(float(ratio) - 1) > 0.01:
+            raise SceneError(
+                f"A Portal's openings must have the same shape, got sizes {self.a.size} and "
+                f"{self.b.size}. One may be larger, by the same factor in width and height."
+            )
+
+
+def _room(value: Any, what: str) -> Any:
+    from enfilade.scene.scene import Scene  # which holds portals
+
+    if value is None or isinstance(value, str | Scene):
+        return value
+    raise SceneError(f"{what} must be a scene or its name, got {checks.shown(value)}.")

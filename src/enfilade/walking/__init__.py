@@ -1,0 +1,1 @@
+"""The visitor: steering, collision, gravity and crossing portals. It knows nothing of a window."""

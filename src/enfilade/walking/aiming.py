@@ -1,0 +1,35 @@
+"""What the crosshair is on."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.building.suite import Suite
+from enfilade.maths import matrices
+from enfilade.maths.operations import to_matrices
+from enfilade.scene.camera import Pose
+from enfilade.scene.keys import AIMED, Crosshair
+from enfilade.scene.obstacles import cast
+
+_ABOVE = 0.01  # metres over a surface at which obstacles along it are looked for
+_FARTHEST = 1e4
+
+
+def aim(suite: Suite, pose: Pose, values: Mapping[str, Any]) -> dict[str, Array] | None:
+    """The values of `crosshair`; None if it is on nothing, or on a door to another room."""
+    triangles, (right, _, forward) = suite.obstacles(pose.space).fixed, pose.axes()
+    distance, normal = cast(pose.position, forward, triangles)
+    doors = (gate for gate in suite.gates(pose.space, values) if gate.to != pose.space)
+    if distance > _FARTHEST or any(g.met(pose.position, distance * forward) < 1 for g in doors):
+        return None
+    # On a floor or a ceiling, upright means square to the visitor.
+    is_level = abs(normal[1]) > 1 - 1e-12
+    heading = np.arctan2(-right[2], right[0]) if is_level else np.arctan2(normal[0], normal[2])
+    rotation = np.degrees([-np.arcsin(normal[1].clip(-1, 1)), heading, 0])
+    x, y, _ = to_matrices(matrices.placement(degrees=rotation).data)[:3, :3].T
+    position = pose.position + distance * forward
+    clearance = [cast(position + _ABOVE * normal, way, triangles)[0] for way in (-x, -y, x, y)]
+    found = (position, normal, rotation, np.minimum(clearance, _FARTHEST))
+    return {AIMED + name: value for name, value in zip(Crosshair._fields, found, strict=True)}

@@ -1,0 +1,117 @@
+"""The visitor's body among the things near it: a head, and a column of balls below that.
+
+The head never passes through a still surface. The balls only keep the visitor off what is too high
+to step on; they end above the ground, which is found by a ray.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from enfilade.arrays import Array, length, unit
+from enfilade.building.gates import Gate
+from enfilade.building.room import EYE_HEIGHT
+from enfilade.scene.obstacles import cast, closest_points
+
+RADIUS = 0.3
+HIGHEST_STEP = 0.35
+DOWN = np.array([0.0, -1, 0])
+_DROPS = np.linspace(0, EYE_HEIGHT - HIGHEST_STEP - RADIUS, 4)  # of the balls, below the eye
+_RIM = 0.06  # how far inside an opening the eye must be to pass the wall that it lies on
+_FLUSH = 0.03  # what stands out no farther from an opening is part of that wall
+_SQUEEZE = 0.95  # the share of its radius that a ball keeps clear
+
+
+class Body:
+    """`gates` are those that face the visitor."""
+
+    def __init__(
+        self, fixed: Array, moving: Array, gates: Sequence[Gate], scale: float, has_legs: bool
+    ) -> None:
+        self._triangles, self._fixed = np.concatenate([fixed, moving]), len(fixed)
+        self._gates, self._scale, self._radius = gates, scale, RADIUS * scale
+        self._drops = _DROPS[: len(_DROPS) if has_legs else 1] * scale
+
+    def ground(self, eye: Array) -> float | None:
+        """How far below the eye the ground is; None if the visitor is over a portal."""
+        drop, _ = cast(eye, DOWN, self._triangles)
+        for gate in self._gates:
+            reach = min(drop + _FLUSH * self._scale, 1e9)
+            share = gate.met(eye, reach * DOWN)
+            if share < 1 and gate.covers(eye + share * reach * DOWN, _RIM * self._scale):
+                return None
+        return drop
+
+    def longest_stride(self, eye: Array) -> float:
+        """That is sure to leap over nothing."""
+        if not len(self._triangles):
+            return np.inf
+        return max(length(self._gaps(eye, self._drops)).min() - self._radius, self._radius / 2)
+
+    def stride(self, eye: Array, wish: Array) -> Array:
+        """As much of a short step as the surroundings allow, sliding along them."""
+        if not len(self._triangles):
+            return wish
+        lowest = (self.ground(eye) or np.inf) - (HIGHEST_STEP + _SQUEEZE * RADIUS) * self._scale
+        drops = self._drops[(self._drops == 0) | (self._drops < lowest)]
+        before = length(self._gaps(eye, drops))[:, : self._fixed].min(axis=1, initial=np.inf)
+        # A ball that is already in something, as after a portal, is let alone until it is out.
+        is_free = (before > 0.9 * self._radius) | (drops == 0)
+        drops, needed = drops[is_free], np.minimum(before[is_free], _SQUEEZE * self._radius)
+
+        # In a tight corner, pushing out of one wall leads into another. Then try along each axis.
+        for attempt in (wish, *(part for part in np.diag(wish) if part.any())):
+            place = eye + attempt
+            for _ in range(4):
+                gaps = self._gaps(place, drops)
+                if (push := self._push(gaps)) is None:
+                    break
+                place = place + push
+            else:
+                gaps = self._gaps(place, drops)
+            after = length(gaps)[:, : self._fixed].min(axis=1, initial=np.inf)
+            if (after >= needed * (1 - 1e-9)).all() and self._is_clear(eye, place - eye):
+                return place - eye
+        return np.zeros(3)
+
+    def can_emerge(self, exit: Array, point: Array) -> bool:
+        """Whether a point of an opening is out in the room, and not sunk in its floor or a wall."""
+        start = exit[:3, 3] + _FLUSH * self._scale * exit[:3, 2]
+        way = point - exit[:3, 3]
+        fixed = self._triangles[: self._fixed]
+        return cast(start, way, fixed)[0] > 1 and cast(start + way, -exit[:3, 2], fixed)[0] > (
+            0.99 * _FLUSH * self._scale
+        )
+
+    def _gaps(self, eye: Array, drops: Array) -> Array:
+        """(balls, triangles, 3): from each triangle to each ball's centre.
+
+        For one who is before an opening, what is at it or behind it is not there.
+        """
+        centers = eye + np.outer(drops, DOWN)
+        nearest = closest_points(centers, self._triangles)
+        gaps = centers[:, None] - nearest
+        for gate in self._gates:
+            if gate.inward(eye)[2] < 2 * EYE_HEIGHT * self._scale and gate.covers(
+                eye, _RIM * self._scale
+            ):
+                gaps[gate.inward(nearest)[..., 2] < _FLUSH * self._scale] = 1e30
+        return gaps
+
+    def _push(self, gaps: Array) -> Array | None:
+        """The move that frees the ball that is deepest in. Those below the head push sideways."""
+        distances = length(gaps)
+        ball, triangle = np.unravel_index(distances.argmin(), distances.shape)
+        depth = self._radius - distances[ball, triangle]
+        if depth < 1e-6 * self._radius:
+            return None
+        away = unit(gaps[ball, triangle])
+        if ball and length(level := away * (1, 0, 1)) > 0.3:
+            away = level / (level @ level)
+        return away * min(depth, self._radius / 2)
+
+    def _is_clear(self, eye: Array, step: Array) -> bool:
+        """Whether the eye meets no still surface on its way, or else a portal first."""
+        share, _ = cast(eye, step, self._triangles[: self._fixed])
+        entered = min((gate.met(eye, step) for gate in self._gates), default=np.inf)
+        return share > 1 or entered < share + _FLUSH * self._scale / float(length(step))

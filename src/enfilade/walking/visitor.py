@@ -1,0 +1,162 @@
+"""Someone who walks or flies through a suite."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from enfilade.arrays import Array, length, unit
+from enfilade.building.gates import ON_PLANE, Gate
+from enfilade.building.room import EYE_HEIGHT, Room
+from enfilade.building.suite import Suite
+from enfilade.scene.camera import Pose
+from enfilade.walking import steering
+from enfilade.walking.body import HIGHEST_STEP, RADIUS, Body
+
+GRAVITY = 9.81
+FASTEST_FALL = 25.0
+SCALES = (1e-3, 1e3)  # that portals can shrink and grow the visitor to
+_TICK, _MOST_TICKS, _MOST_STRIDES = 0.05, 20, 100
+_RIGHTING, _SETTLING = 5.0, 12.0  # a second: how fast a tilt, and a step's height, die away
+_LEAP = (2 * GRAVITY * 1.0) ** 0.5  # out of a floor, to leave time for a step aside
+_AROUND = 3.0  # how far off surfaces are looked for
+
+
+class Visitor:
+    """With `is_solid`, surfaces stop the visitor in flight as well as on foot."""
+
+    def __init__(self, suite: Suite, pose: Pose, *, is_flying: bool, is_solid: bool) -> None:
+        self.suite, self.is_flying, self.is_solid = suite, is_flying, is_solid
+        self.pose = steering.upright(pose)
+        self.roll = 0.0  # radians by which the view is tilted from `pose`
+        self.velocity = np.zeros(3)  # of falling, apart from the visitor's own steps
+        room = suite.scenes[pose.space]
+        self.scale = min(0.6 * room.size[1] / EYE_HEIGHT, 1) if isinstance(room, Room) else 1.0
+        self._nearby: tuple[int, Array, float, Array] | None = None
+        self._last_gates: dict[int, Gate] = {}
+
+    @property
+    def view(self) -> Pose:
+        if not self.roll:
+            return self.pose
+        right, up, _ = self.pose.axes()
+        return replace(self.pose, up=np.cos(self.roll) * up + np.sin(self.roll) * right)
+
+    def advance(self, pace: Array, seconds: float, values: Mapping[str, Any]) -> None:
+        """`pace` is in metres a second to the right, up and ahead, for one of the usual size."""
+        self._values = values
+        self._meet_moving_gates()
+        ticks = min(int(seconds / _TICK) + 1, _MOST_TICKS)
+        for _ in range(ticks):
+            self._tick(pace * self.scale * (1, self.is_flying, 1), seconds / ticks)
+
+    def _tick(self, pace: Array, seconds: float) -> None:
+        self.roll *= np.exp(-_RIGHTING * seconds) * (abs(self.roll) > 1e-3)
+        step = steering.walked(self.pose, *pace * seconds).position - self.pose.position
+        if self.is_flying:
+            self.velocity = np.zeros(3)
+        else:
+            step += self._fall(seconds)
+        self._move(step)
+
+    def _fall(self, seconds: float) -> Array:
+        eye, standing = self.pose.position, EYE_HEIGHT * self.scale
+        ground = self._body().ground(eye)
+        # Where nothing is below, an unseen floor is: as low as the lowest thing.
+        unseen = eye[1] - self.suite.obstacles(self.pose.space).bottom
+        above = np.inf if ground is None else min(ground, unseen) - standing
+        if self.velocity[1] <= 0 and above < (
+            HIGHEST_STEP * self.scale if not self.velocity[1] else 1e-6
+        ):
+            self.velocity *= np.exp(-_SETTLING * seconds) * np.array([1, 0, 1])
+            self.velocity *= length(self.velocity) > 0.01 * self.scale
+            rise = -above * (1 - np.exp(-_SETTLING * seconds)) * (abs(above) > 1e-4 * self.scale)
+            return self.velocity * seconds + (0, rise, 0)
+        before = self.velocity[1]
+        self.velocity[1] = max(before - GRAVITY * self.scale * seconds, -FASTEST_FALL * self.scale)
+        step = self.velocity * seconds
+        step[1] = max((before + self.velocity[1]) / 2 * seconds, min(-above, 0))
+        return step
+
+    def _move(self, step: Array) -> None:
+        """Go on stride by stride, and through each portal that one of them crosses."""
+        for _ in range(_MOST_STRIDES):
+            eye, gates, wish = self.pose.position, self._gates(), step
+            stride = step
+            if self.is_solid or not self.is_flying:
+                body = self._body()
+                longest = min(body.longest_stride(eye), self.scale)
+                wish = step * min(1, longest / max(float(length(step)), 1e-300))
+                stride = body.stride(eye, wish)
+            share, gate = min(
+                ((g.met(eye, stride), n) for n, g in enumerate(gates)), default=(1, 0)
+            )
+            if share < 1:
+                onward = gates[gate].onward[:3, :3]
+                if not self._cross(gates[gate], eye + share * stride):
+                    return
+                step = onward @ (step - share * wish)
+                continue
+            self.pose = steering.shifted(self.pose, stride)
+            if length(blocked := wish - stride) > 1e-3 * length(wish):
+                self.velocity -= unit(blocked) * max(self.velocity @ unit(blocked), 0)
+            step = step - wish
+            if not step.any() or length(stride) < 1e-3 * length(wish):
+                return
+
+    def _cross(self, gate: Gate, point: Array) -> bool:
+        """Come out of the other opening, from a point of this one; unless that is barred."""
+        view = steering.shifted(self.view, point - self.pose.position).carried(gate.onward, gate.to)
+        normal, scale = gate.exit[:3, 2], self.scale * gate.growth
+        lack = ON_PLANE * gate.half[1] * gate.growth - (view.position - gate.exit[:3, 3]) @ normal
+        view = steering.shifted(view, lack * normal)
+        if not SCALES[0] <= scale <= SCALES[1]:
+            return False
+        if self.is_solid or not self.is_flying:
+            reach = gate.half.max() * gate.growth + scale
+            near = self.suite.obstacles(gate.to).within(
+                view.position - reach, view.position + reach
+            )
+            if not Body(near, near[:0], (), scale, False).can_emerge(gate.exit, view.position):
+                return False
+
+        self.pose, self.scale = replace(view, up=self.pose.up), scale
+        right, up, _ = self.pose.axes()
+        self.roll = float(np.arctan2(view.up @ right, view.up @ up))
+        self.roll *= abs(self.roll) > 1e-9
+        self.velocity = gate.onward[:3, :3] @ self.velocity
+        if normal[1] > 0.7 and not self.is_flying:
+            self.velocity += normal * max(_LEAP * scale - self.velocity @ normal, 0)
+        self._last_gates = {}
+        return True
+
+    def _meet_moving_gates(self) -> None:
+        """A portal that sweeps over the visitor is crossed too."""
+        eye, last = self.pose.position, self._last_gates
+        gates = self.suite.gates(self.pose.space, self._values)
+        self._last_gates = {gate.number: gate for gate in gates}
+        for gate in gates:
+            if (old := last.get(gate.number, gate)) is not gate and not gate.faces(eye):
+                start = gate.center + gate.place[:3, :3] @ old.inward(eye)
+                is_smooth = length(eye - start) < gate.half.min() and old.normal @ gate.normal > 0.9
+                if is_smooth and (share := gate.met(start, eye - start)) < 1:
+                    if self._cross(gate, start + share * (eye - start)):
+                        self._move(gate.onward[:3, :3] @ (eye - start) * (1 - share))
+                    return
+
+    def _gates(self) -> list[Gate]:
+        gates = self.suite.gates(self.pose.space, self._values)
+        return [gate for gate in gates if gate.faces(self.pose.position)]
+
+    def _body(self) -> Body:
+        space, eye, scale = self.pose.space, self.pose.position, self.scale
+        obstacles = self.suite.obstacles(space)
+        known = self._nearby
+        if not known or (known[0], known[2]) != (space, scale) or length(eye - known[1]) > scale:
+            reach = (_AROUND + RADIUS) * scale
+            below = np.array([0, FASTEST_FALL * _TICK * scale, 0])
+            known = space, eye, scale, obstacles.within(eye - reach - below, eye + reach)
+            self._nearby = known
+        moving = obstacles.moving_near(eye, _AROUND * scale, {**self._values, "visitor": eye})
+        return Body(known[3], moving, self._gates(), scale, not self.is_flying)
