@@ -12,11 +12,11 @@ from measure import Result, median_seconds, require_agreement
 from numpy.typing import NDArray
 
 import enfilade as ef
+from enfilade.building.suite import Suite
 from enfilade.gpu.descriptors import Texture, View
-from enfilade.live.compiler import compile_stage
+from enfilade.live.canvas import Canvas
 from enfilade.live.player import Player
-from enfilade.live.present import presentation
-from enfilade.scene.stage import Stage
+from enfilade.live.present import displaying
 
 SIZE = (640, 360)
 EYE, SUN, FOV = (0, 0, 24), (1, 2, 3), 40
@@ -36,7 +36,7 @@ def edge(count: int) -> float:
 
 
 def ours(count: int, smooth: bool) -> Frame:
-    """The window's frame, without the window."""
+    """A frame as displayed, without the window."""
     box = ef.Box(edge(count))
     scene = ef.Scene(
         [
@@ -49,21 +49,21 @@ def ours(count: int, smooth: bool) -> Frame:
         camera=ef.Camera(EYE, (0, 0, 0), FOV),
         ambient=0.2,
     )
-    stage = Stage(scene, SIZE[0] / SIZE[1])
-    player = Player(compile_stage(stage, 4 if smooth else 1))
-    overlay = View(Texture("rgba8unorm", "TEXTURE_BINDING", (*SIZE, 1)))
+    suite, canvas = Suite(scene, SIZE[0] / SIZE[1]), Canvas.of(4 if smooth else 1)
+    player = Player(suite, canvas)
     target = Texture("rgba8unorm", "RENDER_ATTACHMENT|COPY_SRC", (*SIZE, 1))
-    last_pass = presentation(player.program, scene.display, overlay, View(target))
+    last_pass = displaying(canvas.picture, scene.display, View(target))
 
     def frame(seconds: float) -> NDArray[np.uint8]:
-        player.draw(*stage.moment(seconds, {}), SIZE)
+        values = suite.values(seconds, {})
+        player.draw(values, suite.camera(values), SIZE)
         player.runner.run([last_pass])
         return player.runner.read_texture(target)
 
     return frame
 
 
-def theirs(count: int, smooth: bool) -> Frame:
+def theirs(count: int, smooth: bool, are_moving: bool = True) -> Frame:
     import pygfx as gfx
     from rendercanvas.offscreen import RenderCanvas
 
@@ -91,7 +91,7 @@ def theirs(count: int, smooth: bool) -> Frame:
     canvas.request_draw(lambda: renderer.render(scene, camera))
 
     def frame(seconds: float) -> NDArray[np.uint8]:
-        for mesh, half_speed in turning:
+        for mesh, half_speed in turning if are_moving else ():
             mesh.local.rotation = (0, np.sin(half_speed * seconds), 0, np.cos(half_speed * seconds))
         return np.asarray(canvas.draw())
 

@@ -10,11 +10,12 @@ import bunny
 import cubes
 import fields
 import million
+import rooms
 import steady
 
 import enfilade as ef
 
-NAMES = ("million", "bunny", "fields", "cubes", "steady")
+NAMES = ("million", "bunny", "fields", "cubes", "rooms", "steady")
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
@@ -36,6 +37,7 @@ def main() -> None:
         "bunny": bunny.results(arguments.bunny),
         "fields": fields.results(),
         "cubes": cubes.results(),
+        "rooms": rooms.results(),
         "steady": steady.results(),
     }
     for name, results in suites.items():

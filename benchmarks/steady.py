@@ -7,16 +7,28 @@ import psutil
 
 import enfilade as ef
 from enfilade import museum
+from enfilade.building.suite import Suite
+from enfilade.live.stills import LiveStills
+from enfilade.trace.whitted import Whitted
+from enfilade.walking import steering
 
 WARM_UP, FRAMES = 6, 12
+SIZE = (48, 27)
 
 
 def growth(scene: ef.Scene, renderer: str) -> float:
     """Megabytes a frame, seen by a moving camera."""
-    camera = ef.Camera((ef.time, 1.5 + ef.time / 3, 4), (0, 1, 0))
-    scene = ef.Scene(scene.nodes, camera=camera, ambient=scene.ambient, background=scene.background)
-    times = itertools.count(0, 0.05)
-    pictures = ef.frames(scene, times, (48, 27), renderer=renderer, progress=False)
+    suite = Suite(scene, 16 / 9)
+    drawer = LiveStills(suite, SIZE, None) if renderer == "live" else Whitted(suite, SIZE)
+
+    def picture(frame: int) -> ef.Picture:
+        values = suite.values(frame / 20, {})
+        pose = steering.turned(
+            steering.walked(suite.camera(values), frame / 99, 0, 0), frame / 9, 0
+        )
+        return drawer.render(values, pose, lambda _: None)
+
+    pictures = map(picture, itertools.count())
     sizes = [
         psutil.Process().memory_info().rss for _ in itertools.islice(pictures, WARM_UP + FRAMES)
     ]

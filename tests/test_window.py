@@ -149,3 +149,28 @@ def test_only_a_slow_machine_draws_fewer_pixels_and_only_in_motion():
     assert settled(0.01, is_steered=True, is_animated=True) == 1
     assert settled(0.2, is_steered=True, is_animated=False) == 0.5
     assert settled(0.2, is_steered=False, is_animated=False) == 1
+
+
+def test_keys_lead_from_the_hall_into_another_room(display, tmp_path):
+    with Window(display, tmp_path, "walk") as window:
+        # The camera faces the north door, and the walk ends there at any frame rate.
+        window.do("keydown", "w")
+        window.wait_for_text("Entered Seashells")
+        window.do("keyup", "w")
+
+        window.do("key", "7")
+        window.wait_for_text("Entered Portals")
+        until(lambda: rim(window) > 100, "the blue portal")
+        before = rim(window)
+        until(lambda: rim(window) < 0.8 * before or window.do("key", "Down"), "a smaller one")
+
+        window.do("key", "t")
+        window.wait_for_text("Ray tracing, ")
+        window.do("key", "s")
+        until(lambda: "fps" in window.log.read_text().splitlines()[-1], "the live view again")
+        assert "Error" not in window.log.read_text()
+
+
+def rim(window):
+    """How much of the blue portal's rim shows."""
+    return (np.abs(window.pixels() - (63, 180, 255)).max(axis=-1) < 40).sum()

@@ -27,5 +27,7 @@ class ModelWarning(UserWarning):
 def suggest(wrong: object, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else all of them."""
     names = list(known)
-    nearest = difflib.get_close_matches(str(wrong).lower(), names, n=1)
-    return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
+    lowered = {name.lower(): name for name in names}
+    if nearest := difflib.get_close_matches(str(wrong).lower(), lowered, n=1):
+        return f"Did you mean {lowered[nearest[0]]!r}?"
+    return f"Choose from: {', '.join(names[:30])}{'…' if names[30:] else '.'}"

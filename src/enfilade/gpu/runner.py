@@ -140,11 +140,17 @@ class Runner:
         render = encoder.begin_render_pass(color_attachments=colors, depth_stencil_attachment=depth)
         if step.scissor:
             render.set_scissor_rect(*step.scissor)
+        can_bundle = True
         for draw in step.draws:
             if isinstance(draw, d.Reference):
                 render.set_stencil_reference(draw.value)
+                # On OpenGL, wgpu puts the reference back to 0 for each pipeline in a bundle.
+                can_bundle = chosen_adapter().backend != "OpenGL"
             elif isinstance(draw, d.Draw):
                 self._draw(render, draw)
+            elif not can_bundle:
+                for part in draw.draws:
+                    self._draw(render, part)
             elif draw.draws:
                 render.execute_bundles([self._get(draw)])
         if step.scissor and step.resolve:  # Mesa's OpenGL driver would resolve only that part

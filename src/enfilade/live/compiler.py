@@ -88,6 +88,7 @@ class _Compiler:
             pace=self.plan.pace,
             near=self.plan.near,
             far=self.plan.far,
+            rounding=self.plan.rounding,
         )
 
     def _cluster(self, batches: Sequence[Batch], view: Slice) -> Cluster:

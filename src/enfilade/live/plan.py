@@ -41,6 +41,8 @@ class Plan:
         self.near = max(float(nearest), stage.reach / 100) / 200
         center, radius = extents.ball_around(np.ones(len(stage.items), bool))
         self.far = 64 * stage.reach + 2 * (float(length(center - stage.eye)) + radius)
+        largest = length(np.abs(extents.centers) + extents.halves)[~extents.is_endless]
+        self.rounding = 4e-7 * float(largest.max(initial=0))
         # The camera's target may be any distance ahead, so the scene's size has a say in the pace.
         self.pace = 0.45 * stage.frame.unit * float(np.clip(stage.reach, radius / 30, 4 * radius))
 

@@ -79,7 +79,7 @@ class Player:
     def rehearsal(self, space: int, program: Program, values: Mapping[str, Any]) -> Iterator[None]:
         """Run each of a program's steps and draws once, out of sight, yielding after each."""
         pose, canvas = self.suite.camera(values, space), self.canvas
-        lens = lens_for(pose, program.frame, 1, program.near, program.far, WHOLE_PICTURE, None)
+        lens = lens_for(pose, program, 1, WHOLE_PICTURE, None)
         replay = self._replays[space] = Replay(program, self.runner)
         replay.begin_frame({**values, HURRIED: False, "visitor": pose.position})
         replay.look(Sight(pose, program, lens, np.zeros((2, 2))))

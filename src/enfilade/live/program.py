@@ -70,3 +70,4 @@ class Program:
     pace: float  # metres a second at which to fly
     near: float  # the nearest that anything is drawn, in render space
     far: float  # and the farthest, for an orthographic camera
+    rounding: float  # how far float32 may misplace the faces of its largest things

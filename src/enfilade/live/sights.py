@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from enfilade.arrays import Array
+from enfilade.arrays import Array, length
 from enfilade.building.gates import Gate, clearness
 from enfilade.live.program import Program
 from enfilade.live.views import Lens, lens_for
@@ -96,10 +96,7 @@ class Planner:
     def _sight(self, pose: Pose, window: Array, gate: Gate | None) -> Sight | None:
         if (program := self.program_of(pose.space)) is None:
             return None
-        lens = lens_for(
-            pose, program.frame, self.aspect, program.near, program.far, self.crop, gate
-        )
-        return Sight(pose, program, lens, window)
+        return Sight(pose, program, lens_for(pose, program, self.aspect, self.crop, gate), window)
 
 
 def _on_screen(gate: Gate, sight: Sight) -> Array:
@@ -116,7 +113,13 @@ def _on_screen(gate: Gate, sight: Sight) -> Array:
     polygon = np.hstack([sight.program.frame.inward(corners), np.ones((4, 1))])
     for plane in (*sight.planes(), *lens.limits):
         polygon = _clipped(polygon, polygon @ plane)
-    clip = lens.pulled(polygon, _PULL) @ lens.matrix.T
+    # Rounding moves a large wall, and the near plane too as that wall sees it.
+    rounding, unit = sight.program.rounding, sight.program.frame.unit
+    height = abs(gate.inward(pose.position)[2]) / unit if pose.height is None else np.inf
+    clip = (
+        lens.pulled(polygon, _PULL + rounding / (height + 1.1 * rounding + 1e-30)) @ lens.matrix.T
+    )
+    clip[:, 2] -= rounding * length(lens.matrix[2, :3])
     points = clip[:, :3] / clip[:, 3:]
 
     # What is nearer than the near plane must not be cut off: it is given that plane's depth.

@@ -14,13 +14,13 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.building.gates import Gate
 from enfilade.gpu.descriptors import Buffer, Slice
+from enfilade.live.program import Program
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Scalar, Value, lift
 from enfilade.maths.operations import MATRIX, to_components
 from enfilade.maths.table import Layout
 from enfilade.maths.values import symbol
 from enfilade.scene.camera import Pose
-from enfilade.scene.items import Frame
 
 ROWS_PER_VIEW = 16  # 256 bytes, the step at which a uniform buffer can be bound
 _INSIDE_FAR = 1 - 2e-6  # keeps rounding from pushing the horizon out of the range of depths
@@ -130,11 +130,10 @@ class Lens:
         return points + share * np.outer(depths, self.eye)
 
 
-def lens_for(
-    pose: Pose, frame: Frame, aspect: float, near: float, far: float, crop: Array, gate: Gate | None
-) -> Lens:
+def lens_for(pose: Pose, program: Program, aspect: float, crop: Array, gate: Gate | None) -> Lens:
     """`crop` is a 4×4 matrix that picks a part of the picture; `gate` is what it looks through."""
-    eye, near = frame.inward(pose.position), min(near, pose.distance / frame.unit / 20)
+    frame, far = program.frame, program.far
+    eye, near = frame.inward(pose.position), min(program.near, pose.distance / frame.unit / 20)
     right, up, forward = (np.append(axis, -axis @ eye) for axis in pose.axes())
     if pose.height is None:
         half, w, viewer = pose.tan_half_fov, forward, np.append(eye, 1)
@@ -150,6 +149,7 @@ def lens_for(
         center, normal = frame.inward(gate.exit[:3, 3]), gate.exit[:3, 2]
         plane = np.append(normal, -normal @ center)
         thickness = 1e-4 * gate.half[1] * gate.growth / frame.unit + 2e-6 * np.abs(center).max()
+        thickness += program.rounding
         exit = plane / thickness
         limits.append(exit - (0, 0, 0, 1))
         # From an eye on the exit's plane, an oblique near plane gives a whole ray one depth. But

@@ -16,14 +16,14 @@ def upright(pose: Pose) -> Pose:
     return replace(pose, up=np.eye(3)[axis] * np.sign(pose.up[axis]))
 
 
-def _level_axes(pose: Pose) -> tuple[Array, Array]:
+def level_axes(pose: Pose) -> tuple[Array, Array]:
     right = pose.axes()[0]
     return right, unit(np.cross(pose.up, right))
 
 
 def _sight(pose: Pose, right: float, up: float) -> Array:
     """The line from the eye to the target, turned to the right and upwards."""
-    side, ahead = _level_axes(pose)
+    side, ahead = level_axes(pose)
     pitch = np.degrees(np.arcsin(np.clip(pose.axes()[2] @ pose.up, -1, 1)))
     pitch, yaw = np.radians([np.clip(pitch + up, -STEEPEST, STEEPEST), right])
     level = np.cos(yaw) * ahead + np.sin(yaw) * side
@@ -42,7 +42,7 @@ def circled(pose: Pose, right: float, up: float) -> Pose:
 
 def walked(pose: Pose, right: float, up: float, ahead: float) -> Pose:
     """Take a step. Ahead is level, wherever one looks."""
-    side, forward = _level_axes(pose)
+    side, forward = level_axes(pose)
     return shifted(pose, right * side + up * pose.up + ahead * forward)
 
 

@@ -9,6 +9,7 @@ import pygame
 from enfilade.building import shell
 from enfilade.building.museum import Museum
 from enfilade.building.room import Room
+from enfilade.maths.expression import lift
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
 from enfilade.scene.camera import Pose
@@ -41,9 +42,11 @@ class Chart:
     def __init__(self, museum: Museum) -> None:
         self._museum = museum
         self._grid = np.max(museum.cells, axis=0)[::-1] + 1
-        hazes = [shell.haze(room) for room in museum.rooms]
+        hazes = [lift(r.walls) if isinstance(r, Room) else shell.haze(r) for r in museum.rooms]
         lights = (evaluate(haze, motion.values_at([haze])).clip(0, 1) for haze in hazes)
-        self._tints = [tuple((30 + 125 * light**0.45).astype(int).tolist()) for light in lights]
+        self._tints = [
+            tuple((160 * np.resize(light, 3) ** 0.6 + 15).astype(int).tolist()) for light in lights
+        ]
 
     def boxes(self, size: tuple[int, int], scale: float, is_large: bool) -> list[pygame.Rect]:
         """Where each room is, in pixels: in a corner, or all over the window."""

@@ -1,0 +1,46 @@
+"""The window's frame in each room of the museum, at 640×360, against pygfx's 500 still cubes.
+
+A frame is what the window draws while one walks, read back as 8-bit pixels. Each room is seen from
+its own camera, and then from just inside its first door, turning right round: the worst heading counts.
+"""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+import cubes
+from measure import Result, median_seconds
+
+from enfilade import museum
+from enfilade.building.doors import OUTWARD
+from enfilade.building.suite import Suite
+from enfilade.outputs.window.easel import Easel
+from enfilade.scene.camera import Pose
+from enfilade.walking import steering
+
+ASPECT = cubes.SIZE[0] / cubes.SIZE[1]
+
+
+def results() -> Iterator[Result]:
+    still_cubes = cubes.theirs(500, smooth=False, are_moving=False)
+    suite = Suite(museum.scene("museum"), ASPECT)
+    easel, clock = Easel(suite), itertools.count(0, 1 / 15)
+    assert suite.museum
+    for space in range(len(suite.scenes)):
+        easel.wings.need(space)
+
+    def seconds(pose: Pose, repeats: int) -> float:
+        def frame() -> None:
+            easel.sketch(suite.values(next(clock), {}), pose, cubes.SIZE, ASPECT, is_hurried=True)
+            easel.runner.read_texture(easel.shown.texture)
+
+        return median_seconds(frame, repeats)
+
+    for space, room in enumerate(suite.scenes):
+        camera, door = suite.camera(suite.values(0, {}), space), suite.museum.doors[space][0]
+        eye = door.foot - OUTWARD[door.side] + (0, 1.65, 0)
+        entering = replace(camera, position=eye, target=eye - OUTWARD[door.side])
+        worst = max(seconds(steering.turned(entering, angle, 0), 5) for angle in range(0, 360, 45))
+        peer = median_seconds(lambda: still_cubes(0), 15)
+        note = f"By its door, at worst {1000 * worst:.0f} ms: {worst / peer:.2f}× pygfx's time."
+        yield Result(room.name, "pygfx", seconds(camera, 15), peer, note)
