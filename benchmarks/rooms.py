@@ -1,7 +1,7 @@
 """The window's frame in each room of the museum, at 640×360, against pygfx's 500 still cubes.
 
 A frame is what the window draws while one walks, read back as 8-bit pixels. Each room is seen from
-its own camera, and then from just inside its first door, turning right round: the worst heading counts.
+its own camera, and then from just inside its first door in eight directions.
 """
 
 import itertools

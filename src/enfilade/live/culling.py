@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from enfilade import maths
 from enfilade.arrays import Array, length
 from enfilade.live.batches import Batch
 from enfilade.live.extents import Extents
 from enfilade.live.program import Bounds
-from enfilade.maths import matrices
+from enfilade.maths.operations import to_matrices
 from enfilade.maths.table import Table
+from enfilade.scene.boxes import moved_boxes
 
 MOST_CLUSTERS = 48
-MOST_BALLS = 64  # beyond so many moving things, following them would cost more than it saves
+MOST_FOLLOWED = 64  # beyond so many moving things, following them costs more than it saves
 _VAST = 1e30
 
 
@@ -26,22 +26,17 @@ def clusters_of(batches: Sequence[Batch]) -> list[Sequence[Batch]]:
 def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
     items = extents.stage.items
     reaches = np.einsum("nij,nj->ni", np.abs(extents.matrices[:, :3, :3]), extents.mesh_halves)
-    reaches *= 1.01  # for the pull of flat things
     boxes = np.stack([extents.centers - reaches, extents.centers + reaches], axis=1)
     moves = np.array([not item.render_from_mesh.is_constant for item in items], bool)
     changes_form = np.array([bool(item.solid and item.solid.changing) for item in items], bool)
-    is_unknown = extents.is_endless | changes_form | (moves & (moves.sum() > MOST_BALLS))
+    is_unknown = extents.is_endless | changes_form | (moves & (moves.sum() > MOST_FOLLOWED))
     boxes[moves], boxes[is_unknown] = [[_VAST], [-_VAST]], [[-_VAST], [_VAST]]
 
-    whole, balls, owners, grains = [], [], [], []
+    whole, followed, grains = [], [], []
     for number, cluster in enumerate(clusters):
         members = np.concatenate([batch.items for batch in cluster])
         whole.append([boxes[members, 0].min(axis=0), boxes[members, 1].max(axis=0)])
-        for index in members[(moves & ~is_unknown)[members]]:
-            matrix = items[index].render_from_mesh
-            x, y, z = (matrices.move_vector(matrix, e) for e in np.diag(extents.mesh_halves[index]))
-            balls.append(maths.vec4(extents.center(index), maths.length(abs(x) + abs(y) + abs(z))))
-            owners.append(number)
+        followed += [(index, number) for index in members[(moves & ~is_unknown)[members]]]
         # As if the triangles were spread over a ball, of which one sees half.
         widths = [
             extents.halves[batch.items].max() * (4 * np.pi / len(batch.faces)) ** 0.5
@@ -49,16 +44,23 @@ def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
             if batch.coarse_faces is not batch.faces
         ]
         grains.append(max(widths, default=0))
+    indices, owners = np.array(followed, int).reshape(-1, 2).T
     return Bounds(
-        np.array(whole).reshape(-1, 2, 3), Table.of(balls), np.array(owners, int), np.array(grains)
+        np.array(whole).reshape(-1, 2, 3),
+        Table.of(items[index].render_from_mesh for index in indices),
+        np.array([items[index].box for index in indices]).reshape(-1, 2, 3),
+        owners,
+        np.array(grains),
     )
 
 
 def boxes_at(bounds: Bounds, inputs: Mapping[str, Any]) -> Array:
     boxes = bounds.boxes.copy()
-    balls = bounds.balls.evaluate(inputs)
-    np.fmin.at(boxes[:, 0], bounds.owners, balls[:, :3] - balls[:, 3:])
-    np.fmax.at(boxes[:, 1], bounds.owners, balls[:, :3] + balls[:, 3:])
+    if len(bounds.owners):
+        poses = to_matrices(bounds.poses.evaluate(inputs).reshape(-1, 16))
+        moved = moved_boxes(poses, bounds.mesh_boxes, np.zeros(len(poses), bool))
+        np.fmin.at(boxes[:, 0], bounds.owners, moved[:, 0])
+        np.fmax.at(boxes[:, 1], bounds.owners, moved[:, 1])
     return boxes
 
 

@@ -108,9 +108,9 @@ class Player:
         replay, stencils = self._replay(sight), self._stencils
         replay.look(sight)
         chosen = replay.choose(sight, self._size[1] * self._is_hurried)
-        commands = replay.preparations(
-            chosen, self._scissor(sight, _MIRROR_MARGIN) if entry else None
-        )
+        share = np.ptp(sight.window, axis=0).prod() / 4 if self._is_hurried else 1
+        scissor = self._scissor(sight, _MIRROR_MARGIN) if entry else None
+        commands = replay.preparations(chosen, scissor, share)
         if outlined := replay.outlined(chosen):
             commands.append(RenderPass(outlined, depth=self.canvas.outline_depths))
 
@@ -125,7 +125,7 @@ class Player:
             commands, draws, clear = [], [Reference(sight.crossings)], None
             if sight.program.blending:  # a view of the same space may have taken its inputs' place
                 replay.look(sight)
-                commands = replay.preparations(chosen, None)
+                commands = replay.preparations(chosen, scissor, share)
 
         draws += replay.blended(sight.program.blended)
         draws += [stencils.close(entry)] if entry else []

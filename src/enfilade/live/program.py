@@ -41,8 +41,9 @@ class Bounds:
     """Where the clusters are, so that those out of sight can be left out."""
 
     boxes: Array  # (clusters, 2, 3), round their still things; vast if their place is not known
-    balls: Table  # round each of their moving things
-    owners: Array  # the cluster of each ball
+    poses: Table  # the matrix of each of their moving things
+    mesh_boxes: Array  # its box, in mesh space
+    owners: Array  # and its cluster
     grains: Array  # for each cluster, the width of a triangle; 0 if it has no coarser form
 
 

@@ -14,6 +14,7 @@ from enfilade.live.program import Program, Step
 from enfilade.live.sights import Sight
 
 _BACK, _FRONT = 1, 2
+_PASSES_A_SCREEN = 120
 _FINEST = 4.5  # pixels: in a hurry, triangles narrower than this give way to coarser ones
 
 
@@ -21,6 +22,8 @@ class Replay:
     def __init__(self, program: Program, runner: Runner) -> None:
         self.program, self._runner = program, runner
         self._stale = set(program.steps)
+        self._drawn: set[Step] = set()  # passes that have left an older picture in their maps
+        self._next = 0
         self._packed = np.full(program.inputs.buffer.size // 4, np.nan, np.float32)
         self._runs: list[tuple[int, int, int]] = []
 
@@ -53,16 +56,30 @@ class Replay:
         return dict(zip(np.flatnonzero(is_seen).tolist(), is_coarse[is_seen].tolist(), strict=True))
 
     def preparations(
-        self, chosen: Mapping[int, bool], scissor: tuple[int, ...] | None
+        self, chosen: Mapping[int, bool], scissor: tuple[int, ...] | None, share: float = 1.0
     ) -> list[Command]:
-        """The steps that are due and needed. Those that run for every view are scissored."""
-        commands = []
-        for step in self.program.steps:
-            if step.serves is None or any(cluster in chosen for cluster in step.serves):
-                if step.watches is None or step in self._stale:
-                    commands.append(self._command(step, scissor))
-                self._stale.discard(step)
-        return commands
+        """The steps that are due and needed. Those that run for every view are scissored.
+
+        A view that is a small `share` of the screen redraws its maps a few passes at a time.
+        """
+        steps = self.program.steps
+        due = [
+            number
+            for number, step in enumerate(steps)
+            if (step.watches is None or step in self._stale)
+            and (step.serves is None or any(cluster in chosen for cluster in step.serves))
+        ]
+        if share < 1:
+            can_wait = [n for n in due if steps[n] in self._drawn]
+            turn = [n for n in can_wait if n >= self._next] or can_wait
+            turn = turn[: int(share * _PASSES_A_SCREEN) + 1]
+            self._next = turn[-1] + 1 if turn else 0
+            due = sorted(set(due) - set(can_wait) | set(turn))
+        for step in (steps[number] for number in due):
+            self._stale.discard(step)
+            if step.watches is not None and isinstance(step.command, RenderPass):
+                self._drawn.add(step)
+        return [self._command(steps[number], scissor) for number in due]
 
     def solids(self, chosen: Mapping[int, bool]) -> list[Bundle | Draw]:
         clusters = self.program.clusters

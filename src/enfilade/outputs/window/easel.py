@@ -61,13 +61,13 @@ class Easel:
         is_animated = self.is_animated
         scale = self._resolution.scale(is_steered=is_steered, is_animated=is_animated)
         size = (max(round(window[0] * scale), 1), max(round(window[1] * scale), 1))
+        is_hurried = scale < 1 or (self._is_slow and (is_steered or is_animated))
         arrived = self._player.awaited & self.wings.ready.keys()
-        subject = (*subject_of(values, pose), size)
+        subject = (*subject_of(values, pose), size, is_hurried)
         if not (is_animated or arrived or self.traced is not None) and subject == self._subject:
             return next(self._refining, False) is not False
 
         start = time.perf_counter()
-        is_hurried = scale < 1 or (self._is_slow and (is_steered or is_animated))
         self.sketch(values, pose, size, window[0] / window[1], is_hurried)
         self._resolution.record(scale, time.perf_counter() - start)
         self._subject, self.traced = subject, None

@@ -43,11 +43,17 @@ class Wings:
             self._rehearsals.pop(space, None)
 
     def work(self, here: int, values: Mapping[str, Any], seconds: float) -> bool:
-        """Spend a little time on the rooms round one. Returns whether any are still to do."""
+        """Spend some time on the rooms round one. Returns whether any are still to do.
+
+        With no time to spare, it takes one step, and only for a room that is in sight or next door.
+        """
         wanted = self._nearest(here)
         for space in (set(self.ready) | set(self._compiled)) - set(wanted) - self.player.in_sight:
             self._forget(space)
         waiting = [n for n in wanted if n not in self.ready and n not in self._failed]
+        if not seconds:
+            urgent = self.player.awaited | set(self._suite.neighbours(here))
+            waiting = [space for space in waiting if space in urgent]
         for space in waiting[:2]:
             if space not in self._compiled:
                 self._compiled[space] = self._thread.submit(self._compile, space, is_ahead=True)
