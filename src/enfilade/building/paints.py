@@ -69,7 +69,7 @@ def skylight(room: Room) -> Material:
     bars = maths.max(
         *_stripe((s.position.xz + pitch / 2) % pitch - pitch / 2, 0.03, s.footprint.xz)
     )
-    sky = maths.vec3(0.9, 0.95, 1) * (0.1 + room.daylight)
+    sky = maths.vec3(0.97, 1, 1) * room.daylight + (0.02, 0.045, 0.14)
     return Unlit(sky * (1 - 0.72 * bars))
 
 

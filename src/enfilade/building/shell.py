@@ -1,6 +1,6 @@
 """What is built round a scene: a room's walls, floor, ceiling and daylight, and any doorways.
 
-None of it casts shadows, so that the light of the sky gets in.
+No part of a room casts shadows, so that the light of the sky gets in.
 """
 
 from collections.abc import Iterator, Sequence
@@ -38,7 +38,7 @@ def built(scene: Scene, doors: Sequence[Door], openings: Sequence[Opening]) -> l
     """The nodes to add to a scene. The skirting makes way for its portals' `openings`."""
     nodes: list[Node | Light] = []
     frames = [_doorway(door, is_indoors=isinstance(scene, Room)) for door in doors]
-    nodes += _fixtures(frames, _WALNUT)
+    nodes += [Object(frame, _WALNUT, shadows=not isinstance(scene, Room)) for frame in frames]
     for door in doors:
         nodes += _sign_and_backing(door)
     if isinstance(scene, Room):

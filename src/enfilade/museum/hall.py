@@ -60,17 +60,23 @@ shaft = turned(
 )
 
 
-def painting(c: complex, hue: float) -> ef.Group:
+def painting(c: complex, ground: str, glow: str) -> ef.Group:
     """A Julia set, coloured by how soon each point escapes."""
     z = (np.linspace(-1.1, 1.1, 300) + 1j * np.linspace(-1.5, 1.5, 400)[:, None]) * 1j
     z, time = z.astype(np.complex64), np.zeros(z.shape, np.float32)
-    for _ in range(36):
+    for _ in range(48):
         z = np.where(abs(z) < 16, z * z + c, z)
         time += np.exp(-abs(z))
-    colors = 0.5 + 0.5 * np.cos(0.9 * np.sqrt(time)[..., None] * 2 + hue + (0, 0.6, 1.2))
-    canvas = ef.Unlit(ef.Texture(0.02 + 0.85 * colors**2.2))
+    slowness = ef.Texture((time / time.max()) ** 0.8)
+
+    def paint(s: ef.SurfacePoint) -> maths.Expr:
+        t = slowness.sample(s.uv, color=False).r
+        return maths.mix(
+            ground, glow, maths.smoothstep(0.03, 0.5, t) * (0.6 + 0.4 * maths.cos(16 * t))
+        )
+
     return ef.Group(
-        ef.Object(ef.Rectangle((1.5, 2)), canvas, position=(0, 0, 0.062), shadows=False),
+        ef.Object(ef.Rectangle((1.5, 2)), ef.Unlit(paint), position=(0, 0, 0.062), shadows=False),
         ef.Object(ef.Box((1.72, 2.22, 0.12)), GILT, shadows=False),
     )
 
@@ -97,16 +103,17 @@ def trefoil(along: maths.Expr, around: maths.Expr) -> maths.Expr:
 
 knot = ef.Surface(trefoil, u=(0, maths.tau), v=(0, maths.tau), steps=(144, 16))
 paintings = [
-    painting(-0.78 + 0.15j, 3.6),
-    painting(0.285 + 0.012j, 2.7),
-    painting(-0.4 + 0.6j, 0.4),
+    painting(-0.78 + 0.15j, "#10204a", "#ffd27a"),
+    painting(0.285 + 0.012j, "#4a0f1c", "#ffb38a"),
+    painting(-0.4 + 0.6j, "#0b3a36", "#d9f29a"),
+    painting(-0.12 + 0.77j, "#2b1348", "#ffa8d8"),
 ]
 
 scene = ef.Room(
     [column(x, z) for x in (-5.3, 5.3) for z in (-5.3, 5.3)],
     [
         ef.Group(
-            ef.Group(paintings[(2 * side + (x > 0)) % 3], position=(x, 2.55, -SIDE / 2)),
+            ef.Group(paintings[(2 * side + (x > 0)) % 4], position=(x, 2.55, -SIDE / 2)),
             rotation=(0, 90 * side, 0),
         )
         for side in range(4)
