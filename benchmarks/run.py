@@ -10,12 +10,13 @@ import bunny
 import cubes
 import fields
 import million
+import paths
 import rooms
 import steady
 
 import enfilade as ef
 
-NAMES = ("million", "bunny", "fields", "cubes", "rooms", "steady")
+NAMES = ("million", "bunny", "fields", "paths", "cubes", "rooms", "steady")
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
@@ -27,7 +28,7 @@ def main() -> None:
     chosen = arguments.only or NAMES
     if {"bunny", "fields"} & set(chosen) and not shutil.which("povray"):
         parser.error("the bunny and the fields need POV-Ray (apt install povray)")
-    if "bunny" in chosen and not arguments.bunny.is_file():
+    if {"bunny", "paths"} & set(chosen) and not arguments.bunny.is_file():
         parser.error("the bunny needs --bunny FILE")
 
     if "million" in chosen:  # first, since a child's peak memory starts from its parent's
@@ -36,6 +37,7 @@ def main() -> None:
     suites = {
         "bunny": bunny.results(arguments.bunny),
         "fields": fields.results(),
+        "paths": paths.results(arguments.bunny),
         "cubes": cubes.results(),
         "rooms": rooms.results(),
         "steady": steady.results(),

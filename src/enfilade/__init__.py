@@ -15,12 +15,13 @@ from enfilade.gpu.adapters import adapters, chosen_adapter
 from enfilade.io.compare import Comparison, compare
 from enfilade.io.export import export
 from enfilade.io.models import load
-from enfilade.io.picture import Picture, Stats
+from enfilade.io.picture import Interrupted, Picture, Stats
 from enfilade.io.scene_files import open_scene
 from enfilade.maths.values import Slider, Variable, time, visitor
 from enfilade.outputs.stills import frames, render
 from enfilade.outputs.window import walk
 from enfilade.scene.camera import Camera
+from enfilade.scene.environment import Environment
 from enfilade.scene.keys import Key, crosshair
 from enfilade.scene.lights import PointLight, SpotLight, SunLight
 from enfilade.scene.materials import (
@@ -61,10 +62,12 @@ __all__ = [
     "Diffuse",
     "Emissive",
     "EnfiladeError",
+    "Environment",
     "FileError",
     "Glass",
     "Group",
     "Illumination",
+    "Interrupted",
     "Key",
     "Material",
     "Mesh",

@@ -65,17 +65,25 @@ def render(
         Path | None,
         typer.Option("--output", "-o", help="A .png, .jpg, .webp, .ppm or .exr file."),
     ] = None,
-    renderer: Annotated[str, typer.Option(metavar="whitted|live")] = "whitted",
+    renderer: Annotated[
+        str | None, typer.Option(metavar="whitted|path|live", help="By default whitted.")
+    ] = None,
     size: Annotated[str, typer.Option(metavar="WxH")] = "1280x720",
     samples: Annotated[
         int | None, typer.Option(help="For each pixel. Left out, each gets what it needs.")
     ] = None,
     bounces: Annotated[int, typer.Option(help="Surfaces that light may touch.")] = 8,
     seconds: Annotated[float, typer.Option("--time", help="In seconds.")] = 0.0,
-    seed: Annotated[int, typer.Option(help="For soft shadows and rough reflections.")] = 0,
+    seed: Annotated[int, typer.Option(help="Varies the noise.")] = 0,
     show: Annotated[
         str | None, typer.Option(metavar="normal|depth|albedo|cost", help="A debug view.")
     ] = None,
+    time_limit: Annotated[
+        float | None, typer.Option(help="Path trace for so many seconds.")
+    ] = None,
+    transparent: Annotated[
+        bool, typer.Option("--transparent", help="Path trace, with no background.")
+    ] = False,
     portal_depth: Annotated[int | None, typer.Option(help="Portals seen through in a row.")] = None,
     settings: Settings = None,
     up: Up = "auto",
@@ -85,23 +93,31 @@ def render(
     start = time.perf_counter()
     found, pixels, values = _find(scene), _size(size), _values(settings)
     output = output or _unused(Path(scene).stem)
-    ef.Picture.check_path(output)
+    ef.Picture.check_path(output, transparent=transparent)
     subject = ef.open_scene(found, up) if isinstance(found, Path) else found
     loaded = time.perf_counter()
-    picture = ef.render(
-        subject,
-        pixels,
-        renderer=renderer.lower(),
-        samples=samples,
-        bounces=bounces,
-        time=seconds,
-        seed=seed,
-        values=values,
-        show=show and show.lower(),
-        portal_depth=portal_depth,
-    )
+    interruption = None
+    try:
+        picture = ef.render(
+            subject,
+            pixels,
+            renderer=renderer and renderer.lower(),
+            samples=samples,
+            bounces=bounces,
+            time=seconds,
+            seed=seed,
+            values=values,
+            show=show and show.lower(),
+            portal_depth=portal_depth,
+            time_limit=time_limit,
+            transparent=transparent,
+        )
+    except ef.Interrupted as stop:
+        picture, interruption = stop.picture, stop
     picture.save(output)
-    print(f"Wrote {output} ({pixels[0]}×{pixels[1]}) in {time.perf_counter() - start:.1f} s.")
+    taken = picture.stats.notes.get("samples")
+    about = f"{pixels[0]}×{pixels[1]}" + (f", {taken} samples" if taken else "")
+    print(f"Wrote {output} ({about}) in {time.perf_counter() - start:.1f} s.")
     if stats:
         print(
             ef.Stats(
@@ -110,6 +126,8 @@ def render(
                 picture.stats.notes,
             )
         )
+    if interruption:
+        raise interruption
 
 
 @app.command("list")

@@ -1,5 +1,7 @@
 """A gallery's surfaces. Light that never moves is painted on, and so costs no lamps."""
 
+from dataclasses import replace
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
@@ -9,21 +11,13 @@ from enfilade.building.room import Room
 from enfilade.maths.expression import Expr, Scalar
 from enfilade.maths.operations import to_matrices
 from enfilade.scene import boxes, motion
-from enfilade.scene.materials import SURFACE, Diffuse, Material, Phong, Unlit
+from enfilade.scene.materials import SURFACE, Diffuse, Emissive, Material, Pbr, Phong, Unlit
 from enfilade.scene.texture import Texture
 
 IVORY = "#ebe5d8"
 DADO = 1.0  # the height of the panelling
 _FOOTPRINTS = 256  # texels a side
 _MOST_FOOTPRINTS = 20_000  # triangles
-
-
-def _corners(room: Room) -> Expr:
-    """Less light gets into corners. A surface's own plane is not one of its corners."""
-    half = maths.vec3(room.size) / 2
-    gaps = half - abs(SURFACE.position - (0, room.size[1] / 2, 0)) + 9 * abs(SURFACE.normal)
-    x, y, z = 1 - 0.34 / (1 + 2.0 * maths.max(gaps, 0)) ** 2
-    return x * y * z
 
 
 def _stripe(offset: Expr, half_width: Scalar, footprint: Expr) -> Expr:
@@ -34,46 +28,68 @@ def _stripe(offset: Expr, half_width: Scalar, footprint: Expr) -> Expr:
     )
 
 
-def plaster(room: Room) -> Material:
-    """With a pool of light in each bay, as from lamps in the cornice."""
-    aside, down = 3.3 * (maths.fract(SURFACE.uv.x) - 0.5), room.size[1] - SURFACE.position.y
-    pool = 1 - maths.smoothstep(0.15, 1, aside * aside / (0.12 + 0.7 * down))
-    pool *= maths.smoothstep(0.2, 1.1, down) / (1.3 + 0.25 * down * down)
-    return Diffuse(maths.vec3(room.walls) * _corners(room) * (0.95 + pool * (1.1, 0.98, 0.78)))
+class Paints:
+    """With `is_physical`, for the path tracer, no shade is painted on and the skylight shines."""
+
+    def __init__(self, room: Room, is_physical: bool) -> None:
+        self._room, self._is_physical = room, is_physical
+        # Less light gets into corners. A surface's own plane is not one of its corners.
+        half = maths.vec3(room.size) / 2
+        gaps = half - abs(SURFACE.position - (0, room.size[1] / 2, 0)) + 9 * abs(SURFACE.normal)
+        x, y, z = 1 - 0.34 / (1 + 2.0 * maths.max(gaps, 0)) ** 2
+        self._corners: Scalar = 1.0 if is_physical else x * y * z
+
+    def plaster(self) -> Material:
+        """With a pool of light in each bay, as from lamps in the cornice."""
+        s, paint = SURFACE, maths.vec3(self._room.walls)
+        aside, down = 3.3 * (maths.fract(s.uv.x) - 0.5), self._room.size[1] - s.position.y
+        pool = 1 - maths.smoothstep(0.15, 1, aside * aside / (0.12 + 0.7 * down))
+        pool *= maths.smoothstep(0.2, 1.1, down) / (1.3 + 0.25 * down * down) * (1.1, 0.98, 0.78)
+        if self._is_physical:
+            return Phong(0.95 * paint, shininess=0, emission=0.6 * paint * pool)
+        return Diffuse(paint * self._corners * (0.95 + pool))
+
+    def panelling(self) -> Material:
+        """Three sunken panels to a bay, under a rail. It is flat, so a portal can lie on it."""
+        s = SURFACE
+        place = maths.vec2((maths.fract(3 * s.uv.x) - 0.5) * 1.1, s.position.y - 0.55)
+        blur = maths.vec2(s.footprint.x + s.footprint.z, s.footprint.y)
+        inside_x, inside_y = _stripe(place, maths.vec2(0.46, 0.25), blur)
+        edge_x, edge_y = _stripe(abs(place) - (0.445, 0.235), 0.015, blur)
+        bevel = inside_y * edge_x * 0.22 + inside_x * edge_y * (0.12 + place.y)
+        under_rail = 0.35 * _stripe(s.position.y - DADO + 0.085, 0.012, blur.y)
+        rail = 0.16 * _stripe(s.position.y - DADO + 0.035, 0.035, blur.y)
+        shade = 1 - 0.07 * inside_x * inside_y - bevel - under_rail + rail
+        return Diffuse(maths.mix(IVORY, maths.vec3(self._room.walls), 0.3) * self._corners * shade)
+
+    def ceiling(self) -> Material:
+        """It faces away from the suns, and glows with the light that the floor would send back."""
+        glow = maths.vec3(0.24, 0.226, 0.204) * self._room.daylight * self._corners
+        return Phong(0.8 * self._corners, shininess=0, emission=0 if self._is_physical else glow)
+
+    def skylight(self) -> Material:
+        s, (width, height, depth) = SURFACE, self._room.size
+        sky = maths.vec3(0.97, 1, 1) * self._room.daylight + (0.02, 0.045, 0.14)
+        if self._is_physical:  # brighter, the more wall there is to light
+            return Emissive(sky, 1.7 + 1.9 * height * (1 / width + 1 / depth))
+        pitch = maths.vec2(width, depth) / 8
+        offsets = (s.position.xz + pitch / 2) % pitch - pitch / 2
+        return Unlit(sky * (1 - 0.72 * maths.max(*_stripe(offsets, 0.03, s.footprint.xz))))
+
+    def floor(self) -> Material:
+        """Darker by the walls, and round whatever stands on it."""
+        room, shade = self._room, self._corners
+        floor = room.floor or _parquet()
+        if self._is_physical or not isinstance(floor, Diffuse | Phong | Pbr):
+            return floor
+        if contacts := _contact_shadows(room):
+            uv = SURFACE.position.xz / (room.size[0], -room.size[2]) + 0.5
+            shade *= contacts.sample(uv, color=False).r
+        given = floor.parameters()
+        return replace(floor, color=given["color"] * shade, opacity=given.get("opacity"))
 
 
-def panelling(room: Room) -> Material:
-    """Three sunken panels to a bay, under a rail. They are flat, so a portal can lie on them."""
-    s = SURFACE
-    across, up = (maths.fract(3 * s.uv.x) - 0.5) * 1.1, s.position.y - 0.55
-    blur = maths.vec2(s.footprint.x + s.footprint.z, s.footprint.y)
-    inside_x, inside_y = _stripe(maths.vec2(across, up), maths.vec2(0.46, 0.25), blur)
-    edge_x, edge_y = _stripe(abs(maths.vec2(across, up)) - (0.445, 0.235), 0.015, blur)
-    bevel = inside_y * edge_x * 0.22 + inside_x * edge_y * (0.12 + up)
-    under_rail = 0.35 * _stripe(s.position.y - DADO + 0.085, 0.012, blur.y)
-    rail = 0.16 * _stripe(s.position.y - DADO + 0.035, 0.035, blur.y)
-    shade = 1 - 0.07 * inside_x * inside_y - bevel - under_rail + rail
-    return Diffuse(maths.mix(IVORY, maths.vec3(room.walls), 0.3) * _corners(room) * shade)
-
-
-def ceiling(room: Room) -> Material:
-    """It faces away from every lamp but for the light that the floor sends back."""
-    shade = _corners(room)
-    glow = 0.24 * room.daylight * shade * (1, 0.94, 0.85)
-    return Phong(0.8 * shade, shininess=0, emission=glow)
-
-
-def skylight(room: Room) -> Material:
-    s = SURFACE
-    pitch = maths.vec2(room.size[0], room.size[2]) / 8
-    bars = maths.max(
-        *_stripe((s.position.xz + pitch / 2) % pitch - pitch / 2, 0.03, s.footprint.xz)
-    )
-    sky = maths.vec3(0.97, 1, 1) * room.daylight + (0.02, 0.045, 0.14)
-    return Unlit(sky * (1 - 0.72 * bars))
-
-
-def parquet(room: Room) -> Material:
+def _parquet() -> Material:
     """Oak boards. Where they are narrower than a pixel they blend into their mean colour."""
     s = SURFACE
     across = s.position.x / 0.2
@@ -83,15 +99,7 @@ def parquet(room: Room) -> Material:
     offsets = (maths.fract(maths.vec2(across, along) + 0.5) - 0.5) * (0.2, 1.6)
     seam = maths.max(*_stripe(offsets, 0.003, s.footprint.xz))
     oak = maths.mix((0.32, 0.175, 0.08), (0.46, 0.28, 0.135), tone) * (1 - 0.55 * seam)
-    return Phong(oak * floor_shade(room), 0.08, 20)
-
-
-def floor_shade(room: Room) -> Expr:
-    """Darker by the walls, and round whatever stands on the floor."""
-    if (contacts := _contact_shadows(room)) is None:
-        return _corners(room)
-    uv = SURFACE.position.xz / (room.size[0], -room.size[2]) + 0.5
-    return _corners(room) * contacts.sample(uv, color=False).r
+    return Phong(oak, 0.08, 20)
 
 
 def _contact_shadows(room: Room) -> Texture | None:

@@ -4,29 +4,28 @@ No part of a room casts shadows, so that the light of the sky gets in.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
-from enfilade.building import paints
 from enfilade.building.doors import OUTWARD, REVEAL, SILL, Door
 from enfilade.building.joinery import Span, between, block, moulding, placed
+from enfilade.building.paints import DADO, IVORY, Paints
 from enfilade.building.room import Room
 from enfilade.building.signs import Sign
 from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.maths.operations import to_matrices
 from enfilade.scene import tessellation
 from enfilade.scene.lights import Light, SunLight
-from enfilade.scene.materials import Diffuse, Material, Pbr, Phong, Unlit
+from enfilade.scene.materials import Diffuse, Material, Phong, Unlit
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.nodes import Node, Object
 from enfilade.scene.portals import Opening
 from enfilade.scene.scene import Scene
 from enfilade.scene.shapes import Rectangle
 
-_TRIM = Diffuse(paints.IVORY)
+_TRIM = Diffuse(IVORY)
 _WALNUT = Phong("#7a5234", specular=0.12, shininess=20, emission=(0.02, 0.009, 0.003))
 _SKIRTING = ((0, 0.028), (0.15, 0.028), (0.175, 0.012), (0.2, 0.012), (0.2, 0))
 _CORNICE = ((-0.42, 0), (-0.42, 0.03), (-0.36, 0.03), (-0.36, 0.05), (-0.26, 0.06), (-0.17, 0.12))
@@ -34,7 +33,9 @@ _CORNICE_TOP = ((-0.11, 0.22), (-0.11, 0.26), (0, 0.26))
 _JAMB = 0.24
 
 
-def built(scene: Scene, doors: Sequence[Door], openings: Sequence[Opening]) -> list[Node | Light]:
+def built(
+    scene: Scene, doors: Sequence[Door], openings: Sequence[Opening], is_physical: bool
+) -> list[Node | Light]:
     """The nodes to add to a scene. The skirting makes way for its portals' `openings`."""
     nodes: list[Node | Light] = []
     frames = [_doorway(door, is_indoors=isinstance(scene, Room)) for door in doors]
@@ -43,7 +44,8 @@ def built(scene: Scene, doors: Sequence[Door], openings: Sequence[Opening]) -> l
         nodes += _sign_and_backing(door)
     if isinstance(scene, Room):
         trim = [*_skirting(scene, doors, openings), tessellation.joined([*_cornices(scene)])]
-        nodes += [*_fixtures(trim, _TRIM), *_surfaces(scene, doors), *_daylight(scene)]
+        nodes += [*_fixtures(trim, _TRIM), *_surfaces(scene, doors, Paints(scene, is_physical))]
+        nodes += [] if is_physical else _daylight(scene)
     return nodes
 
 
@@ -53,6 +55,8 @@ def haze(scene: Scene) -> Expr:
         return maths.mix(maths.vec3(scene.walls), (0.4, 0.3, 0.2), 0.3) * (
             0.2 + 0.45 * scene.daylight
         )
+    if scene.environment:
+        return scene.environment.ambient(lift((0, 0, -1)))
     background = maths.vec3(0 if scene.background is None else scene.background)
     return with_inputs(background, {"@direction": lift((0, 0, -1)), "visitor": maths.vec3(0)})
 
@@ -84,9 +88,9 @@ def _gap(door: Door, along: Array) -> Span:
     return middle - (door.size[0] + _JAMB) / 2, middle + (door.size[0] + _JAMB) / 2
 
 
-def _surfaces(room: Room, doors: Sequence[Door]) -> list[Node]:
+def _surfaces(room: Room, doors: Sequence[Door], paints: Paints) -> list[Node]:
     width, height, depth = room.size
-    dado = min(paints.DADO, height / 3)
+    dado = min(DADO, height / 3)
     upper, lower = [], []
     for side, foot, along, ends in _walls(room):
         bays = max(round(ends[1] / 3.3), 1)  # in each half, so that no pool falls on the middle
@@ -105,22 +109,12 @@ def _surfaces(room: Room, doors: Sequence[Door]) -> list[Node]:
 
     floor = Rectangle((width, depth))
     return [
-        *_fixtures(lower, paints.panelling(room)),
-        *_fixtures(upper, paints.plaster(room)),
-        Object(floor, _floor(room), rotation=(-90, 0, 0), shadows=False),
-        *_fixtures(level(height - 0.02, 0.5, -1), paints.skylight(room)),
-        *_fixtures(level(height, 1, -1), paints.ceiling(room)),
+        *_fixtures(lower, paints.panelling()),
+        *_fixtures(upper, paints.plaster()),
+        Object(floor, paints.floor(), rotation=(-90, 0, 0), shadows=False),
+        *_fixtures(level(height - 0.02, 0.5, -1), paints.skylight()),
+        *_fixtures(level(height, 1, -1), paints.ceiling()),
     ]
-
-
-def _floor(room: Room) -> Material:
-    if room.floor is None:
-        return paints.parquet(room)
-    if not isinstance(room.floor, Diffuse | Phong | Pbr):
-        return room.floor
-    given = room.floor.parameters()
-    shaded = given["color"] * paints.floor_shade(room)
-    return replace(room.floor, color=shaded, opacity=given.get("opacity"))
 
 
 def _skirting(room: Room, doors: Sequence[Door], openings: Sequence[Opening]) -> Iterator[Mesh]:

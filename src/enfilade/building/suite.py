@@ -28,14 +28,24 @@ from enfilade.scene.obstacles import Obstacles
 from enfilade.scene.portals import Opening
 from enfilade.scene.scene import Scene
 from enfilade.scene.stage import Stage, checked_finite
+from enfilade.scene.studio import Studio
 
 MOST_OPENINGS = 1000  # in one space
 _ROWS_PER_OPENING = 6
 
 
 class Suite:
-    def __init__(self, scene: Scene, aspect: float, portal_depth: int | None = None) -> None:
-        self.scene, self._aspect = scene, aspect
+    def __init__(
+        self,
+        scene: Scene,
+        aspect: float,
+        portal_depth: int | None = None,
+        *,
+        is_physical: bool = False,
+    ) -> None:
+        """`is_physical` leaves out what only stands in for bounced light."""
+        scene = scene.physical if is_physical and isinstance(scene, Studio) else scene
+        self.scene, self._aspect, self._is_physical = scene, aspect, is_physical
         self.museum = scene if isinstance(scene, Museum) else None
         self.scenes = list(self.museum.rooms if self.museum else [scene])
         self.start = self.museum.start if self.museum else 0
@@ -79,8 +89,11 @@ class Suite:
         space = self.start if space is None else space
         return replace(self.stage(space).pose(values), space=space)
 
-    def opening_count(self, space: int) -> int:
-        return len(self._numbers[space])
+    def gate_numbers(self, space: int) -> list[int]:
+        return self._numbers[space]
+
+    def space_of(self, gate_number: int) -> int:
+        return self._spaces[gate_number]
 
     def neighbours(self, space: int) -> list[int]:
         return [self._spaces[number ^ 1] for number in self._numbers[space]]
@@ -133,7 +146,9 @@ class Suite:
     def _build(self, space: int) -> list[Node | Light]:
         doors = self.museum.doors[space : space + 1] if self.museum else ()
         openings = [self._openings[number] for number in self._numbers[space]]
-        return shell.built(self.scenes[space], doors[0] if doors else (), openings)
+        return shell.built(
+            self.scenes[space], doors[0] if doors else (), openings, self._is_physical
+        )
 
     def _cut(self, space: int) -> tuple[list[Node | Light], dict[int, list[Node]]]:
         """A space's nodes cut at its openings, and what shows at each exit, by its number."""
@@ -146,7 +161,7 @@ class Suite:
         scene, numbers = self.scenes[space], self._numbers[space]
         camera = (space == self.start and self.scene.camera) or scene.camera
         if not (numbers or self._built(space)) and camera is scene.camera:
-            return Stage(scene, self._aspect)
+            return Stage(scene, self._aspect, is_physical=self._is_physical)
         arriving = [node for n in numbers for node in self._split(self._spaces[n ^ 1])[1][n]]
         whole = Scene(
             self._split(space)[0],
@@ -154,9 +169,15 @@ class Suite:
             self._built(space),
             camera=camera,
             ambient=scene.ambient,
-            background=scene.background,
+            background=scene.environment or scene.background,
         )
-        return Stage(whole, self._aspect, has_openings=bool(numbers), subject=scene.nodes)
+        return Stage(
+            whole,
+            self._aspect,
+            has_openings=bool(numbers),
+            is_physical=self._is_physical,
+            subject=scene.nodes,
+        )
 
     def _obstacles(self, space: int) -> Obstacles:
         stage = self.stage(space)

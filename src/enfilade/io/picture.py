@@ -18,6 +18,7 @@ from enfilade.maths.tape import record
 from enfilade.maths.values import symbol
 from enfilade.scene import checks
 from enfilade.scene.color import DISPLAYS
+from enfilade.scene.radiance_files import read_linear
 from enfilade.scene.texture import read_image
 
 _JPEG = {"format": "JPEG", "quality": 95, "subsampling": 0}
@@ -54,11 +55,14 @@ class Picture:
     """`linear` is float32 (height, width, 3) with row 0 at the top; `pixels` is what one sees.
 
     For a debug view `linear` holds the quantity itself: unit normals, metres, colours or counts.
+    With a transparent background, `alpha` is how much of each pixel is covered, and `linear` has
+    been multiplied by it.
     """
 
     linear: Array
     display: str = "srgb"
     stats: Stats = field(default_factory=Stats)
+    alpha: Array | None = None
 
     def __post_init__(self) -> None:
         linear = np.asarray(self.linear, np.float32)
@@ -77,28 +81,40 @@ class Picture:
 
     @cached_property
     def pixels(self) -> Array:
-        """uint8 (height, width, 3), as displayed."""
+        """uint8 (height, width, 3), as displayed; over black, if it has an `alpha`."""
         if self.display in _DEBUG_DISPLAYS:
             return _bytes(_DEBUG_DISPLAYS[self.display](self.linear))
+        return self._displayed(3)
+
+    def _displayed(self, channels: int) -> Array:
+        """With a fourth channel, the colour is that of the covered part, as PNG has it."""
         tape = record([DISPLAYS[self.display](symbol("light", 1))])
-        chunks = np.array_split(self.linear.ravel(), 1 + self.linear.size // _PIXELS_AT_ONCE)
-        shown = [_bytes(tape.run({"light": chunk})[0]) for chunk in chunks]
-        return np.concatenate(shown).reshape(self.linear.shape)
+        shown = np.empty((*self.linear.shape[:2], channels), np.uint8)
+        step = _PIXELS_AT_ONCE // shown[0].size + 1
+        for rows in (slice(top, top + step) for top in range(0, len(shown), step)):
+            light = self.linear[rows]
+            if channels == 4 and self.alpha is not None:
+                light = light / np.maximum(self.alpha[rows, :, None], 1e-6)
+                shown[rows, :, 3] = _bytes(self.alpha[rows])
+            shown[rows, :, :3] = _bytes(tape.run({"light": light.ravel()})[0]).reshape(light.shape)
+        return shown
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write .png, .jpg, .webp or .ppm as displayed, or .exr with the linear values."""
         path = Path(path).expanduser()
-        self.check_path(path)
+        self.check_path(path, transparent=self.alpha is not None)
         data = self._encode(path.suffix.lower())
         with replacing(path) as draft:
             draft.write_bytes(data)
 
     @staticmethod
-    def check_path(path: Path) -> None:
+    def check_path(path: Path, *, transparent: bool = False) -> None:
         """Raise now the error that `save` would, and not after an hour of rendering."""
         if path.suffix.lower() not in _FORMATS:
             names = ", ".join(_FORMATS)
             raise FileError(f"Cannot write {path}: its name must end in one of {names}.")
+        if transparent and path.suffix.lower() not in (".png", ".webp", ".exr"):
+            raise FileError(f"Cannot write {path}: only .png, .webp and .exr can be transparent.")
         check_writable(path)
 
     def _encode(self, suffix: str) -> bytes:
@@ -107,29 +123,32 @@ class Picture:
             import OpenEXR
 
             header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
-            OpenEXR.File(header, {"RGB": np.ascontiguousarray(self.linear)}).write(stream)
+            channels = {"RGB": np.ascontiguousarray(self.linear)}
+            if self.alpha is not None:
+                channels["A"] = np.ascontiguousarray(self.alpha, np.float32)
+            OpenEXR.File(header, channels).write(stream)
         else:
-            Image.fromarray(self.pixels).save(stream, **_FORMATS[suffix])
+            pixels = self.pixels if self.alpha is None else self._displayed(4)
+            Image.fromarray(pixels).save(stream, **_FORMATS[suffix])
         return stream.getvalue()
 
     def _repr_png_(self) -> bytes:
         return self._encode(".png")
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during path tracing. `picture` is what had been traced by then."""
+
+    def __init__(self, picture: Picture) -> None:
+        super().__init__()
+        self.picture = picture
+
+
 def read_pixels(path: Path, display: str) -> Array:
     """A picture file's pixels as displayed. An EXR's linear values go through `display`."""
     if path.suffix.lower() != ".exr":
         return read_image(path)[..., :3]
-    import OpenEXR
-
-    try:
-        channels = OpenEXR.File(BytesIO(path.read_bytes()), separate_channels=True).channels()
-        linear = np.stack([channels[name].pixels for name in "RGB"], axis=-1)
-    except OSError as error:
-        raise FileError(f"{path}: {error.strerror}.") from None
-    except (RuntimeError, KeyError, ValueError, IndexError):
-        raise FileError(f"{path}: not an EXR picture with R, G and B channels.") from None
-    return Picture(linear, display).pixels
+    return Picture(read_linear(path), display).pixels
 
 
 def _bytes(shown: Array) -> Array:

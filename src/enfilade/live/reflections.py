@@ -82,7 +82,7 @@ class Reflections:
             radius = float(extents.halves[index].mean())
             size = 512 if is_still and len(bright) <= 4 else 256
             size //= 1 + (self._is_thrifty and not is_still)
-            is_rough = finishes[index].model == "PBR" or is_still or not self._is_thrifty
+            is_rough = "roughness" in finishes[index].parameters or is_still or not self._is_thrifty
             probes.append(Probe(extents.center(index), radius, size, serves_rough=is_rough))
             self.of_item[index] = probes[-1]
             if finishes[index].model == "GLASS" and self._is_solid_lens(index):

@@ -11,7 +11,7 @@ from enfilade.live.reflections import FlatMirror, Probe
 from enfilade.live.views import ROWS_PER_VIEW
 from enfilade.maths.table import Layout, Table
 from enfilade.shading.geometry import local_rows
-from enfilade.shading.inputs import Inputs
+from enfilade.shading.inputs import Inputs, panorama
 from enfilade.shading.lights import ROWS_PER_LAMP
 from enfilade.shading.rows import texture_of
 
@@ -19,8 +19,13 @@ from enfilade.shading.rows import texture_of
 class Tables:
     def __init__(self, plan: Plan, inputs: Inputs) -> None:
         layout = Layout()
-        for item in plan.stage.items:
-            layout.add(item.render_from_mesh, *local_rows(item))
+        for item, use, halves in zip(
+            plan.stage.items, plan.materials.uses, plan.extents.halves, strict=True
+        ):
+            scale, offset = local_rows(item)
+            if "absorption" in use.finish.parameters:  # a rasteriser must guess the way through
+                offset = maths.vec4(offset.xyz, 1.5 * halves.min())
+            layout.add(item.render_from_mesh, scale, offset)
 
         first_lamp = layout.align(ROWS_PER_VIEW)
         for index in plan.lighting.order:
@@ -48,6 +53,7 @@ class Tables:
         self.animated = AnimatedTable(Table.of(layout.cells), inputs)
         buffer = self.animated.buffer
         self.bindings: dict[str, Resource] = {
+            **panorama(plan.stage),
             "inputs": inputs.buffer,
             "table": self.animated.rows,
             "material_rows": texture_of(plan.materials.rows),

@@ -13,9 +13,10 @@ from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node
 from enfilade.scene.scene import DEEPEST_PORTAL, Scene
 
-RENDERERS = ("whitted", "live")
+RENDERERS = ("whitted", "path", "live")
 DEFAULT_SIZE = (1280, 720)
 LARGEST_SIDE = 16384
+_LIMIT = checks.Numbers("a positive number of seconds", low=0, open_ended=True, fixed=True)
 _SECONDS = checks.Numbers("a number of seconds", fixed=True)
 
 
@@ -37,23 +38,28 @@ def render(
     values: Mapping[str, Any] | None = None,
     show: str | None = None,
     portal_depth: int | None = None,
+    time_limit: float | None = None,
+    transparent: bool = False,
     progress: bool | None = None,
 ) -> Picture:
     """One picture of a scene.
 
     size: width and height in pixels.
-    renderer: "whitted", the default, or "live".
-    samples: for each pixel; 1 is its centre. Left out, edges and soft shadows get what they need.
+    renderer: "whitted", the default; "path"; or "live".
+    samples: for each pixel; 1 is its centre. Left out, edges and soft shadows get what they need,
+        and a path-traced picture gets 128.
     bounces: how many surfaces light may touch on its way to the camera.
     values: of sliders and variables, by name.
     show: "normal", "depth", "albedo" or "cost", for a debug view in place of the picture.
     portal_depth: how many portals in a row one sees through, in place of the scene's own.
+    time_limit: seconds after which the path tracer stops, with as many samples as it has by then.
+    transparent: whether the path tracer leaves out the background; the picture gets an `alpha`.
     progress: whether a long render shows a bar. Left out, it does in a terminal.
     """
     _SECONDS(time, "time")
     options: dict[str, Any] = {"renderer": renderer, "samples": samples, "bounces": bounces}
     options |= {"seed": seed, "values": values, "show": show, "progress": progress}
-    options["portal_depth"] = portal_depth
+    options |= {"portal_depth": portal_depth, "time_limit": time_limit, "transparent": transparent}
     return next(frames(scene, [time], size, **options))
 
 
@@ -69,6 +75,8 @@ def frames(
     values: Mapping[str, Any] | None = None,
     show: str | None = None,
     portal_depth: int | None = None,
+    time_limit: float | None = None,
+    transparent: bool = False,
     progress: bool | None = None,
 ) -> Iterator[Picture]:
     """A picture for each of the times, as `render` would make it. The scene is compiled once."""
@@ -81,7 +89,15 @@ def frames(
     seed = checks.whole(0, 2**32 - 1)(seed, "seed")
     changes = checked_values(scene, values)
     checks.optional(checks.whole(1, DEEPEST_PORTAL))(portal_depth, "portal_depth")
-    suite = Suite(scene, size[0] / size[1], portal_depth)
+    checks.optional(_LIMIT)(time_limit, "time_limit")
+    if checks.flag(transparent, "transparent") or time_limit:
+        if show or renderer not in (None, "path"):
+            raise SceneError(
+                "Only the renderer 'path' takes a time limit or a transparent background."
+            )
+        renderer = "path"
+    is_path = renderer == "path" and not show
+    suite = Suite(scene, size[0] / size[1], portal_depth, is_physical=is_path)
     if show and renderer == "live":
         raise SceneError("The debug views come from the ray tracer. Use the renderer 'whitted'.")
 
@@ -90,6 +106,10 @@ def frames(
             from enfilade.live.stills import LiveStills
 
             return LiveStills(suite, size, samples)
+        if is_path:
+            from enfilade.trace.path import PathTracer
+
+            return PathTracer(suite, size, samples, bounces, seed, time_limit, transparent)
         from enfilade.trace.whitted import Whitted
 
         return Whitted(suite, size, samples, bounces, seed, show)

@@ -20,6 +20,9 @@ class Camera:
     Without a `position` the camera frames the whole scene; without a `target` it looks at the
     scene's centre. An `orthographic` camera shows `height` metres from bottom to top, or else as
     much as the perspective one would at the target.
+
+    In the tracers, a lens `aperture` metres wide blurs what is not `focus` metres ahead, which by
+    default is as far as the target.
     """
 
     position: Vector | None = None
@@ -29,6 +32,8 @@ class Camera:
     _: KW_ONLY
     orthographic: bool = False
     height: Scalar | None = None
+    aperture: Scalar = 0.0
+    focus: Scalar | None = None
 
     def __post_init__(self) -> None:
         checks.settle(
@@ -39,6 +44,8 @@ class Camera:
             up=checks.direction,
             orthographic=checks.flag,
             height=checks.optional(checks.length),
+            aperture=checks.not_negative,
+            focus=checks.optional(checks.length),
         )
         if is_same_point(self.position, self.target):
             raise SceneError(f"Camera sits on its target, {self.target}. Move one of them.")
@@ -47,8 +54,20 @@ class Camera:
         if any(visitor.inputs <= value.inputs for value in self.expressions()):
             raise SceneError("Camera cannot depend on `visitor`, which is where the camera is.")
 
+    @property
+    def has_lens(self) -> bool:
+        return isinstance(self.aperture, Expr) or self.aperture > 0
+
     def expressions(self) -> list[Expr]:
-        values = (self.position, self.target, self.up, self.fov, self.height)
+        values = (
+            self.position,
+            self.target,
+            self.up,
+            self.fov,
+            self.height,
+            self.aperture,
+            self.focus,
+        )
         return [lift(0.0 if value is None else value) for value in values]
 
     def tape(self) -> Tape:
@@ -66,10 +85,19 @@ class Pose:
     fov: float
     height: float | None = None  # of an orthographic view; None for perspective
     space: int = 0  # which of a suite's spaces it is in
+    aperture: float = 0.0
+    focus: float = 0.0  # 0 is at the target
 
     @staticmethod
     def of(
-        position: Array, target: Array, up: Array, fov: Array, height: Array, orthographic: Array
+        position: Array,
+        target: Array,
+        up: Array,
+        fov: Array,
+        height: Array,
+        aperture: Array,
+        focus: Array,
+        orthographic: Array,
     ) -> "Pose":
         distance = float(length(target - position))
         if not 0 < distance < np.inf:
@@ -80,7 +108,16 @@ class Pose:
         if not 0 < fov[0] < 180:
             raise SceneError(f"Camera fov must stay between 0 and 180 degrees, got {fov[0]:g}.")
         shown = float(height[0]) or 2 * distance * float(np.tan(np.radians(fov[0]) / 2))
-        return Pose(position, target, up, float(fov[0]), shown if orthographic[0] else None)
+        return Pose(
+            position,
+            target,
+            up,
+            float(fov[0]),
+            shown if orthographic[0] else None,
+            0,
+            float(aperture[0]),
+            float(focus[0]),
+        )
 
     @property
     def distance(self) -> float:

@@ -83,7 +83,7 @@ def _number(check: checks.Numbers) -> checks.Check:
     return _parameter(replace(check, on_surface=True))
 
 
-_COLORS = ("color", "specular", "reflectivity", "emission", "ink")
+_COLORS = ("color", "specular", "reflectivity", "emission", "ink", "absorption")
 _CHECKS: dict[str, checks.Check] = {
     **dict.fromkeys(_COLORS, _parameter(_color)),
     **dict.fromkeys(("metallic", "roughness", "occlusion"), _number(checks.fraction)),
@@ -236,11 +236,26 @@ class Mirror(Material):
 
 @dataclass(frozen=True, eq=False)
 class Glass(Material):
-    """A clear solid that reflects and refracts. Its colour tints the light that enters."""
+    """A clear solid that reflects and refracts. Its colour tints the light that enters.
+
+    `roughness` frosts it. After x metres inside, exp(−absorption × x) of the light is left.
+    """
 
     model = "GLASS"
     ior: NumberParameter = 1.5
     color: ColorParameter = 1.0
+    _: KW_ONLY
+    roughness: NumberParameter = 0.0
+    absorption: ColorParameter = 0.0
+
+    def parameters(self) -> dict[str, Expr]:
+        found = super().parameters()
+        unused = [
+            n
+            for n in ("roughness", "absorption")
+            if found[n].is_constant and not found[n].data.any()
+        ]
+        return {name: value for name, value in found.items() if name not in unused}
 
 
 @dataclass(frozen=True, eq=False)

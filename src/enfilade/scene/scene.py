@@ -1,5 +1,6 @@
 """The scene: everything that a picture depends on."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -12,6 +13,7 @@ from enfilade.scene import checks
 from enfilade.scene.camera import Camera
 from enfilade.scene.color import DISPLAYS, Color, color
 from enfilade.scene.digest import digest
+from enfilade.scene.environment import LINEAR_SUFFIXES, SEEN, Environment
 from enfilade.scene.keys import AIMED, Key
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Node, checked_nodes, opened
@@ -28,10 +30,10 @@ Contents: TypeAlias = Node | Light | Portal | Iterable[Node | Light | Portal]
 class Scene:
     """Objects, lights and portals, with a camera.
 
-    `ambient` × a surface's colour stands in for bounced light. `background` is a colour, or a
-    function from a unit direction to one. With no light of any kind the scene gets studio
-    lighting, and with no camera it is framed. `display` is "srgb", "filmic" or "raw". One sees
-    through `portal_depth` portals in a row. In a museum a scene is known by its `name`.
+    `ambient` × a surface's colour stands in for bounced light. `background` is a colour, a function
+    from a unit direction to one, or an `Environment`. With no light of any kind the scene gets
+    studio lighting, and with no camera it is framed. `display` is "srgb", "filmic" or "raw". One
+    sees through `portal_depth` portals in a row. In a museum a scene is known by its `name`.
     """
 
     nodes: tuple[Node | Light, ...]
@@ -39,6 +41,7 @@ class Scene:
     camera: Camera | None
     ambient: Color | None
     background: Color | None
+    environment: Environment | None  # if the background is one
     display: str
     name: str
     portal_depth: int
@@ -50,13 +53,20 @@ class Scene:
         *nodes: Contents,
         camera: Camera | None = None,
         ambient: Color | None = None,
-        background: Color | Callable[[Expr], Color] | None = None,
+        background: Color | Environment | Callable[[Expr], Color] | None = None,
         display: str = "srgb",
         name: str = "",
         portal_depth: int = 4,
         keys: Iterable[Key] = (),
     ) -> None:
         given = list(opened(nodes))
+        if isinstance(background, os.PathLike) or (
+            isinstance(background, str) and background.lower().endswith(LINEAR_SUFFIXES)
+        ):
+            background = Environment(background)
+        environment = None
+        if isinstance(background, Environment):
+            environment, background = background, SEEN * background.intensity
         self.__dict__.update(
             nodes=checked_nodes(
                 (node for node in given if not isinstance(node, Portal)), type(self).__name__
@@ -65,6 +75,7 @@ class Scene:
             camera=camera,
             ambient=ambient,
             background=background(DIRECTION) if callable(background) else background,
+            environment=environment,
             display=display,
             name=name,
             portal_depth=portal_depth,
@@ -96,6 +107,8 @@ class Scene:
 def _settings(scene: Scene) -> tuple[Input, ...]:
     found: dict[str, Input] = {}
     for given in _inputs(tuple(getattr(scene, part.name) for part in fields(scene))):
+        if given in SEEN.inputs and scene.environment is None:
+            raise SceneError("To use another scene's panorama, pass its `.environment`.")
         if given.name.startswith(AIMED):
             raise SceneError("Only a Key can use the crosshair. Let one store it in a Variable.")
         if given.default is not None and found.setdefault(given.name, given) != given:

@@ -37,6 +37,7 @@ class Stage:
         aspect: float,
         *,
         has_openings: bool = False,
+        is_physical: bool = False,
         subject: Sequence[Node | Light] | None = None,
     ) -> None:
         self.settings, self.sliders = scene.settings, scene.sliders
@@ -45,7 +46,8 @@ class Stage:
         placed = list(leaves(scene.nodes))
         shown = placed if subject is None else leaves(subject)
         objects = [(leaf, matrix) for leaf, matrix in shown if isinstance(leaf, Object)]
-        self.camera = framed(scene.camera or DEFAULT_CAMERA, objects, aspect, defaults).tape()
+        camera = framed(scene.camera or DEFAULT_CAMERA, objects, aspect, defaults)
+        self.camera, self.has_lens = camera.tape(), camera.has_lens
 
         pose = self.pose(defaults | {"time": 0.0})
         self.start: dict[str, Any] = defaults | {"time": 0.0, "visitor": pose.position}
@@ -71,8 +73,11 @@ class Stage:
         ambient, background = scene.ambient, scene.background
         glows = any(isinstance(paint, Emissive) for item in self.items for paint in item.materials)
         if not (self.lamps or glows) and ambient is None and background is None:
-            self.lamps = [(sun, matrices.IDENTITY) for sun in studio.studio_lights(pose.axes()[2])]
+            suns = studio.studio_lights(pose.axes()[2], is_physical)
+            self.lamps = [(sun, matrices.IDENTITY) for sun in suns]
             ambient, background = studio.AMBIENT, studio.backdrop(DIRECTION)
+        elif scene.environment and ambient is None:
+            ambient = scene.environment.ambient(DIRECTION)
         elif not (self.lamps or glows) and ambient is None:
             # The background is the only light, so ambient light stands in for it: most from above.
             ambient = maths.vec3(0 if background is None else background) * (
@@ -81,6 +86,10 @@ class Stage:
         self.ambient, self.background = (
             maths.vec3(0 if value is None else value) for value in (ambient, background)
         )
+        # What lights the scene from afar in the path tracer: `ambient`, if nothing else would.
+        is_dark = self.background.is_constant and not self.background.data.any()
+        self.sky_light = self.ambient if is_dark and not (self.lamps or glows) else self.background
+        self.environment = scene.environment
 
     def pose(self, values: Mapping[str, Any]) -> Pose:
         return Pose.of(*self.camera.run(values))

@@ -1,5 +1,7 @@
 """Lights for a scene that has none, and a photographer's studio for a lone model."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from enfilade import maths
@@ -25,17 +27,33 @@ def backdrop(direction: Expr) -> Expr:
     return maths.mix(above, _FLOOR, maths.smoothstep(0.0, 0.8, -direction.y))
 
 
-def studio_lights(forward: Array) -> list[SunLight]:
-    """Key, fill and rim lights for a camera that looks this way. Suns suit a scene of any size."""
+def studio_lights(forward: Array, is_physical: bool = False) -> list[SunLight]:
+    """Key, fill and rim lights for a camera that looks this way. Suns suit a scene of any size.
+
+    In the path tracer the backdrop gives most of the light, and only a dimmer key is needed.
+    """
     level = forward * (1, 0, 1)
     ahead = unit(level) if np.abs(level).max() > 1e-6 else np.array([0.0, 0, -1])
     down = np.array([0.0, 1.0 if forward[1] > 0.7 else -1.0, 0])  # a view from below is lit so
     right = np.cross(ahead, (0, 1, 0))
+    key = SunLight(0.95 * right + 1.15 * down + 0.5 * ahead, (1, 0.96, 0.9), 0.95, spread=12)
+    if is_physical:
+        return [replace(key, intensity=0.5)]
     return [
-        SunLight(0.95 * right + 1.15 * down + 0.5 * ahead, (1, 0.96, 0.9), 0.95, spread=12),
+        key,
         SunLight(-0.9 * right + 0.1 * down + 0.7 * ahead, (0.85, 0.92, 1), 0.2, shadows=False),
         SunLight(-0.6 * right + 0.45 * down - ahead, 1, 0.4, shadows=False),
     ]
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Studio(Scene):
+    """A scene whose lamps partly stand in for bounced light, and its twin for the path tracer."""
+
+    physical: Scene
+
+    def __init__(self, scene: Scene, physical: Scene) -> None:
+        self.__dict__.update(vars(scene), physical=physical)
 
 
 def studio(model: Node, up: str = "auto") -> Scene:
@@ -60,9 +78,15 @@ def studio(model: Node, up: str = "auto") -> Scene:
             falloff=False,
             shadows=False,
         )
-        return Scene(model, fill, glow, camera=_looking_in(box), ambient=0.05, background=0.02)
-    lights = studio_lights(np.array([-0.5, -0.35, -0.87]))
-    return Scene(model, _floor(box), lights, ambient=AMBIENT, background=backdrop)
+        bare = Scene(model, camera=_looking_in(box), background=0.02)
+        return Studio(
+            Scene(model, fill, glow, camera=bare.camera, ambient=0.05, background=0.02), bare
+        )
+    floor, forward = _floor(box), np.array([-0.5, -0.35, -0.87])
+    lights = (studio_lights(forward, is_physical) for is_physical in (False, True))
+    return Studio(
+        *(Scene(model, floor, suns, ambient=AMBIENT, background=backdrop) for suns in lights)
+    )
 
 
 def _stands_on_z(box: Bounds) -> bool:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array
-from enfilade.gpu.descriptors import Buffer
-from enfilade.gpu.shaders import generated
+from enfilade.arrays import Array, power_of_two
+from enfilade.gpu.descriptors import Buffer, Resource, Sampler, Texture, View
+from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.expression import Expr
 from enfilade.maths.operations import WGSL_TYPES
 from enfilade.maths.tape import from_rows, record
+from enfilade.scene.environment import Environment
 from enfilade.scene.scene import DIRECTION
 from enfilade.scene.stage import Stage
 
@@ -62,9 +63,28 @@ def function(name: str, value: Expr, arguments: Sequence[Expr], inputs: Mapping[
 
 
 def surroundings(stage: Stage, inputs: Inputs) -> str:
-    """The inputs' declaration, `ambient(normal)` and `background(direction)`."""
-    return (
-        inputs.declaration()
-        + function("ambient", maths.max(stage.ambient, 0), [DIRECTION], inputs.wgsl_names())
-        + function("background", maths.max(stage.background, 0), [DIRECTION], inputs.wgsl_names())
-    )
+    """The inputs' declaration, `ambient(normal)`, `background(direction)` and `sky_light`."""
+    names = inputs.wgsl_names() | {"@environment": "environment(direction)"}
+    code = inputs.declaration()
+    for name in ("ambient", "background", "sky_light"):
+        code += function(name, maths.max(getattr(stage, name), 0), [DIRECTION], names)
+    if environment := stage.environment:
+        turn, scale = environment.rotation % 360 / 360, _scale(environment)
+        code += wgsl("shading/environment") + constants(PANORAMA_TURN=turn, PANORAMA_SCALE=scale)
+    return code
+
+
+def panorama(stage: Stage) -> dict[str, Resource]:
+    """The bindings of `environment.wgsl`."""
+    if (environment := stage.environment) is None:
+        return {}
+    height, width = environment.pixels.shape[:2]
+    texels = np.zeros((height, width, 4), np.float16)
+    texels[..., :3] = environment.pixels / np.float32(_scale(environment))
+    texture = Texture("rgba16float", "TEXTURE_BINDING|COPY_DST", (width, height, 1), data=(texels,))
+    options = {"mag_filter": "linear", "min_filter": "linear", "address_mode_u": "repeat"}
+    return {"panorama": View(texture), "panorama_sampler": Sampler(options)}
+
+
+def _scale(environment: Environment) -> float:
+    return power_of_two(float(environment.pixels.max()) / 4e4)

@@ -115,6 +115,11 @@ class Materials:
                 **{model: number for number, model in enumerate(MODELS)},
                 **{f"HAS_{model}": any(model in e.models for e in examples) for model in MODELS},
                 HAS_NORMAL_MAP=any("normal_map" in e.parameters for e in examples),
+                HAS_ROUGH_GLASS=any(
+                    "GLASS" in e.models and "roughness" in e.parameters for e in examples
+                ),
+                HAS_ABSORPTION=any("absorption" in e.parameters for e in examples),
+                METRES=float(self._frame.unit),
                 HAS_HIGHLIGHT=any("shininess" in e.parameters for e in examples),
             )
         )

@@ -1,5 +1,6 @@
 """The queues that carry rays from one pass to the next."""
 
+import time
 from collections import Counter, defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Buffer, Copy, Resource
 from enfilade.gpu.runner import Runner
+from enfilade.io.picture import Stats
 from enfilade.shading.rows import WIDTH, blank_rows, height_for, rows_texture
 from enfilade.trace.layout import BRANCH, CASTS_SHADOWS, JOB, OUTLINED, VISIBLE
 
@@ -65,7 +67,8 @@ class Workspace:
         self.job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
         self.pixels = rows_texture(slots // 4 + 1)
         self.counters = Buffer("STORAGE|COPY_SRC", 16)
-        branches = slots * (STACK_DEPTH * has_stacks + has_gates)
+        # In one wave each slot can lose its ray to a portal, and a path its scout too.
+        branches = slots * (STACK_DEPTH + has_gates if has_stacks else 2 * has_gates)
         self.branches = Buffer("STORAGE|COPY_SRC", BRANCH.itemsize * max(branches, 1))
         self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
         self.bindings: dict[str, Resource] = {
@@ -94,12 +97,16 @@ class Workspace:
     def cpu_hits(self) -> Array:
         return blank_rows(max(self.shadow_capacity, RIM_RAYS * self.slots))
 
-    def collect(self, samples: int, count: int) -> Array:
-        """(samples, pixels, 4): the light in the first slots, and a zero."""
+    def collect(self, count: int) -> Array:
+        """(count, 4): what the first slots hold."""
         with self.runner.reading(self._radiance, 16 * count) as data:
-            # As 16-byte items, slots are reordered much faster than as four floats each.
-            by_sample = np.frombuffer(data, "V16").reshape(-1, samples).T.copy()
-        light = by_sample.view(np.float32).reshape(samples, -1, 4)
-        self.rays["shadow"] += int(light[..., 3].sum(dtype=float))
-        light[..., 3] = 0
-        return light
+            return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
+
+    def stats(self, start: float, notes: dict[str, str]) -> Stats:
+        """What has been counted since a picture was begun, which is then forgotten."""
+        preparing = self.seconds.pop("prepare", 0)
+        times = {"prepare": preparing, "trace": time.perf_counter() - start - preparing}
+        stats = Stats(dict(self.rays), times | self.seconds, notes)
+        self.rays.clear()
+        self.seconds.clear()
+        return stats

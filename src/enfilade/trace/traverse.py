@@ -185,7 +185,7 @@ def _intersect(
             top_size -= 1
             top_link = top_stack[top_size]
             flags = instance_words[instance, 12]
-            if not flags & wanted:
+            if not flags & (VISIBLE if rays[ray, 7] < 0 else wanted):
                 continue
 
             # Take the ray into the mesh's space. It keeps its scale, so distances carry over,

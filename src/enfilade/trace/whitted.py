@@ -1,6 +1,5 @@
 """Turner Whitted's ray tracer (1980): which pixels get how many rays, and what comes of them."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -11,10 +10,11 @@ from enfilade.arrays import Array
 from enfilade.building.suite import Suite
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.io.picture import Picture, Stats
-from enfilade.scene import checks
 from enfilade.scene.camera import Pose
 from enfilade.shading.sampling import pixel_offsets
+from enfilade.trace import jobs
 from enfilade.trace.adaptive import Round, affordable, rounds_for
+from enfilade.trace.kernels import Method
 from enfilade.trace.layout import JOB, MOST_SAMPLES_AT_ONCE
 from enfilade.trace.queues import Workspace
 from enfilade.trace.relay import Relay
@@ -44,11 +44,15 @@ class Whitted:
         self._job = np.zeros(1, JOB)
         self._job["width"], self._job["height"] = size
         self._job["bounces"], self._job["seed"] = bounces, seed
-        world = World(suite, suite.start if space is None else space, _traverses_on_cpu())
+        world = World(suite, suite.start if space is None else space, jobs.traverses_on_cpu())
 
         # What other spaces hold is not known yet, so they may hold anything.
         finishes, has_others = {use.finish for use in world.uses}, len(suite.scenes) > 1
-        has_grain = has_others or any(finish.models & {"PBR", "EMISSIVE"} for finish in finishes)
+        has_grain = (
+            has_others
+            or world.stage.has_lens
+            or any("EMISSIVE" in f.models or "roughness" in f.parameters for f in finishes)
+        )
         splits = has_others or any(finish.may_split for finish in finishes)
         self._rounds = rounds_for(samples or (1 if show else None), has_grain)
 
@@ -62,7 +66,9 @@ class Whitted:
         self._workspace = Workspace(
             slots, shadow_rays, has_stacks=splits, has_gates=world.gate_count > 0
         )
-        self._relay = Relay(suite, world, self._workspace, show)
+        self._relay = Relay(
+            suite, world, self._workspace, Method(False, show, world.stage.has_lens and not show)
+        )
         self._workspace.seconds["prepare"] += time.perf_counter() - start
 
     def render(self, values: Mapping[str, Any], pose: Pose, progress: Progress) -> Picture:
@@ -84,11 +90,7 @@ class Whitted:
             begun = sweep.done
         progress(1.0)
 
-        preparing = workspace.seconds.pop("prepare")
-        times = {"prepare": preparing, "trace": time.perf_counter() - start - preparing}
-        stats = Stats(dict(workspace.rays), times | workspace.seconds, self._notes())
-        workspace.rays.clear()
-        workspace.seconds.clear()
+        stats = workspace.stats(start, self._first.world.notes())
         return self._picture(light.reshape(height, width, 3), stats)
 
     def refine(self, values: Mapping[str, Any], pose: Pose, light: Array) -> Iterator[float]:
@@ -108,7 +110,7 @@ class Whitted:
                 start = time.perf_counter()
                 pixels = np.arange(done, min(done + min(count, most), len(flat)), dtype=np.uint32)
                 part = flat[done : done + len(pixels)]
-                part += (self._relay.trace(job, pixels, 1)[0, :, :3] - part) / (sample + 1)
+                part += (self._trace(pixels, 1)[0, :, :3] - part) / (sample + 1)
                 done += len(pixels)
                 is_quick = time.perf_counter() - start < _MOMENT
                 count = min(count * 3 // 2, most) if is_quick else max(count * 3 // 4, 1 << 12)
@@ -117,16 +119,16 @@ class Whitted:
     def _aim(self, values: Mapping[str, Any], pose: Pose) -> None:
         pose = self._relay.begin(values, pose)
         self._first = self._relay.wavefront(pose.space)
-        frame, job = self._first.world.stage.frame, self._job
-        right, up, forward = pose.axes()
-        half = pose.tan_half_fov if pose.height is None else pose.height / 2 / frame.unit
-        job["eye"][:, :3], job["forward"][:, :3] = frame.inward(pose.position), forward
-        job["right"][:, :3] = right * half * self._size[0] / self._size[1]
-        job["up"][:, :3] = up * half
-        job["orthographic"] = pose.height is not None
-        # Several samples share a pixel, so each need blur a texture over only part of it.
-        job["widths_per_pixel"] = widths = min(self._rounds[0].samples ** 0.5, 4)
-        job["spread"] = 2 * half / self._size[1] / widths
+        jobs.aim(self._job, pose, self._first.world.stage.frame, self._rounds[0].samples)
+
+    def _trace(self, pixels: Array, samples: int) -> Array:
+        """(samples, pixels, 4): the light along each camera ray of these pixels, and a zero."""
+        found = self._relay.trace(self._job, pixels, samples)
+        # As 16-byte items, slots are reordered much faster than as four floats each.
+        light = found.view("V16")[..., 0].T.copy().view(np.float32).reshape(samples, -1, 4)
+        self._workspace.rays["shadow"] += int(light[..., 3].sum(dtype=float))
+        light[..., 3] = 0
+        return light
 
     def _sweep(
         self, sweep: Round, pixels: Array, progress: Progress, begun: float
@@ -144,7 +146,7 @@ class Whitted:
             for first in range(0, sweep.samples, at_once):
                 taken = offsets[first : first + at_once]
                 job["first_sample"], job["offsets"][0, : len(taken), :2] = first, taken
-                samples = self._relay.trace(job, pixels[part], len(taken))
+                samples = self._trace(pixels[part], len(taken))
                 total += samples.sum(axis=0)
                 share = (start + len(total) * (first + len(taken)) / sweep.samples) / len(pixels)
                 progress(begun + share * (sweep.done - begun))
@@ -159,18 +161,3 @@ class Whitted:
             light = np.where(light > 1e24, np.inf, metres)
         display = "srgb" if self._show == "albedo" else self._show or self._suite.scene.display
         return Picture(light, display, stats)
-
-    def _notes(self) -> dict[str, str]:
-        world = self._first.world
-        return {
-            "adapter": str(chosen_adapter()),
-            "traversal": "CPU threads" if world.on_cpu else "shader",
-            "objects": f"{len(world.items):,}",
-            "triangles": f"{len(world.trees.triangles):,}",
-        }
-
-
-def _traverses_on_cpu() -> bool:
-    setting = os.environ.get("ENFILADE_TRAVERSAL", "").strip().lower() or "auto"
-    checks.one_of("auto", "cpu", "gpu")(setting, "ENFILADE_TRAVERSAL")
-    return chosen_adapter().is_software if setting == "auto" else setting == "cpu"

@@ -8,6 +8,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.building.suite import Suite
+from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Buffer, Resource
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import constants
@@ -19,12 +20,13 @@ from enfilade.scene.shapes import Sphere
 from enfilade.scene.stage import checked_finite
 from enfilade.shading.fields import Fields
 from enfilade.shading.geometry import local_rows
-from enfilade.shading.inputs import Inputs, surroundings
+from enfilade.shading.inputs import Inputs, panorama, surroundings
 from enfilade.shading.lights import ROWS_PER_LAMP, lamps, mean_radiance
 from enfilade.shading.materials import Materials
 from enfilade.shading.rows import as_texels, rows_texture, texture_of
 from enfilade.trace import layout
 from enfilade.trace.emitters import Emitters
+from enfilade.trace.gates import ROWS_PER_GATE
 from enfilade.trace.texels import pack_textures, with_footprints
 from enfilade.trace.trees import MeshTrees, instance_tree
 
@@ -48,7 +50,7 @@ class World:
     def __init__(self, suite: Suite, space: int, on_cpu: bool) -> None:
         self.stage = stage = suite.stage(space)
         self.space, self.traverses_on_cpu = space, on_cpu
-        self.gate_count, self.portal_depth = suite.opening_count(space), suite.depth
+        self.gate_count, self.portal_depth = len(suite.gate_numbers(space)), suite.depth
         self.materials, self.fields = Materials(stage, with_footprints), Fields(stage)
         self.inputs, self.lamps = Inputs.of(stage), lamps(stage)
         order = sorted(range(len(stage.items)), key=lambda index: _kind(stage.items[index]))
@@ -73,7 +75,7 @@ class World:
         self._describe_instances()
         self._describe_meshes()
         self._table = Table.of(self._cells())
-        self.bindings = self._bind()
+        self._bind()
 
     def _describe_instances(self) -> None:
         self.instances = np.zeros(len(self.items), layout.INSTANCE)
@@ -121,19 +123,37 @@ class World:
         nodes = trees.nodes[:1] if self.on_cpu else trees.nodes
         return {"vertices": trees.geometry.rows, "faces": trees.face_rows, "mesh_nodes": nodes}
 
-    def _bind(self) -> dict[str, Resource]:
+    def _bind(self) -> None:
         self._lamp_buffer = Buffer("UNIFORM", 16 * ROWS_PER_LAMP * max(len(self.lamps), 1))
-        self._views = {
+        self.views = {
             "instances": rows_texture(self.instances.nbytes // 16),
             "top_nodes": rows_texture(4 * (len(self.in_shader) + 1)),
             "emitters": rows_texture(len(self.emitters)),
-            "gates": rows_texture(4 * self.gate_count),
+            "gates": rows_texture(ROWS_PER_GATE * self.gate_count),
             "material_rows": texture_of(self.materials.rows),
             "field_rows": texture_of(self.fields.rows),
             **{name: texture_of(table) for name, table in self._mesh_tables().items()},
         }
+
+    def bindings(self) -> dict[str, Resource]:
         buffers = {"inputs": self.inputs.buffer, "lamps": self._lamp_buffer}
-        return {**buffers, **self._views, **pack_textures(self.materials.textures)}
+        return {
+            **buffers,
+            **self.views,
+            **pack_textures(self.materials.textures),
+            **panorama(self.stage),
+        }
+
+    def notes(self) -> dict[str, str]:
+        return {
+            "adapter": str(chosen_adapter()),
+            "traversal": "CPU threads" if self.on_cpu else "shader",
+            "objects": f"{len(self.items):,}",
+            "triangles": f"{len(self.trees.triangles):,}",
+        }
+
+    def is_mesh(self, instance: int) -> bool:
+        return instance >= self._first_mesh
 
     def has(self, flags: int) -> bool:
         """Whether any instance has all of these flags."""
@@ -170,7 +190,7 @@ class World:
 
         return self.materials.wgsl(range(len(self.materials.families)), self.inputs, sample)
 
-    def update(self, runner: Runner, values: Mapping[str, Any], gates: Array) -> None:
+    def update(self, values: Mapping[str, Any], gates: Array) -> None:
         """Move everything to where it is at these values, and rebuild the trees of instances."""
         tables: dict[str, Array] = {}
         if self.trees.reshape(values):
@@ -178,7 +198,8 @@ class World:
             tables |= self._mesh_tables()
         rows = checked_finite(self._table.evaluate(values), values)
         sizes = [_ROWS_PER_ITEM * len(self.items), ROWS_PER_LAMP * len(self.lamps)]
-        item_rows, lamp_rows, radiances = np.split(rows, np.cumsum(sizes))
+        item_rows, self.lamp_rows, glows = np.split(rows, np.cumsum(sizes))
+        self.radiances = glows[:, :3]
         matrices, visible = self._place_instances(item_rows.reshape(-1, _ROWS_PER_ITEM, 4))
 
         (tables["top_nodes"], self.top_root), cpu_tree = (
@@ -188,17 +209,18 @@ class World:
             for span in (self.in_shader, self.on_cpu)
         )
         self.forest = (*cpu_tree, self.instances, self.trees.nodes, self.trees.triangles)
-        if self.gate_count:  # those that are shut have rows of zeros
-            spare = np.zeros(16 * self.gate_count - gates.size)
-            tables["gates"] = np.append(gates, spare).astype(np.float32)
+        tables["gates"] = gates
         tables["instances"] = self.instances
         if glowing := self.emitters.instances:
-            tables["emitters"] = self.emitters.rows(matrices[glowing], radiances[:, :3])
-        for name, table in tables.items():
-            runner.write_texture(self._views[name].texture, as_texels(table))
-        runner.write(self.inputs.buffer, self.inputs.pack(values))
+            tables["emitters"] = self.emitters.rows(matrices[glowing], self.radiances)
+        self._tables, self._values = tables, values
+
+    def upload(self, runner: Runner) -> None:
+        for name, table in self._tables.items():
+            runner.write_texture(self.views[name].texture, as_texels(table))
+        runner.write(self.inputs.buffer, self.inputs.pack(self._values))
         if self.lamps:
-            runner.write(self._lamp_buffer, lamp_rows.astype(np.float32))
+            runner.write(self._lamp_buffer, self.lamp_rows.astype(np.float32))
 
     def _place_instances(self, rows: Array) -> tuple[Array, Array]:
         """Returns their matrices, and which are visible: what is scaled to nothing is not."""

@@ -12,7 +12,7 @@ struct Fragment {
     @location(3) @interpolate(flat) inward_y: vec4f,
     @location(4) @interpolate(flat) inward_z: vec4f,
     @location(5) @interpolate(flat) scale: vec3f,     // and from there to the object's own space
-    @location(6) @interpolate(flat) offset: vec3f,
+    @location(6) @interpolate(flat) offset: vec4f,
 }
 
 struct Shaded {
@@ -40,7 +40,7 @@ fn vertex(v: Vertex) -> Fragment {
         vec4f(rows[1], shift.y),
         vec4f(rows[2], shift.z),
         item_row(v, 4u),
-        item_row(v, 5u),
+        fetch(table, 6u * v.record.x + 5u),
     );
 }
 
@@ -61,7 +61,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let way = vec4f(direction, 0.0) * inward;
     let inside = span_in_box(start, way);
     var probe = Probe(
-        start * f.scale + f.offset,
+        start * f.scale + f.offset.xyz,
         way * f.scale,
         vec2f(max(inside.x, first), inside.y),
         vec2f(length(dy[0]), length(dy[1])),
@@ -101,7 +101,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let local_y = vec4f(steps[1], 0.0) * inward * f.scale;
     s.dx = Change(steps[0], local_x, local_x * uv_from_local);
     s.dy = Change(steps[1], local_y, local_y * uv_from_local);
-    return Seen(s, is_there);
+    return Seen(s, is_there, f.offset.w);
 }
 
 fn shaded(light: vec4f, s: Surface) -> Shaded {

@@ -7,7 +7,7 @@ struct Fragment {
     @location(0) position_u: vec4f,
     @location(1) normal_v: vec4f,
     @location(2) local: vec3f,
-    @location(3) color: vec3f,
+    @location(3) color_thickness: vec4f,
     // The material's row, the side to draw, and whether the triangle appears as its mirror image.
     @location(4) @interpolate(flat) record: vec3u,
 }
@@ -30,7 +30,7 @@ fn vertex(v: Vertex) -> Fragment {
         vec4f(position, v.position_u.w),
         vec4f(normal_matrix(linear) * v.normal_v.xyz, v.normal_v.w),
         v.position_u.xyz * item_row(v, 4u) + item_row(v, 5u),
-        v.color.rgb,
+        vec4f(v.color.rgb, fetch(table, 6u * v.record.x + 5u).w),
         vec3u(v.record.yz, u32(determinant(linear) * view_handedness() < 0.0)),
     );
 }
@@ -41,7 +41,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     s.local = f.local;
     s.uv = vec2f(f.position_u.w, f.normal_v.w);
     s.reflected = view.purpose.y;
-    s.color = f.color;
+    s.color = f.color_thickness.rgb;
     s.view = normalize(view.eye.xyz - view.eye.w * s.position);
     s.dx = Change(dpdx(s.position), dpdx(s.local), dpdx(s.uv));
     s.dy = Change(dpdy(s.position), dpdy(s.local), dpdy(s.uv));
@@ -57,7 +57,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let flat = unit(cross(s.dx.position, s.dy.position));
     let sees_front = anticlockwise != (f.record.z != 0u);
     let outward = select(-flat, flat, sees_front == (dot(flat, s.view) >= 0.0));
-    return Seen(face_viewer(s, outward, f.normal_v.xyz), true);
+    return Seen(face_viewer(s, outward, f.normal_v.xyz), true, f.color_thickness.w);
 }
 
 fn shaded(light: vec4f, s: Surface) -> Shaded {

@@ -17,6 +17,6 @@ fn seen_along(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> v
     return sum / f32(taps);
 }
 
-fn seen_through(s: Surface, ior: f32) -> vec3f {
+fn seen_through(s: Surface, ior: f32, roughness: f32) -> vec3f {
     return vec3f(0.0);
 }

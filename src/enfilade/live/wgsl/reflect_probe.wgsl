@@ -27,10 +27,10 @@ fn seen_along(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> v
 }
 
 // Refraction in and out again, as if the glass were a ball.
-fn seen_through(s: Surface, ior: f32) -> vec3f {
+fn seen_through(s: Surface, ior: f32, roughness: f32) -> vec3f {
     let inside = refract(-s.view, s.normal, 1.0 / max(ior, 1.0));
     let chord = -2.0 * dot(inside, s.normal);
     let leaving = refract(inside, -(s.normal + chord * inside), max(ior, 1.0));
     let exit = s.position + chord * probe.lens.x * inside;
-    return seen_along(exit, leaving + 1e-6 * inside, 0.0, vec2f(0.0));
+    return seen_along(exit, leaving + 1e-6 * inside, roughness, vec2f(0.0));
 }

@@ -3,6 +3,7 @@
 struct Seen {
     surface: Surface,
     is_there: bool,
+    thickness: f32,  // of glass that absorbs, roughly
 }
 
 // Images are stored from the top down, but v runs upwards.

@@ -59,7 +59,8 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     if HAS_OPENINGS && is_under_exit(found.surface.position, found.surface.geometric) {
         found.is_there = false;
     }
-    let m = smoothed_material(f.record.x, found.surface);
+    var m = smoothed_material(f.record.x, found.surface);
+    m.color *= exp(-m.absorption * METRES * found.thickness);
     let s = with_normal_map(found.surface, m);
 
     // As in the ray tracer, ambient light stands in for a reflection that is very blurred.
@@ -77,7 +78,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     } else if IS_LENS {
         // What is lost on the way out bounces about inside, and leaves in some other direction.
         let passed = (1.0 - mirrored) * m.color;
-        light += mirrored * seen + passed * mix(seen_through(s, m.ior), seen, mirrored);
+        light += mirrored * seen + passed * mix(seen_through(s, m.ior, m.roughness), seen, mirrored);
     } else {
         // Blending cannot bend or tint what is behind, only dim it; a haze adds the tint back.
         let reflected = fresnel(dot(s.normal, s.view), max(m.ior, 1.0 / m.ior));

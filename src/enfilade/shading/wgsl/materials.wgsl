@@ -15,6 +15,7 @@ struct Material {
     roughness: f32,
     occlusion: f32,
     ior: f32,
+    absorption: vec3f,  // for each metre
     emission: vec3f,
     opacity: f32,
     normal_map: vec3f,
@@ -43,6 +44,7 @@ fn sanitized(given: Material) -> Material {
     m.roughness = saturate(m.roughness);
     m.opacity = saturate(m.opacity);
     m.bands = max(m.bands, 1.0);
+    m.absorption = max(m.absorption, vec3f(0.0));
     m.ior = max(m.ior, 1e-3);
     return m;
 }
@@ -54,6 +56,10 @@ fn is_pbr(m: Material) -> bool {
 // Glass has an opacity of 1, except where a portal has cut it away.
 fn is_glass(m: Material) -> bool {
     return HAS_GLASS && m.model == GLASS && m.opacity > 0.0;
+}
+
+fn is_frosted(m: Material) -> bool {
+    return HAS_ROUGH_GLASS && m.roughness > 0.045 && abs(m.ior - 1.0) > 1e-3;
 }
 
 fn takes_light(m: Material) -> bool {

@@ -8,7 +8,7 @@
 
 fn seed_for(path: Path, purpose: u32) -> u32 {
     let depth = count_of(path, ONE_BOUNCE) + count_of(path, ONE_LAYER);
-    return hash(hash(path.pixel + hash(job.seed)) + (depth << 16u) + purpose);
+    return hash(hash(path.own.x + hash(job.seed)) + (depth << 16u) + purpose);
 }
 
 // `start` is a point and a width. Returns 1 if the ray is worth tracing.
@@ -44,7 +44,7 @@ fn direct_light(c: Contact, path: Path) -> vec4f {
         for (var i = 0u; i < count; i++) {
             var span = select(lamp.position - start, arriving.direction, is_sun);
             if HAS_SOFT_LAMPS {
-                let u = sobol(path.sample * count + i, seed_for(path, index + 2u));
+                let u = sobol(path.own.y * count + i, seed_for(path, index + 2u));
                 span += frame_around(arriving.direction) * vec3f(lamp.radius * sample_disk(u), 0.0);
             }
             result.w += offer(place, path, light / f32(count), vec4f(start, c.width), span, is_sun);
@@ -54,7 +54,7 @@ fn direct_light(c: Contact, path: Path) -> vec4f {
 
     if EMITTER_COUNT > 0u {
         for (var i = 0u; i < stored_job.area_rays; i++) {
-            let u = sobol(path.sample * job.area_rays + i, seed_for(path, 1u));
+            let u = sobol(path.own.y * job.area_rays + i, seed_for(path, 1u));
             let glow = sample_glow(start, c.width, u);
             let share = m.opacity / f32(job.area_rays);
             let light = share * lit_by_glow(m, s, unit(glow.span), glow.light);

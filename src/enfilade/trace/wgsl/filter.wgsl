@@ -13,7 +13,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var reach = 0.0;  // a ray that arrived, or was stopped, is not traced again
     if hit.instance != NOTHING {
         let c = contact_of(ray, hit, 0.0);
-        let light = load_offer(id.x).light * transparency(c.material, c.surface);
+        let light = load_offer(id.x).light * light_let_through(c, ray);
         cargo_out[id.x].light = light;
         ray.origin = c.surface.position - c.clearance;
         reach = select(0.0, max(ray.reach - hit.distance, 0.0), largest(light) > 0.0);

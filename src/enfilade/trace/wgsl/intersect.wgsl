@@ -31,15 +31,15 @@ fn flags_of(hit: Hit) -> u32 {
     return select(SEE_THROUGH, load_instance(hit.instance).flags, hit.instance != NOTHING);
 }
 
-fn is_wanted(instance: u32) -> bool {
-    return (load_instance(instance).flags & queue.wanted) != 0u;
+fn is_wanted(instance: u32, ray: Ray) -> bool {
+    return (load_instance(instance).flags & select(queue.wanted, VISIBLE, ray.width < 0.0)) != 0u;
 }
 
 // The direction is not normalised again, so distances along the ray are the same in both spaces.
 fn in_mesh_space(ray: Ray, instance: u32) -> Ray {
     let m = mesh_from_render(instance);
     let direction = m * vec4f(ray.direction * speed_for(instance), 0.0);
-    return Ray(m * vec4f(ray.origin, 1.0), ray.reach, direction, ray.width);
+    return Ray(m * vec4f(ray.origin, 1.0), ray.reach, direction, abs(ray.width));
 }
 
 fn try_exact_shape(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
@@ -48,12 +48,12 @@ fn try_exact_shape(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
     if is_plane(instance) {
         distance = distance_to_plane(inner);
     } else if is_field(instance) {
-        let is_open = is_wanted(instance) && !is_settled(*hit, (*hit).instance, flags_of(*hit));
+        let is_open = is_wanted(instance, ray) && !is_settled(*hit, (*hit).instance, flags_of(*hit));
         distance = distance_to_field(instance, inner, select(0.0, (*hit).distance, is_open));
     } else if HAS_SPHERES {
         distance = distance_to_sphere(inner);
     }
-    if distance < (*hit).distance && is_wanted(instance) {
+    if distance < (*hit).distance && is_wanted(instance, ray) {
         *hit = Hit(distance, instance, 0u, (*hit).cost);
     }
     (*hit).cost += 1u;

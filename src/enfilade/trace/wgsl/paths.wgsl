@@ -4,16 +4,18 @@ struct Path {
     throughput: vec3f,  // the share of this ray's light that reaches the pixel
     slot: u32,
     route: u32,         // its space, and in the low half how many portals deep it is
-    pixel: u32,
-    sample: u32,
-    state: u32,         // the three counts below, a byte each, and two flags
+    state: u32,         // the three counts below, a byte each, and the flags
+    own: vec2u,         // in Whitted's tracer its pixel and its sample; see also path.wgsl
 }
 
 const ONE_BOUNCE = 1u;
 const ONE_LAYER = 0x100u;       // see-through surfaces crossed, which are not bounces
-const ONE_WAITING = 0x10000u;   // rays on the slot's stack
+const ONE_WAITING = 0x10000u;   // rays on the slot's stack; for a path, portals left to look through
 const GLOSSY = 0x1000000u;      // area lights were already counted as highlights
 const REFLECTED = 0x2000000u;   // it has come by way of a mirror
+const SCATTERED = 0x4000000u;   // or of a matte surface
+const CROSSED = 0x8000000u;     // it has crossed a portal since its last bounce
+const SCOUT = 0x10000000u;
 
 const STEPS_PER_LEVEL = 512.0;  // of the depth in a route
 const AT_GATE = 0x8000u;        // added to a gate's number, in place of a space
@@ -39,5 +41,5 @@ fn count_of(path: Path, one: u32) -> u32 {
 fn load_path(index: u32) -> Path {
     let a = fetch_bits(cargo, 2u * index);
     let b = fetch_bits(cargo, 2u * index + 1u);
-    return Path(bitcast<vec3f>(a.xyz), a.w, b.x, b.y, b.z, b.w);
+    return Path(bitcast<vec3f>(a.xyz), a.w, b.x, b.y, b.zw);
 }

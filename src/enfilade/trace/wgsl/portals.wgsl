@@ -6,6 +6,7 @@
 
 // A portal counts as nearer than it is by this share, so that it hides the wall on which it lies.
 const GATE_PULL = 1e-3;
+const ROWS_PER_GATE = 5u;
 
 struct Crossing {
     gate: u32,
@@ -17,7 +18,7 @@ struct Crossing {
 fn first_crossing(ray: Ray, reach: f32) -> Crossing {
     var first = Crossing(NOTHING, reach, 0.0);
     for (var gate = 0u; gate < GATE_COUNT; gate++) {
-        let row = 4u * gate;
+        let row = ROWS_PER_GATE * gate;
         let inward = mat3x4f(fetch(gates, row), fetch(gates, row + 1u), fetch(gates, row + 2u));
         let start = vec4f(ray.origin, 1.0) * inward;
         let way = vec4f(ray.direction, 0.0) * inward;
@@ -53,7 +54,7 @@ fn cross_gate(crossing: Crossing, ray: Ray, path: Path) -> Crossed {
     onward.route = ((AT_GATE + crossing.gate) << 16u) + max(u32(level * STEPS_PER_LEVEL), 1u);
     let point = ray.origin + crossing.distance * ray.direction;
     let arrived = Ray(point, ENDLESS, ray.direction, width_at(ray, crossing.distance));
-    let haze = (1.0 - kept) * fetch(gates, 4u * crossing.gate + 3u).rgb;
+    let haze = (1.0 - kept) * fetch(gates, ROWS_PER_GATE * crossing.gate + 3u).rgb;
     return Crossed(Branch(arrived, onward), kept, haze);
 }
 

@@ -1,10 +1,10 @@
 // The queue of rays that a pass works on, and the job that it is part of.
 
 struct Job {
-    eye: vec4f,
+    eye: vec4f,  // and the radius of the lens
     right: vec4f,  // from the picture's centre to its right edge
     up: vec4f,
-    forward: vec4f,
+    forward: vec4f,  // and the distance that is in focus
     size: vec2u,
     sample_count: u32,
     first_sample: u32,
@@ -60,7 +60,9 @@ struct Ray {
     origin: vec3f,
     reach: f32,  // zero for a ray that is not to be traced
     direction: vec3f,
-    width: f32,  // at its origin, of the thin cone that the ray stands for
+    // At its origin, of the thin cone that the ray stands for. It is negative for a shadow ray that
+    // all things stop, and not only those that cast lamps' shadows.
+    width: f32,
 }
 
 struct Hit {
@@ -82,7 +84,7 @@ fn widening() -> f32 {
 }
 
 fn width_at(ray: Ray, distance: f32) -> f32 {
-    return ray.width + widening() * distance;
+    return abs(ray.width) + widening() * distance;
 }
 
 // Once a thread has made 65,535 turns of its loops, Mesa's software driver silently ends each loop

@@ -17,7 +17,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let c = contact_of(ray, hit, f32(has(path, REFLECTED)));
         let radius = c.material.outline * c.width * job.widths_per_pixel;
         let around = frame_around(ray.direction);
-        let turn = f32(path.sample) * 0.381966;
+        let turn = f32(path.own.y) * 0.381966;
         place = atomicAdd(&counters.lit, 1u) * RIM_RAYS;
         for (var i = 0u; i < RIM_RAYS; i++) {
             let way = on_circle(fract((f32(i) + turn) / f32(RIM_RAYS)));

@@ -18,6 +18,7 @@ fn plane_patch(near: vec3f) -> Patch {
     p.point = vec3f(near.x, 0.0, near.z);
     p.outward = vec3f(0.0, 1.0, 0.0);
     p.size = max(largest(abs(near)), 1.0);
+    p.uv_slopes = mat2x3f(1.0, 0.0, 0.0, 0.0, 0.0, -1.0);  // a normal map needs only their directions
     return p;
 }
 
@@ -153,6 +154,15 @@ fn contact_of(ray: Ray, hit: Hit, reflected: f32) -> Contact {
     let near = mesh_from_render(hit.instance) * vec4f(point, 1.0);
     let width = width_at(ray, hit.distance);
     return contact_at(hit.instance, hit.face, near, -ray.direction, width, reflected);
+}
+
+// What a shadow ray keeps. In the path tracer bounced rays bring the light that glass bends, but no
+// such ray can find a lamp; so only a lamp's light goes straight on, and only through smooth glass.
+fn light_let_through(c: Contact, ray: Ray) -> vec3f {
+    let m = c.material;
+    let is_stopped = IS_PATH && is_glass(m) && (ray.width < 0.0 || is_frosted(m));
+    let inside = distance(ray.origin, c.surface.position) * f32(!c.surface.front);
+    return transparency(m, c.surface) * exp(-m.absorption * METRES * inside) * f32(!is_stopped);
 }
 
 // A ray is one point of its pixel. Edges are smoothed by taking more.

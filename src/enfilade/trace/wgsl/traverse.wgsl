@@ -121,7 +121,7 @@ fn walk_instances(ray: Ray, hit: ptr<function, Hit>) {
         } else if link != NO_TREE {
             let instance = u32(~link) >> 3u;
             if TREE_HAS_MESHES && is_mesh(instance) {
-                if is_wanted(instance) {
+                if is_wanted(instance, ray) {
                     walk_mesh(instance, in_mesh_space(ray, instance), hit);
                 }
             } else {

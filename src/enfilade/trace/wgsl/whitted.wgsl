@@ -15,7 +15,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let ray = load_ray(id.x);
     let hit = load_hit(id.x);
-    let path = load_path(id.x);
+    var path = load_path(id.x);
     var light: vec4f;
     var mirrored: Branch;
     var passed: Branch;
@@ -35,6 +35,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             c.material.color = c.material.ink;
         }
         let m = c.material;
+        if HAS_ABSORPTION && !c.surface.front {
+            path.throughput *= exp(-m.absorption * METRES * hit.distance);
+        }
         if m.model != EMISSIVE || !has(path, GLOSSY) {
             light = vec4f(m.opacity * emitted(m, c.surface), 0.0);
         }
@@ -67,21 +70,24 @@ fn is_on_outline(index: u32) -> bool {
     return any_missed;
 }
 
+// One normal of a rough surface, drawn from GGX with its longest tail cut off.
+fn microfacet(c: Contact, path: Path) -> vec3f {
+    if !(HAS_PBR || HAS_ROUGH_GLASS) {
+        return c.surface.normal;
+    }
+    let u = sobol(path.own.y, seed_for(path, 0u));
+    let slope = c.material.roughness * c.material.roughness * sqrt(0.9 * u.x / (1.0 - 0.9 * u.x));
+    return unit(frame_around(c.surface.normal) * vec3f(slope * on_circle(u.y), 1.0));
+}
+
 fn mirrored_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
     let m = c.material;
     var onward = path;
-    var normal = c.surface.normal;
     let share = m.opacity * (1.0 - blurriness(m)) * f32(may_bounce);
     onward.throughput *= share * mirrored_share(m, c.surface);
     onward.state = (path.state & (GLOSSY - 1u)) + ONE_BOUNCE + REFLECTED;
-    if is_pbr(m) {
-        // Reflect off one microfacet, drawn from GGX with its longest tail cut off.
-        let u = sobol(path.sample, seed_for(path, 0u));
-        let slope = m.roughness * m.roughness * sqrt(0.9 * u.x / (1.0 - 0.9 * u.x));
-        normal = unit(frame_around(normal) * vec3f(slope * on_circle(u.y), 1.0));
-        onward.state += select(0u, GLOSSY, m.roughness >= MIRROR_LIKE);
-    }
-    let direction = mirror_direction(c.surface, normal);
+    onward.state += select(0u, GLOSSY, is_pbr(m) && m.roughness >= MIRROR_LIKE);
+    let direction = mirror_direction(c.surface, microfacet(c, path));
     let ray = Ray(c.surface.position + c.clearance, ENDLESS, direction, c.width);
     return Branch(ray, onward);
 }
@@ -93,7 +99,9 @@ fn passed_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
     var direction = -s.view;
     if is_glass(m) {
         // Snell's law; then, as for mirrors, keep the ray on its own side of the true surface.
-        direction = refract(direction, s.normal, 1.0 / relative_ior(m, s));
+        let straight = refract(direction, s.normal, 1.0 / relative_ior(m, s));
+        direction = refract(direction, microfacet(c, path), 1.0 / relative_ior(m, s));
+        direction = select(direction, straight, all(direction == vec3f(0.0)));
         direction -= 2.0 * max(dot(direction, s.geometric), 0.0) * s.geometric;
         let tint = select(vec3f(1.0), m.color, s.front);
         let gets_through = may_bounce && any(direction != vec3f(0.0));

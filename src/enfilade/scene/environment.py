@@ -1,0 +1,89 @@
+"""A photograph of all directions, as the background and the light of a scene."""
+
+import os
+from dataclasses import KW_ONLY, InitVar, dataclass, field
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array
+from enfilade.errors import SceneError
+from enfilade.maths.colors import linear_from_srgb
+from enfilade.maths.expression import Expr, Scalar, lift
+from enfilade.maths.values import symbol
+from enfilade.paths import locate
+from enfilade.scene import checks
+from enfilade.scene.radiance_files import read_linear
+from enfilade.scene.texture import LARGEST_TEXTURE, read_image
+
+SEEN = symbol("@environment", 3)  # what the picture shows in a direction
+LINEAR_SUFFIXES = (".hdr", ".exr")
+
+
+@dataclass(frozen=True, eq=False)
+class Environment:
+    """A latitude-longitude panorama: an .hdr or .exr file, another image, or an array of light.
+
+    Its middle is to the north (−z), until `rotation` turns it about y by so many degrees.
+    """
+
+    image: InitVar[str | os.PathLike[str] | Array]
+    _: KW_ONLY
+    intensity: Scalar = 1.0
+    rotation: float = 0.0
+    pixels: Array = field(init=False, repr=False)  # float32 (height, width, 3)
+
+    def __post_init__(self, image: str | os.PathLike[str] | Array) -> None:
+        angle = checks.Numbers("a plain number of degrees", fixed=True)
+        checks.settle(self, intensity=checks.not_negative, rotation=angle)
+        if isinstance(image, str | os.PathLike):
+            is_linear = (path := locate(image)).suffix.lower() in LINEAR_SUFFIXES
+            image = read_linear(path) if is_linear else read_image(image, upright=True)[..., :3]
+        if not (isinstance(image, np.ndarray) and image.dtype.kind in "iuf" and image.size) or (
+            image.shape[2:] != (3,)
+        ):
+            raise SceneError(
+                "Environment takes a file name or a (height, width, 3) array of numbers, "
+                f"got {checks.shown(getattr(image, 'shape', image))}."
+            )
+        if image.dtype == np.uint8:
+            image = linear_from_srgb(np.arange(256) / 255).astype(np.float32)[image]
+        # Real panoramas have a few negative pixels, and 16-bit ones may have an infinite sun.
+        pixels = np.nan_to_num(image, posinf=65504).clip(0, 1e30).astype(np.float32, copy=False)
+        while max(pixels.shape) > LARGEST_TEXTURE:
+            pixels = _shrunk(pixels, *(-(-side // 2) for side in pixels.shape[:2]))
+        pixels.flags.writeable = False
+        object.__setattr__(self, "pixels", pixels)
+
+    def turned_brightness(self) -> Array:
+        shift = -round(self.rotation / 360 * self.pixels.shape[1])
+        return np.roll(self.pixels @ np.full(3, 1 / 3, np.float32), shift, axis=1)
+
+    def ambient(self, normal: Expr) -> Expr:
+        """What white paper would show of it, from nine spherical harmonics.
+
+        These are within a few percent for any sky (Ramamoorthi and Hanrahan, 2001).
+        """
+        small = self.pixels
+        small = np.repeat(np.repeat(small, -(-32 // len(small)), 0), -(-64 // small.shape[1]), 1)
+        small = _shrunk(small, 32, 64)
+        down = np.pi * (np.arange(32)[:, None] + 0.5) / 32
+        turn = 2 * np.pi * ((np.arange(64) + 0.5) / 64 - 0.5) - np.radians(self.rotation)
+        parts = np.sin(down) * np.sin(turn), np.cos(down), -np.sin(down) * np.cos(turn)
+        directions = np.stack(np.broadcast_arrays(*parts), axis=-1).reshape(-1, 3)
+        light = (small * np.sin(down)[..., None] / (64 * np.sin(down).sum())).reshape(-1, 3)
+        # Up to the second degree, 4 × max(c, 0) is 3/8 + 2c + 15/8 c².
+        total = lift(3 / 8 * light.sum(axis=0))
+        for i, along in enumerate(normal):
+            total += along * (2 * directions[:, i] @ light)
+            for j, across in enumerate(normal):
+                total += along * across * (15 / 8 * (directions[:, i] * directions[:, j]) @ light)
+        return maths.max(total, 0) * self.intensity
+
+
+def _shrunk(pixels: Array, height: int, width: int) -> Array:
+    for axis, count in enumerate((height, width)):
+        starts = np.arange(count) * pixels.shape[axis] // count
+        sizes = np.diff(starts, append=pixels.shape[axis]).astype(np.float32)
+        pixels = np.add.reduceat(pixels, starts, axis) / np.expand_dims(sizes, (1 - axis, 2))
+    return pixels

@@ -1,0 +1,76 @@
+"""Pictures in linear light: OpenEXR, and Greg Ward's Radiance format (.hdr)."""
+
+import re
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.errors import FileError
+
+MOST_PIXELS = 16384 * 8192
+_HEADER = re.compile(rb"#\?\w*\r?\n(.*?\r?\n)??\r?\n([-+])Y +(\d+) +([-+])X +(\d+) *\r?\n", re.S)
+
+
+def read_linear(path: Path) -> Array:
+    """float32 (height, width, 3), with row 0 at the top."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise FileError(f"{path}: {error.strerror}.") from None
+    try:
+        return _exr(data) if path.suffix.lower() == ".exr" else _radiance(data)
+    except FileError as error:
+        raise FileError(f"{path}: {error}") from None
+
+
+def _check_size(width: int, height: int) -> None:
+    if not 0 < width * height <= MOST_PIXELS:
+        raise FileError(f"it is {width:,}×{height:,}, and may have {MOST_PIXELS:,} pixels.")
+
+
+def _exr(data: bytes) -> Array:
+    import OpenEXR
+
+    try:
+        low, high = OpenEXR.File(BytesIO(data), header_only=True).header()["dataWindow"]
+        _check_size(*(int(b) - int(a) + 1 for a, b in zip(low, high, strict=True)))
+        channels = OpenEXR.File(BytesIO(data), separate_channels=True).channels()
+        names = "YYY" if set(channels) <= {"Y", "A"} else "RGB"
+        return np.stack([channels[name].pixels for name in names], axis=-1, dtype=np.float32)
+    except (RuntimeError, KeyError, ValueError, IndexError, TypeError):
+        raise FileError("not an EXR picture with R, G and B channels.") from None
+
+
+def _radiance(data: bytes) -> Array:
+    """Each pixel is three bytes and a shared power of two."""
+    header = _HEADER.match(data[:65536])
+    if header is None or b"xyze" in (header[1] or b""):
+        raise FileError("not a Radiance picture in RGB, stored row by row.")
+    height, width = int(header[3]), int(header[5])
+    _check_size(width, height)
+    at, rows = header.end(), []
+    for number in range(height):
+        if data[at : at + 4] == bytes([2, 2, width >> 8 & 255, width & 255]) and 8 <= width < 32768:
+            row, at = _unpacked(data, at + 4, 4 * width)
+            order = "F"  # such a row has all its reds first
+        else:
+            row, at, order = data[at : at + 4 * width], at + 4 * width, "C"
+        if len(row) != 4 * width:
+            raise FileError(f"it is cut short or damaged at row {number + 1} of {height}.")
+        rows.append(np.frombuffer(row, np.uint8).reshape((width, 4), order=order))  # type: ignore[call-overload]
+    pixels = np.array(rows)[:: 1 if header[2] == b"-" else -1, :: 1 if header[4] == b"+" else -1]
+    scales = np.ldexp(np.float32(1), np.arange(256) - 136) * (np.arange(256) > 0)
+    return pixels[..., :3] * scales[pixels[..., 3:]]
+
+
+def _unpacked(data: bytes, at: int, size: int) -> tuple[bytes, int]:
+    """A count above 128 repeats the next byte; any other is followed by so many bytes."""
+    row = bytearray()
+    while len(row) < size and at < len(data) and (count := data[at]):
+        row += (
+            data[at + 1 : at + 2] * (count - 128) if count > 128 else data[at + 1 : at + 1 + count]
+        )
+        at += 2 if count > 128 else 1 + count
+    return bytes(row), at

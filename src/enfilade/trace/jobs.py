@@ -1,0 +1,28 @@
+"""What both tracers need to begin: the camera as a job, and where triangles are searched."""
+
+import os
+
+from enfilade.arrays import Array
+from enfilade.gpu.adapters import chosen_adapter
+from enfilade.scene import checks
+from enfilade.scene.camera import Pose
+from enfilade.scene.items import Frame
+
+
+def aim(job: Array, pose: Pose, frame: Frame, samples: int) -> None:
+    width, height = int(job["width"][0]), int(job["height"][0])
+    right, up, forward = pose.axes()
+    half = pose.tan_half_fov if pose.height is None else pose.height / 2 / frame.unit
+    job["eye"] = (*frame.inward(pose.position), pose.aperture / 2 / frame.unit)
+    job["forward"] = (*forward, (pose.focus or pose.distance) / frame.unit)
+    job["right"][:, :3], job["up"][:, :3] = right * half * width / height, up * half
+    job["orthographic"] = pose.height is not None
+    # Several samples share a pixel, so each need blur a texture over only part of it.
+    job["widths_per_pixel"] = widths = min(samples**0.5, 4)
+    job["spread"] = 2 * half / height / widths
+
+
+def traverses_on_cpu() -> bool:
+    setting = os.environ.get("ENFILADE_TRAVERSAL", "").strip().lower() or "auto"
+    checks.one_of("auto", "cpu", "gpu")(setting, "ENFILADE_TRAVERSAL")
+    return chosen_adapter().is_software if setting == "auto" else setting == "cpu"

@@ -1,0 +1,98 @@
+"""The shaders of one space's passes, put together for what that space holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from enfilade.gpu.shaders import constants, wgsl
+from enfilade.trace.queues import STACK_DEPTH
+from enfilade.trace.world import World
+
+DEBUG_VIEWS = ("normal", "depth", "albedo", "cost")
+
+
+@dataclass(frozen=True)
+class Method:
+    """What becomes of a ray: Whitted's shading, unless it is a path's or a debug view."""
+
+    is_path: bool = False
+    show: str | None = None
+    has_lens: bool = False
+    is_transparent: bool = False
+
+
+@dataclass(frozen=True)
+class Kernels:
+    world: World
+    method: Method
+    switches: dict[str, Any]  # of the path tracer's sources
+    has_stacks: bool
+    has_outlines: bool
+
+    @cached_property
+    def _shapes(self) -> str:
+        switches = constants(IS_PATH=self.method.is_path)
+        return switches + wgsl("trace/instances") + self.world.shape_code()
+
+    @cached_property
+    def _surfaces(self) -> str:
+        return self._shapes + self.world.material_code() + wgsl("trace/surfaces", "trace/textures")
+
+    @cached_property
+    def _shading(self) -> str:
+        world = self.world
+        return (
+            self._surfaces
+            + wgsl("trace/random", "trace/paths", "trace/portals")
+            + constants(
+                SPACE=world.space,
+                GATE_COUNT=world.gate_count,
+                PORTAL_DEPTH=float(world.portal_depth),
+                LAMP_SLOTS=max(len(world.lamps), 1),
+            )
+        )
+
+    def generate(self) -> str:
+        switches = constants(IS_PATH=self.method.is_path, HAS_LENS=self.method.has_lens)
+        return switches + wgsl("trace/random", "trace/paths", "trace/pixels", "trace/generate")
+
+    def intersect(self) -> str:
+        return self._shapes + wgsl("trace/traverse", "trace/intersect")
+
+    def shade(self) -> str:
+        world, method = self.world, self.method
+        if method.show:
+            return (
+                self._shading
+                + constants(VIEW=DEBUG_VIEWS.index(method.show))
+                + wgsl("trace/inspect")
+            )
+        if method.is_path:
+            parts = ("pixels", "bsdf", "sources", "next_event", "path")
+            return (
+                self._shading
+                + wgsl("shading/lights", *(f"trace/{part}" for part in parts))
+                + constants(**self.switches, IS_TRANSPARENT=method.is_transparent)
+            )
+        return (
+            self._shading
+            + wgsl("shading/lights", "trace/direct_light", "trace/whitted")
+            + constants(
+                EMITTER_COUNT=len(world.emitters),
+                HAS_SOFT_LAMPS=any(lamp.is_soft for lamp in world.lamps),
+                HAS_BRANCHES=any(
+                    u.finish.is_reflective or u.finish.is_see_through for u in world.uses
+                ),
+                HAS_OUTLINES=self.has_outlines,
+                STACK_DEPTH=STACK_DEPTH if self.has_stacks else 0,
+            )
+        )
+
+    def scout(self) -> str:
+        return self._shading + wgsl("trace/scout")
+
+    def rims(self) -> str:
+        return self._surfaces + wgsl("trace/paths", "trace/random", "trace/rims")
+
+    def filter(self) -> str:
+        return self._surfaces + wgsl("trace/filter")

@@ -1,0 +1,126 @@
+"""The path tracer: passes over the whole picture, a tile at a time, until it has enough samples."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.building.suite import Suite
+from enfilade.gpu.adapters import chosen_adapter
+from enfilade.io.picture import Interrupted, Picture
+from enfilade.scene.camera import Pose
+from enfilade.trace import jobs
+from enfilade.trace.kernels import Method
+from enfilade.trace.layout import JOB
+from enfilade.trace.queues import Workspace
+from enfilade.trace.relay import Relay
+from enfilade.trace.world import World
+
+DEFAULT_SAMPLES, MOST_SAMPLES = 128, 65536
+_MOST_AT_ONCE = 8  # samples in a pass over a picture of many tiles
+
+
+class PathTracer:
+    """It stops at `samples` for each pixel, or after `time_limit` seconds, whichever is first."""
+
+    def __init__(
+        self,
+        suite: Suite,
+        size: tuple[int, int],
+        samples: int | None = None,
+        bounces: int = 8,
+        seed: int = 0,
+        time_limit: float | None = None,
+        is_transparent: bool = False,
+    ) -> None:
+        start = time.perf_counter()
+        self._suite, self._size, self._time_limit = suite, size, time_limit
+        self._samples = samples or (MOST_SAMPLES if time_limit else DEFAULT_SAMPLES)
+        self._is_transparent = is_transparent
+        self._job = np.zeros(1, JOB)
+        self._job["width"], self._job["height"] = size
+        self._job["bounces"], self._job["seed"] = bounces, seed
+        self._world = World(suite, suite.start, jobs.traverses_on_cpu())
+
+        slots = min(
+            1 << (18 if chosen_adapter().is_software else 19), size[0] * size[1] * self._samples
+        )
+        self._workspace = Workspace(
+            slots, slots, has_stacks=False, has_gates=self._world.gate_count > 0
+        )
+        method = Method(True, None, self._world.stage.has_lens, is_transparent)
+        self._relay = Relay(suite, self._world, self._workspace, method)
+        self._workspace.seconds["prepare"] += time.perf_counter() - start
+
+    def render(
+        self, values: Mapping[str, Any], pose: Pose, progress: Callable[[float], None]
+    ) -> Picture:
+        """At Ctrl-C this raises `Interrupted`, with the picture so far if every pixel has begun."""
+        workspace, (width, height) = self._workspace, self._size
+        start = time.perf_counter() - workspace.seconds["prepare"]
+        jobs.aim(self._job, self._relay.begin(values, pose), self._world.stage.frame, 16)
+        light = np.zeros((height, width, 3), np.float32)
+        alpha = np.zeros((height, width), np.float32) if self._is_transparent else None
+
+        done, limit = 0.0, self._time_limit or np.inf
+        with _noting_interrupts() as interrupted:
+            for done in self._passes(light.reshape(-1, 3), alpha):
+                spent = (time.perf_counter() - start) / limit
+                progress(min(max(done / self._samples, spent), 1))
+                if interrupted.is_set() or (spent >= 1 and done >= 1):
+                    break
+        stats = workspace.stats(start, self._world.notes() | {"samples": f"{int(done):,}"})
+        picture = Picture(light, self._suite.scene.display, stats, alpha)
+        if interrupted.is_set():
+            raise Interrupted(picture) if done >= 1 else KeyboardInterrupt
+        return picture
+
+    def _passes(self, light: Array, alpha: Array | None) -> Iterator[float]:
+        """Keep each pixel's mean up to date. Yields how many samples all have, and a fraction."""
+        slots, taken = self._workspace.slots, 0
+        while taken < self._samples:
+            # The first pass is the shortest, so that there is soon a whole picture.
+            count = max(slots // len(light), min(taken, _MOST_AT_ONCE), 1)
+            count = min(1 << count.bit_length() - 1, self._samples - taken)
+            self._job["first_sample"] = taken
+            for first in range(0, len(light), slots // count):
+                end = min(first + slots // count, len(light))
+                found = self._relay.trace(self._job, np.arange(first, end, dtype=np.uint32), count)
+                # One sample that overflowed must not spoil its pixel.
+                if not np.isfinite(sums := _sums(found)).all():
+                    sums = _sums(np.nan_to_num(found, posinf=0, neginf=0))
+                light[first:end] += (sums[:, :3] - count * light[first:end]) / (taken + count)
+                if alpha is not None:
+                    part = alpha.reshape(-1)[first:end]
+                    part += (count - sums[:, 3] - count * part) / (taken + count)
+                yield taken + count if end == len(light) else taken + end / len(light)
+            taken += count
+
+
+def _sums(samples: Array) -> Array:
+    return np.ones(samples.shape[1], np.float32) @ samples
+
+
+@contextmanager
+def _noting_interrupts() -> Iterator[threading.Event]:
+    """Let a first Ctrl-C only set an event, so that the tile in hand is finished."""
+    event = threading.Event()
+    is_ours = threading.current_thread() is threading.main_thread()
+    if not is_ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield event
+        return
+
+    def note(*_: object) -> None:
+        event.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield event
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,0 +1,232 @@
+// The path tracer's shade pass (James Kajiya, 1986). Each hit looks at one source of light, and then
+// sends its ray on in one random direction.
+//
+// A glowing object or the sky can be found in both ways, so each way counts for a share that depends
+// on how likely it was: multiple importance sampling (Veach and Guibas, 1995).
+
+@group(0) @binding(22) var<storage, read_write> shadow_rays_out: array<Ray>;
+@group(0) @binding(23) var<storage, read_write> shadow_cargo_out: array<Offer>;
+
+const SURE_BOUNCES = 3u;  // after these, Russian roulette may end a path
+const MOST_LAYERS = 250u;
+
+// What a path remembers of its last bounce, in its own two words.
+struct Memory {
+    density: f32,  // of its direction; 0 if no source was looked for that way
+    behind: f32,   // how far back that was from the ray's origin
+    absorption: vec3f,
+}
+
+// They are kept as logarithms, of 16 bits and of 10, with 0 standing for itself.
+fn recall(path: Path) -> Memory {
+    let long = vec2f((path.own.xx >> vec2u(0u, 16u)) & vec2u(0xffffu));
+    let short = vec3f((path.own.yyy >> vec3u(0u, 10u, 20u)) & vec3u(1023u));
+    let last = exp2(long / 1024.0 - 32.0) * sign(long);
+    return Memory(last.x, last.y, exp2(short / 32.0 - 16.0) * sign(short));
+}
+
+fn memorised(memory: Memory) -> vec2u {
+    let last = log2(vec2f(memory.density, memory.behind) + 1e-20);
+    let medium = log2(memory.absorption + 1e-20);
+    let long = vec2u(clamp((last + 32.0) * 1024.0 + 0.5, vec2f(0.0), vec2f(65535.0)));
+    let short = vec3u(clamp((medium + 16.0) * 32.0 + 0.5, vec3f(0.0), vec3f(1023.0)));
+    return vec2u(long.x | (long.y << 16u), dot(short, vec3u(1u, 1u << 10u, 1u << 20u)) * u32(HAS_ABSORPTION));
+}
+
+// Veach's power heuristic: the share of a bounced ray. The rest is the next event's.
+fn share_of_bounce(by_bounce: f32, by_source: f32) -> f32 {
+    let ratio = by_source / by_bounce;
+    return select(1.0, 1.0 / (1.0 + ratio * ratio), by_bounce > 0.0 && by_source > 0.0);
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= queue.count {
+        return;
+    }
+    let ray = load_ray(id.x);
+    let hit = load_hit(id.x);
+    var path = load_path(id.x);
+    var memory = recall(path);
+    var light = vec4f(0.0);  // and 1 if the background shows
+    var next: Branch;
+
+    let crossing = first_crossing(ray, hit.distance);
+    let distance = select(hit.distance * speed_for(hit.instance), crossing.distance, crossing.gate != NOTHING);
+    var c = contact_of(ray, Hit(hit.distance, min(hit.instance, max(INSTANCE_COUNT, 1u) - 1u), hit.face, 0u), f32(has(path, REFLECTED)));
+    let is_hit = crossing.gate == NOTHING && hit.instance != NOTHING;
+    if HAS_ABSORPTION {
+        // Beer and Lambert's law. A ray that meets the inside of glass knows best what it was in.
+        let is_leaving = is_hit && is_glass(c.material) && !c.surface.front;
+        let absorption = select(memory.absorption, c.material.absorption * METRES, is_leaving);
+        path.throughput *= exp(-absorption * min(distance, 1e20));
+    }
+
+    if is_hit {
+        let index = sample_index(path.slot);
+        let seed = hash(pixel_seed(path.slot) + 8u * count_of(path, ONE_BOUNCE) + 2048u * count_of(path, ONE_LAYER));
+        let choices = sobol(index, seed);
+        let chances = unpack2x16unorm(hash(seed + index));
+        memory.behind += distance;
+        if chances.x * 0.99999 >= c.material.opacity {
+            next = Branch(Ray(c.surface.position - c.clearance, ENDLESS, ray.direction, c.width), path);
+            next.path.throughput *= f32(count_of(path, ONE_LAYER) < MOST_LAYERS);
+            next.path.state += ONE_LAYER;
+        } else {
+            light = vec4f(emitted(c.material, c.surface) * glow_share(c, hit.instance, path, memory), 0.0);
+            if count_of(path, ONE_BOUNCE) < job.bounces {
+                let lit = lit_point(c);
+                if HAS_SOURCES {
+                    light += vec4f(look_at_source(c, lit, path, vec3f(sobol(index, seed + 2u), choices.x)), 0.0);
+                }
+                next = bounce(c, lit, path, &memory, vec4f(sobol(index, seed + 4u), choices.y, chances.y));
+            }
+        }
+    } else if crossing.gate != NOTHING {
+        let crossed = cross_gate(crossing, ray, path);
+        light = vec4f(crossed.haze, 0.0);
+        next = crossed.onward;
+        next.path.throughput *= crossed.kept;
+        // Sources were looked for only so many portals deep.
+        let is_too_deep = count_of(path, ONE_WAITING) == 0u;
+        next.path.state = (path.state | CROSSED) - select(ONE_WAITING, 0u, is_too_deep);
+        memory.density *= f32(!is_too_deep);
+        memory.behind += distance;
+    } else {
+        let is_seen = count_of(path, ONE_BOUNCE) == 0u;
+        let sky = select(sky_light(ray.direction), background(ray.direction), is_seen);
+        light = vec4f(sky * share_of_bounce(memory.density, select(0.0, density_of_sky(ray.direction), HAS_SKIES)), 0.0);
+        if IS_TRANSPARENT && is_seen && !has(path, CROSSED) {
+            light = vec4f(0.0, 0.0, 0.0, 1.0);
+        }
+    }
+
+    radiance[path.slot] += vec4f(path.throughput, 1.0) * light;
+    next.path.own = memorised(memory);
+    if largest(next.path.throughput) > 0.0 {
+        send(next);
+    }
+    check_loops();
+}
+
+fn glow_share(c: Contact, instance: u32, path: Path, memory: Memory) -> f32 {
+    if !(HAS_GLOWING_MESHES || HAS_GLOWING_BALLS) {
+        return 1.0;
+    }
+    let s = c.surface;
+    let origin = s.position + memory.behind * s.view;
+    let density = density_of_glow(instance, origin, -s.view, memory.behind, s.geometric, has(path, CROSSED));
+    return share_of_bounce(memory.density, select(0.0, density, c.material.model == EMISSIVE));
+}
+
+// A hit in the terms of bsdf.wgsl.
+struct Lit {
+    bsdf: Bsdf,
+    frame: mat3x3f,
+    view: vec3f,
+}
+
+fn lit_point(c: Contact) -> Lit {
+    // Near an outline, a smoothed normal can lean away from the viewer. Lean it back.
+    let s = c.surface;
+    let frame = frame_around(normalize(s.normal + s.view * max(0.002 - dot(s.normal, s.view), 0.0)));
+    return Lit(bsdf_of(c.material, s), frame, s.view * frame);
+}
+
+// Returns the light that needs no shadow ray.
+fn look_at_source(c: Contact, lit: Lit, path: Path, u: vec3f) -> vec3f {
+    let s = c.surface;
+    let is_two_sided = lit.bsdf.ior > 0.0;
+    let source = choose_source(s.position + c.clearance, lit.frame[2] * f32(!is_two_sided), u);
+    let is_lamp = source.kind == LAMP;
+
+    // A lamp's highlight, met after a matte bounce, would be a lone bright speck. Spread it out.
+    var bsdf = lit.bsdf;
+    bsdf.alpha = max(bsdf.alpha, 0.3 * f32(is_lamp && has(path, SCATTERED) && bsdf.alpha > 0.0));
+    let local = source.direction * lit.frame;
+    let scattered = evaluate_bsdf(bsdf, lit.view, local);
+    var light = source.light * scattered.value;
+    light *= select(1.0 - share_of_bounce(scattered.density, source.density), 1.0, is_lamp);
+
+    let is_above = dot(source.direction, s.geometric) > 0.0;
+    let lift = select(-c.clearance, c.clearance + c.bulge * f32(is_lamp), local.z > 0.0);
+    var ray = Ray(s.position + lift, source.distance, source.direction, c.width);
+    light *= f32(is_lamp || is_above == (local.z > 0.0));
+    if HAS_PATTERNED_GLOWS && source.instance != NOTHING {
+        light *= glow_at(source, &ray);
+    }
+    // Whatever can be seen hides a glowing object or the sky, though it may cast no lamp's shadow.
+    ray.width *= select(-1.0, 1.0, is_lamp);
+    ray.reach *= select(0.998, 1.0, is_lamp);
+
+    if PLACE_COUNT > 1u && source.place > 0u {
+        if largest(light) > 0.0 {
+            send_scout(ray, path, light, source);
+        }
+        return vec3f(0.0);
+    }
+    if HAS_SKIES {
+        light *= select(vec3f(1.0), sky_light(source.direction), source.kind == SKY);
+    }
+    if source.needs_ray && largest(light) > 0.0 && first_crossing(ray, ray.reach).gate == NOTHING {
+        let place = atomicAdd(&counters.lit, 1u);
+        shadow_rays_out[place] = ray;
+        shadow_cargo_out[place] = Offer(path.throughput * light, path.slot);
+    }
+    return select(light, vec3f(0.0), source.needs_ray);
+}
+
+// What a glowing object shows at the end of a ray. For a field, that end must first be found.
+fn glow_at(source: Proposal, ray: ptr<function, Ray>) -> vec3f {
+    let inward = mesh_from_render(source.instance);
+    let origin = inward * vec4f((*ray).origin, 1.0);
+    let way = inward * vec4f((*ray).direction, 0.0);
+    if is_field(source.instance) {
+        (*ray).reach = distance_to_field(source.instance, Ray(origin, ENDLESS, way, (*ray).width), ENDLESS);
+    }
+    let is_met = (*ray).reach < NOWHERE;
+    let point = origin + select(0.0, (*ray).reach, is_met) * way;
+    let there = contact_at(source.instance, source.face, point, -(*ray).direction, (*ray).width, 0.0);
+    (*ray).reach = min((*ray).reach, distance((*ray).origin, there.surface.position + there.clearance));
+    let light = emitted(there.material, there.surface) * there.material.opacity;
+    return select(vec3f(0.0), light, is_met && there.material.model == EMISSIVE);
+}
+
+// A shadow ray that must cross portals goes as a scout; see scout.wgsl.
+fn send_scout(ray: Ray, path: Path, light: vec3f, source: Proposal) {
+    let keys = fetch_bits(sources, ROWS_PER_PLACE * source.place + 3u).w;
+    let own = vec2u(keys, u32(source.kind == SKY));
+    let scout = Path(path.throughput * light, path.slot, SPACE << 16u, SCOUT + ONE_BOUNCE, own);
+    branches[atomicAdd(&counters.left, 1u)] = Branch(ray, scout);
+}
+
+// `u.xyz` picks the direction, and `u.w` plays the roulette.
+fn bounce(c: Contact, lit: Lit, path: Path, memory: ptr<function, Memory>, u: vec4f) -> Branch {
+    let s = c.surface;
+    let scattered = sample_bsdf(lit.bsdf, lit.view, u.xyz);
+    let passes = scattered.direction.z < 0.0;
+
+    // A smoothed normal can send the ray to the wrong side of the true surface. Fold it back.
+    var direction = normalize(lit.frame * scattered.direction);
+    let height = dot(direction, s.geometric);
+    let is_folded = (height < 0.0) != passes;
+    direction -= select(0.0, 2.0 * height, is_folded) * s.geometric;
+    let inside = select((*memory).absorption, c.material.absorption * METRES * f32(s.front), passes);
+    *memory = Memory(select(scattered.density, 0.0, is_folded), 0.0, inside);
+
+    var next = path;
+    next.throughput *= scattered.value;
+    let is_blurred = scattered.density > 0.0;
+    let is_wide = is_blurred && scattered.density < 3.0;
+    next.state = (path.state & ~(CROSSED | (255u * ONE_WAITING))) + ONE_BOUNCE + LONGEST_WAY * ONE_WAITING;
+    next.state |= select(0u, SCATTERED, is_wide) | select(0u, REFLECTED, !is_wide && !passes);
+    next.route = select(path.route, SPACE << 16u, is_blurred);  // portals count only in a row
+
+    // Russian roulette: end dim paths by chance, and make up for it in those that go on.
+    let is_in_glass = lit.bsdf.ior > 0.0 && passes == s.front;
+    let worth = largest(next.throughput) * select(1.0, c.material.ior * c.material.ior, is_in_glass);
+    let chance = select(1.0, min(worth, 1.0), count_of(next, ONE_BOUNCE) > SURE_BOUNCES);
+    next.throughput = select(vec3f(0.0), next.throughput / chance, u.w < chance || chance == 1.0);
+    let origin = s.position + select(c.clearance, -c.clearance, passes);
+    return Branch(Ray(origin, ENDLESS, direction, c.width), next);
+}
