@@ -149,3 +149,23 @@ SIZE = ef.Variable("size", 1)
 def test_mistakes_are_named(make, words):
     with pytest.raises(ef.SceneError, match=words):
         make()
+
+
+def test_an_outdoor_door_finds_clear_ground():
+    lawn = ef.Object(ef.Box((14, 1, 14)), position=(0, -0.5, 0))
+    tree = ef.Object(ef.Cylinder(0.3, 4), position=(0, 2, -6.5))
+    park = ef.Scene(lawn, tree, camera=ef.Camera((0, 1.65, 7), (0, 1, 0))).named("Park")
+    x, y, z = ef.Museum(park, *rooms("Hall")).doors[0][0].foot
+    assert y == approx(0) and max(abs(x), abs(z)) < 7 and np.hypot(x, z + 6.5) > 1.5
+
+
+def test_a_door_makes_way_for_another_rooms_portal():
+    link = ef.Portal(ef.Opening(2, (0, 1, -5), room="a"), ef.Opening(2, (0, 1, 0), room="b"))
+    (door,) = ef.Museum(rooms("a", "b"), portals=[link]).doors[0]
+    assert abs(door.foot[0]) > 2.2
+
+
+def test_an_error_names_its_room():
+    broken = ef.Room(name="Annex", camera=ef.Camera((0, 1, 1), (0, 1, 0), 260 + ef.time))
+    with pytest.raises(ef.SceneError, match="In the room 'Annex': Camera fov"):
+        ef.render(ef.Museum(*rooms("Hall"), broken), (8, 8))

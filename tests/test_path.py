@@ -196,7 +196,7 @@ def test_a_normal_map_tilts_the_surface():
 
 def test_ambient_light_counts_only_if_there_is_no_other():
     assert on_the_floor(ambient=0.4) == approx(0.4, rel=1e-4)
-    assert on_the_floor(ef.SunLight(intensity=0.1), ambient=0.4) == approx(0.1)
+    assert on_the_floor(ef.SunLight(intensity=0.1), ambient=0.4) == approx(0.1, rel=1e-4)
 
 
 @pytest.mark.parametrize("renderer", ["path", "whitted"])

@@ -261,3 +261,39 @@ def test_many_portals_that_all_see_each_other_end(renderer):
 def test_mistakes_are_named(make, words):
     with pytest.raises(ef.SceneError, match=words):
         make()
+
+
+@pytest.mark.parametrize(
+    ("place", "values"),
+    [
+        ({"position": ef.Variable("spot", (0, 0, 9))}, {"spot": (0, 0, 0)}),
+        ({"rotation": (0, ef.Slider("turn", 90, min=-90, max=90), 0)}, {"turn": 0}),
+        ({"position": ef.visitor - (-3, 3, -4)}, {}),
+    ],
+)
+def test_anything_that_puts_a_thing_half_way_cuts_it(place, values):
+    portal = ef.Portal(ef.Opening(1), ef.Opening(1, (3, 0, 0)))
+    pictures = []
+    for where, given in (({}, {}), (place, values)):
+        rod = ef.Object(ef.Box((0.4, 0.4, 2)), ef.Unlit(), **where)
+        scene = ef.Scene(portal, rod, camera=ef.Camera((-3, 3, -4), (1.5, 0, 0)), background=0)
+        pictures.append(ef.render(scene, SIZE, samples=1, values=given))
+    assert pictures[0].linear.any() and (levels_apart(*pictures) > 2).mean() < 0.001
+
+
+def test_a_portal_may_grow_from_nothing(renderer):
+    ends = ef.Opening(ef.time), ef.Opening(ef.time, room=ef.Scene(background=1))
+    scene = ef.Scene(
+        ef.Portal(*ends),
+        unlit(ef.Sphere(0.1), 0, 0.5, 0, 0),
+        camera=ef.Camera((0, 0, 3), (0, 0, 0)),
+        background=0,
+    )
+    shut, ajar = ef.frames(scene, [0, 2], (9, 9), renderer=renderer)
+    assert not shut.linear.any() and ajar.linear[4, 4] == approx(1)
+
+
+def test_a_portal_on_a_ceiling_hides_the_skylight(renderer):
+    ends = ef.Opening(2, (0, 5, 0), (90, 0, 0)), ef.Opening(2, room=ef.Scene(background=(0, 1, 0)))
+    room = ef.Room(ef.Portal(*ends), camera=ef.Camera((0, 1, 0), (0, 5, 0), 10))
+    assert ef.render(room, (2, 2), renderer=renderer).linear[0, 0] == approx((0, 1, 0))

@@ -165,7 +165,7 @@ def test_a_larger_exit_makes_a_larger_visitor():
 def test_an_exit_that_is_sunk_in_the_floor_lets_nobody_out_of_the_room():
     ends = ef.Opening(3, (0, 2.5, -5)), ef.Opening(3, (0, 0, 5), (0, 180, 0))
     visitor = visit(ef.Room(ef.Portal(*ends)), (0, 1.65, -4), (0, 1.65, -5))
-    assert go(visitor, AHEAD, 3, 30)[1:] == approx((1.65, -4.9), abs=0.11)
+    assert go(visitor, AHEAD, 3, 30)[1:] == approx((1.65, -4.7))
 
 
 def test_a_portal_that_sweeps_over_the_visitor_is_crossed():
@@ -200,3 +200,10 @@ def test_a_key_puts_a_portal_on_the_surface_under_the_crosshair(target, position
     blue, _ = suite.gates(0, values | key.press(values | aim(suite, pose, values)))
     assert blue.normal == approx(normal)
     assert blue.center == approx(position, abs=0.25)
+
+
+def test_a_floor_portal_whose_exit_is_barred_is_a_floor():
+    ends = ef.Opening(3, (0, 0, 0), (-90, 0, 0)), ef.Opening(3, (0, 0, -5))
+    visitor = visit(ef.Room(ef.Portal(*ends)), (0, 1.65, 1), (0, 1.65, 5))
+    assert go(visitor, STILL, 2, 20) == approx((0, 1.65, 1))
+    assert go(visitor, AHEAD, 2, 20) == approx((0, 1.65, 3))

@@ -165,7 +165,7 @@ def test_keys_lead_from_the_hall_into_another_room(display, tmp_path):
         until(lambda: rim(window) < 0.8 * before or window.do("key", "Down"), "a smaller one")
 
         window.do("key", "t")
-        window.wait_for_text("Ray tracing, ")
+        window.wait_for_text("Traced ")
         window.do("key", "s")
         until(lambda: "fps" in window.log.read_text().splitlines()[-1], "the live view again")
         assert "Error" not in window.log.read_text()

@@ -22,7 +22,7 @@ from enfilade.outputs.stills import frames, render
 from enfilade.outputs.window import walk
 from enfilade.scene.camera import Camera
 from enfilade.scene.environment import Environment
-from enfilade.scene.keys import Key, crosshair
+from enfilade.scene.keys import Crosshair, Key, crosshair
 from enfilade.scene.lights import PointLight, SpotLight, SunLight
 from enfilade.scene.materials import (
     BlinnPhong,
@@ -57,6 +57,7 @@ __all__ = [
     "Camera",
     "Comparison",
     "Cone",
+    "Crosshair",
     "Cylinder",
     "DeviceError",
     "Diffuse",

@@ -1,12 +1,12 @@
 """Doors: where one can stand in a room or in the open, and the opening that it holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from enfilade.arrays import Array, length
 from enfilade.building.room import Room
-from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
@@ -22,7 +22,7 @@ SIDES = ("north", "west", "south", "east")  # each a quarter turn on from the la
 OUTWARD = np.array([(0.0, 0, -1), (-1, 0, 0), (0, 0, 1), (1, 0, 0)])
 DOOR_SIZE = (2.0, 3.1)  # where the rooms are large enough
 REVEAL = 0.28  # from the face of the wall to the portal, which is half-way through it
-SILL = 0.006
+SILL, PEDIMENT = 0.006, 0.74  # their heights
 SMALLEST_ROOM = 2.8
 _PASSAGE = 1.2  # that must be free in front of a door
 
@@ -48,63 +48,93 @@ class Door:
 def door_size(*scenes: Scene) -> tuple[float, float]:
     sizes = np.array([scene.size for scene in scenes if isinstance(scene, Room)]).reshape(-1, 3)
     width = sizes[:, ::2].min(initial=np.inf) * 0.4
-    height = sizes[:, 1].min(initial=np.inf) - 0.75
+    height = sizes[:, 1].min(initial=np.inf) - PEDIMENT - 0.01
     return min(DOOR_SIZE[0], float(width)), min(DOOR_SIZE[1], float(height))
 
 
-def door_sites(scene: Scene) -> list[Array | None]:
+def door_sites(scene: Scene, openings: Sequence[Opening]) -> list[Array | None]:
     """For each side, where a door can have its foot; None if exhibits leave no place for one."""
-    return _in_walls(scene) if isinstance(scene, Room) else _in_the_open(scene)
+    taken = np.array([opening_box(opening) for opening in openings]).reshape(-1, 2, 3)
+    return _in_walls(scene, taken) if isinstance(scene, Room) else _in_the_open(scene, taken)
 
 
-def _in_walls(room: Room) -> list[Array | None]:
-    boxes = np.concatenate([object_boxes(room.nodes), *_boxes_of_openings(room)])
-    boxes = boxes[boxes[:, 1, 1] > 0.15]  # one can step over a rug
-    width, height = door_size(room)
+def _space_for(outward: Array, size: tuple[float, float]) -> Array:
+    """How far from its foot a door, with its frame and the way to it, reaches along each axis."""
+    along = np.cross(outward, (0, 1, 0))
+    return np.abs(along * (size[0] / 2 + 0.3) + outward * _PASSAGE) + (0, size[1] + PEDIMENT, 0)
+
+
+def _is_free(foot: Array, reach: Array, boxes: Array) -> bool:
+    """One can step over a rug."""
+    low = foot - reach * (1, 0, 1) + (0, 0.15, 0)
+    return not ((boxes[:, 0] < foot + reach) & (boxes[:, 1] > low)).all(axis=1).any()
+
+
+def _in_walls(room: Room, taken: Array) -> list[Array | None]:
+    boxes, size = np.concatenate([object_boxes(room.nodes), taken]), door_size(room)
     sites: list[Array | None] = []
     for outward in OUTWARD:
         along = np.cross(outward, (0, 1, 0))
-        spare = abs(along @ room.size) / 2 - width / 2 - 0.5
+        spare = abs(along @ room.size) / 2 - size[0] / 2 - 0.5
         # The middle of the wall is best, so that the doors line up; then the nearest place to it.
         shifts = sorted(np.arange(-int(spare * 4), int(spare * 4) + 1) / 4, key=abs)
         feet = (outward * room.size / 2 + shift * along for shift in shifts)
-        reach = np.abs(along * (width / 2 + 0.3) + outward * _PASSAGE) + (0, height + 0.2, 0)
-        free = (
-            foot
-            for foot in feet
-            if not ((boxes[:, 0] < foot + reach) & (boxes[:, 1] > foot - reach)).all(axis=1).any()
-        )
-        sites.append(next(free, None))
+        reach = _space_for(outward, size)
+        sites.append(next((foot for foot in feet if _is_free(foot, reach, boxes)), None))
     return sites
 
 
-def _boxes_of_openings(room: Room) -> list[Array]:
-    boxes = []
-    for end in (end for portal in room.portals for end in (portal.a, portal.b)):
-        if end.room in (None, room.name):
-            place, half = to_matrices(_at_first(end.room_from_opening)), _at_first(end.half)
-            reach = np.abs(place[:3, :2]) @ half
-            boxes.append(np.array([[place[:3, 3] - reach, place[:3, 3] + reach]]))
-    return boxes
+def opening_box(opening: Opening) -> Array:
+    """(2, 3): round where it is at first."""
+    values = motion.values_at([opening.room_from_opening, opening.half])
+    place = to_matrices(evaluate(opening.room_from_opening, values))
+    reach = np.abs(place[:3, :2]) @ evaluate(opening.half, values)
+    return np.array([place[:3, 3] - reach, place[:3, 3] + reach])
 
 
-def _at_first(value: Expr) -> Array:
-    return evaluate(value, motion.values_at([value]))
-
-
-def _in_the_open(scene: Scene) -> list[Array | None]:
-    """Round what the camera looks at, a little farther from it than the camera, on the ground."""
+def _in_the_open(scene: Scene, taken: Array) -> list[Array | None]:
+    """Round what the camera looks at, if possible a little farther from it than the camera."""
     values = motion.setting_values(scene.settings, {})
     objects = [(leaf, to) for leaf, to in leaves(scene.nodes) if isinstance(leaf, Object)]
     camera = framed(scene.camera or DEFAULT_CAMERA, objects, 16 / 9, values)
-    pose = Pose.of(*camera.tape().run(values | {"time": 0.0}))
+    values["time"] = 0.0
+    pose = Pose.of(*camera.tape().run(values))
+    obstacles = Obstacles(scene.nodes, values, pose.target, pose.distance)
     distance = max(float(length((pose.position - pose.target)[::2])), 2.0) + _PASSAGE
-    obstacles = Obstacles(scene.nodes, values | {"time": 0.0}, pose.target, pose.distance)
+    middle = np.array([pose.target[0], max(pose.position[1], pose.target[1]) + 0.5, pose.target[2]])
+    moving = object_boxes(n for n in scene.nodes if any(not m.is_constant for _, m in leaves([n])))
     sites: list[Array | None] = []
     for outward in OUTWARD:
-        above = pose.target + distance * outward
-        above[1] = max(pose.position[1], pose.target[1]) + DOOR_SIZE[1]
-        drop, _ = cast(above, np.array([0.0, -1, 0]), obstacles.fixed)
-        above[1] = above[1] - drop if drop < np.inf else obstacles.bottom
-        sites.append(above)
+        along, reach = np.cross(outward, (0, 1, 0)), _space_for(outward, DOOR_SIZE)
+        spots = [
+            middle + share * distance * outward + shift * along
+            for share in (1, 0.8, 1.25, 0.6, 0.4, 0.25)
+            for shift in (0, 1.5, -1.5, 3, -3)
+        ]
+        feet = (_on_the_ground(spot, along, obstacles) for spot in spots)
+        level = [foot for foot in feet if foot is not None]
+        clear = (
+            foot
+            for foot in level
+            if _is_free(foot, reach, np.concatenate([taken, moving, *map(_box_of_door, sites)]))
+            and not len(obstacles.within(foot - reach * (1, 0, 1) + (0, 0.35, 0), foot + reach))
+        )
+        unseen_floor = np.array([spots[0][0], obstacles.bottom, spots[0][2]])
+        sites.append(next(clear, level[0] if level else unseen_floor))
     return sites
+
+
+def _box_of_door(foot: Array | None) -> Array:
+    return np.array([[(-1.3, 0, -1.3), (1.3, DOOR_SIZE[1], 1.3)]]) + foot
+
+
+def _on_the_ground(spot: Array, along: Array, obstacles: Obstacles) -> Array | None:
+    """Under a spot, or on a hill over it, if there is ground there for both of a door's posts."""
+    for start in (spot, spot + (0, 30, 0)):
+        near = obstacles.within(start - (1.5, 1e9, 1.5), start + 1.5)
+        drops = [
+            cast(start + side * along, np.array([0.0, -1, 0]), near)[0] for side in (0, -1.1, 1.1)
+        ]
+        if max(drops) < min(drops) + 0.4:
+            return start - (0, drops[0], 0)
+    return None

@@ -7,11 +7,12 @@ an expression like any other, so the renderers need know nothing of this.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array
+from enfilade.arrays import Array, length
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene import boxes, motion
@@ -56,17 +57,24 @@ class _Thing:
         return fits & (reach.z - center.z > _FLUSH * opening.half.y)
 
 
+class End(NamedTuple):
+    opening: Opening
+    exit: Opening
+    is_door: bool  # to another space
+    is_laid: bool  # on surfaces, by the crosshair: and so never through what stands still
+
+
 def split(
-    nodes: Sequence[Node | Light], ends: Sequence[tuple[Opening, Opening]]
+    nodes: Sequence[Node | Light], ends: Sequence[End]
 ) -> tuple[list[Node | Light], list[list[Node]]]:
-    """A room's nodes, cut at its openings; and for each (opening, exit), what shows at the exit."""
+    """A room's nodes, cut at its openings; and for each end, what shows at its exit."""
     copies: list[list[Node]] = [[] for _ in ends]
     box_of = cache(boxes.mesh_box)
 
     def visit(level: Sequence[Node | Light], room_from_parent: Expr) -> Iterator[Node | Light]:
         things = {n: _thing(node, room_from_parent, box_of) for n, node in enumerate(level)}
         found = {n: thing for n, thing in things.items() if thing}
-        chances = [_chances(list(found.values()), opening) for opening, _ in ends if found]
+        chances = [_chances(list(found.values()), end) for end in ends if found]
         rows = dict(zip(found, np.transpose(chances, (2, 1, 0)) if found else (), strict=True))
         for n, node in enumerate(level):
             if n not in found:
@@ -74,7 +82,7 @@ def split(
                 continue
             is_near, may_fit = rows[n]
             if entered := np.flatnonzero(is_near & may_fit).tolist():
-                yield _cut(found[n], [(*ends[i], copies[i]) for i in entered])
+                yield _cut(found[n], [(ends[i].opening, ends[i].exit, copies[i]) for i in entered])
             elif is_near.any() and isinstance(node, Group):  # but a part of it may fit
                 inner = matrices.compose(room_from_parent, node.parent_from_local)
                 yield _Moved(node.parent_from_local, *visit(node.nodes, inner))
@@ -95,11 +103,13 @@ def _thing(node: Node | Light, room_from_parent: Expr, box_of: boxes.BoxOf) -> _
     return _Thing(node, room_from_parent, placed, box)
 
 
-def _chances(things: Sequence[_Thing], opening: Opening) -> tuple[Array, Array]:
+def _chances(things: Sequence[_Thing], end: End) -> tuple[Array, Array]:
     """For each thing: whether it may ever touch the opening, and whether it may fit through."""
+    opening = end.opening
     placements = [matrices.compose(opening.opening_from_room, t.room_from_box) for t in things]
+    poses = boxes.poses_over_time(placements, motion.SOON + motion.LATER)
     each = boxes.moved_boxes(
-        boxes.poses_over_time(placements, motion.SOON + motion.LATER),
+        poses,
         np.array([thing.box for thing in things]),
         np.array([thing.is_ball for thing in things]),
     )
@@ -114,15 +124,25 @@ def _chances(things: Sequence[_Thing], opening: Opening) -> tuple[Array, Array]:
 
     is_free = np.array([not placement.is_constant for placement in placements])
     moves = np.array([not thing.room_from_box.is_constant for thing in things])
-    # A variable may bring them together anywhere. If both stand still, a key put one on the other.
-    is_near |= [
-        "time" in {given.name for given in thing.room_from_box.inputs}
-        and any(given.default is not None and not given.is_slider for given in placement.inputs)
-        for thing, placement in zip(things, placements, strict=True)
-    ]
+    # A variable, or the visitor, may bring them together anywhere and turned any way.
+    is_wild = np.array([_is_wild(placement, opening.half) for placement in placements])
+    is_timed = np.array([motion.depend_on_time([t.room_from_box]) for t in things])
+    # But a copy that moves would make the next room redraw its shadows for ever, just in case.
+    is_wild &= ~(is_timed & end.is_door) & (is_timed | (not end.is_laid))
+    sides = length(np.swapaxes(poses[0, :, :3, :3], 1, 2)) * [np.ptp(t.box, axis=0) for t in things]
+    is_slim = (np.sort(sides)[:, :2] < 2 * np.sort(half)).all(axis=1) | _is_wild(opening.half)
+    is_solid = sides.min(axis=1) > 0  # a sheet that lies on an opening is never half-way
+    is_near |= is_wild & (is_solid | (np.ptp(each[0], axis=1)[:, 2] > 1e-6))
+    is_leaf = np.array([isinstance(thing.node, Object) for thing in things])
+    may_fit |= is_wild & is_slim & (is_leaf | moves)
     # A group that stands still while its parts move is not one thing.
     is_whole = moves | [not _has_moving_parts(thing) for thing in things]
     return is_near, np.where(is_free, may_fit, is_inside) & is_whole
+
+
+def _is_wild(*values: Expr) -> bool:
+    inputs = (given for value in values for given in value.inputs)
+    return any(not (given.is_slider or given.name == "time") for given in inputs)
 
 
 def _has_moving_parts(thing: _Thing) -> bool:

@@ -44,6 +44,10 @@ class Style(NamedTuple):
 
     def wrapped(self, text: str, width: float) -> Iterator[str]:
         """Lines that fit the width. A word that does not is broken."""
+        for part in text.splitlines():
+            yield from self._filled(part, width)
+
+    def _filled(self, text: str, width: float) -> Iterator[str]:
         line = ""
         for word in printable(text).split():
             if line and self.width(f"{line} {word}") > width:

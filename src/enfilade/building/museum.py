@@ -1,6 +1,6 @@
 """Rooms on a plan, with a door between neighbours."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -12,8 +12,9 @@ from enfilade.errors import SceneError, suggest
 from enfilade.maths.expression import Input
 from enfilade.scene import checks
 from enfilade.scene.camera import Camera
+from enfilade.scene.keys import Key
 from enfilade.scene.nodes import opened
-from enfilade.scene.portals import Portal
+from enfilade.scene.portals import Opening, Portal
 from enfilade.scene.scene import Scene
 
 MOST_ROOMS = 1000
@@ -28,7 +29,7 @@ class Museum(Scene):
     `plan` is rows of names from north to south, with None where there is no room; left out, the
     rooms gather round the first. A door is in the middle of its wall, or as near as the exhibits
     allow. `portals` are further ones, whose openings name their rooms. The visit begins in `start`,
-    at its camera or at `camera`.
+    at its camera or at `camera`. Its own `keys` work in every room.
     """
 
     rooms: tuple[Scene, ...]
@@ -46,17 +47,22 @@ class Museum(Scene):
         name: str = "",
         display: str | None = None,
         portal_depth: int = 4,
+        keys: Iterable[Key] = (),
     ) -> None:
         self.__dict__.update(rooms=_checked_rooms(tuple(opened(rooms))))
         first = 0 if start is None else find_room(self.rooms, start, "The Museum's start")
-        sites = [door_sites(room) for room in self.rooms]
-        cells = _gathered(self.rooms, sites, first) if plan is None else _planned(self.rooms, plan)
-        doors, pairs = _doors(self.rooms, sites, cells)
         further = checks.several(checks.instance(Portal, "a list of Portal(...)"))(
             portals, "Museum portals"
         )
         if any(end.room is None for portal in further for end in (portal.a, portal.b)):
             raise SceneError("Each opening of a Museum's portals needs its room: room='Hall'.")
+        openings: list[list[Opening]] = [[] for _ in self.rooms]
+        for ends in self._ends(further):
+            for room, opening in ends:
+                openings[room].append(opening)
+        sites = [door_sites(*each) for each in zip(self.rooms, openings, strict=True)]
+        cells = _gathered(self.rooms, sites, first) if plan is None else _planned(self.rooms, plan)
+        doors, pairs = _doors(self.rooms, sites, cells)
         self.__dict__.update(start=first, cells=tuple(cells), doors=tuple(map(tuple, doors)))
         super().__init__(
             pairs,
@@ -65,6 +71,7 @@ class Museum(Scene):
             display=self.rooms[first].display if display is None else display,
             name=name,
             portal_depth=portal_depth,
+            keys=keys,
         )
         self._check_connected()
 
@@ -74,15 +81,21 @@ class Museum(Scene):
         theirs = {slider for room in self.rooms for slider in room.sliders}
         return tuple(slider for slider in self.sliders if slider not in theirs)
 
+    def _ends(self, own: Sequence[Portal]) -> Iterator[list[tuple[int, Opening]]]:
+        """For each portal, its own or a room's, those of the openings that are in its rooms."""
+        for home, portals in ((0, own), *enumerate(room.portals for room in self.rooms)):
+            for portal in portals:
+                yield [
+                    (home if end.room is None else find_room(self.rooms, end.room, _END), end)
+                    for end in (portal.a, portal.b)
+                    if not isinstance(end.room, Scene) or end.room in self.rooms
+                ]
+
     def _check_connected(self) -> None:
         neighbours: list[set[int]] = [set() for _ in self.rooms]
-        for own, scene in ((self.start, self), *enumerate(self.rooms)):
-            for portal in scene.portals:
-                ends = [end.room for end in (portal.a, portal.b)]
-                if all(not isinstance(room, Scene) or room in self.rooms for room in ends):
-                    a, b = (own if r is None else find_room(self.rooms, r, _END) for r in ends)
-                    neighbours[a].add(b)
-                    neighbours[b].add(a)
+        for ends in self._ends(self.portals):
+            for one, _ in ends:
+                neighbours[one].update(other for other, _ in ends)
         reached, edge = {self.start}, {self.start}
         while edge := set().union(*(neighbours[room] for room in edge)) - reached:
             reached |= edge
@@ -117,7 +130,10 @@ def _checked_rooms(rooms: tuple[Any, ...]) -> tuple[Scene, ...]:
         if not isinstance(room, Scene) or isinstance(room, Museum):
             raise SceneError(f"A Museum holds Rooms and Scenes, got {checks.shown(room)}.")
         if not room.name.strip():
-            raise SceneError(f"The Museum's room number {number} has no name. Give it name='...'.")
+            raise SceneError(
+                f"The Museum's room number {number} has no name. "
+                "Give it name='...', or pass scene.named('...')."
+            )
         if room.name in names:
             raise SceneError(f"Two rooms are named {room.name!r}. Each needs a name of its own.")
         if isinstance(room, Room) and min(room.size) < SMALLEST_ROOM and len(rooms) > 1:

@@ -52,7 +52,9 @@ class Room(Scene):
         eye = min(EYE_HEIGHT, 0.6 * self.size[1])
         super().__init__(
             *nodes,
-            camera=camera or Camera((0, eye, 0.46 * self.size[2]), (0, eye, 0), fov=60),
+            camera=Camera((0, eye, 0.46 * self.size[2]), (0, eye, 0), fov=60)
+            if camera is None
+            else camera,
             ambient=0.1 + 0.26 * self.daylight if ambient is None else ambient,
             display=display,
             name=name,

@@ -9,13 +9,12 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
-from enfilade.building.doors import OUTWARD, REVEAL, SILL, Door
+from enfilade.building.doors import OUTWARD, PEDIMENT, REVEAL, SILL, Door, opening_box
 from enfilade.building.joinery import Span, between, block, moulding, placed
 from enfilade.building.paints import DADO, IVORY, Paints
 from enfilade.building.room import Room
 from enfilade.building.signs import Sign
 from enfilade.maths.expression import Expr, lift, with_inputs
-from enfilade.maths.operations import to_matrices
 from enfilade.scene import tessellation
 from enfilade.scene.lights import Light, SunLight
 from enfilade.scene.materials import Diffuse, Material, Phong, Unlit
@@ -43,7 +42,7 @@ def built(
     for door in doors:
         nodes += _sign_and_backing(door)
     if isinstance(scene, Room):
-        trim = [*_skirting(scene, doors, openings), tessellation.joined([*_cornices(scene)])]
+        trim = [*_skirting(scene, doors, openings), tessellation.joined([*_cornices(scene, doors)])]
         nodes += [*_fixtures(trim, _TRIM), *_surfaces(scene, doors, Paints(scene, is_physical))]
         nodes += [] if is_physical else _daylight(scene)
     return nodes
@@ -83,9 +82,9 @@ def _walls(room: Room) -> Iterator[tuple[int, Array, Array, Span]]:
         yield side, outward * room.size / 2, along, (-half, half)
 
 
-def _gap(door: Door, along: Array) -> Span:
+def _gap(door: Door, along: Array, wider: float = _JAMB) -> Span:
     middle = float(along @ door.foot)
-    return middle - (door.size[0] + _JAMB) / 2, middle + (door.size[0] + _JAMB) / 2
+    return middle - (door.size[0] + wider) / 2, middle + (door.size[0] + wider) / 2
 
 
 def _surfaces(room: Room, doors: Sequence[Door], paints: Paints) -> list[Node]:
@@ -112,7 +111,7 @@ def _surfaces(room: Room, doors: Sequence[Door], paints: Paints) -> list[Node]:
         *_fixtures(lower, paints.panelling()),
         *_fixtures(upper, paints.plaster()),
         Object(floor, paints.floor(), rotation=(-90, 0, 0), shadows=False),
-        *_fixtures(level(height - 0.02, 0.5, -1), paints.skylight()),
+        *_fixtures(level(height, 0.5, -1), paints.skylight()),
         *_fixtures(level(height, 1, -1), paints.ceiling()),
     ]
 
@@ -121,25 +120,30 @@ def _skirting(room: Room, doors: Sequence[Door], openings: Sequence[Opening]) ->
     for side, foot, along, ends in _walls(room):
         gaps = [_gap(door, along) for door in doors if door.side == side]
         for opening in openings:
-            if opening.room_from_opening.is_constant and opening.half.is_constant:
-                center = to_matrices(opening.room_from_opening.data)[:3, 3]
-                half = opening.half.data
-                if abs((center - foot) @ OUTWARD[side]) < 0.03 and center[1] - half[1] < 0.19:
-                    gaps.append((center @ along - half[0], center @ along + half[0]))
+            low, high = opening_box(opening)
+            if (
+                np.abs(np.array([low, high]) - foot) @ np.abs(OUTWARD[side]) @ (1, 1) < 0.06
+                and low[1] < 0.19
+            ):
+                is_fixed = opening.room_from_opening.is_constant and opening.half.is_constant
+                start, end = sorted((float(low @ along), float(high @ along)))
+                gaps.append((start, end) if is_fixed else ends)
         if skirting := [moulding(span, _SKIRTING) for span in between(ends, gaps)]:
             yield placed(skirting, foot, 90 * side)
 
 
-def _cornices(room: Room) -> Iterator[Mesh]:
+def _cornices(room: Room, doors: Sequence[Door]) -> Iterator[Mesh]:
     """With four beams that cross round the skylight."""
     height = room.size[1]
     cornice = [(height + y * min(height / 4, 1), z) for y, z in (*_CORNICE, *_CORNICE_TOP)]
     drop = min(0.05 * height, 0.26)
-    for side, foot, _, ends in _walls(room):
+    for side, foot, along, ends in _walls(room):
         low = height - drop * (1 - 0.1 * (side % 2))
         profile = [(height, -0.13), (low, -0.13), (low, 0.13), (height, 0.13)]
         yield placed([moulding(ends, profile)], foot / 2, 90 * side)
-        yield placed([moulding(ends, cornice)], foot, 90 * side)
+        tall = (door for door in doors if door.size[1] + PEDIMENT > cornice[0][0])
+        spans = between(ends, [_gap(door, along, 0.4) for door in tall if door.side == side])
+        yield placed([moulding(span, cornice) for span in spans], foot, 90 * side)
 
 
 def _doorway(door: Door, *, is_indoors: bool) -> Mesh:
@@ -150,7 +154,7 @@ def _doorway(door: Door, *, is_indoors: bool) -> Mesh:
         block((-outer, outer), (top, top + _JAMB - 0.04), (back, 0.06)),
         block((-outer, outer), (top + _JAMB - 0.04, top + 0.62), (back * (not is_indoors), 0.04)),
         block((-outer - 0.05, outer + 0.05), (top + 0.62, top + 0.67), (0, 0.1)),
-        block((-outer - 0.11, outer + 0.11), (top + 0.67, top + 0.74), (0, 0.17)),
+        block((-outer - 0.11, outer + 0.11), (top + 0.67, top + PEDIMENT), (0, 0.17)),
         block((-half, half), (-0.3, SILL), (back, 0.05)),
     ]
     for sign in (-1, 1):

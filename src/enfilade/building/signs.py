@@ -1,5 +1,6 @@
 """Signs and placards."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -59,7 +60,7 @@ def _centred(text: str, width: int, height: int) -> Iterator[Line]:
     longest = max(text.split(), key=len, default="")[:40]
     style = Style("Semibold", round(0.62 * height))
     while True:
-        lines = [line for part in text.splitlines() for line in style.wrapped(part, room)]
+        lines = list(style.wrapped(text, room))
         if style.size < 6 or (
             1.2 * style.size * len(lines) < 0.85 * height and style.width(longest) <= room
         ):
@@ -120,7 +121,7 @@ class Placard(Group):
         lines, y = [], _MARGIN - 18.0
         for text, style in (
             (self.title, Style("Semibold", 84)),
-            *((part, Style("Regular", 43)) for part in self.text.replace("\r", "").split("\n\n")),
+            *((part, Style("Regular", 43)) for part in re.split(r"\n\s*\n", self.text)),
             (self.controls, Style("Semibold", 41, is_accent=True)),
             (self.credit, Style("It", 35)),
             (self.file, Style("Regular", 35, is_accent=True)),

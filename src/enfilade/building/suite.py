@@ -4,7 +4,8 @@ A space is built and staged only when it is first asked for.
 """
 
 import heapq
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -15,7 +16,7 @@ from enfilade import maths
 from enfilade.arrays import Array, length, transformed
 from enfilade.building import shell
 from enfilade.building.gates import Gate
-from enfilade.building.halfway import split
+from enfilade.building.halfway import End, split
 from enfilade.building.museum import Museum, find_room
 from enfilade.errors import SceneError
 from enfilade.maths.operations import to_matrices
@@ -25,7 +26,7 @@ from enfilade.scene.lights import Light
 from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node
 from enfilade.scene.obstacles import Obstacles
-from enfilade.scene.portals import Opening
+from enfilade.scene.portals import Opening, check_same_shape
 from enfilade.scene.scene import Scene
 from enfilade.scene.stage import Stage, checked_finite
 from enfilade.scene.studio import Studio
@@ -44,7 +45,6 @@ class Suite:
         is_physical: bool = False,
     ) -> None:
         """`is_physical` leaves out what only stands in for bounced light."""
-        scene = scene.physical if is_physical and isinstance(scene, Studio) else scene
         self.scene, self._aspect, self._is_physical = scene, aspect, is_physical
         self.museum = scene if isinstance(scene, Museum) else None
         self.scenes = list(self.museum.rooms if self.museum else [scene])
@@ -65,6 +65,7 @@ class Suite:
         self.stage, self.obstacles = cache(self._stage), cache(self._obstacles)
         self._built, self._split = cache(self._build), cache(self._cut)
         self._table = cache(self._tabulate)
+        self.closed: set[int] = set()  # spaces that could not be prepared, and let nobody in
         self._gates: dict[int, tuple[Array, list[Gate]]] = {}
 
     def _add_portals(self, scene: Scene | None, own: int) -> None:
@@ -110,6 +111,7 @@ class Suite:
             for number, ends in zip(self._numbers[space], pairs, strict=True):
                 (place, exit), halves = to_matrices(ends[:, :4].reshape(2, 16)), ends[:, 4, :2]
                 if halves.min() > 1e-12:
+                    check_same_shape(*halves)
                     to, growth = self._spaces[number ^ 1], halves[1, 1] / halves[0, 1]
                     gates.append(Gate(number, place, halves[0], to, exit, growth, ends[1, 5, :3]))
             self._gates[space] = rows, gates
@@ -143,6 +145,10 @@ class Suite:
             )
         )
 
+    def _lit(self, space: int) -> Scene:
+        scene = self.scenes[space]
+        return scene.physical if self._is_physical and isinstance(scene, Studio) else scene
+
     def _build(self, space: int) -> list[Node | Light]:
         doors = self.museum.doors[space : space + 1] if self.museum else ()
         openings = [self._openings[number] for number in self._numbers[space]]
@@ -153,12 +159,36 @@ class Suite:
     def _cut(self, space: int) -> tuple[list[Node | Light], dict[int, list[Node]]]:
         """A space's nodes cut at its openings, and what shows at each exit, by its number."""
         numbers = self._numbers[space]
-        ends = [(self._openings[number], self._openings[number ^ 1]) for number in numbers]
-        nodes, copies = split(self.scenes[space].nodes, ends)
+        keys = (key for key in self.scenes[space].keys if key.is_aimed)
+        aimed = frozenset().union(*(variable.inputs for key in keys for variable in key.variables))
+        ends = [
+            End(
+                opening,
+                self._openings[n ^ 1],
+                self._spaces[n ^ 1] != space,
+                bool(aimed & opening.room_from_opening.inputs),
+            )
+            for n, opening in zip(numbers, map(self._openings.__getitem__, numbers), strict=True)
+        ]
+        nodes, copies = split(self._lit(space).nodes, ends)
         return nodes, {number ^ 1: copy for number, copy in zip(numbers, copies, strict=True)}
 
+    @contextmanager
+    def naming(self, space: int) -> Iterator[None]:
+        """In a museum, say which room an error is in."""
+        try:
+            yield
+        except SceneError as error:
+            if not self.museum or str(error).startswith("In the room"):
+                raise
+            raise SceneError(f"In the room {self.scenes[space].name!r}: {error}") from None
+
     def _stage(self, space: int) -> Stage:
-        scene, numbers = self.scenes[space], self._numbers[space]
+        with self.naming(space):
+            return self._staged(space)
+
+    def _staged(self, space: int) -> Stage:
+        scene, numbers = self._lit(space), self._numbers[space]
         camera = (space == self.start and self.scene.camera) or scene.camera
         if not (numbers or self._built(space)) and camera is scene.camera:
             return Stage(scene, self._aspect, is_physical=self._is_physical)

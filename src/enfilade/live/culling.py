@@ -57,7 +57,9 @@ def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
 def boxes_at(bounds: Bounds, inputs: Mapping[str, Any]) -> Array:
     boxes = bounds.boxes.copy()
     if len(bounds.owners):
-        poses = to_matrices(bounds.poses.evaluate(inputs).reshape(-1, 16))
+        poses = to_matrices(
+            np.nan_to_num(bounds.poses.evaluate(inputs)).clip(-1e18, 1e18).reshape(-1, 16)
+        )
         moved = moved_boxes(poses, bounds.mesh_boxes, np.zeros(len(poses), bool))
         np.fmin.at(boxes[:, 0], bounds.owners, moved[:, 0])
         np.fmax.at(boxes[:, 1], bounds.owners, moved[:, 1])

@@ -41,7 +41,8 @@ class LiveStills:
         lamp_rows = [row for lamp in lamps(stage) for row in lamp.rows()]
         cells = [*(item.render_from_mesh for item in stage.items), *lamp_rows]
         self._placements[space] = Table.of(cells)
-        program = compile_stage(stage, self._canvas)
+        with self._suite.naming(space):
+            program = compile_stage(stage, self._canvas)
         self._preparing += time.perf_counter() - start
         return program
 

@@ -13,19 +13,28 @@ size = maths.vec2(0.62, 1) * tallness
 
 def end(name: str, key: str, color: str, side: int) -> tuple[ef.Opening, ef.Object, ef.Key]:
     """An opening, a glowing rim to go behind it, and the key that moves both."""
-    position = ef.Variable(f"{name} position", (side * WIDTH / 2, 1.47, 0))
-    rotation = ef.Variable(f"{name} rotation", (0, -90 * side, 0))
+    # What the crosshair found is kept, so that a portal that grows still keeps clear of the floor.
+    aimed = ef.Crosshair(
+        position=ef.Variable(f"{name} position", (side * WIDTH / 2, 1.4, 0)),
+        rotation=ef.Variable(f"{name} rotation", (0, -90 * side, 0)),
+        clearance=ef.Variable(f"{name} clearance", (4, 1.2, 4, 2.8)),
+    )
     rim = size + 0.12
+    position, fits = aimed.fitting(rim), ef.crosshair.has_room(rim)
+    glow = ef.Object(
+        ef.Rectangle(rim),
+        ef.Unlit(color),
+        position=position,
+        rotation=aimed.rotation,
+        shadows=False,
+    )
+    changes = {
+        old: maths.where(fits, new, old) for old, new in zip(aimed, ef.crosshair, strict=True)
+    }
     return (
-        ef.Opening(size, position, rotation),
-        ef.Object(
-            ef.Rectangle(rim), ef.Unlit(color), position=position, rotation=rotation, shadows=False
-        ),
-        ef.Key(
-            key,
-            {position: ef.crosshair.fitting(rim), rotation: ef.crosshair.rotation},
-            f"put the {name} portal under the crosshair",
-        ),
+        ef.Opening(size, position, aimed.rotation),
+        glow,
+        ef.Key(key, changes, f"put the {name} portal here"),
     )
 
 
@@ -84,7 +93,7 @@ scene = ef.Room(
     keys=[
         move_blue,
         move_orange,
-        ef.Key("up", {tallness: maths.min(tallness + 0.05, 4)}, "make the portals larger"),
+        ef.Key("up", {tallness: maths.min(tallness + 0.05, 3.8)}, "make the portals larger"),
         ef.Key("down", {tallness: maths.max(tallness - 0.05, 0.5)}, "make them smaller"),
     ],
     camera=ef.Camera((-1.6, 1.65, -0.42), (3.5, 1.6, 0.05), fov=58),

@@ -28,9 +28,12 @@ def placed_objects(nodes: Iterable[Node | Light]) -> list[tuple[Object, Expr]]:
 
 
 def poses_over_time(placements: Sequence[Expr], times: Sequence[float] = motion.SOON) -> Array:
-    """(moments, placements, 4, 4): some matrices at some times, and at their sliders' ends."""
+    """(moments, placements, 4, 4): some matrices at some times, and along their sliders."""
     moments = motion.moments_for(*placements)
     moments += [moments[0] | {"time": time} for time in times]
+    sliders = {given for matrix in placements for given in matrix.inputs if given.is_slider}
+    for name, _, low, high in sorted(sliders):
+        moments += [moments[0] | {name: value} for value in np.linspace(low, high, 13)[1:-1]]
     sampled = motion.sample(placements, moments)
     return to_matrices(np.nan_to_num(sampled, posinf=0, neginf=0).reshape(len(sampled), -1, 16))
 

@@ -33,7 +33,8 @@ def shown(value: Any) -> str:
     if isinstance(value, Expr):
         return repr(stored(value))
     if hasattr(value, "__dataclass_fields__"):
-        return f"a {type(value).__name__}"
+        name = type(value).__name__
+        return f"{'an' if name[0] in 'AEIO' else 'a'} {name}"
     return " ".join(reprlib.repr(value).split())
 
 

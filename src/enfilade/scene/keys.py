@@ -22,9 +22,16 @@ class Crosshair(NamedTuple):
     """The nearest still surface in the middle of the view, at the moment that a key is pressed."""
 
     position: Expr
-    normal: Expr
-    rotation: Expr  # that turns +z to the normal, with +y as upright as it can be
+    rotation: Expr  # that turns +z away from it, with +y as upright as it can be
     clearance: Expr  # to the next obstacle along the surface: left, down, right and up
+
+    @property
+    def normal(self) -> Expr:
+        return matrices.move_vector(matrices.placement(degrees=self.rotation), (0, 0, 1))
+
+    def has_room(self, size: Value) -> Expr:
+        """Whether a rectangle of this size fits between those obstacles."""
+        return maths.min(*(self.clearance.xy + self.clearance.zw >= maths.vec2(size)))
 
     def fitting(self, size: Value) -> Expr:
         """The nearest position at which a rectangle of this size is clear of those obstacles."""
@@ -46,7 +53,7 @@ class Key:
     """
 
     key: str
-    changes: InitVar[Mapping[Variable, Value]]
+    changes: InitVar[Mapping[Any, Value]]
     help: str = ""
     variables: tuple[Variable, ...] = field(init=False, repr=False)
     values: tuple[Expr, ...] = field(init=False, repr=False)

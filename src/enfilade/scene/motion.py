@@ -1,5 +1,6 @@
 """Where things are over time, for choices that must hold in every frame: framing, shadow maps."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from enfilade.arrays import Array
 from enfilade.errors import SceneError, suggest
 from enfilade.maths.expression import Expr, Input
 from enfilade.maths.table import Table
-from enfilade.maths.values import component_names
+from enfilade.maths.values import Slider, Variable, component_names
 from enfilade.scene import checks
 
 # Spaced by the golden ratio, so that no period of a scene's motion hides between them.
@@ -18,18 +19,22 @@ LATER = [20.0 * 1.618034**step for step in range(12)]  # up to an hour
 _MOST_SAMPLES = 500_000
 
 
-def setting_values(settings: Iterable[Input], changes: Mapping[str, Any]) -> dict[str, float]:
+def setting_values(settings: Iterable[Input], changes: Mapping[Any, Any]) -> dict[str, float]:
     """The value of every slider and variable: its default, or what `changes` gives it."""
     known = {setting.name: setting for setting in settings}
     values = {name: setting.default or 0.0 for name, setting in known.items()}
-    for name, value in changes.items():
+    for given, value in changes.items():
+        name = given
+        if isinstance(given, Slider | Variable):
+            name = given.args[0].data.name[:-2] if given.args else given.data.name
         if name not in known and (parts := [n for n in component_names(name, 4) if n in known]):
             vector = checks.Numbers(f"{len(parts)} numbers", (len(parts),), fixed=True)
             values |= zip(parts, vector(value, f"Variable {name!r}"), strict=True)
             continue
         if name not in known:
-            hint = suggest(name, known) if known else "There are none."
-            raise SceneError(f"There is no slider named {name!r}. {hint}")
+            whole = (n if known[n].is_slider else re.sub(r"\.[xyzw]$", "", n) for n in known)
+            hint = suggest(name, dict.fromkeys(whole)) if known else "There are none."
+            raise SceneError(f"There is no slider or variable named {name!r}. {hint}")
         _, _, low, high = known[name]
         kind, wanted = ("Variable", "a number")
         if known[name].is_slider:

@@ -227,7 +227,7 @@ def checked_nodes(given: Iterable[Any], owner: str) -> tuple[Node | Light, ...]:
                 "Portal": " A Portal goes straight into a Scene, a Room or Museum(portals=...).",
                 "Opening": " Join two of them: Portal(one, other).",
                 "Key": " Pass it as Scene(..., keys=[...]).",
-                "str": " Open a model with load(path).",
+                "str": " Open a model with load(path), and give a name with name=.",
             }
             hint = " Wrap it: Object(shape, material)." if isinstance(node, Shape) else ""
             raise SceneError(

@@ -165,7 +165,7 @@ def cast(origin: Array, direction: Array, triangles: Array) -> tuple[float, Arra
         scale = -1 / (normals @ direction)
         u, v = scale * (second * lever).sum(axis=1), -scale * (first * lever).sum(axis=1)
         distances = scale * (offsets * normals).sum(axis=1)
-        is_hit = (np.minimum(u, v) > -1e-9) & (u + v < 1 + 1e-9) & (distances >= 0)
+        is_hit = (np.minimum(u, v) > -1e-9) & (u + v < 1 + 1e-9) & (distances > -1e-9)
     if not is_hit.any():
         return np.inf, -unit(direction)
     nearest = int(np.where(is_hit, distances, np.inf).argmin())

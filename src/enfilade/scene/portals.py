@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from enfilade import maths
+from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, Vector, lift
@@ -57,7 +58,7 @@ class Opening:
 
     def leading_to(self, exit: Opening) -> Expr:
         """The matrix that takes what is behind this opening to the front of the exit."""
-        growth = matrices.placement(scale=exit.half.y / self.half.y)
+        growth = matrices.placement(scale=exit.half.y / maths.max(self.half.y, 1e-12))
         return matrices.compose(exit.room_from_opening, growth, _HALF_TURN, self.opening_from_room)
 
 
@@ -71,12 +72,17 @@ class Portal:
     def __post_init__(self) -> None:
         for end in (self.a, self.b):
             checks.instance(Opening, "an Opening(size, position, rotation)")(end, "A Portal's end")
-        shapes = [end.half.x / end.half.y for end in (self.a, self.b)]
-        if (ratio := shapes[0] / shapes[1]).is_constant and abs(float(ratio) - 1) > 0.01:
-            raise SceneError(
-                f"A Portal's openings must have the same shape, got sizes {self.a.size} and "
-                f"{self.b.size}. One may be larger, by the same factor in width and height."
-            )
+        if self.a.half.is_constant and self.b.half.is_constant:
+            check_same_shape(self.a.half.data, self.b.half.data)
+
+
+def check_same_shape(half: Array, other: Array) -> None:
+    if abs(half[0] * other[1] / (half[1] * other[0]) - 1) > 0.01:
+        sizes = " and ".join("{:g}×{:g}".format(*2 * end) for end in (half, other))
+        raise SceneError(
+            f"A Portal's openings must have the same shape, got {sizes}. "
+            "One may be larger, by the same factor in width and height."
+        )
 
 
 def _room(value: Any, what: str) -> Any:

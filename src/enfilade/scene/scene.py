@@ -1,10 +1,11 @@
 """The scene: everything that a picture depends on."""
 
+import copy
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Input
@@ -93,6 +94,16 @@ class Scene:
             keys=checks.several(checks.instance(Key, "a list of Key(...)")),
         )
         self.__dict__.update(settings=_settings(self))
+        names = [key.key for key in self.keys]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise SceneError(f"Two Keys are for {twice[0]!r}. Give one of them all the changes.")
+
+    def named(self, name: str) -> Self:
+        """The same scene under another name, for a museum."""
+        twin = copy.copy(self)
+        twin.__dict__.pop("digest", None)
+        twin.__dict__.update(name=checks.instance(str, "text")(name, "A scene's name"))
+        return twin
 
     @property
     def sliders(self) -> tuple[Input, ...]:
@@ -116,6 +127,8 @@ def _settings(scene: Scene) -> tuple[Input, ...]:
                 f"Two sliders or variables are named {given.name!r} but differ in their value, "
                 "min or max. Make it once and use it twice, or rename one."
             )
+    if clash := next((name for name in found if f"{name}.x" in found), None):
+        raise SceneError(f"{clash!r} names both a number and a vector. Rename one of them.")
     if len(found) > MOST_SETTINGS:
         raise SceneError(
             f"A scene can have {MOST_SETTINGS} sliders and variables' numbers, got {len(found)}."

@@ -108,6 +108,7 @@ class Materials:
             lines += self._statements(self.families[index], self._examples[index], names, sample)
             lines.append("}")
         examples = [self._examples[index] for index in families]
+        absorbs = any("absorption" in example.parameters for example in examples)
         return (
             wgsl(*_MODEL_FILES)
             + generated(*lines, "return sanitized(m);", "}")
@@ -118,8 +119,8 @@ class Materials:
                 HAS_ROUGH_GLASS=any(
                     "GLASS" in e.models and "roughness" in e.parameters for e in examples
                 ),
-                HAS_ABSORPTION=any("absorption" in e.parameters for e in examples),
-                METRES=float(self._frame.unit),
+                HAS_ABSORPTION=absorbs,
+                METRES=float(self._frame.unit) if absorbs else 1.0,
                 HAS_HIGHLIGHT=any("shininess" in e.parameters for e in examples),
             )
         )

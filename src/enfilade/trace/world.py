@@ -51,7 +51,8 @@ class World:
         self.stage = stage = suite.stage(space)
         self.space, self.traverses_on_cpu = space, on_cpu
         self.gate_count, self.portal_depth = len(suite.gate_numbers(space)), suite.depth
-        self.materials, self.fields = Materials(stage, with_footprints), Fields(stage)
+        with suite.naming(space):
+            self.materials, self.fields = Materials(stage, with_footprints), Fields(stage)
         self.inputs, self.lamps = Inputs.of(stage), lamps(stage)
         order = sorted(range(len(stage.items)), key=lambda index: _kind(stage.items[index]))
         self.items = [stage.items[index] for index in order]

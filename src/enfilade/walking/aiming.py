@@ -31,5 +31,5 @@ def aim(suite: Suite, pose: Pose, values: Mapping[str, Any]) -> dict[str, Array]
     x, y, _ = to_matrices(matrices.placement(degrees=rotation).data)[:3, :3].T
     position = pose.position + distance * forward
     clearance = [cast(position + _ABOVE * normal, way, triangles)[0] for way in (-x, -y, x, y)]
-    found = (position, normal, rotation, np.minimum(clearance, _FARTHEST))
+    found = (position, rotation, np.minimum(clearance, _FARTHEST))
     return {AIMED + name: value for name, value in zip(Crosshair._fields, found, strict=True)}

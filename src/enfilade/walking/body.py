@@ -23,7 +23,7 @@ _SQUEEZE = 0.95  # the share of its radius that a ball keeps clear
 
 
 class Body:
-    """`gates` are those that face the visitor."""
+    """`gates` are those that face the visitor, and are not barred."""
 
     def __init__(
         self, fixed: Array, moving: Array, gates: Sequence[Gate], scale: float, has_legs: bool
@@ -74,15 +74,6 @@ class Body:
                 return place - eye
         return np.zeros(3)
 
-    def can_emerge(self, exit: Array, point: Array) -> bool:
-        """Whether a point of an opening is out in the room, and not sunk in its floor or a wall."""
-        start = exit[:3, 3] + _FLUSH * self._scale * exit[:3, 2]
-        way = point - exit[:3, 3]
-        fixed = self._triangles[: self._fixed]
-        return cast(start, way, fixed)[0] > 1 and cast(start + way, -exit[:3, 2], fixed)[0] > (
-            0.99 * _FLUSH * self._scale
-        )
-
     def _gaps(self, eye: Array, drops: Array) -> Array:
         """(balls, triangles, 3): from each triangle to each ball's centre.
 
@@ -115,3 +106,13 @@ class Body:
         share, _ = cast(eye, step, self._triangles[: self._fixed])
         entered = min((gate.met(eye, step) for gate in self._gates), default=np.inf)
         return share > 1 or entered < share + _FLUSH * self._scale / float(length(step))
+
+
+def can_emerge(exit: Array, point: Array, triangles: Array, scale: float) -> bool:
+    """Whether a point of an opening is out in the room, and not sunk in its floor or a wall."""
+    normal, way, lift = exit[:3, 2], point - exit[:3, 3], _FLUSH * scale
+    start = exit[:3, 3] + lift * normal
+    return (
+        cast(start, way, triangles)[0] > 1
+        and cast(start + way, -normal, triangles)[0] > 0.99 * lift
+    )

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from enfilade.arrays import Array, length, unit
+from enfilade.arrays import Array, length, transformed, unit
+from enfilade.building.doors import REVEAL
 from enfilade.building.gates import ON_PLANE, Gate
 from enfilade.building.room import EYE_HEIGHT, Room
 from enfilade.building.suite import Suite
 from enfilade.scene.camera import Pose
 from enfilade.walking import steering
-from enfilade.walking.body import HIGHEST_STEP, RADIUS, Body
+from enfilade.walking.body import HIGHEST_STEP, RADIUS, Body, can_emerge
 
 GRAVITY = 9.81
 FASTEST_FALL = 25.0
@@ -94,9 +95,15 @@ class Visitor:
             )
             if share < 1:
                 onward = gates[gate].onward[:3, :3]
-                if not self._cross(gates[gate], eye + share * stride):
+                if self._cross(gates[gate], eye + share * stride):
+                    step = onward @ (step - share * wish)
+                    continue
+                # A portal that is barred is a wall.
+                normal = gates[gate].normal
+                self.velocity -= normal * min(self.velocity @ normal, 0)
+                if step @ normal > -1e-12 * length(step):
                     return
-                step = onward @ (step - share * wish)
+                step = step - normal * (step @ normal) * (1 + 1e-9)
                 continue
             self.pose = steering.shifted(self.pose, stride)
             if length(blocked := wish - stride) > 1e-3 * length(wish):
@@ -105,21 +112,31 @@ class Visitor:
             if not step.any() or length(stride) < 1e-3 * length(wish):
                 return
 
+    def _lets_through(self, gate: Gate, point: Array) -> bool:
+        """Whether one who entered a gate at the place nearest to a point could come out."""
+        scale = self.scale * gate.growth
+        if not SCALES[0] <= scale <= SCALES[1] or gate.to in self.suite.closed:
+            return False
+        if self.is_flying and not self.is_solid:
+            return True
+        there = transformed(gate.onward, point - gate.inward(point)[2:] * gate.normal[None])[0]
+        room = self.suite.scenes[gate.to]
+        if isinstance(room, Room):  # whose doors stand in its walls
+            limits = np.divide(room.size, 2) + (REVEAL + 1e-6, 1e-6, REVEAL + 1e-6)
+            if (np.abs(there - (0, room.size[1] / 2, 0)) > limits).any():
+                return False
+        reach = 2 * gate.half.max() * gate.growth + scale
+        near = self.suite.obstacles(gate.to).within(there - reach, there + reach)
+        return can_emerge(gate.exit, there, near, scale)
+
     def _cross(self, gate: Gate, point: Array) -> bool:
         """Come out of the other opening, from a point of this one; unless that is barred."""
+        if not self._lets_through(gate, point):
+            return False
         view = steering.shifted(self.view, point - self.pose.position).carried(gate.onward, gate.to)
         normal, scale = gate.exit[:3, 2], self.scale * gate.growth
         lack = ON_PLANE * gate.half[1] * gate.growth - (view.position - gate.exit[:3, 3]) @ normal
         view = steering.shifted(view, lack * normal)
-        if not SCALES[0] <= scale <= SCALES[1]:
-            return False
-        if self.is_solid or not self.is_flying:
-            reach = gate.half.max() * gate.growth + scale
-            near = self.suite.obstacles(gate.to).within(
-                view.position - reach, view.position + reach
-            )
-            if not Body(near, near[:0], (), scale, False).can_emerge(gate.exit, view.position):
-                return False
 
         self.pose, self.scale = replace(view, up=self.pose.up), scale
         right, up, _ = self.pose.axes()
@@ -159,4 +176,11 @@ class Visitor:
             known = space, eye, scale, obstacles.within(eye - reach - below, eye + reach)
             self._nearby = known
         moving = obstacles.moving_near(eye, _AROUND * scale, {**self._values, "visitor": eye})
-        return Body(known[3], moving, self._gates(), scale, not self.is_flying)
+        gates = [
+            gate
+            for gate in self._gates()
+            if gate.inward(eye)[2] > _AROUND * scale
+            or not gate.covers(eye)
+            or self._lets_through(gate, eye)
+        ]
+        return Body(known[3], moving, gates, scale, not self.is_flying)

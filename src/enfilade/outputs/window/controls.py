@@ -59,7 +59,9 @@ class Controls:
 
     @property
     def keys(self) -> tuple[Key, ...]:
-        return self._room.keys
+        museum = self.navigator.suite.museum
+        both = (*(museum.keys if museum else ()), *self._room.keys)
+        return tuple({key.key: key for key in both}.values())
 
     @property
     def chosen(self) -> int:
@@ -169,7 +171,10 @@ class Controls:
             self.shows_plan = not self.shows_plan
             self._capture(False)
         elif event.key in _TURNS:
-            self._jump((self.navigator.pose.space + _TURNS[event.key]) % rooms)
+            ahead = (self.navigator.pose.space + _TURNS[event.key] * n for n in range(1, rooms + 1))
+            self._jump(
+                next(n % rooms for n in ahead if n % rooms not in self.navigator.suite.closed)
+            )
         elif event.scancode in _DIGITS[:rooms]:
             self._jump(_DIGITS.index(event.scancode))
 
@@ -187,14 +192,14 @@ class Controls:
 
     def _click(self, event: pygame.Event) -> None:
         x, y = (self._screen.density * points for points in event.pos)
-        for space, box in enumerate(self._targets.rooms):
-            if box.collidepoint(x, y):
-                self._jump(space)
-                return
         for index, box in self._targets.sliders.items():
             if box.inflate(box.height / 2, 0).collidepoint(x, y) and index < len(self.sliders):
                 self._chosen, self._dragging = index, "slider"
                 self._set_slider((x - box.left) / box.width)
+                return
+        for space, box in enumerate(self._targets.rooms):
+            if box.collidepoint(x, y):
+                self._jump(space)
                 return
         if self.navigator.is_orbiting:
             self._dragging = "circle" if event.button == pygame.BUTTON_LEFT else "pan"

@@ -9,7 +9,9 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.building.room import Room
 from enfilade.building.suite import Suite
+from enfilade.scene.boxes import object_boxes
 from enfilade.scene.camera import Pose
+from enfilade.scene.scene import Scene
 from enfilade.walking import steering
 from enfilade.walking.visitor import Visitor
 
@@ -20,7 +22,8 @@ class Navigator:
     def __init__(self, suite: Suite, values: Mapping[str, Any], is_orbiting: bool) -> None:
         self.suite, self.is_orbiting = suite, is_orbiting and not suite.museum
         self.camera = suite.camera(values)  # of the space that the visitor is in
-        self.is_flying = not (suite.museum or self._is_indoors(self.camera))
+        self._is_enclosed = bool(suite.museum) or self._is_indoors(self.camera)
+        self.is_flying = not self._is_enclosed
         self.visitor: Visitor | None = None
         self.flying_pace = 1.0  # which suits the size of the scene
         self.haste = 1.0
@@ -39,7 +42,8 @@ class Navigator:
         self.camera = self.suite.camera(values, self.pose.space)
 
     def jump(self, space: int, values: Mapping[str, Any]) -> None:
-        self.camera, self.visitor = self.suite.camera(values, space), None
+        if space not in self.suite.closed:
+            self.camera, self.visitor = self.suite.camera(values, space), None
 
     def take_over(self, old: "Navigator", values: Mapping[str, Any]) -> None:
         """Keep the visitor's place from another version of the scene, if it still has that room."""
@@ -49,11 +53,19 @@ class Navigator:
             return
         space = names.index(was_in.name) if was_in.name in names else 0
         self.jump(space, values)
+        room = self.suite.scenes[space]
         is_edited = self.suite.stage(space).camera != old.suite.stage(old.pose.space).camera
-        if old.visitor and not (is_edited and self.suite.scenes[space].camera):
+        # A room that is given no camera has one that follows from its size.
+        is_edited &= bool(room.camera) and getattr(room, "size", 0) == getattr(was_in, "size", 0)
+        if self._is_enclosed == old._is_enclosed:
+            self.is_flying = old.is_flying
+        if old.visitor and not is_edited:
             pose = replace(old.visitor.pose, space=space)
-            if self._is_indoors(pose) or not self._is_indoors(self.camera) or old.is_flying:
-                self.is_flying = old.is_flying
+            is_buried = _count_round(pose, room) > _count_round(pose, was_in)
+            if (
+                not (self._is_enclosed and (is_buried or self._is_shut_out(pose)))
+                or self.is_orbiting
+            ):
                 self._taken().pose, self._taken().scale = pose, old.visitor.scale
 
     def steer(self, change: Callable[..., Pose], *amounts: float) -> None:
@@ -63,22 +75,30 @@ class Navigator:
     def move(self, wish: Array, seconds: float, values: Mapping[str, Any]) -> None:
         """`wish` is to the right, up and ahead, in paces."""
         if wish.any() or self.visitor:
-            is_on_foot = self.suite.museum or not self.is_flying
+            is_on_foot = self._is_enclosed or not self.is_flying
             pace = self.haste * (WALKING_PACE if is_on_foot else self.flying_pace)
             self._taken().advance(wish * pace, seconds, values)
 
     def toggle_flying(self) -> None:
-        self.is_flying, self.is_orbiting = not self.is_flying, False
+        if self.is_orbiting:
+            self.toggle_orbiting()
+        self.is_flying = not self.is_flying
         self._taken().is_flying = self.is_flying
 
     def toggle_orbiting(self) -> None:
-        self.is_orbiting = not (self.is_orbiting or self.suite.museum)
-        if self.visitor and not self.suite.museum and not self._is_indoors(self.visitor.pose):
-            self.visitor.is_flying = self.is_flying = True
+        was_orbiting, self.is_orbiting = (
+            self.is_orbiting,
+            not (self.is_orbiting or self.suite.museum),
+        )
+        if was_orbiting and self._is_enclosed and self._is_shut_out(self.pose):
+            self.visitor = None  # an orbit goes through walls
+
+    def _is_shut_out(self, pose: Pose) -> bool:
+        return isinstance(self.suite.scenes[pose.space], Room) and not self._is_indoors(pose)
 
     def _taken(self) -> Visitor:
         self.visitor = self.visitor or Visitor(
-            self.suite, self.camera, is_flying=self.is_flying, is_solid=bool(self.suite.museum)
+            self.suite, self.camera, is_flying=self.is_flying, is_solid=self._is_enclosed
         )
         return self.visitor
 
@@ -90,3 +110,9 @@ class Navigator:
         if not isinstance(room, Room):
             return False
         return bool((np.abs(pose.position / room.size - (0, 0.5, 0)) < 0.5).all())
+
+
+def _count_round(pose: Pose, scene: Scene) -> int:
+    """How many of a scene's objects have the eye inside their boxes."""
+    low, high = np.moveaxis(object_boxes(scene.nodes), 1, 0)
+    return int(((low < pose.position) & (pose.position < high)).all(axis=1).sum())

@@ -60,19 +60,26 @@ class Contents:
     keys: tuple[Key, ...]
     whereabouts: Whereabouts | None
     shows_plan: bool
+    shows_keys: bool
 
     @property
     def scale(self) -> float:
         """X11 reports no density, so the lettering also follows the size of the window."""
         return min(
             max(self.density, self.size[1] / 800),
-            max(min(self.size[0] / 660, self.size[1] / 320), 0.6),
+            max(min(self.size[0] / 660, self.size[1] / 400), 0.6),
         )
+
+    @property
+    def kept_for_map(self) -> tuple[int, int]:
+        return (330, 150) if self.whereabouts else (0, 0)
 
     def slider_boxes(self) -> dict[int, pygame.Rect]:
         """Where each slider is, in pixels. If there are too many, those round the chosen one."""
         scale = self.scale
-        room = max(int((self.size[1] / scale - 4 * _MARGIN) // _SLIDER_HEIGHT), 1)
+        room = max(
+            int((self.size[1] / scale - 4 * _MARGIN - self.kept_for_map[1]) // _SLIDER_HEIGHT), 1
+        )
         first = self.chosen // room * room
         left = self.size[0] - (_MARGIN + _PADDING + _SLIDER_WIDTH) * scale
         return {
@@ -110,6 +117,7 @@ class Overlay:
         status = self._text("  ·  ".join(filter(None, parts)), INK)
         below = self._panel(status.get_rect(topleft=self._inset(0, 0)), PANEL, status).bottom
         lines = [(key.key.capitalize(), key.help[:80]) for key in contents.keys if key.help][:12]
+        lines *= contents.shows_keys or contents.shows_help
         if contents.shows_help:
             lines += _ORBITING if contents.mode == "orbiting" else _WALKING
             lines += (_IN_A_MUSEUM if self._chart else _ELSEWHERE) + _ALWAYS
@@ -124,6 +132,7 @@ class Overlay:
             self._chart.draw(self._sheet, at, self._scale, contents.shows_plan, self._text)
         if contents.message:
             width = contents.size[0] - 2 * self._inset(0, 0)[0]
+            width = max(width - round(contents.kept_for_map[0] * self._scale), width // 3)
             text = self._text(contents.message[:600], INK, max(width, 1))
             left, margin = self._inset(0, 0)
             box = text.get_rect(bottomleft=(left, contents.size[1] - margin))

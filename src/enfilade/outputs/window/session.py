@@ -27,6 +27,7 @@ from enfilade.scene.scene import Scene
 
 _REPORT_EVERY = 2.0  # seconds
 _NOTICE_LASTS = 4.0
+_KEYS_LAST = 12.0  # for which a room's own keys are shown, on entering it
 _LONGEST_STEP = 0.25  # so that a stall does not throw the visitor across the scene
 _SETTLING = 0.25  # after the last move, before the picture counts as at rest
 _IDLE_WORK = 0.1  # seconds a frame that go to other rooms while the visitor stands still
@@ -44,7 +45,7 @@ class Session:
         self._adopt(navigator, self._values)
         self._controls = Controls(screen, navigator, values)
         print(f"Drawing with {chosen_adapter()}, {screen.how}. Press H for help.", flush=True)
-        self._start = self._last_frame = self._last_report = time.perf_counter()
+        self._start = self._entered = self._last_frame = self._last_report = time.perf_counter()
         self._frames, self._is_resting, self._last_steered = 0, True, -_SETTLING
         self._subject, self._space = subject_of(values, navigator.pose), navigator.pose.space
 
@@ -119,10 +120,11 @@ class Session:
             try:
                 self._easel.wings.need(space)
             except EnfiladeError as error:
-                self._complain(error, f"{name} stays closed.")
+                navigator.suite.closed.add(space)
+                self._complain(error)
                 navigator.jump(self._space, self._values)
                 return
-            self._space = space
+            self._space, self._entered = space, time.perf_counter()
             print(f"Entered {name or 'another scene'}.", flush=True)
 
     def _draw(self, now: float, size: tuple[int, int]) -> None:
@@ -173,6 +175,7 @@ class Session:
             keys=controls.keys,
             whereabouts=Whereabouts.of(pose, museum, navigator.camera) if museum else None,
             shows_plan=controls.shows_plan,
+            shows_keys=now - self._entered < _KEYS_LAST,
         )
         if not self._shown or self._shown.size != size:
             self._sheet = View(Texture("rgba8unorm", "TEXTURE_BINDING|COPY_DST", (*size, 1)))
@@ -200,10 +203,12 @@ class Session:
         self._notice, self._notice_ends = notice, time.perf_counter() + _NOTICE_LASTS
 
     def _complain(self, error: Exception, outcome: str = "") -> None:
-        if outcome or not self._error:
+        if outcome or str(error) != self._error:
             print(f"Error: {error}\n{outcome}".strip(), file=sys.stderr, flush=True)
         self._error, self._notice = str(error), ""
 
 
 def _tracing(samples: float) -> str:
-    return f"Ray tracing, {int(samples)} samples" if samples >= 1 else f"Ray tracing, {samples:.0%}"
+    if samples < 1:
+        return f"Traced {samples:.0%}" if samples else "Preparing to trace"
+    return f"Traced with {int(samples)} sample{'s' * (samples >= 2)}"

@@ -24,7 +24,6 @@ class Wings:
         self._suite, self._canvas = suite, canvas
         self.ready: dict[int, Program] = {}
         self.player = Player(suite, canvas, self.ready.get)
-        self._failed: set[int] = set()
         self._compiled: dict[int, Future[Program]] = {}
         self._rehearsals: dict[int, Iterator[None]] = {}
         self._thread = ThreadPoolExecutor(1)
@@ -50,7 +49,7 @@ class Wings:
         wanted = self._nearest(here)
         for space in (set(self.ready) | set(self._compiled)) - set(wanted) - self.player.in_sight:
             self._forget(space)
-        waiting = [n for n in wanted if n not in self.ready and n not in self._failed]
+        waiting = [n for n in wanted if n not in self.ready and n not in self._suite.closed]
         if not seconds:
             urgent = self.player.awaited | set(self._suite.neighbours(here))
             waiting = [space for space in waiting if space in urgent]
@@ -66,7 +65,7 @@ class Wings:
                 if not self._rehearse(space, values, deadline):
                     break
             except Exception:
-                self._failed.add(space)
+                self._suite.closed.add(space)
                 raise
         return bool(waiting)
 
@@ -82,9 +81,10 @@ class Wings:
         return True
 
     def _compile(self, space: int, *, is_ahead: bool = False) -> Program:
-        if is_ahead and self._suite.museum:
-            self._suite.obstacles(space)
-        return compile_stage(self._suite.stage(space), self._canvas)
+        with self._suite.naming(space):
+            if is_ahead and self._suite.museum:
+                self._suite.obstacles(space)
+            return compile_stage(self._suite.stage(space), self._canvas)
 
     def _forget(self, space: int) -> None:
         if future := self._compiled.pop(space, None):
