@@ -74,8 +74,8 @@ def cornell(mi: Any, roughness: float = 0) -> Twins:
     parts["green"] = wall((0.14, 0.45, 0.09), (0, 1, 0), -90)
     parts["lamp"] = {
         "type": "rectangle",
-        "to_world": turn().translate((0, 0.99, 0)).rotate((1, 0, 0), 90).scale(0.3),
-        "emitter": {"type": "area", "radiance": rgb(np.multiply((1, 0.85, 0.62), 14))},
+        "to_world": turn().translate((0, 0.99, 0)).rotate((1, 0, 0), 90).scale(0.45),
+        "emitter": {"type": "area", "radiance": rgb(np.multiply((1, 0.88, 0.68), 7.5))},
         "bsdf": {"type": "diffuse", "reflectance": rgb(0)},
     }
     parts["left"] = {

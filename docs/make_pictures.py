@@ -1,7 +1,8 @@
-"""Remake the manual's pictures: the built-in scenes, and those that its snippets save."""
+"""Remake the manual's pictures, and the stills in the museum; or only those that are named."""
 
 import contextlib
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -13,27 +14,43 @@ from enfilade import museum
 DOCS = Path(__file__).resolve().parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 WIDTH = 800
+STILLS = {
+    "direct": {"renderer": "path", "samples": 64, "bounces": 1},
+    "whitted": {"renderer": "whitted"},
+    "path": {"renderer": "path", "samples": 2048},
+}
 
 
 def snippets(page: Path) -> list[str]:
     return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S)
 
 
-def main() -> None:
-    shown = {
-        name for page in PAGES for name in re.findall(r"pictures/([\w-]+)", page.read_text("utf-8"))
-    }
+def make_stills() -> None:
+    for name, options in STILLS.items():
+        picture = ef.render(museum.scene("cornell"), (400, 400), **options)
+        path = Path(museum.__file__).with_name("stills") / f"{name}.webp"
+        Image.fromarray(picture.pixels).save(path, quality=85)
+
+
+def main(wanted: set[str]) -> None:
+    if not wanted or "stills" in wanted:
+        make_stills()
+    texts = (page.read_text("utf-8") for page in PAGES)
+    shown = {name for text in texts for name in re.findall(r"pictures/([\w-]+)", text)}
+    shown &= wanted or shown
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for code in (code for page in PAGES for code in snippets(page)):
             if shown & set(re.findall(r"([\w-]+)\.png", code)):
                 exec(code, {})
         for name in sorted(shown):
             if name in museum.names():
-                ef.render(museum.scene(name)).save(f"{name}.png")
+                scene = museum.scene(name)
+                options = {"size": (640, 360), "samples": 512} if scene.renderer == "path" else {}
+                ef.render(scene, **options).save(f"{name}.png")
             with Image.open(f"{name}.png") as image:
                 image.thumbnail((WIDTH, WIDTH), Image.Resampling.LANCZOS)
                 image.save(DOCS / "pictures" / f"{name}.webp", quality=88)
 
 
 if __name__ == "__main__":
-    main()
+    main(set(sys.argv[1:]))

@@ -136,3 +136,25 @@ def test_a_long_render_shows_its_progress(capsys, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     ef.render(museum.scene("spheres"), (64, 64), progress=True)
     assert re.search("Rendering.*100%", capsys.readouterr().err)
+
+
+def test_ctrl_c_saves_the_path_traced_picture_so_far(tmp_path):
+    scene = """import os, signal, threading, enfilade as ef
+from enfilade.trace import path
+sums, calls = path._sums, []
+def noted(samples):
+    calls.append(threading.Timer(0, os.kill, [os.getpid(), signal.SIGINT]))
+    if len(calls) == 3:
+        calls[0].start()
+    return sums(samples)
+path._sums = noted
+scene = ef.Scene(background=0.5)
+"""
+    (tmp_path / "grey.py").write_text(scene)
+    words = ["render", "grey.py", "--renderer", "path", "--samples", "60000", "--size", "256x256"]
+    done = subprocess.run(
+        [sys.executable, "-m", "enfilade", *words], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 130 and "Traceback" not in done.stderr
+    assert "samples" in done.stdout and "60,000" not in done.stdout
+    assert (np.asarray(Image.open(tmp_path / "grey.png")) == 188).all()

@@ -50,7 +50,9 @@ LEGS = st.tuples(
 )
 
 
-@given(st.integers(0, 7), st.booleans(), st.lists(LEGS, min_size=3, max_size=8))
+@given(
+    st.integers(0, len(MUSEUM.scenes) - 1), st.booleans(), st.lists(LEGS, min_size=3, max_size=8)
+)
 def test_no_walk_leaves_the_museum_or_ends_in_a_wall(space, flying, legs):
     start = MUSEUM.camera(MUSEUM.values(0, {}), space)
     visitor = visit(MUSEUM, start.position, start.target, flying=flying, space=space)

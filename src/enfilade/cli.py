@@ -66,7 +66,7 @@ def render(
         typer.Option("--output", "-o", help="A .png, .jpg, .webp, .ppm or .exr file."),
     ] = None,
     renderer: Annotated[
-        str | None, typer.Option(metavar="whitted|path|live", help="By default whitted.")
+        str | None, typer.Option(metavar="whitted|path|live", help="By default the scene's own.")
     ] = None,
     size: Annotated[str, typer.Option(metavar="WxH")] = "1280x720",
     samples: Annotated[

@@ -126,7 +126,8 @@ def _chances(things: Sequence[_Thing], end: End) -> tuple[Array, Array]:
     moves = np.array([not thing.room_from_box.is_constant for thing in things])
     # A variable, or the visitor, may bring them together anywhere and turned any way.
     is_wild = np.array([_is_wild(placement, opening.half) for placement in placements])
-    is_timed = np.array([motion.depend_on_time([t.room_from_box]) for t in things])
+    has_moving_parts = np.array([_has_moving_parts(thing) for thing in things])
+    is_timed = has_moving_parts | [motion.depend_on_time([t.room_from_box]) for t in things]
     # But a copy that moves would make the next room redraw its shadows for ever, just in case.
     is_wild &= ~(is_timed & end.is_door) & (is_timed | (not end.is_laid))
     sides = length(np.swapaxes(poses[0, :, :3, :3], 1, 2)) * [np.ptp(t.box, axis=0) for t in things]
@@ -136,7 +137,7 @@ def _chances(things: Sequence[_Thing], end: End) -> tuple[Array, Array]:
     is_leaf = np.array([isinstance(thing.node, Object) for thing in things])
     may_fit |= is_wild & is_slim & (is_leaf | moves)
     # A group that stands still while its parts move is not one thing.
-    is_whole = moves | [not _has_moving_parts(thing) for thing in things]
+    is_whole = moves | ~has_moving_parts
     return is_near, np.where(is_free, may_fit, is_inside) & is_whole
 
 

@@ -72,6 +72,7 @@ class Museum(Scene):
             name=name,
             portal_depth=portal_depth,
             keys=keys,
+            renderer=self.rooms[first].renderer,
         )
         self._check_connected()
 

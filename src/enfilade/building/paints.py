@@ -71,7 +71,7 @@ class Paints:
         s, (width, height, depth) = SURFACE, self._room.size
         sky = maths.vec3(0.97, 1, 1) * self._room.daylight + (0.02, 0.045, 0.14)
         if self._is_physical:  # brighter, the more wall there is to light
-            return Emissive(sky, 1.7 + 1.9 * height * (1 / width + 1 / depth))
+            return Emissive(sky, 2.1 + 2.4 * height * (1 / width + 1 / depth))
         pitch = maths.vec2(width, depth) / 8
         offsets = (s.position.xz + pitch / 2) % pitch - pitch / 2
         return Unlit(sky * (1 - 0.72 * maths.max(*_stripe(offsets, 0.03, s.footprint.xz))))

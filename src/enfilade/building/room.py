@@ -40,6 +40,7 @@ class Room(Scene):
         display: str = "srgb",
         portal_depth: int = 4,
         keys: Iterable[Key] = (),
+        renderer: str = "whitted",
     ) -> None:
         self.__dict__.update(size=size, walls=walls, floor=floor, daylight=daylight)
         checks.settle(
@@ -60,4 +61,5 @@ class Room(Scene):
             name=name,
             portal_depth=portal_depth,
             keys=keys,
+            renderer=renderer,
         )

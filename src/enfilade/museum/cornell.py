@@ -1,7 +1,7 @@
 """The Cornell box, with a mirror ball and a glass one: the classic test of bounced light.
 
 After the box that Cindy Goral, Kenneth Torrance, Donald Greenberg and Bennett Battaile built and
-measured at Cornell University in 1984. Render it with `--renderer path`.
+measured at Cornell University in 1984.
 """
 
 import enfilade as ef
@@ -19,8 +19,8 @@ box = ef.Group(
     [wall(WHITE, tilt, 0, 0) for tilt in (-90, 0, 90)],
     [wall(RED, 0, 90, 0), wall(GREEN, 0, -90, 0)],
     ef.Object(
-        ef.Rectangle(0.6),
-        ef.Emissive((1, 0.85, 0.62), 14),
+        ef.Rectangle(0.9),
+        ef.Emissive((1, 0.88, 0.68), 7.5),
         position=(0, 0.99, 0),
         rotation=(90, 0, 0),
     ),
@@ -28,4 +28,6 @@ box = ef.Group(
     ef.Object(ef.Sphere(0.38), ef.Glass(1.5), position=(0.47, -0.62, 0.3)),
 )
 
-scene = ef.Scene(box, camera=ef.Camera((0, 0, 3.9), (0, 0, 0), fov=39), background=0)
+scene = ef.Scene(
+    box, camera=ef.Camera((0, 0, 3.9), (0, 0, 0), fov=39), background=0, renderer="path"
+)

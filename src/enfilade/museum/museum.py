@@ -1,12 +1,24 @@
 """The museum: every exhibit, on one plan."""
 
 import enfilade as ef
-from enfilade.museum import gallery, hall, julia, lattice, mirror, portals, seashells, tubes
+from enfilade.museum import (
+    gallery,
+    hall,
+    julia,
+    lattice,
+    mirror,
+    path_tracing,
+    portals,
+    seashells,
+    tubes,
+)
+
+FILES = (hall, seashells, julia, mirror, lattice, tubes, portals, gallery, path_tracing)
 
 scene = ef.Museum(
-    [room.scene for room in (hall, seashells, julia, mirror, lattice, tubes, portals, gallery)],
+    [file.scene for file in FILES],
     plan=[
-        ["Tubes", "Seashells", "Lattice"],
+        ["Tubes", "Seashells", "Lattice", "Path tracing"],
         ["Mirror ball", "Entrance hall", "Julia sphere", "Ray tracing"],
         [None, "Portals"],
     ],

@@ -11,9 +11,8 @@ from enfilade.scene import checks
 from enfilade.scene.camera import Pose
 from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node
-from enfilade.scene.scene import DEEPEST_PORTAL, Scene
+from enfilade.scene.scene import DEEPEST_PORTAL, RENDERERS, Scene
 
-RENDERERS = ("whitted", "path", "live")
 DEFAULT_SIZE = (1280, 720)
 LARGEST_SIDE = 16384
 _LIMIT = checks.Numbers("a positive number of seconds", low=0, open_ended=True, fixed=True)
@@ -45,7 +44,7 @@ def render(
     """One picture of a scene.
 
     size: width and height in pixels.
-    renderer: "whitted", the default; "path"; or "live".
+    renderer: "whitted", "path" or "live". Left out, the scene's own: usually "whitted".
     samples: for each pixel; 1 is its centre. Left out, edges and soft shadows get what they need,
         and a path-traced picture gets 128.
     bounces: how many surfaces light may touch on its way to the camera.
@@ -96,6 +95,7 @@ def frames(
                 "Only the renderer 'path' takes a time limit or a transparent background."
             )
         renderer = "path"
+    renderer = renderer or ("whitted" if show else scene.renderer)
     is_path = renderer == "path" and not show
     suite = Suite(scene, size[0] / size[1], portal_depth, is_physical=is_path)
     if show and renderer == "live":

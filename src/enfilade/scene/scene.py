@@ -22,6 +22,7 @@ from enfilade.scene.portals import Portal
 
 MOST_SETTINGS = 256
 DEEPEST_PORTAL = 64
+RENDERERS = ("whitted", "path", "live")
 DIRECTION = symbol("@direction", 3)  # what a background's function is called with
 
 Contents: TypeAlias = Node | Light | Portal | Iterable[Node | Light | Portal]
@@ -35,6 +36,7 @@ class Scene:
     from a unit direction to one, or an `Environment`. With no light of any kind the scene gets
     studio lighting, and with no camera it is framed. `display` is "srgb", "filmic" or "raw". One
     sees through `portal_depth` portals in a row. In a museum a scene is known by its `name`.
+    `renderer` makes its stills, unless another is asked for.
     """
 
     nodes: tuple[Node | Light, ...]
@@ -47,6 +49,7 @@ class Scene:
     name: str
     portal_depth: int
     keys: tuple[Key, ...]
+    renderer: str
     settings: tuple[Input, ...] = field(repr=False)  # its sliders, and its variables' components
 
     def __init__(
@@ -59,6 +62,7 @@ class Scene:
         name: str = "",
         portal_depth: int = 4,
         keys: Iterable[Key] = (),
+        renderer: str = "whitted",
     ) -> None:
         given = list(opened(nodes))
         if isinstance(background, os.PathLike) or (
@@ -81,6 +85,7 @@ class Scene:
             name=name,
             portal_depth=portal_depth,
             keys=keys,
+            renderer=renderer,
             settings=(),
         )
         checks.settle(
@@ -90,6 +95,7 @@ class Scene:
             background=checks.optional(color),
             display=checks.one_of(*DISPLAYS),
             name=checks.instance(str, "text"),
+            renderer=checks.one_of(*RENDERERS),
             portal_depth=checks.whole(1, DEEPEST_PORTAL),
             keys=checks.several(checks.instance(Key, "a list of Key(...)")),
         )

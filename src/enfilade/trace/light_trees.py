@@ -40,7 +40,8 @@ def light_tree(centers: Array, radii: Array, powers: Array) -> tuple[Array, Arra
 
 def sky_pyramid(brightness: Array) -> Array:
     """From a grid of equal cells: a row with its total, then each level's cells as quarters."""
-    cells = brightness + 1e-3 * brightness.mean()  # no direction may be impossible
+    # Bounced rays find an even sky well, so aim at what stands out from it (Karlík et al., 2019).
+    cells = (brightness - 0.9 * brightness.mean()).clip(0) + 0.01 * brightness.mean()
     total = 4 * np.pi * cells.mean()
     cells, levels = cells / cells.sum(), []
     while len(cells) > 1:

@@ -37,7 +37,9 @@ class PathTracer:
         seed: int = 0,
         time_limit: float | None = None,
         is_transparent: bool = False,
+        space: int | None = None,
     ) -> None:
+        """Given the `space` that a visitor is in, it works in tiles that are quickly done."""
         start = time.perf_counter()
         self._suite, self._size, self._time_limit = suite, size, time_limit
         self._samples = samples or (MOST_SAMPLES if time_limit else DEFAULT_SAMPLES)
@@ -45,11 +47,10 @@ class PathTracer:
         self._job = np.zeros(1, JOB)
         self._job["width"], self._job["height"] = size
         self._job["bounces"], self._job["seed"] = bounces, seed
-        self._world = World(suite, suite.start, jobs.traverses_on_cpu())
+        self._world = World(suite, suite.start if space is None else space, jobs.traverses_on_cpu())
 
-        slots = min(
-            1 << (18 if chosen_adapter().is_software else 19), size[0] * size[1] * self._samples
-        )
+        slots = 1 << ((18 if space is None else 15) if chosen_adapter().is_software else 19)
+        slots = min(slots, size[0] * size[1] * self._samples)
         self._workspace = Workspace(
             slots, slots, has_stacks=False, has_gates=self._world.gate_count > 0
         )
@@ -63,7 +64,7 @@ class PathTracer:
         """At Ctrl-C this raises `Interrupted`, with the picture so far if every pixel has begun."""
         workspace, (width, height) = self._workspace, self._size
         start = time.perf_counter() - workspace.seconds["prepare"]
-        jobs.aim(self._job, self._relay.begin(values, pose), self._world.stage.frame, 16)
+        self._aim(values, pose)
         light = np.zeros((height, width, 3), np.float32)
         alpha = np.zeros((height, width), np.float32) if self._is_transparent else None
 
@@ -79,6 +80,15 @@ class PathTracer:
         if interrupted.is_set():
             raise Interrupted(picture) if done >= 1 else KeyboardInterrupt
         return picture
+
+    def refine(self, values: Mapping[str, Any], pose: Pose, light: Array) -> Iterator[float]:
+        """Trace into `light`, of (height, width, 3), and yield how many samples it has so far."""
+        self._aim(values, pose)
+        return self._passes(light.reshape(-1, 3), None)
+
+    def _aim(self, values: Mapping[str, Any], pose: Pose) -> None:
+        frame = self._suite.stage(pose.space).frame
+        jobs.aim(self._job, self._relay.begin(values, pose), frame, 16)
 
     def _passes(self, light: Array, alpha: Array | None) -> Iterator[float]:
         """Keep each pixel's mean up to date. Yields how many samples all have, and a fraction."""

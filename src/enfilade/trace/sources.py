@@ -31,7 +31,7 @@ from enfilade.trace.light_trees import (
 from enfilade.trace.world import World
 
 MOST_LISTED = 8  # up to so many lamps are each weighed; more go in a tree
-MOST_PLACES = 9  # unless the portals of this space alone lead to more
+MOST_PLACES = 6  # unless the portals of this space alone lead to more
 
 
 def _words(*numbers: int) -> Array:

@@ -36,7 +36,7 @@ _NUDGES |= {pygame.K_EQUALS: 1, pygame.K_PLUS: 1, pygame.K_KP_PLUS: 1}
 class Controls:
     def __init__(self, screen: Screen, navigator: Navigator, values: dict[str, float]) -> None:
         self._screen, self.navigator, self.values = screen, navigator, values
-        self.shows_help = self.shows_plan = self.is_tracing = False
+        self.shows_help = self.shows_plan = self.is_tracing = self.wants_paths = False
         self.wants_screenshot = self.wants_to_quit = False
         self._chosen = 0
         self._is_captured = False
@@ -156,6 +156,9 @@ class Controls:
                 navigator.toggle_flying()
             case pygame.K_t:
                 self.is_tracing = not self.is_tracing
+                self.wants_paths = (
+                    bool(event.mod & pygame.KMOD_SHIFT) or self._room.renderer == "path"
+                )
             case pygame.K_r:
                 self._jump(
                     navigator.pose.space if navigator.suite.museum else navigator.suite.start

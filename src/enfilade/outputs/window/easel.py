@@ -19,10 +19,12 @@ from enfilade.scene.camera import Pose
 from enfilade.shading.sampling import pixel_offsets
 
 if TYPE_CHECKING:
+    from enfilade.trace.path import PathTracer
     from enfilade.trace.whitted import Whitted
 
 MOST_SIGHTS = 48
 RESTING_SAMPLES = 8  # for each pixel, where there is no multisampling
+_MOST_PATHS = 4096
 _SHOWN = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
 Size = tuple[int, int]
 
@@ -41,7 +43,7 @@ class Easel:
         if self._is_slow:
             self._finishing = [displaying(picture, display, rough), smoothing(rough, self.shown)]
         self._resolution = Resolution()
-        self._tracer: tuple[Size, Whitted] | None = None
+        self._tracer: tuple[tuple[Size, bool], Whitted | PathTracer] | None = None
         self._refining: Iterator[object] = iter(())
         self._subject: tuple[object, ...] = ()  # what `shown` is a picture of
         self.size: Size = (1, 1)
@@ -88,11 +90,11 @@ class Easel:
         self.runner.wait()
         self.size = size
 
-    def trace(self, values: Mapping[str, Any], pose: Pose, window: Size) -> bool:
-        """Hand the view to the ray tracer, or let it go on. Returns whether it has more to do."""
+    def trace(self, values: Mapping[str, Any], pose: Pose, window: Size, is_path: bool) -> bool:
+        """Hand the view to a ray tracer, or let it go on. Returns whether it has more to do."""
         if self.traced is None or self.size != window:
             self.sketch(values, pose, window, window[0] / window[1], is_hurried=False)
-            self.traced, self._refining = 0.0, self._traced(values, pose)
+            self.traced, self._refining = 0.0, self._traced(values, pose, is_path)
             return True
         return next(self._refining, False) is not False
 
@@ -113,16 +115,24 @@ class Easel:
             yield
         self._put(total / RESTING_SAMPLES)
 
-    def _traced(self, values: Mapping[str, Any], pose: Pose) -> Iterator[None]:
-        from enfilade.trace.whitted import Whitted
-
-        if not self._tracer or self._tracer[0] != self.size:
-            self._tracer = self.size, Whitted(self._suite, self.size, 1, space=pose.space)
+    def _traced(self, values: Mapping[str, Any], pose: Pose, is_path: bool) -> Iterator[None]:
+        kind = self.size, is_path
+        if not self._tracer or self._tracer[0] != kind:
+            self._tracer = kind, self._new_tracer(pose.space, is_path)
         light = self.runner.read_texture(self._canvas.picture.texture)[..., :3].astype(np.float32)
         for samples in self._tracer[1].refine(values, pose, light):
             self.traced = samples
             self._put(light)
             yield
+
+    def _new_tracer(self, space: int, is_path: bool) -> "Whitted | PathTracer":
+        from enfilade.trace.path import PathTracer
+        from enfilade.trace.whitted import Whitted
+
+        if not is_path:
+            return Whitted(self._suite, self.size, 1, space=space)
+        suite = Suite(self._suite.scene, self.size[0] / self.size[1], is_physical=True)
+        return PathTracer(suite, self.size, _MOST_PATHS, space=space)
 
     def _put(self, light: Array) -> None:
         texels = np.ones((*light.shape[:2], 4), np.float16)

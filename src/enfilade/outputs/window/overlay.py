@@ -17,7 +17,7 @@ _ALARM = (120, 24, 28, 235)
 _MARGIN, _PADDING, _LINE, _SLIDER_WIDTH, _SLIDER_HEIGHT = 12, 10, 19, 210, 40
 
 _ALWAYS = [
-    ("T", "ray trace this view, until you move"),
+    ("T, Shift+T", "ray trace or path trace this view, until you move"),
     ("R", "return to the scene's camera"),
     ("Tab, − and +", "choose and change a slider"),
     ("P or F12", "save a screenshot"),

@@ -135,7 +135,7 @@ class Session:
             controls.is_tracing &= easel.traced is None
         is_steered = now - self._last_steered < _SETTLING
         if controls.is_tracing:
-            is_busy = easel.trace(values, pose, size)
+            is_busy = easel.trace(values, pose, size, controls.wants_paths)
         else:
             is_busy = easel.paint(values, pose, size, is_steered)
             is_busy |= easel.wings.work(pose.space, values, 0 if is_steered else _IDLE_WORK)

@@ -222,10 +222,12 @@ fn bounce(c: Contact, lit: Lit, path: Path, memory: ptr<function, Memory>, u: ve
     next.state |= select(0u, SCATTERED, is_wide) | select(0u, REFLECTED, !is_wide && !passes);
     next.route = select(path.route, SPACE << 16u, is_blurred);  // portals count only in a row
 
-    // Russian roulette: end dim paths by chance, and make up for it in those that go on.
+    // Russian roulette: end dim paths by chance, and make up for it in those that go on. A path
+    // in glass or at a mirror may be about to find a lamp, and is spared.
     let is_in_glass = lit.bsdf.ior > 0.0 && passes == s.front;
     let worth = largest(next.throughput) * select(1.0, c.material.ior * c.material.ior, is_in_glass);
-    let chance = select(1.0, min(worth, 1.0), count_of(next, ONE_BOUNCE) > SURE_BOUNCES);
+    let is_at_risk = count_of(next, ONE_BOUNCE) > SURE_BOUNCES && (is_blurred || worth < 0.01);
+    let chance = select(1.0, min(sqrt(worth), 1.0), is_at_risk);
     next.throughput = select(vec3f(0.0), next.throughput / chance, u.w < chance || chance == 1.0);
     let origin = s.position + select(c.clearance, -c.clearance, passes);
     return Branch(Ray(origin, ENDLESS, direction, c.width), next);

@@ -65,20 +65,22 @@ struct Sampled {
 }
 
 fn sample_sky(sky: u32, random: vec2f) -> Sampled {
-    var x = Pick(0u, 1.0, random.x);
-    var y = Pick(0u, 1.0, random.y);
+    // One number picks the cell, so that a bright patch gets just its share of a set of them.
+    var pick = Pick(0u, 1.0, random.x);
+    var cell = vec2u(0u);
     for (var level = 0u; level < SKY_LEVELS; level++) {
-        let quarters = source_row(sky + sky_row(level, vec2u(x.index, y.index)));
+        let quarters = source_row(sky + sky_row(level, cell));
         let upper = (quarters.x + quarters.y) / dot(quarters, vec4f(1.0));
-        let pair = select(quarters.xy, quarters.zw, y.spare >= upper);
+        let pair = select(quarters.xy, quarters.zw, pick.spare >= upper);
         let left = pair.x / (pair.x + pair.y);
-        y = pick_branch(y, upper, y.spare >= upper);
-        x = pick_branch(x, left, x.spare >= left);
+        pick = pick_branch(pick, upper, pick.spare >= upper);
+        pick = pick_branch(pick, left, pick.spare >= left);
+        cell = 2u * cell + vec2u(pick.index & 1u, (pick.index >> 1u) & 1u);
     }
-    let place = vec2f(f32(x.index) + x.spare, f32(y.index) + y.spare) / SKY_SIDE;
+    let place = (vec2f(cell) + vec2f(pick.spare, random.y)) / SKY_SIDE;
     let around = sample_cap(place.yx, -1.0);
     let cells_each = SKY_SIDE * SKY_SIDE / (4.0 * PI);
-    return Sampled(vec3f(around.y, around.z, -around.x), x.chance * y.chance * cells_each);
+    return Sampled(vec3f(around.y, around.z, -around.x), pick.chance * cells_each);
 }
 
 fn sky_density(sky: u32, direction: vec3f) -> f32 {
