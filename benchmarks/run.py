@@ -9,6 +9,7 @@ from pathlib import Path
 import bunny
 import cubes
 import fields
+import flat_light
 import million
 import paths
 import rooms
@@ -16,7 +17,7 @@ import steady
 
 import enfilade as ef
 
-NAMES = ("million", "bunny", "fields", "paths", "cubes", "rooms", "steady")
+NAMES = ("million", "bunny", "fields", "paths", "flat", "cubes", "rooms", "steady")
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
@@ -38,6 +39,7 @@ def main() -> None:
         "bunny": bunny.results(arguments.bunny),
         "fields": fields.results(),
         "paths": paths.results(arguments.bunny),
+        "flat": flat_light.results(),
         "cubes": cubes.results(),
         "rooms": rooms.results(),
         "steady": steady.results(),

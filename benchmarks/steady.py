@@ -37,5 +37,6 @@ def growth(scene: ef.Scene, renderer: str) -> float:
 
 def results() -> Iterator[str]:
     for renderer in ("live", "whitted"):
-        worst, name = max((growth(museum.scene(name), renderer), name) for name in museum.names())
+        names = (name for name in museum.names() if isinstance(museum.scene(name), ef.Scene))
+        worst, name = max((growth(museum.scene(name), renderer), name) for name in names)
         yield f"Memory grows most in {renderer} with {name}: {worst:.2f} MB a frame."

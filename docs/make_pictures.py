@@ -14,6 +14,11 @@ from enfilade import museum
 DOCS = Path(__file__).resolve().parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 WIDTH = 800
+OPTIONS = {
+    "path": {"size": (640, 360), "samples": 512},
+    "gather": {"size": (WIDTH, 450), "samples": 128},
+    "scatter": {"size": (WIDTH, 450), "samples": 128},
+}
 STILLS = {
     "direct": {"renderer": "path", "samples": 64, "bounces": 1},
     "whitted": {"renderer": "whitted"},
@@ -45,8 +50,7 @@ def main(wanted: set[str]) -> None:
         for name in sorted(shown):
             if name in museum.names():
                 scene = museum.scene(name)
-                options = {"size": (640, 360), "samples": 512} if scene.renderer == "path" else {}
-                ef.render(scene, **options).save(f"{name}.png")
+                ef.render(scene, **OPTIONS.get(scene.renderer, {})).save(f"{name}.png")
             with Image.open(f"{name}.png") as image:
                 image.thumbnail((WIDTH, WIDTH), Image.Resampling.LANCZOS)
                 image.save(DOCS / "pictures" / f"{name}.webp", quality=88)

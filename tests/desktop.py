@@ -29,8 +29,8 @@ def virtual_screen():
 
 
 class Window:
-    def __init__(self, display, folder, *arguments):
-        self.display, self.log = display, folder / "log.txt"
+    def __init__(self, display, folder, *arguments, ready=" fps"):
+        self.display, self.log, self.ready = display, folder / "log.txt", ready
         self.env = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
         with self.log.open("w") as log:
             command = [sys.executable, "-m", "enfilade", *map(str, arguments), "--size", "480x320"]
@@ -40,7 +40,7 @@ class Window:
 
     def __enter__(self):
         try:
-            self.wait_for_text(" fps")
+            self.wait_for_text(self.ready)
         except BaseException:
             self.__exit__()
             raise

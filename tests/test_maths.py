@@ -15,7 +15,6 @@ from enfilade.maths import matrices
 from enfilade.maths.families import find_families
 from enfilade.maths.table import Table
 from enfilade.maths.tape import evaluate, record
-from enfilade.scene.stage import Stage
 from enfilade.shading.inputs import Inputs
 
 t = ef.time
@@ -48,7 +47,7 @@ KNOWN = [
 
 def on_gpu(table, time):
     """A table as the animation pass fills it in."""
-    inputs = Inputs.of(Stage(ef.Scene(), 1))
+    inputs = Inputs.of(())
     animated, runner = AnimatedTable(table, inputs), Runner()
     runner.write(inputs.buffer, inputs.pack({"time": time, "visitor": (0, 0, 0)}))
     runner.run(step.command for step in animated.steps())

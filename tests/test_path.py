@@ -299,3 +299,25 @@ def test_the_bunny_under_a_sky_agrees_with_mitsuba(mi, models, tmp_path):
 
     bunny = ef.load(models / "bunny" / "stanford-bunny.obj").fitted(2).triangles()
     assert_agree(mi, twins.model_under_sky(mi, bunny, tmp_path))
+
+
+def test_a_cover_close_to_a_glowing_object_stops_its_light():
+    panel = ef.Object(
+        ef.Rectangle(1), ef.Emissive(1, 30), position=(0, 3.003, 0), rotation=(90, 0, 0)
+    )
+    ceiling = ef.Object(ef.Rectangle(20), ef.Diffuse(0), position=(0, 3, 0), rotation=(90, 0, 0))
+    assert on_the_floor(panel, ceiling, samples=16).max() == 0
+    bulb = ef.Object(ef.Sphere(0.1), ef.Emissive(1, 10_000), position=(0, 10, 0))
+    shade = ef.Object(ef.Sphere(0.105), ef.Diffuse(0), position=(0, 10, 0))
+    assert on_the_floor(bulb, shade, samples=16).max() == 0
+
+
+def test_the_default_lights_burn_nothing_out():
+    scene = ef.Scene(ef.Object(ef.Sphere(), position=(0, 0.5, 0)), ef.Object(ef.Plane()))
+    assert 0.5 < np.percentile(traced(scene, 24, 64), 99) < 0.97
+
+
+def test_a_model_in_the_studio_is_cut_out():
+    picture = ef.render(ef.studio(ef.Object(ef.Sphere())), (24, 24), samples=4, transparent=True)
+    assert picture.alpha[12, 12] == 1
+    assert picture.alpha[-1, 0] == 0

@@ -98,10 +98,14 @@ def test_light_passes_two_portals_in_a_row(kind):
     assert_same_light(plain, ef.Scene(half(1, has_hole=False), portal, camera=CAMERA, background=0))
 
 
-def test_a_portal_hides_the_lamp_behind_it_and_shows_one_in_its_own_room():
+@pytest.mark.parametrize("shadows", [True, False])
+def test_a_portal_hides_the_lamp_behind_it_and_shows_one_in_its_own_room(shadows):
     floor, camera = ef.Object(ef.Plane(), ef.Diffuse(1)), ef.Camera((0, 0.2, 0), (0, 0, 0), 0.5)
     portal = ef.Portal(ef.Opening(1, (0, 1, 0), (90, 0, 0)), ef.Opening(1, (50, 1, 0), (-90, 0, 0)))
-    lamps = ef.PointLight((0, 2, 0), (4, 0, 0)), ef.SpotLight((50, 3, 0), (0, 9, 0))
+    lamps = (
+        ef.PointLight((0, 2, 0), (4, 0, 0)),
+        ef.SpotLight((50, 3, 0), (0, 9, 0), shadows=shadows),
+    )
     scene = ef.Scene(floor, portal, lamps, camera=camera, background=0)
     light = ef.render(scene, (4, 4), renderer="path", samples=16, bounces=1).linear
     assert light.mean(axis=(0, 1)) == approx((0, 1, 0), abs=0.01)

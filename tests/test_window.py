@@ -174,3 +174,22 @@ def test_keys_lead_from_the_hall_into_another_room(display, tmp_path):
 def rim(window):
     """How much of the blue portal's rim shows."""
     return (np.abs(window.pixels() - (63, 180, 255)).max(axis=-1) < 40).sum()
+
+
+def test_things_in_a_2d_scene_are_dragged_and_turned(display, tmp_path):
+    (tmp_path / "bar.py").write_text(
+        "from enfilade import flat, sdf\n"
+        "bar = flat.Object(sdf.rectangle((1, 0.2)), flat.Material((1, 0, 0)))\n"
+        "scene = flat.Scene(bar, flat.Object(sdf.circle(0.1), flat.Material((0, 1, 0)), (-1, 0)))"
+    )
+    with Window(display, tmp_path, "walk", "bar.py", ready=" samples") as window:
+        until(lambda: ball(window)[:2] == approx((239.5, 159.5), abs=1), "the bar")
+        window.do("mousemove", 240, 160, "mousedown", 1, "mousemove", 320, 200, "mouseup", 1)
+        window.wait_for_text("position=(0.500, -0.250), rotation=0.0")
+        window.do("mousemove", 370, 200, "mousedown", 3, "mousemove", 320, 150, "mouseup", 3)
+        window.wait_for_text("rotation=90.0")
+        window.do("mousemove", 80, 160, "mousedown", 1, "mousemove", 80, 220, "mouseup", 1)
+        until(lambda: ball(window, GREEN)[:2] == approx((79.5, 219.5), abs=1), "the disc moved")
+        assert tuple(window.pixels()[135, 320]) == RED
+        window.do("key", "r")
+        until(lambda: ball(window)[:2] == approx((239.5, 159.5), abs=1), "the bar put back")

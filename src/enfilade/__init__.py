@@ -6,7 +6,7 @@ ball = ef.Object(ef.Sphere(), ef.Phong("tomato"))
 ef.render(ef.Scene(ball)).save("ball.png")
 """
 
-from enfilade import maths, sdf
+from enfilade import flat, maths, sdf
 from enfilade.building.museum import Museum
 from enfilade.building.room import Room
 from enfilade.building.signs import Placard, Sign
@@ -16,8 +16,8 @@ from enfilade.io.compare import Comparison, compare
 from enfilade.io.export import export
 from enfilade.io.models import load
 from enfilade.io.picture import Interrupted, Picture, Stats
-from enfilade.io.scene_files import open_scene
 from enfilade.maths.values import Slider, Variable, time, visitor
+from enfilade.outputs.scene_files import open_scene
 from enfilade.outputs.stills import frames, render
 from enfilade.outputs.window import walk
 from enfilade.scene.camera import Camera
@@ -107,6 +107,7 @@ __all__ = [
     "compare",
     "crosshair",
     "export",
+    "flat",
     "frames",
     "load",
     "maths",

@@ -11,11 +11,11 @@ from typing import Annotated, Any, Literal
 import typer
 
 import enfilade as ef
-from enfilade import museum
+from enfilade import flat, museum
 from enfilade.errors import suggest
 
 app = typer.Typer(
-    help="Describe a 3D scene once, in Python; walk it live, and ray trace it. "
+    help="Describe a scene once, in Python; walk it live, and ray trace it. "
     "With no command, walk the museum.",
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -63,20 +63,33 @@ def render(
     scene: SceneName,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="A .png, .jpg, .webp, .ppm or .exr file."),
+        typer.Option(
+            "--output",
+            "-o",
+            help="A .png, .jpg, .webp, .ppm or .exr file; or .svg, for a 2D scene's ray diagram.",
+        ),
     ] = None,
     renderer: Annotated[
-        str | None, typer.Option(metavar="whitted|path|live", help="By default the scene's own.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="whitted, path or live; in 2D, gather or scatter. By default the scene's own.",
+        ),
     ] = None,
     size: Annotated[str, typer.Option(metavar="WxH")] = "1280x720",
     samples: Annotated[
         int | None, typer.Option(help="For each pixel. Left out, each gets what it needs.")
     ] = None,
-    bounces: Annotated[int, typer.Option(help="Surfaces that light may touch.")] = 8,
+    bounces: Annotated[
+        int | None, typer.Option(help="Surfaces that light may touch: 8, or in 2D 32.")
+    ] = None,
     seconds: Annotated[float, typer.Option("--time", help="In seconds.")] = 0.0,
     seed: Annotated[int, typer.Option(help="Varies the noise.")] = 0,
     show: Annotated[
-        str | None, typer.Option(metavar="normal|depth|albedo|cost", help="A debug view.")
+        str | None,
+        typer.Option(
+            metavar="VIEW", help="normal, depth, albedo or cost; in 2D, normal or distance."
+        ),
     ] = None,
     time_limit: Annotated[
         float | None, typer.Option(help="Path trace for so many seconds.")
@@ -85,6 +98,11 @@ def render(
         bool, typer.Option("--transparent", help="Path trace, with no background.")
     ] = False,
     portal_depth: Annotated[int | None, typer.Option(help="Portals seen through in a row.")] = None,
+    sampling: Annotated[
+        str | None, typer.Option(help="For gather: uniform, stratified or low-discrepancy.")
+    ] = None,
+    positions: Annotated[int | None, typer.Option(help="For gather: points in a pixel.")] = None,
+    directions: Annotated[int | None, typer.Option(help="For gather: rays from each.")] = None,
     settings: Settings = None,
     up: Up = "auto",
     stats: Annotated[bool, typer.Option("--stats", help="Print rays and times.")] = False,
@@ -93,8 +111,17 @@ def render(
     start = time.perf_counter()
     found, pixels, values = _find(scene), _size(size), _values(settings)
     output = output or _unused(Path(scene).stem)
-    ef.Picture.check_path(output, transparent=transparent)
+    is_diagram = output.suffix.lower() == ".svg"
+    if not is_diagram:
+        ef.Picture.check_path(output, transparent=transparent)
     subject = ef.open_scene(found, up) if isinstance(found, Path) else found
+    if is_diagram:
+        if not isinstance(subject, flat.Scene):
+            raise ef.FileError(f"Cannot write {output}: only a 2D scene has a ray diagram.")
+        rays, most = 9 if samples is None else samples, 32 if bounces is None else bounces
+        flat.diagram(subject, output, pixels, rays=rays, bounces=most, time=seconds, values=values)
+        print(f"Wrote {output}.")
+        return
     loaded = time.perf_counter()
     interruption = None
     try:
@@ -111,6 +138,9 @@ def render(
             portal_depth=portal_depth,
             time_limit=time_limit,
             transparent=transparent,
+            sampling=sampling and sampling.lower(),
+            positions=positions,
+            directions=directions,
         )
     except ef.Interrupted as stop:
         picture, interruption = stop.picture, stop
@@ -134,7 +164,7 @@ def render(
 def list_scenes() -> None:
     """Name the built-in scenes."""
     for name in museum.names():
-        print(f"{name:14} {museum.summary(name)}")
+        print(f"{name:17} {museum.summary(name)}")
 
 
 @app.command()
@@ -157,7 +187,7 @@ def doctor() -> None:
         print("This adapter uses the processor. All works, but a GPU with its driver is faster.")
 
 
-def _find(name: str) -> ef.Scene | Path:
+def _find(name: str) -> ef.Scene | flat.Scene | Path:
     """A built-in scene, or else the path of a file."""
     plain = name.strip().lower().replace("_", "-")
     if plain in museum.names():

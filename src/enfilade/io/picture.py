@@ -169,6 +169,13 @@ def _show_depth(metres: Array) -> Array:
     return np.where(np.isfinite(metres), 0.1 + 0.9 * share, 0)
 
 
+def _show_distance(metres: Array) -> Array:
+    """Grey outside and blue inside, brighter with distance, with a contour at every twentieth."""
+    share = np.abs(metres) / np.abs(metres).max(initial=1e-30)
+    bands = 0.92 + 0.08 * np.cos(40 * np.pi * share)
+    return np.sqrt(share) * bands * np.where(metres < 0, (0.5, 0.9, 1.6), 1)
+
+
 def heat(amounts: Array) -> Array:
     """Amounts from 0 to 1 as colours from black through purple and orange to pale yellow."""
     stops = [(0, 0, 0), (0.33, 0.06, 0.43), (0.73, 0.21, 0.33), (0.98, 0.55, 0.04), (1, 1, 0.65)]
@@ -179,5 +186,6 @@ def heat(amounts: Array) -> Array:
 _DEBUG_DISPLAYS: dict[str, Callable[[Array], Array]] = {
     "normal": _show_normals,
     "depth": _show_depth,
+    "distance": _show_distance,
     "cost": lambda tests: heat(tests[..., 0] / max(np.percentile(tests[..., 0], 99.9), 1)),
 }

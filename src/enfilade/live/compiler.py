@@ -18,7 +18,7 @@ from enfilade.live.batches import Batch
 from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT, Attachments, Canvas
 from enfilade.live.extents import names_in
 from enfilade.live.painter import Painter
-from enfilade.live.passes import SMOOTH, ProbePasses, ShadowPasses
+from enfilade.live.passes import SMOOTH, ProbePasses, ShadowPasses, drawn_image, shrinking
 from enfilade.live.plan import Plan
 from enfilade.live.program import HURRIED, Cluster, Program, Step
 from enfilade.live.reflections import FlatMirror, Probe
@@ -27,6 +27,7 @@ from enfilade.live.shadows import ANCHOR
 from enfilade.live.tables import Tables
 from enfilade.maths.tape import record
 from enfilade.scene.stage import Stage
+from enfilade.shading.images import Drawn
 from enfilade.shading.inputs import Inputs
 
 
@@ -41,11 +42,13 @@ class _Compiler:
         self.clusters = culling.clusters_of(self.batches.all)
         # The inputs begin as a View does, so they serve as the camera's. Its `purpose.y` is zero.
         own = {HURRIED: 1, views.EXIT: 4, ANCHOR.data.name: 3}
-        self.inputs = Inputs.of(stage, views.CAMERA_INPUTS | own)
+        self.inputs = Inputs.of(stage.settings, views.CAMERA_INPUTS | own)
         self.tables = Tables(self.plan, self.inputs)
         self.shadow_passes = ShadowPasses(self.plan.shadows, self.plan.lamps)
         shared = self.tables.bindings | self.shadow_passes.bindings | {"smooth_sampler": SMOOTH}
-        self.painter = Painter(self.plan, self.inputs, shared, canvas.samples)
+        textures = dict.fromkeys(lookup.texture for lookup in self.plan.materials.textures)
+        self.drawn = {t: drawn_image(t) for t in textures if isinstance(t, Drawn)}
+        self.painter = Painter(self.plan, self.inputs, shared, self.drawn, canvas.samples)
 
         self.no_depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, (1, 1, 1)))
         self.reflected: dict[FlatMirror | Probe | None, dict[str, Resource]] = {None: {}}
@@ -58,6 +61,7 @@ class _Compiler:
     def program(self) -> Program:
         steps = self.tables.animated.steps()
         steps += reshaping_steps(self.batches.geometry, self.batches.vertices, self.inputs)
+        steps += self._drawn_steps()
         steps += self._shadow_steps()
         if self.reflections.of_item:
             for probe in (self.reflections.sky, *self.reflections.probes):
@@ -112,6 +116,20 @@ class _Compiler:
         uses = ([batch.surroundings for batch in cluster] for cluster in self.clusters)
         return tuple(number for number, sources in enumerate(uses) if source in sources)
 
+    def _drawn_steps(self) -> Iterator[Step]:
+        for drawn, image in self.drawn.items():
+            commands = drawn.commands(
+                self.inputs, View(image.texture, mip=0), self.canvas.is_thrifty
+            )
+            users = tuple(
+                number
+                for number, cluster in enumerate(self.clusters)
+                if any(lookup.texture is drawn for b in cluster for lookup in b.use.textures)
+            )
+            for command in (*commands, *shrinking(image.texture)):
+                serves = None if self.reflections.of_item else users
+                yield Step(command, names_in(*drawn.expressions()), serves=serves, can_wait=True)
+
     def _shadow_steps(self) -> Iterator[Step]:
         plan = self.plan
         casters = [batch for batch in self.batches.all if batch.casts_shadows]
@@ -124,7 +142,7 @@ class _Compiler:
                 view = self.tables.shadow_view(layer)
                 draws = [self.painter.depth_draw(b, view) for b in casters if b.panel != itself]
                 for command in self.shadow_passes.of(layer, view, draws, plan.lamps[index].is_soft):
-                    yield Step(command, watches | names_in(*viewpoint.cells()))
+                    yield Step(command, watches | names_in(*viewpoint.cells()), can_wait=True)
 
     def _probe_steps(self, probe: Probe) -> list[Step]:
         faces = [self.tables.view_of(probe, face) for face in range(6)]
@@ -139,7 +157,10 @@ class _Compiler:
             drawn = [self._scene_step(view, passes.sheet, attachments, probe) for view in faces]
         self.reflected[probe] = passes.bindings
         users = self._users(probe)
-        return [replace(step, watches=watches, serves=users) for step in passes.steps(drawn)]
+        return [
+            replace(step, watches=watches, serves=users, can_wait=True)
+            for step in passes.steps(drawn)
+        ]
 
     def _mirror_steps(self, mirror: FlatMirror, image: View) -> Iterator[Step]:
         view = self.tables.view_of(mirror)

@@ -1,5 +1,6 @@
 """Batches as draws: each gets a shader with only what its material and the scene's lamps need."""
 
+from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -18,6 +19,7 @@ from enfilade.gpu.descriptors import (
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.live.batches import Batch
 from enfilade.live.canvas import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT
+from enfilade.live.passes import SMOOTH
 from enfilade.live.plan import Plan
 from enfilade.live.program import HURRIED
 from enfilade.maths.loops import MOST_TURNS
@@ -38,9 +40,14 @@ OVER = {
 
 class Painter:
     def __init__(
-        self, plan: Plan, inputs: Inputs, resources: dict[str, Resource], samples: int
+        self,
+        plan: Plan,
+        inputs: Inputs,
+        resources: dict[str, Resource],
+        drawn: Mapping[Any, View],
+        samples: int,
     ) -> None:
-        """`resources` are those that every shader may name."""
+        """`resources` are those that every shader may name; `drawn` has the `Drawn` textures."""
         self._materials, self._fields, self._batches = plan.materials, plan.fields, plan.batches
         self._lighting, self._inputs = plan.lighting, inputs
         self._has_openings, self._is_thrifty = plan.stage.has_openings, plan.is_thrifty
@@ -50,6 +57,7 @@ class Painter:
         self._scene_pipeline = cache(self._make_scene_pipeline)
         self._depth_pipeline = cache(self._make_depth_pipeline)
         self._texture = cache(partial(_texture_and_sampler, is_thrifty=plan.is_thrifty))
+        self._drawn = drawn
         self._groups: dict[Any, BindGroup] = {}
 
     def scene_draw(self, batch: Batch, bindings: dict[str, Resource], *, blended: bool) -> Draw:
@@ -112,7 +120,10 @@ class Painter:
         self, batch: Batch, pipeline: RenderPipeline, instances: Buffer, own: dict[str, Resource]
     ) -> Draw:
         for slot, lookup in enumerate(batch.use.textures):
-            own[f"texture{slot}"], own[f"sampler{slot}"] = self._texture(lookup)
+            drawn = self._drawn.get(lookup.texture)
+            own[f"texture{slot}"], own[f"sampler{slot}"] = (
+                (drawn, SMOOTH) if drawn else self._texture(lookup)
+            )
         return Draw(
             pipeline,
             self._bind(pipeline.shader, own),

@@ -17,6 +17,7 @@ from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT
 from enfilade.live.program import Step
 from enfilade.live.reflections import Probe
 from enfilade.live.shadows import Shadows
+from enfilade.shading.images import Drawn
 from enfilade.shading.lights import Lamp
 
 _LINEAR = {"mag_filter": "linear", "min_filter": "linear"}
@@ -100,3 +101,17 @@ class ProbePasses:
             for face, view in enumerate(self._faces):
                 target = View(self._cube, layer=face, mip=mip)
                 yield Step(_screen_pass(blur, target, view=view, **sources))
+
+
+def drawn_image(drawn: Drawn) -> View:
+    mips = max(min(drawn.size).bit_length() - 3, 1)
+    return View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, (*drawn.size, 1), mips))
+
+
+def shrinking(image: Texture) -> Iterator[RenderPass]:
+    """Passes that make each of a texture's mipmaps from the one before."""
+    code = shader(wgsl("live/screen", "live/shrink"))
+    pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}])
+    for mip in range(1, image.mips):
+        group = code.bind(larger=View(image, mip=mip - 1), smooth_sampler=SMOOTH)
+        yield RenderPass((Draw(pipeline, (group,)),), View(image, mip=mip))

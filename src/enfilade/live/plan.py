@@ -20,7 +20,7 @@ class Plan:
     def __init__(self, stage: Stage, is_thrifty: bool) -> None:
         self.stage, self.is_thrifty = stage, is_thrifty
         self.extents = extents = Extents(stage)
-        self.materials, self.fields = Materials(stage), Fields(stage)
+        self.materials, self.fields = Materials(stage), Fields(stage.parts, stage.start)
         self.panels = panels(extents, self.materials)
         self.lamps = [*self.panels.values(), *lamps(stage)]
         self.planes = list(plane_shadows(extents, self.materials))

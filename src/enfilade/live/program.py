@@ -24,6 +24,7 @@ class Step:
     watches: frozenset[str] | None = None
     blended: tuple[Draw | None, ...] = ()  # how this pass draws each batch of `Blending`, if at all
     serves: tuple[int, ...] | None = None  # the clusters for which it is needed, if not for all
+    can_wait: bool = False  # in a hurry, since what it last left behind will do
 
 
 @dataclass(frozen=True, eq=False)

@@ -77,7 +77,7 @@ class Replay:
             due = sorted(set(due) - set(can_wait) | set(turn))
         for step in (steps[number] for number in due):
             self._stale.discard(step)
-            if step.watches is not None and isinstance(step.command, RenderPass):
+            if step.can_wait:
                 self._drawn.add(step)
         return [self._command(steps[number], scissor) for number in due]
 

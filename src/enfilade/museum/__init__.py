@@ -4,13 +4,14 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 import enfilade as ef
+from enfilade import flat
 
 
 def names() -> list[str]:
     return sorted(module.name.replace("_", "-") for module in iter_modules(__path__))
 
 
-def scene(name: str) -> ef.Scene:
+def scene(name: str) -> ef.Scene | flat.Scene:
     return import_module(f"{__name__}.{name.replace('-', '_')}").scene
 
 

@@ -2,6 +2,7 @@
 
 import enfilade as ef
 from enfilade.museum import (
+    flatland,
     gallery,
     hall,
     julia,
@@ -13,13 +14,13 @@ from enfilade.museum import (
     tubes,
 )
 
-FILES = (hall, seashells, julia, mirror, lattice, tubes, portals, gallery, path_tracing)
+FILES = (hall, seashells, julia, mirror, lattice, tubes, portals, gallery, path_tracing, flatland)
 
 scene = ef.Museum(
     [file.scene for file in FILES],
     plan=[
         ["Tubes", "Seashells", "Lattice", "Path tracing"],
         ["Mirror ball", "Entrance hall", "Julia sphere", "Ray tracing"],
-        [None, "Portals"],
+        [None, "Portals", "2D light"],
     ],
 )

@@ -146,3 +146,10 @@ def several(check: Check) -> Check:
         return tuple(check(entry, what) for entry in (value if is_many else [value]))
 
     return each
+
+
+def picture_size(size: Any, largest: int = 16384) -> tuple[int, int]:
+    if not isinstance(size, tuple | list) or len(size) != 2:
+        raise SceneError(f"size must be (width, height) in pixels, got {shown(size)}.")
+    side = whole(1, largest)
+    return side(size[0], "The picture's width"), side(size[1], "The picture's height")

@@ -49,7 +49,7 @@ class Environment:
         if image.dtype == np.uint8:
             image = linear_from_srgb(np.arange(256) / 255).astype(np.float32)[image]
         # Real panoramas have a few negative pixels, and 16-bit ones may have an infinite sun.
-        pixels = np.nan_to_num(image, posinf=65504).clip(0, 1e30).astype(np.float32, copy=False)
+        pixels = np.nan_to_num(image.astype(np.float32), copy=False, posinf=65504).clip(0, 1e30)
         while max(pixels.shape) > LARGEST_TEXTURE:
             pixels = _shrunk(pixels, *(-(-side // 2) for side in pixels.shape[:2]))
         pixels.flags.writeable = False

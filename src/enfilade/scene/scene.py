@@ -99,7 +99,14 @@ class Scene:
             portal_depth=checks.whole(1, DEEPEST_PORTAL),
             keys=checks.several(checks.instance(Key, "a list of Key(...)")),
         )
-        self.__dict__.update(settings=_settings(self))
+        parts = tuple(getattr(self, part.name) for part in fields(self))
+        if (
+            self.environment is None
+            and isinstance(self.background, Expr)
+            and SEEN.inputs <= self.background.inputs
+        ):
+            raise SceneError("To use another scene's panorama, pass its `.environment`.")
+        self.__dict__.update(settings=settings_of(parts))
         names = [key.key for key in self.keys]
         if twice := [name for name in names if names.count(name) > 1]:
             raise SceneError(f"Two Keys are for {twice[0]!r}. Give one of them all the changes.")
@@ -121,11 +128,9 @@ class Scene:
         return digest(self)
 
 
-def _settings(scene: Scene) -> tuple[Input, ...]:
+def settings_of(root: Any) -> tuple[Input, ...]:
     found: dict[str, Input] = {}
-    for given in _inputs(tuple(getattr(scene, part.name) for part in fields(scene))):
-        if given in SEEN.inputs and scene.environment is None:
-            raise SceneError("To use another scene's panorama, pass its `.environment`.")
+    for given in inputs_of(root):
         if given.name.startswith(AIMED):
             raise SceneError("Only a Key can use the crosshair. Let one store it in a Variable.")
         if given.default is not None and found.setdefault(given.name, given) != given:
@@ -142,7 +147,7 @@ def _settings(scene: Scene) -> tuple[Input, ...]:
     return tuple(found.values())
 
 
-def _inputs(root: Any) -> Iterator[Input]:
+def inputs_of(root: Any) -> Iterator[Input]:
     """The inputs of every expression in the fields of the scene's parts."""
     seen: set[int] = set()
     stack = [root]
@@ -153,7 +158,7 @@ def _inputs(root: Any) -> Iterator[Input]:
         elif isinstance(value, Scene):
             yield from value.settings
         elif isinstance(value, Key):
-            used = _inputs((value.variables, value.values))
+            used = inputs_of((value.variables, value.values))
             yield from (given for given in used if not given.name.startswith(AIMED))
         elif isinstance(value, tuple):
             stack.extend(reversed(value))

@@ -24,6 +24,7 @@ from enfilade.scene.mesh import MOST_TRIANGLES
 from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.scene import DIRECTION, Scene
+from enfilade.sdf.parts import Part
 
 MOST_LAMPS = 512
 
@@ -75,7 +76,7 @@ class Stage:
         if not (self.lamps or glows) and ambient is None and background is None:
             suns = studio.studio_lights(pose.axes()[2], is_physical)
             self.lamps = [(sun, matrices.IDENTITY) for sun in suns]
-            ambient, background = studio.AMBIENT, studio.backdrop(DIRECTION)
+            ambient, background = studio.AMBIENT, studio.backdrop(DIRECTION, is_physical)
         elif scene.environment and ambient is None:
             ambient = scene.environment.ambient(DIRECTION)
         elif not (self.lamps or glows) and ambient is None:
@@ -90,6 +91,10 @@ class Stage:
         is_dark = self.background.is_constant and not self.background.data.any()
         self.sky_light = self.ambient if is_dark and not (self.lamps or glows) else self.background
         self.environment = scene.environment
+
+    @property
+    def parts(self) -> list[Part]:
+        return list({item.part: None for item in self.items if item.part})
 
     def pose(self, values: Mapping[str, Any]) -> Pose:
         return Pose.of(*self.camera.run(values))

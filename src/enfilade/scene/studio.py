@@ -1,6 +1,7 @@
 """Lights for a scene that has none, and a photographer's studio for a lone model."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -21,9 +22,10 @@ _HORIZON = (0.17, 0.21, 0.28)
 _FLOOR = (0.46, 0.48, 0.52)
 
 
-def backdrop(direction: Expr) -> Expr:
+def backdrop(direction: Expr, is_physical: bool = False) -> Expr:
     """A grey-blue cyclorama, bright overhead so that metals have something to reflect."""
-    above = maths.mix(_HORIZON, (1.15, 1.15, 1.2), maths.smoothstep(0.1, 0.9, direction.y))
+    overhead = (0.66, 0.66, 0.7) if is_physical else (1.15, 1.15, 1.2)
+    above = maths.mix(_HORIZON, overhead, maths.smoothstep(0.1, 0.9, direction.y))
     return maths.mix(above, _FLOOR, maths.smoothstep(0.0, 0.8, -direction.y))
 
 
@@ -38,7 +40,7 @@ def studio_lights(forward: Array, is_physical: bool = False) -> list[SunLight]:
     right = np.cross(ahead, (0, 1, 0))
     key = SunLight(0.95 * right + 1.15 * down + 0.5 * ahead, (1, 0.96, 0.9), 0.95, spread=12)
     if is_physical:
-        return [replace(key, intensity=0.5)]
+        return [replace(key, intensity=0.62)]
     return [
         key,
         SunLight(-0.9 * right + 0.1 * down + 0.7 * ahead, (0.85, 0.92, 1), 0.2, shadows=False),
@@ -51,9 +53,10 @@ class Studio(Scene):
     """A scene whose lamps partly stand in for bounced light, and its twin for the path tracer."""
 
     physical: Scene
+    cutout: Scene  # that twin without its floor, for a transparent background
 
-    def __init__(self, scene: Scene, physical: Scene) -> None:
-        self.__dict__.update(vars(scene), physical=physical)
+    def __init__(self, scene: Scene, physical: Scene, cutout: Scene) -> None:
+        self.__dict__.update(vars(scene), physical=physical, cutout=cutout)
 
 
 def studio(model: Node, up: str = "auto") -> Scene:
@@ -79,13 +82,14 @@ def studio(model: Node, up: str = "auto") -> Scene:
             shadows=False,
         )
         bare = Scene(model, camera=_looking_in(box), background=0.02)
-        return Studio(
-            Scene(model, fill, glow, camera=bare.camera, ambient=0.05, background=0.02), bare
-        )
+        lit = Scene(model, fill, glow, camera=bare.camera, ambient=0.05, background=0.02)
+        return Studio(lit, bare, bare)
     floor, forward = _floor(box), np.array([-0.5, -0.35, -0.87])
-    lights = (studio_lights(forward, is_physical) for is_physical in (False, True))
+    key, sky = studio_lights(forward, is_physical=True), partial(backdrop, is_physical=True)
     return Studio(
-        *(Scene(model, floor, suns, ambient=AMBIENT, background=backdrop) for suns in lights)
+        Scene(model, floor, studio_lights(forward), ambient=AMBIENT, background=backdrop),
+        Scene(model, floor, key, background=sky),
+        Scene(model, key, background=sky),
     )
 
 

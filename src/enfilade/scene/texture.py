@@ -88,13 +88,15 @@ def read_image(
             return _rgba(ImageOps.exif_transpose(image) if upright else image)
     except UnidentifiedImageError:
         raise FileError(f"{name}: not an image in a known format.") from None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (FileError, OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise FileError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _rgba(image: Image.Image) -> Array:
     if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip and not scale
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode == "F":  # which Pillow would take to run from 0 to 255
+        raise FileError("An image of floating-point numbers must be an .hdr or .exr file.")
     image = image.convert("RGBA")
     image.thumbnail((LARGEST_TEXTURE, LARGEST_TEXTURE))
     return np.array(image)

@@ -1,6 +1,7 @@
 """Fields as shader code. Parts of one structure share a function, as materials do."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from enfilade.errors import SceneError
 from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.families import find_families
 from enfilade.maths.loops import MOST_OWN_TURNS, MOST_TURNS
-from enfilade.scene.stage import Stage
 from enfilade.sdf import probing
 from enfilade.sdf.parts import Part
 from enfilade.shading.inputs import Inputs
@@ -21,8 +21,7 @@ LONGEST_FORMULA = 20_000  # operations; compiling that many takes about a minute
 class Fields:
     """`places` has the family and the first row of each part. That row is `Field` in march.wgsl."""
 
-    def __init__(self, stage: Stage) -> None:
-        parts = list({item.part: None for item in stage.items if item.part})
+    def __init__(self, parts: Sequence[Part], start: dict[str, Any], dimensions: int = 3) -> None:
         self.families = find_families([[part.distance] for part in parts])
         self.places: dict[Part, tuple[int, int]] = {}
         rows, row = [np.zeros((1, 4))], 1
@@ -34,7 +33,7 @@ class Fields:
                 )
             for member, own in zip(family.members, family.rows, strict=True):
                 part = parts[member]
-                box = probing.finite_view(probing.box_at(part, stage.start))
+                box = probing.finite_view(probing.box_at(part, start))[:, :dimensions]
                 size = float(length(np.ptp(box, axis=0)))
                 slope = probing.steepness(part, max(3000 // len(parts), 200))
                 # Far from its origin, float32 cannot resolve a small field as finely.

@@ -1,16 +1,50 @@
 """Textures with their mipmaps: ever smaller copies, for surfaces seen from afar."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 from PIL import Image
 
 from enfilade.arrays import Array
+from enfilade.gpu.descriptors import Command, View
 from enfilade.maths.colors import linear_from_srgb
-from enfilade.scene.texture import Lookup
+from enfilade.maths.expression import Expr, Value, lift
+from enfilade.scene.motion import values_at
+from enfilade.scene.texture import Lookup, Texture
+from enfilade.shading.inputs import Inputs
 
 _DECODED = linear_from_srgb(np.arange(256) / 255).astype(np.float32)
 _STEPS = 1 << 16
 _ENCODED = np.searchsorted((_DECODED[1:] + _DECODED[:-1]) / 2, np.arange(_STEPS) / (_STEPS - 1))
 _ENCODED = _ENCODED.astype(np.uint8)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Drawn(Texture, ABC):
+    """A texture that a renderer of its own draws, and that may change. Its `size` is in pixels."""
+
+    size: tuple[int, int]
+
+    @abstractmethod
+    def expressions(self) -> list[Expr]:
+        """The inputs that it depends on."""
+
+    @abstractmethod
+    def commands(self, inputs: Inputs, target: View, is_thrifty: bool) -> list[Command]:
+        """For `live`: what draws it into a target."""
+
+    @abstractmethod
+    def at(self, values: Mapping[str, Any]) -> Texture:
+        """For the tracers: how it is at one moment."""
+
+    def sample(self, uv: Value, *, color: bool = True) -> Expr:
+        # Adding nothing tells the scene which sliders it has, and that it moves.
+        return super().sample(
+            sum((0 * value for value in self.expressions()), lift(uv)), color=color
+        )
 
 
 def mipmaps(lookup: Lookup) -> tuple[Array, ...]:
@@ -37,6 +71,8 @@ def mipmaps(lookup: Lookup) -> tuple[Array, ...]:
 
 
 def mean_texel(lookup: Lookup) -> Array:
+    if isinstance(drawn := lookup.texture, Drawn):
+        lookup = Lookup(drawn.at(values_at(drawn.expressions())), lookup.color)
     return np.array([_linear(lookup, channel).mean(dtype=float) for channel in range(4)])
 
 

@@ -10,7 +10,7 @@ from enfilade import maths
 from enfilade.arrays import Array, power_of_two
 from enfilade.gpu.descriptors import Buffer, Resource, Sampler, Texture, View
 from enfilade.gpu.shaders import constants, generated, wgsl
-from enfilade.maths.expression import Expr
+from enfilade.maths.expression import Expr, Input
 from enfilade.maths.operations import WGSL_TYPES
 from enfilade.maths.tape import from_rows, record
 from enfilade.scene.environment import Environment
@@ -26,8 +26,8 @@ class Inputs:
     buffer: Buffer
 
     @staticmethod
-    def of(stage: Stage, extra: Mapping[str, int] = {}) -> "Inputs":
-        sizes = {**extra, "time": 1, "visitor": 3} | {setting.name: 1 for setting in stage.settings}
+    def of(settings: Sequence[Input], extra: Mapping[str, int] = {}) -> "Inputs":
+        sizes = {**extra, "time": 1, "visitor": 3} | {setting.name: 1 for setting in settings}
         places, row = {}, 0
         for name, size in sizes.items():
             places[name] = row, size

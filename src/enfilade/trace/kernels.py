@@ -43,7 +43,7 @@ class Kernels:
         world = self.world
         return (
             self._surfaces
-            + wgsl("trace/random", "trace/paths", "trace/portals")
+            + wgsl("shading/random", "trace/paths", "trace/portals")
             + constants(
                 SPACE=world.space,
                 GATE_COUNT=world.gate_count,
@@ -54,7 +54,7 @@ class Kernels:
 
     def generate(self) -> str:
         switches = constants(IS_PATH=self.method.is_path, HAS_LENS=self.method.has_lens)
-        return switches + wgsl("trace/random", "trace/paths", "trace/pixels", "trace/generate")
+        return switches + wgsl("shading/random", "trace/paths", "trace/pixels", "trace/generate")
 
     def intersect(self) -> str:
         return self._shapes + wgsl("trace/traverse", "trace/intersect")
@@ -92,7 +92,7 @@ class Kernels:
         return self._shading + wgsl("trace/scout")
 
     def rims(self) -> str:
-        return self._surfaces + wgsl("trace/paths", "trace/random", "trace/rims")
+        return self._surfaces + wgsl("trace/paths", "shading/random", "trace/rims")
 
     def filter(self) -> str:
         return self._surfaces + wgsl("trace/filter")

@@ -6,7 +6,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
-from enfilade.gpu.descriptors import Resource, Texture, View
+from enfilade.gpu.descriptors import Texture, View
 from enfilade.maths.expression import Expr, substitute, with_inputs
 from enfilade.maths.values import symbol
 from enfilade.scene.materials import SURFACE
@@ -40,7 +40,7 @@ def with_footprints(value: Expr) -> Expr:
     return substitute([value], widened)[0]
 
 
-def pack_textures(lookups: Iterable[Lookup]) -> dict[str, Resource]:
+def pack_textures(lookups: Iterable[Lookup]) -> dict[str, View]:
     """The bindings of `textures.wgsl`. Colours are kept apart, for the GPU to decode their sRGB."""
     chains: dict[bool, list[Array]] = {True: [], False: []}
     used = {True: 0, False: 0}

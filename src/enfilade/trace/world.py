@@ -9,17 +9,20 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.building.suite import Suite
 from enfilade.gpu.adapters import chosen_adapter
-from enfilade.gpu.descriptors import Buffer, Resource
+from enfilade.gpu.descriptors import Buffer, Resource, View
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import constants
 from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.table import Table
+from enfilade.maths.tape import evaluate
 from enfilade.scene.items import Item
 from enfilade.scene.shapes import Sphere
 from enfilade.scene.stage import checked_finite
+from enfilade.scene.texture import Lookup, Texture
 from enfilade.shading.fields import Fields
 from enfilade.shading.geometry import local_rows
+from enfilade.shading.images import Drawn
 from enfilade.shading.inputs import Inputs, panorama, surroundings
 from enfilade.shading.lights import ROWS_PER_LAMP, lamps, mean_radiance
 from enfilade.shading.materials import Materials
@@ -52,8 +55,11 @@ class World:
         self.space, self.traverses_on_cpu = space, on_cpu
         self.gate_count, self.portal_depth = len(suite.gate_numbers(space)), suite.depth
         with suite.naming(space):
-            self.materials, self.fields = Materials(stage, with_footprints), Fields(stage)
-        self.inputs, self.lamps = Inputs.of(stage), lamps(stage)
+            self.materials, self.fields = (
+                Materials(stage, with_footprints),
+                Fields(stage.parts, stage.start),
+            )
+        self.inputs, self.lamps = Inputs.of(stage.settings), lamps(stage)
         order = sorted(range(len(stage.items)), key=lambda index: _kind(stage.items[index]))
         self.items = [stage.items[index] for index in order]
         self.uses = [self.materials.uses[index] for index in order]
@@ -77,6 +83,9 @@ class World:
         self._describe_meshes()
         self._table = Table.of(self._cells())
         self._bind()
+        self._textures: dict[str, View] = {}
+        self._new_texels: dict[str, View] = {}
+        self._drawn_at: object = None
 
     def _describe_instances(self) -> None:
         self.instances = np.zeros(len(self.items), layout.INSTANCE)
@@ -141,7 +150,7 @@ class World:
         return {
             **buffers,
             **self.views,
-            **pack_textures(self.materials.textures),
+            **self._textures,
             **panorama(self.stage),
         }
 
@@ -215,8 +224,28 @@ class World:
         if glowing := self.emitters.instances:
             tables["emitters"] = self.emitters.rows(matrices[glowing], self.radiances)
         self._tables, self._values = tables, values
+        self._redraw_textures(values)
+
+    def _redraw_textures(self, values: Mapping[str, Any]) -> None:
+        lookups = self.materials.textures
+        drawn = {lookup.texture for lookup in lookups if isinstance(lookup.texture, Drawn)}
+        moment = {
+            texture: [evaluate(e, values).tolist() for e in texture.expressions()]
+            for texture in drawn
+        }
+        if self._textures and moment == self._drawn_at:
+            return
+        now: dict[Texture, Texture] = {texture: texture.at(values) for texture in drawn}
+        packed = pack_textures(
+            Lookup(now.get(each.texture, each.texture), each.color) for each in lookups
+        )
+        self._new_texels = packed if self._textures else {}
+        self._textures, self._drawn_at = self._textures or packed, moment
 
     def upload(self, runner: Runner) -> None:
+        for name, view in self._new_texels.items():
+            runner.write_texture(self._textures[name].texture, view.texture.data[0])
+        self._new_texels = {}
         for name, table in self._tables.items():
             runner.write_texture(self.views[name].texture, as_texels(table))
         runner.write(self.inputs.buffer, self.inputs.pack(self._values))

@@ -1,4 +1,4 @@
-"""Keys and the mouse, turned into steps, turns and the values of sliders and variables."""
+"""Keys and the mouse in a 3D scene, turned into steps, turns and the values of variables."""
 
 import numpy as np
 import pygame
@@ -6,6 +6,7 @@ import pygame
 from enfilade.maths.expression import Input
 from enfilade.outputs.window.navigator import Navigator
 from enfilade.outputs.window.overlay import Targets
+from enfilade.outputs.window.panel import Panel
 from enfilade.outputs.window.screen import Screen
 from enfilade.scene.keys import ARROWS, Key
 from enfilade.scene.scene import Scene
@@ -15,7 +16,6 @@ from enfilade.walking.aiming import aim
 _SPRINT = 4.0
 _TURN = 80.0  # degrees a second
 _LOOK, _DRAG = 0.12, 0.35  # degrees for each point that the mouse moves
-_SLIDER_STEPS = 40
 
 # Keys that move are known by their place, so that they form the same cross on every keyboard.
 _AXES = (
@@ -29,21 +29,15 @@ _SHIFTS = {pygame.KSCAN_LSHIFT, pygame.KSCAN_RSHIFT}
 _ARROWS = {name: getattr(pygame, f"KSCAN_{name.upper()}") for name in ARROWS}
 _DIGITS = [getattr(pygame, f"KSCAN_{digit}") for digit in "1234567890"]
 _TURNS = {pygame.K_PAGEDOWN: 1, pygame.K_PAGEUP: -1}
-_NUDGES = {pygame.K_MINUS: -1, pygame.K_KP_MINUS: -1}
-_NUDGES |= {pygame.K_EQUALS: 1, pygame.K_PLUS: 1, pygame.K_KP_PLUS: 1}
 
 
-class Controls:
+class Controls(Panel):
     def __init__(self, screen: Screen, navigator: Navigator, values: dict[str, float]) -> None:
-        self._screen, self.navigator, self.values = screen, navigator, values
-        self.shows_help = self.shows_plan = self.is_tracing = self.wants_paths = False
-        self.wants_screenshot = self.wants_to_quit = False
-        self._chosen = 0
-        self._is_captured = False
-        self._held: set[int] = set()
+        super().__init__(screen, values)
+        self.navigator = navigator
+        self.shows_plan = self.is_tracing = self.wants_paths = False
         self._pressed: set[int] = set()
         self._dragging: str | None = None
-        pygame.key.set_repeat(350, 40)
 
     @property
     def _room(self) -> Scene:
@@ -64,19 +58,14 @@ class Controls:
         return tuple({key.key: key for key in both}.values())
 
     @property
-    def chosen(self) -> int:
-        return min(self._chosen, max(len(self.sliders) - 1, 0))
-
-    @property
     def _moment(self) -> dict[str, float]:
         return self.values | {"time": self._time}
 
     def update(self, seconds: float, time: float, targets: Targets) -> None:
         """Take in the events of a frame that lasted so many seconds."""
-        self._time, self._targets = time, targets
+        self._time = time
         self._pressed = set(self._held)  # a tap between two frames still counts
-        for event in pygame.event.get():
-            self._handle(event)
+        self._take_events(targets)
         self._move(seconds)
 
     def _move(self, seconds: float) -> None:
@@ -103,16 +92,10 @@ class Controls:
 
     def _handle(self, event: pygame.Event) -> None:
         match event.type:
-            case pygame.QUIT | pygame.WINDOWCLOSE:
-                self.wants_to_quit = True
-            case pygame.KEYDOWN:
-                self._press(event)
-            case pygame.KEYUP:
-                self._held.discard(event.scancode)
             case pygame.WINDOWFOCUSLOST:
                 self._held.clear()
-                self._capture(False)
-            case pygame.MOUSEBUTTONDOWN if event.button <= 3 and not self._is_captured:
+                self._screen.capture_mouse(False)
+            case pygame.MOUSEBUTTONDOWN if event.button <= 3 and not self._screen.has_mouse:
                 self._click(event)
             case pygame.MOUSEBUTTONUP if event.button <= 3:
                 self._dragging = None
@@ -123,14 +106,8 @@ class Controls:
             case pygame.MOUSEWHEEL:
                 self.navigator.haste *= 1.2**event.precise_y
 
-    def _press(self, event: pygame.Event) -> None:
-        is_repeat = event.scancode in self._held
-        self._held.add(event.scancode)
+    def _press(self, event: pygame.Event, is_repeat: bool) -> None:
         self._pressed.add(event.scancode)
-        if event.key in _NUDGES and self.sliders:
-            slider = self.sliders[self.chosen]
-            share = (self.values[slider.name] - slider.min) / (slider.max - slider.min)
-            self._set_slider(share + _NUDGES[event.key] / _SLIDER_STEPS)
         name = {"return": "enter"}.get(named := pygame.key.name(event.key), named)
         for key in self.keys:
             if key.key == name and (name in _ARROWS or not is_repeat):
@@ -139,19 +116,12 @@ class Controls:
             return
         navigator = self.navigator
         match event.key:
-            case pygame.K_q if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
-                self.wants_to_quit = True
-                self._pressed.clear()
             case pygame.K_ESCAPE:
-                self._capture(False)
-                self.shows_help = self.shows_plan = False
-            case pygame.K_h | pygame.K_F1:
-                self.shows_help = not self.shows_help
-            case pygame.K_p | pygame.K_F12:
-                self.wants_screenshot = True
+                self._screen.capture_mouse(False)
+                self.shows_plan = False
             case pygame.K_o:
                 navigator.toggle_orbiting()
-                self._capture(False)
+                self._screen.capture_mouse(False)
             case pygame.K_f:
                 navigator.toggle_flying()
             case pygame.K_t:
@@ -163,16 +133,13 @@ class Controls:
                 self._jump(
                     navigator.pose.space if navigator.suite.museum else navigator.suite.start
                 )
-            case pygame.K_TAB if self.sliders:
-                step = -1 if event.mod & pygame.KMOD_SHIFT else 1
-                self._chosen = (self.chosen + step) % len(self.sliders)
             case _ if navigator.suite.museum:
                 self._press_in_museum(event, len(navigator.suite.museum.rooms))
 
     def _press_in_museum(self, event: pygame.Event, rooms: int) -> None:
         if event.key == pygame.K_m:
             self.shows_plan = not self.shows_plan
-            self._capture(False)
+            self._screen.capture_mouse(False)
         elif event.key in _TURNS:
             ahead = (self.navigator.pose.space + _TURNS[event.key] * n for n in range(1, rooms + 1))
             self._jump(
@@ -195,11 +162,6 @@ class Controls:
 
     def _click(self, event: pygame.Event) -> None:
         x, y = (self._screen.density * points for points in event.pos)
-        for index, box in self._targets.sliders.items():
-            if box.inflate(box.height / 2, 0).collidepoint(x, y) and index < len(self.sliders):
-                self._chosen, self._dragging = index, "slider"
-                self._set_slider((x - box.left) / box.width)
-                return
         for space, box in enumerate(self._targets.rooms):
             if box.collidepoint(x, y):
                 self._jump(space)
@@ -208,29 +170,14 @@ class Controls:
             self._dragging = "circle" if event.button == pygame.BUTTON_LEFT else "pan"
         else:
             self.shows_plan = False
-            self._capture(True)
+            self._screen.capture_mouse(True)
 
     def _drag(self, event: pygame.Event) -> None:
         right, down = event.rel
-        if self._is_captured:
+        if self._screen.has_mouse:
             self.navigator.steer(steering.turned, _LOOK * right, -_LOOK * down)
         elif self._dragging == "circle":
             self.navigator.steer(steering.circled, -_DRAG * right, _DRAG * down)
         elif self._dragging == "pan":
             point = self._screen.density / self._screen.size[1]
             self.navigator.steer(steering.panned, -point * right, point * down)
-        elif (
-            self._dragging == "slider"
-            and self.sliders
-            and (box := self._targets.sliders.get(self.chosen))
-        ):
-            self._set_slider((self._screen.density * event.pos[0] - box.left) / box.width)
-
-    def _set_slider(self, share: float) -> None:
-        slider = self.sliders[self.chosen]
-        value = slider.min + share * (slider.max - slider.min)
-        self.values[slider.name] = min(max(value, slider.min), slider.max)
-
-    def _capture(self, is_captured: bool) -> None:
-        self._is_captured = is_captured
-        self._screen.capture_mouse(is_captured)

@@ -16,9 +16,17 @@ from enfilade.scene.keys import Key
 _ALARM = (120, 24, 28, 235)
 _MARGIN, _PADDING, _LINE, _SLIDER_WIDTH, _SLIDER_HEIGHT = 12, 10, 19, 210, 40
 
-_ALWAYS = [
+ARRANGING = "drag things to move them"
+_IN_2D = [
+    ("Drag", "move an object, a beam or a detector"),
+    ("Right drag, wheel", "turn it; with Shift the wheel turns finely"),
+    ("R", "put everything back"),
+]
+_IN_3D = [
     ("T, Shift+T", "ray trace or path trace this view, until you move"),
     ("R", "return to the scene's camera"),
+]
+_ALWAYS = [
     ("Tab, − and +", "choose and change a slider"),
     ("P or F12", "save a screenshot"),
     ("H or F1", "show or hide this help"),
@@ -50,17 +58,17 @@ class Contents:
     size: tuple[int, int]
     density: float
     rate: str
-    mode: str
     shows_help: bool
     sliders: tuple[tuple[Input, float], ...]
     chosen: int
     message: str
     is_error: bool
-    room: str
-    keys: tuple[Key, ...]
-    whereabouts: Whereabouts | None
-    shows_plan: bool
-    shows_keys: bool
+    mode: str
+    room: str = ""
+    keys: tuple[Key, ...] = ()
+    whereabouts: Whereabouts | None = None
+    shows_plan: bool = False
+    shows_keys: bool = False
 
     @property
     def scale(self) -> float:
@@ -118,9 +126,11 @@ class Overlay:
         below = self._panel(status.get_rect(topleft=self._inset(0, 0)), PANEL, status).bottom
         lines = [(key.key.capitalize(), key.help[:80]) for key in contents.keys if key.help][:12]
         lines *= contents.shows_keys or contents.shows_help
-        if contents.shows_help:
+        if contents.shows_help and contents.mode == ARRANGING:
+            lines += _IN_2D + _ALWAYS
+        elif contents.shows_help:
             lines += _ORBITING if contents.mode == "orbiting" else _WALKING
-            lines += (_IN_A_MUSEUM if self._chart else _ELSEWHERE) + _ALWAYS
+            lines += (_IN_A_MUSEUM if self._chart else _ELSEWHERE) + _IN_3D + _ALWAYS
         if lines:
             self._help(lines, below)
         if any(key.is_aimed for key in contents.keys):

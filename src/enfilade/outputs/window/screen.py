@@ -52,6 +52,7 @@ class Screen:
 
         size = size or _default_size(adapter.is_software)
         self._window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
+        self.has_mouse = False
         self._window.set_icon(_icon())
         self._window.minimum_size = (min(size[0], 160), min(size[1], 90))
         # pygame does not pass on a window's size in pixels or its display, but its SDL will.
@@ -96,7 +97,7 @@ class Screen:
         return "straight to the screen" if self._surface else "by copying frames"
 
     def capture_mouse(self, is_captured: bool) -> None:
-        self._window.grab_mouse = is_captured
+        self.has_mouse = self._window.grab_mouse = is_captured
         pygame.mouse.set_relative_mode(is_captured)
 
     def show(self, runner: Runner, last_pass: RenderPass, size: tuple[int, int]) -> None:

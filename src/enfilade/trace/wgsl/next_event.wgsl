@@ -108,7 +108,7 @@ fn propose_lamp(r: ptr<function, Reservoir>, at: Standpoint, row: u32, chance: f
     let light = PI * arriving.light / chance;
     let distance = select(length(span), ENDLESS, is_sun);
     let p = Proposal(unit(span), distance, light, 0.0, LAMP, 0u, casts_shadows, NOTHING, 0u);
-    propose(r, at, p, largest(light) * f32(casts_shadows || at.place == 0u));
+    propose(r, at, p, largest(light));
 }
 
 fn propose_glow(r: ptr<function, Reservoir>, at: Standpoint, u: vec2f) {

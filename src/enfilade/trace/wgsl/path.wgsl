@@ -142,7 +142,8 @@ fn look_at_source(c: Contact, lit: Lit, path: Path, u: vec3f) -> vec3f {
 
     // A lamp's highlight, met after a matte bounce, would be a lone bright speck. Spread it out.
     var bsdf = lit.bsdf;
-    bsdf.alpha = max(bsdf.alpha, 0.3 * f32(is_lamp && has(path, SCATTERED) && bsdf.alpha > 0.0));
+    let least = select(0.3, 0.12, is_two_sided);
+    bsdf.alpha = max(bsdf.alpha, least * f32(is_lamp && has(path, SCATTERED) && bsdf.alpha > 0.0));
     let local = source.direction * lit.frame;
     let scattered = evaluate_bsdf(bsdf, lit.view, local);
     var light = source.light * scattered.value;
@@ -157,7 +158,8 @@ fn look_at_source(c: Contact, lit: Lit, path: Path, u: vec3f) -> vec3f {
     }
     // Whatever can be seen hides a glowing object or the sky, though it may cast no lamp's shadow.
     ray.width *= select(-1.0, 1.0, is_lamp);
-    ray.reach *= select(0.998, 1.0, is_lamp);
+    // It must stop well short if it was aimed from the surface's other side, or goes through portals.
+    ray.reach *= select(0.998, 1.0, is_lamp || (local.z > 0.0 && source.place == 0u));
 
     if PLACE_COUNT > 1u && source.place > 0u {
         if largest(light) > 0.0 {

@@ -149,10 +149,14 @@ fn sample_glow(glow: Glow, origin: vec3f, u: vec2f) -> Aimed {
         let middle = -dot(viewer, toward);
         let closest = viewer + middle * toward;
         way = toward * max(middle - sqrt(saturate(1.0 - dot(closest, closest))), 1e-3);
+        normal = unit(viewer + way);
     }
     let span = vec4f(way, 0.0) * source_matrix(glow.row + 3u);
     let direction = unit(span);
-    return Aimed(direction, glow_density(glow, origin, direction, length(span), normal), length(span), face);
+    // Stop short by as much as rounding may move the surface, which is more at a glancing angle.
+    let far = length(span);
+    let margin = min(2e-5 * (far + length(origin)) / max(abs(dot(unit(way), normal)), 1e-3), 2e-3 * far);
+    return Aimed(direction, glow_density(glow, origin, direction, far, normal), far - margin, face);
 }
 
 // One minus the cosine of the cone that the ball fills: all directions, from inside it.

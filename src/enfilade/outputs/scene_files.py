@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from enfilade import flat
 from enfilade.errors import EnfiladeError, FileError, SceneError
 from enfilade.io.models import READERS, load
 from enfilade.paths import scene_folder
@@ -20,7 +21,7 @@ from enfilade.scene.studio import studio
 _LIBRARIES = [Path(__file__).parents[1], *map(Path, map(sysconfig.get_path, ("stdlib", "purelib")))]
 
 
-def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene:
+def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene | flat.Scene:
     """Run a `.py` file and take its `scene`, or put a model in the `studio` with this axis `up`."""
     path = Path(path).expanduser()
     checks.one_of("auto", "y", "z")(up, "up")
@@ -43,9 +44,9 @@ def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene:
             "outside any `if __name__ == ...`."
         )
     scene = names["scene"]
-    if not isinstance(scene, Scene | Node):
+    if not isinstance(scene, Scene | Node | flat.Scene):
         raise SceneError(f"{path}: `scene` must be an ef.Scene, got {checks.shown(scene)}.")
-    return scene if isinstance(scene, Scene) else Scene(scene)
+    return Scene(scene) if isinstance(scene, Node) else scene
 
 
 @contextmanager

@@ -1,0 +1,34 @@
+"""Light in the plane: shadows, lenses, prisms and rainbows."""
+
+from enfilade.flat.diagrams import diagram
+from enfilade.flat.materials import GLASSES, Emissive, Glass, Material, Mirror
+from enfilade.flat.measuring import Ray, Reading, measure, trace
+from enfilade.flat.scene import Beam, Detector, Object, Scene
+from enfilade.flat.screens import Screen
+from enfilade.flat.shapes import curved_mirror, lens, prism
+from enfilade.flat.spectra import BlackBody, Wavelength
+from enfilade.sdf import polygon
+
+__all__ = [
+    "GLASSES",
+    "Beam",
+    "BlackBody",
+    "Detector",
+    "Emissive",
+    "Glass",
+    "Material",
+    "Mirror",
+    "Object",
+    "Ray",
+    "Reading",
+    "Scene",
+    "Screen",
+    "Wavelength",
+    "curved_mirror",
+    "diagram",
+    "lens",
+    "measure",
+    "polygon",
+    "prism",
+    "trace",
+]

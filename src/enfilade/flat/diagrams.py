@@ -1,0 +1,113 @@
+"""A ray diagram on white, as SVG."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array
+from enfilade.errors import FileError
+from enfilade.flat import spectra
+from enfilade.flat.layout import pieces_of
+from enfilade.flat.materials import Material, is_zero
+from enfilade.flat.measuring import Ray, moment_of, trace
+from enfilade.flat.scene import Object, Scene
+from enfilade.io.files import check_writable, replacing
+from enfilade.maths.tape import evaluate
+from enfilade.scene import checks
+from enfilade.scene.color import DISPLAYS
+from enfilade.sdf import meshing
+from enfilade.sdf.parts import Part
+
+_RAINBOW = (440.0, 485.0, 530.0, 585.0, 650.0)
+_CELLS = 400  # a side, of the grid on which an outline is found
+
+
+def diagram(
+    scene: Scene,
+    path: str | os.PathLike[str],
+    size: tuple[int, int] = (1280, 720),
+    *,
+    rays: int = 9,
+    wavelengths: Sequence[float] | None = None,
+    seed: int | None = None,
+    bounces: int = 32,
+    time: float = 0.0,
+    values: Mapping[str, Any] | None = None,
+) -> None:
+    """Write the objects' outlines and the rays of `trace`, in colour if glass disperses."""
+    path, moment = Path(path).expanduser(), moment_of(scene, time, values)
+    if path.suffix.lower() != ".svg":
+        raise FileError(f"Cannot write {path}: a diagram's name must end in .svg.")
+    check_writable(path)
+    width, height = checks.picture_size(size)
+    is_colored = wavelengths is not None or any(o.material.abbe is not None for o in scene.objects)
+    if wavelengths is None:
+        wavelengths = _RAINBOW if is_colored else (spectra.FRAUNHOFER_D,)
+    found = trace(scene, rays, wavelengths, seed=seed, bounces=bounces, time=time, values=values)
+
+    def on_page(points: Array) -> str:
+        moved = points * (1, -1) * height / scene.height + (width / 2, height / 2)
+        return " ".join(f"{x:.2f},{y:.2f}" for x, y in moved.tolist())
+
+    view = np.array([width / height, 1]) * scene.height / 2
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
+        f'height="{height}" stroke-width="{height / 480:.2f}" stroke-linejoin="round" fill="none">',
+        f'<rect width="{width}" height="{height}" fill="white"/>',
+    ]
+    for piece in reversed(pieces_of(scene, moment)):
+        circle = evaluate(piece.circle, moment)
+        loops = _outlines(piece.object, piece.part, circle, view, moment)
+        if shape := " ".join(f"M {on_page(loop)} Z" for loop in loops):
+            fill = _fill(piece.object.material)
+            lines.append(f'<path d="{shape}" fill="{fill}" fill-rule="evenodd" stroke="#333"/>')
+    for ray in found:
+        is_own = is_colored or abs(ray.wavelength - spectra.FRAUNHOFER_D) > 1e-3
+        color = _hex(0.75 * ray.color) if is_own else "#d9480f"
+        lines.append(f'<polyline points="{on_page(_extended(ray, view))}" stroke="{color}"/>')
+    for detector in scene.detectors:
+        ends = on_page(evaluate(detector.ends, moment).reshape(2, 2))
+        lines.append(f'<polyline points="{ends}" stroke="#333" stroke-dasharray="6 4"/>')
+    with replacing(path) as draft:
+        draft.write_text("\n".join([*lines, "</svg>\n"]), "utf-8")
+
+
+def _outlines(
+    thing: Object, part: Part, circle: Array, view: Array, moment: dict[str, Any]
+) -> Iterator[Array]:
+    from skimage.measure import approximate_polygon, find_contours
+
+    low = np.maximum(circle[:2] - 1.02 * circle[2], -1.05 * view)
+    high = np.minimum(circle[:2] + 1.02 * circle[2], 1.05 * view)
+    if (low < high).all():
+        step = (high - low) / (_CELLS - 1)
+        points = low + step * np.mgrid[:_CELLS, :_CELLS].reshape(2, -1).T
+        grid = meshing.distances(part, thing.in_own_space(points, moment), moment)
+        for loop in find_contours(np.pad(grid.reshape(_CELLS, -1), 1, constant_values=1e9), 0):
+            yield low + step * (approximate_polygon(loop, 0.03) - 1)
+
+
+def _extended(ray: Ray, view: Array) -> Array:
+    """Its points; and if it escapes, one that is off the page."""
+    if len(ray.directions) < len(ray.points):
+        return ray.points
+    far = np.abs(ray.points[-1]).sum() + view.sum()
+    return np.vstack([ray.points, ray.points[-1] + far * ray.directions[-1]])
+
+
+def _fill(material: Material) -> str:
+    if material.glows:
+        return "#ffe27a"
+    if not material.is_opaque:
+        return "#dcedf8"
+    return "#6b7078" if is_zero(material.reflectivity) else "#c3c9d1"
+
+
+def _hex(light: Array) -> str:
+    return (
+        "#" + bytes(np.round(255 * DISPLAYS["srgb"](maths.vec3(light)).data).astype(np.uint8)).hex()
+    )

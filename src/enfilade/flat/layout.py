@@ -1,0 +1,229 @@
+"""A 2D scene as the table that its shaders read; see `wgsl/things.wgsl`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from enfilade import maths, sdf
+from enfilade.arrays import length
+from enfilade.errors import SceneError
+from enfilade.flat import spectra
+from enfilade.flat.materials import is_zero
+from enfilade.flat.scene import Object, Scene
+from enfilade.gpu.shaders import constants, generated
+from enfilade.maths.expression import Expr, lift
+from enfilade.maths.table import Layout, Table
+from enfilade.maths.tape import evaluate
+from enfilade.scene import motion
+from enfilade.sdf import meshing, probing
+from enfilade.sdf.parts import Part
+from enfilade.shading.fields import Fields
+
+MOST_PIECES = 1000
+_MOST_TARGETS = 20
+_RUN = 32
+_HORIZON = 12  # an endless field ends at so many times the picture's height
+BEAM, GLOW, AMBIENT = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A part of an object's field, with a circle round it in the scene."""
+
+    object: Object
+    part: Part
+    circle: Expr  # x, y and radius
+    size: float  # its radius at the start
+
+
+def pieces_of(scene: Scene, start: dict[str, Any]) -> list[Piece]:
+    """Where pieces overlap the earlier counts: so opaque ones come first, and then the smaller."""
+    pieces = []
+    for thing in scene.objects:
+        field = thing.field
+        if any(
+            probing.is_endless(probing.box_at(part, start))[:, :2].any() for part in field.parts
+        ):
+            field &= sdf.circle(_HORIZON * scene.height / lift(thing.scale))
+        for part in field.parts if thing.material.is_opaque else [field.whole]:
+            center, radius = _circle_round(part)
+            moved = (
+                maths.rotate(center * thing.scale, maths.radians(thing.rotation)) + thing.position
+            )
+            circle = maths.vec3(moved, radius * thing.scale)
+            pieces.append(Piece(thing, part, circle, float(evaluate(circle, start)[2])))
+        if len(pieces) > MOST_PIECES:
+            raise SceneError(f"A flat.Scene can have {MOST_PIECES:,} objects and parts of unions.")
+    return sorted(pieces, key=lambda piece: (not piece.object.material.is_opaque, piece.size))
+
+
+def _circle_round(part: Part) -> tuple[Expr, Expr]:
+    center, radius = (part.low + part.high).xy / 2, maths.length((part.high - part.low).xy) / 2
+    if (
+        part.is_true
+        and radius.is_constant
+        and center.is_constant
+        and len(part.distance.inputs) == 1
+    ):
+        # Nothing of it is nearer to a far ring than its distance says.
+        far, angles = 8 * float(radius), np.linspace(0, 2 * np.pi, 256, endpoint=False)
+        ring = np.column_stack(
+            [center.data + far * np.c_[np.cos(angles), np.sin(angles)], 0 * angles]
+        )
+        radius = maths.min(radius, far - meshing.distances(part, ring, {}).min())
+    return center, radius * 1.002
+
+
+class FlatTable:
+    def __init__(self, scene: Scene, is_spectral: bool = False) -> None:
+        """With `is_spectral`, rays have a wavelength even if nothing disperses them."""
+        self.scene = scene
+        start: dict[str, Any] = {**motion.setting_values(scene.settings, {}), "time": 0.0}
+        self.pieces = pieces = pieces_of(scene, start)
+        self._materials = materials = [piece.object.material for piece in pieces]
+        self.is_spectral = is_spectral or any(
+            m.abbe is not None and not m.is_opaque for m in materials
+        )
+        self.has_bounces = not all(is_zero(m.color) for m in materials)
+        self.fields = Fields(list(dict.fromkeys(piece.part for piece in pieces)), start, 2)
+        self._by_family = sorted(
+            range(len(pieces)), key=lambda n: self.fields.places[pieces[n].part][0]
+        )
+
+        layout = Layout()
+        for piece in pieces:
+            layout.add(*self._rows(piece))
+        circles = (maths.vec4(pieces[n].circle, n) for n in self._by_family)
+        self._numbers: dict[str, Any] = {"FIRST_CIRCLE": layout.add(*circles)}
+        self._numbers["AMBIENT_ROW"] = layout.add(self._light(scene.ambient, 1))
+        # What pixels show as it is, in RGB: the ambient light, and then each piece's glow.
+        layout.add(spectra.as_row(scene.ambient, 1, is_spectral=False))
+        glows = (spectra.as_row(m.emission, m.intensity, is_spectral=False) for m in materials)
+        self._numbers["FIRST_GLOW"] = layout.add(*glows)
+        self._numbers["OUTLINE_ROW"] = layout.add(maths.vec4(maths.vec3(scene.outlines), 0))
+        self._section(layout, "DETECTOR", [detector.ends for detector in scene.detectors])
+        far = self._farthest(start)
+        self._section(layout, "TARGET", self._targets(far))
+        self._section(layout, "LINE", self._lines())
+        self.sources = self._sources(layout, far)
+        self._section(layout, "SOURCE", self.sources)
+        self._numbers["FAR"] = far
+        self.table = Table.of(layout.cells)
+
+    def _section(self, layout: Layout, name: str, rows: Sequence[Expr]) -> None:
+        self._numbers |= {f"FIRST_{name}": layout.add(*rows), f"{name}_COUNT": len(rows)}
+
+    def _light(self, light: spectra.Light, power: Any) -> Expr:
+        return spectra.as_row(light, power, self.is_spectral)
+
+    def _rows(self, piece: Piece) -> tuple[Expr, ...]:
+        thing, m = piece.object, piece.object.material
+        turn = maths.radians(lift(thing.rotation) % 360 - 180)
+        slope = 0 if m.abbe is None else spectra.cauchy_slope(m.ior, m.abbe)
+        return (
+            maths.vec4(-maths.cos(turn), -maths.sin(turn), thing.position),
+            maths.vec4(thing.scale, self.fields.places[piece.part][1], m.is_opaque, 0),
+            maths.vec4(maths.clamp(maths.vec3(m.color)), maths.clamp(m.reflectivity)),
+            self._light(m.emission, m.intensity),
+            maths.vec4(maths.clamp(m.refractivity), m.ior, slope, maths.clamp(m.roughness)),
+            maths.vec4(maths.max(maths.vec3(m.absorption), 0), 0),
+        )
+
+    def _farthest(self, start: dict[str, Any]) -> float:
+        """A distance from the origin that nothing comes near to."""
+        circles = [maths.vec4(piece.circle, 0) for piece in self.pieces]
+        moments = [start | moment for moment in motion.moments_for(*circles)]
+        seen = np.nan_to_num(motion.sample(circles, moments), posinf=0, neginf=0)
+        reach = (length(seen[..., :2]) + seen[..., 2]).max(initial=2 * self.scene.height)
+        return float(2 ** np.ceil(np.log2(2 * reach)))
+
+    def _targets(self, far: float) -> list[Expr]:
+        """Circles that together hold every piece, each with its worth to a ray."""
+        worths = [20 if m.glows else 1 if is_zero(m.color) else 6 for m in self._materials]
+        order = sorted(range(len(worths)), key=lambda n: -worths[n] * self.pieces[n].size)
+        targets = [maths.vec4(self.pieces[n].circle, worths[n]) for n in order]
+        if len(targets) > _MOST_TARGETS:
+            targets[_MOST_TARGETS // 2 :] = [lift((0, 0, far, 3))]
+        return targets
+
+    def _lines(self) -> list[Expr]:
+        lights = dict.fromkeys(
+            m.emission for m in self._materials if isinstance(m.emission, spectra.Wavelength)
+        )
+        return [maths.vec4(light.nanometres) for light in lights if self.is_spectral]
+
+    def _sources(self, layout: Layout, far: float) -> list[Expr]:
+        """Each one's kind, its row, its piece, and about how much power it has."""
+
+        def brightness(light: spectra.Light, power: Any) -> Expr:
+            is_color = not isinstance(light, spectra.Wavelength | spectra.BlackBody)
+            return maths.max(lift(power) * (maths.max(*maths.vec3(light)) if is_color else 1), 0)  # type: ignore[arg-type]
+
+        sources = []
+        for beam in self.scene.beams:
+            turn, fan = maths.radians(lift(beam.rotation) % 360 - 180), maths.radians(beam.spread)
+            row = layout.add(
+                maths.vec4(beam.position, -maths.cos(turn), -maths.sin(turn)),
+                maths.vec4(beam.width, fan, 0, 0),
+                self._light(beam.color, beam.power),
+            )
+            sources.append(maths.vec4(BEAM, row, 0, brightness(beam.color, beam.power)))
+        for number, (piece, m) in enumerate(zip(self.pieces, self._materials, strict=True)):
+            if m.glows:
+                is_still = len(piece.part.distance.inputs) == 1
+                is_convex = is_still and not piece.part.is_wispy and probing.is_convex(piece.part)
+                row = layout.add(maths.vec4(piece.circle, is_convex))
+                power = 4 * np.pi * piece.circle.z * brightness(m.emission, m.intensity)
+                sources.append(maths.vec4(GLOW, row, number, power))
+        if self.pieces and not is_zero(self.scene.ambient):
+            width = min(sum(piece.size for piece in self.pieces), far)
+            sources.append(
+                maths.vec4(AMBIENT, 0, 0, 4 * np.pi * width * brightness(self.scene.ambient, 1))
+            )
+        return sources
+
+    def code(self) -> str:
+        """The table's constants, and the functions that go through all pieces, by family."""
+        spans, first = [], 0
+        for family, members in groupby(
+            self._by_family, lambda n: self.fields.places[self.pieces[n].part][0]
+        ):
+            spans.append((family, first, first := first + len(list(members))))
+
+        def each(statement: str) -> list[str]:
+            return [
+                f"{statement.format(f'{family}u, vec2u({low}u, {high - low}u)')};"
+                if high - low <= _RUN
+                else f"for (var n = {low}u; n < {high}u; n += {_RUN}u) {{ "
+                f"{statement.format(f'{family}u, vec2u(n, min({high}u - n, {_RUN}u))')}; }}"
+                for family, low, high in spans
+            ]
+
+        materials = self._materials
+        return constants(
+            **self._numbers,
+            IS_SPECTRAL=self.is_spectral,
+            HAS_MEDIA=not all(m.is_opaque for m in materials),
+            HAS_OPAQUE=any(m.is_opaque for m in materials),
+            HAS_ROUGHNESS=not all(is_zero(m.roughness) for m in materials),
+            HAS_ABSORPTION=not all(is_zero(m.absorption) for m in materials),
+            HAS_BOUNCES=self.has_bounces,
+            HAS_OUTLINES=not is_zero(self.scene.outlines),
+            HAS_GLOWS=any(m.glows for m in materials),
+        ) + generated(
+            "fn search(ray: Ray, span: vec2f) -> Found {",
+            "var found = Found(span.y, NOTHING);",
+            *each("found = nearer({}, ray, span.x, found)"),
+            "return found; }",
+            "fn medium_at(point: vec2f) -> u32 {",
+            "var medium = NOTHING;",
+            *each("medium = holder({}, point, medium)"),
+            "return medium; }",
+            "fn survey(point: vec2f) -> Survey {",
+            "var so_far = Survey(NOTHING, NOWHERE);",
+            *each("so_far = surveyed({}, point, so_far)"),
+            "return so_far; }",
+        )

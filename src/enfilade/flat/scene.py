@@ -1,0 +1,192 @@
+"""A 2D scene, and the things in it. Angles are in degrees, anticlockwise from +x."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array
+from enfilade.errors import SceneError
+from enfilade.flat.materials import Material, is_zero
+from enfilade.flat.spectra import Light, checked_light
+from enfilade.maths.expression import Expr, Input, Scalar, Vector
+from enfilade.maths.tape import evaluate
+from enfilade.scene import checks
+from enfilade.scene.color import DISPLAYS, Color, color
+from enfilade.scene.digest import digest
+from enfilade.scene.nodes import opened
+from enfilade.scene.scene import inputs_of, settings_of
+from enfilade.sdf.fields import Field
+
+_POINT = checks.Numbers("two finite numbers (x, y)", sizes=(2,))
+_ANGLE = checks.Numbers("one angle in degrees")
+
+
+class _Placed:
+    position: Vector
+    rotation: Scalar
+
+    def in_own_space(self, points: Array, moment: Mapping[str, Any]) -> Array:
+        """(n, 3): points of the scene as they were before it was scaled, turned and moved."""
+        size = getattr(self, "scale", 1)
+        x, y, turn, scale = evaluate(
+            maths.vec4(self.position, maths.radians(self.rotation), size), moment
+        )
+        axes = np.array([(np.cos(turn), -np.sin(turn), 0), (np.sin(turn), np.cos(turn), 0)])
+        return (points - (x, y)) @ axes / scale
+
+
+@dataclass(frozen=True, eq=False)
+class Object(_Placed):
+    """A 2D field with a material: scaled, then turned, then moved."""
+
+    field: Field
+    material: Material = Material()  # noqa: RUF009 (it is immutable)
+    position: Vector = (0.0, 0.0)
+    rotation: Scalar = 0.0
+    scale: Scalar = 1.0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.field, Field) or self.field.dimensions != 2:
+            raise SceneError(
+                "flat.Object takes a 2D field, such as sdf.circle(), "
+                f"got {checks.shown(self.field)}."
+            )
+        checks.settle(
+            self,
+            material=checks.instance(Material, "a material from `flat`, such as flat.Glass()"),
+            position=_POINT,
+            rotation=_ANGLE,
+            scale=checks.Numbers("one positive number", low=0, open_ended=True),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Beam(_Placed):
+    """Light from a slit `width` metres wide, which fans out over `spread` degrees.
+
+    It carries `power` watts. Parallel rays of width w show as power / 2πw.
+    """
+
+    position: Vector = (0.0, 0.0)
+    rotation: Scalar = 0.0
+    width: Scalar = 0.02
+    color: Light = 1.0
+    power: Scalar = 0.1
+    _: KW_ONLY
+    spread: Scalar = 0.0
+
+    def __post_init__(self) -> None:
+        checks.settle(
+            self,
+            position=_POINT,
+            rotation=_ANGLE,
+            width=checks.not_negative,
+            color=checked_light,
+            power=checks.not_negative,
+            spread=checks.Numbers("from 0 to 360 degrees", low=0, high=360),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Detector(_Placed):
+    """A line along y, until it is turned, that counts the light which crosses it and stops none."""
+
+    position: Vector = (0.0, 0.0)
+    rotation: Scalar = 0.0
+    length: Scalar = 1.0
+
+    def __post_init__(self) -> None:
+        checks.settle(self, position=_POINT, rotation=_ANGLE, length=checks.length)
+
+    @property
+    def ends(self) -> Expr:
+        """x and y of one, and of the other."""
+        half = maths.rotate(maths.vec2(0, self.length) / 2, maths.radians(self.rotation))
+        return maths.vec4(self.position - half, self.position + half)
+
+
+Thing = Object | Beam | Detector
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Scene:
+    """Things in a plane, seen from `height` / 2 below the origin to as far above it.
+
+    `ambient` is the radiance that comes in from all round. `outlines` is a colour in which glass
+    and detectors are drawn; it lights nothing.
+    """
+
+    things: tuple[Thing, ...]
+    ambient: Color
+    height: float
+    display: str
+    outlines: Color
+    settings: tuple[Input, ...] = field(repr=False)
+
+    def __init__(
+        self,
+        *things: Thing | Iterable[Thing],
+        ambient: Color = 0.0,
+        height: float = 2.0,
+        display: str = "srgb",
+        outlines: Color = 0.0,
+    ) -> None:
+        self.__dict__.update(
+            things=tuple(opened(things)),
+            ambient=ambient,
+            height=height,
+            display=display,
+            outlines=outlines,
+        )
+        for thing in self.things:
+            if not isinstance(thing, Thing):
+                hint = " Wrap it: flat.Object(field, material)." * isinstance(thing, Field)
+                raise SceneError(
+                    "A flat.Scene holds flat.Object, flat.Beam and flat.Detector, "
+                    f"got {checks.shown(thing)}.{hint}"
+                )
+        tall = checks.Numbers("a plain positive number", low=0, open_ended=True, fixed=True)
+        checks.settle(
+            self, ambient=color, outlines=color, height=tall, display=checks.one_of(*DISPLAYS)
+        )
+        self.__dict__.update(settings=settings_of((self.things, self.ambient, self.outlines)))
+        if "visitor" in self.input_names:
+            raise SceneError("A flat.Scene cannot depend on `visitor`: it has none.")
+
+    @property
+    def objects(self) -> list[Object]:
+        return [thing for thing in self.things if isinstance(thing, Object)]
+
+    @property
+    def beams(self) -> list[Beam]:
+        return [thing for thing in self.things if isinstance(thing, Beam)]
+
+    @property
+    def detectors(self) -> list[Detector]:
+        return [thing for thing in self.things if isinstance(thing, Detector)]
+
+    @property
+    def sliders(self) -> tuple[Input, ...]:
+        return tuple(setting for setting in self.settings if setting.is_slider)
+
+    @property
+    def renderer(self) -> str:
+        """The one that suits it. No pixel's ray can hit a beam, and few find a lamp in a mirror."""
+        materials = [thing.material for thing in self.objects]
+        has_caustics = any(m.glows for m in materials) and not all(
+            m.is_opaque and is_zero(m.reflectivity) for m in materials
+        )
+        return "scatter" if self.beams or has_caustics else "gather"
+
+    @cached_property
+    def input_names(self) -> frozenset[str]:
+        used = inputs_of((self.things, self.ambient, self.outlines))
+        return frozenset(given.name for given in used if not given.name.startswith("@"))
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self)

@@ -1,0 +1,65 @@
+"""A 2D scene as a texture, to hang in a 3D one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from enfilade.flat.layout import FlatTable
+from enfilade.flat.passes import Options, Passes, job_for
+from enfilade.flat.scene import Scene
+from enfilade.gpu.descriptors import Command, View
+from enfilade.maths.expression import Expr
+from enfilade.maths.values import time
+from enfilade.scene import checks
+from enfilade.scene.texture import Texture
+from enfilade.shading.images import Drawn
+from enfilade.shading.inputs import Inputs
+
+_QUICK_RAYS = 512
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Screen(Drawn):
+    """`Unlit(Screen(scene))` shows a 2D scene, and follows its time and its sliders.
+
+    `size` is in pixels. `samples` is as in `render`, but for a changing scene in a window without a
+    GPU, which gets only a few.
+    """
+
+    scene: Scene
+    size: tuple[int, int]
+    samples: int
+
+    def __init__(self, scene: Scene, size: tuple[int, int] = (384, 256), samples: int = 32) -> None:
+        self.__dict__.update(scene=scene, size=size, samples=samples, wrap=("clamp", "clamp"))
+        checks.settle(
+            self,
+            scene=checks.instance(Scene, "a flat.Scene"),
+            size=lambda value, _: checks.picture_size(value, 1920),
+            samples=checks.whole(1, 1024),
+        )
+        self.__dict__.update(has_alpha=False, pixels=np.zeros((1, 1, 4), np.uint8))
+
+    def expressions(self) -> list[Expr]:
+        settings = [Expr("input", (), 1, setting) for setting in self.scene.settings]
+        return settings + [time] * ("time" in self.scene.input_names)
+
+    def commands(self, inputs: Inputs, target: View, is_thrifty: bool) -> list[Command]:
+        scene, pixels = self.scene, self.size[0] * self.size[1]
+        is_quick = is_thrifty and bool(scene.input_names)
+        options = (
+            Options(scene.renderer, 8, rays=_QUICK_RAYS) if is_quick else Options(scene.renderer)
+        )
+        passes = Passes(FlatTable(scene), inputs, options, pixels, job_for(scene.height, self.size))
+        count = (
+            min(self.samples, 1 if scene.renderer == "scatter" else 8) if is_quick else self.samples
+        )
+        return [*passes.start(pixels), *passes.add(pixels) * count, passes.finish(target)]
+
+    def at(self, values: Mapping[str, Any]) -> Texture:
+        from enfilade.flat.stills import FlatStills  # wgpu is slow to import
+
+        stills = FlatStills(self.scene, self.size, self.samples, 0, Options(self.scene.renderer))
+        return Texture(stills.render(values, lambda _: None).pixels, wrap="clamp")

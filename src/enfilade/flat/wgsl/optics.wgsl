@@ -1,0 +1,136 @@
+// What happens to light at an edge. Both renderers use this, since light can be followed either way.
+
+struct Photon {
+    ray: Ray,
+    light: vec3f,
+    medium: u32,
+}
+
+struct Meeting {
+    distance: f32,
+    edge: Edge,    // with its normal towards the ray
+    beyond: u32,   // the medium on the other side
+    surface: u32,  // whose material the edge has; NOTHING if it is hidden inside another piece
+}
+
+fn meet(p: Photon) -> Meeting {
+    let found = first_edge(p.ray);
+    var m: Meeting;
+    m.distance = select(found.distance, ENDLESS, found.piece == NOTHING);
+    m.beyond = found.piece;
+    if HAS_BOUNCES || HAS_MEDIA {
+        m.edge = edge_near(found.piece, p.ray.origin + select(m.distance, 0.0, found.piece == NOTHING) * p.ray.direction);
+        m.edge.normal *= select(1.0, -1.0, dot(m.edge.normal, p.ray.direction) > 0.0);
+    }
+    if HAS_MEDIA {
+        // Looking just past the edge finds a medium that touches this one, with no air between.
+        let past = medium_at(m.edge.point - m.edge.nudge * m.edge.normal);
+        m.beyond = select(past, min(past, found.piece), is_opaque(found.piece));
+    }
+    m.surface = select(min(m.beyond, p.medium), NOTHING, m.beyond == p.medium || found.piece == NOTHING);
+    return m;
+}
+
+fn absorption_in(medium: u32) -> vec3f {
+    return select(vec3f(0.0), filtered(piece_row(medium, 5u).rgb), HAS_ABSORPTION && medium != NOTHING);
+}
+
+// By Cauchy's law, from the index at 587.6 nm.
+fn index_in(medium: u32) -> f32 {
+    let about = piece_row(medium, 4u);
+    let change = select(0.0, about.z * (1e6 / (wavelength * wavelength) - 2.89625), IS_SPECTRAL);
+    return select(max(about.y + change, 1e-3), 1.0, is_opaque(medium) || medium == NOTHING);
+}
+
+// What a pixel inside an opaque piece shows.
+fn fill_of(piece: u32) -> vec3f {
+    let paint = piece_row(piece, 2u);
+    return paint.rgb * (1.0 - 0.7 * paint.w) + fetch(table, FIRST_GLOW + piece).rgb;
+}
+
+// The lines that show where glass and detectors are.
+fn outline_at(point: vec2f, around: Survey) -> vec3f {
+    var gap = select(abs(around.distance), NOWHERE, is_opaque(around.nearest));
+    for (var n = 0u; n < DETECTOR_COUNT; n++) {
+        let ends = fetch(table, FIRST_DETECTOR + n);
+        let along = ends.zw - ends.xy;
+        gap = min(gap, distance(point, ends.xy + saturate(dot(point - ends.xy, along) / dot(along, along)) * along));
+    }
+    let width = max(1.2 * job.pixel, job.half.y / 250.0);
+    return select(vec3f(0.0), fetch(table, OUTLINE_ROW).rgb * saturate(1.0 - gap / width), HAS_OUTLINES);
+}
+
+// The share of unpolarised light that is reflected, from the sines on the two sides.
+fn fresnel(sine: f32, ratio: f32) -> f32 {
+    let here = sqrt(saturate(1.0 - sine * sine));
+    let there = sqrt(saturate(1.0 - sine * sine / (ratio * ratio)));
+    let amplitudes = vec2f(here - ratio * there, ratio * here - there) / (vec2f(here + ratio * there, ratio * here + there) + 1e-20);
+    return select(0.5 * dot(amplitudes, amplitudes), 1.0, abs(sine) >= ratio);
+}
+
+// A matte surface spreads light evenly over the sine of its angle. Roughness goes part of the way:
+// it jostles the sine, and folds it back at ±1. So it loses no light, and is the same both ways.
+fn jostled(sine: f32, roughness: f32, u: vec2f) -> f32 {
+    if !HAS_ROUGHNESS {
+        return sine;
+    }
+    let step = roughness * roughness * sqrt(-2.0 * log(1.0 - u.x)) * on_circle(u.y).x;
+    return 1.0 - abs(4.0 * fract((sine + step + 1.0) / 4.0) - 2.0);
+}
+
+struct Outcome {
+    photon: Photon,
+    is_matte: bool,
+}
+
+// `u.x` picks what happens and `u.y` a matte direction. With `is_plain` the likeliest happens.
+fn interact(p: Photon, m: Meeting, u: vec2f, seed: u32, is_plain: bool) -> Outcome {
+    let paint = piece_row(m.surface, 2u);
+    let about = piece_row(m.surface, 4u);
+    let n = m.edge.normal;
+    let along = vec2f(-n.y, n.x);
+    let roughness = about.w * f32(!is_plain);
+    var sine = jostled(clamp(dot(p.ray.direction, along), -1.0, 1.0), roughness, random_pair(seed));
+
+    var parts = vec3f(paint.w, 0.0, 0.0);  // mirrored, passed and matte
+    var ratio = 1.0;
+    if HAS_MEDIA {
+        ratio = index_in(m.beyond) / index_in(p.medium);
+        let clear = min(about.x, 1.0 - paint.w) * f32(!is_opaque(m.surface));
+        let reflected = fresnel(sine, ratio);
+        parts += clear * vec3f(reflected, 1.0 - reflected, 0.0);
+    }
+    parts.z = saturate(1.0 - parts.x - parts.y - 1e-6);
+
+    // A faint reflection, drawn as a line, needs more rays than its share.
+    var chances = select(parts, max(parts, 0.15 * sign(parts)), IS_SCATTER);
+    chances = select(chances, vec3f(parts == vec3f(largest(parts))), is_plain);
+    chances /= chances.x + chances.y + chances.z;
+    let is_matte = chances.z > 0.0 && u.x >= chances.x + chances.y;
+    let passes = chances.y > 0.0 && !is_matte && u.x >= chances.x;
+    let weights = parts / max(chances, vec3f(1e-20));
+    var weight = select(select(weights.x, weights.y, passes), weights.z * f32(!is_plain), is_matte);
+
+    // Snell's law. A pixel's ray carries radiance, which is n times as high where the index is n.
+    sine = select(sine, sine / ratio, passes);
+    weight *= select(1.0, 1.0 / ratio, passes && !IS_SCATTER);
+    sine = select(jostled(sine, roughness, random_pair(seed + 1u)), 2.0 * u.y - 1.0, is_matte);
+
+    let side = select(n, -n, passes);
+    let direction = sine * along + sqrt(saturate(1.0 - sine * sine)) * side;
+    var next = Photon(
+        Ray(m.edge.point + m.edge.nudge * side, normalize(direction)),
+        p.light * weight * filtered(paint.rgb),
+        select(p.medium, m.beyond, passes),
+    );
+    if HAS_MEDIA && m.surface == NOTHING {
+        next = Photon(Ray(m.edge.point - m.edge.nudge * n, p.ray.direction), p.light, p.medium);
+    }
+    return Outcome(next, is_matte && m.surface != NOTHING);
+}
+
+// Russian roulette, for light that began as 1: what is left of it, or nothing.
+fn survivor(light: vec3f, bounce: u32, u: f32) -> vec3f {
+    let chance = select(1.0, min(3.0 * sqrt(largest(light)), 1.0), bounce > 2u);
+    return select(vec3f(0.0), light / chance, u < chance);
+}

@@ -1,0 +1,54 @@
+"""A dim room with 2D light on its walls: a prism that rocks, lenses, and coloured shadows."""
+
+import enfilade as ef
+from enfilade import flat, maths
+from enfilade.museum import lenses, rgb_lights
+
+WIDTH, DEPTH = 11.0, 8.0
+
+rocking_prism = flat.Scene(
+    flat.Beam((-2, -0.14), rotation=20, width=0.03, power=0.4),
+    flat.Object(
+        flat.prism(60, 1.05),
+        flat.Glass(1.62, abbe=9),
+        position=(-0.45, 0.18),
+        rotation=-4 + 11 * maths.sin(0.5 * ef.time),
+    ),
+    outlines=(0.16, 0.22, 0.3),
+)
+
+
+def panel(scene: flat.Scene, title: str, width: float, x: float) -> ef.Group:
+    """On the south wall."""
+    height = width * 9 / 16
+    screen = ef.Unlit(flat.Screen(scene, (480, 270)))
+    return ef.Group(
+        ef.Object(ef.Box((width + 0.14, height + 0.14, 0.1)), ef.Phong("#b08d57"), shadows=False),
+        ef.Object(ef.Rectangle((width, height)), screen, position=(0, 0, 0.052), shadows=False),
+        ef.Sign(title, (1.5, 0.24), position=(0, -height / 2 - 0.3, 0.02)),
+        position=(x, 2.65, DEPTH / 2),
+        rotation=(0, 180, 0),
+    )
+
+
+scene = ef.Room(
+    panel(lenses.scene, "Lenses", 2.7, 3.75),
+    panel(rocking_prism, "Prism", 4, 0),
+    panel(rgb_lights.scene, "Three lights", 2.7, -3.75),
+    ef.Placard(
+        "Light in the plane",
+        "Each point shows all the light that crosses it. Rays are either gathered at every pixel, "
+        "or scattered from the lights and drawn along their paths. In the prism each ray has one "
+        "wavelength, and blue bends most.",
+        controls="The slider changes the lenses' glass. To move things, run: enfilade walk prism",
+        credit="After Lars (darkeclipz), 2020, and Isaac Newton, 1672",
+        file="enfilade/museum/flatland.py",
+        position=(-1.9, 0, 0.3),
+        rotation=(0, 155, 0),
+    ),
+    name="2D light",
+    size=(WIDTH, 5, DEPTH),
+    walls="#3d4a63",
+    daylight=0.7,
+    camera=ef.Camera((0, 1.65, -2.7), (0, 2.1, 4), fov=56),
+)

@@ -1,0 +1,25 @@
+"""Glowing fields, and what rounding, hollowing, joining, cutting and intersecting make of them."""
+
+from enfilade import flat, maths, sdf
+
+disc, square = sdf.circle(0.25), sdf.rectangle(0.42)
+shapes = [
+    sdf.regular_polygon(3, 0.2).rounded(0.07),
+    sdf.star(5, 0.3),
+    sdf.circle(0.22).onion(0.025) - sdf.rectangle((0.26, 0.6)),
+    sdf.circle(0.16).moved((-0.13, 0)).union(sdf.circle(0.16).moved((0.15, 0.1)), smooth=0.15),
+    disc - disc.moved((0.14, 0.06)),
+    disc & square.rotated(45),
+]
+
+scene = flat.Scene(
+    [
+        flat.Object(
+            shape,
+            flat.Emissive(maths.palette(n / 6, 0.6, 0.55), 1.05),
+            (n % 3 - 1, 0.45 - n // 3 * 0.9),
+        )
+        for n, shape in enumerate(shapes)
+    ],
+    display="raw",
+)

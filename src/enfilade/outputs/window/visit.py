@@ -1,0 +1,132 @@
+"""The window on a 3D scene."""
+
+import time
+from typing import Any
+
+from enfilade.building.suite import Suite
+from enfilade.errors import EnfiladeError
+from enfilade.io.picture import Picture
+from enfilade.outputs.window.chart import Chart, Whereabouts
+from enfilade.outputs.window.controls import Controls
+from enfilade.outputs.window.easel import Easel, subject_of
+from enfilade.outputs.window.navigator import Navigator
+from enfilade.outputs.window.overlay import Overlay, Targets
+from enfilade.outputs.window.screen import Screen
+from enfilade.outputs.window.session import SETTLING, Session, Size
+from enfilade.scene.scene import Scene
+
+_KEYS_LAST = 12.0  # seconds for which a room's own keys are shown, on entering it
+_IDLE_WORK = 0.1  # seconds a frame that go to other rooms while the visitor stands still
+
+
+class Visit(Session):
+    def __init__(
+        self, screen: Screen, scene: Scene, values: dict[str, float], is_orbiting: bool
+    ) -> None:
+        self._screen = screen
+        self._values: dict[str, Any] = values | {"time": 0.0}
+        navigator = Navigator(self._suite_for(scene), self._values, is_orbiting)
+        self._adopt(navigator, self._values)
+        self._controls = Controls(screen, navigator, values)
+        super().__init__(screen, self._controls, scene)
+        self._entered, self._last_steered = time.perf_counter(), -SETTLING
+        self._subject, self._space = subject_of(values, navigator.pose), navigator.pose.space
+
+    def close(self) -> None:
+        self._easel.wings.close()
+
+    def _change_to(self, scene: Scene, values: dict[str, float]) -> None:
+        controls, easel, moment = self._controls, self._easel, values | {"time": self._time}
+        navigator = Navigator(self._suite_for(scene), moment, controls.navigator.is_orbiting)
+        navigator.take_over(controls.navigator, moment)
+        self._adopt(navigator, moment)
+        easel.wings.close()
+        controls.navigator, controls.is_tracing = navigator, False
+        self._space = navigator.pose.space
+
+    def _suite_for(self, scene: Scene) -> Suite:
+        width, height = self._screen.size
+        return Suite(scene, width / height)
+
+    def _adopt(self, navigator: Navigator, values: dict[str, Any]) -> None:
+        # Shaders are compiled at their first draw, so only a drawn frame proves a scene good.
+        suite, pose, size = navigator.suite, navigator.pose, self._screen.size
+        easel = Easel(suite)
+        easel.sketch(values, pose, size, size[0] / size[1], is_hurried=False)
+        navigator.flying_pace = easel.wings.ready[pose.space].pace
+        self._easel = easel
+        self._present(
+            easel.runner, easel.shown, Overlay(Chart(suite.museum) if suite.museum else None)
+        )
+
+    @property
+    def _does_time_run(self) -> bool:
+        return not self._controls.is_tracing
+
+    def _step(self, seconds: float, targets: Targets, size: Size) -> bool:
+        now, controls = time.perf_counter(), self._controls
+        try:
+            controls.update(seconds, self._time, targets)
+            self._values = controls.values | {"time": self._time}
+            controls.navigator.follow_camera(self._values)
+        except EnfiladeError as error:  # such as a moving camera that passes through its target
+            if now > self._notice_ends:
+                self._tell(str(error))
+        self._enter_room()
+        try:
+            return self._draw(now, size)
+        except EnfiladeError:
+            controls.is_tracing = False
+            raise
+
+    def _enter_room(self) -> None:
+        navigator = self._controls.navigator
+        if (space := navigator.pose.space) != self._space:
+            name = navigator.suite.scenes[space].name
+            try:
+                self._easel.wings.need(space)
+            except EnfiladeError as error:
+                navigator.suite.closed.add(space)
+                self._complain(error)
+                navigator.jump(self._space, self._values)
+                return
+            self._space, self._entered = space, time.perf_counter()
+            print(f"Entered {name or 'another scene'}.", flush=True)
+
+    def _draw(self, now: float, size: Size) -> bool:
+        controls, easel, values = self._controls, self._easel, self._values
+        pose = controls.navigator.pose
+        if (subject := subject_of(values, pose)) != self._subject:
+            self._subject, self._last_steered = subject, now
+            controls.is_tracing &= easel.traced is None
+        if controls.is_tracing:
+            return easel.trace(values, pose, size, controls.wants_paths)
+        is_steered = now - self._last_steered < SETTLING
+        is_busy = easel.paint(values, pose, size, is_steered)
+        return easel.wings.work(pose.space, values, 0 if is_steered else _IDLE_WORK) or is_busy
+
+    def _status(self) -> tuple[str, Size]:
+        traced = self._easel.traced
+        return "" if traced is None else _tracing(traced), self._easel.size
+
+    def _extras(self) -> dict[str, Any]:
+        navigator = self._controls.navigator
+        museum, pose = navigator.suite.museum, navigator.pose
+        return {
+            "mode": navigator.mode,
+            "room": navigator.suite.scenes[pose.space].name if museum else "",
+            "keys": self._controls.keys,
+            "whereabouts": Whereabouts.of(pose, museum, navigator.camera) if museum else None,
+            "shows_plan": self._controls.shows_plan,
+            "shows_keys": time.perf_counter() - self._entered < _KEYS_LAST,
+        }
+
+    def _picture(self, size: Size) -> Picture:
+        light = self._easel.light(self._values, self._controls.navigator.pose, size)
+        return Picture(light, self._scene.display)
+
+
+def _tracing(samples: float) -> str:
+    if samples < 1:
+        return f"Traced {samples:.0%}" if samples else "Preparing to trace"
+    return f"Traced with {int(samples)} sample{'s' * (samples >= 2)}"
