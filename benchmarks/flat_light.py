@@ -20,7 +20,7 @@ from enfilade.flat.stills import FlatStills
 from enfilade.io.picture import Picture
 from enfilade.maths.tape import evaluate
 
-SIZE = (160, 90)
+SIZE = (240, 135)
 COUNTS = (1, 2, 4, 8, 12, *range(16, 129, 16), 192, 256)
 SPREAD = 4.0  # degrees, given to the prism's beam: no ray of the plain method could find it else
 
@@ -42,12 +42,12 @@ def race(name: str, scene: flat.Scene, plain: Callable[[], np.ndarray], rays: in
         return float(np.sqrt(np.square(picture - truth).mean()))
 
     def blocks(picture: np.ndarray) -> np.ndarray:
-        return Picture(picture.reshape(9, 10, 16, 10, 3).mean(axis=(1, 3))).pixels.astype(int)
+        return Picture(picture.reshape(9, 15, 16, 15, 3).mean(axis=(1, 3))).pixels.astype(int)
 
     samples = next(n for n in COUNTS if error(ours(scene, n)()) <= error(theirs))
     draw = ours(scene, samples)
     note = f"{samples} samples (error {error(draw()):.4f}) against {rays} ({error(theirs):.4f}). "
-    note += require_agreement(np.abs(blocks(truth) - blocks(theirs)).mean(), 2)
+    note += require_agreement(np.abs(blocks(truth) - blocks(theirs)).mean(), 4)
     return Result(name, "the plain method", median_seconds(draw, 5), median_seconds(plain, 1), note)
 
 

@@ -118,3 +118,17 @@ def test_a_diagram_has_the_outlines_and_the_rays(tmp_path):
     assert len({ray.get("stroke") for ray in rays}) == len(rays) == 5
     with pytest.raises(ef.FileError, match="svg"):
         flat.diagram(museum.scene("prism"), tmp_path / "prism.png")
+
+
+def test_a_fibre_guides_light_through_many_bounces():
+    core = flat.Object(sdf.rectangle((4.1, 0.02)), flat.Glass(1.5))
+    cladding = flat.Object(sdf.rectangle((4, 0.3)), flat.Glass(1.3))
+    beam, end = flat.Beam((-1.9, 0), 25, 0, power=1), flat.Detector((1.9, 0), length=0.02)
+    assert 1 <= flat.measure(flat.Scene(core, cladding, beam, end), samples=1).total < 1.1
+
+
+def test_endless_water_reflects_as_fresnel_says():
+    sea = flat.Object(sdf.plane((0, 1)), flat.Glass(1.33), (25, 0))
+    scene = flat.Scene(sea, flat.Beam((0, 0.5), -90, power=1), flat.Detector((0, 0.8), 90))
+    assert flat.measure(scene, samples=2).total == approx((0.33 / 2.33) ** 2, rel=0.02)
+    assert flat.trace(scene, 1)[0].points[1] == approx((0, 0), abs=5e-4)

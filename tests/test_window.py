@@ -193,3 +193,17 @@ def test_things_in_a_2d_scene_are_dragged_and_turned(display, tmp_path):
         assert tuple(window.pixels()[135, 320]) == RED
         window.do("key", "r")
         until(lambda: ball(window)[:2] == approx((239.5, 159.5), abs=1), "the bar put back")
+
+
+def test_space_pauses_and_the_keys_scrub(display, tmp_path):
+    (tmp_path / "ball.py").write_text(
+        SCENE.replace("blue))),", "blue)), position=(ef.time % 2, 0, 0)),")
+    )
+    with Window(display, tmp_path, "walk", "ball.py") as window:
+        window.do("key", "space", "key", "Home")
+        until(lambda: ball(window)[0] == approx(239.5, abs=1), "the start")
+        window.do("key", "shift+period")
+        until(lambda: ball(window)[0] == approx(282.5, abs=1), "the place at one second")
+        window.wait_for_text("at rest")
+        window.do("key", "space")
+        until(lambda: abs(ball(window)[0] - 282.5) > 10, "motion")

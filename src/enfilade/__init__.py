@@ -1,4 +1,4 @@
-"""Enfilade: describe a scene once, in Python; walk it live, and ray trace it.
+"""Enfilade: describe a scene once, in Python; walk it, trace it and film it.
 
 import enfilade as ef
 
@@ -6,7 +6,7 @@ ball = ef.Object(ef.Sphere(), ef.Phong("tomato"))
 ef.render(ef.Scene(ball)).save("ball.png")
 """
 
-from enfilade import flat, maths, sdf
+from enfilade import animation, flat, maths, sdf
 from enfilade.building.museum import Museum
 from enfilade.building.room import Room
 from enfilade.building.signs import Placard, Sign
@@ -17,10 +17,13 @@ from enfilade.io.export import export
 from enfilade.io.models import load
 from enfilade.io.picture import Interrupted, Picture, Stats
 from enfilade.maths.values import Slider, Variable, time, visitor
+from enfilade.outputs.crew import connect
+from enfilade.outputs.film import Film, film
 from enfilade.outputs.scene_files import open_scene
 from enfilade.outputs.stills import frames, render
 from enfilade.outputs.window import walk
 from enfilade.scene.camera import Camera
+from enfilade.scene.effects import Pixel
 from enfilade.scene.environment import Environment
 from enfilade.scene.keys import Crosshair, Key, crosshair
 from enfilade.scene.lights import PointLight, SpotLight, SunLight
@@ -65,6 +68,7 @@ __all__ = [
     "EnfiladeError",
     "Environment",
     "FileError",
+    "Film",
     "Glass",
     "Group",
     "Illumination",
@@ -80,6 +84,7 @@ __all__ = [
     "Pbr",
     "Phong",
     "Picture",
+    "Pixel",
     "Placard",
     "Plane",
     "PointLight",
@@ -103,10 +108,13 @@ __all__ = [
     "Unlit",
     "Variable",
     "adapters",
+    "animation",
     "chosen_adapter",
     "compare",
+    "connect",
     "crosshair",
     "export",
+    "film",
     "flat",
     "frames",
     "load",

@@ -48,6 +48,7 @@ class Museum(Scene):
         display: str | None = None,
         portal_depth: int = 4,
         keys: Iterable[Key] = (),
+        duration: float | None = None,
     ) -> None:
         self.__dict__.update(rooms=_checked_rooms(tuple(opened(rooms))))
         first = 0 if start is None else find_room(self.rooms, start, "The Museum's start")
@@ -72,6 +73,7 @@ class Museum(Scene):
             name=name,
             portal_depth=portal_depth,
             keys=keys,
+            duration=duration,
             renderer=self.rooms[first].renderer,
         )
         self._check_connected()

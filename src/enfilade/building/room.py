@@ -7,6 +7,7 @@ from enfilade.maths.expression import Scalar, Vector
 from enfilade.scene import checks
 from enfilade.scene.camera import Camera
 from enfilade.scene.color import Color, color
+from enfilade.scene.effects import Effect
 from enfilade.scene.keys import Key
 from enfilade.scene.materials import Material
 from enfilade.scene.scene import Contents, Scene
@@ -41,6 +42,8 @@ class Room(Scene):
         portal_depth: int = 4,
         keys: Iterable[Key] = (),
         renderer: str = "whitted",
+        duration: float | None = None,
+        effect: Effect | None = None,
     ) -> None:
         self.__dict__.update(size=size, walls=walls, floor=floor, daylight=daylight)
         checks.settle(
@@ -62,4 +65,6 @@ class Room(Scene):
             portal_depth=portal_depth,
             keys=keys,
             renderer=renderer,
+            duration=duration,
+            effect=effect,
         )

@@ -200,6 +200,7 @@ class Suite:
             camera=camera,
             ambient=scene.ambient,
             background=scene.environment or scene.background,
+            effect=scene.effect,
         )
         return Stage(
             whole,

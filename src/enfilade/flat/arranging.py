@@ -61,6 +61,7 @@ class Arrangement:
             height=old.height,
             display=old.display,
             outlines=old.outlines,
+            effect=old.effect,
         )
 
 

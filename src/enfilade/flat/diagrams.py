@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,10 @@ from enfilade.flat import spectra
 from enfilade.flat.layout import pieces_of
 from enfilade.flat.materials import Material, is_zero
 from enfilade.flat.measuring import Ray, moment_of, trace
+from enfilade.flat.passes import BOUNCES
 from enfilade.flat.scene import Object, Scene
 from enfilade.io.files import check_writable, replacing
+from enfilade.maths.expression import lift
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks
 from enfilade.scene.color import DISPLAYS
@@ -34,12 +35,12 @@ def diagram(
     rays: int = 9,
     wavelengths: Sequence[float] | None = None,
     seed: int | None = None,
-    bounces: int = 32,
+    bounces: int = BOUNCES,
     time: float = 0.0,
     values: Mapping[str, Any] | None = None,
 ) -> None:
     """Write the objects' outlines and the rays of `trace`, in colour if glass disperses."""
-    path, moment = Path(path).expanduser(), moment_of(scene, time, values)
+    path, moment = checks.file_name(path, "A diagram's path"), moment_of(scene, time, values)
     if path.suffix.lower() != ".svg":
         raise FileError(f"Cannot write {path}: a diagram's name must end in .svg.")
     check_writable(path)
@@ -66,9 +67,8 @@ def diagram(
             fill = _fill(piece.object.material)
             lines.append(f'<path d="{shape}" fill="{fill}" fill-rule="evenodd" stroke="#333"/>')
     for ray in found:
-        is_own = is_colored or abs(ray.wavelength - spectra.FRAUNHOFER_D) > 1e-3
-        color = _hex(0.75 * ray.color) if is_own else "#d9480f"
-        lines.append(f'<polyline points="{on_page(_extended(ray, view))}" stroke="{color}"/>')
+        if color := _ink(ray, is_colored, moment):
+            lines.append(f'<polyline points="{on_page(_extended(ray, view))}" stroke="{color}"/>')
     for detector in scene.detectors:
         ends = on_page(evaluate(detector.ends, moment).reshape(2, 2))
         lines.append(f'<polyline points="{ends}" stroke="#333" stroke-dasharray="6 4"/>')
@@ -87,7 +87,10 @@ def _outlines(
         step = (high - low) / (_CELLS - 1)
         points = low + step * np.mgrid[:_CELLS, :_CELLS].reshape(2, -1).T
         grid = meshing.distances(part, thing.in_own_space(points, moment), moment)
-        for loop in find_contours(np.pad(grid.reshape(_CELLS, -1), 1, constant_values=1e9), 0):
+        # What is thinner than a cell could slip between the points, and is drawn a cell thick.
+        cell = step.max() / evaluate(lift(thing.scale), moment)[0]
+        level = 0 if grid.min() < -cell else 0.6 * cell
+        for loop in find_contours(np.pad(grid.reshape(_CELLS, -1), 1, constant_values=1e9), level):
             yield low + step * (approximate_polygon(loop, 0.03) - 1)
 
 
@@ -97,6 +100,22 @@ def _extended(ray: Ray, view: Array) -> Array:
         return ray.points
     far = np.abs(ray.points[-1]).sum() + view.sum()
     return np.vstack([ray.points, ray.points[-1] + far * ray.directions[-1]])
+
+
+def _ink(ray: Ray, is_spectral: bool, moment: Mapping[str, Any]) -> str | None:
+    """None if its source has none of its wavelength."""
+    if isinstance(ray.light, spectra.Wavelength):
+        return _hex(0.75 * ray.color)
+    rgb = (
+        np.ones(3)
+        if isinstance(ray.light, spectra.BlackBody)
+        else evaluate(maths.vec3(ray.light), moment)
+    )
+    rgb = rgb / max(rgb.max(), 1e-30)
+    if is_spectral:
+        is_there = spectra.thirds(lift(ray.wavelength)).data @ rgb > 0.1
+        return _hex(0.75 * ray.color) if is_there else None
+    return "#d9480f" if rgb.min() > 0.5 else _hex(0.7 * rgb)
 
 
 def _fill(material: Material) -> str:

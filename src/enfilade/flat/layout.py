@@ -37,6 +37,8 @@ class Piece:
     part: Part
     circle: Expr  # x, y and radius
     size: float  # its radius at the start
+    area: float  # of its box, likewise
+    horizon: float  # how far from its position it is cut off, if it is endless
 
 
 def pieces_of(scene: Scene, start: dict[str, Any]) -> list[Piece]:
@@ -44,20 +46,23 @@ def pieces_of(scene: Scene, start: dict[str, Any]) -> list[Piece]:
     pieces = []
     for thing in scene.objects:
         field = thing.field
-        if any(
-            probing.is_endless(probing.box_at(part, start))[:, :2].any() for part in field.parts
-        ):
-            field &= sdf.circle(_HORIZON * scene.height / lift(thing.scale))
+        boxes = (probing.box_at(part, start)[:, :2] for part in field.parts)
+        horizon = np.inf
+        if any(probing.is_endless(box).any() for box in boxes):
+            horizon = _HORIZON * scene.height + evaluate(maths.length(thing.position), start)[0]
+            field &= sdf.circle(horizon / lift(thing.scale))
         for part in field.parts if thing.material.is_opaque else [field.whole]:
             center, radius = _circle_round(part)
             moved = (
                 maths.rotate(center * thing.scale, maths.radians(thing.rotation)) + thing.position
             )
             circle = maths.vec3(moved, radius * thing.scale)
-            pieces.append(Piece(thing, part, circle, float(evaluate(circle, start)[2])))
+            sides = (part.high - part.low).xy * thing.scale
+            size, *extents = evaluate(maths.vec3(circle.z, sides), start).tolist()
+            pieces.append(Piece(thing, part, circle, size, extents[0] * extents[1], horizon))
         if len(pieces) > MOST_PIECES:
             raise SceneError(f"A flat.Scene can have {MOST_PIECES:,} objects and parts of unions.")
-    return sorted(pieces, key=lambda piece: (not piece.object.material.is_opaque, piece.size))
+    return sorted(pieces, key=lambda piece: (not piece.object.material.is_opaque, piece.area))
 
 
 def _circle_round(part: Part) -> tuple[Expr, Expr]:
@@ -89,6 +94,15 @@ class FlatTable:
         )
         self.has_bounces = not all(is_zero(m.color) for m in materials)
         self.fields = Fields(list(dict.fromkeys(piece.part for piece in pieces)), start, 2)
+        for piece in pieces:  # which is found as finely as the picture needs, however far it goes
+            if piece.horizon < np.inf:
+                row, scale = (
+                    self.fields.places[piece.part][1],
+                    evaluate(lift(piece.object.scale), start)[0],
+                )
+                self.fields.rows[row, 3] = np.clip(
+                    self.fields.rows[row, 3], *np.multiply((-1, 1), scene.height / scale)
+                )
         self._by_family = sorted(
             range(len(pieces)), key=lambda n: self.fields.places[pieces[n].part][0]
         )
@@ -122,10 +136,11 @@ class FlatTable:
     def _rows(self, piece: Piece) -> tuple[Expr, ...]:
         thing, m = piece.object, piece.object.material
         turn = maths.radians(lift(thing.rotation) % 360 - 180)
+        horizon = min(0.99 * piece.horizon, 1e30)
         slope = 0 if m.abbe is None else spectra.cauchy_slope(m.ior, m.abbe)
         return (
             maths.vec4(-maths.cos(turn), -maths.sin(turn), thing.position),
-            maths.vec4(thing.scale, self.fields.places[piece.part][1], m.is_opaque, 0),
+            maths.vec4(thing.scale, self.fields.places[piece.part][1], m.is_opaque, horizon),
             maths.vec4(maths.clamp(maths.vec3(m.color)), maths.clamp(m.reflectivity)),
             self._light(m.emission, m.intensity),
             maths.vec4(maths.clamp(m.refractivity), m.ior, slope, maths.clamp(m.roughness)),
@@ -179,7 +194,7 @@ class FlatTable:
                 power = 4 * np.pi * piece.circle.z * brightness(m.emission, m.intensity)
                 sources.append(maths.vec4(GLOW, row, number, power))
         if self.pieces and not is_zero(self.scene.ambient):
-            width = min(sum(piece.size for piece in self.pieces), far)
+            width = np.clip(sum(piece.size for piece in self.pieces), self.scene.height / 10, far)
             sources.append(
                 maths.vec4(AMBIENT, 0, 0, 4 * np.pi * width * brightness(self.scene.ambient, 1))
             )

@@ -11,7 +11,7 @@ from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.flat import spectra
 from enfilade.flat.layout import AMBIENT
-from enfilade.flat.passes import RAYS_A_SAMPLE, SEGMENT, Options, job_for
+from enfilade.flat.passes import BOUNCES, MOST_BOUNCES, RAYS_A_SAMPLE, SEGMENT, Options, job_for
 from enfilade.flat.scene import Detector, Scene
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks
@@ -35,7 +35,8 @@ class Ray:
     directions: Array  # unit vectors
     powers: Array
     wavelength: float  # in nanometres
-    color: Array  # linear RGB, whose largest is 1
+    color: Array  # of that wavelength: linear RGB, whose largest is 1
+    light: spectra.Light  # that its source gives
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,9 @@ def moment_of(scene: Scene, time: float, values: Mapping[str, Any] | None) -> di
 def _bench(scene: Scene, bounces: int, moment: Mapping[str, Any], seed: int) -> "Bench":
     from enfilade.flat.stills import Bench  # wgpu is slow to import
 
-    options = Options("scatter", checks.whole(1, 128)(bounces, "bounces"), distance_buffer=False)
+    options = Options(
+        "scatter", checks.whole(1, MOST_BOUNCES)(bounces, "bounces"), distance_buffer=False
+    )
     bench = Bench(scene, options, 1, is_spectral=True)
     bench.start(moment, job_for(scene.height, (1, 1), checks.whole(0, 2**32 - 1)(seed, "seed")), 1)
     return bench
@@ -68,8 +71,14 @@ def _bench(scene: Scene, bounces: int, moment: Mapping[str, Any], seed: int) -> 
 def _segments(bench: "Bench") -> Array:
     """(rays, slots). A slot that is not used has a length below zero."""
     bench.wait()
-    with bench.runner.reading(bench.passes.segments, bench.passes.segments.size) as data:
-        return np.frombuffer(data, SEGMENT).reshape(bench.passes.slots, -1).T.copy()
+    for slots in (min(16, bench.passes.slots), bench.passes.slots):  # most rays are short
+        with bench.runner.reading(
+            bench.passes.segments, slots * RAYS_A_SAMPLE * SEGMENT.itemsize
+        ) as data:
+            found = np.frombuffer(data, SEGMENT).reshape(slots, -1).T.copy()
+        if (found["length"][:, -1] < 0).all():
+            break
+    return found
 
 
 def trace(
@@ -78,7 +87,7 @@ def trace(
     wavelengths: Sequence[float] = (spectra.FRAUNHOFER_D,),
     *,
     seed: int | None = None,
-    bounces: int = 32,
+    bounces: int = BOUNCES,
     time: float = 0.0,
     values: Mapping[str, Any] | None = None,
 ) -> list[Ray]:
@@ -96,7 +105,8 @@ def trace(
     bench = _bench(scene, bounces, moment, 0 if seed is None else seed)
     spaced = (np.arange(count) + 0.5) / count
     rows = [np.zeros((0, 4))]
-    for number, light in enumerate(_lights(bench, moment)):
+    lights = list(_lights(bench, moment))
+    for number, light in enumerate(lights):
         for wavelength in wanted[: 1 if isinstance(light, spectra.Wavelength) else None]:
             rows.append(np.column_stack(np.broadcast_arrays(number + 1, spaced, 0.5, wavelength)))
     if len(given := np.concatenate(rows).astype(np.float32)) > 10 * MOST_RAYS:
@@ -110,7 +120,8 @@ def trace(
             bench.passes.given.texture, as_texels(given[first:][:RAYS_A_SAMPLE])
         )
         bench.runner.run([bench.passes.emit(is_given=True, is_plain=seed is None)])
-        found += _rays(_segments(bench)[: len(given) - first])
+        own = [lights[int(number) - 1] for number in given[first:][:RAYS_A_SAMPLE, 0]]
+        found += _rays(_segments(bench)[: len(own)], own)
         bench.runner.write(bench.passes.status, np.array([first // RAYS_A_SAMPLE + 1], np.uint32))
     return found
 
@@ -124,18 +135,20 @@ def _lights(bench: "Bench", moment: Mapping[str, Any]) -> Iterator[spectra.Light
             yield bench.flat.pieces[int(piece)].object.material.emission
 
 
-def _rays(segments: Array) -> Iterator[Ray]:
+def _rays(segments: Array, lights: list[spectra.Light]) -> Iterator[Ray]:
     wavelengths = segments["wavelength"][:, :1].astype(float)
     colors = evaluate(spectra.appearance(spectra.WAVELENGTH), {"@wavelength": wavelengths}).clip(
         1e-9
     )
-    for slots, wavelength, color in zip(segments, wavelengths[:, 0], colors, strict=True):
+    for slots, wavelength, color, light in zip(
+        segments, wavelengths[:, 0], colors, lights, strict=True
+    ):
         if len(used := slots[: (slots["length"] >= 0).argmin()]):
             points, directions = used["start"].astype(float), used["direction"].astype(float)
             if used["length"][-1] < 1e29:
                 points = np.vstack([points, points[-1] + used["length"][-1] * directions[-1]])
             powers = used["light"][:, 0].astype(float)
-            yield Ray(points, directions, powers, float(wavelength), color / color.max())
+            yield Ray(points, directions, powers, float(wavelength), color / color.max(), light)
 
 
 def measure(
@@ -145,7 +158,7 @@ def measure(
     *,
     samples: int = 64,
     seed: int = 0,
-    bounces: int = 32,
+    bounces: int = BOUNCES,
     time: float = 0.0,
     values: Mapping[str, Any] | None = None,
 ) -> Reading:

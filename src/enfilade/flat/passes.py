@@ -25,12 +25,15 @@ from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.live.animation import AnimatedTable
 from enfilade.maths.values import symbol
 from enfilade.scene.color import DISPLAYS
+from enfilade.scene.effects import PIXEL
 from enfilade.shading.inputs import Inputs, function
 from enfilade.shading.rows import WIDTH, height_for, rows_texture, texture_of
 
 SAMPLINGS = ("uniform", "stratified", "low-discrepancy")
 VIEWS = ("normal", "distance")
 RAYS_A_SAMPLE = 4096
+BOUNCES, MOST_BOUNCES = 200, 500
+_LANES = 32  # threads that share the drawing of one ray's segments
 BUFFER_SIDE = 384  # cells, over the picture
 _SLOW_FORMULA = 500  # operations
 SEGMENT = np.dtype(  # the same as Segment in segments.wgsl
@@ -44,7 +47,7 @@ SEGMENT = np.dtype(  # the same as Segment in segments.wgsl
 @dataclass(frozen=True)
 class Options:
     renderer: str
-    bounces: int = 32
+    bounces: int = BOUNCES
     sampling: str = "low-discrepancy"
     positions: int = 1  # in each pixel, for the samplings that must know
     directions: int = 1  # from each of those
@@ -64,7 +67,7 @@ class Passes:
         pixels: int,
         job: Array | None = None,
     ) -> None:
-        self._flat, self._options = flat, options
+        self._flat, self._options, self._inputs = flat, options, inputs
         self._table = AnimatedTable(flat.table, inputs)
         self.job = Buffer("UNIFORM", 64, job)
         self.sums = Buffer("STORAGE|COPY_SRC", 16 * pixels)
@@ -128,6 +131,7 @@ class Passes:
             BUFFER_SIDE=BUFFER_SIDE,
             IS_SCATTER=is_scatter,
             RAYS=options.rays,
+            LANES=min(self.slots, _LANES),
         )
         self._pipelines: dict[tuple[str, ...], Dispatch] = {}
 
@@ -171,7 +175,9 @@ class Passes:
             return [self._kernel(pixels, switches, wgsl("flat/gather"))]
         return [
             self.emit(),
-            self._kernel(options.rays * self.slots, wgsl("flat/segments", "flat/draw")),
+            self._kernel(
+                options.rays * min(self.slots, _LANES), wgsl("flat/segments", "flat/draw")
+            ),
             self._kernel(pixels, wgsl("flat/segments", "flat/settle")),
         ]
 
@@ -182,11 +188,17 @@ class Passes:
 
     def finish(self, target: View) -> RenderPass:
         """The picture as displayed, but in linear light."""
-        light = symbol("@light", 3)
-        shown = DISPLAYS[self._flat.scene.display](light)
+        scene = self._flat.scene
+        light = PIXEL.color if scene.effect is None else maths.max(scene.effect, 0)
+        shown = DISPLAYS[scene.display](light)
         shown = maths.where(shown <= 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4)
-        shown = maths.clamp(light) if self._flat.scene.display == "srgb" else shown
-        code = shader(wgsl("live/screen", "flat/finish"), function("shown", shown, [light], {}))
+        shown = maths.clamp(light) if scene.display == "srgb" else shown
+        names, declared = self._inputs.wgsl_names(), self._inputs.declaration()
+        code = shader(
+            wgsl(*COMMON, "live/screen", "flat/finish"),
+            declared,
+            function("shown", shown, PIXEL, names),
+        )
         pipeline = RenderPipeline(code, [{"format": target.texture.format}])
         return RenderPass((Draw(pipeline, (code.bind(**self._resources),)),), target)
 

@@ -17,6 +17,7 @@ from enfilade.maths.tape import evaluate
 from enfilade.scene import checks
 from enfilade.scene.color import DISPLAYS, Color, color
 from enfilade.scene.digest import digest
+from enfilade.scene.effects import Effect, checked_effect
 from enfilade.scene.nodes import opened
 from enfilade.scene.scene import inputs_of, settings_of
 from enfilade.sdf.fields import Field
@@ -68,7 +69,7 @@ class Object(_Placed):
 class Beam(_Placed):
     """Light from a slit `width` metres wide, which fans out over `spread` degrees.
 
-    It carries `power` watts. Parallel rays of width w show as power / 2πw.
+    If white, it carries `power` watts. Parallel rays of width w show as power / 2πw.
     """
 
     position: Vector = (0.0, 0.0)
@@ -125,6 +126,8 @@ class Scene:
     height: float
     display: str
     outlines: Color
+    duration: float | None
+    effect: Expr | None
     settings: tuple[Input, ...] = field(repr=False)
 
     def __init__(
@@ -134,6 +137,8 @@ class Scene:
         height: float = 2.0,
         display: str = "srgb",
         outlines: Color = 0.0,
+        duration: float | None = None,
+        effect: Effect | Expr | None = None,
     ) -> None:
         self.__dict__.update(
             things=tuple(opened(things)),
@@ -141,6 +146,8 @@ class Scene:
             height=height,
             display=display,
             outlines=outlines,
+            duration=duration,
+            effect=effect,
         )
         for thing in self.things:
             if not isinstance(thing, Thing):
@@ -151,9 +158,17 @@ class Scene:
                 )
         tall = checks.Numbers("a plain positive number", low=0, open_ended=True, fixed=True)
         checks.settle(
-            self, ambient=color, outlines=color, height=tall, display=checks.one_of(*DISPLAYS)
+            self,
+            ambient=color,
+            outlines=color,
+            duration=checks.duration,
+            effect=checked_effect,
+            height=tall,
+            display=checks.one_of(*DISPLAYS),
         )
-        self.__dict__.update(settings=settings_of((self.things, self.ambient, self.outlines)))
+        self.__dict__.update(
+            settings=settings_of((self.things, self.ambient, self.outlines, self.effect))
+        )
         if "visitor" in self.input_names:
             raise SceneError("A flat.Scene cannot depend on `visitor`: it has none.")
 
@@ -184,7 +199,7 @@ class Scene:
 
     @cached_property
     def input_names(self) -> frozenset[str]:
-        used = inputs_of((self.things, self.ambient, self.outlines))
+        used = inputs_of((self.things, self.ambient, self.outlines, self.effect))
         return frozenset(given.name for given in used if not given.name.startswith("@"))
 
     @cached_property

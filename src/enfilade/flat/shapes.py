@@ -53,6 +53,11 @@ def lens(
         _curvature(back, "lens's back", across),
     )
     point, half = POINT.xy, across / 2
+    needed = _sag(first, half) - _sag(second, half)
+    if (is_thin := needed > 2.001 * middle).is_constant and is_thin:
+        raise SceneError(
+            f"This lens is too thin for its diameter. It needs a thickness of {float(needed):.3g}."
+        )
     distance = maths.max(
         -_beyond_arc(point + maths.vec2(middle, 0), first),
         _beyond_arc(point - maths.vec2(middle, 0), second),

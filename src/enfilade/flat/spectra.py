@@ -11,6 +11,7 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Value, lift
 from enfilade.maths.tape import evaluate
 from enfilade.maths.values import symbol
@@ -56,6 +57,8 @@ Light = Value | Wavelength | BlackBody
 
 
 def checked_light(value: Any, what: str) -> Any:
+    if isinstance(value, int | float) and BAND[0] <= value <= BAND[1]:
+        raise SceneError(f"{what} is a grey of {value}. For nanometres, write Wavelength({value}).")
     return value if isinstance(value, Wavelength | BlackBody) else color(value, what)
 
 

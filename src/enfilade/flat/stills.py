@@ -15,6 +15,7 @@ from enfilade.flat.scene import Scene
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.runner import Runner
 from enfilade.io.picture import Picture, Stats
+from enfilade.scene.effects import apply_effect
 from enfilade.scene.stage import checked_finite
 from enfilade.shading.inputs import Inputs
 
@@ -69,17 +70,26 @@ class FlatStills:
         self._bench = Bench(scene, options, self._tile[0] * self._tile[1])
         self._preparing = time.perf_counter() - start
 
-    def render(self, values: Mapping[str, Any], progress: Callable[[float], None]) -> Picture:
+    def render(
+        self,
+        values: Mapping[str, Any],
+        progress: Callable[[float], None],
+        rows: range | None = None,
+    ) -> Picture:
         start, bench = time.perf_counter(), self._bench
         (width, height), (across, down) = self._size, self._tile
-        light = np.zeros((height, width, 3), np.float32)
+        rows = rows or range(height)
+        light = np.zeros((len(rows), width, 3), np.float32)
         passes = self._samples // bench.passes.at_once
-        corners = list(product(range(0, width, across), range(0, height, down)))
+        corners = list(product(range(0, width, across), range(0, len(rows), down)))
         for number, (left, top) in enumerate(corners):
             tile = light[top : top + down, left : left + across]
             pixels = tile.size // 3
             job = job_for(
-                self._scene.height, self._size, self._seed, (left, top, *tile.shape[1::-1])
+                self._scene.height,
+                self._size,
+                self._seed,
+                (left, rows.start + top, *tile.shape[1::-1]),
             )
             bench.start(values, job, pixels)
             done, batch = 0, 1
@@ -94,9 +104,14 @@ class FlatStills:
         if not self._options.show:
             light /= self._samples
             light.clip(0, out=light)  # pure wavelengths are beyond what RGB can hold
+            if (effect := self._scene.effect) is not None:
+                ahead = np.broadcast_to((0, 0, -1), light.shape)
+                light = apply_effect(effect, light, ahead, self._size, rows.start, values)
 
         is_scatter = self._options.renderer == "scatter"
-        rays = self._samples * (self._options.rays * len(corners) if is_scatter else width * height)
+        rays = self._samples * (
+            self._options.rays * len(corners) if is_scatter else light.size // 3
+        )
         times = {"prepare": self._preparing, "trace": time.perf_counter() - start}
         self._preparing = 0.0
         notes = {"adapter": str(chosen_adapter()), "renderer": self._options.renderer}

@@ -200,7 +200,10 @@ class Runner:
                 mips = {} if mip is None else {"base_mip_level": mip, "mip_level_count": 1}
                 return self._get(texture).create_view(dimension=dimension, **layers, **mips)
             case d.Sampler(options):
-                return self._device.create_sampler(**options)
+                # At a horizon one pixel spans a tiled image many times, and Mesa would visit all.
+                is_tiled = "repeat" in options.get("address_mode_u", "")
+                plain = {"max_anisotropy": 1} if is_tiled and chosen_adapter().is_software else {}
+                return self._device.create_sampler(**options | plain)
             case d.BindGroup(layout, resources):
                 entries = [
                     {"binding": entry["binding"], "resource": self._get(resource)}

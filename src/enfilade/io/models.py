@@ -28,16 +28,26 @@ READERS: dict[str, Callable[[Source], Group]] = {
 }
 
 
-def load(path: str | os.PathLike[str], material: Material | None = None) -> Group:
+def load(
+    path: str | os.PathLike[str],
+    material: Material | None = None,
+    *,
+    animation: int | str | None = 0,
+) -> Group:
     """Read an OBJ, glTF, GLB, STL or PLY file, in its own units and place.
 
     A `material` replaces the file's materials and vertex colours. What the file names but does
-    not have, such as a texture, is reported in one `ModelWarning`.
+    not have, such as a texture, is reported in one `ModelWarning`. A glTF file plays its
+    `animation` of that number or name, over and over; with None it keeps its saved pose.
     """
     if not isinstance(path, str | os.PathLike):
         raise SceneError(f"load takes the name of a model file, got {checks.shown(path)}.")
     checks.optional(checks.instance(Material, "a material"))(material, "load's material")
-    source = Source(locate(path), wants_materials=material is None)
+    if not isinstance(animation, int | str | None):
+        raise SceneError(
+            f"load's animation is a number, a name or None, got {checks.shown(animation)}."
+        )
+    source = Source(locate(path), wants_materials=material is None, animation=animation)
     reader = READERS.get(source.path.suffix.lower())
     if reader is None:
         raise source.error("", f"a model's name must end in one of {', '.join(READERS)}.")
@@ -54,7 +64,7 @@ def load(path: str | os.PathLike[str], material: Material | None = None) -> Grou
         raise source.error("", str(error)) from None
     if source.lacks:
         warnings.warn(f"{source.path}: {'; '.join(source.lacks)}.", ModelWarning, stacklevel=2)
-    model = Group(model.nodes, name=source.path.stem)
+    model = Group(model.nodes, name=source.path.stem, duration=model.duration)
     return model if material is None else _repainted(model, material, {})
 
 
@@ -68,4 +78,4 @@ def _repainted(group: Group, material: Material, plain: dict[Mesh, Mesh]) -> Gro
             if mesh.colors is not None and mesh not in plain:
                 plain[mesh] = replace(mesh, colors=None)
             nodes.append(replace(node, shape=plain.get(mesh, mesh), material=material))
-    return Group(nodes, matrix=group.matrix, name=group.name)
+    return Group(nodes, matrix=group.matrix, name=group.name, duration=group.duration)

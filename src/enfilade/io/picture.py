@@ -103,7 +103,7 @@ class Picture:
         """Write .png, .jpg, .webp or .ppm as displayed, or .exr with the linear values."""
         path = Path(path).expanduser()
         self.check_path(path, transparent=self.alpha is not None)
-        data = self._encode(path.suffix.lower())
+        data = self.encoded(path.suffix.lower())
         with replacing(path) as draft:
             draft.write_bytes(data)
 
@@ -117,7 +117,8 @@ class Picture:
             raise FileError(f"Cannot write {path}: only .png, .webp and .exr can be transparent.")
         check_writable(path)
 
-    def _encode(self, suffix: str) -> bytes:
+    def encoded(self, suffix: str) -> bytes:
+        """The bytes of a file whose name ends so."""
         stream = BytesIO()
         if suffix == ".exr":
             import OpenEXR
@@ -133,7 +134,7 @@ class Picture:
         return stream.getvalue()
 
     def _repr_png_(self) -> bytes:
-        return self._encode(".png")
+        return self.encoded(".png")
 
 
 class Interrupted(KeyboardInterrupt):

@@ -16,9 +16,11 @@ PAINTED = BlinnPhong(1.0, specular=0.06, shininess=60)
 
 
 class Source:
-    def __init__(self, path: Path, *, wants_materials: bool = True) -> None:
+    def __init__(
+        self, path: Path, *, wants_materials: bool = True, animation: int | str | None = 0
+    ) -> None:
         self.path = path
-        self.wants_materials = wants_materials
+        self.wants_materials, self.animation = wants_materials, animation
         self.lacks: dict[str, None] = {}  # in order, each once
         self._textures: dict[Any, Texture | None] = {}
 

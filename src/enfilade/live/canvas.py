@@ -34,7 +34,7 @@ class Canvas:
     main: Attachments
     for_mirrors: Attachments
     outline_depths: View
-    scrap: View  # for what is drawn only to have its shaders compiled
+    scrap: View  # for an effect to read, and for what is drawn only to have shaders compiled
 
     @staticmethod
     def of(samples: int, *, is_thrifty: bool = False) -> "Canvas":

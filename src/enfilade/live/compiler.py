@@ -16,11 +16,12 @@ from enfilade.gpu.descriptors import (
 from enfilade.live import culling, views
 from enfilade.live.batches import Batch
 from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT, Attachments, Canvas
+from enfilade.live.effects import effect_draw
 from enfilade.live.extents import names_in
 from enfilade.live.painter import Painter
 from enfilade.live.passes import SMOOTH, ProbePasses, ShadowPasses, drawn_image, shrinking
 from enfilade.live.plan import Plan
-from enfilade.live.program import HURRIED, Cluster, Program, Step
+from enfilade.live.program import CROP, HURRIED, Cluster, Program, Step
 from enfilade.live.reflections import FlatMirror, Probe
 from enfilade.live.reshaping import reshaping_steps
 from enfilade.live.shadows import ANCHOR
@@ -41,7 +42,7 @@ class _Compiler:
         self.batches, self.reflections = self.plan.batches, self.plan.reflections
         self.clusters = culling.clusters_of(self.batches.all)
         # The inputs begin as a View does, so they serve as the camera's. Its `purpose.y` is zero.
-        own = {HURRIED: 1, views.EXIT: 4, ANCHOR.data.name: 3}
+        own = {HURRIED: 1, CROP: 4, views.EXIT: 4, ANCHOR.data.name: 3}
         self.inputs = Inputs.of(stage.settings, views.CAMERA_INPUTS | own)
         self.tables = Tables(self.plan, self.inputs)
         self.shadow_passes = ShadowPasses(self.plan.shadows, self.plan.lamps)
@@ -77,6 +78,8 @@ class _Compiler:
         self.reflected |= images
 
         view = views.bound(self.inputs.buffer, 0)
+        effect = self.stage.effect
+        changes = self.plan.changes | names_in(*[] if effect is None else [effect])
         return Program(
             inputs=self.inputs,
             steps=tuple(steps),
@@ -86,9 +89,10 @@ class _Compiler:
             clear=self.clear,
             blended=tuple(self._draw(b, view, None, blended=True) for b in self.batches.blended),
             blending=self.batches.blending,
+            effect=None if effect is None else effect_draw(effect, self.inputs, view, self.canvas),
             frame=self.stage.frame,
             anchor=record([self.plan.shadows.anchor]),
-            is_animated="time" in self.plan.changes,
+            is_animated="time" in changes,
             pace=self.plan.pace,
             near=self.plan.near,
             far=self.plan.far,

@@ -9,10 +9,11 @@ from enfilade.live.extents import Extents
 from enfilade.scene import tessellation
 from enfilade.scene.items import Frame, Solid
 from enfilade.scene.mesh import Mesh, Shape
-from enfilade.scene.shapes import Sphere
+from enfilade.scene.shapes import Cone, Cylinder, Sphere
 from enfilade.scene.surfaces import Surface
 
 _SPHERE_TRIANGLES = 150_000  # shared among a scene's spheres
+_CROWD, _FEWEST_SIDES = 64, 20  # among more cylinders and cones than this, thin ones get so many
 
 
 def solids_for(extents: Extents) -> list[Solid]:
@@ -21,8 +22,10 @@ def solids_for(extents: Extents) -> list[Solid]:
     spheres = sum(isinstance(item.object.shape, Sphere) for item in stage.items)
     steps = int(np.clip(np.sqrt(_SPHERE_TRIANGLES / max(spheres, 1)), 16, 128)) // 8 * 8
     as_it_is = cache(lambda mesh, unit=1.0: Solid(mesh, Frame(np.zeros(3), unit), mesh.box, None))
+    is_crowded = sum(isinstance(i.object.shape, Cylinder | Cone) for i in stage.items) > _CROWD
     chosen: list[Solid] = []
     for index, item in enumerate(stage.items):
+        is_small = extents.halves[index, :2].min() < 0.02 * stage.reach
         if not item.solid:
             chosen.append(as_it_is(tessellation.box(), 0.5) if item.part else as_it_is(_plane()))
         elif extents.is_landscape[index]:
@@ -34,9 +37,18 @@ def solids_for(extents: Extents) -> list[Solid]:
         elif isinstance(item.object.shape, Sphere):
             # However many spheres there are, one that fills the view must look round.
             is_large = extents.halves[index].max() > 0.1 * stage.reach and spheres < 1000
-            chosen.append(
-                as_it_is(tessellation.sphere(max(steps, 64) if is_large else min(steps, 64)))
+            is_speck = spheres > 24 and not item.render_from_mesh.is_constant and is_small
+            own = max(steps, 64) if is_large else min(steps, 24 if is_speck else 64)
+            chosen.append(as_it_is(tessellation.sphere(own)))
+        elif (
+            isinstance(item.object.shape, Cylinder | Cone)
+            and is_crowded
+            and (extents.halves[index, ::2].max() < 0.05 * stage.reach)
+        ):
+            shape = (
+                tessellation.cone if isinstance(item.object.shape, Cone) else tessellation.cylinder
             )
+            chosen.append(as_it_is(shape(_FEWEST_SIDES)))
         else:
             chosen.append(item.solid)
     return chosen

@@ -103,6 +103,12 @@ class ProbePasses:
                 yield Step(_screen_pass(blur, target, view=view, **sources))
 
 
+def pasting(source: View, target: View) -> RenderPass:
+    code = shader(wgsl("live/screen", "live/paste"))
+    pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}])
+    return RenderPass((Draw(pipeline, (code.bind(sheet=source),)),), target)
+
+
 def drawn_image(drawn: Drawn) -> View:
     mips = max(min(drawn.size).bit_length() - 3, 1)
     return View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, (*drawn.size, 1), mips))

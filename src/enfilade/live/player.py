@@ -13,7 +13,8 @@ from enfilade.gpu.descriptors import Bundle, Command, Draw, Reference, RenderPas
 from enfilade.gpu.runner import Runner
 from enfilade.live.canvas import Canvas
 from enfilade.live.compiler import compile_stage
-from enfilade.live.program import HURRIED, Program
+from enfilade.live.passes import pasting
+from enfilade.live.program import CROP, HURRIED, Program
 from enfilade.live.replay import Replay
 from enfilade.live.sights import Outline, Planner, Sight
 from enfilade.live.stencils import Stencils
@@ -39,6 +40,7 @@ class Player:
         self.suite, self.canvas, self.runner = suite, canvas, Runner()
         self._program_of = program_of or cache(lambda n: compile_stage(suite.stage(n), canvas))
         self._stencils = Stencils(canvas.samples)
+        self._copying = pasting(canvas.picture, canvas.scrap)
         self._replays: dict[int, Replay] = {}
         self.in_sight: set[int] = set()  # the spaces that the last frame showed
         self.awaited: set[int] = set()  # and those that it would have, had they been ready
@@ -67,7 +69,7 @@ class Player:
         )
         root = planner.plan(pose)
 
-        self._values = {**values, HURRIED: is_hurried}
+        self._values = {**values, HURRIED: is_hurried, CROP: (*crop.diagonal()[:2], *crop[:2, 3])}
         self._visitors = (
             suite.visitors(pose, values) if root.outlines else {pose.space: pose.position}
         )
@@ -81,7 +83,7 @@ class Player:
         pose, canvas = self.suite.camera(values, space), self.canvas
         lens = lens_for(pose, program, 1, WHOLE_PICTURE, None)
         replay = self._replays[space] = Replay(program, self.runner)
-        replay.begin_frame({**values, HURRIED: False, "visitor": pose.position})
+        replay.begin_frame({**values, HURRIED: False, CROP: (1, 1, 0, 0), "visitor": pose.position})
         replay.look(Sight(pose, program, lens, np.zeros((2, 2))))
         everything, corner = dict.fromkeys(range(len(program.clusters)), True), (0, 0, 1, 1)
         color, depth = canvas.for_mirrors.multisampled or canvas.scrap, canvas.for_mirrors.depth
@@ -123,11 +125,21 @@ class Player:
             for child, outline in onward:
                 self._draw(child, outline)
             commands, draws, clear = [], [Reference(sight.crossings)], None
-            if sight.program.blending:  # a view of the same space may have taken its inputs' place
+            # A view of the same space may have taken the place of its inputs.
+            if sight.program.blending or sight.program.effect:
                 replay.look(sight)
                 commands = replay.preparations(chosen, scissor, share)
 
         draws += replay.blended(sight.program.blended)
+        if effect := sight.program.effect:
+            so_far = self._pass(sight, draws, clear, is_last=False)
+            is_multisampled = self.canvas.main.multisampled
+            commands += (
+                [replace(so_far, resolve=self.canvas.scrap)]
+                if is_multisampled
+                else [so_far, replace(self._copying, scissor=so_far.scissor)]
+            )
+            draws, clear = [*stencils.except_in(sight, effect)], None
         draws += [stencils.close(entry)] if entry else []
         self.runner.run([*commands, self._pass(sight, draws, clear, is_last=not entry)])
 

@@ -10,6 +10,7 @@ from enfilade.scene.items import Frame
 from enfilade.shading.inputs import Inputs
 
 HURRIED = "@hurried"  # the input by which a slow player asks for less care over patterns
+CROP = "@crop"  # and the zoom and shift, in x and y, that pick the part of the picture being drawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,7 @@ class Program:
     clear: tuple[float, ...]
     blended: tuple[Draw | None, ...]
     blending: Blending | None
+    effect: Draw | None
     frame: Frame  # from the scene's space, in which poses are given, to render space
     anchor: Tape  # the point, near the visitor, on which the sun's nearer shadow maps centre
     is_animated: bool  # whether anything that is drawn depends on time

@@ -50,6 +50,7 @@ class Stencils:
         self._mark = pipeline({"write_mask": 0}, "less-equal", "increment-clamp")
         self._wipe = pipeline({}, "always", is_far=True)
         self._close = pipeline({"blend": OVER}, "always", "decrement-clamp")
+        self._unmark = pipeline({"write_mask": 0}, "always", "decrement-clamp")
         self._corners = Buffer("VERTEX", 12 * _MOST_CORNERS * MOST_OUTLINES)
         self._paints = Buffer("VERTEX", 16 * 3 * MOST_OUTLINES)
         self._places: dict[Outline, tuple[int, int]] = {}
@@ -78,6 +79,17 @@ class Stencils:
             self._draw(self._mark, outline, _HAZE),
             Reference(crossings),
             self._draw(self._wipe, outline, _CLEAR),
+        ]
+
+    def except_in(self, sight: Sight, draw: Draw) -> list[Draw | Reference]:
+        """A draw over a view, but not over its portals."""
+        return [
+            Reference(sight.crossings),
+            *(self._draw(self._mark, outline, _HAZE) for outline in sight.outlines),
+            draw,
+            Reference(sight.crossings + 1),
+            *(self._draw(self._unmark, outline, _HAZE) for outline in sight.outlines),
+            Reference(sight.crossings),
         ]
 
     def close(self, outline: Outline) -> Draw:

@@ -48,6 +48,7 @@ from enfilade.maths.functions import (
     vec4,
     where,
 )
+from enfilade.maths.lists import pick
 from enfilade.maths.loops import loop
 from enfilade.maths.patterns import fbm, noise, palette, random
 
@@ -84,6 +85,7 @@ __all__ = [
     "normalize",
     "palette",
     "pi",
+    "pick",
     "pow",
     "radians",
     "random",

@@ -50,7 +50,7 @@ class Expr:
     op: str
     args: tuple[Expr, ...]
     size: int
-    data: Any  # a constant's components, an Input, letters, a texture or a loop's body
+    data: Any  # a constant's components, an Input, letters, a texture, a list or a loop's body
     inputs: frozenset[Input]  # all that the value depends on
 
     def __init__(self, op: str, args: tuple[Expr, ...], size: int, data: Any = None) -> None:

@@ -46,12 +46,19 @@ def _structure(nodes: list[Expr], roots: Sequence[Expr]) -> tuple[Any, ...]:
         (
             node.op,
             node.size,
-            None if node.op in ("constant", "sample") else node.data,
+            _form_of(node),
             *[places[id(arg)] for arg in node.args],
         )
         for node in nodes
     ]
     return (*shapes, *[places[id(root)] for root in roots])
+
+
+def _form_of(node: Expr) -> Any:
+    """What of its data all the members must share."""
+    if node.op == "lookup":
+        return len(node.data)
+    return None if node.op in ("constant", "sample") else node.data
 
 
 def _family(roots: Sequence[Expr], group: dict[int, list[Expr]]) -> Family:
@@ -60,6 +67,7 @@ def _family(roots: Sequence[Expr], group: dict[int, list[Expr]]) -> Family:
     row_of: dict[int, int] = {}
     slot_of: dict[int, int] = {}
     slots: dict[tuple[Any, ...], int] = {}
+    lists: dict[tuple[bytes, ...], int] = {}
     for twins in zip(*group.values(), strict=True):
         first = twins[0]
         if first.is_constant:
@@ -67,12 +75,21 @@ def _family(roots: Sequence[Expr], group: dict[int, list[Expr]]) -> Family:
             if (values != values[0]).any():
                 row_of[id(first)] = sum(column.shape[1] for column in columns) // 4
                 columns.append(np.pad(values, ((0, 0), (0, -first.size % 4))))
+        elif first.op == "lookup":
+            if (each := tuple(twin.data for twin in twins)) not in lists:
+                lists[each] = sum(column.shape[1] for column in columns) // 4
+                values = np.frombuffer(b"".join(each)).reshape(len(each), -1, first.size)
+                padding = (0, 0), (0, 0), (0, 4 - first.size)
+                columns.append(np.pad(values, padding).reshape(len(each), -1))
+            row_of[id(first)] = lists[each]
         elif first.op == "sample":
             slot_of[id(first)] = slots.setdefault(tuple(twin.data for twin in twins), len(slots))
 
     def describe(node: Expr, args: tuple[int, ...]) -> Step:
         if id(node) in row_of:
-            return Step("member", args, node.size, row_of[id(node)])
+            return Step(
+                "member" if node.is_constant else "listed", args, node.size, row_of[id(node)]
+            )
         if id(node) in slot_of:
             return Step("sample", args, node.size, slot_of[id(node)])
         return step_of(node, args)

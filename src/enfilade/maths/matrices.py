@@ -6,7 +6,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.maths.expression import Expr, Value, apply, constant
-from enfilade.maths.functions import vec3, vec4
+from enfilade.maths.functions import cross, vec3, vec4
 from enfilade.maths.operations import to_components
 
 
@@ -47,3 +47,12 @@ def move_point(by: Expr, point: Value) -> Expr:
 
 def move_vector(by: Expr, vector: Value) -> Expr:
     return apply("apply", by, vec4(vector, 0)).xyz
+
+
+def from_quaternion(turn: Expr, position: Value = 0, scale: Value = 1) -> Expr:
+    """Scale, turn by a unit quaternion (x, y, z, w), and move."""
+    x, y, z = (
+        (axis + 2 * cross(turn.xyz, cross(turn.xyz, axis) + turn.w * axis)) * size
+        for axis, size in zip(np.eye(3), vec3(scale), strict=True)
+    )
+    return from_columns(vec4(x, 0), vec4(y, 0), vec4(z, 0), vec4(vec3(position), 1))

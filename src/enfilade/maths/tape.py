@@ -49,6 +49,14 @@ class Tape:
                 elif op == "member":
                     assert rows is not None
                     values.append(rows[..., 4 * data : 4 * data + size])
+                elif op == "lookup":
+                    entries = np.frombuffer(data).reshape(-1, size)
+                    values.append(entries[np.nan_to_num(values[args[0]][..., 0]).astype(int)])
+                elif op == "listed":  # the same, in a list that is among a member's rows
+                    assert rows is not None
+                    first = 4 * (data + np.nan_to_num(values[args[0]]).astype(int))
+                    places = np.broadcast_to(first + np.arange(size), (len(rows), size))
+                    values.append(np.take_along_axis(rows, places, axis=1))
                 elif op == "swizzle":
                     values.append(swizzle(values[args[0]], data))
                 elif op == "stored":  # a matrix that an earlier wave left in the table
@@ -70,7 +78,7 @@ class Tape:
     def wgsl(
         self,
         inputs: Mapping[str, str],
-        row: Callable[[int], str] | None = None,
+        row: Callable[[int | str], str] | None = None,
         sample: Callable[[int, list[str]], str] | None = None,
         prefix: str = "v",
     ) -> tuple[list[str], list[str]]:
@@ -86,7 +94,14 @@ class Tape:
                 continue
             kind = WGSL_TYPES[size]
             if op == "constant":
-                text = f"{kind}({', '.join(f'{np.float32(number):.9g}' for number in data)})"
+                text = _literal(data)
+            elif op == "lookup":
+                entries = list(map(_literal, np.frombuffer(data).reshape(-1, size)))
+                whole = f"array<{kind}, {len(entries)}>({', '.join(entries)})"
+                statements.append(f"var {prefix}{index}_list = {whole};")
+                text = f"{prefix}{index}_list[u32({names[0]})]"
+            elif op == "listed" and row:
+                text = f"{row(f'u32({names[0]}) + {data}')}.{'xyzw'[:size]}"
             elif op == "input":
                 text = inputs[data]
             elif op == "member" and row:
@@ -154,6 +169,10 @@ class Body:
             *(f"{variable} = {value};" for variable, value in zip(state, following, strict=True)),
             "}",
         ]
+
+
+def _literal(numbers: Any) -> str:
+    return f"{WGSL_TYPES[len(numbers)]}({', '.join(f'{np.float32(n):.9g}' for n in numbers)})"
 
 
 def from_rows(row: Callable[[int], str], first: int, size: int) -> str:

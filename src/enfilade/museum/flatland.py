@@ -21,7 +21,7 @@ rocking_prism = flat.Scene(
 def panel(scene: flat.Scene, title: str, width: float, x: float) -> ef.Group:
     """On the south wall."""
     height = width * 9 / 16
-    screen = ef.Unlit(flat.Screen(scene, (480, 270)))
+    screen = ef.Unlit(flat.Screen(scene, (480, 270), samples=4 if scene.beams else 48))
     return ef.Group(
         ef.Object(ef.Box((width + 0.14, height + 0.14, 0.1)), ef.Phong("#b08d57"), shadows=False),
         ef.Object(ef.Rectangle((width, height)), screen, position=(0, 0, 0.052), shadows=False),

@@ -5,6 +5,7 @@ from enfilade.museum import (
     flatland,
     gallery,
     hall,
+    hoth,
     julia,
     lattice,
     mirror,
@@ -14,13 +15,25 @@ from enfilade.museum import (
     tubes,
 )
 
-FILES = (hall, seashells, julia, mirror, lattice, tubes, portals, gallery, path_tracing, flatland)
+FILES = (
+    hall,
+    seashells,
+    julia,
+    mirror,
+    lattice,
+    tubes,
+    portals,
+    gallery,
+    path_tracing,
+    flatland,
+    hoth,
+)
 
 scene = ef.Museum(
     [file.scene for file in FILES],
     plan=[
         ["Tubes", "Seashells", "Lattice", "Path tracing"],
-        ["Mirror ball", "Entrance hall", "Julia sphere", "Ray tracing"],
+        ["Mirror ball", "Entrance hall", "Julia sphere", "Ray tracing", "Hoth"],
         [None, "Portals", "2D light"],
     ],
 )

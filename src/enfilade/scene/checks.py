@@ -5,9 +5,11 @@ float, a tuple of floats, or an expression.
 """
 
 import math
+import os
 import reprlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -148,8 +150,19 @@ def several(check: Check) -> Check:
     return each
 
 
+def file_name(value: Any, what: str) -> Path:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise SceneError(f"{what} must be the name of a file, got {shown(value)}.")
+    return Path(value).expanduser()
+
+
 def picture_size(size: Any, largest: int = 16384) -> tuple[int, int]:
     if not isinstance(size, tuple | list) or len(size) != 2:
         raise SceneError(f"size must be (width, height) in pixels, got {shown(size)}.")
     side = whole(1, largest)
     return side(size[0], "The picture's width"), side(size[1], "The picture's height")
+
+
+duration = optional(
+    Numbers("a plain positive number of seconds", low=0, open_ended=True, fixed=True)
+)

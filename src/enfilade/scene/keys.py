@@ -14,7 +14,7 @@ from enfilade.maths.values import Variable, symbol
 from enfilade.scene import checks
 
 ARROWS = ("up", "down", "left", "right")
-FREE_KEYS = (*"bcgijklnuvxyz", "space", "enter", *ARROWS)  # the window uses the others
+FREE_KEYS = (*"bcgijklnuvxyz", "enter", *ARROWS)  # the window uses the others
 AIMED = "@crosshair."
 
 

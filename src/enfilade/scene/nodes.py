@@ -14,7 +14,7 @@ from enfilade.arrays import Array, length, transformed
 from enfilade.errors import SceneError
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, Vector
-from enfilade.maths.operations import to_matrices
+from enfilade.maths.operations import MATRIX, to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks, motion
 from enfilade.scene.lights import Light
@@ -169,7 +169,8 @@ class Group(Node):
     """
 
     nodes: tuple[Node | Light, ...]
-    matrix: Array | None
+    matrix: Array | Expr | None
+    duration: float | None  # after which the motion in it repeats, if that is known
     count: int = field(repr=False)  # of the objects and lights in it, at any depth
     depth: int = field(repr=False)
 
@@ -179,8 +180,9 @@ class Group(Node):
         position: Vector = _ORIGIN,
         rotation: Vector = _ORIGIN,
         scale: Value = 1.0,
-        matrix: ArrayLike | None = None,
+        matrix: ArrayLike | Expr | None = None,
         name: str = "",
+        duration: float | None = None,
     ) -> None:
         super().__init__(position=position, rotation=rotation, scale=scale, name=name)
         children = checked_nodes(nodes, "Group")
@@ -188,15 +190,24 @@ class Group(Node):
         if depth > DEEPEST_NESTING:
             raise SceneError(f"Groups can be nested {DEEPEST_NESTING} deep, and no deeper.")
         self.__dict__.update(nodes=children, matrix=matrix, count=_count(children), depth=depth)
-        checks.settle(self, matrix=checks.optional(_affine))
+        self.__dict__.update(duration=longest(children) if duration is None else duration)
+        checks.settle(self, matrix=checks.optional(_affine), duration=checks.duration)
 
     @cached_property
     def parent_from_local(self) -> Expr:
-        first = matrices.IDENTITY if self.matrix is None else matrices.matrix(self.matrix)
+        first = matrices.IDENTITY if self.matrix is None else self.matrix
+        first = first if isinstance(first, Expr) else matrices.matrix(first)
         return matrices.compose(super().parent_from_local, first)
 
 
-def _affine(value: Any, what: str) -> Array:
+def longest(nodes: Iterable[Any]) -> float | None:
+    """The longest duration among some nodes."""
+    return max((n.duration for n in nodes if isinstance(n, Group) and n.duration), default=None)
+
+
+def _affine(value: Any, what: str) -> Array | Expr:
+    if isinstance(value, Expr) and value.size == MATRIX:
+        return value
     try:
         matrix = np.array(value, float)
     except (TypeError, ValueError):

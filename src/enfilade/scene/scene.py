@@ -14,10 +14,11 @@ from enfilade.scene import checks
 from enfilade.scene.camera import Camera
 from enfilade.scene.color import DISPLAYS, Color, color
 from enfilade.scene.digest import digest
+from enfilade.scene.effects import Effect, checked_effect
 from enfilade.scene.environment import LINEAR_SUFFIXES, SEEN, Environment
 from enfilade.scene.keys import AIMED, Key
 from enfilade.scene.lights import Light
-from enfilade.scene.nodes import Node, checked_nodes, opened
+from enfilade.scene.nodes import Node, checked_nodes, longest, opened
 from enfilade.scene.portals import Portal
 
 MOST_SETTINGS = 256
@@ -36,7 +37,8 @@ class Scene:
     from a unit direction to one, or an `Environment`. With no light of any kind the scene gets
     studio lighting, and with no camera it is framed. `display` is "srgb", "filmic" or "raw". One
     sees through `portal_depth` portals in a row. In a museum a scene is known by its `name`.
-    `renderer` makes its stills, unless another is asked for.
+    `renderer` makes its stills, unless another is asked for. A film of it lasts `duration`
+    seconds. `effect` is a function from a `Pixel` to its new colour.
     """
 
     nodes: tuple[Node | Light, ...]
@@ -50,6 +52,8 @@ class Scene:
     portal_depth: int
     keys: tuple[Key, ...]
     renderer: str
+    duration: float | None
+    effect: Expr | None
     settings: tuple[Input, ...] = field(repr=False)  # its sliders, and its variables' components
 
     def __init__(
@@ -63,6 +67,8 @@ class Scene:
         portal_depth: int = 4,
         keys: Iterable[Key] = (),
         renderer: str = "whitted",
+        duration: float | None = None,
+        effect: Effect | Expr | None = None,
     ) -> None:
         given = list(opened(nodes))
         if isinstance(background, os.PathLike) or (
@@ -86,6 +92,8 @@ class Scene:
             portal_depth=portal_depth,
             keys=keys,
             renderer=renderer,
+            duration=longest(given) if duration is None else duration,
+            effect=effect,
             settings=(),
         )
         checks.settle(
@@ -96,6 +104,8 @@ class Scene:
             display=checks.one_of(*DISPLAYS),
             name=checks.instance(str, "text"),
             renderer=checks.one_of(*RENDERERS),
+            duration=checks.duration,
+            effect=checked_effect,
             portal_depth=checks.whole(1, DEEPEST_PORTAL),
             keys=checks.several(checks.instance(Key, "a list of Key(...)")),
         )

@@ -90,7 +90,7 @@ class Stage:
         # What lights the scene from afar in the path tracer: `ambient`, if nothing else would.
         is_dark = self.background.is_constant and not self.background.data.any()
         self.sky_light = self.ambient if is_dark and not (self.lamps or glows) else self.background
-        self.environment = scene.environment
+        self.environment, self.effect = scene.environment, scene.effect
 
     @property
     def parts(self) -> list[Part]:

@@ -71,24 +71,24 @@ def disc_with_rings(radii: Array, steps: int, height: float = 0, facing: int = 1
     return Mesh(disc.vertices, disc.faces, disc.normals, uvs)
 
 
-def _wall(radii: Array, heights: Array) -> Mesh:
+def _wall(radii: Array, heights: Array, steps: int) -> Mesh:
     normal = unit(np.array([1.0, radii[0] - radii[-1]]))
     profile = np.stack([radii, heights], axis=1)
-    return lathe(profile, np.tile(normal, (len(radii), 1)), heights + 0.5, ROUND)
+    return lathe(profile, np.tile(normal, (len(radii), 1)), heights + 0.5, steps)
 
 
 @cache
-def cylinder() -> Mesh:
-    ends = [disc_with_rings(np.array([0.0, 1.0]), ROUND, side / 2, side) for side in (-1, 1)]
-    return joined([_wall(np.ones(2), np.array([-0.5, 0.5])), *ends])
+def cylinder(steps: int = ROUND) -> Mesh:
+    ends = [disc_with_rings(np.array([0.0, 1.0]), steps, side / 2, side) for side in (-1, 1)]
+    return joined([_wall(np.ones(2), np.array([-0.5, 0.5]), steps), *ends])
 
 
 @cache
-def cone() -> Mesh:
+def cone(steps: int = ROUND) -> Mesh:
     # Rings crowd towards the tip, where the normal turns fastest.
     radii = np.array([1, 0.5, 0.25, 0.1, 0.02, 0])
     return joined(
-        [_wall(radii, 0.5 - radii), disc_with_rings(np.array([0.0, 1.0]), ROUND, -0.5, -1)]
+        [_wall(radii, 0.5 - radii, steps), disc_with_rings(np.array([0.0, 1.0]), steps, -0.5, -1)]
     )
 
 

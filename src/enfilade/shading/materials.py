@@ -132,7 +132,7 @@ class Materials:
         names: dict[str, str],
         sample: Sampling,
     ) -> list[str]:
-        def row(offset: int) -> str:
+        def row(offset: int | str) -> str:
             return f"fetch(material_rows, row + {offset}u)"
 
         def lookup(slot: int, args: list[str]) -> str:

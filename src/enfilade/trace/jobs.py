@@ -1,12 +1,24 @@
 """What both tracers need to begin: the camera as a job, and where triangles are searched."""
 
 import os
+from typing import NamedTuple
 
 from enfilade.arrays import Array
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.scene import checks
 from enfilade.scene.camera import Pose
 from enfilade.scene.items import Frame
+
+
+class Portion(NamedTuple):
+    """The share of a picture's work that is to be done."""
+
+    rows: range | None = None  # if not all
+    instant: int = 0  # which of an exposure's instants, each of which gets other samples
+    instants: int = 1
+
+
+WHOLE = Portion()
 
 
 def aim(job: Array, pose: Pose, frame: Frame, samples: int) -> None:

@@ -8,7 +8,7 @@ from enfilade.gpu.shaders import constants, wgsl
 from enfilade.trace.queues import STACK_DEPTH
 from enfilade.trace.world import World
 
-DEBUG_VIEWS = ("normal", "depth", "albedo", "cost")
+DEBUG_VIEWS = ("normal", "depth", "albedo", "cost", "space")
 
 
 @dataclass(frozen=True)

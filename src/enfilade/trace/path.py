@@ -59,18 +59,24 @@ class PathTracer:
         self._workspace.seconds["prepare"] += time.perf_counter() - start
 
     def render(
-        self, values: Mapping[str, Any], pose: Pose, progress: Callable[[float], None]
+        self,
+        values: Mapping[str, Any],
+        pose: Pose,
+        progress: Callable[[float], None],
+        portion: jobs.Portion = jobs.WHOLE,
     ) -> Picture:
         """At Ctrl-C this raises `Interrupted`, with the picture so far if every pixel has begun."""
         workspace, (width, height) = self._workspace, self._size
         start = time.perf_counter() - workspace.seconds["prepare"]
         self._aim(values, pose)
-        light = np.zeros((height, width, 3), np.float32)
-        alpha = np.zeros((height, width), np.float32) if self._is_transparent else None
+        rows = portion.rows or range(height)
+        light = np.zeros((len(rows), width, 3), np.float32)
+        skipped = rows.start * width, portion.instant * self._samples
+        alpha = np.zeros((len(rows), width), np.float32) if self._is_transparent else None
 
         done, limit = 0.0, self._time_limit or np.inf
         with _noting_interrupts() as interrupted:
-            for done in self._passes(light.reshape(-1, 3), alpha):
+            for done in self._passes(light.reshape(-1, 3), alpha, *skipped):
                 spent = (time.perf_counter() - start) / limit
                 progress(min(max(done / self._samples, spent), 1))
                 if interrupted.is_set() or (spent >= 1 and done >= 1):
@@ -90,17 +96,20 @@ class PathTracer:
         frame = self._suite.stage(pose.space).frame
         jobs.aim(self._job, self._relay.begin(values, pose), frame, 16)
 
-    def _passes(self, light: Array, alpha: Array | None) -> Iterator[float]:
+    def _passes(
+        self, light: Array, alpha: Array | None, first_pixel: int = 0, first_sample: int = 0
+    ) -> Iterator[float]:
         """Keep each pixel's mean up to date. Yields how many samples all have, and a fraction."""
         slots, taken = self._workspace.slots, 0
         while taken < self._samples:
             # The first pass is the shortest, so that there is soon a whole picture.
             count = max(slots // len(light), min(taken, _MOST_AT_ONCE), 1)
             count = min(1 << count.bit_length() - 1, self._samples - taken)
-            self._job["first_sample"] = taken
+            self._job["first_sample"] = first_sample + taken
             for first in range(0, len(light), slots // count):
                 end = min(first + slots // count, len(light))
-                found = self._relay.trace(self._job, np.arange(first, end, dtype=np.uint32), count)
+                pixels = first_pixel + np.arange(first, end, dtype=np.uint32)
+                found = self._relay.trace(self._job, pixels, count)
                 # One sample that overflowed must not spoil its pixel.
                 if not np.isfinite(sums := _sums(found)).all():
                     sums = _sums(np.nan_to_num(found, posinf=0, neginf=0))

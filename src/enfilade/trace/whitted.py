@@ -22,6 +22,7 @@ from enfilade.trace.world import World
 
 Progress = Callable[[float], None]
 REFINED_SAMPLES = 64
+_MARGIN = 8  # pixels
 _MOMENT = 0.15  # seconds
 
 
@@ -71,18 +72,28 @@ class Whitted:
         )
         self._workspace.seconds["prepare"] += time.perf_counter() - start
 
-    def render(self, values: Mapping[str, Any], pose: Pose, progress: Progress) -> Picture:
+    def render(
+        self,
+        values: Mapping[str, Any],
+        pose: Pose,
+        progress: Progress,
+        portion: jobs.Portion = jobs.WHOLE,
+    ) -> Picture:
         workspace, (width, height) = self._workspace, self._size
         start = time.perf_counter() - workspace.seconds["prepare"]
         self._aim(values, pose)
 
+        # Which pixels get more samples depends on those round them, so some rows need a margin.
+        rows, margin = portion.rows or range(height), _MARGIN * (len(self._rounds) > 1)
+        top = max(rows.start - margin, 0)
+        height, self._portion = min(rows.stop + margin, height) - top, portion
         light = np.zeros((width * height, 3), np.float32)
         pixels = np.arange(width * height, dtype=np.uint32)
         begun = 0.0
         for planned in self._rounds:
             sweep = affordable(planned, len(pixels), workspace.rays["camera"])
             doubt = np.zeros(width * height, np.float32)
-            light[pixels], doubt[pixels] = self._sweep(sweep, pixels, progress, begun)
+            light[pixels], doubt[pixels] = self._sweep(sweep, pixels + top * width, progress, begun)
             if sweep.choose:
                 pixels = np.flatnonzero(sweep.choose(doubt.reshape(height, width))).astype(
                     np.uint32
@@ -91,7 +102,9 @@ class Whitted:
         progress(1.0)
 
         stats = workspace.stats(start, self._first.world.notes())
-        return self._picture(light.reshape(height, width, 3), stats)
+        return self._picture(
+            light.reshape(height, width, 3)[rows.start - top : rows.stop - top], stats
+        )
 
     def refine(self, values: Mapping[str, Any], pose: Pose, light: Array) -> Iterator[float]:
         """Trace into `light`, of (height, width, 3), a moment's work at a time.
@@ -137,7 +150,11 @@ class Whitted:
         job, slots = self._job, self._first.most_rays(sweep.soft_rays)
         job["soft_rays"] = sweep.soft_rays
         at_once = min(sweep.samples, MOST_SAMPLES_AT_ONCE, slots)
-        offsets = pixel_offsets(sweep.samples)
+        _, instant, instants = self._portion
+        offsets = pixel_offsets(sweep.samples * instants)
+        if instants > 1:  # shuffled, or a place in the pixel would go with a time
+            offsets = np.random.default_rng(0).permutation(offsets)[instant::instants]
+        skipped = instant * sweep.samples
 
         light, doubt = np.zeros((len(pixels), 3), np.float32), np.zeros(len(pixels), np.float32)
         for start in range(0, len(pixels), slots // at_once):
@@ -145,7 +162,7 @@ class Whitted:
             total = np.zeros((len(pixels[part]), 4), np.float32)
             for first in range(0, sweep.samples, at_once):
                 taken = offsets[first : first + at_once]
-                job["first_sample"], job["offsets"][0, : len(taken), :2] = first, taken
+                job["first_sample"], job["offsets"][0, : len(taken), :2] = skipped + first, taken
                 samples = self._trace(pixels[part], len(taken))
                 total += samples.sum(axis=0)
                 share = (start + len(total) * (first + len(taken)) / sweep.samples) / len(pixels)
@@ -159,5 +176,6 @@ class Whitted:
         if self._show == "depth":  # the shader cannot be trusted with infinity
             metres = light.astype(float) * self._first.world.stage.frame.unit
             light = np.where(light > 1e24, np.inf, metres)
-        display = "srgb" if self._show == "albedo" else self._show or self._suite.scene.display
+        is_plain = self._show in ("albedo", "space")
+        display = "srgb" if is_plain else self._show or self._suite.scene.display
         return Picture(light, display, stats)

@@ -5,7 +5,18 @@
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let s = segments[min(id.x, RAYS * (BOUNCES + 2u) - 1u)];
+    let last = RAYS * (BOUNCES + 2u);
+    for (var slot = id.x; ; slot += RAYS * LANES) {
+        var s = segments[min(slot, last - 1u)];
+        s.length = select(-1.0, s.length, id.x < RAYS * LANES && slot < last);
+        draw(s, slot);
+        if s.length < 0.0 {
+            break;
+        }
+    }
+}
+
+fn draw(s: Segment, slot: u32) {
     // In pixels, with x along the axis that the line follows more closely.
     let is_steep = abs(s.direction.y) > abs(s.direction.x);
     let start = (s.start - job.corner) * vec2f(1.0, -1.0) / job.pixel;
@@ -21,10 +32,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let high = min(min(max(origin.x, end), max(sides.x, sides.y)), size.x);
 
     // Crossing each column at a random place, and rounding at random, keeps the mean exact.
-    let u = random_pair(id.x + 0x9e3779b9u * status.batches + hash(job.seed));
+    let u = random_pair(slot + 0x9e3779b9u * status.batches + hash(job.seed));
     let first = ceil(low - u.x) + u.x;
     var light = as_seen(s.light, s.wavelength) * steps_a_watt() / abs(way.x);
-    let last = select(0.0, high, s.length > 0.0 && id.x < RAYS * (BOUNCES + 2u));
+    let last = select(0.0, high, s.length > 0.0);
     for (var x = first; x < last; x += 1.0) {
         let y = clamp(origin.y + (x - origin.x) * slope, 0.0, size.y - 0.5);
         var left = light;

@@ -6,5 +6,6 @@
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
     let sum = sums[u32(screen.pixel.y) * job[1].z + u32(screen.pixel.x)];
-    return vec4f(shown(clamp(sum.rgb / max(sum.a, 1.0), vec3f(0.0), vec3f(6e4))), 1.0);
+    let light = clamp(sum.rgb / max(sum.a, 1.0), vec3f(0.0), vec3f(6e4));
+    return vec4f(shown(light, 0.5 * screen.place + 0.5, vec2f(job[1].zw), vec3f(0.0, 0.0, -1.0)), 1.0);
 }

@@ -94,10 +94,12 @@ fn interact(p: Photon, m: Meeting, u: vec2f, seed: u32, is_plain: bool) -> Outco
 
     var parts = vec3f(paint.w, 0.0, 0.0);  // mirrored, passed and matte
     var ratio = 1.0;
+    // Where an endless medium is cut off, light goes on as if it were not.
+    let is_cut = distance(m.edge.point, piece_row(m.surface, 0u).zw) > piece_row(m.surface, 1u).w;
     if HAS_MEDIA {
         ratio = index_in(m.beyond) / index_in(p.medium);
         let clear = min(about.x, 1.0 - paint.w) * f32(!is_opaque(m.surface));
-        let reflected = fresnel(sine, ratio);
+        let reflected = select(fresnel(sine, ratio), 0.0, is_cut);
         parts += clear * vec3f(reflected, 1.0 - reflected, 0.0);
     }
     parts.z = saturate(1.0 - parts.x - parts.y - 1e-6);
@@ -112,8 +114,8 @@ fn interact(p: Photon, m: Meeting, u: vec2f, seed: u32, is_plain: bool) -> Outco
     var weight = select(select(weights.x, weights.y, passes), weights.z * f32(!is_plain), is_matte);
 
     // Snell's law. A pixel's ray carries radiance, which is n times as high where the index is n.
-    sine = select(sine, sine / ratio, passes);
-    weight *= select(1.0, 1.0 / ratio, passes && !IS_SCATTER);
+    sine = select(sine, sine / ratio, passes && !is_cut);
+    weight *= select(1.0, select(1.0 / ratio, select(1.0, ratio, is_cut), IS_SCATTER), passes);
     sine = select(jostled(sine, roughness, random_pair(seed + 1u)), 2.0 * u.y - 1.0, is_matte);
 
     let side = select(n, -n, passes);
@@ -131,6 +133,8 @@ fn interact(p: Photon, m: Meeting, u: vec2f, seed: u32, is_plain: bool) -> Outco
 
 // Russian roulette, for light that began as 1: what is left of it, or nothing.
 fn survivor(light: vec3f, bounce: u32, u: f32) -> vec3f {
-    let chance = select(1.0, min(3.0 * sqrt(largest(light)), 1.0), bounce > 2u);
+    // Many a pixel's ray is trapped in glass for ever, and would keep its neighbours waiting.
+    let most = select(1.0, 0.96, bounce > 16u && !IS_SCATTER);
+    let chance = select(1.0, min(3.0 * sqrt(largest(light)), most), bounce > 2u);
     return select(vec3f(0.0), light / chance, u < chance);
 }

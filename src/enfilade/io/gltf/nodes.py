@@ -1,4 +1,4 @@
-"""glTF's node hierarchy and meshes as groups and objects, in the pose that the file is saved in."""
+"""glTF's node hierarchy and meshes as groups and objects."""
 
 from functools import cache
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from enfilade.arrays import Array, finite_rows, unit
 from enfilade.io.corners import Corners
+from enfilade.io.gltf.animations import Clip
 from enfilade.io.gltf.document import Document, Json
 from enfilade.io.gltf.materials import read_material
 from enfilade.io.source import CLAY, PAINTED, Source
@@ -24,7 +25,7 @@ def read_gltf(source: Source) -> Group:
 
 class _Reader:
     def __init__(self, document: Document) -> None:
-        self.document = document
+        self.document, self._clip = document, Clip(document, document.source.animation)
         self._material = cache(lambda index: read_material(document, index))
         self._still_mesh = cache(self._mesh)  # nodes that share a mesh become instances
         self._scene_from_node: dict[int, Array] = {}
@@ -43,7 +44,7 @@ class _Reader:
         # A skin needs the places of joints that may come later, so all are placed first.
         for root in roots:
             self._place(root, np.eye(4), 1)
-        return Group(self._node(root) for root in roots)
+        return Group(map(self._node, roots), duration=self._clip.duration)
 
     def _place(self, index: int, scene_from_parent: Array, depth: int) -> None:
         with self.document.entry("nodes", index) as node:
@@ -65,11 +66,14 @@ class _Reader:
                 else:
                     objects = self._still_mesh(node["mesh"], weights)
             children = [self._node(child) for child in node.get("children", [])]
-            return Group(objects, children, matrix=_matrix(node), name=str(node.get("name", "")))
+            matrix = self._clip.matrix(index, node) if self._clip.moves(index) else _matrix(node)
+            return Group(objects, children, matrix=matrix, name=str(node.get("name", "")))
 
     def _joints(self, skin_index: int, node_index: int) -> Array:
         """(joints, 4, 4): where each joint takes a vertex, in the skinned node's own space."""
         with self.document.entry("skins", skin_index) as skin:
+            if any(map(self._clip.moves, skin["joints"])):
+                self.document.source.lack("its skin keeps its saved pose, and does not bend")
             joints = np.array([self._scene_from_node[joint] for joint in skin["joints"]])
             if "inverseBindMatrices" in skin:
                 columns = self.document.accessor(skin["inverseBindMatrices"], 16)

@@ -8,8 +8,8 @@ from typing import Any
 
 from enfilade import flat
 from enfilade.io.models import READERS
+from enfilade.outputs.options import as_scene, checked_values
 from enfilade.outputs.scene_files import open_scene
-from enfilade.outputs.stills import as_scene, checked_values
 from enfilade.paths import scene_folder
 from enfilade.scene import checks
 from enfilade.scene.nodes import Node

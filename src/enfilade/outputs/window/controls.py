@@ -44,7 +44,7 @@ class Controls(Panel):
         return self.navigator.suite.scenes[self.navigator.pose.space]
 
     @property
-    def sliders(self) -> tuple[Input, ...]:
+    def _own_sliders(self) -> tuple[Input, ...]:
         """Those of the room that the visitor is in, and those that are no room's."""
         suite = self.navigator.suite
         if not suite.museum:
@@ -59,11 +59,10 @@ class Controls(Panel):
 
     @property
     def _moment(self) -> dict[str, float]:
-        return self.values | {"time": self._time}
+        return self.values | {"time": self.time}
 
-    def update(self, seconds: float, time: float, targets: Targets) -> None:
+    def update(self, seconds: float, targets: Targets) -> None:
         """Take in the events of a frame that lasted so many seconds."""
-        self._time = time
         self._pressed = set(self._held)  # a tap between two frames still counts
         self._take_events(targets)
         self._move(seconds)

@@ -58,14 +58,16 @@ class Easel:
             for space in self._player.in_sight & self.wings.ready.keys()
         )
 
-    def paint(self, values: Mapping[str, Any], pose: Pose, window: Size, is_steered: bool) -> bool:
+    def paint(
+        self, values: Mapping[str, Any], pose: Pose, window: Size, is_steered: bool, is_paused: bool
+    ) -> bool:
         """Bring the picture up to date, or improve it. Returns whether there was anything to do."""
-        is_animated = self.is_animated
+        is_animated = self.is_animated and not is_paused
         scale = self._resolution.scale(is_steered=is_steered, is_animated=is_animated)
         size = (max(round(window[0] * scale), 1), max(round(window[1] * scale), 1))
         is_hurried = scale < 1 or (self._is_slow and (is_steered or is_animated))
         arrived = self._player.awaited & self.wings.ready.keys()
-        subject = (*subject_of(values, pose), size, is_hurried)
+        subject = (*subject_of(values, pose), size, is_hurried, is_paused and values["time"])
         if not (is_animated or arrived or self.traced is not None) and subject == self._subject:
             return next(self._refining, False) is not False
 
@@ -116,13 +118,19 @@ class Easel:
         self._put(total / RESTING_SAMPLES)
 
     def _traced(self, values: Mapping[str, Any], pose: Pose, is_path: bool) -> Iterator[None]:
+        from enfilade.trace.effects import Effects
+
         kind = self.size, is_path
         if not self._tracer or self._tracer[0] != kind:
             self._tracer = kind, self._new_tracer(pose.space, is_path)
         light = self.runner.read_texture(self._canvas.picture.texture)[..., :3].astype(np.float32)
+        effects = Effects(self._suite, self.size)
         for samples in self._tracer[1].refine(values, pose, light):
             self.traced = samples
-            self._put(light)
+            if not effects:
+                self._put(light)
+            elif samples % 1 == 0:
+                self._put(effects.applied(light, values, pose))
             yield
 
     def _new_tracer(self, space: int, is_path: bool) -> "Whitted | PathTracer":

@@ -22,11 +22,11 @@ class Hands(Panel):
         self._button: int | None = None
 
     @property
-    def sliders(self) -> tuple[Input, ...]:
+    def _own_sliders(self) -> tuple[Input, ...]:
         return self.arrangement.original.sliders
 
-    def update(self, time: float, targets: Targets) -> None:
-        self._moment, self.has_let_go = self.values | {"time": time}, False
+    def update(self, targets: Targets) -> None:
+        self._moment, self.has_let_go = self.values | {"time": self.time}, False
         self._take_events(targets)
 
     def _press(self, event: pygame.Event, is_repeat: bool) -> None:

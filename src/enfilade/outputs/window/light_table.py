@@ -3,6 +3,8 @@
 import time
 from typing import Any
 
+import numpy as np
+
 from enfilade import flat
 from enfilade.flat.arranging import Arrangement
 from enfilade.flat.passes import Options, job_for
@@ -17,6 +19,7 @@ from enfilade.outputs.window.overlay import ARRANGING, Overlay, Targets
 from enfilade.outputs.window.resolution import Resolution
 from enfilade.outputs.window.screen import Screen
 from enfilade.outputs.window.session import SETTLING, Session, Size
+from enfilade.scene.effects import apply_effect
 
 MOST_SAMPLES = 2048
 _RAYS = 1024  # in each sample of `scatter`
@@ -60,9 +63,10 @@ class LightTable(Session):
 
     def _step(self, seconds: float, targets: Targets, size: Size) -> bool:
         hands, now = self._hands, time.perf_counter()
-        hands.update(self._time, targets)
+        hands.update(targets)
         arrangement, settings = hands.arrangement, hands.values | hands.arrangement.values
         moment, scene = settings | {"time": self._time}, arrangement.scene
+        settings = moment if hands.is_paused else settings
         if hands.has_let_go:
             x, y, turn = arrangement.placing(moment)
             self._tell(f"position=({x:.3f}, {y:.3f}), rotation={turn:.1f}")
@@ -71,7 +75,8 @@ class LightTable(Session):
         if settings != self._settings:
             self._settings, self._last_steered = settings, now
 
-        is_steered, is_animated = now - self._last_steered < SETTLING, "time" in scene.input_names
+        is_steered = now - self._last_steered < SETTLING
+        is_animated = "time" in scene.input_names and not hands.is_paused
         self._is_moving = is_steered or is_animated
         scale = self._resolution.scale(is_steered=is_steered, is_animated=is_animated)
         subject = (moment if is_animated else settings, _scaled(size, scale))
@@ -106,7 +111,14 @@ class LightTable(Session):
 
     def _picture(self, size: Size) -> Picture:
         light = self._bench.sums(self._size) / max(self._samples, 1)
-        return Picture(light.clip(0), self._scene.display)
+        light = light.clip(0)
+        if (effect := self._scene.effect) is not None:
+            ahead, moment = (
+                np.broadcast_to((0, 0, -1), light.shape),
+                self._settings | {"time": self._time},
+            )
+            light = apply_effect(effect, light, ahead, self._size, 0, moment)
+        return Picture(light, self._scene.display)
 
 
 def _scaled(window: Size, scale: float) -> Size:

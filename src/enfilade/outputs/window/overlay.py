@@ -27,6 +27,7 @@ _IN_3D = [
     ("R", "return to the scene's camera"),
 ]
 _ALWAYS = [
+    ("Space", "pause; comma and full stop step through time, and Home rewinds"),
     ("Tab, − and +", "choose and change a slider"),
     ("P or F12", "save a screenshot"),
     ("H or F1", "show or hide this help"),

@@ -1,4 +1,4 @@
-"""What the keys and the mouse do in any window: sliders, help, screenshots and quitting."""
+"""What the keys and the mouse do in any window: the clock, sliders, help and quitting."""
 
 from abc import ABC, abstractmethod
 
@@ -9,6 +9,8 @@ from enfilade.outputs.window.overlay import Targets
 from enfilade.outputs.window.screen import Screen
 
 _SLIDER_STEPS = 40
+_MINUTE = 60.0
+_SCRUBS = {pygame.K_COMMA: -1, pygame.K_PERIOD: 1}
 _NUDGES = {pygame.K_MINUS: -1, pygame.K_KP_MINUS: -1}
 _NUDGES |= {pygame.K_EQUALS: 1, pygame.K_PLUS: 1, pygame.K_KP_PLUS: 1}
 
@@ -18,12 +20,23 @@ class Panel(ABC):
         self._screen, self.values = screen, values
         self.shows_help = self.wants_screenshot = self.wants_to_quit = False
         self._chosen, self._is_sliding = 0, False
+        self.time, self.is_paused = 0.0, False
+        self.duration: float | None = None  # of the scene, if it has one
+        self._timeline = Input("time", 0, 0, 1)
         self._held: set[int] = set()  # keys, by their place
         pygame.key.set_repeat(350, 40)
 
     @property
     @abstractmethod
-    def sliders(self) -> tuple[Input, ...]: ...
+    def _own_sliders(self) -> tuple[Input, ...]: ...
+
+    @property
+    def sliders(self) -> tuple[Input, ...]:
+        """While the clock is stopped, the time is the first."""
+        return (self._timeline,) * self.is_paused + self._own_sliders
+
+    def value_of(self, slider: Input) -> float:
+        return self.time if slider is self._timeline else self.values[slider.name]
 
     @property
     def chosen(self) -> int:
@@ -63,9 +76,18 @@ class Panel(ABC):
     def _press_on_panel(self, event: pygame.Event, is_repeat: bool) -> None:
         if event.key in _NUDGES and self.sliders:
             slider = self.sliders[self.chosen]
-            share = (self.values[slider.name] - slider.min) / (slider.max - slider.min)
+            share = (self.value_of(slider) - slider.min) / (slider.max - slider.min)
             self._slide(share + _NUDGES[event.key] / _SLIDER_STEPS)
+        if event.key in _SCRUBS:
+            step = _SCRUBS[event.key] * (1 if event.mod & pygame.KMOD_SHIFT else 1 / 30)
+            self._pause_at(max(self.time + step, 0))
         match None if is_repeat else event.key:
+            case pygame.K_SPACE if self.is_paused:
+                self.is_paused = False
+            case pygame.K_SPACE:
+                self._pause_at(self.time)
+            case pygame.K_HOME:
+                self.time = 0.0
             case pygame.K_q if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
                 self.wants_to_quit = True
             case pygame.K_ESCAPE:
@@ -77,6 +99,12 @@ class Panel(ABC):
             case pygame.K_TAB if self.sliders:
                 step = -1 if event.mod & pygame.KMOD_SHIFT else 1
                 self._chosen = (self.chosen + step) % len(self.sliders)
+
+    def _pause_at(self, time: float) -> None:
+        lap = self.duration or _MINUTE
+        self._chosen *= self.is_paused
+        self.time, self.is_paused = time, True
+        self._timeline = Input("time", 0, 0, lap * (time // lap + 1))
 
     def _grab_slider(self, event: pygame.Event) -> bool:
         x, y = (self._screen.density * points for points in event.pos)
@@ -90,4 +118,8 @@ class Panel(ABC):
     def _slide(self, share: float) -> None:
         slider = self.sliders[self.chosen]
         value = slider.min + share * (slider.max - slider.min)
-        self.values[slider.name] = min(max(value, slider.min), slider.max)
+        value = min(max(value, slider.min), slider.max)
+        if slider is self._timeline:
+            self.time = value
+        else:
+            self.values[slider.name] = value

@@ -39,7 +39,7 @@ class Session(ABC):
         self._rate, self._error, self._notice, self._notice_ends = "", "", "", 0.0
         print(f"Drawing with {chosen_adapter()}, {screen.how}. Press H for help.", flush=True)
         self._last_frame = self._last_report = time.perf_counter()
-        self._frames, self._is_resting, self._time = 0, True, 0.0
+        self._frames, self._is_resting, panel.duration = 0, True, scene.duration
 
     @property
     def is_open(self) -> bool:
@@ -87,6 +87,7 @@ class Session(ABC):
             self._complain(error, "The last good scene stays on screen.")
             return
         self._scene, self._panel.values, self._error = scene, values, ""
+        self._panel.duration = scene.duration
         self._tell("Reloaded.")
 
     def advance(self) -> None:
@@ -94,7 +95,7 @@ class Session(ABC):
         self._clock.tick(_RESTING if self._is_resting and self._frames > 1 else _FASTEST)
         now, size = time.perf_counter(), self._screen.size
         seconds, self._last_frame = now - self._last_frame, now
-        self._time += seconds * self._does_time_run
+        self._panel.time += seconds * self._does_time_run
         targets = self._overlay.targets(self._shown)
         try:
             self._is_resting &= not self._step(min(seconds, _LONGEST_STEP), targets, size)
@@ -108,8 +109,12 @@ class Session(ABC):
         self._screen.show(self._runner, self._last_pass, size)
 
     @property
+    def _time(self) -> float:
+        return self._panel.time
+
+    @property
     def _does_time_run(self) -> bool:
-        return True
+        return not self._panel.is_paused
 
     def _count_frame(self, now: float) -> None:
         self._frames += 1
@@ -130,7 +135,7 @@ class Session(ABC):
             self._screen.density,
             self._status()[0] or self._rate,
             panel.shows_help,
-            tuple((slider, panel.values[slider.name]) for slider in panel.sliders),
+            tuple((slider, panel.value_of(slider)) for slider in panel.sliders),
             panel.chosen,
             message=notice or self._error,
             is_error=not notice,

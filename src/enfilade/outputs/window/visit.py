@@ -30,7 +30,8 @@ class Visit(Session):
         self._controls = Controls(screen, navigator, values)
         super().__init__(screen, self._controls, scene)
         self._entered, self._last_steered = time.perf_counter(), -SETTLING
-        self._subject, self._space = subject_of(values, navigator.pose), navigator.pose.space
+        self._subject = (*subject_of(values, navigator.pose), False)
+        self._space = navigator.pose.space
 
     def close(self) -> None:
         self._easel.wings.close()
@@ -61,12 +62,12 @@ class Visit(Session):
 
     @property
     def _does_time_run(self) -> bool:
-        return not self._controls.is_tracing
+        return not (self._controls.is_tracing or self._controls.is_paused)
 
     def _step(self, seconds: float, targets: Targets, size: Size) -> bool:
         now, controls = time.perf_counter(), self._controls
         try:
-            controls.update(seconds, self._time, targets)
+            controls.update(seconds, targets)
             self._values = controls.values | {"time": self._time}
             controls.navigator.follow_camera(self._values)
         except EnfiladeError as error:  # such as a moving camera that passes through its target
@@ -96,13 +97,14 @@ class Visit(Session):
     def _draw(self, now: float, size: Size) -> bool:
         controls, easel, values = self._controls, self._easel, self._values
         pose = controls.navigator.pose
-        if (subject := subject_of(values, pose)) != self._subject:
+        subject = (*subject_of(values, pose), controls.is_paused and controls.time)
+        if subject != self._subject:
             self._subject, self._last_steered = subject, now
             controls.is_tracing &= easel.traced is None
         if controls.is_tracing:
             return easel.trace(values, pose, size, controls.wants_paths)
         is_steered = now - self._last_steered < SETTLING
-        is_busy = easel.paint(values, pose, size, is_steered)
+        is_busy = easel.paint(values, pose, size, is_steered, controls.is_paused)
         return easel.wings.work(pose.space, values, 0 if is_steered else _IDLE_WORK) or is_busy
 
     def _status(self) -> tuple[str, Size]:

@@ -4,6 +4,7 @@ const NORMAL = 0u;
 const DEPTH = 1u;
 const ALBEDO = 2u;
 const COST = 3u;
+const WHICH_SPACE = 4u;  // the direction of the ray where it ends, times one more than the space
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -14,6 +15,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let hit = load_hit(id.x);
     var path = load_path(id.x);
     var value = vec3f(select(0.0, ENDLESS, VIEW == DEPTH));
+    var goes_on = false;
     let crossing = first_crossing(ray, hit.distance);
     if crossing.gate != NOTHING {
         let crossed = cross_gate(crossing, ray, path);
@@ -31,7 +33,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             path.state += ONE_LAYER;
             send(Branch(Ray(c.surface.position - c.clearance, ENDLESS, ray.direction, c.width), path));
             value *= f32(VIEW == DEPTH);
+            goes_on = true;
         }
+    }
+    if VIEW == WHICH_SPACE {
+        value = ray.direction * f32(SPACE + 1u) * f32(crossing.gate == NOTHING && !goes_on);
     }
     value = select(value * path.throughput, vec3f(f32(hit.cost)), VIEW == COST);
     radiance[path.slot] += vec4f(value, 0.0);

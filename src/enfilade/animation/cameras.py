@@ -1,0 +1,66 @@
+"""Cameras that move."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from enfilade import maths
+from enfilade.animation.keyframes import Easing, keyframes
+from enfilade.animation.splines import Spline
+from enfilade.errors import SceneError
+from enfilade.maths.expression import Scalar, Vector
+from enfilade.maths.values import time
+from enfilade.scene import checks
+from enfilade.scene.camera import Camera
+
+_SECONDS = checks.Numbers("a positive number of seconds", low=0, open_ended=True)
+
+
+def orbit(
+    target: Vector = (0, 0, 0),
+    radius: Scalar = 5.0,
+    height: Scalar = 2.0,
+    seconds: Scalar = 10.0,
+    *,
+    start: Scalar = 0.0,
+    fov: Scalar = 50.0,
+) -> Camera:
+    """Once round a target in so many seconds, `height` above it, from `start` degrees off +z."""
+    angle = maths.radians(start) + maths.tau * maths.fract(
+        time / _SECONDS(seconds, "orbit's seconds")
+    )
+    flat = checks.length(radius, "orbit's radius") * maths.vec2(maths.sin(angle), maths.cos(angle))
+    return Camera(
+        checks.point(target, "orbit's target") + maths.vec3(flat.x, height, flat.y), target, fov
+    )
+
+
+def fly(
+    path: Spline, seconds: Scalar = 10.0, target: Vector | None = None, *, fov: Scalar = 50.0
+) -> Camera:
+    """Along a path in so many seconds, looking at a target or else ahead."""
+    share = time / _SECONDS(seconds, "fly's seconds")
+    position = checks.instance(Spline, "a Spline")(path, "fly's path").at(share)
+    ahead = position + path.direction(share) * (path.length / 8)
+    return Camera(position, ahead if target is None else target, fov)
+
+
+def tour(views: Mapping[float, Camera], ease: Easing = "smooth", *, loop: bool = False) -> Camera:
+    """From view to view of `{seconds: camera}`, as in `keyframes`."""
+    cameras = list(views.values()) if isinstance(views, Mapping) else []
+    if not cameras or not all(
+        isinstance(c, Camera) and c.position is not None and c.target is not None for c in cameras
+    ):
+        raise SceneError("tour takes {seconds: Camera}, each with a position and a target.")
+    changes: dict[str, Any] = {}
+    for name in ("position", "target", "up", "fov", "aperture", "height", "focus"):
+        keys = {moment: getattr(camera, name) for moment, camera in views.items()}
+        if all(value is not None for value in keys.values()):
+            is_fixed = (
+                all(isinstance(v, float | tuple) for v in keys.values())
+                and len(set(keys.values())) == 1
+            )
+            changes[name] = (
+                getattr(cameras[0], name) if is_fixed else keyframes(keys, ease, loop=loop)
+            )
+    return replace(cameras[0], **changes)

@@ -1,0 +1,103 @@
+"""Values that are given at some moments, and eased between."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array
+from enfilade.errors import SceneError
+from enfilade.maths import values as inputs
+from enfilade.maths.expression import Expr, Scalar, Value, lift
+from enfilade.maths.lists import last_reached
+from enfilade.scene import checks
+
+Easing: TypeAlias = str | Callable[[Expr], Scalar]
+
+# Each takes the share of the time that has passed to the share of the way that has been gone.
+EASINGS: dict[str, Callable[[Expr], Expr]] = {
+    "linear": lambda t: t,
+    "step": lambda t: t >= 1,
+    "smooth": lambda t: t * t * (3 - 2 * t),
+    "in": lambda t: t**3,
+    "out": lambda t: 1 - (1 - t) ** 3,
+    "back": lambda t: 1 - (1 - t) ** 2 * (1 - 2.7 * t),
+    "bounce": lambda t: 1 - abs(maths.cos(3.5 * maths.pi * t * t)) * (1 - t * t) ** 2,
+}
+
+
+class Stretch(NamedTuple):
+    """The stretch between two keys that a moment is in."""
+
+    first: Expr  # the place of the earlier key
+    share: Expr  # of the stretch that has passed, from 0 to 1
+    seconds: Expr  # that it lasts
+
+    @staticmethod
+    def at(time: Scalar, times: Array) -> "Stretch":
+        first = last_reached(times[:-1], time)
+        start, seconds = maths.pick(np.c_[times, np.diff(times, append=times[-1] + 1)], first)
+        return Stretch(first, maths.clamp((time - start) / maths.max(seconds, 1e-9)), seconds)
+
+
+def hermite(start: Expr, leaving: Expr, end: Expr, arriving: Expr, t: Expr) -> Expr:
+    """The cubic between two values, with these rates of change at its ends."""
+    eased = maths.mix(start, end, t * t * (3 - 2 * t))
+    return eased + t * (1 - t) * ((1 - t) * leaving - t * arriving)
+
+
+def keyframes(
+    keys: Mapping[float, Value],
+    ease: Easing | Sequence[Easing] = "smooth",
+    *,
+    loop: bool = False,
+    time: Scalar = inputs.time,
+) -> Expr:
+    """A number, vector or colour from `{seconds: value}`. It holds its ends, unless it `loop`s.
+
+    `ease` is one of `EASINGS` or a function like them, or a list with one for each stretch; or
+    "spline", which sweeps through the keys without stopping.
+    """
+    if not isinstance(keys, Mapping) or not keys:
+        raise SceneError(f"keyframes takes {{seconds: value}}, got {checks.shown(keys)}.")
+    seconds = checks.Numbers("a plain number of seconds", fixed=True)
+    order = sorted(keys, key=lambda moment: seconds(moment, "A keyframe's time"))
+    times, values = np.array(order, float), [lift(keys[moment]) for moment in order]
+    time = checks.Numbers("a number of seconds")(time, "keyframes' time")
+    if len(times) == 1:
+        return values[0]
+    if checks.flag(loop, "loop"):
+        time = times[0] + (lift(time) - times[0]) % np.ptp(times)
+    first, share, span = Stretch.at(time, times)
+    start, end = maths.pick(values, first), maths.pick(values, first + 1)
+    if isinstance(ease, str) and ease == "spline":
+        rates = _rates(times, values, loop)
+        leaving, arriving = (maths.pick(rates, first + n) * span for n in (0, 1))
+        return hermite(start, leaving, end, arriving, share)
+
+    eases = checks.several(_easing)(ease, "keyframes' ease")
+    if len(eases) not in (1, len(times) - 1):
+        raise SceneError(f"{len(times)} keys need 1 easing or {len(times) - 1}, got {len(eases)}.")
+    kinds = list(dict.fromkeys(eases))
+    eased = [checks.Numbers("a number")(kind(share), "What an easing returns") for kind in kinds]
+    amount = (
+        maths.pick(eased, maths.pick(list(map(kinds.index, eases)), first))
+        if kinds[1:]
+        else eased[0]
+    )
+    return maths.mix(start, end, amount)
+
+
+def _easing(value: Easing, what: str) -> Callable[[Expr], Scalar]:
+    return value if callable(value) else EASINGS[checks.one_of(*EASINGS)(value, what)]
+
+
+def _rates(times: Array, values: list[Expr], is_loop: bool) -> list[Expr]:
+    """Each key is passed at the mean rate between its neighbours (Catmull and Rom, 1974)."""
+    rates = [
+        (b - a) / span
+        for a, b, span in zip(values, values[2:], times[2:] - times[:-2], strict=False)
+    ]
+    seam = (values[1] - values[0] + values[-1] - values[-2]) / np.diff(times)[[0, -1]].sum()
+    return [seam * is_loop, *rates, seam * is_loop]

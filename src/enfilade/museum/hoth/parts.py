@@ -1,0 +1,45 @@
+"""Boxes, rods and balls in metal panels, which are the same size on every part."""
+
+from functools import cache
+
+import enfilade as ef
+from enfilade import maths
+from enfilade.maths import Expr
+from enfilade.museum.hoth.textures import panels
+from enfilade.museum.hoth.weather import hazy
+
+Triple = tuple[float, float, float]
+GREY, DARK = (1.0, 1.0, 1.0), (0.3, 0.3, 0.33)
+TILE = 3.2  # metres of metal in the image
+ALONG = {"x": (0, 0, 90), "y": (0, 0, 0), "z": (90, 0, 0)}
+
+
+@cache
+def metal(size: Triple, tint: Triple) -> ef.Material:
+    def paint(s: ef.SurfacePoint) -> Expr:
+        # Cast the image along the axis of the face that the point is on.
+        x, y, z = abs(s.local / size)
+        place = maths.where(
+            y > maths.max(x, z), s.local.zx, maths.where(x > z, s.local.zy, s.local.xy)
+        )
+        return panels.sample(place / TILE).rgb * tint
+
+    return hazy(paint, 0.3)
+
+
+def box(size: Triple, at: Triple, tint: Triple = GREY, turn: Triple = (0, 0, 0)) -> ef.Object:
+    return ef.Object(ef.Box(size), metal(size, tint), position=at, rotation=turn)
+
+
+def rod(radius: float, length: float, axis: str, at: Triple, tint: Triple = GREY) -> ef.Object:
+    paint = metal((2 * radius, length, 2 * radius), tint)
+    return ef.Object(ef.Cylinder(radius, length), paint, position=at, rotation=ALONG[axis])
+
+
+def cone(radius: float, length: float, axis: str, at: Triple, tint: Triple = GREY) -> ef.Object:
+    paint = metal((2 * radius, length, 2 * radius), tint)
+    return ef.Object(ef.Cone(radius, length), paint, position=at, rotation=ALONG[axis])
+
+
+def ball(radius: float, at: Triple, tint: Triple = GREY) -> ef.Object:
+    return ef.Object(ef.Sphere(radius), metal((1, 1, 1), tint), position=at)

@@ -1,0 +1,85 @@
+"""Two ships that circle a walker's head, and troopers who run from it."""
+
+import enfilade as ef
+from enfilade import maths
+from enfilade.animation import Life, joint, look_at, spawn
+from enfilade.maths import Expr
+from enfilade.museum.hoth.parts import DARK, ball, box, cone, rod
+from enfilade.museum.hoth.walkers import HEAD, March
+
+LAP, RADIUS = 8.0, 14.0  # seconds and metres
+WHITE, ORANGE, KHAKI = (2.3, 2.2, 2.0), (2.6, 0.55, 0.08), (1.5, 0.85, 0.35)
+
+
+def flight(time: Expr, number: Expr | int) -> Expr:
+    """From the walker's head. The ships are half a lap apart."""
+    angle = maths.tau * (time / LAP + number / 2)
+    return maths.vec3(
+        RADIUS * maths.sin(angle), 2.2 + 1.8 * maths.sin(angle + 0.8), RADIUS * maths.cos(angle)
+    )
+
+
+def aim(time: Expr) -> Expr:
+    """Follow whichever ship is in front, and then swing back to meet the other."""
+    x, y, z = flight(time, maths.round(2 * time / LAP))
+    left = maths.degrees(maths.atan2(x, z))
+    grip = maths.smoothstep(90, 45, abs(left))
+    return maths.vec3(left * grip, maths.degrees(maths.atan2(y, RADIUS)) * grip, abs(left) < 50)
+
+
+def ship(number: int) -> ef.Group:
+    place, soon = (flight(ef.time + lead, number) + HEAD for lead in (0, 0.1))
+    return look_at(SHIP, position=place, target=soon, roll=-38)
+
+
+def troopers(march: March) -> ef.Group:
+    def trooper(life: Life) -> ef.Group:
+        start = march.place(life.born, ahead=7) + maths.vec3(
+            life.random(0, -7, 7), 0, life.random(1, -7, 7)
+        )
+        way = maths.normalize(start - march.place(life.born, ahead=-6))
+        # They climb out of the snow, and at last dive into it.
+        sunk = 2 * (1 - maths.clamp(14 * maths.min(life.share, 1 - life.share))) ** 2
+        pace = life.random(2, 2.6, 3.6)
+        step = maths.sin(3.2 * pace * life.age)
+        place = start + way * pace * life.age + maths.vec3(0, 0.07 * abs(step) - sunk, 0)
+        limbs = [
+            joint(
+                box(size, (side * x, top - size[1] / 2, 0), tint),
+                angle=side * swing * step,
+                pivot=(0, top, 0),
+            )
+            for size, x, top, swing, tint in LIMBS
+            for side in (-1, 1)
+        ]
+        return look_at(
+            ef.Group(TORSO, limbs, rotation=(12, 0, 0)), position=place, target=place + way
+        )
+
+    return spawn(trooper, rate=1.1, lifetime=8, seed=3)
+
+
+SHIP = [
+    box((1.1, 0.6, 3.2), (0, 0, 0), WHITE),
+    cone(0.5, 1.1, "z", (0, -0.03, 2.15), ORANGE),
+    ball(0.44, (0, 0.25, 0.6), (0.08, 0.14, 0.25)),
+    *(
+        box((1.7, 0.14, 2.3), (side * 1.05, -0.08, -0.3), WHITE, (0, -side * 22, -side * 7))
+        for side in (-1, 1)
+    ),
+    *(rod(0.24, 1.7, "z", (x, 0.16, -0.7), ORANGE) for x in (-1.1, 1.1)),
+    *(rod(0.06, 2.2, "z", (x, 0.16, 1.1), DARK) for x in (-1.1, 1.1)),
+    *(
+        ef.Object(ef.Sphere(0.2), ef.Unlit((1.5, 3, 8)), position=(x, 0.16, -1.55))
+        for x in (-1.1, 1.1)
+    ),
+]
+TORSO = [
+    box((0.48, 0.66, 0.28), (0, 1.2, 0), KHAKI),
+    box((0.36, 0.42, 0.2), (0, 1.26, -0.24), DARK),
+    ball(0.17, (0, 1.7, 0.02), WHITE),
+]
+LIMBS = [
+    ((0.19, 0.9, 0.21), 0.13, 0.9, 42, (0.7, 0.5, 0.35)),
+    ((0.13, 0.6, 0.14), 0.32, 1.48, -55, KHAKI),
+]

@@ -1,0 +1,43 @@
+"""Images of snow, rock and metal panels, made here from random numbers. All of them tile."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+import enfilade as ef
+
+SIDE = 256
+random = np.random.default_rng(1980)
+
+
+def clouds(smoothness: float, stretch: float = 1) -> NDArray[np.float64]:
+    """Noise whose waves are the weaker the shorter they are. It has a spread of 1."""
+    waves = np.hypot(np.fft.fftfreq(SIDE)[:, None] * stretch, np.fft.rfftfreq(SIDE)) + 2 / SIDE
+    noise = np.fft.irfft2(np.fft.rfft2(random.normal(size=(SIDE, SIDE))) / waves**smoothness)
+    return (noise - noise.mean()) / noise.std()
+
+
+def tinted(
+    shade: NDArray[np.float64], dark: tuple[float, ...], light: tuple[float, ...]
+) -> ef.Texture:
+    return ef.Texture(dark + shade.clip(0, 1)[..., None] * np.subtract(light, dark))
+
+
+def plates() -> NDArray[np.float64]:
+    """Rows of plates, each of its own shade, with dark seams, rivets and streaks of dirt."""
+    y, x = np.mgrid[:SIDE, :SIDE]
+    row = y // 64
+    x = (x + 40 * row) % SIDE
+    width = np.array([128, 64, 128, 256])[row]
+    across, down = np.minimum(x % width, -x % width), np.minimum(y % 64, -y % 64)
+    shade = random.uniform(0.62, 0.85, (4, 4))[row, x // width] + 0.05 * clouds(1.3, 6)
+    is_rivet = np.hypot(down - 8, x % 16 - 8) < 1.8
+    return shade * np.where(np.minimum(across, down) < 1.5, 0.3, np.where(is_rivet, 0.6, 1))
+
+
+drifts = clouds(2.1, 2.5)
+ripples = drifts - np.roll(drifts, 2, axis=0)  # as if lit from one side
+snow = tinted(
+    0.68 + 0.16 * ripples / ripples.std() + 0.07 * drifts, (0.5, 0.6, 0.76), (0.88, 0.89, 0.9)
+)
+rock = tinted(0.4 + 0.25 * clouds(1.2, 3), (0.035, 0.04, 0.055), (0.26, 0.24, 0.24))
+panels = tinted(plates(), (0.01, 0.012, 0.016), (0.4, 0.42, 0.46))

@@ -1,0 +1,46 @@
+"""A folder beside a film, in which its finished frames wait, so that it can be resumed."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from enfilade.errors import FileError
+from enfilade.io.files import replacing
+
+
+class Reel:
+    """Frames are kept under a `key`, the hash of all that they depend on, and so never mix."""
+
+    def __init__(self, film: Path, key: str, suffix: str) -> None:
+        self.home = film.with_name(f"{film.name}.unfinished")
+        self._folder, self.suffix = self.home / key[:32], suffix
+
+    def path(self, number: int) -> Path:
+        return self._folder / f"{number}{self.suffix}"
+
+    def keep(self, number: int, data: bytes) -> None:
+        with self.writing():
+            self._folder.mkdir(parents=True, exist_ok=True)
+        with replacing(self.path(number)) as draft:
+            draft.write_bytes(data)
+
+    def discard(self) -> None:
+        """With what other versions of the scene left, but nothing else."""
+        if self.home.is_dir():
+            with self.writing():
+                for folder in self.home.iterdir():
+                    if re.fullmatch("[0-9a-f]{32}", folder.name):
+                        shutil.rmtree(folder)
+                if not any(self.home.iterdir()):
+                    self.home.rmdir()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise FileError(
+                f"Cannot write {error.filename or self.home}: {error.strerror}."
+            ) from None
