@@ -1,4 +1,4 @@
-"""Enfilade: describe a scene once, in Python; walk it, trace it and film it.
+"""Enfilade: describe a scene once, in Python; walk it, trace it, film it and publish it.
 
 import enfilade as ef
 
@@ -10,7 +10,15 @@ from enfilade import animation, flat, maths, sdf
 from enfilade.building.museum import Museum
 from enfilade.building.room import Room
 from enfilade.building.signs import Placard, Sign
-from enfilade.errors import DeviceError, EnfiladeError, FileError, ModelWarning, SceneError
+from enfilade.collection import open_scene
+from enfilade.errors import (
+    DeviceError,
+    EnfiladeError,
+    FileError,
+    ModelWarning,
+    NoDisplayError,
+    SceneError,
+)
 from enfilade.gpu.adapters import adapters, chosen_adapter
 from enfilade.io.compare import Comparison, compare
 from enfilade.io.export import export
@@ -19,8 +27,8 @@ from enfilade.io.picture import Interrupted, Picture, Stats
 from enfilade.maths.values import Slider, Variable, time, visitor
 from enfilade.outputs.crew import connect
 from enfilade.outputs.film import Film, film
-from enfilade.outputs.scene_files import open_scene
 from enfilade.outputs.stills import frames, render
+from enfilade.outputs.web import publish
 from enfilade.outputs.window import walk
 from enfilade.scene.camera import Camera
 from enfilade.scene.effects import Pixel
@@ -79,6 +87,7 @@ __all__ = [
     "Mirror",
     "ModelWarning",
     "Museum",
+    "NoDisplayError",
     "Object",
     "Opening",
     "Pbr",
@@ -120,6 +129,7 @@ __all__ = [
     "load",
     "maths",
     "open_scene",
+    "publish",
     "render",
     "sdf",
     "studio",

@@ -20,8 +20,12 @@ class DeviceError(EnfiladeError):
     """No usable graphics adapter or display, or a job that the adapter refused."""
 
 
+class NoDisplayError(DeviceError):
+    """There is nowhere to open a window."""
+
+
 class ModelWarning(UserWarning):
-    """A model that loaded, but without something that it asked for."""
+    """A model or a folder that loaded, but without something that it asked for."""
 
 
 def suggest(wrong: object, known: Iterable[str]) -> str:

@@ -121,6 +121,9 @@ def _chances(things: Sequence[_Thing], end: End) -> tuple[Array, Array]:
     # It may go a little farther between the moments that were tried.
     reach = np.append(half, -_FLUSH * half[1]) + 0.1 * np.ptp(each.mean(axis=2), axis=0)
     is_near = ((low < reach) & (high > -reach)).all(axis=1)
+    if end.is_door:  # what only goes round a door must not keep the next room busy
+        gaps = np.maximum(each[..., 0, :], -each[..., 1, :]).max(axis=2)
+        is_near &= ((gaps < 3 * half.max()) & np.ptp(each, axis=2).any(axis=2)).any(axis=0)
 
     is_free = np.array([not placement.is_constant for placement in placements])
     moves = np.array([not thing.room_from_box.is_constant for thing in things])

@@ -21,7 +21,7 @@ _SIGN_TEXELS = 400_000
 _WIDTH, _MARGIN, _METRES_A_TEXEL = 1200, 64, 0.00075  # of a placard
 
 
-def _text(value: Any, what: str) -> str:
+def checked_text(value: Any, what: str) -> str:
     if len(checks.instance(str, "text")(value, what)) > LONGEST_TEXT:
         raise SceneError(f"{what} can have {LONGEST_TEXT:,} letters, got {len(value):,}.")
     return value
@@ -44,7 +44,7 @@ class Sign(Group):
         rotation: Vector = _ORIGIN,
         scale: Value = 1.0,
     ) -> None:
-        self.__dict__.update(text=_text(text, "A Sign's text"))
+        self.__dict__.update(text=checked_text(text, "A Sign's text"))
         extents = checks.Numbers("a width and a height", (2,), low=0, open_ended=True, fixed=True)
         width, height = extents(size, "Sign size")
         aspect = min(max(width / height, 1 / 100), 100)
@@ -100,7 +100,7 @@ class Placard(Group):
     ) -> None:
         words = {"title": title, "text": text, "controls": controls, "credit": credit, "file": file}
         self.__dict__.update(words)
-        checks.settle(self, **dict.fromkeys(words, _text))
+        checks.settle(self, **dict.fromkeys(words, checked_text))
         lettering = self._lettering()
         width, height = (texels * _METRES_A_TEXEL for texels in lettering.size)
         paint = Unlit(lettering.color("#f3eee2", "#23211e", "#8f3a1c"))

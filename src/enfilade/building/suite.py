@@ -64,7 +64,7 @@ class Suite:
 
         self.stage, self.obstacles = cache(self._stage), cache(self._obstacles)
         self._built, self._split = cache(self._build), cache(self._cut)
-        self._table = cache(self._tabulate)
+        self.table = cache(self._tabulate)
         self.closed: set[int] = set()  # spaces that could not be prepared, and let nobody in
         self._gates: dict[int, tuple[Array, list[Gate]]] = {}
 
@@ -100,11 +100,11 @@ class Suite:
         return [self._spaces[number ^ 1] for number in self._numbers[space]]
 
     def inputs_of_gates(self, space: int) -> set[str]:
-        return {name for family in self._table(space).families for name in family.tape.inputs}
+        return {name for family in self.table(space).families for name in family.tape.inputs}
 
     def gates(self, space: int, values: Mapping[str, Any]) -> list[Gate]:
         """The ways out of a space. A portal that has shrunk to nothing is none."""
-        rows = checked_finite(self._table(space).evaluate(values), values)
+        rows = checked_finite(self.table(space).evaluate(values), values)
         if space not in self._gates or not np.array_equal(rows, self._gates[space][0]):
             gates = []
             pairs = rows.reshape(-1, 2, _ROWS_PER_OPENING, 4)

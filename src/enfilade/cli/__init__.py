@@ -1,7 +1,9 @@
 """The `enfilade` command."""
 
 import sys
+import tempfile
 import warnings
+import webbrowser
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,8 +11,18 @@ import typer
 
 import enfilade as ef
 from enfilade import museum
-from enfilade.cli import pictures
-from enfilade.cli.arguments import SceneName, Settings, Up, find, size_of, values_of
+from enfilade.cli import beginnings, pictures
+from enfilade.cli.arguments import (
+    Orbit,
+    SceneName,
+    Settings,
+    Up,
+    find,
+    size_of,
+    stem_of,
+    unused,
+    values_of,
+)
 
 app = typer.Typer(
     help="Describe a scene once, in Python; walk it, trace it and film it. "
@@ -32,9 +44,8 @@ def by_itself(context: typer.Context) -> None:
 def walk(
     scene: SceneName = "museum",
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size.")] = None,
-    orbit: Annotated[
-        bool | None, typer.Option("--orbit/--no-orbit", help="Circle the scene, or walk in it.")
-    ] = None,
+    orbit: Orbit = None,
+    browser: Annotated[bool, typer.Option("--browser", help="Open it as a web page.")] = False,
     settings: Settings = None,
     up: Up = "auto",
 ) -> None:
@@ -42,11 +53,40 @@ def walk(
     found = find(scene)
     options: dict[str, Any] = {"orbit": orbit, "values": values_of(settings), "up": up}
     title = None if isinstance(found, Path) else scene
-    ef.walk(found, size_of(size) if size else None, title=title, **options)
+    if browser:
+        page = Path(tempfile.mkdtemp(prefix="enfilade-"), "scene.html")
+        ef.publish(found, page, title=title, **options)
+        print(f"Opening {page.as_uri()}", flush=True)
+        webbrowser.open(page.as_uri())
+        return
+    try:
+        ef.walk(found, size_of(size) if size else None, title=title, **options)
+    except ef.NoDisplayError:
+        print("There is no display for a window, so here is a web page in its place.", flush=True)
+        publish(scene, None, None, orbit, settings, up)
 
 
 app.command()(pictures.render)
 app.command()(pictures.film)
+
+
+@app.command()
+def publish(
+    scene: SceneName,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="An .html file.")] = None,
+    title: Annotated[str | None, typer.Option(help="By default the scene's name.")] = None,
+    orbit: Orbit = None,
+    settings: Settings = None,
+    up: Up = "auto",
+) -> None:
+    """Write a web page in which anyone can walk the scene."""
+    output = output or unused(stem_of(scene), ".html")
+    ef.publish(find(scene), output, title=title, orbit=orbit, values=values_of(settings), up=up)
+    print(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB).")
+
+
+app.command()(beginnings.new)
+app.command()(beginnings.copy)
 
 
 @app.command("list")

@@ -13,7 +13,7 @@ import enfilade as ef
 from enfilade import flat, museum
 from enfilade.errors import suggest
 
-_SCENE_HELP = "A built-in name, a .py file that defines `scene`, or an OBJ, glTF, STL or PLY file."
+_SCENE_HELP = "A built-in name, a .py file that defines `scene`, a model file, or a folder."
 SceneName = Annotated[str, typer.Argument(metavar="SCENE", help=_SCENE_HELP)]
 Settings = Annotated[
     list[str] | None,
@@ -30,6 +30,9 @@ Renderer = Annotated[
         metavar="NAME",
         help="whitted, path or live; in 2D, gather or scatter. By default the scene's own.",
     ),
+]
+Orbit = Annotated[
+    bool | None, Option("--orbit/--no-orbit", help="Circle the scene, or walk in it.")
 ]
 Size = Annotated[str, Option(metavar="WxH")]
 Samples = Annotated[int | None, Option(help="For each pixel. Left out, each gets what it needs.")]
@@ -125,3 +128,7 @@ def unused(stem: str, suffix: str) -> Path:
         number += 1
         path = Path(f"{stem}-{number}{suffix}")
     return path
+
+
+def stem_of(scene: str) -> str:
+    return Path(os.path.realpath(scene)).stem or "museum"

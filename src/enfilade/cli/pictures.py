@@ -43,7 +43,7 @@ def render(
     """Make a picture of a scene."""
     start = perf_counter()
     found, pixels, options = given.find(scene), given.size_of(size), given.options_of(context)
-    output = output or given.unused(Path(scene).stem, ".png")
+    output = output or given.unused(given.stem_of(scene), ".png")
     is_diagram = output.suffix.lower() == ".svg"
     if not is_diagram:
         ef.Picture.check_path(output, transparent=transparent)
@@ -112,7 +112,7 @@ def film(
     """Make a video of a scene. Run it again to resume a traced one."""
     start = perf_counter()
     found, pixels, options = given.find(scene), given.size_of(size), given.options_of(context)
-    output = output or given.unused(Path(scene).stem, ".mp4")
+    output = output or given.unused(given.stem_of(scene), ".mp4")
     options |= {
         "seconds": seconds,
         "fps": given.ratio_of(fps, "--fps"),

@@ -9,10 +9,10 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.flat.scene import Beam, Object, Scene, Thing
-from enfilade.maths.expression import Value, lift
+from enfilade.maths.expression import Expr, Value, lift, with_inputs
 from enfilade.maths.tape import evaluate
 from enfilade.maths.values import Variable
-from enfilade.sdf import meshing
+from enfilade.sdf.parts import POINT
 
 # The number of the thing that is held, and how far it has been moved and turned.
 _HAND = Variable(" hand", (-1, 0, 0, 0))
@@ -38,13 +38,13 @@ class Arrangement:
     def grab(self, point: Array, reach: float, moment: Mapping[str, Any]) -> bool:
         """Hold the thing at a point, if there is one. An object comes before a beam."""
         now = {**moment, **self.values}
-        gaps = [_gap(thing, point, now) for thing in self.scene.things]
+        gaps = [evaluate(gap_to(thing, lift(point)), now)[0] for thing in self.scene.things]
         near = [n for n, gap in enumerate(gaps) if gap < reach]
         if not near:
             return False
         held = min(near, key=lambda n: (isinstance(self._things[n], Beam), abs(gaps[n])))
         if held != self._held and (self.turn or self.shift.any()):
-            self._things[self._held] = _moved(self._things[self._held], self.shift, self.turn)
+            self._things[self._held] = moved(self._things[self._held], self.shift, self.turn)
             self.shift, self.turn, self.scene = np.zeros(2), 0.0, self._movable()
         self._held = held
         return True
@@ -53,29 +53,22 @@ class Arrangement:
         changes = (
             maths.where(abs(_HAND.x - n) < 0.5, _HAND.yzw, 0) for n in range(len(self._things))
         )
-        things = (_moved(t, by.xy, by.z) for t, by in zip(self._things, changes, strict=True))
-        old = self.original
-        return Scene(
-            things,
-            ambient=old.ambient,
-            height=old.height,
-            display=old.display,
-            outlines=old.outlines,
-            effect=old.effect,
-        )
+        things = (moved(t, by.xy, by.z) for t, by in zip(self._things, changes, strict=True))
+        return self.original.holding(things)
 
 
-def _moved(thing: Thing, shift: Value, turn: Value) -> Thing:
+def moved(thing: Thing, shift: Value, turn: Value) -> Thing:
     position, rotation = maths.vec2(thing.position) + shift, lift(thing.rotation) + turn
     return replace(thing, position=position, rotation=rotation)
 
 
-def _gap(thing: Thing, point: Array, moment: Mapping[str, Any]) -> float:
-    own = thing.in_own_space(point[None], moment)
+def gap_to(thing: Thing, point: Expr) -> Expr:
+    """How far a point is from a thing; below zero inside an object."""
+    own = maths.rotate(point - thing.position, -maths.radians(thing.rotation))
     if isinstance(thing, Object):
-        distance = meshing.distances(thing.field.whole, own, dict(moment))[0]
-        return float(distance * evaluate(lift(thing.scale), moment)[0])
-    x, y, _ = own[0]
-    is_beam = isinstance(thing, Beam)
-    (span,) = evaluate(lift(thing.width if isinstance(thing, Beam) else thing.length), moment)
-    return float(np.hypot(min(x, 0) if is_beam else x, max(abs(y) - span / 2, 0)))
+        inside = {POINT.data.name: maths.vec3(own / thing.scale, 0)}
+        return with_inputs(thing.field.whole.distance, inside) * thing.scale
+    along, span = (
+        (maths.min(own.x, 0), thing.width) if isinstance(thing, Beam) else (own.x, thing.length)
+    )
+    return maths.length((along, maths.max(abs(own.y) - span / 2, 0)))

@@ -20,6 +20,7 @@ from enfilade.scene.digest import digest
 from enfilade.scene.effects import Effect, checked_effect
 from enfilade.scene.nodes import opened
 from enfilade.scene.scene import inputs_of, settings_of
+from enfilade.scene.showing import Showable
 from enfilade.sdf.fields import Field
 
 _POINT = checks.Numbers("two finite numbers (x, y)", sizes=(2,))
@@ -114,7 +115,7 @@ Thing = Object | Beam | Detector
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Scene:
+class Scene(Showable):
     """Things in a plane, seen from `height` / 2 below the origin to as far above it.
 
     `ambient` is the radiance that comes in from all round. `outlines` is a colour in which glass
@@ -171,6 +172,11 @@ class Scene:
         )
         if "visitor" in self.input_names:
             raise SceneError("A flat.Scene cannot depend on `visitor`: it has none.")
+
+    def holding(self, things: Iterable[Thing]) -> "Scene":
+        """The same scene with other things in it."""
+        kept = ("ambient", "height", "display", "outlines", "duration", "effect")
+        return Scene(things, **{name: getattr(self, name) for name in kept})
 
     @property
     def objects(self) -> list[Object]:

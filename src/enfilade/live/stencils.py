@@ -46,13 +46,14 @@ class Stencils:
                 code, [target | {"format": LIGHT_FORMAT}], _LAYOUTS, depth, samples
             )
 
-        self._seal = pipeline({}, "less")
-        self._mark = pipeline({"write_mask": 0}, "less-equal", "increment-clamp")
-        self._wipe = pipeline({}, "always", is_far=True)
-        self._close = pipeline({"blend": OVER}, "always", "decrement-clamp")
-        self._unmark = pipeline({"write_mask": 0}, "always", "decrement-clamp")
-        self._corners = Buffer("VERTEX", 12 * _MOST_CORNERS * MOST_OUTLINES)
-        self._paints = Buffer("VERTEX", 16 * 3 * MOST_OUTLINES)
+        self.pipelines: dict[str, RenderPipeline] = {}
+        self.pipelines["seal"] = pipeline({}, "less")
+        self.pipelines["mark"] = pipeline({"write_mask": 0}, "less-equal", "increment-clamp")
+        self.pipelines["wipe"] = pipeline({}, "always", is_far=True)
+        self.pipelines["close"] = pipeline({"blend": OVER}, "always", "decrement-clamp")
+        self.pipelines["unmark"] = pipeline({"write_mask": 0}, "always", "decrement-clamp")
+        self.corners = Buffer("VERTEX", 12 * _MOST_CORNERS * MOST_OUTLINES)
+        self.paints = Buffer("VERTEX", 16 * 3 * MOST_OUTLINES)
         self._places: dict[Outline, tuple[int, int]] = {}
 
     def upload(self, runner: Runner, root: Sight) -> None:
@@ -67,38 +68,40 @@ class Stencils:
             paints += [haze, clear, haze * outline.fade]
         if paints:
             corners = np.concatenate([outline.triangles for outline in self._places])
-            runner.write(self._corners, corners.astype(np.float32))
-            runner.write(self._paints, np.array(paints, np.float32))
+            runner.write(self.corners, corners.astype(np.float32))
+            runner.write(self.paints, np.array(paints, np.float32))
 
     def seal(self, outline: Outline) -> Draw:
-        return self._draw(self._seal, outline, _HAZE)
+        return self._draw("seal", outline, _HAZE)
 
     def open(self, outline: Outline, crossings: int) -> list[Draw | Reference]:
         return [
             Reference(crossings - 1),
-            self._draw(self._mark, outline, _HAZE),
+            self._draw("mark", outline, _HAZE),
             Reference(crossings),
-            self._draw(self._wipe, outline, _CLEAR),
+            self._draw("wipe", outline, _CLEAR),
         ]
 
     def except_in(self, sight: Sight, draw: Draw) -> list[Draw | Reference]:
         """A draw over a view, but not over its portals."""
         return [
             Reference(sight.crossings),
-            *(self._draw(self._mark, outline, _HAZE) for outline in sight.outlines),
+            *(self._draw("mark", outline, _HAZE) for outline in sight.outlines),
             draw,
             Reference(sight.crossings + 1),
-            *(self._draw(self._unmark, outline, _HAZE) for outline in sight.outlines),
+            *(self._draw("unmark", outline, _HAZE) for outline in sight.outlines),
             Reference(sight.crossings),
         ]
 
     def close(self, outline: Outline) -> Draw:
-        return self._draw(self._close, outline, _FADE)
+        return self._draw("close", outline, _FADE)
 
-    def _draw(self, pipeline: RenderPipeline, outline: Outline, paint: int) -> Draw:
+    def _draw(self, job: str, outline: Outline, paint: int) -> Draw:
         first, paints = self._places[outline]
-        buffers = (self._corners, self._paints)
-        return Draw(pipeline, (), len(outline.triangles), first, 1, paints + paint, buffers)
+        buffers = (self.corners, self.paints)
+        return Draw(
+            self.pipelines[job], (), len(outline.triangles), first, 1, paints + paint, buffers
+        )
 
 
 def _all_outlines(sight: Sight) -> Iterator[Outline]:

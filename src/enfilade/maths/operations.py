@@ -35,7 +35,10 @@ def to_components(matrices: Array) -> Array:
 def join(*parts: Array) -> Array:
     """Numbers and vectors side by side, as one longer vector."""
     shape = np.broadcast_shapes(*(part.shape[:-1] for part in parts))
-    return np.concatenate([np.broadcast_to(p, (*shape, p.shape[-1])) for p in parts], axis=-1)
+    joined, first = np.empty((*shape, sum(p.shape[-1] for p in parts)), np.result_type(*parts)), 0
+    for part in parts:
+        joined[..., first : (first := first + part.shape[-1])] = part
+    return joined
 
 
 def _placement(position: Array, degrees: Array, scale: Array) -> Array:
@@ -52,6 +55,11 @@ def _placement(position: Array, degrees: Array, scale: Array) -> Array:
     columns[..., 3, :3] = position
     columns[..., 3, 3] = 1
     return columns.reshape(*shape, MATRIX)
+
+
+def _cross(a: Array, b: Array) -> Array:
+    """np.cross spends most of its time on its arguments."""
+    return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
 
 
 def _comparison(test: Callable[[Array, Array], Array], symbol: str) -> Operation:
@@ -88,7 +96,7 @@ OPERATIONS: dict[str, Operation] = {
     "dot": Operation(lambda a, b: np.sum(a * b, axis=-1, keepdims=True), "dot({0}, {1})", 1),
     "random": Operation(random_cell, "random_cell({0})", 1),
     "noise": Operation(gradient_noise, "gradient_noise({0})", 1),
-    "cross": Operation(np.cross, "cross({0}, {1})", 3),
+    "cross": Operation(_cross, "cross({0}, {1})", 3),
     **{f"vec{size}": Operation(join, "{type}({all})", size) for size in (2, 3, 4)},
     "matrix": Operation(join, "{type}({all})", MATRIX),
     "placement": Operation(_placement, "placement({all})", MATRIX),

@@ -1,6 +1,6 @@
 """The Cornell box on a plinth, and three stills of it: direct light, Whitted, path traced."""
 
-from pathlib import Path
+from importlib.resources import files
 
 import enfilade as ef
 from enfilade.museum.cornell import box
@@ -10,7 +10,9 @@ STILLS = {"direct": "Direct light", "whitted": "Whitted", "path": "Path traced"}
 
 
 def still(name: str, x: float) -> ef.Group:
-    picture = ef.Texture(Path(__file__).with_name("stills") / f"{name}.webp", wrap="clamp")
+    picture = ef.Texture(
+        (files("enfilade.museum") / f"stills/{name}.webp").read_bytes(), wrap="clamp"
+    )
     return ef.Group(
         ef.Object(ef.Box((1.96, 1.96, 0.1)), ef.Phong("#2b2622"), shadows=False),
         ef.Object(ef.Rectangle(1.8), ef.Unlit(picture), position=(0, 0, 0.052), shadows=False),

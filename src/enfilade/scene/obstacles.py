@@ -1,7 +1,7 @@
 """A scene as triangles to bump into, stand on and aim at."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -51,13 +51,23 @@ class Obstacles:
         self._lows, self._highs = self.fixed.min(axis=1), self.fixed.max(axis=1)
         self.bottom = float(self._lows[:, 1].min(initial=focus[1]))
 
-        self._table = Table.of(
-            matrices.compose(placed, self._mesh_from_unit(shape)) for shape, placed in moving
+        self._moving = moving
+        self._inputs = {given.name for _, placed in moving for given in placed.inputs}
+        self._known: tuple[object, Array] = None, np.zeros(0)
+        self.is_ball = np.array([isinstance(shape, Sphere) for shape, _ in moving], bool)
+
+    @cached_property
+    def table(self) -> Table:
+        """The matrix of each moving thing."""
+        return Table.of(
+            matrices.compose(placed, self._mesh_from_unit(shape)) for shape, placed in self._moving
         )
-        self._is_ball = np.array([isinstance(shape, Sphere) for shape, _ in moving], bool)
-        # What follows the visitor about would push them for ever.
-        here, there = (self._poses(self._values | {"visitor": focus + step}) for step in (0, 1))
-        self._is_in_the_way = np.isclose(here[:, :3, 3], there[:, :3, 3]).all(axis=1)
+
+    @cached_property
+    def is_in_the_way(self) -> Array:
+        """What follows the visitor about would push them for ever."""
+        here, there = (self._poses(self._values | {"visitor": self._focus + n}) for n in (0, 1))
+        return np.isclose(here[:, :3, 3], there[:, :3, 3]).all(axis=1)
 
     def within(self, low: Array, high: Array) -> Array:
         """(n, 3, 3): the fixed triangles that reach into a box."""
@@ -66,13 +76,16 @@ class Obstacles:
     def moving_near(self, point: Array, radius: float, values: Mapping[str, Any]) -> Array:
         poses = self._poses(values)
         gaps = length(poses[:, :3, 3] - point) - length(poses[:, :3, :3]).sum(axis=1)
-        is_near = self._is_in_the_way & (gaps < radius)
-        kinds = ((tessellation.sphere(12), self._is_ball), (tessellation.box(), ~self._is_ball))
-        corners = (transformed(poses[is_near & chosen], _corners(m)) for m, chosen in kinds)
+        is_near = self.is_in_the_way & (gaps < radius)
+        kinds = zip(stand_ins(), (self.is_ball, ~self.is_ball), strict=True)
+        corners = (transformed(poses[is_near & chosen], points) for points, chosen in kinds)
         return _sound(np.concatenate([points.reshape(-1, 3, 3) for points in corners]))
 
     def _poses(self, values: Mapping[str, Any]) -> Array:
-        return to_matrices(np.nan_to_num(self._table.evaluate(values)).reshape(-1, 16))
+        moment = [np.ravel(values[name]).tolist() for name in self._inputs]
+        if moment != self._known[0]:  # a frame asks several times
+            self._known = moment, np.nan_to_num(self.table.evaluate(values)).reshape(-1, 16)
+        return to_matrices(self._known[1])
 
     def _is_endless(self, shape: Shape) -> bool:
         parts = shape.parts if isinstance(shape, sdf.Field) else ()
@@ -126,6 +139,11 @@ class Obstacles:
         is_cut = np.abs(piece.vertices - center).max(axis=1) > 0.485 * side
         faces = piece.faces[~is_cut[piece.faces].all(axis=1)]
         return Mesh(piece.vertices, faces) if len(faces) else None
+
+
+def stand_ins() -> tuple[Array, Array]:
+    """The corners of the triangles of the ball and of the box that moving things count as."""
+    return _corners(tessellation.sphere(12)), _corners(tessellation.box())
 
 
 def _corners(mesh: Mesh) -> Array:

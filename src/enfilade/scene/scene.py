@@ -20,6 +20,7 @@ from enfilade.scene.keys import AIMED, Key
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Node, checked_nodes, longest, opened
 from enfilade.scene.portals import Portal
+from enfilade.scene.showing import Showable
 
 MOST_SETTINGS = 256
 DEEPEST_PORTAL = 64
@@ -30,7 +31,7 @@ Contents: TypeAlias = Node | Light | Portal | Iterable[Node | Light | Portal]
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Scene:
+class Scene(Showable):
     """Objects, lights and portals, with a camera.
 
     `ambient` × a surface's colour stands in for bounced light. `background` is a colour, a function

@@ -65,11 +65,7 @@ def studio(model: Node, up: str = "auto") -> Scene:
     `up` is the model's upward axis, "y" or "z". With "auto" it is y, unless the model plainly
     stands on the plane z = 0. A room with its own light, like the Cornell box, is looked into.
     """
-    checks.instance(Node, "an Object or a Group")(model, "The model")
-    if checks.one_of("auto", "y", "z")(up, "The model's up") == "z" or (
-        up == "auto" and _stands_on_z(model.bounds)
-    ):
-        model = Group(model, rotation=(-90, 0, 0))
+    model = upright(checks.instance(Node, "an Object or a Group")(model, "The model"), up)
     box = model.bounds
     if _is_lit_room(model, box):
         # The room's own lamp would bounce about; these stand in for that.
@@ -91,6 +87,12 @@ def studio(model: Node, up: str = "auto") -> Scene:
         Scene(model, floor, key, background=sky),
         Scene(model, key, background=sky),
     )
+
+
+def upright(model: Node, up: str) -> Node:
+    checks.one_of("auto", "y", "z")(up, "The model's up")
+    is_lying = up == "z" or (up == "auto" and _stands_on_z(model.bounds))
+    return Group(model, rotation=(-90, 0, 0)) if is_lying else model
 
 
 def _stands_on_z(box: Bounds) -> bool:

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from enfilade.arrays import Array
 from enfilade.errors import FileError, SceneError
 from enfilade.maths.expression import Expr, Value, lift
-from enfilade.paths import locate
+from enfilade.paths import images_read, locate
 from enfilade.scene import checks
 
 LARGEST_TEXTURE = 8192  # pixels a side; the most that every WebGPU device accepts
@@ -73,32 +73,38 @@ def _wrap_pair(value: str | tuple[str, str], what: str) -> tuple[str, ...]:
 
 
 def read_image(
-    source: str | os.PathLike[str] | bytes | Image.Image, *, upright: bool = False
+    source: str | os.PathLike[str] | bytes | Image.Image,
+    *,
+    upright: bool = False,
+    largest: int = LARGEST_TEXTURE,
 ) -> Array:
-    """8-bit RGBA pixels, shrunk to `LARGEST_TEXTURE`. `upright` obeys a photo's EXIF tag."""
+    """8-bit RGBA pixels, shrunk to `largest` a side. `upright` obeys a photo's EXIF tag."""
     if isinstance(source, Image.Image):
-        return _rgba(source)
+        return _rgba(source, largest)
     if not isinstance(source, str | os.PathLike | bytes):
         raise SceneError(
             f"Texture takes a file name, a Pillow image or an array, got {checks.shown(source)}."
         )
     name = "an embedded image" if isinstance(source, bytes) else os.fspath(source)
+    if not isinstance(source, bytes) and (noted := images_read.get()) is not None:
+        noted.add(os.path.realpath(locate(source)))
     try:
         with Image.open(BytesIO(source) if isinstance(source, bytes) else locate(source)) as image:
-            return _rgba(ImageOps.exif_transpose(image) if upright else image)
+            image.draft(None, (largest, largest))  # a JPEG can then be decoded smaller
+            return _rgba(ImageOps.exif_transpose(image) if upright else image, largest)
     except UnidentifiedImageError:
         raise FileError(f"{name}: not an image in a known format.") from None
     except (FileError, OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise FileError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _rgba(image: Image.Image) -> Array:
+def _rgba(image: Image.Image, largest: int) -> Array:
     if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip and not scale
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.mode == "F":  # which Pillow would take to run from 0 to 255
         raise FileError("An image of floating-point numbers must be an .hdr or .exr file.")
     image = image.convert("RGBA")
-    image.thumbnail((LARGEST_TEXTURE, LARGEST_TEXTURE))
+    image.thumbnail((largest, largest))
     return np.array(image)
 
 

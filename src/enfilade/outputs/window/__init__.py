@@ -3,21 +3,22 @@
 import os
 from collections.abc import Mapping
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from enfilade import flat
-from enfilade.io.models import READERS
-from enfilade.outputs.options import as_scene, checked_values
-from enfilade.outputs.scene_files import open_scene
+from enfilade.collection import open_scene
+from enfilade.io.models import READERS as READERS
+from enfilade.outputs.opening import Opened, Subject
+from enfilade.outputs.options import as_scene as as_scene
+from enfilade.outputs.options import checked_values as checked_values
 from enfilade.paths import scene_folder
 from enfilade.scene import checks
-from enfilade.scene.nodes import Node
-from enfilade.scene.scene import Scene
+from enfilade.scene.nodes import Node as Node
+from enfilade.scene.scene import Scene as Scene
 
 
 def walk(
-    scene: Scene | flat.Scene | Node | str | os.PathLike[str],
+    scene: Subject,
     size: tuple[int, int] | None = None,
     *,
     orbit: bool | None = None,
@@ -27,17 +28,14 @@ def walk(
 ) -> None:
     """Open a window on a scene, and return when it is closed.
 
-    Given the name of a scene file or a model, the window reloads it whenever it is saved. `orbit`
-    starts by circling the scene and not by walking in it; left out, it does for a model and for a
-    scene without a camera. `up` is a model file's upward axis, as in `studio`.
+    Given the name of a scene file, a model or a folder, the window reloads it when it is saved.
+    `orbit` starts by circling the scene and not by walking in it; left out, it does for a model and
+    for a scene without a camera. `up` is a model file's upward axis, as in `studio`.
     """
     if scene_folder.get():
         return  # a scene file that ends in `walk` is being opened by another window, or rendered
-    path = Path(scene).expanduser() if isinstance(scene, str | os.PathLike) else None
-    first = open_scene(path, up) if path else as_scene(scene)  # type: ignore[arg-type]
     size = None if size is None else checks.picture_size(size)
-    sliders = checked_values(first, values)
-    checks.optional(checks.flag)(orbit, "orbit")
+    first, path, sliders, is_orbiting, name = Opened.of(scene, values, orbit, up, title)
 
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from enfilade.outputs.window.light_table import LightTable
@@ -49,11 +47,8 @@ def walk(
     def opened(screen: Screen) -> Session:
         if isinstance(first, flat.Scene):
             return LightTable(screen, first, sliders)
-        is_model = bool(path and path.suffix.lower() in READERS)
-        is_framed = first.camera is None or first.camera.position is None
-        return Visit(screen, first, sliders, is_model or is_framed if orbit is None else orbit)
+        return Visit(screen, first, sliders, is_orbiting)
 
-    name = title or (path and path.name.encode(errors="replace").decode())
     with (
         Screen(f"{name} - Enfilade" if name else "Enfilade", size) as screen,
         watching(path) as saved,

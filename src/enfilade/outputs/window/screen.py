@@ -8,16 +8,13 @@ from typing import Any, Self
 
 import pygame
 
-from enfilade.errors import DeviceError
+from enfilade.errors import NoDisplayError
 from enfilade.gpu.adapters import chosen_adapter, quiet_drivers
 from enfilade.gpu.descriptors import RenderPass
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.surface import Surface
 
-_NO_DISPLAY = (
-    "There is no display to open a window on. "
-    "To make a picture instead, use `enfilade render SCENE -o picture.png`."
-)
+_NO_DISPLAY = "There is no display to open a window on. Use `publish` for a web page, or `render`."
 _PLATFORMS = {1: "windows", 2: "x11", 4: "cocoa", 6: "wayland"}  # SDL_SYSWM_TYPE
 
 
@@ -40,10 +37,10 @@ class Screen:
             with quiet_drivers():
                 pygame.display.init()
         except pygame.error:
-            raise DeviceError(_NO_DISPLAY) from None
+            raise NoDisplayError(_NO_DISPLAY) from None
         if pygame.display.get_driver() in ("offscreen", "dummy", "evdev"):
             pygame.display.quit()
-            raise DeviceError(_NO_DISPLAY)
+            raise NoDisplayError(_NO_DISPLAY)
         if pygame.display.get_driver() == "x11":
             # SDL would otherwise start OpenGL on the window, and wgpu abort when it came to it.
             os.environ["SDL_FRAMEBUFFER_ACCELERATION"] = "0"

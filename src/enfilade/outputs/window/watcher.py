@@ -1,4 +1,4 @@
-"""Noticing that a scene's file was saved."""
+"""Noticing that a scene's file, or any in its folder, was saved."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -23,13 +23,18 @@ def watching(path: Path | None) -> Iterator[Callable[[], bool]]:
         return answer
 
     def keep_watch(file: Path) -> None:
+        is_folder = file.is_dir()
+
         def matters(_: Change, name: str) -> bool:
+            if is_folder:
+                return not any(part.startswith(".") for part in Path(name).relative_to(file).parts)
             is_companion = Path(name).suffix.lower() == _COMPANIONS.get(file.suffix.lower())
             return Path(name) == file or (is_companion and not Path(name).name.startswith("."))
 
         # Many editors save by replacing the file, so it is the folder that must be watched.
+        folder = file if is_folder else file.parent
         with suppress(OSError):
-            for _ in watch(file.parent, watch_filter=matters, stop_event=stop, recursive=False):
+            for _ in watch(folder, watch_filter=matters, stop_event=stop, recursive=is_folder):
                 saved.set()
 
     thread = (

@@ -1,6 +1,5 @@
-"""A file as a scene: a Python file that defines one, or a model in the studio."""
+"""Running a Python file that defines `scene`."""
 
-import os
 import runpy
 import sys
 import sysconfig
@@ -10,29 +9,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from enfilade import flat
-from enfilade.errors import EnfiladeError, FileError, SceneError
-from enfilade.io.models import READERS, load
+from enfilade.errors import EnfiladeError, SceneError
 from enfilade.paths import scene_folder
 from enfilade.scene import checks
 from enfilade.scene.nodes import Node
 from enfilade.scene.scene import Scene
-from enfilade.scene.studio import studio
 
 _LIBRARIES = [Path(__file__).parents[1], *map(Path, map(sysconfig.get_path, ("stdlib", "purelib")))]
 
 
-def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene | flat.Scene:
-    """Run a `.py` file and take its `scene`, or put a model in the `studio` with this axis `up`."""
-    path = Path(path).expanduser()
-    checks.one_of("auto", "y", "z")(up, "up")
-    if path.suffix.lower() in READERS:
-        return studio(load(path), up)
-    if not os.path.isfile(path):  # noqa: PTH113 (Path's method raises on a name that is too long)
-        raise FileError(
-            f"{path}: {'it is not a file' if os.path.lexists(path) else 'no such file'}."
-        )
-    if path.suffix.lower() != ".py":
-        raise FileError(f"{path}: a scene's name must end in .py or one of {', '.join(READERS)}.")
+def run_scene_file(path: Path) -> Scene | flat.Scene | Node:
     try:
         with _as_a_script(path.resolve().parent):
             names = runpy.run_path(str(path), run_name="__scene__")
@@ -46,7 +32,7 @@ def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene | flat.S
     scene = names["scene"]
     if not isinstance(scene, Scene | Node | flat.Scene):
         raise SceneError(f"{path}: `scene` must be an ef.Scene, got {checks.shown(scene)}.")
-    return Scene(scene) if isinstance(scene, Node) else scene
+    return scene
 
 
 @contextmanager

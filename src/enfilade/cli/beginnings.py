@@ -1,0 +1,79 @@
+"""The commands `new` and `copy`: something that works, to change."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Argument, Option
+
+import enfilade as ef
+from enfilade import museum, sdf
+from enfilade.errors import suggest
+
+
+def new(name: Annotated[Path, Argument(help="The folder to make.")]) -> None:
+    """Start a museum: a folder with a model, a picture, a scene and a museum.toml."""
+    with _making(name) as draft:
+        draft.mkdir()
+        for file in ("museum.toml", "mobile.py"):
+            (draft / file).write_bytes((files("enfilade.cli") / "starter" / file).read_bytes())
+        ring = ef.Object(sdf.torus(0.4, 0.13), rotation=(90, 0, 0))
+        ef.export(ring, draft / "ring.stl", detail=64)
+        _sunset().save(draft / "sunset.png")
+    print(f'Made {name}. Look at it with: enfilade walk "{name}"')
+
+
+def copy(
+    scene: Annotated[str, Argument(help="The name of a built-in scene.")],
+    output: Annotated[Path | None, Option("--output", "-o", help="By default my_NAME.py.")] = None,
+) -> None:
+    """Copy out a built-in scene, to edit."""
+    if (name := scene.strip().lower().replace("_", "-")) not in museum.names():
+        raise ef.SceneError(
+            f"There is no built-in scene {scene!r}. {suggest(name, museum.names())}"
+        )
+    module = name.replace("-", "_")
+    package = files(museum) / module
+    target = main = output or Path(f"my_{module}" if package.is_dir() else f"my_{module}.py")
+    with _making(target) as draft:
+        if not package.is_dir():
+            draft.write_bytes((files(museum) / f"{module}.py").read_bytes())
+        else:  # its files become neighbours that import each other
+            draft.mkdir()
+            main = target / "scene.py"
+            for file in (file for file in package.iterdir() if file.name.endswith(".py")):
+                code = re.sub(
+                    rf"from {museum.__name__}.{module} (?=import)", "", file.read_text("utf-8")
+                )
+                code = code.replace(f"from {museum.__name__}.{module}.", "from ")
+                (draft / file.name.replace("__init__", "scene")).write_text(code, "utf-8")
+    print(f'Wrote {target}. Look at it with: enfilade walk "{main}"')
+
+
+@contextmanager
+def _making(target: Path) -> Iterator[Path]:
+    """A file or a folder that appears whole, and replaces nothing."""
+    if os.path.lexists(target):
+        raise ef.FileError(f"{target} is there already. Choose another name.")
+    try:
+        with tempfile.TemporaryDirectory(prefix=".enfilade-", dir=target.parent) as folder:
+            yield Path(folder, "draft")
+            Path(folder, "draft").rename(target)
+    except OSError as error:
+        raise ef.FileError(f"Cannot make {target}: {error.strerror}.") from None
+
+
+def _sunset() -> ef.Picture:
+    y, x = np.mgrid[1:0:600j, 0:1.5:900j, 0:1][:2]
+    light = (0.95, 0.38, 0.1) + y * np.array([-0.85, -0.28, 0.25])
+    light += np.clip(40 - 400 * np.hypot(x - 1, y - 0.48), 0, 1) * (1, 0.6, 0.3)
+    for n in range(4):
+        ridge = 0.42 - 0.09 * n + 0.05 * np.sin(4 * x + 2 * n) + 0.015 * np.sin(13 * x + 5 * n)
+        light += np.clip(600 * (ridge - y), 0, 1) * (np.array([0.3, 0.08, 0.14]) / 2.2**n - light)
+    return ef.Picture(light)

@@ -1,0 +1,31 @@
+"""What a user has on disk, as a scene: a model, a scene file, or a folder of both and pictures."""
+
+import os
+
+from enfilade import flat
+from enfilade.collection.curator import museum_of
+from enfilade.collection.scene_files import run_scene_file
+from enfilade.errors import FileError
+from enfilade.io.models import READERS, load
+from enfilade.scene import checks
+from enfilade.scene.nodes import Node
+from enfilade.scene.scene import Scene
+from enfilade.scene.studio import studio
+
+
+def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene | flat.Scene:
+    """A `.py` file's `scene`, a model in the `studio` with this axis `up`, or a folder's museum."""
+    path = checks.file_name(path, "open_scene's path")
+    checks.one_of("auto", "y", "z")(up, "up")
+    if os.path.isdir(path):  # noqa: PTH112 (Path's methods raise on a name that is too long)
+        return museum_of(path, up)
+    if path.suffix.lower() in READERS:
+        return studio(load(path), up)
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise FileError(
+            f"{path}: {'it is not a file' if os.path.lexists(path) else 'no such file'}."
+        )
+    if path.suffix.lower() != ".py":
+        raise FileError(f"{path}: a scene's name must end in .py or one of {', '.join(READERS)}.")
+    scene = run_scene_file(path)
+    return Scene(scene) if isinstance(scene, Node) else scene

@@ -1,0 +1,162 @@
+"""A folder as a museum: a room for each subfolder, and more as they fill."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from enfilade import flat
+from enfilade.building.lettering import printable
+from enfilade.building.museum import Museum
+from enfilade.building.room import Room
+from enfilade.collection import exhibits
+from enfilade.collection.galleries import CAPACITY, WALLS, gallery
+from enfilade.collection.manifest import NAME, ExhibitLabel, RoomLabel, key_of
+from enfilade.collection.scene_files import run_scene_file
+from enfilade.collection.survey import PICTURES, surveyed
+from enfilade.errors import EnfiladeError, FileError, ModelWarning, SceneError, suggest
+from enfilade.io.models import READERS, load
+from enfilade.maths.expression import Expr
+from enfilade.paths import images_read
+from enfilade.scene.nodes import Group, Node
+from enfilade.scene.scene import Scene, settings_of
+from enfilade.scene.studio import upright
+from enfilade.scene.texture import Texture, read_image
+
+_PICTURE_SIDE = 1536  # pixels
+
+
+def museum_of(top: Path, up: str) -> Museum:
+    return _Curator(top, up).museum()
+
+
+class _Curator:
+    def __init__(self, top: Path, up: str) -> None:
+        self._top, self._up, self._survey = top, up, surveyed(top)
+        self._said = self._survey.manifest
+        self._names: set[str] = set()
+        self._settings: list[Expr] = []
+        self._plinths: dict[Path, Group] = {}
+        self._frames: dict[Path, Group] = {}
+        self._worlds: dict[Path, Scene] = {}
+
+    def museum(self) -> Museum:
+        top, survey = self._top, self._survey
+        for key in self._said.listed.keys() - survey.keys:
+            hint = suggest(key, sorted(survey.keys))
+            _report(f"{top / NAME} names {key!r}, which is not there. {hint}")
+        paths = [path for paths in survey.files.values() for path in paths]
+        textures: set[str] = set()
+        token = images_read.set(textures)
+        try:
+            for path in (path for path in paths if path.suffix.lower() not in PICTURES):
+                self._take(path)
+        finally:
+            images_read.reset(token)
+        for path in (path for path in paths if path.suffix.lower() in PICTURES):
+            if (
+                key_of(str(path)) in self._said.listed
+                or os.path.realpath(top / path) not in textures
+            ):
+                self._take(path)
+
+        if not (self._plinths or self._frames or self._worlds):
+            hint = f" To run its .py files, list them in {NAME}." * bool(survey.unlisted)
+            raise FileError(f"{top}: it has no model or picture that can be shown.{hint}")
+        title = self._said.rooms.get("", RoomLabel()).title or _title_of(top.resolve().name)
+        rooms = [room for folder in survey.files for room in self._rooms(folder, title)]
+        return Museum(rooms, name=title)
+
+    def _take(self, path: Path) -> None:
+        given = self._said.exhibits.get(key_of(str(path)), ExhibitLabel())
+        label, whole = replace(given, title=given.title or _title_of(path.stem)), self._top / path
+        name = printable(path.name)
+        try:
+            if path.suffix.lower() in PICTURES:
+                pixels = read_image(whole, upright=True, largest=_PICTURE_SIDE)
+                if (alpha := pixels[..., 3:]).min() < 255:  # on white paper
+                    pixels = (255 - (255 - pixels[..., :3]) * (alpha / np.float32(255))).astype(
+                        np.uint8
+                    )
+                picture, size = Texture(pixels, wrap="clamp"), (pixels.shape[1], pixels.shape[0])
+                self._frames[path] = exhibits.in_frame(picture, size, label, name)
+            elif path.suffix.lower() in READERS:
+                model = upright(load(whole), label.up or self._up)
+                self._plinths[path] = exhibits.on_plinth(model, label, name, label.turn - 25)
+            elif path.suffix.lower() == ".py":
+                self._take_scene(path, run_scene_file(whole), label, name)
+            else:
+                raise FileError("It is not a model, a picture or a scene file.")
+        except EnfiladeError as error:
+            place = "" if path.name in str(error) else f"{whole}: "
+            _report(f"{place}{error} It is left out.")
+
+    def _take_scene(
+        self, path: Path, scene: Scene | flat.Scene | Node, label: ExhibitLabel, name: str
+    ) -> None:
+        if isinstance(scene, Museum):
+            raise SceneError("A Museum cannot be an exhibit. Give each of its rooms a file.")
+        # Two files may give one name to different sliders.
+        own = tuple(Expr("input", (), 1, setting) for setting in settings_of(scene))
+        settings_of((*self._settings, *own))
+        if isinstance(scene, flat.Scene):
+            screen = flat.Screen(scene, (640, 400))
+            self._frames[path] = exhibits.in_frame(screen, screen.size, label, name)
+        elif isinstance(scene, Scene) and (label.room or isinstance(scene, Room) or scene.portals):
+            given = self._said.exhibits.get(key_of(str(path)), label).title
+            self._worlds[path] = scene.named(self._unique(given or scene.name or label.title))
+        else:
+            things = [scene] if isinstance(scene, Node) else scene.nodes
+            self._plinths[path] = exhibits.on_plinth(
+                exhibits.finite(things), label, name, label.turn
+            )
+        self._settings += own
+
+    def _rooms(self, folder: Path, title: str) -> Iterator[Scene]:
+        paths, is_top = self._survey.files[folder], folder == Path()
+        label = self._said.rooms.get(key_of(str(folder)), RoomLabel())
+        plinths, frames = (
+            [kind[p] for p in paths if p in kind] for kind in (self._plinths, self._frames)
+        )
+        needed = max(-(-max(len(plinths), len(frames)) // CAPACITY), is_top)
+        name = title if is_top else label.title or _title_of(folder.name)
+        for number in range(needed):
+            share = [
+                each[len(each) * number // needed : len(each) * (number + 1) // needed]
+                for each in (plinths, frames)
+            ]
+            walls = (
+                label.walls
+                or self._said.rooms.get("", label).walls
+                or WALLS[len(self._names) % len(WALLS)]
+            )
+            is_first = number == 0
+            yield gallery(
+                self._unique(name),
+                share[0],
+                share[1],
+                label if is_first else RoomLabel(),
+                walls,
+                is_top and is_first,
+            )
+        yield from (self._worlds[path] for path in paths if path in self._worlds)
+
+    def _unique(self, name: str) -> str:
+        names = (f"{name} {number}" if number > 1 else name for number in count(1))
+        self._names.add(free := next(each for each in names if each not in self._names))
+        return free
+
+
+def _title_of(name: str) -> str:
+    """From "old_town-2" to "Old town 2"."""
+    words = printable(re.sub(r"[_-]+|(?<=[a-z])(?=[A-Z])", " ", name)) or "Untitled"
+    return words[0].upper() + words[1:]
+
+
+def _report(problem: str) -> None:
+    warnings.warn(problem, ModelWarning, stacklevel=2)

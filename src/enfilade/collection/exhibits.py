@@ -1,0 +1,76 @@
+"""One thing on show, with its label: on a plinth, or in a frame."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from enfilade.arrays import Array, length
+from enfilade.building.signs import Placard
+from enfilade.collection.manifest import Label
+from enfilade.errors import SceneError
+from enfilade.scene import boxes
+from enfilade.scene.lights import Light
+from enfilade.scene.materials import Diffuse, Phong, Unlit
+from enfilade.scene.nodes import Group, Node, Object, leaves
+from enfilade.scene.shapes import Box, Plane, Rectangle
+from enfilade.scene.texture import Texture
+
+PLINTH = (1.15, 0.92, 1.15)
+LARGEST_PICTURE = (2.0, 1.6)
+_STONE, _SLATE = Diffuse("#ebe5d9"), Diffuse("#3a3835")
+_GILT = Phong("#a98445", specular=(0.6, 0.45, 0.2), shininess=25, emission=(0.04, 0.025, 0.006))
+_MOUNT = Unlit("#e9e3d5")
+
+
+def on_plinth(thing: Node, label: Label, file: str, turn: float) -> Group:
+    """Scaled so that it stays over the plinth however it moves."""
+    turned = Group(thing, rotation=(0, turn, 0))
+    placed = boxes.placed_objects([turned])
+    is_still = all(matrix.is_constant for _, matrix in placed)
+    low, high = (
+        turned.bounds if is_still or not placed else boxes.swept(boxes.object_boxes([turned]))
+    )
+    if not length(size := high - low) > 0:
+        raise SceneError("It is a single point.")
+    foot: Array = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2])
+    scale = float(1 / (size / (1.3, 1.35, 1.3)).max())
+    width, height, depth = PLINTH
+    return Group(
+        Object(Box((width, height - 0.08, depth)), _STONE, position=(0, height / 2 + 0.04, 0)),
+        Object(Box((width - 0.08, 0.08, depth - 0.08)), _SLATE, position=(0, 0.04, 0)),
+        Group(Group(turned, position=-foot), position=(0, height + 0.004, 0), scale=scale),
+        _label(label, file, 0.72, (0, height - 0.08, depth / 2), 1.05),
+    )
+
+
+def in_frame(picture: Texture, size: tuple[int, int], label: Label, file: str) -> Group:
+    """Its back is on the plane z = 0, and the floor is y = 0."""
+    width, height = np.divide(size, np.divide(size, LARGEST_PICTURE).max()).tolist()
+    middle = 1.78 + height / 2 + (LARGEST_PICTURE[1] - height) / 4
+    layers = (
+        Object(Box((width + 0.3, height + 0.3, 0.08)), _GILT, position=(0, 0, 0.04), shadows=False),
+        Object(
+            Rectangle((width + 0.16, height + 0.16)), _MOUNT, position=(0, 0, 0.083), shadows=False
+        ),
+        Object(Rectangle((width, height)), Unlit(picture), position=(0, 0, 0.088), shadows=False),
+    )
+    below = (0, middle - height / 2 - 0.22, 0)
+    return Group(Group(layers, position=(0, middle, 0)), _label(label, file, 0.5, below, 0.95))
+
+
+def _label(label: Label, file: str, tallest: float, top: tuple[float, ...], scale: float) -> Group:
+    placard = Placard(label.title, label.caption, credit=label.credit, file=file, stand=False)
+    height = float(placard.bounds.size[1])
+    scale = min(scale, tallest / height)
+    return Group(placard, position=np.subtract(top, (0, scale * height / 2, 0)), scale=scale)
+
+
+def finite(nodes: Sequence[Node | Light]) -> Group:
+    """A scene's objects without its floor and its lamps, since the gallery has its own."""
+    kept = (
+        Group(replace(leaf, position=(0, 0, 0), rotation=(0, 0, 0), scale=1), matrix=matrix)
+        for leaf, matrix in leaves(nodes)
+        if isinstance(leaf, Object) and not isinstance(leaf.shape, Plane)
+    )
+    return Group(kept)

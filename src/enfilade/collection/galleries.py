@@ -1,0 +1,61 @@
+"""Exhibits arranged in a room, with the middle of each wall left free for a door."""
+
+from collections.abc import Sequence
+
+from enfilade.building.room import Room
+from enfilade.building.signs import Placard, Sign
+from enfilade.collection.manifest import Label
+from enfilade.scene.camera import Camera
+from enfilade.scene.color import Color
+from enfilade.scene.nodes import Group
+
+CAPACITY = 8  # plinths in a room, and as many pictures
+WALLS = ("#c9a877", "#5f8273", "#a5574a", "#7189a6", "#cdbfa8", "#857399", "#4f8a90")
+_APART = 2.15  # metres from plinth to plinth
+# For each picture in turn, the quarter turns to its wall, and its side of the door.
+_PLACES = ((0, -1), (0, 1), (1, 1), (3, -1), (1, -1), (3, 1), (2, -1), (2, 1))
+
+
+def gallery(
+    name: str,
+    plinths: Sequence[Group],
+    pictures: Sequence[Group],
+    label: Label,
+    walls: Color,
+    is_entrance: bool,
+) -> Room:
+    rows = (
+        [plinths]
+        if len(plinths) <= 3
+        else [plinths[len(plinths) // 2 :], plinths[: len(plinths) // 2]]
+    )
+    longest = max(map(len, rows))
+    width = max(_APART * longest + 3.2, 8.4 if pictures or is_entrance else 7)
+    depth = max(4.2 + 3 * len(rows), 8.4 if len(pictures) > 2 else 7)
+    height = 5.4 if is_entrance else 4.7
+
+    nodes: list[Group] = []
+    for number, row in enumerate(rows):
+        # The front row stands wider apart, so that the back one shows through it.
+        step, z = (
+            _APART * (1 + 0.5 * number * (len(row) == 2)),
+            3.1 * number - 1.5 * len(rows) + 0.8,
+        )
+        nodes += (
+            Group(p, position=(step * (n - (len(row) - 1) / 2), 0, z)) for n, p in enumerate(row)
+        )
+    for picture, (turns, side) in zip(pictures, _PLACES, strict=False):
+        along, away = (depth, width) if turns % 2 else (width, depth)
+        hung = Group(picture, position=(side * (along / 4 + 0.68), 0, -away / 2))
+        nodes.append(Group(hung, rotation=(0, 90 * turns, 0)))
+    if is_entrance:
+        nodes.append(Sign(name, (4.6, 0.72), position=(0, 4.35, 0.03 - depth / 2)))
+    if label.caption or label.credit:
+        place = (2.1, 0, depth / 2 - 2.9) if plinths else (1.3, 0, 0.6)
+        nodes.append(
+            Placard(name, label.caption, credit=label.credit, position=place, rotation=(0, -35, 0))
+        )
+
+    back = depth / 2 - 0.45 if longest > 1 or pictures or is_entrance else 2.7
+    camera = Camera((-0.5, 1.7, back), (0, 2.1 if is_entrance else 1.5, -depth / 2), fov=60)
+    return Room(nodes, name=name, size=(width, height, depth), walls=walls, camera=camera)

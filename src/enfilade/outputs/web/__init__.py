@@ -1,0 +1,96 @@
+"""`publish`: a scene as one web page, which needs no other file and no Python."""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cache
+from graphlib import TopologicalSorter
+from html import escape
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from enfilade import flat
+from enfilade.errors import FileError
+from enfilade.io.files import check_writable, replacing
+from enfilade.outputs.opening import Opened, Subject
+from enfilade.outputs.options import AnyScene
+from enfilade.outputs.progress import progress_bar
+from enfilade.outputs.web.archive import Archive
+from enfilade.outputs.web.catalogue import catalogue, image, still_of
+from enfilade.outputs.web.contents import contents_2d, contents_3d
+from enfilade.scene import checks
+from enfilade.scene.showing import SHOWERS
+
+_IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
+
+
+def publish(
+    scene: Subject,
+    path: str | os.PathLike[str],
+    *,
+    title: str | None = None,
+    orbit: bool | None = None,
+    values: Mapping[str, Any] | None = None,
+    up: str = "auto",
+    progress: bool | None = None,
+) -> None:
+    """Write an .html file in which anyone with WebGPU can walk the scene. See also `walk`."""
+    path = checks.file_name(path, "A page's path")
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise FileError(f"Cannot write {path}: a page's name must end in .html.")
+    check_writable(path)
+    text = page(Opened.of(scene, values, orbit, up, title), progress)
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8", "replace")
+
+
+def page(opened: Opened, wants_bar: bool | None) -> str:
+    scene, title, archive = opened.scene, opened.title or "Enfilade", Archive()
+    with progress_bar(wants_bar) as report:
+        words = catalogue(scene, opened.values, title, lambda done: report(0.7 * done))
+        if isinstance(scene, flat.Scene):
+            root = contents_2d(scene, opened.values, archive)
+        else:
+            root = contents_3d(scene, opened.values, archive)
+        index, blobs = archive.texts(
+            root | {"isOrbiting": opened.is_orbiting, "duration": scene.duration}
+        )
+    return Template(_read("page.html")).substitute(
+        title=escape(title),
+        style=_read("page.css"),
+        catalogue=words,
+        index=index,
+        blobs=blobs,
+        script=_script(),
+    )
+
+
+def _read(name: str) -> str:
+    return (files(__name__) / "player" / name).read_text("utf-8")
+
+
+@cache
+def _script() -> str:
+    """The player's modules as one, each after those that it imports."""
+    needs, waiting = {}, ["main.js"]
+    while waiting:
+        if (name := waiting.pop()) not in needs:
+            needs[name] = _IMPORT.findall(_read(name))
+            waiting += needs[name]
+    modules = (_IMPORT.sub("", _read(name)) for name in TopologicalSorter(needs).static_order())
+    return re.sub(r"(?m)^export ", "", "\n".join(modules))
+
+
+def _for_a_notebook(scene: AnyScene) -> str:
+    """The player lies over a still, which is what is left where frames are not allowed."""
+    whole = escape(page(Opened.of(scene, None, None, "auto", None), wants_bar=False))
+    cover = "position:absolute;inset:0;width:100%;height:100%;border:0"
+    still = image(still_of(scene), "The scene", ' style="display:block;width:100%;height:auto"')
+    frame = (
+        f'<iframe title="The scene" allow="fullscreen" style="{cover}" srcdoc="{whole}"></iframe>'
+    )
+    return f'<div style="position:relative;max-width:800px">{still}{frame}</div>'
+
+
+SHOWERS.update(html=_for_a_notebook, png=lambda scene: still_of(scene).encoded(".png"))

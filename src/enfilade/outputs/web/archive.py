@@ -1,0 +1,124 @@
+"""Descriptors, tapes and arrays as text for a page. `player/archive.js` reads it.
+
+It has two parts. The *index* is JSON, in which each descriptor is an entry of a list, and is
+referred to by its place. The *blobs* are arrays and images, each compressed by itself so that a
+room's can be unpacked when it is near.
+"""
+
+import base64
+import hashlib
+import json
+import re
+import zlib
+from dataclasses import fields, is_dataclass
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from enfilade.arrays import Array
+from enfilade.errors import SceneError
+from enfilade.gpu import descriptors
+from enfilade.maths.tape import Step, Tape
+
+LARGEST_BUFFER = 256 << 20  # that every browser allows
+LARGEST_PAGE = 350_000_000  # bytes of blobs; in base64 they must stay under a string's 512 MB
+
+
+class Archive:
+    def __init__(self) -> None:
+        self._entries: list[Any] = []
+        self._places: dict[
+            int, tuple[int, Any]
+        ] = {}  # with the value, so that its id stays its own
+        self._texts: dict[str, int] = {}
+        self._blobs: dict[bytes, tuple[int, int]] = {}
+        self._data = BytesIO()
+
+    def texts(self, root: Any) -> tuple[str, str]:
+        """The index of a root that `plain` gave, and the blobs; both in base64."""
+        whole = {"root": root, "entries": self._entries, "texts": list(self._texts)}
+        index = zlib.compress(json.dumps(whole, separators=(",", ":"), allow_nan=False).encode(), 9)
+        return base64.b64encode(index).decode(), base64.b64encode(self._data.getbuffer()).decode()
+
+    def plain(self, value: Any) -> Any:
+        """A value as JSON can hold it."""
+        match value:
+            case Tape(steps, outputs):
+                return {"steps": [self._step(step) for step in steps], "outputs": outputs}
+            case _ if is_dataclass(value):
+                return self._entry(value)
+            case dict():
+                return {name: self.plain(part) for name, part in value.items()}
+            case set() | frozenset():
+                return sorted(value)
+            case np.ndarray():
+                finite = np.nan_to_num(value).clip(-1e300, 1e300) if value.dtype == float else value
+                return finite.tolist()
+            case list() | tuple():
+                return [self.plain(part) for part in value]
+            case np.generic():
+                return value.item()
+        return value
+
+    def blob(self, array: Array) -> dict[str, Any]:
+        """Like bytes of neighbouring rows are put together, and only their differences kept."""
+        data = np.frombuffer(array.tobytes(), np.uint8)
+        stride = array.itemsize * (array.shape[-1] if array.ndim > 1 and array.size else 1)
+        planes = np.diff(data.reshape(-1, stride).T.ravel(), prepend=np.uint8(0))
+        ways = {0: zlib.compress(data, 6), stride: zlib.compress(planes, 6)}  # type: ignore[arg-type]
+        best = min(ways, key=lambda way: len(ways[way]))
+        return {"blob": self._store(ways[best]), "stride": best}
+
+    def _step(self, step: Step) -> list[Any]:
+        data = np.frombuffer(step.data) if step.op == "lookup" else step.data
+        return [step.op, step.args, step.size, self.plain(data)]
+
+    def _entry(self, value: Any) -> dict[str, int]:
+        if id(value) not in self._places:
+            parts = {part.name: getattr(value, part.name) for part in fields(value)}
+            entry = self._special(value, parts) | {
+                name: self.plain(part) for name, part in parts.items()
+            }
+            self._places[id(value)] = len(self._entries), value
+            self._entries.append(entry | {"kind": type(value).__name__})
+        return {"@": self._places[id(value)][0]}
+
+    def _special(self, value: Any, parts: dict[str, Any]) -> dict[str, Any]:
+        """Take the bulky parts out of `parts`, and pack them."""
+        match value:
+            case descriptors.Buffer(size=size) if size > LARGEST_BUFFER:
+                raise SceneError(
+                    f"A room's meshes take {size >> 20} MB, and a browser allows "
+                    f"{LARGEST_BUFFER >> 20}. Use fewer triangles."
+                )
+            case descriptors.Buffer(data=data) if data is not None:
+                return {"data": self.blob(parts.pop("data"))}
+            case descriptors.Texture(format=format):
+                return {"data": [self._level(texels, format) for texels in parts.pop("data")]}
+            case descriptors.Shader():
+                del parts["names"]
+                pieces = re.split(r"(?m)^(?=//# )", parts.pop("code"))  # shaders share most of them
+                return {"code": [self._texts.setdefault(p, len(self._texts)) for p in pieces]}
+        return {}
+
+    def _level(self, texels: Array, format: str) -> dict[str, Any]:
+        """A photograph is far smaller as a JPEG."""
+        if format == "rgba8unorm-srgb" and texels.size > 20_000 and texels[..., 3].min() == 255:
+            Image.fromarray(texels[..., :3]).save(
+                jpeg := BytesIO(), "JPEG", quality=92, subsampling=0
+            )
+            if 2 * jpeg.tell() < len(zlib.compress(texels.tobytes(), 1)):
+                return {"blob": self._store(jpeg.getvalue()), "image": "image/jpeg"}
+        return self.blob(texels)
+
+    def _store(self, data: bytes) -> tuple[int, int]:
+        if (key := hashlib.sha256(data).digest()) not in self._blobs:
+            start = self._data.tell()
+            self._blobs[key] = start, start + self._data.write(data)
+            if self._data.tell() > LARGEST_PAGE:
+                raise SceneError(
+                    f"A page can hold {LARGEST_PAGE // 10**6} MB of meshes and textures."
+                )
+        return self._blobs[key]

@@ -1,0 +1,64 @@
+"""A scene as plain HTML: a still of each room, and the words that are in it.
+
+It is what a screen reader reads, and all that shows without WebGPU.
+"""
+
+import base64
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+from io import BytesIO
+from typing import Any
+
+from PIL import Image
+
+from enfilade import flat
+from enfilade.building.signs import Placard, Sign
+from enfilade.building.suite import Suite
+from enfilade.io.picture import Picture
+from enfilade.outputs.options import AnyScene
+from enfilade.outputs.shoots import Report, Shoot
+from enfilade.scene.lights import Light
+from enfilade.scene.nodes import Group, Node
+
+SIZE = (640, 360)
+
+
+def still_of(scene: AnyScene, values: Mapping[str, Any] | None = None) -> Picture:
+    options = {"samples": 32} if isinstance(scene, flat.Scene) else {"renderer": "live"}
+    return Shoot(scene, SIZE, {**options, "values": values}).picture(0)
+
+
+def image(picture: Picture, words: str, style: str = "") -> str:
+    Image.fromarray(picture.pixels).save(data := BytesIO(), "WEBP", quality=82)
+    source = f"data:image/webp;base64,{base64.b64encode(data.getvalue()).decode()}"
+    return f'<img src="{source}" alt="{escape(words)}" width="{SIZE[0]}" height="{SIZE[1]}"{style}>'
+
+
+def catalogue(scene: AnyScene, values: Mapping[str, Any], title: str, report: Report) -> str:
+    if isinstance(scene, flat.Scene):
+        return f'<section id="space-0">{image(still_of(scene, values), title)}</section>'
+    from enfilade.live.stills import LiveStills  # wgpu is slow to import
+
+    suite, moment = Suite(scene, SIZE[0] / SIZE[1]), {**values, "time": 0.0}
+    stills, sections = LiveStills(suite, SIZE, None), []
+    for space, room in enumerate(rooms := suite.museum.rooms if suite.museum else [scene]):
+        picture = stills.render(moment, suite.camera(moment, space), lambda _: None)
+        heading = f"<h2>{escape(room.name)}</h2>" if suite.museum else ""
+        parts = [heading, image(picture, f"A view of {room.name or title}"), *_words(room.nodes)]
+        sections.append(f'<section id="space-{space}">{"".join(parts)}</section>')
+        report((space + 1) / len(rooms))
+    return "\n".join(sections)
+
+
+def _words(nodes: Sequence[Node | Light]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, Placard):
+            yield f"<h3>{escape(node.title)}</h3>"
+            yield f"<p>{escape(node.text)}</p>" * bool(node.text)
+            yield from (
+                f'<p class="note">{escape(text)}</p>' for text in (node.credit, node.file) if text
+            )
+        elif isinstance(node, Sign):
+            yield f'<p class="note">{escape(node.text)}</p>'
+        elif isinstance(node, Group):
+            yield from _words(node.nodes)

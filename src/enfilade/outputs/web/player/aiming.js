@@ -1,0 +1,37 @@
+// What the crosshair is on: the twin of `walking/aiming.py`.
+
+import { cast } from "./obstacles.js";
+import { axesOf } from "./poses.js";
+import { along, clamp, rotation, times } from "./vectors.js";
+
+/** @import { Suite } from "./suite.js" */
+
+const FARTHEST = 1e4;
+
+/** @type {(suite: Suite, pose: Pose, values: Values) => Values | null} */
+export function aim(suite, pose, values) {
+  const triangles =
+    suite.obstacles.get(pose.space)?.within(Array(3).fill(-Infinity), Array(3).fill(Infinity)) ??
+    [];
+  const [right, , forward] = axesOf(pose);
+  const { distance, normal } = cast(pose.position, forward, triangles);
+  const doors = suite.gates(pose.space, values).filter((gate) => gate.to !== pose.space);
+  if (
+    distance > FARTHEST ||
+    doors.some((gate) => gate.met(pose.position, times(forward, distance)) < 1)
+  )
+    return null;
+  const isLevel = Math.abs(normal[1]) > 1 - 1e-12;
+  const heading = isLevel ? Math.atan2(-right[2], right[0]) : Math.atan2(normal[0], normal[2]);
+  const degrees = times([-Math.asin(clamp(normal[1], -1, 1)), heading, 0], 180 / Math.PI);
+  const [x, y] = rotation(degrees);
+  const position = along(pose.position, forward, distance);
+  const clearance = [times(x, -1), times(y, -1), x, y].map((way) =>
+    Math.min(cast(along(position, normal, 0.01), way, triangles).distance, FARTHEST),
+  );
+  return {
+    "@crosshair.position": position,
+    "@crosshair.rotation": degrees,
+    "@crosshair.clearance": clearance,
+  };
+}

@@ -1,0 +1,71 @@
+// One way through a portal, at one moment: the twin of `building/gates.py`.
+
+import { along, clamp, column, dot, minus, movedBy, times, transposed } from "./vectors.js";
+
+export const ON_PLANE = 1e-9;
+
+export class Gate {
+  /** @param {number} number @param {Vector[]} rows of this opening and of the other @param {number} to */
+  constructor(number, rows, to) {
+    this.number = number;
+    this.to = to;
+    this.place = transposed(rows.slice(0, 4));
+    this.exit = transposed(rows.slice(6, 10));
+    this.half = rows[4].slice(0, 2);
+    this.isOpen = Math.min(...this.half, rows[10][0], rows[10][1]) > 1e-12;
+    this.growth = rows[10][1] / rows[4][1];
+    this.haze = rows[11].slice(0, 3);
+    this.center = column(this.place, 3);
+    this.normal = column(this.place, 2);
+    /** From the space behind this opening to that in front of the other. */
+    this.onward = this.exit.slice(0, 3).map(([x, y, z, offset]) => {
+      const row = this.place.slice(0, 3).map((own) => this.growth * dot([-x, y, -z], own));
+      return [...row, offset - dot(row, this.center)];
+    });
+  }
+
+  /** @param {Vector} point */
+  inward(point) {
+    const offset = minus(point, this.center);
+    return [0, 1, 2].map((axis) => dot(offset, column(this.place, axis)));
+  }
+
+  corners() {
+    const [x, y] = this.half;
+    return [
+      [-x, -y, 0],
+      [x, -y, 0],
+      [x, y, 0],
+      [-x, y, 0],
+    ].map((corner) => movedBy(this.place, corner));
+  }
+
+  /** @param {Vector} point */
+  faces(point) {
+    return this.inward(point)[2] >= -ON_PLANE * this.half[1];
+  }
+
+  /** @param {Vector} point */
+  covers(point, margin = 0) {
+    const inside = this.inward(point);
+    return this.half.every((half, axis) => Math.abs(inside[axis]) <= half - margin);
+  }
+
+  /** The share of a step after which it enters the front. @param {Vector} start @param {Vector} step */
+  met(start, step) {
+    const descent = dot(times(step, -1), this.normal);
+    const share = descent > 0 ? Math.max(this.inward(start)[2], 0) / descent : Infinity;
+    return share < 1 && this.faces(start) && this.covers(along(start, step, share))
+      ? share
+      : Infinity;
+  }
+
+  /** @param {Pose} pose */
+  firstLevel(pose) {
+    if (pose.height !== null) return 1;
+    return clamp(this.inward(pose.position)[2] / (0.5 * Math.min(...this.half)), 0, 1);
+  }
+}
+
+/** @type {(level: number, depth: number) => number} */
+export const clearness = (level, depth) => clamp((depth + 1 - level) / Math.min(depth, 3), 0, 1);

@@ -1,0 +1,58 @@
+// Starts the player; or, if it cannot run, says why and leaves the stills showing.
+
+import { Archive } from "./archive.js";
+import { byId, say } from "./dom.js";
+import { LightTable } from "./plane.js";
+import { Runner } from "./runner.js";
+import { Session } from "./session.js";
+import { Visit } from "./visit.js";
+
+/** @param {string} reason */
+function fallBack(reason) {
+  document.body.classList.remove("playing");
+  document.exitPointerLock?.();
+  say("why", `${reason} Here are stills of it.`);
+}
+
+/** @param {unknown} error */
+function fail(error) {
+  console.error(error);
+  fallBack(
+    `This scene could not be drawn on this device (${String(error).split("\n")[0].slice(0, 200)}).`,
+  );
+}
+
+async function play() {
+  if (!isSecureContext)
+    return fallBack(
+      "Walking this scene needs WebGPU, which browsers allow only over https or from a file.",
+    );
+  if (!navigator.gpu)
+    return fallBack("Walking this scene needs WebGPU, which this browser does not have.");
+  const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
+  if (!adapter)
+    return fallBack(
+      "Walking this scene needs WebGPU, which this browser has turned off for this device.",
+    );
+  const device = await adapter.requestDevice();
+  device.lost.then(({ message }) =>
+    fallBack(`The graphics device was lost (${message}). Reload to try again.`),
+  );
+  device.onuncapturederror = ({ error }) => fail(error.message);
+
+  const context = /** @type {GPUCanvasContext} */ (
+    /** @type {HTMLCanvasElement} */ (byId("view")).getContext("webgpu")
+  );
+  context.configure({ device, format: "rgba8unorm" });
+  say("why", "");
+  document.body.classList.add("playing");
+  const contents = await Archive.contents(byId("index").textContent ?? "");
+  const runner = new Runner(device, new Archive(byId("blobs").textContent ?? ""));
+  await runner.prepare(contents.showing);
+  const show = contents.plane
+    ? new LightTable(contents.plane, runner, fail)
+    : new Visit(contents, runner, fail);
+  await new Session(show, runner, context, contents.showing).run();
+}
+
+play().catch(fail);

@@ -1,0 +1,220 @@
+// Makes the GPU objects that descriptors stand for, as `gpu/runner.py` does.
+
+/** @import { Archive } from "./archive.js" */
+
+// Our shaders take derivatives only where all of a pixel's neighbours do, but browsers cannot tell.
+const PREAMBLE = "diagnostic(off, derivative_uniformity);\n";
+
+/** With WebGPU's own spelling of the names. @type {(value: Descriptor) => Descriptor} */
+function camel(value) {
+  if (value === null || typeof value !== "object") return value ?? undefined;
+  if (Array.isArray(value)) return value.map(camel);
+  /** @type {(name: string) => string} */
+  const spelt = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  return Object.fromEntries(
+    Object.entries(value).map(([name, part]) => [spelt(name), camel(part)]),
+  );
+}
+
+/** @type {(names: string, flags: Descriptor) => number} */
+const usageOf = (names, flags) => names.split("|").reduce((bits, name) => bits | flags[name], 0);
+
+/** @type {(value: Descriptor, found: Set<Descriptor>) => Set<Descriptor>} */
+function allUnder(value, found) {
+  const isNumbers = Array.isArray(value) && typeof value[0] === "number";
+  if (value !== null && typeof value === "object" && !isNumbers && !found.has(value)) {
+    found.add(value);
+    for (const part of Object.values(value)) allUnder(part, found);
+  }
+  return found;
+}
+
+export class Objects {
+  /** @type {Map<Descriptor, Descriptor>} */
+  made = new Map();
+  /** What must be made again when the picture's size changes. @type {Set<Descriptor>} */
+  sized = new Set();
+  /** @type {Descriptor[]} */
+  making = [];
+  /** Pipelines and layouts by their description, since rooms share many. @type {Map<string, Descriptor>} */
+  shared = new Map();
+  /** @type {Size} */
+  size = [1, 1];
+
+  /** @param {GPUDevice} device @param {Archive} archive */
+  constructor(device, archive) {
+    this.device = device;
+    this.archive = archive;
+  }
+
+  /** Unpack and compile all that something needs. @param {unknown} root */
+  async prepare(root) {
+    const due = [...allUnder(root, new Set())].filter((each) => !this.made.has(each));
+    await Promise.all(
+      due.map(async (each) => {
+        if (each.kind?.endsWith?.("Pipeline")) this.made.set(each, await this.pipeline(each));
+        if (each.kind === "Buffer" && each.data) {
+          this.device.queue.writeBuffer(this.get(each), 0, await this.archive.array(each.data));
+        }
+        if (each.kind === "Texture") {
+          for (const [mip, level] of each.data.entries()) await this.upload(each, mip, level);
+        }
+      }),
+    );
+  }
+
+  /** Free the buffers and textures that only `root` needs. @param {unknown} root @param {unknown} kept */
+  forget(root, kept) {
+    const needed = allUnder(kept, new Set());
+    for (const each of allUnder(root, new Set())) {
+      if (!needed.has(each)) this.drop(each);
+    }
+  }
+
+  /** @param {Size} size */
+  resize(size) {
+    if (size.join() === this.size.join()) return;
+    this.size = size;
+    for (const descriptor of this.sized) this.drop(descriptor);
+  }
+
+  /** @param {Descriptor} descriptor */
+  drop(descriptor) {
+    this.made.get(descriptor)?.destroy?.();
+    this.made.delete(descriptor);
+    this.sized.delete(descriptor);
+  }
+
+  /** @param {Descriptor} descriptor @returns {Descriptor} */
+  get(descriptor) {
+    if (!this.made.has(descriptor)) {
+      this.making.push(descriptor);
+      this.made.set(descriptor, this.make(descriptor));
+      this.making.pop();
+    }
+    if (this.sized.has(descriptor)) for (const user of this.making) this.sized.add(user);
+    return this.made.get(descriptor);
+  }
+
+  /** @param {GPURenderPassEncoder | GPURenderBundleEncoder} encoder @param {Descriptor} draw */
+  draw(encoder, draw) {
+    encoder.setPipeline(this.get(draw.pipeline));
+    for (const [index, group] of draw.groups.entries())
+      encoder.setBindGroup(index, this.get(group));
+    for (const [slot, buffer] of draw.vertices.entries())
+      encoder.setVertexBuffer(slot, this.get(buffer));
+    if (draw.indices) {
+      encoder.setIndexBuffer(this.get(draw.indices), "uint32");
+      encoder.drawIndexed(draw.count, draw.instances, draw.first, 0, draw.first_instance);
+    } else {
+      encoder.draw(draw.count, draw.instances, draw.first, draw.first_instance);
+    }
+  }
+
+  /** @param {Descriptor} d */
+  make(d) {
+    const { device } = this;
+    switch (d.kind) {
+      case "Buffer":
+        return device.createBuffer({
+          size: d.size,
+          usage: usageOf(`${d.usage}|COPY_DST`, GPUBufferUsage),
+        });
+      case "Slice":
+        return { buffer: this.get(d.buffer), offset: d.offset, size: d.size };
+      case "Texture":
+        return this.texture(d);
+      case "View":
+        return this.get(d.texture).createView({
+          dimension: d.dimension,
+          ...(d.layer === null ? {} : { baseArrayLayer: d.layer, arrayLayerCount: 1 }),
+          ...(d.mip === null ? {} : { baseMipLevel: d.mip, mipLevelCount: 1 }),
+        });
+      case "Sampler":
+        return device.createSampler(camel(d.options));
+      case "BindGroup": {
+        const entries = d.resources.map(
+          (/** @type {Descriptor} */ each, /** @type {number} */ n) => ({
+            binding: d.layout[n].binding,
+            resource: each.kind === "Buffer" ? { buffer: this.get(each) } : this.get(each),
+          }),
+        );
+        return device.createBindGroup({ layout: this.layout(d.layout), entries });
+      }
+      default:
+        return this.bundle(d.draws);
+    }
+  }
+
+  /** @param {Descriptor} d */
+  texture(d) {
+    if (!d.size) this.sized.add(d);
+    const hasImages = d.data.some((/** @type {Packed} */ level) => level.image);
+    return this.device.createTexture({
+      size: d.size ?? this.size,
+      format: d.format,
+      usage:
+        usageOf(d.usage, GPUTextureUsage) | (hasImages ? GPUTextureUsage.RENDER_ATTACHMENT : 0),
+      mipLevelCount: d.mips,
+      sampleCount: d.samples,
+    });
+  }
+
+  /** @param {Descriptor} d @param {number} mipLevel @param {Packed} level */
+  async upload(d, mipLevel, level) {
+    const [width, height] = [0, 1].map((axis) => Math.max(d.size[axis] >> mipLevel, 1));
+    const [target, { queue }] = [{ texture: this.get(d), mipLevel }, this.device];
+    if (level.image) {
+      const source = await this.archive.image(level);
+      queue.copyExternalImageToTexture({ source }, target, [width, height]);
+      source.close();
+    } else {
+      const bytes = await this.archive.array(level);
+      queue.writeTexture(target, bytes, { bytesPerRow: bytes.length / height }, [width, height]);
+    }
+  }
+
+  /** @param {Descriptor[]} draws */
+  bundle(draws) {
+    const { targets, depth_stencil, samples } = draws[0].pipeline;
+    const encoder = this.device.createRenderBundleEncoder({
+      colorFormats: targets.map((/** @type {GPUColorTargetState} */ target) => target.format),
+      depthStencilFormat: depth_stencil?.format,
+      sampleCount: samples,
+    });
+    for (const draw of draws) this.draw(encoder, draw);
+    return encoder.finish();
+  }
+
+  /** @param {Descriptor} entries */
+  layout(entries) {
+    return this.once(entries, () => this.device.createBindGroupLayout({ entries: camel(entries) }));
+  }
+
+  /** @param {Descriptor} d */
+  pipeline(d) {
+    return this.once(d, () => {
+      const [{ device }, code] = [this, PREAMBLE + d.shader.code.join("")];
+      const module = device.createShaderModule({ code });
+      const layout = device.createPipelineLayout({
+        bindGroupLayouts: d.shader.layouts.map(this.layout, this),
+      });
+      if (d.kind === "ComputePipeline")
+        return device.createComputePipelineAsync({ layout, compute: { module } });
+      return device.createRenderPipelineAsync({
+        layout,
+        vertex: { module, buffers: camel(d.buffers) },
+        fragment: code.includes("@fragment") ? { module, targets: camel(d.targets) } : undefined,
+        depthStencil: camel(d.depth_stencil),
+        multisample: { count: d.samples },
+      });
+    });
+  }
+
+  /** @param {unknown} description @param {() => unknown} make */
+  once(description, make) {
+    const key = JSON.stringify(description);
+    if (!this.shared.has(key)) this.shared.set(key, make());
+    return this.shared.get(key);
+  }
+}

@@ -1,0 +1,77 @@
+// Runs commands, as `gpu/runner.py` does.
+
+import { Objects } from "./objects.js";
+
+export class Runner extends Objects {
+  /** @param {Descriptor} buffer @param {Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>} numbers */
+  write(buffer, numbers) {
+    this.device.queue.writeBuffer(this.get(buffer), 0, numbers);
+  }
+
+  /** @param {Descriptor[]} commands */
+  run(commands) {
+    const encoder = this.device.createCommandEncoder();
+    for (const command of commands) {
+      if (command.kind === "RenderPass") this.render(encoder, command);
+      else if (command.kind === "Dispatch") this.dispatch(encoder, command);
+      else {
+        const texture = this.get(command.texture);
+        const source = { buffer: this.get(command.buffer), bytesPerRow: 16 * texture.width };
+        encoder.copyBufferToTexture(source, { texture }, [texture.width, command.rows]);
+      }
+    }
+    this.device.queue.submit([encoder.finish()]);
+  }
+
+  /** No workgroups means a thread for each pixel. @param {GPUCommandEncoder} encoder @param {Descriptor} dispatch */
+  dispatch(encoder, dispatch) {
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(this.get(dispatch.pipeline));
+    for (const [index, group] of dispatch.groups.entries())
+      pass.setBindGroup(index, this.get(group));
+    pass.dispatchWorkgroups(dispatch.workgroups || Math.ceil((this.size[0] * this.size[1]) / 64));
+    pass.end();
+  }
+
+  /** @param {GPUCommandEncoder} encoder @param {Descriptor} step */
+  render(encoder, { draws, color, resolve, depth, clear, scissor }) {
+    const loadOp = clear ? "clear" : "load";
+    const stencil = depth?.texture.format.includes("stencil") && {
+      stencilLoadOp: loadOp,
+      stencilStoreOp: "store",
+    };
+    const target = color && {
+      view: this.get(color),
+      resolveTarget: resolve ? this.get(resolve) : undefined,
+    };
+    const pass = encoder.beginRenderPass({
+      colorAttachments: target
+        ? [{ ...target, loadOp, storeOp: "store", clearValue: clear ?? undefined }]
+        : [],
+      depthStencilAttachment: depth
+        ? {
+            view: this.get(depth),
+            depthClearValue: 1,
+            depthLoadOp: loadOp,
+            depthStoreOp: "store",
+            ...stencil,
+          }
+        : undefined,
+    });
+    if (scissor) pass.setScissorRect(scissor[0], scissor[1], scissor[2], scissor[3]);
+    for (const draw of draws) {
+      if (draw.kind === "Reference") pass.setStencilReference(draw.value);
+      else if (draw.kind === "Draw") this.draw(pass, draw);
+      else if (draw.draws.length) pass.executeBundles([this.get(draw)]);
+    }
+    pass.end();
+  }
+}
+
+/** @type {(inputs: Inputs, values: Values) => Float32Array<ArrayBuffer>} */
+export function packInputs(inputs, values) {
+  const numbers = new Float32Array(inputs.buffer.size / 4);
+  for (const [name, [row]] of Object.entries(inputs.places))
+    numbers.set([values[name] ?? 0].flat(), 4 * row);
+  return numbers;
+}

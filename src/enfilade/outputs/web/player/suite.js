@@ -1,0 +1,81 @@
+// Spaces and the gates between them: the twin of `building/suite.py`.
+
+import { Gate } from "./gates.js";
+import { Obstacles } from "./obstacles.js";
+import { poseFrom } from "./poses.js";
+import { runTable, runTape } from "./tape.js";
+import { length, minus, movedBy } from "./vectors.js";
+
+/** @import { Archive } from "./archive.js" */
+
+export class Suite {
+  /** Of the spaces that can be entered yet. @type {Map<number, Obstacles>} */
+  obstacles = new Map();
+  /** @type {Map<number, {key: string, gates: Gate[]}>} */
+  known = new Map();
+
+  /** @param {Layout} layout @param {Archive} archive */
+  constructor(layout, archive) {
+    this.layout = layout;
+    this.spaces = layout.spaces;
+    this.archive = archive;
+  }
+
+  /** @param {number} space */
+  async open(space) {
+    const bytes = await this.archive.array(this.spaces[space].triangles);
+    this.obstacles.set(
+      space,
+      new Obstacles(this.spaces[space], new Float32Array(bytes.buffer), this.layout.standIns),
+    );
+  }
+
+  /** @param {Values} values @param {number} space */
+  camera(values, space) {
+    return poseFrom(runTape(this.spaces[space].camera, values), space);
+  }
+
+  /** They are the very same objects for as long as they stay still. @param {number} space @param {Values} values */
+  gates(space, values) {
+    const { openings, neighbours } = this.spaces[space];
+    const rows = runTable(openings, values);
+    const key = openings.families.length ? rows.join() : "";
+    let known = this.known.get(space);
+    if (known?.key !== key) {
+      const gates = neighbours.map((to, n) => new Gate(n, rows.slice(12 * n, 12 * n + 12), to));
+      known = { key, gates: gates.filter((gate) => gate.isOpen) };
+      this.known.set(space, known);
+    }
+    return known.gates;
+  }
+
+  /** Where the visitor is in each space within sight. @param {Pose} pose @param {Values} values */
+  visitors(pose, values) {
+    const found = new Map([[pose.space, pose.position]]);
+    let edge = [...found];
+    for (let crossings = 0; crossings <= this.layout.depth; crossings++) {
+      const ways = edge.flatMap(([space, eye]) =>
+        this.gates(space, values).map((gate) => ({ gate, eye })),
+      );
+      /** @type {(way: typeof ways[0]) => number} */
+      const gap = ({ gate, eye }) => length(minus(gate.center, eye));
+      ways.sort(
+        (a, b) => Number(b.gate.faces(b.eye)) - Number(a.gate.faces(a.eye)) || gap(a) - gap(b),
+      );
+      edge = [];
+      for (const { gate, eye } of ways) {
+        if (found.has(gate.to)) continue;
+        edge.push([gate.to, movedBy(gate.onward, eye)]);
+        found.set(...edge[edge.length - 1]);
+      }
+    }
+    return found;
+  }
+
+  /** By the number of doors to them. @param {number} here @param {number} most */
+  nearest(here, most) {
+    const found = new Set([here]);
+    for (const space of found) for (const next of this.spaces[space].neighbours) found.add(next);
+    return [...found].slice(0, most);
+  }
+}

@@ -1,0 +1,91 @@
+// Running tapes and tables: the twins of `maths/tape.py` and `maths/table.py`.
+
+import { OPERATIONS } from "./operations.js";
+import { range, transposed } from "./vectors.js";
+
+/**
+ * @param {Tape} tape
+ * @param {Values} inputs
+ * @param {Vector} own the constants of a family's member
+ * @param {Vector[]} table the rows that earlier waves have filled in
+ * @returns {Vector[]}
+ */
+export function runTape(tape, inputs, own = [], table = []) {
+  /** @type {Descriptor[]} */
+  const found = [];
+  /** @type {(op: string, args: Descriptor[], size: number, data: Descriptor) => unknown} */
+  const compute = (op, args, size, data) => {
+    switch (op) {
+      case "constant":
+        return data;
+      case "input":
+        return [inputs[data]].flat();
+      case "member":
+        return own.slice(4 * data, 4 * data + size);
+      case "listed":
+        return range(size).map((i) => own[4 * (data + args[0][0]) + i]);
+      case "lookup":
+        return range(size).map((i) => data[size * args[0][0] + i]);
+      case "swizzle":
+        return [...data].map((letter) => args[0]["xyzw".indexOf(letter)]);
+      case "stored":
+        return table.slice(args[0][0], args[0][0] + 4).flat();
+      case "loop":
+        return runLoop(data, args);
+      case "result":
+        return args[0][data];
+      default:
+        return OPERATIONS[op](...args);
+    }
+  };
+  for (const [op, args, size, data] of tape.steps) {
+    found.push(
+      compute(
+        op,
+        args.map((step) => found[step]),
+        size,
+        data,
+      ),
+    );
+  }
+  return tape.outputs.map((step) => found[step]);
+}
+
+/** @type {(body: {tape: Tape, count: number}, args: Vector[]) => Vector[]} */
+function runLoop({ tape, count }, args) {
+  const values = [...args];
+  for (let turn = 0; turn < count; turn++) {
+    const [[isDone], ...state] = runTape(tape, Object.fromEntries(values.entries()));
+    if (isDone) break;
+    values.splice(0, state.length, ...state);
+  }
+  return values;
+}
+
+/** @type {(table: Table, inputs: Values) => Vector[]} */
+export function runTable(table, inputs) {
+  const rows = [...table.fixed];
+  const lastWave = table.waves.flat().reduce((a, b) => Math.max(a, b), -1);
+  for (const wave of range(lastWave + 1)) {
+    for (const [index, family] of table.families.entries()) {
+      for (const [member, first] of table.rows[index].entries()) {
+        if (table.waves[index][member] !== wave) continue;
+        const [value] = runTape(family.tape, inputs, family.rows[member], rows);
+        for (const n of range(value.length / 4)) rows[first + n] = value.slice(4 * n, 4 * n + 4);
+      }
+    }
+  }
+  return rows.slice(0, table.size);
+}
+
+/** For a table that holds only matrices. @type {(table: Table, inputs: Values) => Matrix[]} */
+export function matricesOf(table, inputs) {
+  const rows = runTable(table, inputs);
+  return range(rows.length / 4).map((n) => transposed(rows.slice(4 * n, 4 * n + 4)));
+}
+
+/** @type {(table: Table, name: string) => boolean} */
+export const tableUses = (table, name) =>
+  table.families.some(({ tape }) =>
+    tape.steps.some(([op, , , data]) => op === "input" && data === name),
+  );

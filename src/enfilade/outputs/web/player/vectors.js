@@ -1,0 +1,48 @@
+// Vectors as arrays of numbers, and matrices as arrays of their rows.
+
+/** @type {(a: Vector, b: Vector) => Vector} */
+export const add = (a, b) => a.map((x, i) => x + b[i]);
+/** @type {(a: Vector, b: Vector) => Vector} */
+export const minus = (a, b) => a.map((x, i) => x - b[i]);
+/** @type {(a: Vector, factor: number) => Vector} */
+export const times = (a, factor) => a.map((x) => x * factor);
+/** `a + b × factor`. @type {(a: Vector, b: Vector, factor: number) => Vector} */
+export const along = (a, b, factor) => a.map((x, i) => x + b[i] * factor);
+/** Over the length of the first. @type {(a: Vector, b: Vector) => number} */
+export const dot = (a, b) => a.reduce((sum, x, i) => sum + x * b[i], 0);
+/** @type {(a: Vector) => number} */
+export const length = (a) => Math.sqrt(dot(a, a));
+/** @type {(a: Vector) => Vector} */
+export const unit = (a) => times(a, 1 / (length(a) || 1));
+/** @type {(a: Vector, b: Vector) => Vector} */
+export const cross = ([x, y, z], [u, v, w]) => [y * w - z * v, z * u - x * w, x * v - y * u];
+/** @type {(x: number, low: number, high: number) => number} */
+export const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
+/** @type {(degrees: number) => number} */
+export const radians = (degrees) => (degrees * Math.PI) / 180;
+/** @type {(count: number) => number[]} */
+export const range = (count) => [...Array(count).keys()];
+
+/** @type {(matrix: Matrix) => Matrix} */
+export const transposed = (matrix) => matrix[0].map((_, i) => matrix.map((row) => row[i]));
+/** @type {(matrix: Matrix, index: number) => Vector} */
+export const column = (matrix, index) => [matrix[0][index], matrix[1][index], matrix[2][index]];
+/** @type {(matrix: Matrix, vector: Vector) => Vector} */
+export const turnedBy = (matrix, vector) => [0, 1, 2].map((row) => dot(vector, matrix[row]));
+/** @type {(matrix: Matrix, point: Vector) => Vector} */
+export const movedBy = (matrix, point) => add(turnedBy(matrix, point), column(matrix, 3));
+
+/** The least and the greatest corner. @type {(points: Vector[]) => Vector[]} */
+export const boxAround = (points) =>
+  [Math.min, Math.max].map((pick) => transposed(points).map((axis) => pick(...axis)));
+
+/** The columns of the rotation about x, then y, then z. @param {Vector} degrees */
+export function rotation(degrees) {
+  const [sx, sy, sz] = degrees.map(radians).map(Math.sin);
+  const [cx, cy, cz] = degrees.map(radians).map(Math.cos);
+  return [
+    [cy * cz, cy * sz, -sy],
+    [sx * sy * cz - cx * sz, sx * sy * sz + cx * cz, sx * cy],
+    [cx * sy * cz + sx * sz, cx * sy * sz - sx * cz, cx * cy],
+  ];
+}

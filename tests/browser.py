@@ -1,0 +1,54 @@
+"""Published pages in real Chromium, drawing with its software WebGPU."""
+
+import shutil
+from contextlib import contextmanager
+from io import BytesIO
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+WEBGPU = [
+    "--enable-unsafe-webgpu",
+    "--enable-features=Vulkan",
+    "--use-vulkan=swiftshader",
+    "--use-webgpu-adapter=swiftshader",
+    "--use-angle=swiftshader",
+]
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=WEBGPU)
+
+
+class Tab:
+    """It notes each complaint in the console, and each request for anything but the page."""
+
+    def __init__(self, browser, size, **options):
+        self.page = browser.new_page(viewport={"width": size[0], "height": size[1]}, **options)
+        self.page.set_default_timeout(180_000)
+        self.errors, self.requests = [], []
+        self.page.on(
+            "console", lambda m: m.type in ("error", "warning") and self.errors.append(m.text)
+        )
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("request", lambda r: r.is_navigation_request() or self.requests.append(r.url))
+
+    def open(self, path, link="time=0&hud=0"):
+        self.page.goto(f"{path.as_uri()}#{link}")
+        return self.settle()
+
+    def settle(self, frame=None):
+        for _ in range(1800):
+            if self.errors or (frame or self.page).get_attribute("body", "data-state") == "ready":
+                break
+            self.page.wait_for_timeout(100)
+        assert not self.errors
+        assert not [url for url in self.requests if not url.startswith("data:")]
+        return self
+
+    def pixels(self):
+        return np.asarray(Image.open(BytesIO(self.page.screenshot())).convert("RGB"), int)
