@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -48,6 +49,9 @@ def main(wanted: set[str]) -> None:
             if shown & set(re.findall(r"([\w-]+)\.png", code)):
                 exec(code, {})
         for name in sorted(shown):
+            if name == "folder":
+                subprocess.run([sys.executable, "-m", "enfilade", "new", "mine"], check=True)
+                ef.render(ef.open_scene("mine")).save("folder.png")
             if name in museum.names():
                 scene = museum.scene(name)
                 ef.render(scene, **OPTIONS.get(scene.renderer, {})).save(f"{name}.png")

@@ -29,7 +29,7 @@ class Tab:
 
     def __init__(self, browser, size, **options):
         self.page = browser.new_page(viewport={"width": size[0], "height": size[1]}, **options)
-        self.page.set_default_timeout(180_000)
+        self.page.set_default_timeout(90_000)
         self.errors, self.requests = [], []
         self.page.on(
             "console", lambda m: m.type in ("error", "warning") and self.errors.append(m.text)

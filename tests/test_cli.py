@@ -110,9 +110,25 @@ def test_a_missing_texture_is_one_line(run, models):
     assert re.fullmatch(r"Warning: .*texture 'diffuse\.jpg' was not found.*\n", result.stderr)
 
 
-def test_without_a_display_walk_names_render(run):
+def test_without_a_display_walk_offers_a_page(run, tmp_path):
     require(sys.platform == "linux", "Linux, where the display can be taken away")
-    assert_short_error(run("walk", "cube"), "no display.*enfilade render")
+    (tmp_path / "cube.html").write_text("mine")
+    assert re.search("no display.*\nWrote cube-2.html", run("walk", "cube").stdout)
+    assert (tmp_path / "cube.html").read_text() == "mine"
+    opened = run("walk", "cube", "--browser", BROWSER="echo", TMPDIR=str(tmp_path)).stdout
+    assert opened.count(next(tmp_path.glob("*/scene.html")).as_uri()) == 2
+
+
+def test_a_new_museum_and_a_copied_scene_work_and_replace_nothing(run, tmp_path):
+    assert run("new", "mön musée").returncode == run("copy", "hoth").returncode == 0
+    assert_short_error(run("new", "mön musée"), "there already")
+    assert ef.open_scene(tmp_path / "my_hoth/scene.py").name == "Hoth"
+    options = ["--size=32x18", "--renderer=live", "--seconds=0.1", "--fps=20/1"]
+    result = run("film", "mön musée/", *options)
+    assert (result.stderr, result.stdout.split(" (")[0]) == (
+        "",
+        "Wrote mön musée.mp4 and mön musée-cover.jpg",
+    )
 
 
 def test_without_an_adapter_the_error_names_what_to_install(run):

@@ -23,7 +23,8 @@ from enfilade.errors import EnfiladeError, FileError, ModelWarning, SceneError, 
 from enfilade.io.models import READERS, load
 from enfilade.maths.expression import Expr
 from enfilade.paths import images_read
-from enfilade.scene.nodes import Group, Node
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.nodes import Group, Node, Object, leaves
 from enfilade.scene.scene import Scene, settings_of
 from enfilade.scene.studio import upright
 from enfilade.scene.texture import Texture, read_image
@@ -123,6 +124,9 @@ class _Curator:
         plinths, frames = (
             [kind[p] for p in paths if p in kind] for kind in (self._plinths, self._frames)
         )
+        if is_top and not (plinths or frames):  # the entrance shows a taste of the rest
+            plinths = sorted(self._plinths.values(), key=_detail)[-4:]
+            frames = list(self._frames.values())[:2]
         needed = max(-(-max(len(plinths), len(frames)) // CAPACITY), is_top)
         name = title if is_top else label.title or _title_of(folder.name)
         for number in range(needed):
@@ -150,6 +154,13 @@ class _Curator:
         names = (f"{name} {number}" if number > 1 else name for number in count(1))
         self._names.add(free := next(each for each in names if each not in self._names))
         return free
+
+
+def _detail(exhibit: Group) -> int:
+    """Its triangles, if there are not so many that showing it twice would be slow."""
+    shapes = (leaf.shape for leaf, _ in leaves([exhibit]) if isinstance(leaf, Object))
+    count = sum(len(shape.faces) for shape in shapes if isinstance(shape, Mesh))
+    return count if count < 100_000 else -count
 
 
 def _title_of(name: str) -> str:

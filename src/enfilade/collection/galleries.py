@@ -30,8 +30,10 @@ def gallery(
         else [plinths[len(plinths) // 2 :], plinths[: len(plinths) // 2]]
     )
     longest = max(map(len, rows))
-    width = max(_APART * longest + 3.2, 8.4 if pictures or is_entrance else 7)
-    depth = max(4.2 + 3 * len(rows), 8.4 if len(pictures) > 2 else 7)
+    width = max(
+        _APART * longest + 3.2 + 2.6 * bool(pictures), 8.4 if pictures or is_entrance else 7
+    )
+    depth = max(4.6 + 3 * len(rows), 9.4 if is_entrance else 8.4 if pictures else 7)
     height = 5.4 if is_entrance else 4.7
 
     nodes: list[Group] = []
@@ -51,9 +53,9 @@ def gallery(
     if is_entrance:
         nodes.append(Sign(name, (4.6, 0.72), position=(0, 4.35, 0.03 - depth / 2)))
     if label.caption or label.credit:
-        place = (2.1, 0, depth / 2 - 2.9) if plinths else (1.3, 0, 0.6)
+        place = (1.9, 0, depth / 2 - 3.9) if len(rows) == 1 else (0.35, 0, depth / 2 - 2.6)
         nodes.append(
-            Placard(name, label.caption, credit=label.credit, position=place, rotation=(0, -35, 0))
+            Placard(name, label.caption, credit=label.credit, position=place, rotation=(0, -30, 0))
         )
 
     back = depth / 2 - 0.45 if longest > 1 or pictures or is_entrance else 2.7

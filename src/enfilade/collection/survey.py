@@ -16,6 +16,10 @@ from enfilade.io.source import folded, open_text
 PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".ppm", ".avif")
 MOST_EXHIBITS, MOST_ENTRIES = 4000, 200_000
 _CLUTTER = ("__pycache__", "__macosx", "node_modules", "site-packages")
+# Beside a model, these are its textures even if it does not name them.
+_TEXTURE = re.compile(
+    r"^textures?/|[_ .-](texture|diffuse|albedo|base_?colou?r|normal|roughness|metallic|uv)$", re.I
+)
 _LONGEST_LOOK = 20_000_000  # letters of a material file in which textures' names are looked for
 
 
@@ -46,6 +50,7 @@ def surveyed(top: Path) -> Survey:
     own = sorted(path for path in found.get(Path(), []) if folded(path.name) == manifest.NAME)
     said = Manifest.of(top / own[0]) if own else Manifest()
     mentions = {folder: _mentions(top, paths) for folder, paths in found.items()}
+    has_models = {f: any(p.suffix.lower() in READERS for p in paths) for f, paths in found.items()}
 
     def is_exhibit(path: Path) -> bool:
         if (key := key_of(str(path))) in said.listed:
@@ -53,6 +58,9 @@ def surveyed(top: Path) -> Survey:
         if path.suffix.lower() not in PICTURES:
             return path.suffix.lower() in READERS
         named = re.compile(rf"""(?<![^\s/\\"]){re.escape(folded(path.name))}(?![^\s"])""")
+        is_by_a_model = has_models[path.parent] or has_models[path.parent.parent]
+        if is_by_a_model and _TEXTURE.search(f"{path.parent.name}/{path.stem}"):
+            return False
         return not any(named.search(mentions[folder]) for folder in path.parents)
 
     def place(path: Path) -> list[Any]:

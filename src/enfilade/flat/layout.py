@@ -14,7 +14,7 @@ from enfilade.flat import spectra
 from enfilade.flat.materials import is_zero
 from enfilade.flat.scene import Object, Scene
 from enfilade.gpu.shaders import constants, generated
-from enfilade.maths.expression import Expr, lift
+from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.table import Layout, Table
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
@@ -82,6 +82,11 @@ def _circle_round(part: Part) -> tuple[Expr, Expr]:
     return center, radius * 1.002
 
 
+def _heading(degrees: Scalar) -> Expr:
+    """A GPU's sine is good to only three digits, and only from −π to π."""
+    return -maths.normalize(maths.rotate((1, 0), maths.radians(lift(degrees) % 360 - 180)))
+
+
 class FlatTable:
     def __init__(self, scene: Scene, is_spectral: bool = False) -> None:
         """With `is_spectral`, rays have a wavelength even if nothing disperses them."""
@@ -135,11 +140,10 @@ class FlatTable:
 
     def _rows(self, piece: Piece) -> tuple[Expr, ...]:
         thing, m = piece.object, piece.object.material
-        turn = maths.radians(lift(thing.rotation) % 360 - 180)
         horizon = min(0.99 * piece.horizon, 1e30)
         slope = 0 if m.abbe is None else spectra.cauchy_slope(m.ior, m.abbe)
         return (
-            maths.vec4(-maths.cos(turn), -maths.sin(turn), thing.position),
+            maths.vec4(_heading(thing.rotation), thing.position),
             maths.vec4(thing.scale, self.fields.places[piece.part][1], m.is_opaque, horizon),
             maths.vec4(maths.clamp(maths.vec3(m.color)), maths.clamp(m.reflectivity)),
             self._light(m.emission, m.intensity),
@@ -179,10 +183,9 @@ class FlatTable:
 
         sources = []
         for beam in self.scene.beams:
-            turn, fan = maths.radians(lift(beam.rotation) % 360 - 180), maths.radians(beam.spread)
             row = layout.add(
-                maths.vec4(beam.position, -maths.cos(turn), -maths.sin(turn)),
-                maths.vec4(beam.width, fan, 0, 0),
+                maths.vec4(beam.position, _heading(beam.rotation)),
+                maths.vec4(beam.width, maths.radians(beam.spread), 0, 0),
                 self._light(beam.color, beam.power),
             )
             sources.append(maths.vec4(BEAM, row, 0, brightness(beam.color, beam.power)))

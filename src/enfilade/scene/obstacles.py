@@ -67,7 +67,7 @@ class Obstacles:
     def is_in_the_way(self) -> Array:
         """What follows the visitor about would push them for ever."""
         here, there = (self._poses(self._values | {"visitor": self._focus + n}) for n in (0, 1))
-        return np.isclose(here[:, :3, 3], there[:, :3, 3]).all(axis=1)
+        return np.asarray(np.isclose(here[:, :3, 3], there[:, :3, 3]).all(axis=1))
 
     def within(self, low: Array, high: Array) -> Array:
         """(n, 3, 3): the fixed triangles that reach into a box."""

@@ -17,7 +17,7 @@ from enfilade.outputs.opening import Opened, Subject
 from enfilade.outputs.options import AnyScene
 from enfilade.outputs.progress import progress_bar
 from enfilade.outputs.web.archive import Archive
-from enfilade.outputs.web.catalogue import catalogue, image, still_of
+from enfilade.outputs.web.catalogue import image, sections, still_of
 from enfilade.outputs.web.contents import contents_2d, contents_3d
 from enfilade.scene import checks
 from enfilade.scene.showing import SHOWERS
@@ -48,7 +48,7 @@ def publish(
 def page(opened: Opened, wants_bar: bool | None) -> str:
     scene, title, archive = opened.scene, opened.title or "Enfilade", Archive()
     with progress_bar(wants_bar) as report:
-        words = catalogue(scene, opened.values, title, lambda done: report(0.7 * done))
+        words = sections(scene, opened.values, title, lambda done: report(0.7 * done))
         if isinstance(scene, flat.Scene):
             root = contents_2d(scene, opened.values, archive)
         else:

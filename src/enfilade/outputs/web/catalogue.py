@@ -34,20 +34,20 @@ def image(picture: Picture, words: str, style: str = "") -> str:
     return f'<img src="{source}" alt="{escape(words)}" width="{SIZE[0]}" height="{SIZE[1]}"{style}>'
 
 
-def catalogue(scene: AnyScene, values: Mapping[str, Any], title: str, report: Report) -> str:
+def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Report) -> str:
     if isinstance(scene, flat.Scene):
         return f'<section id="space-0">{image(still_of(scene, values), title)}</section>'
     from enfilade.live.stills import LiveStills  # wgpu is slow to import
 
     suite, moment = Suite(scene, SIZE[0] / SIZE[1]), {**values, "time": 0.0}
-    stills, sections = LiveStills(suite, SIZE, None), []
+    stills, found = LiveStills(suite, SIZE, None), []
     for space, room in enumerate(rooms := suite.museum.rooms if suite.museum else [scene]):
         picture = stills.render(moment, suite.camera(moment, space), lambda _: None)
         heading = f"<h2>{escape(room.name)}</h2>" if suite.museum else ""
         parts = [heading, image(picture, f"A view of {room.name or title}"), *_words(room.nodes)]
-        sections.append(f'<section id="space-{space}">{"".join(parts)}</section>')
+        found.append(f'<section id="space-{space}">{"".join(parts)}</section>')
         report((space + 1) / len(rooms))
-    return "\n".join(sections)
+    return "\n".join(found)
 
 
 def _words(nodes: Sequence[Node | Light]) -> Iterator[str]:

@@ -18,7 +18,7 @@ export function aim(suite, pose, values) {
   const doors = suite.gates(pose.space, values).filter((gate) => gate.to !== pose.space);
   if (
     distance > FARTHEST ||
-    doors.some((gate) => gate.met(pose.position, times(forward, distance)) < 1)
+    doors.some((gate) => gate.met(pose.position, times(forward, 1.001 * distance)) < 1)
   )
     return null;
   const isLevel = Math.abs(normal[1]) > 1 - 1e-12;
