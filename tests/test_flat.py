@@ -14,6 +14,7 @@ LAMP = flat.Object(sdf.circle(0.2), flat.Emissive(1, 2))
 
 def light(scene, method, size=32, samples=None, **options):
     samples = samples or {"gather": 512, "scatter": 48}[method]
+    options = {"bounces": 24} | options
     return ef.render(scene, (size, size), renderer=method, samples=samples, **options).linear
 
 

@@ -51,7 +51,8 @@ def test_every_sample_is_framed_and_lit(models, subtests):
         with subtests.test(name):
             scene = quietly(ef.open_scene, models / name)
             alone = ef.Scene(scene.nodes[0], camera=scene.camera)
-            seen = np.isfinite(ef.render(alone, (96, 54), show="depth").linear[..., 0])
+            depths = ef.frames(alone, [0, 1.5][: 1 + bool(scene.duration)], (96, 54), show="depth")
+            seen = np.isfinite([depth.linear[..., 0] for depth in depths]).any(axis=0)
             rows, columns = np.nonzero(seen)
             assert not seen[[0, -1]].any() and not seen[:, [0, -1]].any()
             assert max(np.ptp(rows) / 54, np.ptp(columns) / 96) > 0.7

@@ -64,9 +64,7 @@ def test_the_built_in_museum_is_labelled_and_can_be_pickled():
     for room in building.rooms:
         (placard,) = (node for node in room.nodes if isinstance(node, ef.Placard))
         assert placard.text and placard.controls and placard.credit
-        assert (
-            museum.scene(placard.file.split("/")[-1].removesuffix(".py").replace("_", "-")) is room
-        )
+        assert museum.scene(placard.file.split("/")[2].removesuffix(".py")) is room
     assert pickle.loads(pickle.dumps(building)).digest == building.digest
 
 

@@ -42,7 +42,7 @@ class _Compiler:
         self.batches, self.reflections = self.plan.batches, self.plan.reflections
         self.clusters = culling.clusters_of(self.batches.all)
         # The inputs begin as a View does, so they serve as the camera's. Its `purpose.y` is zero.
-        own = {HURRIED: 1, CROP: 4, views.EXIT: 4, ANCHOR.data.name: 3}
+        own = {HURRIED: 1, views.EXIT: 4, CROP: 4, ANCHOR.data.name: 3}
         self.inputs = Inputs.of(stage.settings, views.CAMERA_INPUTS | own)
         self.tables = Tables(self.plan, self.inputs)
         self.shadow_passes = ShadowPasses(self.plan.shadows, self.plan.lamps)

@@ -133,8 +133,6 @@ fn interact(p: Photon, m: Meeting, u: vec2f, seed: u32, is_plain: bool) -> Outco
 
 // Russian roulette, for light that began as 1: what is left of it, or nothing.
 fn survivor(light: vec3f, bounce: u32, u: f32) -> vec3f {
-    // Many a pixel's ray is trapped in glass for ever, and would keep its neighbours waiting.
-    let most = select(1.0, 0.96, bounce > 16u && !IS_SCATTER);
-    let chance = select(1.0, min(3.0 * sqrt(largest(light)), most), bounce > 2u);
+    let chance = select(1.0, min(3.0 * sqrt(largest(light)), 1.0), bounce > 2u);
     return select(vec3f(0.0), light / chance, u < chance);
 }
