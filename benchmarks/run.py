@@ -13,11 +13,12 @@ import flat_light
 import million
 import paths
 import rooms
+import scaling
 import steady
 
 import enfilade as ef
 
-NAMES = ("million", "bunny", "fields", "paths", "flat", "cubes", "rooms", "steady")
+NAMES = ("million", "bunny", "fields", "paths", "flat", "cubes", "rooms", "scaling", "steady")
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
@@ -42,6 +43,7 @@ def main() -> None:
         "flat": flat_light.results(),
         "cubes": cubes.results(),
         "rooms": rooms.results(),
+        "scaling": scaling.results(),
         "steady": steady.results(),
     }
     for name, results in suites.items():

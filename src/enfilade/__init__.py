@@ -59,8 +59,8 @@ from enfilade.scene.shapes import Box, Cone, Cylinder, Plane, Rectangle, Sphere
 from enfilade.scene.studio import studio
 from enfilade.scene.surfaces import Surface
 from enfilade.scene.texture import Texture
+from enfilade.version import __version__
 
-__version__ = "0.1.0"
 __all__ = [
     "BlinnPhong",
     "Bounds",
@@ -116,6 +116,7 @@ __all__ = [
     "Toon",
     "Unlit",
     "Variable",
+    "__version__",
     "adapters",
     "animation",
     "chosen_adapter",

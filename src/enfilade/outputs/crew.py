@@ -16,6 +16,7 @@ from enfilade.io.picture import Picture
 from enfilade.outputs.exposures import summed
 from enfilade.outputs.shoots import Report, Shoot
 from enfilade.scene import checks
+from enfilade.version import __version__
 
 BAND = 64  # rows of a still that go to a worker at once
 PATIENCE = 60.0  # seconds without any worker
@@ -43,8 +44,6 @@ def connect(address: str) -> Iterator[Any]:
 
 class Crew:
     def __init__(self, client: Any, shoot: Shoot) -> None:
-        from enfilade import __version__
-
         self._client = checks.instance(_distributed().Client, "a Dask Client")(client, "client")
         if "time_limit" in shoot.options:
             raise SceneError("A cluster takes a count of samples, and no time limit.")
@@ -53,7 +52,7 @@ class Crew:
         except (pickle.PicklingError, AttributeError) as error:
             raise SceneError(f"The scene cannot be sent to workers: {error}") from None
         # As a task's result it can be had again, which scattered data cannot if its worker dies.
-        self._shoot, self._version = shoot, __version__
+        self._shoot = shoot
         self._packed = client.submit(bytes, packed, pure=False)
 
     def picture(self, time: float, report: Report) -> Picture:
@@ -85,7 +84,7 @@ class Crew:
             while True:
                 threads = sum(client.nthreads().values())
                 for label, *given in islice(waiting, max(2 * threads + 2 - len(out), 0)):
-                    task = client.submit(_do, work, self._version, self._packed, *given, pure=False)
+                    task = client.submit(_do, work, __version__, self._packed, *given, pure=False)
                     out[task] = label
                 if not out:
                     return
@@ -114,8 +113,6 @@ class Crew:
 
 
 def _do(work: Callable[..., Any], version: str, packed: bytes, *given: Any) -> Any:
-    from enfilade import __version__
-
     if version != __version__:
         raise DeviceError(f"A worker has Enfilade {__version__}, and needs {version}.")
     with _one_at_a_time:

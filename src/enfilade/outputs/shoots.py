@@ -19,6 +19,7 @@ from enfilade.scene.digest import digest
 from enfilade.scene.nodes import Node
 from enfilade.scene.scene import Scene
 from enfilade.scene.studio import Studio
+from enfilade.version import __version__
 from enfilade.walking.tour import Tour
 
 FLAT_SAMPLES = 64
@@ -48,8 +49,6 @@ class Shoot:
     @cached_property
     def digest(self) -> str:
         """Of all that its pictures depend on."""
-        from enfilade import __version__
-
         settings = tuple(sorted(self.options.items())), tuple(self._values.items())
         return digest((self.scene.digest, self.size, *settings, __version__))
 
