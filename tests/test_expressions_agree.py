@@ -3,6 +3,7 @@
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from test_cpu import on_cpu
 from test_maths import on_gpu
 
 import enfilade as ef
@@ -11,6 +12,7 @@ from enfilade.maths.expression import with_inputs
 from enfilade.maths.table import Table
 from enfilade.maths.tape import evaluate
 from enfilade.maths.values import symbol
+from enfilade.shading.inputs import function
 
 P = symbol("@p", 3)
 POINTS = np.random.default_rng(0).uniform(-1.5, 1.5, (40, 3))
@@ -82,7 +84,7 @@ FIELDS = st.recursive(
 )
 
 
-def assert_same_on_gpu(value):
+def assert_same_in_shaders(value):
     """At each point, to float32's precision; or, near a jump, within what a nudge would change."""
     value = maths.vec4(maths.vec3(value), 0)
     table = Table.of(with_inputs(value, {"@p": point * ef.time}) for point in POINTS)
@@ -90,22 +92,23 @@ def assert_same_on_gpu(value):
     nudges = 2e-5 * np.vstack([np.eye(3), -np.eye(3)])[:, None]
     wobble = np.abs(evaluate(value, {"@p": POINTS + nudges}) - expected).max(axis=0)
     is_tame = wobble < 0.05
-    assert (np.abs(on_gpu(table, 1.0) - expected) <= 2e-4 * (1 + np.abs(expected)) + 2 * wobble)[
-        is_tame
-    ].all()
+    allowed = 2e-4 * (1 + np.abs(expected)) + 2 * wobble
+    formula = function("formula", value, [P], {})
+    for found in (on_gpu(table, 1.0), on_cpu("formula(x.xyz)", POINTS, formula)):
+        assert (np.abs(found - expected) <= allowed)[is_tame].all()
     assert is_tame.mean() > 0.5
 
 
 @settings(max_examples=60)
 @given(EXPRESSIONS)
 def test_a_random_expression(expression):
-    assert_same_on_gpu(expression)
+    assert_same_in_shaders(expression)
 
 
 @settings(max_examples=30)
 @given(FIELDS)
 def test_a_random_field(field):
-    assert_same_on_gpu(field.whole.distance)
+    assert_same_in_shaders(field.whole.distance)
 
 
 @settings(max_examples=200)

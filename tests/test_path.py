@@ -232,7 +232,7 @@ def test_a_seed_gives_its_picture_however_it_is_tiled():
 
     suite = Suite(scene, 1, is_physical=True)
     tracer, values = PathTracer(suite, (32, 32), 8, seed=1), suite.values(0, {})
-    tracer._workspace.slots = 300
+    tracer._tile = 300
     assert tracer.render(values, suite.camera(values), lambda _: None).linear == approx(
         first, rel=1e-4
     )

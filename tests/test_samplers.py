@@ -1,6 +1,7 @@
 """Pearson's chi-square test of each sampler against its density, on the real shader."""
 
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -33,9 +34,11 @@ def run(scene, body):
     direction `given` in each cell of a fine grid.
     """
     suite = Suite(scene, 1, is_physical=True)
-    tracer, values = PathTracer(suite, (COUNT, 1), 1), suite.values(0, {})
+    with mock.patch("enfilade.trace.jobs.capacity", return_value=(1, COUNT)):
+        tracer = PathTracer(suite, (COUNT, 1), 1)
+    values = suite.values(0, {})
     tracer._relay.begin(values, suite.camera(values))
-    wavefront, workspace = tracer._relay.wavefront(0), tracer._workspace
+    wavefront, workspace = tracer._relay.wavefront(0), tracer._relay.workspaces[0]
     shader = wavefront._shade.pipeline.shader
     code = shader.code.replace(MAIN, "fn shade(id") + HARNESS % (MAIN, body)
     dispatch = Dispatch(
@@ -44,9 +47,9 @@ def run(scene, body):
     results = []
     for seed in (0, 1):
         tracer._job["seed"] = seed
-        workspace.runner.write(workspace.job, tracer._job)
-        workspace.runner.run([dispatch])
-        results.append(workspace.collect(COUNT).astype(float))
+        wavefront.runner.write(workspace.job, tracer._job)
+        wavefront.runner.run([dispatch])
+        results.append(wavefront.collect(COUNT).astype(float))
     return results[0][:, :3], results[0][:, 3], results[1][:, 0]
 
 

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from enfilade.arrays import Array
 
 Json: TypeAlias = dict[str, Any]
+WORKGROUP = 64  # threads, in every compute shader
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,6 +36,11 @@ def generated(*lines: str) -> str:
     return "\n".join([f"{_MARK}generated code", *lines, ""])
 
 
+def parts_of(code: str) -> list[str]:
+    """The files and generated pieces that were joined."""
+    return [_MARK + part for part in code.split(_MARK)]
+
+
 def shader(*parts: str) -> Shader:
     code = "".join(parts)
     stage = _COMPUTE if "@compute" in code else _VERTEX_AND_FRAGMENT

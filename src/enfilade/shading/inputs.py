@@ -8,7 +8,7 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, power_of_two
-from enfilade.gpu.descriptors import Buffer, Resource, Sampler, Texture, View
+from enfilade.gpu.descriptors import Buffer, Resource, Texture, View
 from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.expression import Expr, Input
 from enfilade.maths.operations import WGSL_TYPES
@@ -82,8 +82,7 @@ def panorama(stage: Stage) -> dict[str, Resource]:
     texels = np.zeros((height, width, 4), np.float16)
     texels[..., :3] = environment.pixels / np.float32(_scale(environment))
     texture = Texture("rgba16float", "TEXTURE_BINDING|COPY_DST", (width, height, 1), data=(texels,))
-    options = {"mag_filter": "linear", "min_filter": "linear", "address_mode_u": "repeat"}
-    return {"panorama": View(texture), "panorama_sampler": Sampler(options)}
+    return {"panorama": View(texture)}
 
 
 def _scale(environment: Environment) -> float:

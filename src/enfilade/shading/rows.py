@@ -4,6 +4,8 @@ A storage buffer would be the obvious home, but Mesa's software driver reads a t
 faster, and allows a buffer only 128 MB. `fetch` in `common.wgsl` reads these.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from enfilade.arrays import Array
@@ -19,6 +21,14 @@ def height_for(count: int) -> int:
 def blank_rows(count: int) -> Array:
     """(count or more, 4) float32 zeros that fill whole rows of a texture."""
     return np.zeros((height_for(count) * WIDTH, 4), np.float32)
+
+
+def joined_rows(tables: Sequence[Array]) -> Array:
+    """Float32 tables end to end, as `blank_rows`."""
+    rows, first = blank_rows(sum(table.size for table in tables) // 4), 0
+    for table in tables:
+        rows[first : (first := first + table.size // 4)] = table.reshape(-1, 4)
+    return rows
 
 
 def as_texels(rows: Array) -> Array:

@@ -1,7 +1,8 @@
 """Building a bounding volume hierarchy: a tree of boxes that lets a ray skip most of a scene.
 
-A node is 16 words, 8 for each child: its low corner, its link, its high corner and a spare. A link
-of 0 or more is another node. A negative one is a leaf: `~link` is `first << 3 | count`.
+A node has four children, which a ray tests all at once. It is seven rows of four: the children's
+low x, their high x, the same for y and z, and their links. A link is the number of another node,
+or LEAF plus the number of a leaf. A missing child has a box that is inside out.
 """
 
 from typing import NamedTuple
@@ -10,77 +11,96 @@ import numpy as np
 from numba import njit
 
 from enfilade.arrays import Array
+from enfilade.trace.layout import LEAF, NOTHING
 
-DEEPEST = 48  # no tree is deeper, so a stack of this size never overflows
+DEEPEST = 20  # no tree is deeper; see STACK_SIZE in traverse.wgsl
 _BINS = 16
-_NODE_COST = 1.0  # of entering a node, in tests of a triangle
 _HUGE = np.float32(3e38)
 
 
 class Tree(NamedTuple):
-    nodes: Array  # (n, 16) float32; links are int32 seen as floats
+    nodes: Array  # (n, 7, 4) float32; the links are uint32 seen as floats
+    leaves: (
+        Array  # (n, leaf size): the numbers of each one's boxes; the last is repeated to fill it
+    )
     root: int  # a link
-    order: Array  # the boxes in the order in which leaves count them
 
 
-def build(boxes: Array, leaf_size: int, first_node: int = 0, first_box: int = 0) -> Tree:
-    """A tree over (n, 6) boxes. Its links count from `first_node` and `first_box`."""
+def build(boxes: Array, leaf_size: int, first_node: int = 0, first_leaf: int = 0) -> Tree:
+    """A tree over (n, 6) boxes. Its links count from `first_node` and `first_leaf`."""
     boxes = np.array(boxes, np.float32, order="C")
-    order = np.arange(len(boxes), dtype=np.int32)
-    nodes = np.zeros((len(boxes), 16), np.float32)  # node 0 is a stand-in parent for the root
-    links = nodes.view(np.int32)
-    used = _grow(boxes, order, nodes, links, leaf_size, first_node - 1, first_box)
-    return Tree(nodes[1:used], int(links[0, 3]), order)
+    nodes = np.zeros((len(boxes) + 1, 7, 4), np.float32)  # node 0 stands in for the root's parent
+    leaves, links = np.zeros((len(boxes), leaf_size), np.int32), nodes.view(np.uint32)[:, 6]
+    counts = _grow(boxes, nodes, links, leaves, first_node - 1, LEAF + first_leaf)
+    return Tree(nodes[1 : counts[0]], leaves[: counts[1]], int(links[0, 0]))
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _grow(
-    boxes: Array,
-    order: Array,
-    nodes: Array,
-    links: Array,
-    leaf_size: int,
-    node_base: int,
-    box_base: int,
-) -> int:
-    """Split ranges of boxes from the top down, and return how many nodes that took."""
-    bounds = np.empty((2, 6), np.float32)  # of the range's boxes, and of their centres
-    bins = np.empty((3, _BINS, 7), np.float32)  # a box and a count
-    costs = np.empty(_BINS, np.float32)
-    tasks = [(0, len(boxes), 0, 0, 0)]
-    used = 1
+    boxes: Array, nodes: Array, links: Array, leaves: Array, node_base: int, leaf_base: int
+) -> tuple[int, int]:
+    """Split ranges of boxes from the top down, and return how many nodes and leaves that took."""
+    order, leaf_size = np.arange(len(boxes)), leaves.shape[1]
+    ranges = np.empty((4, 2), np.int64)
+    bounds = np.empty((4, 2, 6), np.float32)  # of each range's boxes, and of their centres
+    bins, costs = np.empty((3, _BINS, 7), np.float32), np.empty(_BINS, np.float32)
+    tasks, node, leaf = [(0, len(boxes), 0, 0, 0)], 1, 0
     while tasks:
-        start, stop, parent, word, depth = tasks.pop()
-        count = stop - start
-        _measure(boxes, start, stop, bounds)
-        for k in range(3):
-            nodes[parent, word + k] = bounds[0, k]
-            nodes[parent, word + 4 + k] = bounds[0, k + 3]
-
-        axis, plane, cost = 0, np.float32(0), _HUGE
-        if count > 1 and count <= 1 << (DEEPEST - depth - 3):  # else only halving is shallow enough
-            axis, plane, cost = _best_plane(boxes, start, stop, bounds, bins, costs)
-        if count <= leaf_size and (count - _NODE_COST) * _half_area(bounds, 0) <= cost:
-            links[parent, word + 3] = ~((start + box_base) << 3 | count)
+        start, stop, parent, child, depth = tasks.pop()
+        if stop - start <= leaf_size:
+            for k in range(leaf_size):
+                leaves[leaf, k] = order[min(start + k, stop - 1)]
+            links[parent, child] = leaf_base + leaf
+            leaf += 1
             continue
 
-        middle = _partition(boxes, order, start, stop, axis, plane) if cost < _HUGE else start
-        if middle in (start, stop):
-            middle = (start + stop) // 2
-        links[parent, word + 3] = used + node_base
-        tasks.append((middle, stop, used, 8, depth + 1))
-        tasks.append((start, middle, used, 0, depth + 1))
-        used += 1
-    return used
+        # Split the largest range in two, until there are four. Near the greatest depth, only
+        # halving by count is sure to finish in time.
+        is_free = stop - start <= 4 ** (DEEPEST - depth - 1)
+        ranges[0, 0], ranges[0, 1], count = start, stop, 1
+        _measure(boxes, start, stop, bounds[0])
+        while count < 4:
+            k = _largest(ranges[:count], bounds, leaf_size, is_free)
+            if k < 0:
+                break
+            first, end = ranges[k, 0], ranges[k, 1]
+            middle = first
+            if is_free and end - first > 2:
+                axis, plane = _best_plane(boxes[first:end], leaf_size, bounds[k], bins, costs)
+                middle = _partition(boxes, order, first, end, axis, plane)
+            if middle in (first, end):
+                middle = (first + end) // 2
+            ranges[k, 1], ranges[count, 0], ranges[count, 1] = middle, middle, end
+            _measure(boxes, first, middle, bounds[k])
+            _measure(boxes, middle, end, bounds[count])
+            count += 1
+
+        links[parent, child] = node_base + node
+        for k in range(3, -1, -1):
+            links[node, k] = NOTHING
+            for axis in range(3):
+                nodes[node, 2 * axis, k] = bounds[k, 0, axis] if k < count else _HUGE
+                nodes[node, 2 * axis + 1, k] = bounds[k, 0, axis + 3] if k < count else -_HUGE
+            if k < count:
+                tasks.append((ranges[k, 0], ranges[k, 1], node, k, depth + 1))
+        node += 1
+    return node, leaf
 
 
 _helper = njit(nogil=True, error_model="numpy", fastmath={"nnan", "nsz"})
 
 
 @_helper
-def _half_area(boxes: Array, row: int) -> float:
-    x, y = boxes[row, 3] - boxes[row, 0], boxes[row, 4] - boxes[row, 1]
-    return x * y + (x + y) * (boxes[row, 5] - boxes[row, 2])
+def _largest(ranges: Array, bounds: Array, leaf_size: int, by_area: bool) -> int:
+    """Of the ranges that are too many for a leaf; or else −1."""
+    best, most = -1, -1.0
+    for k in range(len(ranges)):
+        box, count = bounds[k, 0], ranges[k, 1] - ranges[k, 0]
+        x, y, z = box[3] - box[0], box[4] - box[1], box[5] - box[2]
+        size = x * y + (x + y) * z if by_area else count
+        if count > leaf_size and size > most:
+            best, most = k, size
+    return best
 
 
 @_helper
@@ -96,15 +116,15 @@ def _measure(boxes: Array, start: int, stop: int, bounds: Array) -> None:
 
 @_helper
 def _best_plane(
-    boxes: Array, start: int, stop: int, bounds: Array, bins: Array, costs: Array
-) -> tuple[int, float, float]:
-    """The axis, place and cost of the cheapest split, by the surface area heuristic.
+    boxes: Array, leaf_size: int, bounds: Array, bins: Array, costs: Array
+) -> tuple[int, float]:
+    """The axis and place of the cheapest split, by the surface area heuristic.
 
-    A ray enters a box in proportion to its area, so a side costs its area times its count. Only
+    A ray enters a box in proportion to its area, so a side costs its area times its leaves. Only
     the borders between a few bins are tried (Ingo Wald, 2007).
     """
-    best_axis, best_plane, best_cost = 0, np.float32(0), _HUGE
-    count = min(_BINS, stop - start + 1)
+    best_axis, best_plane, best_cost = 0, -_HUGE, _HUGE
+    count = min(_BINS, len(boxes) + 1)
     for axis in range(3):
         low = bounds[1, axis]
         width = np.float32((bounds[1, axis + 3] - low) / count)
@@ -114,7 +134,7 @@ def _best_plane(
             for k in range(3):
                 bins[axis, slot, k], bins[axis, slot, k + 3] = _HUGE, -_HUGE
             bins[axis, slot, 6] = 0
-        for box in range(np.uint64(start), np.uint64(stop)):
+        for box in range(np.uint64(len(boxes))):
             center = boxes[box, axis] + boxes[box, axis + 3]
             slot = min(int((center - low) / width), count - 1)
             for k in range(3):
@@ -133,13 +153,14 @@ def _best_plane(
                 y0, y1 = min(y0, bins[axis, b, 1]), max(y1, bins[axis, b, 4])
                 z0, z1 = min(z0, bins[axis, b, 2]), max(z1, bins[axis, b, 5])
                 inside += bins[axis, b, 6]
-                cost = inside * ((x1 - x0) * (y1 - y0) + (x1 - x0 + y1 - y0) * (z1 - z0))
+                area = (x1 - x0) * (y1 - y0) + (x1 - x0 + y1 - y0) * (z1 - z0)
+                cost = np.ceil(inside / np.float32(leaf_size)) * area
                 if not backwards:
                     costs[b] = cost
                 elif cost + costs[b - 1] < best_cost:
                     best_axis, best_cost = axis, cost + costs[b - 1]
                     best_plane = low + np.float32(b) * width
-    return best_axis, best_plane, best_cost
+    return best_axis, best_plane
 
 
 @_helper

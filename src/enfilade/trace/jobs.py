@@ -1,9 +1,10 @@
-"""What both tracers need to begin: the camera as a job, and where triangles are searched."""
+"""What both tracers need to begin: the camera as a job, and where the shaders run."""
 
 import os
 from typing import NamedTuple
 
 from enfilade.arrays import Array
+from enfilade.cpu.threads import THREADS
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.scene import checks
 from enfilade.scene.camera import Pose
@@ -34,7 +35,17 @@ def aim(job: Array, pose: Pose, frame: Frame, samples: int) -> None:
     job["spread"] = 2 * half / height / widths
 
 
-def traverses_on_cpu() -> bool:
+def traces_on_cpu() -> bool:
     setting = os.environ.get("ENFILADE_TRAVERSAL", "").strip().lower() or "auto"
     checks.one_of("auto", "cpu", "gpu")(setting, "ENFILADE_TRAVERSAL")
     return chosen_adapter().is_software if setting == "auto" else setting == "cpu"
+
+
+def capacity(on_cpu: bool) -> tuple[int, int]:
+    """How many threads trace at once, and how many rays each of them has in flight.
+
+    A GPU needs long queues to keep it busy. A core is quickest with those that its cache can hold.
+    """
+    if on_cpu:
+        return THREADS, 1 << 15
+    return 1, 1 << (17 if chosen_adapter().is_software else 19)

@@ -1,10 +1,12 @@
 """The shaders of one space's passes, put together for what that space holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from enfilade.gpu.shaders import constants, wgsl
+from enfilade.trace.jobs import traces_on_cpu
+from enfilade.trace.layout import OUTLINED
 from enfilade.trace.queues import STACK_DEPTH
 from enfilade.trace.world import World
 
@@ -19,6 +21,7 @@ class Method:
     show: str | None = None
     has_lens: bool = False
     is_transparent: bool = False
+    is_on_cpu: bool = field(default_factory=traces_on_cpu)
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,10 @@ class Kernels:
     method: Method
     switches: dict[str, Any]  # of the path tracer's sources
     has_stacks: bool
-    has_outlines: bool
+
+    @cached_property
+    def has_outlines(self) -> bool:
+        return self.world.has(OUTLINED) and not (self.method.show or self.method.is_path)
 
     @cached_property
     def _shapes(self) -> str:
@@ -57,7 +63,9 @@ class Kernels:
         return switches + wgsl("shading/random", "trace/paths", "trace/pixels", "trace/generate")
 
     def intersect(self) -> str:
-        return self._shapes + wgsl("trace/traverse", "trace/intersect")
+        # A ray that needs more tests is given up on, and the render fails with a message.
+        limit = constants(MOST_STEPS=2**32 - 1 if self.method.is_on_cpu else 60_000)
+        return self._shapes + limit + wgsl("trace/traverse", "trace/triangles", "trace/intersect")
 
     def shade(self) -> str:
         world, method = self.world, self.method

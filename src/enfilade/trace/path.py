@@ -5,13 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.building.suite import Suite
-from enfilade.gpu.adapters import chosen_adapter
 from enfilade.io.picture import Interrupted, Picture
 from enfilade.scene.camera import Pose
 from enfilade.trace import jobs
@@ -23,6 +23,9 @@ from enfilade.trace.world import World
 
 DEFAULT_SAMPLES, MOST_SAMPLES = 128, 65536
 _MOST_AT_ONCE = 8  # samples in a pass over a picture of many tiles
+_PASS = (
+    1 << 18
+)  # and in a pass over a small one. It is the same on all machines, as rounding must be
 
 
 class PathTracer:
@@ -47,16 +50,18 @@ class PathTracer:
         self._job = np.zeros(1, JOB)
         self._job["width"], self._job["height"] = size
         self._job["bounces"], self._job["seed"] = bounces, seed
-        self._world = World(suite, suite.start if space is None else space, jobs.traverses_on_cpu())
-
-        slots = 1 << ((18 if space is None else 15) if chosen_adapter().is_software else 19)
+        world = World(suite, suite.start if space is None else space)
+        method = Method(True, None, world.stage.has_lens, is_transparent)
+        threads, slots = jobs.capacity(method.is_on_cpu)
+        # A tile is several queues for each thread, so that few threads wait at its end.
+        self._tile = threads * slots * (8 if method.is_on_cpu and space is None else 1)
         slots = min(slots, size[0] * size[1] * self._samples)
-        self._workspace = Workspace(
-            slots, slots, has_stacks=False, has_gates=self._world.gate_count > 0
-        )
-        method = Method(True, None, self._world.stage.has_lens, is_transparent)
-        self._relay = Relay(suite, self._world, self._workspace, method)
-        self._workspace.seconds["prepare"] += time.perf_counter() - start
+        workspaces = [
+            Workspace(slots, slots, has_stacks=False, has_gates=world.gate_count > 0)
+            for _ in range(threads)
+        ]
+        self._relay = Relay(suite, world, workspaces, method)
+        self._relay.preparing += time.perf_counter() - start
 
     def render(
         self,
@@ -66,8 +71,8 @@ class PathTracer:
         portion: jobs.Portion = jobs.WHOLE,
     ) -> Picture:
         """At Ctrl-C this raises `Interrupted`, with the picture so far if every pixel has begun."""
-        workspace, (width, height) = self._workspace, self._size
-        start = time.perf_counter() - workspace.seconds["prepare"]
+        width, height = self._size
+        start = time.perf_counter() - self._relay.preparing
         self._aim(values, pose)
         rows = portion.rows or range(height)
         light = np.zeros((len(rows), width, 3), np.float32)
@@ -81,7 +86,7 @@ class PathTracer:
                 progress(min(max(done / self._samples, spent), 1))
                 if interrupted.is_set() or (spent >= 1 and done >= 1):
                     break
-        stats = workspace.stats(start, self._world.notes() | {"samples": f"{int(done):,}"})
+        stats = self._relay.stats(start, samples=f"{int(done):,}")
         picture = Picture(light, self._suite.scene.display, stats, alpha)
         if interrupted.is_set():
             raise Interrupted(picture) if done >= 1 else KeyboardInterrupt
@@ -100,25 +105,31 @@ class PathTracer:
         self, light: Array, alpha: Array | None, first_pixel: int = 0, first_sample: int = 0
     ) -> Iterator[float]:
         """Keep each pixel's mean up to date. Yields how many samples all have, and a fraction."""
-        slots, taken = self._workspace.slots, 0
+        taken = 0
         while taken < self._samples:
             # The first pass is the shortest, so that there is soon a whole picture.
-            count = max(slots // len(light), min(taken, _MOST_AT_ONCE), 1)
-            count = min(1 << count.bit_length() - 1, self._samples - taken)
+            count = max(_PASS // len(light), min(taken, _MOST_AT_ONCE), 1)
+            count = min(1 << count.bit_length() - 1, self._samples - taken, 4096)
             self._job["first_sample"] = first_sample + taken
-            for first in range(0, len(light), slots // count):
-                end = min(first + slots // count, len(light))
+            for first in range(0, len(light), self._tile // count):
+                end = min(first + self._tile // count, len(light))
                 pixels = first_pixel + np.arange(first, end, dtype=np.uint32)
-                found = self._relay.trace(self._job, pixels, count)
-                # One sample that overflowed must not spoil its pixel.
-                if not np.isfinite(sums := _sums(found)).all():
-                    sums = _sums(np.nan_to_num(found, posinf=0, neginf=0))
-                light[first:end] += (sums[:, :3] - count * light[first:end]) / (taken + count)
-                if alpha is not None:
-                    part = alpha.reshape(-1)[first:end]
-                    part += (count - sums[:, 3] - count * part) / (taken + count)
+                covered = None if alpha is None else alpha.reshape(-1)[first:end]
+                take = partial(_blend, light[first:end], covered, taken)
+                self._relay.trace(self._job, pixels, count, take)
                 yield taken + count if end == len(light) else taken + end / len(light)
             taken += count
+
+
+def _blend(light: Array, alpha: Array | None, taken: int, part: slice, found: Array) -> None:
+    """Add some samples to means of `taken` earlier ones."""
+    count = found.shape[1]
+    # One sample that overflowed must not spoil its pixel.
+    if not np.isfinite(sums := _sums(found)).all():
+        sums = _sums(np.nan_to_num(found, posinf=0, neginf=0))
+    light[part] += (sums[:, :3] - count * light[part]) / (taken + count)
+    if alpha is not None:
+        alpha[part] += (count - sums[:, 3] - count * alpha[part]) / (taken + count)
 
 
 def _sums(samples: Array) -> Array:

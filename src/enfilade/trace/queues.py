@@ -1,21 +1,11 @@
 """The queues that carry rays from one pass to the next."""
 
-import time
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Buffer, Copy, Resource
-from enfilade.gpu.runner import Runner
-from enfilade.io.picture import Stats
-from enfilade.shading.rows import WIDTH, blank_rows, height_for, rows_texture
+from enfilade.shading.rows import WIDTH, height_for, rows_texture
 from enfilade.trace.layout import BRANCH, CASTS_SHADOWS, JOB, OUTLINED, VISIBLE
-
-if TYPE_CHECKING:
-    from enfilade.trace.traverse import Traverser
 
 STACK_DEPTH = 11  # see `follow` in whitted.wgsl
 RIM_RAYS = 8
@@ -59,10 +49,8 @@ class Workspace:
     """What the wavefronts of all spaces share: the queues, and each slot's light and stack."""
 
     def __init__(self, slots: int, shadow_rays: int, *, has_stacks: bool, has_gates: bool) -> None:
-        self.runner = Runner()
         self.slots, self.shadow_capacity, self.has_stacks = slots, shadow_rays, has_stacks
         self.rays: Counter[str] = Counter()
-        self.seconds: defaultdict[str, float] = defaultdict(float)
         self.paths, self.shadows = Queue(slots, 2, VISIBLE), Queue(shadow_rays, 1, CASTS_SHADOWS)
         self.job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
         self.pixels = rows_texture(slots // 4 + 1)
@@ -70,13 +58,13 @@ class Workspace:
         # In one wave each slot can lose its ray to a portal, and a path its scout too.
         branches = slots * (STACK_DEPTH + has_gates if has_stacks else 2 * has_gates)
         self.branches = Buffer("STORAGE|COPY_SRC", BRANCH.itemsize * max(branches, 1))
-        self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
+        self.radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
         self.bindings: dict[str, Resource] = {
             "job": self.job,
             "stored_job": self.job,
             "pixels": self.pixels,
             "counters": self.counters,
-            "radiance": self._radiance,
+            "radiance": self.radiance,
             "branches": self.branches,
             "shadow_rays_out": self.shadows.rays.buffer,
             "shadow_cargo_out": self.shadows.cargo.buffer,
@@ -86,27 +74,3 @@ class Workspace:
     def rims(self) -> tuple[Queue, Column]:
         """The rings of rays that find outlines, and where each hit's ring is."""
         return Queue(RIM_RAYS * self.slots, 0, OUTLINED), Column(self.slots, 1)
-
-    @cached_property
-    def traverser(self) -> "Traverser":
-        from enfilade.trace.traverse import Traverser  # Numba is slow to import
-
-        return Traverser()
-
-    @cached_property
-    def cpu_hits(self) -> Array:
-        return blank_rows(max(self.shadow_capacity, RIM_RAYS * self.slots))
-
-    def collect(self, count: int) -> Array:
-        """(count, 4): what the first slots hold."""
-        with self.runner.reading(self._radiance, 16 * count) as data:
-            return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
-
-    def stats(self, start: float, notes: dict[str, str]) -> Stats:
-        """What has been counted since a picture was begun, which is then forgotten."""
-        preparing = self.seconds.pop("prepare", 0)
-        times = {"prepare": preparing, "trace": time.perf_counter() - start - preparing}
-        stats = Stats(dict(self.rays), times | self.seconds, notes)
-        self.rays.clear()
-        self.seconds.clear()
-        return stats

@@ -3,9 +3,10 @@
 So a room's shaders hold only that room's materials, and one that is not seen costs nothing.
 """
 
+import threading
 import time
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -14,32 +15,45 @@ import numpy as np
 
 from enfilade.arrays import Array, length, transformed, unit
 from enfilade.building.suite import Suite
+from enfilade.cpu.runner import CpuRunner
+from enfilade.cpu.threads import Team
+from enfilade.gpu.adapters import chosen_adapter
+from enfilade.gpu.runner import Runner
+from enfilade.io.picture import Stats
 from enfilade.scene.camera import Pose
 from enfilade.shading.rows import as_texels, rows_texture
 from enfilade.trace import gates
-from enfilade.trace.kernels import Method
+from enfilade.trace.kernels import Kernels, Method
 from enfilade.trace.layout import ARRIVED, AT_GATE, SCOUT
 from enfilade.trace.queues import Workspace
 from enfilade.trace.sources import Block, Sources
 from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.world import World
 
+_LEAST = (127 - 32) << 10
+
 
 class Relay:
-    def __init__(self, suite: Suite, first: World, workspace: Workspace, method: Method) -> None:
-        self._suite, self._workspace, self._method = suite, workspace, method
-        on_cpu = first.traverses_on_cpu
-        self._world = cache(lambda n: first if n == first.space else World(suite, n, on_cpu))
+    """`workspaces` are alike, and there is one for each thread that is to work at once."""
+
+    def __init__(
+        self, suite: Suite, first: World, workspaces: Sequence[Workspace], method: Method
+    ) -> None:
+        self._suite, self.workspaces, self._method = suite, workspaces, method
+        self.runner = CpuRunner() if method.is_on_cpu else Runner()
+        self.preparing = 0.0  # seconds
+        self._world = cache(lambda n: first if n == first.space else World(suite, n))
         self._block = cache(lambda space: Block(self._world(space)))
         self._sources = cache(lambda space: Sources(suite, space, self._block))
-        self._wavefronts: dict[int, Wavefront] = {}
+        self._wavefronts: dict[int, list[Wavefront]] = {}
+        self._team, self._lock = Team(len(workspaces)), threading.Lock()
 
     def begin(self, values: Mapping[str, Any], pose: Pose) -> Pose:
         """Start a picture. Returns the pose, off the plane of any gate by what float32 can tell."""
         self._values, self._visitors = values, self._suite.visitors(pose, values)
         self._space = pose.space
         self._gates = cache(lambda space: self._suite.gates(space, values))
-        self._moved, self.wavefront = cache(self._move), cache(self._prepare)
+        self._moved, self._prepared = cache(self._move), cache(self._prepare)
         frame = self._suite.stage(pose.space).frame
         for gate in self._gates(pose.space):
             lack = gates.margin(gate.center, gate.half, frame) - gate.inward(pose.position)[2]
@@ -57,27 +71,56 @@ class Relay:
         world.update(values, gates.rows(self._gates(space), world.gate_count, world.stage.frame))
         return self._block(space).rows(values) if self._method.is_path else np.zeros(0)
 
-    def _prepare(self, space: int) -> Wavefront:
-        start, workspace, world = time.perf_counter(), self._workspace, self._world(space)
+    def _prepare(self, space: int) -> list[Wavefront]:
+        start, world = time.perf_counter(), self._world(space)
         self._moved(space)
-        world.upload(workspace.runner)
+        world.upload(self.runner)
         switches = {}
         if self._method.is_path:
             sources = self._sources(space)
             table = sources.table({n: self._moved(n) for n in sources.spaces}, self._gates)
             view = world.views.setdefault("sources", rows_texture(len(table)))
-            workspace.runner.write_texture(view.texture, as_texels(table))
+            self.runner.write_texture(view.texture, as_texels(table))
             switches = sources.switches
         if space not in self._wavefronts:
-            self._wavefronts[space] = Wavefront(world, workspace, self._method, switches)
-        workspace.seconds["prepare"] += time.perf_counter() - start
+            kernels = Kernels(world, self._method, switches, self.workspaces[0].has_stacks)
+            self._wavefronts[space] = [Wavefront(kernels, w, self.runner) for w in self.workspaces]
+        self.preparing += time.perf_counter() - start
         return self._wavefronts[space]
 
-    def trace(self, job: Array, pixels: Array, samples: int) -> Array:
-        """(pixels, samples, 4): what each camera ray's slot has collected."""
-        space, count = self._space, samples * len(pixels)
+    def wavefront(self, space: int, thread: int = 0) -> Wavefront:
+        with self._lock:
+            return self._prepared(space)[thread]
+
+    def stats(self, start: float, **notes: str) -> Stats:
+        """What has been counted since a picture was begun, which is then forgotten."""
+        rays = sum((workspace.rays for workspace in self.workspaces), Counter[str]())
+        seconds = {"prepare": self.preparing, "trace": time.perf_counter() - start - self.preparing}
+        self.preparing = 0
+        for workspace in self.workspaces:
+            workspace.rays.clear()
+        place = "CPU threads" if self._method.is_on_cpu else "shader"
+        where = {"adapter": str(chosen_adapter()), "traversal": place}
+        return Stats(dict(rays), seconds, where | self._world(self._space).notes() | notes)
+
+    def trace(
+        self, job: Array, pixels: Array, samples: int, take: Callable[[slice, Array], None]
+    ) -> None:
+        """Trace some pixels, a part at a time, on all threads.
+
+        `take` is given each part, and (pixels, samples, 4): what its camera rays have collected.
+        """
         job["sample_count"] = samples
-        leavers = self.wavefront(space).start(job, pixels, count)
+        most = self.wavefront(self._space).most_rays(int(job["soft_rays"][0])) // samples
+
+        def work(thread: int, part: slice) -> None:
+            take(part, self._trace(thread, job.copy(), pixels[part], samples))
+
+        self._team.share_out(len(pixels), most, work)
+
+    def _trace(self, thread: int, job: Array, pixels: Array, samples: int) -> Array:
+        space, count = self._space, samples * len(pixels)
+        leavers = self.wavefront(space, thread).start(job, pixels, count)
         waiting: defaultdict[tuple[int, bool], list[Array]] = defaultdict(list)
         while True:
             for to, rays in self._carried(leavers, space):
@@ -90,9 +133,9 @@ class Relay:
                 break
             space, are_scouts = min(due, key=lambda key: (key[1], -sum(map(len, waiting[key]))))
             rays = np.concatenate(waiting.pop((space, are_scouts)))
-            leavers = self.wavefront(space).resume(job, rays, are_scouts)
+            leavers = self.wavefront(space, thread).resume(job, rays, are_scouts)
 
-        light = self._workspace.collect(count)
+        light = self.wavefront(space, thread).collect(count)
         if arrived := waiting[ARRIVED, True]:
             scouts = np.concatenate(arrived)
             for channel in range(3):
@@ -123,9 +166,9 @@ class Relay:
             if self._method.show == "depth":  # which is measured in the visitor's own metres
                 rays["throughput"] /= scale
             if self._method.is_path and scale != 1:
-                # `behind` is a logarithm; see `memorised` in path.wgsl.
+                # `behind` is a float cut short; see `shortened` in path.wgsl.
                 paths = rays["state"] & SCOUT == 0
-                rays["behind"][paths] = (
-                    rays["behind"][paths] + np.round(1024 * np.log2(scale))
-                ).clip(1, 65535)
+                behind = ((rays["behind"][paths].astype("i4") + _LEAST) << 13).view("f4")
+                scaled = ((behind * np.float32(scale)).view("i4") >> 13) - _LEAST
+                rays["behind"][paths] = scaled.clip(1, 65535)
             yield gate.to, rays

@@ -107,12 +107,12 @@ class Block:
                     known[item.solid] = sum(map(len, triangles)), len(rows) // 3, area
                     triangles.append(rows)
                 first, count, size = known[item.solid]
-            matrix, is_shown = placed["render_from_mesh"].astype(float), placed["flags"] > 0
+            matrix, is_shown = placed["render_from_mesh"].T[:3].astype(float), placed["flags"] > 0
             radiance = radiances[instance].clip(0) * is_shown * (size > 0)
             if not self._is_plain(instance):  # its mean was only estimated
                 radiance = np.full(3, radiance.max() or 1.0) * is_shown
             about = _words(instance, first, count, self._is_plain(instance))
-            records[number, :7] = [*placed["mesh_from_render"], *matrix, (*radiance, size)]
+            records[number, :7] = [*placed["mesh_from_render"].T[:3], *matrix, (*radiance, size)]
             records[number, 7:] = about
             sides = length(matrix[:, :3].T)
             halves, scale = np.ptp(item.box, axis=0) * sides / 2, np.sort(sides)[1:].prod()
@@ -132,7 +132,7 @@ class Block:
         assert solid
         span, corners = trees.geometry.spans[solid], trees.corners(solid).astype(float)
         vectors = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
-        normals = trees.geometry.vertices[trees.face_rows[span.start : span.stop, :3], 1, :3]
+        normals = trees.geometry.vertices[trees.faces(solid), 1, :3]
         is_backwards = (unit(vectors) * normals.sum(axis=1)).sum(axis=1) < 0
         corners[is_backwards] = corners[is_backwards, ::-1]
         areas = length(vectors)
@@ -185,9 +185,8 @@ class Sources:
             "HAS_GLOWING_MESHES": any(block.has_meshes for block in blocks),
             "HAS_GLOWING_BALLS": any(block.has_balls for block in blocks),
             "HAS_SKIES": any(block.has_sky for block in blocks),
+            "HAS_PATTERNED_GLOWS": blocks[0].has_patterns,
         }
-        self.switches["HAS_SOURCES"] = any(list(self.switches.values())[2:])
-        self.switches["HAS_PATTERNED_GLOWS"] = blocks[0].has_patterns
 
     def _end_of(self, way: tuple[int, ...]) -> int:
         return self._suite.space_of(way[-1] ^ 1) if way else self._space

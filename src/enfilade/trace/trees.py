@@ -8,82 +8,90 @@ import numpy as np
 from enfilade.arrays import Array, transformed
 from enfilade.scene.framing import corners
 from enfilade.scene.items import Solid
-from enfilade.scene.mesh import Mesh
 from enfilade.shading.geometry import pack_solids
-from enfilade.shading.rows import blank_rows
-from enfilade.trace.layout import NO_TREE
+from enfilade.shading.rows import joined_rows
+from enfilade.trace.layout import LEAF, NOTHING, ROWS_PER_LEAF, ROWS_PER_NODE
 
-_TRIANGLES_PER_LEAF = 4
+MOST_LISTED = 16
 
 
 class MeshTrees:
-    """Meshes with a tree each. Their faces are in the order of the trees' leaves."""
+    """Meshes with a tree each.
+
+    A leaf is four triangles side by side, in ten rows: the x, y and z of their first corners, of
+    their second and of their third; and then their faces' numbers.
+    """
 
     def __init__(self, solids: Sequence[Solid]) -> None:
         self.geometry = pack_solids(solids)
-        self.face_rows = blank_rows(len(self.geometry.faces)).view(np.int32)
-        self.triangles = np.empty((len(self.geometry.faces), 3, 3), np.float32)
         self.roots: dict[Solid, int] = {}
         self.boxes: dict[Solid, Array] = {}
-        self._changing: dict[Solid, int] = {}  # where each one's nodes begin
-        trees, planted = [np.zeros((1, 16), np.float32)], 1
+        self._changing: dict[Solid, tuple[int, int]] = {}  # where its nodes and its leaves begin
+        tables: tuple[list[Array], list[Array]] = [], []
+        firsts = (0, 0)
         for solid, span in self.geometry.spans.items():
-            trees.append(self._plant(solid, planted))
+            nodes, leaves = self._plant(solid, *firsts)
             if solid.changing:  # leave room for the largest tree that it could need
-                self._changing[solid] = planted
-                trees[-1] = np.resize(trees[-1], (len(span), 16))
-            planted += len(trees[-1])
-        self.nodes = np.concatenate(trees)
+                self._changing[solid] = firsts
+                nodes, leaves = (np.resize(t, (len(span), *t.shape[1:])) for t in (nodes, leaves))
+            tables[0].append(nodes)
+            tables[1].append(leaves)
+            firsts = firsts[0] + len(nodes), firsts[1] + len(leaves)
+        self.node_rows, self.leaf_rows = map(joined_rows, tables)
 
     def reshape(self, values: Mapping[str, Any]) -> bool:
         """Plant again the meshes that change, and say whether there were any."""
-        for solid, first in self._changing.items():
+        for solid, (first_node, first_leaf) in self._changing.items():
             assert solid.changing
-            mesh: Mesh = solid.changing.mesh_at(dict(values))
-            self.geometry.fill(solid, mesh)
-            nodes = self._plant(solid, first)
-            self.nodes[first : first + len(nodes)] = nodes
+            self.geometry.fill(solid, solid.changing.mesh_at(dict(values)))
+            nodes, leaves = (t.reshape(-1, 4) for t in self._plant(solid, first_node, first_leaf))
+            self.node_rows[ROWS_PER_NODE * first_node :][: len(nodes)] = nodes
+            self.leaf_rows[ROWS_PER_LEAF * first_leaf :][: len(leaves)] = leaves
         return bool(self._changing)
 
-    def corners(self, solid: Solid) -> Array:
+    def faces(self, solid: Solid) -> Array:
         span = self.geometry.spans[solid]
-        return self.triangles[span.start : span.stop]
+        return self.geometry.faces[span.start : span.stop]
 
-    def _plant(self, solid: Solid, first_node: int) -> Array:
+    def corners(self, solid: Solid) -> Array:
+        return self.geometry.vertices[:, 0, :3][self.faces(solid)]
+
+    def _plant(self, solid: Solid, first_node: int, first_leaf: int) -> tuple[Array, Array]:
         from enfilade.trace import bvh  # Numba is slow to import, and spheres do not need it
 
-        span = self.geometry.spans[solid]
-        faces = self.geometry.faces[span.start : span.stop]
-        points = self.geometry.vertices[:, 0, :3][faces]
+        points = self.corners(solid)
         boxes = _boxes(points)
-        tree = bvh.build(boxes, _TRIANGLES_PER_LEAF, first_node, span.start)
-        self.face_rows[span.start : span.stop, :3] = faces[tree.order]
-        self.corners(solid)[:] = points[tree.order]
+        tree = bvh.build(boxes, 4, first_node, first_leaf)
+        leaves = np.empty((len(tree.leaves), ROWS_PER_LEAF, 4), np.float32)
+        leaves[:, :9] = points.reshape(-1, 9)[tree.leaves].swapaxes(1, 2)
+        leaves.view(np.int32)[:, 9] = tree.leaves + self.geometry.spans[solid].start
         self.roots[solid] = tree.root
         self.boxes[solid] = np.array([boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)])
-        return tree.nodes
+        return tree.nodes, leaves
 
 
-def instance_tree(instances: Array, boxes: Array, matrices: Array) -> tuple[Array, int]:
-    """A tree with one of these instances in each leaf, and the link to its root."""
-    if not len(instances):
-        return np.zeros((1, 16), np.float32), NO_TREE
+def instance_tree(first: int, boxes: Array, matrices: Array, visible: Array) -> tuple[Array, int]:
+    """The nodes of a tree whose leaves are the instances from `first` on, and the link to its root.
+
+    A few instances are only listed, four to a node.
+    """
+    low, size = boxes[first:, :1], np.ptp(boxes[first:], axis=1, keepdims=True)
+    unit_cube = corners(np.array([(0,) * 3, (1,) * 3]))
+    placed = _boxes(transformed(matrices[first:], low + size * unit_cube))
+    (shown,) = np.nonzero(visible[first:])
+    if len(placed) <= MOST_LISTED or not len(shown):
+        sides = np.tile(np.array((3e38, -3e38) * 3 + (0,), np.float32), (MOST_LISTED, 1))
+        sides[shown, :6] = placed[shown][:, (0, 3, 1, 4, 2, 5)]
+        return sides.reshape(-1, 4, ROWS_PER_NODE).swapaxes(1, 2), NOTHING
+    if len(shown) == 1:
+        return np.zeros(4, np.float32), LEAF + first + int(shown[0])
     from enfilade.trace import bvh
 
-    low, size = boxes[instances, :1], np.ptp(boxes[instances], axis=1, keepdims=True)
-    unit_cube = corners(np.array([(0,) * 3, (1,) * 3]))
-    placed = _boxes(transformed(matrices[instances], low + size * unit_cube))
-    tree = bvh.build(placed, 1)
-
-    # Above the root goes one more node, so that most rays that miss everything end at one box.
-    # Its second child is out of reach.
-    nodes = np.concatenate([tree.nodes, np.full((1, 16), 1e37, np.float32)])
-    nodes[-1, :3], nodes[-1, 4:7] = placed[:, :3].min(axis=0), placed[:, 3:].max(axis=0)
-    links = nodes.view(np.int32)[:, 3::8]
-    links[-1] = tree.root
-    is_leaf = links < 0
-    links[is_leaf] = ~(instances[tree.order][~links[is_leaf] >> 3] << 3 | 1)
-    return nodes, len(tree.nodes)
+    tree, instances = bvh.build(placed[shown], 1), first + shown
+    links = tree.nodes.view(np.uint32)[:, 6]
+    is_leaf = (links >= LEAF) & (links != NOTHING)
+    links[is_leaf] = LEAF + instances[tree.leaves[links[is_leaf] - LEAF, 0]]
+    return tree.nodes, tree.root
 
 
 def _boxes(points: Array) -> Array:

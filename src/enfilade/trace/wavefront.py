@@ -7,37 +7,31 @@ Each camera ray owns a *slot*, which collects its light. A slot has at most one 
 two threads ever add to the same one. Where a ray splits, one half waits on the slot's own stack.
 """
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
-
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.cpu.runner import CpuRunner
 from enfilade.errors import SceneError
-from enfilade.gpu.descriptors import Command, ComputePipeline, Dispatch, Resource
+from enfilade.gpu.descriptors import WORKGROUP, Command, ComputePipeline, Dispatch, Resource
+from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import COMMON, shader, wgsl
-from enfilade.shading.rows import WIDTH, as_texels, height_for
-from enfilade.trace.kernels import Kernels, Method
+from enfilade.shading.rows import as_texels
+from enfilade.trace.kernels import Kernels
 from enfilade.trace.layout import BRANCH, CASTS_SHADOWS, OUTLINED, SEE_THROUGH
 from enfilade.trace.queues import RIM_RAYS, Column, Queue, Workspace
-from enfilade.trace.world import World
 
-_WORKGROUP = 64
 _MOST_LAYERS = 64  # of see-through surfaces that a shadow ray crosses
 
 
 class Wavefront:
-    """The passes of one space."""
+    """The passes of one space, over the queues of one workspace."""
 
-    def __init__(
-        self, world: World, workspace: Workspace, method: Method, switches: dict[str, Any]
-    ) -> None:
-        self.world, self._workspace, self.runner = world, workspace, workspace.runner
+    def __init__(self, kernels: Kernels, workspace: Workspace, runner: Runner | CpuRunner) -> None:
+        world, method = kernels.world, kernels.method
+        self.world, self._workspace, self.runner = world, workspace, runner
         self._paths, self._shadows, self.rays = workspace.paths, workspace.shadows, workspace.rays
         self._is_path = method.is_path
-        self._has_outlines = world.has(OUTLINED) and not (method.show or method.is_path)
+        self._has_outlines = kernels.has_outlines
         self._rims, self._rim_places = (
             workspace.rims if self._has_outlines else (Queue(1, 0, OUTLINED), Column(1, 1))
         )
@@ -46,7 +40,7 @@ class Wavefront:
         self._has_filter = world.has(CASTS_SHADOWS | SEE_THROUGH)
         if method.is_path:
             self._has_filter = any(world.lamps or "opacity" in f.parameters for f in clear)
-        self._compile(Kernels(world, method, switches, workspace.has_stacks, self._has_outlines))
+        self._compile(kernels)
 
     def _compile(self, code: Kernels) -> None:
         shared: dict[str, Resource] = self.world.bindings() | self._workspace.bindings
@@ -97,9 +91,14 @@ class Wavefront:
             leavers.append(self._follow(min(most, len(rays) - first), job, shade))
         return np.concatenate(leavers)
 
+    def collect(self, count: int) -> Array:
+        """(count, 4): what the first slots hold."""
+        with self.runner.reading(self._workspace.radiance, 16 * count) as data:
+            return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
+
     def _take(self, job: Array) -> None:
         world, soft_rays = self.world, int(job["soft_rays"][0])
-        job["top_root"], job["two"] = world.top_root & 0xFFFFFFFF, 2
+        job["top_root"], job["two"] = world.top_root, 2
         job["lamp_count"], job["area_rays"] = len(world.lamps), world.area_rays(soft_rays)
         job["rays_per_hit"] = self._rays_per_hit(soft_rays)
         self.runner.write(self._workspace.job, job)
@@ -143,17 +142,8 @@ class Wavefront:
         self.runner.run([cargo, _over(self._gather, hits)])
 
     def _intersect(self, queue: Queue, count: int) -> None:
-        world, workspace = self.world, self._workspace
-        if world.on_cpu:
-            with self.runner.reading(queue.rays.buffer, 32 * count) as data, self._timing():
-                rays = np.frombuffer(data, np.float32).reshape(count, 8)
-                workspace.traverser.intersect(rays, workspace.cpu_hits, world.forest, queue.wanted)
-            hits = workspace.cpu_hits[: WIDTH * height_for(count)]
-            self.runner.write_texture(queue.hits.view.texture, as_texels(hits))
-        commands: list[Command] = [queue.rays.publish(count)]
-        if world.loose or world.in_shader or not world.on_cpu:
-            commands += [_over(self._search[queue], count), queue.hits.publish(count)]
-        self.runner.run(commands)
+        search = _over(self._search[queue], count)
+        self.runner.run([queue.rays.publish(count), search, queue.hits.publish(count)])
 
     def _count(self, queue: Queue, count: int) -> None:
         self.runner.write(queue.header, np.array([count, queue.wanted], np.uint32))
@@ -168,12 +158,6 @@ class Wavefront:
             raise SceneError(_TOO_TANGLED)
         return onward, lit, left
 
-    @contextmanager
-    def _timing(self) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self._workspace.seconds["of which CPU traversal"] += time.perf_counter() - start
-
 
 _TOO_TANGLED = (
     "One ray needed more turns of a shader's loops than the device allows. Use fewer iterations in "
@@ -183,4 +167,4 @@ _TOO_TANGLED = (
 
 
 def _over(kernel: Dispatch, threads: int) -> Dispatch:
-    return Dispatch(kernel.pipeline, kernel.groups, -(-threads // _WORKGROUP))
+    return Dispatch(kernel.pipeline, kernel.groups, -(-threads // WORKGROUP))

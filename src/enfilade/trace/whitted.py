@@ -2,18 +2,18 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.building.suite import Suite
-from enfilade.gpu.adapters import chosen_adapter
 from enfilade.io.picture import Picture, Stats
 from enfilade.scene.camera import Pose
 from enfilade.shading.sampling import pixel_offsets
 from enfilade.trace import jobs
-from enfilade.trace.adaptive import Round, affordable, rounds_for
+from enfilade.trace.adaptive import Doubt, Round, affordable, rounds_for
 from enfilade.trace.kernels import Method
 from enfilade.trace.layout import JOB, MOST_SAMPLES_AT_ONCE
 from enfilade.trace.queues import Workspace
@@ -45,7 +45,7 @@ class Whitted:
         self._job = np.zeros(1, JOB)
         self._job["width"], self._job["height"] = size
         self._job["bounces"], self._job["seed"] = bounces, seed
-        world = World(suite, suite.start if space is None else space, jobs.traverses_on_cpu())
+        world = World(suite, suite.start if space is None else space)
 
         # What other spaces hold is not known yet, so they may hold anything.
         finishes, has_others = {use.finish for use in world.uses}, len(suite.scenes) > 1
@@ -57,20 +57,22 @@ class Whitted:
         splits = has_others or any(finish.may_split for finish in finishes)
         self._rounds = rounds_for(samples or (1 if show else None), has_grain)
 
-        # Long queues spread the cost of waiting for each pass over many rays.
-        slots = 1 << (18 if chosen_adapter().is_software else 19)
-        slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
+        method = Method(False, show, world.stage.has_lens and not show)
+        threads, slots = jobs.capacity(method.is_on_cpu)
         if splits or any(finish.is_outlined for finish in finishes):
             slots = min(slots, 1 << 17)  # each then has a stack, or a ring of rays
+        self._tile = threads * slots * (8 if method.is_on_cpu else 1)
         most = max(world.shadow_rays(sweep.soft_rays) for sweep in self._rounds)
-        shadow_rays = max(min(slots * most, 1 << 21), (1 << 18) if has_others else 1)
-        self._workspace = Workspace(
-            slots, shadow_rays, has_stacks=splits, has_gates=world.gate_count > 0
+        shadow_rays = max(
+            slots * min(most, 8), MOST_SAMPLES_AT_ONCE * most, (1 << 16) * has_others, 1
         )
-        self._relay = Relay(
-            suite, world, self._workspace, Method(False, show, world.stage.has_lens and not show)
-        )
-        self._workspace.seconds["prepare"] += time.perf_counter() - start
+        slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
+        workspaces = [
+            Workspace(slots, shadow_rays, has_stacks=splits, has_gates=world.gate_count > 0)
+            for _ in range(threads)
+        ]
+        self._relay = Relay(suite, world, workspaces, method)
+        self._relay.preparing += time.perf_counter() - start
 
     def render(
         self,
@@ -79,8 +81,8 @@ class Whitted:
         progress: Progress,
         portion: jobs.Portion = jobs.WHOLE,
     ) -> Picture:
-        workspace, (width, height) = self._workspace, self._size
-        start = time.perf_counter() - workspace.seconds["prepare"]
+        width, height = self._size
+        start = time.perf_counter() - self._relay.preparing
         self._aim(values, pose)
 
         # Which pixels get more samples depends on those round them, so some rows need a margin.
@@ -89,9 +91,10 @@ class Whitted:
         height, self._portion = min(rows.stop + margin, height) - top, portion
         light = np.zeros((width * height, 3), np.float32)
         pixels = np.arange(width * height, dtype=np.uint32)
-        begun = 0.0
+        begun, spent = 0.0, 0
         for planned in self._rounds:
-            sweep = affordable(planned, len(pixels), workspace.rays["camera"])
+            sweep = affordable(planned, len(pixels), spent)
+            spent += len(pixels) * sweep.samples
             doubt = np.zeros(width * height, np.float32)
             light[pixels], doubt[pixels] = self._sweep(sweep, pixels + top * width, progress, begun)
             if sweep.choose:
@@ -101,7 +104,8 @@ class Whitted:
             begun = sweep.done
         progress(1.0)
 
-        stats = workspace.stats(start, self._first.world.notes())
+        stats = self._relay.stats(start)
+        stats.rays["shadow"] = sum(self._shadow_rays)
         return self._picture(
             light.reshape(height, width, 3)[rows.start - top : rows.stop - top], stats
         )
@@ -113,8 +117,8 @@ class Whitted:
         """
         self._aim(values, pose)
         job, flat = self._job, light.reshape(-1, 3)
-        job["soft_rays"] = soft_rays = 2
-        most, count = self._first.most_rays(soft_rays), 1 << 12
+        job["soft_rays"] = 2
+        most, count = self._tile, 1 << 12
         for sample in range(REFINED_SAMPLES):
             # Martin Roberts's R2 sequence is evenly spread wherever it is stopped.
             job["offsets"][0, 0, :2] = (0.5 + sample * np.array([0.7548777, 0.5698403])) % 1
@@ -122,8 +126,10 @@ class Whitted:
             while done < len(flat):
                 start = time.perf_counter()
                 pixels = np.arange(done, min(done + min(count, most), len(flat)), dtype=np.uint32)
+                total = np.zeros((len(pixels), 3), np.float32)
+                self._relay.trace(job, pixels, 1, partial(self._add, total, None, None))
                 part = flat[done : done + len(pixels)]
-                part += (self._trace(pixels, 1)[0, :, :3] - part) / (sample + 1)
+                part += (total - part) / (sample + 1)
                 done += len(pixels)
                 is_quick = time.perf_counter() - start < _MOMENT
                 count = min(count * 3 // 2, most) if is_quick else max(count * 3 // 4, 1 << 12)
@@ -131,25 +137,30 @@ class Whitted:
 
     def _aim(self, values: Mapping[str, Any], pose: Pose) -> None:
         pose = self._relay.begin(values, pose)
+        self._shadow_rays: list[int] = []
         self._first = self._relay.wavefront(pose.space)
         jobs.aim(self._job, pose, self._first.world.stage.frame, self._rounds[0].samples)
 
-    def _trace(self, pixels: Array, samples: int) -> Array:
-        """(samples, pixels, 4): the light along each camera ray of these pixels, and a zero."""
-        found = self._relay.trace(self._job, pixels, samples)
+    def _add(
+        self, total: Array, doubt: Array | None, judge: Doubt | None, part: slice, found: Array
+    ) -> None:
+        """Add up some pixels' samples, and note how far they disagree."""
         # As 16-byte items, slots are reordered much faster than as four floats each.
-        light = found.view("V16")[..., 0].T.copy().view(np.float32).reshape(samples, -1, 4)
-        self._workspace.rays["shadow"] += int(light[..., 3].sum(dtype=float))
-        light[..., 3] = 0
-        return light
+        light = found.view("V16")[..., 0].T.copy().view(np.float32).reshape(found.shape[1], -1, 4)
+        sums = light.sum(axis=0) if len(light) > 1 else light[0]
+        total[part] += sums[:, :3]
+        self._shadow_rays.append(int(sums[:, 3].sum(dtype=float)))
+        if judge and doubt is not None:
+            light[..., 3] = 0
+            doubt[part] = judge(light)
 
     def _sweep(
         self, sweep: Round, pixels: Array, progress: Progress, begun: float
     ) -> tuple[Array, Array]:
         """The mean light of some pixels, and for each how far its samples disagreed."""
-        job, slots = self._job, self._first.most_rays(sweep.soft_rays)
+        job = self._job
         job["soft_rays"] = sweep.soft_rays
-        at_once = min(sweep.samples, MOST_SAMPLES_AT_ONCE, slots)
+        at_once = min(sweep.samples, MOST_SAMPLES_AT_ONCE, self._first.most_rays(sweep.soft_rays))
         _, instant, instants = self._portion
         offsets = pixel_offsets(sweep.samples * instants)
         if instants > 1:  # shuffled, or a place in the pixel would go with a time
@@ -157,20 +168,16 @@ class Whitted:
         skipped = instant * sweep.samples
 
         light, doubt = np.zeros((len(pixels), 3), np.float32), np.zeros(len(pixels), np.float32)
-        for start in range(0, len(pixels), slots // at_once):
-            part = slice(start, start + slots // at_once)
-            total = np.zeros((len(pixels[part]), 4), np.float32)
+        for start in range(0, len(pixels), self._tile // at_once):
+            tile = slice(start, start + self._tile // at_once)
+            take = partial(self._add, light[tile], doubt[tile], sweep.doubt)
             for first in range(0, sweep.samples, at_once):
                 taken = offsets[first : first + at_once]
                 job["first_sample"], job["offsets"][0, : len(taken), :2] = skipped + first, taken
-                samples = self._trace(pixels[part], len(taken))
-                total += samples.sum(axis=0)
-                share = (start + len(total) * (first + len(taken)) / sweep.samples) / len(pixels)
-                progress(begun + share * (sweep.done - begun))
-            light[part] = total[:, :3] / sweep.samples
-            if sweep.doubt:
-                doubt[part] = sweep.doubt(samples)
-        return light, doubt
+                self._relay.trace(job, pixels[tile], len(taken), take)
+                done = start + len(pixels[tile]) * (first + len(taken)) / sweep.samples
+                progress(begun + done / len(pixels) * (sweep.done - begun))
+        return np.divide(light, sweep.samples, out=light), doubt
 
     def _picture(self, light: Array, stats: Stats) -> Picture:
         if self._show == "depth":  # the shader cannot be trusted with infinity

@@ -8,7 +8,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.building.suite import Suite
-from enfilade.gpu.adapters import chosen_adapter
+from enfilade.cpu.runner import CpuRunner
 from enfilade.gpu.descriptors import Buffer, Resource, View
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import constants
@@ -31,9 +31,8 @@ from enfilade.trace import layout
 from enfilade.trace.emitters import Emitters
 from enfilade.trace.gates import ROWS_PER_GATE
 from enfilade.trace.texels import pack_textures, with_footprints
-from enfilade.trace.trees import MeshTrees, instance_tree
+from enfilade.trace.trees import MOST_LISTED, MeshTrees, instance_tree
 
-MOST_LOOSE = 12  # up to so many spheres and fields are simply tried one by one
 _PLANE, _SPHERE, _FIELD, _MESH = range(4)
 _ROWS_PER_ITEM = 6  # a matrix, and the local scale and offset
 
@@ -45,14 +44,11 @@ def _kind(item: Item) -> int:
 
 
 class World:
-    """Instances are numbered planes first, then spheres, fields and meshes.
+    """Instances are numbered planes first, then spheres, fields and meshes."""
 
-    With `on_cpu` the meshes are left out of the shader's tree, and `forest` describes them.
-    """
-
-    def __init__(self, suite: Suite, space: int, on_cpu: bool) -> None:
+    def __init__(self, suite: Suite, space: int) -> None:
         self.stage = stage = suite.stage(space)
-        self.space, self.traverses_on_cpu = space, on_cpu
+        self.space = space
         self.gate_count, self.portal_depth = len(suite.gate_numbers(space)), suite.depth
         with suite.naming(space):
             self.materials, self.fields = (
@@ -65,12 +61,6 @@ class World:
         self.uses = [self.materials.uses[index] for index in order]
         firsts = np.searchsorted([_kind(item) for item in self.items], (_SPHERE, _FIELD, _MESH))
         self._first_sphere, self._first_field, self._first_mesh = firsts.tolist()
-
-        # Who looks for which instances: a plain loop, the shader's tree, or the CPU's tree.
-        are_few = self._first_mesh - self._first_sphere <= MOST_LOOSE
-        self.loose = range(self._first_mesh if are_few else self._first_sphere)
-        self.in_shader = range(len(self.loose), self._first_mesh if on_cpu else len(self.items))
-        self.on_cpu = range(self.in_shader.stop, len(self.items))
 
         self._solids = {
             index: item.solid
@@ -107,16 +97,16 @@ class World:
         """All that changes when a mesh does."""
         trees = self.trees
         for index, solid in self._solids.items():
-            box = trees.boxes[solid]
-            # A ray must enter the box of a pulled thing no later than it meets the thing.
-            margin = 0.01 * np.ptp(box) * np.array([[-1], [1]]) if self.items[index].pull else 0
-            self.instances["root"][index], self._boxes[index] = trees.roots[solid], box + margin
+            self.instances["root"][index], self._boxes[index] = (
+                trees.roots[solid],
+                trees.boxes[solid],
+            )
         glowing = [index for index, use in enumerate(self.uses) if "EMISSIVE" in use.finish.models]
         solids = [self._solids.get(index) for index in glowing]
         self.emitters = Emitters(
             glowing,
             [trees.geometry.spans[solid] if solid else range(0) for solid in solids],
-            [trees.corners(solid) if solid else trees.triangles[:0] for solid in solids],
+            [trees.corners(solid) if solid else np.zeros((0, 3, 3)) for solid in solids],
         )
 
     def _cells(self) -> Iterator[Expr]:
@@ -130,14 +120,18 @@ class World:
 
     def _mesh_tables(self) -> dict[str, Array]:
         trees = self.trees
-        nodes = trees.nodes[:1] if self.on_cpu else trees.nodes
-        return {"vertices": trees.geometry.rows, "faces": trees.face_rows, "mesh_nodes": nodes}
+        return {
+            "vertices": trees.geometry.rows,
+            "faces": np.pad(trees.geometry.faces, ((0, 0), (0, 1))),
+            "mesh_nodes": trees.node_rows,
+            "mesh_leaves": trees.leaf_rows,
+        }
 
     def _bind(self) -> None:
         self._lamp_buffer = Buffer("UNIFORM", 16 * ROWS_PER_LAMP * max(len(self.lamps), 1))
         self.views = {
             "instances": rows_texture(self.instances.nbytes // 16),
-            "top_nodes": rows_texture(4 * (len(self.in_shader) + 1)),
+            "top_nodes": rows_texture(layout.ROWS_PER_NODE * len(self.items)),
             "emitters": rows_texture(len(self.emitters)),
             "gates": rows_texture(ROWS_PER_GATE * self.gate_count),
             "material_rows": texture_of(self.materials.rows),
@@ -156,10 +150,8 @@ class World:
 
     def notes(self) -> dict[str, str]:
         return {
-            "adapter": str(chosen_adapter()),
-            "traversal": "CPU threads" if self.on_cpu else "shader",
             "objects": f"{len(self.items):,}",
-            "triangles": f"{len(self.trees.triangles):,}",
+            "triangles": f"{len(self.trees.geometry.faces):,}",
         }
 
     def is_mesh(self, instance: int) -> bool:
@@ -179,6 +171,7 @@ class World:
         return sum(counts) + self.area_rays(soft_rays)
 
     def shape_code(self) -> str:
+        bounded = len(self.items) - self._first_sphere
         return (
             surroundings(self.stage, self.inputs)
             + self.fields.wgsl(range(len(self.fields.families)), self.inputs)
@@ -187,8 +180,9 @@ class World:
                 FIRST_FIELD=self._first_field,
                 FIRST_MESH=self._first_mesh,
                 INSTANCE_COUNT=len(self.items),
-                LOOSE_COUNT=len(self.loose),
-                TREE_END=self.in_shader.stop,
+                MOST_PULL=float(max((item.pull for item in self.items), default=0)),
+                HAS_TREE=bounded > MOST_LISTED,
+                LISTED_NODES=-(-bounded // 4),
                 ROWS_PER_VERTEX=self.trees.geometry.rows_per_vertex,
             )
         )
@@ -212,13 +206,9 @@ class World:
         self.radiances = glows[:, :3]
         matrices, visible = self._place_instances(item_rows.reshape(-1, _ROWS_PER_ITEM, 4))
 
-        (tables["top_nodes"], self.top_root), cpu_tree = (
-            instance_tree(
-                span.start + np.flatnonzero(visible[span.start : span.stop]), self._boxes, matrices
-            )
-            for span in (self.in_shader, self.on_cpu)
+        tables["top_nodes"], self.top_root = instance_tree(
+            self._first_sphere, self._boxes, matrices, visible
         )
-        self.forest = (*cpu_tree, self.instances, self.trees.nodes, self.trees.triangles)
         tables["gates"] = gates
         tables["instances"] = self.instances
         if glowing := self.emitters.instances:
@@ -242,7 +232,7 @@ class World:
         self._new_texels = packed if self._textures else {}
         self._textures, self._drawn_at = self._textures or packed, moment
 
-    def upload(self, runner: Runner) -> None:
+    def upload(self, runner: Runner | CpuRunner) -> None:
         for name, view in self._new_texels.items():
             runner.write_texture(self._textures[name].texture, view.texture.data[0])
         self._new_texels = {}
@@ -258,7 +248,7 @@ class World:
         visible = np.abs(np.linalg.det(matrices)) > 1e-45
         inverses = np.linalg.inv(np.where(visible[:, None, None], matrices, np.eye(4)))
         self.instances["flags"] = self._flags * visible
-        self.instances["render_from_mesh"] = matrices[:, :3]
-        self.instances["mesh_from_render"] = inverses[:, :3]
+        self.instances["render_from_mesh"] = matrices.swapaxes(1, 2)
+        self.instances["mesh_from_render"] = inverses.swapaxes(1, 2)
         self.instances["local_scale"], self.instances["local_offset"] = rows[:, 4], rows[:, 5]
         return matrices, visible

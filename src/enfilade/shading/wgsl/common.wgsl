@@ -16,10 +16,9 @@ fn largest(v: vec3f) -> f32 {
     return max(v.x, max(v.y, v.z));
 }
 
-// Like `normalize`, but a zero vector stays zero, and a tiny one does not underflow.
+// Like `normalize`, but a zero vector stays zero.
 fn unit(v: vec3f) -> vec3f {
-    let scaled = v / max(largest(abs(v)), 1e-30);
-    return scaled * inverseSqrt(max(dot(scaled, scaled), 1.0));
+    return v * inverseSqrt(max(dot(v, v), 1e-37));
 }
 
 // Three unit vectors at right angles, the last of which is `z` (Duff et al., 2017).

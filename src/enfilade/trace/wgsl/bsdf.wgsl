@@ -39,6 +39,11 @@ fn bsdf_of(m: Material, s: Surface) -> Bsdf {
     return b;
 }
 
+// A perfect mirror or lens takes light from single directions, which no source is ever picked in.
+fn is_perfect(b: Bsdf) -> bool {
+    return select(!b.is_coated && largest(b.matte + b.gloss) == 0.0, b.alpha == 0.0, b.ior > 0.0);
+}
+
 struct Scattered {
     direction: vec3f,
     value: vec3f,  // the BSDF times the cosine; after sampling, over the density too
@@ -80,8 +85,8 @@ fn sample_bsdf(b: Bsdf, view: vec3f, u: vec3f) -> Scattered {
     }
     var light = select(reflect(-view, facet), sample_cosine(u.xy), u.z < chances.x);
     var perfect = b.mirror / max(chances.z, 1e-30);
-    var is_perfect = chances.z > 0.0 && u.z >= chances.x + chances.y;
-    light = select(light, view * vec3f(-1.0, -1.0, 1.0), is_perfect);
+    var is_single = chances.z > 0.0 && u.z >= chances.x + chances.y;
+    light = select(light, view * vec3f(-1.0, -1.0, 1.0), is_single);
     var is_lost = false;
 
     if HAS_GLASS && b.ior > 0.0 {
@@ -89,12 +94,12 @@ fn sample_bsdf(b: Bsdf, view: vec3f, u: vec3f) -> Scattered {
         light = select(reflect(-view, facet), refract(-view, facet, 1.0 / b.ior), passes);
         // A beam narrows as it enters a denser medium, and so is brighter there.
         perfect = select(vec3f(1.0), b.tint / (b.ior * b.ior), passes);
-        is_perfect = b.alpha == 0.0;
+        is_single = b.alpha == 0.0;
         is_lost = passes != (light.z < 0.0);
     }
     let found = evaluate_bsdf(b, view, light);
-    let value = select(found.value / max(found.density, 1e-30), perfect, is_perfect);
-    return Scattered(light, select(value, vec3f(0.0), is_lost), select(found.density, 0.0, is_perfect));
+    let value = select(found.value / max(found.density, 1e-30), perfect, is_single);
+    return Scattered(light, select(value, vec3f(0.0), is_lost), select(found.density, 0.0, is_single));
 }
 
 // Of the matte lobe, the gloss and the mirror: in proportion to about what each reflects.

@@ -5,15 +5,12 @@
 @group(0) @binding(14) var vertices: texture_2d<u32>;
 @group(0) @binding(15) var faces: texture_2d<u32>;
 
-const ROWS_PER_INSTANCE = 9u;
+const ROWS_PER_INSTANCE = 11u;
 const HAS_SPHERES = FIRST_FIELD > FIRST_SPHERE;
-const HAS_TREE = TREE_END > LOOSE_COUNT;
-const TREE_HAS_MESHES = TREE_END > FIRST_MESH;
-const CPU_WENT_FIRST = INSTANCE_COUNT > TREE_END;
 
 struct Instance {
     flags: u32,
-    root: i32,
+    root: u32,
     family: u32,
     material_row: u32,
 }
@@ -23,30 +20,41 @@ fn instance_row(instance: u32, row: u32) -> vec4f {
 }
 
 fn load_instance(instance: u32) -> Instance {
-    let words = fetch_bits(instances, ROWS_PER_INSTANCE * instance + 3u);
-    return Instance(words.x, bitcast<i32>(words.y), words.z, words.w);
+    let words = fetch_bits(instances, ROWS_PER_INSTANCE * instance);
+    return Instance(words.x, words.y, words.z, words.w);
+}
+
+// From mesh space to the object's own; and its pull.
+fn local_scale(instance: u32) -> vec4f {
+    return instance_row(instance, 1u);
+}
+
+// And, if it glows, its leaf in the tree of lights.
+fn local_offset(instance: u32) -> vec4f {
+    return instance_row(instance, 2u);
 }
 
 fn instance_matrix(instance: u32, row: u32) -> mat4x3f {
-    return transpose(mat3x4f(
-        instance_row(instance, row),
-        instance_row(instance, row + 1u),
-        instance_row(instance, row + 2u),
-    ));
+    return mat4x3f(
+        instance_row(instance, row).xyz,
+        instance_row(instance, row + 1u).xyz,
+        instance_row(instance, row + 2u).xyz,
+        instance_row(instance, row + 3u).xyz,
+    );
 }
 
 fn mesh_from_render(instance: u32) -> mat4x3f {
-    return instance_matrix(instance, 0u);
+    return instance_matrix(instance, 3u);
 }
 
 fn render_from_mesh(instance: u32) -> mat4x3f {
-    return instance_matrix(instance, 4u);
+    return instance_matrix(instance, 7u);
 }
 
 // A flat thing counts as a hair nearer than it is (see `Item.pull`): rays reach it that much faster.
 fn speed_for(instance: u32) -> f32 {
     let is_pulled = is_mesh(instance) && queue.wanted == VISIBLE;
-    return 1.0 + select(0.0, instance_row(instance, 7u).w, is_pulled);
+    return 1.0 + select(0.0, local_scale(instance).w, is_pulled);
 }
 
 fn is_plane(instance: u32) -> bool {
@@ -69,13 +77,13 @@ fn corner_rows(face: u32, row: u32) -> mat3x4f {
 
 // Where a ray in mesh space meets a field, before `reach`. The march is in the object's own space.
 fn distance_to_field(instance: u32, ray: Ray, reach: f32) -> f32 {
-    let scale = instance_row(instance, 7u).xyz;
+    let scale = local_scale(instance).xyz;
     let inside = span_in_box(ray.origin, ray.direction);
     let probe = Probe(
-        ray.origin * scale + instance_row(instance, 8u).xyz,
+        ray.origin * scale + local_offset(instance).xyz,
         ray.direction * scale,
         vec2f(max(inside.x, 0.0), min(inside.y, reach)),
         vec2f(ray.width, widening()),
     );
-    return march(load_field(u32(load_instance(instance).root)), probe);
+    return march(load_field(load_instance(instance).root), probe);
 }

@@ -1,5 +1,4 @@
-// The intersect pass: the nearest thing that each ray meets. If the CPU has already searched the
-// meshes, the search goes on from what it found.
+// The intersect pass: the nearest thing that each ray meets.
 
 @group(0) @binding(9) var<storage, read_write> hits_out: array<Hit>;
 
@@ -10,53 +9,93 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let ray = load_ray(id.x);
     var hit = Hit(ray.reach, NOTHING, 0u, 0u);
-    var cost_so_far = 0u;
-    if CPU_WENT_FIRST {
-        hit = load_hit(id.x);
-        cost_so_far = hit.cost;
-        hit.cost = 0u;
+    // A ray that is not a number would enter every box.
+    if ray.reach > 0.0 && dot(ray.origin, ray.direction) < ENDLESS {
+        for (var plane = 0u; plane < FIRST_SPHERE; plane++) {
+            try_instance(plane, ray, &hit);
+        }
+        if HAS_TREE {
+            walk_instances(ray, &hit);
+        } else if LISTED_NODES > 0u {
+            try_listed(ray, &hit);
+        }
     }
-    for (var instance = 0u; instance < LOOSE_COUNT; instance++) {
-        try_exact_shape(instance, ray, &hit);
-    }
-    if HAS_TREE && ray.reach > 0.0 {
-        walk_instances(ray, &hit);
-    }
-    hit.cost += cost_so_far;
     hits_out[id.x] = hit;
     check_loops();
 }
 
-fn flags_of(hit: Hit) -> u32 {
-    return select(SEE_THROUGH, load_instance(hit.instance).flags, hit.instance != NOTHING);
+// Up to 16 instances need no tree. All of their boxes are tested, and then entered nearest first.
+fn try_listed(ray: Ray, hit: ptr<function, Hit>) {
+    let slabs = slabs_for(ray);
+    var keys: array<vec4u, 4>;  // a distance, with the instance in place of its last bits
+    for (var node = 0u; node < LISTED_NODES; node++) {
+        let entries = enter(top_nodes, ROWS_PER_NODE * node, slabs, horizon(*hit));
+        let bits = bitcast<vec4u>(entries.distances) & vec4u(0x7ffffff0u);
+        keys[node] = select(vec4u(LEAF), bits + 4u * node + vec4u(0u, 1u, 2u, 3u), entries.are_met);
+    }
+    var done = 0u;  // the keys below this wrap round to the far end when it is subtracted
+    loop {
+        var least = vec4u(LEAF - done);
+        for (var node = 0u; node < LISTED_NODES; node++) {
+            least = min(least, keys[node] - done);
+        }
+        let key = done + min(min(least.x, least.y), min(least.z, least.w));
+        if key > (bitcast<u32>(horizon(*hit)) | 15u) {
+            break;
+        }
+        let instance = FIRST_SPHERE + (key & 15u);
+        try_instance(instance, ray, hit);
+        if is_settled(*hit, instance) {
+            break;
+        }
+        done = key + 1u;
+    }
 }
 
-fn is_wanted(instance: u32, ray: Ray) -> bool {
-    return (load_instance(instance).flags & select(queue.wanted, VISIBLE, ray.width < 0.0)) != 0u;
+fn walk_instances(ray: Ray, hit: ptr<function, Hit>) {
+    let slabs = slabs_for(ray);
+    var stack: array<Waiting, STACK_SIZE>;
+    var walk = Walk(job.top_root, 0u);
+    loop {
+        let instance = next_leaf(top_nodes, slabs, &walk, &stack, hit);
+        if instance == NOTHING {
+            break;
+        }
+        try_instance(instance, ray, hit);
+        if is_settled(*hit, instance) {
+            break;
+        }
+    }
 }
 
-// The direction is not normalised again, so distances along the ray are the same in both spaces.
-fn in_mesh_space(ray: Ray, instance: u32) -> Ray {
+fn try_instance(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
+    if (load_instance(instance).flags & select(queue.wanted, VISIBLE, ray.width < 0.0)) == 0u {
+        return;
+    }
+    // The direction is not normalised again, so distances along the ray are the same in both spaces.
     let m = mesh_from_render(instance);
     let direction = m * vec4f(ray.direction * speed_for(instance), 0.0);
-    return Ray(m * vec4f(ray.origin, 1.0), ray.reach, direction, abs(ray.width));
-}
-
-fn try_exact_shape(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
-    let inner = in_mesh_space(ray, instance);
+    let inner = Ray(m * vec4f(ray.origin, 1.0), ray.reach, direction, abs(ray.width));
     var distance = MISSED;
-    if is_plane(instance) {
-        distance = distance_to_plane(inner);
+    if is_mesh(instance) {
+        walk_mesh(instance, inner, hit);
     } else if is_field(instance) {
-        let is_open = is_wanted(instance, ray) && !is_settled(*hit, (*hit).instance, flags_of(*hit));
-        distance = distance_to_field(instance, inner, select(0.0, (*hit).distance, is_open));
+        distance = distance_to_field(instance, inner, (*hit).distance);
+    } else if is_plane(instance) {
+        distance = distance_to_plane(inner);
     } else if HAS_SPHERES {
         distance = distance_to_sphere(inner);
     }
-    if distance < (*hit).distance && is_wanted(instance, ray) {
+    if distance < (*hit).distance {
         *hit = Hit(distance, instance, 0u, (*hit).cost);
     }
     (*hit).cost += 1u;
+}
+
+// Any opaque thing ends a shadow ray; there is no need to find the nearest.
+fn is_settled(hit: Hit, instance: u32) -> bool {
+    let is_opaque = (load_instance(instance).flags & SEE_THROUGH) == 0u;
+    return queue.wanted != VISIBLE && hit.instance == instance && is_opaque;
 }
 
 // The plane y = 0, out to where float32 can no longer tell its points apart.

@@ -8,6 +8,9 @@ const LAMP = 0u;
 const GLOW = 1u;
 const SKY = 2u;
 const ROWS_PER_PLACE = 4u;
+const HAS_LAMPS = MOST_LISTED_LAMPS > 0u || HAS_LAMP_TREES;
+const HAS_GLOWS = HAS_GLOWING_MESHES || HAS_GLOWING_BALLS;
+const PROPOSALS = PLACE_COUNT * (MOST_LISTED_LAMPS + u32(HAS_LAMP_TREES) + u32(HAS_GLOWS) + u32(HAS_SKIES));
 const OWN_BLOCK = ROWS_PER_PLACE * PLACE_COUNT;
 
 struct Proposal {
@@ -71,13 +74,19 @@ fn gets_to(place: u32, start: vec3f, direction: vec3f, distance: f32) -> bool {
 // light, so that a bright source which is hidden does not starve all the others.
 fn propose(r: ptr<function, Reservoir>, at: Standpoint, given: Proposal, brightness: f32) {
     var p = given;
-    p.direction = (at.there_from_here * p.direction).xyz / at.scale;
-    p.distance = min(p.distance / at.scale, ENDLESS);
+    if PLACE_COUNT > 1u {
+        p.direction = (at.there_from_here * p.direction).xyz / at.scale;
+        p.distance = min(p.distance / at.scale, ENDLESS);
+    }
     p.place = at.place;
     let cosine = select(dot(p.direction, at.normal), 1.0, all(at.normal == vec3f(0.0)));
     let is_there = cosine > 0.0 && brightness > 0.0 && gets_to(at.place, at.start, p.direction, p.distance);
-    let weight = select(0.0, sqrt(brightness * cosine), is_there);
+    if PROPOSALS == 1u {
+        *r = Reservoir(p, f32(is_there), 1.0, 0.0);
+        return;
+    }
 
+    let weight = select(0.0, sqrt(brightness * cosine), is_there);
     (*r).total += weight;
     let chance = weight / max((*r).total, 1e-30);
     let is_kept = (*r).u < chance;
@@ -152,7 +161,7 @@ fn choose_source(start: vec3f, normal: vec3f, u: vec3f) -> Proposal {
             let row = at.block + lamps.y + 4u * (lamps.x + 1u + pick.index);
             propose_lamp(&r, at, row, pick.chance, sample_disk(vec2f(pick.spare, u.y)));
         }
-        if HAS_GLOWING_MESHES || HAS_GLOWING_BALLS {
+        if HAS_GLOWS {
             propose_glow(&r, at, u.xy);
         }
         if HAS_SKIES {
@@ -168,7 +177,7 @@ fn choose_source(start: vec3f, normal: vec3f, u: vec3f) -> Proposal {
 
 // The density with which the point `origin` would have proposed what a bounced ray has found.
 fn density_of_glow(instance: u32, origin: vec3f, direction: vec3f, distance: f32, normal: vec3f, has_crossed: bool) -> f32 {
-    let leaf = u32(instance_row(instance, 8u).w) - 1u;
+    let leaf = u32(local_offset(instance).w) - 1u;
     let about = fetch_bits(sources, OWN_BLOCK + 1u);
     let glow = load_glow(OWN_BLOCK, leaf);
     let inner = unit((normal * render_from_mesh(instance)).xyz);

@@ -17,20 +17,29 @@ struct Memory {
     absorption: vec3f,
 }
 
-// They are kept as logarithms, of 16 bits and of 10, with 0 standing for itself.
+// They are kept as floats cut short, to 16 bits each and to 10.
 fn recall(path: Path) -> Memory {
-    let long = vec2f((path.own.xx >> vec2u(0u, 16u)) & vec2u(0xffffu));
-    let short = vec3f((path.own.yyy >> vec3u(0u, 10u, 20u)) & vec3u(1023u));
-    let last = exp2(long / 1024.0 - 32.0) * sign(long);
-    return Memory(last.x, last.y, exp2(short / 32.0 - 16.0) * sign(short));
+    let last = lengthened(vec3u(path.own.x, path.own.x >> 16u, 0u) & vec3u(0xffffu), 6u, 10u);
+    let medium = lengthened((path.own.yyy >> vec3u(0u, 10u, 20u)) & vec3u(1023u), 5u, 5u);
+    return Memory(last.x, last.y, medium);
 }
 
 fn memorised(memory: Memory) -> vec2u {
-    let last = log2(vec2f(memory.density, memory.behind) + 1e-20);
-    let medium = log2(memory.absorption + 1e-20);
-    let long = vec2u(clamp((last + 32.0) * 1024.0 + 0.5, vec2f(0.0), vec2f(65535.0)));
-    let short = vec3u(clamp((medium + 16.0) * 32.0 + 0.5, vec3f(0.0), vec3f(1023.0)));
-    return vec2u(long.x | (long.y << 16u), dot(short, vec3u(1u, 1u << 10u, 1u << 20u)) * u32(HAS_ABSORPTION));
+    let last = shortened(vec3f(memory.density, memory.behind, 0.0), 6u, 10u);
+    let medium = shortened(memory.absorption, 5u, 5u) * u32(HAS_ABSORPTION);
+    return vec2u(last.x | (last.y << 16u), dot(medium, vec3u(1u, 1u << 10u, 1u << 20u)));
+}
+
+// To so many bits of exponent and of fraction. What is too small becomes 0, which stands for itself.
+fn shortened(x: vec3f, exponent: u32, fraction: u32) -> vec3u {
+    let least = (127u - (1u << (exponent - 1u))) << fraction;
+    let rounded = (bitcast<vec3u>(abs(x)) + (1u << (22u - fraction))) >> vec3u(23u - fraction);
+    return min(max(rounded, vec3u(least)) - least, vec3u((1u << (exponent + fraction)) - 1u));
+}
+
+fn lengthened(bits: vec3u, exponent: u32, fraction: u32) -> vec3f {
+    let least = (127u - (1u << (exponent - 1u))) << fraction;
+    return select(bitcast<vec3f>((bits + least) << vec3u(23u - fraction)), vec3f(0.0), bits == vec3u(0u));
 }
 
 // Veach's power heuristic: the share of a bounced ray. The rest is the next event's.
@@ -52,21 +61,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var next: Branch;
 
     let crossing = first_crossing(ray, hit.distance);
-    let distance = select(hit.distance * speed_for(hit.instance), crossing.distance, crossing.gate != NOTHING);
-    var c = contact_of(ray, Hit(hit.distance, min(hit.instance, max(INSTANCE_COUNT, 1u) - 1u), hit.face, 0u), f32(has(path, REFLECTED)));
-    let is_hit = crossing.gate == NOTHING && hit.instance != NOTHING;
-    if HAS_ABSORPTION {
-        // Beer and Lambert's law. A ray that meets the inside of glass knows best what it was in.
-        let is_leaving = is_hit && is_glass(c.material) && !c.surface.front;
-        let absorption = select(memory.absorption, c.material.absorption * METRES, is_leaving);
-        path.throughput *= exp(-absorption * min(distance, 1e20));
-    }
-
-    if is_hit {
+    var distance = select(hit.distance, crossing.distance, crossing.gate != NOTHING);
+    if crossing.gate == NOTHING && hit.instance != NOTHING {
+        // Numbers for the choices of a source and a lobe, for a point of that, and for a direction.
         let index = sample_index(path.slot);
         let seed = hash(pixel_seed(path.slot) + 8u * count_of(path, ONE_BOUNCE) + 2048u * count_of(path, ONE_LAYER));
-        let choices = sobol(index, seed);
+        let u = mat3x2f(sobol(index, seed), sobol(index, seed + 2u), sobol(index, seed + 4u));
         let chances = unpack2x16unorm(hash(seed + index));
+
+        distance *= speed_for(hit.instance);
+        let c = contact_of(ray, hit, f32(has(path, REFLECTED)));
+        // A ray that meets the inside of glass knows best what it was in.
+        let is_leaving = is_glass(c.material) && !c.surface.front;
+        path.throughput *= unabsorbed(select(memory.absorption, c.material.absorption * METRES, is_leaving), distance);
         memory.behind += distance;
         if chances.x * 0.99999 >= c.material.opacity {
             next = Branch(Ray(c.surface.position - c.clearance, ENDLESS, ray.direction, c.width), path);
@@ -76,13 +83,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             light = vec4f(emitted(c.material, c.surface) * glow_share(c, hit.instance, path, memory), 0.0);
             if count_of(path, ONE_BOUNCE) < job.bounces {
                 let lit = lit_point(c);
-                if HAS_SOURCES {
-                    light += vec4f(look_at_source(c, lit, path, vec3f(sobol(index, seed + 2u), choices.x)), 0.0);
+                if PROPOSALS > 0u && !is_perfect(lit.bsdf) {
+                    light += vec4f(look_at_source(c, lit, path, vec3f(u[1], u[0].x)), 0.0);
                 }
-                next = bounce(c, lit, path, &memory, vec4f(sobol(index, seed + 4u), choices.y, chances.y));
+                next = bounce(c, lit, path, &memory, vec4f(u[2], u[0].y, chances.y));
             }
         }
     } else if crossing.gate != NOTHING {
+        path.throughput *= unabsorbed(memory.absorption, distance);
         let crossed = cross_gate(crossing, ray, path);
         light = vec4f(crossed.haze, 0.0);
         next = crossed.onward;
@@ -93,6 +101,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         memory.density *= f32(!is_too_deep);
         memory.behind += distance;
     } else {
+        path.throughput *= unabsorbed(memory.absorption, distance);
         let is_seen = count_of(path, ONE_BOUNCE) == 0u;
         let sky = select(sky_light(ray.direction), background(ray.direction), is_seen);
         light = vec4f(sky * share_of_bounce(memory.density, select(0.0, density_of_sky(ray.direction), HAS_SKIES)), 0.0);
@@ -109,14 +118,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     check_loops();
 }
 
+// Beer and Lambert's law.
+fn unabsorbed(absorption: vec3f, distance: f32) -> vec3f {
+    return select(vec3f(1.0), exp(-absorption * min(distance, 1e20)), HAS_ABSORPTION);
+}
+
 fn glow_share(c: Contact, instance: u32, path: Path, memory: Memory) -> f32 {
-    if !(HAS_GLOWING_MESHES || HAS_GLOWING_BALLS) {
+    if !HAS_GLOWS || c.material.model != EMISSIVE {
         return 1.0;
     }
     let s = c.surface;
     let origin = s.position + memory.behind * s.view;
     let density = density_of_glow(instance, origin, -s.view, memory.behind, s.geometric, has(path, CROSSED));
-    return share_of_bounce(memory.density, select(0.0, density, c.material.model == EMISSIVE));
+    return share_of_bounce(memory.density, density);
 }
 
 // A hit in the terms of bsdf.wgsl.
@@ -138,7 +152,7 @@ fn look_at_source(c: Contact, lit: Lit, path: Path, u: vec3f) -> vec3f {
     let s = c.surface;
     let is_two_sided = lit.bsdf.ior > 0.0;
     let source = choose_source(s.position + c.clearance, lit.frame[2] * f32(!is_two_sided), u);
-    let is_lamp = source.kind == LAMP;
+    let is_lamp = HAS_LAMPS && source.kind == LAMP;
 
     // A lamp's highlight, met after a matte bounce, would be a lone bright speck. Spread it out.
     var bsdf = lit.bsdf;
@@ -150,7 +164,7 @@ fn look_at_source(c: Contact, lit: Lit, path: Path, u: vec3f) -> vec3f {
     light *= select(1.0 - share_of_bounce(scattered.density, source.density), 1.0, is_lamp);
 
     let is_above = dot(source.direction, s.geometric) > 0.0;
-    let lift = select(-c.clearance, c.clearance + c.bulge * f32(is_lamp), local.z > 0.0);
+    let lift = select(-c.clearance, c.clearance + select(vec3f(0.0), c.bulge, is_lamp), local.z > 0.0);
     var ray = Ray(s.position + lift, source.distance, source.direction, c.width);
     light *= f32(is_lamp || is_above == (local.z > 0.0));
     if HAS_PATTERNED_GLOWS && source.instance != NOTHING {

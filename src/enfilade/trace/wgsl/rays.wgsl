@@ -14,7 +14,7 @@ struct Job {
     area_rays: u32,     // and to all glowing objects together
     rays_per_hit: u32,  // and in all
     orthographic: u32,
-    top_root: i32,
+    top_root: u32,
     spread: f32,        // a ray's width: per unit of length, or in all for an orthographic camera
     widths_per_pixel: f32,
     two: u32,           // which the compiler must not know

@@ -66,21 +66,23 @@ struct Sampled {
 
 fn sample_sky(sky: u32, random: vec2f) -> Sampled {
     // One number picks the cell, so that a bright patch gets just its share of a set of them.
-    var pick = Pick(0u, 1.0, random.x);
+    var rest = random.x;
+    var chance = 1.0;
     var cell = vec2u(0u);
     for (var level = 0u; level < SKY_LEVELS; level++) {
         let quarters = source_row(sky + sky_row(level, cell));
-        let upper = (quarters.x + quarters.y) / dot(quarters, vec4f(1.0));
-        let pair = select(quarters.xy, quarters.zw, pick.spare >= upper);
-        let left = pair.x / (pair.x + pair.y);
-        pick = pick_branch(pick, upper, pick.spare >= upper);
-        pick = pick_branch(pick, left, pick.spare >= left);
-        cell = 2u * cell + vec2u(pick.index & 1u, (pick.index >> 1u) & 1u);
+        let is_lower = rest >= quarters.x + quarters.y;
+        rest -= select(0.0, quarters.x + quarters.y, is_lower);
+        let pair = select(quarters.xy, quarters.zw, is_lower);
+        let is_right = rest >= pair.x;
+        rest -= select(0.0, pair.x, is_right);
+        chance = select(pair.x, pair.y, is_right);
+        cell = vec2u(2u * cell.x + u32(is_right), 2u * cell.y + u32(is_lower));
     }
-    let place = (vec2f(cell) + vec2f(pick.spare, random.y)) / SKY_SIDE;
+    let place = (vec2f(cell) + vec2f(min(rest / chance, 0.99999), random.y)) / SKY_SIDE;
     let around = sample_cap(place.yx, -1.0);
     let cells_each = SKY_SIDE * SKY_SIDE / (4.0 * PI);
-    return Sampled(vec3f(around.y, around.z, -around.x), pick.chance * cells_each);
+    return Sampled(vec3f(around.y, around.z, -around.x), chance * cells_each);
 }
 
 fn sky_density(sky: u32, direction: vec3f) -> f32 {
@@ -116,6 +118,10 @@ fn load_glow(block: u32, leaf: u32) -> Glow {
     return Glow(row, source_matrix(row), light.rgb, light.w, about.x, block + about.y, about.z, about.w == 1u);
 }
 
+fn has_triangles(glow: Glow) -> bool {
+    return HAS_GLOWING_MESHES && (!HAS_GLOWING_BALLS || glow.count > 0u);
+}
+
 struct Aimed {
     direction: vec3f,
     density: f32,
@@ -128,7 +134,7 @@ fn sample_glow(glow: Glow, origin: vec3f, u: vec2f) -> Aimed {
     var way: vec3f;  // from the viewer to the point, in mesh space
     var normal: vec3f;
     var face = 0u;
-    if HAS_GLOWING_MESHES && (glow.count > 0u || !HAS_GLOWING_BALLS) {
+    if has_triangles(glow) {
         // Find by bisection the triangle whose share of [0, 1) holds the number.
         var low = 0u;
         for (var step = 1u << firstLeadingBit(max(glow.count, 2u) - 1u); ; step >>= 1u) {
@@ -175,5 +181,5 @@ fn glow_density(glow: Glow, origin: vec3f, direction: vec3f, distance: f32, norm
     let by_cone = select(1.0 / (TAU * drop), 0.0, drop == 2.0 && glow.size == 1.0);
     // A matrix that stretches space crowds directions together by this factor.
     let axes = mat3x3f(glow.inward[0].xyz, glow.inward[1].xyz, glow.inward[2].xyz) * (1.0 / speed);
-    return select(by_cone, by_area, glow.count > 0u) * abs(determinant(axes));
+    return select(by_cone, by_area, has_triangles(glow)) * abs(determinant(axes));
 }

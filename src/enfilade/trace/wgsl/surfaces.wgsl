@@ -36,9 +36,9 @@ fn sphere_patch(near: vec3f) -> Patch {
 }
 
 fn field_patch(instance: u32, near: vec3f, towards_viewer: vec3f, width: f32) -> Patch {
-    let scale = instance_row(instance, 7u).xyz;
-    let offset = instance_row(instance, 8u).xyz;
-    let field = load_field(u32(load_instance(instance).root));
+    let scale = local_scale(instance).xyz;
+    let offset = local_offset(instance).xyz;
+    let field = load_field(load_instance(instance).root);
     let speed = length(towards_viewer * scale);
     let found = settle(field, near * scale + offset, width * speed);
     let axes = uv_axes(found.normal);
@@ -119,9 +119,9 @@ fn contact_at(
     }
 
     var s: Surface;
-    let local_scale = instance_row(instance, 7u).xyz;
+    let scale = local_scale(instance).xyz;
     s.position = outward * vec4f(p.point, 1.0);
-    s.local = p.point * local_scale + instance_row(instance, 8u).xyz;
+    s.local = p.point * scale + local_offset(instance).xyz;
     s.view = view;
     s.reflected = reflected;
     s.uv = p.uv;
@@ -135,15 +135,15 @@ fn contact_at(
     let axes = mat2x3f(across * width, cross(s.geometric, across) * width / slant);
     let dx = inward * vec4f(axes[0], 0.0);
     let dy = inward * vec4f(axes[1], 0.0);
-    s.dx = Change(axes[0], dx * local_scale, dx * p.uv_slopes);
-    s.dy = Change(axes[1], dy * local_scale, dy * p.uv_slopes);
+    s.dx = Change(axes[0], dx * scale, dx * p.uv_slopes);
+    s.dy = Change(axes[1], dy * scale, dy * p.uv_slopes);
 
     let about = load_instance(instance);
     let m = material_of(about.family, about.material_row, s);
     // Four roundings of the largest number that the position was computed from.
     let stretch = abs(outward[0]) + abs(outward[1]) + abs(outward[2]);
     // A flat thing needs more, to be clear of whatever it lies on as well.
-    let share = 4.8e-7 + 0.02 * instance_row(instance, 7u).w;
+    let share = 4.8e-7 + 0.02 * local_scale(instance).w;
     let error = p.slack + share * largest(stretch * p.size + abs(outward[3]));
     let bulge = outward * vec4f(p.bulge, 0.0);
     return Contact(with_normal_map(s, m), m, error * s.geometric, bulge, width);

@@ -1,148 +1,115 @@
-// Walking the two-level tree of boxes: the twin of traverse.py. The nodes are described in bvh.py.
+// Walking a tree of boxes, four at a time. Its nodes are described in bvh.py.
 
 @group(0) @binding(16) var top_nodes: texture_2d<u32>;
 @group(0) @binding(17) var mesh_nodes: texture_2d<u32>;
 
-const DEEPEST = 48;
-const NO_TREE = -1;
+const ROWS_PER_NODE = 7u;
+const LEAF = 0x80000000u;
+const STACK_SIZE = 64;  // three for each level of the deepest tree, and room to write four
 const MISSED = 3e38;
-// A ray that needs more tests than this is given up on, and the render fails with a message.
-const MOST_STEPS = 30000u;
 
-fn reciprocal(direction: vec3f) -> vec3f {
-    return 1.0 / select(vec3f(1e-25), direction, abs(direction) > vec3f(1e-25));
+// A box is three slabs, and a ray is inside it while it is inside all of them (Kay and Kajiya, 1986).
+struct Slabs {
+    origin: vec3f,
+    inverse: vec3f,  // of the direction
+    nearer: vec3u,   // the rows of a node that hold the sides by which the ray enters
 }
 
-// How far along the ray a box begins.
-fn enter(low: vec3f, high: vec3f, ray: Ray, inverse: vec3f, reach: f32) -> f32 {
-    let a = (low - ray.origin) * inverse;
-    let b = (high - ray.origin) * inverse;
-    let near = max(largest(min(a, b)), 0.0);
-    let far = min(-largest(-max(a, b)), reach);
+fn slabs_for(ray: Ray) -> Slabs {
+    let inverse = 1.0 / select(vec3f(1e-25), ray.direction, abs(ray.direction) > vec3f(1e-25));
+    return Slabs(ray.origin, inverse, vec3u(0u, 2u, 4u) + vec3u(inverse < vec3f(0.0)));
+}
+
+struct Entries {
+    distances: vec4f,  // along the ray, to where each of a node's four boxes begins
+    are_met: vec4<bool>,
+}
+
+fn enter(nodes: texture_2d<u32>, row: u32, slabs: Slabs, reach: f32) -> Entries {
+    let near = sides(nodes, row, slabs.nearer, slabs);
+    let far = sides(nodes, row, slabs.nearer ^ vec3u(1u), slabs);
+    let entry = max(max(near[0], near[1]), max(near[2], vec4f(0.0)));
+    let exit = min(min(far[0], far[1]), min(far[2], vec4f(reach)));
     // The slack keeps rounding from making a ray miss a box (Thiago Ize, 2013).
-    return select(MISSED, near, near <= far * 1.0000004);
+    return Entries(entry, entry <= exit * 1.0000004);
 }
 
-// The links of the children that the ray enters, nearer first, and NO_TREE for the others.
-fn children(nodes: texture_2d<u32>, link: i32, ray: Ray, inverse: vec3f, reach: f32) -> vec2i {
-    let row = 4u * u32(link);
-    let a = fetch_bits(nodes, row);
-    let b = fetch_bits(nodes, row + 2u);
-    let entries = vec2f(
-        enter(bitcast<vec3f>(a.xyz), fetch(nodes, row + 1u).xyz, ray, inverse, reach),
-        enter(bitcast<vec3f>(b.xyz), fetch(nodes, row + 3u).xyz, ray, inverse, reach),
+fn sides(nodes: texture_2d<u32>, row: u32, which: vec3u, slabs: Slabs) -> mat3x4f {
+    return mat3x4f(
+        (fetch(nodes, row + which.x) - slabs.origin.x) * slabs.inverse.x,
+        (fetch(nodes, row + which.y) - slabs.origin.y) * slabs.inverse.y,
+        (fetch(nodes, row + which.z) - slabs.origin.z) * slabs.inverse.z,
     );
-    let links = select(vec2i(NO_TREE), bitcast<vec2i>(vec2u(a.w, b.w)), entries < vec2f(MISSED));
-    return select(links.yx, links, entries.x <= entries.y);
 }
 
-// The components turned so that the one in which `direction` is largest comes last.
-fn along_z(v: vec3f, direction: vec3f) -> vec3f {
-    let size = abs(direction);
-    return select(select(v, v.zxy, size.y > size.z), v.yzx, size.x > max(size.y, size.z));
+// No box beyond this can hold anything nearer than the hit; but see `speed_for`.
+fn horizon(hit: Hit) -> f32 {
+    return hit.distance * (1.0000004 + select(0.0, MOST_PULL, queue.wanted == VISIBLE));
 }
 
-// A corner in a space where the ray leaves the origin along z.
-fn sheared(corner: vec3f, ray: Ray) -> vec3f {
-    let d = along_z(ray.direction, ray.direction);
-    let p = along_z(corner - ray.origin, ray.direction);
-    return vec3f(p.xy - d.xy / d.z * p.z, p.z / d.z);
+struct Waiting {
+    link: u32,
+    entry: f32,
 }
 
-// The watertight test of Woop, Benthin and Wald (2013): no ray slips between neighbours.
-fn distance_to_triangle(face: u32, ray: Ray) -> f32 {
-    let corners = corner_rows(face, 0u);
-    let a = sheared(corners[0].xyz, ray);
-    let b = sheared(corners[1].xyz, ray);
-    let c = sheared(corners[2].xyz, ray);
-    // Each edge's sign is found by comparing two products. Their difference could be fused into
-    // one multiply-add, and would then round differently in the triangle on the edge's other side.
-    let plus = vec3f(c.x * b.y, a.x * c.y, b.x * a.y);
-    let minus = vec3f(c.y * b.x, a.y * c.x, b.y * a.x);
-    let weights = plus - minus;
-    let total = weights.x + weights.y + weights.z;
-    let distance = dot(weights, vec3f(a.z, b.z, c.z)) / total;
-    let inside = !(any(plus < minus) && any(plus > minus)) && any(plus != minus);
-    return select(MISSED, distance, inside && total != 0.0 && distance > 0.0);
+struct Walk {
+    link: u32,  // where to go next, or NOTHING to take that from the stack
+    waiting: u32,
 }
 
-// Any opaque thing ends a shadow ray; there is no need to find the nearest.
-fn is_settled(hit: Hit, instance: u32, flags: u32) -> bool {
-    return queue.wanted != VISIBLE && hit.instance == instance && (flags & SEE_THROUGH) == 0u;
-}
-
-fn walk_mesh(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
-    let about = load_instance(instance);
-    let inverse = reciprocal(ray.direction);
-    var stack: array<i32, DEEPEST>;
-    var size = 0;
-    var link = about.root;
+// Go down to the next leaf, nearest child first. Returns its number, or NOTHING at the end.
+fn next_leaf(
+    nodes: texture_2d<u32>,
+    slabs: Slabs,
+    walk: ptr<function, Walk>,
+    stack: ptr<function, array<Waiting, STACK_SIZE>>,
+    hit: ptr<function, Hit>,
+) -> u32 {
+    var link = (*walk).link;
+    (*walk).link = NOTHING;
     while (*hit).cost < MOST_STEPS {
-        var next = vec2i(NO_TREE);
-        if link >= 0 {
-            next = children(mesh_nodes, link, ray, inverse, (*hit).distance);
-            (*hit).cost += 2u;
+        if link < LEAF {
+            let row = ROWS_PER_NODE * link;
+            let entries = enter(nodes, row, slabs, horizon(*hit));
+            link = nearest_child(fetch_bits(nodes, row + 6u), entries, walk, stack);
+            (*hit).cost += 4u;
+        } else if link != NOTHING {
+            return link - LEAF;
+        } else if (*walk).waiting > 0u {
+            (*walk).waiting--;
+            let next = (*stack)[(*walk).waiting];
+            link = select(NOTHING, next.link, next.entry <= horizon(*hit));
         } else {
-            let first = u32(~link) >> 3u;
-            for (var face = first; face < first + (u32(~link) & 7u); face++) {
-                let distance = distance_to_triangle(face, ray);
-                if distance < (*hit).distance {
-                    *hit = Hit(distance, instance, face, (*hit).cost);
-                }
-                (*hit).cost += 1u;
-            }
-        }
-        if next.y != NO_TREE {
-            stack[size] = next.y;
-            size++;
-        }
-        link = next.x;
-        if link == NO_TREE {
-            if size == 0 || is_settled(*hit, instance, about.flags) {
-                return;
-            }
-            size--;
-            link = stack[size];
+            return NOTHING;
         }
     }
     atomicStore(&counters.gave_up, 1u);
+    return NOTHING;
 }
 
-fn walk_instances(ray: Ray, hit: ptr<function, Hit>) {
-    let inverse = reciprocal(ray.direction);
-    var stack: array<i32, DEEPEST>;
-    var size = 0;
-    var link = job.top_root;
-    while (*hit).cost < MOST_STEPS {
-        var next = vec2i(NO_TREE);
-        if link >= 0 {
-            next = children(top_nodes, link, ray, inverse, (*hit).distance);
-            (*hit).cost += 2u;
-        } else if link != NO_TREE {
-            let instance = u32(~link) >> 3u;
-            if TREE_HAS_MESHES && is_mesh(instance) {
-                if is_wanted(instance, ray) {
-                    walk_mesh(instance, in_mesh_space(ray, instance), hit);
-                }
-            } else {
-                try_exact_shape(instance, ray, hit);
-            }
-            if is_settled(*hit, instance, load_instance(instance).flags) {
-                return;
-            }
-        }
-        if next.y != NO_TREE {
-            stack[size] = next.y;
-            size++;
-        }
-        link = next.x;
-        if link == NO_TREE {
-            if size == 0 {
-                return;
-            }
-            size--;
-            link = stack[size];
-        }
+// The others that the ray enters are left on the stack, with the nearest of them on top.
+fn nearest_child(
+    links: vec4u,
+    entries: Entries,
+    walk: ptr<function, Walk>,
+    stack: ptr<function, array<Waiting, STACK_SIZE>>,
+) -> u32 {
+    let is_met = entries.are_met;
+    let count = dot(vec4u(is_met), vec4u(1u));
+    if count == 0u {
+        return NOTHING;
     }
-    atomicStore(&counters.gave_up, 1u);
+    if count == 1u {
+        return dot(select(vec4u(0u), links, is_met), vec4u(1u));
+    }
+    // Sort by counting how many are farther. Positive floats are in the order of their bits; the
+    // last two are replaced to break ties. Those that were missed count as the nearest of all.
+    let keys = select(vec4u(0u), (bitcast<vec4u>(entries.distances) & vec4u(0x7ffffffcu)) + 4u, is_met)
+        + vec4u(0u, 1u, 2u, 3u);
+    let ranks = vec4u(keys.yzwx > keys) + vec4u(keys.zwxy > keys) + vec4u(keys.wxyz > keys);
+    for (var child = 0u; child < 4u; child++) {
+        (*stack)[(*walk).waiting + ranks[child]] = Waiting(links[child], entries.distances[child]);
+    }
+    (*walk).waiting += count - 1u;
+    return (*stack)[(*walk).waiting].link;
 }

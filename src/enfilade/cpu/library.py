@@ -1,0 +1,109 @@
+"""The functions of WGSL that need LLVM's help. The others are written in `wgsl/standard.wgsl`."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from enfilade.cpu.assembly import Value, number
+from enfilade.cpu.kinds import Row, Vector
+from enfilade.cpu.memory import Memory, Place, Whole, columns_of, matrix
+from enfilade.maths.colors import linear_from_srgb
+
+# A texel of each format is so many 32-bit words.
+WORDS = {"rgba32uint": 4, "rgba16float": 2, "rgba8unorm": 1, "rgba8unorm-srgb": 1}
+_VEC4F = Vector("f32", 4)
+
+
+class Pointer(NamedTuple):
+    place: Place
+
+
+class Image(NamedTuple):
+    """A texture. Its rows and layers lie end to end."""
+
+    texels: Place
+    format: str
+    width: int
+    height: Value
+
+
+def _lane_by_lane(for_f32: str, for_u32: str = "", for_i32: str = "") -> Callable[..., Value]:
+    def call(code: Memory, *given: Value) -> Value:
+        values = code.matched(*given)
+        kind = values[0].kind
+        name = {"f32": for_f32, "u32": for_u32, "i32": for_i32}[kind.scalar]
+        return code.intrinsic(name, kind, *values)
+
+    return call
+
+
+def _first_leading_bit(code: Memory, value: Value) -> Value:
+    zeros = code.intrinsic("ctlz", value.kind, value, number(False, "bool"))
+    return code.binary("-", number(31, "int"), zeros)
+
+
+def _transpose(code: Memory, given: Whole) -> Whole:
+    rows = zip(*map(code.lanes, columns_of(given)), strict=True)
+    return matrix([code.joined(row) for row in rows])
+
+
+def _atomic_add(code: Memory, pointer: Pointer, value: Value) -> Any:
+    """A dispatch has one thread of the processor to itself, so a plain addition is atomic."""
+    before = code.load(pointer.place)
+    code.store(pointer.place, code.operate("+", before, value))
+    return before
+
+
+def _texture_load(code: Memory, image: Image, at: Value, *layer_and_level: Value) -> Any:
+    x, y = code.lanes(at)
+    for layer in layer_and_level[:-1]:
+        y = code.binary("+", y, code.binary("*", layer, image.height))
+    index = code.binary("+", code.binary("*", y, number(image.width, "int")), x)
+    words = code.load(code.element(image.texels, index))
+    if image.format == "rgba32uint":
+        return words
+    kind, narrow = Vector("u32", 4), f"<4 x i{8 * WORDS[image.format]}>"
+    channels = code.register(f"bitcast {words} to {narrow}")
+    levels = code.emit(kind, f"zext {narrow} {channels} to {kind}")
+    if (
+        image.format == "rgba16float"
+    ):  # by hand, since some processors lack the type. Light has no sign
+        shifted = code.binary("<<", levels, number(13, "int"))
+        tiny = code.emit(_VEC4F, f"bitcast {shifted} to {_VEC4F}")
+        return code.binary("*", tiny, number(2.0**112, "f32"))
+    shares = code.binary("/", code.converted(levels, "f32"), number(255, "f32"))
+    if image.format == "rgba8unorm":
+        return shares
+    code.declarations[_SRGB_TABLE] = None
+    table = Place(Row(Vector("f32"), 256), "@srgb", is_constant=True)
+    colors = [code.load(code.element(table, level)) for level in code.lanes(levels)[:3]]
+    return code.construct(_VEC4F, [*colors, code.lanes(shares)[3]])
+
+
+_SRGB_TABLE = "@srgb = private constant [256 x float] [{}]".format(
+    ", ".join(str(number(light, "f32")) for light in linear_from_srgb(np.arange(256) / 255))
+)
+
+_SAME_NAMES = "floor ceil sqrt tan asin acos exp exp2 log log2 pow"
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: _lane_by_lane(name) for name in _SAME_NAMES.split()},
+    "abs": _lane_by_lane("fabs"),
+    "round": _lane_by_lane("roundeven"),
+    "min": _lane_by_lane("minnum", "umin", "smin"),
+    "max": _lane_by_lane("maxnum", "umax", "smax"),
+    "reverseBits": _lane_by_lane("", "bitreverse"),
+    "firstLeadingBit": _first_leading_bit,
+    "select": Memory.select,
+    "dot": Memory.dot,
+    "all": lambda code, truths: code.total("&", code.lanes(truths)),
+    "any": lambda code, truths: code.total("|", code.lanes(truths)),
+    "transpose": _transpose,
+    "atomicAdd": _atomic_add,
+    "atomicStore": lambda code, pointer, value: code.store(pointer.place, value),
+    "arrayLength": lambda code, pointer: pointer.place.length,
+    "textureLoad": _texture_load,
+    "textureDimensions": lambda code, image: code.construct(
+        Vector("u32", 2), [number(image.width, "u32"), image.height]
+    ),
+}

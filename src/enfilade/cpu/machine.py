@@ -1,0 +1,83 @@
+"""From a shader to a function that Python can call, by way of LLVM and a cache on disk."""
+
+import ctypes
+import gzip
+import hashlib
+import zlib
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import llvmlite
+import llvmlite.binding as llvm
+from platformdirs import user_cache_path
+
+from enfilade.errors import FileError
+from enfilade.io.files import replacing
+
+if TYPE_CHECKING:
+    from enfilade.cpu.translator import Slot
+
+MOST_KEPT = 2000  # shaders on disk, of about 10 kB each
+_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint32)
+
+
+@lru_cache(maxsize=128)
+def kernel(shader: str, slots: "tuple[Slot, ...]") -> Any:
+    """It takes the address of its table of bindings and a number of threads, and frees the GIL."""
+    name = hashlib.sha256(repr((shader, slots, _fingerprint())).encode()).hexdigest()
+    path = user_cache_path("enfilade") / "shaders" / f"{name}.gz"
+    try:
+        machine_code = gzip.decompress(path.read_bytes())  # which also checks that it is whole
+    except (OSError, EOFError, zlib.error):
+        machine_code = b""
+    if not machine_code:
+        machine_code = _compiled(shader, slots)
+        _keep(path, machine_code)
+
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _this_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
+    engine.finalize_object()
+    function: Any = _SIGNATURE(engine.get_function_address("main"))
+    function.engine = engine  # the code lives as long as this does
+    return function
+
+
+def _compiled(shader: str, slots: "tuple[Slot, ...]") -> bytes:
+    from enfilade.cpu.translator import translate  # not needed when all is in the cache
+
+    machine, module = _this_machine(), llvm.parse_assembly(translate(shader, slots))
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2))
+    builder.getModulePassManager().run(module, builder)
+    return machine.emit_object(module)
+
+
+def _this_machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    features = llvm.get_host_cpu_features().flatten()
+    return target.create_target_machine(llvm.get_host_cpu_name(), features, jit=True)
+
+
+@cache
+def _fingerprint() -> tuple[str, ...]:
+    """All that the machine code depends on, but for the shader."""
+    files = sorted(p for p in Path(__file__).parent.rglob("*.*") if p.suffix != ".pyc")
+    ours = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    return ours, llvmlite.__version__, llvm.get_process_triple(), *processor
+
+
+def _keep(path: Path, machine_code: bytes) -> None:
+    """A cache that cannot be written costs only time."""
+    with suppress(OSError, FileError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as draft:
+            draft.write_bytes(gzip.compress(machine_code))
+        if len(kept := list(path.parent.glob("*.gz"))) > MOST_KEPT:
+            for old in sorted(kept, key=lambda each: each.stat().st_mtime)[: MOST_KEPT // 2]:
+                old.unlink()

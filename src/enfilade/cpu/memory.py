@@ -1,0 +1,116 @@
+"""Structs, arrays and matrices, and the places where values are kept."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from enfilade.cpu.assembly import Assembly, Value, number
+from enfilade.cpu.kinds import Kind, Row, Struct, Vector
+
+
+class Whole(NamedTuple):
+    """A struct, an array or a matrix whose parts are in registers."""
+
+    kind: Row | Struct
+    parts: Sequence[Data]
+
+
+class Place(NamedTuple):
+    """A variable, a buffer, or a part of one."""
+
+    kind: Kind
+    pointer: str
+    is_constant: bool = False  # while the shader runs; so LLVM need read it only once
+    length: Value | None = None  # of an array that fills its buffer
+
+
+Data: TypeAlias = Value | Whole
+
+
+class Memory(Assembly):
+    def variable(self, kind: Kind) -> Place:
+        """LLVM keeps it in registers if it can."""
+        return Place(kind, self.register(f"alloca [{kind.size} x i8], align 16", is_opening=True))
+
+    def part(self, place: Place, index: int) -> Place:
+        assert not isinstance(place.kind, Vector)
+        kind, offset = place.kind.parts[index]
+        pointer = self.register(f"getelementptr i8, ptr {place.pointer}, i64 {offset}")
+        return Place(kind, pointer, place.is_constant)
+
+    def element(self, place: Place, index: Value) -> Place:
+        row = place.kind
+        assert isinstance(row, Row)
+        last = self.binary("-", place.length or number(row.count, "u32"), number(1, "u32"))
+        wide = self.register(f"zext {self.at_most(index, last)} to i64")
+        step = f"getelementptr [{row.stride} x i8], ptr {place.pointer}, i64 {wide}"
+        return Place(row.element, self.register(step), place.is_constant)
+
+    def load(self, place: Place) -> Data:
+        kind = place.kind
+        if isinstance(kind, Vector):
+            promise = ", !invariant.load !{}" * place.is_constant
+            return self.emit(kind, f"load {kind}, ptr {place.pointer}, align 4{promise}")
+        return Whole(kind, [self.load(self.part(place, n)) for n in range(len(kind.parts))])
+
+    def store(self, place: Place, data: Data) -> None:
+        if isinstance(data, Value):
+            self.lines.append(
+                f"store {self.fitted(data, place.kind)}, ptr {place.pointer}, align 4"
+            )
+        else:
+            for index, part in enumerate(data.parts):
+                self.store(self.part(place, index), part)
+
+    def fitted(self, data: Data, kind: Kind) -> Data:
+        """A literal takes the type that is expected of it."""
+        if isinstance(data, Value) and isinstance(kind, Vector):
+            return self.converted(data, kind.scalar)
+        return data
+
+    def zero(self, kind: Kind) -> Data:
+        if isinstance(kind, Vector):
+            return self.joined([number(0, kind.scalar)] * kind.count)
+        return Whole(kind, [self.zero(part) for part, _ in kind.parts])
+
+    def construct(self, kind: Kind, arguments: Sequence[Data]) -> Data:
+        values = [each for each in arguments if isinstance(each, Value)]
+        if not arguments:
+            return self.zero(kind)
+        if isinstance(kind, Vector):
+            values = [self.converted(value, kind.scalar) for value in values]
+            if len(values) == 1:
+                return self.matched(*values, count=kind.count)[0]
+            return self.joined([lane for value in values for lane in self.lanes(value)])
+        if len(arguments) > len(kind.parts):  # a matrix, number by number
+            height = len(arguments) // len(kind.parts)
+            columns = (arguments[first : first + height] for first in range(0, len(values), height))
+            return Whole(kind, [self.construct(kind.parts[0][0], column) for column in columns])
+        pairs = zip(arguments, kind.parts, strict=True)
+        return Whole(kind, [self.fitted(argument, part) for argument, (part, _) in pairs])
+
+    def operate(self, symbol: str, a: Data, b: Data) -> Data:
+        """`binary`, and also the products of matrices."""
+        if isinstance(a, Value) and isinstance(b, Value):
+            return self.binary(symbol, a, b)
+        assert symbol == "*"
+        if isinstance(b, Whole):
+            if isinstance(a, Value) and a.kind.count > 1:
+                return self.joined([self.dot(a, column) for column in columns_of(b)])
+            return matrix([self.operate("*", a, column) for column in b.parts])
+        assert isinstance(a, Whole)
+        if b.kind.count == 1:
+            return self.operate("*", b, a)
+        # A direction's last number is a plain 0, and costs nothing.
+        pairs = [p for p in zip(columns_of(a), self.lanes(b), strict=True) if p[1].known != 0]
+        terms = [self.binary("*", *pair) for pair in pairs]
+        return self.total("+", terms) if terms else self.zero(a.kind.parts[0][0])
+
+
+def matrix(columns: Sequence[Data]) -> Whole:
+    return Whole(Row(columns[0].kind, len(columns)), columns)
+
+
+def columns_of(whole: Whole) -> list[Value]:
+    return [part for part in whole.parts if isinstance(part, Value)]

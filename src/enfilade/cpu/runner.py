@@ -1,0 +1,78 @@
+"""The twin of the GPU's `Runner` for compute shaders. Buffers and textures are NumPy arrays."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.cpu import machine
+from enfilade.gpu import descriptors as d
+
+_ENTRY = np.dtype([("pointer", "u8"), ("words", "u4"), ("height", "u4")])
+
+
+class CpuRunner:
+    """A command runs at once, on the thread that gives it. Several threads may share a runner."""
+
+    def __init__(self) -> None:
+        self._objects: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
+        self._making = threading.RLock()
+
+    def write(self, buffer: d.Buffer | d.Texture, data: Array) -> None:
+        words = _words(data)
+        self._get(buffer)[: len(words)] = words
+
+    write_texture = write
+
+    def run(self, commands: Iterable[d.Command]) -> None:
+        for command in commands:
+            if isinstance(command, d.Copy):
+                texels = command.texture.size[0] * command.rows  # type: ignore[index]
+                self.write(command.texture, self._get(command.buffer)[: 4 * texels])
+            elif isinstance(command, d.Dispatch) and command.workgroups:
+                if command.pipeline not in self._objects:
+                    with self._making:
+                        self._objects[command.pipeline] = self._bind(command)
+                function, address, _ = self._objects[command.pipeline]
+                function(address, d.WORKGROUP * command.workgroups)
+
+    @contextmanager
+    def reading(self, buffer: d.Buffer, size: int) -> Iterator[memoryview]:
+        yield self._get(buffer)[: size // 4].data
+
+    def _bind(self, dispatch: d.Dispatch) -> tuple[Any, int, Any]:
+        """The machine code, the address of its table, and what must outlive that address."""
+        shader, (group,) = dispatch.pipeline.shader, dispatch.groups
+        table, slots, arrays = np.zeros(len(group.resources), _ENTRY), [], []
+        for index, (name, bound) in enumerate(zip(shader.names[0], group.resources, strict=True)):
+            texture = bound.texture if isinstance(bound, d.View) else None
+            width, height, _ = texture.size if texture and texture.size else (0, 0, 0)
+            arrays.append(self._get(texture or bound))
+            table[index] = arrays[-1].ctypes.data, len(arrays[-1]), height
+            slots.append((name, texture.format if texture else None, width))
+        return machine.kernel(shader.code, tuple(slots)), table.ctypes.data, (table, arrays)
+
+    def _get(self, descriptor: Any) -> Array:
+        if (found := self._objects.get(descriptor)) is None:
+            with self._making:
+                found = self._objects.setdefault(descriptor, _make(descriptor))
+        return found
+
+
+def _make(descriptor: Any) -> Array:
+    if isinstance(descriptor, d.Buffer):
+        words = np.zeros(descriptor.size // 4, np.uint32)
+        if descriptor.data is not None:
+            words[: descriptor.data.nbytes // 4] = _words(descriptor.data)
+        return words
+    if descriptor.data:  # it may be a large model, and is not copied
+        return _words(descriptor.data[0])
+    return np.zeros(4 * np.prod(descriptor.size), np.uint32)
+
+
+def _words(data: Array) -> Array:
+    return data.ravel().view(np.uint32)

@@ -1,0 +1,315 @@
+"""A compute shader as one function of LLVM's assembly language, which runs its threads in turn.
+
+It takes a table of the bindings, and the number of threads. Every call is written out in place, and
+a branch that a constant rules out is never written. The shader is taken to be valid.
+
+Each rule of `wgsl.lark` has a method of its name here.
+"""
+
+from collections import ChainMap
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark, Token, Tree
+
+from enfilade.cpu import library
+from enfilade.cpu.assembly import Value, number
+from enfilade.cpu.kinds import BOOL, SUFFIXES, U32, Kind, Row, Struct, Vector, standard_kind
+from enfilade.cpu.library import Image, Pointer
+from enfilade.cpu.memory import Memory, Place, Whole
+from enfilade.gpu.shaders import parts_of, wgsl
+
+Node = Tree[Any]
+# A binding's name; and, for a texture, its format and width.
+Slot = tuple[str, str | None, int]
+
+_FUNCTION = """{declarations}
+define void @main(ptr %bindings, i32 %count) nounwind {{
+start:
+{opening}
+br label %thread
+thread:
+%id = phi i32 [0, %start], [%next, %finish]
+{lines}
+finish:
+%next = add i32 %id, 1
+%more = icmp ult i32 %next, %count
+br i1 %more, label %thread, label %end
+end:
+ret void
+}}
+"""
+
+
+def translate(shader: str, slots: Sequence[Slot]) -> str:
+    parts = parts_of(wgsl("cpu/standard") + shader)
+    translator = _Translator({name: node for p in parts for name, node in _parsed(p)}, slots)
+    code = translator.code
+    translator.inlined("main", [code.joined([Value(U32, "%id"), *[number(0, "u32")] * 2])])
+    return _FUNCTION.format(
+        declarations="\n".join(code.declarations),
+        opening="\n".join(code.opening),
+        lines="\n".join([*code.lines, "br label %finish"]),
+    )
+
+
+@cache
+def _parser() -> Lark:
+    return Lark((files("enfilade") / "cpu/wgsl.lark").read_text("utf-8"), parser="lalr")
+
+
+@lru_cache(maxsize=256)
+def _parsed(part: str) -> list[tuple[str, Node]]:
+    nodes: list[Any] = _parser().parse(part).children
+    return [(str(node.children[node.data == "binding"]), node) for node in nodes]
+
+
+@dataclass
+class _Call:
+    """A function that is being written out."""
+
+    names: ChainMap[str, Any]
+    kind: Kind | None  # of its result
+    exit: str
+    result: Place | None = None
+    loop_exits: list[str] = field(default_factory=list)
+
+
+class _Translator:
+    def __init__(self, declared: dict[str, Node], slots: Sequence[Slot]) -> None:
+        self.code, self._declared = Memory(), declared
+        self._call = _Call(ChainMap(), None, "")
+        self._structs: dict[str, Struct] = {}
+        self._globals: dict[str, Any] = {t: number(t == "true", "bool") for t in ("true", "false")}
+        for index, slot in enumerate(slots):
+            self._globals[slot[0]] = self._bound(index, *slot)
+        self.code.opening += self.code.lines
+        self.code.lines.clear()
+
+    def visit(self, node: Node) -> Any:
+        return getattr(self, node.data)(*node.children)
+
+    def value(self, node: Node) -> Any:
+        found = self.visit(node)
+        return self.code.load(found) if isinstance(found, Place) else found
+
+    # Declarations.
+
+    def _bound(self, index: int, name: str, format: str | None, width: int) -> Place | Image:
+        """An entry of the table is a pointer, a number of words, and a texture's height."""
+        code = self.code
+        entry = code.register(f"getelementptr [2 x i64], ptr %bindings, i64 {index}")
+        pointer = code.register(f"load ptr, ptr {entry}")
+        rest = code.register(f"getelementptr i64, ptr {entry}, i64 1")
+        words, height = code.lanes(code.emit(Vector("u32", 2), f"load <2 x i32>, ptr {rest}"))
+        space: Any
+        space, _, declared = self._declared[name].children
+        kind = Row(Vector("u32", library.WORDS[format]), 0) if format else self.visit(declared)
+        length = None
+        if isinstance(kind, Row) and not kind.count:
+            length = code.binary("/", words, number(kind.stride // 4, "int"))
+        place = Place(kind, pointer, not (space and space.children[1]), length)
+        return Image(place, format, width, height) if format else place
+
+    def type(self, name: Token | Node) -> Any:
+        """None for what is not data, such as a pointer. For a count, its value."""
+        if isinstance(name, Tree):
+            return self.visit(name)
+        if name.type == "NUMBER":
+            return int(name)
+        if (node := self._declared.get(name)) and node.data == "constant":
+            return self.name(name).known
+        if node and name not in self._structs:
+            fields: Any = node.children[1]
+            names, kinds = zip(*(each.children for each in fields.children), strict=True)
+            self._structs[name] = Struct(names, tuple(map(self.visit, kinds)))
+        return self._structs.get(name) or standard_kind(name)
+
+    def generic(self, name: str, *arguments: Node) -> Kind | None:
+        first, *rest = map(self.visit, arguments)
+        if name.startswith("vec"):
+            return Vector(first.scalar, int(name[3]))
+        if name == "array<":
+            return Row(first, rest[0] if rest else 0)
+        return first if name in ("atomic<", "bitcast<") else None
+
+    def inlined(self, name: str, arguments: Sequence[Any]) -> Any:
+        parts: list[Any] = self._declared[name].children
+        _, parameters, result, body = parts
+        code, names = self.code, {}
+        for parameter, argument in zip(parameters.children, arguments, strict=True):
+            kind = self.visit(parameter.children[1])
+            names[parameter.children[0]] = code.fitted(argument, kind) if kind else argument
+        caller = self._call
+        call = self._call = _Call(ChainMap(names), result and self.visit(result), code.fresh())
+        for statement in body.children[: -1 if result else None]:
+            self.visit(statement)
+
+        found = None
+        if result and call.result is None:  # its one `return` is at its end
+            found = self.value(body.children[-1].children[0])
+            found = code.fitted(found, call.kind) if call.kind else found
+        elif result:
+            self.visit(body.children[-1])
+        code.jump(call.exit, then=call.exit)
+        self._call = caller
+        return code.load(call.result) if call.result else found
+
+    # Statements.
+
+    def block(self, *statements: Node) -> None:
+        outer = self._call.names
+        self._call.names = outer.new_child()
+        for statement in statements:
+            self.visit(statement)
+        self._call.names = outer
+
+    def let(self, name: str, given: Node) -> None:
+        self._call.names[name] = self._settled(given)
+
+    def var(self, name: str, declared: Node | None, given: Node | None) -> None:
+        first = given and (self.value(given) if declared else self._settled(given))
+        place = self.code.variable(self.visit(declared) if declared else first.kind)  # type: ignore[union-attr]
+        # WGSL would zero an array too, but ours are stacks, and are written before they are read.
+        if given or not isinstance(place.kind, Row):
+            self.code.store(place, first or self.code.zero(place.kind))
+        self._call.names[name] = place
+
+    def _settled(self, node: Node) -> Any:
+        found = self.value(node)
+        return self.code.matched(found)[0] if isinstance(found, Value) else found
+
+    def assign(self, target: Node, symbol: str, given: Node) -> None:
+        self._update(target, symbol[:-1], self.value(given))
+
+    def step(self, target: Node, symbol: str) -> None:
+        self._update(target, symbol[0], number(1, "int"))
+
+    def _update(self, target: Node, symbol: str, new: Any) -> None:
+        code = self.code
+        if symbol:
+            new = code.operate(symbol, self.value(target), new)
+        parts: list[Any] = target.children
+        if target.data == "member" and isinstance((owner := self.visit(parts[0])).kind, Vector):
+            lanes = code.lanes(self.value(parts[0]))
+            lanes["xyzw".index(parts[1])] = code.converted(new, owner.kind.scalar)
+            code.store(owner, code.joined(lanes))
+        else:
+            code.store(self.visit(target), new)
+
+    def branch(self, test: Node, then: Node, otherwise: Node | None) -> None:
+        code, condition = self.code, self.value(test)
+        if condition.known is not None:
+            if taken := then if condition.known else otherwise:
+                self.visit(taken)
+            return
+        other, after = code.fresh(), code.fresh()
+        code.go_on_if(condition, other)
+        self.visit(then)
+        code.jump(after, then=other)
+        if otherwise:
+            self.visit(otherwise)
+        code.jump(after, then=after)
+
+    def loop(self, body: Node) -> None:
+        self.count(None, None, None, body)
+
+    def repeat(self, test: Node, body: Node) -> None:
+        self.count(None, test, None, body)
+
+    def count(self, first: Node | None, test: Node | None, step: Node | None, body: Node) -> None:
+        code, call, outer = self.code, self._call, self._call.names
+        again, after = code.fresh(), code.fresh()
+        call.names = outer.new_child()
+        call.loop_exits.append(after)
+        if first:
+            self.visit(first)
+        code.jump(again, then=again)
+        if test:
+            code.go_on_if(self.value(test), after)
+        self.block(*filter(None, [body, step]))
+        code.jump(again, then=after)
+        call.loop_exits.pop()
+        call.names = outer
+
+    def stop(self) -> None:
+        self.code.jump(self._call.loop_exits[-1])
+
+    def leave(self, given: Node | None) -> None:
+        call = self._call
+        if given and call.kind:
+            call.result = call.result or self.code.variable(call.kind)
+            self.code.store(call.result, self.value(given))
+        self.code.jump(call.exit)
+
+    # Expressions.
+
+    def literal(self, text: str) -> Value:
+        if text.startswith("0x"):
+            return number(int(text.rstrip("u"), 16), "u32" if text.endswith("u") else "int")
+        digits = text.rstrip("ufi")
+        scalar = SUFFIXES.get(text[-1], "int" if digits.isdigit() else "float")
+        return number(float(digits), scalar)
+
+    def name(self, name: str) -> Any:
+        if (found := self._call.names.get(name) or self._globals.get(name)) is not None:
+            return found
+        given: Any = self._declared[name].children[1]  # a constant, which sees no local name
+        caller, self._call = self._call, _Call(ChainMap(), None, "")
+        found, self._call = self.value(given), caller
+        return found
+
+    def member(self, owner: Node, name: str) -> Any:
+        found = self.visit(owner)
+        if isinstance(found.kind, Struct):
+            index = found.kind.names.index(name)
+            return found.parts[index] if isinstance(found, Whole) else self.code.part(found, index)
+        vector: Any = self.code.load(found) if isinstance(found, Place) else found
+        return self.code.swizzled(vector, ["xyzwrgba".index(letter) % 4 for letter in name])
+
+    def index(self, owner: Node, given: Node) -> Any:
+        code, found, index = self.code, self.visit(owner), self.value(given)
+        if isinstance(found.kind, Vector):
+            vector: Any = code.load(found) if isinstance(found, Place) else found
+            return code.lane(vector, code.at_most(index, number(found.kind.count - 1, "int")))
+        return found.parts[index.known] if isinstance(found, Whole) else code.element(found, index)
+
+    def prefixed(self, symbol: str, operand: Node) -> Any:
+        if symbol in "&*":
+            return Pointer(self.visit(operand)) if symbol == "&" else self.value(operand).place
+        found = self.value(operand)
+        if symbol == "-":
+            return self.code.binary("-", number(0, "int"), found)
+        return self.code.binary("^", found, number(-1, found.kind.scalar))
+
+    def binary(self, left: Node, symbol: str, right: Node) -> Any:
+        return self.code.operate(symbol, self.value(left), self.value(right))
+
+    def logical(self, left: Node, symbol: str, right: Node) -> Any:
+        """A call on the right is made only if the left does not settle the matter."""
+        code, first = self.code, self.value(left)
+        if first.known is not None:
+            return self.value(right) if first.known == (symbol == "&&") else first
+        if not any(node.data == "call" for node in right.iter_subtrees()):
+            return code.binary(symbol[0], first, self.value(right))
+        result, after = code.variable(BOOL), code.fresh()
+        code.store(result, first)
+        code.go_on_if(code.binary("==", first, number(symbol == "&&", "bool")), after)
+        code.store(result, self.value(right))
+        code.jump(after, then=after)
+        return code.load(result)
+
+    def call(self, name: Token | Node, *given: Node) -> Any:
+        code, arguments = self.code, [self.value(node) for node in given]
+        if isinstance(name, Tree):
+            if name.children[0] == "bitcast<":
+                kind = self.visit(name)
+                return code.emit(kind, f"bitcast {arguments[0]} to {kind}")
+        elif (node := self._declared.get(name)) and node.data == "function":
+            return self.inlined(name, arguments)
+        elif name in library.FUNCTIONS:
+            return library.FUNCTIONS[name](code, *arguments)
+        return code.construct(self.type(name), arguments)
