@@ -229,3 +229,10 @@ def test_the_guns_point_at_a_ship_while_they_fire():
     cosines = (ships * guns).sum(axis=2) / np.linalg.norm(ships, axis=2)
     assert len(firing) > 50
     assert cosines.max(axis=0).min() > np.cos(np.radians(3))
+
+
+def test_a_tour_turns_round_on_the_spot():
+    views = {t: ef.Camera((0, 1, 4), (0, 1, z)) for t, z in ((0, 0), (1, 8), (2, 9))}
+    target = evaluate(animation.tour(views).target, {"time": np.linspace(0, 2, 41)[:, None]})
+    assert np.linalg.norm(target - (0, 1, 4), axis=1).min() > 3
+    assert target[[0, 20, 30]] == approx(np.array([(0, 1, 0), (0, 1, 8), (0, 1, 8.5)]))

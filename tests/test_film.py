@@ -105,8 +105,10 @@ def test_an_interrupted_film_resumes_but_not_with_another_scene(tmp_path, monkey
         with pytest.raises(KeyboardInterrupt):
             ef.film(spinning(color), path, SIZE, fps=5)
     assert path.read_bytes() == b"the last film"
+    with pytest.warns(UserWarning, match="another version"):
+        assert ef.film(spinning("red"), path, SIZE, fps=5).resumed == 1
     assert ef.film(spinning(), path, SIZE, fps=5).resumed == 3
-    assert drawn == approx([0, 0.2, 0.4, 0.6, 0, 0.2, 0.6, 0.8])
+    assert drawn == approx([0, 0.2, 0.4, 0.6, 0, 0.2, 0.2, 0.4, 0.6, 0.8, 0.6, 0.8])
     assert sorted(each.name for each in tmp_path.iterdir()) == ["film-cover.jpg", "film.mp4"]
     ef.film(spinning(), tmp_path / "whole.mp4", SIZE, fps=5)
     assert np.array_equal(decoded(path), decoded(tmp_path / "whole.mp4"))

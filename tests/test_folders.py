@@ -147,3 +147,22 @@ def test_the_sample_models_all_get_a_plinth_and_no_texture_is_hung(models):
         if p.suffix.lower() in (".obj", ".glb", ".gltf", ".stl", ".ply")
     }
     assert 0.2 < np.median(ef.render(museum, (64, 36), renderer="live").linear) < 0.6
+
+
+@pytest.mark.parametrize("table", ["rooms", "exhibits"])
+def test_a_hidden_folder_is_left_out_whole(folder, table):
+    files = {"map.png": None, "Private/a.png": None, "Private/deeper/b.png": None}
+    top = folder(files | {"museum.toml": f"[{table}.private]\nhidden = true"})
+    assert titles(ef.open_scene(top)) == {"My work": ["Map"]}
+    (top / "museum.toml").write_text(f"[{table}.privat]\nhidden = true")
+    with pytest.raises(ef.FileError, match=r"hides 'privat'.*Did you mean 'private'"):
+        ef.open_scene(top)
+
+
+def test_a_series_of_pictures_hangs_from_left_to_right(folder):
+    top = folder({f"boat {n}.png": None for n in (1, 2, 10, 11)} | {"phone.HEIC": "?"})
+    with pytest.warns(ef.ModelWarning, match="phone.HEIC"):
+        (room,) = ef.open_scene(top).rooms
+    hung = {card.title: node.bounds.center for node in room.nodes for card in placards(node)}
+    bearings = [np.arctan2(hung[f"Boat {n}"][0], -hung[f"Boat {n}"][2]) for n in (1, 2, 10, 11)]
+    assert bearings == sorted(bearings)

@@ -32,6 +32,6 @@ def suggest(wrong: object, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else all of them."""
     names = list(known)
     lowered = {name.lower(): name for name in names}
-    if nearest := difflib.get_close_matches(str(wrong).lower(), lowered, n=1):
+    if nearest := difflib.get_close_matches(str(wrong).lower(), lowered, n=1, cutoff=0.68):
         return f"Did you mean {lowered[nearest[0]]!r}?"
     return f"Choose from: {', '.join(names[:30])}{'…' if names[30:] else '.'}"

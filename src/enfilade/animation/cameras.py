@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from enfilade import maths
 from enfilade.animation.keyframes import Easing, keyframes
 from enfilade.animation.splines import Spline
+from enfilade.arrays import Array, length, unit
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Scalar, Vector
 from enfilade.maths.values import time
@@ -63,4 +66,27 @@ def tour(views: Mapping[float, Camera], ease: Easing = "smooth", *, loop: bool =
             changes[name] = (
                 getattr(cameras[0], name) if is_fixed else keyframes(keys, ease, loop=loop)
             )
+    if swings := _swings([views[moment] for moment in sorted(views)]):
+        place = keyframes({t: n for n, t in enumerate(sorted(views))}, ease, loop=loop)
+        stretch = maths.clamp(maths.floor(place), 0, len(swings) - 1)
+        share = place - stretch
+        changes["target"] += 4 * share * (1 - share) * maths.pick(swings, stretch)
     return replace(cameras[0], **changes)
+
+
+def _swings(cameras: list[Camera]) -> list[Array]:
+    """How far aside the target goes in each stretch, lest it pass through an eye that turns round.
+
+    It is empty if none needs to.
+    """
+    poses = [(camera.position, camera.target, camera.up) for camera in cameras]
+    if not all(isinstance(vector, tuple) for pose in poses for vector in pose):
+        return []
+    eyes, targets, ups = np.array(poses).swapaxes(0, 1)
+    gazes, swings = targets - eyes, []
+    for up, before, after in zip(ups, gazes, gazes[1:], strict=False):
+        aside = unit(np.cross(up, before))
+        turning = np.clip(-2 * unit(before) @ unit(after) - 1, 0, 1)  # from 120° to 180°
+        reach = min(length(before), length(after)) * np.copysign(turning, aside @ after)
+        swings.append(aside * reach)
+    return swings if np.any(swings) else []

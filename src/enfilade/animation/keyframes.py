@@ -64,6 +64,8 @@ def keyframes(
     seconds = checks.Numbers("a plain number of seconds", fixed=True)
     order = sorted(keys, key=lambda moment: seconds(moment, "A keyframe's time"))
     times, values = np.array(order, float), [lift(keys[moment]) for moment in order]
+    if len(sizes := {value.size for value in values} - {1}) > 1:
+        raise SceneError(f"keyframes cannot mix vectors of {min(sizes)} and {max(sizes)} numbers.")
     time = checks.Numbers("a number of seconds")(time, "keyframes' time")
     if len(times) == 1:
         return values[0]
@@ -90,7 +92,11 @@ def keyframes(
 
 
 def _easing(value: Easing, what: str) -> Callable[[Expr], Scalar]:
-    return value if callable(value) else EASINGS[checks.one_of(*EASINGS)(value, what)]
+    if callable(value):
+        return checks.function_of("the share of the time that has passed")(value, what)
+    if isinstance(value, str) and value == "spline":
+        raise SceneError('"spline" sweeps through all the keys, and cannot be one of a list.')
+    return EASINGS[checks.one_of(*EASINGS)(value, what)]
 
 
 def _rates(times: Array, values: list[Expr], is_loop: bool) -> list[Expr]:

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from enfilade import flat
+from enfilade.arrays import Array
 from enfilade.building.lettering import printable
 from enfilade.building.museum import Museum
 from enfilade.building.room import Room
@@ -51,6 +52,9 @@ class _Curator:
         for key in self._said.listed.keys() - survey.keys:
             hint = suggest(key, sorted(survey.keys))
             _report(f"{top / NAME} names {key!r}, which is not there. {hint}")
+        if survey.unread:
+            more = f" and {len(survey.unread) - 1:,} like it" * bool(survey.unread[1:])
+            _report(f"Left out: {top / survey.unread[0]}{more}. Save as JPEG, PNG, glTF or OBJ.")
         paths = [path for paths in survey.files.values() for path in paths]
         textures: set[str] = set()
         token = images_read.set(textures)
@@ -79,11 +83,10 @@ class _Curator:
         name = printable(path.name)
         try:
             if path.suffix.lower() in PICTURES:
-                pixels = read_image(whole, upright=True, largest=_PICTURE_SIDE)
-                if (alpha := pixels[..., 3:]).min() < 255:  # on white paper
-                    pixels = (255 - (255 - pixels[..., :3]) * (alpha / np.float32(255))).astype(
-                        np.uint8
-                    )
+                pixels = _on_paper(read_image(whole, upright=True, largest=_PICTURE_SIDE))
+                if label.turn % 90:
+                    _report(f"{whole}: a picture can turn only by quarters, such as 90.")
+                pixels = np.rot90(pixels, round(label.turn / 90))
                 picture, size = Texture(pixels, wrap="clamp"), (pixels.shape[1], pixels.shape[0])
                 self._frames[path] = exhibits.in_frame(picture, size, label, name)
             elif path.suffix.lower() in READERS:
@@ -95,7 +98,9 @@ class _Curator:
                 raise FileError("It is not a model, a picture or a scene file.")
         except EnfiladeError as error:
             place = "" if path.name in str(error) else f"{whole}: "
-            _report(f"{place}{error} It is left out.")
+            _report(
+                f"{place}{str(error).rstrip('.')}{'.' * ('?' not in str(error))} It is left out."
+            )
 
     def _take_scene(
         self, path: Path, scene: Scene | flat.Scene | Node, label: ExhibitLabel, name: str
@@ -154,6 +159,14 @@ class _Curator:
         names = (f"{name} {number}" if number > 1 else name for number in count(1))
         self._names.add(free := next(each for each in names if each not in self._names))
         return free
+
+
+def _on_paper(pixels: Array) -> Array:
+    """What is transparent shows white paper; or dark, if the drawing itself is all but white."""
+    if (alpha := pixels[..., 3:] / np.float32(255)).min() == 1:
+        return pixels
+    paper = 40 if (pixels[..., :3] * alpha).mean() > 225 * alpha.mean() else 255
+    return (paper + (pixels[..., :3] - np.float32(paper)) * alpha).round().astype(np.uint8)
 
 
 def _detail(exhibit: Group) -> int:

@@ -12,8 +12,9 @@ from enfilade.scene.nodes import Group
 CAPACITY = 8  # plinths in a room, and as many pictures
 WALLS = ("#c9a877", "#5f8273", "#a5574a", "#7189a6", "#cdbfa8", "#857399", "#4f8a90")
 _APART = 2.15  # metres from plinth to plinth
-# For each picture in turn, the quarter turns to its wall, and its side of the door.
+# Places for pictures, the best first: the quarter turns to a wall, and a side of its door.
 _PLACES = ((0, -1), (0, 1), (1, 1), (3, -1), (1, -1), (3, 1), (2, -1), (2, 1))
+_LEFT_TO_RIGHT = ((2, 1), (1, -1), (1, 1), (0, -1), (0, 1), (3, -1), (3, 1), (2, -1))
 
 
 def gallery(
@@ -46,7 +47,8 @@ def gallery(
         nodes += (
             Group(p, position=(step * (n - (len(row) - 1) / 2), 0, z)) for n, p in enumerate(row)
         )
-    for picture, (turns, side) in zip(pictures, _PLACES, strict=False):
+    places = sorted(_PLACES[: len(pictures)], key=_LEFT_TO_RIGHT.index)
+    for picture, (turns, side) in zip(pictures, places, strict=True):
         along, away = (depth, width) if turns % 2 else (width, depth)
         hung = Group(picture, position=(side * (along / 4 + 0.68), 0, -away / 2))
         nodes.append(Group(hung, rotation=(0, 90 * turns, 0)))
@@ -54,8 +56,9 @@ def gallery(
         nodes.append(Sign(name, (4.6, 0.72), position=(0, 4.35, 0.03 - depth / 2)))
     if label.caption or label.credit:
         place = (1.9, 0, depth / 2 - 3.9) if len(rows) == 1 else (0.35, 0, depth / 2 - 2.6)
-        nodes.append(
-            Placard(name, label.caption, credit=label.credit, position=place, rotation=(0, -30, 0))
+        nodes.insert(
+            0,
+            Placard(name, label.caption, credit=label.credit, position=place, rotation=(0, -30, 0)),
         )
 
     back = depth / 2 - 0.45 if longest > 1 or pictures or is_entrance else 2.7

@@ -1,5 +1,6 @@
 """`museum.toml`: what the owner of a folder says about it."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path, PureWindowsPath
@@ -13,6 +14,7 @@ from enfilade.scene.color import color
 
 NAME = "museum.toml"
 _LARGEST = 10_000_000  # bytes
+_CURLY = re.compile(r"[=\[.]\s*[“„«\u2018]")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Label:
     title: str = ""
     caption: str = ""
     credit: str = ""
+    hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,6 @@ class ExhibitLabel(Label):
     up: str | None = None
     turn: float = 0.0
     room: bool = False
-    hidden: bool = False
 
 
 _CHECKS: dict[str, checks.Check] = {
@@ -57,18 +59,26 @@ class Manifest:
     exhibits: dict[str, ExhibitLabel] = field(default_factory=dict)
     listed: dict[str, int] = field(default_factory=dict)  # all that it names, with their places
 
+    @property
+    def hidden(self) -> set[str]:
+        return {key for key, label in (*self.rooms.items(), *self.exhibits.items()) if label.hidden}
+
     @staticmethod
     def of(path: Path) -> "Manifest":
         try:
             if path.stat().st_size > _LARGEST:
                 raise FileError(f"{path}: it can be {_LARGEST // 10**6} MB, and no more.")
-            return _parsed(tomllib.loads(path.read_text("utf-8-sig")))
+            text = path.read_text("utf-8-sig")
+            return _parsed(tomllib.loads(text))
         except OSError as error:
             raise FileError(f"{path}: {error.strerror}.") from None
         except UnicodeError:
             raise FileError(f"{path}: it is not UTF-8 text. Save it as that.") from None
         except RecursionError:
             raise FileError(f"{path}: it is nested too deeply.") from None
+        except tomllib.TOMLDecodeError as error:
+            hint = ' Quotes must be straight, as in "this".' * bool(_CURLY.search(text))
+            raise FileError(f"{path}: {error}.{hint}") from None
         except ValueError as error:
             raise FileError(
                 f"{path}: {str(error).rstrip('.')}{'.' * ('?' not in str(error))}"

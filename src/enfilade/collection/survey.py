@@ -9,12 +9,13 @@ from urllib.parse import unquote
 
 from enfilade.collection import manifest
 from enfilade.collection.manifest import Manifest, key_of
-from enfilade.errors import FileError
+from enfilade.errors import FileError, suggest
 from enfilade.io.models import READERS
 from enfilade.io.source import folded, open_text
 
 PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".ppm", ".avif")
 MOST_EXHIBITS, MOST_ENTRIES = 4000, 200_000
+_UNREAD = ".heic .heif .jxl .svg .psd .dng .cr2 .nef .fbx .blend .dae .3ds .3mf .usdz .step .stp"
 _CLUTTER = ("__pycache__", "__macosx", "node_modules", "site-packages")
 # Beside a model, these are its textures even if it does not name them.
 _TEXTURE = re.compile(
@@ -29,6 +30,7 @@ class Survey:
     files: dict[Path, list[Path]]  # by folder, in order; all relative to the top
     keys: set[str]  # of all that is there
     unlisted: list[Path]  # programs that are not to be run
+    unread: list[Path]  # pictures and models in formats that we cannot read
 
 
 def surveyed(top: Path) -> Survey:
@@ -49,12 +51,21 @@ def surveyed(top: Path) -> Survey:
 
     own = sorted(path for path in found.get(Path(), []) if folded(path.name) == manifest.NAME)
     said = Manifest.of(top / own[0]) if own else Manifest()
+    hidden = said.hidden
+    for key in sorted(hidden - keys):  # or a slip of the finger would publish what is private
+        hint = suggest(key, sorted(keys))
+        raise FileError(f"{top / own[0]} hides {key!r}, which is not there. {hint}")
+    found = {
+        folder: paths
+        for folder, paths in found.items()
+        if hidden.isdisjoint(key_of(str(each)) for each in (folder, *folder.parents))
+    }
     mentions = {folder: _mentions(top, paths) for folder, paths in found.items()}
     has_models = {f: any(p.suffix.lower() in READERS for p in paths) for f, paths in found.items()}
 
     def is_exhibit(path: Path) -> bool:
         if (key := key_of(str(path))) in said.listed:
-            return not (key in said.exhibits and said.exhibits[key].hidden)
+            return key not in hidden
         if path.suffix.lower() not in PICTURES:
             return path.suffix.lower() in READERS
         named = re.compile(rf"""(?<![^\s/\\"]){re.escape(folded(path.name))}(?![^\s"])""")
@@ -75,9 +86,13 @@ def surveyed(top: Path) -> Survey:
     }
     if (count := sum(map(len, files_by_folder.values()))) > MOST_EXHIBITS:
         raise FileError(f"{top}: a museum can have {MOST_EXHIBITS:,} exhibits, got {count:,}.")
-    programs = (path for paths in found.values() for path in paths if path.suffix.lower() == ".py")
+    unlisted = [p for paths in found.values() for p in paths if key_of(str(p)) not in said.listed]
     return Survey(
-        said, files_by_folder, keys, [p for p in programs if key_of(str(p)) not in said.listed]
+        said,
+        files_by_folder,
+        keys,
+        [path for path in unlisted if path.suffix.lower() == ".py"],
+        [path for path in unlisted if path.suffix.lower() in _UNREAD.split()],
     )
 
 

@@ -4,10 +4,12 @@ Each takes a value and what to call it in a message, and returns the value in it
 float, a tuple of floats, or an expression.
 """
 
+import inspect
 import math
 import os
 import reprlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -131,6 +133,18 @@ def instance(kind: type, example: str) -> Check:
     def check(value: Any, what: str) -> Any:
         if not isinstance(value, kind):
             raise SceneError(f"{what} must be {example}, got {shown(value)}.")
+        return value
+
+    return check
+
+
+def function_of(argument: str) -> Check:
+    def check(value: Any, what: str) -> Any:
+        try:
+            with suppress(ValueError):  # a built-in function may have no signature
+                inspect.signature(value).bind(argument)
+        except TypeError:
+            raise SceneError(f"{what} must be a function of one argument: {argument}.") from None
         return value
 
     return check

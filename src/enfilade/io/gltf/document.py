@@ -146,6 +146,8 @@ class Document:
         offset, end = 12, int.from_bytes(data[8:12], "little")
         if int.from_bytes(data[4:8], "little") == 1:
             raise self.source.error("header", "this is glTF 1; export it as glTF 2.0.")
+        if len(data) < 20:
+            raise self.source.error(f"byte {len(data):,}", "the file ends inside its header.")
         if not 20 <= end <= len(data):
             problem = f"the file ends here, but its header promises {end:,} bytes."
             raise self.source.error(f"byte {len(data):,}", problem)

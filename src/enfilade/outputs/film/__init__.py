@@ -95,7 +95,7 @@ def film(
             return Film(path, front, count, 0)
 
         reel = Reel(path, digest((shoot.digest, start, str(rate))), ".png" if is_video else suffix)
-        due = {number: time for number, time in times.items() if not reel.path(number).is_file()}
+        due = {number: time for number, time in times.items() if not reel.has(number)}
         own = (
             (n, picture.encoded(reel.suffix)) for n, picture in _drawn(shoot, due, count, report)
         )
@@ -156,7 +156,7 @@ def _write(
 
 
 def _numbered(path: Path, number: int, count: int) -> Path:
-    marks = re.search(r"#+|%0?(\d?)d", path.stem)
+    marks = re.search(r"##+|%0?(\d?)d", path.stem)
     if marks is None:
         return path.with_stem(f"{path.stem}-{number:0{max(len(str(count - 1)), 4)}}")
     digits = len(marks[0]) if "#" in marks[0] else int(marks[1] or 1)

@@ -1,7 +1,7 @@
 """A folder beside a film, in which its finished frames wait, so that it can be resumed."""
 
-import re
 import shutil
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,15 +26,17 @@ class Reel:
         with replacing(self.path(number)) as draft:
             draft.write_bytes(data)
 
+    def has(self, number: int) -> bool:
+        return self.path(number).is_file() and self.path(number).stat().st_size > 0
+
     def discard(self) -> None:
-        """With what other versions of the scene left, but nothing else."""
-        if self.home.is_dir():
-            with self.writing():
-                for folder in self.home.iterdir():
-                    if re.fullmatch("[0-9a-f]{32}", folder.name):
-                        shutil.rmtree(folder)
-                if not any(self.home.iterdir()):
-                    self.home.rmdir()
+        """What another version left is kept: this may have been a preview of a film of hours."""
+        with self.writing():
+            shutil.rmtree(self._folder)
+            if not any(self.home.iterdir()):
+                return self.home.rmdir()
+        notice = f"{self.home} still has frames of another version. Delete it if that is abandoned."
+        warnings.warn(notice, stacklevel=3)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

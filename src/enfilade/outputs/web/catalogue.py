@@ -44,21 +44,23 @@ def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Rep
     for space, room in enumerate(rooms := suite.museum.rooms if suite.museum else [scene]):
         picture = stills.render(moment, suite.camera(moment, space), lambda _: None)
         heading = f"<h2>{escape(room.name)}</h2>" if suite.museum else ""
-        parts = [heading, image(picture, f"A view of {room.name or title}"), *_words(room.nodes)]
+        name = room.name or title
+        parts = [heading, image(picture, f"A view of {name}"), *_words(room.nodes, name)]
         found.append(f'<section id="space-{space}">{"".join(parts)}</section>')
         report((space + 1) / len(rooms))
     return "\n".join(found)
 
 
-def _words(nodes: Sequence[Node | Light]) -> Iterator[str]:
+def _words(nodes: Sequence[Node | Light], room: str) -> Iterator[str]:
+    """The room's name has been said already."""
     for node in nodes:
         if isinstance(node, Placard):
-            yield f"<h3>{escape(node.title)}</h3>"
+            yield f"<h3>{escape(node.title)}</h3>" * (node.title != room)
             yield f"<p>{escape(node.text)}</p>" * bool(node.text)
             yield from (
                 f'<p class="note">{escape(text)}</p>' for text in (node.credit, node.file) if text
             )
         elif isinstance(node, Sign):
-            yield f'<p class="note">{escape(node.text)}</p>'
+            yield f'<p class="note">{escape(node.text)}</p>' * (node.text != room)
         elif isinstance(node, Group):
-            yield from _words(node.nodes)
+            yield from _words(node.nodes, room)

@@ -105,7 +105,7 @@ export class Session {
     }
     document.body.dataset.state = this.isFinished && !isHurried ? "ready" : "drawing";
     if (now - last.report > 1) {
-      say("rate", this.frames ? `${Math.round(this.frames / (now - last.report))} fps` : "at rest");
+      say("rate", this.frames ? `${Math.ceil(this.frames / (now - last.report))} fps` : "");
       [last.report, this.frames] = [now, 0];
     }
   }

@@ -15,10 +15,10 @@ import { runTape, tableUses } from "./tape.js";
 
 const MOST_READY = 24;
 const WALKING = [
+  ["Touch", "on the left to walk, elsewhere to look"],
   ["Click or drag", "look round; Esc frees the mouse"],
   ["W A S D, arrows", "walk and turn; Shift sprints"],
   ["F", "fly or land; E and Q rise and sink"],
-  ["Touch", "on the left to walk, elsewhere to look"],
 ];
 const ORBITING = [
   ["Drag, arrows", "go round"],
