@@ -6,26 +6,33 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 LIMIT = 1.5e9  # bytes
 
 
-def write_knobbly_ring(path: Path, around: int = 1000, across: int = 500) -> None:
-    """A torus of 2 × around × across triangles, with uvs and without normals."""
+def knobbly_ring(around: int = 1000, across: int = 500) -> tuple[NDArray[Any], ...]:
+    """The vertices, uvs and faces of a torus of 2 × around × across triangles."""
     u, v = np.meshgrid(np.arange(around) / around, np.arange(across) / across, indexing="ij")
     a, b = 2 * np.pi * u, 2 * np.pi * v
     tube = 0.4 + 0.03 * np.sin(24 * a) * np.sin(10 * b)
     radius = 1 + tube * np.cos(b)
     points = np.stack([radius * np.cos(a), tube * np.sin(b), -radius * np.sin(a)], axis=-1)
-    p = 1 + np.arange(around * across).reshape(around, across)
+    p = np.arange(around * across).reshape(around, across)
     q, r, s = np.roll(p, -1, 0), np.roll(p, (-1, -1), (0, 1)), np.roll(p, -1, 1)
     faces = np.stack([p, q, r, p, r, s], axis=-1).reshape(-1, 3)
+    return points.reshape(-1, 3), np.stack([u, v], axis=-1).reshape(-1, 2), faces
+
+
+def write_knobbly_ring(path: Path, *sides: int) -> None:
+    points, uvs, faces = knobbly_ring(*sides)
     with path.open("w") as file:
-        np.savetxt(file, points.reshape(-1, 3), "v %.6f %.6f %.6f")
-        np.savetxt(file, np.stack([u, v], axis=-1).reshape(-1, 2), "vt %.5f %.5f")
-        np.savetxt(file, faces.repeat(2, axis=1), "f %d/%d %d/%d %d/%d")
+        np.savetxt(file, points, "v %.6f %.6f %.6f")
+        np.savetxt(file, uvs, "vt %.5f %.5f")
+        np.savetxt(file, 1 + faces.repeat(2, axis=1), "f %d/%d %d/%d %d/%d")
 
 
 def report() -> str:

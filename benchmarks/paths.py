@@ -7,10 +7,12 @@ that a few bright pixels do not decide it. It is taken to fall as one over the t
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import twins
 from measure import Result, median_seconds, require_agreement
+from million import knobbly_ring
 from numpy.typing import NDArray
 
 import enfilade as ef
@@ -36,11 +38,18 @@ def measured(picture: Picture) -> tuple[float, float, NDArray[np.float32]]:
     return seconds, float(np.square(a - b).mean() / 2), a.reshape(16, 16, -1, 16, 3).mean((1, 3))
 
 
+def scenes(mi: Any, bunny: Path, folder: Path) -> Iterator[tuple[str, twins.Twins]]:
+    yield "Cornell box", twins.cornell(mi)
+    points, _, faces = knobbly_ring()
+    ring = ef.Object(ef.Mesh(points, faces), rotation=(50, 0, 0))
+    for name, model in (("Bunny", ef.load(bunny)), ("A million triangles", ring)):
+        yield f"{name} under a sky", twins.model_under_sky(mi, model.fitted(2).triangles(), folder)
+
+
 def results(bunny: Path) -> Iterator[Result]:
     mi = twins.mitsuba("llvm_ad_rgb")
     with tempfile.TemporaryDirectory() as folder:
-        rabbit = twins.model_under_sky(mi, ef.load(bunny).fitted(2).triangles(), Path(folder))
-        for name, pair in (("Cornell box", twins.cornell(mi)), ("Bunny under a sky", rabbit)):
+        for name, pair in scenes(mi, bunny, Path(folder)):
             seconds, error, blocks = measured(ours(pair.ours))
             peers = {}
             for sampler in SAMPLERS:

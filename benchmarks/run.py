@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import bunny
+import commands
 import cubes
 import fields
 import flat_light
@@ -18,19 +19,19 @@ import steady
 
 import enfilade as ef
 
-NAMES = ("million", "bunny", "fields", "paths", "flat", "cubes", "rooms", "scaling", "steady")
+NAMES = "million bunny fields paths flat cubes commands rooms scaling steady"
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=NAMES, action="append", help="run just this one")
+    parser.add_argument("--only", choices=NAMES.split(), action="append", help="run just this one")
     parser.add_argument("--bunny", type=Path, default=BUNNY, help="the Stanford bunny's OBJ file")
     arguments = parser.parse_args()
-    chosen = arguments.only or NAMES
+    chosen = arguments.only or NAMES.split()
     if {"bunny", "fields"} & set(chosen) and not shutil.which("povray"):
         parser.error("the bunny and the fields need POV-Ray (apt install povray)")
-    if {"bunny", "paths"} & set(chosen) and not arguments.bunny.is_file():
+    if {"bunny", "paths", "commands"} & set(chosen) and not arguments.bunny.is_file():
         parser.error("the bunny needs --bunny FILE")
 
     if "million" in chosen:  # first, since a child's peak memory starts from its parent's
@@ -42,6 +43,7 @@ def main() -> None:
         "paths": paths.results(arguments.bunny),
         "flat": flat_light.results(),
         "cubes": cubes.results(),
+        "commands": commands.results(arguments.bunny),
         "rooms": rooms.results(),
         "scaling": scaling.results(),
         "steady": steady.results(),

@@ -35,6 +35,15 @@ def objects(folder: Path, count: int) -> list[str]:
     return ["render", "many.py", "--size=640x360"]
 
 
+def rooms(folder: Path, count: int) -> list[str]:
+    (folder / "rooms.py").write_text(
+        "import enfilade as ef\n"
+        "ball = lambda n: ef.Object(ef.Sphere(0.5 + n / 999), position=(0, 1, 0))\n"
+        f"scene = ef.Museum(ef.Room(ball(n), name=f'Room {{n}}') for n in range({count}))"
+    )
+    return ["publish", "rooms.py"]
+
+
 def triangles(folder: Path, count: int) -> list[str]:
     write_knobbly_ring(folder / "ring.obj", round(count**0.5), round(count**0.5 / 2))
     return ["render", "ring.obj", "--size=640x360"]
@@ -55,7 +64,13 @@ def cost(job: Job, count: int) -> tuple[float, float]:
 
 
 def results() -> Iterator[str]:
-    for job, count in ((models, 20), (frames, 30), (objects, 2000), (triangles, 100_000)):
+    for job, count in (
+        (models, 20),
+        (rooms, 5),
+        (frames, 30),
+        (objects, 2000),
+        (triangles, 100_000),
+    ):
         cost(job, count)  # to warm the caches
         (short, small), (long, large) = cost(job, count), cost(job, 10 * count)
         yield (

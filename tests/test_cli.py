@@ -174,3 +174,32 @@ scene = ef.Scene(background=0.5)
     assert done.returncode == 130 and "Traceback" not in done.stderr
     assert "samples" in done.stdout and "60,000" not in done.stdout
     assert (np.asarray(Image.open(tmp_path / "grey.png")) == 188).all()
+
+
+def test_a_lost_device_is_one_line_and_harms_no_file(run, tmp_path):
+    (tmp_path / "old.png").write_bytes(b"old")
+    (tmp_path / "lose.py").write_text(
+        "import enfilade as ef\nfrom enfilade.gpu.adapters import device\n"
+        "device().destroy()\nscene = ef.Scene(ef.Object(ef.Box()))"
+    )
+    assert_short_error(run("render", "lose.py", "--renderer=live", "-o", "old.png"), "was lost")
+    assert (tmp_path / "old.png").read_bytes() == b"old"
+
+
+def test_ctrl_c_while_the_package_is_imported_is_quiet(tmp_path):
+    (tmp_path / "numpy.py").write_text("raise KeyboardInterrupt")
+    command = [sys.executable, "-c", "from _enfilade_command import main; main()"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert (result.returncode, result.stderr) == (130, b"")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3", "lines or points"),
+        ("v 0 0 0\nv 1e25 0 0\nv 0 1 0\nf 1 2 3", "from the origin"),
+    ],
+)
+def test_a_model_that_cannot_be_seen_is_refused(run, tmp_path, text, words):
+    (tmp_path / "a.obj").write_text(text)
+    assert_short_error(run("render", "a.obj"), f"a.obj.*{words}")

@@ -171,6 +171,8 @@ def test_a_glb_is_read_and_one_cut_short_is_named(tmp_path):
         (("nodes", 0, "mesh"), 3, r"nodes\[0\]: it refers to meshes\[3\]"),
         (("accessors", 0, "count"), 2, r"primitives\[0\]: it has 2 positions but 4"),
         (("accessors", 0, "count"), 10**7, r"accessors\[0\]: its 10,000,000 rows do not fit"),
+        (("accessors", 0), {"count": 10**7, "type": "VEC3", "componentType": 5126}, "no buffer"),
+        (("accessors", 0, "count"), 10**12, "count must be from 1"),
         (("bufferViews", 0, "byteLength"), 999, r"bufferViews\[0\]: it ends at byte 999"),
         (("buffers", 0, "uri"), "gone.bin", r"buffers\[0\]: 'gone.bin' was not found"),
         (("buffers", 0, "uri"), "../private.bin", "outside the model's folder"),

@@ -25,6 +25,9 @@ def device_errors() -> Iterator[None]:
         yield
     except wgpu.GPUError as error:
         reason = " ".join(str(error).split())
+        if "device is lost" in reason:
+            problem = "was lost: its driver reset it, or it was unplugged. Start again"
+            raise DeviceError(f"{chosen_adapter()} {problem}.") from None
         raise DeviceError(f"{chosen_adapter()} refused the job: {reason}") from None
 
 

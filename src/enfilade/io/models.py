@@ -26,6 +26,7 @@ READERS: dict[str, Callable[[Source], Group]] = {
     ".stl": read_stl,
     ".ply": read_ply,
 }
+_FARTHEST = 1e18  # so that the square of a length is still a float32
 
 
 def load(
@@ -58,6 +59,10 @@ def load(
             raise source.error("", f"a model file can be {LARGEST_FILE >> 30} GB, and no more.")
         with np.errstate(all="ignore"):  # what overflows is caught when the mesh is checked
             model = reader(source)
+            if not np.abs(model.bounds).max() < _FARTHEST:
+                raise source.error("", f"it reaches more than {_FARTHEST:.0e} m from the origin.")
+            if not any(_has_area(thing.shape.mesh) for thing, _, _ in model.shapes_at()):
+                raise source.error("", "all its triangles are lines or points, so nothing to draw.")
     except OSError as error:
         raise FileError(f"{error.filename or source.path}: {error.strerror}.") from None
     except SceneError as error:
@@ -66,6 +71,11 @@ def load(
         warnings.warn(f"{source.path}: {'; '.join(source.lacks)}.", ModelWarning, stacklevel=2)
     model = Group(model.nodes, name=source.path.stem, duration=model.duration)
     return model if material is None else _repainted(model, material, {})
+
+
+def _has_area(mesh: Mesh) -> bool:
+    corners = (mesh.vertices[faces].swapaxes(0, 1) for faces in (mesh.faces[:99], mesh.faces))
+    return any(np.cross(b - a, c - a).any() for a, b, c in corners)
 
 
 def _repainted(group: Group, material: Material, plain: dict[Mesh, Mesh]) -> Group:

@@ -70,7 +70,8 @@ class Library:
         self._source = source
         self._entries: dict[str, _Entry] = {}
         self._made: dict[str, Material | None] = {}
-        for path in paths:
+        self._paths = list(paths)
+        for path in self._paths:
             entry = _Entry(path)
             for line, words, text in statements(path):
                 if words[0].lower() == "newmtl":
@@ -85,7 +86,7 @@ class Library:
             )
             entry = self._entries.get(name) or next(alike, None)
             self._made[name] = self._convert(entry) if entry else None
-            if not entry and self._entries and _plain(name) not in _NO_MATERIAL:
+            if not entry and self._paths and _plain(name) not in _NO_MATERIAL:
                 self._source.lack(f"material {name!r} is not in its material file")
         return self._made[name]
 

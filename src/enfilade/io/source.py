@@ -61,7 +61,7 @@ class Source:
                 self._textures[key] = Texture(pixels, **options)
             except FileError:
                 self._textures[key] = None
-                self.lack(f"texture {name!r} is damaged or not an image")
+                self.lack(f"texture {name!r} is damaged, not an image, or over 16,384² pixels")
         return self._textures[key]
 
 

@@ -57,8 +57,11 @@ def _text(source: Source) -> list[tuple[str, Array]]:
             if not (words := text.split()):
                 continue
             keyword = words[0].lower()
+            if keyword != "vertex" and corners not in (0, 3):
+                raise source.error(f"line {line}", f"a facet needs 3 vertices, got {corners}.")
             if keyword == "solid":
                 solids.append((" ".join(words[1:]), array("d")))
+                corners = 0
             elif not solids:
                 raise source.error(f"line {line}", "an STL file in text begins with 'solid'.")
             elif keyword == "vertex":
@@ -69,8 +72,6 @@ def _text(source: Source) -> list[tuple[str, Array]]:
                     raise source.error(f"line {line}", problem) from None
                 solids[-1][1].extend((x, y, z))
                 corners += 1
-            elif corners not in (0, 3):
-                raise source.error(f"line {line}", f"a facet needs 3 vertices, got {corners}.")
             else:
                 corners = 0
     if keyword not in ("endsolid", "end"):

@@ -1,7 +1,11 @@
 """Images that are wrapped round surfaces."""
 
 import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, InitVar, dataclass, field
+from functools import cache
 from io import BytesIO
 from typing import TypeAlias
 
@@ -15,6 +19,7 @@ from enfilade.paths import images_read, locate
 from enfilade.scene import checks
 
 LARGEST_TEXTURE = 8192  # pixels a side; the most that every WebGPU device accepts
+MOST_PIXELS = 16384**2  # in a file, before it is shrunk
 WRAP_MODES = ("repeat", "clamp", "mirror")
 
 ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Array
@@ -89,13 +94,34 @@ def read_image(
     if not isinstance(source, bytes) and (noted := images_read.get()) is not None:
         noted.add(os.path.realpath(locate(source)))
     try:
-        with Image.open(BytesIO(source) if isinstance(source, bytes) else locate(source)) as image:
+        file = BytesIO(source) if isinstance(source, bytes) else locate(source)
+        with _our_own_limit(), Image.open(file, formats=_formats()) as image:
             image.draft(None, (largest, largest))  # a JPEG can then be decoded smaller
             return _rgba(ImageOps.exif_transpose(image) if upright else image, largest)
     except UnidentifiedImageError:
         raise FileError(f"{name}: not an image in a known format.") from None
-    except (FileError, OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (FileError, OSError, ValueError, SyntaxError) as error:
         raise FileError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
+
+
+@contextmanager
+def _our_own_limit() -> Iterator[None]:
+    """Pillow's would refuse the 16K textures of scans."""
+    theirs, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MOST_PIXELS // 2
+    try:  # it warns above that, and refuses above twice that
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            yield
+    except Image.DecompressionBombError:
+        raise FileError(f"it has more than {MOST_PIXELS:,} pixels.") from None
+    finally:
+        Image.MAX_IMAGE_PIXELS = theirs
+
+
+@cache
+def _formats() -> list[str]:
+    """All that Pillow reads, but for PostScript, which is a program that it would run."""
+    Image.init()
+    return [name for name in Image.ID if name != "EPS"]
 
 
 def _rgba(image: Image.Image, largest: int) -> Array:

@@ -89,6 +89,8 @@ class Document:
             kind = np.dtype(_COMPONENTS[accessor["componentType"]])
             if "bufferView" in accessor:
                 values = self._rows(accessor, kind, count, width)
+            elif count > self._bytes():  # or a line of JSON could ask for gigabytes of zeros
+                raise ValueError(f"it has no buffer view, and a count of {count:,}")
             else:
                 values = np.zeros((count, width), kind)
             if sparse := accessor.get("sparse"):
@@ -100,6 +102,10 @@ class Document:
                 return np.maximum(values / np.iinfo(kind).max, -1)
             with np.errstate(invalid="ignore"):
                 return values.astype(float) if kind.kind == "f" else values
+
+    def _bytes(self) -> int:
+        """In all of its buffers."""
+        return sum(len(self._buffer(index)) for index in range(len(self.json.get("buffers", []))))
 
     def view(self, index: Any) -> tuple[memoryview, int]:
         """A buffer view's bytes, and its stride, which is 0 if they are tightly packed."""

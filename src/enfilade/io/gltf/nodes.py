@@ -11,6 +11,7 @@ from enfilade.io.gltf.document import Document, Json
 from enfilade.io.gltf.materials import read_material
 from enfilade.io.source import CLAY, PAINTED, Source
 from enfilade.scene.materials import Material
+from enfilade.scene.mesh import MOST_TRIANGLES
 from enfilade.scene.nodes import DEEPEST_NESTING, Group, Object
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
@@ -32,6 +33,7 @@ class _Reader:
 
     def scene(self) -> Group:
         document, json = self.document, self.document.json
+        self._check_size()
         with document.reading("scene"):
             if json.get("scenes"):
                 with document.entry("scenes", json.get("scene", 0)) as scene:
@@ -39,6 +41,18 @@ class _Reader:
             nodes = json.get("nodes", [])
             children = {child for node in nodes for child in node.get("children", [])}
             return self._roots([index for index in range(len(nodes)) if index not in children])
+
+    def _check_size(self) -> None:
+        """Before any is read: primitives can share accessors, and so a small file can have many."""
+        document, corners = self.document, 0
+        with document.reading("meshes"):
+            for mesh in document.json.get("meshes", []):
+                for primitive in mesh["primitives"]:
+                    index = primitive.get("indices", primitive["attributes"].get("POSITION"))
+                    with document.entry("accessors", index) as accessor:
+                        corners += accessor["count"]
+            if corners > 3 * MOST_TRIANGLES:
+                raise ValueError(f"a model can have {MOST_TRIANGLES:,} triangles")
 
     def _roots(self, roots: list[int]) -> Group:
         # A skin needs the places of joints that may come later, so all are placed first.
