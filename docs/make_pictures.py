@@ -47,7 +47,7 @@ def main(wanted: set[str]) -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for code in (code for page in PAGES for code in snippets(page)):
             if shown & set(re.findall(r"([\w-]+)\.png", code)):
-                exec(code, {})
+                exec(code, {"__name__": "__main__"})
         for name in sorted(shown):
             if name == "folder":
                 subprocess.run([sys.executable, "-m", "enfilade", "new", "mine"], check=True)

@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -33,3 +34,8 @@ def test_links_lead_somewhere():
     ]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_reference_is_up_to_date():
+    maker = runpy.run_path(ROOT / "docs/make_reference.py")
+    assert maker["reference"]() == PAGES[ROOT / "docs/api.md"], "run docs/make_reference.py"

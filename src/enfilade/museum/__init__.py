@@ -6,6 +6,8 @@ from pkgutil import iter_modules
 import enfilade as ef
 from enfilade import flat
 
+__all__ = ["names", "scene", "summary"]
+
 
 def names() -> list[str]:
     return sorted(module.name.replace("_", "-") for module in iter_modules(__path__))
