@@ -6,9 +6,7 @@ import sys
 
 
 def main() -> None:
-    # Python's collector would go over NumPy's, Numba's and wgpu's objects again and again.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # or leaving would take a last look at all of Numba's objects
     try:
         from enfilade import cli
 

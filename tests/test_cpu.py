@@ -7,10 +7,10 @@ import pytest
 from pytest import approx
 
 import enfilade as ef
-from enfilade import museum
+from enfilade import maths, museum, sdf
 from enfilade.cpu import machine
 from enfilade.cpu.runner import CpuRunner
-from enfilade.cpu.threads import Team
+from enfilade.cpu.threads import share_out
 from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
@@ -56,6 +56,8 @@ def test_sines_and_arctangents_are_as_good_as_float32():
         "var m = mat2x2f(x.x, x.y, x.z, x.w); m = transpose(m) * m; return vec4f(x.xy * m, m[1]);",
         "var v = x; for (var i = 0; ; i++) { if v.x > 3 || i > 5 { break; } v.x += 1; } return v;",
         "var v = x; let p = &v; if x.x > 0 && length(x) > 1 { (*p).z = 2; return v; } return -v;",
+        "var v = x; v[1] = 3; v.b += 1; if x.x > 0 { return v; } else { return 7 * v; }",
+        "var a = array<vec3f, 2>(vec3f(1, 2, 3), vec3f(4)); return vec4f(a[u32(x.x + 1)], 0);",
         "return vec4f(refract(normalize(x.xyz), vec3f(0, 1, 0), 1.3), smoothstep(-0.5, 0.5, x.w));",
     ],
 )
@@ -107,14 +109,22 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
     assert doubles()
 
 
-def test_a_team_does_each_part_once_and_passes_on_an_error():
+def test_threads_do_each_part_once_and_pass_on_an_error():
     done, lock = np.zeros(10_000, int), threading.Lock()
 
     def work(thread, part):
         with lock:
             done[part] += 1
 
-    Team(5).share_out(len(done), 300, work)
+    share_out(len(done), 300, 5, work)
     assert (done == 1).all()
     with pytest.raises(ZeroDivisionError):
-        Team(5).share_out(len(done), 300, lambda thread, part: 1 / (part.start - 900))
+        share_out(len(done), 300, 5, lambda thread, part: 1 / (part.start - 900))
+
+
+def test_a_ray_that_starts_inside_a_thin_sheet_comes_to_an_end():
+    def sheets(p):
+        return maths.dot(maths.sin(40 * p), maths.cos(40 * p.yzx)) ** 3 + 0.01
+
+    scene = ef.Scene(ef.Object(sdf.field(sheets, bounds=((-1, -1, -1), (1, 1, 1)))))
+    assert np.isfinite(ef.render(scene, (8, 8), renderer="path", samples=256).linear).all()

@@ -40,6 +40,10 @@ class Value(NamedTuple):
     known: Any = None  # the number, if it is known already
     lanes: "Sequence[Value]" = ()  # of a vector that was just put together
 
+    @property
+    def is_constant(self) -> bool:
+        return not self.name.startswith("%")
+
     def __str__(self) -> str:
         return f"{self.kind} {self.name}"
 
@@ -122,7 +126,7 @@ class Assembly:
                 kind = Vector("float" if scalar == "f32" else "int")
             return number(fold(a.known, b.known), kind.scalar)
 
-        # Where LLVM leaves the result undefined, WGSL does not.
+        # LLVM leaves a long shift and a division by zero undefined, and WGSL does not.
         if symbol in ("<<", ">>"):
             b = self.binary("&", b, number(31, "int"))
         elif symbol in ("/", "%") and scalar != "f32":

@@ -28,12 +28,13 @@ class Image(NamedTuple):
     height: Value
 
 
-def _lane_by_lane(for_f32: str, for_u32: str = "", for_i32: str = "") -> Callable[..., Value]:
+def _lane_by_lane(**names: str) -> Callable[..., Value]:
+    """LLVM's function of this name for each type of number."""
+
     def call(code: Memory, *given: Value) -> Value:
         values = code.matched(*given)
         kind = values[0].kind
-        name = {"f32": for_f32, "u32": for_u32, "i32": for_i32}[kind.scalar]
-        return code.intrinsic(name, kind, *values)
+        return code.intrinsic(names[kind.scalar], kind, *values)
 
     return call
 
@@ -66,9 +67,8 @@ def _texture_load(code: Memory, image: Image, at: Value, *layer_and_level: Value
     kind, narrow = Vector("u32", 4), f"<4 x i{8 * WORDS[image.format]}>"
     channels = code.register(f"bitcast {words} to {narrow}")
     levels = code.emit(kind, f"zext {narrow} {channels} to {kind}")
-    if (
-        image.format == "rgba16float"
-    ):  # by hand, since some processors lack the type. Light has no sign
+    if image.format == "rgba16float":
+        # By hand, since some processors lack the type. It holds light, which has no sign.
         shifted = code.binary("<<", levels, number(13, "int"))
         tiny = code.emit(_VEC4F, f"bitcast {shifted} to {_VEC4F}")
         return code.binary("*", tiny, number(2.0**112, "f32"))
@@ -87,12 +87,12 @@ _SRGB_TABLE = "@srgb = private constant [256 x float] [{}]".format(
 
 _SAME_NAMES = "floor ceil sqrt tan asin acos exp exp2 log log2 pow"
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: _lane_by_lane(name) for name in _SAME_NAMES.split()},
-    "abs": _lane_by_lane("fabs"),
-    "round": _lane_by_lane("roundeven"),
-    "min": _lane_by_lane("minnum", "umin", "smin"),
-    "max": _lane_by_lane("maxnum", "umax", "smax"),
-    "reverseBits": _lane_by_lane("", "bitreverse"),
+    **{name: _lane_by_lane(f32=name) for name in _SAME_NAMES.split()},
+    "abs": _lane_by_lane(f32="fabs"),
+    "round": _lane_by_lane(f32="roundeven"),
+    "min": _lane_by_lane(f32="minnum", u32="umin", i32="smin"),
+    "max": _lane_by_lane(f32="maxnum", u32="umax", i32="smax"),
+    "reverseBits": _lane_by_lane(u32="bitreverse"),
     "firstLeadingBit": _first_leading_bit,
     "select": Memory.select,
     "dot": Memory.dot,

@@ -59,6 +59,14 @@ class Memory(Assembly):
             self.lines.append(
                 f"store {self.fitted(data, place.kind)}, ptr {place.pointer}, align 4"
             )
+        elif isinstance(data.kind, Row) and all(_is_constant(part) for part in data.parts):
+            # A list is copied from a constant. If it is only read, LLVM then drops the copy.
+            name, kind = f"@{self.fresh()}", f"[{data.kind.count} x {data.kind.element}]"
+            entries = ", ".join(map(str, data.parts))
+            self.declarations[f"{name} = private constant {kind} [{entries}], align 16"] = None
+            self.declarations["declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)"] = None
+            given = f"ptr {place.pointer}, ptr {name}, i32 {data.kind.size}, i1 false"
+            self.lines.append(f"call void @llvm.memcpy.p0.p0.i32({given})")
         else:
             for index, part in enumerate(data.parts):
                 self.store(self.part(place, index), part)
@@ -106,6 +114,10 @@ class Memory(Assembly):
         pairs = [p for p in zip(columns_of(a), self.lanes(b), strict=True) if p[1].known != 0]
         terms = [self.binary("*", *pair) for pair in pairs]
         return self.total("+", terms) if terms else self.zero(a.kind.parts[0][0])
+
+
+def _is_constant(data: Data) -> bool:
+    return isinstance(data, Value) and data.is_constant
 
 
 def matrix(columns: Sequence[Data]) -> Whole:

@@ -63,8 +63,13 @@ def _parser() -> Lark:
 
 @lru_cache(maxsize=256)
 def _parsed(part: str) -> list[tuple[str, Node]]:
+    """Its declarations, each with its name: the first word in it that is not in brackets."""
     nodes: list[Any] = _parser().parse(part).children
-    return [(str(node.children[node.data == "binding"]), node) for node in nodes]
+    return [(str(next(c for c in node.children if isinstance(c, Token))), node) for node in nodes]
+
+
+def _lanes(letters: str) -> list[int]:
+    return ["xyzwrgba".index(letter) % 4 for letter in letters]
 
 
 @dataclass
@@ -145,15 +150,14 @@ class _Translator:
             names[parameter.children[0]] = code.fitted(argument, kind) if kind else argument
         caller = self._call
         call = self._call = _Call(ChainMap(names), result and self.visit(result), code.fresh())
-        for statement in body.children[: -1 if result else None]:
-            self.visit(statement)
-
         found = None
-        if result and call.result is None:  # its one `return` is at its end
-            found = self.value(body.children[-1].children[0])
-            found = code.fitted(found, call.kind) if call.kind else found
-        elif result:
-            self.visit(body.children[-1])
+        for statement in body.children:
+            # Most functions have one `return`, at their end. Its value needs no variable.
+            if result and statement.data == "return_statement" and call.result is None:
+                found = self.value(statement.children[0])
+                found = code.fitted(found, call.kind) if call.kind else found
+            else:
+                self.visit(statement)
         code.jump(call.exit, then=call.exit)
         self._call = caller
         return code.load(call.result) if call.result else found
@@ -170,7 +174,7 @@ class _Translator:
     def let(self, name: str, given: Node) -> None:
         self._call.names[name] = self._settled(given)
 
-    def var(self, name: str, declared: Node | None, given: Node | None) -> None:
+    def variable(self, name: str, declared: Node | None, given: Node | None) -> None:
         first = given and (self.value(given) if declared else self._settled(given))
         place = self.code.variable(self.visit(declared) if declared else first.kind)  # type: ignore[union-attr]
         # WGSL would zero an array too, but ours are stacks, and are written before they are read.
@@ -193,9 +197,11 @@ class _Translator:
         if symbol:
             new = code.operate(symbol, self.value(target), new)
         parts: list[Any] = target.children
-        if target.data == "member" and isinstance((owner := self.visit(parts[0])).kind, Vector):
+        owner = self.visit(parts[0]) if target.data in ("member", "index") else None
+        if owner and isinstance(owner.kind, Vector):  # one lane of a vector is not a place
+            lane = _lanes(parts[1])[0] if target.data == "member" else self.value(parts[1]).known
             lanes = code.lanes(self.value(parts[0]))
-            lanes["xyzw".index(parts[1])] = code.converted(new, owner.kind.scalar)
+            lanes[lane] = code.converted(new, owner.kind.scalar)
             code.store(owner, code.joined(lanes))
         else:
             code.store(self.visit(target), new)
@@ -215,12 +221,14 @@ class _Translator:
         code.jump(after, then=after)
 
     def loop(self, body: Node) -> None:
-        self.count(None, None, None, body)
+        self.for_loop(None, None, None, body)
 
-    def repeat(self, test: Node, body: Node) -> None:
-        self.count(None, test, None, body)
+    def while_loop(self, test: Node, body: Node) -> None:
+        self.for_loop(None, test, None, body)
 
-    def count(self, first: Node | None, test: Node | None, step: Node | None, body: Node) -> None:
+    def for_loop(
+        self, first: Node | None, test: Node | None, step: Node | None, body: Node
+    ) -> None:
         code, call, outer = self.code, self._call, self._call.names
         again, after = code.fresh(), code.fresh()
         call.names = outer.new_child()
@@ -235,10 +243,10 @@ class _Translator:
         call.loop_exits.pop()
         call.names = outer
 
-    def stop(self) -> None:
+    def break_statement(self) -> None:
         self.code.jump(self._call.loop_exits[-1])
 
-    def leave(self, given: Node | None) -> None:
+    def return_statement(self, given: Node | None) -> None:
         call = self._call
         if given and call.kind:
             call.result = call.result or self.code.variable(call.kind)
@@ -268,7 +276,7 @@ class _Translator:
             index = found.kind.names.index(name)
             return found.parts[index] if isinstance(found, Whole) else self.code.part(found, index)
         vector: Any = self.code.load(found) if isinstance(found, Place) else found
-        return self.code.swizzled(vector, ["xyzwrgba".index(letter) % 4 for letter in name])
+        return self.code.swizzled(vector, _lanes(name))
 
     def index(self, owner: Node, given: Node) -> Any:
         code, found, index = self.code, self.visit(owner), self.value(given)

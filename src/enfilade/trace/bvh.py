@@ -5,6 +5,7 @@ low x, their high x, the same for y and z, and their links. A link is the number
 or LEAF plus the number of a leaf. A missing child has a box that is inside out.
 """
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -28,14 +29,14 @@ class Tree(NamedTuple):
 
 def build(boxes: Array, leaf_size: int, first_node: int = 0, first_leaf: int = 0) -> Tree:
     """A tree over (n, 6) boxes. Its links count from `first_node` and `first_leaf`."""
-    boxes = np.array(boxes, np.float32, order="C")
+    boxes = np.clip(boxes, -1e37, 1e37).astype(np.float32, order="C")  # so that no sum overflows
     nodes = np.zeros((len(boxes) + 1, 7, 4), np.float32)  # node 0 stands in for the root's parent
     leaves, links = np.zeros((len(boxes), leaf_size), np.int32), nodes.view(np.uint32)[:, 6]
     counts = _grow(boxes, nodes, links, leaves, first_node - 1, LEAF + first_leaf)
     return Tree(nodes[1 : counts[0]], leaves[: counts[1]], int(links[0, 0]))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(nogil=True, error_model="numpy")
 def _grow(
     boxes: Array, nodes: Array, links: Array, leaves: Array, node_base: int, leaf_base: int
 ) -> tuple[int, int]:
@@ -86,6 +87,9 @@ def _grow(
         node += 1
     return node, leaf
 
+
+with suppress(RuntimeError):  # if no folder can be written to
+    _grow.enable_caching()
 
 _helper = njit(nogil=True, error_model="numpy", fastmath={"nnan", "nsz"})
 

@@ -22,10 +22,8 @@ from enfilade.trace.relay import Relay
 from enfilade.trace.world import World
 
 DEFAULT_SAMPLES, MOST_SAMPLES = 128, 65536
-_MOST_AT_ONCE = 8  # samples in a pass over a picture of many tiles
-_PASS = (
-    1 << 18
-)  # and in a pass over a small one. It is the same on all machines, as rounding must be
+_MOST_AT_ONCE = 8  # samples in a pass over a large picture
+_PASS = 1 << 18  # rays in one over a small picture: on every machine alike, so that all round alike
 
 
 class PathTracer:

@@ -8,7 +8,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ import numpy as np
 from enfilade.arrays import Array, length, transformed, unit
 from enfilade.building.suite import Suite
 from enfilade.cpu.runner import CpuRunner
-from enfilade.cpu.threads import Team
+from enfilade.cpu.threads import share_out
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.runner import Runner
 from enfilade.io.picture import Stats
@@ -30,7 +30,7 @@ from enfilade.trace.sources import Block, Sources
 from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.world import World
 
-_LEAST = (127 - 32) << 10
+_LEAST = (127 - 32) << 10  # as `least` in `shortened`, in path.wgsl
 
 
 class Relay:
@@ -42,18 +42,20 @@ class Relay:
         self._suite, self.workspaces, self._method = suite, workspaces, method
         self.runner = CpuRunner() if method.is_on_cpu else Runner()
         self.preparing = 0.0  # seconds
-        self._world = cache(lambda n: first if n == first.space else World(suite, n))
-        self._block = cache(lambda space: Block(self._world(space)))
-        self._sources = cache(lambda space: Sources(suite, space, self._block))
+        # None of these refers to `self`, or the queues would have to wait for Python's collector.
+        self._world = world = cache(lambda n: first if n == first.space else World(suite, n))
+        self._block = block = cache(lambda space: Block(world(space)))
+        self._sources = cache(lambda space: Sources(suite, space, block))
         self._wavefronts: dict[int, list[Wavefront]] = {}
-        self._team, self._lock = Team(len(workspaces)), threading.Lock()
+        self._lock = threading.Lock()
 
     def begin(self, values: Mapping[str, Any], pose: Pose) -> Pose:
         """Start a picture. Returns the pose, off the plane of any gate by what float32 can tell."""
         self._values, self._visitors = values, self._suite.visitors(pose, values)
         self._space = pose.space
-        self._gates = cache(lambda space: self._suite.gates(space, values))
-        self._moved, self._prepared = cache(self._move), cache(self._prepare)
+        self._gates = cache(partial(self._suite.gates, values=values))
+        self._blocks: dict[int, Array] = {}  # of the spaces that have been moved
+        self._prepared: set[int] = set()
         frame = self._suite.stage(pose.space).frame
         for gate in self._gates(pose.space):
             lack = gates.margin(gate.center, gate.half, frame) - gate.inward(pose.position)[2]
@@ -62,16 +64,19 @@ class Relay:
                 pose = replace(pose, position=pose.position + step, target=pose.target + step)
         return pose
 
-    def _move(self, space: int) -> Array:
+    def _moved(self, space: int) -> Array:
         """Bring a world up to date. For the path tracer, return its block of sources."""
+        if space in self._blocks:
+            return self._blocks[space]
         world = self._world(space)
         # Bounced light can come from a room that is out of sight.
         visitor = self._visitors.get(space, world.stage.start["visitor"])
         values = {**self._values, "visitor": visitor}
         world.update(values, gates.rows(self._gates(space), world.gate_count, world.stage.frame))
-        return self._block(space).rows(values) if self._method.is_path else np.zeros(0)
+        block = self._block(space).rows(values) if self._method.is_path else np.zeros(0)
+        return self._blocks.setdefault(space, block)
 
-    def _prepare(self, space: int) -> list[Wavefront]:
+    def _prepare(self, space: int) -> None:
         start, world = time.perf_counter(), self._world(space)
         self._moved(space)
         world.upload(self.runner)
@@ -86,11 +91,13 @@ class Relay:
             kernels = Kernels(world, self._method, switches, self.workspaces[0].has_stacks)
             self._wavefronts[space] = [Wavefront(kernels, w, self.runner) for w in self.workspaces]
         self.preparing += time.perf_counter() - start
-        return self._wavefronts[space]
+        self._prepared.add(space)
 
     def wavefront(self, space: int, thread: int = 0) -> Wavefront:
         with self._lock:
-            return self._prepared(space)[thread]
+            if space not in self._prepared:
+                self._prepare(space)
+            return self._wavefronts[space][thread]
 
     def stats(self, start: float, **notes: str) -> Stats:
         """What has been counted since a picture was begun, which is then forgotten."""
@@ -99,8 +106,9 @@ class Relay:
         self.preparing = 0
         for workspace in self.workspaces:
             workspace.rays.clear()
-        place = "CPU threads" if self._method.is_on_cpu else "shader"
-        where = {"adapter": str(chosen_adapter()), "traversal": place}
+        where = {"adapter": "none", "traversal": "CPU threads"}
+        if not self._method.is_on_cpu:
+            where = {"adapter": str(chosen_adapter()), "traversal": "shader"}
         return Stats(dict(rays), seconds, where | self._world(self._space).notes() | notes)
 
     def trace(
@@ -116,7 +124,7 @@ class Relay:
         def work(thread: int, part: slice) -> None:
             take(part, self._trace(thread, job.copy(), pixels[part], samples))
 
-        self._team.share_out(len(pixels), most, work)
+        share_out(len(pixels), most, len(self.workspaces), work)
 
     def _trace(self, thread: int, job: Array, pixels: Array, samples: int) -> Array:
         space, count = self._space, samples * len(pixels)

@@ -161,7 +161,7 @@ class Wavefront:
 
 _TOO_TANGLED = (
     "One ray needed more turns of a shader's loops than the device allows. Use fewer iterations in "
-    "fields and materials, or remove the tens of thousands of overlapping shapes; for meshes, "
+    "fields and materials, or remove the tens of thousands of overlapping shapes. "
     "ENFILADE_TRAVERSAL=cpu has no such limit."
 )
 

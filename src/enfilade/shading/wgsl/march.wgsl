@@ -85,7 +85,7 @@ fn march_as(family: u32, field: Field, probe: Probe) -> f32 {
         let onward = min(t + stride, probe.span.y);
         t = select(onward, 0.5 * (crossing.x + crossing.y), has_crossed);
     }
-    return found;
+    return max(found, probe.span.x);
 }
 
 struct Settled {

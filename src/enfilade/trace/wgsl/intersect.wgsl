@@ -40,7 +40,7 @@ fn try_listed(ray: Ray, hit: ptr<function, Hit>) {
             least = min(least, keys[node] - done);
         }
         let key = done + min(min(least.x, least.y), min(least.z, least.w));
-        if key > (bitcast<u32>(horizon(*hit)) | 15u) {
+        if key >= LEAF || key > (bitcast<u32>(horizon(*hit)) | 15u) {
             break;
         }
         let instance = FIRST_SPHERE + (key & 15u);
