@@ -29,13 +29,11 @@ def orbit(
     fov: Scalar = 50.0,
 ) -> Camera:
     """Once round a target in so many seconds, `height` above it, from `start` degrees off +z."""
-    angle = maths.radians(start) + maths.tau * maths.fract(
-        time / _SECONDS(seconds, "orbit's seconds")
-    )
+    turns = time / _SECONDS(seconds, "orbit's seconds")
+    angle = maths.radians(start) + maths.tau * maths.fract(turns)
     flat = checks.length(radius, "orbit's radius") * maths.vec2(maths.sin(angle), maths.cos(angle))
-    return Camera(
-        checks.point(target, "orbit's target") + maths.vec3(flat.x, height, flat.y), target, fov
-    )
+    position = checks.point(target, "orbit's target") + maths.vec3(flat.x, height, flat.y)
+    return Camera(position, target, fov)
 
 
 def fly(
@@ -58,14 +56,13 @@ def tour(views: Mapping[float, Camera], ease: Easing = "smooth", *, loop: bool =
     changes: dict[str, Any] = {}
     for name in ("position", "target", "up", "fov", "aperture", "height", "focus"):
         keys = {moment: getattr(camera, name) for moment, camera in views.items()}
-        if all(value is not None for value in keys.values()):
-            is_fixed = (
-                all(isinstance(v, float | tuple) for v in keys.values())
-                and len(set(keys.values())) == 1
-            )
-            changes[name] = (
-                getattr(cameras[0], name) if is_fixed else keyframes(keys, ease, loop=loop)
-            )
+        if any(value is None for value in keys.values()):
+            continue
+        is_plain = all(isinstance(value, float | tuple) for value in keys.values())
+        if is_plain and len(set(keys.values())) == 1:
+            changes[name] = getattr(cameras[0], name)
+        else:
+            changes[name] = keyframes(keys, ease, loop=loop)
     if swings := _swings([views[moment] for moment in sorted(views)]):
         place = keyframes({t: n for n, t in enumerate(sorted(views))}, ease, loop=loop)
         stretch = maths.clamp(maths.floor(place), 0, len(swings) - 1)
@@ -83,7 +80,8 @@ def _swings(cameras: list[Camera]) -> list[Array]:
     if not all(isinstance(vector, tuple) for pose in poses for vector in pose):
         return []
     eyes, targets, ups = np.array(poses).swapaxes(0, 1)
-    gazes, swings = targets - eyes, []
+    gazes = targets - eyes
+    swings = []
     for up, before, after in zip(ups, gazes, gazes[1:], strict=False):
         aside = unit(np.cross(up, before))
         turning = np.clip(-2 * unit(before) @ unit(after) - 1, 0, 1)  # from 120° to 180°

@@ -83,12 +83,10 @@ def keyframes(
         raise SceneError(f"{len(times)} keys need 1 easing or {len(times) - 1}, got {len(eases)}.")
     kinds = list(dict.fromkeys(eases))
     eased = [checks.Numbers("a number")(kind(share), "What an easing returns") for kind in kinds]
-    amount = (
-        maths.pick(eased, maths.pick(list(map(kinds.index, eases)), first))
-        if kinds[1:]
-        else eased[0]
-    )
-    return maths.mix(start, end, amount)
+    if len(kinds) == 1:
+        return maths.mix(start, end, eased[0])
+    kind_now = maths.pick([kinds.index(kind) for kind in eases], first)
+    return maths.mix(start, end, maths.pick(eased, kind_now))
 
 
 def _easing(value: Easing, what: str) -> Callable[[Expr], Scalar]:
@@ -105,5 +103,7 @@ def _rates(times: Array, values: list[Expr], is_loop: bool) -> list[Expr]:
         (b - a) / span
         for a, b, span in zip(values, values[2:], times[2:] - times[:-2], strict=False)
     ]
+    # A loop passes its seam like any other key. Otherwise it starts and ends at rest.
     seam = (values[1] - values[0] + values[-1] - values[-2]) / np.diff(times)[[0, -1]].sum()
-    return [seam * is_loop, *rates, seam * is_loop]
+    at_ends = seam * (1 if is_loop else 0)
+    return [at_ends, *rates, at_ends]

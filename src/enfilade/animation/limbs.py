@@ -60,13 +60,10 @@ def knee(hip: Vector, foot: Vector, thigh: Scalar, shin: Scalar, bend: Vector = 
     """
     start = lift(checks.point(hip, "knee's hip"))
     span = checks.point(foot, "knee's foot") - start
-    upper, lower = (
-        lift(checks.length(thigh, "knee's thigh")),
-        lift(checks.length(shin, "knee's shin")),
-    )
+    upper = lift(checks.length(thigh, "knee's thigh"))
+    lower = lift(checks.length(shin, "knee's shin"))
     reach, along = maths.max(maths.length(span), 1e-9), maths.normalize(span)
     down = maths.clamp((reach**2 + upper**2 - lower**2) / (2 * reach), -upper, upper)
     out = checks.direction(bend, "knee's bend") - along * maths.dot(along, bend)
-    return (
-        start + along * down + maths.normalize(out) * maths.sqrt(maths.max(upper**2 - down**2, 0))
-    )
+    aside = maths.sqrt(maths.max(upper**2 - down**2, 0))
+    return start + along * down + maths.normalize(out) * aside

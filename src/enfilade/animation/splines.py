@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass, field
+from itertools import groupby
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from enfilade.maths.values import symbol
 from enfilade.scene import checks
 
 _PIECES = 12  # into which the curve between two points is cut, each of a known length
+_CHORDS = 16  # by which each piece is measured
 _POINT = checks.Numbers("two or three plain numbers", sizes=(2, 3), fixed=True)
 
 
@@ -32,12 +34,13 @@ class Spline:
     def __post_init__(self, points: Sequence[Vector] | Array) -> None:
         checks.settle(self, closed=checks.flag)
         given = checks.several(_POINT)(points, "A Spline's point")
-        given = given + given[:1] * self.closed
-        given = tuple(b for a, b in zip((None, *given), given, strict=False) if a != b)
-        if len(given) < 2 + 2 * self.closed or len(set(map(len, given))) > 1:
-            raise SceneError(
-                f"A Spline needs {2 + self.closed} different points or more, all 2D or all 3D."
-            )
+        if self.closed:
+            given += given[:1]
+        given = tuple(point for point, _ in groupby(given))  # without repeats in a row
+        fewest = 3 if self.closed else 2
+        count = len(given) - 1 if self.closed else len(given)
+        if count < fewest or len(set(map(len, given))) > 1:
+            raise SceneError(f"A Spline needs {fewest} different points or more, all 2D or all 3D.")
         # Each point is passed in the direction between those of the chords beside it.
         corners = np.array(given)
         chords = unit(np.diff(corners, axis=0))
@@ -46,12 +49,12 @@ class Spline:
         marks = np.append(0, length(np.diff(corners, axis=0)).cumsum())
 
         # Measure that curve, and keep it as short pieces.
-        steps = np.arange((len(marks) - 1) * _PIECES * 16 + 1) / (_PIECES * 16)
+        steps = np.arange((len(marks) - 1) * _PIECES * _CHORDS + 1) / (_PIECES * _CHORDS)
         distances = np.interp(steps, np.arange(len(marks)), marks)
         curve = _along(marks, corners, ways, symbol("@metres", 1))
         fine, way = (evaluate(part, {"@metres": distances[:, None]}) for part in curve)
         marks = np.append(0, length(np.diff(fine, axis=0)).cumsum())
-        self.__dict__.update(marks=marks[::16], places=fine[::16], ways=way[::16])
+        self.__dict__.update(marks=marks[::_CHORDS], places=fine[::_CHORDS], ways=way[::_CHORDS])
 
     @property
     def length(self) -> float:
@@ -62,6 +65,7 @@ class Spline:
         return _along(self.marks, self.places, self.ways, self._metres(share))[0]
 
     def direction(self, share: Scalar) -> Expr:
+        """The unit vector along it at that point."""
         return _along(self.marks, self.places, self.ways, self._metres(share))[1]
 
     def _metres(self, share: Scalar) -> Expr:
@@ -73,6 +77,7 @@ def _along(marks: Array, places: Array, ways: Array, metres: Expr) -> tuple[Expr
     first, t, span = Stretch.at(metres, marks)
     start, end = maths.pick(places, first), maths.pick(places, first + 1)
     leaving, arriving = (maths.pick(ways, first + n) * span for n in (0, 1))
+    # The derivative of `hermite` by t.
     rate = (
         6 * t * (1 - t) * (end - start)
         + (1 - t) * (1 - 3 * t) * leaving

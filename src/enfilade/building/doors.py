@@ -65,13 +65,14 @@ def _space_for(outward: Array, size: tuple[float, float]) -> Array:
 
 
 def _is_free(foot: Array, reach: Array, boxes: Array) -> bool:
-    """One can step over a rug."""
+    """Whether no box is in a door's way. One under 15 cm high, like a rug, can be stepped over."""
     low = foot - reach * (1, 0, 1) + (0, 0.15, 0)
     return not ((boxes[:, 0] < foot + reach) & (boxes[:, 1] > low)).all(axis=1).any()
 
 
 def _in_walls(room: Room, taken: Array) -> list[Array | None]:
-    boxes, size = np.concatenate([object_boxes(room.nodes), taken]), door_size(room)
+    boxes = np.concatenate([object_boxes(room.nodes), taken])
+    size = door_size(room)
     sites: list[Array | None] = []
     for outward in OUTWARD:
         along = np.cross(outward, (0, 1, 0))
@@ -105,7 +106,8 @@ def _in_the_open(scene: Scene, taken: Array) -> list[Array | None]:
     moving = object_boxes(n for n in scene.nodes if any(not m.is_constant for _, m in leaves([n])))
     sites: list[Array | None] = []
     for outward in OUTWARD:
-        along, reach = np.cross(outward, (0, 1, 0)), _space_for(outward, DOOR_SIZE)
+        along = np.cross(outward, (0, 1, 0))
+        reach = _space_for(outward, DOOR_SIZE)
         spots = [
             middle + share * distance * outward + shift * along
             for share in (1, 0.8, 1.25, 0.6, 0.4, 0.25)
@@ -130,11 +132,10 @@ def _box_of_door(foot: Array | None) -> Array:
 
 def _on_the_ground(spot: Array, along: Array, obstacles: Obstacles) -> Array | None:
     """Under a spot, or on a hill over it, if there is ground there for both of a door's posts."""
+    down = np.array([0.0, -1, 0])
     for start in (spot, spot + (0, 30, 0)):
         near = obstacles.within(start - (1.5, 1e9, 1.5), start + 1.5)
-        drops = [
-            cast(start + side * along, np.array([0.0, -1, 0]), near)[0] for side in (0, -1.1, 1.1)
-        ]
+        drops = [cast(start + side * along, down, near)[0] for side in (0, -1.1, 1.1)]
         if max(drops) < min(drops) + 0.4:
             return start - (0, drops[0], 0)
     return None

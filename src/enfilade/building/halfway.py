@@ -145,6 +145,7 @@ def _chances(things: Sequence[_Thing], end: End) -> tuple[Array, Array]:
 
 
 def _is_wild(*values: Expr) -> bool:
+    """Whether any depends on a variable or the visitor, whose values cannot be foreseen."""
     inputs = (given for value in values for given in value.inputs)
     return any(not (given.is_slider or given.name == "time") for given in inputs)
 
@@ -157,9 +158,8 @@ def _has_moving_parts(thing: _Thing) -> bool:
 def _cut(thing: _Thing, ends: Sequence[tuple[Opening, Opening, list[Node]]]) -> Group:
     def height(opening: Opening) -> Expr:
         """Above the opening. A little more is kept, so that no crack shows at the cut."""
-        return matrices.move_point(opening.opening_from_room, SURFACE.position).z + (
-            _SLACK * opening.half.y
-        )
+        point = matrices.move_point(opening.opening_from_room, SURFACE.position)
+        return point.z + _SLACK * opening.half.y
 
     def pieces(kept: Expr, *, with_lights: bool) -> Iterator[Group]:
         for leaf, matrix in leaves([thing.node]):

@@ -100,9 +100,8 @@ class Lettering(Texture):
         """
         steps = (maths.length(symbol(f"s.uv_d{axis}", 2) * self.size) for axis in "xy")
         steepness = 1 / maths.clamp(maths.max(*steps), 0.01, 1)
-        plain, other = maths.clamp(
-            (self.sample(SURFACE.uv, color=False).xy - 0.5) * steepness + 0.5
-        )
+        inked = self.sample(SURFACE.uv, color=False).xy
+        plain, other = maths.clamp((inked - 0.5) * steepness + 0.5)
         # Mixed as the eye sees them, not as light, thin dark strokes do not fade at a distance.
         paper, ink, accent = (maths.sqrt(maths.vec3(value)) for value in (paper, ink, accent))
         return maths.mix(maths.mix(paper, ink, plain), accent, other) ** 2

@@ -20,6 +20,7 @@ from enfilade.scene.scene import Scene
 MOST_ROOMS = 1000
 Cell: TypeAlias = tuple[int, int]  # a row, counted from the north, and a column
 _STEPS = ((-1, 0), (0, -1), (1, 0), (0, 1))  # towards each of SIDES
+_END = "An Opening's room"
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -52,9 +53,8 @@ class Museum(Scene):
     ) -> None:
         self.__dict__.update(rooms=_checked_rooms(tuple(opened(rooms))))
         first = 0 if start is None else find_room(self.rooms, start, "The Museum's start")
-        further = checks.several(checks.instance(Portal, "a list of Portal(...)"))(
-            portals, "Museum portals"
-        )
+        is_portal = checks.instance(Portal, "a list of Portal(...)")
+        further = checks.several(is_portal)(portals, "Museum portals")
         if any(end.room is None for portal in further for end in (portal.a, portal.b)):
             raise SceneError("Each opening of a Museum's portals needs its room: room='Hall'.")
         openings: list[list[Opening]] = [[] for _ in self.rooms]
@@ -108,9 +108,6 @@ class Museum(Scene):
                     f"No door leads to {room.name!r}. Put it beside another room on the plan, and "
                     "keep 2.6 m of the wall between them clear of exhibits; or give it a portal."
                 )
-
-
-_END = "An Opening's room"
 
 
 def find_room(rooms: Sequence[Scene], wanted: Any, what: str) -> int:
@@ -177,7 +174,8 @@ def _gathered(rooms: Sequence[Scene], sites: list[list[Array | None]], first: in
     offers: list[tuple[Cell, int]] = []  # a free place, and its side that has a neighbour's door
 
     def put(index: int, cell: Cell) -> None:
-        cells[index], taken = cell, {*cells.values(), cell}
+        cells[index] = cell
+        taken = set(cells.values())
         sides = (side for side in (0, 3, 1, 2) if sites[index][side] is not None)
         offers.extend((_beside(cell, side), (side + 2) % 4) for side in sides)
         offers[:] = sorted(
@@ -206,11 +204,10 @@ def _doors(
     for a, cell in enumerate(cells):
         for side in (SIDES.index("north"), SIDES.index("west")):
             b = at.get(_beside(cell, side))
-            if (
-                b is None
-                or (here := sites[a][side]) is None
-                or (there := sites[b][side + 2]) is None
-            ):
+            if b is None:
+                continue
+            here, there = sites[a][side], sites[b][side + 2]
+            if here is None or there is None:
                 continue
             size = door_size(rooms[a], rooms[b])
             doors[a].append(Door(side, tuple(here.tolist()), size, rooms[b]))

@@ -16,6 +16,7 @@ from enfilade.scene.texture import Texture
 
 IVORY = "#ebe5d8"
 DADO = 1.0  # the height of the panelling
+BAY = 3.3  # about how far apart the pools of light on a wall are
 _FOOTPRINTS = 256  # texels a side
 _MOST_FOOTPRINTS = 20_000  # triangles
 
@@ -23,9 +24,8 @@ _MOST_FOOTPRINTS = 20_000  # triangles
 def _stripe(offset: Expr, half_width: Scalar, footprint: Expr) -> Expr:
     """How much of a pixel a stripe covers, when its middle is `offset` away."""
     blur = footprint + 1e-5
-    return maths.clamp(
-        (half_width - abs(offset)) / blur + 0.5, 0, maths.min(2 * half_width / blur, 1)
-    )
+    most = maths.min(2 * half_width / blur, 1)  # a stripe thinner than the pixel cannot fill it
+    return maths.clamp((half_width - abs(offset)) / blur + 0.5, 0, most)
 
 
 class Paints:
@@ -33,7 +33,7 @@ class Paints:
 
     def __init__(self, room: Room, is_physical: bool) -> None:
         self._room, self._is_physical = room, is_physical
-        # Less light gets into corners. A surface's own plane is not one of its corners.
+        # Less light gets into corners. A surface's own plane is not one, so counts as 9 m away.
         half = maths.vec3(room.size) / 2
         gaps = half - abs(SURFACE.position - (0, room.size[1] / 2, 0)) + 9 * abs(SURFACE.normal)
         x, y, z = 1 - 0.34 / (1 + 2.0 * maths.max(gaps, 0)) ** 2
@@ -42,7 +42,8 @@ class Paints:
     def plaster(self) -> Material:
         """With a pool of light in each bay, as from lamps in the cornice."""
         s, paint = SURFACE, maths.vec3(self._room.walls)
-        aside, down = 3.3 * (maths.fract(s.uv.x) - 0.5), self._room.size[1] - s.position.y
+        aside = BAY * (maths.fract(s.uv.x) - 0.5)
+        down = self._room.size[1] - s.position.y
         pool = 1 - maths.smoothstep(0.15, 1, aside * aside / (0.12 + 0.7 * down))
         pool *= maths.smoothstep(0.2, 1.1, down) / (1.3 + 0.25 * down * down) * (1.1, 0.98, 0.78)
         if self._is_physical:
@@ -94,7 +95,7 @@ def _parquet() -> Material:
     s = SURFACE
     across = s.position.x / 0.2
     row = maths.floor(across)
-    along = s.position.z / 1.6 + maths.fract(0.618 * row)
+    along = s.position.z / 1.6 + maths.fract(0.618 * row)  # the golden ratio staggers the joints
     tone = maths.mix(maths.random((row, along)), 0.5, maths.clamp(s.footprint.x / 0.15))
     offsets = (maths.fract(maths.vec2(across, along) + 0.5) - 0.5) * (0.2, 1.6)
     seam = maths.max(*_stripe(offsets, 0.003, s.footprint.xz))
@@ -105,7 +106,8 @@ def _parquet() -> Material:
 def _contact_shadows(room: Room) -> Texture | None:
     """The triangles that are still and come near the floor, seen from above and blurred."""
     sheet = Image.new("L", (_FOOTPRINTS, _FOOTPRINTS))
-    pen, left = ImageDraw.Draw(sheet), _MOST_FOOTPRINTS
+    pen = ImageDraw.Draw(sheet)
+    left = _MOST_FOOTPRINTS
     for thing, matrix in boxes.placed_objects(room.nodes):
         shape = thing.shape
         if not (thing.shadows and matrix.is_constant) or isinstance(shape, sdf.Field) or left < 0:

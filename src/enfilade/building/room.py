@@ -53,12 +53,12 @@ class Room(Scene):
             floor=checks.optional(checks.instance(Material, "a material")),
             daylight=checks.not_negative,
         )
-        eye = min(EYE_HEIGHT, 0.6 * self.size[1])
+        if camera is None:
+            eye = min(EYE_HEIGHT, 0.6 * self.size[1])
+            camera = Camera((0, eye, 0.46 * self.size[2]), (0, eye, 0), fov=60)
         super().__init__(
             *nodes,
-            camera=Camera((0, eye, 0.46 * self.size[2]), (0, eye, 0), fov=60)
-            if camera is None
-            else camera,
+            camera=camera,
             ambient=0.1 + 0.26 * self.daylight if ambient is None else ambient,
             display=display,
             name=name,

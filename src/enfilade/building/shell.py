@@ -11,7 +11,7 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.building.doors import OUTWARD, PEDIMENT, REVEAL, SILL, Door, opening_box
 from enfilade.building.joinery import Span, between, block, moulding, placed
-from enfilade.building.paints import DADO, IVORY, Paints
+from enfilade.building.paints import BAY, DADO, IVORY, Paints
 from enfilade.building.room import Room
 from enfilade.building.signs import Sign
 from enfilade.maths.expression import Expr, lift, with_inputs
@@ -26,10 +26,11 @@ from enfilade.scene.shapes import Rectangle
 
 _TRIM = Diffuse(IVORY)
 _WALNUT = Phong("#7a5234", specular=0.12, shininess=20, emission=(0.02, 0.009, 0.003))
+# Profiles of (height, depth) in metres. The cornice's heights are from the ceiling.
 _SKIRTING = ((0, 0.028), (0.15, 0.028), (0.175, 0.012), (0.2, 0.012), (0.2, 0))
 _CORNICE = ((-0.42, 0), (-0.42, 0.03), (-0.36, 0.03), (-0.36, 0.05), (-0.26, 0.06), (-0.17, 0.12))
 _CORNICE_TOP = ((-0.11, 0.22), (-0.11, 0.26), (0, 0.26))
-_JAMB = 0.24
+_JAMB = 0.24  # the width of a door's posts
 
 
 def built(
@@ -44,16 +45,16 @@ def built(
     if isinstance(scene, Room):
         trim = [*_skirting(scene, doors, openings), tessellation.joined([*_cornices(scene, doors)])]
         nodes += [*_fixtures(trim, _TRIM), *_surfaces(scene, doors, Paints(scene, is_physical))]
-        nodes += [] if is_physical else _daylight(scene)
+        if not is_physical:
+            nodes += _daylight(scene)
     return nodes
 
 
 def haze(scene: Scene) -> Expr:
     """The colour that stands for a scene that is too far away to be drawn."""
     if isinstance(scene, Room):
-        return maths.mix(maths.vec3(scene.walls), (0.4, 0.3, 0.2), 0.3) * (
-            0.2 + 0.45 * scene.daylight
-        )
+        walls_and_floor = maths.mix(maths.vec3(scene.walls), (0.4, 0.3, 0.2), 0.3)
+        return walls_and_floor * (0.2 + 0.45 * scene.daylight)
     if scene.environment:
         return scene.environment.ambient(lift((0, 0, -1)))
     background = maths.vec3(0 if scene.background is None else scene.background)
@@ -92,7 +93,7 @@ def _surfaces(room: Room, doors: Sequence[Door], paints: Paints) -> list[Node]:
     dado = min(DADO, height / 3)
     upper, lower = [], []
     for side, foot, along, ends in _walls(room):
-        bays = max(round(ends[1] / 3.3), 1)  # in each half, so that no pool falls on the middle
+        bays = max(round(ends[1] / BAY), 1)  # in each half, so that no pool falls on the middle
         gaps = {_gap(door, along): door.size[1] + 0.1 for door in doors if door.side == side}
         solid = list(between(ends, list(gaps)))
         tall = [(span, dado) for span in solid] + list(gaps.items())
@@ -121,10 +122,8 @@ def _skirting(room: Room, doors: Sequence[Door], openings: Sequence[Opening]) ->
         gaps = [_gap(door, along) for door in doors if door.side == side]
         for opening in openings:
             low, high = opening_box(opening)
-            if (
-                np.abs(np.array([low, high]) - foot) @ np.abs(OUTWARD[side]) @ (1, 1) < 0.06
-                and low[1] < 0.19
-            ):
+            off_wall = np.abs(np.array([low, high]) - foot) @ np.abs(OUTWARD[side])
+            if off_wall.sum() < 0.06 and low[1] < 0.19:  # on this wall, and down at the skirting
                 is_fixed = opening.room_from_opening.is_constant and opening.half.is_constant
                 start, end = sorted((float(low @ along), float(high @ along)))
                 gaps.append((start, end) if is_fixed else ends)
@@ -138,7 +137,7 @@ def _cornices(room: Room, doors: Sequence[Door]) -> Iterator[Mesh]:
     cornice = [(height + y * min(height / 4, 1), z) for y, z in (*_CORNICE, *_CORNICE_TOP)]
     drop = min(0.05 * height, 0.26)
     for side, foot, along, ends in _walls(room):
-        low = height - drop * (1 - 0.1 * (side % 2))
+        low = height - drop * (1 - 0.1 * (side % 2))  # beams that cross must not share a plane
         profile = [(height, -0.13), (low, -0.13), (low, 0.13), (height, 0.13)]
         yield placed([moulding(ends, profile)], foot / 2, 90 * side)
         tall = (door for door in doors if door.size[1] + PEDIMENT > cornice[0][0])
@@ -149,10 +148,11 @@ def _cornices(room: Room, doors: Sequence[Door]) -> Iterator[Mesh]:
 def _doorway(door: Door, *, is_indoors: bool) -> Mesh:
     """A frame with a pediment, and a passage that runs on behind the portal."""
     half, top = door.size[0] / 2, door.size[1]
-    back, outer = -2 * REVEAL - 0.1, half + _JAMB
+    back = -2 * REVEAL - 0.1
+    outer = half + _JAMB
     parts = [
         block((-outer, outer), (top, top + _JAMB - 0.04), (back, 0.06)),
-        block((-outer, outer), (top + _JAMB - 0.04, top + 0.62), (back * (not is_indoors), 0.04)),
+        block((-outer, outer), (top + _JAMB - 0.04, top + 0.62), (0 if is_indoors else back, 0.04)),
         block((-outer - 0.05, outer + 0.05), (top + 0.62, top + 0.67), (0, 0.1)),
         block((-outer - 0.11, outer + 0.11), (top + 0.67, top + PEDIMENT), (0, 0.17)),
         block((-half, half), (-0.3, SILL), (back, 0.05)),

@@ -61,9 +61,8 @@ def _centred(text: str, width: int, height: int) -> Iterator[Line]:
     style = Style("Semibold", round(0.62 * height))
     while True:
         lines = list(style.wrapped(text, room))
-        if style.size < 6 or (
-            1.2 * style.size * len(lines) < 0.85 * height and style.width(longest) <= room
-        ):
+        fits = 1.2 * style.size * len(lines) < 0.85 * height and style.width(longest) <= room
+        if fits or style.size < 6:
             break
         style = style._replace(size=int(0.92 * style.size))
     for number, line in enumerate(lines):
@@ -118,7 +117,8 @@ class Placard(Group):
         super().__init__(board, position=position, rotation=rotation, scale=scale)
 
     def _lettering(self) -> Lettering:
-        lines, y = [], _MARGIN - 18.0
+        lines = []
+        y = _MARGIN - 18.0
         for text, style in (
             (self.title, Style("Semibold", 84)),
             *((part, Style("Regular", 43)) for part in re.split(r"\n\s*\n", self.text)),
@@ -129,7 +129,8 @@ class Placard(Group):
             for line in style.wrapped(text, _WIDTH - 2 * _MARGIN):
                 lines.append(Line(line, style, _MARGIN, y + style.size))
                 y += 1.27 * style.size
-            y += 0.3 * style.size * bool(text.strip())
+            if text.strip():
+                y += 0.3 * style.size
         if y > 4 * _WIDTH:
             raise SceneError(f"Placard {self.title[:40]!r} would be over 3.6 m tall. Shorten it.")
         return Lettering((_WIDTH, round(y + _MARGIN - 22)), tuple(lines))

@@ -32,7 +32,7 @@ from enfilade.scene.stage import Stage, checked_finite
 from enfilade.scene.studio import Studio
 
 MOST_OPENINGS = 1000  # in one space
-_ROWS_PER_OPENING = 6
+_ROWS_PER_OPENING = 6  # four for its matrix, one for its half size and one for its room's haze
 
 
 class Suite:
@@ -75,10 +75,10 @@ class Suite:
                     if isinstance(end.room, Museum):
                         raise SceneError("An Opening is in one room, not in a whole Museum.")
                     self.scenes.append(end.room)
-                what = "An Opening's room"
-                self._spaces.append(
-                    own if end.room is None else find_room(self.scenes, end.room, what)
-                )
+                if end.room is None:
+                    self._spaces.append(own)
+                else:
+                    self._spaces.append(find_room(self.scenes, end.room, "An Opening's room"))
                 self._openings.append(end)
 
     def values(self, time: float, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -109,17 +109,20 @@ class Suite:
             gates = []
             pairs = rows.reshape(-1, 2, _ROWS_PER_OPENING, 4)
             for number, ends in zip(self._numbers[space], pairs, strict=True):
-                (place, exit), halves = to_matrices(ends[:, :4].reshape(2, 16)), ends[:, 4, :2]
+                place, exit = to_matrices(ends[:, :4].reshape(2, 16))
+                halves, haze = ends[:, 4, :2], ends[1, 5, :3]
                 if halves.min() > 1e-12:
                     check_same_shape(*halves)
-                    to, growth = self._spaces[number ^ 1], halves[1, 1] / halves[0, 1]
-                    gates.append(Gate(number, place, halves[0], to, exit, growth, ends[1, 5, :3]))
+                    to = self._spaces[number ^ 1]
+                    growth = halves[1, 1] / halves[0, 1]
+                    gates.append(Gate(number, place, halves[0], to, exit, growth, haze))
             self._gates[space] = rows, gates
         return self._gates[space][1]
 
     def visitors(self, pose: Pose, values: Mapping[str, Any]) -> dict[int, Array]:
         """Where the visitor is in each space within sight: as seen by the shortest way there."""
         found: dict[int, Array] = {}
+        # The best way crosses the fewest gates, then faces the eye, then is the nearest.
         ways = [(0, False, 0.0, -1, pose.space, tuple(pose.position))]
         while ways:
             crossings, _, _, _, space, eye = heapq.heappop(ways)
@@ -150,11 +153,10 @@ class Suite:
         return scene.physical if self._is_physical and isinstance(scene, Studio) else scene
 
     def _build(self, space: int) -> list[Node | Light]:
-        doors = self.museum.doors[space : space + 1] if self.museum else ()
+        doors = self.museum.doors if self.museum else ()
+        own_doors = doors[space] if space < len(doors) else ()  # a portal's own scene has none
         openings = [self._openings[number] for number in self._numbers[space]]
-        return shell.built(
-            self.scenes[space], doors[0] if doors else (), openings, self._is_physical
-        )
+        return shell.built(self.scenes[space], own_doors, openings, self._is_physical)
 
     def _cut(self, space: int) -> tuple[list[Node | Light], dict[int, list[Node]]]:
         """A space's nodes cut at its openings, and what shows at each exit, by its number."""
@@ -163,12 +165,12 @@ class Suite:
         aimed = frozenset().union(*(variable.inputs for key in keys for variable in key.variables))
         ends = [
             End(
-                opening,
-                self._openings[n ^ 1],
-                self._spaces[n ^ 1] != space,
-                bool(aimed & opening.room_from_opening.inputs),
+                opening=self._openings[n],
+                exit=self._openings[n ^ 1],
+                is_door=self._spaces[n ^ 1] != space,
+                is_laid=bool(aimed & self._openings[n].room_from_opening.inputs),
             )
-            for n, opening in zip(numbers, map(self._openings.__getitem__, numbers), strict=True)
+            for n in numbers
         ]
         nodes, copies = split(self._lit(space).nodes, ends)
         return nodes, {number ^ 1: copy for number, copy in zip(numbers, copies, strict=True)}
@@ -189,7 +191,7 @@ class Suite:
 
     def _staged(self, space: int) -> Stage:
         scene, numbers = self._lit(space), self._numbers[space]
-        camera = (space == self.start and self.scene.camera) or scene.camera
+        camera = self.scene.camera if space == self.start and self.scene.camera else scene.camera
         if not (numbers or self._built(space)) and camera is scene.camera:
             return Stage(scene, self._aspect, is_physical=self._is_physical)
         arriving = [node for n in numbers for node in self._split(self._spaces[n ^ 1])[1][n]]

@@ -41,23 +41,23 @@ def export(
     checks.instance(Node, "a shape, an Object or a Group")(node, "What is exported")
     detail = checks.whole(4, 512)(detail, "detail")
 
-    scene, is_glb = trimesh.Scene(), path.suffix.lower() == ".glb"
+    scene = trimesh.Scene()
+    is_glb = path.suffix.lower() == ".glb"
     for part, matrix, inputs in node.shapes_at(time, values):
         mesh = _sealed(part.shape.mesh_at(inputs, detail))
-        faces = mesh.faces[:, :: 1 if np.linalg.det(matrix) >= 0 else -1]
-        normals = (
-            None if mesh.normals is None else unit(mesh.normals @ np.linalg.pinv(matrix[:3, :3]))
-        )
-        made = trimesh.Trimesh(
-            transformed(matrix, mesh.vertices), faces, vertex_normals=normals, process=False
-        )
+        points = transformed(matrix, mesh.vertices)
+        winding = 1 if np.linalg.det(matrix) >= 0 else -1  # a mirroring reverses it
+        faces = mesh.faces[:, ::winding]
+        normals = None
+        if mesh.normals is not None:
+            normals = unit(mesh.normals @ np.linalg.pinv(matrix[:3, :3]))
+        made = trimesh.Trimesh(points, faces, vertex_normals=normals, process=False)
         if is_glb:
             colors = _paint(part, mesh, inputs)
-            made.visual = (
-                trimesh.visual.TextureVisuals(material=_gltf_material(part.material))
-                if colors is None
-                else trimesh.visual.ColorVisuals(made, vertex_colors=colors)
-            )
+            if colors is None:
+                made.visual = trimesh.visual.TextureVisuals(material=_gltf_material(part.material))
+            else:
+                made.visual = trimesh.visual.ColorVisuals(made, vertex_colors=colors)
         scene.add_geometry(made, geom_name=part.name or None)
     if not scene.geometry:
         raise SceneError("There is nothing to export: an endless plane has no mesh.")
@@ -80,6 +80,7 @@ def _sealed(mesh: Mesh) -> Mesh:
         raise SceneError("There is nothing to export: none of this shape's faces has any area.")
     if mesh.normals is None:
         return Mesh(points[faces].reshape(-1, 3), np.arange(faces.size).reshape(-1, 3))
+    # Vertices at one place are merged if their normals are alike to about 3°.
     kept, merged = number_rows(*np.round(mesh.normals * 20 + 0.31).T, place)
     return Mesh(points[kept], merged[faces], mesh.normals[kept])
 

@@ -74,6 +74,7 @@ def load(
 
 
 def _has_area(mesh: Mesh) -> bool:
+    # The first few faces nearly always settle it, which spares a look at them all.
     corners = (mesh.vertices[faces].swapaxes(0, 1) for faces in (mesh.faces[:99], mesh.faces))
     return any(np.cross(b - a, c - a).any() for a, b, c in corners)
 

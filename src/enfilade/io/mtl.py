@@ -81,12 +81,11 @@ class Library:
 
     def material(self, name: str) -> Material | None:
         if name not in self._made:
-            alike = (
-                entry for known, entry in self._entries.items() if _plain(known) == _plain(name)
-            )
+            plain = _plain(name)
+            alike = (entry for known, entry in self._entries.items() if _plain(known) == plain)
             entry = self._entries.get(name) or next(alike, None)
             self._made[name] = self._convert(entry) if entry else None
-            if not entry and self._paths and _plain(name) not in _NO_MATERIAL:
+            if not entry and self._paths and plain not in _NO_MATERIAL:
                 self._source.lack(f"material {name!r} is not in its material file")
         return self._made[name]
 
@@ -98,10 +97,10 @@ class Library:
         if illumination in (6, 7) and ior > 1:  # the two models that refract
             return Glass(ior)
 
-        # A black Kd beside a texture is an exporter's way of saying "use the texture".
         paint, picture = entry.color("kd", 0.8), self._map(entry, "map_kd")
-        if max(paint) > 8:  # written as levels
+        if max(paint) > 8:  # written as levels from 0 to 255
             paint = tuple(min(level / 255, 1) for level in paint)
+        # A black Kd beside a texture is an exporter's way of saying "use the texture".
         if "map_kd" in entry.lines and ("kd" not in entry.lines or not any(paint)):
             paint = (1.0 if picture else 0.8,) * 3
         emission = self._map(entry, "map_ke")
@@ -124,7 +123,7 @@ class Library:
         )
 
     def _opacity(self, entry: _Entry, picture: Texture | None) -> float | Expr:
-        # Tr is 1 − d, but exporters disagree on both, and none means "invisible".
+        # Tr is 1 − d, but exporters mix them up. No model is meant to be invisible: 0 is opaque.
         opacity = entry.number("d", 1 - entry.number("tr", 0))
         opacity = opacity if 0 < opacity < 1 else 1.0
         if mask := self._map(entry, "map_d"):

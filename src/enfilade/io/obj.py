@@ -22,7 +22,7 @@ _NEEDS = {
     "vt": "one to three numbers",
     "f": "three or more corners, each written as v, v/vt, v//vn or v/vt/vn",
 }
-_MICROSOFTS_NAN = re.compile(r"1\.#|nan\(")
+_MICROSOFTS_NAN = re.compile(r"1\.#|nan\(")  # as in 1.#QNAN and -nan(ind)
 _LISTS = ("vertex", "uv", "normal")
 _NOT_GIVEN = (np.nan,) * 3
 
@@ -43,7 +43,7 @@ def read_obj(source: Source) -> Group:
     lists = _parse(source)
     corners, part_of = _triangles(source, lists)
     parts, libraries = lists.parts, lists.libraries
-    del lists
+    del lists  # to free its memory before the normals are made
     corners = corners.with_all_normals()
 
     library = Library(source, _library_paths(source, libraries) if source.wants_materials else [])
@@ -91,7 +91,7 @@ def _parse(source: Source) -> _Lists:
         except (ValueError, OverflowError):
             problem = f"{keyword!r} needs {_NEEDS[keyword]}, got {' '.join(words[1:])[:60]!r}."
             raise source.error(f"line {line}", problem) from None
-        if len(lists.corners) > 9 * MOST_TRIANGLES:
+        if len(lists.corners) > 9 * MOST_TRIANGLES:  # three corners of three indices each
             raise source.error(f"line {line}", f"a model can have {MOST_TRIANGLES:,} triangles.")
     if not lists.faces:
         raise source.error("", "there are no faces ('f' lines) in it, so nothing to draw.")

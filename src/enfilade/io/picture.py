@@ -1,4 +1,4 @@
-"""A rendered picture, its file formats, and how it differs from another."""
+"""A rendered picture, how it is displayed, and its file formats."""
 
 import os
 from collections.abc import Callable

@@ -61,5 +61,10 @@ def _colors(element: Element) -> Array | None:
     if written is None:
         return None
     letter = next(p.letter for p in element.properties if p.name in ("red", "diffuse_red", "r"))
-    full = 65535 if letter == "H" else 255 if letter not in "fd" or written.max() > 2 else 1
+    if letter == "H":  # 16 bits
+        full = 65535
+    elif letter not in "fd" or written.max() > 2:  # whole numbers, or floats that hold levels
+        full = 255
+    else:
+        full = 1
     return linear_from_srgb(np.nan_to_num(written / full).clip(0, 1))

@@ -96,7 +96,8 @@ def _read_text(source: Source, elements: list[Element], body: bytes, first_line:
                 for prop, values, counts in columns:
                     count = 1
                     if prop.count_letter:
-                        counts.append(count := int(words[at]))
+                        count = int(words[at])
+                        counts.append(count)
                         at += 1
                     if not 0 <= count <= len(words) - at:
                         raise ValueError
@@ -143,9 +144,8 @@ def _read_rows(
             for (_, letter, count_letter), values, counts in columns:
                 count = 1
                 if count_letter:
-                    counts.append(
-                        count := struct.unpack_from(order + count_letter, data, offset)[0]
-                    )
+                    (count,) = struct.unpack_from(order + count_letter, data, offset)
+                    counts.append(count)
                     offset += struct.calcsize(count_letter)
                 values.extend(struct.unpack_from(f"{order}{count}{letter}", data, offset))
                 offset += count * struct.calcsize(letter)

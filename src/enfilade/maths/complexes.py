@@ -12,7 +12,7 @@ from enfilade.maths.expression import Expr, Scalar, apply, describe_size, lift
 
 @dataclass(frozen=True, eq=False)
 class Complex:
-    """It mixes with numbers, expressions and Python's own: `z * z + 0.3j * ef.time`."""
+    """A complex number that mixes with expressions and Python's own: `z * z + 0.3j * ef.time`."""
 
     real: Expr
     imag: Expr
@@ -82,8 +82,10 @@ class Complex:
         if not (_is_zero(power.imag) and power.real.is_constant and float(power.real).is_integer()):
             return (self.log() * power).exp()
         count = int(float(power.real))
-        if count <= 0:
-            return 1 / self**-count if count else Complex.of(1)
+        if count < 0:
+            return 1 / self**-count
+        if count == 0:
+            return Complex.of(1)
         if count == 1:
             return self
         square = (self * self) ** (count // 2)
@@ -123,11 +125,12 @@ Number: TypeAlias = Scalar | builtins.complex | Complex
 def complex(real: Scalar, imag: Scalar | None = None) -> Complex:
     """A complex number from its two parts, or from a vector of 2."""
     first = lift(real)
-    parts = (
-        list(first)
-        if imag is None and first.size == 2
-        else [first, lift(0 if imag is None else imag)]
-    )
+    if imag is not None:
+        parts = [first, lift(imag)]
+    elif first.size == 2:
+        parts = list(first)
+    else:
+        parts = [first, lift(0)]
     if (size := max(part.size for part in parts)) > 1:
         raise SceneError(
             f"A complex number's parts are numbers, got {describe_size(size)}. "

@@ -20,6 +20,7 @@ from enfilade.maths.colors import parse_color
 from enfilade.maths.operations import MATRIX, OPERATIONS, swizzle
 
 _XYZW_FROM_RGBA = str.maketrans("rgba", "xyzw")
+# NumPy's name for each operator, and its name in Python's `operator` module.
 _OPERATORS = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "truediv"}
 _OPERATORS |= {"power": "pow", "remainder": "mod", "floor_divide": "floordiv"}
 _OPERATORS |= {"less": "lt", "less_equal": "le", "greater": "gt", "greater_equal": "ge"}
@@ -55,8 +56,12 @@ class Expr:
 
     def __init__(self, op: str, args: tuple[Expr, ...], size: int, data: Any = None) -> None:
         self.op, self.args, self.size, self.data = op, args, size, data
-        self.inputs = frozenset([data] if op == "input" else [TEXTURE] if op == "sample" else [])
-        for arg in args:
+        self.inputs = frozenset()
+        if op == "input":
+            self.inputs = frozenset([data])
+        elif op == "sample":
+            self.inputs = frozenset([TEXTURE])
+        for arg in args:  # an argument's own set is shared where it will do, to save memory
             self.inputs = arg.inputs if self.inputs <= arg.inputs else self.inputs | arg.inputs
 
     @property
@@ -66,8 +71,8 @@ class Expr:
     def __repr__(self) -> str:
         if self.is_constant:
             return f"<constant {self.data.tolist()}>"
-        names = ", ".join(sorted({"the point" if n[0] == "@" else n for n, *_ in self.inputs}))
-        return f"<{describe_size(self.size)} that depends on {names}>"
+        names = {"the point" if name.startswith("@") else name for name, *_ in self.inputs}
+        return f"<{describe_size(self.size)} that depends on {', '.join(sorted(names))}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A flat list, because pickle would recurse as deep as the graph is.
@@ -170,8 +175,10 @@ class Expr:
             return apply("pow", self, exponent)
         # A whole power is repeated squaring, which is also right for a negative base.
         count = int(float(exponent))
-        if count <= 0:
-            return 1 / self**-count if count else lift(np.ones(self.size))
+        if count < 0:
+            return 1 / self**-count
+        if count == 0:
+            return lift(np.ones(self.size))
         if count == 1:
             return self
         square = (self * self) ** (count // 2)
@@ -280,6 +287,7 @@ def apply(op: str, *values: Value) -> Expr:
 
 
 def _is_complex(value: object) -> bool:
+    """`Complex` is built on this module and cannot be imported here; it is known by its `angle`."""
     return not isinstance(value, Expr) and (isinstance(value, complex) or hasattr(value, "angle"))
 
 

@@ -43,12 +43,7 @@ def find_families(records: Sequence[Sequence[Expr]], kinds: Sequence[Any] = ()) 
 def _structure(nodes: list[Expr], roots: Sequence[Expr]) -> tuple[Any, ...]:
     places = {id(node): place for place, node in enumerate(nodes)}
     shapes = [
-        (
-            node.op,
-            node.size,
-            _form_of(node),
-            *[places[id(arg)] for arg in node.args],
-        )
+        (node.op, node.size, _form_of(node), *[places[id(arg)] for arg in node.args])
         for node in nodes
     ]
     return (*shapes, *[places[id(root)] for root in roots])
@@ -87,9 +82,8 @@ def _family(roots: Sequence[Expr], group: dict[int, list[Expr]]) -> Family:
 
     def describe(node: Expr, args: tuple[int, ...]) -> Step:
         if id(node) in row_of:
-            return Step(
-                "member" if node.is_constant else "listed", args, node.size, row_of[id(node)]
-            )
+            op = "member" if node.is_constant else "listed"
+            return Step(op, args, node.size, row_of[id(node)])
         if id(node) in slot_of:
             return Step("sample", args, node.size, slot_of[id(node)])
         return step_of(node, args)

@@ -28,9 +28,9 @@ def _complex_too(real: Callable[[Value], Expr]) -> _RealOrComplex:
 
     @wraps(real)
     def either(x: Any) -> Any:
-        return (
-            getattr(Complex.of(x), real.__name__)() if isinstance(x, Complex | complex) else real(x)
-        )
+        if isinstance(x, Complex | complex):
+            return getattr(Complex.of(x), real.__name__)()
+        return real(x)
 
     return cast(_RealOrComplex, either)
 
@@ -60,28 +60,34 @@ def vec4(*parts: Value) -> Expr:
 
 @_complex_too
 def sin(x: Value) -> Expr:
+    """The sine of an angle in radians, or of a complex number."""
     return apply("sin", x)
 
 
 @_complex_too
 def cos(x: Value) -> Expr:
+    """The cosine of an angle in radians, or of a complex number."""
     return apply("cos", x)
 
 
 @_complex_too
 def tan(x: Value) -> Expr:
+    """The tangent of an angle in radians, or of a complex number."""
     return apply("tan", x)
 
 
 def asin(x: Value) -> Expr:
+    """The angle whose sine is x, from −π/2 to π/2."""
     return apply("asin", x)
 
 
 def acos(x: Value) -> Expr:
+    """The angle whose cosine is x, from 0 to π."""
     return apply("acos", x)
 
 
 def atan(x: Value) -> Expr:
+    """The angle whose tangent is x, from −π/2 to π/2."""
     return apply("atan", x)
 
 
@@ -91,34 +97,41 @@ def atan2(y: Value, x: Value) -> Expr:
 
 
 def sinh(x: Value) -> Expr:
+    """The hyperbolic sine: `(exp(x) - exp(-x)) / 2`."""
     x = lift(x)
     return (exp(x) - exp(-x)) / 2
 
 
 def cosh(x: Value) -> Expr:
+    """The hyperbolic cosine: the curve of a hanging chain."""
     x = lift(x)
     return (exp(x) + exp(-x)) / 2
 
 
 def tanh(x: Value) -> Expr:
-    return 1 - 2 / (exp(2 * min(x, 20)) + 1)
+    """The hyperbolic tangent: an S-shaped curve from −1 to 1."""
+    return 1 - 2 / (exp(2 * min(x, 20)) + 1)  # by x = 20 it is 1, and exp would soon overflow
 
 
 def radians(degrees: Value) -> Expr:
+    """An angle in degrees as radians, which `sin` and `cos` take."""
     return lift(degrees) * (pi / 180)
 
 
 def degrees(radians: Value) -> Expr:
+    """An angle in radians as degrees, which a `rotation` takes."""
     return lift(radians) * (180 / pi)
 
 
 @_complex_too
 def sqrt(x: Value) -> Expr:
+    """The square root. A negative number has none, unless it is given as a complex one."""
     return apply("sqrt", x)
 
 
 @_complex_too
 def exp(x: Value) -> Expr:
+    """e to the power of x, which may be complex."""
     return apply("exp", x)
 
 
@@ -129,6 +142,7 @@ def log(x: Value) -> Expr:
 
 
 def log2(x: Value) -> Expr:
+    """The logarithm to base 2: how many doublings lead from 1 to x."""
     return log(x) / math.log(2)
 
 
@@ -138,18 +152,22 @@ def pow(x: Value, y: Value) -> Expr:
 
 
 def abs(x: Value | Complex) -> Expr:
+    """x without its sign, or a complex number's distance from 0."""
     return x.__abs__() if isinstance(x, Complex) else apply("abs", x)
 
 
 def sign(x: Value) -> Expr:
+    """−1 below zero, 0 at zero, and 1 above."""
     return apply("sign", x)
 
 
 def floor(x: Value) -> Expr:
+    """The nearest whole number at or below x."""
     return apply("floor", x)
 
 
 def ceil(x: Value) -> Expr:
+    """The nearest whole number at or above x."""
     return apply("ceil", x)
 
 
@@ -170,14 +188,17 @@ def mod(x: Value, y: Value) -> Expr:
 
 
 def min(a: Value, b: Value, *more: Value) -> Expr:
+    """The least of two or more values; of vectors, component by component."""
     return reduce(partial(apply, "min"), (b, *more), lift(a))
 
 
 def max(a: Value, b: Value, *more: Value) -> Expr:
+    """The greatest of two or more values; of vectors, component by component."""
     return reduce(partial(apply, "max"), (b, *more), lift(a))
 
 
 def clamp(x: Value, low: Value = 0.0, high: Value = 1.0) -> Expr:
+    """x, held between `low` and `high`."""
     return min(max(x, low), high)
 
 
@@ -211,6 +232,7 @@ def where(condition: Value, if_true: Any, if_false: Any) -> Expr | Complex:
 
 
 def dot(a: Value, b: Value) -> Expr:
+    """The sum of the components' products. For unit vectors, the cosine of their angle."""
     a, b = lift(a), lift(b)
     if a.size != b.size:
         raise SceneError(
@@ -220,6 +242,7 @@ def dot(a: Value, b: Value) -> Expr:
 
 
 def cross(a: Value, b: Value) -> Expr:
+    """The vector at right angles to two vectors of 3, by the right-hand rule."""
     a, b = lift(a), lift(b)
     if (a.size, b.size) != (3, 3):
         raise SceneError(
@@ -229,11 +252,13 @@ def cross(a: Value, b: Value) -> Expr:
 
 
 def length(v: Value) -> Expr:
+    """How long a vector is, by Pythagoras."""
     v = lift(v)
     return sqrt(dot(v, v))
 
 
 def distance(a: Value, b: Value) -> Expr:
+    """How far apart two points are."""
     return length(lift(a) - b)
 
 
@@ -250,7 +275,7 @@ def reflect(direction: Value, normal: Value) -> Expr:
 
 
 def refract(direction: Value, normal: Value, ratio: Value) -> Expr:
-    """Snell's law for unit vectors; `ratio` is the index left over the index entered.
+    """Snell's law for unit vectors; `ratio` is the index before the surface over that beyond it.
 
     It is zero where all the light is reflected.
     """

@@ -15,9 +15,8 @@ def pick(values: Sequence[Value] | Array, index: Scalar) -> Expr:
     if isinstance(values, np.ndarray) and values.ndim == 2 and 1 <= values.shape[1] <= 4:
         return _look_up(values, index)
     entries = [lift(value) for value in values]
-    if not (size := max((entry.size for entry in entries), default=0)) or any(
-        entry.size not in (1, size) for entry in entries
-    ):
+    size = max((entry.size for entry in entries), default=0)
+    if not entries or any(entry.size not in (1, size) for entry in entries):
         raise SceneError("A list to pick from needs numbers, or vectors of one size.")
     if all(entry.is_constant for entry in entries):
         return _look_up(np.array([np.broadcast_to(e.data, size) for e in entries]), index)
@@ -33,14 +32,16 @@ def _look_up(rows: Array, index: Scalar) -> Expr:
     place = functions.floor(functions.clamp(index, 0, len(rows) - 1))
     if place.is_constant:
         return lift(rows[int(float(place))])
-    # Lists of about one length are made alike, so that they can share a shader.
-    padded = np.pad(rows, ((0, 2 ** (len(rows) - 1).bit_length() - len(rows)), (0, 0)), "edge")
+    # Padded to a power of two, lists of about one length can share a shader.
+    capacity = 2 ** (len(rows) - 1).bit_length()
+    padded = np.pad(rows, ((0, capacity - len(rows)), (0, 0)), "edge")
     return Expr("lookup", (place,), rows.shape[1], padded.astype(float).tobytes())
 
 
 def last_reached(marks: Array, value: Scalar) -> Expr:
     """The place of the last of some rising numbers that a value has reached, or 0: by bisection."""
-    place, column = lift(0), np.append(marks, 3e38)[:, None]
+    column = np.append(marks, 3e38)[:, None]  # no value reaches what is past the end
+    place = lift(0)
     for power in reversed(range(len(marks).bit_length())):
         place += 2**power * (_look_up(column, place + 2**power) <= value)
     return place

@@ -37,15 +37,14 @@ def loop(
         )
     is_tuple = isinstance(start, tuple | list)
     firsts = list(start) if is_tuple else [start]
-    kinds = [isinstance(value, Complex | builtins.complex) for value in firsts]
-    initial = [_packed(value, is_complex) for value, is_complex in zip(firsts, kinds, strict=True)]
+    are_complex = [isinstance(value, Complex | builtins.complex) for value in firsts]
+    initial = list(map(_packed, firsts, are_complex))
     serial = next(_serials)
     variables = [symbol(f"@loop{serial}.{n}", value.size) for n, value in enumerate(initial)]
 
     def unpacked(values: list[Expr]) -> list[Any]:
-        return [
-            complex(v) if is_complex else v for v, is_complex in zip(values, kinds, strict=True)
-        ]
+        pairs = zip(values, are_complex, strict=True)
+        return [complex(value) if is_complex else value for value, is_complex in pairs]
 
     state = unpacked(variables)
     for function in filter(None, (step, until)):
@@ -62,7 +61,7 @@ def loop(
     nexts = list(nexts) if is_tuple and isinstance(nexts, tuple | list) else [nexts]
     if len(nexts) != len(state):
         raise SceneError(f"A loop's step must return {len(state)} values, got {len(nexts)}.")
-    following = [_packed(value, is_complex) for value, is_complex in zip(nexts, kinds, strict=True)]
+    following = list(map(_packed, nexts, are_complex))
     is_done = lift(until(*state) if until else 0)
     _check_sizes(initial, following, is_done)
 

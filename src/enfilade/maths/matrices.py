@@ -32,8 +32,10 @@ def compose(*matrices: Expr) -> Expr:
 
 
 def _product(left: Expr, right: Expr) -> Expr:
-    if left is IDENTITY or right is IDENTITY:
-        return right if left is IDENTITY else left
+    if left is IDENTITY:
+        return right
+    if right is IDENTITY:
+        return left
     # Neighbouring constants are multiplied now, in float64. A far-off model that is first moved
     # to the origin and then animated would otherwise lose its digits in the GPU's float32.
     if left.op == "compose" and left.args[1].is_constant and right.is_constant:

@@ -35,9 +35,12 @@ def to_components(matrices: Array) -> Array:
 def join(*parts: Array) -> Array:
     """Numbers and vectors side by side, as one longer vector."""
     shape = np.broadcast_shapes(*(part.shape[:-1] for part in parts))
-    joined, first = np.empty((*shape, sum(p.shape[-1] for p in parts)), np.result_type(*parts)), 0
+    joined = np.empty((*shape, sum(part.shape[-1] for part in parts)), np.result_type(*parts))
+    start = 0
     for part in parts:
-        joined[..., first : (first := first + part.shape[-1])] = part
+        end = start + part.shape[-1]
+        joined[..., start:end] = part
+        start = end
     return joined
 
 

@@ -27,7 +27,11 @@ def fbm(point: Value, octaves: int = 4) -> Expr:
     if not isinstance(octaves, int) or not 1 <= octaves <= 16:
         raise SceneError(f"octaves must be a plain whole number from 1 to 16, got {octaves!r}.")
     point = _in_space(point)
-    return sum((noise(point * 2**n + 0.37 * n) / 2**n for n in range(1, octaves)), noise(point))
+    total = noise(point)
+    for n in range(1, octaves):
+        # Noise is zero at the corners of its cells. The shift keeps the octaves' corners apart.
+        total += noise(point * 2**n + 0.37 * n) / 2**n
+    return total
 
 
 def palette(

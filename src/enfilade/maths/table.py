@@ -35,17 +35,20 @@ class Table:
     @staticmethod
     def of(cells: Iterable[Expr]) -> "Table":
         """Vec4s and matrices, one after another."""
-        numbers, moving, size = [np.zeros(0)], {}, 0
+        numbers = [np.zeros(0)]
+        moving: dict[int, Expr] = {}  # by row
+        size = 0
         for cell in cells:
             numbers.append(cell.data if cell.is_constant else np.zeros(cell.size))
             if not cell.is_constant:
                 moving[size] = cell
             size += cell.size // 4
         jobs = _in_waves(moving, size)
-        numbers.append(np.zeros(16 * (len(jobs) - len(moving))))
+        numbers.append(np.zeros(MATRIX * (len(jobs) - len(moving))))  # room for the links
         families = find_families([[value] for value, _, _ in jobs])
         places = np.array([(row, wave) for _, row, wave in jobs]).reshape(-1, 2)
-        rows, waves = ([places[f.members, column] for f in families] for column in range(2))
+        rows = [places[family.members, 0] for family in families]
+        waves = [places[family.members, 1] for family in families]
         return Table(size, np.concatenate(numbers).reshape(-1, 4), families, rows, waves)
 
     @property

@@ -158,11 +158,9 @@ class Body:
         state = [f"{name}_state{n}" for n in range(len(self.tape.outputs) - 1)]
         given = {str(n): value for n, value in enumerate(state + arguments[len(state) :])}
         statements, (is_done, *following) = self.tape.wgsl(given, prefix=f"{name}_")
+        starts = zip(state, arguments, strict=False)
         return [
-            *(
-                f"var {variable} = {first};"
-                for variable, first in zip(state, arguments, strict=False)
-            ),
+            *(f"var {variable} = {first};" for variable, first in starts),
             f"for (var {name} = 0; {name} < {self.count}; {name}++) {{",
             *statements,
             f"if {is_done} != 0.0 {{ break; }}",

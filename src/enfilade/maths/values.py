@@ -45,12 +45,8 @@ class Variable(Expr):
         _check_name(name, "Variable")
         if not (first := lift(value)).is_constant:
             raise SceneError(f"Variable {name!r} must start at plain numbers, got {first!r}.")
-        parts = [
-            Input(part, number, -math.inf, math.inf)
-            for part, number in zip(
-                component_names(name, first.size), first.data.tolist(), strict=True
-            )
-        ]
+        starts = zip(component_names(name, first.size), first.data.tolist(), strict=True)
+        parts = [Input(part, number, -math.inf, math.inf) for part, number in starts]
         if first.size == 1:
             super().__init__("input", (), 1, parts[0])
         else:
@@ -70,9 +66,6 @@ def component_names(name: str, size: int) -> list[str]:
 def _check_name(name: str, kind: str) -> None:
     if not isinstance(name, str) or not name.strip():
         raise SceneError(f"A {kind}'s name comes first and is some text, got {name!r}.")
-    if (
-        name in ("time", "visitor")
-        or name.startswith(("s.", "@"))
-        or (kind, name) == ("Variable", "s")
-    ):
+    is_taken = name in ("time", "visitor") or name.startswith(("s.", "@"))
+    if is_taken or (kind == "Variable" and name == "s"):  # whose components would be s.x and so on
         raise SceneError(f"The name {name!r} is taken by Enfilade. Give the {kind} another.")

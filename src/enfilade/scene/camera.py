@@ -59,16 +59,9 @@ class Camera:
         return isinstance(self.aperture, Expr) or self.aperture > 0
 
     def expressions(self) -> list[Expr]:
-        values = (
-            self.position,
-            self.target,
-            self.up,
-            self.fov,
-            self.height,
-            self.aperture,
-            self.focus,
-        )
-        return [lift(0.0 if value is None else value) for value in values]
+        view = self.position, self.target, self.up, self.fov, self.height
+        lens = self.aperture, self.focus
+        return [lift(0.0 if value is None else value) for value in (*view, *lens)]
 
     def tape(self) -> Tape:
         """Computes the arguments of `Pose.of`."""
@@ -113,10 +106,9 @@ class Pose:
             target,
             up,
             float(fov[0]),
-            shown if orthographic[0] else None,
-            0,
-            float(aperture[0]),
-            float(focus[0]),
+            height=shown if orthographic[0] else None,
+            aperture=float(aperture[0]),
+            focus=float(focus[0]),
         )
 
     @property

@@ -74,8 +74,10 @@ class Numbers:
         return stored(expression)
 
     def _accepts(self, expression: Expr) -> bool:
-        if expression.size not in self.sizes or not expression.is_constant:
-            return expression.size in self.sizes and not self.fixed
+        if expression.size not in self.sizes:
+            return False
+        if not expression.is_constant:
+            return not self.fixed
         least, most = min(expression.data), max(expression.data)
         if self.open_ended:
             return self.low < least and most < self.high

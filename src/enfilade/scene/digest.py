@@ -11,7 +11,8 @@ from enfilade.maths.tape import record
 
 
 def digest(root: object) -> str:
-    known: dict[int, tuple[Any, bytes]] = {}  # shared parts are hashed once; kept, so ids are too
+    # Shared parts are hashed once. Each is kept alive here, so that its id is not used again.
+    known: dict[int, tuple[Any, bytes]] = {}
 
     def hashed(value: Any) -> bytes:
         if id(value) in known:

@@ -27,7 +27,10 @@ class Pixel(NamedTuple):
 
 
 PIXEL = Pixel(
-    *(symbol(f"@pixel_{n}", size) for n, size in zip(Pixel._fields, (3, 2, 2, 3), strict=True))
+    color=symbol("@pixel_color", 3),
+    uv=symbol("@pixel_uv", 2),
+    size=symbol("@pixel_size", 2),
+    direction=symbol("@pixel_direction", 3),
 )
 Effect: TypeAlias = Callable[[Pixel], Color]
 
@@ -49,11 +52,14 @@ def apply_effect(
     values: Mapping[str, Any],
 ) -> Array:
     """On some rows of a picture, from row `top` down."""
-    tape, result = record([effect]), np.empty_like(light)
-    across, step = (np.arange(size[0]) + 0.5) / size[0], _AT_ONCE // size[0] + 1
+    width, height = size
+    tape = record([effect])
+    result = np.empty_like(light)
+    across = (np.arange(width) + 0.5) / width
+    step = _AT_ONCE // width + 1
     for first in range(0, len(light), step):
         rows = slice(first, first + step)
-        up = 1 - (top + np.arange(len(light))[rows, None] + 0.5) / size[1]
+        up = 1 - (top + np.arange(len(light))[rows, None] + 0.5) / height
         pixel = light[rows], np.stack(np.broadcast_arrays(across, up), -1), size, directions[rows]
         given: dict[str, Any] = dict(zip((part.data.name for part in PIXEL), pixel, strict=True))
         result[rows] = np.nan_to_num(tape.run({**values, **given})[0]).clip(0, 1e30)

@@ -1,5 +1,6 @@
 """A photograph of all directions, as the background and the light of a scene."""
 
+import math
 import os
 from dataclasses import KW_ONLY, InitVar, dataclass, field
 
@@ -37,11 +38,11 @@ class Environment:
         angle = checks.Numbers("a plain number of degrees", fixed=True)
         checks.settle(self, intensity=checks.not_negative, rotation=angle)
         if isinstance(image, str | os.PathLike):
-            is_linear = (path := locate(image)).suffix.lower() in LINEAR_SUFFIXES
+            path = locate(image)
+            is_linear = path.suffix.lower() in LINEAR_SUFFIXES
             image = read_linear(path) if is_linear else read_image(image, upright=True)[..., :3]
-        if not (isinstance(image, np.ndarray) and image.dtype.kind in "iuf" and image.size) or (
-            image.shape[2:] != (3,)
-        ):
+        is_numbers = isinstance(image, np.ndarray) and image.dtype.kind in "iuf" and image.size
+        if not is_numbers or image.shape[2:] != (3,):
             raise SceneError(
                 "Environment takes a file name or a (height, width, 3) array of numbers, "
                 f"got {checks.shown(getattr(image, 'shape', image))}."
@@ -51,7 +52,7 @@ class Environment:
         # Real panoramas have a few negative pixels, and 16-bit ones may have an infinite sun.
         pixels = np.nan_to_num(image.astype(np.float32), copy=False, posinf=65504).clip(0, 1e30)
         while max(pixels.shape) > LARGEST_TEXTURE:
-            pixels = _shrunk(pixels, *(-(-side // 2) for side in pixels.shape[:2]))
+            pixels = _shrunk(pixels, *(math.ceil(side / 2) for side in pixels.shape[:2]))
         pixels.flags.writeable = False
         object.__setattr__(self, "pixels", pixels)
 
@@ -64,15 +65,17 @@ class Environment:
 
         These are within a few percent for any sky (Ramamoorthi and Hanrahan, 2001).
         """
-        small = self.pixels
-        small = np.repeat(np.repeat(small, -(-32 // len(small)), 0), -(-64 // small.shape[1]), 1)
-        small = _shrunk(small, 32, 64)
+        # Bring it to 64×32, first repeating the pixels of one that is smaller.
+        height, width, _ = self.pixels.shape
+        enough = self.pixels.repeat(math.ceil(32 / height), 0).repeat(math.ceil(64 / width), 1)
+        small = _shrunk(enough, 32, 64)
         down = np.pi * (np.arange(32)[:, None] + 0.5) / 32
         turn = 2 * np.pi * ((np.arange(64) + 0.5) / 64 - 0.5) - np.radians(self.rotation)
         parts = np.sin(down) * np.sin(turn), np.cos(down), -np.sin(down) * np.cos(turn)
         directions = np.stack(np.broadcast_arrays(*parts), axis=-1).reshape(-1, 3)
+        # Each pixel counts by its share of the sphere, which is less near the poles.
         light = (small * np.sin(down)[..., None] / (64 * np.sin(down).sum())).reshape(-1, 3)
-        # Up to the second degree, 4 × max(c, 0) is 3/8 + 2c + 15/8 c².
+        # With c the cosine to the normal, 4 × max(c, 0) is 3/8 + 2c + 15/8 c² to the second degree.
         total = lift(3 / 8 * light.sum(axis=0))
         for i, along in enumerate(normal):
             total += along * (2 * directions[:, i] @ light)

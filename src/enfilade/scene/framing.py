@@ -37,8 +37,8 @@ def framed(
         points = _outline(objects, moments)
     box = Bounds.around(points)
     if camera.position is not None:
-        on_it = np.array_equal(evaluate(lift(camera.position), moments[0]), box.center)
-        return replace(camera, target=box.center - (0, 0, on_it))
+        is_at_center = np.array_equal(evaluate(lift(camera.position), moments[0]), box.center)
+        return replace(camera, target=box.center - (0, 0, 1) if is_at_center else box.center)
 
     up, fov = (evaluate(lift(value), moments[0]) for value in (camera.up, camera.fov))
     pose = Pose(_best_side(points - box.center), np.zeros(3), up, float(fov[0]))
@@ -75,10 +75,12 @@ def fit(points: Array, pose: Pose, aspect: float, orthographic: bool) -> tuple[A
 
 def _best_side(points: Array) -> Array:
     """The direction to look from: a three-quarter view, turned to face a flat thing."""
+    # The covariance's first eigenvector is the direction in which the points spread least.
     spreads, axes = np.linalg.eigh(np.cov(points.T / np.ptp(points, axis=0).max()))
     azimuth, elevation = 30.0, 20.0
-    if spreads[0] < 0.02 * spreads[1]:
-        x, y, z = axes[:, 0] * (1 if axes[:, 0] @ (0.5, 0, 0.9) >= 0 else -1)
+    if spreads[0] < 0.02 * spreads[1]:  # it is flat: take the normal on the usual view's side
+        normal = axes[:, 0]
+        x, y, z = normal if normal @ (0.5, 0, 0.9) >= 0 else -normal
         if abs(y) > 0.8:
             elevation = 48
         else:
@@ -107,9 +109,10 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
     by_outline: dict[int, list[int]] = {}
     for index, (thing, _) in enumerate(finite):
         by_outline.setdefault(id(outlines[thing.shape]), []).append(index)
+    groups = [(outlines[finite[users[0]][0].shape], users) for users in by_outline.values()]
     extents = np.zeros(len(finite))
-    for users in by_outline.values():
-        extents[users] = np.ptp(outlines[finite[users[0]][0].shape], axis=0).max()
+    for outline, users in groups:
+        extents[users] = np.ptp(outline, axis=0).max()
 
     # A ball hundreds of times the size of all else is the ground, and is not framed.
     sizes = extents * np.nan_to_num(length(poses[0, :, :3, :3]).max(axis=1))
@@ -121,8 +124,7 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
 
     each = _MOST_POINTS // (len(poses) * len(finite))
     clouds = [
-        transformed(poses[:, users], _thinned(outlines[finite[users[0]][0].shape], each))
-        for users in filter(None, by_outline.values())
+        transformed(poses[:, users], _thinned(outline, each)) for outline, users in groups if users
     ]
     points = np.concatenate([cloud.reshape(-1, 3) for cloud in clouds])
     points = points[finite_rows(points)]
@@ -134,7 +136,8 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
 def _silhouette(shape: Shape, moments: list[dict[str, Any]]) -> Array:
     is_timed = motion.depend_on_time(shape.expressions())
     points = [shape.silhouette_at(moment) for moment in moments[: 8 if is_timed else 1]]
-    found = np.concatenate(points) if is_timed else points[0]  # the very array that it shares
+    # Shapes that share a mesh must give the very same array: `_outline` groups them by it.
+    found = np.concatenate(points) if is_timed else points[0]
     return found if len(found) else np.zeros((1, 3))
 
 

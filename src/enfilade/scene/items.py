@@ -89,7 +89,9 @@ class Item:
 
     @property
     def box(self) -> Array:
-        return self.solid.box if self.solid else _CUBE * (not self.is_plane)
+        if self.solid:
+            return self.solid.box
+        return np.zeros((2, 3)) if self.is_plane else _CUBE
 
     @property
     def materials(self) -> list[Material]:
@@ -127,7 +129,7 @@ class Itemiser:
                     low = maths.max(low, target - _HORIZON * reach)
                     high = maths.max(maths.min(high, target + _HORIZON * reach), low)
                 half = (high - low) / 2
-                half += 0.002 * maths.max(*half)
+                half += 0.002 * maths.max(*half)  # so that the surface does not lie on the box
                 box = matrices.placement((low + high) / 2, 0, half)
                 yield item(box, part=part, is_endless=bool(is_endless))
         else:
@@ -135,22 +137,18 @@ class Itemiser:
             local_from_mesh = matrices.compose(thing.local_from_mesh, solid.frame.outer_from_inner)
             extents = np.ptp(solid.box, axis=0)
             if extents.min() <= 1e-9 * extents.max():
-                yield item(
-                    local_from_mesh,
-                    solid=solid,
-                    pull=self._pull(render_from_local, local_from_mesh, extents),
-                )
+                pull = self._pull(render_from_local, local_from_mesh, extents)
+                yield item(local_from_mesh, solid=solid, pull=pull)
             elif _is_clear(thing.material):
-                # Likewise a glass that stands on a table is given a hair of air below it.
+                # A glass that stands on a table is shrunk, to leave a hair of air below it.
                 shrunk = matrices.placement(1e-4 * solid.box.mean(axis=0), 0, 1 - 1e-4)
                 yield item(matrices.compose(local_from_mesh, shrunk), solid=solid)
             else:
                 yield item(local_from_mesh, solid=solid)
 
     def _pull(self, render_from_local: Expr, local_from_mesh: Expr, extents: Array) -> float:
-        matrix = to_matrices(
-            evaluate(matrices.compose(render_from_local, local_from_mesh), self._start)
-        )
+        render_from_mesh = matrices.compose(render_from_local, local_from_mesh)
+        matrix = to_matrices(evaluate(render_from_mesh, self._start))
         size = float(np.nan_to_num(length(matrix[:3, :3] @ extents))) or self._reach
         return 1e-4 * float(np.clip(np.log2(8 * self._reach / size), 1, 8))
 
@@ -183,9 +181,8 @@ def _materials(part: Part | None, unpainted: Material) -> list[Material]:
 
 def _is_clear(material: Material) -> bool:
     opacity = getattr(material, "opacity", None)
-    return isinstance(material, Glass) or not (
-        opacity is None or (isinstance(opacity, float) and opacity == 1)
-    )
+    is_opaque = opacity is None or (isinstance(opacity, float) and opacity == 1)
+    return isinstance(material, Glass) or not is_opaque
 
 
 def _pieces(field: Field, material: Material) -> list[Part]:
@@ -193,5 +190,8 @@ def _pieces(field: Field, material: Material) -> list[Part]:
     solid: list[Part] = []
     clear: list[Part] = []
     for part in field.parts:
-        (clear if any(map(_is_clear, _materials(part, material))) else solid).append(part)
+        if any(map(_is_clear, _materials(part, material))):
+            clear.append(part)
+        else:
+            solid.append(part)
     return [*solid, joined(clear)] if clear else solid

@@ -42,7 +42,9 @@ class Crosshair(NamedTuple):
         return self.position + matrices.move_vector(turn, maths.vec3(shift, 0))
 
 
-crosshair = Crosshair(*(symbol(AIMED + n, 3 + (n == "clearance")) for n in Crosshair._fields))
+crosshair = Crosshair(
+    symbol(AIMED + "position", 3), symbol(AIMED + "rotation", 3), symbol(AIMED + "clearance", 4)
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -250,12 +250,10 @@ class Glass(Material):
 
     def parameters(self) -> dict[str, Expr]:
         found = super().parameters()
-        unused = [
-            n
-            for n in ("roughness", "absorption")
-            if found[n].is_constant and not found[n].data.any()
-        ]
-        return {name: value for name, value in found.items() if name not in unused}
+        for name in ("roughness", "absorption"):  # at zero they are left out
+            if found[name].is_constant and not found[name].data.any():
+                del found[name]
+        return found
 
 
 @dataclass(frozen=True, eq=False)

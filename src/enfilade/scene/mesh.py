@@ -126,7 +126,7 @@ class Mesh(Shape):
         angle = checks.Numbers("an angle from 0 to 180 degrees", low=0, high=180, fixed=True)
         crease = checks.optional(angle)(crease, "The crease")
         normals, normal_of = smooth_normals(self.vertices, self.faces, crease)
-        # Only what differs from corner to corner keeps the corners of one fan apart.
+        # Corners with one normal become one vertex, unless uvs or colours may tell them apart.
         carried = [array for array in (self.uvs, self.colors) if array is not None]
         corners = self.faces.ravel()
         kept, faces = number_rows(normal_of.ravel(), *([corners] if carried else []))

@@ -26,7 +26,7 @@ def setting_values(settings: Iterable[Input], changes: Mapping[Any, Any]) -> dic
     for given, value in changes.items():
         name = given
         if isinstance(given, Slider | Variable):
-            name = given.args[0].data.name[:-2] if given.args else given.data.name
+            name = given.args[0].data.name.removesuffix(".x") if given.args else given.data.name
         if name not in known and (parts := [n for n in component_names(name, 4) if n in known]):
             vector = checks.Numbers(f"{len(parts)} numbers", (len(parts),), fixed=True)
             values |= zip(parts, vector(value, f"Variable {name!r}"), strict=True)
@@ -36,7 +36,7 @@ def setting_values(settings: Iterable[Input], changes: Mapping[Any, Any]) -> dic
             hint = suggest(name, dict.fromkeys(whole)) if known else "There are none."
             raise SceneError(f"There is no slider or variable named {name!r}. {hint}")
         _, _, low, high = known[name]
-        kind, wanted = ("Variable", "a number")
+        kind, wanted = "Variable", "a number"
         if known[name].is_slider:
             kind, wanted = "Slider", f"from {low:g} to {high:g}"
         within = checks.Numbers(wanted, low=low, high=high, fixed=True)
@@ -53,10 +53,8 @@ def values_at(
     expressions: Iterable[Expr], time: float = 0.0, changes: Mapping[str, float] | None = None
 ) -> dict[str, Any]:
     """Inputs for expressions that are in no scene yet. The visitor is at the origin."""
-    return setting_values(_settings_in(expressions), changes or {}) | {
-        "time": time,
-        "visitor": (0, 0, 0),
-    }
+    settings = setting_values(_settings_in(expressions), changes or {})
+    return settings | {"time": time, "visitor": (0, 0, 0)}
 
 
 def depend_on_time(expressions: Iterable[Expr]) -> bool:
@@ -68,20 +66,19 @@ def moments_for(*expressions: Expr) -> list[dict[str, Any]]:
     start = values_at(expressions)
     sliders = [setting for setting in _settings_in(expressions) if setting.is_slider]
     is_timed = depend_on_time(expressions)
-    moments = [start | {"time": time} for time in (SOON[:10] if is_timed else SOON[:1])]
+    times = SOON[:10] if is_timed else SOON[:1]
+    moments = [start | {"time": time} for time in times]
     for ends in ({s.name: s.min for s in sliders}, {s.name: s.max for s in sliders}):
         moments += [start | {name: value} for name, value in ends.items()]
-        moments += [moments[len(moments) % 10 * is_timed] | ends] * (len(ends) + is_timed > 1)
+        if len(ends) > 1 or (ends and is_timed):  # also all at once, at one of the times
+            moments.append(moments[len(moments) % len(times)] | ends)
     return moments
 
 
 def sample(values: Sequence[Expr], moments: Sequence[dict[str, Any]]) -> Array:
     """(moments, values, size): vec4s or matrices at each moment, or at one if none changes."""
     table = Table.of(values)
-    used = (
-        moments[:: 1 + len(values) * len(moments) // _MOST_SAMPLES]
-        if table.families
-        else moments[:1]
-    )
+    stride = 1 + len(values) * len(moments) // _MOST_SAMPLES
+    used = moments[::stride] if table.families else moments[:1]
     samples = np.array([table.evaluate(moment) for moment in used])
     return samples.reshape(len(used), len(values), values[0].size if values else 4)

@@ -103,7 +103,8 @@ class Node:
         """(n, 3, 3): the corners of all its triangles, in its parent's space."""
         parts = [np.zeros((0, 3, 3))]
         for thing, matrix, values in self.shapes_at(time):
-            mesh, winding = thing.shape.mesh_at(values), 1 if np.linalg.det(matrix) >= 0 else -1
+            mesh = thing.shape.mesh_at(values)
+            winding = 1 if np.linalg.det(matrix) >= 0 else -1  # a mirroring reverses it
             parts.append(transformed(matrix, mesh.vertices)[mesh.faces[:, ::winding]])
         return np.concatenate(parts)
 

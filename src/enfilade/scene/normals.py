@@ -33,7 +33,7 @@ def _fans(faces: Array, normals: Array, crease: float | None) -> Array:
     start, end = faces.ravel(), np.roll(faces, -1, axis=1).ravel()
 
     # Sorting the edges by their two vertices brings each next to its twin.
-    key = np.minimum(start, end).astype(np.int64) << 32 | np.maximum(start, end)
+    key = (np.minimum(start, end).astype(np.int64) << 32) | np.maximum(start, end)
     order = np.argsort(key).astype(np.int32)
     paired = np.flatnonzero(key[order[1:]] == key[order[:-1]])
     a, b = order[paired], order[paired + 1]
@@ -45,7 +45,7 @@ def _fans(faces: Array, normals: Array, crease: float | None) -> Array:
 
     # Twins run opposite ways, so the start of each meets the end of the other.
     left = np.concatenate([a, b])
-    right = np.concatenate([b - b % 3 + (b + 1) % 3, a - a % 3 + (a + 1) % 3])
+    right = np.concatenate([_next_corner(b), _next_corner(a)])
 
     # Union-find on all pairs at once: hang each root under a smaller one, then shorten the paths.
     root = np.arange(faces.size, dtype=np.int32)
@@ -56,6 +56,11 @@ def _fans(faces: Array, normals: Array, crease: float | None) -> Array:
         left, right = root[left], root[right]
         left, right = left[left != right], right[left != right]
     return (np.cumsum(root == np.arange(faces.size), dtype=np.int32) - 1)[root]
+
+
+def _next_corner(corner: Array) -> Array:
+    """In the same triangle. Face f has the corners 3f, 3f + 1 and 3f + 2."""
+    return corner - corner % 3 + (corner + 1) % 3
 
 
 def _is_gentle(bends: Array, a: Array, b: Array, edge_count: int) -> Array:

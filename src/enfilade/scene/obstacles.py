@@ -21,8 +21,9 @@ from enfilade.scene.shapes import Plane, Sphere
 from enfilade.sdf import probing
 
 _SMALL = 1.5  # metres: a thing of many triangles that is no larger counts as its box
-_FEW, _MOST = 2000, 3_000_000  # triangles in a thing, and in all
-_FAR = 1e5
+_FEW = 2000  # triangles that even a small thing may keep
+_MOST = 3_000_000  # triangles in all, after which things count as their boxes
+_FAR = 1e5  # metres: the side of the square that stands for an endless plane
 
 
 class Obstacles:
@@ -34,20 +35,22 @@ class Obstacles:
     def __init__(
         self, nodes: Sequence[Node | Light], values: Mapping[str, Any], focus: Array, reach: float
     ) -> None:
-        self._values, self._focus, self._reach = {**values, "visitor": focus}, focus, reach
+        self._values = {**values, "visitor": focus}
+        self._focus, self._reach = focus, reach
         self._box_of, self._mesh_of = cache(boxes.mesh_box), cache(self._make_mesh)
-        fixed, room = [np.zeros((0, 3, 3))], _MOST
+        fixed = [np.zeros((0, 3, 3))]
+        budget = _MOST
         moving: list[tuple[Shape, Expr]] = []
         for thing, matrix in leaves(nodes):
             if not isinstance(thing, Object):
                 continue
             placed = matrices.compose(matrix, thing.local_from_mesh)
             if placed.is_constant:
-                fixed.append(self._triangles(thing.shape, to_matrices(placed.data), room))
-                room -= len(fixed[-1])
+                fixed.append(self._triangles(thing.shape, to_matrices(placed.data), budget))
+                budget -= len(fixed[-1])
             elif not self._is_endless(thing.shape):
                 moving.append((thing.shape, placed))
-        self.fixed = _sound(np.concatenate(fixed))
+        self.fixed = _with_area(np.concatenate(fixed))
         self._lows, self._highs = self.fixed.min(axis=1), self.fixed.max(axis=1)
         self.bottom = float(self._lows[:, 1].min(initial=focus[1]))
 
@@ -65,7 +68,7 @@ class Obstacles:
 
     @cached_property
     def is_in_the_way(self) -> Array:
-        """What follows the visitor about would push them for ever."""
+        """For each moving thing. One that follows the visitor is not: it would push for ever."""
         here, there = (self._poses(self._values | {"visitor": self._focus + n}) for n in (0, 1))
         return np.asarray(np.isclose(here[:, :3, 3], there[:, :3, 3]).all(axis=1))
 
@@ -79,7 +82,7 @@ class Obstacles:
         is_near = self.is_in_the_way & (gaps < radius)
         kinds = zip(stand_ins(), (self.is_ball, ~self.is_ball), strict=True)
         corners = (transformed(poses[is_near & chosen], points) for points, chosen in kinds)
-        return _sound(np.concatenate([points.reshape(-1, 3, 3) for points in corners]))
+        return _with_area(np.concatenate([points.reshape(-1, 3, 3) for points in corners]))
 
     def _poses(self, values: Mapping[str, Any]) -> Array:
         moment = [np.ravel(values[name]).tolist() for name in self._inputs]
@@ -99,7 +102,7 @@ class Obstacles:
         box = self._box_of(shape)
         return matrices.placement(box.mean(axis=0), 0, np.ptp(box, axis=0))
 
-    def _triangles(self, shape: Shape, matrix: Array, room: int) -> Array:
+    def _triangles(self, shape: Shape, matrix: Array, budget: int) -> Array:
         outline = to_matrices(self._mesh_from_unit(shape).data)
         size = np.inf if self._is_endless(shape) else length((matrix @ outline)[:3, :3].T).max()
         mesh: Mesh | None
@@ -117,7 +120,8 @@ class Obstacles:
             mesh = mesh or self._part_of_endless(shape, matrix)
             if mesh is None:
                 return np.zeros((0, 3, 3))
-        if mesh is None or len(mesh.faces) > max(room * (size > _SMALL), _FEW * (room > 0)):
+        most_faces = max(budget, _FEW) if size > _SMALL else _FEW
+        if mesh is None or budget <= 0 or len(mesh.faces) > most_faces:
             whole = np.diag([2, 2, 2, 1]) if isinstance(shape, Sphere) else outline
             mesh, matrix = tessellation.box(), matrix @ whole
         return transformed(matrix, _corners(mesh)).reshape(-1, 3, 3)
@@ -136,6 +140,7 @@ class Obstacles:
             piece = (field & sdf.box(side).moved(center)).mesh_at(self._values, 96)
         except SceneError:
             return None
+        # Leave out the faces that the box itself made, which are half a side from its centre.
         is_cut = np.abs(piece.vertices - center).max(axis=1) > 0.485 * side
         faces = piece.faces[~is_cut[piece.faces].all(axis=1)]
         return Mesh(piece.vertices, faces) if len(faces) else None
@@ -154,7 +159,7 @@ def _normals(triangles: Array) -> Array:
     return unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
 
 
-def _sound(triangles: Array) -> Array:
+def _with_area(triangles: Array) -> Array:
     return triangles[_normals(triangles).any(axis=1)]
 
 

@@ -39,7 +39,8 @@ def triangulate(corners: Array, counts: Array) -> tuple[Array, Array]:
 def _clip_ears(corners: Array, normal: Array) -> Array:
     # Look along the normal's largest component, from the side that it points to.
     axis = int(np.argmax(np.abs(normal)))
-    across = [(axis + 1) % 3, (axis + 2) % 3][:: 1 if normal[axis] > 0 else -1]
+    u, v = (axis + 1) % 3, (axis + 2) % 3
+    across = [u, v] if normal[axis] > 0 else [v, u]
     flat = np.ascontiguousarray((corners - corners[0])[:, across])
     ends = np.array([len(flat)], np.uint32)
     ears = mapbox_earcut.triangulate_float64(flat, ends).reshape(-1, 3).astype(np.int64)

@@ -52,16 +52,22 @@ def _radiance(data: bytes) -> Array:
     _check_size(width, height)
     at, rows = header.end(), []
     for number in range(height):
-        if data[at : at + 4] == bytes([2, 2, width >> 8 & 255, width & 255]) and 8 <= width < 32768:
+        # A row that is run-length encoded begins with 2, 2 and its width.
+        if 8 <= width < 32768 and data[at : at + 4] == bytes([2, 2, *divmod(width, 256)]):
             row, at = _unpacked(data, at + 4, 4 * width)
             order = "F"  # such a row has all its reds first
         else:
-            row, at, order = data[at : at + 4 * width], at + 4 * width, "C"
+            row, at = data[at : at + 4 * width], at + 4 * width
+            order = "C"
         if len(row) != 4 * width:
             raise FileError(f"it is cut short or damaged at row {number + 1} of {height}.")
         rows.append(np.frombuffer(row, np.uint8).reshape((width, 4), order=order))  # type: ignore[call-overload]
-    pixels = np.array(rows)[:: 1 if header[2] == b"-" else -1, :: 1 if header[4] == b"+" else -1]
-    scales = np.ldexp(np.float32(1), np.arange(256) - 136) * (np.arange(256) > 0)
+    row_step = 1 if header[2] == b"-" else -1
+    column_step = 1 if header[4] == b"+" else -1
+    pixels = np.array(rows)[::row_step, ::column_step]
+    # The power has a bias of 128, and a byte counts 256ths: 2⁸ more. A power of 0 means black.
+    scales = np.ldexp(np.float32(1), np.arange(256) - 136)
+    scales[0] = 0
     return pixels[..., :3] * scales[pixels[..., 3:]]
 
 
@@ -69,8 +75,10 @@ def _unpacked(data: bytes, at: int, size: int) -> tuple[bytes, int]:
     """A count above 128 repeats the next byte; any other is followed by so many bytes."""
     row = bytearray()
     while len(row) < size and at < len(data) and (count := data[at]):
-        row += (
-            data[at + 1 : at + 2] * (count - 128) if count > 128 else data[at + 1 : at + 1 + count]
-        )
-        at += 2 if count > 128 else 1 + count
+        if count > 128:
+            row += data[at + 1 : at + 2] * (count - 128)
+            at += 2
+        else:
+            row += data[at + 1 : at + 1 + count]
+            at += 1 + count
     return bytes(row), at

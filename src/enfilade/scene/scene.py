@@ -110,13 +110,10 @@ class Scene(Showable):
             portal_depth=checks.whole(1, DEEPEST_PORTAL),
             keys=checks.several(checks.instance(Key, "a list of Key(...)")),
         )
-        parts = tuple(getattr(self, part.name) for part in fields(self))
-        if (
-            self.environment is None
-            and isinstance(self.background, Expr)
-            and SEEN.inputs <= self.background.inputs
-        ):
+        uses_panorama = isinstance(self.background, Expr) and SEEN.inputs <= self.background.inputs
+        if uses_panorama and self.environment is None:
             raise SceneError("To use another scene's panorama, pass its `.environment`.")
+        parts = tuple(getattr(self, part.name) for part in fields(self))
         self.__dict__.update(settings=settings_of(parts))
         names = [key.key for key in self.keys]
         if twice := [name for name in names if names.count(name) > 1]:

@@ -82,10 +82,9 @@ class Seashell(Surface):
         steps: int | tuple[int, int] | None = None,
     ) -> None:
         def ends(value: Any, name: str, low: float = -math.inf) -> Expr:
-            wanted = f"a number{' above 0' * (low == 0)}, or its (start, end)"
-            return maths.vec2(
-                checks.Numbers(wanted, (1, 2), low, open_ended=True)(value, f"Seashell {name}")
-            )
+            number = "a number above 0" if low == 0 else "a number"
+            check = checks.Numbers(f"{number}, or its (start, end)", (1, 2), low, open_ended=True)
+            return maths.vec2(check(value, f"Seashell {name}"))
 
         wound = ends(coil_angle, "coil_angle") * ((0, 1) if lift(coil_angle).size == 1 else 1)
         turned, rising = ends(twist, "twist"), ends(growth, "growth")
@@ -94,6 +93,7 @@ class Seashell(Surface):
             ends(height, "height"),
             ends(tube_radius, "tube_radius"),
         ]
+        # The exponents: p and q of the coil, along x and z; m and n of the tube's cross-section.
         p, m = ends(coil_exponent, "coil_exponent", 0), ends(tube_exponent, "tube_exponent", 0)
         q = p if coil_exponent_z is None else ends(coil_exponent_z, "coil_exponent_z", 0)
         n = m if tube_exponent_y is None else ends(tube_exponent_y, "tube_exponent_y", 0)
@@ -140,4 +140,7 @@ def _steps_for(wound: Expr, turned: Expr) -> tuple[int, int]:
     if not (wound.is_constant and turned.is_constant):
         return 48, 288
     coil, twist = (abs(pair.data[1] - pair.data[0]) for pair in (wound, turned))
-    return 48, min(max(round(coil / 6) * max(math.ceil(1.5 * twist / max(coil, 6)), 1), 96), 4000)
+    # A step for every 6° of coil, divided further until it twists by no more than about 4°.
+    divisions = max(math.ceil(1.5 * twist / max(coil, 6)), 1)
+    along = round(coil / 6) * divisions
+    return 48, min(max(along, 96), 4000)

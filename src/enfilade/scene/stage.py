@@ -62,9 +62,8 @@ class Stage:
         things = ((leaf, to) for leaf, to in placed if isinstance(leaf, Object))
         self.items = [item for thing, to in things for item in itemiser.items(thing, to)]
         self.lamps = [(leaf, to) for leaf, to in placed if isinstance(leaf, Light)]
-        if (
-            count := sum(len(solid.mesh.faces) for solid in itemiser.solids.values())
-        ) > MOST_TRIANGLES:
+        count = sum(len(solid.mesh.faces) for solid in itemiser.solids.values())
+        if count > MOST_TRIANGLES:
             raise SceneError(
                 f"A scene's meshes can have {MOST_TRIANGLES:,} triangles, got {count:,}."
             )
@@ -81,12 +80,10 @@ class Stage:
             ambient = scene.environment.ambient(DIRECTION)
         elif not (self.lamps or glows) and ambient is None:
             # The background is the only light, so ambient light stands in for it: most from above.
-            ambient = maths.vec3(0 if background is None else background) * (
-                0.7 + 0.3 * DIRECTION.y
-            )
-        self.ambient, self.background = (
-            maths.vec3(0 if value is None else value) for value in (ambient, background)
-        )
+            sky = maths.vec3(0 if background is None else background)
+            ambient = sky * (0.7 + 0.3 * DIRECTION.y)
+        self.ambient = maths.vec3(0 if ambient is None else ambient)
+        self.background = maths.vec3(0 if background is None else background)
         # What lights the scene from afar in the path tracer: `ambient`, if nothing else would.
         is_dark = self.background.is_constant and not self.background.data.any()
         self.sky_light = self.ambient if is_dark and not (self.lamps or glows) else self.background

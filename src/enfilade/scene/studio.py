@@ -36,7 +36,8 @@ def studio_lights(forward: Array, is_physical: bool = False) -> list[SunLight]:
     """
     level = forward * (1, 0, 1)
     ahead = unit(level) if np.abs(level).max() > 1e-6 else np.array([0.0, 0, -1])
-    down = np.array([0.0, 1.0 if forward[1] > 0.7 else -1.0, 0])  # a view from below is lit so
+    is_from_below = forward[1] > 0.7  # and so must be lit from below
+    down = np.array([0.0, 1.0 if is_from_below else -1.0, 0])
     right = np.cross(ahead, (0, 1, 0))
     key = SunLight(0.95 * right + 1.15 * down + 0.5 * ahead, (1, 0.96, 0.9), 0.95, spread=12)
     if is_physical:
@@ -70,18 +71,15 @@ def studio(model: Node, up: str = "auto") -> Scene:
     if _is_lit_room(model, box):
         # The room's own lamp would bounce about; these stand in for that.
         fill = SunLight((0.25, -0.3, -1), (1, 0.9, 0.75), 0.2, shadows=False)
-        glow = PointLight(
-            box.center + box.size * (0, 0.1, 0.2),
-            (1, 0.88, 0.7),
-            0.25,
-            falloff=False,
-            shadows=False,
-        )
+        middle = box.center + box.size * (0, 0.1, 0.2)
+        glow = PointLight(middle, (1, 0.88, 0.7), 0.25, falloff=False, shadows=False)
         bare = Scene(model, camera=_looking_in(box), background=0.02)
         lit = Scene(model, fill, glow, camera=bare.camera, ambient=0.05, background=0.02)
         return Studio(lit, bare, bare)
-    floor, forward = _floor(box), np.array([-0.5, -0.35, -0.87])
-    key, sky = studio_lights(forward, is_physical=True), partial(backdrop, is_physical=True)
+    floor = _floor(box)
+    forward = np.array([-0.5, -0.35, -0.87])  # about the way that `framing` will look
+    key = studio_lights(forward, is_physical=True)
+    sky = partial(backdrop, is_physical=True)
     return Studio(
         Scene(model, floor, studio_lights(forward), ambient=AMBIENT, background=backdrop),
         Scene(model, floor, key, background=sky),
@@ -96,6 +94,7 @@ def upright(model: Node, up: str) -> Node:
 
 
 def _stands_on_z(box: Bounds) -> bool:
+    """Whether it begins at z = 0, and is roughly centred in y."""
     (_, low_y, low_z), (_, size_y, size_z) = box.low, box.size
     return bool(abs(low_z) < 0.03 * size_z and -0.75 * size_y < low_y < -0.25 * size_y)
 

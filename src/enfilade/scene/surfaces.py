@@ -22,6 +22,8 @@ MOST_CELLS = 1_000_000
 CELL_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 
 _CREASE = np.cos(np.radians(20))
+_AGREEING = 0.998  # the cosine of 3.6°: normals this near their mean are merged
+_POINTS_AT_ONCE = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +63,9 @@ class Surface(Shape):
         with np.errstate(all="ignore"):
             areas = np.cross(points[1:, 1:] - points[:-1, :-1], points[1:, :-1] - points[:-1, 1:])
             is_closed = length(areas.sum(axis=(0, 1))) < 1e-6 * length(areas).sum()
-            return bool(
-                is_closed
-                and (areas * (points[1:, 1:] + points[:-1, :-1] - 2 * points[0, 0])).sum() < 0
-            )
+            # Each cell is the base of a cone with its tip at the first point. Their volumes add up.
+            offsets = points[1:, 1:] + points[:-1, :-1] - 2 * points[0, 0]
+            return bool(is_closed and (areas * offsets).sum() < 0)
 
     @property
     def cells(self) -> tuple[int, int]:
@@ -88,10 +89,8 @@ class Surface(Shape):
 
         def tangent(axis: tuple[int, int]) -> Expr:
             step = 0.3 * INWARD * axis
-            ahead, behind = (
-                maths.normalize(at(inside + step) - here),
-                maths.normalize(here - at(inside - step)),
-            )
+            ahead = maths.normalize(at(inside + step) - here)
+            behind = maths.normalize(here - at(inside - step))
             # Both sides together give the better estimate, unless a crease lies between them.
             both = maths.where(maths.dot(ahead, behind) > _CREASE, ahead + behind, ahead)
             return both * maths.sign(maths.dot(INWARD, axis))
@@ -109,10 +108,10 @@ class Surface(Shape):
         mesh = self._cells_at(motion.values_at([self.point]))
         assert mesh.normals is not None and mesh.uvs is not None
         _, node = number_rows(*mesh.uvs.T)
-        mean = unit(np.stack([np.bincount(node, column) for column in mesh.normals.T], axis=1))[
-            node
-        ]
-        is_smooth = np.bincount(node, (mean * mesh.normals).sum(axis=1) < 0.998)[node] == 0
+        sums = np.stack([np.bincount(node, column) for column in mesh.normals.T], axis=1)
+        mean = unit(sums)[node]
+        disagrees = (mean * mesh.normals).sum(axis=1) < _AGREEING
+        is_smooth = np.bincount(node, disagrees)[node] == 0
         kept, merged = number_rows(np.where(is_smooth, -1, np.arange(len(node))), node)
         normals = np.where(is_smooth[:, None], mean, mesh.normals)
         return Mesh(mesh.vertices[kept], merged[mesh.faces], normals[kept], mesh.uvs[kept])
@@ -143,8 +142,8 @@ class Surface(Shape):
         uvs = ((cells[:, None] + CELL_CORNERS) / self.cells).reshape(-1, 2)
         inward = np.tile((1 - 2 * CELL_CORNERS) / self.cells, (len(cells), 1))
         rows = np.empty((len(uvs), 6))
-        for start in range(0, len(uvs), 1 << 14):
-            some = slice(start, start + (1 << 14))
+        for start in range(0, len(uvs), _POINTS_AT_ONCE):
+            some = slice(start, start + _POINTS_AT_ONCE)
             rows[some] = self._corner_tape.run_joined(
                 values | {"@uv": uvs[some], "@inward": inward[some]}
             )

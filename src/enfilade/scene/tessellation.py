@@ -87,9 +87,8 @@ def cylinder(steps: int = ROUND) -> Mesh:
 def cone(steps: int = ROUND) -> Mesh:
     # Rings crowd towards the tip, where the normal turns fastest.
     radii = np.array([1, 0.5, 0.25, 0.1, 0.02, 0])
-    return joined(
-        [_wall(radii, 0.5 - radii, steps), disc_with_rings(np.array([0.0, 1.0]), steps, -0.5, -1)]
-    )
+    base = disc_with_rings(np.array([0.0, 1.0]), steps, height=-0.5, facing=-1)
+    return joined([_wall(radii, 0.5 - radii, steps), base])
 
 
 def _square(right: Array, up: Array, distance: float) -> Mesh:

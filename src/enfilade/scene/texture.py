@@ -46,9 +46,10 @@ class Texture:
     def __post_init__(self, image: ImageSource) -> None:
         pair = checks.Numbers("a number, or two for u and v", sizes=(1, 2))
         checks.settle(self, repeat=pair, offset=pair, wrap=_wrap_pair, smooth=checks.flag)
-        pixels = (
-            _from_array(image) if isinstance(image, np.ndarray) else read_image(image, upright=True)
-        )
+        if isinstance(image, np.ndarray):
+            pixels = _from_array(image)
+        else:
+            pixels = read_image(image, upright=True)
         pixels.flags.writeable = False
         opaque = 255 if pixels.dtype == np.uint8 else 1
         object.__setattr__(self, "pixels", pixels)
@@ -106,9 +107,10 @@ def read_image(
 
 @contextmanager
 def _our_own_limit() -> Iterator[None]:
-    """Pillow's would refuse the 16K textures of scans."""
-    theirs, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MOST_PIXELS // 2
-    try:  # it warns above that, and refuses above twice that
+    """Pillow's own limit on pixels would refuse the 16K textures of scans."""
+    theirs = Image.MAX_IMAGE_PIXELS
+    Image.MAX_IMAGE_PIXELS = MOST_PIXELS // 2  # it warns above this, and refuses above twice this
+    try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             yield
     except Image.DecompressionBombError:

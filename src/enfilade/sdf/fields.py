@@ -53,9 +53,8 @@ class Field(Shape):
         Given the symbolic point of one of your own functions, it gives an expression.
         """
         if isinstance(points, Expr):
-            return with_inputs(
-                self.whole.distance, {"@p": self._vector(points, "The point", spread=False)}
-            )
+            point = self._vector(points, "The point", spread=False)
+            return with_inputs(self.whole.distance, {"@p": point})
         array = np.asarray(points, float)
         if array.shape[-1:] != (self.dimensions,):
             raise SceneError(
@@ -86,17 +85,13 @@ class Field(Shape):
         return meshing.triangulated(self.parts, values, detail or 128)
 
     def outline_at(self, values: dict[str, Any]) -> Array | None:
-        boxes = [probing.box_at(part, values) for part in self.parts]
-        finite = {
-            p: box
-            for p, box in zip(self.parts, boxes, strict=True)
-            if not probing.is_endless(box).any()
-        }
+        boxes = {part: probing.box_at(part, values) for part in self.parts}
+        finite = {part: box for part, box in boxes.items() if not probing.is_endless(box).any()}
+        if not finite:
+            return None
         if len(finite) <= _FEW_PARTS:
             finite = {part: meshing.tightened(part, box, values) for part, box in finite.items()}
-        return (
-            np.concatenate([list(product(*box.T)) for box in finite.values()]) if finite else None
-        )
+        return np.concatenate([list(product(*box.T)) for box in finite.values()])
 
     def silhouette_at(self, values: dict[str, Any]) -> Array:
         finite = [p for p in self.parts if not probing.is_endless(probing.box_at(p, values)).any()]
@@ -160,12 +155,11 @@ class Field(Shape):
         inner = maths.vec3(*(maths.dot(POINT, axis) for axis in (x, y, z)))
 
         def turned(part: Part) -> Part:
-            ends = [
-                (a * lo, a * hi) for a, lo, hi in zip((x, y, z), part.low, part.high, strict=True)
-            ]
-            low, high = (
-                sum((pick(*pair) for pair in ends), lift(0)) for pick in (maths.min, maths.max)
-            )
+            # Each axis adds the lesser of its two ends to the box's low corner (Jim Arvo, 1990).
+            low = high = lift(0)
+            for axis, start, end in zip((x, y, z), part.low, part.high, strict=True):
+                ends = axis * start, axis * end
+                low, high = low + maths.min(*ends), high + maths.max(*ends)
             return part.seen_at(inner, low, high)
 
         return self._of(map(turned, self.parts))
@@ -236,10 +230,7 @@ class Field(Shape):
 
         def twist(part: Part) -> Part:
             reach = maths.length(part.radius.xz)
-            low, high = (
-                maths.vec3(-reach, part.low.y, -reach),
-                maths.vec3(reach, part.high.y, reach),
-            )
+            low, high = _box_round_y(part, reach)
             return part.seen_at(maths.vec3(x, POINT.y, z), low, high, is_true=False)
 
         return self._of(map(twist, self.parts))
@@ -303,10 +294,7 @@ class Field(Shape):
 
         def turned(part: Part) -> Part:
             reach = maths.max(part.high.x + out, 0)
-            low, high = (
-                maths.vec3(-reach, part.low.y, -reach),
-                maths.vec3(reach, part.high.y, reach),
-            )
+            low, high = _box_round_y(part, reach)
             return part.seen_at(profile, low, high)
 
         return Field(tuple(map(turned, self._flat_parts("revolved"))))
@@ -334,30 +322,34 @@ class Field(Shape):
         return self.parts
 
     def _vector(self, value: Value, what: str, *, spread: bool = True, third: Scalar = 0.0) -> Expr:
-        wanted = (
-            f"{'a number, or ' * spread}{self.dimensions} numbers for a {self.dimensions}D field"
-        )
-        checked = checks.Numbers(wanted, (1, self.dimensions)[not spread :])(value, what)
-        return (
-            maths.vec3(checked) if self.dimensions == 3 else maths.vec3(maths.vec2(checked), third)
-        )
+        """A checked vector, in 3D. With `spread`, one number may stand for all its components."""
+        sizes: tuple[int, ...] = (self.dimensions,)
+        wanted = f"{self.dimensions} numbers for a {self.dimensions}D field"
+        if spread:
+            sizes, wanted = (1, *sizes), f"a number, or {wanted}"
+        checked = checks.Numbers(wanted, sizes)(value, what)
+        if self.dimensions == 2:
+            return maths.vec3(maths.vec2(checked), third)
+        return maths.vec3(checked)
 
     def _cut(self, other: Field, smooth: Scalar, *, outside: bool) -> Field:
         cutter, width = self._alike(other).whole, checks.not_negative(smooth, "smooth")
         is_small = len(self.parts) > 1 and len(cutter.tape.steps) <= _SMALL_CUTTER
-        return self._of(
-            overlap(p, cutter, width, outside=outside)
-            for p in (self.parts if is_small else [self.whole])
-        )
+        parts = self.parts if is_small else [self.whole]
+        return self._of(overlap(part, cutter, width, outside=outside) for part in parts)
 
     def _swirled(self, angle: Expr) -> Field:
         def swirl(part: Part) -> Part:
             reach = maths.vec3(maths.vec2(maths.length(part.radius.xy)), ENDLESS)
-            return part.seen_at(
-                maths.vec3(maths.rotate(POINT.xy, -angle), 0), -reach, reach, is_true=False
-            )
+            point = maths.vec3(maths.rotate(POINT.xy, -angle), 0)
+            return part.seen_at(point, -reach, reach, is_true=False)
 
         return self._of(map(swirl, self.parts))
+
+
+def _box_round_y(part: Part, reach: Expr) -> tuple[Expr, Expr]:
+    """The corners of a box as tall as a part, that reaches so far from the y axis."""
+    return maths.vec3(-reach, part.low.y, -reach), maths.vec3(reach, part.high.y, reach)
 
 
 def corner_distance(beyond: Expr) -> Expr:

@@ -27,13 +27,8 @@ def mandelbrot(iterations: int = 100) -> Field:
     )
     near = _estimate(abs(z), abs(slope), z.norm > 4)
     # Far out the estimate is too large, but there the disc that holds the set is a safe guide.
-    return within(
-        maths.min(near, maths.max(abs(c) - 2, 0.5)),
-        (-2.05, -1.2),
-        (0.55, 1.2),
-        slack=4,
-        is_wispy=True,
-    )
+    distance = maths.min(near, maths.max(abs(c) - 2, 0.5))
+    return within(distance, (-2.05, -1.2), (0.55, 1.2), slack=4, is_wispy=True)
 
 
 def mandelbulb(power: Scalar = 8.0, iterations: int = 8) -> Field:

@@ -31,9 +31,8 @@ def _sample(
     boxes = np.array([finite_view(box_at(part, values)) for part in parts])
     low, high = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
     longest = float((high - low).max()) or 1.0
-    spacing = np.clip(
-        (high - low) / min(cells, 16), longest * 1e-6, longest / cells
-    )  # finer if thin
+    # Along a thin side the cells are finer, so that there are still 16 of them.
+    spacing = np.clip((high - low) / min(cells, 16), longest * 1e-6, longest / cells)
     low = low - 2.37 * spacing  # an odd margin, so that flat faces do not fall on the grid
     grid = np.full(np.ceil((high - low) / spacing).astype(int) + 3, np.inf, np.float32)
     for part, box in zip(parts, (boxes - low) / spacing, strict=True):
@@ -42,9 +41,8 @@ def _sample(
         slab = max(_POINTS_AT_ONCE // y.size, 1)
         for x in range(first[0], last[0], slab):
             block = grid[x : min(x + slab, last[0]), first[1] : last[1], first[2] : last[2]]
-            index = np.stack(
-                np.broadcast_arrays(x + np.arange(len(block))[:, None, None], y, z), -1
-            )
+            xs = x + np.arange(len(block))[:, None, None]
+            index = np.stack(np.broadcast_arrays(xs, y, z), -1)
             found = distances(part, low + spacing * index.reshape(-1, 3), values)
             np.fmin(block, found.reshape(block.shape).clip(-1e30, 1e30), out=block)
     return grid, low, spacing
@@ -55,12 +53,12 @@ def points_on(part: Part, values: dict[str, Any], cells: int = 32) -> Array:
     grid, low, spacing = _sample([part], values, cells)
     cell = float(length(spacing))
     points = low + spacing * np.argwhere(np.abs(grid) < 0.6 * cell * steepness(part, 500))
+    nudge = 1e-4 * cell
+    offsets = nudge * np.vstack([np.zeros(3), np.eye(3)])  # none, then one along each axis
     for _ in range(4):
-        here, *beside = (
-            distances(part, points + 1e-4 * cell * e, values) for e in np.eye(4, 3, -1)
-        )
+        here, *beside = (distances(part, points + offset, values) for offset in offsets)
         with np.errstate(all="ignore"):
-            slope = (np.transpose(beside) - here[:, None]) / (1e-4 * cell)
+            slope = (np.transpose(beside) - here[:, None]) / nudge
             height = np.nan_to_num(here / length(slope), nan=np.inf).clip(-cell, cell)
             points = points - height[:, None] * np.nan_to_num(unit(slope))
     return points[np.abs(height) < 0.1 * cell]
@@ -87,12 +85,11 @@ def triangulated(parts: Sequence[Part], values: dict[str, Any], cells: int) -> M
             f"This field has no inside that a grid of {cells} cells a side can find. "
             "Thicken it with .rounded(), or ask for more `detail`."
         )
-    # A value near zero would put several vertices in one place, and one at the rim leave a hole.
+    # A value near zero would put several vertices in one place, so each is held away from it.
     depth = np.float32(min(-grid.min(), steepness(parts[0], 500) * spacing.max()))
-    grid = np.where(grid < 0, np.float32(-1), np.float32(1)) * (np.abs(grid) / depth).clip(
-        0.002, 1e3
-    )
-    for axis in range(3):
+    signs = np.where(grid < 0, np.float32(-1), np.float32(1))
+    grid = signs * (np.abs(grid) / depth).clip(0.002, 1e3)
+    for axis in range(3):  # the grid's rim is outside, or the mesh would have a hole there
         np.moveaxis(grid, axis, 0)[[0, -1]] = 1
     vertices, faces, _, _ = marching_cubes(grid, 0.0)
 

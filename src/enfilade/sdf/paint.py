@@ -21,13 +21,12 @@ def mixed_parameters(paint: Paint, unpainted: Material) -> tuple[frozenset[str],
             stack.append(own[entry or unpainted])
             continue
         b, a = stack.pop(), stack.pop()
-        # Numbers can blend, but a point has one shading model: that of the greater share.
-        stack.append(
-            {
-                name: maths.where(entry > 0.5, b[name], a[name])
-                if name == "model"
-                else maths.mix(a.get(name, DEFAULTS[name]), b.get(name, DEFAULTS[name]), entry)
-                for name in a | b
-            }
-        )
+        stack.append({name: _blended(name, a, b, entry) for name in a | b})
     return models, stack[0]
+
+
+def _blended(name: str, a: dict[str, Expr], b: dict[str, Expr], share: Expr) -> Expr:
+    """Numbers can blend, but a point has one shading model: that of the greater share."""
+    if name == "model":
+        return maths.where(share > 0.5, b[name], a[name])
+    return maths.mix(a.get(name, DEFAULTS[name]), b.get(name, DEFAULTS[name]), share)

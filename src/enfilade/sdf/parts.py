@@ -14,7 +14,7 @@ from enfilade.scene.materials import Material
 
 POINT = symbol("@p", 3)  # a 2D field is a 3D one that does not depend on z
 ENDLESS = 1e9  # a bound that stands for none
-LARGEST_BOUND = ENDLESS / 100  # beyond it a bound is that one, moved or turned
+LARGEST_BOUND = ENDLESS / 100  # a bound beyond this is ENDLESS, perhaps moved or turned
 SHARP_CORNER = 1.75  # √3: the slack of a field whose corners stay sharp when it grows
 
 # Materials, and the shares in which they mix, in postfix order: (a, b, share) is a where the share
@@ -52,11 +52,9 @@ class Part:
         remaining = iter(moved)
         paint = tuple(next(remaining) if isinstance(e, Expr) else e for e in self.paint)
         moved_part = replace(self, distance=distance, low=low, high=high, paint=paint)
-        return (
-            moved_part
-            if is_true
-            else replace(moved_part, is_true=False, slack=2 * lift(self.slack))
-        )
+        if is_true:
+            return moved_part
+        return replace(moved_part, is_true=False, slack=2 * lift(self.slack))
 
     def changed(self, change: Callable[[Expr], Expr], margin: Scalar = 0.0) -> Part:
         """The part with its distance changed, by up to `margin`."""

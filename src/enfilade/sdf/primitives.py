@@ -26,9 +26,8 @@ def within(distance: Expr, low: Value, high: Value, **traits: Any) -> Field:
     low, high = lift(low), lift(high)
     if low.size == 3:
         return Field((Part(distance, low, high, **traits),))
-    return Field(
-        (Part(distance, maths.vec3(low, -ENDLESS), maths.vec3(high, ENDLESS), **traits),), 2
-    )
+    part = Part(distance, maths.vec3(low, -ENDLESS), maths.vec3(high, ENDLESS), **traits)
+    return Field((part,), dimensions=2)
 
 
 def _centred(distance: Expr, half: Expr) -> Field:
@@ -51,6 +50,7 @@ def _cuboid(point: Expr, size: Value, rounding: Scalar, what: str) -> Field:
 
 
 def sphere(radius: Scalar = 0.5) -> Field:
+    """A ball round the origin: the simplest field, `length(p) - radius`."""
     r = _length(radius, "sphere's radius")
     return _centred(maths.length(POINT) - r, maths.vec3(r))
 
@@ -67,9 +67,8 @@ def cylinder(radius: Scalar = 0.5, height: Scalar | None = None) -> Field:
     if height is None:
         return _centred(beside, maths.vec3(r, ENDLESS, r))
     half = _length(height, "cylinder's height") / 2
-    return _centred(
-        corner_distance(maths.vec2(beside, abs(POINT.y) - half)), maths.vec3(r, half, r)
-    )
+    beyond = maths.vec2(beside, abs(POINT.y) - half)
+    return _centred(corner_distance(beyond), maths.vec3(r, half, r))
 
 
 def cone(radius: Scalar = 0.5, height: Scalar = 1.0) -> Field:
@@ -84,10 +83,12 @@ def torus(radius: Scalar = 0.4, tube: Scalar = 0.1) -> Field:
 
 
 def ellipsoid(size: Vector) -> Field:
+    """A ball stretched to a width, height and depth. Its distance is a safe underestimate."""
     return sphere(0.5).scaled(size)
 
 
 def octahedron(size: Scalar = 1.0) -> Field:
+    """Eight triangles with a corner on each half-axis, `size` from tip to tip."""
     half = _length(size, "octahedron's size") / 2
     distance = (maths.dot(abs(POINT), (1, 1, 1)) - half) / math.sqrt(3)
     return within(distance, maths.vec3(-half), maths.vec3(half), slack=SHARP_CORNER)
@@ -97,11 +98,13 @@ def octahedron(size: Scalar = 1.0) -> Field:
 
 
 def circle(radius: Scalar = 0.5) -> Field:
+    """A disc, in 2D."""
     r = _length(radius, "circle's radius")
     return _centred(maths.length(_FLAT) - r, maths.vec2(r))
 
 
 def rectangle(size: Value = 1.0, rounding: Scalar = 0.0) -> Field:
+    """In 2D. `rounding` is the radius of its corners, and leaves its size as it is."""
     return _cuboid(_FLAT, size, rounding, "rectangle's")
 
 
@@ -190,9 +193,8 @@ def field(
                 f"Each low bound must be below its high one, got {checks.shown(bounds)}."
             )
     point = POINT[: low.size]
-    distance = lift(
-        checks.Numbers("one number")(function(point), "What a field's function returns")
-    )
+    one_number = checks.Numbers("one number")
+    distance = lift(one_number(function(point), "What a field's function returns"))
     (part,) = within(distance, low, high, is_true=False).parts
     if (gap := probing.first_gap(part)) is not None:
         raise SceneError(
@@ -202,8 +204,7 @@ def field(
     slope = probing.steepness(part)
     slope = slope if slope < 0.5 else 1  # the cut at its bounds must be no steeper than it is
     if bounds is not None:
-        distance = maths.max(
-            distance, slope * corner_distance(maths.max(low - point, point - high))
-        )
+        to_bounds = corner_distance(maths.max(low - point, point - high))
+        distance = maths.max(distance, slope * to_bounds)
     is_wispy = bool(part.tape.turns) or not probing.has_inside(part)
     return Field((replace(part, distance=distance, slack=1 / slope, is_wispy=is_wispy),), low.size)

@@ -28,7 +28,12 @@ def finite_view(box: Array) -> Array:
     endless = is_endless(box)
     extents = np.ptp(box, axis=0)[~endless.any(axis=0)]
     reach = max(_WINDOW, extents.max(initial=0))
-    return np.where(endless, np.where(endless[::-1], 0, box[::-1]) + [[-reach], [reach]], box)
+    opposite = np.where(endless[::-1], 0, box[::-1])  # or the origin, if that side is endless too
+    return np.where(endless, opposite + [[-reach], [reach]], box)
+
+
+def _distances(part: Part, points: Array, values: dict[str, Any]) -> Array:
+    return part.tape.run(values | {"@p": points})[0][..., 0]
 
 
 def _trials(
@@ -38,11 +43,8 @@ def _trials(
     random = np.random.default_rng(0)
     for values in motion.moments_for(part.distance, part.low, part.high, *others):
         box = finite_view(np.nan_to_num(box_at(part, values)))
-        yield (
-            values,
-            box,
-            box.mean(axis=0) + np.ptp(box, axis=0) * swell * random.uniform(-0.5, 0.5, (count, 3)),
-        )
+        offsets = np.ptp(box, axis=0) * swell * random.uniform(-0.5, 0.5, (count, 3))
+        yield values, box, box.mean(axis=0) + offsets
 
 
 def largest(part: Part, amount: Expr) -> float:
@@ -60,10 +62,8 @@ def largest_anywhere(part: Part, amount: Expr) -> float | None:
     near, tape = largest(part, amount), record([amount])
     values, _, points = next(_trials(part, 2000, amount, swell=200))
     for time in (0.0, motion.LATER[-1]):
-        if (
-            np.nan_to_num(length(tape.run(values | {"@p": points, "time": time})[0])).max()
-            > 1.2 * near
-        ):
+        sizes = length(tape.run(values | {"@p": points, "time": time})[0])
+        if np.nan_to_num(sizes).max() > 1.2 * near:
             return None
     return near
 
@@ -77,33 +77,29 @@ def preimage(part: Part, warp: Expr) -> Array:
     for values in moments[-1:] + moments[:-1]:
         box = box_at(part, values)
         for reach in float(length(np.abs(finite_view(box)).max(axis=0))) * np.array([3, 9, 27]):
-            points, grain = random.uniform(-reach, reach, (40_000, 3)), reach / 12
+            points = random.uniform(-reach, reach, (40_000, 3))
+            grain = reach / 12  # a little more than the points are apart
             landed = tape.run(values | {"@p": points})[0]
             near = points[((box[0] - grain < landed) & (landed < box[1] + grain)).all(axis=1)]
             ends = np.array([near.min(axis=0, initial=np.inf), near.max(axis=0, initial=-np.inf)])
             is_open = np.abs(ends) > 0.8 * reach  # so is a side at which nothing was found
             if not is_open.any():
                 break
-        found.append(
-            np.where(is_open, [[-ENDLESS], [ENDLESS]], ends + grain * np.array([[-1], [1]]))
-        )
+        outward = np.array([[-1], [1]])
+        found.append(np.where(is_open, ENDLESS * outward, ends + grain * outward))
     return np.array([np.min(found, axis=0)[0], np.max(found, axis=0)[1]])
 
 
 def first_gap(part: Part) -> Array | None:
     """A point at which the distance is not a number, if one is found."""
     values, _, points = next(_trials(part, 2000))
-    is_gap = np.broadcast_to(
-        np.isnan(part.tape.run(values | {"@p": points})[0][..., 0]), len(points)
-    )
+    is_gap = np.broadcast_to(np.isnan(_distances(part, points, values)), len(points))
     return points[is_gap.argmax()] if is_gap.any() else None
 
 
 def has_inside(part: Part) -> bool:
     trials = _trials(part, 2000)
-    return any(
-        (part.tape.run(values | {"@p": points})[0] < 0).any() for values, _, points in trials
-    )
+    return any((_distances(part, points, values) < 0).any() for values, _, points in trials)
 
 
 def is_symmetric(part: Part, axis: int) -> bool:
@@ -111,7 +107,7 @@ def is_symmetric(part: Part, axis: int) -> bool:
     for values, box, points in _trials(part, 64, swell=2):
         mirrored = points.copy()
         mirrored[:, axis] = box[:, axis].sum() - points[:, axis]
-        here, there = (part.tape.run(values | {"@p": p})[0] for p in (points, mirrored))
+        here, there = _distances(part, points, values), _distances(part, mirrored, values)
         if not np.allclose(here, there, atol=1e-7 * np.ptp(box)):
             return False
     return True
@@ -120,8 +116,9 @@ def is_symmetric(part: Part, axis: int) -> bool:
 def is_convex(part: Part) -> bool:
     """Whether the point between any two inside it is inside too."""
     values, _, points = next(_trials(part, 2000))
-    inside = points[part.tape.run(values | {"@p": points})[0][..., 0] < 0]
-    return bool((part.tape.run(values | {"@p": (inside[1:] + inside[:-1]) / 2})[0] <= 0).all())
+    inside = points[_distances(part, points, values) < 0]
+    midpoints = (inside[1:] + inside[:-1]) / 2
+    return bool((_distances(part, midpoints, values) <= 0).all())
 
 
 def steepness(part: Part, count: int = 3000) -> float:
@@ -135,12 +132,11 @@ def steepness(part: Part, count: int = 3000) -> float:
     for values, box, points in _trials(part, count):
         step = float(length(np.ptp(box, axis=0))) / 500 or 1.0
         around = points + step * np.vstack([np.zeros(3), np.eye(3)])[:, None]
-        here, *beside = np.broadcast_to(
-            part.tape.run(values | {"@p": around})[0][..., 0], (4, count)
-        )
+        here, *beside = np.broadcast_to(_distances(part, around, values), (4, count))
         with np.errstate(all="ignore"):
             slopes = length(np.transpose(beside) - here[:, None]) / step
             usable = np.isfinite(slopes) & (slopes > 0)
+            # Only the fifth of the points that are nearest to the surface count.
             nearest = np.argsort(np.abs(here[usable]) / slopes[usable])[: count // 5]
         if len(nearest):
             found.append(np.percentile(slopes[usable][nearest], 98))

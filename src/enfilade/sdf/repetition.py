@@ -28,19 +28,18 @@ def repeated_along(part: Part, axis: int, step: Expr, count: Expr | None) -> Par
 
     def copy(cell: Expr) -> Part:
         cell = cell if count is None else maths.min(cell, count - 1)
-        return part.seen_at(
-            POINT - along * ((cell - half) * step), part.low - spread, part.high + spread
-        )
+        offset = along * ((cell - half) * step)
+        return part.seen_at(POINT - offset, part.low - spread, part.high + spread)
 
     return joined([copy(first + n) for n in range(tries)])
 
 
 def _copies_to_try(part: Part, axis: int, step: Expr, count: Expr | None) -> int:
     """How many of the copies round a point could be the nearest."""
-    cells, most = 0.0, 1.0
-    for values in motion.moments_for(
-        part.low, part.high, step, lift(0) if count is None else count
-    ):
+    cells = 0.0  # that one copy spans
+    most = 1.0  # copies that there are
+    copies = lift(0) if count is None else count
+    for values in motion.moments_for(part.low, part.high, step, copies):
         box = probing.box_at(part, values)
         if not probing.is_endless(box)[:, axis].any():
             cells = max(cells, np.ptp(box[:, axis]) / max(evaluate(step, values)[0], 1e-30))

@@ -37,7 +37,8 @@ def vista(
     """
     checks.instance(Field, "a field")(field, "What a vista shows").check_placeable()
     part, size = field.whole, lift(checks.length(scale, "The vista's scale"))
-    slope, far = probing.steepness(part), checks.length(visibility, "visibility") / size
+    slope = probing.steepness(part)
+    far = checks.length(visibility, "visibility") / size
     turn = matrices.placement(degrees=checks.angles(rotation, "The vista's rotation"))
     axes = [matrices.move_vector(turn, axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]
 
@@ -58,35 +59,35 @@ def vista(
     def has_arrived(travelled: Expr, gap: Expr) -> Expr:
         return (gap < _SHARPNESS * (travelled + 0.5)) | (travelled > far)
 
-    travelled, _ = maths.loop(
-        advance, (0.0, 1e9), checks.whole(1, 10_000)(steps, "steps"), has_arrived
-    )
+    most_steps = checks.whole(1, 10_000)(steps, "steps")
+    travelled, _ = maths.loop(advance, (0.0, 1e9), most_steps, until=has_arrived)
     point = start + travelled * way
     normal = _normal(distance, point, _SHARPNESS * (travelled + 0.5))
     # Where the pane cuts through something solid, show the cut.
     normal = maths.where(travelled > 0, normal, inward(SURFACE.normal))
 
     seen = {"s.position": point, "s.local": point, "s.normal": normal, "s.view": -way}
-    paint = with_inputs(
-        mixed_parameters(part.paint, Diffuse(color))[1]["color"], seen | {"@p": point}
-    )
+    _, parameters = mixed_parameters(part.paint, Diffuse(color))
+    paint = with_inputs(parameters["color"], seen | {"@p": point})
     to_sun = -maths.normalize(inward(lift(checks.direction(sun, "The vista's sun"))))
     # A crevice is where a short step off the surface does not get that far from everything.
-    openness = maths.where(
-        travelled > 0, maths.clamp(0.25 + distance(point + 0.08 * normal) * slope / 0.1), 1
-    )
+    clearance = distance(point + 0.08 * normal) * slope
+    openness = maths.where(travelled > 0, maths.clamp(0.25 + clearance / 0.1), 1)
     haze = maths.vec3(_color(fog, "The vista's fog"))
     sky = maths.mix(haze, 1, 0.5) * (0.42 + 0.2 * maths.dot(normal, inward(lift((0, 1, 0)))))
     sunlight = 0.75 * maths.max(maths.dot(normal, to_sun), 0)
     glint = 0.35 * maths.max(maths.dot(maths.reflect(way, normal), to_sun), 0) ** 32
     lit = (paint * (sky + sunlight) + glint) * openness
-    return Unlit(maths.mix(lit, haze, 1 - (1 - maths.clamp(travelled / far) ** 1.5) ** 2))
+    # The fog begins gently, and is whole where the march gives up.
+    fogginess = 1 - (1 - maths.clamp(travelled / far) ** 1.5) ** 2
+    return Unlit(maths.mix(lit, haze, fogginess))
 
 
 def _normal(distance: Callable[[Expr], Expr], point: Expr, step: Expr) -> Expr:
     """The way in which the distance grows, from its values at the corners of a tetrahedron."""
 
     def add_corner(total: Expr, n: Expr) -> tuple[Any, ...]:
+        # In turn (1, −1, −1), (−1, 1, −1), (−1, −1, 1) and (1, 1, 1).
         corner = maths.where((n == (0, 1, 2)) | (n == 3), 1, -1)
         return total + corner * distance(point + step * corner), n + 1
 

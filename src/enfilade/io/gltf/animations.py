@@ -38,9 +38,8 @@ class Clip:
             for channel in animation["channels"]:
                 node, path = channel["target"].get("node"), channel["target"]["path"]
                 if node is None or path not in _AT_REST:
-                    document.source.lack(
-                        "only the animation of nodes is played, not that of morphs"
-                    )
+                    lack = "only the animation of nodes is played, not that of morphs"
+                    document.source.lack(lack)
                     continue
                 sampler = animation["samplers"][channel["sampler"]]
                 mode = sampler.get("interpolation", "LINEAR")
@@ -82,6 +81,6 @@ class Clip:
 def _slerp(start: Expr, end: Expr, share: Expr) -> Expr:
     """The shorter arc between two unit quaternions (Ken Shoemake, 1985), not yet normalised."""
     cosine = maths.dot(start, end)
-    angle = maths.acos(maths.min(abs(cosine), 0.9999))
+    angle = maths.acos(maths.min(abs(cosine), 0.9999))  # at 0 both weights would vanish
     weights = maths.sin(angle * maths.vec2(1 - share, share))
     return start * weights.x + maths.where(cosine < 0, -end, end) * weights.y

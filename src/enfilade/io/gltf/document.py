@@ -29,6 +29,7 @@ EXTENSIONS = {
     "KHR_mesh_quantization",
     "KHR_texture_transform",
 }
+# glTF names its types by OpenGL's numbers, from GL_BYTE to GL_FLOAT.
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
@@ -45,9 +46,8 @@ class Document:
             place = f"line {error.lineno}, column {error.colno}"
             raise source.error(place, f"this is not glTF's JSON: {error.msg}.") from None
         except (RecursionError, ValueError):
-            raise source.error(
-                "", "its JSON is nested too deeply or has an endless number."
-            ) from None
+            problem = "its JSON is nested too deeply or has an endless number."
+            raise source.error("", problem) from None
         with self.reading("asset"):
             if not (version := str(self.json["asset"]["version"])).startswith("2"):
                 raise ValueError(f"this is glTF {version}; export it as glTF 2.0")
@@ -148,8 +148,10 @@ class Document:
         return path.read_bytes()
 
     def _chunks(self, data: bytes) -> tuple[bytes, memoryview | None]:
+        """A GLB file's JSON and binary. Its header is "glTF", a version and the file's length."""
         chunks: dict[bytes, memoryview] = {}
-        offset, end = 12, int.from_bytes(data[8:12], "little")
+        offset = 12
+        end = int.from_bytes(data[8:12], "little")
         if int.from_bytes(data[4:8], "little") == 1:
             raise self.source.error("header", "this is glTF 1; export it as glTF 2.0.")
         if len(data) < 20:

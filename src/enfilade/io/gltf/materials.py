@@ -10,8 +10,9 @@ from enfilade.maths.expression import Expr, lift
 from enfilade.scene.materials import SURFACE, Glass, Material, Pbr, Unlit
 from enfilade.scene.texture import Texture
 
-_WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
-_NEAREST = 9728
+# glTF names these by OpenGL's numbers.
+_REPEAT, _CLAMP, _MIRROR, _NEAREST = 10497, 33071, 33648, 9728
+_WRAPS = {_REPEAT: "repeat", _CLAMP: "clamp", _MIRROR: "mirror"}
 
 
 def read_material(document: Document, index: int) -> tuple[Material, int]:
@@ -61,9 +62,9 @@ class _Reader:
             shine = self._texel(old.get("specularGlossinessTexture"), color=True)
             specular = shine.rgb * old.get("specularFactor", 1)
             # In that model a metal is black, with all of its colour in the specular.
-            metallic = maths.smoothstep(0.1, 0.6, maths.max(*specular)) * (
-                1 - maths.smoothstep(0, 0.2, maths.max(*base.rgb))
-            )
+            is_shiny = maths.smoothstep(0.1, 0.6, maths.max(*specular))
+            is_black = 1 - maths.smoothstep(0, 0.2, maths.max(*base.rgb))
+            metallic = is_shiny * is_black
             color = maths.vec4(maths.mix(base.rgb, specular, metallic), base.a)
             return color, metallic, maths.clamp(1 - shine.a * old.get("glossinessFactor", 1))
         pbr = material.get("pbrMetallicRoughness", {})
@@ -95,7 +96,7 @@ class _Reader:
                 with document.entry("samplers", texture["sampler"]) as entry:
                     sampler = entry
             options = {
-                "wrap": tuple(_WRAPS[sampler.get(axis, 10497)] for axis in ("wrapS", "wrapT")),
+                "wrap": tuple(_WRAPS[sampler.get(axis, _REPEAT)] for axis in ("wrapS", "wrapT")),
                 "smooth": sampler.get("magFilter") != _NEAREST,
             }
             webp = texture.get("extensions", {}).get("EXT_texture_webp", {})
@@ -114,6 +115,7 @@ class _Reader:
 def _moved(transform: Json) -> Expr:
     """KHR_texture_transform. It works in glTF's uvs, where v runs down the image."""
     u, v = maths.vec2(SURFACE.uv.x, 1 - SURFACE.uv.y) * transform.get("scale", (1, 1))
-    sin, cos = (f(transform.get("rotation", 0)) for f in (math.sin, math.cos))
+    angle = transform.get("rotation", 0)
+    sin, cos = math.sin(angle), math.cos(angle)
     u, v = maths.vec2(cos * u + sin * v, cos * v - sin * u) + transform.get("offset", (0, 0))
     return maths.vec2(u, 1 - v)

@@ -26,7 +26,8 @@ def read_gltf(source: Source) -> Group:
 
 class _Reader:
     def __init__(self, document: Document) -> None:
-        self.document, self._clip = document, Clip(document, document.source.animation)
+        self.document = document
+        self._clip = Clip(document, document.source.animation)
         self._material = cache(lambda index: read_material(document, index))
         self._still_mesh = cache(self._mesh)  # nodes that share a mesh become instances
         self._scene_from_node: dict[int, Array] = {}
@@ -44,7 +45,8 @@ class _Reader:
 
     def _check_size(self) -> None:
         """Before any is read: primitives can share accessors, and so a small file can have many."""
-        document, corners = self.document, 0
+        document = self.document
+        corners = 0
         with document.reading("meshes"):
             for mesh in document.json.get("meshes", []):
                 for primitive in mesh["primitives"]:
@@ -155,11 +157,13 @@ class _Reader:
             indices = self.document.accessor(primitive["indices"], 1)[:, 0]
             if indices.dtype.kind != "u" or indices.max() >= vertex_count:
                 raise ValueError(f"it uses vertex {indices.max()}, but has {vertex_count}")
-        indices, mode = indices.astype(np.int32), primitive.get("mode", _TRIANGLES)
+        indices = indices.astype(np.int32)
+        mode = primitive.get("mode", _TRIANGLES)
         if mode == _TRIANGLES:
             if len(indices) % 3:
                 raise ValueError(f"its {len(indices)} corners do not make whole triangles")
             return indices.reshape(-1, 3)
+        # Every other triangle of a strip has two corners swapped, so that all wind the same way.
         i = np.arange(len(indices) - 2)
         corners = {_STRIP: [i, i + 1 + i % 2, i + 2 - i % 2], _FAN: [i + 1, i + 2, 0 * i]}[mode]
         return indices[np.stack(corners, axis=1)]
