@@ -20,6 +20,7 @@ def unit(vectors: Array) -> Array:
 
 
 def finite_rows(rows: Array) -> Array:
+    """Whether each row is free of NaN and infinity."""
     return np.asarray(np.isfinite(rows).all(axis=1))
 
 

@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+_MOST_OFFERED = 30  # names in one message
+
 
 class EnfiladeError(Exception):
     """A problem that the user can mend; the command line shows it without a traceback."""
@@ -34,4 +36,11 @@ def suggest(wrong: object, known: Iterable[str]) -> str:
     lowered = {name.lower(): name for name in names}
     if nearest := difflib.get_close_matches(str(wrong).lower(), lowered, n=1, cutoff=0.68):
         return f"Did you mean {lowered[nearest[0]]!r}?"
-    return f"Choose from: {', '.join(names[:30])}{'…' if names[30:] else '.'}"
+    ending = "…" if len(names) > _MOST_OFFERED else "."
+    return f"Choose from: {', '.join(names[:_MOST_OFFERED])}{ending}"
+
+
+def as_sentence(error: Exception) -> str:
+    """Its message with one full stop, or with none if it asks a question."""
+    message = str(error).rstrip(".")
+    return message if "?" in message else f"{message}."

@@ -63,7 +63,7 @@ def walk(
         ef.walk(found, size_of(size) if size else None, title=title, **options)
     except ef.NoDisplayError:
         print("There is no display for a window, so here is a web page in its place.", flush=True)
-        publish(scene, None, None, orbit, settings, up)
+        publish(scene, orbit=orbit, settings=settings, up=up)
 
 
 app.command()(pictures.render)
@@ -101,9 +101,8 @@ def doctor() -> None:
     """Show the graphics adapters, and check that the chosen one draws."""
     print(f"Enfilade {ef.__version__} on Python {sys.version.split()[0]} ({sys.platform})")
     for adapter in ef.adapters():
-        print(
-            f"Found   {adapter}: {'software' if adapter.is_software else 'GPU'}, {adapter.driver}"
-        )
+        kind = "software" if adapter.is_software else "GPU"
+        print(f"Found   {adapter}: {kind}, {adapter.driver}")
     chosen = ef.chosen_adapter()
     print(f"Chosen  {chosen} (ENFILADE_ADAPTER picks another by a part of its name)")
     card = ef.Scene(ef.Object(ef.Sphere(), ef.Unlit(0.5)), background=0)

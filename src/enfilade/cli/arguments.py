@@ -57,13 +57,12 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Share the work over a Dask cluster.")
 ]
 
-_WORDS = ("renderer", "show", "sampling")
+_WORDS = ("renderer", "show", "sampling")  # options that may be typed in any case
 _OTHERS = (
     "samples",
     "bounces",
     "seed",
     "time_limit",
-    "transparent",
     "portal_depth",
     "tour",
     "positions",
@@ -74,10 +73,10 @@ _OTHERS = (
 def options_of(context: typer.Context) -> dict[str, Any]:
     """Those that were given of the options that `render` and `film` share."""
     given = context.params
-    options = {name: given[name] for name in _OTHERS} | {
-        name: given[name] and given[name].lower() for name in _WORDS
-    }
-    options |= {"transparent": given["transparent"] or None, "values": values_of(given["settings"])}
+    options = {name: given[name] for name in _OTHERS}
+    options |= {name: given[name].lower() for name in _WORDS if given[name] is not None}
+    options["transparent"] = given["transparent"] or None  # a flag that is off was not given
+    options["values"] = values_of(given["settings"])
     if given["shutter"] is not None:
         options["shutter"] = ratio_of(given["shutter"], "--shutter")
     return {name: value for name, value in options.items() if value is not None}
@@ -90,9 +89,14 @@ def ratio_of(text: str, what: str) -> float:
         raise ef.SceneError(f"{what} must be a number or a fraction, got {text!r}.") from None
 
 
+def built_in_spelling(name: str) -> str:
+    """From "Hello_light" to "hello-light"."""
+    return name.strip().lower().replace("_", "-")
+
+
 def find(name: str) -> ef.Scene | flat.Scene | Path:
     """A built-in scene, or else the path of a file."""
-    plain = name.strip().lower().replace("_", "-")
+    plain = built_in_spelling(name)
     if plain in museum.names():
         return museum.scene(plain)
     if not Path(name).suffix and not os.path.lexists(name):

@@ -1,11 +1,11 @@
 """The commands `new` and `copy`: something that works, to change."""
 
 import os
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +14,7 @@ from typer import Argument, Option
 
 import enfilade as ef
 from enfilade import museum, sdf
+from enfilade.cli.arguments import built_in_spelling
 from enfilade.errors import suggest
 
 
@@ -34,26 +35,33 @@ def copy(
     output: Annotated[Path | None, Option("--output", "-o", help="By default my_NAME.py.")] = None,
 ) -> None:
     """Copy out a built-in scene, to edit."""
-    if (name := scene.strip().lower().replace("_", "-")) not in museum.names():
-        raise ef.SceneError(
-            f"There is no built-in scene {scene!r}. {suggest(name, museum.names())}"
-        )
+    name = built_in_spelling(scene)
+    if name not in museum.names():
+        hint = suggest(name, museum.names())
+        raise ef.SceneError(f"There is no built-in scene {scene!r}. {hint}")
     module = name.replace("-", "_")
     package = files(museum) / module
-    target = main = output or Path(f"my_{module}" if package.is_dir() else f"my_{module}.py")
-    with _making(target) as draft:
-        if not package.is_dir():
+    if package.is_dir():
+        target = output or Path(f"my_{module}")
+        main = target / "scene.py"
+        with _making(target) as draft:
+            _copy_package(package, draft)
+    else:
+        target = main = output or Path(f"my_{module}.py")
+        with _making(target) as draft:
             draft.write_bytes((files(museum) / f"{module}.py").read_bytes())
-        else:  # its files become neighbours that import each other
-            draft.mkdir()
-            main = target / "scene.py"
-            for file in (file for file in package.iterdir() if file.name.endswith(".py")):
-                code = re.sub(
-                    rf"from {museum.__name__}.{module} (?=import)", "", file.read_text("utf-8")
-                )
-                code = code.replace(f"from {museum.__name__}.{module}.", "from ")
-                (draft / file.name.replace("__init__", "scene")).write_text(code, "utf-8")
     print(f'Wrote {target}. Look at it with: enfilade walk "{main}"')
+
+
+def _copy_package(package: Traversable, folder: Path) -> None:
+    """Its files become neighbours that import each other."""
+    folder.mkdir()
+    prefix = f"from {museum.__name__}.{package.name}"
+    for file in package.iterdir():
+        if file.name.endswith(".py"):
+            code = file.read_text("utf-8")
+            code = code.replace(f"{prefix} import", "import").replace(f"{prefix}.", "from ")
+            (folder / file.name.replace("__init__", "scene")).write_text(code, "utf-8")
 
 
 @contextmanager
@@ -70,10 +78,12 @@ def _making(target: Path) -> Iterator[Path]:
 
 
 def _sunset() -> ef.Picture:
+    """A fading sky, the sun's disc, and four ridges, each darker than the one behind."""
     y, x = np.mgrid[1:0:600j, 0:1.5:900j, 0:1][:2]
     light = (0.95, 0.38, 0.1) + y * np.array([-0.85, -0.28, 0.25])
     light += np.clip(40 - 400 * np.hypot(x - 1, y - 0.48), 0, 1) * (1, 0.6, 0.3)
     for n in range(4):
         ridge = 0.42 - 0.09 * n + 0.05 * np.sin(4 * x + 2 * n) + 0.015 * np.sin(13 * x + 5 * n)
-        light += np.clip(600 * (ridge - y), 0, 1) * (np.array([0.3, 0.08, 0.14]) / 2.2**n - light)
+        coverage = np.clip(600 * (ridge - y), 0, 1)  # the edge is one pixel soft
+        light += coverage * (np.array([0.3, 0.08, 0.14]) / 2.2**n - light)
     return ef.Picture(light)

@@ -42,7 +42,9 @@ def render(
 ) -> None:
     """Make a picture of a scene."""
     start = perf_counter()
-    found, pixels, options = given.find(scene), given.size_of(size), given.options_of(context)
+    found = given.find(scene)
+    pixels = given.size_of(size)
+    options = given.options_of(context)
     output = output or given.unused(given.stem_of(scene), ".png")
     is_diagram = output.suffix.lower() == ".svg"
     if not is_diagram:
@@ -50,7 +52,8 @@ def render(
     subject = ef.open_scene(found, up) if isinstance(found, Path) else found
     if is_diagram:
         return _diagram(subject, output, pixels, time, options)
-    loaded, interruption = perf_counter(), None
+    loaded = perf_counter()
+    interruption = None
     try:
         with ef.connect(scheduler) if scheduler else nullcontext() as client:
             picture = ef.render(subject, pixels, time=time, client=client, **options)
@@ -58,9 +61,9 @@ def render(
         picture, interruption = stop.picture, stop
     picture.save(output)
     rays, seconds, notes = picture.stats.rays, picture.stats.seconds, picture.stats.notes
-    about = f"{pixels[0]}×{pixels[1]}" + (
-        f", {notes['samples']} samples" if "samples" in notes else ""
-    )
+    about = f"{pixels[0]}×{pixels[1]}"
+    if "samples" in notes:
+        about += f", {notes['samples']} samples"
     print(f"Wrote {output} ({about}) in {perf_counter() - start:.1f} s.")
     if stats:
         print(ef.Stats(rays, {"load": loaded - start} | dict(seconds), notes))
@@ -111,14 +114,11 @@ def film(
 ) -> None:
     """Make a video of a scene. Run it again to resume a traced one."""
     start = perf_counter()
-    found, pixels, options = given.find(scene), given.size_of(size), given.options_of(context)
+    found = given.find(scene)
+    pixels = given.size_of(size)
+    options = given.options_of(context)
     output = output or given.unused(given.stem_of(scene), ".mp4")
-    options |= {
-        "seconds": seconds,
-        "fps": given.ratio_of(fps, "--fps"),
-        "time": time,
-        "cover": cover,
-    }
+    options.update(seconds=seconds, fps=given.ratio_of(fps, "--fps"), time=time, cover=cover)
     subject = ef.open_scene(found, up) if isinstance(found, Path) else found
     try:
         with ef.connect(scheduler) if scheduler else nullcontext() as client:
@@ -127,8 +127,8 @@ def film(
         if Path(f"{output}.unfinished").is_dir():
             print("Stopped. The same command will go on from here.", file=sys.stderr)
         raise
-    frames = f"{made.frames:,} frames" + f", {made.resumed:,} of them from before" * bool(
-        made.resumed
-    )
+    frames = f"{made.frames:,} frames"
+    if made.resumed:
+        frames += f", {made.resumed:,} of them from before"
     names = " and ".join(str(path) for path in (made.path, made.cover) if path)
     print(f"Wrote {names} ({frames}) in {perf_counter() - start:.1f} s.")

@@ -22,9 +22,8 @@ def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene | flat.S
     if path.suffix.lower() in READERS:
         return studio(load(path), up)
     if not os.path.isfile(path):  # noqa: PTH113
-        raise FileError(
-            f"{path}: {'it is not a file' if os.path.lexists(path) else 'no such file'}."
-        )
+        problem = "it is not a file" if os.path.lexists(path) else "no such file"
+        raise FileError(f"{path}: {problem}.")
     if path.suffix.lower() != ".py":
         raise FileError(f"{path}: a scene's name must end in .py or one of {', '.join(READERS)}.")
     scene = run_scene_file(path)

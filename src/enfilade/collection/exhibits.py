@@ -17,6 +17,7 @@ from enfilade.scene.shapes import Box, Plane, Rectangle
 from enfilade.scene.texture import Texture
 
 PLINTH = (1.15, 0.92, 1.15)
+_LARGEST_MODEL = (1.3, 1.35, 1.3)
 LARGEST_PICTURE = (2.0, 1.6)
 _STONE, _SLATE = Diffuse("#ebe5d9"), Diffuse("#3a3835")
 _GILT = Phong("#a98445", specular=(0.6, 0.45, 0.2), shininess=25, emission=(0.04, 0.025, 0.006))
@@ -26,15 +27,13 @@ _MOUNT = Unlit("#e9e3d5")
 def on_plinth(thing: Node, label: Label, file: str, turn: float) -> Group:
     """Scaled so that it stays over the plinth however it moves."""
     turned = Group(thing, rotation=(0, turn, 0))
-    placed = boxes.placed_objects([turned])
-    is_still = all(matrix.is_constant for _, matrix in placed)
-    low, high = (
-        turned.bounds if is_still or not placed else boxes.swept(boxes.object_boxes([turned]))
-    )
-    if not length(size := high - low) > 0:
+    is_still = all(matrix.is_constant for _, matrix in boxes.placed_objects([turned]))
+    low, high = turned.bounds if is_still else boxes.swept(boxes.object_boxes([turned]))
+    size = high - low
+    if not length(size) > 0:
         raise SceneError("It is a single point.")
     foot: Array = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2])
-    scale = float(1 / (size / (1.3, 1.35, 1.3)).max())
+    scale = float(1 / (size / _LARGEST_MODEL).max())
     width, height, depth = PLINTH
     return Group(
         Object(Box((width, height - 0.08, depth)), _STONE, position=(0, height / 2 + 0.04, 0)),
@@ -48,11 +47,11 @@ def in_frame(picture: Texture, size: tuple[int, int], label: Label, file: str) -
     """Its back is on the plane z = 0, and the floor is y = 0."""
     width, height = np.divide(size, np.divide(size, LARGEST_PICTURE).max()).tolist()
     middle = 1.78 + height / 2 + (LARGEST_PICTURE[1] - height) / 4
+    frame = Box((width + 0.3, height + 0.3, 0.08))
+    mount = Rectangle((width + 0.16, height + 0.16))
     layers = (
-        Object(Box((width + 0.3, height + 0.3, 0.08)), _GILT, position=(0, 0, 0.04), shadows=False),
-        Object(
-            Rectangle((width + 0.16, height + 0.16)), _MOUNT, position=(0, 0, 0.083), shadows=False
-        ),
+        Object(frame, _GILT, position=(0, 0, 0.04), shadows=False),
+        Object(mount, _MOUNT, position=(0, 0, 0.083), shadows=False),
         Object(Rectangle((width, height)), Unlit(picture), position=(0, 0, 0.088), shadows=False),
     )
     below = (0, middle - height / 2 - 0.22, 0)
@@ -60,6 +59,7 @@ def in_frame(picture: Texture, size: tuple[int, int], label: Label, file: str) -
 
 
 def _label(label: Label, file: str, tallest: float, top: tuple[float, ...], scale: float) -> Group:
+    """A placard that hangs from `top`, shrunk if it would be taller than `tallest`."""
     placard = Placard(label.title, label.caption, credit=label.credit, file=file, stand=False)
     height = float(placard.bounds.size[1])
     scale = min(scale, tallest / height)

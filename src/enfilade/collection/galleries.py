@@ -25,28 +25,25 @@ def gallery(
     walls: Color,
     is_entrance: bool,
 ) -> Room:
-    rows = (
-        [plinths]
-        if len(plinths) <= 3
-        else [plinths[len(plinths) // 2 :], plinths[: len(plinths) // 2]]
-    )
+    half = len(plinths) // 2
+    rows = [plinths] if len(plinths) <= 3 else [plinths[half:], plinths[:half]]  # back, then front
     longest = max(map(len, rows))
-    width = max(
-        _APART * longest + 3.2 + 2.6 * bool(pictures), 8.4 if pictures or is_entrance else 7
-    )
-    depth = max(4.6 + 3 * len(rows), 9.4 if is_entrance else 8.4 if pictures else 7)
-    height = 5.4 if is_entrance else 4.7
+    if is_entrance:
+        least_width, least_depth, height = 8.4, 9.4, 5.4
+    elif pictures:
+        least_width, least_depth, height = 8.4, 8.4, 4.7
+    else:
+        least_width, least_depth, height = 7, 7, 4.7
+    width = max(_APART * longest + 3.2 + (2.6 if pictures else 0), least_width)
+    depth = max(4.6 + 3 * len(rows), least_depth)
 
     nodes: list[Group] = []
     for number, row in enumerate(rows):
-        # The front row stands wider apart, so that the back one shows through it.
-        step, z = (
-            _APART * (1 + 0.5 * number * (len(row) == 2)),
-            3.1 * number - 1.5 * len(rows) + 0.8,
-        )
-        nodes += (
-            Group(p, position=(step * (n - (len(row) - 1) / 2), 0, z)) for n, p in enumerate(row)
-        )
+        # A front row of two stands wider apart, so that the back one shows through it.
+        step = 1.5 * _APART if number == 1 and len(row) == 2 else _APART
+        z = 3.1 * number - 1.5 * len(rows) + 0.8
+        for n, plinth in enumerate(row):
+            nodes.append(Group(plinth, position=(step * (n - (len(row) - 1) / 2), 0, z)))
     places = sorted(_PLACES[: len(pictures)], key=_LEFT_TO_RIGHT.index)
     for picture, (turns, side) in zip(pictures, places, strict=True):
         along, away = (depth, width) if turns % 2 else (width, depth)
@@ -56,10 +53,10 @@ def gallery(
         nodes.append(Sign(name, (4.6, 0.72), position=(0, 4.35, 0.03 - depth / 2)))
     if label.caption or label.credit:
         place = (1.9, 0, depth / 2 - 3.9) if len(rows) == 1 else (0.35, 0, depth / 2 - 2.6)
-        nodes.insert(
-            0,
-            Placard(name, label.caption, credit=label.credit, position=place, rotation=(0, -30, 0)),
+        placard = Placard(
+            name, label.caption, credit=label.credit, position=place, rotation=(0, -30, 0)
         )
+        nodes.insert(0, placard)
 
     back = depth / 2 - 0.45 if longest > 1 or pictures or is_entrance else 2.7
     camera = Camera((-0.5, 1.7, back), (0, 2.1 if is_entrance else 1.5, -depth / 2), fov=60)

@@ -7,14 +7,14 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from enfilade.building.signs import checked_text
-from enfilade.errors import FileError, SceneError, suggest
+from enfilade.errors import FileError, SceneError, as_sentence, suggest
 from enfilade.io.source import folded
 from enfilade.scene import checks
 from enfilade.scene.color import color
 
 NAME = "museum.toml"
 _LARGEST = 10_000_000  # bytes
-_CURLY = re.compile(r"[=\[.]\s*[“„«\u2018]")
+_CURLY = re.compile(r"[=\[.]\s*[“„«\u2018]")  # a word processor's quote, where a string begins
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,10 @@ class Manifest:
         except RecursionError:
             raise FileError(f"{path}: it is nested too deeply.") from None
         except tomllib.TOMLDecodeError as error:
-            hint = ' Quotes must be straight, as in "this".' * bool(_CURLY.search(text))
+            hint = ' Quotes must be straight, as in "this".' if _CURLY.search(text) else ""
             raise FileError(f"{path}: {error}.{hint}") from None
         except ValueError as error:
-            raise FileError(
-                f"{path}: {str(error).rstrip('.')}{'.' * ('?' not in str(error))}"
-            ) from None
+            raise FileError(f"{path}: {as_sentence(error)}") from None
 
 
 def _parsed(top: dict[str, Any]) -> Manifest:
@@ -110,7 +108,6 @@ def _label(kind: type, table: dict[str, Any], place: str, others: tuple[str, ...
     known = [entry.name for entry in fields(kind)]
     for key in table:
         if key not in (*known, *others):
-            raise SceneError(
-                f"{place or 'It '}has no key {key!r}. {suggest(key, (*known, *others))}"
-            )
+            hint = suggest(key, (*known, *others))
+            raise SceneError(f"{place or 'It '}has no key {key!r}. {hint}")
     return kind(**{key: _CHECKS[key](table[key], place + key) for key in known if key in table})

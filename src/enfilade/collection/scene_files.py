@@ -38,7 +38,8 @@ def run_scene_file(path: Path) -> Scene | flat.Scene | Node:
 @contextmanager
 def _as_a_script(folder: Path) -> Iterator[None]:
     """Let the file import its neighbours, afresh each time, and find models beside it."""
-    modules, writes_no_cache = set(sys.modules), sys.dont_write_bytecode
+    modules = set(sys.modules)
+    writes_no_cache = sys.dont_write_bytecode
     arguments, sys.argv = sys.argv, sys.argv[:1]
     token = scene_folder.set(folder)
     sys.path.insert(0, str(folder))

@@ -52,7 +52,8 @@ def surveyed(top: Path) -> Survey:
     own = sorted(path for path in found.get(Path(), []) if folded(path.name) == manifest.NAME)
     said = Manifest.of(top / own[0]) if own else Manifest()
     hidden = said.hidden
-    for key in sorted(hidden - keys):  # or a slip of the finger would publish what is private
+    if missing := hidden - keys:  # or a slip of the finger would publish what is private
+        key = min(missing)
         hint = suggest(key, sorted(keys))
         raise FileError(f"{top / own[0]} hides {key!r}, which is not there. {hint}")
     found = {
@@ -68,6 +69,7 @@ def surveyed(top: Path) -> Survey:
             return key not in hidden
         if path.suffix.lower() not in PICTURES:
             return path.suffix.lower() in READERS
+        # A picture is a texture if a model's file has its whole name, after any folders.
         named = re.compile(rf"""(?<![^\s/\\"]){re.escape(folded(path.name))}(?![^\s"])""")
         is_by_a_model = has_models[path.parent] or has_models[path.parent.parent]
         if is_by_a_model and _TEXTURE.search(f"{path.parent.name}/{path.stem}"):
@@ -77,9 +79,8 @@ def surveyed(top: Path) -> Survey:
     def place(path: Path) -> list[Any]:
         """What is listed comes first; then "2" before "10"."""
         steps = [*reversed(path.parents), path][1:]
-        return [
-            (said.listed.get(key_of(str(p)), len(said.listed)), _natural(p.name)) for p in steps
-        ]
+        last = len(said.listed)
+        return [(said.listed.get(key_of(str(p)), last), _natural(p.name)) for p in steps]
 
     files_by_folder = {
         f: sorted(filter(is_exhibit, found[f]), key=place) for f in sorted(found, key=place)
@@ -111,6 +112,6 @@ def _mentions(top: Path, paths: list[Path]) -> str:
 
 
 def _natural(name: str) -> list[Any]:
-    return [
-        int(part) if n % 2 else part for n, part in enumerate(re.split("([0-9]+)", folded(name)))
-    ]
+    """A sort key in which each run of digits counts as a number."""
+    parts = re.split("([0-9]+)", folded(name))
+    return [int(part) if n % 2 else part for n, part in enumerate(parts)]

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from pkgutil import iter_modules
+from types import ModuleType
 
 import enfilade as ef
 from enfilade import flat
@@ -10,14 +11,19 @@ __all__ = ["names", "scene", "summary"]
 
 
 def names() -> list[str]:
+    """The names of the built-in scenes, in alphabetical order."""
     return sorted(module.name.replace("_", "-") for module in iter_modules(__path__))
 
 
 def scene(name: str) -> ef.Scene | flat.Scene:
-    return import_module(f"{__name__}.{name.replace('-', '_')}").scene
+    """The built-in scene that has one of the `names`, such as "cornell"."""
+    return _module(name).scene
 
 
 def summary(name: str) -> str:
     """The first line of the scene's file."""
-    module = import_module(f"{__name__}.{name.replace('-', '_')}")
-    return (module.__doc__ or "").partition("\n")[0]
+    return (_module(name).__doc__ or "").partition("\n")[0]
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name.replace('-', '_')}")

@@ -12,7 +12,8 @@ GILT = ef.Phong("#c99a3c", specular=(1, 0.8, 0.4), shininess=25, emission=(0.09,
 
 def marble(s: ef.SurfacePoint) -> maths.Expr:
     """Tiles on the diagonal, round a compass rose."""
-    place, blur = s.position.xz, s.footprint.x + s.footprint.z + 1e-4
+    place = s.position.xz
+    blur = s.footprint.x + s.footprint.z + 1e-4  # a pixel's width on the floor
 
     def inside(distance: maths.Expr) -> maths.Expr:
         return maths.clamp(0.5 - distance / blur)
@@ -20,7 +21,8 @@ def marble(s: ef.SurfacePoint) -> maths.Expr:
     diagonal = maths.vec2(place.x + place.y, place.x - place.y) / 1.2
     a, b = maths.clamp((abs(maths.fract(diagonal / 2) - 0.5) - 0.25) * 4.8 / blur, -1, 1)
     tiles = maths.mix((0.74, 0.68, 0.57), (0.2, 0.24, 0.25), 0.5 + 0.5 * a * b)
-    radius, (x, z) = maths.length(place), abs(place)
+    radius = maths.length(place)
+    x, z = abs(place)
     star = inside(maths.min(x, z) + 0.2 * maths.max(x, z) - 0.33)
     lesser = inside(0.7 * abs(x - z) + 0.15 * (x + z) - 0.23)
     is_lit_side = place.x * place.y * (x - z) > 0
@@ -32,9 +34,8 @@ def marble(s: ef.SurfacePoint) -> maths.Expr:
 
 def column(x: float, z: float) -> ef.Group:
     def block(width: float, low: float, high: float) -> ef.Object:
-        return ef.Object(
-            ef.Box((width, high - low, width)), STONE, position=(0, (low + high) / 2, 0)
-        )
+        box = ef.Box((width, high - low, width))
+        return ef.Object(box, STONE, position=(0, (low + high) / 2, 0))
 
     top = HEIGHT - 0.24
     return ef.Group(
@@ -63,17 +64,17 @@ shaft = turned(
 def painting(c: complex, ground: str, glow: str) -> ef.Group:
     """A Julia set, coloured by how soon each point escapes."""
     z = (np.linspace(-1.1, 1.1, 300) + 1j * np.linspace(-1.5, 1.5, 400)[:, None]) * 1j
-    z, time = z.astype(np.complex64), np.zeros(z.shape, np.float32)
+    z = z.astype(np.complex64)
+    time = np.zeros(z.shape, np.float32)
     for _ in range(48):
         z = np.where(abs(z) < 16, z * z + c, z)
-        time += np.exp(-abs(z))
+        time += np.exp(-abs(z))  # a smooth count of the steps that stay near zero
     slowness = ef.Texture((time / time.max()) ** 0.8)
 
     def paint(s: ef.SurfacePoint) -> maths.Expr:
         t = slowness.sample(s.uv, color=False).r
-        return maths.mix(
-            ground, glow, maths.smoothstep(0.03, 0.5, t) * (0.6 + 0.4 * maths.cos(16 * t))
-        )
+        bands = 0.6 + 0.4 * maths.cos(16 * t)
+        return maths.mix(ground, glow, maths.smoothstep(0.03, 0.5, t) * bands)
 
     return ef.Group(
         ef.Object(ef.Rectangle((1.5, 2)), ef.Unlit(paint), position=(0, 0, 0.062), shadows=False),
@@ -109,16 +110,17 @@ paintings = [
     painting(-0.12 + 0.77j, "#2b1348", "#ffa8d8"),
 ]
 
+
+def hung(wall: int, x: float) -> ef.Group:
+    """A painting to one side of a wall's door. Opposite walls have the same pair."""
+    number = 2 * (wall % 2) + (1 if x > 0 else 0)
+    placed = ef.Group(paintings[number], position=(x, 2.55, -SIDE / 2))
+    return ef.Group(placed, rotation=(0, 90 * wall, 0))
+
+
 scene = ef.Room(
     [column(x, z) for x in (-5.3, 5.3) for z in (-5.3, 5.3)],
-    [
-        ef.Group(
-            ef.Group(paintings[(2 * side + (x > 0)) % 4], position=(x, 2.55, -SIDE / 2)),
-            rotation=(0, 90 * side, 0),
-        )
-        for side in range(4)
-        for x in (-3.2, 3.2)
-    ],
+    [hung(wall, x) for wall in range(4) for x in (-3.2, 3.2)],
     [bench(x, z) for x in (-3.2, 3.2) for z in (-5.4, 5.4)],
     ef.Object(ef.Cylinder(0.42, 0.9), STONE, position=(-3.1, 0.45, -2.6)),
     ef.Object(

@@ -52,22 +52,21 @@ def julia(s: ef.SurfacePoint) -> maths.Expr:
 
 def complex_plane(s: ef.SurfacePoint) -> maths.Expr:
     here = underfoot(s.position)
-
     blur = s.footprint.xz * (4 / SIDE) + 1e-5
 
     def line(distance: maths.Expr, width: float) -> maths.Expr:
         """How much of the pixel it covers."""
         spread = blur if distance.size == 2 else maths.length(blur)
-        return maths.clamp(
-            (width - abs(distance)) / spread + 0.5, 0, maths.min(2 * width / spread, 1)
-        )
+        most = maths.min(2 * width / spread, 1)
+        return maths.clamp((width - abs(distance)) / spread + 0.5, 0, most)
 
-    grid = maths.max(
-        *line((here.xy + 0.125) % 0.25 - 0.125, 0.003), *line((here.xy + 0.5) % 1 - 0.5, 0.007)
-    )
-    brass = maths.max(
-        *line(here.xy, 0.011), line(abs(here) - 1, 0.008), line(abs(here - c) - 0.09, 0.012)
-    )
+    quarters = line((here.xy + 0.125) % 0.25 - 0.125, 0.003)
+    units = line((here.xy + 0.5) % 1 - 0.5, 0.007)
+    grid = maths.max(*quarters, *units)
+    axes = line(here.xy, 0.011)
+    unit_circle = line(abs(here) - 1, 0.008)
+    round_the_visitor = line(abs(here - c) - 0.09, 0.012)
+    brass = maths.max(*axes, unit_circle, round_the_visitor)
     slate = maths.palette(here.angle / maths.tau, (0.075, 0.09, 0.14), 0.035)
     return maths.mix(maths.mix(slate, (0.36, 0.42, 0.52), grid), (0.85, 0.58, 0.2), brass)
 

@@ -10,9 +10,8 @@ STILLS = {"direct": "Direct light", "whitted": "Whitted", "path": "Path traced"}
 
 
 def still(name: str, x: float) -> ef.Group:
-    picture = ef.Texture(
-        (files("enfilade.museum") / f"stills/{name}.webp").read_bytes(), wrap="clamp"
-    )
+    file = files("enfilade.museum") / f"stills/{name}.webp"
+    picture = ef.Texture(file.read_bytes(), wrap="clamp")
     return ef.Group(
         ef.Object(ef.Box((1.96, 1.96, 0.1)), ef.Phong("#2b2622"), shadows=False),
         ef.Object(ef.Rectangle(1.8), ef.Unlit(picture), position=(0, 0, 0.052), shadows=False),

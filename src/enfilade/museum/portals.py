@@ -20,7 +20,8 @@ def end(name: str, key: str, color: str, side: int) -> tuple[ef.Opening, ef.Obje
         clearance=ef.Variable(f"{name} clearance", (4, 1.2, 4, 2.8)),
     )
     rim = size + 0.12
-    position, fits = aimed.fitting(rim), ef.crosshair.has_room(rim)
+    position = aimed.fitting(rim)
+    fits = ef.crosshair.has_room(rim)
     glow = ef.Object(
         ef.Rectangle(rim),
         ef.Unlit(color),
@@ -50,7 +51,8 @@ arrow = ef.Group(
     rotation=(90, 0, 0),
 )
 
-WARM, BRASS = (1, 0.86, 0.66), ef.Phong("#a8792c", emission=(0.12, 0.07, 0.01))
+WARM = (1, 0.86, 0.66)
+BRASS = ef.Phong("#a8792c", emission=(0.12, 0.07, 0.01))
 lamp = ef.Group(
     ef.Object(ef.Box((0.015, 0.9, 0.015)), ef.Diffuse(0.03), position=(0, -0.45, 0), shadows=False),
     ef.Object(ef.Cone(0.3, 0.22), BRASS, position=(0, -0.95, 0), shadows=False),

@@ -37,21 +37,21 @@ def on_plinth(shell: ef.Group, x: float, z: float, height: float, phase: float) 
 
 def exhibit(number: int, name: str) -> ef.Group:
     """Two arcs of eight, the outer one on taller plinths."""
+    # Steps of the golden angle, 0.382 of a turn, keep neighbours' hues far apart.
     paint = ef.Toon(maths.palette(number * 0.382, 0.45, 0.4), outline=ink_width)
     steps = max(ef.Seashell.PRESETS[name]["coil_angle"] // 15, 96)
     shell = ef.Object(
         ef.Seashell.preset(name, steps=(24, steps)),
         paint,
-        rotation=(75 * (name in LYING_FLAT), 0, 0),
+        rotation=(75 if name in LYING_FLAT else 0, 0, 0),
         shadows=False,
     )
-    radius, height = ((4.3, 0.55), (5.9, 1.85))[number % 2]
-    angle = math.radians(
-        (number // 2 - 3.5) * 15 + math.copysign(9 - 8 * (number % 2), number - 7.5)
-    )
-    return on_plinth(
-        shell.fitted(1.05), radius * math.sin(angle), 1.6 - radius * math.cos(angle), height, number
-    )
+    is_outer = number % 2 == 1
+    radius, height, aisle_degrees = (5.9, 1.85, 1) if is_outer else (4.3, 0.55, 9)
+    side = -1 if number < 8 else 1
+    angle = math.radians((number // 2 - 3.5) * 15 + side * aisle_degrees)
+    x, z = radius * math.sin(angle), 1.6 - radius * math.cos(angle)
+    return on_plinth(shell.fitted(1.05), x, z, height, phase=number)
 
 
 yours = ef.Seashell(
@@ -67,6 +67,7 @@ yours = ef.Seashell(
 striped = ef.Toon(
     lambda s: maths.where(s.uv.y * 60 % 1 < 0.4, "#d9622b", "#fff0d8"), outline=ink_width
 )
+centrepiece = ef.Object(yours, striped, rotation=(72, 0, -35), shadows=False).fitted(1.1)
 
 
 def lamp(number: int) -> ef.PointLight:
@@ -77,9 +78,7 @@ def lamp(number: int) -> ef.PointLight:
 
 scene = ef.Room(
     [exhibit(number, name) for number, name in enumerate(ef.Seashell.PRESETS)],
-    on_plinth(
-        ef.Object(yours, striped, rotation=(72, 0, -35), shadows=False).fitted(1.1), 0, 1.2, 0.25, 0
-    ),
+    on_plinth(centrepiece, x=0, z=1.2, height=0.25, phase=0),
     [lamp(number) for number in range(3)],
     ef.Placard(
         "Toon-shaded seashells",

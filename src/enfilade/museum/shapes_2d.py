@@ -12,14 +12,11 @@ shapes = [
     disc & square.rotated(45),
 ]
 
-scene = flat.Scene(
-    [
-        flat.Object(
-            shape,
-            flat.Emissive(maths.palette(n / 6, 0.6, 0.55), 1.05),
-            (n % 3 - 1, 0.45 - n // 3 * 0.9),
-        )
-        for n, shape in enumerate(shapes)
-    ],
-    display="raw",
-)
+
+def lamp(number: int, shape: sdf.Field) -> flat.Object:
+    row, column = divmod(number, 3)
+    glow = flat.Emissive(maths.palette(number / 6, 0.6, 0.55), 1.05)
+    return flat.Object(shape, glow, (column - 1, 0.45 - row * 0.9))
+
+
+scene = flat.Scene([lamp(number, shape) for number, shape in enumerate(shapes)], display="raw")

@@ -17,9 +17,9 @@ def one_colour_each(s: ef.SurfacePoint) -> maths.Expr:
 
 
 cube = sdf.box(1, rounding=0.06).painted(ef.Diffuse(one_colour_each))
-cell = (cube | crossed(0.3).painted(ef.Diffuse("#d9d2c5"))) - crossed(0.2).painted(
-    ef.Diffuse("#f0a830")
-)
+pipes = crossed(0.3).painted(ef.Diffuse("#d9d2c5"))
+bores = crossed(0.2).painted(ef.Diffuse("#f0a830"))
+cell = (cube | pipes) - bores
 slab = sdf.plane().moved((0, 0.7, 0)) - sdf.plane().moved((0, 0.1, 0))
 
 world = sdf.vista(

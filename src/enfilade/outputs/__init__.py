@@ -1,1 +1,1 @@
-"""Where pictures go: stills and the window."""
+"""Where pictures go: stills, films, web pages and the window."""

@@ -14,7 +14,8 @@ import numpy as np
 from enfilade.errors import DeviceError, EnfiladeError, SceneError
 from enfilade.io.picture import Picture
 from enfilade.outputs.exposures import summed
-from enfilade.outputs.shoots import Report, Shoot
+from enfilade.outputs.progress import Report
+from enfilade.outputs.shoots import Shoot
 from enfilade.scene import checks
 from enfilade.version import __version__
 
@@ -51,8 +52,8 @@ class Crew:
             packed = pickle.dumps(shoot)
         except (pickle.PicklingError, AttributeError) as error:
             raise SceneError(f"The scene cannot be sent to workers: {error}") from None
-        # As a task's result it can be had again, which scattered data cannot if its worker dies.
         self._shoot = shoot
+        # As a task's result it can be had again, which scattered data cannot if its worker dies.
         self._packed = client.submit(bytes, packed, pure=False)
 
     def picture(self, time: float, report: Report) -> Picture:
@@ -60,14 +61,14 @@ class Crew:
         step = height if self._shoot.renderer in ("live", "scatter") else BAND
         tops = range(0, height, step)
         bands: dict[int, Picture] = {}
-        for top, band in self._share(
-            _picture, ((top, time, range(top, min(top + step, height))) for top in tops)
-        ):
+        tasks = ((top, time, range(top, min(top + step, height))) for top in tops)
+        for top, band in self._share(_picture, tasks):
             bands[top] = band
             report(len(bands) / len(tops))
         parts = [bands[top] for top in tops]
         alphas = [part.alpha for part in parts if part.alpha is not None]
-        light, stats = np.concatenate([p.linear for p in parts]), summed(p.stats for p in parts)
+        light = np.concatenate([part.linear for part in parts])
+        stats = summed(part.stats for part in parts)
         return Picture(light, parts[0].display, stats, np.concatenate(alphas) if alphas else None)
 
     def files(self, times: dict[int, float], suffix: str) -> Iterator[tuple[int, bytes]]:
@@ -78,7 +79,8 @@ class Crew:
         self, work: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]
     ) -> Iterator[tuple[int, Any]]:
         """Keep only a few tasks out for each worker, so that results do not pile up."""
-        client, waiting, seen = self._client, iter(tasks), time.monotonic()
+        client, waiting = self._client, iter(tasks)
+        worker_last_seen = time.monotonic()
         out: dict[Any, int] = {}
         try:
             while True:
@@ -88,8 +90,9 @@ class Crew:
                     out[task] = label
                 if not out:
                     return
-                seen = time.monotonic() if threads else seen
-                if time.monotonic() > seen + PATIENCE:
+                if threads:
+                    worker_last_seen = time.monotonic()
+                if time.monotonic() > worker_last_seen + PATIENCE:
                     raise DeviceError(
                         "The scheduler has no workers. Start one: dask worker ADDRESS"
                     )

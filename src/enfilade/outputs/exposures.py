@@ -1,21 +1,22 @@
 """Motion blur: the mean of pictures at many instants while the shutter is open."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 
 from enfilade.io.picture import Interrupted, Picture, Stats
+from enfilade.outputs.progress import Report
 
 MOST_INSTANTS = 32
-Report = Callable[[float], None]
 
 
 def instants_for(shutter: float, samples: int | None, usual: int) -> tuple[int, int | None]:
     """How many instants there are, and the samples of each."""
     if not shutter:
         return 1, samples
-    samples = samples or usual or MOST_INSTANTS
+    samples = samples or usual
     instants = min(samples, MOST_INSTANTS)
-    return instants, -(-samples // instants)
+    return instants, math.ceil(samples / instants)
 
 
 def exposed(
@@ -40,12 +41,12 @@ def exposed(
         stats.append(picture.stats)
     whole = summed(stats)
     whole.notes.pop("samples", None)
-    return Picture(
-        light / instants, first.display, whole, None if alpha is None else alpha / instants
-    )
+    mean_alpha = None if alpha is None else alpha / instants
+    return Picture(light / instants, first.display, whole, mean_alpha)
 
 
 def summed(parts: Iterable[Stats]) -> Stats:
+    """Rays and seconds add up, since that is how a `Counter` updates; the last notes win."""
     total = Stats(Counter(), Counter(), {})  # type: ignore[arg-type]
     for part in parts:
         total.rays.update(part.rays)

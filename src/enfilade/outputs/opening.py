@@ -33,15 +33,11 @@ class Opened(NamedTuple):
         """Unless told otherwise, it orbits a model, and a scene that has no camera."""
         path = Path(subject).expanduser() if isinstance(subject, str | os.PathLike) else None
         scene = open_scene(path, up) if path else as_scene(subject)  # type: ignore[arg-type]
-        if checks.optional(checks.flag)(orbit, "orbit") is None and isinstance(scene, Scene):
+        checks.optional(checks.flag)(orbit, "orbit")
+        if orbit is None and isinstance(scene, Scene):
             is_model = bool(path and path.suffix.lower() in READERS)
             orbit = is_model or scene.camera is None or scene.camera.position is None
         checks.optional(checks.instance(str, "text"))(title, "title")
         name = title or getattr(scene, "name", "") or (path.name if path else "")
-        return Opened(
-            scene,
-            path,
-            checked_values(scene, values),
-            bool(orbit),
-            name.encode(errors="replace").decode(),
-        )
+        name = name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
+        return Opened(scene, path, checked_values(scene, values), bool(orbit), name)

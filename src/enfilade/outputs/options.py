@@ -85,15 +85,14 @@ def checked_options(options: Mapping[str, Any], *, is_flat: bool) -> dict[str, A
     given = {}
     for name, value in options.items():
         if name not in Options.__annotations__:
-            raise SceneError(
-                f"There is no option {name!r}. {suggest(name, Options.__annotations__)}"
-            )
-        if value is not None:
-            if name not in known:
-                if value is False:
-                    continue
-                raise SceneError(f"{name} is only for {'3D' if is_flat else '2D'} scenes.")
+            hint = suggest(name, Options.__annotations__)
+            raise SceneError(f"There is no option {name!r}. {hint}")
+        if value is None:
+            continue
+        if name in known:
             given[name] = known[name](value, name)
+        elif value is not False:  # a flag that is off is harmless in any scene
+            raise SceneError(f"{name} is only for {'3D' if is_flat else '2D'} scenes.")
     return given
 
 

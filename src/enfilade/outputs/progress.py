@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _PATIENCE = 1.5  # seconds
+Report = Callable[[float], None]  # is told the share of a job that is done
 
 
 @contextmanager
-def progress_bar(wanted: bool | None) -> Iterator[Callable[[float], None]]:
+def progress_bar(wanted: bool | None) -> Iterator[Report]:
     """Gives a function to call with the share that is done. None means: if anyone watches."""
     if wanted is None:
         wanted = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

@@ -12,8 +12,9 @@ from enfilade.building.suite import Suite
 from enfilade.errors import SceneError
 from enfilade.flat.passes import Options as FlatOptions
 from enfilade.io.picture import Picture
-from enfilade.outputs.exposures import exposed, instants_for
+from enfilade.outputs.exposures import MOST_INSTANTS, exposed, instants_for
 from enfilade.outputs.options import SAMPLES, AnyScene, as_scene, checked_options, checked_values
+from enfilade.outputs.progress import Report
 from enfilade.scene import checks
 from enfilade.scene.digest import digest
 from enfilade.scene.nodes import Node
@@ -23,7 +24,6 @@ from enfilade.version import __version__
 from enfilade.walking.tour import Tour
 
 FLAT_SAMPLES = 64
-Report = Callable[[float], None]
 Drawing = Callable[[dict[str, Any], Report, range | None], Picture]
 
 
@@ -89,12 +89,17 @@ class Shoot:
                     "Only the renderer 'path' takes a time limit or a transparent background."
                 )
             renderer = "path"
-            scene = scene.cutout if transparent and isinstance(scene, Studio) else scene
+            if transparent and isinstance(scene, Studio):
+                scene = scene.cutout
         if tour and not isinstance(scene, Museum):
             raise SceneError("Only a Museum has a tour.")
-        usual = "live" if tour else scene.renderer
-        usual = "whitted" if shutter and usual == "live" else usual
-        self.renderer = renderer = "whitted" if show else renderer or usual
+        if show:
+            renderer = "whitted"
+        elif renderer is None:
+            renderer = "live" if tour else scene.renderer
+            if shutter and renderer == "live":
+                renderer = "whitted"
+        self.renderer = renderer
         if shutter and (show or time_limit or renderer == "live"):
             raise SceneError(
                 "A shutter needs 'whitted' or 'path', and no time limit or debug view."
@@ -117,7 +122,8 @@ class Shoot:
             from enfilade.trace.path import DEFAULT_SAMPLES, PathTracer
             from enfilade.trace.whitted import Whitted
 
-            instants, each = instants_for(shutter, samples, DEFAULT_SAMPLES * (renderer == "path"))
+            usual_samples = DEFAULT_SAMPLES if renderer == "path" else MOST_INSTANTS
+            instants, each = instants_for(shutter, samples, usual_samples)
             tracer = (
                 PathTracer(suite, size, each, bounces, seed, time_limit, transparent)
                 if renderer == "path"
@@ -128,16 +134,14 @@ class Shoot:
             def draw(moment: dict[str, Any], report: Report, rows: range | None) -> Picture:
                 def at(instant: int, offset: float, report: Report) -> Picture:
                     now = moment | {"time": moment["time"] + offset}
-                    return tracer.render(
-                        now, pose_at(now), report, Portion(rows, instant, instants)
-                    )
+                    portion = Portion(rows, instant, instants)
+                    return tracer.render(now, pose_at(now), report, portion)
 
                 picture = exposed(at, shutter, instants, report)
                 if show or not effects:
                     return picture
-                return replace(
-                    picture, linear=effects.applied(picture.linear, moment, pose_at(moment), rows)
-                )
+                light = effects.applied(picture.linear, moment, pose_at(moment), rows)
+                return replace(picture, linear=light)
 
             return draw
 
@@ -152,11 +156,10 @@ class Shoot:
         **rest: Any,
     ) -> Callable[[], Drawing]:
         is_gathered = bool(rest.keys() & {"sampling", "positions", "directions"})
-        renderer = (
-            "gather"
-            if "show" in rest
-            else renderer or ("gather" if is_gathered else scene.renderer)
-        )
+        if "show" in rest:
+            renderer = "gather"
+        elif renderer is None:
+            renderer = "gather" if is_gathered else scene.renderer
         if renderer == "gather" and scene.beams and "show" not in rest:
             raise SceneError(
                 "`gather` cannot see a Beam, which no ray from a pixel can hit. Use `scatter`."
@@ -164,22 +167,9 @@ class Shoot:
         if renderer == "scatter" and is_gathered:
             raise SceneError("sampling, positions and directions are for the renderer `gather`.")
 
-        positions, directions = rest.get("positions"), rest.get("directions")
-        if positions and directions:
-            samples = samples or SAMPLES(positions * directions, "positions × directions")
-        elif positions or directions:
-            one = positions or directions or 1
-            samples = samples or one * max(FLAT_SAMPLES // one, 1)
-            positions, directions = positions or samples // one, directions or samples // one
-        else:
-            samples = samples or FLAT_SAMPLES
-            positions = math.gcd(samples, 4) if rest.get("sampling") == "stratified" else samples
-            directions = samples // positions
-        if positions * directions != samples:
-            raise SceneError(
-                f"samples must be positions × directions, got {samples} "
-                f"and {positions} × {directions}."
-            )
+        positions, directions = _split_samples(
+            samples, rest.get("positions"), rest.get("directions"), rest.get("sampling")
+        )
         rest.update(positions=positions, directions=directions)
         self.renderer = renderer
         options = FlatOptions(renderer, **rest)
@@ -187,6 +177,27 @@ class Shoot:
         def prepare() -> Drawing:
             from enfilade.flat.stills import FlatStills
 
-            return FlatStills(scene, self.size, samples, seed, options).render
+            return FlatStills(scene, self.size, positions * directions, seed, options).render
 
         return prepare
+
+
+def _split_samples(
+    samples: int | None, positions: int | None, directions: int | None, sampling: str | None
+) -> tuple[int, int]:
+    """A 2D pixel's positions, and the directions from each, from whatever was given."""
+    if positions and directions:
+        samples = samples or SAMPLES(positions * directions, "positions × directions")
+    elif given := positions or directions:
+        samples = samples or given * max(FLAT_SAMPLES // given, 1)
+        positions = positions or samples // given
+        directions = directions or samples // given
+    else:
+        samples = samples or FLAT_SAMPLES
+        positions = math.gcd(samples, 4) if sampling == "stratified" else samples
+        directions = samples // positions
+    if positions * directions != samples:
+        raise SceneError(
+            f"samples must be positions × directions, got {samples} and {positions} × {directions}."
+        )
+    return positions, directions

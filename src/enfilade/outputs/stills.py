@@ -32,7 +32,8 @@ def frames(
 ) -> Iterator[Picture]:
     """A picture for each of the times, as `render` would make it. The scene is compiled once."""
     wants_bar = checks.optional(checks.flag)(options.pop("progress", None), "progress")
-    client, shoot = options.pop("client", None), Shoot(scene, size, options)
+    client = options.pop("client", None)
+    shoot = Shoot(scene, size, options)
     checks.instance(Iterable, "a list of times in seconds")(times, "times")
     crew = None if client is None else Crew(client, shoot)
 

@@ -15,9 +15,8 @@ def snow(s: ef.SurfacePoint) -> Expr:
 
 def crags(s: ef.SurfacePoint) -> Expr:
     rock = textures.rock.sample((s.position.xz + s.position.y) / 60).rgb
-    return maths.mix(
-        rock, (0.68, 0.73, 0.79), maths.smoothstep(0.74, 0.8, s.normal.y - 0.9 * rock.r + 0.1)
-    )
+    snow_cover = maths.smoothstep(0.74, 0.8, s.normal.y - 0.9 * rock.r + 0.1)
+    return maths.mix(rock, (0.68, 0.73, 0.79), snow_cover)
 
 
 def slope(turn: Expr, out: Expr) -> Expr:

@@ -19,9 +19,8 @@ def metal(size: Triple, tint: Triple) -> ef.Material:
     def paint(s: ef.SurfacePoint) -> Expr:
         # Cast the image along the axis of the face that the point is on.
         x, y, z = abs(s.local / size)
-        place = maths.where(
-            y > maths.max(x, z), s.local.zx, maths.where(x > z, s.local.zy, s.local.xy)
-        )
+        on_a_side = maths.where(x > z, s.local.zy, s.local.xy)
+        place = maths.where(y > maths.max(x, z), s.local.zx, on_a_side)
         return panels.sample(place / TILE).rgb * tint
 
     return hazy(paint, 0.3)

@@ -14,9 +14,8 @@ WHITE, ORANGE, KHAKI = (2.3, 2.2, 2.0), (2.6, 0.55, 0.08), (1.5, 0.85, 0.35)
 def flight(time: Expr, number: Expr | int) -> Expr:
     """From the walker's head. The ships are half a lap apart."""
     angle = maths.tau * (time / LAP + number / 2)
-    return maths.vec3(
-        RADIUS * maths.sin(angle), 2.2 + 1.8 * maths.sin(angle + 0.8), RADIUS * maths.cos(angle)
-    )
+    height = 2.2 + 1.8 * maths.sin(angle + 0.8)
+    return maths.vec3(RADIUS * maths.sin(angle), height, RADIUS * maths.cos(angle))
 
 
 def aim(time: Expr) -> Expr:
@@ -34,9 +33,8 @@ def ship(number: int) -> ef.Group:
 
 def troopers(march: March) -> ef.Group:
     def trooper(life: Life) -> ef.Group:
-        start = march.place(life.born, ahead=7) + maths.vec3(
-            life.random(0, -7, 7), 0, life.random(1, -7, 7)
-        )
+        scatter = maths.vec3(life.random(0, -7, 7), 0, life.random(1, -7, 7))
+        start = march.place(life.born, ahead=7) + scatter
         way = maths.normalize(start - march.place(life.born, ahead=-6))
         # They climb out of the snow, and at last dive into it.
         sunk = 2 * (1 - maths.clamp(14 * maths.min(life.share, 1 - life.share))) ** 2
@@ -52,9 +50,8 @@ def troopers(march: March) -> ef.Group:
             for size, x, top, swing, tint in LIMBS
             for side in (-1, 1)
         ]
-        return look_at(
-            ef.Group(TORSO, limbs, rotation=(12, 0, 0)), position=place, target=place + way
-        )
+        leaning = ef.Group(TORSO, limbs, rotation=(12, 0, 0))
+        return look_at(leaning, position=place, target=place + way)
 
     return spawn(trooper, rate=1.1, lifetime=8, seed=3)
 
@@ -79,6 +76,7 @@ TORSO = [
     box((0.36, 0.42, 0.2), (0, 1.26, -0.24), DARK),
     ball(0.17, (0, 1.7, 0.02), WHITE),
 ]
+# A leg and an arm: size, distance from the middle, height of the joint, degrees of swing, tint.
 LIMBS = [
     ((0.19, 0.9, 0.21), 0.13, 0.9, 42, (0.7, 0.5, 0.35)),
     ((0.13, 0.6, 0.14), 0.32, 1.48, -55, KHAKI),

@@ -31,7 +31,8 @@ def plates() -> NDArray[np.float64]:
     across, down = np.minimum(x % width, -x % width), np.minimum(y % 64, -y % 64)
     shade = random.uniform(0.62, 0.85, (4, 4))[row, x // width] + 0.05 * clouds(1.3, 6)
     is_rivet = np.hypot(down - 8, x % 16 - 8) < 1.8
-    return shade * np.where(np.minimum(across, down) < 1.5, 0.3, np.where(is_rivet, 0.6, 1))
+    is_seam = np.minimum(across, down) < 1.5
+    return shade * np.select([is_seam, is_rivet], [0.3, 0.6], default=1)
 
 
 drifts = clouds(2.1, 2.5)

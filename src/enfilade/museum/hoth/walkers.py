@@ -41,8 +41,10 @@ def foot_of(march: March, ahead: float, left: float, phase: float) -> Expr:
 
 
 def leg(march: March, ahead: float, left: float, phase: float, bob: Expr) -> list[ef.Group]:
-    foot, hip = foot_of(march, ahead, left, phase), march.place(ef.time, ahead, left, HIP + bob)
-    ankle, forward = foot + (0, ANKLE, 0), march.heading(hip)
+    foot = foot_of(march, ahead, left, phase)
+    hip = march.place(ef.time, ahead, left, HIP + bob)
+    ankle = foot + (0, ANKLE, 0)
+    forward = march.heading(hip)
     middle = knee(hip, ankle, BONE, BONE, forward)
     return [
         look_at(THIGH, position=hip, target=middle, up=forward),
@@ -66,7 +68,8 @@ def walker(march: March, aim: Aim, escort: Sequence[ef.Group] = ()) -> ef.Group:
     """The `escort` goes along with it."""
     own = march.start / 7  # so that no two are in step
     sway = maths.tau * (ef.time / CYCLE + own)
-    place, bob = march.place(ef.time), 0.06 * maths.sin(4 * sway)
+    place = march.place(ef.time)
+    bob = 0.06 * maths.sin(4 * sway)  # once for each footfall
     body = joint(
         BODY,
         jointed(aim(ef.time), *FRONT),
@@ -101,7 +104,8 @@ def bolts(aim: Aim) -> ef.Group:
 
     def bolt(life: Life) -> ef.Group:
         place = maths.vec3(life.number % 2 * 0.9 - 0.45, 0, 3 + 42 * life.age) + GUNS
-        size = aim(life.born).z * maths.vec3(0.3, 0.3, 3.4)
+        is_fired = aim(life.born).z
+        size = is_fired * maths.vec3(0.3, 0.3, 3.4)
         streak = ef.Object(ef.Sphere(), glow, position=place, scale=size, shadows=False)
         return jointed(aim(life.born), [], [], [streak])
 
@@ -116,6 +120,7 @@ BODY = [
     box((3.16, 1.3, 1.9), (0, 9.0, 0), (0.7, 0.7, 0.72)),
     *(rod(0.5, 3.3, "x", (0, HIP, z), DARK) for z in (-2.5, 2.5)),
 ]
+# The neck, the head and the guns.
 FRONT = (
     [
         rod(0.62, 2.0, "z", (0, 8.5, 4.7), DARK),

@@ -36,7 +36,7 @@ def snowfall(pixel: ef.Pixel) -> Expr:
     x, y, z = pixel.direction
     level = maths.length((x, z)) + 0.05
     around = maths.vec2(maths.atan2(x, z) / maths.tau, y / level / maths.tau)
-    white = maths.vec2(0).x
+    white = maths.vec2(0).x  # zero, as an expression
     for cells, size, fall in ((40, 0.042, 2.0), (90, 0.055, 2.6), (200, 0.08, 3.4)):
         place = around * cells + speed * ef.time * (0.3 * fall, fall)
         noise = maths.random((place.x % cells, place.y, cells))

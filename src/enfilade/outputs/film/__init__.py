@@ -22,8 +22,8 @@ from enfilade.io.picture import Picture, read_pixels
 from enfilade.outputs.crew import Crew
 from enfilade.outputs.film.reel import Reel
 from enfilade.outputs.options import DEFAULT_SIZE, SECONDS, AnyScene, Options
-from enfilade.outputs.progress import progress_bar
-from enfilade.outputs.shoots import Report, Shoot
+from enfilade.outputs.progress import Report, progress_bar
+from enfilade.outputs.shoots import Shoot
 from enfilade.scene import checks
 from enfilade.scene.digest import digest
 from enfilade.scene.nodes import Node
@@ -35,12 +35,12 @@ _STILLS = (".png", ".exr")
 
 @dataclass(frozen=True)
 class Film:
-    """What was written."""
+    """What `film` wrote: its files, its count of frames, and how many of them were resumed."""
 
     path: Path  # of the video, or of the first frame
     cover: Path | None
     frames: int
-    resumed: int  # how many of them an earlier run had finished
+    resumed: int  # frames that an earlier run had finished
 
 
 def film(
@@ -60,46 +60,48 @@ def film(
     A frame's number takes the place of #### in the name, or else ends it. See also `Options`.
     """
     path = checks.file_name(path, "A film's path")
-    suffix, start, rate = path.suffix.lower(), SECONDS(time, "time"), _rate(fps, path)
-    if suffix not in (known := (*video.CODECS, *_STILLS)):
-        raise FileError(
-            f"Cannot write {path}: a film's name must end in one of {', '.join(known)}."
-        )
+    start = SECONDS(time, "time")
+    rate = _rate(fps, path)
+    suffix = path.suffix.lower()
+    if suffix not in (*video.CODECS, *_STILLS):
+        known = ", ".join((*video.CODECS, *_STILLS))
+        raise FileError(f"Cannot write {path}: a film's name must end in one of {known}.")
     is_video = suffix in video.CODECS
     if is_video and options.get("transparent"):
         raise FileError(f"Cannot write {path}: only .png and .exr frames can be transparent.")
-    front = (
-        path.with_name(f"{path.stem}-cover.jpg")
-        if checks.flag(cover, "cover") and is_video
-        else None
-    )
-    for each in filter(None, (path if is_video else _numbered(path, 0, 1), front)):
-        check_writable(each)
+    has_cover = checks.flag(cover, "cover") and is_video
+    cover_path = path.with_name(f"{path.stem}-cover.jpg") if has_cover else None
+    check_writable(path if is_video else _numbered(path, 0, 1))
+    if cover_path:
+        check_writable(cover_path)
 
     if options.get("tour") is None and isinstance(scene, Museum) and scene.camera is None:
         options["tour"] = len(scene.rooms) > 1
     wants_bar = checks.optional(checks.flag)(options.pop("progress", None), "progress")
-    client, shoot = options.pop("client", None), Shoot(scene, size, options)
+    client = options.pop("client", None)
+    shoot = Shoot(scene, size, options)
     crew = None if client is None else Crew(client, shoot)
     count = _count(checks.duration(seconds, "seconds") or shoot.duration or USUAL_SECONDS, rate)
     times = {number: start + float(number / rate) for number in range(count)}
     if is_video and suffix != ".gif" and (padded := video.even(shoot.size)) != shoot.size:
-        warnings.warn(
-            "A video's sides must be even, so it is padded to {}×{}.".format(*padded), stacklevel=2
-        )
+        notice = f"A video's sides must be even, so it is padded to {padded[0]}×{padded[1]}."
+        warnings.warn(notice, stacklevel=2)
 
     with progress_bar(wants_bar) as report:
-        write = partial(_write, path, front, count, shoot.size, rate)
+        write = partial(_write, path, cover_path, count, shoot.size, rate)
         if is_video and shoot.renderer == "live" and not crew:
             write(picture.pixels for _, picture in _drawn(shoot, times, count, report))
-            return Film(path, front, count, 0)
+            return Film(path, cover_path, count, 0)
 
+        # Slower frames are kept on disk as they finish, so that the film can be resumed.
         reel = Reel(path, digest((shoot.digest, start, str(rate))), ".png" if is_video else suffix)
         due = {number: time for number, time in times.items() if not reel.has(number)}
-        own = (
-            (n, picture.encoded(reel.suffix)) for n, picture in _drawn(shoot, due, count, report)
-        )
-        for done, (number, data) in enumerate(crew.files(due, reel.suffix) if crew else own, 1):
+        if crew:
+            files = crew.files(due, reel.suffix)
+        else:
+            drawn = _drawn(shoot, due, count, report)
+            files = ((number, picture.encoded(reel.suffix)) for number, picture in drawn)
+        for done, (number, data) in enumerate(files, 1):
             reel.keep(number, data)
             report((count - len(due) + done) / count)
         if is_video:
@@ -107,13 +109,14 @@ def film(
         else:
             _deliver(reel, path, count)
     reel.discard()
-    return Film(path if is_video else _numbered(path, 0, count), front, count, count - len(due))
+    written = path if is_video else _numbered(path, 0, count)
+    return Film(written, cover_path, count, resumed=count - len(due))
 
 
 def _rate(fps: float, path: Path) -> Fraction:
     most = 50 if path.suffix.lower() == ".gif" else 1000  # browsers slow a faster GIF down
     within = checks.Numbers(f"from 0.1 to {most}", low=0.1, high=most, fixed=True)
-    return Fraction(within(fps, "fps")).limit_denominator(1001)
+    return Fraction(within(fps, "fps")).limit_denominator(1001)  # as in NTSC's 30000/1001
 
 
 def _count(seconds: float, rate: Fraction) -> int:
@@ -135,7 +138,7 @@ def _drawn(
 
 def _write(
     path: Path,
-    front: Path | None,
+    cover_path: Path | None,
     count: int,
     size: tuple[int, int],
     rate: Fraction,
@@ -146,23 +149,25 @@ def _write(
 
     def noting() -> Iterator[Array]:
         for number, pixels in enumerate(frames):
-            middle.extend([pixels] * (number == count // 2))
+            if number == count // 2:
+                middle.append(pixels)
             yield pixels
 
     video.write_video(path, noting(), size, rate)
-    if front:
-        with replacing(front) as draft:
+    if cover_path:
+        with replacing(cover_path) as draft:
             Image.fromarray(middle[0]).save(draft, "JPEG", quality=92)
 
 
 def _numbered(path: Path, number: int, count: int) -> Path:
+    """The number takes the place of #### or %04d in the name, or else ends it."""
     marks = re.search(r"##+|%0?(\d?)d", path.stem)
     if marks is None:
-        return path.with_stem(f"{path.stem}-{number:0{max(len(str(count - 1)), 4)}}")
+        digits = max(len(str(count - 1)), 4)
+        return path.with_stem(f"{path.stem}-{number:0{digits}}")
     digits = len(marks[0]) if "#" in marks[0] else int(marks[1] or 1)
-    return path.with_stem(
-        f"{path.stem[: marks.start()]}{number:0{digits}}{path.stem[marks.end() :]}"
-    )
+    before, after = path.stem[: marks.start()], path.stem[marks.end() :]
+    return path.with_stem(f"{before}{number:0{digits}}{after}")
 
 
 def _deliver(reel: Reel, path: Path, count: int) -> None:

@@ -15,7 +15,8 @@ class Reel:
 
     def __init__(self, film: Path, key: str, suffix: str) -> None:
         self.home = film.with_name(f"{film.name}.unfinished")
-        self._folder, self.suffix = self.home / key[:32], suffix
+        self._folder = self.home / key[:32]
+        self.suffix = suffix
 
     def path(self, number: int) -> Path:
         return self._folder / f"{number}{self.suffix}"
@@ -34,7 +35,8 @@ class Reel:
         with self.writing():
             shutil.rmtree(self._folder)
             if not any(self.home.iterdir()):
-                return self.home.rmdir()
+                self.home.rmdir()
+                return
         notice = f"{self.home} still has frames of another version. Delete it if that is abandoned."
         warnings.warn(notice, stacklevel=3)
 
@@ -43,6 +45,5 @@ class Reel:
         try:
             yield
         except OSError as error:
-            raise FileError(
-                f"Cannot write {error.filename or self.home}: {error.strerror}."
-            ) from None
+            place = error.filename or self.home
+            raise FileError(f"Cannot write {place}: {error.strerror}.") from None

@@ -46,16 +46,16 @@ def publish(
 
 
 def page(opened: Opened, wants_bar: bool | None) -> str:
-    scene, title, archive = opened.scene, opened.title or "Enfilade", Archive()
+    scene = opened.scene
+    title = opened.title or "Enfilade"
+    archive = Archive()
     with progress_bar(wants_bar) as report:
         words = sections(scene, opened.values, title, lambda done: report(0.7 * done))
         if isinstance(scene, flat.Scene):
             root = contents_2d(scene, opened.values, archive)
         else:
             root = contents_3d(scene, opened.values, archive)
-        index, blobs = archive.texts(
-            root | {"isOrbiting": opened.is_orbiting, "duration": scene.duration}
-        )
+        index, blobs = archive.texts(root | {"isOrbiting": opened.is_orbiting})
     return Template(_read("page.html")).substitute(
         title=escape(title),
         style=_read("page.css"),
@@ -93,4 +93,5 @@ def _for_a_notebook(scene: AnyScene) -> str:
     return f'<div style="position:relative;max-width:800px">{still}{frame}</div>'
 
 
+# Scenes may not import this package, so here they are told how to show themselves in a notebook.
 SHOWERS.update(html=_for_a_notebook, png=lambda scene: still_of(scene).encoded(".png"))

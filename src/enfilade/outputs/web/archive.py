@@ -22,16 +22,15 @@ from enfilade.errors import SceneError
 from enfilade.gpu import descriptors
 from enfilade.maths.tape import Step, Tape
 
-LARGEST_BUFFER = 256 << 20  # that every browser allows
+LARGEST_BUFFER = 256 << 20  # bytes that every browser allows
 LARGEST_PAGE = 350_000_000  # bytes of blobs; in base64 they must stay under a string's 512 MB
 
 
 class Archive:
     def __init__(self) -> None:
         self._entries: list[Any] = []
-        self._places: dict[
-            int, tuple[int, Any]
-        ] = {}  # with the value, so that its id stays its own
+        # By a value's id. The value is kept too, so that no other can be given that id.
+        self._places: dict[int, tuple[int, Any]] = {}
         self._texts: dict[str, int] = {}
         self._blobs: dict[bytes, tuple[int, int]] = {}
         self._data = BytesIO()
@@ -63,7 +62,10 @@ class Archive:
         return value
 
     def blob(self, array: Array) -> dict[str, Any]:
-        """Like bytes of neighbouring rows are put together, and only their differences kept."""
+        """Compressed as it is (stride 0) or, if that is smaller, as differences.
+
+        For those, the rows' first bytes are put together, then their second bytes, and so on.
+        """
         data = np.frombuffer(array.tobytes(), np.uint8)
         stride = array.itemsize * (array.shape[-1] if array.ndim > 1 and array.size else 1)
         planes = np.diff(data.reshape(-1, stride).T.ravel(), prepend=np.uint8(0))
@@ -78,9 +80,8 @@ class Archive:
     def _entry(self, value: Any) -> dict[str, int]:
         if id(value) not in self._places:
             parts = {part.name: getattr(value, part.name) for part in fields(value)}
-            entry = self._special(value, parts) | {
-                name: self.plain(part) for name, part in parts.items()
-            }
+            entry = self._special(value, parts)
+            entry |= {name: self.plain(part) for name, part in parts.items()}
             self._places[id(value)] = len(self._entries), value
             self._entries.append(entry | {"kind": type(value).__name__})
         return {"@": self._places[id(value)][0]}
@@ -106,9 +107,8 @@ class Archive:
     def _level(self, texels: Array, format: str) -> dict[str, Any]:
         """A photograph is far smaller as a JPEG."""
         if format == "rgba8unorm-srgb" and texels.size > 20_000 and texels[..., 3].min() == 255:
-            Image.fromarray(texels[..., :3]).save(
-                jpeg := BytesIO(), "JPEG", quality=92, subsampling=0
-            )
+            jpeg = BytesIO()
+            Image.fromarray(texels[..., :3]).save(jpeg, "JPEG", quality=92, subsampling=0)
             if 2 * jpeg.tell() < len(zlib.compress(texels.tobytes(), 1)):
                 return {"blob": self._store(jpeg.getvalue()), "image": "image/jpeg"}
         return self.blob(texels)

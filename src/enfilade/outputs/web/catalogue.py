@@ -16,7 +16,8 @@ from enfilade.building.signs import Placard, Sign
 from enfilade.building.suite import Suite
 from enfilade.io.picture import Picture
 from enfilade.outputs.options import AnyScene
-from enfilade.outputs.shoots import Report, Shoot
+from enfilade.outputs.progress import Report
+from enfilade.outputs.shoots import Shoot
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Group, Node
 
@@ -29,7 +30,8 @@ def still_of(scene: AnyScene, values: Mapping[str, Any] | None = None) -> Pictur
 
 
 def image(picture: Picture, words: str, style: str = "") -> str:
-    Image.fromarray(picture.pixels).save(data := BytesIO(), "WEBP", quality=82)
+    data = BytesIO()
+    Image.fromarray(picture.pixels).save(data, "WEBP", quality=82)
     source = f"data:image/webp;base64,{base64.b64encode(data.getvalue()).decode()}"
     return f'<img src="{source}" alt="{escape(words)}" width="{SIZE[0]}" height="{SIZE[1]}"{style}>'
 
@@ -39,9 +41,12 @@ def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Rep
         return f'<section id="space-0">{image(still_of(scene, values), title)}</section>'
     from enfilade.live.stills import LiveStills  # wgpu is slow to import
 
-    suite, moment = Suite(scene, SIZE[0] / SIZE[1]), {**values, "time": 0.0}
-    stills, found = LiveStills(suite, SIZE, None), []
-    for space, room in enumerate(rooms := suite.museum.rooms if suite.museum else [scene]):
+    suite = Suite(scene, SIZE[0] / SIZE[1])
+    stills = LiveStills(suite, SIZE, None)
+    moment = {**values, "time": 0.0}
+    rooms = suite.museum.rooms if suite.museum else [scene]
+    found = []
+    for space, room in enumerate(rooms):
         picture = stills.render(moment, suite.camera(moment, space), lambda _: None)
         heading = f"<h2>{escape(room.name)}</h2>" if suite.museum else ""
         name = room.name or title
@@ -55,12 +60,14 @@ def _words(nodes: Sequence[Node | Light], room: str) -> Iterator[str]:
     """The room's name has been said already."""
     for node in nodes:
         if isinstance(node, Placard):
-            yield f"<h3>{escape(node.title)}</h3>" * (node.title != room)
-            yield f"<p>{escape(node.text)}</p>" * bool(node.text)
-            yield from (
-                f'<p class="note">{escape(text)}</p>' for text in (node.credit, node.file) if text
-            )
+            if node.title != room:
+                yield f"<h3>{escape(node.title)}</h3>"
+            if node.text:
+                yield f"<p>{escape(node.text)}</p>"
+            for note in filter(None, (node.credit, node.file)):
+                yield f'<p class="note">{escape(note)}</p>'
         elif isinstance(node, Sign):
-            yield f'<p class="note">{escape(node.text)}</p>' * (node.text != room)
+            if node.text != room:
+                yield f'<p class="note">{escape(node.text)}</p>'
         elif isinstance(node, Group):
             yield from _words(node.nodes, room)

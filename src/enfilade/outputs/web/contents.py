@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from enfilade import flat, maths
-from enfilade.building import shell
 from enfilade.building.room import Room
 from enfilade.building.suite import Suite
 from enfilade.flat.arranging import gap_to, moved
@@ -17,9 +16,10 @@ from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT, Canvas
 from enfilade.live.compiler import compile_stage
 from enfilade.live.present import displaying
 from enfilade.live.stencils import Stencils
-from enfilade.maths.expression import Input, lift
-from enfilade.maths.tape import evaluate, record
+from enfilade.maths.expression import Input
+from enfilade.maths.tape import record
 from enfilade.maths.values import Variable, symbol
+from enfilade.outputs.spaces import keys_in, sliders_in, tint_of
 from enfilade.outputs.web.archive import Archive
 from enfilade.scene import motion
 from enfilade.scene.keys import Key
@@ -47,9 +47,7 @@ def layout_of(suite: Suite, values: Mapping[str, Any], archive: Archive) -> dict
 
 def _space(suite: Suite, space: int, archive: Archive) -> dict[str, Any]:
     scene, museum = suite.scenes[space], suite.museum
-    keys = {key.key: key for key in (*(museum.keys if museum else ()), *scene.keys)}.values()
-    sliders = (*scene.sliders, *museum.own_sliders) if museum else suite.scene.sliders
-    tint = lift(scene.walls) if isinstance(scene, Room) else shell.haze(scene)
+    keys = keys_in(suite, space)
     doors = museum.doors[space] if museum and space < len(museum.rooms) else ()
     obstacles, origin = suite.obstacles(space), suite.stage(space).frame.origin
     is_walked = (
@@ -58,16 +56,17 @@ def _space(suite: Suite, space: int, archive: Archive) -> dict[str, Any]:
         or keys
         or len(obstacles.fixed) < _MOST_OBSTACLES
     )
-    triangles = (obstacles.fixed - origin)[: None if is_walked else 0].astype(np.float32)
+    fixed = obstacles.fixed if is_walked else obstacles.fixed[:0]
+    triangles = (fixed - origin).astype(np.float32)
     described = {
         "name": scene.name,
         "size": scene.size if isinstance(scene, Room) else None,
-        "tint": np.resize(evaluate(tint, motion.values_at([tint])), 3).clip(0, 1),
+        "tint": tint_of(scene),
         "doors": [suite.scenes.index(door.beyond) for door in doors],
         "camera": suite.stage(space).camera,
         "openings": suite.table(space),
         "neighbours": suite.neighbours(space),
-        "sliders": list(map(_slider, sliders)),
+        "sliders": list(map(_slider, sliders_in(suite, space))),
         "keys": list(map(_key, keys)),
         "origin": origin,
         "bottom": obstacles.bottom,
@@ -94,7 +93,8 @@ def _key(key: Key) -> dict[str, Any]:
 
 
 def contents_3d(scene: Scene, values: Mapping[str, Any], archive: Archive) -> dict[str, Any]:
-    suite, canvas = Suite(scene, 16 / 9), Canvas.of(4)
+    suite = Suite(scene, 16 / 9)
+    canvas = Canvas.of(4)
     programs = []
     for space in range(len(suite.scenes)):
         with suite.naming(space):
@@ -121,7 +121,8 @@ def contents_2d(scene: flat.Scene, values: Mapping[str, Any], archive: Archive) 
     hands = [Variable(f" thing {number}", (0, 0, 0)) for number in range(spare)]
     held = [moved(thing, hand.xy, hand.z) for thing, hand in zip(scene.things, hands, strict=False)]
     movable = scene.holding([*held, *scene.things[spare:]])
-    inputs, light = Inputs.of(movable.settings), View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
+    inputs = Inputs.of(movable.settings)
+    light = View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
     passes = Passes(FlatTable(movable), inputs, Options(scene.renderer), MOST_PIXELS)
     point = symbol("@mouse", 2)
     things = [
@@ -141,7 +142,7 @@ def contents_2d(scene: flat.Scene, values: Mapping[str, Any], archive: Archive) 
         "things": things,
         "inputs": inputs,
         "job": passes.job,
-        # Passes for no pixels stand for those for as many as there are.
+        # The player takes a pass over 0 pixels to mean one over all that its picture has.
         "start": passes.start(0),
         "add": passes.add(0),
         "finish": passes.finish(light),

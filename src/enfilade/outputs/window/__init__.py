@@ -7,14 +7,9 @@ from typing import Any
 
 from enfilade import flat
 from enfilade.collection import open_scene
-from enfilade.io.models import READERS as READERS
 from enfilade.outputs.opening import Opened, Subject
-from enfilade.outputs.options import as_scene as as_scene
-from enfilade.outputs.options import checked_values as checked_values
 from enfilade.paths import scene_folder
 from enfilade.scene import checks
-from enfilade.scene.nodes import Node as Node
-from enfilade.scene.scene import Scene as Scene
 
 
 def walk(

@@ -6,12 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pygame
 
-from enfilade.building import shell
 from enfilade.building.museum import Museum
 from enfilade.building.room import Room
-from enfilade.maths.expression import lift
-from enfilade.maths.tape import evaluate
-from enfilade.scene import motion
+from enfilade.outputs.spaces import tint_of
 from enfilade.scene.camera import Pose
 
 INK, DIM, ACCENT, PANEL = (240, 242, 246), (176, 183, 196), (255, 200, 110), (18, 21, 28, 205)
@@ -41,22 +38,21 @@ class Whereabouts:
 class Chart:
     def __init__(self, museum: Museum) -> None:
         self._museum = museum
-        self._grid = np.max(museum.cells, axis=0)[::-1] + 1
-        hazes = [lift(r.walls) if isinstance(r, Room) else shell.haze(r) for r in museum.rooms]
-        lights = (evaluate(haze, motion.values_at([haze])).clip(0, 1) for haze in hazes)
-        self._tints = [
-            tuple((160 * np.resize(light, 3) ** 0.6 + 15).astype(int).tolist()) for light in lights
-        ]
+        self._grid = np.max(museum.cells, axis=0)[::-1] + 1  # columns and rows
+        # Roughly encoded for display, and kept dark enough for white lettering.
+        shades = (160 * tint_of(room) ** 0.6 + 15 for room in museum.rooms)
+        self._tints = [tuple(shade.astype(int).tolist()) for shade in shades]
 
     def boxes(self, size: tuple[int, int], scale: float, is_large: bool) -> list[pygame.Rect]:
         """Where each room is, in pixels: in a corner, or all over the window."""
-        room = (
-            np.array(size) - (60 * scale, 130 * scale)
-            if is_large
-            else np.multiply(scale, (240, 170))
-        )
-        cell = np.multiply(scale, (170, 110) if is_large else (38, 38))
-        cell = np.maximum(cell * min((room / self._grid / cell).min(), 1), 1).astype(int)
+        if is_large:
+            available = np.array(size) - (60 * scale, 130 * scale)
+            cell = np.multiply(scale, (170, 110))
+        else:
+            available = np.multiply(scale, (240, 170))
+            cell = np.multiply(scale, (38, 38))
+        shrink = min((available / self._grid / cell).min(), 1)
+        cell = np.maximum(cell * shrink, 1).astype(int)
         whole = cell * self._grid
         corner = (size - whole) // 2 if is_large else size - whole - round(18 * scale)
         cells = (corner + cell * (column, row) for row, column in self._museum.cells)
@@ -87,7 +83,7 @@ class Chart:
         if at.room < len(boxes):
             box = boxes[at.room]
             spot = pygame.Vector2(box.center) + np.multiply(at.place, box.size) * 0.8
-            _needle(sheet, spot, at.heading, 8 * scale * (1 + is_large / 2), ACCENT, tail=-0.6)
+            _needle(sheet, spot, at.heading, (12 if is_large else 8) * scale, ACCENT, tail=-0.6)
         if not is_large:
             self._compass(sheet, panel, at.heading, scale, write)
 

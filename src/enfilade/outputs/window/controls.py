@@ -4,6 +4,7 @@ import numpy as np
 import pygame
 
 from enfilade.maths.expression import Input
+from enfilade.outputs.spaces import keys_in, sliders_in
 from enfilade.outputs.window.navigator import Navigator
 from enfilade.outputs.window.overlay import Targets
 from enfilade.outputs.window.panel import Panel
@@ -45,17 +46,11 @@ class Controls(Panel):
 
     @property
     def _own_sliders(self) -> tuple[Input, ...]:
-        """Those of the room that the visitor is in, and those that are no room's."""
-        suite = self.navigator.suite
-        if not suite.museum:
-            return suite.scene.sliders
-        return (*self._room.sliders, *suite.museum.own_sliders)
+        return sliders_in(self.navigator.suite, self.navigator.pose.space)
 
     @property
     def keys(self) -> tuple[Key, ...]:
-        museum = self.navigator.suite.museum
-        both = (*(museum.keys if museum else ()), *self._room.keys)
-        return tuple({key.key: key for key in both}.values())
+        return keys_in(self.navigator.suite, self.navigator.pose.space)
 
     @property
     def _moment(self) -> dict[str, float]:
@@ -68,7 +63,9 @@ class Controls(Panel):
         self._move(seconds)
 
     def _move(self, seconds: float) -> None:
-        haste, navigator = _SPRINT if self._pressed & _SHIFTS else 1, self.navigator
+        navigator = self.navigator
+        haste = _SPRINT if self._pressed & _SHIFTS else 1
+        # An arrow that the scene has bound does not also turn the view.
         pressed = self._pressed - {_ARROWS[key.key] for key in self.keys if key.key in _ARROWS}
         right, up, ahead, turn, tilt = (
             haste * ((more in pressed) - (less in pressed)) for more, less in _AXES
@@ -107,7 +104,9 @@ class Controls(Panel):
 
     def _press(self, event: pygame.Event, is_repeat: bool) -> None:
         self._pressed.add(event.scancode)
-        name = {"return": "enter"}.get(named := pygame.key.name(event.key), named)
+        name = pygame.key.name(event.key)
+        if name == "return":
+            name = "enter"
         for key in self.keys:
             if key.key == name and (name in _ARROWS or not is_repeat):
                 self._obey(key)
@@ -125,13 +124,11 @@ class Controls(Panel):
                 navigator.toggle_flying()
             case pygame.K_t:
                 self.is_tracing = not self.is_tracing
-                self.wants_paths = (
-                    bool(event.mod & pygame.KMOD_SHIFT) or self._room.renderer == "path"
-                )
+                has_shift = bool(event.mod & pygame.KMOD_SHIFT)
+                self.wants_paths = has_shift or self._room.renderer == "path"
             case pygame.K_r:
-                self._jump(
-                    navigator.pose.space if navigator.suite.museum else navigator.suite.start
-                )
+                suite = navigator.suite
+                self._jump(navigator.pose.space if suite.museum else suite.start)
             case _ if navigator.suite.museum:
                 self._press_in_museum(event, len(navigator.suite.museum.rooms))
 
@@ -140,10 +137,9 @@ class Controls(Panel):
             self.shows_plan = not self.shows_plan
             self._screen.capture_mouse(False)
         elif event.key in _TURNS:
-            ahead = (self.navigator.pose.space + _TURNS[event.key] * n for n in range(1, rooms + 1))
-            self._jump(
-                next(n % rooms for n in ahead if n % rooms not in self.navigator.suite.closed)
-            )
+            here, step = self.navigator.pose.space, _TURNS[event.key]
+            ahead = ((here + step * n) % rooms for n in range(1, rooms + 1))
+            self._jump(next(n for n in ahead if n not in self.navigator.suite.closed))
         elif event.scancode in _DIGITS[:rooms]:
             self._jump(_DIGITS.index(event.scancode))
 

@@ -33,10 +33,12 @@ class Easel:
     """Without a GPU, multisampling is too slow, so edges are smoothed afterwards."""
 
     def __init__(self, suite: Suite) -> None:
-        self._suite, self._is_slow = suite, chosen_adapter().is_software
+        self._suite = suite
+        self._is_slow = chosen_adapter().is_software
         self._canvas = Canvas.of(1 if self._is_slow else 4, is_thrifty=self._is_slow)
         self.wings = Wings(suite, self._canvas)
-        self._player, self.runner = self.wings.player, self.wings.player.runner
+        self._player = self.wings.player
+        self.runner = self._player.runner
         picture, display = self._canvas.picture, suite.scene.display
         self.shown, rough = (View(Texture("rgba8unorm", _SHOWN, None)) for _ in range(2))
         self._showing = self._finishing = [displaying(picture, display, self.shown)]
@@ -47,9 +49,7 @@ class Easel:
         self._refining: Iterator[object] = iter(())
         self._subject: tuple[object, ...] = ()  # what `shown` is a picture of
         self.size: Size = (1, 1)
-        self.traced: float | None = (
-            None  # samples for each pixel, while the ray tracer has the view
-        )
+        self.traced: float | None = None  # samples for each pixel, while a tracer has the view
 
     @property
     def is_animated(self) -> bool:
@@ -68,16 +68,16 @@ class Easel:
         is_hurried = scale < 1 or (self._is_slow and (is_steered or is_animated))
         arrived = self._player.awaited & self.wings.ready.keys()
         subject = (*subject_of(values, pose), size, is_hurried, is_paused and values["time"])
-        if not (is_animated or arrived or self.traced is not None) and subject == self._subject:
-            return next(self._refining, False) is not False
+        is_stale = subject != self._subject or is_animated or arrived or self.traced is not None
+        if not is_stale:
+            return self._refine()
 
         start = time.perf_counter()
         self.sketch(values, pose, size, window[0] / window[1], is_hurried)
         self._resolution.record(scale, time.perf_counter() - start)
         self._subject, self.traced = subject, None
-        self._refining = (
-            self._smoothed(values, pose) if self._is_slow and size == window else iter(())
-        )
+        needs_smoothing = self._is_slow and size == window
+        self._refining = self._smoothed(values, pose) if needs_smoothing else iter(())
         return True
 
     def sketch(
@@ -98,22 +98,27 @@ class Easel:
             self.sketch(values, pose, window, window[0] / window[1], is_hurried=False)
             self.traced, self._refining = 0.0, self._traced(values, pose, is_path)
             return True
-        return next(self._refining, False) is not False
+        return self._refine()
 
     def light(self, values: Mapping[str, Any], pose: Pose, window: Size) -> Array:
         """The view at its best, to be saved."""
         if self.traced is None:
             self.sketch(values, pose, window, window[0] / window[1], is_hurried=False)
-            for _ in self._smoothed(values, pose) if self._is_slow else ():
-                pass
-        return self.runner.read_texture(self._canvas.picture.texture)[..., :3]
+            if self._is_slow:
+                for _ in self._smoothed(values, pose):
+                    pass
+        return self._read()
+
+    def _refine(self) -> bool:
+        """Take one step towards a better picture. Returns whether there was one to take."""
+        return next(self._refining, False) is not False
 
     def _smoothed(self, values: Mapping[str, Any], pose: Pose) -> Iterator[None]:
         size, total = self.size, np.zeros((1, 1, 3), np.float32)
         for offset in pixel_offsets(RESTING_SAMPLES) - 0.5:
             crop = cropping(size, offset, size)
             self._player.draw(values, pose, size, crop=crop, most_sights=MOST_SIGHTS)
-            total = total + self.runner.read_texture(self._canvas.picture.texture)[..., :3]
+            total = total + self._read()
             yield
         self._put(total / RESTING_SAMPLES)
 
@@ -123,13 +128,13 @@ class Easel:
         kind = self.size, is_path
         if not self._tracer or self._tracer[0] != kind:
             self._tracer = kind, self._new_tracer(pose.space, is_path)
-        light = self.runner.read_texture(self._canvas.picture.texture)[..., :3].astype(np.float32)
+        light = self._read().astype(np.float32)
         effects = Effects(self._suite, self.size)
         for samples in self._tracer[1].refine(values, pose, light):
             self.traced = samples
             if not effects:
                 self._put(light)
-            elif samples % 1 == 0:
+            elif samples % 1 == 0:  # an effect waits for a whole pass over the picture
                 self._put(effects.applied(light, values, pose))
             yield
 
@@ -142,9 +147,12 @@ class Easel:
         suite = Suite(self._suite.scene, self.size[0] / self.size[1], is_physical=True)
         return PathTracer(suite, self.size, _MOST_PATHS, space=space)
 
+    def _read(self) -> Array:
+        return self.runner.read_texture(self._canvas.picture.texture)[..., :3]
+
     def _put(self, light: Array) -> None:
         texels = np.ones((*light.shape[:2], 4), np.float16)
-        texels[..., :3] = light.clip(0, 6e4)
+        texels[..., :3] = light.clip(0, 6e4)  # a 16-bit float ends at 65,504
         self.runner.write_texture(self._canvas.picture.texture, texels)
         self.runner.run(self._showing)
 

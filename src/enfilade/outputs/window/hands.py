@@ -11,7 +11,7 @@ from enfilade.outputs.window.panel import Panel
 from enfilade.outputs.window.screen import Screen
 
 _REACH = 8  # points, within which the mouse is on a thing
-_NOTCH, _FINE_NOTCH = 2.0, 0.1  # degrees for each of the wheel
+_NOTCH, _FINE_NOTCH = 2.0, 0.1  # degrees for each notch of the wheel
 
 
 class Hands(Panel):
@@ -26,12 +26,14 @@ class Hands(Panel):
         return self.arrangement.original.sliders
 
     def update(self, targets: Targets) -> None:
-        self._moment, self.has_let_go = self.values | {"time": self.time}, False
+        self._moment = self.values | {"time": self.time}
+        self.has_let_go = False
         self._take_events(targets)
 
     def _press(self, event: pygame.Event, is_repeat: bool) -> None:
         if event.key == pygame.K_r and not is_repeat:
-            self.arrangement, self._button = Arrangement(self.arrangement.original), None
+            self.arrangement = Arrangement(self.arrangement.original)
+            self._button = None
 
     def _handle(self, event: pygame.Event) -> None:
         match event.type:
@@ -60,7 +62,7 @@ class Hands(Panel):
 
     @property
     def _point(self) -> float:
-        """In metres."""
+        """The size of one of the screen's points, in the scene's metres."""
         return self.arrangement.original.height * self._screen.density / self._screen.size[1]
 
     def _in_scene(self, mouse: tuple[int, int]) -> Array:

@@ -30,7 +30,9 @@ _FEWEST = {"gather": 4, "scatter": 1}  # samples in a frame, below which pixels 
 
 class LightTable(Session):
     def __init__(self, screen: Screen, scene: flat.Scene, values: dict[str, float]) -> None:
-        self._screen, self._resolution, self._last_steered = screen, Resolution(), -SETTLING
+        self._screen = screen
+        self._resolution = Resolution()
+        self._last_steered = -SETTLING
         self._light = View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
         self._present(Runner(), View(Texture("rgba8unorm", DRAWN_AND_READ, None)), Overlay(None))
         self._hands = Hands(screen, Arrangement(scene), values)
@@ -64,9 +66,11 @@ class LightTable(Session):
     def _step(self, seconds: float, targets: Targets, size: Size) -> bool:
         hands, now = self._hands, time.perf_counter()
         hands.update(targets)
-        arrangement, settings = hands.arrangement, hands.values | hands.arrangement.values
-        moment, scene = settings | {"time": self._time}, arrangement.scene
-        settings = moment if hands.is_paused else settings
+        arrangement, scene = hands.arrangement, hands.arrangement.scene
+        settings = hands.values | arrangement.values
+        moment = settings | {"time": self._time}
+        if hands.is_paused:  # the time is then a slider like the others
+            settings = moment
         if hands.has_let_go:
             x, y, turn = arrangement.placing(moment)
             self._tell(f"position=({x:.3f}, {y:.3f}), rotation={turn:.1f}")
@@ -79,9 +83,10 @@ class LightTable(Session):
         is_animated = "time" in scene.input_names and not hands.is_paused
         self._is_moving = is_steered or is_animated
         scale = self._resolution.scale(is_steered=is_steered, is_animated=is_animated)
-        subject = (moment if is_animated else settings, _scaled(size, scale))
+        drawn_size = _scaled(size, scale)
+        subject = (moment if is_animated else settings, drawn_size)
         if subject != self._subject:
-            self._subject, self._size, self._samples = subject, subject[1], 0
+            self._subject, self._size, self._samples = subject, drawn_size, 0
             self._runner.resize(self._size)
             self._bench.start(moment, job_for(scene.height, self._size), self._pixels)
         if self._samples >= MOST_SAMPLES:
@@ -113,10 +118,8 @@ class LightTable(Session):
         light = self._bench.sums(self._size) / max(self._samples, 1)
         light = light.clip(0)
         if (effect := self._scene.effect) is not None:
-            ahead, moment = (
-                np.broadcast_to((0, 0, -1), light.shape),
-                self._settings | {"time": self._time},
-            )
+            ahead = np.broadcast_to((0, 0, -1), light.shape)
+            moment = self._settings | {"time": self._time}
             light = apply_effect(effect, light, ahead, self._size, 0, moment)
         return Picture(light, self._scene.display)
 

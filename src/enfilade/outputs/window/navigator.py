@@ -20,7 +20,8 @@ WALKING_PACE = 2.4  # metres a second
 
 class Navigator:
     def __init__(self, suite: Suite, values: Mapping[str, Any], is_orbiting: bool) -> None:
-        self.suite, self.is_orbiting = suite, is_orbiting and not suite.museum
+        self.suite = suite
+        self.is_orbiting = is_orbiting and not suite.museum
         self.camera = suite.camera(values)  # of the space that the visitor is in
         self._is_enclosed = bool(suite.museum) or self._is_indoors(self.camera)
         self.is_flying = not self._is_enclosed
@@ -32,11 +33,14 @@ class Navigator:
     def pose(self) -> Pose:
         if self.visitor is None:
             return self.camera
-        return self.visitor.view if self.suite.museum else self._through_lens(self.visitor.view)
+        view = self.visitor.view
+        return view if self.suite.museum else steering.through_lens(view, self.camera)
 
     @property
     def mode(self) -> str:
-        return "orbiting" if self.is_orbiting else "flying" if self.is_flying else "walking"
+        if self.is_orbiting:
+            return "orbiting"
+        return "flying" if self.is_flying else "walking"
 
     def follow_camera(self, values: Mapping[str, Any]) -> None:
         self.camera = self.suite.camera(values, self.pose.space)
@@ -47,8 +51,10 @@ class Navigator:
 
     def take_over(self, old: "Navigator", values: Mapping[str, Any]) -> None:
         """Keep the visitor's place from another version of the scene, if it still has that room."""
-        was_in, names = old.suite.scenes[old.pose.space], [s.name for s in self.suite.scenes]
-        self.is_orbiting, self.haste = old.is_orbiting and not self.suite.museum, old.haste
+        was_in = old.suite.scenes[old.pose.space]
+        names = [scene.name for scene in self.suite.scenes]
+        self.is_orbiting = old.is_orbiting and not self.suite.museum
+        self.haste = old.haste
         if was_in.name not in names and len(names) > 1:
             return
         space = names.index(was_in.name) if was_in.name in names else 0
@@ -62,10 +68,8 @@ class Navigator:
         if old.visitor and not is_edited:
             pose = replace(old.visitor.pose, space=space)
             is_buried = _count_round(pose, room) > _count_round(pose, was_in)
-            if (
-                not (self._is_enclosed and (is_buried or self._is_shut_out(pose)))
-                or self.is_orbiting
-            ):
+            is_stranded = self._is_enclosed and (is_buried or self._is_shut_out(pose))
+            if self.is_orbiting or not is_stranded:
                 self._taken().pose, self._taken().scale = pose, old.visitor.scale
 
     def steer(self, change: Callable[..., Pose], *amounts: float) -> None:
@@ -86,10 +90,8 @@ class Navigator:
         self._taken().is_flying = self.is_flying
 
     def toggle_orbiting(self) -> None:
-        was_orbiting, self.is_orbiting = (
-            self.is_orbiting,
-            not (self.is_orbiting or self.suite.museum),
-        )
+        was_orbiting = self.is_orbiting
+        self.is_orbiting = not was_orbiting and not self.suite.museum
         if was_orbiting and self._is_enclosed and self._is_shut_out(self.pose):
             self.visitor = None  # an orbit goes through walls
 
@@ -97,13 +99,11 @@ class Navigator:
         return isinstance(self.suite.scenes[pose.space], Room) and not self._is_indoors(pose)
 
     def _taken(self) -> Visitor:
+        """The visitor, who takes over from the camera if that has not happened yet."""
         self.visitor = self.visitor or Visitor(
             self.suite, self.camera, is_flying=self.is_flying, is_solid=self._is_enclosed
         )
         return self.visitor
-
-    def _through_lens(self, pose: Pose) -> Pose:
-        return steering.through_lens(pose, self.camera)
 
     def _is_indoors(self, pose: Pose) -> bool:
         room = self.suite.scenes[pose.space]

@@ -74,10 +74,9 @@ class Contents:
     @property
     def scale(self) -> float:
         """X11 reports no density, so the lettering also follows the size of the window."""
-        return min(
-            max(self.density, self.size[1] / 800),
-            max(min(self.size[0] / 660, self.size[1] / 400), 0.6),
-        )
+        wanted = max(self.density, self.size[1] / 800)
+        fitting = min(self.size[0] / 660, self.size[1] / 400)
+        return min(wanted, max(fitting, 0.6))
 
     @property
     def kept_for_map(self) -> tuple[int, int]:
@@ -86,17 +85,16 @@ class Contents:
     def slider_boxes(self) -> dict[int, pygame.Rect]:
         """Where each slider is, in pixels. If there are too many, those round the chosen one."""
         scale = self.scale
-        room = max(
-            int((self.size[1] / scale - 4 * _MARGIN - self.kept_for_map[1]) // _SLIDER_HEIGHT), 1
-        )
-        first = self.chosen // room * room
+        free_height = self.size[1] / scale - 4 * _MARGIN - self.kept_for_map[1]
+        per_page = max(int(free_height // _SLIDER_HEIGHT), 1)
+        first = self.chosen // per_page * per_page
         left = self.size[0] - (_MARGIN + _PADDING + _SLIDER_WIDTH) * scale
         return {
             index: pygame.Rect(
                 (left, (_MARGIN + 6 + (index - first) * _SLIDER_HEIGHT) * scale),
                 (_SLIDER_WIDTH * scale, _SLIDER_HEIGHT * scale),
             )
-            for index in range(first, min(first + room, len(self.sliders)))
+            for index in range(first, min(first + per_page, len(self.sliders)))
         }
 
 
@@ -125,14 +123,7 @@ class Overlay:
         parts = (contents.room[:60], contents.rate, contents.mode, "H for help")
         status = self._text("  ·  ".join(filter(None, parts)), INK)
         below = self._panel(status.get_rect(topleft=self._inset(0, 0)), PANEL, status).bottom
-        lines = [(key.key.capitalize(), key.help[:80]) for key in contents.keys if key.help][:12]
-        lines *= contents.shows_keys or contents.shows_help
-        if contents.shows_help and contents.mode == ARRANGING:
-            lines += _IN_2D + _ALWAYS
-        elif contents.shows_help:
-            lines += _ORBITING if contents.mode == "orbiting" else _WALKING
-            lines += (_IN_A_MUSEUM if self._chart else _ELSEWHERE) + _IN_3D + _ALWAYS
-        if lines:
+        if lines := self._help_lines(contents):
             self._help(lines, below)
         if any(key.is_aimed for key in contents.keys):
             middle = self._sheet.get_rect().center
@@ -151,14 +142,22 @@ class Overlay:
         data = pygame.image.tobytes(self._sheet, "RGBA")
         return np.frombuffer(data, np.uint8).reshape(contents.size[1], -1, 4)
 
+    def _help_lines(self, contents: Contents) -> list[tuple[str, str]]:
+        own = [(key.key.capitalize(), key.help[:80]) for key in contents.keys if key.help][:12]
+        if not contents.shows_help:
+            return own if contents.shows_keys else []
+        if contents.mode == ARRANGING:
+            return own + _IN_2D + _ALWAYS
+        moving = _ORBITING if contents.mode == "orbiting" else _WALKING
+        return own + moving + (_IN_A_MUSEUM if self._chart else _ELSEWHERE) + _IN_3D + _ALWAYS
+
     def _inset(self, left: int, top: int) -> tuple[int, int]:
         step = round((_MARGIN + _PADDING) * self._scale)
         return left + step, top + step
 
     def _text(self, words: str, color: tuple[int, ...], width: int = 0) -> pygame.Surface:
-        return self._font(round(15 * self._scale)).render(
-            printable(words) or " ", True, color, None, width
-        )
+        font = self._font(round(15 * self._scale))
+        return font.render(printable(words) or " ", True, color, None, width)
 
     def _panel(
         self, inside: pygame.Rect, color: tuple[int, ...], text: pygame.Surface | None = None

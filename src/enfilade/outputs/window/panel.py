@@ -24,7 +24,7 @@ class Panel(ABC):
         self.duration: float | None = None  # of the scene, if it has one
         self._timeline = Input("time", 0, 0, 1)
         self._held: set[int] = set()  # keys, by their place
-        pygame.key.set_repeat(350, 40)
+        pygame.key.set_repeat(350, 40)  # milliseconds before the first repeat, and between
 
     @property
     @abstractmethod
@@ -33,7 +33,7 @@ class Panel(ABC):
     @property
     def sliders(self) -> tuple[Input, ...]:
         """While the clock is stopped, the time is the first."""
-        return (self._timeline,) * self.is_paused + self._own_sliders
+        return (self._timeline, *self._own_sliders) if self.is_paused else self._own_sliders
 
     def value_of(self, slider: Input) -> float:
         return self.time if slider is self._timeline else self.values[slider.name]
@@ -81,7 +81,9 @@ class Panel(ABC):
         if event.key in _SCRUBS:
             step = _SCRUBS[event.key] * (1 if event.mod & pygame.KMOD_SHIFT else 1 / 30)
             self._pause_at(max(self.time + step, 0))
-        match None if is_repeat else event.key:
+        if is_repeat:
+            return
+        match event.key:
             case pygame.K_SPACE if self.is_paused:
                 self.is_paused = False
             case pygame.K_SPACE:
@@ -102,13 +104,16 @@ class Panel(ABC):
 
     def _pause_at(self, time: float) -> None:
         lap = self.duration or _MINUTE
-        self._chosen *= self.is_paused
+        if not self.is_paused:
+            self._chosen = 0  # the timeline
         self.time, self.is_paused = time, True
         self._timeline = Input("time", 0, 0, lap * (time // lap + 1))
 
     def _grab_slider(self, event: pygame.Event) -> bool:
+        if self._screen.has_mouse:
+            return False
         x, y = (self._screen.density * points for points in event.pos)
-        for index, box in () if self._screen.has_mouse else self._targets.sliders.items():
+        for index, box in self._targets.sliders.items():
             if box.inflate(box.height / 2, 0).collidepoint(x, y) and index < len(self.sliders):
                 self._chosen, self._is_sliding = index, True
                 self._slide((x - box.left) / box.width)

@@ -21,4 +21,5 @@ class Resolution:
         return self._scale
 
     def record(self, scale: float, seconds: float) -> None:
+        """Keep a running mean, taking a frame's time to be in proportion to its pixels."""
         self._whole_frame += 0.4 * (seconds / scale**2 - self._whole_frame)

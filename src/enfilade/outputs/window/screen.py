@@ -54,9 +54,8 @@ class Screen:
         self._window.minimum_size = (min(size[0], 160), min(size[1], 90))
         # pygame does not pass on a window's size in pixels or its display, but its SDL will.
         windows_dll = Path(pygame.__file__).with_name("SDL2.dll")
-        self._sdl = ctypes.CDLL(
-            str(windows_dll if sys.platform == "win32" else pygame.base.__file__)
-        )
+        library = windows_dll if sys.platform == "win32" else pygame.base.__file__
+        self._sdl = ctypes.CDLL(str(library))
         self._sdl.SDL_GetWindowFromID.restype = ctypes.c_void_p
         self._pointer = ctypes.c_void_p(self._sdl.SDL_GetWindowFromID(self._window.id))
 
@@ -131,8 +130,6 @@ def _default_size(is_software: bool) -> tuple[int, int]:
 def _icon() -> pygame.Surface:
     """Doorways within doorways."""
     icon = pygame.Surface((64, 64))
-    for inset, color in zip(
-        (0, 9, 17, 24), ("#1d2b3a", "#146a72", "#d98a4a", "#ffe9c0"), strict=True
-    ):
+    for inset, color in ((0, "#1d2b3a"), (9, "#146a72"), (17, "#d98a4a"), (24, "#ffe9c0")):
         icon.fill(color, (inset, inset, 64 - 2 * inset, 64 - inset * 1.5))
     return icon

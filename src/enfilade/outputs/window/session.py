@@ -5,7 +5,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +34,14 @@ Size = tuple[int, int]
 
 class Session(ABC):
     def __init__(self, screen: Screen, panel: Panel, scene: Scene | flat.Scene) -> None:
-        self._screen, self._panel, self._scene, self._clock = screen, panel, scene, pygame.Clock()
-        self._rate, self._error, self._notice, self._notice_ends = "", "", "", 0.0
+        self._screen, self._panel, self._scene = screen, panel, scene
+        self._clock = pygame.Clock()
+        self._rate = self._error = self._notice = ""
+        self._notice_ends = 0.0
         print(f"Drawing with {chosen_adapter()}, {screen.how}. Press H for help.", flush=True)
         self._last_frame = self._last_report = time.perf_counter()
-        self._frames, self._is_resting, panel.duration = 0, True, scene.duration
+        self._frames, self._is_resting = 0, True  # since the last report
+        panel.duration = scene.duration
 
     @property
     def is_open(self) -> bool:
@@ -79,9 +81,8 @@ class Session(ABC):
             if isinstance(scene, Scene) != isinstance(self._scene, Scene):
                 raise EnfiladeError("To change between a 2D scene and a 3D one, open it anew.")
             kept = set(scene.settings) & set(self._scene.settings)
-            values = setting_values(
-                scene.settings, {s.name: self._panel.values[s.name] for s in kept}
-            )
+            old_values = {setting.name: self._panel.values[setting.name] for setting in kept}
+            values = setting_values(scene.settings, old_values)
             self._change_to(scene, values)
         except Exception as error:  # whatever it is, it must not cost the visitor the window
             self._complain(error, "The last good scene stays on screen.")
@@ -95,10 +96,12 @@ class Session(ABC):
         self._clock.tick(_RESTING if self._is_resting and self._frames > 1 else _FASTEST)
         now, size = time.perf_counter(), self._screen.size
         seconds, self._last_frame = now - self._last_frame, now
-        self._panel.time += seconds * self._does_time_run
+        if self._does_time_run:
+            self._panel.time += seconds
         targets = self._overlay.targets(self._shown)
         try:
-            self._is_resting &= not self._step(min(seconds, _LONGEST_STEP), targets, size)
+            is_busy = self._step(min(seconds, _LONGEST_STEP), targets, size)
+            self._is_resting = self._is_resting and not is_busy
             if self._panel.wants_screenshot:
                 self._panel.wants_screenshot = False
                 self._save_screenshot(size)
@@ -121,15 +124,17 @@ class Session(ABC):
         elapsed = now - self._last_report
         if elapsed >= _REPORT_EVERY or (not self._rate and elapsed > 0.3):
             rate = self._frames / elapsed
-            self._rate = f"{rate:.{1 if rate < 10 else 0}f} fps"
+            self._rate = f"{rate:.1f} fps" if rate < 10 else f"{rate:.0f} fps"
         if elapsed >= _REPORT_EVERY:
-            self._rate += " at rest" * self._is_resting
+            if self._is_resting:
+                self._rate += " at rest"
             status, (width, height) = self._status()
             print(f"{status or self._rate}, {width}×{height}", flush=True)
             self._frames, self._last_report, self._is_resting = 0, now, True
 
     def _write_overlay(self, now: float, size: Size) -> None:
-        panel, notice = self._panel, self._notice if now < self._notice_ends else ""
+        panel = self._panel
+        notice = self._notice if now < self._notice_ends else ""
         contents = Contents(
             size,
             self._screen.density,
@@ -151,10 +156,11 @@ class Session(ABC):
 
     def _save_screenshot(self, size: Size) -> None:
         stem = f"enfilade-{datetime.now():%Y%m%d-%H%M%S}"
-        names = (
-            Path(f"{stem}-{number}.png" if number > 1 else f"{stem}.png") for number in count(1)
-        )
-        path, picture = next(n for n in names if not n.exists()), self._picture(size)
+        path, number = Path(f"{stem}.png"), 1
+        while path.exists():
+            number += 1
+            path = Path(f"{stem}-{number}.png")
+        picture = self._picture(size)
         try:
             picture.save(path)
             self._tell(f"Saved {path}")

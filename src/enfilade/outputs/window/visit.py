@@ -37,11 +37,12 @@ class Visit(Session):
         self._easel.wings.close()
 
     def _change_to(self, scene: Scene, values: dict[str, float]) -> None:
-        controls, easel, moment = self._controls, self._easel, values | {"time": self._time}
+        controls, old_easel = self._controls, self._easel
+        moment = values | {"time": self._time}
         navigator = Navigator(self._suite_for(scene), moment, controls.navigator.is_orbiting)
         navigator.take_over(controls.navigator, moment)
         self._adopt(navigator, moment)
-        easel.wings.close()
+        old_easel.wings.close()
         controls.navigator, controls.is_tracing = navigator, False
         self._space = navigator.pose.space
 
@@ -56,9 +57,8 @@ class Visit(Session):
         easel.sketch(values, pose, size, size[0] / size[1], is_hurried=False)
         navigator.flying_pace = easel.wings.ready[pose.space].pace
         self._easel = easel
-        self._present(
-            easel.runner, easel.shown, Overlay(Chart(suite.museum) if suite.museum else None)
-        )
+        chart = Chart(suite.museum) if suite.museum else None
+        self._present(easel.runner, easel.shown, Overlay(chart))
 
     @property
     def _does_time_run(self) -> bool:
@@ -100,7 +100,8 @@ class Visit(Session):
         subject = (*subject_of(values, pose), controls.is_paused and controls.time)
         if subject != self._subject:
             self._subject, self._last_steered = subject, now
-            controls.is_tracing &= easel.traced is None
+            if easel.traced is not None:  # any change ends a trace that has begun
+                controls.is_tracing = False
         if controls.is_tracing:
             return easel.trace(values, pose, size, controls.wants_paths)
         is_steered = now - self._last_steered < SETTLING
@@ -131,4 +132,4 @@ class Visit(Session):
 def _tracing(samples: float) -> str:
     if samples < 1:
         return f"Traced {samples:.0%}" if samples else "Preparing to trace"
-    return f"Traced with {int(samples)} sample{'s' * (samples >= 2)}"
+    return "Traced with 1 sample" if samples < 2 else f"Traced with {int(samples)} samples"

@@ -37,10 +37,9 @@ def watching(path: Path | None) -> Iterator[Callable[[], bool]]:
             for _ in watch(folder, watch_filter=matters, stop_event=stop, recursive=is_folder):
                 saved.set()
 
-    thread = (
-        threading.Thread(target=keep_watch, args=[path.resolve()], daemon=True) if path else None
-    )
-    if thread:
+    thread = None
+    if path:
+        thread = threading.Thread(target=keep_watch, args=[path.resolve()], daemon=True)
         thread.start()
     try:
         yield was_saved

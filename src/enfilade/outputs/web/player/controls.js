@@ -6,6 +6,7 @@ import { clamp, length, minus, times } from "./vectors.js";
 
 /** @import { Guide } from "./guide.js" */
 
+// A factor; degrees a second; degrees a pixel, twice; and the pixels of a stick's full push.
 const [SPRINT, TURN, LOOK, DRAG, STICK] = [4, 80, 0.12, 0.35, 50];
 // Keys that move are known by their place, so that they form the same cross on every keyboard.
 const AXES = [

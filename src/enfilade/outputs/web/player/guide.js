@@ -7,7 +7,7 @@ import { Visitor } from "./visitor.js";
 /** @import { Steering } from "./poses.js" */
 /** @import { Suite } from "./suite.js" */
 
-const WALKING_PACE = 2.4;
+const WALKING_PACE = 2.4; // metres a second
 
 export class Guide {
   /** @type {Visitor | null} */

@@ -8,6 +8,7 @@ import { minus } from "./vectors.js";
 
 /** @import { Runner } from "./runner.js" */
 
+// Passes in a finished picture, and in one frame; pixels within which the mouse is on a thing.
 const [SAMPLES, MOST_AT_ONCE, REACH] = [64, 16, 12];
 
 /** @implements {Show} */
@@ -51,7 +52,7 @@ export class LightTable {
   draw(time, [width, height], isNew) {
     const { plane, runner } = this;
     if (isNew) {
-      // `Job` in job.wgsl.
+      // `Job` in `flat/wgsl/job.wgsl`: five floats, a word of padding, and the size as integers.
       const [half, pixel] = [(plane.height * width) / height / 2, plane.height / height];
       const job = new Uint32Array(
         new Float32Array([-half, plane.height / 2, half, plane.height / 2, pixel, 0, 0, 0]).buffer,

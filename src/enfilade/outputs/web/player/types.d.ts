@@ -125,7 +125,6 @@ interface Plane {
 
 interface Contents {
   isOrbiting: boolean;
-  duration: number | null;
   showing: Descriptor;
   plane?: Plane; // in place of the rest, for a 2D scene
   layout: Layout;
