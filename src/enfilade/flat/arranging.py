@@ -45,7 +45,8 @@ class Arrangement:
         held = min(near, key=lambda n: (isinstance(self._things[n], Beam), abs(gaps[n])))
         if held != self._held and (self.turn or self.shift.any()):
             self._things[self._held] = moved(self._things[self._held], self.shift, self.turn)
-            self.shift, self.turn, self.scene = np.zeros(2), 0.0, self._movable()
+            self.shift, self.turn = np.zeros(2), 0.0
+            self.scene = self._movable()
         self._held = held
         return True
 
@@ -68,7 +69,8 @@ def gap_to(thing: Thing, point: Expr) -> Expr:
     if isinstance(thing, Object):
         inside = {POINT.data.name: maths.vec3(own / thing.scale, 0)}
         return with_inputs(thing.field.whole.distance, inside) * thing.scale
-    along, span = (
-        (maths.min(own.x, 0), thing.width) if isinstance(thing, Beam) else (own.x, thing.length)
-    )
+    if isinstance(thing, Beam):  # which can be held anywhere ahead of its slit
+        along, span = maths.min(own.x, 0), thing.width
+    else:
+        along, span = own.x, thing.length
     return maths.length((along, maths.max(abs(own.y) - span / 2, 0)))

@@ -40,7 +40,8 @@ def diagram(
     values: Mapping[str, Any] | None = None,
 ) -> None:
     """Write the objects' outlines and the rays of `trace`, in colour if glass disperses."""
-    path, moment = checks.file_name(path, "A diagram's path"), moment_of(scene, time, values)
+    path = checks.file_name(path, "A diagram's path")
+    moment = moment_of(scene, time, values)
     if path.suffix.lower() != ".svg":
         raise FileError(f"Cannot write {path}: a diagram's name must end in .svg.")
     check_writable(path)
@@ -106,11 +107,10 @@ def _ink(ray: Ray, is_spectral: bool, moment: Mapping[str, Any]) -> str | None:
     """None if its source has none of its wavelength."""
     if isinstance(ray.light, spectra.Wavelength):
         return _hex(0.75 * ray.color)
-    rgb = (
-        np.ones(3)
-        if isinstance(ray.light, spectra.BlackBody)
-        else evaluate(maths.vec3(ray.light), moment)
-    )
+    if isinstance(ray.light, spectra.BlackBody):
+        rgb = np.ones(3)
+    else:
+        rgb = evaluate(maths.vec3(ray.light), moment)
     rgb = rgb / max(rgb.max(), 1e-30)
     if is_spectral:
         is_there = spectra.thirds(lift(ray.wavelength)).data @ rgb > 0.1
@@ -127,6 +127,5 @@ def _fill(material: Material) -> str:
 
 
 def _hex(light: Array) -> str:
-    return (
-        "#" + bytes(np.round(255 * DISPLAYS["srgb"](maths.vec3(light)).data).astype(np.uint8)).hex()
-    )
+    encoded = DISPLAYS["srgb"](maths.vec3(light)).data
+    return "#" + bytes(np.round(255 * encoded).astype(np.uint8)).hex()

@@ -11,7 +11,7 @@ from enfilade import maths, sdf
 from enfilade.arrays import length
 from enfilade.errors import SceneError
 from enfilade.flat import spectra
-from enfilade.flat.materials import is_zero
+from enfilade.flat.materials import Material, is_zero
 from enfilade.flat.scene import Object, Scene
 from enfilade.gpu.shaders import constants, generated
 from enfilade.maths.expression import Expr, Scalar, lift
@@ -23,8 +23,8 @@ from enfilade.sdf.parts import Part
 from enfilade.shading.fields import Fields
 
 MOST_PIECES = 1000
-_MOST_TARGETS = 20
-_RUN = 32
+_MOST_TARGETS = 20  # circles at which rays are aimed; see aim.wgsl
+_RUN = 32  # pieces that are sifted together, with a bit of a u32 for each
 _HORIZON = 12  # an endless field ends at so many times the picture's height
 BEAM, GLOW, AMBIENT = range(3)
 
@@ -53,10 +53,8 @@ def pieces_of(scene: Scene, start: dict[str, Any]) -> list[Piece]:
             field &= sdf.circle(horizon / lift(thing.scale))
         for part in field.parts if thing.material.is_opaque else [field.whole]:
             center, radius = _circle_round(part)
-            moved = (
-                maths.rotate(center * thing.scale, maths.radians(thing.rotation)) + thing.position
-            )
-            circle = maths.vec3(moved, radius * thing.scale)
+            turned = maths.rotate(center * thing.scale, maths.radians(thing.rotation))
+            circle = maths.vec3(turned + thing.position, radius * thing.scale)
             sides = (part.high - part.low).xy * thing.scale
             size, *extents = evaluate(maths.vec3(circle.z, sides), start).tolist()
             pieces.append(Piece(thing, part, circle, size, extents[0] * extents[1], horizon))
@@ -65,14 +63,14 @@ def pieces_of(scene: Scene, start: dict[str, Any]) -> list[Piece]:
     return sorted(pieces, key=lambda piece: (not piece.object.material.is_opaque, piece.area))
 
 
+def _is_still(part: Part) -> bool:
+    """Whether the point is its formula's only input."""
+    return len(part.distance.inputs) == 1
+
+
 def _circle_round(part: Part) -> tuple[Expr, Expr]:
     center, radius = (part.low + part.high).xy / 2, maths.length((part.high - part.low).xy) / 2
-    if (
-        part.is_true
-        and radius.is_constant
-        and center.is_constant
-        and len(part.distance.inputs) == 1
-    ):
+    if part.is_true and radius.is_constant and center.is_constant and _is_still(part):
         # Nothing of it is nearer to a far ring than its distance says.
         far, angles = 8 * float(radius), np.linspace(0, 2 * np.pi, 256, endpoint=False)
         ring = np.column_stack(
@@ -83,8 +81,15 @@ def _circle_round(part: Part) -> tuple[Expr, Expr]:
 
 
 def _heading(degrees: Scalar) -> Expr:
-    """A GPU's sine is good to only three digits, and only from −π to π."""
+    """(cos, sin). A GPU's sine is good to only three digits, and only from −π to π."""
     return -maths.normalize(maths.rotate((1, 0), maths.radians(lift(degrees) % 360 - 180)))
+
+
+def _worth(material: Material) -> int:
+    """To a ray: most if it gives light, less if it passes light on, and least if it is black."""
+    if material.glows:
+        return 20
+    return 1 if is_zero(material.color) else 6
 
 
 class FlatTable:
@@ -99,18 +104,13 @@ class FlatTable:
         )
         self.has_bounces = not all(is_zero(m.color) for m in materials)
         self.fields = Fields(list(dict.fromkeys(piece.part for piece in pieces)), start, 2)
-        for piece in pieces:  # which is found as finely as the picture needs, however far it goes
+        # A field's size sets how finely its edge is found. An endless one takes the picture's.
+        for piece in pieces:
             if piece.horizon < np.inf:
-                row, scale = (
-                    self.fields.places[piece.part][1],
-                    evaluate(lift(piece.object.scale), start)[0],
-                )
-                self.fields.rows[row, 3] = np.clip(
-                    self.fields.rows[row, 3], *np.multiply((-1, 1), scene.height / scale)
-                )
-        self._by_family = sorted(
-            range(len(pieces)), key=lambda n: self.fields.places[pieces[n].part][0]
-        )
+                _, row = self.fields.places[piece.part]
+                largest = scene.height / evaluate(lift(piece.object.scale), start)[0]
+                self.fields.rows[row, 3] = np.clip(self.fields.rows[row, 3], -largest, largest)
+        self._by_family = sorted(range(len(pieces)), key=self._family_of)
 
         layout = Layout()
         for piece in pieces:
@@ -131,6 +131,9 @@ class FlatTable:
         self._section(layout, "SOURCE", self.sources)
         self._numbers["FAR"] = far
         self.table = Table.of(layout.cells)
+
+    def _family_of(self, piece: int) -> int:
+        return self.fields.places[self.pieces[piece].part][0]
 
     def _section(self, layout: Layout, name: str, rows: Sequence[Expr]) -> None:
         self._numbers |= {f"FIRST_{name}": layout.add(*rows), f"{name}_COUNT": len(rows)}
@@ -161,10 +164,10 @@ class FlatTable:
 
     def _targets(self, far: float) -> list[Expr]:
         """Circles that together hold every piece, each with its worth to a ray."""
-        worths = [20 if m.glows else 1 if is_zero(m.color) else 6 for m in self._materials]
+        worths = [_worth(material) for material in self._materials]
         order = sorted(range(len(worths)), key=lambda n: -worths[n] * self.pieces[n].size)
         targets = [maths.vec4(self.pieces[n].circle, worths[n]) for n in order]
-        if len(targets) > _MOST_TARGETS:
+        if len(targets) > _MOST_TARGETS:  # one circle round everything stands for the lesser ones
             targets[_MOST_TARGETS // 2 :] = [lift((0, 0, far, 3))]
         return targets
 
@@ -191,34 +194,35 @@ class FlatTable:
             sources.append(maths.vec4(BEAM, row, 0, brightness(beam.color, beam.power)))
         for number, (piece, m) in enumerate(zip(self.pieces, self._materials, strict=True)):
             if m.glows:
-                is_still = len(piece.part.distance.inputs) == 1
-                is_convex = is_still and not piece.part.is_wispy and probing.is_convex(piece.part)
+                part = piece.part
+                is_convex = _is_still(part) and not part.is_wispy and probing.is_convex(part)
                 row = layout.add(maths.vec4(piece.circle, is_convex))
                 power = 4 * np.pi * piece.circle.z * brightness(m.emission, m.intensity)
                 sources.append(maths.vec4(GLOW, row, number, power))
         if self.pieces and not is_zero(self.scene.ambient):
             width = np.clip(sum(piece.size for piece in self.pieces), self.scene.height / 10, far)
-            sources.append(
-                maths.vec4(AMBIENT, 0, 0, 4 * np.pi * width * brightness(self.scene.ambient, 1))
-            )
+            power = 4 * np.pi * width * brightness(self.scene.ambient, 1)
+            sources.append(maths.vec4(AMBIENT, 0, 0, power))
         return sources
 
     def code(self) -> str:
         """The table's constants, and the functions that go through all pieces, by family."""
         spans, first = [], 0
-        for family, members in groupby(
-            self._by_family, lambda n: self.fields.places[self.pieces[n].part][0]
-        ):
-            spans.append((family, first, first := first + len(list(members))))
+        for family, members in groupby(self._by_family, self._family_of):
+            stop = first + len(list(members))
+            spans.append((family, first, stop))
+            first = stop
 
         def each(statement: str) -> list[str]:
-            return [
-                f"{statement.format(f'{family}u, vec2u({low}u, {high - low}u)')};"
-                if high - low <= _RUN
-                else f"for (var n = {low}u; n < {high}u; n += {_RUN}u) {{ "
-                f"{statement.format(f'{family}u, vec2u(n, min({high}u - n, {_RUN}u))')}; }}"
-                for family, low, high in spans
-            ]
+            """A statement for every run, with its family and its (first, count) filled in."""
+            lines = []
+            for family, low, high in spans:
+                if high - low <= _RUN:
+                    lines.append(statement.format(f"{family}u, vec2u({low}u, {high - low}u)") + ";")
+                else:
+                    body = statement.format(f"{family}u, vec2u(n, min({high}u - n, {_RUN}u))")
+                    lines.append(f"for (var n = {low}u; n < {high}u; n += {_RUN}u) {{ {body}; }}")
+            return lines
 
         materials = self._materials
         return constants(

@@ -88,12 +88,17 @@ class Glass(Material):
         if isinstance(ior, str):
             if (name := ior.strip().lower()) not in GLASSES:
                 raise SceneError(f"There is no glass named {ior!r}. {suggest(name, GLASSES)}")
-            ior, abbe = GLASSES[name][0], GLASSES[name][1] if abbe is None else abbe
-        super().__init__(color, 0, 1, 0, 1, ior, roughness, absorption=absorption, abbe=abbe)
+            ior, own_abbe = GLASSES[name]
+            abbe = own_abbe if abbe is None else abbe
+        super().__init__(
+            color, refractivity=1, ior=ior, roughness=roughness, absorption=absorption, abbe=abbe
+        )
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class Mirror(Material):
+    """It reflects all light, tinted by `color` and blurred by `roughness`."""
+
     def __init__(self, color: Color = 1.0, *, roughness: Scalar = 0.0) -> None:
         super().__init__(color, reflectivity=1, roughness=roughness)
 
@@ -103,4 +108,4 @@ class Emissive(Material):
     """It shows its light × `intensity`, and reflects nothing."""
 
     def __init__(self, color: Light = 1.0, intensity: Scalar = 1.0) -> None:
-        super().__init__(0, color, intensity)
+        super().__init__(color=0, emission=color, intensity=intensity)

@@ -41,6 +41,8 @@ class Ray:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """What `measure` found: `power` in watts, by position and wavelength, and its `total`."""
+
     power: Array  # (positions, wavelengths): watts in each bin, from both sides
     positions: Array  # of the bins' middles, in metres from the detector's centre
     wavelengths: Array  # likewise, in nanometres
@@ -60,10 +62,8 @@ def moment_of(scene: Scene, time: float, values: Mapping[str, Any] | None) -> di
 def _bench(scene: Scene, bounces: int, moment: Mapping[str, Any], seed: int) -> "Bench":
     from enfilade.flat.stills import Bench  # wgpu is slow to import
 
-    options = Options(
-        "scatter", checks.whole(1, MOST_BOUNCES)(bounces, "bounces"), distance_buffer=False
-    )
-    bench = Bench(scene, options, 1, is_spectral=True)
+    bounces = checks.whole(1, MOST_BOUNCES)(bounces, "bounces")
+    bench = Bench(scene, Options("scatter", bounces, distance_buffer=False), 1, is_spectral=True)
     bench.start(moment, job_for(scene.height, (1, 1), checks.whole(0, 2**32 - 1)(seed, "seed")), 1)
     return bench
 
@@ -72,9 +72,8 @@ def _segments(bench: "Bench") -> Array:
     """(rays, slots). A slot that is not used has a length below zero."""
     bench.wait()
     for slots in (min(16, bench.passes.slots), bench.passes.slots):  # most rays are short
-        with bench.runner.reading(
-            bench.passes.segments, slots * RAYS_A_SAMPLE * SEGMENT.itemsize
-        ) as data:
+        size = slots * RAYS_A_SAMPLE * SEGMENT.itemsize
+        with bench.runner.reading(bench.passes.segments, size) as data:
             found = np.frombuffer(data, SEGMENT).reshape(slots, -1).T.copy()
         if (found["length"][:, -1] < 0).all():
             break
@@ -107,7 +106,7 @@ def trace(
     rows = [np.zeros((0, 4))]
     lights = list(_lights(bench, moment))
     for number, light in enumerate(lights):
-        for wavelength in wanted[: 1 if isinstance(light, spectra.Wavelength) else None]:
+        for wavelength in wanted[:1] if isinstance(light, spectra.Wavelength) else wanted:
             rows.append(np.column_stack(np.broadcast_arrays(number + 1, spaced, 0.5, wavelength)))
     if len(given := np.concatenate(rows).astype(np.float32)) > 10 * MOST_RAYS:
         raise SceneError(
@@ -116,11 +115,10 @@ def trace(
 
     found: list[Ray] = []
     for first in range(0, len(given), RAYS_A_SAMPLE):
-        bench.runner.write_texture(
-            bench.passes.given.texture, as_texels(given[first:][:RAYS_A_SAMPLE])
-        )
+        batch = given[first : first + RAYS_A_SAMPLE]
+        bench.runner.write_texture(bench.passes.given.texture, as_texels(batch))
         bench.runner.run([bench.passes.emit(is_given=True, is_plain=seed is None)])
-        own = [lights[int(number) - 1] for number in given[first:][:RAYS_A_SAMPLE, 0]]
+        own = [lights[int(number) - 1] for number in batch[:, 0]]
         found += _rays(_segments(bench)[: len(own)], own)
         bench.runner.write(bench.passes.status, np.array([first // RAYS_A_SAMPLE + 1], np.uint32))
     return found
@@ -137,15 +135,14 @@ def _lights(bench: "Bench", moment: Mapping[str, Any]) -> Iterator[spectra.Light
 
 def _rays(segments: Array, lights: list[spectra.Light]) -> Iterator[Ray]:
     wavelengths = segments["wavelength"][:, :1].astype(float)
-    colors = evaluate(spectra.appearance(spectra.WAVELENGTH), {"@wavelength": wavelengths}).clip(
-        1e-9
-    )
+    appearance = spectra.appearance(spectra.WAVELENGTH)
+    colors = evaluate(appearance, {"@wavelength": wavelengths}).clip(1e-9)
     for slots, wavelength, color, light in zip(
         segments, wavelengths[:, 0], colors, lights, strict=True
     ):
         if len(used := slots[: (slots["length"] >= 0).argmin()]):
             points, directions = used["start"].astype(float), used["direction"].astype(float)
-            if used["length"][-1] < 1e29:
+            if used["length"][-1] < 1e29:  # one that escapes is ENDLESS; see job.wgsl
                 points = np.vstack([points, points[-1] + used["length"][-1] * directions[-1]])
             powers = used["light"][:, 0].astype(float)
             yield Ray(points, directions, powers, float(wavelength), color / color.max(), light)
@@ -180,7 +177,8 @@ def measure(
     axes = np.array([(np.cos(turn), np.sin(turn)), (-np.sin(turn), np.cos(turn))])
 
     bench = _bench(scene, bounces, moment, seed)
-    ranges, power = [(-span / 2, span / 2), spectra.BAND], np.zeros(counts)
+    ranges = [(-span / 2, span / 2), spectra.BAND]
+    power = np.zeros(counts)
     for batch in range(checks.whole(1, 65536)(samples, "samples")):
         bench.runner.write(bench.passes.status, np.array([batch], np.uint32))
         bench.runner.run([bench.passes.emit()])
@@ -198,9 +196,8 @@ def measure(
     # Rays carry only what objects change of the ambient light. Unhindered, 2 × radiance crosses
     # each metre from each side.
     heights = spectra.as_row(scene.ambient, 1, is_spectral=True).xyz
-    spectrum = spectra.over_the_band(spectra.thirds(spectra.WAVELENGTH), counts[1]) @ evaluate(
-        heights, moment
-    )
+    thirds = spectra.over_the_band(spectra.thirds(spectra.WAVELENGTH), counts[1])
+    spectrum = thirds @ evaluate(heights, moment)
     power += 4 * span * spectrum / power.size
     positions, wavelengths = (
         low + (np.arange(n) + 0.5) * (high - low) / n

@@ -10,6 +10,7 @@ from enfilade.arrays import Array
 from enfilade.flat import spectra
 from enfilade.flat.layout import FlatTable
 from enfilade.gpu.descriptors import (
+    WORKGROUP,
     Buffer,
     Command,
     ComputePipeline,
@@ -38,8 +39,12 @@ BUFFER_SIDE = 384  # cells, over the picture
 _SLOW_FORMULA = 500  # operations
 SEGMENT = np.dtype(  # the same as Segment in segments.wgsl
     [
-        *[("start", "f4", 2), ("direction", "f4", 2), ("light", "f4", 3), ("length", "f4")],
-        *[("absorption", "f4", 3), ("wavelength", "f4")],
+        ("start", "f4", 2),
+        ("direction", "f4", 2),
+        ("light", "f4", 3),
+        ("length", "f4"),
+        ("absorption", "f4", 3),
+        ("wavelength", "f4"),
     ]
 )
 
@@ -99,29 +104,17 @@ class Passes:
             "deposits": Buffer("STORAGE", 12 * pixels if is_scatter else 16),
             "fills": Buffer("STORAGE", 16 * pixels),
         }
-        kelvin = symbol("@kelvin", 1)
+        wavelength, kelvin = spectra.WAVELENGTH, symbol("@kelvin", 1)
+        planck = spectra.planck(wavelength, maths.max(kelvin, 1))
         self._code = (
             inputs.declaration()
             + flat.fields.wgsl(range(len(flat.fields.families)), inputs)
             + flat.code()
-            + function("thirds", spectra.thirds(spectra.WAVELENGTH), [spectra.WAVELENGTH], {})
-            + function(
-                "appearance", spectra.appearance(spectra.WAVELENGTH), [spectra.WAVELENGTH], {}
-            )
-            + function(
-                "planck",
-                spectra.planck(spectra.WAVELENGTH, maths.max(kelvin, 1)),
-                [spectra.WAVELENGTH, kelvin],
-                {},
-            )
-            + wgsl(
-                "shading/random",
-                "flat/job",
-                "flat/things",
-                "flat/spectrum",
-                "flat/optics",
-                "flat/aim",
-            )
+            + function("thirds", spectra.thirds(wavelength), [wavelength], {})
+            + function("appearance", spectra.appearance(wavelength), [wavelength], {})
+            + function("planck", planck, [wavelength, kelvin], {})
+            + wgsl("shading/random", "flat/job", "flat/things")
+            + wgsl("flat/spectrum", "flat/optics", "flat/aim")
         )
         self._switches = constants(
             SHORTEST=spectra.BAND[0],
@@ -138,11 +131,10 @@ class Passes:
     def _kernel(self, threads: int, *parts: str) -> Dispatch:
         if parts not in self._pipelines:
             code = shader(wgsl(*COMMON), self._code, self._switches, *parts)
-            self._pipelines[parts] = Dispatch(
-                ComputePipeline(code), (code.bind(**self._resources),), 0
-            )
+            group = code.bind(**self._resources)
+            self._pipelines[parts] = Dispatch(ComputePipeline(code), (group,), 0)
         kernel = self._pipelines[parts]
-        return Dispatch(kernel.pipeline, kernel.groups, -(-threads // 64))
+        return Dispatch(kernel.pipeline, kernel.groups, math.ceil(threads / WORKGROUP))
 
     def start(self, pixels: int) -> list[Command]:
         """Put things where the inputs have them, and empty the picture."""
@@ -156,15 +148,12 @@ class Passes:
         """`at_once` more samples for each pixel, or one more batch of rays."""
         options = self._options
         if options.show:
-            return [
-                self._kernel(
-                    pixels, constants(VIEW=VIEWS.index(options.show)), wgsl("flat/inspect")
-                )
-            ]
+            switches = constants(VIEW=VIEWS.index(options.show))
+            return [self._kernel(pixels, switches, wgsl("flat/inspect"))]
         if options.renderer == "gather":
-            columns = max(
-                n for n in range(1, int(options.positions**0.5) + 1) if not options.positions % n
-            )
+            # The positions make a grid that is as nearly square as can be.
+            widths = range(1, math.isqrt(options.positions) + 1)
+            columns = max(width for width in widths if options.positions % width == 0)
             switches = constants(
                 SAMPLING=SAMPLINGS.index(options.sampling),
                 POSITIONS=options.positions,
@@ -173,11 +162,10 @@ class Passes:
                 AT_ONCE=self.at_once,
             )
             return [self._kernel(pixels, switches, wgsl("flat/gather"))]
+        lanes = min(self.slots, _LANES)
         return [
             self.emit(),
-            self._kernel(
-                options.rays * min(self.slots, _LANES), wgsl("flat/segments", "flat/draw")
-            ),
+            self._kernel(options.rays * lanes, wgsl("flat/segments", "flat/draw")),
             self._kernel(pixels, wgsl("flat/segments", "flat/settle")),
         ]
 
@@ -190,9 +178,11 @@ class Passes:
         """The picture as displayed, but in linear light."""
         scene = self._flat.scene
         light = PIXEL.color if scene.effect is None else maths.max(scene.effect, 0)
-        shown = DISPLAYS[scene.display](light)
-        shown = maths.where(shown <= 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4)
-        shown = maths.clamp(light) if scene.display == "srgb" else shown
+        if scene.display == "srgb":
+            shown = maths.clamp(light)
+        else:  # through the display's curve, and back through sRGB's
+            shown = DISPLAYS[scene.display](light)
+            shown = maths.where(shown <= 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4)
         names, declared = self._inputs.wgsl_names(), self._inputs.declaration()
         code = shader(
             wgsl(*COMMON, "live/screen", "flat/finish"),
@@ -210,7 +200,7 @@ def job_for(
     left, top, *size = tile or (0, 0, *whole)
     pixel = height / whole[1]
     corner = pixel * (left - whole[0] / 2), pixel * (whole[1] / 2 - top)
-    numbers = np.array([*corner, pixel * whole[0] / 2, height / 2, pixel, 0], np.float32)
-    return np.append(
-        numbers.view(np.uint32), np.array([*size, seed, left + 16384 * top, 0, 0], np.uint32)
-    )
+    first_pixel = left + 16384 * top  # numbered as in `pixel_seed`, whatever the tiling
+    floats = np.array([*corner, pixel * whole[0] / 2, height / 2, pixel, 0], np.float32)
+    integers = np.array([*size, seed, first_pixel, 0, 0], np.uint32)
+    return np.append(floats.view(np.uint32), integers)

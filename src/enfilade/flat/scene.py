@@ -34,9 +34,8 @@ class _Placed:
     def in_own_space(self, points: Array, moment: Mapping[str, Any]) -> Array:
         """(n, 3): points of the scene as they were before it was scaled, turned and moved."""
         size = getattr(self, "scale", 1)
-        x, y, turn, scale = evaluate(
-            maths.vec4(self.position, maths.radians(self.rotation), size), moment
-        )
+        placing = maths.vec4(self.position, maths.radians(self.rotation), size)
+        x, y, turn, scale = evaluate(placing, moment)
         axes = np.array([(np.cos(turn), -np.sin(turn), 0), (np.sin(turn), np.cos(turn), 0)])
         return (points - (x, y)) @ axes / scale
 
@@ -152,7 +151,7 @@ class Scene(Showable):
         )
         for thing in self.things:
             if not isinstance(thing, Thing):
-                hint = " Wrap it: flat.Object(field, material)." * isinstance(thing, Field)
+                hint = " Wrap it: flat.Object(field, material)." if isinstance(thing, Field) else ""
                 raise SceneError(
                     "A flat.Scene holds flat.Object, flat.Beam and flat.Detector, "
                     f"got {checks.shown(thing)}.{hint}"
@@ -198,9 +197,8 @@ class Scene(Showable):
     def renderer(self) -> str:
         """The one that suits it. No pixel's ray can hit a beam, and few find a lamp in a mirror."""
         materials = [thing.material for thing in self.objects]
-        has_caustics = any(m.glows for m in materials) and not all(
-            m.is_opaque and is_zero(m.reflectivity) for m in materials
-        )
+        are_matte = all(m.is_opaque and is_zero(m.reflectivity) for m in materials)
+        has_caustics = any(m.glows for m in materials) and not are_matte
         return "scatter" if self.beams or has_caustics else "gather"
 
     @cached_property

@@ -44,18 +44,15 @@ class Screen(Drawn):
 
     def expressions(self) -> list[Expr]:
         settings = [Expr("input", (), 1, setting) for setting in self.scene.settings]
-        return settings + [time] * ("time" in self.scene.input_names)
+        return [*settings, time] if "time" in self.scene.input_names else settings
 
     def commands(self, inputs: Inputs, target: View, is_thrifty: bool) -> list[Command]:
         scene, pixels = self.scene, self.size[0] * self.size[1]
-        is_quick = is_thrifty and bool(scene.input_names)
-        options = (
-            Options(scene.renderer, 8, rays=_QUICK_RAYS) if is_quick else Options(scene.renderer)
-        )
+        options, count = Options(scene.renderer), self.samples
+        if is_thrifty and scene.input_names:
+            options = Options(scene.renderer, bounces=8, rays=_QUICK_RAYS)
+            count = min(count, 1 if scene.renderer == "scatter" else 8)
         passes = Passes(FlatTable(scene), inputs, options, pixels, job_for(scene.height, self.size))
-        count = (
-            min(self.samples, 1 if scene.renderer == "scatter" else 8) if is_quick else self.samples
-        )
         return [*passes.start(pixels), *passes.add(pixels) * count, passes.finish(target)]
 
     def at(self, values: Mapping[str, Any]) -> Texture:

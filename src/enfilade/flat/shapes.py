@@ -31,6 +31,7 @@ def _beyond_arc(point: Expr, curvature: Expr) -> Expr:
 
 
 def _sag(curvature: Expr, half: Expr) -> Expr:
+    """How far to the right of its vertex an arc is, at `half` from the axis."""
     return curvature * half * half / (1 + maths.sqrt(maths.max(1 - (curvature * half) ** 2, 0)))
 
 
@@ -44,14 +45,10 @@ def lens(
 
     A radius is positive if its centre is to the right, so (1, −1) is biconvex. None is flat.
     """
-    middle, across = (
-        lift(checks.length(thickness, "lens's thickness")) / 2,
-        lift(checks.length(diameter, "lens's diameter")),
-    )
-    first, second = (
-        _curvature(front, "lens's front", across),
-        _curvature(back, "lens's back", across),
-    )
+    middle = lift(checks.length(thickness, "lens's thickness")) / 2
+    across = lift(checks.length(diameter, "lens's diameter"))
+    first = _curvature(front, "lens's front", across)
+    second = _curvature(back, "lens's back", across)
     point, half = POINT.xy, across / 2
     needed = _sag(first, half) - _sag(second, half)
     if (is_thin := needed > 2.001 * middle).is_constant and is_thin:
@@ -65,9 +62,8 @@ def lens(
     )
     low = maths.vec2(maths.min(_sag(first, half), 0) - middle, -half)
     high = maths.vec2(maths.max(_sag(second, half), 0) + middle, half)
-    return within(
-        maths.max(distance, low.x - point.x, point.x - high.x), low, high, slack=SHARP_CORNER
-    )
+    distance = maths.max(distance, low.x - point.x, point.x - high.x)
+    return within(distance, low, high, slack=SHARP_CORNER)
 
 
 def prism(apex: Scalar = 60.0, side: Scalar = 1.0) -> sdf.Field:
@@ -101,14 +97,15 @@ def curved_mirror(
     point = POINT.xy
     if checks.flag(parabolic, "parabolic"):
         y = maths.clamp(point.y, -half, half)
-        behind = (point.x + y * y / (4 * focus)) / maths.length((1, half / (2 * focus)))
-        sag, depth = -half * half / (4 * focus), thick * maths.length((1, half / (2 * focus)))
+        steepest = maths.length((1, half / (2 * focus)))  # the gradient's length, at the rim
+        behind = (point.x + y * y / (4 * focus)) / steepest
+        sag = -half * half / (4 * focus)
+        depth = thick * steepest
     else:
-        behind, sag, depth = (
-            _beyond_arc(point, -0.5 / focus),
-            _sag(-0.5 / focus, half),
-            2 * lift(thick),
-        )
+        curvature = -0.5 / focus  # the focus is halfway to the circle's centre
+        behind = _beyond_arc(point, curvature)
+        sag = _sag(curvature, half)
+        depth = 2 * lift(thick)
     low, high = maths.vec2(maths.min(sag, 0), -half), maths.vec2(maths.max(sag, 0) + depth, half)
     distance = maths.max(
         -behind, behind - thick, abs(point.y) - half, low.x - point.x, point.x - high.x

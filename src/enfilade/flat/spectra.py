@@ -108,8 +108,10 @@ def planck(wavelength: Value, kelvin: Value) -> Expr:
 
 
 def as_row(light: Light, power: Value, is_spectral: bool) -> Expr:
-    """Without dispersion, its RGB. With it, the heights of its thirds and 0; or else its power and
-    its wavelength; or the factor on Planck's law and minus its temperature.
+    """A light as the shaders read it. Without dispersion, that is its RGB and 0.
+
+    With it, a colour is the heights of its thirds and 0; a `Wavelength` is its power and its
+    nanometres; and a `BlackBody` is the factor on Planck's law and minus its temperature.
     """
     if isinstance(light, Wavelength):
         if is_spectral:
@@ -121,9 +123,8 @@ def as_row(light: Light, power: Value, is_spectral: bool) -> Expr:
         factor = lift(power) * len(steps) / sum(heights, lift(0))
         if is_spectral:
             return maths.vec4(maths.vec3(factor), -lift(light.kelvin))
-        seen = sum(
-            (appearance(lift(at)) * h for at, h in zip(steps, heights, strict=True)), lift(0)
-        )
+        colors = (appearance(lift(at)) * height for at, height in zip(steps, heights, strict=True))
+        seen = sum(colors, lift(0))
         return maths.vec4(maths.max(seen, 0) * factor / len(steps), 0)
     rgb = maths.max(maths.vec3(light) * power, 0)
     if is_spectral:

@@ -18,6 +18,7 @@ from enfilade.io.picture import Picture, Stats
 from enfilade.scene.effects import apply_effect
 from enfilade.scene.stage import checked_finite
 from enfilade.shading.inputs import Inputs
+from enfilade.shading.sampling import tile_size
 
 _LARGEST_TILE = 1920
 _BATCH = 0.2  # seconds of passes between looks at the progress
@@ -66,7 +67,7 @@ class FlatStills:
         start = time.perf_counter()
         self._scene, self._size, self._seed, self._options = scene, size, seed, options
         self._samples = 1 if options.show else samples
-        self._tile = [-(-side // -(-side // _LARGEST_TILE)) for side in size]
+        self._tile = tile_size(size, _LARGEST_TILE)
         self._bench = Bench(scene, options, self._tile[0] * self._tile[1])
         self._preparing = time.perf_counter() - start
 
@@ -84,13 +85,10 @@ class FlatStills:
         corners = list(product(range(0, width, across), range(0, len(rows), down)))
         for number, (left, top) in enumerate(corners):
             tile = light[top : top + down, left : left + across]
-            pixels = tile.size // 3
-            job = job_for(
-                self._scene.height,
-                self._size,
-                self._seed,
-                (left, rows.start + top, *tile.shape[1::-1]),
-            )
+            size = (tile.shape[1], tile.shape[0])
+            pixels = size[0] * size[1]
+            place = (left, rows.start + top, *size)
+            job = job_for(self._scene.height, self._size, self._seed, place)
             bench.start(values, job, pixels)
             done, batch = 0, 1
             while batch := min(batch, passes - done):
@@ -100,7 +98,7 @@ class FlatStills:
                 done += batch
                 batch = min(2 * batch, 256) if time.perf_counter() - begun < _BATCH else batch
                 progress((number + done / passes) / len(corners))
-            tile[:] = bench.sums((tile.shape[1], tile.shape[0]))
+            tile[:] = bench.sums(size)
         if not self._options.show:
             light /= self._samples
             light.clip(0, out=light)  # pure wavelengths are beyond what RGB can hold
@@ -109,9 +107,8 @@ class FlatStills:
                 light = apply_effect(effect, light, ahead, self._size, rows.start, values)
 
         is_scatter = self._options.renderer == "scatter"
-        rays = self._samples * (
-            self._options.rays * len(corners) if is_scatter else light.size // 3
-        )
+        rays_a_sample = self._options.rays * len(corners) if is_scatter else light.size // 3
+        rays = self._samples * rays_a_sample
         times = {"prepare": self._preparing, "trace": time.perf_counter() - start}
         self._preparing = 0.0
         notes = {"adapter": str(chosen_adapter()), "renderer": self._options.renderer}

@@ -69,16 +69,11 @@ def adapters() -> list[Adapter]:
     logging.getLogger("wgpu").setLevel(logging.CRITICAL)  # errors reach us as exceptions
     with quiet_drivers():
         natives = wgpu.gpu.enumerate_adapters_sync()
-    found = [
-        Adapter(
-            n.info["device"],
-            n.info["backend_type"],
-            n.info["adapter_type"],
-            n.info["description"],
-            n,
-        )
-        for n in natives
-    ]
+    found = []
+    for native in natives:
+        info = native.info
+        backend, kind = info["backend_type"], info["adapter_type"]
+        found.append(Adapter(info["device"], backend, kind, info["description"], native))
     return sorted(found, key=lambda a: (_PREFERENCE.get(a.kind, 2), a.backend == "OpenGL"))
 
 

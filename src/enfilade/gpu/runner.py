@@ -1,6 +1,7 @@
 """Makes the GPU objects that descriptors stand for, and runs commands on them."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -94,7 +95,7 @@ class Runner:
         """(height, width, 4): wait for the GPU, and copy a texture's texels."""
         with device_errors():
             native, kind = self._get(texture), np.dtype(_TEXELS[texture.format])
-            row = -(-native.width * 4 * kind.itemsize // 256) * 256
+            row = 256 * math.ceil(native.width * 4 * kind.itemsize / 256)  # bytes, as WebGPU asks
             target = {"buffer": self._stage(row * native.height), "bytes_per_row": row}
             encoder = self._device.create_command_encoder()
             encoder.copy_texture_to_buffer({"texture": native}, target, native.size)
@@ -130,7 +131,8 @@ class Runner:
         compute.end()
 
     def _render(self, encoder: Any, step: d.RenderPass) -> None:
-        colors, depth, load = [], None, "load" if step.clear is None else "clear"
+        load = "load" if step.clear is None else "clear"
+        colors, depth = [], None
         if step.color:
             resolve = self._get(step.resolve) if step.resolve else None
             color = {"view": self._get(step.color), "resolve_target": resolve, "load_op": load}
@@ -181,7 +183,7 @@ class Runner:
                 self._objects[descriptor] = self._make(descriptor)
             finally:
                 self._making.pop()
-        if descriptor in self._sized:
+        if descriptor in self._sized:  # then so is whatever is being made from it
             self._sized.update(self._making)
         return self._objects[descriptor]
 
@@ -197,11 +199,12 @@ class Runner:
             case d.Texture():
                 return self._make_texture(descriptor)
             case d.View(texture, dimension, layer, mip):
-                layers = (
-                    {} if layer is None else {"base_array_layer": layer, "array_layer_count": 1}
-                )
-                mips = {} if mip is None else {"base_mip_level": mip, "mip_level_count": 1}
-                return self._get(texture).create_view(dimension=dimension, **layers, **mips)
+                part: dict[str, int] = {}
+                if layer is not None:
+                    part |= {"base_array_layer": layer, "array_layer_count": 1}
+                if mip is not None:
+                    part |= {"base_mip_level": mip, "mip_level_count": 1}
+                return self._get(texture).create_view(dimension=dimension, **part)
             case d.Sampler(options):
                 # At a horizon one pixel spans a tiled image many times, and Mesa would visit all.
                 is_tiled = "repeat" in options.get("address_mode_u", "")

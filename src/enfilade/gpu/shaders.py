@@ -9,7 +9,7 @@ from enfilade.gpu.descriptors import Json, Shader
 COMMON = ("shading/common", "shading/noise")  # all that an expression may call
 _MARK = "//# "  # starts each part, so that an error can be traced to its file and line
 _BINDING = re.compile(r"^@group\((\d)\) @binding\((\d+)\) var(<.*?>)? (\w+): (\w+)(.*)", re.M)
-_VERTEX_AND_FRAGMENT, _COMPUTE = 1 | 2, 4
+_VERTEX_AND_FRAGMENT, _COMPUTE = 1 | 2, 4  # WebGPU's flags for the stages that see a binding
 _BUFFERS = {"<uniform>": "uniform", "<storage>": "read-only-storage"}
 _DIMENSIONS = {"2d": "2d", "array": "2d-array", "cube": "cube"}
 
@@ -49,9 +49,8 @@ def shader(*parts: str) -> Shader:
     layouts: list[list[Json]] = [[] for _ in groups]
     names: list[list[str]] = [[] for _ in groups]
     for group, binding, space, name, kind, rest in found:
-        layouts[group].append(
-            {"binding": binding, "visibility": stage, **_entry(space, kind, rest)}
-        )
+        entry = {"binding": binding, "visibility": stage, **_entry(space, kind, rest)}
+        layouts[group].append(entry)
         names[group].append(name)
     return Shader(code, layouts, names)
 
@@ -61,9 +60,12 @@ def _entry(space: str, kind: str, rest: str) -> Json:
         return {"buffer": {"type": _BUFFERS.get(space, "storage")}}
     if kind.startswith("sampler"):
         return {"sampler": {"type": "filtering" if kind == "sampler" else "comparison"}}
-    sample_type = "depth" if "depth" in kind else "uint" if "<u32>" in rest else "float"
-    if "// unfilterable" in rest:
+    if "// unfilterable" in rest:  # WGSL has no way to say so but a comment
         sample_type = "unfilterable-float"
+    elif "depth" in kind:
+        sample_type = "depth"
+    else:
+        sample_type = "uint" if "<u32>" in rest else "float"
     dimension = _DIMENSIONS[kind.rpartition("_")[2]]
     return {"texture": {"sample_type": sample_type, "view_dimension": dimension}}
 

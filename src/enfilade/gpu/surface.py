@@ -11,10 +11,9 @@ from enfilade.gpu.runner import device_errors
 class Surface:
     def __init__(self, context: Any) -> None:
         self._context = context
+        preferred: str = context.get_preferred_format(chosen_adapter().native)
         # The display's curve is already applied, so the window must not apply another.
-        self.format: str = context.get_preferred_format(chosen_adapter().native).removesuffix(
-            "-srgb"
-        )
+        self.format = preferred.removesuffix("-srgb")
         context.configure(device=device(), format=self.format)
 
     @staticmethod

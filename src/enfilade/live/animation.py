@@ -1,8 +1,11 @@
 """A table's expressions as a compute pass, so that motion costs Python nothing."""
 
+import math
+
 import numpy as np
 
 from enfilade.gpu.descriptors import (
+    WORKGROUP,
     Buffer,
     Command,
     ComputePipeline,
@@ -34,11 +37,10 @@ class AnimatedTable:
         # One thread for each cell. Its job names its family, its row, and where its constants are.
         jobs, own_rows, first = [], [], 0
         lines = ["fn fill_in(family: u32, row: u32, own: u32) {"]
-        for index, (family, rows, waves) in enumerate(
-            zip(table.families, table.rows, table.waves, strict=True)
-        ):
+        families = zip(table.families, table.rows, table.waves, strict=True)
+        for number, (family, rows, waves) in enumerate(families, start=1):
             starts = first + family.rows.shape[1] // 4 * np.arange(len(rows))
-            jobs.append(np.stack([np.full(len(rows), index + 1), rows, starts, waves], axis=1))
+            jobs.append(np.stack([np.full(len(rows), number), rows, starts, waves], axis=1))
             own_rows.append(family.rows.reshape(-1, 4))
             first += len(own_rows[-1])
             statements, (value,) = family.tape.wgsl(
@@ -46,19 +48,20 @@ class AnimatedTable:
             )
             is_matrix = family.tape.steps[family.tape.outputs[0]].size > 4
             store = f"store_matrix(row, {value});" if is_matrix else f"table[row] = {value};"
-            lines += [f"if family == {index + 1}u {{", *statements, store, "}"]
+            lines += [f"if family == {number}u {{", *statements, store, "}"]
 
         code = shader(
             wgsl(*COMMON, "live/animate"), self._inputs.declaration(), generated(*lines, "}")
         )
-        pipeline, every_job = ComputePipeline(code), np.concatenate(jobs).astype(np.uint32)
+        pipeline = ComputePipeline(code)
+        every_job = np.concatenate(jobs).astype(np.uint32)
         shared: dict[str, Resource] = {"inputs": self._inputs.buffer, "table": self.buffer}
         shared["own_rows"] = texture_of(np.concatenate(own_rows).astype(np.float32))
         commands: list[Command] = []
         for wave in range(table.wave_count):
             due = every_job[every_job[:, 3] == wave]
             group = code.bind(jobs=texture_of(due), **shared)
-            commands.append(Dispatch(pipeline, (group,), -(-len(due) // 64)))
+            commands.append(Dispatch(pipeline, (group,), math.ceil(len(due) / WORKGROUP)))
         commands.append(Copy(self.buffer, self.rows.texture, height_for(table.size)))
         watches = frozenset().union(*(family.tape.inputs for family in table.families))
         return [Step(command, watches) for command in commands]

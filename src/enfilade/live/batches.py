@@ -72,9 +72,10 @@ class Batches:
         end = len(geometry.faces)
         for solid, item in dict(zip(solids, extents.stage.items, strict=True)).items():
             if (coarse := coarse_faces(item.object.shape, solid.mesh)) is not None:
-                coarse_spans[solid], end = range(end, end + len(coarse)), end + len(coarse)
+                coarse_spans[solid] = range(end, end + len(coarse))
+                end += len(coarse)
                 faces.append((coarse + geometry.first_vertices[solid]).astype(np.int32))
-        self.indices = Buffer.of(np.concatenate(faces) if faces[1:] else faces[0], "INDEX")
+        self.indices = Buffer.of(np.concatenate(faces) if len(faces) > 1 else faces[0], "INDEX")
 
         found: dict[Any, Batch] = {}
         # Floors go last: by then much of them is hidden, and need not be shaded.
@@ -114,6 +115,5 @@ class Batches:
             for index in batch.items:
                 balls.append(maths.vec4(extents.center(index), extents.halves[index].min()))
         batches = np.repeat(np.arange(len(records)), [len(part) for part in records])
-        return Blending(
-            Table.of(balls), batches, np.concatenate(records), Buffer("VERTEX", 32 * len(batches))
-        )
+        buffer = Buffer("VERTEX", 2 * 16 * len(batches))  # a record for each back and each front
+        return Blending(Table.of(balls), batches, np.concatenate(records), buffer)

@@ -41,6 +41,5 @@ class Canvas:
         picture = View(Texture(LIGHT_FORMAT, f"{DRAWN_AND_READ}|COPY_SRC|COPY_DST", None))
         depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, None))
         main, for_mirrors = Attachments.of(samples), Attachments.of(samples)
-        return Canvas(
-            samples, is_thrifty, picture, main, for_mirrors, depths, View(replace(picture.texture))
-        )
+        scrap = View(replace(picture.texture))  # a second texture of the same kind
+        return Canvas(samples, is_thrifty, picture, main, for_mirrors, depths, scrap)

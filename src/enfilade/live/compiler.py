@@ -38,7 +38,8 @@ def compile_stage(stage: Stage, canvas: Canvas) -> Program:
 
 class _Compiler:
     def __init__(self, stage: Stage, canvas: Canvas) -> None:
-        self.stage, self.canvas, self.plan = stage, canvas, Plan(stage, canvas.is_thrifty)
+        self.stage, self.canvas = stage, canvas
+        self.plan = Plan(stage, canvas.is_thrifty)
         self.batches, self.reflections = self.plan.batches, self.plan.reflections
         self.clusters = culling.clusters_of(self.batches.all)
         # The inputs begin as a View does, so they serve as the camera's. Its `purpose.y` is zero.
@@ -54,10 +55,9 @@ class _Compiler:
         self.no_depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, (1, 1, 1)))
         self.reflected: dict[FlatMirror | Probe | None, dict[str, Resource]] = {None: {}}
         self.probe_attachments = cache(partial(Attachments.of, canvas.samples))
-        background = stage.background
-        self.clear = (
-            (*background.data.clip(0, 6e4).tolist(), 0) if background.is_constant else (0,) * 4
-        )
+        self.clear: tuple[float, ...] = (0, 0, 0, 0)
+        if stage.background.is_constant:  # a 16-bit float holds little more than 6e4
+            self.clear = (*stage.background.data.clip(0, 6e4).tolist(), 0)
 
     def program(self) -> Program:
         steps = self.tables.animated.steps()
@@ -71,15 +71,14 @@ class _Compiler:
         images: dict[FlatMirror | Probe | None, dict[str, Resource]] = {}
         for mirror in self.reflections.mirrors:
             image = View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
-            steps += (
-                replace(s, serves=self._users(mirror)) for s in self._mirror_steps(mirror, image)
-            )
+            users = self._users(mirror)
+            steps += (replace(step, serves=users) for step in self._mirror_steps(mirror, image))
             images[mirror] = {"mirror_image": image}
         self.reflected |= images
 
         view = views.bound(self.inputs.buffer, 0)
         effect = self.stage.effect
-        changes = self.plan.changes | names_in(*[] if effect is None else [effect])
+        changes = self.plan.changes if effect is None else self.plan.changes | names_in(effect)
         return Program(
             inputs=self.inputs,
             steps=tuple(steps),
@@ -113,25 +112,23 @@ class _Compiler:
     def _users(self, source: FlatMirror | Probe) -> tuple[int, ...] | None:
         """The clusters that show a mirror's or a probe's image, if no other image does."""
         reflections = self.reflections
-        if source in (reflections.sky, reflections.shared) or (
-            isinstance(source, Probe) and reflections.mirrors
-        ):
+        shows_in_mirrors = isinstance(source, Probe) and reflections.mirrors
+        if source in (reflections.sky, reflections.shared) or shows_in_mirrors:
             return None
         uses = ([batch.surroundings for batch in cluster] for cluster in self.clusters)
         return tuple(number for number, sources in enumerate(uses) if source in sources)
 
     def _drawn_steps(self) -> Iterator[Step]:
         for drawn, image in self.drawn.items():
-            commands = drawn.commands(
-                self.inputs, View(image.texture, mip=0), self.canvas.is_thrifty
-            )
+            target = View(image.texture, mip=0)
+            commands = drawn.commands(self.inputs, target, self.canvas.is_thrifty)
             users = tuple(
                 number
                 for number, cluster in enumerate(self.clusters)
                 if any(lookup.texture is drawn for b in cluster for lookup in b.use.textures)
             )
+            serves = None if self.reflections.of_item else users
             for command in (*commands, *shrinking(image.texture)):
-                serves = None if self.reflections.of_item else users
                 yield Step(command, names_in(*drawn.expressions()), serves=serves, can_wait=True)
 
     def _shadow_steps(self) -> Iterator[Step]:
@@ -141,7 +138,8 @@ class _Compiler:
         dimming = (value for f in finishes if f.is_see_through for value in f.parameters.values())
         watches = plan.shadows.watches | names_in(*dimming)
         for index, shadow in plan.shadows.of_lamp.items():
-            itself = [*plan.panels][index] if index < len(plan.panels) else -1
+            # The first lamps are glowing items, which must not shadow their own light.
+            itself = list(plan.panels)[index] if index < len(plan.panels) else -1
             for layer, viewpoint in enumerate(shadow.maps, shadow.first_layer):
                 view = self.tables.shadow_view(layer)
                 draws = [self.painter.depth_draw(b, view) for b in casters if b.panel != itself]
@@ -156,7 +154,9 @@ class _Compiler:
             draws = [self.painter.sky_draw(view, alone=True) for view in faces]
             drawn = [Step(RenderPass((draw,), passes.sheet)) for draw in draws]
         else:
-            watches = self.plan.changes | names_in(*[ANCHOR] * self.plan.shadows.follow_visitor)
+            watches = self.plan.changes
+            if self.plan.shadows.follow_visitor:
+                watches |= names_in(ANCHOR)
             attachments = self.probe_attachments(probe.size)
             drawn = [self._scene_step(view, passes.sheet, attachments, probe) for view in faces]
         self.reflected[probe] = passes.bindings
@@ -187,9 +187,8 @@ class _Compiler:
         color, resolve = (multisampled, target) if multisampled else (target, None)
         bundle = Bundle((*solid, *self._sky(view)))
         blended = tuple(self._draw(b, view, seer, blended=True) for b in self.batches.blended)
-        return Step(
-            RenderPass((bundle,), color, resolve, attachments.depth, self.clear), None, blended
-        )
+        drawing = RenderPass((bundle,), color, resolve, attachments.depth, self.clear)
+        return Step(drawing, blended=blended)
 
     def _sky(self, view: Slice) -> tuple[Draw, ...]:
         return () if self.stage.background.is_constant else (self.painter.sky_draw(view),)

@@ -1,5 +1,6 @@
 """Batches gathered into a few clusters, and which of those a view can see."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -19,8 +20,8 @@ _VAST = 1e30
 
 
 def clusters_of(batches: Sequence[Batch]) -> list[Sequence[Batch]]:
-    size = -(-len(batches) // MOST_CLUSTERS)
-    return [batches[first : first + size] for first in range(0, len(batches), size or 1)]
+    size = max(math.ceil(len(batches) / MOST_CLUSTERS), 1)
+    return [batches[first : first + size] for first in range(0, len(batches), size)]
 
 
 def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
@@ -30,7 +31,8 @@ def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
     moves = np.array([not item.render_from_mesh.is_constant for item in items], bool)
     changes_form = np.array([bool(item.solid and item.solid.changing) for item in items], bool)
     is_unknown = extents.is_endless | changes_form | (moves & (moves.sum() > MOST_FOLLOWED))
-    boxes[moves], boxes[is_unknown] = [[_VAST], [-_VAST]], [[-_VAST], [_VAST]]
+    boxes[moves] = [[_VAST], [-_VAST]]  # empty: `boxes_at` adds these for each frame
+    boxes[is_unknown] = [[-_VAST], [_VAST]]
 
     whole, followed, grains = [], [], []
     for number, cluster in enumerate(clusters):
@@ -57,9 +59,8 @@ def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
 def boxes_at(bounds: Bounds, inputs: Mapping[str, Any]) -> Array:
     boxes = bounds.boxes.copy()
     if len(bounds.owners):
-        poses = to_matrices(
-            np.nan_to_num(bounds.poses.evaluate(inputs)).clip(-1e18, 1e18).reshape(-1, 16)
-        )
+        numbers = np.nan_to_num(bounds.poses.evaluate(inputs)).clip(-1e18, 1e18)
+        poses = to_matrices(numbers.reshape(-1, 16))
         moved = moved_boxes(poses, bounds.mesh_boxes, np.zeros(len(poses), bool))
         np.fmin.at(boxes[:, 0], bounds.owners, moved[:, 0])
         np.fmax.at(boxes[:, 1], bounds.owners, moved[:, 1])

@@ -22,32 +22,19 @@ class Extents:
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.moments: list[dict[str, Any]] = [
-            stage.start | {"time": time} for time in motion.SOON + motion.LATER
-        ]
-        for name, _, low, high in stage.sliders:
-            self.moments += [stage.start | {name: low}, stage.start | {name: high}]
-        random = np.random.default_rng(0)
-        for time in motion.SOON * (len(stage.sliders) > 0):
-            together = {
-                name: random.choice([low, high, random.uniform(low, high)])
-                for name, _, low, high in stage.sliders
-            }
-            self.moments.append(stage.start | together | {"time": time})
+        self.moments = _moments(stage)
         items = stage.items
         sampled = motion.sample([item.render_from_mesh for item in items], self.moments)
-        poses = to_matrices(
-            np.nan_to_num(sampled, posinf=0, neginf=0).reshape(len(sampled), -1, 16)
-        )
+        sampled = np.nan_to_num(sampled, posinf=0, neginf=0)
+        poses = to_matrices(sampled.reshape(len(sampled), -1, 16))  # (moments, items, 4, 4)
         boxes = np.array([item.box for item in items]).reshape(-1, 2, 3)
 
         self.mesh_centers, self.mesh_halves = boxes.mean(axis=1), np.ptp(boxes, axis=1) / 2
         self.matrices = poses[0]
         self.halves = length(np.swapaxes(poses[0, :, :3, :3], 1, 2)) * self.mesh_halves  # own axes
-        centers = (
-            np.einsum("tnij,nj->tni", poses[..., :3, :3], self.mesh_centers) + poses[..., :3, 3]
-        )
-        reaches = np.einsum("tnij,nj->tni", np.abs(poses[..., :3, :3]), self.mesh_halves)
+        linear, shifts = poses[..., :3, :3], poses[..., :3, 3]
+        centers = np.einsum("tnij,nj->tni", linear, self.mesh_centers) + shifts
+        reaches = np.einsum("tnij,nj->tni", np.abs(linear), self.mesh_halves)
         self.centers = centers[0]
         self._lows, self._highs = (centers - reaches).min(axis=0), (centers + reaches).max(axis=0)
         # What falls or flies away for ever is followed only so far.
@@ -55,9 +42,8 @@ class Extents:
         self._lows = np.maximum(self._lows, centers[0] - reaches[0] - room)
         self._highs = np.minimum(self._highs, centers[0] + reaches[0] + room)
         if len(poses) > 1:  # it may go a little farther between the moments that were tried
-            slack = 0.1 * (self._highs - self._lows - 2 * reaches[0]).clip(0).max(
-                axis=1, keepdims=True
-            )
+            travel = (self._highs - self._lows - 2 * reaches[0]).clip(0)
+            slack = 0.1 * travel.max(axis=1, keepdims=True)
             self._lows, self._highs = self._lows - slack, self._highs + slack
 
         is_sphere = np.array([isinstance(item.object.shape, Sphere) for item in items], bool)
@@ -79,7 +65,8 @@ class Extents:
     def surround_the_eye(self, chosen: Array | bool = True) -> bool:
         finite, eye = chosen & ~self.is_endless, self.stage.eye
         low = self._lows[finite].min(axis=0, initial=np.inf)
-        return bool(((low < eye) & (eye < self._highs[finite].max(axis=0, initial=-np.inf))).all())
+        high = self._highs[finite].max(axis=0, initial=-np.inf)
+        return bool(((low < eye) & (eye < high)).all())
 
     def center(self, index: int) -> Expr:
         item = self.stage.items[index]
@@ -89,6 +76,24 @@ class Extents:
         """(moments, values, 4): numbers or vectors at all the moments, padded with zeros."""
         padded = [maths.vec4(value, *[0] * (4 - value.size)) for value in values]
         return np.nan_to_num(motion.sample(padded, self.moments))
+
+
+def _moments(stage: Stage) -> list[dict[str, Any]]:
+    """Values to try: some times, the ends of each slider, and random mixtures of them all."""
+    moments: list[dict[str, Any]] = [
+        stage.start | {"time": time} for time in motion.SOON + motion.LATER
+    ]
+    for name, _, low, high in stage.sliders:
+        moments += [stage.start | {name: low}, stage.start | {name: high}]
+    if stage.sliders:
+        random = np.random.default_rng(0)
+        for time in motion.SOON:
+            together = {
+                name: random.choice([low, high, random.uniform(low, high)])
+                for name, _, low, high in stage.sliders
+            }
+            moments.append(stage.start | together | {"time": time})
+    return moments
 
 
 def names_in(*values: Expr) -> frozenset[str]:

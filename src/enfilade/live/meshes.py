@@ -13,7 +13,8 @@ from enfilade.scene.shapes import Cone, Cylinder, Sphere
 from enfilade.scene.surfaces import Surface
 
 _SPHERE_TRIANGLES = 150_000  # shared among a scene's spheres
-_CROWD, _FEWEST_SIDES = 64, 20  # among more cylinders and cones than this, thin ones get so many
+_CROWD = 64  # among more cylinders and cones than this, the thin ones get fewer sides
+_FEWEST_SIDES = 20
 
 
 def solids_for(extents: Extents) -> list[Solid]:
@@ -25,30 +26,25 @@ def solids_for(extents: Extents) -> list[Solid]:
     is_crowded = sum(isinstance(i.object.shape, Cylinder | Cone) for i in stage.items) > _CROWD
     chosen: list[Solid] = []
     for index, item in enumerate(stage.items):
-        is_small = extents.halves[index, :2].min() < 0.02 * stage.reach
+        shape, halves = item.object.shape, extents.halves[index]
+        is_thin = halves[::2].max() < 0.05 * stage.reach
         if not item.solid:
             chosen.append(as_it_is(tessellation.box(), 0.5) if item.part else as_it_is(_plane()))
         elif extents.is_landscape[index]:
             matrix = extents.matrices[index]
             target = np.linalg.pinv(matrix[:3, :3]) @ (stage.target - matrix[:3, 3])
-            chosen.append(
-                as_it_is(tessellation.landscape(target, stage.reach / extents.halves[index].max()))
-            )
-        elif isinstance(item.object.shape, Sphere):
+            chosen.append(as_it_is(tessellation.landscape(target, stage.reach / halves.max())))
+        elif isinstance(shape, Sphere):
             # However many spheres there are, one that fills the view must look round.
-            is_large = extents.halves[index].max() > 0.1 * stage.reach and spheres < 1000
+            is_large = halves.max() > 0.1 * stage.reach and spheres < 1000
+            is_small = halves[:2].min() < 0.02 * stage.reach
             is_speck = spheres > 24 and not item.render_from_mesh.is_constant and is_small
-            own = max(steps, 64) if is_large else min(steps, 24 if is_speck else 64)
+            most = 24 if is_speck else 64
+            own = max(steps, 64) if is_large else min(steps, most)
             chosen.append(as_it_is(tessellation.sphere(own)))
-        elif (
-            isinstance(item.object.shape, Cylinder | Cone)
-            and is_crowded
-            and (extents.halves[index, ::2].max() < 0.05 * stage.reach)
-        ):
-            shape = (
-                tessellation.cone if isinstance(item.object.shape, Cone) else tessellation.cylinder
-            )
-            chosen.append(as_it_is(shape(_FEWEST_SIDES)))
+        elif isinstance(shape, Cylinder | Cone) and is_crowded and is_thin:
+            make = tessellation.cone if isinstance(shape, Cone) else tessellation.cylinder
+            chosen.append(as_it_is(make(_FEWEST_SIDES)))
         else:
             chosen.append(item.solid)
     return chosen
@@ -77,10 +73,8 @@ def coarse_faces(shape: Shape, mesh: Mesh) -> Array | None:
         return None
     # Each square block of cells keeps its outer corners.
     bottom, left = (np.arange(0, count, block) for count in cells.shape[:2])
-    top, right = (
-        np.minimum(bottom + block - 1, len(cells) - 1),
-        np.minimum(left + block - 1, cells.shape[1] - 1),
-    )
+    top = np.minimum(bottom + block - 1, cells.shape[0] - 1)
+    right = np.minimum(left + block - 1, cells.shape[1] - 1)
     blocks = [(bottom, left), (bottom, right), (top, right), (top, left)]
     a, b, c, d = (cells[np.ix_(*at)][..., corner] for corner, at in enumerate(blocks))
     return np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)

@@ -29,6 +29,7 @@ from enfilade.shading.inputs import Inputs, surroundings
 
 MOST_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the rest
 
+_LAMP_TURNS = 24  # allowed for the loops that look up one lamp's shadow
 _WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _ONLY_WHERE_MARKED = {"compare": "equal"}  # a pass draws where the stencil holds its reference
 # Colour is premultiplied by opacity. Alpha holds the nearness of the solid things, and is kept.
@@ -62,13 +63,12 @@ class Painter:
 
     def scene_draw(self, batch: Batch, bindings: dict[str, Resource], *, blended: bool) -> Draw:
         """`bindings` has the view, and what the batch reflects: a mirror's or a probe's image."""
-        source = (
-            "mirror"
-            if "mirror_image" in bindings
-            else "probe"
-            if "probe" in bindings
-            else "nothing"
-        )
+        if "mirror_image" in bindings:
+            source = "mirror"
+        elif "probe" in bindings:
+            source = "probe"
+        else:
+            source = "nothing"
         switches = constants(
             HAS_OPENINGS=self._has_openings,
             MAY_BE_SHADOWED=batch.may_be_shadowed,
@@ -91,9 +91,9 @@ class Painter:
         """How often a fragment works out its material. All its loops must fit a shader's limit."""
         each = self._materials.families[batch.use.family].tape.turns
         marching = self._fields.turns([] if batch.field_family is None else [batch.field_family])
-        others = marching * (1 + blended) + len(self._lighting.order) * (
-            24 + each * ("SHADED" in batch.use.finish.models)
-        )
+        marches = 2 if blended else 1  # a see-through field's back needs a second
+        per_lamp = _LAMP_TURNS + (each if "SHADED" in batch.use.finish.models else 0)
+        others = marches * marching + len(self._lighting.order) * per_lamp
         if others + each > MOST_TURNS:
             raise SceneError(
                 f"One pixel could need {others + each:,} turns of a shader's loops, and may have "
@@ -111,9 +111,8 @@ class Painter:
         """The background, wherever nothing else was drawn; or `alone`, into a plain texture."""
         code = shader(wgsl(*COMMON, "live/view", "live/screen", "live/sky"), self._surroundings)
         depth = None if alone else _depth_state(write=False, compare="less-equal")
-        pipeline = RenderPipeline(
-            code, [{"format": LIGHT_FORMAT}], [], depth, 1 if alone else self._samples
-        )
+        samples = 1 if alone else self._samples
+        pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}], [], depth, samples)
         return Draw(pipeline, self._bind(code, {"view": view}))
 
     def _draw(
@@ -121,9 +120,8 @@ class Painter:
     ) -> Draw:
         for slot, lookup in enumerate(batch.use.textures):
             drawn = self._drawn.get(lookup.texture)
-            own[f"texture{slot}"], own[f"sampler{slot}"] = (
-                (drawn, SMOOTH) if drawn else self._texture(lookup)
-            )
+            texture, sampler = (drawn, SMOOTH) if drawn else self._texture(lookup)
+            own[f"texture{slot}"], own[f"sampler{slot}"] = texture, sampler
         return Draw(
             pipeline,
             self._bind(pipeline.shader, own),
@@ -148,13 +146,8 @@ class Painter:
     ) -> RenderPipeline:
         code = shader(
             self._surface_code(family, field, blended),
-            wgsl(
-                "shading/lights",
-                "live/shadows",
-                f"live/reflect_{source}",
-                "live/outline",
-                "live/shade",
-            ),
+            wgsl("shading/lights", "live/shadows", f"live/reflect_{source}"),
+            wgsl("live/outline", "live/shade"),
             self._lighting.code,
             switches,
         )
@@ -174,25 +167,19 @@ class Painter:
         slots = len(self._materials.families[family].textures[0])
         if slots > MOST_TEXTURES:
             raise SceneError(f"In `live` a material can use {MOST_TEXTURES} textures, got {slots}.")
-        declarations = [
-            f"@group(2) @binding({2 * slot + offset}) var {name}{slot}: {kind};"
-            for slot in range(slots)
-            for offset, (name, kind) in enumerate(
-                [("texture", "texture_2d<f32>"), ("sampler", "sampler")]
-            )
-        ]
+        declarations = []
+        for slot in range(slots):
+            declarations += [
+                f"@group(2) @binding({2 * slot}) var texture{slot}: texture_2d<f32>;",
+                f"@group(2) @binding({2 * slot + 1}) var sampler{slot}: sampler;",
+            ]
 
         def sample(slot: int, is_color: bool, number: str, args: list[str]) -> str:
             return f"sample_upright(texture{slot}, sampler{slot}, {args[0]})"
 
+        shape = "live/mesh" if field is None else "live/field"
         return (
-            wgsl(*COMMON)
-            + wgsl(
-                "live/view",
-                "live/instances",
-                "live/seen",
-                "live/mesh" if field is None else "live/field",
-            )
+            wgsl(*COMMON, "live/view", "live/instances", "live/seen", shape)
             + ("" if field is None else self._fields.wgsl([field], self._inputs))
             + constants(
                 SEES_BACKS=blended,

@@ -30,9 +30,8 @@ def panels(extents: Extents, materials: Materials) -> dict[int, Lamp]:
         return {}
     radiances = [mean_radiance(stage.items[i], materials.uses[i].finish, stage) for i in glowing]
     halves = extents.halves[glowing]
-    areas = np.where(
-        extents.is_endless[glowing], 1e30, (halves * np.roll(halves, 1, 1)).sum(axis=1)
-    )
+    box_areas = (halves * np.roll(halves, 1, axis=1)).sum(axis=1)
+    areas = np.where(extents.is_endless[glowing], 1e30, box_areas)
     powers = extents.over_time(radiances).sum(axis=2).max(axis=0) * (areas + 1e-30)
     strongest = np.argsort(-powers, kind="stable")[:MOST_PANELS]
     return {glowing[n]: _lamp(extents, glowing[n], radiances[n]) for n in strongest}
@@ -57,7 +56,7 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
     if mesh.normals is not None:  # they, and not the winding, say which side is the front
         faces *= np.where((faces * mesh.normals[mesh.faces[:, 0]]).sum(axis=1) < 0, -1, 1)[:, None]
     areas = length(faces) + 1e-300
-    center = frame.inward(np.average(mesh.vertices[mesh.faces].mean(axis=1), 0, areas))
+    center = frame.inward(np.average(mesh.vertices[mesh.faces].mean(axis=1), axis=0, weights=areas))
 
     # The axis is the way that it faces, or for a closed shape the way that it is thinnest.
     facing = faces.sum(axis=0)
@@ -83,16 +82,8 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
     first, second = (
         maths.normalize(h) * maths.max(maths.length(h) - maths.length(thickness), 0) for h in halves
     )
-    return Lamp(
-        PANEL,
-        position,
-        maths.normalize(along),
-        radiance,
-        radius,
-        True,
-        shape=shape,
-        spans=(first, second),
-    )
+    normal, spans = maths.normalize(along), (first, second)
+    return Lamp(PANEL, position, normal, radiance, radius, shadows=True, shape=shape, spans=spans)
 
 
 def _stand_in(item: Item, values: dict[str, Any]) -> Mesh:

@@ -39,7 +39,8 @@ def _screen_pass(code: str, target: View, **resources: Resource) -> RenderPass:
 class ShadowPasses:
     def __init__(self, shadows: Shadows, lamps: Sequence[Lamp]) -> None:
         # Mesa's OpenGL driver reads zeros from an array of one layer, or of a multiple of six.
-        layers = max(shadows.layers + (shadows.layers % 6 == 0), 2)
+        spare = 1 if shadows.layers % 6 == 0 else 0
+        layers = max(shadows.layers + spare, 2)
         size = shadows.size if shadows.layers else 1
         self._maps = Texture(SHADOW_FORMAT, DRAWN_AND_READ, (size, size, layers))
         self._cells = cells = shadows.edge_cells
@@ -63,9 +64,8 @@ class ShadowPasses:
                 wgsl("live/spread_edges") + constants(EDGE_CELLS=self._cells, IS_ACROSS=is_across)
                 for is_across in (True, False)
             )
-            yield _screen_pass(
-                find, self._found, view=view, shadow_depths=self.bindings["shadow_maps"]
-            )
+            depths = self.bindings["shadow_maps"]
+            yield _screen_pass(find, self._found, view=view, shadow_depths=depths)
             yield _screen_pass(across, self._spread, view=view, cells=self._found)
             yield _screen_pass(down, View(self._edges, layer=layer), view=view, cells=self._spread)
 
@@ -77,8 +77,9 @@ class ProbePasses:
     """
 
     def __init__(self, probe: Probe, faces: Sequence[Resource]) -> None:
-        self._faces, self._taps = faces, 12 if probe.serves_rough else 3
-        self._cube = _image(probe.size, 6, probe.size.bit_length() - 2)
+        self._faces = faces
+        self._taps = 12 if probe.serves_rough else 3
+        self._cube = _image(probe.size, layers=6, mips=probe.size.bit_length() - 2)  # down to 4×4
         self.sheet = View(_image(probe.size))
         self.bindings: dict[str, Resource] = {
             "probe_image": View(self._cube, "cube"),
@@ -110,7 +111,7 @@ def pasting(source: View, target: View) -> RenderPass:
 
 
 def drawn_image(drawn: Drawn) -> View:
-    mips = max(min(drawn.size).bit_length() - 3, 1)
+    mips = max(min(drawn.size).bit_length() - 3, 1)  # down to about 8 texels a side
     return View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, (*drawn.size, 1), mips))
 
 

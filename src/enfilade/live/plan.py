@@ -42,7 +42,7 @@ class Plan:
         center, radius = extents.ball_around(np.ones(len(stage.items), bool))
         self.far = 64 * stage.reach + 2 * (float(length(center - stage.eye)) + radius)
         largest = length(np.abs(extents.centers) + extents.halves)[~extents.is_endless]
-        self.rounding = 4e-7 * float(largest.max(initial=0))
+        self.rounding = 4e-7 * float(largest.max(initial=0))  # a few of float32's smallest steps
         # The camera's target may be any distance ahead, so the scene's size has a say in the pace.
         self.pace = 0.45 * stage.frame.unit * float(np.clip(stage.reach, radius / 30, 4 * radius))
 

@@ -23,6 +23,7 @@ from enfilade.scene.camera import Pose
 
 WHOLE_PICTURE = np.eye(4)
 MOST_SIGHTS = 1024
+_ONE_PIXEL = (0, 0, 1, 1)  # a scissor, for what is drawn only to have its shaders compiled
 _MIRROR_MARGIN = 0.1  # of the screen round a view: a rough mirror's blur reads that far
 
 
@@ -37,7 +38,8 @@ class Player:
         canvas: Canvas,
         program_of: Callable[[int], Program | None] | None = None,
     ) -> None:
-        self.suite, self.canvas, self.runner = suite, canvas, Runner()
+        self.suite, self.canvas = suite, canvas
+        self.runner = Runner()
         self._program_of = program_of or cache(lambda n: compile_stage(suite.stage(n), canvas))
         self._stencils = Stencils(canvas.samples)
         self._copying = pasting(canvas.picture, canvas.scrap)
@@ -70,10 +72,12 @@ class Player:
         root = planner.plan(pose)
 
         self._values = {**values, HURRIED: is_hurried, CROP: (*crop.diagonal()[:2], *crop[:2, 3])}
-        self._visitors = (
-            suite.visitors(pose, values) if root.outlines else {pose.space: pose.position}
-        )
-        self._size, self._is_hurried, self.in_sight = size, is_hurried, set()
+        if root.outlines:
+            self._visitors = suite.visitors(pose, values)
+        else:
+            self._visitors = {pose.space: pose.position}
+        self._size, self._is_hurried = size, is_hurried
+        self.in_sight = set()
         self.runner.resize(size)
         self._stencils.upload(self.runner, root)
         self._draw(root, None)
@@ -85,14 +89,14 @@ class Player:
         replay = self._replays[space] = Replay(program, self.runner)
         replay.begin_frame({**values, HURRIED: False, CROP: (1, 1, 0, 0), "visitor": pose.position})
         replay.look(Sight(pose, program, lens, np.zeros((2, 2))))
-        everything, corner = dict.fromkeys(range(len(program.clusters)), True), (0, 0, 1, 1)
+        everything = dict.fromkeys(range(len(program.clusters)), True)
         color, depth = canvas.for_mirrors.multisampled or canvas.scrap, canvas.for_mirrors.depth
-        commands = replay.preparations(everything, corner)
+        commands = replay.preparations(everything, _ONE_PIXEL)
         commands += [
             RenderPass((b,), depth=canvas.outline_depths) for b in replay.outlined(everything)
         ]
         commands += [
-            RenderPass((draw,), color, None, depth, None, corner)
+            RenderPass((draw,), color, depth=depth, clear=None, scissor=_ONE_PIXEL)
             for draw in (*replay.solids(everything), *filter(None, program.blended))
         ]
         for command in _piecemeal(commands):
@@ -109,7 +113,7 @@ class Player:
         """Draw a view, and those through its portals. `entry` is the portal that it is seen in."""
         replay, stencils = self._replay(sight), self._stencils
         replay.look(sight)
-        chosen = replay.choose(sight, self._size[1] * self._is_hurried)
+        chosen = replay.choose(sight, self._size[1] if self._is_hurried else None)
         share = np.ptp(sight.window, axis=0).prod() / 4 if self._is_hurried else 1
         scissor = self._scissor(sight, _MIRROR_MARGIN) if entry else None
         commands = replay.preparations(chosen, scissor, share)
@@ -117,7 +121,8 @@ class Player:
             commands.append(RenderPass(outlined, depth=self.canvas.outline_depths))
 
         draws: list[Draw | Bundle | Reference] = []
-        draws += stencils.open(entry, sight.crossings) if entry else []
+        if entry:
+            draws += stencils.open(entry, sight.crossings)
         draws += [*map(stencils.seal, sight.outlines), *replay.solids(chosen)]
         clear = None if entry else sight.program.clear
         if onward := [(outline.through, outline) for outline in sight.outlines if outline.through]:
@@ -133,14 +138,13 @@ class Player:
         draws += replay.blended(sight.program.blended)
         if effect := sight.program.effect:
             so_far = self._pass(sight, draws, clear, is_last=False)
-            is_multisampled = self.canvas.main.multisampled
-            commands += (
-                [replace(so_far, resolve=self.canvas.scrap)]
-                if is_multisampled
-                else [so_far, replace(self._copying, scissor=so_far.scissor)]
-            )
+            if self.canvas.main.multisampled:
+                commands.append(replace(so_far, resolve=self.canvas.scrap))
+            else:
+                commands += [so_far, replace(self._copying, scissor=so_far.scissor)]
             draws, clear = [*stencils.except_in(sight, effect)], None
-        draws += [stencils.close(entry)] if entry else []
+        if entry:
+            draws.append(stencils.close(entry))
         self.runner.run([*commands, self._pass(sight, draws, clear, is_last=not entry)])
 
     def _replay(self, sight: Sight) -> Replay:
@@ -171,10 +175,8 @@ class Player:
         """Left, top, width and height, in pixels."""
         corners = (sight.window + [[-margin], [margin]]).clip(-1, 1) * (0.5, -0.5) + 0.5
         low, high = np.sort(corners * self._size, axis=0)
-        return (
-            *np.floor(low).astype(int).tolist(),
-            *(np.ceil(high) - np.floor(low)).astype(int).tolist(),
-        )
+        low, high = np.floor(low).astype(int), np.ceil(high).astype(int)
+        return (*low.tolist(), *(high - low).tolist())
 
 
 def _piecemeal(commands: list[Command]) -> Iterator[Command]:
@@ -186,5 +188,5 @@ def _piecemeal(commands: list[Command]) -> Iterator[Command]:
             for draw in draws if len(draws) > 1 else ():
                 if draw.pipeline not in known:
                     known.add(draw.pipeline)
-                    yield replace(command, draws=(draw,), resolve=None, scissor=(0, 0, 1, 1))
+                    yield replace(command, draws=(draw,), resolve=None, scissor=_ONE_PIXEL)
         yield command

@@ -49,7 +49,7 @@ class Reflections:
         self.lenses: set[int] = set()  # glass that is drawn solid, showing its probe refracted
 
         finishes = [use.finish for use in materials.uses]
-        sizes = np.where(extents.is_endless, np.inf, np.sort(extents.halves, axis=1)[:, 1])
+        sizes = np.where(extents.is_endless, np.inf, np.median(extents.halves, axis=1))
         curved = []
         for index in np.argsort(-sizes, kind="stable").tolist():
             finish = finishes[index]
@@ -64,7 +64,9 @@ class Reflections:
                 self.mirrors.append(self._mirror(index, axis))
                 self.of_item[index] = self.mirrors[-1]
             elif not extents.is_endless[index] and (axis is None or finish.model != "GLASS"):
-                curved += [index] * (finish.model != "PBR" or (finish.fixed("metallic") or 0) > 0.3)
+                is_plastic = finish.model == "PBR" and (finish.fixed("metallic") or 0) <= 0.3
+                if not is_plastic:
+                    curved.append(index)
         self.probes = self._probes(curved, finishes, is_still)
         # Indoors there is no sky to reflect. What is left sees the room as from the camera.
         left = [index for index, source in self.of_item.items() if source is self.sky]
@@ -81,7 +83,8 @@ class Reflections:
         for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
             radius = float(extents.halves[index].mean())
             size = 512 if is_still and len(bright) <= 4 else 256
-            size //= 1 + (self._is_thrifty and not is_still)
+            if self._is_thrifty and not is_still:
+                size //= 2
             is_rough = "roughness" in finishes[index].parameters or is_still or not self._is_thrifty
             probes.append(Probe(extents.center(index), radius, size, serves_rough=is_rough))
             self.of_item[index] = probes[-1]
@@ -110,7 +113,9 @@ class Reflections:
             return 1
         axis, shape = int(halves.argmin()), item.object.shape
         is_slab = isinstance(shape, Box | Rectangle) or (isinstance(shape, Cylinder) and axis == 1)
-        thinness = 0.15 if is_slab else 1e-3 if isinstance(shape, Mesh) else 0
+        if not (is_slab or isinstance(shape, Mesh)):
+            return None
+        thinness = 0.15 if is_slab else 1e-3
         return axis if halves[axis] < thinness * np.median(halves) else None
 
     def _mirror(self, index: int, axis: int) -> FlatMirror:

@@ -13,8 +13,8 @@ from enfilade.live import culling
 from enfilade.live.program import Program, Step
 from enfilade.live.sights import Sight
 
-_BACK, _FRONT = 1, 2
-_PASSES_A_SCREEN = 120
+_BACK, _FRONT = 1, 2  # as in instances.wgsl
+_PASSES_A_SCREEN = 120  # in a hurry, a view redraws its share of so many in a frame
 _FINEST = 4.5  # pixels: in a hurry, triangles narrower than this give way to coarser ones
 
 
@@ -82,11 +82,8 @@ class Replay:
         return [self._command(steps[number], scissor) for number in due]
 
     def solids(self, chosen: Mapping[int, bool]) -> list[Bundle | Draw]:
-        clusters = self.program.clusters
-        return [
-            *(clusters[n].solids[is_coarse] for n, is_coarse in chosen.items()),
-            *self.program.sky,
-        ]
+        bundles = (self.program.clusters[n].solids[is_coarse] for n, is_coarse in chosen.items())
+        return [*bundles, *self.program.sky]
 
     def outlined(self, chosen: Mapping[int, bool]) -> tuple[Bundle, ...]:
         bundles = (self.program.clusters[n].outlined[is_coarse] for n, is_coarse in chosen.items())
@@ -100,12 +97,11 @@ class Replay:
         ]
 
     def _command(self, step: Step, scissor: tuple[int, ...] | None) -> Command:
-        if not isinstance(step.command, RenderPass) or (
-            step.watches is not None and not step.blended
-        ):
+        is_for_every_view = step.watches is None
+        if not isinstance(step.command, RenderPass) or not (is_for_every_view or step.blended):
             return step.command
         draws = (*step.command.draws, *self.blended(step.blended))
-        return replace(step.command, draws=draws, scissor=scissor if step.watches is None else None)
+        return replace(step.command, draws=draws, scissor=scissor if is_for_every_view else None)
 
     def _sort(self, inputs: Mapping[str, Any]) -> None:
         """Order the backs and fronts of see-through things into (batch, first, count) runs."""
@@ -127,6 +123,5 @@ class Replay:
         batches = blending.batches[which]
         starts = np.flatnonzero(np.diff(batches, prepend=-1))
         counts = np.diff(starts, append=len(batches))
-        self._runs = list(
-            zip(batches[starts].tolist(), starts.tolist(), counts.tolist(), strict=True)
-        )
+        runs = zip(batches[starts].tolist(), starts.tolist(), counts.tolist(), strict=True)
+        self._runs = list(runs)

@@ -1,11 +1,12 @@
 """Surfaces that change with time or a slider get their vertices from a compute pass."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from enfilade.errors import SceneError
-from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch, Slice
+from enfilade.gpu.descriptors import WORKGROUP, Buffer, ComputePipeline, Dispatch, Slice
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.live.program import Step
 from enfilade.maths.families import find_families
@@ -54,7 +55,5 @@ def reshaping_steps(geometry: Geometry, vertices: Buffer, inputs: Inputs) -> Ite
         )
         group = code.bind(inputs=inputs.buffer, own_rows=texture_of(rows), vertices=theirs)
         threads = 4 * across * along * len(rows)
-        yield Step(
-            Dispatch(ComputePipeline(code), (group,), -(-threads // 64)),
-            frozenset(family.tape.inputs),
-        )
+        dispatch = Dispatch(ComputePipeline(code), (group,), math.ceil(threads / WORKGROUP))
+        yield Step(dispatch, frozenset(family.tape.inputs))

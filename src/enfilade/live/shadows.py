@@ -14,12 +14,12 @@ from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.values import symbol, visitor
 from enfilade.shading.lights import SUN, Lamp
 
-MOST_LAYERS = 250
+MOST_LAYERS = 250  # WebGPU allows a texture 256
 ANCHOR = symbol("@anchor", 3)
 
 _CUBE_TAN = 1.15  # each face sees a little past its edges, so that blurring needs no second face
-_MOST_PAIRS = 100_000
-_WIDEST_SPOT = np.radians(62)
+_MOST_PAIRS = 100_000  # of a caster and an item, that are worth testing for a shadow
+_WIDEST_SPOT = np.radians(62)  # half the angle of a cone that one map can serve
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +57,8 @@ class Shadows:
         wanted = [index for index, lamp in enumerate(lamps) if lamp.shadows and casters.any()]
         strengths = extents.over_time([lamps[i].color for i in wanted]).sum(axis=2).max(axis=0)
         for index in (wanted[place] for place in np.argsort(-strengths, kind="stable")):
-            shadow = (
-                self._sun(lamps[index]) if lamps[index].kind == SUN else self._lamp(lamps[index])
-            )
+            lamp = lamps[index]
+            shadow = self._sun(lamp) if lamp.kind == SUN else self._lamp(lamp)
             if self.layers + len(shadow.maps) <= MOST_LAYERS:
                 self.of_lamp[index] = replace(shadow, first_layer=self.layers)
                 self.layers += len(shadow.maps)
@@ -68,10 +67,13 @@ class Shadows:
         changes = self.watches | names_in(*(cell for view in maps for cell in view.cells()))
         self.follow_visitor = ANCHOR.data.name in changes
         # Maps that are seldom drawn, and need no marching, can afford more pixels.
-        is_still = not changes & {"time", "visitor"} and not any(item.part for item in casting)
-        self.size = 2048 if is_still and self.layers <= 8 else 1024 if self.layers <= 60 else 512
-        if is_thrifty and changes & {"time", "visitor"}:
+        are_redrawn = bool(changes & {"time", "visitor"})
+        if self.layers > 60 or (is_thrifty and are_redrawn):
             self.size = 512
+        elif self.layers > 8 or are_redrawn or any(item.part for item in casting):
+            self.size = 1024
+        else:
+            self.size = 2048
         # A side, of the coarse map of edges that goes with a soft shadow.
         self.edge_cells = 64 if is_thrifty and self.size == 512 else 128
         self.casters = casters
@@ -134,15 +136,13 @@ class Shadows:
         # From well outside all that casts shadows, one map aimed at it is sharper than a cube.
         places = self._extents.over_time([lamp.position])[:, 0, :3]
         clearance = length(places - self._center).min() / self._radius
-        is_outside = (
-            clearance > 1.3 and self._is_bounded and not names_in(lamp.position) & self._untamed
-        )
+        roams = names_in(lamp.position) & self._untamed
+        is_outside = clearance > 1.3 and self._is_bounded and not roams
         near = min(self._extents.stage.reach, self._radius) / 100
         if lamp.half_angle is not None:
             half_angle = self._extents.over_time([lamp.half_angle])[:, 0, 0].max()
-            if half_angle < _WIDEST_SPOT and not (
-                is_outside and clearance * np.sin(half_angle) > 1
-            ):
+            is_wider_than_casters = is_outside and clearance * np.sin(half_angle) > 1
+            if half_angle < _WIDEST_SPOT and not is_wider_than_casters:
                 axes = views.axes_along(lamp.direction)
                 return Shadow((view(axes, 1.1 * maths.tan(lamp.half_angle), near, 0.08),))
         if is_outside:

@@ -90,7 +90,8 @@ class Planner:
         window = np.array([points.min(axis=0) - pixel, points.max(axis=0) + pixel]).clip(-1, 1)
         if child := self._sight(parent.pose.carried(gate.onward, gate.to), window, gate):
             child.crossings, child.level = parent.crossings + 1, level
-            outline.through, outline.fade = child, 1 - clear / clearness(parent.level, self.depth)
+            outline.through = child
+            outline.fade = 1 - clear / clearness(parent.level, self.depth)
         return child
 
     def _sight(self, pose: Pose, window: Array, gate: Gate | None) -> Sight | None:
@@ -106,6 +107,7 @@ def _on_screen(gate: Gate, sight: Sight) -> Array:
     if pose.height is not None:
         is_facing = (pose.target - pose.position) @ gate.normal < 0
     elif is_facing := gate.faces(pose.position):
+        # An eye on the gate's plane would see it edge on, so the gate is kept a hair's breadth off.
         corners -= max(1e-7 * gate.half[1] - gate.inward(pose.position)[2], 0) * gate.normal
     if not is_facing:
         return np.zeros((0, 3))
@@ -116,9 +118,8 @@ def _on_screen(gate: Gate, sight: Sight) -> Array:
     # Rounding moves a large wall, and the near plane too as that wall sees it.
     rounding, unit = sight.program.rounding, sight.program.frame.unit
     height = abs(gate.inward(pose.position)[2]) / unit if pose.height is None else np.inf
-    clip = (
-        lens.pulled(polygon, _PULL + rounding / (height + 1.1 * rounding + 1e-30)) @ lens.matrix.T
-    )
+    pull = _PULL + rounding / (height + 1.1 * rounding + 1e-30)
+    clip = lens.pulled(polygon, pull) @ lens.matrix.T
     clip[:, 2] -= rounding * length(lens.matrix[2, :3])
     points = clip[:, :3] / clip[:, 3:]
 

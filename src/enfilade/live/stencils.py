@@ -7,6 +7,8 @@ four times:
 2. *mark*, after the scene: raise the stencil where the portal still shows;
 3. *wipe*: clear colour and depth there. The view through it is then drawn, with its own portals;
 4. *close*: lower the stencil, put the portal's depth back, and blend in the fade.
+
+A screen effect is kept off the portals in its view: they are marked before it and *unmarked* after.
 """
 
 from collections.abc import Iterator
@@ -42,16 +44,16 @@ class Stencils:
             depth = {"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": compare}
             depth |= {"stencil_front": stencil, "stencil_back": stencil}
             code = shader(wgsl("live/opening"), constants(IS_FAR=is_far))
-            return RenderPipeline(
-                code, [target | {"format": LIGHT_FORMAT}], _LAYOUTS, depth, samples
-            )
+            targets = [target | {"format": LIGHT_FORMAT}]
+            return RenderPipeline(code, targets, _LAYOUTS, depth, samples)
 
-        self.pipelines: dict[str, RenderPipeline] = {}
-        self.pipelines["seal"] = pipeline({}, "less")
-        self.pipelines["mark"] = pipeline({"write_mask": 0}, "less-equal", "increment-clamp")
-        self.pipelines["wipe"] = pipeline({}, "always", is_far=True)
-        self.pipelines["close"] = pipeline({"blend": OVER}, "always", "decrement-clamp")
-        self.pipelines["unmark"] = pipeline({"write_mask": 0}, "always", "decrement-clamp")
+        self.pipelines = {
+            "seal": pipeline({}, "less"),
+            "mark": pipeline({"write_mask": 0}, "less-equal", "increment-clamp"),
+            "wipe": pipeline({}, "always", is_far=True),
+            "close": pipeline({"blend": OVER}, "always", "decrement-clamp"),
+            "unmark": pipeline({"write_mask": 0}, "always", "decrement-clamp"),
+        }
         self.corners = Buffer("VERTEX", 12 * _MOST_CORNERS * MOST_OUTLINES)
         self.paints = Buffer("VERTEX", 16 * 3 * MOST_OUTLINES)
         self._places: dict[Outline, tuple[int, int]] = {}
@@ -98,9 +100,13 @@ class Stencils:
 
     def _draw(self, job: str, outline: Outline, paint: int) -> Draw:
         first, paints = self._places[outline]
-        buffers = (self.corners, self.paints)
         return Draw(
-            self.pipelines[job], (), len(outline.triangles), first, 1, paints + paint, buffers
+            self.pipelines[job],
+            groups=(),
+            count=len(outline.triangles),
+            first=first,
+            first_instance=paints + paint,
+            vertices=(self.corners, self.paints),
         )
 
 

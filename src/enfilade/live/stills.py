@@ -20,7 +20,7 @@ from enfilade.maths.table import Table
 from enfilade.scene.camera import Pose
 from enfilade.scene.stage import checked_finite
 from enfilade.shading.lights import lamps
-from enfilade.shading.sampling import pixel_offsets
+from enfilade.shading.sampling import pixel_offsets, tile_size
 
 _LARGEST_TILE = 2048
 
@@ -37,7 +37,8 @@ class LiveStills:
         self._preparing = 0.0
 
     def _compile(self, space: int) -> Program:
-        start, stage = time.perf_counter(), self._suite.stage(space)
+        start = time.perf_counter()
+        stage = self._suite.stage(space)
         lamp_rows = [row for lamp in lamps(stage) for row in lamp.rows()]
         cells = [*(item.render_from_mesh for item in stage.items), *lamp_rows]
         self._placements[space] = Table.of(cells)
@@ -49,9 +50,11 @@ class LiveStills:
     def render(
         self, values: Mapping[str, Any], pose: Pose, progress: Callable[[float], None]
     ) -> Picture:
-        start, self._preparing = time.perf_counter(), 0.0
-        player, (width, height) = self._player, self._size
-        across, down = (-(-side // -(-side // _LARGEST_TILE)) for side in self._size)
+        start = time.perf_counter()
+        self._preparing = 0.0
+        player = self._player
+        width, height = self._size
+        across, down = tile_size(self._size, _LARGEST_TILE)
         light = np.zeros((height, width, 3), np.float32)
         jobs = list(product(range(0, width, across), range(0, height, down), self._offsets))
         seen: set[int] = set()

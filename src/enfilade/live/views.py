@@ -133,16 +133,22 @@ class Lens:
 def lens_for(pose: Pose, program: Program, aspect: float, crop: Array, gate: Gate | None) -> Lens:
     """`crop` is a 4×4 matrix that picks a part of the picture; `gate` is what it looks through."""
     frame, far = program.frame, program.far
-    eye, near = frame.inward(pose.position), min(program.near, pose.distance / frame.unit / 20)
+    eye = frame.inward(pose.position)
+    near = min(program.near, pose.distance / frame.unit / 20)
     right, up, forward = (np.append(axis, -axis @ eye) for axis in pose.axes())
     if pose.height is None:
-        half, w, viewer = pose.tan_half_fov, forward, np.append(eye, 1)
-        clip_plane, limits = (forward - (0, 0, 0, near)) * _INSIDE_FAR, []
+        half = pose.tan_half_fov
+        w, viewer = forward, np.append(eye, 1)
+        clip_plane = (forward - (0, 0, 0, near)) * _INSIDE_FAR
+        limits = []
         # Depth may not pass w, even along the longest ray: the one through the picture's corner.
         depth_scale = 0.99 / np.sqrt(1 + half**2 * (1 + aspect**2))
-    else:
-        half, w, viewer = pose.height / 2 / frame.unit, np.eye(4)[3], np.append(-forward[:3], 0)
-        clip_plane, depth_scale, limits = forward / far, 1 / far, [forward]
+    else:  # orthographic
+        half = pose.height / 2 / frame.unit
+        w, viewer = np.eye(4)[3], np.append(-forward[:3], 0)
+        clip_plane = forward / far
+        limits = [forward]
+        depth_scale = 1 / far
 
     exit = np.zeros(4)
     if gate:

@@ -16,6 +16,7 @@ from enfilade.shading.inputs import Inputs
 
 MOST_STEPS, FEWEST_STEPS = 320, 128  # of a ray's march through one part
 LONGEST_FORMULA = 20_000  # operations; compiling that many takes about a minute
+_SPARE_STEPS = 7  # on top of a march's own, for finding the normal
 
 
 class Fields:
@@ -39,28 +40,26 @@ class Fields:
                 # Far from its origin, float32 cannot resolve a small field as finely.
                 size = max(size, 0.02 * float(np.abs(box).max()))
                 signed_size = -size if part.is_wispy else size
+                longest_step = 1e30 if part.is_true else size / 24
+                about = (index, 1 / slope, longest_step, signed_size)
                 self.places[part] = index, row
-                rows.append(
-                    np.append(
-                        (index, 1 / slope, 1e30 if part.is_true else size / 24, signed_size), own
-                    ).reshape(-1, 4)
-                )
+                rows.append(np.append(about, own).reshape(-1, 4))
                 row += len(rows[-1])
         self.rows = np.concatenate(rows).astype(np.float32)
 
     def turns(self, families: Sequence[int]) -> int:
         """The most turns of loops that marching one of these and finding its normal can take."""
         each = self._turns_each(families)
-        return each * (self._steps(each) + 7) if families else 0
+        return each * (self._steps(each) + _SPARE_STEPS) if families else 0
 
     def _turns_each(self, families: Sequence[int]) -> int:
         return 1 + max((self.families[index].tape.turns for index in families), default=0)
 
     @staticmethod
     def _steps(turns_each: int) -> int:
-        steps = min(MOST_OWN_TURNS // turns_each - 7, MOST_STEPS)
+        steps = min(MOST_OWN_TURNS // turns_each - _SPARE_STEPS, MOST_STEPS)
         if steps < FEWEST_STEPS:
-            allowed = MOST_OWN_TURNS // (FEWEST_STEPS + 7) - 2
+            allowed = MOST_OWN_TURNS // (FEWEST_STEPS + _SPARE_STEPS) - 2
             raise SceneError(
                 f"A field's loops go round {turns_each - 2:,} times at each of a ray's steps, "
                 f"and a shader may loop only {MOST_TURNS:,} times in all. "
@@ -81,13 +80,10 @@ class Fields:
             statements, (result,) = self.families[index].tape.wgsl(
                 names, "fetch(field_rows, row + 1u + {}u)".format
             )
-            opening = "if {} == " + f"{index}u " + "{{" if len(families) > 1 else "{{"
-            distance += [opening.format("family"), *statements, f"distance = {result};", "}"]
-            march += [
-                opening.format("field.family"),
-                f"distance = march_as({index}u, field, probe);",
-                "}",
-            ]
+            distance.append(f"if family == {index}u {{" if len(families) > 1 else "{")
+            distance += [*statements, f"distance = {result};", "}"]
+            march.append(f"if field.family == {index}u {{" if len(families) > 1 else "{")
+            march += [f"distance = march_as({index}u, field, probe);", "}"]
         each = self._turns_each(families)
         return (
             wgsl("shading/march")

@@ -16,6 +16,10 @@ _JUMPS = (*_CONDITIONS, "floor", "ceil", "round", "mod", "sign", "random", "loop
 _OPTIONAL = ("opacity", "occlusion", "reflectivity", "emission", "shininess", "outline")
 
 
+def _is_left_out(name: str, value: Expr) -> bool:
+    return name in _OPTIONAL and value.is_constant and bool((value.data == DEFAULTS[name]).all())
+
+
 @dataclass(frozen=True, eq=False)
 class Finish:
     """Optional parameters at their default are left out. Only a field can mix several models."""
@@ -33,16 +37,9 @@ class Finish:
 
     @staticmethod
     def of(item: Item) -> "Finish":
-        models, given = mixed_parameters(
-            item.part.paint if item.part else (None,), item.object.material
-        )
-        kept = {
-            name: value
-            for name, value in given.items()
-            if not (
-                name in _OPTIONAL and value.is_constant and (value.data == DEFAULTS[name]).all()
-            )
-        }
+        paint = item.part.paint if item.part else (None,)
+        models, given = mixed_parameters(paint, item.object.material)
+        kept = {name: value for name, value in given.items() if not _is_left_out(name, value)}
         if item.solid and item.solid.mesh.colors is not None:
             kept |= {
                 name: kept[name] * VERTEX_COLOR for name in ("color", "response") if name in kept

@@ -60,14 +60,15 @@ def pack_solids(solids: Iterable[Solid]) -> Geometry:
         geometry.first_vertices[solid] = first_vertex
         geometry.fill(solid, mesh)
         faces[span.start : span.stop] = mesh.faces + first_vertex
-        first_vertex, first_face = first_vertex + len(mesh.vertices), span.stop
+        first_vertex += len(mesh.vertices)
+        first_face += len(mesh.faces)
     return geometry
 
 
 def local_rows(item: Item) -> tuple[Expr, Expr]:
     """The scale from mesh space to the object's own, with the item's pull; and the offset."""
     matrix = item.local_from_mesh
-    if matrix.is_constant:
+    if matrix.is_constant:  # its diagonal, and its last column
         return lift((*matrix.data[[0, 5, 10]], item.pull)), lift(matrix.data[12:])
     scale, offset = matrices.move_vector(matrix, (1, 1, 1)), matrices.move_point(matrix, 0)
     return maths.vec4(scale, item.pull), maths.vec4(offset, 1)

@@ -16,6 +16,7 @@ from enfilade.scene.motion import values_at
 from enfilade.scene.texture import Lookup, Texture
 from enfilade.shading.inputs import Inputs
 
+# Tables from each sRGB byte to linear light, and from fine steps of light to the nearest byte.
 _DECODED = linear_from_srgb(np.arange(256) / 255).astype(np.float32)
 _STEPS = 1 << 16
 _ENCODED = np.searchsorted((_DECODED[1:] + _DECODED[:-1]) / 2, np.arange(_STEPS) / (_STEPS - 1))
@@ -42,9 +43,8 @@ class Drawn(Texture, ABC):
 
     def sample(self, uv: Value, *, color: bool = True) -> Expr:
         # Adding nothing tells the scene which sliders it has, and that it moves.
-        return super().sample(
-            sum((0 * value for value in self.expressions()), lift(uv)), color=color
-        )
+        uv = sum((0 * value for value in self.expressions()), lift(uv))
+        return super().sample(uv, color=color)
 
 
 def mipmaps(lookup: Lookup) -> tuple[Array, ...]:

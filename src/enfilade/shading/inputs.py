@@ -32,7 +32,7 @@ class Inputs:
         for name, size in sizes.items():
             places[name] = row, size
             row += (size + 3) // 4
-        return Inputs(places, Buffer("UNIFORM", 16 * max(row, 16)))
+        return Inputs(places, Buffer("UNIFORM", 16 * max(row, 16)))  # `live` binds 16 as a view
 
     def pack(self, values: Mapping[str, Any]) -> Array:
         numbers = np.zeros(self.buffer.size // 4, np.float32)
@@ -86,4 +86,5 @@ def panorama(stage: Stage) -> dict[str, Resource]:
 
 
 def _scale(environment: Environment) -> float:
+    """The divisor that keeps its brightest pixel under 65,504, the largest 16-bit float."""
     return power_of_two(float(environment.pixels.max()) / 4e4)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import unit
+from enfilade.arrays import Array, unit
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, lift, substitute, with_inputs
 from enfilade.scene.items import Item
@@ -29,7 +29,7 @@ class Lamp:
     radius: Expr  # for a sun, the tangent of its angular radius
     shadows: bool
     falloff: bool = False
-    shape: Value = (-3.0, -2.0, 0.0)  # cosines where a cone ends and where it is full; see PANEL
+    shape: Value = (-3.0, -2.0, 0.0)  # see lights.wgsl; with cosines below −1 it shines all round
     half_angle: Expr | None = None  # of a spot light's cone, in radians
     spans: tuple[Value, Value] = ((0.0,) * 3, (0.0,) * 3)  # from a panel's centre to its edges
 
@@ -42,7 +42,7 @@ class Lamp:
             maths.vec4(self.position, maths.max(self.radius, 0)),
             maths.vec4(self.direction, self.kind),
             maths.vec4(maths.max(self.color, 0), self.falloff),
-            maths.vec4(self.shape, self.shadows + self.is_soft),
+            maths.vec4(self.shape, self.shadows + self.is_soft),  # 0 none, 1 hard, 2 soft
             maths.vec4(self.spans[0], first_map),
             maths.vec4(self.spans[1], 0),
         )
@@ -85,23 +85,23 @@ def mean_radiance(item: Item, finish: Finish, stage: Stage) -> Expr:
     if not any(given.name.startswith("s.") for given in color.inputs):
         return color
     count = 16
-    shares = np.random.default_rng(0).dirichlet((1, 1, 1), count)
-    points, normals = (
-        (shares - 1 / 3) * (2, 2 * (not item.is_plane), 2),
-        np.tile((0.0, 1, 0), (count, 1)),
-    )
+    shares = np.random.default_rng(0).dirichlet((1, 1, 1), count)  # of a triangle's corners
+    # A plane or a field has no triangles, and is judged near its middle.
+    points = (shares - 1 / 3) * (2, 0 if item.is_plane else 2, 2)
+    normals = np.tile((0.0, 1, 0), (count, 1))
     uvs, colors = np.zeros((count, 2)), np.ones((count, 3))
     if item.solid:
         mesh = item.solid.mesh
         areas = np.cumsum(mesh.face_areas())
         chosen = np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1])
-        points, uvs, colors = (
-            default
-            if values is None
-            else np.einsum("pc,pci->pi", shares, values[mesh.faces[chosen]])
-            for values, default in ((mesh.vertices, points), (mesh.uvs, uvs), (mesh.colors, colors))
-        )
-        points, normals = item.solid.frame.inward(points), unit(mesh.face_vectors()[chosen])
+
+        def interpolated(values: Array) -> Array:
+            return np.einsum("pc,pci->pi", shares, values[mesh.faces[chosen]])
+
+        points = item.solid.frame.inward(interpolated(mesh.vertices))
+        normals = unit(mesh.face_vectors()[chosen])
+        uvs = uvs if mesh.uvs is None else interpolated(mesh.uvs)
+        colors = colors if mesh.colors is None else interpolated(mesh.colors)
 
     world_from_mesh = matrices.compose(stage.frame.outer_from_inner, item.render_from_mesh)
     total = maths.vec3(0)

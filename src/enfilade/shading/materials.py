@@ -86,12 +86,7 @@ class Materials:
     def rows(self) -> Array:
         return np.concatenate(self._rows).astype(np.float32)
 
-    def wgsl(
-        self,
-        families: Sequence[int],
-        inputs: Inputs,
-        sample: Sampling,
-    ) -> str:
+    def wgsl(self, families: Sequence[int], inputs: Inputs, sample: Sampling) -> str:
         """The shading models, and `material_of(family, row, s)` for some families."""
         origin = ", ".join(f"{value:.9e}" for value in self._frame.origin)
         names = inputs.wgsl_names() | {f"s.{name}": f"s.{name}" for name in _PLAIN_INPUTS}
@@ -109,6 +104,7 @@ class Materials:
             lines.append("}")
         examples = [self._examples[index] for index in families]
         absorbs = any("absorption" in example.parameters for example in examples)
+        is_rough = any("GLASS" in e.models and "roughness" in e.parameters for e in examples)
         return (
             wgsl(*_MODEL_FILES)
             + generated(*lines, "return sanitized(m);", "}")
@@ -116,9 +112,7 @@ class Materials:
                 **{model: number for number, model in enumerate(MODELS)},
                 **{f"HAS_{model}": any(model in e.models for e in examples) for model in MODELS},
                 HAS_NORMAL_MAP=any("normal_map" in e.parameters for e in examples),
-                HAS_ROUGH_GLASS=any(
-                    "GLASS" in e.models and "roughness" in e.parameters for e in examples
-                ),
+                HAS_ROUGH_GLASS=is_rough,
                 HAS_ABSORPTION=absorbs,
                 METRES=float(self._frame.unit) if absorbs else 1.0,
                 HAS_HIGHLIGHT=any("shininess" in e.parameters for e in examples),
@@ -127,10 +121,7 @@ class Materials:
 
     @staticmethod
     def _statements(
-        family: Family,
-        example: Finish,
-        names: dict[str, str],
-        sample: Sampling,
+        family: Family, example: Finish, names: dict[str, str], sample: Sampling
     ) -> list[str]:
         def row(offset: int | str) -> str:
             return f"fetch(material_rows, row + {offset}u)"

@@ -4,6 +4,7 @@ A storage buffer would be the obvious home, but Mesa's software driver reads a t
 faster, and allows a buffer only 128 MB. `fetch` in `common.wgsl` reads these.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +16,7 @@ WIDTH = 4096
 
 
 def height_for(count: int) -> int:
-    return max(-(-count // WIDTH), 1)
+    return max(math.ceil(count / WIDTH), 1)
 
 
 def blank_rows(count: int) -> Array:
@@ -25,16 +26,19 @@ def blank_rows(count: int) -> Array:
 
 def joined_rows(tables: Sequence[Array]) -> Array:
     """Float32 tables end to end, as `blank_rows`."""
-    rows, first = blank_rows(sum(table.size for table in tables) // 4), 0
+    rows = blank_rows(sum(table.size for table in tables) // 4)
+    first = 0
     for table in tables:
-        rows[first : (first := first + table.size // 4)] = table.reshape(-1, 4)
+        count = table.size // 4
+        rows[first : first + count] = table.reshape(-1, 4)
+        first += count
     return rows
 
 
 def as_texels(rows: Array) -> Array:
     """Any array of 4-byte numbers as (height, WIDTH, 4), padded if it must be."""
     words = rows.reshape(-1).view(np.uint32)
-    if spare := 4 * WIDTH * height_for(-(-len(words) // 4)) - len(words):
+    if spare := 4 * WIDTH * height_for(math.ceil(len(words) / 4)) - len(words):
         words = np.pad(words, (0, spare))
     return words.reshape(-1, WIDTH, 4)
 

@@ -1,8 +1,17 @@
-"""Where in a pixel its samples are taken."""
+"""How a picture is cut into tiles, and where in a pixel its samples are taken."""
+
+import math
 
 import numpy as np
 
 from enfilade.arrays import Array
+
+
+def tile_size(size: tuple[int, int], largest: int) -> tuple[int, int]:
+    """The size of the fewest equal tiles that cover a picture, with no side over `largest`."""
+    width, height = size
+    columns, rows = math.ceil(width / largest), math.ceil(height / largest)
+    return math.ceil(width / columns), math.ceil(height / rows)
 
 
 def pixel_offsets(count: int) -> Array:

@@ -19,12 +19,13 @@ _FARTHEST = 1e4
 
 def aim(suite: Suite, pose: Pose, values: Mapping[str, Any]) -> dict[str, Array] | None:
     """The values of `crosshair`; None if it is on nothing, or on a door to another room."""
-    triangles, (right, _, forward) = suite.obstacles(pose.space).fixed, pose.axes()
+    triangles = suite.obstacles(pose.space).fixed
+    right, _, forward = pose.axes()
     distance, normal = cast(pose.position, forward, triangles)
     doors = (gate for gate in suite.gates(pose.space, values) if gate.to != pose.space)
-    if distance > _FARTHEST or any(
-        g.met(pose.position, 1.001 * distance * forward) < 1 for g in doors
-    ):
+    if distance > _FARTHEST:
+        return None
+    if any(door.met(pose.position, 1.001 * distance * forward) < 1 for door in doors):
         return None
     # On a floor or a ceiling, upright means square to the visitor.
     is_level = abs(normal[1]) > 1 - 1e-12

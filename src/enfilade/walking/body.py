@@ -28,9 +28,11 @@ class Body:
     def __init__(
         self, fixed: Array, moving: Array, gates: Sequence[Gate], scale: float, has_legs: bool
     ) -> None:
-        self._triangles, self._fixed = np.concatenate([fixed, moving]), len(fixed)
-        self._gates, self._scale, self._radius = gates, scale, RADIUS * scale
-        self._drops = _DROPS[: len(_DROPS) if has_legs else 1] * scale
+        self._triangles = np.concatenate([fixed, moving])
+        self._fixed = len(fixed)  # so many of the first triangles are still
+        self._gates, self._scale = gates, scale
+        self._radius = RADIUS * scale
+        self._drops = (_DROPS if has_legs else _DROPS[:1]) * scale
 
     def ground(self, eye: Array) -> float | None:
         """How far below the eye the ground is; None if the visitor is over a portal."""
@@ -43,7 +45,7 @@ class Body:
         return drop
 
     def longest_stride(self, eye: Array) -> float:
-        """That is sure to leap over nothing."""
+        """The longest step that is sure to leap over nothing."""
         if not len(self._triangles):
             return np.inf
         return max(length(self._gaps(eye, self._drops)).min() - self._radius, self._radius / 2)
@@ -83,9 +85,8 @@ class Body:
         nearest = closest_points(centers, self._triangles)
         gaps = centers[:, None] - nearest
         for gate in self._gates:
-            if gate.inward(eye)[2] < 2 * EYE_HEIGHT * self._scale and gate.covers(
-                eye, _RIM * self._scale
-            ):
+            is_near = gate.inward(eye)[2] < 2 * EYE_HEIGHT * self._scale
+            if is_near and gate.covers(eye, _RIM * self._scale):
                 gaps[gate.inward(nearest)[..., 2] < _FLUSH * self._scale] = 1e30
         return gaps
 
@@ -110,8 +111,9 @@ class Body:
 
 def can_emerge(exit: Array, point: Array, triangles: Array, scale: float) -> bool:
     """Whether a point of an opening is out in the room, and not sunk in its floor or a wall."""
-    normal, way, lift = exit[:3, 2], point - exit[:3, 3], _FLUSH * scale
-    start = exit[:3, 3] + lift * normal
+    center, normal = exit[:3, 3], exit[:3, 2]
+    lift = _FLUSH * scale
+    start, way = center + lift * normal, point - center
     return (
         cast(start, way, triangles)[0] > 1
         and cast(start + way, -normal, triangles)[0] > 0.99 * lift

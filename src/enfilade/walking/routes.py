@@ -17,26 +17,21 @@ def route(suite: Suite, space: int, start: Array, end: Array) -> Array:
     from scipy.ndimage import distance_transform_edt
     from skimage.graph import route_through_array
 
-    low, high = (
-        np.minimum(start, end) - (6, -0.3, 6),
-        np.maximum(start, end) + (6, EYE_HEIGHT + 0.3, 6),
-    )
+    # Gather the boxes of all that stands within 6 m, from above the ankles to over the head.
+    low = np.minimum(start, end) - (6, -0.3, 6)
+    high = np.maximum(start, end) + (6, EYE_HEIGHT + 0.3, 6)
     cell = max(_CELL, float((high - low).max()) / _MOST_CELLS)
     triangles, scene = suite.obstacles(space).within(low, high), suite.scenes[space]
-    openings = (opening_box(end) for portal in scene.portals for end in (portal.a, portal.b))
+    still = np.stack([triangles.min(axis=1), triangles.max(axis=1)], axis=1)
+    openings = [opening_box(each) for portal in scene.portals for each in (portal.a, portal.b)]
     moving = object_boxes(scene.nodes) if isinstance(scene, Room) else np.zeros((0, 2, 3))
-    boxes = np.concatenate(
-        [
-            np.stack([triangles.min(axis=1), triangles.max(axis=1)], 1),
-            moving,
-            np.reshape(list(openings), (-1, 2, 3)),
-        ]
-    )
+    boxes = np.concatenate([still, moving, np.reshape(openings, (-1, 2, 3))])
     boxes = boxes[(boxes[:, 0, 1] < high[1]) & (boxes[:, 1, 1] > low[1])]
 
     def cells_of(points: Array) -> Array:
         return np.round((points.clip(low, high) - low)[..., ::2] / cell).astype(int)
 
+    # Take the cheapest way over a grid, where it is dear to pass near a box and dearer to cross it.
     is_free = np.ones(cells_of(high) + 1, bool)
     for (x0, z0), (x1, z1) in np.unique(cells_of(boxes), axis=0):
         is_free[x0 : x1 + 1, z0 : z1 + 1] = False
@@ -45,6 +40,5 @@ def route(suite: Suite, space: int, start: Array, end: Array) -> Array:
     cells = np.array(route_through_array(costs, cells_of(start), cells_of(end))[0])
     flat = low[::2] + cell * cells
     gone = np.append(0, length(np.diff(flat, axis=0)).cumsum())
-    return np.column_stack(
-        [flat[:, 0], np.interp(gone, gone[[0, -1]], (start[1], end[1])), flat[:, 1]]
-    )
+    heights = np.interp(gone, gone[[0, -1]], (start[1], end[1]))
+    return np.column_stack([flat[:, 0], heights, flat[:, 1]])

@@ -18,7 +18,7 @@ from enfilade.walking.routes import route
 
 PACE, STAY = 1.9, 4.0  # metres a second, and seconds in front of each exhibit
 _TURN = 70.0  # degrees a second
-_TICK = 0.05
+_TICK = 0.05  # seconds
 _STRAIGHT = 1.3  # metres on each side of a door
 _SMOOTHING = 0.3, 0.7  # seconds, for the steps and for the gaze
 
@@ -40,10 +40,10 @@ class Tour:
         while doors := self._way_to_nearest(unseen):
             for door in doors:
                 entry = self._go_through(door)
-            unseen.remove(space := self._legs[-1][0])
-            self._walk(
-                route(suite, space, self._foot, self._standpoint(space, entry)), is_arriving=True
-            )
+            space = self._space
+            unseen.remove(space)
+            corners = route(suite, space, self._foot, self._standpoint(space, entry))
+            self._walk(corners, is_arriving=True)
             self._stay()
 
         self.seconds = len(self._points) * _TICK
@@ -63,13 +63,17 @@ class Tour:
         )
         space, origin = self._legs[crossed]
         ahead = np.array([np.sin(turn) * np.cos(tilt), np.sin(tilt), np.cos(turn) * np.cos(tilt)])
-        return Pose(
-            eye - origin, eye - origin + 4 * ahead, np.array([0.0, 1, 0]), float(fov), space=space
-        )
+        position = eye - origin
+        return Pose(position, position + 4 * ahead, np.array([0.0, 1, 0]), float(fov), space=space)
+
+    @property
+    def _space(self) -> int:
+        """The room that the walk has reached, as it is laid out."""
+        return self._legs[-1][0]
 
     def _way_to_nearest(self, wanted: set[int]) -> list[Door]:
         rooms = self._museum.rooms
-        ways: dict[int, list[Door]] = {self._legs[-1][0]: []}
+        ways: dict[int, list[Door]] = {self._space: []}
         found = list(ways)
         for space in found:
             if space in wanted:
@@ -97,18 +101,18 @@ class Tour:
     def _add(self, feet: Array, gazes: Array, fov: float = 60) -> None:
         """Before setting off in a very different direction, stop and turn."""
         if self._gazes:
-            before, after = (complex(*g[[2, 0]]) for g in (self._gazes[-1], gazes[:6].mean(axis=0)))
-            ticks = int(
-                max(abs(np.angle(after * before.conjugate(), deg=True)) - 50, 0) / _TURN / _TICK
-            )
+            ahead = gazes[:6].mean(axis=0)
+            before, after = (complex(gaze[2], gaze[0]) for gaze in (self._gazes[-1], ahead))
+            degrees = abs(np.angle(after * before.conjugate(), deg=True))
+            ticks = int(max(degrees - 50, 0) / _TURN / _TICK)
             self._points += self._points[-1:] * ticks
-            self._gazes += [np.append(gazes[:6].mean(axis=0), fov)] * ticks
+            self._gazes += [np.append(ahead, fov)] * ticks
         self._points.extend(feet + self._legs[-1][1] + (0, EYE_HEIGHT, 0))
         self._gazes.extend(np.column_stack([gazes, np.full(len(gazes), fov)]))
         self._foot = feet[-1]
 
     def _stay(self) -> None:
-        view = self._view(self._legs[-1][0])
+        view = self._view(self._space)
         gaze = unit(view.target - self._foot - (0, EYE_HEIGHT, 0))
         feet, gazes = (np.tile(each, (round(STAY / _TICK), 1)) for each in (self._foot, gaze))
         self._add(feet, gazes, float(np.clip(view.fov, 45, 75)))
@@ -119,12 +123,13 @@ class Tour:
         if gone[-1] > 2 * PACE * _TICK:
             steps = np.linspace(0, gone[-1], round(gone[-1] / PACE / _TICK) + 1)
             feet = np.column_stack([np.interp(steps, gone, axis) for axis in corners.T])
-            sights = self._view(self._legs[-1][0]).target - feet[1:] - (0, EYE_HEIGHT, 0)
+            sights = self._view(self._space).target - feet[1:] - (0, EYE_HEIGHT, 0)
             self._add(feet[1:], unit(sights if is_arriving else np.diff(feet, axis=0) * (1, 0, 1)))
 
     def _go_through(self, door: Door) -> Door:
         """Returns the door on its other side."""
-        (space, origin), rooms, way = self._legs[-1], self._museum.rooms, OUTWARD[door.side]
+        space, origin = self._legs[-1]
+        rooms, way = self._museum.rooms, OUTWARD[door.side]
         self._walk(route(self._suite, space, self._foot, door.foot - _STRAIGHT * way))
         threshold = door.foot + REVEAL * way
         self._walk(np.array([door.foot - _STRAIGHT * way, threshold]))

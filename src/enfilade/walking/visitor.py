@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,17 @@ FASTEST_FALL = 25.0
 SCALES = (1e-3, 1e3)  # that portals can shrink and grow the visitor to
 _TICK, _MOST_TICKS, _MOST_STRIDES = 0.05, 20, 100
 _RIGHTING, _SETTLING = 5.0, 12.0  # a second: how fast a tilt, and a step's height, die away
-_LEAP = (2 * GRAVITY * 1.0) ** 0.5  # out of a floor, to leave time for a step aside
+_LEAP = (2 * GRAVITY * 1.0) ** 0.5  # the speed to rise 1 m out of a floor, with time to step aside
 _AROUND = 3.0  # how far off surfaces are looked for
+
+
+class _Nearby(NamedTuple):
+    """The still triangles round an eye, which serve until it has gone some way."""
+
+    space: int
+    scale: float
+    eye: Array
+    triangles: Array
 
 
 class Visitor:
@@ -34,7 +43,7 @@ class Visitor:
         self.velocity = np.zeros(3)  # of falling, apart from the visitor's own steps
         room = suite.scenes[pose.space]
         self.scale = min(0.6 * room.size[1] / EYE_HEIGHT, 1) if isinstance(room, Room) else 1.0
-        self._nearby: tuple[int, Array, float, Array] | None = None
+        self._nearby: _Nearby | None = None
         self._last_gates: dict[int, Gate] = {}
 
     @property
@@ -49,11 +58,13 @@ class Visitor:
         self._values = values
         self._meet_moving_gates()
         ticks = min(int(seconds / _TICK) + 1, _MOST_TICKS)
+        if not self.is_flying:
+            pace = pace * (1, 0, 1)
         for _ in range(ticks):
-            self._tick(pace * self.scale * (1, self.is_flying, 1), seconds / ticks)
+            self._tick(pace * self.scale, seconds / ticks)
 
     def _tick(self, pace: Array, seconds: float) -> None:
-        self.roll *= np.exp(-_RIGHTING * seconds) * (abs(self.roll) > 1e-3)
+        self.roll *= np.exp(-_RIGHTING * seconds) if abs(self.roll) > 1e-3 else 0.0
         step = steering.walked(self.pose, *pace * seconds).position - self.pose.position
         if self.is_flying:
             self.velocity = np.zeros(3)
@@ -67,12 +78,14 @@ class Visitor:
         # Where nothing is below, an unseen floor is: as low as the lowest thing.
         unseen = eye[1] - self.suite.obstacles(self.pose.space).bottom
         above = np.inf if ground is None else min(ground, unseen) - standing
-        if self.velocity[1] <= 0 and above < (
-            HIGHEST_STEP * self.scale if not self.velocity[1] else 1e-6
-        ):
-            self.velocity *= np.exp(-_SETTLING * seconds) * np.array([1, 0, 1])
-            self.velocity *= length(self.velocity) > 0.01 * self.scale
-            rise = -above * (1 - np.exp(-_SETTLING * seconds)) * (abs(above) > 1e-4 * self.scale)
+        # One who stands follows the ground down a step; one who falls must reach it.
+        slack = 1e-6 if self.velocity[1] else HIGHEST_STEP * self.scale
+        if self.velocity[1] <= 0 and above < slack:
+            decay = np.exp(-_SETTLING * seconds)
+            self.velocity *= decay * np.array([1, 0, 1])
+            if length(self.velocity) <= 0.01 * self.scale:
+                self.velocity = np.zeros(3)
+            rise = -above * (1 - decay) if abs(above) > 1e-4 * self.scale else 0.0
             return self.velocity * seconds + (0, rise, 0)
         before = self.velocity[1]
         self.velocity[1] = max(before - GRAVITY * self.scale * seconds, -FASTEST_FALL * self.scale)
@@ -83,23 +96,21 @@ class Visitor:
     def _move(self, step: Array) -> None:
         """Go on stride by stride, and through each portal that one of them crosses."""
         for _ in range(_MOST_STRIDES):
-            eye, gates, wish = self.pose.position, self._gates(), step
-            stride = step
+            eye, gates = self.pose.position, self._gates()
+            wish = stride = step
             if self.is_solid or not self.is_flying:
                 body = self._body()
                 longest = min(body.longest_stride(eye), self.scale)
                 wish = step * min(1, longest / max(float(length(step)), 1e-300))
                 stride = body.stride(eye, wish)
-            share, gate = min(
-                ((g.met(eye, stride), n) for n, g in enumerate(gates)), default=(1, 0)
-            )
-            if share < 1:
-                onward = gates[gate].onward[:3, :3]
-                if self._cross(gates[gate], eye + share * stride):
-                    step = onward @ (step - share * wish)
+            shares = [gate.met(eye, stride) for gate in gates]
+            if (share := min(shares, default=1)) < 1:
+                gate = gates[shares.index(share)]
+                if self._cross(gate, eye + share * stride):
+                    step = gate.onward[:3, :3] @ (step - share * wish)
                     continue
                 # A portal that is barred is a wall.
-                normal = gates[gate].normal
+                normal = gate.normal
                 self.velocity -= normal * min(self.velocity @ normal, 0)
                 if step @ normal > -1e-12 * length(step):
                     return
@@ -140,8 +151,8 @@ class Visitor:
 
         self.pose, self.scale = replace(view, up=self.pose.up), scale
         right, up, _ = self.pose.axes()
-        self.roll = float(np.arctan2(view.up @ right, view.up @ up))
-        self.roll *= abs(self.roll) > 1e-9
+        roll = float(np.arctan2(view.up @ right, view.up @ up))
+        self.roll = roll if abs(roll) > 1e-9 else 0.0
         self.velocity = gate.onward[:3, :3] @ self.velocity
         if normal[1] > 0.7 and not self.is_flying:
             self.velocity += normal * max(_LEAP * scale - self.velocity @ normal, 0)
@@ -170,11 +181,12 @@ class Visitor:
         space, eye, scale = self.pose.space, self.pose.position, self.scale
         obstacles = self.suite.obstacles(space)
         known = self._nearby
-        if not known or (known[0], known[2]) != (space, scale) or length(eye - known[1]) > scale:
+        has_strayed = known and length(eye - known.eye) > scale
+        if not known or has_strayed or (known.space, known.scale) != (space, scale):
             reach = (_AROUND + RADIUS) * scale
             below = np.array([0, FASTEST_FALL * _TICK * scale, 0])
-            known = space, eye, scale, obstacles.within(eye - reach - below, eye + reach)
-            self._nearby = known
+            triangles = obstacles.within(eye - reach - below, eye + reach)
+            known = self._nearby = _Nearby(space, scale, eye, triangles)
         moving = obstacles.moving_near(eye, _AROUND * scale, {**self._values, "visitor": eye})
         gates = [
             gate
@@ -183,4 +195,4 @@ class Visitor:
             or not gate.covers(eye)
             or self._lets_through(gate, eye)
         ]
-        return Body(known[3], moving, gates, scale, not self.is_flying)
+        return Body(known.triangles, moving, gates, scale, not self.is_flying)

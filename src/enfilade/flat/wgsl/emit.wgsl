@@ -89,6 +89,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let u = sobol(index, seed);
     var picked = pick_source(u.x);
     var across = vec2f(min(picked.z, 0.99999994), u.y);
+    // Steps of the golden ratio (2654435769 is 2³² / φ) spread the wavelengths evenly.
     var nanometres = mix(SHORTEST, LONGEST, fract(f32(index * 2654435769u) / 4294967296.0 + random_pair(seed).x));
     if IS_GIVEN {
         let row = fetch(given, id.x);

@@ -1,6 +1,6 @@
 // The mean of the sums, through the generated `shown`, into a texture.
 
-@group(0) @binding(1) var<uniform> job: array<vec4u, 3>;
+@group(0) @binding(1) var<uniform> job: array<vec4u, 3>;  // a Job of job.wgsl, whose size is [1].zw
 @group(0) @binding(2) var<storage> sums: array<vec4f>;
 
 @fragment

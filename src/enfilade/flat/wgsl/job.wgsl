@@ -33,11 +33,12 @@ fn pixel_seed(index: u32) -> u32 {
     return hash(job.first_pixel + index % job.size.x + 16384u * (index / job.size.x) + hash(job.seed));
 }
 
+// To make seeds differ, callers add multiples of large odd numbers such as 0x9e3779b9, 2³² / φ.
 fn random_pair(seed: u32) -> vec2f {
     return vec2f(vec2u(hash(seed), hash(~seed)) >> vec2u(8u)) / 16777216.0;
 }
 
-// See the one in trace/wgsl/rays.wgsl.
+// Tells whether the driver has begun to cut loops short; see its twin in trace/wgsl/rays.wgsl.
 fn check_loops() {
     var turns = 0u;
     for (; turns < status.two; turns++) {}

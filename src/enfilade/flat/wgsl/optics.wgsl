@@ -35,7 +35,7 @@ fn absorption_in(medium: u32) -> vec3f {
     return select(vec3f(0.0), filtered(piece_row(medium, 5u).rgb), HAS_ABSORPTION && medium != NOTHING);
 }
 
-// By Cauchy's law, from the index at 587.6 nm.
+// By Cauchy's law, from the index at 587.6 nm. There 1 / λ² is 2.89625 for each µm².
 fn index_in(medium: u32) -> f32 {
     let about = piece_row(medium, 4u);
     let change = select(0.0, about.z * (1e6 / (wavelength * wavelength) - 2.89625), IS_SPECTRAL);

@@ -13,6 +13,7 @@ struct Segment {
 // Each pixel's red, green and blue from this batch. Only whole numbers can be added by many at once.
 @group(0) @binding(7) var<storage, read_write> deposits: array<atomic<i32>>;
 
+// All the sources together make 2²³ steps, which leaves an i32 room for 256 times as much.
 fn steps_a_watt() -> f32 {
     var power = 1e-30;
     for (var n = 0u; n < SOURCE_COUNT; n++) {

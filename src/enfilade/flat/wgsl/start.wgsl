@@ -15,7 +15,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let around = survey(middle);
     var fill = vec4f(0.0);
     if HAS_OPAQUE {
-        let count = select(1u, LOOKS, abs(around.distance) < 0.71 * job.pixel);
+        let count = select(1u, LOOKS, abs(around.distance) < 0.71 * job.pixel);  // half its diagonal
         for (var n = 0u; ; n++) {
             let medium = medium_at(in_pixel(id.x, (vec2f(vec2u(n, 55u * n % count)) + 0.5) / f32(count)));
             fill += select(vec4f(0.0), vec4f(fill_of(medium), 1.0), is_opaque(medium));

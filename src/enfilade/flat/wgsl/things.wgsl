@@ -10,7 +10,10 @@ struct Ray {
     direction: vec2f,
 }
 
-// Its place, its scale and field, then its material: see `_rows` in layout.py.
+// A piece has six rows, which `_rows` in layout.py writes:
+//   0: heading and position                 3: emission
+//   1: scale, field, is opaque, horizon     4: refractivity, ior, Cauchy's B, roughness
+//   2: colour and reflectivity              5: absorption
 fn piece_row(piece: u32, row: u32) -> vec4f {
     return fetch(table, 6u * piece + row);
 }

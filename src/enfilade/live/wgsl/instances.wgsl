@@ -12,6 +12,7 @@ struct Vertex {
 const BACK_ONLY = 1u;
 const FRONT_ONLY = 2u;
 
+// An item has six rows: its matrix's four columns, then the two of `local_rows` in geometry.py.
 fn item_row(v: Vertex, row: u32) -> vec3f {
     return fetch(table, 6u * v.record.x + row).xyz;
 }

@@ -37,7 +37,7 @@ fn smoothed_material(row: u32, s: Surface) -> Material {
     var sums = mat2x3f();
     // The second test always holds. Mesa's Vulkan driver recompiles a shader that loops by a uniform.
     let count = select(PATTERN_SAMPLES, 1u, is_hurried() && s.view.x < 2.0);
-    var step = vec2f(0.125, 0.375) * f32(count > 1u);
+    var step = vec2f(0.125, 0.375) * f32(count > 1u);  // a corner of the rotated grid
     for (var i = 0u; i < count; i++) {
         var near = s;
         near.position += step.x * s.dx.position + step.y * s.dy.position;

@@ -134,7 +134,7 @@ fn soft_shadow(r: Receiver, lens: vec4f, pixel: vec2f, faces_lamp: bool) -> f32 
     let odd = floor(pixel) % 2.0;
     let lane = odd.x + 2.0 * odd.y;
     let noise = fract(52.9829189 * fract(dot(floor(pixel / 2.0), vec2f(0.06711056, 0.00583715))));
-    let angle = TAU * (fract(0.381966 * lane + noise) - 0.5);
+    let angle = TAU * (fract(0.381966 * lane + noise) - 0.5);  // the golden angle, in turns
     let once = GOLDEN_TURN;
     let turn = once * once * once * once;
     var way = vec2f(cos(angle), sin(angle));

@@ -1,4 +1,4 @@
-// The background. Its nearness, in alpha, is zero.
+// The background. Its nearness, in alpha, is zero. A 16-bit float holds little more than 6e4.
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {

@@ -14,7 +14,7 @@ fn hash_cell(cell: vec3f) -> u32 {
 }
 
 fn random_cell(point: vec3f) -> f32 {
-    return f32(hash_cell(floor(point)) >> 8u) / 16777216.0;
+    return f32(hash_cell(floor(point)) >> 8u) / 16777216.0;  // 2²⁴: an f32 holds 24 bits exactly
 }
 
 // How high a random slope through a corner of the cell is at a point inside it.
