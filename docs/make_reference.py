@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,15 @@ from enfilade import animation, flat, maths, museum, sdf
 
 PAGE = Path(__file__).with_name("api.md")
 MODULES = (ef, animation, sdf, flat, maths, museum)
+VALUES = {  # which can have no docstring
+    "time": "Seconds on the scene's clock, as an expression.",
+    "visitor": "The eye's position in the scene's own space, as an expression.",
+    "crosshair": "The `Crosshair`, for the values that a `Key` sets.",
+    "EASINGS": "The easings of `keyframes`, by name.",
+    "GLASSES": "Each named glass's index and Abbe number.",
+    "pi": "Half a turn, in radians.",
+    "tau": "A whole turn.",
+}
 INTRODUCTION = """# API reference
 
 Every public name. `help(name)` says more, and the [manual](../README.md#manual) has examples.
@@ -31,11 +39,8 @@ def call(name: str, thing: Any) -> str:
     return name + str(inspect.Signature(shown)).replace("Ellipsis", "…")
 
 
-def summary(thing: Any) -> str:
-    is_own = callable(thing) or isinstance(thing, property)
-    text = thing.__doc__ if is_own and thing.__doc__ else ""
-    if is_dataclass(thing) and text.startswith(f"{thing.__name__}("):
-        text = ", ".join(f"`{field.name}`" for field in fields(thing))
+def summary(name: str, thing: Any) -> str:
+    text = thing.__doc__ if callable(thing) else VALUES[name]
     return " ".join(text.split("\n\n")[0].split())
 
 
@@ -51,7 +56,7 @@ def reference() -> str:
     for module in MODULES:
         lines += [f"## `{module.__name__}`\n", "| Name | Meaning |", "|---|---|"]
         for name, thing in entries(module):
-            cells = (f"`{call(name, thing)}`", summary(thing))
+            cells = (f"`{call(name, thing)}`", summary(name, thing))
             lines.append("| {} | {} |".format(*(cell.replace("|", "\\|") for cell in cells)))
         lines.append("")
     return "\n".join(lines)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Mapping
-from functools import cache
 from itertools import product
 from typing import Any
 
@@ -23,6 +22,7 @@ from enfilade.shading.lights import lamps
 from enfilade.shading.sampling import pixel_offsets, tile_size
 
 _LARGEST_TILE = 2048
+_MOST_KEPT = 8  # spaces, beyond those in sight; each has some 50 MB of shadow maps
 
 
 class LiveStills:
@@ -32,9 +32,14 @@ class LiveStills:
         self._suite, self._size = suite, size
         self._offsets = pixel_offsets(samples or 1) - 0.5
         self._canvas = Canvas.of(1 if samples else 4)
-        self._player = Player(suite, self._canvas, cache(self._compile))
+        self._player = Player(suite, self._canvas, self._program)
+        self._programs: dict[int, Program] = {}  # the one that was last needed comes last
         self._placements: dict[int, Table] = {}
         self._preparing = 0.0
+
+    def _program(self, space: int) -> Program:
+        self._programs[space] = self._programs.pop(space, None) or self._compile(space)
+        return self._programs[space]
 
     def _compile(self, space: int) -> Program:
         start = time.perf_counter()
@@ -67,6 +72,11 @@ class LiveStills:
             seen |= player.in_sight
             progress(done / len(jobs))
         light /= len(self._offsets)
+
+        for space in list(self._programs)[:-_MOST_KEPT]:
+            if space not in seen:
+                del self._programs[space]
+                player.forget(space)
 
         # A shader cannot report a NaN, so NumPy looks for them.
         visitors = self._suite.visitors(pose, values)

@@ -38,7 +38,7 @@ def shown(value: Any) -> str:
         return repr(stored(value))
     if hasattr(value, "__dataclass_fields__"):
         name = type(value).__name__
-        return f"{'an' if name[0] in 'AEIO' else 'a'} {name}"
+        return f"{'an' if name[0] in 'AEIOU' else 'a'} {name}"
     return " ".join(reprlib.repr(value).split())
 
 
