@@ -22,7 +22,7 @@ from enfilade.shading.lights import lamps
 from enfilade.shading.sampling import pixel_offsets, tile_size
 
 _LARGEST_TILE = 2048
-_MOST_KEPT = 8  # spaces, beyond those in sight; each has some 50 MB of shadow maps
+_MOST_KEPT = 16  # spaces, beyond those in sight; each has some 50 MB of shadow maps
 
 
 class LiveStills:
@@ -38,7 +38,8 @@ class LiveStills:
         self._preparing = 0.0
 
     def _program(self, space: int) -> Program:
-        self._programs[space] = self._programs.pop(space, None) or self._compile(space)
+        known = self._programs.pop(space, None)
+        self._programs[space] = known or self._compile(space)
         return self._programs[space]
 
     def _compile(self, space: int) -> Program:

@@ -45,15 +45,18 @@ def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Rep
     stills = LiveStills(suite, SIZE, None)
     moment = {**values, "time": 0.0}
     rooms = suite.museum.rooms if suite.museum else [scene]
-    found = []
-    for space, room in enumerate(rooms):
+    # Neighbours on the plan see the same rooms, and so are drawn one after another.
+    cells = suite.museum.cells if suite.museum else [(0, 0)]
+    found: dict[int, str] = {}
+    for space in sorted(range(len(rooms)), key=lambda space: cells[space][::-1]):
+        room = rooms[space]
         picture = stills.render(moment, suite.camera(moment, space), lambda _: None)
         heading = f"<h2>{escape(room.name)}</h2>" if suite.museum else ""
         name = room.name or title
         parts = [heading, image(picture, f"A view of {name}"), *_words(room.nodes, name)]
-        found.append(f'<section id="space-{space}">{"".join(parts)}</section>')
-        report((space + 1) / len(rooms))
-    return "\n".join(found)
+        found[space] = f'<section id="space-{space}">{"".join(parts)}</section>'
+        report(len(found) / len(rooms))
+    return "\n".join(found[space] for space in range(len(rooms)))
 
 
 def _words(nodes: Sequence[Node | Light], room: str) -> Iterator[str]:
