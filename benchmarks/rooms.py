@@ -19,6 +19,7 @@ from enfilade.scene.camera import Pose
 from enfilade.walking import steering
 
 ASPECT = cubes.SIZE[0] / cubes.SIZE[1]
+IN_A_ROW = 3  # frames that are timed together, since a far room's maps are not redrawn in each
 
 
 def results() -> Iterator[Result]:
@@ -30,17 +31,18 @@ def results() -> Iterator[Result]:
         easel.wings.need(space)
 
     def seconds(pose: Pose, repeats: int) -> float:
-        def frame() -> None:
-            easel.sketch(suite.values(next(clock), {}), pose, cubes.SIZE, ASPECT, is_hurried=True)
-            easel.runner.read_texture(easel.shown.texture)
+        def frames() -> None:
+            for time in itertools.islice(clock, IN_A_ROW):
+                easel.sketch(suite.values(time, {}), pose, cubes.SIZE, ASPECT, is_hurried=True)
+                easel.runner.read_texture(easel.shown.texture)
 
-        return median_seconds(frame, repeats)
+        return median_seconds(frames, repeats) / IN_A_ROW
 
     for space, room in enumerate(suite.scenes):
         camera, door = suite.camera(suite.values(0, {}), space), suite.museum.doors[space][0]
         eye = door.foot - OUTWARD[door.side] + (0, 1.65, 0)
         entering = replace(camera, position=eye, target=eye - OUTWARD[door.side])
-        worst = max(seconds(steering.turned(entering, angle, 0), 5) for angle in range(0, 360, 45))
+        worst = max(seconds(steering.turned(entering, angle, 0), 3) for angle in range(0, 360, 45))
         peer = median_seconds(lambda: still_cubes(0), 15)
         note = f"By its door, at worst {1000 * worst:.0f} ms: {worst / peer:.2f}× pygfx's time."
-        yield Result(room.name, "pygfx", seconds(camera, 15), peer, note)
+        yield Result(room.name, "pygfx", seconds(camera, 7), peer, note)

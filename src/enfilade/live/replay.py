@@ -15,6 +15,7 @@ from enfilade.live.sights import Sight
 
 _BACK, _FRONT = 1, 2  # as in instances.wgsl
 _PASSES_A_SCREEN = 120  # in a hurry, a view redraws its share of so many in a frame
+_FEWEST_PASSES = 0.34
 _FINEST = 4.5  # pixels: in a hurry, triangles narrower than this give way to coarser ones
 
 
@@ -24,6 +25,7 @@ class Replay:
         self._stale = set(program.steps)
         self._drawn: set[Step] = set()  # passes that have left an older picture in their maps
         self._next = 0
+        self._saved = 0.0  # the part of a pass that earlier frames had no use for
         self._packed = np.full(program.inputs.buffer.size // 4, np.nan, np.float32)
         self._runs: list[tuple[int, int, int]] = []
 
@@ -72,8 +74,11 @@ class Replay:
         if share < 1:
             can_wait = [n for n in due if steps[n] in self._drawn]
             turn = [n for n in can_wait if n >= self._next] or can_wait
-            turn = turn[: int(share * _PASSES_A_SCREEN) + 1]
-            self._next = turn[-1] + 1 if turn else 0
+            # A view of a quarter of the screen may have them all, and a smaller one its part.
+            self._saved += max(share * min(4 * len(can_wait), _PASSES_A_SCREEN), _FEWEST_PASSES)
+            turn = turn[: int(self._saved)]
+            self._saved %= 1
+            self._next = turn[-1] + 1 if turn else self._next
             due = sorted(set(due) - set(can_wait) | set(turn))
         for step in (steps[number] for number in due):
             self._stale.discard(step)
