@@ -58,6 +58,7 @@ def test_sines_and_arctangents_are_as_good_as_float32():
         "var v = x; let p = &v; if x.x > 0 && length(x) > 1 { (*p).z = 2; return v; } return -v;",
         "var v = x; v[1] = 3; v.b += 1; if x.x > 0 { return v; } else { return 7 * v; }",
         "var a = array<vec3f, 2>(vec3f(1, 2, 3), vec3f(4)); return vec4f(a[u32(x.x + 1)], 0);",
+        "let m = mat2x2f(x.xy, x.zw); return vec4f(m[u32(x.x + 1)], x.xy);",
         "return vec4f(refract(normalize(x.xyz), vec3f(0, 1, 0), 1.3), smoothstep(-0.5, 0.5, x.w));",
     ],
 )
@@ -81,6 +82,8 @@ def test_no_index_reaches_outside_a_buffer():
         ("portals", {"renderer": "whitted", "show": "normal"}),
         ("cornell", {"renderer": "path"}),
         ("portal-light", {"renderer": "path"}),
+        ("prism", {"renderer": "scatter"}),
+        ("reflection-2d", {"renderer": "scatter"}),
     ],
 )
 def test_a_scene_is_traced_alike_on_the_processor_and_the_adapter(name, options, monkeypatch):

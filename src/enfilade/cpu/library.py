@@ -50,9 +50,15 @@ def _transpose(code: Memory, given: Whole) -> Whole:
 
 
 def _atomic_add(code: Memory, pointer: Pointer, value: Value) -> Any:
-    """A dispatch has one thread of the processor to itself, so a plain addition is atomic."""
+    """A shader that calls this is run on one core, so a plain addition is atomic."""
     before = code.load(pointer.place)
     code.store(pointer.place, code.operate("+", before, value))
+    return before
+
+
+def _atomic_exchange(code: Memory, pointer: Pointer, value: Value) -> Any:
+    before = code.load(pointer.place)
+    code.store(pointer.place, value)
     return before
 
 
@@ -100,7 +106,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "any": lambda code, truths: code.total("|", code.lanes(truths)),
     "transpose": _transpose,
     "atomicAdd": _atomic_add,
-    "atomicStore": lambda code, pointer, value: code.store(pointer.place, value),
+    "atomicExchange": _atomic_exchange,
+    "atomicStore": _atomic_exchange,
     "arrayLength": lambda code, pointer: pointer.place.length,
     "textureLoad": _texture_load,
     "textureDimensions": lambda code, image: code.construct(

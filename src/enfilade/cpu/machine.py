@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from enfilade.cpu.translator import Slot
 
 MOST_KEPT = 2000  # shaders on disk, of about 10 kB each
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint32)
+_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint32, ctypes.c_uint32)
 
 
 @lru_cache(maxsize=128)
 def kernel(shader: str, slots: "tuple[Slot, ...]") -> Any:
-    """It takes the address of its table of bindings and a number of threads, and frees the GIL."""
+    """It takes the address of its table of bindings and a range of threads, and frees the GIL."""
     name = hashlib.sha256(repr((shader, slots, _fingerprint())).encode()).hexdigest()
     path = user_cache_path("enfilade") / "shaders" / f"{name}.gz"
     try:

@@ -10,15 +10,21 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.cpu import machine
+from enfilade.cpu.threads import share_out
 from enfilade.gpu import descriptors as d
 
+_PART = 2048  # of a dispatch's threads, that a core takes at a time
 _ENTRY = np.dtype([("pointer", "u8"), ("words", "u4"), ("height", "u4")])
 
 
 class CpuRunner:
-    """A command runs at once, on the thread that gives it. Several threads may share a runner."""
+    """A command is done when `run` returns. Several threads may share a runner.
 
-    def __init__(self) -> None:
+    With more `threads`, it also spreads each dispatch over them, unless that counts atomically.
+    """
+
+    def __init__(self, threads: int = 1) -> None:
+        self._threads = threads
         self._objects: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
         self._making = threading.RLock()
 
@@ -34,15 +40,23 @@ class CpuRunner:
                 texels = command.texture.size[0] * command.rows  # type: ignore[index]
                 self.write(command.texture, self._get(command.buffer)[: 4 * texels])
             elif isinstance(command, d.Dispatch) and command.workgroups:
-                if command.pipeline not in self._objects:
-                    with self._making:
-                        self._objects[command.pipeline] = self._bind(command)
-                function, address, _ = self._objects[command.pipeline]
-                function(address, d.WORKGROUP * command.workgroups)
+                self._dispatch(command)
 
     @contextmanager
     def reading(self, buffer: d.Buffer, size: int) -> Iterator[memoryview]:
         yield self._get(buffer)[: size // 4].data
+
+    def _dispatch(self, dispatch: d.Dispatch) -> None:
+        bound = self._objects.setdefault(dispatch.pipeline, {})
+        if dispatch.groups not in bound:
+            with self._making:
+                bound[dispatch.groups] = self._bind(dispatch)
+        function, address, _ = bound[dispatch.groups]
+        count = d.WORKGROUP * dispatch.workgroups
+        if self._threads == 1 or "atomicAdd" in dispatch.pipeline.shader.code:
+            function(address, 0, count)
+        else:
+            share_out(count, _PART, self._threads, lambda _, p: function(address, p.start, p.stop))
 
     def _bind(self, dispatch: d.Dispatch) -> tuple[Any, int, Any]:
         """The machine code, the address of its table, and what must outlive that address."""

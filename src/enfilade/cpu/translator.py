@@ -1,6 +1,6 @@
 """A compute shader as one function of LLVM's assembly language, which runs its threads in turn.
 
-It takes a table of the bindings, and the number of threads. Every call is written out in place, and
+It takes a table of the bindings, and a range of threads. Every call is written out in place, and
 a branch that a constant rules out is never written. The shader is taken to be valid.
 
 Each rule of `wgsl.lark` has a method of its name here.
@@ -27,16 +27,16 @@ Node = Tree[Any]
 Slot = tuple[str, str | None, int]
 
 _FUNCTION = """{declarations}
-define void @main(ptr %bindings, i32 %count) nounwind {{
+define void @main(ptr %bindings, i32 %first, i32 %last) nounwind {{
 start:
 {opening}
 br label %thread
 thread:
-%id = phi i32 [0, %start], [%next, %finish]
+%id = phi i32 [%first, %start], [%next, %finish]
 {lines}
 finish:
 %next = add i32 %id, 1
-%more = icmp ult i32 %next, %count
+%more = icmp ult i32 %next, %last
 br i1 %more, label %thread, label %end
 end:
 ret void
@@ -93,6 +93,10 @@ class _Translator:
             self._globals[slot[0]] = self._bound(index, *slot)
         self.code.opening += self.code.lines
         self.code.lines.clear()
+        for name, node in declared.items():
+            if node.data == "binding" and name not in self._globals:  # it is private to a thread
+                self.variable(*node.children[1:])  # type: ignore[arg-type]
+                self._globals[name] = self._call.names.pop(name)
 
     def visit(self, node: Node) -> Any:
         return getattr(self, node.data)(*node.children)
@@ -111,7 +115,7 @@ class _Translator:
         rest = code.register(f"getelementptr i64, ptr {entry}, i64 1")
         words, height = code.lanes(code.emit(Vector("u32", 2), f"load <2 x i32>, ptr {rest}"))
         space: Any
-        space, _, declared = self._declared[name].children
+        space, _, declared, _ = self._declared[name].children
         kind = Row(Vector("u32", library.WORDS[format]), 0) if format else self.visit(declared)
         length = None
         if isinstance(kind, Row) and not kind.count:
@@ -283,7 +287,12 @@ class _Translator:
         if isinstance(found.kind, Vector):
             vector: Any = code.load(found) if isinstance(found, Place) else found
             return code.lane(vector, code.at_most(index, number(found.kind.count - 1, "int")))
-        return found.parts[index.known] if isinstance(found, Whole) else code.element(found, index)
+        if isinstance(found, Whole):
+            if index.known is not None:
+                return found.parts[index.known]
+            whole, found = found, code.variable(found.kind)  # registers cannot be indexed
+            code.store(found, whole)
+        return code.element(found, index)
 
     def prefixed(self, symbol: str, operand: Node) -> Any:
         if symbol in "&*":

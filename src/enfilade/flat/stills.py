@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.cpu.choice import traces_on_cpu
+from enfilade.cpu.runner import CpuRunner
+from enfilade.cpu.threads import THREADS
 from enfilade.errors import SceneError
 from enfilade.flat.layout import FlatTable
 from enfilade.flat.passes import Options, Passes, job_for
@@ -25,7 +28,7 @@ _BATCH = 0.2  # seconds of passes between looks at the progress
 
 
 class Bench:
-    """A scene's passes, with a GPU to run them on."""
+    """A scene's passes, with a GPU or the processor to run them on."""
 
     def __init__(
         self,
@@ -35,7 +38,10 @@ class Bench:
         is_spectral: bool = False,
         runner: Runner | None = None,
     ) -> None:
-        self.flat, self.runner = FlatTable(scene, is_spectral), runner or Runner()
+        self.flat = FlatTable(scene, is_spectral)
+        # `gather` is all arithmetic, which a software adapter does as well as we could.
+        is_on_cpu = options.renderer == "scatter" and traces_on_cpu()
+        self.runner = CpuRunner(THREADS) if is_on_cpu else runner or Runner()
         self._inputs = Inputs.of(scene.settings)
         self.passes = Passes(self.flat, self._inputs, options, pixels)
 
@@ -49,6 +55,14 @@ class Bench:
         """(height, width, 3), over all samples."""
         with self.runner.reading(self.passes.sums, 16 * size[0] * size[1]) as data:
             return np.frombuffer(data, np.float32).reshape(size[1], size[0], 4)[..., :3].copy()
+
+    def hand_over(self, painter: Runner, pixels: int) -> None:
+        """Give the runner that is to `finish` the picture what it needs, if that is another."""
+        if painter is not self.runner:
+            for buffer in (self.passes.sums, self.passes.job, self._inputs.buffer):
+                size = 16 * pixels if buffer is self.passes.sums else buffer.size
+                with self.runner.reading(buffer, size) as data:
+                    painter.write(buffer, np.frombuffer(data, np.uint32))
 
     def wait(self) -> None:
         with self.runner.reading(self.passes.status, 16) as data:

@@ -1,12 +1,10 @@
-"""What both tracers need to begin: the camera as a job, and where the shaders run."""
+"""What both tracers need to begin: the camera as a job, and how many rays go at once."""
 
-import os
 from typing import NamedTuple
 
 from enfilade.arrays import Array
 from enfilade.cpu.threads import THREADS
 from enfilade.gpu.adapters import chosen_adapter
-from enfilade.scene import checks
 from enfilade.scene.camera import Pose
 from enfilade.scene.items import Frame
 
@@ -33,12 +31,6 @@ def aim(job: Array, pose: Pose, frame: Frame, samples: int) -> None:
     # Several samples share a pixel, so each need blur a texture over only part of it.
     job["widths_per_pixel"] = widths = min(samples**0.5, 4)
     job["spread"] = 2 * half / height / widths
-
-
-def traces_on_cpu() -> bool:
-    setting = os.environ.get("ENFILADE_TRAVERSAL", "").strip().lower() or "auto"
-    checks.one_of("auto", "cpu", "gpu")(setting, "ENFILADE_TRAVERSAL")
-    return chosen_adapter().is_software if setting == "auto" else setting == "cpu"
 
 
 def capacity(on_cpu: bool) -> tuple[int, int]:

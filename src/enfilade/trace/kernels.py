@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from enfilade.cpu.choice import traces_on_cpu
 from enfilade.gpu.shaders import constants, wgsl
-from enfilade.trace.jobs import traces_on_cpu
 from enfilade.trace.layout import OUTLINED
 from enfilade.trace.queues import STACK_DEPTH
 from enfilade.trace.world import World

@@ -102,6 +102,10 @@ fn refract(incident: T, normal: T, ratio: f32) -> T {
     return select(ratio * incident - (ratio * cosine + sqrt(k)) * normal, 0.0, k < 0.0);
 }
 
+fn firstTrailingBit(bits: u32) -> u32 {
+    return firstLeadingBit(bits & (0u - bits));
+}
+
 fn unpack2x16unorm(bits: u32) -> vec2f {
     return vec2f(vec2u(bits & 0xffffu, bits >> 16u)) / 65535.0;
 }

@@ -57,8 +57,10 @@ class LightTable(Session):
             displaying(self._light, "srgb", self._displayed),
         ]
         bench.start(values | arrangement.values, job_for(scene.height, (1, 1)), 1)
-        self._runner.run([*bench.passes.add(1), *showing])
+        bench.runner.run(bench.passes.add(1))
         bench.wait()
+        bench.hand_over(self._runner, 1)
+        self._runner.run(showing)
         self._bench, self._showing, self._window = bench, showing, window
         self._subject: object = None  # what the samples so far are of
         self._size, self._samples, self._is_moving = size, 0, False
@@ -101,11 +103,12 @@ class LightTable(Session):
     def _refine(self, fewest: int, scale: float) -> None:
         start, before = time.perf_counter(), self._samples
         while self._samples < fewest or time.perf_counter() - start < _FRAME:
-            self._runner.run(self._bench.passes.add(self._pixels))
+            self._bench.runner.run(self._bench.passes.add(self._pixels))
             self._bench.wait()
             self._samples += self._bench.passes.at_once
         each = (time.perf_counter() - start) / max(self._samples - before, 1)
         self._resolution.record(scale, fewest * each)
+        self._bench.hand_over(self._runner, self._pixels)
         self._runner.run(self._showing)
 
     def _status(self) -> tuple[str, Size]:
