@@ -1,5 +1,6 @@
 """A scene with walls."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -50,15 +51,12 @@ class Room(Scene):
             self,
             size=_SIZE,
             walls=color,
-            floor=checks.optional(checks.instance(Material, "a material")),
+            floor=checks.optional(checks.instance(Material, "a material, such as ef.Diffuse(...)")),
             daylight=checks.not_negative,
         )
-        if camera is None:
-            eye = min(EYE_HEIGHT, 0.6 * self.size[1])
-            camera = Camera((0, eye, 0.46 * self.size[2]), (0, eye, 0), fov=60)
         super().__init__(
             *nodes,
-            camera=camera,
+            camera=_from_the_south_wall(self.size) if camera is None else camera,
             ambient=0.1 + 0.26 * self.daylight if ambient is None else ambient,
             display=display,
             name=name,
@@ -68,3 +66,10 @@ class Room(Scene):
             duration=duration,
             effect=effect,
         )
+
+
+def _from_the_south_wall(size: tuple[float, float, float]) -> Camera:
+    """In a small room it looks down a little, to show the floor a metre before the middle."""
+    eye, back, fov = min(EYE_HEIGHT, 0.6 * size[1]), 0.46 * size[2], 60
+    dip = min(max(math.degrees(math.atan2(eye, back - 1)) - fov / 2, 0), 20)
+    return Camera((0, eye, back), (0, eye - back * math.tan(math.radians(dip)), 0), fov=fov)

@@ -1,6 +1,7 @@
 """Colours as people write them, in the linear light that all sums are done in."""
 
 import difflib
+import re
 
 import numpy as np
 from PIL import ImageColor
@@ -20,6 +21,8 @@ def parse_color(text: str) -> Array:
     except ValueError:
         nearest = difflib.get_close_matches(text.lower(), list(ImageColor.colormap), n=1)
         hint = f"Did you mean {nearest[0]!r}?" if nearest else 'Give "#rrggbb" or a CSS name.'
+        if re.search(r"\.[a-zA-Z]{3,4}$", text):
+            hint = f"For an image, write ef.Texture({text!r})."
         raise SceneError(f"{text!r} is not a colour. {hint}") from None
     if len(channels) == 4:
         raise SceneError(f"{text!r} has an alpha. Give that as a material's opacity.")

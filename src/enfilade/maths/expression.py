@@ -225,6 +225,9 @@ class Expr:
     def __or__(self, other: Value) -> Expr:
         return apply("max", self, other)
 
+    def __xor__(self, other: Value) -> Expr:
+        raise SceneError("In Python a power is written with **, as in x**2, and not with ^.")
+
     def __invert__(self) -> Expr:
         return self == 0
 

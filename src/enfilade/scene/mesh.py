@@ -33,6 +33,9 @@ class Shape:
     def stretch(self) -> Value:
         return 1.0
 
+    def __sub__(self, other: Any) -> Any:
+        raise SceneError("Only fields can be cut, as in sdf.sphere() - sdf.box(0.7).")
+
     def expressions(self) -> list[Expr]:
         """What its form is made of, if that is more than a mesh."""
         return []

@@ -129,6 +129,9 @@ class Field(Shape):
     def __or__(self, other: Field) -> Field:
         return self.union(other)
 
+    def __add__(self, other: object) -> Field:
+        raise SceneError("Fields are joined with |, as in a | b. To make one fatter, use .rounded.")
+
     def __and__(self, other: Field) -> Field:
         return self.intersection(other)
 

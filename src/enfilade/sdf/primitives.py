@@ -179,7 +179,7 @@ def field(
     It need not be a true distance: its steepness is measured. It is cut off at `bounds`, a low and
     a high corner. Without those it is endless.
     """
-    checks.instance(Callable, "a function of a point")(function, "What a field is made from")  # type: ignore[arg-type]
+    checks.function_of("the point p, with its p.x and p.y")(function, "What a field is made from")
     high = lift([ENDLESS] * checks.whole(2, 3)(dimensions, "dimensions"))
     low = -high
     if bounds is not None:

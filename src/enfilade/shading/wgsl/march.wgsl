@@ -81,7 +81,9 @@ fn march_as(family: u32, field: Field, probe: Probe) -> f32 {
         let spent = f32(step) * (1.0 / f32(MARCH_STEPS - HALVINGS));
         let spent4 = (spent * spent) * (spent * spent);
         let shortest = max(near, 0.25 * spent4 * spent4 * (probe.span.y - t));
-        let stride = select(max(min(gap, longest), shortest), rest + finest, is_upon_it);
+        // Far into an endless field the limit on a step grows, or the sky would use up all steps.
+        let allowed = max(longest, 0.25 * (t - probe.span.x) - 5.0 * longest);
+        let stride = select(max(min(gap, allowed), shortest), rest + finest, is_upon_it);
         let onward = min(t + stride, probe.span.y);
         t = select(onward, 0.5 * (crossing.x + crossing.y), has_crossed);
     }
