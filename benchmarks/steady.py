@@ -1,8 +1,8 @@
 """Whether memory stays level from frame to frame. It grows if a driver recompiles a shader."""
 
-import itertools
 from collections.abc import Iterator
 
+import numpy as np
 import psutil
 
 import enfilade as ef
@@ -12,12 +12,15 @@ from enfilade.live.stills import LiveStills
 from enfilade.trace.whitted import Whitted
 from enfilade.walking import steering
 
-WARM_UP, FRAMES = 6, 12
+WARM_UP, FRAMES, STRETCHES = 6, 8, 3
 SIZE = (48, 27)
 
 
 def growth(scene: ef.Scene, renderer: str) -> float:
-    """Megabytes a frame, seen by a moving camera."""
+    """Megabytes a frame, seen by a moving camera, in the stretch where that is least.
+
+    A leak shows in every stretch; a room that a ray reaches for the first time, in only one.
+    """
     suite = Suite(scene, 16 / 9)
     drawer = LiveStills(suite, SIZE, None) if renderer == "live" else Whitted(suite, SIZE)
 
@@ -28,11 +31,11 @@ def growth(scene: ef.Scene, renderer: str) -> float:
         )
         return drawer.render(values, pose, lambda _: None)
 
-    pictures = map(picture, itertools.count())
-    sizes = [
-        psutil.Process().memory_info().rss for _ in itertools.islice(pictures, WARM_UP + FRAMES)
-    ]
-    return (sizes[-1] - sizes[WARM_UP - 1]) / FRAMES / 1e6
+    sizes = []
+    for frame in range(WARM_UP + STRETCHES * FRAMES + 1):
+        picture(frame)
+        sizes.append(psutil.Process().memory_info().rss)
+    return float(np.diff(sizes[WARM_UP::FRAMES]).min()) / FRAMES / 1e6
 
 
 def results() -> Iterator[str]:
