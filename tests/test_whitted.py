@@ -227,3 +227,13 @@ def test_glass_that_stands_on_the_floor_is_not_speckled(traversal):
         return ef.render(scene, (64, 64), samples=1)
 
     assert ef.compare(picture(0), picture(1e-3)).error < 0.1
+
+
+def test_a_full_wave_of_soft_shadows_fits_a_gpus_long_queues(monkeypatch):
+    lamp, camera = ef.PointLight((0, 3, 0), radius=0.3), ef.Camera((0, 2, 0.1), (0, 0, 0))
+    scene = ef.Scene(ef.Object(ef.Plane()), lamp, camera=camera)
+    monkeypatch.setenv("ENFILADE_TRAVERSAL", "cpu")
+    expected = ef.render(scene, (256, 256), samples=8).linear
+    monkeypatch.setenv("ENFILADE_TRAVERSAL", "gpu")
+    monkeypatch.setattr("enfilade.trace.jobs.capacity", lambda _: (1, 1 << 19))
+    assert np.allclose(ef.render(scene, (256, 256), samples=8).linear, expected, atol=1e-4)

@@ -23,6 +23,7 @@ from enfilade.trace.world import World
 Progress = Callable[[float], None]
 REFINED_SAMPLES = 64
 _MARGIN = 8  # pixels
+_MOST_SHADOW_RAYS = 1 << 21  # in a wave; a dispatch can have 65,535 workgroups
 _MOMENT = 0.15  # seconds
 
 
@@ -63,10 +64,10 @@ class Whitted:
             slots = min(slots, 1 << 17)  # each then has a stack, or a ring of rays
         self._tile = threads * slots * (8 if method.is_on_cpu else 1)
         most = max(world.shadow_rays(sweep.soft_rays) for sweep in self._rounds)
-        shadow_rays = max(
-            slots * min(most, 8), MOST_SAMPLES_AT_ONCE * most, (1 << 16) * has_others, 1
-        )
+        room = min(8 * slots, _MOST_SHADOW_RAYS)
         slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
+        fewest = max(MOST_SAMPLES_AT_ONCE * most, 1 << 16 if has_others else 1)
+        shadow_rays = max(min(slots * most, room), fewest)
         workspaces = [
             Workspace(slots, shadow_rays, has_stacks=splits, has_gates=world.gate_count > 0)
             for _ in range(threads)
