@@ -66,7 +66,8 @@ def _this_machine() -> Any:
 @cache
 def _fingerprint() -> tuple[str, ...]:
     """All that the machine code depends on, but for the shader."""
-    files = sorted(p for p in Path(__file__).parent.rglob("*.*") if p.suffix != ".pyc")
+    folder = Path(__file__).parent
+    files = sorted([*folder.glob("*.py"), *folder.glob("*.lark"), *folder.glob("wgsl/*.wgsl")])
     ours = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
     processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     return ours, llvmlite.__version__, llvm.get_process_triple(), *processor

@@ -38,7 +38,7 @@ def generated(*lines: str) -> str:
 
 def parts_of(code: str) -> list[str]:
     """The files and generated pieces that were joined."""
-    return [_MARK + part for part in code.split(_MARK)]
+    return re.split(f"(?m)^(?={_MARK})", code)
 
 
 def shader(*parts: str) -> Shader:

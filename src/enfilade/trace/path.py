@@ -17,12 +17,12 @@ from enfilade.scene.camera import Pose
 from enfilade.trace import jobs
 from enfilade.trace.kernels import Method
 from enfilade.trace.layout import JOB
-from enfilade.trace.queues import Workspace
 from enfilade.trace.relay import Relay
 from enfilade.trace.world import World
 
 DEFAULT_SAMPLES, MOST_SAMPLES = 128, 65536
 _MOST_AT_ONCE = 8  # samples in a pass over a large picture
+_MOST_FOR_A_PIXEL = 4096  # samples in any pass: they must fit one queue
 _PASS = 1 << 18  # rays in one over a small picture: on every machine alike, so that all round alike
 
 
@@ -54,11 +54,7 @@ class PathTracer:
         # A tile is several queues for each thread, so that few threads wait at its end.
         self._tile = threads * slots * (8 if method.is_on_cpu and space is None else 1)
         slots = min(slots, size[0] * size[1] * self._samples)
-        workspaces = [
-            Workspace(slots, slots, has_stacks=False, has_gates=world.gate_count > 0)
-            for _ in range(threads)
-        ]
-        self._relay = Relay(suite, world, workspaces, method)
+        self._relay = Relay(suite, world, method, threads, slots, slots)
         self._relay.preparing += time.perf_counter() - start
 
     def render(
@@ -107,7 +103,7 @@ class PathTracer:
         while taken < self._samples:
             # The first pass is the shortest, so that there is soon a whole picture.
             count = max(_PASS // len(light), min(taken, _MOST_AT_ONCE), 1)
-            count = min(1 << count.bit_length() - 1, self._samples - taken, 4096)
+            count = min(1 << count.bit_length() - 1, self._samples - taken, _MOST_FOR_A_PIXEL)
             self._job["first_sample"] = first_sample + taken
             for first in range(0, len(light), self._tile // count):
                 end = min(first + self._tile // count, len(light))

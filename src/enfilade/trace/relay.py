@@ -6,7 +6,7 @@ So a room's shaders hold only that room's materials, and one that is not seen co
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -34,12 +34,24 @@ _LEAST = (127 - 32) << 10  # as `least` in `shortened`, in path.wgsl
 
 
 class Relay:
-    """`workspaces` are alike, and there is one for each thread that is to work at once."""
+    """Each thread that traces has a workspace of its own, with queues of the same lengths."""
 
     def __init__(
-        self, suite: Suite, first: World, workspaces: Sequence[Workspace], method: Method
+        self,
+        suite: Suite,
+        first: World,
+        method: Method,
+        threads: int,
+        slots: int,
+        shadow_rays: int,
+        *,
+        has_stacks: bool = False,
     ) -> None:
-        self._suite, self.workspaces, self._method = suite, workspaces, method
+        self._suite, self._method = suite, method
+        self.workspaces = [
+            Workspace(slots, shadow_rays, has_stacks=has_stacks, has_gates=first.gate_count > 0)
+            for _ in range(threads)
+        ]
         self.runner = CpuRunner() if method.is_on_cpu else Runner()
         self.preparing = 0.0  # seconds
         # None of these refers to `self`, or the queues would have to wait for Python's collector.

@@ -16,7 +16,6 @@ from enfilade.trace import jobs
 from enfilade.trace.adaptive import Doubt, Round, affordable, rounds_for
 from enfilade.trace.kernels import Method
 from enfilade.trace.layout import JOB, MOST_SAMPLES_AT_ONCE
-from enfilade.trace.queues import Workspace
 from enfilade.trace.relay import Relay
 from enfilade.trace.world import World
 
@@ -68,11 +67,7 @@ class Whitted:
         slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
         fewest = max(MOST_SAMPLES_AT_ONCE * most, 1 << 16 if has_others else 1)
         shadow_rays = max(min(slots * most, room), fewest)
-        workspaces = [
-            Workspace(slots, shadow_rays, has_stacks=splits, has_gates=world.gate_count > 0)
-            for _ in range(threads)
-        ]
-        self._relay = Relay(suite, world, workspaces, method)
+        self._relay = Relay(suite, world, method, threads, slots, shadow_rays, has_stacks=splits)
         self._relay.preparing += time.perf_counter() - start
 
     def render(
@@ -89,7 +84,7 @@ class Whitted:
         # Which pixels get more samples depends on those round them, so some rows need a margin.
         rows, margin = portion.rows or range(height), _MARGIN * (len(self._rounds) > 1)
         top = max(rows.start - margin, 0)
-        height, self._portion = min(rows.stop + margin, height) - top, portion
+        height = min(rows.stop + margin, height) - top
         light = np.zeros((width * height, 3), np.float32)
         pixels = np.arange(width * height, dtype=np.uint32)
         begun, spent = 0.0, 0
@@ -97,7 +92,8 @@ class Whitted:
             sweep = affordable(planned, len(pixels), spent)
             spent += len(pixels) * sweep.samples
             doubt = np.zeros(width * height, np.float32)
-            light[pixels], doubt[pixels] = self._sweep(sweep, pixels + top * width, progress, begun)
+            found = self._sweep(sweep, pixels + top * width, portion, progress, begun)
+            light[pixels], doubt[pixels] = found
             if sweep.choose:
                 pixels = np.flatnonzero(sweep.choose(doubt.reshape(height, width))).astype(
                     np.uint32
@@ -156,13 +152,13 @@ class Whitted:
             doubt[part] = judge(light)
 
     def _sweep(
-        self, sweep: Round, pixels: Array, progress: Progress, begun: float
+        self, sweep: Round, pixels: Array, portion: jobs.Portion, progress: Progress, begun: float
     ) -> tuple[Array, Array]:
         """The mean light of some pixels, and for each how far its samples disagreed."""
         job = self._job
         job["soft_rays"] = sweep.soft_rays
         at_once = min(sweep.samples, MOST_SAMPLES_AT_ONCE, self._first.most_rays(sweep.soft_rays))
-        _, instant, instants = self._portion
+        _, instant, instants = portion
         offsets = pixel_offsets(sweep.samples * instants)
         if instants > 1:  # shuffled, or a place in the pixel would go with a time
             offsets = np.random.default_rng(0).permutation(offsets)[instant::instants]

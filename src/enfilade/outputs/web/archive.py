@@ -8,7 +8,6 @@ room's can be unpacked when it is near.
 import base64
 import hashlib
 import json
-import re
 import zlib
 from dataclasses import fields, is_dataclass
 from io import BytesIO
@@ -20,6 +19,7 @@ from PIL import Image
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.gpu import descriptors
+from enfilade.gpu.shaders import parts_of
 from enfilade.maths.tape import Step, Tape
 
 LARGEST_BUFFER = 256 << 20  # bytes that every browser allows
@@ -100,7 +100,7 @@ class Archive:
                 return {"data": [self._level(texels, format) for texels in parts.pop("data")]}
             case descriptors.Shader():
                 del parts["names"]
-                pieces = re.split(r"(?m)^(?=//# )", parts.pop("code"))  # shaders share most of them
+                pieces = parts_of(parts.pop("code"))  # shaders share most of them
                 return {"code": [self._texts.setdefault(p, len(self._texts)) for p in pieces]}
         return {}
 
