@@ -2,11 +2,14 @@
 
 import os
 
-from enfilade.gpu.adapters import chosen_adapter
+from enfilade.gpu.adapters import chosen_adapter, has_adapter
 from enfilade.scene import checks
 
 
 def traces_on_cpu() -> bool:
+    """By default they are, unless there is a real GPU."""
     setting = os.environ.get("ENFILADE_TRAVERSAL", "").strip().lower() or "auto"
     checks.one_of("auto", "cpu", "gpu")(setting, "ENFILADE_TRAVERSAL")
-    return chosen_adapter().is_software if setting == "auto" else setting == "cpu"
+    if setting != "auto":
+        return setting == "cpu"
+    return not has_adapter() or chosen_adapter().is_software

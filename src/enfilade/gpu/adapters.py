@@ -4,13 +4,13 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from enfilade.errors import DeviceError
+from enfilade.gpu.forks import check_not_inherited, fork_safe_lock, is_inherited, note_drivers_loaded
 
 _PREFERENCE = {"DiscreteGPU": 0, "IntegratedGPU": 1, "CPU": 3}
 
@@ -26,6 +26,10 @@ _LIMITS = {
     "max-texture-array-layers": 256,
     "max-compute-invocations-per-workgroup": 256,
 }
+
+_opening = fork_safe_lock()
+_devices: list[Any] = []  # the last is the one in use
+_lost: set[Any] = set()
 
 
 @dataclass(frozen=True)
@@ -61,11 +65,17 @@ def what_to_install() -> str:
     return "Install your GPU's latest driver, which brings Direct3D 12 and Vulkan."
 
 
-@cache
 def adapters() -> list[Adapter]:
-    """Every adapter on this machine, best first."""
+    """Every adapter that this process can use, best first."""
+    with _opening:
+        return [] if is_inherited() else _enumerated()
+
+
+@cache
+def _enumerated() -> list[Adapter]:
     import wgpu
 
+    note_drivers_loaded()
     logging.getLogger("wgpu").setLevel(logging.CRITICAL)  # errors reach us as exceptions
     with quiet_drivers():
         natives = wgpu.gpu.enumerate_adapters_sync()
@@ -77,11 +87,24 @@ def adapters() -> list[Adapter]:
     return sorted(found, key=lambda a: (_PREFERENCE.get(a.kind, 2), a.backend == "OpenGL"))
 
 
-@cache
+def has_adapter() -> bool:
+    """False on a machine with no graphics driver, and in a child forked after one was loaded."""
+    return bool(adapters())
+
+
 def chosen_adapter() -> Adapter:
     """The best adapter, or the best whose description has the words in ENFILADE_ADAPTER."""
-    if not adapters():
-        raise DeviceError(f"No graphics adapter was found. {what_to_install()}")
+    check_not_inherited()
+    return _chosen()
+
+
+@cache
+def _chosen() -> Adapter:
+    if not has_adapter():
+        raise DeviceError(
+            "No graphics adapter was found, and `live` and the window need one; "
+            f"`whitted` and `path` do not. {what_to_install()}"
+        )
     wanted = os.environ.get("ENFILADE_ADAPTER", "").strip()
     for adapter in adapters():
         if all(word in str(adapter).lower() for word in wanted.lower().split()):
@@ -90,27 +113,56 @@ def chosen_adapter() -> Adapter:
     raise DeviceError(f"No adapter matches ENFILADE_ADAPTER={wanted}. There are: {names}.")
 
 
-@cache
 def device() -> Any:
-    """wgpu's device on the chosen adapter: one for the whole process."""
+    """wgpu's device on the chosen adapter: one for the whole process, until it is lost."""
     native = chosen_adapter().native
-    limits = {name: min(value, native.limits[name]) for name, value in _LIMITS.items()}
-    try:
-        with quiet_drivers():
-            return native.request_device_sync(required_limits=limits)
-    except RuntimeError as error:
-        raise DeviceError(f"Cannot open {chosen_adapter()}: {error} {what_to_install()}") from None
+    with _opening:
+        if not _devices or _devices[-1] in _lost:
+            limits = {name: min(value, native.limits[name]) for name, value in _LIMITS.items()}
+            try:
+                with quiet_drivers():
+                    _devices.append(native.request_device_sync(required_limits=limits))
+            except RuntimeError as error:
+                problem = f"Cannot open {chosen_adapter()}: {error} {what_to_install()}"
+                raise DeviceError(problem) from None
+        return _devices[-1]
+
+
+@contextmanager
+def device_errors(used: Any) -> Iterator[None]:
+    """Turn what goes wrong on a device into a `DeviceError`.
+
+    A lost device is never touched again, since wgpu aborts the process if work is submitted to one.
+    """
+    import wgpu
+
+    check_not_inherited()
+    if used not in _lost:
+        try:
+            yield
+            return
+        except wgpu.GPUError as error:
+            reason = " ".join(str(error).split())
+            if "device is lost" not in reason:
+                raise DeviceError(f"{chosen_adapter()} refused the job: {reason}") from None
+            _lost.add(used)
+    problem = "was lost: its driver reset it, or it was unplugged. Start again"
+    raise DeviceError(f"{chosen_adapter()} {problem}.")
 
 
 @contextmanager
 def quiet_drivers() -> Iterator[None]:
     """Hide what drivers print as they probe the machine. They write to the descriptor itself."""
-    sys.stderr.flush()
-    saved = os.dup(2)
-    try:
-        with Path(os.devnull).open("w") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
+    with _opening, ExitStack() as undo:
+        with suppress(AttributeError, OSError, ValueError):  # it may be None, or closed
+            sys.stderr.flush()
+        # A closed standard descriptor keeps the null device. Otherwise the next file that is opened
+        # would take its number, and whatever a driver prints would be written into that file.
+        while (nowhere := os.open(os.devnull, os.O_RDWR)) <= 2:
+            pass
+        undo.callback(os.close, nowhere)
+        saved = os.dup(2)
+        undo.callback(os.close, saved)
+        undo.callback(os.dup2, saved, 2)
+        os.dup2(nowhere, 2)
         yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
