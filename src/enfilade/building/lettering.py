@@ -1,95 +1,102 @@
-"""Text as a material. It is set in Source Sans Pro, which has Latin, Greek and Cyrillic."""
+"""Text as a material, and what becomes of letters that no font has."""
 
-import unicodedata
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from importlib.resources import files
-from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.building.fonts import forget_system_fonts
+from enfilade.building.glyphs import Glyphs, Placed
+from enfilade.building.missing_letters import missing_letters_message
+from enfilade.building.typesetting import Paragraph
+from enfilade.building.typesetting import printable as printable
+from enfilade.errors import ModelWarning, SceneError
 from enfilade.maths.expression import Expr, Value
 from enfilade.maths.values import symbol
 from enfilade.scene.materials import SURFACE
 from enfilade.scene.texture import Texture
 
-
-def font_file(face: str) -> str:
-    """`face` is "Regular", "Semibold" or "It"."""
-    return str(files("font_source_sans_pro") / "files" / f"SourceSansPro-{face}.ttf")
+_MOST_CODES = 3  # that stand for one run of missing letters
+_MOST_SPELT_OUT = 400  # letters, to which a text may grow with those codes
 
 
-@lru_cache(maxsize=32)
-def _font(face: str, size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(font_file(face), size, layout_engine=ImageFont.Layout.BASIC)
+def paragraphs(text: str, face: str) -> list[Paragraph]:
+    """One for each line that is not blank. It is an error if no font has one of its letters."""
+    found = [Paragraph(part, face) for part in text.splitlines()]
+    if letters := _missing(found):
+        forget_system_fonts()  # so that the next try finds a font that has been installed since
+        raise SceneError(missing_letters_message(letters))
+    return [paragraph for paragraph in found if paragraph.text]
 
 
-def printable(text: str) -> str:
-    """On one line, with each accent joined to its letter."""
-    letters = unicodedata.normalize("NFC", " ".join(text.split()))
-    return "".join(letter for letter in letters if letter.isprintable())
+class Substitute(str):
+    """Text that is drawn in place of `original`, some of whose letters no font has."""
+
+    original: str
 
 
-class Style(NamedTuple):
-    face: str
-    size: int  # in texels
-    is_accent: bool = False
+def legible(text: str) -> str:
+    """The text, with a warning and codes such as [U+5317 U+4EAC] for letters that no font has.
 
-    def width(self, text: str) -> float:
-        return _font(self.face, self.size).getlength(text)
-
-    def wrapped(self, text: str, width: float) -> Iterator[str]:
-        """Lines that fit the width. A word that does not is broken."""
-        for part in text.splitlines():
-            yield from self._filled(part, width)
-
-    def _filled(self, text: str, width: float) -> Iterator[str]:
-        line = ""
-        for word in printable(text).split():
-            if line and self.width(f"{line} {word}") > width:
-                yield line
-                line = ""
-            line = f"{line} {word}".lstrip()
-            while len(line) > 1 and self.width(line) > width:
-                fitting = max(int(0.9 * len(line) * width / self.width(line)), 1)
-                yield line[:fitting]
-                line = line[fitting:]
-        if line:
-            yield line
+    It is for words that must not stop anything, such as the name of a file. A Sign or a Placard
+    that is given the result still has the original as its text, for a web page to show.
+    """
+    found = [Paragraph(part, "Regular") for part in text.splitlines()]
+    letters = _missing(found)
+    if not letters:
+        return text
+    warnings.warn(missing_letters_message(letters), ModelWarning, stacklevel=2)
+    words = "\n".join(_replaced(paragraph, spells_out=True) for paragraph in found)
+    if len(words) > max(len(text), _MOST_SPELT_OUT):
+        words = "\n".join(_replaced(paragraph, spells_out=False) for paragraph in found)
+    substitute = Substitute(words)
+    substitute.original = text
+    return substitute
 
 
-class Line(NamedTuple):
-    text: str
-    style: Style
-    left: float
-    baseline: float
+def original(text: str) -> str:
+    return text.original if isinstance(text, Substitute) else text
+
+
+def _missing(found: Iterable[Paragraph]) -> str:
+    return "".join(each.text[start:end] for each in found for start, end in each.missing)
+
+
+def _replaced(paragraph: Paragraph, spells_out: bool) -> str:
+    text = paragraph.text
+    for start, end in reversed(paragraph.missing):
+        codes = [f"U+{ord(letter):04X}" for letter in text[start:end]]
+        if len(codes) > _MOST_CODES:
+            codes[_MOST_CODES - 1 :] = ["…"]
+        text = text[:start] + (f"[{' '.join(codes)}]" if spells_out else "?") + text[end:]
+    return text
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class Lettering(Texture):
     """How much of each texel is inked: plain ink in red, and the accent in green.
 
-    It is drawn only when a renderer first asks for it.
+    It holds only its glyphs, so it is small and needs no font where it is drawn. Its pixels are
+    put together each time that a renderer asks for them.
     """
 
     size: tuple[int, int]
-    lines: tuple[Line, ...]
+    inks: tuple[Glyphs, Glyphs]
 
-    def __init__(self, size: tuple[int, int], lines: tuple[Line, ...]) -> None:
-        self.__dict__.update(size=size, lines=lines, wrap=("clamp", "clamp"), has_alpha=False)
+    def __init__(
+        self, size: tuple[int, int], plain: Iterable[Placed], accented: Iterable[Placed] = ()
+    ) -> None:
+        inks = Glyphs.of(plain), Glyphs.of(accented)
+        self.__dict__.update(size=size, inks=inks, wrap=("clamp", "clamp"), has_alpha=False)
 
-    @cached_property  # type: ignore[misc]
+    @property
     def pixels(self) -> Array:
-        sheets = [Image.new("L", self.size) for _ in range(2)]
-        for text, (face, size, is_accent), left, baseline in self.lines:
-            pen = ImageDraw.Draw(sheets[is_accent])
-            pen.text((left, baseline), text, 255, _font(face, size), anchor="ls")
         pixels = np.zeros((self.size[1], self.size[0], 4), np.uint8)
-        pixels[..., :2] = np.stack([np.asarray(sheet) for sheet in sheets], axis=-1)
+        for channel, glyphs in enumerate(self.inks):
+            pixels[..., channel] = glyphs.coverage(self.size)
         return pixels
 
     def color(self, paper: Value, ink: Value, accent: Value) -> Expr:
@@ -104,4 +111,24 @@ class Lettering(Texture):
         plain, other = maths.clamp((inked - 0.5) * steepness + 0.5)
         # Mixed as the eye sees them, not as light, thin dark strokes do not fade at a distance.
         paper, ink, accent = (maths.sqrt(maths.vec3(value)) for value in (paper, ink, accent))
-        return maths.mix(maths.mix(paper, ink, plain), accent, other) ** 2
+        seen = maths.mix(maths.mix(paper, ink, plain), accent, other)
+        if any(glyphs.has_emoji for glyphs in self.inks):
+            emoji = _Emoji(self).sample(SURFACE.uv, color=False)
+            seen = seen * (1 - emoji.a) + emoji.xyz
+        return seen**2
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class _Emoji(Texture):
+    """The glyphs of a lettering that have colours of their own, multiplied by their alpha."""
+
+    lettering: Lettering
+
+    def __init__(self, lettering: Lettering) -> None:
+        self.__dict__.update(lettering=lettering, wrap=("clamp", "clamp"), has_alpha=False)
+
+    @property
+    def pixels(self) -> Array:
+        sheet, accented = (glyphs.emoji(self.lettering.size) for glyphs in self.lettering.inks)
+        sheet.alpha_composite(accented)
+        return np.array(sheet.convert("RGBa"))

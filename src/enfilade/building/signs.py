@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from enfilade.building.lettering import Lettering, Line, Style
+from enfilade.building.glyphs import Placed
+from enfilade.building.lettering import Lettering, original, paragraphs
+from enfilade.building.typesetting import Line
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Value, Vector
 from enfilade.scene import checks
@@ -19,6 +21,7 @@ _ORIGIN = (0.0, 0.0, 0.0)
 _BRONZE = Phong("#4a3b2c", specular=0.25, shininess=30)
 _SIGN_TEXELS = 400_000
 _WIDTH, _MARGIN, _METRES_A_TEXEL = 1200, 64, 0.00075  # of a placard
+_SIGN_SPACING, _PLACARD_SPACING = (0.9, 0.3), (1.0, 0.27)  # ems above and below a baseline
 
 
 def checked_text(value: Any, what: str) -> str:
@@ -44,30 +47,45 @@ class Sign(Group):
         rotation: Vector = _ORIGIN,
         scale: Value = 1.0,
     ) -> None:
-        self.__dict__.update(text=checked_text(text, "A Sign's text"))
+        self.__dict__.update(text=original(checked_text(text, "A Sign's text")))
         extents = checks.Numbers("a width and a height", (2,), low=0, open_ended=True, fixed=True)
         width, height = extents(size, "Sign size")
         aspect = min(max(width / height, 1 / 100), 100)
         sheet = (round((_SIGN_TEXELS * aspect) ** 0.5), round((_SIGN_TEXELS / aspect) ** 0.5))
-        lettering = Lettering(sheet, tuple(_centred(text, *sheet)))
+        lettering = Lettering(sheet, _centred(text, *sheet))
         paint = lettering.color(color(paper, "Sign paper"), color(ink, "Sign ink"), 0)
         board = Object(Rectangle((width, height)), Unlit(paint), shadows=False)
         super().__init__(board, position=position, rotation=rotation, scale=scale)
 
 
-def _centred(text: str, width: int, height: int) -> Iterator[Line]:
-    room = width - 0.4 * min(width, height)
-    longest = max(text.split(), key=len, default="")[:40]
-    style = Style("Semibold", round(0.62 * height))
+def _centred(text: str, width: int, height: int) -> Iterator[Placed]:
+    lines, size = _fitted(text, width - 0.4 * min(width, height), height)
+    y = (height - size * _sign_height(lines)) / 2
+    for line in lines:
+        above, below = line.spacing(*_SIGN_SPACING)
+        yield Placed(line, size, (width - size * line.width) / 2, y + size * above)
+        y += size * (above + below)
+
+
+def _fitted(text: str, width: float, height: int) -> tuple[list[Line], int]:
+    """The lines at the largest size that fits, and that size in texels."""
+    parts = paragraphs(text, "Semibold")
+    widest = max((part.widest_word for part in parts), default=0)
+    size = round(0.62 * height)
     while True:
-        lines = list(style.wrapped(text, room))
-        fits = 1.2 * style.size * len(lines) < 0.85 * height and style.width(longest) <= room
-        if fits or style.size < 6:
-            break
-        style = style._replace(size=int(0.92 * style.size))
-    for number, line in enumerate(lines):
-        middle = height / 2 + 1.2 * style.size * (number - (len(lines) - 1) / 2)
-        yield Line(line, style, (width - style.width(line)) / 2, middle + 0.3 * style.size)
+        is_smallest, room = size < 6, 0.85 * height / size
+        if widest * size <= width or is_smallest:
+            spans = [(part, span) for part in parts for span in part.wrapped(width / size)]
+            # Counting the lines rules most sizes out before any line is shaped.
+            if sum(_SIGN_SPACING) * len(spans) < room or is_smallest:
+                lines = [part.line(*span) for part, span in spans]
+                if _sign_height(lines) < room or is_smallest:
+                    return lines, size
+        size = int(0.92 * size)
+
+
+def _sign_height(lines: list[Line]) -> float:
+    return sum(sum(line.spacing(*_SIGN_SPACING)) for line in lines)
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -101,6 +119,7 @@ class Placard(Group):
         self.__dict__.update(words)
         checks.settle(self, **dict.fromkeys(words, checked_text))
         lettering = self._lettering()
+        self.__dict__.update({name: original(value) for name, value in words.items()})
         width, height = (texels * _METRES_A_TEXEL for texels in lettering.size)
         paint = Unlit(lettering.color("#f3eee2", "#23211e", "#8f3a1c"))
         board: list[Node] = [
@@ -117,20 +136,24 @@ class Placard(Group):
         super().__init__(board, position=position, rotation=rotation, scale=scale)
 
     def _lettering(self) -> Lettering:
-        lines = []
-        y = _MARGIN - 18.0
-        for text, style in (
-            (self.title, Style("Semibold", 84)),
-            *((part, Style("Regular", 43)) for part in re.split(r"\n\s*\n", self.text)),
-            (self.controls, Style("Semibold", 41, is_accent=True)),
-            (self.credit, Style("It", 35)),
-            (self.file, Style("Regular", 35, is_accent=True)),
+        plain: list[Placed] = []
+        accented: list[Placed] = []
+        width, y = _WIDTH - 2 * _MARGIN, _MARGIN - 18.0
+        for text, face, size, ink in (
+            (self.title, "Semibold", 84, plain),
+            *((part, "Regular", 43, plain) for part in re.split(r"\n\s*\n", self.text)),
+            (self.controls, "Semibold", 41, accented),
+            (self.credit, "It", 35, plain),
+            (self.file, "Regular", 35, accented),
         ):
-            for line in style.wrapped(text, _WIDTH - 2 * _MARGIN):
-                lines.append(Line(line, style, _MARGIN, y + style.size))
-                y += 1.27 * style.size
-            if text.strip():
-                y += 0.3 * style.size
+            parts = paragraphs(text, face)
+            for line in (part.line(*span) for part in parts for span in part.wrapped(width / size)):
+                above, below = line.spacing(*_PLACARD_SPACING)
+                indent = width - size * line.width if line.is_right_to_left else 0
+                ink.append(Placed(line, size, _MARGIN + indent, y + size * above))
+                y += size * (above + below)
+            if parts:
+                y += 0.3 * size
         if y > 4 * _WIDTH:
             raise SceneError(f"Placard {self.title[:40]!r} would be over 3.6 m tall. Shorten it.")
-        return Lettering((_WIDTH, round(y + _MARGIN - 22)), tuple(lines))
+        return Lettering((_WIDTH, round(y + _MARGIN - 22)), plain, accented)

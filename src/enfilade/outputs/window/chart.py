@@ -9,11 +9,12 @@ import pygame
 from enfilade.building.museum import Museum
 from enfilade.building.room import Room
 from enfilade.outputs.spaces import tint_of
+from enfilade.outputs.window.writing import isolated
 from enfilade.scene.camera import Pose
 
 INK, DIM, ACCENT, PANEL = (240, 242, 246), (176, 183, 196), (255, 200, 110), (18, 21, 28, 205)
 _NORTH = (235, 90, 70)
-Writer = Callable[[str, tuple[int, ...], int], pygame.Surface]  # of words, in a colour and a width
+Write = Callable[[str, tuple[int, ...], int], pygame.Surface]  # words, in a colour and a width
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Chart:
         return [pygame.Rect(*place.tolist(), *cell.tolist()).inflate(gap, gap) for place in cells]
 
     def draw(
-        self, sheet: pygame.Surface, at: Whereabouts, scale: float, is_large: bool, write: Writer
+        self, sheet: pygame.Surface, at: Whereabouts, scale: float, is_large: bool, write: Write
     ) -> None:
         boxes = self.boxes(sheet.size, scale, is_large)
         panel = boxes[0].unionall(boxes).inflate(18 * scale, 18 * scale)
@@ -76,7 +77,7 @@ class Chart:
             edge = round((2 if is_here else 1) * scale) or 1
             pygame.draw.rect(sheet, ACCENT if is_here else DIM, box, edge, border_radius=2)
             if box.height > 16 * scale and (is_large or not is_here):
-                words = f"{number + 1}  {room.name[:60]}" if is_large else str(number + 1)
+                words = f"{number + 1}  {isolated(room.name[:60])}" if is_large else str(number + 1)
                 label = write(words, INK, box.width - 4 if is_large else 0)
                 label = label.subsurface(label.get_rect().clip((0, 0), box.size))
                 sheet.blit(label, label.get_rect(center=box.center))
@@ -89,7 +90,7 @@ class Chart:
 
     @staticmethod
     def _compass(
-        sheet: pygame.Surface, beside: pygame.Rect, heading: float, scale: float, write: Writer
+        sheet: pygame.Surface, beside: pygame.Rect, heading: float, scale: float, write: Write
     ) -> None:
         radius = 32 * scale
         center = pygame.Vector2(beside.bottomleft) - (radius + 8 * scale, radius)

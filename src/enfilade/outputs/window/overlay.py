@@ -1,16 +1,15 @@
 """What is written over the picture: the frame rate, help, sliders and messages."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pygame
 
 from enfilade.arrays import Array
-from enfilade.building.lettering import font_file, printable
 from enfilade.maths.expression import Input
 from enfilade.outputs.window.chart import ACCENT, DIM, INK, PANEL, Chart, Whereabouts
+from enfilade.outputs.window.writing import Writer, isolated
 from enfilade.scene.keys import Key
 
 _ALARM = (120, 24, 28, 235)
@@ -108,7 +107,7 @@ class Targets(NamedTuple):
 class Overlay:
     def __init__(self, chart: Chart | None) -> None:
         self._chart = chart
-        self._font = cache(lambda size: pygame.Font(font_file("Regular"), size))
+        self._writer = Writer()
 
     def targets(self, shown: Contents | None) -> Targets:
         if shown is None:
@@ -120,7 +119,7 @@ class Overlay:
         """(height, width, 4): 8-bit colour as displayed, with alpha."""
         self._scale = contents.scale
         self._sheet = pygame.Surface(contents.size, pygame.SRCALPHA)
-        parts = (contents.room[:60], contents.rate, contents.mode, "H for help")
+        parts = (isolated(contents.room[:60]), contents.rate, contents.mode, "H for help")
         status = self._text("  ·  ".join(filter(None, parts)), INK)
         below = self._panel(status.get_rect(topleft=self._inset(0, 0)), PANEL, status).bottom
         if lines := self._help_lines(contents):
@@ -155,9 +154,10 @@ class Overlay:
         step = round((_MARGIN + _PADDING) * self._scale)
         return left + step, top + step
 
-    def _text(self, words: str, color: tuple[int, ...], width: int = 0) -> pygame.Surface:
-        font = self._font(round(15 * self._scale))
-        return font.render(printable(words) or " ", True, color, None, width)
+    def _text(
+        self, words: str, color: tuple[int, ...], width: int = 0, *, wraps: bool = True
+    ) -> pygame.Surface:
+        return self._writer.write(words, round(15 * self._scale), color, width, wraps=wraps)
 
     def _panel(
         self, inside: pygame.Rect, color: tuple[int, ...], text: pygame.Surface | None = None
@@ -189,8 +189,8 @@ class Overlay:
             color = ACCENT if index == contents.chosen else DIM
             number = self._text(f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}", color)
             top = box.top + 2 * scale
-            room = (0, 0, box.width - number.width - 8 * scale, box.height)
-            self._sheet.blit(self._text(slider.name[:80], INK), (box.left, top), room)
+            room = max(int(box.width - number.width - 8 * scale), 1)
+            self._sheet.blit(self._text(slider.name[:80], INK, room, wraps=False), (box.left, top))
             self._sheet.blit(number, (box.right - number.width, top))
             track = pygame.Rect(box.left, box.top + 26 * scale, box.width, 4 * scale)
             pygame.draw.rect(self._sheet, (90, 96, 110), track, border_radius=2)

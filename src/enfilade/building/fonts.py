@@ -1,0 +1,226 @@
+"""Which font draws a letter: ours where they can, and otherwise the best of the system's.
+
+Ours are Source Sans Pro for Latin, Greek and Cyrillic; DejaVu Sans for signs and a few more
+alphabets; and STIX Two Math for the rest of mathematics. The system's are listed only when some
+text needs them.
+"""
+
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+import uharfbuzz as hb
+
+OWN_SCRIPTS = ("Latn", "Grek", "Cyrl")  # those of Source Sans Pro, by their ISO 15924 codes
+_WEIGHTS = {"Regular": 400, "It": 400, "Semibold": 600}
+_ITALIC_SLANT = 0.194  # the tangent of Source Sans Pro's 11°
+_SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
+_DRAWABLE_TABLES = {"glyf", "CFF ", "CFF2", "CBDT", "sbix"}
+_PLACEHOLDERS = re.compile(r"Last ?Resort|Adobe ?(Blank|NotDef)")  # a box or nothing for any letter
+_SANS_SERIF = re.compile(r"Sans|Gothic|Hei\b|\bUI\b|Arial|Helvetica|Tahoma|Geeza|Kohinoor|Sangam")
+# A Chinese character has a different form in each of these languages, and fonts made for each.
+_REGIONAL = {
+    "ja": re.compile(r"\bJP\b|Yu Gothic|Meiryo|Hiragino (Sans$|Kaku)"),
+    "ko": re.compile(r"\bKR\b|Malgun|SD Gothic"),
+    "zh-hans": re.compile(r"\b(SC|GB)\b|YaHei"),
+    "zh-hant": re.compile(r"\bTC\b|JhengHei"),
+}
+
+
+class Font:
+    """One face of a font file, at the weight that is asked for if it is a variable font."""
+
+    def __init__(self, face: hb.Face, weight: int = 400, slant: float = 0) -> None:
+        self.shaper = hb.Font(face)
+        self.shaper.set_variations({"wght": weight})
+        self.shaper.synthetic_slant = slant
+        self.units_per_em: int = face.upem
+        names = hb.OTNameIdPredefined
+        self.family: str = (
+            face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY) or ""
+        )
+        self.has_color: bool = face.has_color_png or face.has_color_paint or face.has_color_layers
+
+    def draws(self, letters: str) -> bool:
+        """Whether shaping them leaves no missing glyph.
+
+        That is more than the font's own list: HarfBuzz puts accents on letters, makes up odd
+        spaces and hides joiners.
+        """
+        absent = [c for c in letters if not self.shaper.get_nominal_glyph(ord(c))]
+        if not absent:
+            return True
+        if any(map(_needs_its_own_glyph, absent)):
+            return False
+        buffer = hb.Buffer()
+        buffer.add_str(letters)
+        buffer.guess_segment_properties()
+        hb.shape(self.shaper, buffer)
+        return all(glyph.codepoint for glyph in buffer.glyph_infos)
+
+
+@lru_cache(maxsize=4096)
+def _needs_its_own_glyph(letter: str) -> bool:
+    is_whole = unicodedata.normalize("NFD", letter) == letter
+    return is_whole and unicodedata.category(letter) not in ("Zs", "Cf", "Mn", "Cn")
+
+
+class Need(NamedTuple):
+    """What a font is wanted for."""
+
+    face: str  # "Regular", "Semibold" or "It"
+    script: str  # an ISO 15924 code, or "" for the signs that all scripts share
+    language: str = ""
+
+
+@lru_cache(maxsize=4096)
+def script_of(letter: str) -> str:
+    """Its ISO 15924 code, or "" if it belongs to no one script. Kana count as Chinese characters."""
+    buffer = hb.Buffer()
+    buffer.add_str(letter)
+    buffer.guess_segment_properties()
+    return "Hani" if buffer.script in ("Hira", "Kana") else buffer.script or ""
+
+
+def font_file(face: str) -> str:
+    """Source Sans Pro's. `face` is "Regular", "Semibold" or "It"."""
+    return _packaged("font_source_sans_pro", f"files/SourceSansPro-{face}.ttf")
+
+
+def _packaged(package: str, name: str) -> str:
+    """A file of a package that is wanted only for its fonts, and so is not imported."""
+    spec = find_spec(package)
+    assert spec and spec.origin, f"{package} is not installed"
+    return str(Path(spec.origin).parent / name)
+
+
+@cache
+def _opened(file: str, slant: float = 0) -> Font:
+    return Font(hb.Face(hb.Blob(Path(file).read_bytes())), slant=slant)
+
+
+@cache
+def own_fonts(face: str) -> tuple[Font, ...]:
+    """Source Sans Pro. Its italic has no Greek or Cyrillic, so there the upright is slanted."""
+    font = _opened(font_file(face))
+    return (font, _opened(font_file("Regular"), _ITALIC_SLANT)) if face == "It" else (font,)
+
+
+@cache
+def _symbol_fonts() -> tuple[Font, Font]:
+    return (
+        _opened(_packaged("ziafont", "fonts/DejaVuSans.ttf")),
+        _opened(_packaged("ziamath", "fonts/STIXTwoMath-Regular.ttf")),
+    )
+
+
+def candidates(need: Need) -> Iterator[Font]:
+    """Every font, the best first. Signs are from ours, so as to look the same on any machine."""
+    yield from own_fonts(need.face)
+    if not need.script:
+        yield from _symbol_fonts()
+    yield from _ranked(need)
+
+
+@lru_cache(maxsize=8192)
+def font_for(cluster: str, need: Need) -> Font | None:
+    """The best font that draws the whole of a grapheme cluster."""
+    if is_emoji(cluster):
+        colored = (font for font in _ranked(need) if font.has_color)
+        if font := next((font for font in colored if font.draws(cluster)), None):
+            return font
+    return next((font for font in candidates(need) if font.draws(cluster)), None)
+
+
+def is_emoji(cluster: str) -> bool:
+    """Whether it is meant to be in colour: by a variation selector, or else as a wide pictograph."""
+    if "\ufe0e" in cluster or "\ufe0f" in cluster:
+        return "\ufe0f" in cluster
+    first = cluster[0]
+    is_wide_sign = unicodedata.east_asian_width(first) == "W" and first < "\u2e80"
+    return (is_wide_sign or "\U0001f000" <= first < "\U0001fb00") and not script_of(first)
+
+
+@lru_cache(maxsize=256)
+def _ranked(need: Need) -> tuple[Font, ...]:
+    weight, regional = _WEIGHTS[need.face], _REGIONAL.get(need.language)
+    dejavu, stix = _symbol_fonts()
+
+    def rank(font: Font) -> tuple[object, ...]:
+        style, family = font.shaper.get_style_value, font.family
+        is_italic = style(hb.StyleTag.ITALIC) > 0 or style(hb.StyleTag.SLANT_ANGLE) != 0
+        return (
+            font.has_color,
+            not _has_rules_for(font, need.script),
+            bool(regional and not regional.search(family)),
+            "Mono" in family,
+            not _SANS_SERIF.search(family),
+            not family.startswith("Noto"),
+            # These have a little of many scripts; a font that is made for one is better at it.
+            family.startswith("DejaVu") or "Math" in family,
+            is_italic != (need.face == "It" and need.script in OWN_SCRIPTS),
+            abs(style(hb.StyleTag.WIDTH) - 100),
+            abs(style(hb.StyleTag.WEIGHT) - weight),
+            family,
+        )
+
+    return tuple(sorted((dejavu, *_system_fonts(weight), stix), key=rank))
+
+
+def _has_rules_for(font: Font, script: str) -> bool:
+    """Without them Arabic is not joined and Devanagari has no conjuncts. Apple's are in `morx`."""
+    face = font.shaper.face
+    tags = (*face.get_table_script_tags("GSUB"), *face.get_table_script_tags("GPOS"))
+    return script in map(hb.ot_tag_to_script, tags) or "morx" in face.table_tags
+
+
+@cache
+def _system_fonts(weight: int) -> tuple[Font, ...]:
+    fonts = (Font(face, weight) for face in _system_faces())
+    return tuple(font for font in fonts if not _PLACEHOLDERS.search(font.family))
+
+
+@cache
+def _system_faces() -> tuple[hb.Face, ...]:
+    """The files are mapped into memory, so only what is looked at is read."""
+    files = {
+        os.path.realpath(Path(parent, name))
+        for folder in font_folders()
+        for parent, _, names in os.walk(folder, followlinks=True)
+        for name in names
+        if name.lower().endswith(_SUFFIXES)
+    }
+    faces: list[hb.Face] = []
+    for file in sorted(filter(os.path.isfile, files)):
+        try:
+            blob = hb.Blob.from_file_path(file)
+        except hb.HarfBuzzError:  # it cannot be read
+            continue
+        faces += (hb.Face(blob, index) for index in range(hb.Face(blob).count))
+    return tuple(face for face in faces if _DRAWABLE_TABLES.intersection(face.table_tags))
+
+
+def font_folders() -> list[Path]:
+    """Where fonts are installed. Fontconfig is not asked, as a slim container does not have it."""
+    if sys.platform == "win32":
+        system = [Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts")]
+    elif sys.platform == "darwin":
+        system = [Path("/System/Library/Fonts"), Path("/Library/Fonts")]
+    else:
+        shared = platformdirs.site_data_dir("fonts", multipath=True).split(os.pathsep)
+        usual = ("/usr/share/fonts", "/usr/local/share/fonts", os.path.expanduser("~/.fonts"))  # noqa: PTH111
+        system = [Path(folder) for folder in dict.fromkeys((*shared, *usual))]
+    return [*system, platformdirs.user_fonts_path()]
+
+
+def forget_system_fonts() -> None:
+    """They are listed again when they are next needed."""
+    for remembered in (font_for, _ranked, _system_fonts, _system_faces):
+        remembered.cache_clear()

@@ -1,0 +1,70 @@
+"""Words as pictures for the overlay."""
+
+import math
+from functools import cache, lru_cache
+
+import pygame
+from PIL import Image
+
+from enfilade.building.fonts import font_file
+from enfilade.building.glyphs import Glyphs, Placed
+from enfilade.building.itemizing import is_plain
+from enfilade.building.lettering import legible, printable
+from enfilade.building.typesetting import Paragraph
+
+_SPACING = (1.0, 0.27)  # ems above and below a baseline, as Source Sans Pro asks
+
+
+def isolated(name: str) -> str:
+    """A name from right to left would otherwise turn the words round it about as well."""
+    return name if is_plain(name) else f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}"
+
+
+class Writer:
+    """Its fonts belong to pygame, so it lasts no longer than its window."""
+
+    def __init__(self) -> None:
+        self._hinted = cache(lambda size: pygame.Font(font_file("Regular"), size))
+
+    def write(
+        self, words: str, size: int, color: tuple[int, ...], width: int = 0, *, wraps: bool = True
+    ) -> pygame.Surface:
+        """With a `width` in pixels they are wrapped to it, or else their end is cut off there."""
+        words = printable(words) or " "
+        wrap = width if wraps else 0
+        if is_plain(words):  # SDL fits small letters to the pixels, but knows only this one font
+            picture, is_right_to_left = (
+                self._hinted(size).render(words, True, color, None, wrap),
+                False,
+            )
+        else:
+            paragraph = _paragraph(words)
+            picture, is_right_to_left = (
+                _typeset(paragraph, size, color, wrap),
+                paragraph.is_right_to_left,
+            )
+        if 0 < width < picture.width:
+            left = picture.width - width if is_right_to_left else 0
+            return picture.subsurface(left, 0, width, picture.height)
+        return picture
+
+
+@lru_cache(maxsize=256)
+def _paragraph(words: str) -> Paragraph:
+    return Paragraph(legible(words), "Regular")
+
+
+def _typeset(paragraph: Paragraph, size: int, color: tuple[int, ...], wrap: int) -> pygame.Surface:
+    lines = [paragraph.line(*span) for span in paragraph.wrapped(wrap / size or math.inf)]
+    width = size * max(line.width for line in lines)
+    placed, y = [], 0.0
+    for line in lines:
+        above, below = line.spacing(*_SPACING)
+        left = width - size * line.width if line.is_right_to_left else 0
+        placed.append(Placed(line, size, left, y + size * above))
+        y += size * (above + below)
+    glyphs, whole = Glyphs.of(placed), (math.ceil(width) + 1, math.ceil(y))
+    sheet = Image.new("RGBA", whole, color)
+    sheet.putalpha(glyphs.coverage(whole))
+    sheet.alpha_composite(glyphs.emoji(whole))
+    return pygame.image.frombytes(sheet.tobytes(), whole, "RGBA")
