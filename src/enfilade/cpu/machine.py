@@ -14,6 +14,7 @@ import llvmlite.binding as llvm
 from platformdirs import user_cache_path
 
 from enfilade.errors import FileError
+from enfilade.gpu.forks import fork_safe_lock
 from enfilade.io.files import replacing
 
 if TYPE_CHECKING:
@@ -23,18 +24,22 @@ MOST_KEPT = 2000  # shaders on disk, of about 10 kB each
 _SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint32, ctypes.c_uint32)
 
 
-@lru_cache(maxsize=128)
+compiling = fork_safe_lock()
+"""Held while LLVM is in use, here or by Numba. A fork must not copy it halfway through."""
+
+
 def kernel(shader: str, slots: "tuple[Slot, ...]") -> Any:
     """It takes the address of its table of bindings and a range of threads, and frees the GIL."""
+    with compiling:
+        return _loaded(shader, slots)
+
+
+@lru_cache(maxsize=32)  # a job keeps its own, and the others are quickly read from the disk
+def _loaded(shader: str, slots: "tuple[Slot, ...]") -> Any:
     name = hashlib.sha256(repr((shader, slots, _fingerprint())).encode()).hexdigest()
-    path = user_cache_path("enfilade") / "shaders" / f"{name}.gz"
-    try:
-        machine_code = gzip.decompress(path.read_bytes())  # which also checks that it is whole
-    except (OSError, EOFError, zlib.error):
-        machine_code = b""
-    if not machine_code:
+    if not (machine_code := _recall(name)):
         machine_code = _compiled(shader, slots)
-        _keep(path, machine_code)
+        _keep(name, machine_code)
 
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _this_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
@@ -47,12 +52,18 @@ def kernel(shader: str, slots: "tuple[Slot, ...]") -> Any:
 def _compiled(shader: str, slots: "tuple[Slot, ...]") -> bytes:
     from enfilade.cpu.translator import translate  # not needed when all is in the cache
 
-    machine, module = _this_machine(), llvm.parse_assembly(translate(shader, slots))
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2))
-    builder.getModulePassManager().run(module, builder)
-    return machine.emit_object(module)
+    machine = _this_machine()
+    # LLVM's shared context would keep every constant of every shader for ever.
+    with (
+        llvm.create_context() as context,
+        llvm.parse_assembly(translate(shader, slots), context) as module,
+    ):
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        module.verify()
+        with llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2)) as builder:
+            with builder.getModulePassManager() as passes:
+                passes.run(module, builder)
+        return machine.emit_object(module)
 
 
 def _this_machine() -> Any:
@@ -73,12 +84,28 @@ def _fingerprint() -> tuple[str, ...]:
     return ours, llvmlite.__version__, llvm.get_process_triple(), *processor
 
 
-def _keep(path: Path, machine_code: bytes) -> None:
+def _path(name: str) -> Path:
+    path = user_cache_path("enfilade") / "shaders" / f"{name}.gz"
+    if not path.is_absolute():  # a "~" is left in it, which would become a folder here
+        raise FileNotFoundError("This user has no home.")
+    return path
+
+
+def _recall(name: str) -> bytes:
+    """Nothing, if the file is missing or damaged: gzip checks that it is whole."""
+    with suppress(OSError, RuntimeError, EOFError, zlib.error):
+        return gzip.decompress(_path(name).read_bytes())
+    return b""
+
+
+def _keep(name: str, machine_code: bytes) -> None:
     """A cache that cannot be written costs only time."""
-    with suppress(OSError, FileError):
+    with suppress(OSError, RuntimeError, FileError):
+        path = _path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
             draft.write_bytes(gzip.compress(machine_code))
-        if len(kept := list(path.parent.glob("*.gz"))) > MOST_KEPT:
+        # This counts the drafts of killed writers too, so in time they go.
+        if len(kept := list(path.parent.iterdir())) > MOST_KEPT:
             for old in sorted(kept, key=lambda each: each.stat().st_mtime)[: MOST_KEPT // 2]:
-                old.unlink()
+                old.unlink(missing_ok=True)

@@ -10,7 +10,12 @@ from functools import cache
 from typing import Any
 
 from enfilade.errors import DeviceError
-from enfilade.gpu.forks import check_not_inherited, fork_safe_lock, is_inherited, note_drivers_loaded
+from enfilade.gpu.forks import (
+    check_not_inherited,
+    fork_safe_lock,
+    is_inherited,
+    note_drivers_loaded,
+)
 
 _PREFERENCE = {"DiscreteGPU": 0, "IntegratedGPU": 1, "CPU": 3}
 
@@ -27,7 +32,8 @@ _LIMITS = {
     "max-compute-invocations-per-workgroup": 256,
 }
 
-_opening = fork_safe_lock()
+# One thread at a time talks to the driver. On OpenGL, wgpu aborts if one waits long for another.
+_driver = fork_safe_lock()
 _devices: list[Any] = []  # the last is the one in use
 _lost: set[Any] = set()
 
@@ -67,7 +73,7 @@ def what_to_install() -> str:
 
 def adapters() -> list[Adapter]:
     """Every adapter that this process can use, best first."""
-    with _opening:
+    with _driver:
         return [] if is_inherited() else _enumerated()
 
 
@@ -116,7 +122,7 @@ def _chosen() -> Adapter:
 def device() -> Any:
     """wgpu's device on the chosen adapter: one for the whole process, until it is lost."""
     native = chosen_adapter().native
-    with _opening:
+    with _driver:
         if not _devices or _devices[-1] in _lost:
             limits = {name: min(value, native.limits[name]) for name, value in _LIMITS.items()}
             try:
@@ -137,14 +143,18 @@ def device_errors(used: Any) -> Iterator[None]:
     import wgpu
 
     check_not_inherited()
-    if used not in _lost:
-        try:
-            yield
-            return
-        except wgpu.GPUError as error:
-            reason = " ".join(str(error).split())
-            if "device is lost" not in reason:
-                raise DeviceError(f"{chosen_adapter()} refused the job: {reason}") from None
+    with _driver:
+        if used not in _lost:
+            try:
+                yield
+                return
+            except wgpu.GPUError as error:
+                reason = " ".join(str(error).split())
+                if "device is lost" not in reason:
+                    raise DeviceError(f"{chosen_adapter()} refused the job: {reason}") from None
+            except RuntimeError as error:  # which is how wgpu tells of a wait that failed
+                if not str(error).startswith(("Could not map buffer", "Queue work done")):
+                    raise
             _lost.add(used)
     problem = "was lost: its driver reset it, or it was unplugged. Start again"
     raise DeviceError(f"{chosen_adapter()} {problem}.")
@@ -153,7 +163,7 @@ def device_errors(used: Any) -> Iterator[None]:
 @contextmanager
 def quiet_drivers() -> Iterator[None]:
     """Hide what drivers print as they probe the machine. They write to the descriptor itself."""
-    with _opening, ExitStack() as undo:
+    with _driver, ExitStack() as undo:
         with suppress(AttributeError, OSError, ValueError):  # it may be None, or closed
             sys.stderr.flush()
         # A closed standard descriptor keeps the null device. Otherwise the next file that is opened

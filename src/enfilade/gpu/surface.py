@@ -4,17 +4,16 @@ from typing import Any
 
 import wgpu
 
-from enfilade.gpu.adapters import chosen_adapter, device, quiet_drivers
-from enfilade.gpu.runner import device_errors
+from enfilade.gpu.adapters import chosen_adapter, device, device_errors, quiet_drivers
 
 
 class Surface:
     def __init__(self, context: Any) -> None:
-        self._context = context
+        self._context, self._device = context, device()
         preferred: str = context.get_preferred_format(chosen_adapter().native)
         # The display's curve is already applied, so the window must not apply another.
         self.format = preferred.removesuffix("-srgb")
-        context.configure(device=device(), format=self.format)
+        context.configure(device=self._device, format=self.format)
 
     @staticmethod
     def open(handles: dict[str, Any], size: tuple[int, int]) -> "Surface | None":
@@ -35,18 +34,18 @@ class Surface:
         except (RuntimeError, ValueError, wgpu.GPUError):
             return None
 
-    @device_errors()
     def next_view(self, size: tuple[int, int]) -> Any:
         """What to draw the next frame to, or None while the window is hidden or changing."""
         self._context.set_physical_size(*size)
-        try:
-            return self._context.get_current_texture().create_view()
-        except wgpu.DrawCancelled:
-            return None
+        with device_errors(self._device):
+            try:
+                return self._context.get_current_texture().create_view()
+            except wgpu.DrawCancelled:
+                return None
 
-    @device_errors()
     def present(self) -> None:
-        self._context.present()
+        with device_errors(self._device):
+            self._context.present()
 
     def close(self) -> None:
         """Let go of the window. This must come before the window is destroyed."""

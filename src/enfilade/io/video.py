@@ -38,13 +38,13 @@ def write_video(path: Path, frames: Iterable[Array], size: tuple[int, int], fps:
         try:
             with av.open(f"file:{draft}", "w", suffix[1:], index_first) as container:
                 stream: Any = container.add_stream(codec, fps, options)
+                encoder = stream.codec_context
                 if suffix == ".gif":
-                    (stream.width, stream.height), stream.pix_fmt = size, "pal8"
+                    (encoder.width, encoder.height), encoder.pix_fmt = size, "pal8"
                 else:
-                    (stream.width, stream.height), stream.pix_fmt = even(size), "yuv420p"
-                    tags = stream.codec_context
-                    tags.colorspace = tags.color_primaries = _BT709
-                    tags.color_trc, tags.color_range = _SRGB_CURVE, _STUDIO_RANGE
+                    (encoder.width, encoder.height), encoder.pix_fmt = even(size), "yuv420p"
+                    encoder.colorspace = encoder.color_primaries = _BT709
+                    encoder.color_trc, encoder.color_range = _SRGB_CURVE, _STUDIO_RANGE
                 for number, pixels in enumerate(frames):
                     frame = _with_palette(pixels) if suffix == ".gif" else _as_yuv(pixels)
                     frame.pts, frame.time_base = number, 1 / fps

@@ -1,8 +1,10 @@
 """Batches as draws: each gets a shader with only what its material and the scene's lamps need."""
 
+import re
 from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
+from weakref import proxy
 
 from enfilade.errors import SceneError
 from enfilade.gpu.descriptors import (
@@ -55,8 +57,9 @@ class Painter:
         self._resources, self._samples = resources, samples
         is_hurried = f"fn is_hurried() -> bool {{ return {inputs.wgsl_names()[HURRIED]} > 0.0; }}"
         self._surroundings = surroundings(plan.stage, inputs) + generated(is_hurried)
-        self._scene_pipeline = cache(self._make_scene_pipeline)
-        self._depth_pipeline = cache(self._make_depth_pipeline)
+        # Weakly, or the scene's textures would have to wait for Python's collector of cycles.
+        self._scene_pipeline = cache(partial(Painter._make_scene_pipeline, proxy(self)))
+        self._depth_pipeline = cache(partial(Painter._make_depth_pipeline, proxy(self)))
         self._texture = cache(partial(_texture_and_sampler, is_thrifty=plan.is_thrifty))
         self._drawn = drawn
         self._groups: dict[Any, BindGroup] = {}
@@ -174,9 +177,13 @@ class Painter:
                 f"@group(2) @binding({2 * slot + 1}) var sampler{slot}: sampler;",
             ]
 
-        def sample(slot: int, is_color: bool, number: str, args: list[str]) -> str:
-            return f"sample_upright(texture{slot}, sampler{slot}, {args[0]})"
+        lookups: list[str] = []
 
+        def sample(slot: int, is_color: bool, number: str, args: list[str]) -> str:
+            lookups.append(f"{len(lookups)}u, texture{slot}, sampler{slot}, {args[0]}")
+            return f"sample_again({lookups[-1]})"
+
+        material = self._materials.wgsl([family], self._inputs, sample)
         shape = "live/mesh" if field is None else "live/field"
         return (
             wgsl(*COMMON, "live/view", "live/instances", "live/seen", shape)
@@ -185,10 +192,12 @@ class Painter:
                 SEES_BACKS=blended,
                 IS_INDOORS=self._lighting.is_indoors,
                 SMOOTHS_EDGES=self._samples > 1 and field is None,
+                TEXTURE_LOOKUPS=max(len(lookups), 1),
             )
             + self._surroundings
             + generated(*declarations)
-            + self._materials.wgsl([family], self._inputs, sample)
+            + material
+            + _first_material(material)
         )
 
     def _vertex_layouts(self) -> list[dict[str, Any]]:
@@ -203,6 +212,13 @@ class Painter:
             {"array_stride": 16 * rows, "step_mode": "vertex", "attributes": attributes},
             {"array_stride": 16, "step_mode": "instance", "attributes": [record]},
         ]
+
+
+def _first_material(code: str) -> str:
+    """A twin of `material_of` for use outside loops, whose lookups take their own derivatives."""
+    (function,) = re.findall(r"(?s)fn material_of\(.*?return sanitized\(m\);\n}", code)
+    twin = function.replace("fn material_of(", "fn first_material(")
+    return generated(twin.replace("sample_again(", "sample_first("))
 
 
 def _depth_state(*, write: bool, compare: str) -> dict[str, Any]:

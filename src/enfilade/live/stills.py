@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import product
 from typing import Any
+from weakref import proxy
 
 import numpy as np
 
@@ -32,7 +34,8 @@ class LiveStills:
         self._suite, self._size = suite, size
         self._offsets = pixel_offsets(samples or 1) - 0.5
         self._canvas = Canvas.of(1 if samples else 4)
-        self._player = Player(suite, self._canvas, self._program)
+        # Weakly, or the GPU's memory would have to wait for Python's collector of cycles.
+        self._player = Player(suite, self._canvas, partial(LiveStills._program, proxy(self)))
         self._programs: dict[int, Program] = {}  # the one that was last needed comes last
         self._placements: dict[int, Table] = {}
         self._preparing = 0.0

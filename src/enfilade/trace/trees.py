@@ -1,16 +1,20 @@
 """The two levels of trees: one over each mesh's triangles, and one over instances."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from enfilade.arrays import Array, transformed
+from enfilade.cpu.machine import compiling
 from enfilade.scene.framing import corners
 from enfilade.scene.items import Solid
 from enfilade.shading.geometry import pack_solids
 from enfilade.shading.rows import joined_rows
 from enfilade.trace.layout import LEAF, NOTHING, ROWS_PER_LEAF, ROWS_PER_NODE
+
+if TYPE_CHECKING:
+    from enfilade.trace.bvh import Tree
 
 MOST_LISTED = 16
 
@@ -57,11 +61,9 @@ class MeshTrees:
         return self.geometry.vertices[:, 0, :3][self.faces(solid)]
 
     def _plant(self, solid: Solid, first_node: int, first_leaf: int) -> tuple[Array, Array]:
-        from enfilade.trace import bvh  # Numba is slow to import, and spheres do not need it
-
         points = self.corners(solid)
         boxes = _boxes(points)
-        tree = bvh.build(boxes, 4, first_node, first_leaf)
+        tree = _build(boxes, 4, first_node, first_leaf)
         leaves = np.empty((len(tree.leaves), ROWS_PER_LEAF, 4), np.float32)
         leaves[:, :9] = points.reshape(-1, 9)[tree.leaves].swapaxes(1, 2)
         leaves.view(np.int32)[:, 9] = tree.leaves + self.geometry.spans[solid].start
@@ -85,13 +87,18 @@ def instance_tree(first: int, boxes: Array, matrices: Array, visible: Array) -> 
         return sides.reshape(-1, 4, ROWS_PER_NODE).swapaxes(1, 2), NOTHING
     if len(shown) == 1:
         return np.zeros(4, np.float32), LEAF + first + int(shown[0])
-    from enfilade.trace import bvh
-
-    tree, instances = bvh.build(placed[shown], 1), first + shown
+    tree, instances = _build(placed[shown], 1), first + shown
     links = tree.nodes.view(np.uint32)[:, 6]
     is_leaf = (links >= LEAF) & (links != NOTHING)
     links[is_leaf] = LEAF + instances[tree.leaves[links[is_leaf] - LEAF, 0]]
     return tree.nodes, tree.root
+
+
+def _build(boxes: Array, leaf_size: int, first_node: int = 0, first_leaf: int = 0) -> "Tree":
+    with compiling:
+        from enfilade.trace import bvh  # Numba is slow to import, and spheres do not need it
+
+        return bvh.build(boxes, leaf_size, first_node, first_leaf)
 
 
 def _boxes(points: Array) -> Array:

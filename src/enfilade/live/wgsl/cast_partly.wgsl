@@ -5,7 +5,7 @@
 fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin(frag_depth) f32 {
     let seen = surface_of(f, anticlockwise);
     let s = seen.surface;
-    let m = material_of(0u, f.record.x, s);
+    let m = first_material(0u, f.record.x, s);
     let texel = vec2u(f.pixel.xy) & vec2u(1u);
     // The two sides fill the block in different orders, so that their shadows about multiply.
     let turns = select(vec4f(2.0, 0.0, 3.0, 1.0), vec4f(0.0, 1.0, 2.0, 3.0), s.front);

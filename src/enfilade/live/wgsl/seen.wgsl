@@ -6,14 +6,29 @@ struct Seen {
     thickness: f32,  // of glass that absorbs, roughly
 }
 
-// Images are stored from the top down, but v runs upwards.
-fn sample_upright(image: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
-    return textureSample(image, filtering, vec2f(uv.x, 1.0 - uv.y));
+// Direct3D's compiler refuses a derivative in a loop, and so a texture lookup that takes its own.
+// So they are all taken before the loops over lamps and samples, and kept here.
+var<private> uv_changes: array<mat2x2f, TEXTURE_LOOKUPS>;
+var<private> normal_change: mat2x3f;
+
+// A lookup outside any loop. Images are stored from the top down, but v runs upwards.
+fn sample_first(lookup: u32, image: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
+    let upright = vec2f(uv.x, 1.0 - uv.y);
+    uv_changes[lookup] = mat2x2f(dpdx(upright), dpdy(upright));
+    return textureSample(image, filtering, upright);
 }
 
-// How much a value varies within this pixel, if edges are to be smoothed.
-fn spread_in_pixel(value: f32) -> f32 {
-    return select(0.0, fwidth(value), SMOOTHS_EDGES);
+// The same lookup once more, for another point of the pixel or another lamp.
+fn sample_again(lookup: u32, image: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
+    let change = uv_changes[lookup];
+    return textureSampleGrad(image, filtering, vec2f(uv.x, 1.0 - uv.y), change[0], change[1]);
+}
+
+// How much the strength of the lamp in hand, times its cosine, varies within this pixel.
+var<private> lamp_spread: f32;
+
+fn irradiance_spread() -> f32 {
+    return lamp_spread;
 }
 
 fn depth_of(s: Surface) -> f32 {

@@ -12,8 +12,19 @@ fn lamp_at(index: u32) -> Lamp {
     return lamps[index + u32(view.eye.w > 2.0)];
 }
 
+// The light of soft lamps is pooled over each 2×2 block of pixels, which have taken different taps
+// of the shadow maps. These are its sums over the lamps, with their shadows and without.
+var<private> pooled_shadowed: vec3f;
+var<private> pooled_unshadowed: vec3f;
+
+// The part of a lamp's light that is not pooled.
 fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> vec3f {
     let arriving = incident(lamp, sort.kind, s);
+    if HAS_TOON && SMOOTHS_EDGES {
+        let here = irradiance_aside(lamp, sort, s, vec3f(0.0), vec3f(0.0));
+        lamp_spread = abs(irradiance_aside(lamp, sort, s, s.dx.position, normal_change[0]) - here)
+            + abs(irradiance_aside(lamp, sort, s, s.dy.position, normal_change[1]) - here);
+    }
     var light: vec3f;
     if sort.kind == PANEL {
         light = lit_by_glow(m, s, arriving.direction, arriving.light);
@@ -22,18 +33,46 @@ fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> 
     }
     light *= past_planes(lamp, sort, s);
     if sort.map_count > 0u && TAKES_LIGHT && MAY_BE_SHADOWED {
-        light *= visibility(lamp, sort, s, arriving.direction, pixel);
+        let shadow = visibility(lamp, sort, s, arriving.direction, pixel);
+        if sort.is_soft {
+            pooled_unshadowed += shadow.pooling * light;
+            pooled_shadowed += shadow.pooling * light * shadow.lit;
+            light *= 1.0 - shadow.pooling;
+        }
+        light *= shadow.lit;
     }
     return light;
+}
+
+// A lamp's strength times its cosine at a neighbouring pixel, which is a `step` away and whose
+// normal differs by `turn`.
+fn irradiance_aside(lamp: Lamp, sort: Sort, s: Surface, step: vec3f, turn: vec3f) -> f32 {
+    var near = s;
+    near.position += step;
+    near.normal += turn;
+    let arriving = incident(lamp, sort.kind, near);
+    return largest(arriving.light) * max(dot(near.normal, arriving.direction), 0.0);
+}
+
+// Only the ratio of shadowed to unshadowed light is averaged, so that textures and highlights stay
+// sharp (the ratio estimator of Heitz, Hill and McGuire, 2018).
+fn pooled_light(pixel: vec2f) -> vec3f {
+    let odd = place_in_block(pixel);
+    let whole = max(block_mean(pooled_unshadowed, odd), vec3f(1e-20));
+    return pooled_unshadowed * saturate(block_mean(pooled_shadowed, odd) / whole);
 }
 
 // Multisampling smooths the edges of triangles, but shades each pixel once. So a pattern with
 // edges of its own is worked out at four points of the pixel.
 fn smoothed_material(row: u32, s: Surface) -> Material {
+    // A Shaded material's lookups may depend on a lamp. For their derivatives, one is at the eye.
+    var first = s;
+    first.to_light = s.view;
+    first.light = vec3f(1.0);
+    var m = first_material(0u, row, first);
     if PATTERN_SAMPLES == 1u {
-        return material_of(0u, row, s);
+        return m;
     }
-    var m: Material;
     var sums = mat2x3f();
     // The second test always holds. Mesa's Vulkan driver recompiles a shader that loops by a uniform.
     let count = select(PATTERN_SAMPLES, 1u, is_hurried() && s.view.x < 2.0);
@@ -62,12 +101,14 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     var m = smoothed_material(f.record.x, found.surface);
     m.color *= exp(-m.absorption * METRES * found.thickness);
     let s = with_normal_map(found.surface, m);
+    normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
 
     // As in the ray tracer, ambient light stands in for a reflection that is very blurred.
     let mirrored = mirrored_share(m, s);
     let seen = seen_along(s.position, mirror_direction(s, s.normal), m.roughness, f.pixel.xy);
     var light = emitted(m, s) + ambient_share(m, s) * ambient(s.normal);
     light += direct_light(m, s, f.pixel.xy);
+    light += pooled_light(f.pixel.xy);
     var opacity = m.opacity;
     if HAS_OUTLINE {
         light = mix(light, m.ink, inkiness(m, s, f.pixel.xy));

@@ -70,12 +70,16 @@ fn choose_layer(lamp: Lamp, sort: Sort, point: vec3f) -> u32 {
 // edge of the light, coarse faces would otherwise shadow each other in jagged steps.
 fn bulge(s: Surface) -> f32 {
     let lean2 = max(1.0 - dot(s.normal, s.geometric) * dot(s.normal, s.geometric), 0.0);
-    let turn = length(dpdx(s.normal)) + length(dpdy(s.normal));
+    let turn = length(normal_change[0]) + length(normal_change[1]);
     return lean2 * (length(s.dx.position) + length(s.dy.position)) / max(turn, 1e-5);
 }
 
-// How much of a lamp reaches the surface.
-fn visibility(lamp: Lamp, sort: Sort, s: Surface, to_lamp: vec3f, pixel: vec2f) -> f32 {
+struct Shadow {
+    lit: f32,      // how much of a lamp reaches the surface
+    pooling: f32,  // how far that is to be averaged with the rest of the pixel's 2×2 block
+}
+
+fn visibility(lamp: Lamp, sort: Sort, s: Surface, to_lamp: vec3f, pixel: vec2f) -> Shadow {
     let layer = choose_layer(lamp, sort, s.position);
     let lens = maps[layer].lens;
     let distance = map_place(layer, s.position).w;
@@ -86,24 +90,29 @@ fn visibility(lamp: Lamp, sort: Sort, s: Surface, to_lamp: vec3f, pixel: vec2f) 
     let point = s.covered + 2.0 * texel * s.geometric + min(bulge(s), 30.0 * texel) * s.normal;
     let tangents = frame_around(s.geometric) * (16.0 * texel);
     let here = map_place(layer, point).xyz;
-    let normal = cross(
+    let steps = mat2x3f(
         map_place(layer, point + tangents[0]).xyz - here,
         map_place(layer, point + tangents[1]).xyz - here,
     );
+    let normal = cross(steps[0], steps[1]);
     let trust = smoothstep(0.03, 0.12, dot(s.geometric, to_lamp));
     let slope = select(vec2f(0.0), -trust * normal.xy / normal.z, trust > 0.0 && normal.z != 0.0);
     let depth = map_place(layer, point + 0.25 * texel * to_lamp).z;
     let r = Receiver(layer, here.xy, depth - 2e-7, slope);
 
-    var lit = 0.0;
+    var shadow: Shadow;
     if sort.is_soft {
-        lit = soft_shadow(r, lens, pixel, dot(s.normal, to_lamp) > 0.0);
+        // A step to the next pixel, in terms of the two tangents, and so in the map.
+        let uv_width = abs((steps * (s.dx.position * tangents).xy).xy)
+            + abs((steps * (s.dy.position * tangents).xy).xy);
+        let pixel_width = length(uv_width / dot(tangents[0], tangents[0]));
+        shadow = soft_shadow(r, lens, pixel, pixel_width, dot(s.normal, to_lamp) > 0.0);
     } else {
         let half = 0.5 / MAP_SIZE;
-        lit = 0.25 * (tap(r, vec2f(half, half)) + tap(r, vec2f(-half, half))
+        shadow.lit = 0.25 * (tap(r, vec2f(half, half)) + tap(r, vec2f(-half, half))
             + tap(r, vec2f(half, -half)) + tap(r, vec2f(-half, -half)));
     }
-    return select(1.0, lit, distance > 0.0);
+    return Shadow(select(1.0, shadow.lit, distance > 0.0), select(0.0, shadow.pooling, distance > 0.0));
 }
 
 fn tap(r: Receiver, offset: vec2f) -> f32 {
@@ -114,15 +123,20 @@ fn tap(r: Receiver, offset: vec2f) -> f32 {
     return select(1.0, lit, all(abs(uv - 0.5) < vec2f(0.5)));
 }
 
-// The mean of a value over the 2×2 block of pixels that a GPU shades together.
-fn block_mean(value: f32, odd: vec2f) -> f32 {
+// A GPU shades 2×2 blocks of pixels together. This is a pixel's column and row in its block.
+fn place_in_block(pixel: vec2f) -> vec2f {
+    return vec2f(vec2u(pixel) & vec2u(1u));
+}
+
+// The mean of a value over that block.
+fn block_mean(value: vec3f, odd: vec2f) -> vec3f {
     let row = value + dpdxFine(value) * (0.5 - odd.x) * dpdxFine(odd.x);
     return row + dpdyFine(row) * (0.5 - odd.y) * dpdyFine(odd.y);
 }
 
 // A shadow is sharp where its caster touches the surface and softer the farther it falls (Randima
-// Fernando, 2005). Away from all edges one tap is enough.
-fn soft_shadow(r: Receiver, lens: vec4f, pixel: vec2f, faces_lamp: bool) -> f32 {
+// Fernando, 2005). Away from all edges one tap is enough. `pixel_width` is in the map's uv.
+fn soft_shadow(r: Receiver, lens: vec4f, pixel: vec2f, pixel_width: f32, faces_lamp: bool) -> Shadow {
     let edge = textureSampleLevel(shadow_edges, edge_sampler, r.uv, r.layer, 0.0);
     let blur = max(min(edge.x - height_of(lens, r.depth), lens.y), 1.5 / MAP_SIZE);
     let is_near_edge = faces_lamp && edge.y - 1.5 < blur * f32(EDGE_CELLS);
@@ -131,7 +145,7 @@ fn soft_shadow(r: Receiver, lens: vec4f, pixel: vec2f, faces_lamp: bool) -> f32 
 
     // The taps lie on a sunflower's spiral, and the four pixels of a block take every fourth each.
     // Each block turns the spiral differently, which trades bands for a fine grain (Jimenez, 2014).
-    let odd = floor(pixel) % 2.0;
+    let odd = place_in_block(pixel);
     let lane = odd.x + 2.0 * odd.y;
     let noise = fract(52.9829189 * fract(dot(floor(pixel / 2.0), vec2f(0.06711056, 0.00583715))));
     let angle = TAU * (fract(0.381966 * lane + noise) - 0.5);  // the golden angle, in turns
@@ -150,6 +164,5 @@ fn soft_shadow(r: Receiver, lens: vec4f, pixel: vec2f, faces_lamp: bool) -> f32 
         }
     }
     // Where the blur is only a few pixels wide, pooling the block would show as steps.
-    let blur_in_pixels = radius / max(length(fwidth(r.uv)), 1e-9);
-    return mix(lit, block_mean(lit, odd), smoothstep(0.5, 3.0, blur_in_pixels));
+    return Shadow(lit, smoothstep(0.5, 3.0, radius / max(pixel_width, 1e-9)));
 }

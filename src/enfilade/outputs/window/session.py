@@ -4,9 +4,10 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import pygame
 
@@ -32,13 +33,20 @@ _FASTEST, _RESTING = 240, 30  # frames a second, where the screen sets no limit
 Size = tuple[int, int]
 
 
+def _say(line: str, stream: TextIO | None) -> None:
+    """The window works without a console, and with one that is closed or lacks a letter."""
+    if stream is not None:
+        with suppress(OSError, ValueError):
+            print(line, file=stream, flush=True)
+
+
 class Session(ABC):
     def __init__(self, screen: Screen, panel: Panel, scene: Scene | flat.Scene) -> None:
         self._screen, self._panel, self._scene = screen, panel, scene
         self._clock = pygame.Clock()
         self._rate = self._error = self._notice = ""
         self._notice_ends = 0.0
-        print(f"Drawing with {chosen_adapter()}, {screen.how}. Press H for help.", flush=True)
+        _say(f"Drawing with {chosen_adapter()}, {screen.how}. Press H for help.", sys.stdout)
         self._last_frame = self._last_report = time.perf_counter()
         self._frames, self._is_resting = 0, True  # since the last report
         panel.duration = scene.duration
@@ -129,7 +137,7 @@ class Session(ABC):
             if self._is_resting:
                 self._rate += " at rest"
             status, (width, height) = self._status()
-            print(f"{status or self._rate}, {width}×{height}", flush=True)
+            _say(f"{status or self._rate}, {width}×{height}", sys.stdout)
             self._frames, self._last_report, self._is_resting = 0, now, True
 
     def _write_overlay(self, now: float, size: Size) -> None:
@@ -168,10 +176,10 @@ class Session(ABC):
             self._tell(str(error))
 
     def _tell(self, notice: str) -> None:
-        print(notice, flush=True)
+        _say(notice, sys.stdout)
         self._notice, self._notice_ends = notice, time.perf_counter() + _NOTICE_LASTS
 
     def _complain(self, error: Exception, outcome: str = "") -> None:
         if outcome or str(error) != self._error:
-            print(f"Error: {error}\n{outcome}".strip(), file=sys.stderr, flush=True)
+            _say(f"Error: {error}\n{outcome}".strip(), sys.stderr)
         self._error, self._notice = str(error), ""

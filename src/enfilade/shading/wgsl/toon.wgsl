@@ -4,7 +4,7 @@
 fn banded(light: vec3f, cosine: f32, bands: f32) -> vec3f {
     let strength = max(largest(light), 1e-20);
     let level = strength * max(cosine, 0.0) * bands;
-    let edge = max(spread_in_pixel(level), 1e-6);
+    let edge = max(irradiance_spread() * bands, 1e-6);
     let band = floor(level) + saturate((fract(level) - 0.5) / min(edge, 1.0) + 0.5);
     return light * (band / (bands * strength));
 }

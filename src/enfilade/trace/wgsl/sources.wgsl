@@ -86,7 +86,8 @@ fn sample_sky(sky: u32, random: vec2f) -> Sampled {
 }
 
 fn sky_density(sky: u32, direction: vec3f) -> f32 {
-    let place = vec2f(atan2(direction.x, -direction.z) / TAU + 0.5, 0.5 - 0.5 * direction.y);
+    // The tiny addend is for the poles, since atan2(0, 0) is undefined.
+    let place = vec2f(atan2(direction.x, 1e-20 - direction.z) / TAU + 0.5, 0.5 - 0.5 * direction.y);
     let cell = vec2u(clamp(place * SKY_SIDE, vec2f(0.0), vec2f(SKY_SIDE - 1.0)));
     let quarters = source_row(sky + sky_row(SKY_LEVELS - 1u, cell >> vec2u(1u)));
     let pair = select(quarters.xy, quarters.zw, (cell.y & 1u) == 1u);

@@ -166,6 +166,6 @@ fn light_let_through(c: Contact, ray: Ray) -> vec3f {
 }
 
 // A ray is one point of its pixel. Edges are smoothed by taking more.
-fn spread_in_pixel(value: f32) -> f32 {
+fn irradiance_spread() -> f32 {
     return 0.0;
 }

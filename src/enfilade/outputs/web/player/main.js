@@ -38,16 +38,18 @@ async function play() {
   device.lost.then(({ message }) =>
     fallBack(`The graphics device was lost (${message}). Reload to try again.`),
   );
-  device.onuncapturederror = ({ error }) => fail(error.message);
+  device.addEventListener("uncapturederror", ({ error }) => fail(error.message));
 
   const context = /** @type {GPUCanvasContext} */ (
     /** @type {HTMLCanvasElement} */ (byId("view")).getContext("webgpu")
   );
-  context.configure({ device, format: "rgba8unorm" });
+  const format = navigator.gpu.getPreferredCanvasFormat(); // another can crash Firefox
+  context.configure({ device, format });
   say("why", "");
   document.body.classList.add("playing");
   const contents = await Archive.contents(byId("index").textContent ?? "");
   const runner = new Runner(device, new Archive(byId("blobs").textContent ?? ""));
+  for (const { pipeline } of contents.showing.draws) pipeline.targets = [{ format }];
   await runner.prepare(contents.showing);
   const show = contents.plane
     ? new LightTable(contents.plane, runner, fail)

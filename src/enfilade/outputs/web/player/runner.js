@@ -2,6 +2,8 @@
 
 import { Objects } from "./objects.js";
 
+const MOST_PASSES = 256; // in one submission: Metal loses the device above about 1,360
+
 export class Runner extends Objects {
   /** @param {Descriptor} buffer @param {Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>} numbers */
   write(buffer, numbers) {
@@ -10,6 +12,12 @@ export class Runner extends Objects {
 
   /** @param {Descriptor[]} commands */
   run(commands) {
+    for (let first = 0; first < commands.length; first += MOST_PASSES)
+      this.submit(commands.slice(first, first + MOST_PASSES));
+  }
+
+  /** @param {Descriptor[]} commands */
+  submit(commands) {
     const encoder = this.device.createCommandEncoder();
     for (const command of commands) {
       if (command.kind === "RenderPass") this.render(encoder, command);
@@ -62,7 +70,12 @@ export class Runner extends Objects {
     for (const draw of draws) {
       if (draw.kind === "Reference") pass.setStencilReference(draw.value);
       else if (draw.kind === "Draw") this.draw(pass, draw);
-      else if (draw.draws.length) pass.executeBundles([this.get(draw)]);
+      else if (draw.draws.length) {
+        // Firefox gives the driver the stencil's reference along with a pipeline, but not with one
+        // in a bundle. Without this, Vulkan's reference would be undefined.
+        pass.setPipeline(this.get(draw.draws[0].pipeline));
+        pass.executeBundles([this.get(draw)]);
+      }
     }
     pass.end();
   }

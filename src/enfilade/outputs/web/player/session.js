@@ -2,17 +2,16 @@
 
 import { byId, say } from "./dom.js";
 import { togglePanel } from "./hud.js";
-import { clamp } from "./vectors.js";
+import { Pacing } from "./pacing.js";
 
 /** @import { Runner } from "./runner.js" */
 
-const [FRAME, LONGEST_STEP, SETTLING_TIME] = [1 / 30, 0.25, 0.25]; // seconds
+const [LONGEST_STEP, SETTLING_TIME] = [0.25, 0.25]; // seconds
 
 export class Session {
   time = 0;
   isPaused = false;
-  /** The share of the width and height that is drawn while things move. */
-  scale = 1;
+  pacing = new Pacing();
   last = { subject: "", picture: "", steered: -Infinity, frame: 0, report: 0 };
   frames = 0;
   isFinished = false;
@@ -67,13 +66,13 @@ export class Session {
   async run() {
     for (;;) {
       await new Promise(requestAnimationFrame);
-      await this.advance(performance.now() / 1000);
+      this.advance(performance.now() / 1000);
     }
   }
 
   /** @param {number} now */
-  async advance(now) {
-    const { show, last } = this;
+  advance(now) {
+    const { show, last, pacing } = this;
     const seconds = last.frame && now - last.frame;
     last.frame = now;
     if (!this.isPaused && show.isReady) this.time += seconds;
@@ -86,24 +85,24 @@ export class Session {
     }
 
     const isMoving = now - last.steered < SETTLING_TIME || (show.isAnimated && !this.isPaused);
-    const isHurried = isMoving && this.scale < 1;
-    const size = this.sizeFor(isMoving ? this.scale : 1);
+    const isHurried = isMoving && pacing.scale < 1;
+    const size = this.sizeFor(isMoving ? pacing.scale : 1);
     const picture = JSON.stringify([
       subject,
       size,
       isHurried,
       (show.isAnimated || this.isPaused) && this.time,
     ]);
-    if (picture !== last.picture || !this.isFinished) {
-      await this.draw(size, picture !== last.picture, isHurried);
+    const isDue = picture !== last.picture || !this.isFinished;
+    if (pacing.hasRoom(now) && isDue) {
+      this.draw(size, picture !== last.picture, isHurried);
       last.picture = picture;
       this.frames++;
-      // It takes some slack to step up, or the size would flicker.
-      const load = (performance.now() / 1000 - now) / FRAME;
-      if (isMoving)
-        this.scale = clamp(this.scale * (load > 1.3 ? 0.85 : load < 0.5 ? 1 / 0.85 : 1), 0.3, 1);
+      const finish = pacing.begin(now, isMoving);
+      this.runner.device.queue.onSubmittedWorkDone().then(() => finish(performance.now() / 1000));
     }
-    document.body.dataset.state = this.isFinished && !isHurried ? "ready" : "drawing";
+    const isShown = picture === last.picture && this.isFinished && pacing.isIdle;
+    document.body.dataset.state = isShown && !isHurried ? "ready" : "drawing";
     if (now - last.report > 1) {
       say("rate", this.frames ? `${Math.ceil(this.frames / (now - last.report))} fps` : "");
       [last.report, this.frames] = [now, 0];
@@ -122,7 +121,7 @@ export class Session {
   }
 
   /** @param {Size} size @param {boolean} isNew @param {boolean} isHurried */
-  async draw(size, isNew, isHurried) {
+  draw(size, isNew, isHurried) {
     const { runner, context, showing } = this;
     const { canvas } = context;
     if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
@@ -130,6 +129,5 @@ export class Session {
     this.isFinished = this.show.draw(this.time, size, isNew, isHurried);
     runner.made.set(showing.color, context.getCurrentTexture().createView());
     runner.run([showing]);
-    await runner.device.queue.onSubmittedWorkDone();
   }
 }
