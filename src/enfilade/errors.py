@@ -18,6 +18,10 @@ class FileError(EnfiladeError):
     """A file that cannot be read, understood or written."""
 
 
+class HiddenFileError(FileError):
+    """A model or a scene file in a folder asks for a file that the folder's owner has hidden."""
+
+
 class DeviceError(EnfiladeError):
     """No usable graphics adapter or display, or a job that the adapter refused."""
 
@@ -27,7 +31,7 @@ class NoDisplayError(DeviceError):
 
 
 class ModelWarning(UserWarning):
-    """A model or a folder that loaded, but without something that it asked for."""
+    """A model, a picture or a folder that was read or written, but with something left out."""
 
 
 def suggest(wrong: object, known: Iterable[str]) -> str:

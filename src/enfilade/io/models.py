@@ -13,11 +13,12 @@ from enfilade.io.obj import read_obj
 from enfilade.io.ply import read_ply
 from enfilade.io.source import LARGEST_FILE, Source
 from enfilade.io.stl import read_stl
-from enfilade.paths import locate
+from enfilade.paths import FileRead, locate, opening, recording_reads
 from enfilade.scene import checks
 from enfilade.scene.materials import Material
 from enfilade.scene.mesh import Mesh
-from enfilade.scene.nodes import Group, Object
+from enfilade.scene.nodes import Group, Object, leaves
+from enfilade.scene.origins import made_from
 
 READERS: dict[str, Callable[[Source], Group]] = {
     ".obj": read_obj,
@@ -57,7 +58,9 @@ def load(
             raise source.error("", "it is not a file." if source.path.exists() else "no such file.")
         if source.path.stat().st_size > LARGEST_FILE:
             raise source.error("", f"a model file can be {LARGEST_FILE >> 30} GB, and no more.")
-        with np.errstate(all="ignore"):  # what overflows is caught when the mesh is checked
+        # What overflows is caught when the mesh is checked.
+        with np.errstate(all="ignore"), recording_reads() as reads:
+            opening(source.path)
             model = reader(source)
             if not np.abs(model.bounds).max() < _FARTHEST:
                 raise source.error("", f"it reaches more than {_FARTHEST:.0e} m from the origin.")
@@ -68,9 +71,14 @@ def load(
     except SceneError as error:
         raise source.error("", str(error)) from None
     if source.lacks:
-        warnings.warn(f"{source.path}: {'; '.join(source.lacks)}.", ModelWarning, stacklevel=2)
+        warnings.warn(f"{source.path}: {'; '.join(source.lacks)}.", ModelWarning, stacklevel=3)
     model = Group(model.nodes, name=source.path.stem, duration=model.duration)
-    return model if material is None else _repainted(model, material, {})
+    model = model if material is None else _repainted(model, material, {})
+    # Each mesh remembers the files, in case it is taken out. A texture knows who named it.
+    files = frozenset(FileRead(read.file) for read in reads)
+    for shape in {leaf.shape for leaf, _ in leaves([model]) if isinstance(leaf, Object)}:
+        made_from(shape, files)
+    return model
 
 
 def _has_area(mesh: Mesh) -> bool:

@@ -9,17 +9,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
 from enfilade.arrays import Array
 from enfilade.errors import FileError, SceneError
 from enfilade.io.files import check_writable, replacing
+from enfilade.io.marks import mark
 from enfilade.maths.tape import record
 from enfilade.maths.values import symbol
+from enfilade.paths import real
 from enfilade.scene import checks
-from enfilade.scene.color import DISPLAYS
+from enfilade.scene.color import DISPLAYS, as_light
+from enfilade.scene.image_files import read_image
+from enfilade.scene.origins import Origin, origin_of
 from enfilade.scene.radiance_files import read_linear
-from enfilade.scene.texture import read_image
 
 _JPEG = {"format": "JPEG", "quality": 95, "subsampling": 0}
 _FORMATS: dict[str, dict[str, Any]] = {
@@ -56,20 +59,22 @@ class Picture:
 
     For a debug view `linear` holds the quantity itself: unit normals, metres, colours or counts.
     With a transparent background, `alpha` is how much of each pixel is covered, and `linear` has
-    been multiplied by it.
+    been multiplied by it. An array of integers is taken as sRGB levels.
     """
 
     linear: Array
     display: str = "srgb"
     stats: Stats = field(default_factory=Stats)
     alpha: Array | None = None
+    origin: Origin = field(default=Origin(), init=False)  # of the scene that it shows
 
     def __post_init__(self) -> None:
-        linear = np.asarray(self.linear, np.float32)
+        checks.settle(self, display=checks.one_of(*DISPLAYS, *_DEBUG_DISPLAYS))
+        linear = np.asarray(self.linear)
+        linear = np.asarray(as_light(linear) if self.display in DISPLAYS else linear, np.float32)
         if linear.ndim != 3 or linear.shape[2] != 3:
             raise SceneError(f"A Picture is a (height, width, 3) array, got {linear.shape}.")
         object.__setattr__(self, "linear", linear)
-        checks.settle(self, display=checks.one_of(*DISPLAYS, *_DEBUG_DISPLAYS))
 
     def __repr__(self) -> str:
         return "<Picture {}×{}>".format(*self.size)
@@ -99,39 +104,50 @@ class Picture:
             shown[rows, :, :3] = _bytes(tape.run({"light": light.ravel()})[0]).reshape(light.shape)
         return shown
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write .png, .jpg, .webp or .ppm as displayed, or .exr with the linear values."""
-        path = Path(path).expanduser()
+    def of(self, origin: Origin) -> "Picture":
+        """The same picture, knowing which files its scene was made from."""
+        object.__setattr__(self, "origin", origin)
+        return self
+
+    def save(self, path: str | os.PathLike[str], *, exhibit: bool | None = None) -> None:
+        """Write .png, .jpg, .webp or .ppm as displayed, or .exr with the linear values.
+
+        With `exhibit=False` a folder's museum will not hang it. That is the default for a picture
+        of a folder, and for one that is saved beside the model that it shows.
+        """
+        path = checks.file_name(path, "A picture's path")
         self.check_path(path, transparent=self.alpha is not None)
-        data = self.encoded(path.suffix.lower())
+        check_writable(path, self.origin.files)
+        if checks.optional(checks.flag)(exhibit, "exhibit") is None:
+            exhibit = not _is_a_view_of(self.origin.subject, path)
+        data = self.encoded(path.suffix.lower(), None if exhibit else mark("view"))
         with replacing(path) as draft:
             draft.write_bytes(data)
 
     @staticmethod
-    def check_path(path: Path, *, transparent: bool = False) -> None:
-        """Raise now the error that `save` would, and not after an hour of rendering."""
+    def check_path(path: Path, *, transparent: bool = False, scene: Any = None) -> None:
+        """Raise now the error that `save` would for a picture of a `scene`, not an hour later."""
         if path.suffix.lower() not in _FORMATS:
             names = ", ".join(_FORMATS)
             raise FileError(f"Cannot write {path}: its name must end in one of {names}.")
         if transparent and path.suffix.lower() not in (".png", ".webp", ".exr"):
             raise FileError(f"Cannot write {path}: only .png, .webp and .exr can be transparent.")
-        check_writable(path)
+        check_writable(path, () if scene is None else origin_of(scene).files)
 
-    def encoded(self, suffix: str) -> bytes:
-        """The bytes of a file whose name ends so."""
+    def encoded(self, suffix: str, software: str | None = None) -> bytes:
+        """The bytes of a file whose name ends so, and whose metadata names some `software`."""
         stream = BytesIO()
         if suffix == ".exr":
             import OpenEXR
 
             header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+            header |= {"software": software} if software else {}
             channels = {"RGB": np.ascontiguousarray(self.linear)}
             if self.alpha is not None:
                 channels["A"] = np.ascontiguousarray(self.alpha, np.float32)
             OpenEXR.File(header, channels).write(stream)
-        else:
-            pixels = self.pixels if self.alpha is None else self._displayed(4)
-            Image.fromarray(pixels).save(stream, **_FORMATS[suffix])
-        return stream.getvalue()
+            return stream.getvalue()
+        return encoded(self.pixels if self.alpha is None else self._displayed(4), suffix, software)
 
     def _repr_png_(self) -> bytes:
         return self.encoded(".png")
@@ -145,10 +161,32 @@ class Interrupted(KeyboardInterrupt):
         self.picture = picture
 
 
+def encoded(pixels: Array, suffix: str, software: str | None) -> bytes:
+    """8-bit pixels as the bytes of a file. A PPM file has no EXIF, but it has comments."""
+    stream, options = BytesIO(), _FORMATS[suffix]
+    if software and suffix != ".ppm":
+        exif = Image.Exif()
+        exif[ExifTags.Base.Software] = software
+        options = options | {"exif": exif}
+    Image.fromarray(pixels).save(stream, **options)
+    if software and suffix == ".ppm":
+        return stream.getvalue().replace(b"\n", f"\n# {software}\n".encode(), 1)
+    return stream.getvalue()
+
+
+def _is_a_view_of(subject: Path | None, path: Path) -> bool:
+    """Whether a picture only repeats a folder or a model that a museum would show anyway."""
+    if subject is None or subject.suffix.lower() == ".py":
+        return False
+    # A model's PPM file is for a student's own reader, which may not expect a comment.
+    is_beside = real(path).is_relative_to(subject.parent) and path.suffix.lower() != ".ppm"
+    return subject.is_dir() or is_beside
+
+
 def read_pixels(path: Path, display: str) -> Array:
     """A picture file's pixels as displayed. An EXR's linear values go through `display`."""
     if path.suffix.lower() != ".exr":
-        return read_image(path)[..., :3]
+        return read_image(path).srgb[..., :3]
     return Picture(read_linear(path), display).pixels
 
 

@@ -4,14 +4,18 @@ import unicodedata
 from pathlib import Path, PureWindowsPath
 from typing import Any, TextIO
 
-from enfilade.errors import FileError
+from enfilade.errors import FileError, HiddenFileError
+from enfilade.paths import opening, record_read, recording_reads
+from enfilade.scene.image_files import read_image
 from enfilade.scene.materials import BlinnPhong
-from enfilade.scene.texture import Texture, read_image
+from enfilade.scene.origins import made_from
+from enfilade.scene.texture import Texture
 
 LARGEST_FILE = 2 << 30
 
 # For a model without materials: terracotta, and white under vertex colours.
-CLAY = BlinnPhong((0.8, 0.42, 0.22), specular=0.22, shininess=70)
+TERRACOTTA = (0.8, 0.42, 0.22)
+CLAY = BlinnPhong(TERRACOTTA, specular=0.22, shininess=70)
 PAINTED = BlinnPhong(1.0, specular=0.06, shininess=60)
 
 
@@ -21,6 +25,7 @@ class Source:
     ) -> None:
         self.path = path
         self.wants_materials, self.animation = wants_materials, animation
+        self.uses_profiles = True  # whether its images' colour profiles count
         self.lacks: dict[str, None] = {}  # in order, each once
         self._textures: dict[Any, Texture | None] = {}
 
@@ -40,7 +45,8 @@ class Source:
         folder = (beside or self.path).parent
         written = PureWindowsPath(name)  # which takes both kinds of slash
         for parts in (written.parts, [written.name], ["textures", written.name]):
-            if found := _follow(folder, [part.replace("\\", "/") for part in parts]):
+            found = follow(folder, [part.replace("\\", "/") for part in parts])
+            if found and found.is_file():
                 return found
         return None
 
@@ -55,19 +61,28 @@ class Source:
     def decode(self, image: Path | bytes, name: str, **options: Any) -> Texture | None:
         key = (image, *options.items())
         if key not in self._textures:
+            self._textures[key] = None
             try:
-                # A model's uvs refer to the pixels as they are stored, whatever EXIF says.
-                pixels = read_image(image if isinstance(image, bytes) else image.absolute())
-                self._textures[key] = Texture(pixels, **options)
+                self._textures[key] = self._decoded(image, options)
+            except HiddenFileError:
+                self.lack(f"texture {name!r} is hidden by museum.toml")
             except FileError:
-                self._textures[key] = None
                 self.lack(f"texture {name!r} is damaged, not an image, or over 16,384² pixels")
         return self._textures[key]
+
+    def _decoded(self, image: Path | bytes, options: dict[str, Any]) -> Texture:
+        # A model's uvs refer to the pixels as they are stored, so they are not turned upright.
+        file = image if isinstance(image, bytes) else image.absolute()
+        decoded = read_image(file, use_profile=self.uses_profiles)
+        with recording_reads() as reads:
+            if isinstance(image, Path):
+                record_read(image, named_by=self.path)
+        return made_from(Texture(decoded, **options), reads)
 
 
 def open_text(path: Path) -> TextIO:
     """Open a text file. Bytes that are not UTF-8, as in old material names, are kept."""
-    return path.open(encoding="utf-8-sig", errors="surrogateescape")
+    return opening(path).open(encoding="utf-8-sig", errors="surrogateescape")
 
 
 def folded(name: str) -> str:
@@ -75,13 +90,13 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _follow(folder: Path, parts: list[str]) -> Path | None:
+def follow(folder: Path, parts: list[str]) -> Path | None:
     """Follow a path as Windows and macOS would."""
     try:
         for part in parts:
             exact = folder / part
             alike = (path for path in folder.iterdir() if folded(path.name) == folded(part))
             folder = exact if exact.exists() else min(alike, default=exact)
-        return folder if folder.is_file() else None
+        return folder if folder.exists() else None
     except (OSError, ValueError):
         return None

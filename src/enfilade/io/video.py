@@ -11,6 +11,7 @@ from PIL import Image
 from enfilade.arrays import Array
 from enfilade.errors import FileError
 from enfilade.io.files import replacing
+from enfilade.io.marks import mark_gif
 
 # For each suffix, the codec and its options.
 CODECS = {
@@ -52,6 +53,8 @@ def write_video(path: Path, frames: Iterable[Array], size: tuple[int, int], fps:
                 container.mux(stream.encode())
         except av.FFmpegError as error:
             raise FileError(f"Cannot write {path}: {error.strerror}.") from None
+        if suffix == ".gif":
+            mark_gif(draft)
 
 
 def _as_yuv(pixels: Array) -> Any:

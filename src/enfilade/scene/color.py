@@ -2,27 +2,72 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from enfilade import maths
+from enfilade.arrays import Array
 from enfilade.errors import SceneError
-from enfilade.maths.colors import parse_color
+from enfilade.maths.colors import linear_from_srgb, parse_color
 from enfilade.maths.expression import Expr, Value
 from enfilade.scene.checks import Numbers
 
 Color: TypeAlias = Value
 
 _LINEAR = Numbers('a colour: a grey, (r, g, b) from 0 up, "#rrggbb" or a name', (1, 3), low=0)
+_BYTE, _WORD = np.dtype(np.uint8), np.dtype(np.uint16)
+BRIGHTEST_LIGHT = 8  # whole numbers up to this are taken as light, and not as levels near black
 
 
 def color(value: Any, what: str, on_surface: bool = False) -> Any:
-    """The check for a colour. Text is sRGB; numbers are already linear."""
+    """The check for a colour. Text and an image's pixel are sRGB; other numbers are linear."""
+    parts = value if isinstance(value, tuple | list) else [value]
+    if {getattr(part, "dtype", None) for part in parts} in ({_BYTE}, {_WORD}):
+        value = as_light(np.array(value))
     if not isinstance(value, str):
         return replace(_LINEAR, on_surface=on_surface)(value, what)
     try:
         return tuple(parse_color(value).tolist())
     except SceneError as error:
         raise SceneError(f"{what}: {error}") from None
+
+
+def white_level(colors: Array, most_light: int = BRIGHTEST_LIGHT) -> int | None:
+    """The number that stands for white in an array of sRGB levels; None if it holds light.
+
+    As in Pillow and Matplotlib, integers are levels. But NumPy also makes integers of [(1, 0, 0)],
+    so in the wider types only a range that looks like 0 to 255 is taken so.
+    """
+    if colors.dtype.kind == "u" and colors.itemsize <= 2:
+        return 256**colors.itemsize - 1
+    is_whole = colors.dtype.kind in "iu" and colors.size
+    return 255 if is_whole and colors.min() >= 0 and most_light < colors.max() <= 255 else None
+
+
+def as_light(colors: Array) -> Array:
+    """An array of colours in linear light, whichever way it holds them."""
+    if (white := white_level(colors)) is None:
+        return colors
+    return _light_of_levels(white)[colors]
+
+
+def srgb_levels(light: Array) -> Array:
+    """Linear light as the nearest 8-bit sRGB levels."""
+    return _nearest_levels()[(light.clip(0, 1) * 65535).astype(np.uint16)]
+
+
+@cache
+def _light_of_levels(white: int) -> Array:
+    return linear_from_srgb(np.arange(white + 1) / white).astype(np.float32)
+
+
+@cache
+def _nearest_levels() -> Array:
+    """For each of 65,536 even steps of light."""
+    light = _light_of_levels(255)
+    return np.searchsorted((light[1:] + light[:-1]) / 2, np.arange(65536) / 65535).astype(np.uint8)
 
 
 def _srgb(light: Expr) -> Expr:

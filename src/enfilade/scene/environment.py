@@ -9,13 +9,14 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
-from enfilade.maths.colors import linear_from_srgb
 from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.values import symbol
-from enfilade.paths import locate
+from enfilade.paths import locate, recording_reads
 from enfilade.scene import checks
+from enfilade.scene.color import as_light
+from enfilade.scene.image_files import LARGEST_TEXTURE, read_image
+from enfilade.scene.origins import made_from
 from enfilade.scene.radiance_files import read_linear
-from enfilade.scene.texture import LARGEST_TEXTURE, read_image
 
 SEEN = symbol("@environment", 3)  # what the picture shows in a direction
 LINEAR_SUFFIXES = (".hdr", ".exr")
@@ -39,16 +40,19 @@ class Environment:
         checks.settle(self, intensity=checks.not_negative, rotation=angle)
         if isinstance(image, str | os.PathLike):
             path = locate(image)
-            is_linear = path.suffix.lower() in LINEAR_SUFFIXES
-            image = read_linear(path) if is_linear else read_image(image, upright=True)[..., :3]
+            with recording_reads() as reads:
+                if path.suffix.lower() in LINEAR_SUFFIXES:
+                    image = read_linear(path)
+                else:
+                    image = read_image(image, upright=True).srgb[..., :3]
+            made_from(self, reads)
         is_numbers = isinstance(image, np.ndarray) and image.dtype.kind in "iuf" and image.size
         if not is_numbers or image.shape[2:] != (3,):
             raise SceneError(
                 "Environment takes a file name or a (height, width, 3) array of numbers, "
                 f"got {checks.shown(getattr(image, 'shape', image))}."
             )
-        if image.dtype == np.uint8:
-            image = linear_from_srgb(np.arange(256) / 255).astype(np.float32)[image]
+        image = as_light(image)
         # Real panoramas have a few negative pixels, and 16-bit ones may have an infinite sun.
         pixels = np.nan_to_num(image.astype(np.float32), copy=False, posinf=65504).clip(0, 1e30)
         while max(pixels.shape) > LARGEST_TEXTURE:

@@ -13,6 +13,7 @@ from enfilade.arrays import Array, length, number_rows
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Value
 from enfilade.scene import checks
+from enfilade.scene.color import as_light, white_level
 from enfilade.scene.normals import smooth_normals
 from enfilade.scene.polygons import triangulate
 
@@ -59,9 +60,9 @@ class Shape:
 class Mesh(Shape):
     """Triangles: `vertices` (n, 3) and `faces` (m, 3), anticlockwise when seen from the front.
 
-    Faces with more corners are cut into triangles. `normals`, `uvs` and linear RGB `colors` have
-    one row a vertex. Without normals the faces are flat; see `smoothed`. Colours multiply the
-    material's.
+    Faces with more corners are cut into triangles. `normals`, `uvs` and `colors` have one row a
+    vertex. Without normals the faces are flat; see `smoothed`. Colours multiply the material's:
+    floats are linear, and integers are sRGB levels up to 255.
     """
 
     vertices: Array
@@ -82,6 +83,7 @@ class Mesh(Shape):
     ) -> None:
         points = _rows(vertices, "vertices", 3, np.float64)
         arrays = {"vertices": points, "faces": _faces(faces, points)}
+        colors = None if colors is None else _light(colors)
         for name, given, width in (("normals", normals, 3), ("uvs", uvs, 2), ("colors", colors, 3)):
             if given is not None:
                 arrays[name] = _rows(given, name, width, np.float32)
@@ -141,6 +143,19 @@ class Mesh(Shape):
             None if self.uvs is None else self.uvs[source],
             colors=None if self.colors is None else self.colors[source],
         )
+
+
+def _light(colors: ArrayLike) -> ArrayLike:
+    """Vertex colours as linear RGB. Other libraries add an alpha, which must be opaque."""
+    try:
+        array = np.asarray(colors)
+    except ValueError:  # ragged rows, which `_rows` reports
+        return colors
+    if array.shape[1:] == (4,) and array.dtype.kind in "iuf":
+        if (array[:, 3] != (white_level(array) or 1)).any():
+            raise SceneError("Mesh colors cannot be see-through. Give the material an opacity.")
+        return as_light(array)[:, :3]
+    return as_light(array)
 
 
 def _rows(given: ArrayLike, name: str, width: int, kind: Any) -> Array:

@@ -4,21 +4,24 @@ import numpy as np
 
 from enfilade.arrays import Array, length, number_rows, unit
 
+NO_GROUP = -1  # for a face that is smoothed by its angles
+
 
 def smooth_normals(
-    vertices: Array, faces: Array, crease: float | None = None
+    vertices: Array, faces: Array, crease: float | None = None, groups: Array | None = None
 ) -> tuple[Array, Array]:
     """Normals that are smooth except across edges sharper than the crease angle.
 
-    With no angle given, a crease is what `_is_gentle` takes for one. Returns the normals,
-    and for each corner of each face which of them it has.
+    With no angle given, a crease is what `_is_gentle` takes for one. Faces may have smoothing
+    `groups` instead: those with one positive number are smooth together, and those with 0 are flat.
+    Returns the normals, and for each corner of each face which of them it has.
     """
     # Files repeat a vertex at texture seams, and STL in every face: weld by position.
     _, welded = number_rows(*vertices.T)
     edges = vertices[np.roll(faces, -1, axis=1)]  # each leaves the corner of the same number
     edges -= vertices[faces]
     areas = np.cross(edges[:, 0], edges[:, 1])
-    fan = _fans(welded[faces], unit(areas), crease)
+    fan = _fans(welded[faces], unit(areas), crease, groups)
 
     # A face counts by its area, so that a flat side stays flat beside a narrow bevel, and by its
     # angle at the corner, so that the way a quad was cut does not matter.
@@ -28,7 +31,7 @@ def smooth_normals(
     return unit(np.stack(sums, axis=1)), fan.reshape(-1, 3)
 
 
-def _fans(faces: Array, normals: Array, crease: float | None) -> Array:
+def _fans(faces: Array, normals: Array, crease: float | None, groups: Array | None) -> Array:
     """Number the corners so that those joined round a vertex by gentle edges are alike."""
     start, end = faces.ravel(), np.roll(faces, -1, axis=1).ravel()
 
@@ -40,6 +43,9 @@ def _fans(faces: Array, normals: Array, crease: float | None) -> Array:
     cosines = np.einsum("ij,ij->i", normals[a // 3], normals[b // 3])
     bends = np.degrees(np.arccos(cosines.clip(-1, 1)))
     gentle = _is_gentle(bends, a, b, faces.size) if crease is None else bends < crease
+    if groups is not None:
+        group = groups[a // 3]
+        gentle = (group == groups[b // 3]) & np.where(group == NO_GROUP, gentle, group > 0)
     keep = gentle & (start[a] == end[b])
     a, b = a[keep], b[keep]
 

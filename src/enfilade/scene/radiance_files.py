@@ -8,15 +8,17 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.errors import FileError
+from enfilade.paths import opening
+from enfilade.scene.color_profiles import SRGB, srgb_from_rgb
 
 MOST_PIXELS = 16384 * 8192
 _HEADER = re.compile(rb"#\?\w*\r?\n(.*?\r?\n)??\r?\n([-+])Y +(\d+) +([-+])X +(\d+) *\r?\n", re.S)
 
 
 def read_linear(path: Path) -> Array:
-    """float32 (height, width, 3), with row 0 at the top."""
+    """float32 (height, width, 3), with row 0 at the top, in sRGB's primaries."""
     try:
-        data = path.read_bytes()
+        data = opening(path).read_bytes()
     except OSError as error:
         raise FileError(f"{path}: {error.strerror}.") from None
     try:
@@ -34,11 +36,15 @@ def _exr(data: bytes) -> Array:
     import OpenEXR
 
     try:
-        low, high = OpenEXR.File(BytesIO(data), header_only=True).header()["dataWindow"]
+        file = OpenEXR.File(BytesIO(data), header_only=True)
+        low, high = file.header()["dataWindow"]
         _check_size(*(int(b) - int(a) + 1 for a, b in zip(low, high, strict=True)))
         channels = OpenEXR.File(BytesIO(data), separate_channels=True).channels()
         names = "YYY" if set(channels) <= {"Y", "A"} else "RGB"
-        return np.stack([channels[name].pixels for name in names], axis=-1, dtype=np.float32)
+        light = np.stack([channels[name].pixels for name in names], axis=-1, dtype=np.float32)
+        if np.allclose(primaries := file.header().get("chromaticities", SRGB), SRGB, atol=1e-3):
+            return light
+        return np.nan_to_num(light, posinf=65504) @ srgb_from_rgb(primaries).T.astype(np.float32)
     except (RuntimeError, KeyError, ValueError, IndexError, TypeError):
         raise FileError("not an EXR picture with R, G and B channels.") from None
 

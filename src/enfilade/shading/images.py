@@ -10,17 +10,11 @@ from PIL import Image
 
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Command, View
-from enfilade.maths.colors import linear_from_srgb
 from enfilade.maths.expression import Expr, Value, lift
+from enfilade.scene.color import as_light, srgb_levels
 from enfilade.scene.motion import values_at
 from enfilade.scene.texture import Lookup, Texture
 from enfilade.shading.inputs import Inputs
-
-# Tables from each sRGB byte to linear light, and from fine steps of light to the nearest byte.
-_DECODED = linear_from_srgb(np.arange(256) / 255).astype(np.float32)
-_STEPS = 1 << 16
-_ENCODED = np.searchsorted((_DECODED[1:] + _DECODED[:-1]) / 2, np.arange(_STEPS) / (_STEPS - 1))
-_ENCODED = _ENCODED.astype(np.uint8)
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -53,18 +47,18 @@ def mipmaps(lookup: Lookup) -> tuple[Array, ...]:
     Averages are taken in linear light: a fine black and white pattern must shrink to 0.5, which
     is sRGB's 188 and not its 128.
     """
-    pixels = lookup.texture.pixels
+    pixels = lookup.pixels
     height, width = pixels.shape[:2]
     count = max(height, width).bit_length()
     levels = [
         np.empty((max(height >> n, 1), max(width >> n, 1), 4), np.uint8) for n in range(count)
     ]
     for channel in range(4):
-        image = Image.fromarray(_linear(lookup, channel))
+        image = Image.fromarray(_linear(pixels, channel, lookup.color))
         for level in levels:
             image = image.resize((level.shape[1], level.shape[0]), Image.Resampling.BOX)
             if lookup.color and channel < 3:
-                level[..., channel] = _ENCODED[(np.asarray(image) * (_STEPS - 1)).astype(np.uint16)]
+                level[..., channel] = srgb_levels(np.asarray(image))
             else:
                 level[..., channel] = np.asarray(image) * 255 + 0.5
     return tuple(levels)
@@ -73,11 +67,12 @@ def mipmaps(lookup: Lookup) -> tuple[Array, ...]:
 def mean_texel(lookup: Lookup) -> Array:
     if isinstance(drawn := lookup.texture, Drawn):
         lookup = Lookup(drawn.at(values_at(drawn.expressions())), lookup.color)
-    return np.array([_linear(lookup, channel).mean(dtype=float) for channel in range(4)])
+    pixels = lookup.pixels
+    return np.array([_linear(pixels, n, lookup.color).mean(dtype=float) for n in range(4)])
 
 
-def _linear(lookup: Lookup, channel: int) -> Array:
-    values = lookup.texture.pixels[..., channel]
+def _linear(pixels: Array, channel: int, is_color: bool) -> Array:
+    values = pixels[..., channel]
     if values.dtype != np.uint8:
         return np.ascontiguousarray(values)
-    return _DECODED[values] if lookup.color and channel < 3 else values / np.float32(255)
+    return as_light(values) if is_color and channel < 3 else values / np.float32(255)

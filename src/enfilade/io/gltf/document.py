@@ -14,6 +14,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.io.source import Source
+from enfilade.paths import opening
 from enfilade.scene.mesh import MOST_TRIANGLES
 
 Json = dict[str, Any]
@@ -37,6 +38,7 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 class Document:
     def __init__(self, source: Source) -> None:
         self.source = source
+        source.uses_profiles = False  # glTF 2.0, 3.8.3: an image's colour space must be ignored
         self._buffers: dict[int, bytes | memoryview] = {}
         data = source.path.read_bytes()
         text, self._binary_chunk = self._chunks(data) if data[:4] == b"glTF" else (data, None)
@@ -145,7 +147,7 @@ class Document:
         # Any bytes make a mesh, so a stranger's model could otherwise show off a private file.
         if not Path(os.path.realpath(path)).is_relative_to(self.source.path.parent.resolve()):
             raise ValueError(f"{uri!r} is outside the model's folder; move it in")
-        return path.read_bytes()
+        return opening(path).read_bytes()
 
     def _chunks(self, data: bytes) -> tuple[bytes, memoryview | None]:
         """A GLB file's JSON and binary. Its header is "glTF", a version and the file's length."""

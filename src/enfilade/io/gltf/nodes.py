@@ -139,6 +139,8 @@ class _Reader:
             raise ValueError(f"vertex {finite.argmin()} is not finite")
 
         colors = attribute("COLOR_0", 3, 4)[:, :3] if "COLOR_0" in attributes else None
+        if colors is not None and colors.dtype.kind != "f":  # some omit the `normalized` flag
+            colors = colors / np.iinfo(colors.dtype).max
         material: Material = CLAY if colors is None else PAINTED
         uv_set = 0
         if "material" in primitive and self.document.source.wants_materials:

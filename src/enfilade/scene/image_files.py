@@ -1,0 +1,120 @@
+"""Image files as 8-bit pixels, through Pillow."""
+
+import os
+import warnings
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from enfilade.arrays import Array
+from enfilade.errors import FileError, ModelWarning, SceneError
+from enfilade.paths import locate, opening
+from enfilade.scene import checks
+from enfilade.scene.color_profiles import Profile, icc_to_srgb, profile_of, to_srgb
+
+LARGEST_TEXTURE = 8192  # pixels a side; the most that every WebGPU device accepts
+MOST_PIXELS = 16384**2  # in a file, before it is shrunk
+_HEADER_BYTES = 4096
+
+
+class Decoded(NamedTuple):
+    """The numbers in a file, and what they mean if they are colours."""
+
+    pixels: Array  # uint8 (height, width, 4)
+    profile: Profile | None = None
+
+    @property
+    def srgb(self) -> Array:
+        return to_srgb(self.pixels, self.profile)
+
+
+def read_image(
+    source: str | os.PathLike[str] | bytes | Image.Image,
+    *,
+    upright: bool = False,
+    largest: int = LARGEST_TEXTURE,
+    use_profile: bool = True,
+) -> Decoded:
+    """An image, shrunk to `largest` a side. `upright` obeys a photograph's EXIF orientation."""
+    if isinstance(source, Image.Image):
+        return _decoded(source, profile_of(source), largest, "An image")
+    if not isinstance(source, str | os.PathLike | bytes):
+        raise SceneError(
+            f"Texture takes a file name, a Pillow image or an array, got {checks.shown(source)}."
+        )
+    name = "an embedded image" if isinstance(source, bytes) else os.fspath(source)
+    path = None if isinstance(source, bytes) else opening(locate(source))
+    try:
+        with path.open("rb") if path else BytesIO(source) as file, _our_own_limit():  # type: ignore[arg-type]
+            header = file.read(_HEADER_BYTES)
+            image: Image.Image = Image.open(file, formats=_formats())
+            profile = profile_of(image, header) if use_profile else None
+            image.draft(None, (largest, largest))  # a JPEG can then be decoded smaller
+            if upright:
+                ImageOps.exif_transpose(image, in_place=True)
+            return _decoded(image, profile, largest, name)
+    except UnidentifiedImageError:
+        raise FileError(f"{name}: not an image in a known format.") from None
+    except (FileError, OSError, ValueError, SyntaxError) as error:
+        raise FileError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
+
+
+@contextmanager
+def inspecting(path: Path, formats: Collection[str] = ()) -> Iterator[Image.Image | None]:
+    """An image's size, format and metadata without its pixels; None for any other file."""
+    try:
+        with _our_own_limit(), warnings.catch_warnings(action="ignore"):
+            image = Image.open(path, formats=[f for f in _formats() if not formats or f in formats])
+    except (FileError, OSError, ValueError, SyntaxError):
+        yield None
+    else:
+        with image:
+            yield image
+
+
+@contextmanager
+def _our_own_limit() -> Iterator[None]:
+    """Pillow's own limit on pixels would refuse the 16K textures of scans."""
+    theirs = Image.MAX_IMAGE_PIXELS
+    Image.MAX_IMAGE_PIXELS = MOST_PIXELS // 2  # it warns above this, and refuses above twice this
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            yield
+    except Image.DecompressionBombError:
+        raise FileError(f"it has more than {MOST_PIXELS:,} pixels.") from None
+    finally:
+        Image.MAX_IMAGE_PIXELS = theirs
+
+
+@cache
+def _formats() -> list[str]:
+    """All that Pillow reads, but for PostScript, which is a program that it would run."""
+    Image.init()
+    return [name for name in Image.ID if name != "EPS"]
+
+
+def _decoded(image: Image.Image, profile: Profile | None, largest: int, name: str) -> Decoded:
+    if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip and not scale
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode == "F":  # which Pillow would take to run from 0 to 255
+        raise FileError("An image of floating-point numbers must be an .hdr or .exr file.")
+    image.load()
+    try:
+        if image.mode == "CMYK" and isinstance(profile, bytes):  # inks have no other meaning
+            image, profile = icc_to_srgb(image, profile), None
+        elif image.mode == "LAB":  # which Pillow itself converts to sRGB
+            profile = None
+        to_srgb(np.zeros((1, 1, 4), np.uint8), profile)
+    except ValueError:
+        notice = f"{name}: its colour profile is damaged, so it is taken to be sRGB."
+        warnings.warn(notice, ModelWarning, stacklevel=2)
+        profile = None
+    image = image.convert("RGBA")
+    image.thumbnail((largest, largest))
+    return Decoded(np.array(image), profile)
