@@ -5,6 +5,7 @@ import pytest
 from optics import flat_on, light_of
 from PIL import Image
 from pytest import approx
+from samples import FRONT, model
 
 import enfilade as ef
 
@@ -108,3 +109,38 @@ def test_utf16_is_refused_by_name(tmp_path):
 def test_opacity_is_read_as_exporters_mean_it(tmp_path, lines, opacity):
     (card,) = ef.load(write(tmp_path, mtl=PAINT + lines)).nodes
     assert card.material.opacity == opacity
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "bend", "is_smooth"),
+    [
+        ("", "", 20, True),
+        ("s off", "", 20, False),
+        ("s 1", "s 2", 20, False),
+        ("s 1", "s 0", 20, False),
+        ("", "", 100, False),
+        ("s 7", "", 100, True),
+    ],
+)
+def test_smoothing_groups_decide_which_edges_are_sharp(tmp_path, first, second, bend, is_smooth):
+    x, z = np.cos(np.radians(bend)), np.sin(np.radians(bend))
+    text = f"v 0 0 0\nv 0 1 0\nv -1 0 0\nv {x} 0 {z}\n{first}\nf 1 2 3\n{second}\nf 2 1 4\n"
+    (tmp_path / "a.obj").write_text(text)
+    mesh = next(ef.load(tmp_path / "a.obj").shapes_at())[0].shape
+    assert len(mesh.vertices) == (4 if is_smooth else 6)
+
+
+def test_a_height_map_tilts_the_normal_away_from_its_slope(tmp_path):
+    rows, columns = np.mgrid[:64, :64]
+    Image.fromarray((2 * columns + 63 - rows).astype(np.uint8)).save(tmp_path / "hills.png")
+    model(tmp_path / "a.obj")
+    (tmp_path / "a.mtl").write_text("newmtl a\nbump -bm 50 hills.png")
+    scene = ef.Scene(ef.load(tmp_path / "a.obj"), camera=FRONT)
+    normal = ef.render(scene, (33, 33), show="normal").linear[16, 16]
+    assert -normal[:2] / normal[2] == approx(np.array([128, 64]) / 255 * 0.5, abs=0.01)
+
+
+def test_lines_and_curves_that_are_not_drawn_are_named(tmp_path):
+    (tmp_path / "a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nl 1 2\ncurv 0 1 1 2")
+    with pytest.warns(ef.ModelWarning, match="lines.*curves"):
+        ef.load(tmp_path / "a.obj")

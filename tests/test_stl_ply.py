@@ -111,3 +111,21 @@ def test_stl_from_another_writer_is_read_and_smoothed(tmp_path, data):
 def test_a_broken_stl_names_the_place(tmp_path, data, message):
     with pytest.raises(ef.FileError, match=f"ball.stl.*{message}"):
         load(tmp_path, "ball.stl", data)
+
+
+@pytest.mark.parametrize(
+    ("header", "spares", "colors"),
+    [
+        (b"COLOR=\0\xff\0\xff", (31, 0x8000), [(1, 0, 0), (0, 1, 0)]),
+        (b"COLOR=\0\xff\0\xff", (0, 0), [(0, 1, 0), (0, 1, 0)]),
+        (b"VisCAM", (0x8000 | 31, 0x8000 | 31 << 10), [(0, 0, 1), (1, 0, 0)]),
+        (b"plain", (0x2020, 0x2020), None),
+    ],
+)
+def test_an_stl_files_colours_are_read_in_both_conventions(tmp_path, header, spares, colors):
+    triangles = np.array([[(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(1, 0, 0), (1, 1, 0), (0, 1, 0)]])
+    facets = (struct.pack("<12x9fH", *t.ravel(), s) for t, s in zip(triangles, spares, strict=True))
+    (tmp_path / "a.stl").write_bytes(struct.pack("<80sI", header, 2) + b"".join(facets))
+    mesh = next(ef.load(tmp_path / "a.stl").shapes_at())[0].shape
+    found = None if mesh.colors is None else mesh.colors[mesh.faces].mean(axis=1).tolist()
+    assert found == (colors and list(map(list, colors)))

@@ -37,23 +37,29 @@ class Corners:
         uvs, uv_of = (np.zeros((0, 2)), absent) if uvs is None else (uvs, faces)
         return Corners(vertices, faces, normals, normal_of, uvs, uv_of, colors)
 
-    def with_all_normals(self) -> "Corners":
-        """Smooth the faces that lack a usable normal at any corner."""
+    def with_all_normals(self, groups: Array | None = None) -> "Corners":
+        """Smooth the faces that lack a usable normal at any corner, by their `groups` if any."""
         usable = finite_rows(self.normals)
         normals = np.where(usable[:, None], self.normals, 0).astype(float)
         usable = np.append(length(normals) > 0, False)  # NONE indexes the last
         lacking = ~usable[self.normal_of].all(axis=1)
         if not lacking.any():
             return replace(self, normals=unit(normals))
-        made, made_of = smooth_normals(self.vertices, self.vertex_of[lacking])
+        groups = None if groups is None else groups[lacking]
+        made, made_of = smooth_normals(self.vertices, self.vertex_of[lacking], groups=groups)
         normal_of = np.array(self.normal_of)
         normal_of[lacking] = made_of + len(normals)
         return replace(self, normals=np.concatenate([unit(normals), made]), normal_of=normal_of)
 
     def welded(self) -> "Corners":
-        """With vertices that are at the same place merged into one."""
-        kept, merged = number_rows(*self.vertices.T)
-        return replace(self, vertices=self.vertices[kept], vertex_of=merged[self.vertex_of])
+        """With vertices that are at the same place, and of the same colour, merged into one."""
+        kept, merged = number_rows(
+            *self.vertices.T, *(() if self.colors is None else self.colors.T)
+        )
+        colors = None if self.colors is None else self.colors[kept]
+        return replace(
+            self, vertices=self.vertices[kept], vertex_of=merged[self.vertex_of], colors=colors
+        )
 
     def mesh(self, triangles: Array | slice = slice(None)) -> Mesh:
         """Some of the triangles, with one vertex for each distinct corner."""

@@ -4,16 +4,22 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from enfilade.errors import FileError
+import numpy as np
+
+from enfilade.arrays import unit
+from enfilade.errors import FileError, HiddenFileError
 from enfilade.io.source import Source, folded, open_text
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene.materials import SURFACE, BlinnPhong, Emissive, Glass, Material, Pbr
+from enfilade.scene.origins import made_from, origin_of
 from enfilade.scene.texture import Texture
 
 _NO_MATERIAL = ("", "(null)", "none", "default")  # how exporters say that there is none
+_RELIEF = 0.01  # how high white is above black in a bump map, as a share of the map's width
 _NUMBER = r"\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=\s|$)"
 _OPTION = re.compile(
     rf"(?<!\S)-(?:(o|s|t|mm)((?:{_NUMBER}){{1,3}})"
@@ -70,14 +76,21 @@ class Library:
         self._source = source
         self._entries: dict[str, _Entry] = {}
         self._made: dict[str, Material | None] = {}
+        self._as_normals = cache(_normals_from_heights)
         self._paths = list(paths)
         for path in self._paths:
-            entry = _Entry(path)
-            for line, words, text in statements(path):
-                if words[0].lower() == "newmtl":
-                    entry = self._entries[" ".join(text.split())] = _Entry(path)
-                else:
-                    entry.lines[words[0].lower()] = line, words, text
+            try:
+                self._read(path)
+            except HiddenFileError:
+                source.lack(f"material file {path.name!r} is hidden by museum.toml")
+
+    def _read(self, path: Path) -> None:
+        entry = _Entry(path)
+        for line, words, text in statements(path):
+            if words[0].lower() == "newmtl":
+                entry = self._entries[" ".join(text.split())] = _Entry(path)
+            else:
+                entry.lines[words[0].lower()] = line, words, text
 
     def material(self, name: str) -> Material | None:
         if name not in self._made:
@@ -132,21 +145,22 @@ class Library:
         return opacity * picture.sample(SURFACE.uv).a if picture and picture.has_alpha else opacity
 
     def _bump_as_normals(self, entry: _Entry) -> Texture | None:
-        """Blender writes normal maps as bump maps. They are blue; real bump maps are grey."""
-        bump = self._map(entry, "map_bump") or self._map(entry, "bump")
-        if bump is None:
+        """Blender writes normal maps as bump maps. They are blue; maps of heights are grey."""
+        keyword = "map_bump" if "map_bump" in entry.lines else "bump"
+        if (bump := self._map(entry, keyword)) is None:
             return None
         red, _, blue, _ = bump.pixels[::8, ::8].mean(axis=(0, 1))
-        return bump if blue > red + 40 else None
+        if blue > red + 40:
+            return bump
+        strength = re.search(rf"-bm({_NUMBER})", entry.lines[keyword][2])
+        return self._as_normals(bump, float(strength[1]) if strength else 1.0)
 
     def _map(self, entry: _Entry, keyword: str) -> Texture | None:
         if keyword not in entry.lines:
             return None
         text = entry.lines[keyword][2]
         options = {a or c: (b or d).split() for a, b, c, d in _OPTION.findall(text)}
-        name = _OPTION.sub("", text).strip()
-        if not self._source.companion(name, entry.path):
-            name = re.sub(r"\s#.*", "", name).strip().strip('"')
+        name = _map_name(text, entry.path)
 
         def pair(option: str, default: float) -> tuple[float, ...]:
             return (*map(float, options.get(option, [])), default, default)[:2]
@@ -155,6 +169,31 @@ class Library:
         return self._source.texture(
             name, entry.path, repeat=pair("s", 1), offset=pair("o", 0), wrap=wrap
         )
+
+
+def _normals_from_heights(bump: Texture, strength: float) -> Texture:
+    """The normal of a surface of height h(u, v) is along (−∂h/∂u, −∂h/∂v, 1) (Blinn, 1978)."""
+    heights = bump.pixels[..., 0] * np.float32(np.clip(strength, -1e3, 1e3) * _RELIEF / 255)
+    padded = np.pad(heights, 1, "wrap" if bump.wrap[0] == "repeat" else "edge")
+    along_u = (padded[1:-1, 2:] - padded[1:-1, :-2]) * (heights.shape[1] / 2)
+    along_v = (padded[:-2, 1:-1] - padded[2:, 1:-1]) * (heights.shape[0] / 2)  # row 0 is the top
+    normals = unit(np.stack([-along_u, -along_v, np.ones_like(heights)], axis=-1))
+    levels = (127.5 * normals + 128).astype(np.uint8)
+    texture = Texture(levels, repeat=bump.repeat, offset=bump.offset, wrap=bump.wrap)
+    return made_from(texture, origin_of(bump).reads)
+
+
+def map_names(path: Path) -> Iterator[str]:
+    """The names of all the images in an MTL file, whether or not we would read them."""
+    for _, words, text in statements(path):
+        if re.fullmatch(r"map_\w+|bump|disp|decal|norm|refl", words[0].lower()):
+            yield _map_name(text, path)
+
+
+def _map_name(text: str, path: Path) -> str:
+    """What is left without the options; and without a comment, unless a file is named so."""
+    name = _OPTION.sub("", text).strip()
+    return name if Source(path).companion(name) else re.sub(r"\s#.*", "", name).strip().strip('"')
 
 
 def _plain(name: str) -> str:

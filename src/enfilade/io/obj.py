@@ -14,6 +14,7 @@ from enfilade.io.source import CLAY, PAINTED, Source
 from enfilade.maths.colors import linear_from_srgb
 from enfilade.scene.mesh import MOST_TRIANGLES
 from enfilade.scene.nodes import Group, Object
+from enfilade.scene.normals import NO_GROUP
 from enfilade.scene.polygons import triangulate
 
 _NEEDS = {
@@ -22,6 +23,7 @@ _NEEDS = {
     "vt": "one to three numbers",
     "f": "three or more corners, each written as v, v/vt, v//vn or v/vt/vn",
 }
+_NOT_DRAWN = {"l": "lines", "p": "points", "curv": "curves", "surf": "free-form surfaces"}
 _MICROSOFTS_NAN = re.compile(r"1\.#|nan\(")  # as in 1.#QNAN and -nan(ind)
 _LISTS = ("vertex", "uv", "normal")
 _NOT_GIVEN = (np.nan,) * 3
@@ -34,19 +36,21 @@ class _Lists:
         self.vertices, self.colors, self.uvs, self.normals = (array("d") for _ in range(4))
         self.vertex_lines = array("i")
         self.corners = array("i")  # v, vt and vn as written; 0 where there is none
-        self.faces = array("i")  # corner count, part, line, and the lengths of the three lists
+        # Corner count, part, smoothing group, line, and the lengths of the three lists.
+        self.faces = array("i")
+        self.groups = {"off": 0, "0": 0}  # the number of each smoothing group, by its name
         self.parts: dict[tuple[str, str], int] = {}  # by object and material name
         self.libraries: list[str] = []
 
 
 def read_obj(source: Source) -> Group:
     lists = _parse(source)
-    corners, part_of = _triangles(source, lists)
+    corners, part_of, group_of = _triangles(source, lists)
     parts, libraries = lists.parts, lists.libraries
     del lists  # to free its memory before the normals are made
-    corners = corners.with_all_normals()
+    corners = corners.with_all_normals(group_of if group_of.max() > NO_GROUP else None)
 
-    library = Library(source, _library_paths(source, libraries) if source.wants_materials else [])
+    library = Library(source, library_paths(source, libraries) if source.wants_materials else [])
     plain = CLAY if corners.colors is None else PAINTED
     order = np.argsort(part_of, kind="stable")
     by_part = np.split(order, np.cumsum(np.bincount(part_of))[:-1])
@@ -60,6 +64,7 @@ def read_obj(source: Source) -> Group:
 def _parse(source: Source) -> _Lists:
     lists = _Lists()
     name = material = ""
+    group = NO_GROUP
     for line, words, text in statements(source.path):
         keyword, count = words[0].lower(), len(words) - 1
         try:
@@ -69,7 +74,7 @@ def _parse(source: Source) -> _Lists:
                     lists.corners.extend((int(vertex), int(uv or 0), int(normal or 0)))
                 part = lists.parts.setdefault((name, material), len(lists.parts))
                 so_far = len(lists.vertex_lines), len(lists.uvs) // 2, len(lists.normals) // 3
-                lists.faces.extend((count, part, line, *so_far))
+                lists.faces.extend((count, part, group, line, *so_far))
             elif keyword == "v" and count >= 3:
                 lists.vertices.extend(map(float, words[1:4]))
                 lists.colors.extend(map(float, words[4:7]) if count >= 6 else _NOT_GIVEN)
@@ -84,6 +89,10 @@ def _parse(source: Source) -> _Lists:
                 raise ValueError
             elif keyword in ("o", "g"):
                 name = " ".join(words[1:])
+            elif keyword == "s" and count >= 1:
+                group = lists.groups.setdefault(words[1].lower(), len(lists.groups))
+            elif keyword in _NOT_DRAWN:
+                source.lack(f"its {_NOT_DRAWN[keyword]} are not drawn")
             elif keyword == "usemtl":
                 material = " ".join(text.split())
             elif keyword == "mtllib":
@@ -98,14 +107,14 @@ def _parse(source: Source) -> _Lists:
     return lists
 
 
-def _triangles(source: Source, lists: _Lists) -> tuple[Corners, Array]:
-    """Resolve the indices and cut the polygons up. Also returns each triangle's part."""
+def _triangles(source: Source, lists: _Lists) -> tuple[Corners, Array, Array]:
+    """Resolve the indices and cut the polygons up. Also returns each triangle's part and group."""
     vertices = np.frombuffer(lists.vertices).reshape(-1, 3)
     uvs = np.frombuffer(lists.uvs).reshape(-1, 2)
     normals = np.frombuffer(lists.normals).reshape(-1, 3)
-    faces = np.frombuffer(lists.faces, np.int32).reshape(-1, 6)
+    faces = np.frombuffer(lists.faces, np.int32).reshape(-1, 7)
     written = np.frombuffer(lists.corners, np.int32).reshape(-1, 3)
-    counts, parts, lines, so_far = faces[:, 0], faces[:, 1], faces[:, 2], faces[:, 3:]
+    (counts, parts, groups, lines), so_far = faces[:, :4].T, faces[:, 4:]
 
     # Indices count from 1; negative ones count back from the last that was listed before the face.
     index = np.where(written < 0, np.repeat(so_far, counts, axis=0) + written, written - 1)
@@ -128,7 +137,8 @@ def _triangles(source: Source, lists: _Lists) -> tuple[Corners, Array]:
     triangles, polygon = triangulate(vertices[index[:, 0]], counts)
     vertex_of, uv_of, normal_of = (index[:, kind][triangles] for kind in range(3))
     colors = _colors(np.frombuffer(lists.colors).reshape(-1, 3))
-    return Corners(vertices, vertex_of, normals, normal_of, uvs, uv_of, colors), parts[polygon]
+    corners = Corners(vertices, vertex_of, normals, normal_of, uvs, uv_of, colors)
+    return corners, parts[polygon], groups[polygon]
 
 
 def _colors(written: Array) -> Array | None:
@@ -140,7 +150,7 @@ def _colors(written: Array) -> Array | None:
     return linear_from_srgb(np.where(given, written / full, 1).clip(0, 1))
 
 
-def _library_paths(source: Source, lines: list[str]) -> Iterator[Path]:
+def library_paths(source: Source, lines: list[str]) -> Iterator[Path]:
     for line in dict.fromkeys(lines):
         # One line may list several files, and a file's name may hold spaces.
         for name in re.split(r"(?i)(?<=\.mtl)\"?\s+", line):

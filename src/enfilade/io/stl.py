@@ -1,12 +1,14 @@
 """STL: a list of separate triangles, binary or as text. Its facet normals are not needed."""
 
+import re
 from array import array
 
 import numpy as np
 
 from enfilade.arrays import Array, finite_rows
 from enfilade.io.corners import Corners
-from enfilade.io.source import CLAY, Source, open_text
+from enfilade.io.source import CLAY, PAINTED, TERRACOTTA, Source, open_text
+from enfilade.maths.colors import linear_from_srgb
 from enfilade.scene.mesh import MOST_TRIANGLES
 from enfilade.scene.nodes import Group, Object
 
@@ -18,15 +20,23 @@ def read_stl(source: Source) -> Group:
     with source.path.open("rb") as file:
         start = file.read(_HEADER_BYTES + _FACET.itemsize)
     # Below 16 million triangles the count's last byte is zero, which no text holds.
-    solids = [("", _binary(source, start))] if b"\0" in start else _text(source)
+    colors = None
+    if b"\0" in start:
+        facets = _binary(source, start)
+        with np.errstate(invalid="ignore"):
+            solids = [("", facets["corners"].reshape(-1, 3).astype(float))]
+        colors = _colors(start[:80], facets["spare"])
+    else:
+        solids = _text(source)
     objects = []
     for name, vertices in solids:
         if not (finite := finite_rows(vertices)).all():
             raise source.error(f"triangle {finite.argmin() // 3 + 1}", "a corner is not finite.")
         if len(vertices):
             faces = np.arange(len(vertices), dtype=np.int32).reshape(-1, 3)
-            corners = Corners.by_vertex(vertices, faces).with_all_normals()
-            objects.append(Object(corners.welded().mesh(), CLAY, name=name))
+            corners = Corners.by_vertex(vertices, faces, colors=colors).with_all_normals()
+            material = CLAY if colors is None else PAINTED
+            objects.append(Object(corners.welded().mesh(), material, name=name))
     if not objects:
         raise source.error("", "there are no triangles in it, so nothing to draw.")
     return Group(objects)
@@ -43,9 +53,24 @@ def _binary(source: Source, start: bytes) -> Array:
         )
     if promised > MOST_TRIANGLES:
         raise source.error("header", f"a model can have {MOST_TRIANGLES:,} triangles.")
-    facets = np.fromfile(source.path, _FACET, promised, offset=_HEADER_BYTES)
-    with np.errstate(invalid="ignore"):
-        return facets["corners"].reshape(-1, 3).astype(float)
+    return np.fromfile(source.path, _FACET, promised, offset=_HEADER_BYTES)
+
+
+def _colors(header: bytes, spare: Array) -> Array | None:
+    """A colour for each corner, if the spare bytes of the facets hold three times five bits.
+
+    Materialise Magics has red in the lowest, and sets the top bit to mean the colour that follows
+    "COLOR=" in the header. VisCAM and SolidView have blue lowest, and set it to mean their own.
+    """
+    whole = re.search(rb"COLOR=(...)", header, re.S)
+    has_own = (spare >> 15).astype(bool) != bool(whole)
+    if not (whole or has_own.any()):
+        return None
+    own = (spare[:, None] >> np.array((0, 5, 10) if whole else (10, 5, 0)) & 31) / 31
+    usual = linear_from_srgb(np.frombuffer(whole[1], np.uint8) / 255) if whole else TERRACOTTA
+    if whole and not spare.any():  # a program that kept the header, and wrote no colours
+        has_own[:] = False
+    return np.where(has_own[:, None], linear_from_srgb(own), usual).repeat(3, axis=0)
 
 
 def _text(source: Source) -> list[tuple[str, Array]]:
