@@ -1,21 +1,42 @@
 """Shapes as files for other programs, and for 3D printers."""
 
 import os
-from pathlib import Path
-from typing import Any
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from enfilade.arrays import Array, number_rows, transformed, unit
-from enfilade.errors import FileError, SceneError
+from enfilade.errors import FileError, ModelWarning, SceneError
 from enfilade.io.files import check_writable, replacing
+from enfilade.io.gltf.baking import Baker
+from enfilade.io.gltf.writer import GlbWriter
+from enfilade.io.source import CLAY
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, all_with_inputs
+from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
-from enfilade.scene import checks
-from enfilade.scene.materials import Material
+from enfilade.scene import checks, motion
+from enfilade.scene.materials import SURFACE
 from enfilade.scene.mesh import Mesh, Shape
-from enfilade.scene.nodes import Node, Object
+from enfilade.scene.nodes import Node, Object, leaves
+from enfilade.scene.origins import origin_of
+from enfilade.scene.shapes import Plane
 from enfilade.sdf.fields import Field
 from enfilade.sdf.paint import mixed_parameters
+
+
+class _Part(NamedTuple):
+    thing: Object
+    scene_from_mesh: Expr
+    models: frozenset[str]  # of shading; only a painted field can have several
+    parameters: dict[str, Expr]
+
+    @property
+    def expressions(self) -> list[Expr]:
+        return [self.scene_from_mesh, *self.thing.shape.expressions(), *self.parameters.values()]
 
 
 def export(
@@ -23,51 +44,127 @@ def export(
     path: str | os.PathLike[str],
     *,
     detail: int = 128,
-    time: float = 0.0,
+    time: float | None = None,
     values: dict[str, float] | None = None,
 ) -> None:
     """Write a shape, an object or a group as .stl or .glb. A solid's mesh is watertight.
 
-    A field is meshed with `detail` cells along its longest side. A GLB file gets the plain
-    colours of objects and of a field's paint. Endless planes are left out.
+    A field is meshed with `detail` cells along its longest side. A GLB file keeps colours,
+    textures and patterns, as they are at `time`. One `ModelWarning` names what the file lacks.
     """
-    import trimesh
-
-    path = Path(path).expanduser()
+    path = checks.file_name(path, "export's path")
     if path.suffix.lower() not in (".stl", ".glb"):
         raise FileError(f"Cannot write {path}: its name must end in .stl or .glb.")
-    check_writable(path)
     node = Object(thing) if isinstance(thing, Shape) else thing
     checks.instance(Node, "a shape, an Object or a Group")(node, "What is exported")
     detail = checks.whole(4, 512)(detail, "detail")
+    checks.optional(checks.Numbers("a number of seconds", fixed=True))(time, "time")
+    checks.optional(checks.instance(dict, "a dict of sliders' values"))(values, "values")
+    check_writable(path, origin_of(node).files)
 
-    scene = trimesh.Scene()
-    is_glb = path.suffix.lower() == ".glb"
-    for part, matrix, inputs in node.shapes_at(time, values):
-        mesh = _sealed(part.shape.mesh_at(inputs, detail))
-        points = transformed(matrix, mesh.vertices)
-        winding = 1 if np.linalg.det(matrix) >= 0 else -1  # a mirroring reverses it
-        faces = mesh.faces[:, ::winding]
-        normals = None
-        if mesh.normals is not None:
-            normals = unit(mesh.normals @ np.linalg.pinv(matrix[:3, :3]))
-        made = trimesh.Trimesh(points, faces, vertex_normals=normals, process=False)
-        if is_glb:
-            colors = _paint(part, mesh, inputs)
-            if colors is None:
-                made.visual = trimesh.visual.TextureVisuals(material=_gltf_material(part.material))
-            else:
-                made.visual = trimesh.visual.ColorVisuals(made, vertex_colors=colors)
-        scene.add_geometry(made, geom_name=part.name or None)
-    if not scene.geometry:
+    lacks: list[str] = []
+    parts = []
+    for leaf, matrix in leaves([node]):
+        if not isinstance(leaf, Object):
+            lacks.append("lamps")
+        elif isinstance(leaf.shape, Plane):
+            lacks.append("endless planes")
+        else:
+            parts.append(_part(leaf, matrix))
+    if not parts:
         raise SceneError("There is nothing to export: an endless plane has no mesh.")
-    data = scene.export(file_type="glb") if is_glb else scene.to_mesh().export(file_type="stl")
+    used = [value for part in parts for value in part.expressions]
+    if time is None and motion.depend_on_time(used):
+        lacks.append("motion (it is as at time 0)")
+    inputs = motion.values_at(used, time or 0.0, values)
+    write = _glb if path.suffix.lower() == ".glb" else _stl
+    data = write(parts, inputs, detail, lacks)
     with replacing(path) as draft:
         draft.write_bytes(data)
+    if lacks:
+        notice = f"{path} could not keep: {'; '.join(dict.fromkeys(lacks))}."
+        warnings.warn(notice, ModelWarning, stacklevel=3)
+
+
+def _part(thing: Object, scene_from_local: Expr) -> _Part:
+    paint = thing.shape.whole.paint if isinstance(thing.shape, Field) else (None,)
+    models, given = mixed_parameters(paint, thing.material)
+    on_surface = all_with_inputs(list(given.values()), {"@p": SURFACE.local})
+    matrix = matrices.compose(scene_from_local, thing.local_from_mesh)
+    return _Part(thing, matrix, models, dict(zip(given, on_surface, strict=True)))
+
+
+def _stl(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[str]) -> bytes:
+    import trimesh
+
+    triangles = []
+    for part in parts:
+        mesh = _sealed(part.thing.shape.mesh_at(inputs, detail))
+        mesh = _placed(mesh, to_matrices(evaluate(part.scene_from_mesh, inputs)))
+        triangles.append(mesh.vertices[mesh.faces])
+        shape = part.thing.shape
+        is_painted = isinstance(shape, Field) and shape.whole.is_painted
+        if (
+            is_painted
+            or mesh.colors is not None
+            or part.thing.material not in (CLAY, Object.material)
+        ):
+            lacks.append("colours and textures (a .glb file can)")
+    corners = np.concatenate(triangles).reshape(-1, 3)
+    faces = np.arange(len(corners)).reshape(-1, 3)
+    return trimesh.Trimesh(corners, faces, process=False).export(file_type="stl")
+
+
+def _glb(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[str]) -> bytes:
+    writer = GlbWriter()
+    for part in parts:
+        thing, is_field = part.thing, isinstance(part.thing.shape, Field)
+        mesh = _sealed(thing.shape.mesh_at(inputs, detail))
+        if is_field and "s.uv" in _input_names(part):
+            mesh = _with_cast_uvs(mesh)
+        local, matrix = (
+            to_matrices(evaluate(each, inputs))
+            for each in (thing.local_from_mesh, part.scene_from_mesh)
+        )
+        mesh = replace(mesh, faces=_wound(mesh.faces, matrix))
+        baker = Baker(mesh, local, matrix, inputs)
+        model = next(iter(part.models)) if len(part.models) == 1 else "DIFFUSE"
+        placed = replace(_placed(mesh, matrix), faces=mesh.faces)
+        writer.add(thing.name, placed, model, part.parameters, baker, is_dense=is_field)
+        lacks += _beyond_gltf(part)
+    lacks += writer.lacks
+    return writer.encoded()
+
+
+def _beyond_gltf(part: _Part) -> Iterator[str]:
+    if len(part.models) > 1:
+        yield "several kinds of material on one field (it has their colours)"
+    if part.models & {"TOON", "SHADED"}:
+        yield "the shading of Toon and Shaded (it has their colours)"
+    reflectivity = part.parameters.get("reflectivity")
+    if reflectivity is not None and not (reflectivity.is_constant and not reflectivity.data.any()):
+        yield "reflectivity"
+    if _input_names(part) & {"s.view", "s.reflected", "visitor"}:
+        yield "colours that change with the view"
+
+
+def _input_names(part: _Part) -> set[str]:
+    return {given.name for value in part.parameters.values() for given in value.inputs}
+
+
+def _placed(mesh: Mesh, matrix: Array) -> Mesh:
+    normals = None if mesh.normals is None else unit(mesh.normals @ np.linalg.pinv(matrix[:3, :3]))
+    points = transformed(matrix, mesh.vertices)
+    return replace(mesh, vertices=points, faces=_wound(mesh.faces, matrix), normals=normals)
+
+
+def _wound(faces: Array, matrix: Array) -> Array:
+    """A mirroring reverses the order of the corners."""
+    return faces if np.linalg.det(matrix) >= 0 else faces[:, ::-1]
 
 
 def _sealed(mesh: Mesh) -> Mesh:
-    """Close the seams that rounding leaves in a surface, and drop the faces that have no area."""
+    """With normals, without faces that have no area, and with the seams of rounding closed."""
     grain = 1e-6 * (np.ptp(mesh.box, axis=0).max() or 1)
     points: Array = mesh.vertices
     # Two points a hair apart can fall in different cells of one grid, but seldom of two.
@@ -78,35 +175,27 @@ def _sealed(mesh: Mesh) -> Mesh:
     faces = mesh.faces[(corners != np.roll(corners, 1, axis=1)).all(axis=1)]
     if not len(faces):
         raise SceneError("There is nothing to export: none of this shape's faces has any area.")
-    if mesh.normals is None:
-        return Mesh(points[faces].reshape(-1, 3), np.arange(faces.size).reshape(-1, 3))
-    # Vertices at one place are merged if their normals are alike to about 3°.
-    kept, merged = number_rows(*np.round(mesh.normals * 20 + 0.31).T, place)
-    return Mesh(points[kept], merged[faces], mesh.normals[kept])
+    vertex_of = faces.ravel()
+    a, b, c = points[faces].swapaxes(0, 1)
+    flat = unit(np.cross(b - a, c - a)).repeat(3, axis=0)
+    normals = flat if mesh.normals is None else unit(mesh.normals[vertex_of])
+    normals = np.where(normals.any(axis=1, keepdims=True), normals, flat)
+    # Corners at one place are merged if their normals are alike to about 3°, and all else is equal.
+    carried = [rows[vertex_of] for rows in (mesh.uvs, mesh.colors) if rows is not None]
+    likeness = np.hstack([np.round(normals * 20 + 0.31), *carried])
+    kept, merged = number_rows(*likeness.T, place[vertex_of])
+    uvs, colors = (None if r is None else r[vertex_of[kept]] for r in (mesh.uvs, mesh.colors))
+    return Mesh(points[vertex_of[kept]], merged.reshape(-1, 3), normals[kept], uvs, colors=colors)
 
 
-def _paint(thing: Object, mesh: Mesh, values: dict[str, Any]) -> Array | None:
-    """The colour at each vertex of a painted field, if it is made of plain colours."""
-    field = thing.shape
-    if not isinstance(field, Field) or not any(part.is_painted for part in field.parts):
-        return None
-    color = mixed_parameters(field.whole.paint, thing.material)[1]["color"]
-    if not {given.name for given in color.inputs} <= {"@p", *values}:
-        return None
-    colors = np.ones((len(mesh.vertices), 4))
-    for start in range(0, len(colors), 4096):
-        some = slice(start, start + 4096)
-        colors[some, :3] = evaluate(color, values | {"@p": mesh.vertices[some]})
-    return (colors.clip(0, 1) * 255).round().astype(np.uint8)
-
-
-def _gltf_material(material: Material) -> Any:
-    from trimesh.visual.material import PBRMaterial
-
-    fixed = {name: value.data for name, value in material.parameters().items() if value.is_constant}
-    return PBRMaterial(
-        baseColorFactor=np.append(fixed.get("color", np.full(3, 0.8)).clip(0, 1), 1),
-        metallicFactor=float(fixed.get("metallic", [0])[0]),
-        roughnessFactor=float(fixed.get("roughness", [0.6])[0]),
-        doubleSided=True,
-    )
+def _with_cast_uvs(mesh: Mesh) -> Mesh:
+    """A field's texture is cast along the axis that each face faces most, as in `march.wgsl`."""
+    assert mesh.normals is not None
+    outward = mesh.face_vectors().repeat(3, axis=0)
+    axis = np.abs(outward).argmax(axis=1)
+    side = np.sign(outward[np.arange(len(axis)), axis])
+    x, y, z = mesh.vertices[mesh.faces.ravel()].T
+    uvs = np.choose(axis, [(-side * z, y), (x, -side * z), (side * x, y)]).T
+    kept, faces = number_rows(mesh.faces.ravel(), axis, side)
+    source = mesh.faces.ravel()[kept]
+    return Mesh(mesh.vertices[source], faces.reshape(-1, 3), mesh.normals[source], uvs[kept])

@@ -11,8 +11,8 @@ from enfilade.scene.materials import SURFACE, Glass, Material, Pbr, Unlit
 from enfilade.scene.texture import Texture
 
 # glTF names these by OpenGL's numbers.
-_REPEAT, _CLAMP, _MIRROR, _NEAREST = 10497, 33071, 33648, 9728
-_WRAPS = {_REPEAT: "repeat", _CLAMP: "clamp", _MIRROR: "mirror"}
+_REPEAT, _CLAMP, _MIRROR, NEAREST = 10497, 33071, 33648, 9728
+WRAPS = {_REPEAT: "repeat", _CLAMP: "clamp", _MIRROR: "mirror"}
 
 
 def read_material(document: Document, index: int) -> tuple[Material, int]:
@@ -96,8 +96,8 @@ class _Reader:
                 with document.entry("samplers", texture["sampler"]) as entry:
                     sampler = entry
             options = {
-                "wrap": tuple(_WRAPS[sampler.get(axis, _REPEAT)] for axis in ("wrapS", "wrapT")),
-                "smooth": sampler.get("magFilter") != _NEAREST,
+                "wrap": tuple(WRAPS[sampler.get(axis, _REPEAT)] for axis in ("wrapS", "wrapT")),
+                "smooth": sampler.get("magFilter") != NEAREST,
             }
             webp = texture.get("extensions", {}).get("EXT_texture_webp", {})
             if (image_index := texture.get("source", webp.get("source"))) is None:

@@ -1,0 +1,222 @@
+"""Meshes with their materials as a GLB file."""
+
+import json
+import struct
+from collections import defaultdict
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from enfilade import maths
+from enfilade.arrays import Array
+from enfilade.io.gltf.baking import MOST_ATLAS_TRIANGLES, Baked, Baker
+from enfilade.io.gltf.document import Json
+from enfilade.io.gltf.materials import NEAREST, WRAPS
+from enfilade.maths.expression import Expr, lift
+from enfilade.maths.tape import record
+from enfilade.scene.color import srgb_levels
+from enfilade.scene.materials import DEFAULTS
+from enfilade.scene.mesh import Mesh
+
+# glTF names these by OpenGL's numbers.
+_FLOAT, _UNSIGNED, _VERTICES, _INDICES, _LINEAR = 5126, 5125, 34962, 34963, 9729
+_WRAP_CODES = {mode: code for code, mode in WRAPS.items()}
+
+
+class GlbWriter:
+    def __init__(self) -> None:
+        self.lacks: dict[str, None] = {}  # what the file cannot hold, in order and each once
+        self._lists: dict[str, list[Json]] = defaultdict(list)
+        self._places: dict[Any, int] = {}
+        self._data = BytesIO()
+
+    def add(
+        self,
+        name: str,
+        mesh: Mesh,
+        model: str,
+        given: dict[str, Expr],
+        baker: Baker,
+        *,
+        is_dense: bool,
+    ) -> None:
+        """A mesh in the scene's space. If it `is_dense`, its vertices can carry a pattern."""
+        paint = _Paint(self, baker, is_dense or len(mesh.faces) > MOST_ATLAS_TRIANGLES)
+        material = paint.material(model, given)
+        attributes = {"POSITION": mesh.vertices, "NORMAL": mesh.normals}
+        if colors := [each for each in (mesh.colors, paint.colors) if each is not None]:
+            attributes["COLOR_0"] = np.prod(colors, axis=0).clip(0, 1)
+        uv_sets: list[Array | None] = list(paint.uv_sets.values()) or [mesh.uvs]
+        faces = mesh.faces
+        if None in paint.uv_sets:  # in an atlas no two triangles share a vertex
+            attributes = {key: _by_corner(rows, faces) for key, rows in attributes.items()}
+            uv_sets = [_by_corner(rows, faces) for rows in uv_sets]
+            faces = np.arange(faces.size)
+        for number, uvs in enumerate(uv_sets):  # glTF's v runs down the image
+            attributes[f"TEXCOORD_{number}"] = None if uvs is None else uvs * (1, -1) + (0, 1)
+        primitive = {
+            "attributes": {k: self._floats(v) for k, v in attributes.items() if v is not None},
+            "indices": self._accessor(faces.astype("<u4").ravel(), _UNSIGNED, "SCALAR", _INDICES),
+            "material": self.entry("materials", material),
+        }
+        named = {"name": name} if name else {}
+        node = {"mesh": self.entry("meshes", {"primitives": [primitive], **named}), **named}
+        self._lists["nodes"].append(node)
+
+    def encoded(self) -> bytes:
+        """A header, a chunk of JSON, and a chunk of binary data."""
+        whole: Json = {"asset": {"version": "2.0", "generator": "Enfilade"}, **self._lists}
+        whole |= {"scene": 0, "scenes": [{"nodes": list(range(len(whole["nodes"])))}]}
+        whole["buffers"] = [{"byteLength": self._data.tell()}]
+        if used := {name for entry in whole["materials"] for name in entry.get("extensions", ())}:
+            whole["extensionsUsed"] = sorted(used)
+        text = json.dumps(whole, separators=(",", ":")).encode()
+        chunks = {b"JSON": text + b" " * (-len(text) % 4), b"BIN\0": self._data.getvalue()}
+        body = b"".join(
+            struct.pack("<I4s", len(data), kind) + data for kind, data in chunks.items()
+        )
+        return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+
+    def entry(self, kind: str, entry: Json) -> int:
+        """An entry's place in a top-level list. Equal entries are stored once."""
+        key = kind, json.dumps(entry)
+        if key not in self._places:
+            self._places[key] = len(self._lists[kind])
+            self._lists[kind].append(entry)
+        return self._places[key]
+
+    def view(self, data: bytes, **options: int) -> int:
+        key = data, *options.values()
+        if key not in self._places:
+            view = {"buffer": 0, "byteOffset": self._data.tell(), "byteLength": len(data)}
+            self._data.write(data + bytes(-len(data) % 4))
+            self._places[key] = self.entry("bufferViews", view | options)
+        return self._places[key]
+
+    def _floats(self, rows: Array) -> int:
+        rows = rows.astype("<f4")
+        limits = {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
+        return self._accessor(rows, _FLOAT, f"VEC{rows.shape[1]}", _VERTICES, **limits)
+
+    def _accessor(self, rows: Array, component: int, kind: str, target: int, **more: Any) -> int:
+        view = self.view(rows.tobytes(), target=target)
+        entry = {"bufferView": view, "componentType": component, "count": len(rows), "type": kind}
+        return self.entry("accessors", entry | more)
+
+
+def _by_corner(rows: Array | None, faces: Array) -> Array | None:
+    return (
+        None if rows is None else (rows if rows.ndim == 3 else rows[faces]).reshape(faces.size, -1)
+    )
+
+
+class _Paint:
+    """One mesh's material as glTF's, with the uvs and the vertex colours that it then needs."""
+
+    def __init__(self, writer: GlbWriter, baker: Baker, is_dense: bool) -> None:
+        self._writer, self._baker, self._is_dense = writer, baker, is_dense
+        self.uv_sets: dict[Any, Array] = {}  # by their expressions' tapes; None is the atlas
+        self.colors: Array | None = None
+
+    def material(self, model: str, given: dict[str, Expr]) -> Json:
+        get = _as_metallic_roughness(model, given).__getitem__
+        pbr: Json = {}
+        material: Json = {"pbrMetallicRoughness": pbr, "doubleSided": True}
+        extensions = self._extensions(model, given)
+
+        base = self._slot(pbr, "baseColorTexture", maths.vec4(get("color"), get("opacity")))
+        pbr["baseColorFactor"] = base.clip(0, 1).tolist()
+        if self._baker.varies(get("opacity")) or base[3] < 1:
+            is_cut = get("opacity").op in ("less", "at_most", "equal")
+            material["alphaMode"] = "MASK" if is_cut else "BLEND"
+        packed = maths.vec4(1, get("roughness"), get("metallic"), 1)
+        factors = self._slot(pbr, "metallicRoughnessTexture", packed).clip(0, 1)
+        pbr["roughnessFactor"], pbr["metallicFactor"] = factors[1:3].tolist()
+        glow = self._slot(material, "emissiveTexture", maths.vec4(get("emission"), 1))[:3].clip(0)
+        material["emissiveFactor"] = (glow / max(glow.max(), 1)).tolist()
+        if glow.max() > 1:
+            extensions["KHR_materials_emissive_strength"] = {"emissiveStrength": float(glow.max())}
+        self._slot(material, "occlusionTexture", maths.vec4(maths.vec3(get("occlusion")), 1))
+        self._slot(material, "normalTexture", maths.vec4((get("normal_map") + 1) / 2, 1))
+        return material | ({"extensions": extensions} if extensions else {})
+
+    def _extensions(self, model: str, given: dict[str, Expr]) -> Json:
+        if model == "UNLIT":
+            return {"KHR_materials_unlit": {}}
+        if model in ("DIFFUSE", "EMISSIVE", "TOON", "SHADED"):
+            return {"KHR_materials_specular": {"specularFactor": 0}}
+        if model != "GLASS":
+            return {}
+        left = np.exp(-self._baker.constant(given.get("absorption", maths.vec3(0))).clip(0))
+        volume = {"thicknessFactor": 1, "attenuationDistance": 1, "attenuationColor": left.tolist()}
+        return {
+            "KHR_materials_transmission": {"transmissionFactor": 1},
+            "KHR_materials_ior": {"ior": max(float(self._baker.constant(given["ior"])[0]), 1)},
+            "KHR_materials_volume": volume,
+        }
+
+    def _slot(self, owner: Json, name: str, value: Expr) -> Array:
+        """Give `owner` a texture of this name if a vec4 varies, and return its factor."""
+        baker = self._baker
+        if not baker.varies(value):
+            return baker.constant(value)
+        baked = baker.by_texel(value)
+        # A normal map is relative to the directions of its uvs, which an atlas would change.
+        if baked is None and (self._is_dense or name == "normalTexture"):
+            if name != "baseColorTexture":
+                self._writer.lacks["a pattern in a material's roughness, glow or normals"] = None
+                return baker.constant(value)
+            colors = baker.at_vertices(value)
+            self.colors = colors[:, :3]
+            if np.ptp(colors[:, 3]) > 0.01:
+                self._writer.lacks["a pattern in a material's opacity"] = None
+            return np.array([1, 1, 1, colors[:, 3].mean()])
+        baked = baked or baker.atlas(value)
+        key = None if baked.place is None else record([baked.place])
+        if key not in self.uv_sets:
+            uvs = baker.atlas_uvs() if baked.place is None else baker.at_vertices(baked.place)
+            self.uv_sets[key] = uvs
+        is_glow = name == "emissiveTexture"
+        peak = max(float(baked.texels[..., :3].max()), 1) if is_glow else 1
+        texture = self._texture(baked, peak, is_color=is_glow or name == "baseColorTexture")
+        owner[name] = {"index": texture, "texCoord": list(self.uv_sets).index(key)}
+        return np.full(4, peak, float)
+
+    def _texture(self, baked: Baked, peak: float, *, is_color: bool) -> int:
+        pixels = (baked.texels.clip(0, 1) * 255 + 0.5).astype(np.uint8)
+        if is_color:
+            pixels[..., :3] = srgb_levels(baked.texels[..., :3] / np.float32(peak))
+        file = BytesIO()
+        image = Image.fromarray(pixels).convert("RGB" if pixels[..., 3].min() == 255 else "RGBA")
+        image.save(file, "PNG", compress_level=3)
+        sampler = {"wrapS": _WRAP_CODES[baked.wrap[0]], "wrapT": _WRAP_CODES[baked.wrap[1]]}
+        sampler["magFilter"] = _LINEAR if baked.is_smooth else NEAREST
+        if baked.place is None:  # a mipmap would mix the cells of an atlas
+            sampler["minFilter"] = _LINEAR
+        writer = self._writer
+        source = {"bufferView": writer.view(file.getvalue()), "mimeType": "image/png"}
+        parts = {
+            "source": writer.entry("images", source),
+            "sampler": writer.entry("samplers", sampler),
+        }
+        return writer.entry("textures", parts)
+
+
+def _as_metallic_roughness(model: str, given: dict[str, Expr]) -> dict[str, Expr]:
+    """The parameters of a `Pbr` material that looks most like this one."""
+    names = ("opacity", "metallic", "roughness", "occlusion", "normal_map")
+    found = {name: lift(DEFAULTS[name]) for name in names} | {"emission": maths.vec3(0)} | given
+    if model in ("PHONG", "BLINN_PHONG"):
+        # Blinn's highlight of exponent n is as wide as GGX's with roughness⁴ = 2 / (n + 2)
+        # (Walter et al., 2007). Phong's exponent counts four times.
+        exponent = given["shininess"] * (4 if model == "PHONG" else 1)
+        found["roughness"] = (2 / (exponent + 2)) ** 0.25
+    elif model == "MIRROR":
+        found["metallic"] = lift(1)
+    elif model not in ("PBR", "GLASS"):
+        found["roughness"] = lift(1)
+    if model == "EMISSIVE":
+        found |= {"color": maths.vec3(0), "emission": given["color"]}
+    return found
