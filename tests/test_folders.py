@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from pytest import approx
+from samples import placards
 
 import enfilade as ef
 from enfilade.scene.nodes import leaves
@@ -27,11 +28,6 @@ def folder(tmp_path):
         return tmp_path / "my work"
 
     return lambda files: with_files(**files)
-
-
-def placards(node):
-    for part in getattr(node, "nodes", ()):
-        yield from [part] if isinstance(part, ef.Placard) else placards(part)
 
 
 def titles(museum):
@@ -64,7 +60,8 @@ def test_a_models_textures_are_not_hung(folder):
     pictures = dict.fromkeys(
         ["skin.png", "my hills.png", "kin.png", "textures/spare.png", "a_normal.png"]
     )
-    assert titles(ef.open_scene(folder(files | pictures))) == {"My work": ["A", "Kin"]}
+    with pytest.warns(ef.ModelWarning, match="a_normal.png, textures/spare.png. It seems"):
+        assert titles(ef.open_scene(folder(files | pictures))) == {"My work": ["A", "Kin"]}
 
 
 def test_a_photograph_hangs_upright(folder):

@@ -4,6 +4,7 @@ import sys
 import tempfile
 import warnings
 import webbrowser
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,14 +14,14 @@ import enfilade as ef
 from enfilade import museum
 from enfilade.cli import beginnings, pictures
 from enfilade.cli.arguments import (
+    SCENE_HELP,
     Orbit,
     SceneName,
     Settings,
     Up,
     find,
+    output_for,
     size_of,
-    stem_of,
-    unused,
     values_of,
 )
 
@@ -42,20 +43,21 @@ def by_itself(context: typer.Context) -> None:
 
 @app.command()
 def walk(
-    scene: SceneName = "museum",
+    scene: Annotated[str | None, typer.Argument(metavar="[SCENE]", help=SCENE_HELP)] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size.")] = None,
     orbit: Orbit = None,
     browser: Annotated[bool, typer.Option("--browser", help="Open it as a web page.")] = False,
     settings: Settings = None,
     up: Up = "auto",
 ) -> None:
-    """Open a window on a scene. It reloads when the scene's file is saved."""
+    """Open a window on a scene, or on the museum. It reloads when the scene's file is saved."""
     found = find(scene)
     options: dict[str, Any] = {"orbit": orbit, "values": values_of(settings), "up": up}
-    title = None if isinstance(found, Path) else scene
+    title = None if isinstance(found, Path) else scene or "museum"
     if browser:
         page = Path(tempfile.mkdtemp(prefix="enfilade-"), "scene.html")
-        ef.publish(found, page, title=title, **options)
+        # This page stays on the machine, in a folder that only its owner can read.
+        ef.publish(found, page, title=title, allow=[Path.cwd().anchor], **options)
         print(f"Opening {page.as_uri()}", flush=True)
         webbrowser.open(page.as_uri())
         return
@@ -63,7 +65,7 @@ def walk(
         ef.walk(found, size_of(size) if size else None, title=title, **options)
     except ef.NoDisplayError:
         print("There is no display for a window, so here is a web page in its place.", flush=True)
-        publish(scene, orbit=orbit, settings=settings, up=up)
+        _publish(found, scene or "museum", None, **options)
 
 
 app.command()(pictures.render)
@@ -78,11 +80,20 @@ def publish(
     orbit: Orbit = None,
     settings: Settings = None,
     up: Up = "auto",
+    allow: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="A folder or file elsewhere that the page may hold."),
+    ] = None,
 ) -> None:
     """Write a web page in which anyone can walk the scene."""
-    output = output or unused(stem_of(scene), ".html")
-    ef.publish(find(scene), output, title=title, orbit=orbit, values=values_of(settings), up=up)
-    print(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB).")
+    options = {"title": title, "orbit": orbit, "values": values_of(settings), "up": up}
+    _publish(find(scene), scene, output, allow=allow or [], **options)
+
+
+def _publish(scene: Any, name: str, output: Path | None, **options: Any) -> None:
+    with output_for(name, output, ".html") as path:
+        ef.publish(scene, path, **options)
+    print(f"Wrote {path} ({path.expanduser().stat().st_size / 1e6:.1f} MB).")
 
 
 app.command()(beginnings.new)
@@ -117,7 +128,8 @@ def doctor() -> None:
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        if isinstance(stream, TextIOWrapper):  # without a console there is none
+            stream.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     warnings.simplefilter("always", ef.ModelWarning)
     try:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,9 +13,10 @@ from typer import Option
 import enfilade as ef
 from enfilade import flat, museum
 from enfilade.errors import suggest
+from enfilade.io.files import unused_name
 
-_SCENE_HELP = "A built-in name, a .py file that defines `scene`, a model file, or a folder."
-SceneName = Annotated[str, typer.Argument(metavar="SCENE", help=_SCENE_HELP)]
+SCENE_HELP = "A .py file that defines `scene`, a model file, a folder, or a built-in name."
+SceneName = Annotated[str, typer.Argument(metavar="SCENE", help=SCENE_HELP)]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Set a slider; may be repeated."),
@@ -94,12 +96,18 @@ def built_in_spelling(name: str) -> str:
     return name.strip().lower().replace("_", "-")
 
 
-def find(name: str) -> ef.Scene | flat.Scene | Path:
-    """A built-in scene, or else the path of a file."""
+def find(name: str | None) -> ef.Scene | flat.Scene | Path:
+    """The path of a file or a folder; or, if there is none of this name, a built-in scene."""
+    if name is None:
+        return museum.scene("museum")
     plain = built_in_spelling(name)
+    if os.path.lexists(name):
+        return Path(name)
     if plain in museum.names():
-        return museum.scene(plain)
-    if not Path(name).suffix and not os.path.lexists(name):
+        # Windows and macOS would find "Gallery" for "gallery", and so do we.
+        alike = (path for path in Path().glob("*") if path.name.lower() == name.strip().lower())
+        return min(alike, default=None) or museum.scene(plain)
+    if not Path(name).suffix and not os.path.lexists(Path(name).expanduser()):
         hint = suggest(plain, museum.names())
         raise ef.SceneError(f"{name!r} is neither a built-in scene nor a file. {hint}")
     return Path(name)
@@ -125,14 +133,10 @@ def values_of(settings: list[str] | None) -> dict[str, float]:
     return values
 
 
-def unused(stem: str, suffix: str) -> Path:
-    """A name for a file that was given none. A model's texture often has the obvious one."""
-    path, number = Path(f"{stem}{suffix}"), 1
-    while os.path.lexists(path):
-        number += 1
-        path = Path(f"{stem}-{number}{suffix}")
-    return path
-
-
-def stem_of(scene: str) -> str:
-    return Path(os.path.realpath(scene)).stem or "museum"
+def output_for(scene: str, output: Path | None, suffix: str) -> AbstractContextManager[Path]:
+    """The file that was named; or else a free name like the scene's, which no other run takes."""
+    if output:
+        return nullcontext(output)
+    whole = Path(os.path.realpath(scene))
+    stem = whole.name if whole.is_dir() else whole.stem
+    return unused_name(Path(f"{stem.lstrip('.') or 'museum'}{suffix}"))

@@ -1,7 +1,6 @@
 """The commands `new` and `copy`: something that works, to change."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -16,6 +15,7 @@ import enfilade as ef
 from enfilade import museum, sdf
 from enfilade.cli.arguments import built_in_spelling
 from enfilade.errors import suggest
+from enfilade.io.files import replacing
 
 
 def new(name: Annotated[Path, Argument(help="The folder to make.")]) -> None:
@@ -69,12 +69,10 @@ def _making(target: Path) -> Iterator[Path]:
     """A file or a folder that appears whole, and replaces nothing."""
     if os.path.lexists(target):
         raise ef.FileError(f"{target} is there already. Choose another name.")
-    try:
-        with tempfile.TemporaryDirectory(prefix=".enfilade-", dir=target.parent) as folder:
-            yield Path(folder, "draft")
-            Path(folder, "draft").rename(target)
-    except OSError as error:
-        raise ef.FileError(f"Cannot make {target}: {error.strerror}.") from None
+    with replacing(target) as draft:
+        yield draft
+        if os.path.lexists(target):
+            raise ef.FileError(f"{target} was made by another run meanwhile. Choose another name.")
 
 
 def _sunset() -> ef.Picture:

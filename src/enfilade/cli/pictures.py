@@ -11,6 +11,8 @@ from typer import Context, Option
 import enfilade as ef
 from enfilade import flat
 from enfilade.cli import arguments as given
+from enfilade.io.files import check_writable
+from enfilade.scene.origins import origin_of
 
 _STILL = "A .png, .jpg, .webp, .ppm or .exr file; or .svg, for a 2D scene's ray diagram."
 _FILM = "An .mp4, .webm or .gif file; or .png or .exr, for numbered frames."
@@ -45,26 +47,27 @@ def render(
     found = given.find(scene)
     pixels = given.size_of(size)
     options = given.options_of(context)
-    output = output or given.unused(given.stem_of(scene), ".png")
-    is_diagram = output.suffix.lower() == ".svg"
-    if not is_diagram:
-        ef.Picture.check_path(output, transparent=transparent)
-    subject = ef.open_scene(found, up) if isinstance(found, Path) else found
-    if is_diagram:
-        return _diagram(subject, output, pixels, time, options)
-    loaded = perf_counter()
-    interruption = None
-    try:
-        with ef.connect(scheduler) if scheduler else nullcontext() as client:
-            picture = ef.render(subject, pixels, time=time, client=client, **options)
-    except ef.Interrupted as stop:
-        picture, interruption = stop.picture, stop
-    picture.save(output)
+    with given.output_for(scene, output, ".png") as path:
+        is_diagram = path.suffix.lower() == ".svg"
+        if not is_diagram:
+            ef.Picture.check_path(path, transparent=transparent)
+        subject = ef.open_scene(found, up) if isinstance(found, Path) else found
+        if is_diagram:
+            return _diagram(subject, path, pixels, time, options)
+        ef.Picture.check_path(path, scene=subject)
+        loaded = perf_counter()
+        interruption = None
+        try:
+            with ef.connect(scheduler) if scheduler else nullcontext() as client:
+                picture = ef.render(subject, pixels, time=time, client=client, **options)
+        except ef.Interrupted as stop:
+            picture, interruption = stop.picture, stop
+        picture.save(path, exhibit=None if output else False)
     rays, seconds, notes = picture.stats.rays, picture.stats.seconds, picture.stats.notes
     about = f"{pixels[0]}×{pixels[1]}"
     if "samples" in notes:
         about += f", {notes['samples']} samples"
-    print(f"Wrote {output} ({about}) in {perf_counter() - start:.1f} s.")
+    print(f"Wrote {path} ({about}) in {perf_counter() - start:.1f} s.")
     if stats:
         print(ef.Stats(rays, {"load": loaded - start} | dict(seconds), notes))
     if interruption:
@@ -82,6 +85,7 @@ def _diagram(
         raise ef.FileError(f"Cannot write {output}: only a 2D scene has a ray diagram.")
     if unused := sorted(options.keys() - {"samples", "seed", "bounces", "values"}):
         raise ef.SceneError(f"A ray diagram takes no --{unused[0].replace('_', '-')}.")
+    check_writable(output, origin_of(scene).files)
     flat.diagram(scene, output, size, rays=options.pop("samples", 9), time=time, **options)
     print(f"Wrote {output}.")
 
@@ -117,16 +121,16 @@ def film(
     found = given.find(scene)
     pixels = given.size_of(size)
     options = given.options_of(context)
-    output = output or given.unused(given.stem_of(scene), ".mp4")
     options.update(seconds=seconds, fps=given.ratio_of(fps, "--fps"), time=time, cover=cover)
     subject = ef.open_scene(found, up) if isinstance(found, Path) else found
-    try:
-        with ef.connect(scheduler) if scheduler else nullcontext() as client:
-            made = ef.film(subject, output, pixels, client=client, **options)
-    except KeyboardInterrupt:
-        if Path(f"{output}.unfinished").is_dir():
-            print("Stopped. The same command will go on from here.", file=sys.stderr)
-        raise
+    with given.output_for(scene, output, ".mp4") as path:
+        try:
+            with ef.connect(scheduler) if scheduler else nullcontext() as client:
+                made = ef.film(subject, path, pixels, client=client, **options)
+        except KeyboardInterrupt:
+            if Path(f"{path}.unfinished").is_dir():
+                print("Stopped. The same command will go on from here.", file=sys.stderr)
+            raise
     frames = f"{made.frames:,} frames"
     if made.resumed:
         frames += f", {made.resumed:,} of them from before"

@@ -1,14 +1,18 @@
 """What a user has on disk, as a scene: a model, a scene file, or a folder of both and pictures."""
 
+import copy
 import os
+from pathlib import Path
 
 from enfilade import flat
 from enfilade.collection.curator import museum_of
 from enfilade.collection.scene_files import run_scene_file
 from enfilade.errors import FileError
 from enfilade.io.models import READERS, load
+from enfilade.paths import FileRead, real, recording_reads
 from enfilade.scene import checks
 from enfilade.scene.nodes import Node
+from enfilade.scene.origins import made_from
 from enfilade.scene.scene import Scene
 from enfilade.scene.studio import studio
 
@@ -17,6 +21,15 @@ def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene | flat.S
     """A `.py` file's `scene`, a model in the `studio` with this axis `up`, or a folder's museum."""
     path = checks.file_name(path, "open_scene's path")
     checks.one_of("auto", "y", "z")(up, "up")
+    with recording_reads() as reads:
+        scene = _opened(path, up)
+    # A copy, since a scene file may only have imported its scene. Its parts know who named them.
+    files = (FileRead(read.file) for read in reads)
+    subject = real(path) if path.is_dir() else real(path.parent) / path.name
+    return made_from(copy.copy(scene), files, subject)
+
+
+def _opened(path: Path, up: str) -> Scene | flat.Scene:
     if os.path.isdir(path):  # noqa: PTH112 (Path's methods raise on a name that is too long)
         return museum_of(path, up)
     if path.suffix.lower() in READERS:

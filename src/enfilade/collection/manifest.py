@@ -3,12 +3,14 @@
 import re
 import tomllib
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from enfilade.building.signs import checked_text
 from enfilade.errors import FileError, SceneError, as_sentence, suggest
 from enfilade.io.source import folded
+from enfilade.paths import record_read
 from enfilade.scene import checks
 from enfilade.scene.color import color
 
@@ -19,30 +21,37 @@ _CURLY = re.compile(r"[=\[.]\s*[“„«\u2018]")  # a word processor's quote, w
 
 @dataclass(frozen=True)
 class Label:
+    """What is said about one file or folder."""
+
     title: str = ""
     caption: str = ""
     credit: str = ""
     hidden: bool = False
-
-
-@dataclass(frozen=True)
-class RoomLabel(Label):
     walls: Any = None
-
-
-@dataclass(frozen=True)
-class ExhibitLabel(Label):
     up: str | None = None
     turn: float = 0.0
     room: bool = False
 
+    @property
+    def given(self) -> dict[str, Any]:
+        """Its keys that are not at their defaults."""
+        values = ((key, getattr(self, key.name)) for key in fields(self))
+        return {key.name: value for key, value in values if value != key.default}
 
+    @property
+    def settings(self) -> set[str]:
+        """Those of them that suit only some kinds of thing."""
+        return self.given.keys() - set(_FOR_ALL)
+
+
+_FOR_ALL = ("title", "caption", "credit", "hidden")
+_KEYS = {"rooms": (*_FOR_ALL, "walls"), "exhibits": (*_FOR_ALL, "up", "turn", "room")}
 _CHECKS: dict[str, checks.Check] = {
     **dict.fromkeys(("title", "caption", "credit"), checked_text),
     **dict.fromkeys(("room", "hidden"), checks.flag),
     "walls": color,
     "up": lambda value, what: checks.one_of("auto", "y", "z")(str(value).lower(), what),
-    "turn": checks.Numbers("a number of degrees"),
+    "turn": checks.Numbers("a number of degrees", fixed=True),
 }
 
 
@@ -55,21 +64,46 @@ def key_of(name: str) -> str:
 class Manifest:
     """Files and folders are known by `key_of`. The folder itself is ""."""
 
-    rooms: dict[str, RoomLabel] = field(default_factory=dict)
-    exhibits: dict[str, ExhibitLabel] = field(default_factory=dict)
+    labels: dict[str, Label] = field(default_factory=dict)
     listed: dict[str, int] = field(default_factory=dict)  # all that it names, with their places
+    files: dict[str, Path] = field(default_factory=dict)  # the file that names each
 
-    @property
+    @cached_property
     def hidden(self) -> set[str]:
-        return {key for key, label in (*self.rooms.items(), *self.exhibits.items()) if label.hidden}
+        return {key for key, label in self.labels.items() if label.hidden}
+
+    def hides(self, path: Path) -> bool:
+        """Whether a path inside the folder is hidden, by itself or with a folder above it."""
+        steps = (path, *path.parents) if self.hidden else ()
+        return any(key_of(str(step)) in self.hidden for step in steps)
+
+    def label(self, path: Path | str) -> Label:
+        return self.labels.get(key_of(str(path)), Label())
+
+    def within(self, folder: Path) -> "Manifest":
+        """A subfolder's manifest, with its names as they are from the top."""
+
+        def moved(entries: dict[str, Any]) -> dict[str, Any]:
+            return {key_of(str(folder / key)): value for key, value in entries.items()}
+
+        return Manifest(moved(self.labels), moved(self.listed), moved(self.files))
+
+    def over(self, other: "Manifest") -> "Manifest":
+        """Both together. Where they disagree this one wins, but either can hide a thing."""
+        labels = other.labels | self.labels
+        for key in self.labels.keys() & other.labels.keys():
+            labels[key] = Label(**other.labels[key].given | self.labels[key].given)
+        places = {key: n for n, key in enumerate(self.listed | other.listed)}
+        return Manifest(labels, places, other.files | self.files)
 
     @staticmethod
     def of(path: Path) -> "Manifest":
         try:
             if path.stat().st_size > _LARGEST:
                 raise FileError(f"{path}: it can be {_LARGEST // 10**6} MB, and no more.")
+            record_read(path)
             text = path.read_text("utf-8-sig")
-            return _parsed(tomllib.loads(text))
+            return _parsed(tomllib.loads(text), path)
         except OSError as error:
             raise FileError(f"{path}: {error.strerror}.") from None
         except UnicodeError:
@@ -83,15 +117,17 @@ class Manifest:
             raise FileError(f"{path}: {as_sentence(error)}") from None
 
 
-def _parsed(top: dict[str, Any]) -> Manifest:
-    entrance = _label(RoomLabel, top, "", ("order", "rooms", "exhibits"))
+def _parsed(top: dict[str, Any], path: Path) -> Manifest:
+    entrance = _label(_KEYS["rooms"], top, "", ("order", "rooms", "exhibits"))
     order = checks.several(checks.instance(str, "a list of names"))(top.get("order", []), "order")
-    rooms, exhibits = _section(RoomLabel, top, "rooms"), _section(ExhibitLabel, top, "exhibits")
-    listed = dict.fromkeys([*map(key_of, order), *exhibits, *rooms])
-    return Manifest({"": entrance} | rooms, exhibits, {key: n for n, key in enumerate(listed)})
+    exhibits, rooms = _section(top, "exhibits"), _section(top, "rooms")
+    # A file may be among the rooms, or a folder among the exhibits. What is on the disk decides.
+    labels = Manifest(exhibits).over(Manifest(rooms)).over(Manifest({"": entrance})).labels
+    listed = dict.fromkeys([*map(key_of, order), *exhibits, *rooms], path)
+    return Manifest(labels, {key: n for n, key in enumerate(listed)}, listed)
 
 
-def _section(kind: type, top: dict[str, Any], name: str) -> dict[str, Any]:
+def _section(top: dict[str, Any], name: str) -> dict[str, Label]:
     example = f'tables, as in [{name}."name"]'
     labels = {}
     for written, table in checks.instance(dict, example)(top.get(name, {}), name).items():
@@ -100,14 +136,15 @@ def _section(kind: type, top: dict[str, Any], name: str) -> dict[str, Any]:
             raise SceneError(f'A name with a dot needs quotes: [{name}."{written}.{inner[0]}"]')
         if key_of(written) in labels:
             raise SceneError(f"{written!r} is in [{name}] twice, spelt in two ways.")
-        labels[key_of(written)] = _label(kind, table, f'[{name}."{written}"] ')
+        labels[key_of(written)] = _label(_KEYS[name], table, f'[{name}."{written}"] ')
     return labels
 
 
-def _label(kind: type, table: dict[str, Any], place: str, others: tuple[str, ...] = ()) -> Any:
-    known = [entry.name for entry in fields(kind)]
+def _label(
+    known: tuple[str, ...], table: dict[str, Any], place: str, others: tuple[str, ...] = ()
+) -> Label:
     for key in table:
         if key not in (*known, *others):
             hint = suggest(key, (*known, *others))
             raise SceneError(f"{place or 'It '}has no key {key!r}. {hint}")
-    return kind(**{key: _CHECKS[key](table[key], place + key) for key in known if key in table})
+    return Label(**{key: _CHECKS[key](table[key], place + key) for key in known if key in table})

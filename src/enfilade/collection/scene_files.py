@@ -1,16 +1,19 @@
 """Running a Python file that defines `scene`."""
 
+import os
 import runpy
 import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from enfilade import flat
 from enfilade.errors import EnfiladeError, SceneError
-from enfilade.paths import scene_folder
+from enfilade.paths import opening, record_read, scene_folder
 from enfilade.scene import checks
 from enfilade.scene.nodes import Node
 from enfilade.scene.scene import Scene
@@ -20,7 +23,8 @@ _LIBRARIES = [Path(__file__).parents[1], *map(Path, map(sysconfig.get_path, ("st
 
 def run_scene_file(path: Path) -> Scene | flat.Scene | Node:
     try:
-        with _as_a_script(path.resolve().parent):
+        _record_what_programs_open()
+        with _as_a_script(opening(path).resolve().parent):
             names = runpy.run_path(str(path), run_name="__scene__")
     except (Exception, SystemExit) as error:
         raise SceneError(_in_the_users_terms(error, path)) from error
@@ -33,6 +37,19 @@ def run_scene_file(path: Path) -> Scene | flat.Scene | Node:
     if not isinstance(scene, Scene | Node | flat.Scene):
         raise SceneError(f"{path}: `scene` must be an ef.Scene, got {checks.shown(scene)}.")
     return scene
+
+
+@cache
+def _record_what_programs_open() -> None:
+    """A scene file may read an image with Pillow, say. That is one of the scene's files too."""
+
+    def hook(event: str, details: tuple[Any, ...]) -> None:
+        if event == "open" and scene_folder.get():
+            file, _, flags = details
+            if not isinstance(file, int) and not flags & (os.O_WRONLY | os.O_RDWR):
+                record_read(Path(os.fsdecode(file)))
+
+    sys.addaudithook(hook)
 
 
 @contextmanager

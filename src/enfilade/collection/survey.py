@@ -1,80 +1,88 @@
 """Which files of a folder are exhibits, and in what order."""
 
-import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
-from enfilade.collection import manifest
-from enfilade.collection.manifest import Manifest, key_of
+from enfilade.collection.listing import Listing
+from enfilade.collection.manifest import NAME, Manifest, key_of
+from enfilade.collection.settings_files import settings_of
+from enfilade.collection.textures import textures_among
 from enfilade.errors import FileError, suggest
+from enfilade.io.marks import mark_of
 from enfilade.io.models import READERS
-from enfilade.io.source import folded, open_text
+from enfilade.io.source import folded
+from enfilade.paths import real, record_read
+from enfilade.scene.image_files import inspecting
 
-PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".ppm", ".avif")
-MOST_EXHIBITS, MOST_ENTRIES = 4000, 200_000
-_UNREAD = ".heic .heif .jxl .svg .psd .dng .cr2 .nef .fbx .blend .dae .3ds .3mf .usdz .step .stp"
-_CLUTTER = ("__pycache__", "__macosx", "node_modules", "site-packages")
-# Beside a model, these are its textures even if it does not name them.
-_TEXTURE = re.compile(
-    r"^textures?/|[_ .-](texture|diffuse|albedo|base_?colou?r|normal|roughness|metallic|uv)$", re.I
+MOST_EXHIBITS = 4000
+_PICTURES = ".png .jpg .jpeg .jpe .jfif .webp .gif .bmp .tif .tiff .ppm .avif"
+_PICTURE_FORMATS = ("PNG", "JPEG", "MPO", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF")
+_UNREAD = (
+    ".heic .heif .jxl .jp2 .svg .psd .xcf .tga .exr .hdr .dng .cr2 .cr3 .nef .arw .orf .raf .rw2 "
+    ".pef .srw .fbx .blend .dae .3ds .3mf .usd .usda .usdc .usdz .off .step .stp"
 )
-_LONGEST_LOOK = 20_000_000  # letters of a material file in which textures' names are looked for
+# Such as "passport.png.bak" or "passport.png~", which must not show what "passport.png" hides.
+_COPY_OF_A_PICTURE = re.compile(rf"({'|'.join(map(re.escape, _PICTURES.split()))}).*\S", re.I)
+
+# The keys that mean something for each kind of thing, besides its label and `hidden`.
+_KEYS = {
+    "folder": {"walls"},
+    "picture": {"turn"},
+    "model": {"up", "turn", "room"},
+    "scene file": {"up", "turn", "room"},
+}
 
 
 @dataclass(frozen=True)
 class Survey:
+    """Its paths are relative to the top folder."""
+
+    listing: Listing
     manifest: Manifest
-    files: dict[Path, list[Path]]  # by folder, in order; all relative to the top
-    keys: set[str]  # of all that is there
-    unlisted: list[Path]  # programs that are not to be run
-    unread: list[Path]  # pictures and models in formats that we cannot read
+    exhibits: dict[Path, list[Path]] = field(default_factory=dict)  # by folder, in order
+    kinds: dict[Path, str] = field(default_factory=dict)  # "picture", "model" or "scene file"
+    notes: list[str] = field(default_factory=list)  # of all that is left out without being asked
+
+    def is_hidden(self, file: Path) -> bool:
+        """Whether a path from anywhere leads to a file that is hidden, by its name or by a link."""
+        top = real(self.listing.top)
+        ways = (real(file.parent) / file.name, real(file))
+        return any(self.manifest.hides(w.relative_to(top)) for w in ways if w.is_relative_to(top))
 
 
 def surveyed(top: Path) -> Survey:
-    found: dict[Path, list[Path]] = {}
-    keys: set[str] = {""}
+    listing = Listing.of(top)
+    survey = Survey(listing, settings_of(listing))
+    said, kinds = survey.manifest, survey.kinds
+    paths = [folder / name for folder, names in listing.names.items() for name in names]
+    files = [path for path in paths if (top / path).is_file()]
+    kinds.update((path, kind) for path in files if (kind := _kind_of(top / path)))
+    _check_entries(survey)
 
-    def refuse(error: OSError) -> None:
-        if Path(error.filename) == top:
-            raise FileError(f"{top}: {error.strerror}.")
-
-    for name, folders, files in os.walk(top, onerror=refuse):
-        folder = Path(name).relative_to(top)
-        folders[:] = (f for f in folders if _is_shown(f) and f.lower() not in _CLUTTER)
-        found[folder] = [folder / f for f in files if _is_shown(f) and Path(name, f).is_file()]
-        keys.update(key_of(str(folder / entry)) for entry in (*folders, *files))
-        if len(keys) > MOST_ENTRIES:
-            raise FileError(f"{top}: a folder can hold {MOST_ENTRIES:,} files. Pick a smaller one.")
-
-    own = sorted(path for path in found.get(Path(), []) if folded(path.name) == manifest.NAME)
-    said = Manifest.of(top / own[0]) if own else Manifest()
-    hidden = said.hidden
-    if missing := hidden - keys:  # or a slip of the finger would publish what is private
-        key = min(missing)
-        hint = suggest(key, sorted(keys))
-        raise FileError(f"{top / own[0]} hides {key!r}, which is not there. {hint}")
-    found = {
-        folder: paths
-        for folder, paths in found.items()
-        if hidden.isdisjoint(key_of(str(each)) for each in (folder, *folder.parents))
-    }
-    mentions = {folder: _mentions(top, paths) for folder, paths in found.items()}
-    has_models = {f: any(p.suffix.lower() in READERS for p in paths) for f, paths in found.items()}
-
-    def is_exhibit(path: Path) -> bool:
-        if (key := key_of(str(path))) in said.listed:
-            return key not in hidden
-        if path.suffix.lower() not in PICTURES:
-            return path.suffix.lower() in READERS
-        # A picture is a texture if a model's file has its whole name, after any folders.
-        named = re.compile(rf"""(?<![^\s/\\"]){re.escape(folded(path.name))}(?![^\s"])""")
-        is_by_a_model = has_models[path.parent] or has_models[path.parent.parent]
-        if is_by_a_model and _TEXTURE.search(f"{path.parent.name}/{path.stem}"):
-            return False
-        return not any(named.search(mentions[folder]) for folder in path.parents)
+    hidden = {path for path in files if said.hidden and survey.is_hidden(top / path)}
+    pictures = [path for path, kind in kinds.items() if kind == "picture"]
+    textures = textures_among(
+        top, pictures, [p for p in files if kinds.get(p) != "picture"], hidden
+    )
+    left_out: dict[str, list[Path]] = {}
+    shown: dict[Path, list[Path]] = {f: [] for f in listing.names if not said.hides(f)}
+    for path in paths:
+        is_ours = kinds.get(path) == "picture" and mark_of(top / path) is not None
+        if path in kinds and not is_ours:  # so that no output replaces it, shown or not
+            record_read(top / path)
+        if path in hidden or said.hides(path):
+            continue
+        if key_of(str(path)) in said.listed and path in kinds:
+            shown[path.parent].append(path)
+        elif reason := _why_not(survey, path, is_ours) or textures.get(path):
+            left_out.setdefault(reason, []).append(path)
+        elif kinds.get(path) in ("picture", "model") and _is_visible(path) and path not in textures:
+            shown[path.parent].append(path)
+    if (count := sum(map(len, shown.values()))) > MOST_EXHIBITS:
+        raise FileError(f"{top}: a museum can have {MOST_EXHIBITS:,} exhibits, got {count:,}.")
 
     def place(path: Path) -> list[Any]:
         """What is listed comes first; then "2" before "10"."""
@@ -82,33 +90,82 @@ def surveyed(top: Path) -> Survey:
         last = len(said.listed)
         return [(said.listed.get(key_of(str(p)), last), _natural(p.name)) for p in steps]
 
-    files_by_folder = {
-        f: sorted(filter(is_exhibit, found[f]), key=place) for f in sorted(found, key=place)
-    }
-    if (count := sum(map(len, files_by_folder.values()))) > MOST_EXHIBITS:
-        raise FileError(f"{top}: a museum can have {MOST_EXHIBITS:,} exhibits, got {count:,}.")
-    unlisted = [p for paths in found.values() for p in paths if key_of(str(p)) not in said.listed]
-    return Survey(
-        said,
-        files_by_folder,
-        keys,
-        [path for path in unlisted if path.suffix.lower() == ".py"],
-        [path for path in unlisted if path.suffix.lower() in _UNREAD.split()],
-    )
+    survey.exhibits.update((f, sorted(shown[f], key=place)) for f in sorted(shown, key=place))
+    survey.notes.extend(_notes(top, left_out))
+    return survey
 
 
-def _is_shown(name: str) -> bool:
-    return not name.startswith(".") and not name.endswith(".unfinished")
+def _kind_of(path: Path) -> str | None:
+    """A picture is known by its suffix, or else by its first bytes."""
+    suffix = path.suffix.lower()
+    if suffix in READERS:
+        return "model"
+    if suffix == ".py":
+        return "scene file"
+    if suffix in _PICTURES.split():
+        return "picture"
+    if suffix in _UNREAD.split() or _COPY_OF_A_PICTURE.search(path.name):
+        return None
+    return "picture" if _is_a_picture(path) else None
 
 
-def _mentions(top: Path, paths: list[Path]) -> str:
-    """The text of the files in which models name their textures, used or not."""
-    texts = []
-    for path in paths:
-        if path.suffix.lower() in (".mtl", ".gltf") and os.access(top / path, os.R_OK):
-            with open_text(top / path) as file:
-                texts.append(re.sub(r"data:[^\"]*", "", file.read(_LONGEST_LOOK)))
-    return folded(unquote("\n".join(texts)))
+def _is_a_picture(path: Path) -> bool:
+    with inspecting(path, _PICTURE_FORMATS) as image:
+        return image is not None
+
+
+def _is_visible(path: Path) -> bool:
+    return not path.name.startswith(".")
+
+
+def _why_not(survey: Survey, path: Path, is_ours: bool) -> str | None:
+    """What to tell an owner who may have expected to see this file or folder."""
+    whole, kind = survey.listing.top / path, survey.kinds.get(path)
+    if path.name.startswith(("._", ".enfilade-")):  # macOS's attributes, and our drafts
+        return None
+    if problem := survey.listing.unreadable.get(path):
+        return f"{problem}."
+    if is_ours:
+        return f"Enfilade made it. To hang it, name it in {NAME}."
+    if kind in ("picture", "model") and not _is_visible(path):
+        return f"A name that begins with a dot is private. To show it, name it in {NAME}."
+    if whole.is_symlink() and not whole.exists():
+        return "It is a link that leads nowhere."
+    if path.suffix.lower() in _UNREAD.split() and whole.is_file():
+        return "Save as JPEG, PNG, glTF or OBJ."
+    if kind is None and _COPY_OF_A_PICTURE.search(path.name) and _is_a_picture(whole):
+        return "It looks like a spare copy. To hang it, end its name as a picture's."
+    return None
+
+
+def _notes(top: Path, left_out: dict[str, list[Path]]) -> Iterator[str]:
+    for reason, paths in left_out.items():
+        first, *others = sorted(paths)
+        names = ", ".join(map(str, (top / first, *others[:9])))
+        more = f" and {len(others) - 9:,} more" if len(others) > 9 else ""
+        yield f"Left out: {names}{more}. {reason}"
+
+
+def _check_entries(survey: Survey) -> None:
+    """Stop at an entry that asks for something which cannot be done with what it names."""
+    listing, said = survey.listing, survey.manifest
+    for key in said.listed:
+        path, label = listing.keys.get(key), said.label(key)
+        if path is None:
+            hint = suggest(key, sorted(listing.keys))
+            survey.notes.append(f"{said.files[key]} names {key!r}, which is not there. {hint}")
+        elif not said.hides(path):
+            kind = "folder" if path in listing.names else survey.kinds.get(path)
+            if kind is None:
+                raise FileError(
+                    f"{said.files[key]} names {str(path)!r}, which is not a model, a picture, a "
+                    "scene file or a folder that can be shown. Remove the entry."
+                )
+            if misplaced := sorted(label.settings - _KEYS[kind]):
+                raise FileError(
+                    f"{said.files[key]} gives {str(path)!r} `{misplaced[0]}`, "
+                    f"which a {kind} cannot have."
+                )
 
 
 def _natural(name: str) -> list[Any]:

@@ -71,9 +71,9 @@ class Crew:
         stats = summed(part.stats for part in parts)
         return Picture(light, parts[0].display, stats, np.concatenate(alphas) if alphas else None)
 
-    def files(self, times: dict[int, float], suffix: str) -> Iterator[tuple[int, bytes]]:
+    def files(self, times: dict[int, float], suffix: str, mark: str) -> Iterator[tuple[int, bytes]]:
         """Frames by their numbers, as they are done."""
-        return self._share(_file, ((number, time, suffix) for number, time in times.items()))
+        return self._share(_file, ((n, time, suffix, mark) for n, time in times.items()))
 
     def _share(
         self, work: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]
@@ -131,5 +131,5 @@ def _picture(shoot: Shoot, time: float, rows: range) -> Picture:
     return shoot.picture(time, rows=rows)
 
 
-def _file(shoot: Shoot, time: float, suffix: str) -> bytes:
-    return shoot.picture(time).encoded(suffix)
+def _file(shoot: Shoot, time: float, suffix: str, mark: str) -> bytes:
+    return shoot.picture(time).encoded(suffix, mark)

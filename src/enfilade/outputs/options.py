@@ -80,13 +80,18 @@ class Options(TypedDict, total=False):
     """Whether a 2D scene's distances are stored to speed the march. By default, where it wins."""
 
 
+def check_names(options: Mapping[str, Any], *own: str) -> None:
+    """`own` are the other arguments of the function that was given these options."""
+    for name in options:
+        if name not in Options.__annotations__:
+            hint = suggest(name, [*own, *Options.__annotations__])
+            raise SceneError(f"There is no option {name!r}. {hint}")
+
+
 def checked_options(options: Mapping[str, Any], *, is_flat: bool) -> dict[str, Any]:
     known = _CHECKS_2D if is_flat else _CHECKS_3D
     given = {}
     for name, value in options.items():
-        if name not in Options.__annotations__:
-            hint = suggest(name, Options.__annotations__)
-            raise SceneError(f"There is no option {name!r}. {hint}")
         if value is None:
             continue
         if name in known:

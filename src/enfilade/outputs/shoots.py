@@ -11,6 +11,7 @@ from enfilade.building.museum import Museum
 from enfilade.building.suite import Suite
 from enfilade.errors import SceneError
 from enfilade.flat.passes import Options as FlatOptions
+from enfilade.gpu.adapters import has_adapter
 from enfilade.io.picture import Picture
 from enfilade.outputs.exposures import MOST_INSTANTS, exposed, instants_for
 from enfilade.outputs.options import SAMPLES, AnyScene, as_scene, checked_options, checked_values
@@ -97,7 +98,7 @@ class Shoot:
             renderer = "whitted"
         elif renderer is None:
             renderer = "live" if tour else scene.renderer
-            if shutter and renderer == "live":
+            if renderer == "live" and (shutter or not has_adapter()):
                 renderer = "whitted"
         self.renderer = renderer
         if shutter and (show or time_limit or renderer == "live"):

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Unpack
 
-from enfilade.io.picture import Picture
+from enfilade.io.picture import Interrupted, Picture
 from enfilade.outputs.crew import Crew
-from enfilade.outputs.options import DEFAULT_SIZE, SECONDS, AnyScene, Options
+from enfilade.outputs.options import DEFAULT_SIZE, SECONDS, AnyScene, Options, check_names
 from enfilade.outputs.progress import progress_bar
 from enfilade.outputs.shoots import Shoot
 from enfilade.scene import checks
 from enfilade.scene.nodes import Node
+from enfilade.scene.origins import origin_of
 
 
 def render(
@@ -21,6 +22,7 @@ def render(
 ) -> Picture:
     """One picture of a scene, `size` pixels wide and high, at a `time`. See `Options`."""
     SECONDS(time, "time")
+    check_names(options, "scene", "size", "time")
     return next(frames(scene, [time], size, **options))
 
 
@@ -31,16 +33,22 @@ def frames(
     **options: Unpack[Options],
 ) -> Iterator[Picture]:
     """A picture for each of the times, as `render` would make it. The scene is compiled once."""
+    check_names(options, "scene", "times", "size")
     wants_bar = checks.optional(checks.flag)(options.pop("progress", None), "progress")
     client = options.pop("client", None)
     shoot = Shoot(scene, size, options)
     checks.instance(Iterable, "a list of times in seconds")(times, "times")
     crew = None if client is None else Crew(client, shoot)
+    origin = origin_of(shoot.scene)
 
     def pictures() -> Iterator[Picture]:
         for time in times:
             with progress_bar(wants_bar) as report:
-                picture = (crew or shoot).picture(SECONDS(time, "Each time"), report)
-            yield picture
+                try:
+                    picture = (crew or shoot).picture(SECONDS(time, "Each time"), report)
+                except Interrupted as stop:
+                    stop.picture.of(origin)
+                    raise
+            yield picture.of(origin)
 
     return pictures()

@@ -2,31 +2,32 @@
 
 import math
 import os
-import re
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from PIL import Image
-
 from enfilade.arrays import Array
 from enfilade.building.museum import Museum
 from enfilade.errors import FileError, SceneError
 from enfilade.io import video
-from enfilade.io.files import check_writable, replacing
-from enfilade.io.picture import Picture, read_pixels
+from enfilade.io.files import check_writable, claiming, replacing
+from enfilade.io.marks import mark, mark_of
+from enfilade.io.picture import Picture, encoded, read_pixels
 from enfilade.outputs.crew import Crew
+from enfilade.outputs.film.names import check_frames, cover_of, numbered
 from enfilade.outputs.film.reel import Reel
-from enfilade.outputs.options import DEFAULT_SIZE, SECONDS, AnyScene, Options
+from enfilade.outputs.options import DEFAULT_SIZE, SECONDS, AnyScene, Options, check_names
 from enfilade.outputs.progress import Report, progress_bar
 from enfilade.outputs.shoots import Shoot
 from enfilade.scene import checks
 from enfilade.scene.digest import digest
 from enfilade.scene.nodes import Node
+from enfilade.scene.origins import origin_of
 
 USUAL_SECONDS = 5.0
 MOST_FRAMES = 1_000_000
@@ -59,6 +60,7 @@ def film(
     Frame i is at `time` + i / `fps`. It lasts `seconds`, or else the scene's duration, or else 5.
     A frame's number takes the place of #### in the name, or else ends it. See also `Options`.
     """
+    check_names(options, "scene", "path", "size", "seconds", "fps", "time", "cover")
     path = checks.file_name(path, "A film's path")
     start = SECONDS(time, "time")
     rate = _rate(fps, path)
@@ -70,10 +72,7 @@ def film(
     if is_video and options.get("transparent"):
         raise FileError(f"Cannot write {path}: only .png and .exr frames can be transparent.")
     has_cover = checks.flag(cover, "cover") and is_video
-    cover_path = path.with_name(f"{path.stem}-cover.jpg") if has_cover else None
-    check_writable(path if is_video else _numbered(path, 0, 1))
-    if cover_path:
-        check_writable(cover_path)
+    check_writable(path if is_video else numbered(path, 0, 1))
 
     if options.get("tour") is None and isinstance(scene, Museum) and scene.camera is None:
         options["tour"] = len(scene.rooms) > 1
@@ -87,7 +86,16 @@ def film(
         notice = f"A video's sides must be even, so it is padded to {padded[0]}×{padded[1]}."
         warnings.warn(notice, stacklevel=2)
 
-    with progress_bar(wants_bar) as report:
+    inputs = origin_of(shoot.scene).files
+    first = path if is_video else numbered(path, 0, count)
+    check_writable(first, inputs)
+    with (
+        claiming(first),
+        cover_of(path, inputs) if has_cover else nullcontext() as cover_path,
+        progress_bar(wants_bar) as report,
+    ):
+        if not is_video:
+            check_frames(path, count, inputs)
         write = partial(_write, path, cover_path, count, shoot.size, rate)
         if is_video and shoot.renderer == "live" and not crew:
             write(picture.pixels for _, picture in _drawn(shoot, times, count, report))
@@ -96,21 +104,22 @@ def film(
         # Slower frames are kept on disk as they finish, so that the film can be resumed.
         reel = Reel(path, digest((shoot.digest, start, str(rate))), ".png" if is_video else suffix)
         due = {number: time for number, time in times.items() if not reel.has(number)}
+        as_frame = mark("frame", first)
         if crew:
-            files = crew.files(due, reel.suffix)
+            files = crew.files(due, reel.suffix, as_frame)
         else:
             drawn = _drawn(shoot, due, count, report)
-            files = ((number, picture.encoded(reel.suffix)) for number, picture in drawn)
+            files = ((number, picture.encoded(reel.suffix, as_frame)) for number, picture in drawn)
         for done, (number, data) in enumerate(files, 1):
             reel.keep(number, data)
             report((count - len(due) + done) / count)
         if is_video:
             write(read_pixels(reel.path(number), "srgb") for number in times)
         else:
+            check_frames(path, count, inputs)  # again, since hours may have passed
             _deliver(reel, path, count)
-    reel.discard()
-    written = path if is_video else _numbered(path, 0, count)
-    return Film(written, cover_path, count, resumed=count - len(due))
+        reel.discard()
+    return Film(first, cover_path, count, resumed=count - len(due))
 
 
 def _rate(fps: float, path: Path) -> Fraction:
@@ -156,23 +165,12 @@ def _write(
     video.write_video(path, noting(), size, rate)
     if cover_path:
         with replacing(cover_path) as draft:
-            Image.fromarray(middle[0]).save(draft, "JPEG", quality=92)
-
-
-def _numbered(path: Path, number: int, count: int) -> Path:
-    """The number takes the place of #### or %04d in the name, or else ends it."""
-    marks = re.search(r"##+|%0?(\d?)d", path.stem)
-    if marks is None:
-        digits = max(len(str(count - 1)), 4)
-        return path.with_stem(f"{path.stem}-{number:0{digits}}")
-    digits = len(marks[0]) if "#" in marks[0] else int(marks[1] or 1)
-    before, after = path.stem[: marks.start()], path.stem[marks.end() :]
-    return path.with_stem(f"{before}{number:0{digits}}{after}")
+            draft.write_bytes(encoded(middle[0], ".jpg", mark("cover", path)))
 
 
 def _deliver(reel: Reel, path: Path, count: int) -> None:
     with reel.writing():
         for number in range(count):
-            reel.path(number).replace(_numbered(path, number, count))
-    if (extra := _numbered(path, count, count)).exists():
+            reel.path(number).replace(numbered(path, number, count))
+    if mark_of(extra := numbered(path, count, count)):
         warnings.warn(f"{extra} and any after it are from an earlier, longer film.", stacklevel=3)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from graphlib import TopologicalSorter
 from html import escape
@@ -19,7 +19,9 @@ from enfilade.outputs.progress import progress_bar
 from enfilade.outputs.web.archive import Archive
 from enfilade.outputs.web.catalogue import image, sections, still_of
 from enfilade.outputs.web.contents import contents_2d, contents_3d
+from enfilade.outputs.web.privacy import check_offered
 from enfilade.scene import checks
+from enfilade.scene.origins import origin_of
 from enfilade.scene.showing import SHOWERS
 
 _IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
@@ -34,13 +36,24 @@ def publish(
     values: Mapping[str, Any] | None = None,
     up: str = "auto",
     progress: bool | None = None,
+    allow: Iterable[str | os.PathLike[str]] = (),
 ) -> None:
-    """Write an .html file in which anyone with WebGPU can walk the scene. See also `walk`."""
+    """Write an .html file in which anyone with WebGPU can walk the scene. See also `walk`.
+
+    An image that a model names, or a file behind a link, goes into the page only if it is in the
+    folder that was given, in the model's own, or in one of the folders and files in `allow`.
+    """
     path = checks.file_name(path, "A page's path")
     if path.suffix.lower() not in (".html", ".htm"):
         raise FileError(f"Cannot write {path}: a page's name must end in .html.")
     check_writable(path)
-    text = page(Opened.of(scene, values, orbit, up, title), progress)
+    allowed = checks.several(checks.file_name)(allow, "allow")
+    checks.optional(checks.flag)(progress, "progress")
+    opened = Opened.of(scene, values, orbit, up, title)
+    origin = origin_of(opened.scene)
+    check_writable(path, origin.files)
+    check_offered(origin, allowed)
+    text = page(opened, progress)
     with replacing(path) as draft:
         draft.write_text(text, "utf-8", "replace")
 

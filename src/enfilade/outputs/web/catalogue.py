@@ -14,6 +14,7 @@ from PIL import Image
 from enfilade import flat
 from enfilade.building.signs import Placard, Sign
 from enfilade.building.suite import Suite
+from enfilade.gpu.adapters import has_adapter
 from enfilade.io.picture import Picture
 from enfilade.outputs.options import AnyScene
 from enfilade.outputs.progress import Report
@@ -25,7 +26,9 @@ SIZE = (640, 360)
 
 
 def still_of(scene: AnyScene, values: Mapping[str, Any] | None = None) -> Picture:
-    options = {"samples": 32} if isinstance(scene, flat.Scene) else {"renderer": "live"}
+    options: dict[str, Any] = {"renderer": "live" if has_adapter() else "whitted"}
+    if isinstance(scene, flat.Scene):
+        options = {"samples": 32}
     return Shoot(scene, SIZE, {**options, "values": values}).picture(0)
 
 

@@ -1,0 +1,57 @@
+"""All that is in a folder, before anything is made of it."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from enfilade.collection.manifest import key_of
+from enfilade.errors import FileError
+from enfilade.io.source import follow
+
+MOST_ENTRIES = 200_000
+_CLUTTER = ("__pycache__", "__macosx", "node_modules", "site-packages")
+_WAITING_FRAMES = re.compile(r"\.(mp4|webm|gif|png|exr)\.unfinished$")  # of an interrupted film
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Every path in it is relative to `top`."""
+
+    top: Path
+    names: dict[Path, list[str]] = field(default_factory=dict)  # of what is in each folder
+    keys: dict[str, Path] = field(default_factory=dict)  # of all files and folders
+    unentered: list[Path] = field(default_factory=list)  # tools' folders, and those with a dot
+    unreadable: dict[Path, str] = field(default_factory=dict)  # folders, each with the reason
+
+    @staticmethod
+    def of(top: Path) -> "Listing":
+        listing = Listing(top, keys={"": Path()})
+
+        def note(error: OSError) -> None:
+            if Path(error.filename) == top:
+                raise FileError(f"{top}: {error.strerror}.")
+            listing.unreadable[Path(error.filename).relative_to(top)] = str(error.strerror)
+
+        for name, folders, files in os.walk(top, onerror=note):
+            folder = Path(name).relative_to(top)
+            listing.names[folder] = [*folders, *files]
+            listing.keys.update((key_of(str(folder / n)), folder / n) for n in (*folders, *files))
+            if len(listing.keys) > MOST_ENTRIES:
+                raise FileError(
+                    f"{top}: a folder can hold {MOST_ENTRIES:,} files. Pick a smaller one."
+                )
+            listing.unentered.extend(folder / f for f in folders if _is_clutter(f))
+            folders[:] = sorted(f for f in folders if not _is_clutter(f))
+            for link in (f for f in folders if Path(name, f).is_symlink()):
+                listing.unreadable[folder / link] = "It is a link to a folder"
+        return listing
+
+    @staticmethod
+    def has(folder: Path, key: str) -> bool:
+        """Whether another folder has something of this name."""
+        return follow(folder, key.split("/")) is not None
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _CLUTTER or bool(_WAITING_FRAMES.search(name))

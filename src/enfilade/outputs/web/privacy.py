@@ -1,0 +1,33 @@
+"""Keeping out of a page the files that its author did not offer.
+
+A model from a stranger can name any image on the disk as its texture, and a link can lead anywhere.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from enfilade.errors import FileError
+from enfilade.paths import real
+from enfilade.scene.origins import Origin
+
+
+def check_offered(origin: Origin, allowed: Iterable[Path]) -> None:
+    """Raise if a model or a link leads to a file outside all that the author gave."""
+    offered = [real(path) for path in allowed]
+    if subject := origin.subject:
+        offered.append(subject if subject.is_dir() else subject.parent)
+    outside = sorted(
+        (file, named_by)
+        for file, named_by in origin.reads
+        if named_by and not any(map(file.is_relative_to, (*offered, real(named_by.parent))))
+    )
+    if outside:
+        file, named_by = outside[0]
+        how = "is a link to" if real(named_by) == file else "uses"
+        others = len({other for other, _ in outside}) - 1
+        more = f" So are {others:,} more." if others > 1 else " So is one more." * others
+        raise FileError(
+            f"{named_by} {how} {file}, which is outside what is being published.{more} "
+            f'If it may be made public, publish with --allow "{file.parent}", or in Python with '
+            f"allow=[{str(file.parent)!r}]."
+        )
