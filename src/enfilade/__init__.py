@@ -24,6 +24,7 @@ from enfilade.io.compare import Comparison, compare
 from enfilade.io.export import export
 from enfilade.io.models import load
 from enfilade.io.picture import Interrupted, Picture, Stats
+from enfilade.keywords import check_keywords
 from enfilade.maths.values import Slider, Variable, time, visitor
 from enfilade.outputs.crew import connect
 from enfilade.outputs.film import Film, film
@@ -138,3 +139,7 @@ __all__ = [
     "visitor",
     "walk",
 ]
+
+for _module in (animation, flat, maths, sdf):
+    check_keywords(_module.__name__)
+check_keywords(__name__)

@@ -6,6 +6,8 @@ from types import ModuleType
 
 import enfilade as ef
 from enfilade import flat
+from enfilade.errors import suggest
+from enfilade.keywords import check_keywords
 
 __all__ = ["names", "scene", "summary"]
 
@@ -26,4 +28,9 @@ def summary(name: str) -> str:
 
 
 def _module(name: str) -> ModuleType:
+    if str(name).replace("_", "-") not in names():
+        raise ef.SceneError(f"There is no built-in scene {name!r}. {suggest(name, names())}")
     return import_module(f"{__name__}.{name.replace('-', '_')}")
+
+
+check_keywords(__name__)

@@ -1,0 +1,65 @@
+"""A mistyped keyword, to any public function, class or method, is a `SceneError` with a hint.
+
+Python's own `TypeError` names a function that the user may never have heard of, and lists nothing.
+Each public module passes itself to `check_keywords`, so that no new name can be forgotten.
+"""
+
+import inspect
+import sys
+from collections.abc import Callable
+from functools import wraps
+from types import FunctionType
+from typing import Any
+
+from enfilade.errors import SceneError, suggest
+
+_NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+
+
+def check_keywords(module_name: str) -> None:
+    """Wrap all that a module lists in `__all__`."""
+    module = sys.modules[module_name]
+    for name in module.__all__:
+        thing = getattr(module, name)
+        if isinstance(thing, FunctionType):
+            home = vars(sys.modules[thing.__module__])  # where pickle looks for it
+            home[thing.__name__] = _checked(home[thing.__name__], name)
+            setattr(module, name, home[thing.__name__])
+        elif isinstance(thing, type):
+            for kind in thing.__mro__:
+                if kind.__module__.startswith(__package__ or ""):
+                    _check_methods(kind)
+
+
+def _check_methods(kind: type) -> None:
+    for name, member in list(vars(kind).items()):
+        is_constructor = name in ("__init__", "__new__")
+        shown = kind.__name__ if is_constructor else f"{kind.__name__}.{name}"
+        if is_constructor or not name.startswith("_"):
+            if isinstance(member, FunctionType):
+                setattr(kind, name, _checked(member, shown))
+            elif isinstance(member, staticmethod | classmethod):
+                setattr(kind, name, type(member)(_checked(member.__func__, shown)))
+
+
+def _checked(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """The signature is looked at only after a call has failed, so a right call costs little."""
+    takes_any = inspect.unwrap(function).__code__.co_flags & inspect.CO_VARKEYWORDS
+    if takes_any or hasattr(function, "keywords_checked"):  # the former checks its own
+        return function
+
+    @wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return function(*arguments, **keywords)
+        except TypeError:
+            parameters = inspect.signature(function).parameters.values()
+            known = [p.name for p in parameters if p.kind in _NAMED]
+            known = [each for each in known if each not in ("self", "cls", "_cls")]
+            if not (wrong := [keyword for keyword in keywords if keyword not in known]):
+                raise
+        hint = suggest(wrong[0], known) if known else "Give its arguments without names."
+        raise SceneError(f"{name} has no option {wrong[0]!r}. {hint}")
+
+    vars(checked)["keywords_checked"] = True
+    return checked
