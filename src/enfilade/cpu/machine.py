@@ -61,8 +61,7 @@ def _compiled(shader: str, slots: "tuple[Slot, ...]") -> bytes:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
         with llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2)) as builder:
-            with builder.getModulePassManager() as passes:
-                passes.run(module, builder)
+            builder.getModulePassManager().run(module, builder)
         return machine.emit_object(module)
 
 

@@ -82,7 +82,8 @@ def _enumerated() -> list[Adapter]:
     import wgpu
 
     note_drivers_loaded()
-    logging.getLogger("wgpu").setLevel(logging.CRITICAL)  # errors reach us as exceptions
+    logging.getLogger("wgpu").setLevel(logging.ERROR)
+    logging.getLogger("wgpu").addFilter(_note_loss)
     with quiet_drivers():
         natives = wgpu.gpu.enumerate_adapters_sync()
     found = []
@@ -91,6 +92,13 @@ def _enumerated() -> list[Adapter]:
         backend, kind = info["backend_type"], info["adapter_type"]
         found.append(Adapter(info["device"], backend, kind, info["description"], native))
     return sorted(found, key=lambda a: (_PREFERENCE.get(a.kind, 2), a.backend == "OpenGL"))
+
+
+def _note_loss(record: logging.LogRecord) -> bool:
+    """wgpu tells of a reset only in its log. Nothing is shown: other errors come as exceptions."""
+    if record.getMessage().startswith("DEVICE LOST"):
+        _lost.update(_devices)
+    return False
 
 
 def has_adapter() -> bool:
@@ -134,30 +142,34 @@ def device() -> Any:
         return _devices[-1]
 
 
+def check_not_lost(used: Any) -> None:
+    """wgpu aborts the process if work is submitted to a lost device, so none must be."""
+    if used in _lost:
+        problem = "was lost: its driver reset it, or it was unplugged. Start again"
+        raise DeviceError(f"{chosen_adapter()} {problem}.") from None
+
+
 @contextmanager
 def device_errors(used: Any) -> Iterator[None]:
-    """Turn what goes wrong on a device into a `DeviceError`.
-
-    A lost device is never touched again, since wgpu aborts the process if work is submitted to one.
-    """
+    """Talk to a device, and turn what goes wrong into a `DeviceError`."""
     import wgpu
 
     check_not_inherited()
     with _driver:
-        if used not in _lost:
-            try:
-                yield
-                return
-            except wgpu.GPUError as error:
-                reason = " ".join(str(error).split())
-                if "device is lost" not in reason:
-                    raise DeviceError(f"{chosen_adapter()} refused the job: {reason}") from None
-            except RuntimeError as error:  # which is how wgpu tells of a wait that failed
-                if not str(error).startswith(("Could not map buffer", "Queue work done")):
-                    raise
+        check_not_lost(used)
+        try:
+            yield
+        except wgpu.GPUError as error:
+            reason = " ".join(str(error).split())
+            if "device is lost" in reason:
+                _lost.add(used)
+            check_not_lost(used)
+            raise DeviceError(f"{chosen_adapter()} refused the job: {reason}") from None
+        except RuntimeError as error:  # which is how wgpu tells of a wait that failed
+            if not str(error).startswith(("Could not map buffer", "Queue work done")):
+                raise
             _lost.add(used)
-    problem = "was lost: its driver reset it, or it was unplugged. Start again"
-    raise DeviceError(f"{chosen_adapter()} {problem}.")
+        check_not_lost(used)
 
 
 @contextmanager

@@ -68,5 +68,5 @@ class Timing:
 
 
 def trial_size(workgroups: int, earlier: Timing | None) -> int:
-    """The size of a first part. Its work is new, so an `earlier` timing can only make it smaller."""
+    """Of a first part. Its work is new, so an `earlier` timing can only make it smaller."""
     return min(padded(-(-workgroups // _GROWTH)), earlier.next_size if earlier else BLOCK)

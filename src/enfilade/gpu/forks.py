@@ -5,18 +5,22 @@ has threads of its own, so in the child it would wait for ever for them: it must
 A lock that another thread held would never be released, so a fork waits until ours are free.
 """
 
+import ctypes
 import os
+import sys
 import threading
+from functools import cached_property
 
 from enfilade.errors import DeviceError
 
+_CAN_FORK = sys.platform != "win32"
 _loader: int | None = None  # the process that loaded the drivers
 
 
 def fork_safe_lock() -> "threading.RLock":
     """A lock for a module to keep. Whoever holds one must not ask for another."""
     lock = threading.RLock()
-    if hasattr(os, "register_at_fork"):  # Windows cannot fork
+    if _CAN_FORK:
         os.register_at_fork(
             before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
         )
@@ -26,8 +30,6 @@ def fork_safe_lock() -> "threading.RLock":
 def note_drivers_loaded() -> None:
     global _loader
     _loader = os.getpid()
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=_abandon_gpu_objects)
 
 
 def is_inherited() -> bool:
@@ -44,9 +46,32 @@ def check_not_inherited() -> None:
         )
 
 
-def _abandon_gpu_objects() -> None:
-    """Freeing one calls the driver too, and Python frees them all as the child exits."""
+def _abandon_drivers() -> None:
+    """See that the child does not call them even as it exits."""
+    if _loader is None:
+        return
     import wgpu
 
     for kind in (wgpu.GPUObjectBase, wgpu.GPUAdapter, wgpu.GPUCanvasContext):
         kind.__del__ = lambda _: None
+    if sys.platform == "linux":
+        # Once Python has finished, C runs its exit handlers, and Mesa's waits for its threads.
+        # They run last first, so this one ends the process before that, with the same status.
+        libc = ctypes.CDLL(None)
+        libc.on_exit(libc._exit, None)
+
+
+def _free_cached_properties() -> None:
+    """In Python 3.11 each has one lock for all objects, which another thread may have held."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("enfilade."):
+            for kind in filter(lambda value: isinstance(value, type), vars(module).values()):
+                for member in vars(kind).values():
+                    if isinstance(member, cached_property):
+                        vars(member)["lock"] = threading.RLock()
+
+
+if _CAN_FORK:
+    os.register_at_fork(after_in_child=_abandon_drivers)
+    if sys.version_info < (3, 12):
+        os.register_at_fork(after_in_child=_free_cached_properties)

@@ -12,7 +12,7 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.gpu import descriptors as d
 from enfilade.gpu import dispatching
-from enfilade.gpu.adapters import chosen_adapter, device_errors
+from enfilade.gpu.adapters import check_not_lost, chosen_adapter, device_errors
 from enfilade.gpu.dispatching import Timing
 from enfilade.gpu.objects import Objects
 
@@ -62,7 +62,8 @@ class Runner(Objects):
 
     def wait(self) -> None:
         with device_errors(self._device):
-            self._device.create_command_encoder().finish()  # this tells of a lost device
+            self._device.create_command_encoder().finish()  # this finds out if it is lost
+            check_not_lost(self._device)
             self._device.queue.on_submitted_work_done_sync()
 
     @contextmanager
@@ -125,7 +126,9 @@ class Runner(Objects):
     def _submit(self) -> None:
         if self._encoder is not None:
             encoder, self._encoder = self._encoder, None
-            self._device.queue.submit([encoder.finish()])
+            recorded = encoder.finish()
+            check_not_lost(self._device)
+            self._device.queue.submit([recorded])
 
     # Commands.
 
