@@ -54,22 +54,32 @@ class Font:
         That is more than the font's own list: HarfBuzz puts accents on letters, makes up odd
         spaces and hides joiners.
         """
-        absent = [c for c in letters if not self.shaper.get_nominal_glyph(ord(c))]
-        if not absent:
-            return True
-        if any(map(_needs_its_own_glyph, absent)):
-            return False
-        buffer = hb.Buffer()
-        buffer.add_str(letters)
-        buffer.guess_segment_properties()
-        hb.shape(self.shaper, buffer)
-        return all(glyph.codepoint for glyph in buffer.glyph_infos)
+        has, has_all = self.shaper.get_nominal_glyph, True
+        for letter in letters:
+            if not has(ord(letter)):
+                if not all(map(has, _made_of(letter))):
+                    return False
+                has_all = False
+        return has_all or all(_glyph_ids(self.shaper, letters))
+
+
+def _glyph_ids(shaper: hb.Font, letters: str) -> list[int]:
+    """0 is the box that stands for a missing glyph."""
+    buffer = hb.Buffer()
+    buffer.add_str(letters)
+    buffer.guess_segment_properties()
+    buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
+    hb.shape(shaper, buffer)
+    return [glyph.codepoint for glyph in buffer.glyph_infos]
 
 
 @lru_cache(maxsize=4096)
-def _needs_its_own_glyph(letter: str) -> bool:
-    is_whole = unicodedata.normalize("NFD", letter) == letter
-    return is_whole and unicodedata.category(letter) not in ("Zs", "Cf", "Mn", "Cn")
+def _made_of(letter: str) -> tuple[int, ...]:
+    """The code points from which HarfBuzz could make a letter: none, if it is invisible."""
+    if unicodedata.category(letter) == "Zs":
+        return (ord(" "),)
+    is_invisible = not _glyph_ids(hb.Font(hb.Face(b"")), letter)
+    return () if is_invisible else tuple(map(ord, unicodedata.normalize("NFD", letter)))
 
 
 class Need(NamedTuple):
@@ -82,7 +92,7 @@ class Need(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def script_of(letter: str) -> str:
-    """Its ISO 15924 code, or "" if it belongs to no one script. Kana count as Chinese characters."""
+    """Its ISO 15924 code, or "" if it is of no one script. Kana count as Chinese characters."""
     buffer = hb.Buffer()
     buffer.add_str(letter)
     buffer.guess_segment_properties()
@@ -140,12 +150,18 @@ def font_for(cluster: str, need: Need) -> Font | None:
 
 
 def is_emoji(cluster: str) -> bool:
-    """Whether it is meant to be in colour: by a variation selector, or else as a wide pictograph."""
+    """Whether it is meant to be in colour: by a variation selector, or as a wide pictograph."""
     if "\ufe0e" in cluster or "\ufe0f" in cluster:
         return "\ufe0f" in cluster
     first = cluster[0]
-    is_wide_sign = unicodedata.east_asian_width(first) == "W" and first < "\u2e80"
-    return (is_wide_sign or "\U0001f000" <= first < "\U0001fb00") and not script_of(first)
+    if "\U0001f000" <= first < "\U0001fb00":
+        # The halves of flags are not wide, and Python does not know the newest emoji.
+        name = unicodedata.name(first, "")
+        if not name or name.startswith("REGIONAL INDICATOR"):
+            return True
+    elif first >= "\u2e80":
+        return False
+    return unicodedata.east_asian_width(first) == "W" and not script_of(first)
 
 
 @lru_cache(maxsize=256)
@@ -190,15 +206,8 @@ def _system_fonts(weight: int) -> tuple[Font, ...]:
 @cache
 def _system_faces() -> tuple[hb.Face, ...]:
     """The files are mapped into memory, so only what is looked at is read."""
-    files = {
-        os.path.realpath(Path(parent, name))
-        for folder in font_folders()
-        for parent, _, names in os.walk(folder, followlinks=True)
-        for name in names
-        if name.lower().endswith(_SUFFIXES)
-    }
     faces: list[hb.Face] = []
-    for file in sorted(filter(os.path.isfile, files)):
+    for file in sorted(set(_font_files())):
         try:
             blob = hb.Blob.from_file_path(file)
         except hb.HarfBuzzError:  # it cannot be read
@@ -207,17 +216,30 @@ def _system_faces() -> tuple[hb.Face, ...]:
     return tuple(face for face in faces if _DRAWABLE_TABLES.intersection(face.table_tags))
 
 
+def _font_files() -> Iterator[str]:
+    seen = set()  # links to folders are followed, and may lead in a circle
+    for folder in font_folders():
+        for parent, subfolders, names in os.walk(folder, followlinks=True):
+            if (real := os.path.realpath(parent)) in seen:
+                subfolders.clear()
+                continue
+            seen.add(real)
+            files = (Path(parent, name) for name in names if name.lower().endswith(_SUFFIXES))
+            yield from filter(os.path.isfile, map(os.path.realpath, files))
+
+
 def font_folders() -> list[Path]:
     """Where fonts are installed. Fontconfig is not asked, as a slim container does not have it."""
     if sys.platform == "win32":
-        system = [Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts")]
-    elif sys.platform == "darwin":
-        system = [Path("/System/Library/Fonts"), Path("/Library/Fonts")]
+        own = platformdirs.user_data_path() / "Microsoft/Windows/Fonts"
+        return [Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts"), own]
+    if sys.platform == "darwin":
+        folders = ["/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"]
     else:
-        shared = platformdirs.site_data_dir("fonts", multipath=True).split(os.pathsep)
-        usual = ("/usr/share/fonts", "/usr/local/share/fonts", os.path.expanduser("~/.fonts"))  # noqa: PTH111
-        system = [Path(folder) for folder in dict.fromkeys((*shared, *usual))]
-    return [*system, platformdirs.user_fonts_path()]
+        folders = ["/usr/share/fonts", "/usr/local/share/fonts", "~/.fonts"]
+        folders += platformdirs.site_data_dir("fonts", multipath=True).split(os.pathsep)
+        folders += [platformdirs.user_data_dir("fonts")]
+    return list(map(Path, map(os.path.expanduser, folders)))
 
 
 def forget_system_fonts() -> None:

@@ -130,8 +130,8 @@ def _fonts(clusters: Sequence[str], need: Need) -> Iterator[Font | None]:
 
     fonts = {cluster: chosen(cluster) for cluster in set(clusters)}
     for cluster in clusters:
-        if font := fonts[cluster]:
-            yield from [font] * len(cluster)
+        if fonts[cluster] or len(cluster) == 1:
+            yield from [fonts[cluster]] * len(cluster)
         else:  # no one font has both the letter and its accents
             yield from (font_for(letter, need) for letter in cluster)
 

@@ -96,7 +96,7 @@ class Lettering(Texture):
     def pixels(self) -> Array:
         pixels = np.zeros((self.size[1], self.size[0], 4), np.uint8)
         for channel, glyphs in enumerate(self.inks):
-            pixels[..., channel] = glyphs.coverage(self.size)
+            pixels[..., channel] = np.asarray(glyphs.coverage(self.size))
         return pixels
 
     def color(self, paper: Value, ink: Value, accent: Value) -> Expr:

@@ -37,7 +37,7 @@ def printable(text: str) -> str:
 
 class Glyph(NamedTuple):
     font: Font
-    index: int  # in the font
+    id: int  # its number in the font
     x: float  # from the left of its line
     y: float  # from the baseline
 
@@ -146,7 +146,7 @@ class Paragraph:
 
     @cached_property
     def _breaks(self) -> list[int]:
-        """Where a line may end, by Unicode's rules and, for Thai and its kin, ICU's dictionaries."""
+        """Where a line may end, by Unicode's rules and by ICU's dictionaries, as for Thai."""
         ends = accumulate(map(len, LineBreaker(self.text, "und")))
         return [end for end in ends if not self._is_within_a_word(end)]
 
@@ -155,7 +155,7 @@ class Paragraph:
         return list(accumulate(map(len, clusters_of(self.text))))
 
     def _is_within_a_word(self, place: int) -> bool:
-        """Korean words, and names with hyphens, read better whole, though Unicode would part them."""
+        """Korean words and hyphenated names read better whole, though Unicode would part them."""
         if place == len(self.text) or self._is_space(place - 1):
             return False
         pair = self.text[place - 1 : place + 1]

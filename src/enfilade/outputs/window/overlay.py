@@ -9,7 +9,7 @@ import pygame
 from enfilade.arrays import Array
 from enfilade.maths.expression import Input
 from enfilade.outputs.window.chart import ACCENT, DIM, INK, PANEL, Chart, Whereabouts
-from enfilade.outputs.window.writing import Writer, isolated
+from enfilade.outputs.window.writing import Writer, isolated, left_to_right
 from enfilade.scene.keys import Key
 
 _ALARM = (120, 24, 28, 235)
@@ -134,7 +134,7 @@ class Overlay:
         if contents.message:
             width = contents.size[0] - 2 * self._inset(0, 0)[0]
             width = max(width - round(contents.kept_for_map[0] * self._scale), width // 3)
-            text = self._text(contents.message[:600], INK, max(width, 1))
+            text = self._text(left_to_right(contents.message[:600]), INK, max(width, 1))
             left, margin = self._inset(0, 0)
             box = text.get_rect(bottomleft=(left, contents.size[1] - margin))
             self._panel(box, _ALARM if contents.is_error else PANEL, text)

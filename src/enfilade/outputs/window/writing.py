@@ -20,6 +20,11 @@ def isolated(name: str) -> str:
     return name if is_plain(name) else f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}"
 
 
+def left_to_right(message: str) -> str:
+    """A message is in English, even if it begins with a file's name in Arabic."""
+    return message if is_plain(message) else f"\N{LEFT-TO-RIGHT MARK}{message}"
+
+
 class Writer:
     """Its fonts belong to pygame, so it lasts no longer than its window."""
 
