@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from enfilade.arrays import Array, length
+from enfilade.building.itemizing import is_plain
+from enfilade.building.lettering import legible
 from enfilade.building.room import Room
+from enfilade.building.signs import Sign
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
@@ -33,6 +37,18 @@ class Door:
     foot: tuple[float, ...]  # the middle of its sill, in the face of the wall
     size: tuple[float, float]
     beyond: Scene
+
+    def __post_init__(self) -> None:
+        # A name that may need this machine's fonts is set now, as a worker may not have them.
+        if not is_plain(self.beyond.name):
+            _ = self.sign
+
+    @cached_property
+    def sign(self) -> Sign:
+        """Over it, with the name of the room beyond."""
+        above = self.foot - 0.05 * OUTWARD[self.side] + (0, self.size[1] + 0.41, 0)
+        words, size = legible(self.beyond.name), (self.size[0] + 0.3, 0.36)
+        return Sign(words, size, position=above, rotation=self.rotation)
 
     @property
     def rotation(self) -> tuple[float, float, float]:
