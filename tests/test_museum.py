@@ -83,7 +83,7 @@ def ink(text, renderer="live", size=(128, 32), distance=1.0, x=0.0):
 
 
 def test_accents_greek_and_cyrillic_have_letters_of_their_own():
-    missing = ink("\u4e2d")
+    missing = ink("\N{WHITE SQUARE}")
     pictures = [ink(letter) for letter in "eéèłΩλЖя"]
     assert all(np.abs(picture - missing).max() > 0.5 for picture in pictures)
     assert len({picture.tobytes() for picture in pictures}) == len(pictures)

@@ -13,7 +13,6 @@ from enfilade.building.doors import OUTWARD, PEDIMENT, REVEAL, SILL, Door, openi
 from enfilade.building.joinery import Span, between, block, moulding, placed
 from enfilade.building.paints import BAY, DADO, IVORY, Paints
 from enfilade.building.room import Room
-from enfilade.building.signs import Sign
 from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.scene import tessellation
 from enfilade.scene.lights import Light, SunLight
@@ -168,12 +167,9 @@ def _doorway(door: Door, *, is_indoors: bool) -> Mesh:
 
 def _sign_and_backing(door: Door) -> list[Node]:
     """The backing closes the passage. It shows only from behind, and in `live`'s mirrors."""
-    width, top = door.size
-    outward = OUTWARD[door.side]
-    above = door.foot - 0.05 * outward + (0, top + 0.41, 0)
-    behind = door.foot + (2 * REVEAL + 0.09) * outward + (0, top / 2, 0)
+    behind = door.foot + (2 * REVEAL + 0.09) * OUTWARD[door.side] + (0, door.size[1] / 2, 0)
     paint = Unlit(haze(door.beyond))
     return [
-        Sign(door.beyond.name, (width + 0.3, 0.36), position=above, rotation=door.rotation),
+        door.sign,
         Object(Rectangle(door.size), paint, position=behind, rotation=door.rotation, shadows=False),
     ]

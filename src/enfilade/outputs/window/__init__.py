@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from enfilade import flat
+from enfilade.building.lettering import printable
 from enfilade.collection import open_scene
 from enfilade.outputs.opening import Opened, Subject
 from enfilade.paths import scene_folder
@@ -45,7 +46,7 @@ def walk(
         return Visit(screen, first, sliders, is_orbiting)
 
     with (
-        Screen(f"{name} - Enfilade" if name else "Enfilade", size) as screen,
+        Screen(f"{printable(name)} - Enfilade" if name else "Enfilade", size) as screen,
         watching(path) as saved,
         closing(opened(screen)) as session,
     ):
