@@ -114,14 +114,15 @@ def doctor() -> None:
     for adapter in ef.adapters():
         kind = "software" if adapter.is_software else "GPU"
         print(f"Found   {adapter}: {kind}, {adapter.driver}")
-    chosen = ef.chosen_adapter()
-    print(f"Chosen  {chosen} (ENFILADE_ADAPTER picks another by a part of its name)")
     card = ef.Scene(ef.Object(ef.Sphere(), ef.Unlit(0.5)), background=0)
-    for renderer in ("live", "whitted"):
+    for renderer in ("whitted", "live"):
+        if renderer == "live":  # which is all that fails without a driver
+            chosen = ef.chosen_adapter()
+            print(f"Chosen  {chosen} (ENFILADE_ADAPTER picks another by a part of its name)")
         grey = ef.render(card, (9, 9), renderer=renderer).linear[4, 4, 0]
         if abs(grey - 0.5) > 0.01:
-            raise ef.DeviceError(f"{chosen} drew a grey of 0.5 as {grey:.3f} in `{renderer}`.")
-    print("Tested  both renderers draw a grey ball correctly")
+            raise ef.DeviceError(f"`{renderer}` drew a grey of 0.5 as {grey:.3f}.")
+        print(f"Tested  `{renderer}` draws a grey ball correctly")
     if chosen.is_software:
         print("This adapter uses the processor. All works, but a GPU with its driver is faster.")
 

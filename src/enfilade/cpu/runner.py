@@ -84,7 +84,7 @@ def _make(descriptor: Any) -> Array:
             words[: descriptor.data.nbytes // 4] = _words(descriptor.data)
         return words
     if descriptor.data:  # it may be a large model, and is not copied
-        return _words(descriptor.data[0])
+        return _words(next(iter(descriptor.data)))
     return np.zeros(4 * np.prod(descriptor.size), np.uint32)
 
 

@@ -5,6 +5,7 @@ A descriptor stands for one GPU object, which `runner.Runner` makes when it is f
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -39,7 +40,7 @@ class Texture:
     size: tuple[int, int, int] | None  # width, height and layers; None follows the picture's size
     mips: int = 1
     samples: int = 1
-    data: tuple[Array, ...] = field(default=(), repr=False)  # one array for each mip level
+    data: Iterable[Array] = field(default=(), repr=False)  # one array for each mip level
 
 
 @dataclass(frozen=True, eq=False)

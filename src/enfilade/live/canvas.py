@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from enfilade.gpu.descriptors import Texture, View
+from enfilade.scene.image_files import LARGEST_TEXTURE
 
 LIGHT_FORMAT = "rgba16float"
 DEPTH_FORMAT = "depth24plus-stencil8"
@@ -35,6 +36,7 @@ class Canvas:
     for_mirrors: Attachments
     outline_depths: View
     scrap: View  # for an effect to read, and for what is drawn only to have shaders compiled
+    largest_map: int = LARGEST_TEXTURE  # texels a side, of textures and of shadow maps
 
     @staticmethod
     def of(samples: int, *, is_thrifty: bool = False) -> "Canvas":

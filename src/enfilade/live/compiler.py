@@ -39,7 +39,7 @@ def compile_stage(stage: Stage, canvas: Canvas) -> Program:
 class _Compiler:
     def __init__(self, stage: Stage, canvas: Canvas) -> None:
         self.stage, self.canvas = stage, canvas
-        self.plan = Plan(stage, canvas.is_thrifty)
+        self.plan = Plan(stage, canvas.is_thrifty, canvas.largest_map)
         self.batches, self.reflections = self.plan.batches, self.plan.reflections
         self.clusters = culling.clusters_of(self.batches.all)
         # The inputs begin as a View does, so they serve as the camera's. Its `purpose.y` is zero.

@@ -26,7 +26,7 @@ from enfilade.live.plan import Plan
 from enfilade.live.program import HURRIED
 from enfilade.maths.loops import MOST_TURNS
 from enfilade.scene.texture import Lookup
-from enfilade.shading.images import mipmaps
+from enfilade.shading.images import Mipmaps
 from enfilade.shading.inputs import Inputs, surroundings
 
 MOST_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the rest
@@ -60,7 +60,9 @@ class Painter:
         # Weakly, or the scene's textures would have to wait for Python's collector of cycles.
         self._scene_pipeline = cache(partial(Painter._make_scene_pipeline, proxy(self)))
         self._depth_pipeline = cache(partial(Painter._make_depth_pipeline, proxy(self)))
-        self._texture = cache(partial(_texture_and_sampler, is_thrifty=plan.is_thrifty))
+        self._texture = cache(
+            partial(_texture_and_sampler, is_thrifty=plan.is_thrifty, largest=plan.largest_map)
+        )
         self._drawn = drawn
         self._groups: dict[Any, BindGroup] = {}
 
@@ -227,12 +229,11 @@ def _depth_state(*, write: bool, compare: str) -> dict[str, Any]:
     return depth | stencil | {"stencil_write_mask": 0}
 
 
-def _texture_and_sampler(lookup: Lookup, is_thrifty: bool) -> tuple[View, Sampler]:
-    levels = mipmaps(lookup)
-    height, width = levels[0].shape[:2]
+def _texture_and_sampler(lookup: Lookup, is_thrifty: bool, largest: int) -> tuple[View, Sampler]:
+    levels = Mipmaps(lookup, largest)
     format = "rgba8unorm-srgb" if lookup.color else "rgba8unorm"
     texture = Texture(
-        format, "TEXTURE_BINDING|COPY_DST", (width, height, 1), len(levels), data=levels
+        format, "TEXTURE_BINDING|COPY_DST", (*levels.size, 1), levels.count, data=levels
     )
     u, v = (_WRAPS[mode] for mode in lookup.texture.wrap)
     options: dict[str, Any] = {"address_mode_u": u, "address_mode_v": v}

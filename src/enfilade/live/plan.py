@@ -17,8 +17,8 @@ from enfilade.shading.materials import Materials
 
 
 class Plan:
-    def __init__(self, stage: Stage, is_thrifty: bool) -> None:
-        self.stage, self.is_thrifty = stage, is_thrifty
+    def __init__(self, stage: Stage, is_thrifty: bool, largest_map: int) -> None:
+        self.stage, self.is_thrifty, self.largest_map = stage, is_thrifty, largest_map
         self.extents = extents = Extents(stage)
         self.materials, self.fields = Materials(stage), Fields(stage.parts, stage.start)
         self.panels = panels(extents, self.materials)
@@ -28,7 +28,7 @@ class Plan:
 
         casters = self._casters()
         is_still = not self.changes & {"time", "visitor"}
-        self.shadows = Shadows(extents, self.lamps, casters, is_thrifty)
+        self.shadows = Shadows(extents, self.lamps, casters, is_thrifty, largest_map)
         self.reflections = Reflections(extents, self.materials, is_still, is_thrifty)
         self.batches = Batches(
             extents, self.materials, self.fields, self.reflections, self.panels, self.shadows

@@ -33,7 +33,12 @@ class Shadow:
 
 class Shadows:
     def __init__(
-        self, extents: Extents, lamps: Sequence[Lamp], casters: Array, is_thrifty: bool
+        self,
+        extents: Extents,
+        lamps: Sequence[Lamp],
+        casters: Array,
+        is_thrifty: bool,
+        largest: int,
     ) -> None:
         self._extents = extents
         stage = extents.stage
@@ -74,6 +79,7 @@ class Shadows:
             self.size = 1024
         else:
             self.size = 2048
+        self.size = min(self.size, largest)
         # A side, of the coarse map of edges that goes with a soft shadow.
         self.edge_cells = 64 if is_thrifty and self.size == 512 else 128
         self.casters = casters

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -25,15 +26,24 @@ from enfilade.shading.sampling import pixel_offsets, tile_size
 
 _LARGEST_TILE = 2048
 _MOST_KEPT = 16  # spaces, beyond those in sight; each has some 50 MB of shadow maps
+_THUMBNAIL_MAP = 512  # texels a side
 
 
 class LiveStills:
-    """With `samples=None`, multisampled. Otherwise one drawing for each sample, shifted."""
+    """With `samples=None`, multisampled. Otherwise one drawing for each sample, shifted.
 
-    def __init__(self, suite: Suite, size: tuple[int, int], samples: int | None) -> None:
+    `are_thumbnails` is for a small picture of each of many rooms, in little memory.
+    """
+
+    def __init__(
+        self, suite: Suite, size: tuple[int, int], samples: int | None, are_thumbnails: bool = False
+    ) -> None:
         self._suite, self._size = suite, size
         self._offsets = pixel_offsets(samples or 1) - 0.5
         self._canvas = Canvas.of(1 if samples else 4)
+        self._most_kept = 1 if are_thumbnails else _MOST_KEPT
+        if are_thumbnails:
+            self._canvas = replace(self._canvas, largest_map=_THUMBNAIL_MAP)
         # Weakly, or the GPU's memory would have to wait for Python's collector of cycles.
         self._player = Player(suite, self._canvas, partial(LiveStills._program, proxy(self)))
         self._programs: dict[int, Program] = {}  # the one that was last needed comes last
@@ -77,7 +87,7 @@ class LiveStills:
             progress(done / len(jobs))
         light /= len(self._offsets)
 
-        for space in list(self._programs)[:-_MOST_KEPT]:
+        for space in list(self._programs)[: -self._most_kept]:
             if space not in seen:
                 del self._programs[space]
                 player.forget(space)

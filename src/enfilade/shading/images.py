@@ -1,7 +1,7 @@
 """Textures with their mipmaps: ever smaller copies, for surfaces seen from afar."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,6 +62,26 @@ def mipmaps(lookup: Lookup) -> tuple[Array, ...]:
             else:
                 level[..., channel] = np.asarray(image) * 255 + 0.5
     return tuple(levels)
+
+
+class Mipmaps:
+    """A texture's levels of up to `largest` texels a side, for a descriptor's `data`.
+
+    They are let go once they have been read, since the GPU or a page then has them.
+    """
+
+    def __init__(self, lookup: Lookup, largest: int) -> None:
+        self._lookup, self._largest = lookup, largest
+        self._levels: tuple[Array, ...] | None = self._made()
+        self.count, self.size = len(self._levels), self._levels[0].shape[1::-1]
+
+    def __iter__(self) -> Iterator[Array]:
+        levels, self._levels = self._levels or self._made(), None
+        return iter(levels)
+
+    def _made(self) -> tuple[Array, ...]:
+        levels = mipmaps(self._lookup)
+        return tuple(level for level in levels if max(level.shape[:2]) <= self._largest)
 
 
 def mean_texel(lookup: Lookup) -> Array:

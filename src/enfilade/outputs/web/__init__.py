@@ -7,6 +7,7 @@ from functools import cache
 from graphlib import TopologicalSorter
 from html import escape
 from importlib.resources import files
+from itertools import chain
 from string import Template
 from typing import Any
 
@@ -53,30 +54,29 @@ def publish(
     origin = origin_of(opened.scene)
     check_writable(path, origin.files)
     check_offered(origin, allowed)
-    text = page(opened, progress)
-    with replacing(path) as draft:
-        draft.write_text(text, "utf-8", "replace")
+    pieces = page(opened, progress)
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
+        file.writelines(pieces)
 
 
-def page(opened: Opened, wants_bar: bool | None) -> str:
+def page(opened: Opened, wants_bar: bool | None) -> Iterable[str]:
+    """The page's text in pieces, so that hundreds of megabytes need never be one string."""
     scene = opened.scene
     title = opened.title or "Enfilade"
     archive = Archive()
     with progress_bar(wants_bar) as report:
-        words = sections(scene, opened.values, title, lambda done: report(0.7 * done))
         if isinstance(scene, flat.Scene):
             root = contents_2d(scene, opened.values, archive)
         else:
             root = contents_3d(scene, opened.values, archive)
-        index, blobs = archive.texts(root | {"isOrbiting": opened.is_orbiting})
-    return Template(_read("page.html")).substitute(
-        title=escape(title),
-        style=_read("page.css"),
-        catalogue=words,
-        index=index,
-        blobs=blobs,
-        script=_script(),
+        words = sections(scene, opened.values, title, report)
+        index = archive.index(root | {"isOrbiting": opened.is_orbiting})
+    parts = {"title": escape(title), "style": _read("page.css"), "script": _script()}
+    before, after = (
+        Template(half).substitute(parts, catalogue=words, index=index)
+        for half in _read("page.html").split("$blobs")
     )
+    return chain([before], archive.blobs(), [after])
 
 
 def _read(name: str) -> str:
@@ -97,7 +97,7 @@ def _script() -> str:
 
 def _for_a_notebook(scene: AnyScene) -> str:
     """The player lies over a still, which is what is left where frames are not allowed."""
-    whole = escape(page(Opened.of(scene, None, None, "auto", None), wants_bar=False))
+    whole = escape("".join(page(Opened.of(scene, None, None, "auto", None), wants_bar=False)))
     cover = "position:absolute;inset:0;width:100%;height:100%;border:0"
     still = image(still_of(scene), "The scene", ' style="display:block;width:100%;height:auto"')
     frame = (

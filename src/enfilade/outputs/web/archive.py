@@ -9,6 +9,7 @@ import base64
 import hashlib
 import json
 import zlib
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from io import BytesIO
 from typing import Any
@@ -35,11 +36,17 @@ class Archive:
         self._blobs: dict[bytes, tuple[int, int]] = {}
         self._data = BytesIO()
 
-    def texts(self, root: Any) -> tuple[str, str]:
-        """The index of a root that `plain` gave, and the blobs; both in base64."""
+    def index(self, root: Any) -> str:
+        """The index of a root that `plain` gave, in base64."""
         whole = {"root": root, "entries": self._entries, "texts": list(self._texts)}
         index = zlib.compress(json.dumps(whole, separators=(",", ":"), allow_nan=False).encode(), 9)
-        return base64.b64encode(index).decode(), base64.b64encode(self._data.getbuffer()).decode()
+        return base64.b64encode(index).decode()
+
+    def blobs(self) -> Iterator[str]:
+        """In base64, a piece at a time. Three bytes make four letters, so the pieces join."""
+        self._data.seek(0)
+        while piece := self._data.read(3 << 18):
+            yield base64.b64encode(piece).decode()
 
     def plain(self, value: Any) -> Any:
         """A value as JSON can hold it."""

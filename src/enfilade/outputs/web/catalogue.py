@@ -4,7 +4,9 @@ It is what a screen reader reads, and all that shows without WebGPU.
 """
 
 import base64
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from html import escape
 from io import BytesIO
 from typing import Any
@@ -19,6 +21,7 @@ from enfilade.io.picture import Picture
 from enfilade.outputs.options import AnyScene
 from enfilade.outputs.progress import Report
 from enfilade.outputs.shoots import Shoot
+from enfilade.scene.camera import Pose
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Group, Node
 
@@ -42,10 +45,8 @@ def image(picture: Picture, words: str, style: str = "") -> str:
 def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Report) -> str:
     if isinstance(scene, flat.Scene):
         return f'<section id="space-0">{image(still_of(scene, values), title)}</section>'
-    from enfilade.live.stills import LiveStills  # wgpu is slow to import
-
     suite = Suite(scene, SIZE[0] / SIZE[1])
-    stills = LiveStills(suite, SIZE, None)
+    draw = _rasteriser(suite) if has_adapter() else partial(_traced, suite)
     moment = {**values, "time": 0.0}
     rooms = suite.museum.rooms if suite.museum else [scene]
     # Neighbours on the plan see the same rooms, and so are drawn one after another.
@@ -53,8 +54,8 @@ def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Rep
     found: dict[int, str] = {}
     for space in sorted(range(len(rooms)), key=lambda space: cells[space][::-1]):
         room = rooms[space]
-        picture = stills.render(moment, suite.camera(moment, space), lambda _: None)
-        heading = f"<h2>{escape(room.name)}</h2>" if suite.museum else ""
+        picture = draw(moment, suite.camera(moment, space))
+        heading = f'<h2 dir="auto">{escape(room.name)}</h2>' if suite.museum else ""
         name = room.name or title
         parts = [heading, image(picture, f"A view of {name}"), *_words(room.nodes, name)]
         found[space] = f'<section id="space-{space}">{"".join(parts)}</section>'
@@ -62,18 +63,34 @@ def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Rep
     return "\n".join(found[space] for space in range(len(rooms)))
 
 
+def _rasteriser(suite: Suite) -> Callable[[Mapping[str, Any], Pose], Picture]:
+    from enfilade.live.stills import LiveStills  # wgpu is slow to import
+
+    stills = LiveStills(suite, SIZE, None, are_thumbnails=len(suite.scenes) > 1)
+    return lambda moment, pose: stills.render(moment, pose, lambda _: None)
+
+
+def _traced(suite: Suite, moment: Mapping[str, Any], pose: Pose) -> Picture:
+    """The page needs no graphics driver to be made, and so its stills must need none either."""
+    from enfilade.trace.effects import Effects
+    from enfilade.trace.whitted import Whitted
+
+    picture = Whitted(suite, SIZE, 4, space=pose.space).render(moment, pose, lambda _: None)
+    return replace(picture, linear=Effects(suite, SIZE).applied(picture.linear, moment, pose))
+
+
 def _words(nodes: Sequence[Node | Light], room: str) -> Iterator[str]:
     """The room's name has been said already."""
     for node in nodes:
         if isinstance(node, Placard):
             if node.title != room:
-                yield f"<h3>{escape(node.title)}</h3>"
+                yield f'<h3 dir="auto">{escape(node.title)}</h3>'
             if node.text:
-                yield f"<p>{escape(node.text)}</p>"
+                yield f'<p dir="auto">{escape(node.text)}</p>'
             for note in filter(None, (node.credit, node.file)):
-                yield f'<p class="note">{escape(note)}</p>'
+                yield f'<p class="note" dir="auto">{escape(note)}</p>'
         elif isinstance(node, Sign):
             if node.text != room:
-                yield f'<p class="note">{escape(node.text)}</p>'
+                yield f'<p class="note" dir="auto">{escape(node.text)}</p>'
         elif isinstance(node, Group):
             yield from _words(node.nodes, room)

@@ -15,7 +15,7 @@ export class Chart {
       const room = element(
         "button",
         { title: name, onclick: () => jump(space) },
-        element("span", {}, name),
+        element("span", { dir: "auto" }, name),
       );
       room.style.gridArea = `${row + 1} / ${column + 1}`;
       room.style.background = `rgb(${tint.map((light) => 160 * light ** 0.6 + 15).join(" ")})`;

@@ -15,7 +15,7 @@ export function showSliders(sliders, values) {
     // After a drag the arrow keys should walk again.
     input.addEventListener("pointerup", () => byId("view").focus());
     write();
-    return element("label", {}, element("span", {}, name), shown, input);
+    return element("label", {}, element("span", { dir: "auto" }, name), shown, input);
   });
   byId("sliders").replaceChildren(...rows);
 }
