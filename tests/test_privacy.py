@@ -1,5 +1,6 @@
 """A page holds nothing that its owner hid, or did not offer."""
 
+import numpy as np
 import pytest
 from samples import command, exhibits, model, photo, write
 
@@ -19,7 +20,7 @@ def work(tmp_path):
 @pytest.fixture
 def publish(tmp_path, monkeypatch):
     """Without drawing the page, which is slow and is tested elsewhere."""
-    monkeypatch.setattr(web, "page", lambda opened, _: str(origin_of(opened.scene).files))
+    monkeypatch.setattr(web, "page", lambda opened, _: [str(origin_of(opened.scene).files)])
     page = tmp_path / "page.html"
     return lambda scene, **options: (ef.publish(scene, page, **options), page.read_text())[1]
 
@@ -198,3 +199,11 @@ def test_the_command_says_how_to_allow_a_linked_picture(work):
     assert sorted(path.name for path in work.parent.iterdir()) == ["private", "work"]
     assert command(work.parent, "publish", "work", "--allow", "private").returncode == 0
     assert "cat.png" in (work.parent / "work.html").read_text("utf-8")
+
+
+def test_vertices_that_no_face_uses_are_not_published(tmp_path):
+    cropped = np.random.default_rng(0).random((20_000, 3))
+    for name, more in (("a", cropped[:0]), ("b", cropped)):
+        mesh = ef.Mesh(np.vstack([np.eye(3), more]), [(0, 1, 2)])
+        ef.publish(ef.Object(mesh), tmp_path / f"{name}.html")
+    assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()

@@ -157,6 +157,8 @@ class Itemiser:
         key = shape if changes else shape.mesh
         if key not in self.solids:
             mesh = shape.mesh_at(self._start)
+            if mesh is shape and len(mesh.used_vertices) < len(mesh.vertices):
+                mesh = mesh.trimmed  # or a page would hold what it does not show
             box = mesh.box
             if changes:
                 points = np.vstack([shape.silhouette_at(m) for m in motion.moments_for(*changes)])

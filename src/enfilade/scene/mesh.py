@@ -111,6 +111,15 @@ class Mesh(Shape):
         return self.vertices if used.all() else self.vertices[used]
 
     @cached_property
+    def trimmed(self) -> Mesh:
+        """Without the vertices that no face uses, such as those of a part cropped from a scan."""
+        used, faces = np.unique(self.faces, return_inverse=True)
+        normals, uvs, colors = (
+            None if rows is None else rows[used] for rows in (self.normals, self.uvs, self.colors)
+        )
+        return Mesh(self.vertices[used], faces.reshape(-1, 3), normals, uvs, colors=colors)
+
+    @cached_property
     def box(self) -> Array:
         """(2, 3): the low and the high corner of the box round the faces."""
         return np.stack([self.used_vertices.min(axis=0), self.used_vertices.max(axis=0)])
