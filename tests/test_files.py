@@ -184,3 +184,12 @@ def test_saves_to_one_name_at_once_leave_one_whole_picture(tmp_path):
         list(pool.map(lambda picture: picture.save(tmp_path / "a.png"), pictures))
     assert names(tmp_path) == ["a.png"]
     assert min(ef.compare(each, tmp_path / "a.png").worst for each in pictures) == 0
+
+
+def test_a_name_that_no_font_can_draw_costs_one_warning_and_no_photograph(tmp_path):
+    files = {f"{number}\U0010fff0.png" for number in range(3)}  # a letter for private use
+    for name in files:
+        photo(tmp_path / "\U0010fff1" / name)
+    with pytest.warns(ef.ModelWarning, match="No font") as caught:
+        assert {name[0] for name in exhibits(tmp_path)} == {"0", "1", "2"}
+    assert len(caught) == 1

@@ -1,7 +1,9 @@
 """Text as a material, and what becomes of letters that no font has."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +23,7 @@ from enfilade.scene.texture import Texture
 
 _MOST_CODES = 3  # that stand for one run of missing letters
 _MOST_SPELT_OUT = 400  # letters, to which a text may grow with those codes
+_gathered: ContextVar[list[str] | None] = ContextVar("missing_letters", default=None)
 
 
 def paragraphs(text: str, face: str) -> list[Paragraph]:
@@ -38,6 +41,22 @@ class Substitute(str):
     original: str
 
 
+@contextmanager
+def gathering_missing_letters() -> Iterator[list[str]]:
+    """One warning at the end of the outermost such block, however many texts lack a font."""
+    if (gathered := _gathered.get()) is not None:
+        yield gathered
+        return
+    gathered = []
+    token = _gathered.set(gathered)
+    try:
+        yield gathered
+    finally:
+        _gathered.reset(token)
+    if gathered:
+        warnings.warn(missing_letters_message("".join(gathered)), ModelWarning, stacklevel=4)
+
+
 def legible(text: str) -> str:
     """The text, with a warning and codes such as [U+5317 U+4EAC] for letters that no font has.
 
@@ -48,7 +67,8 @@ def legible(text: str) -> str:
     letters = _missing(found)
     if not letters:
         return text
-    warnings.warn(missing_letters_message(letters), ModelWarning, stacklevel=2)
+    with gathering_missing_letters() as gathered:
+        gathered.append(letters)
     words = "\n".join(_replaced(paragraph, spells_out=True) for paragraph in found)
     if len(words) > max(len(text), _MOST_SPELT_OUT):
         words = "\n".join(_replaced(paragraph, spells_out=False) for paragraph in found)

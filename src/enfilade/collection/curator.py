@@ -10,7 +10,7 @@ import numpy as np
 
 from enfilade import flat
 from enfilade.arrays import Array
-from enfilade.building.lettering import legible, printable
+from enfilade.building.lettering import gathering_missing_letters, printable
 from enfilade.building.museum import Museum
 from enfilade.building.room import Room
 from enfilade.collection import exhibits
@@ -36,7 +36,8 @@ _THREE_QUARTER_VIEW = -25  # degrees by which a model is turned on its plinth
 
 
 def museum_of(top: Path, up: str) -> Museum:
-    return _Curator(top, up).museum()
+    with gathering_missing_letters():
+        return _Curator(top, up).museum()
 
 
 class _UnheededError(FileError):
@@ -78,19 +79,16 @@ class _Curator:
         return Museum(rooms, name=title)
 
     def _label(self, path: Path, name: str) -> Label:
-        """With the title that was given, or else one from its name; in letters that we can draw."""
+        """With the title that was given, or else one from its name."""
         label = self._said.label(path)
-        title, caption, credit = map(
-            legible, (label.title or title_of(name), label.caption, label.credit)
-        )
-        return replace(label, title=title, caption=caption, credit=credit)
+        return replace(label, title=label.title or title_of(name))
 
     def _take(self, path: Path) -> Group | Scene | None:
         """Make a file into an exhibit. One that is broken is left out, with a warning."""
         whole, kind = self._top / path, self._survey.kinds[path]
         has_suffix = path.suffix[1:2].isalpha() or kind != "picture"  # unlike "Lisbon 2024.05"
         label = self._label(path, path.stem if has_suffix else path.name)
-        name = legible(printable(path.name))
+        name = printable(path.name)
         try:
             if kind == "picture":
                 self._take_picture(path, label, name)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from enfilade.arrays import Array, length
+from enfilade.building.lettering import legible
 from enfilade.building.signs import Placard
 from enfilade.collection.manifest import Label
 from enfilade.errors import SceneError
@@ -60,7 +61,8 @@ def in_frame(picture: Texture, size: tuple[int, int], label: Label, file: str) -
 
 def _label(label: Label, file: str, tallest: float, top: tuple[float, ...], scale: float) -> Group:
     """A placard that hangs from `top`, shrunk if it would be taller than `tallest`."""
-    placard = Placard(label.title, label.caption, credit=label.credit, file=file, stand=False)
+    title, caption, credit, file = map(legible, (label.title, label.caption, label.credit, file))
+    placard = Placard(title, caption, credit=credit, file=file, stand=False)
     height = float(placard.bounds.size[1])
     scale = min(scale, tallest / height)
     return Group(placard, position=np.subtract(top, (0, scale * height / 2, 0)), scale=scale)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from enfilade.building.lettering import legible
 from enfilade.building.room import Room
 from enfilade.building.signs import Placard, Sign
 from enfilade.collection.manifest import Label
@@ -50,12 +51,11 @@ def gallery(
         hung = Group(picture, position=(side * (along / 4 + 0.68), 0, -away / 2))
         nodes.append(Group(hung, rotation=(0, 90 * turns, 0)))
     if is_entrance:
-        nodes.append(Sign(name, (4.6, 0.72), position=(0, 4.35, 0.03 - depth / 2)))
+        nodes.append(Sign(legible(name), (4.6, 0.72), position=(0, 4.35, 0.03 - depth / 2)))
     if label.caption or label.credit:
         place = (1.9, 0, depth / 2 - 3.9) if len(rows) == 1 else (0.35, 0, depth / 2 - 2.6)
-        placard = Placard(
-            name, label.caption, credit=label.credit, position=place, rotation=(0, -30, 0)
-        )
+        title, caption, credit = map(legible, (name, label.caption, label.credit))
+        placard = Placard(title, caption, credit=credit, position=place, rotation=(0, -30, 0))
         nodes.insert(0, placard)
 
     back = depth / 2 - 0.45 if longest > 1 or pictures or is_entrance else 2.7

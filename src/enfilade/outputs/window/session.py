@@ -16,6 +16,7 @@ from enfilade.errors import EnfiladeError
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.gpu.runner import Runner
+from enfilade.io.files import unused_name
 from enfilade.io.picture import Picture
 from enfilade.live.present import presentation
 from enfilade.outputs.window.overlay import Contents, Overlay, Targets
@@ -163,14 +164,10 @@ class Session(ABC):
             self._shown = contents
 
     def _save_screenshot(self, size: Size) -> None:
-        stem = f"enfilade-{datetime.now():%Y%m%d-%H%M%S}"
-        path, number = Path(f"{stem}.png"), 1
-        while path.exists():
-            number += 1
-            path = Path(f"{stem}-{number}.png")
         picture = self._picture(size)
         try:
-            picture.save(path)
+            with unused_name(Path(f"enfilade-{datetime.now():%Y%m%d-%H%M%S}.png")) as path:
+                picture.save(path, exhibit=False)
             self._tell(f"Saved {path}")
         except EnfiladeError as error:
             self._tell(str(error))
