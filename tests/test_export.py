@@ -18,6 +18,13 @@ THINGS = {
     "texture": ef.Object(ef.Box(2), ef.Diffuse(TEXTURE), rotation=(20, 30, 0)),
     "tiled": ef.Object(SHEET, ef.Pbr(ef.Texture(NOISE, repeat=(2, 3), offset=0.2, wrap="mirror"))),
     "tinted": ef.Object(SHEET, ef.Unlit(lambda s: TEXTURE.sample(s.uv.yx).bgr * (1, 0.5, 0.2))),
+    "two tilings": ef.Object(
+        SHEET, ef.Pbr(ef.Texture(NOISE, repeat=2), normal_map=ef.Texture(NOISE, repeat=(3, -1)))
+    ),
+    "turned": ef.Object(
+        SHEET, ef.Unlit(lambda s: TEXTURE.sample(maths.rotate(s.uv * (1, 2), 0.6)))
+    ),
+    "sheared": ef.Object(SHEET, ef.Unlit(lambda s: TEXTURE.sample(s.uv + s.uv.y * 0.4))),
     "mirrored": ef.Object(ef.Sphere(1.5), ef.Phong(TEXTURE), scale=(-1, 1, 1)),
     "vertices": ef.Object(ef.Mesh(CORNERS, [(0, 1, 2)], colors=np.eye(3)), ef.Diffuse(0.5)),
     "pattern": ef.Object(ef.Box(2), ef.Phong(lambda s: 0.5 + maths.sin(4 * s.local) / 2)),

@@ -233,7 +233,11 @@ def _texture_and_sampler(lookup: Lookup, is_thrifty: bool, largest: int) -> tupl
     levels = Mipmaps(lookup, largest)
     format = "rgba8unorm-srgb" if lookup.color else "rgba8unorm"
     texture = Texture(
-        format, "TEXTURE_BINDING|COPY_DST", (*levels.size, 1), levels.count, data=levels
+        format,
+        "TEXTURE_BINDING|COPY_DST",
+        (levels.width, levels.height, 1),
+        levels.count,
+        data=levels,
     )
     u, v = (_WRAPS[mode] for mode in lookup.texture.wrap)
     options: dict[str, Any] = {"address_mode_u": u, "address_mode_v": v}

@@ -73,7 +73,8 @@ class Mipmaps:
     def __init__(self, lookup: Lookup, largest: int) -> None:
         self._lookup, self._largest = lookup, largest
         self._levels: tuple[Array, ...] | None = self._made()
-        self.count, self.size = len(self._levels), self._levels[0].shape[1::-1]
+        self.count = len(self._levels)
+        self.height, self.width = self._levels[0].shape[:2]
 
     def __iter__(self) -> Iterator[Array]:
         levels, self._levels = self._levels or self._made(), None

@@ -234,7 +234,7 @@ class World:
 
     def upload(self, runner: Runner | CpuRunner) -> None:
         for name, view in self._new_texels.items():
-            runner.write_texture(self._textures[name].texture, view.texture.data[0])
+            runner.write_texture(self._textures[name].texture, next(iter(view.texture.data)))
         self._new_texels = {}
         for name, table in self._tables.items():
             runner.write_texture(self.views[name].texture, as_texels(table))

@@ -1,6 +1,8 @@
 """Meshes with their materials as a GLB file."""
 
 import json
+import math
+import re
 import struct
 from collections import defaultdict
 from io import BytesIO
@@ -14,10 +16,10 @@ from enfilade.arrays import Array
 from enfilade.io.gltf.baking import MOST_ATLAS_TRIANGLES, Baked, Baker
 from enfilade.io.gltf.document import Json
 from enfilade.io.gltf.materials import NEAREST, WRAPS
-from enfilade.maths.expression import Expr, lift
+from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.maths.tape import record
 from enfilade.scene.color import srgb_levels
-from enfilade.scene.materials import DEFAULTS
+from enfilade.scene.materials import DEFAULTS, SURFACE
 from enfilade.scene.mesh import Mesh
 
 # glTF names these by OpenGL's numbers.
@@ -70,7 +72,7 @@ class GlbWriter:
         whole: Json = {"asset": {"version": "2.0", "generator": "Enfilade"}, **self._lists}
         whole |= {"scene": 0, "scenes": [{"nodes": list(range(len(whole["nodes"])))}]}
         whole["buffers"] = [{"byteLength": self._data.tell()}]
-        if used := {name for entry in whole["materials"] for name in entry.get("extensions", ())}:
+        if used := set(re.findall(r"KHR_\w+", json.dumps(whole["materials"]))):
             whole["extensionsUsed"] = sorted(used)
         text = json.dumps(whole, separators=(",", ":")).encode()
         chunks = {b"JSON": text + b" " * (-len(text) % 4), b"BIN\0": self._data.getvalue()}
@@ -174,15 +176,39 @@ class _Paint:
                 self._writer.lacks["a pattern in a material's opacity"] = None
             return np.array([1, 1, 1, colors[:, 3].mean()])
         baked = baked or baker.atlas(value)
-        key = None if baked.place is None else record([baked.place])
+        place, reference = baked.place, {}
+        if place is not None and (transform := self._as_transform(place)) is not None:
+            place = SURFACE.uv  # so that textures which differ only in their tiling share uvs
+            reference = {"extensions": {"KHR_texture_transform": transform}} if transform else {}
+        key = None if place is None else record([place])
         if key not in self.uv_sets:
-            uvs = baker.atlas_uvs() if baked.place is None else baker.at_vertices(baked.place)
-            self.uv_sets[key] = uvs
+            self.uv_sets[key] = baker.atlas_uvs() if place is None else baker.at_vertices(place)
         is_glow = name == "emissiveTexture"
         peak = max(float(baked.texels[..., :3].max()), 1) if is_glow else 1
         texture = self._texture(baked, peak, is_color=is_glow or name == "baseColorTexture")
-        owner[name] = {"index": texture, "texCoord": list(self.uv_sets).index(key)}
+        owner[name] = {"index": texture, "texCoord": list(self.uv_sets).index(key), **reference}
         return np.full(4, peak, float)
+
+    def _as_transform(self, place: Expr) -> Json | None:
+        """An affine function of the uvs as a scale, a rotation and an offset, if it can be."""
+        if any(given.name.startswith("s.") and given.name != "s.uv" for given in place.inputs):
+            return None
+
+        def at(u: float, v: float) -> Array:  # with v running down, as in glTF
+            moved = self._baker.constant(with_inputs(place, {"s.uv": lift((u, 1 - v))}))
+            return moved * (1, -1) + (0, 1)
+
+        offset = at(0, 0)
+        along_u, along_v = at(1, 0) - offset, at(0, 1) - offset
+        if abs(along_u @ along_v) > 1e-9 or not np.allclose(
+            at(-3, 7), offset - 3 * along_u + 7 * along_v
+        ):
+            return None
+        if np.allclose([offset, along_u, along_v], [(0, 0), (1, 0), (0, 1)]):
+            return {}
+        angle = math.atan2(-along_u[1], along_u[0])
+        scale = [math.hypot(*along_u), float(along_v @ (math.sin(angle), math.cos(angle)))]
+        return {"offset": offset.tolist(), "rotation": angle, "scale": scale}
 
     def _texture(self, baked: Baked, peak: float, *, is_color: bool) -> int:
         pixels = (baked.texels.clip(0, 1) * 255 + 0.5).astype(np.uint8)
