@@ -14,6 +14,8 @@ from enfilade.scene import motion
 from enfilade.scene.shapes import Sphere
 from enfilade.scene.stage import Stage
 
+ROOM = 30  # a thing that goes this many times the size of the view from its start has run away
+_DISTANT_TIMES = (-1e7, 1e7)
 _GROUND = 20  # a sphere this many times the size of the view is a landscape, not a thing
 
 
@@ -37,8 +39,11 @@ class Extents:
         reaches = np.einsum("tnij,nj->tni", np.abs(linear), self.mesh_halves)
         self.centers = centers[0]
         self._lows, self._highs = (centers - reaches).min(axis=0), (centers + reaches).max(axis=0)
-        # What falls or flies away for ever is followed only so far.
-        room = 30 * stage.reach
+        # What falls or flies away is a runaway, and its box follows it only so far.
+        room = ROOM * stage.reach
+        self.is_runaway = self._leave(centers[0], reaches[0] + room)
+        self.is_runaway |= (self._lows < centers[0] - reaches[0] - room).any(axis=1)
+        self.is_runaway |= (self._highs > centers[0] + reaches[0] + room).any(axis=1)
         self._lows = np.maximum(self._lows, centers[0] - reaches[0] - room)
         self._highs = np.minimum(self._highs, centers[0] + reaches[0] + room)
         if len(poses) > 1:  # it may go a little farther between the moments that were tried
@@ -50,8 +55,21 @@ class Extents:
         self.is_landscape = is_sphere & (self.halves.max(axis=1) > _GROUND * stage.reach)
         self.is_endless = self.is_landscape | np.array([item.is_endless for item in items], bool)
 
+    def _leave(self, centers: Array, reaches: Array) -> Array:
+        """Which items are outside their boxes long before or after the moments that were tried."""
+        stage = self.stage
+        moments = [stage.start | {"time": time} for time in _DISTANT_TIMES]
+        origins = motion.sample([item.render_from_mesh for item in stage.items], moments)
+        if len(origins) == 1 or not stage.items:
+            return np.zeros(len(stage.items), bool)
+        poses = to_matrices(np.nan_to_num(origins, posinf=0, neginf=0))
+        places = (
+            np.einsum("tnij,nj->tni", poses[..., :3, :3], self.mesh_centers) + poses[..., :3, 3]
+        )
+        return np.asarray((np.abs(places - centers) > reaches).any(axis=(0, 2)))
+
     def swept_boxes(self) -> Array:
-        """(items, 2, 3): boxes that they never leave."""
+        """(items, 2, 3): boxes that they never leave, unless they are runaways."""
         return np.stack([self._lows, self._highs], axis=1)
 
     def ball_around(self, chosen: Array) -> tuple[Array, float]:

@@ -8,7 +8,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array, length
 from enfilade.live import views
-from enfilade.live.extents import Extents, names_in
+from enfilade.live.extents import ROOM, Extents, names_in
 from enfilade.live.views import Viewpoint
 from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.values import symbol, visitor
@@ -17,6 +17,9 @@ from enfilade.shading.lights import SUN, Lamp
 MOST_LAYERS = 250  # WebGPU allows a texture 256
 ANCHOR = symbol("@anchor", 3)
 
+_MOST_FOLLOWED = 4  # runaways that get maps to themselves
+_ESCORT = 6.4  # the radius that such a map covers, in sizes of the view
+_DEPTH = 4000  # of the sun's maps among things that roam, in sizes of the view: float32 allows it
 _CUBE_TAN = 1.15  # each face sees a little past its edges, so that blurring needs no second face
 _MOST_PAIRS = 100_000  # of a caster and an item, that are worth testing for a shadow
 _WIDEST_SPOT = np.radians(62)  # half the angle of a cone that one map can serve
@@ -24,7 +27,7 @@ _WIDEST_SPOT = np.radians(62)  # half the angle of a cone that one map can serve
 
 @dataclass(frozen=True, eq=False)
 class Shadow:
-    """A lamp's maps: one, a cube of six, or for the sun a series that cover ever more."""
+    """A lamp's maps: a cube of six, or a series in which the first that holds a point serves."""
 
     maps: tuple[Viewpoint, ...]
     is_cube: bool = False
@@ -49,9 +52,18 @@ class Shadows:
         # No ball fits round an endless field, or round what follows the visitor or a variable.
         self._untamed = {"visitor", *(s.name for s in stage.settings if not s.is_slider)}
         has_endless_field = any(item.part and item.is_endless for item in casting)
-        self._is_bounded = not has_endless_field and not self.watches & self._untamed
-        if not self._is_bounded:
-            self._radius += 30 * stage.reach
+        is_wild = has_endless_field or bool(self.watches & self._untamed)
+        if is_wild:
+            self._radius += ROOM * stage.reach
+        # Nor does one fit round a runaway. The largest of those take maps along with them.
+        runaways = np.flatnonzero(casters & extents.is_runaway & ~extents.is_endless)
+        sizes = length(extents.halves[runaways])
+        self._followed = [
+            (extents.center(runaways[n]), max(_ESCORT * stage.reach, 2 * float(sizes[n])))
+            for n in np.argsort(-sizes, kind="stable")[:_MOST_FOLLOWED]
+        ]
+        self._is_bounded = not is_wild and len(runaways) <= _MOST_FOLLOWED
+        self._roam = bool(len(runaways) or self.watches & self._untamed)
 
         # The nearer maps of the sun follow the visitor in steps, and are redrawn only at a step.
         step = stage.reach / 4
@@ -94,7 +106,7 @@ class Shadows:
             for lamp in lamps
         )
         roams = np.array([bool(names_in(*item.motions) & self._untamed) for item in items], bool)
-        is_known = self._is_bounded and not (casters & extents.is_endless).any()
+        is_known = self._is_bounded and not self._roam and not (casters & extents.is_endless).any()
         if not (are_fixed and is_known) or len(items) * casters.sum() > _MOST_PAIRS:
             return np.ones(len(items), bool)
 
@@ -115,10 +127,11 @@ class Shadows:
 
     def _sun(self, lamp: Lamp) -> Shadow:
         axes = views.axes_along(lamp.direction)
-        depth = 6 * self._radius
-        start = self._center - depth / 2 * lamp.direction
+        reach = self._extents.stage.reach
+        depth = max(6 * self._radius, _DEPTH * reach if self._roam else 0)
 
         def beam(center: Expr, radius: float) -> Viewpoint:
+            start = (center if self._roam else self._center) - depth / 2 * lamp.direction
             half = radius * (1.05 + lamp.radius)
             # Moving by whole texels keeps the shadows' edges from crawling.
             for axis in axes[:2]:
@@ -128,8 +141,9 @@ class Shadows:
             lens = (lamp.radius * depth / (2 * half), widest, 2 * half, middle)
             return replace(views.parallel(center, axes, half, start, depth), lens=lens)
 
-        nearer = [1.6 * self._extents.stage.reach * 4**step for step in range(3)]
-        maps = [beam(ANCHOR, radius) for radius in nearer if 1.5 * radius < self._radius]
+        nearer = [1.6 * reach * 4**step for step in range(3)]
+        maps = [beam(ANCHOR, r) for r in nearer if self._followed or 1.5 * r < self._radius]
+        maps[2:2] = [beam(*ball) for ball in self._followed]  # after the two that are as sharp
         return Shadow((*maps, beam(lift(self._center), self._radius)))
 
     def _lamp(self, lamp: Lamp) -> Shadow:
@@ -151,12 +165,17 @@ class Shadows:
             if half_angle < _WIDEST_SPOT and not is_wider_than_casters:
                 axes = views.axes_along(lamp.direction)
                 return Shadow((view(axes, 1.1 * maths.tan(lamp.half_angle), near, 0.08),))
-        if is_outside:
-            towards = self._center - lamp.position
-            distance = maths.max(maths.length(towards), 1.2 * self._radius)
-            half = self._radius * (1.05 + lamp.radius / distance)
-            tan_half = half / maths.sqrt(distance**2 - self._radius**2)
+
+        def aimed(center: Expr, radius: float) -> Viewpoint:
+            towards = center - lamp.position
+            distance = maths.max(maths.length(towards), 1.2 * radius)
+            half = radius * (1.05 + lamp.radius / distance)
+            tan_half = half / maths.sqrt(distance**2 - radius**2)
             axes = views.axes_along(maths.normalize(towards))
-            return Shadow((view(axes, tan_half, (distance - self._radius) / 4, 0.15),))
+            return view(axes, tan_half, (distance - radius) / 4, 0.15)
+
+        if is_outside:
+            balls = [*self._followed, (lift(self._center), self._radius)]
+            return Shadow(tuple(aimed(*ball) for ball in balls))
         faces = [tuple(map(lift, axes)) for axes in views.CUBE_FACES]
         return Shadow(tuple(view(axes, _CUBE_TAN, near, 0.06) for axes in faces), is_cube=True)
