@@ -81,6 +81,7 @@ class _Compiler:
         changes = self.plan.changes if effect is None else self.plan.changes | names_in(effect)
         return Program(
             inputs=self.inputs,
+            host_table=self.tables.animated.on_host,
             steps=tuple(steps),
             clusters=tuple(self._cluster(batches, view) for batches in self.clusters),
             bounds=culling.bounds_of(self.clusters, self.plan.extents),

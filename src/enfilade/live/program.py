@@ -29,6 +29,15 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
+class HostTable:
+    """A table that the player works out and writes to a buffer, when what it watches changes."""
+
+    table: Table
+    watches: frozenset[str]
+    buffer: Buffer
+
+
+@dataclass(frozen=True, eq=False)
 class Blending:
     """See-through objects, which the player must draw from the farthest to the nearest."""
 
@@ -60,6 +69,7 @@ class Cluster:
 @dataclass(frozen=True, eq=False)
 class Program:
     inputs: Inputs
+    host_table: HostTable | None
     steps: tuple[Step, ...]
     clusters: tuple[Cluster, ...]
     bounds: Bounds

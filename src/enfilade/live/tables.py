@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from enfilade import maths
+from enfilade.arrays import length
 from enfilade.gpu.descriptors import Resource, Slice
 from enfilade.live import views
 from enfilade.live.animation import AnimatedTable
@@ -14,6 +15,8 @@ from enfilade.shading.geometry import local_rows
 from enfilade.shading.inputs import Inputs, panorama
 from enfilade.shading.lights import ROWS_PER_LAMP
 from enfilade.shading.rows import texture_of
+
+_FAR = 100  # times the size of the view: from there on, float32's steps may begin to show
 
 
 class Tables:
@@ -50,7 +53,9 @@ class Tables:
                 face = views.perspective(probe.center, axes, 1, plan.near)
                 replace(face, lens=maths.vec4(probe.radius)).add_to(layout)
 
-        self.animated = AnimatedTable(Table.of(layout.cells), inputs)
+        frame = plan.stage.frame
+        is_far = bool(length(frame.origin) > _FAR * plan.stage.reach * frame.unit)
+        self.animated = AnimatedTable(Table.of(layout.cells), inputs, is_far=is_far)
         buffer = self.animated.buffer
         self.bindings: dict[str, Resource] = {
             **panorama(plan.stage),
