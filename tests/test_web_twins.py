@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import require
+from journeys import JOURNEYS
 from pytest import approx
 
 import enfilade as ef
@@ -21,6 +22,7 @@ from enfilade.maths.operations import OPERATIONS
 from enfilade.maths.table import Table
 from enfilade.outputs.web.archive import Archive
 from enfilade.outputs.web.contents import layout_of
+from enfilade.outputs.window.navigator import Navigator
 from enfilade.scene.camera import Pose
 from enfilade.scene.nodes import leaves
 from enfilade.walking import steering
@@ -96,6 +98,8 @@ def test_views_through_portals_agree(suite):
             70,
             3 if n < 4 else None,
             n % 2,
+            scale=(1, 1 / 32, 8)[n % 3],
+            setback=0.7 * (n < 2),
         )
         for n in range(30)
     ]
@@ -124,6 +128,62 @@ def test_views_through_portals_agree(suite):
         ]
         aimed = np.concatenate([[], *(aim(suite, pose, values) or {}).values()])
         assert theirs == approx([*numbers_of(planner.plan(pose)), *visitors, *aimed], abs=1e-4)
+
+
+def numbers_of_pose(suite, pose):
+    lengths = pose.scale, pose.height or 0, suite.cleared(pose, {}, 16 / 9).setback
+    return [pose.space, *lengths, *pose.position, *pose.target, *pose.up]
+
+
+@pytest.mark.parametrize("name", JOURNEYS)
+def test_cameras_are_carried_alike(name):
+    scene, expected = JOURNEYS[name]
+    suite, archive = Suite(scene, 16 / 9), Archive()
+    moments = [suite.values(time, changes) for time, changes, *_ in expected]
+    layout = layout_of(suite, {}, archive)
+    found = in_javascript(archive, layout=layout, moments=moments)["cameras"]
+    ours = [numbers_of_pose(suite, suite.camera(values)) for values in moments]
+    assert np.array(found) == approx(np.array(ours), abs=1e-5)
+
+
+@pytest.mark.parametrize("orthographic", [False, True])
+def test_orbits_through_a_portal_agree(orthographic):
+    far = ef.Scene(ef.Object(ef.Plane(), position=(0, -2, 0)), ef.Object(ef.Box((1, 9, 1))))
+    portal = ef.Portal(ef.Opening(9, (0, 0, 3)), ef.Opening(4.5, (0, 1, 0), (10, 40, 0), far))
+    things = ef.Object(ef.Plane(), position=(0, -3, 0)), ef.Object(ef.Box(2), position=(3, 0, 6))
+    camera = ef.Camera((0, 2, 6), (0, 0, 0), 70, (1, 2, 0), orthographic=orthographic)
+    suite, archive = Suite(ef.Scene(portal, things, camera=camera), 16 / 9), Archive()
+    values, expected = suite.values(0, {}), []
+    navigator = Navigator(suite, values, is_orbiting=True)
+    drags = [(4, 3, 0.8)] * 6 + [(-9, -2, 1.25)] * 7
+    for right, up, zoom in drags:
+        navigator.steer(steering.circled, right, up)
+        navigator.steer(steering.zoomed, zoom, 5)
+        navigator.follow_camera(values)
+        expected.append(numbers_of_pose(suite, navigator.pose))
+    assert {(row[0], round(row[1], 3)) for row in expected} == {(0, 1), (1, 0.5)}
+    assert any(row[3] for row in expected) == orthographic
+    orbits = [{"values": values, "drags": drags}]
+    found = in_javascript(archive, layout=layout_of(suite, {}, archive), orbits=orbits)["orbits"]
+    assert np.array(found[0]) == approx(np.array(expected), abs=1e-6)
+
+
+def test_walks_with_z_up_agree():
+    floor = ef.Object(ef.Box((6, 6, 1)), position=(0, 0, -0.5))
+    step = ef.Object(ef.Box((1, 1, 0.3)), position=(0, 1.5, 0.15))
+    suite, archive = Suite(ef.Scene(floor, step), 1), Archive()
+    pose = Pose(np.array([0.1, 0, 3]), np.array([0.1, 1, 3]), np.array([0.0, 0, 1]), 60)
+    visitor, expected = Visitor(suite, pose, is_flying=False, is_solid=True), []
+    moves = [(0, np.array([0, 0, 1.0]), 0.25, 0)] * 18
+    for _, pace, seconds, time in moves:
+        visitor.advance(pace, seconds, suite.values(time, {}))
+        view = visitor.view
+        expected.append([view.space, visitor.scale, *view.position, *view.target, *view.up])
+    # On the floor, on the step, and past the floor's edge as low as its underside.
+    assert [expected[n][4] for n in (2, 6, 17)] == approx([1.65, 1.95, 0.65], abs=0.02)
+    walks = archive.plain([{"pose": asdict(pose), "isFlying": False, "moves": moves}])
+    found = in_javascript(archive, layout=layout_of(suite, {}, archive), walks=walks)["walks"]
+    assert np.array(found[0]) == approx(np.array(expected), abs=2e-3)
 
 
 def test_every_operation_agrees():

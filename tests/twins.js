@@ -3,14 +3,25 @@
 import { json } from "node:stream/consumers";
 import { aim } from "../src/enfilade/outputs/web/player/aiming.js";
 import { Archive } from "../src/enfilade/outputs/web/player/archive.js";
-import { turned } from "../src/enfilade/outputs/web/player/poses.js";
+import { Guide } from "../src/enfilade/outputs/web/player/guide.js";
+import { circled, turned, zoomed } from "../src/enfilade/outputs/web/player/poses.js";
+import { setbackOf } from "../src/enfilade/outputs/web/player/setbacks.js";
 import { plan } from "../src/enfilade/outputs/web/player/sights.js";
 import { Suite } from "../src/enfilade/outputs/web/player/suite.js";
 import { runTable } from "../src/enfilade/outputs/web/player/tape.js";
 import { Visitor } from "../src/enfilade/outputs/web/player/visitor.js";
 
 const [index, blobs] = await json(process.stdin);
-const { layout, programs, walks = [], views = [], tables = [] } = await Archive.contents(index);
+const contents = await Archive.contents(index);
+const {
+  layout,
+  programs,
+  walks = [],
+  views = [],
+  tables = [],
+  moments = [],
+  orbits = [],
+} = contents;
 const suite = layout && new Suite(layout, new Archive(blobs));
 for (const space of layout?.spaces.keys() ?? []) await suite.open(space);
 
@@ -46,5 +57,38 @@ function viewed(pose) {
   ];
 }
 
+function numbersOfPose(pose) {
+  const setback = setbackOf(suite.spaces[pose.space].occluders, pose, 16 / 9);
+  return [
+    pose.space,
+    pose.scale,
+    pose.height ?? 0,
+    setback,
+    ...pose.position,
+    ...pose.target,
+    ...pose.up,
+  ];
+}
+
+const cameras = moments.map((values) => numbersOfPose(suite.carriedCamera(values, layout.start)));
+
+function orbited({ values, drags }) {
+  const guide = new Guide(suite, values, true, 1);
+  return drags.map(([right, up, zoom]) => {
+    guide.steer(circled, right, up);
+    guide.steer(zoomed, zoom, 5);
+    guide.followCamera(values);
+    return numbersOfPose(guide.pose);
+  });
+}
+
 const rows = tables.map(([table, time]) => runTable(table, { time }));
-console.log(JSON.stringify({ walks: walks.map(walked), views: views.map(viewed), tables: rows }));
+console.log(
+  JSON.stringify({
+    walks: walks.map(walked),
+    views: views.map(viewed),
+    tables: rows,
+    cameras,
+    orbits: orbits.map(orbited),
+  }),
+);

@@ -16,12 +16,13 @@ from enfilade.building.room import Room
 from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.scene import tessellation
 from enfilade.scene.lights import Light, SunLight
-from enfilade.scene.materials import Diffuse, Material, Phong, Unlit
+from enfilade.scene.materials import Diffuse, Emissive, Material, Phong, Unlit
 from enfilade.scene.mesh import Mesh
-from enfilade.scene.nodes import Node, Object
+from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.portals import Opening
 from enfilade.scene.scene import Scene
 from enfilade.scene.shapes import Rectangle
+from enfilade.scene.studio import backdrop
 
 _TRIM = Diffuse(IVORY)
 _WALNUT = Phong("#7a5234", specular=0.12, shininess=20, emission=(0.02, 0.009, 0.003))
@@ -56,8 +57,15 @@ def haze(scene: Scene) -> Expr:
         return walls_and_floor * (0.2 + 0.45 * scene.daylight)
     if scene.environment:
         return scene.environment.ambient(lift((0, 0, -1)))
+    if scene.background is None and scene.ambient is None and not _has_light(scene):
+        return backdrop(lift((0, 0, -1)))
     background = maths.vec3(0 if scene.background is None else scene.background)
     return with_inputs(background, {"@direction": lift((0, 0, -1)), "visitor": maths.vec3(0)})
+
+
+def _has_light(scene: Scene) -> bool:
+    found = (leaf for leaf, _ in leaves(scene.nodes))
+    return any(isinstance(leaf, Light) or isinstance(leaf.material, Emissive) for leaf in found)
 
 
 def _fixtures(meshes: Sequence[Mesh], material: Material) -> list[Object]:

@@ -15,23 +15,32 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array, length, transformed
 from enfilade.building import shell
+from enfilade.building.camera_paths import CameraPath, Course
+from enfilade.building.crossings import Openings
 from enfilade.building.gates import Gate
 from enfilade.building.halfway import End, split
 from enfilade.building.museum import Museum, find_room
 from enfilade.errors import SceneError
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.table import Table
-from enfilade.scene.camera import Pose
+from enfilade.maths.tape import record
+from enfilade.scene import motion
+from enfilade.scene.camera import Camera, Pose
+from enfilade.scene.framing import DEFAULT_CAMERA
 from enfilade.scene.lights import Light
-from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node
 from enfilade.scene.obstacles import Obstacles
 from enfilade.scene.portals import Opening, check_same_shape
 from enfilade.scene.scene import Scene
+from enfilade.scene.setbacks import Occluders
 from enfilade.scene.stage import Stage, checked_finite
 from enfilade.scene.studio import Studio
 
 MOST_OPENINGS = 1000  # in one space
+HORIZONS = (
+    1200.0,
+    36_000.0,
+)  # seconds for which a camera is followed: a scene's duration, within these
 _ROWS_PER_OPENING = 6  # four for its matrix, one for its half size and one for its room's haze
 
 
@@ -64,7 +73,9 @@ class Suite:
 
         self.stage, self.obstacles = cache(self._stage), cache(self._obstacles)
         self._built, self._split = cache(self._build), cache(self._cut)
-        self.table = cache(self._tabulate)
+        self.table, self.course = cache(self._tabulate), cache(self._course)
+        self._path, self._openings_of = cache(self._camera_path), cache(self._moving_openings)
+        self._cameras = [each.camera for each in (scene, *self.scenes) if each.camera]
         self.closed: set[int] = set()  # spaces that could not be prepared, and let nobody in
         self._gates: dict[int, tuple[Array, list[Gate]]] = {}
 
@@ -83,12 +94,47 @@ class Suite:
 
     def values(self, time: float, changes: Mapping[str, Any]) -> dict[str, Any]:
         """Of every input but the visitor."""
-        return {**setting_values(self.scene.settings, changes), "time": time}
+        return {**motion.setting_values(self.scene.settings, changes), "time": time}
 
     def camera(self, values: Mapping[str, Any], space: int | None = None) -> Pose:
-        """The pose of a space's own camera; by default, that at the start."""
-        space = self.start if space is None else space
-        return replace(self.stage(space).pose(values), space=space)
+        """The pose to draw from: the scene's camera, wherever portals have carried it.
+
+        Given a space, it is that space's own view instead: its camera, as if there were no portals.
+        """
+        if space is None:
+            pose = self.carried_camera(values, self.start)
+        else:
+            pose = replace(self.stage(space).pose(values), space=space)
+        return self.cleared(pose, values, self._aspect)
+
+    def carried_camera(self, values: Mapping[str, Any], space: int) -> Pose:
+        """A space's camera, which may by now be in another space."""
+        pose, path = replace(self.stage(space).pose(values), space=space), self._path(space)
+        return path.carry(pose, values) if path else pose
+
+    def up(self, space: int) -> Array:
+        """Which way up a space stands: as its camera does at first."""
+        return self.stage(space).pose(self.stage(space).start).up
+
+    def cleared(self, pose: Pose, values: Mapping[str, Any], aspect: float) -> Pose:
+        """The pose with its rays' origins moved clear of what they would otherwise begin behind.
+
+        A lens is stopped down until no part of it is through an opening, and an orthographic view
+        is set back until it cuts nothing.
+        """
+        for gate in self.gates(pose.space, values) if pose.aperture else ():
+            slant = float(length(np.cross(pose.axes()[2], gate.normal)))
+            if slant > 1e-6 and gate.faces(pose.position) and gate.covers(pose.position):
+                widest = 2 * max(float(gate.inward(pose.position)[2]), 0) / slant
+                pose = replace(pose, aperture=min(pose.aperture, widest))
+        if pose.height is None:
+            return pose
+        return replace(pose, setback=self.stage(pose.space).occluders.setback(pose, aspect))
+
+    def occluders(self, space: int) -> Occluders | None:
+        """What `cleared` needs to know of a space, if any camera is orthographic."""
+        is_needed = any(camera.orthographic for camera in self._cameras)
+        return self.stage(space).occluders if is_needed else None
 
     def gate_numbers(self, space: int) -> list[int]:
         return self._numbers[space]
@@ -135,6 +181,37 @@ class Suite:
                     there = transformed(gate.onward, here[None])[0]
                     heapq.heappush(ways, (*rank, gate.number, gate.to, tuple(there)))
         return found
+
+    def _course(self, space: int) -> Course | None:
+        """None if the space's camera and its openings cannot move, and so never meet."""
+        if not self._numbers[space]:
+            return None
+        stage, own = self.stage(space), [self._openings[n] for n in self._numbers[space]]
+        inputs = stage.camera_position.inputs.union(*(each.inputs for each in self._openings))
+        # A key puts an opening somewhere else at once, so its variables sweep it over nothing.
+        moving = {given for given in inputs if given.is_slider or given.name == "time"}
+        if not stage.camera_position.inputs and not any(moving & each.inputs for each in own):
+            return None
+        moving |= stage.camera_position.inputs
+        moments = [stage.start | {"time": time} for time in motion.SOON]
+        halves = motion.sample([maths.vec4(each.half, 0, 0) for each in own], moments)[..., :2]
+        view = stage.reach * stage.frame.unit
+        size = min(float(np.nan_to_num(halves).min(axis=-1).max()), view)
+        return Course(
+            record([stage.camera_position]),
+            sorted(given.name for given in inputs),
+            {name: value for name, value, _, _ in sorted(moving) if value is not None},
+            tolerance=0.02 * (size if size > 0 else view),
+            horizon=float(np.clip(self.scene.duration or 0, *HORIZONS)),
+        )
+
+    def _camera_path(self, space: int) -> CameraPath | None:
+        course = self.course(space)
+        return CameraPath(course, space, self._openings_of) if course else None
+
+    def _moving_openings(self, space: int) -> Openings:
+        each = self._openings
+        return Openings([(each[n], each[n ^ 1], self._spaces[n ^ 1]) for n in self._numbers[space]])
 
     def _tabulate(self, space: int) -> Table:
         return Table.of(
@@ -189,9 +266,17 @@ class Suite:
         with self.naming(space):
             return self._staged(space)
 
+    def _camera_in(self, space: int) -> Camera | None:
+        own, first = self._lit(space).camera, self.scene.camera
+        if first and space == self.start:
+            return first
+        # A portal's scene that has no camera stands the same way up as the one that leads to it.
+        if first and not (own or self.museum or isinstance(self.scenes[space], Studio)):
+            return replace(DEFAULT_CAMERA, up=self.up(self.start))
+        return own
+
     def _staged(self, space: int) -> Stage:
-        scene, numbers = self._lit(space), self._numbers[space]
-        camera = self.scene.camera if space == self.start and self.scene.camera else scene.camera
+        scene, numbers, camera = self._lit(space), self._numbers[space], self._camera_in(space)
         if not (numbers or self._built(space)) and camera is scene.camera:
             return Stage(scene, self._aspect, is_physical=self._is_physical)
         arriving = [node for n in numbers for node in self._split(self._spaces[n ^ 1])[1][n]]
@@ -208,6 +293,7 @@ class Suite:
             whole,
             self._aspect,
             has_openings=bool(numbers),
+            has_lens=any(each.has_lens for each in self._cameras),
             is_physical=self._is_physical,
             subject=scene.nodes,
         )

@@ -19,6 +19,7 @@ from enfilade.scene.camera import Pose
 MOST_OUTLINES = 4096
 # A portal counts as nearer than it is by this share, so that it hides the wall on which it lies.
 _PULL = 1e-3
+_NEAR = 0.02  # of the distance to an opening: the farthest that the near plane may be
 
 
 @dataclass(eq=False)
@@ -97,7 +98,16 @@ class Planner:
     def _sight(self, pose: Pose, window: Array, gate: Gate | None) -> Sight | None:
         if (program := self.program_of(pose.space)) is None:
             return None
-        return Sight(pose, program, lens_for(pose, program, self.aspect, self.crop, gate), window)
+        # A space's near plane suits its own camera, which may look at things far larger than a
+        # doorway. Round an opening it must suit whoever fits through.
+        if gate:
+            openings = [(gate.exit[:3, 3], gate.half * gate.growth)]
+        else:
+            openings = [(each.center, each.half) for each in self.gates_of(pose.space)]
+        gaps = (max(length(center - pose.position), half.min()) for center, half in openings)
+        near_limit = float(min(gaps, default=np.inf)) * _NEAR
+        lens = lens_for(pose, program, self.aspect, self.crop, gate, near_limit)
+        return Sight(pose, program, lens, window)
 
 
 def _on_screen(gate: Gate, sight: Sight) -> Array:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array
+from enfilade.arrays import Array, length
 from enfilade.building.gates import Gate
 from enfilade.gpu.descriptors import Buffer, Slice
 from enfilade.live.program import Program
@@ -130,11 +130,21 @@ class Lens:
         return points + share * np.outer(depths, self.eye)
 
 
-def lens_for(pose: Pose, program: Program, aspect: float, crop: Array, gate: Gate | None) -> Lens:
-    """`crop` is a 4×4 matrix that picks a part of the picture; `gate` is what it looks through."""
-    frame, far = program.frame, program.far
+def lens_for(
+    pose: Pose,
+    program: Program,
+    aspect: float,
+    crop: Array,
+    gate: Gate | None,
+    near_limit: float = np.inf,
+) -> Lens:
+    """`crop` is a 4×4 matrix that picks a part of the picture; `gate` is what it looks through.
+
+    The near plane is at most `near_limit` metres away.
+    """
+    frame = program.frame
     eye = frame.inward(pose.position)
-    near = min(program.near, pose.distance / frame.unit / 20)
+    near = min(program.near * pose.scale, min(pose.distance / 20, near_limit) / frame.unit)
     right, up, forward = (np.append(axis, -axis @ eye) for axis in pose.axes())
     if pose.height is None:
         half = pose.tan_half_fov
@@ -146,6 +156,9 @@ def lens_for(pose: Pose, program: Program, aspect: float, crop: Array, gate: Gat
     else:  # orthographic
         half = pose.height / 2 / frame.unit
         w, viewer = np.eye(4)[3], np.append(-forward[:3], 0)
+        setback = pose.setback / frame.unit
+        far = program.far * max(pose.scale, 1) + setback + float(length(eye))
+        forward[3] += setback
         clip_plane = forward / far
         limits = [forward]
         depth_scale = 1 / far

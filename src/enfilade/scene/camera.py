@@ -19,7 +19,7 @@ class Camera:
 
     Without a `position` the camera frames the whole scene; without a `target` it looks at the
     scene's centre. An `orthographic` camera shows `height` metres from bottom to top, or else as
-    much as the perspective one would at the target.
+    much as the perspective one would at the target. The default backdrop and lights follow `up`.
 
     In the tracers, a lens `aperture` metres wide blurs what is not `focus` metres ahead, which by
     default is as far as the target.
@@ -68,6 +68,15 @@ class Camera:
         return record([*self.expressions(), lift(self.orthographic)])
 
 
+def level_frame(up: Array) -> Array:
+    """The smallest rotation that turns +y to `up`, by Rodrigues's formula."""
+    x, y, z = unit(up)
+    if y < 1e-9 - 1:
+        return np.diag([-1.0, -1, 1])
+    cross = np.array([(0, x, 0), (-x, 0, -z), (0, z, 0)])
+    return np.eye(3) + cross + cross @ cross / (1 + y)
+
+
 @dataclass(frozen=True, eq=False)
 class Pose:
     """A camera with every expression worked out."""
@@ -80,6 +89,8 @@ class Pose:
     space: int = 0  # which of a suite's spaces it is in
     aperture: float = 0.0
     focus: float = 0.0  # 0 is at the target
+    scale: float = 1.0  # by which unequal portals have enlarged it
+    setback: float = 0.0  # how far behind it an orthographic view begins; see `setbacks`
 
     @staticmethod
     def of(
@@ -122,9 +133,11 @@ class Pose:
     def carried(self, matrix: Array, space: int) -> "Pose":
         """The pose in another space, to which a matrix turns, scales and moves this one."""
         position, target = transformed(matrix, np.array([self.position, self.target]))
-        height = self.height and self.height * float(length(matrix[:3, 0]))
+        growth = float(length(matrix[:3, 0]))
+        height = self.height and self.height * growth
         up = unit(matrix[:3, :3] @ self.axes()[1])
-        return Pose(position, target, up, self.fov, height, space)
+        lengths = (growth * each for each in (self.aperture, self.focus, self.scale, self.setback))
+        return Pose(position, target, up, self.fov, height, space, *lengths)
 
     def axes(self) -> tuple[Array, Array, Array]:
         """Unit vectors to the right, upwards and forwards."""

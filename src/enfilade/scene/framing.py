@@ -13,7 +13,7 @@ from enfilade.maths.expression import Expr, lift
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
-from enfilade.scene.camera import Camera, Pose
+from enfilade.scene.camera import Camera, Pose, level_frame
 from enfilade.scene.mesh import Shape
 from enfilade.scene.nodes import Bounds, Object
 from enfilade.scene.shapes import Plane, Sphere
@@ -41,7 +41,9 @@ def framed(
         return replace(camera, target=box.center - (0, 0, 1) if is_at_center else box.center)
 
     up, fov = (evaluate(lift(value), moments[0]) for value in (camera.up, camera.fov))
-    pose = Pose(_best_side(points - box.center), np.zeros(3), up, float(fov[0]))
+    level = level_frame(up)
+    side = level @ _best_side((points - box.center) @ level)
+    pose = Pose(side, np.zeros(3), up, float(fov[0]))
     if camera.target is not None:  # a given target stays in the middle of the picture
         middle = evaluate(lift(camera.target), moments[0])
         points = np.concatenate([points, 2 * middle - points])
@@ -57,7 +59,8 @@ def framed(
 def fit(points: Array, pose: Pose, aspect: float, orthographic: bool) -> tuple[Any, Any, float]:
     """The position, target and orthographic height at which a view this way holds the points."""
     axes = np.array(pose.axes())
-    center = Bounds.around(points).center
+    level = level_frame(pose.up)
+    center = level @ Bounds.around(points @ level).center
     seen = (points - center) @ axes.T
     across, depth = seen[:, :2], seen[:, 2:]
     radius = float(length(seen).max())
@@ -74,7 +77,7 @@ def fit(points: Array, pose: Pose, aspect: float, orthographic: bool) -> tuple[A
 
 
 def _best_side(points: Array) -> Array:
-    """The direction to look from: a three-quarter view, turned to face a flat thing."""
+    """The direction to look from: a three-quarter view, turned to face a flat thing. Y is up."""
     # The covariance's first eigenvector is the direction in which the points spread least.
     spreads, axes = np.linalg.eigh(np.cov(points.T / np.ptp(points, axis=0).max()))
     azimuth, elevation = 30.0, 20.0

@@ -10,7 +10,7 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.maths import matrices
-from enfilade.maths.expression import Expr, Value, Vector, lift
+from enfilade.maths.expression import Expr, Input, Value, Vector, lift
 from enfilade.maths.values import visitor
 from enfilade.scene import checks
 
@@ -35,8 +35,13 @@ class Opening:
 
     def __post_init__(self) -> None:
         checks.settle(self, size=_SIZE, position=checks.point, rotation=checks.angles, room=_room)
-        if any(visitor.inputs <= lift(v).inputs for v in (self.size, self.position, self.rotation)):
+        if visitor.inputs <= self.inputs:
             raise SceneError("An Opening cannot depend on `visitor`, whom it moves.")
+
+    @property
+    def inputs(self) -> frozenset[Input]:
+        """All that its size and its place depend on."""
+        return lift(self.size).inputs | lift(self.position).inputs | lift(self.rotation).inputs
 
     @cached_property
     def half(self) -> Expr:

@@ -6,31 +6,38 @@ size. For most scenes the two spaces are the same.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array
+from enfilade.arrays import Array, unit
 from enfilade.errors import SceneError
 from enfilade.maths import matrices
+from enfilade.maths.operations import to_matrices
 from enfilade.scene import studio
 from enfilade.scene.camera import Pose
 from enfilade.scene.framing import DEFAULT_CAMERA, framed
-from enfilade.scene.items import Frame, Itemiser
+from enfilade.scene.items import Frame, Item, Itemiser
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Emissive
 from enfilade.scene.mesh import MOST_TRIANGLES
 from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.scene import DIRECTION, Scene
+from enfilade.scene.setbacks import Occluders
 from enfilade.sdf.parts import Part
 
 MOST_LAMPS = 512
+_Y = np.array([0.0, 1, 0])
 
 
 class Stage:
-    """One space. `subject` is what a camera that has no position frames, if not everything."""
+    """One space. `subject` is what a camera that has no position frames, if not everything.
+
+    `has_lens` says that a camera with an aperture may come in through a portal.
+    """
 
     def __init__(
         self,
@@ -38,6 +45,7 @@ class Stage:
         aspect: float,
         *,
         has_openings: bool = False,
+        has_lens: bool = False,
         is_physical: bool = False,
         subject: Sequence[Node | Light] | None = None,
     ) -> None:
@@ -48,7 +56,8 @@ class Stage:
         shown = placed if subject is None else leaves(subject)
         objects = [(leaf, matrix) for leaf, matrix in shown if isinstance(leaf, Object)]
         camera = framed(scene.camera or DEFAULT_CAMERA, objects, aspect, defaults)
-        self.camera, self.has_lens = camera.tape(), camera.has_lens
+        self.camera, self.has_lens = camera.tape(), has_lens or camera.has_lens
+        self.camera_position = camera.expressions()[0]
 
         pose = self.pose(defaults | {"time": 0.0})
         self.start: dict[str, Any] = defaults | {"time": 0.0, "visitor": pose.position}
@@ -72,16 +81,18 @@ class Stage:
 
         ambient, background = scene.ambient, scene.background
         glows = any(isinstance(paint, Emissive) for item in self.items for paint in item.materials)
+        # A plan view's `up` lies along the floor, which must still be lit from above.
+        above = _Y if any(map(_is_level_floor, self.items)) else unit(pose.up)
         if not (self.lamps or glows) and ambient is None and background is None:
-            suns = studio.studio_lights(pose.axes()[2], is_physical)
+            suns = studio.studio_lights(pose.axes()[2], is_physical, above)
             self.lamps = [(sun, matrices.IDENTITY) for sun in suns]
-            ambient, background = studio.AMBIENT, studio.backdrop(DIRECTION, is_physical)
+            ambient, background = studio.AMBIENT, studio.backdrop(DIRECTION, is_physical, camera.up)
         elif scene.environment and ambient is None:
             ambient = scene.environment.ambient(DIRECTION)
         elif not (self.lamps or glows) and ambient is None:
             # The background is the only light, so ambient light stands in for it: most from above.
             sky = maths.vec3(0 if background is None else background)
-            ambient = sky * (0.7 + 0.3 * DIRECTION.y)
+            ambient = sky * (0.7 + 0.3 * maths.dot(DIRECTION, above))
         self.ambient = maths.vec3(0 if ambient is None else ambient)
         self.background = maths.vec3(0 if background is None else background)
         # What lights the scene from afar in the path tracer: `ambient`, if nothing else would.
@@ -93,8 +104,19 @@ class Stage:
     def parts(self) -> list[Part]:
         return list({item.part: None for item in self.items if item.part})
 
+    @cached_property
+    def occluders(self) -> Occluders:
+        return Occluders.of(self.items, self.frame, self.start)
+
     def pose(self, values: Mapping[str, Any]) -> Pose:
         return Pose.of(*self.camera.run(values))
+
+
+def _is_level_floor(item: Item) -> bool:
+    matrix = item.render_from_mesh
+    if not (item.is_plane and matrix.is_constant):
+        return False
+    return bool(np.allclose(unit(to_matrices(matrix.data)[:3, 1]), _Y))
 
 
 def checked_finite(numbers: Array, values: Mapping[str, Any]) -> Array:

@@ -7,9 +7,9 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, unit
-from enfilade.maths.expression import Expr
+from enfilade.maths.expression import Expr, Vector
 from enfilade.scene import checks
-from enfilade.scene.camera import Camera
+from enfilade.scene.camera import Camera, level_frame
 from enfilade.scene.framing import FILL
 from enfilade.scene.lights import PointLight, SunLight
 from enfilade.scene.materials import Emissive, Phong, SurfacePoint
@@ -20,25 +20,30 @@ from enfilade.scene.shapes import Plane
 AMBIENT = (0.17, 0.18, 0.21)
 _HORIZON = (0.17, 0.21, 0.28)
 _FLOOR = (0.46, 0.48, 0.52)
+_Y = np.array([0.0, 1, 0])
 
 
-def backdrop(direction: Expr, is_physical: bool = False) -> Expr:
+def backdrop(direction: Expr, is_physical: bool = False, up: Vector = _Y) -> Expr:
     """A grey-blue cyclorama, bright overhead so that metals have something to reflect."""
     overhead = (0.66, 0.66, 0.7) if is_physical else (1.15, 1.15, 1.2)
-    above = maths.mix(_HORIZON, overhead, maths.smoothstep(0.1, 0.9, direction.y))
-    return maths.mix(above, _FLOOR, maths.smoothstep(0.0, 0.8, -direction.y))
+    height = maths.dot(direction, maths.normalize(up))
+    above = maths.mix(_HORIZON, overhead, maths.smoothstep(0.1, 0.9, height))
+    return maths.mix(above, _FLOOR, maths.smoothstep(0.0, 0.8, -height))
 
 
-def studio_lights(forward: Array, is_physical: bool = False) -> list[SunLight]:
+def studio_lights(forward: Array, is_physical: bool = False, up: Array = _Y) -> list[SunLight]:
     """Key, fill and rim lights for a camera that looks this way. Suns suit a scene of any size.
 
     In the path tracer the backdrop gives most of the light, and only a dimmer key is needed.
     """
+    # The directions are worked out with y up, and then turned.
+    turn = level_frame(up)
+    forward = forward @ turn
     level = forward * (1, 0, 1)
     ahead = unit(level) if np.abs(level).max() > 1e-6 else np.array([0.0, 0, -1])
     is_from_below = forward[1] > 0.7  # and so must be lit from below
     down = np.array([0.0, 1.0 if is_from_below else -1.0, 0])
-    right = np.cross(ahead, (0, 1, 0))
+    right, down, ahead = np.array([np.cross(ahead, _Y), down, ahead]) @ turn.T
     key = SunLight(0.95 * right + 1.15 * down + 0.5 * ahead, (1, 0.96, 0.9), 0.95, spread=12)
     if is_physical:
         return [replace(key, intensity=0.62)]

@@ -15,7 +15,6 @@ from enfilade.scene.obstacles import cast, closest_points
 
 RADIUS = 0.3
 HIGHEST_STEP = 0.35
-DOWN = np.array([0.0, -1, 0])
 _DROPS = np.linspace(0, EYE_HEIGHT - HIGHEST_STEP - RADIUS, 4)  # of the balls, below the eye
 _RIM = 0.06  # how far inside an opening the eye must be to pass the wall that it lies on
 _FLUSH = 0.03  # what stands out no farther from an opening is part of that wall
@@ -26,21 +25,27 @@ class Body:
     """`gates` are those that face the visitor, and are not barred."""
 
     def __init__(
-        self, fixed: Array, moving: Array, gates: Sequence[Gate], scale: float, has_legs: bool
+        self,
+        fixed: Array,
+        moving: Array,
+        gates: Sequence[Gate],
+        scale: float,
+        up: Array,
+        has_legs: bool,
     ) -> None:
         self._triangles = np.concatenate([fixed, moving])
         self._fixed = len(fixed)  # so many of the first triangles are still
-        self._gates, self._scale = gates, scale
+        self._gates, self._scale, self._down = gates, scale, -up
         self._radius = RADIUS * scale
         self._drops = (_DROPS if has_legs else _DROPS[:1]) * scale
 
     def ground(self, eye: Array) -> float | None:
         """How far below the eye the ground is; None if the visitor is over a portal."""
-        drop, _ = cast(eye, DOWN, self._triangles)
+        drop, _ = cast(eye, self._down, self._triangles)
         for gate in self._gates:
             reach = min(drop + _FLUSH * self._scale, 1e9)
-            share = gate.met(eye, reach * DOWN)
-            if share < 1 and gate.covers(eye + share * reach * DOWN, _RIM * self._scale):
+            share = gate.met(eye, reach * self._down)
+            if share < 1 and gate.covers(eye + share * reach * self._down, _RIM * self._scale):
                 return None
         return drop
 
@@ -81,7 +86,7 @@ class Body:
 
         For one who is before an opening, what is at it or behind it is not there.
         """
-        centers = eye + np.outer(drops, DOWN)
+        centers = eye + np.outer(drops, self._down)
         nearest = closest_points(centers, self._triangles)
         gaps = centers[:, None] - nearest
         for gate in self._gates:
@@ -98,7 +103,7 @@ class Body:
         if depth < 1e-6 * self._radius:
             return None
         away = unit(gaps[ball, triangle])
-        if ball and length(level := away * (1, 0, 1)) > 0.3:
+        if ball and length(level := away - self._down * (away @ self._down)) > 0.3:
             away = level / (level @ level)
         return away * min(depth, self._radius / 2)
 

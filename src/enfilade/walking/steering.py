@@ -8,12 +8,15 @@ from enfilade.arrays import Array, unit
 from enfilade.scene.camera import Pose
 
 STEEPEST = 89.0
+_LARGEST_ROLL = 20.0  # a camera that leans farther from an axis stands in a world that leans
 
 
 def upright(pose: Pose) -> Pose:
-    """The pose without any roll: its `up` becomes the nearest axis."""
-    axis = int(np.abs(pose.up).argmax())
-    return replace(pose, up=np.eye(3)[axis] * np.sign(pose.up[axis]))
+    """The pose without any roll: an `up` that is close to an axis becomes that axis."""
+    up = unit(pose.up)
+    axis = int(np.abs(up).argmax())
+    is_rolled = abs(up[axis]) > np.cos(np.radians(_LARGEST_ROLL))
+    return replace(pose, up=np.eye(3)[axis] * np.sign(up[axis]) if is_rolled else up)
 
 
 def level_axes(pose: Pose) -> tuple[Array, Array]:
@@ -55,6 +58,7 @@ def panned(pose: Pose, right: float, up: float) -> Pose:
 
 def zoomed(pose: Pose, factor: float, home: float) -> Pose:
     """Multiply the distance to the target, keeping it within a wide range of `home`."""
+    home *= pose.scale
     factor = float(np.clip(factor * pose.distance, home / 1000, home * 50)) / pose.distance
     position = pose.target + factor * (pose.position - pose.target)
     return replace(pose, position=position, height=pose.height and pose.height * factor)

@@ -34,7 +34,10 @@ class _Nearby(NamedTuple):
 
 
 class Visitor:
-    """With `is_solid`, surfaces stop the visitor in flight as well as on foot."""
+    """With `is_solid`, surfaces stop the visitor in flight as well as on foot.
+
+    The first pose's `up` stays the visitor's, and gravity pulls against it.
+    """
 
     def __init__(self, suite: Suite, pose: Pose, *, is_flying: bool, is_solid: bool) -> None:
         self.suite, self.is_flying, self.is_solid = suite, is_flying, is_solid
@@ -43,6 +46,8 @@ class Visitor:
         self.velocity = np.zeros(3)  # of falling, apart from the visitor's own steps
         room = suite.scenes[pose.space]
         self.scale = min(0.6 * room.size[1] / EYE_HEIGHT, 1) if isinstance(room, Room) else 1.0
+        self.scale *= pose.scale
+        self._bottoms: dict[int, float] = {}
         self._nearby: _Nearby | None = None
         self._last_gates: dict[int, Gate] = {}
 
@@ -55,13 +60,33 @@ class Visitor:
 
     def advance(self, pace: Array, seconds: float, values: Mapping[str, Any]) -> None:
         """`pace` is in metres a second to the right, up and ahead, for one of the usual size."""
-        self._values = values
-        self._meet_moving_gates()
+        self.wait(values)
         ticks = min(int(seconds / _TICK) + 1, _MOST_TICKS)
         if not self.is_flying:
             pace = pace * (1, 0, 1)
         for _ in range(ticks):
             self._tick(pace * self.scale, seconds / ticks)
+
+    def wait(self, values: Mapping[str, Any]) -> None:
+        """Let the scene move on to these values."""
+        self._values = values
+        self._meet_moving_gates()
+
+    def glide(self, pose: Pose, values: Mapping[str, Any]) -> None:
+        """Go straight to a pose, as in an orbit: through walls, but into any portal on the way."""
+        self._values = values
+        step = pose.position - self.pose.position
+        self.pose = steering.shifted(pose, -step)
+        for _ in range(_MOST_STRIDES):
+            eye, gates = self.pose.position, self._gates()
+            shares = [gate.met(eye, step) for gate in gates]
+            if (share := min(shares, default=1)) >= 1:
+                break
+            gate = gates[shares.index(share)]
+            if not self._cross(gate, eye + share * step):
+                break
+            step = gate.onward[:3, :3] @ step * (1 - share)
+        self.pose = steering.shifted(self.pose, step)
 
     def _tick(self, pace: Array, seconds: float) -> None:
         self.roll *= np.exp(-_RIGHTING * seconds) if abs(self.roll) > 1e-3 else 0.0
@@ -73,25 +98,36 @@ class Visitor:
         self._move(step)
 
     def _fall(self, seconds: float) -> Array:
-        eye, standing = self.pose.position, EYE_HEIGHT * self.scale
+        eye, up, standing = self.pose.position, self.pose.up, EYE_HEIGHT * self.scale
         ground = self._body().ground(eye)
         # Where nothing is below, an unseen floor is: as low as the lowest thing.
-        unseen = eye[1] - self.suite.obstacles(self.pose.space).bottom
+        unseen = eye @ up - self._bottom()
         above = np.inf if ground is None else min(ground, unseen) - standing
         # One who stands follows the ground down a step; one who falls must reach it.
-        slack = 1e-6 if self.velocity[1] else HIGHEST_STEP * self.scale
-        if self.velocity[1] <= 0 and above < slack:
+        before = float(self.velocity @ up)
+        level = self.velocity - before * up
+        is_standing = abs(before) < 1e-12 * self.scale
+        slack = HIGHEST_STEP * self.scale if is_standing else 1e-6
+        if (is_standing or before < 0) and above < slack:
             decay = np.exp(-_SETTLING * seconds)
-            self.velocity *= decay * np.array([1, 0, 1])
+            self.velocity = decay * level
             if length(self.velocity) <= 0.01 * self.scale:
                 self.velocity = np.zeros(3)
             rise = -above * (1 - decay) if abs(above) > 1e-4 * self.scale else 0.0
-            return self.velocity * seconds + (0, rise, 0)
-        before = self.velocity[1]
-        self.velocity[1] = max(before - GRAVITY * self.scale * seconds, -FASTEST_FALL * self.scale)
-        step = self.velocity * seconds
-        step[1] = max((before + self.velocity[1]) / 2 * seconds, min(-above, 0))
-        return step
+            return self.velocity * seconds + rise * up
+        after = max(before - GRAVITY * self.scale * seconds, -FASTEST_FALL * self.scale)
+        self.velocity = level + after * up
+        return level * seconds + max((before + after) / 2 * seconds, min(-above, 0)) * up
+
+    def _bottom(self) -> float:
+        """The height of the lowest still thing, along the visitor's `up`."""
+        space, up = self.pose.space, self.pose.up
+        if space not in self._bottoms:
+            obstacles = self.suite.obstacles(space)
+            ground = self.pose.position @ up - EYE_HEIGHT * self.scale
+            lowest = obstacles.bottom if up[1] == 1 else (obstacles.fixed @ up).min(initial=ground)
+            self._bottoms[space] = float(lowest)
+        return self._bottoms[space]
 
     def _move(self, step: Array) -> None:
         """Go on stride by stride, and through each portal that one of them crosses."""
@@ -154,7 +190,7 @@ class Visitor:
         roll = float(np.arctan2(view.up @ right, view.up @ up))
         self.roll = roll if abs(roll) > 1e-9 else 0.0
         self.velocity = gate.onward[:3, :3] @ self.velocity
-        if normal[1] > 0.7 and not self.is_flying:
+        if normal @ self.pose.up > 0.7 and not self.is_flying:
             self.velocity += normal * max(_LEAP * scale - self.velocity @ normal, 0)
         self._last_gates = {}
         return True
@@ -184,8 +220,8 @@ class Visitor:
         has_strayed = known and length(eye - known.eye) > scale
         if not known or has_strayed or (known.space, known.scale) != (space, scale):
             reach = (_AROUND + RADIUS) * scale
-            below = np.array([0, FASTEST_FALL * _TICK * scale, 0])
-            triangles = obstacles.within(eye - reach - below, eye + reach)
+            fall = -FASTEST_FALL * _TICK * scale * self.pose.up
+            triangles = obstacles.within(eye - reach + fall.clip(max=0), eye + reach + fall.clip(0))
             known = self._nearby = _Nearby(space, scale, eye, triangles)
         moving = obstacles.moving_near(eye, _AROUND * scale, {**self._values, "visitor": eye})
         gates = [
@@ -195,4 +231,4 @@ class Visitor:
             or not gate.covers(eye)
             or self._lets_through(gate, eye)
         ]
-        return Body(known.triangles, moving, gates, scale, not self.is_flying)
+        return Body(known.triangles, moving, gates, scale, self.pose.up, not self.is_flying)

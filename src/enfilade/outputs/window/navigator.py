@@ -19,20 +19,24 @@ WALKING_PACE = 2.4  # metres a second
 
 
 class Navigator:
+    camera: Pose
+    _followed: Pose
+
     def __init__(self, suite: Suite, values: Mapping[str, Any], is_orbiting: bool) -> None:
         self.suite = suite
         self.is_orbiting = is_orbiting and not suite.museum
-        self.camera = suite.camera(values)  # of the space that the visitor is in
+        self.visitor: Visitor | None = None
+        self._home = suite.start  # the space whose camera is followed
+        self.follow_camera(values)
         self._is_enclosed = bool(suite.museum) or self._is_indoors(self.camera)
         self.is_flying = not self._is_enclosed
-        self.visitor: Visitor | None = None
         self.flying_pace = 1.0  # which suits the size of the scene
         self.haste = 1.0
 
     @property
     def pose(self) -> Pose:
         if self.visitor is None:
-            return self.camera
+            return self._followed
         view = self.visitor.view
         return view if self.suite.museum else steering.through_lens(view, self.camera)
 
@@ -43,15 +47,26 @@ class Navigator:
         return "flying" if self.is_flying else "walking"
 
     def follow_camera(self, values: Mapping[str, Any]) -> None:
-        self.camera = self.suite.camera(values, self.pose.space)
+        """Move on to a moment. `camera` is then the scene's own view, or in a museum the room's."""
+        suite, self._values = self.suite, values
+        if self.visitor is None:
+            pose = suite.carried_camera(values, self._home)
+            self._followed = (
+                suite.camera(values, self._home) if pose.space in suite.closed else pose
+            )
+        elif self.is_orbiting:
+            self.visitor.wait(values)
+        self.camera = suite.camera(values, self.pose.space if suite.museum else self._home)
 
     def jump(self, space: int, values: Mapping[str, Any]) -> None:
         if space not in self.suite.closed:
-            self.camera, self.visitor = self.suite.camera(values, space), None
+            self._home, self.visitor = space, None
+            self.follow_camera(values)
 
     def take_over(self, old: "Navigator", values: Mapping[str, Any]) -> None:
         """Keep the visitor's place from another version of the scene, if it still has that room."""
-        was_in = old.suite.scenes[old.pose.space]
+        old_space = old.pose.space if old.visitor else old._home
+        was_in = old.suite.scenes[old_space]
         names = [scene.name for scene in self.suite.scenes]
         self.is_orbiting = old.is_orbiting and not self.suite.museum
         self.haste = old.haste
@@ -60,7 +75,7 @@ class Navigator:
         space = names.index(was_in.name) if was_in.name in names else 0
         self.jump(space, values)
         room = self.suite.scenes[space]
-        is_edited = self.suite.stage(space).camera != old.suite.stage(old.pose.space).camera
+        is_edited = self.suite.stage(space).camera != old.suite.stage(old_space).camera
         # A room that is given no camera has one that follows from its size.
         is_edited &= bool(room.camera) and getattr(room, "size", 0) == getattr(was_in, "size", 0)
         if self._is_enclosed == old._is_enclosed:
@@ -74,7 +89,7 @@ class Navigator:
 
     def steer(self, change: Callable[..., Pose], *amounts: float) -> None:
         if any(amounts):
-            self._taken().pose = change(self._taken().pose, *amounts)
+            self._taken().glide(change(self._taken().pose, *amounts), self._values)
 
     def move(self, wish: Array, seconds: float, values: Mapping[str, Any]) -> None:
         """`wish` is to the right, up and ahead, in paces."""
@@ -100,9 +115,13 @@ class Navigator:
 
     def _taken(self) -> Visitor:
         """The visitor, who takes over from the camera if that has not happened yet."""
-        self.visitor = self.visitor or Visitor(
-            self.suite, self.camera, is_flying=self.is_flying, is_solid=self._is_enclosed
-        )
+        if self.visitor is None:
+            # A portal may have tipped the camera over, and a room stands on its floor in any case.
+            up = np.array([0.0, 1, 0]) if self._is_enclosed else self.suite.up(self._home)
+            pose = replace(self._followed, up=up)
+            self.visitor = Visitor(
+                self.suite, pose, is_flying=self.is_flying, is_solid=self._is_enclosed
+            )
         return self.visitor
 
     def _is_indoors(self, pose: Pose) -> bool:

@@ -13,6 +13,7 @@ from enfilade.outputs.window.navigator import Navigator
 from enfilade.outputs.window.overlay import Overlay, Targets
 from enfilade.outputs.window.screen import Screen
 from enfilade.outputs.window.session import SETTLING, Session, Size
+from enfilade.scene.camera import Pose
 from enfilade.scene.scene import Scene
 
 _KEYS_LAST = 12.0  # seconds for which a room's own keys are shown, on entering it
@@ -94,9 +95,13 @@ class Visit(Session):
             self._space, self._entered = space, time.perf_counter()
             print(f"Entered {name or 'another scene'}.", flush=True)
 
+    def _pose(self, size: Size) -> Pose:
+        navigator = self._controls.navigator
+        return navigator.suite.cleared(navigator.pose, self._values, size[0] / size[1])
+
     def _draw(self, now: float, size: Size) -> bool:
         controls, easel, values = self._controls, self._easel, self._values
-        pose = controls.navigator.pose
+        pose = self._pose(size)
         subject = (*subject_of(values, pose), controls.is_paused and controls.time)
         if subject != self._subject:
             self._subject, self._last_steered = subject, now
@@ -125,7 +130,7 @@ class Visit(Session):
         }
 
     def _picture(self, size: Size) -> Picture:
-        light = self._easel.light(self._values, self._controls.navigator.pose, size)
+        light = self._easel.light(self._values, self._pose(size), size)
         return Picture(light, self._scene.display)
 
 

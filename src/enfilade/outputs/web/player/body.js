@@ -7,15 +7,15 @@ import { add, along, column, dot, length, minus, range, times, unit } from "./ve
 
 export const [EYE_HEIGHT, RADIUS, HIGHEST_STEP] = [1.65, 0.3, 0.35];
 const [RIM, FLUSH, SQUEEZE] = [0.06, 0.03, 0.95];
-const DOWN = [0, -1, 0];
 const DROPS = range(4).map((n) => (n * (EYE_HEIGHT - HIGHEST_STEP - RADIUS)) / 3);
 
 /** From the nearest triangle to a ball's centre, and how far the nearest still one is.
  * @typedef {{gap: Vector, distance: number, fixed: number}} Clearance */
 
 export class Body {
-  /** @param {Triangle[]} fixed @param {Triangle[]} moving @param {Gate[]} gates @param {number} scale @param {boolean} hasLegs */
-  constructor(fixed, moving, gates, scale, hasLegs) {
+  /** @param {Triangle[]} fixed @param {Triangle[]} moving @param {Gate[]} gates @param {number} scale @param {Vector} up @param {boolean} hasLegs */
+  constructor(fixed, moving, gates, scale, up, hasLegs) {
+    this.down = times(up, -1);
     this.fixed = fixed;
     this.triangles = fixed.concat(moving);
     this.gates = gates;
@@ -26,8 +26,8 @@ export class Body {
 
   /** How far below the eye the ground is; null over a portal. @param {Vector} eye */
   ground(eye) {
-    const drop = cast(eye, DOWN, this.triangles).distance;
-    const step = times(DOWN, Math.min(drop + FLUSH * this.scale, 1e9));
+    const drop = cast(eye, this.down, this.triangles).distance;
+    const step = times(this.down, Math.min(drop + FLUSH * this.scale, 1e9));
     const isOverPortal = this.gates.some((gate) => {
       const share = gate.met(eye, step);
       return share < 1 && gate.covers(along(eye, step, share), RIM * this.scale);
@@ -80,8 +80,8 @@ export class Body {
     );
     return drops.map((drop) => {
       // Nothing that is farther than a stride matters.
-      const [center, reach] = [along(eye, DOWN, drop), scale + this.radius];
-      const best = { gap: DOWN, distance: reach, fixed: reach };
+      const [center, reach] = [along(eye, this.down, drop), scale + this.radius];
+      const best = { gap: this.down, distance: reach, fixed: reach };
       this.triangles.forEach((triangle, index) => {
         if (roughGap(center, triangle) > best.fixed) return;
         const nearest = closestPoint(center, triangle);
@@ -100,7 +100,7 @@ export class Body {
     const depth = this.radius - deepest.distance;
     if (depth < 1e-6 * this.radius) return null;
     const away = unit(deepest.gap);
-    const level = [away[0], 0, away[2]];
+    const level = along(away, this.down, -dot(away, this.down));
     const isSideways = deepest !== balls[0] && length(level) > 0.3;
     return times(
       isSideways ? times(level, 1 / dot(level, level)) : away,

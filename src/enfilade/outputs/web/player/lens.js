@@ -1,7 +1,7 @@
 // A camera's view of one space, in its render space: the twin of `Lens` in `live/views.py`.
 
 import { axesOf, distanceOf, tanHalfFov } from "./poses.js";
-import { along, column, dot, minus, times, transposed } from "./vectors.js";
+import { along, column, dot, length, minus, times, transposed } from "./vectors.js";
 
 /** @import { Gate } from "./gates.js" */
 
@@ -10,17 +10,21 @@ export const inRenderSpace = ({ frame }, point) =>
   times(minus(point, frame.origin), 1 / frame.unit);
 
 export class Lens {
-  /** @param {Pose} pose @param {Program} program @param {number} aspect @param {Gate | null} gate that it looks through */
-  constructor(pose, program, aspect, gate) {
+  /** @param {Pose} pose @param {Program} program @param {number} aspect @param {Gate | null} gate that it looks through @param {number} nearLimit in metres */
+  constructor(pose, program, aspect, gate, nearLimit) {
     const [{ unit: metres }, eye] = [program.frame, inRenderSpace(program, pose.position)];
-    const near = Math.min(program.near, distanceOf(pose) / metres / 20);
+    const near = Math.min(
+      program.near * pose.scale,
+      Math.min(distanceOf(pose) / 20, nearLimit) / metres,
+    );
+    const setback = pose.setback / metres;
+    const far = program.far * Math.max(pose.scale, 1) + setback + length(eye);
     const [right, up, forward] = axesOf(pose).map((axis) => [...axis, -dot(axis, eye)]);
     const isParallel = pose.height !== null;
+    if (isParallel) forward[3] += setback;
     const half = pose.height === null ? tanHalfFov(pose) : pose.height / 2 / metres;
     this.eye = isParallel ? [...times(forward.slice(0, 3), -1), 0] : [...eye, 1];
-    this.depthScale = isParallel
-      ? 1 / program.far
-      : 0.99 / Math.sqrt(1 + half ** 2 * (1 + aspect ** 2));
+    this.depthScale = isParallel ? 1 / far : 0.99 / Math.sqrt(1 + half ** 2 * (1 + aspect ** 2));
     this.limits = isParallel ? [forward] : [];
     this.exit = [0, 0, 0, 0];
     let clipPlane = isParallel

@@ -16,6 +16,8 @@ import {
   unit,
 } from "./vectors.js";
 
+const LARGEST_ROLL = 20;
+
 /** @type {(pose: Pose) => number} */
 export const distanceOf = (pose) => length(minus(pose.target, pose.position));
 /** @type {(pose: Pose) => number} */
@@ -23,7 +25,7 @@ export const tanHalfFov = (pose) => Math.tan(radians(pose.fov) / 2);
 
 /** From the outputs of a camera's tape. @type {(outputs: Vector[], space: number) => Pose} */
 export function poseFrom([position, target, up, [fov], [height], , , [isOrthographic]], space) {
-  const pose = { position, target, up, fov, height: null, space };
+  const pose = { position, target, up, fov, height: null, space, scale: 1, setback: 0 };
   return isOrthographic
     ? { ...pose, height: height || 2 * distanceOf(pose) * tanHalfFov(pose) }
     : pose;
@@ -48,6 +50,8 @@ export const carried = (pose, matrix, space) => ({
   fov: pose.fov,
   height: pose.height && pose.height * length(column(matrix, 0)),
   space,
+  scale: pose.scale * length(column(matrix, 0)),
+  setback: pose.setback * length(column(matrix, 0)),
 });
 
 /** @type {(pose: Pose, step: Vector) => Pose} */
@@ -59,9 +63,9 @@ export const shifted = (pose, step) => ({
 
 /** @param {Pose} pose */
 export function upright(pose) {
-  const sizes = pose.up.map(Math.abs);
-  const axis = sizes.indexOf(Math.max(...sizes));
-  return { ...pose, up: pose.up.map((x, i) => (i === axis ? Math.sign(x) : 0)) };
+  const up = unit(pose.up);
+  const axis = up.findIndex((x) => Math.abs(x) > Math.cos(radians(LARGEST_ROLL)));
+  return { ...pose, up: axis < 0 ? up : up.map((x, i) => (i === axis ? Math.sign(x) : 0)) };
 }
 
 /** @param {Pose} pose */
@@ -101,7 +105,8 @@ export function panned(pose, right, up) {
 
 /** @type {Steering} */
 export function zoomed(pose, wanted, home) {
-  const factor = clamp(wanted * distanceOf(pose), home / 1000, home * 50) / distanceOf(pose);
+  const usual = home * pose.scale;
+  const factor = clamp(wanted * distanceOf(pose), usual / 1000, usual * 50) / distanceOf(pose);
   return { ...pose, position: along(pose.target, minus(pose.position, pose.target), factor) };
 }
 

@@ -3,14 +3,14 @@
 import { clearness } from "./gates.js";
 import { inRenderSpace, Lens } from "./lens.js";
 import { carried } from "./poses.js";
-import { along, boxAround, clamp, dot, length, minus, times } from "./vectors.js";
+import { along, boxAround, clamp, column, dot, length, minus, times } from "./vectors.js";
 
 /** @import { Gate } from "./gates.js" */
 /** @import { Suite } from "./suite.js" */
 /** @typedef {{gate: Gate, corners: Vector[], area: number, fade: number, from: Sight, through?: Sight}} Outline */
 /** @typedef {{pose: Pose, program: Program, lens: Lens, window: Vector[], crossings: number, level: number, outlines: Outline[]}} Sight */
 
-const [MOST_SIGHTS, MOST_OUTLINES, PULL] = [48, 4096, 1e-3];
+const [MOST_SIGHTS, MOST_OUTLINES, PULL, NEAR] = [48, 4096, 1e-3, 0.02];
 
 /** Its four sides, each facing inwards. @param {Sight} sight */
 export function planesOf({ lens, window }) {
@@ -53,7 +53,10 @@ export function plan(suite, values, pose, size, first, programOf) {
     return sight;
   }
 
-  const lens = new Lens(pose, first, aspect, null);
+  const nearLimit = Math.min(
+    ...suite.gates(pose.space, values).map(({ center, half }) => nearBeside(pose, center, half)),
+  );
+  const lens = new Lens(pose, first, aspect, null, nearLimit);
   const root = lookedRound({
     pose,
     program: first,
@@ -76,13 +79,23 @@ export function plan(suite, values, pose, size, first, programOf) {
       size.map((pixels, axis) => clamp(corner[axis] + (end ? 2 : -2) / pixels, -1, 1)),
     );
     const there = carried(from.pose, gate.onward, gate.to);
-    const view = { pose: there, program, lens: new Lens(there, program, aspect, gate), window };
+    const limit = nearBeside(there, column(gate.exit, 3), times(gate.half, gate.growth));
+    const view = {
+      pose: there,
+      program,
+      lens: new Lens(there, program, aspect, gate, limit),
+      window,
+    };
     outline.fade = 1 - clearness(level, depth) / clearness(from.level, depth);
     outline.through = lookedRound({ ...view, crossings: from.crossings + 1, level, outlines: [] });
     sights++;
   }
   return root;
 }
+
+/** The farthest that the near plane may be, beside an opening. @type {(pose: Pose, center: Vector, half: Vector) => number} */
+const nearBeside = (pose, center, half) =>
+  NEAR * Math.max(length(minus(center, pose.position)), Math.min(...half));
 
 /** The corners of a gate's triangles. @type {(gate: Gate, sight: Sight) => Vector[]} */
 function onScreen(gate, sight) {

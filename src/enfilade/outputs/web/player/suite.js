@@ -1,5 +1,6 @@
 // Spaces and the gates between them: the twin of `building/suite.py`.
 
+import { CameraPath } from "./camera_paths.js";
 import { Gate } from "./gates.js";
 import { Obstacles } from "./obstacles.js";
 import { poseFrom } from "./poses.js";
@@ -19,6 +20,9 @@ export class Suite {
     this.layout = layout;
     this.spaces = layout.spaces;
     this.archive = archive;
+    this.paths = this.spaces.map(
+      ({ course }, space) => course && new CameraPath(course, space, this),
+    );
   }
 
   /** @param {number} space */
@@ -33,6 +37,12 @@ export class Suite {
   /** @param {Values} values @param {number} space */
   camera(values, space) {
     return poseFrom(runTape(this.spaces[space].camera, values), space);
+  }
+
+  /** A space's camera, which portals may have carried to another. @param {Values} values @param {number} space */
+  carriedCamera(values, space) {
+    const pose = this.camera(values, space);
+    return this.paths[space]?.carry(pose, values) ?? pose;
   }
 
   /** They are the very same objects for as long as they stay still. @param {number} space @param {Values} values */

@@ -48,6 +48,21 @@ interface Pose {
   fov: number;
   height: number | null; // of an orthographic view
   space: number;
+  scale: number; // by which unequal portals have enlarged it
+  setback: number; // how far behind it an orthographic view begins
+}
+
+interface Course {
+  path: Tape;
+  names: string[];
+  defaults: Record<string, number>;
+  tolerance: number;
+  horizon: number;
+}
+
+interface Occluders {
+  boxes: Vector[][];
+  planes: Vector[];
 }
 
 interface Space {
@@ -56,6 +71,9 @@ interface Space {
   tint: Vector;
   doors: number[];
   camera: Tape;
+  up: Vector;
+  course: Course | null; // null if the camera can meet no opening
+  occluders: Occluders | null; // null if no camera is orthographic
   openings: Table;
   neighbours: number[];
   sliders: Slider[];
@@ -86,6 +104,7 @@ interface Step {
 
 interface Program {
   inputs: Inputs;
+  host_table: { table: Table; watches: string[]; buffer: Descriptor } | null;
   steps: Step[];
   clusters: { solids: Descriptor[]; outlined: Descriptor[] }[];
   bounds: {

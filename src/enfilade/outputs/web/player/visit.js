@@ -8,6 +8,7 @@ import { Guide } from "./guide.js";
 import { showHelp, showKeys, showSliders, togglePanel } from "./hud.js";
 import { Player } from "./player.js";
 import { tanHalfFov } from "./poses.js";
+import { setbackOf } from "./setbacks.js";
 import { Suite } from "./suite.js";
 import { runTape, tableUses } from "./tape.js";
 
@@ -113,11 +114,9 @@ export class Visit {
         (360 / Math.PI) * Math.atan(tanHalfFov(pose) * wider),
         Math.max(pose.fov, 100),
       );
-      this.player.draw(
-        this.moment,
-        { ...pose, fov, height: pose.height && pose.height * wider },
-        isHurried,
-      );
+      const view = { ...pose, fov, height: pose.height && pose.height * wider };
+      const setback = setbackOf(this.suite.spaces[pose.space].occluders, view, width / height);
+      this.player.draw(this.moment, { ...view, setback }, isHurried);
     }
     return !this.player.awaited.size;
   }

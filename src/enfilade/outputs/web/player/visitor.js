@@ -6,6 +6,7 @@ import { axesOf, carried, shifted, stepFor, upright } from "./poses.js";
 import {
   add,
   along,
+  boxAround,
   column,
   dot,
   length,
@@ -32,6 +33,8 @@ export class Visitor {
   nearby = null;
   /** @type {Gate[]} */
   lastGates = [];
+  /** @type {number[]} */
+  bottoms = [];
 
   /** @param {Suite} suite @param {Pose} pose @param {boolean} isFlying @param {boolean} isSolid */
   constructor(suite, pose, isFlying, isSolid) {
@@ -40,6 +43,7 @@ export class Visitor {
     this.isSolid = isSolid;
     this.pose = upright(pose);
     this.scale = Math.min((0.6 * (suite.spaces[pose.space].size?.[1] ?? Infinity)) / EYE_HEIGHT, 1);
+    this.scale *= pose.scale;
   }
 
   get view() {
@@ -50,8 +54,7 @@ export class Visitor {
 
   /** @param {Vector} pace to the right, up and ahead @param {number} seconds @param {Values} values */
   advance([right, up, ahead], seconds, values) {
-    this.values = values;
-    this.meetMovingGates();
+    this.wait(values);
     const ticks = Math.min(Math.floor(seconds / TICK) + 1, MOST_TICKS);
     for (let tick = 0, each = seconds / ticks; tick < ticks; tick++) {
       this.roll *= Math.abs(this.roll) > 1e-3 ? Math.exp(-RIGHTING * each) : 0;
@@ -64,26 +67,61 @@ export class Visitor {
     }
   }
 
+  /** Let the scene move on to these values. @param {Values} values */
+  wait(values) {
+    this.values = values;
+    this.meetMovingGates();
+  }
+
+  /** Go straight to a pose: through walls, but into any portal. @param {Pose} pose @param {Values} values */
+  glide(pose, values) {
+    this.values = values;
+    let step = minus(pose.position, this.pose.position);
+    this.pose = shifted(pose, times(step, -1));
+    for (let strides = 0; strides < MOST_STRIDES; strides++) {
+      const [eye, gates] = [this.pose.position, this.gates()];
+      const shares = gates.map((gate) => gate.met(eye, step));
+      const share = Math.min(...shares);
+      const gate = gates[shares.indexOf(share)];
+      if (share >= 1 || !this.cross(gate, along(eye, step, share))) break;
+      step = turnedBy(gate.onward, times(step, 1 - share));
+    }
+    this.pose = shifted(this.pose, step);
+  }
+
   /** @param {number} seconds */
   fall(seconds) {
-    const [eye, { scale }] = [this.pose.position, this];
+    const [{ position: eye, up }, { scale }] = [this.pose, this];
     const ground = this.body().ground(eye);
-    const unseen = eye[1] - this.suite.spaces[this.pose.space].bottom;
+    const unseen = dot(eye, up) - this.bottom();
     const above = ground === null ? Infinity : Math.min(ground, unseen) - EYE_HEIGHT * scale;
-    const [x, before, z] = this.velocity;
-    if (before <= 0 && above < (before ? 1e-6 : HIGHEST_STEP * scale)) {
+    const before = dot(this.velocity, up);
+    const level = along(this.velocity, up, -before);
+    const isStanding = Math.abs(before) < 1e-12 * scale;
+    if ((isStanding || before < 0) && above < (isStanding ? HIGHEST_STEP * scale : 1e-6)) {
       const left = Math.exp(-SETTLING * seconds);
-      this.velocity = times([x, 0, z], Math.hypot(x, z) * left > 0.01 * scale ? left : 0);
+      this.velocity = times(level, length(level) * left > 0.01 * scale ? left : 0);
       const rise = Math.abs(above) > 1e-4 * scale ? -above * (1 - left) : 0;
-      return add(times(this.velocity, seconds), [0, rise, 0]);
+      return along(times(this.velocity, seconds), up, rise);
     }
     const after = Math.max(before - GRAVITY * scale * seconds, -FASTEST_FALL * scale);
-    this.velocity = [x, after, z];
-    return [
-      x * seconds,
-      Math.max(((before + after) / 2) * seconds, Math.min(-above, 0)),
-      z * seconds,
-    ];
+    this.velocity = along(level, up, after);
+    const drop = Math.max(((before + after) / 2) * seconds, Math.min(-above, 0));
+    return along(times(level, seconds), up, drop);
+  }
+
+  /** The height of the lowest still thing, along the visitor's `up`. */
+  bottom() {
+    const { space, position, up } = this.pose;
+    if (up[1] === 1) return this.suite.spaces[space].bottom;
+    const all = () =>
+      this.suite.obstacles.get(space)?.within(Array(3).fill(-Infinity), Array(3).fill(Infinity)) ??
+      [];
+    const ground = dot(position, up) - EYE_HEIGHT * this.scale;
+    this.bottoms[space] ??= all()
+      .flat()
+      .reduce((least, corner) => Math.min(least, dot(corner, up)), ground);
+    return this.bottoms[space];
   }
 
   /** @param {Vector} whole */
@@ -168,7 +206,7 @@ export class Visitor {
     const roll = Math.atan2(dot(view.up, right), dot(view.up, up));
     this.roll = Math.abs(roll) > 1e-9 ? roll : 0;
     this.velocity = turnedBy(gate.onward, this.velocity);
-    if (normal[1] > 0.7 && !this.isFlying) {
+    if (dot(normal, this.pose.up) > 0.7 && !this.isFlying) {
       this.velocity = along(
         this.velocity,
         normal,
@@ -214,14 +252,15 @@ export class Visitor {
       length(minus(eye, this.nearby.eye)) > scale
     ) {
       const reach = Array(3).fill((AROUND + RADIUS) * scale);
-      const low = minus(minus(eye, reach), [0, FASTEST_FALL * TICK * scale, 0]);
-      this.nearby = { space, eye, scale, triangles: obstacles?.within(low, add(eye, reach)) ?? [] };
+      const [low, high] = boxAround([eye, along(eye, this.pose.up, -FASTEST_FALL * TICK * scale)]);
+      const triangles = obstacles?.within(minus(low, reach), add(high, reach)) ?? [];
+      this.nearby = { space, eye, scale, triangles };
     }
     const gates = this.gates().filter(
       (gate) =>
         gate.inward(eye)[2] > AROUND * scale || !gate.covers(eye) || this.letsThrough(gate, eye),
     );
     const moving = obstacles?.movingNear(eye, AROUND * scale, this.values) ?? [];
-    return new Body(this.nearby.triangles, moving, gates, scale, !this.isFlying);
+    return new Body(this.nearby.triangles, moving, gates, scale, this.pose.up, !this.isFlying);
   }
 }
