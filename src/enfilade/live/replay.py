@@ -27,6 +27,7 @@ class Replay:
         self._next = 0
         self._saved = 0.0  # the part of a pass that earlier frames had no use for
         self._packed = np.full(program.inputs.buffer.size // 4, np.nan, np.float32)
+        self._exact: dict[str, list[float]] = {}  # what the host's table was last worked out for
         self._runs: list[tuple[int, int, int]] = []
 
     def begin_frame(self, values: Mapping[str, Any]) -> None:
@@ -39,7 +40,15 @@ class Replay:
         """Give the GPU the inputs of a view."""
         inputs = self._values | sight.lens.inputs()
         packed = self.program.inputs.pack(inputs)
-        if changed := self.program.inputs.names_where(packed != self._packed):
+        changed = self.program.inputs.names_where(packed != self._packed)
+        if host := self.program.host_table:
+            # It sees changes that are too small for the float32 inputs.
+            exact = {name: np.ravel(inputs[name]).tolist() for name in host.watches}
+            if moved := {name for name in exact if exact[name] != self._exact.get(name)}:
+                self._exact, changed = exact, changed | moved
+                rows = np.nan_to_num(host.table.evaluate(inputs)).clip(-3e38, 3e38)
+                self._runner.write(host.buffer, rows.astype(np.float32))
+        if changed:
             self._packed = packed
             self._runner.write(self.program.inputs.buffer, packed)
             steps = self.program.steps

@@ -24,8 +24,9 @@ def aim(job: Array, pose: Pose, frame: Frame, samples: int) -> None:
     width, height = int(job["width"][0]), int(job["height"][0])
     right, up, forward = pose.axes()
     half = pose.tan_half_fov if pose.height is None else pose.height / 2 / frame.unit
-    job["eye"] = (*frame.inward(pose.position), pose.aperture / 2 / frame.unit)
-    job["forward"] = (*forward, (pose.focus or pose.distance) / frame.unit)
+    start = pose.position - pose.setback * forward
+    job["eye"] = (*frame.inward(start), pose.aperture / 2 / frame.unit)
+    job["forward"] = (*forward, ((pose.focus or pose.distance) + pose.setback) / frame.unit)
     job["right"][:, :3], job["up"][:, :3] = right * half * width / height, up * half
     job["orthographic"] = pose.height is not None
     # Several samples share a pixel, so each need blur a texture over only part of it.

@@ -54,7 +54,7 @@ def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Rep
     found: dict[int, str] = {}
     for space in sorted(range(len(rooms)), key=lambda space: cells[space][::-1]):
         room = rooms[space]
-        picture = draw(moment, suite.camera(moment, space))
+        picture = draw(moment, suite.camera(moment, space if suite.museum else None))
         heading = f'<h2 dir="auto">{escape(room.name)}</h2>' if suite.museum else ""
         name = room.name or title
         parts = [heading, image(picture, f"A view of {name}"), *_words(room.nodes, name)]

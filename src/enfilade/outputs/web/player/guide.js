@@ -20,7 +20,12 @@ export class Guide {
     this.isMuseum = suite.layout.cells !== null;
     this.isOrbiting = isOrbiting && !this.isMuseum;
     this.flyingPace = flyingPace;
-    this.camera = suite.camera(values, suite.layout.start);
+    this.values = values;
+    /** The space whose camera is followed. */
+    this.home = suite.layout.start;
+    /** The scene's own view, or in a museum the room's. */
+    this.camera = suite.camera(values, this.home);
+    this.followed = suite.carriedCamera(values, this.home);
     this.isEnclosed = this.isMuseum || this.isIndoors(this.camera);
     this.isFlying = !this.isEnclosed;
   }
@@ -28,7 +33,7 @@ export class Guide {
   /** @returns {Pose} */
   get pose() {
     const [view, { camera }] = [this.visitor?.view, this];
-    if (!view || this.isMuseum) return view ?? camera;
+    if (!view || this.isMuseum) return view ?? this.followed;
     return {
       ...view,
       fov: camera.fov,
@@ -42,18 +47,22 @@ export class Guide {
 
   /** @param {Values} values */
   followCamera(values) {
-    this.camera = this.suite.camera(values, this.pose.space);
+    this.values = values;
+    if (!this.visitor) this.followed = this.suite.carriedCamera(values, this.home);
+    else if (this.isOrbiting) this.visitor.wait(values);
+    this.camera = this.suite.camera(values, this.isMuseum ? this.pose.space : this.home);
   }
 
   /** @param {number} space @param {Values} values */
   jump(space, values) {
-    this.camera = this.suite.camera(values, space);
+    this.home = space;
     this.visitor = null;
+    this.followCamera(values);
   }
 
   /** @param {Steering} change @param {number} first @param {number} second */
   steer(change, first, second) {
-    if (first || second) this.taken().pose = change(this.taken().pose, first, second);
+    if (first || second) this.taken().glide(change(this.taken().pose, first, second), this.values);
   }
 
   /** @param {Vector} wish to the right, up and ahead, in paces @param {number} seconds @param {Values} values */
@@ -76,7 +85,14 @@ export class Guide {
   }
 
   taken() {
-    this.visitor ??= new Visitor(this.suite, this.camera, this.isFlying, this.isEnclosed);
+    // A portal may have tipped the camera over, and a room stands on its floor in any case.
+    const up = this.isEnclosed ? [0, 1, 0] : this.suite.spaces[this.home].up;
+    this.visitor ??= new Visitor(
+      this.suite,
+      { ...this.followed, up },
+      this.isFlying,
+      this.isEnclosed,
+    );
     return this.visitor;
   }
 

@@ -14,6 +14,8 @@ const FINEST = 4.5;
 export class Replay {
   /** @type {Values} */
   values = {};
+  /** What the host's table was last worked out for. @type {Values} */
+  exact = {};
   /** @type {Vector[][]} */
   boxes = [];
   /** The batch, the first and the count of each run of see-through things. @type {number[][]} */
@@ -54,6 +56,14 @@ export class Replay {
         range(size).some((i) => packed[4 * row + i] !== this.packed[4 * row + i]),
       )
       .map(([name]) => name);
+    // The host's table sees changes that are too small for the float32 inputs.
+    const host = this.program.host_table;
+    const moved = host?.watches.filter((name) => `${values[name]}` !== `${this.exact[name]}`);
+    if (host && moved?.length) {
+      this.exact = values;
+      changed.push(...moved);
+      this.runner.write(host.buffer, new Float32Array(runTable(host.table, values).flat()));
+    }
     if (!changed.length) return;
     this.packed = packed;
     this.runner.write(inputs.buffer, packed);
