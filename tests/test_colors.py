@@ -90,6 +90,13 @@ def test_a_textures_profile_is_honoured(tmp_path, name, options, light):
     assert seen(texture) == approx(light, rel=0.02, abs=0.003)  # about a level of 255
 
 
+@pytest.mark.parametrize(("curve", "level", "light"), [(16, 130, 101.9 / 203), (18, 128, 0.317)])
+def test_an_hdr_curve_is_honoured(tmp_path, curve, level, light):
+    """PQ's 0.508 is 100 candelas a square metre, and HLG's 0.5 is a twelfth of its peak."""
+    path = photo(tmp_path / "a.png", (level,) * 3, **chunk(b"cICP", bytes([9, curve, 0, 1])))
+    assert seen(ef.Texture(path)) == approx([light] * 3, rel=0.02)
+
+
 def test_wherever_an_image_gives_colours(tmp_path):
     path, right = photo(tmp_path / "a/a.png", LEVELS, icc_profile=P3_PROFILE), FROM_P3 @ LIGHT
     with Image.open(path) as image:
@@ -138,6 +145,8 @@ def test_an_array_of_integers_holds_srgb_levels(kind):
     for colors in (image[0], np.hstack([image[0], opaque])):
         assert ef.Mesh(np.eye(3), [(0, 1, 2)], colors=colors).colors[0] == approx(LIGHT, abs=1e-6)
     assert seen(ef.Texture(image)) == approx(LIGHT, abs=0.002)
+    if kind is not np.int64:  # which Pillow does not take
+        assert ef.Texture(Image.fromarray(image[..., 0])).pixels[0, 0, 0] == LEVELS[0]
     assert ef.Environment(image).pixels[0, 0] == approx(LIGHT, abs=1e-6)
     assert ef.Picture(image).pixels[0, 0].tolist() == list(LEVELS)
 

@@ -8,6 +8,8 @@ from samples import albedo, model, photo
 
 import enfilade as ef
 from enfilade import maths, sdf
+from enfilade.io.gltf.document import Document
+from enfilade.io.source import Source
 
 NOISE = np.random.default_rng(0).integers(0, 256, (4, 6, 3), np.uint8)
 TEXTURE = ef.Texture(NOISE)
@@ -57,6 +59,7 @@ def test_another_reader_finds_the_same_texture_and_material(tmp_path):
     "material",
     [
         ef.Glass(1.33, (0.9, 1, 0.9)),
+        ef.Glass(absorption=(2, 0, 0.5)),
         ef.Mirror(),
         ef.Unlit("red", opacity=0.3),
         ef.Unlit(ef.Texture(np.dstack([NOISE, NOISE[..., 0]]))),
@@ -76,6 +79,7 @@ def test_glass_mirrors_and_opacity_look_the_same(tmp_path, material):
     [
         (ef.Object(SHEET, ef.Phong("red")), ".stl", "colours"),
         (THINGS["vertices"], ".STL", "colours"),
+        (ef.Object(THINGS["vertices"].shape, ef.Emissive()), ".glb", "vertex colours"),
         (ef.PointLight((0, 1, 0)), ".glb", "lamps"),
         (ef.Object(ef.Plane()), ".glb", "planes"),
         (ef.Object(SHEET, rotation=(0, ef.time, 0)), ".glb", "motion"),
@@ -98,7 +102,19 @@ def test_a_materials_time_and_sliders_count(tmp_path):
 def test_a_model_is_not_exported_over_its_own_file(tmp_path):
     path = model(tmp_path / "a.glb", photo(tmp_path / "a.png").read_bytes())
     before, loaded = path.read_bytes(), ef.load(path)
-    for thing in (loaded, loaded.fitted(), next(loaded.shapes_at())[0].shape):
+    mesh = next(loaded.shapes_at())[0].shape
+    for thing in (loaded, loaded.fitted(), mesh, mesh.smoothed()):
         with pytest.raises(ef.FileError, match="own files"):
             ef.export(thing, path)
     assert path.read_bytes() == before
+
+
+def test_a_highlight_keeps_its_tint_or_its_absence(tmp_path):
+    balls = [ef.Object(ef.Sphere(), ef.Phong(0.1, tint)) for tint in ((1, 0.5, 0), 0)]
+    ef.export(ef.Group(balls), tmp_path / "a.glb")
+    materials = Document(Source(tmp_path / "a.glb")).json["materials"]
+    gold, matte = (each["extensions"]["KHR_materials_specular"] for each in materials)
+    assert np.divide(gold["specularColorFactor"], gold["specularColorFactor"][0]) == approx(
+        (1, 0.5, 0)
+    )
+    assert (gold["specularFactor"], matte["specularFactor"]) == (1, 0)

@@ -75,6 +75,13 @@ def test_no_output_replaces_an_input(tmp_path, through):
     assert skin.read_bytes() == before
 
 
+def test_nor_a_map_that_we_have_no_use_for(tmp_path):
+    path = model(tmp_path / "a.obj")
+    write(tmp_path / "a.mtl", f"newmtl a\nmap_Ka {photo(tmp_path / 'a.png').name}")
+    with pytest.raises(ef.FileError, match="own files"):
+        ef.Picture.check_path(tmp_path / "a.png", scene=ef.load(path))
+
+
 def test_the_command_refuses_before_it_renders(tmp_path):
     model(tmp_path / "a.obj", photo(tmp_path / "a.png").name)
     done = command(tmp_path, "render", "a.obj", "-o", "a.png", "--samples", 65536)
@@ -134,7 +141,19 @@ def test_no_photograph_is_left_out_because_of_its_name(tmp_path):
     assert "Lisbon 2024.05" in {card.title for card in placards(ef.open_scene(tmp_path))}
 
 
-@pytest.mark.parametrize("name", [".thumb.jpg", "a.jpg.bak", "raw.CR3", "linked", "nowhere.png"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        ".thumb.jpg",
+        "a.jpg.bak",
+        "a.bak",
+        "clip.THM",
+        "scan.pdf",
+        "raw.CR3",
+        "linked",
+        "nowhere.png",
+    ],
+)
 def test_what_is_left_out_is_named(tmp_path, name):
     work = photo(tmp_path / "work/a.jpg").parent
     if name in ("linked", "nowhere.png"):
@@ -142,6 +161,7 @@ def test_what_is_left_out_is_named(tmp_path, name):
     else:
         photo(work / name, format="JPEG")
     write(work / "._a.jpg", "attributes")
+    photo(work / "$RECYCLE.BIN/deleted.jpg")
     with pytest.warns(ef.ModelWarning, match=f"Left out: .*{name}") as caught:
         assert exhibits(work) == {"a.jpg"}
     assert len(caught) == 1
@@ -156,7 +176,18 @@ def test_what_is_left_out_is_named(tmp_path, name):
         ("e\u0301te\u0301_a\u0300_Ni\u0302mes", "Été à Nîmes"),
         ("at_-5°C", "At -5°C"),
         *((name, name) for name in ("iPhone", "McQueen", "COVID-19", "2024-05-01", "1914-18", "π")),
-        *((name, name) for name in ("Saint-Étienne", "A well-made DSLR", "pH 7.4", "3d", "x2")),
+        *(
+            (name, name)
+            for name in (
+                "Stratford-upon-Avon",
+                "μm",
+                "Saint-Étienne",
+                "A well-made DSLR",
+                "pH 7.4",
+                "3d",
+                "x2",
+            )
+        ),
     ],
 )
 def test_a_label_keeps_its_accents_capitals_and_numbers(name, title):

@@ -25,7 +25,7 @@ def publish(tmp_path, monkeypatch):
     return lambda scene, **options: (ef.publish(scene, page, **options), page.read_text())[1]
 
 
-@pytest.mark.parametrize("name", ["a.obj", "a.glb", "a.ply", "drafts/a.obj", "drafts/a.glb"])
+@pytest.mark.parametrize("name", ["a.obj", "a.glb", "a.ply", "drafts/a.obj", ".drafts/a.glb"])
 @pytest.mark.parametrize("is_broken", [False, True])
 def test_a_hidden_models_texture_goes_with_it(work, name, is_broken):
     photo(work / "client's lögo.png")
@@ -40,7 +40,7 @@ def test_a_hidden_models_texture_goes_with_it(work, name, is_broken):
     ("name", "content"),
     [
         ("a.py", PROGRAM("maps/my logo.png") + "\n1 / 0"),
-        ("a.dae", "<image><init_from>maps/my logo.png</init_from></image>"),
+        ("a.dae", "<image><init_from>maps/my%20logo.png</init_from></image>"),
         ("a.fbx", b"RelativeFilenameS\x10\0\0\0maps\\my logo.png\x07\0"),
     ],
 )
@@ -60,11 +60,14 @@ def test_so_do_the_originals_of_its_packed_textures_and_its_spare_maps(work):
 
 
 @pytest.mark.parametrize("hidden", ["secret", "secret/face.png"])
-@pytest.mark.parametrize("user", ["a.obj", "a.glb", "a.py", "link.png"])
+@pytest.mark.parametrize("user", ["a.obj", "a.glb", "a.py", "pillow.py", "link.png"])
 def test_what_is_hidden_is_not_shown_by_way_of_another_exhibit(work, user, hidden, recwarn):
     face = photo(work / "secret/face.png")
     if user == "a.py":
         write(work / user, PROGRAM("secret/face.png"))
+    elif user == "pillow.py":
+        program = PROGRAM(str(face)).replace("Texture(", "Texture(PIL.Image.open(")
+        write(work / user, f"import PIL.Image\n{program})")
     elif user == "link.png":
         (work / user).symlink_to(face)
     else:
@@ -83,6 +86,8 @@ def test_what_is_hidden_is_not_shown_by_way_of_another_exhibit(work, user, hidde
         ("work/family/museum.toml", "passport.png"),
         ("work/family/Museum.TOML", "Passport.PNG"),
         ("museum.toml", "work/family/passport.png"),
+        ("MUSEUM.TOML", "work/family"),
+        ("gallery.toml", "work/family"),
         ("museum.toml", "family/passport.png"),  # beside the folder, and not in it
         ("work/.config/museum.toml", "family/passport.png"),
     ],
@@ -116,6 +121,7 @@ def test_a_hidden_room_is_not_shown_by_itself(work):
     [
         *("museum.toml.txt", "museum.txt", "museum.tml", "musuem.toml", "Museum (1).toml"),
         *(".museum.toml", "gallery.toml", "museum", "museum.toml ", "sub/settings.ini"),
+        *("_museum.toml", "museum.md", "museum.otml", "museum.bak", "gallery.rtf"),
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -130,6 +136,9 @@ def test_other_text_and_an_editors_backup_do_not(work):
     write(work / "museum.toml", "title = 'A'")
     write(work / "museum.toml~", "title = 'B'")
     write(work / "museum.txt", "Our day at the museum: the title of the show was hidden.")
+    write(work / "README.txt", f"To hide one, write:\n{HIDE('x.png')}[Room. 3] is closed.")
+    write(work / "museum visit.txt", "Hidden: a lovely cafe")
+    write(work.parent / "museum.toml", "[database]\nport = 1")
     write(work / "pyproject.toml", "[tool.x]\nhidden = true")
     write(work / "museum.html", "<script>panel.hidden = true</script>")
     assert exhibits(work) == {"harbour.png"}
@@ -207,3 +216,28 @@ def test_vertices_that_no_face_uses_are_not_published(tmp_path):
         mesh = ef.Mesh(np.vstack([np.eye(3), more]), [(0, 1, 2)])
         ef.publish(ef.Object(mesh), tmp_path / f"{name}.html")
     assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()
+
+
+def test_a_hidden_models_texture_is_not_hung_in_its_own_folder_or_another(work):
+    photo(work / "maps/logo.png"), photo(work / "maps/b.png")
+    write(work / "museum.toml", HIDE("models/a.obj"))
+    model(work / "models/a.obj", "../maps/logo.png")
+    assert exhibits(work / "maps") == {"b.png"}
+    model(work / "models/a.obj", r"C:\Users\me\logo.png")
+    with pytest.warns(ef.ModelWarning, match="logo.png"):
+        assert exhibits(work) == {"harbour.png", "b.png"}
+
+
+def test_to_hide_a_link_hides_what_it_leads_to(work):
+    (work / "family").symlink_to(photo(work / "real/passport.png").parent)
+    write(work / "museum.toml", HIDE("family"))
+    assert exhibits(work) == {"harbour.png"}
+
+
+@pytest.mark.parametrize("hidden", ["a.obj", "harbour.png"])
+def test_a_single_file_is_not_published_with_what_is_hidden_beside_it(work, publish, hidden):
+    path = model(work / "a.obj", "harbour.png")
+    write(work / "museum.toml", f"exhibits.'{hidden}' = {{hidden = true}}")
+    with pytest.raises(ef.FileError, match=f"hides .*{hidden}.*--allow"):
+        publish(path)
+    assert hidden in publish(path, allow=[work / hidden])

@@ -7,10 +7,13 @@ from pathlib import Path
 
 from enfilade.collection.manifest import key_of
 from enfilade.errors import FileError
-from enfilade.io.source import follow
 
 MOST_ENTRIES = 200_000
-_CLUTTER = ("__pycache__", "__macosx", "node_modules", "site-packages")
+# What tools and systems keep for themselves: caches, thumbnails and deleted files.
+_CLUTTER = (
+    *("__pycache__", "__macosx", "node_modules", "site-packages", "@eadir", "lost+found"),
+    *("$recycle.bin", "#recycle", "@recycle", "system volume information"),
+)
 _WAITING_FRAMES = re.compile(r"\.(mp4|webm|gif|png|exr)\.unfinished$")  # of an interrupted film
 
 
@@ -46,11 +49,6 @@ class Listing:
             for link in (f for f in folders if Path(name, f).is_symlink()):
                 listing.unreadable[folder / link] = "It is a link to a folder"
         return listing
-
-    @staticmethod
-    def has(folder: Path, key: str) -> bool:
-        """Whether another folder has something of this name."""
-        return follow(folder, key.split("/")) is not None
 
 
 def _is_clutter(name: str) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 
 from enfilade import flat
 from enfilade.errors import EnfiladeError, SceneError
-from enfilade.paths import opening, record_read, scene_folder
+from enfilade.paths import opening, scene_folder
 from enfilade.scene import checks
 from enfilade.scene.nodes import Node
 from enfilade.scene.scene import Scene
@@ -41,13 +41,15 @@ def run_scene_file(path: Path) -> Scene | flat.Scene | Node:
 
 @cache
 def _record_what_programs_open() -> None:
-    """A scene file may read an image with Pillow, say. That is one of the scene's files too."""
+    """A scene file may read an image with Pillow, say. That too is noted, or refused if hidden."""
 
     def hook(event: str, details: tuple[Any, ...]) -> None:
         if event == "open" and scene_folder.get():
             file, _, flags = details
             if not isinstance(file, int) and not flags & (os.O_WRONLY | os.O_RDWR):
-                record_read(Path(os.fsdecode(file)))
+                path = Path(os.fsdecode(file))
+                if path.suffix not in (".py", ".pyc"):  # a helper module is no exhibit
+                    opening(path)
 
     sys.addaudithook(hook)
 

@@ -5,36 +5,78 @@ either obeyed or stops the command. It is never passed over.
 """
 
 import difflib
-import os
 import re
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from enfilade.collection.listing import Listing
 from enfilade.collection.manifest import NAME, Label, Manifest, key_of
 from enfilade.errors import FileError, suggest
-from enfilade.io.source import folded
+from enfilade.io.source import folded, follow
 from enfilade.paths import real
 
-_TEXT_SUFFIXES = ".toml .tml .tom .tolm .tmol .txt .text .rtf .ini .cfg .conf .yaml .yml .json"
+_TEXT_SUFFIXES = ".toml .tml .txt .text .md .rtf .ini .cfg .conf .yaml .yml .json"
+_NEVER_SETTINGS = (".html", ".htm", ".py", ".png", ".jpg", ".jpeg")
 _BACKUP = re.compile(r"(~|#|\.(bak|old|orig|backup|sw.))$")  # as editors name them
-_TABLE = re.compile(rb"(?im)^[\W_]*\[\s*(exhibits?|rooms?)\s*\.")
-_KEY = re.compile(rb"(?i)\b(hidden\W{0,2}\s*[=:]|(title|caption|credit|walls|order)\s*=)")
+_HIDES = re.compile(r"(?i)\bhidden\W{0,2}\s*[=:]\s*\W?(true|yes)")
+_TABLE = re.compile(r"(?i)\[\s*(exhibits?|rooms?)\s*[.\]]")
 _LONGEST_LOOK = 1 << 20  # bytes
 
 
-def settings_of(listing: Listing) -> Manifest:
-    """All that the folder's own manifest says, with those in its subfolders and above it."""
-    whole = Manifest()
+def settings_of(listing: Listing) -> tuple[Manifest, list[Path]]:
+    """All that the folder's own manifest says, with those in its subfolders and above it.
+
+    Also returns what those hide outside the folder, since its textures may be inside.
+    """
+    top, whole, beyond = real(listing.top), Manifest(), []
     for folder, names in listing.names.items():  # each comes before those inside it
         if not whole.hides(folder) and (path := _manifest_among(listing.top / folder, names)):
             own = Manifest.of(path).within(folder)
             _check_entries(own, path, listing, whole if folder != Path() else own)
             whole = whole.over(own)
-    for path in _elsewhere(listing, whole):
-        whole = whole.over(_hidden_by(path, listing))
-    return whole
+
+    hidden: list[str] = []
+    unshown = [*listing.unentered, *filter(whole.hides, listing.names)]
+    for path, said in _manifests_in([*top.parents, *(top / folder for folder in unshown)]):
+        is_above = top.is_relative_to(path.parent)
+        if is_above and said.hides(top.relative_to(path.parent)):
+            raise FileError(f"{path} hides {listing.top}. To show it, take away `hidden` there.")
+        for key in said.hidden - {""}:
+            meant = follow(path.parent, key.split("/"))
+            if meant and meant.is_relative_to(top):
+                hidden.append(key_of(str(meant.relative_to(top))))
+            elif meant:
+                beyond.append(meant)
+            elif key in listing.keys:  # the manifest was saved in the wrong folder
+                hidden.append(key)
+            elif is_above and key_of(str(path.parent / key)).startswith(f"{key_of(str(top))}/"):
+                raise FileError(f"{path} hides {key!r}, which is not there.")
+    # To hide a link is to hide what it leads to.
+    targets = (
+        real(top / listing.keys[key]) for key in (*whole.hidden, *hidden) if key in listing.keys
+    )
+    hidden += [key_of(str(each.relative_to(top))) for each in targets if top in each.parents]
+    return whole.over(Manifest(dict.fromkeys(hidden, Label(hidden=True)))), beyond
+
+
+def hidden_among(files: Iterable[Path]) -> Iterator[tuple[Path, Path]]:
+    """Each of some real paths that a manifest in a folder above it hides, with that manifest."""
+    files = sorted(files)
+    for path, said in _manifests_in({folder for file in files for folder in file.parents}):
+        below = (file for file in files if file.is_relative_to(path.parent))
+        yield from ((file, path) for file in below if said.hides(file.relative_to(path.parent)))
+
+
+def _manifests_in(folders: Iterable[Path]) -> Iterator[tuple[Path, Manifest]]:
+    """Those that hide something, under any name. The others are no concern of ours."""
+    for folder in folders:
+        for path in sorted(folder.glob("*")):
+            is_likely = ".toml" in path.name.lower() or _is_named_like_ours(path.name)
+            is_backup = _BACKUP.search(path.name) and (folder / NAME).exists()
+            if is_likely and not is_backup and _is_settings(path) and _HIDES.search(_text(path)):
+                yield path, Manifest.of(path)
 
 
 def _manifest_among(folder: Path, names: list[str]) -> Path | None:
@@ -43,7 +85,7 @@ def _manifest_among(folder: Path, names: list[str]) -> Path | None:
         raise FileError(f"{folder} has both {own[0]} and {own[1]}. Keep only one of them.")
     for name in sorted(set(names) - set(own)):
         is_backup = own and _BACKUP.search(name.lower())
-        if not is_backup and _looks_like_settings(folder / name):
+        if not is_backup and _is_settings(folder / name):
             advice = f"Move what it says into {NAME}" if own else f"Rename it to {NAME}"
             raise FileError(
                 f"{folder / name} looks like a museum's settings, but only {NAME} is read. "
@@ -54,21 +96,38 @@ def _manifest_among(folder: Path, names: list[str]) -> Path | None:
     return folder / own[0] if own else None
 
 
-def _looks_like_settings(path: Path) -> bool:
-    """A text file does if it has our tables; one that is named like ours, if it has our keys."""
+def _is_settings(path: Path) -> bool:
+    """By its name, or by being TOML with our tables. Prose that only mentions those is not."""
     name = folded(path.name).strip(" .#")
-    if name.startswith("_") or not path.is_file():  # macOS keeps a file's attributes in ._NAME
+    suffix, is_named_so = Path(name).suffix, _is_named_like_ours(name)
+    # macOS keeps a file's attributes in ._NAME.
+    if path.name.startswith("._") or suffix in _NEVER_SETTINGS:
+        return False
+    if not (is_named_so or suffix in ("", *_TEXT_SUFFIXES.split())) or not (text := _text(path)):
         return False
     if name.startswith(NAME):
         return True
-    if Path(name).suffix not in ("", *_TEXT_SUFFIXES.split()):
-        return False
-    with suppress(OSError), path.open("rb") as file:
-        text = file.read(_LONGEST_LOOK).replace(b"\0", b"")  # which leaves UTF-16 legible
-        words = re.findall("[a-z]+", name)
-        is_named_so = difflib.get_close_matches("museum", words, 1, 0.75)
-        return bool(_TABLE.search(text) or (is_named_so and _KEY.search(text)))
-    return False
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError):  # a word processor or a slip may have spoilt it
+        is_likely = is_named_so or (suffix in (".toml", ".rtf") and bool(_TABLE.search(text)))
+        return is_likely and bool(_HIDES.search(text))
+    if is_named_so and table.keys() & {"title", "caption", "credit", "walls", "order", "hidden"}:
+        return True
+    return any(isinstance(table.get(key), dict) for key in ("exhibits", "exhibit", "rooms", "room"))
+
+
+def _is_named_like_ours(name: str) -> bool:
+    return bool(difflib.get_close_matches("museum", re.findall("[a-z]+", name.lower()), 1, 0.75))
+
+
+def _text(path: Path) -> str:
+    """Its start, without all that is not ASCII. That leaves our keys legible in UTF-16 too."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(_LONGEST_LOOK).decode("ascii", "ignore").replace("\0", "")
+    return ""
 
 
 def _check_entries(own: Manifest, path: Path, listing: Listing, above: Manifest) -> None:
@@ -82,30 +141,3 @@ def _check_entries(own: Manifest, path: Path, listing: Listing, above: Manifest)
                 f"{path} names the program {key!r}, which runs only if {listing.top / NAME} "
                 "names it too. Name it there, or hide it."
             )
-
-
-def _elsewhere(listing: Listing, whole: Manifest) -> Iterator[Path]:
-    """The manifests above the folder, and in those parts of it that are not shown."""
-    unshown = [*listing.unentered, *filter(whole.hides, listing.names)]
-    for folder in (*real(listing.top).parents, *(listing.top / each for each in unshown)):
-        for name in (NAME, NAME.capitalize(), f"{NAME}.txt"):
-            if os.path.isfile(folder / name):  # noqa: PTH113 (Path's method raises if it may not look)
-                yield folder / name
-
-
-def _hidden_by(path: Path, listing: Listing) -> Manifest:
-    """What a manifest from elsewhere hides in this folder. Nothing else of it counts."""
-    top, home = real(listing.top), real(path.parent)
-    said, found = Manifest.of(path), {}
-    is_above = top.is_relative_to(home)
-    if is_above and said.hides(top.relative_to(home)):
-        raise FileError(f"{path} hides {listing.top}. To show it, take away `hidden` there.")
-    start = key_of(str(top.relative_to(home))) + "/" if is_above else None
-    for key in said.hidden - {""}:
-        if start and key.startswith(start):
-            if (inner := key.removeprefix(start)) not in listing.keys:
-                raise FileError(f"{path} hides {key!r}, which is not there.")
-            found[inner] = Label(hidden=True)
-        elif key in listing.keys and not listing.has(home, key):  # it was saved in the wrong folder
-            found[key] = Label(hidden=True)
-    return Manifest(found, dict.fromkeys(found, len(listing.keys)))

@@ -22,10 +22,14 @@ _PICTURES = ".png .jpg .jpeg .jpe .jfif .webp .gif .bmp .tif .tiff .ppm .avif"
 _PICTURE_FORMATS = ("PNG", "JPEG", "MPO", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF")
 _UNREAD = (
     ".heic .heif .jxl .jp2 .svg .psd .xcf .tga .exr .hdr .dng .cr2 .cr3 .nef .arw .orf .raf .rw2 "
-    ".pef .srw .fbx .blend .dae .3ds .3mf .usd .usda .usdc .usdz .off .step .stp"
+    ".pef .srw .fbx .blend .dae .3ds .3mf .usd .usda .usdc .usdz .off .step .stp .iges .igs "
+    ".wrl .x3d .skp .vrm .pdf .eps .hif .j2k .pcx .ico .dds .qoi .kra"
 )
-# Such as "passport.png.bak" or "passport.png~", which must not show what "passport.png" hides.
-_COPY_OF_A_PICTURE = re.compile(rf"({'|'.join(map(re.escape, _PICTURES.split()))}).*\S", re.I)
+# Such as "passport.png~", "passport.bak" or a film's "clip.thm": copies that nobody meant to show.
+_COPY_OF_A_PICTURE = re.compile(
+    rf"({'|'.join(map(re.escape, _PICTURES.split()))}).*\S|\.[a-z]\w{{1,3}}$|~$", re.I
+)
+_MOST_HINTS = 20  # for entries that name nothing; each is a search of all names
 
 # The keys that mean something for each kind of thing, besides its label and `hidden`.
 _KEYS = {
@@ -55,18 +59,20 @@ class Survey:
 
 def surveyed(top: Path) -> Survey:
     listing = Listing.of(top)
-    survey = Survey(listing, settings_of(listing))
-    said, kinds = survey.manifest, survey.kinds
+    said, hidden_beyond = settings_of(listing)
+    survey = Survey(listing, said)
+    kinds = survey.kinds
     paths = [folder / name for folder, names in listing.names.items() for name in names]
     files = [path for path in paths if (top / path).is_file()]
     kinds.update((path, kind) for path in files if (kind := _kind_of(top / path)))
     _check_entries(survey)
 
     hidden = {path for path in files if said.hidden and survey.is_hidden(top / path)}
+    unlisted = [*hidden_beyond, *(real(top) / f for f in listing.unentered if said.hides(f))]
+    hidden.update(file for path in unlisted for file in (path, *path.rglob("*")) if file.is_file())
     pictures = [path for path, kind in kinds.items() if kind == "picture"]
-    textures = textures_among(
-        top, pictures, [p for p in files if kinds.get(p) != "picture"], hidden
-    )
+    others = sorted(hidden.union(files).difference(pictures))
+    textures = textures_among(top, pictures, others, hidden)
     left_out: dict[str, list[Path]] = {}
     shown: dict[Path, list[Path]] = {f: [] for f in listing.names if not said.hides(f)}
     for path in paths:
@@ -133,8 +139,8 @@ def _why_not(survey: Survey, path: Path, is_ours: bool) -> str | None:
         return "It is a link that leads nowhere."
     if path.suffix.lower() in _UNREAD.split() and whole.is_file():
         return "Save as JPEG, PNG, glTF or OBJ."
-    if kind is None and _COPY_OF_A_PICTURE.search(path.name) and _is_a_picture(whole):
-        return "It looks like a spare copy. To hang it, end its name as a picture's."
+    if kind is None and whole.is_file() and _is_a_picture(whole):
+        return "It looks like a spare copy or a thumbnail. To hang it, end its name as a picture's."
     return None
 
 
@@ -152,7 +158,7 @@ def _check_entries(survey: Survey) -> None:
     for key in said.listed:
         path, label = listing.keys.get(key), said.label(key)
         if path is None:
-            hint = suggest(key, sorted(listing.keys))
+            hint = suggest(key, sorted(listing.keys)) if len(survey.notes) < _MOST_HINTS else ""
             survey.notes.append(f"{said.files[key]} names {key!r}, which is not there. {hint}")
         elif not said.hides(path):
             kind = "folder" if path in listing.names else survey.kinds.get(path)

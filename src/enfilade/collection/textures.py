@@ -1,8 +1,11 @@
-"""Which of a folder's pictures are models' textures, and so are not hung on its walls."""
+"""Which of a folder's pictures are models' textures, and so are not hung on its walls.
+
+Paths are relative to the top folder, but for those of hidden files outside it.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
 from enfilade.collection.manifest import NAME
@@ -13,7 +16,7 @@ from enfilade.paths import real
 from enfilade.scene.image_files import inspecting
 
 _NAMES_TEXTURES = (".mtl", ".gltf", ".glb", ".ply")
-_OTHER_MODELS = (".obj", ".py", ".fbx", ".blend", ".dae", ".3ds", ".usd", ".usda", ".usdc", ".x3d")
+_OTHER_MODELS = ".obj .py .fbx .blend .dae .3ds .usd .usda .usdc .x3d .wrl .vrm .max .c4d .ma .mb"
 _MAP = re.compile(
     r"(.+?)[_ .-](texture|diffuse|albedo|base_?colou?r|normals?|roughness|metallic|metalness"
     r"|specular|emissive|occlusion|ao|bump|height|uv)"
@@ -24,54 +27,75 @@ _SUSPECTED = f"It seems to be a model's texture. To hang it, name it in {NAME}."
 def textures_among(
     top: Path, pictures: Sequence[Path], others: Sequence[Path], hidden: Collection[Path]
 ) -> dict[Path, str | None]:
-    """Each texture, with a note for the folder's owner unless a file is certain to use it."""
+    """Each texture, with a note for the folder's owner unless a model is certain to use it."""
     by_file, by_name = defaultdict(list), defaultdict(list)
     for picture in pictures:
         by_file[real(top / picture)].append(picture)
         by_name[folded(picture.name)].append(picture)
-    found: dict[Path, str | None] = {}
+    models = [path for path in others if path.suffix.lower() in READERS]
+    has_models = {model.parent for model in models}
+
     certain: list[Path] = []
-    models = defaultdict(list)
+    suspected = [
+        *_copies_packed_in(top, pictures, hidden),
+        *_spare_maps(top, pictures, models, hidden),
+    ]
     for path in others:
-        suffix = path.suffix.lower()
-        if suffix in READERS:
-            models[path.parent].append(path)
-        if suffix in _NAMES_TEXTURES or (path in hidden and suffix in _OTHER_MODELS):
+        suffix, is_hidden = path.suffix.lower(), path in hidden
+        if suffix in _NAMES_TEXTURES or (is_hidden and suffix in _OTHER_MODELS.split()):
+            is_orphan = not is_hidden and path.parent not in has_models
             for name, file in images_named(top / path):
                 if file:
-                    certain += by_file[real(file)]
-                else:  # it may have been moved to another subfolder
+                    (suspected if is_orphan else certain).extend(by_file[real(file)])
+                else:  # it may have been moved to another folder
                     namesakes = by_name[folded(PureWindowsPath(name).name)]
-                    found |= {p: _SUSPECTED for p in namesakes if p.is_relative_to(path.parent)}
-
-    # A hidden model's textures are private too, even where it has copies of its own.
-    packed = defaultdict(set)
-    for image in (
-        image for path in others if path in hidden for image in images_embedded(top / path)
-    ):
-        packed[len(image)].add(hash(image))
-    for picture in pictures:
-        same_size = packed.get((top / picture).stat().st_size) if packed else None
-        is_packed = same_size and hash((top / picture).read_bytes()) in same_size
-        near = (*models[picture.parent], *models[picture.parent.parent])
-        if is_packed or any(_is_spare_map(top, picture, m, m in hidden) for m in near):
-            found[picture] = _SUSPECTED
-    return found | dict.fromkeys(certain)
+                    suspected += (p for p in namesakes if is_hidden or path.parent in p.parents)
+    return dict.fromkeys(suspected, _SUSPECTED) | dict.fromkeys(certain)
 
 
-def _is_spare_map(top: Path, picture: Path, model: Path, is_private: bool) -> bool:
-    """Such as `chair_normal.png` or `textures/wood.png`, beside `chair.obj`, which lost its name.
+def _copies_packed_in(
+    top: Path, pictures: Sequence[Path], hidden: Collection[Path]
+) -> Iterator[Path]:
+    """A hidden model's textures are private too, even where it has copies of its own."""
+    hashes_by_size = defaultdict(set)
+    for image in (image for path in hidden for image in images_embedded(top / path)):
+        hashes_by_size[len(image)].add(hash(image))
+    for picture in pictures if hashes_by_size else ():
+        hashes = hashes_by_size.get((top / picture).stat().st_size)
+        if hashes and hash((top / picture).read_bytes()) in hashes:
+            yield picture
+
+
+def _spare_maps(
+    top: Path, pictures: Sequence[Path], models: Sequence[Path], hidden: Collection[Path]
+) -> Iterator[Path]:
+    """Such as `chair_normal.png` or `textures/wood.png`, beside a `chair.obj` that lost its names.
 
     A name is not enough to tell one from a photograph, unless the model is hidden. A map is also
     square, or has a power of two for each side.
     """
-    if folded(picture.parent.name) not in ("texture", "textures") or picture.parent == model.parent:
-        named = _MAP.fullmatch(folded(picture.stem))
-        stems = sorted((named[1], folded(model.stem)), key=len) if named else None
-        if not (stems and re.match(rf"{re.escape(stems[0])}(?![^\W_])", stems[1])):
-            return False
-    if is_private:
-        return True
-    with inspecting(top / picture) as image:
+    # Whether any model that is in a folder, or in it and begins with a word, is hidden.
+    is_hidden: dict[tuple[Path, str | None], bool] = defaultdict(bool)
+    for model in models:
+        for word in (None, _first_word(model.stem)):
+            is_hidden[model.parent, word] |= model in hidden
+    for picture in pictures:
+        folder = picture.parent
+        owners: list[tuple[Path, str | None]] = []
+        if folded(folder.name) in ("texture", "textures"):
+            owners.append((folder.parent, None))
+        if named := _MAP.fullmatch(folded(picture.stem)):
+            owners += [(each, _first_word(named[1])) for each in (folder, folder.parent)]
+        found = [is_hidden[owner] for owner in owners if owner in is_hidden]
+        if any(found) or (found and _has_a_maps_shape(top / picture)):
+            yield picture
+
+
+def _first_word(stem: str) -> str:
+    return re.split(r"[_ .-]", folded(stem))[0]
+
+
+def _has_a_maps_shape(path: Path) -> bool:
+    with inspecting(path) as image:
         width, height = image.size if image else (0, 1)
     return width == height or width.bit_count() == height.bit_count() == 1

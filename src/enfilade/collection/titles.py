@@ -1,25 +1,27 @@
 """A label from a file's name. Accents, capitals and numbers stay as their author typed them."""
 
 import re
+import unicodedata
 
 from enfilade.building.lettering import printable
 
 
 def title_of(name: str) -> str:
     """From "old_town-2" to "Old town 2"; but "iPhone", "COVID-19" and "2024-05-01" are kept."""
-    text = printable(name)
-    if " " not in text:  # then other things may stand for spaces
-        text = re.sub(r"(?<=\w)-+(?=\w)|(?<=\w{3})(?=\w{3})", _as_space, text)
-    first, *others = text.replace("_", " ").split() or ["Untitled"]
-    is_plain_word = first.isalpha() and first.islower() and (len(first) > 1 or first.isascii())
+    parts = printable(name).split("_")
+    if " " not in name:  # then other things may stand for spaces
+        parts = [re.sub(r"(?<=\w)-+(?=\w)|(?<=\w{3})(?=\w{3})", _as_space, part) for part in parts]
+    first, *others = " ".join(parts).split() or ["Untitled"]
+    is_symbol = "GREEK" in unicodedata.name(first[0], "") and first[1:].isascii()  # such as μm
+    is_plain_word = first.isalpha() and first.islower() and not is_symbol
     return " ".join([first.title() if is_plain_word else first, *others])
 
 
 def _as_space(place: re.Match[str]) -> str:
-    """A hyphen beside a small letter parts two words, and so does the capital in "WaterBottle"."""
+    """A hyphen in small letters parts two words, and so does the capital in "WaterBottle"."""
     before, after = place.string[: place.start()], place.string[place.end() :]
     if place[0]:
-        ends = before[-1] + after[0]
-        return " " if ends.islower() else place[0]
+        is_slug = place.string[1:] == place.string[1:].lower()
+        return " " if is_slug and (before[-1] + after[0]).islower() else place[0]
     is_camel = all(map(str.islower, before[-3:] + after[1:3])) and after[0].isupper()
     return " " if is_camel else ""

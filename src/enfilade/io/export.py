@@ -72,7 +72,9 @@ def export(
         else:
             parts.append(_part(leaf, matrix))
     if not parts:
-        raise SceneError("There is nothing to export: an endless plane has no mesh.")
+        raise SceneError(
+            "There is nothing to export: it holds no shape but, at most, an endless plane."
+        )
     used = [value for part in parts for value in part.expressions]
     if time is None and motion.depend_on_time(used):
         lacks.append("motion (it is as at time 0)")
@@ -132,6 +134,8 @@ def _glb(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
         placed = replace(_placed(mesh, matrix), faces=mesh.faces)
         writer.add(thing.name, placed, model, part.parameters, baker, is_dense=is_field)
         lacks += _beyond_gltf(part)
+        if mesh.colors is not None and model == "EMISSIVE":
+            lacks.append("the vertex colours of an Emissive object")
     lacks += writer.lacks
     return writer.encoded()
 

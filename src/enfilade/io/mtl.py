@@ -81,6 +81,8 @@ class Library:
         for path in self._paths:
             try:
                 self._read(path)
+                for name in set(map_names(path)):
+                    source.mention(name, path)
             except HiddenFileError:
                 source.lack(f"material file {path.name!r} is hidden by museum.toml")
 

@@ -70,7 +70,9 @@ def _names_in_any_file(path: Path) -> Iterator[str]:
         ends = [found.end() for found in _IMAGE_SUFFIX.finditer(data)]
         for end in ends:
             text = data[max(end - _LONGEST_NAME, 0) : end].decode(errors="surrogateescape")
-            yield _DELIMITER.split(text)[-1].removeprefix("//")  # Blender's "beside this file"
+            # Blender begins a relative name with two slashes, and COLLADA writes a URI.
+            name = _DELIMITER.split(text)[-1].removeprefix("file://").removeprefix("//")
+            yield from {name, unquote(name)}
 
 
 def _mapped(path: Path) -> mmap.mmap:

@@ -1,6 +1,8 @@
 """A model file while it is being read: its errors, its companion files and what it lacked."""
 
 import unicodedata
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, TextIO
 
@@ -50,6 +52,12 @@ class Source:
                 return found
         return None
 
+    def mention(self, name: str, beside: Path | None = None) -> None:
+        """Note a file as one of the model's own, although we may have no use for it."""
+        with suppress(HiddenFileError):
+            if path := self.companion(name, beside):
+                opening(path)
+
     def texture(self, name: str, beside: Path | None = None, **options: Any) -> Texture | None:
         """The image with this name, or None if it is missing or unreadable."""
         path = self.companion(name, beside)
@@ -95,8 +103,16 @@ def follow(folder: Path, parts: list[str]) -> Path | None:
     try:
         for part in parts:
             exact = folder / part
-            alike = (path for path in folder.iterdir() if folded(path.name) == folded(part))
-            folder = exact if exact.exists() else min(alike, default=exact)
+            if not exact.exists():
+                names = _names_in(folder.absolute(), folder.stat().st_mtime_ns)
+                exact = folder / names.get(folded(part), part)
+            folder = exact
         return folder if folder.exists() else None
     except (OSError, ValueError):
         return None
+
+
+@lru_cache(maxsize=8)
+def _names_in(folder: Path, modified: int) -> dict[str, str]:
+    """By their folded forms. It is listed again once it has been `modified`."""
+    return {folded(path.name): path.name for path in sorted(folder.iterdir(), reverse=True)}

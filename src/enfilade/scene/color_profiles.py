@@ -22,12 +22,13 @@ Chromaticities: TypeAlias = tuple[float, ...]
 _D65 = (0.3127, 0.329)
 SRGB = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, *_D65)
 _ADOBE_RGB = (0.64, 0.33, 0.21, 0.71, 0.15, 0.06, *_D65)
-# By their code points in ITU-T H.273, which AVIF and newer PNG files use: BT.2020 and Display P3.
+# By their code points in ITU-T H.273, which AVIF and newer PNG files use: BT.2020 and the two P3s.
 _CODED = {
     9: (0.708, 0.292, 0.17, 0.797, 0.131, 0.046, *_D65),
+    11: (0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.314, 0.351),
     12: (0.68, 0.32, 0.265, 0.69, 0.15, 0.06, *_D65),
 }
-_LINEAR_CURVE = 8
+_CODED_CURVES: dict[int, float | str] = {5: 2.8, 8: 1.0, 16: "PQ", 17: 2.6, 18: "HLG"}
 _CODE_POINTS = {"AVIF": rb"colrnclx\0(.)\0(.)", "PNG": rb"\0\0\0\x04cICP(.)(.)"}
 # From CIE XYZ to the responses of the eye's cones, in Lam and Rigg's Bradford transform.
 _CONES_FROM_XYZ = np.array(
@@ -37,7 +38,7 @@ _CONES_FROM_XYZ = np.array(
 
 class RgbSpace(NamedTuple):
     chromaticities: Chromaticities
-    gamma: float | None  # light is a level to this power; None is sRGB's own curve
+    curve: float | str  # "sRGB", "PQ" or "HLG"; or a gamma, the power of a level that gives light
 
 
 Profile: TypeAlias = bytes | RgbSpace  # the bytes are an ICC profile
@@ -48,11 +49,11 @@ def profile_of(image: Image.Image, header: bytes = b"") -> Profile | None:
     info: dict[Any, Any] = image.info
     if icc := info.get("icc_profile"):
         return bytes(icc)
-    space = RgbSpace(SRGB, None)
+    space = RgbSpace(SRGB, "sRGB")
     pattern = _CODE_POINTS.get(image.format or "")
     if pattern and (coded := re.search(pattern, header, re.S)):
-        gamma = 1.0 if ord(coded[2]) == _LINEAR_CURVE else None
-        space = RgbSpace(_CODED.get(ord(coded[1]), SRGB), gamma)
+        primaries, curve = map(ord, coded.groups())
+        space = RgbSpace(_CODED.get(primaries, SRGB), _CODED_CURVES.get(curve, "sRGB"))
     elif image.format in ("JPEG", "MPO") and _is_adobe_rgb(image.getexif()):
         space = RgbSpace(_ADOBE_RGB, 563 / 256)
     elif image.format == "PNG" and "srgb" not in info:
@@ -60,8 +61,8 @@ def profile_of(image: Image.Image, header: bytes = b"") -> Profile | None:
         chromaticities = (*given[2:], *given[:2]) if len(given) == 8 else SRGB
         gamma = 1 / info["gamma"] if info.get("gamma") else 2.2
         # Programs write a gamma of 2.2 to mean sRGB, whose curve it approximates.
-        space = RgbSpace(chromaticities, None if abs(gamma - 2.2) < 0.03 else gamma)
-    is_srgb = space.gamma is None and np.allclose(space.chromaticities, SRGB, atol=1e-3)
+        space = RgbSpace(chromaticities, "sRGB" if abs(gamma - 2.2) < 0.03 else gamma)
+    is_srgb = space.curve == "sRGB" and np.allclose(space.chromaticities, SRGB, atol=1e-3)
     return None if is_srgb else space
 
 
@@ -79,12 +80,25 @@ def to_srgb(pixels: Array, profile: Profile | None) -> Array:
     if isinstance(profile, bytes):
         converted[..., :3] = icc_to_srgb(Image.fromarray(pixels).convert("RGB"), profile)
         return converted
-    levels = np.arange(256, dtype=np.float32) / 255
-    decoded = linear_from_srgb(levels) if profile.gamma is None else levels**profile.gamma
+    decoded = _light(np.arange(256) / 255, profile.curve)
     matrix = srgb_from_rgb(profile.chromaticities)
     for row in converted:  # one at a time, to need no second image of floats
         row[:, :3] = srgb_levels(decoded[row[:, :3]] @ matrix.T)
     return converted
+
+
+def _light(levels: Array, curve: float | str) -> Array:
+    """The HDR curves are those of ITU-R BT.2100. White is where BT.2408 puts a sheet of paper."""
+    if curve == "PQ":
+        power = levels ** (1 / 78.84375)
+        share = (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (
+            1 / 0.1593018
+        )
+        return 10_000 * share / 203  # candelas a square metre, over those of white
+    if curve == "HLG":
+        bright = (np.exp((levels - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        return np.where(levels <= 0.5, levels**2 / 3, bright) / 0.26496  # the light at level 0.75
+    return linear_from_srgb(levels) if isinstance(curve, str) else levels**curve
 
 
 def icc_to_srgb(image: Image.Image, profile: bytes) -> Image.Image:

@@ -100,8 +100,10 @@ def _formats() -> list[str]:
 
 
 def _decoded(image: Image.Image, profile: Profile | None, largest: int, name: str) -> Decoded:
-    if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip and not scale
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode.startswith("I"):  # deep greys, which Pillow would clip and not scale
+        levels = np.asarray(image)
+        is_bytes = image.mode == "I" and image.format != "PPM" and levels.max() <= 255
+        image = Image.fromarray((levels >> (0 if is_bytes else 8)).clip(0, 255).astype(np.uint8))
     if image.mode == "F":  # which Pillow would take to run from 0 to 255
         raise FileError("An image of floating-point numbers must be an .hdr or .exr file.")
     image.load()

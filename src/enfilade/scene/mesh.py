@@ -15,6 +15,7 @@ from enfilade.maths.expression import Expr, Value
 from enfilade.scene import checks
 from enfilade.scene.color import as_light, white_level
 from enfilade.scene.normals import smooth_normals
+from enfilade.scene.origins import made_from, origin_of
 from enfilade.scene.polygons import triangulate
 
 MOST_TRIANGLES = 16_000_000  # in a scene's distinct meshes together; instances are free
@@ -145,13 +146,14 @@ class Mesh(Shape):
         corners = self.faces.ravel()
         kept, faces = number_rows(normal_of.ravel(), *([corners] if carried else []))
         source = corners[kept]
-        return Mesh(
+        smooth = Mesh(
             self.vertices[source],
             faces.reshape(-1, 3),
             normals[normal_of.ravel()[kept]],
             None if self.uvs is None else self.uvs[source],
             colors=None if self.colors is None else self.colors[source],
         )
+        return made_from(smooth, origin_of(self).reads)
 
 
 def _light(colors: ArrayLike) -> ArrayLike:

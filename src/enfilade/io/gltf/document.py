@@ -58,6 +58,10 @@ class Document:
                 raise ValueError(
                     f"it needs {', '.join(lacking)}, which Enfilade lacks; export it without"
                 )
+        with self.reading("images"):
+            for uri in (image.get("uri", "data:") for image in self.json.get("images", [])):
+                if not uri.startswith("data:"):
+                    source.mention(unquote(uri))
 
     @contextmanager
     def reading(self, place: str) -> Iterator[None]:

@@ -37,8 +37,12 @@ class _Reader:
             return Unlit(base.rgb, opacity=opacity)
 
         clear = extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0)
-        if clear > 0.5 and extensions.get("KHR_materials_volume", {}).get("thicknessFactor"):
-            return Glass(extensions.get("KHR_materials_ior", {}).get("ior") or 1.5, base.rgb)
+        volume = extensions.get("KHR_materials_volume", {})
+        if clear > 0.5 and volume.get("thicknessFactor"):
+            ior = extensions.get("KHR_materials_ior", {}).get("ior") or 1.5
+            left = maths.clamp(volume.get("attenuationColor", 1), 1e-9, 1)  # after that distance
+            absorption = -maths.log(left) / (volume.get("attenuationDistance") or 1e30)
+            return Glass(ior, base.rgb, absorption=absorption)
         if clear:  # without a volume the wall is thin, and bends no light
             opacity = opacity * (1 - 0.8 * min(clear, 1))
 

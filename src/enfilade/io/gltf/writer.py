@@ -149,6 +149,13 @@ class _Paint:
             return {"KHR_materials_unlit": {}}
         if model in ("DIFFUSE", "EMISSIVE", "TOON", "SHADED"):
             return {"KHR_materials_specular": {"specularFactor": 0}}
+        if model in ("PHONG", "BLINN_PHONG"):
+            # What the facets must reflect for as bright a highlight, over glTF's usual 4%.
+            width = _as_metallic_roughness(model, given)["roughness"] ** 2
+            shine = given["specular"] * (given["shininess"] > 0) * maths.min(4 * width**2, 1)
+            tint = self._baker.constant(shine).clip(0) / 0.04
+            factors = {"specularFactor": int(tint.any()), "specularColorFactor": tint.tolist()}
+            return {"KHR_materials_specular": factors}
         if model != "GLASS":
             return {}
         left = np.exp(-self._baker.constant(given.get("absorption", maths.vec3(0))).clip(0))

@@ -6,15 +6,20 @@ A model from a stranger can name any image on the disk as its texture, and a lin
 from collections.abc import Iterable
 from pathlib import Path
 
+from enfilade.collection.settings_files import hidden_among
 from enfilade.errors import FileError
 from enfilade.paths import real
 from enfilade.scene.origins import Origin
 
 
 def check_offered(origin: Origin, allowed: Iterable[Path]) -> None:
-    """Raise if a model or a link leads to a file outside all that the author gave."""
+    """Raise if a model or a link leads to a file that is hidden, or outside what was given."""
     offered = [real(path) for path in allowed]
     if subject := origin.subject:
+        # A folder's museum has left out what is hidden already; a single file's scene has not.
+        unasked = (f for f in origin.files if not any(map(f.is_relative_to, offered)))
+        for file, manifest in () if subject.is_dir() else hidden_among(unasked):
+            raise FileError(f"{manifest} hides {file}. {_how_to_allow(file)}")
         offered.append(subject if subject.is_dir() else subject.parent)
     outside = sorted(
         (file, named_by)
@@ -28,6 +33,12 @@ def check_offered(origin: Origin, allowed: Iterable[Path]) -> None:
         more = f" So are {others:,} more." if others > 1 else " So is one more." * others
         raise FileError(
             f"{named_by} {how} {file}, which is outside what is being published.{more} "
-            f'If it may be made public, publish with --allow "{file.parent}", or in Python with '
-            f"allow=[{str(file.parent)!r}]."
+            + _how_to_allow(file.parent)
         )
+
+
+def _how_to_allow(path: Path) -> str:
+    return (
+        f'If it may be made public, publish with --allow "{path}", or in Python with '
+        f"allow=[{str(path)!r}]."
+    )
