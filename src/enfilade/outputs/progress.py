@@ -4,17 +4,43 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TextIO, cast
 
 _PATIENCE = 1.5  # seconds
 Report = Callable[[float], None]  # is told the share of a job that is done
+_UNWRITABLE = suppress(AttributeError, OSError, ValueError)
+
+
+class _Stderr:
+    """It may be None, closed or broken, and that must not cost a program its picture."""
+
+    def __init__(self) -> None:
+        self._stream = sys.stderr
+        self.encoding = getattr(sys.stderr, "encoding", None)
+
+    def write(self, text: str) -> None:
+        with _UNWRITABLE:
+            self._stream.write(text)
+
+    def flush(self) -> None:
+        with _UNWRITABLE:
+            self._stream.flush()
+
+    def isatty(self) -> bool:
+        with _UNWRITABLE:
+            return self._stream.isatty()
+        return False
+
+    def fileno(self) -> int:
+        """By this, Rich knows an old Windows console."""
+        return self._stream.fileno()
 
 
 @contextmanager
 def progress_bar(wanted: bool | None) -> Iterator[Report]:
     """Gives a function to call with the share that is done. None means: if anyone watches."""
     if wanted is None:
-        wanted = "ipykernel" in sys.modules or _is_terminal(sys.stderr)
+        wanted = "ipykernel" in sys.modules or _Stderr().isatty()
     if not wanted:
         yield lambda done: None
         return
@@ -23,10 +49,10 @@ def progress_bar(wanted: bool | None) -> Iterator[Report]:
     from rich.progress import Progress
 
     # The program's own streams are left alone: other threads may be printing to them.
-    console = Console(stderr=True)
+    console = Console(file=cast(TextIO, _Stderr()))
     bar = Progress(console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
     task = bar.add_task("Preparing", total=None)
-    timer = threading.Timer(_PATIENCE, _if_possible, [bar.start])
+    timer = threading.Timer(_PATIENCE, bar.start)
     timer.start()
     try:
         yield lambda done: bar.update(task, description="Rendering", total=1, completed=done)
@@ -34,16 +60,4 @@ def progress_bar(wanted: bool | None) -> Iterator[Report]:
         timer.cancel()
         timer.join()
         if bar.live.is_started:
-            _if_possible(bar.stop)
-
-
-def _is_terminal(stream: Any) -> bool:
-    with suppress(AttributeError, ValueError):  # it may be None, or closed
-        return stream.isatty()
-    return False
-
-
-def _if_possible(write: Callable[[], None]) -> None:
-    """A picture is not given up because there is nowhere to show its progress."""
-    with suppress(OSError, ValueError):
-        write()
+            bar.stop()

@@ -1,0 +1,156 @@
+"""Enfilade inside a program that goes on: its memory, forks, threads and missing consoles."""
+
+import gzip
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from programs import output_of
+from pytest import approx
+
+import enfilade as ef
+from enfilade import maths
+from enfilade.cpu import machine
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it forks, or reads /proc")
+
+
+@on_linux
+@pytest.mark.parametrize("renderer", ["live", "whitted"])
+def test_memory_is_flat_as_scenes_come_and_go(tmp_path, renderer):
+    program = f"""
+        for n in range(28):
+            grey(0.5, {renderer!r}, shader=n)
+            print(int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGESIZE"))
+    """
+    megabytes = [int(n) / 2**20 for n in output_of(tmp_path, program, ENFILADE_TRAVERSAL="gpu")]
+    assert (megabytes[-1] - megabytes[11]) / 16 < 1
+
+
+@on_linux
+def test_a_forked_child_traces_refuses_live_and_exits(tmp_path):
+    program = """
+        import multiprocessing, signal
+
+        pictures = ef.frames(ef.Object(ef.Box()), [0, 1], (8, 8), renderer="live")
+        next(pictures)
+        grey(0.5, "path", shape=ef.Box())
+        if not (child := os.fork()):
+            signal.alarm(100)
+            print(grey(0.25, "whitted", shape=ef.Box()), grey(0.25, "path"))
+            print(grey(0.25, "live"))
+            try:
+                next(pictures)
+            except ef.DeviceError as error:
+                print(error)
+            sys.exit(7)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.apply_async(grey, (0.75, "whitted")).get(100))
+        print(grey(0.5, "live"))
+    """
+    traced, *refusals, status, pooled, parent = output_of(tmp_path, program)
+    assert (traced, status, pooled, parent) == ("0.25 0.25", "7", "0.75", "0.5")
+    assert ["spawn" in line for line in refusals] == [True, True]
+
+
+@on_linux
+def test_a_fork_before_any_picture_may_draw_and_so_may_one_amid_another_threads(tmp_path):
+    program = """
+        import itertools, signal, threading, time
+
+        def fork(renderer):
+            if not (child := os.fork()):
+                signal.alarm(100)
+                print(grey(0.25, renderer), flush=True)
+                os._exit(0)
+            os.waitpid(child, 0)
+
+        def compile_without_end():
+            for n in itertools.takewhile(lambda _: not done, itertools.count()):
+                grey(0.5, "whitted", shader=n)
+
+        fork("live")
+        grey(0.5, "whitted")
+        done = False
+        threading.Thread(target=compile_without_end).start()
+        for _ in range(4):
+            time.sleep(0.05)
+            fork("whitted")
+        done = True
+    """
+    assert output_of(tmp_path, program, XDG_CACHE_HOME=tmp_path) == ["0.25"] * 5
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "sys.stdout = sys.stderr = None",
+        "sys.stdout.close(); sys.stderr.close()",
+        "sys.stdout = sys.stderr = io.StringIO()",
+        "os.closerange(0, 3)",
+    ],
+)
+def test_no_console_is_needed(tmp_path, loss):
+    program = f"""
+        import io, pathlib
+        from enfilade.outputs import progress
+
+        progress._PATIENCE = 0
+        {loss}
+        greys = [grey(0.5, "live", progress=wanted) for wanted in (True, None)]
+        pathlib.Path("greys").write_text(str(greys))
+        os._exit(0)
+    """
+    output_of(tmp_path, program, FORCE_COLOR=1, TERM="xterm")
+    assert (tmp_path / "greys").read_text() == "[0.5, 0.5]"
+
+
+def middle(value, renderer="whitted"):
+    paint = ef.Unlit(lambda s: value + 1e-4 * maths.sin(s.local))
+    scene = ef.Scene(ef.Object(ef.Sphere(), paint))
+    return ef.render(scene, (41, 41), renderer=renderer, samples=1).linear[20, 20, 0]
+
+
+def test_threads_render_at_once(traversal):
+    values = [(n % 3 + 1) / 4 for n in range(18)]
+    with ThreadPoolExecutor(6) as pool:
+        found = pool.map(middle, values, ["live"] * 3 + ["whitted", "path", "live"] * 5)
+    assert list(found) == approx(values, abs=0.002)
+
+
+@pytest.fixture
+def afresh(monkeypatch, tmp_path):
+    """Renders a grey with no machine code in memory, and with its cache in some folder."""
+    monkeypatch.setenv("ENFILADE_TRAVERSAL", "cpu")
+    monkeypatch.chdir(tmp_path)
+
+    def rendered(folder):
+        monkeypatch.setattr(machine, "user_cache_path", lambda _: folder)
+        machine._loaded.cache_clear()
+        return middle(0.5)
+
+    return rendered
+
+
+def test_damaged_machine_code_is_made_again_and_old_files_go(afresh, tmp_path, monkeypatch):
+    afresh(tmp_path)
+    whole = {path: path.read_bytes() for path in (tmp_path / "shaders").iterdir()}
+    for n, (path, data) in enumerate(whole.items()):
+        path.write_bytes([data[: len(data) // 2], b"", data[:40] + bytes(9) + data[49:]][n % 3])
+    assert len(whole) >= 3 and afresh(tmp_path) == approx(0.5, abs=0.002)
+    assert all(gzip.decompress(p.read_bytes()) == gzip.decompress(whole[p]) for p in whole)
+
+    (tmp_path / "shaders/left-by-a-killed-writer").touch()
+    monkeypatch.setattr(machine, "MOST_KEPT", 2)
+    for path in whole:
+        path.unlink()
+    afresh(tmp_path)
+    assert set((tmp_path / "shaders").iterdir()) < set(whole)
+
+
+def test_the_cache_may_have_nowhere_to_be(afresh, tmp_path):
+    (tmp_path / "file").touch()
+    for folder in (tmp_path / "file/cache", type(tmp_path)("~/.cache")):
+        assert afresh(folder) == approx(0.5, abs=0.002)
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
