@@ -7,9 +7,10 @@ import pytest
 from programs import output_of
 
 import enfilade as ef
+from enfilade import sdf
 from enfilade.gpu import descriptors as d
 from enfilade.gpu import dispatching, runner
-from enfilade.gpu.adapters import device
+from enfilade.gpu.adapters import Adapter, device
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import generated, shader
 
@@ -83,6 +84,24 @@ def test_a_picture_does_not_depend_on_the_parts(renderer, monkeypatch):
     usual = ef.render(scene, (80, 60), renderer=renderer, samples=1).linear
     monkeypatch.setattr(dispatching, "PART_SECONDS", 0)
     assert (ef.render(scene, (80, 60), renderer=renderer, samples=1).linear == usual).all()
+
+
+def test_on_a_gpu_a_still_of_fields_is_drawn_in_bands_to_the_same_picture(monkeypatch):
+    scene = ef.Scene(
+        ef.Object(sdf.sphere(0.4), ef.Glass(), position=(0.3, 0, 0.5)),
+        ef.Object(sdf.sphere(0.5), position=(0, 0, -1)),
+        ef.Object(ef.Rectangle(4), ef.Mirror(), position=(0, -0.5, 0), rotation=(-90, 0, 0)),
+        ef.Portal(ef.Opening(1, (-0.8, 0, 0)), ef.Opening(1, (0, 0, -3))),
+        ef.PointLight((1, 3, 2), intensity=12, shadows=False),
+        camera=ef.Camera((0, 0.5, 3), (0, 0, 0)),
+    )
+    whole = ef.render(scene, (64, 48), renderer="live", samples=1).linear
+    scissors, render = [], Runner._render
+    monkeypatch.setattr(Runner, "_render", lambda *a: scissors.append(a[2].scissor) or render(*a))
+    monkeypatch.setattr(Adapter, "is_software", False)
+    monkeypatch.setattr("enfilade.live.stills._BAND_PIXELS", 64 * 7)
+    banded = ef.render(scene, (64, 48), renderer="live", samples=1).linear
+    assert (0, 42, 64, 6) in scissors and whole.std() > 0.01 and (banded == whole).all()
 
 
 def test_a_device_lost_at_any_moment_gives_an_error_and_the_next_job_works(tmp_path):

@@ -88,6 +88,7 @@ class RenderPipeline:
     buffers: list[Json] = field(default_factory=list)
     depth_stencil: Json | None = None
     samples: int = 1
+    is_slow: bool = False  # whether each fragment may loop for long, as when it marches a ray
 
 
 @dataclass(frozen=True, eq=False)

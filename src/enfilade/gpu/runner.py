@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -30,6 +31,7 @@ _WHOLE = d.BindGroup(_LAYOUT, (d.Buffer.of(dispatching.WHOLE, "UNIFORM"),))
 class Runner(Objects):
     def __init__(self) -> None:
         super().__init__()
+        self.band_pixels: int | None = None  # the most that a slow pass draws in one submission
         self._staging: Any = None
         self._timings: WeakKeyDictionary[d.ComputePipeline, Timing] = WeakKeyDictionary()
         # The submission that is being recorded: its passes, and how long its dispatches will take.
@@ -50,7 +52,7 @@ class Runner(Objects):
         with self._submitting():
             for command in commands:
                 if isinstance(command, d.RenderPass):
-                    self._render(self._record(), command)
+                    self._render_in_bands(command)
                 elif isinstance(command, d.Dispatch):
                     self._dispatch(command, timed)
                 else:
@@ -164,6 +166,24 @@ class Runner(Objects):
         compute.dispatch_workgroups(count)
         compute.end()
 
+    def _render_in_bands(self, step: d.RenderPass) -> None:
+        target = step.color or step.depth
+        if not (self.band_pixels and target and _is_slow(step)):
+            return self._render(self._record(), step)
+        size = (target.texture.size or self._size)[:2]
+        left, top, width, height = step.scissor or (0, 0, *(n >> (target.mip or 0) for n in size))
+        rows = max(self.band_pixels // max(width, 1), 1)
+        for first in range(0, max(height, 1), rows):
+            # Clearing and resolving ignore the scissor, so each is done once.
+            band = replace(
+                step,
+                clear=step.clear if first == 0 else None,
+                resolve=step.resolve if first + rows >= height else None,
+                scissor=(left, top + first, width, min(rows, height - first)),
+            )
+            self._render(self._record(), band)
+            self._submit()
+
     def _render(self, encoder: Any, step: d.RenderPass) -> None:
         load = "load" if step.clear is None else "clear"
         colors, depth = [], None
@@ -196,5 +216,10 @@ class Runner(Objects):
                 render.set_pipeline(self._get(draw.draws[0].pipeline))
                 render.execute_bundles([self._get(draw)])
         if step.scissor and step.resolve:  # Mesa's OpenGL driver would resolve only that part
-            render.set_scissor_rect(0, 0, *self._size)
+            render.set_scissor_rect(0, 0, *(step.resolve.texture.size or self._size)[:2])
         render.end()
+
+
+def _is_slow(step: d.RenderPass) -> bool:
+    draws = (part for each in step.draws for part in getattr(each, "draws", (each,)))
+    return any(isinstance(draw, d.Draw) and draw.pipeline.is_slow for draw in draws)

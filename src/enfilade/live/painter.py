@@ -158,7 +158,8 @@ class Painter:
         )
         target = {"format": LIGHT_FORMAT} | ({"blend": OVER} if blended else {})
         depth = _depth_state(write=not blended, compare="less")
-        return RenderPipeline(code, [target], self._vertex_layouts(), depth, self._samples)
+        layouts = self._vertex_layouts()
+        return RenderPipeline(code, [target], layouts, depth, self._samples, field is not None)
 
     def _make_depth_pipeline(self, family: int | None, field: int | None) -> RenderPipeline:
         if family is None:
@@ -166,7 +167,7 @@ class Painter:
         else:
             code = shader(self._surface_code(family, field, False), wgsl("live/cast_partly"))
         depth = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
-        return RenderPipeline(code, [], self._vertex_layouts(), depth)
+        return RenderPipeline(code, [], self._vertex_layouts(), depth, is_slow=field is not None)
 
     def _surface_code(self, family: int, field: int | None, blended: bool) -> str:
         slots = len(self._materials.families[family].textures[0])

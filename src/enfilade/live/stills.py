@@ -25,6 +25,7 @@ from enfilade.shading.lights import lamps
 from enfilade.shading.sampling import pixel_offsets, tile_size
 
 _LARGEST_TILE = 2048
+_BAND_PIXELS = 1 << 17  # of fields at once, lest a GPU be reset for taking too long
 _MOST_KEPT = 16  # spaces, beyond those in sight; each has some 50 MB of shadow maps
 _THUMBNAIL_MAP = 512  # texels a side
 
@@ -46,6 +47,8 @@ class LiveStills:
             self._canvas = replace(self._canvas, largest_map=_THUMBNAIL_MAP)
         # Weakly, or the GPU's memory would have to wait for Python's collector of cycles.
         self._player = Player(suite, self._canvas, partial(LiveStills._program, proxy(self)))
+        if not chosen_adapter().is_software:  # which nothing resets, and whose scissor leaks
+            self._player.runner.band_pixels = _BAND_PIXELS
         self._programs: dict[int, Program] = {}  # the one that was last needed comes last
         self._placements: dict[int, Table] = {}
         self._preparing = 0.0
