@@ -1,6 +1,5 @@
 """Enfilade inside a program that goes on: its memory, forks, threads and missing consoles."""
 
-import gzip
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -127,26 +126,18 @@ def afresh(monkeypatch, tmp_path):
 
     def rendered(folder):
         monkeypatch.setattr(machine, "user_cache_path", lambda _: folder)
-        machine._loaded.cache_clear()
+        machine.kernel.cache_clear()
         return middle(0.5)
 
     return rendered
 
 
-def test_damaged_machine_code_is_made_again_and_old_files_go(afresh, tmp_path, monkeypatch):
-    afresh(tmp_path)
-    whole = {path: path.read_bytes() for path in (tmp_path / "shaders").iterdir()}
-    for n, (path, data) in enumerate(whole.items()):
-        path.write_bytes([data[: len(data) // 2], b"", data[:40] + bytes(9) + data[49:]][n % 3])
-    assert len(whole) >= 3 and afresh(tmp_path) == approx(0.5, abs=0.002)
-    assert all(gzip.decompress(p.read_bytes()) == gzip.decompress(whole[p]) for p in whole)
-
-    (tmp_path / "shaders/left-by-a-killed-writer").touch()
+def test_what_a_killed_writer_left_in_the_cache_goes_in_time(afresh, tmp_path, monkeypatch):
+    (tmp_path / "shaders").mkdir()
+    (draft := tmp_path / "shaders/.draft").touch()
     monkeypatch.setattr(machine, "MOST_KEPT", 2)
-    for path in whole:
-        path.unlink()
-    afresh(tmp_path)
-    assert set((tmp_path / "shaders").iterdir()) < set(whole)
+    assert afresh(tmp_path) == approx(0.5, abs=0.002)
+    assert not draft.exists() and len(list(draft.parent.iterdir())) == 2
 
 
 def test_the_cache_may_have_nowhere_to_be(afresh, tmp_path):

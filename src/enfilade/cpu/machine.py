@@ -28,13 +28,13 @@ compiling = fork_safe_lock()
 """Held while LLVM is in use, here or by Numba. A fork must not copy it halfway through."""
 
 
+@lru_cache(maxsize=32)  # a job keeps its own, and the others are quickly read from the disk
 def kernel(shader: str, slots: "tuple[Slot, ...]") -> Any:
     """It takes the address of its table of bindings and a range of threads, and frees the GIL."""
     with compiling:
         return _loaded(shader, slots)
 
 
-@lru_cache(maxsize=32)  # a job keeps its own, and the others are quickly read from the disk
 def _loaded(shader: str, slots: "tuple[Slot, ...]") -> Any:
     name = hashlib.sha256(repr((shader, slots, _fingerprint())).encode()).hexdigest()
     if not (machine_code := _recall(name)):
