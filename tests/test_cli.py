@@ -136,7 +136,7 @@ def test_without_an_adapter_the_error_names_what_to_install(run):
     hidden = dict.fromkeys(
         ("VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"), "/none"
     )
-    for command in (["render", "cube"], ["doctor"]):
+    for command in (["render", "cube", "--renderer=live"], ["doctor"]):
         assert_short_error(run(*command, **hidden), "mesa-vulkan-drivers")
 
 

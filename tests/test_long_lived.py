@@ -1,14 +1,17 @@
 """Enfilade inside a program that goes on: its memory, forks, threads and missing consoles."""
 
+import gc
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from programs import output_of
 from pytest import approx
 
 import enfilade as ef
-from enfilade import maths
+from enfilade import flat, maths, sdf
 from enfilade.cpu import machine
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it forks, or reads /proc")
@@ -145,3 +148,25 @@ def test_the_cache_may_have_nowhere_to_be(afresh, tmp_path):
     for folder in (tmp_path / "file/cache", type(tmp_path)("~/.cache")):
         assert afresh(folder) == approx(0.5, abs=0.002)
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+@pytest.mark.parametrize("renderer", ["live", "whitted", "path", "gather", "scatter"])
+def test_a_scene_is_freed_at_once_and_not_by_the_collector_of_cycles(renderer):
+    """Big arrays do not set the collector off, so hundreds of them could wait for it."""
+    if renderer in ("gather", "scatter"):
+        part = flat.Object(sdf.circle(0.2), flat.Emissive(1))
+        scene = flat.Scene(part)
+    else:
+        part = ef.Texture(np.full((2, 2, 3), 0.5))
+        portal = ef.Portal(ef.Opening(1, (2, 0, 0)), ef.Opening(1, (0, 0, -3)))
+        scene = ef.Scene(ef.Object(ef.Sphere(), ef.Diffuse(part)), portal)
+    ef.render(scene, (8, 8), renderer=renderer, samples=1)  # imports leave cycles of their own
+    gc.collect()
+    gc.disable()
+    try:
+        ef.render(scene, (8, 8), renderer=renderer, samples=1)
+        watched = weakref.ref(part)
+        del scene, part
+        assert watched() is None
+    finally:
+        gc.enable()

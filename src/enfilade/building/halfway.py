@@ -85,11 +85,13 @@ def split(
                 yield _cut(found[n], [(ends[i].opening, ends[i].exit, copies[i]) for i in entered])
             elif is_near.any() and isinstance(node, Group):  # but a part of it may fit
                 inner = matrices.compose(room_from_parent, node.parent_from_local)
-                yield _Moved(node.parent_from_local, *visit(node.nodes, inner))
+                yield _Moved(node.parent_from_local, *visit(node.nodes, inner))  # noqa: F821
             else:
                 yield node
 
-    return list(visit(nodes, matrices.IDENTITY) if ends else nodes), copies
+    cut = list(visit(nodes, matrices.IDENTITY) if ends else nodes)
+    del visit  # it refers to itself, and that cycle would keep the scene in memory
+    return cut, copies
 
 
 def _thing(node: Node | Light, room_from_parent: Expr, box_of: boxes.BoxOf) -> _Thing | None:

@@ -7,8 +7,9 @@ import heapq
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
+from weakref import proxy
 
 import numpy as np
 
@@ -71,10 +72,16 @@ class Suite:
         if (most := max(map(len, self._numbers))) > MOST_OPENINGS:
             raise SceneError(f"A scene can have {MOST_OPENINGS:,} openings, got {most:,}.")
 
-        self.stage, self.obstacles = cache(self._stage), cache(self._obstacles)
-        self._built, self._split = cache(self._build), cache(self._cut)
-        self.table, self.course = cache(self._tabulate), cache(self._course)
-        self._path, self._openings_of = cache(self._camera_path), cache(self._moving_openings)
+        # Weakly, or the scene's meshes and images would wait for Python's collector of cycles.
+        this = proxy(self)
+        self.stage = cache(partial(Suite._stage, this))
+        self.obstacles = cache(partial(Suite._obstacles, this))
+        self._built = cache(partial(Suite._build, this))
+        self._split = cache(partial(Suite._cut, this))
+        self.table = cache(partial(Suite._tabulate, this))
+        self.course = cache(partial(Suite._course, this))
+        self._path = cache(partial(Suite._camera_path, this))
+        self._openings_of = cache(partial(Suite._moving_openings, this))
         self._cameras = [each.camera for each in (scene, *self.scenes) if each.camera]
         self.closed: set[int] = set()  # spaces that could not be prepared, and let nobody in
         self._gates: dict[int, tuple[Array, list[Gate]]] = {}

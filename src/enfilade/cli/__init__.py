@@ -129,7 +129,7 @@ def doctor() -> None:
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, TextIOWrapper):  # without a console there is none
+        if isinstance(stream, TextIOWrapper) and not stream.closed:  # there may be no console
             stream.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     warnings.simplefilter("always", ef.ModelWarning)

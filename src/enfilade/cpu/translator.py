@@ -61,7 +61,7 @@ def _parser() -> Lark:
     return Lark((files("enfilade") / "cpu/wgsl.lark").read_text("utf-8"), parser="lalr")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=80)
 def _parsed(part: str) -> list[tuple[str, Node]]:
     """Its declarations, each with its name: the first word in it that is not in brackets."""
     nodes: list[Any] = _parser().parse(part).children

@@ -173,12 +173,12 @@ class Shoot:
         )
         rest.update(positions=positions, directions=directions)
         self.renderer = renderer
-        options = FlatOptions(renderer, **rest)
+        options, size = FlatOptions(renderer, **rest), self.size
 
         def prepare() -> Drawing:
             from enfilade.flat.stills import FlatStills
 
-            return FlatStills(scene, self.size, positions * directions, seed, options).render
+            return FlatStills(scene, size, positions * directions, seed, options).render
 
         return prepare
 

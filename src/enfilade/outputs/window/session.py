@@ -34,7 +34,7 @@ _FASTEST, _RESTING = 240, 30  # frames a second, where the screen sets no limit
 Size = tuple[int, int]
 
 
-def _say(line: str, stream: TextIO | None) -> None:
+def say(line: str, stream: TextIO | None) -> None:
     """The window works without a console, and with one that is closed or lacks a letter."""
     if stream is not None:
         with suppress(OSError, ValueError):
@@ -47,7 +47,7 @@ class Session(ABC):
         self._clock = pygame.Clock()
         self._rate = self._error = self._notice = ""
         self._notice_ends = 0.0
-        _say(f"Drawing with {chosen_adapter()}, {screen.how}. Press H for help.", sys.stdout)
+        say(f"Drawing with {chosen_adapter()}, {screen.how}. Press H for help.", sys.stdout)
         self._last_frame = self._last_report = time.perf_counter()
         self._frames, self._is_resting = 0, True  # since the last report
         panel.duration = scene.duration
@@ -138,7 +138,7 @@ class Session(ABC):
             if self._is_resting:
                 self._rate += " at rest"
             status, (width, height) = self._status()
-            _say(f"{status or self._rate}, {width}×{height}", sys.stdout)
+            say(f"{status or self._rate}, {width}×{height}", sys.stdout)
             self._frames, self._last_report, self._is_resting = 0, now, True
 
     def _write_overlay(self, now: float, size: Size) -> None:
@@ -173,10 +173,10 @@ class Session(ABC):
             self._tell(str(error))
 
     def _tell(self, notice: str) -> None:
-        _say(notice, sys.stdout)
+        say(notice, sys.stdout)
         self._notice, self._notice_ends = notice, time.perf_counter() + _NOTICE_LASTS
 
     def _complain(self, error: Exception, outcome: str = "") -> None:
         if outcome or str(error) != self._error:
-            _say(f"Error: {error}\n{outcome}".strip(), sys.stderr)
+            say(f"Error: {error}\n{outcome}".strip(), sys.stderr)
         self._error, self._notice = str(error), ""

@@ -1,5 +1,6 @@
 """The window on a 3D scene."""
 
+import sys
 import time
 from typing import Any
 
@@ -12,7 +13,7 @@ from enfilade.outputs.window.easel import Easel, subject_of
 from enfilade.outputs.window.navigator import Navigator
 from enfilade.outputs.window.overlay import Overlay, Targets
 from enfilade.outputs.window.screen import Screen
-from enfilade.outputs.window.session import SETTLING, Session, Size
+from enfilade.outputs.window.session import SETTLING, Session, Size, say
 from enfilade.scene.camera import Pose
 from enfilade.scene.scene import Scene
 
@@ -93,7 +94,7 @@ class Visit(Session):
                 navigator.jump(self._space, self._values)
                 return
             self._space, self._entered = space, time.perf_counter()
-            print(f"Entered {name or 'another scene'}.", flush=True)
+            say(f"Entered {name or 'another scene'}.", sys.stdout)
 
     def _pose(self, size: Size) -> Pose:
         navigator = self._controls.navigator
