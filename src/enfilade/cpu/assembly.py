@@ -51,7 +51,8 @@ class Value(NamedTuple):
 def number(value: float, scalar: str) -> Value:
     if scalar in ("f32", "float"):  # which LLVM wants as the bits of a double
         single = np.float32(np.clip(value, -3.4028234e38, 3.4028234e38))
-        return Value(Vector(scalar), f"0x{np.float64(single).view(np.uint64):016X}", float(value))
+        known = float(single if scalar == "f32" else value)  # an f32 is rounded at every step
+        return Value(Vector(scalar), f"0x{np.float64(single).view(np.uint64):016X}", known)
     whole = int(value != 0) if scalar == "bool" else int(value)
     whole = whole % 2**32 if scalar == "u32" else whole
     return Value(Vector(scalar), str(whole), whole)

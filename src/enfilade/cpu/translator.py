@@ -45,7 +45,7 @@ ret void
 
 
 def translate(shader: str, slots: Sequence[Slot]) -> str:
-    parts = parts_of(wgsl("cpu/standard") + shader)
+    parts = parts_of(wgsl("cpu/standard", "maths/operations") + shader)
     translator = _Translator({name: node for p in parts for name, node in _parsed(p)}, slots)
     code = translator.code
     translator.inlined("main", [code.joined([Value(U32, "%id"), *[number(0, "u32")] * 2])])
@@ -70,6 +70,12 @@ def _parsed(part: str) -> list[tuple[str, Node]]:
 
 def _lanes(letters: str) -> list[int]:
     return ["xyzwrgba".index(letter) % 4 for letter in letters]
+
+
+def _same_maths_function(nodes: Sequence[Node]) -> str | None:
+    """The function of `maths/operations.wgsl` that they all call, if there is one."""
+    names = {str(node.children[0]) if node.data == "call" else "" for node in nodes}
+    return name if len(names) == 1 < len(nodes) and (name := min(names))[:6] == "maths_" else None
 
 
 @dataclass
@@ -320,13 +326,22 @@ class _Translator:
         return code.load(result)
 
     def call(self, name: Token | Node, *given: Node) -> Any:
+        if name in ("vec2f", "vec3f", "vec4f") and _same_maths_function(given):
+            return self._across_lanes(given)
         code, arguments = self.code, [self.value(node) for node in given]
         if isinstance(name, Tree):
             if name.children[0] == "bitcast<":
-                kind = self.visit(name)
+                kind = Vector(self.visit(name).scalar, arguments[0].kind.count)
                 return code.emit(kind, f"bitcast {arguments[0]} to {kind}")
         elif (node := self._declared.get(name)) and node.data == "function":
             return self.inlined(name, arguments)
         elif name in library.FUNCTIONS:
             return library.FUNCTIONS[name](code, *arguments)
         return code.construct(self.type(name), arguments)
+
+    def _across_lanes(self, nodes: Sequence[Any]) -> Any:
+        """`vec2f(f(a), f(b))` as `f(vec2f(a, b))`, which works on both lanes at once."""
+        if name := _same_maths_function(nodes):
+            arguments = zip(*(node.children[1:] for node in nodes), strict=True)
+            return self.inlined(name, [self._across_lanes(lanes) for lanes in arguments])
+        return self.code.joined([self.code.converted(self.value(node), "f32") for node in nodes])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import math
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -104,19 +105,58 @@ class Complex:
         return Complex(apply("cos", self.imag), apply("sin", self.imag)) * apply("exp", self.real)
 
     def log(self) -> Complex:
-        return Complex(apply("log", apply("max", self.norm, 1e-30)) / 2, self.angle)
+        return Complex(_log(self.norm) / 2, self.angle)
+
+    def log2(self) -> Complex:
+        return self.log() * (1 / math.log(2))
 
     def sqrt(self) -> Complex:
-        return self**0.5
+        """The larger part is found first and the smaller from it, so that no digits cancel."""
+        larger = apply("sqrt", (abs(self) + abs(self.real)) / 2)
+        smaller = apply("divide", abs(self.imag), 2 * larger, checked=False)
+        is_left, side = self.real < 0, apply("where", self.imag < 0, -1, 1)
+        real = apply("where", is_left, smaller, larger)
+        return Complex(real, side * apply("where", is_left, larger, smaller))
 
     def sin(self) -> Complex:
-        return ((self * 1j).exp() - (self * -1j).exp()) * -0.5j
+        x, y = self.real, self.imag
+        return Complex(apply("sin", x) * _cosh(y), apply("cos", x) * apply("sinh", y))
 
     def cos(self) -> Complex:
-        return ((self * 1j).exp() + (self * -1j).exp()) * 0.5
+        x, y = self.real, self.imag
+        return Complex(apply("cos", x) * _cosh(y), -apply("sin", x) * apply("sinh", y))
 
     def tan(self) -> Complex:
-        return self.sin() / self.cos()
+        # Beyond 20 from the real axis it is i or −i, and the cosine's square would soon overflow.
+        near = Complex(self.real, apply("min", apply("max", self.imag, -20), 20))
+        return near.sin() / near.cos()
+
+    def sinh(self) -> Complex:
+        return self._swapped().sin()._swapped()
+
+    def cosh(self) -> Complex:
+        return self._swapped().cos().conjugate()
+
+    def tanh(self) -> Complex:
+        return self._swapped().tan()._swapped()
+
+    def asin(self) -> Complex:
+        """By the roots of 1 − z and 1 + z (William Kahan, 1987); the first is conjugated here."""
+        a, b = (1 - self.conjugate()).sqrt(), (1 + self).sqrt()
+        height = (a * b).imag
+        arsinh = apply("sign", height) * _log(abs(height) + apply("sqrt", height * height + 1))
+        return Complex(apply("atan2", self.real, (a.conjugate() * b).real), arsinh)
+
+    def acos(self) -> Complex:
+        return math.pi / 2 - self.asin()
+
+    def atan(self) -> Complex:
+        angle = apply("atan2", 2 * self.real, 1 - self.norm)
+        return Complex(angle / 2, (_log((self + 1j).norm) - _log((self - 1j).norm)) / 4)
+
+    def _swapped(self) -> Complex:
+        """Mirrored in the diagonal, which turns a circular function into its hyperbolic twin."""
+        return Complex(self.imag, self.real)
 
 
 Number: TypeAlias = Scalar | builtins.complex | Complex
@@ -137,6 +177,19 @@ def complex(real: Scalar, imag: Scalar | None = None) -> Complex:
             "Write maths.complex(x, y), or maths.complex(v) for a vector of 2."
         )
     return Complex(*parts)
+
+
+def any_complex(*values: object) -> bool:
+    return any(isinstance(value, Complex | builtins.complex) for value in values)
+
+
+def _log(value: Expr) -> Expr:
+    """Unchecked, because a power of zero is worked out by way of its logarithm."""
+    return apply("log", value, checked=False)
+
+
+def _cosh(value: Expr) -> Expr:
+    return (apply("exp", value) + apply("exp", -value)) / 2
 
 
 def _is_zero(value: Expr) -> bool:

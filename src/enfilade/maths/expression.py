@@ -17,14 +17,13 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.maths.colors import parse_color
-from enfilade.maths.operations import MATRIX, OPERATIONS, swizzle
+from enfilade.maths.operations import LARGEST_FLOAT32, MATRIX, OPERATIONS, swizzle
 
 _XYZW_FROM_RGBA = str.maketrans("rgba", "xyzw")
 # NumPy's name for each operator, and its name in Python's `operator` module.
 _OPERATORS = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "truediv"}
 _OPERATORS |= {"power": "pow", "remainder": "mod", "floor_divide": "floordiv"}
 _OPERATORS |= {"less": "lt", "less_equal": "le", "greater": "gt", "greater_equal": "ge"}
-_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 class Input(NamedTuple):
@@ -156,10 +155,10 @@ class Expr:
         return _arithmetic("divide", other, self)
 
     def __floordiv__(self, other: Value) -> Expr:
-        return apply("floor", self / other)
+        return _floor_divide(self, lift(other))
 
     def __rfloordiv__(self, other: Value) -> Expr:
-        return apply("floor", other / self)
+        return _floor_divide(lift(other), self)
 
     def __mod__(self, other: Value) -> Expr:
         return apply("mod", self, other)
@@ -258,7 +257,7 @@ def lift(value: Value) -> Expr:
     parts = [parts] if isinstance(parts, numbers.Real) else parts
     if isinstance(parts, list | tuple) and 1 <= len(parts) <= 4:
         if all(isinstance(part, float | int | numbers.Real) for part in parts):
-            if not all(abs(part) <= _LARGEST_FLOAT32 for part in parts):
+            if not all(abs(part) <= LARGEST_FLOAT32 for part in parts):
                 raise SceneError(f"Numbers must be finite, got {reprlib.repr(value)}.")
             return constant(np.array(parts, float))
         lifted = [lift(part) for part in parts]
@@ -269,8 +268,11 @@ def lift(value: Value) -> Expr:
     raise SceneError(f"Expected a number or a vector of 2 to 4 numbers, got {reprlib.repr(value)}.")
 
 
-def apply(op: str, *values: Value) -> Expr:
-    """An operation on some values. On constants alone it is carried out at once."""
+def apply(op: str, *values: Value, checked: bool = True) -> Expr:
+    """An operation on some values. On constants alone it is carried out at once.
+
+    If it is `checked`, constants for which mathematics has no value are taken for a mistake.
+    """
     args = tuple(lift(value) for value in values)
     operation = OPERATIONS[op]
     size = operation.size or max(arg.size for arg in args)
@@ -281,12 +283,19 @@ def apply(op: str, *values: Value) -> Expr:
         )
     if not all(arg.is_constant for arg in args):
         return Expr(op, args, size)
+    numbers = [arg.data for arg in args]
     with np.errstate(all="ignore"):
-        result = operation.numpy(*(arg.data for arg in args))
-    if not np.isfinite(result).all():
+        result = operation.numpy(*numbers)
+        unguarded = operation.unguarded(*numbers) if checked and operation.unguarded else result
+    if not np.isfinite(unguarded).all():
         shown = ", ".join(str(arg.data.squeeze().tolist()) for arg in args)
         raise SceneError(f"{op}({shown}) has no finite value.")
     return constant(result)
+
+
+def _floor_divide(a: Expr, b: Expr) -> Expr:
+    """As in Python, it is worked out from the remainder, so that the two always fit together."""
+    return apply("round", (a - a % b) / b)
 
 
 def _is_complex(value: object) -> bool:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array
 from enfilade.maths.expression import Expr, in_order
+from enfilade.maths.operations import LARGEST_FLOAT32, join
 from enfilade.maths.tape import Step, Tape, record, step_of
 
 
@@ -26,7 +27,7 @@ class Family:
     def run(self, inputs: Mapping[str, ArrayLike], chosen: Array | slice = slice(None)) -> Array:
         """Some members' outputs side by side: (members, components)."""
         rows = self.rows[chosen]
-        outputs = self.tape.run_joined(inputs, rows)
+        outputs = join(*self.tape.run_with_infinities(inputs, rows))
         return np.broadcast_to(outputs, (len(rows), outputs.shape[-1]))
 
 
@@ -89,4 +90,5 @@ def _family(roots: Sequence[Expr], group: dict[int, list[Expr]]) -> Family:
         return step_of(node, args)
 
     textures = [tuple(slot[member] for slot in slots) for member in range(len(group))]
-    return Family(record(roots, describe), list(group), np.hstack(columns), textures)
+    rows = np.hstack(columns).clip(-LARGEST_FLOAT32, LARGEST_FLOAT32)
+    return Family(record(roots, describe), list(group), rows, textures)

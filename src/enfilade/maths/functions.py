@@ -9,7 +9,7 @@ from functools import partial, reduce, wraps
 from typing import Any, Protocol, cast, overload
 
 from enfilade.errors import SceneError
-from enfilade.maths.complexes import Complex
+from enfilade.maths.complexes import Complex, Number, any_complex
 from enfilade.maths.expression import Expr, Value, apply, describe_size, lift
 
 pi = math.pi
@@ -28,7 +28,7 @@ def _complex_too(real: Callable[[Value], Expr]) -> _RealOrComplex:
 
     @wraps(real)
     def either(x: Any) -> Any:
-        if isinstance(x, Complex | complex):
+        if any_complex(x):
             return getattr(Complex.of(x), real.__name__)()
         return real(x)
 
@@ -76,16 +76,19 @@ def tan(x: Value) -> Expr:
     return apply("tan", x)
 
 
+@_complex_too
 def asin(x: Value) -> Expr:
     """The angle whose sine is x, from −π/2 to π/2."""
     return apply("asin", x)
 
 
+@_complex_too
 def acos(x: Value) -> Expr:
     """The angle whose cosine is x, from 0 to π."""
     return apply("acos", x)
 
 
+@_complex_too
 def atan(x: Value) -> Expr:
     """The angle whose tangent is x, from −π/2 to π/2."""
     return apply("atan", x)
@@ -96,21 +99,23 @@ def atan2(y: Value, x: Value) -> Expr:
     return apply("atan2", y, x)
 
 
+@_complex_too
 def sinh(x: Value) -> Expr:
     """The hyperbolic sine: `(exp(x) - exp(-x)) / 2`."""
-    x = lift(x)
-    return (exp(x) - exp(-x)) / 2
+    return apply("sinh", x)
 
 
+@_complex_too
 def cosh(x: Value) -> Expr:
     """The hyperbolic cosine: the curve of a hanging chain."""
     x = lift(x)
     return (exp(x) + exp(-x)) / 2
 
 
+@_complex_too
 def tanh(x: Value) -> Expr:
     """The hyperbolic tangent: an S-shaped curve from −1 to 1."""
-    return 1 - 2 / (exp(2 * min(x, 20)) + 1)  # by x = 20 it is 1, and exp would soon overflow
+    return apply("tanh", x)
 
 
 def radians(degrees: Value) -> Expr:
@@ -125,7 +130,7 @@ def degrees(radians: Value) -> Expr:
 
 @_complex_too
 def sqrt(x: Value) -> Expr:
-    """The square root. A negative number has none, unless it is given as a complex one."""
+    """The square root. Of a negative number it is 0, unless that is given as a complex one."""
     return apply("sqrt", x)
 
 
@@ -141,19 +146,24 @@ def log(x: Value) -> Expr:
     return apply("log", x)
 
 
+@_complex_too
 def log2(x: Value) -> Expr:
     """The logarithm to base 2: how many doublings lead from 1 to x."""
-    return log(x) / math.log(2)
+    return apply("log2", x)
 
 
-def pow(x: Value, y: Value) -> Expr:
+@overload
+def pow(x: Value, y: Value) -> Expr: ...  # type: ignore[overload-overlap]
+@overload
+def pow(x: Number, y: Number) -> Complex: ...
+def pow(x: Any, y: Any) -> Expr | Complex:
     """`x ** y`. A negative x loses its sign, unless y is an odd whole number."""
-    return lift(x) ** y
+    return Complex.of(x) ** y if any_complex(x, y) else lift(x) ** y
 
 
-def abs(x: Value | Complex) -> Expr:
+def abs(x: Value | Number) -> Expr:
     """x without its sign, or a complex number's distance from 0."""
-    return x.__abs__() if isinstance(x, Complex) else apply("abs", x)
+    return Complex.of(x).__abs__() if isinstance(x, Complex | complex) else apply("abs", x)
 
 
 def sign(x: Value) -> Expr:
@@ -178,8 +188,7 @@ def round(x: Value) -> Expr:
 
 def fract(x: Value) -> Expr:
     """What is left above the floor, from 0 up to 1."""
-    x = lift(x)
-    return x - floor(x)
+    return apply("fract", x)
 
 
 def mod(x: Value, y: Value) -> Expr:
@@ -202,8 +211,14 @@ def clamp(x: Value, low: Value = 0.0, high: Value = 1.0) -> Expr:
     return min(max(x, low), high)
 
 
-def mix(a: Value, b: Value, amount: Value) -> Expr:
+@overload
+def mix(a: Value, b: Value, amount: Value) -> Expr: ...  # type: ignore[overload-overlap]
+@overload
+def mix(a: Number, b: Number, amount: Number) -> Complex: ...
+def mix(a: Any, b: Any, amount: Any) -> Expr | Complex:
     """`a` at amount 0, `b` at amount 1, and a straight line between."""
+    if any_complex(a, b, amount):
+        return (Complex.of(b) - a) * amount + a
     a = lift(a)
     return a + (lift(b) - a) * amount
 
@@ -216,7 +231,7 @@ def step(edge: Value, x: Value) -> Expr:
 def smoothstep(start: Value, end: Value, x: Value) -> Expr:
     """0 up to `start`, 1 from `end` on, and an S-shaped curve between."""
     start = lift(start)
-    t = clamp((x - start) / (end - start))
+    t = clamp(apply("divide", x - start, end - start, checked=False))
     return t * t * (3 - 2 * t)
 
 
@@ -226,7 +241,7 @@ def where(condition: Value, if_true: Value, if_false: Value) -> Expr: ...
 def where(condition: Value, if_true: Complex, if_false: Complex) -> Complex: ...
 def where(condition: Value, if_true: Any, if_false: Any) -> Expr | Complex:
     """The `if` of expressions."""
-    if any(isinstance(value, Complex | complex) for value in (if_true, if_false)):
+    if any_complex(if_true, if_false):
         return Complex(*apply("where", condition, Complex.of(if_true).xy, Complex.of(if_false).xy))
     return apply("where", condition, if_true, if_false)
 
@@ -265,7 +280,7 @@ def distance(a: Value, b: Value) -> Expr:
 def normalize(v: Value) -> Expr:
     """The vector of length 1 in the same direction. A zero vector stays zero."""
     v = lift(v)
-    return v / max(length(v), 1e-30)
+    return v / max(length(v), 1e-19)  # float32 cannot hold the square of a smaller length
 
 
 def reflect(direction: Value, normal: Value) -> Expr:

@@ -1,19 +1,28 @@
 """Picking from a list by a number that is not known yet."""
 
 from collections.abc import Sequence
+from typing import Any, overload
 
 import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
-from enfilade.maths import functions
+from enfilade.maths import complexes, functions
+from enfilade.maths.complexes import Complex
 from enfilade.maths.expression import Expr, Scalar, Value, lift
 
 
-def pick(values: Sequence[Value] | Array, index: Scalar) -> Expr:
+@overload
+def pick(values: Sequence[Value] | Array, index: Scalar) -> Expr: ...  # type: ignore[overload-overlap]
+@overload
+def pick(values: Sequence[complexes.Number], index: Scalar) -> Complex: ...
+def pick(values: Any, index: Scalar) -> Expr | Complex:
     """`values[floor(index)]`, or the nearest end. They are numbers, or vectors of one size."""
     if isinstance(values, np.ndarray) and values.ndim == 2 and 1 <= values.shape[1] <= 4:
         return _look_up(values, index)
+    values = list(values)
+    if complexes.any_complex(*values):
+        return Complex(*pick([Complex.of(value).xy for value in values], index))
     entries = [lift(value) for value in values]
     size = max((entry.size for entry in entries), default=0)
     if not entries or any(entry.size not in (1, size) for entry in entries):

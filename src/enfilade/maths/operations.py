@@ -2,6 +2,7 @@
 
 In NumPy a value is an array whose last axis holds its components: 1 for a number, 2 to 4 for a
 vector, 16 for a matrix (column by column, as in WGSL). Truth values are the numbers 0 and 1.
+The WGSL functions whose names begin with `maths_` are in `wgsl/operations.wgsl`.
 """
 
 from collections.abc import Callable
@@ -10,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.maths import edge_cases
 from enfilade.maths.hashing import gradient_noise, random_cell
 
 MATRIX = 16
+LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 WGSL_TYPES = {1: "f32", 2: "vec2f", 3: "vec3f", 4: "vec4f", MATRIX: "mat4x4f"}
 
 
@@ -20,6 +23,8 @@ class Operation(NamedTuple):
     numpy: Callable[..., Array]
     wgsl: str  # {0}, {1}... are the arguments, {all} lists them, {type} is the result's type
     size: int | None = None  # of the result; None if it works component by component
+    exact: str | None = None  # slower WGSL, whose result is whole wherever the true one is
+    unguarded: Callable[..., Array] | None = None  # gives NaN or infinity where maths has no value
 
 
 def to_matrices(components: Array) -> Array:
@@ -69,27 +74,44 @@ def _comparison(test: Callable[[Array, Array], Array], symbol: str) -> Operation
     return Operation(lambda a, b: test(a, b).astype(a.dtype), f"{{type}}({{0}} {symbol} {{1}})")
 
 
-_SAME_IN_BOTH = ("abs", "sign", "floor", "ceil", "round", "sqrt", "exp", "log", "sin", "cos", "tan")
+_SAME_IN_BOTH = ("abs", "sign", "floor", "ceil", "round")
 
 OPERATIONS: dict[str, Operation] = {
     **{name: Operation(getattr(np, name), f"{name}({{0}})") for name in _SAME_IN_BOTH},
     "add": Operation(np.add, "{0} + {1}"),
     "subtract": Operation(np.subtract, "{0} - {1}"),
     "multiply": Operation(np.multiply, "{0} * {1}"),
-    "divide": Operation(np.divide, "{0} / {1}"),
-    "negate": Operation(np.negative, "-{0}"),
-    # WGSL's % takes the sign of the dividend; Python's, and so ours, that of the divisor.
-    "mod": Operation(np.mod, "{0} - {1} * floor({0} / {1})"),
-    # WGSL leaves pow undefined at and below zero. Here only an odd power keeps a minus sign.
-    "pow": Operation(
-        lambda a, b: np.maximum(abs(a), 1e-30) ** b * np.where((a < 0) & (abs(b) % 2 == 1), -1, 1),
-        "pow(max(abs({0}), {type}(1e-30)), {1})"
-        " * select({type}(1), sign({0}), abs({1}) % 2.0 == {type}(1))",
+    "divide": Operation(
+        edge_cases.divide,
+        "{0} / select({1}, {type}(1.0 / MATHS_INFINITY), {1} == {type}())",
+        exact="maths_divide({0}, {1})",
+        unguarded=np.divide,
     ),
-    "asin": Operation(np.arcsin, "asin({0})"),
-    "acos": Operation(np.arccos, "acos({0})"),
-    "atan": Operation(np.arctan, "atan({0})"),
-    "atan2": Operation(np.arctan2, "atan2({0}, {1})"),
+    "negate": Operation(np.negative, "-{0}"),
+    "mod": Operation(edge_cases.mod, "maths_mod({0}, {1})", unguarded=np.mod),
+    "fract": Operation(edge_cases.fract, "min({0} - floor({0}), {type}(0.99999994))"),
+    "pow": Operation(
+        edge_cases.power, "maths_pow({0}, {1})", exact="maths_nearly_whole(maths_pow({0}, {1}))"
+    ),
+    "sqrt": Operation(
+        edge_cases.sqrt, "sqrt(max({0}, {type}()))", exact="maths_sqrt({0})", unguarded=np.sqrt
+    ),
+    "exp": Operation(edge_cases.exp, "exp(min({0}, {type}(MATHS_LARGEST_EXPONENT)))"),
+    "log": Operation(edge_cases.log, "maths_log({0})", unguarded=np.log),
+    "log2": Operation(edge_cases.log2, "maths_log2({0})", unguarded=np.log2),
+    "sin": Operation(np.sin, "maths_sin({0})"),
+    "cos": Operation(np.cos, "maths_cos({0})"),
+    "tan": Operation(np.tan, "maths_tan({0})"),
+    "asin": Operation(
+        edge_cases.asin, "maths_atan2({0}, maths_other_side({0}))", unguarded=np.arcsin
+    ),
+    "acos": Operation(
+        edge_cases.acos, "maths_atan2(maths_other_side({0}), {0})", unguarded=np.arccos
+    ),
+    "atan": Operation(np.arctan, "maths_atan2({0}, 1.0)"),
+    "atan2": Operation(edge_cases.atan2, "maths_atan2({0}, {1})"),
+    "sinh": Operation(edge_cases.sinh, "maths_sinh({0})"),
+    "tanh": Operation(np.tanh, "maths_tanh({0})"),
     "min": Operation(np.minimum, "min({0}, {1})"),
     "max": Operation(np.maximum, "max({0}, {1})"),
     "less": _comparison(np.less, "<"),

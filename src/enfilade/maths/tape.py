@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array
+from enfilade.maths.edge_cases import INFINITY
 from enfilade.maths.expression import Expr, in_order
+from enfilade.maths.lowering import JUMPS, ROUNDINGS, feeding, literal, lowered
 from enfilade.maths.operations import MATRIX, OPERATIONS, WGSL_TYPES, join, swizzle
 
 
@@ -34,10 +36,13 @@ class Tape:
         bodies = (step.data for step in self.steps if step.op == "loop")
         return sum((body.count + 1) * (1 + body.tape.turns) for body in bodies)
 
-    def run(self, inputs: Mapping[str, ArrayLike], rows: Array | None = None) -> list[Array]:
+    def run(
+        self, inputs: Mapping[str, ArrayLike], rows: Array | None = None, *, guarded: bool = True
+    ) -> list[Array]:
         """Evaluate with NumPy. Every value has its components on its last axis.
 
-        `rows` holds the constants of a family's members: see `families`.
+        `rows` holds the constants of a family's members: see `families`. Unless it is `guarded`,
+        what has no value in mathematics is NaN or infinite, so that a mistake can be reported.
         """
         values: list[Any] = []
         with np.errstate(all="ignore"):
@@ -64,12 +69,25 @@ class Tape:
                     matrices = np.asarray(inputs["@table"])[first + np.arange(4)]
                     values.append(matrices.reshape(*first.shape[:-1], MATRIX))
                 elif op == "loop":
-                    values.append(data.run([values[arg] for arg in args]))
+                    values.append(data.run([values[arg] for arg in args], guarded))
                 elif op == "result":
                     values.append(values[args[0]][data])
                 else:
-                    values.append(OPERATIONS[op].numpy(*(values[arg] for arg in args)))
+                    operation = OPERATIONS[op]
+                    function = operation.numpy if guarded else operation.unguarded
+                    values.append((function or operation.numpy)(*(values[arg] for arg in args)))
         return [values[output] for output in self.outputs]
+
+    def run_with_infinities(
+        self, inputs: Mapping[str, ArrayLike], rows: Array | None = None
+    ) -> list[Array]:
+        """Like `run`, but an output that is huge because it stands for infinity is infinite."""
+        outputs = self.run(inputs, rows)
+        are_huge = [np.abs(output) > 1e-10 * INFINITY for output in outputs]
+        if not any(is_huge.any() for is_huge in are_huge):
+            return outputs
+        unguarded = self.run(inputs, rows, guarded=False)
+        return list(map(np.where, are_huge, unguarded, outputs))
 
     def run_joined(self, inputs: Mapping[str, ArrayLike], rows: Array | None = None) -> Array:
         """The outputs side by side."""
@@ -81,22 +99,28 @@ class Tape:
         row: Callable[[int | str], str] | None = None,
         sample: Callable[[int, list[str]], str] | None = None,
         prefix: str = "v",
+        exact: set[int] | None = None,
     ) -> tuple[list[str], list[str]]:
         """One WGSL statement a step, and the names that then hold the outputs.
 
         The caller says how its shader reaches each input, a member's row and a texture slot.
+        The `exact` steps are written in their exact form: by default, those that lead to a jump.
         """
         statements = []
+        exact = feeding(self.steps, JUMPS) if exact is None else exact
         for index, (op, args, size, data) in enumerate(self.steps):
             names = [f"{prefix}{arg}" for arg in args]
             if op == "loop":
-                statements += data.wgsl(names, f"{prefix}{index}")
+                rounded = (self.steps[n] for n in feeding(self.steps, ROUNDINGS) & exact)
+                results = (step for step in rounded if step.op == "result")
+                exact_state = {result.data for result in results if result.args == (index,)}
+                statements += data.wgsl(names, f"{prefix}{index}", exact_state)
                 continue
             kind = WGSL_TYPES[size]
             if op == "constant":
-                text = _literal(data)
+                text = literal(data)
             elif op == "lookup":
-                entries = list(map(_literal, np.frombuffer(data).reshape(-1, size)))
+                entries = list(map(literal, np.frombuffer(data).reshape(-1, size)))
                 whole = f"array<{kind}, {len(entries)}>({', '.join(entries)})"
                 statements.append(f"var {prefix}{index}_list = {whole};")
                 text = f"{prefix}{index}_list[u32({names[0]})]"
@@ -115,12 +139,7 @@ class Tape:
             elif op == "swizzle":
                 text = f"{names[0]}.{data}"
             else:
-                if OPERATIONS[op].size is None:  # WGSL will not spread a number over a vector
-                    names = [
-                        name if self.steps[arg].size == size else f"{kind}({name})"
-                        for arg, name in zip(args, names, strict=True)
-                    ]
-                text = OPERATIONS[op].wgsl.format(*names, all=", ".join(names), type=kind)
+                text = lowered(self.steps[index], self.steps, names, index in exact)
             statements.append(f"let {prefix}{index} = {text};")
         return statements, [f"{prefix}{output}" for output in self.outputs]
 
@@ -135,7 +154,7 @@ class Body:
     tape: Tape
     count: int
 
-    def run(self, arguments: list[Array]) -> list[Array]:
+    def run(self, arguments: list[Array], guarded: bool) -> list[Array]:
         shape = np.broadcast_shapes(*(value.shape[:-1] for value in arguments))
         flat = [
             np.broadcast_to(v, (*shape, v.shape[-1])).reshape(-1, v.shape[-1]) for v in arguments
@@ -143,7 +162,8 @@ class Body:
         final = [value.copy() for value in flat[: len(self.tape.outputs) - 1]]
         going = np.arange(len(flat[0]))
         for _ in range(self.count):
-            is_done, *state = self.tape.run({str(n): value for n, value in enumerate(flat)})
+            given = {str(n): value for n, value in enumerate(flat)}
+            is_done, *state = self.tape.run(given, guarded=guarded)
             keep = np.broadcast_to(is_done[..., 0] == 0, len(going))
             flat[: len(state)] = (np.broadcast_to(v, (len(going), v.shape[-1])) for v in state)
             if not keep.all():  # go on with only the points that are not done
@@ -154,10 +174,11 @@ class Body:
                 result[going] = value
         return [result.reshape(*shape, result.shape[-1]) for result in final]
 
-    def wgsl(self, arguments: list[str], name: str) -> list[str]:
+    def wgsl(self, arguments: list[str], name: str, exact_state: set[int]) -> list[str]:
         state = [f"{name}_state{n}" for n in range(len(self.tape.outputs) - 1)]
         given = {str(n): value for n, value in enumerate(state + arguments[len(state) :])}
-        statements, (is_done, *following) = self.tape.wgsl(given, prefix=f"{name}_")
+        exact = self._exact_steps(exact_state)
+        statements, (is_done, *following) = self.tape.wgsl(given, prefix=f"{name}_", exact=exact)
         starts = zip(state, arguments, strict=False)
         return [
             *(f"var {variable} = {first};" for variable, first in starts),
@@ -168,9 +189,16 @@ class Body:
             "}",
         ]
 
+    def _exact_steps(self, exact_state: set[int]) -> set[int]:
+        """Those that lead to some parts of the state, or to a rounding in this turn or a later one.
 
-def _literal(numbers: Any) -> str:
-    return f"{WGSL_TYPES[len(numbers)]}({', '.join(f'{np.float32(n):.9g}' for n in numbers)})"
+        Comparisons do not count: a test of escape, such as abs(z) > 2, is made at every turn.
+        """
+        steps, following = self.tape.steps, self.tape.outputs[1:]
+        exact = feeding(steps, ROUNDINGS, (following[n] for n in exact_state))
+        read = {int(steps[n].data) for n in exact if steps[n].op == "input"}
+        more = {n for n in read if n < len(following)} - exact_state
+        return self._exact_steps(exact_state | more) if more else exact
 
 
 def from_rows(row: Callable[[int], str], first: int, size: int) -> str:

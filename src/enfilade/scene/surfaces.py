@@ -11,7 +11,7 @@ from enfilade import maths
 from enfilade.arrays import Array, finite_rows, length, number_rows, unit
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Vector, lift, with_inputs
-from enfilade.maths.tape import Tape, evaluate, record
+from enfilade.maths.tape import Tape, record
 from enfilade.maths.values import symbol
 from enfilade.scene import checks, motion
 from enfilade.scene.mesh import Mesh, Shape
@@ -133,7 +133,8 @@ class Surface(Shape):
 
     def _grid(self, values: dict[str, Any], cells: tuple[int, int]) -> Array:
         uvs = np.stack(np.meshgrid(*(np.linspace(0, 1, count + 1) for count in cells)), axis=-1)
-        return np.broadcast_to(evaluate(self.point, values | {"@uv": uvs}), (*uvs.shape[:2], 3))
+        (points,) = record([self.point]).run(values | {"@uv": uvs}, guarded=False)
+        return np.broadcast_to(points, (*uvs.shape[:2], 3))
 
     def _cells_at(self, values: dict[str, Any]) -> Mesh:
         """Four vertices for each cell, in the order in which `live` computes them."""
@@ -142,19 +143,29 @@ class Surface(Shape):
         uvs = ((cells[:, None] + CELL_CORNERS) / self.cells).reshape(-1, 2)
         inward = np.tile((1 - 2 * CELL_CORNERS) / self.cells, (len(cells), 1))
         rows = np.empty((len(uvs), 6))
+        self._check_finite(values)
         for start in range(0, len(uvs), _POINTS_AT_ONCE):
             some = slice(start, start + _POINTS_AT_ONCE)
             rows[some] = self._corner_tape.run_joined(
                 values | {"@uv": uvs[some], "@inward": inward[some]}
             )
-        if not (finite := finite_rows(rows[:, :3])).all():
-            u, v = uvs[finite.argmin()]
-            raise SceneError(
-                f"A Surface's function is not finite {u:.0%} along u and {v:.0%} along v. "
-                "Narrow its ranges, or guard the division or root with maths.max."
-            )
         faces = (4 * np.arange(len(cells))[:, None, None] + [(0, 1, 2), (0, 2, 3)]).reshape(-1, 3)
         return Mesh(rows[:, :3], faces, np.nan_to_num(rows[:, 3:]), uvs)
+
+    def _check_finite(self, values: dict[str, Any]) -> None:
+        """Where the function has no value, as sin(r) / r has none at 0, a spike would be drawn."""
+        tape = record([self.point])
+        grid = np.meshgrid(*(np.arange(count + 1) / count for count in self.cells))
+        nodes = np.stack(grid, axis=-1).reshape(-1, 2)
+        for start in range(0, len(nodes), _POINTS_AT_ONCE):
+            uvs = nodes[start : start + _POINTS_AT_ONCE]
+            (points,) = tape.run(values | {"@uv": uvs}, guarded=False)
+            if not (finite := finite_rows(np.broadcast_to(points, (len(uvs), 3)))).all():
+                u, v = uvs[finite.argmin()]
+                raise SceneError(
+                    f"A Surface's function is not finite {u:.0%} along u and {v:.0%} along v. "
+                    "Narrow its ranges, or guard the division or root with maths.max."
+                )
 
 
 def _steps(value: Any, what: str) -> tuple[int, int]:

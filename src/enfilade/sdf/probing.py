@@ -93,7 +93,8 @@ def preimage(part: Part, warp: Expr) -> Array:
 def first_gap(part: Part) -> Array | None:
     """A point at which the distance is not a number, if one is found."""
     values, _, points = next(_trials(part, 2000))
-    is_gap = np.broadcast_to(np.isnan(_distances(part, points, values)), len(points))
+    (distances,) = part.tape.run(values | {"@p": points}, guarded=False)
+    is_gap = np.broadcast_to(np.isnan(distances[..., 0]), len(points))
     return points[is_gap.argmax()] if is_gap.any() else None
 
 

@@ -22,7 +22,7 @@ def repeated_along(part: Part, axis: int, step: Expr, count: Expr | None) -> Par
     half = lift(0) if count is None else (count - 1) / 2
     spread = along * (ENDLESS if count is None else half * step)
     tries = _copies_to_try(part, axis, step, count)
-    first = maths.floor((POINT[axis] - middle) / step + half + 1 - tries / 2)
+    first = maths.floor((POINT[axis] - middle) * (1 / step) + half + 1 - tries / 2)
     if count is not None:
         first = maths.max(maths.min(first, count - tries), 0)
 

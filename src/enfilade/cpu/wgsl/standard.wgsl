@@ -12,6 +12,10 @@ fn mix(a: T, b: T, share: T) -> T {
     return a * (1.0 - share) + b * share;
 }
 
+fn fma(a: T, b: T, c: T) -> T {
+    return a * b + c;
+}
+
 fn step(edge: T, x: T) -> T {
     return select(0.0, 1.0, edge <= x);
 }
@@ -37,35 +41,18 @@ fn radians(angle: T) -> T {
     return angle * 0.017453292519943295;
 }
 
-// The C library's sine takes one number at a time; these polynomials take a whole vector. They were
-// fitted at Chebyshev's points, and are good to about 2e-7.
+// The C library's functions take one number at a time; the polynomials of `maths` take a whole
+// vector, since a function here takes the size of its arguments.
 fn sin(x: T) -> T {
-    let half_turns = round(x * 0.318309886);
-    return sine_near(x, half_turns) * (1.0 - 4.0 * fract(0.5 * half_turns));
+    return maths_sin(x);
 }
 
 fn cos(x: T) -> T {
-    let half_turns = floor(x * 0.318309886);
-    return sine_near(x, half_turns + 0.5) * (4.0 * fract(0.5 * half_turns) - 1.0);
-}
-
-// Of what is left of x after so many half turns. π is in two parts, so that the first product is exact.
-fn sine_near(x: T, half_turns: T) -> T {
-    let rest = clamp(x - half_turns * 3.140625 - half_turns * 9.67653590e-4, -1.5707964, 1.5707964);
-    let s = rest * rest;
-    return rest + rest * s * ((-0.16666666 + 0.00833324214 * s) + s * s * (-1.98227395e-4 + 2.63475639e-6 * s));
+    return maths_cos(x);
 }
 
 fn atan2(y: T, x: T) -> T {
-    let slope = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), 1e-37);
-    let s = slope * slope;
-    let s2 = s * s;
-    let low = (-0.333333231 + 0.199986812 * s) + s2 * (-0.142570449 + 0.108657591 * s);
-    let high = (-0.0800968172 + 0.0489143216 * s) + s2 * (-0.0200267477 + 0.00386673892 * s);
-    var angle = slope + slope * s * (low + s2 * s2 * high);
-    angle = select(angle, 1.57079633 - angle, abs(y) > abs(x));
-    angle = select(angle, 3.14159265 - angle, x < 0.0);
-    return select(angle, -angle, y < 0.0);
+    return maths_atan2(y, x);
 }
 
 fn atan(x: T) -> T {

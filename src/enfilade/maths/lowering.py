@@ -1,0 +1,66 @@
+"""Lowering: the WGSL for one operation of a tape, in the cheapest form that has the right value."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from enfilade.maths.edge_cases import INFINITY
+from enfilade.maths.operations import LARGEST_FLOAT32, OPERATIONS, WGSL_TYPES
+
+if TYPE_CHECKING:
+    from enfilade.maths.tape import Step
+
+# The operations whose result jumps, so that an error in the last digit of an argument can show.
+ROUNDINGS = frozenset({"floor", "ceil", "round", "fract", "mod", "equal", "random", "loop"})
+JUMPS = ROUNDINGS | {"less", "at_most", "sign"}
+
+
+def literal(numbers: Any) -> str:
+    """Browsers refuse a literal beyond the largest float32, even that number rounded up."""
+    singles = np.clip(numbers, -LARGEST_FLOAT32, LARGEST_FLOAT32).astype(np.float32)
+    digits = (f"{n:.9g}".replace("3.40282347e+38", "3.4028234e+38") for n in singles)
+    return f"{WGSL_TYPES[len(numbers)]}({', '.join(digits)})"
+
+
+def feeding(steps: "Sequence[Step]", ops: frozenset[str], ends: Iterable[int] = ()) -> set[int]:
+    """The `ends`, and the steps whose values reach one of those or one of some operations."""
+    found = set(ends)
+    for index in reversed(range(len(steps))):
+        if index in found or steps[index].op in ops:
+            found.update(steps[index].args)
+    return found
+
+
+def lowered(step: "Step", steps: "Sequence[Step]", names: Sequence[str], is_exact: bool) -> str:
+    """WGSL for one of the steps, whose arguments have these names."""
+    operation, kind = OPERATIONS[step.op], WGSL_TYPES[step.size]
+    template = (is_exact and operation.exact) or _shortcut(step, steps) or operation.wgsl
+    pairs = [(steps[arg], name) for arg, name in zip(step.args, names, strict=True)]
+    if operation.size is None:
+        if "maths_" in template and step.size > 1:  # our own functions take one number at a time
+            lanes = (
+                template.format(*(f"{n}.{axis}" if a.size > 1 else n for a, n in pairs), type="f32")
+                for axis in "xyzw"[: step.size]
+            )
+            return f"{kind}({', '.join(lanes)})"
+        # WGSL will not spread a number over a vector.
+        names = [name if arg.size == step.size else f"{kind}({name})" for arg, name in pairs]
+    return template.format(*names, all=", ".join(names), type=kind)
+
+
+def _shortcut(step: "Step", steps: "Sequence[Step]") -> str | None:
+    """A form without the guards that the arguments are known not to need."""
+    last = steps[step.args[-1]]
+    terms = [steps[arg] for arg in last.args] if last.op == "add" else [last]
+    if step.op == "sqrt" and all(map(_is_square, terms)):
+        return "sqrt({0})"
+    if step.op == "divide" and last.op == "constant" and min(map(abs, last.data)) > 1 / INFINITY:
+        return "{0} / {1}"
+    if step.op == "pow" and last.op == "constant" and all(y > 0 and y % 1 for y in last.data):
+        return "select(pow(abs({0}), {1}), {type}(), {0} == {type}())"
+    return None
+
+
+def _is_square(step: "Step") -> bool:
+    return step.op in ("dot", "multiply") and step.args[0] == step.args[1]
