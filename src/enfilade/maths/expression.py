@@ -293,6 +293,11 @@ def apply(op: str, *values: Value, checked: bool = True) -> Expr:
     return constant(result)
 
 
+def noted(value: Expr, about: Expr, note: Any) -> Expr:
+    """The value, with a note for code that may rewrite it. A tape leaves the note out."""
+    return Expr("note", (value, about), value.size, note)
+
+
 def _floor_divide(a: Expr, b: Expr) -> Expr:
     """As in Python, it is worked out from the remainder, so that the two always fit together."""
     return apply("round", (a - a % b) / b)

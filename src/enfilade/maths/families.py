@@ -54,7 +54,7 @@ def _form_of(node: Expr) -> Any:
     """What of its data all the members must share."""
     if node.op == "lookup":
         return len(node.data)
-    return None if node.op in ("constant", "sample") else node.data
+    return None if node.op in ("constant", "sample", "note") else node.data
 
 
 def _family(roots: Sequence[Expr], group: dict[int, list[Expr]]) -> Family:

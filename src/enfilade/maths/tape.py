@@ -224,7 +224,10 @@ def record(
     places: dict[int, int] = {}
     for node in in_order(roots, is_leaf):
         args = () if is_leaf and is_leaf(node) else tuple(places[id(arg)] for arg in node.args)
-        places[id(node)] = steps.setdefault(describe(node, args), len(steps))
+        if node.op == "note" and args:
+            places[id(node)] = args[0]
+        else:
+            places[id(node)] = steps.setdefault(describe(node, args), len(steps))
     return Tape(tuple(steps), tuple(places[id(root)] for root in roots))
 
 

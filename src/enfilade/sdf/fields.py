@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -20,7 +20,7 @@ from enfilade.scene import checks, motion
 from enfilade.scene.materials import Material
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.nodes import Bounds, Object
-from enfilade.sdf import meshing, probing
+from enfilade.sdf import lathe, meshing, probing, stretching, warping
 from enfilade.sdf.parts import ENDLESS, LARGEST_BOUND, POINT, Part, joined, overlap
 from enfilade.sdf.repetition import repeated_along
 
@@ -46,27 +46,53 @@ class Field(Shape):
     # Measuring.
 
     def distance(
-        self, points: ArrayLike | Expr, time: float = 0.0, values: dict[str, float] | None = None
+        self,
+        points: ArrayLike | Expr | Sequence[Scalar] | maths.Complex,
+        time: Scalar | None = None,
+        values: dict[str, float] | None = None,
     ) -> Any:
         """The distance at an array of points, whose last axis holds x, y and, in 3D, z.
 
-        Given the symbolic point of one of your own functions, it gives an expression.
+        At a point that is an expression, such as a material's `s.local`, it gives an expression.
+        That follows the scene's time and sliders, except for a `time` and `values` given here.
         """
-        if isinstance(points, Expr):
-            point = self._vector(points, "The point", spread=False)
-            return with_inputs(self.whole.distance, {"@p": point})
-        array = np.asarray(points, float)
+        points = points.xy if isinstance(points, maths.Complex) else points
+        given = [time, *points] if isinstance(points, tuple | list) else [time, points]
+        if any(isinstance(value, Expr) for value in given):
+            return self._distance_from(points, time, values or {})
+        try:
+            array = np.asarray(points, float)
+        except (TypeError, ValueError):
+            raise SceneError(
+                "A field's distance is from an array of points, or from one point that is an "
+                f"expression, got {checks.shown(points)}."
+            ) from None
         if array.shape[-1:] != (self.dimensions,):
             raise SceneError(
                 f"Points for a {self.dimensions}D field need {self.dimensions} numbers each, "
                 f"got an array of shape {array.shape}."
             )
         flat = np.pad(array.reshape(-1, self.dimensions), ((0, 0), (0, 3 - self.dimensions)))
-        inputs = motion.values_at(self.expressions(), time, values)
+        inputs = motion.values_at(self.expressions(), float(time or 0), values)
         nearest = np.full(len(flat), np.inf)
         for part in self.parts:
             np.minimum(nearest, meshing.distances(part, flat, inputs), out=nearest)
         return nearest.reshape(array.shape[:-1])
+
+    def _distance_from(self, point: Any, time: Scalar | None, values: dict[str, float]) -> Expr:
+        wanted = f"{self.dimensions} numbers for a {self.dimensions}D field"
+        point = checks.Numbers(wanted, (self.dimensions,), on_surface=True)(point, "The point")
+        inputs = {"@p": maths.vec3(point, 0) if self.dimensions == 2 else lift(point)}
+        if time is not None:
+            inputs["time"] = lift(replace(_NUMBER, on_surface=True)(time, "The time"))
+        if values:
+            settings = {
+                g for value in self.expressions() for g in value.inputs if g.default is not None
+            }
+            # With no default of its own, a setting that `values` leaves alone comes back as NaN.
+            fixed = motion.setting_values((g._replace(default=np.nan) for g in settings), values)
+            inputs |= {name: lift(value) for name, value in fixed.items() if not np.isnan(value)}
+        return with_inputs(self.whole.distance, inputs)
 
     @property
     def bounds(self) -> Bounds:
@@ -171,16 +197,13 @@ class Field(Shape):
         """Larger by one factor, or by one for each axis."""
         checks.Numbers("positive", (1, 2, 3), low=0, open_ended=True)(factor, "A field's scale")
         by = self._vector(factor, "A field's scale", third=1)
-        least = maths.min(*list(by)[: self.dimensions])
 
         def grown(corner: Expr) -> Expr:
             return maths.where(abs(corner) > LARGEST_BOUND, corner, corner * by)
 
         parts = (part.seen_at(POINT / by, grown(part.low), grown(part.high)) for part in self.parts)
-        ratio = maths.max(*list(by)[: self.dimensions]) / least
-        return self._of(
-            replace(p, distance=p.distance * least, slack=ratio * p.slack) for p in parts
-        )
+        factors = by.x if lift(factor).size == 1 else by if self.dimensions == 3 else by.xyy
+        return self._of(stretching.rescaled(part, factors) for part in parts)
 
     def mirrored(self, axes: str = "x") -> Field:
         """This field together with its mirror image along each of the axes, as in "xz"."""
@@ -217,12 +240,13 @@ class Field(Shape):
         """Grown by `radius` in every direction, which rounds its edges. Negative shrinks it."""
         by = _NUMBER(radius, "The radius")
         parts = self.parts if isinstance(by, float) and by >= 0 else [self.whole]
-        return self._of(part.changed(lambda d: d - by, maths.max(by, 0)) for part in parts)
+        even = (stretching.evened(part, by) for part in parts)
+        return self._of(part.changed(lambda d: d - by, maths.max(by, 0)) for part in even)
 
     def onion(self, thickness: Scalar) -> Field:
         """Hollow: only what is within `thickness` of the surface, on either side."""
         by = checks.length(thickness, "The thickness")
-        return self._of([self.whole.changed(lambda d: abs(d) - by, by)])
+        return self._of([stretching.evened(self.whole, by).changed(lambda d: abs(d) - by, by)])
 
     def twisted(self, degrees: Scalar) -> Field:
         """Turned about y by so many degrees for each metre up; in 2D, for each metre out."""
@@ -262,12 +286,12 @@ class Field(Shape):
         point = self._vector(
             function(self._point), "What a warp returns", spread=False, third=POINT.z
         )
-        if (margin := probing.largest_anywhere(self.whole, point - POINT)) is not None:
+        if (margin := warping.largest_move(self.whole, point)) is not None:
             return self._of(
                 p.seen_at(point, p.low - margin, p.high + margin, is_true=False) for p in self.parts
             )
         # It folds or stretches space, so that the shape may turn up anywhere.
-        low, high = probing.preimage(self.whole, point)
+        low, high = warping.preimage(self.whole, point)
         return self._of([self.whole.seen_at(point, lift(low), lift(high), is_true=False)])
 
     def displaced(self, function: Callable[[Expr], Scalar]) -> Field:
@@ -298,7 +322,7 @@ class Field(Shape):
         def turned(part: Part) -> Part:
             reach = maths.max(part.high.x + out, 0)
             low, high = _box_round_y(part, reach)
-            return part.seen_at(profile, low, high)
+            return lathe.without_edge_on_axis(part, lift(out)).seen_at(profile, low, high)
 
         return Field(tuple(map(turned, self._flat_parts("revolved"))))
 

@@ -15,6 +15,7 @@ from enfilade.scene.materials import Material
 POINT = symbol("@p", 3)  # a 2D field is a 3D one that does not depend on z
 ENDLESS = 1e9  # a bound that stands for none
 LARGEST_BOUND = ENDLESS / 100  # a bound beyond this is ENDLESS, perhaps moved or turned
+FARTHEST = 64  # a part is drawn within about half so many times its size of an origin
 SHARP_CORNER = 1.75  # √3: the slack of a field whose corners stay sharp when it grows
 
 # Materials, and the shares in which they mix, in postfix order: (a, b, share) is a where the share
@@ -31,6 +32,7 @@ class Part:
     is_true: bool = True  # whether it is known never to exceed the true distance
     slack: Scalar = 1.0  # how many times too small it can be, in the box's terms
     is_wispy: bool = False  # whether it has threads with no inside, as fractals do
+    origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # of POINT, in the object's space: see `recentring`
 
     @cached_property
     def tape(self) -> Tape:
@@ -97,7 +99,8 @@ def joined(parts: Sequence[Part], smooth: Scalar = 0.0) -> Part:
 
 def _hair(a: Part, b: Part) -> Expr:
     """A length too small to see where two parts meet, but well above the rounding errors there."""
-    reach = maths.min(maths.max(*a.radius), maths.max(*b.radius))
+    size = maths.max(*(a.high - a.low), *(b.high - b.low))
+    reach = maths.min(maths.max(*a.radius), maths.max(*b.radius), FARTHEST * size)
     return 4e-6 * maths.where(reach < ENDLESS / 1000, reach, 1)
 
 

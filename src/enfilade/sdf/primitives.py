@@ -90,7 +90,9 @@ def ellipsoid(size: Vector) -> Field:
 def octahedron(size: Scalar = 1.0) -> Field:
     """Eight triangles with a corner on each half-axis, `size` from tip to tip."""
     half = _length(size, "octahedron's size") / 2
-    distance = (maths.dot(abs(POINT), (1, 1, 1)) - half) / math.sqrt(3)
+    x, y, z = POINT
+    beyond = abs(x + y * (1, 1, -1, -1) + z * (1, -1, 1, -1)) - half  # each pair of opposite faces
+    distance = maths.max(*beyond) * (1 / math.sqrt(3))
     return within(distance, maths.vec3(-half), maths.vec3(half), slack=SHARP_CORNER)
 
 

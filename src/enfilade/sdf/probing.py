@@ -7,10 +7,12 @@ import numpy as np
 
 from enfilade.arrays import Array, length
 from enfilade.maths.expression import Expr
+from enfilade.maths.families import Family
 from enfilade.maths.tape import evaluate, record
 from enfilade.scene import motion
-from enfilade.sdf.parts import ENDLESS, LARGEST_BOUND, Part
+from enfilade.sdf.parts import LARGEST_BOUND, Part
 
+THINNEST = 1e-4  # share of a part's size: five times the shortest step in march.wgsl
 _WINDOW = 3.0  # how far an endless field is looked into, in metres
 
 
@@ -36,7 +38,7 @@ def _distances(part: Part, points: Array, values: dict[str, Any]) -> Array:
     return part.tape.run(values | {"@p": points})[0][..., 0]
 
 
-def _trials(
+def trials(
     part: Part, count: int, *others: Expr, swell: float = 1
 ) -> Iterator[tuple[Any, Array, Array]]:
     """Values of the inputs, with the part's box and random points in it."""
@@ -52,60 +54,27 @@ def largest(part: Part, amount: Expr) -> float:
     tape = record([amount])
     sizes = [
         np.nan_to_num(length(tape.run(values | {"@p": points})[0]), posinf=0).max()
-        for values, _, points in _trials(part, 2000, amount, swell=1.5)
+        for values, _, points in trials(part, 2000, amount, swell=1.5)
     ]
     return 1.3 * float(max(sizes))
 
 
-def largest_anywhere(part: Part, amount: Expr) -> float | None:
-    """The same for all of space and time, or None if the function grows without bound."""
-    near, tape = largest(part, amount), record([amount])
-    values, _, points = next(_trials(part, 2000, amount, swell=200))
-    for time in (0.0, motion.LATER[-1]):
-        sizes = length(tape.run(values | {"@p": points, "time": time})[0])
-        if np.nan_to_num(sizes).max() > 1.2 * near:
-            return None
-    return near
-
-
-def preimage(part: Part, warp: Expr) -> Array:
-    """A box round the points that a warp takes into the part's box, from ever wider searches."""
-    tape, random = record([warp]), np.random.default_rng(0)
-    moments = motion.moments_for(warp, part.low, part.high)
-    moments.append(moments[0] | {"time": motion.LATER[-1]})
-    found = []
-    for values in moments[-1:] + moments[:-1]:
-        box = box_at(part, values)
-        for reach in float(length(np.abs(finite_view(box)).max(axis=0))) * np.array([3, 9, 27]):
-            points = random.uniform(-reach, reach, (40_000, 3))
-            grain = reach / 12  # a little more than the points are apart
-            landed = tape.run(values | {"@p": points})[0]
-            near = points[((box[0] - grain < landed) & (landed < box[1] + grain)).all(axis=1)]
-            ends = np.array([near.min(axis=0, initial=np.inf), near.max(axis=0, initial=-np.inf)])
-            is_open = np.abs(ends) > 0.8 * reach  # so is a side at which nothing was found
-            if not is_open.any():
-                break
-        outward = np.array([[-1], [1]])
-        found.append(np.where(is_open, ENDLESS * outward, ends + grain * outward))
-    return np.array([np.min(found, axis=0)[0], np.max(found, axis=0)[1]])
-
-
 def first_gap(part: Part) -> Array | None:
     """A point at which the distance is not a number, if one is found."""
-    values, _, points = next(_trials(part, 2000))
+    values, _, points = next(trials(part, 2000))
     (distances,) = part.tape.run(values | {"@p": points}, guarded=False)
     is_gap = np.broadcast_to(np.isnan(distances[..., 0]), len(points))
     return points[is_gap.argmax()] if is_gap.any() else None
 
 
 def has_inside(part: Part) -> bool:
-    trials = _trials(part, 2000)
-    return any((_distances(part, points, values) < 0).any() for values, _, points in trials)
+    tried = trials(part, 2000)
+    return any((_distances(part, points, values) < 0).any() for values, _, points in tried)
 
 
 def is_symmetric(part: Part, axis: int) -> bool:
     """Whether the part is its own mirror image across the middle of its box."""
-    for values, box, points in _trials(part, 64, swell=2):
+    for values, box, points in trials(part, 64, swell=2):
         mirrored = points.copy()
         mirrored[:, axis] = box[:, axis].sum() - points[:, axis]
         here, there = _distances(part, points, values), _distances(part, mirrored, values)
@@ -116,7 +85,7 @@ def is_symmetric(part: Part, axis: int) -> bool:
 
 def is_convex(part: Part) -> bool:
     """Whether the point between any two inside it is inside too."""
-    values, _, points = next(_trials(part, 2000))
+    values, _, points = next(trials(part, 2000))
     inside = points[_distances(part, points, values) < 0]
     midpoints = (inside[1:] + inside[:-1]) / 2
     return bool((_distances(part, midpoints, values) <= 0).all())
@@ -130,7 +99,7 @@ def steepness(part: Part, count: int = 3000) -> float:
     if part.is_true:
         return 1.0
     found = []
-    for values, box, points in _trials(part, count):
+    for values, box, points in trials(part, count):
         step = float(length(np.ptp(box, axis=0))) / 500 or 1.0
         around = points + step * np.vstack([np.zeros(3), np.eye(3)])[:, None]
         here, *beside = np.broadcast_to(_distances(part, around, values), (4, count))
@@ -142,3 +111,35 @@ def steepness(part: Part, count: int = 3000) -> float:
         if len(nearest):
             found.append(np.percentile(slopes[usable][nearest], 98))
     return 1.1 * float(max(found, default=1))
+
+
+def thin_members(family: Family, boxes: Array, sizes: Array, values: dict[str, Any]) -> Array:
+    """Which members have sheets so thin, beside their sizes, that a ray could step over them.
+
+    Newton's method takes some points to the surface. Those on a sheet are outside again a little
+    farther on. Those on a flush cut, where the distance only comes near to zero, never arrive.
+    """
+    count = int(np.clip(4000 // len(boxes), 16, 500))
+    shares = np.random.default_rng(0).random((count, 3))
+    points = (boxes[:, :1] + np.ptp(boxes, axis=1)[:, None] * shares).reshape(-1, 3)
+    rows, size = family.rows.repeat(count, axis=0), sizes.repeat(count)[:, None]
+
+    def distances(places: Array) -> Array:
+        found, chunk = np.empty((len(places), 1)), 10_000_000 // len(family.tape.steps)
+        for some in (slice(first, first + chunk) for first in range(0, len(places), chunk)):
+            found[some] = family.tape.run(values | {"@p": places[some]}, rows[some])[0]
+        return found
+
+    with np.errstate(all="ignore"):
+        for _ in range(4):
+            here, step = distances(points), 1e-9 * size
+            slope = np.hstack([distances(points + step * axis) - here for axis in np.eye(3)]) / step
+            steep = length(slope)[:, None]
+            height, outward = here / steep, slope / steep
+            points = np.nan_to_num(points - height * outward)
+        has_arrived = np.abs(distances(points)) < 1e-8 * size * steep
+        is_through = distances(np.nan_to_num(points - THINNEST * size * outward)) > 0
+    arrived, through = (
+        a.reshape(-1, count).sum(axis=1) for a in (has_arrived, has_arrived & is_through)
+    )
+    return through > 0.05 * arrived + 1

@@ -13,6 +13,7 @@ from enfilade.scene.materials import SURFACE, Diffuse, SurfacePoint, Unlit
 from enfilade.sdf import probing
 from enfilade.sdf.fields import Field
 from enfilade.sdf.paint import mixed_parameters
+from enfilade.sdf.stretching import affordable
 
 _SHARPNESS = 0.0012  # a ray has arrived when it is this close, as a share of how far it has come
 
@@ -37,7 +38,7 @@ def vista(
     """
     checks.instance(Field, "a field")(field, "What a vista shows").check_placeable()
     part, size = field.whole, lift(checks.length(scale, "The vista's scale"))
-    slope = probing.steepness(part)
+    slope, formula = probing.steepness(part), affordable(part.distance)
     far = checks.length(visibility, "visibility") / size
     turn = matrices.placement(degrees=checks.angles(rotation, "The vista's rotation"))
     axes = [matrices.move_vector(turn, axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]
@@ -46,7 +47,7 @@ def vista(
         return maths.vec3(*(maths.dot(vector, axis) for axis in axes))
 
     def distance(point: Expr) -> Expr:
-        return with_inputs(part.distance, {"@p": point}) / slope
+        return with_inputs(formula, {"@p": point}) / slope
 
     # Sphere tracing (John Hart, 1996): nothing is nearer than the distance, so step that far.
     start = inward(SURFACE.position - checks.point(position, "The vista's position")) / size

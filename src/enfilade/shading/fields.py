@@ -12,6 +12,7 @@ from enfilade.maths.families import find_families
 from enfilade.maths.loops import MOST_OWN_TURNS, MOST_TURNS
 from enfilade.sdf import probing
 from enfilade.sdf.parts import Part
+from enfilade.sdf.stretching import affordable
 from enfilade.shading.inputs import Inputs
 
 MOST_STEPS, FEWEST_STEPS = 320, 128  # of a ray's march through one part
@@ -23,7 +24,7 @@ class Fields:
     """`places` has the family and the first row of each part. That row is `Field` in march.wgsl."""
 
     def __init__(self, parts: Sequence[Part], start: dict[str, Any], dimensions: int = 3) -> None:
-        self.families = find_families([[part.distance] for part in parts])
+        self.families = find_families([[affordable(part.distance)] for part in parts])
         self.places: dict[Part, tuple[int, int]] = {}
         rows, row = [np.zeros((1, 4))], 1
         for index, family in enumerate(self.families):
@@ -32,14 +33,18 @@ class Fields:
                     f"A field is one formula of {operations:,} operations, and can have "
                     f"{LONGEST_FORMULA:,}. Only a sharp, opaque union is drawn part by part."
                 )
-            for member, own in zip(family.members, family.rows, strict=True):
-                part = parts[member]
-                box = probing.finite_view(probing.box_at(part, start))[:, :dimensions]
-                size = float(length(np.ptp(box, axis=0)))
+            members = [parts[member] for member in family.members]
+            boxes = np.array([probing.finite_view(probing.box_at(p, start)) for p in members])
+            sizes = length(np.ptp(boxes[..., :dimensions], axis=1))
+            # Far from its origin, float32 cannot resolve a small field as finely.
+            sizes = np.maximum(sizes, 0.02 * np.abs(boxes[..., :dimensions]).max(axis=(1, 2)))
+            # A ray cannot count on getting inside a thread or a very thin sheet.
+            are_thin = np.array([part.is_wispy for part in members])
+            if not are_thin.all():
+                are_thin |= probing.thin_members(family, boxes, sizes, start)
+            for part, own, size, is_thin in zip(members, family.rows, sizes, are_thin, strict=True):
                 slope = probing.steepness(part, max(3000 // len(parts), 200))
-                # Far from its origin, float32 cannot resolve a small field as finely.
-                size = max(size, 0.02 * float(np.abs(box).max()))
-                signed_size = -size if part.is_wispy else size
+                signed_size = -size if is_thin else size
                 longest_step = 1e30 if part.is_true else size / 24
                 about = (index, 1 / slope, longest_step, signed_size)
                 self.places[part] = index, row

@@ -13,7 +13,7 @@ struct Field {
     caution: f32,  // 1 over the steepness of a function that is not a true distance
     longest: f32,  // step that such a function is trusted with
     size: f32,
-    is_wispy: bool,  // whether it has threads with no inside, as fractals do
+    is_wispy: bool,  // whether it has threads or sheets too thin for a ray to get inside
 }
 
 fn load_field(row: u32) -> Field {
@@ -80,7 +80,9 @@ fn march_as(family: u32, field: Field, probe: Probe) -> f32 {
         // if it then lands beyond the surface, it goes back by halves.
         let spent = f32(step) * (1.0 / f32(MARCH_STEPS - HALVINGS));
         let spent4 = (spent * spent) * (spent * spent);
-        let shortest = max(near, 0.25 * spent4 * spent4 * (probe.span.y - t));
+        // The first step is not: with no rate to go by yet, it could pass through a thin sheet.
+        let least = select(near, finest, step == 0u);
+        let shortest = max(least, 0.25 * spent4 * spent4 * (probe.span.y - t));
         // Far into an endless field the limit on a step grows, or the sky would use up all steps.
         let allowed = max(longest, 0.25 * (t - probe.span.x) - 5.0 * longest);
         let stride = select(max(min(gap, allowed), shortest), rest + finest, is_upon_it);
