@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 # The operations whose result jumps, so that an error in the last digit of an argument can show.
 ROUNDINGS = frozenset({"floor", "ceil", "round", "fract", "mod", "equal", "random", "loop"})
 JUMPS = ROUNDINGS | {"less", "at_most", "sign"}
+# A formula that counts on a whole result, such as floor(x / 3 + 1), rounds it within a few steps.
+# Looking farther back would make all of a ray's march exact, and slow, for one floor at its end.
+STEPS_BACK, STEPS_BACK_INTO_LOOPS = 8, 4
 
 
 def literal(numbers: Any) -> str:
@@ -23,13 +26,16 @@ def literal(numbers: Any) -> str:
     return f"{WGSL_TYPES[len(numbers)]}({', '.join(digits)})"
 
 
-def feeding(steps: "Sequence[Step]", ops: frozenset[str], ends: Iterable[int] = ()) -> set[int]:
-    """The `ends`, and the steps whose values reach one of those or one of some operations."""
-    found = set(ends)
+def feeding(
+    steps: "Sequence[Step]", ops: frozenset[str], within: int, ends: Iterable[int] = ()
+) -> set[int]:
+    """The steps whose values reach some operations, or the `ends`, within so many steps."""
+    left = dict.fromkeys(ends, within)  # how much farther back to look from each
     for index in reversed(range(len(steps))):
-        if index in found or steps[index].op in ops:
-            found.update(steps[index].args)
-    return found
+        if onward := within if steps[index].op in ops else left.get(index, 0):
+            for arg in steps[index].args:
+                left[arg] = max(left.get(arg, 0), onward - 1)
+    return set(left)
 
 
 def lowered(step: "Step", steps: "Sequence[Step]", names: Sequence[str], is_exact: bool) -> str:
@@ -55,11 +61,21 @@ def _shortcut(step: "Step", steps: "Sequence[Step]") -> str | None:
     terms = [steps[arg] for arg in last.args] if last.op == "add" else [last]
     if step.op == "sqrt" and all(map(_is_square, terms)):
         return "sqrt({0})"
-    if step.op == "divide" and last.op == "constant" and min(map(abs, last.data)) > 1 / INFINITY:
+    if step.op == "divide" and _is_never_zero(last, steps):
         return "{0} / {1}"
     if step.op == "pow" and last.op == "constant" and all(y > 0 and y % 1 for y in last.data):
         return "select(pow(abs({0}), {1}), {type}(), {0} == {type}())"
     return None
+
+
+def _is_never_zero(step: "Step", steps: "Sequence[Step]") -> bool:
+    """Whether it is a constant but 0; or max(x, c) or c + sqrt(x), with a positive constant c."""
+    if step.op == "constant":
+        return min(map(abs, step.data)) > 1 / INFINITY
+    args = [steps[arg] for arg in step.args]
+    has_positive = any(arg.op == "constant" and min(arg.data) >= 1 / INFINITY for arg in args)
+    has_root = any(arg.op == "sqrt" for arg in args)
+    return has_positive and (step.op == "max" or (step.op == "add" and has_root))
 
 
 def _is_square(step: "Step") -> bool:

@@ -10,7 +10,15 @@ from numpy.typing import ArrayLike
 from enfilade.arrays import Array
 from enfilade.maths.edge_cases import INFINITY
 from enfilade.maths.expression import Expr, in_order
-from enfilade.maths.lowering import JUMPS, ROUNDINGS, feeding, literal, lowered
+from enfilade.maths.lowering import (
+    JUMPS,
+    ROUNDINGS,
+    STEPS_BACK,
+    STEPS_BACK_INTO_LOOPS,
+    feeding,
+    literal,
+    lowered,
+)
 from enfilade.maths.operations import MATRIX, OPERATIONS, WGSL_TYPES, join, swizzle
 
 
@@ -107,12 +115,12 @@ class Tape:
         The `exact` steps are written in their exact form: by default, those that lead to a jump.
         """
         statements = []
-        exact = feeding(self.steps, JUMPS) if exact is None else exact
+        exact = feeding(self.steps, JUMPS, STEPS_BACK) if exact is None else exact
         for index, (op, args, size, data) in enumerate(self.steps):
             names = [f"{prefix}{arg}" for arg in args]
             if op == "loop":
-                rounded = (self.steps[n] for n in feeding(self.steps, ROUNDINGS) & exact)
-                results = (step for step in rounded if step.op == "result")
+                rounded = feeding(self.steps, ROUNDINGS, STEPS_BACK_INTO_LOOPS) & exact
+                results = (self.steps[n] for n in rounded if self.steps[n].op == "result")
                 exact_state = {result.data for result in results if result.args == (index,)}
                 statements += data.wgsl(names, f"{prefix}{index}", exact_state)
                 continue
@@ -195,7 +203,8 @@ class Body:
         Comparisons do not count: a test of escape, such as abs(z) > 2, is made at every turn.
         """
         steps, following = self.tape.steps, self.tape.outputs[1:]
-        exact = feeding(steps, ROUNDINGS, (following[n] for n in exact_state))
+        ends = (following[n] for n in exact_state)
+        exact = feeding(steps, ROUNDINGS, STEPS_BACK_INTO_LOOPS, ends)
         read = {int(steps[n].data) for n in exact if steps[n].op == "input"}
         more = {n for n in read if n < len(following)} - exact_state
         return self._exact_steps(exact_state | more) if more else exact
