@@ -195,11 +195,12 @@ def test_every_operation_agrees():
     for n in range(6):
         limb = animation.joint(limb, angle=n * t, axis=(1, n, 0), pivot=(n, 0, 1))
     ((_, matrix),) = leaves([limb])
-    unary = "abs sign floor ceil round exp sin cos tan atan"
+    unary = "abs sign floor ceil round fract exp sin cos tan atan sinh tanh"
     values = [getattr(maths, name)(v) for name in unary.split()]
     values += [
         maths.sqrt(abs(v)),
         maths.log(abs(v)),
+        maths.log2(abs(v)),
         maths.asin(v / 9),
         maths.acos(v / 9),
         v % 0.7,

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from enfilade.gpu.descriptors import Json, Shader
 
-COMMON = ("shading/common", "shading/noise")  # all that an expression may call
+COMMON = ("shading/common", "shading/noise", "maths/operations")  # what an expression may call
 _MARK = "//# "  # starts each part, so that an error can be traced to its file and line
 _BINDING = re.compile(r"^@group\((\d)\) @binding\((\d+)\) var(<.*?>)? (\w+): (\w+)(.*)", re.M)
 _VERTEX_AND_FRAGMENT, _COMPUTE = 1 | 2, 4  # WebGPU's flags for the stages that see a binding

@@ -21,6 +21,7 @@ from enfilade.scene.shapes import Plane
 from enfilade.sdf import probing
 from enfilade.sdf.fields import Field
 from enfilade.sdf.parts import Part, joined
+from enfilade.sdf.recentring import recentred
 
 _CUBE = np.array([(-1.0,) * 3, (1.0,) * 3])
 _HORIZON = 100  # an endless field ends at so many times the size of the view
@@ -110,6 +111,7 @@ class Itemiser:
     def __init__(self, start: dict[str, Any], target: Array, reach: float) -> None:
         self._start, self._target, self._reach = start, target, reach
         self.solids: dict[Shape, Solid] = {}
+        self._parts: dict[tuple[Part, Material], Part] = {}
 
     def items(self, thing: Object, render_from_local: Expr) -> Iterator[Item]:
         def item(local_from_mesh: Expr, **what: Any) -> Item:
@@ -122,16 +124,22 @@ class Itemiser:
             frame = Frame(target * (1, 0, 1), power_of_two(reach))
             yield item(frame.outer_from_inner, is_endless=True)
         elif isinstance(thing.shape, Field):
-            for part in _pieces(thing.shape, thing.material):
+            for piece in _pieces(thing.shape, thing.material):
+                part = self._recentred(piece, thing.material)
                 low, high = part.low, part.high
+                render_from_part = render_from_local
+                if part is not piece:
+                    shift = matrices.placement(part.origin)
+                    render_from_part = matrices.compose(render_from_local, shift)
                 if is_endless := probing.is_endless(probing.box_at(part, self._start)).any():
-                    target, reach = self._view_from(render_from_local, [0, 1, 2])
+                    target, reach = self._view_from(render_from_part, [0, 1, 2])
                     low = maths.max(low, target - _HORIZON * reach)
                     high = maths.max(maths.min(high, target + _HORIZON * reach), low)
                 half = (high - low) / 2
                 half += 0.002 * maths.max(*half)  # so that the surface does not lie on the box
                 box = matrices.placement((low + high) / 2, 0, half)
-                yield item(box, part=part, is_endless=bool(is_endless))
+                placed = matrices.compose(render_from_part, box)
+                yield Item(thing, box, placed, part=part, is_endless=bool(is_endless))
         else:
             solid = self._solid(thing.shape)
             local_from_mesh = matrices.compose(thing.local_from_mesh, solid.frame.outer_from_inner)
@@ -145,6 +153,11 @@ class Itemiser:
                 yield item(matrices.compose(local_from_mesh, shrunk), solid=solid)
             else:
                 yield item(local_from_mesh, solid=solid)
+
+    def _recentred(self, part: Part, material: Material) -> Part:
+        if (part, material) not in self._parts:
+            self._parts[part, material] = recentred(part, _materials(part, material), self._start)
+        return self._parts[part, material]
 
     def _pull(self, render_from_local: Expr, local_from_mesh: Expr, extents: Array) -> float:
         render_from_mesh = matrices.compose(render_from_local, local_from_mesh)

@@ -109,7 +109,7 @@ class Stage:
         return Occluders.of(self.items, self.frame, self.start)
 
     def pose(self, values: Mapping[str, Any]) -> Pose:
-        return Pose.of(*self.camera.run(values))
+        return Pose.of(*self.camera.run_with_infinities(values))
 
 
 def _is_level_floor(item: Item) -> bool:

@@ -12,7 +12,7 @@ from enfilade.sdf.paint import mixed_parameters
 
 VERTEX_COLOR = symbol("s.color", 3)
 _CONDITIONS = ("less", "at_most", "equal")
-_JUMPS = (*_CONDITIONS, "floor", "ceil", "round", "mod", "sign", "random", "loop")
+_JUMPS = (*_CONDITIONS, "floor", "ceil", "round", "fract", "mod", "sign", "random", "loop")
 _OPTIONAL = ("opacity", "occlusion", "reflectivity", "emission", "shininess", "outline")
 
 
@@ -33,7 +33,8 @@ class Finish:
         paint = item.part.paint if item.part else (None,)
         has_colors = bool(item.solid and item.solid.mesh.colors is not None)
         kept = id(item.object.kept) if isinstance(item.object, Piece) else None
-        return item.object.material, item.is_plane, has_colors, kept, *map(id, paint)
+        origin = item.part.origin if item.part and any(item.part.origin) else None
+        return item.object.material, item.is_plane, has_colors, kept, origin, *map(id, paint)
 
     @staticmethod
     def of(item: Item) -> "Finish":
@@ -48,6 +49,8 @@ class Finish:
             is_there = item.object.kept > 0
             kept["opacity"] = kept["opacity"] * is_there if "opacity" in kept else is_there
         meanings = {"s.uv": SURFACE.local.xz * (1, -1)} if item.is_plane else {"@p": SURFACE.local}
+        if item.part and any(item.part.origin):  # from which its shaders measure the point
+            meanings["s.local"] = SURFACE.local + item.part.origin
         if item.solid is None:
             kept = dict(zip(kept, all_with_inputs(list(kept.values()), meanings), strict=True))
         return Finish(models, kept)
