@@ -10,10 +10,9 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.errors import FileError
 from enfilade.flat import spectra
-from enfilade.flat.layout import pieces_of
 from enfilade.flat.materials import Material, is_zero
 from enfilade.flat.measuring import Ray, moment_of, trace
-from enfilade.flat.passes import BOUNCES
+from enfilade.flat.pieces import pieces_of
 from enfilade.flat.scene import Object, Scene
 from enfilade.io.files import check_writable, replacing
 from enfilade.maths.expression import lift
@@ -35,7 +34,7 @@ def diagram(
     rays: int = 9,
     wavelengths: Sequence[float] | None = None,
     seed: int | None = None,
-    bounces: int = BOUNCES,
+    bounces: int | None = None,
     time: float = 0.0,
     values: Mapping[str, Any] | None = None,
 ) -> None:
@@ -61,11 +60,9 @@ def diagram(
         f'height="{height}" stroke-width="{height / 480:.2f}" stroke-linejoin="round" fill="none">',
         f'<rect width="{width}" height="{height}" fill="white"/>',
     ]
-    for piece in reversed(pieces_of(scene, moment)):
-        circle = evaluate(piece.circle, moment)
-        loops = _outlines(piece.object, piece.part, circle, view, moment)
+    for thing, loops in _shapes(scene, view, moment):
         if shape := " ".join(f"M {on_page(loop)} Z" for loop in loops):
-            fill = _fill(piece.object.material)
+            fill = _fill(thing.material)
             lines.append(f'<path d="{shape}" fill="{fill}" fill-rule="evenodd" stroke="#333"/>')
     for ray in found:
         if color := _ink(ray, is_colored, moment):
@@ -75,6 +72,19 @@ def diagram(
         lines.append(f'<polyline points="{ends}" stroke="#333" stroke-dasharray="6 4"/>')
     with replacing(path) as draft:
         draft.write_text("\n".join([*lines, "</svg>\n"]), "utf-8")
+
+
+def _shapes(scene: Scene, view: Array, moment: dict[str, Any]) -> list[tuple[Object, list[Array]]]:
+    """Each piece's object and outlines. What counts first where they overlap is painted last."""
+    shapes = []
+    for piece in reversed(pieces_of(scene, moment)):
+        circle = np.array([0, 0, np.inf]) if piece.is_endless else evaluate(piece.circle, moment)
+        loops = list(_outlines(piece.object, piece.part, circle, view, moment))
+        # By the shoelace formula. A hole's outline runs the other way round, and is taken off.
+        area = abs(sum(x[:-1] @ y[1:] - x[1:] @ y[:-1] for x, y in map(np.transpose, loops)))
+        rank = piece.object.material.is_opaque, not piece.is_endless, -area
+        shapes.append((rank, piece.object, loops))
+    return [(thing, loops) for _, thing, loops in sorted(shapes, key=lambda shape: shape[0])]
 
 
 def _outlines(

@@ -1,88 +1,33 @@
-"""A 2D scene as the table that its shaders read; see `wgsl/things.wgsl`."""
+"""A 2D scene as the table that its shaders read; see `wgsl/pieces.wgsl`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from enfilade import maths, sdf
+from enfilade import maths
 from enfilade.arrays import length
-from enfilade.errors import SceneError
-from enfilade.flat import spectra
+from enfilade.flat import precision, spectra
 from enfilade.flat.materials import Material, is_zero
-from enfilade.flat.scene import Object, Scene
+from enfilade.flat.pieces import Piece, heading_of, is_still, pieces_of
+from enfilade.flat.scene import Scene
 from enfilade.gpu.shaders import constants, generated
-from enfilade.maths.expression import Expr, Scalar, lift
+from enfilade.maths.expression import Expr, lift
 from enfilade.maths.table import Layout, Table
-from enfilade.maths.tape import evaluate
+from enfilade.maths.tape import Tape
 from enfilade.scene import motion
-from enfilade.sdf import meshing, probing
+from enfilade.sdf import probing
 from enfilade.sdf.parts import Part
 from enfilade.shading.fields import Fields
 
-MOST_PIECES = 1000
+_PIECE_ROWS = 7
 _MOST_TARGETS = 20  # circles at which rays are aimed; see aim.wgsl
 _RUN = 32  # pieces that are sifted together, with a bit of a u32 for each
-_HORIZON = 12  # an endless field ends at so many times the picture's height
+_LONG_FORMULA = 500  # operations
+_HORIZON = 8192  # an endless field ends at so many times the size of everything else
 BEAM, GLOW, AMBIENT = range(3)
-
-
-@dataclass(frozen=True, eq=False)
-class Piece:
-    """A part of an object's field, with a circle round it in the scene."""
-
-    object: Object
-    part: Part
-    circle: Expr  # x, y and radius
-    size: float  # its radius at the start
-    area: float  # of its box, likewise
-    horizon: float  # how far from its position it is cut off, if it is endless
-
-
-def pieces_of(scene: Scene, start: dict[str, Any]) -> list[Piece]:
-    """Where pieces overlap the earlier counts: so opaque ones come first, and then the smaller."""
-    pieces = []
-    for thing in scene.objects:
-        field = thing.field
-        boxes = (probing.box_at(part, start)[:, :2] for part in field.parts)
-        horizon = np.inf
-        if any(probing.is_endless(box).any() for box in boxes):
-            horizon = _HORIZON * scene.height + evaluate(maths.length(thing.position), start)[0]
-            field &= sdf.circle(horizon / lift(thing.scale))
-        for part in field.parts if thing.material.is_opaque else [field.whole]:
-            center, radius = _circle_round(part)
-            turned = maths.rotate(center * thing.scale, maths.radians(thing.rotation))
-            circle = maths.vec3(turned + thing.position, radius * thing.scale)
-            sides = (part.high - part.low).xy * thing.scale
-            size, *extents = evaluate(maths.vec3(circle.z, sides), start).tolist()
-            pieces.append(Piece(thing, part, circle, size, extents[0] * extents[1], horizon))
-        if len(pieces) > MOST_PIECES:
-            raise SceneError(f"A flat.Scene can have {MOST_PIECES:,} objects and parts of unions.")
-    return sorted(pieces, key=lambda piece: (not piece.object.material.is_opaque, piece.area))
-
-
-def _is_still(part: Part) -> bool:
-    """Whether the point is its formula's only input."""
-    return len(part.distance.inputs) == 1
-
-
-def _circle_round(part: Part) -> tuple[Expr, Expr]:
-    center, radius = (part.low + part.high).xy / 2, maths.length((part.high - part.low).xy) / 2
-    if part.is_true and radius.is_constant and center.is_constant and _is_still(part):
-        # Nothing of it is nearer to a far ring than its distance says.
-        far, angles = 8 * float(radius), np.linspace(0, 2 * np.pi, 256, endpoint=False)
-        ring = np.column_stack(
-            [center.data + far * np.c_[np.cos(angles), np.sin(angles)], 0 * angles]
-        )
-        radius = maths.min(radius, far - meshing.distances(part, ring, {}).min())
-    return center, radius * 1.002
-
-
-def _heading(degrees: Scalar) -> Expr:
-    """(cos, sin). A GPU's sine is good to only three digits, and only from −π to π."""
-    return -maths.normalize(maths.rotate((1, 0), maths.radians(lift(degrees) % 360 - 180)))
 
 
 def _worth(material: Material) -> int:
@@ -90,6 +35,20 @@ def _worth(material: Material) -> int:
     if material.glows:
         return 20
     return 1 if is_zero(material.color) else 6
+
+
+def _power_of_two(at_least: float) -> float:
+    """Shaders hold such a number, and are the same for scenes of about one size."""
+    return float(2 ** np.ceil(np.log2(at_least)))
+
+
+def _may_meet(circles: Sequence[Expr]) -> bool:
+    """Whether any two overlap, or may move so as to."""
+    if len(circles) < 2 or not all(circle.is_constant for circle in circles):
+        return len(circles) > 1
+    rows = np.array([circle.data for circle in circles])
+    gaps = length(rows[:, None, :2] - rows[:, :2]) - rows[:, None, 2] - rows[:, 2]
+    return bool(np.triu(gaps < 0, 1).any())
 
 
 class FlatTable:
@@ -104,18 +63,27 @@ class FlatTable:
         )
         self.has_bounces = not all(is_zero(m.color) for m in materials)
         self.fields = Fields(list(dict.fromkeys(piece.part for piece in pieces)), start, 2)
-        # A field's size sets how finely its edge is found. An endless one takes the picture's.
-        for piece in pieces:
-            if piece.horizon < np.inf:
-                _, row = self.fields.places[piece.part]
-                largest = scene.height / evaluate(lift(piece.object.scale), start)[0]
-                self.fields.rows[row, 3] = np.clip(self.fields.rows[row, 3], -largest, largest)
+        tapes = [family.tape for family in self.fields.families]
+        self.has_loops = any(tape.turns for tape in tapes)
+        self.has_long_formulas = any(len(tape.steps) > _LONG_FORMULA for tape in tapes)
         self._by_family = sorted(range(len(pieces)), key=self._family_of)
+        self._precisions: dict[Tape, precision.Precision] = {}
+
+        # All that is finite lies within `near` of the origin, and nothing comes near to `far`.
+        self._reach = self._farthest(start)
+        near = _power_of_two(max(self._reach, scene.height))
+        horizon = _HORIZON * near
+        self._has_endless = any(piece.is_endless for piece in pieces)
+        far = 4 * (horizon if self._has_endless else near)
 
         layout = Layout()
+        self._circles = []
         for piece in pieces:
-            layout.add(*self._rows(piece))
-        circles = (maths.vec4(pieces[n].circle, n) for n in self._by_family)
+            nudge, step, growth = self._lengths(piece)
+            layout.add(*self._rows(piece), maths.vec4(nudge, step, growth, 0))
+            finite = maths.vec3(piece.circle.xy, piece.circle.z + 4 * nudge)
+            self._circles.append(lift((0, 0, 1.002 * horizon)) if piece.is_endless else finite)
+        circles = (maths.vec4(self._circles[n], n) for n in self._by_family)
         self._numbers: dict[str, Any] = {"FIRST_CIRCLE": layout.add(*circles)}
         self._numbers["AMBIENT_ROW"] = layout.add(self._light(scene.ambient, 1))
         # What pixels show as it is, in RGB: the ambient light, and then each piece's glow.
@@ -124,13 +92,27 @@ class FlatTable:
         self._numbers["FIRST_GLOW"] = layout.add(*glows)
         self._numbers["OUTLINE_ROW"] = layout.add(maths.vec4(maths.vec3(scene.outlines), 0))
         self._section(layout, "DETECTOR", [detector.ends for detector in scene.detectors])
-        far = self._farthest(start)
         self._section(layout, "TARGET", self._targets(far))
         self._section(layout, "LINE", self._lines())
         self.sources = self._sources(layout, far)
         self._section(layout, "SOURCE", self.sources)
-        self._numbers["FAR"] = far
+        self._numbers |= {"VIEW_SIZE": _power_of_two(scene.height), "HORIZON": horizon, "FAR": far}
         self.table = Table.of(layout.cells)
+
+    @cached_property
+    def has_overlaps(self) -> bool:
+        """Whether two opaque pieces, or two clear ones, may ever share a place."""
+        circles = list(zip(self._circles, self._materials, strict=True))
+        return any(
+            _may_meet([circle for circle, material in circles if material.is_opaque == kind])
+            for kind in (True, False)
+        )
+
+    @property
+    def operations_a_bounce(self) -> int:
+        """Roughly what it costs to find one edge: some steps through each formula."""
+        steps = (len(f.tape.steps) * (1 + f.tape.turns) for f in self.fields.families)
+        return 200 + 20 * sum(steps) + 30 * len(self.pieces)
 
     def _family_of(self, piece: int) -> int:
         return self.fields.places[self.pieces[piece].part][0]
@@ -143,30 +125,53 @@ class FlatTable:
 
     def _rows(self, piece: Piece) -> tuple[Expr, ...]:
         thing, m = piece.object, piece.object.material
-        horizon = min(0.99 * piece.horizon, 1e30)
         slope = 0 if m.abbe is None else spectra.cauchy_slope(m.ior, m.abbe)
         return (
-            maths.vec4(_heading(thing.rotation), thing.position),
-            maths.vec4(thing.scale, self.fields.places[piece.part][1], m.is_opaque, horizon),
+            maths.vec4(piece.heading, thing.position),
+            maths.vec4(
+                thing.scale, self.fields.places[piece.part][1], m.is_opaque, piece.is_endless
+            ),
             maths.vec4(maths.clamp(maths.vec3(m.color)), maths.clamp(m.reflectivity)),
             self._light(m.emission, m.intensity),
             maths.vec4(maths.clamp(m.refractivity), m.ior, slope, maths.clamp(m.roughness)),
             maths.vec4(maths.max(maths.vec3(m.absorption), 0), 0),
         )
 
+    def _lengths(self, piece: Piece) -> tuple[Expr, Expr, Expr]:
+        """Its nudge, in metres; and its step and growth, in its own units. See `precision`."""
+        thing, reach = piece.object, piece.reach
+        if piece.is_endless:  # it has no size of its own, and takes that of what lies round it
+            size = min(self._reach or np.inf, self.scene.height)
+            reach = maths.max(reach, size / lift(thing.scale))
+        own = self._precision(piece.part).nudge * reach
+        place = abs(maths.vec2(thing.position))
+        nudge = own * thing.scale + precision.ROUNDING * (place.x + place.y)
+        depth = min(1e30, *(self._precision(part).depth for part in piece.parts))
+        growth = maths.max(precision.LEAST_DEPTH_IN_NUDGES * nudge / thing.scale - depth, 0)
+        return nudge, own * (1.5 if piece.part.is_wispy else precision.STEP_IN_NUDGES), growth
+
+    def _precision(self, part: Part) -> precision.Precision:
+        if part.tape not in self._precisions:
+            self._precisions[part.tape] = precision.precision_of(part)
+        return self._precisions[part.tape]
+
     def _farthest(self, start: dict[str, Any]) -> float:
-        """A distance from the origin that nothing comes near to."""
+        """How far from the origin the beams' slits and the finite pieces ever are."""
         circles = [maths.vec4(piece.circle, 0) for piece in self.pieces]
+        circles += [maths.vec4(beam.position, beam.width, 0) for beam in self.scene.beams]
         moments = [start | moment for moment in motion.moments_for(*circles)]
         seen = np.nan_to_num(motion.sample(circles, moments), posinf=0, neginf=0)
-        reach = (length(seen[..., :2]) + seen[..., 2]).max(initial=2 * self.scene.height)
-        return float(2 ** np.ceil(np.log2(2 * reach)))
+        return float((length(seen[..., :2]) + seen[..., 2]).max(initial=0))
+
+    def _size(self, piece: Piece) -> float:
+        """For an endless piece, about what matters of it."""
+        return 10 * self.scene.height if piece.is_endless else piece.size
 
     def _targets(self, far: float) -> list[Expr]:
         """Circles that together hold every piece, each with its worth to a ray."""
         worths = [_worth(material) for material in self._materials]
-        order = sorted(range(len(worths)), key=lambda n: -worths[n] * self.pieces[n].size)
-        targets = [maths.vec4(self.pieces[n].circle, worths[n]) for n in order]
+        order = sorted(range(len(worths)), key=lambda n: -worths[n] * self._size(self.pieces[n]))
+        targets = [maths.vec4(self._circles[n], worths[n]) for n in order]
         if len(targets) > _MOST_TARGETS:  # one circle round everything stands for the lesser ones
             targets[_MOST_TARGETS // 2 :] = [lift((0, 0, far, 3))]
         return targets
@@ -187,7 +192,7 @@ class FlatTable:
         sources = []
         for beam in self.scene.beams:
             row = layout.add(
-                maths.vec4(beam.position, _heading(beam.rotation)),
+                maths.vec4(beam.position, heading_of(beam.rotation)),
                 maths.vec4(beam.width, maths.radians(beam.spread), 0, 0),
                 self._light(beam.color, beam.power),
             )
@@ -195,12 +200,13 @@ class FlatTable:
         for number, (piece, m) in enumerate(zip(self.pieces, self._materials, strict=True)):
             if m.glows:
                 part = piece.part
-                is_convex = _is_still(part) and not part.is_wispy and probing.is_convex(part)
-                row = layout.add(maths.vec4(piece.circle, is_convex))
-                power = 4 * np.pi * piece.circle.z * brightness(m.emission, m.intensity)
+                is_convex = is_still(part) and not part.is_wispy and probing.is_convex(part)
+                row = layout.add(maths.vec4(self._circles[number], is_convex))
+                radius = self._size(piece) if piece.is_endless else piece.circle.z
+                power = 4 * np.pi * radius * brightness(m.emission, m.intensity)
                 sources.append(maths.vec4(GLOW, row, number, power))
         if self.pieces and not is_zero(self.scene.ambient):
-            width = np.clip(sum(piece.size for piece in self.pieces), self.scene.height / 10, far)
+            width = np.clip(sum(map(self._size, self.pieces)), self.scene.height / 10, far)
             power = 4 * np.pi * width * brightness(self.scene.ambient, 1)
             sources.append(maths.vec4(AMBIENT, 0, 0, power))
         return sources
@@ -227,7 +233,14 @@ class FlatTable:
         materials = self._materials
         return constants(
             **self._numbers,
+            PIECE_ROWS=_PIECE_ROWS,
+            PIECE_COUNT=len(materials),
+            ROUNDING=precision.ROUNDING,
             IS_SPECTRAL=self.is_spectral,
+            HAS_BEAMS=bool(self.scene.beams),
+            HAS_ENDLESS=self._has_endless,
+            HAS_CONTACTS=_may_meet(self._circles),
+            HAS_OVERLAPS=self.has_overlaps,
             HAS_MEDIA=not all(m.is_opaque for m in materials),
             HAS_OPAQUE=any(m.is_opaque for m in materials),
             HAS_ROUGHNESS=not all(is_zero(m.roughness) for m in materials),
@@ -237,15 +250,16 @@ class FlatTable:
             HAS_GLOWS=any(m.glows for m in materials),
         ) + generated(
             "fn search(ray: Ray, span: vec2f) -> Found {",
-            "var found = Found(span.y, NOTHING);",
+            "let none = Crossing(span.y, vec2f(0.0), 1.0, NOWHERE);",
+            "var found = Found(none, NOTHING, NOWHERE, NOTHING);",
             *each("found = nearer({}, ray, span.x, found)"),
             "return found; }",
-            "fn medium_at(point: vec2f) -> u32 {",
+            "fn medium_beside(point: vec2f, way: vec2f, nudge: f32) -> u32 {",
             "var medium = NOTHING;",
-            *each("medium = holder({}, point, medium)"),
+            *each("medium = holder({}, point, way, nudge, medium)"),
             "return medium; }",
             "fn survey(point: vec2f) -> Survey {",
-            "var so_far = Survey(NOTHING, NOWHERE);",
+            "var so_far = Survey(NOTHING, NOWHERE, 0.0);",
             *each("so_far = surveyed({}, point, so_far)"),
             "return so_far; }",
         )

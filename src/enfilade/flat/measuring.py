@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,10 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.flat import spectra
+from enfilade.flat.arranging import moved
 from enfilade.flat.layout import AMBIENT
-from enfilade.flat.passes import BOUNCES, MOST_BOUNCES, RAYS_A_SAMPLE, SEGMENT, Options, job_for
+from enfilade.flat.passes import PATH, RAYS_A_SAMPLE, SEGMENT, Options, job_for
+from enfilade.flat.rounds import MOST_BOUNCES
 from enfilade.flat.scene import Detector, Scene
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks
@@ -19,9 +21,11 @@ from enfilade.scene.motion import setting_values, values_at
 from enfilade.shading.rows import as_texels
 
 if TYPE_CHECKING:
-    from enfilade.flat.stills import Bench
+    from enfilade.flat.bench import Bench
 
 MOST_RAYS = 100_000
+_MOST_POINTS = 50_000_000  # of all rays together
+_ENDLESS = 1e29  # a segment that is longer escapes; see job.wgsl
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,25 +63,43 @@ def moment_of(scene: Scene, time: float, values: Mapping[str, Any] | None) -> di
     return {**setting_values(scene.settings, values or {}), "time": seconds}
 
 
-def _bench(scene: Scene, bounces: int, moment: Mapping[str, Any], seed: int) -> "Bench":
-    from enfilade.flat.stills import Bench  # wgpu is slow to import
+def _bench(
+    scene: Scene, bounces: int | None, moment: Mapping[str, Any], seed: int
+) -> tuple["Bench", Array]:
+    """And the point that it takes as its origin: amid the things, where float32 is then finest."""
+    from enfilade.flat.bench import Bench  # LLVM is slow to import
 
-    bounces = checks.whole(1, MOST_BOUNCES)(bounces, "bounces")
-    bench = Bench(scene, Options("scatter", bounces, distance_buffer=False), 1, is_spectral=True)
-    bench.start(moment, job_for(scene.height, (1, 1), checks.whole(0, 2**32 - 1)(seed, "seed")), 1)
-    return bench
+    bounces = checks.optional(checks.whole(1, MOST_BOUNCES))(bounces, "bounces")
+    job = job_for(scene.height, (1, 1), checks.whole(0, 2**32 - 1)(seed, "seed"))
+    places = [evaluate(maths.vec2(t.position), moment) for t in scene.objects or scene.beams]
+    origin = np.nan_to_num(np.median(places or [np.zeros(2)], axis=0), posinf=0, neginf=0)
+    centred = scene.holding(moved(thing, -origin, 0) for thing in scene.things)
+    bench = Bench(centred, Options("scatter", bounces, distance_buffer=False), 1, is_spectral=True)
+    bench.start(moment, job, 1)
+    return bench, origin
 
 
-def _segments(bench: "Bench") -> Array:
-    """(rays, slots). A slot that is not used has a length below zero."""
-    bench.wait()
-    for slots in (min(16, bench.passes.slots), bench.passes.slots):  # most rays are short
-        size = slots * RAYS_A_SAMPLE * SEGMENT.itemsize
-        with bench.runner.reading(bench.passes.segments, size) as data:
-            found = np.frombuffer(data, SEGMENT).reshape(slots, -1).T.copy()
-        if (found["length"][:, -1] < 0).all():
-            break
-    return found
+class _Segments(NamedTuple):
+    """Those of one round, in the order in which they were travelled."""
+
+    rays: Array  # the number of each one's ray
+    found: Array  # of SEGMENT
+    ends: Array  # Each is just the start of the next, so that no detector can slip between two.
+
+
+def _batch(
+    bench: "Bench", number: int, *, is_given: bool = False, is_plain: bool = False
+) -> Iterator[_Segments]:
+    passes = bench.passes
+    bench.runner.write(passes.status, np.array([number], np.uint32))
+    for done in bench.rounds(is_given=is_given, is_plain=is_plain):
+        paths = bench.read(passes.paths, PATH, done.rays)
+        if longest := int(paths["count"].max()):
+            found = bench.read(passes.segments, SEGMENT, longest * done.rays).reshape(longest, -1)
+            ends = np.roll(found["start"], -1, axis=0)
+            ends[paths["count"].astype(int).clip(1) - 1, np.arange(done.rays)] = paths["vertex"]
+            used = np.nonzero(np.arange(longest)[:, None] < paths["count"])
+            yield _Segments(used[1], found[used], ends[used])
 
 
 def trace(
@@ -86,7 +108,7 @@ def trace(
     wavelengths: Sequence[float] = (spectra.FRAUNHOFER_D,),
     *,
     seed: int | None = None,
-    bounces: int = BOUNCES,
+    bounces: int | None = None,
     time: float = 0.0,
     values: Mapping[str, Any] | None = None,
 ) -> list[Ray]:
@@ -101,7 +123,7 @@ def trace(
         "from 380 to 730", low=spectra.BAND[0], high=spectra.BAND[1], fixed=True
     )
     wanted = checks.several(visible)(wavelengths, "wavelengths")
-    bench = _bench(scene, bounces, moment, 0 if seed is None else seed)
+    bench, origin = _bench(scene, bounces, moment, 0 if seed is None else seed)
     spaced = (np.arange(count) + 0.5) / count
     rows = [np.zeros((0, 4))]
     lights = list(_lights(bench, moment))
@@ -114,13 +136,21 @@ def trace(
         )
 
     found: list[Ray] = []
-    for first in range(0, len(given), RAYS_A_SAMPLE):
+    points = 0
+    for number, first in enumerate(range(0, len(given), RAYS_A_SAMPLE)):
         batch = given[first : first + RAYS_A_SAMPLE]
         bench.runner.write_texture(bench.passes.given.texture, as_texels(batch))
-        bench.runner.run([bench.passes.emit(is_given=True, is_plain=seed is None)])
-        own = [lights[int(number) - 1] for number in batch[:, 0]]
-        found += _rays(_segments(bench)[: len(own)], own)
-        bench.runner.write(bench.passes.status, np.array([first // RAYS_A_SAMPLE + 1], np.uint32))
+        rounds = []
+        for segments in _batch(bench, number, is_given=True, is_plain=seed is None):
+            rounds.append(segments)
+            if (points := points + len(segments.rays)) > _MOST_POINTS:
+                raise SceneError(
+                    f"flat.trace can give {_MOST_POINTS:,} points in all. "
+                    "Ask for fewer rays or fewer bounces."
+                )
+        if rounds:
+            whole = _Segments(*map(np.concatenate, zip(*rounds, strict=True)))
+            found += _rays(whole, [lights[int(source) - 1] for source in batch[:, 0]], origin)
     return found
 
 
@@ -133,19 +163,37 @@ def _lights(bench: "Bench", moment: Mapping[str, Any]) -> Iterator[spectra.Light
             yield bench.flat.pieces[int(piece)].object.material.emission
 
 
-def _rays(segments: Array, lights: list[spectra.Light]) -> Iterator[Ray]:
-    wavelengths = segments["wavelength"][:, :1].astype(float)
+def _rays(segments: _Segments, lights: list[spectra.Light], origin: Array) -> Iterator[Ray]:
+    order = np.argsort(segments.rays, kind="stable")
+    numbers, firsts = np.unique(segments.rays[order], return_index=True)
+    wavelengths = segments.found["wavelength"][order[firsts]].astype(float)
     appearance = spectra.appearance(spectra.WAVELENGTH)
-    colors = evaluate(appearance, {"@wavelength": wavelengths}).clip(1e-9)
-    for slots, wavelength, color, light in zip(
-        segments, wavelengths[:, 0], colors, lights, strict=True
+    colors = evaluate(appearance, {"@wavelength": wavelengths[:, None]}).clip(1e-9)
+    for number, own, wavelength, color in zip(
+        numbers, np.split(order, firsts[1:]), wavelengths.tolist(), colors, strict=True
     ):
-        if len(used := slots[: (slots["length"] >= 0).argmin()]):
-            points, directions = used["start"].astype(float), used["direction"].astype(float)
-            if used["length"][-1] < 1e29:  # one that escapes is ENDLESS; see job.wgsl
-                points = np.vstack([points, points[-1] + used["length"][-1] * directions[-1]])
-            powers = used["light"][:, 0].astype(float)
-            yield Ray(points, directions, powers, float(wavelength), color / color.max(), light)
+        used = segments.found[own]
+        points, directions = used["start"].astype(float), used["direction"].astype(float)
+        if used["length"][-1] < _ENDLESS:
+            points = np.vstack([points, segments.ends[own[-1]]])
+        powers = used["light"][:, 0].astype(float)
+        yield Ray(
+            points + origin, directions, powers, wavelength, color / color.max(), lights[number]
+        )
+
+
+def _crossings(segments: _Segments, center: Array, axes: Array) -> tuple[Array, Array, Array]:
+    """Where light crosses the y axis of a frame, at what wavelength and with what power."""
+    found = segments.found
+    start, end = ((points - center) @ axes[0] for points in (found["start"], segments.ends))
+    way = found["direction"] @ axes[0]
+    ends_ahead = np.where(found["length"] < _ENDLESS, end > 0, way > 0)
+    is_along = np.abs(way) < 1e-6  # such light passes by, on one side or the other
+    crosses = ((start > 0) != ends_ahead) & (found["length"] != 0) & ~is_along
+    kept = found[crosses]
+    met = (-start[crosses] / way[crosses]).clip(0, kept["length"])
+    places = (kept["start"] - center + met[:, None] * kept["direction"]) @ axes[1]
+    return places, kept["wavelength"], kept["light"][:, 0] * np.exp(-kept["absorption"][:, 0] * met)
 
 
 def measure(
@@ -155,7 +203,7 @@ def measure(
     *,
     samples: int = 64,
     seed: int = 0,
-    bounces: int = BOUNCES,
+    bounces: int | None = None,
     time: float = 0.0,
     values: Mapping[str, Any] | None = None,
 ) -> Reading:
@@ -176,28 +224,20 @@ def measure(
     *center, turn, span = evaluate(placing, values_at([placing]) | moment)
     axes = np.array([(np.cos(turn), np.sin(turn)), (-np.sin(turn), np.cos(turn))])
 
-    bench = _bench(scene, bounces, moment, seed)
+    bench, origin = _bench(scene, bounces, moment, seed)
     ranges = [(-span / 2, span / 2), spectra.BAND]
     power = np.zeros(counts)
     for batch in range(checks.whole(1, 65536)(samples, "samples")):
-        bench.runner.write(bench.passes.status, np.array([batch], np.uint32))
-        bench.runner.run([bench.passes.emit()])
-        segments = _segments(bench)
-        segments = segments[np.minimum.accumulate(segments["length"], axis=1) >= 0]
-        start, way = (segments["start"] - center) @ axes.T, segments["direction"] @ axes.T
-        with np.errstate(all="ignore"):
-            met = -start[:, 0] / way[:, 0]
-        crosses = (met > 0) & (met <= segments["length"])
-        met, kept = met[crosses], segments[crosses]
-        watts = kept["light"][:, 0] * np.exp(-kept["absorption"][:, 0] * met) / samples
-        places = start[crosses, 1] + met * way[crosses, 1]
-        power += np.histogram2d(places, kept["wavelength"], counts, ranges, weights=watts)[0]
+        for segments in _batch(bench, batch):
+            places, wavelengths, watts = _crossings(segments, center - origin, axes)
+            found = np.histogram2d(places, wavelengths, counts, ranges, weights=watts)[0]
+            power += found / samples
 
     # Rays carry only what objects change of the ambient light. Unhindered, 2 × radiance crosses
     # each metre from each side.
     heights = spectra.as_row(scene.ambient, 1, is_spectral=True).xyz
-    thirds = spectra.over_the_band(spectra.thirds(spectra.WAVELENGTH), counts[1])
-    spectrum = thirds @ evaluate(heights, moment)
+    thirds = spectra.over_the_band(spectra.thirds(spectra.WAVELENGTH), 100 * counts[1])
+    spectrum = (thirds @ evaluate(heights, moment)).reshape(-1, 100).mean(axis=1)
     power += 4 * span * spectrum / power.size
     positions, wavelengths = (
         low + (np.arange(n) + 0.5) * (high - low) / n

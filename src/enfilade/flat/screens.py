@@ -56,7 +56,7 @@ class Screen(Drawn):
         return [*passes.start(pixels), *passes.add(pixels) * count, passes.finish(target)]
 
     def at(self, values: Mapping[str, Any]) -> Texture:
-        from enfilade.flat.stills import FlatStills  # wgpu is slow to import
+        from enfilade.flat.stills import FlatStills  # LLVM is slow to import
 
         stills = FlatStills(self.scene, self.size, self.samples, 0, Options(self.scene.renderer))
         return Texture(stills.render(values, lambda _: None).pixels, wrap="clamp")

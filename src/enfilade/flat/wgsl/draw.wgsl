@@ -1,22 +1,19 @@
-// `scatter`, second pass: each segment leaves its light in the pixels that it crosses.
+// `scatter`, third pass: each segment leaves its light in the pixels that it crosses.
 //
 // A pixel's mean radiance is the sum of power × length within it, over 2π × its area. So a slanting
 // line, which is longer in each column that it crosses, leaves more there.
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let last = RAYS * (BOUNCES + 2u);
-    for (var slot = id.x; ; slot += RAYS * LANES) {
-        var s = segments[min(slot, last - 1u)];
-        s.length = select(-1.0, s.length, id.x < RAYS * LANES && slot < last);
-        draw(s, slot);
-        if s.length < 0.0 {
-            break;
-        }
+    // Several threads share the segments of one ray.
+    let ray = id.x % this_round.rays;
+    let count = select(0u, paths[ray].count, id.x < this_round.rays * LANES);
+    for (var n = id.x / this_round.rays; n < count; n += LANES) {
+        draw(segments[n * this_round.rays + ray], (this_round.first + n) * RAYS + ray);
     }
 }
 
-fn draw(s: Segment, slot: u32) {
+fn draw(s: Segment, number: u32) {
     // In pixels, with x along the axis that the line follows more closely.
     let is_steep = abs(s.direction.y) > abs(s.direction.x);
     let start = (s.start - job.corner) * vec2f(1.0, -1.0) / job.pixel;
@@ -32,7 +29,7 @@ fn draw(s: Segment, slot: u32) {
     let high = min(min(max(origin.x, end), max(sides.x, sides.y)), size.x);
 
     // Crossing each column at a random place, and rounding at random, keeps the mean exact.
-    let u = random_pair(slot + 0x9e3779b9u * status.batches + hash(job.seed));
+    let u = random_pair(number + 0x9e3779b9u * status.batches + hash(job.seed));
     let first = ceil(low - u.x) + u.x;
     var light = as_seen(s.light, s.wavelength) * steps_a_watt() / abs(way.x);
     let last = select(0.0, high, s.length > 0.0);

@@ -51,19 +51,38 @@ fn light_of(row: vec4f) -> vec3f {
     return spread_light(row) * worth.x + row.rgb * worth.y * f32(row.w == wavelength);
 }
 
-fn radiance_along(start: Photon, index: u32, seed: u32) -> vec3f {
+// Very long paths are costly, so each time that their bounces double, half of them go on with twice
+// the light. Neighbouring pixels share this number, since a GPU makes them wait for each other.
+fn long_path_number(pixel: u32, index: u32) -> f32 {
+    return sobol(index, pixel_seed(pixel - pixel % job.size.x % 64u) + 9u).x;
+}
+
+fn radiance_along(start: Photon, index: u32, seed: u32, for_long_paths: f32) -> vec3f {
     var p = start;
+    var journey = journey_from(p.ray.origin);
     var sum = vec3f(0.0);
+    var stands_for = 1.0;  // so many paths, once others have been ended
     for (var bounce = 0u; ; bounce++) {
-        let m = meet(p);
-        p.light *= exp(-absorption_in(p.medium) * min(m.distance, FAR));
+        // Find the next edge, and add the light that it gives off; or the ambient light, if there is none.
+        let m = meet(p, 0.0);
+        if HAS_BOUNCES && are_loops_cut() {
+            // The driver will go no farther. That is an error, unless the path was a very long one.
+            if bounce <= TRAPPED_BOUNCES {
+                status.gave_up = 1u;
+            }
+            break;
+        }
+        journey = journey_to(m, journey, p, bounce);
+        p.light *= transmittance(p.medium, m.distance);
         let has_escaped = m.distance == ENDLESS;
         let glows = m.surface != NOTHING && m.surface == m.beyond;
-        sum += p.light * light_of(fetch(table, select(6u * m.surface + 3u, AMBIENT_ROW, has_escaped))) * f32(glows || has_escaped);
-        if !(HAS_BOUNCES || HAS_MEDIA) {
+        let source = select(piece_row(m.surface, 3u), fetch(table, AMBIENT_ROW), has_escaped);
+        sum += stands_for * p.light * light_of(source) * f32(glows || has_escaped);
+        if !HAS_BOUNCES {
             break;
         }
 
+        // Reflect, refract or scatter.
         let own = hash(seed + 16u * bounce + 3u);
         let chance = random_pair(own + 0x9e3779b9u * index);
         var u = chance;
@@ -76,7 +95,8 @@ fn radiance_along(start: Photon, index: u32, seed: u32) -> vec3f {
             p = aimed_again(p, m.edge.normal, random_pair(own + 0x9e3779b9u * index + 5u));
         }
         p.light = survivor(p.light, bounce, random_pair(own + 0x9e3779b9u * index + 7u).x);
-        if has_escaped || bounce == BOUNCES || largest(p.light) <= 0.0 {
+        stands_for *= select(1.0, 2.0, f32(bounce + 1u) == stands_for * f32(FULL_BOUNCES));
+        if has_escaped || is_spent(journey, bounce) || largest(p.light) <= 0.0 || for_long_paths * stands_for >= 1.0 {
             break;
         }
     }
@@ -109,11 +129,11 @@ fn one_sample(pixel: u32, dealer: Dealer, index: u32, seed: u32) -> vec3f {
     // From inside an opaque piece no ray need go, and it is sent where it meets nothing.
     let is_buried = is_opaque(medium);
     let start = Ray(select(point, 4.0 * FAR * ray.direction, is_buried), ray.direction);
-    let found = radiance_along(Photon(start, vec3f(1.0), medium), index, seed);
+    let weight = select(0.0, 1.0 / (TAU * aim_density(dealer, ray, aimed_at.number, false)), TARGET_COUNT > 0u);
+    let found = radiance_along(Photon(start, vec3f(1.0), medium), index, seed, long_path_number(pixel, index));
 
     // The ambient light is known, so only what the ray finds instead of it is left to chance.
     let change = as_seen(found - light_of(fetch(table, AMBIENT_ROW)), wavelength);
-    let weight = select(0.0, 1.0 / (TAU * aim_density(dealer, ray, aimed_at.number, false)), TARGET_COUNT > 0u);
     return select(fetch(table, FIRST_GLOW - 1u).rgb + weight * change, vec3f(0.0), is_buried);
 }
 
@@ -133,5 +153,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     sums[id.x] = sum;
-    check_loops();
+    if !HAS_BOUNCES {
+        check_loops();
+    }
 }

@@ -10,9 +10,10 @@ struct Job {
 }
 
 struct Status {
-    batches: u32,  // of rays that have been scattered
+    batches: u32,     // of rays that have been scattered
     gave_up: u32,
-    two: u32,      // which the compiler must not know
+    two: u32,         // which the compiler must not know
+    unfinished: u32,  // the last bounce after which a round left a ray on its way
 }
 
 @group(0) @binding(1) var<uniform> job: Job;
@@ -39,10 +40,14 @@ fn random_pair(seed: u32) -> vec2f {
 }
 
 // Tells whether the driver has begun to cut loops short; see its twin in trace/wgsl/rays.wgsl.
-fn check_loops() {
+fn are_loops_cut() -> bool {
     var turns = 0u;
     for (; turns < status.two; turns++) {}
-    if turns != 2u {
+    return turns != 2u;
+}
+
+fn check_loops() {
+    if are_loops_cut() {
         status.gave_up = 1u;
     }
 }

@@ -1,4 +1,5 @@
-// `scatter`, third pass: a batch's deposits are moved into the sums.
+// `scatter`, last pass: the deposits are moved into the sums. A batch with very long paths does that
+// on its way as well, lest they overflow.
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -10,10 +11,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         atomicExchange(&deposits[3u * id.x + 1u], 0),
         atomicExchange(&deposits[3u * id.x + 2u], 0),
     );
-    let light = fetch(table, FIRST_GLOW - 1u).rgb + vec3f(steps) / (steps_a_watt() * TAU * job.pixel);
+    var sum = vec4f(vec3f(steps) / steps_a_watt() / (TAU * job.pixel), 0.0);
     let fill = fills[id.x];
-    sums[id.x] += vec4f(fill.rgb + light * f32(fill.a < 1.0), 1.0);
-    if id.x == 0u {
+    if IS_LAST {
+        sum += vec4f(fetch(table, FIRST_GLOW - 1u).rgb, 0.0);
+    }
+    sums[id.x] += sum * f32(fill.a < 1.0) + vec4f(fill.rgb, 1.0) * f32(IS_LAST);
+    if IS_LAST && id.x == 0u {
         status.batches += 1u;
     }
 }

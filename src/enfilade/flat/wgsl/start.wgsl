@@ -9,7 +9,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     sums[id.x] = vec4f(0.0);
     if id.x == 0u {
-        status = Status(0u, 0u, 2u);
+        status = Status(0u, 0u, 2u, 0u);
     }
     let middle = in_pixel(id.x, vec2f(0.5));
     let around = survey(middle);

@@ -1,58 +1,14 @@
-// The pieces of a scene, and where a ray meets them. The generated `search`, `medium_at` and
-// `survey` call `nearer`, `holder` and `surveyed` for each run of pieces that share a formula.
-// A field is marched as in 3D, with z = 0.
+// Questions about all the pieces at once: which a ray meets first, which holds a point, and which is
+// nearest. The generated `search`, `medium_beside` and `survey` call `nearer`, `holder` and
+// `surveyed` for each run of pieces that share a formula.
 
-@group(0) @binding(4) var table: texture_2d<u32>;
 @group(0) @binding(5) var cells: texture_2d<u32>;
 
-struct Ray {
-    origin: vec2f,
-    direction: vec2f,
-}
-
-// A piece has six rows, which `_rows` in layout.py writes:
-//   0: heading and position                 3: emission
-//   1: scale, field, is opaque, horizon     4: refractivity, ior, Cauchy's B, roughness
-//   2: colour and reflectivity              5: absorption
-fn piece_row(piece: u32, row: u32) -> vec4f {
-    return fetch(table, 6u * piece + row);
-}
-
-fn is_opaque(piece: u32) -> bool {
-    return piece != NOTHING && (!HAS_MEDIA || piece_row(piece, 1u).z > 0.0);
-}
-
-fn turned(v: vec2f, by: vec2f) -> vec2f {
-    return by.x * v + by.y * vec2f(-v.y, v.x);
-}
-
-fn field_of(piece: u32) -> Field {
-    return load_field(u32(piece_row(piece, 1u).y));
-}
-
-// Distances along the ray stay the same.
-fn in_own_space(piece: u32, ray: Ray) -> Ray {
-    let place = piece_row(piece, 0u);
-    let back = vec2f(place.x, -place.y) / piece_row(piece, 1u).x;
-    return Ray(turned(ray.origin - place.zw, back), turned(ray.direction, back));
-}
-
-// Where a ray is inside a circle. If it misses, that ends before it begins.
-fn chord(circle: vec3f, ray: Ray) -> vec2f {
-    let middle = dot(circle.xy - ray.origin, ray.direction);
-    let gap = ray.origin + middle * ray.direction - circle.xy;
-    let half2 = circle.z * circle.z - dot(gap, gap);
-    return select(vec2f(1.0, -1.0), middle + vec2f(-1.0, 1.0) * sqrt(max(half2, 0.0)), half2 > 0.0);
-}
-
-fn probe_for(piece: u32, ray: Ray, span: vec2f) -> Probe {
-    let own = in_own_space(piece, ray);
-    return Probe(vec3f(own.origin, 0.0), vec3f(own.direction, 0.0), span, vec2f(0.0));
-}
-
 struct Found {
-    distance: f32,
+    crossing: Crossing,
     piece: u32,
+    touch: f32,  // the least of any piece, crossed or not
+    touched: u32,
 }
 
 // The pieces of a run, 32 at most, whose circles meet a stretch of a ray: a bit for each.
@@ -72,14 +28,23 @@ fn lowest(run: vec2u, bits: u32) -> vec4f {
 
 fn nearer(family: u32, run: vec2u, ray: Ray, first: f32, so_far: Found) -> Found {
     var best = so_far;
-    var bits = candidates(run, ray, vec2f(first, best.distance));
+    var bits = candidates(run, ray, vec2f(first, best.crossing.distance));
+    if bits == 0u {
+        return best;
+    }
     loop {
         let circle = lowest(run, bits);
         let inside = chord(circle.xyz, ray);
-        let piece = u32(circle.w);
-        let span = vec2f(max(inside.x, first), min(inside.y, best.distance));
-        let distance = march_as(family, field_of(piece), probe_for(piece, ray, span));
-        best = Found(min(distance, best.distance), select(best.piece, piece, distance <= best.distance));
+        let span = vec2f(max(inside.x, first), min(inside.y, best.crossing.distance));
+        let met = crossing(family, u32(circle.w), ray, span);
+        if met.distance <= best.crossing.distance {
+            best.crossing = met;
+            best.piece = u32(circle.w);
+        }
+        if met.touch < best.touch {
+            best.touch = met.touch;
+            best.touched = u32(circle.w);
+        }
         bits &= bits - 1u;
         if bits == 0u {
             break;
@@ -88,19 +53,18 @@ fn nearer(family: u32, run: vec2u, ray: Ray, first: f32, so_far: Found) -> Found
     return best;
 }
 
-fn distance_to(family: u32, piece: u32, point: vec2f) -> f32 {
-    let field = field_of(piece);
-    let own = vec3f(in_own_space(piece, Ray(point, vec2f(0.0))).origin, 0.0);
-    return field_distance(family, field.row, own) * field.caution * piece_row(piece, 1u).x;
-}
-
-// The first piece that a point is in.
-fn holder(family: u32, run: vec2u, point: vec2f, so_far: u32) -> u32 {
+// Each piece is asked about a point that lies the nudge, or its own if that is longer, along `way`.
+fn holder(family: u32, run: vec2u, point: vec2f, way: vec2f, nudge: f32, so_far: u32) -> u32 {
     var medium = so_far;
-    var bits = candidates(run, Ray(point, vec2f(1.0, 0.0)), vec2f(0.0));
+    var bits = candidates(run, Ray(point + nudge * way, vec2f(1.0, 0.0)), vec2f(0.0));
+    if bits == 0u {
+        return medium;
+    }
     loop {
         let piece = u32(lowest(run, bits).w);
-        medium = min(medium, select(NOTHING, piece, distance_to(family, piece, point) < 0.0));
+        if distance_to(family, piece, point + max(nudge, nudge_at(piece, point)) * way) < 0.0 {
+            medium = foremost(medium, piece);
+        }
         bits &= bits - 1u;
         if bits == 0u {
             break;
@@ -109,9 +73,14 @@ fn holder(family: u32, run: vec2u, point: vec2f, so_far: u32) -> u32 {
     return medium;
 }
 
+fn medium_at(point: vec2f) -> u32 {
+    return medium_beside(point, vec2f(0.0), 0.0);
+}
+
 struct Survey {
     nearest: u32,   // the piece whose edge is nearest
     distance: f32,  // to that edge; negative inside it
+    nudge: f32,     // the longest of the edges that the point touches; 0 if it touches none
 }
 
 fn surveyed(family: u32, run: vec2u, point: vec2f, so_far: Survey) -> Survey {
@@ -119,8 +88,12 @@ fn surveyed(family: u32, run: vec2u, point: vec2f, so_far: Survey) -> Survey {
     for (var n = 0u; n < run.y; n++) {
         let piece = u32(fetch(table, FIRST_CIRCLE + run.x + n).w);
         let distance = distance_to(family, piece, point);
+        let nudge = nudge_at(piece, point);
+        // A film that has been made thicker still touches what lies on its true face.
+        let reach = nudge + piece_row(piece, 6u).z * piece_row(piece, 1u).x;
+        best.nudge = max(best.nudge, select(0.0, reach, abs(distance) < reach));
         if abs(distance) < abs(best.distance) {
-            best = Survey(piece, distance);
+            best = Survey(piece, distance, best.nudge);
         }
     }
     return best;
@@ -135,13 +108,14 @@ fn clearance(point: vec2f) -> f32 {
     return stored - distance(point, (cell + 0.5) * size - job.half);
 }
 
-fn first_edge(ray: Ray) -> Found {
+// The first edge on a ray that begins `first` metres along it.
+fn first_edge(ray: Ray, first: f32) -> Found {
     if !IS_BUFFERED {
-        return search(ray, vec2f(0.0, ENDLESS));
+        return search(ray, vec2f(first, ENDLESS));
     }
     let cell = 2.0 * max(job.half.x, job.half.y) / f32(BUFFER_SIDE);
     var found: Found;
-    var t = 0.0;
+    var t = first;
     for (var round = 0u; ; round++) {
         for (var step = 0u; step < 64u; step++) {
             let free = clearance(ray.origin + t * ray.direction);
@@ -159,21 +133,4 @@ fn first_edge(ray: Ray) -> Found {
         t = end - 0.1 * cell;
     }
     return found;
-}
-
-struct Edge {
-    point: vec2f,
-    normal: vec2f,  // out of the piece
-    nudge: f32,     // a step that is sure to get off it
-}
-
-fn edge_near(piece: u32, point: vec2f) -> Edge {
-    let place = piece_row(piece, 0u);
-    let scale = piece_row(piece, 1u).x;
-    let field = field_of(piece);
-    let own = in_own_space(piece, Ray(point, vec2f(0.0))).origin;
-    let found = settle(field, vec3f(own, 0.0), 1e-3 * field.size);
-    let there = place.zw + scale * turned(found.point.xy, place.xy);
-    let nudge = 4.0 * tolerance(field, 0.0) * scale + 2e-6 * (abs(there.x) + abs(there.y));
-    return Edge(there, turned(unit(vec3f(found.normal.xy, 0.0)).xy, place.xy), nudge);
 }

@@ -7,8 +7,8 @@ import numpy as np
 
 from enfilade import flat
 from enfilade.flat.arranging import Arrangement
+from enfilade.flat.bench import Bench
 from enfilade.flat.passes import Options, job_for
-from enfilade.flat.stills import Bench
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.gpu.runner import Runner
 from enfilade.io.picture import Picture
@@ -57,8 +57,7 @@ class LightTable(Session):
             displaying(self._light, "srgb", self._displayed),
         ]
         bench.start(values | arrangement.values, job_for(scene.height, (1, 1)), 1)
-        bench.runner.run(bench.passes.add(1))
-        bench.wait()
+        bench.add(1)
         bench.hand_over(self._runner, 1)
         self._runner.run(showing)
         self._bench, self._showing, self._window = bench, showing, window
@@ -103,8 +102,7 @@ class LightTable(Session):
     def _refine(self, fewest: int, scale: float) -> None:
         start, before = time.perf_counter(), self._samples
         while self._samples < fewest or time.perf_counter() - start < _FRAME:
-            self._bench.runner.run(self._bench.passes.add(self._pixels))
-            self._bench.wait()
+            self._bench.add(self._pixels)
             self._samples += self._bench.passes.at_once
         each = (time.perf_counter() - start) / max(self._samples - before, 1)
         self._resolution.record(scale, fewest * each)

@@ -1,0 +1,139 @@
+"""A 2D scene's passes, run on a GPU or as machine code."""
+
+import os
+import time
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.cpu.choice import traces_on_cpu
+from enfilade.cpu.runner import CpuRunner
+from enfilade.cpu.threads import THREADS
+from enfilade.errors import SceneError
+from enfilade.flat.layout import FlatTable
+from enfilade.flat.passes import Options, Passes
+from enfilade.flat.rounds import FULL_BOUNCES, Round, rays_at
+from enfilade.flat.scene import Scene
+from enfilade.gpu.adapters import adapters, chosen_adapter
+from enfilade.gpu.descriptors import Buffer
+from enfilade.scene.stage import checked_finite
+from enfilade.shading.inputs import Inputs
+
+if TYPE_CHECKING:
+    from enfilade.gpu.runner import Runner
+
+_STATUS = np.dtype([(name, "u4") for name in ("batches", "gave_up", "two", "unfinished")])
+_FIRST_ROUND, _LONGEST_ROUND = 8, 64  # bounces
+_QUICK_ROUND = 0.1  # seconds, under which the next may be twice as long
+
+
+def _is_for_the_processor(flat: FlatTable, options: Options) -> bool:
+    """Machine code beats a software adapter, but for straight rays through long formulas.
+
+    Those are all arithmetic, which the adapter does for several pixels at once.
+    """
+    is_straight = options.renderer == "gather" and not flat.has_bounces
+    is_arithmetic = is_straight and (flat.has_loops or flat.has_long_formulas)
+    is_forced = os.environ.get("ENFILADE_TRAVERSAL", "").strip().lower() == "cpu"
+    return traces_on_cpu() and (is_forced or not is_arithmetic or not adapters())
+
+
+class Bench:
+    """It watches the passes as they run, so it can stop as soon as every ray has ended."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        options: Options,
+        pixels: int,
+        is_spectral: bool = False,
+        runner: "Runner | None" = None,
+    ) -> None:
+        self.flat, self._options = FlatTable(scene, is_spectral), options
+        self.runner: Runner | CpuRunner
+        if _is_for_the_processor(self.flat, options):
+            self.runner = CpuRunner(THREADS)
+            self.notes = {"adapter": "none", "traversal": "CPU threads"}
+        else:
+            from enfilade.gpu import runner as gpu  # wgpu is slow to import
+
+            self.runner = runner or gpu.Runner()
+            self.notes = {"adapter": str(chosen_adapter()), "traversal": "shader"}
+        self._inputs = Inputs.of(scene.settings)
+        self.passes = Passes(self.flat, self._inputs, options, pixels, longest_round=_LONGEST_ROUND)
+        self._round = Buffer("STORAGE", 16)
+
+    def start(self, values: Mapping[str, Any], job: Array, pixels: int) -> None:
+        # NumPy fills in the table, since its float64 keeps things that touch together.
+        table = checked_finite(self.flat.table.evaluate(values), values)
+        self.runner.write(self.passes.table, table.astype(np.float32))
+        self.runner.write(self._inputs.buffer, self._inputs.pack({**values, "visitor": 0}))
+        self.runner.write(self.passes.job, job)
+        self.runner.run(self.passes.start(pixels, is_filled_in=True))
+
+    def add(self, pixels: int, count: int = 1) -> None:
+        """Add so many passes to the picture, and wait for them."""
+        passes = self.passes
+        if self._options.renderer != "scatter":
+            self.runner.run(passes.add(pixels) * count)
+        else:
+            for _ in range(count):
+                for done in self.rounds():
+                    self.runner.run([passes.draw(self._round, done.rays)])
+                    if done.end % FULL_BOUNCES == 0:
+                        self.runner.run([passes.settle(pixels, is_last=False)])
+                self.runner.run([passes.settle(pixels)])
+        self._status()
+
+    def rounds(self, *, is_given: bool = False, is_plain: bool = False) -> Iterator[Round]:
+        """Send out a batch of rays, and follow them. After each round its segments can be used.
+
+        A round's length goes by how long the last took, since a GPU is reset if it is kept busy.
+        """
+        self.runner.run([self.passes.emit(is_given=is_given)])
+        first, length, is_unfinished = 0, _FIRST_ROUND, True
+        while is_unfinished:
+            begun = time.perf_counter()
+            rays = self._options.rays if is_given else rays_at(first, self._options.rays)
+            this = Round(first, length, rays)
+            self.runner.write(self._round, this.packed())
+            self.runner.run(
+                [self.passes.follow(self._round, rays, is_given=is_given, is_plain=is_plain)]
+            )
+            is_unfinished = self._status()["unfinished"] == this.end
+            is_quick = time.perf_counter() - begun < _QUICK_ROUND
+            yield this
+            first = this.end
+            # Rounds begin at multiples of their length, so none straddles a halving of the rays.
+            if is_quick and length < _LONGEST_ROUND and first % (2 * length) == 0:
+                length *= 2
+
+    def read(self, buffer: Buffer, kind: np.dtype[Any], count: int) -> Array:
+        """The first items of a buffer."""
+        with self.runner.reading(buffer, count * kind.itemsize) as data:
+            return np.frombuffer(data, kind).copy()
+
+    def sums(self, size: tuple[int, int]) -> Array:
+        """(height, width, 3), over all samples."""
+        with self.runner.reading(self.passes.sums, 16 * size[0] * size[1]) as data:
+            return np.frombuffer(data, np.float32).reshape(size[1], size[0], 4)[..., :3].copy()
+
+    def hand_over(self, painter: "Runner", pixels: int) -> None:
+        """Give the runner that is to `finish` the picture what it needs, if that is another."""
+        if painter is not self.runner:
+            for buffer in (self.passes.sums, self.passes.job, self._inputs.buffer):
+                size = 16 * pixels if buffer is self.passes.sums else buffer.size
+                with self.runner.reading(buffer, size) as data:
+                    painter.write(buffer, np.frombuffer(data, np.uint32))
+
+    def _status(self) -> Any:
+        """Wait for the passes, and read `Status` of job.wgsl."""
+        (status,) = self.read(self.passes.status, _STATUS, 1)
+        if status["gave_up"]:
+            raise SceneError(
+                "One ray needed more turns of a shader's loops than the device allows. "
+                "Use fewer iterations in fields, fewer objects or fewer bounces."
+            )
+        return status
