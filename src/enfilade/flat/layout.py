@@ -134,7 +134,7 @@ class FlatTable:
             maths.vec4(maths.clamp(maths.vec3(m.color)), maths.clamp(m.reflectivity)),
             self._light(m.emission, m.intensity),
             maths.vec4(maths.clamp(m.refractivity), m.ior, slope, maths.clamp(m.roughness)),
-            maths.vec4(maths.max(maths.vec3(m.absorption), 0), 0),
+            maths.vec4(maths.max(maths.vec3(m.absorption), 0), piece.part.is_wispy),
         )
 
     def _lengths(self, piece: Piece) -> tuple[Expr, Expr, Expr]:

@@ -30,7 +30,7 @@ fn crossing(family: u32, piece: u32, ray: Ray, span: vec2f) -> Crossing {
     let middle = -dot(origin, direction);
     let foot = origin + middle * direction;
     let ends = span / shape.scale - middle;
-    let finest = piece_row(piece, 6u).x / shape.scale * select(0.125, 0.25, shape.field.is_wispy);
+    let finest = piece_row(piece, 6u).x / shape.scale * select(0.125, 0.25, shape.is_fractal);
 
     var t = ends.x;
     var side = 1.0;
@@ -45,17 +45,17 @@ fn crossing(family: u32, piece: u32, ray: Ray, span: vec2f) -> Crossing {
         side = select(side, -1.0, (step == 0u) & (distance < 0.0));
         let tolerance = select(finest, max(finest, 0.125 * ROUNDING * abs(t)), HAS_ENDLESS);
         // A ray has crossed only once it is plainly beyond. One that runs along a face passes by.
-        let gap = side * distance + select(2.0 * tolerance, 0.0, shape.field.is_wispy);
+        let gap = side * distance + select(2.0 * tolerance, 0.0, shape.is_fractal);
         bracket = select(vec2f(t, bracket.y), vec2f(bracket.x, t), gap < 0.0);
         let has_crossed = bracket.y < NOWHERE;
         let is_touching = (gap < 6.0 * tolerance) & (last.y >= 6.0 * tolerance) & !has_crossed;
-        touch = min(touch, select(NOWHERE, (middle + t) * shape.scale, is_touching & !shape.field.is_wispy));
+        touch = min(touch, select(NOWHERE, (middle + t) * shape.scale, is_touching & !shape.is_fractal));
 
         // The secant method: at the rate at which the gap has just closed, the edge is so far ahead.
         let rate = select((last.y - gap) / select(t - last.x, tolerance, t == last.x), 0.0, step == 0u);
         let rest = (gap + 0.5 * tolerance) / max(rate, 1e-9);
         let is_upon_it = has_crossed & (min(abs(gap), bracket.y - bracket.x) < tolerance);
-        let has_arrived = is_upon_it | (shape.field.is_wispy & (gap < rate * tolerance));
+        let has_arrived = is_upon_it | (shape.is_fractal & (abs(gap) < rate * tolerance));
         found = select(NOWHERE, t, has_arrived | has_crossed);
 
         // A ray that leapt farther than was safe, and found a gap that it did not expect, may have
@@ -132,7 +132,7 @@ struct Edge {
 // Within so far of a corner, the normal is a blend of the two sides'. A fractal has no corners.
 fn corner_size(piece: u32, point: vec2f) -> f32 {
     let shape = shape_of(piece);
-    return select(max(shape.step * shape.scale, 16.0 * nudge_at(piece, point)), 0.0, shape.field.is_wispy);
+    return select(max(shape.step * shape.scale, 16.0 * nudge_at(piece, point)), 0.0, shape.is_fractal);
 }
 
 // A long step gives the most exact normal, unless it reaches a corner or across a thin film.
@@ -143,7 +143,7 @@ fn edge_near(piece: u32, own: vec2f) -> Edge {
     var slope: Slope;
     for (var tries = 1u; ; tries++) {
         slope = slope_at(shape, own, step);
-        if slope.is_even || shape.field.is_wispy || tries == 4u {
+        if slope.is_even || shape.is_fractal || tries == 4u {
             break;
         }
         step *= 0.25;

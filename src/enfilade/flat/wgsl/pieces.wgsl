@@ -10,7 +10,7 @@ struct Ray {
 
 // A piece has seven rows, which `_rows` in layout.py writes:
 //   0: heading and position                    4: refractivity, ior, Cauchy's B, roughness
-//   1: scale, field, is opaque, is endless     5: absorption
+//   1: scale, field, is opaque, is endless     5: absorption, is a fractal
 //   2: colour and reflectivity                 6: nudge, step, growth (see precision.py), area
 //   3: emission
 fn piece_row(piece: u32, row: u32) -> vec4f {
@@ -63,13 +63,15 @@ struct Shape {
     step: f32,    // between the points from which a normal is found
     growth: f32,  // of a film that is too thin for float32
     is_endless: bool,
+    is_fractal: bool,  // with threads that have no inside, and that a ray meets by coming near
 }
 
 fn shape_of(piece: u32) -> Shape {
     let place = piece_row(piece, 0u);
     let about = piece_row(piece, 1u);
     let fine = piece_row(piece, 6u);
-    return Shape(load_field(u32(about.y)), place.zw, place.xy, about.x, fine.y, fine.z, is_endless(piece));
+    let is_fractal = piece_row(piece, 5u).w > 0.0;
+    return Shape(load_field(u32(about.y)), place.zw, place.xy, about.x, fine.y, fine.z, is_endless(piece), is_fractal);
 }
 
 fn own_direction(shape: Shape, direction: vec2f) -> vec2f {

@@ -25,7 +25,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     var span = chord(circle, line);
     var inside = 0.0;
-    for (var n = 0u; n < MOST_CROSSINGS && span.x < span.y && !shape.field.is_wispy; n++) {
+    for (var n = 0u; n < MOST_CROSSINGS && span.x < span.y && !shape.is_fractal; n++) {
         let met = crossing(shape.field.family, piece, line, span);
         let end = min(met.distance, span.y);
         inside += select(0.0, end - span.x, met.side < 0.0);
@@ -33,5 +33,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     // A fractal has no edge to measure from, and is taken to fill half of its circle.
     let guess = 0.5 * PI * circle.z / f32(SCAN_LINES) * circle.z;
-    strips[piece * 3u * SCAN_LINES + id.x % (3u * SCAN_LINES)] = select(inside * spacing, guess, shape.field.is_wispy);
+    strips[piece * 3u * SCAN_LINES + id.x % (3u * SCAN_LINES)] = select(inside * spacing, guess, shape.is_fractal);
 }
