@@ -78,6 +78,12 @@ def test_endless_media_nest_with_each_other_and_hold_finite_ones():
     assert ray.powers[-1] == approx(passed(1, 1.5, 1.2, 2, 1.2), abs=1e-4)
 
 
+def test_a_thing_can_grow_from_nothing():
+    scene = flat.Scene(flat.Object(sdf.circle(0.5), flat.Emissive(), (0.1, 0), scale=ef.time))
+    before, after = (ef.render(scene, (5, 5), time=time, samples=4).linear for time in (0, 1))
+    assert (before.max(), after[2, 2, 0]) == (0, 1)
+
+
 # Thin things.
 
 

@@ -140,14 +140,15 @@ class FlatTable:
     def _lengths(self, piece: Piece) -> tuple[Expr, Expr, Expr]:
         """Its nudge, in metres; and its step and growth, in its own units. See `precision`."""
         thing, reach = piece.object, piece.reach
+        scale = maths.max(thing.scale, 1e-20)  # a thing may grow from nothing
         if piece.is_endless:  # it has no size of its own, and takes that of what lies round it
             size = min(self._reach or np.inf, self.scene.height)
-            reach = maths.max(reach, size / lift(thing.scale))
+            reach = maths.max(reach, size / scale)
         own = self._precision(piece.part).nudge * reach
         place = abs(maths.vec2(thing.position))
         nudge = own * thing.scale + precision.ROUNDING * (place.x + place.y)
         depth = min(1e30, *(self._precision(part).depth for part in piece.parts))
-        growth = maths.max(precision.LEAST_DEPTH_IN_NUDGES * nudge / thing.scale - depth, 0)
+        growth = maths.max(precision.LEAST_DEPTH_IN_NUDGES * nudge / scale - depth, 0)
         return nudge, own * (1.5 if piece.part.is_wispy else precision.STEP_IN_NUDGES), growth
 
     def _precision(self, part: Part) -> precision.Precision:

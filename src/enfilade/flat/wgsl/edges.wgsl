@@ -78,11 +78,11 @@ fn crossing(family: u32, piece: u32, ray: Ray, span: vec2f) -> Crossing {
             let far_out = select(0.0, 0.25 * (abs(t) - shape.field.size), shape.is_endless);
             let safe = min(gap, max(shape.field.longest, far_out)) + 0.5 * tolerance;
             let is_steady = abs(rate - last.z) < 0.05 * abs(rate) + 1e-4;
-            var hasty = select(0.0, 4.0 * shape.step, rate < 0.0);
+            var hasty = select(0.0, 4.0 * shape.step, (rate < 0.0) & !shape.is_fractal);
             if step > 16u {
                 hasty = max(hasty, leap_for(shape, step, t, ends.y, is_steady));
             }
-            let is_trusted = is_steady & (rest < 8.0 * shape.step);
+            let is_trusted = is_steady & (rest < 8.0 * shape.step) & !shape.is_fractal;
             let stride = max(safe, min(select(min(hasty, 0.5 * rest), rest, is_trusted), longest_leap));
 
             // Once it is beyond the edge, it goes back by secants and halves in turn.
