@@ -77,7 +77,7 @@ def test_a_scene_file_finds_its_neighbours_from_any_folder(run, tmp_path):
             "import enfilade as ef\n\nef.Sphere(-1)",
             "s.py, line 3: Sphere radius must be a positive",
         ),
-        ("import enfilade as ef\nef.Sphere(size=1)", "s.py, line 2: TypeError: .*'size'"),
+        ("import enfilade as ef\nef.Sphere(size=1)", "s.py, line 2: Sphere has no option 'size'"),
         ("\nscene = (", "s.py, line 2: SyntaxError"),
         ("x = 1", "s.py defines no `scene`"),
     ],

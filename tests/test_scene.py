@@ -44,7 +44,7 @@ def area(triangles):
         (lambda: ef.Mesh(TRIANGLE, [(0, 1.5, 2)]), "whole numbers"),
         (lambda: ef.Mesh(TRIANGLE, [(0, 1, 2)], uvs=[(0, 0)]), "3 vertices but 1 uvs"),
         (lambda: ef.Mesh([*TRIANGLE, (np.inf, 0, 0)], [(0, 1, 2)]), "row 3"),
-        (lambda: ef.Texture(np.full((2, 2, 3), 200)), "uint8"),
+        (lambda: ef.Texture(np.full((2, 2, 3), 200.0)), "floats from 0 to 1"),
         (lambda: ef.Group().bounds, "no bounds"),
         (lambda: ef.render(ef.Scene(), (0, 5)), "width must be a whole number"),
         (lambda: ef.render(ef.Scene(), renderer="witted"), "Did you mean 'whitted'"),

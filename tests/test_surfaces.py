@@ -5,7 +5,8 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import maths, museum, sdf
-from enfilade.gpu import runner
+from enfilade.cpu import machine
+from enfilade.gpu import pipelines
 
 
 def test_special_seashells_are_a_torus_and_a_helix():
@@ -65,7 +66,7 @@ def test_a_surface_that_is_not_finite_says_where():
         ef.Object(ef.Surface(lambda u, v: (u, v, maths.log(u)))).triangles()
 
 
-def test_sliders_reshape_surfaces_and_fields_and_recompile_nothing(renderer):
+def test_sliders_reshape_surfaces_and_fields_and_recompile_nothing(monkeypatch, renderer):
     def scene(size):
         shell = ef.Seashell(tube_radius=(size, 0), tube_exponent=1 + 8 * size, steps=(24, 120))
         things = ef.Object(shell), ef.Object(sdf.box(2 * size, 0.1), position=(1.5, 0, 0))
@@ -81,9 +82,10 @@ def test_sliders_reshape_surfaces_and_fields_and_recompile_nothing(renderer):
 
     adjustable = scene(ef.Slider("size", 0.2, min=0.1, max=0.5))
     small = picture(adjustable)
-    compiled = runner._pipeline.cache_info().misses
+    for module in (pipelines, machine):
+        monkeypatch.setattr(module, "_compiled", lambda *_: pytest.fail("it was compiled again"))
     large = picture(adjustable, size=0.45)
-    assert runner._pipeline.cache_info().misses == compiled
+    monkeypatch.undo()
     assert ef.compare(small, large).error > 5
     assert (levels_apart(large, picture(scene(0.45))) > 6).mean() < 0.02
 

@@ -36,7 +36,7 @@ def in_javascript(archive, **given):
     require(shutil.which("node"), "Node.js")
     command, texts = (
         ["node", Path(__file__).with_name("twins.js")],
-        json.dumps(archive.texts(given)),
+        json.dumps([archive.index(given), "".join(archive.blobs())]),
     )
     return json.loads(subprocess.check_output(command, input=texts, text=True))
 

@@ -4,12 +4,11 @@ A space is built and staged only when it is first asked for.
 """
 
 import heapq
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
-from typing import Any
-from weakref import proxy
+from functools import wraps
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -45,6 +44,26 @@ HORIZONS = (
 _ROWS_PER_OPENING = 6  # four for its matrix, one for its half size and one for its room's haze
 
 
+Result = TypeVar("Result")
+
+
+def _once_per_space(
+    method: Callable[["Suite", int], Result],
+) -> Callable[["Suite", int], Result]:
+    """The suite itself keeps the results. A cache of a bound method would make a reference cycle,
+    and the scene's meshes and images would then wait for Python's collector.
+    """
+
+    @wraps(method)
+    def remembering(suite: "Suite", space: int) -> Result:
+        key = method.__name__, space
+        if key not in suite._remembered:
+            suite._remembered[key] = method(suite, space)
+        return suite._remembered[key]
+
+    return remembering
+
+
 class Suite:
     def __init__(
         self,
@@ -72,16 +91,7 @@ class Suite:
         if (most := max(map(len, self._numbers))) > MOST_OPENINGS:
             raise SceneError(f"A scene can have {MOST_OPENINGS:,} openings, got {most:,}.")
 
-        # Weakly, or the scene's meshes and images would wait for Python's collector of cycles.
-        this = proxy(self)
-        self.stage = cache(partial(Suite._stage, this))
-        self.obstacles = cache(partial(Suite._obstacles, this))
-        self._built = cache(partial(Suite._build, this))
-        self._split = cache(partial(Suite._cut, this))
-        self.table = cache(partial(Suite._tabulate, this))
-        self.course = cache(partial(Suite._course, this))
-        self._path = cache(partial(Suite._camera_path, this))
-        self._openings_of = cache(partial(Suite._moving_openings, this))
+        self._remembered: dict[tuple[str, int], Any] = {}
         self._cameras = [each.camera for each in (scene, *self.scenes) if each.camera]
         self.closed: set[int] = set()  # spaces that could not be prepared, and let nobody in
         self._gates: dict[int, tuple[Array, list[Gate]]] = {}
@@ -189,7 +199,8 @@ class Suite:
                     heapq.heappush(ways, (*rank, gate.number, gate.to, tuple(there)))
         return found
 
-    def _course(self, space: int) -> Course | None:
+    @_once_per_space
+    def course(self, space: int) -> Course | None:
         """None if the space's camera and its openings cannot move, and so never meet."""
         if not self._numbers[space]:
             return None
@@ -212,15 +223,18 @@ class Suite:
             horizon=float(np.clip(self.scene.duration or 0, *HORIZONS)),
         )
 
-    def _camera_path(self, space: int) -> CameraPath | None:
+    @_once_per_space
+    def _path(self, space: int) -> CameraPath | None:
         course = self.course(space)
         return CameraPath(course, space, self._openings_of) if course else None
 
-    def _moving_openings(self, space: int) -> Openings:
+    @_once_per_space
+    def _openings_of(self, space: int) -> Openings:
         each = self._openings
         return Openings([(each[n], each[n ^ 1], self._spaces[n ^ 1]) for n in self._numbers[space]])
 
-    def _tabulate(self, space: int) -> Table:
+    @_once_per_space
+    def table(self, space: int) -> Table:
         return Table.of(
             cell
             for number in self._numbers[space]
@@ -236,13 +250,15 @@ class Suite:
         scene = self.scenes[space]
         return scene.physical if self._is_physical and isinstance(scene, Studio) else scene
 
-    def _build(self, space: int) -> list[Node | Light]:
+    @_once_per_space
+    def _built(self, space: int) -> list[Node | Light]:
         doors = self.museum.doors if self.museum else ()
         own_doors = doors[space] if space < len(doors) else ()  # a portal's own scene has none
         openings = [self._openings[number] for number in self._numbers[space]]
         return shell.built(self.scenes[space], own_doors, openings, self._is_physical)
 
-    def _cut(self, space: int) -> tuple[list[Node | Light], dict[int, list[Node]]]:
+    @_once_per_space
+    def _split(self, space: int) -> tuple[list[Node | Light], dict[int, list[Node]]]:
         """A space's nodes cut at its openings, and what shows at each exit, by its number."""
         numbers = self._numbers[space]
         keys = (key for key in self.scenes[space].keys if key.is_aimed)
@@ -269,7 +285,8 @@ class Suite:
                 raise
             raise SceneError(f"In the room {self.scenes[space].name!r}: {error}") from None
 
-    def _stage(self, space: int) -> Stage:
+    @_once_per_space
+    def stage(self, space: int) -> Stage:
         with self.naming(space):
             return self._staged(space)
 
@@ -305,7 +322,8 @@ class Suite:
             subject=scene.nodes,
         )
 
-    def _obstacles(self, space: int) -> Obstacles:
+    @_once_per_space
+    def obstacles(self, space: int) -> Obstacles:
         stage = self.stage(space)
         pose = stage.pose(stage.start)
         nodes = [*self.scenes[space].nodes, *self._built(space)]

@@ -38,7 +38,7 @@ Orbit = Annotated[
 ]
 Size = Annotated[str, Option(metavar="WxH")]
 Samples = Annotated[int | None, Option(help="For each pixel. Left out, each gets what it needs.")]
-Bounces = Annotated[int | None, Option(help="Surfaces that light may touch: 8, or in 2D 200.")]
+Bounces = Annotated[int | None, Option(help="Surfaces that light may touch: 8, or in 2D any.")]
 Time = Annotated[float, Option(help="In seconds; for a film, of its first frame.")]
 Seed = Annotated[int | None, Option(help="Varies the noise.")]
 Show = Annotated[

@@ -32,15 +32,16 @@ compiling = fork_safe_lock()
 def kernel(shader: str, slots: "tuple[Slot, ...]") -> Any:
     """It takes the address of its table of bindings and a range of threads, and frees the GIL."""
     with compiling:
-        return _loaded(shader, slots)
-
-
-def _loaded(shader: str, slots: "tuple[Slot, ...]") -> Any:
-    name = hashlib.sha256(repr((shader, slots, _fingerprint())).encode()).hexdigest()
-    if not (machine_code := _recall(name)):
-        machine_code = _compiled(shader, slots)
+        name = hashlib.sha256(repr((shader, slots, _fingerprint())).encode()).hexdigest()
+        recalled = _recall(name)
+        machine_code = recalled or _compiled(shader, slots)
+        function = _loaded(machine_code)
+    if not recalled:  # without our lock: a fork takes the file locks' own lock first, then ours
         _keep(name, machine_code)
+    return function
 
+
+def _loaded(machine_code: bytes) -> Any:
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _this_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
     engine.finalize_object()
@@ -104,7 +105,6 @@ def _keep(name: str, machine_code: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
             draft.write_bytes(gzip.compress(machine_code))
-        # This counts the drafts of killed writers too, so in time they go.
-        if len(kept := list(path.parent.iterdir())) > MOST_KEPT:
+        if len(kept := list(path.parent.glob("*.gz"))) > MOST_KEPT:
             for old in sorted(kept, key=lambda each: each.stat().st_mtime)[: MOST_KEPT // 2]:
                 old.unlink(missing_ok=True)

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from enfilade.flat.layout import FlatTable
 from enfilade.flat.passes import Options, Passes, job_for
 from enfilade.flat.scene import Scene
@@ -40,7 +38,6 @@ class Screen(Drawn):
             size=lambda value, _: checks.picture_size(value, 1920),
             samples=checks.whole(1, 1024),
         )
-        self.__dict__.update(has_alpha=False, pixels=np.zeros((1, 1, 4), np.uint8))
 
     def expressions(self) -> list[Expr]:
         settings = [Expr("input", (), 1, setting) for setting in self.scene.settings]

@@ -15,7 +15,7 @@ from enfilade.io.gltf.baking import Baker
 from enfilade.io.gltf.writer import GlbWriter
 from enfilade.io.source import CLAY
 from enfilade.maths import matrices
-from enfilade.maths.expression import Expr, all_with_inputs
+from enfilade.maths.expression import Expr, all_with_inputs, lift
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks, motion
@@ -133,20 +133,19 @@ def _glb(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
         model = next(iter(part.models)) if len(part.models) == 1 else "DIFFUSE"
         placed = replace(_placed(mesh, matrix), faces=mesh.faces)
         writer.add(thing.name, placed, model, part.parameters, baker, is_dense=is_field)
-        lacks += _beyond_gltf(part)
+        lacks += _beyond_gltf(part, baker)
         if mesh.colors is not None and model == "EMISSIVE":
             lacks.append("the vertex colours of an Emissive object")
     lacks += writer.lacks
     return writer.encoded()
 
 
-def _beyond_gltf(part: _Part) -> Iterator[str]:
+def _beyond_gltf(part: _Part, baker: Baker) -> Iterator[str]:
     if len(part.models) > 1:
         yield "several kinds of material on one field (it has their colours)"
     if part.models & {"TOON", "SHADED"}:
         yield "the shading of Toon and Shaded (it has their colours)"
-    reflectivity = part.parameters.get("reflectivity")
-    if reflectivity is not None and not (reflectivity.is_constant and not reflectivity.data.any()):
+    if baker.constant(part.parameters.get("reflectivity", lift(0))).any():
         yield "reflectivity"
     if _input_names(part) & {"s.view", "s.reflected", "visitor"}:
         yield "colours that change with the view"

@@ -51,7 +51,7 @@ class Options(TypedDict, total=False):
     samples: int | None
     """For each pixel; in `whitted` and `live`, 1 is its centre."""
     bounces: int | None
-    """How many surfaces light may touch on its way to the camera: 8, or in 2D 200."""
+    """How many surfaces light may touch on its way to the camera: 8, or in 2D until it is gone."""
     seed: int | None
     values: Mapping[Any, Any] | None
     """Of sliders and variables, by name."""

@@ -175,8 +175,12 @@ class _Paint:
         # A normal map is relative to the directions of its uvs, which an atlas would change.
         if baked is None and (self._is_dense or name == "normalTexture"):
             if name != "baseColorTexture":
-                self._writer.lacks["a pattern in a material's roughness, glow or normals"] = None
-                return baker.constant(value)
+                values = baker.at_vertices(value)
+                if np.ptp(values, axis=0).max() > 0.01:
+                    self._writer.lacks["a pattern in a material's roughness, glow or normals"] = (
+                        None
+                    )
+                return values.mean(axis=0)
             colors = baker.at_vertices(value)
             self.colors = colors[:, :3]
             if np.ptp(colors[:, 3]) > 0.01:
