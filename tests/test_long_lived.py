@@ -13,6 +13,8 @@ from pytest import approx
 import enfilade as ef
 from enfilade import flat, maths, sdf
 from enfilade.cpu import machine
+from enfilade.outputs.shoots import Shoot
+from enfilade.trace import relay
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it forks, or reads /proc")
 
@@ -135,12 +137,14 @@ def afresh(monkeypatch, tmp_path):
     return rendered
 
 
-def test_what_a_killed_writer_left_in_the_cache_goes_in_time(afresh, tmp_path, monkeypatch):
-    (tmp_path / "shaders").mkdir()
-    (draft := tmp_path / "shaders/.draft").touch()
+def test_the_cache_stays_small_and_loses_what_a_killed_writer_left(afresh, tmp_path, monkeypatch):
+    (folder := tmp_path / "shaders").mkdir()
+    for name in (".enfilade-0.draft", ".enfilade-0.lock", "old.gz"):
+        (folder / name).touch()
     monkeypatch.setattr(machine, "MOST_KEPT", 2)
     assert afresh(tmp_path) == approx(0.5, abs=0.002)
-    assert not draft.exists() and len(list(draft.parent.iterdir())) == 2
+    assert [path.suffix for path in folder.iterdir()] == [".gz"] * 2
+    assert not (folder / "old.gz").exists()
 
 
 def test_the_cache_may_have_nowhere_to_be(afresh, tmp_path):
@@ -170,3 +174,22 @@ def test_a_scene_is_freed_at_once_and_not_by_the_collector_of_cycles(renderer):
         assert watched() is None
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("renderer", ["whitted", "path"])
+def test_a_traced_tour_lets_go_of_the_rooms_behind_it(monkeypatch, renderer):
+    rooms = [ef.Room(name=str(n), size=(4, 3, 4)) for n in range(7)]
+    scene = ef.Museum(rooms, plan=[[room.name for room in rooms]], portal_depth=1)
+    options = {"size": (8, 8), "renderer": renderer, "samples": 1, "bounces": 2, "tour": True}
+    times = np.linspace(0, Shoot(scene, (8, 8), {"tour": True}).duration, 12)
+    kept = [picture.linear for picture in ef.frames(scene, times, **options)]
+
+    monkeypatch.setattr(relay, "_MOST_UNSEEN", 0)
+    worlds = weakref.WeakSet()
+    make = relay.World
+    monkeypatch.setattr(relay, "World", lambda *given: (w := make(*given), worlds.add(w))[0])
+    counts = []
+    for picture, earlier in zip(ef.frames(scene, times, **options), kept, strict=True):
+        assert picture.linear == approx(earlier)
+        counts.append(len(worlds))
+    assert min(np.diff(counts)) < 0

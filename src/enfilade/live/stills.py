@@ -26,7 +26,7 @@ from enfilade.shading.sampling import pixel_offsets, tile_size
 
 _LARGEST_TILE = 2048
 _BAND_PIXELS = 1 << 17  # of fields at once, lest a GPU be reset for taking too long
-_MOST_KEPT = 16  # spaces, beyond those in sight; each has some 50 MB of shadow maps
+_MOST_KEPT = 8  # spaces, beyond those in sight; each may have 100 MB of maps and photographs
 _THUMBNAIL_MAP = 512  # texels a side
 
 

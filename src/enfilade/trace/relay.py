@@ -31,6 +31,7 @@ from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.world import World
 
 _LEAST = (127 - 32) << 10  # as `least` in `shortened`, in path.wgsl
+_MOST_UNSEEN = 8  # spaces that are kept although the last picture did not reach them
 
 
 class Relay:
@@ -59,6 +60,7 @@ class Relay:
         self._block = block = cache(lambda space: Block(world(space)))
         self._sources = cache(lambda space: Sources(suite, space, block))
         self._wavefronts: dict[int, list[Wavefront]] = {}
+        self._blocks: dict[int, Array] = {}  # of the spaces that have been moved for this picture
         self._lock = threading.Lock()
 
     def begin(self, values: Mapping[str, Any], pose: Pose) -> Pose:
@@ -66,7 +68,8 @@ class Relay:
         self._values, self._visitors = values, self._suite.visitors(pose, values)
         self._space = pose.space
         self._gates = cache(partial(self._suite.gates, values=values))
-        self._blocks: dict[int, Array] = {}  # of the spaces that have been moved
+        self._forget_spaces_left_behind()
+        self._blocks = {}
         self._prepared: set[int] = set()
         frame = self._suite.stage(pose.space).frame
         for gate in self._gates(pose.space):
@@ -75,6 +78,13 @@ class Relay:
                 step = lack * gate.normal
                 pose = replace(pose, position=pose.position + step, target=pose.target + step)
         return pose
+
+    def _forget_spaces_left_behind(self) -> None:
+        """Or a film would keep every room of a gallery. Spaces refer to each other, so all go."""
+        if self._world.cache_info().currsize > len(self._blocks) + _MOST_UNSEEN:
+            for made in (self._world, self._block, self._sources):
+                made.cache_clear()
+            self._wavefronts.clear()
 
     def _moved(self, space: int) -> Array:
         """Bring a world up to date. For the path tracer, return its block of sources."""
