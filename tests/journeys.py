@@ -150,3 +150,16 @@ JOURNEYS = {
         at((3, (0, 0, -1))),
     ),
 }
+
+
+def tilted_through_a_portal(dip):
+    """An orthographic camera crosses at time 2. It should see green, and never what is red."""
+    z, red = 2 - ef.time, ef.Unlit((1, 0, 0))
+    return ef.Scene(
+        ef.Portal(ef.Opening(6), ef.Opening(3, (50, 0, 0))),
+        ef.Object(ef.Rectangle(9), red, position=(0, 0, -2)),
+        ef.Object(ef.Box((9, 9, 0.2)), red, position=(50, 0, -0.101)),
+        ef.Object(ef.Rectangle(9), ef.Unlit((0, 1, 0)), position=(50, 0, 2)),
+        camera=ef.Camera((0, 0, z), (0, -dip, z - 1), orthographic=True, height=1.4),
+        background=0,
+    )

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from journeys import JOURNEYS, aside, corridor, looking_ahead
+from journeys import JOURNEYS, aside, corridor, looking_ahead, tilted_through_a_portal
 from optics import levels_apart
 from pytest import approx
 from test_portals import BEYOND, DOOR, rigid, unlit
@@ -151,3 +151,10 @@ def test_an_orbit_goes_through_a_portal_and_back():
     )
     navigator.steer(steering.zoomed, 4, 4)
     assert navigator.pose.position == approx((0, 0, 2), abs=1e-6)
+
+
+@pytest.mark.parametrize("dip", [0, 0.5])
+def test_an_orthographic_view_goes_through_whole(renderer, dip):
+    times = [1.5, 1.9, 1.99, 2, 2.01, 2.1, 2.5]
+    for picture in ef.frames(tilted_through_a_portal(dip), times, (8, 8), renderer=renderer):
+        assert np.abs(picture.linear - (0, 1, 0)).max() < 0.01

@@ -21,7 +21,7 @@ SNIPPETS = [
 def test_a_snippet_runs_and_makes_a_file(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for function in (ef.render, ef.frames, ef.film):
-        monkeypatch.setattr(function, "__defaults__", ((64, 36),))  # small, to be quick
+        monkeypatch.setattr(function.__wrapped__, "__defaults__", ((64, 36),))  # small, to be quick
     exec(code, {"__name__": "__main__"})
     assert any(tmp_path.iterdir())
 

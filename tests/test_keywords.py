@@ -44,6 +44,8 @@ def test_every_keyword_of_every_public_call():
         (lambda **slip: ef.frames(ef.Scene(), [0], **slip), "time", "times"),
         (lambda **slip: ef.film(ef.Scene(), "a.mp4", **slip), "second", "seconds"),
         (lambda **slip: ef.Seashell.preset("cone shell", **slip), "twsit", "twist"),
+        (lambda **slip: ef.frames(ef.Scene(), samples=1, **slip), "time", "times"),
+        (lambda **slip: ef.film(ef.Scene(), **slip), "pth", "path"),
         (ef.Phong, "colour", "color"),
     ],
 )

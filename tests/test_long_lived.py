@@ -193,3 +193,31 @@ def test_a_traced_tour_lets_go_of_the_rooms_behind_it(monkeypatch, renderer):
         assert picture.linear == approx(earlier)
         counts.append(len(worlds))
     assert min(np.diff(counts)) < 0
+
+
+@on_linux
+def test_a_forked_child_can_film_after_its_parent_has(tmp_path):
+    program = """
+        import multiprocessing
+
+        def filmed(name):
+            return ef.film(ef.Object(ef.Sphere()), name, (320, 180), seconds=0.1, samples=1).frames
+
+        filmed("parent.mp4")
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.apply_async(filmed, ["child.mp4"]).get(100))
+    """
+    assert output_of(tmp_path, program) == ["3"]
+
+
+def test_a_thread_may_render_after_the_main_one_has_ended(tmp_path):
+    program = """
+        import threading
+
+        def later():
+            threading.main_thread().join()
+            print(grey(0.25, "whitted", size=65, shape=ef.Box()))
+
+        threading.Thread(target=later).start()
+    """
+    assert output_of(tmp_path, program) == ["0.25"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import require
-from journeys import JOURNEYS
+from journeys import JOURNEYS, tilted_through_a_portal
 from pytest import approx
 
 import enfilade as ef
@@ -131,7 +131,8 @@ def test_views_through_portals_agree(suite):
 
 
 def numbers_of_pose(suite, pose):
-    lengths = pose.scale, pose.height or 0, suite.cleared(pose, {}, 16 / 9).setback
+    pose = suite.cleared(pose, {}, 16 / 9)
+    lengths = pose.scale, pose.height or 0, pose.setback
     return [pose.space, *lengths, *pose.position, *pose.target, *pose.up]
 
 
@@ -232,3 +233,12 @@ def test_every_operation_agrees():
         "tables"
     ]
     assert np.array(found) == approx(np.array([table.evaluate({"time": time}) for time in times]))
+
+
+def test_orthographic_views_half_way_through_a_portal_agree():
+    suite, archive = Suite(tilted_through_a_portal(0.5), 16 / 9), Archive()
+    moments = [suite.values(time, {}) for time in (1, 1.9, 2, 2.1, 3)]
+    found = in_javascript(archive, layout=layout_of(suite, {}, archive), moments=moments)["cameras"]
+    ours = [numbers_of_pose(suite, suite.carried_camera(values, 0)) for values in moments]
+    assert np.array(found) == approx(np.array(ours), abs=1e-5)
+    assert [numbers[3] > 0 for numbers in ours] == [False, True, True, True, False]

@@ -5,7 +5,6 @@ import { aim } from "../src/enfilade/outputs/web/player/aiming.js";
 import { Archive } from "../src/enfilade/outputs/web/player/archive.js";
 import { Guide } from "../src/enfilade/outputs/web/player/guide.js";
 import { circled, turned, zoomed } from "../src/enfilade/outputs/web/player/poses.js";
-import { setbackOf } from "../src/enfilade/outputs/web/player/setbacks.js";
 import { plan } from "../src/enfilade/outputs/web/player/sights.js";
 import { Suite } from "../src/enfilade/outputs/web/player/suite.js";
 import { runTable } from "../src/enfilade/outputs/web/player/tape.js";
@@ -57,13 +56,13 @@ function viewed(pose) {
   ];
 }
 
-function numbersOfPose(pose) {
-  const setback = setbackOf(suite.spaces[pose.space].occluders, pose, 16 / 9);
+function numbersOfPose(given) {
+  const pose = suite.cleared(given, {}, 16 / 9, () => true);
   return [
     pose.space,
     pose.scale,
     pose.height ?? 0,
-    setback,
+    pose.setback ?? 0,
     ...pose.position,
     ...pose.target,
     ...pose.up,

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from types import FunctionType
-from typing import Any
+from typing import Any, get_args
 
 from enfilade.errors import SceneError, suggest
 
@@ -44,8 +44,7 @@ def _check_methods(kind: type) -> None:
 
 def _checked(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     """The signature is looked at only after a call has failed, so a right call costs little."""
-    takes_any = inspect.unwrap(function).__code__.co_flags & inspect.CO_VARKEYWORDS
-    if takes_any or hasattr(function, "keywords_checked"):  # the former checks its own
+    if hasattr(function, "keywords_checked"):
         return function
 
     @wraps(function)
@@ -53,13 +52,30 @@ def _checked(function: Callable[..., Any], name: str) -> Callable[..., Any]:
         try:
             return function(*arguments, **keywords)
         except TypeError:
-            parameters = inspect.signature(function).parameters.values()
-            known = [p.name for p in parameters if p.kind in _NAMED]
+            signature = inspect.signature(function)
+            known = [p.name for p in signature.parameters.values() if p.kind in _NAMED]
             known = [each for each in known if each not in ("self", "cls", "_cls")]
-            if not (wrong := [keyword for keyword in keywords if keyword not in known]):
+            wrong = [each for each in keywords if each not in (*known, *_passed_on(signature))]
+            if not wrong or _fits(signature, arguments, keywords):  # it was raised inside
                 raise
         hint = suggest(wrong[0], known) if known else "Give its arguments without names."
         raise SceneError(f"{name} has no option {wrong[0]!r}. {hint}")
 
     vars(checked)["keywords_checked"] = True
     return checked
+
+
+def _fits(signature: inspect.Signature, arguments: Any, keywords: Any) -> bool:
+    try:
+        signature.bind(*arguments, **keywords)
+    except TypeError:
+        return False
+    return True
+
+
+def _passed_on(signature: inspect.Signature) -> list[str]:
+    """The keywords of a `**options: Unpack[Options]`."""
+    annotations = (p.annotation for p in signature.parameters.values() if p.kind == p.VAR_KEYWORD)
+    return [
+        name for each in annotations for kind in get_args(each) for name in kind.__annotations__
+    ]

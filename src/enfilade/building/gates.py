@@ -9,6 +9,8 @@ from enfilade.scene.camera import Pose
 
 ON_PLANE = 1e-9  # of a gate's size: an eye no farther than this behind it is still in front
 THRESHOLD = 0.5  # of its smaller half: how near the eye is when it begins to step through
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_MOST_SETBACK = 10  # heights of the picture; a gate that is seen edge on would need no end of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ class Gate:
         return (points - self.center) @ self.place[:3, :3]
 
     def corners(self) -> Array:
-        flat = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * self.half
+        flat = _CORNERS * self.half
         return transformed(self.place, np.pad(flat, ((0, 0), (0, 1))))
 
     def faces(self, point: Array) -> bool:
@@ -60,6 +62,33 @@ class Gate:
         share = max(float(self.inward(start)[2]), 0) / descent if descent > 0 else np.inf
         is_entered = share < 1 and self.faces(start) and self.covers(start + share * step)
         return share if is_entered else np.inf
+
+    def is_being_left(self, pose: Pose, aspect: float) -> bool:
+        """Whether an orthographic view is only partly out of this gate, and fits through it."""
+        corners, forward = self._view_rectangle(pose, aspect)
+        if forward[2] <= 0 or not self.faces(pose.position) or corners[:, 2].min() >= 0:
+            return False
+        on_plane = corners - corners[:, 2:] * forward / forward[2]
+        return bool((np.abs(on_plane[:, :2]) <= self.half).all())
+
+    def setback(self, pose: Pose, aspect: float) -> float:
+        """How far back an orthographic view that looks in must begin, to be wholly in front."""
+        assert pose.height
+        corners, forward = self._view_rectangle(pose, aspect)
+        center = corners.mean(axis=0)
+        if (
+            forward[2] >= 0
+            or (abs(center - center[2] * forward / forward[2])[:2] > self.half).any()
+        ):
+            return 0.0
+        setback = float((corners[:, 2].min() - 0.01 * pose.height) / forward[2])
+        return setback if 0 < setback < _MOST_SETBACK * pose.height else 0.0
+
+    def _view_rectangle(self, pose: Pose, aspect: float) -> tuple[Array, Array]:
+        """The corners from which orthographic rays start, and their way, in the opening's space."""
+        right, up, forward = np.array(pose.axes()) @ self.place[:3, :3]
+        offsets = _CORNERS * (aspect, 1) @ (right, up) * (pose.height or 0) / 2
+        return self.inward(pose.position) + offsets, forward
 
     def first_level(self, pose: Pose) -> float:
         """How deep the view through it counts as, from the visitor's own space: at most 1.

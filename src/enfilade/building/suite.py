@@ -133,11 +133,18 @@ class Suite:
         """Which way up a space stands: as its camera does at first."""
         return self.stage(space).pose(self.stage(space).start).up
 
-    def cleared(self, pose: Pose, values: Mapping[str, Any], aspect: float) -> Pose:
+    def cleared(
+        self,
+        pose: Pose,
+        values: Mapping[str, Any],
+        aspect: float,
+        is_ready: Callable[[int], bool] = lambda space: True,
+    ) -> Pose:
         """The pose with its rays' origins moved clear of what they would otherwise begin behind.
 
         A lens is stopped down until no part of it is through an opening, and an orthographic view
-        is set back until it cuts nothing.
+        is set back until it cuts nothing. One that is half-way out of a portal is still drawn from
+        the entry's side, if that space `is_ready`.
         """
         for gate in self.gates(pose.space, values) if pose.aperture else ():
             slant = float(length(np.cross(pose.axes()[2], gate.normal)))
@@ -146,7 +153,18 @@ class Suite:
                 pose = replace(pose, aperture=min(pose.aperture, widest))
         if pose.height is None:
             return pose
-        return replace(pose, setback=self.stage(pose.space).occluders.setback(pose, aspect))
+        entry = None
+        for gate in self.gates(pose.space, values):
+            if gate.is_being_left(pose, aspect) and is_ready(gate.to):
+                pose, entry = pose.carried(gate.onward, gate.to), gate.number ^ 1
+                break
+        setbacks = [
+            gate.setback(pose, aspect)
+            for gate in self.gates(pose.space, values)
+            if gate.faces(pose.position) or gate.number == entry
+        ]
+        setbacks.append(self.stage(pose.space).occluders.setback(pose, aspect))
+        return replace(pose, setback=max(setbacks))
 
     def occluders(self, space: int) -> Occluders | None:
         """What `cleared` needs to know of a space, if any camera is orthographic."""

@@ -13,7 +13,7 @@ def title_of(name: str) -> str:
         parts = [re.sub(r"(?<=\w)-+(?=\w)|(?<=\w{3})(?=\w{3})", _as_space, part) for part in parts]
     first, *others = " ".join(parts).split() or ["Untitled"]
     is_symbol = "GREEK" in unicodedata.name(first[0], "") and first[1:].isascii()  # such as μm
-    is_plain_word = first.isalpha() and first.islower() and not is_symbol
+    is_plain_word = first.isalpha() and first.islower() and not is_symbol and first[0] != "ß"
     return " ".join([first.title() if is_plain_word else first, *others])
 
 

@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 # Between its passes a thread runs Python, so more than this many would mostly wait for each other.
 MOST_THREADS = 16
@@ -17,15 +16,24 @@ def share_out(count: int, most: int, threads: int, work: Callable[[int, slice], 
     size = min(most, max(-(-count // threads), _LEAST))
     starts, stopped = iter(range(0, count, size)), threading.Event()
 
+    errors: list[BaseException] = []
+
     def serve(thread: int) -> None:
         try:
             while not stopped.is_set() and (start := next(starts, None)) is not None:
                 work(thread, slice(start, min(start + size, count)))
+        except BaseException as error:
+            errors.append(error)
         finally:  # after an error or Ctrl-C, too, the others only finish the parts in hand
             stopped.set()
 
-    with ThreadPoolExecutor(threads) as pool:
-        helpers = [pool.submit(serve, n) for n in range(1, min(threads, -(-count // size)))]
-        serve(0)
+    # Plain threads, since an executor refuses work once the program's main thread has ended.
+    busy = min(threads, -(-count // size))
+    helpers = [threading.Thread(target=serve, args=[n]) for n in range(1, busy)]
     for helper in helpers:
-        helper.result()
+        helper.start()
+    serve(0)
+    for helper in helpers:
+        helper.join()
+    if errors:
+        raise errors[0]

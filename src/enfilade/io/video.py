@@ -67,6 +67,7 @@ def _as_yuv(pixels: Array) -> Any:
         dst_colorspace=Colorspace.ITU709,
         dst_color_range=ColorRange.MPEG,
         interpolation=Interpolation.AREA,
+        threads=1,  # PyAV keeps its converter, and a forked child would wait for that one's threads
     )
 
 

@@ -84,7 +84,7 @@ def film(
     times = {number: start + float(number / rate) for number in range(count)}
     if is_video and suffix != ".gif" and (padded := video.even(shoot.size)) != shoot.size:
         notice = f"A video's sides must be even, so it is padded to {padded[0]}×{padded[1]}."
-        warnings.warn(notice, stacklevel=2)
+        warnings.warn(notice, stacklevel=3)
 
     inputs = origin_of(shoot.scene).files
     first = path if is_video else numbered(path, 0, count)
@@ -173,4 +173,4 @@ def _deliver(reel: Reel, path: Path, count: int) -> None:
         for number in range(count):
             reel.path(number).replace(numbered(path, number, count))
     if mark_of(extra := numbered(path, count, count)):
-        warnings.warn(f"{extra} and any after it are from an earlier, longer film.", stacklevel=3)
+        warnings.warn(f"{extra} and any after it are from an earlier, longer film.", stacklevel=4)

@@ -38,7 +38,7 @@ class Reel:
                 self.home.rmdir()
                 return
         notice = f"{self.home} still has frames of another version. Delete it if that is abandoned."
-        warnings.warn(notice, stacklevel=3)
+        warnings.warn(notice, stacklevel=4)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -98,7 +98,8 @@ class Visit(Session):
 
     def _pose(self, size: Size) -> Pose:
         navigator = self._controls.navigator
-        return navigator.suite.cleared(navigator.pose, self._values, size[0] / size[1])
+        is_ready = self._easel.wings.ready.__contains__
+        return navigator.suite.cleared(navigator.pose, self._values, size[0] / size[1], is_ready)
 
     def _draw(self, now: float, size: Size) -> bool:
         controls, easel, values = self._controls, self._easel, self._values

@@ -1,8 +1,10 @@
 // One way through a portal, at one moment: the twin of `building/gates.py`.
 
+import { axesOf } from "./poses.js";
 import { along, clamp, column, dot, minus, movedBy, times, transposed } from "./vectors.js";
 
 export const ON_PLANE = 1e-9;
+const MOST_GATE_SETBACK = 10;
 
 export class Gate {
   /** @param {number} number @param {Vector[]} rows of this opening and of the other @param {number} to */
@@ -58,6 +60,40 @@ export class Gate {
     return share < 1 && this.faces(start) && this.covers(along(start, step, share))
       ? share
       : Infinity;
+  }
+
+  /** Whether an orthographic view is only partly out of this gate, and fits through it. @param {Pose} pose @param {number} aspect */
+  isBeingLeft(pose, aspect) {
+    const [corners, forward] = this.viewRectangle(pose, aspect);
+    const isPartlyBehind = corners.some((corner) => corner[2] < 0);
+    if (forward[2] <= 0 || !this.faces(pose.position) || !isPartlyBehind) return false;
+    return corners.every((corner) => this.isPierced(corner, forward));
+  }
+
+  /** How far back an orthographic view that looks in must begin, to be wholly in front. @param {Pose} pose @param {number} aspect */
+  setback(pose, aspect) {
+    const [[corners, forward], height] = [this.viewRectangle(pose, aspect), pose.height ?? 0];
+    if (forward[2] >= 0 || !this.isPierced(this.inward(pose.position), forward)) return 0;
+    const setback = (Math.min(...corners.map((corner) => corner[2])) - 0.01 * height) / forward[2];
+    return setback > 0 && setback < MOST_GATE_SETBACK * height ? setback : 0;
+  }
+
+  /** Whether a line in the opening's space goes through its outline. @param {Vector} point @param {Vector} way */
+  isPierced(point, way) {
+    const onPlane = along(point, way, -point[2] / way[2]);
+    return this.half.every((half, axis) => Math.abs(onPlane[axis]) <= half);
+  }
+
+  /** @param {Pose} pose @param {number} aspect @returns {[Vector[], Vector]} */
+  viewRectangle(pose, aspect) {
+    const [right, up, forward] = axesOf(pose).map((way) =>
+      [0, 1, 2].map((axis) => dot(way, column(this.place, axis))),
+    );
+    const [center, half] = [this.inward(pose.position), (pose.height ?? 0) / 2];
+    const corners = [-1, 1].flatMap((x) =>
+      [-1, 1].map((y) => along(along(center, right, x * aspect * half), up, y * half)),
+    );
+    return [corners, forward];
   }
 
   /** @param {Pose} pose */

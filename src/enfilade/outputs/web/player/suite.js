@@ -3,9 +3,10 @@
 import { CameraPath } from "./camera_paths.js";
 import { Gate } from "./gates.js";
 import { Obstacles } from "./obstacles.js";
-import { poseFrom } from "./poses.js";
+import { carried, poseFrom } from "./poses.js";
+import { setbackOf } from "./setbacks.js";
 import { runTable, runTape } from "./tape.js";
-import { length, minus, movedBy } from "./vectors.js";
+import { column, length, minus, movedBy } from "./vectors.js";
 
 /** @import { Archive } from "./archive.js" */
 
@@ -43,6 +44,27 @@ export class Suite {
   carriedCamera(values, space) {
     const pose = this.camera(values, space);
     return this.paths[space]?.carry(pose, values) ?? pose;
+  }
+
+  /**
+   * An orthographic view, set back until it cuts nothing. One that is half-way out of a portal is
+   * still drawn from the entry's side.
+   * @param {Pose} given @param {Values} values @param {number} aspect @param {(space: number) => boolean} isReady
+   */
+  cleared(given, values, aspect, isReady) {
+    if (given.height === null) return given;
+    const exit = this.gates(given.space, values).find(
+      (gate) => gate.isBeingLeft(given, aspect) && isReady(gate.to),
+    );
+    const pose = exit ? carried(given, exit.onward, exit.to) : given;
+    /** @type {(gate: Gate) => boolean} */
+    const isEntry = (gate) =>
+      !!exit && length(minus(gate.center, column(exit.exit, 3))) < 1e-6 * gate.half[1];
+    const setbacks = this.gates(pose.space, values)
+      .filter((gate) => gate.faces(pose.position) || isEntry(gate))
+      .map((gate) => gate.setback(pose, aspect));
+    const { occluders } = this.spaces[pose.space];
+    return { ...pose, setback: Math.max(setbackOf(occluders, pose, aspect), ...setbacks) };
   }
 
   /** They are the very same objects for as long as they stay still. @param {number} space @param {Values} values */

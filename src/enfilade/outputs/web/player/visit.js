@@ -8,7 +8,6 @@ import { Guide } from "./guide.js";
 import { showHelp, showKeys, showSliders, togglePanel } from "./hud.js";
 import { Player } from "./player.js";
 import { tanHalfFov } from "./poses.js";
-import { setbackOf } from "./setbacks.js";
 import { Suite } from "./suite.js";
 import { runTape, tableUses } from "./tape.js";
 
@@ -115,8 +114,9 @@ export class Visit {
         Math.max(pose.fov, 100),
       );
       const view = { ...pose, fov, height: pose.height && pose.height * wider };
-      const setback = setbackOf(this.suite.spaces[pose.space].occluders, view, width / height);
-      this.player.draw(this.moment, { ...view, setback }, isHurried);
+      const isReady = (/** @type {number} */ space) => this.player.replays.has(space);
+      const cleared = this.suite.cleared(view, this.moment, width / height, isReady);
+      this.player.draw(this.moment, cleared, isHurried);
     }
     return !this.player.awaited.size;
   }
