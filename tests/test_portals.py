@@ -212,7 +212,7 @@ def test_the_visitor_is_where_the_door_would_put_them(renderer):
     assert 20 * light - 10 == approx((1 - 8, 2, 3 + 0.2), abs=0.02)
 
 
-def test_only_what_can_be_seen_is_compiled_and_drawn():
+def test_only_what_can_be_seen_is_compiled_and_drawn(monkeypatch):
     box = unlit(ef.Box(), 1, 0, 0, 3)
     aside = unlit(ef.Cone(), 1, 9, 0, 3)
     ahead, behind = ef.Scene(box, aside), ef.Scene(box)
@@ -221,12 +221,14 @@ def test_only_what_can_be_seen_is_compiled_and_drawn():
         ef.Portal(ef.Opening(1, (0, 0, 9), (0, 180, 0)), ef.Opening(1, room=behind)),
         camera=ef.Camera((0, 0, 4), (0, 0, 0)),
     )
+    staged, stage = [], Suite._staged
+    monkeypatch.setattr(Suite, "_staged", lambda *given: staged.append(given) or stage(*given))
     suite = Suite(scene, 1)
     player, passes = Player(suite, Canvas.of(1)), []
     player.runner.run = passes.extend
     values = suite.values(0, {})
     player.draw(values, suite.camera(values), (100, 100))
-    assert suite.stage.cache_info().currsize == 2
+    assert len(staged) == 2
     (inner,) = (command for command in passes if getattr(command, "scissor", None))
     assert inner.scissor[2] == approx(100 * 0.25 / 4 / np.tan(np.radians(25)), abs=4)
     bundles = [draw for draw in inner.draws if hasattr(draw, "draws")]

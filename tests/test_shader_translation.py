@@ -104,6 +104,8 @@ def shaders():
         disc = flat.Scene(flat.Object(sdf.circle(0.2), flat.Emissive(1)))
         ef.render(disc, (8, 8), renderer="gather", samples=1, distance_buffer=True)
         ef.render(disc, (8, 8), show="normal")
+        nested = (flat.Object(sdf.circle(radius), flat.Glass(1.5)) for radius in (0.2, 0.4))
+        ef.render(flat.Scene(*nested, ambient=1), (8, 8), renderer="gather", samples=1)
         view = Canvas.of(1).picture
         present.displaying(view, "srgb", view)
         present.smoothing(view, view)
