@@ -32,6 +32,8 @@ def write_video(path: Path, frames: Iterable[Array], size: tuple[int, int], fps:
     """`frames` are uint8 RGB. The file is written whole or not at all."""
     import av
 
+    # PyAV's shared converter has threads, for which a forked child would wait for ever.
+    converter = av.video.reformatter.VideoReformatter()
     suffix = path.suffix.lower()
     codec, options = CODECS[suffix]
     index_first = {"movflags": "+faststart"} if suffix == ".mp4" else {}  # to play as it downloads
@@ -47,7 +49,9 @@ def write_video(path: Path, frames: Iterable[Array], size: tuple[int, int], fps:
                     encoder.colorspace = encoder.color_primaries = _BT709
                     encoder.color_trc, encoder.color_range = _SRGB_CURVE, _STUDIO_RANGE
                 for number, pixels in enumerate(frames):
-                    frame = _with_palette(pixels) if suffix == ".gif" else _as_yuv(pixels)
+                    frame = (
+                        _with_palette(pixels) if suffix == ".gif" else _as_yuv(pixels, converter)
+                    )
                     frame.pts, frame.time_base = number, 1 / fps
                     container.mux(stream.encode(frame))
                 container.mux(stream.encode())
@@ -57,17 +61,17 @@ def write_video(path: Path, frames: Iterable[Array], size: tuple[int, int], fps:
             mark_gif(draft)
 
 
-def _as_yuv(pixels: Array) -> Any:
+def _as_yuv(pixels: Array, converter: Any) -> Any:
     import av
     from av.video.reformatter import ColorRange, Colorspace, Interpolation
 
     padded = np.pad(pixels, [(0, side % 2) for side in pixels.shape[:2]] + [(0, 0)], "edge")
-    return av.VideoFrame.from_ndarray(padded, "rgb24").reformat(
+    return converter.reformat(
+        av.VideoFrame.from_ndarray(padded, "rgb24"),
         format="yuv420p",
         dst_colorspace=Colorspace.ITU709,
         dst_color_range=ColorRange.MPEG,
         interpolation=Interpolation.AREA,
-        threads=1,  # PyAV keeps its converter, and a forked child would wait for that one's threads
     )
 
 
