@@ -6,6 +6,10 @@ ball = ef.Object(ef.Sphere(), ef.Phong("tomato"))
 ef.render(ef.Scene(ball)).save("ball.png")
 """
 
+# SciPy and others import this when they are first needed, which Python refuses once the main thread
+# has ended. A thread that renders may outlive it.
+import concurrent.futures.thread  # noqa: F401
+
 from enfilade import animation, flat, maths, sdf
 from enfilade.building.museum import Museum
 from enfilade.building.room import Room
