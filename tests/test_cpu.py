@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pytest
+import random_wgsl
 from pytest import approx
 
 import enfilade as ef
@@ -59,6 +60,9 @@ def test_sines_and_arctangents_are_as_good_as_float32():
         "var v = x; v[1] = 3; v.b += 1; if x.x > 0 { return v; } else { return 7 * v; }",
         "var a = array<vec3f, 2>(vec3f(1, 2, 3), vec3f(4)); return vec4f(a[u32(x.x + 1)], 0);",
         "let m = mat2x2f(x.xy, x.zw); return vec4f(m[u32(x.x + 1)], x.xy);",
+        "return tanh(x) + sinh(x) * cosh(x) + trunc(9.0 * x) + sign(x);",
+        "let m = mat2x2f(x.xy, x.zw); var v = x; let p = &v; p.x = (m + m - m * m)[1].y; return v;",
+        "let a = -2.0; return vec4f(f32(u32(a)), f32(-1 >> u32(x.x + 1)), 7 / 2, 7.5 % 2);",
         "return vec4f(refract(normalize(x.xyz), vec3f(0, 1, 0), 1.3), smoothstep(-0.5, 0.5, x.w));",
     ],
 )
@@ -131,3 +135,51 @@ def test_a_ray_that_starts_inside_a_thin_sheet_comes_to_an_end():
 
     scene = ef.Scene(ef.Object(sdf.field(sheets, bounds=((-1, -1, -1), (1, 1, 1)))))
     assert np.isfinite(ef.render(scene, (8, 8), renderer="path", samples=256).linear).all()
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_random_program_means_what_it_does_on_the_adapter(seed):
+    own = generated(random_wgsl.PRELUDE, random_wgsl.Writer(seed).function("own"))
+    bits = np.random.default_rng(seed).integers(0, 2**32, (256, 4), np.uint32)
+    bits[::2] >>= np.uint32(29)  # small numbers meet more of the edge cases
+    halves = [(bits >> shift & 0xFFFF).astype(np.float32) for shift in (0, 16)]
+    given = "vec4u(x) | (vec4u(rows[id.x + 256u]) << vec4u(16u))"
+    for shift in (0, 16):  # half of the result at a time, which a float holds exactly
+        call = f"select(x, vec4f((own({given}) >> vec4u({shift}u)) & vec4u(65535u)), id.x < 256u)"
+        ours, theirs = (on_cpu(call, np.vstack(halves), own, each) for each in (CpuRunner, Runner))
+        assert (ours == theirs).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("switch 1 { default { } }", "switch 1"),
+        ("loop { continuing { break if true; } }", "continuing"),
+        ("let a = vec3(1, 2, 3);", "`vec3`"),
+        ("if x.x > 0 { let a = modf(x.x); }", "`modf`"),
+        ("let a = firstLeadingBit(i32(x.x));", "with a sign"),
+        ("let a = determinant(mat2x2f(x.xy, x.zw));", "of this size"),
+        ("} var<workgroup> a: f32; fn b() {", "`a`"),
+        ("} struct A { @size(16) a: f32 } fn b() {", "@size"),
+    ],
+)
+def test_what_is_outside_the_subset_is_refused_by_its_line(text, words):
+    own = generated(
+        "fn own(x: vec4f) -> vec4f { other(x); return x; }", "fn other(x: vec4f) {", text, "}"
+    )
+    with pytest.raises(ef.DeviceError, match=f"^generated code:3: .*{words}"):
+        on_cpu("own(x)", RANDOM[:1], own)
+
+
+def test_a_buffer_that_is_shorter_than_one_element_is_refused():
+    code = shader(generated((MAIN % "x").replace("array<vec4f>", "array<array<vec4f, 9>>")))
+    short = Buffer.of(np.zeros(4, np.float32), "STORAGE")
+    for runner in (CpuRunner(), Runner()):
+        with pytest.raises(ef.DeviceError):
+            runner.run([Dispatch(ComputePipeline(code), (code.bind(rows=short),), 1)])
+
+
+def test_a_variable_is_zero_each_time_that_it_is_declared():
+    body = "var a: array<vec4f, 40>; var b: f32; a[39] += x; b += 1.0; sum += a[39] * b;"
+    own = f"fn own(x: vec4f) -> vec4f {{ var sum: vec4f; for (var n = 0; n < 2; n++) {{ {body} }}"
+    assert (on_cpu("own(x)", RANDOM, generated(own, "return sum; }")) == 2 * RANDOM).all()

@@ -1,6 +1,7 @@
 """Numbers and vectors in LLVM's assembly language: each operation writes a line of it."""
 
 import itertools
+import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -8,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enfilade.cpu.kinds import BOOL, Vector
+from enfilade.cpu.kinds import Vector
 
 _LOOSE = "nsz contract"  # as in WGSL, zero has no sign and a product may be fused with a sum
 _DEFAULTS = {"int": "i32", "float": "f32"}
+_LOWEST = {"u32": 0, "i32": -(2**31)}
 
 # Each operator in Python, and in LLVM for f32, for u32 or bool, and for i32.
 _OPERATORS: dict[str, tuple[Callable[[Any, Any], Any] | None, str, str, str]] = {
@@ -54,8 +56,18 @@ def number(value: float, scalar: str) -> Value:
         known = float(single if scalar == "f32" else value)  # an f32 is rounded at every step
         return Value(Vector(scalar), f"0x{np.float64(single).view(np.uint64):016X}", known)
     whole = int(value != 0) if scalar == "bool" else int(value)
-    whole = whole % 2**32 if scalar == "u32" else whole
+    if scalar in _LOWEST:  # both kinds wrap round
+        whole = (whole - _LOWEST[scalar]) % 2**32 + _LOWEST[scalar]
     return Value(Vector(scalar), str(whole), whole)
+
+
+def _folded(symbol: str, left: Value, right: Value) -> Value:
+    """Arithmetic on literals with no suffix. Whole ones divide towards zero."""
+    fold, _, instruction, _ = _OPERATORS[symbol]
+    scalar = "float" if "float" in (left.kind.scalar, right.kind.scalar) else "int"
+    if fold is None:
+        fold = operator.truediv if symbol == "/" else math.fmod
+    return number(fold(left.known, right.known), "bool" if "cmp" in instruction else scalar)
 
 
 class Assembly:
@@ -98,6 +110,12 @@ class Assembly:
         if source == scalar:
             return value
         if value.known is not None:
+            if (
+                source == "f32" and scalar in _LOWEST
+            ):  # a float does not wrap, but stops at the ends
+                return number(
+                    np.clip(value.known, _LOWEST[scalar], _LOWEST[scalar] + 2**32 - 1), scalar
+                )
             return number(value.known, scalar)
         if scalar == "bool":
             return self.binary("!=", value, number(0, source))
@@ -118,20 +136,30 @@ class Assembly:
 
     def binary(self, symbol: str, left: Value, right: Value) -> Value:
         fold, *instructions = _OPERATORS[symbol]
+        are_literals = {left.kind.scalar, right.kind.scalar} <= _DEFAULTS.keys()
+        if are_literals:  # whose result is a literal too, of any size
+            return _folded(symbol, left, right)
+        if symbol in ("<<", ">>"):  # the count has no say in the type, and only its last five bits
+            if left.kind.scalar == "int" and right.known is not None:
+                return _folded(symbol, left, number(right.known, "int"))
+            left, right = self.matched(left)[0], self.binary("&", right, number(31, "int"))
         a, b = self.matched(left, right)
         scalar = a.kind.scalar
         instruction = instructions[{"f32": 0, "i32": 2}.get(scalar, 1)]
         kind = Vector("bool", a.kind.count) if "cmp" in instruction else a.kind
         if fold and a.known is not None and b.known is not None:
-            if kind != BOOL and {left.kind.scalar, right.kind.scalar} <= _DEFAULTS.keys():
-                kind = Vector("float" if scalar == "f32" else "int")
             return number(fold(a.known, b.known), kind.scalar)
 
-        # LLVM leaves a long shift and a division by zero undefined, and WGSL does not.
-        if symbol in ("<<", ">>"):
-            b = self.binary("&", b, number(31, "int"))
-        elif symbol in ("/", "%") and scalar != "f32":
-            b = self.select(b, number(1, "int"), self.binary("==", b, number(0, "int")))
+        # LLVM leaves a division by zero undefined, and one that overflows. WGSL divides by 1.
+        if symbol in ("/", "%") and scalar != "f32":
+            is_undefined = self.binary("==", b, number(0, "int"))
+            if scalar == "i32":
+                ends = (
+                    self.binary("==", a, number(-(2**31), "int")),
+                    self.binary("==", b, number(-1, "int")),
+                )
+                is_undefined = self.binary("|", is_undefined, self.binary("&", *ends))
+            b = self.select(b, number(1, "int"), is_undefined)
         return self.emit(kind, f"{instruction} {a}, {b.name}")
 
     def select(self, if_false: Value, if_true: Value, condition: Value) -> Value:
@@ -156,6 +184,10 @@ class Assembly:
         if vector.lanes and index.known is not None:
             return vector.lanes[index.known]
         return self.emit(Vector(vector.kind.scalar), f"extractelement {vector}, i32 {index.name}")
+
+    def with_lane(self, vector: Any, index: Value, new: Any) -> Value:
+        lane = self.converted(new, vector.kind.scalar)
+        return self.emit(vector.kind, f"insertelement {vector}, {lane}, i32 {index.name}")
 
     def lanes(self, vector: Value) -> list[Value]:
         if vector.kind.count == 1:

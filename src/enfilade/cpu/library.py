@@ -34,14 +34,31 @@ def _lane_by_lane(**names: str) -> Callable[..., Value]:
     def call(code: Memory, *given: Value) -> Value:
         values = code.matched(*given)
         kind = values[0].kind
+        if kind.scalar not in names:
+            raise NotImplementedError(f"this function of an {kind.scalar}")
         return code.intrinsic(names[kind.scalar], kind, *values)
 
     return call
 
 
 def _first_leading_bit(code: Memory, value: Value) -> Value:
+    if value.kind.scalar != "u32":
+        raise NotImplementedError("`firstLeadingBit` of a number with a sign")
     zeros = code.intrinsic("ctlz", value.kind, value, number(False, "bool"))
     return code.binary("-", number(31, "int"), zeros)
+
+
+def _abs(code: Memory, given: Value) -> Value:
+    (value,) = code.matched(given)
+    if value.kind.scalar == "i32":
+        return code.intrinsic("abs", value.kind, value, number(False, "bool"))
+    return code.intrinsic("fabs", value.kind, value) if value.kind.scalar == "f32" else value
+
+
+def _sign(code: Memory, value: Value) -> Value:
+    below, zero, above = (number(n, value.kind.scalar) for n in (-1, 0, 1))
+    positive = code.select(zero, above, code.binary(">", value, zero))
+    return code.select(positive, below, code.binary("<", value, zero))
 
 
 def _transpose(code: Memory, given: Whole) -> Whole:
@@ -91,14 +108,16 @@ _SRGB_TABLE = "@srgb = private constant [256 x float] [{}]".format(
     ", ".join(str(number(light, "f32")) for light in linear_from_srgb(np.arange(256) / 255))
 )
 
-_SAME_NAMES = "floor ceil sqrt tan asin acos exp exp2 log log2 pow"
+_SAME_NAMES = "floor ceil trunc sqrt tan asin acos exp exp2 log log2 pow"
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: _lane_by_lane(f32=name) for name in _SAME_NAMES.split()},
-    "abs": _lane_by_lane(f32="fabs"),
+    "abs": _abs,
+    "sign": _sign,
     "round": _lane_by_lane(f32="roundeven"),
     "min": _lane_by_lane(f32="minnum", u32="umin", i32="smin"),
     "max": _lane_by_lane(f32="maxnum", u32="umax", i32="smax"),
     "reverseBits": _lane_by_lane(u32="bitreverse"),
+    "countOneBits": _lane_by_lane(u32="ctpop", i32="ctpop"),
     "firstLeadingBit": _first_leading_bit,
     "select": Memory.select,
     "dot": Memory.dot,

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from enfilade.cpu.translator import Slot
 
 MOST_KEPT = 2000  # shaders on disk, of about 10 kB each
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint32, ctypes.c_uint32)
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_uint32, ctypes.c_uint32)
 
 
 compiling = fork_safe_lock()

@@ -33,6 +33,11 @@ class Memory(Assembly):
         """LLVM keeps it in registers if it can."""
         return Place(kind, self.register(f"alloca [{kind.size} x i8], align 16", is_opening=True))
 
+    def clear(self, place: Place) -> None:
+        self.declarations["declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)"] = None
+        given = f"ptr {place.pointer}, i8 0, i32 {place.kind.size}, i1 false"
+        self.lines.append(f"call void @llvm.memset.p0.i32({given})")
+
     def part(self, place: Place, index: int) -> Place:
         assert not isinstance(place.kind, Vector)
         kind, offset = place.kind.parts[index]
@@ -99,10 +104,13 @@ class Memory(Assembly):
         return Whole(kind, [self.fitted(argument, part) for argument, (part, _) in pairs])
 
     def operate(self, symbol: str, a: Data, b: Data) -> Data:
-        """`binary`, and also the products of matrices."""
+        """`binary`, and also the arithmetic of matrices."""
         if isinstance(a, Value) and isinstance(b, Value):
             return self.binary(symbol, a, b)
-        assert symbol == "*"
+        if symbol != "*":  # a sum or a difference, column by column
+            assert isinstance(a, Whole) and isinstance(b, Whole)
+            pairs = zip(columns_of(a), columns_of(b), strict=True)
+            return matrix([self.binary(symbol, *pair) for pair in pairs])
         if isinstance(b, Whole):
             if isinstance(a, Value) and a.kind.count > 1:
                 return self.joined([self.dot(a, column) for column in columns_of(b)])
@@ -111,13 +119,14 @@ class Memory(Assembly):
         if b.kind.count == 1:
             return self.operate("*", b, a)
         # A direction's last number is a plain 0, and costs nothing.
-        pairs = [p for p in zip(columns_of(a), self.lanes(b), strict=True) if p[1].known != 0]
-        terms = [self.binary("*", *pair) for pair in pairs]
+        factors = zip(columns_of(a), self.lanes(b), strict=True)
+        terms = [self.binary("*", column, lane) for column, lane in factors if lane.known != 0]
         return self.total("+", terms) if terms else self.zero(a.kind.parts[0][0])
 
 
 def _is_constant(data: Data) -> bool:
-    return isinstance(data, Value) and data.is_constant
+    """Not for truths, which LLVM would pack more tightly than we do."""
+    return isinstance(data, Value) and data.is_constant and data.kind.scalar != "bool"
 
 
 def matrix(columns: Sequence[Data]) -> Whole:

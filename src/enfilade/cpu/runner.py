@@ -11,6 +11,7 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.cpu import machine
 from enfilade.cpu.threads import share_out
+from enfilade.errors import DeviceError
 from enfilade.gpu import descriptors as d
 
 _PART = 2048  # of a dispatch's threads, that a core takes at a time
@@ -53,10 +54,15 @@ class CpuRunner:
                 bound[dispatch.groups] = self._bind(dispatch)
         function, address, _ = bound[dispatch.groups]
         count = d.WORKGROUP * dispatch.workgroups
+
+        def run(first: int, last: int) -> None:
+            if not function(address, first, last):
+                raise DeviceError("A buffer is too short for the type that its shader gives it.")
+
         if self._threads == 1 or "atomicAdd" in dispatch.pipeline.shader.code:
-            function(address, 0, count)
+            run(0, count)
         else:
-            share_out(count, _PART, self._threads, lambda _, p: function(address, p.start, p.stop))
+            share_out(count, _PART, self._threads, lambda _, part: run(part.start, part.stop))
 
     def _bind(self, dispatch: d.Dispatch) -> tuple[Any, int, Any]:
         """The machine code, the address of its table, and what must outlive that address."""

@@ -1,36 +1,41 @@
 """A compute shader as one function of LLVM's assembly language, which runs its threads in turn.
 
-It takes a table of the bindings, and a range of threads. Every call is written out in place, and
-a branch that a constant rules out is never written. The shader is taken to be valid.
+It takes a table of the bindings and a range of threads, and returns whether the bindings were long
+enough to run. Every call is written out in place, and a branch that a constant rules out is never
+written. The shader is taken to be valid WGSL; what lies outside our subset is refused.
 
 Each rule of `wgsl.lark` has a method of its name here.
 """
 
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from importlib.resources import files
+from importlib import resources
 from typing import Any
 
-from lark import Lark, Token, Tree
+from lark import Lark, Token, Tree, UnexpectedInput
 
 from enfilade.cpu import library
 from enfilade.cpu.assembly import Value, number
 from enfilade.cpu.kinds import BOOL, SUFFIXES, U32, Kind, Row, Struct, Vector, standard_kind
 from enfilade.cpu.library import Image, Pointer
 from enfilade.cpu.memory import Memory, Place, Whole
-from enfilade.gpu.shaders import parts_of, wgsl
+from enfilade.errors import DeviceError
+from enfilade.gpu.shaders import file_of, parts_of, wgsl
 
 Node = Tree[Any]
 # A binding's name; and, for a texture, its format and width.
 Slot = tuple[str, str | None, int]
 
 _FUNCTION = """{declarations}
-define void @main(ptr %bindings, i32 %first, i32 %last) nounwind {{
+define i32 @main(ptr %bindings, i32 %first, i32 %last) nounwind {{
 start:
 {opening}
-br label %thread
+br i1 {is_short}, label %refuse, label %thread
+refuse:
+ret i32 0
 thread:
 %id = phi i32 [%first, %start], [%next, %finish]
 {lines}
@@ -39,33 +44,46 @@ finish:
 %more = icmp ult i32 %next, %last
 br i1 %more, label %thread, label %end
 end:
-ret void
+ret i32 1
 }}
 """
 
 
 def translate(shader: str, slots: Sequence[Slot]) -> str:
     parts = parts_of(wgsl("cpu/standard", "maths/operations") + shader)
-    translator = _Translator({name: node for p in parts for name, node in _parsed(p)}, slots)
+    declared = {name: node for part in parts for name, node in _parsed(part)}
+    files = {name: file_of(part) for part in parts for name, _ in _parsed(part)}
+    translator = _Translator(declared, files, slots)
     code = translator.code
     translator.inlined("main", [code.joined([Value(U32, "%id"), *[number(0, "u32")] * 2])])
     return _FUNCTION.format(
         declarations="\n".join(code.declarations),
         opening="\n".join(code.opening),
+        is_short=translator.is_short.name,
         lines="\n".join([*code.lines, "br label %finish"]),
     )
 
 
 @cache
 def _parser() -> Lark:
-    return Lark((files("enfilade") / "cpu/wgsl.lark").read_text("utf-8"), parser="lalr")
+    return Lark((resources.files("enfilade") / "cpu/wgsl.lark").read_text("utf-8"), parser="lalr")
 
 
 @lru_cache(maxsize=80)
 def _parsed(part: str) -> list[tuple[str, Node]]:
     """Its declarations, each with its name: the first word in it that is not in brackets."""
-    nodes: list[Any] = _parser().parse(part).children
+    try:
+        nodes: list[Any] = _parser().parse(part).children
+    except UnexpectedInput as error:
+        raise _refusal(
+            file_of(part), error.line, part.splitlines()[error.line - 1].strip()
+        ) from None
     return [(str(next(c for c in node.children if isinstance(c, Token))), node) for node in nodes]
+
+
+def _refusal(file: str, line: int, what: str) -> DeviceError:
+    """A part's first line is the name of its file."""
+    return DeviceError(f"{file}:{line - 1}: this WGSL cannot be compiled for the processor: {what}")
 
 
 def _lanes(letters: str) -> list[int]:
@@ -85,24 +103,38 @@ class _Call:
     names: ChainMap[str, Any]
     kind: Kind | None  # of its result
     exit: str
+    file: str = ""
     result: Place | None = None
-    loop_exits: list[str] = field(default_factory=list)
+    loops: list[tuple[str, str]] = field(default_factory=list)  # where `continue` and `break` go
 
 
 class _Translator:
-    def __init__(self, declared: dict[str, Node], slots: Sequence[Slot]) -> None:
-        self.code, self._declared = Memory(), declared
+    def __init__(
+        self, declared: dict[str, Node], files: dict[str, str], slots: Sequence[Slot]
+    ) -> None:
+        self.code, self._declared, self._files = Memory(), declared, files
+        self.is_short = number(False, "bool")  # whether any buffer is too short for its type
         self._call = _Call(ChainMap(), None, "")
         self._structs: dict[str, Struct] = {}
         self._globals: dict[str, Any] = {t: number(t == "true", "bool") for t in ("true", "false")}
         for index, slot in enumerate(slots):
-            self._globals[slot[0]] = self._bound(index, *slot)
+            with self._refusing(declared[slot[0]], files[slot[0]]):
+                self._globals[slot[0]] = self._bound(index, *slot)
         self.code.opening += self.code.lines
         self.code.lines.clear()
         for name, node in declared.items():
-            if node.data == "binding" and name not in self._globals:  # it is private to a thread
-                self.variable(*node.children[1:])  # type: ignore[arg-type]
-                self._globals[name] = self._call.names.pop(name)
+            if node.data == "binding" and name not in self._globals:
+                with self._refusing(node, files[name]):
+                    self._globals[name] = self._private(*node.children)
+
+    @contextmanager
+    def _refusing(self, node: Node, file: str) -> Iterator[None]:
+        """Name the place of a statement or a declaration that we cannot translate."""
+        try:
+            yield
+        except NotImplementedError as error:
+            tokens = node.scan_values(lambda child: isinstance(child, Token))
+            raise _refusal(file, next(tokens).line, str(error)) from None
 
     def visit(self, node: Node) -> Any:
         return getattr(self, node.data)(*node.children)
@@ -123,11 +155,20 @@ class _Translator:
         space: Any
         space, _, declared, _ = self._declared[name].children
         kind = Row(Vector("u32", library.WORDS[format]), 0) if format else self.visit(declared)
-        length = None
+        length, least = None, kind.size
         if isinstance(kind, Row) and not kind.count:
-            length = code.binary("/", words, number(kind.stride // 4, "int"))
+            length, least = code.binary("/", words, number(kind.stride // 4, "int")), kind.stride
+        is_short = code.binary("<", words, number(least // 4, "int"))
+        self.is_short = code.binary("|", self.is_short, is_short)
         place = Place(kind, pointer, not (space and space.children[1]), length)
         return Image(place, format, width, height) if format else place
+
+    def _private(self, space: Any, name: Any, declared: Any, given: Any) -> Place:
+        """Each thread has its own."""
+        if not space or space.children[0] != "private":
+            raise NotImplementedError(f"the variable `{name}`, which is neither bound nor private")
+        self.variable(name, declared, given)
+        return self._call.names.pop(name)
 
     def type(self, name: Token | Node) -> Any:
         """None for what is not data, such as a pointer. For a count, its value."""
@@ -141,15 +182,22 @@ class _Translator:
             fields: Any = node.children[1]
             names, kinds = zip(*(each.children for each in fields.children), strict=True)
             self._structs[name] = Struct(names, tuple(map(self.visit, kinds)))
-        return self._structs.get(name) or standard_kind(name)
+            if not all(member.size for member in self._structs[name].members):
+                raise NotImplementedError(f"the array of no fixed length in `{name}`")
+        kind = self._structs.get(name) or standard_kind(name)
+        if kind is None and name != "T":  # which in `standard.wgsl` is any number or vector
+            raise NotImplementedError(f"`{name}`")
+        return kind
 
     def generic(self, name: str, *arguments: Node) -> Kind | None:
+        if name == "ptr<" or name.startswith("texture"):
+            return None
         first, *rest = map(self.visit, arguments)
         if name.startswith("vec"):
             return Vector(first.scalar, int(name[3]))
         if name == "array<":
             return Row(first, rest[0] if rest else 0)
-        return first if name in ("atomic<", "bitcast<") else None
+        return first  # of an atomic or a bitcast
 
     def inlined(self, name: str, arguments: Sequence[Any]) -> Any:
         parts: list[Any] = self._declared[name].children
@@ -157,16 +205,20 @@ class _Translator:
         code, names = self.code, {}
         for parameter, argument in zip(parameters.children, arguments, strict=True):
             kind = self.visit(parameter.children[1])
+            if isinstance(kind, Row) and argument.kind != kind:  # as `determinant` may be given
+                raise NotImplementedError(f"`{name}` of a matrix of this size")
             names[parameter.children[0]] = code.fitted(argument, kind) if kind else argument
         caller = self._call
-        call = self._call = _Call(ChainMap(names), result and self.visit(result), code.fresh())
+        kind = result and self.visit(result)
+        call = self._call = _Call(ChainMap(names), kind, code.fresh(), self._files[name])
         found = None
         for statement in body.children:
-            # Most functions have one `return`, at their end. Its value needs no variable.
-            if result and statement.data == "return_statement" and call.result is None:
-                found = self.value(statement.children[0])
-                found = code.fitted(found, call.kind) if call.kind else found
-            else:
+            with self._refusing(statement, call.file):
+                # Most functions have one `return`, at their end. Its value needs no variable.
+                if result and statement.data == "return_statement" and call.result is None:
+                    found = self.value(statement.children[0])
+                    found = code.fitted(found, kind) if kind else found
+                    break
                 self.visit(statement)
         code.jump(call.exit, then=call.exit)
         self._call = caller
@@ -178,43 +230,56 @@ class _Translator:
         outer = self._call.names
         self._call.names = outer.new_child()
         for statement in statements:
-            self.visit(statement)
+            with self._refusing(statement, self._call.file):
+                self.visit(statement)
         self._call.names = outer
 
-    def let(self, name: str, given: Node) -> None:
-        self._call.names[name] = self._settled(given)
+    def let(self, name: str, declared: Node | None, given: Node) -> None:
+        found = self._typed(declared, given)
+        self._call.names[name] = self.code.matched(found)[0] if isinstance(found, Value) else found
 
     def variable(self, name: str, declared: Node | None, given: Node | None) -> None:
-        first = given and (self.value(given) if declared else self._settled(given))
-        place = self.code.variable(self.visit(declared) if declared else first.kind)  # type: ignore[union-attr]
-        # WGSL would zero an array too, but ours are stacks, and are written before they are read.
-        if given or not isinstance(place.kind, Row):
-            self.code.store(place, first or self.code.zero(place.kind))
+        if given:
+            self.let(name, declared, given)
+            first = self._call.names[name]
+            place = self.code.variable(first.kind)
+            self.code.store(place, first)
+        else:
+            assert declared
+            self.code.clear(place := self.code.variable(self.visit(declared)))
         self._call.names[name] = place
 
-    def _settled(self, node: Node) -> Any:
-        found = self.value(node)
-        return self.code.matched(found)[0] if isinstance(found, Value) else found
+    def _typed(self, declared: Node | None, given: Node) -> Any:
+        found, kind = self.value(given), declared and self.visit(declared)
+        return self.code.fitted(found, kind) if kind else found
 
     def assign(self, target: Node, symbol: str, given: Node) -> None:
-        self._update(target, symbol[:-1], self.value(given))
+        self._update(target, symbol[:-1], lambda: self.value(given))
 
     def step(self, target: Node, symbol: str) -> None:
-        self._update(target, symbol[0], number(1, "int"))
+        self._update(target, symbol[0], lambda: number(1, "int"))
 
-    def _update(self, target: Node, symbol: str, new: Any) -> None:
-        code = self.code
+    def _update(self, target: Node, symbol: str, given: Callable[[], Any]) -> None:
+        """The target is worked out first, and only once, since its index may call a function."""
+        code, (place, lane) = self.code, self._target(target)
         if symbol:
-            new = code.operate(symbol, self.value(target), new)
-        parts: list[Any] = target.children
-        owner = self.visit(parts[0]) if target.data in ("member", "index") else None
-        if owner and isinstance(owner.kind, Vector):  # one lane of a vector is not a place
-            lane = _lanes(parts[1])[0] if target.data == "member" else self.value(parts[1]).known
-            lanes = code.lanes(self.value(parts[0]))
-            lanes[lane] = code.converted(new, owner.kind.scalar)
-            code.store(owner, code.joined(lanes))
+            old: Any = code.load(place)
+            new = code.operate(symbol, code.lane(old, lane) if lane else old, given())
         else:
-            code.store(self.visit(target), new)
+            new = given()
+        code.store(place, code.with_lane(code.load(place), lane, new) if lane else new)
+
+    def _target(self, node: Node) -> tuple[Place, Value | None]:
+        """A place, and a lane if it is a vector's: one lane is not a place of its own."""
+        if node.data not in ("member", "index"):
+            return self.visit(node), None
+        parts: list[Any] = node.children
+        owner = self._owner(parts[0])
+        if not isinstance(owner.kind, Vector):
+            part = self._member if node.data == "member" else self._element
+            return part(owner, parts[1]), None
+        lane = number(_lanes(parts[1])[0], "u32") if node.data == "member" else self.value(parts[1])
+        return owner, self.code.at_most(lane, number(owner.kind.count - 1, "int"))
 
     def branch(self, test: Node, then: Node, otherwise: Node | None) -> None:
         code, condition = self.code, self.value(test)
@@ -240,21 +305,27 @@ class _Translator:
         self, first: Node | None, test: Node | None, step: Node | None, body: Node
     ) -> None:
         code, call, outer = self.code, self._call, self._call.names
-        again, after = code.fresh(), code.fresh()
+        again, onward, after = code.fresh(), code.fresh(), code.fresh()
         call.names = outer.new_child()
-        call.loop_exits.append(after)
+        call.loops.append((onward, after))
         if first:
             self.visit(first)
         code.jump(again, then=again)
         if test:
             code.go_on_if(self.value(test), after)
-        self.block(*filter(None, [body, step]))
+        self.visit(body)
+        code.jump(onward, then=onward)
+        if step:
+            self.visit(step)
         code.jump(again, then=after)
-        call.loop_exits.pop()
+        call.loops.pop()
         call.names = outer
 
     def break_statement(self) -> None:
-        self.code.jump(self._call.loop_exits[-1])
+        self.code.jump(self._call.loops[-1][1])
+
+    def continue_statement(self) -> None:
+        self.code.jump(self._call.loops[-1][0])
 
     def return_statement(self, given: Node | None) -> None:
         call = self._call
@@ -275,27 +346,39 @@ class _Translator:
     def name(self, name: str) -> Any:
         if (found := self._call.names.get(name) or self._globals.get(name)) is not None:
             return found
-        given: Any = self._declared[name].children[1]  # a constant, which sees no local name
+        if name not in self._declared:
+            raise NotImplementedError(f"`{name}`")
+        parts: list[Any] = self._declared[name].children  # a constant, which sees no local name
         caller, self._call = self._call, _Call(ChainMap(), None, "")
-        found, self._call = self.value(given), caller
+        found, self._call = self._typed(*parts[1:]), caller
         return found
 
     def member(self, owner: Node, name: str) -> Any:
-        found = self.visit(owner)
+        return self._member(self._owner(owner), name)
+
+    def index(self, owner: Node, given: Node) -> Any:
+        return self._element(self._owner(owner), given)
+
+    def _owner(self, node: Node) -> Any:
+        """`p.x` is short for `(*p).x`, and `p[i]` for `(*p)[i]`."""
+        found = self.visit(node)
+        return found.place if isinstance(found, Pointer) else found
+
+    def _member(self, found: Any, name: str) -> Any:
         if isinstance(found.kind, Struct):
             index = found.kind.names.index(name)
             return found.parts[index] if isinstance(found, Whole) else self.code.part(found, index)
         vector: Any = self.code.load(found) if isinstance(found, Place) else found
         return self.code.swizzled(vector, _lanes(name))
 
-    def index(self, owner: Node, given: Node) -> Any:
-        code, found, index = self.code, self.visit(owner), self.value(given)
+    def _element(self, found: Any, given: Node) -> Any:
+        code, index = self.code, self.value(given)
         if isinstance(found.kind, Vector):
             vector: Any = code.load(found) if isinstance(found, Place) else found
             return code.lane(vector, code.at_most(index, number(found.kind.count - 1, "int")))
         if isinstance(found, Whole):
             if index.known is not None:
-                return found.parts[index.known]
+                return found.parts[code.at_most(index, number(len(found.parts) - 1, "int")).known]
             whole, found = found, code.variable(found.kind)  # registers cannot be indexed
             code.store(found, whole)
         return code.element(found, index)
@@ -331,8 +414,9 @@ class _Translator:
         code, arguments = self.code, [self.value(node) for node in given]
         if isinstance(name, Tree):
             if name.children[0] == "bitcast<":
-                kind = Vector(self.visit(name).scalar, arguments[0].kind.count)
-                return code.emit(kind, f"bitcast {arguments[0]} to {kind}")
+                (bits,) = code.matched(*arguments)
+                kind = Vector(self.visit(name).scalar, bits.kind.count)
+                return code.emit(kind, f"bitcast {bits} to {kind}")
         elif (node := self._declared.get(name)) and node.data == "function":
             return self.inlined(name, arguments)
         elif name in library.FUNCTIONS:

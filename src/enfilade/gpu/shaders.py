@@ -41,6 +41,10 @@ def parts_of(code: str) -> list[str]:
     return re.split(f"(?m)^(?={_MARK})", code)
 
 
+def file_of(part: str) -> str:
+    return part.partition("\n")[0].removeprefix(_MARK)
+
+
 def shader(*parts: str) -> Shader:
     code = "".join(parts)
     stage = _COMPUTE if "@compute" in code else _VERTEX_AND_FRAGMENT

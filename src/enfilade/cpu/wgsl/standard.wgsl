@@ -29,10 +29,6 @@ fn fract(x: T) -> T {
     return x - floor(x);
 }
 
-fn sign(x: T) -> T {
-    return select(select(0.0, 1.0, x > 0.0), -1.0, x < 0.0);
-}
-
 fn inverseSqrt(x: T) -> T {
     return 1.0 / sqrt(x);
 }
@@ -49,6 +45,18 @@ fn sin(x: T) -> T {
 
 fn cos(x: T) -> T {
     return maths_cos(x);
+}
+
+fn sinh(x: T) -> T {
+    return maths_sinh(x);
+}
+
+fn cosh(x: T) -> T {
+    return 0.5 * (exp(x) + exp(-x));
+}
+
+fn tanh(x: T) -> T {
+    return maths_tanh(x);
 }
 
 fn atan2(y: T, x: T) -> T {
