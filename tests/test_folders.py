@@ -1,5 +1,6 @@
 """A folder as a museum."""
 
+import pickle
 import unicodedata
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from PIL import Image
 from pytest import approx
 from samples import placards
+from skimage import data
 
 import enfilade as ef
 from enfilade.scene.nodes import leaves
@@ -163,3 +165,13 @@ def test_a_series_of_pictures_hangs_from_left_to_right(folder):
     hung = {card.title: node.bounds.center for node in room.nodes for card in placards(node)}
     bearings = [np.arctan2(hung[f"Boat {n}"][0], -hung[f"Boat {n}"][2]) for n in (1, 2, 10, 11)]
     assert bearings == sorted(bearings)
+
+
+def test_a_gallery_keeps_its_photographs_compressed_and_faithful(tmp_path):
+    photograph = data.astronaut().repeat(2, 0).repeat(2, 1)
+    Image.fromarray(photograph).save(tmp_path / "a.png")
+    museum = ef.open_scene(tmp_path)
+    assert len(pickle.dumps(museum)) < photograph.nbytes / 4
+    paints = (getattr(leaf.material, "color", 0) for leaf, _ in leaves(museum.rooms[0].nodes))
+    (hung,) = (paint for paint in paints if isinstance(paint, ef.Texture))
+    assert np.abs(hung.pixels[..., :3] - photograph.astype(int)).mean() < 2

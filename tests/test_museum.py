@@ -169,3 +169,12 @@ def test_an_error_names_its_room():
     broken = ef.Room(name="Annex", camera=ef.Camera((0, 1, 1), (0, 1, 0), 260 + ef.time))
     with pytest.raises(ef.SceneError, match="In the room 'Annex': Camera fov"):
         ef.render(ef.Museum(*rooms("Hall"), broken), (8, 8))
+
+
+def test_the_skylight_does_not_fight_with_the_ceiling():
+    hall = museum.scene("museum")
+    live, traced = (
+        ef.render(hall, (640, 360), renderer=name, portal_depth=1, **options).pixels[:20, 230:430]
+        for name, options in (("live", {}), ("whitted", {"samples": 4, "bounces": 1}))
+    )
+    assert (np.abs(live.astype(int) - traced).max(axis=-1) > 30).mean() < 0.02

@@ -110,17 +110,20 @@ def _surfaces(room: Room, doors: Sequence[Door], paints: Paints) -> list[Node]:
         upper.append(placed(plaster, foot, 90 * side))
         lower.append(placed(panels, foot, 90 * side))
 
-    def level(y: float, share: float, facing: int) -> list[Mesh]:
-        ends = [(y, facing * share * depth / 2), (y, -facing * share * depth / 2)]
-        return [moulding((-share * width / 2, share * width / 2), ends)]
+    def overhead(x: Span, z: Span) -> Mesh:
+        """A part of the ceiling, whose ends are given as shares of the room's width and depth."""
+        return moulding((x[0] * width, x[1] * width), [(height, end * depth) for end in z])
 
+    # The skylight is in a hole: were it to lie on the ceiling, the two would fight for its pixels.
+    whole, middle, rims = (-0.5, 0.5), (-0.25, 0.25), [(-0.5, -0.25), (0.25, 0.5)]
+    ceiling = [*(overhead(whole, z) for z in rims), *(overhead(x, middle) for x in rims)]
     floor = Rectangle((width, depth))
     return [
         *_fixtures(lower, paints.panelling()),
         *_fixtures(upper, paints.plaster()),
         Object(floor, paints.floor(), rotation=(-90, 0, 0), shadows=False),
-        *_fixtures(level(height, 0.5, -1), paints.skylight()),
-        *_fixtures(level(height, 1, -1), paints.ceiling()),
+        *_fixtures([overhead(middle, middle)], paints.skylight()),
+        *_fixtures([tessellation.joined(ceiling)], paints.ceiling()),
     ]
 
 
