@@ -34,11 +34,11 @@ def real(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(path))
 
 
-def opening(path: Path, named_by: Path | None = None) -> Path:
+def opening(path: Path) -> Path:
     """Every reader passes a file through here before it opens it."""
     if _is_hidden.get()(path):
         raise HiddenFileError(f"{path} is hidden by museum.toml.")
-    record_read(path, named_by)
+    record_read(path)
     return path
 
 

@@ -16,7 +16,7 @@ from enfilade.flat.layout import FlatTable
 from enfilade.flat.passes import Options, Passes
 from enfilade.flat.rounds import FULL_BOUNCES, Round, rays_at
 from enfilade.flat.scene import Scene
-from enfilade.gpu.adapters import adapters, chosen_adapter
+from enfilade.gpu.adapters import chosen_adapter, has_adapter
 from enfilade.gpu.descriptors import Buffer
 from enfilade.scene.stage import checked_finite
 from enfilade.shading.inputs import Inputs
@@ -37,7 +37,7 @@ def _is_for_the_processor(flat: FlatTable, options: Options) -> bool:
     is_straight = options.renderer == "gather" and not flat.has_bounces
     is_arithmetic = is_straight and (flat.has_loops or flat.has_long_formulas)
     is_forced = os.environ.get("ENFILADE_TRAVERSAL", "").strip().lower() == "cpu"
-    return traces_on_cpu() and (is_forced or not is_arithmetic or not adapters())
+    return traces_on_cpu() and (is_forced or not is_arithmetic or not has_adapter())
 
 
 class Bench:

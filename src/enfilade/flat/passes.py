@@ -32,8 +32,6 @@ from enfilade.scene.effects import PIXEL
 from enfilade.shading.inputs import Inputs, function
 from enfilade.shading.rows import WIDTH, height_for, rows_texture, texture_of
 
-__all__ = ["MOST_BOUNCES", "SAMPLINGS", "VIEWS", "Options", "Passes", "job_for"]
-
 SAMPLINGS = ("uniform", "stratified", "low-discrepancy")
 VIEWS = ("normal", "distance")
 RAYS_A_SAMPLE = 4096

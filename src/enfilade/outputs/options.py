@@ -5,7 +5,8 @@ from typing import Any, TypedDict
 
 from enfilade import flat
 from enfilade.errors import SceneError, suggest
-from enfilade.flat.passes import MOST_BOUNCES, SAMPLINGS, VIEWS
+from enfilade.flat.passes import SAMPLINGS, VIEWS
+from enfilade.flat.rounds import MOST_BOUNCES
 from enfilade.scene import checks
 from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node

@@ -29,9 +29,11 @@ SIZE = (640, 360)
 
 
 def still_of(scene: AnyScene, values: Mapping[str, Any] | None = None) -> Picture:
-    options: dict[str, Any] = {"renderer": "live" if has_adapter() else "whitted"}
+    options: dict[str, Any]
     if isinstance(scene, flat.Scene):
         options = {"samples": 32}
+    else:
+        options = {"renderer": "live" if has_adapter() else "whitted"}
     return Shoot(scene, SIZE, {**options, "values": values}).picture(0)
 
 

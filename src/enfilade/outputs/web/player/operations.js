@@ -1,6 +1,6 @@
 // The primitive operations of `maths/operations.py`. A matrix is 16 numbers, column by column.
 
-import { cross, dot, minus, range, rotation, times } from "./vectors.js";
+import { clamp, cross, dot, minus, range, rotation, times } from "./vectors.js";
 
 /** @typedef {(...values: Vector[]) => Vector} Operation */
 
@@ -17,15 +17,12 @@ const INFINITY = 1e30;
 const LARGEST_EXPONENT = 87;
 const BELOW_ONE = 1 - Number.EPSILON / 2;
 
-/** @type {(x: number, low: number, high: number) => number} */
-const heldBetween = (x, low, high) => Math.min(Math.max(x, low), high);
-
 /** A multiple to within float32's rounding leaves nothing. @type {(a: number, b: number) => number} */
 function flooredMod(a, b) {
   const [size, side] = [Math.abs(b), b < 0 ? -1 : 1];
   const past = side * a - size * Math.round((side * a) / Math.max(size, 1 / INFINITY));
   if (Math.abs(past) <= Math.min(2.4e-7 * Math.abs(a), size / 1024, 0.5)) return 0;
-  return side * heldBetween(past < 0 ? past + size : past, 0, BELOW_ONE * size);
+  return side * clamp(past < 0 ? past + size : past, 0, BELOW_ONE * size);
 }
 
 /** Only an odd whole power keeps a minus sign. @type {(x: number, y: number) => number} */
@@ -43,7 +40,7 @@ const applied = (m, [x, y, z, w]) =>
 
 /** @param {Vector} cell */
 function hashCell(cell) {
-  const [x, y, z] = cell.map((n) => heldBetween(n, -2e9, 2e9));
+  const [x, y, z] = cell.map((n) => clamp(n, -2e9, 2e9));
   let h = Math.imul(x, 0x9e3779b1) + Math.imul(y, 0x85ebca77) + Math.imul(z, 0xc2b2ae3d) + 1;
   h = Math.imul(h ^ (h >>> 16), 0x7feb352d);
   h = Math.imul(h ^ (h >>> 15), 0x846ca68b);
@@ -96,10 +93,10 @@ export const OPERATIONS = {
   exp: each((x) => Math.exp(Math.min(x, LARGEST_EXPONENT))),
   log: each((x) => (x > 0 ? Math.log(x) : -INFINITY)),
   log2: each((x) => (x > 0 ? Math.log2(x) : -INFINITY)),
-  asin: each((x) => Math.asin(heldBetween(x, -1, 1))),
-  acos: each((x) => Math.acos(heldBetween(x, -1, 1))),
+  asin: each((x) => Math.asin(clamp(x, -1, 1))),
+  acos: each((x) => Math.acos(clamp(x, -1, 1))),
   atan2: each((y, x) => Math.atan2(y + 0, x + 0)), // adding 0 turns −0 into 0
-  sinh: each((x) => Math.sinh(heldBetween(x, -LARGEST_EXPONENT, LARGEST_EXPONENT))),
+  sinh: each((x) => Math.sinh(clamp(x, -LARGEST_EXPONENT, LARGEST_EXPONENT))),
   less: each((a, b) => Number(a < b)),
   at_most: each((a, b) => Number(a <= b)),
   equal: each((a, b) => Number(a === b)),
