@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 import enfilade as ef
-from enfilade.building.suite import Suite
+from enfilade.spaces.portal_graph import PortalGraph
 
 ENFILADE = Path(sysconfig.get_path("scripts"), "enfilade")
 
@@ -27,8 +27,8 @@ def timed(picture: Path, *command: object) -> tuple[float, NDArray[np.bool_]]:
 
 
 def results(model: Path) -> Iterator[Result]:
-    suite = Suite(ef.open_scene(model), 16 / 9)
-    pose = suite.camera(suite.values(0, {}))
+    graph = PortalGraph(ef.open_scene(model), 16 / 9)
+    pose = graph.camera(graph.values(0, {}))
     camera, script = (
         (*pose.position, *pose.target, pose.fov),
         Path(__file__).parent / "pygfx_script.py",

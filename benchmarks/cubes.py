@@ -12,11 +12,11 @@ from measure import Result, median_seconds, require_agreement
 from numpy.typing import NDArray
 
 import enfilade as ef
-from enfilade.building.suite import Suite
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.live.canvas import Canvas
 from enfilade.live.player import Player
 from enfilade.live.present import displaying
+from enfilade.spaces.portal_graph import PortalGraph
 
 SIZE = (640, 360)
 EYE, SUN, FOV = (0, 0, 24), (1, 2, 3), 40
@@ -49,14 +49,14 @@ def ours(count: int, smooth: bool) -> Frame:
         camera=ef.Camera(EYE, (0, 0, 0), FOV),
         ambient=0.2,
     )
-    suite, canvas = Suite(scene, SIZE[0] / SIZE[1]), Canvas.of(4 if smooth else 1)
-    player = Player(suite, canvas)
+    graph, canvas = PortalGraph(scene, SIZE[0] / SIZE[1]), Canvas.of(4 if smooth else 1)
+    player = Player(graph, canvas)
     target = Texture("rgba8unorm", "RENDER_ATTACHMENT|COPY_SRC", (*SIZE, 1))
     last_pass = displaying(canvas.picture, scene.display, View(target))
 
     def frame(seconds: float) -> NDArray[np.uint8]:
-        values = suite.values(seconds, {})
-        player.draw(values, suite.camera(values), SIZE)
+        values = graph.values(seconds, {})
+        player.draw(values, graph.camera(values), SIZE)
         player.runner.run([last_pass])
         return player.runner.read_texture(target)
 

@@ -16,7 +16,7 @@ from million import knobbly_ring
 from numpy.typing import NDArray
 
 import enfilade as ef
-from enfilade.building.suite import Suite
+from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.path import PathTracer
 
 SIZE, SAMPLES = 256, 64
@@ -25,10 +25,10 @@ Picture = Callable[[int], NDArray[np.float32]]
 
 
 def ours(scene: ef.Scene) -> Picture:
-    suite = Suite(scene, 1, is_physical=True)
-    values = suite.values(0, {})
-    tracers = [PathTracer(suite, (SIZE, SIZE), SAMPLES, twins.BOUNCES, seed) for seed in (0, 1)]
-    return lambda seed: tracers[seed].render(values, suite.camera(values), lambda _: None).linear
+    graph = PortalGraph(scene, 1, is_physical=True)
+    values = graph.values(0, {})
+    tracers = [PathTracer(graph, (SIZE, SIZE), SAMPLES, twins.BOUNCES, seed) for seed in (0, 1)]
+    return lambda seed: tracers[seed].render(values, graph.camera(values), lambda _: None).linear
 
 
 def measured(picture: Picture) -> tuple[float, float, NDArray[np.float32]]:

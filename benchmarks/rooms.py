@@ -13,10 +13,10 @@ from measure import Result, median_seconds
 
 from enfilade import museum
 from enfilade.building.doors import OUTWARD
-from enfilade.building.suite import Suite
-from enfilade.outputs.window.easel import Easel
 from enfilade.scene.camera import Pose
+from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.walking import steering
+from enfilade.window.viewport import Viewport
 
 ASPECT = cubes.SIZE[0] / cubes.SIZE[1]
 IN_A_ROW = 3  # frames that are timed together, since a far room's maps are not redrawn in each
@@ -24,22 +24,24 @@ IN_A_ROW = 3  # frames that are timed together, since a far room's maps are not 
 
 def results() -> Iterator[Result]:
     still_cubes = cubes.theirs(500, smooth=False, are_moving=False)
-    suite = Suite(museum.scene("museum"), ASPECT)
-    easel, clock = Easel(suite), itertools.count(0, 1 / 15)
-    assert suite.museum
-    for space in range(len(suite.scenes)):
-        easel.wings.need(space)
+    graph = PortalGraph(museum.scene("museum"), ASPECT)
+    viewport, clock = Viewport(graph), itertools.count(0, 1 / 15)
+    assert graph.museum
+    for space in range(len(graph.scenes)):
+        viewport.wings.need(space)
 
     def seconds(pose: Pose, repeats: int) -> float:
         def frames() -> None:
             for time in itertools.islice(clock, IN_A_ROW):
-                easel.sketch(suite.values(time, {}), pose, cubes.SIZE, ASPECT, is_hurried=True)
-                easel.runner.read_texture(easel.shown.texture)
+                viewport.sketch(
+                    graph.values(time, {}), pose, cubes.SIZE, ASPECT, is_interactive=True
+                )
+                viewport.runner.read_texture(viewport.shown.texture)
 
         return median_seconds(frames, repeats) / IN_A_ROW
 
-    for space, room in enumerate(suite.scenes):
-        camera, door = suite.camera(suite.values(0, {}), space), suite.museum.doors[space][0]
+    for space, room in enumerate(graph.scenes):
+        camera, door = graph.camera(graph.values(0, {}), space), graph.museum.doors[space][0]
         eye = door.foot - OUTWARD[door.side] + (0, 1.65, 0)
         entering = replace(camera, position=eye, target=eye - OUTWARD[door.side])
         worst = max(seconds(steering.turned(entering, angle, 0), 3) for angle in range(0, 360, 45))

@@ -7,8 +7,8 @@ import psutil
 
 import enfilade as ef
 from enfilade import museum
-from enfilade.building.suite import Suite
 from enfilade.live.stills import LiveStills
+from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.whitted import Whitted
 from enfilade.walking import steering
 
@@ -21,13 +21,13 @@ def growth(scene: ef.Scene, renderer: str) -> float:
 
     A leak shows in every stretch; a room that a ray reaches for the first time, in only one.
     """
-    suite = Suite(scene, 16 / 9)
-    drawer = LiveStills(suite, SIZE, None) if renderer == "live" else Whitted(suite, SIZE)
+    graph = PortalGraph(scene, 16 / 9)
+    drawer = LiveStills(graph, SIZE, None) if renderer == "live" else Whitted(graph, SIZE)
 
     def picture(frame: int) -> ef.Picture:
-        values = suite.values(frame / 20, {})
+        values = graph.values(frame / 20, {})
         pose = steering.turned(
-            steering.walked(suite.camera(values), frame / 99, 0, 0), frame / 9, 0
+            steering.walked(graph.camera(values), frame / 99, 0, 0), frame / 9, 0
         )
         return drawer.render(values, pose, lambda _: None)
 

@@ -1,17 +1,12 @@
-import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.support.needs import require
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
-
-
-def require(is_there, what):
-    """Skip a test that lacks something in a plain clone; in CI that is a failure."""
-    if not is_there:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
 @pytest.fixture

@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from programs import output_of
 from pytest import approx
 
 import enfilade as ef
 from enfilade import flat, maths, sdf
 from enfilade.cpu import machine
-from enfilade.outputs.shoots import Shoot
-from enfilade.trace import relay
+from enfilade.offline.job import RenderJob
+from enfilade.trace import ray_scheduler
+from tests.support.programs import output_of
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it forks, or reads /proc")
 
@@ -98,7 +98,7 @@ def test_a_fork_before_any_picture_may_draw_and_so_may_one_amid_another_threads(
 def test_no_console_is_needed(tmp_path, loss):
     program = f"""
         import io, pathlib
-        from enfilade.outputs import progress
+        from enfilade.offline import progress
 
         progress._PATIENCE = 0
         {loss}
@@ -181,13 +181,15 @@ def test_a_traced_tour_lets_go_of_the_rooms_behind_it(monkeypatch, renderer):
     rooms = [ef.Room(name=str(n), size=(4, 3, 4)) for n in range(7)]
     scene = ef.Museum(rooms, plan=[[room.name for room in rooms]], portal_depth=1)
     options = {"size": (8, 8), "renderer": renderer, "samples": 1, "bounces": 2, "tour": True}
-    times = np.linspace(0, Shoot(scene, (8, 8), {"tour": True}).duration, 12)
+    times = np.linspace(0, RenderJob(scene, (8, 8), {"tour": True}).duration, 12)
     kept = [picture.linear for picture in ef.frames(scene, times, **options)]
 
-    monkeypatch.setattr(relay, "_MOST_UNSEEN", 0)
+    monkeypatch.setattr(ray_scheduler, "_MOST_UNSEEN", 0)
     worlds = weakref.WeakSet()
-    make = relay.World
-    monkeypatch.setattr(relay, "World", lambda *given: (w := make(*given), worlds.add(w))[0])
+    make = ray_scheduler.World
+    monkeypatch.setattr(
+        ray_scheduler, "World", lambda *given: (w := make(*given), worlds.add(w))[0]
+    )
     counts = []
     for picture, earlier in zip(ef.frames(scene, times, **options), kept, strict=True):
         assert picture.linear == approx(earlier)

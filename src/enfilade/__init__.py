@@ -23,6 +23,7 @@ from enfilade.errors import (
     NoDisplayError,
     SceneError,
 )
+from enfilade.extract.studio import studio
 from enfilade.gpu.adapters import adapters, chosen_adapter
 from enfilade.io.compare import Comparison, compare
 from enfilade.io.export import export
@@ -30,11 +31,9 @@ from enfilade.io.models import load
 from enfilade.io.picture import Interrupted, Picture, Stats
 from enfilade.keywords import check_keywords
 from enfilade.maths.values import Slider, Variable, time, visitor
-from enfilade.outputs.crew import connect
-from enfilade.outputs.film import Film, film
-from enfilade.outputs.stills import frames, render
-from enfilade.outputs.web import publish
-from enfilade.outputs.window import walk
+from enfilade.offline.cluster import connect
+from enfilade.offline.film import Film, film
+from enfilade.offline.stills import frames, render
 from enfilade.scene.camera import Camera
 from enfilade.scene.effects import Pixel
 from enfilade.scene.environment import Environment
@@ -61,10 +60,11 @@ from enfilade.scene.portals import Opening, Portal
 from enfilade.scene.scene import Scene
 from enfilade.scene.seashells import Seashell
 from enfilade.scene.shapes import Box, Cone, Cylinder, Plane, Rectangle, Sphere
-from enfilade.scene.studio import studio
 from enfilade.scene.surfaces import Surface
 from enfilade.scene.texture import Texture
 from enfilade.version import __version__
+from enfilade.web import publish
+from enfilade.window import walk
 
 __all__ = [
     "BlinnPhong",

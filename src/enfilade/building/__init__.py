@@ -1,1 +1,1 @@
-"""Rooms and museums, built from the parts of `scene`; and the suite of spaces that is drawn."""
+"""Rooms, museums and lettering, built from the parts of `scene`."""

@@ -11,14 +11,14 @@ from enfilade.building.itemizing import is_plain
 from enfilade.building.lettering import legible
 from enfilade.building.room import Room
 from enfilade.building.signs import Sign
+from enfilade.extract.bounding_boxes import object_boxes
+from enfilade.extract.framing import DEFAULT_CAMERA, framed
+from enfilade.extract.obstacles import Obstacles, cast
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
-from enfilade.scene.boxes import object_boxes
 from enfilade.scene.camera import Pose
-from enfilade.scene.framing import DEFAULT_CAMERA, framed
 from enfilade.scene.nodes import Object, leaves
-from enfilade.scene.obstacles import Obstacles, cast
 from enfilade.scene.portals import Opening
 from enfilade.scene.scene import Scene
 

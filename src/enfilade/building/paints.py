@@ -8,9 +8,10 @@ from PIL import Image, ImageDraw, ImageFilter
 from enfilade import maths, sdf
 from enfilade.arrays import transformed
 from enfilade.building.room import Room
+from enfilade.extract import bounding_boxes
 from enfilade.maths.expression import Expr, Scalar
 from enfilade.maths.operations import to_matrices
-from enfilade.scene import boxes, motion
+from enfilade.scene import motion
 from enfilade.scene.materials import SURFACE, Diffuse, Emissive, Material, Pbr, Phong, Unlit
 from enfilade.scene.texture import Texture
 
@@ -108,7 +109,7 @@ def _contact_shadows(room: Room) -> Texture | None:
     sheet = Image.new("L", (_FOOTPRINTS, _FOOTPRINTS))
     pen = ImageDraw.Draw(sheet)
     left = _MOST_FOOTPRINTS
-    for thing, matrix in boxes.placed_objects(room.nodes):
+    for thing, matrix in bounding_boxes.placed_objects(room.nodes):
         shape = thing.shape
         if not (thing.shadows and matrix.is_constant) or isinstance(shape, sdf.Field) or left < 0:
             continue

@@ -10,9 +10,10 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.building.doors import OUTWARD, PEDIMENT, REVEAL, SILL, Door, opening_box
-from enfilade.building.joinery import Span, between, block, moulding, placed
 from enfilade.building.paints import BAY, DADO, IVORY, Paints
 from enfilade.building.room import Room
+from enfilade.building.trim_meshes import Span, between, block, moulding, placed
+from enfilade.extract.studio import backdrop
 from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.scene import tessellation
 from enfilade.scene.lights import Light, SunLight
@@ -22,7 +23,6 @@ from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.portals import Opening
 from enfilade.scene.scene import Scene
 from enfilade.scene.shapes import Rectangle
-from enfilade.scene.studio import backdrop
 
 _TRIM = Diffuse(IVORY)
 _WALNUT = Phong("#7a5234", specular=0.12, shininess=20, emission=(0.02, 0.009, 0.003))

@@ -12,7 +12,7 @@ import typer
 
 import enfilade as ef
 from enfilade import museum
-from enfilade.cli import beginnings, pictures
+from enfilade.cli import pictures, scaffold
 from enfilade.cli.arguments import (
     SCENE_HELP,
     Orbit,
@@ -96,8 +96,8 @@ def _publish(scene: Any, name: str, output: Path | None, **options: Any) -> None
     print(f"Wrote {path} ({path.expanduser().stat().st_size / 1e6:.1f} MB).")
 
 
-app.command()(beginnings.new)
-app.command()(beginnings.copy)
+app.command()(scaffold.new)
+app.command()(scaffold.copy)
 
 
 @app.command("list")

@@ -5,16 +5,16 @@ import os
 from pathlib import Path
 
 from enfilade import flat
-from enfilade.collection.curator import museum_of
+from enfilade.collection.folder_museum import museum_of
 from enfilade.collection.scene_files import run_scene_file
 from enfilade.errors import FileError
+from enfilade.extract.studio import studio
 from enfilade.io.models import READERS, load
 from enfilade.paths import FileRead, real, recording_reads
 from enfilade.scene import checks
 from enfilade.scene.nodes import Node
 from enfilade.scene.origins import made_from
 from enfilade.scene.scene import Scene
-from enfilade.scene.studio import studio
 
 
 def open_scene(path: str | os.PathLike[str], up: str = "auto") -> Scene | flat.Scene:

@@ -10,7 +10,7 @@ from enfilade.building.lettering import legible
 from enfilade.building.signs import Placard
 from enfilade.collection.manifest import Label
 from enfilade.errors import SceneError
-from enfilade.scene import boxes
+from enfilade.extract import bounding_boxes
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Phong, Unlit
 from enfilade.scene.nodes import Group, Node, Object, leaves
@@ -28,8 +28,10 @@ _MOUNT = Unlit("#e9e3d5")
 def on_plinth(thing: Node, label: Label, file: str, turn: float) -> Group:
     """Scaled so that it stays over the plinth however it moves."""
     turned = Group(thing, rotation=(0, turn, 0))
-    is_still = all(matrix.is_constant for _, matrix in boxes.placed_objects([turned]))
-    low, high = turned.bounds if is_still else boxes.swept(boxes.object_boxes([turned]))
+    is_still = all(matrix.is_constant for _, matrix in bounding_boxes.placed_objects([turned]))
+    low, high = (
+        turned.bounds if is_still else bounding_boxes.swept(bounding_boxes.object_boxes([turned]))
+    )
     size = high - low
     if not length(size) > 0:
         raise SceneError("It is a single point.")

@@ -12,13 +12,13 @@ from enfilade.cpu.choice import traces_on_cpu
 from enfilade.cpu.runner import CpuRunner
 from enfilade.cpu.threads import THREADS
 from enfilade.errors import SceneError
+from enfilade.extract.render_scene import checked_finite
 from enfilade.flat.layout import FlatTable
 from enfilade.flat.passes import Options, Passes
 from enfilade.flat.rounds import FULL_BOUNCES, Round, rays_at
 from enfilade.flat.scene import Scene
 from enfilade.gpu.adapters import chosen_adapter, has_adapter
 from enfilade.gpu.descriptors import Buffer
-from enfilade.scene.stage import checked_finite
 from enfilade.shading.inputs import Inputs
 
 if TYPE_CHECKING:
@@ -120,13 +120,13 @@ class Bench:
         with self.runner.reading(self.passes.sums, 16 * size[0] * size[1]) as data:
             return np.frombuffer(data, np.float32).reshape(size[1], size[0], 4)[..., :3].copy()
 
-    def hand_over(self, painter: "Runner", pixels: int) -> None:
+    def hand_over(self, pipelines: "Runner", pixels: int) -> None:
         """Give the runner that is to `finish` the picture what it needs, if that is another."""
-        if painter is not self.runner:
+        if pipelines is not self.runner:
             for buffer in (self.passes.sums, self.passes.job, self._inputs.buffer):
                 size = 16 * pixels if buffer is self.passes.sums else buffer.size
                 with self.runner.reading(buffer, size) as data:
-                    painter.write(buffer, np.frombuffer(data, np.uint32))
+                    pipelines.write(buffer, np.frombuffer(data, np.uint32))
 
     def _status(self) -> Any:
         """Wait for the passes, and read `Status` of job.wgsl."""

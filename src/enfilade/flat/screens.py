@@ -43,10 +43,10 @@ class Screen(Drawn):
         settings = [Expr("input", (), 1, setting) for setting in self.scene.settings]
         return [*settings, time] if "time" in self.scene.input_names else settings
 
-    def commands(self, inputs: Inputs, target: View, is_thrifty: bool) -> list[Command]:
+    def commands(self, inputs: Inputs, target: View, is_low_quality: bool) -> list[Command]:
         scene, pixels = self.scene, self.size[0] * self.size[1]
         options, count = Options(scene.renderer), self.samples
-        if is_thrifty and scene.input_names:
+        if is_low_quality and scene.input_names:
             options = Options(scene.renderer, bounces=8, rays=_QUICK_RAYS)
             count = min(count, 1 if scene.renderer == "scatter" else 8)
         passes = Passes(FlatTable(scene), inputs, options, pixels, job_for(scene.height, self.size))

@@ -8,6 +8,7 @@ from enfilade.gpu.descriptors import Json, Shader
 
 COMMON = ("shading/common", "shading/noise", "maths/operations")  # what an expression may call
 _MARK = "//# "  # starts each part, so that an error can be traced to its file and line
+_IMPORT = re.compile(r"^// #import (\S+)$", re.M)
 _BINDING = re.compile(r"^@group\((\d)\) @binding\((\d+)\) var(<.*?>)? (\w+): (\w+)(.*)", re.M)
 _VERTEX_AND_FRAGMENT, _COMPUTE = 1 | 2, 4  # WebGPU's flags for the stages that see a binding
 _BUFFERS = {"<uniform>": "uniform", "<storage>": "read-only-storage"}
@@ -16,9 +17,13 @@ _DIMENSIONS = {"2d": "2d", "array": "2d-array", "cube": "cube"}
 
 @cache
 def wgsl(*names: str) -> str:
-    """The text of some files: "live/sky" is `live/wgsl/sky.wgsl`."""
-    paths = [name.replace("/", "/wgsl/") + ".wgsl" for name in names]
-    return "".join(f"{_MARK}{p}\n{(files('enfilade') / p).read_text('utf-8')}" for p in paths)
+    """The text of some files, after those they import: "live/sky" is `live/wgsl/sky.wgsl`."""
+    parts = []
+    for name in names:
+        path = name.replace("/", "/wgsl/") + ".wgsl"
+        text = (files("enfilade") / path).read_text("utf-8")
+        parts += [wgsl(*_IMPORT.findall(text)), f"{_MARK}{path}\n{text}"]
+    return "".join(parts)
 
 
 def constants(**values: bool | int | float) -> str:
@@ -46,7 +51,8 @@ def file_of(part: str) -> str:
 
 
 def shader(*parts: str) -> Shader:
-    code = "".join(parts)
+    """The parts joined, with each file only once."""
+    code = "".join(dict.fromkeys(parts_of("".join(parts))))
     stage = _COMPUTE if "@compute" in code else _VERTEX_AND_FRAGMENT
     found = sorted((int(m[0]), int(m[1]), m[2], m[3], m[4], m[5]) for m in _BINDING.findall(code))
     groups = range(found[-1][0] + 1 if found else 0)

@@ -29,7 +29,7 @@ class Batch:
     may_be_shadowed: bool
     surroundings: FlatMirror | Probe | None
     is_lens: bool
-    panel: int | None  # the item, if it is a lamp as well
+    area_light: int | None  # the item, if it is a lamp as well
     field_family: int | None
     items: list[int] = field(default_factory=list)
     first_instance: int = 0
@@ -37,19 +37,19 @@ class Batch:
     @property
     def is_cut(self) -> bool:
         """Whether only its fully opaque parts hide what is behind it."""
-        return self.use.finish.is_see_through and not self.is_lens
+        return self.use.material.is_see_through and not self.is_lens
 
     @property
     def has_solid_parts(self) -> bool:
-        if self.use.finish.model == "GLASS":
+        if self.use.material.model == "GLASS":
             return self.is_lens
-        opacity = self.use.finish.parameters.get("opacity")
+        opacity = self.use.material.parameters.get("opacity")
         return opacity is None or not opacity.is_constant
 
     @property
     def is_blended(self) -> bool:
-        finish = self.use.finish
-        return finish.is_see_through and not finish.has_holes and not self.is_lens
+        material = self.use.material
+        return material.is_see_through and not material.has_holes and not self.is_lens
 
 
 class Batches:
@@ -59,18 +59,19 @@ class Batches:
         materials: Materials,
         fields: Fields,
         reflections: Reflections,
-        panels: Container[int],
+        area_lights: Container[int],
         shadows: Shadows,
     ) -> None:
         solids = solids_for(extents)
         self.geometry = geometry = pack_solids(solids)
         self.vertices = Buffer.of(geometry.rows, "VERTEX|STORAGE")
         places = [
-            fields.places[item.part] if item.part else (None, 0) for item in extents.stage.items
+            fields.places[item.part] if item.part else (None, 0)
+            for item in extents.render_scene.items
         ]
         coarse_spans, faces = dict(geometry.spans), [geometry.faces]
         end = len(geometry.faces)
-        for solid, item in dict(zip(solids, extents.stage.items, strict=True)).items():
+        for solid, item in dict(zip(solids, extents.render_scene.items, strict=True)).items():
             if (coarse := coarse_faces(item.object.shape, solid.mesh)) is not None:
                 coarse_spans[solid] = range(end, end + len(coarse))
                 end += len(coarse)
@@ -86,7 +87,7 @@ class Batches:
                 bool(shadows.receivers[index]),
                 reflections.of_item.get(index),
                 index in reflections.lenses,
-                index if index in panels else None,
+                index if index in area_lights else None,
                 places[index][0],
             )
             key = (solid, use.family, use.textures, *traits)

@@ -1,4 +1,4 @@
-"""The textures that a frame is drawn to. The programs of all a suite's spaces share them."""
+"""The textures that a frame is drawn to. The programs of all a portal graph's spaces share them."""
 
 from dataclasses import dataclass, replace
 
@@ -30,7 +30,7 @@ class Attachments:
 @dataclass(frozen=True, eq=False)
 class Canvas:
     samples: int  # 4 for multisampled edges, or 1 for the centre of each pixel
-    is_thrifty: bool  # whether maps that are drawn for every frame are kept small
+    is_low_quality: bool  # whether maps that are drawn for every frame are kept small
     picture: View  # the linear light that a frame leaves behind
     main: Attachments
     for_mirrors: Attachments
@@ -39,9 +39,9 @@ class Canvas:
     largest_map: int = LARGEST_TEXTURE  # texels a side, of textures and of shadow maps
 
     @staticmethod
-    def of(samples: int, *, is_thrifty: bool = False) -> "Canvas":
+    def of(samples: int, *, is_low_quality: bool = False) -> "Canvas":
         picture = View(Texture(LIGHT_FORMAT, f"{DRAWN_AND_READ}|COPY_SRC|COPY_DST", None))
         depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, None))
         main, for_mirrors = Attachments.of(samples), Attachments.of(samples)
         scrap = View(replace(picture.texture))  # a second texture of the same kind
-        return Canvas(samples, is_thrifty, picture, main, for_mirrors, depths, scrap)
+        return Canvas(samples, is_low_quality, picture, main, for_mirrors, depths, scrap)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array, length
+from enfilade.extract.bounding_boxes import moved_boxes
 from enfilade.live.batches import Batch
 from enfilade.live.extents import Extents
 from enfilade.live.program import Bounds
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.table import Table
-from enfilade.scene.boxes import moved_boxes
 
 MOST_CLUSTERS = 48
 MOST_FOLLOWED = 64  # beyond so many moving things, following them costs more than it saves
@@ -25,7 +25,7 @@ def clusters_of(batches: Sequence[Batch]) -> list[Sequence[Batch]]:
 
 
 def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
-    items = extents.stage.items
+    items = extents.render_scene.items
     reaches = np.einsum("nij,nj->ni", np.abs(extents.matrices[:, :3, :3]), extents.mesh_halves)
     boxes = np.stack([extents.centers - reaches, extents.centers + reaches], axis=1)
     moves = np.array([not item.render_from_mesh.is_constant for item in items], bool)

@@ -1,4 +1,4 @@
-"""Where a stage's items are at the start, and how far they ever get."""
+"""Where a render scene's items are at the start, and how far they ever get."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,12 +7,12 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, length
+from enfilade.extract.render_scene import RenderScene
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
 from enfilade.scene import motion
 from enfilade.scene.shapes import Sphere
-from enfilade.scene.stage import Stage
 
 ROOM = 30  # a thing that goes this many times the size of the view from its start has run away
 _DISTANT_TIMES = (-1e7, 1e7)
@@ -22,10 +22,10 @@ _GROUND = 20  # a sphere this many times the size of the view is a landscape, no
 class Extents:
     """Each array has an entry for each item, in render space."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
-        self.moments = _moments(stage)
-        items = stage.items
+    def __init__(self, render_scene: RenderScene) -> None:
+        self.render_scene = render_scene
+        self.moments = _moments(render_scene)
+        items = render_scene.items
         sampled = motion.sample([item.render_from_mesh for item in items], self.moments)
         sampled = np.nan_to_num(sampled, posinf=0, neginf=0)
         poses = to_matrices(sampled.reshape(len(sampled), -1, 16))  # (moments, items, 4, 4)
@@ -40,7 +40,7 @@ class Extents:
         self.centers = centers[0]
         self._lows, self._highs = (centers - reaches).min(axis=0), (centers + reaches).max(axis=0)
         # What falls or flies away is a runaway, and its box follows it only so far.
-        room = ROOM * stage.reach
+        room = ROOM * render_scene.view_scale
         self.is_runaway = self._leave(centers[0], reaches[0] + room)
         self.is_runaway |= (self._lows < centers[0] - reaches[0] - room).any(axis=1)
         self.is_runaway |= (self._highs > centers[0] + reaches[0] + room).any(axis=1)
@@ -52,16 +52,18 @@ class Extents:
             self._lows, self._highs = self._lows - slack, self._highs + slack
 
         is_sphere = np.array([isinstance(item.object.shape, Sphere) for item in items], bool)
-        self.is_landscape = is_sphere & (self.halves.max(axis=1) > _GROUND * stage.reach)
+        self.is_landscape = is_sphere & (
+            self.halves.max(axis=1) > _GROUND * render_scene.view_scale
+        )
         self.is_endless = self.is_landscape | np.array([item.is_endless for item in items], bool)
 
     def _leave(self, centers: Array, reaches: Array) -> Array:
         """Which items are outside their boxes long before or after the moments that were tried."""
-        stage = self.stage
-        moments = [stage.start | {"time": time} for time in _DISTANT_TIMES]
-        origins = motion.sample([item.render_from_mesh for item in stage.items], moments)
-        if len(origins) == 1 or not stage.items:
-            return np.zeros(len(stage.items), bool)
+        render_scene = self.render_scene
+        moments = [render_scene.start | {"time": time} for time in _DISTANT_TIMES]
+        origins = motion.sample([item.render_from_mesh for item in render_scene.items], moments)
+        if len(origins) == 1 or not render_scene.items:
+            return np.zeros(len(render_scene.items), bool)
         poses = to_matrices(np.nan_to_num(origins, posinf=0, neginf=0))
         places = (
             np.einsum("tnij,nj->tni", poses[..., :3, :3], self.mesh_centers) + poses[..., :3, 3]
@@ -76,18 +78,20 @@ class Extents:
         """The centre and radius of a ball that the chosen finite items never leave."""
         chosen = chosen & ~self.is_endless
         if not chosen.any():
-            return self.stage.target, self.stage.reach
+            return self.render_scene.target, self.render_scene.view_scale
         low, high = self._lows[chosen].min(axis=0), self._highs[chosen].max(axis=0)
-        return (low + high) / 2, max(float(length(high - low)) / 2, 1e-4 * self.stage.reach)
+        return (low + high) / 2, max(
+            float(length(high - low)) / 2, 1e-4 * self.render_scene.view_scale
+        )
 
     def surround_the_eye(self, chosen: Array | bool = True) -> bool:
-        finite, eye = chosen & ~self.is_endless, self.stage.eye
+        finite, eye = chosen & ~self.is_endless, self.render_scene.eye
         low = self._lows[finite].min(axis=0, initial=np.inf)
         high = self._highs[finite].max(axis=0, initial=-np.inf)
         return bool(((low < eye) & (eye < high)).all())
 
     def center(self, index: int) -> Expr:
-        item = self.stage.items[index]
+        item = self.render_scene.items[index]
         return matrices.move_point(item.render_from_mesh, self.mesh_centers[index])
 
     def over_time(self, values: Sequence[Expr]) -> Array:
@@ -96,21 +100,21 @@ class Extents:
         return np.nan_to_num(motion.sample(padded, self.moments))
 
 
-def _moments(stage: Stage) -> list[dict[str, Any]]:
+def _moments(render_scene: RenderScene) -> list[dict[str, Any]]:
     """Values to try: some times, the ends of each slider, and random mixtures of them all."""
     moments: list[dict[str, Any]] = [
-        stage.start | {"time": time} for time in motion.SOON + motion.LATER
+        render_scene.start | {"time": time} for time in motion.SOON + motion.LATER
     ]
-    for name, _, low, high in stage.sliders:
-        moments += [stage.start | {name: low}, stage.start | {name: high}]
-    if stage.sliders:
+    for name, _, low, high in render_scene.sliders:
+        moments += [render_scene.start | {name: low}, render_scene.start | {name: high}]
+    if render_scene.sliders:
         random = np.random.default_rng(0)
         for time in motion.SOON:
             together = {
                 name: random.choice([low, high, random.uniform(low, high)])
-                for name, _, low, high in stage.sliders
+                for name, _, low, high in render_scene.sliders
             }
-            moments.append(stage.start | together | {"time": time})
+            moments.append(render_scene.start | together | {"time": time})
     return moments
 
 

@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.extract.render_items import Frame, Solid
 from enfilade.live.extents import Extents
 from enfilade.scene import tessellation
-from enfilade.scene.items import Frame, Solid
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.shapes import Cone, Cylinder, Sphere
 from enfilade.scene.surfaces import Surface
@@ -19,25 +19,29 @@ _FEWEST_SIDES = 20
 
 def solids_for(extents: Extents) -> list[Solid]:
     """What to draw for each item. For a field that is the box round it."""
-    stage = extents.stage
-    spheres = sum(isinstance(item.object.shape, Sphere) for item in stage.items)
+    render_scene = extents.render_scene
+    spheres = sum(isinstance(item.object.shape, Sphere) for item in render_scene.items)
     steps = int(np.clip(np.sqrt(_SPHERE_TRIANGLES / max(spheres, 1)), 16, 128)) // 8 * 8
     as_it_is = cache(lambda mesh, unit=1.0: Solid(mesh, Frame(np.zeros(3), unit), mesh.box, None))
-    is_crowded = sum(isinstance(i.object.shape, Cylinder | Cone) for i in stage.items) > _CROWD
+    is_crowded = (
+        sum(isinstance(i.object.shape, Cylinder | Cone) for i in render_scene.items) > _CROWD
+    )
     chosen: list[Solid] = []
-    for index, item in enumerate(stage.items):
+    for index, item in enumerate(render_scene.items):
         shape, halves = item.object.shape, extents.halves[index]
-        is_thin = halves[::2].max() < 0.05 * stage.reach
+        is_thin = halves[::2].max() < 0.05 * render_scene.view_scale
         if not item.solid:
             chosen.append(as_it_is(tessellation.box(), 0.5) if item.part else as_it_is(_plane()))
         elif extents.is_landscape[index]:
             matrix = extents.matrices[index]
-            target = np.linalg.pinv(matrix[:3, :3]) @ (stage.target - matrix[:3, 3])
-            chosen.append(as_it_is(tessellation.landscape(target, stage.reach / halves.max())))
+            target = np.linalg.pinv(matrix[:3, :3]) @ (render_scene.target - matrix[:3, 3])
+            chosen.append(
+                as_it_is(tessellation.landscape(target, render_scene.view_scale / halves.max()))
+            )
         elif isinstance(shape, Sphere):
             # However many spheres there are, one that fills the view must look round.
-            is_large = halves.max() > 0.1 * stage.reach and spheres < 1000
-            is_small = halves[:2].min() < 0.02 * stage.reach
+            is_large = halves.max() > 0.1 * render_scene.view_scale and spheres < 1000
+            is_small = halves[:2].min() < 0.02 * render_scene.view_scale
             is_speck = spheres > 24 and not item.render_from_mesh.is_constant and is_small
             most = 24 if is_speck else 64
             own = max(steps, 64) if is_large else min(steps, most)

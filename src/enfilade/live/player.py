@@ -1,4 +1,4 @@
-"""Replays the programs of a suite's spaces. It knows nothing of materials or lights."""
+"""Replays the programs of a portal graph's spaces. It knows nothing of materials or lights."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.building.suite import Suite
 from enfilade.gpu.descriptors import Bundle, Command, Draw, Reference, RenderPass
 from enfilade.gpu.runner import Runner
 from enfilade.live.canvas import Canvas
-from enfilade.live.compiler import compile_stage
+from enfilade.live.compiler import compile_scene
 from enfilade.live.passes import pasting
-from enfilade.live.program import CROP, HURRIED, Program
+from enfilade.live.program import CROP, INTERACTIVE, Program
 from enfilade.live.replay import Replay
-from enfilade.live.sights import Outline, Planner, Sight
 from enfilade.live.stencils import Stencils
+from enfilade.live.view_tree import Outline, Planner, Sight
 from enfilade.live.views import lens_for
 from enfilade.scene.camera import Pose
+from enfilade.spaces.portal_graph import PortalGraph
 
 WHOLE_PICTURE = np.eye(4)
 MOST_SIGHTS = 1024
@@ -34,17 +34,19 @@ class Player:
 
     def __init__(
         self,
-        suite: Suite,
+        graph: PortalGraph,
         canvas: Canvas,
         program_of: Callable[[int], Program | None] | None = None,
     ) -> None:
-        self.suite, self.canvas = suite, canvas
+        self.graph, self.canvas = graph, canvas
         self.runner = Runner()
-        self._program_of = program_of or cache(lambda n: compile_stage(suite.stage(n), canvas))
+        self._program_of = program_of or cache(
+            lambda n: compile_scene(graph.render_scene(n), canvas)
+        )
         self._stencils = Stencils(canvas.samples)
         self._copying = pasting(canvas.picture, canvas.scrap)
         self._replays: dict[int, Replay] = {}
-        self.in_sight: set[int] = set()  # the spaces that the last frame showed
+        self.visible_spaces: set[int] = set()  # the spaces that the last frame showed
         self.awaited: set[int] = set()  # and those that it would have, had they been ready
 
     def forget(self, space: int) -> None:
@@ -58,36 +60,42 @@ class Player:
         *,
         aspect: float | None = None,
         crop: Array = WHOLE_PICTURE,
-        is_hurried: bool = False,
+        is_interactive: bool = False,
         most_sights: int = MOST_SIGHTS,
     ) -> None:
         """Draw a frame into the canvas's picture. `values` has the time and the settings."""
-        suite = self.suite
-        gates_of = cache(lambda space: suite.gates(space, values))
+        graph = self.graph
+        links_of = cache(lambda space: graph.links(space, values))
         aspect = aspect or size[0] / size[1]
         self.awaited = set()
         planner = Planner(
-            self._program_or_note, gates_of, suite.depth, most_sights, size, aspect, crop
+            self._program_or_note, links_of, graph.depth, most_sights, size, aspect, crop
         )
         root = planner.plan(pose)
 
-        self._values = {**values, HURRIED: is_hurried, CROP: (*crop.diagonal()[:2], *crop[:2, 3])}
+        self._values = {
+            **values,
+            INTERACTIVE: is_interactive,
+            CROP: (*crop.diagonal()[:2], *crop[:2, 3]),
+        }
         if root.outlines:
-            self._visitors = suite.visitors(pose, values)
+            self._visitors = graph.visitors(pose, values)
         else:
             self._visitors = {pose.space: pose.position}
-        self._size, self._is_hurried = size, is_hurried
-        self.in_sight = set()
+        self._size, self._is_interactive = size, is_interactive
+        self.visible_spaces = set()
         self.runner.resize(size)
         self._stencils.upload(self.runner, root)
         self._draw(root, None)
 
     def rehearsal(self, space: int, program: Program, values: Mapping[str, Any]) -> Iterator[None]:
         """Run each of a program's steps and draws once, out of sight, yielding after each."""
-        pose, canvas = self.suite.camera(values, space), self.canvas
+        pose, canvas = self.graph.camera(values, space), self.canvas
         lens = lens_for(pose, program, 1, WHOLE_PICTURE, None)
         replay = self._replays[space] = Replay(program, self.runner)
-        replay.begin_frame({**values, HURRIED: False, CROP: (1, 1, 0, 0), "visitor": pose.position})
+        replay.begin_frame(
+            {**values, INTERACTIVE: False, CROP: (1, 1, 0, 0), "visitor": pose.position}
+        )
         replay.look(Sight(pose, program, lens, np.zeros((2, 2))))
         everything = dict.fromkeys(range(len(program.clusters)), True)
         color, depth = canvas.for_mirrors.multisampled or canvas.scrap, canvas.for_mirrors.depth
@@ -113,8 +121,8 @@ class Player:
         """Draw a view, and those through its portals. `entry` is the portal that it is seen in."""
         replay, stencils = self._replay(sight), self._stencils
         replay.look(sight)
-        chosen = replay.choose(sight, self._size[1] if self._is_hurried else None)
-        share = np.ptp(sight.window, axis=0).prod() / 4 if self._is_hurried else 1
+        chosen = replay.choose(sight, self._size[1] if self._is_interactive else None)
+        share = np.ptp(sight.window, axis=0).prod() / 4 if self._is_interactive else 1
         scissor = self._scissor(sight, _MIRROR_MARGIN) if entry else None
         commands = replay.preparations(chosen, scissor, share)
         if outlined := replay.outlined(chosen):
@@ -151,8 +159,8 @@ class Player:
         space = sight.pose.space
         if space not in self._replays:
             self._replays[space] = Replay(sight.program, self.runner)
-        if space not in self.in_sight:
-            self.in_sight.add(space)
+        if space not in self.visible_spaces:
+            self.visible_spaces.add(space)
             self._replays[space].begin_frame(self._values | {"visitor": self._visitors[space]})
         return self._replays[space]
 

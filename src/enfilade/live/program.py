@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from enfilade.arrays import Array
+from enfilade.extract.render_items import Frame
 from enfilade.gpu.descriptors import Buffer, Bundle, Command, Draw
 from enfilade.maths.table import Table
 from enfilade.maths.tape import Tape
-from enfilade.scene.items import Frame
 from enfilade.shading.inputs import Inputs
 
-HURRIED = "@hurried"  # the input by which a slow player asks for less care over patterns
+INTERACTIVE = "@interactive"  # the input by which a slow player asks for less care over patterns
 CROP = "@crop"  # and the zoom and shift, in x and y, that pick the part of the picture being drawn
 
 

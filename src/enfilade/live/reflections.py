@@ -16,7 +16,7 @@ from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.shapes import Box, Cylinder, Rectangle
-from enfilade.shading.finishes import Finish
+from enfilade.shading.material_instances import MaterialInstance
 from enfilade.shading.materials import Materials
 
 MOST_MIRRORS = 4
@@ -39,56 +39,62 @@ class Probe:
 
 class Reflections:
     def __init__(
-        self, extents: Extents, materials: Materials, is_still: bool, is_thrifty: bool
+        self, extents: Extents, materials: Materials, is_still: bool, is_low_quality: bool
     ) -> None:
-        self._extents, self._is_thrifty = extents, is_thrifty
+        self._extents, self._is_low_quality = extents, is_low_quality
         self.sky = Probe(maths.vec3(0), 0)
         self.shared = self.sky  # also serves for reflections within reflections
         self.of_item: dict[int, FlatMirror | Probe] = {}
         self.mirrors: list[FlatMirror] = []
         self.lenses: set[int] = set()  # glass that is drawn solid, showing its probe refracted
 
-        finishes = [use.finish for use in materials.uses]
+        material_instances = [use.material for use in materials.uses]
         sizes = np.where(extents.is_endless, np.inf, np.median(extents.halves, axis=1))
         curved = []
         for index in np.argsort(-sizes, kind="stable").tolist():
-            finish = finishes[index]
-            if not finish.is_reflective:
+            material = material_instances[index]
+            if not material.is_reflective:
                 continue
             self.of_item[index] = self.sky
-            roughness = finish.fixed("roughness") if finish.model == "PBR" else 0
+            roughness = material.fixed("roughness") if material.model == "PBR" else 0
             if roughness is None or roughness > 0.4:
                 continue
             axis = self._thin_axis(index)
-            if axis is not None and finish.model != "GLASS" and len(self.mirrors) < MOST_MIRRORS:
+            if axis is not None and material.model != "GLASS" and len(self.mirrors) < MOST_MIRRORS:
                 self.mirrors.append(self._mirror(index, axis))
                 self.of_item[index] = self.mirrors[-1]
-            elif not extents.is_endless[index] and (axis is None or finish.model != "GLASS"):
-                is_plastic = finish.model == "PBR" and (finish.fixed("metallic") or 0) <= 0.3
+            elif not extents.is_endless[index] and (axis is None or material.model != "GLASS"):
+                is_plastic = material.model == "PBR" and (material.fixed("metallic") or 0) <= 0.3
                 if not is_plastic:
                     curved.append(index)
-        self.probes = self._probes(curved, finishes, is_still)
+        self.probes = self._probes(curved, material_instances, is_still)
         # Indoors there is no sky to reflect. What is left sees the room as from the camera.
         left = [index for index, source in self.of_item.items() if source is self.sky]
         if left and extents.surround_the_eye():
             if self.shared is self.sky:
-                self.shared = Probe(lift(extents.stage.eye), 0, is_in_the_open=True)
+                self.shared = Probe(lift(extents.render_scene.eye), 0, is_in_the_open=True)
                 self.probes.insert(0, self.shared)
             self.of_item |= dict.fromkeys(left, self.shared)
 
-    def _probes(self, curved: list[int], finishes: list[Finish], is_still: bool) -> list[Probe]:
+    def _probes(
+        self, curved: list[int], material_instances: list[MaterialInstance], is_still: bool
+    ) -> list[Probe]:
         extents = self._extents
-        bright = [index for index in curved if not _is_faint(finishes[index])]
+        bright = [index for index in curved if not _is_faint(material_instances[index])]
         probes = []
         for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
             radius = float(extents.halves[index].mean())
             size = 512 if is_still and len(bright) <= 4 else 256
-            if self._is_thrifty and not is_still:
+            if self._is_low_quality and not is_still:
                 size //= 2
-            is_rough = "roughness" in finishes[index].parameters or is_still or not self._is_thrifty
+            is_rough = (
+                "roughness" in material_instances[index].parameters
+                or is_still
+                or not self._is_low_quality
+            )
             probes.append(Probe(extents.center(index), radius, size, serves_rough=is_rough))
             self.of_item[index] = probes[-1]
-            if finishes[index].model == "GLASS" and self._is_solid_lens(index):
+            if material_instances[index].model == "GLASS" and self._is_solid_lens(index):
                 self.lenses.add(index)
         rest = [index for index in curved if self.of_item[index] is self.sky]
         if rest or len(probes) > 1:
@@ -100,7 +106,7 @@ class Reflections:
     def _is_solid_lens(self, index: int) -> bool:
         """Round glass bends what is behind it. A case with something inside must stay clear."""
         extents = self._extents
-        item = extents.stage.items[index]
+        item = extents.render_scene.items[index]
         if item.solid and len(item.solid.mesh.faces) < 100:
             return False
         inward = np.linalg.pinv(extents.matrices[index, :3, :3])
@@ -108,7 +114,7 @@ class Reflections:
         return int((np.abs(offsets) < 0.8 * extents.mesh_halves[index]).all(axis=1).sum()) <= 1
 
     def _thin_axis(self, index: int) -> int | None:
-        item, halves = self._extents.stage.items[index], self._extents.halves[index]
+        item, halves = self._extents.render_scene.items[index], self._extents.halves[index]
         if item.is_plane:
             return 1
         axis, shape = int(halves.argmin()), item.object.shape
@@ -120,13 +126,13 @@ class Reflections:
 
     def _mirror(self, index: int, axis: int) -> FlatMirror:
         extents = self._extents
-        matrix = extents.stage.items[index].render_from_mesh
+        matrix = extents.render_scene.items[index].render_from_mesh
         across, u, v = (matrices.move_vector(matrix, e) for e in np.roll(np.eye(3), -axis, axis=0))
         normal = maths.normalize(maths.cross(u, v))
         half = abs(maths.dot(across, normal)) * extents.mesh_halves[index, axis]
-        margin = 1e-5 * extents.stage.reach
+        margin = 1e-5 * extents.render_scene.view_scale
         return FlatMirror(views.mirrored(normal, extents.center(index), half, margin))
 
 
-def _is_faint(finish: Finish) -> bool:
-    return "reflectivity" in finish.parameters and (finish.fixed("reflectivity") or 1) < 0.15
+def _is_faint(material: MaterialInstance) -> bool:
+    return "reflectivity" in material.parameters and (material.fixed("reflectivity") or 1) < 0.15

@@ -11,7 +11,7 @@ from enfilade.gpu.descriptors import Bundle, Command, Draw, RenderPass
 from enfilade.gpu.runner import Runner
 from enfilade.live import culling
 from enfilade.live.program import Program, Step
-from enfilade.live.sights import Sight
+from enfilade.live.view_tree import Sight
 
 _BACK, _FRONT = 1, 2  # as in instances.wgsl
 _PASSES_A_SCREEN = 120  # in a hurry, a view redraws its share of so many in a frame

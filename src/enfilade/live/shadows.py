@@ -40,34 +40,37 @@ class Shadows:
         extents: Extents,
         lamps: Sequence[Lamp],
         casters: Array,
-        is_thrifty: bool,
+        is_low_quality: bool,
         largest: int,
     ) -> None:
         self._extents = extents
-        stage = extents.stage
+        render_scene = extents.render_scene
         self._center, self._radius = extents.ball_around(casters)
         self.is_indoors = extents.surround_the_eye(casters)
-        casting = [item for item, casts in zip(stage.items, casters, strict=True) if casts]
+        casting = [item for item, casts in zip(render_scene.items, casters, strict=True) if casts]
         self.watches = names_in(*(value for item in casting for value in item.motions))
         # No ball fits round an endless field, or round what follows the visitor or a variable.
-        self._untamed = {"visitor", *(s.name for s in stage.settings if not s.is_slider)}
+        self._untamed = {"visitor", *(s.name for s in render_scene.settings if not s.is_slider)}
         has_endless_field = any(item.part and item.is_endless for item in casting)
         is_wild = has_endless_field or bool(self.watches & self._untamed)
         if is_wild:
-            self._radius += ROOM * stage.reach
+            self._radius += ROOM * render_scene.view_scale
         # Nor does one fit round a runaway. The largest of those take maps along with them.
         runaways = np.flatnonzero(casters & extents.is_runaway & ~extents.is_endless)
         sizes = length(extents.halves[runaways])
         self._followed = [
-            (extents.center(runaways[n]), max(_ESCORT * stage.reach, 2 * float(sizes[n])))
+            (
+                extents.center(runaways[n]),
+                max(_ESCORT * render_scene.view_scale, 2 * float(sizes[n])),
+            )
             for n in np.argsort(-sizes, kind="stable")[:_MOST_FOLLOWED]
         ]
         self._is_bounded = not is_wild and len(runaways) <= _MOST_FOLLOWED
         self._roam = bool(len(runaways) or self.watches & self._untamed)
 
         # The nearer maps of the sun follow the visitor in steps, and are redrawn only at a step.
-        step = stage.reach / 4
-        self.anchor = maths.round(stage.frame.inward(visitor) / step) * step
+        step = render_scene.view_scale / 4
+        self.anchor = maths.round(render_scene.frame.inward(visitor) / step) * step
 
         self.of_lamp: dict[int, Shadow] = {}
         self.layers = 0
@@ -85,7 +88,7 @@ class Shadows:
         self.follow_visitor = ANCHOR.data.name in changes
         # Maps that are seldom drawn, and need no marching, can afford more pixels.
         are_redrawn = bool(changes & {"time", "visitor"})
-        if self.layers > 60 or (is_thrifty and are_redrawn):
+        if self.layers > 60 or (is_low_quality and are_redrawn):
             self.size = 512
         elif self.layers > 8 or are_redrawn or any(item.part for item in casting):
             self.size = 1024
@@ -93,13 +96,13 @@ class Shadows:
             self.size = 2048
         self.size = min(self.size, largest)
         # A side, of the coarse map of edges that goes with a soft shadow.
-        self.edge_cells = 64 if is_thrifty and self.size == 512 else 128
+        self.edge_cells = 64 if is_low_quality and self.size == 512 else 128
         self.casters = casters
         self.receivers = self._receivers([lamps[index] for index in self.of_lamp])
 
     def _receivers(self, lamps: Sequence[Lamp]) -> Array:
         """Which items a shadow may fall on. Under suns that stand still, many need no lookup."""
-        extents, items = self._extents, self._extents.stage.items
+        extents, items = self._extents, self._extents.render_scene.items
         boxes, casters = extents.swept_boxes(), self.casters
         are_fixed = all(
             lamp.kind == SUN and lamp.direction.is_constant and lamp.radius.is_constant
@@ -127,7 +130,7 @@ class Shadows:
 
     def _sun(self, lamp: Lamp) -> Shadow:
         axes = views.axes_along(lamp.direction)
-        reach = self._extents.stage.reach
+        reach = self._extents.render_scene.view_scale
         depth = max(6 * self._radius, _DEPTH * reach if self._roam else 0)
 
         def beam(center: Expr, radius: float) -> Viewpoint:
@@ -158,7 +161,7 @@ class Shadows:
         clearance = length(places - self._center).min() / self._radius
         roams = names_in(lamp.position) & self._untamed
         is_outside = clearance > 1.3 and self._is_bounded and not roams
-        near = min(self._extents.stage.reach, self._radius) / 100
+        near = min(self._extents.render_scene.view_scale, self._radius) / 100
         if lamp.half_angle is not None:
             half_angle = self._extents.over_time([lamp.half_angle])[:, 0, 0].max()
             is_wider_than_casters = is_outside and clearance * np.sin(half_angle) > 1

@@ -20,8 +20,8 @@ from enfilade.gpu.descriptors import Buffer, Draw, Reference, RenderPipeline
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import constants, shader, wgsl
 from enfilade.live.canvas import DEPTH_FORMAT, LIGHT_FORMAT
-from enfilade.live.painter import OVER
-from enfilade.live.sights import MOST_OUTLINES, Outline, Sight
+from enfilade.live.pipelines import OVER
+from enfilade.live.view_tree import MOST_OUTLINES, Outline, Sight
 
 _MOST_CORNERS = 36  # of an outline's triangles
 _HAZE, _CLEAR, _FADE = range(3)  # an outline's paints
@@ -65,7 +65,7 @@ class Stencils:
         for outline in _all_outlines(root):
             self._places[outline] = first, len(paints)
             first += len(outline.triangles)
-            haze = np.append(outline.gate.haze, 1)
+            haze = np.append(outline.link.haze, 1)
             clear = outline.through.program.clear if outline.through else haze
             paints += [haze, clear, haze * outline.fade]
         if paints:

@@ -11,18 +11,18 @@ from weakref import proxy
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.building.suite import Suite
+from enfilade.extract.render_scene import checked_finite
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.io.picture import Picture, Stats
 from enfilade.live.canvas import Canvas
-from enfilade.live.compiler import compile_stage
+from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
 from enfilade.live.program import Program
 from enfilade.maths.table import Table
 from enfilade.scene.camera import Pose
-from enfilade.scene.stage import checked_finite
 from enfilade.shading.lights import lamps
 from enfilade.shading.sampling import pixel_offsets, tile_size
+from enfilade.spaces.portal_graph import PortalGraph
 
 _LARGEST_TILE = 2048
 _BAND_PIXELS = 1 << 17  # of fields at once, lest a GPU be reset for taking too long
@@ -37,16 +37,20 @@ class LiveStills:
     """
 
     def __init__(
-        self, suite: Suite, size: tuple[int, int], samples: int | None, are_thumbnails: bool = False
+        self,
+        graph: PortalGraph,
+        size: tuple[int, int],
+        samples: int | None,
+        are_thumbnails: bool = False,
     ) -> None:
-        self._suite, self._size = suite, size
+        self._graph, self._size = graph, size
         self._offsets = pixel_offsets(samples or 1) - 0.5
         self._canvas = Canvas.of(1 if samples else 4)
         self._most_kept = 1 if are_thumbnails else _MOST_KEPT
         if are_thumbnails:
             self._canvas = replace(self._canvas, largest_map=_THUMBNAIL_MAP)
         # Weakly, or the GPU's memory would have to wait for Python's collector of cycles.
-        self._player = Player(suite, self._canvas, partial(LiveStills._program, proxy(self)))
+        self._player = Player(graph, self._canvas, partial(LiveStills._program, proxy(self)))
         if not chosen_adapter().is_software:  # which nothing resets, and whose scissor leaks
             self._player.runner.band_pixels = _BAND_PIXELS
         self._programs: dict[int, Program] = {}  # the one that was last needed comes last
@@ -60,12 +64,12 @@ class LiveStills:
 
     def _compile(self, space: int) -> Program:
         start = time.perf_counter()
-        stage = self._suite.stage(space)
-        lamp_rows = [row for lamp in lamps(stage) for row in lamp.rows()]
-        cells = [*(item.render_from_mesh for item in stage.items), *lamp_rows]
+        render_scene = self._graph.render_scene(space)
+        lamp_rows = [row for lamp in lamps(render_scene) for row in lamp.rows()]
+        cells = [*(item.render_from_mesh for item in render_scene.items), *lamp_rows]
         self._placements[space] = Table.of(cells)
-        with self._suite.naming(space):
-            program = compile_stage(stage, self._canvas)
+        with self._graph.naming(space):
+            program = compile_scene(render_scene, self._canvas)
         self._preparing += time.perf_counter() - start
         return program
 
@@ -86,7 +90,7 @@ class LiveStills:
             texels = player.runner.read_texture(self._canvas.picture.texture)
             tile = light[top : top + down, left : left + across]
             tile += texels[: tile.shape[0], : tile.shape[1], :3]
-            seen |= player.in_sight
+            seen |= player.visible_spaces
             progress(done / len(jobs))
         light /= len(self._offsets)
 
@@ -96,14 +100,14 @@ class LiveStills:
                 player.forget(space)
 
         # A shader cannot report a NaN, so NumPy looks for them.
-        visitors = self._suite.visitors(pose, values)
+        visitors = self._graph.visitors(pose, values)
         for space in seen:
             numbers = self._placements[space].evaluate({**values, "visitor": visitors[space]})
             checked_finite(numbers, values)
         times = {"prepare": self._preparing, "draw": time.perf_counter() - start - self._preparing}
-        objects = sum(len(self._suite.stage(space).items) for space in seen)
+        objects = sum(len(self._graph.render_scene(space).items) for space in seen)
         notes = {"adapter": str(chosen_adapter()), "objects": f"{objects:,}"}
-        return Picture(light, self._suite.scene.display, Stats({}, times, notes))
+        return Picture(light, self._graph.scene.display, Stats({}, times, notes))
 
 
 def cropping(whole: tuple[int, int], corner: Array, size: tuple[int, int]) -> Array:

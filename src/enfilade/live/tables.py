@@ -23,10 +23,10 @@ class Tables:
     def __init__(self, plan: Plan, inputs: Inputs) -> None:
         layout = Layout()
         for item, use, halves in zip(
-            plan.stage.items, plan.materials.uses, plan.extents.halves, strict=True
+            plan.render_scene.items, plan.materials.uses, plan.extents.halves, strict=True
         ):
             scale, offset = local_rows(item)
-            if "absorption" in use.finish.parameters:  # a rasteriser must guess the way through
+            if "absorption" in use.material.parameters:  # a rasteriser must guess the way through
                 offset = maths.vec4(offset.xyz, 1.5 * halves.min())
             layout.add(item.render_from_mesh, scale, offset)
 
@@ -53,12 +53,12 @@ class Tables:
                 face = views.perspective(probe.center, axes, 1, plan.near)
                 replace(face, lens=maths.vec4(probe.radius)).add_to(layout)
 
-        frame = plan.stage.frame
-        is_far = bool(length(frame.origin) > _FAR * plan.stage.reach * frame.unit)
+        frame = plan.render_scene.frame
+        is_far = bool(length(frame.origin) > _FAR * plan.render_scene.view_scale * frame.unit)
         self.animated = AnimatedTable(Table.of(layout.cells), inputs, is_far=is_far)
         buffer = self.animated.buffer
         self.bindings: dict[str, Resource] = {
-            **panorama(plan.stage),
+            **panorama(plan.render_scene),
             "inputs": inputs.buffer,
             "table": self.animated.rows,
             "material_rows": texture_of(plan.materials.rows),

@@ -12,7 +12,6 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, length
-from enfilade.building.gates import Gate
 from enfilade.gpu.descriptors import Buffer, Slice
 from enfilade.live.program import Program
 from enfilade.maths import matrices
@@ -21,6 +20,7 @@ from enfilade.maths.operations import MATRIX, to_components
 from enfilade.maths.table import Layout
 from enfilade.maths.values import symbol
 from enfilade.scene.camera import Pose
+from enfilade.spaces.portal_links import PortalLink
 
 ROWS_PER_VIEW = 16  # 256 bytes, the step at which a uniform buffer can be bound
 _INSIDE_FAR = 1 - 2e-6  # keeps rounding from pushing the horizon out of the range of depths
@@ -135,10 +135,10 @@ def lens_for(
     program: Program,
     aspect: float,
     crop: Array,
-    gate: Gate | None,
+    link: PortalLink | None,
     near_limit: float = np.inf,
 ) -> Lens:
-    """`crop` is a 4×4 matrix that picks a part of the picture; `gate` is what it looks through.
+    """`crop` is a 4×4 matrix that picks a part of the picture; `link` is what it looks through.
 
     The near plane is at most `near_limit` metres away.
     """
@@ -164,10 +164,10 @@ def lens_for(
         depth_scale = 1 / far
 
     exit = np.zeros(4)
-    if gate:
-        center, normal = frame.inward(gate.exit[:3, 3]), gate.exit[:3, 2]
+    if link:
+        center, normal = frame.inward(link.exit[:3, 3]), link.exit[:3, 2]
         plane = np.append(normal, -normal @ center)
-        thickness = 1e-4 * gate.half[1] * gate.growth / frame.unit + 2e-6 * np.abs(center).max()
+        thickness = 1e-4 * link.half[1] * link.growth / frame.unit + 2e-6 * np.abs(center).max()
         thickness += program.rounding
         exit = plane / thickness
         limits.append(exit - (0, 0, 0, 1))

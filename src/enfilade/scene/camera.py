@@ -86,7 +86,7 @@ class Pose:
     up: Array
     fov: float
     height: float | None = None  # of an orthographic view; None for perspective
-    space: int = 0  # which of a suite's spaces it is in
+    space: int = 0  # which of a portal graph's spaces it is in
     aperture: float = 0.0
     focus: float = 0.0  # 0 is at the target
     scale: float = 1.0  # by which unequal portals have enlarged it

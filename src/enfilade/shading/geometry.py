@@ -7,9 +7,9 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.extract.render_items import RenderItem, Solid
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
-from enfilade.scene.items import Item, Solid
 from enfilade.scene.mesh import Mesh
 from enfilade.shading.rows import blank_rows
 
@@ -65,7 +65,7 @@ def pack_solids(solids: Iterable[Solid]) -> Geometry:
     return geometry
 
 
-def local_rows(item: Item) -> tuple[Expr, Expr]:
+def local_rows(item: RenderItem) -> tuple[Expr, Expr]:
     """The scale from mesh space to the object's own, with the item's pull; and the offset."""
     matrix = item.local_from_mesh
     if matrix.is_constant:  # its diagonal, and its last column

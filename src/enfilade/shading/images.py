@@ -28,7 +28,7 @@ class Drawn(Texture, ABC):
         """The inputs that it depends on."""
 
     @abstractmethod
-    def commands(self, inputs: Inputs, target: View, is_thrifty: bool) -> list[Command]:
+    def commands(self, inputs: Inputs, target: View, is_low_quality: bool) -> list[Command]:
         """For `live`: what draws it into a target."""
 
     @abstractmethod

@@ -8,6 +8,7 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, power_of_two
+from enfilade.extract.render_scene import RenderScene
 from enfilade.gpu.descriptors import Buffer, Resource, Texture, View
 from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.expression import Expr, Input
@@ -15,7 +16,6 @@ from enfilade.maths.operations import WGSL_TYPES
 from enfilade.maths.tape import from_rows, record
 from enfilade.scene.environment import Environment
 from enfilade.scene.scene import DIRECTION
-from enfilade.scene.stage import Stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,21 +62,21 @@ def function(name: str, value: Expr, arguments: Sequence[Expr], inputs: Mapping[
     return generated(signature, *statements, f"return {result};", "}")
 
 
-def surroundings(stage: Stage, inputs: Inputs) -> str:
+def surroundings(render_scene: RenderScene, inputs: Inputs) -> str:
     """The inputs' declaration, `ambient(normal)`, `background(direction)` and `sky_light`."""
     names = inputs.wgsl_names() | {"@environment": "environment(direction)"}
     code = inputs.declaration()
     for name in ("ambient", "background", "sky_light"):
-        code += function(name, maths.max(getattr(stage, name), 0), [DIRECTION], names)
-    if environment := stage.environment:
+        code += function(name, maths.max(getattr(render_scene, name), 0), [DIRECTION], names)
+    if environment := render_scene.environment:
         turn, scale = environment.rotation % 360 / 360, _scale(environment)
         code += wgsl("shading/environment") + constants(PANORAMA_TURN=turn, PANORAMA_SCALE=scale)
     return code
 
 
-def panorama(stage: Stage) -> dict[str, Resource]:
+def panorama(render_scene: RenderScene) -> dict[str, Resource]:
     """The bindings of `environment.wgsl`."""
-    if (environment := stage.environment) is None:
+    if (environment := render_scene.environment) is None:
         return {}
     height, width = environment.pixels.shape[:2]
     texels = np.zeros((height, width, 4), np.float16)

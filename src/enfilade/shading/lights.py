@@ -6,13 +6,13 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, unit
+from enfilade.extract.render_items import RenderItem
+from enfilade.extract.render_scene import RenderScene
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, lift, substitute, with_inputs
-from enfilade.scene.items import Item
 from enfilade.scene.lights import Light, PointLight, SpotLight, SunLight
-from enfilade.scene.stage import Stage
-from enfilade.shading.finishes import Finish
 from enfilade.shading.images import mean_texel
+from enfilade.shading.material_instances import MaterialInstance
 
 ROWS_PER_LAMP = 6
 POINT, SUN, PANEL = range(3)
@@ -48,8 +48,8 @@ class Lamp:
         )
 
 
-def lamps(stage: Stage) -> list[Lamp]:
-    return [_lamp(light, matrix, stage.frame.unit) for light, matrix in stage.lamps]
+def lamps(render_scene: RenderScene) -> list[Lamp]:
+    return [_lamp(light, matrix, render_scene.frame.unit) for light, matrix in render_scene.lamps]
 
 
 def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
@@ -76,10 +76,10 @@ def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
     return Lamp(POINT, position, aimed(aim), *common, (maths.cos(edge), full, 0), edge)
 
 
-def mean_radiance(item: Item, finish: Finish, stage: Stage) -> Expr:
+def mean_radiance(item: RenderItem, material: MaterialInstance, render_scene: RenderScene) -> Expr:
     """What an `Emissive` object shows on average, judged at a few of its points."""
     (color,) = substitute(
-        [finish.parameters["color"]],
+        [material.parameters["color"]],
         lambda node: lift(mean_texel(node.data)) if node.op == "sample" else None,
     )
     if not any(given.name.startswith("s.") for given in color.inputs):
@@ -103,7 +103,7 @@ def mean_radiance(item: Item, finish: Finish, stage: Stage) -> Expr:
         uvs = uvs if mesh.uvs is None else interpolated(mesh.uvs)
         colors = colors if mesh.colors is None else interpolated(mesh.colors)
 
-    world_from_mesh = matrices.compose(stage.frame.outer_from_inner, item.render_from_mesh)
+    world_from_mesh = matrices.compose(render_scene.frame.outer_from_inner, item.render_from_mesh)
     total = maths.vec3(0)
     for point, normal, uv, paint in zip(points, normals, uvs, colors, strict=True):
         facing = maths.normalize(matrices.move_vector(world_from_mesh, normal))

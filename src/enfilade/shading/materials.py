@@ -13,15 +13,15 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
+from enfilade.extract.render_scene import RenderScene
 from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.expression import Expr
 from enfilade.maths.families import Family, find_families
 from enfilade.maths.loops import MOST_OWN_TURNS
 from enfilade.scene.materials import MODELS
-from enfilade.scene.stage import Stage
 from enfilade.scene.texture import Lookup
-from enfilade.shading.finishes import Finish
 from enfilade.shading.inputs import Inputs
+from enfilade.shading.material_instances import MaterialInstance
 
 _MODEL_FILES = [f"shading/{name}" for name in ("surface", "materials", "glass", "pbr", "toon")]
 _PLAIN_INPUTS = ("local", "normal", "uv", "view", "color", "reflected", "to_light", "light")
@@ -33,28 +33,33 @@ Sampling = Callable[[int, bool, str, list[str]], str]
 
 @dataclass(frozen=True, eq=False)
 class Use:
-    """Where the shaders find one finish."""
+    """Where the shaders find one material."""
 
-    finish: Finish
+    material: MaterialInstance
     family: int
     row: int  # its first in the table: its constants, then one row for each texture's number
     textures: tuple[Lookup, ...]
 
 
 class Materials:
-    """The materials of a stage. `uses` has one entry for each item."""
+    """The materials of a render scene. `uses` has one entry for each item."""
 
-    def __init__(self, stage: Stage, prepare: Callable[[Expr], Expr] = lambda value: value) -> None:
-        self._frame = stage.frame
-        distinct: dict[Any, Finish] = {}
-        keys = [Finish.key(item) for item in stage.items]
-        for key, item in zip(keys, stage.items, strict=True):
+    def __init__(
+        self, render_scene: RenderScene, prepare: Callable[[Expr], Expr] = lambda value: value
+    ) -> None:
+        self._frame = render_scene.frame
+        distinct: dict[Any, MaterialInstance] = {}
+        keys = [MaterialInstance.key(item) for item in render_scene.items]
+        for key, item in zip(keys, render_scene.items, strict=True):
             if key not in distinct:
-                distinct[key] = Finish.of(item)
-        finishes = list(distinct.values())
+                distinct[key] = MaterialInstance.of(item)
+        material_instances = list(distinct.values())
         self.families = find_families(
-            [[prepare(value) for value in finish.parameters.values()] for finish in finishes],
-            [finish.kind for finish in finishes],
+            [
+                [prepare(value) for value in material.parameters.values()]
+                for material in material_instances
+            ],
+            [material.kind for material in material_instances],
         )
         for family in self.families:
             if family.tape.turns > MOST_OWN_TURNS:
@@ -63,14 +68,14 @@ class Materials:
                     f"and a shader may loop only {MOST_OWN_TURNS:,} times. "
                     "Use fewer steps or iterations."
                 )
-        self._examples = [finishes[family.members[0]] for family in self.families]
+        self._examples = [material_instances[family.members[0]] for family in self.families]
         self.textures: dict[Lookup, int] = {}
         self._rows: list[Array] = [np.zeros((1, 4))]
-        uses = self._lay_out(finishes)
+        uses = self._lay_out(material_instances)
         by_key = {key: uses[place] for place, key in enumerate(distinct)}
         self.uses = [by_key[key] for key in keys]
 
-    def _lay_out(self, finishes: Sequence[Finish]) -> dict[int, Use]:
+    def _lay_out(self, material_instances: Sequence[MaterialInstance]) -> dict[int, Use]:
         uses, row = {}, 1
         for index, family in enumerate(self.families):
             for member, own, lookups in zip(
@@ -78,7 +83,7 @@ class Materials:
             ):
                 numbers = [[self.textures.setdefault(t, len(self.textures))] * 4 for t in lookups]
                 self._rows.append(np.append(own, numbers).reshape(-1, 4))
-                uses[member] = Use(finishes[member], index, row, lookups)
+                uses[member] = Use(material_instances[member], index, row, lookups)
                 row += len(self._rows[-1])
         return uses
 
@@ -121,7 +126,7 @@ class Materials:
 
     @staticmethod
     def _statements(
-        family: Family, example: Finish, names: dict[str, str], sample: Sampling
+        family: Family, example: MaterialInstance, names: dict[str, str], sample: Sampling
     ) -> list[str]:
         def row(offset: int | str) -> str:
             return f"fetch(material_rows, row + {offset}u)"

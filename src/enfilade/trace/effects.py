@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array, length, unit
-from enfilade.building.suite import Suite
 from enfilade.scene.camera import Pose
 from enfilade.scene.effects import apply_effect
+from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.jobs import Portion
 from enfilade.trace.whitted import Whitted
 
 
 class Effects:
-    def __init__(self, suite: Suite, size: tuple[int, int]) -> None:
-        self._suite, self._size = suite, size
-        self._effects = {n: s.effect for n, s in enumerate(suite.scenes) if s.effect is not None}
+    def __init__(self, graph: PortalGraph, size: tuple[int, int]) -> None:
+        self._graph, self._size = graph, size
+        self._effects = {n: s.effect for n, s in enumerate(graph.scenes) if s.effect is not None}
         self._scout: Whitted | None = None
 
     def __bool__(self) -> bool:
@@ -25,7 +25,7 @@ class Effects:
     def applied(
         self, light: Array, values: Mapping[str, Any], pose: Pose, rows: range | None = None
     ) -> Array:
-        visitors, rows = self._suite.visitors(pose, values), rows or range(self._size[1])
+        visitors, rows = self._graph.visitors(pose, values), rows or range(self._size[1])
         if not (near := self._effects.keys() & visitors.keys()):
             return light
         views, result = self._views(values, pose, rows), light.copy()
@@ -43,14 +43,14 @@ class Effects:
     def _views(self, values: Mapping[str, Any], pose: Pose, rows: range) -> Array:
         """(samples, rows, width, 3): the way that rays go at last, times their space plus one."""
         width, height = self._size
-        if not self._suite.gate_numbers(pose.space):
+        if not self._graph.link_numbers(pose.space):
             right, up, ahead = pose.axes()
             step = 2 * pose.tan_half_fov / height * (pose.height is None)
             x, y = np.arange(width) + (1 - width) / 2, (height - 1) / 2 - np.array(rows)
             ways = ahead + step * (x[:, None] * right + y[:, None, None] * up)
             return (pose.space + 1) * unit(ways)[None]
         self._scout = self._scout or Whitted(
-            self._suite, self._size, 1, show="space", space=pose.space
+            self._graph, self._size, 1, show="space", space=pose.space
         )
         portions = (Portion(rows, n, 4) for n in range(4))
         return np.array(

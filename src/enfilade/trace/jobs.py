@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from enfilade.arrays import Array
 from enfilade.cpu.threads import THREADS
+from enfilade.extract.render_items import Frame
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.scene.camera import Pose
-from enfilade.scene.items import Frame
 
 
 class Portion(NamedTuple):

@@ -52,7 +52,7 @@ class Kernels:
             + wgsl("shading/random", "trace/paths", "trace/portals")
             + constants(
                 SPACE=world.space,
-                GATE_COUNT=world.gate_count,
+                LINK_COUNT=world.link_count,
                 PORTAL_DEPTH=float(world.portal_depth),
                 LAMP_SLOTS=max(len(world.lamps), 1),
             )
@@ -89,7 +89,7 @@ class Kernels:
                 EMITTER_COUNT=len(world.emitters),
                 HAS_SOFT_LAMPS=any(lamp.is_soft for lamp in world.lamps),
                 HAS_BRANCHES=any(
-                    u.finish.is_reflective or u.finish.is_see_through for u in world.uses
+                    u.material.is_reflective or u.material.is_see_through for u in world.uses
                 ),
                 HAS_OUTLINES=self.has_outlines,
                 STACK_DEPTH=STACK_DEPTH if self.has_stacks else 0,
@@ -97,10 +97,10 @@ class Kernels:
         )
 
     def scout(self) -> str:
-        return self._shading + wgsl("trace/scout")
+        return self._shading + wgsl("trace/portal_shadow_ray")
 
     def rims(self) -> str:
-        return self._surfaces + wgsl("trace/paths", "shading/random", "trace/rims")
+        return self._surfaces + wgsl("trace/paths", "shading/random", "trace/outline_rays")
 
     def filter(self) -> str:
         return self._surfaces + wgsl("trace/filter")

@@ -22,12 +22,12 @@ ROWS_PER_NODE, ROWS_PER_LEAF = 7, 10
 
 BRANCH = np.dtype(  # a Ray and its Path
     [
-        *[("origin", "f4", 3), ("reach", "f4"), ("direction", "f4", 3), ("width", "f4")],
+        *[("origin", "f4", 3), ("t_max", "f4"), ("direction", "f4", 3), ("width", "f4")],
         *[("throughput", "f4", 3), ("slot", "u4"), ("route", "u4"), ("state", "u4")],
         *[("density", "u2"), ("behind", "u2"), ("rest", "u4")],  # as path.wgsl uses `own`
     ]
 )
-AT_GATE, ARRIVED, SCOUT = 0x8000, 0x7FFF, 0x10000000
+AT_PORTAL, ARRIVED, PORTAL_SHADOW_RAY = 0x8000, 0x7FFF, 0x10000000
 
 MOST_SAMPLES_AT_ONCE = 64
 JOB = np.dtype(  # the same as Job in rays.wgsl

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.building.suite import Suite
 from enfilade.io.picture import Interrupted, Picture
 from enfilade.scene.camera import Pose
+from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace import jobs
 from enfilade.trace.kernels import Method
 from enfilade.trace.layout import JOB
-from enfilade.trace.relay import Relay
+from enfilade.trace.ray_scheduler import RayScheduler
 from enfilade.trace.world import World
 
 DEFAULT_SAMPLES, MOST_SAMPLES = 128, 65536
@@ -31,7 +31,7 @@ class PathTracer:
 
     def __init__(
         self,
-        suite: Suite,
+        graph: PortalGraph,
         size: tuple[int, int],
         samples: int | None = None,
         bounces: int = 8,
@@ -42,20 +42,20 @@ class PathTracer:
     ) -> None:
         """Given the `space` that a visitor is in, it works in tiles that are quickly done."""
         start = time.perf_counter()
-        self._suite, self._size, self._time_limit = suite, size, time_limit
+        self._graph, self._size, self._time_limit = graph, size, time_limit
         self._samples = samples or (MOST_SAMPLES if time_limit else DEFAULT_SAMPLES)
         self._is_transparent = is_transparent
         self._job = np.zeros(1, JOB)
         self._job["width"], self._job["height"] = size
         self._job["bounces"], self._job["seed"] = bounces, seed
-        world = World(suite, suite.start if space is None else space)
-        method = Method(True, None, world.stage.has_lens, is_transparent)
+        world = World(graph, graph.start if space is None else space)
+        method = Method(True, None, world.render_scene.has_lens, is_transparent)
         threads, slots = jobs.capacity(method.is_on_cpu)
         # A tile is several queues for each thread, so that few threads wait at its end.
         self._tile = threads * slots * (8 if method.is_on_cpu and space is None else 1)
         slots = min(slots, size[0] * size[1] * self._samples)
-        self._relay = Relay(suite, world, method, threads, slots, slots)
-        self._relay.preparing += time.perf_counter() - start
+        self._scheduler = RayScheduler(graph, world, method, threads, slots, slots)
+        self._scheduler.preparing += time.perf_counter() - start
 
     def render(
         self,
@@ -66,7 +66,7 @@ class PathTracer:
     ) -> Picture:
         """At Ctrl-C this raises `Interrupted`, with the picture so far if every pixel has begun."""
         width, height = self._size
-        start = time.perf_counter() - self._relay.preparing
+        start = time.perf_counter() - self._scheduler.preparing
         self._aim(values, pose)
         rows = portion.rows or range(height)
         light = np.zeros((len(rows), width, 3), np.float32)
@@ -80,8 +80,8 @@ class PathTracer:
                 progress(min(max(done / self._samples, spent), 1))
                 if interrupted.is_set() or (spent >= 1 and done >= 1):
                     break
-        stats = self._relay.stats(start, samples=f"{int(done):,}")
-        picture = Picture(light, self._suite.scene.display, stats, alpha)
+        stats = self._scheduler.stats(start, samples=f"{int(done):,}")
+        picture = Picture(light, self._graph.scene.display, stats, alpha)
         if interrupted.is_set():
             raise Interrupted(picture) if done >= 1 else KeyboardInterrupt
         return picture
@@ -92,8 +92,8 @@ class PathTracer:
         return self._passes(light.reshape(-1, 3), None)
 
     def _aim(self, values: Mapping[str, Any], pose: Pose) -> None:
-        frame = self._suite.stage(pose.space).frame
-        jobs.aim(self._job, self._relay.begin(values, pose), frame, 16)
+        frame = self._graph.render_scene(pose.space).frame
+        jobs.aim(self._job, self._scheduler.begin(values, pose), frame, 16)
 
     def _passes(
         self, light: Array, alpha: Array | None, first_pixel: int = 0, first_sample: int = 0
@@ -110,7 +110,7 @@ class PathTracer:
                 pixels = first_pixel + np.arange(first, end, dtype=np.uint32)
                 covered = None if alpha is None else alpha.reshape(-1)[first:end]
                 take = partial(_blend, light[first:end], covered, taken)
-                self._relay.trace(self._job, pixels, count, take)
+                self._scheduler.trace(self._job, pixels, count, take)
                 yield taken + count if end == len(light) else taken + end / len(light)
             taken += count
 

@@ -8,7 +8,7 @@ from enfilade.shading.rows import WIDTH, height_for, rows_texture
 from enfilade.trace.layout import BRANCH, CASTS_SHADOWS, JOB, OUTLINED, VISIBLE
 
 STACK_DEPTH = 11  # see `follow` in whitted.wgsl
-RIM_RAYS = 8
+OUTLINE_RAYS = 8
 
 
 class Column:
@@ -48,7 +48,9 @@ class Queue:
 class Workspace:
     """What the wavefronts of all spaces share: the queues, and each slot's light and stack."""
 
-    def __init__(self, slots: int, shadow_rays: int, *, has_stacks: bool, has_gates: bool) -> None:
+    def __init__(
+        self, slots: int, shadow_rays: int, *, has_stacks: bool, has_portals: bool
+    ) -> None:
         self.slots, self.shadow_capacity, self.has_stacks = slots, shadow_rays, has_stacks
         self.rays: Counter[str] = Counter()
         self.paths, self.shadows = Queue(slots, 2, VISIBLE), Queue(shadow_rays, 1, CASTS_SHADOWS)
@@ -56,7 +58,7 @@ class Workspace:
         self.pixels = rows_texture(slots // 4 + 1)
         self.counters = Buffer("STORAGE|COPY_SRC", 16)
         # In one wave each slot can lose its ray to a portal, and a path its scout too.
-        branches = slots * (STACK_DEPTH + has_gates if has_stacks else 2 * has_gates)
+        branches = slots * (STACK_DEPTH + has_portals if has_stacks else 2 * has_portals)
         self.branches = Buffer("STORAGE|COPY_SRC", BRANCH.itemsize * max(branches, 1))
         self.radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
         self.bindings: dict[str, Resource] = {
@@ -73,4 +75,4 @@ class Workspace:
     @cached_property
     def rims(self) -> tuple[Queue, Column]:
         """The rings of rays that find outlines, and where each hit's ring is."""
-        return Queue(RIM_RAYS * self.slots, 0, OUTLINED), Column(self.slots, 1)
+        return Queue(OUTLINE_RAYS * self.slots, 0, OUTLINED), Column(self.slots, 1)

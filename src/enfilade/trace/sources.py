@@ -1,8 +1,8 @@
 """The table of light sources that `sources.wgsl` and `next_event.wgsl` read.
 
 It starts with the *places*, four rows each: the matrix into that place's space, and then where its
-block and its gates are, how many gates there are, and the sum of their keys. Then come the blocks,
-this space's first; and last the gates on the way to each place, as matrices into their own spaces.
+block and its links are, how many links there are, and the sum of their keys. Then come the blocks,
+this space's first; and last the links on the way to each place, as matrices into their own spaces.
 
 A block starts with two rows of counts and offsets:
 
@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array, length, unit
-from enfilade.building.gates import Gate
-from enfilade.building.suite import Suite
 from enfilade.maths.tape import evaluate
 from enfilade.shading.lights import ROWS_PER_LAMP, SUN
-from enfilade.trace import gates as gate_tables
+from enfilade.spaces import portal_rays as portal_rays
+from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.spaces.portal_links import PortalLink
 from enfilade.trace.light_trees import (
     SKY_SIDE,
     in_equal_cells,
@@ -31,7 +31,7 @@ from enfilade.trace.light_trees import (
 from enfilade.trace.world import World
 
 MOST_LISTED = 8  # up to so many lamps are each weighed; more go in a tree
-MOST_PLACES = 6  # unless the portals of this space alone lead to more
+MOST_ROUTES = 6  # unless the portals of this space alone lead to more
 
 
 def _words(*numbers: int) -> Array:
@@ -52,16 +52,16 @@ class Block:
         self.has_meshes = any(world.is_mesh(n) for n in self._glows)
         self.has_balls = not all(world.is_mesh(n) for n in self._glows)
         self.has_patterns = not all(map(self._is_plain, self._glows))
-        self.has_sky = bool(world.stage.environment) or any(
-            given.name == "@direction" for given in world.stage.sky_light.inputs
+        self.has_sky = bool(world.render_scene.environment) or any(
+            given.name == "@direction" for given in world.render_scene.sky_light.inputs
         )
         self._sky: Array | None = None
 
     def _is_plain(self, instance: int) -> bool:
-        finish = self._world.uses[instance].finish
-        inputs = (given for value in finish.parameters.values() for given in value.inputs)
+        material = self._world.uses[instance].material
+        inputs = (given for value in material.parameters.values() for given in value.inputs)
         is_even = not any(given.name.startswith("s.") for given in inputs)
-        return is_even and not (self._world.items[instance].part or finish.is_see_through)
+        return is_even and not (self._world.items[instance].part or material.is_see_through)
 
     def rows(self, values: Mapping[str, Any]) -> Array:
         """For a world that is up to date. Its instances are told their leaves."""
@@ -141,15 +141,19 @@ class Block:
         return np.dstack([corners, extras]).reshape(-1, 4), float(areas.sum())
 
     def _sky_rows(self, values: Mapping[str, Any]) -> Array:
-        stage = self._world.stage
-        if self._sky is None or len(stage.sky_light.inputs) > 1:
-            if environment := stage.environment:
+        render_scene = self._world.render_scene
+        if self._sky is None or len(render_scene.sky_light.inputs) > 1:
+            if environment := render_scene.environment:
                 cells = in_equal_cells(environment.turned_brightness())
-                cells *= evaluate(stage.sky_light, {**values, "@environment": (1, 1, 1)}).max()
+                cells *= evaluate(
+                    render_scene.sky_light, {**values, "@environment": (1, 1, 1)}
+                ).max()
             else:
                 around = {**values, "@direction": sky_directions(2 * SKY_SIDE)}
                 fine = (
-                    np.nan_to_num(evaluate(stage.sky_light, around), posinf=0).clip(0).mean(axis=-1)
+                    np.nan_to_num(evaluate(render_scene.sky_light, around), posinf=0)
+                    .clip(0)
+                    .mean(axis=-1)
                 )
                 cells = fine.reshape(SKY_SIDE, 2, SKY_SIDE, 2).mean(axis=(1, 3))
             self._sky = sky_pyramid(cells + 1e-30)
@@ -157,57 +161,59 @@ class Block:
 
 
 class Sources:
-    """All that can light one space. Each *way* is the numbers of some gates, one behind another."""
+    """All that can light one space. Each *way* is the numbers of some links, one behind another."""
 
-    def __init__(self, suite: Suite, space: int, block_of: Callable[[int], Block]) -> None:
-        self._suite, self._space = suite, space
+    def __init__(self, graph: PortalGraph, space: int, block_of: Callable[[int], Block]) -> None:
+        self._graph, self._space = graph, space
         self._ways: list[tuple[int, ...]] = [()]
         deepest = self._ways[:]
-        while len(deepest[0]) < suite.depth:
+        while len(deepest[0]) < graph.depth:
             deeper = [
                 (*way, number)
                 for way in deepest
-                for number in suite.gate_numbers(self._end_of(way))
+                for number in graph.link_numbers(self._end_of(way))
                 if not way or number != way[-1] ^ 1
             ]
-            if not deeper or (deepest[0] and len(self._ways) + len(deeper) > MOST_PLACES):
+            if not deeper or (deepest[0] and len(self._ways) + len(deeper) > MOST_ROUTES):
                 break
             self._ways += deeper
             deepest = deeper
         self.spaces = list(dict.fromkeys(map(self._end_of, self._ways)))
         blocks = [block_of(space) for space in self.spaces]
         self.switches: dict[str, Any] = {
-            "PLACE_COUNT": len(self._ways),
-            "LONGEST_WAY": len(self._ways[-1]),
+            "ROUTE_COUNT": len(self._ways),
+            "LONGEST_ROUTE": len(self._ways[-1]),
             "MOST_LISTED_LAMPS": max(block.listed for block in blocks),
             "HAS_LAMP_TREES": any(block.has_lamp_tree for block in blocks),
-            "HAS_GLOW_TREES": any(block.has_glow_tree for block in blocks),
-            "HAS_GLOWING_MESHES": any(block.has_meshes for block in blocks),
-            "HAS_GLOWING_BALLS": any(block.has_balls for block in blocks),
+            "HAS_EMITTER_TREES": any(block.has_glow_tree for block in blocks),
+            "HAS_MESH_EMITTERS": any(block.has_meshes for block in blocks),
+            "HAS_SPHERE_EMITTERS": any(block.has_balls for block in blocks),
             "HAS_SKIES": any(block.has_sky for block in blocks),
-            "HAS_PATTERNED_GLOWS": blocks[0].has_patterns,
+            "HAS_PATTERNED_EMITTERS": blocks[0].has_patterns,
         }
 
     def _end_of(self, way: tuple[int, ...]) -> int:
-        return self._suite.space_of(way[-1] ^ 1) if way else self._space
+        return self._graph.space_of(way[-1] ^ 1) if way else self._space
 
-    def table(self, blocks: Mapping[int, Array], gates_of: Callable[[int], list[Gate]]) -> Array:
+    def table(
+        self, blocks: Mapping[int, Array], links_of: Callable[[int], list[PortalLink]]
+    ) -> Array:
         sizes = [4 * len(self._ways), *(len(blocks[space]) for space in self.spaces)]
-        *starts, first_gate = np.cumsum(sizes).tolist()
-        places, gate_rows = [], [np.zeros((0, 4), np.float32)]
+        *starts, first_link = np.cumsum(sizes).tolist()
+        places, link_rows = [], [np.zeros((0, 4), np.float32)]
         for way in self._ways:
             space, matrix, keys = self._space, np.eye(4), 0
-            rows = np.zeros((len(way), 3, 4))  # a gate that is shut is never met
+            rows = np.zeros((len(way), 3, 4))  # a link that is shut is never met
             for row, number in zip(rows, way, strict=True):
-                gate = next((gate for gate in gates_of(space) if gate.number == number), None)
-                if gate is None:
+                link = next((link for link in links_of(space) if link.number == number), None)
+                if link is None:
                     break
-                here, there = (self._suite.stage(n).frame for n in (space, gate.to))
-                row[:] = gate_tables.inward(gate, here) @ matrix
-                matrix = gate_tables.onward(gate, here, there) @ matrix
-                space, keys = gate.to, (keys + gate_tables.key(number)) % 2**32
+                here, there = (self._graph.render_scene(n).frame for n in (space, link.to))
+                row[:] = portal_rays.inward(link, here) @ matrix
+                matrix = portal_rays.onward(link, here, there) @ matrix
+                space, keys = link.to, (keys + portal_rays.key(number)) % 2**32
             block = starts[self.spaces.index(self._end_of(way))]
-            about = _words(block, first_gate + sum(map(len, gate_rows)), len(way), keys)
+            about = _words(block, first_link + sum(map(len, link_rows)), len(way), keys)
             places += [matrix[:3].astype(np.float32), about]
-            gate_rows.append(rows.reshape(-1, 4).astype(np.float32))
-        return np.concatenate([*places, *(blocks[space] for space in self.spaces), *gate_rows])
+            link_rows.append(rows.reshape(-1, 4).astype(np.float32))
+        return np.concatenate([*places, *(blocks[space] for space in self.spaces), *link_rows])

@@ -1,4 +1,4 @@
-"""All of a scene's textures, end to end, so that one shader can reach any of them."""
+"""All of a scene's textures, end to end, so that one shader can t_max any of them."""
 
 from collections.abc import Iterable
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from enfilade.arrays import Array, transformed
 from enfilade.cpu.machine import compiling
-from enfilade.scene.framing import corners
-from enfilade.scene.items import Solid
+from enfilade.extract.framing import corners
+from enfilade.extract.render_items import Solid
 from enfilade.shading.geometry import pack_solids
 from enfilade.shading.rows import joined_rows
 from enfilade.trace.layout import LEAF, NOTHING, ROWS_PER_LEAF, ROWS_PER_NODE

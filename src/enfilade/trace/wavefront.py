@@ -18,7 +18,7 @@ from enfilade.gpu.shaders import COMMON, shader, wgsl
 from enfilade.shading.rows import as_texels
 from enfilade.trace.kernels import Kernels
 from enfilade.trace.layout import BRANCH, CASTS_SHADOWS, OUTLINED, SEE_THROUGH
-from enfilade.trace.queues import RIM_RAYS, Column, Queue, Workspace
+from enfilade.trace.queues import OUTLINE_RAYS, Column, Queue, Workspace
 
 _MOST_LAYERS = 64  # of see-through surfaces that a shadow ray crosses
 
@@ -36,7 +36,7 @@ class Wavefront:
             workspace.rims if self._has_outlines else (Queue(1, 0, OUTLINED), Column(1, 1))
         )
         # In the path tracer, glass lets only the light of lamps through.
-        clear = [use.finish for use in world.uses if use.finish.is_see_through]
+        clear = [use.material for use in world.uses if use.material.is_see_through]
         self._has_filter = world.has(CASTS_SHADOWS | SEE_THROUGH)
         if method.is_path:
             self._has_filter = any(world.lamps or "opacity" in f.parameters for f in clear)
@@ -44,8 +44,11 @@ class Wavefront:
 
     def _compile(self, code: Kernels) -> None:
         shared: dict[str, Resource] = self.world.bindings() | self._workspace.bindings
-        shared |= {"rim_rays_out": self._rims.rays.buffer, "rim_hits": self._rims.hits.view}
-        shared |= {"rim_places_out": self._rim_places.buffer, "rim_places": self._rim_places.view}
+        shared |= {"outline_rays_out": self._rims.rays.buffer, "outline_hits": self._rims.hits.view}
+        shared |= {
+            "outline_places_out": self._rim_places.buffer,
+            "outline_places": self._rim_places.view,
+        }
 
         def kernel(queue: Queue, source: str) -> Dispatch:
             compiled = shader(wgsl(*COMMON, "trace/rays"), source)
@@ -126,9 +129,9 @@ class Wavefront:
     def _find_outlines(self, alive: int) -> None:
         _, rings, _ = self._run_counting(_over(self._ring, alive), self._rim_places.publish(alive))
         if rings:
-            self.rays["outline"] += RIM_RAYS * rings
-            self._count(self._rims, RIM_RAYS * rings)
-            self._intersect(self._rims, RIM_RAYS * rings)
+            self.rays["outline"] += OUTLINE_RAYS * rings
+            self._count(self._rims, OUTLINE_RAYS * rings)
+            self._intersect(self._rims, OUTLINE_RAYS * rings)
 
     def _cast_shadows(self, hits: int, count: int) -> None:
         cargo = self._shadows.cargo.publish(count)

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.building.suite import Suite
 from enfilade.io.picture import Picture, Stats
 from enfilade.scene.camera import Pose
 from enfilade.shading.sampling import pixel_offsets
+from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace import jobs
 from enfilade.trace.adaptive import Doubt, Round, affordable, rounds_for
 from enfilade.trace.kernels import Method
 from enfilade.trace.layout import JOB, MOST_SAMPLES_AT_ONCE
-from enfilade.trace.relay import Relay
+from enfilade.trace.ray_scheduler import RayScheduler
 from enfilade.trace.world import World
 
 Progress = Callable[[float], None]
@@ -27,11 +27,11 @@ _MOMENT = 0.15  # seconds
 
 
 class Whitted:
-    """Traces a suite, at any time. With `samples=None` each pixel gets what it needs."""
+    """Traces a portal graph, at any time. With `samples=None` each pixel gets what it needs."""
 
     def __init__(
         self,
-        suite: Suite,
+        graph: PortalGraph,
         size: tuple[int, int],
         samples: int | None = None,
         bounces: int = 8,
@@ -39,27 +39,29 @@ class Whitted:
         show: str | None = None,
         space: int | None = None,
     ) -> None:
-        """`space` is where the camera will be, if not at the suite's start."""
+        """`space` is where the camera will be, if not at the portal graph's start."""
         start = time.perf_counter()
-        self._suite, self._size, self._show = suite, size, show
+        self._graph, self._size, self._show = graph, size, show
         self._job = np.zeros(1, JOB)
         self._job["width"], self._job["height"] = size
         self._job["bounces"], self._job["seed"] = bounces, seed
-        world = World(suite, suite.start if space is None else space)
+        world = World(graph, graph.start if space is None else space)
 
         # What other spaces hold is not known yet, so they may hold anything.
-        finishes, has_others = {use.finish for use in world.uses}, len(suite.scenes) > 1
+        material_instances, has_others = {use.material for use in world.uses}, len(graph.scenes) > 1
         has_grain = (
             has_others
-            or world.stage.has_lens
-            or any("EMISSIVE" in f.models or "roughness" in f.parameters for f in finishes)
+            or world.render_scene.has_lens
+            or any(
+                "EMISSIVE" in f.models or "roughness" in f.parameters for f in material_instances
+            )
         )
-        splits = has_others or any(finish.may_split for finish in finishes)
+        splits = has_others or any(material.may_split for material in material_instances)
         self._rounds = rounds_for(samples or (1 if show else None), has_grain)
 
-        method = Method(False, show, world.stage.has_lens and not show)
+        method = Method(False, show, world.render_scene.has_lens and not show)
         threads, slots = jobs.capacity(method.is_on_cpu)
-        if splits or any(finish.is_outlined for finish in finishes):
+        if splits or any(material.is_outlined for material in material_instances):
             slots = min(slots, 1 << 17)  # each then has a stack, or a ring of rays
         self._tile = threads * slots * (8 if method.is_on_cpu else 1)
         most = max(world.shadow_rays(sweep.soft_rays) for sweep in self._rounds)
@@ -67,8 +69,10 @@ class Whitted:
         slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
         fewest = max(MOST_SAMPLES_AT_ONCE * most, 1 << 16 if has_others else 1)
         shadow_rays = max(min(slots * most, room), fewest)
-        self._relay = Relay(suite, world, method, threads, slots, shadow_rays, has_stacks=splits)
-        self._relay.preparing += time.perf_counter() - start
+        self._scheduler = RayScheduler(
+            graph, world, method, threads, slots, shadow_rays, has_stacks=splits
+        )
+        self._scheduler.preparing += time.perf_counter() - start
 
     def render(
         self,
@@ -78,7 +82,7 @@ class Whitted:
         portion: jobs.Portion = jobs.WHOLE,
     ) -> Picture:
         width, height = self._size
-        start = time.perf_counter() - self._relay.preparing
+        start = time.perf_counter() - self._scheduler.preparing
         self._aim(values, pose)
 
         # Which pixels get more samples depends on those round them, so some rows need a margin.
@@ -101,7 +105,7 @@ class Whitted:
             begun = sweep.done
         progress(1.0)
 
-        stats = self._relay.stats(start)
+        stats = self._scheduler.stats(start)
         stats.rays["shadow"] = sum(self._shadow_rays)
         return self._picture(
             light.reshape(height, width, 3)[rows.start - top : rows.stop - top], stats
@@ -124,7 +128,7 @@ class Whitted:
                 start = time.perf_counter()
                 pixels = np.arange(done, min(done + min(count, most), len(flat)), dtype=np.uint32)
                 total = np.zeros((len(pixels), 3), np.float32)
-                self._relay.trace(job, pixels, 1, partial(self._add, total, None, None))
+                self._scheduler.trace(job, pixels, 1, partial(self._add, total, None, None))
                 part = flat[done : done + len(pixels)]
                 part += (total - part) / (sample + 1)
                 done += len(pixels)
@@ -133,10 +137,10 @@ class Whitted:
                 yield sample + done / len(flat)
 
     def _aim(self, values: Mapping[str, Any], pose: Pose) -> None:
-        pose = self._relay.begin(values, pose)
+        pose = self._scheduler.begin(values, pose)
         self._shadow_rays: list[int] = []
-        self._first = self._relay.wavefront(pose.space)
-        jobs.aim(self._job, pose, self._first.world.stage.frame, self._rounds[0].samples)
+        self._first = self._scheduler.wavefront(pose.space)
+        jobs.aim(self._job, pose, self._first.world.render_scene.frame, self._rounds[0].samples)
 
     def _add(
         self, total: Array, doubt: Array | None, judge: Doubt | None, part: slice, found: Array
@@ -171,15 +175,15 @@ class Whitted:
             for first in range(0, sweep.samples, at_once):
                 taken = offsets[first : first + at_once]
                 job["first_sample"], job["offsets"][0, : len(taken), :2] = skipped + first, taken
-                self._relay.trace(job, pixels[tile], len(taken), take)
+                self._scheduler.trace(job, pixels[tile], len(taken), take)
                 done = start + len(pixels[tile]) * (first + len(taken)) / sweep.samples
                 progress(begun + done / len(pixels) * (sweep.done - begun))
         return np.divide(light, sweep.samples, out=light), doubt
 
     def _picture(self, light: Array, stats: Stats) -> Picture:
         if self._show == "depth":  # the shader cannot be trusted with infinity
-            metres = light.astype(float) * self._first.world.stage.frame.unit
+            metres = light.astype(float) * self._first.world.render_scene.frame.unit
             light = np.where(light > 1e24, np.inf, metres)
         is_plain = self._show in ("albedo", "space")
-        display = "srgb" if is_plain else self._show or self._suite.scene.display
+        display = "srgb" if is_plain else self._show or self._graph.scene.display
         return Picture(light, display, stats)

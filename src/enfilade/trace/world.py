@@ -7,8 +7,9 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
-from enfilade.building.suite import Suite
 from enfilade.cpu.runner import CpuRunner
+from enfilade.extract.render_items import RenderItem
+from enfilade.extract.render_scene import checked_finite
 from enfilade.gpu.descriptors import Buffer, Resource, View
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import constants
@@ -16,9 +17,7 @@ from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.table import Table
 from enfilade.maths.tape import evaluate
-from enfilade.scene.items import Item
 from enfilade.scene.shapes import Sphere
-from enfilade.scene.stage import checked_finite
 from enfilade.scene.texture import Lookup, Texture
 from enfilade.shading.fields import Fields
 from enfilade.shading.geometry import local_rows
@@ -27,9 +26,10 @@ from enfilade.shading.inputs import Inputs, panorama, surroundings
 from enfilade.shading.lights import ROWS_PER_LAMP, lamps, mean_radiance
 from enfilade.shading.materials import Materials
 from enfilade.shading.rows import as_texels, rows_texture, texture_of
+from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.spaces.portal_rays import ROWS_PER_LINK
 from enfilade.trace import layout
 from enfilade.trace.emitters import Emitters
-from enfilade.trace.gates import ROWS_PER_GATE
 from enfilade.trace.texels import pack_textures, with_footprints
 from enfilade.trace.trees import MOST_LISTED, MeshTrees, instance_tree
 
@@ -37,7 +37,7 @@ _PLANE, _SPHERE, _FIELD, _MESH = range(4)
 _ROWS_PER_ITEM = 6  # a matrix, and the local scale and offset
 
 
-def _kind(item: Item) -> int:
+def _kind(item: RenderItem) -> int:
     if item.solid:
         return _SPHERE if isinstance(item.object.shape, Sphere) else _MESH
     return _FIELD if item.part else _PLANE
@@ -46,18 +46,20 @@ def _kind(item: Item) -> int:
 class World:
     """Instances are numbered planes first, then spheres, fields and meshes."""
 
-    def __init__(self, suite: Suite, space: int) -> None:
-        self.stage = stage = suite.stage(space)
+    def __init__(self, graph: PortalGraph, space: int) -> None:
+        self.render_scene = render_scene = graph.render_scene(space)
         self.space = space
-        self.gate_count, self.portal_depth = len(suite.gate_numbers(space)), suite.depth
-        with suite.naming(space):
+        self.link_count, self.portal_depth = len(graph.link_numbers(space)), graph.depth
+        with graph.naming(space):
             self.materials, self.fields = (
-                Materials(stage, with_footprints),
-                Fields(stage.parts, stage.start),
+                Materials(render_scene, with_footprints),
+                Fields(render_scene.parts, render_scene.start),
             )
-        self.inputs, self.lamps = Inputs.of(stage.settings), lamps(stage)
-        order = sorted(range(len(stage.items)), key=lambda index: _kind(stage.items[index]))
-        self.items = [stage.items[index] for index in order]
+        self.inputs, self.lamps = Inputs.of(render_scene.settings), lamps(render_scene)
+        order = sorted(
+            range(len(render_scene.items)), key=lambda index: _kind(render_scene.items[index])
+        )
+        self.items = [render_scene.items[index] for index in order]
         self.uses = [self.materials.uses[index] for index in order]
         firsts = np.searchsorted([_kind(item) for item in self.items], (_SPHERE, _FIELD, _MESH))
         self._first_sphere, self._first_field, self._first_mesh = firsts.tolist()
@@ -87,8 +89,8 @@ class World:
         flags = [
             layout.VISIBLE
             | layout.CASTS_SHADOWS * item.object.shadows
-            | layout.SEE_THROUGH * use.finish.is_see_through
-            | layout.OUTLINED * use.finish.is_outlined
+            | layout.SEE_THROUGH * use.material.is_see_through
+            | layout.OUTLINED * use.material.is_outlined
             for item, use in zip(self.items, self.uses, strict=True)
         ]
         self._flags = np.array(flags, np.uint32)
@@ -101,7 +103,9 @@ class World:
                 trees.roots[solid],
                 trees.boxes[solid],
             )
-        glowing = [index for index, use in enumerate(self.uses) if "EMISSIVE" in use.finish.models]
+        glowing = [
+            index for index, use in enumerate(self.uses) if "EMISSIVE" in use.material.models
+        ]
         solids = [self._solids.get(index) for index in glowing]
         self.emitters = Emitters(
             glowing,
@@ -115,7 +119,9 @@ class World:
         for lamp in self.lamps:
             yield from lamp.rows()
         for index in self.emitters.instances:
-            radiance = mean_radiance(self.items[index], self.uses[index].finish, self.stage)
+            radiance = mean_radiance(
+                self.items[index], self.uses[index].material, self.render_scene
+            )
             yield maths.vec4(radiance, 0)
 
     def _mesh_tables(self) -> dict[str, Array]:
@@ -133,7 +139,7 @@ class World:
             "instances": rows_texture(self.instances.nbytes // 16),
             "top_nodes": rows_texture(layout.ROWS_PER_NODE * len(self.items)),
             "emitters": rows_texture(len(self.emitters)),
-            "gates": rows_texture(ROWS_PER_GATE * self.gate_count),
+            "links": rows_texture(ROWS_PER_LINK * self.link_count),
             "material_rows": texture_of(self.materials.rows),
             "field_rows": texture_of(self.fields.rows),
             **{name: texture_of(table) for name, table in self._mesh_tables().items()},
@@ -145,7 +151,7 @@ class World:
             **buffers,
             **self.views,
             **self._textures,
-            **panorama(self.stage),
+            **panorama(self.render_scene),
         }
 
     def notes(self) -> dict[str, str]:
@@ -173,7 +179,7 @@ class World:
     def shape_code(self) -> str:
         bounded = len(self.items) - self._first_sphere
         return (
-            surroundings(self.stage, self.inputs)
+            surroundings(self.render_scene, self.inputs)
             + self.fields.wgsl(range(len(self.fields.families)), self.inputs)
             + constants(
                 FIRST_SPHERE=self._first_sphere,
@@ -194,7 +200,7 @@ class World:
 
         return self.materials.wgsl(range(len(self.materials.families)), self.inputs, sample)
 
-    def update(self, values: Mapping[str, Any], gates: Array) -> None:
+    def update(self, values: Mapping[str, Any], links: Array) -> None:
         """Move everything to where it is at these values, and rebuild the trees of instances."""
         tables: dict[str, Array] = {}
         if self.trees.reshape(values):
@@ -209,7 +215,7 @@ class World:
         tables["top_nodes"], self.top_root = instance_tree(
             self._first_sphere, self._boxes, matrices, visible
         )
-        tables["gates"] = gates
+        tables["links"] = links
         tables["instances"] = self.instances
         if glowing := self.emitters.instances:
             tables["emitters"] = self.emitters.rows(matrices[glowing], self.radiances)

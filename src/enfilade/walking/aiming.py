@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.building.suite import Suite
+from enfilade.extract.obstacles import cast
 from enfilade.maths import matrices
 from enfilade.maths.operations import to_matrices
 from enfilade.scene.camera import Pose
 from enfilade.scene.keys import AIMED, Crosshair
-from enfilade.scene.obstacles import cast
+from enfilade.spaces.portal_graph import PortalGraph
 
 _ABOVE = 0.01  # metres over a surface at which obstacles along it are looked for
 _FARTHEST = 1e4
 
 
-def aim(suite: Suite, pose: Pose, values: Mapping[str, Any]) -> dict[str, Array] | None:
+def aim(graph: PortalGraph, pose: Pose, values: Mapping[str, Any]) -> dict[str, Array] | None:
     """The values of `crosshair`; None if it is on nothing, or on a door to another room."""
-    triangles = suite.obstacles(pose.space).fixed
+    triangles = graph.obstacles(pose.space).fixed
     right, _, forward = pose.axes()
     distance, normal = cast(pose.position, forward, triangles)
-    doors = (gate for gate in suite.gates(pose.space, values) if gate.to != pose.space)
+    doors = (link for link in graph.links(pose.space, values) if link.to != pose.space)
     if distance > _FARTHEST:
         return None
     if any(door.met(pose.position, 1.001 * distance * forward) < 1 for door in doors):

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from enfilade.arrays import Array, length, unit
-from enfilade.building.gates import Gate
 from enfilade.building.room import EYE_HEIGHT
-from enfilade.scene.obstacles import cast, closest_points
+from enfilade.extract.obstacles import cast, closest_points
+from enfilade.spaces.portal_links import PortalLink
 
 RADIUS = 0.3
 HIGHEST_STEP = 0.35
@@ -22,30 +22,30 @@ _SQUEEZE = 0.95  # the share of its radius that a ball keeps clear
 
 
 class Body:
-    """`gates` are those that face the visitor, and are not barred."""
+    """`links` are those that face the visitor, and are not barred."""
 
     def __init__(
         self,
         fixed: Array,
         moving: Array,
-        gates: Sequence[Gate],
+        links: Sequence[PortalLink],
         scale: float,
         up: Array,
         has_legs: bool,
     ) -> None:
         self._triangles = np.concatenate([fixed, moving])
         self._fixed = len(fixed)  # so many of the first triangles are still
-        self._gates, self._scale, self._down = gates, scale, -up
+        self._links, self._scale, self._down = links, scale, -up
         self._radius = RADIUS * scale
         self._drops = (_DROPS if has_legs else _DROPS[:1]) * scale
 
     def ground(self, eye: Array) -> float | None:
         """How far below the eye the ground is; None if the visitor is over a portal."""
         drop, _ = cast(eye, self._down, self._triangles)
-        for gate in self._gates:
+        for link in self._links:
             reach = min(drop + _FLUSH * self._scale, 1e9)
-            share = gate.met(eye, reach * self._down)
-            if share < 1 and gate.covers(eye + share * reach * self._down, _RIM * self._scale):
+            share = link.met(eye, reach * self._down)
+            if share < 1 and link.covers(eye + share * reach * self._down, _RIM * self._scale):
                 return None
         return drop
 
@@ -89,10 +89,10 @@ class Body:
         centers = eye + np.outer(drops, self._down)
         nearest = closest_points(centers, self._triangles)
         gaps = centers[:, None] - nearest
-        for gate in self._gates:
-            is_near = gate.inward(eye)[2] < 2 * EYE_HEIGHT * self._scale
-            if is_near and gate.covers(eye, _RIM * self._scale):
-                gaps[gate.inward(nearest)[..., 2] < _FLUSH * self._scale] = 1e30
+        for link in self._links:
+            is_near = link.inward(eye)[2] < 2 * EYE_HEIGHT * self._scale
+            if is_near and link.covers(eye, _RIM * self._scale):
+                gaps[link.inward(nearest)[..., 2] < _FLUSH * self._scale] = 1e30
         return gaps
 
     def _push(self, gaps: Array) -> Array | None:
@@ -110,7 +110,7 @@ class Body:
     def _is_clear(self, eye: Array, step: Array) -> bool:
         """Whether the eye meets no still surface on its way, or else a portal first."""
         share, _ = cast(eye, step, self._triangles[: self._fixed])
-        entered = min((gate.met(eye, step) for gate in self._gates), default=np.inf)
+        entered = min((link.met(eye, step) for link in self._links), default=np.inf)
         return share > 1 or entered < share + _FLUSH * self._scale / float(length(step))
 
 

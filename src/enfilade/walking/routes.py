@@ -5,14 +5,14 @@ import numpy as np
 from enfilade.arrays import Array, length
 from enfilade.building.doors import opening_box
 from enfilade.building.room import EYE_HEIGHT, Room
-from enfilade.building.suite import Suite
-from enfilade.scene.boxes import object_boxes
+from enfilade.extract.bounding_boxes import object_boxes
+from enfilade.spaces.portal_graph import PortalGraph
 
 _CELL, _MOST_CELLS = 0.12, 300  # metres, and cells a side
 _ELBOW_ROOM = 0.8
 
 
-def route(suite: Suite, space: int, start: Array, end: Array) -> Array:
+def route(graph: PortalGraph, space: int, start: Array, end: Array) -> Array:
     """(n, 3): points on the floor from one to another, clear of things where that can be."""
     from scipy.ndimage import distance_transform_edt
     from skimage.graph import route_through_array
@@ -21,7 +21,7 @@ def route(suite: Suite, space: int, start: Array, end: Array) -> Array:
     low = np.minimum(start, end) - (6, -0.3, 6)
     high = np.maximum(start, end) + (6, EYE_HEIGHT + 0.3, 6)
     cell = max(_CELL, float((high - low).max()) / _MOST_CELLS)
-    triangles, scene = suite.obstacles(space).within(low, high), suite.scenes[space]
+    triangles, scene = graph.obstacles(space).within(low, high), graph.scenes[space]
     still = np.stack([triangles.min(axis=1), triangles.max(axis=1)], axis=1)
     openings = [opening_box(each) for portal in scene.portals for each in (portal.a, portal.b)]
     moving = object_boxes(scene.nodes) if isinstance(scene, Room) else np.zeros((0, 2, 3))

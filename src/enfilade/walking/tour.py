@@ -12,8 +12,8 @@ import numpy as np
 from enfilade.arrays import Array, length, unit
 from enfilade.building.doors import OUTWARD, REVEAL, Door
 from enfilade.building.room import EYE_HEIGHT, Room
-from enfilade.building.suite import Suite
 from enfilade.scene.camera import Pose
+from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.walking.routes import route
 
 PACE, STAY = 1.9, 4.0  # metres a second, and seconds in front of each exhibit
@@ -24,25 +24,25 @@ _SMOOTHING = 0.3, 0.7  # seconds, for the steps and for the gaze
 
 
 class Tour:
-    def __init__(self, suite: Suite, values: Mapping[str, Any]) -> None:
+    def __init__(self, graph: PortalGraph, values: Mapping[str, Any]) -> None:
         from scipy.ndimage import gaussian_filter1d
 
-        assert suite.museum
-        self._suite, self._values, self._museum = suite, values, suite.museum
+        assert graph.museum
+        self._graph, self._values, self._museum = graph, values, graph.museum
         self._points: list[Array] = []  # one for each tick
         self._gazes: list[Array] = []  # direction and field of view
-        self._legs = [(suite.start, np.zeros(3))]  # each room in turn, and where its origin lies
+        self._legs = [(graph.start, np.zeros(3))]  # each room in turn, and where its origin lies
         self._thresholds: list[tuple[int, Array, Array]] = []  # about when, where and which way
 
-        unseen = set(range(len(suite.museum.rooms))) - {suite.start}
-        self._foot = self._standpoint(suite.start, None)
+        unseen = set(range(len(graph.museum.rooms))) - {graph.start}
+        self._foot = self._standpoint(graph.start, None)
         self._stay()
         while doors := self._way_to_nearest(unseen):
             for door in doors:
                 entry = self._go_through(door)
             space = self._space
             unseen.remove(space)
-            corners = route(suite, space, self._foot, self._standpoint(space, entry))
+            corners = route(graph, space, self._foot, self._standpoint(space, entry))
             self._walk(corners, is_arriving=True)
             self._stay()
 
@@ -85,11 +85,11 @@ class Tour:
         return []
 
     def _view(self, space: int) -> Pose:
-        return self._suite.camera({**self._values, "time": len(self._points) * _TICK}, space)
+        return self._graph.camera({**self._values, "time": len(self._points) * _TICK}, space)
 
     def _standpoint(self, space: int, entry: Door | None) -> Array:
         """Under the room's camera; or in the open, a few steps from the door."""
-        room, camera = self._suite.scenes[space], self._view(space)
+        room, camera = self._graph.scenes[space], self._view(space)
         if isinstance(room, Room):
             inside = np.multiply(room.size, (0.5, 0, 0.5)) - (0.5, 0, 0.5)
             return camera.position.clip(-inside, inside)
@@ -130,7 +130,7 @@ class Tour:
         """Returns the door on its other side."""
         space, origin = self._legs[-1]
         rooms, way = self._museum.rooms, OUTWARD[door.side]
-        self._walk(route(self._suite, space, self._foot, door.foot - _STRAIGHT * way))
+        self._walk(route(self._graph, space, self._foot, door.foot - _STRAIGHT * way))
         threshold = door.foot + REVEAL * way
         self._walk(np.array([door.foot - _STRAIGHT * way, threshold]))
         self._thresholds.append((len(self._points), origin + threshold, way))

@@ -1,4 +1,4 @@
-"""Someone who walks or flies through a suite."""
+"""Someone who walks or flies through a portal graph."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,10 +8,10 @@ import numpy as np
 
 from enfilade.arrays import Array, length, transformed, unit
 from enfilade.building.doors import REVEAL
-from enfilade.building.gates import ON_PLANE, Gate
 from enfilade.building.room import EYE_HEIGHT, Room
-from enfilade.building.suite import Suite
 from enfilade.scene.camera import Pose
+from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.spaces.portal_links import ON_PLANE, PortalLink
 from enfilade.walking import steering
 from enfilade.walking.body import HIGHEST_STEP, RADIUS, Body, can_emerge
 
@@ -39,17 +39,17 @@ class Visitor:
     The first pose's `up` stays the visitor's, and gravity pulls against it.
     """
 
-    def __init__(self, suite: Suite, pose: Pose, *, is_flying: bool, is_solid: bool) -> None:
-        self.suite, self.is_flying, self.is_solid = suite, is_flying, is_solid
+    def __init__(self, graph: PortalGraph, pose: Pose, *, is_flying: bool, is_solid: bool) -> None:
+        self.graph, self.is_flying, self.is_solid = graph, is_flying, is_solid
         self.pose = steering.upright(pose)
         self.roll = 0.0  # radians by which the view is tilted from `pose`
         self.velocity = np.zeros(3)  # of falling, apart from the visitor's own steps
-        room = suite.scenes[pose.space]
+        room = graph.scenes[pose.space]
         self.scale = min(0.6 * room.size[1] / EYE_HEIGHT, 1) if isinstance(room, Room) else 1.0
         self.scale *= pose.scale
         self._bottoms: dict[int, float] = {}
         self._nearby: _Nearby | None = None
-        self._last_gates: dict[int, Gate] = {}
+        self._last_links: dict[int, PortalLink] = {}
 
     @property
     def view(self) -> Pose:
@@ -70,7 +70,7 @@ class Visitor:
     def wait(self, values: Mapping[str, Any]) -> None:
         """Let the scene move on to these values."""
         self._values = values
-        self._meet_moving_gates()
+        self._meet_moving_links()
 
     def glide(self, pose: Pose, values: Mapping[str, Any]) -> None:
         """Go straight to a pose, as in an orbit: through walls, but into any portal on the way."""
@@ -78,14 +78,14 @@ class Visitor:
         step = pose.position - self.pose.position
         self.pose = steering.shifted(pose, -step)
         for _ in range(_MOST_STRIDES):
-            eye, gates = self.pose.position, self._gates()
-            shares = [gate.met(eye, step) for gate in gates]
+            eye, links = self.pose.position, self._links()
+            shares = [link.met(eye, step) for link in links]
             if (share := min(shares, default=1)) >= 1:
                 break
-            gate = gates[shares.index(share)]
-            if not self._cross(gate, eye + share * step):
+            link = links[shares.index(share)]
+            if not self._cross(link, eye + share * step):
                 break
-            step = gate.onward[:3, :3] @ step * (1 - share)
+            step = link.onward[:3, :3] @ step * (1 - share)
         self.pose = steering.shifted(self.pose, step)
 
     def _tick(self, pace: Array, seconds: float) -> None:
@@ -123,7 +123,7 @@ class Visitor:
         """The height of the lowest still thing, along the visitor's `up`."""
         space, up = self.pose.space, self.pose.up
         if space not in self._bottoms:
-            obstacles = self.suite.obstacles(space)
+            obstacles = self.graph.obstacles(space)
             ground = self.pose.position @ up - EYE_HEIGHT * self.scale
             lowest = obstacles.bottom if up[1] == 1 else (obstacles.fixed @ up).min(initial=ground)
             self._bottoms[space] = float(lowest)
@@ -132,21 +132,21 @@ class Visitor:
     def _move(self, step: Array) -> None:
         """Go on stride by stride, and through each portal that one of them crosses."""
         for _ in range(_MOST_STRIDES):
-            eye, gates = self.pose.position, self._gates()
+            eye, links = self.pose.position, self._links()
             wish = stride = step
             if self.is_solid or not self.is_flying:
                 body = self._body()
                 longest = min(body.longest_stride(eye), self.scale)
                 wish = step * min(1, longest / max(float(length(step)), 1e-300))
                 stride = body.stride(eye, wish)
-            shares = [gate.met(eye, stride) for gate in gates]
+            shares = [link.met(eye, stride) for link in links]
             if (share := min(shares, default=1)) < 1:
-                gate = gates[shares.index(share)]
-                if self._cross(gate, eye + share * stride):
-                    step = gate.onward[:3, :3] @ (step - share * wish)
+                link = links[shares.index(share)]
+                if self._cross(link, eye + share * stride):
+                    step = link.onward[:3, :3] @ (step - share * wish)
                     continue
                 # A portal that is barred is a wall.
-                normal = gate.normal
+                normal = link.normal
                 self.velocity -= normal * min(self.velocity @ normal, 0)
                 if step @ normal > -1e-12 * length(step):
                     return
@@ -159,63 +159,63 @@ class Visitor:
             if not step.any() or length(stride) < 1e-3 * length(wish):
                 return
 
-    def _lets_through(self, gate: Gate, point: Array) -> bool:
-        """Whether one who entered a gate at the place nearest to a point could come out."""
-        scale = self.scale * gate.growth
-        if not SCALES[0] <= scale <= SCALES[1] or gate.to in self.suite.closed:
+    def _lets_through(self, link: PortalLink, point: Array) -> bool:
+        """Whether one who entered a link at the place nearest to a point could come out."""
+        scale = self.scale * link.growth
+        if not SCALES[0] <= scale <= SCALES[1] or link.to in self.graph.closed:
             return False
         if self.is_flying and not self.is_solid:
             return True
-        there = transformed(gate.onward, point - gate.inward(point)[2:] * gate.normal[None])[0]
-        room = self.suite.scenes[gate.to]
+        there = transformed(link.onward, point - link.inward(point)[2:] * link.normal[None])[0]
+        room = self.graph.scenes[link.to]
         if isinstance(room, Room):  # whose doors stand in its walls
             limits = np.divide(room.size, 2) + (REVEAL + 1e-6, 1e-6, REVEAL + 1e-6)
             if (np.abs(there - (0, room.size[1] / 2, 0)) > limits).any():
                 return False
-        reach = 2 * gate.half.max() * gate.growth + scale
-        near = self.suite.obstacles(gate.to).within(there - reach, there + reach)
-        return can_emerge(gate.exit, there, near, scale)
+        reach = 2 * link.half.max() * link.growth + scale
+        near = self.graph.obstacles(link.to).within(there - reach, there + reach)
+        return can_emerge(link.exit, there, near, scale)
 
-    def _cross(self, gate: Gate, point: Array) -> bool:
+    def _cross(self, link: PortalLink, point: Array) -> bool:
         """Come out of the other opening, from a point of this one; unless that is barred."""
-        if not self._lets_through(gate, point):
+        if not self._lets_through(link, point):
             return False
-        view = steering.shifted(self.view, point - self.pose.position).carried(gate.onward, gate.to)
-        normal, scale = gate.exit[:3, 2], self.scale * gate.growth
-        lack = ON_PLANE * gate.half[1] * gate.growth - (view.position - gate.exit[:3, 3]) @ normal
+        view = steering.shifted(self.view, point - self.pose.position).carried(link.onward, link.to)
+        normal, scale = link.exit[:3, 2], self.scale * link.growth
+        lack = ON_PLANE * link.half[1] * link.growth - (view.position - link.exit[:3, 3]) @ normal
         view = steering.shifted(view, lack * normal)
 
         self.pose, self.scale = replace(view, up=self.pose.up), scale
         right, up, _ = self.pose.axes()
         roll = float(np.arctan2(view.up @ right, view.up @ up))
         self.roll = roll if abs(roll) > 1e-9 else 0.0
-        self.velocity = gate.onward[:3, :3] @ self.velocity
+        self.velocity = link.onward[:3, :3] @ self.velocity
         if normal @ self.pose.up > 0.7 and not self.is_flying:
             self.velocity += normal * max(_LEAP * scale - self.velocity @ normal, 0)
-        self._last_gates = {}
+        self._last_links = {}
         return True
 
-    def _meet_moving_gates(self) -> None:
+    def _meet_moving_links(self) -> None:
         """A portal that sweeps over the visitor is crossed too."""
-        eye, last = self.pose.position, self._last_gates
-        gates = self.suite.gates(self.pose.space, self._values)
-        self._last_gates = {gate.number: gate for gate in gates}
-        for gate in gates:
-            if (old := last.get(gate.number, gate)) is not gate and not gate.faces(eye):
-                start = gate.center + gate.place[:3, :3] @ old.inward(eye)
-                is_smooth = length(eye - start) < gate.half.min() and old.normal @ gate.normal > 0.9
-                if is_smooth and (share := gate.met(start, eye - start)) < 1:
-                    if self._cross(gate, start + share * (eye - start)):
-                        self._move(gate.onward[:3, :3] @ (eye - start) * (1 - share))
+        eye, last = self.pose.position, self._last_links
+        links = self.graph.links(self.pose.space, self._values)
+        self._last_links = {link.number: link for link in links}
+        for link in links:
+            if (old := last.get(link.number, link)) is not link and not link.faces(eye):
+                start = link.center + link.place[:3, :3] @ old.inward(eye)
+                is_smooth = length(eye - start) < link.half.min() and old.normal @ link.normal > 0.9
+                if is_smooth and (share := link.met(start, eye - start)) < 1:
+                    if self._cross(link, start + share * (eye - start)):
+                        self._move(link.onward[:3, :3] @ (eye - start) * (1 - share))
                     return
 
-    def _gates(self) -> list[Gate]:
-        gates = self.suite.gates(self.pose.space, self._values)
-        return [gate for gate in gates if gate.faces(self.pose.position)]
+    def _links(self) -> list[PortalLink]:
+        links = self.graph.links(self.pose.space, self._values)
+        return [link for link in links if link.faces(self.pose.position)]
 
     def _body(self) -> Body:
         space, eye, scale = self.pose.space, self.pose.position, self.scale
-        obstacles = self.suite.obstacles(space)
+        obstacles = self.graph.obstacles(space)
         known = self._nearby
         has_strayed = known and length(eye - known.eye) > scale
         if not known or has_strayed or (known.space, known.scale) != (space, scale):
@@ -224,11 +224,11 @@ class Visitor:
             triangles = obstacles.within(eye - reach + fall.clip(max=0), eye + reach + fall.clip(0))
             known = self._nearby = _Nearby(space, scale, eye, triangles)
         moving = obstacles.moving_near(eye, _AROUND * scale, {**self._values, "visitor": eye})
-        gates = [
-            gate
-            for gate in self._gates()
-            if gate.inward(eye)[2] > _AROUND * scale
-            or not gate.covers(eye)
-            or self._lets_through(gate, eye)
+        links = [
+            link
+            for link in self._links()
+            if link.inward(eye)[2] > _AROUND * scale
+            or not link.covers(eye)
+            or self._lets_through(link, eye)
         ]
-        return Body(known.triangles, moving, gates, scale, self.pose.up, not self.is_flying)
+        return Body(known.triangles, moving, links, scale, self.pose.up, not self.is_flying)

@@ -24,7 +24,7 @@ fn vertex(v: Vertex) -> Fragment {
     let linear = mat3x3f(matrix[0], matrix[1], matrix[2]) * (1.0 / max(size, 1e-30));
     let depth = dot(view.clip_plane, vec4f(position, 1.0)) / length(view.clip_plane.xyz);
     let towards_eye = select(view.eye.xyz * depth, view.eye.xyz - position, view.eye.w > 0.0);
-    let pulled = position + fetch(table, 6u * v.record.x + 4u).w * towards_eye;  // see `Item.pull`
+    let pulled = position + fetch(table, 6u * v.record.x + 4u).w * towards_eye;  // see `RenderItem.pull`
     return Fragment(
         project(pulled),
         vec4f(position, v.position_u.w),

@@ -27,7 +27,7 @@ fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> 
     }
     var light: vec3f;
     if sort.kind == PANEL {
-        light = lit_by_glow(m, s, arriving.direction, arriving.light);
+        light = lit_by_emitter(m, s, arriving.direction, arriving.light);
     } else {
         light = lit(m, s, arriving.direction, arriving.light);
     }
@@ -75,7 +75,7 @@ fn smoothed_material(row: u32, s: Surface) -> Material {
     }
     var sums = mat2x3f();
     // The second test always holds. Mesa's Vulkan driver recompiles a shader that loops by a uniform.
-    let count = select(PATTERN_SAMPLES, 1u, is_hurried() && s.view.x < 2.0);
+    let count = select(PATTERN_SAMPLES, 1u, is_interactive() && s.view.x < 2.0);
     var step = vec2f(0.125, 0.375) * f32(count > 1u);  // a corner of the rotated grid
     for (var i = 0u; i < count; i++) {
         var near = s;

@@ -76,7 +76,7 @@ fn march_as(family: u32, field: Field, probe: Probe) -> f32 {
         }
         last = vec2f(t, gap);
 
-        // A ray that skims a surface would creep for ever. As steps run out it is hurried on, and
+        // A ray that skims a surface would creep for ever. As steps run out it is interactive on, and
         // if it then lands beyond the surface, it goes back by halves.
         let spent = f32(step) * (1.0 / f32(MARCH_STEPS - HALVINGS));
         let spent4 = (spent * spent) * (spent * spent);

@@ -136,7 +136,7 @@ fn response(m: Material, s: Surface, to_light: vec3f) -> vec3f {
 const MIRROR_LIKE = 0.2;
 
 // `lit` for a glowing object. A surface that mirrors the object needs no highlight of it too.
-fn lit_by_glow(m: Material, s: Surface, to_light: vec3f, light: vec3f) -> vec3f {
+fn lit_by_emitter(m: Material, s: Surface, to_light: vec3f, light: vec3f) -> vec3f {
     let matte = light * ambient_share(m, s) * max(dot(s.normal, to_light), 0.0);
     let mirrors_it = is_glass(m) || (is_pbr(m) && m.roughness < MIRROR_LIKE);
     return select(lit(m, s, to_light, light), matte, mirrors_it);

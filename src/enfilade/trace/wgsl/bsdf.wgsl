@@ -1,15 +1,15 @@
-// How a surface scatters light, for the path tracer: each sampler beside its density.
+// How a surface scatters light, for the path tracer: each sampler beside its pdf.
 //
 // Directions point away from the surface, in a frame where its normal is +z and the viewer is above.
 
 // A material as a sum of lobes that together give out no more light than they get.
 struct Bsdf {
-    matte: vec3f,
-    gloss: vec3f,   // what the microfacets reflect head on
+    diffuse: vec3f,
+    specular: vec3f,   // what the microfacets reflect head on
     mirror: vec3f,
     tint: vec3f,    // of the light that enters glass
     alpha: f32,     // the slope of a typical microfacet
-    is_coated: bool,  // whether the gloss follows Fresnel, and the matte lobe gets what it leaves
+    is_coated: bool,  // whether the specular follows Fresnel, and the diffuse lobe gets what it leaves
     ior: f32,       // of glass: beyond the surface over that on the viewer's side; otherwise 0
 }
 
@@ -21,8 +21,8 @@ fn bsdf_of(m: Material, s: Surface) -> Bsdf {
         b.tint = select(vec3f(1.0), color, s.front);
         b.alpha = select(0.0, m.roughness * m.roughness, is_frosted(m));
     } else if is_pbr(m) {
-        b.matte = color * (1.0 - m.metallic);
-        b.gloss = mix(vec3f(0.04), color, m.metallic);
+        b.diffuse = color * (1.0 - m.metallic);
+        b.specular = mix(vec3f(0.04), color, m.metallic);
         b.alpha = microfacet_alpha(m);
         b.is_coated = true;
     } else {
@@ -32,52 +32,52 @@ fn bsdf_of(m: Material, s: Surface) -> Bsdf {
             // The microfacets whose highlight is as wide and as bright as Phong's (Walter, 2007).
             let exponent = m.shininess * select(4.0, 1.0, m.model == BLINN_PHONG);
             b.alpha = max(sqrt(2.0 / (exponent + 2.0)), 0.004);
-            b.gloss = clamp(m.specular * min(4.0 * b.alpha * b.alpha, 1.0), vec3f(0.0), 1.0 - b.mirror);
+            b.specular = clamp(m.specular * min(4.0 * b.alpha * b.alpha, 1.0), vec3f(0.0), 1.0 - b.mirror);
         }
-        b.matte = select(vec3f(0.0), min(color, 1.0 - b.mirror - b.gloss), takes_light(m));
+        b.diffuse = select(vec3f(0.0), min(color, 1.0 - b.mirror - b.specular), takes_light(m));
     }
     return b;
 }
 
 // A perfect mirror or lens takes light from single directions, which no source is ever picked in.
-fn is_perfect(b: Bsdf) -> bool {
-    return select(!b.is_coated && largest(b.matte + b.gloss) == 0.0, b.alpha == 0.0, b.ior > 0.0);
+fn is_delta(b: Bsdf) -> bool {
+    return select(!b.is_coated && largest(b.diffuse + b.specular) == 0.0, b.alpha == 0.0, b.ior > 0.0);
 }
 
-struct Scattered {
+struct BsdfSample {
     direction: vec3f,
-    value: vec3f,  // the BSDF times the cosine; after sampling, over the density too
-    density: f32,  // with which `sample_bsdf` picks the direction; 0 for a perfect mirror or lens
+    value: vec3f,  // the BSDF times the cosine; after sampling, over the pdf too
+    pdf: f32,  // with which `sample_bsdf` picks the direction; 0 for a perfect mirror or lens
 }
 
-fn evaluate_bsdf(b: Bsdf, view: vec3f, light: vec3f) -> Scattered {
+fn evaluate_bsdf(b: Bsdf, view: vec3f, light: vec3f) -> BsdfSample {
     if HAS_GLASS && b.ior > 0.0 {
         return evaluate_glass(b, view, light);
     }
     let chances = lobe_chances(b, view);
-    var matte = b.matte * light.z / PI;
-    var gloss = vec3f(0.0);
-    var density = chances.x * cosine_density(light);
+    var diffuse = b.diffuse * light.z / PI;
+    var specular = vec3f(0.0);
+    var pdf = chances.x * cosine_pdf(light);
     if HAS_PBR || HAS_HIGHLIGHT {
         let facet = unit(view + light);
-        var reflected = b.gloss;
+        var reflected = b.specular;
         if b.is_coated {
-            reflected = mix(b.gloss, vec3f(1.0), fifth_power(1.0 - saturate(dot(view, facet))));
+            reflected = mix(b.specular, vec3f(1.0), fifth_power(1.0 - saturate(dot(view, facet))));
             // What passes the coat, both ways (Kelemen and Szirmay-Kalos, 2001).
             let coat = coat_albedo(b.alpha, vec2f(view.z, light.z));
-            matte *= (1.0 - coat.x) * (1.0 - coat.y) / (1.0 - coat.z);
+            diffuse *= (1.0 - coat.x) * (1.0 - coat.y) / (1.0 - coat.z);
         }
-        let by_gloss = facet_density(b.alpha, view, facet) / max(4.0 * dot(view, facet), 1e-9);
+        let by_specular = facet_pdf(b.alpha, view, facet) / max(4.0 * dot(view, facet), 1e-9);
         let hidden = vec2f(hidden_area(b.alpha, view), hidden_area(b.alpha, light));
-        gloss = reflected * by_gloss * (1.0 + hidden.x) / (1.0 + hidden.x + hidden.y);
-        density += chances.y * by_gloss;
+        specular = reflected * by_specular * (1.0 + hidden.x) / (1.0 + hidden.x + hidden.y);
+        pdf += chances.y * by_specular;
     }
     let is_above = light.z > 0.0;
-    return Scattered(light, select(vec3f(0.0), matte + gloss, is_above), select(0.0, density, is_above));
+    return BsdfSample(light, select(vec3f(0.0), diffuse + specular, is_above), select(0.0, pdf, is_above));
 }
 
 // `u.xy` picks a direction, and `u.z` a lobe.
-fn sample_bsdf(b: Bsdf, view: vec3f, u: vec3f) -> Scattered {
+fn sample_bsdf(b: Bsdf, view: vec3f, u: vec3f) -> BsdfSample {
     let chances = lobe_chances(b, view);
     var facet = vec3f(0.0, 0.0, 1.0);
     if HAS_PBR || HAS_HIGHLIGHT || HAS_ROUGH_GLASS {
@@ -98,16 +98,16 @@ fn sample_bsdf(b: Bsdf, view: vec3f, u: vec3f) -> Scattered {
         is_lost = passes != (light.z < 0.0);
     }
     let found = evaluate_bsdf(b, view, light);
-    let value = select(found.value / max(found.density, 1e-30), perfect, is_single);
-    return Scattered(light, select(value, vec3f(0.0), is_lost), select(found.density, 0.0, is_single));
+    let value = select(found.value / max(found.pdf, 1e-30), perfect, is_single);
+    return BsdfSample(light, select(value, vec3f(0.0), is_lost), select(found.pdf, 0.0, is_single));
 }
 
-// Of the matte lobe, the gloss and the mirror: in proportion to about what each reflects.
+// Of the diffuse lobe, the specular and the mirror: in proportion to about what each reflects.
 fn lobe_chances(b: Bsdf, view: vec3f) -> vec3f {
     let grazing = select(0.0, fifth_power(1.0 - view.z) / (1.0 + 10.0 * b.alpha), b.is_coated);
-    let gloss = mix(largest(b.gloss), 1.0, grazing);
+    let specular = mix(largest(b.specular), 1.0, grazing);
     // A highlight is dim in all but bright where it falls, so it gets more than its share.
-    let shares = vec3f(largest(b.matte), sqrt(gloss) * 0.5 + gloss * 0.5, largest(b.mirror));
+    let shares = vec3f(largest(b.diffuse), sqrt(specular) * 0.5 + specular * 0.5, largest(b.mirror));
     return shares / max(shares.x + shares.y + shares.z, 1e-30);
 }
 
@@ -116,7 +116,7 @@ fn fifth_power(x: f32) -> f32 {
 }
 
 // What a plastic's coat reflects at two cosines, and on average. It is our fit to the integral of
-// the gloss lobe, from above, so that a white plastic never gives out more than it gets.
+// the specular lobe, from above, so that a white plastic never gives out more than it gets.
 fn coat_albedo(alpha: f32, cosines: vec2f) -> vec3f {
     let head_on = 0.0402 - alpha * (0.0021 + 0.0205 * alpha);
     let rise = 0.9598 / (1.0 + alpha * (9.67 + 4.733 * alpha));
@@ -130,7 +130,7 @@ fn sample_cosine(u: vec2f) -> vec3f {
     return vec3f(sample_disk(u), sqrt(1.0 - u.x));
 }
 
-fn cosine_density(direction: vec3f) -> f32 {
+fn cosine_pdf(direction: vec3f) -> f32 {
     return max(direction.z, 0.0) / PI;
 }
 
@@ -142,7 +142,7 @@ fn sample_facet(alpha: f32, view: vec3f, u: vec2f) -> vec3f {
     return unit((sample_cap(u, -stretched.z) + stretched) * stretch);
 }
 
-fn facet_density(alpha: f32, view: vec3f, facet: vec3f) -> f32 {
+fn facet_pdf(alpha: f32, view: vec3f, facet: vec3f) -> f32 {
     let spread = dot(facet.xy, facet.xy) / alpha + facet.z * facet.z * alpha;
     let facets = 1.0 / (PI * spread * spread);
     return facets * max(dot(view, facet), 0.0) / (view.z * (1.0 + hidden_area(alpha, view)));
@@ -155,8 +155,8 @@ fn hidden_area(alpha: f32, direction: vec3f) -> f32 {
 }
 
 // Rough glass (Walter, Marschner, Li and Torrance, 2007).
-fn evaluate_glass(b: Bsdf, view: vec3f, light: vec3f) -> Scattered {
-    var found = Scattered(light, vec3f(0.0), 0.0);
+fn evaluate_glass(b: Bsdf, view: vec3f, light: vec3f) -> BsdfSample {
+    var found = BsdfSample(light, vec3f(0.0), 0.0);
     if HAS_ROUGH_GLASS && b.alpha > 0.0 {
         let passes = light.z < 0.0;
         // The one facet that sends the view this way.
@@ -168,9 +168,9 @@ fn evaluate_glass(b: Bsdf, view: vec3f, light: vec3f) -> Scattered {
         let by_passing = (1.0 - reflected) * b.ior * b.ior * -cosines.y / max(dot(sum, sum), 1e-12);
         let by_mirroring = reflected / max(4.0 * cosines.x, 1e-9);
         let spreading = max(select(by_mirroring, by_passing, passes), 0.0);
-        found.density = facet_density(b.alpha, view, facet) * spreading;
+        found.pdf = facet_pdf(b.alpha, view, facet) * spreading;
         let kept = select(vec3f(1.0), b.tint / (b.ior * b.ior), passes);
-        found.value = kept * found.density / (1.0 + hidden_area(b.alpha, light));
+        found.value = kept * found.pdf / (1.0 + hidden_area(b.alpha, light));
     }
     return found;
 }

@@ -11,7 +11,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var light = vec3f(0.0);
     var slot = 0u;
     for (var index = first; index < first + job.rays_per_hit; index++) {
-        let offer = load_offer(index);
+        let offer = load_shadow_payload(index);
         light += select(vec3f(0.0), offer.light, load_hit(index).instance == NOTHING);
         slot = offer.slot;
     }

@@ -17,16 +17,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var value = vec3f(select(0.0, ENDLESS, VIEW == DEPTH));
     var goes_on = false;
     let crossing = first_crossing(ray, hit.distance);
-    if crossing.gate != NOTHING {
-        let crossed = cross_gate(crossing, ray, path);
+    if crossing.link != NOTHING {
+        let crossed = cross_portal(crossing, ray, path);
         value = vec3f(select(0.0, crossing.distance, VIEW == DEPTH));
         if crossed.kept > 0.0 {
             send(crossed.onward);
         }
     } else if hit.instance != NOTHING {
-        let c = contact_of(ray, hit, 0.0);
+        let c = interaction_of(ray, hit, 0.0);
         value = select(c.material.color, c.surface.normal, VIEW == NORMAL);
-        value = select(value, vec3f(hit.distance * speed_for(hit.instance)), VIEW == DEPTH);
+        value = select(value, vec3f(hit.distance * depth_bias_factor(hit.instance)), VIEW == DEPTH);
 
         // A hole in a surface is no surface: go on through it.
         if c.material.opacity == 0.0 && count_of(path, ONE_LAYER) < 64u {
@@ -37,7 +37,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     if VIEW == WHICH_SPACE {
-        value = ray.direction * f32(SPACE + 1u) * f32(crossing.gate == NOTHING && !goes_on);
+        value = ray.direction * f32(SPACE + 1u) * f32(crossing.link == NOTHING && !goes_on);
     }
     value = select(value * path.throughput, vec3f(f32(hit.cost)), VIEW == COST);
     radiance[path.slot] += vec4f(value, 0.0);

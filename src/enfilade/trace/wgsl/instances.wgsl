@@ -51,8 +51,8 @@ fn render_from_mesh(instance: u32) -> mat4x3f {
     return instance_matrix(instance, 7u);
 }
 
-// A flat thing counts as a hair nearer than it is (see `Item.pull`): rays reach it that much faster.
-fn speed_for(instance: u32) -> f32 {
+// A flat thing counts as a hair nearer than it is (see `RenderItem.pull`): rays reach it that much faster.
+fn depth_bias_factor(instance: u32) -> f32 {
     let is_pulled = is_mesh(instance) && queue.wanted == VISIBLE;
     return 1.0 + select(0.0, local_scale(instance).w, is_pulled);
 }
@@ -75,14 +75,14 @@ fn corner_rows(face: u32, row: u32) -> mat3x4f {
     return mat3x4f(fetch(vertices, first.x), fetch(vertices, first.y), fetch(vertices, first.z));
 }
 
-// Where a ray in mesh space meets a field, before `reach`. The march is in the object's own space.
-fn distance_to_field(instance: u32, ray: Ray, reach: f32) -> f32 {
+// Where a ray in mesh space meets a field, before `t_max`. The march is in the object's own space.
+fn distance_to_field(instance: u32, ray: Ray, t_max: f32) -> f32 {
     let scale = local_scale(instance).xyz;
     let inside = span_in_box(ray.origin, ray.direction);
     let probe = Probe(
         ray.origin * scale + local_offset(instance).xyz,
         ray.direction * scale,
-        vec2f(max(inside.x, 0.0), min(inside.y, reach)),
+        vec2f(max(inside.x, 0.0), min(inside.y, t_max)),
         vec2f(ray.width, widening()),
     );
     return march(load_field(load_instance(instance).root), probe);

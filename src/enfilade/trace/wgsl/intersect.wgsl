@@ -8,9 +8,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let ray = load_ray(id.x);
-    var hit = Hit(ray.reach, NOTHING, 0u, 0u);
+    var hit = Hit(ray.t_max, NOTHING, 0u, 0u);
     // A ray that is not a number would enter every box.
-    if ray.reach > 0.0 && dot(ray.origin, ray.direction) < ENDLESS {
+    if ray.t_max > 0.0 && dot(ray.origin, ray.direction) < ENDLESS {
         for (var plane = 0u; plane < FIRST_SPHERE; plane++) {
             try_instance(plane, ray, &hit);
         }
@@ -74,8 +74,8 @@ fn try_instance(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
     }
     // The direction is not normalised again, so distances along the ray are the same in both spaces.
     let m = mesh_from_render(instance);
-    let direction = m * vec4f(ray.direction * speed_for(instance), 0.0);
-    let inner = Ray(m * vec4f(ray.origin, 1.0), ray.reach, direction, abs(ray.width));
+    let direction = m * vec4f(ray.direction * depth_bias_factor(instance), 0.0);
+    let inner = Ray(m * vec4f(ray.origin, 1.0), ray.t_max, direction, abs(ray.width));
     var distance = MISSED;
     if is_mesh(instance) {
         walk_mesh(instance, inner, hit);

@@ -13,12 +13,12 @@ const ONE_LAYER = 0x100u;       // see-through surfaces crossed, which are not b
 const ONE_WAITING = 0x10000u;   // rays on the slot's stack; for a path, portals left to look through
 const GLOSSY = 0x1000000u;      // area lights were already counted as highlights
 const REFLECTED = 0x2000000u;   // it has come by way of a mirror
-const SCATTERED = 0x4000000u;   // or of a matte surface
+const SCATTERED = 0x4000000u;   // or of a diffuse surface
 const CROSSED = 0x8000000u;     // it has crossed a portal since its last bounce
-const SCOUT = 0x10000000u;
+const PORTAL_SHADOW_RAY = 0x10000000u;
 
 const STEPS_PER_LEVEL = 512.0;  // of the depth in a route
-const AT_GATE = 0x8000u;        // added to a gate's number, in place of a space
+const AT_PORTAL = 0x8000u;        // added to a link's number, in place of a space
 
 struct Branch {
     ray: Ray,

@@ -52,13 +52,13 @@ const CASTS_SHADOWS = 2u;
 const SEE_THROUGH = 4u;
 const OUTLINED = 8u;
 
-const RIM_RAYS = 8u;  // round a point that may be on an outline
+const OUTLINE_RAYS = 8u;  // round a point that may be on an outline
 const ENDLESS = 1e30;
 const NOTHING = 0xffffffffu;
 
 struct Ray {
     origin: vec3f,
-    reach: f32,  // zero for a ray that is not to be traced
+    t_max: f32,  // zero for a ray that is not to be traced
     direction: vec3f,
     // At its origin, of the thin cone that the ray stands for. It is negative for a shadow ray that
     // all things stop, and not only those that cast lamps' shadows.
@@ -103,12 +103,12 @@ fn load_hit(index: u32) -> Hit {
 }
 
 // A shadow ray's cargo: the light that its slot gains if nothing is in the way.
-struct Offer {
+struct ShadowPayload {
     light: vec3f,
     slot: u32,
 }
 
-fn load_offer(index: u32) -> Offer {
+fn load_shadow_payload(index: u32) -> ShadowPayload {
     let words = fetch_bits(cargo, index);
-    return Offer(bitcast<vec3f>(words.xyz), words.w);
+    return ShadowPayload(bitcast<vec3f>(words.xyz), words.w);
 }

@@ -93,7 +93,7 @@ fn rise(point: vec3f, corner: vec3f, normal: vec3f) -> vec3f {
     return max(dot(corner - point, normal), 0.0) * normal / max(dot(normal, normal), 1e-20);
 }
 
-struct Contact {
+struct SurfaceInteraction {
     surface: Surface,
     material: Material,
     clearance: vec3f,  // add or subtract this to be surely on one side, in spite of rounding
@@ -102,9 +102,9 @@ struct Contact {
 }
 
 // The surface near a point in mesh space, as seen by a ray of some width from the side `view`.
-fn contact_at(
+fn interaction_at(
     instance: u32, face: u32, near: vec3f, view: vec3f, width: f32, reflected: f32,
-) -> Contact {
+) -> SurfaceInteraction {
     let inward = mesh_from_render(instance);
     let outward = render_from_mesh(instance);
     var p: Patch;
@@ -146,19 +146,19 @@ fn contact_at(
     let share = 4.8e-7 + 0.02 * local_scale(instance).w;
     let error = p.slack + share * largest(stretch * p.size + abs(outward[3]));
     let bulge = outward * vec4f(p.bulge, 0.0);
-    return Contact(with_normal_map(s, m), m, error * s.geometric, bulge, width);
+    return SurfaceInteraction(with_normal_map(s, m), m, error * s.geometric, bulge, width);
 }
 
-fn contact_of(ray: Ray, hit: Hit, reflected: f32) -> Contact {
-    let point = ray.origin + hit.distance * speed_for(hit.instance) * ray.direction;
+fn interaction_of(ray: Ray, hit: Hit, reflected: f32) -> SurfaceInteraction {
+    let point = ray.origin + hit.distance * depth_bias_factor(hit.instance) * ray.direction;
     let near = mesh_from_render(hit.instance) * vec4f(point, 1.0);
     let width = width_at(ray, hit.distance);
-    return contact_at(hit.instance, hit.face, near, -ray.direction, width, reflected);
+    return interaction_at(hit.instance, hit.face, near, -ray.direction, width, reflected);
 }
 
 // What a shadow ray keeps. In the path tracer bounced rays bring the light that glass bends, but no
 // such ray can find a lamp; so only a lamp's light goes straight on, and only through smooth glass.
-fn light_let_through(c: Contact, ray: Ray) -> vec3f {
+fn light_let_through(c: SurfaceInteraction, ray: Ray) -> vec3f {
     let m = c.material;
     let is_stopped = IS_PATH && is_glass(m) && (ray.width < 0.0 || is_frosted(m));
     let inside = distance(ray.origin, c.surface.position) * f32(!c.surface.front);

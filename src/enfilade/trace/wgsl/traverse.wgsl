@@ -25,11 +25,11 @@ struct Entries {
     are_met: vec4<bool>,
 }
 
-fn enter(nodes: texture_2d<u32>, row: u32, slabs: Slabs, reach: f32) -> Entries {
+fn enter(nodes: texture_2d<u32>, row: u32, slabs: Slabs, t_max: f32) -> Entries {
     let near = sides(nodes, row, slabs.nearer, slabs);
     let far = sides(nodes, row, slabs.nearer ^ vec3u(1u), slabs);
     let entry = max(max(near[0], near[1]), max(near[2], vec4f(0.0)));
-    let exit = min(min(far[0], far[1]), min(far[2], vec4f(reach)));
+    let exit = min(min(far[0], far[1]), min(far[2], vec4f(t_max)));
     // The slack keeps rounding from making a ray miss a box (Thiago Ize, 2013).
     return Entries(entry, entry <= exit * 1.0000004);
 }
@@ -42,7 +42,7 @@ fn sides(nodes: texture_2d<u32>, row: u32, which: vec3u, slabs: Slabs) -> mat3x4
     );
 }
 
-// No box beyond this can hold anything nearer than the hit; but see `speed_for`.
+// No box beyond this can hold anything nearer than the hit; but see `depth_bias_factor`.
 fn horizon(hit: Hit) -> f32 {
     return hit.distance * (1.0000004 + select(0.0, MOST_PULL, queue.wanted == VISIBLE));
 }

@@ -5,8 +5,8 @@
 const FAINTEST = 0.0005;
 const MOST_LAYERS = 64u;
 
-@group(0) @binding(25) var rim_hits: texture_2d<u32>;
-@group(0) @binding(26) var rim_places: texture_2d<u32>;
+@group(0) @binding(25) var outline_hits: texture_2d<u32>;
+@group(0) @binding(26) var outline_places: texture_2d<u32>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -21,15 +21,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var passed: Branch;
 
     let crossing = first_crossing(ray, hit.distance);
-    if crossing.gate != NOTHING {
-        let crossed = cross_gate(crossing, ray, path);
+    if crossing.link != NOTHING {
+        let crossed = cross_portal(crossing, ray, path);
         light = vec4f(crossed.haze, 0.0);
         passed = crossed.onward;
         passed.path.throughput *= crossed.kept;
     } else if hit.instance == NOTHING {
         light = vec4f(background(ray.direction), 0.0);
     } else {
-        var c = contact_of(ray, hit, f32(has(path, REFLECTED)));
+        var c = interaction_of(ray, hit, f32(has(path, REFLECTED)));
         if HAS_OUTLINES && is_on_outline(id.x) {
             c.material.model = UNLIT;
             c.material.color = c.material.ink;
@@ -54,24 +54,24 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     radiance[path.slot] += vec4f(path.throughput, 1.0) * light;
-    if HAS_BRANCHES || GATE_COUNT > 0u {
+    if HAS_BRANCHES || LINK_COUNT > 0u {
         follow(mirrored, passed, path);
     }
     check_loops();
 }
 
-// Whether any ray of the ring that rims.wgsl sent round this one met nothing.
+// Whether any ray of the ring that outline_rays.wgsl sent round this one met nothing.
 fn is_on_outline(index: u32) -> bool {
-    let first = fetch_bits(rim_places, index).x;
+    let first = fetch_bits(outline_places, index).x;
     var any_missed = false;
-    for (var i = 0u; i < select(RIM_RAYS, 0u, first == NOTHING); i++) {
-        any_missed |= fetch_bits(rim_hits, first + i).y == NOTHING;
+    for (var i = 0u; i < select(OUTLINE_RAYS, 0u, first == NOTHING); i++) {
+        any_missed |= fetch_bits(outline_hits, first + i).y == NOTHING;
     }
     return any_missed;
 }
 
 // One normal of a rough surface, drawn from GGX with its longest tail cut off.
-fn microfacet(c: Contact, path: Path) -> vec3f {
+fn microfacet(c: SurfaceInteraction, path: Path) -> vec3f {
     if !(HAS_PBR || HAS_ROUGH_GLASS) {
         return c.surface.normal;
     }
@@ -80,7 +80,7 @@ fn microfacet(c: Contact, path: Path) -> vec3f {
     return unit(frame_around(c.surface.normal) * vec3f(slope * on_circle(u.y), 1.0));
 }
 
-fn mirrored_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
+fn mirrored_branch(c: SurfaceInteraction, path: Path, may_bounce: bool) -> Branch {
     let m = c.material;
     var onward = path;
     let share = m.opacity * (1.0 - blurriness(m)) * f32(may_bounce);
@@ -92,7 +92,7 @@ fn mirrored_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
     return Branch(ray, onward);
 }
 
-fn passed_branch(c: Contact, path: Path, may_bounce: bool) -> Branch {
+fn passed_branch(c: SurfaceInteraction, path: Path, may_bounce: bool) -> Branch {
     let m = c.material;
     let s = c.surface;
     var onward = path;

@@ -1,0 +1,129 @@
+"""A scene made ready for a renderer: flattened, framed, lit, and brought near the origin.
+
+GPUs compute in float32, which has seven digits. So renderers work in *render space*: the scene
+moved and scaled, in float64, so that what the camera looks at is near the origin and of moderate
+size. For most scenes the two spaces are the same.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array, unit
+from enfilade.errors import SceneError
+from enfilade.extract import studio
+from enfilade.extract.framing import DEFAULT_CAMERA, framed
+from enfilade.extract.render_items import Frame, Itemiser, RenderItem
+from enfilade.extract.setbacks import Occluders
+from enfilade.maths import matrices
+from enfilade.maths.operations import to_matrices
+from enfilade.scene.camera import Pose
+from enfilade.scene.lights import Light
+from enfilade.scene.materials import Emissive
+from enfilade.scene.mesh import MOST_TRIANGLES
+from enfilade.scene.motion import setting_values
+from enfilade.scene.nodes import Node, Object, leaves
+from enfilade.scene.scene import DIRECTION, Scene
+from enfilade.sdf.parts import Part
+
+MOST_LAMPS = 512
+_Y = np.array([0.0, 1, 0])
+
+
+class RenderScene:
+    """One space. `subject` is what a camera that has no position frames, if not everything.
+
+    `has_lens` says that a camera with an aperture may come in through a portal.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        aspect: float,
+        *,
+        has_openings: bool = False,
+        has_lens: bool = False,
+        is_physical: bool = False,
+        subject: Sequence[Node | Light] | None = None,
+    ) -> None:
+        self.settings, self.sliders = scene.settings, scene.sliders
+        self.has_openings = has_openings
+        defaults = setting_values(scene.settings, {})
+        placed = list(leaves(scene.nodes))
+        shown = placed if subject is None else leaves(subject)
+        objects = [(leaf, matrix) for leaf, matrix in shown if isinstance(leaf, Object)]
+        camera = framed(scene.camera or DEFAULT_CAMERA, objects, aspect, defaults)
+        self.camera, self.has_lens = camera.tape(), has_lens or camera.has_lens
+        self.camera_position = camera.expressions()[0]
+
+        pose = self.pose(defaults | {"time": 0.0})
+        self.start: dict[str, Any] = defaults | {"time": 0.0, "visitor": pose.position}
+        self.frame = Frame.around(pose.target, pose.distance)
+        self.view_scale = pose.distance / self.frame.unit  # the scale of the view, in render space
+        self.eye, self.target = self.frame.inward(pose.position), self.frame.inward(pose.target)
+        if self.frame.inner_from_outer is not matrices.IDENTITY:
+            placed = list(leaves(scene.nodes, self.frame.inner_from_outer))
+
+        itemiser = Itemiser(self.start, self.target, self.view_scale)
+        things = ((leaf, to) for leaf, to in placed if isinstance(leaf, Object))
+        self.items = [item for thing, to in things for item in itemiser.items(thing, to)]
+        self.lamps = [(leaf, to) for leaf, to in placed if isinstance(leaf, Light)]
+        count = sum(len(solid.mesh.faces) for solid in itemiser.solids.values())
+        if count > MOST_TRIANGLES:
+            raise SceneError(
+                f"A scene's meshes can have {MOST_TRIANGLES:,} triangles, got {count:,}."
+            )
+        if len(self.lamps) > MOST_LAMPS:
+            raise SceneError(f"A scene can have {MOST_LAMPS} lamps, got {len(self.lamps):,}.")
+
+        ambient, background = scene.ambient, scene.background
+        glows = any(isinstance(paint, Emissive) for item in self.items for paint in item.materials)
+        # A plan view's `up` lies along the floor, which must still be lit from above.
+        above = _Y if any(map(_is_level_floor, self.items)) else unit(pose.up)
+        if not (self.lamps or glows) and ambient is None and background is None:
+            suns = studio.studio_lights(pose.axes()[2], is_physical, above)
+            self.lamps = [(sun, matrices.IDENTITY) for sun in suns]
+            ambient, background = studio.AMBIENT, studio.backdrop(DIRECTION, is_physical, camera.up)
+        elif scene.environment and ambient is None:
+            ambient = scene.environment.ambient(DIRECTION)
+        elif not (self.lamps or glows) and ambient is None:
+            # The background is the only light, so ambient light stands in for it: most from above.
+            sky = maths.vec3(0 if background is None else background)
+            ambient = sky * (0.7 + 0.3 * maths.dot(DIRECTION, above))
+        self.ambient = maths.vec3(0 if ambient is None else ambient)
+        self.background = maths.vec3(0 if background is None else background)
+        # What lights the scene from afar in the path tracer: `ambient`, if nothing else would.
+        is_dark = self.background.is_constant and not self.background.data.any()
+        self.sky_light = self.ambient if is_dark and not (self.lamps or glows) else self.background
+        self.environment, self.effect = scene.environment, scene.effect
+
+    @property
+    def parts(self) -> list[Part]:
+        return list({item.part: None for item in self.items if item.part})
+
+    @cached_property
+    def occluders(self) -> Occluders:
+        return Occluders.of(self.items, self.frame, self.start)
+
+    def pose(self, values: Mapping[str, Any]) -> Pose:
+        return Pose.of(*self.camera.run_with_infinities(values))
+
+
+def _is_level_floor(item: RenderItem) -> bool:
+    matrix = item.render_from_mesh
+    if not (item.is_plane and matrix.is_constant):
+        return False
+    return bool(np.allclose(unit(to_matrices(matrix.data)[:3, 1]), _Y))
+
+
+def checked_finite(numbers: Array, values: Mapping[str, Any]) -> Array:
+    """Numbers that were worked out from a scene's expressions, unless any is infinite or NaN."""
+    if not (np.abs(numbers) < 1e37).all():
+        raise SceneError(
+            f"At time {values['time']:g} a position, size or light is not finite. Look for a "
+            "division by zero, or the root or logarithm of a negative number."
+        )
+    return numbers

@@ -1,0 +1,1 @@
+"""What the window and the web page both offer a visitor, declared once."""

@@ -1,0 +1,257 @@
+"""Batches as draws: each gets a shader with only what its material and the scene's lamps need."""
+
+import re
+from collections.abc import Mapping
+from functools import cache, partial
+from typing import Any
+from weakref import proxy
+
+from enfilade.errors import SceneError
+from enfilade.gpu.descriptors import (
+    BindGroup,
+    Buffer,
+    Draw,
+    RenderPipeline,
+    Resource,
+    Sampler,
+    Shader,
+    Texture,
+    View,
+)
+from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
+from enfilade.live.batches import Batch
+from enfilade.live.canvas import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT
+from enfilade.live.passes import SMOOTH
+from enfilade.live.plan import Plan
+from enfilade.live.program import INTERACTIVE
+from enfilade.maths.loops import MOST_TURNS
+from enfilade.scene.texture import Lookup
+from enfilade.shading.images import Mipmaps
+from enfilade.shading.inputs import Inputs, surroundings
+
+MOST_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the rest
+
+_LAMP_TURNS = 24  # allowed for the loops that look up one lamp's shadow
+_WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
+_ONLY_WHERE_MARKED = {"compare": "equal"}  # a pass draws where the stencil holds its reference
+# Colour is premultiplied by opacity. Alpha holds the nearness of the solid things, and is kept.
+OVER = {
+    "color": {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"},
+    "alpha": {"src_factor": "zero", "dst_factor": "one", "operation": "add"},
+}
+
+
+class Pipelines:
+    def __init__(
+        self,
+        plan: Plan,
+        inputs: Inputs,
+        resources: dict[str, Resource],
+        drawn: Mapping[Any, View],
+        samples: int,
+    ) -> None:
+        """`resources` are those that every shader may name; `drawn` has the `Drawn` textures."""
+        self._materials, self._fields, self._batches = plan.materials, plan.fields, plan.batches
+        self._lighting, self._inputs = plan.lighting, inputs
+        self._has_openings, self._is_low_quality = (
+            plan.render_scene.has_openings,
+            plan.is_low_quality,
+        )
+        self._resources, self._samples = resources, samples
+        is_interactive = (
+            f"fn is_interactive() -> bool {{ return {inputs.wgsl_names()[INTERACTIVE]} > 0.0; }}"
+        )
+        self._surroundings = surroundings(plan.render_scene, inputs) + generated(is_interactive)
+        # Weakly, or the scene's textures would have to wait for Python's collector of cycles.
+        self._scene_pipeline = cache(partial(Pipelines._make_scene_pipeline, proxy(self)))
+        self._depth_pipeline = cache(partial(Pipelines._make_depth_pipeline, proxy(self)))
+        self._texture = cache(
+            partial(
+                _texture_and_sampler, is_low_quality=plan.is_low_quality, largest=plan.largest_map
+            )
+        )
+        self._drawn = drawn
+        self._groups: dict[Any, BindGroup] = {}
+
+    def scene_draw(self, batch: Batch, bindings: dict[str, Resource], *, blended: bool) -> Draw:
+        """`bindings` has the view, and what the batch reflects: a mirror's or a probe's image."""
+        if "mirror_image" in bindings:
+            source = "mirror"
+        elif "probe" in bindings:
+            source = "probe"
+        else:
+            source = "nothing"
+        switches = constants(
+            HAS_OPENINGS=self._has_openings,
+            MAY_BE_SHADOWED=batch.may_be_shadowed,
+            RIM_TAPS=6 if self._is_low_quality else 12,
+            IS_CUT=batch.is_cut,
+            IS_LENS=batch.is_lens,
+            IS_BLENDED=blended,
+            HAS_SOLID_PARTS=batch.has_solid_parts,
+            HAS_OUTLINE=batch.use.material.is_outlined,
+            PATTERN_SAMPLES=self._pattern_samples(batch, blended),
+        )
+        pipeline = self._scene_pipeline(
+            batch.use.family, batch.field_family, source, switches, blended
+        )
+        blending = self._batches.blending
+        instances = blending.buffer if blending and blended else self._batches.instances
+        return self._draw(batch, pipeline, instances, dict(bindings))
+
+    def _pattern_samples(self, batch: Batch, blended: bool) -> int:
+        """How often a fragment works out its material. All its loops must fit a shader's limit."""
+        each = self._materials.families[batch.use.family].tape.turns
+        marching = self._fields.turns([] if batch.field_family is None else [batch.field_family])
+        marches = 2 if blended else 1  # a see-through field's back needs a second
+        per_lamp = _LAMP_TURNS + (each if "SHADED" in batch.use.material.models else 0)
+        others = marches * marching + len(self._lighting.order) * per_lamp
+        if others + each > MOST_TURNS:
+            raise SceneError(
+                f"One pixel could need {others + each:,} turns of a shader's loops, and may have "
+                f"{MOST_TURNS:,}. Use fewer iterations in this object's field or material."
+            )
+        is_worth_it = self._samples > 1 and not marching and batch.use.material.has_sharp_pattern
+        return 4 if is_worth_it and others + 4 * each <= MOST_TURNS else 1
+
+    def depth_draw(self, batch: Batch, view: Resource) -> Draw:
+        is_plain = batch.field_family is None and not batch.use.material.is_see_through
+        pipeline = self._depth_pipeline(None if is_plain else batch.use.family, batch.field_family)
+        return self._draw(batch, pipeline, self._batches.instances, {"view": view})
+
+    def sky_draw(self, view: Resource, *, alone: bool = False) -> Draw:
+        """The background, wherever nothing else was drawn; or `alone`, into a plain texture."""
+        code = shader(wgsl(*COMMON, "live/view", "live/screen", "live/sky"), self._surroundings)
+        depth = None if alone else _depth_state(write=False, compare="less-equal")
+        samples = 1 if alone else self._samples
+        pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}], [], depth, samples)
+        return Draw(pipeline, self._bind(code, {"view": view}))
+
+    def _draw(
+        self, batch: Batch, pipeline: RenderPipeline, instances: Buffer, own: dict[str, Resource]
+    ) -> Draw:
+        for slot, lookup in enumerate(batch.use.textures):
+            drawn = self._drawn.get(lookup.texture)
+            texture, sampler = (drawn, SMOOTH) if drawn else self._texture(lookup)
+            own[f"texture{slot}"], own[f"sampler{slot}"] = texture, sampler
+        return Draw(
+            pipeline,
+            self._bind(pipeline.shader, own),
+            count=3 * len(batch.faces),
+            first=3 * batch.faces.start,
+            instances=len(batch.items),
+            first_instance=batch.first_instance,
+            vertices=(self._batches.vertices, instances),
+            indices=self._batches.indices,
+        )
+
+    def _bind(self, code: Shader, own: dict[str, Resource]) -> tuple[BindGroup, ...]:
+        resources = self._resources | own
+        keys = [(*names, *(resources[name] for name in names)) for names in code.names]
+        for group, key in enumerate(keys):
+            if key not in self._groups:
+                self._groups[key] = code.bind(group, **resources)
+        return tuple(self._groups[key] for key in keys)
+
+    def _make_scene_pipeline(
+        self, family: int, field: int | None, source: str, switches: str, blended: bool
+    ) -> RenderPipeline:
+        code = shader(
+            self._surface_code(family, field, blended),
+            wgsl("shading/lights", "live/shadows", f"live/reflect_{source}"),
+            wgsl("live/outline", "live/shade"),
+            self._lighting.code,
+            switches,
+        )
+        target = {"format": LIGHT_FORMAT} | ({"blend": OVER} if blended else {})
+        depth = _depth_state(write=not blended, compare="less")
+        layouts = self._vertex_layouts()
+        return RenderPipeline(code, [target], layouts, depth, self._samples, field is not None)
+
+    def _make_depth_pipeline(self, family: int | None, field: int | None) -> RenderPipeline:
+        if family is None:
+            code = shader(wgsl(*COMMON, "live/view", "live/instances", "live/cast"))
+        else:
+            code = shader(self._surface_code(family, field, False), wgsl("live/cast_partly"))
+        depth = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
+        return RenderPipeline(code, [], self._vertex_layouts(), depth, is_slow=field is not None)
+
+    def _surface_code(self, family: int, field: int | None, blended: bool) -> str:
+        slots = len(self._materials.families[family].textures[0])
+        if slots > MOST_TEXTURES:
+            raise SceneError(f"In `live` a material can use {MOST_TEXTURES} textures, got {slots}.")
+        declarations = []
+        for slot in range(slots):
+            declarations += [
+                f"@group(2) @binding({2 * slot}) var texture{slot}: texture_2d<f32>;",
+                f"@group(2) @binding({2 * slot + 1}) var sampler{slot}: sampler;",
+            ]
+
+        lookups: list[str] = []
+
+        def sample(slot: int, is_color: bool, number: str, args: list[str]) -> str:
+            lookups.append(f"{len(lookups)}u, texture{slot}, sampler{slot}, {args[0]}")
+            return f"sample_again({lookups[-1]})"
+
+        material = self._materials.wgsl([family], self._inputs, sample)
+        shape = "live/mesh" if field is None else "live/field"
+        return (
+            wgsl(*COMMON, "live/view", "live/instances", "live/seen", shape)
+            + ("" if field is None else self._fields.wgsl([field], self._inputs))
+            + constants(
+                SEES_BACKS=blended,
+                IS_INDOORS=self._lighting.is_indoors,
+                SMOOTHS_EDGES=self._samples > 1 and field is None,
+                TEXTURE_LOOKUPS=max(len(lookups), 1),
+            )
+            + self._surroundings
+            + generated(*declarations)
+            + material
+            + _first_material(material)
+        )
+
+    def _vertex_layouts(self) -> list[dict[str, Any]]:
+        # Without vertex colours no material reads the third row, so any other can stand in.
+        rows = self._batches.geometry.rows_per_vertex
+        attributes = [
+            {"shader_location": row, "offset": 16 * (row % rows), "format": "float32x4"}
+            for row in range(3)
+        ]
+        record = {"shader_location": 3, "offset": 0, "format": "uint32x4"}
+        return [
+            {"array_stride": 16 * rows, "step_mode": "vertex", "attributes": attributes},
+            {"array_stride": 16, "step_mode": "instance", "attributes": [record]},
+        ]
+
+
+def _first_material(code: str) -> str:
+    """A twin of `material_of` for use outside loops, whose lookups take their own derivatives."""
+    (function,) = re.findall(r"(?s)fn material_of\(.*?return sanitized\(m\);\n}", code)
+    twin = function.replace("fn material_of(", "fn first_material(")
+    return generated(twin.replace("sample_again(", "sample_first("))
+
+
+def _depth_state(*, write: bool, compare: str) -> dict[str, Any]:
+    depth = {"format": DEPTH_FORMAT, "depth_write_enabled": write, "depth_compare": compare}
+    stencil = {"stencil_front": _ONLY_WHERE_MARKED, "stencil_back": _ONLY_WHERE_MARKED}
+    return depth | stencil | {"stencil_write_mask": 0}
+
+
+def _texture_and_sampler(
+    lookup: Lookup, is_low_quality: bool, largest: int
+) -> tuple[View, Sampler]:
+    levels = Mipmaps(lookup, largest)
+    format = "rgba8unorm-srgb" if lookup.color else "rgba8unorm"
+    texture = Texture(
+        format,
+        "TEXTURE_BINDING|COPY_DST",
+        (levels.width, levels.height, 1),
+        levels.count,
+        data=levels,
+    )
+    u, v = (_WRAPS[mode] for mode in lookup.texture.wrap)
+    options: dict[str, Any] = {"address_mode_u": u, "address_mode_v": v}
+    options |= {"min_filter": "linear", "mipmap_filter": "linear"}
+    if lookup.texture.smooth:
+        options |= {"mag_filter": "linear", "max_anisotropy": 1 if is_low_quality else 8}
+    return View(texture), Sampler(options)

@@ -1,0 +1,176 @@
+"""`film`: a scene in, a video or numbered frames out."""
+
+import math
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Unpack
+
+from enfilade.arrays import Array
+from enfilade.building.museum import Museum
+from enfilade.errors import FileError, SceneError
+from enfilade.io import video
+from enfilade.io.files import check_writable, claiming, replacing
+from enfilade.io.marks import mark, mark_of
+from enfilade.io.picture import Picture, encoded, read_pixels
+from enfilade.offline.cluster import Crew
+from enfilade.offline.film.names import check_frames, cover_of, numbered
+from enfilade.offline.film.reel import Reel
+from enfilade.offline.job import RenderJob
+from enfilade.offline.options import DEFAULT_SIZE, SECONDS, AnyScene, Options, check_names
+from enfilade.offline.progress import Report, progress_bar
+from enfilade.scene import checks
+from enfilade.scene.digest import digest
+from enfilade.scene.nodes import Node
+from enfilade.scene.origins import origin_of
+
+USUAL_SECONDS = 5.0
+MOST_FRAMES = 1_000_000
+_STILLS = (".png", ".exr")
+
+
+@dataclass(frozen=True)
+class Film:
+    """What `film` wrote: its files, its count of frames, and how many of them were resumed."""
+
+    path: Path  # of the video, or of the first frame
+    cover: Path | None
+    frames: int
+    resumed: int  # frames that an earlier run had finished
+
+
+def film(
+    scene: AnyScene | Node,
+    path: str | os.PathLike[str],
+    size: tuple[int, int] = DEFAULT_SIZE,
+    *,
+    seconds: float | None = None,
+    fps: float = 30,
+    time: float = 0.0,
+    cover: bool = True,
+    **options: Unpack[Options],
+) -> Film:
+    """Write an .mp4, .webm or .gif with a `cover` picture, or numbered .png or .exr frames.
+
+    Frame i is at `time` + i / `fps`. It lasts `seconds`, or else the scene's duration, or else 5.
+    A frame's number takes the place of #### in the name, or else ends it. See also `Options`.
+    """
+    check_names(options, "scene", "path", "size", "seconds", "fps", "time", "cover")
+    path = checks.file_name(path, "A film's path")
+    start = SECONDS(time, "time")
+    rate = _rate(fps, path)
+    suffix = path.suffix.lower()
+    if suffix not in (*video.CODECS, *_STILLS):
+        known = ", ".join((*video.CODECS, *_STILLS))
+        raise FileError(f"Cannot write {path}: a film's name must end in one of {known}.")
+    is_video = suffix in video.CODECS
+    if is_video and options.get("transparent"):
+        raise FileError(f"Cannot write {path}: only .png and .exr frames can be transparent.")
+    has_cover = checks.flag(cover, "cover") and is_video
+    check_writable(path if is_video else numbered(path, 0, 1))
+
+    if options.get("tour") is None and isinstance(scene, Museum) and scene.camera is None:
+        options["tour"] = len(scene.rooms) > 1
+    wants_bar = checks.optional(checks.flag)(options.pop("progress", None), "progress")
+    client = options.pop("client", None)
+    job = RenderJob(scene, size, options)
+    crew = None if client is None else Crew(client, job)
+    count = _count(checks.duration(seconds, "seconds") or job.duration or USUAL_SECONDS, rate)
+    times = {number: start + float(number / rate) for number in range(count)}
+    if is_video and suffix != ".gif" and (padded := video.even(job.size)) != job.size:
+        notice = f"A video's sides must be even, so it is padded to {padded[0]}×{padded[1]}."
+        warnings.warn(notice, stacklevel=3)
+
+    inputs = origin_of(job.scene).files
+    first = path if is_video else numbered(path, 0, count)
+    check_writable(first, inputs)
+    with (
+        claiming(first),
+        cover_of(path, inputs) if has_cover else nullcontext() as cover_path,
+        progress_bar(wants_bar) as report,
+    ):
+        if not is_video:
+            check_frames(path, count, inputs)
+        write = partial(_write, path, cover_path, count, job.size, rate)
+        if is_video and job.renderer == "live" and not crew:
+            write(picture.pixels for _, picture in _drawn(job, times, count, report))
+            return Film(path, cover_path, count, 0)
+
+        # Slower frames are kept on disk as they finish, so that the film can be resumed.
+        reel = Reel(path, digest((job.digest, start, str(rate))), ".png" if is_video else suffix)
+        due = {number: time for number, time in times.items() if not reel.has(number)}
+        as_frame = mark("frame", first)
+        if crew:
+            files = crew.files(due, reel.suffix, as_frame)
+        else:
+            drawn = _drawn(job, due, count, report)
+            files = ((number, picture.encoded(reel.suffix, as_frame)) for number, picture in drawn)
+        for done, (number, data) in enumerate(files, 1):
+            reel.keep(number, data)
+            report((count - len(due) + done) / count)
+        if is_video:
+            write(read_pixels(reel.path(number), "srgb") for number in times)
+        else:
+            check_frames(path, count, inputs)  # again, since hours may have passed
+            _deliver(reel, path, count)
+        reel.discard()
+    return Film(first, cover_path, count, resumed=count - len(due))
+
+
+def _rate(fps: float, path: Path) -> Fraction:
+    most = 50 if path.suffix.lower() == ".gif" else 1000  # browsers slow a faster GIF down
+    within = checks.Numbers(f"from 0.1 to {most}", low=0.1, high=most, fixed=True)
+    return Fraction(within(fps, "fps")).limit_denominator(1001)  # as in NTSC's 30000/1001
+
+
+def _count(seconds: float, rate: Fraction) -> int:
+    """The frames before the end: the one at it would repeat the first of a loop."""
+    if (count := max(math.ceil(seconds * rate - 1e-3), 1)) > MOST_FRAMES:
+        raise SceneError(f"A film can have {MOST_FRAMES:,} frames, got {count:,}.")
+    return count
+
+
+def _drawn(
+    job: RenderJob, due: dict[int, float], count: int, report: Report
+) -> Iterator[tuple[int, Picture]]:
+    def report_on(frame: int, share: float) -> None:
+        report((frame + share) / count)
+
+    for done, (number, time) in enumerate(due.items(), count - len(due)):
+        yield number, job.picture(time, partial(report_on, done))
+
+
+def _write(
+    path: Path,
+    cover_path: Path | None,
+    count: int,
+    size: tuple[int, int],
+    rate: Fraction,
+    frames: Iterable[Array],
+) -> None:
+    """The cover is the middle frame."""
+    middle: list[Array] = []
+
+    def noting() -> Iterator[Array]:
+        for number, pixels in enumerate(frames):
+            if number == count // 2:
+                middle.append(pixels)
+            yield pixels
+
+    video.write_video(path, noting(), size, rate)
+    if cover_path:
+        with replacing(cover_path) as draft:
+            draft.write_bytes(encoded(middle[0], ".jpg", mark("cover", path)))
+
+
+def _deliver(reel: Reel, path: Path, count: int) -> None:
+    with reel.writing():
+        for number in range(count):
+            reel.path(number).replace(numbered(path, number, count))
+    if mark_of(extra := numbered(path, count, count)):
+        warnings.warn(f"{extra} and any after it are from an earlier, longer film.", stacklevel=4)

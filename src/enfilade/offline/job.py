@@ -1,0 +1,204 @@
+"""A job: a scene with a size and options, from which a picture can be had for any time."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from enfilade import flat
+from enfilade.building.museum import Museum
+from enfilade.errors import SceneError
+from enfilade.extract.studio import Studio
+from enfilade.flat.passes import Options as FlatOptions
+from enfilade.gpu.adapters import has_adapter
+from enfilade.io.picture import Picture
+from enfilade.offline.motion_blur import MOST_INSTANTS, exposed, instants_for
+from enfilade.offline.options import SAMPLES, AnyScene, as_scene, checked_options, checked_values
+from enfilade.offline.progress import Report
+from enfilade.scene import checks
+from enfilade.scene.digest import digest
+from enfilade.scene.nodes import Node
+from enfilade.scene.scene import Scene
+from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.version import __version__
+from enfilade.walking.tour import Tour
+
+FLAT_SAMPLES = 64
+Drawing = Callable[[dict[str, Any], Report, range | None], Picture]
+
+
+class RenderJob:
+    """It is checked at once, compiled at its first picture, and can be pickled."""
+
+    def __init__(
+        self, scene: AnyScene | Node, size: tuple[int, int], options: Mapping[str, Any]
+    ) -> None:
+        self.scene, self.size = as_scene(scene), checks.picture_size(size)
+        rest = dict(options)
+        self._values = checked_values(self.scene, rest.pop("values", None))
+        self.options = checked_options(rest, is_flat=isinstance(self.scene, flat.Scene))
+        self.duration = self.scene.duration
+        if isinstance(self.scene, flat.Scene):
+            self._prepare = self._for_2d(self.scene, **self.options)
+        else:
+            self._prepare = self._for_3d(self.scene, **self.options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RenderJob, (self.scene, self.size, self.options | {"values": self._values})
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that its pictures depend on."""
+        settings = tuple(sorted(self.options.items())), tuple(self._values.items())
+        return digest((self.scene.digest, self.size, *settings, __version__))
+
+    @cached_property
+    def _draw(self) -> Drawing:
+        return self._prepare()
+
+    def picture(
+        self, time: float, report: Report = lambda _: None, rows: range | None = None
+    ) -> Picture:
+        return self._draw(self._values | {"time": time}, report, rows)
+
+    def _for_3d(
+        self,
+        scene: Scene,
+        renderer: str | None = None,
+        samples: int | None = None,
+        bounces: int = 8,
+        seed: int = 0,
+        show: str | None = None,
+        portal_depth: int | None = None,
+        time_limit: float | None = None,
+        transparent: bool = False,
+        shutter: float = 0.0,
+        tour: bool = False,
+    ) -> Callable[[], Drawing]:
+        if show and renderer == "live":
+            raise SceneError(
+                "The debug views come from the ray tracer. Use the renderer 'whitted'."
+            )
+        if transparent or time_limit:
+            if show:
+                raise SceneError(
+                    "A debug view cannot have a time limit or a transparent background."
+                )
+            if renderer not in (None, "path"):
+                raise SceneError(
+                    "Only the renderer 'path' takes a time limit or a transparent background."
+                )
+            renderer = "path"
+            if transparent and isinstance(scene, Studio):
+                scene = scene.cutout
+        if tour and not isinstance(scene, Museum):
+            raise SceneError("Only a Museum has a tour.")
+        if show:
+            renderer = "whitted"
+        elif renderer is None:
+            renderer = "live" if tour else scene.renderer
+            if renderer == "live" and (shutter or not has_adapter()):
+                renderer = "whitted"
+        self.renderer = renderer
+        if shutter and (show or time_limit or renderer == "live"):
+            raise SceneError(
+                "A shutter needs 'whitted' or 'path', and no time limit or debug view."
+            )
+        size = self.size
+        graph = PortalGraph(scene, size[0] / size[1], portal_depth, is_physical=renderer == "path")
+        guide = Tour(graph, self._values) if tour else None
+        pose_at = guide.pose if guide else graph.camera
+        self.duration = self.duration or (guide.seconds if guide else None)
+
+        def rasterised() -> Drawing:
+            from enfilade.live.stills import LiveStills
+
+            stills = LiveStills(graph, size, samples)
+            return lambda moment, report, _: stills.render(moment, pose_at(moment), report)
+
+        def traced() -> Drawing:
+            from enfilade.trace.effects import Effects
+            from enfilade.trace.jobs import Portion
+            from enfilade.trace.path import DEFAULT_SAMPLES, PathTracer
+            from enfilade.trace.whitted import Whitted
+
+            usual_samples = DEFAULT_SAMPLES if renderer == "path" else MOST_INSTANTS
+            instants, each = instants_for(shutter, samples, usual_samples)
+            tracer = (
+                PathTracer(graph, size, each, bounces, seed, time_limit, transparent)
+                if renderer == "path"
+                else Whitted(graph, size, each, bounces, seed, show)
+            )
+            effects = Effects(graph, size)
+
+            def draw(moment: dict[str, Any], report: Report, rows: range | None) -> Picture:
+                def at(instant: int, offset: float, report: Report) -> Picture:
+                    now = moment | {"time": moment["time"] + offset}
+                    portion = Portion(rows, instant, instants)
+                    return tracer.render(now, pose_at(now), report, portion)
+
+                picture = exposed(at, shutter, instants, report)
+                if show or not effects:
+                    return picture
+                light = effects.applied(picture.linear, moment, pose_at(moment), rows)
+                return replace(picture, linear=light)
+
+            return draw
+
+        return rasterised if renderer == "live" else traced
+
+    def _for_2d(
+        self,
+        scene: flat.Scene,
+        renderer: str | None = None,
+        samples: int | None = None,
+        seed: int = 0,
+        **rest: Any,
+    ) -> Callable[[], Drawing]:
+        is_gathered = bool(rest.keys() & {"sampling", "positions", "directions"})
+        if "show" in rest:
+            renderer = "gather"
+        elif renderer is None:
+            renderer = "gather" if is_gathered else scene.renderer
+        if renderer == "gather" and scene.beams and "show" not in rest:
+            raise SceneError(
+                "`gather` cannot see a Beam, which no ray from a pixel can hit. Use `scatter`."
+            )
+        if renderer == "scatter" and is_gathered:
+            raise SceneError("sampling, positions and directions are for the renderer `gather`.")
+
+        positions, directions = _split_samples(
+            samples, rest.get("positions"), rest.get("directions"), rest.get("sampling")
+        )
+        rest.update(positions=positions, directions=directions)
+        self.renderer = renderer
+        options, size = FlatOptions(renderer, **rest), self.size
+
+        def prepare() -> Drawing:
+            from enfilade.flat.stills import FlatStills
+
+            return FlatStills(scene, size, positions * directions, seed, options).render
+
+        return prepare
+
+
+def _split_samples(
+    samples: int | None, positions: int | None, directions: int | None, sampling: str | None
+) -> tuple[int, int]:
+    """A 2D pixel's positions, and the directions from each, from whatever was given."""
+    if positions and directions:
+        samples = samples or SAMPLES(positions * directions, "positions × directions")
+    elif given := positions or directions:
+        samples = samples or given * max(FLAT_SAMPLES // given, 1)
+        positions = positions or samples // given
+        directions = directions or samples // given
+    else:
+        samples = samples or FLAT_SAMPLES
+        positions = math.gcd(samples, 4) if sampling == "stratified" else samples
+        directions = samples // positions
+    if positions * directions != samples:
+        raise SceneError(
+            f"samples must be positions × directions, got {samples} and {positions} × {directions}."
+        )
+    return positions, directions

@@ -1,0 +1,54 @@
+"""`render` and `frames`: a scene in, pictures out."""
+
+from collections.abc import Iterable, Iterator
+from typing import Unpack
+
+from enfilade.io.picture import Interrupted, Picture
+from enfilade.offline.cluster import Crew
+from enfilade.offline.job import RenderJob
+from enfilade.offline.options import DEFAULT_SIZE, SECONDS, AnyScene, Options, check_names
+from enfilade.offline.progress import progress_bar
+from enfilade.scene import checks
+from enfilade.scene.nodes import Node
+from enfilade.scene.origins import origin_of
+
+
+def render(
+    scene: AnyScene | Node,
+    size: tuple[int, int] = DEFAULT_SIZE,
+    *,
+    time: float = 0.0,
+    **options: Unpack[Options],
+) -> Picture:
+    """One picture of a scene, `size` pixels wide and high, at a `time`. See `Options`."""
+    SECONDS(time, "time")
+    check_names(options, "scene", "size", "time")
+    return next(frames(scene, [time], size, **options))
+
+
+def frames(
+    scene: AnyScene | Node,
+    times: Iterable[float],
+    size: tuple[int, int] = DEFAULT_SIZE,
+    **options: Unpack[Options],
+) -> Iterator[Picture]:
+    """A picture for each of the times, as `render` would make it. The scene is compiled once."""
+    check_names(options, "scene", "times", "size")
+    wants_bar = checks.optional(checks.flag)(options.pop("progress", None), "progress")
+    client = options.pop("client", None)
+    job = RenderJob(scene, size, options)
+    checks.instance(Iterable, "a list of times in seconds")(times, "times")
+    crew = None if client is None else Crew(client, job)
+    origin = origin_of(job.scene)
+
+    def pictures() -> Iterator[Picture]:
+        for time in times:
+            with progress_bar(wants_bar) as report:
+                try:
+                    picture = (crew or job).picture(SECONDS(time, "Each time"), report)
+                except Interrupted as stop:
+                    stop.picture.of(origin)
+                    raise
+            yield picture.of(origin)
+
+    return pictures()

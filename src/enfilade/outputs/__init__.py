@@ -1,1 +1,0 @@
-"""Where pictures go: stills, films, web pages and the window."""

@@ -1,0 +1,102 @@
+"""A material as it is on one item, and what a renderer needs to know about it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from enfilade.extract.render_items import RenderItem
+from enfilade.maths.expression import Expr, all_with_inputs, in_order
+from enfilade.maths.values import symbol
+from enfilade.scene.materials import DEFAULTS, SURFACE
+from enfilade.scene.nodes import Piece
+from enfilade.sdf.paint import mixed_parameters
+
+VERTEX_COLOR = symbol("s.color", 3)
+_CONDITIONS = ("less", "at_most", "equal")
+_JUMPS = (*_CONDITIONS, "floor", "ceil", "round", "fract", "mod", "sign", "random", "loop")
+_OPTIONAL = ("opacity", "occlusion", "reflectivity", "emission", "shininess", "outline")
+
+
+def _is_left_out(name: str, value: Expr) -> bool:
+    return name in _OPTIONAL and value.is_constant and bool((value.data == DEFAULTS[name]).all())
+
+
+@dataclass(frozen=True, eq=False)
+class MaterialInstance:
+    """Optional parameters at their default are left out. Only a field can mix several models."""
+
+    models: frozenset[str]
+    parameters: dict[str, Expr]
+
+    @staticmethod
+    def key(item: RenderItem) -> tuple[Any, ...]:
+        """What items must agree on to have the same material."""
+        paint = item.part.paint if item.part else (None,)
+        has_colors = bool(item.solid and item.solid.mesh.colors is not None)
+        kept = id(item.object.kept) if isinstance(item.object, Piece) else None
+        origin = item.part.origin if item.part and any(item.part.origin) else None
+        return item.object.material, item.is_plane, has_colors, kept, origin, *map(id, paint)
+
+    @staticmethod
+    def of(item: RenderItem) -> "MaterialInstance":
+        paint = item.part.paint if item.part else (None,)
+        models, given = mixed_parameters(paint, item.object.material)
+        kept = {name: value for name, value in given.items() if not _is_left_out(name, value)}
+        if item.solid and item.solid.mesh.colors is not None:
+            kept |= {
+                name: kept[name] * VERTEX_COLOR for name in ("color", "response") if name in kept
+            }
+        if isinstance(item.object, Piece):
+            is_there = item.object.kept > 0
+            kept["opacity"] = kept["opacity"] * is_there if "opacity" in kept else is_there
+        meanings = {"s.uv": SURFACE.local.xz * (1, -1)} if item.is_plane else {"@p": SURFACE.local}
+        if item.part and any(item.part.origin):  # from which its shaders measure the point
+            meanings["s.local"] = SURFACE.local + item.part.origin
+        if item.solid is None:
+            kept = dict(zip(kept, all_with_inputs(list(kept.values()), meanings), strict=True))
+        return MaterialInstance(models, kept)
+
+    @property
+    def model(self) -> str | None:
+        """Its one shading model, or None if it mixes several."""
+        return next(iter(self.models)) if len(self.models) == 1 else None
+
+    @property
+    def kind(self) -> tuple[Any, ...]:
+        """What two material_instances must agree on, beyond their structure, to share code."""
+        nodes = in_order(list(self.parameters.values()))
+        return self.models, *self.parameters, *(n.data.color for n in nodes if n.op == "sample")
+
+    @property
+    def has_holes(self) -> bool:
+        """Whether its opacity is only ever 0 or 1, as a leaf's or a fence's is."""
+        opacity = self.parameters.get("opacity")
+        return opacity is not None and opacity.op in _CONDITIONS and "GLASS" not in self.models
+
+    @property
+    def has_sharp_pattern(self) -> bool:
+        """Whether its colour is a function that may jump from one point to the next."""
+        colors = [value for name, value in self.parameters.items() if name in ("color", "emission")]
+        jumps = (node for node in in_order(colors) if node.op in _JUMPS)
+        return any(given.name.startswith("s.") for node in jumps for given in node.inputs)
+
+    @property
+    def is_see_through(self) -> bool:
+        return "GLASS" in self.models or "opacity" in self.parameters
+
+    @property
+    def is_reflective(self) -> bool:
+        return bool(self.models & {"PBR", "MIRROR", "GLASS"}) or "reflectivity" in self.parameters
+
+    @property
+    def may_split(self) -> bool:
+        """Whether a ray can go on from it in two directions."""
+        return self.is_reflective and self.is_see_through and not self.has_holes
+
+    @property
+    def is_outlined(self) -> bool:
+        return "outline" in self.parameters
+
+    def fixed(self, name: str) -> float | None:
+        """The largest component of a parameter, if it is constant."""
+        value = self.parameters[name]
+        return float(value.data.max()) if value.is_constant else None

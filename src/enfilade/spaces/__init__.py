@@ -1,0 +1,1 @@
+"""A scene as spaces that portals join, and all that passes through those portals."""

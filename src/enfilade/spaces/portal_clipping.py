@@ -1,0 +1,186 @@
+"""Things that are half-way through a portal show on both sides.
+
+Such a thing is cut at the opening, and a copy at the exit shows the rest. Whether it is half-way is
+an expression like any other, so the renderers need know nothing of this.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array, length
+from enfilade.extract import bounding_boxes
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr, lift
+from enfilade.scene import motion
+from enfilade.scene.lights import Light
+from enfilade.scene.materials import SURFACE
+from enfilade.scene.nodes import Group, Node, Object, Piece, leaves
+from enfilade.scene.portals import Opening
+from enfilade.scene.shapes import Plane, Sphere
+
+_SLACK = 0.02  # of the opening: by how much a thing may stick out at its sides
+_FLUSH = 1e-3  # and how far it may pass its plane, and still only be lying on it
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class _Moved(Group):
+    by: Expr
+
+    def __init__(self, by: Expr, *nodes: Node | Light) -> None:
+        super().__init__(*nodes)
+        self.__dict__.update(by=by, parent_from_local=by)
+
+
+@dataclass(frozen=True, eq=False)
+class _Thing:
+    """A node, the matrix to the room from its parent, and a box round it in some inner space."""
+
+    node: Node
+    room_from_parent: Expr
+    room_from_box: Expr
+    box: Array
+
+    @property
+    def is_ball(self) -> bool:
+        return isinstance(self.node, Object) and isinstance(self.node.shape, Sphere)
+
+    def is_halfway(self, opening: Opening) -> Expr:
+        matrix = matrices.compose(opening.opening_from_room, self.room_from_box)
+        x, y, z = (matrices.move_vector(matrix, e) for e in np.diag(np.ptp(self.box, axis=0) / 2))
+        reach = maths.sqrt(x * x + y * y + z * z) if self.is_ball else abs(x) + abs(y) + abs(z)
+        center = abs(matrices.move_point(matrix, self.box.mean(axis=0)))
+        fits = maths.min(*(center.xy + reach.xy < opening.half * (1 + _SLACK)))
+        return fits & (reach.z - center.z > _FLUSH * opening.half.y)
+
+
+class End(NamedTuple):
+    opening: Opening
+    exit: Opening
+    is_door: bool  # to another space
+    is_laid: bool  # on surfaces, by the crosshair: and so never through what stands still
+
+
+def split(
+    nodes: Sequence[Node | Light], ends: Sequence[End]
+) -> tuple[list[Node | Light], list[list[Node]]]:
+    """A room's nodes, cut at its openings; and for each end, what shows at its exit."""
+    copies: list[list[Node]] = [[] for _ in ends]
+    box_of = cache(bounding_boxes.mesh_box)
+
+    def visit(level: Sequence[Node | Light], room_from_parent: Expr) -> Iterator[Node | Light]:
+        things = {n: _thing(node, room_from_parent, box_of) for n, node in enumerate(level)}
+        found = {n: thing for n, thing in things.items() if thing}
+        chances = [_chances(list(found.values()), end) for end in ends if found]
+        rows = dict(zip(found, np.transpose(chances, (2, 1, 0)) if found else (), strict=True))
+        for n, node in enumerate(level):
+            if n not in found:
+                yield node
+                continue
+            is_near, may_fit = rows[n]
+            if entered := np.flatnonzero(is_near & may_fit).tolist():
+                yield _cut(found[n], [(ends[i].opening, ends[i].exit, copies[i]) for i in entered])
+            elif is_near.any() and isinstance(node, Group):  # but a part of it may fit
+                inner = matrices.compose(room_from_parent, node.parent_from_local)
+                yield _Moved(node.parent_from_local, *visit(node.nodes, inner))  # noqa: F821
+            else:
+                yield node
+
+    cut = list(visit(nodes, matrices.IDENTITY) if ends else nodes)
+    del visit  # it refers to itself, and that cycle would keep the scene in memory
+    return cut, copies
+
+
+def _thing(
+    node: Node | Light, room_from_parent: Expr, box_of: bounding_boxes.BoxOf
+) -> _Thing | None:
+    if isinstance(node, Object) and not isinstance(node.shape, Plane):
+        box, inner = box_of(node.shape), node.local_from_mesh
+    elif isinstance(node, Group) and len(parts := bounding_boxes.object_boxes(node.nodes, box_of)):
+        box, inner = bounding_boxes.swept(parts), matrices.IDENTITY
+    else:
+        return None
+    placed = matrices.compose(room_from_parent, node.parent_from_local, inner)
+    return _Thing(node, room_from_parent, placed, box)
+
+
+def _chances(things: Sequence[_Thing], end: End) -> tuple[Array, Array]:
+    """For each thing: whether it may ever touch the opening, and whether it may fit through."""
+    opening = end.opening
+    placements = [matrices.compose(opening.opening_from_room, t.room_from_box) for t in things]
+    poses = bounding_boxes.poses_over_time(placements, motion.SOON + motion.LATER)
+    each = bounding_boxes.moved_boxes(
+        poses,
+        np.array([thing.box for thing in things]),
+        np.array([thing.is_ball for thing in things]),
+    )
+    half = bounding_boxes.poses_over_time([matrices.placement(maths.vec3(opening.half, 0))])[
+        :, 0, :2, 3
+    ]
+    half = half.max(axis=0) * (1 + _SLACK)
+    low, high = np.moveaxis(bounding_boxes.swept(each), 1, 0)
+    is_inside = (np.maximum(-low, high)[:, :2] < half).all(axis=1)
+    may_fit = (np.ptp(each, axis=2)[..., :2] < 2 * half).all(axis=2).any(axis=0)
+    # It may go a little farther between the moments that were tried.
+    reach = np.append(half, -_FLUSH * half[1]) + 0.1 * np.ptp(each.mean(axis=2), axis=0)
+    is_near = ((low < reach) & (high > -reach)).all(axis=1)
+    if end.is_door:  # what only goes round a door must not keep the next room busy
+        gaps = np.maximum(each[..., 0, :], -each[..., 1, :]).max(axis=2)
+        is_near &= ((gaps < 3 * half.max()) & np.ptp(each, axis=2).any(axis=2)).any(axis=0)
+
+    is_free = np.array([not placement.is_constant for placement in placements])
+    moves = np.array([not thing.room_from_box.is_constant for thing in things])
+    # A variable, or the visitor, may bring them together anywhere and turned any way.
+    is_wild = np.array([_is_wild(placement, opening.half) for placement in placements])
+    has_moving_parts = np.array([_has_moving_parts(thing) for thing in things])
+    is_timed = has_moving_parts | [motion.depend_on_time([t.room_from_box]) for t in things]
+    # But a copy that moves would make the next room redraw its shadows for ever, just in case.
+    is_wild &= ~(is_timed & end.is_door) & (is_timed | (not end.is_laid))
+    sides = length(np.swapaxes(poses[0, :, :3, :3], 1, 2)) * [np.ptp(t.box, axis=0) for t in things]
+    is_slim = (np.sort(sides)[:, :2] < 2 * np.sort(half)).all(axis=1) | _is_wild(opening.half)
+    is_solid = sides.min(axis=1) > 0  # a sheet that lies on an opening is never half-way
+    is_near |= is_wild & (is_solid | (np.ptp(each[0], axis=1)[:, 2] > 1e-6))
+    is_leaf = np.array([isinstance(thing.node, Object) for thing in things])
+    may_fit |= is_wild & is_slim & (is_leaf | moves)
+    # A group that stands still while its parts move is not one thing.
+    is_whole = moves | ~has_moving_parts
+    return is_near, np.where(is_free, may_fit, is_inside) & is_whole
+
+
+def _is_wild(*values: Expr) -> bool:
+    """Whether any depends on a variable or the visitor, whose values cannot be foreseen."""
+    inputs = (given for value in values for given in value.inputs)
+    return any(not (given.is_slider or given.name == "time") for given in inputs)
+
+
+def _has_moving_parts(thing: _Thing) -> bool:
+    parts = thing.node.nodes if isinstance(thing.node, Group) else ()
+    return any(not matrix.is_constant for _, matrix in bounding_boxes.placed_objects(parts))
+
+
+def _cut(thing: _Thing, ends: Sequence[tuple[Opening, Opening, list[Node]]]) -> Group:
+    def height(opening: Opening) -> Expr:
+        """Above the opening. A little more is kept, so that no crack shows at the cut."""
+        point = matrices.move_point(opening.opening_from_room, SURFACE.position)
+        return point.z + _SLACK * opening.half.y
+
+    def pieces(kept: Expr, *, with_lights: bool) -> Iterator[Group]:
+        for leaf, matrix in leaves([thing.node]):
+            if isinstance(leaf, Object):
+                piece = Piece(leaf.shape, leaf.material, shadows=leaf.shadows, kept=kept)
+                yield _Moved(matrix, piece)
+            elif with_lights:
+                yield _Moved(matrix, leaf)
+
+    kept = []
+    for opening, exit, copies in ends:
+        is_halfway = thing.is_halfway(opening)
+        kept.append(maths.where(is_halfway, height(opening), 1))
+        shown = matrices.placement(scale=is_halfway)
+        exit_from_parent = matrices.compose(opening.leading_to(exit), thing.room_from_parent, shown)
+        copies.append(_Moved(exit_from_parent, *pieces(height(exit), with_lights=False)))
+    return Group(*pieces(lift(reduce(maths.min, kept)), with_lights=True))

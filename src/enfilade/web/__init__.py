@@ -1,0 +1,110 @@
+"""`publish`: a scene as one web page, which needs no other file and no Python."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from graphlib import TopologicalSorter
+from html import escape
+from importlib.resources import files
+from itertools import chain
+from string import Template
+from typing import Any
+
+from enfilade import flat
+from enfilade.errors import FileError
+from enfilade.interface.opening import Opened, Subject
+from enfilade.io.files import check_writable, replacing
+from enfilade.offline.options import AnyScene
+from enfilade.offline.progress import progress_bar
+from enfilade.scene import checks
+from enfilade.scene.origins import origin_of
+from enfilade.scene.showing import SHOWERS
+from enfilade.web.archive import Archive
+from enfilade.web.catalogue import image, sections, still_of
+from enfilade.web.contents import contents_2d, contents_3d
+from enfilade.web.privacy import check_offered
+
+_IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
+
+
+def publish(
+    scene: Subject,
+    path: str | os.PathLike[str],
+    *,
+    title: str | None = None,
+    orbit: bool | None = None,
+    values: Mapping[str, Any] | None = None,
+    up: str = "auto",
+    progress: bool | None = None,
+    allow: Iterable[str | os.PathLike[str]] = (),
+) -> None:
+    """Write an .html file in which anyone with WebGPU can walk the scene. See also `walk`.
+
+    An image that a model names, or a file behind a link, goes into the page only if it is in the
+    folder that was given, in the model's own, or in one of the folders and files in `allow`.
+    """
+    path = checks.file_name(path, "A page's path")
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise FileError(f"Cannot write {path}: a page's name must end in .html.")
+    check_writable(path)
+    allowed = checks.several(checks.file_name)(allow, "allow")
+    checks.optional(checks.flag)(progress, "progress")
+    opened = Opened.of(scene, values, orbit, up, title)
+    origin = origin_of(opened.scene)
+    check_writable(path, origin.files)
+    check_offered(origin, allowed)
+    pieces = page(opened, progress)
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
+        file.writelines(pieces)
+
+
+def page(opened: Opened, wants_bar: bool | None) -> Iterable[str]:
+    """The page's text in pieces, so that hundreds of megabytes need never be one string."""
+    scene = opened.scene
+    title = opened.title or "Enfilade"
+    archive = Archive()
+    with progress_bar(wants_bar) as report:
+        if isinstance(scene, flat.Scene):
+            root = contents_2d(scene, opened.values, archive)
+        else:
+            root = contents_3d(scene, opened.values, archive)
+        words = sections(scene, opened.values, title, report)
+        index = archive.index(root | {"isOrbiting": opened.is_orbiting})
+    parts = {"title": escape(title), "style": _read("page.css"), "script": _script()}
+    before, after = (
+        Template(half).substitute(parts, catalogue=words, index=index)
+        for half in _read("page.html").split("$blobs")
+    )
+    return chain([before], archive.blobs(), [after])
+
+
+def _read(name: str) -> str:
+    return (files(__name__) / "player" / name).read_text("utf-8")
+
+
+@cache
+def _script() -> str:
+    """The player's modules as one, each after those that it imports."""
+    needs, waiting = {}, ["main.js"]
+    while waiting:
+        if (name := waiting.pop()) not in needs:
+            needs[name] = _IMPORT.findall(_read(name))
+            waiting += needs[name]
+    modules = (_IMPORT.sub("", _read(name)) for name in TopologicalSorter(needs).static_order())
+    return re.sub(r"(?m)^export ", "", "\n".join(modules))
+
+
+def _for_a_notebook(scene: AnyScene) -> str:
+    """The player lies over a still, which is what is left where frames are not allowed."""
+    whole = escape("".join(page(Opened.of(scene, None, None, "auto", None), wants_bar=False)))
+    cover = "position:absolute;inset:0;width:100%;height:100%;border:0"
+    still = image(still_of(scene), "The scene", ' style="display:block;width:100%;height:auto"')
+    frame = (
+        f'<iframe title="The scene" allow="fullscreen" style="{cover}" srcdoc="{whole}"></iframe>'
+    )
+    return f'<div style="position:relative;max-width:800px">{still}{frame}</div>'
+
+
+# Scenes may not import this package, so here they are told how to show themselves in a notebook.
+SHOWERS.update(html=_for_a_notebook, png=lambda scene: still_of(scene).encoded(".png"))

@@ -1,0 +1,106 @@
+"""Rooms are got ready in the preloader, nearest first, while the visitor looks at others.
+
+A thread compiles each. The driver then has to compile its shaders too, and it does that at their
+first use; so the room is rehearsed, a draw at a time, between frames.
+"""
+
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from enfilade.live.canvas import Canvas
+from enfilade.live.compiler import compile_scene
+from enfilade.live.player import Player
+from enfilade.live.program import Program
+from enfilade.spaces.portal_graph import PortalGraph
+
+MOST_READY = 32  # rooms; farther ones are forgotten
+
+
+class Preloader:
+    def __init__(self, graph: PortalGraph, canvas: Canvas) -> None:
+        self._graph, self._canvas = graph, canvas
+        self.ready: dict[int, Program] = {}
+        self.player = Player(graph, canvas, self.ready.get)
+        self._compiled: dict[int, Future[Program]] = {}
+        self._rehearsals: dict[int, Iterator[None]] = {}
+        self._thread = ThreadPoolExecutor(1)
+        self._interval = sys.getswitchinterval()
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+        sys.setswitchinterval(self._interval)
+
+    def need(self, space: int) -> None:
+        """Have a space ready now, however long that takes."""
+        if space not in self.ready:
+            future = self._compiled.pop(space, None)
+            is_begun = future is not None and not future.cancel()
+            self.ready[space] = future.result() if future and is_begun else self._compile(space)
+            self._rehearsals.pop(space, None)
+
+    def work(self, here: int, values: Mapping[str, Any], seconds: float) -> bool:
+        """Spend some time on the rooms round one. Returns whether any are still to do.
+
+        With no time to spare, it takes one step, and only for a room that is in sight or next door.
+        """
+        wanted = self._nearest(here)
+        for space in (
+            (set(self.ready) | set(self._compiled)) - set(wanted) - self.player.visible_spaces
+        ):
+            self._forget(space)
+        waiting = [n for n in wanted if n not in self.ready and n not in self._graph.closed]
+        if not seconds:
+            urgent = self.player.awaited | set(self._graph.neighbours(here))
+            waiting = [space for space in waiting if space in urgent]
+        for space in waiting[:2]:
+            if space not in self._compiled:
+                self._compiled[space] = self._thread.submit(self._compile, space, is_ahead=True)
+        # Each call to the driver lets the other thread in, and by default for 5 ms.
+        sys.setswitchinterval(2e-4 if waiting else self._interval)
+
+        deadline = time.perf_counter() + seconds
+        for space in (n for n in waiting[:2] if self._compiled[n].done()):
+            try:
+                if not self._rehearse(space, values, deadline):
+                    break
+            except Exception:
+                self._graph.closed.add(space)
+                raise
+        return bool(waiting)
+
+    def _rehearse(self, space: int, values: Mapping[str, Any], deadline: float) -> bool:
+        program = self._compiled[space].result()
+        if space not in self._rehearsals:
+            self._rehearsals[space] = self.player.rehearsal(space, program, values)
+        for _ in self._rehearsals[space]:
+            if time.perf_counter() > deadline:
+                return False
+        self.ready[space] = program
+        del self._compiled[space], self._rehearsals[space]
+        return True
+
+    def _compile(self, space: int, *, is_ahead: bool = False) -> Program:
+        with self._graph.naming(space):
+            if is_ahead and self._graph.museum:
+                self._graph.obstacles(space)
+            return compile_scene(self._graph.render_scene(space), self._canvas)
+
+    def _forget(self, space: int) -> None:
+        if future := self._compiled.pop(space, None):
+            future.cancel()
+        self.ready.pop(space, None)
+        self._rehearsals.pop(space, None)
+        self.player.forget(space)
+
+    def _nearest(self, here: int) -> list[int]:
+        """By the number of doors to them; of equals, those behind a door in sight come first."""
+        found = [here]
+        for space in found:
+            new = (n for n in dict.fromkeys(self._graph.neighbours(space)) if n not in found)
+            found += sorted(new, key=lambda n: n not in self.player.awaited)
+            if len(found) >= MOST_READY:
+                break
+        return found[:MOST_READY]

@@ -1,0 +1,148 @@
+"""Every shader as Metal and Direct3D get it, translated by naga as wgpu does."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import enfilade as ef
+from enfilade import flat, maths, museum, sdf
+from enfilade.gpu import descriptors as d
+from enfilade.gpu.dispatching import in_parts
+from enfilade.gpu.runner import Runner
+from enfilade.live import present
+from enfilade.live.canvas import Canvas
+from tests.support.needs import require
+
+ROOT = Path(__file__).parents[2]
+GRADIENT = re.compile(r"\b(dd[xy](_fine|_coarse)?|fwidth)\(|\.Sample(Cmp|Bias)?\(")
+
+
+def translated(shaders):
+    require(shutil.which("node") and (ROOT / "node_modules/naga-wasm").is_dir(), "`npm install`")
+    command = ["node", ROOT / "tests/gpu/translate.js"]
+    done = subprocess.run(command, input=json.dumps(shaders).encode(), capture_output=True)
+    assert not done.returncode, done.stderr.decode()
+    return json.loads(done.stdout)
+
+
+def block_at(code, start):
+    """From an opening brace to the one that closes it."""
+    depth = 0
+    for brace in re.compile("[{}]").finditer(code, start):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return code[start : brace.end()]
+
+
+def gradients_in_loops(hlsl):
+    """The functions with a loop that takes a derivative, itself or by a call: FXC's error X3511."""
+    takers, guilty = set(), []
+
+    def takes_one(code):
+        return GRADIENT.search(code) or takers & set(re.findall(r"(\w+)\(", code))
+
+    # HLSL defines each function before its callers.
+    for head in re.finditer(r"(?m)^\w\S* (\w+)\(.*\s*\{$", hlsl):
+        body = block_at(hlsl, head.end() - 1)
+        if takes_one(body):
+            takers.add(head[1])
+        loops = re.finditer(r"\b(while|for) ?\(.*\{", body)
+        if any(takes_one(block_at(body, loop.end() - 1)) for loop in loops):
+            guilty.append(head[1])
+    return guilty
+
+
+def odds_and_ends():
+    """What the museum lacks: above all, textures that are looked up for each lamp or sample."""
+    image = ef.Texture(np.linspace(0, 1, 48).reshape(4, 4, 3))
+    materials = [
+        ef.Shaded(lambda s, light: light.color * image.sample(s.uv).xyz),
+        ef.Diffuse(lambda s: image.sample(s.uv).xyz * maths.floor(4 * s.uv.x)),
+        ef.Toon(image),
+        ef.Glass(),
+    ]
+    return ef.Scene(
+        *(ef.Object(ef.Sphere(), each, position=(n, 0, 0)) for n, each in enumerate(materials)),
+        ef.Object(sdf.sphere(0.4), materials[0], position=(0, 1, 0)),
+        ef.PointLight((0, 3, 2), radius=0.3),
+        background=ef.Environment(np.ones((4, 8, 3))),
+        effect=lambda pixel: 1 - pixel.color,
+    )
+
+
+@pytest.fixture(scope="module")
+def shaders():
+    """Of every pipeline that is described for some scenes. Nothing is compiled or drawn."""
+    found = {}
+
+    def noting(describe, complete):
+        def noted(self, shader, *rest, **named):
+            found[complete(shader).code] = None
+            describe(self, shader, *rest, **named)
+
+        return noted
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ENFILADE_TRAVERSAL", "gpu")
+        patch.setattr(Runner, "run", lambda *_: None)
+        for kind, complete in ((d.ComputePipeline, in_parts), (d.RenderPipeline, lambda s: s)):
+            patch.setattr(kind, "__init__", noting(kind.__init__, complete))
+
+        names = ("teapot", "cornell", "portals", "seashells", "julia", "flatland")
+        for scene in (odds_and_ends(), *map(museum.scene, names)):
+            for renderer in ("live", "whitted", "path"):
+                ef.render(
+                    scene, (8, 8), renderer=renderer, samples=None if renderer == "live" else 1
+                )
+        ef.render(odds_and_ends(), (8, 8), show="normal")
+        ef.render(museum.scene("prism"), (8, 8), samples=1)
+        disc = flat.Scene(flat.Object(sdf.circle(0.2), flat.Emissive(1)))
+        ef.render(disc, (8, 8), renderer="gather", samples=1, distance_buffer=True)
+        ef.render(disc, (8, 8), show="normal")
+        nested = (flat.Object(sdf.circle(radius), flat.Glass(1.5)) for radius in (0.2, 0.4))
+        ef.render(flat.Scene(*nested, ambient=1), (8, 8), renderer="gather", samples=1)
+        view = Canvas.of(1).picture
+        present.displaying(view, "srgb", view)
+        present.smoothing(view, view)
+        present.presentation(view, view, view)
+    return list(found)
+
+
+def test_all_shaders_translate_and_take_no_derivative_in_a_loop(shaders):
+    package = Path(ef.__file__).parent
+    files = {path.relative_to(package).as_posix() for path in package.rglob("*.wgsl")}
+    used = set(re.findall(r"(?m)^//# (\S+)$", "\n".join(shaders)))
+    assert files - used == {"cpu/wgsl/standard.wgsl"}, "add a scene that uses these"
+
+    for result in translated(shaders):
+        assert "error" not in result, result["error"]
+        assert "metal_stdlib" in result["msl"]
+        assert not gradients_in_loops(result["hlsl"])
+
+
+@pytest.mark.parametrize(
+    ("call", "guilty"),
+    [
+        ("dpdx(x)", ["paint"]),
+        ("textureSample(image, filtering, vec2f(x)).x", ["paint"]),
+        ("textureSampleLevel(image, filtering, vec2f(x), 0.0).x", []),
+    ],
+)
+def test_the_check_finds_a_derivative_that_a_loop_reaches_by_a_call(call, guilty):
+    source = f"""
+        @group(0) @binding(0) var image: texture_2d<f32>;
+        @group(0) @binding(1) var filtering: sampler;
+        fn inner(x: f32) -> f32 {{ return {call}; }}
+        @fragment fn paint(@builtin(position) at: vec4f) -> @location(0) vec4f {{
+            var sum = fwidth(at.x);
+            for (var i = 0.0; i < at.y; i += 1.0) {{ sum += inner(sum); }}
+            return vec4f(sum);
+        }}"""
+    right, wrong = translated([source, source.replace("return vec4f", "return vec3f")])
+    assert gradients_in_loops(right["hlsl"]) == guilty
+    assert "error" in wrong

@@ -1,0 +1,159 @@
+"""Pearson's chi-square test of each sampler against its pdf, on the real shader."""
+
+from dataclasses import replace
+from unittest import mock
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import enfilade as ef
+from enfilade import maths, sdf
+from enfilade.gpu.descriptors import ComputePipeline, Dispatch
+from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.trace.path import PathTracer
+
+COUNT, BINS = 1 << 18, 16  # as a grid over the sphere, COUNT is 512 a side
+MAIN = "@compute @workgroup_size(64)\nfn main(@builtin(global_invocation_id) id"
+HARNESS = """
+%s: vec3u) {
+    let bits = vec3u(hash(3u * id.x + 1u), hash(3u * id.x + 2u), hash(3u * id.x + 3u));
+    let u = vec3f(bits >> vec3u(8u)) / 16777216.0;
+    let given = sample_cap((vec2f(f32(id.x >> 9u), f32(id.x & 511u)) + u.xy) / 512.0, -1.0);
+    var drawn: vec3f;
+    var claimed: f32;
+    var pdf: f32;
+    %s
+    radiance[id.x] = select(vec4f(drawn, claimed), vec4f(pdf), job.seed == 1u);
+}
+"""
+
+
+def run(scene, body):
+    """Directions that the body has `drawn`, with their `claimed` densities; and the `pdf` of a
+    direction `given` in each cell of a fine grid.
+    """
+    graph = PortalGraph(scene, 1, is_physical=True)
+    with mock.patch("enfilade.trace.jobs.capacity", return_value=(1, COUNT)):
+        tracer = PathTracer(graph, (COUNT, 1), 1)
+    values = graph.values(0, {})
+    tracer._scheduler.begin(values, graph.camera(values))
+    wavefront, workspace = tracer._scheduler.wavefront(0), tracer._scheduler.workspaces[0]
+    shader = wavefront._shade.pipeline.shader
+    code = shader.code.replace(MAIN, "fn shade(id") + HARNESS % (MAIN, body)
+    dispatch = Dispatch(
+        ComputePipeline(replace(shader, code=code)), wavefront._shade.groups, COUNT // 64
+    )
+    results = []
+    for seed in (0, 1):
+        tracer._job["seed"] = seed
+        wavefront.runner.write(workspace.job, tracer._job)
+        wavefront.runner.run([dispatch])
+        results.append(wavefront.collect(COUNT).astype(float))
+    return results[0][:, :3], results[0][:, 3], results[1][:, 0]
+
+
+def misfit(drawn, claimed, pdf):
+    """How many standard deviations the chi-square statistic is above its mean."""
+    x, y, z = drawn[claimed > 0].T
+    places = (1 - z) / 2, np.arctan2(y, x) / (2 * np.pi) + 0.5
+    seen = np.histogram2d(*np.clip(places, 0, 1), BINS, [(0, 1)] * 2)[0].ravel()
+    cells = pdf.reshape(BINS, 512 // BINS, BINS, -1).swapaxes(1, 2).reshape(BINS**2, -1) * 4 * np.pi
+    expected = cells.sum(axis=1)
+    # The expectation is itself an estimate, though a stratified one.
+    doubt = np.square(np.diff(cells, axis=1)).sum(axis=1) / 2
+    is_full = expected > 20
+    assert is_full.sum() > 5
+    assert seen[~is_full].sum() == approx(expected[~is_full].sum(), rel=0.15, abs=60)
+    statistic = (np.square(seen - expected) / (expected + doubt + 1e-9))[is_full].sum()
+    return (statistic - is_full.sum()) / np.sqrt(2 * is_full.sum())
+
+
+BSDF = """
+    var s: Surface;
+    s.front = %s;
+    let b = bsdf_of(material_of(0u, 1u, s), s);
+    let view = vec3f(%f, 0.0, %f);
+    let found = sample_bsdf(b, view, u);
+    drawn = found.direction;
+    claimed = found.pdf * f32(largest(found.value) > 0.0);
+    pdf = evaluate_bsdf(b, view, given).pdf;
+"""
+
+
+def scattering(material, degrees, front="true"):
+    angle = np.radians(degrees)
+    scene = ef.Scene(ef.Object(ef.Sphere(), material), background=1)
+    return run(scene, BSDF % (front, np.sin(angle), np.cos(angle)))
+
+
+@pytest.mark.parametrize(
+    ("material", "degrees", "front"),
+    [
+        (ef.Diffuse(), 30, "true"),
+        (ef.Pbr(0.8, 1, 0.5), 20, "true"),
+        (ef.Pbr(0.8, 1, 0.8), 80, "true"),
+        (ef.Pbr((0.8, 0.1, 0.1), 0, 0.4), 60, "true"),
+        (ef.Phong(0.3, 0.9, 8, 0.3), 45, "true"),
+        (ef.Glass(roughness=0.7), 50, "true"),
+        (ef.Glass(roughness=0.6), 35, "false"),
+    ],
+)
+def test_a_material_scatters_by_its_pdf(material, degrees, front):
+    assert misfit(*scattering(material, degrees, front)) < 4
+
+
+def test_the_test_sees_a_wrong_pdf():
+    drawn, claimed, _ = scattering(ef.Pbr(0.8, 1, 0.5), 20)
+    assert misfit(drawn, claimed, scattering(ef.Pbr(0.8, 1, 0.51), 20)[2]) > 8
+
+
+def test_the_sky_is_sampled_by_its_pdf():
+    panorama = np.random.default_rng(0).uniform(0, 1, (9, 20, 3)) ** 6
+    body = """
+        let found = sample_sky(OWN_BLOCK + fetch_bits(sources, OWN_BLOCK + 1u).w + 1u, u.xy);
+        drawn = found.direction;
+        claimed = found.pdf / sky_hit_pdf(drawn);
+        pdf = sky_hit_pdf(given);
+    """
+    for sky in (ef.Environment(panorama, rotation=40), lambda d: maths.exp(2 * d)):
+        drawn, ratios, pdf = run(ef.Scene(background=sky), body)
+        assert np.median(ratios) == approx(1, rel=1e-4)
+        assert misfit(drawn, ratios, pdf) < 4
+
+
+EMITTER = """
+    let emitter = load_emitter(OWN_BLOCK, 0u);
+    let found = sample_emitter(emitter, vec3f(0.0), u.xy);
+    drawn = found.direction;
+    claimed = found.pdf;
+    let start = vec4f(0.0, 0.0, 0.0, 1.0) * emitter.inward;
+    let way = vec4f(given, 0.0) * emitter.inward;
+    let t = -start.z / way.z;
+    let on_sheet = t > 0.0 && all(abs(start + t * way).xy < vec2f(0.5));
+    let in_cone = 1.0 - dot(unit(way), unit(-start)) < cone_drop(emitter, start);
+    let is_met = select(in_cone, on_sheet, emitter.count > 0u);
+    pdf = select(0.0, emitter_pdf(emitter, vec3f(0.0), given, t, vec3f(0.0, 0.0, 1.0)), is_met);
+"""
+
+
+@pytest.mark.parametrize("shape", [ef.Rectangle(2), ef.Sphere(0.9), sdf.sphere(0.5)])
+def test_a_glowing_object_is_sampled_by_its_pdf(shape):
+    place = {"position": (0.5, 0.2, -1.4), "rotation": (15, -20, 30), "scale": (1.5, 0.8, 1)}
+    assert misfit(*run(ef.Scene(ef.Object(shape, ef.Emissive(), **place)), EMITTER)) < 4
+
+
+def test_the_tree_of_lights_picks_each_by_its_chance():
+    places = np.random.default_rng(0).uniform(-3, 3, (21, 3))
+    balls = [
+        ef.Object(ef.Sphere(0.1), ef.Emissive(1, n + 1), position=p) for n, p in enumerate(places)
+    ]
+    body = """
+        let about = fetch_bits(sources, OWN_BLOCK + 1u);
+        drawn.x = f32(sample_tree(OWN_BLOCK + about.y, about.x, vec3f(1.0), u.x).index);
+        pdf = tree_chance(OWN_BLOCK + about.y, about.x, vec3f(1.0), id.x & 31u);
+    """
+    drawn, _, chances = run(ef.Scene(balls), body)
+    seen, expected = np.bincount(drawn[:, 0].astype(int), minlength=32), COUNT * chances[:32]
+    assert (expected > 0).sum() == 21 and not seen[expected == 0].any()
+    assert (np.square(seen - expected)[:21] / expected[:21]).sum() < 52  # exceeded once in 10,000

@@ -1,0 +1,177 @@
+"""Published pages, in real Chromium."""
+
+import html
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from pytest import approx
+
+import enfilade as ef
+from enfilade import flat, museum, sdf, web
+from tests.support.browser import CHROMIUM, Tab, chromium
+from tests.support.needs import require
+
+NASTY = '</script><img src=x onerror="alert(1)"> <!-- $index ${title} & é Ω'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(CHROMIUM, "Chromium")
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def tab(browser):
+    def opened(size=(480, 270), **options):
+        return Tab(browser, size, **options)
+
+    yield opened
+    for context in browser.contexts:
+        context.close()
+
+
+@pytest.fixture(scope="module")
+def rooms(tmp_path_factory):
+    ball = ef.Object(
+        ef.Sphere(), ef.Unlit((1, 0, ef.Slider(NASTY, 0, min=0, max=1))), position=(1, 1.6, 0)
+    )
+    label = ef.Placard(NASTY, "A red ball.", position=(-2, 0, 0))
+    both = (
+        ef.Room(ball, label, name="Hall", size=(6, 4, 6)),
+        ef.Room(name="Salle d'été", size=(6, 4, 6)),
+    )
+    path = tmp_path_factory.mktemp("pages") / "two rooms.html"
+    ef.publish(ef.Museum(both, plan=[["Salle d'été"], ["Hall"]]), path, title=NASTY)
+    return path
+
+
+def middle_of(color, pixels):
+    y, x = np.nonzero(np.abs(pixels - color).max(axis=-1) < 8)
+    return (x.mean(), y.mean(), len(x)) if len(x) else None
+
+
+@pytest.mark.parametrize("name", museum.names())
+def test_a_page_matches_the_live_still(name, tab, tmp_path, monkeypatch):
+    monkeypatch.setattr(web, "sections", lambda *_: "")  # which are slow, and tested below
+    scene, size = museum.scene(name), (128, 72)
+    ef.publish(scene, path := tmp_path / "page.html")
+    renderer = None if isinstance(scene, flat.Scene) else "live"
+    still = ef.render(scene, size, time=1.5, renderer=renderer).pixels
+    assert np.abs(tab(size).open(path, "time=1.5&hud=0").pixels() - still).mean() < 3
+    assert path.stat().st_size < 9_500_000  # which leaves room for the stills
+    text = path.read_text("utf-8")
+    assert str(Path(ef.__file__).parent) not in text and str(tmp_path) not in text
+
+
+def test_a_photograph_keeps_its_colours(tab, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (12, 12, 3), np.uint8)
+    photo = ef.Texture(Image.fromarray(noise).resize((400, 400), Image.Resampling.BICUBIC))
+    scene = ef.Scene(
+        ef.Object(ef.Rectangle(), ef.Unlit(photo)), camera=ef.Camera((0, 0, 0.6), (0, 0, 0))
+    )
+    ef.publish(scene, tmp_path / "photo.html")
+    still = ef.render(scene, (480, 270), renderer="live").pixels
+    assert np.abs(tab().open(tmp_path / "photo.html").pixels() - still).mean() < 1.5
+
+
+def test_keys_walk_through_a_door_and_the_link_follows(rooms, tab):
+    page = tab().open(rooms, "").page
+    page.keyboard.down("w")
+    page.wait_for_selector("body[data-space='1']", state="attached")
+    page.keyboard.up("w")
+    assert page.inner_text("#room") == "Salle d'été"
+    assert page.get_attribute("[aria-current]", "title") == "Salle d'été"
+    again = tab().open(rooms, page.url.partition("#")[2]).page
+    assert again.inner_text("#room") == "Salle d'été"
+    again.click("#plan button[title=Hall]")
+    again.wait_for_selector("body[data-space='0']", state="attached")
+
+
+def test_sliders_work_and_users_text_stays_text(rooms, tab):
+    opened = tab().open(rooms, "time=0")
+    page = opened.page
+    assert page.title() == page.text_content("h3") == page.text_content("#sliders span") == NASTY
+    assert "A red ball." in page.locator("main").aria_snapshot()
+    assert page.locator("img").count() == 2
+    assert middle_of((255, 0, 0), opened.pixels())
+    page.fill("#sliders input", "1")
+    page.wait_for_timeout(300)
+    assert middle_of((255, 0, 255), opened.settle().pixels())
+
+
+def test_a_click_captures_the_mouse_and_a_finger_walks(rooms, tab):
+    page = tab().open(rooms, "hud=0").page
+    page.mouse.click(240, 135)
+    page.wait_for_selector("#view:focus")
+    page.wait_for_timeout(300)
+    assert page.evaluate("document.pointerLockElement?.id") == "view"
+
+    page = tab(has_touch=True).open(rooms, "hud=0").page
+    touches = page.context.new_cdp_session(page)
+    for kind, y in (("touchStart", 200), ("touchMove", 120)):
+        touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": 90, "y": y}]})
+    page.wait_for_selector("body[data-space='1']", state="attached")
+    assert "room=Salle" in page.url
+
+
+def test_a_key_puts_a_portal_under_the_crosshair(tab, tmp_path):
+    place = ef.Variable("place", (9, 9, 9))
+    mark = ef.Object(ef.Sphere(0.2), ef.Unlit((1, 0, 0)), position=place)
+    portal = ef.Portal(ef.Opening(1, place), ef.Opening(1, (0, 9, 0)))
+    wall = ef.Object(ef.Rectangle(9), ef.Unlit((0, 0, 1)))
+    key = ef.Key("z", {place: ef.crosshair.position}, "put it here")
+    ef.publish(
+        ef.Scene(
+            wall,
+            mark,
+            portal,
+            camera=ef.Camera((0, 0, 4), (0, 0, 0)),
+            keys=[key],
+            background=(0, 1, 0),
+        ),
+        tmp_path / "a.html",
+    )
+    opened = tab().open(tmp_path / "a.html")
+    opened.page.keyboard.press("z")
+    opened.page.wait_for_timeout(300)
+    assert middle_of((0, 255, 0), opened.settle().pixels())[:2] == approx((239.5, 134.5), abs=1)
+
+
+def test_things_in_the_plane_are_dragged(tab, tmp_path):
+    ef.publish(
+        flat.Scene(flat.Object(sdf.circle(0.2), flat.Emissive((1, 0, 0)))), tmp_path / "a.html"
+    )
+    opened = tab((160, 90)).open(tmp_path / "a.html")
+    mouse = opened.page.mouse
+    mouse.move(80, 45), mouse.down(), mouse.move(110, 30), mouse.up()
+    opened.page.wait_for_timeout(300)
+    assert middle_of((255, 0, 0), opened.settle().pixels())[:2] == approx((109.5, 29.5), abs=1)
+
+
+@pytest.mark.parametrize("has_scripts", [True, False])
+def test_without_webgpu_it_shows_stills_and_says_why(rooms, tab, has_scripts):
+    page = tab(java_script_enabled=has_scripts).page
+    page.add_init_script("delete Navigator.prototype.gpu")
+    page.goto(rooms.as_uri())
+    assert ("this browser does not have" if has_scripts else "needs scripts") in page.inner_text(
+        "#why"
+    )
+    assert page.locator("h2").all_inner_texts() == ["Hall", "Salle d'été"]
+    assert all(image.bounding_box()["width"] > 400 for image in page.locator("img").all())
+
+
+def test_in_a_notebook_a_scene_is_a_player_in_a_frame_over_a_still(tab, tmp_path):
+    scene = ef.Scene(ef.Object(ef.Sphere(), ef.Unlit((1, 0, 0))))
+    assert scene._repr_png_().startswith(b"\x89PNG")
+    (tmp_path / "a.html").write_text(f'<body style="margin:0">{scene._repr_html_()}', "utf-8")
+    opened = tab()
+    opened.page.goto((tmp_path / "a.html").as_uri())
+    assert html.unescape(opened.page.get_attribute("img", "src")).startswith("data:image/webp")
+    before = middle_of((255, 0, 0), opened.settle(frame := opened.page.frames[1]).pixels())[2]
+    opened.page.mouse.click(240, 135)
+    opened.page.mouse.wheel(0, 300)
+    opened.page.wait_for_timeout(500)
+    assert middle_of((255, 0, 0), opened.settle(frame).pixels())[2] < 0.7 * before
