@@ -22,7 +22,8 @@ from enfilade.scene.origins import origin_of
 from enfilade.scene.showing import SHOWERS
 from enfilade.web.archive import Archive
 from enfilade.web.catalogue import image, sections, still_of
-from enfilade.web.contents import contents_2d, contents_3d
+from enfilade.web.contents import contents_3d
+from enfilade.web.contents_2d import contents_2d
 from enfilade.web.privacy import check_offered
 
 _IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
