@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,6 +26,10 @@ class Shape:
 
     The methods that take `values`, of time and the sliders, are for shapes whose form can change.
     """
+
+    has_mesh: ClassVar[bool] = True  # if not, it is left out of bounds, framing and export
+    is_ball: ClassVar[bool] = False  # whether it is the unit ball, stretched: that bounds it
+    slab_axes: ClassVar[tuple[int, ...]] = ()  # along which it is one flat outline, extruded
 
     @property
     def mesh(self) -> Mesh:

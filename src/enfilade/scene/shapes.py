@@ -20,6 +20,8 @@ class Sphere(Shape):
 
     radius: Scalar = 0.5
 
+    is_ball = True
+
     def __post_init__(self) -> None:
         checks.settle(self, radius=checks.length)
 
@@ -37,6 +39,8 @@ class Box(Shape):
     """A cuboid, with a whole texture on each face."""
 
     size: Value = 1.0
+
+    slab_axes = (0, 1, 2)
 
     def __post_init__(self) -> None:
         checks.settle(self, size=_extents(3, "width, height and depth"))
@@ -67,6 +71,8 @@ class _Round(Shape):
 class Cylinder(_Round):
     """A closed cylinder along y."""
 
+    slab_axes = (1,)
+
     @property
     def mesh(self) -> Mesh:
         return tessellation.cylinder()
@@ -87,6 +93,8 @@ class Rectangle(Shape):
 
     size: Value = 1.0
 
+    slab_axes = (2,)
+
     def __post_init__(self) -> None:
         checks.settle(self, size=_extents(2, "width and height"))
 
@@ -105,6 +113,8 @@ class Plane(Shape):
 
     It has no mesh, and is left out of bounds and triangles.
     """
+
+    has_mesh = False
 
     def outline_at(self, values: dict[str, Any]) -> None:
         return None

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array, length, unit
+from enfilade.gpu.shaders import constants
 from enfilade.maths.tape import evaluate
 from enfilade.shading.lights import ROWS_PER_LAMP, SUN
 from enfilade.spaces import portal_rays as portal_rays
@@ -190,7 +191,9 @@ class Sources:
             "HAS_SPHERE_EMITTERS": any(block.has_balls for block in blocks),
             "HAS_SKIES": any(block.has_sky for block in blocks),
             "HAS_PATTERNED_EMITTERS": blocks[0].has_patterns,
+            "EMITTER_KIND_COUNT": int(any(b.has_meshes or b.has_balls for b in blocks)),
         }
+        self.code = constants(**self.switches)
 
     def _end_of(self, way: tuple[int, ...]) -> int:
         return self._graph.space_of(way[-1] ^ 1) if way else self._space

@@ -12,7 +12,7 @@ from enfilade.extract.render_items import RenderItem
 from enfilade.extract.render_scene import checked_finite
 from enfilade.gpu.descriptors import Buffer, Resource, View
 from enfilade.gpu.runner import Runner
-from enfilade.gpu.shaders import constants
+from enfilade.gpu.shaders import constants, wgsl
 from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.table import Table
@@ -175,6 +175,20 @@ class World:
         """From each hit, when each lamp that has a size gets `soft_rays`."""
         counts = (soft_rays if lamp.is_soft else 1 for lamp in self.lamps if lamp.shadows)
         return sum(counts) + self.area_rays(soft_rays)
+
+    def intersection_code(self) -> str:
+        return (
+            wgsl("trace/instances")
+            + self.shape_code()
+            + wgsl("trace/traverse", "trace/triangles", "trace/intersect")
+        )
+
+    def surface_code(self) -> str:
+        shapes = wgsl("trace/instances") + self.shape_code()
+        return shapes + self.material_code() + wgsl("trace/surfaces", "trace/textures")
+
+    def emitter_code(self) -> str:
+        return constants(EMITTER_COUNT=len(self.emitters))
 
     def shape_code(self) -> str:
         bounded = len(self.items) - self._first_sphere

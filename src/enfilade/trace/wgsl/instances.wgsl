@@ -34,6 +34,11 @@ fn local_offset(instance: u32) -> vec4f {
     return instance_row(instance, 2u);
 }
 
+// An emitter's leaf in the light tree, or NOTHING.
+fn emitter_leaf(instance: u32) -> u32 {
+    return u32(instance_row(instance, 2u).w) - 1u;
+}
+
 fn instance_matrix(instance: u32, row: u32) -> mat4x3f {
     return mat4x3f(
         instance_row(instance, row).xyz,
