@@ -111,7 +111,7 @@ def test_the_test_sees_a_wrong_pdf():
 def test_the_sky_is_sampled_by_its_pdf():
     panorama = np.random.default_rng(0).uniform(0, 1, (9, 20, 3)) ** 6
     body = """
-        let found = sample_sky(OWN_BLOCK + fetch_bits(sources, OWN_BLOCK + 1u).w + 1u, u.xy);
+        let found = sample_sky(load_source_block(OWN_BLOCK), u.xy);
         drawn = found.direction;
         claimed = found.pdf / sky_hit_pdf(drawn);
         pdf = sky_hit_pdf(given);
@@ -149,9 +149,9 @@ def test_the_tree_of_lights_picks_each_by_its_chance():
         ef.Object(ef.Sphere(0.1), ef.Emissive(1, n + 1), position=p) for n, p in enumerate(places)
     ]
     body = """
-        let about = fetch_bits(sources, OWN_BLOCK + 1u);
-        drawn.x = f32(sample_tree(OWN_BLOCK + about.y, about.x, vec3f(1.0), u.x).index);
-        pdf = tree_chance(OWN_BLOCK + about.y, about.x, vec3f(1.0), id.x & 31u);
+        let tree = load_source_block(OWN_BLOCK).emitter_tree;
+        drawn.x = f32(sample_light_tree(tree, vec3f(1.0), u.x).leaf);
+        pdf = light_tree_pmf(tree, vec3f(1.0), id.x & 31u);
     """
     drawn, _, chances = run(ef.Scene(balls), body)
     seen, expected = np.bincount(drawn[:, 0].astype(int), minlength=32), COUNT * chances[:32]

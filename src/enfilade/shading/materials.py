@@ -18,13 +18,17 @@ from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.expression import Expr
 from enfilade.maths.families import Family, find_families
 from enfilade.maths.loops import MOST_OWN_TURNS
-from enfilade.scene.materials import MODELS
+from enfilade.scene.materials import DEFAULTS, MODELS
 from enfilade.scene.texture import Lookup
 from enfilade.shading.inputs import Inputs
 from enfilade.shading.material_instances import MaterialInstance
 
-_MODEL_FILES = [f"shading/{name}" for name in ("surface", "materials", "glass", "pbr", "toon")]
 _PLAIN_INPUTS = ("local", "normal", "uv", "view", "color", "reflected", "to_light", "light")
+_DEFAULTS = [
+    f"m.{name} = {f'vec3f{value}' if isinstance(value, tuple) else float(value)};"
+    for name, value in DEFAULTS.items()
+    if value
+]
 
 # Writes a texture lookup in WGSL, from its slot, whether it is a colour, the texture's number
 # and the lookup's arguments.
@@ -102,7 +106,7 @@ class Materials:
             names |= {f"s.{name}_d{axis}": f"s.d{axis}.{name}" for name in ("local", "uv")}
 
         lines = ["fn material_of(family: u32, row: u32, s: Surface) -> Material {"]
-        lines.append("var m = plain_material(family, row);")
+        lines += ["var m: Material;", "m.family = family;", "m.row = row;", *_DEFAULTS]
         for index in families:
             lines.append(f"if family == {index}u {{" if len(families) > 1 else "{")
             lines += self._statements(self.families[index], self._examples[index], names, sample)
@@ -111,7 +115,7 @@ class Materials:
         absorbs = any("absorption" in example.parameters for example in examples)
         is_rough = any("GLASS" in e.models and "roughness" in e.parameters for e in examples)
         return (
-            wgsl(*_MODEL_FILES)
+            wgsl("shading/materials")
             + generated(*lines, "return sanitized(m);", "}")
             + constants(
                 **{model: number for number, model in enumerate(MODELS)},
@@ -120,7 +124,7 @@ class Materials:
                 HAS_ROUGH_GLASS=is_rough,
                 HAS_ABSORPTION=absorbs,
                 METRES=float(self._frame.unit) if absorbs else 1.0,
-                HAS_HIGHLIGHT=any("shininess" in e.parameters for e in examples),
+                HAS_SHININESS=any("shininess" in e.parameters for e in examples),
             )
         )
 

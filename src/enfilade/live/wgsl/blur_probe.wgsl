@@ -1,5 +1,7 @@
 // One mipmap level of a probe: the level before, blurred over a cone of directions.
 
+// #import shading/warps
+
 @group(0) @binding(0) var sharper: texture_cube<f32>;
 @group(0) @binding(1) var smooth_sampler: sampler;
 
@@ -10,8 +12,8 @@ fn fragment(screen: Screen) -> @location(0) vec4f {
     var sum = vec4f(0.0);
     var way = vec2f(radius, 0.0);
     for (var i = 0u; i < TAPS; i++) {
-        way = GOLDEN_TURN * way;
-        let direction = around * vec3f(way * sunflower_radius(f32(i), f32(TAPS)), 1.0);
+        way = GOLDEN_ROTATION * way;
+        let direction = around * vec3f(way * vogel_radius(f32(i), f32(TAPS)), 1.0);
         sum += textureSampleLevel(sharper, smooth_sampler, direction, 0.0);
     }
     return sum / f32(TAPS);

@@ -10,8 +10,8 @@ fn seen_along(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> v
     var sum = vec3f(0.0);
     var way = vec2f(blur, 0.0);
     for (var i = 0u; i < taps; i++) {
-        way = GOLDEN_TURN * way;
-        let place = pixel + way * sunflower_radius(f32(i), f32(taps));
+        way = GOLDEN_ROTATION * way;
+        let place = pixel + way * vogel_radius(f32(i), f32(taps));
         sum += textureSampleLevel(mirror_image, smooth_sampler, place / size, 0.0).rgb;
     }
     return sum / f32(taps);

@@ -17,19 +17,26 @@ fn lamp_at(index: u32) -> Lamp {
 var<private> pooled_shadowed: vec3f;
 var<private> pooled_unshadowed: vec3f;
 
+fn incident_light(lamp: Lamp, kind: u32, s: Surface) -> IncidentLight {
+    if kind == AREA {
+        return area_light(lamp, s.position, s.normal);
+    }
+    return punctual_light(lamp, kind == SUN, s.position);
+}
+
 // The part of a lamp's light that is not pooled.
 fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> vec3f {
-    let arriving = incident(lamp, sort.kind, s);
+    let arriving = incident_light(lamp, sort.kind, s);
     if HAS_TOON && SMOOTHS_EDGES {
         let here = irradiance_aside(lamp, sort, s, vec3f(0.0), vec3f(0.0));
         lamp_spread = abs(irradiance_aside(lamp, sort, s, s.dx.position, normal_change[0]) - here)
             + abs(irradiance_aside(lamp, sort, s, s.dy.position, normal_change[1]) - here);
     }
     var light: vec3f;
-    if sort.kind == PANEL {
-        light = lit_by_emitter(m, s, arriving.direction, arriving.light);
+    if sort.kind == AREA {
+        light = reflected_area_light(m, s, arriving);
     } else {
-        light = lit(m, s, arriving.direction, arriving.light);
+        light = reflected_light(m, s, arriving);
     }
     light *= past_planes(lamp, sort, s);
     if sort.map_count > 0u && TAKES_LIGHT && MAY_BE_SHADOWED {
@@ -50,7 +57,7 @@ fn irradiance_aside(lamp: Lamp, sort: Sort, s: Surface, step: vec3f, turn: vec3f
     var near = s;
     near.position += step;
     near.normal += turn;
-    let arriving = incident(lamp, sort.kind, near);
+    let arriving = incident_light(lamp, sort.kind, near);
     return largest(arriving.light) * max(dot(near.normal, arriving.direction), 0.0);
 }
 
@@ -122,7 +129,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
         light += mirrored * seen + passed * mix(seen_through(s, m.ior, m.roughness), seen, mirrored);
     } else {
         // Blending cannot bend or tint what is behind, only dim it; a haze adds the tint back.
-        let reflected = fresnel(dot(s.normal, s.view), max(m.ior, 1.0 / m.ior));
+        let reflected = unrefracted_reflectance(m, s);
         let passed = transparency(m, s);
         opacity = 1.0 - min(passed.r, min(passed.g, passed.b));
         let haze = background(-s.view) + ambient(s.normal);

@@ -149,12 +149,12 @@ fn soft_shadow(r: Receiver, lens: vec4f, pixel: vec2f, pixel_width: f32, faces_l
     let lane = odd.x + 2.0 * odd.y;
     let noise = fract(52.9829189 * fract(dot(floor(pixel / 2.0), vec2f(0.06711056, 0.00583715))));
     let angle = TAU * (fract(0.381966 * lane + noise) - 0.5);  // the golden angle, in turns
-    let once = GOLDEN_TURN;
+    let once = GOLDEN_ROTATION;
     let turn = once * once * once * once;
     var way = vec2f(cos(angle), sin(angle));
     var lit = 0.0;
     for (var i = 0.0; ; i += 1.0) {  // with its test at the top, a software driver would go round again
-        let offset = radius * sunflower_radius(4.0 * i + lane, 4.0 * taps) * way;
+        let offset = radius * vogel_radius(4.0 * i + lane, 4.0 * taps) * way;
         // A tap at the corner of four texels averages the pattern of cast_partly.wgsl exactly.
         let at_corner = round((r.uv + offset) * MAP_SIZE) / MAP_SIZE - r.uv;
         lit += tap(r, select(offset, at_corner, HAS_PARTIAL_SHADOWS)) / taps;

@@ -1,7 +1,8 @@
-// Small tools that every shader uses.
+// Small tools that every shader uses: reading tables, and vectors, bases and transforms.
 
 const PI = 3.14159265;
 const TAU = 6.28318531;
+const MAX_HALF_FLOAT = 6e4;  // a little under 65,504, the most that a 16-bit float holds
 
 // Row `index` of a long array that is kept in a texture 4096 texels wide (see rows.py).
 fn fetch_bits(rows: texture_2d<u32>, index: u32) -> vec4u {
@@ -21,7 +22,14 @@ fn unit(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-37));
 }
 
-// Three unit vectors at right angles, the last of which is `z` (Duff et al., 2017).
+// How far round the y axis a direction is, from 0 to 1, with −z in the middle. The tiny addend is
+// for the poles, since atan2(0, 0) is undefined.
+fn longitude_of(direction: vec3f) -> f32 {
+    return atan2(direction.x, 1e-20 - direction.z) / TAU + 0.5;
+}
+
+// An orthonormal basis whose last vector is `z` (Duff et al., 2017). `basis * v` takes a vector out
+// of that frame, and `v * basis` takes it in.
 fn frame_around(z: vec3f) -> mat3x3f {
     let side = select(-1.0, 1.0, z.z >= 0.0);
     let a = -1.0 / (side + z.z);
@@ -56,12 +64,4 @@ fn placement(position: vec3f, angles: vec3f, scale: vec3f) -> mat4x4f {
         vec4f(m[2] * scale.z, 0.0),
         vec4f(position, 1.0),
     );
-}
-
-// Taps that each turn by the golden angle, and go out as the square root of their number, fill a
-// disc as evenly as a sunflower's seeds do (Vogel, 1979).
-const GOLDEN_TURN = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
-
-fn sunflower_radius(tap: f32, taps: f32) -> f32 {
-    return sqrt((tap + 0.5) / taps);
 }

@@ -1,68 +1,82 @@
-// The light that a lamp sends to a point, before shadows.
+// Lamps: the light that one sends to a point, before shadows. Point, spot and directional lights are
+// the *punctual* lights, which shine from one direction. `live` also treats emitters as lamps, with
+// an analytic approximation of an area light. lights.py packs the struct.
 
-const POINT = 0u;
+const POINT = 0u;  // or a spot light, which is a point light with a cone
 const SUN = 1u;
-const PANEL = 2u;  // a glowing object, as `live` approximates it
+const AREA = 2u;
+
+const SOFT_SHADOWS = 2.0;
 
 struct Lamp {
     position: vec3f,
-    radius: f32,
-    direction: vec3f,
+    radius: f32,       // for a sun, the tangent of its angular radius
+    direction: vec3f,  // in which it shines
     kind: f32,
     color: vec3f,
-    falloff: f32,
-    // POINT: the cosines at which its cone ends, and at which it is at full strength.
-    // PANEL: the area that it shows from in front, from the side and from behind.
-    shape: vec3f,
-    shadows: f32,  // 0 for none, 1 for hard, 2 for soft
-    across: vec3f,  // from the centre of a PANEL to its edges
-    first_map: f32,  // in `live`, where its shadow maps begin
-    along: vec3f,
+    falloff: f32,      // 1 if it follows the inverse-square law
+    // How its light depends on the direction. POINT: the cosines of its outer and inner cones.
+    // AREA: its projected area from in front, from the side and from behind.
+    profile: vec3f,
+    shadows: f32,      // 0 for none, 1 for hard ones, or SOFT_SHADOWS
+    half_u: vec3f,     // AREA: from its centre to the middles of two edges
+    first_map: f32,    // in `live`, the layer of its first shadow map
+    half_v: vec3f,
 }
 
 @group(0) @binding(2) var<uniform> lamps: array<Lamp, LAMP_SLOTS>;
 
-struct Incident {
-    direction: vec3f,  // towards the lamp
-    light: vec3f,      // what white paper that faced the lamp would show
+fn is_sun(lamp: Lamp) -> bool {
+    return u32(lamp.kind) == SUN;
 }
 
-// The middle of the part of a panel that lights a point: from afar its centre, and from close by
-// the part that is nearest.
-fn on_panel(lamp: Lamp, point: vec3f) -> vec3f {
-    let spans = mat2x3f(lamp.across, lamp.along);
-    let sizes2 = vec2f(dot(spans[0], spans[0]), dot(spans[1], spans[1])) + 1e-30;
-    let nearest = clamp((point - lamp.position) * spans / sizes2, vec2f(-1.0), vec2f(1.0));
-    let gap = point - lamp.position - spans * nearest;
-    return lamp.position + spans * (nearest * sizes2 / (sizes2 + 2.0 * dot(gap, gap)));
+fn punctual_light(lamp: Lamp, is_directional: bool, point: vec3f) -> IncidentLight {
+    if is_directional {
+        return IncidentLight(-lamp.direction, lamp.color);
+    }
+    let to_lamp = lamp.position - point;
+    let distance2 = max(dot(to_lamp, to_lamp), 1e-20);
+    let direction = to_lamp * inverseSqrt(distance2);
+    let cone = smoothstep(lamp.profile.x, lamp.profile.y, -dot(direction, lamp.direction));
+    return IncidentLight(direction, lamp.color * cone / select(1.0, distance2, lamp.falloff > 0.0));
 }
 
-fn incident(lamp: Lamp, kind: u32, s: Surface) -> Incident {
-    if kind == SUN {
-        return Incident(-lamp.direction, lamp.color);
-    }
-    var offset = lamp.position - s.position;
-    if kind == PANEL {
-        // The light comes mostly from the part that is nearest, and that the surface faces.
-        let nearest = on_panel(lamp, s.position);
-        let ahead = s.position + 0.6 * distance(nearest, s.position) * s.normal;
-        offset = on_panel(lamp, ahead) - s.position;
-    }
-    let distance2 = max(dot(offset, offset), 1e-20);
-    let direction = offset * inverseSqrt(distance2);
+// For soft shadows a punctual light is a disk that faces the point. This is the vector to the place
+// `on_disk` of it; for a sun, only its direction counts. `direction` is that of the incident light.
+fn vector_to_lamp(lamp: Lamp, origin: vec3f, direction: vec3f, on_disk: vec2f) -> vec3f {
+    let to_center = select(lamp.position - origin, direction, is_sun(lamp));
+    return to_center + frame_around(direction) * vec3f(lamp.radius * on_disk, 0.0);
+}
+
+fn area_light(lamp: Lamp, point: vec3f, normal: vec3f) -> IncidentLight {
+    // The light comes mostly from the part that is nearest, and that the surface faces.
+    let ahead = point + 0.6 * distance(representative_point(lamp, point), point) * normal;
+    let to_lamp = representative_point(lamp, ahead) - point;
+    let distance2 = max(dot(to_lamp, to_lamp), 1e-20);
+    let direction = to_lamp * inverseSqrt(distance2);
+
+    // Find its projected area, as if it were a spheroid.
     let cosine = -dot(direction, lamp.direction);
+    let sine = sqrt(saturate(1.0 - cosine * cosine));
+    let head_on = select(lamp.profile.z, lamp.profile.x, cosine > 0.0);
+    let area = length(vec2f(head_on * cosine, lamp.profile.y * sine));
 
-    if kind == PANEL {
-        // Treat it as a spheroid. This is exact for a ball, and close in front of a sheet or a tube.
-        let along = select(lamp.shape.z, lamp.shape.x, cosine > 0.0);
-        let sine = sqrt(saturate(1.0 - cosine * cosine));
-        let area = length(vec2f(along * cosine, lamp.shape.y * sine));
-        let sizes2 = vec2f(dot(lamp.across, lamp.across), dot(lamp.along, lamp.along));
-        let spreads = distance2 + 4.0 / PI * sizes2;
-        let share = area / (PI * sqrt(spreads.x) * sqrt(spreads.y));
-        return Incident(direction, lamp.color * min(share, 1.0));
-    }
-    let inside = saturate((cosine - lamp.shape.x) / (lamp.shape.y - lamp.shape.x));
-    let cone = inside * inside * (3.0 - 2.0 * inside);
-    return Incident(direction, lamp.color * cone / select(1.0, distance2, lamp.falloff > 0.0));
+    // The form factor is exact for a ball, and close in front of a sheet or a tube.
+    let padded2 = distance2 + 4.0 / PI * half_sizes2(lamp);
+    let form_factor = area / (PI * sqrt(padded2.x) * sqrt(padded2.y));
+    return IncidentLight(direction, lamp.color * min(form_factor, 1.0));
+}
+
+// The one point of an area light that stands for all of it: from afar its centre, and from close
+// by the nearest.
+fn representative_point(lamp: Lamp, point: vec3f) -> vec3f {
+    let axes = mat2x3f(lamp.half_u, lamp.half_v);
+    let sizes2 = half_sizes2(lamp) + 1e-30;
+    let nearest = clamp((point - lamp.position) * axes / sizes2, vec2f(-1.0), vec2f(1.0));
+    let gap = point - lamp.position - axes * nearest;
+    return lamp.position + axes * (nearest * sizes2 / (sizes2 + 2.0 * dot(gap, gap)));
+}
+
+fn half_sizes2(lamp: Lamp) -> vec2f {
+    return vec2f(dot(lamp.half_u, lamp.half_u), dot(lamp.half_v, lamp.half_v));
 }

@@ -1,10 +1,21 @@
-// The shading models. The generated `material_of` fills in a Material for a point of a surface,
-// and the HAS_ constants let the compiler drop the models that a scene does not use.
+// Materials: the parameters of a surface at one point, and the questions that renderers ask of them.
+// Each answer is handed on to a shading model, which has a file of its own. The path tracer asks
+// only about emission and transparency, and makes a BSDF of the rest (trace/wgsl/bsdf.wgsl).
+//
+// materials.py generates `material_of`, which fills in the struct, and a HAS_ constant for each
+// model and each optional parameter. With those the compiler drops what a scene does not use.
+
+// #import shading/surface
+// #import shading/phong
+// #import shading/pbr
+// #import shading/glass
+// #import shading/toon
 
 @group(0) @binding(1) var material_rows: texture_2d<u32>;
 
+// The parameters have the names that scene/materials.py gives them.
 struct Material {
-    family: u32,
+    family: u32,  // these two are the arguments of `material_of`
     row: u32,
     model: u32,
     color: vec3f,
@@ -25,15 +36,10 @@ struct Material {
     response: vec3f,  // of a Shaded material, to the light that the Surface names
 }
 
-fn plain_material(family: u32, row: u32) -> Material {
-    var m: Material;
-    m.family = family;
-    m.row = row;
-    m.occlusion = 1.0;
-    m.ior = 1.5;
-    m.opacity = 1.0;
-    m.normal_map = vec3f(0.0, 0.0, 1.0);
-    return m;
+// One light as it arrives at a point.
+struct IncidentLight {
+    direction: vec3f,  // towards the light
+    light: vec3f,      // irradiance over π, which is what white paper that faced it would show
 }
 
 // A user's function can return anything; keep each parameter where its formula holds.
@@ -58,6 +64,7 @@ fn is_glass(m: Material) -> bool {
     return HAS_GLASS && m.model == GLASS && m.opacity > 0.0;
 }
 
+// Glass that is any smoother, or that does not bend light, is treated as perfectly smooth.
 fn is_frosted(m: Material) -> bool {
     return HAS_ROUGH_GLASS && m.roughness > 0.045 && abs(m.ior - 1.0) > 1e-3;
 }
@@ -74,83 +81,71 @@ fn with_normal_map(surface: Surface, m: Material) -> Surface {
     return s;
 }
 
-// The light that the surface gives off by itself.
+// The radiance that the surface emits towards the viewer.
 fn emitted(m: Material, s: Surface) -> vec3f {
-    let glows = m.model == UNLIT || (m.model == EMISSIVE && s.front);
-    return select(m.emission, m.color, glows);
+    let emits_its_color = m.model == UNLIT || (m.model == EMISSIVE && s.front);
+    return select(m.emission, m.color, emits_its_color);
 }
 
-// The share of ambient light that it sends to the viewer.
+// The fraction of light that goes straight through the surface, as a shadow ray does.
+fn transparency(m: Material, s: Surface) -> vec3f {
+    if is_glass(m) {
+        return (1.0 - unrefracted_reflectance(m, s)) * glass_tint(m, s);
+    }
+    return vec3f(1.0 - m.opacity);
+}
+
+// The diffuse albedo: the fraction of ambient light that the surface sends to the viewer.
 fn ambient_share(m: Material, s: Surface) -> vec3f {
     if is_pbr(m) {
-        return m.color * (1.0 - m.metallic) * (1.0 - pbr_reflectance(m, s)) * m.occlusion;
+        return pbr_diffuse_color(m) * (1.0 - pbr_specular_albedo(m, s)) * m.occlusion;
     }
     return select(vec3f(0.0), m.color, takes_light(m) && !is_glass(m));
 }
 
-// The share that it sends to the viewer of what lies in the mirror direction.
+// The specular albedo: the fraction that it sends on of the light from the mirror direction.
 fn mirrored_share(m: Material, s: Surface) -> vec3f {
     if is_pbr(m) {
-        return pbr_reflectance(m, s) * m.occlusion;
+        return pbr_specular_albedo(m, s) * m.occlusion;
     }
     if is_glass(m) {
-        return vec3f(fresnel(dot(s.normal, s.view), relative_ior(m, s)));
+        return vec3f(fresnel_dielectric(dot(s.normal, s.view), relative_ior(m, s)));
     }
     return select(m.reflectivity, m.color, m.model == MIRROR);
 }
 
-// What it sends to the viewer of a light that would make white paper show `light`.
-fn lit(m: Material, s: Surface, to_light: vec3f, light: vec3f) -> vec3f {
-    var result = light * response(m, s, to_light);
-    if HAS_TOON {
-        let flat = m.color * banded(light, dot(s.normal, to_light), m.bands);
-        result = select(result, flat, m.model == TOON);
-    }
-    if HAS_SHADED {
-        var under = s;
-        under.to_light = to_light;
-        under.light = light;
-        let own = max(material_of(m.family, m.row, under).response, vec3f(0.0));
-        result = select(result, own, m.model == SHADED);
-    }
-    return result;
-}
-
-// The same for a light of strength 1, for the models that are in proportion to it. In the terms of
-// physics this is π × BRDF × cosine.
-fn response(m: Material, s: Surface, to_light: vec3f) -> vec3f {
-    let cosine = dot(s.normal, to_light);
-    if cosine <= 0.0 || !takes_light(m) {
+// The *response* to a light of strength 1 is π × BRDF × cosine, which is 1 for white paper head on.
+fn light_response(m: Material, s: Surface, to_light: vec3f) -> vec3f {
+    if dot(s.normal, to_light) <= 0.0 || !takes_light(m) {
         return vec3f(0.0);
     }
     if is_pbr(m) {
-        return pbr_response(m, s, to_light) * cosine;
+        return pbr_response(m, s, to_light);
     }
     if is_glass(m) {
-        return vec3f(glint(m, s, to_light));
+        return glass_response(m, s, to_light);
     }
-    return m.color * cosine + m.specular * highlight(m, s, to_light);
+    return phong_response(m, s, to_light);
 }
 
-// Below this roughness, Pbr shows glowing objects by reflection; above it, as highlights.
-const MIRROR_LIKE = 0.2;
+// The radiance that the surface reflects to the viewer from one light. Toon and Shaded are not
+// linear in the light, so they have no BRDF.
+fn reflected_light(m: Material, s: Surface, incident: IncidentLight) -> vec3f {
+    if HAS_TOON && m.model == TOON {
+        return toon_light(m, s, incident);
+    }
+    if HAS_SHADED && m.model == SHADED {
+        var lit = s;
+        lit.to_light = incident.direction;
+        lit.light = incident.light;
+        return max(material_of(m.family, m.row, lit).response, vec3f(0.0));
+    }
+    return incident.light * light_response(m, s, incident.direction);
+}
 
-// `lit` for a glowing object. A surface that mirrors the object needs no highlight of it too.
-fn lit_by_emitter(m: Material, s: Surface, to_light: vec3f, light: vec3f) -> vec3f {
-    let matte = light * ambient_share(m, s) * max(dot(s.normal, to_light), 0.0);
+// The same for an emitter. A surface that mirrors the emitter must not show its highlight as well.
+fn reflected_area_light(m: Material, s: Surface, incident: IncidentLight) -> vec3f {
+    let diffuse = incident.light * ambient_share(m, s) * max(dot(s.normal, incident.direction), 0.0);
     let mirrors_it = is_glass(m) || (is_pbr(m) && m.roughness < MIRROR_LIKE);
-    return select(lit(m, s, to_light, light), matte, mirrors_it);
-}
-
-// Phong (1975) compares the mirrored light with the view; Blinn (1977) compares the normal with
-// the direction halfway between light and view.
-fn highlight(m: Material, s: Surface, to_light: vec3f) -> f32 {
-    if !HAS_HIGHLIGHT || m.shininess <= 0.0 {
-        return 0.0;
-    }
-    var alignment = dot(reflect(-to_light, s.normal), s.view);
-    if HAS_BLINN_PHONG && m.model == BLINN_PHONG {
-        alignment = dot(s.normal, unit(to_light + s.view));
-    }
-    return select(0.0, pow(max(alignment, 1e-20), m.shininess), alignment > 0.0);
+    return select(reflected_light(m, s, incident), diffuse, mirrors_it);
 }

@@ -1,46 +1,54 @@
-// Pbr: the microfacet model of glTF 2.0, appendix B.
+// Pbr: the metallic-roughness model of glTF 2.0, appendix B. It is a GGX specular lobe over a
+// Lambertian base, which a metal lacks. `live` and Whitted's tracer evaluate it for each lamp, and
+// use its directional albedo for the light that comes from all round.
 
-// Seen head on, a metal reflects its own colour and anything else about 4%.
-fn head_on_reflectance(m: Material) -> vec3f {
-    return mix(vec3f(0.04), m.color, m.metallic);
+// #import shading/fresnel
+// #import shading/ggx
+
+// The least alpha. Without it the highlight of a point light would shrink to nothing.
+const MIN_ALPHA = 0.004;
+
+// Below this roughness emitters show as reflections, and above it as highlights.
+const MIRROR_LIKE = 0.2;
+
+fn pbr_alpha(m: Material) -> f32 {
+    return max(ggx_alpha(m.roughness), MIN_ALPHA);
+}
+
+// Seen head on, a metal reflects its own colour.
+fn pbr_f0(m: Material) -> vec3f {
+    return mix(vec3f(DIELECTRIC_F0), m.color, m.metallic);
+}
+
+fn pbr_diffuse_color(m: Material) -> vec3f {
+    return m.color * (1.0 - m.metallic);
+}
+
+fn pbr_response(m: Material, s: Surface, to_light: vec3f) -> vec3f {
+    // Go to the shading frame. Near a silhouette the normal can lean away from the viewer.
+    let frame = frame_around(s.normal);
+    let wi = to_light * frame;
+    var wo = s.view * frame;
+    let wm = unit(wo + wi);
+    let cos_incident = dot(wo, wm);
+    wo.z = max(wo.z, 1e-4);
+
+    // The base gets the light that the microfacets do not reflect.
+    let specular = fresnel_schlick(cos_incident, pbr_f0(m)) * ggx_reflection(pbr_alpha(m), wo, wi, wm);
+    let transmitted = 1.0 - fresnel_schlick(cos_incident, vec3f(DIELECTRIC_F0));
+    return PI * specular + pbr_diffuse_color(m) * transmitted * wi.z;
+}
+
+// The specular lobe integrated over all directions of light. This is the "environment BRDF" of the
+// split-sum approximation, by Brian Karis's analytic fit (2014).
+fn pbr_specular_albedo(m: Material, s: Surface) -> vec3f {
+    let r = m.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+    let grazing = min(r.x * r.x, exp2(-9.28 * saturate(dot(s.normal, s.view)))) * r.x + r.y;
+    let scale_and_bias = vec2f(-1.04, 1.04) * grazing + r.zw;
+    return saturate(pbr_f0(m) * scale_and_bias.x + scale_and_bias.y);
 }
 
 // How much of a rough surface's reflection is so blurred that ambient light can stand in for it.
 fn blurriness(m: Material) -> f32 {
     return select(0.0, smoothstep(0.35, 0.75, m.roughness), is_pbr(m));
-}
-
-// The floor keeps the highlight of a point light from shrinking to nothing.
-fn microfacet_alpha(m: Material) -> f32 {
-    return max(m.roughness * m.roughness, 0.004);
-}
-
-fn pbr_response(m: Material, s: Surface, to_light: vec3f) -> vec3f {
-    let halfway = unit(to_light + s.view);
-    let cos_light = dot(s.normal, to_light);
-    let cos_view = max(dot(s.normal, s.view), 1e-4);
-    let cos_half = dot(s.normal, halfway);
-    let alpha2 = microfacet_alpha(m) * microfacet_alpha(m);
-
-    // How many facets face halfway (GGX: Trowbridge and Reitz, 1975), times π.
-    let spread = saturate(1.0 - cos_half * cos_half) + cos_half * cos_half * alpha2;
-    let facets = alpha2 / (spread * spread);
-    // How many of them both the light and the viewer can see (Smith; this form is Heitz's, 2014).
-    let visible = 0.5 / (cos_light * sqrt(mix(cos_view * cos_view, 1.0, alpha2))
-        + cos_view * sqrt(mix(cos_light * cos_light, 1.0, alpha2)));
-    // How much each reflects (Schlick, 1994).
-    let slant = 1.0 - saturate(dot(halfway, s.view));
-    let rise = slant * slant * slant * slant * slant;
-    let reflected = mix(head_on_reflectance(m), vec3f(1.0), rise);
-
-    let diffuse = m.color * (1.0 - m.metallic) * (1.0 - mix(0.04, 1.0, rise));
-    return diffuse + reflected * facets * visible;
-}
-
-// The glossy lobe summed over all directions: Brian Karis's fit (2014).
-fn pbr_reflectance(m: Material, s: Surface) -> vec3f {
-    let r = m.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
-    let grazing = min(r.x * r.x, exp2(-9.28 * saturate(dot(s.normal, s.view)))) * r.x + r.y;
-    let scale_and_bias = vec2f(-1.04, 1.04) * grazing + r.zw;
-    return saturate(head_on_reflectance(m) * scale_and_bias.x + scale_and_bias.y);
 }

@@ -1,7 +1,12 @@
-// Numbers that look random from pixel to pixel, but are evenly spread within one.
+// Low-discrepancy numbers: Sobol's sequence with Owen scrambling. From a sample's index and a seed
+// comes a point of the unit square. The points look random from one seed to the next, but those of
+// one seed are stratified, so a pixel converges faster than with independent numbers.
 
-// A shuffle in which each bit depends only on those below it (Laine and Karras, 2011).
-fn shuffle_upwards(value: u32, seed: u32) -> u32 {
+// #import shading/warps
+
+// A permutation in which each bit depends only on those below it (Laine and Karras, 2011). On
+// reversed bits, that is Owen scrambling.
+fn laine_karras_permutation(value: u32, seed: u32) -> u32 {
     var x = value + seed;
     x ^= x * 0x6c50b47cu;
     x ^= x * 0xb82f1e52u;
@@ -9,10 +14,11 @@ fn shuffle_upwards(value: u32, seed: u32) -> u32 {
     return x ^ (x * 0x8d22f6e6u);
 }
 
-// Point `index` of Sobol's sequence in the unit square, scrambled as Brent Burley does (2020).
-// Any 2ⁿ points in a row fall one into each of 2ⁿ equal cells. Each seed gives another sequence.
+// Point `index` of the sequence, shuffled and scrambled as Brent Burley does (2020). The first 2ⁿ
+// points fall one into each of 2ⁿ equal cells.
 fn sobol(index: u32, seed: u32) -> vec2f {
-    let x = reverseBits(shuffle_upwards(reverseBits(index), seed));
+    // Shuffle the order of the points. The first coordinate is the index with its bits reversed.
+    let x = reverseBits(laine_karras_permutation(reverseBits(index), seed));
     // The second coordinate multiplies the bits by Pascal's triangle, modulo 2.
     var y = x;
     y ^= (y >> 1u) & 0x55555555u;
@@ -20,30 +26,7 @@ fn sobol(index: u32, seed: u32) -> vec2f {
     y ^= (y >> 4u) & 0x0f0f0f0fu;
     y ^= (y >> 8u) & 0x00ff00ffu;
     y ^= y >> 16u;
-    let shuffled = vec2u(shuffle_upwards(x, hash(seed)), shuffle_upwards(y, hash(seed + 1u)));
-    let bits = reverseBits(shuffled);
-    return vec2f(bits >> vec2u(8u)) / 16777216.0;
-}
-
-// A point on the unit sphere, spread evenly over the cap above z = `lowest`. Its area is
-// 2π(1 − lowest), because equal slices of a sphere have equal areas.
-fn sample_cap(u: vec2f, lowest: f32) -> vec3f {
-    let drop = u.x * (1.0 - lowest);
-    return vec3f(sqrt(max(drop * (2.0 - drop), 0.0)) * on_circle(u.y), 1.0 - drop);
-}
-
-// The square root spreads points evenly by area; without it they crowd the centre.
-fn sample_disk(u: vec2f) -> vec2f {
-    return sqrt(u.x) * on_circle(u.y);
-}
-
-// Weights of a triangle's corners, for a point spread evenly over it.
-fn sample_triangle(u: vec2f) -> vec3f {
-    let root = sqrt(u.x);
-    return vec3f(1.0 - root, root * (1.0 - u.y), root * u.y);
-}
-
-fn on_circle(turns: f32) -> vec2f {
-    let angle = TAU * (turns - 0.5);
-    return vec2f(cos(angle), sin(angle));
+    // Scramble both, and keep the 24 bits that an f32 holds.
+    let scrambled = vec2u(laine_karras_permutation(x, hash(seed)), laine_karras_permutation(y, hash(seed + 1u)));
+    return vec2f(reverseBits(scrambled) >> vec2u(8u)) / 16777216.0;
 }

@@ -1,17 +1,18 @@
-// Toon: flat bands of light, and where its outline falls.
+// Toon, or cel, shading: light is quantised into flat bands, and silhouettes get an outline.
 
-// Toon rounds the strength of the light. Rounding each channel by itself would shift the hue.
-fn banded(light: vec3f, cosine: f32, bands: f32) -> vec3f {
-    let strength = max(largest(light), 1e-20);
-    let level = strength * max(cosine, 0.0) * bands;
-    let edge = max(irradiance_spread() * bands, 1e-6);
-    let band = floor(level) + saturate((fract(level) - 0.5) / min(edge, 1.0) + 0.5);
-    return light * (band / (bands * strength));
+// The strength of the light is what is rounded. Rounding each channel by itself would shift the hue.
+fn toon_light(m: Material, s: Surface, incident: IncidentLight) -> vec3f {
+    let strength = max(largest(incident.light), 1e-20);
+    let level = strength * max(dot(s.normal, incident.direction), 0.0) * m.bands;
+    // Antialias the step from one band to the next over the width of a pixel.
+    let step_width = clamp(irradiance_spread() * m.bands, 1e-6, 1.0);
+    let band = floor(level) + saturate((fract(level) - 0.5) / step_width + 0.5);
+    return m.color * incident.light * (band / (m.bands * strength));
 }
 
-// How much deeper than a point its neighbour `aside` may lie and still be the same surface, with no
-// outline between them. Allowing for the slope is what keeps a slanting face from being flooded.
-fn outline_depth(s: Surface, aside: vec3f) -> f32 {
-    let drop = dot(aside, s.geometric) / max(dot(s.view, s.geometric), 0.01);
-    return 5.0 * length(aside) + 2.0 * max(drop, 0.0);
+// How much deeper than a point its neighbour at `offset` may lie and still be the same surface, with
+// no outline between them. Allowing for the slope keeps a slanting face from being flooded with ink.
+fn outline_depth(s: Surface, offset: vec3f) -> f32 {
+    let slope_depth = dot(offset, s.geometric) / max(dot(s.view, s.geometric), 0.01);
+    return 5.0 * length(offset) + 2.0 * max(slope_depth, 0.0);
 }

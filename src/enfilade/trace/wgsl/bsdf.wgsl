@@ -1,176 +1,215 @@
-// How a surface scatters light, for the path tracer: each sampler beside its pdf.
+// The BSDF (bidirectional scattering distribution function) says how a surface scatters light. The
+// path tracer makes one of each hit's material with `bsdf_of`, then calls `evaluate_bsdf` for the
+// direction of a light, and `sample_bsdf` for the direction in which to go on.
 //
-// Directions point away from the surface, in a frame where its normal is +z and the viewer is above.
+// An opaque BSDF is a sum of *lobes*: diffuse, specular and mirror. Glass has one, the dielectric.
+// A lobe has three functions: its value, a sampler, and that sampler's pdf over solid angle. To add
+// one, write those, and name it in `Bsdf`, `bsdf_of`, `lobe_probabilities` and the two above.
+//
+// As in ggx.wgsl, `wo` points to the viewer and `wi` to the light, in a frame where the normal is
+// +z. The viewer is always above. Every value includes the factor |cos θi|.
 
-// A material as a sum of lobes that together give out no more light than they get.
+// #import shading/fresnel
+// #import shading/ggx
+
+// The lobes' parameters. Together they reflect no more light than arrives.
 struct Bsdf {
-    diffuse: vec3f,
-    specular: vec3f,   // what the microfacets reflect head on
-    mirror: vec3f,
-    tint: vec3f,    // of the light that enters glass
-    alpha: f32,     // the slope of a typical microfacet
-    is_coated: bool,  // whether the specular follows Fresnel, and the diffuse lobe gets what it leaves
-    ior: f32,       // of glass: beyond the surface over that on the viewer's side; otherwise 0
-}
-
-fn bsdf_of(m: Material, s: Surface) -> Bsdf {
-    var b: Bsdf;
-    let color = min(m.color, vec3f(1.0));
-    if is_glass(m) {
-        b.ior = relative_ior(m, s);
-        b.tint = select(vec3f(1.0), color, s.front);
-        b.alpha = select(0.0, m.roughness * m.roughness, is_frosted(m));
-    } else if is_pbr(m) {
-        b.diffuse = color * (1.0 - m.metallic);
-        b.specular = mix(vec3f(0.04), color, m.metallic);
-        b.alpha = microfacet_alpha(m);
-        b.is_coated = true;
-    } else {
-        b.mirror = saturate(select(m.reflectivity, color, m.model == MIRROR));
-        b.alpha = 1.0;
-        if HAS_HIGHLIGHT && m.shininess > 0.0 {
-            // The microfacets whose highlight is as wide and as bright as Phong's (Walter, 2007).
-            let exponent = m.shininess * select(4.0, 1.0, m.model == BLINN_PHONG);
-            b.alpha = max(sqrt(2.0 / (exponent + 2.0)), 0.004);
-            b.specular = clamp(m.specular * min(4.0 * b.alpha * b.alpha, 1.0), vec3f(0.0), 1.0 - b.mirror);
-        }
-        b.diffuse = select(vec3f(0.0), min(color, 1.0 - b.mirror - b.specular), takes_light(m));
-    }
-    return b;
-}
-
-// A perfect mirror or lens takes light from single directions, which no source is ever picked in.
-fn is_delta(b: Bsdf) -> bool {
-    return select(!b.is_coated && largest(b.diffuse + b.specular) == 0.0, b.alpha == 0.0, b.ior > 0.0);
+    diffuse: vec3f,   // the diffuse lobe's albedo
+    specular: vec3f,  // what the specular lobe's microfacets reflect head on
+    is_coated: bool,  // whether they follow Fresnel, and the diffuse lobe gets only what they leave
+    mirror: vec3f,    // the mirror lobe's reflectance
+    ior: f32,         // the dielectric's relative index of refraction; 0 for an opaque surface
+    tint: vec3f,      // of the light that the dielectric transmits
+    alpha: f32,       // of the specular lobe, or of the dielectric, which is smooth at 0
 }
 
 struct BsdfSample {
     direction: vec3f,
-    value: vec3f,  // the BSDF times the cosine; after sampling, over the pdf too
-    pdf: f32,  // with which `sample_bsdf` picks the direction; 0 for a perfect mirror or lens
+    value: vec3f,  // BSDF × cosine. `sample_bsdf` divides it by the pdf, for the path's throughput.
+    pdf: f32,      // with which `sample_bsdf` picks the direction; 0 if a delta lobe gave it
 }
 
-fn evaluate_bsdf(b: Bsdf, view: vec3f, light: vec3f) -> BsdfSample {
-    if HAS_GLASS && b.ior > 0.0 {
-        return evaluate_glass(b, view, light);
-    }
-    let chances = lobe_chances(b, view);
-    var diffuse = b.diffuse * light.z / PI;
-    var specular = vec3f(0.0);
-    var pdf = chances.x * cosine_pdf(light);
-    if HAS_PBR || HAS_HIGHLIGHT {
-        let facet = unit(view + light);
-        var reflected = b.specular;
-        if b.is_coated {
-            reflected = mix(b.specular, vec3f(1.0), fifth_power(1.0 - saturate(dot(view, facet))));
-            // What passes the coat, both ways (Kelemen and Szirmay-Kalos, 2001).
-            let coat = coat_albedo(b.alpha, vec2f(view.z, light.z));
-            diffuse *= (1.0 - coat.x) * (1.0 - coat.y) / (1.0 - coat.z);
+fn bsdf_of(material: Material, s: Surface) -> Bsdf {
+    var m = material;
+    m.color = min(m.color, vec3f(1.0));
+    var b: Bsdf;
+    if is_glass(m) {
+        b.ior = relative_ior(m, s);
+        b.tint = glass_tint(m, s);
+        b.alpha = select(0.0, ggx_alpha(m.roughness), is_frosted(m));
+    } else if is_pbr(m) {
+        b.diffuse = pbr_diffuse_color(m);
+        b.specular = pbr_f0(m);
+        b.alpha = pbr_alpha(m);
+        b.is_coated = true;
+    } else {
+        // The classic models can reflect more than arrives, so each lobe gets only what is left.
+        b.mirror = saturate(mirrored_share(m, s));
+        b.alpha = 1.0;
+        if HAS_SHININESS && m.shininess > 0.0 {
+            // GGX peaks at 1 / (4 alpha²) times white paper, and Phong's highlight at 1.
+            b.alpha = max(phong_alpha(m), MIN_ALPHA);
+            b.specular = clamp(m.specular * min(4.0 * b.alpha * b.alpha, 1.0), vec3f(0.0), 1.0 - b.mirror);
         }
-        let by_specular = facet_pdf(b.alpha, view, facet) / max(4.0 * dot(view, facet), 1e-9);
-        let hidden = vec2f(hidden_area(b.alpha, view), hidden_area(b.alpha, light));
-        specular = reflected * by_specular * (1.0 + hidden.x) / (1.0 + hidden.x + hidden.y);
-        pdf += chances.y * by_specular;
+        b.diffuse = min(ambient_share(m, s), 1.0 - b.mirror - b.specular);
     }
-    let is_above = light.z > 0.0;
-    return BsdfSample(light, select(vec3f(0.0), diffuse + specular, is_above), select(0.0, pdf, is_above));
+    return b;
 }
 
-// `u.xy` picks a direction, and `u.z` a lobe.
-fn sample_bsdf(b: Bsdf, view: vec3f, u: vec3f) -> BsdfSample {
-    let chances = lobe_chances(b, view);
-    var facet = vec3f(0.0, 0.0, 1.0);
-    if HAS_PBR || HAS_HIGHLIGHT || HAS_ROUGH_GLASS {
-        facet = select(facet, sample_facet(b.alpha, view, u.xy), b.alpha > 0.0);
+const HAS_SPECULAR_LOBE = HAS_PBR || HAS_SHININESS;
+
+fn is_dielectric(b: Bsdf) -> bool {
+    return HAS_GLASS && b.ior > 0.0;
+}
+
+// A delta BSDF, a perfect mirror or smooth glass, takes light from single directions. A sampled
+// light never lies in one of those, so it is of no use to sample any.
+fn is_delta(b: Bsdf) -> bool {
+    return select(!b.is_coated && largest(b.diffuse + b.specular) == 0.0, b.alpha == 0.0, is_dielectric(b));
+}
+
+// The value is the sum of the lobes' values, and the pdf the mixture of their pdfs.
+fn evaluate_bsdf(b: Bsdf, wo: vec3f, wi: vec3f) -> BsdfSample {
+    if is_dielectric(b) {
+        return evaluate_dielectric(b, wo, wi);
     }
-    var light = select(reflect(-view, facet), sample_cosine(u.xy), u.z < chances.x);
-    var perfect = b.mirror / max(chances.z, 1e-30);
-    var is_single = chances.z > 0.0 && u.z >= chances.x + chances.y;
-    light = select(light, view * vec3f(-1.0, -1.0, 1.0), is_single);
-    var is_lost = false;
-
-    if HAS_GLASS && b.ior > 0.0 {
-        let passes = u.z >= fresnel(dot(view, facet), b.ior);
-        light = select(reflect(-view, facet), refract(-view, facet, 1.0 / b.ior), passes);
-        // A beam narrows as it enters a denser medium, and so is brighter there.
-        perfect = select(vec3f(1.0), b.tint / (b.ior * b.ior), passes);
-        is_single = b.alpha == 0.0;
-        is_lost = passes != (light.z < 0.0);
+    let probability = lobe_probabilities(b, wo);
+    var value = diffuse_value(b, wo, wi);
+    var pdf = probability.diffuse * cosine_hemisphere_pdf(wi);
+    if HAS_SPECULAR_LOBE {
+        value += specular_value(b, wo, wi);
+        pdf += probability.specular * specular_pdf(b, wo, wi);
     }
-    let found = evaluate_bsdf(b, view, light);
-    let value = select(found.value / max(found.pdf, 1e-30), perfect, is_single);
-    return BsdfSample(light, select(value, vec3f(0.0), is_lost), select(found.pdf, 0.0, is_single));
+    let is_above = wi.z > 0.0;
+    return BsdfSample(wi, select(vec3f(0.0), value, is_above), select(0.0, pdf, is_above));
 }
 
-// Of the diffuse lobe, the specular and the mirror: in proportion to about what each reflects.
-fn lobe_chances(b: Bsdf, view: vec3f) -> vec3f {
-    let grazing = select(0.0, fifth_power(1.0 - view.z) / (1.0 + 10.0 * b.alpha), b.is_coated);
-    let specular = mix(largest(b.specular), 1.0, grazing);
-    // A highlight is dim in all but bright where it falls, so it gets more than its share.
-    let shares = vec3f(largest(b.diffuse), sqrt(specular) * 0.5 + specular * 0.5, largest(b.mirror));
-    return shares / max(shares.x + shares.y + shares.z, 1e-30);
+// `u.z` picks a lobe, and `u.xy` a direction from it.
+fn sample_bsdf(b: Bsdf, wo: vec3f, u: vec3f) -> BsdfSample {
+    if is_dielectric(b) {
+        return sample_dielectric(b, wo, u);
+    }
+    let probability = lobe_probabilities(b, wo);
+    if probability.mirror > 0.0 && u.z >= probability.diffuse + probability.specular {
+        return BsdfSample(vec3f(-wo.xy, wo.z), b.mirror / probability.mirror, 0.0);
+    }
+    var wi: vec3f;
+    if HAS_SPECULAR_LOBE && u.z >= probability.diffuse {
+        wi = sample_specular(b, wo, u.xy);
+    } else {
+        wi = sample_cosine_hemisphere(u.xy);
+    }
+    // Any lobe but the mirror could have given this direction, so weigh it by them all.
+    return divided_by_pdf(evaluate_bsdf(b, wo, wi));
 }
 
-fn fifth_power(x: f32) -> f32 {
-    return (x * x) * (x * x) * x;
+fn divided_by_pdf(found: BsdfSample) -> BsdfSample {
+    return BsdfSample(found.direction, found.value / max(found.pdf, 1e-30), found.pdf);
 }
 
-// What a plastic's coat reflects at two cosines, and on average. It is our fit to the integral of
-// the specular lobe, from above, so that a white plastic never gives out more than it gets.
-fn coat_albedo(alpha: f32, cosines: vec2f) -> vec3f {
+struct LobeProbabilities {
+    diffuse: f32,
+    specular: f32,
+    mirror: f32,
+}
+
+// Each lobe is sampled in proportion to about what it reflects.
+fn lobe_probabilities(b: Bsdf, wo: vec3f) -> LobeProbabilities {
+    let grazing = select(0.0, schlick_weight(wo.z) / (1.0 + 10.0 * b.alpha), b.is_coated);
+    let reflectance = mix(largest(b.specular), 1.0, grazing);
+    // A highlight holds little of the light but is bright where it falls, so it is favoured.
+    let specular = 0.5 * (sqrt(reflectance) + reflectance);
+    let total = max(largest(b.diffuse) + specular + largest(b.mirror), 1e-30);
+    return LobeProbabilities(largest(b.diffuse) / total, specular / total, largest(b.mirror) / total);
+}
+
+// ---- The diffuse lobe: Lambert's law. It is sampled by `sample_cosine_hemisphere`.
+
+fn diffuse_value(b: Bsdf, wo: vec3f, wi: vec3f) -> vec3f {
+    var value = b.diffuse * wi.z / PI;
+    if HAS_PBR && b.is_coated {
+        value *= coat_transmittance(b.alpha, wo, wi);
+    }
+    return value;
+}
+
+// What passes a plastic's coat on the way in and out: (1 − E(wo)) (1 − E(wi)) / (1 − mean E), after
+// Kelemen and Szirmay-Kalos (2001). E is the specular lobe's directional albedo. The numbers are our
+// fit to it, from above, so that white plastic never reflects more than arrives.
+fn coat_transmittance(alpha: f32, wo: vec3f, wi: vec3f) -> f32 {
     let head_on = 0.0402 - alpha * (0.0021 + 0.0205 * alpha);
     let rise = 0.9598 / (1.0 + alpha * (9.67 + 4.733 * alpha));
     let power = 5.0 - alpha * (226.35 - 75.71 * alpha) / (1.0 + 171.34 * alpha);
-    let curves = pow(max(1.0 - cosines, vec2f(1e-9)), vec2f(power));
-    return head_on + rise * vec3f(curves, 2.0 / ((power + 1.0) * (power + 2.0)));
+    let albedos = head_on + rise * pow(max(1.0 - vec2f(wo.z, wi.z), vec2f(1e-9)), vec2f(power));
+    let mean_albedo = head_on + rise * 2.0 / ((power + 1.0) * (power + 2.0));
+    return (1.0 - albedos.x) * (1.0 - albedos.y) / (1.0 - mean_albedo);
 }
 
-// Malley's method: points spread evenly over a disc, lifted to the hemisphere above it.
-fn sample_cosine(u: vec2f) -> vec3f {
-    return vec3f(sample_disk(u), sqrt(1.0 - u.x));
+// ---- The specular lobe: reflection from GGX microfacets.
+
+fn specular_value(b: Bsdf, wo: vec3f, wi: vec3f) -> vec3f {
+    let wm = unit(wo + wi);
+    let reflectance = select(b.specular, fresnel_schlick(dot(wo, wm), b.specular), b.is_coated);
+    return reflectance * ggx_reflection(b.alpha, wo, wi, wm);
 }
 
-fn cosine_pdf(direction: vec3f) -> f32 {
-    return max(direction.z, 0.0) / PI;
+fn sample_specular(b: Bsdf, wo: vec3f, u: vec2f) -> vec3f {
+    return reflect(-wo, sample_visible_normal(b.alpha, wo, u));
 }
 
-// A GGX microfacet, in proportion to how much of it the viewer sees. Stretched to a roughness of 1
-// the facets are a hemisphere, which mirrors the view evenly into a cap (Dupuy and Benyoub, 2023).
-fn sample_facet(alpha: f32, view: vec3f, u: vec2f) -> vec3f {
-    let stretch = vec3f(alpha, alpha, 1.0);
-    let stretched = unit(view * stretch);
-    return unit((sample_cap(u, -stretched.z) + stretched) * stretch);
+fn specular_pdf(b: Bsdf, wo: vec3f, wi: vec3f) -> f32 {
+    let wm = unit(wo + wi);
+    return visible_normal_pdf(b.alpha, wo, wm) * reflection_jacobian(wo, wm);
 }
 
-fn facet_pdf(alpha: f32, view: vec3f, facet: vec3f) -> f32 {
-    let spread = dot(facet.xy, facet.xy) / alpha + facet.z * facet.z * alpha;
-    let facets = 1.0 / (PI * spread * spread);
-    return facets * max(dot(view, facet), 0.0) / (view.z * (1.0 + hidden_area(alpha, view)));
+// ---- The dielectric lobe: glass, smooth or rough (Walter, Marschner, Li and Torrance, 2007).
+
+fn is_rough_dielectric(b: Bsdf) -> bool {
+    return HAS_ROUGH_GLASS && b.alpha > 0.0;
 }
 
-// Smith's Λ: the area of facets that others hide from a direction, over that which shows.
-fn hidden_area(alpha: f32, direction: vec3f) -> f32 {
-    let tan2 = dot(direction.xy, direction.xy) / max(direction.z * direction.z, 1e-12);
-    return 0.5 * (sqrt(1.0 + alpha * alpha * tan2) - 1.0);
-}
-
-// Rough glass (Walter, Marschner, Li and Torrance, 2007).
-fn evaluate_glass(b: Bsdf, view: vec3f, light: vec3f) -> BsdfSample {
-    var found = BsdfSample(light, vec3f(0.0), 0.0);
-    if HAS_ROUGH_GLASS && b.alpha > 0.0 {
-        let passes = light.z < 0.0;
-        // The one facet that sends the view this way.
-        let sum = view + light * select(1.0, b.ior, passes);
-        let facet = unit(sum) * sign(sum.z);
-        let cosines = vec2f(dot(view, facet), dot(light, facet));
-        let reflected = fresnel(cosines.x, b.ior);
-        // Directions spread out from it by this factor.
-        let by_passing = (1.0 - reflected) * b.ior * b.ior * -cosines.y / max(dot(sum, sum), 1e-12);
-        let by_mirroring = reflected / max(4.0 * cosines.x, 1e-9);
-        let spreading = max(select(by_mirroring, by_passing, passes), 0.0);
-        found.pdf = facet_pdf(b.alpha, view, facet) * spreading;
-        let kept = select(vec3f(1.0), b.tint / (b.ior * b.ior), passes);
-        found.value = kept * found.pdf / (1.0 + hidden_area(b.alpha, light));
+// The sampler follows every factor of the BSDF but two: the tint, and the shadowing of `wi`.
+fn evaluate_dielectric(b: Bsdf, wo: vec3f, wi: vec3f) -> BsdfSample {
+    if !is_rough_dielectric(b) {
+        return BsdfSample(wi, vec3f(0.0), 0.0);
     }
-    return found;
+    let pdf = dielectric_pdf(b, wo, wi);
+    return BsdfSample(wi, pdf * dielectric_tint(b, wi.z < 0.0) * smith_masking(b.alpha, wi), pdf);
+}
+
+fn sample_dielectric(b: Bsdf, wo: vec3f, u: vec3f) -> BsdfSample {
+    // Pick a microfacet, and let its Fresnel reflectance choose between reflection and refraction.
+    var wm = vec3f(0.0, 0.0, 1.0);
+    if is_rough_dielectric(b) {
+        wm = sample_visible_normal(b.alpha, wo, u.xy);
+    }
+    let is_refracted = u.z >= fresnel_dielectric(dot(wo, wm), b.ior);
+    let wi = select(reflect(-wo, wm), refract(-wo, wm, 1.0 / b.ior), is_refracted);
+
+    var sampled = BsdfSample(wi, dielectric_tint(b, is_refracted), 0.0);
+    if is_rough_dielectric(b) {
+        sampled = divided_by_pdf(evaluate_dielectric(b, wo, wi));
+    }
+    // A steep microfacet can send the ray to the wrong side of the surface. That light is lost.
+    sampled.value = select(vec3f(0.0), sampled.value, is_refracted == (wi.z < 0.0));
+    return sampled;
+}
+
+fn dielectric_pdf(b: Bsdf, wo: vec3f, wi: vec3f) -> f32 {
+    // The generalised half vector is the one microfacet that sends `wo` to `wi`.
+    let is_refracted = wi.z < 0.0;
+    let half_vector = wo + wi * select(1.0, b.ior, is_refracted);
+    let wm = unit(half_vector) * sign(half_vector.z);
+
+    // Multiply its pdf by the probability of the choice, and by the Jacobian from normals to directions.
+    let reflectance = fresnel_dielectric(dot(wo, wm), b.ior);
+    let refraction_jacobian = b.ior * b.ior * max(-dot(wi, wm), 0.0) / max(dot(half_vector, half_vector), 1e-12);
+    let reflected = reflectance * reflection_jacobian(wo, wm);
+    let refracted = (1.0 - reflectance) * refraction_jacobian;
+    return visible_normal_pdf(b.alpha, wo, wm) * select(reflected, refracted, is_refracted);
+}
+
+// A beam narrows as it enters a denser medium, so refraction also scales radiance by 1 / ior².
+fn dielectric_tint(b: Bsdf, is_refracted: bool) -> vec3f {
+    return select(vec3f(1.0), b.tint / (b.ior * b.ior), is_refracted);
 }

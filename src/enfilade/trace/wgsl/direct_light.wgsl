@@ -1,65 +1,89 @@
-// Light that comes straight from lamps and glowing objects. It is only offered here: a shadow ray
-// carries each offer, and the gather pass accepts those that arrive.
+// Direct lighting for Whitted's tracer: the light that reaches a hit straight from every lamp, and
+// from a few random points of the emitters.
+//
+// Nothing is traced here. The light is worked out as if nothing were in the way, and becomes the
+// payload of a shadow ray. The gather pass adds up the payloads of the rays that arrive.
 
 // #import trace/emitter_points
 
 @group(0) @binding(22) var<storage, read_write> shadow_rays_out: array<Ray>;
 @group(0) @binding(23) var<storage, read_write> shadow_cargo_out: array<ShadowPayload>;
 
+// Each use of random numbers at a hit has a sequence of its own, seeded by `hash(seed + purpose)`.
+const FOR_MICROFACET = 0u;
+const FOR_EMITTERS = 1u;
+const FOR_LAMPS = 2u;  // plus the lamp's index
+
+struct DirectLight {
+    radiance: vec3f,   // from the lamps that cast no shadows, before the throughput
+    shadow_rays: u32,  // how many were queued for the rest
+}
+
+// `throughput` is the fraction of the hit's light that reaches the pixel whose sum is in `slot`.
+fn direct_lighting(
+    hit: SurfaceInteraction, throughput: vec3f, slot: u32, sample_index: u32, seed: u32,
+) -> DirectLight {
+    let m = hit.material;
+    let s = hit.surface;
+    let origin = s.position + hit.clearance + hit.bulge;
+    var direct = DirectLight(vec3f(0.0), 0u);
+
+    // Reserve this hit's entries in the queue of shadow rays.
+    var entry = 0u;
+    if stored_job.rays_per_hit > 0u {
+        entry = atomicAdd(&counters.lit, 1u) * job.rays_per_hit;
+    }
+
+    for (var index = 0u; index < stored_job.lamp_count; index++) {
+        // Shade with the lamp. Without shadows, that is all.
+        let lamp = lamps[index];
+        let incident = punctual_light(lamp, is_sun(lamp), s.position);
+        let light = m.opacity * reflected_light(m, s, incident);
+        let count = select(u32(lamp.shadows), job.soft_rays, lamp.shadows == SOFT_SHADOWS);
+        direct.radiance += select(vec3f(0.0), light, count == 0u);
+
+        // Divide its light among shadow rays, each to another point of the lamp.
+        for (var i = 0u; i < count; i++) {
+            var on_disk = vec2f(0.0);
+            if HAS_SOFT_LAMPS {
+                on_disk = sample_disk(sobol(sample_index * count + i, hash(seed + FOR_LAMPS + index)));
+            }
+            let to_lamp = vector_to_lamp(lamp, origin, incident.direction, on_disk);
+            let ray = Ray(origin, select(length(to_lamp), ENDLESS, is_sun(lamp)), unit(to_lamp), hit.width);
+            direct.shadow_rays += write_shadow_ray(entry, ray, throughput * light / f32(count), slot);
+            entry++;
+        }
+    }
+
+    // Estimate the light of all the emitters from a few points on them.
+    if EMITTER_COUNT > 0u {
+        for (var i = 0u; i < stored_job.area_rays; i++) {
+            let u = sobol(sample_index * job.area_rays + i, hash(seed + FOR_EMITTERS));
+            let emitter = sample_emitter(origin, hit.width, u);
+            let ray = Ray(origin, length(emitter.span), unit(emitter.span), hit.width);
+            let light = m.opacity * reflected_area_light(m, s, IncidentLight(ray.direction, emitter.light));
+            direct.shadow_rays += write_shadow_ray(entry + i, ray, throughput * light / f32(job.area_rays), slot);
+        }
+    }
+    return direct;
+}
+
+// Fills an entry of the queue, and returns 1 if the ray carries any light and so will be traced.
+fn write_shadow_ray(entry: u32, ray: Ray, light: vec3f, slot: u32) -> u32 {
+    let has_light = largest(light) > 0.0;
+    shadow_rays_out[entry] = Ray(ray.origin, select(0.0, ray.t_max, has_light), ray.direction, ray.width);
+    shadow_cargo_out[entry] = ShadowPayload(select(vec3f(0.0), light, has_light), slot);
+    return u32(has_light);
+}
+
 fn seed_for(path: Path, purpose: u32) -> u32 {
     let depth = count_of(path, ONE_BOUNCE) + count_of(path, ONE_LAYER);
     return hash(hash(path.own.x + hash(job.seed)) + (depth << 16u) + purpose);
 }
 
-// `start` is a point and a width. Returns 1 if the ray is worth tracing.
-fn offer(place: u32, path: Path, light: vec3f, start: vec4f, span: vec3f, is_endless: bool) -> f32 {
-    let is_worth_it = largest(light) > 0.0;
-    let t_max = select(length(span), ENDLESS, is_endless);
-    shadow_rays_out[place] = Ray(start.xyz, select(0.0, t_max, is_worth_it), unit(span), start.w);
-    let carried = select(vec3f(0.0), path.throughput * light, is_worth_it);
-    shadow_cargo_out[place] = ShadowPayload(carried, path.slot);
-    return f32(is_worth_it);
-}
-
-// Returns the light of the lamps that cast no shadows, and the number of shadow rays.
 fn direct_light(c: SurfaceInteraction, path: Path) -> vec4f {
-    let m = c.material;
-    let s = c.surface;
-    let start = s.position + c.clearance + c.bulge;
-    var place = 0u;
-    if stored_job.rays_per_hit > 0u {
-        place = atomicAdd(&counters.lit, 1u) * job.rays_per_hit;
-    }
-
-    var result = vec4f(0.0);
-    for (var index = 0u; index < stored_job.lamp_count; index++) {
-        let lamp = lamps[index];
-        let is_sun = u32(lamp.kind) == SUN;
-        let arriving = incident(lamp, select(POINT, SUN, is_sun), s);
-        let light = m.opacity * lit(m, s, arriving.direction, arriving.light);
-        let count = select(u32(lamp.shadows), job.soft_rays, lamp.shadows > 1.0);
-        result += vec4f(select(vec3f(0.0), light, count == 0u), 0.0);
-
-        // A lamp with a size is a disc that faces us, and each ray aims at another part of it.
-        for (var i = 0u; i < count; i++) {
-            var span = select(lamp.position - start, arriving.direction, is_sun);
-            if HAS_SOFT_LAMPS {
-                let u = sobol(path.own.y * count + i, seed_for(path, index + 2u));
-                span += frame_around(arriving.direction) * vec3f(lamp.radius * sample_disk(u), 0.0);
-            }
-            result.w += offer(place, path, light / f32(count), vec4f(start, c.width), span, is_sun);
-            place++;
-        }
-    }
-
-    if EMITTER_COUNT > 0u {
-        for (var i = 0u; i < stored_job.area_rays; i++) {
-            let u = sobol(path.own.y * job.area_rays + i, seed_for(path, 1u));
-            let emitter = sample_emitter(start, c.width, u);
-            let share = m.opacity / f32(job.area_rays);
-            let light = share * lit_by_emitter(m, s, unit(emitter.span), emitter.light);
-            result.w += offer(place + i, path, light, vec4f(start, c.width), emitter.span, false);
-        }
-    }
-    return result;
+    let depth = count_of(path, ONE_BOUNCE) + count_of(path, ONE_LAYER);
+    let seed = hash(path.own.x + hash(job.seed)) + (depth << 16u);
+    let direct = direct_lighting(c, path.throughput, path.slot, path.own.y, seed);
+    return vec4f(direct.radiance, f32(direct.shadow_rays));
 }

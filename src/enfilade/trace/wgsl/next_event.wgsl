@@ -1,198 +1,194 @@
-// Next-event estimation: at each bounce, look straight at one source of light.
+// Next-event estimation: at each bounce the path tracer samples one light, and sends it a shadow ray.
 //
-// Every *place* proposes its lamps, one of its glowing objects and one direction of its sky. The
-// first place is this space; the others are the spaces behind its portals, moved to where they
-// appear to be. One proposal is kept, the brighter the likelier, and only that gets a shadow ray.
+// The light is chosen by resampled importance sampling (RIS; Talbot et al., 2005). Cheap *candidates*
+// are drawn from every kind of source: the lamps, a point of an emitter, and a direction of the sky.
+// One is kept, the brighter the likelier, by weighted reservoir sampling. Candidates come from this
+// space, and also from each space that a route through portals leads to (see sources.wgsl).
 
 // #import trace/sources
+// #import trace/light_tree
+// #import trace/sky_sampling
 // #import trace/emitter_sampling
 
 const LAMP = 0u;
 const EMITTER = 1u;
 const SKY = 2u;
-const ROWS_PER_ROUTE = 4u;
 const HAS_LAMPS = MOST_LISTED_LAMPS > 0u || HAS_LAMP_TREES;
 const HAS_EMITTERS = HAS_MESH_EMITTERS || HAS_SPHERE_EMITTERS;
 const CANDIDATE_COUNT = ROUTE_COUNT * (MOST_LISTED_LAMPS + u32(HAS_LAMP_TREES) + u32(HAS_EMITTERS) + u32(HAS_SKIES));
-const OWN_BLOCK = ROWS_PER_ROUTE * ROUTE_COUNT;
 
 struct LightSample {
     direction: vec3f,
     distance: f32,
-    light: vec3f,  // radiance over pdf; for the sky, without the radiance
-    pdf: f32,  // 0 for a lamp, which no bounced ray can find
-    kind: u32,
+    // Radiance over the probability of this sample. For the sky and for a patterned emitter the
+    // radiance is left out: it is costly, so the caller works it out only for the sample that is kept.
+    light: vec3f,
+    pdf: f32,         // of the candidate, over solid angle, for MIS; 0 for a lamp, which no ray can hit
+    kind: u32,        // LAMP, EMITTER or SKY
     route: u32,
-    needs_ray: bool,
-    instance: u32,  // of a glowing object whose material must be asked; or else NOTHING
+    needs_ray: bool,  // false for a lamp that casts no shadows
+    instance: u32,    // of a patterned emitter, or else NOTHING
     face: u32,
+}
+
+// The point to be lit, in this space and in the space at the end of a route.
+struct LightContext {
+    position: vec3f,
+    normal: vec3f,  // zero if light counts from both sides
+    route: Route,
+    position_there: vec3f,
+    block: SourceBlock,
 }
 
 struct Reservoir {
     kept: LightSample,
-    weight: f32,  // of that one
-    total: f32,
-    u: f32,
+    weight: f32,  // of the one that is kept
+    weight_sum: f32,
+    u: f32,       // the random number for the next choice
 }
 
-// The point to be lit, as one place has it.
-struct Standpoint {
-    place: u32,
-    block: u32,
-    position: vec3f,
-    there_from_here: mat3x4f,
-    scale: f32,
-    start: vec3f,   // these two are in this space
-    normal: vec3f,  // zero if light counts from both sides
-}
+// `u.xy` picks a point of each source, and `u.z` one of the candidates.
+fn sample_light(position: vec3f, normal: vec3f, u: vec3f) -> LightSample {
+    var reservoir: Reservoir;
+    reservoir.u = u.z;
+    let on_disk = sample_disk(u.xy);
+    for (var index = 0u; ; index++) {  // with its test at the top, a software driver would go round again
+        // Carry the point to the end of the route.
+        let route = load_route(index);
+        let there = select(vec4f(position, 1.0) * route.there_from_here, position, ROUTE_COUNT == 1u);
+        let block = load_source_block(route.block);
+        let context = LightContext(position, normal, route, there, block);
 
-fn standpoint(place: u32, start: vec3f, normal: vec3f) -> Standpoint {
-    if ROUTE_COUNT == 1u {
-        let same = mat3x4f(1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0);
-        return Standpoint(0u, OWN_BLOCK, start, same, 1.0, start, normal);
-    }
-    let matrix = source_matrix(ROWS_PER_ROUTE * place);
-    let block = fetch_bits(sources, ROWS_PER_ROUTE * place + 3u).x;
-    return Standpoint(place, block, vec4f(start, 1.0) * matrix, matrix, length(matrix[0].xyz), start, normal);
-}
-
-// Whether a ray gets to a place: through each of its links in turn, and all before `distance`.
-fn gets_to(place: u32, start: vec3f, direction: vec3f, distance: f32) -> bool {
-    let about = fetch_bits(sources, ROWS_PER_ROUTE * place + 3u);
-    var last = 0.0;
-    var is_through = true;
-    for (var n = 0u; n < LONGEST_ROUTE; n++) {
-        let inward = source_matrix(about.y + 3u * n);
-        let origin = vec4f(start, 1.0) * inward;
-        let way = vec4f(direction, 0.0) * inward;
-        let met = -origin.z / way.z;
-        let is_inside = all(abs(origin.xy + met * way.xy) <= vec2f(1.0));
-        is_through &= n >= about.z || (way.z < 0.0 && met > last && met < distance && is_inside);
-        last = met;
-    }
-    return is_through;
-}
-
-// Keep each with a chance in proportion to its weight (Chao, 1982). That is the square root of its
-// light, so that a bright source which is hidden does not starve all the others.
-fn propose(r: ptr<function, Reservoir>, at: Standpoint, given: LightSample, brightness: f32) {
-    var p = given;
-    if ROUTE_COUNT > 1u {
-        p.direction = (at.there_from_here * p.direction).xyz / at.scale;
-        p.distance = min(p.distance / at.scale, ENDLESS);
-    }
-    p.route = at.place;
-    let cosine = select(dot(p.direction, at.normal), 1.0, all(at.normal == vec3f(0.0)));
-    let is_there = cosine > 0.0 && brightness > 0.0 && gets_to(at.place, at.start, p.direction, p.distance);
-    if CANDIDATE_COUNT == 1u {
-        *r = Reservoir(p, f32(is_there), 1.0, 0.0);
-        return;
-    }
-
-    let weight = select(0.0, sqrt(brightness * cosine), is_there);
-    (*r).total += weight;
-    let chance = weight / max((*r).total, 1e-30);
-    let is_kept = (*r).u < chance;
-    (*r).u = min(select(((*r).u - chance) / (1.0 - chance), (*r).u / chance, is_kept), 0.99999994);
-    if is_kept {
-        (*r).kept = p;
-        (*r).weight = weight;
-    }
-}
-
-fn propose_lamp(r: ptr<function, Reservoir>, at: Standpoint, row: u32, chance: f32, disk: vec2f) {
-    let rows = mat4x4f(source_row(row), source_row(row + 1u), source_row(row + 2u), source_row(row + 3u));
-    var lamp: Lamp;
-    lamp.position = rows[0].xyz;
-    lamp.direction = rows[1].xyz;
-    lamp.color = rows[2].rgb;
-    lamp.falloff = rows[2].w;
-    lamp.shape = rows[3].xyz;
-    var s: Surface;
-    s.position = at.position;
-    let is_sun = u32(rows[1].w) == SUN;
-    let arriving = incident(lamp, select(POINT, SUN, is_sun), s);
-
-    // A lamp with a size is a disc that faces us.
-    var span = select(lamp.position - at.position, arriving.direction, is_sun);
-    span += frame_around(arriving.direction) * vec3f(rows[0].w * disk, 0.0);
-    let casts_shadows = rows[3].w > 0.0;
-    let light = PI * arriving.light / chance;
-    let distance = select(length(span), ENDLESS, is_sun);
-    let p = LightSample(unit(span), distance, light, 0.0, LAMP, 0u, casts_shadows, NOTHING, 0u);
-    propose(r, at, p, largest(light));
-}
-
-fn propose_emitter(r: ptr<function, Reservoir>, at: Standpoint, u: vec2f) {
-    let about = fetch_bits(sources, at.block + 1u);
-    var pick = Pick(0u, 1.0, u.x);
-    if HAS_EMITTER_TREES {
-        pick = sample_tree(at.block + about.y, about.x, at.position, u.x);
-    }
-    let emitter = load_emitter(at.block, pick.index);
-    let aimed = sample_emitter(emitter, at.position, vec2f(pick.spare, u.y));
-    let pdf = pick.chance * aimed.pdf;
-    let light = select(vec3f(1.0), emitter.radiance, emitter.is_plain) / pdf;
-    let instance = select(emitter.instance, NOTHING, emitter.is_plain);
-    let p = LightSample(aimed.direction, aimed.distance, light, pdf, EMITTER, 0u, true, instance, aimed.face);
-    // Only its own space's shader can work out a pattern.
-    let is_known = pdf > 0.0 && (emitter.is_plain || at.place == 0u);
-    propose(r, at, p, select(0.0, largest(emitter.radiance) / pdf, is_known));
-}
-
-fn propose_sky(r: ptr<function, Reservoir>, at: Standpoint, u: vec2f) {
-    let sky = fetch_bits(sources, at.block + 1u).w;
-    let found = sample_sky(at.block + sky + 1u, u);
-    let light = vec3f(1.0 / found.pdf);
-    let p = LightSample(found.direction, ENDLESS, light, found.pdf, SKY, 0u, true, NOTHING, 0u);
-    propose(r, at, p, select(0.0, source_row(at.block + sky).x, sky > 0u));
-}
-
-// `u.xy` picks a point of each source, and `u.z` one of the sources.
-fn sample_light(start: vec3f, normal: vec3f, u: vec3f) -> LightSample {
-    var r: Reservoir;
-    r.u = u.z;
-    let disk = sample_disk(u.xy);
-    for (var place = 0u; ; place++) {
-        let at = standpoint(place, start, normal);
-        let lamps = fetch_bits(sources, at.block);
+        // A few lamps are each a candidate. Past the end of a short list comes the dark one.
         for (var n = 0u; n < MOST_LISTED_LAMPS; n++) {
-            propose_lamp(&r, at, at.block + lamps.y + 4u * min(n, lamps.x), 1.0, disk);
+            add_lamp_candidate(&reservoir, context, min(n, block.listed_lamps), 1.0, on_disk);
         }
+        // Many lamps give one, from their tree.
         if HAS_LAMP_TREES {
-            let pick = sample_tree(at.block + lamps.w, lamps.z, at.position, u.x);
-            let row = at.block + lamps.y + 4u * (lamps.x + 1u + pick.index);
-            propose_lamp(&r, at, row, pick.chance, sample_disk(vec2f(pick.spare, u.y)));
+            let choice = sample_light_tree(block.lamp_tree, there, u.x);
+            let lamp = block.listed_lamps + 1u + choice.leaf;
+            add_lamp_candidate(&reservoir, context, lamp, choice.pmf, sample_disk(vec2f(choice.u, u.y)));
         }
+        // The emitters give one, and so does the sky.
         if HAS_EMITTERS {
-            propose_emitter(&r, at, u.xy);
+            add_emitter_candidate(&reservoir, context, u.xy);
         }
         if HAS_SKIES {
-            propose_sky(&r, at, u.xy);
+            add_sky_candidate(&reservoir, context, u.xy);
         }
-        if place + 1u == ROUTE_COUNT {
+        if index + 1u == ROUTE_COUNT {
             break;
         }
     }
-    r.kept.light = select(vec3f(0.0), r.kept.light * (r.total / r.weight), r.weight > 0.0);
-    return r.kept;
+    // The candidate that was kept stands for them all, so divide by the probability of keeping it.
+    var kept = reservoir.kept;
+    kept.light = select(vec3f(0.0), kept.light * (reservoir.weight_sum / reservoir.weight), reservoir.weight > 0.0);
+    return kept;
 }
 
-// The pdf with which the point `origin` would have proposed what a bounced ray has found.
-fn emitter_hit_pdf(instance: u32, origin: vec3f, direction: vec3f, distance: f32, normal: vec3f, has_crossed: bool) -> f32 {
-    let leaf = u32(local_offset(instance).w) - 1u;
-    let about = fetch_bits(sources, OWN_BLOCK + 1u);
-    let emitter = load_emitter(OWN_BLOCK, leaf);
-    let inner = unit((normal * render_from_mesh(instance)).xyz);
-    var pdf = emitter_pdf(emitter, origin, direction, distance, inner);
+fn add_lamp_candidate(reservoir: ptr<function, Reservoir>, context: LightContext, index: u32, pmf: f32, on_disk: vec2f) {
+    let lamp = load_source_lamp(context.block, index);
+    let incident = punctual_light(lamp, is_sun(lamp), context.position_there);
+    let to_lamp = vector_to_lamp(lamp, context.position_there, incident.direction, on_disk);
+    let distance = select(length(to_lamp), ENDLESS, is_sun(lamp));
+    let light = PI * incident.light / pmf;
+    let candidate = LightSample(unit(to_lamp), distance, light, 0.0, LAMP, 0u, lamp.shadows > 0.0, NOTHING, 0u);
+    add_candidate(reservoir, context, candidate, largest(light));
+}
+
+fn add_emitter_candidate(reservoir: ptr<function, Reservoir>, context: LightContext, u: vec2f) {
+    // Choose an emitter, and then a point of it.
+    var choice = LightChoice(0u, 1.0, u.x);
     if HAS_EMITTER_TREES {
-        pdf *= tree_chance(OWN_BLOCK + about.y, about.x, origin, leaf);
+        choice = sample_light_tree(context.block.emitter_tree, context.position_there, u.x);
     }
-    let is_proposed = leaf != NOTHING && largest(emitter.radiance) > 0.0 && (emitter.is_plain || !has_crossed);
-    return select(0.0, pdf, is_proposed);
+    let emitter = load_emitter(context.route.block, choice.leaf);
+    let point = sample_emitter(emitter, context.position_there, vec2f(choice.u, u.y));
+    let pdf = choice.pmf * point.pdf;
+
+    let light = select(vec3f(1.0), emitter.radiance, emitter.is_plain) / pdf;
+    let instance = select(emitter.instance, NOTHING, emitter.is_plain);
+    let candidate = LightSample(point.direction, point.distance, light, pdf, EMITTER, 0u, true, instance, point.face);
+    let is_valid = pdf > 0.0 && is_candidate(emitter, context.route.index > 0u);
+    add_candidate(reservoir, context, candidate, select(0.0, largest(emitter.radiance) / pdf, is_valid));
 }
 
+// Only its own space's shader can work out an emitter's pattern.
+fn is_candidate(emitter: Emitter, is_through_portal: bool) -> bool {
+    return largest(emitter.radiance) > 0.0 && (emitter.is_plain || !is_through_portal);
+}
+
+fn add_sky_candidate(reservoir: ptr<function, Reservoir>, context: LightContext, u: vec2f) {
+    let sky = sample_sky(context.block, u);
+    let candidate = LightSample(sky.direction, ENDLESS, vec3f(1.0 / sky.pdf), sky.pdf, SKY, 0u, true, NOTHING, 0u);
+    add_candidate(reservoir, context, candidate, sky_power(context.block));
+}
+
+// `brightness` estimates what the candidate gives a surface that faces it.
+fn add_candidate(reservoir: ptr<function, Reservoir>, context: LightContext, there: LightSample, brightness: f32) {
+    // Bring it back along the route, to where it appears to be in this space.
+    var candidate = there;
+    candidate.route = context.route.index;
+    if ROUTE_COUNT > 1u {
+        candidate.direction = (context.route.there_from_here * there.direction).xyz / context.route.scale;
+        candidate.distance = min(there.distance / context.route.scale, ENDLESS);
+    }
+
+    // It counts only if it is above the surface, and shows through the route's portals.
+    let cosine = select(dot(candidate.direction, context.normal), 1.0, all(context.normal == vec3f(0.0)));
+    let counts = cosine > 0.0 && brightness > 0.0 && follows_route(context, candidate);
+    if CANDIDATE_COUNT == 1u {
+        *reservoir = Reservoir(candidate, f32(counts), 1.0, 0.0);
+    } else {
+        // The square root keeps a bright source that is in shadow from starving all the others.
+        update_reservoir(reservoir, candidate, select(0.0, sqrt(brightness * cosine), counts));
+    }
+}
+
+// Weighted reservoir sampling (Chao, 1982). Each candidate replaces the one that is kept with the
+// probability weight / (sum of weights so far). In the end each is kept in proportion to its weight.
+fn update_reservoir(reservoir: ptr<function, Reservoir>, candidate: LightSample, weight: f32) {
+    (*reservoir).weight_sum += weight;
+    let probability = weight / max((*reservoir).weight_sum, 1e-30);
+    let replaces = (*reservoir).u < probability;
+    (*reservoir).u = reuse_random((*reservoir).u, probability, replaces);
+    if replaces {
+        (*reservoir).kept = candidate;
+        (*reservoir).weight = weight;
+    }
+}
+
+// Whether the ray to a candidate enters each of the route's portals in turn, before it gets there.
+fn follows_route(context: LightContext, candidate: LightSample) -> bool {
+    var t_before = 0.0;
+    var follows = true;
+    for (var n = 0u; n < LONGEST_ROUTE; n++) {
+        let matrix = portal_from_here(context.route, n);
+        let origin = vec4f(context.position, 1.0) * matrix;
+        let direction = vec4f(candidate.direction, 0.0) * matrix;
+        let t = -origin.z / direction.z;
+        let enters = direction.z < 0.0 && all(abs(origin.xy + t * direction.xy) <= vec2f(1.0));
+        follows &= n >= context.route.portal_count || (enters && t > t_before && t < candidate.distance);
+        t_before = t;
+    }
+    return follows;
+}
+
+// For multiple importance sampling: the pdf with which `origin` would have drawn, as a candidate,
+// the point of an emitter that a ray has hit. `has_crossed` is whether it came through a portal.
+fn emitter_hit_pdf(instance: u32, origin: vec3f, direction: vec3f, distance: f32, normal: vec3f, has_crossed: bool) -> f32 {
+    let leaf = u32(local_offset(instance).w) - 1u;  // NOTHING if it is not in the table
+    let emitter = load_emitter(OWN_BLOCK, leaf);
+    let mesh_normal = unit((normal * render_from_mesh(instance)).xyz);
+    var pdf = emitter_pdf(emitter, origin, direction, distance, mesh_normal);
+    if HAS_EMITTER_TREES {
+        pdf *= light_tree_pmf(load_source_block(OWN_BLOCK).emitter_tree, origin, leaf);
+    }
+    return select(0.0, pdf, leaf != NOTHING && is_candidate(emitter, has_crossed));
+}
+
+// The same for a ray that has hit nothing, and so sees the sky.
 fn sky_hit_pdf(direction: vec3f) -> f32 {
-    let sky = fetch_bits(sources, OWN_BLOCK + 1u).w;
-    return select(0.0, sky_pdf(OWN_BLOCK + sky + 1u, direction), sky > 0u);
+    let block = load_source_block(OWN_BLOCK);
+    return select(0.0, sky_pdf(block, direction), block.has_sky);
 }
