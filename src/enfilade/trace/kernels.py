@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from enfilade.cpu.choice import traces_on_cpu
 from enfilade.gpu.shaders import constants, wgsl
@@ -28,7 +27,7 @@ class Method:
 class Kernels:
     world: World
     method: Method
-    switches: dict[str, Any]  # of the path tracer's sources
+    light_code: str  # for the path tracer
     has_stacks: bool
 
     @cached_property
@@ -36,13 +35,8 @@ class Kernels:
         return self.world.has(OUTLINED) and not (self.method.show or self.method.is_path)
 
     @cached_property
-    def _shapes(self) -> str:
-        switches = constants(IS_PATH=self.method.is_path)
-        return switches + wgsl("trace/instances") + self.world.shape_code()
-
-    @cached_property
     def _surfaces(self) -> str:
-        return self._shapes + self.world.material_code() + wgsl("trace/surfaces", "trace/textures")
+        return constants(IS_PATH=self.method.is_path) + self.world.surface_code()
 
     @cached_property
     def _shading(self) -> str:
@@ -65,7 +59,7 @@ class Kernels:
     def intersect(self) -> str:
         # A ray that needs more tests is given up on, and the render fails with a message.
         limit = constants(MOST_STEPS=2**32 - 1 if self.method.is_on_cpu else 60_000)
-        return self._shapes + limit + wgsl("trace/traverse", "trace/triangles", "trace/intersect")
+        return constants(IS_PATH=self.method.is_path) + limit + self.world.intersection_code()
 
     def shade(self) -> str:
         world, method = self.world, self.method
@@ -80,13 +74,14 @@ class Kernels:
             return (
                 self._shading
                 + wgsl("shading/lights", *(f"trace/{part}" for part in parts))
-                + constants(**self.switches, IS_TRANSPARENT=method.is_transparent)
+                + self.light_code
+                + constants(IS_TRANSPARENT=method.is_transparent)
             )
         return (
             self._shading
             + wgsl("shading/lights", "trace/direct_light", "trace/whitted")
+            + world.emitter_code()
             + constants(
-                EMITTER_COUNT=len(world.emitters),
                 HAS_SOFT_LAMPS=any(lamp.is_soft for lamp in world.lamps),
                 HAS_BRANCHES=any(
                     u.material.is_reflective or u.material.is_see_through for u in world.uses

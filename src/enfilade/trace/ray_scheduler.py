@@ -104,15 +104,15 @@ class RayScheduler:
         start, world = time.perf_counter(), self._world(space)
         self._moved(space)
         world.upload(self.runner)
-        switches = {}
+        light_code = ""
         if self._method.is_path:
             sources = self._sources(space)
             table = sources.table({n: self._moved(n) for n in sources.spaces}, self._links)
             view = world.views.setdefault("sources", rows_texture(len(table)))
             self.runner.write_texture(view.texture, as_texels(table))
-            switches = sources.switches
+            light_code = sources.code
         if space not in self._wavefronts:
-            kernels = Kernels(world, self._method, switches, self.workspaces[0].has_stacks)
+            kernels = Kernels(world, self._method, light_code, self.workspaces[0].has_stacks)
             self._wavefronts[space] = [Wavefront(kernels, w, self.runner) for w in self.workspaces]
         self.preparing += time.perf_counter() - start
         self._prepared.add(space)
