@@ -28,7 +28,7 @@ def results() -> Iterator[Result]:
     viewport, clock = Viewport(graph), itertools.count(0, 1 / 15)
     assert graph.museum
     for space in range(len(graph.scenes)):
-        viewport.wings.need(space)
+        viewport.preloader.need(space)
 
     def seconds(pose: Pose, repeats: int) -> float:
         def frames() -> None:

@@ -176,7 +176,7 @@ def cluster(tmp_path):
 def test_a_cluster_that_loses_a_worker_gives_the_local_pictures(cluster, tmp_path, monkeypatch):
     address, workers = cluster
     Image.new("RGB", (4, 4), "teal").save(paint := tmp_path / "paint.png")
-    scene, files = spinning(ef.Texture(paint)), ef.offline.cluster.Crew.files
+    scene, files = spinning(ef.Texture(paint)), ef.offline.cluster.ClusterJob.files
     paint.unlink()
 
     def with_a_death(*arguments):
@@ -185,7 +185,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_pictures(cluster, tmp_pat
                 workers[0].kill()
             yield frame
 
-    monkeypatch.setattr(ef.offline.cluster.Crew, "files", with_a_death)
+    monkeypatch.setattr(ef.offline.cluster.ClusterJob, "files", with_a_death)
     for folder in ("here", "there"):
         (tmp_path / folder).mkdir()
     ef.film(scene, tmp_path / "here/f.png", SIZE, fps=16)
@@ -206,6 +206,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_pictures(cluster, tmp_pat
             assert ef.compare(local, shared).worst <= 1
 
         workers[1].kill()
-        monkeypatch.setattr(ef.offline.cluster, "PATIENCE", 1)
+        monkeypatch.setattr(ef.offline.cluster, "WORKER_TIMEOUT", 1)
         with pytest.raises(ef.DeviceError, match="no workers"):
             ef.render(scene, SIZE, client=client)

@@ -1,25 +1,53 @@
-"""A space's screen effect as a draw. The stencil keeps it to where that space is seen."""
+"""A space's own image passes, such as its screen effect, as draws within each view of that space.
 
-from enfilade.gpu.descriptors import Draw, RenderPipeline, Resource
-from enfilade.gpu.shaders import COMMON, shader, wgsl
-from enfilade.live.canvas import DEPTH_FORMAT, LIGHT_FORMAT, Canvas
+They read a copy of the picture so far, which is in the canvas's `scrap`. The last is drawn back
+under the stencil test, and so changes only the samples in which the space is seen.
+"""
+
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
+from typing import Any
+
+from enfilade.gpu.descriptors import Draw, RenderPass, Resource
+from enfilade.gpu.shaders import wgsl
+from enfilade.live.canvas import DEPTH_FORMAT, Canvas
 from enfilade.live.program import CROP
-from enfilade.maths.expression import Expr
 from enfilade.maths.values import symbol
-from enfilade.scene.effects import PIXEL
-from enfilade.shading.inputs import Inputs, function
+from enfilade.post.chain import Scope, passes_for
+from enfilade.post.draws import draw_passes
+from enfilade.post.passes import Look
+from enfilade.shading.inputs import Inputs
+
+_STENCIL_TEST = {
+    "format": DEPTH_FORMAT,
+    "depth_write_enabled": False,
+    "depth_compare": "always",
+    "stencil_front": {"compare": "equal"},
+    "stencil_back": {"compare": "equal"},
+}
 
 
-def effect_draw(effect: Expr, inputs: Inputs, view: Resource, canvas: Canvas) -> Draw:
-    """It reads the canvas's `scrap`."""
-    names = inputs.wgsl_names()
-    code = shader(
-        wgsl(*COMMON, "live/view", "live/screen", "live/effect"),
-        inputs.declaration(),
-        function("effect", effect, PIXEL, names) + function("crop", symbol(CROP, 4), [], names),
+@dataclass(frozen=True, eq=False)
+class SpacePasses:
+    offscreen: list[RenderPass]  # to run after the copy
+    draw: Draw  # and then to draw in the view, except over its portals
+    is_animated: bool
+
+
+def space_passes(scene: Look, inputs: Inputs, view: Resource, canvas: Canvas) -> SpacePasses | None:
+    if not (passes := passes_for(scene, Scope.SPACE)):
+        return None
+    color, direction, crop = canvas.scrap, wgsl("live/view_direction"), symbol(CROP, 4)
+    *offscreen, last = draw_passes(
+        passes, inputs, canvas.picture, crop, color=color, direction=direction, view=view
     )
-    depth = {"format": DEPTH_FORMAT, "depth_write_enabled": False, "depth_compare": "always"}
-    stencil = {side: {"compare": "equal"} for side in ("stencil_front", "stencil_back")}
-    pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}], [], depth | stencil, canvas.samples)
-    resources = {"inputs": inputs.buffer, "view": view, "sheet": canvas.scrap}
-    return Draw(pipeline, tuple(code.bind(group, **resources) for group in range(2)))
+    (draw,) = last.draws
+    assert isinstance(draw, Draw)
+    pipeline = replace(draw.pipeline, depth_stencil=_STENCIL_TEST, samples=canvas.samples)
+    is_animated = any(each.is_animated for each in passes)
+    return SpacePasses(offscreen, replace(draw, pipeline=pipeline), is_animated)
+
+
+def effect_draw(effect: Any, inputs: Inputs, view: Resource, canvas: Canvas) -> Any:
+    passes = space_passes(SimpleNamespace(effect=effect), inputs, view, canvas)
+    return passes and passes.draw

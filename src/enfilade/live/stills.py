@@ -1,4 +1,9 @@
-"""The rasteriser's pictures, read back from the GPU."""
+"""The rasteriser's stills: frames drawn offscreen, and read back as arrays of linear light.
+
+A large picture is drawn in tiles. Anti-aliasing is by multisampling, or else by supersampling: the
+mean of several frames, each shifted by part of a pixel. Both tiles and shifts are made by cropping
+the camera's frustum.
+"""
 
 import time
 from collections.abc import Callable, Mapping
@@ -19,19 +24,22 @@ from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
 from enfilade.live.program import Program
 from enfilade.maths.table import Table
+from enfilade.post.chain import Scope, passes_for
+from enfilade.post.dispatches import Rendering
+from enfilade.post.tiles import spans
 from enfilade.scene.camera import Pose
 from enfilade.shading.lights import lamps
-from enfilade.shading.sampling import pixel_offsets, tile_size
+from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
 
 _LARGEST_TILE = 2048
 _BAND_PIXELS = 1 << 17  # of fields at once, lest a GPU be reset for taking too long
-_MOST_KEPT = 8  # spaces, beyond those in sight; each may have 100 MB of maps and photographs
+_MOST_CACHED = 8  # spaces, beyond those in sight; each may have 100 MB of maps and photographs
 _THUMBNAIL_MAP = 512  # texels a side
 
 
 class LiveStills:
-    """With `samples=None`, multisampled. Otherwise one drawing for each sample, shifted.
+    """With `samples=None`, multisampled. Otherwise one shifted frame for each sample.
 
     `are_thumbnails` is for a small picture of each of many rooms, in little memory.
     """
@@ -45,8 +53,10 @@ class LiveStills:
     ) -> None:
         self._graph, self._size = graph, size
         self._offsets = pixel_offsets(samples or 1) - 0.5
+        passes = (passes_for(scene, Scope.SPACE) for scene in graph.scenes)
+        self._apron = max(sum(each.radius for each in of_space) for of_space in passes)
         self._canvas = Canvas.of(1 if samples else 4)
-        self._most_kept = 1 if are_thumbnails else _MOST_KEPT
+        self._most_cached = 1 if are_thumbnails else _MOST_CACHED
         if are_thumbnails:
             self._canvas = replace(self._canvas, largest_map=_THUMBNAIL_MAP)
         # Weakly, or the GPU's memory would have to wait for Python's collector of cycles.
@@ -58,8 +68,8 @@ class LiveStills:
         self._preparing = 0.0
 
     def _program(self, space: int) -> Program:
-        known = self._programs.pop(space, None)
-        self._programs[space] = known or self._compile(space)
+        cached = self._programs.pop(space, None)
+        self._programs[space] = cached or self._compile(space)
         return self._programs[space]
 
     def _compile(self, space: int) -> Program:
@@ -75,26 +85,27 @@ class LiveStills:
 
     def render(
         self, values: Mapping[str, Any], pose: Pose, progress: Callable[[float], None]
-    ) -> Picture:
+    ) -> Rendering:
+        """The spaces' own image passes have been drawn. Those of the whole picture have not."""
         start = time.perf_counter()
         self._preparing = 0.0
         player = self._player
         width, height = self._size
-        across, down = tile_size(self._size, _LARGEST_TILE)
+        columns, rows = (spans(side, _LARGEST_TILE, self._apron) for side in self._size)
         light = np.zeros((height, width, 3), np.float32)
-        jobs = list(product(range(0, width, across), range(0, height, down), self._offsets))
+        jobs = list(product(columns, rows, self._offsets))
         seen: set[int] = set()
-        for done, (left, top, offset) in enumerate(jobs, start=1):
-            crop = cropping(self._size, offset + (left, top), (across, down))
-            player.draw(values, pose, (across, down), aspect=width / height, crop=crop)
+        for done, (x, y, offset) in enumerate(jobs, start=1):
+            size = len(x.computed), len(y.computed)
+            crop = cropping(self._size, offset + (x.computed.start, y.computed.start), size)
+            player.draw(values, pose, size, aspect=width / height, crop=crop)
             texels = player.runner.read_texture(self._canvas.picture.texture)
-            tile = light[top : top + down, left : left + across]
-            tile += texels[: tile.shape[0], : tile.shape[1], :3]
+            light[y.kept, x.kept] += texels[y.kept_in_tile, x.kept_in_tile, :3]
             seen |= player.visible_spaces
             progress(done / len(jobs))
         light /= len(self._offsets)
 
-        for space in list(self._programs)[: -self._most_kept]:
+        for space in list(self._programs)[: -self._most_cached]:
             if space not in seen:
                 del self._programs[space]
                 player.forget(space)
@@ -107,11 +118,12 @@ class LiveStills:
         times = {"prepare": self._preparing, "draw": time.perf_counter() - start - self._preparing}
         objects = sum(len(self._graph.render_scene(space).items) for space in seen)
         notes = {"adapter": str(chosen_adapter()), "objects": f"{objects:,}"}
-        return Picture(light, self._graph.scene.display, Stats({}, times, notes))
+        picture = Picture(light, self._graph.scene.display, Stats({}, times, notes))
+        return Rendering(picture, {**values, "visitor": pose.position})
 
 
 def cropping(whole: tuple[int, int], corner: Array, size: tuple[int, int]) -> Array:
-    """The matrix that enlarges a rectangle of a picture's pixels to fill the screen."""
+    """The matrix that enlarges a rectangle of a picture's pixels to fill clip space."""
     zoom = np.divide(whole, size)
     middle = (2 * corner + size) / whole - 1
     crop = np.diag([*zoom, 1, 1])

@@ -1,4 +1,9 @@
-"""A job shared among the workers of a Dask cluster. They get the scene itself, and no files."""
+"""Distributed rendering: a job's frames, or a still's bands of rows, as tasks on a Dask cluster.
+
+Workers get the pickled job, with its models and textures, and so need no files. A frame comes back
+as the bytes of its file. Bands come back as they were rendered, and the image passes then run here
+on the whole picture, so a pass that reads its neighbours leaves no seams.
+"""
 
 import pickle
 import threading
@@ -16,12 +21,13 @@ from enfilade.io.picture import Picture
 from enfilade.offline.job import RenderJob
 from enfilade.offline.motion_blur import summed
 from enfilade.offline.progress import Report
+from enfilade.post.dispatches import Rendering
 from enfilade.scene import checks
 from enfilade.version import __version__
 
-BAND = 64  # rows of a still that go to a worker at once
-PATIENCE = 60.0  # seconds without any worker
-_one_at_a_time = threading.Lock()  # a picture uses all of a worker's cores, or its GPU
+BAND_ROWS = 64  # rows of a still that go to a worker at once
+WORKER_TIMEOUT = 60.0  # seconds without any worker
+_render_lock = threading.Lock()  # a picture uses all of a worker's cores, or its GPU
 
 
 def _distributed() -> Any:
@@ -43,93 +49,107 @@ def connect(address: str) -> Iterator[Any]:
         yield client
 
 
-class Crew:
+class ClusterJob:
+    """A job, and the Dask client whose workers render it."""
+
     def __init__(self, client: Any, job: RenderJob) -> None:
         self._client = checks.instance(_distributed().Client, "a Dask Client")(client, "client")
         if "time_limit" in job.options:
             raise SceneError("A cluster takes a count of samples, and no time limit.")
         try:
-            packed = pickle.dumps(job)
+            pickled = pickle.dumps(job)
         except (pickle.PicklingError, AttributeError) as error:
             raise SceneError(f"The scene cannot be sent to workers: {error}") from None
         self._job = job
         # As a task's result it can be had again, which scattered data cannot if its worker dies.
-        self._packed = client.submit(bytes, packed, pure=False)
+        self._pickled = client.submit(bytes, pickled, pure=False)
 
     def picture(self, time: float, report: Report) -> Picture:
         height = self._job.size[1]
-        step = height if self._job.renderer in ("live", "scatter") else BAND
-        tops = range(0, height, step)
-        bands: dict[int, Picture] = {}
-        tasks = ((top, time, range(top, min(top + step, height))) for top in tops)
-        for top, band in self._share(_picture, tasks):
-            bands[top] = band
-            report(len(bands) / len(tops))
-        parts = [bands[top] for top in tops]
-        alphas = [part.alpha for part in parts if part.alpha is not None]
-        light = np.concatenate([part.linear for part in parts])
-        stats = summed(part.stats for part in parts)
-        return Picture(light, parts[0].display, stats, np.concatenate(alphas) if alphas else None)
+        step = height if self._job.renderer in ("live", "scatter") else BAND_ROWS
+        bands = [range(top, min(top + step, height)) for top in range(0, height, step)]
+        finished: dict[int, Rendering] = {}
+        tasks = ((number, time, rows) for number, rows in enumerate(bands))
+        for number, rendering in self._run_tasks(_render_band, tasks):
+            finished[number] = rendering
+            report(len(finished) / len(bands))
+        return self._job.post.apply(_stacked([finished[n] for n in range(len(bands))]))
 
     def files(self, times: dict[int, float], suffix: str, mark: str) -> Iterator[tuple[int, bytes]]:
         """Frames by their numbers, as they are done."""
-        return self._share(_file, ((n, time, suffix, mark) for n, time in times.items()))
+        return self._run_tasks(_render_file, ((n, time, suffix, mark) for n, time in times.items()))
 
-    def _share(
+    def _run_tasks(
         self, work: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]
     ) -> Iterator[tuple[int, Any]]:
-        """Keep only a few tasks out for each worker, so that results do not pile up."""
+        """Each task is a label and the arguments of `work`. Yields labels with their results.
+
+        Only a few tasks are in flight for each worker, so that results do not pile up.
+        """
         client, waiting = self._client, iter(tasks)
         worker_last_seen = time.monotonic()
-        out: dict[Any, int] = {}
+        in_flight: dict[Any, int] = {}
         try:
             while True:
                 threads = sum(client.nthreads().values())
-                for label, *given in islice(waiting, max(2 * threads + 2 - len(out), 0)):
-                    task = client.submit(_do, work, __version__, self._packed, *given, pure=False)
-                    out[task] = label
-                if not out:
+                for label, *given in islice(waiting, max(2 * threads + 2 - len(in_flight), 0)):
+                    task = client.submit(_run, work, __version__, self._pickled, *given, pure=False)
+                    in_flight[task] = label
+                if not in_flight:
                     return
                 if threads:
                     worker_last_seen = time.monotonic()
-                if time.monotonic() > worker_last_seen + PATIENCE:
+                if time.monotonic() > worker_last_seen + WORKER_TIMEOUT:
                     raise DeviceError(
                         "The scheduler has no workers. Start one: dask worker ADDRESS"
                     )
                 try:
                     with client.as_current():
-                        done = _distributed().wait(list(out), 2, "FIRST_COMPLETED").done
+                        done = _distributed().wait(list(in_flight), 2, "FIRST_COMPLETED").done
                 except TimeoutError:
                     continue
                 for task in done:
-                    yield out.pop(task), task.result()
+                    yield in_flight.pop(task), task.result()
         except EnfiladeError:
             raise
         except Exception as error:  # Dask has many kinds, and passes on any that a worker meets
             raise DeviceError(f"The cluster failed: {type(error).__name__}: {error}") from None
         finally:
-            for task in out:
+            for task in in_flight:
                 task.release()
+
+
+def _stacked(bands: list[Rendering]) -> Rendering:
+    first, pictures = bands[0], [band.picture for band in bands]
+    alphas = [each.alpha for each in pictures if each.alpha is not None]
+    picture = Picture(
+        np.concatenate([each.linear for each in pictures]),
+        first.picture.display,
+        summed(each.stats for each in pictures),
+        np.concatenate(alphas) if alphas else None,
+    )
+    guides = {name: np.concatenate([band.guides[name] for band in bands]) for name in first.guides}
+    return first._replace(picture=picture, guides=guides)
 
 
 # What a worker runs.
 
 
-def _do(work: Callable[..., Any], version: str, packed: bytes, *given: Any) -> Any:
+def _run(work: Callable[..., Any], version: str, pickled: bytes, *arguments: Any) -> Any:
     if version != __version__:
         raise DeviceError(f"A worker has Enfilade {__version__}, and needs {version}.")
-    with _one_at_a_time:
-        return work(_unpacked(packed), *given)
+    with _render_lock:
+        return work(_unpickled(pickled), *arguments)
 
 
 @lru_cache(maxsize=1)
-def _unpacked(packed: bytes) -> RenderJob:
-    return pickle.loads(packed)
+def _unpickled(pickled: bytes) -> RenderJob:
+    return pickle.loads(pickled)
 
 
-def _picture(job: RenderJob, time: float, rows: range) -> Picture:
-    return job.picture(time, rows=rows)
+def _render_band(job: RenderJob, time: float, rows: range) -> Rendering:
+    return job.rendering(time, lambda _: None, rows)
 
 
-def _file(job: RenderJob, time: float, suffix: str, mark: str) -> bytes:
+def _render_file(job: RenderJob, time: float, suffix: str, mark: str) -> bytes:
     return job.picture(time).encoded(suffix, mark)

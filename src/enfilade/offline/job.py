@@ -1,8 +1,11 @@
-"""A job: a scene with a size and options, from which a picture can be had for any time."""
+"""A render job: a scene with a size and options, from which a picture can be had for any time.
+
+The job chooses a renderer and checks the options against it. A picture then takes two steps: the
+renderer draws its rows, which a cluster can share out, and `post` runs the image passes over all.
+"""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +16,11 @@ from enfilade.extract.studio import Studio
 from enfilade.flat.passes import Options as FlatOptions
 from enfilade.gpu.adapters import has_adapter
 from enfilade.io.picture import Picture
-from enfilade.offline.motion_blur import MOST_INSTANTS, exposed, instants_for
+from enfilade.offline.motion_blur import MOST_SUBFRAMES, accumulate, split_into_subframes
 from enfilade.offline.options import SAMPLES, AnyScene, as_scene, checked_options, checked_values
 from enfilade.offline.progress import Report
+from enfilade.post.dispatches import PostProcessor, Rendering
+from enfilade.post.passes import Look
 from enfilade.scene import checks
 from enfilade.scene.digest import digest
 from enfilade.scene.nodes import Node
@@ -25,7 +30,7 @@ from enfilade.version import __version__
 from enfilade.walking.tour import Tour
 
 FLAT_SAMPLES = 64
-Drawing = Callable[[dict[str, Any], Report, range | None], Picture]
+RenderFunction = Callable[[dict[str, Any], Report, range | None], Rendering]
 
 
 class RenderJob:
@@ -39,6 +44,7 @@ class RenderJob:
         self._values = checked_values(self.scene, rest.pop("values", None))
         self.options = checked_options(rest, is_flat=isinstance(self.scene, flat.Scene))
         self.duration = self.scene.duration
+        self._spaces: Sequence[Look]  # whose own image passes the renderer leaves to `post`
         if isinstance(self.scene, flat.Scene):
             self._prepare = self._for_2d(self.scene, **self.options)
         else:
@@ -49,18 +55,26 @@ class RenderJob:
 
     @cached_property
     def digest(self) -> str:
-        """Of all that its pictures depend on."""
+        """A hash of all that its pictures depend on."""
         settings = tuple(sorted(self.options.items())), tuple(self._values.items())
         return digest((self.scene.digest, self.size, *settings, __version__))
 
     @cached_property
-    def _draw(self) -> Drawing:
+    def post(self) -> PostProcessor:
+        """A debug view has no image passes."""
+        scene = None if "show" in self.options else self.scene
+        return PostProcessor(scene, self._spaces if scene else (), self.size)
+
+    @cached_property
+    def _render(self) -> RenderFunction:
         return self._prepare()
 
-    def picture(
-        self, time: float, report: Report = lambda _: None, rows: range | None = None
-    ) -> Picture:
-        return self._draw(self._values | {"time": time}, report, rows)
+    def rendering(self, time: float, report: Report, rows: range | None = None) -> Rendering:
+        """Only `gather` and the tracers can render some of the `rows`."""
+        return self._render(self._values | {"time": time}, report, rows)
+
+    def picture(self, time: float, report: Report = lambda _: None) -> Picture:
+        return self.post.apply(self.rendering(time, report))
 
     def _for_3d(
         self,
@@ -75,7 +89,7 @@ class RenderJob:
         transparent: bool = False,
         shutter: float = 0.0,
         tour: bool = False,
-    ) -> Callable[[], Drawing]:
+    ) -> Callable[[], RenderFunction]:
         if show and renderer == "live":
             raise SceneError(
                 "The debug views come from the ray tracer. Use the renderer 'whitted'."
@@ -107,44 +121,43 @@ class RenderJob:
             )
         size = self.size
         graph = PortalGraph(scene, size[0] / size[1], portal_depth, is_physical=renderer == "path")
-        guide = Tour(graph, self._values) if tour else None
-        pose_at = guide.pose if guide else graph.camera
-        self.duration = self.duration or (guide.seconds if guide else None)
+        route = Tour(graph, self._values) if tour else None
+        pose_at = route.pose if route else graph.camera
+        self.duration = self.duration or (route.seconds if route else None)
+        self._spaces = () if renderer == "live" else graph.scenes
 
-        def rasterised() -> Drawing:
+        def rasterised() -> RenderFunction:
             from enfilade.live.stills import LiveStills
 
             stills = LiveStills(graph, size, samples)
-            return lambda moment, report, _: stills.render(moment, pose_at(moment), report)
+            return lambda values, report, _: stills.render(values, pose_at(values), report)
 
-        def traced() -> Drawing:
-            from enfilade.trace.effects import Effects
+        def traced() -> RenderFunction:
+            from enfilade.trace.guides import GuideTracer
             from enfilade.trace.jobs import Portion
             from enfilade.trace.path import DEFAULT_SAMPLES, PathTracer
             from enfilade.trace.whitted import Whitted
 
-            usual_samples = DEFAULT_SAMPLES if renderer == "path" else MOST_INSTANTS
-            instants, each = instants_for(shutter, samples, usual_samples)
+            usual_samples = DEFAULT_SAMPLES if renderer == "path" else MOST_SUBFRAMES
+            subframes, each = split_into_subframes(shutter, samples, usual_samples)
             tracer = (
                 PathTracer(graph, size, each, bounces, seed, time_limit, transparent)
                 if renderer == "path"
                 else Whitted(graph, size, each, bounces, seed, show)
             )
-            effects = Effects(graph, size)
+            guides = GuideTracer(graph, size, self.post.guided)
 
-            def draw(moment: dict[str, Any], report: Report, rows: range | None) -> Picture:
-                def at(instant: int, offset: float, report: Report) -> Picture:
-                    now = moment | {"time": moment["time"] + offset}
-                    portion = Portion(rows, instant, instants)
-                    return tracer.render(now, pose_at(now), report, portion)
+            def render(values: dict[str, Any], report: Report, rows: range | None) -> Rendering:
+                def subframe(number: int, delay: float, report: Report) -> Picture:
+                    then = values | {"time": values["time"] + delay}
+                    return tracer.render(
+                        then, pose_at(then), report, Portion(rows, number, subframes)
+                    )
 
-                picture = exposed(at, shutter, instants, report)
-                if show or not effects:
-                    return picture
-                light = effects.applied(picture.linear, moment, pose_at(moment), rows)
-                return replace(picture, linear=light)
+                picture = accumulate(subframe, shutter, subframes, report)
+                return guides.with_guides(picture, values, pose_at(values), rows)
 
-            return draw
+            return render
 
         return rasterised if renderer == "live" else traced
 
@@ -155,7 +168,7 @@ class RenderJob:
         samples: int | None = None,
         seed: int = 0,
         **rest: Any,
-    ) -> Callable[[], Drawing]:
+    ) -> Callable[[], RenderFunction]:
         is_gathered = bool(rest.keys() & {"sampling", "positions", "directions"})
         if "show" in rest:
             renderer = "gather"
@@ -172,13 +185,18 @@ class RenderJob:
             samples, rest.get("positions"), rest.get("directions"), rest.get("sampling")
         )
         rest.update(positions=positions, directions=directions)
-        self.renderer = renderer
-        options, size = FlatOptions(renderer, **rest), self.size
+        self.renderer, self._spaces = renderer, [scene]
+        options = FlatOptions(renderer, **rest)
 
-        def prepare() -> Drawing:
+        def prepare() -> RenderFunction:
+            from copy import copy
+
             from enfilade.flat.stills import FlatStills
 
-            return FlatStills(scene, size, positions * directions, seed, options).render
+            bare = copy(scene)
+            bare.__dict__["effect"] = None
+            stills = FlatStills(bare, self.size, positions * directions, seed, options)
+            return lambda values, *part: self.post.in_2d(stills.render(values, *part), values)
 
         return prepare
 

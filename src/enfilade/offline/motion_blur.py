@@ -1,4 +1,7 @@
-"""Motion blur: the mean of pictures at many instants while the shutter is open."""
+"""Motion blur by accumulation: the mean of *subframes*, each at its own time within the shutter's.
+
+The times are evenly spaced round the picture's own, and a pixel's samples are divided among them.
+"""
 
 import math
 from collections import Counter
@@ -7,42 +10,41 @@ from collections.abc import Callable, Iterable
 from enfilade.io.picture import Interrupted, Picture, Stats
 from enfilade.offline.progress import Report
 
-MOST_INSTANTS = 32
+MOST_SUBFRAMES = 32
 
 
-def instants_for(shutter: float, samples: int | None, usual: int) -> tuple[int, int | None]:
-    """How many instants there are, and the samples of each."""
+def split_into_subframes(shutter: float, samples: int | None, usual: int) -> tuple[int, int | None]:
+    """How many subframes there are, and the samples of each."""
     if not shutter:
         return 1, samples
-    samples = samples or usual
-    instants = min(samples, MOST_INSTANTS)
-    return instants, math.ceil(samples / instants)
+    subframes = min(samples or usual, MOST_SUBFRAMES)
+    return subframes, math.ceil((samples or usual) / subframes)
 
 
-def exposed(
-    at: Callable[[int, float, Report], Picture], shutter: float, instants: int, report: Report
+def accumulate(
+    render: Callable[[int, float, Report], Picture], shutter: float, subframes: int, report: Report
 ) -> Picture:
-    """`at` takes an instant's number and its seconds from the middle."""
-    if instants == 1:
-        return at(0, 0.0, report)
+    """`render` takes a subframe's number, and its seconds after the picture's own time."""
+    if subframes == 1:
+        return render(0, 0.0, report)
 
-    def part(instant: int) -> Picture:
-        offset = shutter * ((instant + 0.5) / instants - 0.5)
+    def subframe(number: int) -> Picture:
+        delay = shutter * ((number + 0.5) / subframes - 0.5)
         try:
-            return at(instant, offset, lambda done: report((instant + done) / instants))
-        except Interrupted:  # half an exposure is no picture of the whole
+            return render(number, delay, lambda done: report((number + done) / subframes))
+        except Interrupted:  # some of the subframes are no picture of the whole
             raise KeyboardInterrupt from None
 
-    first = part(0)
+    first = subframe(0)
     light, alpha, stats = first.linear, first.alpha, [first.stats]
-    for picture in map(part, range(1, instants)):
+    for picture in map(subframe, range(1, subframes)):
         light += picture.linear
         alpha = None if alpha is None or picture.alpha is None else alpha + picture.alpha
         stats.append(picture.stats)
-    whole = summed(stats)
-    whole.notes.pop("samples", None)
-    mean_alpha = None if alpha is None else alpha / instants
-    return Picture(light / instants, first.display, whole, mean_alpha)
+    total = summed(stats)
+    total.notes.pop("samples", None)
+    mean_alpha = None if alpha is None else alpha / subframes
+    return Picture(light / subframes, first.display, total, mean_alpha)
 
 
 def summed(parts: Iterable[Stats]) -> Stats:

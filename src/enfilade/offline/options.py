@@ -1,4 +1,8 @@
-"""The options that pictures and films take, and their checks."""
+"""The options that `render`, `frames` and `film` take.
+
+`Options` documents them. The functions here check each by itself, and drop those left at None; the
+render job checks how they combine.
+"""
 
 from collections.abc import Mapping
 from typing import Any, TypedDict

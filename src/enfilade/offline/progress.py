@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import TextIO, cast
 
 _PATIENCE = 1.5  # seconds
-Report = Callable[[float], None]  # is told the share of a job that is done
+Report = Callable[[float], None]  # is told the fraction of a job that is done
 _UNWRITABLE = suppress(AttributeError, OSError, ValueError)
 
 
@@ -38,7 +38,7 @@ class _Stderr:
 
 @contextmanager
 def progress_bar(wanted: bool | None) -> Iterator[Report]:
-    """Gives a function to call with the share that is done. None means: if anyone watches."""
+    """Gives a function to call with the fraction that is done. None means: if anyone watches."""
     if wanted is None:
         wanted = "ipykernel" in sys.modules or _Stderr().isatty()
     if not wanted:

@@ -1,10 +1,13 @@
-"""`render` and `frames`: a scene in, pictures out."""
+"""`render` and `frames`: a scene in, pictures out.
+
+Both make a `RenderJob`, and ask it for a picture at each time, here or on a cluster.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Unpack
 
 from enfilade.io.picture import Interrupted, Picture
-from enfilade.offline.cluster import Crew
+from enfilade.offline.cluster import ClusterJob
 from enfilade.offline.job import RenderJob
 from enfilade.offline.options import DEFAULT_SIZE, SECONDS, AnyScene, Options, check_names
 from enfilade.offline.progress import progress_bar
@@ -38,14 +41,14 @@ def frames(
     client = options.pop("client", None)
     job = RenderJob(scene, size, options)
     checks.instance(Iterable, "a list of times in seconds")(times, "times")
-    crew = None if client is None else Crew(client, job)
+    cluster = None if client is None else ClusterJob(client, job)
     origin = origin_of(job.scene)
 
     def pictures() -> Iterator[Picture]:
         for time in times:
             with progress_bar(wants_bar) as report:
                 try:
-                    picture = (crew or job).picture(SECONDS(time, "Each time"), report)
+                    picture = (cluster or job).picture(SECONDS(time, "Each time"), report)
                 except Interrupted as stop:
                     stop.picture.of(origin)
                     raise

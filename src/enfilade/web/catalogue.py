@@ -5,8 +5,6 @@ It is what a screen reader reads, and all that shows without WebGPU.
 
 import base64
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
 from html import escape
 from io import BytesIO
 from typing import Any
@@ -20,6 +18,7 @@ from enfilade.io.picture import Picture
 from enfilade.offline.job import RenderJob
 from enfilade.offline.options import AnyScene
 from enfilade.offline.progress import Report
+from enfilade.post.dispatches import PostProcessor
 from enfilade.scene.camera import Pose
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Group, Node
@@ -29,60 +28,60 @@ SIZE = (640, 360)
 
 
 def still_of(scene: AnyScene, values: Mapping[str, Any] | None = None) -> Picture:
-    options: dict[str, Any]
-    if isinstance(scene, flat.Scene):
-        options = {"samples": 32}
-    else:
-        options = {"renderer": "live" if has_adapter() else "whitted"}
+    renderer = "live" if has_adapter() else "whitted"
+    options = {"samples": 32} if isinstance(scene, flat.Scene) else {"renderer": renderer}
     return RenderJob(scene, SIZE, {**options, "values": values}).picture(0)
 
 
-def image(picture: Picture, words: str, style: str = "") -> str:
+def image(picture: Picture, alt: str, style: str = "") -> str:
     data = BytesIO()
     Image.fromarray(picture.pixels).save(data, "WEBP", quality=82)
     source = f"data:image/webp;base64,{base64.b64encode(data.getvalue()).decode()}"
-    return f'<img src="{source}" alt="{escape(words)}" width="{SIZE[0]}" height="{SIZE[1]}"{style}>'
+    return f'<img src="{source}" alt="{escape(alt)}" width="{SIZE[0]}" height="{SIZE[1]}"{style}>'
 
 
 def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Report) -> str:
     if isinstance(scene, flat.Scene):
         return f'<section id="space-0">{image(still_of(scene, values), title)}</section>'
     graph = PortalGraph(scene, SIZE[0] / SIZE[1])
-    draw = _rasteriser(graph) if has_adapter() else partial(_traced, graph)
-    moment = {**values, "time": 0.0}
+    render = _renderer(graph)
+    at_start = {**values, "time": 0.0}
     rooms = graph.museum.rooms if graph.museum else [scene]
     # Neighbours on the plan see the same rooms, and so are drawn one after another.
     cells = graph.museum.cells if graph.museum else [(0, 0)]
     found: dict[int, str] = {}
     for space in sorted(range(len(rooms)), key=lambda space: cells[space][::-1]):
         room = rooms[space]
-        picture = draw(moment, graph.camera(moment, space if graph.museum else None))
+        picture = render(at_start, graph.camera(at_start, space if graph.museum else None))
         heading = f'<h2 dir="auto">{escape(room.name)}</h2>' if graph.museum else ""
         name = room.name or title
-        parts = [heading, image(picture, f"A view of {name}"), *_words(room.nodes, name)]
+        parts = [heading, image(picture, f"A view of {name}"), *_text_of(room.nodes, name)]
         found[space] = f'<section id="space-{space}">{"".join(parts)}</section>'
         report(len(found) / len(rooms))
     return "\n".join(found[space] for space in range(len(rooms)))
 
 
-def _rasteriser(graph: PortalGraph) -> Callable[[Mapping[str, Any], Pose], Picture]:
-    from enfilade.live.stills import LiveStills  # wgpu is slow to import
+def _renderer(graph: PortalGraph) -> Callable[[Mapping[str, Any], Pose], Picture]:
+    """A page needs no graphics driver to be made, and so without one its stills are traced."""
+    post = PostProcessor(graph.scene, () if has_adapter() else graph.scenes, SIZE)
+    if has_adapter():
+        from enfilade.live.stills import LiveStills  # wgpu is slow to import
 
-    stills = LiveStills(graph, SIZE, None, are_thumbnails=len(graph.scenes) > 1)
-    return lambda moment, pose: stills.render(moment, pose, lambda _: None)
+        stills = LiveStills(graph, SIZE, None, are_thumbnails=len(graph.scenes) > 1)
+        return lambda values, pose: post.apply(stills.render(values, pose, lambda _: None))
 
-
-def _traced(graph: PortalGraph, moment: Mapping[str, Any], pose: Pose) -> Picture:
-    """The page needs no graphics driver to be made, and so its stills must need none either."""
-    from enfilade.trace.effects import Effects
+    from enfilade.trace.guides import GuideTracer
     from enfilade.trace.whitted import Whitted
 
-    picture = Whitted(graph, SIZE, 4, space=pose.space).render(moment, pose, lambda _: None)
-    return replace(picture, linear=Effects(graph, SIZE).applied(picture.linear, moment, pose))
+    def traced(values: Mapping[str, Any], pose: Pose) -> Picture:
+        picture = Whitted(graph, SIZE, 4, space=pose.space).render(values, pose, lambda _: None)
+        return post.apply(GuideTracer(graph, SIZE, post.guided).with_guides(picture, values, pose))
+
+    return traced
 
 
-def _words(nodes: Sequence[Node | Light], room: str) -> Iterator[str]:
-    """The room's name has been said already."""
+def _text_of(nodes: Sequence[Node | Light], room: str) -> Iterator[str]:
+    """The text of placards and signs as HTML, but for the room's name, which is its heading."""
     for node in nodes:
         if isinstance(node, Placard):
             if node.title != room:
@@ -95,4 +94,4 @@ def _words(nodes: Sequence[Node | Light], room: str) -> Iterator[str]:
             if node.text != room:
                 yield f'<p class="note" dir="auto">{escape(node.text)}</p>'
         elif isinstance(node, Group):
-            yield from _words(node.nodes, room)
+            yield from _text_of(node.nodes, room)

@@ -1,7 +1,13 @@
-"""The picture in the window: quick while things move, and better and better while they do not."""
+"""The window's picture of a 3D scene, with dynamic resolution and progressive refinement.
+
+While anything moves, each frame is rasterised, at a size that keeps the frame rate up. At rest the
+picture improves a step a frame: by supersampling where multisampling is too slow, or by a ray
+tracer if the visitor asks for one. What comes out is the texture `shown`, as displayed.
+"""
 
 import time
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,9 +15,12 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Texture, View
+from enfilade.io.picture import Picture
 from enfilade.live.canvas import Canvas
-from enfilade.live.present import displaying, smoothing
 from enfilade.live.stills import cropping
+from enfilade.post.chain import Scope
+from enfilade.post.dispatches import PostProcessor, Rendering
+from enfilade.post.draws import ScreenChain
 from enfilade.scene.camera import Pose
 from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
@@ -23,37 +32,37 @@ if TYPE_CHECKING:
     from enfilade.trace.whitted import Whitted
 
 MOST_SIGHTS = 48
-RESTING_SAMPLES = 8  # for each pixel, where there is no multisampling
-_MOST_PATHS = 4096
-_SHOWN = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
+SUPERSAMPLES = 8  # for each pixel, where there is no multisampling
+_MOST_PATH_SAMPLES = 4096
+_USAGE = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
 Size = tuple[int, int]
 
 
 class Viewport:
-    """Without a GPU, multisampling is too slow, so edges are smoothed afterwards."""
+    """Without a GPU, multisampling is too slow, so moving frames get FXAA."""
 
     def __init__(self, graph: PortalGraph) -> None:
         self._graph = graph
-        self._is_slow = chosen_adapter().is_software
-        self._canvas = Canvas.of(1 if self._is_slow else 4, is_low_quality=self._is_slow)
+        self._is_software = chosen_adapter().is_software
+        self._canvas = Canvas.of(1 if self._is_software else 4, is_low_quality=self._is_software)
         self.preloader = Preloader(graph, self._canvas)
         self._player = self.preloader.player
         self.runner = self._player.runner
-        picture, display = self._canvas.picture, graph.scene.display
-        self.shown, rough = (View(Texture("rgba8unorm", _SHOWN, None)) for _ in range(2))
-        self._showing = self._finishing = [displaying(picture, display, self.shown)]
-        if self._is_slow:
-            self._finishing = [displaying(picture, display, rough), smoothing(rough, self.shown)]
+        self.shown = View(Texture("rgba8unorm", _USAGE, None))
+        chain = partial(ScreenChain.of, graph.scene, self._canvas.picture, self.shown)
+        aliased = [Scope.ALIASED] if self._is_software else []
+        self._after_frame = chain(Scope.PICTURE, Scope.DISPLAY, *aliased)
+        self._display = chain(Scope.DISPLAY)
         self._resolution = Resolution()
         self._tracer: tuple[tuple[Size, bool], Whitted | PathTracer] | None = None
-        self._refining: Iterator[object] = iter(())
-        self._subject: tuple[object, ...] = ()  # what `shown` is a picture of
+        self._refinement: Iterator[object] = iter(())
+        self._state: tuple[object, ...] = ()  # what `shown` depends on
         self.size: Size = (1, 1)
         self.traced: float | None = None  # samples for each pixel, while a tracer has the view
 
     @property
     def is_animated(self) -> bool:
-        return any(
+        return self._after_frame.is_animated or any(
             self.preloader.ready[space].is_animated or "time" in self._graph.inputs_of_links(space)
             for space in self._player.visible_spaces & self.preloader.ready.keys()
         )
@@ -65,25 +74,25 @@ class Viewport:
         is_animated = self.is_animated and not is_paused
         scale = self._resolution.scale(is_steered=is_steered, is_animated=is_animated)
         size = (max(round(window[0] * scale), 1), max(round(window[1] * scale), 1))
-        is_interactive = scale < 1 or (self._is_slow and (is_steered or is_animated))
-        arrived = self._player.awaited & self.preloader.ready.keys()
-        subject = (*subject_of(values, pose), size, is_interactive, is_paused and values["time"])
-        is_stale = subject != self._subject or is_animated or arrived or self.traced is not None
+        is_interactive = scale < 1 or (self._is_software and (is_steered or is_animated))
+        newly_ready = self._player.awaited & self.preloader.ready.keys()
+        state = (*subject_of(values, pose), size, is_interactive, is_paused and values["time"])
+        is_stale = state != self._state or is_animated or newly_ready or self.traced is not None
         if not is_stale:
             return self._refine()
 
         start = time.perf_counter()
         self.sketch(values, pose, size, window[0] / window[1], is_interactive)
         self._resolution.record(scale, time.perf_counter() - start)
-        self._subject, self.traced = subject, None
-        needs_smoothing = self._is_slow and size == window
-        self._refining = self._smoothed(values, pose) if needs_smoothing else iter(())
+        self._state, self.traced = state, None
+        needs_supersampling = self._is_software and size == window
+        self._refinement = self._supersampled(values, pose) if needs_supersampling else iter(())
         return True
 
     def sketch(
         self, values: Mapping[str, Any], pose: Pose, size: Size, aspect: float, is_interactive: bool
     ) -> None:
-        """One frame."""
+        """Rasterise one frame, and display it."""
         self.preloader.need(pose.space)
         self._player.draw(
             values,
@@ -93,7 +102,7 @@ class Viewport:
             is_interactive=is_interactive,
             most_sights=MOST_SIGHTS,
         )
-        self.runner.run(self._finishing)
+        self._run(self._after_frame, values, pose)
         self.runner.wait()
         self.size = size
 
@@ -101,46 +110,47 @@ class Viewport:
         """Hand the view to a ray tracer, or let it go on. Returns whether it has more to do."""
         if self.traced is None or self.size != window:
             self.sketch(values, pose, window, window[0] / window[1], is_interactive=False)
-            self.traced, self._refining = 0.0, self._traced(values, pose, is_path)
+            self.traced, self._refinement = 0.0, self._traced(values, pose, is_path)
             return True
         return self._refine()
 
     def light(self, values: Mapping[str, Any], pose: Pose, window: Size) -> Array:
-        """The view at its best, to be saved."""
+        """The view in linear light, at its best, to be saved."""
         if self.traced is None:
             self.sketch(values, pose, window, window[0] / window[1], is_interactive=False)
-            if self._is_slow:
-                for _ in self._smoothed(values, pose):
-                    pass
+            for _ in self._supersampled(values, pose, SUPERSAMPLES if self._is_software else 1):
+                pass
         return self._read()
 
     def _refine(self) -> bool:
         """Take one step towards a better picture. Returns whether there was one to take."""
-        return next(self._refining, False) is not False
+        return next(self._refinement, False) is not False
 
-    def _smoothed(self, values: Mapping[str, Any], pose: Pose) -> Iterator[None]:
+    def _supersampled(
+        self, values: Mapping[str, Any], pose: Pose, samples: int = SUPERSAMPLES
+    ) -> Iterator[None]:
         size, total = self.size, np.zeros((1, 1, 3), np.float32)
-        for offset in pixel_offsets(RESTING_SAMPLES) - 0.5:
+        for offset in pixel_offsets(samples) - 0.5:
             crop = cropping(size, offset, size)
             self._player.draw(values, pose, size, crop=crop, most_sights=MOST_SIGHTS)
             total = total + self._read()
             yield
-        self._put(total / RESTING_SAMPLES)
+        rendering = Rendering(Picture(total / samples), {**values, "visitor": pose.position})
+        self._show(PostProcessor(self._graph.scene, (), size).apply(rendering).linear, values, pose)
 
     def _traced(self, values: Mapping[str, Any], pose: Pose, is_path: bool) -> Iterator[None]:
-        from enfilade.trace.effects import Effects
+        from enfilade.trace.guides import GuideTracer
 
-        kind = self.size, is_path
+        graph, kind = self._graph, (self.size, is_path)
         if not self._tracer or self._tracer[0] != kind:
             self._tracer = kind, self._new_tracer(pose.space, is_path)
-        light = self._read().astype(np.float32)
-        effects = Effects(self._graph, self.size)
-        for samples in self._tracer[1].refine(values, pose, light):
+        picture = Picture(self._read())  # the tracer replaces the rasterised frame bit by bit
+        post = PostProcessor(graph.scene, graph.scenes, self.size)
+        rendering = GuideTracer(graph, self.size, post.guided).with_guides(picture, values, pose)
+        for samples in self._tracer[1].refine(values, pose, picture.linear):
             self.traced = samples
-            if not effects:
-                self._put(light)
-            elif samples % 1 == 0:  # an effect waits for a whole pass over the picture
-                self._put(effects.applied(light, values, pose))
+            if samples % 1 == 0 or not post.changes(rendering):  # passes wait for all the pixels
+                self._show(post.apply(rendering).linear, values, pose)
             yield
 
     def _new_tracer(self, space: int, is_path: bool) -> "Whitted | PathTracer":
@@ -150,16 +160,21 @@ class Viewport:
         if not is_path:
             return Whitted(self._graph, self.size, 1, space=space)
         graph = PortalGraph(self._graph.scene, self.size[0] / self.size[1], is_physical=True)
-        return PathTracer(graph, self.size, _MOST_PATHS, space=space)
+        return PathTracer(graph, self.size, _MOST_PATH_SAMPLES, space=space)
 
     def _read(self) -> Array:
         return self.runner.read_texture(self._canvas.picture.texture)[..., :3]
 
-    def _put(self, light: Array) -> None:
+    def _show(self, light: Array, values: Mapping[str, Any], pose: Pose) -> None:
         texels = np.ones((*light.shape[:2], 4), np.float16)
         texels[..., :3] = light.clip(0, 6e4)  # a 16-bit float ends at 65,504
         self.runner.write_texture(self._canvas.picture.texture, texels)
-        self.runner.run(self._showing)
+        self._run(self._display, values, pose)
+
+    def _run(self, chain: ScreenChain, values: Mapping[str, Any], pose: Pose) -> None:
+        inputs = chain.inputs.pack({**values, "visitor": pose.position})
+        self.runner.write(chain.inputs.buffer, inputs)
+        self.runner.run(chain.commands)
 
 
 def subject_of(values: Mapping[str, Any], pose: Pose) -> tuple[object, ...]:

@@ -1,4 +1,8 @@
-"""`film`: a scene in, a video or numbered frames out."""
+"""`film`: a scene in, a video or numbered frames out.
+
+Each frame is the still for its time. Frames are streamed to the encoder, so memory does not grow
+with the film's length. Slow ones first go to a checkpoint on disk, from which a run can be resumed.
+"""
 
 import math
 import os
@@ -18,9 +22,9 @@ from enfilade.io import video
 from enfilade.io.files import check_writable, claiming, replacing
 from enfilade.io.marks import mark, mark_of
 from enfilade.io.picture import Picture, encoded, read_pixels
-from enfilade.offline.cluster import Crew
+from enfilade.offline.cluster import ClusterJob
+from enfilade.offline.film.checkpoint import Checkpoint
 from enfilade.offline.film.names import check_frames, cover_of, numbered
-from enfilade.offline.film.reel import Reel
 from enfilade.offline.job import RenderJob
 from enfilade.offline.options import DEFAULT_SIZE, SECONDS, AnyScene, Options, check_names
 from enfilade.offline.progress import Report, progress_bar
@@ -29,7 +33,7 @@ from enfilade.scene.digest import digest
 from enfilade.scene.nodes import Node
 from enfilade.scene.origins import origin_of
 
-USUAL_SECONDS = 5.0
+DEFAULT_SECONDS = 5.0
 MOST_FRAMES = 1_000_000
 _STILLS = (".png", ".exr")
 
@@ -63,7 +67,7 @@ def film(
     check_names(options, "scene", "path", "size", "seconds", "fps", "time", "cover")
     path = checks.file_name(path, "A film's path")
     start = SECONDS(time, "time")
-    rate = _rate(fps, path)
+    rate = _frame_rate(fps, path)
     suffix = path.suffix.lower()
     if suffix not in (*video.CODECS, *_STILLS):
         known = ", ".join((*video.CODECS, *_STILLS))
@@ -79,8 +83,10 @@ def film(
     wants_bar = checks.optional(checks.flag)(options.pop("progress", None), "progress")
     client = options.pop("client", None)
     job = RenderJob(scene, size, options)
-    crew = None if client is None else Crew(client, job)
-    count = _count(checks.duration(seconds, "seconds") or job.duration or USUAL_SECONDS, rate)
+    cluster = None if client is None else ClusterJob(client, job)
+    count = _frame_count(
+        checks.duration(seconds, "seconds") or job.duration or DEFAULT_SECONDS, rate
+    )
     times = {number: start + float(number / rate) for number in range(count)}
     if is_video and suffix != ".gif" and (padded := video.even(job.size)) != job.size:
         notice = f"A video's sides must be even, so it is padded to {padded[0]}×{padded[1]}."
@@ -96,56 +102,61 @@ def film(
     ):
         if not is_video:
             check_frames(path, count, inputs)
-        write = partial(_write, path, cover_path, count, job.size, rate)
-        if is_video and job.renderer == "live" and not crew:
-            write(picture.pixels for _, picture in _drawn(job, times, count, report))
+        write = partial(_write_video, path, cover_path, count, job.size, rate)
+        if is_video and job.renderer == "live" and not cluster:
+            write(picture.pixels for _, picture in _rendered(job, times, count, report))
             return Film(path, cover_path, count, 0)
 
         # Slower frames are kept on disk as they finish, so that the film can be resumed.
-        reel = Reel(path, digest((job.digest, start, str(rate))), ".png" if is_video else suffix)
-        due = {number: time for number, time in times.items() if not reel.has(number)}
+        checkpoint = Checkpoint(
+            path, digest((job.digest, start, str(rate))), ".png" if is_video else suffix
+        )
+        missing = {number: time for number, time in times.items() if not checkpoint.has(number)}
         as_frame = mark("frame", first)
-        if crew:
-            files = crew.files(due, reel.suffix, as_frame)
+        if cluster:
+            files = cluster.files(missing, checkpoint.suffix, as_frame)
         else:
-            drawn = _drawn(job, due, count, report)
-            files = ((number, picture.encoded(reel.suffix, as_frame)) for number, picture in drawn)
+            rendered = _rendered(job, missing, count, report)
+            files = (
+                (number, picture.encoded(checkpoint.suffix, as_frame))
+                for number, picture in rendered
+            )
         for done, (number, data) in enumerate(files, 1):
-            reel.keep(number, data)
-            report((count - len(due) + done) / count)
+            checkpoint.keep(number, data)
+            report((count - len(missing) + done) / count)
         if is_video:
-            write(read_pixels(reel.path(number), "srgb") for number in times)
+            write(read_pixels(checkpoint.path(number), "srgb") for number in times)
         else:
             check_frames(path, count, inputs)  # again, since hours may have passed
-            _deliver(reel, path, count)
-        reel.discard()
-    return Film(first, cover_path, count, resumed=count - len(due))
+            _move_frames(checkpoint, path, count)
+        checkpoint.discard()
+    return Film(first, cover_path, count, resumed=count - len(missing))
 
 
-def _rate(fps: float, path: Path) -> Fraction:
+def _frame_rate(fps: float, path: Path) -> Fraction:
     most = 50 if path.suffix.lower() == ".gif" else 1000  # browsers slow a faster GIF down
     within = checks.Numbers(f"from 0.1 to {most}", low=0.1, high=most, fixed=True)
     return Fraction(within(fps, "fps")).limit_denominator(1001)  # as in NTSC's 30000/1001
 
 
-def _count(seconds: float, rate: Fraction) -> int:
+def _frame_count(seconds: float, rate: Fraction) -> int:
     """The frames before the end: the one at it would repeat the first of a loop."""
     if (count := max(math.ceil(seconds * rate - 1e-3), 1)) > MOST_FRAMES:
         raise SceneError(f"A film can have {MOST_FRAMES:,} frames, got {count:,}.")
     return count
 
 
-def _drawn(
-    job: RenderJob, due: dict[int, float], count: int, report: Report
+def _rendered(
+    job: RenderJob, missing: dict[int, float], count: int, report: Report
 ) -> Iterator[tuple[int, Picture]]:
-    def report_on(frame: int, share: float) -> None:
-        report((frame + share) / count)
+    def report_on(frame: int, fraction: float) -> None:
+        report((frame + fraction) / count)
 
-    for done, (number, time) in enumerate(due.items(), count - len(due)):
+    for done, (number, time) in enumerate(missing.items(), count - len(missing)):
         yield number, job.picture(time, partial(report_on, done))
 
 
-def _write(
+def _write_video(
     path: Path,
     cover_path: Path | None,
     count: int,
@@ -156,21 +167,21 @@ def _write(
     """The cover is the middle frame."""
     middle: list[Array] = []
 
-    def noting() -> Iterator[Array]:
+    def keeping_the_middle() -> Iterator[Array]:
         for number, pixels in enumerate(frames):
             if number == count // 2:
                 middle.append(pixels)
             yield pixels
 
-    video.write_video(path, noting(), size, rate)
+    video.write_video(path, keeping_the_middle(), size, rate)
     if cover_path:
         with replacing(cover_path) as draft:
             draft.write_bytes(encoded(middle[0], ".jpg", mark("cover", path)))
 
 
-def _deliver(reel: Reel, path: Path, count: int) -> None:
-    with reel.writing():
+def _move_frames(checkpoint: Checkpoint, path: Path, count: int) -> None:
+    with checkpoint.writing():
         for number in range(count):
-            reel.path(number).replace(numbered(path, number, count))
+            checkpoint.path(number).replace(numbered(path, number, count))
     if mark_of(extra := numbered(path, count, count)):
         warnings.warn(f"{extra} and any after it are from an earlier, longer film.", stacklevel=4)

@@ -1,4 +1,4 @@
-"""A folder beside a film, in which its finished frames wait, so that it can be resumed."""
+"""A film's checkpoint: a folder beside it that keeps finished frames, so that it can be resumed."""
 
 import shutil
 import warnings
@@ -10,12 +10,12 @@ from enfilade.errors import FileError
 from enfilade.io.files import replacing
 
 
-class Reel:
+class Checkpoint:
     """Frames are kept under a `key`, the hash of all that they depend on, and so never mix."""
 
     def __init__(self, film: Path, key: str, suffix: str) -> None:
-        self.home = film.with_name(f"{film.name}.unfinished")
-        self._folder = self.home / key[:32]
+        self.root = film.with_name(f"{film.name}.unfinished")
+        self._folder = self.root / key[:32]
         self.suffix = suffix
 
     def path(self, number: int) -> Path:
@@ -34,10 +34,10 @@ class Reel:
         """What another version left is kept: this may have been a preview of a film of hours."""
         with self.writing():
             shutil.rmtree(self._folder)
-            if not any(self.home.iterdir()):
-                self.home.rmdir()
+            if not any(self.root.iterdir()):
+                self.root.rmdir()
                 return
-        notice = f"{self.home} still has frames of another version. Delete it if that is abandoned."
+        notice = f"{self.root} still has frames of another version. Delete it if that is abandoned."
         warnings.warn(notice, stacklevel=4)
 
     @contextmanager
@@ -45,5 +45,5 @@ class Reel:
         try:
             yield
         except OSError as error:
-            place = error.filename or self.home
+            place = error.filename or self.root
             raise FileError(f"Cannot write {place}: {error.strerror}.") from None

@@ -1,0 +1,79 @@
+"""Image passes as full-screen draws, for a picture that is a texture: in the window and the page.
+
+Each pass becomes a fragment shader that draws to a texture of its own, and the last to the target.
+What comes out is plain commands, which either player replays.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from enfilade.gpu.descriptors import (
+    Draw,
+    RenderPass,
+    RenderPipeline,
+    Resource,
+    Sampler,
+    Texture,
+    View,
+)
+from enfilade.gpu.shaders import generated, shader, wgsl
+from enfilade.maths.expression import Expr, lift
+from enfilade.post.chain import Scope, passes_for
+from enfilade.post.passes import ImagePass, Look, image_loader
+from enfilade.shading.inputs import Inputs, function
+
+# The guide "direction" of a 2D scene.
+STRAIGHT_AHEAD = generated("fn load_direction(index: vec2i) -> vec3f { return vec3f(0, 0, -1); }")
+_BILINEAR = Sampler({"mag_filter": "linear", "min_filter": "linear"})
+_NO_CROP = lift((1, 1, 0, 0))
+
+
+def draw_passes(
+    passes: Sequence[ImagePass],
+    inputs: Inputs,
+    target: View,
+    crop: Expr = _NO_CROP,
+    **images: Resource | str,
+) -> list[RenderPass]:
+    """A render pass for each image pass. See `wgsl/draw.wgsl` for `crop`.
+
+    Each of the `images` is a texture, or else WGSL that defines its `load_NAME`, and for "color"
+    its `color_size` too. The resources which that WGSL binds are given among them by their names.
+    """
+    commands = []
+    for count, each in enumerate(passes, start=1):
+        output = target
+        if count < len(passes):
+            usage = "RENDER_ATTACHMENT|TEXTURE_BINDING"
+            output = View(Texture(each.format, usage, target.texture.size))
+        parts = [each.source(inputs), function("crop", crop, [], inputs.wgsl_names())]
+        for number, name in enumerate(dict.fromkeys(("color", *each.reads))):
+            image = images[name]
+            is_computed = isinstance(image, str)
+            parts.append(str(image) if is_computed else image_loader("post/texture", name, number))
+        code = shader(*parts, wgsl("post/draw"))
+        bound = {name: each for name, each in images.items() if not isinstance(each, str)}
+        bound |= {f"{name}_image": resource for name, resource in bound.items()}
+        bound |= {"inputs": inputs.buffer, "bilinear": _BILINEAR}
+        groups = tuple(code.bind(group, **bound) for group in range(len(code.layouts)))
+        pipeline = RenderPipeline(code, [{"format": output.texture.format}])
+        commands.append(RenderPass((Draw(pipeline, groups),), output))
+        images[each.writes] = output
+    return commands
+
+
+@dataclass(frozen=True, eq=False)
+class ScreenChain:
+    """Commands that take a frame to the screen, and the inputs to write before running them."""
+
+    inputs: Inputs
+    commands: list[RenderPass]
+    is_animated: bool
+
+    @staticmethod
+    def of(scene: Look, color: View, target: View, *scopes: Scope) -> "ScreenChain":
+        """By default, all that a frame of the rasteriser has left to go through."""
+        inputs = Inputs.of(scene.settings)
+        passes = passes_for(scene, *scopes or (Scope.PICTURE, Scope.DISPLAY))
+        commands = draw_passes(passes, inputs, target, color=color)
+        return ScreenChain(inputs, commands, any(each.is_animated for each in passes))

@@ -1,0 +1,56 @@
+"""Guide images for a traced picture: which space each camera ray ends in, and its direction there.
+
+With them, `post` applies a space's image passes only where that space is seen. Where there are
+portals, a few rays for each pixel are traced through them. Otherwise the camera alone gives both.
+"""
+
+from collections.abc import Mapping, Set
+from typing import Any
+
+import numpy as np
+
+from enfilade.arrays import Array, length, unit
+from enfilade.io.picture import Picture
+from enfilade.post.dispatches import Rendering
+from enfilade.scene.camera import Pose
+from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.trace.jobs import Portion
+from enfilade.trace.whitted import Whitted
+
+_SAMPLES = 4  # for each pixel, so that a portal's edge is anti-aliased
+
+
+class GuideTracer:
+    """It does nothing unless one of `spaces` is within sight. None stands for any."""
+
+    def __init__(self, graph: PortalGraph, size: tuple[int, int], spaces: Set[int | None]) -> None:
+        self._graph, self._size, self._spaces = graph, size, spaces
+        self._tracer: Whitted | None = None
+
+    def with_guides(
+        self, picture: Picture, values: Mapping[str, Any], pose: Pose, rows: range | None = None
+    ) -> Rendering:
+        visitors = self._graph.visitors(pose, values) if self._spaces else {}
+        guides = {}
+        if not self._spaces.isdisjoint([None, *visitors]):
+            find = self._traced if self._graph.link_numbers(pose.space) else self._from_camera
+            space, direction = find(values, pose, rows or range(self._size[1]))
+            guides = {"space": space, "direction": direction}
+        return Rendering(picture, {**values, "visitor": pose.position}, guides, visitors)
+
+    def _from_camera(self, _: Mapping[str, Any], pose: Pose, rows: range) -> tuple[Array, Array]:
+        (width, height), (right, up, forward) = self._size, pose.axes()
+        step = 2 * pose.tan_half_fov / height * (pose.height is None)
+        x, y = np.arange(width) + (1 - width) / 2, (height - 1) / 2 - np.array(rows)
+        direction = unit(forward + step * (x[:, None] * right + y[:, None, None] * up))[:, :, None]
+        return np.broadcast_to(pose.space, direction[..., :1].shape), direction
+
+    def _traced(self, values: Mapping[str, Any], pose: Pose, rows: range) -> tuple[Array, Array]:
+        """The debug view "space" is a ray's last direction, times one more than its space."""
+        tracer = self._tracer or Whitted(self._graph, self._size, 1, show="space", space=pose.space)
+        self._tracer, portions = tracer, (Portion(rows, n, _SAMPLES) for n in range(_SAMPLES))
+        found = np.stack(
+            [tracer.render(values, pose, lambda _: None, p).linear for p in portions], 2
+        )
+        scale = np.round(length(found))[..., None]
+        return scale - 1, found / scale.clip(1)
