@@ -49,7 +49,7 @@ class RenderScene:
         is_physical: bool = False,
         subject: Sequence[Node | Light] | None = None,
     ) -> None:
-        self.settings, self.sliders = scene.settings, scene.sliders
+        self.scene, self.settings, self.sliders = scene, scene.settings, scene.sliders
         self.has_openings = has_openings
         defaults = setting_values(scene.settings, {})
         placed = list(leaves(scene.nodes))

@@ -59,7 +59,8 @@ class Kernels:
     def intersect(self) -> str:
         # A ray that needs more tests is given up on, and the render fails with a message.
         limit = constants(MOST_STEPS=2**32 - 1 if self.method.is_on_cpu else 60_000)
-        return constants(IS_PATH=self.method.is_path) + limit + self.world.intersection_code()
+        search = self.world.intersection_code() + wgsl("trace/intersect_pass")
+        return constants(IS_PATH=self.method.is_path) + limit + search
 
     def shade(self) -> str:
         world, method = self.world, self.method

@@ -1,13 +1,6 @@
-// The intersect pass: the nearest thing that each ray meets.
+// The nearest thing that a ray meets.
 
-@group(0) @binding(9) var<storage, read_write> hits_out: array<Hit>;
-
-@compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= queue.count {
-        return;
-    }
-    let ray = load_ray(id.x);
+fn closest_hit(ray: Ray) -> Hit {
     var hit = Hit(ray.t_max, NOTHING, 0u, 0u);
     // A ray that is not a number would enter every box.
     if ray.t_max > 0.0 && dot(ray.origin, ray.direction) < ENDLESS {
@@ -20,8 +13,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             try_listed(ray, &hit);
         }
     }
-    hits_out[id.x] = hit;
-    check_loops();
+    return hit;
 }
 
 // Up to 16 instances need no tree. All of their boxes are tested, and then entered nearest first.
