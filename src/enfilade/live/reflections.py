@@ -15,7 +15,6 @@ from enfilade.live.views import Viewpoint
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene.mesh import Mesh
-from enfilade.scene.shapes import Box, Cylinder, Rectangle
 from enfilade.shading.material_instances import MaterialInstance
 from enfilade.shading.materials import Materials
 
@@ -118,7 +117,7 @@ class Reflections:
         if item.is_plane:
             return 1
         axis, shape = int(halves.argmin()), item.object.shape
-        is_slab = isinstance(shape, Box | Rectangle) or (isinstance(shape, Cylinder) and axis == 1)
+        is_slab = axis in shape.slab_axes
         if not (is_slab or isinstance(shape, Mesh)):
             return None
         thinness = 0.15 if is_slab else 1e-3

@@ -1,7 +1,8 @@
-"""Materials: how a surface answers light.
+"""Materials: a shading model, and the parameters that say how a surface reflects and emits light.
 
 Any parameter may be a constant, an expression, a `Texture`, or a function of the `SurfacePoint`.
-The formulas themselves are in `shading/wgsl/materials.wgsl`.
+A material checks them, and hands them to the renderers as expressions. The models' formulas are
+reached from `shading/wgsl/materials.wgsl`, whose `Material` has a field for each parameter.
 """
 
 from collections import defaultdict
@@ -41,22 +42,8 @@ _SIZES = {"uv": 2, "reflected": 1}
 SURFACE = SurfacePoint(*(symbol(f"s.{name}", _SIZES.get(name, 3)) for name in SurfacePoint._fields))
 LIGHT = Illumination(symbol("s.to_light", 3), symbol("s.light", 3))
 
-MODELS = (
-    "DIFFUSE",
-    "PHONG",
-    "BLINN_PHONG",
-    "PBR",
-    "MIRROR",
-    "GLASS",
-    "EMISSIVE",
-    "UNLIT",
-    "TOON",
-    "SHADED",
-)
-# What a parameter is for a material that lacks it.
-DEFAULTS: defaultdict[str, Any] = defaultdict(
-    int, opacity=1, occlusion=1, ior=1.5, bands=3, normal_map=(0, 0, 1)
-)
+# The shading models, by their names in WGSL. Each material's class adds its own.
+MODELS: list[str] = []
 
 ColorParameter: TypeAlias = Color | Texture | Callable[[SurfacePoint], Color]
 NumberParameter: TypeAlias = Scalar | Texture | Callable[[SurfacePoint], Scalar]
@@ -93,6 +80,13 @@ _CHECKS: dict[str, checks.Check] = {
     "opacity": checks.optional(_number(checks.fraction)),
     "normal_map": checks.optional(_number(checks.point)),
 }
+# What a parameter is for a material that lacks it.
+DEFAULTS: defaultdict[str, Any] = defaultdict(
+    int, opacity=1, occlusion=1, ior=1.5, bands=3, normal_map=(0, 0, 1)
+)
+_REQUIRED = ("color", "specular", "metallic", "roughness", "ior", "bands", "ink", "intensity")
+# The rest cost nothing at that value: they are left out, and a switch such as HAS_SHININESS is off.
+OPTIONAL = [name for name in _CHECKS if name not in _REQUIRED]
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +94,10 @@ class Material:
     """The base of all materials."""
 
     model: ClassVar[str]  # the shading model's name in WGSL
+
+    def __init_subclass__(cls) -> None:
+        if "model" in vars(cls):
+            MODELS.append(cls.model)
 
     def __post_init__(self) -> None:
         checks.settle(
@@ -250,7 +248,7 @@ class Glass(Material):
 
     def parameters(self) -> dict[str, Expr]:
         found = super().parameters()
-        for name in ("roughness", "absorption"):  # at zero they are left out
+        for name in ("roughness", "absorption"):  # clear, smooth glass does not pay for these
             if found[name].is_constant and not found[name].data.any():
                 del found[name]
         return found

@@ -1,4 +1,8 @@
-"""A material as it is on one item, and what a renderer needs to know about it."""
+"""Material instances: a material as it is on one render item.
+
+The item's vertex colours, a field's painted parts and a portal's cut are folded into the material's
+parameters. Renderers ask the result which of their features it needs, such as blending.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,18 +10,17 @@ from typing import Any
 from enfilade.extract.render_items import RenderItem
 from enfilade.maths.expression import Expr, all_with_inputs, in_order
 from enfilade.maths.values import symbol
-from enfilade.scene.materials import DEFAULTS, SURFACE
+from enfilade.scene.materials import DEFAULTS, OPTIONAL, SURFACE
 from enfilade.scene.nodes import Piece
 from enfilade.sdf.paint import mixed_parameters
 
 VERTEX_COLOR = symbol("s.color", 3)
 _CONDITIONS = ("less", "at_most", "equal")
 _JUMPS = (*_CONDITIONS, "floor", "ceil", "round", "fract", "mod", "sign", "random", "loop")
-_OPTIONAL = ("opacity", "occlusion", "reflectivity", "emission", "shininess", "outline")
 
 
 def _is_left_out(name: str, value: Expr) -> bool:
-    return name in _OPTIONAL and value.is_constant and bool((value.data == DEFAULTS[name]).all())
+    return name in OPTIONAL and value.is_constant and bool((value.data == DEFAULTS[name]).all())
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +49,8 @@ class MaterialInstance:
                 name: kept[name] * VERTEX_COLOR for name in ("color", "response") if name in kept
             }
         if isinstance(item.object, Piece):
-            is_there = item.object.kept > 0
-            kept["opacity"] = kept["opacity"] * is_there if "opacity" in kept else is_there
+            is_uncut = item.object.kept > 0
+            kept["opacity"] = kept["opacity"] * is_uncut if "opacity" in kept else is_uncut
         meanings = {"s.uv": SURFACE.local.xz * (1, -1)} if item.is_plane else {"@p": SURFACE.local}
         if item.part and any(item.part.origin):  # from which its shaders measure the point
             meanings["s.local"] = SURFACE.local + item.part.origin
@@ -62,13 +65,13 @@ class MaterialInstance:
 
     @property
     def kind(self) -> tuple[Any, ...]:
-        """What two material_instances must agree on, beyond their structure, to share code."""
+        """What two materials must agree on, beyond their structure, to share code."""
         nodes = in_order(list(self.parameters.values()))
         return self.models, *self.parameters, *(n.data.color for n in nodes if n.op == "sample")
 
     @property
     def has_holes(self) -> bool:
-        """Whether its opacity is only ever 0 or 1, as a leaf's or a fence's is."""
+        """Whether its opacity is only ever 0 or 1, as a leaf's is: an alpha-tested cutout."""
         opacity = self.parameters.get("opacity")
         return opacity is not None and opacity.op in _CONDITIONS and "GLASS" not in self.models
 
@@ -86,6 +89,10 @@ class MaterialInstance:
     @property
     def is_reflective(self) -> bool:
         return bool(self.models & {"PBR", "MIRROR", "GLASS"}) or "reflectivity" in self.parameters
+
+    @property
+    def is_rough_glass(self) -> bool:
+        return "GLASS" in self.models and "roughness" in self.parameters
 
     @property
     def may_split(self) -> bool:

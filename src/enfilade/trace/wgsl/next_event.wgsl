@@ -14,7 +14,7 @@ const LAMP = 0u;
 const EMITTER = 1u;
 const SKY = 2u;
 const HAS_LAMPS = MOST_LISTED_LAMPS > 0u || HAS_LAMP_TREES;
-const HAS_EMITTERS = HAS_MESH_EMITTERS || HAS_SPHERE_EMITTERS;
+const HAS_EMITTERS = EMITTER_KIND_COUNT > 0u;
 const CANDIDATE_COUNT = ROUTE_COUNT * (MOST_LISTED_LAMPS + u32(HAS_LAMP_TREES) + u32(HAS_EMITTERS) + u32(HAS_SKIES));
 
 struct LightSample {
@@ -177,7 +177,7 @@ fn follows_route(context: LightContext, candidate: LightSample) -> bool {
 // For multiple importance sampling: the pdf with which `origin` would have drawn, as a candidate,
 // the point of an emitter that a ray has hit. `has_crossed` is whether it came through a portal.
 fn emitter_hit_pdf(instance: u32, origin: vec3f, direction: vec3f, distance: f32, normal: vec3f, has_crossed: bool) -> f32 {
-    let leaf = u32(local_offset(instance).w) - 1u;  // NOTHING if it is not in the table
+    let leaf = emitter_leaf(instance);  // NOTHING if it is not in the table
     let emitter = load_emitter(OWN_BLOCK, leaf);
     let mesh_normal = unit((normal * render_from_mesh(instance)).xyz);
     var pdf = emitter_pdf(emitter, origin, direction, distance, mesh_normal);
