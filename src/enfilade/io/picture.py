@@ -1,4 +1,9 @@
-"""A rendered picture, how it is displayed, and its file formats."""
+"""A rendered picture: its linear light, how it is displayed, and its file formats.
+
+`Picture.pixels` applies the display transform (tone mapping and sRGB encoding) in NumPy, from the
+same expression that `post` gives the window's shader. A debug view is shown in false colour
+instead. PNG, JPEG, WebP and PPM files get those pixels, and OpenEXR files the linear values.
+"""
 
 import os
 from collections.abc import Callable
@@ -88,11 +93,11 @@ class Picture:
     def pixels(self) -> Array:
         """uint8 (height, width, 3), as displayed; over black, if it has an `alpha`."""
         if self.display in _DEBUG_DISPLAYS:
-            return _bytes(_DEBUG_DISPLAYS[self.display](self.linear))
+            return _quantized(_DEBUG_DISPLAYS[self.display](self.linear))
         return self._displayed(3)
 
     def _displayed(self, channels: int) -> Array:
-        """With a fourth channel, the colour is that of the covered part, as PNG has it."""
+        """With a fourth channel, alpha is straight, as in PNG: the colour is not premultiplied."""
         tape = record([DISPLAYS[self.display](symbol("light", 1))])
         shown = np.empty((*self.linear.shape[:2], channels), np.uint8)
         step = _PIXELS_AT_ONCE // shown[0].size + 1
@@ -100,8 +105,10 @@ class Picture:
             light = self.linear[rows]
             if channels == 4 and self.alpha is not None:
                 light = light / np.maximum(self.alpha[rows, :, None], 1e-6)
-                shown[rows, :, 3] = _bytes(self.alpha[rows])
-            shown[rows, :, :3] = _bytes(tape.run({"light": light.ravel()})[0]).reshape(light.shape)
+                shown[rows, :, 3] = _quantized(self.alpha[rows])
+            shown[rows, :, :3] = _quantized(tape.run({"light": light.ravel()})[0]).reshape(
+                light.shape
+            )
         return shown
 
     def of(self, origin: Origin) -> "Picture":
@@ -190,7 +197,7 @@ def read_pixels(path: Path, display: str) -> Array:
     return Picture(read_linear(path), display).pixels
 
 
-def _bytes(shown: Array) -> Array:
+def _quantized(shown: Array) -> Array:
     return (np.nan_to_num(shown).clip(0, 1) * 255 + 0.5).astype(np.uint8)
 
 
@@ -200,26 +207,26 @@ def _show_normals(normals: Array) -> Array:
 
 def _show_depth(metres: Array) -> Array:
     """Near is white, far is dark, nothing is black. 1/depth keeps a horizon from taking over."""
-    nearness = 1 / np.maximum(metres, 1e-30)
-    seen = nearness[np.isfinite(metres)]
+    inverse_depth = 1 / np.maximum(metres, 1e-30)
+    seen = inverse_depth[np.isfinite(metres)]
     if not seen.size:
-        return nearness
-    share = (nearness - seen.max()) / (np.ptp(seen) or 1) + 1
-    return np.where(np.isfinite(metres), 0.1 + 0.9 * share, 0)
+        return inverse_depth
+    fraction = (inverse_depth - seen.max()) / (np.ptp(seen) or 1) + 1
+    return np.where(np.isfinite(metres), 0.1 + 0.9 * fraction, 0)
 
 
 def _show_distance(metres: Array) -> Array:
     """Grey outside and blue inside, brighter with distance, with a contour at every twentieth."""
-    share = np.abs(metres) / np.abs(metres).max(initial=1e-30)
-    bands = 0.92 + 0.08 * np.cos(40 * np.pi * share)
-    return np.sqrt(share) * bands * np.where(metres < 0, (0.5, 0.9, 1.6), 1)
+    fraction = np.abs(metres) / np.abs(metres).max(initial=1e-30)
+    bands = 0.92 + 0.08 * np.cos(40 * np.pi * fraction)
+    return np.sqrt(fraction) * bands * np.where(metres < 0, (0.5, 0.9, 1.6), 1)
 
 
 def heat(amounts: Array) -> Array:
-    """Amounts from 0 to 1 as colours from black through purple and orange to pale yellow."""
+    """A heat map: amounts from 0 to 1 as colours from black through purple and orange to pale yellow."""
     stops = [(0, 0, 0), (0.33, 0.06, 0.43), (0.73, 0.21, 0.33), (0.98, 0.55, 0.04), (1, 1, 0.65)]
-    places = np.linspace(0, 1, len(stops))
-    return np.stack([np.interp(amounts, places, channel) for channel in np.transpose(stops)], -1)
+    positions = np.linspace(0, 1, len(stops))
+    return np.stack([np.interp(amounts, positions, channel) for channel in np.transpose(stops)], -1)
 
 
 _DEBUG_DISPLAYS: dict[str, Callable[[Array], Array]] = {

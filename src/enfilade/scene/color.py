@@ -1,4 +1,8 @@
-"""Colours on the way in (sRGB to linear light) and on the way out (the displays)."""
+"""Colour spaces: decoding sRGB to linear light on the way in, and displays on the way out.
+
+All rendering is in linear light. A display is a tone mapping curve followed by an encoding, and
+takes that light to the values that a screen is sent.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -60,17 +64,19 @@ def srgb_levels(light: Array) -> Array:
 
 @cache
 def _light_of_levels(white: int) -> Array:
+    """A lookup table for decoding: the linear light of each sRGB level from 0 to `white`."""
     return linear_from_srgb(np.arange(white + 1) / white).astype(np.float32)
 
 
 @cache
 def _nearest_levels() -> Array:
-    """For each of 65,536 even steps of light."""
+    """A lookup table for encoding: the sRGB level for each of 65,536 even steps of light."""
     light = _light_of_levels(255)
     return np.searchsorted((light[1:] + light[:-1]) / 2, np.arange(65536) / 65535).astype(np.uint8)
 
 
 def _srgb(light: Expr) -> Expr:
+    """sRGB's transfer function (IEC 61966-2-1). Light beyond white is clipped."""
     light = maths.clamp(light)
     return maths.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
 

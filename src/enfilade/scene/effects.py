@@ -1,4 +1,8 @@
-"""Screen effects: a function that gives each pixel a new colour, after any renderer."""
+"""Screen effects: a user's function that gives each pixel a new colour, after any renderer.
+
+The function is called once, on the symbols of `PIXEL`, and the scene keeps the expression that it
+returns. `post.effect` makes that an image pass.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
