@@ -1,4 +1,4 @@
-"""A pass that is added to the chain follows every renderer. The one here is a separable box blur."""
+"""A pass that is added to the chain follows every renderer. Here it is a separable box blur."""
 
 import numpy as np
 import pytest

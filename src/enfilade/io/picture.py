@@ -106,9 +106,8 @@ class Picture:
             if channels == 4 and self.alpha is not None:
                 light = light / np.maximum(self.alpha[rows, :, None], 1e-6)
                 shown[rows, :, 3] = _quantized(self.alpha[rows])
-            shown[rows, :, :3] = _quantized(tape.run({"light": light.ravel()})[0]).reshape(
-                light.shape
-            )
+            (levels,) = tape.run({"light": light.ravel()})
+            shown[rows, :, :3] = _quantized(levels).reshape(light.shape)
         return shown
 
     def of(self, origin: Origin) -> "Picture":
@@ -223,7 +222,7 @@ def _show_distance(metres: Array) -> Array:
 
 
 def heat(amounts: Array) -> Array:
-    """A heat map: amounts from 0 to 1 as colours from black through purple and orange to pale yellow."""
+    """A heat map: 0 to 1 as black, through purple and orange to pale yellow."""
     stops = [(0, 0, 0), (0.33, 0.06, 0.43), (0.73, 0.21, 0.33), (0.98, 0.55, 0.04), (1, 1, 0.65)]
     positions = np.linspace(0, 1, len(stops))
     return np.stack([np.interp(amounts, positions, channel) for channel in np.transpose(stops)], -1)

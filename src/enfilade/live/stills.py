@@ -119,7 +119,7 @@ class LiveStills:
         objects = sum(len(self._graph.render_scene(space).items) for space in seen)
         notes = {"adapter": str(chosen_adapter()), "objects": f"{objects:,}"}
         picture = Picture(light, self._graph.scene.display, Stats({}, times, notes))
-        return Rendering(picture, {**values, "visitor": pose.position})
+        return Rendering(picture, values, {None: pose.position})
 
 
 def cropping(whole: tuple[int, int], corner: Array, size: tuple[int, int]) -> Array:

@@ -73,7 +73,7 @@ class ClusterJob:
         for number, rendering in self._run_tasks(_render_band, tasks):
             finished[number] = rendering
             report(len(finished) / len(bands))
-        return self._job.post.apply(_stacked([finished[n] for n in range(len(bands))]))
+        return self._job.finish(_stacked([finished[n] for n in range(len(bands))]))
 
     def files(self, times: dict[int, float], suffix: str, mark: str) -> Iterator[tuple[int, bytes]]:
         """Frames by their numbers, as they are done."""

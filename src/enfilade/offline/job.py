@@ -60,10 +60,8 @@ class RenderJob:
         return digest((self.scene.digest, self.size, *settings, __version__))
 
     @cached_property
-    def post(self) -> PostProcessor:
-        """A debug view has no image passes."""
-        scene = None if "show" in self.options else self.scene
-        return PostProcessor(scene, self._spaces if scene else (), self.size)
+    def _post(self) -> PostProcessor:
+        return PostProcessor(self.scene, self._spaces, self.size)
 
     @cached_property
     def _render(self) -> RenderFunction:
@@ -74,7 +72,11 @@ class RenderJob:
         return self._render(self._values | {"time": time}, report, rows)
 
     def picture(self, time: float, report: Report = lambda _: None) -> Picture:
-        return self.post.apply(self.rendering(time, report))
+        return self.finish(self.rendering(time, report))
+
+    def finish(self, rendering: Rendering) -> Picture:
+        """A debug view has no image passes."""
+        return rendering.picture if "show" in self.options else self._post.apply(rendering)
 
     def _for_3d(
         self,
@@ -145,14 +147,13 @@ class RenderJob:
                 if renderer == "path"
                 else Whitted(graph, size, each, bounces, seed, show)
             )
-            guides = GuideTracer(graph, size, self.post.guided)
+            guides = GuideTracer(graph, size, set() if show else self._post.guided)
 
             def render(values: dict[str, Any], report: Report, rows: range | None) -> Rendering:
                 def subframe(number: int, delay: float, report: Report) -> Picture:
                     then = values | {"time": values["time"] + delay}
-                    return tracer.render(
-                        then, pose_at(then), report, Portion(rows, number, subframes)
-                    )
+                    portion = Portion(rows, number, subframes)
+                    return tracer.render(then, pose_at(then), report, portion)
 
                 picture = accumulate(subframe, shutter, subframes, report)
                 return guides.with_guides(picture, values, pose_at(values), rows)
@@ -196,7 +197,7 @@ class RenderJob:
             bare = copy(scene)
             bare.__dict__["effect"] = None
             stills = FlatStills(bare, self.size, positions * directions, seed, options)
-            return lambda values, *part: self.post.in_2d(stills.render(values, *part), values)
+            return lambda values, *part: self._post.in_2d(stills.render(values, *part), values)
 
         return prepare
 

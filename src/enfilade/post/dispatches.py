@@ -33,65 +33,60 @@ BAND_PIXELS = 1 << 18
 class Rendering(NamedTuple):
     """What a renderer hands to the chain.
 
-    A guide is (rows, width, samples, channels). The guide "space" has the number of the space that
-    each sample sees; without it, no space's own passes are run.
+    Spaces are known by their numbers, and None stands for the whole picture. A guide's shape is
+    (rows, width or 1, samples, channels). The guide "space" says which space each sample sees.
     """
 
     picture: Picture
-    values: Mapping[str, Any]  # the time, the settings and the visitor
+    values: Mapping[str, Any]  # the time and the settings
+    visitors: Mapping[int | None, Any]  # the visitor's position, in each space within sight
     guides: Mapping[str, Array] = {}
-    visitors: Mapping[int, Array] = {}  # where the visitor is, in each space within sight
 
 
 class PostProcessor:
-    """The chain's passes on linear light, for pictures of one `size`. It compiles them when due."""
+    """The chain's passes on linear light, for pictures of one `size`.
 
-    def __init__(self, scene: Look | None, spaces: Sequence[Look], size: tuple[int, int]) -> None:
-        # For each stage, its kernels by the space that they apply to; None is the whole picture.
-        self._stages: list[dict[int | None, _Kernels]] = []
-        looks: dict[Scope, dict[Any, Look]]
-        looks = {
-            Scope.SPACE: dict(enumerate(spaces)),
-            Scope.PICTURE: {None: scene} if scene else {},
-        }
+    `spaces` are the scenes whose own passes the renderer has not drawn itself.
+    """
+
+    def __init__(self, scene: Look, spaces: Sequence[Look], size: tuple[int, int]) -> None:
+        looks = {Scope.SPACE: list(enumerate(spaces)), Scope.PICTURE: [(None, scene)]}
+        self._stages: list[dict[int | None, _Kernels]] = []  # each has its kernels by space
         for scope, stage in CHAIN:
-            found = ((space, look, stage(look)) for space, look in looks.get(scope, {}).items())
+            found = ((space, look, stage(look)) for space, look in looks.get(scope, ()))
             if kernels := {n: _Kernels(passes, look, size) for n, look, passes in found if passes}:
                 self._stages.append(kernels)
-        everything = [item for stage in self._stages for item in stage.items()]
-        self._spaces = {space for space, _ in everything}
         # The spaces for whose sake a renderer must make guides.
-        self.guided = {n for n, each in everything if n is not None or len(each.sources) > 1}
+        items = (item for stage in self._stages for item in stage.items())
+        self.guided = {n for n, kernels in items if n is not None or len(kernels.sources) > 1}
 
-    def in_2d(self, picture: Picture, values: Mapping[str, Any]) -> Rendering:
+    @staticmethod
+    def in_2d(picture: Picture, values: Mapping[str, Any]) -> Rendering:
         """Each pixel of a 2D scene looks straight at its only space."""
-        shape, origin = (*picture.linear.shape[:2], 1), np.zeros(3)
-        seen = {"space": [0], "direction": [0, 0, -1]} if self.guided else {}
-        guides = {name: np.broadcast_to(each, (*shape, len(each))) for name, each in seen.items()}
-        return Rendering(picture, {**values, "visitor": origin}, guides, {0: origin})
+        zeros = np.zeros((len(picture.linear), 1, 1, 1))
+        guides = {"space": zeros, "direction": zeros + (0, 0, -1)}
+        return Rendering(picture, values, {None: 0, 0: 0}, guides)
 
     def changes(self, rendering: Rendering) -> bool:
         """Whether any pass may apply to it."""
-        return not self._spaces.isdisjoint([None, *rendering.visitors])
+        return any(stage.keys() & rendering.visitors.keys() for stage in self._stages)
 
     def apply(self, rendering: Rendering) -> Picture:
-        picture, values, guides, visitors = rendering
+        picture, values, visitors, guides = rendering
         if not self.changes(rendering):
             return picture
         color = np.empty((*picture.linear.shape[:2], 4), np.float32)
-        color[..., :3] = picture.linear
-        color[..., 3] = 1 if picture.alpha is None else picture.alpha
+        color[..., :3], color[..., 3] = (
+            picture.linear,
+            1 if picture.alpha is None else picture.alpha,
+        )
+        everywhere = np.ones((len(color), 1, 1, 1), bool)
         for stage in self._stages:
-            # Where a pixel straddles a portal's edge, each space's passes count by its coverage.
             before, color = color, color.copy()
-            for space in stage.keys() & {None, *visitors}:
-                is_seen = np.ones((len(color), 1, 1, 1), bool)
-                if space is not None:
-                    is_seen = guides["space"] == space
-                if is_seen.any():
-                    visitor = values["visitor"] if space is None else visitors[space]
-                    given = {**values, "visitor": visitor}
-                    stage[space].run(self._runner, given, before, guides, is_seen, color)
+            for space in stage.keys() & visitors.keys():
+                is_seen = everywhere if space is None else guides["space"] == space
+                inputs = {**values, "visitor": visitors[space]}
+                stage[space].run(self._runner, inputs, {**guides, "color": before}, is_seen, color)
         alpha = None if picture.alpha is None else color[..., 3].copy()
         return replace(picture, linear=color[..., :3].copy(), alpha=alpha)
 
@@ -136,41 +131,38 @@ class _Kernels:
         self,
         runner: "Runner | CpuRunner",
         values: Mapping[str, Any],
-        color: Array,
-        guides: Mapping[str, Array],
+        images: Mapping[str, Array],
         is_seen: Array,
         result: Array,
     ) -> None:
         """In `result`, put the new colour in place of the old for the samples that are seen."""
         runner.write(self._inputs.buffer, self._inputs.pack(values))
-        for computed, kept, kept_in_band in self._bands:
-            if not is_seen[kept].any():
-                continue
+        for computed, kept, kept_in_band in (b for b in self._bands if is_seen[b.kept].any()):
             rows = slice(computed.start, computed.stop)
             runner.write(self._band, np.int32([*self._size, computed.start, len(computed)]))
             for name, buffer in self.sources.items():
-                image = color[rows] if name == "color" else _mean(guides[name][rows], is_seen[rows])
+                image = images[name][rows]
+                if name != "color":
+                    image = _resolved(image, is_seen[rows], self._size[0])
                 runner.write(buffer, image)
             runner.run(self._commands)
             with runner.reading(self._output, self._output.size) as data:
-                new = np.frombuffer(data, np.float32).reshape(color[rows].shape)[kept_in_band]
-                if is_seen[kept].all():
-                    result[kept] = new
-                else:
+                new = np.frombuffer(data, np.float32).reshape(len(computed), -1, 4)[kept_in_band]
+                if not is_seen[kept].all():  # a pixel on a portal's edge is partly in each space
                     coverage = is_seen[kept].mean(axis=2, dtype=np.float32)
-                    result[kept] = result[kept] - coverage * color[kept] + coverage * new
+                    new = result[kept] - coverage * images["color"][kept] + coverage * new
+                result[kept] = new
 
 
 def _image(pixels: int) -> Buffer:
     return Buffer("STORAGE|COPY_SRC", 16 * pixels)
 
 
-def _mean(guide: Array, is_seen: Array) -> Array:
+def _resolved(guide: Array, is_seen: Array, width: int) -> Array:
     """A guide as an image: for each pixel, the mean of the samples that are seen."""
-    image = np.zeros((*guide.shape[:2], 4), np.float32)
-    if guide.shape[2] == 1:
-        image[..., : guide.shape[3]] = guide[:, :, 0]
-    else:
+    if guide.shape[2] > 1:
         weights = np.broadcast_to(is_seen, (*guide.shape[:3], 1))
-        image[..., : guide.shape[3]] = (guide * weights).sum(2) / weights.sum(2).clip(1)
+        guide = (guide * weights).sum(2, keepdims=True) / weights.sum(2, keepdims=True).clip(1)
+    image = np.zeros((len(guide), width, 4), np.float32)
+    image[..., : guide.shape[3]] = guide[:, :, 0]
     return image

@@ -5,6 +5,7 @@ portals, a few rays for each pixel are traced through them. Otherwise the camera
 """
 
 from collections.abc import Mapping, Set
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,27 +31,25 @@ class GuideTracer:
     def with_guides(
         self, picture: Picture, values: Mapping[str, Any], pose: Pose, rows: range | None = None
     ) -> Rendering:
-        visitors = self._graph.visitors(pose, values) if self._spaces else {}
-        guides = {}
-        if not self._spaces.isdisjoint([None, *visitors]):
+        others = self._graph.visitors(pose, values) if self._spaces else {}
+        visitors, guides = {None: pose.position, **others}, {}
+        if self._spaces & visitors.keys():
             find = self._traced if self._graph.link_numbers(pose.space) else self._from_camera
-            space, direction = find(values, pose, rows or range(self._size[1]))
-            guides = {"space": space, "direction": direction}
-        return Rendering(picture, {**values, "visitor": pose.position}, guides, visitors)
+            guides["space"], guides["direction"] = find(values, pose, rows or range(self._size[1]))
+        return Rendering(picture, values, visitors, guides)
 
     def _from_camera(self, _: Mapping[str, Any], pose: Pose, rows: range) -> tuple[Array, Array]:
         (width, height), (right, up, forward) = self._size, pose.axes()
         step = 2 * pose.tan_half_fov / height * (pose.height is None)
         x, y = np.arange(width) + (1 - width) / 2, (height - 1) / 2 - np.array(rows)
         direction = unit(forward + step * (x[:, None] * right + y[:, None, None] * up))[:, :, None]
-        return np.broadcast_to(pose.space, direction[..., :1].shape), direction
+        return np.full((len(rows), 1, 1, 1), pose.space), direction
 
     def _traced(self, values: Mapping[str, Any], pose: Pose, rows: range) -> tuple[Array, Array]:
         """The debug view "space" is a ray's last direction, times one more than its space."""
-        tracer = self._tracer or Whitted(self._graph, self._size, 1, show="space", space=pose.space)
-        self._tracer, portions = tracer, (Portion(rows, n, _SAMPLES) for n in range(_SAMPLES))
-        found = np.stack(
-            [tracer.render(values, pose, lambda _: None, p).linear for p in portions], 2
-        )
+        if self._tracer is None:
+            self._tracer = Whitted(self._graph, self._size, 1, show="space", space=pose.space)
+        render = partial(self._tracer.render, values, pose, lambda _: None)
+        found = np.stack([render(Portion(rows, n, _SAMPLES)).linear for n in range(_SAMPLES)], 2)
         scale = np.round(length(found))[..., None]
         return scale - 1, found / scale.clip(1)

@@ -135,7 +135,7 @@ class Viewport:
             self._player.draw(values, pose, size, crop=crop, most_sights=MOST_SIGHTS)
             total = total + self._read()
             yield
-        rendering = Rendering(Picture(total / samples), {**values, "visitor": pose.position})
+        rendering = Rendering(Picture(total / samples), values, {None: pose.position})
         self._show(PostProcessor(self._graph.scene, (), size).apply(rendering).linear, values, pose)
 
     def _traced(self, values: Mapping[str, Any], pose: Pose, is_path: bool) -> Iterator[None]:
