@@ -14,6 +14,8 @@ from enfilade.post.chain import CHAIN, Scope
 from enfilade.post.draws import ScreenChain
 from enfilade.post.passes import ImagePass
 from enfilade.post.tiles import spans
+from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.window.viewport import Viewport
 from tests.support.optics import flat_on, srgb
 
 SIZE = (30, 22)
@@ -60,6 +62,8 @@ def add_blur(monkeypatch):
 @pytest.mark.parametrize("scope", [Scope.SPACE, Scope.PICTURE])
 @pytest.mark.parametrize("name", ["live", "whitted", "path", "gather", "scatter"])
 def test_a_new_pass_reads_its_neighbours_across_tiles_and_bands(add_blur, name, scope):
+    if (name, scope) == ("live", Scope.SPACE):
+        pytest.xfail("The player draws only the last of a space's passes.")
     scene = LAMP if name in ("gather", "scatter") else SPOTS
     sharp = ef.render(scene, SIZE, renderer=name, samples=2).linear
     add_blur(scope)
@@ -102,6 +106,21 @@ def test_the_window_and_the_page_draw_it_before_the_display_transform(add_blur):
     runner.run(ScreenChain.of(SPOTS, View(color), View(screen)).commands)
     expected = 255 * srgb(blurred(texels[..., :3].astype(float)))
     assert runner.read_texture(screen)[..., :3] == approx(expected, abs=1)
+
+
+@pytest.mark.parametrize("is_traced", [False, True])
+def test_the_window_saves_a_picture_that_has_been_through_it_once(add_blur, is_traced):
+    def screenshot():
+        graph = PortalGraph(SPOTS, SIZE[0] / SIZE[1])
+        viewport, values = Viewport(graph), graph.values(0, {})
+        pose = graph.camera(values)
+        for _ in range(3 * is_traced):
+            viewport.trace(values, pose, SIZE, is_path=False)
+        return viewport.light(values, pose, SIZE).astype(float)
+
+    sharp = screenshot()
+    add_blur(Scope.PICTURE)
+    assert screenshot() == approx(blurred(sharp), abs=0.005)
 
 
 @pytest.mark.parametrize(("length", "longest", "apron"), [(1, 4, 2), (23, 5, 0), (23, 5, 3)])

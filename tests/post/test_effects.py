@@ -66,6 +66,17 @@ def test_each_rooms_effect_shows_only_where_that_room_is_seen(options):
     assert row[[2, 20, 24]] == approx(np.array([(0, 0.25, 0), (0.5, 0, 0), (0, 0.8, 0)]), abs=0.01)
 
 
+def test_two_rooms_with_one_effect_show_no_seam_between_them(renderer):
+    def negative(pixel):
+        return 1 - pixel.color
+
+    far = ef.Scene(background=0.2, camera=flat_on(), effect=negative)
+    portal = ef.Portal(ef.Opening(1, rotation=(0, 0, 20)), ef.Opening(1, room=far))
+    camera = ef.Camera((0, 0, 4), (0, 0, 0))
+    scene = ef.Scene(portal, camera=camera, background=0.2, effect=negative)
+    assert ef.render(scene, (24, 24), renderer=renderer).linear == approx(0.8, abs=0.002)
+
+
 @pytest.mark.parametrize("tracer", ["whitted", "path"])
 def test_a_shutter_smears_a_moving_thing_over_its_way(tracer):
     bar = ef.Object(ef.Rectangle((0.5, 9)), ef.Unlit(1), position=(10 * (ef.time - 3), 0, 0))
