@@ -74,7 +74,8 @@ def test_two_rooms_with_one_effect_show_no_seam_between_them(renderer):
     portal = ef.Portal(ef.Opening(1, rotation=(0, 0, 20)), ef.Opening(1, room=far))
     camera = ef.Camera((0, 0, 4), (0, 0, 0))
     scene = ef.Scene(portal, camera=camera, background=0.2, effect=negative)
-    assert ef.render(scene, (24, 24), renderer=renderer).linear == approx(0.8, abs=0.002)
+    light = ef.render(scene, (24, 24), renderer=renderer, samples=4).linear
+    assert light == approx(0.8, abs=0.002)
 
 
 @pytest.mark.parametrize("tracer", ["whitted", "path"])
