@@ -235,5 +235,6 @@ def test_a_full_wave_of_soft_shadows_fits_a_gpus_long_queues(monkeypatch):
     monkeypatch.setenv("ENFILADE_TRAVERSAL", "cpu")
     expected = ef.render(scene, (256, 256), samples=8).linear
     monkeypatch.setenv("ENFILADE_TRAVERSAL", "gpu")
-    monkeypatch.setattr("enfilade.trace.jobs.capacity", lambda _: (1, 1 << 19))
+    monkeypatch.setattr("enfilade.gpu.adapters.Adapter.is_software", False)
+    monkeypatch.setattr("enfilade.trace.tiles._FIRST_RAYS", 1 << 19)
     assert np.allclose(ef.render(scene, (256, 256), samples=8).linear, expected, atol=1e-4)

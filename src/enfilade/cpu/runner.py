@@ -40,20 +40,22 @@ class CpuRunner:
             if isinstance(command, d.Copy):
                 texels = command.texture.size[0] * command.rows  # type: ignore[index]
                 self.write(command.texture, self._get(command.buffer)[: 4 * texels])
-            elif isinstance(command, d.Dispatch) and command.workgroups:
-                self._dispatch(command)
+            elif isinstance(command, d.Dispatch):
+                size = command.workgroups
+                if workgroups := int(self._get(size)[0]) if isinstance(size, d.Buffer) else size:
+                    self._dispatch(command, workgroups)
 
     @contextmanager
     def reading(self, buffer: d.Buffer, size: int) -> Iterator[memoryview]:
         yield self._get(buffer)[: size // 4].data
 
-    def _dispatch(self, dispatch: d.Dispatch) -> None:
+    def _dispatch(self, dispatch: d.Dispatch, workgroups: int) -> None:
         bound = self._objects.setdefault(dispatch.pipeline, {})
         if dispatch.groups not in bound:
             with self._making:
                 bound[dispatch.groups] = self._bind(dispatch)
         function, address, _ = bound[dispatch.groups]
-        count = d.WORKGROUP * dispatch.workgroups
+        count = d.WORKGROUP * workgroups
 
         def run(first: int, last: int) -> None:
             if not function(address, first, last):

@@ -133,7 +133,9 @@ class RenderPass:
 class Dispatch:
     pipeline: ComputePipeline
     groups: tuple[BindGroup, ...]
-    workgroups: int
+    workgroups: (
+        int | Buffer
+    )  # how many; or for an indirect dispatch, a buffer that begins with that
 
 
 @dataclass(frozen=True, eq=False)

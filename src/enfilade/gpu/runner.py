@@ -138,7 +138,8 @@ class Runner(Objects):
         """`timed` has the pipelines that were timed since the host last changed their inputs."""
         pipeline, total = dispatch.pipeline, dispatch.workgroups
         timing = self._timings.get(pipeline)
-        if total <= dispatching.BLOCK:
+        # Only the device knows an indirect dispatch's size, so its caller must keep it short.
+        if isinstance(total, d.Buffer) or total <= dispatching.BLOCK:
             return self._compute(self._record(), dispatch, _WHOLE, total)
         if timing and pipeline in timed and total <= timing.next_size:
             return self._compute(self._record(timing.seconds_for(total)), dispatch, _WHOLE, total)
@@ -158,12 +159,17 @@ class Runner(Objects):
                 count = min(timing.next_size, end - done)
         timed.add(pipeline)
 
-    def _compute(self, encoder: Any, dispatch: d.Dispatch, part: d.BindGroup, count: int) -> None:
+    def _compute(
+        self, encoder: Any, dispatch: d.Dispatch, part: d.BindGroup, count: int | d.Buffer
+    ) -> None:
         compute = encoder.begin_compute_pass()
         compute.set_pipeline(self._get(dispatch.pipeline))
         for index, group in enumerate((*dispatch.groups, part)):
             compute.set_bind_group(index, self._get(group))
-        compute.dispatch_workgroups(count)
+        if isinstance(count, d.Buffer):
+            compute.dispatch_workgroups_indirect(self._get(count), 0)
+        else:
+            compute.dispatch_workgroups(count)
         compute.end()
 
     def _render_in_bands(self, step: d.RenderPass) -> None:

@@ -1,20 +1,36 @@
-"""Links in the terms of rays: render space, and float32."""
+"""Portals as the ray tracers' shaders need them: in render space, and in float32.
+
+A space's portal links go in, and the table that `trace/wgsl/portal_table.wgsl` reads comes out.
+"""
 
 import zlib
+from dataclasses import replace
 
 import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.extract.render_items import Frame
 from enfilade.maths.operations import to_matrices
+from enfilade.scene.camera import Pose
+from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.portal_links import THRESHOLD, PortalLink
 
-ROWS_PER_LINK = 5
+ROWS_PER_LINK = 9
 
 
-def margin(center: Array, half: Array, frame: Frame) -> float:
+def _margin(link: PortalLink, frame: Frame) -> float:
     """Metres from an opening at which a ray is surely off it, and off the wall on which it lies."""
-    return float(2e-5 * half.max() + 2e-6 * np.abs(center - frame.origin).max())
+    return float(2e-5 * link.half.max() + 2e-6 * np.abs(link.center - frame.origin).max())
+
+
+def clear_of_portals(pose: Pose, links: list[PortalLink], frame: Frame) -> Pose:
+    """The pose, moved off the plane of any portal by as much as float32 can tell."""
+    for link in links:
+        lack = _margin(link, frame) - link.inward(pose.position)[2]
+        if lack > 0 and link.faces(pose.position) and link.covers(pose.position):
+            step = lack * link.normal
+            pose = replace(pose, position=pose.position + step, target=pose.target + step)
+    return pose
 
 
 def key(number: int) -> int:
@@ -35,11 +51,16 @@ def onward(link: PortalLink, here: Frame, there: Frame) -> Array:
     return arriving @ link.onward @ outward
 
 
-def rows(links: list[PortalLink], count: int, frame: Frame) -> Array:
-    """For portals.wgsl: each link's matrix, its haze with a tolerance, and its key."""
-    table = np.zeros((count, ROWS_PER_LINK, 4), np.float32)  # those that are shut stay zero
-    for row, link in zip(table, links, strict=False):
-        tolerance = margin(link.center, link.half, frame) / 2 / (THRESHOLD * link.half.min())
-        row[:4] = [*inward(link, frame), (*link.haze, tolerance)]
-        row.view(np.uint32)[4] = key(link.number)
-    return table
+def table(graph: PortalGraph, space: int, links: list[PortalLink], frame: Frame) -> Array:
+    """The rows of each of a space's portals, given those that are open. The others stay zero."""
+    numbers = graph.link_numbers(space)
+    portals = np.zeros((len(numbers), ROWS_PER_LINK, 4), np.float32)
+    for link in links:
+        rows, margin = portals[numbers.index(link.number)], _margin(link, frame)
+        tolerance = margin / 2 / (THRESHOLD * link.half.min())
+        way_back = graph.link_numbers(link.to).index(link.number ^ 1)
+        rows[:4] = [*inward(link, frame), (*link.haze, tolerance)]
+        rows.view(np.uint32)[4, :3] = key(link.number), link.to, way_back
+        rows[5:8, :3], rows[5:7, 3] = link.place[:3, :3].T, link.half / frame.unit
+        rows[8, :3] = frame.inward(link.center + margin * link.normal)
+    return portals

@@ -1,4 +1,4 @@
-"""How instances and jobs are laid out in memory, as the shaders read them."""
+"""The structs that the host and the tracers' shaders share, as NumPy types with the same bytes."""
 
 import numpy as np
 
@@ -20,27 +20,36 @@ NOTHING = 0xFFFFFFFF  # a hit's instance when the ray met none; a link that lead
 LEAF = 0x80000000  # marks a link to a leaf of a tree
 ROWS_PER_NODE, ROWS_PER_LEAF = 7, 10
 
-BRANCH = np.dtype(  # a Ray and its Path
-    [
-        *[("origin", "f4", 3), ("t_max", "f4"), ("direction", "f4", 3), ("width", "f4")],
-        *[("throughput", "f4", 3), ("slot", "u4"), ("route", "u4"), ("state", "u4")],
-        *[("density", "u2"), ("behind", "u2"), ("rest", "u4")],  # as path.wgsl uses `own`
-    ]
-)
-AT_PORTAL, ARRIVED, PORTAL_SHADOW_RAY = 0x8000, 0x7FFF, 0x10000000
-
+PATH_QUEUE, SHADOW_QUEUE, OUTLINE_QUEUE = range(3)
+PORTAL_SHADOW_LEVEL = 1  # of a slot; see path_packing.wgsl
+RING_RAYS = 8  # round a point that may be on an outline
+RAY_AND_HIT_BYTES = PACKED_PATH_BYTES = 48
+MOST_SPACES = 1 << 15
 MOST_SAMPLES_AT_ONCE = 64
-JOB = np.dtype(  # the same as Job in rays.wgsl
+
+
+def _words(*names: str) -> list[tuple[str, str]]:
+    return [(name, "u4") for name in names]
+
+
+JOB = np.dtype(  # in job.wgsl
     [
-        *[(name, "f4", 4) for name in ("eye", "right", "up", "forward")],
-        *[(name, "u4") for name in ("width", "height", "sample_count", "first_sample")],
-        *[(name, "u4") for name in ("bounces", "seed", "soft_rays", "area_rays")],
-        *[(name, "u4") for name in ("rays_per_hit", "orthographic", "top_root")],
-        ("spread", "f4"),
-        ("widths_per_pixel", "f4"),
-        ("two", "u4"),
-        ("lamp_count", "u4"),
-        ("first_space", "u4"),
+        *[("eye", "f4", 3), ("lens_radius", "f4"), ("right", "f4", 3), ("spread", "f4")],
+        *[("up", "f4", 3), ("widths_per_pixel", "f4")],
+        *[("forward", "f4", 3), ("focus_distance", "f4")],
+        *_words("width", "height", "orthographic", "bounces", "seed", "first_sample"),
+        *_words("sample_count", "slot_count", "slot_capacity", "soft_rays", "two", "space"),
+        *_words("top_root", "lamp_count", "area_rays", "rays_per_hit", "most_rays"),
+        ("padding", "u4", 3),
         ("offsets", "f4", (MOST_SAMPLES_AT_ONCE, 4)),
     ]
 )
+QUEUE_HEADER = np.dtype(  # in counters.wgsl
+    [("workgroups", "u4", 3), *_words("count", "kind", "wanted", "first", "is_last_wave")]
+)
+
+
+def counters(spaces: int) -> np.dtype:
+    """The start of `Counters` in counters.wgsl, as far as so many spaces use it."""
+    totals = [("appended", "u4", 3), ("traced", "u4", 3), *_words("portal_crossings", "gave_up")]
+    return np.dtype([*totals, ("parked", "u4", (spaces, 2))])

@@ -1,4 +1,8 @@
-"""The path tracer: passes over the whole picture, a tile at a time, until it has enough samples."""
+"""The path tracer's host side. `wgsl/path.wgsl` has the algorithm itself.
+
+It renders progressively: each pass adds some samples to every pixel's running mean, until there are
+enough, the time is up, or Ctrl-C is pressed. A scene and a camera go in, and a `Picture` comes out.
+"""
 
 import signal
 import threading
@@ -15,9 +19,9 @@ from enfilade.io.picture import Interrupted, Picture
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace import jobs
-from enfilade.trace.kernels import Method
-from enfilade.trace.layout import JOB
+from enfilade.trace.kernels import Integrator
 from enfilade.trace.ray_scheduler import RayScheduler
+from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
 
 DEFAULT_SAMPLES, MOST_SAMPLES = 128, 65536
@@ -45,16 +49,12 @@ class PathTracer:
         self._graph, self._size, self._time_limit = graph, size, time_limit
         self._samples = samples or (MOST_SAMPLES if time_limit else DEFAULT_SAMPLES)
         self._is_transparent = is_transparent
-        self._job = np.zeros(1, JOB)
-        self._job["width"], self._job["height"] = size
-        self._job["bounces"], self._job["seed"] = bounces, seed
+        self._job = jobs.new_job(size, bounces, seed)
         world = World(graph, graph.start if space is None else space)
-        method = Method(True, None, world.render_scene.has_lens, is_transparent)
-        threads, slots = jobs.capacity(method.is_on_cpu)
-        # A tile is several queues for each thread, so that few threads wait at its end.
-        self._tile = threads * slots * (8 if method.is_on_cpu and space is None else 1)
-        slots = min(slots, size[0] * size[1] * self._samples)
-        self._scheduler = RayScheduler(graph, world, method, threads, slots, slots)
+        integrator = Integrator(True, None, world.render_scene.has_lens, is_transparent)
+        tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=space is not None)
+        slots = min(tiles.slots, size[0] * size[1] * self._samples)
+        self._scheduler = RayScheduler(graph, world, integrator, tiles, slots, slots)
         self._scheduler.preparing += time.perf_counter() - start
 
     def render(
@@ -67,7 +67,7 @@ class PathTracer:
         """At Ctrl-C this raises `Interrupted`, with the picture so far if every pixel has begun."""
         width, height = self._size
         start = time.perf_counter() - self._scheduler.preparing
-        self._aim(values, pose)
+        self._begin(values, pose)
         rows = portion.rows or range(height)
         light = np.zeros((len(rows), width, 3), np.float32)
         skipped = rows.start * width, portion.instant * self._samples
@@ -88,34 +88,31 @@ class PathTracer:
 
     def refine(self, values: Mapping[str, Any], pose: Pose, light: Array) -> Iterator[float]:
         """Trace into `light`, of (height, width, 3), and yield how many samples it has so far."""
-        self._aim(values, pose)
+        self._begin(values, pose)
         return self._passes(light.reshape(-1, 3), None)
 
-    def _aim(self, values: Mapping[str, Any], pose: Pose) -> None:
+    def _begin(self, values: Mapping[str, Any], pose: Pose) -> None:
         frame = self._graph.render_scene(pose.space).frame
-        jobs.aim(self._job, self._scheduler.begin(values, pose), frame, 16)
+        jobs.set_camera(self._job, self._scheduler.begin(values, pose), frame, 16)
 
     def _passes(
         self, light: Array, alpha: Array | None, first_pixel: int = 0, first_sample: int = 0
     ) -> Iterator[float]:
         """Keep each pixel's mean up to date. Yields how many samples all have, and a fraction."""
-        taken = 0
+        pixels = np.arange(first_pixel, first_pixel + len(light), dtype=np.uint32)
+        coverage, taken = None if alpha is None else alpha.reshape(-1), 0
         while taken < self._samples:
             # The first pass is the shortest, so that there is soon a whole picture.
             count = max(_PASS // len(light), min(taken, _MOST_AT_ONCE), 1)
             count = min(1 << count.bit_length() - 1, self._samples - taken, _MOST_FOR_A_PIXEL)
             self._job["first_sample"] = first_sample + taken
-            for first in range(0, len(light), self._tile // count):
-                end = min(first + self._tile // count, len(light))
-                pixels = first_pixel + np.arange(first, end, dtype=np.uint32)
-                covered = None if alpha is None else alpha.reshape(-1)[first:end]
-                take = partial(_blend, light[first:end], covered, taken)
-                self._scheduler.trace(self._job, pixels, count, take)
-                yield taken + count if end == len(light) else taken + end / len(light)
+            take = partial(_accumulate, light, coverage, taken)
+            for fraction in self._scheduler.trace(self._job, pixels, count, take):
+                yield taken + (count if fraction == 1 else fraction)
             taken += count
 
 
-def _blend(light: Array, alpha: Array | None, taken: int, part: slice, found: Array) -> None:
+def _accumulate(light: Array, alpha: Array | None, taken: int, part: slice, found: Array) -> None:
     """Add some samples to means of `taken` earlier ones."""
     count = found.shape[1]
     # One sample that overflowed must not spoil its pixel.

@@ -1,78 +1,83 @@
-"""The queues that carry rays from one pass to the next."""
+"""The buffers that carry rays from one pass of the wavefront to the next.
+
+They hold the rays and paths of all slots, the shadow rays of one wave, and the queues' headers and
+counters. The wavefronts of all spaces share them, which is how a ray gets from one to another.
+"""
 
 from collections import Counter
-from functools import cached_property
 
-from enfilade.gpu.descriptors import Buffer, Copy, Resource
-from enfilade.shading.rows import WIDTH, height_for, rows_texture
-from enfilade.trace.layout import BRANCH, CASTS_SHADOWS, JOB, OUTLINED, VISIBLE
+import numpy as np
 
-STACK_DEPTH = 11  # see `follow` in whitted.wgsl
-OUTLINE_RAYS = 8
+from enfilade.arrays import Array
+from enfilade.cpu.runner import CpuRunner
+from enfilade.errors import SceneError
+from enfilade.gpu.descriptors import WORKGROUP, Buffer, Resource
+from enfilade.gpu.runner import Runner
+from enfilade.shading.rows import as_texels, rows_texture
+from enfilade.trace import layout
 
-
-class Column:
-    """Rows that one pass writes to a buffer, and later ones read from a copy in a texture.
-
-    The copy is quicker to read on a software adapter, and frees the buffer for the next wave.
-    """
-
-    def __init__(self, capacity: int, rows_each: int) -> None:
-        self._rows_each = rows_each
-        self.view = rows_texture(capacity * rows_each)
-        self.buffer = Buffer("STORAGE|COPY_SRC", 16 * WIDTH * height_for(capacity * rows_each))
-
-    def publish(self, count: int) -> Copy:
-        return Copy(self.buffer, self.view.texture, height_for(count * self._rows_each))
+_TOO_MANY_ITERATIONS = (
+    "One ray needed more turns of a shader's loops than the device allows. Use fewer iterations in "
+    "fields and materials, or remove the tens of thousands of overlapping shapes. "
+    "ENFILADE_TRAVERSAL=cpu has no such limit."
+)
 
 
-class Queue:
-    """Rays, what they carry, and what they hit."""
-
-    def __init__(self, capacity: int, cargo_rows: int, wanted: int) -> None:
-        self.wanted = wanted
-        self.rays, self.hits = Column(capacity, 2), Column(capacity, 1)
-        self.cargo = Column(capacity, cargo_rows)
-        self.header = Buffer("UNIFORM", 16)
-        self.bindings: dict[str, Resource] = {
-            "queue": self.header,
-            "rays": self.rays.view,
-            "cargo": self.cargo.view,
-            "hits": self.hits.view,
-            "rays_out": self.rays.buffer,
-            "cargo_out": self.cargo.buffer,
-            "hits_out": self.hits.buffer,
-        }
-
-
-class Workspace:
-    """What the wavefronts of all spaces share: the queues, and each slot's light and stack."""
+class Queues:
+    """`levels` is how many paths each slot has room for; see `wgsl/path_packing.wgsl`."""
 
     def __init__(
-        self, slots: int, shadow_rays: int, *, has_stacks: bool, has_portals: bool
+        self, runner: Runner | CpuRunner, slots: int, levels: int, shadow_rays: int, spaces: int
     ) -> None:
-        self.slots, self.shadow_capacity, self.has_stacks = slots, shadow_rays, has_stacks
-        self.rays: Counter[str] = Counter()
-        self.paths, self.shadows = Queue(slots, 2, VISIBLE), Queue(shadow_rays, 1, CASTS_SHADOWS)
-        self.job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
-        self.pixels = rows_texture(slots // 4 + 1)
-        self.counters = Buffer("STORAGE|COPY_SRC", 16)
-        # In one wave each slot can lose its ray to a portal, and a path its scout too.
-        branches = slots * (STACK_DEPTH + has_portals if has_stacks else 2 * has_portals)
-        self.branches = Buffer("STORAGE|COPY_SRC", BRANCH.itemsize * max(branches, 1))
-        self.radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
+        self.runner, self.slots, self.shadow_capacity = runner, slots, shadow_rays
+        self.ray_counts: Counter[str] = Counter()
+        self._counters_type = layout.counters(spaces)
+
+        # The arguments of indirect dispatches: over each queue, and over all the slots in use.
+        self.path_queue = _header(layout.PATH_QUEUE, layout.VISIBLE)
+        self.shadow_queue = _header(layout.SHADOW_QUEUE, layout.CASTS_SHADOWS)
+        self.outline_queue = _header(layout.OUTLINE_QUEUE, layout.OUTLINED)
+        self.all_slots = Buffer("INDIRECT", 16)
+
+        self.shadow_rays = Buffer("STORAGE", layout.RAY_AND_HIT_BYTES * shadow_rays)
+        self._counters = Buffer("STORAGE|COPY_SRC", layout.counters(layout.MOST_SPACES).itemsize)
+        self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
+        self._pixels = rows_texture(slots // 4 + 1)
         self.bindings: dict[str, Resource] = {
-            "job": self.job,
-            "stored_job": self.job,
-            "pixels": self.pixels,
-            "counters": self.counters,
-            "radiance": self.radiance,
-            "branches": self.branches,
-            "shadow_rays_out": self.shadows.rays.buffer,
-            "shadow_cargo_out": self.shadows.cargo.buffer,
+            "rays": Buffer("STORAGE", layout.RAY_AND_HIT_BYTES * slots * levels),
+            "paths": Buffer("STORAGE", layout.PACKED_PATH_BYTES * slots * levels),
+            "lists": Buffer("STORAGE", 4 * 4 * slots),
+            "shadow_rays": self.shadow_rays,
+            "shadow_payloads": Buffer("STORAGE", 16 * shadow_rays),
+            "counters": self._counters,
+            "radiance": self._radiance,
+            "pixels": self._pixels,
         }
 
-    @cached_property
-    def rims(self) -> tuple[Queue, Column]:
-        """The rings of rays that find outlines, and where each hit's ring is."""
-        return Queue(OUTLINE_RAYS * self.slots, 0, OUTLINED), Column(self.slots, 1)
+    def begin(self, pixels: Array, slot_count: int) -> None:
+        self.runner.write_texture(self._pixels.texture, as_texels(np.ascontiguousarray(pixels)))
+        self.runner.write(self.all_slots, np.array([-(-slot_count // WORKGROUP), 1, 1], np.uint32))
+        self.runner.write(self._counters, np.zeros(self._counters_type.itemsize // 4, np.uint32))
+
+    def parked(self) -> Array:
+        """Wait for the device. Returns (spaces, 2): the rays that wait for each, on each level."""
+        with self.runner.reading(self._counters, self._counters_type.itemsize) as data:
+            self._counted = np.frombuffer(data, self._counters_type).copy()[0]
+        if self._counted["gave_up"]:
+            raise SceneError(_TOO_MANY_ITERATIONS)
+        return self._counted["parked"]
+
+    def finish(self, slot_count: int) -> Array:
+        """(slot_count, 4): the radiance that the slots have collected, once none is parked."""
+        paths, shadows, outlines = self._counted["traced"].tolist()
+        crossings = int(self._counted["portal_crossings"])
+        self.ray_counts.update(camera=slot_count, secondary=paths - slot_count - crossings)
+        self.ray_counts.update(+Counter(shadow=shadows, outline=outlines, portal=crossings))
+        with self.runner.reading(self._radiance, 16 * slot_count) as data:
+            return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
+
+
+def _header(kind: int, wanted: int) -> Buffer:
+    header = np.zeros(1, layout.QUEUE_HEADER)
+    header["kind"], header["wanted"] = kind, wanted
+    return Buffer.of(header.view(np.uint32), "STORAGE|UNIFORM|INDIRECT")

@@ -1,173 +1,126 @@
-"""The wavefront: many rays advance together, one short pass at a time.
+"""Wavefront ray tracing (Laine, Karras and Aila, 2013): many rays advance together, pass by pass.
 
-    generate → intersect → shade → intersect (shadows) → gather
-                   ↑_________|
+One long kernel that followed a ray to its end would keep a GPU's threads waiting for each other.
+So the work is cut into short passes, with queues of rays between them. One *wave* takes every ray
+a step further:
 
-Each camera ray owns a *slot*, which collects its light. A slot has at most one ray in flight, so no
-two threads ever add to the same one. Where a ray splits, one half waits on the slot's own stack.
+    generate → admit → intersect → shade → intersect shadow rays → gather
+                           ↑_________|
+
+Each camera ray owns a *slot*, which collects its light. A slot has one ray in flight at a time, so
+no two threads ever add to the same one.
+
+This module lays those passes out for one space, as a list of commands. Every dispatch is indirect:
+the queues' lengths stay on the device, and a pass over an empty queue does nothing. So the whole
+list runs with no help from the host. Rays that are left at its end, or that have gone through a
+portal, are parked until the list of their space is run (see `wgsl/parking.wgsl`).
 """
 
-import numpy as np
+from functools import cached_property
 
 from enfilade.arrays import Array
-from enfilade.cpu.runner import CpuRunner
-from enfilade.errors import SceneError
-from enfilade.gpu.descriptors import WORKGROUP, Command, ComputePipeline, Dispatch, Resource
-from enfilade.gpu.runner import Runner
-from enfilade.gpu.shaders import COMMON, shader, wgsl
-from enfilade.shading.rows import as_texels
-from enfilade.trace.kernels import Kernels
-from enfilade.trace.layout import BRANCH, CASTS_SHADOWS, OUTLINED, SEE_THROUGH
-from enfilade.trace.queues import OUTLINE_RAYS, Column, Queue, Workspace
+from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch, Resource, Shader
+from enfilade.trace.kernels import Kernels, plain_kernel
+from enfilade.trace.layout import JOB, PORTAL_SHADOW_LEVEL, RING_RAYS
+from enfilade.trace.queues import Queues
 
-_MOST_LAYERS = 64  # of see-through surfaces that a shadow ray crosses
+_MOST_WAVES = 9  # in one list: enough for the usual 8 bounces
+_MOST_WAVES_AMONG_PORTALS = 3  # where most rays soon leave, and more would run on empty queues
 
 
 class Wavefront:
-    """The passes of one space, over the queues of one workspace."""
+    """The passes of one space, over one set of queues."""
 
-    def __init__(self, kernels: Kernels, workspace: Workspace, runner: Runner | CpuRunner) -> None:
-        world, method = kernels.world, kernels.method
-        self.world, self._workspace, self.runner = world, workspace, runner
-        self._paths, self._shadows, self.rays = workspace.paths, workspace.shadows, workspace.rays
-        self._is_path = method.is_path
-        self._has_outlines = kernels.has_outlines
-        self._rims, self._rim_places = (
-            workspace.rims if self._has_outlines else (Queue(1, 0, OUTLINED), Column(1, 1))
-        )
-        # In the path tracer, glass lets only the light of lamps through.
-        clear = [use.material for use in world.uses if use.material.is_see_through]
-        self._has_filter = world.has(CASTS_SHADOWS | SEE_THROUGH)
-        if method.is_path:
-            self._has_filter = any(world.lamps or "opacity" in f.parameters for f in clear)
-        self._compile(kernels)
-
-    def _compile(self, code: Kernels) -> None:
-        shared: dict[str, Resource] = self.world.bindings() | self._workspace.bindings
-        shared |= {"outline_rays_out": self._rims.rays.buffer, "outline_hits": self._rims.hits.view}
-        shared |= {
-            "outline_places_out": self._rim_places.buffer,
-            "outline_places": self._rim_places.view,
-        }
-
-        def kernel(queue: Queue, source: str) -> Dispatch:
-            compiled = shader(wgsl(*COMMON, "trace/rays"), source)
-            groups = (compiled.bind(**shared, **queue.bindings),)
-            return Dispatch(ComputePipeline(compiled), groups, 0)
-
-        queues = (self._paths, self._shadows, self._rims)
-        self._search = {queue: kernel(queue, code.intersect()) for queue in queues}
-        self._generate, self._shade, self._scout, self._ring = (
-            kernel(self._paths, part())
-            for part in (code.generate, code.shade, code.scout, code.rims)
-        )
-        self._filter = kernel(self._shadows, code.filter())
-        self._gather = kernel(self._shadows, wgsl("trace/gather"))
-
-    def _rays_per_hit(self, soft_rays: int) -> int:
-        return 1 if self._is_path else self.world.shadow_rays(soft_rays)
+    def __init__(self, kernels: Kernels, queues: Queues) -> None:
+        self._kernels, self._queues = kernels, queues
+        self._world, self._integrator = kernels.world, kernels.integrator
+        self._job = job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
+        self._bindings = self._world.bindings() | queues.bindings | {"job": job, "stored_job": job}
 
     def most_rays(self, soft_rays: int) -> int:
-        """In one wave, if their shadow rays are to fit the queue."""
-        per_hit, slots = self._rays_per_hit(soft_rays), self._workspace.slots
-        return min(slots, self._workspace.shadow_capacity // per_hit) if per_hit else slots
+        """In one wave, if their shadow rays, or their outline rays, are to fit the queue."""
+        each = max(self._rays_per_hit(soft_rays), RING_RAYS * self._kernels.has_outlines, 1)
+        return min(self._queues.slots, self._queues.shadow_capacity // each)
 
-    def start(self, job: Array, pixels: Array, count: int) -> Array:
-        """Trace the camera's rays for some pixels, and return those that left this space."""
-        job["first_space"] = self.world.space
-        self._take(job)
-        self.runner.write_texture(self._workspace.pixels.texture, as_texels(pixels))
-        self._count(self._paths, count)
-        self.runner.run([_over(self._generate, count)])
-        self.rays["camera"] += count
-        return self._follow(count, job, self._shade)
-
-    def resume(self, job: Array, rays: Array, are_scouts: bool) -> Array:
-        """The same for rays that have come from elsewhere."""
-        self._take(job)
-        shade = self._scout if are_scouts else self._shade
-        most, leavers = self.most_rays(int(job["soft_rays"][0])), []
-        for first in range(0, len(rays), most):
-            halves = rays[first : first + most].view("V32").reshape(-1, 2).T.copy().view(np.uint32)
-            self.runner.write(self._paths.rays.buffer, halves[0])
-            self.runner.write(self._paths.cargo.buffer, halves[1])
-            leavers.append(self._follow(min(most, len(rays) - first), job, shade))
-        return np.concatenate(leavers)
-
-    def collect(self, count: int) -> Array:
-        """(count, 4): what the first slots hold."""
-        with self.runner.reading(self._workspace.radiance, 16 * count) as data:
-            return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
-
-    def _take(self, job: Array) -> None:
-        world, soft_rays = self.world, int(job["soft_rays"][0])
-        job["top_root"], job["two"] = world.top_root, 2
+    def write_job(self, job: Array) -> None:
+        """Give the device the job, with the numbers that are this space's own."""
+        world, soft_rays = self._world, int(job["soft_rays"][0])
+        job["space"], job["top_root"] = world.space, world.top_root
         job["lamp_count"], job["area_rays"] = len(world.lamps), world.area_rays(soft_rays)
         job["rays_per_hit"] = self._rays_per_hit(soft_rays)
-        self.runner.write(self._workspace.job, job)
+        job["most_rays"], job["slot_capacity"] = self.most_rays(soft_rays), self._queues.slots
+        self._queues.runner.write(self._job, job)
 
-    def _follow(self, alive: int, job: Array, shade: Dispatch) -> Array:
-        leavers = [np.zeros(0, BRANCH)]
-        self.runner.write(self._workspace.counters, np.zeros(4, np.uint32))
-        while alive:
-            self._count(self._paths, alive)
-            self._intersect(self._paths, alive)
-            self.runner.run([self._paths.cargo.publish(alive)])
-            if self._has_outlines:
-                self._find_outlines(alive)
-            alive, lit, left = self._run_counting(_over(shade, alive))
-            self.rays.update(secondary=alive, **({"shadow": lit} if self._is_path else {}))
-            if left:
-                self.rays["portal"] += left
-                with self.runner.reading(self._workspace.branches, BRANCH.itemsize * left) as data:
-                    leavers.append(np.frombuffer(data, BRANCH).copy())
-            if lit:
-                self._cast_shadows(lit, lit * int(job["rays_per_hit"][0]))
-        self._run_counting()  # the last shadow rays, too, may have given up
-        return np.concatenate(leavers)
+    @cached_property
+    def generate(self) -> Dispatch:
+        switches = {"IS_PATH": self._integrator.is_path, "HAS_LENS": self._integrator.has_lens}
+        return self._dispatch(plain_kernel("generate", **switches), self._queues.all_slots)
 
-    def _find_outlines(self, alive: int) -> None:
-        _, rings, _ = self._run_counting(_over(self._ring, alive), self._rim_places.publish(alive))
-        if rings:
-            self.rays["outline"] += OUTLINE_RAYS * rings
-            self._count(self._rims, OUTLINE_RAYS * rings)
-            self._intersect(self._rims, OUTLINE_RAYS * rings)
+    def commands(self, bounces: int) -> list[Dispatch]:
+        """Admit the paths that are parked for this space, and trace some waves of them."""
+        most = _MOST_WAVES_AMONG_PORTALS if self._world.link_count else _MOST_WAVES
+        waves = (
+            min(bounces + 1, most) if self._integrator.is_path or self._kernels.has_branches else 1
+        )
+        admit, open_paths, open_last, wave = self._path_passes
+        return [admit, *[open_paths, *wave] * (waves - 1), open_last, *wave]
 
-    def _cast_shadows(self, hits: int, count: int) -> None:
-        cargo = self._shadows.cargo.publish(count)
-        self._count(self._shadows, count)
-        self._intersect(self._shadows, count)
-        # A ray that met something see-through is dimmed, and goes on from there.
-        for _ in range(_MOST_LAYERS * self._has_filter):
-            if not self._run_counting(cargo, _over(self._filter, count))[0]:
-                break
-            self._intersect(self._shadows, count)
-        self.runner.run([cargo, _over(self._gather, hits)])
+    @cached_property
+    def portal_shadow_commands(self) -> list[Dispatch]:
+        """Take the shadow rays that are on their way through portals one stretch further."""
+        paths = self._queues.path_queue
+        return [
+            self._admit(PORTAL_SHADOW_LEVEL),
+            self._open(paths, is_last_wave=True),
+            self._over(paths, self._kernels.intersect),
+            self._over(paths, self._kernels.portal_shadow_ray),
+        ]
 
-    def _intersect(self, queue: Queue, count: int) -> None:
-        search = _over(self._search[queue], count)
-        self.runner.run([queue.rays.publish(count), search, queue.hits.publish(count)])
+    @cached_property
+    def _path_passes(self) -> tuple[Dispatch, Dispatch, Dispatch, list[Dispatch]]:
+        paths = self._queues.path_queue
+        return self._admit(0), self._open(paths), self._open(paths, is_last_wave=True), self._wave()
 
-    def _count(self, queue: Queue, count: int) -> None:
-        self.runner.write(queue.header, np.array([count, queue.wanted], np.uint32))
+    def _wave(self) -> list[Dispatch]:
+        kernels, queues = self._kernels, self._queues
+        paths, shadows, outlines = queues.path_queue, queues.shadow_queue, queues.outline_queue
+        wave = [self._over(paths, kernels.intersect)]
+        if kernels.has_outlines:
+            wave += [
+                self._over(paths, kernels.outline_rays),
+                self._open(outlines),
+                self._over(outlines, kernels.intersect),
+                self._over(outlines, plain_kernel("mark_outlines")),
+            ]
+        wave.append(self._over(paths, kernels.shade))
+        if self._rays_per_hit(1):
+            occlusion = kernels.transmittance if kernels.has_transmittance else kernels.intersect
+            wave += [
+                self._open(shadows),
+                self._over(shadows, occlusion),
+                self._over(shadows, plain_kernel("gather")),
+            ]
+        return wave
 
-    def _run_counting(self, *commands: Command) -> tuple[int, int, int]:
-        """Run a pass, and count the rays that it sent on, the hits lit, and the rays that left."""
-        self.runner.write(self._workspace.counters, np.zeros(3, np.uint32))
-        self.runner.run(commands)
-        with self.runner.reading(self._workspace.counters, 16) as data:
-            onward, lit, left, gave_up = np.frombuffer(data, np.uint32).tolist()
-        if gave_up:
-            raise SceneError(_TOO_TANGLED)
-        return onward, lit, left
+    def _rays_per_hit(self, soft_rays: int) -> int:
+        if self._integrator.show:
+            return 0
+        return 1 if self._integrator.is_path else self._world.shadow_rays(soft_rays)
 
+    def _admit(self, level: int) -> Dispatch:
+        return self._dispatch(plain_kernel("admit", LEVEL=level), self._queues.all_slots)
 
-_TOO_TANGLED = (
-    "One ray needed more turns of a shader's loops than the device allows. Use fewer iterations in "
-    "fields and materials, or remove the tens of thousands of overlapping shapes. "
-    "ENFILADE_TRAVERSAL=cpu has no such limit."
-)
+    def _open(self, queue: Buffer, *, is_last_wave: bool = False) -> Dispatch:
+        return self._dispatch(
+            plain_kernel("open_queue", IS_LAST_WAVE=is_last_wave), 1, header=queue
+        )
 
+    def _over(self, queue: Buffer, kernel: Shader) -> Dispatch:
+        """A thread for each ray of a queue."""
+        if queue is self._queues.path_queue:
+            return self._dispatch(kernel, queue)
+        return self._dispatch(kernel, queue, queue=queue, rays=self._queues.shadow_rays)
 
-def _over(kernel: Dispatch, threads: int) -> Dispatch:
-    return Dispatch(kernel.pipeline, kernel.groups, -(-threads // WORKGROUP))
+    def _dispatch(self, kernel: Shader, workgroups: int | Buffer, **own: Resource) -> Dispatch:
+        group = kernel.bind(**self._bindings | {"queue": self._queues.path_queue} | own)
+        return Dispatch(ComputePipeline(kernel), (group,), workgroups)

@@ -1,4 +1,8 @@
-"""Turner Whitted's ray tracer (1980): which pixels get how many rays, and what comes of them."""
+"""The host side of Whitted's ray tracer. `wgsl/whitted.wgsl` has the algorithm itself.
+
+This decides which pixels get how many samples (see `adaptive`), and averages what comes back. A
+scene and a camera go in, and a `Picture` comes out. The debug views are made in the same way.
+"""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -14,16 +18,20 @@ from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace import jobs
 from enfilade.trace.adaptive import Doubt, Round, affordable, rounds_for
-from enfilade.trace.kernels import Method
-from enfilade.trace.layout import JOB, MOST_SAMPLES_AT_ONCE
+from enfilade.trace.kernels import Integrator
+from enfilade.trace.layout import MOST_SAMPLES_AT_ONCE, RING_RAYS
 from enfilade.trace.ray_scheduler import RayScheduler
+from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
 
 Progress = Callable[[float], None]
 REFINED_SAMPLES = 64
 _MARGIN = 8  # pixels
 _MOST_SHADOW_RAYS = 1 << 21  # in a wave; a dispatch can have 65,535 workgroups
+_MOST_LARGE_SLOTS = 1 << 17  # if each has a stack, or a ring of outline rays
+_STACK_DEPTH = 11  # see `next_in_tree` in whitted.wgsl
 _MOMENT = 0.15  # seconds
+_FEWEST_AT_ONCE = 1 << 12  # pixels, in a moment
 
 
 class Whitted:
@@ -42,36 +50,32 @@ class Whitted:
         """`space` is where the camera will be, if not at the portal graph's start."""
         start = time.perf_counter()
         self._graph, self._size, self._show = graph, size, show
-        self._job = np.zeros(1, JOB)
-        self._job["width"], self._job["height"] = size
-        self._job["bounces"], self._job["seed"] = bounces, seed
+        self._job = jobs.new_job(size, bounces, seed)
         world = World(graph, graph.start if space is None else space)
 
         # What other spaces hold is not known yet, so they may hold anything.
-        material_instances, has_others = {use.material for use in world.uses}, len(graph.scenes) > 1
-        has_grain = (
-            has_others
-            or world.render_scene.has_lens
-            or any(
-                "EMISSIVE" in f.models or "roughness" in f.parameters for f in material_instances
-            )
+        materials, has_others = {use.material for use in world.uses}, len(graph.scenes) > 1
+        has_lens = world.render_scene.has_lens
+        is_noisy = any("EMISSIVE" in m.models or "roughness" in m.parameters for m in materials)
+        splits = has_others or any(material.may_split for material in materials)
+        has_outlines = any(material.is_outlined for material in materials)
+        self._rounds = rounds_for(
+            samples or (1 if show else None), has_others or has_lens or is_noisy
         )
-        splits = has_others or any(material.may_split for material in material_instances)
-        self._rounds = rounds_for(samples or (1 if show else None), has_grain)
 
-        method = Method(False, show, world.render_scene.has_lens and not show)
-        threads, slots = jobs.capacity(method.is_on_cpu)
-        if splits or any(material.is_outlined for material in material_instances):
-            slots = min(slots, 1 << 17)  # each then has a stack, or a ring of rays
-        self._tile = threads * slots * (8 if method.is_on_cpu else 1)
-        most = max(world.shadow_rays(sweep.soft_rays) for sweep in self._rounds)
-        room = min(8 * slots, _MOST_SHADOW_RAYS)
-        slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
-        fewest = max(MOST_SAMPLES_AT_ONCE * most, 1 << 16 if has_others else 1)
-        shadow_rays = max(min(slots * most, room), fewest)
-        self._scheduler = RayScheduler(
-            graph, world, method, threads, slots, shadow_rays, has_stacks=splits
+        # Size the queues: a slot for each camera ray of a tile, and room for their shadow rays.
+        integrator = Integrator(
+            False, show, has_lens and not show, stack_depth=_STACK_DEPTH * splits
         )
+        tiles = tiles_for(is_on_cpu=integrator.is_on_cpu)
+        slots = min(tiles.slots, _MOST_LARGE_SLOTS) if splits or has_outlines else tiles.slots
+        per_hit = max(world.shadow_rays(sweep.soft_rays) for sweep in self._rounds)
+        per_hit = max(per_hit, RING_RAYS * has_outlines)
+        most = min(8 * slots, _MOST_SHADOW_RAYS)
+        fewest = max(MOST_SAMPLES_AT_ONCE * per_hit, 1 << 16 if has_others else 1)
+        slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
+        shadow_rays = max(min(slots * per_hit, most), fewest)
+        self._scheduler = RayScheduler(graph, world, integrator, tiles, slots, shadow_rays)
         self._scheduler.preparing += time.perf_counter() - start
 
     def render(
@@ -83,7 +87,7 @@ class Whitted:
     ) -> Picture:
         width, height = self._size
         start = time.perf_counter() - self._scheduler.preparing
-        self._aim(values, pose)
+        self._begin(values, pose)
 
         # Which pixels get more samples depends on those round them, so some rows need a margin.
         rows, margin = portion.rows or range(height), _MARGIN * (len(self._rounds) > 1)
@@ -116,31 +120,36 @@ class Whitted:
 
         Yields how many samples the pixels have so far.
         """
-        self._aim(values, pose)
+        self._begin(values, pose)
         job, flat = self._job, light.reshape(-1, 3)
         job["soft_rays"] = 2
-        most, count = self._tile, 1 << 12
+        count = _FEWEST_AT_ONCE
         for sample in range(REFINED_SAMPLES):
             # Martin Roberts's R2 sequence is evenly spread wherever it is stopped.
             job["offsets"][0, 0, :2] = (0.5 + sample * np.array([0.7548777, 0.5698403])) % 1
             job["first_sample"], done = sample, 0
             while done < len(flat):
                 start = time.perf_counter()
-                pixels = np.arange(done, min(done + min(count, most), len(flat)), dtype=np.uint32)
+                pixels = np.arange(done, min(done + count, len(flat)), dtype=np.uint32)
                 total = np.zeros((len(pixels), 3), np.float32)
-                self._scheduler.trace(job, pixels, 1, partial(self._add, total, None, None))
+                for _ in self._scheduler.trace(
+                    job, pixels, 1, partial(self._add, total, None, None)
+                ):
+                    pass
                 part = flat[done : done + len(pixels)]
                 part += (total - part) / (sample + 1)
                 done += len(pixels)
                 is_quick = time.perf_counter() - start < _MOMENT
-                count = min(count * 3 // 2, most) if is_quick else max(count * 3 // 4, 1 << 12)
+                count = count * 3 // 2 if is_quick else count * 3 // 4
+                count = min(max(count, _FEWEST_AT_ONCE), len(flat))
                 yield sample + done / len(flat)
 
-    def _aim(self, values: Mapping[str, Any], pose: Pose) -> None:
+    def _begin(self, values: Mapping[str, Any], pose: Pose) -> None:
         pose = self._scheduler.begin(values, pose)
         self._shadow_rays: list[int] = []
         self._first = self._scheduler.wavefront(pose.space)
-        jobs.aim(self._job, pose, self._first.world.render_scene.frame, self._rounds[0].samples)
+        self._frame = self._graph.render_scene(pose.space).frame
+        jobs.set_camera(self._job, pose, self._frame, self._rounds[0].samples)
 
     def _add(
         self, total: Array, doubt: Array | None, judge: Doubt | None, part: slice, found: Array
@@ -169,20 +178,18 @@ class Whitted:
         skipped = instant * sweep.samples
 
         light, doubt = np.zeros((len(pixels), 3), np.float32), np.zeros(len(pixels), np.float32)
-        for start in range(0, len(pixels), self._tile // at_once):
-            tile = slice(start, start + self._tile // at_once)
-            take = partial(self._add, light[tile], doubt[tile], sweep.doubt)
-            for first in range(0, sweep.samples, at_once):
-                taken = offsets[first : first + at_once]
-                job["first_sample"], job["offsets"][0, : len(taken), :2] = skipped + first, taken
-                self._scheduler.trace(job, pixels[tile], len(taken), take)
-                done = start + len(pixels[tile]) * (first + len(taken)) / sweep.samples
-                progress(begun + done / len(pixels) * (sweep.done - begun))
+        take = partial(self._add, light, doubt, sweep.doubt)
+        for first in range(0, sweep.samples, at_once):
+            taken = offsets[first : first + at_once]
+            job["first_sample"], job["offsets"][0, : len(taken), :2] = skipped + first, taken
+            for fraction in self._scheduler.trace(job, pixels, len(taken), take):
+                done = (first + fraction * len(taken)) / sweep.samples
+                progress(begun + done * (sweep.done - begun))
         return np.divide(light, sweep.samples, out=light), doubt
 
     def _picture(self, light: Array, stats: Stats) -> Picture:
         if self._show == "depth":  # the shader cannot be trusted with infinity
-            metres = light.astype(float) * self._first.world.render_scene.frame.unit
+            metres = light.astype(float) * self._frame.unit
             light = np.where(light > 1e24, np.inf, metres)
         is_plain = self._show in ("albedo", "space")
         display = "srgb" if is_plain else self._show or self._graph.scene.display

@@ -5,9 +5,7 @@
 // payload of a shadow ray. The gather pass adds up the payloads of the rays that arrive.
 
 // #import trace/emitter_points
-
-@group(0) @binding(22) var<storage, read_write> shadow_rays_out: array<Ray>;
-@group(0) @binding(23) var<storage, read_write> shadow_cargo_out: array<ShadowPayload>;
+// #import trace/shadow_queue
 
 // Each use of random numbers at a hit has a sequence of its own, seeded by `hash(seed + purpose)`.
 const FOR_MICROFACET = 0u;
@@ -31,7 +29,7 @@ fn direct_lighting(
     // Reserve this hit's entries in the queue of shadow rays.
     var entry = 0u;
     if stored_job.rays_per_hit > 0u {
-        entry = atomicAdd(&counters.lit, 1u) * job.rays_per_hit;
+        entry = reserve_shadow_rays();
     }
 
     for (var index = 0u; index < stored_job.lamp_count; index++) {
@@ -66,24 +64,4 @@ fn direct_lighting(
         }
     }
     return direct;
-}
-
-// Fills an entry of the queue, and returns 1 if the ray carries any light and so will be traced.
-fn write_shadow_ray(entry: u32, ray: Ray, light: vec3f, slot: u32) -> u32 {
-    let has_light = largest(light) > 0.0;
-    shadow_rays_out[entry] = Ray(ray.origin, select(0.0, ray.t_max, has_light), ray.direction, ray.width);
-    shadow_cargo_out[entry] = ShadowPayload(select(vec3f(0.0), light, has_light), slot);
-    return u32(has_light);
-}
-
-fn seed_for(path: Path, purpose: u32) -> u32 {
-    let depth = count_of(path, ONE_BOUNCE) + count_of(path, ONE_LAYER);
-    return hash(hash(path.own.x + hash(job.seed)) + (depth << 16u) + purpose);
-}
-
-fn direct_light(c: SurfaceInteraction, path: Path) -> vec4f {
-    let depth = count_of(path, ONE_BOUNCE) + count_of(path, ONE_LAYER);
-    let seed = hash(path.own.x + hash(job.seed)) + (depth << 16u);
-    let direct = direct_lighting(c, path.throughput, path.slot, path.own.y, seed);
-    return vec4f(direct.radiance, f32(direct.shadow_rays));
 }

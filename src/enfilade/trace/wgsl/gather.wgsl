@@ -1,19 +1,18 @@
-// The last pass of a wave: each lit hit collects the offers whose shadow rays met nothing.
+// The last pass of a wave: each lit hit adds up the payloads of its shadow rays that hit nothing.
+// A slot has only one hit in a wave, so no two threads add to the same slot.
 
-@group(0) @binding(11) var<storage, read_write> radiance: array<vec4f>;
+// #import trace/paths
+// #import trace/shadow_payloads
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let first = id.x * job.rays_per_hit;
-    if first >= queue.count {
+    if id.x >= queue.count / job.rays_per_hit {
         return;
     }
+    let first = id.x * job.rays_per_hit;
     var light = vec3f(0.0);
-    var slot = 0u;
     for (var index = first; index < first + job.rays_per_hit; index++) {
-        let offer = load_shadow_payload(index);
-        light += select(vec3f(0.0), offer.light, load_hit(index).instance == NOTHING);
-        slot = offer.slot;
+        light += select(vec3f(0.0), shadow_payloads[index].light, rays[index].hit.instance == NOTHING);
     }
-    radiance[slot] += vec4f(light, 0.0);
+    radiance[shadow_payloads[first].slot] += vec4f(light, 0.0);
 }

@@ -1,45 +1,61 @@
-// The shade pass of the debug views: what the camera's ray met, instead of its light.
+// The shade pass of the debug views. In place of its light, a camera ray brings back a property of
+// what it hit: its normal, depth or albedo, the cost of finding it, or the space that it is in.
+
+// #import trace/parking
+// #import trace/portals
 
 const NORMAL = 0u;
 const DEPTH = 1u;
 const ALBEDO = 2u;
 const COST = 3u;
 const WHICH_SPACE = 4u;  // the direction of the ray where it ends, times one more than the space
+const MOST_LAYERS = 64u;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= queue.count {
-        return;
+    if id.x < queue.count {
+        let slot = queued_ray(id.x);
+        send(inspect(load_path(slot, 0u), rays[slot].hit), 0u);
+        check_loops();
     }
-    let ray = load_ray(id.x);
-    let hit = load_hit(id.x);
-    var path = load_path(id.x);
-    var value = vec3f(select(0.0, ENDLESS, VIEW == DEPTH));
-    var goes_on = false;
-    let crossing = first_crossing(ray, hit.distance);
-    if crossing.link != NOTHING {
-        let crossed = cross_portal(crossing, ray, path);
-        value = vec3f(select(0.0, crossing.distance, VIEW == DEPTH));
-        if crossed.kept > 0.0 {
-            send(crossed.onward);
-        }
-    } else if hit.instance != NOTHING {
-        let c = interaction_of(ray, hit, 0.0);
-        value = select(c.material.color, c.surface.normal, VIEW == NORMAL);
-        value = select(value, vec3f(hit.distance * depth_bias_factor(hit.instance)), VIEW == DEPTH);
+}
+
+fn inspect(path: Path, hit: Hit) -> Path {
+    report(path, COST, vec3f(f32(hit.cost)));
+    // Portals scale this length, which began as 1, so depth is in the camera's own units.
+    let unit_length = path.bounce_distance;
+
+    // Go through a portal, at full strength until nothing shows of what is beyond.
+    let crossing = first_crossing(path.ray, hit.distance);
+    if crossing.portal != NOTHING {
+        report(path, DEPTH, vec3f(crossing.distance / unit_length));
+        var next = cross_portal(path, crossing).path;
+        next.throughput = vec3f(f32(!is_ended(next)));
+        return next;
+    }
+
+    if hit.instance == NOTHING {
+        report(path, DEPTH, vec3f(ENDLESS));
+    } else {
+        let interaction = interaction_of(path.ray, hit, 0.0);
+        report(path, DEPTH, vec3f(hit.distance * depth_bias_factor(hit.instance) / unit_length));
 
         // A hole in a surface is no surface: go on through it.
-        if c.material.opacity == 0.0 && count_of(path, ONE_LAYER) < 64u {
-            path.state += ONE_LAYER;
-            send(Branch(Ray(c.surface.position - c.clearance, ENDLESS, ray.direction, c.width), path));
-            value *= f32(VIEW == DEPTH);
-            goes_on = true;
+        if interaction.material.opacity == 0.0 && path.layers < MOST_LAYERS {
+            var next = path;
+            next.ray = Ray(interaction.surface.position - interaction.clearance, ENDLESS, path.ray.direction, interaction.width);
+            next.layers++;
+            return next;
         }
+        report(path, NORMAL, interaction.surface.normal);
+        report(path, ALBEDO, interaction.material.color);
     }
-    if VIEW == WHICH_SPACE {
-        value = ray.direction * f32(SPACE + 1u) * f32(crossing.link == NOTHING && !goes_on);
+    report(path, WHICH_SPACE, path.ray.direction * f32(job.space + 1u));
+    return ended(path);
+}
+
+fn report(path: Path, view: u32, value: vec3f) {
+    if view == VIEW {
+        add_light(path, value);
     }
-    value = select(value * path.throughput, vec3f(f32(hit.cost)), VIEW == COST);
-    radiance[path.slot] += vec4f(value, 0.0);
-    check_loops();
 }

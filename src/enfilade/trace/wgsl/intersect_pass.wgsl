@@ -1,12 +1,12 @@
-// The intersect pass: the nearest thing that each ray meets.
+// The intersect pass: each ray of a queue gets its closest hit.
 
-@group(0) @binding(9) var<storage, read_write> hits_out: array<Hit>;
+// #import trace/queues
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= queue.count {
-        return;
+    if id.x < queue.count {
+        let index = queued_ray(id.x);
+        rays[index].hit = closest_hit(rays[index].ray);
+        check_loops();
     }
-    hits_out[id.x] = closest_hit(load_ray(id.x));
-    check_loops();
 }

@@ -1,234 +1,228 @@
-// The path tracer's shade pass (James Kajiya, 1986). Each hit looks at one source of light, and then
-// sends its ray on in one random direction.
+// The path tracer's shade pass (James Kajiya, 1986).
 //
-// A glowing object or the sky can be found in both ways, so each way counts for a share that depends
-// on how likely it was: multiple importance sampling (Veach and Guibas, 1995).
+// The light that leaves a surface is what it emits, plus an integral over all the light that arrives.
+// A path estimates that integral from one random direction at each bounce. `extend_path` is the body
+// of that loop: it gets a path and what its ray hit, adds the light found there to the path's slot,
+// and returns the path with its next ray.
+//
+// Small lights are rarely hit by chance, so each bounce also samples a light directly, which is
+// called next-event estimation. An emitter or the sky can then be found in two ways. Each is weighted
+// by how likely it was to find it: multiple importance sampling, or MIS (Veach and Guibas, 1995).
 
-@group(0) @binding(22) var<storage, read_write> shadow_rays_out: array<Ray>;
-@group(0) @binding(23) var<storage, read_write> shadow_cargo_out: array<ShadowPayload>;
+// #import shading/random
+// #import trace/pixels
+// #import trace/parking
+// #import trace/portals
+// #import trace/bsdf
+// #import trace/next_event
+// #import trace/light_connection
+// #import trace/spawn_ray
 
 const SURE_BOUNCES = 3u;  // after these, Russian roulette may end a path
 const MOST_LAYERS = 250u;
-
-// What a path remembers of its last bounce, in its own two words.
-struct Memory {
-    pdf: f32,  // of its direction; 0 if no source was looked for that way
-    behind: f32,   // how far back that was from the ray's origin
-    absorption: vec3f,
-}
-
-// They are kept as floats cut short, to 16 bits each and to 10.
-fn recall(path: Path) -> Memory {
-    let last = lengthened(vec3u(path.own.x, path.own.x >> 16u, 0u) & vec3u(0xffffu), 6u, 10u);
-    let medium = lengthened((path.own.yyy >> vec3u(0u, 10u, 20u)) & vec3u(1023u), 5u, 5u);
-    return Memory(last.x, last.y, medium);
-}
-
-fn memorised(memory: Memory) -> vec2u {
-    let last = shortened(vec3f(memory.pdf, memory.behind, 0.0), 6u, 10u);
-    let medium = shortened(memory.absorption, 5u, 5u) * u32(HAS_ABSORPTION);
-    return vec2u(last.x | (last.y << 16u), dot(medium, vec3u(1u, 1u << 10u, 1u << 20u)));
-}
-
-// To so many bits of exponent and of fraction. What is too small becomes 0, which stands for itself.
-fn shortened(x: vec3f, exponent: u32, fraction: u32) -> vec3u {
-    let least = (127u - (1u << (exponent - 1u))) << fraction;
-    let rounded = (bitcast<vec3u>(abs(x)) + (1u << (22u - fraction))) >> vec3u(23u - fraction);
-    return min(max(rounded, vec3u(least)) - least, vec3u((1u << (exponent + fraction)) - 1u));
-}
-
-fn lengthened(bits: vec3u, exponent: u32, fraction: u32) -> vec3f {
-    let least = (127u - (1u << (exponent - 1u))) << fraction;
-    return select(bitcast<vec3f>((bits + least) << vec3u(23u - fraction)), vec3f(0.0), bits == vec3u(0u));
-}
-
-// Veach's power heuristic: the share of a bounced ray. The rest is the next event's.
-fn mis_weight(by_bounce: f32, by_source: f32) -> f32 {
-    let ratio = by_source / by_bounce;
-    return select(1.0, 1.0 / (1.0 + ratio * ratio), by_bounce > 0.0 && by_source > 0.0);
-}
+const WIDE_LOBE_PDF = 3.0;  // a bounce with a lower pdf than this counts as diffuse
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queue.count {
         return;
     }
-    let ray = load_ray(id.x);
-    let hit = load_hit(id.x);
-    var path = load_path(id.x);
-    var memory = recall(path);
-    var light = vec4f(0.0);  // and 1 if the background shows
-    var next: Branch;
-
-    let crossing = first_crossing(ray, hit.distance);
-    var distance = select(hit.distance, crossing.distance, crossing.link != NOTHING);
-    if crossing.link == NOTHING && hit.instance != NOTHING {
-        // Numbers for the choices of a source and a lobe, for a point of that, and for a direction.
-        let index = sample_index(path.slot);
-        let seed = hash(pixel_seed(path.slot) + 8u * count_of(path, ONE_BOUNCE) + 2048u * count_of(path, ONE_LAYER));
-        let u = mat3x2f(sobol(index, seed), sobol(index, seed + 2u), sobol(index, seed + 4u));
-        let chances = unpack2x16unorm(hash(seed + index));
-
-        distance *= depth_bias_factor(hit.instance);
-        let c = interaction_of(ray, hit, f32(has(path, REFLECTED)));
-        // A ray that meets the inside of glass knows best what it was in.
-        let is_leaving = is_glass(c.material) && !c.surface.front;
-        path.throughput *= unabsorbed(select(memory.absorption, c.material.absorption * METRES, is_leaving), distance);
-        memory.behind += distance;
-        if chances.x * 0.99999 >= c.material.opacity {
-            next = Branch(Ray(c.surface.position - c.clearance, ENDLESS, ray.direction, c.width), path);
-            next.path.throughput *= f32(count_of(path, ONE_LAYER) < MOST_LAYERS);
-            next.path.state += ONE_LAYER;
-        } else {
-            light = vec4f(emitted(c.material, c.surface) * emitter_share(c, hit.instance, path, memory), 0.0);
-            if count_of(path, ONE_BOUNCE) < job.bounces {
-                let lit = lit_point(c);
-                if CANDIDATE_COUNT > 0u && !is_delta(lit.bsdf) {
-                    light += vec4f(look_at_source(c, lit, path, vec3f(u[1], u[0].x)), 0.0);
-                }
-                next = bounce(c, lit, path, &memory, vec4f(u[2], u[0].y, chances.y));
-            }
-        }
-    } else if crossing.link != NOTHING {
-        path.throughput *= unabsorbed(memory.absorption, distance);
-        let crossed = cross_portal(crossing, ray, path);
-        light = vec4f(crossed.haze, 0.0);
-        next = crossed.onward;
-        next.path.throughput *= crossed.kept;
-        // Sources were looked for only so many portals deep.
-        let is_too_deep = count_of(path, ONE_WAITING) == 0u;
-        next.path.state = (path.state | CROSSED) - select(ONE_WAITING, 0u, is_too_deep);
-        memory.pdf *= f32(!is_too_deep);
-        memory.behind += distance;
+    let slot = queued_ray(id.x);
+    let path = extend_path(load_path(slot, 0u), rays[slot].hit);
+    if has_portal_shadow_ray(slot) {
+        store_path(path, 0u);  // that ray sends it on when it is done
     } else {
-        path.throughput *= unabsorbed(memory.absorption, distance);
-        let is_seen = count_of(path, ONE_BOUNCE) == 0u;
-        let sky = select(sky_light(ray.direction), background(ray.direction), is_seen);
-        light = vec4f(sky * mis_weight(memory.pdf, select(0.0, sky_hit_pdf(ray.direction), HAS_SKIES)), 0.0);
-        if IS_TRANSPARENT && is_seen && !has(path, CROSSED) {
-            light = vec4f(0.0, 0.0, 0.0, 1.0);
-        }
-    }
-
-    radiance[path.slot] += vec4f(path.throughput, 1.0) * light;
-    next.path.own = memorised(memory);
-    if largest(next.path.throughput) > 0.0 {
-        send(next);
+        send(path, 0u);
     }
     check_loops();
 }
 
-// Beer and Lambert's law.
-fn unabsorbed(absorption: vec3f, distance: f32) -> vec3f {
-    return select(vec3f(1.0), exp(-absorption * min(distance, 1e20)), HAS_ABSORPTION);
-}
-
-fn emitter_share(c: SurfaceInteraction, instance: u32, path: Path, memory: Memory) -> f32 {
-    if !HAS_EMITTERS || c.material.model != EMISSIVE {
-        return 1.0;
+fn extend_path(arriving: Path, hit: Hit) -> Path {
+    // If the ray entered a portal before its hit, go through that instead.
+    let crossing = first_crossing(arriving.ray, hit.distance);
+    if crossing.portal != NOTHING {
+        return through_portal(travel(arriving, crossing.distance, arriving.absorption), crossing);
     }
-    let s = c.surface;
-    let origin = s.position + memory.behind * s.view;
-    let pdf = emitter_hit_pdf(instance, origin, -s.view, memory.behind, s.geometric, has(path, CROSSED));
-    return mis_weight(memory.pdf, pdf);
-}
 
-// A hit in the terms of bsdf.wgsl.
-struct Lit {
-    bsdf: Bsdf,
-    frame: mat3x3f,
-    view: vec3f,
-}
-
-fn lit_point(c: SurfaceInteraction) -> Lit {
-    // Near an outline, a smoothed normal can lean away from the viewer. Lean it back.
-    let s = c.surface;
-    let frame = frame_around(normalize(s.normal + s.view * max(0.002 - dot(s.normal, s.view), 0.0)));
-    return Lit(bsdf_of(c.material, s), frame, s.view * frame);
-}
-
-// Returns the light that needs no shadow ray.
-fn look_at_source(c: SurfaceInteraction, lit: Lit, path: Path, u: vec3f) -> vec3f {
-    let s = c.surface;
-    let is_two_sided = lit.bsdf.ior > 0.0;
-    let source = sample_light(s.position + c.clearance, lit.frame[2] * f32(!is_two_sided), u);
-    let is_lamp = HAS_LAMPS && source.kind == LAMP;
-
-    // A lamp's highlight, met after a diffuse bounce, would be a lone bright speck. Spread it out.
-    var bsdf = lit.bsdf;
-    let least = select(0.3, 0.12, is_two_sided);
-    bsdf.alpha = max(bsdf.alpha, least * f32(is_lamp && has(path, SCATTERED) && bsdf.alpha > 0.0));
-    let local = source.direction * lit.frame;
-    let scattered = evaluate_bsdf(bsdf, lit.view, local);
-    var light = source.light * scattered.value;
-    light *= select(1.0 - mis_weight(scattered.pdf, source.pdf), 1.0, is_lamp);
-
-    let is_above = dot(source.direction, s.geometric) > 0.0;
-    let lift = select(-c.clearance, c.clearance + select(vec3f(0.0), c.bulge, is_lamp), local.z > 0.0);
-    var ray = Ray(s.position + lift, source.distance, source.direction, c.width);
-    light *= f32(is_lamp || is_above == (local.z > 0.0));
-    if HAS_PATTERNED_EMITTERS && source.instance != NOTHING {
-        light *= emitted_along(source, &ray);
+    // If it hit nothing, add the light of the sky, and end the path.
+    if hit.instance == NOTHING {
+        add_sky(travel(arriving, hit.distance, arriving.absorption));
+        return ended(arriving);
     }
-    // Whatever can be seen hides a glowing object or the sky, though it may cast no lamp's shadow.
-    ray.width *= select(-1.0, 1.0, is_lamp);
-    // It must stop well short if it was aimed from the surface's other side, or goes through portals.
-    ray.t_max *= select(0.998, 1.0, is_lamp || (local.z > 0.0 && source.route == 0u));
 
-    if ROUTE_COUNT > 1u && source.route > 0u {
-        if largest(light) > 0.0 {
-            queue_portal_shadow_ray(ray, path, light, source);
-        }
-        return vec3f(0.0);
+    // Find the surface and its material, and lose what the medium on the way absorbs. A ray that
+    // hits the inside of glass knows best what it was in.
+    let interaction = interaction_of(arriving.ray, hit, f32(arriving.is_reflected));
+    let material = interaction.material;
+    let was_inside = is_glass(material) && !interaction.surface.front;
+    let absorption = select(arriving.absorption, material.absorption, was_inside);
+    var path = travel(arriving, hit.distance * depth_bias_factor(hit.instance), absorption);
+    let u = random_numbers(path);
+
+    // A partly transparent surface is there for only that fraction of the rays.
+    if u.opacity >= material.opacity {
+        return through_surface(path, interaction);
     }
-    if HAS_SKIES {
-        light *= select(vec3f(1.0), sky_light(source.direction), source.kind == SKY);
+
+    // Add the light that the surface emits, weighted against having sampled it directly.
+    let weight = emission_weight(path, interaction, hit.instance);
+    add_light(path, emitted(material, interaction.surface) * weight);
+    if path.bounces >= job.bounces {
+        return ended(path);
     }
-    if source.needs_ray && largest(light) > 0.0 && first_crossing(ray, ray.t_max).link == NOTHING {
-        let place = atomicAdd(&counters.lit, 1u);
-        shadow_rays_out[place] = ray;
-        shadow_cargo_out[place] = ShadowPayload(path.throughput * light, path.slot);
+
+    // Sample one light, and queue a shadow ray to it. A mirror would reflect none of it our way.
+    let vertex = path_vertex(interaction);
+    if CANDIDATE_COUNT > 0u && !is_delta(vertex.bsdf) {
+        connect_to_light(path, vertex, u.light);
     }
-    return select(light, vec3f(0.0), source.needs_ray);
+
+    // Sample the BSDF for the next direction, and multiply the throughput by BSDF × cosine / pdf.
+    let sample = sample_bsdf(vertex.bsdf, vertex.wo, u.bsdf);
+    path = bounce(path, vertex, sample);
+
+    // End dim paths at random, and make up for them in those that survive.
+    return russian_roulette(path, vertex, sample, u.roulette);
 }
 
-// A shadow ray that must cross portals goes as a scout; see portal_shadow_ray.wgsl.
-fn queue_portal_shadow_ray(ray: Ray, path: Path, light: vec3f, source: LightSample) {
-    let keys = fetch_bits(sources, ROWS_PER_ROUTE * source.route + 3u).w;
-    let own = vec2u(keys, u32(source.kind == SKY));
-    let scout = Path(path.throughput * light, path.slot, SPACE << 16u, PORTAL_SHADOW_RAY + ONE_BOUNCE, own);
-    branches[atomicAdd(&counters.left, 1u)] = Branch(ray, scout);
+// The uniform random numbers that one bounce needs, each in [0, 1).
+struct RandomNumbers {
+    light: vec3f,
+    bsdf: vec3f,
+    opacity: f32,
+    roulette: f32,
 }
 
-// `u.xyz` picks the direction, and `u.w` plays the roulette.
-fn bounce(c: SurfaceInteraction, lit: Lit, path: Path, memory: ptr<function, Memory>, u: vec4f) -> Branch {
-    let s = c.surface;
-    let scattered = sample_bsdf(lit.bsdf, lit.view, u.xyz);
-    let passes = scattered.direction.z < 0.0;
+fn random_numbers(path: Path) -> RandomNumbers {
+    // Every pixel and depth has sequences of its own, which the pixel's samples step through.
+    let index = sample_index(path.slot);
+    let seed = hash(pixel_seed(path.slot) + 8u * path.bounces + 2048u * path.layers);
+    let choices = sobol(index, seed);
+    let light = vec3f(sobol(index, seed + 2u), choices.x);
+    let bsdf = vec3f(sobol(index, seed + 4u), choices.y);
+    let plain = unpack2x16unorm(hash(seed + index)) * 0.99999;
+    return RandomNumbers(light, bsdf, plain.x, plain.y);
+}
 
-    // A smoothed normal can send the ray to the wrong side of the true surface. Fold it back.
-    var direction = normalize(lit.frame * scattered.direction);
-    let height = dot(direction, s.geometric);
-    let is_folded = (height < 0.0) != passes;
-    direction -= select(0.0, 2.0 * height, is_folded) * s.geometric;
-    let inside = select((*memory).absorption, c.material.absorption * METRES * f32(s.front), passes);
-    *memory = Memory(select(scattered.pdf, 0.0, is_folded), 0.0, inside);
+// The power heuristic: the MIS weight of a direction that the BSDF was sampled for. Had a light been
+// sampled for it, its weight would be the rest of 1.
+fn mis_weight(bsdf_pdf: f32, light_pdf: f32) -> f32 {
+    let ratio = light_pdf / bsdf_pdf;
+    return select(1.0, 1.0 / (1.0 + ratio * ratio), bsdf_pdf > 0.0 && light_pdf > 0.0);
+}
 
+fn emission_weight(path: Path, interaction: SurfaceInteraction, instance: u32) -> f32 {
+    if !HAS_EMITTERS || interaction.material.model != EMISSIVE {
+        return 1.0;  // light sampling never chooses it
+    }
+    let surface = interaction.surface;
+    let last_bounce = surface.position + path.bounce_distance * surface.view;
+    let light_pdf = emitter_hit_pdf(
+        instance, last_bounce, -surface.view, path.bounce_distance, surface.geometric, path.has_crossed_portal,
+    );
+    return mis_weight(path.bsdf_pdf, light_pdf);
+}
+
+fn add_sky(path: Path) {
+    let direction = path.ray.direction;
+    if path.bounces > 0u {
+        let light_pdf = select(0.0, sky_hit_pdf(direction), HAS_SKIES);
+        add_light(path, sky_light(direction) * mis_weight(path.bsdf_pdf, light_pdf));
+    } else if IS_TRANSPARENT && !path.has_crossed_portal {
+        radiance[path.slot].w = 1.0;  // this sample of the pixel is not covered
+    } else {
+        add_light(path, background(direction));
+    }
+}
+
+// The path after its ray has gone some way through an absorbing medium.
+fn travel(path: Path, distance: f32, absorption: vec3f) -> Path {
     var next = path;
-    next.throughput *= scattered.value;
-    let is_blurred = scattered.pdf > 0.0;
-    let is_wide = is_blurred && scattered.pdf < 3.0;
-    next.state = (path.state & ~(CROSSED | (255u * ONE_WAITING))) + ONE_BOUNCE + LONGEST_ROUTE * ONE_WAITING;
-    next.state |= select(0u, SCATTERED, is_wide) | select(0u, REFLECTED, !is_wide && !passes);
-    next.route = select(path.route, SPACE << 16u, is_blurred);  // portals count only in a row
+    next.throughput *= beer_lambert(absorption, distance);
+    next.bounce_distance += distance;
+    return next;
+}
 
-    // Russian roulette: end dim paths by chance, and make up for it in those that go on. A path
-    // in glass or at a mirror may be about to find a lamp, and is spared.
-    let is_in_glass = lit.bsdf.ior > 0.0 && passes == s.front;
-    let worth = largest(next.throughput) * select(1.0, c.material.ior * c.material.ior, is_in_glass);
-    let is_at_risk = count_of(next, ONE_BOUNCE) > SURE_BOUNCES && (is_blurred || worth < 0.01);
-    let chance = select(1.0, min(sqrt(worth), 1.0), is_at_risk);
-    next.throughput = select(vec3f(0.0), next.throughput / chance, u.w < chance || chance == 1.0);
-    let origin = s.position + select(c.clearance, -c.clearance, passes);
-    return Branch(Ray(origin, ENDLESS, direction, c.width), next);
+fn through_portal(path: Path, crossing: Crossing) -> Path {
+    let crossed = cross_portal(path, crossing);
+    add_light(path, crossed.haze);
+    var next = crossed.path;
+    next.has_crossed_portal = true;
+    if path.portals_left > 0u {
+        next.portals_left--;
+    } else {
+        next.bsdf_pdf = 0.0;  // lights were not sampled this deep, so this ray gets the whole weight
+    }
+    return next;
+}
+
+fn through_surface(path: Path, interaction: SurfaceInteraction) -> Path {
+    var next = path;
+    next.ray = spawn_ray(interaction, path.ray.direction, true);
+    next.throughput *= f32(path.layers < MOST_LAYERS);
+    next.layers++;
+    return next;
+}
+
+// A hit, with its BSDF and the shading frame in which that is evaluated.
+struct PathVertex {
+    interaction: SurfaceInteraction,
+    bsdf: Bsdf,
+    frame: mat3x3f,  // its z is the shading normal
+    wo: vec3f,       // towards the viewer, in that frame
+}
+
+fn path_vertex(interaction: SurfaceInteraction) -> PathVertex {
+    // Near a silhouette, a shading normal can lean away from the viewer. Lean it back.
+    let surface = interaction.surface;
+    let lean = max(0.002 - dot(surface.normal, surface.view), 0.0);
+    let frame = frame_around(normalize(surface.normal + lean * surface.view));
+    return PathVertex(interaction, bsdf_of(interaction.material, surface), frame, surface.view * frame);
+}
+
+fn bounce(path: Path, vertex: PathVertex, sample: BsdfSample) -> Path {
+    let surface = vertex.interaction.surface;
+    let is_transmitted = sample.direction.z < 0.0;
+    var next = path;
+    next.throughput *= sample.value;
+    next.bsdf_pdf = sample.pdf;
+
+    // A shading normal can send the ray to the wrong side of the true surface. Mirror it back.
+    var direction = normalize(vertex.frame * sample.direction);
+    if (dot(direction, surface.geometric) < 0.0) != is_transmitted {
+        direction = reflect(direction, surface.geometric);
+        next.bsdf_pdf = 0.0;
+    }
+    next.ray = spawn_ray(vertex.interaction, direction, is_transmitted);
+
+    // A transmitted ray has entered the material, or left it for the air.
+    if is_transmitted {
+        next.absorption = vertex.interaction.material.absorption * f32(surface.front);
+    }
+
+    // Note what later hits must know about this bounce.
+    let is_diffuse = sample.pdf > 0.0 && sample.pdf < WIDE_LOBE_PDF;
+    next.bounces++;
+    next.bounce_distance = 0.0;
+    next.has_diffuse_bounce |= is_diffuse;
+    next.is_reflected |= !is_diffuse && !is_transmitted;
+    next.has_crossed_portal = false;
+    next.portals_left = LONGEST_ROUTE;
+    next.portal_level *= f32(sample.pdf == 0.0);  // only a sharp image of portals fades with depth
+    return next;
+}
+
+// Russian roulette (Arvo and Kirk, 1990). Dividing by the chance of survival keeps the mean right.
+fn russian_roulette(path: Path, vertex: PathVertex, sample: BsdfSample, u: f32) -> Path {
+    // Refraction into glass scales the throughput by 1 / ior², which comes back on the way out.
+    let ior = vertex.interaction.material.ior;
+    let is_in_glass = is_dielectric(vertex.bsdf) && (sample.direction.z < 0.0) == vertex.interaction.surface.front;
+    let importance = largest(path.throughput) * select(1.0, ior * ior, is_in_glass);
+
+    // After a mirror or a lens the path may be about to find a light, so only a very dim one plays.
+    let plays = path.bounces > SURE_BOUNCES && (sample.pdf > 0.0 || importance < 0.01);
+    let survival = select(1.0, min(sqrt(importance), 1.0), plays);
+    var next = path;
+    next.throughput = select(vec3f(0.0), path.throughput / survival, u < survival);
+    return next;
 }

@@ -1,45 +1,56 @@
-// What a ray from the camera carries as it bounces.
+// A path: a ray from the camera, and all that it must remember as it bounces.
+//
+// A recursive ray tracer keeps this in its local variables. A wavefront stops after every ray, so it
+// keeps them in a buffer. Each camera ray has a *slot* there, and one in `radiance` for its light.
+
+// #import trace/queues
+// #import trace/path_packing
 
 struct Path {
-    throughput: vec3f,  // the share of this ray's light that reaches the pixel
-    slot: u32,
-    route: u32,         // its space, and in the low half how many portals deep it is
-    state: u32,         // the three counts below, a byte each, and the flags
-    own: vec2u,         // in Whitted's tracer its pixel and its sample; see also path.wgsl
-}
-
-const ONE_BOUNCE = 1u;
-const ONE_LAYER = 0x100u;       // see-through surfaces crossed, which are not bounces
-const ONE_WAITING = 0x10000u;   // rays on the slot's stack; for a path, portals left to look through
-const GLOSSY = 0x1000000u;      // area lights were already counted as highlights
-const REFLECTED = 0x2000000u;   // it has come by way of a mirror
-const SCATTERED = 0x4000000u;   // or of a diffuse surface
-const CROSSED = 0x8000000u;     // it has crossed a portal since its last bounce
-const PORTAL_SHADOW_RAY = 0x10000000u;
-
-const STEPS_PER_LEVEL = 512.0;  // of the depth in a route
-const AT_PORTAL = 0x8000u;        // added to a link's number, in place of a space
-
-struct Branch {
     ray: Ray,
-    path: Path,
+    slot: u32,
+    throughput: vec3f,        // the fraction of this ray's light that reaches the pixel; 0 once ended
+    bounces: u32,
+    layers: u32,              // see-through surfaces crossed, which are not bounces
+    is_reflected: bool,       // it has come by way of a mirror
+
+    space: u32,               // whose coordinates the ray is in
+    exit_portal: u32,         // or NO_PORTAL. If it is about to leave by one, it is in that one's.
+    portal_level: f32,        // how many portals in a row it has crossed
+
+    // Of Whitted's tracer.
+    stack_size: u32,          // rays that wait on the slot's stack
+    skips_emitters: bool,     // they were already counted as highlights
+    is_on_outline: bool,
+
+    // Of the path tracer.
+    bsdf_pdf: f32,            // of the last bounce's direction; 0 if light sampling could not find it
+    bounce_distance: f32,     // from that bounce to the ray's origin
+    absorption: vec3f,        // of the medium that the ray is in, for each metre
+    has_diffuse_bounce: bool,
+    has_crossed_portal: bool, // since the last bounce
+    portals_left: u32,        // through which that bounce's light sampling could still have looked
+
+    // Of a shadow ray that crosses portals.
+    portal_keys: u32,
+    ends_at_sky: bool,
 }
 
-fn has(path: Path, flag: u32) -> bool {
-    return (path.state & flag) != 0u;
-}
+const NO_PORTAL = 0xffffu;
 
-fn count_of(path: Path, one: u32) -> u32 {
-    return (path.state / one) & 255u;
-}
-
-@group(0) @binding(9) var<storage, read_write> rays_out: array<Ray>;
-@group(0) @binding(10) var<storage, read_write> cargo_out: array<Path>;
-// Each slot's light so far, and how many shadow rays it has cast.
 @group(0) @binding(11) var<storage, read_write> radiance: array<vec4f>;
 
-fn load_path(index: u32) -> Path {
-    let a = fetch_bits(cargo, 2u * index);
-    let b = fetch_bits(cargo, 2u * index + 1u);
-    return Path(bitcast<vec3f>(a.xyz), a.w, b.x, b.y, b.zw);
+// Adds the light that the path's ray has found to its slot.
+fn add_light(path: Path, light: vec3f) {
+    radiance[path.slot] += vec4f(path.throughput * light, 0.0);
+}
+
+fn is_ended(path: Path) -> bool {
+    return !(largest(path.throughput) > 0.0);
+}
+
+fn ended(path: Path) -> Path {
+    var result = path;
+    result.throughput = vec3f(0.0);
+    return result;
 }

@@ -1,7 +1,7 @@
-// Which sample of which pixel a slot is. A pixel's samples are neighbours in the queue, so that
-// neighbouring rays go the same way.
+// Which sample of which pixel a slot holds. A pixel's samples are neighbours in the queue, so that
+// neighbouring rays are coherent: they visit the same nodes of the BVH.
 
-@group(0) @binding(12) var pixels: texture_2d<u32>;
+@group(0) @binding(12) var pixels: texture_2d<u32>;  // their numbers, four to a texel
 
 fn pixel_of(slot: u32) -> u32 {
     let listed = slot / job.sample_count;

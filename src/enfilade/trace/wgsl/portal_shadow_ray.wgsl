@@ -1,41 +1,62 @@
-// A scout is a shadow ray that goes through portals. It carries the light that it will bring if it
-// arrives, and the keys of the links that it must pass on the way. Each link takes its own key off.
+// The shade pass of a shadow ray that crosses portals.
+//
+// The path tracer may sample a light that is in another space, along a *route* of portals (see
+// next_event.wgsl). No one space can tell whether that ray arrives. So it is stored as a Path, on
+// level 1 of its slot, and traced a stretch at a time, each in the space that it has got to. Its
+// throughput is the light that it will bring. The slot's own path waits until it is done.
+//
+// It must cross just the portals of its route, or it would not end at that light. So it carries the
+// sum of their keys. Each portal that it crosses takes its own key off, and 0 must be left.
 
-const ARRIVED = 0x7fffu;  // in place of a space; the host then adds its light to its slot
+// #import trace/parking
+// #import trace/portals
+
+const MOST_LAYERS = 64u;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queue.count {
         return;
     }
-    let ray = load_ray(id.x);
-    let hit = load_hit(id.x);
-    var next = Branch(ray, load_path(id.x));
-    var travelled = hit.distance;
+    let index = queued_ray(id.x);
+    let slot = index - path_index(0u, PORTAL_SHADOW_LEVEL);
+    let shadow = advance(load_path(slot, PORTAL_SHADOW_LEVEL), rays[index].hit);
+    send(shadow, PORTAL_SHADOW_LEVEL);
 
-    let crossing = first_crossing(ray, hit.distance);
-    if crossing.link != NOTHING {
-        let crossed = cross_portal(crossing, ray, next.path);
-        next.path.throughput *= crossed.kept * f32(next.path.own.x != 0u);
-        next.path.route = crossed.onward.path.route;
-        next.path.own.x -= fetch_bits(links, ROWS_PER_LINK * crossing.link + 4u).x;
-        next.ray.origin = crossed.onward.ray.origin;
-        travelled = crossing.distance;
-    } else if hit.instance != NOTHING {
-        let c = interaction_of(ray, hit, 0.0);
-        let is_ignored = ray.width > 0.0 && (load_instance(hit.instance).flags & CASTS_SHADOWS) == 0u;
-        next.path.throughput *= select(light_let_through(c, ray), vec3f(1.0), is_ignored);
-        next.path.throughput *= f32(count_of(next.path, ONE_LAYER) < 64u);
-        next.path.state += ONE_LAYER;
-        next.ray.origin = c.surface.position - c.clearance;
-    } else {
-        let sky = select(vec3f(1.0), sky_light(ray.direction), next.path.own.y == 1u);
-        next.path.throughput *= sky * f32(next.path.own.x == 0u);
-        next.path.route = ARRIVED << 16u;
-    }
-    next.ray.t_max = max(ray.t_max - travelled, 1e-20);
-    if largest(next.path.throughput) > 0.0 {
-        send(next);
+    // Once it has arrived or been stopped, the path that sent it may go on.
+    let path = load_path(slot, 0u);
+    if is_ended(shadow) && !is_ended(path) {
+        park(path, 0u);
     }
     check_loops();
+}
+
+fn advance(shadow: Path, hit: Hit) -> Path {
+    // At a portal, go through, unless the whole route has been crossed already.
+    let crossing = first_crossing(shadow.ray, hit.distance);
+    if crossing.portal != NOTHING {
+        var next = cross_portal(shadow, crossing).path;
+        next.throughput *= f32(shadow.portal_keys != 0u);
+        next.portal_keys -= load_portal(crossing.portal).key;
+        return next;
+    }
+
+    // At a surface, go on with what it lets through. That is nothing if it is opaque.
+    if hit.instance != NOTHING {
+        let interaction = interaction_of(shadow.ray, hit, 0.0);
+        let is_ignored = shadow.ray.width > 0.0 && (load_instance(hit.instance).flags & CASTS_SHADOWS) == 0u;
+        var next = shadow;
+        next.throughput *= select(light_let_through(interaction, shadow.ray), vec3f(1.0), is_ignored);
+        next.throughput *= f32(shadow.layers < MOST_LAYERS);
+        next.layers++;
+        next.ray.origin = interaction.surface.position - interaction.clearance;
+        next.ray.t_max = max(shadow.ray.t_max - hit.distance, 1e-20);
+        return next;
+    }
+
+    // Nothing was in the way. Only this space knows its own sky, so that is looked up here.
+    if shadow.portal_keys == 0u {
+        add_light(shadow, select(vec3f(1.0), sky_light(shadow.ray.direction), shadow.ends_at_sky));
+    }
+    return ended(shadow);
 }

@@ -1,143 +1,175 @@
-// Whitted's shade pass: light each hit from the lamps, and send a ray on along the mirror direction
-// and another through the surface.
+// The shade pass of Turner Whitted's recursive ray tracer (1980).
+//
+// A hit is lit directly by the lights and by an ambient term. It then spawns up to two rays, one
+// reflected and one transmitted, which makes a tree of rays. A shader cannot recurse, so each slot
+// walks its tree depth first, with a stack: one ray is followed, and the other waits.
 
-// Light that is down to this share is not followed further.
-const FAINTEST = 0.0005;
+// #import shading/random
+// #import trace/pixels
+// #import trace/parking
+// #import trace/portals
+// #import trace/direct_light
+// #import trace/spawn_ray
+
+const FAINTEST = 0.0005;  // a ray with no more throughput than this is not followed
 const MOST_LAYERS = 64u;
 
-@group(0) @binding(25) var outline_hits: texture_2d<u32>;
-@group(0) @binding(26) var outline_places: texture_2d<u32>;
+struct Children {
+    reflected: Path,
+    transmitted: Path,
+}
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queue.count {
         return;
     }
-    let ray = load_ray(id.x);
-    let hit = load_hit(id.x);
-    var path = load_path(id.x);
-    var light: vec4f;
-    var mirrored: Branch;
-    var passed: Branch;
-
-    let crossing = first_crossing(ray, hit.distance);
-    if crossing.link != NOTHING {
-        let crossed = cross_portal(crossing, ray, path);
-        light = vec4f(crossed.haze, 0.0);
-        passed = crossed.onward;
-        passed.path.throughput *= crossed.kept;
-    } else if hit.instance == NOTHING {
-        light = vec4f(background(ray.direction), 0.0);
-    } else {
-        var c = interaction_of(ray, hit, f32(has(path, REFLECTED)));
-        if HAS_OUTLINES && is_on_outline(id.x) {
-            c.material.model = UNLIT;
-            c.material.color = c.material.ink;
-        }
-        let m = c.material;
-        if HAS_ABSORPTION && !c.surface.front {
-            path.throughput *= exp(-m.absorption * METRES * hit.distance);
-        }
-        if m.model != EMISSIVE || !has(path, GLOSSY) {
-            light = vec4f(m.opacity * emitted(m, c.surface), 0.0);
-        }
-        // After its last bounce a ray still sees what glows, but nothing that is only lit.
-        let may_bounce = count_of(path, ONE_BOUNCE) < job.bounces;
-        if may_bounce && takes_light(m) && m.opacity > 0.0 {
-            let shares = ambient_share(m, c.surface) + mirrored_share(m, c.surface) * blurriness(m);
-            light += vec4f(m.opacity * shares * ambient(c.surface.normal), 0.0);
-            light += direct_light(c, path);
-        }
-        if HAS_BRANCHES {
-            mirrored = mirrored_branch(c, path, may_bounce);
-            passed = passed_branch(c, path, may_bounce);
-        }
-    }
-    radiance[path.slot] += vec4f(path.throughput, 1.0) * light;
-    if HAS_BRANCHES || LINK_COUNT > 0u {
-        follow(mirrored, passed, path);
+    let slot = queued_ray(id.x);
+    let path = load_path(slot, 0u);
+    let children = shade(path, rays[slot].hit);
+    if HAS_BRANCHES || PORTAL_COUNT > 0u {
+        send(next_in_tree(children, path), 0u);
     }
     check_loops();
 }
 
-// Whether any ray of the ring that outline_rays.wgsl sent round this one met nothing.
-fn is_on_outline(index: u32) -> bool {
-    let first = fetch_bits(outline_places, index).x;
-    var any_missed = false;
-    for (var i = 0u; i < select(OUTLINE_RAYS, 0u, first == NOTHING); i++) {
-        any_missed |= fetch_bits(outline_hits, first + i).y == NOTHING;
+fn shade(arriving: Path, hit: Hit) -> Children {
+    var path = arriving;
+    path.is_on_outline = false;
+    var children: Children;
+
+    // If the ray entered a portal before its hit, go through that instead.
+    let crossing = first_crossing(path.ray, hit.distance);
+    if crossing.portal != NOTHING {
+        let crossed = cross_portal(path, crossing);
+        add_light(path, crossed.haze);
+        children.transmitted = crossed.path;
+        return children;
     }
-    return any_missed;
+
+    // If it hit nothing, it sees the background.
+    if hit.instance == NOTHING {
+        add_light(path, background(path.ray.direction));
+        return children;
+    }
+
+    // Find the surface and its material. On a toon outline, that is ink.
+    var interaction = interaction_of(path.ray, hit, f32(path.is_reflected));
+    if HAS_OUTLINES && arriving.is_on_outline {
+        interaction.material.model = UNLIT;
+        interaction.material.color = interaction.material.ink;
+    }
+    let material = interaction.material;
+    let surface = interaction.surface;
+
+    // A ray that hits a back face has been inside, and has lost what the material absorbs.
+    if !surface.front {
+        path.throughput *= beer_lambert(material.absorption, hit.distance);
+    }
+
+    // Add the light that the surface emits.
+    if material.model != EMISSIVE || !path.skips_emitters {
+        add_light(path, material.opacity * emitted(material, surface));
+    }
+
+    // Add ambient light, and queue shadow rays for the direct light. After its last bounce a ray
+    // sees only what emits.
+    if path.bounces < job.bounces && takes_light(material) && material.opacity > 0.0 {
+        let albedo = ambient_share(material, surface) + mirrored_share(material, surface) * blurriness(material);
+        let direct = direct_lighting(interaction, path.throughput, path.slot, sample_index(path.slot), hit_seed(path));
+        add_light(path, material.opacity * albedo * ambient(surface.normal) + direct.radiance);
+        radiance[path.slot].w += f32(direct.shadow_rays);  // for the picture's statistics
+    }
+
+    // Spawn a ray in the mirror direction, and one through the surface.
+    if HAS_BRANCHES {
+        children = Children(reflected_path(path, interaction), transmitted_path(path, interaction));
+    }
+    return children;
 }
 
-// One normal of a rough surface, drawn from GGX with its longest tail cut off.
-fn microfacet(c: SurfaceInteraction, path: Path) -> vec3f {
+fn hit_seed(path: Path) -> u32 {
+    return pixel_seed(path.slot) + ((path.bounces + path.layers) << 16u);
+}
+
+// The normal of a smooth surface, or that of a random microfacet of a rough one (Cook et al., 1984).
+fn scattering_normal(path: Path, interaction: SurfaceInteraction) -> vec3f {
     if !(HAS_PBR || HAS_ROUGH_GLASS) {
-        return c.surface.normal;
+        return interaction.surface.normal;
     }
-    let u = sobol(path.own.y, seed_for(path, 0u));
-    let slope = c.material.roughness * c.material.roughness * sqrt(0.9 * u.x / (1.0 - 0.9 * u.x));
-    return unit(frame_around(c.surface.normal) * vec3f(slope * on_circle(u.y), 1.0));
+    let u = sobol(sample_index(path.slot), hash(hit_seed(path) + FOR_MICROFACET));
+    return frame_around(interaction.surface.normal) * sample_truncated_ggx(ggx_alpha(interaction.material.roughness), u);
 }
 
-fn mirrored_branch(c: SurfaceInteraction, path: Path, may_bounce: bool) -> Branch {
-    let m = c.material;
-    var onward = path;
-    let share = m.opacity * (1.0 - blurriness(m)) * f32(may_bounce);
-    onward.throughput *= share * mirrored_share(m, c.surface);
-    onward.state = (path.state & (GLOSSY - 1u)) + ONE_BOUNCE + REFLECTED;
-    onward.state += select(0u, GLOSSY, is_pbr(m) && m.roughness >= MIRROR_LIKE);
-    let direction = mirror_direction(c.surface, microfacet(c, path));
-    let ray = Ray(c.surface.position + c.clearance, ENDLESS, direction, c.width);
-    return Branch(ray, onward);
+fn reflected_path(path: Path, interaction: SurfaceInteraction) -> Path {
+    let material = interaction.material;
+    let direction = mirror_direction(interaction.surface, scattering_normal(path, interaction));
+    // The rougher the surface, the more of its reflection the ambient term has stood in for.
+    let weight = material.opacity * (1.0 - blurriness(material)) * f32(path.bounces < job.bounces);
+
+    var next = path;
+    next.ray = spawn_ray(interaction, direction, false);
+    next.throughput *= weight * mirrored_share(material, interaction.surface);
+    next.bounces++;
+    next.is_reflected = true;
+    next.skips_emitters = is_pbr(material) && material.roughness >= MIRROR_LIKE;
+    return next;
 }
 
-fn passed_branch(c: SurfaceInteraction, path: Path, may_bounce: bool) -> Branch {
-    let m = c.material;
-    let s = c.surface;
-    var onward = path;
-    var direction = -s.view;
-    if is_glass(m) {
-        // Snell's law; then, as for mirrors, keep the ray on its own side of the true surface.
-        let straight = refract(direction, s.normal, 1.0 / relative_ior(m, s));
-        direction = refract(direction, microfacet(c, path), 1.0 / relative_ior(m, s));
-        direction = select(direction, straight, all(direction == vec3f(0.0)));
-        direction -= 2.0 * max(dot(direction, s.geometric), 0.0) * s.geometric;
-        let tint = select(vec3f(1.0), m.color, s.front);
-        let gets_through = may_bounce && any(direction != vec3f(0.0));
-        onward.throughput *= tint * (1.0 - mirrored_share(m, s)) * f32(gets_through);
-        onward.state += ONE_BOUNCE;
-    } else {
-        onward.throughput *= (1.0 - m.opacity) * f32(count_of(path, ONE_LAYER) < MOST_LAYERS);
-        onward.state += ONE_LAYER;
+fn transmitted_path(path: Path, interaction: SurfaceInteraction) -> Path {
+    let material = interaction.material;
+    let surface = interaction.surface;
+    var next = path;
+
+    // A partly transparent surface lets the ray go straight on.
+    if !is_glass(material) {
+        next.ray = spawn_ray(interaction, -surface.view, true);
+        next.throughput *= (1.0 - material.opacity) * f32(path.layers < MOST_LAYERS);
+        next.layers++;
+        return next;
     }
-    return Branch(Ray(s.position - c.clearance, ENDLESS, direction, c.width), onward);
+
+    // Glass bends it by Snell's law. `refract` gives zero for total internal reflection; if only the
+    // microfacet is to blame for that, the surface's own normal is used.
+    let eta = 1.0 / relative_ior(material, surface);
+    var direction = refract(-surface.view, scattering_normal(path, interaction), eta);
+    if all(direction == vec3f(0.0)) {
+        direction = refract(-surface.view, surface.normal, eta);
+    }
+    // A shading normal can leave the ray on the wrong side of the true surface. Mirror it back.
+    direction -= 2.0 * max(dot(direction, surface.geometric), 0.0) * surface.geometric;
+
+    // It carries what Fresnel's equations do not reflect.
+    let gets_through = path.bounces < job.bounces && any(direction != vec3f(0.0));
+    next.ray = spawn_ray(interaction, direction, true);
+    next.throughput *= glass_tint(material, surface) * (1.0 - mirrored_share(material, surface)) * f32(gets_through);
+    next.bounces++;
+    return next;
 }
 
-// Choose the slot's next ray. Of two, the fainter goes first and the other waits: each push then
-// at least halves the light that is followed, so a stack of 11 reaches FAINTEST.
-fn follow(a: Branch, b: Branch, path: Path) {
-    var fainter = a;
-    var next = b;
-    if largest(a.path.throughput) > largest(b.path.throughput) {
-        fainter = b;
-        next = a;
+// The slot's next ray. Of two children the fainter goes first, and the brighter waits on the stack.
+// Each push then at least halves the throughput that is followed, so 11 levels reach FAINTEST.
+fn next_in_tree(children: Children, parent: Path) -> Path {
+    var fainter = children.reflected;
+    var brighter = children.transmitted;
+    if largest(fainter.throughput) > largest(brighter.throughput) {
+        fainter = children.transmitted;
+        brighter = children.reflected;
     }
-    var goes_on = largest(next.path.throughput) > FAINTEST;
 
-    if STACK_DEPTH > 0u {
-        let waiting = count_of(path, ONE_WAITING);
-        let top = arrayLength(&branches) - 1u - (path.slot * STACK_DEPTH + waiting);
-        if largest(fainter.path.throughput) > FAINTEST && waiting < STACK_DEPTH {
-            branches[top] = next;
-            next = fainter;
-            next.path.state += ONE_WAITING;
-        } else if !goes_on && waiting > 0u {
-            next = branches[top + 1u];
-            goes_on = true;
-        }
+    // With two children, push one and follow the other.
+    if largest(fainter.throughput) > FAINTEST && parent.stack_size < STACK_DEPTH {
+        store_path(brighter, parent.stack_size + 1u);
+        fainter.stack_size++;
+        return fainter;
     }
-    if goes_on {
-        send(next);
+    // With one, follow it.
+    if largest(brighter.throughput) > FAINTEST {
+        return brighter;
     }
+    // With none, pop the stack.
+    if STACK_DEPTH > 0u && parent.stack_size > 0u {
+        return load_path(parent.slot, parent.stack_size);
+    }
+    return ended(parent);
 }

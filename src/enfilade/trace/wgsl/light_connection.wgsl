@@ -1,0 +1,80 @@
+// Connecting a path to a light. next_event.wgsl chooses the light; this works out what it would add
+// to the pixel, and sends that as the payload of a shadow ray, through portals if need be.
+
+// #import trace/shadow_queue
+// #import trace/parking
+
+// A lamp's highlight, found after a diffuse bounce, would be a lone bright speck: a firefly. So such
+// a surface is made at least this rough, which is called path regularisation.
+const REGULARISED_ALPHA = 0.3;
+const REGULARISED_GLASS_ALPHA = 0.12;
+
+fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
+    // Choose a light. Glass takes it from both sides.
+    let interaction = vertex.interaction;
+    let normal = vertex.frame[2] * f32(!is_dielectric(vertex.bsdf));
+    let light = sample_light(interaction.surface.position + interaction.clearance, normal, u);
+    let is_lamp = HAS_LAMPS && light.kind == LAMP;
+
+    // Evaluate the BSDF for its direction.
+    var bsdf = vertex.bsdf;
+    if is_lamp && path.has_diffuse_bounce && bsdf.alpha > 0.0 {
+        bsdf.alpha = max(bsdf.alpha, select(REGULARISED_ALPHA, REGULARISED_GLASS_ALPHA, is_dielectric(bsdf)));
+    }
+    let wi = light.direction * vertex.frame;
+    let scattered = evaluate_bsdf(bsdf, vertex.wo, wi);
+    var contribution = light.light * scattered.value;
+
+    // No bounced ray can hit a lamp. Other lights are weighted against that, and as for a bounced ray
+    // they must be on the same side of the true surface as of the shading normal.
+    if !is_lamp {
+        let sides_agree = (dot(light.direction, interaction.surface.geometric) > 0.0) == (wi.z > 0.0);
+        contribution *= (1.0 - mis_weight(scattered.pdf, light.pdf)) * f32(sides_agree);
+    }
+
+    // Make the shadow ray. A lamp's starts above a mesh's flat faces, or they would shadow each other.
+    var ray = spawn_ray(interaction, light.direction, wi.z <= 0.0);
+    ray.origin += select(vec3f(0.0), interaction.bulge, is_lamp && wi.z > 0.0);
+    ray.t_max = light.distance;
+    if HAS_PATTERNED_EMITTERS && light.instance != NOTHING {
+        contribution *= emitted_along(light, &ray);
+    }
+    if !is_lamp {
+        ray.width = -ray.width;  // whatever is visible hides it, even if that casts no lamp's shadow
+        // It must stop well short if it was aimed from the surface's other side, or through portals.
+        ray.t_max *= select(0.998, 1.0, wi.z > 0.0 && light.route == 0u);
+    }
+
+    // Send it: through portals, or within this space. A lamp that casts no shadows needs none.
+    if ROUTE_COUNT > 1u && light.route > 0u {
+        queue_portal_shadow_ray(path, ray, contribution, light);
+    } else if !light.needs_ray {
+        add_light(path, contribution);
+    } else if largest(contribution) > 0.0 && first_crossing(ray, ray.t_max).portal == NOTHING {
+        if HAS_SKIES && light.kind == SKY {
+            contribution *= sky_light(light.direction);
+        }
+        write_shadow_ray(reserve_shadow_rays(), ray, path.throughput * contribution, path.slot);
+    }
+}
+
+// portal_shadow_ray.wgsl follows it from here.
+fn queue_portal_shadow_ray(path: Path, ray: Ray, contribution: vec3f, light: LightSample) {
+    var shadow: Path;
+    shadow.ray = ray;
+    shadow.slot = path.slot;
+    shadow.throughput = path.throughput * contribution;
+    shadow.bounces = 1u;  // it is not from the eye
+    shadow.space = job.space;
+    shadow.exit_portal = NO_PORTAL;
+    shadow.portal_keys = load_route(light.route).keys;
+    shadow.ends_at_sky = light.kind == SKY;
+    if !is_ended(shadow) {
+        store_path(shadow, PORTAL_SHADOW_LEVEL);
+        park(shadow, PORTAL_SHADOW_LEVEL);
+    }
+}
+
+fn has_portal_shadow_ray(slot: u32) -> bool {
+    return ROUTE_COUNT > 1u && parked_for(slot, PORTAL_SHADOW_LEVEL) != NOT_PARKED;
+}

@@ -1,0 +1,20 @@
+// How a shade pass asks for shadow rays. It does not wait for the answer: it works the light out as
+// if nothing were in the way, and `gather.wgsl` adds it to the slot if nothing is.
+
+// #import trace/queues
+// #import trace/shadow_payloads
+
+@group(0) @binding(22) var<storage, read_write> shadow_rays: array<RayAndHit>;
+
+// Makes room for all of one hit's rays, side by side, and returns the index of the first.
+fn reserve_shadow_rays() -> u32 {
+    return atomicAdd(&counters.appended[SHADOW_QUEUE], job.rays_per_hit);
+}
+
+// Returns 1 if the ray carries any light, and so will be traced.
+fn write_shadow_ray(index: u32, ray: Ray, light: vec3f, slot: u32) -> u32 {
+    let has_light = largest(light) > 0.0;
+    shadow_rays[index].ray = Ray(ray.origin, select(0.0, ray.t_max, has_light), ray.direction, ray.width);
+    shadow_payloads[index] = ShadowPayload(select(vec3f(0.0), light, has_light), slot);
+    return u32(has_light);
+}

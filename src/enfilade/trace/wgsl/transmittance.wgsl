@@ -1,0 +1,34 @@
+// Shadow rays in a space that has see-through things. This takes the place of the intersect pass:
+// each ray goes on through such surfaces, and its payload is dimmed by their transmittance.
+
+// #import trace/queues
+// #import trace/shadow_payloads
+
+const MOST_LAYERS = 64u;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= queue.count {
+        return;
+    }
+    var ray = rays[id.x].ray;
+    var light = shadow_payloads[id.x].light;
+    for (var layer = 0u; ; layer++) {
+        let hit = closest_hit(ray);
+        if hit.instance == NOTHING {
+            break;
+        }
+        if (load_instance(hit.instance).flags & SEE_THROUGH) == 0u || layer == MOST_LAYERS {
+            light = vec3f(0.0);
+            break;
+        }
+        // Dim the light, and go on from the surface's far side.
+        let interaction = interaction_of(ray, hit, 0.0);
+        light *= light_let_through(interaction, ray);
+        ray.origin = interaction.surface.position - interaction.clearance;
+        ray.t_max = select(0.0, max(ray.t_max - hit.distance, 0.0), largest(light) > 0.0);
+    }
+    shadow_payloads[id.x].light = light;
+    rays[id.x].hit.instance = NOTHING;
+    check_loops();
+}
