@@ -1,4 +1,8 @@
-"""The scene's lamps as shader code: one loop for each sort, with only what that sort needs."""
+"""The loop over a scene's lamps in `live`'s fragment shader, as generated WGSL.
+
+Lamps are grouped into *variants* (`LampVariant` in `shadows.wgsl`), by their kind and by how their
+shadows are looked up. Each gets a loop of its own, where the compiler drops what only others need.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,20 +25,20 @@ def lighting_for(
 ) -> Lighting:
     """`planes` counts the planes that cast shadows; `are_partial` is for see-through casters."""
 
-    def sort_of(index: int) -> tuple[int, int, bool, bool]:
+    def variant_of(index: int) -> tuple[int, int, bool, bool]:
         shadow = shadows.of_lamp.get(index)
         if shadow is None:
             return lamps[index].kind, 0, False, False
         return lamps[index].kind, len(shadow.maps), shadow.is_cube, lamps[index].is_soft
 
-    order = sorted(range(len(lamps)), key=sort_of)
+    order = sorted(range(len(lamps)), key=variant_of)
     lines = ["fn direct_light(m: Material, s: Surface, pixel: vec2f) -> vec3f {", "var sum: vec3f;"]
     first = 0
-    for (kind, maps, is_cube, is_soft), group in groupby(order, sort_of):
+    for (kind, maps, is_cube, is_soft), group in groupby(order, variant_of):
         stop = first + len(list(group))
-        sort = f"Sort({kind}u, {maps}u, {str(is_cube).lower()}, {str(is_soft).lower()})"
+        variant = "LampVariant" + f"({kind}u, {maps}u, {is_cube}, {is_soft})".lower()
         lines.append(f"for (var i = {first}u; i < {stop}u; i++) {{")
-        lines += [f"sum += lamp_light(lamp_at(i), {sort}, m, s, pixel);", "}"]
+        lines += [f"sum += lamp_light(lamp_at(i), {variant}, m, s, pixel);", "}"]
         first = stop
     slots = constants(
         LAMP_SLOTS=max(len(lamps), 1),

@@ -1,4 +1,5 @@
-// One mipmap level of a probe: the level before, blurred over a cone of directions.
+// Prefilters a reflection probe, so that a rough surface needs only one lookup. Each mip level is the
+// level before, averaged over a cone of directions.
 
 // #import shading/warps
 
@@ -7,13 +8,13 @@
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
-    let around = frame_around(direction_at(screen.place));
+    let frame = frame_around(direction_at(screen.place));
     let radius = 1.44 * sqrt(f32(TAPS)) / f32(textureDimensions(sharper).x);
     var sum = vec4f(0.0);
-    var way = vec2f(radius, 0.0);
+    var spoke = vec2f(radius, 0.0);
     for (var i = 0u; i < TAPS; i++) {
-        way = GOLDEN_ROTATION * way;
-        let direction = around * vec3f(way * vogel_radius(f32(i), f32(TAPS)), 1.0);
+        spoke = GOLDEN_ROTATION * spoke;
+        let direction = frame * vec3f(spoke * vogel_radius(f32(i), f32(TAPS)), 1.0);
         sum += textureSampleLevel(sharper, smooth_sampler, direction, 0.0);
     }
     return sum / f32(TAPS);

@@ -1,9 +1,9 @@
-// For a material that reflects nothing.
+// In place of a planar reflection or a reflection probe, for a material that reflects nothing.
 
-fn seen_along(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> vec3f {
+fn reflected_radiance(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> vec3f {
     return vec3f(0.0);
 }
 
-fn seen_through(s: Surface, ior: f32, roughness: f32) -> vec3f {
+fn refracted_radiance(s: Surface, ior: f32, roughness: f32) -> vec3f {
     return vec3f(0.0);
 }

@@ -1,10 +1,101 @@
-// The colour of a fragment. The generated `direct_light` adds up `lamp_light` over the lamps.
+// The fragment shader of `live`: forward shading. From a point of a surface it evaluates the material,
+// and adds emitted, ambient, direct and reflected light. Out comes linear radiance.
+//
+// A shader is put together for each batch. Its kind of geometry supplies `surface_of`, one of the
+// reflect_*.wgsl files `reflected_radiance`, and lighting.py the loop over lamps, `direct_light`.
 
-// Parts this opaque are drawn with the solid things, and hide what is behind them.
-const SOLID = 0.995;
-const TAKES_LIGHT = HAS_DIFFUSE || HAS_PHONG || HAS_BLINN_PHONG || HAS_PBR || HAS_GLASS
-    || HAS_TOON || HAS_SHADED;
-const BRIGHTEST = 6e4;  // that a 16-bit float holds
+// Parts this opaque are drawn with the opaque objects, and hide what is behind them.
+const OPAQUE = 0.995;
+
+@fragment
+fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
+    // Find the surface and its material.
+    let found = surface_of(f, anticlockwise);
+    let is_hidden = !found.is_there || (HAS_OPENINGS && is_under_exit(found.surface.position, found.surface.geometric));
+    var m = supersampled_material(f.record.x, found.surface);
+    m.color *= beer_lambert(m.absorption, found.thickness);
+    let s = with_normal_map(found.surface, m);
+    normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
+
+    // Start with what it reflects and refracts.
+    var color = indirect_specular(m, s, f.pixel.xy);
+
+    // Add the light that it emits, ambient light, and that of the lamps.
+    var light = emitted(m, s) + ambient_share(m, s) * ambient(s.normal);
+    light += direct_light(m, s, f.pixel.xy);
+    light += quad_filtered_light(f.pixel.xy);
+    if HAS_OUTLINE {
+        light = mix(light, m.ink, outline_coverage(m, s, f.pixel.xy));
+    }
+    color += vec4f(light * select(m.opacity, 1.0, is_glass(m)), 0.0);
+
+    // A blended pass draws one side of what is not opaque.
+    if IS_BLENDED {
+        let is_other_side = (f.record.y == FRONT_ONLY) != s.front;
+        if is_hidden || is_other_side || (HAS_SOLID_PARTS && color.a >= OPAQUE) {
+            discard;
+        }
+        return shaded(vec4f(min(color.rgb, vec3f(MAX_HALF_FLOAT)), color.a), s);
+    }
+    // The opaque pass has an alpha test, and stores 1 / distance in alpha for reflect_probe.wgsl.
+    if is_hidden || (IS_CUT && color.a < OPAQUE) {
+        discard;
+    }
+    return shaded(min(vec4f(color.rgb, 1.0 / distance(s.position, view.eye.xyz)), vec4f(MAX_HALF_FLOAT)), s);
+}
+
+// Returns a colour with premultiplied alpha.
+fn indirect_specular(m: Material, s: Surface, pixel: vec2f) -> vec4f {
+    let reflectance = mirrored_share(m, s);
+    let reflected = reflected_radiance(s.position, mirror_direction(s, s.normal), m.roughness, pixel);
+    if !is_glass(m) {
+        // As in Whitted's tracer, ambient light stands in for a reflection that is very blurred.
+        return m.opacity * vec4f(reflectance * mix(reflected, ambient(s.normal), blurriness(m)), 1.0);
+    }
+    if IS_LENS {
+        // Round glass is drawn opaque, and shows its probe refracted. What is reflected on the way
+        // out bounces about inside, and leaves in some other direction.
+        let refracted = mix(refracted_radiance(s, m.ior, m.roughness), reflected, reflectance);
+        return vec4f(reflectance * reflected + (1.0 - reflectance) * m.color * refracted, m.opacity);
+    }
+    // Other glass is blended, which cannot bend or tint what is behind, only dim it. A haze adds the tint.
+    let transmittance = transparency(m, s);
+    let grey = min(transmittance.r, min(transmittance.g, transmittance.b));
+    let haze = (transmittance - grey) * (background(-s.view) + ambient(s.normal));
+    return vec4f(unrefracted_reflectance(m, s) * reflected + haze, 1.0 - grey);
+}
+
+// Multisampling smooths the edges of triangles, but shades each pixel once. So a pattern with
+// edges of its own is evaluated at four points of the pixel, on a rotated grid.
+fn supersampled_material(row: u32, s: Surface) -> Material {
+    // A Shaded material's lookups may depend on a lamp. For their derivatives, one is at the eye.
+    var center = s;
+    center.to_light = s.view;
+    center.light = vec3f(1.0);
+    var m = first_material(0u, row, center);
+    if PATTERN_SAMPLES == 1u {
+        return m;
+    }
+    // The second test always holds. Mesa's Vulkan driver recompiles a shader that loops by a uniform.
+    let count = select(PATTERN_SAMPLES, 1u, is_interactive() && s.view.x < 2.0);
+    var offset = vec2f(0.125, 0.375) * f32(count > 1u);
+    var color_sum = vec3f(0.0);
+    var emission_sum = vec3f(0.0);
+    for (var i = 0u; i < count; i++) {
+        var near = s;
+        near.position += offset.x * s.dx.position + offset.y * s.dy.position;
+        near.local += offset.x * s.dx.local + offset.y * s.dy.local;
+        near.uv += offset.x * s.dx.uv + offset.y * s.dy.uv;
+        near.view = normalize(view.eye.xyz - view.eye.w * near.position);
+        m = material_of(0u, row, near);
+        color_sum += m.color;
+        emission_sum += m.emission;
+        offset = vec2f(-offset.y, offset.x);
+    }
+    m.color = color_sum / f32(count);
+    m.emission = emission_sum / f32(count);
+    return m;
+}
 
 // The addend is always 0. Mesa's Vulkan driver bakes much-used uniforms at known places into the
 // shader, and would compile it again, and leak it, at every frame.
@@ -12,140 +103,45 @@ fn lamp_at(index: u32) -> Lamp {
     return lamps[index + u32(view.eye.w > 2.0)];
 }
 
-// The light of soft lamps is pooled over each 2×2 block of pixels, which have taken different taps
-// of the shadow maps. These are its sums over the lamps, with their shadows and without.
-var<private> pooled_shadowed: vec3f;
-var<private> pooled_unshadowed: vec3f;
-
-fn incident_light(lamp: Lamp, kind: u32, s: Surface) -> IncidentLight {
-    if kind == AREA {
-        return area_light(lamp, s.position, s.normal);
-    }
-    return punctual_light(lamp, kind == SUN, s.position);
-}
-
-// The part of a lamp's light that is not pooled.
-fn lamp_light(lamp: Lamp, sort: Sort, m: Material, s: Surface, pixel: vec2f) -> vec3f {
-    let arriving = incident_light(lamp, sort.kind, s);
+// What the surface reflects of one lamp, but for the part that is left to `quad_filtered_light`.
+fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: vec2f) -> vec3f {
+    // Toon antialiases its bands by how much the irradiance differs at the next pixels.
     if HAS_TOON && SMOOTHS_EDGES {
-        let here = irradiance_aside(lamp, sort, s, vec3f(0.0), vec3f(0.0));
-        lamp_spread = abs(irradiance_aside(lamp, sort, s, s.dx.position, normal_change[0]) - here)
-            + abs(irradiance_aside(lamp, sort, s, s.dy.position, normal_change[1]) - here);
+        let here = irradiance(lamp, variant, s.position, s.normal);
+        lamp_spread = abs(irradiance(lamp, variant, s.position + s.dx.position, s.normal + normal_change[0]) - here)
+            + abs(irradiance(lamp, variant, s.position + s.dy.position, s.normal + normal_change[1]) - here);
     }
+
+    // Shade as if nothing were in the way.
+    let incident = incident_light(lamp, variant, s.position, s.normal);
     var light: vec3f;
-    if sort.kind == AREA {
-        light = reflected_area_light(m, s, arriving);
+    if variant.kind == AREA {
+        light = reflected_area_light(m, s, incident);
     } else {
-        light = reflected_light(m, s, arriving);
+        light = reflected_light(m, s, incident);
     }
-    light *= past_planes(lamp, sort, s);
-    if sort.map_count > 0u && TAKES_LIGHT && MAY_BE_SHADOWED {
-        let shadow = visibility(lamp, sort, s, arriving.direction, pixel);
-        if sort.is_soft {
-            pooled_unshadowed += shadow.pooling * light;
-            pooled_shadowed += shadow.pooling * light * shadow.lit;
-            light *= 1.0 - shadow.pooling;
+
+    // Apply the shadows of endless planes, and then those of the shadow maps.
+    light *= plane_transmittance(lamp, variant, s);
+    if variant.map_count > 0u && MAY_BE_SHADOWED && takes_light(m) {
+        let shadow = shadow_at(lamp, variant, s, incident.direction, pixel);
+        if variant.is_soft {
+            add_to_quad_filter(shadow.quad_weight * light, shadow.visibility);
+            light *= 1.0 - shadow.quad_weight;
         }
-        light *= shadow.lit;
+        light *= shadow.visibility;
     }
     return light;
 }
 
-// A lamp's strength times its cosine at a neighbouring pixel, which is a `step` away and whose
-// normal differs by `turn`.
-fn irradiance_aside(lamp: Lamp, sort: Sort, s: Surface, step: vec3f, turn: vec3f) -> f32 {
-    var near = s;
-    near.position += step;
-    near.normal += turn;
-    let arriving = incident_light(lamp, sort.kind, near);
-    return largest(arriving.light) * max(dot(near.normal, arriving.direction), 0.0);
+fn incident_light(lamp: Lamp, variant: LampVariant, point: vec3f, normal: vec3f) -> IncidentLight {
+    if variant.kind == AREA {
+        return area_light(lamp, point, normal);
+    }
+    return punctual_light(lamp, variant.kind == SUN, point);
 }
 
-// Only the ratio of shadowed to unshadowed light is averaged, so that textures and highlights stay
-// sharp (the ratio estimator of Heitz, Hill and McGuire, 2018).
-fn pooled_light(pixel: vec2f) -> vec3f {
-    let odd = place_in_block(pixel);
-    let whole = max(block_mean(pooled_unshadowed, odd), vec3f(1e-20));
-    return pooled_unshadowed * saturate(block_mean(pooled_shadowed, odd) / whole);
-}
-
-// Multisampling smooths the edges of triangles, but shades each pixel once. So a pattern with
-// edges of its own is worked out at four points of the pixel.
-fn smoothed_material(row: u32, s: Surface) -> Material {
-    // A Shaded material's lookups may depend on a lamp. For their derivatives, one is at the eye.
-    var first = s;
-    first.to_light = s.view;
-    first.light = vec3f(1.0);
-    var m = first_material(0u, row, first);
-    if PATTERN_SAMPLES == 1u {
-        return m;
-    }
-    var sums = mat2x3f();
-    // The second test always holds. Mesa's Vulkan driver recompiles a shader that loops by a uniform.
-    let count = select(PATTERN_SAMPLES, 1u, is_interactive() && s.view.x < 2.0);
-    var step = vec2f(0.125, 0.375) * f32(count > 1u);  // a corner of the rotated grid
-    for (var i = 0u; i < count; i++) {
-        var near = s;
-        near.position += step.x * s.dx.position + step.y * s.dy.position;
-        near.local += step.x * s.dx.local + step.y * s.dy.local;
-        near.view = normalize(view.eye.xyz - view.eye.w * near.position);
-        near.uv += step.x * s.dx.uv + step.y * s.dy.uv;
-        m = material_of(0u, row, near);
-        sums += mat2x3f(m.color, m.emission);
-        step = vec2f(-step.y, step.x);
-    }
-    m.color = sums[0] / f32(count);
-    m.emission = sums[1] / f32(count);
-    return m;
-}
-
-@fragment
-fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
-    var found = surface_of(f, anticlockwise);
-    if HAS_OPENINGS && is_under_exit(found.surface.position, found.surface.geometric) {
-        found.is_there = false;
-    }
-    var m = smoothed_material(f.record.x, found.surface);
-    m.color *= exp(-m.absorption * METRES * found.thickness);
-    let s = with_normal_map(found.surface, m);
-    normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
-
-    // As in the ray tracer, ambient light stands in for a reflection that is very blurred.
-    let mirrored = mirrored_share(m, s);
-    let seen = seen_along(s.position, mirror_direction(s, s.normal), m.roughness, f.pixel.xy);
-    var light = emitted(m, s) + ambient_share(m, s) * ambient(s.normal);
-    light += direct_light(m, s, f.pixel.xy);
-    light += pooled_light(f.pixel.xy);
-    var opacity = m.opacity;
-    if HAS_OUTLINE {
-        light = mix(light, m.ink, inkiness(m, s, f.pixel.xy));
-    }
-
-    if !is_glass(m) {
-        light = opacity * (light + mirrored * mix(seen, ambient(s.normal), blurriness(m)));
-    } else if IS_LENS {
-        // What is lost on the way out bounces about inside, and leaves in some other direction.
-        let passed = (1.0 - mirrored) * m.color;
-        light += mirrored * seen + passed * mix(seen_through(s, m.ior, m.roughness), seen, mirrored);
-    } else {
-        // Blending cannot bend or tint what is behind, only dim it; a haze adds the tint back.
-        let reflected = unrefracted_reflectance(m, s);
-        let passed = transparency(m, s);
-        opacity = 1.0 - min(passed.r, min(passed.g, passed.b));
-        let haze = background(-s.view) + ambient(s.normal);
-        light += reflected * seen + (passed - (1.0 - opacity)) * haze;
-    }
-
-    if IS_BLENDED {
-        let is_other_side = (f.record.y == FRONT_ONLY) != s.front;
-        if !found.is_there || is_other_side || (HAS_SOLID_PARTS && opacity >= SOLID) {
-            discard;
-        }
-        return shaded(vec4f(min(light, vec3f(BRIGHTEST)), opacity), s);
-    }
-    if !found.is_there || (IS_CUT && opacity < SOLID) {
-        discard;
-    }
-    let nearness = 1.0 / distance(s.position, view.eye.xyz);
-    return shaded(min(vec4f(light, nearness), vec4f(BRIGHTEST)), s);
+fn irradiance(lamp: Lamp, variant: LampVariant, point: vec3f, normal: vec3f) -> f32 {
+    let incident = incident_light(lamp, variant, point, normal);
+    return largest(incident.light) * max(dot(normal, incident.direction), 0.0);
 }

@@ -1,6 +1,7 @@
-// The background. Its nearness, in alpha, is zero. A 16-bit float holds little more than 6e4.
+// The background, or skybox: the scene's radiance in each pixel's direction. Alpha holds
+// 1 / distance, as in shade.wgsl, and so is zero.
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
-    return vec4f(min(background(direction_at(screen.place)), vec3f(6e4)), 0.0);
+    return vec4f(min(background(direction_at(screen.place)), vec3f(MAX_HALF_FLOAT)), 0.0);
 }

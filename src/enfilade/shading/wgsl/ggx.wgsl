@@ -2,7 +2,8 @@
 // mirrors, whose typical slope is `alpha`. All three renderers use these formulas.
 //
 // Directions are unit vectors in the shading frame, where the surface's normal is +z. As in pbrt,
-// `wo` points to the viewer, `wi` to the light, and `wm` is a microfacet's normal.
+// `wo` points to the viewer, `wi` to the light, and `wm` is a microfacet's normal. The z of each is
+// the cosine of its angle θ from the surface's normal.
 
 // #import shading/warps
 
@@ -11,33 +12,30 @@ fn ggx_alpha(roughness: f32) -> f32 {
     return roughness * roughness;
 }
 
-// The normal distribution function D: the area of the microfacets that face `wm`, per unit of solid
-// angle and of surface (Trowbridge and Reitz, 1975; Walter et al., 2007).
-fn ggx_distribution(alpha: f32, wm: vec3f) -> f32 {
-    let root = dot(wm.xy, wm.xy) / alpha + wm.z * wm.z * alpha;
-    return 1.0 / (PI * root * root);
+// The normal distribution function D: the area of the microfacets that lean by the angle θ, per unit
+// of solid angle and of surface (Trowbridge and Reitz, 1975; Walter et al., 2007). The sine is given
+// too, since 1 − cos² θ has few digits left at the peak of a sharp highlight.
+fn ggx_distribution(alpha: f32, cos_theta: f32, sin2_theta: f32) -> f32 {
+    let root = sin2_theta + cos_theta * cos_theta * (alpha * alpha);
+    return alpha * alpha / (PI * root * root);
 }
 
-// Smith's Λ (1967): the area of microfacets that others hide from `w`, over the area that shows.
-fn smith_lambda(alpha: f32, w: vec3f) -> f32 {
-    let tan2_theta = dot(w.xy, w.xy) / max(w.z * w.z, 1e-12);
-    return 0.5 * (sqrt(1.0 + alpha * alpha * tan2_theta) - 1.0);
+// The area that the microfacets show to a direction, from in front and from behind, if none hid
+// another. In terms of Smith's Λ (1967) it is cos θ (1 + 2Λ), which stays finite at grazing angles.
+fn ggx_projected_area(alpha: f32, cos_theta: f32) -> f32 {
+    return sqrt(mix(cos_theta * cos_theta, 1.0, alpha * alpha));
 }
 
-// The masking function G₁: the fraction of microfacets that can be seen from `w`.
-fn smith_masking(alpha: f32, w: vec3f) -> f32 {
-    return 1.0 / (1.0 + smith_lambda(alpha, w));
+// Smith's masking function G₁ = 1 / (1 + Λ): the fraction of the microfacets that a direction sees.
+fn smith_masking(alpha: f32, cos_theta: f32) -> f32 {
+    return 2.0 * cos_theta / (cos_theta + ggx_projected_area(alpha, cos_theta));
 }
 
-// The height-correlated masking-shadowing function G₂: the fraction seen from both (Heitz, 2014).
-fn smith_masking_shadowing(alpha: f32, wo: vec3f, wi: vec3f) -> f32 {
-    return 1.0 / (1.0 + smith_lambda(alpha, wo) + smith_lambda(alpha, wi));
-}
-
-// The Torrance–Sparrow BRDF (1967), D G₂ / (4 cos θo cos θi), times cos θi. The caller multiplies
-// it by the Fresnel reflectance of `wm`, which is the half vector of the two directions.
-fn ggx_reflection(alpha: f32, wo: vec3f, wi: vec3f, wm: vec3f) -> f32 {
-    return ggx_distribution(alpha, wm) * smith_masking_shadowing(alpha, wo, wi) / (4.0 * wo.z);
+// The visibility term V = G₂ / (4 cos θo cos θi), with which the Torrance–Sparrow BRDF (1967) is
+// F D V. G₂ = 1 / (1 + Λo + Λi) is the fraction of the microfacets that both directions see: the
+// height-correlated masking-shadowing function (Heitz, 2014).
+fn smith_visibility(alpha: f32, cos_o: f32, cos_i: f32) -> f32 {
+    return 0.5 / (cos_i * ggx_projected_area(alpha, cos_o) + cos_o * ggx_projected_area(alpha, cos_i));
 }
 
 // Samples the distribution of visible normals (VNDF): a microfacet, in proportion to its area as
@@ -50,7 +48,8 @@ fn sample_visible_normal(alpha: f32, wo: vec3f, u: vec2f) -> vec3f {
 }
 
 fn visible_normal_pdf(alpha: f32, wo: vec3f, wm: vec3f) -> f32 {
-    return ggx_distribution(alpha, wm) * smith_masking(alpha, wo) * max(dot(wo, wm), 0.0) / wo.z;
+    let distribution = ggx_distribution(alpha, wm.z, dot(wm.xy, wm.xy));
+    return distribution * smith_masking(alpha, wo.z) * max(dot(wo, wm), 0.0) / wo.z;
 }
 
 // The Jacobian that turns a pdf of normals into a pdf of the directions that they mirror `wo` to.

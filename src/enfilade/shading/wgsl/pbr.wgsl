@@ -25,18 +25,17 @@ fn pbr_diffuse_color(m: Material) -> vec3f {
 }
 
 fn pbr_response(m: Material, s: Surface, to_light: vec3f) -> vec3f {
-    // Go to the shading frame. Near a silhouette the normal can lean away from the viewer.
-    let frame = frame_around(s.normal);
-    let wi = to_light * frame;
-    var wo = s.view * frame;
-    let wm = unit(wo + wi);
-    let cos_incident = dot(wo, wm);
-    wo.z = max(wo.z, 1e-4);
+    let half_vector = unit(to_light + s.view);
+    let cos_m = dot(s.normal, half_vector);
+    let cos_i = dot(s.normal, to_light);
+    let cos_o = max(dot(s.normal, s.view), 1e-4);  // near a silhouette the normal can lean away
 
-    // The base gets the light that the microfacets do not reflect.
-    let specular = fresnel_schlick(cos_incident, pbr_f0(m)) * ggx_reflection(pbr_alpha(m), wo, wi, wm);
-    let transmitted = 1.0 - fresnel_schlick(cos_incident, vec3f(DIELECTRIC_F0));
-    return PI * specular + pbr_diffuse_color(m) * transmitted * wi.z;
+    // The specular lobe is F D V, and the base gets the light that the microfacets do not reflect.
+    let fresnel = fresnel_schlick(dot(s.view, half_vector), pbr_f0(m));
+    let distribution = ggx_distribution(pbr_alpha(m), cos_m, saturate(1.0 - cos_m * cos_m));
+    let specular = fresnel * (PI * distribution * smith_visibility(pbr_alpha(m), cos_o, cos_i));
+    let transmitted = 1.0 - fresnel_schlick(dot(s.view, half_vector), vec3f(DIELECTRIC_F0));
+    return (specular + pbr_diffuse_color(m) * transmitted) * cos_i;
 }
 
 // The specular lobe integrated over all directions of light. This is the "environment BRDF" of the

@@ -150,7 +150,8 @@ fn coat_transmittance(alpha: f32, wo: vec3f, wi: vec3f) -> f32 {
 fn specular_value(b: Bsdf, wo: vec3f, wi: vec3f) -> vec3f {
     let wm = unit(wo + wi);
     let reflectance = select(b.specular, fresnel_schlick(dot(wo, wm), b.specular), b.is_coated);
-    return reflectance * ggx_reflection(b.alpha, wo, wi, wm);
+    let distribution = ggx_distribution(b.alpha, wm.z, dot(wm.xy, wm.xy));
+    return reflectance * distribution * smith_visibility(b.alpha, wo.z, wi.z) * wi.z;
 }
 
 fn sample_specular(b: Bsdf, wo: vec3f, u: vec2f) -> vec3f {
@@ -174,7 +175,7 @@ fn evaluate_dielectric(b: Bsdf, wo: vec3f, wi: vec3f) -> BsdfSample {
         return BsdfSample(wi, vec3f(0.0), 0.0);
     }
     let pdf = dielectric_pdf(b, wo, wi);
-    return BsdfSample(wi, pdf * dielectric_tint(b, wi.z < 0.0) * smith_masking(b.alpha, wi), pdf);
+    return BsdfSample(wi, pdf * dielectric_tint(b, wi.z < 0.0) * smith_masking(b.alpha, abs(wi.z)), pdf);
 }
 
 fn sample_dielectric(b: Bsdf, wo: vec3f, u: vec3f) -> BsdfSample {
