@@ -1,1 +1,7 @@
-"""What the window and the web page both offer a visitor, declared once."""
+"""The user interface that the window and the web page share, declared once as plain data.
+
+`actions` is the table of what each key and gesture does, written as expressions over the variables
+of `state`. `keymap` compiles it, for one situation, into bindings and the help that describes them.
+`controller` interprets a keymap, and the page has a twin of it. `minimap` lays out a museum's plan.
+A *host*, the window or the page, only names its events, carries out commands and draws the result.
+"""

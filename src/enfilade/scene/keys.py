@@ -1,4 +1,8 @@
-"""Keys that change variables. A binding is an expression, so it needs no Python to run."""
+"""A scene's own key bindings, and the crosshair that they may aim with.
+
+A `Key` maps variables to expressions for their new values. It is data and not a callback, so the
+window and the web page can both run it.
+"""
 
 from collections.abc import Mapping
 from dataclasses import InitVar, dataclass, field

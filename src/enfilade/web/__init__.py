@@ -1,4 +1,9 @@
-"""`publish`: a scene as one web page, which needs no other file and no Python."""
+"""`publish`: a scene as one web page, which needs no other file and no Python.
+
+The scene is compiled as for the window, and the result is packed into the HTML with the JavaScript
+player that replays it. `contents` and `interface` gather that data, `archive` packs it, and
+`catalogue` writes the stills and text that show without WebGPU.
+"""
 
 import os
 import re
@@ -13,17 +18,23 @@ from typing import Any
 
 from enfilade import flat
 from enfilade.errors import FileError
-from enfilade.interface.opening import Opened, Subject
+from enfilade.interface.actions import When
+from enfilade.interface.arranging import Arrangement
+from enfilade.interface.keymap import Keymaps
+from enfilade.interface.minimap import Minimap
+from enfilade.interface.startup import Startup, Subject
 from enfilade.io.files import check_writable, replacing
 from enfilade.offline.options import AnyScene
 from enfilade.offline.progress import progress_bar
 from enfilade.scene import checks
 from enfilade.scene.origins import origin_of
 from enfilade.scene.showing import SHOWERS
+from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
 from enfilade.web.catalogue import image, sections, still_of
 from enfilade.web.contents import contents_3d
 from enfilade.web.contents_2d import contents_2d
+from enfilade.web.interface import interface_data, minimap_html, theme_css
 from enfilade.web.privacy import check_offered
 
 _IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
@@ -51,28 +62,35 @@ def publish(
     check_writable(path)
     allowed = checks.several(checks.file_name)(allow, "allow")
     checks.optional(checks.flag)(progress, "progress")
-    opened = Opened.of(scene, values, orbit, up, title)
-    origin = origin_of(opened.scene)
+    startup = Startup.of(scene, values, orbit, up, title)
+    origin = origin_of(startup.scene)
     check_writable(path, origin.files)
     check_offered(origin, allowed)
-    pieces = page(opened, progress)
+    pieces = page(startup, progress)
     with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines(pieces)
 
 
-def page(opened: Opened, wants_bar: bool | None) -> Iterable[str]:
+def page(startup: Startup, wants_bar: bool | None) -> Iterable[str]:
     """The page's text in pieces, so that hundreds of megabytes need never be one string."""
-    scene = opened.scene
-    title = opened.title or "Enfilade"
+    scene, values = startup.scene, startup.values
+    title = startup.title or "Enfilade"
     archive = Archive()
     with progress_bar(wants_bar) as report:
         if isinstance(scene, flat.Scene):
-            root = contents_2d(scene, opened.values, archive)
+            arrangement = Arrangement(scene, can_recompile=False)
+            root, values = contents_2d(arrangement.scene(), archive), values | arrangement.values
+            keymaps, spaces, minimap = Keymaps(When.PAGE, arrangement), 1, None
         else:
-            root = contents_3d(scene, opened.values, archive)
-        words = sections(scene, opened.values, title, report)
-        index = archive.index(root | {"isOrbiting": opened.is_orbiting})
-    parts = {"title": escape(title), "style": _read("page.css"), "script": _script()}
+            root, graph = contents_3d(scene, values, archive), PortalGraph(scene, 16 / 9)
+            has_ground = root["layout"]["spaces"][graph.start]["moving"] is not None
+            keymaps = Keymaps(When.PAGE | When.WITH_GROUND if has_ground else When.PAGE, graph)
+            spaces, minimap = len(graph.scenes), Minimap(graph.museum) if graph.museum else None
+        interface = interface_data(keymaps, spaces, minimap, values, startup.is_orbiting)
+        words = sections(scene, startup.values, title, report)
+        index = archive.index(root | {"interface": archive.plain(interface)})
+    parts = {"title": escape(title), "style": theme_css() + _read("page.css"), "script": _script()}
+    parts["minimap"] = minimap_html(minimap) if minimap else ""
     before, after = (
         Template(half).substitute(parts, catalogue=words, index=index)
         for half in _read("page.html").split("$blobs")
@@ -98,7 +116,7 @@ def _script() -> str:
 
 def _for_a_notebook(scene: AnyScene) -> str:
     """The player lies over a still, which is what is left where frames are not allowed."""
-    whole = escape("".join(page(Opened.of(scene, None, None, "auto", None), wants_bar=False)))
+    whole = escape("".join(page(Startup.of(scene, None, None, "auto", None), wants_bar=False)))
     cover = "position:absolute;inset:0;width:100%;height:100%;border:0"
     still = image(still_of(scene), "The scene", ' style="display:block;width:100%;height:auto"')
     frame = (

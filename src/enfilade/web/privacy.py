@@ -1,6 +1,7 @@
-"""Keeping out of a page the files that its author did not offer.
+"""The check that keeps out of a page the files that its author did not offer.
 
 A model from a stranger can name any image on the disk as its texture, and a link can lead anywhere.
+So the files that a scene was read from are compared with the folders that were given or allowed.
 """
 
 from collections.abc import Iterable

@@ -1,4 +1,8 @@
-"""The window in which a scene is walked."""
+"""`walk`: a scene in a window on the desktop.
+
+`session` is the frame loop, and `viewer_2d` and `viewer_3d` draw in it. `events` and `overlay` join
+pygame to the shared `interface` package. pygame is imported only when a window is opened.
+"""
 
 import os
 from collections.abc import Mapping
@@ -8,7 +12,7 @@ from typing import Any
 from enfilade import flat
 from enfilade.building.lettering import printable
 from enfilade.collection import open_scene
-from enfilade.interface.opening import Opened, Subject
+from enfilade.interface.startup import Startup, Subject
 from enfilade.paths import scene_folder
 from enfilade.scene import checks
 
@@ -31,26 +35,26 @@ def walk(
     if scene_folder.get():
         return  # a scene file that ends in `walk` is being opened by another window, or rendered
     size = None if size is None else checks.picture_size(size)
-    first, path, sliders, is_orbiting, name = Opened.of(scene, values, orbit, up, title)
+    initial, path, sliders, is_orbiting, name = Startup.of(scene, values, orbit, up, title)
 
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    from enfilade.window.screen import Screen
+    from enfilade.window.sdl_window import SdlWindow
     from enfilade.window.session import Session
-    from enfilade.window.viewer_2d import LightTable
-    from enfilade.window.viewer_3d import Visit
+    from enfilade.window.viewer_2d import Viewer2d
+    from enfilade.window.viewer_3d import Viewer3d
     from enfilade.window.watcher import watching
 
-    def opened(screen: Screen) -> Session:
-        if isinstance(first, flat.Scene):
-            return LightTable(screen, first, sliders)
-        return Visit(screen, first, sliders, is_orbiting)
+    def session_in(window: SdlWindow) -> Session:
+        if isinstance(initial, flat.Scene):
+            return Viewer2d(window, initial, sliders)
+        return Viewer3d(window, initial, sliders, is_orbiting)
 
     with (
-        Screen(f"{printable(name)} - Enfilade" if name else "Enfilade", size) as screen,
-        watching(path) as saved,
-        closing(opened(screen)) as session,
+        SdlWindow(f"{printable(name)} - Enfilade" if name else "Enfilade", size) as window,
+        watching(path) as was_saved,
+        closing(session_in(window)) as session,
     ):
-        while session.is_open:
-            if path and saved():
+        while window.is_open:
+            if path and was_saved():
                 session.reload(lambda: open_scene(path, up))
             session.advance()

@@ -1,5 +1,11 @@
-"""What is written over the picture: the frame rate, help, sliders and messages."""
+"""The head-up display: the status line, help, sliders, minimap and messages over the picture.
 
+`Contents` goes in, and an RGBA image comes out, drawn by pygame in software. The session blends it
+over each frame, and has it drawn again only when the contents change. `Targets` says where the
+things that can be clicked are.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,94 +13,17 @@ import numpy as np
 import pygame
 
 from enfilade.arrays import Array
-from enfilade.maths.expression import Input
-from enfilade.scene.keys import Key
-from enfilade.window.chart import ACCENT, DIM, INK, PANEL, Chart, Whereabouts
+from enfilade.interface.controller import SliderReading
+from enfilade.interface.keymap import HelpRow
+from enfilade.interface.minimap import Minimap
+from enfilade.interface.theme import ACCENT, BACKDROP, DIM, TEXT, Color
+from enfilade.window.minimap import MinimapView
 from enfilade.window.writing import Writer, isolated, left_to_right
 
-_ALARM = (120, 24, 28, 235)
-_MARGIN, _PADDING, _LINE, _SLIDER_WIDTH, _SLIDER_HEIGHT = 12, 10, 19, 210, 40
-
-ARRANGING = "drag things to move them"
-_IN_2D = [
-    ("Drag", "move an object, a beam or a detector"),
-    ("Right drag, wheel", "turn it; with Shift the wheel turns finely"),
-    ("R", "put everything back"),
-]
-_IN_3D = [
-    ("T, Shift+T", "ray trace or path trace this view, until you move"),
-    ("R", "return to the scene's camera"),
-]
-_ALWAYS = [
-    ("Space", "pause; comma and full stop step through time, and Home rewinds"),
-    ("Tab, − and +", "choose and change a slider"),
-    ("P or F12", "save a screenshot"),
-    ("H or F1", "show or hide this help"),
-    ("Ctrl+Q", "quit"),
-]
-_IN_A_MUSEUM = [
-    ("M", "show the plan; click a room to go there"),
-    ("1–9, PgUp, PgDn", "go to a room"),
-]
-_ELSEWHERE = [("O", "start or stop orbiting")]
-_WALKING = [
-    ("Click", "capture the mouse to look; Esc releases it"),
-    ("W A S D", "walk; Shift sprints, and the wheel sets the pace"),
-    ("Arrows", "turn"),
-    ("F", "fly or land; E and Q rise and sink"),
-]
-_ORBITING = [
-    ("Drag or arrows", "go round"),
-    ("Wheel, W and S", "go nearer and farther"),
-    ("Right drag", "slide the view; so do A, D, E and Q"),
-    ("Shift", "go faster"),
-]
-
-
-@dataclass(frozen=True)
-class Contents:
-    """All that the overlay depends on, so that it is drawn again only when this changes."""
-
-    size: tuple[int, int]
-    density: float
-    rate: str
-    shows_help: bool
-    sliders: tuple[tuple[Input, float], ...]
-    chosen: int
-    message: str
-    is_error: bool
-    mode: str
-    room: str = ""
-    keys: tuple[Key, ...] = ()
-    whereabouts: Whereabouts | None = None
-    shows_plan: bool = False
-    shows_keys: bool = False
-
-    @property
-    def scale(self) -> float:
-        """X11 reports no density, so the lettering also follows the size of the window."""
-        wanted = max(self.density, self.size[1] / 800)
-        fitting = min(self.size[0] / 660, self.size[1] / 400)
-        return min(wanted, max(fitting, 0.6))
-
-    @property
-    def kept_for_map(self) -> tuple[int, int]:
-        return (330, 150) if self.whereabouts else (0, 0)
-
-    def slider_boxes(self) -> dict[int, pygame.Rect]:
-        """Where each slider is, in pixels. If there are too many, those round the chosen one."""
-        scale = self.scale
-        free_height = self.size[1] / scale - 4 * _MARGIN - self.kept_for_map[1]
-        per_page = max(int(free_height // _SLIDER_HEIGHT), 1)
-        first = self.chosen // per_page * per_page
-        left = self.size[0] - (_MARGIN + _PADDING + _SLIDER_WIDTH) * scale
-        return {
-            index: pygame.Rect(
-                (left, (_MARGIN + 6 + (index - first) * _SLIDER_HEIGHT) * scale),
-                (_SLIDER_WIDTH * scale, _SLIDER_HEIGHT * scale),
-            )
-            for index in range(first, min(first + per_page, len(self.sliders)))
-        }
+_ERROR_BACKDROP, _TRACK = (120, 24, 28, 235), (90, 96, 110)
+# In points.
+_MARGIN, _PADDING, _FONT_SIZE, _LINE, _SLIDER_WIDTH, _SLIDER_HEIGHT = 12, 10, 15, 19, 210, 40
+_MINIMAP_WIDTH, _MINIMAP_HEIGHT = 330, 150  # that are kept clear for it
 
 
 class Targets(NamedTuple):
@@ -104,96 +33,125 @@ class Targets(NamedTuple):
     rooms: list[pygame.Rect]
 
 
-class Overlay:
-    def __init__(self, chart: Chart | None) -> None:
-        self._chart = chart
-        self._writer = Writer()
+@dataclass(frozen=True)
+class Contents:
+    """All that the overlay depends on."""
 
-    def targets(self, shown: Contents | None) -> Targets:
-        if shown is None:
-            return Targets({}, [])
-        rooms = self._chart.boxes(shown.size, shown.scale, shown.shows_plan) if self._chart else []
-        return Targets(shown.slider_boxes(), rooms)
+    size: tuple[int, int]
+    pixel_ratio: float = 1
+    status: tuple[str, ...] = ()
+    help: tuple[HelpRow, ...] = ()
+    sliders: tuple[SliderReading, ...] = ()
+    message: str = ""
+    is_error: bool = False
+    has_crosshair: bool = False
+    minimap: Minimap | None = None
+    is_minimap_large: bool = False
+    space: int = 0
+    marker: tuple[float, ...] = ()
+
+    @property
+    def scale(self) -> float:
+        """X11 reports no pixel ratio, so the lettering also follows the size of the window."""
+        wanted = max(self.pixel_ratio, self.size[1] / 800)
+        fitting = min(self.size[0] / 660, self.size[1] / 400)
+        return min(wanted, max(fitting, 0.6))
+
+
+class Overlay:
+    def __init__(self) -> None:
+        self._writer = Writer()
+        self.targets = Targets({}, [])  # as last drawn
 
     def draw(self, contents: Contents) -> Array:
         """(height, width, 4): 8-bit colour as displayed, with alpha."""
         self._scale = contents.scale
-        self._sheet = pygame.Surface(contents.size, pygame.SRCALPHA)
-        parts = (isolated(contents.room[:60]), contents.rate, contents.mode, "H for help")
-        status = self._text("  ·  ".join(filter(None, parts)), INK)
-        below = self._panel(status.get_rect(topleft=self._inset(0, 0)), PANEL, status).bottom
-        if lines := self._help_lines(contents):
-            self._help(lines, below)
-        if any(key.is_aimed for key in contents.keys):
-            middle = self._sheet.get_rect().center
-            pygame.draw.aacircle(self._sheet, PANEL, middle, 4 * self._scale)
-            pygame.draw.aacircle(self._sheet, INK, middle, 2.5 * self._scale)
-        self._sliders(contents)
-        if self._chart and (at := contents.whereabouts):
-            self._chart.draw(self._sheet, at, self._scale, contents.shows_plan, self._text)
+        self._surface = pygame.Surface(contents.size, pygame.SRCALPHA)
+        self._inset = round((_MARGIN + _PADDING) * self._scale)
+        parts = (isolated(part[:60]) for part in contents.status if part)
+        status = self._text("  ·  ".join(parts), TEXT)
+        box = self._panel(status.get_rect(topleft=(self._inset, self._inset)), BACKDROP, status)
+        if contents.has_crosshair:
+            middle = self._surface.get_rect().center
+            pygame.draw.aacircle(self._surface, BACKDROP, middle, 4 * self._scale)
+            pygame.draw.aacircle(self._surface, TEXT, middle, 2.5 * self._scale)
+        self.targets = Targets(self._sliders(contents), self._minimap(contents))
+        if contents.help:
+            self._help(contents.help, box.bottom + self._inset)
         if contents.message:
-            width = contents.size[0] - 2 * self._inset(0, 0)[0]
-            width = max(width - round(contents.kept_for_map[0] * self._scale), width // 3)
-            text = self._text(left_to_right(contents.message[:600]), INK, max(width, 1))
-            left, margin = self._inset(0, 0)
-            box = text.get_rect(bottomleft=(left, contents.size[1] - margin))
-            self._panel(box, _ALARM if contents.is_error else PANEL, text)
-        data = pygame.image.tobytes(self._sheet, "RGBA")
+            self._message(contents)
+        data = pygame.image.tobytes(self._surface, "RGBA")
         return np.frombuffer(data, np.uint8).reshape(contents.size[1], -1, 4)
 
-    def _help_lines(self, contents: Contents) -> list[tuple[str, str]]:
-        own = [(key.key.capitalize(), key.help[:80]) for key in contents.keys if key.help][:12]
-        if not contents.shows_help:
-            return own if contents.shows_keys else []
-        if contents.mode == ARRANGING:
-            return own + _IN_2D + _ALWAYS
-        moving = _ORBITING if contents.mode == "orbiting" else _WALKING
-        return own + moving + (_IN_A_MUSEUM if self._chart else _ELSEWHERE) + _IN_3D + _ALWAYS
-
-    def _inset(self, left: int, top: int) -> tuple[int, int]:
-        step = round((_MARGIN + _PADDING) * self._scale)
-        return left + step, top + step
-
     def _text(
-        self, words: str, color: tuple[int, ...], width: int = 0, *, wraps: bool = True
+        self, words: str, color: Color, width: int = 0, *, wraps: bool = True, zoom: float = 1
     ) -> pygame.Surface:
-        return self._writer.write(words, round(15 * self._scale), color, width, wraps=wraps)
+        size = max(round(_FONT_SIZE * self._scale * zoom), 1)
+        return self._writer.write(words, size, color, width, wraps=wraps)
 
     def _panel(
-        self, inside: pygame.Rect, color: tuple[int, ...], text: pygame.Surface | None = None
+        self, inside: pygame.Rect, color: Color, text: pygame.Surface | None = None
     ) -> pygame.Rect:
         box = inside.inflate(2 * _PADDING * self._scale, 0.9 * _PADDING * self._scale)
-        pygame.draw.rect(self._sheet, color, box, border_radius=round(6 * self._scale))
+        pygame.draw.rect(self._surface, color, box, border_radius=round(6 * self._scale))
         if text:
-            self._sheet.blit(text, inside)
+            self._surface.blit(text, inside)
         return box
 
-    def _help(self, lines: list[tuple[str, str]], below: int) -> None:
-        rows = [(self._text(keys, ACCENT), self._text(effect, INK)) for keys, effect in lines]
-        column = max(keys.width for keys, _ in rows) + 14 * self._scale
-        width, step = column + max(effect.width for _, effect in rows), _LINE * self._scale
-        left, top = self._inset(0, below)
-        self._panel(pygame.Rect(left, top, width, step * len(rows)), PANEL)
-        for index, (keys, effect) in enumerate(rows):
-            self._sheet.blit(keys, (left, top + index * step))
-            self._sheet.blit(effect, (left + column, top + index * step))
+    def _help(self, rows: Sequence[HelpRow], top: int) -> None:
+        """Two columns, in smaller letters if they would not fit otherwise."""
+        available = self._surface.height - top - _MARGIN * self._scale
+        step = min(_LINE * self._scale, available / len(rows))
+        zoom = min(1.1 * step / (_LINE * self._scale), 1)
+        labels = [self._text(row.label, ACCENT, zoom=zoom) for row in rows]
+        texts = [self._text(row.text[:80], TEXT, zoom=zoom) for row in rows]
+        column = max(label.width for label in labels) + 14 * self._scale
+        width = column + max(text.width for text in texts)
+        self._panel(pygame.Rect(self._inset, top, width, step * len(rows)), BACKDROP)
+        for index, (label, text) in enumerate(zip(labels, texts, strict=True)):
+            self._surface.blit(label, (self._inset, top + index * step))
+            self._surface.blit(text, (self._inset + column, top + index * step))
 
-    def _sliders(self, contents: Contents) -> None:
-        boxes, scale = contents.slider_boxes(), self._scale
-        if not boxes:
-            return
-        first, *others = boxes.values()
-        self._panel(first.unionall(others).inflate(0, -2 * scale), PANEL)
-        for index, box in boxes.items():
-            slider, value = contents.sliders[index]
-            color = ACCENT if index == contents.chosen else DIM
-            number = self._text(f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}", color)
-            top = box.top + 2 * scale
-            room = max(int(box.width - number.width - 8 * scale), 1)
-            self._sheet.blit(self._text(slider.name[:80], INK, room, wraps=False), (box.left, top))
-            self._sheet.blit(number, (box.right - number.width, top))
-            track = pygame.Rect(box.left, box.top + 26 * scale, box.width, 4 * scale)
-            pygame.draw.rect(self._sheet, (90, 96, 110), track, border_radius=2)
-            track.width = round(box.width * (value - slider.min) / (slider.max - slider.min))
-            pygame.draw.rect(self._sheet, color, track, border_radius=2)
-            pygame.draw.aacircle(self._sheet, color, track.midright, 6 * scale)
+    def _message(self, contents: Contents) -> None:
+        width = contents.size[0] - 2 * self._inset
+        if contents.minimap:
+            width = max(width - round(_MINIMAP_WIDTH * self._scale), width // 3)
+        text = self._text(left_to_right(contents.message[:600]), TEXT, max(width, 1))
+        box = text.get_rect(bottomleft=(self._inset, contents.size[1] - self._inset))
+        self._panel(box, _ERROR_BACKDROP if contents.is_error else BACKDROP, text)
+
+    def _minimap(self, contents: Contents) -> list[pygame.Rect]:
+        if not contents.minimap:
+            return []
+        view = MinimapView(contents.minimap, contents.size, self._scale, contents.is_minimap_large)
+        view.draw(self._surface, contents.space, contents.marker, self._text)
+        return view.rooms
+
+    def _sliders(self, contents: Contents) -> dict[int, pygame.Rect]:
+        """If there are too many to fit, they are shown a page at a time: the chosen one's."""
+        if not contents.sliders:
+            return {}
+        scale, kept = self._scale, _MINIMAP_HEIGHT if contents.minimap else 0
+        per_page = max(int((contents.size[1] / scale - 4 * _MARGIN - kept) // _SLIDER_HEIGHT), 1)
+        first = [slider.is_chosen for slider in contents.sliders].index(1) // per_page * per_page
+        shown = contents.sliders[first : first + per_page]
+        left = contents.size[0] - (_MARGIN + _PADDING + _SLIDER_WIDTH) * scale
+        tops = ((_MARGIN + 6 + row * _SLIDER_HEIGHT) * scale for row in range(len(shown)))
+        boxes = [pygame.Rect(left, y, _SLIDER_WIDTH * scale, _SLIDER_HEIGHT * scale) for y in tops]
+        self._panel(boxes[0].unionall(boxes).inflate(0, -2 * scale), BACKDROP)
+        for slider, box in zip(shown, boxes, strict=True):
+            self._slider(slider, box)
+        return dict(enumerate(boxes, first))
+
+    def _slider(self, slider: SliderReading, box: pygame.Rect) -> None:
+        surface, scale, value = self._surface, self._scale, slider.value
+        color, top = ACCENT if slider.is_chosen else DIM, box.top + 2 * scale
+        number = self._text(f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}", color)
+        name_width = max(int(box.width - number.width - 8 * scale), 1)
+        surface.blit(self._text(slider.name[:80], TEXT, name_width, wraps=False), (box.left, top))
+        surface.blit(number, (box.right - number.width, top))
+        track = pygame.Rect(box.left, box.top + 26 * scale, box.width, 4 * scale)
+        pygame.draw.rect(surface, _TRACK, track, border_radius=2)
+        track.width = round(box.width * (value - slider.min) / (slider.max - slider.min))
+        pygame.draw.rect(surface, color, track, border_radius=2)
+        pygame.draw.aacircle(surface, color, track.midright, 6 * scale)

@@ -1,7 +1,8 @@
-"""Rooms are got ready in the preloader, nearest first, while the visitor looks at others.
+"""Background loading of rooms, nearest first, while the visitor looks at others.
 
-A thread compiles each. The driver then has to compile its shaders too, and it does that at their
-first use; so the room is rehearsed, a draw at a time, between frames.
+A thread compiles each room into a `Program`. The driver compiles that program's shaders only at
+their first use, which would stall a frame; so its pipelines are then warmed up, a draw at a time,
+between frames. A room is `ready` after both.
 """
 
 import sys
@@ -25,13 +26,13 @@ class Preloader:
         self.ready: dict[int, Program] = {}
         self.player = Player(graph, canvas, self.ready.get)
         self._compiled: dict[int, Future[Program]] = {}
-        self._rehearsals: dict[int, Iterator[None]] = {}
+        self._warm_ups: dict[int, Iterator[None]] = {}
         self._thread = ThreadPoolExecutor(1)
-        self._interval = sys.getswitchinterval()
+        self._switch_interval = sys.getswitchinterval()
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
-        sys.setswitchinterval(self._interval)
+        sys.setswitchinterval(self._switch_interval)
 
     def need(self, space: int) -> None:
         """Have a space ready now, however long that takes."""
@@ -39,7 +40,7 @@ class Preloader:
             future = self._compiled.pop(space, None)
             is_begun = future is not None and not future.cancel()
             self.ready[space] = future.result() if future and is_begun else self._compile(space)
-            self._rehearsals.pop(space, None)
+            self._warm_ups.pop(space, None)
 
     def work(self, here: int, values: Mapping[str, Any], seconds: float) -> bool:
         """Spend some time on the rooms round one. Returns whether any are still to do.
@@ -59,27 +60,27 @@ class Preloader:
             if space not in self._compiled:
                 self._compiled[space] = self._thread.submit(self._compile, space, is_ahead=True)
         # Each call to the driver lets the other thread in, and by default for 5 ms.
-        sys.setswitchinterval(2e-4 if waiting else self._interval)
+        sys.setswitchinterval(2e-4 if waiting else self._switch_interval)
 
         deadline = time.perf_counter() + seconds
         for space in (n for n in waiting[:2] if self._compiled[n].done()):
             try:
-                if not self._rehearse(space, values, deadline):
+                if not self._warm_up(space, values, deadline):
                     break
             except Exception:
                 self._graph.closed.add(space)
                 raise
         return bool(waiting)
 
-    def _rehearse(self, space: int, values: Mapping[str, Any], deadline: float) -> bool:
+    def _warm_up(self, space: int, values: Mapping[str, Any], deadline: float) -> bool:
         program = self._compiled[space].result()
-        if space not in self._rehearsals:
-            self._rehearsals[space] = self.player.rehearsal(space, program, values)
-        for _ in self._rehearsals[space]:
+        if space not in self._warm_ups:
+            self._warm_ups[space] = self.player.rehearsal(space, program, values)
+        for _ in self._warm_ups[space]:
             if time.perf_counter() > deadline:
                 return False
         self.ready[space] = program
-        del self._compiled[space], self._rehearsals[space]
+        del self._compiled[space], self._warm_ups[space]
         return True
 
     def _compile(self, space: int, *, is_ahead: bool = False) -> Program:
@@ -92,7 +93,7 @@ class Preloader:
         if future := self._compiled.pop(space, None):
             future.cancel()
         self.ready.pop(space, None)
-        self._rehearsals.pop(space, None)
+        self._warm_ups.pop(space, None)
         self.player.forget(space)
 
     def _nearest(self, here: int) -> list[int]:

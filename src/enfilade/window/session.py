@@ -1,10 +1,15 @@
-"""The window's frames, one after another, whatever the scene."""
+"""The window's frame loop, whatever the scene: read input, draw, add the overlay and present.
+
+A `Session` also counts frames, saves screenshots, swaps in a reloaded scene and reports errors
+without closing the window. `Viewer2d` and `Viewer3d` supply the drawing, and their own commands.
+"""
 
 import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
@@ -16,20 +21,21 @@ from enfilade.errors import EnfiladeError
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.gpu.runner import Runner
+from enfilade.interface.controller import Commands, Controller
+from enfilade.interface.keymap import Keymap
+from enfilade.interface.state import PANEL, PANELS
 from enfilade.io.files import unused_name
 from enfilade.io.picture import Picture
 from enfilade.live.present import presentation
 from enfilade.scene.motion import setting_values
 from enfilade.scene.scene import Scene
-from enfilade.window.overlay import Contents, Overlay, Targets
-from enfilade.window.panel import Panel
-from enfilade.window.screen import Screen
+from enfilade.window.events import EventReader
+from enfilade.window.overlay import Contents, Overlay
+from enfilade.window.sdl_window import SdlWindow
 
-SETTLING = 0.25  # seconds after the last move, before the picture counts as at rest
-_REPORT_EVERY = 2.0
-_NOTICE_LASTS = 4.0
-_LONGEST_STEP = 0.25  # so that a stall does not throw the visitor across the scene
-_FASTEST, _RESTING = 240, 30  # frames a second, where the screen sets no limit
+SETTLING_TIME = 0.25  # seconds after the last move, before the picture counts as at rest
+_REPORT_INTERVAL, _NOTICE_TIME = 2.0, 4.0  # seconds
+_HIGHEST_RATE, _RESTING_RATE = 240, 30  # frames a second, where the screen sets no limit
 
 Size = tuple[int, int]
 
@@ -42,125 +48,134 @@ def say(line: str, stream: TextIO | None) -> None:
 
 
 class Session(ABC):
-    def __init__(self, screen: Screen, panel: Panel, scene: Scene | flat.Scene) -> None:
-        self._screen, self._panel, self._scene = screen, panel, scene
+    def __init__(
+        self,
+        window: SdlWindow,
+        scene: Scene | flat.Scene,
+        values: dict[str, float],
+        commands: Commands,
+    ) -> None:
+        self._window, self._scene = window, scene
+        own: Commands = {
+            "capture_mouse": lambda: window.capture_mouse(True),
+            "release_mouse": lambda: window.capture_mouse(False),
+            "screenshot": lambda: setattr(self, "_wants_screenshot", True),
+            "quit": lambda: setattr(window, "is_open", False),
+        }
+        self._controller = Controller(values, self._keymap, {**own, **commands})
+        self._events, self._overlay = EventReader(window, self._controller), Overlay()
         self._clock = pygame.Clock()
         self._rate = self._error = self._notice = ""
-        self._notice_ends = 0.0
-        say(f"Drawing with {chosen_adapter()}, {screen.how}. Press H for help.", sys.stdout)
+        self._notice_ends, self._wants_screenshot = 0.0, False
+        say(
+            f"Drawing with {chosen_adapter()}, {window.present_mode}. Press H for help.", sys.stdout
+        )
         self._last_frame = self._last_report = time.perf_counter()
         self._frames, self._is_resting = 0, True  # since the last report
-        panel.duration = scene.duration
-
-    @property
-    def is_open(self) -> bool:
-        return not self._panel.wants_to_quit
 
     @abstractmethod
     def close(self) -> None: ...
+
+    @abstractmethod
+    def _keymap(self, is_paused: bool) -> Keymap: ...
 
     @abstractmethod
     def _change_to(self, scene: Any, values: dict[str, float]) -> None:
         """Show another version of the scene, or raise an error and leave all as it was."""
 
     @abstractmethod
-    def _step(self, seconds: float, targets: Targets, size: Size) -> bool:
-        """Take in what the visitor did, and draw. Returns whether there was anything to do."""
+    def _step(self, seconds: float, size: Size) -> bool:
+        """Call `_read_input`, and draw. Returns whether there was anything to do."""
 
     @abstractmethod
-    def _status(self) -> tuple[str, Size]:
+    def _progress(self) -> tuple[str, Size]:
         """How far the picture is refined, if that is worth saying, and its size."""
 
     @abstractmethod
-    def _extras(self) -> dict[str, Any]:
-        """What else the overlay shows; see `Contents`."""
+    def _completed(self, contents: Contents) -> Contents:
+        """The overlay's contents, with what only this kind of scene shows."""
 
     @abstractmethod
     def _picture(self, size: Size) -> Picture: ...
 
-    def _present(self, runner: Runner, displayed: View, overlay: Overlay) -> None:
-        """Say where the frames will be."""
-        self._runner, self._displayed, self._overlay = runner, displayed, overlay
+    def _present_from(self, runner: Runner, displayed: View) -> None:
+        """Say where the finished frames will be."""
+        self._runner, self._displayed = runner, displayed
         self._shown: Contents | None = None
 
     def reload(self, read: Callable[[], Scene | flat.Scene]) -> None:
         """Change to a new version of the scene. If that has an error, the last good one stays."""
         try:
-            scene = read()
+            scene, old = read(), self._controller.values
             if isinstance(scene, Scene) != isinstance(self._scene, Scene):
                 raise EnfiladeError("To change between a 2D scene and a 3D one, open it anew.")
             kept = set(scene.settings) & set(self._scene.settings)
-            old_values = {setting.name: self._panel.values[setting.name] for setting in kept}
-            values = setting_values(scene.settings, old_values)
-            self._change_to(scene, values)
+            values = setting_values(scene.settings, {each.name: old[each.name] for each in kept})
+            self._change_to(scene, values | {"time": old["time"]})
         except Exception as error:  # whatever it is, it must not cost the visitor the window
-            self._complain(error, "The last good scene stays on screen.")
+            self._show_error(error, "The last good scene stays on screen.")
             return
-        self._scene, self._panel.values, self._error = scene, values, ""
-        self._panel.duration = scene.duration
-        self._tell("Reloaded.")
+        self._scene, self._error = scene, ""
+        self._notify("Reloaded.")
 
     def advance(self) -> None:
         """Show one frame."""
-        self._clock.tick(_RESTING if self._is_resting and self._frames > 1 else _FASTEST)
-        now, size = time.perf_counter(), self._screen.size
+        self._clock.tick(_RESTING_RATE if self._is_resting and self._frames > 1 else _HIGHEST_RATE)
+        now, size = time.perf_counter(), self._window.size
         seconds, self._last_frame = now - self._last_frame, now
-        if self._does_time_run:
-            self._panel.time += seconds
-        targets = self._overlay.targets(self._shown)
         try:
-            is_busy = self._step(min(seconds, _LONGEST_STEP), targets, size)
+            is_busy = self._step(seconds, size)
             self._is_resting = self._is_resting and not is_busy
-            if self._panel.wants_screenshot:
-                self._panel.wants_screenshot = False
+            if self._wants_screenshot:
+                self._wants_screenshot = False
                 self._save_screenshot(size)
         except EnfiladeError as error:
-            self._complain(error)
+            self._show_error(error)
         self._count_frame(now)
-        self._write_overlay(now, size)
-        self._screen.show(self._runner, self._last_pass, size)
+        self._update_overlay(now, size)
+        self._window.present(self._runner, self._last_pass, size)
 
-    @property
-    def _time(self) -> float:
-        return self._panel.time
-
-    @property
-    def _does_time_run(self) -> bool:
-        return not self._panel.is_paused
+    def _read_input(self, seconds: float) -> None:
+        self._events.read(self._overlay.targets)
+        self._controller.advance(seconds)
 
     def _count_frame(self, now: float) -> None:
         self._frames += 1
         elapsed = now - self._last_report
-        if elapsed >= _REPORT_EVERY or (not self._rate and elapsed > 0.3):
+        if elapsed >= _REPORT_INTERVAL or (not self._rate and elapsed > 0.3):
             rate = self._frames / elapsed
             self._rate = f"{rate:.1f} fps" if rate < 10 else f"{rate:.0f} fps"
-        if elapsed >= _REPORT_EVERY:
+        if elapsed >= _REPORT_INTERVAL:
             if self._is_resting:
                 self._rate += " at rest"
-            status, (width, height) = self._status()
-            say(f"{status or self._rate}, {width}×{height}", sys.stdout)
+            progress, (width, height) = self._progress()
+            say(f"{progress or self._rate}, {width}×{height}", sys.stdout)
             self._frames, self._last_report, self._is_resting = 0, now, True
 
-    def _write_overlay(self, now: float, size: Size) -> None:
-        panel = self._panel
+    def _update_overlay(self, now: float, size: Size) -> None:
+        controller = self._controller
+        keymap, panel = controller.keymap, PANELS[int(controller[PANEL])]
         notice = self._notice if now < self._notice_ends else ""
-        contents = Contents(
-            size,
-            self._screen.density,
-            self._status()[0] or self._rate,
-            panel.shows_help,
-            tuple((slider, panel.value_of(slider)) for slider in panel.sliders),
-            panel.chosen,
-            message=notice or self._error,
-            is_error=not notice,
-            **self._extras(),
+        contents = self._completed(
+            Contents(
+                size,
+                self._window.pixel_ratio,
+                status=(self._progress()[0] or self._rate,),
+                help=keymap.help if panel == "help" else (),
+                sliders=controller.sliders,
+                message=notice or self._error,
+                is_error=not notice,
+                has_crosshair=keymap.has_crosshair,
+                is_minimap_large=panel == "plan",
+            )
         )
+        contents = replace(contents, status=(*contents.status, "H for help"))
         if not self._shown or self._shown.size != size:
-            self._sheet = View(Texture("rgba8unorm", "TEXTURE_BINDING|COPY_DST", (*size, 1)))
-            target = View(Texture(self._screen.format, "RENDER_ATTACHMENT|COPY_SRC", (*size, 1)))
-            self._last_pass = presentation(self._displayed, self._sheet, target)
+            self._layer = View(Texture("rgba8unorm", "TEXTURE_BINDING|COPY_DST", (*size, 1)))
+            target = View(Texture(self._window.format, "RENDER_ATTACHMENT|COPY_SRC", (*size, 1)))
+            self._last_pass = presentation(self._displayed, self._layer, target)
         if contents != self._shown:
-            self._runner.write_texture(self._sheet.texture, self._overlay.draw(contents))
+            self._runner.write_texture(self._layer.texture, self._overlay.draw(contents))
             self._shown = contents
 
     def _save_screenshot(self, size: Size) -> None:
@@ -168,15 +183,15 @@ class Session(ABC):
         try:
             with unused_name(Path(f"enfilade-{datetime.now():%Y%m%d-%H%M%S}.png")) as path:
                 picture.save(path, exhibit=False)
-            self._tell(f"Saved {path}")
+            self._notify(f"Saved {path}")
         except EnfiladeError as error:
-            self._tell(str(error))
+            self._notify(str(error))
 
-    def _tell(self, notice: str) -> None:
+    def _notify(self, notice: str) -> None:
         say(notice, sys.stdout)
-        self._notice, self._notice_ends = notice, time.perf_counter() + _NOTICE_LASTS
+        self._notice, self._notice_ends = notice, time.perf_counter() + _NOTICE_TIME
 
-    def _complain(self, error: Exception, outcome: str = "") -> None:
+    def _show_error(self, error: Exception, outcome: str = "") -> None:
         if outcome or str(error) != self._error:
             say(f"Error: {error}\n{outcome}".strip(), sys.stderr)
         self._error, self._notice = str(error), ""

@@ -1,144 +1,192 @@
-"""The window on a 3D scene."""
+"""The window on a 3D scene: it moves a `Navigator` by the interface's commands, and draws its view.
+
+Each frame it gives the visitor's pose and the scene's values to a `Viewport`, which rasterises
+them, or ray traces them for as long as nothing changes.
+"""
 
 import sys
 import time
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from enfilade.errors import EnfiladeError
+from enfilade.interface import state
+from enfilade.interface.actions import When
+from enfilade.interface.controller import Commands
+from enfilade.interface.keymap import Keymap, Keymaps
+from enfilade.interface.minimap import Minimap
 from enfilade.io.picture import Picture
 from enfilade.scene.camera import Pose
 from enfilade.scene.scene import Scene
 from enfilade.spaces.portal_graph import PortalGraph
-from enfilade.window.chart import Chart, Whereabouts
-from enfilade.window.controls import Controls
+from enfilade.walking import steering
+from enfilade.walking.aiming import aim
 from enfilade.window.navigator import Navigator
-from enfilade.window.overlay import Overlay, Targets
-from enfilade.window.screen import Screen
-from enfilade.window.session import SETTLING, Session, Size, say
+from enfilade.window.overlay import Contents
+from enfilade.window.sdl_window import SdlWindow
+from enfilade.window.session import SETTLING_TIME, Session, Size, say
 from enfilade.window.viewport import Viewport, subject_of
 
-_KEYS_LAST = 12.0  # seconds for which a room's own keys are shown, on entering it
+_HINT_TIME = 12.0  # seconds for which a room's own keys are shown, on entering it
+_MOST_HINTS = 12
 _IDLE_WORK = 0.1  # seconds a frame that go to other rooms while the visitor stands still
 
 
-class Visit(Session):
+class Viewer3d(Session):
     def __init__(
-        self, screen: Screen, scene: Scene, values: dict[str, float], is_orbiting: bool
+        self, window: SdlWindow, scene: Scene, values: dict[str, float], is_orbiting: bool
     ) -> None:
-        self._screen = screen
-        self._values: dict[str, Any] = values | {"time": 0.0}
-        navigator = Navigator(self._graph_for(scene), self._values, is_orbiting)
-        self._adopt(navigator, self._values)
-        self._controls = Controls(screen, navigator, values)
-        super().__init__(screen, self._controls, scene)
-        self._entered, self._last_steered = time.perf_counter(), -SETTLING
-        self._subject = (*subject_of(values, navigator.pose), False)
-        self._space = navigator.pose.space
+        self._window, values = window, values | {"time": 0.0}
+        self._load(Navigator(self._graph_for(scene), values, is_orbiting), values)
+        super().__init__(window, scene, values, self._commands())
+        self._entered, self._last_steered = time.perf_counter(), -SETTLING_TIME
+        self._subject = (*subject_of(values, self._navigator.pose), False)
+        self._observe()
 
     def close(self) -> None:
         self._viewport.preloader.close()
 
+    @property
+    def _values(self) -> dict[str, Any]:
+        return self._controller.values
+
     def _change_to(self, scene: Scene, values: dict[str, float]) -> None:
-        controls, old_viewport = self._controls, self._viewport
-        moment = values | {"time": self._time}
-        navigator = Navigator(self._graph_for(scene), moment, controls.navigator.is_orbiting)
-        navigator.take_over(controls.navigator, moment)
-        self._adopt(navigator, moment)
+        old_viewport = self._viewport
+        navigator = Navigator(self._graph_for(scene), values, self._navigator.is_orbiting)
+        navigator.take_over(self._navigator, values)
+        self._load(navigator, values)
         old_viewport.preloader.close()
-        controls.navigator, controls.is_tracing = navigator, False
-        self._space = navigator.pose.space
+        self._controller.values = values
+        self._controller.set(tracing=0)
 
     def _graph_for(self, scene: Scene) -> PortalGraph:
-        width, height = self._screen.size
+        width, height = self._window.size
         return PortalGraph(scene, width / height)
 
-    def _adopt(self, navigator: Navigator, values: dict[str, Any]) -> None:
+    def _load(self, navigator: Navigator, values: dict[str, Any]) -> None:
         # Shaders are compiled at their first draw, so only a drawn frame proves a scene good.
-        graph, pose, size = navigator.graph, navigator.pose, self._screen.size
+        graph, pose, size = navigator.graph, navigator.pose, self._window.size
         viewport = Viewport(graph)
         viewport.sketch(values, pose, size, size[0] / size[1], is_interactive=False)
         navigator.flying_pace = viewport.preloader.ready[pose.space].pace
-        self._viewport = viewport
-        chart = Chart(graph.museum) if graph.museum else None
-        self._present(viewport.runner, viewport.shown, Overlay(chart))
+        self._minimap = Minimap(graph.museum) if graph.museum else None
+        self._navigator, self._viewport, self._space = navigator, viewport, pose.space
+        self._keymaps = Keymaps(When.WINDOW | When.WITH_GROUND, graph)
+        self._present_from(viewport.runner, viewport.shown)
 
-    @property
-    def _does_time_run(self) -> bool:
-        return not (self._controls.is_tracing or self._controls.is_paused)
+    def _keymap(self, is_paused: bool) -> Keymap:
+        return self._keymaps.get(self._space, self._navigator.is_orbiting, is_paused)
 
-    def _step(self, seconds: float, targets: Targets, size: Size) -> bool:
-        now, controls = time.perf_counter(), self._controls
+    def _commands(self) -> Commands:
+        return {
+            "turn": lambda *degrees: self._navigator.steer(steering.turned, *degrees),
+            "orbit": lambda *degrees: self._navigator.steer(steering.circled, *degrees),
+            "pan": lambda *heights: self._navigator.steer(steering.panned, *heights),
+            "zoom": lambda factor: self._navigator.steer(
+                steering.zoomed, factor, self._navigator.camera.distance
+            ),
+            "move": lambda right, up, forward, seconds: self._navigator.move(
+                np.array([right, up, forward]), seconds, self._values
+            ),
+            "take_off": lambda: self._navigator.is_flying or self._navigator.toggle_flying(),
+            "toggle_flying": lambda: self._navigator.toggle_flying(),
+            "toggle_orbiting": lambda: self._navigator.toggle_orbiting(),
+            "go_to": self._go_to,
+            "aim": self._aim,
+        }
+
+    def _go_to(self, space: float, onward: float) -> None:
+        graph = self._navigator.graph
+        rooms = len(graph.museum.rooms) if graph.museum else 0
+        spaces = (int(space), *(int(space + onward * n) % rooms for n in range(rooms) if onward))
+        if (found := next((n for n in spaces if n not in graph.closed), None)) is not None:
+            self._navigator.jump(found, self._values)
+
+    def _aim(self) -> bool:
+        hit = aim(self._navigator.graph, self._navigator.pose, self._values)
+        self._controller.state |= hit or {}
+        return hit is not None
+
+    def _observe(self) -> None:
+        """Tell the interface's expressions where the view is."""
+        pose, camera = self._navigator.pose, self._navigator.camera
+        self._controller.set(space=pose.space, eye=pose.position, right=pose.axes()[0])
+        self._controller.set(target=camera.target, distance=camera.distance)
+
+    def _step(self, seconds: float, size: Size) -> bool:
+        now = time.perf_counter()
         try:
-            controls.update(seconds, targets)
-            self._values = controls.values | {"time": self._time}
-            controls.navigator.follow_camera(self._values)
+            self._read_input(seconds)
+            self._navigator.follow_camera(self._values)
         except EnfiladeError as error:  # such as a moving camera that passes through its target
             if now > self._notice_ends:
-                self._tell(str(error))
+                self._notify(str(error))
         self._enter_room()
+        self._observe()
         try:
             return self._draw(now, size)
         except EnfiladeError:
-            controls.is_tracing = False
+            self._controller.set(tracing=0)
             raise
 
     def _enter_room(self) -> None:
-        navigator = self._controls.navigator
+        navigator = self._navigator
         if (space := navigator.pose.space) != self._space:
-            name = navigator.graph.scenes[space].name
             try:
                 self._viewport.preloader.need(space)
             except EnfiladeError as error:
                 navigator.graph.closed.add(space)
-                self._complain(error)
+                self._show_error(error)
                 navigator.jump(self._space, self._values)
                 return
             self._space, self._entered = space, time.perf_counter()
-            say(f"Entered {name or 'another scene'}.", sys.stdout)
+            say(f"Entered {navigator.graph.scenes[space].name or 'another scene'}.", sys.stdout)
 
     def _pose(self, size: Size) -> Pose:
-        navigator = self._controls.navigator
+        navigator = self._navigator
         is_ready = self._viewport.preloader.ready.__contains__
         return navigator.graph.cleared(navigator.pose, self._values, size[0] / size[1], is_ready)
 
     def _draw(self, now: float, size: Size) -> bool:
-        controls, viewport, values = self._controls, self._viewport, self._values
-        pose = self._pose(size)
-        subject = (*subject_of(values, pose), controls.is_paused and controls.time)
+        controller, viewport, values = self._controller, self._viewport, self._values
+        pose, is_paused = self._pose(size), bool(controller[state.PAUSED])
+        subject = (*subject_of(values, pose), is_paused and values["time"])
         if subject != self._subject:
             self._subject, self._last_steered = subject, now
             if viewport.traced is not None:  # any change ends a trace that has begun
-                controls.is_tracing = False
-        if controls.is_tracing:
-            return viewport.trace(values, pose, size, controls.wants_paths)
-        is_steered = now - self._last_steered < SETTLING
-        is_busy = viewport.paint(values, pose, size, is_steered, controls.is_paused)
+                controller.set(tracing=0)
+        if controller[state.TRACING]:
+            return viewport.trace(values, pose, size, bool(controller[state.PATH_TRACING]))
+        is_steered = now - self._last_steered < SETTLING_TIME
+        is_busy = viewport.paint(values, pose, size, is_steered, is_paused)
         return (
             viewport.preloader.work(pose.space, values, 0 if is_steered else _IDLE_WORK) or is_busy
         )
 
-    def _status(self) -> tuple[str, Size]:
+    def _progress(self) -> tuple[str, Size]:
         traced = self._viewport.traced
-        return "" if traced is None else _tracing(traced), self._viewport.size
+        return "" if traced is None else _tracing_progress(traced), self._viewport.size
 
-    def _extras(self) -> dict[str, Any]:
-        navigator = self._controls.navigator
-        museum, pose = navigator.graph.museum, navigator.pose
-        return {
-            "mode": navigator.mode,
-            "room": navigator.graph.scenes[pose.space].name if museum else "",
-            "keys": self._controls.keys,
-            "whereabouts": Whereabouts.of(pose, museum, navigator.camera) if museum else None,
-            "shows_plan": self._controls.shows_plan,
-            "shows_keys": time.perf_counter() - self._entered < _KEYS_LAST,
-        }
+    def _completed(self, contents: Contents) -> Contents:
+        controller, minimap = self._controller, self._minimap
+        if not contents.help and time.perf_counter() - self._entered < _HINT_TIME:
+            contents = replace(contents, help=controller.keymap.scene_help[:_MOST_HINTS])
+        room = self._navigator.graph.scenes[self._space].name if minimap else ""
+        # Rounded, so that the overlay is not drawn again for a move too small to see.
+        marker = np.round(controller.evaluate(minimap.marker)[0], 2) if minimap else ()
+        status = (room, *contents.status, self._navigator.mode)
+        return replace(
+            contents, status=status, minimap=minimap, space=self._space, marker=tuple(marker)
+        )
 
     def _picture(self, size: Size) -> Picture:
         light = self._viewport.light(self._values, self._pose(size), size)
         return Picture(light, self._scene.display)
 
 
-def _tracing(samples: float) -> str:
+def _tracing_progress(samples: float) -> str:
     if samples < 1:
         return f"Traced {samples:.0%}" if samples else "Preparing to trace"
     return "Traced with 1 sample" if samples < 2 else f"Traced with {int(samples)} samples"

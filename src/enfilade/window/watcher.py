@@ -1,4 +1,7 @@
-"""Noticing that a scene's file, or any in its folder, was saved."""
+"""Hot reloading: noticing that a scene's file, or any in its folder, was saved.
+
+A thread watches the file system, and sets a flag that the frame loop asks for between frames.
+"""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -22,7 +25,7 @@ def watching(path: Path | None) -> Iterator[Callable[[], bool]]:
             saved.clear()
         return answer
 
-    def keep_watch(file: Path) -> None:
+    def watch_files(file: Path) -> None:
         is_folder = file.is_dir()
 
         def matters(_: Change, name: str) -> bool:
@@ -39,7 +42,7 @@ def watching(path: Path | None) -> Iterator[Callable[[], bool]]:
 
     thread = None
     if path:
-        thread = threading.Thread(target=keep_watch, args=[path.resolve()], daemon=True)
+        thread = threading.Thread(target=watch_files, args=[path.resolve()], daemon=True)
         thread.start()
     try:
         yield was_saved

@@ -1,4 +1,8 @@
-"""Words as pictures for the overlay."""
+"""Text rendering for the overlay: a string goes in, and a pygame surface comes out.
+
+Text that the built-in font covers is drawn by SDL_ttf, which hints it. The rest, such as Arabic or
+emoji, is shaped and rasterised as a scene's signs are, with font fallback and bidirectional layout.
+"""
 
 import math
 from functools import cache, lru_cache

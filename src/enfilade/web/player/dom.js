@@ -1,4 +1,4 @@
-// The page's elements. Words go in only as text, never as markup.
+// Helpers that find and make the page's elements. Words go in only as text, never as markup.
 
 /** @type {(id: string) => HTMLElement} */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));

@@ -1,54 +1,79 @@
-// What is over the picture: sliders, the list of keys, and the buttons that open panels.
+// The head-up display, as HTML elements over the canvas: help, sliders, buttons and the minimap.
+// It shows what the controller's keymap and state say. A button fires the input that is its name.
 
-import { byId, element } from "./dom.js";
+import { byId, element, say } from "./dom.js";
 
-/** @type {(sliders: Slider[], values: Record<string, number>) => void} */
-export function showSliders(sliders, values) {
-  const rows = sliders.map(({ name, min, max }) => {
-    const shown = element("output", {});
-    const input = element("input", { type: "range", min, max, step: "any", value: values[name] });
-    const write = () => shown.replaceChildren(String(Number(values[name].toPrecision(3))));
-    input.addEventListener("input", () => {
-      values[name] = input.valueAsNumber;
-      write();
+/** @import { Controller } from "./controller.js" */
+
+export class Hud {
+  /** @type {Keymap | null} */
+  keymap = null;
+
+  /** @param {Controller} controller @param {InterfaceData} data */
+  constructor(controller, data) {
+    this.controller = controller;
+    this.data = data;
+    byId("hud").addEventListener("click", ({ target }) => {
+      const button = /** @type {Element} */ (target).closest("button");
+      if (button) controller.fire(button.name, { amount: Number(button.value) });
     });
-    // After a drag the arrow keys should walk again.
-    input.addEventListener("pointerup", () => byId("view").focus());
-    write();
-    return element("label", {}, element("span", { dir: "auto" }, name), shown, input);
-  });
-  byId("sliders").replaceChildren(...rows);
-}
+  }
 
-/** @param {string[][]} lines each some keys, and what they do */
-export function showHelp(lines) {
-  const all = [...lines, ["Space", "pause"], ["H", "show or hide this help"]];
-  byId("help").replaceChildren(
-    ...all.flatMap(([keys, effect]) => [element("dt", {}, keys), element("dd", {}, effect)]),
-  );
-}
+  update() {
+    const [{ controller, data }, { dataset }] = [this, document.body];
+    if (controller.keymap !== this.keymap) this.build(controller.keymap);
+    this.showSliders();
+    if (data.marker) this.showMarker(data.marker);
+    const panel = data.panels[Number(controller.state["@panel"])];
+    if (panel === dataset.panel) return;
+    dataset.panel = panel;
+    if (panel === "text") byId(`space-${dataset.space}`)?.scrollIntoView({ block: "nearest" });
+  }
 
-/** Buttons for a scene's own keys, which a finger can press too. @type {(keys: Key[], press: (key: Key) => void) => void} */
-export function showKeys(keys, press) {
-  const buttons = keys
-    .filter((key) => key.help)
-    .map((key) =>
-      element(
-        "button",
-        { onclick: () => press(key) },
-        element("b", {}, key.key.toUpperCase()),
-        ` ${key.help}`,
-      ),
+  /** @param {Keymap} keymap */
+  build(keymap) {
+    this.keymap = keymap;
+    const rows = keymap.help.map(([label, text]) => [
+      element("dt", {}, label),
+      element("dd", {}, text),
+    ]);
+    byId("help").replaceChildren(...rows.flat());
+    // A scene's own keys are buttons too, which a finger can press.
+    const buttons = keymap.scene_help.map(([label, text, [name]]) =>
+      element("button", { name }, element("b", {}, label), ` ${text}`),
     );
-  byId("keys").replaceChildren(...buttons);
-  byId("crosshair").hidden = !keys.some((key) => key.isAimed);
-}
+    byId("keys").replaceChildren(...buttons);
+    byId("crosshair").hidden = !keymap.has_crosshair;
+    byId("sliders").replaceChildren(...keymap.slider_names.map((name, n) => this.slider(name, n)));
+  }
 
-/** @param {string} panel "help", "text" or "plan" */
-export function togglePanel(panel) {
-  const { dataset } = document.body;
-  dataset.panel = dataset.panel === panel ? "" : panel;
-  document.exitPointerLock?.();
-  if (dataset.panel === "text")
-    byId(`space-${dataset.space}`)?.scrollIntoView({ block: "nearest" });
+  /** @param {string} name @param {number} index */
+  slider(name, index) {
+    const input = element("input", { type: "range", step: "any" });
+    input.oninput = () => this.controller.fire(`slider ${index}`, { amount: input.valueAsNumber });
+    input.onfocus = () => this.controller.set({ chosen_slider: index });
+    input.onpointerup = () => byId("view").focus(); // so that the arrow keys walk again
+    const output = element("output", { id: `value-${index}` });
+    return element("label", {}, element("span", { dir: "auto" }, name), input, output);
+  }
+
+  showSliders() {
+    const readings = this.controller.evaluate(this.controller.keymap.sliders);
+    for (const [index, input] of byId("sliders").querySelectorAll("input").entries()) {
+      const [value, min, max, isChosen] = readings[index];
+      if (input.valueAsNumber !== value || input.min !== `${min}` || input.max !== `${max}`)
+        Object.assign(input, { min, max, value });
+      input.parentElement?.classList.toggle("chosen", Boolean(isChosen));
+      say(`value-${index}`, `${Math.abs(value) < 100 ? +value.toPrecision(3) : Math.round(value)}`);
+    }
+  }
+
+  /** @param {Tape} marker */
+  showMarker(marker) {
+    const [[x, y, heading]] = this.controller.evaluate(marker);
+    for (const [name, value] of Object.entries({ x, y, heading }))
+      byId("minimap").style.setProperty(`--${name}`, value.toFixed(3));
+    for (const room of byId("plan").querySelectorAll("button"))
+      room.ariaCurrent = room.value === document.body.dataset.space ? "location" : null;
+  }
 }

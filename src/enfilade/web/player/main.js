@@ -1,11 +1,12 @@
-// Starts the player; or, if it cannot run, says why and leaves the stills showing.
+// The page's entry point. It asks for a WebGPU device, unpacks the scene and starts the frame loop.
+// If the player cannot run, it says why and leaves the stills showing.
 
 import { Archive } from "./archive.js";
 import { byId, say } from "./dom.js";
-import { LightTable } from "./plane.js";
 import { Runner } from "./runner.js";
 import { Session } from "./session.js";
-import { Visit } from "./visit.js";
+import { Viewer2d } from "./viewer_2d.js";
+import { Viewer3d } from "./viewer_3d.js";
 
 /** @param {string} reason */
 function fallBack(reason) {
@@ -51,10 +52,10 @@ async function play() {
   const runner = new Runner(device, new Archive(byId("blobs").textContent ?? ""));
   for (const { pipeline } of contents.showing.draws) pipeline.targets = [{ format }];
   await runner.prepare(contents.showing);
-  const show = contents.plane
-    ? new LightTable(contents.plane, runner, fail)
-    : new Visit(contents, runner, fail);
-  await new Session(show, runner, context, contents.showing).run();
+  const viewer = contents.flat
+    ? new Viewer2d(contents.flat, contents.interface, runner, fail)
+    : new Viewer3d(contents, runner, fail);
+  await new Session(viewer, runner, context, contents).run();
 }
 
 play().catch(fail);

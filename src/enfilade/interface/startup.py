@@ -1,4 +1,8 @@
-"""How a visit begins, in a window or on a page."""
+"""How a visit begins, in a window or on a page.
+
+The arguments that `walk` and `publish` share go in. They are checked, a file is opened if one was
+named, and out comes the scene with its title, its sliders' values and whether to start in orbit.
+"""
 
 import os
 from collections.abc import Mapping
@@ -15,7 +19,7 @@ from enfilade.scene.scene import Scene
 Subject = AnyScene | Node | str | os.PathLike[str]
 
 
-class Opened(NamedTuple):
+class Startup(NamedTuple):
     scene: AnyScene
     path: Path | None  # that it came from
     values: dict[str, float]
@@ -29,7 +33,7 @@ class Opened(NamedTuple):
         orbit: bool | None,
         up: str,
         title: str | None,
-    ) -> "Opened":
+    ) -> "Startup":
         """Unless told otherwise, it orbits a model, and a scene that has no camera."""
         path = Path(subject).expanduser() if isinstance(subject, str | os.PathLike) else None
         scene = open_scene(path, up) if path else as_scene(subject)  # type: ignore[arg-type]
@@ -40,4 +44,4 @@ class Opened(NamedTuple):
         checks.optional(checks.instance(str, "text"))(title, "title")
         name = title or getattr(scene, "name", "") or (path.name if path else "")
         name = name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
-        return Opened(scene, path, checked_values(scene, values), bool(orbit), name)
+        return Startup(scene, path, checked_values(scene, values), bool(orbit), name)

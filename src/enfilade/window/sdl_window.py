@@ -1,4 +1,8 @@
-"""The window itself, through SDL: its size in real pixels, and getting a frame onto it."""
+"""The operating system's window, through SDL, and presenting frames in it.
+
+Where the driver allows, the last render pass draws into the window's own swap chain, as a WebGPU
+surface. Elsewhere the frame is read back and copied to the window by pygame.
+"""
 
 import ctypes
 import os
@@ -28,7 +32,7 @@ class _WindowManagerInfo(ctypes.Structure):
     )
 
 
-class Screen:
+class SdlWindow:
     def __init__(self, title: str, size: tuple[int, int] | None) -> None:
         os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # points and pixels, as on macOS
         os.environ["SDL_VIDEO_X11_WMCLASS"] = "enfilade"
@@ -49,7 +53,7 @@ class Screen:
 
         size = size or _default_size(adapter.is_software)
         self._window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
-        self.has_mouse = False
+        self.is_open, self.has_mouse = True, False
         self._window.set_icon(_icon())
         self._window.minimum_size = (min(size[0], 160), min(size[1], 90))
         # pygame does not pass on a window's size in pixels or its display, but its SDL will.
@@ -84,20 +88,20 @@ class Screen:
         return max(width.value, 1), max(height.value, 1)
 
     @property
-    def density(self) -> float:
+    def pixel_ratio(self) -> float:
         """Pixels to a point. The mouse is measured in points."""
         return self.size[0] / max(self._window.size[0], 1)
 
     @property
-    def how(self) -> str:
+    def present_mode(self) -> str:
         return "straight to the screen" if self._surface else "by copying frames"
 
     def capture_mouse(self, is_captured: bool) -> None:
         self.has_mouse = self._window.grab_mouse = is_captured
         pygame.mouse.set_relative_mode(is_captured)
 
-    def show(self, runner: Runner, last_pass: RenderPass, size: tuple[int, int]) -> None:
-        """Run a pass that draws in the screen's `format`, and put the result on the screen."""
+    def present(self, runner: Runner, last_pass: RenderPass, size: tuple[int, int]) -> None:
+        """Run a pass that draws in the window's `format`, and put the result on the screen."""
         assert last_pass.color
         if self._surface is None:
             runner.run([last_pass])

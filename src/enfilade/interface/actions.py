@@ -1,0 +1,263 @@
+"""The table of actions: each key and gesture, its line of help, where it exists and what it does.
+
+Given a `Context`, `actions` lists them. An input has the name that browsers give it: a character
+("f") or a key's name ("Escape") goes by what is printed on the key, and a code ("KeyW") by its
+place on the keyboard, so that W, A, S and D form a cross in any layout. Gestures have plain names.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Literal, NamedTuple
+
+from enfilade import maths
+from enfilade.interface import state
+from enfilade.interface.arranging import Arrangement
+from enfilade.interface.state import AMOUNT, DELTA, SHIFT, Statement, assign, call, require
+from enfilade.maths.expression import Expr, Input, Value, lift, with_inputs
+from enfilade.maths.values import symbol, time
+from enfilade.scene.keys import ARROWS, Key
+
+# "press" fires once, "repeat" again as the keyboard repeats, and "hold" in every frame.
+Trigger = Literal["press", "repeat", "hold"]
+
+
+class When(Flag):
+    """Conditions on where an action exists. It needs all that it names."""
+
+    ALWAYS = 0
+    WINDOW = auto()
+    PAGE = auto()
+    WALKING = auto()  # or flying
+    ORBITING = auto()
+    IN_A_MUSEUM = auto()
+    NOT_IN_A_MUSEUM = auto()
+    WITH_GROUND = auto()  # a page leaves out the obstacles of a huge model
+    WITH_A_SLIDER = auto()
+    WITH_SLIDERS = auto()
+
+
+class Action(NamedTuple):
+    help: str  # if empty, the help leaves it out
+    inputs: Mapping[str, Sequence[Statement]]
+    when: When = When.ALWAYS
+    trigger: Trigger = "press"
+
+
+class SliderView(NamedTuple):
+    name: str
+    value: Expr
+    min: float
+    max: Value
+
+
+@dataclass(frozen=True)
+class Context:
+    """All that the actions depend on, and that a frame cannot change without a change of keymap."""
+
+    conditions: When
+    is_paused: bool
+    duration: float | None
+    scene_sliders: tuple[Input, ...]
+    scene_keys: tuple[Key, ...] = ()
+    rooms: int = 0  # of a museum
+    start: int = 0  # the space in which the visit begins
+    prefers_path_tracing: bool = False
+    arrangement: Arrangement | None = None  # of a 2D scene
+
+    @property
+    def sliders(self) -> list[SliderView]:
+        """While the clock is stopped, the time is one more."""
+        own = [SliderView(s.name, symbol(s.name, 1), s.min, s.max) for s in self.scene_sliders]
+        return [*own, SliderView("time", time, 0, state.TIMELINE_END)] if self.is_paused else own
+
+    @property
+    def chosen_slider(self) -> Expr:
+        return maths.min(state.CHOSEN_SLIDER, len(self.sliders) - 1)
+
+
+def actions(context: Context) -> Iterator[Action]:
+    """In the order of the help. Where two have the same input, the earlier keeps it."""
+    yield from map(scene_action, context.scene_keys)
+    if context.arrangement:
+        yield from _arranging(context.arrangement, When.WINDOW in context.conditions)
+    else:
+        yield from (*_walking(), *_orbiting(), *_viewing(context))
+    yield from (*_clock(context), *_sliders(context), *_general())
+
+
+def scene_action(key: Key) -> Action:
+    """A scene's own `Key`. The command "aim" tells it what is under the crosshair."""
+    values = (with_inputs(value, {"visitor": state.EYE}) for value in key.values)
+    change = assign(dict(zip(key.variables, values, strict=True)))
+    statements = [call("aim"), change] if key.is_aimed else [change]
+    if key.key in ARROWS:
+        return Action(key.help, {f"Arrow{key.key.title()}": statements}, trigger="repeat")
+    return Action(key.help, {"Enter" if key.key == "enter" else key.key: statements})
+
+
+# Moving the view.
+
+_STEP = maths.min(state.SECONDS, 0.25)  # so that a stall does not throw the visitor across a room
+_SPRINT = maths.where(SHIFT, 4, 1)
+_TURN = 80 * _SPRINT * _STEP  # degrees in a frame, for an arrow key
+_LOOK, _DRAG_LOOK, _DRAG_ORBIT = 0.12, 0.24, 0.35  # degrees for each point that the pointer moves
+_JOYSTICK_RADIUS = 50  # points
+_ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, 1), "ArrowDown": (0, -1)}
+_RIGHT_AND_UP = DELTA * (1, -1)
+_CLOSE_PLAN = assign({state.PANEL: state.PANEL * (state.PANELS.index("plan") != state.PANEL)})
+
+
+def _walking() -> Iterator[Action]:
+    def move(right: int, up: int, forward: int) -> list[Statement]:
+        return [assign({state.MOVEMENT: state.MOVEMENT + _SPRINT * lift((right, up, forward))})]
+
+    when = When.WALKING
+    capture = [_CLOSE_PLAN, call("capture_mouse")]
+    yield Action("capture the mouse, to look round", {"click": capture}, when)
+    yield Action("", {"captured mouse": [call("turn", _LOOK * _RIGHT_AND_UP)]}, when)
+    yield Action("look round", {"drag": [call("turn", -_DRAG_LOOK * _RIGHT_AND_UP)]}, when)
+    push = assign({state.JOYSTICK: maths.clamp(_RIGHT_AND_UP / _JOYSTICK_RADIUS, -1.3, 1.3)})
+    yield Action("walk", {"touch on the left": [push]}, when | When.PAGE)
+    level = {"KeyW": (0, 1), "KeyA": (-1, 0), "KeyS": (0, -1), "KeyD": (1, 0)}
+    steps = {key: move(right, 0, forward) for key, (right, forward) in level.items()}
+    yield Action("walk, or with Shift sprint", steps, when, "hold")
+    climbs = {key: [call("take_off"), *move(0, up, 0)] for key, up in (("KeyE", 1), ("KeyQ", -1))}
+    yield Action("fly up or down", climbs, when, "hold")
+    turns = {key: [call("turn", _TURN * direction)] for key, direction in _ARROWS.items()}
+    yield Action("turn", turns, when, "hold")
+    faster = assign({state.SPEED: state.SPEED * 1.2**AMOUNT})
+    yield Action("set the speed", {"wheel": [faster]}, when)
+
+    # The held keys have added up to a movement. A diagonal one is no faster than a straight one.
+    is_diagonal = state.MOVEMENT.x * state.MOVEMENT.z != 0
+    by_keys = state.MOVEMENT * maths.where(is_diagonal, 0.5**0.5, 1)
+    velocity = state.SPEED * (by_keys + maths.vec3(state.JOYSTICK.x, 0, state.JOYSTICK.y))
+    leaves_trace_alone = state.TRACING & (maths.length(velocity) == 0)  # no falling, even
+    advance = [require(~leaves_trace_alone), call("move", velocity, _STEP)]
+    yield Action("", {"frame end": advance}, when)
+
+
+def _orbiting() -> Iterator[Action]:
+    def zoom(nearer: Expr) -> list[Statement]:
+        return [require(nearer), call("zoom", maths.exp(-nearer))]
+
+    when, stride = When.ORBITING, _SPRINT * _STEP
+    pan = -_RIGHT_AND_UP / state.VIEW_HEIGHT  # so that the scene follows the pointer
+    yield Action("go round", {"drag": [call("orbit", -_DRAG_ORBIT * _RIGHT_AND_UP)]}, when)
+    yield Action("go nearer or farther", {"wheel": zoom(0.12 * AMOUNT)}, when)
+    yield Action("slide the view", {"right drag": [call("pan", pan)]}, when)
+    # Each of two fingers reports its own movement.
+    touches = {"pinch": zoom(maths.log(AMOUNT)), "two fingers": [call("pan", pan / 2)]}
+    yield Action("go nearer or farther, and slide", touches, when | When.PAGE)
+    orbits = {key: [call("orbit", _TURN * direction)] for key, direction in _ARROWS.items()}
+    yield Action("go round; with Shift, faster", orbits, when, "hold")
+    yield Action(
+        "go nearer or farther", {"KeyW": zoom(stride), "KeyS": zoom(-stride)}, when, "hold"
+    )
+    across = {"KeyA": (-1, 0), "KeyD": (1, 0), "KeyE": (0, 1), "KeyQ": (0, -1)}
+    pans = {key: [call("pan", 0.6 * stride * direction)] for key, direction in across.items()}
+    yield Action("slide the view", pans, when, "hold")
+
+
+def _viewing(context: Context) -> Iterator[Action]:
+    def go_to(space: Value, onward: int = 0) -> list[Statement]:
+        """If that room could not be compiled, the host may go `onward` from it."""
+        return [_CLOSE_PLAN, assign({state.SPACE: space}), call("go_to", state.SPACE, onward)]
+
+    museum, free_mouse = When.IN_A_MUSEUM, call("release_mouse")
+    yield Action("fly or land", {"f": [call("toggle_flying")]}, When.WITH_GROUND)
+    orbit = [call("toggle_orbiting"), free_mouse]
+    yield Action("start or stop orbiting", {"o": orbit}, When.NOT_IN_A_MUSEUM)
+    plan = [_toggle("plan"), free_mouse]
+    yield Action("show or hide the plan, whose rooms can be clicked", {"m": plan}, museum)
+    yield Action("", {"plan button": plan, "room button": go_to(AMOUNT)}, museum)
+    digits = {f"Digit{(room + 1) % 10}": go_to(room) for room in range(min(context.rooms, 10))}
+    yield Action("go to that room", digits, museum)
+    steps = {"PageUp": -1, "PageDown": 1}
+    pages = {key: go_to((state.SPACE + n) % max(context.rooms, 1), n) for key, n in steps.items()}
+    yield Action("go to the previous or the next room", pages, museum)
+    reset = go_to(state.SPACE if context.rooms else context.start)
+    yield Action("return to the scene's camera", {"r": reset})
+    wants_paths = SHIFT | context.prefers_path_tracing
+    trace = assign({state.TRACING: ~state.TRACING, state.PATH_TRACING: wants_paths})
+    yield Action("ray trace, or with Shift path trace, until you move", {"t": [trace]}, When.WINDOW)
+    yield Action("free the mouse, and close panels", {"Escape": [_CLOSE_PANELS, free_mouse]})
+
+
+def _arranging(things: Arrangement, can_report: bool) -> Iterator[Action]:
+    """In a 2D scene. The command "report" shows where a thing has been put."""
+    is_hovering, dragging = state.HOVERED >= 0, require(state.DRAGGING)
+    report = [call("report", things.selected_placement)] if can_report else []
+    select = assign({state.SELECTED: maths.where(state.DRAGGING, state.SELECTED, state.HOVERED)})
+    let_go = assign({state.DRAGGING: 0})
+    grab = [let_go, things.hover, require(is_hovering), select, assign({state.DRAGGING: 1})]
+    yield Action("", {"press": grab, "release": [dragging, let_go, *report]})
+    yield Action("move an object, a beam or a detector", {"drag": [dragging, things.drag]})
+    yield Action("turn it", {"right drag": [dragging, things.swivel]})
+    yield Action("turn it", {"two fingers": [dragging, things.turn(-0.3 * DELTA.y)]}, When.PAGE)
+    notches = things.turn(AMOUNT * maths.where(SHIFT, 0.1, 2))
+    wheel = [things.hover, require(state.DRAGGING | is_hovering), select, notches, *report]
+    yield Action("turn it; with Shift, finely", {"wheel": wheel})
+    yield Action("put everything back", {"r": [let_go, things.reset]})
+    yield Action("close panels", {"Escape": [_CLOSE_PANELS]})
+
+
+# The clock, the sliders and the panels.
+
+_SLIDER_STEPS = 40
+_CLOSE_PANELS = assign({state.PANEL: 0})
+
+
+def _clock(context: Context) -> Iterator[Action]:
+    def pause_at(moment: Expr) -> list[Statement]:
+        # The timeline is a whole number of the scene's durations long, or of minutes.
+        period = context.duration or 60
+        end = period * (maths.floor(moment / period) + 1)
+        chosen = maths.where(state.PAUSED, state.CHOSEN_SLIDER, len(context.scene_sliders))
+        timeline = {state.TIMELINE_END: end, state.CHOSEN_SLIDER: chosen}
+        return [assign({time: moment, state.PAUSED: 1, **timeline})]
+
+    elapsed = maths.where(state.PAUSED | state.TRACING, 0, state.SECONDS)
+    yield Action("", {"frame start": [assign({time: time + elapsed, state.MOVEMENT: (0, 0, 0)})]})
+    resume = [assign({state.PAUSED: 0})]
+    yield Action("", {"hold time": pause_at(AMOUNT), "resume": resume}, When.PAGE)
+    yield Action("pause or go on", {"Space": resume if context.is_paused else pause_at(time)})
+    step = maths.where(SHIFT, 1, 1 / 30)
+    steps = {"Comma": pause_at(maths.max(time - step, 0)), "Period": pause_at(time + step)}
+    yield Action("step back or on by 1/30 s, or with Shift by 1 s", steps, trigger="repeat")
+    yield Action("rewind", {"Home": [assign({time: 0})]})
+
+
+def _sliders(context: Context) -> Iterator[Action]:
+    sliders, chosen = context.sliders, context.chosen_slider
+
+    def nudge(steps: int) -> list[Statement]:
+        changes = {}
+        for index, (_, value, low, high) in enumerate(sliders):
+            nudged = maths.clamp(value + steps * (lift(high) - low) / _SLIDER_STEPS, low, high)
+            changes[value] = maths.where(chosen == index, nudged, value)
+        return [assign(changes)]
+
+    for index, (_, value, low, high) in enumerate(sliders):
+        slide = assign({value: maths.clamp(AMOUNT, low, high), state.CHOSEN_SLIDER: index})
+        yield Action("", {f"slider {index}": [slide]})
+    # On a page Tab moves the focus, and the slider that has the focus is the chosen one.
+    following = (chosen + maths.where(SHIFT, -1, 1)) % max(len(sliders), 1)
+    tab = {"Tab": [assign({state.CHOSEN_SLIDER: following})]}
+    yield Action("choose a slider", tab, When.WINDOW | When.WITH_SLIDERS)
+    nudges = {"-": nudge(-1), "+": nudge(1), "=": nudge(1)}
+    yield Action("change the chosen slider", nudges, When.WITH_A_SLIDER, "repeat")
+
+
+def _general() -> Iterator[Action]:
+    screenshot, help = [call("screenshot")], [_toggle("help")]
+    yield Action("save a screenshot", {"p": screenshot, "F12": screenshot}, When.WINDOW)
+    yield Action("show or hide the help", {"h": help, "F1": help})
+    yield Action("", {"help button": help, "text button": [_toggle("text")]}, When.PAGE)
+    yield Action("quit", {"Control+q": [call("quit")]}, When.WINDOW)
+
+
+def _toggle(panel: str) -> Statement:
+    index = state.PANELS.index(panel)
+    return assign({state.PANEL: maths.where(index == state.PANEL, 0, index)})

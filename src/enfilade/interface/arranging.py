@@ -1,0 +1,80 @@
+"""Picking, dragging and turning the things of a 2D scene, as expressions.
+
+Each thing gets a variable for its offset: how far it has been moved and turned. An `Arrangement`
+gives the statements that change those from the pointer, and a scene that follows them, so that
+dragging compiles nothing. Picking takes the thing whose signed distance to the pointer is least.
+"""
+
+from collections.abc import Mapping
+
+from enfilade import flat, maths
+from enfilade.flat.arranging import gap_to, moved
+from enfilade.interface import state
+from enfilade.interface.state import Statement, assign
+from enfilade.maths.expression import Expr, lift, with_inputs
+from enfilade.maths.values import Variable
+from enfilade.scene.scene import MOST_SETTINGS
+
+_PICK_RADIUS = 12  # points
+
+
+class Arrangement:
+    def __init__(self, scene: flat.Scene, *, can_recompile: bool = True) -> None:
+        """A shader has room for only so many offsets. A page leaves the things after those fixed."""
+        self.original = scene
+        self._capacity = (MOST_SETTINGS - len(scene.settings)) // 3
+        count = len(scene.things) if can_recompile and self._capacity else self._capacity
+        self._offsets = [Variable(f" thing {n}", (0, 0, 0)) for n in range(len(scene.things))][
+            :count
+        ]
+        pairs = zip(scene.things, self._offsets, strict=False)
+        self._things = [moved(thing, offset.xy, offset.z) for thing, offset in pairs]
+        self.values = {name: 0.0 for offset in self._offsets for name in offset.names}
+
+        self.selected_placement = lift((0, 0, 0))  # x, y and the angle
+        for number, thing in enumerate(self._things):
+            own = maths.vec3(thing.position, thing.rotation)
+            self.selected_placement = maths.where(
+                number == state.SELECTED, own, self.selected_placement
+            )
+
+        metres_per_point = scene.height / state.VIEW_HEIGHT
+        point, delta = (metres_per_point * each * (1, -1) for each in (state.POINTER, state.DELTA))
+        self.hover = assign({state.HOVERED: self._pick(point, _PICK_RADIUS * metres_per_point)})
+        self.drag = self._offset_by(maths.vec3(delta, 0))
+        arm = maths.complex(*(point - self.selected_placement.xy))
+        self.swivel = self.turn(maths.degrees((arm / (arm - maths.complex(*delta))).angle))
+        self.reset = assign(dict.fromkeys(self._offsets, (0, 0, 0)))
+
+    def turn(self, degrees: Expr) -> Statement:
+        return self._offset_by(maths.vec3(0, 0, degrees))
+
+    def constants(self, values: Mapping[str, float], selected: int) -> dict[str, float]:
+        """The offsets that a shader has no room for, when it has room for the selected thing's."""
+        size = max(self._capacity, 1)
+        others = (o for n, o in enumerate(self._offsets) if n // size != selected // size)
+        return {name: values[name] for offset in others for name in offset.names}
+
+    def scene(self, constants: Mapping[str, float] | None = None) -> flat.Scene:
+        """The scene, with things that follow their offsets, but for those given as `constants`."""
+        fixed = {name: lift(value) for name, value in (constants or {}).items()}
+        offsets = (with_inputs(offset, fixed) for offset in self._offsets)
+        things = self.original.things
+        movable = [moved(thing, by.xy, by.z) for thing, by in zip(things, offsets, strict=False)]
+        return self.original.holding([*movable, *things[len(movable) :]])
+
+    def _offset_by(self, change: Expr) -> Statement:
+        return assign({o: o + change * (n == state.SELECTED) for n, o in enumerate(self._offsets)})
+
+    def _pick(self, point: Expr, radius: Expr) -> Expr:
+        """The number of the nearest thing within a radius, or −1. Beams come last, being long."""
+        picked = lift(-1)
+        for takes_beams in (True, False):
+            nearest = lift(1e30)
+            for number, thing in enumerate(self._things):
+                if isinstance(thing, flat.Beam) == takes_beams:
+                    distance = gap_to(thing, point)
+                    is_nearer = (distance < radius) & (abs(distance) < nearest)
+                    picked = maths.where(is_nearer, number, picked)
+                    nearest = maths.where(is_nearer, abs(distance), nearest)
+        return picked

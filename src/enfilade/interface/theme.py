@@ -1,0 +1,8 @@
+"""The colours of what is drawn over the picture, as 8-bit sRGB with an optional alpha."""
+
+Color = tuple[int, ...]
+
+TEXT = (240, 242, 246)
+DIM = (176, 183, 196)
+ACCENT = (255, 200, 110)
+BACKDROP = (18, 21, 28, 205)

@@ -1,0 +1,59 @@
+// The user interface's part of a page. `web/interface.py` writes it, from the `interface` package.
+
+interface Statement {
+  tape: Tape;
+  targets: string[];
+  command: string;
+}
+
+type HelpRow = [label: string, text: string, inputs: string[]];
+
+interface Keymap {
+  bindings: Record<string, [trigger: string, statements: Statement[]] | undefined>;
+  help: HelpRow[];
+  scene_help: HelpRow[];
+  has_crosshair: boolean;
+  slider_names: string[];
+  sliders: Tape;
+}
+
+interface InterfaceData {
+  state: Values;
+  values: Record<string, number>;
+  panels: string[];
+  keymaps: Keymap[][][]; // by the space, by whether it is orbited, and by whether time is paused
+  marker: Tape | null; // on the minimap, if it is a museum
+  startsOrbiting: boolean;
+}
+
+type Commands = Record<string, (...numbers: number[]) => unknown>;
+
+/** From `web/contents_2d.py`. */
+interface Contents2d {
+  height: number;
+  isAnimated: boolean;
+  mostPixels: number;
+  inputs: Inputs;
+  job: Descriptor;
+  start: Descriptor[];
+  add: Descriptor[];
+  finish: Descriptor;
+}
+
+interface Contents {
+  interface: InterfaceData;
+  flat?: Contents2d; // in place of the layout and the programs
+}
+
+/** A 2D or a 3D scene, as the page's frame loop runs it. */
+interface Viewer {
+  readonly controller: import("./controller.js").Controller;
+  readonly isAnimated: boolean;
+  readonly isReady: boolean; // whether there is anything to draw yet
+  readonly mostPixels: number;
+  /** Follow the controller. Returns all that the picture depends on, but for its values. */
+  update?(): unknown;
+  /** Draw anew, or go on refining. Returns whether the picture is finished. */
+  draw(size: Size, isNew: boolean, isInteractive: boolean): boolean;
+  goToRoom?(name: string): void;
+}

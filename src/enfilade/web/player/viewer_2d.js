@@ -1,0 +1,55 @@
+// A 2D scene on the page, drawn by progressive refinement: each frame replays the passes that add
+// samples to an accumulation buffer, and any change starts the sum again.
+
+import { Controller } from "./controller.js";
+import { packInputs } from "./runner.js";
+
+/** @import { Runner } from "./runner.js" */
+
+const [PASSES, MOST_PASSES_A_FRAME] = [64, 16];
+
+/** @implements {Viewer} */
+export class Viewer2d {
+  isReady = false;
+  passes = 0;
+  passesAFrame = 1;
+  lastDrawn = 0;
+
+  /** @param {Contents2d} flat @param {InterfaceData} data @param {Runner} runner @param {(error: unknown) => void} fail */
+  constructor(flat, data, runner, fail) {
+    this.flat = flat;
+    this.runner = runner;
+    this.isAnimated = flat.isAnimated;
+    this.mostPixels = flat.mostPixels;
+    this.controller = new Controller(data, () => data.keymaps[0][0], {});
+    runner.prepare(flat).then(() => {
+      this.isReady = true;
+    }, fail);
+  }
+
+  /** @param {Size} size @param {boolean} isNew */
+  draw([width, height], isNew) {
+    const { flat, runner } = this;
+    if (isNew) {
+      // `Job` in `flat/wgsl/job.wgsl`: five floats, a word of padding, and the size as integers.
+      const [half, pixel] = [(flat.height * width) / height / 2, flat.height / height];
+      const job = new Uint32Array(
+        new Float32Array([-half, flat.height / 2, half, flat.height / 2, pixel, 0, 0, 0]).buffer,
+      );
+      job.set([width, height], 6);
+      runner.write(flat.job, job);
+      runner.write(flat.inputs.buffer, packInputs(flat.inputs, this.controller.values));
+      runner.run(flat.start);
+      this.passes = 0;
+    }
+    // Take one more pass while frames are quick, and half as many when one is not.
+    const isQuick = performance.now() - this.lastDrawn < 40;
+    const wanted = isQuick ? this.passesAFrame + 1 : Math.ceil(this.passesAFrame / 2);
+    this.passesAFrame = Math.min(wanted, MOST_PASSES_A_FRAME);
+    this.lastDrawn = performance.now();
+    for (let n = 0; n < this.passesAFrame && this.passes < PASSES; n++, this.passes++)
+      runner.run(flat.add);
+    runner.run([flat.finish]);
+    return this.passes >= PASSES;
+  }
+}
