@@ -5,10 +5,11 @@ gives the statements that change those from the pointer, and a scene that follow
 dragging compiles nothing. Picking takes the thing whose signed distance to the pointer is least.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from enfilade import flat, maths
 from enfilade.flat.arranging import gap_to, moved
+from enfilade.flat.scene import Thing
 from enfilade.interface import state
 from enfilade.interface.state import Statement, assign
 from enfilade.maths.expression import Expr, lift, with_inputs
@@ -20,23 +21,16 @@ _PICK_RADIUS = 12  # points
 
 class Arrangement:
     def __init__(self, scene: flat.Scene, *, can_recompile: bool = True) -> None:
-        """A shader has room for only so many offsets. A page leaves the things after those fixed."""
+        """A shader has room for only so many offsets. On a page, any further things stay put."""
         self.original = scene
-        self._capacity = (MOST_SETTINGS - len(scene.settings)) // 3
-        count = len(scene.things) if can_recompile and self._capacity else self._capacity
-        self._offsets = [Variable(f" thing {n}", (0, 0, 0)) for n in range(len(scene.things))][
-            :count
-        ]
-        pairs = zip(scene.things, self._offsets, strict=False)
-        self._things = [moved(thing, offset.xy, offset.z) for thing, offset in pairs]
+        self._capacity, count = (MOST_SETTINGS - len(scene.settings)) // 3, len(scene.things)
+        if not (can_recompile and self._capacity):
+            count = min(count, self._capacity)
+        self._offsets = [Variable(f" thing {n}", (0, 0, 0)) for n in range(count)]
+        self._things = _moved(scene.things, self._offsets)
         self.values = {name: 0.0 for offset in self._offsets for name in offset.names}
-
-        self.selected_placement = lift((0, 0, 0))  # x, y and the angle
-        for number, thing in enumerate(self._things):
-            own = maths.vec3(thing.position, thing.rotation)
-            self.selected_placement = maths.where(
-                number == state.SELECTED, own, self.selected_placement
-            )
+        placements = [maths.vec3(thing.position, thing.rotation) for thing in self._things]
+        self.selected_placement = maths.pick(placements or [(0, 0, 0)], state.SELECTED)
 
         metres_per_point = scene.height / state.VIEW_HEIGHT
         point, delta = (metres_per_point * each * (1, -1) for each in (state.POINTER, state.DELTA))
@@ -58,9 +52,8 @@ class Arrangement:
     def scene(self, constants: Mapping[str, float] | None = None) -> flat.Scene:
         """The scene, with things that follow their offsets, but for those given as `constants`."""
         fixed = {name: lift(value) for name, value in (constants or {}).items()}
-        offsets = (with_inputs(offset, fixed) for offset in self._offsets)
         things = self.original.things
-        movable = [moved(thing, by.xy, by.z) for thing, by in zip(things, offsets, strict=False)]
+        movable = _moved(things, (with_inputs(offset, fixed) for offset in self._offsets))
         return self.original.holding([*movable, *things[len(movable) :]])
 
     def _offset_by(self, change: Expr) -> Statement:
@@ -78,3 +71,7 @@ class Arrangement:
                     picked = maths.where(is_nearer, number, picked)
                     nearest = maths.where(is_nearer, abs(distance), nearest)
         return picked
+
+
+def _moved(things: Iterable[Thing], offsets: Iterable[Expr]) -> list[Thing]:
+    return [moved(thing, by.xy, by.z) for thing, by in zip(things, offsets, strict=False)]

@@ -46,7 +46,7 @@ class Controller:
 
     @property
     def sliders(self) -> tuple[SliderReading, ...]:
-        rows = zip(self.keymap.slider_names, self.evaluate(self.keymap.sliders), strict=True)
+        rows = zip(self.keymap.sliders, self.evaluate(self.keymap.readings), strict=True)
         return tuple(SliderReading(name, *numbers) for name, numbers in rows)
 
     def evaluate(self, tape: Tape) -> list[list[float]]:

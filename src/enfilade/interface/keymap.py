@@ -36,10 +36,12 @@ class HelpRow(NamedTuple):
 class Keymap:
     bindings: dict[str, Binding]
     help: tuple[HelpRow, ...]
-    scene_help: tuple[HelpRow, ...]  # the rows for the scene's own keys, which come first
-    has_crosshair: bool
-    slider_names: tuple[str, ...]
-    sliders: Tape  # for each: its value, its least and its greatest, and whether it is chosen
+    hints: tuple[HelpRow, ...]  # the rows for the scene's own keys, which come first
+    crosshair: bool  # whether one of those is aimed
+    sliders: tuple[str, ...]  # their names
+    readings: (
+        Tape  # for each slider: its value, minimum and maximum, and whether it is chosen
+    )
 
     @staticmethod
     def of(context: Context) -> "Keymap":
@@ -53,7 +55,7 @@ class Keymap:
             bindings |= {name: Binding(trigger, tuple(inputs[name])) for name in free}
             if help and free:
                 rows.append(HelpRow(label_of(free), help, free))
-        readouts = [
+        readings = [
             maths.vec4(slider.value, slider.min, slider.max, context.chosen_slider == index)
             for index, slider in enumerate(sliders)
         ]
@@ -63,7 +65,7 @@ class Keymap:
             tuple(rows[: sum(bool(key.help) for key in context.scene_keys)]),
             any(key.is_aimed for key in context.scene_keys),
             tuple(slider.name for slider in sliders),
-            record(readouts),
+            record(readings),
         )
 
 

@@ -6,3 +6,4 @@ TEXT = (240, 242, 246)
 DIM = (176, 183, 196)
 ACCENT = (255, 200, 110)
 BACKDROP = (18, 21, 28, 205)
+BY_NAME = {"text": TEXT, "dim": DIM, "accent": ACCENT, "backdrop": BACKDROP}

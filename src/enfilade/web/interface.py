@@ -39,9 +39,7 @@ def interface_data(
 
 
 def theme_css() -> str:
-    colors = (
-        f"--{n}: {_css(getattr(theme, n.upper()))};" for n in ("text", "dim", "accent", "backdrop")
-    )
+    colors = (f"--{name}: {_css(color)};" for name, color in theme.BY_NAME.items())
     return f":root {{ {' '.join(colors)} }}\n"
 
 
@@ -59,7 +57,8 @@ def minimap_html(minimap: Minimap) -> str:
         f'<nav id="minimap" aria-label="Rooms" style="--columns: {minimap.columns}; '
         f'--rows: {minimap.rows}"><button name="plan button" class="panel" '
         f'aria-label="Show the plan">{_svg("compass", COMPASS, letter)}</button>'
-        f'<div class="panel"><div id="plan">{doors}{rooms}{_svg("marker", MARKER)}</div></div></nav>'
+        f'<div class="panel"><div id="plan">{doors}{rooms}{_svg("marker", MARKER)}</div></div>'
+        "</nav>"
     )
 
 

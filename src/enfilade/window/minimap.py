@@ -1,4 +1,4 @@
-"""The shapes of `interface/minimap.py`, drawn with pygame: small in a corner, or over the window."""
+"""The shapes of `interface/minimap.py`, drawn with pygame: small in a corner, or large."""
 
 from collections.abc import Callable, Iterable, Sequence
 

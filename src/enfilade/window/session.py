@@ -26,9 +26,11 @@ from enfilade.interface.keymap import Keymap
 from enfilade.interface.state import PANEL, PANELS
 from enfilade.io.files import unused_name
 from enfilade.io.picture import Picture
-from enfilade.live.present import presentation
+from enfilade.post.display import OVERLAY
+from enfilade.post.draws import draw_passes
 from enfilade.scene.motion import setting_values
 from enfilade.scene.scene import Scene
+from enfilade.shading.inputs import Inputs
 from enfilade.window.events import EventReader
 from enfilade.window.overlay import Contents, Overlay
 from enfilade.window.sdl_window import SdlWindow
@@ -165,7 +167,7 @@ class Session(ABC):
                 sliders=controller.sliders,
                 message=notice or self._error,
                 is_error=not notice,
-                has_crosshair=keymap.has_crosshair,
+                has_crosshair=keymap.crosshair,
                 is_minimap_large=panel == "plan",
             )
         )
@@ -173,7 +175,9 @@ class Session(ABC):
         if not self._shown or self._shown.size != size:
             self._layer = View(Texture("rgba8unorm", "TEXTURE_BINDING|COPY_DST", (*size, 1)))
             target = View(Texture(self._window.format, "RENDER_ATTACHMENT|COPY_SRC", (*size, 1)))
-            self._last_pass = presentation(self._displayed, self._layer, target)
+            (self._last_pass,) = draw_passes(
+                [OVERLAY], Inputs.of(()), target, color=self._displayed, overlay=self._layer
+            )
         if contents != self._shown:
             self._runner.write_texture(self._layer.texture, self._overlay.draw(contents))
             self._shown = contents

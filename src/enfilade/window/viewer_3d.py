@@ -172,7 +172,7 @@ class Viewer3d(Session):
     def _completed(self, contents: Contents) -> Contents:
         controller, minimap = self._controller, self._minimap
         if not contents.help and time.perf_counter() - self._entered < _HINT_TIME:
-            contents = replace(contents, help=controller.keymap.scene_help[:_MOST_HINTS])
+            contents = replace(contents, help=controller.keymap.hints[:_MOST_HINTS])
         room = self._navigator.graph.scenes[self._space].name if minimap else ""
         # Rounded, so that the overlay is not drawn again for a move too small to see.
         marker = np.round(controller.evaluate(minimap.marker)[0], 2) if minimap else ()

@@ -39,12 +39,12 @@ export class Hud {
     ]);
     byId("help").replaceChildren(...rows.flat());
     // A scene's own keys are buttons too, which a finger can press.
-    const buttons = keymap.scene_help.map(([label, text, [name]]) =>
+    const buttons = keymap.hints.map(([label, text, [name]]) =>
       element("button", { name }, element("b", {}, label), ` ${text}`),
     );
     byId("keys").replaceChildren(...buttons);
-    byId("crosshair").hidden = !keymap.has_crosshair;
-    byId("sliders").replaceChildren(...keymap.slider_names.map((name, n) => this.slider(name, n)));
+    byId("crosshair").hidden = !keymap.crosshair;
+    byId("sliders").replaceChildren(...keymap.sliders.map((name, n) => this.slider(name, n)));
   }
 
   /** @param {string} name @param {number} index */
@@ -58,7 +58,7 @@ export class Hud {
   }
 
   showSliders() {
-    const readings = this.controller.evaluate(this.controller.keymap.sliders);
+    const readings = this.controller.evaluate(this.controller.keymap.readings);
     for (const [index, input] of byId("sliders").querySelectorAll("input").entries()) {
       const [value, min, max, isChosen] = readings[index];
       if (input.valueAsNumber !== value || input.min !== `${min}` || input.max !== `${max}`)

@@ -11,10 +11,10 @@ type HelpRow = [label: string, text: string, inputs: string[]];
 interface Keymap {
   bindings: Record<string, [trigger: string, statements: Statement[]] | undefined>;
   help: HelpRow[];
-  scene_help: HelpRow[];
-  has_crosshair: boolean;
-  slider_names: string[];
-  sliders: Tape;
+  hints: HelpRow[];
+  crosshair: boolean;
+  sliders: string[];
+  readings: Tape;
 }
 
 interface InterfaceData {

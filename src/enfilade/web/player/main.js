@@ -50,7 +50,9 @@ async function play() {
   document.body.classList.add("playing");
   const contents = await Archive.contents(byId("index").textContent ?? "");
   const runner = new Runner(device, new Archive(byId("blobs").textContent ?? ""));
-  for (const { pipeline } of contents.showing.draws) pipeline.targets = [{ format }];
+  if (!contents.showing.commands) contents.showing = { commands: [contents.showing] };
+  for (const { pipeline } of contents.showing.commands.at(-1).draws)
+    pipeline.targets = [{ format }];
   await runner.prepare(contents.showing);
   const viewer = contents.flat
     ? new Viewer2d(contents.flat, contents.interface, runner, fail)

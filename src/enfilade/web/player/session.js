@@ -5,6 +5,7 @@ import { say } from "./dom.js";
 import { Gestures, listenToKeys } from "./events.js";
 import { Hud } from "./hud.js";
 import { Pacing } from "./pacing.js";
+import { packInputs } from "./runner.js";
 
 /** @import { Runner } from "./runner.js" */
 
@@ -64,10 +65,11 @@ export class Session {
       return;
     }
 
-    const isMoving = now - last.steered < SETTLING_TIME || (viewer.isAnimated && !isPaused);
+    const isAnimated = viewer.isAnimated || this.showing.is_animated;
+    const isMoving = now - last.steered < SETTLING_TIME || (isAnimated && !isPaused);
     const isInteractive = isMoving && pacing.scale < 1;
     const size = this.sizeFor(isMoving ? pacing.scale : 1);
-    const picture = JSON.stringify([subject, size, isInteractive, viewer.isAnimated && time]);
+    const picture = JSON.stringify([subject, size, isInteractive, isAnimated && time]);
     const isDue = picture !== last.picture || !this.isFinished;
     if (pacing.hasRoom(now) && isDue) {
       this.draw(size, picture !== last.picture, isInteractive);
@@ -102,7 +104,11 @@ export class Session {
     if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
     runner.resize(size);
     this.isFinished = this.viewer.draw(size, isNew, isInteractive);
-    runner.made.set(showing.color, context.getCurrentTexture().createView());
-    runner.run([showing]);
+    // The chain of image passes ends on the canvas.
+    const { values, state } = this.viewer.controller;
+    const inputs = { ...values, visitor: state["@eye"] };
+    if (showing.inputs) runner.write(showing.inputs.buffer, packInputs(showing.inputs, inputs));
+    runner.made.set(showing.commands.at(-1).color, context.getCurrentTexture().createView());
+    runner.run(showing.commands);
   }
 }
