@@ -39,9 +39,7 @@ class Keymap:
     hints: tuple[HelpRow, ...]  # the rows for the scene's own keys, which come first
     crosshair: bool  # whether one of those is aimed
     sliders: tuple[str, ...]  # their names
-    readings: (
-        Tape  # for each slider: its value, minimum and maximum, and whether it is chosen
-    )
+    readings: Tape  # for each slider: its value, minimum and maximum, and whether it is chosen
 
     @staticmethod
     def of(context: Context) -> "Keymap":
