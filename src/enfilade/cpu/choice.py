@@ -1,4 +1,7 @@
-"""Whether rays are traced on the processor."""
+"""The choice between running compute shaders on a GPU and compiling them for the processor.
+
+It follows from the adapters that there are, unless ENFILADE_TRAVERSAL is set.
+"""
 
 import os
 

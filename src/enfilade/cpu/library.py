@@ -1,13 +1,16 @@
-"""The functions of WGSL that need LLVM's help. The others are written in `wgsl/standard.wgsl`."""
+"""WGSL's built-in functions that need LLVM's help. The others are written in `wgsl/standard.wgsl`.
+
+Each takes the IR builder and its arguments' values, and returns the value of its result.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from enfilade.cpu.assembly import Value, number
-from enfilade.cpu.kinds import Row, Vector
-from enfilade.cpu.memory import Memory, Place, Whole, columns_of, matrix
+from enfilade.cpu.ir_builder import Value, number
+from enfilade.cpu.memory import Aggregate, Memory, Place, columns_of, matrix
+from enfilade.cpu.wgsl_types import ArrayType, Vector
 from enfilade.maths.colors import linear_from_srgb
 
 # A texel of each format is so many 32-bit words.
@@ -32,7 +35,7 @@ def _lane_by_lane(**names: str) -> Callable[..., Value]:
     """LLVM's function of this name for each type of number."""
 
     def call(code: Memory, *given: Value) -> Value:
-        values = code.matched(*given)
+        values = code.unified(*given)
         kind = values[0].kind
         if kind.scalar not in names:
             raise NotImplementedError(f"this function of an {kind.scalar}")
@@ -49,7 +52,7 @@ def _first_leading_bit(code: Memory, value: Value) -> Value:
 
 
 def _abs(code: Memory, given: Value) -> Value:
-    (value,) = code.matched(given)
+    (value,) = code.unified(given)
     if value.kind.scalar == "i32":
         return code.intrinsic("abs", value.kind, value, number(False, "bool"))
     return code.intrinsic("fabs", value.kind, value) if value.kind.scalar == "f32" else value
@@ -61,9 +64,9 @@ def _sign(code: Memory, value: Value) -> Value:
     return code.select(positive, below, code.binary("<", value, zero))
 
 
-def _transpose(code: Memory, given: Whole) -> Whole:
+def _transpose(code: Memory, given: Aggregate) -> Aggregate:
     rows = zip(*map(code.lanes, columns_of(given)), strict=True)
-    return matrix([code.joined(row) for row in rows])
+    return matrix([code.vector_of(row) for row in rows])
 
 
 def _atomic_add(code: Memory, pointer: Pointer, value: Value) -> Any:
@@ -99,7 +102,7 @@ def _texture_load(code: Memory, image: Image, at: Value, *layer_and_level: Value
     if image.format == "rgba8unorm":
         return shares
     code.declarations[_SRGB_TABLE] = None
-    table = Place(Row(Vector("f32"), 256), "@srgb", is_constant=True)
+    table = Place(ArrayType(Vector("f32"), 256), "@srgb", is_constant=True)
     colors = [code.load(code.element(table, level)) for level in code.lanes(levels)[:3]]
     return code.construct(_VEC4F, [*colors, code.lanes(shares)[3]])
 

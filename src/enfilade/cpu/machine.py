@@ -1,4 +1,7 @@
-"""From a shader to a function that Python can call, by way of LLVM and a cache on disk."""
+"""Just-in-time compilation. A shader goes in, and a function for Python to call comes out.
+
+LLVM optimises the translator's IR and emits machine code, which is cached on disk.
+"""
 
 import ctypes
 import gzip

@@ -1,37 +1,43 @@
-"""Structs, arrays and matrices, and the places where values are kept."""
+"""The rest of the IR builder: aggregates, which are structs, arrays and matrices; and memory.
+
+An aggregate is kept as its separate parts, so that LLVM can hold each in a register. A *place* is
+what can be loaded from and stored to: a variable, a buffer, or a part of one.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from enfilade.cpu.assembly import Assembly, Value, number
-from enfilade.cpu.kinds import Kind, Row, Struct, Vector
+from enfilade.cpu.ir_builder import IrBuilder, Value, number
+from enfilade.cpu.wgsl_types import ArrayType, Struct, Type, Vector
 
 
-class Whole(NamedTuple):
+class Aggregate(NamedTuple):
     """A struct, an array or a matrix whose parts are in registers."""
 
-    kind: Row | Struct
+    kind: ArrayType | Struct
     parts: Sequence[Data]
 
 
 class Place(NamedTuple):
     """A variable, a buffer, or a part of one."""
 
-    kind: Kind
+    kind: Type
     pointer: str
     is_constant: bool = False  # while the shader runs; so LLVM need read it only once
     length: Value | None = None  # of an array that fills its buffer
 
 
-Data: TypeAlias = Value | Whole
+Data: TypeAlias = Value | Aggregate
 
 
-class Memory(Assembly):
-    def variable(self, kind: Kind) -> Place:
+class Memory(IrBuilder):
+    def variable(self, kind: Type) -> Place:
         """LLVM keeps it in registers if it can."""
-        return Place(kind, self.register(f"alloca [{kind.size} x i8], align 16", is_opening=True))
+        return Place(
+            kind, self.register(f"alloca [{kind.size} x i8], align 16", in_entry_block=True)
+        )
 
     def clear(self, place: Place) -> None:
         self.declarations["declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)"] = None
@@ -46,9 +52,9 @@ class Memory(Assembly):
 
     def element(self, place: Place, index: Value) -> Place:
         row = place.kind
-        assert isinstance(row, Row)
+        assert isinstance(row, ArrayType)
         last = self.binary("-", place.length or number(row.count, "u32"), number(1, "u32"))
-        wide = self.register(f"zext {self.at_most(index, last)} to i64")
+        wide = self.register(f"zext {self.clamped_index(index, last)} to i64")
         step = f"getelementptr [{row.stride} x i8], ptr {place.pointer}, i64 {wide}"
         return Place(row.element, self.register(step), place.is_constant)
 
@@ -57,14 +63,14 @@ class Memory(Assembly):
         if isinstance(kind, Vector):
             promise = ", !invariant.load !{}" * place.is_constant
             return self.emit(kind, f"load {kind}, ptr {place.pointer}, align 4{promise}")
-        return Whole(kind, [self.load(self.part(place, n)) for n in range(len(kind.parts))])
+        return Aggregate(kind, [self.load(self.part(place, n)) for n in range(len(kind.parts))])
 
     def store(self, place: Place, data: Data) -> None:
         if isinstance(data, Value):
             self.lines.append(
-                f"store {self.fitted(data, place.kind)}, ptr {place.pointer}, align 4"
+                f"store {self.coerced(data, place.kind)}, ptr {place.pointer}, align 4"
             )
-        elif isinstance(data.kind, Row) and all(_is_constant(part) for part in data.parts):
+        elif isinstance(data.kind, ArrayType) and all(_is_constant(part) for part in data.parts):
             # A list is copied from a constant. If it is only read, LLVM then drops the copy.
             name, kind = f"@{self.fresh()}", f"[{data.kind.count} x {data.kind.element}]"
             entries = ", ".join(map(str, data.parts))
@@ -76,51 +82,53 @@ class Memory(Assembly):
             for index, part in enumerate(data.parts):
                 self.store(self.part(place, index), part)
 
-    def fitted(self, data: Data, kind: Kind) -> Data:
+    def coerced(self, data: Data, kind: Type) -> Data:
         """A literal takes the type that is expected of it."""
         if isinstance(data, Value) and isinstance(kind, Vector):
             return self.converted(data, kind.scalar)
         return data
 
-    def zero(self, kind: Kind) -> Data:
+    def zero(self, kind: Type) -> Data:
         if isinstance(kind, Vector):
-            return self.joined([number(0, kind.scalar)] * kind.count)
-        return Whole(kind, [self.zero(part) for part, _ in kind.parts])
+            return self.vector_of([number(0, kind.scalar)] * kind.count)
+        return Aggregate(kind, [self.zero(part) for part, _ in kind.parts])
 
-    def construct(self, kind: Kind, arguments: Sequence[Data]) -> Data:
+    def construct(self, kind: Type, arguments: Sequence[Data]) -> Data:
         values = [each for each in arguments if isinstance(each, Value)]
         if not arguments:
             return self.zero(kind)
         if isinstance(kind, Vector):
             values = [self.converted(value, kind.scalar) for value in values]
             if len(values) == 1:
-                return self.matched(*values, count=kind.count)[0]
-            return self.joined([lane for value in values for lane in self.lanes(value)])
+                return self.unified(*values, count=kind.count)[0]
+            return self.vector_of([lane for value in values for lane in self.lanes(value)])
         if len(arguments) > len(kind.parts):  # a matrix, number by number
             height = len(arguments) // len(kind.parts)
             columns = (arguments[first : first + height] for first in range(0, len(values), height))
-            return Whole(kind, [self.construct(kind.parts[0][0], column) for column in columns])
+            return Aggregate(kind, [self.construct(kind.parts[0][0], column) for column in columns])
         pairs = zip(arguments, kind.parts, strict=True)
-        return Whole(kind, [self.fitted(argument, part) for argument, (part, _) in pairs])
+        return Aggregate(kind, [self.coerced(argument, part) for argument, (part, _) in pairs])
 
     def operate(self, symbol: str, a: Data, b: Data) -> Data:
         """`binary`, and also the arithmetic of matrices."""
         if isinstance(a, Value) and isinstance(b, Value):
             return self.binary(symbol, a, b)
         if symbol != "*":  # a sum or a difference, column by column
-            assert isinstance(a, Whole) and isinstance(b, Whole)
+            assert isinstance(a, Aggregate) and isinstance(b, Aggregate)
             pairs = zip(columns_of(a), columns_of(b), strict=True)
             return matrix([self.binary(symbol, *pair) for pair in pairs])
-        if isinstance(b, Whole):
+        if isinstance(b, Aggregate):
             if isinstance(a, Value) and a.kind.count > 1:
-                return self.joined([self.dot(a, column) for column in columns_of(b)])
+                return self.vector_of([self.dot(a, column) for column in columns_of(b)])
             return matrix([self.operate("*", a, column) for column in b.parts])
-        assert isinstance(a, Whole)
+        assert isinstance(a, Aggregate)
         if b.kind.count == 1:
             return self.operate("*", b, a)
         # A direction's last number is a plain 0, and costs nothing.
         factors = zip(columns_of(a), self.lanes(b), strict=True)
-        terms = [self.binary("*", column, lane) for column, lane in factors if lane.known != 0]
+        terms = [
+            self.binary("*", column, lane) for column, lane in factors if lane.constant_value != 0
+        ]
         return self.total("+", terms) if terms else self.zero(a.kind.parts[0][0])
 
 
@@ -129,9 +137,9 @@ def _is_constant(data: Data) -> bool:
     return isinstance(data, Value) and data.is_constant and data.kind.scalar != "bool"
 
 
-def matrix(columns: Sequence[Data]) -> Whole:
-    return Whole(Row(columns[0].kind, len(columns)), columns)
+def matrix(columns: Sequence[Data]) -> Aggregate:
+    return Aggregate(ArrayType(columns[0].kind, len(columns)), columns)
 
 
-def columns_of(whole: Whole) -> list[Value]:
-    return [part for part in whole.parts if isinstance(part, Value)]
+def columns_of(aggregate: Aggregate) -> list[Value]:
+    return [part for part in aggregate.parts if isinstance(part, Value)]

@@ -1,4 +1,8 @@
-"""The twin of the GPU's `Runner` for compute shaders. Buffers and textures are NumPy arrays."""
+"""Running a list of commands on the processor, as `gpu/runner.py` does on a GPU.
+
+It takes compute dispatches and copies. Buffers and textures are NumPy arrays, and a dispatch is a
+call of its shader's machine code for a range of threads.
+"""
 
 import threading
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,7 @@
-"""Sharing a long row of work among the processor's cores."""
+"""A parallel for loop: a range of work is cut into parts, and each free core takes the next.
+
+Compiled shaders release Python's global lock, so plain threads do run side by side.
+"""
 
 import os
 import threading

@@ -1,8 +1,9 @@
-"""A compute shader as one function of LLVM's assembly language, which runs its threads in turn.
+"""The compiler's front end. A compute shader goes in, and one function of LLVM's IR comes out.
 
-It takes a table of the bindings and a range of threads, and returns whether the bindings were long
-enough to run. Every call is written out in place, and a branch that a constant rules out is never
-written. The shader is taken to be valid WGSL; what lies outside our subset is refused.
+That function runs the shader's threads in turn. It takes a table of the bindings and a range of
+threads, and returns whether the bindings were long enough to run. Every call is inlined, and a
+branch that a constant rules out is never written. The shader is taken to be valid WGSL; what lies
+outside our subset is refused.
 
 Each rule of `wgsl.lark` has a method of its name here.
 """
@@ -18,10 +19,19 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from enfilade.cpu import library
-from enfilade.cpu.assembly import Value, number
-from enfilade.cpu.kinds import BOOL, SUFFIXES, U32, Kind, Row, Struct, Vector, standard_kind
+from enfilade.cpu.ir_builder import Value, number
 from enfilade.cpu.library import Image, Pointer
-from enfilade.cpu.memory import Memory, Place, Whole
+from enfilade.cpu.memory import Aggregate, Memory, Place
+from enfilade.cpu.wgsl_types import (
+    BOOL,
+    SUFFIXES,
+    U32,
+    ArrayType,
+    Struct,
+    Type,
+    Vector,
+    builtin_type,
+)
 from enfilade.errors import DeviceError
 from enfilade.gpu.shaders import file_of, parts_of, wgsl
 
@@ -32,7 +42,7 @@ Slot = tuple[str, str | None, int]
 _FUNCTION = """{declarations}
 define i32 @main(ptr %bindings, i32 %first, i32 %last) nounwind {{
 start:
-{opening}
+{entry_block}
 br i1 {is_short}, label %refuse, label %thread
 refuse:
 ret i32 0
@@ -55,10 +65,10 @@ def translate(shader: str, slots: Sequence[Slot]) -> str:
     files = {name: file_of(part) for part in parts for name, _ in _parsed(part)}
     translator = _Translator(declared, files, slots)
     code = translator.code
-    translator.inlined("main", [code.joined([Value(U32, "%id"), *[number(0, "u32")] * 2])])
+    translator.inlined("main", [code.vector_of([Value(U32, "%id"), *[number(0, "u32")] * 2])])
     return _FUNCTION.format(
         declarations="\n".join(code.declarations),
-        opening="\n".join(code.opening),
+        entry_block="\n".join(code.entry_block),
         is_short=translator.is_short.name,
         lines="\n".join([*code.lines, "br label %finish"]),
     )
@@ -101,7 +111,7 @@ class _Call:
     """A function that is being written out."""
 
     names: ChainMap[str, Any]
-    kind: Kind | None  # of its result
+    kind: Type | None  # of its result
     exit: str
     file: str = ""
     result: Place | None = None
@@ -120,7 +130,7 @@ class _Translator:
         for index, slot in enumerate(slots):
             with self._refusing(declared[slot[0]], files[slot[0]]):
                 self._globals[slot[0]] = self._bound(index, *slot)
-        self.code.opening += self.code.lines
+        self.code.entry_block += self.code.lines
         self.code.lines.clear()
         for name, node in declared.items():
             if node.data == "binding" and name not in self._globals:
@@ -154,9 +164,11 @@ class _Translator:
         words, height = code.lanes(code.emit(Vector("u32", 2), f"load <2 x i32>, ptr {rest}"))
         space: Any
         space, _, declared, _ = self._declared[name].children
-        kind = Row(Vector("u32", library.WORDS[format]), 0) if format else self.visit(declared)
+        kind = (
+            ArrayType(Vector("u32", library.WORDS[format]), 0) if format else self.visit(declared)
+        )
         length, least = None, kind.size
-        if isinstance(kind, Row) and not kind.count:
+        if isinstance(kind, ArrayType) and not kind.count:
             length, least = code.binary("/", words, number(kind.stride // 4, "int")), kind.stride
         is_short = code.binary("<", words, number(least // 4, "int"))
         self.is_short = code.binary("|", self.is_short, is_short)
@@ -177,26 +189,26 @@ class _Translator:
         if name.type == "NUMBER":
             return int(name)
         if (node := self._declared.get(name)) and node.data == "constant":
-            return self.name(name).known
+            return self.name(name).constant_value
         if node and name not in self._structs:
             fields: Any = node.children[1]
             names, kinds = zip(*(each.children for each in fields.children), strict=True)
             self._structs[name] = Struct(names, tuple(map(self.visit, kinds)))
             if not all(member.size for member in self._structs[name].members):
                 raise NotImplementedError(f"the array of no fixed length in `{name}`")
-        kind = self._structs.get(name) or standard_kind(name)
+        kind = self._structs.get(name) or builtin_type(name)
         if kind is None and name != "T":  # which in `standard.wgsl` is any number or vector
             raise NotImplementedError(f"`{name}`")
         return kind
 
-    def generic(self, name: str, *arguments: Node) -> Kind | None:
+    def generic(self, name: str, *arguments: Node) -> Type | None:
         if name == "ptr<" or name.startswith("texture"):
             return None
         first, *rest = map(self.visit, arguments)
         if name.startswith("vec"):
             return Vector(first.scalar, int(name[3]))
         if name == "array<":
-            return Row(first, rest[0] if rest else 0)
+            return ArrayType(first, rest[0] if rest else 0)
         return first  # of an atomic or a bitcast
 
     def inlined(self, name: str, arguments: Sequence[Any]) -> Any:
@@ -205,9 +217,11 @@ class _Translator:
         code, names = self.code, {}
         for parameter, argument in zip(parameters.children, arguments, strict=True):
             kind = self.visit(parameter.children[1])
-            if isinstance(kind, Row) and argument.kind != kind:  # as `determinant` may be given
+            if (
+                isinstance(kind, ArrayType) and argument.kind != kind
+            ):  # as `determinant` may be given
                 raise NotImplementedError(f"`{name}` of a matrix of this size")
-            names[parameter.children[0]] = code.fitted(argument, kind) if kind else argument
+            names[parameter.children[0]] = code.coerced(argument, kind) if kind else argument
         caller = self._call
         kind = result and self.visit(result)
         call = self._call = _Call(ChainMap(names), kind, code.fresh(), self._files[name])
@@ -217,7 +231,7 @@ class _Translator:
                 # Most functions have one `return`, at their end. Its value needs no variable.
                 if result and statement.data == "return_statement" and call.result is None:
                     found = self.value(statement.children[0])
-                    found = code.fitted(found, kind) if kind else found
+                    found = code.coerced(found, kind) if kind else found
                     break
                 self.visit(statement)
         code.jump(call.exit, then=call.exit)
@@ -236,7 +250,7 @@ class _Translator:
 
     def let(self, name: str, declared: Node | None, given: Node) -> None:
         found = self._typed(declared, given)
-        self._call.names[name] = self.code.matched(found)[0] if isinstance(found, Value) else found
+        self._call.names[name] = self.code.unified(found)[0] if isinstance(found, Value) else found
 
     def variable(self, name: str, declared: Node | None, given: Node | None) -> None:
         if given:
@@ -251,7 +265,7 @@ class _Translator:
 
     def _typed(self, declared: Node | None, given: Node) -> Any:
         found, kind = self.value(given), declared and self.visit(declared)
-        return self.code.fitted(found, kind) if kind else found
+        return self.code.coerced(found, kind) if kind else found
 
     def assign(self, target: Node, symbol: str, given: Node) -> None:
         self._update(target, symbol[:-1], lambda: self.value(given))
@@ -279,16 +293,16 @@ class _Translator:
             part = self._member if node.data == "member" else self._element
             return part(owner, parts[1]), None
         lane = number(_lanes(parts[1])[0], "u32") if node.data == "member" else self.value(parts[1])
-        return owner, self.code.at_most(lane, number(owner.kind.count - 1, "int"))
+        return owner, self.code.clamped_index(lane, number(owner.kind.count - 1, "int"))
 
     def branch(self, test: Node, then: Node, otherwise: Node | None) -> None:
         code, condition = self.code, self.value(test)
-        if condition.known is not None:
-            if taken := then if condition.known else otherwise:
+        if condition.constant_value is not None:
+            if taken := then if condition.constant_value else otherwise:
                 self.visit(taken)
             return
         other, after = code.fresh(), code.fresh()
-        code.go_on_if(condition, other)
+        code.branch_unless(condition, other)
         self.visit(then)
         code.jump(after, then=other)
         if otherwise:
@@ -312,7 +326,7 @@ class _Translator:
             self.visit(first)
         code.jump(again, then=again)
         if test:
-            code.go_on_if(self.value(test), after)
+            code.branch_unless(self.value(test), after)
         self.visit(body)
         code.jump(onward, then=onward)
         if step:
@@ -367,7 +381,9 @@ class _Translator:
     def _member(self, found: Any, name: str) -> Any:
         if isinstance(found.kind, Struct):
             index = found.kind.names.index(name)
-            return found.parts[index] if isinstance(found, Whole) else self.code.part(found, index)
+            return (
+                found.parts[index] if isinstance(found, Aggregate) else self.code.part(found, index)
+            )
         vector: Any = self.code.load(found) if isinstance(found, Place) else found
         return self.code.swizzled(vector, _lanes(name))
 
@@ -375,12 +391,14 @@ class _Translator:
         code, index = self.code, self.value(given)
         if isinstance(found.kind, Vector):
             vector: Any = code.load(found) if isinstance(found, Place) else found
-            return code.lane(vector, code.at_most(index, number(found.kind.count - 1, "int")))
-        if isinstance(found, Whole):
-            if index.known is not None:
-                return found.parts[code.at_most(index, number(len(found.parts) - 1, "int")).known]
-            whole, found = found, code.variable(found.kind)  # registers cannot be indexed
-            code.store(found, whole)
+            return code.lane(vector, code.clamped_index(index, number(found.kind.count - 1, "int")))
+        if isinstance(found, Aggregate):
+            if index.constant_value is not None:
+                return found.parts[
+                    code.clamped_index(index, number(len(found.parts) - 1, "int")).constant_value
+                ]
+            aggregate, found = found, code.variable(found.kind)  # registers cannot be indexed
+            code.store(found, aggregate)
         return code.element(found, index)
 
     def prefixed(self, symbol: str, operand: Node) -> Any:
@@ -397,13 +415,13 @@ class _Translator:
     def logical(self, left: Node, symbol: str, right: Node) -> Any:
         """A call on the right is made only if the left does not settle the matter."""
         code, first = self.code, self.value(left)
-        if first.known is not None:
-            return self.value(right) if first.known == (symbol == "&&") else first
+        if first.constant_value is not None:
+            return self.value(right) if first.constant_value == (symbol == "&&") else first
         if not any(node.data == "call" for node in right.iter_subtrees()):
             return code.binary(symbol[0], first, self.value(right))
         result, after = code.variable(BOOL), code.fresh()
         code.store(result, first)
-        code.go_on_if(code.binary("==", first, number(symbol == "&&", "bool")), after)
+        code.branch_unless(code.binary("==", first, number(symbol == "&&", "bool")), after)
         code.store(result, self.value(right))
         code.jump(after, then=after)
         return code.load(result)
@@ -414,7 +432,7 @@ class _Translator:
         code, arguments = self.code, [self.value(node) for node in given]
         if isinstance(name, Tree):
             if name.children[0] == "bitcast<":
-                (bits,) = code.matched(*arguments)
+                (bits,) = code.unified(*arguments)
                 kind = Vector(self.visit(name).scalar, bits.kind.count)
                 return code.emit(kind, f"bitcast {bits} to {kind}")
         elif (node := self._declared.get(name)) and node.data == "function":
@@ -428,4 +446,4 @@ class _Translator:
         if name := _same_maths_function(nodes):
             arguments = zip(*(node.children[1:] for node in nodes), strict=True)
             return self.inlined(name, [self._across_lanes(lanes) for lanes in arguments])
-        return self.code.joined([self.code.converted(self.value(node), "f32") for node in nodes])
+        return self.code.vector_of([self.code.converted(self.value(node), "f32") for node in nodes])

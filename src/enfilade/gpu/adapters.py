@@ -1,4 +1,8 @@
-"""Finding a graphics adapter and opening it."""
+"""Finding a graphics adapter, which is a GPU or a software driver, and opening its device.
+
+The whole process shares one device. Every call to it is made inside `device_errors`, which turns a
+driver's complaint, or the loss of the device, into a `DeviceError`.
+"""
 
 import logging
 import os

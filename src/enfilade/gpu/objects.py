@@ -1,4 +1,7 @@
-"""Makes the GPU objects that descriptors stand for."""
+"""Descriptors go in, and wgpu's buffers, textures, bind groups and pipelines come out.
+
+Each object is made when it is first needed, and freed with its descriptor.
+"""
 
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet

@@ -1,6 +1,7 @@
-"""Compiling is the slow part of a small render, so pipelines outlive the job that made them.
+"""A cache of compiled pipelines. A pipeline's descriptor goes in, and wgpu's object comes out.
 
-Each holds megabytes of the driver's memory, so only those of the last few jobs are kept.
+Compiling is the slow part of a small render, so pipelines outlive the job that made them. Each
+holds megabytes of the driver's memory, so only those of the last few jobs are kept.
 """
 
 import itertools

@@ -1,4 +1,8 @@
-"""Runs commands on the GPU, in submissions that are short enough for any driver."""
+"""Running a list of commands on the GPU, and reading buffers and textures back.
+
+Render passes, compute dispatches and copies are recorded into a command encoder, and submitted in
+parts that are short enough for any driver's watchdog.
+"""
 
 import math
 import time

@@ -1,4 +1,9 @@
-"""WGSL files joined into a shader, with its bind group layouts read from its declarations."""
+"""A small preprocessor and linker for WGSL, which has neither.
+
+Names of files go in, with constants and generated code. Out comes one shader, with the layouts of
+its bind groups read from its declarations. A line `// #import package/name` in a file brings in
+another. Each part is marked, so that a compiler's error can be traced to its own file and line.
+"""
 
 import re
 from functools import cache

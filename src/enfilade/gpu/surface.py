@@ -1,4 +1,7 @@
-"""A window's pixels as something that the GPU draws to directly."""
+"""A window's surface, or swap chain: textures that the GPU draws to, and the system then shows.
+
+A window's native handles go in. For each frame a texture view comes out, to draw and present.
+"""
 
 from typing import Any
 

@@ -17,7 +17,7 @@ from enfilade.scene.camera import Pose
 from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace import jobs
-from enfilade.trace.adaptive import Doubt, Round, affordable, rounds_for
+from enfilade.trace.adaptive import ErrorEstimator, Round, affordable, rounds_for
 from enfilade.trace.kernels import Integrator
 from enfilade.trace.layout import MOST_SAMPLES_AT_ONCE, RING_RAYS
 from enfilade.trace.ray_scheduler import RayScheduler
@@ -56,12 +56,11 @@ class Whitted:
         # What other spaces hold is not known yet, so they may hold anything.
         materials, has_others = {use.material for use in world.uses}, len(graph.scenes) > 1
         has_lens = world.render_scene.has_lens
-        is_noisy = any("EMISSIVE" in m.models or "roughness" in m.parameters for m in materials)
+        is_noisy = has_others or has_lens
+        is_noisy |= any("EMISSIVE" in m.models or "roughness" in m.parameters for m in materials)
         splits = has_others or any(material.may_split for material in materials)
         has_outlines = any(material.is_outlined for material in materials)
-        self._rounds = rounds_for(
-            samples or (1 if show else None), has_others or has_lens or is_noisy
-        )
+        self._rounds = rounds_for(samples or (1 if show else None), is_noisy)
 
         # Size the queues: a slot for each camera ray of a tile, and room for their shadow rays.
         integrator = Integrator(
@@ -99,11 +98,11 @@ class Whitted:
         for planned in self._rounds:
             sweep = affordable(planned, len(pixels), spent)
             spent += len(pixels) * sweep.samples
-            doubt = np.zeros(width * height, np.float32)
+            errors = np.zeros(width * height, np.float32)
             found = self._sweep(sweep, pixels + top * width, portion, progress, begun)
-            light[pixels], doubt[pixels] = found
+            light[pixels], errors[pixels] = found
             if sweep.choose:
-                pixels = np.flatnonzero(sweep.choose(doubt.reshape(height, width))).astype(
+                pixels = np.flatnonzero(sweep.choose(errors.reshape(height, width))).astype(
                     np.uint32
                 )
             begun = sweep.done
@@ -152,7 +151,12 @@ class Whitted:
         jobs.set_camera(self._job, pose, self._frame, self._rounds[0].samples)
 
     def _add(
-        self, total: Array, doubt: Array | None, judge: Doubt | None, part: slice, found: Array
+        self,
+        total: Array,
+        errors: Array | None,
+        estimate: ErrorEstimator | None,
+        part: slice,
+        found: Array,
     ) -> None:
         """Add up some pixels' samples, and note how far they disagree."""
         # As 16-byte items, slots are reordered much faster than as four floats each.
@@ -160,9 +164,9 @@ class Whitted:
         sums = light.sum(axis=0) if len(light) > 1 else light[0]
         total[part] += sums[:, :3]
         self._shadow_rays.append(int(sums[:, 3].sum(dtype=float)))
-        if judge and doubt is not None:
+        if estimate and errors is not None:
             light[..., 3] = 0
-            doubt[part] = judge(light)
+            errors[part] = estimate(light)
 
     def _sweep(
         self, sweep: Round, pixels: Array, portion: jobs.Portion, progress: Progress, begun: float
@@ -177,15 +181,15 @@ class Whitted:
             offsets = np.random.default_rng(0).permutation(offsets)[instant::instants]
         skipped = instant * sweep.samples
 
-        light, doubt = np.zeros((len(pixels), 3), np.float32), np.zeros(len(pixels), np.float32)
-        take = partial(self._add, light, doubt, sweep.doubt)
+        light, errors = np.zeros((len(pixels), 3), np.float32), np.zeros(len(pixels), np.float32)
+        take = partial(self._add, light, errors, sweep.estimate)
         for first in range(0, sweep.samples, at_once):
             taken = offsets[first : first + at_once]
             job["first_sample"], job["offsets"][0, : len(taken), :2] = skipped + first, taken
             for fraction in self._scheduler.trace(job, pixels, len(taken), take):
                 done = (first + fraction * len(taken)) / sweep.samples
                 progress(begun + done * (sweep.done - begun))
-        return np.divide(light, sweep.samples, out=light), doubt
+        return np.divide(light, sweep.samples, out=light), errors
 
     def _picture(self, light: Array, stats: Stats) -> Picture:
         if self._show == "depth":  # the shader cannot be trusted with infinity

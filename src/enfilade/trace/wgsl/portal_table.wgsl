@@ -42,7 +42,7 @@ fn enter_portal(path: Path, portal: Portal, point: vec2f) -> Path {
     var next = with_lengths_scaled(path, 1.0 / portal.half_size.y);
     // What goes into one front comes out of the other, which is half a turn about y.
     let half_turn = vec3f(-1.0, 1.0, -1.0);
-    next.ray.origin = vec3f(point, 0.0) * half_turn;
+    next.ray.origin = vec3f(point * portal.half_size / portal.half_size.y, 0.0) * half_turn;
     next.ray.direction = (path.ray.direction * portal.axes) * half_turn;
     next.space = portal.other_space;
     next.exit_portal = portal.other_portal;
@@ -52,7 +52,7 @@ fn enter_portal(path: Path, portal: Portal, point: vec2f) -> Path {
 fn leave_portal(path: Path) -> Path {
     let portal = load_portal(path.exit_portal);
     var next = with_lengths_scaled(path, portal.half_size.y);
-    next.ray.origin = portal.exit_point + portal.axes * vec3f(path.ray.origin.xy * portal.half_size, 0.0);
+    next.ray.origin = portal.exit_point + portal.axes * path.ray.origin * portal.half_size.y;
     next.ray.direction = normalize(portal.axes * path.ray.direction);
     next.exit_portal = NO_PORTAL;
     return next;

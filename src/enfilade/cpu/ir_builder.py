@@ -1,4 +1,8 @@
-"""Numbers and vectors in LLVM's assembly language: each operation writes a line of it."""
+"""A builder of LLVM's intermediate representation (IR), for WGSL's numbers and vectors.
+
+Each operation takes values, writes a line of IR, and returns the value of its result. If the
+operands are constants it returns a constant instead, which is called constant folding.
+"""
 
 import itertools
 import math
@@ -9,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enfilade.cpu.kinds import Vector
+from enfilade.cpu.wgsl_types import Vector
 
 _LOOSE = "nsz contract"  # as in WGSL, zero has no sign and a product may be fused with a sum
 _DEFAULTS = {"int": "i32", "float": "f32"}
@@ -39,7 +43,7 @@ _OPERATORS: dict[str, tuple[Callable[[Any, Any], Any] | None, str, str, str]] = 
 class Value(NamedTuple):
     kind: Vector
     name: str  # a register, or a constant written out
-    known: Any = None  # the number, if it is known already
+    constant_value: Any = None  # the number, if it is known when compiling
     lanes: "Sequence[Value]" = ()  # of a vector that was just put together
 
     @property
@@ -53,38 +57,42 @@ class Value(NamedTuple):
 def number(value: float, scalar: str) -> Value:
     if scalar in ("f32", "float"):  # which LLVM wants as the bits of a double
         single = np.float32(np.clip(value, -3.4028234e38, 3.4028234e38))
-        known = float(single if scalar == "f32" else value)  # an f32 is rounded at every step
-        return Value(Vector(scalar), f"0x{np.float64(single).view(np.uint64):016X}", known)
-    whole = int(value != 0) if scalar == "bool" else int(value)
+        constant_value = float(
+            single if scalar == "f32" else value
+        )  # an f32 is rounded at every step
+        return Value(Vector(scalar), f"0x{np.float64(single).view(np.uint64):016X}", constant_value)
+    aggregate = int(value != 0) if scalar == "bool" else int(value)
     if scalar in _LOWEST:  # both kinds wrap round
-        whole = (whole - _LOWEST[scalar]) % 2**32 + _LOWEST[scalar]
-    return Value(Vector(scalar), str(whole), whole)
+        aggregate = (aggregate - _LOWEST[scalar]) % 2**32 + _LOWEST[scalar]
+    return Value(Vector(scalar), str(aggregate), aggregate)
 
 
 def _folded(symbol: str, left: Value, right: Value) -> Value:
-    """Arithmetic on literals with no suffix. Whole ones divide towards zero."""
+    """Arithmetic on literals with no suffix. Aggregate ones divide towards zero."""
     fold, _, instruction, _ = _OPERATORS[symbol]
     scalar = "float" if "float" in (left.kind.scalar, right.kind.scalar) else "int"
     if fold is None:
         fold = operator.truediv if symbol == "/" else math.fmod
-    return number(fold(left.known, right.known), "bool" if "cmp" in instruction else scalar)
+    return number(
+        fold(left.constant_value, right.constant_value), "bool" if "cmp" in instruction else scalar
+    )
 
 
-class Assembly:
+class IrBuilder:
     """The text of one function."""
 
     def __init__(self) -> None:
         self.declarations: dict[str, None] = {}  # in order, and each once
-        self.opening: list[str] = []  # runs once, before the first thread
+        self.entry_block: list[str] = []  # runs once, before the first thread
         self.lines: list[str] = []
         self._names = itertools.count()
 
     def fresh(self) -> str:
         return f"n{next(self._names)}"
 
-    def register(self, instruction: str, is_opening: bool = False) -> str:
+    def register(self, instruction: str, in_entry_block: bool = False) -> str:
         name = f"%{self.fresh()}"
-        (self.opening if is_opening else self.lines).append(f"{name} = {instruction}")
+        (self.entry_block if in_entry_block else self.lines).append(f"{name} = {instruction}")
         return name
 
     def emit(self, kind: Vector, instruction: str) -> Value:
@@ -94,7 +102,7 @@ class Assembly:
         """Go to a label, and start writing at another."""
         self.lines += [f"br label %{target}", f"{then or self.fresh()}:"]
 
-    def go_on_if(self, condition: Value, otherwise: str) -> None:
+    def branch_unless(self, condition: Value, otherwise: str) -> None:
         onward = self.fresh()
         self.lines += [f"br {condition}, label %{onward}, label %{otherwise}", f"{onward}:"]
 
@@ -109,14 +117,15 @@ class Assembly:
         source, kind = value.kind.scalar, Vector(scalar, value.kind.count)
         if source == scalar:
             return value
-        if value.known is not None:
+        if value.constant_value is not None:
             if (
                 source == "f32" and scalar in _LOWEST
             ):  # a float does not wrap, but stops at the ends
                 return number(
-                    np.clip(value.known, _LOWEST[scalar], _LOWEST[scalar] + 2**32 - 1), scalar
+                    np.clip(value.constant_value, _LOWEST[scalar], _LOWEST[scalar] + 2**32 - 1),
+                    scalar,
                 )
-            return number(value.known, scalar)
+            return number(value.constant_value, scalar)
         if scalar == "bool":
             return self.binary("!=", value, number(0, source))
         if scalar == "f32":
@@ -125,14 +134,16 @@ class Assembly:
             return self.intrinsic(f"fpto{'si' if scalar == 'i32' else 'ui'}.sat", kind, value)
         return self.emit(kind, f"{'zext' if source == 'bool' else 'bitcast'} {value} to {kind}")
 
-    def matched(self, *values: Value, count: int = 1) -> list[Value]:
+    def unified(self, *values: Value, count: int = 1) -> list[Value]:
         """The values as one type, with a number spread over a vector's lanes."""
         scalars = [value.kind.scalar for value in values]
         default = _DEFAULTS["float" if "float" in scalars else "int"]
         scalar = next((scalar for scalar in scalars if scalar not in _DEFAULTS), default)
         count = max(count, *(value.kind.count for value in values))
         same = [self.converted(value, scalar) for value in values]
-        return [each if each.kind.count == count else self.joined([each] * count) for each in same]
+        return [
+            each if each.kind.count == count else self.vector_of([each] * count) for each in same
+        ]
 
     def binary(self, symbol: str, left: Value, right: Value) -> Value:
         fold, *instructions = _OPERATORS[symbol]
@@ -140,15 +151,15 @@ class Assembly:
         if are_literals:  # whose result is a literal too, of any size
             return _folded(symbol, left, right)
         if symbol in ("<<", ">>"):  # the count has no say in the type, and only its last five bits
-            if left.kind.scalar == "int" and right.known is not None:
-                return _folded(symbol, left, number(right.known, "int"))
-            left, right = self.matched(left)[0], self.binary("&", right, number(31, "int"))
-        a, b = self.matched(left, right)
+            if left.kind.scalar == "int" and right.constant_value is not None:
+                return _folded(symbol, left, number(right.constant_value, "int"))
+            left, right = self.unified(left)[0], self.binary("&", right, number(31, "int"))
+        a, b = self.unified(left, right)
         scalar = a.kind.scalar
         instruction = instructions[{"f32": 0, "i32": 2}.get(scalar, 1)]
         kind = Vector("bool", a.kind.count) if "cmp" in instruction else a.kind
-        if fold and a.known is not None and b.known is not None:
-            return number(fold(a.known, b.known), kind.scalar)
+        if fold and a.constant_value is not None and b.constant_value is not None:
+            return number(fold(a.constant_value, b.constant_value), kind.scalar)
 
         # LLVM leaves a division by zero undefined, and one that overflows. WGSL divides by 1.
         if symbol in ("/", "%") and scalar != "f32":
@@ -163,26 +174,26 @@ class Assembly:
         return self.emit(kind, f"{instruction} {a}, {b.name}")
 
     def select(self, if_false: Value, if_true: Value, condition: Value) -> Value:
-        no, yes = self.matched(if_false, if_true, count=condition.kind.count)
-        if condition.known is not None:
-            return yes if condition.known else no
+        no, yes = self.unified(if_false, if_true, count=condition.kind.count)
+        if condition.constant_value is not None:
+            return yes if condition.constant_value else no
         return self.emit(no.kind, f"select {condition}, {yes}, {no}")
 
-    def joined(self, numbers: Sequence[Value]) -> Value:
+    def vector_of(self, numbers: Sequence[Value]) -> Value:
         if len(numbers) == 1:
             return numbers[0]
         kind = Vector(numbers[0].kind.scalar, len(numbers))
 
         vector = Value(kind, "zeroinitializer")
-        if all(each.known is not None for each in numbers):
+        if all(each.constant_value is not None for each in numbers):
             return Value(kind, f"<{', '.join(map(str, numbers))}>", None, numbers)
         for lane, each in enumerate(numbers):
             vector = self.emit(kind, f"insertelement {vector}, {each}, i32 {lane}")
         return vector._replace(lanes=numbers)
 
     def lane(self, vector: Value, index: Value) -> Value:
-        if vector.lanes and index.known is not None:
-            return vector.lanes[index.known]
+        if vector.lanes and index.constant_value is not None:
+            return vector.lanes[index.constant_value]
         return self.emit(Vector(vector.kind.scalar), f"extractelement {vector}, i32 {index.name}")
 
     def with_lane(self, vector: Any, index: Value, new: Any) -> Value:
@@ -197,7 +208,7 @@ class Assembly:
     def swizzled(self, vector: Value, lanes: Sequence[int]) -> Value:
         if len(lanes) == 1:
             return self.lane(vector, number(lanes[0], "u32"))
-        order = self.joined([number(lane, "u32") for lane in lanes])
+        order = self.vector_of([number(lane, "u32") for lane in lanes])
         kind = Vector(vector.kind.scalar, len(lanes))
         return self.emit(kind, f"shufflevector {vector}, {vector}, {order}")
 
@@ -210,9 +221,9 @@ class Assembly:
             return self.intrinsic("vector.reduce.add", Vector(products.kind.scalar), products)
         return self.total("+", self.lanes(products))
 
-    def at_most(self, index: Value, last: Value) -> Value:
+    def clamped_index(self, index: Value, last: Value) -> Value:
         """Keep an index in range, so that no shader can reach outside its memory."""
         index, last = self.converted(index, "u32"), self.converted(last, "u32")
-        if index.known is not None and last.known is not None:
-            return number(min(index.known, last.known), "u32")
+        if index.constant_value is not None and last.constant_value is not None:
+            return number(min(index.constant_value, last.constant_value), "u32")
         return self.intrinsic("umin", index.kind, index, last)

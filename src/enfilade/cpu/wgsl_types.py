@@ -1,4 +1,7 @@
-"""WGSL's types, and how they lie in memory."""
+"""WGSL's types, with the sizes, alignments and offsets that its specification gives them.
+
+The processor must lay out a buffer just as a GPU does, since the host fills both alike.
+"""
 
 from __future__ import annotations
 
@@ -36,10 +39,10 @@ class Vector:
 
 
 @dataclass(frozen=True)
-class Row:
+class ArrayType:
     """An array, or a matrix as its columns. A count of 0 stands for as many as fit in a buffer."""
 
-    element: Kind
+    element: Type
     count: int
 
     @property
@@ -55,21 +58,21 @@ class Row:
         return self.stride * self.count
 
     @cached_property
-    def parts(self) -> list[tuple[Kind, int]]:
+    def parts(self) -> list[tuple[Type, int]]:
         return [(self.element, self.stride * index) for index in range(self.count)]
 
 
 @dataclass(frozen=True)
 class Struct:
     names: tuple[str, ...]
-    members: tuple[Kind, ...]
+    members: tuple[Type, ...]
 
     @cached_property
     def alignment(self) -> int:
         return max(member.alignment for member in self.members)
 
     @cached_property
-    def parts(self) -> list[tuple[Kind, int]]:
+    def parts(self) -> list[tuple[Type, int]]:
         """Each member, with its offset."""
         parts, end = [], 0
         for member in self.members:
@@ -83,16 +86,16 @@ class Struct:
         return _rounded_up(offset + last.size, self.alignment)
 
 
-Kind: TypeAlias = Vector | Row | Struct
+Type: TypeAlias = Vector | ArrayType | Struct
 BOOL, F32, U32 = Vector("bool"), Vector("f32"), Vector("u32")
 
 
 @cache
-def standard_kind(name: str) -> Kind | None:
+def builtin_type(name: str) -> Type | None:
     if name in _LLVM_NAMES:
         return Vector(name)
     if match := re.fullmatch(r"vec(\d)([fui])", name):
         return Vector(SUFFIXES[match[2]], int(match[1]))
     if match := re.fullmatch(r"mat(\d)x(\d)f", name):
-        return Row(Vector("f32", int(match[2])), int(match[1]))
+        return ArrayType(Vector("f32", int(match[2])), int(match[1]))
     return None
