@@ -1,3 +1,5 @@
+"""`python -m enfilade` runs the `enfilade` command."""
+
 from enfilade.cli import main
 
 main()

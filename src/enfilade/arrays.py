@@ -1,4 +1,4 @@
-"""Names for NumPy arrays, and the few vector operations that NumPy lacks."""
+"""Small vector operations that NumPy lacks. Vectors lie along the last axis of an array."""
 
 from typing import Any
 
@@ -30,10 +30,10 @@ def transformed(matrix: Array, points: Array) -> Array:
 
 
 def number_rows(*columns: Array) -> tuple[Array, Array]:
-    """Number the distinct rows that the columns form.
+    """Give each distinct row that the columns form an id, counting from 0.
 
-    Returns one row's index for each number, and each row's number. This is `np.unique` along
-    axis 0, which is ten times slower on a million rows.
+    Returns the index of one row for each id, and the id of each row. This is `np.unique` along axis
+    0, which is ten times slower on a million rows.
     """
     order = np.lexsort(columns)
     is_new = np.zeros(len(order), bool)
@@ -41,9 +41,9 @@ def number_rows(*columns: Array) -> tuple[Array, Array]:
     for column in columns:
         ordered = column[order]
         is_new[1:] |= ordered[1:] != ordered[:-1]
-    numbers = np.empty(len(order), np.int32)
-    numbers[order] = np.cumsum(is_new) - 1
-    return order[is_new], numbers
+    ids = np.empty(len(order), np.int32)
+    ids[order] = np.cumsum(is_new) - 1
+    return order[is_new], ids
 
 
 def power_of_two(size: float) -> float:

@@ -1,9 +1,12 @@
-"""What can go wrong. Every message names the cause and, where there is one, the place."""
+"""The exceptions and warnings that users see, and helpers that word them.
+
+Every message names the cause and, where there is one, the file and line.
+"""
 
 import difflib
 from collections.abc import Iterable
 
-_MOST_OFFERED = 30  # names in one message
+_MAX_SUGGESTIONS = 30  # names in one message
 
 
 class EnfiladeError(Exception):
@@ -40,8 +43,8 @@ def suggest(wrong: object, known: Iterable[str]) -> str:
     lowered = {name.lower(): name for name in names}
     if nearest := difflib.get_close_matches(str(wrong).lower(), lowered, n=1, cutoff=0.68):
         return f"Did you mean {lowered[nearest[0]]!r}?"
-    ending = "…" if len(names) > _MOST_OFFERED else "."
-    return f"Choose from: {', '.join(names[:_MOST_OFFERED])}{ending}"
+    ending = "…" if len(names) > _MAX_SUGGESTIONS else "."
+    return f"Choose from: {', '.join(names[:_MAX_SUGGESTIONS])}{ending}"
 
 
 def as_sentence(error: Exception) -> str:

@@ -20,13 +20,13 @@ def check_keywords(module_name: str) -> None:
     """Wrap all that a module lists in `__all__`."""
     module = sys.modules[module_name]
     for name in module.__all__:
-        thing = getattr(module, name)
-        if isinstance(thing, FunctionType):
-            home = vars(sys.modules[thing.__module__])  # where pickle looks for it
-            home[thing.__name__] = _checked(home[thing.__name__], name)
-            setattr(module, name, home[thing.__name__])
-        elif isinstance(thing, type):
-            for kind in thing.__mro__:
+        member = getattr(module, name)
+        if isinstance(member, FunctionType):
+            namespace = vars(sys.modules[member.__module__])  # where pickle looks for it
+            namespace[member.__name__] = _checked(namespace[member.__name__], name)
+            setattr(module, name, namespace[member.__name__])
+        elif isinstance(member, type):
+            for kind in member.__mro__:
                 if kind.__module__.startswith(__package__ or ""):
                     _check_methods(kind)
 
@@ -43,7 +43,7 @@ def _check_methods(kind: type) -> None:
 
 
 def _checked(function: Callable[..., Any], name: str) -> Callable[..., Any]:
-    """The signature is looked at only after a call has failed, so a right call costs little."""
+    """Wrap a function. Its signature is inspected only after a call has failed, to save time."""
     if hasattr(function, "keywords_checked"):
         return function
 
@@ -55,8 +55,8 @@ def _checked(function: Callable[..., Any], name: str) -> Callable[..., Any]:
             signature = inspect.signature(function)
             known = [p.name for p in signature.parameters.values() if p.kind in _NAMED]
             known = [each for each in known if each not in ("self", "cls", "_cls")]
-            wrong = [each for each in keywords if each not in (*known, *_passed_on(signature))]
-            if not wrong or _fits(signature, arguments, keywords):  # it was raised inside
+            wrong = [each for each in keywords if each not in (*known, *_forwarded(signature))]
+            if not wrong or _binds(signature, arguments, keywords):  # it was raised inside
                 raise
         hint = suggest(wrong[0], known) if known else "Give its arguments without names."
         raise SceneError(f"{name} has no option {wrong[0]!r}. {hint}")
@@ -65,7 +65,7 @@ def _checked(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     return checked
 
 
-def _fits(signature: inspect.Signature, arguments: Any, keywords: Any) -> bool:
+def _binds(signature: inspect.Signature, arguments: Any, keywords: Any) -> bool:
     try:
         signature.bind(*arguments, **keywords)
     except TypeError:
@@ -73,8 +73,8 @@ def _fits(signature: inspect.Signature, arguments: Any, keywords: Any) -> bool:
     return True
 
 
-def _passed_on(signature: inspect.Signature) -> list[str]:
-    """The keywords of a `**options: Unpack[Options]`."""
+def _forwarded(signature: inspect.Signature) -> list[str]:
+    """The keywords that a `**options: Unpack[Options]` accepts."""
     annotations = (p.annotation for p in signature.parameters.values() if p.kind == p.VAR_KEYWORD)
     return [
         name for each in annotations for kind in get_args(each) for name in kind.__annotations__

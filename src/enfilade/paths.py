@@ -1,11 +1,16 @@
-"""Where the files that a scene names are looked for, and a record of those that were read."""
+"""Resolving the file names in a scene, and recording which files were read.
+
+Every reader passes its file through `opening`, which refuses a file that `museum.toml` hides and
+records any other. The records let an output refuse to overwrite an input, and let `publish` refuse
+a file from outside the scene's folder. They are context variables, so threads do not share them.
+"""
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from enfilade.errors import HiddenFileError
 
@@ -48,22 +53,24 @@ def record_read(path: Path, named_by: Path | None = None) -> None:
 
 
 @contextmanager
-def recording_reads() -> Iterator[set[FileRead]]:
-    """Gives the set of the files that are read inside the block. Such blocks may nest."""
-    record: set[FileRead] = set()
-    token = _records.set((*_records.get(), record))
-    try:
-        yield record
-    finally:
-        _records.reset(token)
-
-
-@contextmanager
-def hiding(is_hidden: Callable[[Path], bool]) -> Iterator[None]:
-    """Inside the block, no reader opens a file for which `is_hidden` holds."""
-    outer = _is_hidden.get()
-    token = _is_hidden.set(lambda path: is_hidden(path) or outer(path))
+def assigned(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    """Give a context variable a value for the length of the block."""
+    token = variable.set(value)
     try:
         yield
     finally:
-        _is_hidden.reset(token)
+        variable.reset(token)
+
+
+@contextmanager
+def recording_reads() -> Iterator[set[FileRead]]:
+    """Gives the set of the files that are read inside the block. Such blocks may nest."""
+    record: set[FileRead] = set()
+    with assigned(_records, (*_records.get(), record)):
+        yield record
+
+
+def hiding(is_hidden: Callable[[Path], bool]) -> AbstractContextManager[None]:
+    """Inside the block, no reader opens a file for which `is_hidden` holds."""
+    outer = _is_hidden.get()
+    return assigned(_is_hidden, lambda path: is_hidden(path) or outer(path))

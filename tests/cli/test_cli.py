@@ -157,6 +157,7 @@ def test_a_long_render_shows_its_progress(capsys, monkeypatch):
 def test_ctrl_c_saves_the_path_traced_picture_so_far(tmp_path):
     scene = """import os, signal, threading, enfilade as ef
 from enfilade.trace import path
+signal.signal(signal.SIGINT, signal.default_int_handler)  # the tests may have begun with it ignored
 sums, calls = path._sums, []
 def noted(samples):
     calls.append(threading.Timer(0, os.kill, [os.getpid(), signal.SIGINT]))

@@ -1,4 +1,8 @@
-"""Motion as expressions of time: keyframes, paths, joints, things that come and go, and cameras."""
+"""Motion as expressions of time: keyframes, splines, joints, particles and cameras.
+
+Nothing is simulated or kept from one frame to the next. Each function returns a closed-form
+expression of the time, or nodes that hold one, so any frame can be drawn alone.
+"""
 
 from enfilade.animation.cameras import fly, orbit, tour
 from enfilade.animation.keyframes import EASINGS, keyframes

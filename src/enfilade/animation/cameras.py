@@ -1,4 +1,7 @@
-"""Cameras that move."""
+"""Camera animation: an orbit, a flight along a spline, and a tour through keyframed views.
+
+Each returns a `Camera` whose position and target are expressions of time.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -40,9 +43,9 @@ def fly(
     path: Spline, seconds: Scalar = 10.0, target: Vector | None = None, *, fov: Scalar = 50.0
 ) -> Camera:
     """Along a path in so many seconds, looking at a target or else ahead."""
-    share = time / _SECONDS(seconds, "fly's seconds")
-    position = checks.instance(Spline, "a Spline")(path, "fly's path").at(share)
-    ahead = position + path.direction(share) * (path.length / 8)
+    progress = time / _SECONDS(seconds, "fly's seconds")
+    position = checks.instance(Spline, "a Spline")(path, "fly's path").at(progress)
+    ahead = position + path.direction(progress) * (path.length / 8)
     return Camera(position, ahead if target is None else target, fov)
 
 
@@ -63,16 +66,16 @@ def tour(views: Mapping[float, Camera], ease: Easing = "smooth", *, loop: bool =
             changes[name] = getattr(cameras[0], name)
         else:
             changes[name] = keyframes(keys, ease, loop=loop)
-    if swings := _swings([views[moment] for moment in sorted(views)]):
-        place = keyframes({t: n for n, t in enumerate(sorted(views))}, ease, loop=loop)
-        stretch = maths.clamp(maths.floor(place), 0, len(swings) - 1)
-        share = place - stretch
-        changes["target"] += 4 * share * (1 - share) * maths.pick(swings, stretch)
+    if detours := _detours([views[moment] for moment in sorted(views)]):
+        progress = keyframes({at: n for n, at in enumerate(sorted(views))}, ease, loop=loop)
+        segment = maths.clamp(maths.floor(progress), 0, len(detours) - 1)
+        t = progress - segment
+        changes["target"] += 4 * t * (1 - t) * maths.pick(detours, segment)
     return replace(cameras[0], **changes)
 
 
-def _swings(cameras: list[Camera]) -> list[Array]:
-    """How far aside the target goes in each stretch, lest it pass through an eye that turns round.
+def _detours(cameras: list[Camera]) -> list[Array]:
+    """How far aside the target goes in each segment, lest it pass through an eye that turns.
 
     It is empty if none needs to.
     """
@@ -81,10 +84,10 @@ def _swings(cameras: list[Camera]) -> list[Array]:
         return []
     eyes, targets, ups = np.array(poses).swapaxes(0, 1)
     gazes = targets - eyes
-    swings = []
+    detours = []
     for up, before, after in zip(ups, gazes, gazes[1:], strict=False):
         aside = unit(np.cross(up, before))
         turning = np.clip(-2 * unit(before) @ unit(after) - 1, 0, 1)  # from 120° to 180°
-        reach = min(length(before), length(after)) * np.copysign(turning, aside @ after)
-        swings.append(aside * reach)
-    return swings if np.any(swings) else []
+        offset = min(length(before), length(after)) * np.copysign(turning, aside @ after)
+        detours.append(aside * offset)
+    return detours if np.any(detours) else []

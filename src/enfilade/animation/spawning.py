@@ -1,7 +1,8 @@
-"""Things that are born at random and soon gone.
+"""A stateless particle system: things that are born at random and soon gone.
 
-Nothing is really made or destroyed. A few *slots* take the births in turn, and a slot whose thing
-is not alive is shrunk to nothing. So any moment can be worked out by itself.
+Nothing is really made or destroyed. A fixed pool of *slots* takes the births in turn, and a slot
+whose particle is not alive is scaled to nothing. A particle's random numbers are hashes of its
+birth's number, so any moment can be worked out by itself.
 """
 
 import math
@@ -15,7 +16,7 @@ from enfilade.maths.values import time
 from enfilade.scene import checks
 from enfilade.scene.nodes import Group, Node, Object, leaves
 
-MOST_SLOTS = 10_000
+MAX_SLOTS = 10_000
 _POSITIVE = checks.Numbers("a plain positive number", low=0, open_ended=True, fixed=True)
 
 
@@ -54,19 +55,19 @@ def spawn(
     if period is not None:
         births = max(round(rate * _POSITIVE(period, "spawn's period")), 1)
         rate = births / period
-    if (slots := math.ceil(rate * lifetime) + 1) > MOST_SLOTS:
-        raise SceneError(f"spawn's rate × lifetime can be {MOST_SLOTS - 1:,}, got {slots - 1:,}.")
+    if (slots := math.ceil(rate * lifetime) + 1) > MAX_SLOTS:
+        raise SceneError(f"spawn's rate × lifetime can be {MAX_SLOTS - 1:,}, got {slots - 1:,}.")
 
-    things = []
+    particles = []
     for slot in range(slots):
         count = slot + slots * maths.floor((time * rate - slot) / slots)
         # The half keeps a GPU's rounding from deciding between two whole numbers.
         number = maths.floor((count + 0.5) % births) if births else count
         born = (count + maths.random((number, -1, seed))) / rate
         age = maths.clamp(time - born, 0, lifetime)
-        thing = make(Life(number, born, age, age / lifetime, seed))
-        checks.instance(Node, "an Object or a Group")(thing, "What spawn's function returns")
-        if not all(isinstance(leaf, Object) for leaf, _ in leaves([thing])):
+        particle = make(Life(number, born, age, age / lifetime, seed))
+        checks.instance(Node, "an Object or a Group")(particle, "What spawn's function returns")
+        if not all(isinstance(leaf, Object) for leaf, _ in leaves([particle])):
             raise SceneError("A lamp cannot be spawned. Use an Emissive object.")
-        things.append(Group(thing, scale=(time >= born) & (time < born + lifetime)))
-    return Group(things)
+        particles.append(Group(particle, scale=(time >= born) & (time < born + lifetime)))
+    return Group(particles)

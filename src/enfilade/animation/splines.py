@@ -1,4 +1,9 @@
-"""Smooth paths through points, travelled at an even speed."""
+"""Splines with an arc-length parameterisation, so that they are travelled at an even speed.
+
+Points go in, and a cubic Hermite spline is put through them, with tangents in the manner of
+Catmull-Rom. Its length has no closed form, so it is measured by short chords and resampled at known
+distances. The position and direction come out as expressions of the fraction travelled.
+"""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass, field
@@ -7,7 +12,7 @@ from itertools import groupby
 import numpy as np
 
 from enfilade import maths
-from enfilade.animation.keyframes import Stretch, hermite
+from enfilade.animation.keyframes import Segment, hermite
 from enfilade.arrays import Array, length, unit
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Vector, lift
@@ -27,9 +32,9 @@ class Spline:
     points: InitVar[Sequence[Vector] | Array]
     _: KW_ONLY
     closed: bool = False
-    marks: Array = field(init=False, repr=False)  # metres from the start to each piece
-    places: Array = field(init=False, repr=False)
-    ways: Array = field(init=False, repr=False)
+    knots: Array = field(init=False, repr=False)  # the arc length from the start to each piece
+    positions: Array = field(init=False, repr=False)
+    tangents: Array = field(init=False, repr=False)
 
     def __post_init__(self, points: Sequence[Vector] | Array) -> None:
         checks.settle(self, closed=checks.flag)
@@ -41,46 +46,48 @@ class Spline:
         count = len(given) - 1 if self.closed else len(given)
         if count < fewest or len(set(map(len, given))) > 1:
             raise SceneError(f"A Spline needs {fewest} different points or more, all 2D or all 3D.")
-        # Each point is passed in the direction between those of the chords beside it.
+        # Each point's tangent bisects the chords beside it.
         corners = np.array(given)
         chords = unit(np.diff(corners, axis=0))
         ends = chords[[-1, 0]] if self.closed else chords[[0, -1]]
-        ways = unit(np.vstack([ends[:1], chords]) + np.vstack([chords, ends[1:]]))
-        marks = np.append(0, length(np.diff(corners, axis=0)).cumsum())
+        tangents = unit(np.vstack([ends[:1], chords]) + np.vstack([chords, ends[1:]]))
+        knots = np.append(0, length(np.diff(corners, axis=0)).cumsum())
 
         # Measure that curve, and keep it as short pieces.
-        steps = np.arange((len(marks) - 1) * _PIECES * _CHORDS + 1) / (_PIECES * _CHORDS)
-        distances = np.interp(steps, np.arange(len(marks)), marks)
-        curve = _along(marks, corners, ways, symbol("@metres", 1))
-        fine, way = (evaluate(part, {"@metres": distances[:, None]}) for part in curve)
-        marks = np.append(0, length(np.diff(fine, axis=0)).cumsum())
-        self.__dict__.update(marks=marks[::_CHORDS], places=fine[::_CHORDS], ways=way[::_CHORDS])
+        steps = np.arange((len(knots) - 1) * _PIECES * _CHORDS + 1) / (_PIECES * _CHORDS)
+        distances = np.interp(steps, np.arange(len(knots)), knots)
+        curve = _evaluate(knots, corners, tangents, symbol("@metres", 1))
+        fine, tangents = (evaluate(part, {"@metres": distances[:, None]}) for part in curve)
+        knots = np.append(0, length(np.diff(fine, axis=0)).cumsum())
+        kept = slice(None, None, _CHORDS)
+        self.__dict__.update(knots=knots[kept], positions=fine[kept], tangents=tangents[kept])
 
     @property
     def length(self) -> float:
-        return float(self.marks[-1])
+        return float(self.knots[-1])
 
     def at(self, share: Scalar) -> Expr:
-        """The point that is a share of its length along it, from 0 to 1."""
-        return _along(self.marks, self.places, self.ways, self._metres(share))[0]
+        """The point that is a fraction of its length along it, from 0 to 1."""
+        return _evaluate(self.knots, self.positions, self.tangents, self._metres(share))[0]
 
     def direction(self, share: Scalar) -> Expr:
         """The unit vector along it at that point."""
-        return _along(self.marks, self.places, self.ways, self._metres(share))[1]
+        return _evaluate(self.knots, self.positions, self.tangents, self._metres(share))[1]
 
     def _metres(self, share: Scalar) -> Expr:
         share = lift(checks.Numbers("a number")(share, "The share of a Spline"))
         return self.length * (maths.fract(share) if self.closed else share)
 
 
-def _along(marks: Array, places: Array, ways: Array, metres: Expr) -> tuple[Expr, Expr]:
-    first, t, span = Stretch.at(metres, marks)
-    start, end = maths.pick(places, first), maths.pick(places, first + 1)
-    leaving, arriving = (maths.pick(ways, first + n) * span for n in (0, 1))
+def _evaluate(knots: Array, positions: Array, tangents: Array, metres: Expr) -> tuple[Expr, Expr]:
+    """The position and the unit tangent at a distance along a Hermite spline."""
+    first, t, span = Segment.at(metres, knots)
+    start, end = maths.pick(positions, first), maths.pick(positions, first + 1)
+    out_tangent, in_tangent = (maths.pick(tangents, first + n) * span for n in (0, 1))
     # The derivative of `hermite` by t.
-    rate = (
+    velocity = (
         6 * t * (1 - t) * (end - start)
-        + (1 - t) * (1 - 3 * t) * leaving
-        + t * (3 * t - 2) * arriving
+        + (1 - t) * (1 - 3 * t) * out_tangent
+        + t * (3 * t - 2) * in_tangent
     )
-    return hermite(start, leaving, end, arriving, t), maths.normalize(rate)
+    return hermite(start, out_tangent, end, in_tangent, t), maths.normalize(velocity)

@@ -1,4 +1,9 @@
-"""Doors: where one can stand in a room or in the open, and the opening that it holds."""
+"""Door placement: a scene goes in, and a place for a door on each of its four sides comes out.
+
+Candidate places are tried in order of preference, and the first is taken whose clearance overlaps
+no exhibit's bounding box. In a room they lie along the wall. Outdoors they lie round the camera's
+target, and rays are cast down to find level ground. Each `Door` holds one opening of a portal.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -56,7 +61,7 @@ class Door:
         return 0, 90 * self.side, 0
 
     def opening(self, room: Scene) -> Opening:
-        """It is a hair smaller than the doorway, so that no ray comes out inside the frame."""
+        """Its end of the portal: slightly smaller, so that no ray comes out inside the frame."""
         center = self.foot + REVEAL * OUTWARD[self.side] + (0, (self.size[1] + SILL) / 2, 0)
         return Opening(np.subtract(self.size, (2e-4, 2e-4 + SILL)), center, self.rotation, room)
 
@@ -74,16 +79,16 @@ def door_sites(scene: Scene, openings: Sequence[Opening]) -> list[Array | None]:
     return _in_walls(scene, taken) if isinstance(scene, Room) else _in_the_open(scene, taken)
 
 
-def _space_for(outward: Array, size: tuple[float, float]) -> Array:
-    """How far from its foot a door, with its frame and the way to it, reaches along each axis."""
+def _clearance(outward: Array, size: tuple[float, float]) -> Array:
+    """The clearance of a door, with its frame and the way to it: how far along each axis."""
     along = np.cross(outward, (0, 1, 0))
     return np.abs(along * (size[0] / 2 + 0.3) + outward * _PASSAGE) + (0, size[1] + PEDIMENT, 0)
 
 
-def _is_free(foot: Array, reach: Array, boxes: Array) -> bool:
+def _is_free(foot: Array, extent: Array, boxes: Array) -> bool:
     """Whether no box is in a door's way. One under 15 cm high, like a rug, can be stepped over."""
-    low = foot - reach * (1, 0, 1) + (0, 0.15, 0)
-    return not ((boxes[:, 0] < foot + reach) & (boxes[:, 1] > low)).all(axis=1).any()
+    low = foot - extent * (1, 0, 1) + (0, 0.15, 0)
+    return not ((boxes[:, 0] < foot + extent) & (boxes[:, 1] > low)).all(axis=1).any()
 
 
 def _in_walls(room: Room, taken: Array) -> list[Array | None]:
@@ -96,17 +101,17 @@ def _in_walls(room: Room, taken: Array) -> list[Array | None]:
         # The middle of the wall is best, so that the doors line up; then the nearest place to it.
         shifts = sorted(np.arange(-int(spare * 4), int(spare * 4) + 1) / 4, key=abs)
         feet = (outward * room.size / 2 + shift * along for shift in shifts)
-        reach = _space_for(outward, size)
-        sites.append(next((foot for foot in feet if _is_free(foot, reach, boxes)), None))
+        extent = _clearance(outward, size)
+        sites.append(next((foot for foot in feet if _is_free(foot, extent, boxes)), None))
     return sites
 
 
 def opening_box(opening: Opening) -> Array:
-    """(2, 3): round where it is at first."""
+    """The opening's bounding box at the start, as (2, 3)."""
     values = motion.values_at([opening.room_from_opening, opening.half])
     place = to_matrices(evaluate(opening.room_from_opening, values))
-    reach = np.abs(place[:3, :2]) @ evaluate(opening.half, values)
-    return np.array([place[:3, 3] - reach, place[:3, 3] + reach])
+    extent = np.abs(place[:3, :2]) @ evaluate(opening.half, values)
+    return np.array([place[:3, 3] - extent, place[:3, 3] + extent])
 
 
 def _in_the_open(scene: Scene, taken: Array) -> list[Array | None]:
@@ -123,10 +128,10 @@ def _in_the_open(scene: Scene, taken: Array) -> list[Array | None]:
     sites: list[Array | None] = []
     for outward in OUTWARD:
         along = np.cross(outward, (0, 1, 0))
-        reach = _space_for(outward, DOOR_SIZE)
+        extent = _clearance(outward, DOOR_SIZE)
         spots = [
-            middle + share * distance * outward + shift * along
-            for share in (1, 0.8, 1.25, 0.6, 0.4, 0.25)
+            middle + factor * distance * outward + shift * along
+            for factor in (1, 0.8, 1.25, 0.6, 0.4, 0.25)
             for shift in (0, 1.5, -1.5, 3, -3)
         ]
         feet = (_on_the_ground(spot, along, obstacles) for spot in spots)
@@ -134,8 +139,8 @@ def _in_the_open(scene: Scene, taken: Array) -> list[Array | None]:
         clear = (
             foot
             for foot in level
-            if _is_free(foot, reach, np.concatenate([taken, moving, *map(_box_of_door, sites)]))
-            and not len(obstacles.within(foot - reach * (1, 0, 1) + (0, 0.35, 0), foot + reach))
+            if _is_free(foot, extent, np.concatenate([taken, moving, *map(_box_of_door, sites)]))
+            and not len(obstacles.within(foot - extent * (1, 0, 1) + (0, 0.35, 0), foot + extent))
         )
         unseen_floor = np.array([spots[0][0], obstacles.bottom, spots[0][2]])
         sites.append(next(clear, level[0] if level else unseen_floor))

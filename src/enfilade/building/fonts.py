@@ -1,8 +1,9 @@
-"""Which font draws a letter: ours where they can, and otherwise the best of the system's.
+"""Font fallback: a grapheme cluster goes in, and the best font that can draw it comes out.
 
-Ours are Source Sans Pro for Latin, Greek and Cyrillic; DejaVu Sans for signs and a few more
-alphabets; and STIX Two Math for the rest of mathematics. The system's are listed only when some
-text needs them.
+The bundled fonts are tried first, so that most text looks the same on every machine: Source Sans
+Pro for Latin, Greek and Cyrillic, DejaVu Sans for symbols and a few more alphabets, and STIX Two
+Math for the rest of mathematics. The system's are listed only when some text needs them, and are
+ranked by script, language and style.
 """
 
 import os
@@ -18,7 +19,7 @@ from typing import NamedTuple
 import platformdirs
 import uharfbuzz as hb
 
-OWN_SCRIPTS = ("Latn", "Grek", "Cyrl")  # those of Source Sans Pro, by their ISO 15924 codes
+BUNDLED_SCRIPTS = ("Latn", "Grek", "Cyrl")  # those of Source Sans Pro, by their ISO 15924 codes
 _WEIGHTS = {"Regular": 400, "It": 400, "Semibold": 600}
 _ITALIC_SLANT = 0.194  # the tangent of Source Sans Pro's 11°
 _SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
@@ -51,20 +52,20 @@ class Font:
     def draws(self, letters: str) -> bool:
         """Whether shaping them leaves no missing glyph.
 
-        That is more than the font's own list: HarfBuzz puts accents on letters, makes up odd
+        That is more than the font's character map: HarfBuzz composes accents, synthesises odd
         spaces and hides joiners.
         """
         has, has_all = self.shaper.get_nominal_glyph, True
         for letter in letters:
             if not has(ord(letter)):
-                if not all(map(has, _made_of(letter))):
+                if not all(map(has, _decomposed(letter))):
                     return False
                 has_all = False
         return has_all or all(_glyph_ids(self.shaper, letters))
 
 
 def _glyph_ids(shaper: hb.Font, letters: str) -> list[int]:
-    """0 is the box that stands for a missing glyph."""
+    """Shape some letters. Glyph 0 is `.notdef`, the box that stands for a missing one."""
     buffer = hb.Buffer()
     buffer.add_str(letters)
     buffer.guess_segment_properties()
@@ -74,7 +75,7 @@ def _glyph_ids(shaper: hb.Font, letters: str) -> list[int]:
 
 
 @lru_cache(maxsize=4096)
-def _made_of(letter: str) -> tuple[int, ...]:
+def _decomposed(letter: str) -> tuple[int, ...]:
     """The code points from which HarfBuzz could make a letter: none, if it is invisible."""
     if unicodedata.category(letter) == "Zs":
         return (ord(" "),)
@@ -82,8 +83,8 @@ def _made_of(letter: str) -> tuple[int, ...]:
     return () if is_invisible else tuple(map(ord, unicodedata.normalize("NFD", letter)))
 
 
-class Need(NamedTuple):
-    """What a font is wanted for."""
+class FontQuery(NamedTuple):
+    """What a font is looked up by."""
 
     face: str  # "Regular", "Semibold" or "It"
     script: str  # an ISO 15924 code, or "" for the signs that all scripts share
@@ -117,7 +118,7 @@ def _opened(file: str, slant: float = 0) -> Font:
 
 
 @cache
-def own_fonts(face: str) -> tuple[Font, ...]:
+def bundled_fonts(face: str) -> tuple[Font, ...]:
     """Source Sans Pro. Its italic has no Greek or Cyrillic, so there the upright is slanted."""
     font = _opened(font_file(face))
     return (font, _opened(font_file("Regular"), _ITALIC_SLANT)) if face == "It" else (font,)
@@ -131,22 +132,22 @@ def _symbol_fonts() -> tuple[Font, Font]:
     )
 
 
-def candidates(need: Need) -> Iterator[Font]:
+def candidates(query: FontQuery) -> Iterator[Font]:
     """Every font, the best first. Signs are from ours, so as to look the same on any machine."""
-    yield from own_fonts(need.face)
-    if not need.script:
+    yield from bundled_fonts(query.face)
+    if not query.script:
         yield from _symbol_fonts()
-    yield from _ranked(need)
+    yield from _ranked(query)
 
 
 @lru_cache(maxsize=8192)
-def font_for(cluster: str, need: Need) -> Font | None:
+def font_for(cluster: str, query: FontQuery) -> Font | None:
     """The best font that draws the whole of a grapheme cluster."""
     if is_emoji(cluster):
-        colored = (font for font in _ranked(need) if font.has_color)
+        colored = (font for font in _ranked(query) if font.has_color)
         if font := next((font for font in colored if font.draws(cluster)), None):
             return font
-    return next((font for font in candidates(need) if font.draws(cluster)), None)
+    return next((font for font in candidates(query) if font.draws(cluster)), None)
 
 
 def is_emoji(cluster: str) -> bool:
@@ -165,8 +166,8 @@ def is_emoji(cluster: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _ranked(need: Need) -> tuple[Font, ...]:
-    weight, regional = _WEIGHTS[need.face], _REGIONAL.get(need.language)
+def _ranked(query: FontQuery) -> tuple[Font, ...]:
+    weight, regional = _WEIGHTS[query.face], _REGIONAL.get(query.language)
     dejavu, stix = _symbol_fonts()
 
     def rank(font: Font) -> tuple[object, ...]:
@@ -174,14 +175,14 @@ def _ranked(need: Need) -> tuple[Font, ...]:
         is_italic = style(hb.StyleTag.ITALIC) > 0 or style(hb.StyleTag.SLANT_ANGLE) != 0
         return (
             font.has_color,
-            not _has_rules_for(font, need.script),
+            not _has_rules_for(font, query.script),
             bool(regional and not regional.search(family)),
             "Mono" in family,
             not _SANS_SERIF.search(family),
             not family.startswith("Noto"),
             # These have a little of many scripts; a font that is made for one is better at it.
             family.startswith("DejaVu") or "Math" in family,
-            is_italic != (need.face == "It" and need.script in OWN_SCRIPTS),
+            is_italic != (query.face == "It" and query.script in BUNDLED_SCRIPTS),
             abs(style(hb.StyleTag.WIDTH) - 100),
             abs(style(hb.StyleTag.WEIGHT) - weight),
             family,
@@ -191,7 +192,10 @@ def _ranked(need: Need) -> tuple[Font, ...]:
 
 
 def _has_rules_for(font: Font, script: str) -> bool:
-    """Without them Arabic is not joined and Devanagari has no conjuncts. Apple's are in `morx`."""
+    """Whether it has OpenType layout rules for a script, or Apple's, in `morx`.
+
+    Without them Arabic is not joined, and Devanagari has no conjuncts.
+    """
     face = font.shaper.face
     tags = (*face.get_table_script_tags("GSUB"), *face.get_table_script_tags("GPOS"))
     return script in map(hb.ot_tag_to_script, tags) or "morx" in face.table_tags
@@ -244,5 +248,5 @@ def font_folders() -> list[Path]:
 
 def forget_system_fonts() -> None:
     """They are listed again when they are next needed."""
-    for remembered in (font_for, _ranked, _system_fonts, _system_faces):
-        remembered.cache_clear()
+    for cached in (font_for, _ranked, _system_fonts, _system_faces):
+        cached.cache_clear()

@@ -1,4 +1,8 @@
-"""Lines of text as small pictures of glyphs and their places, which need no font to be drawn."""
+"""Glyph rasterisation: shaped lines go in, and cached bitmaps with their positions come out.
+
+HarfBuzz draws each glyph once for a size and a subpixel offset. The result needs no font to be
+composited into a texture, so it can be sent to a worker that lacks the font.
+"""
 
 import math
 import zlib
@@ -16,7 +20,7 @@ from enfilade.arrays import Array
 from enfilade.building.fonts import Font
 from enfilade.building.typesetting import Line
 
-_STEPS_AN_EM = 160  # of a glyph's place along its line; finer than a texel if the text is small
+_STEPS_PER_EM = 160  # subpixel positioning: places along a line are rounded to these steps
 
 
 class Bitmap(NamedTuple):
@@ -25,7 +29,7 @@ class Bitmap(NamedTuple):
     left: int  # from the glyph's origin, in texels with y down
     top: int
     size: tuple[int, int]
-    mode: str  # Pillow's: "L" is how much ink covers each texel, and "RGBA" is an emoji
+    mode: str  # Pillow's: "L" is the coverage of each texel, and "RGBA" is an emoji
     compressed: bytes
 
     def image(self) -> Image.Image:
@@ -44,19 +48,19 @@ class Placed(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Glyphs:
     bitmaps: tuple[Bitmap, ...]
-    places: Array  # (n, 3): which bitmap, and the x and y of its origin
+    positions: Array  # (n, 3): which bitmap, and the x and y of its origin
 
     @staticmethod
     def of(lines: Iterable[Placed]) -> "Glyphs":
         numbers: dict[Bitmap, int] = {}
-        places = []
+        positions = []
         for line, size, left, baseline in lines:
-            steps = min(math.ceil(_STEPS_AN_EM / size), 4)
+            steps = min(math.ceil(_STEPS_PER_EM / size), 4)
             for font, index, x, y in line.glyphs:
                 whole, part = divmod(round((left + x * size) * steps), steps)
                 number = numbers.setdefault(_bitmap(font, index, size, part / steps), len(numbers))
-                places.append((number, whole, round(baseline) - round(y * size)))
-        return Glyphs(tuple(numbers), np.array(places, np.int32).reshape(-1, 3))
+                positions.append((number, whole, round(baseline) - round(y * size)))
+        return Glyphs(tuple(numbers), np.array(positions, np.int32).reshape(-1, 3))
 
     @property
     def has_emoji(self) -> bool:
@@ -77,7 +81,7 @@ class Glyphs:
 
     def _images(self, mode: str) -> Iterable[tuple[Image.Image, tuple[int, int]]]:
         images = [bitmap.image() if bitmap.mode == mode else None for bitmap in self.bitmaps]
-        for number, x, y in self.places.tolist():
+        for number, x, y in self.positions.tolist():
             if image := images[number]:
                 yield image, (x + self.bitmaps[number].left, y + self.bitmaps[number].top)
 

@@ -1,4 +1,8 @@
-"""A paragraph as runs, each of one direction, one script and one font, as a shaper needs them."""
+"""Text itemisation: a paragraph goes in, and runs of one direction, script and font come out.
+
+A shaper can work only on such a run. Directions are found by the Unicode Bidirectional Algorithm,
+scripts from Unicode's script property, and fonts by fallback for each grapheme cluster.
+"""
 
 import re
 import unicodedata
@@ -11,13 +15,13 @@ import bidi
 from icu4py.breakers import CharacterBreaker
 
 from enfilade.building.fonts import (
-    OWN_SCRIPTS,
+    BUNDLED_SCRIPTS,
     Font,
-    Need,
+    FontQuery,
+    bundled_fonts,
     candidates,
     font_for,
     is_emoji,
-    own_fonts,
     script_of,
 )
 
@@ -32,7 +36,7 @@ class Run(NamedTuple):
     font: Font | None  # None if no font has its letters
     script: str
     language: str
-    level: int  # of embedding; an odd one runs from right to left
+    level: int  # its bidi embedding level; an odd one runs from right to left
 
 
 def clusters_of(text: str) -> list[str]:
@@ -47,7 +51,7 @@ def is_plain(text: str, face: str = "Regular") -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_plain(letter: str, face: str) -> bool:
-    has_glyph = bool(own_fonts(face)[0].shaper.get_nominal_glyph(ord(letter)))
+    has_glyph = bool(bundled_fonts(face)[0].shaper.get_nominal_glyph(ord(letter)))
     is_visible = unicodedata.category(letter) != "Cf"
     return has_glyph and is_visible and script_of(letter) in ("", "Latn") and not is_emoji(letter)
 
@@ -55,13 +59,13 @@ def _is_plain(letter: str, face: str) -> bool:
 def itemized(text: str, face: str) -> tuple[list[Run], int]:
     """The runs in the order in which they are read, and the paragraph's own level."""
     if is_plain(text, face):
-        return [Run(0, len(text), own_fonts(face)[0], "Latn", "", 0)], 0
+        return [Run(0, len(text), bundled_fonts(face)[0], "Latn", "", 0)], 0
     language = _language(text)
     levels, base = _levels(text)
     styles: list[tuple[Font | None, str, str]] = []
     for script, clusters in _script_runs(clusters_of(text)):
-        need = Need(face, script, language if script in ("Hani", "Hang", "") else "")
-        styles += ((font, script, need.language) for font in _fonts(clusters, need))
+        query = FontQuery(face, script, language if script in ("Hani", "Hang", "") else "")
+        styles += ((font, script, query.language) for font in _fonts(clusters, query))
     runs, start = [], 0
     for (style, level), letters in groupby(zip(styles, levels, strict=True)):
         end = start + len(list(letters))
@@ -103,37 +107,37 @@ def _script_runs(clusters: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
     script = next(filter(None, scripts), "")
     run: list[str] = []
     for cluster, own in zip(clusters, scripts, strict=True):
-        if run and own and (own != script or (own in OWN_SCRIPTS and run[-1].isspace())):
+        if run and own and (own != script or (own in BUNDLED_SCRIPTS and run[-1].isspace())):
             yield script, run
             script, run = own, []
         run.append(cluster)
     yield script, run
 
 
-def _fonts(clusters: Sequence[str], need: Need) -> Iterator[Font | None]:
+def _fonts(clusters: Sequence[str], query: FontQuery) -> Iterator[Font | None]:
     """One for each code point of a run: if possible the same font for all its letters."""
     letters = {cluster for cluster in clusters if any(map(script_of, cluster))}
-    best = {cluster: font_for(cluster, need) for cluster in letters}
+    best = {cluster: font_for(cluster, query) for cluster in letters}
     drawable = sorted(cluster for cluster in letters if best[cluster])
-    whole = (font for font in candidates(need) if all(map(font.draws, drawable)))
+    whole = (font for font in candidates(query) if all(map(font.draws, drawable)))
     main = next(whole, None) if drawable else None
 
     def chosen(cluster: str) -> Font | None:
         if cluster in letters:
             return best[cluster] and (main or best[cluster])
         # Digits and punctuation are ours in any script. A space is as wide as the script has it.
-        is_ours = any(font.draws(cluster) for font in own_fonts(need.face))
-        follows_script = not is_ours or (cluster.isspace() and need.script not in OWN_SCRIPTS)
+        is_ours = any(font.draws(cluster) for font in bundled_fonts(query.face))
+        follows_script = not is_ours or (cluster.isspace() and query.script not in BUNDLED_SCRIPTS)
         if main and follows_script and not is_emoji(cluster) and main.draws(cluster):
             return main
-        return font_for(cluster, need._replace(script=""))
+        return font_for(cluster, query._replace(script=""))
 
     fonts = {cluster: chosen(cluster) for cluster in set(clusters)}
     for cluster in clusters:
         if fonts[cluster] or len(cluster) == 1:
             yield from [fonts[cluster]] * len(cluster)
         else:  # no one font has both the letter and its accents
-            yield from (font_for(letter, need) for letter in cluster)
+            yield from (font_for(letter, query) for letter in cluster)
 
 
 def in_visual_order(runs: Sequence[Run]) -> list[Run]:

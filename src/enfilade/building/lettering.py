@@ -1,4 +1,9 @@
-"""Text as a material, and what becomes of letters that no font has."""
+"""Text as a material: positioned glyphs go in, and a coverage texture and its colour come out.
+
+The texture is sharpened when it is magnified, as a distance field would be, so that letters stay
+crisp from close by. This module also decides what becomes of letters that no font has: an error in
+text that the user wrote, and a substitute with a warning in the name of a file.
+"""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -18,11 +23,12 @@ from enfilade.building.typesetting import printable as printable
 from enfilade.errors import ModelWarning, SceneError
 from enfilade.maths.expression import Expr, Value
 from enfilade.maths.values import symbol
+from enfilade.paths import assigned
 from enfilade.scene.materials import SURFACE
 from enfilade.scene.texture import Texture
 
-_MOST_CODES = 3  # that stand for one run of missing letters
-_MOST_SPELT_OUT = 400  # letters, to which a text may grow with those codes
+_MAX_CODES = 3  # that stand for one run of missing letters
+_MAX_SPELT_OUT = 400  # letters, to which a text may grow with those codes
 _gathered: ContextVar[list[str] | None] = ContextVar("missing_letters", default=None)
 
 
@@ -48,11 +54,8 @@ def gathering_missing_letters() -> Iterator[list[str]]:
         yield gathered
         return
     gathered = []
-    token = _gathered.set(gathered)
-    try:
+    with assigned(_gathered, gathered):
         yield gathered
-    finally:
-        _gathered.reset(token)
     if gathered:
         warnings.warn(missing_letters_message("".join(gathered)), ModelWarning, stacklevel=4)
 
@@ -70,7 +73,7 @@ def legible(text: str) -> str:
     with gathering_missing_letters() as gathered:
         gathered.append(letters)
     words = "\n".join(_replaced(paragraph, spells_out=True) for paragraph in found)
-    if len(words) > max(len(text), _MOST_SPELT_OUT):
+    if len(words) > max(len(text), _MAX_SPELT_OUT):
         words = "\n".join(_replaced(paragraph, spells_out=False) for paragraph in found)
     substitute = Substitute(words)
     substitute.original = text
@@ -89,8 +92,8 @@ def _replaced(paragraph: Paragraph, spells_out: bool) -> str:
     text = paragraph.text
     for start, end in reversed(paragraph.missing):
         codes = [f"U+{ord(letter):04X}" for letter in text[start:end]]
-        if len(codes) > _MOST_CODES:
-            codes[_MOST_CODES - 1 :] = ["…"]
+        if len(codes) > _MAX_CODES:
+            codes[_MAX_CODES - 1 :] = ["…"]
         text = text[:start] + (f"[{' '.join(codes)}]" if spells_out else "?") + text[end:]
     return text
 
@@ -125,11 +128,11 @@ class Lettering(Texture):
         Across an edge the ink rises over one texel, as a distance field would (Chris Green, 2007).
         Steepening that by the pixels to a texel makes it rise over one pixel.
         """
-        steps = (maths.length(symbol(f"s.uv_d{axis}", 2) * self.size) for axis in "xy")
-        steepness = 1 / maths.clamp(maths.max(*steps), 0.01, 1)
-        inked = self.sample(SURFACE.uv, color=False).xy
-        plain, other = maths.clamp((inked - 0.5) * steepness + 0.5)
-        # Mixed as the eye sees them, not as light, thin dark strokes do not fade at a distance.
+        footprints = (maths.length(symbol(f"s.uv_d{axis}", 2) * self.size) for axis in "xy")
+        sharpness = 1 / maths.clamp(maths.max(*footprints), 0.01, 1)
+        coverage = self.sample(SURFACE.uv, color=False).xy
+        plain, other = maths.clamp((coverage - 0.5) * sharpness + 0.5)
+        # Mixed in gamma space, not in linear light, thin dark strokes do not fade at a distance.
         paper, ink, accent = (maths.sqrt(maths.vec3(value)) for value in (paper, ink, accent))
         seen = maths.mix(maths.mix(paper, ink, plain), accent, other)
         if any(glyphs.has_emoji for glyphs in self.inks):
@@ -140,7 +143,7 @@ class Lettering(Texture):
 
 @dataclass(frozen=True, eq=False, init=False)
 class _Emoji(Texture):
-    """The glyphs of a lettering that have colours of their own, multiplied by their alpha."""
+    """The glyphs of a lettering that have colours of their own, with premultiplied alpha."""
 
     lettering: Lettering
 

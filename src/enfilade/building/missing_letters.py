@@ -1,4 +1,7 @@
-"""What to tell someone whose text has letters that no font has."""
+"""The message for missing glyphs: letters that no font has go in, and what to install comes out.
+
+It names a font family for each script, usually one of Noto's, and that family's Debian package.
+"""
 
 import re
 import unicodedata
@@ -7,7 +10,7 @@ from functools import lru_cache
 
 from enfilade.building.fonts import is_emoji, script_of
 
-_MOST_FONTS = 3  # in one message
+_MAX_FONTS = 3  # in one message
 _CJK = "Noto Sans CJK", "fonts-noto-cjk"
 _EMOJI = "Noto Color Emoji", "fonts-noto-color-emoji"
 _SIGNS = "Noto Sans Symbols", "fonts-noto-core"
@@ -40,7 +43,7 @@ def missing_letters_message(letters: str) -> str:
     code = f"U+{ord(first):04X} {unicodedata.name(first, '')}".strip()
     more = f" or {len(others):,} more of the text's letters" if others else ""
     problem = f"No font on this machine has {first!r} ({code}){more}."
-    fonts = [font for font in dict.fromkeys(map(_font_with, letters)) if font][:_MOST_FONTS]
+    fonts = [font for font in dict.fromkeys(map(_font_with, letters)) if font][:_MAX_FONTS]
     if not fonts:
         if script := script_of(first):
             return f"{problem} Install the newest Noto font for its script, {script}."

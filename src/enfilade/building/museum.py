@@ -1,4 +1,9 @@
-"""Rooms on a plan, with a door between neighbours."""
+"""A museum: rooms go in, and a graph of scenes that are joined by portals comes out.
+
+Each room gets a cell on a grid, from the user's plan or by a greedy layout round the first room.
+Neighbours get a door if both have a free wall for it. A breadth-first search then checks that every
+room can be reached.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +22,7 @@ from enfilade.scene.nodes import opened
 from enfilade.scene.portals import Opening, Portal
 from enfilade.scene.scene import Scene
 
-MOST_ROOMS = 1000
+MAX_ROOMS = 1000
 Cell: TypeAlias = tuple[int, int]  # a row, counted from the north, and a column
 _STEPS = ((-1, 0), (0, -1), (1, 0), (0, 1))  # towards each of SIDES
 _END = "An Opening's room"
@@ -62,7 +67,7 @@ class Museum(Scene):
             for room, opening in ends:
                 openings[room].append(opening)
         sites = [door_sites(*each) for each in zip(self.rooms, openings, strict=True)]
-        cells = _gathered(self.rooms, sites, first) if plan is None else _planned(self.rooms, plan)
+        cells = _greedy(self.rooms, sites, first) if plan is None else _planned(self.rooms, plan)
         doors, pairs = _doors(self.rooms, sites, cells)
         self.__dict__.update(start=first, cells=tuple(cells), doors=tuple(map(tuple, doors)))
         super().__init__(
@@ -99,9 +104,9 @@ class Museum(Scene):
         for ends in self._ends(self.portals):
             for one, _ in ends:
                 neighbours[one].update(other for other, _ in ends)
-        reached, edge = {self.start}, {self.start}
-        while edge := set().union(*(neighbours[room] for room in edge)) - reached:
-            reached |= edge
+        reached, frontier = {self.start}, {self.start}
+        while frontier := set().union(*(neighbours[room] for room in frontier)) - reached:
+            reached |= frontier
         for index, room in enumerate(self.rooms):
             if index not in reached:
                 raise SceneError(
@@ -123,8 +128,8 @@ def find_room(rooms: Sequence[Scene], wanted: Any, what: str) -> int:
 
 
 def _checked_rooms(rooms: tuple[Any, ...]) -> tuple[Scene, ...]:
-    if not 1 <= len(rooms) <= MOST_ROOMS:
-        raise SceneError(f"A Museum has from 1 to {MOST_ROOMS:,} rooms, got {len(rooms):,}.")
+    if not 1 <= len(rooms) <= MAX_ROOMS:
+        raise SceneError(f"A Museum has from 1 to {MAX_ROOMS:,} rooms, got {len(rooms):,}.")
     names = set()
     for number, room in enumerate(rooms, start=1):
         if not isinstance(room, Scene) or isinstance(room, Museum):
@@ -146,6 +151,7 @@ def _checked_rooms(rooms: tuple[Any, ...]) -> tuple[Scene, ...]:
 
 
 def _planned(rooms: Sequence[Scene], plan: Any) -> list[Cell]:
+    """Each room's cell, from the user's plan."""
     if not isinstance(plan, list | tuple) or not all(isinstance(r, list | tuple) for r in plan):
         raise SceneError(
             "A Museum's plan is rows of names, as in [['Hall', 'Shop'], [None, 'Garden']], "
@@ -168,25 +174,25 @@ def _beside(cell: Cell, side: int) -> Cell:
     return cell[0] + _STEPS[side][0], cell[1] + _STEPS[side][1]
 
 
-def _gathered(rooms: Sequence[Scene], sites: list[list[Array | None]], first: int) -> list[Cell]:
+def _greedy(rooms: Sequence[Scene], sites: list[list[Array | None]], first: int) -> list[Cell]:
     """Each room goes in the free place nearest to the first from which a door can lead to it."""
     cells: dict[int, Cell] = {}
-    offers: list[tuple[Cell, int]] = []  # a free place, and its side that has a neighbour's door
+    frontier: list[tuple[Cell, int]] = []  # a free place, and its side that has a neighbour's door
 
     def put(index: int, cell: Cell) -> None:
         cells[index] = cell
         taken = set(cells.values())
         sides = (side for side in (0, 3, 1, 2) if sites[index][side] is not None)
-        offers.extend((_beside(cell, side), (side + 2) % 4) for side in sides)
-        offers[:] = sorted(
-            (offer for offer in offers if offer[0] not in taken),
-            key=lambda offer: offer[0][0] ** 2 + offer[0][1] ** 2,
+        frontier.extend((_beside(cell, side), (side + 2) % 4) for side in sides)
+        frontier[:] = sorted(
+            (free for free in frontier if free[0] not in taken),
+            key=lambda free: free[0][0] ** 2 + free[0][1] ** 2,
         )
 
     put(first, (0, 0))
     waiting = [index for index in range(len(rooms)) if index != first]
     while waiting:
-        fits = ((i, cell) for i in waiting for cell, side in offers if sites[i][side] is not None)
+        fits = ((i, cell) for i in waiting for cell, side in frontier if sites[i][side] is not None)
         # A room with no place for a door goes apart, where only a portal can lead.
         index, cell = next(fits, None) or (waiting[0], (0, max(c for _, c in cells.values()) + 2))
         waiting.remove(index)

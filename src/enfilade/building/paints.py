@@ -1,4 +1,9 @@
-"""A gallery's surfaces. Light that never moves is painted on, and so costs no lamps."""
+"""A room's procedural materials: plaster, panelling, ceiling, skylight and parquet.
+
+Static lighting is faked in the materials, and so costs no lamps: ambient occlusion in corners,
+pools of light on the walls, and contact shadows on the floor. Patterns are antialiased
+analytically, by box-filtering them over the pixel's footprint.
+"""
 
 from dataclasses import replace
 
@@ -18,27 +23,27 @@ from enfilade.scene.texture import Texture
 IVORY = "#ebe5d8"
 DADO = 1.0  # the height of the panelling
 BAY = 3.3  # about how far apart the pools of light on a wall are
-_FOOTPRINTS = 256  # texels a side
-_MOST_FOOTPRINTS = 20_000  # triangles
+_MAP_SIZE = 256  # texels a side
+_MAX_CASTERS = 20_000  # triangles
 
 
 def _stripe(offset: Expr, half_width: Scalar, footprint: Expr) -> Expr:
-    """How much of a pixel a stripe covers, when its middle is `offset` away."""
+    """A box-filtered stripe: how much of a pixel it covers, when its middle is `offset` away."""
     blur = footprint + 1e-5
-    most = maths.min(2 * half_width / blur, 1)  # a stripe thinner than the pixel cannot fill it
-    return maths.clamp((half_width - abs(offset)) / blur + 0.5, 0, most)
+    limit = maths.min(2 * half_width / blur, 1)  # a stripe thinner than the pixel cannot fill it
+    return maths.clamp((half_width - abs(offset)) / blur + 0.5, 0, limit)
 
 
-class Paints:
+class RoomMaterials:
     """With `is_physical`, for the path tracer, no shade is painted on and the skylight shines."""
 
     def __init__(self, room: Room, is_physical: bool) -> None:
         self._room, self._is_physical = room, is_physical
-        # Less light gets into corners. A surface's own plane is not one, so counts as 9 m away.
+        # Ambient occlusion. A surface's own plane makes no corner, so it counts as 9 m away.
         half = maths.vec3(room.size) / 2
         gaps = half - abs(SURFACE.position - (0, room.size[1] / 2, 0)) + 9 * abs(SURFACE.normal)
         x, y, z = 1 - 0.34 / (1 + 2.0 * maths.max(gaps, 0)) ** 2
-        self._corners: Scalar = 1.0 if is_physical else x * y * z
+        self._ao: Scalar = 1.0 if is_physical else x * y * z
 
     def plaster(self) -> Material:
         """With a pool of light in each bay, as from lamps in the cornice."""
@@ -49,7 +54,7 @@ class Paints:
         pool *= maths.smoothstep(0.2, 1.1, down) / (1.3 + 0.25 * down * down) * (1.1, 0.98, 0.78)
         if self._is_physical:
             return Phong(0.95 * paint, shininess=0, emission=0.6 * paint * pool)
-        return Diffuse(paint * self._corners * (0.95 + pool))
+        return Diffuse(paint * self._ao * (0.95 + pool))
 
     def panelling(self) -> Material:
         """Three sunken panels to a bay, under a rail. It is flat, so a portal can lie on it."""
@@ -62,12 +67,12 @@ class Paints:
         under_rail = 0.35 * _stripe(s.position.y - DADO + 0.085, 0.012, blur.y)
         rail = 0.16 * _stripe(s.position.y - DADO + 0.035, 0.035, blur.y)
         shade = 1 - 0.07 * inside_x * inside_y - bevel - under_rail + rail
-        return Diffuse(maths.mix(IVORY, maths.vec3(self._room.walls), 0.3) * self._corners * shade)
+        return Diffuse(maths.mix(IVORY, maths.vec3(self._room.walls), 0.3) * self._ao * shade)
 
     def ceiling(self) -> Material:
         """It faces away from the suns, and glows with the light that the floor would send back."""
-        glow = maths.vec3(0.24, 0.226, 0.204) * self._room.daylight * self._corners
-        return Phong(0.8 * self._corners, shininess=0, emission=0 if self._is_physical else glow)
+        glow = maths.vec3(0.24, 0.226, 0.204) * self._room.daylight * self._ao
+        return Phong(0.8 * self._ao, shininess=0, emission=0 if self._is_physical else glow)
 
     def skylight(self) -> Material:
         s, (width, height, depth) = SURFACE, self._room.size
@@ -80,7 +85,7 @@ class Paints:
 
     def floor(self) -> Material:
         """Darker by the walls, and round whatever stands on it."""
-        room, shade = self._room, self._corners
+        room, shade = self._room, self._ao
         floor = room.floor or _parquet()
         if self._is_physical or not isinstance(floor, Diffuse | Phong | Pbr):
             return floor
@@ -106,23 +111,23 @@ def _parquet() -> Material:
 
 def _contact_shadows(room: Room) -> Texture | None:
     """The triangles that are still and come near the floor, seen from above and blurred."""
-    sheet = Image.new("L", (_FOOTPRINTS, _FOOTPRINTS))
+    sheet = Image.new("L", (_MAP_SIZE, _MAP_SIZE))
     pen = ImageDraw.Draw(sheet)
-    left = _MOST_FOOTPRINTS
+    budget = _MAX_CASTERS
     for thing, matrix in bounding_boxes.placed_objects(room.nodes):
         shape = thing.shape
-        if not (thing.shadows and matrix.is_constant) or isinstance(shape, sdf.Field) or left < 0:
+        if not (thing.shadows and matrix.is_constant) or isinstance(shape, sdf.Field) or budget < 0:
             continue
         mesh = shape.mesh_at(motion.values_at(shape.expressions()))
         points = transformed(to_matrices(matrix.data), mesh.vertices)
         if points[:, 1].max() > 0.02 and points[:, 1].min() > -0.05:  # neither a rug nor a pit
-            low = mesh.faces[points[mesh.faces, 1].min(axis=1) < 0.08][:left]
-            left -= len(low)
-            texels = (points[:, ::2] / room.size[::2] + 0.5) * _FOOTPRINTS - 0.5
+            low = mesh.faces[points[mesh.faces, 1].min(axis=1) < 0.08][:budget]
+            budget -= len(low)
+            texels = (points[:, ::2] / room.size[::2] + 0.5) * _MAP_SIZE - 0.5
             for corners in texels[low].round().reshape(-1, 6).clip(-1e4, 1e4).tolist():
                 pen.polygon(corners, 255)
     if sheet.getbbox() is None:
         return None
-    radii = np.outer((0.05, 0.22), _FOOTPRINTS / np.array(room.size[::2])).tolist()
+    radii = np.outer((0.05, 0.22), _MAP_SIZE / np.array(room.size[::2])).tolist()
     near, far = (np.asarray(sheet.filter(ImageFilter.GaussianBlur(r))) / 255 for r in radii)
     return Texture((1 - 0.5 * near) * (1 - 0.5 * far), wrap="clamp")

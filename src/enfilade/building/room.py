@@ -1,4 +1,8 @@
-"""A scene with walls."""
+"""`Room`: a scene with walls, a floor, a ceiling and daylight.
+
+It holds only the description. `shell` generates the geometry when the scene is drawn, once it is
+known where the doors are.
+"""
 
 import math
 from collections.abc import Iterable

@@ -1,6 +1,7 @@
-"""What is built round a scene: a room's walls, floor, ceiling and daylight, and any doorways.
+"""A room's generated geometry: walls, floor, ceiling, trim, doorways and daylight.
 
-No part of a room casts shadows, so that the light of the sky gets in.
+A scene and its doors go in, and the nodes and lights to add to it come out. A scene without walls
+gets only door frames. No part of a room casts shadows, so that the light of the sky gets in.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.building.doors import OUTWARD, PEDIMENT, REVEAL, SILL, Door, opening_box
-from enfilade.building.paints import BAY, DADO, IVORY, Paints
+from enfilade.building.paints import BAY, DADO, IVORY, RoomMaterials
 from enfilade.building.room import Room
 from enfilade.building.trim_meshes import Span, between, block, moulding, placed
 from enfilade.extract.studio import backdrop
@@ -44,7 +45,8 @@ def built(
         nodes += _sign_and_backing(door)
     if isinstance(scene, Room):
         trim = [*_skirting(scene, doors, openings), tessellation.joined([*_cornices(scene, doors)])]
-        nodes += [*_fixtures(trim, _TRIM), *_surfaces(scene, doors, Paints(scene, is_physical))]
+        nodes += _fixtures(trim, _TRIM)
+        nodes += _surfaces(scene, doors, RoomMaterials(scene, is_physical))
         if not is_physical:
             nodes += _daylight(scene)
     return nodes
@@ -95,7 +97,7 @@ def _gap(door: Door, along: Array, wider: float = _JAMB) -> Span:
     return middle - (door.size[0] + wider) / 2, middle + (door.size[0] + wider) / 2
 
 
-def _surfaces(room: Room, doors: Sequence[Door], paints: Paints) -> list[Node]:
+def _surfaces(room: Room, doors: Sequence[Door], materials: RoomMaterials) -> list[Node]:
     width, height, depth = room.size
     dado = min(DADO, height / 3)
     upper, lower = [], []
@@ -111,19 +113,19 @@ def _surfaces(room: Room, doors: Sequence[Door], paints: Paints) -> list[Node]:
         lower.append(placed(panels, foot, 90 * side))
 
     def overhead(x: Span, z: Span) -> Mesh:
-        """A part of the ceiling, whose ends are given as shares of the room's width and depth."""
+        """A part of the ceiling, whose ends are fractions of the room's width and depth."""
         return moulding((x[0] * width, x[1] * width), [(height, end * depth) for end in z])
 
-    # The skylight is in a hole: were it to lie on the ceiling, the two would fight for its pixels.
+    # The skylight is in a hole: were it to lie on the ceiling, the two would z-fight.
     whole, middle, rims = (-0.5, 0.5), (-0.25, 0.25), [(-0.5, -0.25), (0.25, 0.5)]
     ceiling = [*(overhead(whole, z) for z in rims), *(overhead(x, middle) for x in rims)]
     floor = Rectangle((width, depth))
     return [
-        *_fixtures(lower, paints.panelling()),
-        *_fixtures(upper, paints.plaster()),
-        Object(floor, paints.floor(), rotation=(-90, 0, 0), shadows=False),
-        *_fixtures([overhead(middle, middle)], paints.skylight()),
-        *_fixtures([tessellation.joined(ceiling)], paints.ceiling()),
+        *_fixtures(lower, materials.panelling()),
+        *_fixtures(upper, materials.plaster()),
+        Object(floor, materials.floor(), rotation=(-90, 0, 0), shadows=False),
+        *_fixtures([overhead(middle, middle)], materials.skylight()),
+        *_fixtures([tessellation.joined(ceiling)], materials.ceiling()),
     ]
 
 

@@ -1,4 +1,8 @@
-"""Signs and placards."""
+"""Signs and placards: text goes in, and a group with a lettered board comes out.
+
+A sign shrinks its type until the text fits. A placard has type of a fixed size, and grows to fit
+the text.
+"""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +24,7 @@ LONGEST_TEXT = 2000  # letters
 _ORIGIN = (0.0, 0.0, 0.0)
 _BRONZE = Phong("#4a3b2c", specular=0.25, shininess=30)
 _SIGN_TEXELS = 400_000
-_WIDTH, _MARGIN, _METRES_A_TEXEL = 1200, 64, 0.00075  # of a placard
+_WIDTH, _MARGIN, _METRES_PER_TEXEL = 1200, 64, 0.00075  # of a placard
 _SIGN_SPACING, _PLACARD_SPACING = (0.9, 0.3), (1.0, 0.27)  # ems above and below a baseline
 
 
@@ -120,7 +124,7 @@ class Placard(Group):
         checks.settle(self, **dict.fromkeys(words, checked_text))
         lettering = self._lettering()
         self.__dict__.update({name: original(value) for name, value in words.items()})
-        width, height = (texels * _METRES_A_TEXEL for texels in lettering.size)
+        width, height = (texels * _METRES_PER_TEXEL for texels in lettering.size)
         paint = Unlit(lettering.color("#f3eee2", "#23211e", "#8f3a1c"))
         board: list[Node] = [
             Object(Rectangle((width, height)), paint, position=(0, 0, 0.031), shadows=False),

@@ -1,4 +1,7 @@
-"""The few kinds of mesh that a gallery is made of. Each is built against a wall that faces +z."""
+"""The meshes that a room's trim is made of: boxes, and profiles extruded along a wall.
+
+Each is built against a wall that faces +z, and is then rotated into place.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -31,7 +34,7 @@ def moulding(x: Span, profile: Sequence[Span], bay: float = 1.0) -> Mesh:
 
 
 def between(whole: Span, gaps: Sequence[Span]) -> Iterator[Span]:
-    """What is left of a span when some gaps are cut from it."""
+    """Interval subtraction: what is left of a span when some gaps are cut from it."""
     start = whole[0]
     for low, high in (*sorted(gaps), (whole[1], whole[1])):
         if low > start:

@@ -1,4 +1,9 @@
-"""Paragraphs, broken into lines and shaped by HarfBuzz. Lengths are in ems, and y is up."""
+"""Line breaking and text shaping: a paragraph goes in, and lines of positioned glyphs come out.
+
+Lines are filled greedily, and broken where Unicode's line breaking algorithm allows. HarfBuzz
+shapes each run, which means choosing its glyphs and their advances, with ligatures and kerning.
+Lengths are in ems, and y is up.
+"""
 
 import unicodedata
 from bisect import bisect_right
@@ -102,12 +107,12 @@ class Paragraph:
         for run in in_visual_order(runs):
             if font := run.font:
                 em = font.units_per_em
-                for info, place in self._shaped(run, start, end):
-                    x, y = pen + place.x_offset / em, place.y_offset / em
-                    if reach := _reach(font, info.codepoint):
+                for info, pos in self._shaped(run, start, end):
+                    x, y = pen + pos.x_offset / em, pos.y_offset / em
+                    if ink := _ink_extents(font, info.codepoint):
                         glyphs.append(Glyph(font, info.codepoint, x, y))
-                        ascent, descent = max(ascent, y + reach[0]), max(descent, reach[1] - y)
-                    pen += place.x_advance / em
+                        ascent, descent = max(ascent, y + ink[0]), max(descent, ink[1] - y)
+                    pen += pos.x_advance / em
         ascent, descent = min(ascent, _TALLEST), min(descent, _TALLEST)
         return Line(glyphs, pen, ascent, descent, self.is_right_to_left)
 
@@ -140,8 +145,8 @@ class Paragraph:
         for run in self._runs:
             if run.font:
                 start = max(run.start - _CONTEXT, 0)
-                for info, place in self._shaped(run, start, run.end + _CONTEXT):
-                    advances[start + info.cluster] += place.x_advance / run.font.units_per_em
+                for info, pos in self._shaped(run, start, run.end + _CONTEXT):
+                    advances[start + info.cluster] += pos.x_advance / run.font.units_per_em
         return list(accumulate((max(advance, 0) for advance in advances), initial=0.0))
 
     @cached_property
@@ -154,15 +159,15 @@ class Paragraph:
     def _cluster_ends(self) -> list[int]:
         return list(accumulate(map(len, clusters_of(self.text))))
 
-    def _is_within_a_word(self, place: int) -> bool:
+    def _is_within_a_word(self, index: int) -> bool:
         """Korean words and hyphenated names read better whole, though Unicode would part them."""
-        if place == len(self.text) or self._is_space(place - 1):
+        if index == len(self.text) or self._is_space(index - 1):
             return False
-        pair = self.text[place - 1 : place + 1]
+        pair = self.text[index - 1 : index + 1]
         return is_plain(pair) or all(script_of(letter) == "Hang" for letter in pair)
 
-    def _is_space(self, place: int) -> bool:
-        return self.text[place].isspace() and self.text[place] not in _NO_BREAK_SPACES
+    def _is_space(self, index: int) -> bool:
+        return self.text[index].isspace() and self.text[index] not in _NO_BREAK_SPACES
 
     def _trimmed(self, start: int, end: int) -> int:
         while end > start and self._is_space(end - 1):
@@ -173,13 +178,13 @@ class Paragraph:
         return self._offsets[self._trimmed(start, end)] - self._offsets[start]
 
 
-def _last_between(places: list[int], start: int, end: int) -> int | None:
-    count = bisect_right(places, end)
-    return places[count - 1] if count and places[count - 1] > start else None
+def _last_between(indices: list[int], start: int, end: int) -> int | None:
+    count = bisect_right(indices, end)
+    return indices[count - 1] if count and indices[count - 1] > start else None
 
 
 @lru_cache(maxsize=8192)
-def _reach(font: Font, index: int) -> tuple[float, float] | None:
+def _ink_extents(font: Font, index: int) -> tuple[float, float] | None:
     """How far a glyph's ink reaches above the baseline and below it; None if it has no ink."""
     box = font.shaper.get_glyph_extents(index)
     if not box or not box.width:

@@ -1,4 +1,8 @@
-"""The `enfilade` command."""
+"""The `enfilade` command, built with Typer: one function for each subcommand.
+
+Each parses its arguments and calls the public API. An `EnfiladeError` is shown as one line, with no
+traceback.
+"""
 
 import sys
 import tempfile
@@ -12,18 +16,8 @@ import typer
 
 import enfilade as ef
 from enfilade import museum
-from enfilade.cli import pictures, scaffold
-from enfilade.cli.arguments import (
-    SCENE_HELP,
-    Orbit,
-    SceneName,
-    Settings,
-    Up,
-    find,
-    output_for,
-    size_of,
-    values_of,
-)
+from enfilade.cli import arguments, pictures, scaffold
+from enfilade.cli.arguments import SCENE_HELP, Orbit, SceneName, Settings, Up, values_of
 
 app = typer.Typer(
     help="Describe a scene once, in Python; walk it, trace it and film it. "
@@ -36,7 +30,7 @@ app = typer.Typer(
 
 
 @app.callback(invoke_without_command=True)
-def by_itself(context: typer.Context) -> None:
+def default_command(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         walk()
 
@@ -51,7 +45,7 @@ def walk(
     up: Up = "auto",
 ) -> None:
     """Open a window on a scene, or on the museum. It reloads when the scene's file is saved."""
-    found = find(scene)
+    found = arguments.find(scene)
     options: dict[str, Any] = {"orbit": orbit, "values": values_of(settings), "up": up}
     title = None if isinstance(found, Path) else scene or "museum"
     if browser:
@@ -62,7 +56,7 @@ def walk(
         webbrowser.open(page.as_uri())
         return
     try:
-        ef.walk(found, size_of(size) if size else None, title=title, **options)
+        ef.walk(found, arguments.size_of(size) if size else None, title=title, **options)
     except ef.NoDisplayError:
         print("There is no display for a window, so here is a web page in its place.", flush=True)
         _publish(found, scene or "museum", None, **options)
@@ -87,11 +81,11 @@ def publish(
 ) -> None:
     """Write a web page in which anyone can walk the scene."""
     options = {"title": title, "orbit": orbit, "values": values_of(settings), "up": up}
-    _publish(find(scene), scene, output, allow=allow or [], **options)
+    _publish(arguments.find(scene), scene, output, allow=allow or [], **options)
 
 
 def _publish(scene: Any, name: str, output: Path | None, **options: Any) -> None:
-    with output_for(name, output, ".html") as path:
+    with arguments.output_for(name, output, ".html") as path:
         ef.publish(scene, path, **options)
     print(f"Wrote {path} ({path.expanduser().stat().st_size / 1e6:.1f} MB).")
 

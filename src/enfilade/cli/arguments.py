@@ -1,22 +1,29 @@
-"""What the commands' arguments look like, and what they mean."""
+"""The commands' arguments: how Typer declares each, and how its text is parsed.
+
+Each option is declared once. `RenderOptions` holds those that `render` and
+`film` share, so one that is added there is on both.
+"""
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
-import typer
-from typer import Option
+from typer import Argument, Option
 
 import enfilade as ef
 from enfilade import flat, museum
 from enfilade.errors import suggest
 from enfilade.io.files import unused_name
+from enfilade.paths import real
 
 SCENE_HELP = "A .py file that defines `scene`, a model file, a folder, or a built-in name."
-SceneName = Annotated[str, typer.Argument(metavar="SCENE", help=SCENE_HELP)]
+SceneName = Annotated[str, Argument(metavar="SCENE", help=SCENE_HELP)]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Set a slider; may be repeated."),
@@ -25,63 +32,65 @@ Up = Annotated[
     Literal["auto", "y", "z"],
     Option(case_sensitive=False, help="A model file's upward axis."),
 ]
-
-Renderer = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="whitted, path or live; in 2D, gather or scatter. By default the scene's own.",
-    ),
-]
 Orbit = Annotated[
     bool | None, Option("--orbit/--no-orbit", help="Circle the scene, or walk in it.")
 ]
-Size = Annotated[str, Option(metavar="WxH")]
-Samples = Annotated[int | None, Option(help="For each pixel. Left out, each gets what it needs.")]
-Bounces = Annotated[int | None, Option(help="Surfaces that light may touch: 8, or in 2D any.")]
-Time = Annotated[float, Option(help="In seconds; for a film, of its first frame.")]
-Seed = Annotated[int | None, Option(help="Varies the noise.")]
-Show = Annotated[
-    str | None,
-    Option(metavar="VIEW", help="normal, depth, albedo or cost; in 2D, normal or distance."),
-]
-TimeLimit = Annotated[float | None, Option(help="Path trace each picture for so many seconds.")]
-Transparent = Annotated[bool, Option("--transparent", help="Path trace, with no background.")]
-PortalDepth = Annotated[int | None, Option(help="Portals seen through in a row.")]
-Shutter = Annotated[
-    str | None, Option(metavar="SECONDS", help="Motion blur over so long, as in 1/60.")
-]
-Tour = Annotated[bool | None, Option("--tour/--no-tour", help="See a museum from its guided tour.")]
-Sampling = Annotated[str | None, Option(help="For gather: uniform, stratified or low-discrepancy.")]
-Positions = Annotated[int | None, Option(help="For gather: points in a pixel.")]
-Directions = Annotated[int | None, Option(help="For gather: rays from each.")]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Share the work over a Dask cluster.")
-]
-
-_WORDS = ("renderer", "show", "sampling")  # options that may be typed in any case
-_OTHERS = (
-    "samples",
-    "bounces",
-    "seed",
-    "time_limit",
-    "portal_depth",
-    "tour",
-    "positions",
-    "directions",
-)
+_RENDERERS = "whitted, path or live; in 2D, gather or scatter. By default the scene's own."
+_VIEWS = "normal, depth, albedo or cost; in 2D, normal or distance."
 
 
-def options_of(context: typer.Context) -> dict[str, Any]:
-    """Those that were given of the options that `render` and `film` share."""
-    given = context.params
-    options = {name: given[name] for name in _OTHERS}
-    options |= {name: given[name].lower() for name in _WORDS if given[name] is not None}
-    options["transparent"] = given["transparent"] or None  # a flag that is off was not given
-    options["values"] = values_of(given["settings"])
-    if given["shutter"] is not None:
-        options["shutter"] = ratio_of(given["shutter"], "--shutter")
-    return {name: value for name, value in options.items() if value is not None}
+def _option(help: str, *flags: str, metavar: str | None = None) -> Any:
+    return Option(None, *flags, help=help, metavar=metavar)
+
+
+class RenderOptions(NamedTuple):
+    """The options that `render` and `film` share. None means that one was not given."""
+
+    renderer: str | None = _option(_RENDERERS, metavar="NAME")
+    size: Annotated[str, Option(metavar="WxH")] = "1280x720"
+    samples: int | None = _option("For each pixel. Left out, each gets what it needs.")
+    bounces: int | None = _option("Surfaces that light may touch: 8, or in 2D any.")
+    time: Annotated[float, Option(help="In seconds; for a film, of its first frame.")] = 0.0
+    seed: int | None = _option("Varies the noise.")
+    show: str | None = _option(_VIEWS, metavar="VIEW")
+    time_limit: float | None = _option("Path trace each picture for so many seconds.")
+    transparent: bool | None = _option("Path trace, with no background.", "--transparent")
+    portal_depth: int | None = _option("Portals seen through in a row.")
+    shutter: str | None = _option("Motion blur over so long, as in 1/60.", metavar="SECONDS")
+    tour: bool | None = _option("See a museum from its guided tour.", "--tour/--no-tour")
+    sampling: str | None = _option("For gather: uniform, stratified or low-discrepancy.")
+    positions: int | None = _option("For gather: points in a pixel.")
+    directions: int | None = _option("For gather: rays from each.")
+    scheduler: str | None = _option("Share the work over a Dask cluster.", metavar="ADDRESS")
+    settings: Settings = None
+    up: Up = "auto"
+
+    def keywords(self) -> dict[str, Any]:
+        """Those that were given, as `ef.render` and `ef.film` take them."""
+        given = {name: value for name, value in self._asdict().items() if value is not None}
+        for name in ("size", "scheduler", "settings", "up"):  # these are passed in other ways
+            given.pop(name, None)
+        for name in given.keys() & {"renderer", "show", "sampling"}:
+            given[name] = given[name].lower()
+        if self.shutter is not None:
+            given["shutter"] = ratio_of(self.shutter, "--shutter")
+        return given | {"values": values_of(self.settings)}
+
+    def cluster(self) -> AbstractContextManager[Any]:
+        """Gives a Dask client, or None to work on this machine."""
+        return ef.connect(self.scheduler) if self.scheduler else nullcontext()
+
+
+def with_render_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer, which reads signatures, each of the fields of a command's first parameter."""
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(RenderOptions(*map(given.pop, RenderOptions._fields)), **given)
+
+    _, *own = signature(command).parameters.values()
+    vars(run)["__signature__"] = Signature([*own, *signature(RenderOptions).parameters.values()])
+    return run
 
 
 def ratio_of(text: str, what: str) -> float:
@@ -137,6 +146,6 @@ def output_for(scene: str, output: Path | None, suffix: str) -> AbstractContextM
     """The file that was named; or else a free name like the scene's, which no other run takes."""
     if output:
         return nullcontext(output)
-    whole = Path(os.path.realpath(scene))
-    stem = whole.name if whole.is_dir() else whole.stem
+    path = real(scene)
+    stem = path.name if path.is_dir() else path.stem
     return unused_name(Path(f"{stem.lstrip('.') or 'museum'}{suffix}"))

@@ -1,4 +1,8 @@
-"""The commands `new` and `copy`: something that works, to change."""
+"""The commands `new` and `copy`, which write out something that works, for the user to change.
+
+`new` makes a starter museum, and `copy` writes the source of a built-in scene. Neither overwrites
+anything.
+"""
 
 import os
 from collections.abc import Iterator
@@ -14,13 +18,12 @@ from typer import Argument, Option
 import enfilade as ef
 from enfilade import museum, sdf
 from enfilade.cli.arguments import built_in_spelling
-from enfilade.errors import suggest
 from enfilade.io.files import replacing
 
 
 def new(name: Annotated[Path, Argument(help="The folder to make.")]) -> None:
     """Start a museum: a folder with a model, a picture, a scene and a museum.toml."""
-    with _making(name) as draft:
+    with _creating(name) as draft:
         draft.mkdir()
         for file in ("museum.toml", "mobile.py"):
             (draft / file).write_bytes((files("enfilade.cli") / "starter" / file).read_bytes())
@@ -36,19 +39,17 @@ def copy(
 ) -> None:
     """Copy out a built-in scene, to edit."""
     name = built_in_spelling(scene)
-    if name not in museum.names():
-        hint = suggest(name, museum.names())
-        raise ef.SceneError(f"There is no built-in scene {scene!r}. {hint}")
+    museum.summary(name)  # raises if there is no such scene
     module = name.replace("-", "_")
     package = files(museum) / module
     if package.is_dir():
         target = output or Path(f"my_{module}")
         main = target / "scene.py"
-        with _making(target) as draft:
+        with _creating(target) as draft:
             _copy_package(package, draft)
     else:
         target = main = output or Path(f"my_{module}.py")
-        with _making(target) as draft:
+        with _creating(target) as draft:
             draft.write_bytes((files(museum) / f"{module}.py").read_bytes())
     print(f'Wrote {target}. Look at it with: enfilade walk "{main}"')
 
@@ -65,7 +66,7 @@ def _copy_package(package: Traversable, folder: Path) -> None:
 
 
 @contextmanager
-def _making(target: Path) -> Iterator[Path]:
+def _creating(target: Path) -> Iterator[Path]:
     """A file or a folder that appears whole, and replaces nothing."""
     if os.path.lexists(target):
         raise ef.FileError(f"{target} is there already. Choose another name.")

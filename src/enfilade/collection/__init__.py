@@ -1,4 +1,9 @@
-"""What a user has on disk, as a scene: a model, a scene file, or a folder of both and pictures."""
+"""`open_scene`: a path goes in, and a scene comes out.
+
+A model is put in the studio, a Python file is run, and a folder becomes a museum. For a folder,
+`listing` walks it, `settings_files` reads its manifests, `survey` chooses the exhibits and
+`folder_museum` builds the rooms.
+"""
 
 import copy
 import os

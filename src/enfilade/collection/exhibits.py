@@ -1,4 +1,7 @@
-"""One thing on show, with its label: on a plinth, or in a frame."""
+"""Exhibits: a model or a picture goes in, and a group with its plinth or frame and label comes out.
+
+Each is scaled uniformly to a standard size, so that a room's layout need not know what it holds.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

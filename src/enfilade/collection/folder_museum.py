@@ -1,4 +1,8 @@
-"""A folder as a museum: a room for each subfolder, and more as they fill."""
+"""A folder as a museum: a room for each subfolder, and more as they fill.
+
+The files that `survey` chose are loaded, made into exhibits and spread over rooms. A broken file is
+left out with a warning, so that one does not spoil the rest.
+"""
 
 import math
 import warnings
@@ -40,7 +44,7 @@ def museum_of(top: Path, up: str) -> Museum:
         return _FolderMuseum(top, up).museum()
 
 
-class _UnheededError(FileError):
+class _ManifestError(FileError):
     """The manifest asks for something that cannot be done with an exhibit."""
 
 
@@ -48,12 +52,12 @@ class _FolderMuseum:
     def __init__(self, top: Path, up: str) -> None:
         self._top, self._up = top, up
         self._survey = surveyed(top)
-        self._said = self._survey.manifest
+        self._manifest = self._survey.manifest
         self._names: set[str] = set()
         self._settings: list[Expr] = []
         self._plinths: dict[Path, Group] = {}
         self._frames: dict[Path, Group] = {}
-        self._worlds: dict[Path, Scene] = {}
+        self._scenes: dict[Path, Scene] = {}
 
     def museum(self) -> Museum:
         top, survey = self._top, self._survey
@@ -64,13 +68,13 @@ class _FolderMuseum:
         textures: set[Path] = set()
         with hiding(survey.is_hidden):
             for path in (path for path in paths if survey.kinds[path] != "picture"):
-                if exhibit := self._take(path):
+                if exhibit := self._add(path):
                     textures |= origin_of(exhibit).files
         for path in (path for path in paths if survey.kinds[path] == "picture"):
-            if key_of(str(path)) in self._said.listed or real(top / path) not in textures:
-                self._take(path)
+            if key_of(str(path)) in self._manifest.listed or real(top / path) not in textures:
+                self._add(path)
 
-        if not (self._plinths or self._frames or self._worlds):
+        if not (self._plinths or self._frames or self._scenes):
             has_programs = "scene file" in survey.kinds.values()
             hint = f" To run its .py files, list them in {NAME}." if has_programs else ""
             raise FileError(f"{top}: it has no model or picture that can be shown.{hint}")
@@ -80,51 +84,51 @@ class _FolderMuseum:
 
     def _label(self, path: Path, name: str) -> Label:
         """With the title that was given, or else one from its name."""
-        label = self._said.label(path)
+        label = self._manifest.label(path)
         return replace(label, title=label.title or title_of(name))
 
-    def _take(self, path: Path) -> Group | Scene | None:
+    def _add(self, path: Path) -> Group | Scene | None:
         """Make a file into an exhibit. One that is broken is left out, with a warning."""
-        whole, kind = self._top / path, self._survey.kinds[path]
+        file, kind = self._top / path, self._survey.kinds[path]
         has_suffix = path.suffix[1:2].isalpha() or kind != "picture"  # unlike "Lisbon 2024.05"
         label = self._label(path, path.stem if has_suffix else path.name)
         name = printable(path.name)
         try:
             if kind == "picture":
-                self._take_picture(path, label, name)
+                self._add_picture(path, label, name)
             elif kind == "model":
-                self._take_model(path, label, name)
+                self._add_model(path, label, name)
             else:
-                self._take_scene(path, run_scene_file(whole), label, name)
-        except _UnheededError:
+                self._add_scene(path, run_scene_file(file), label, name)
+        except _ManifestError:
             raise
         except EnfiladeError as error:
-            place = "" if path.name in str(error) else f"{whole}: "
+            place = "" if path.name in str(error) else f"{file}: "
             _report(f"{place}{as_sentence(error)} It is left out.")
             return None
-        exhibit = self._plinths.get(path) or self._frames.get(path) or self._worlds[path]
-        return made_from(exhibit, [FileRead(real(whole), whole.absolute())])  # it may be a link
+        exhibit = self._plinths.get(path) or self._frames.get(path) or self._scenes[path]
+        return made_from(exhibit, [FileRead(real(file), file.absolute())])  # it may be a link
 
-    def _take_picture(self, path: Path, label: Label, name: str) -> None:
-        whole = self._top / path
-        pixels = _on_paper(read_image(whole, upright=True, largest=_PICTURE_SIDE).srgb)
+    def _add_picture(self, path: Path, label: Label, name: str) -> None:
+        file = self._top / path
+        pixels = _on_paper(read_image(file, upright=True, largest=_PICTURE_SIDE).srgb)
         if label.turn % 90:
-            _report(f"{whole}: a picture can turn only by quarters, such as 90.")
+            _report(f"{file}: a picture can turn only by quarters, such as 90.")
         pixels = np.rot90(pixels, round(label.turn / 90))
         height, width = pixels.shape[:2]
         picture = CompressedTexture(pixels)
         self._frames[path] = exhibits.in_frame(picture, (width, height), label, name)
 
-    def _take_model(self, path: Path, label: Label, name: str) -> None:
+    def _add_model(self, path: Path, label: Label, name: str) -> None:
         model = upright(load(self._top / path), label.up or self._up)
         if label.room:
             turned = Group(model, rotation=(0, label.turn, 0)).fitted(2)
-            self._worlds[path] = studio(turned, "y").named(self._unique(label.title))
+            self._scenes[path] = studio(turned, "y").named(self._unique(label.title))
         else:
             turn = label.turn + _THREE_QUARTER_VIEW
             self._plinths[path] = exhibits.on_plinth(model, label, name, turn)
 
-    def _take_scene(
+    def _add_scene(
         self, path: Path, scene: Scene | flat.Scene | Node, label: Label, name: str
     ) -> None:
         if isinstance(scene, Museum):
@@ -140,8 +144,8 @@ class _FolderMuseum:
             self._frames[path] = exhibits.in_frame(screen, screen.size, label, name)
         elif isinstance(scene, Scene) and (label.room or isinstance(scene, Room) or scene.portals):
             self._refuse(path, label.settings - {"room"}, "a scene behind a door")
-            title = label.title if self._said.label(path).title else scene.name or label.title
-            self._worlds[path] = scene.named(self._unique(title))
+            title = label.title if self._manifest.label(path).title else scene.name or label.title
+            self._scenes[path] = scene.named(self._unique(title))
         else:
             things = [scene] if isinstance(scene, Node) else scene.nodes
             model = upright(exhibits.finite(things), label.up or "y")
@@ -150,8 +154,8 @@ class _FolderMuseum:
 
     def _refuse(self, path: Path, keys: set[str], kind: str) -> None:
         if keys:
-            file = self._said.files[key_of(str(path))]
-            raise _UnheededError(
+            file = self._manifest.files[key_of(str(path))]
+            raise _ManifestError(
                 f"{file} gives {str(path)!r} `{min(keys)}`, which {kind} cannot have."
             )
 
@@ -166,17 +170,17 @@ class _FolderMuseum:
         needed = max(math.ceil(max(len(plinths), len(frames)) / CAPACITY), is_top)
         for number in range(needed):
             label = self._label(folder, title if is_top else folder.name)
-            chosen_walls = label.walls or self._said.label("").walls
+            chosen_walls = label.walls or self._manifest.label("").walls
             is_first = number == 0
             yield gallery(
                 walls=chosen_walls or WALLS[len(self._names) % len(WALLS)],
                 name=self._unique(title if is_top else label.title),
-                plinths=_share(plinths, number, needed),
-                pictures=_share(frames, number, needed),
+                plinths=_portion(plinths, number, needed),
+                pictures=_portion(frames, number, needed),
                 label=label if is_first else Label(),
                 is_entrance=is_top and is_first,
             )
-        yield from (self._worlds[path] for path in paths if path in self._worlds)
+        yield from (self._scenes[path] for path in paths if path in self._scenes)
 
     def _unique(self, name: str) -> str:
         free, number = name, 1
@@ -187,13 +191,13 @@ class _FolderMuseum:
         return free
 
 
-def _share(things: list[Group], number: int, rooms: int) -> list[Group]:
-    """What one room gets of things that are spread evenly over several."""
+def _portion(things: list[Group], number: int, rooms: int) -> list[Group]:
+    """One room's part of some exhibits that are spread evenly over several."""
     return things[len(things) * number // rooms : len(things) * (number + 1) // rooms]
 
 
 def _on_paper(pixels: Array) -> Array:
-    """What is transparent shows white paper; or dark, if the drawing itself is all but white."""
+    """Composite over white paper; or over dark, if the drawing itself is all but white."""
     alpha = pixels[..., 3:] / np.float32(255)
     if alpha.min() == 1:
         return pixels

@@ -1,4 +1,8 @@
-"""Exhibits arranged in a room, with the middle of each wall left free for a door."""
+"""Room layout: exhibits go in, and a `Room` that is sized to hold them comes out.
+
+Plinths stand in one or two rows and pictures hang on the walls, with the middle of each wall left
+free for a door.
+"""
 
 from collections.abc import Sequence
 
@@ -12,7 +16,7 @@ from enfilade.scene.nodes import Group
 
 CAPACITY = 8  # plinths in a room, and as many pictures
 WALLS = ("#c9a877", "#5f8273", "#a5574a", "#7189a6", "#cdbfa8", "#857399", "#4f8a90")
-_APART = 2.15  # metres from plinth to plinth
+_SPACING = 2.15  # metres from plinth to plinth
 # Places for pictures, the best first: the quarter turns to a wall, and a side of its door.
 _PLACES = ((0, -1), (0, 1), (1, 1), (3, -1), (1, -1), (3, 1), (2, -1), (2, 1))
 _LEFT_TO_RIGHT = ((2, 1), (1, -1), (1, 1), (0, -1), (0, 1), (3, -1), (3, 1), (2, -1))
@@ -35,13 +39,13 @@ def gallery(
         least_width, least_depth, height = 8.4, 8.4, 4.7
     else:
         least_width, least_depth, height = 7, 7, 4.7
-    width = max(_APART * longest + 3.2 + (2.6 if pictures else 0), least_width)
+    width = max(_SPACING * longest + 3.2 + (2.6 if pictures else 0), least_width)
     depth = max(4.6 + 3 * len(rows), least_depth)
 
     nodes: list[Group] = []
     for number, row in enumerate(rows):
         # A front row of two stands wider apart, so that the back one shows through it.
-        step = 1.5 * _APART if number == 1 and len(row) == 2 else _APART
+        step = 1.5 * _SPACING if number == 1 and len(row) == 2 else _SPACING
         z = 3.1 * number - 1.5 * len(rows) + 0.8
         for n, plinth in enumerate(row):
             nodes.append(Group(plinth, position=(step * (n - (len(row) - 1) / 2), 0, z)))

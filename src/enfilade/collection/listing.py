@@ -1,4 +1,8 @@
-"""All that is in a folder, before anything is made of it."""
+"""A directory walk: a folder goes in, and the names of all that is in it come out.
+
+Tools' caches and folders whose names begin with a dot are not entered, and links to folders are not
+followed.
+"""
 
 import os
 import re
@@ -8,13 +12,13 @@ from pathlib import Path
 from enfilade.collection.manifest import key_of
 from enfilade.errors import FileError
 
-MOST_ENTRIES = 200_000
+MAX_ENTRIES = 200_000
 # What tools and systems keep for themselves: caches, thumbnails and deleted files.
-_CLUTTER = (
+_IGNORED = (
     *("__pycache__", "__macosx", "node_modules", "site-packages", "@eadir", "lost+found"),
     *("$recycle.bin", "#recycle", "@recycle", "system volume information"),
 )
-_WAITING_FRAMES = re.compile(r"\.(mp4|webm|gif|png|exr)\.unfinished$")  # of an interrupted film
+_UNFINISHED_FILM = re.compile(r"\.(mp4|webm|gif|png|exr)\.unfinished$")  # its frames so far
 
 
 @dataclass(frozen=True)
@@ -40,16 +44,16 @@ class Listing:
             folder = Path(name).relative_to(top)
             listing.names[folder] = [*folders, *files]
             listing.keys.update((key_of(str(folder / n)), folder / n) for n in (*folders, *files))
-            if len(listing.keys) > MOST_ENTRIES:
+            if len(listing.keys) > MAX_ENTRIES:
                 raise FileError(
-                    f"{top}: a folder can hold {MOST_ENTRIES:,} files. Pick a smaller one."
+                    f"{top}: a folder can hold {MAX_ENTRIES:,} files. Pick a smaller one."
                 )
-            listing.unentered.extend(folder / f for f in folders if _is_clutter(f))
-            folders[:] = sorted(f for f in folders if not _is_clutter(f))
+            listing.unentered.extend(folder / f for f in folders if _is_ignored(f))
+            folders[:] = sorted(f for f in folders if not _is_ignored(f))
             for link in (f for f in folders if Path(name, f).is_symlink()):
                 listing.unreadable[folder / link] = "It is a link to a folder"
         return listing
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _CLUTTER or bool(_WAITING_FRAMES.search(name))
+def _is_ignored(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _IGNORED or bool(_UNFINISHED_FILM.search(name))

@@ -1,4 +1,8 @@
-"""`museum.toml`: what the owner of a folder says about it."""
+"""The manifest, `museum.toml`: what the owner of a folder says about it.
+
+The TOML is parsed and validated into a `Label` for each file or folder that it names. The manifests
+of nested folders are merged, and the outer one wins.
+"""
 
 import re
 import tomllib
@@ -15,7 +19,7 @@ from enfilade.scene import checks
 from enfilade.scene.color import color
 
 NAME = "museum.toml"
-_LARGEST = 10_000_000  # bytes
+_MAX_BYTES = 10_000_000  # bytes
 _CURLY = re.compile(r"[=\[.]\s*[“„«\u2018]")  # a word processor's quote, where a string begins
 
 
@@ -93,14 +97,14 @@ class Manifest:
         labels = other.labels | self.labels
         for key in self.labels.keys() & other.labels.keys():
             labels[key] = Label(**other.labels[key].given | self.labels[key].given)
-        places = {key: n for n, key in enumerate(self.listed | other.listed)}
-        return Manifest(labels, places, other.files | self.files)
+        ranks = {key: n for n, key in enumerate(self.listed | other.listed)}
+        return Manifest(labels, ranks, other.files | self.files)
 
     @staticmethod
     def of(path: Path) -> "Manifest":
         try:
-            if path.stat().st_size > _LARGEST:
-                raise FileError(f"{path}: it can be {_LARGEST // 10**6} MB, and no more.")
+            if path.stat().st_size > _MAX_BYTES:
+                raise FileError(f"{path}: it can be {_MAX_BYTES // 10**6} MB, and no more.")
             record_read(path)
             text = path.read_text("utf-8-sig")
             return _parsed(tomllib.loads(text), path)

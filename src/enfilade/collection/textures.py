@@ -1,6 +1,8 @@
-"""Which of a folder's pictures are models' textures, and so are not hung on its walls.
+"""Telling models' textures from a folder's other pictures, so that they are not hung on its walls.
 
-Paths are relative to the top folder, but for those of hidden files outside it.
+A picture is certainly a texture if a model names it. It is suspected if its name or its folder
+looks like a map's, or if a hidden model embeds a copy. Paths are relative to the top folder, but
+for those of hidden files outside it.
 """
 
 import re

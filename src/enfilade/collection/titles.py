@@ -1,4 +1,7 @@
-"""A label from a file's name. Accents, capitals and numbers stay as their author typed them."""
+"""A title from a file's name: snake case, slugs and camel case become words.
+
+Accents, capitals and numbers stay as their author typed them.
+"""
 
 import re
 import unicodedata
@@ -17,11 +20,11 @@ def title_of(name: str) -> str:
     return " ".join([first.title() if is_plain_word else first, *others])
 
 
-def _as_space(place: re.Match[str]) -> str:
+def _as_space(match: re.Match[str]) -> str:
     """A hyphen in small letters parts two words, and so does the capital in "WaterBottle"."""
-    before, after = place.string[: place.start()], place.string[place.end() :]
-    if place[0]:
-        is_slug = place.string[1:] == place.string[1:].lower()
-        return " " if is_slug and (before[-1] + after[0]).islower() else place[0]
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    if match[0]:
+        is_slug = match.string[1:] == match.string[1:].lower()
+        return " " if is_slug and (before[-1] + after[0]).islower() else match[0]
     is_camel = all(map(str.islower, before[-3:] + after[1:3])) and after[0].isupper()
     return " " if is_camel else ""

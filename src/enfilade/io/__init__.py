@@ -1,1 +1,5 @@
-"""Models in, pictures out."""
+"""Files: model readers, and writers of pictures, videos and meshes.
+
+`models` picks a reader by the file's suffix. Every writer goes through `files`, which makes the
+write atomic.
+"""

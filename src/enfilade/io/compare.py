@@ -1,4 +1,8 @@
-"""Measuring one picture against another: yours against ours, say."""
+"""Image error metrics, to measure one picture against another: yours against ours, say.
+
+Two pictures go in. Out come their mean absolute error, root mean square error and peak
+signal-to-noise ratio (PSNR), and a heat map of where they differ.
+"""
 
 import math
 import os
@@ -41,11 +45,12 @@ def compare(first: Comparable, second: Comparable) -> Comparison:
     if a.shape != b.shape:
         sizes = " and ".join(f"{pixels.shape[1]}×{pixels.shape[0]}" for pixels in (a, b))
         raise SceneError(f"Cannot compare pictures of {sizes}. Render both at one size.")
-    apart = np.abs(a.astype(np.float32) - b)
+    errors = np.abs(a.astype(np.float32) - b)
     # The scale never drops below 16 levels, so that rounding does not look like a fault.
-    colors = heat(apart.max(axis=-1) / max(apart.max(), 16))
-    rms = math.sqrt(np.mean(apart**2, dtype=float))
-    return Comparison(float(apart.mean(dtype=float)), rms, int(apart.max()), Picture(colors, "raw"))
+    colors = heat(errors.max(axis=-1) / max(errors.max(), 16))
+    rms = math.sqrt(np.mean(errors**2, dtype=float))
+    mean, worst = float(errors.mean(dtype=float)), int(errors.max())
+    return Comparison(mean, rms, worst, Picture(colors, "raw"))
 
 
 def _pixels(picture: Comparable, display: str) -> Array:

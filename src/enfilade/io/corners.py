@@ -1,4 +1,9 @@
-"""Meshes from files in which each corner of a face picks its own normal and uv."""
+"""Re-indexing: from separate indices for positions, normals and uvs to one index a vertex.
+
+In OBJ and similar formats, each corner of a face picks its own normal and uv. A GPU has one index
+buffer, so each distinct combination must become a vertex. The readers' lists go in, missing normals
+are generated, and a `Mesh` comes out.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -42,14 +47,14 @@ class Corners:
         usable = finite_rows(self.normals)
         normals = np.where(usable[:, None], self.normals, 0).astype(float)
         usable = np.append(length(normals) > 0, False)  # NONE indexes the last
-        lacking = ~usable[self.normal_of].all(axis=1)
-        if not lacking.any():
+        missing = ~usable[self.normal_of].all(axis=1)
+        if not missing.any():
             return replace(self, normals=unit(normals))
-        groups = None if groups is None else groups[lacking]
-        made, made_of = smooth_normals(self.vertices, self.vertex_of[lacking], groups=groups)
+        groups = None if groups is None else groups[missing]
+        added, added_of = smooth_normals(self.vertices, self.vertex_of[missing], groups=groups)
         normal_of = np.array(self.normal_of)
-        normal_of[lacking] = made_of + len(normals)
-        return replace(self, normals=np.concatenate([unit(normals), made]), normal_of=normal_of)
+        normal_of[missing] = added_of + len(normals)
+        return replace(self, normals=np.concatenate([unit(normals), added]), normal_of=normal_of)
 
     def welded(self) -> "Corners":
         """With vertices that are at the same place, and of the same colour, merged into one."""

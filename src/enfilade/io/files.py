@@ -1,8 +1,9 @@
-"""Writing a file whole or not at all, beside other runs that do the same.
+"""Atomic writes: a file appears whole or not at all, even beside other runs that write it.
 
-A run first *claims* the name, by locking a hidden file next to it. It writes to a hidden *draft*,
-and renames that into place. The system frees the lock of a run that is killed, which is how a later
-run knows that a draft is abandoned and may be removed.
+A run first *claims* the name, by taking an advisory lock on a hidden file next to it. It writes to
+a temporary file, the *draft*, syncs that to disk, and renames it into place. The system frees the
+lock of a run that is killed, which is how a later run knows that a draft is abandoned and may be
+removed.
 """
 
 import hashlib
@@ -20,7 +21,7 @@ from enfilade.errors import FileError
 from enfilade.paths import real
 
 _PREFIX = ".enfilade-"
-_PATIENCE = 5.0  # seconds to wait for another run to finish with a name
+_LOCK_TIMEOUT = 5.0  # seconds to wait for another run to finish with a name
 _claimed: ContextVar[frozenset[Path]] = ContextVar("claimed", default=frozenset())
 
 
@@ -77,7 +78,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def claiming(path: Path, patience: float = _PATIENCE) -> Iterator[Path]:
+def claiming(path: Path, timeout: float = _LOCK_TIMEOUT) -> Iterator[Path]:
     """Keep other runs from writing `path` until the block ends. Gives the name for its draft."""
     check_writable(path)
     target = real(path)
@@ -86,7 +87,7 @@ def claiming(path: Path, patience: float = _PATIENCE) -> Iterator[Path]:
     with ExitStack() as stack:
         if lock not in _claimed.get():
             with writing(path):
-                if not stack.enter_context(_locking(lock, patience)):
+                if not stack.enter_context(_locking(lock, timeout)):
                     raise _InUseError(f"Cannot write {path}: another run is writing it.")
             stack.callback(_claimed.reset, _claimed.set(_claimed.get() | {lock}))
             _clear_abandoned(target.parent, int(time.monotonic()))
@@ -101,18 +102,18 @@ def unused_name(path: Path, is_ours: Callable[[Path], bool] = lambda _: False) -
             name = path.with_stem(f"{path.stem}-{number}") if number > 1 else path
             if not os.path.lexists(name) or is_ours(name):
                 with suppress(_InUseError):
-                    stack.enter_context(claiming(name, patience=0))
+                    stack.enter_context(claiming(name, timeout=0))
                     if not os.path.lexists(name) or is_ours(name):  # a run may just have ended
                         break
         yield name
 
 
 @contextmanager
-def _locking(path: Path, patience: float) -> Iterator[bool]:
+def _locking(path: Path, timeout: float) -> Iterator[bool]:
     """Gives whether the lock was had. Its draft is removed before the block and after it."""
     import filelock
 
-    lock = filelock.FileLock(path, patience)
+    lock = filelock.FileLock(path, timeout)
     try:
         lock.acquire()
     except filelock.Timeout:
@@ -132,7 +133,7 @@ def _clear_abandoned(folder: Path, second: int) -> None:
     """Remove what killed runs left. The cache spares a full folder more than a listing a second."""
     with suppress(OSError):
         for lock in set(folder.glob(f"{_PREFIX}*.lock")) - _claimed.get():
-            with suppress(OSError), _locking(lock, patience=0):
+            with suppress(OSError), _locking(lock, timeout=0):
                 pass
 
 

@@ -1,7 +1,8 @@
-"""A mark in a picture's metadata, which says that Enfilade made it in passing, and as what.
+"""A tag in a picture's metadata, which says that Enfilade generated it, and in what role.
 
-A folder's museum does not hang such a picture, and a film replaces only the cover and the frames
-that bear its own mark. The mark is the name of the software, which an editor changes to its own.
+A folder's museum does not hang such a picture, and a film overwrites only the cover and the frames
+that bear its own tag. The tag is in the format's "software" field, which an editor sets to its own
+name.
 """
 
 import os
@@ -11,7 +12,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 _MARK = re.compile(rb"Enfilade \([ -~]+?\)")
-_REACH = 2048  # bytes from either end of a file, within which every format keeps its mark
+_SEARCH_BYTES = 2048  # bytes from either end of a file, within which every format keeps its mark
 
 
 def mark(role: str, film: Path | None = None) -> str:
@@ -24,8 +25,8 @@ def mark_of(path: Path) -> str | None:
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                ends = file.read(_REACH)
-                file.seek(max(path.stat().st_size - _REACH, 0))
+                ends = file.read(_SEARCH_BYTES)
+                file.seek(max(path.stat().st_size - _SEARCH_BYTES, 0))
                 found = _MARK.search(ends + file.read())
             return found[0].decode() if found else None
     return None

@@ -1,4 +1,9 @@
-"""`load`: any model file as a group of objects."""
+"""`load`: a model file of any known format goes in, and a group of objects comes out.
+
+The reader is chosen by the file's suffix. What all formats share is done here: the limits on size,
+the wording of errors and warnings, and replacing the materials. To add a format, write a function
+from a `Source` to a `Group`, and list it in `READERS`.
+"""
 
 import os
 import warnings
@@ -27,7 +32,7 @@ READERS: dict[str, Callable[[Source], Group]] = {
     ".stl": read_stl,
     ".ply": read_ply,
 }
-_FARTHEST = 1e18  # so that the square of a length is still a float32
+_MAX_RADIUS = 1e18  # so that the square of a length is still a float32
 
 
 def load(
@@ -62,8 +67,8 @@ def load(
         with np.errstate(all="ignore"), recording_reads() as reads:
             opening(source.path)
             model = reader(source)
-            if not np.abs(model.bounds).max() < _FARTHEST:
-                raise source.error("", f"it reaches more than {_FARTHEST:.0e} m from the origin.")
+            if not np.abs(model.bounds).max() < _MAX_RADIUS:
+                raise source.error("", f"it reaches more than {_MAX_RADIUS:.0e} m from the origin.")
             if not any(_has_area(thing.shape.mesh) for thing, _, _ in model.shapes_at()):
                 raise source.error("", "all its triangles are lines or points, so nothing to draw.")
     except OSError as error:
@@ -73,7 +78,7 @@ def load(
     if source.lacks:
         warnings.warn(f"{source.path}: {'; '.join(source.lacks)}.", ModelWarning, stacklevel=3)
     model = Group(model.nodes, name=source.path.stem, duration=model.duration)
-    model = model if material is None else _repainted(model, material, {})
+    model = model if material is None else _with_material(model, material, {})
     # Each mesh remembers the files, in case it is taken out. A texture knows who named it.
     files = frozenset(FileRead(read.file) for read in reads)
     for shape in {leaf.shape for leaf, _ in leaves([model]) if isinstance(leaf, Object)}:
@@ -87,14 +92,14 @@ def _has_area(mesh: Mesh) -> bool:
     return any(np.cross(b - a, c - a).any() for a, b, c in corners)
 
 
-def _repainted(group: Group, material: Material, plain: dict[Mesh, Mesh]) -> Group:
+def _with_material(group: Group, material: Material, uncolored: dict[Mesh, Mesh]) -> Group:
     nodes: list[Object | Group] = []
     for node in group.nodes:
         if isinstance(node, Group):
-            nodes.append(_repainted(node, material, plain))
+            nodes.append(_with_material(node, material, uncolored))
         elif isinstance(node, Object):
             mesh = node.shape.mesh
-            if mesh.colors is not None and mesh not in plain:
-                plain[mesh] = replace(mesh, colors=None)
-            nodes.append(replace(node, shape=plain.get(mesh, mesh), material=material))
+            if mesh.colors is not None and mesh not in uncolored:
+                uncolored[mesh] = replace(mesh, colors=None)
+            nodes.append(replace(node, shape=uncolored.get(mesh, mesh), material=material))
     return Group(nodes, matrix=group.matrix, name=group.name, duration=group.duration)

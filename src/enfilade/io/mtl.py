@@ -1,4 +1,9 @@
-"""Wavefront MTL: the materials of an OBJ file, and the line format that the two share."""
+"""Reading Wavefront MTL, the material library of an OBJ file, whose line format it shares.
+
+An entry lists Phong coefficients (Kd, Ks, Ns), perhaps PBR ones (Pr, Pm), and texture maps. The
+nearest of our materials comes out, and a bump map is converted to a normal map. Exporters disagree
+about the format, so their known habits are allowed for.
+"""
 
 import math
 import re
@@ -19,7 +24,8 @@ from enfilade.scene.origins import made_from, origin_of
 from enfilade.scene.texture import Texture
 
 _NO_MATERIAL = ("", "(null)", "none", "default")  # how exporters say that there is none
-_RELIEF = 0.01  # how high white is above black in a bump map, as a share of the map's width
+_BUMP_HEIGHT = 0.01  # how high white is above black in a bump map, as a fraction of the map's width
+_MAP_KEYWORD = re.compile(r"map_\w+|bump|disp|decal|norm|refl")
 _NUMBER = r"\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=\s|$)"
 _OPTION = re.compile(
     rf"(?<!\S)-(?:(o|s|t|mm)((?:{_NUMBER}){{1,3}})"
@@ -30,12 +36,12 @@ _OPTION = re.compile(
 def statements(path: Path) -> Iterator[tuple[int, list[str], str]]:
     """Each statement's line number, its words without any comment, and all after the first word."""
     with open_text(path) as file:
-        held = ""
+        continued = ""
         for number, line in enumerate(file, start=1):
-            line = held + line.rstrip()
-            held = ""
+            line = continued + line.rstrip()
+            continued = ""
             if line.endswith("\\") and "#" not in line and len(line) < 1 << 20:
-                held = line[:-1] + " "
+                continued = line[:-1] + " "
             elif "\0" in line:
                 raise FileError(f"{path}, line {number}: this is not plain text. Save it as UTF-8.")
             elif words := line.partition("#")[0].split():
@@ -75,54 +81,54 @@ class Library:
     def __init__(self, source: Source, paths: Iterable[Path]) -> None:
         self._source = source
         self._entries: dict[str, _Entry] = {}
-        self._made: dict[str, Material | None] = {}
+        self._materials: dict[str, Material | None] = {}
         self._as_normals = cache(_normals_from_heights)
         self._paths = list(paths)
         for path in self._paths:
             try:
                 self._read(path)
-                for name in set(map_names(path)):
-                    source.mention(name, path)
             except HiddenFileError:
                 source.lack(f"material file {path.name!r} is hidden by museum.toml")
 
     def _read(self, path: Path) -> None:
         entry = _Entry(path)
         for line, words, text in statements(path):
-            if words[0].lower() == "newmtl":
+            if (keyword := words[0].lower()) == "newmtl":
                 entry = self._entries[" ".join(text.split())] = _Entry(path)
             else:
-                entry.lines[words[0].lower()] = line, words, text
+                entry.lines[keyword] = line, words, text
+            if _MAP_KEYWORD.fullmatch(keyword):
+                self._source.mention(_map_name(text, path), path)
 
     def material(self, name: str) -> Material | None:
-        if name not in self._made:
-            plain = _plain(name)
-            alike = (entry for known, entry in self._entries.items() if _plain(known) == plain)
+        if name not in self._materials:
+            wanted = _name_key(name)
+            alike = (entry for known, entry in self._entries.items() if _name_key(known) == wanted)
             entry = self._entries.get(name) or next(alike, None)
-            self._made[name] = self._convert(entry) if entry else None
-            if not entry and self._paths and plain not in _NO_MATERIAL:
+            self._materials[name] = self._convert(entry) if entry else None
+            if not entry and self._paths and wanted not in _NO_MATERIAL:
                 self._source.lack(f"material {name!r} is not in its material file")
-        return self._made[name]
+        return self._materials[name]
 
     def _convert(self, entry: _Entry) -> Material:
         illumination, ior = entry.number("illum", 2), entry.number("ni", 1)
-        glow = entry.color("ke", 0)
-        if max(glow) >= 1 and "map_ke" not in entry.lines:
-            return Emissive(tuple(channel / max(glow) for channel in glow), max(glow))
+        ke = entry.color("ke", 0)
+        if max(ke) >= 1 and "map_ke" not in entry.lines:
+            return Emissive(tuple(channel / max(ke) for channel in ke), max(ke))
         if illumination in (6, 7) and ior > 1:  # the two models that refract
             return Glass(ior)
 
-        paint, picture = entry.color("kd", 0.8), self._map(entry, "map_kd")
-        if max(paint) > 8:  # written as levels from 0 to 255
-            paint = tuple(min(level / 255, 1) for level in paint)
+        kd, kd_map = entry.color("kd", 0.8), self._map(entry, "map_kd")
+        if max(kd) > 8:  # written as levels from 0 to 255
+            kd = tuple(min(level / 255, 1) for level in kd)
         # A black Kd beside a texture is an exporter's way of saying "use the texture".
-        if "map_kd" in entry.lines and ("kd" not in entry.lines or not any(paint)):
-            paint = (1.0 if picture else 0.8,) * 3
+        if "map_kd" in entry.lines and ("kd" not in entry.lines or not any(kd)):
+            kd = (1.0 if kd_map else 0.8,) * 3
         emission = self._map(entry, "map_ke")
         shared: dict[str, Any] = {
-            "color": _tinted(picture, paint),
-            "emission": _tinted(emission, glow if any(glow) or not emission else (1.0,) * 3),
-            "opacity": self._opacity(entry, picture),
+            "color": _tinted(kd_map, kd),
+            "emission": _tinted(emission, ke if any(ke) or not emission else (1.0,) * 3),
+            "opacity": self._opacity(entry, kd_map),
             "normal_map": self._map(entry, "norm") or self._bump_as_normals(entry),
         }
         if entry.lines.keys() & {"pr", "pm", "map_pr", "map_pm"}:
@@ -137,14 +143,14 @@ class Library:
             **shared,
         )
 
-    def _opacity(self, entry: _Entry, picture: Texture | None) -> float | Expr:
+    def _opacity(self, entry: _Entry, kd_map: Texture | None) -> float | Expr:
         # Tr is 1 − d, but exporters mix them up. No model is meant to be invisible: 0 is opaque.
         opacity = entry.number("d", 1 - entry.number("tr", 0))
         opacity = opacity if 0 < opacity < 1 else 1.0
         if mask := self._map(entry, "map_d"):
             texel = mask.sample(SURFACE.uv, color=mask.has_alpha)
             return opacity * (texel.a if mask.has_alpha else texel.r)
-        return opacity * picture.sample(SURFACE.uv).a if picture and picture.has_alpha else opacity
+        return opacity * kd_map.sample(SURFACE.uv).a if kd_map and kd_map.has_alpha else opacity
 
     def _bump_as_normals(self, entry: _Entry) -> Texture | None:
         """Blender writes normal maps as bump maps. They are blue; maps of heights are grey."""
@@ -175,11 +181,11 @@ class Library:
 
 def _normals_from_heights(bump: Texture, strength: float) -> Texture:
     """The normal of a surface of height h(u, v) is along (−∂h/∂u, −∂h/∂v, 1) (Blinn, 1978)."""
-    heights = bump.pixels[..., 0] * np.float32(np.clip(strength, -1e3, 1e3) * _RELIEF / 255)
+    heights = bump.pixels[..., 0] * np.float32(np.clip(strength, -1e3, 1e3) * _BUMP_HEIGHT / 255)
     padded = np.pad(heights, 1, "wrap" if bump.wrap[0] == "repeat" else "edge")
-    along_u = (padded[1:-1, 2:] - padded[1:-1, :-2]) * (heights.shape[1] / 2)
-    along_v = (padded[:-2, 1:-1] - padded[2:, 1:-1]) * (heights.shape[0] / 2)  # row 0 is the top
-    normals = unit(np.stack([-along_u, -along_v, np.ones_like(heights)], axis=-1))
+    dh_du = (padded[1:-1, 2:] - padded[1:-1, :-2]) * (heights.shape[1] / 2)
+    dh_dv = (padded[:-2, 1:-1] - padded[2:, 1:-1]) * (heights.shape[0] / 2)  # row 0 is the top
+    normals = unit(np.stack([-dh_du, -dh_dv, np.ones_like(heights)], axis=-1))
     levels = (127.5 * normals + 128).astype(np.uint8)
     texture = Texture(levels, repeat=bump.repeat, offset=bump.offset, wrap=bump.wrap)
     return made_from(texture, origin_of(bump).reads)
@@ -188,7 +194,7 @@ def _normals_from_heights(bump: Texture, strength: float) -> Texture:
 def map_names(path: Path) -> Iterator[str]:
     """The names of all the images in an MTL file, whether or not we would read them."""
     for _, words, text in statements(path):
-        if re.fullmatch(r"map_\w+|bump|disp|decal|norm|refl", words[0].lower()):
+        if _MAP_KEYWORD.fullmatch(words[0].lower()):
             yield _map_name(text, path)
 
 
@@ -198,7 +204,7 @@ def _map_name(text: str, path: Path) -> str:
     return name if Source(path).companion(name) else re.sub(r"\s#.*", "", name).strip().strip('"')
 
 
-def _plain(name: str) -> str:
+def _name_key(name: str) -> str:
     """A name may hold a '#', so only one that matches nothing is taken to end in a comment."""
     return folded(name.partition(" #")[0])
 

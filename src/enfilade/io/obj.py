@@ -1,4 +1,8 @@
-"""Wavefront OBJ: lists of positions, uvs and normals, and polygons that index them."""
+"""Reading Wavefront OBJ: lists of positions, uvs and normals, and polygons that index them.
+
+The text is parsed into flat arrays, the polygons are triangulated, and missing normals are made by
+smoothing groups. A group comes out, with one object for each pair of a name and a material.
+"""
 
 import re
 from array import array
@@ -17,7 +21,7 @@ from enfilade.scene.nodes import Group, Object
 from enfilade.scene.normals import NO_GROUP
 from enfilade.scene.polygons import triangulate
 
-_NEEDS = {
+_EXPECTED = {
     "v": "three numbers",
     "vn": "three numbers",
     "vt": "one to three numbers",
@@ -51,13 +55,13 @@ def read_obj(source: Source) -> Group:
     corners = corners.with_all_normals(group_of if group_of.max() > NO_GROUP else None)
 
     library = Library(source, library_paths(source, libraries) if source.wants_materials else [])
-    plain = CLAY if corners.colors is None else PAINTED
+    default = CLAY if corners.colors is None else PAINTED
     order = np.argsort(part_of, kind="stable")
     by_part = np.split(order, np.cumsum(np.bincount(part_of))[:-1])
     objects = []
     for (name, material), triangles in zip(parts, by_part, strict=True):
         mesh = corners.mesh(triangles)
-        objects.append(Object(mesh, library.material(material) or plain, name=name))
+        objects.append(Object(mesh, library.material(material) or default, name=name))
     return Group(objects)
 
 
@@ -73,8 +77,8 @@ def _parse(source: Source) -> _Lists:
                     vertex, uv, normal = (word + "//").split("/", 3)[:3]
                     lists.corners.extend((int(vertex), int(uv or 0), int(normal or 0)))
                 part = lists.parts.setdefault((name, material), len(lists.parts))
-                so_far = len(lists.vertex_lines), len(lists.uvs) // 2, len(lists.normals) // 3
-                lists.faces.extend((count, part, group, line, *so_far))
+                listed = len(lists.vertex_lines), len(lists.uvs) // 2, len(lists.normals) // 3
+                lists.faces.extend((count, part, group, line, *listed))
             elif keyword == "v" and count >= 3:
                 lists.vertices.extend(map(float, words[1:4]))
                 lists.colors.extend(map(float, words[4:7]) if count >= 6 else _NOT_GIVEN)
@@ -85,7 +89,7 @@ def _parse(source: Source) -> _Lists:
                 lists.normals.extend(map(float, words[1:4]))
             elif keyword == "vt" and count >= 1:
                 lists.uvs.extend((float(words[1]), float(words[2]) if count > 1 else 0.0))
-            elif keyword in _NEEDS:
+            elif keyword in _EXPECTED:
                 raise ValueError
             elif keyword in ("o", "g"):
                 name = " ".join(words[1:])
@@ -98,7 +102,7 @@ def _parse(source: Source) -> _Lists:
             elif keyword == "mtllib":
                 lists.libraries.append(text)
         except (ValueError, OverflowError):
-            problem = f"{keyword!r} needs {_NEEDS[keyword]}, got {' '.join(words[1:])[:60]!r}."
+            problem = f"{keyword!r} needs {_EXPECTED[keyword]}, got {' '.join(words[1:])[:60]!r}."
             raise source.error(f"line {line}", problem) from None
         if len(lists.corners) > 9 * MOST_TRIANGLES:  # three corners of three indices each
             raise source.error(f"line {line}", f"a model can have {MOST_TRIANGLES:,} triangles.")
@@ -114,10 +118,10 @@ def _triangles(source: Source, lists: _Lists) -> tuple[Corners, Array, Array]:
     normals = np.frombuffer(lists.normals).reshape(-1, 3)
     faces = np.frombuffer(lists.faces, np.int32).reshape(-1, 7)
     written = np.frombuffer(lists.corners, np.int32).reshape(-1, 3)
-    (counts, parts, groups, lines), so_far = faces[:, :4].T, faces[:, 4:]
+    (counts, parts, groups, lines), listed = faces[:, :4].T, faces[:, 4:]
 
     # Indices count from 1; negative ones count back from the last that was listed before the face.
-    index = np.where(written < 0, np.repeat(so_far, counts, axis=0) + written, written - 1)
+    index = np.where(written < 0, np.repeat(listed, counts, axis=0) + written, written - 1)
     totals = np.array([len(vertices), len(uvs), len(normals)])
     # Some exporters write v/vt/vn although they list no uvs or no normals.
     absent = ((written == 0) | (totals == 0)) & (False, True, True)

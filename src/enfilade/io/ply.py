@@ -1,4 +1,8 @@
-"""Stanford PLY: a mesh from its tables of vertices and faces."""
+"""Reading Stanford PLY: its tables of vertices and faces go in, and a mesh comes out.
+
+`ply_tables` parses the container. Here the properties get their meanings, under the several names
+that exporters use for normals, uvs and colours.
+"""
 
 from dataclasses import replace
 
@@ -60,10 +64,10 @@ def _colors(element: Element) -> Array | None:
     written = element.columns("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
     if written is None:
         return None
-    letter = next(p.letter for p in element.properties if p.name in ("red", "diffuse_red", "r"))
-    if letter == "H":  # 16 bits
+    code = next(p.code for p in element.properties if p.name in ("red", "diffuse_red", "r"))
+    if code == "H":  # 16 bits
         full = 65535
-    elif letter not in "fd" or written.max() > 2:  # whole numbers, or floats that hold levels
+    elif code not in "fd" or written.max() > 2:  # whole numbers, or floats that hold levels
         full = 255
     else:
         full = 1

@@ -1,4 +1,8 @@
-"""The PLY container: a header that declares tables, then the tables, binary or as text."""
+"""Parsing the PLY container: a header that declares tables, then the tables, binary or as text.
+
+PLY calls a table an *element*, and its columns *properties*. A property is one number or a list of
+them for each row. A file goes in, and a NumPy array for each property comes out.
+"""
 
 import re
 import struct
@@ -12,7 +16,7 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.io.source import Source
 
-# Each type has two names; its letter is the same in NumPy and in `struct`.
+# Each type has two names. Its type code is the same in NumPy and in `struct`.
 _OLD_NAMES = ("char", "uchar", "short", "ushort", "int", "uint", "float", "double")
 _NEW_NAMES = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "float32", "float64")
 _TYPES = dict(zip(_OLD_NAMES + _NEW_NAMES, "bBhHiIfd" * 2, strict=True))
@@ -21,8 +25,8 @@ _BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": "
 
 class _Property(NamedTuple):
     name: str
-    letter: str
-    count_letter: str = ""  # a list has a count before its values
+    code: str
+    count_code: str = ""  # a list has a count before its values
 
 
 @dataclass
@@ -90,12 +94,12 @@ def _read_text(source: Source, elements: list[Element], body: bytes, first_line:
         for row in range(element.rows):
             line, words = next(lines, (0, []))
             if not words:
-                raise _cut_short(source, element, row)
+                raise _truncated(source, element, row)
             try:
                 at = 0
                 for prop, values, counts in columns:
                     count = 1
-                    if prop.count_letter:
+                    if prop.count_code:
                         count = int(words[at])
                         counts.append(count)
                         at += 1
@@ -116,22 +120,22 @@ def _read_binary(source: Source, element: Element, data: bytes, offset: int, ord
     # Nearly always every row is laid out like the first, and NumPy can read them all at once.
     _read_rows(source, element, data, offset, order, 1)
     layout: list[tuple[str, str, tuple[int, ...]]] = []
-    for place, (name, letter, count_letter) in enumerate(element.properties):
-        if count_letter:
-            layout.append((f"count{place}", order + count_letter, ()))
-        layout.append((f"values{place}", order + letter, (len(element.values[name]),)))
+    for column, (name, code, count_code) in enumerate(element.properties):
+        if count_code:
+            layout.append((f"count{column}", order + count_code, ()))
+        layout.append((f"values{column}", order + code, (len(element.values[name]),)))
     row = np.dtype(layout)
     end = offset + element.rows * row.itemsize
     if end <= len(data):
         table = np.frombuffer(data, row, element.rows, offset)
         if all((table[name] == table[name][0]).all() for name, _, shape in layout if not shape):
-            for place, prop in enumerate(element.properties):
-                element.values[prop.name] = table[f"values{place}"].ravel()
-                if prop.count_letter:
-                    element.counts[prop.name] = table[f"count{place}"].astype(np.int64)
+            for column, prop in enumerate(element.properties):
+                element.values[prop.name] = table[f"values{column}"].ravel()
+                if prop.count_code:
+                    element.counts[prop.name] = table[f"count{column}"].astype(np.int64)
             return end
     elif not element.counts:
-        raise _cut_short(source, element, (len(data) - offset) // row.itemsize)
+        raise _truncated(source, element, (len(data) - offset) // row.itemsize)
     return _read_rows(source, element, data, offset, order, element.rows)
 
 
@@ -141,16 +145,16 @@ def _read_rows(
     columns = [(prop, array("d"), array("q")) for prop in element.properties]
     for row in range(rows):
         try:
-            for (_, letter, count_letter), values, counts in columns:
+            for (_, code, count_code), values, counts in columns:
                 count = 1
-                if count_letter:
-                    (count,) = struct.unpack_from(order + count_letter, data, offset)
+                if count_code:
+                    (count,) = struct.unpack_from(order + count_code, data, offset)
                     counts.append(count)
-                    offset += struct.calcsize(count_letter)
-                values.extend(struct.unpack_from(f"{order}{count}{letter}", data, offset))
-                offset += count * struct.calcsize(letter)
+                    offset += struct.calcsize(count_code)
+                values.extend(struct.unpack_from(f"{order}{count}{code}", data, offset))
+                offset += count * struct.calcsize(code)
         except struct.error:
-            raise _cut_short(source, element, row) from None
+            raise _truncated(source, element, row) from None
     _store(element, columns)
     return offset
 
@@ -158,10 +162,10 @@ def _read_rows(
 def _store(element: Element, columns: "list[tuple[_Property, array[float], array[int]]]") -> None:
     for prop, values, counts in columns:
         element.values[prop.name] = np.frombuffer(values)
-        if prop.count_letter:
+        if prop.count_code:
             element.counts[prop.name] = np.frombuffer(counts, np.int64)
 
 
-def _cut_short(source: Source, element: Element, row: int) -> Exception:
+def _truncated(source: Source, element: Element, row: int) -> Exception:
     problem = f"the file ends here, but its header promises {element.rows:,} of them."
     return source.error(f"{element.name} {row:,}", problem)

@@ -1,6 +1,8 @@
-"""The images that a file names, found without loading it or running it.
+"""Dependency scanning: the images that a file names, found without loading it or running it.
 
-A folder's museum needs this for the models that it does not load: hidden ones and broken ones.
+A folder's museum needs this for the models that it does not load, hidden ones and broken ones, so
+as not to hang their textures as pictures. Files are mapped into memory and searched by regular
+expressions.
 """
 
 import json

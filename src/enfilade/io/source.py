@@ -1,4 +1,9 @@
-"""A model file while it is being read: its errors, its companion files and what it lacked."""
+"""The context of a model file while it is being read, which all the readers share.
+
+A `Source` words errors with the file's name, and collects warnings about what had to be left out.
+It also finds and decodes *companion* files, such as textures, whose names may have been written on
+another system, with other slashes or letter case.
+"""
 
 import unicodedata
 from contextlib import suppress
@@ -35,7 +40,7 @@ class Source:
         return FileError(f"{self.path}, {place}: {problem}" if place else f"{self.path}: {problem}")
 
     def lack(self, what: str) -> None:
-        """Note something that the model is shown without."""
+        """Note, for a warning, something that the model is shown without."""
         self.lacks[what] = None
 
     def companion(self, name: str, beside: Path | None = None) -> Path | None:
@@ -94,12 +99,12 @@ def open_text(path: Path) -> TextIO:
 
 
 def folded(name: str) -> str:
-    """A name without regard to letter case, or to which way its accents are encoded."""
+    """Case folding and Unicode normalisation, so that two spellings of a name compare equal."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
 def follow(folder: Path, parts: list[str]) -> Path | None:
-    """Follow a path as Windows and macOS would."""
+    """Resolve a path without regard to letter case, as Windows and macOS would."""
     try:
         for part in parts:
             exact = folder / part
@@ -114,5 +119,5 @@ def follow(folder: Path, parts: list[str]) -> Path | None:
 
 @lru_cache(maxsize=8)
 def _names_in(folder: Path, modified: int) -> dict[str, str]:
-    """By their folded forms. It is listed again once it has been `modified`."""
+    """A folder's names, by their folded forms. `modified` is only part of the cache's key."""
     return {folded(path.name): path.name for path in sorted(folder.iterdir(), reverse=True)}

@@ -1,4 +1,8 @@
-"""STL: a list of separate triangles, binary or as text. Its facet normals are not needed."""
+"""Reading STL, binary or as text: a triangle soup goes in, and indexed meshes come out.
+
+STL repeats each vertex for every triangle that uses it, so equal ones are welded. Its facet normals
+are ignored, and smooth ones are made from the corners.
+"""
 
 import re
 from array import array
@@ -13,7 +17,7 @@ from enfilade.scene.mesh import MOST_TRIANGLES
 from enfilade.scene.nodes import Group, Object
 
 _HEADER_BYTES = 84  # 80 of anything, "solid" included, then the number of triangles
-_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 
 
 def read_stl(source: Source) -> Group:
@@ -25,7 +29,7 @@ def read_stl(source: Source) -> Group:
         facets = _binary(source, start)
         with np.errstate(invalid="ignore"):
             solids = [("", facets["corners"].reshape(-1, 3).astype(float))]
-        colors = _colors(start[:80], facets["spare"])
+        colors = _colors(start[:80], facets["attribute"])
     else:
         solids = _text(source)
     objects = []
@@ -56,21 +60,21 @@ def _binary(source: Source, start: bytes) -> Array:
     return np.fromfile(source.path, _FACET, promised, offset=_HEADER_BYTES)
 
 
-def _colors(header: bytes, spare: Array) -> Array | None:
-    """A colour for each corner, if the spare bytes of the facets hold three times five bits.
+def _colors(header: bytes, attributes: Array) -> Array | None:
+    """A colour for each corner, if the attribute bytes of the facets hold three times five bits.
 
     Materialise Magics has red in the lowest, and sets the top bit to mean the colour that follows
     "COLOR=" in the header. VisCAM and SolidView have blue lowest, and set it to mean their own.
     """
-    whole = re.search(rb"COLOR=(...)", header, re.S)
-    has_own = (spare >> 15).astype(bool) != bool(whole)
-    if not (whole or has_own.any()):
+    overall = re.search(rb"COLOR=(...)", header, re.S)
+    has_own = (attributes >> 15).astype(bool) != bool(overall)
+    if not (overall or has_own.any()):
         return None
-    own = (spare[:, None] >> np.array((0, 5, 10) if whole else (10, 5, 0)) & 31) / 31
-    usual = linear_from_srgb(np.frombuffer(whole[1], np.uint8) / 255) if whole else TERRACOTTA
-    if whole and not spare.any():  # a program that kept the header, and wrote no colours
+    own = (attributes[:, None] >> np.array((0, 5, 10) if overall else (10, 5, 0)) & 31) / 31
+    default = linear_from_srgb(np.frombuffer(overall[1], np.uint8) / 255) if overall else TERRACOTTA
+    if overall and not attributes.any():  # it kept the header, and wrote no colours
         has_own[:] = False
-    return np.where(has_own[:, None], linear_from_srgb(own), usual).repeat(3, axis=0)
+    return np.where(has_own[:, None], linear_from_srgb(own), default).repeat(3, axis=0)
 
 
 def _text(source: Source) -> list[tuple[str, Array]]:

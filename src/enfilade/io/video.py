@@ -1,4 +1,8 @@
-"""Frames into an MP4, a WebM or a GIF, one at a time, through PyAV."""
+"""Video encoding with FFmpeg, through PyAV: RGB frames go in, and an MP4, WebM or GIF comes out.
+
+Frames are encoded one at a time, so memory does not grow with a film's length. MP4 and WebM hold
+YCbCr with 4:2:0 chroma subsampling. A GIF's frames are quantised to a palette, and dithered.
+"""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -24,7 +28,7 @@ _BT709, _SRGB_CURVE, _STUDIO_RANGE = 1, 13, 1
 
 
 def even(size: tuple[int, int]) -> tuple[int, int]:
-    """Video keeps one colour for each square of four pixels."""
+    """Rounded up, since chroma subsampling keeps one colour for each square of four pixels."""
     return size[0] + size[0] % 2, size[1] + size[1] % 2
 
 
@@ -35,29 +39,27 @@ def write_video(path: Path, frames: Iterable[Array], size: tuple[int, int], fps:
     # PyAV's shared converter has threads, for which a forked child would wait for ever.
     converter = av.video.reformatter.VideoReformatter()
     suffix = path.suffix.lower()
-    codec, options = CODECS[suffix]
-    index_first = {"movflags": "+faststart"} if suffix == ".mp4" else {}  # to play as it downloads
+    (codec, options), is_gif = CODECS[suffix], suffix == ".gif"
+    fast_start = {"movflags": "+faststart"} if suffix == ".mp4" else {}  # to play as it downloads
     with replacing(path) as draft:
         try:
-            with av.open(f"file:{draft}", "w", suffix[1:], index_first) as container:
+            with av.open(f"file:{draft}", "w", suffix[1:], fast_start) as container:
                 stream: Any = container.add_stream(codec, fps, options)
                 encoder = stream.codec_context
-                if suffix == ".gif":
+                if is_gif:
                     (encoder.width, encoder.height), encoder.pix_fmt = size, "pal8"
                 else:
                     (encoder.width, encoder.height), encoder.pix_fmt = even(size), "yuv420p"
                     encoder.colorspace = encoder.color_primaries = _BT709
                     encoder.color_trc, encoder.color_range = _SRGB_CURVE, _STUDIO_RANGE
                 for number, pixels in enumerate(frames):
-                    frame = (
-                        _with_palette(pixels) if suffix == ".gif" else _as_yuv(pixels, converter)
-                    )
+                    frame = _with_palette(pixels) if is_gif else _as_yuv(pixels, converter)
                     frame.pts, frame.time_base = number, 1 / fps
                     container.mux(stream.encode(frame))
                 container.mux(stream.encode())
         except av.FFmpegError as error:
             raise FileError(f"Cannot write {path}: {error.strerror}.") from None
-        if suffix == ".gif":
+        if is_gif:
             mark_gif(draft)
 
 

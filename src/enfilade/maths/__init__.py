@@ -1,4 +1,9 @@
-"""Maths on values that change: write `maths.sin(ef.time)` where you would write `math.sin(t)`."""
+"""Maths on values that change: write `maths.sin(ef.time)` where you would write `math.sin(t)`.
+
+This is a small shading language embedded in Python. Its functions build an expression graph
+(`expression`), which is flattened to straight-line code (`tape`) that NumPy evaluates or that is
+written out as WGSL (`lowering`). Read those three modules first.
+"""
 
 from enfilade.maths.complexes import Complex, complex
 from enfilade.maths.expression import Expr

@@ -1,4 +1,8 @@
-"""Colours as people write them, in the linear light that all sums are done in."""
+"""Colour parsing: a CSS name or "#rrggbb" goes in, and linear RGB comes out.
+
+People write colours in sRGB, whose values are not proportional to light. Light adds up only in
+linear RGB, so every colour is decoded with the sRGB transfer function on its way in.
+"""
 
 import difflib
 import re

@@ -1,4 +1,8 @@
-"""Complex numbers, for fractals."""
+"""Complex numbers for fractals, each a pair of real expressions.
+
+Every operation is expanded into arithmetic on the real and imaginary parts, so neither NumPy nor a
+shader needs a complex type. Functions take their principal values, with the branch cuts of `cmath`.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from enfilade.errors import SceneError
-from enfilade.maths.expression import Expr, Scalar, apply, describe_size, lift
+from enfilade.maths.expression import Expr, Scalar, apply, describe_size, integer_power, lift
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +39,12 @@ class Complex:
 
     @property
     def angle(self) -> Expr:
-        """From −π to π."""
+        """The argument, from −π to π."""
         return apply("atan2", self.imag, self.real)
 
     @property
     def norm(self) -> Expr:
-        """The square of its size, which takes no root."""
+        """The squared modulus, which needs no square root."""
         return self.real * self.real + self.imag * self.imag
 
     def conjugate(self) -> Complex:
@@ -72,7 +76,7 @@ class Complex:
 
     def __truediv__(self, other: Number) -> Complex:
         other = Complex.of(other)
-        # The floor makes a pole very large and not NaN, which no test of escape would catch.
+        # The lower limit makes a pole very large and not NaN, which no escape test would catch.
         return self * other.conjugate() * (1 / apply("max", other.norm, 1e-30))
 
     def __rtruediv__(self, other: Number) -> Complex:
@@ -82,15 +86,7 @@ class Complex:
         power = Complex.of(other)
         if not (_is_zero(power.imag) and power.real.is_constant and float(power.real).is_integer()):
             return (self.log() * power).exp()
-        count = int(float(power.real))
-        if count < 0:
-            return 1 / self**-count
-        if count == 0:
-            return Complex.of(1)
-        if count == 1:
-            return self
-        square = (self * self) ** (count // 2)
-        return square * self if count % 2 else square
+        return integer_power(self, int(float(power.real)), one=Complex.of(1))
 
     def __rpow__(self, other: Number) -> Complex:
         return Complex.of(other) ** self
@@ -114,9 +110,9 @@ class Complex:
         """The larger part is found first and the smaller from it, so that no digits cancel."""
         larger = apply("sqrt", (abs(self) + abs(self.real)) / 2)
         smaller = apply("divide", abs(self.imag), 2 * larger, checked=False)
-        is_left, side = self.real < 0, apply("where", self.imag < 0, -1, 1)
+        is_left, sign = self.real < 0, apply("where", self.imag < 0, -1, 1)
         real = apply("where", is_left, smaller, larger)
-        return Complex(real, side * apply("where", is_left, larger, smaller))
+        return Complex(real, sign * apply("where", is_left, larger, smaller))
 
     def sin(self) -> Complex:
         x, y = self.real, self.imag
@@ -128,8 +124,8 @@ class Complex:
 
     def tan(self) -> Complex:
         # Beyond 20 from the real axis it is i or −i, and the cosine's square would soon overflow.
-        near = Complex(self.real, apply("min", apply("max", self.imag, -20), 20))
-        return near.sin() / near.cos()
+        clamped = Complex(self.real, apply("min", apply("max", self.imag, -20), 20))
+        return clamped.sin() / clamped.cos()
 
     def sinh(self) -> Complex:
         return self._swapped().sin()._swapped()
@@ -155,7 +151,7 @@ class Complex:
         return Complex(angle / 2, (_log((self + 1j).norm) - _log((self - 1j).norm)) / 4)
 
     def _swapped(self) -> Complex:
-        """Mirrored in the diagonal, which turns a circular function into its hyperbolic twin."""
+        """Reflected in the diagonal, which turns a circular function into the hyperbolic one."""
         return Complex(self.imag, self.real)
 
 

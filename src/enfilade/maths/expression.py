@@ -1,6 +1,9 @@
-"""Expressions: numbers and vectors whose value is not known until a frame is drawn.
+"""The expression graph: numbers and vectors whose value is not known until a frame is drawn.
 
-Arithmetic on an `Expr` computes nothing. It builds a graph, which `tape` flattens so that NumPy can
+Arithmetic on an `Expr` computes nothing. Its overloaded operators add a node to a directed acyclic
+graph, whose leaves are constants and named inputs such as the time. Running a user's function once
+on such nodes records all that it does, a technique known as tracing. Operations on constants alone
+are carried out at once (constant folding). `tape` then flattens the graph, so that NumPy can
 evaluate it or a shader can be written from it.
 """
 
@@ -50,8 +53,8 @@ class Expr:
     op: str
     args: tuple[Expr, ...]
     size: int
-    data: Any  # a constant's components, an Input, letters, a texture, a list or a loop's body
-    inputs: frozenset[Input]  # all that the value depends on
+    data: Any  # a constant's components, an Input, a swizzle, a texture, a list or a loop's body
+    inputs: frozenset[Input]  # its free variables: every input that the value depends on
 
     def __init__(self, op: str, args: tuple[Expr, ...], size: int, data: Any = None) -> None:
         self.op, self.args, self.size, self.data = op, args, size, data
@@ -76,8 +79,8 @@ class Expr:
     def __reduce__(self) -> tuple[Any, ...]:
         # A flat list, because pickle would recurse as deep as the graph is.
         nodes = in_order([self])
-        places = {id(node): place for place, node in enumerate(nodes)}
-        return _rebuild, ([(n.op, [places[id(a)] for a in n.args], n.size, n.data) for n in nodes],)
+        index = {id(node): i for i, node in enumerate(nodes)}
+        return _rebuild, ([(n.op, [index[id(a)] for a in n.args], n.size, n.data) for n in nodes],)
 
     # Python wants a plain value here, and there is none yet.
 
@@ -110,7 +113,7 @@ class Expr:
             "maths.where."
         )
 
-    # Components.
+    # Components, by swizzling: v.xy, v.bgr.
 
     def __getattr__(self, letters: str) -> Expr:
         if not (set(letters) <= set("xyzw") or set(letters) <= set("rgba")) or len(letters) > 4:
@@ -172,16 +175,7 @@ class Expr:
         exponent = lift(other)
         if not (exponent.is_constant and exponent.size == 1 and float(exponent).is_integer()):
             return apply("pow", self, exponent)
-        # A whole power is repeated squaring, which is also right for a negative base.
-        count = int(float(exponent))
-        if count < 0:
-            return 1 / self**-count
-        if count == 0:
-            return lift(np.ones(self.size))
-        if count == 1:
-            return self
-        square = (self * self) ** (count // 2)
-        return square * self if count % 2 else square
+        return integer_power(self, int(float(exponent)), one=constant(np.ones(self.size)))
 
     def __rpow__(self, other: Value) -> Expr:
         return _arithmetic("pow", other, self) if _is_complex(other) else lift(other) ** self
@@ -269,9 +263,9 @@ def lift(value: Value) -> Expr:
 
 
 def apply(op: str, *values: Value, checked: bool = True) -> Expr:
-    """An operation on some values. On constants alone it is carried out at once.
+    """The node for an operation on some values. Constants are folded: it is computed at once.
 
-    If it is `checked`, constants for which mathematics has no value are taken for a mistake.
+    If it is `checked`, constants outside the operation's domain, as in sqrt(−1), are an error.
     """
     args = tuple(lift(value) for value in values)
     operation = OPERATIONS[op]
@@ -283,17 +277,27 @@ def apply(op: str, *values: Value, checked: bool = True) -> Expr:
         )
     if not all(arg.is_constant for arg in args):
         return Expr(op, args, size)
-    numbers = [arg.data for arg in args]
+    operands = [arg.data for arg in args]
     with np.errstate(all="ignore"):
-        result = operation.numpy(*numbers)
-        unguarded = operation.unguarded(*numbers) if checked and operation.unguarded else result
+        result = operation.numpy(*operands)
+        unguarded = operation.unguarded(*operands) if checked and operation.unguarded else result
     if not np.isfinite(unguarded).all():
         shown = ", ".join(str(arg.data.squeeze().tolist()) for arg in args)
         raise SceneError(f"{op}({shown}) has no finite value.")
     return constant(result)
 
 
-def noted(value: Expr, about: Expr, note: Any) -> Expr:
+def integer_power(base: Any, exponent: int, one: Any) -> Any:
+    """Exponentiation by squaring, which is also right for a negative or a complex base."""
+    if exponent < 0:
+        return 1 / integer_power(base, -exponent, one)
+    if exponent < 2:
+        return base if exponent else one
+    half = integer_power(base * base, exponent // 2, one)
+    return half * base if exponent % 2 else half
+
+
+def annotated(value: Expr, about: Expr, note: Any) -> Expr:
     """The value, with a note for code that may rewrite it. A tape leaves the note out."""
     return Expr("note", (value, about), value.size, note)
 
@@ -318,7 +322,10 @@ def _arithmetic(op: str, a: Any, b: Any) -> Any:
 
 
 def in_order(roots: Sequence[Expr], is_leaf: Callable[[Expr], bool] | None = None) -> list[Expr]:
-    """Every node under the roots, once, each after its arguments. It does not recurse."""
+    """A topological sort: every node under the roots, once, each after its arguments.
+
+    It is a depth-first search with its own stack, since a graph may be deeper than Python's.
+    """
     order: list[Expr] = []
     seen: set[int] = set()
     stack = [(root, False) for root in reversed(roots)]
@@ -335,7 +342,7 @@ def in_order(roots: Sequence[Expr], is_leaf: Callable[[Expr], bool] | None = Non
 
 
 def substitute(roots: Sequence[Expr], replacement: Callable[[Expr], Expr | None]) -> list[Expr]:
-    """Expressions with each node swapped for what `replacement` gives, if it gives anything."""
+    """Rewrite the graph from its leaves up, swapping each node for any `replacement` of it."""
     new: dict[int, Expr] = {}
     for node in in_order(roots):
         args = tuple(new[id(arg)] for arg in node.args)

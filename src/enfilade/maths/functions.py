@@ -1,6 +1,7 @@
-"""The functions of a shading language. Angles are in radians.
+"""The built-in functions of a shading language, under their GLSL names.
 
-Unless it says otherwise, each works on numbers, and on vectors component by component.
+Each takes numbers or expressions and returns an expression. Unless it says otherwise, it works on
+vectors component by component. Angles are in radians.
 """
 
 import math
@@ -216,7 +217,7 @@ def mix(a: Value, b: Value, amount: Value) -> Expr: ...  # type: ignore[overload
 @overload
 def mix(a: Number, b: Number, amount: Number) -> Complex: ...
 def mix(a: Any, b: Any, amount: Any) -> Expr | Complex:
-    """`a` at amount 0, `b` at amount 1, and a straight line between."""
+    """Linear interpolation (lerp): `a` at amount 0, and `b` at amount 1."""
     if any_complex(a, b, amount):
         return (Complex.of(b) - a) * amount + a
     a = lift(a)
@@ -229,7 +230,7 @@ def step(edge: Value, x: Value) -> Expr:
 
 
 def smoothstep(start: Value, end: Value, x: Value) -> Expr:
-    """0 up to `start`, 1 from `end` on, and an S-shaped curve between."""
+    """0 up to `start`, 1 from `end` on, and an S-shaped Hermite cubic between."""
     start = lift(start)
     t = clamp(apply("divide", x - start, end - start, checked=False))
     return t * t * (3 - 2 * t)
@@ -292,12 +293,13 @@ def reflect(direction: Value, normal: Value) -> Expr:
 def refract(direction: Value, normal: Value, ratio: Value) -> Expr:
     """Snell's law for unit vectors; `ratio` is the index before the surface over that beyond it.
 
-    It is zero where all the light is reflected.
+    It is zero where there is total internal reflection.
     """
     direction, normal, ratio = lift(direction), lift(normal), lift(ratio)
-    cosine = dot(direction, normal)
-    leaving = 1 - ratio * ratio * (1 - cosine * cosine)
-    return (leaving >= 0) * (ratio * direction - (ratio * cosine + sqrt(max(leaving, 0))) * normal)
+    cos_in = dot(direction, normal)
+    cos2_out = 1 - ratio * ratio * (1 - cos_in * cos_in)
+    refracted = ratio * direction - (ratio * cos_in + sqrt(max(cos2_out, 0))) * normal
+    return (cos2_out >= 0) * refracted
 
 
 def rotate(v: Value, angle: Value) -> Expr:

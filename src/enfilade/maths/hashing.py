@@ -1,4 +1,8 @@
-"""Noise from an integer hash, so that NumPy and every GPU agree. `noise.wgsl` is its twin."""
+"""Cell noise and Perlin's gradient noise in NumPy: 3D points go in, and one number each comes out.
+
+Both are built on an integer hash of the lattice cell, which every GPU computes exactly, and not on
+fract(sin(x)), which differs between devices. `noise.wgsl` has the same functions for shaders.
+"""
 
 from itertools import product
 
@@ -15,8 +19,8 @@ def _hash(x: Array) -> Array:
 
 
 def _hash_cell(cell: Array) -> Array:
-    whole = np.nan_to_num(cell).clip(-2e9, 2e9).astype(np.int32).view(np.uint32)
-    x, y, z = (whole[..., axis : axis + 1] for axis in range(3))
+    integers = np.nan_to_num(cell).clip(-2e9, 2e9).astype(np.int32).view(np.uint32)
+    x, y, z = (integers[..., axis : axis + 1] for axis in range(3))
     # Three large primes, from xxHash, spread neighbouring cells far apart.
     mixed = x * np.uint32(0x9E3779B1) + y * np.uint32(0x85EBCA77) + z * np.uint32(0xC2B2AE3D)
     return _hash(mixed + 1)
@@ -28,15 +32,15 @@ def random_cell(point: Array) -> Array:
 
 
 def gradient_noise(point: Array) -> Array:
-    """Ken Perlin's noise (1985, 2002): random slopes at a cell's corners, blended smoothly."""
+    """Ken Perlin's noise (1985, 2002): random gradients at a cell's corners, blended smoothly."""
     cell = np.floor(point)
-    inside = point - cell
-    fade = inside**3 * (inside * (6 * inside - 15) + 10)
+    offset = point - cell
+    fade = offset**3 * (offset * (6 * offset - 15) + 10)  # the quintic 6t⁵ − 15t⁴ + 10t³
     total = np.zeros((*point.shape[:-1], 1))
     for corner in product((0, 1), repeat=3):
         # Ten bits of the hash for each axis, as a number from −1 to 1.
         bits = (_hash_cell(cell + corner) >> np.array([0, 10, 20], np.uint32)) & 1023
         gradient = bits / 511.5 - 1
         weight = np.where(corner, fade, 1 - fade).prod(axis=-1, keepdims=True)
-        total += weight * (gradient * (inside - corner)).sum(axis=-1, keepdims=True)
+        total += weight * (gradient * (offset - corner)).sum(axis=-1, keepdims=True)
     return total

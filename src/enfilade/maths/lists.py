@@ -1,4 +1,8 @@
-"""Picking from a list by a number that is not known yet."""
+"""Dynamic indexing: picking from a list by an index that is itself an expression.
+
+A list of constants becomes a lookup table in the shader. A list of expressions becomes a chain of
+selects.
+"""
 
 from collections.abc import Sequence
 from typing import Any, overload
@@ -30,27 +34,30 @@ def pick(values: Any, index: Scalar) -> Expr | Complex:
     if all(entry.is_constant for entry in entries):
         return _look_up(np.array([np.broadcast_to(e.data, size) for e in entries]), index)
     picked = entries[0] * np.ones(size)
-    for place, entry in enumerate(entries[1:], start=1):
-        picked = functions.where(lift(index) >= place, entry, picked)
+    for position, entry in enumerate(entries[1:], start=1):
+        picked = functions.where(lift(index) >= position, entry, picked)
     return picked
 
 
 def _look_up(rows: Array, index: Scalar) -> Expr:
     if lift(index).size != 1 or not (rows.size and np.isfinite(rows).all()):
         raise SceneError("To pick from a list, give some finite values and one number.")
-    place = functions.floor(functions.clamp(index, 0, len(rows) - 1))
-    if place.is_constant:
-        return lift(rows[int(float(place))])
+    row = functions.floor(functions.clamp(index, 0, len(rows) - 1))
+    if row.is_constant:
+        return lift(rows[int(float(row))])
     # Padded to a power of two, lists of about one length can share a shader.
     capacity = 2 ** (len(rows) - 1).bit_length()
     padded = np.pad(rows, ((0, capacity - len(rows)), (0, 0)), "edge")
-    return Expr("lookup", (place,), rows.shape[1], padded.astype(float).tobytes())
+    return Expr("lookup", (row,), rows.shape[1], padded.astype(float).tobytes())
 
 
-def last_reached(marks: Array, value: Scalar) -> Expr:
-    """The place of the last of some rising numbers that a value has reached, or 0: by bisection."""
-    column = np.append(marks, 3e38)[:, None]  # no value reaches what is past the end
-    place = lift(0)
-    for power in reversed(range(len(marks).bit_length())):
-        place += 2**power * (_look_up(column, place + 2**power) <= value)
-    return place
+def binary_search(knots: Array, value: Scalar) -> Expr:
+    """The index of the last of some sorted numbers that is at most `value`, or 0.
+
+    This is a binary search, unrolled to one step for each bit of the index.
+    """
+    column = np.append(knots, 3e38)[:, None]  # no value reaches what is past the end
+    index = lift(0)
+    for bit in reversed(range(len(knots).bit_length())):
+        index += 2**bit * (_look_up(column, index + 2**bit) <= value)
+    return index

@@ -1,4 +1,9 @@
-"""Loops that run on the GPU, with a bound and an early exit."""
+"""Bounded loops with an early exit, as nodes of the expression graph.
+
+A Python loop would be unrolled into the graph, and could not stop on a value. `loop` instead calls
+the user's step function once, on symbolic variables, and records the body as a tape of its own.
+Whatever does not depend on those variables is hoisted out of the body (loop-invariant code motion).
+"""
 
 import builtins
 import inspect
@@ -12,7 +17,7 @@ from enfilade.maths.expression import Expr, describe_size, in_order, lift
 from enfilade.maths.tape import Body, Step, record, step_of
 from enfilade.maths.values import symbol
 
-MOST_TURNS = 60_000  # of all loops for one pixel; Mesa's software driver cuts off at 65,535
+MOST_TURNS = 60_000  # iterations of all loops for one pixel; Mesa's driver stops at 65,535
 MOST_OWN_TURNS = MOST_TURNS - 5000  # for one field or material; the rest are the renderer's
 
 _serials = itertools.count()
@@ -36,9 +41,9 @@ def loop(
             "To let a slider shorten it, count in the state and stop with `until`."
         )
     is_tuple = isinstance(start, tuple | list)
-    firsts = list(start) if is_tuple else [start]
-    are_complex = [isinstance(value, Complex | builtins.complex) for value in firsts]
-    initial = list(map(_packed, firsts, are_complex))
+    starts = list(start) if is_tuple else [start]
+    are_complex = [isinstance(value, Complex | builtins.complex) for value in starts]
+    initial = list(map(_packed, starts, are_complex))
     serial = next(_serials)
     variables = [symbol(f"@loop{serial}.{n}", value.size) for n, value in enumerate(initial)]
 
@@ -57,15 +62,15 @@ def loop(
             ) from None
         except ValueError:  # a built-in function, with no signature to check
             pass
-    nexts = step(*state)
-    nexts = list(nexts) if is_tuple and isinstance(nexts, tuple | list) else [nexts]
-    if len(nexts) != len(state):
-        raise SceneError(f"A loop's step must return {len(state)} values, got {len(nexts)}.")
-    following = list(map(_packed, nexts, are_complex))
+    returned = step(*state)
+    returned = list(returned) if is_tuple and isinstance(returned, tuple | list) else [returned]
+    if len(returned) != len(state):
+        raise SceneError(f"A loop's step must return {len(state)} values, got {len(returned)}.")
+    updated = list(map(_packed, returned, are_complex))
     is_done = lift(until(*state) if until else 0)
-    _check_sizes(initial, following, is_done)
+    _check_sizes(initial, updated, is_done)
 
-    node = _close(initial, variables, [is_done, *following], count)
+    node = _loop_node(initial, variables, [is_done, *updated], count)
     results = unpacked([Expr("result", (node,), v.size, n) for n, v in enumerate(initial)])
     return tuple(results) if is_tuple else results[0]
 
@@ -76,36 +81,37 @@ def _packed(value: Any, is_complex: bool) -> Expr:
     return Complex.of(value).xy if is_complex else lift(value)
 
 
-def _check_sizes(initial: list[Expr], following: list[Expr], is_done: Expr) -> None:
+def _check_sizes(initial: list[Expr], updated: list[Expr], is_done: Expr) -> None:
     if is_done.size != 1:
         raise SceneError("A loop's `until` must give one condition. Join several with & or |.")
-    for place, (before, after) in enumerate(zip(initial, following, strict=True), start=1):
+    for index, (before, after) in enumerate(zip(initial, updated, strict=True), start=1):
         if before.size != after.size:
             raise SceneError(
-                f"Part {place} of a loop's state starts as {describe_size(before.size)}, but the "
+                f"Part {index} of a loop's state starts as {describe_size(before.size)}, but the "
                 f"step gives {describe_size(after.size)}. Start it at that size: maths.vec3(0)."
             )
 
 
-def _close(initial: list[Expr], variables: list[Expr], roots: list[Expr], count: int) -> Expr:
-    """The loop as one node. What does not change from turn to turn is computed outside it."""
-    own = frozenset().union(*(variable.inputs for variable in variables))
-    places = {id(variable): place for place, variable in enumerate(variables)}
-    outside: list[Expr] = []
+def _loop_node(initial: list[Expr], variables: list[Expr], roots: list[Expr], count: int) -> Expr:
+    """The loop as one node. Its loop invariants become arguments, and are computed outside it."""
+    loop_inputs = frozenset().union(*(variable.inputs for variable in variables))
+    index_of = {id(variable): index for index, variable in enumerate(variables)}
+    invariants: list[Expr] = []
 
-    def is_outside(node: Expr) -> bool:
-        return node.inputs.isdisjoint(own)
+    def is_invariant(node: Expr) -> bool:
+        return node.inputs.isdisjoint(loop_inputs)
 
-    for node in in_order(roots, is_outside):
-        if is_outside(node):
-            places[id(node)] = len(variables) + len(outside)
-            outside.append(node)
+    for node in in_order(roots, is_invariant):
+        if is_invariant(node):
+            index_of[id(node)] = len(variables) + len(invariants)
+            invariants.append(node)
         elif node.op == "sample":
             raise SceneError("A texture cannot be sampled at a place that changes inside a loop.")
 
     def describe(node: Expr, args: tuple[int, ...]) -> Step:
-        if id(node) in places:
-            return Step("input", (), node.size, str(places[id(node)]))
+        if id(node) in index_of:
+            return Step("input", (), node.size, str(index_of[id(node)]))
         return step_of(node, args)
 
-    return Expr("loop", (*initial, *outside), 0, Body(record(roots, describe, is_outside), count))
+    body = Body(record(roots, describe, is_invariant), count)
+    return Expr("loop", (*initial, *invariants), 0, body)

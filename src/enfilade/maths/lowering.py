@@ -1,4 +1,9 @@
-"""Lowering: the WGSL for one operation of a tape, in the cheapest form that has the right value."""
+"""Instruction selection: one step of a tape goes in, and the WGSL expression for it comes out.
+
+An operation has up to three forms. The *guarded* one is defined for all arguments. The *exact* one
+is slower, and corrects a GPU's rounding where a discontinuity such as `floor` would magnify it. The
+*unguarded* one is a peephole optimisation, for arguments that are known to be safe.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,7 +16,7 @@ from enfilade.maths.operations import LARGEST_FLOAT32, OPERATIONS, WGSL_TYPES
 if TYPE_CHECKING:
     from enfilade.maths.tape import Step
 
-# The operations whose result jumps, so that an error in the last digit of an argument can show.
+# The discontinuous operations, after which an error in an argument's last digit can show.
 ROUNDINGS = frozenset({"floor", "ceil", "round", "fract", "mod", "equal", "random", "loop"})
 JUMPS = ROUNDINGS | {"less", "at_most", "sign"}
 # A formula that counts on a whole result, such as floor(x / 3 + 1), rounds it within a few steps.
@@ -29,19 +34,19 @@ def literal(numbers: Any) -> str:
 def feeding(
     steps: "Sequence[Step]", ops: frozenset[str], within: int, ends: Iterable[int] = ()
 ) -> set[int]:
-    """The steps whose values reach some operations, or the `ends`, within so many steps."""
-    left = dict.fromkeys(ends, within)  # how much farther back to look from each
+    """A backward slice: the steps that feed some operations, or the `ends`, `within` so many."""
+    depth_left = dict.fromkeys(ends, within)  # how much farther back to look from each
     for index in reversed(range(len(steps))):
-        if onward := within if steps[index].op in ops else left.get(index, 0):
+        if depth := within if steps[index].op in ops else depth_left.get(index, 0):
             for arg in steps[index].args:
-                left[arg] = max(left.get(arg, 0), onward - 1)
-    return set(left)
+                depth_left[arg] = max(depth_left.get(arg, 0), depth - 1)
+    return set(depth_left)
 
 
 def lowered(step: "Step", steps: "Sequence[Step]", names: Sequence[str], is_exact: bool) -> str:
     """WGSL for one of the steps, whose arguments have these names."""
-    operation, kind = OPERATIONS[step.op], WGSL_TYPES[step.size]
-    template = (is_exact and operation.exact) or _shortcut(step, steps) or operation.wgsl
+    operation, wgsl_type = OPERATIONS[step.op], WGSL_TYPES[step.size]
+    template = (is_exact and operation.exact) or _unguarded(step, steps) or operation.wgsl
     pairs = [(steps[arg], name) for arg, name in zip(step.args, names, strict=True)]
     if operation.size is None:
         if "maths_" in template and step.size > 1:  # our own functions take one number at a time
@@ -49,14 +54,14 @@ def lowered(step: "Step", steps: "Sequence[Step]", names: Sequence[str], is_exac
                 template.format(*(f"{n}.{axis}" if a.size > 1 else n for a, n in pairs), type="f32")
                 for axis in "xyzw"[: step.size]
             )
-            return f"{kind}({', '.join(lanes)})"
+            return f"{wgsl_type}({', '.join(lanes)})"
         # WGSL will not spread a number over a vector.
-        names = [name if arg.size == step.size else f"{kind}({name})" for arg, name in pairs]
-    return template.format(*names, all=", ".join(names), type=kind)
+        names = [name if arg.size == step.size else f"{wgsl_type}({name})" for arg, name in pairs]
+    return template.format(*names, all=", ".join(names), type=wgsl_type)
 
 
-def _shortcut(step: "Step", steps: "Sequence[Step]") -> str | None:
-    """A form without the guards that the arguments are known not to need."""
+def _unguarded(step: "Step", steps: "Sequence[Step]") -> str | None:
+    """The form without guards, if the arguments are known not to need them."""
     last = steps[step.args[-1]]
     terms = [steps[arg] for arg in last.args] if last.op == "add" else [last]
     if step.op == "sqrt" and all(map(_is_square, terms)):

@@ -1,4 +1,8 @@
-"""Affine 4×4 matrices as expressions."""
+"""Affine transforms as expressions: 4×4 matrices in homogeneous coordinates.
+
+A position, Euler angles or a quaternion, and a scale go in. The matrix that comes out acts on
+column vectors, and may depend on time or sliders like any other expression.
+"""
 
 from functools import reduce
 
@@ -22,7 +26,7 @@ def from_columns(x: Value, y: Value, z: Value, w: Value) -> Expr:
 
 
 def placement(position: Value = 0, degrees: Value = 0, scale: Value = 1) -> Expr:
-    """Scale, then turn about the fixed x, y and z axes in that order, then move."""
+    """A TRS matrix: scale, rotate about the fixed x, y and z axes in that order, and translate."""
     return apply("placement", vec3(position), vec3(degrees), vec3(scale))
 
 
@@ -43,18 +47,20 @@ def _product(left: Expr, right: Expr) -> Expr:
     return apply("compose", left, right)
 
 
-def move_point(by: Expr, point: Value) -> Expr:
-    return apply("apply", by, vec4(vec3(point), 1)).xyz
+def move_point(transform: Expr, point: Value) -> Expr:
+    """A point has w = 1, so it is translated too."""
+    return apply("apply", transform, vec4(vec3(point), 1)).xyz
 
 
-def move_vector(by: Expr, vector: Value) -> Expr:
-    return apply("apply", by, vec4(vector, 0)).xyz
+def move_vector(transform: Expr, vector: Value) -> Expr:
+    """A vector has w = 0, so it is not translated."""
+    return apply("apply", transform, vec4(vector, 0)).xyz
 
 
-def from_quaternion(turn: Expr, position: Value = 0, scale: Value = 1) -> Expr:
-    """Scale, turn by a unit quaternion (x, y, z, w), and move."""
+def from_quaternion(q: Expr, position: Value = 0, scale: Value = 1) -> Expr:
+    """Scale, rotate by a unit quaternion q = (x, y, z, w), and translate."""
     x, y, z = (
-        (axis + 2 * cross(turn.xyz, cross(turn.xyz, axis) + turn.w * axis)) * size
+        (axis + 2 * cross(q.xyz, cross(q.xyz, axis) + q.w * axis)) * size
         for axis, size in zip(np.eye(3), vec3(scale), strict=True)
     )
     return from_columns(vec4(x, 0), vec4(y, 0), vec4(z, 0), vec4(vec3(position), 1))

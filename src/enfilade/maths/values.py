@@ -1,4 +1,8 @@
-"""The values that a scene is a function of."""
+"""The inputs that a scene is a function of: the time, the visitor, sliders and variables.
+
+Each is a named leaf of the expression graph. Its value is supplied for each frame, as a shader's
+uniform is, so changing one recompiles nothing.
+"""
 
 import math
 import numbers
@@ -43,19 +47,19 @@ class Variable(Expr):
 
     def __init__(self, name: str, value: Value) -> None:
         _check_name(name, "Variable")
-        if not (first := lift(value)).is_constant:
-            raise SceneError(f"Variable {name!r} must start at plain numbers, got {first!r}.")
-        starts = zip(component_names(name, first.size), first.data.tolist(), strict=True)
-        parts = [Input(part, number, -math.inf, math.inf) for part, number in starts]
-        if first.size == 1:
+        if not (initial := lift(value)).is_constant:
+            raise SceneError(f"Variable {name!r} must start at plain numbers, got {initial!r}.")
+        defaults = zip(component_names(name, initial.size), initial.data.tolist(), strict=True)
+        parts = [Input(part, number, -math.inf, math.inf) for part, number in defaults]
+        if initial.size == 1:
             super().__init__("input", (), 1, parts[0])
         else:
             components = tuple(Expr("input", (), 1, part) for part in parts)
-            super().__init__(f"vec{first.size}", components, first.size)
+            super().__init__(f"vec{initial.size}", components, initial.size)
 
     @property
     def names(self) -> list[str]:
-        """Of the inputs that are its components."""
+        """The names of the inputs that are its components."""
         return [part.data.name for part in self.args or [self]]
 
 

@@ -1,4 +1,7 @@
-"""The built-in scenes. Each is one short file on the public API, to read and to copy."""
+"""The built-in scenes. Each is one short file on the public API, to read and to copy.
+
+A scene is found by its module's name, and is built when that is first imported.
+"""
 
 from importlib import import_module
 from pkgutil import iter_modules

@@ -1,4 +1,4 @@
-"""The Cornell box, with a mirror ball and a glass one: the classic test of bounced light.
+"""The Cornell box, with a mirror ball and a glass one: the classic test of global illumination.
 
 After the box that Cindy Goral, Kenneth Torrance, Donald Greenberg and Bennett Battaile built and
 measured at Cornell University in 1984.

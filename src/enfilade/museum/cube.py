@@ -1,4 +1,7 @@
-"""A matte cube written out as a mesh, turning under a lamp that you can move."""
+"""A matte cube written out as a mesh, turning under a lamp that you can move.
+
+It shows an indexed mesh and Lambert's cosine law: a face is as bright as it is turned to the lamp.
+"""
 
 import enfilade as ef
 from enfilade import maths

@@ -1,4 +1,7 @@
-"""A dim room with 2D light on its walls: a prism that rocks, lenses, and coloured shadows."""
+"""A dim room with 2D light on its walls: a prism that rocks, lenses, and coloured shadows.
+
+Each panel is a `flat.Screen`, which renders a 2D scene to a texture.
+"""
 
 import enfilade as ef
 from enfilade import flat, maths

@@ -1,4 +1,7 @@
-"""The ray-tracing gallery: glass, mirrors and the teapot. Press T to see them traced."""
+"""The ray-tracing gallery: glass, mirrors and the teapot. Press T to see them traced.
+
+It compares rasterisation, whose reflections are cube maps, with Whitted's recursive ray tracing.
+"""
 
 import enfilade as ef
 from enfilade import maths
@@ -8,16 +11,16 @@ STONE = ef.Diffuse("#e6dfd2")
 
 
 def chequer(s: ef.SurfacePoint) -> maths.Expr:
-    """Whitted's red and yellow, with edges as soft as a pixel is wide."""
+    """Whitted's red and yellow, antialiased by a box filter as wide as the pixel's footprint."""
     waves = abs(maths.fract(s.position.xz / 0.9 + 0.25) - 0.5) - 0.25
     a, b = maths.clamp(waves * 1.8 / (s.footprint.xz + 1e-4), -1, 1)
     return maths.mix((0.55, 0.04, 0.03), (0.85, 0.62, 0.1), 0.5 + 0.5 * a * b)
 
 
-def on_plinth(thing: ef.Group, x: float, z: float) -> ef.Group:
+def on_plinth(model: ef.Group, x: float, z: float) -> ef.Group:
     return ef.Group(
         ef.Object(ef.Box((0.9, 1, 0.9)), STONE, position=(0, 0.5, 0)),
-        ef.Group(thing, position=(0, 1 - thing.bounds.low[1], 0), rotation=(0, -90, 0)),
+        ef.Group(model, position=(0, 1 - model.bounds.low[1], 0), rotation=(0, -90, 0)),
         position=(x, 0, z),
     )
 

@@ -1,4 +1,8 @@
-"""The museum's entrance hall: columns, a marble floor, fractal paintings and a golden knot."""
+"""The museum's entrance hall: columns, a marble floor, fractal paintings and a golden knot.
+
+The floor is a procedural texture, the columns are surfaces of revolution, the paintings are
+escape-time fractals, and the knot is a circle swept along a trefoil.
+"""
 
 import numpy as np
 
@@ -12,20 +16,20 @@ GILT = ef.Phong("#c99a3c", specular=(1, 0.8, 0.4), shininess=25, emission=(0.09,
 
 def marble(s: ef.SurfacePoint) -> maths.Expr:
     """Tiles on the diagonal, round a compass rose."""
-    place = s.position.xz
-    blur = s.footprint.x + s.footprint.z + 1e-4  # a pixel's width on the floor
+    point = s.position.xz
+    footprint = s.footprint.x + s.footprint.z + 1e-4  # a pixel's width on the floor
 
     def inside(distance: maths.Expr) -> maths.Expr:
-        return maths.clamp(0.5 - distance / blur)
+        return maths.clamp(0.5 - distance / footprint)
 
-    diagonal = maths.vec2(place.x + place.y, place.x - place.y) / 1.2
-    a, b = maths.clamp((abs(maths.fract(diagonal / 2) - 0.5) - 0.25) * 4.8 / blur, -1, 1)
+    diagonal = maths.vec2(point.x + point.y, point.x - point.y) / 1.2
+    a, b = maths.clamp((abs(maths.fract(diagonal / 2) - 0.5) - 0.25) * 4.8 / footprint, -1, 1)
     tiles = maths.mix((0.74, 0.68, 0.57), (0.2, 0.24, 0.25), 0.5 + 0.5 * a * b)
-    radius = maths.length(place)
-    x, z = abs(place)
+    radius = maths.length(point)
+    x, z = abs(point)
     star = inside(maths.min(x, z) + 0.2 * maths.max(x, z) - 0.33)
     lesser = inside(0.7 * abs(x - z) + 0.15 * (x + z) - 0.23)
-    is_lit_side = place.x * place.y * (x - z) > 0
+    is_lit_side = point.x * point.y * (x - z) > 0
     rose = maths.mix((0.78, 0.72, 0.6), (0.3, 0.07, 0.05), lesser)
     rose = maths.mix(rose, maths.where(is_lit_side, (0.7, 0.45, 0.13), (0.05, 0.08, 0.11)), star)
     rose = maths.mix(rose, (0.3, 0.07, 0.05), inside(abs(radius - 1.85) - 0.1))
@@ -45,8 +49,8 @@ def column(x: float, z: float) -> ef.Group:
     )
 
 
-def turned(*profile: tuple[float, float]) -> ef.Mesh:
-    """A profile of (radius, height) points, turned about the vertical."""
+def revolved(*profile: tuple[float, float]) -> ef.Mesh:
+    """A surface of revolution: a profile of (radius, height) points, turned about y."""
     angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
     points = [(r * np.sin(a), y, r * np.cos(a)) for r, y in profile for a in angles]
     index = np.arange(len(points)).reshape(-1, len(angles))
@@ -55,7 +59,7 @@ def turned(*profile: tuple[float, float]) -> ef.Mesh:
     return ef.Mesh(points, quads.reshape(-1, 4)).smoothed(30)
 
 
-shaft = turned(
+shaft = revolved(
     *[(0.33, 0), (0.33, 0.015), (0.27, 0.025), (0.25, 0.04), (0.25, 0.35), (0.2, 0.94)],
     *[(0.24, 0.945), (0.2, 0.955), (0.22, 0.975), (0.32, 1)],
 )
@@ -65,14 +69,14 @@ def painting(c: complex, ground: str, glow: str) -> ef.Group:
     """A Julia set, coloured by how soon each point escapes."""
     z = (np.linspace(-1.1, 1.1, 300) + 1j * np.linspace(-1.5, 1.5, 400)[:, None]) * 1j
     z = z.astype(np.complex64)
-    time = np.zeros(z.shape, np.float32)
+    escape_time = np.zeros(z.shape, np.float32)
     for _ in range(48):
         z = np.where(abs(z) < 16, z * z + c, z)
-        time += np.exp(-abs(z))  # a smooth count of the steps that stay near zero
-    slowness = ef.Texture((time / time.max()) ** 0.8)
+        escape_time += np.exp(-abs(z))  # a smooth count of the steps that stay near zero
+    escape_map = ef.Texture((escape_time / escape_time.max()) ** 0.8)
 
     def paint(s: ef.SurfacePoint) -> maths.Expr:
-        t = slowness.sample(s.uv, color=False).r
+        t = escape_map.sample(s.uv, color=False).r
         bands = 0.6 + 0.4 * maths.cos(16 * t)
         return maths.mix(ground, glow, maths.smoothstep(0.03, 0.5, t) * bands)
 
@@ -96,9 +100,9 @@ def trefoil(along: maths.Expr, around: maths.Expr) -> maths.Expr:
         x, y = maths.sin(t) + 2 * maths.sin(2 * t), maths.cos(t) - 2 * maths.cos(2 * t)
         return maths.vec3(x, y, -maths.sin(3 * t))
 
-    ahead = maths.normalize(spine(along + 0.01) - spine(along - 0.01))
-    side = maths.normalize(maths.cross(ahead, (0, 0, 1)))
-    ring = maths.cos(around) * side + maths.sin(around) * maths.cross(ahead, side)
+    tangent = maths.normalize(spine(along + 0.01) - spine(along - 0.01))
+    normal = maths.normalize(maths.cross(tangent, (0, 0, 1)))
+    ring = maths.cos(around) * normal + maths.sin(around) * maths.cross(tangent, normal)
     return spine(along) + 0.42 * ring
 
 

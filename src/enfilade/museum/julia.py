@@ -12,11 +12,11 @@ SIDE = 9.0  # of the room, whose walls are at ±2 and ±2i
 ESCAPE = 12.0
 
 
-def underfoot(position: maths.Expr) -> maths.Complex:
+def to_complex(position: maths.Expr) -> maths.Complex:
     return maths.complex(position.x, -position.z) * (4 / SIDE)
 
 
-c = underfoot(ef.visitor)
+c = to_complex(ef.visitor)
 # `a` circles just inside the Mandelbrot set, so that some orbits stay.
 turn = 0.975 * maths.exp(maths.complex(0, 2.3 + 0.45 * maths.sin(0.07 * ef.time)))
 a = (turn / 2 - turn * turn / 4) / 0.45
@@ -34,16 +34,16 @@ def julia(s: ef.SurfacePoint) -> maths.Expr:
     x, y, z = maths.normalize(s.local)
     start = maths.complex(x, y) * (4.6 / (1.0001 + z))
 
-    def step(z: maths.Complex, count: maths.Expr, path: maths.Expr) -> tuple[object, ...]:
+    def step(z: maths.Complex, count: maths.Expr, orbit: maths.Expr) -> tuple[object, ...]:
         following = f(z)
-        return following, count + 1, path + abs(following - z)
+        return following, count + 1, orbit + abs(following - z)
 
-    end, count, path = maths.loop(step, (start, 0, 0), 30, until=lambda z, *_: abs(z) > ESCAPE)
+    end, count, orbit = maths.loop(step, (start, 0, 0), 30, until=lambda z, *_: abs(z) > ESCAPE)
     hue = end.angle / maths.tau
     outside = maths.palette(hue, (0.1, 0.2, 0.45), (0.1, 0.17, 0.2), phase=(0, 0.4, 0.3))
     outside = (0.5 + 0.5 * (count % 2)) * outside * (0.5 + 0.16 * count)
     inside = maths.palette(
-        1.4 * maths.sqrt(path), (0.8, 0.42, 0.1), (0.2, 0.3, 0.09), phase=(0, 0.03, 0.08)
+        1.4 * maths.sqrt(orbit), (0.8, 0.42, 0.1), (0.2, 0.3, 0.09), phase=(0, 0.03, 0.08)
     )
     # A little shade towards the rim, so that it reads as a ball.
     roundness = 0.45 + 0.55 * maths.sqrt(maths.max(maths.dot(s.normal, s.view), 0))
@@ -51,14 +51,14 @@ def julia(s: ef.SurfacePoint) -> maths.Expr:
 
 
 def complex_plane(s: ef.SurfacePoint) -> maths.Expr:
-    here = underfoot(s.position)
-    blur = s.footprint.xz * (4 / SIDE) + 1e-5
+    here = to_complex(s.position)
+    footprint = s.footprint.xz * (4 / SIDE) + 1e-5
 
     def line(distance: maths.Expr, width: float) -> maths.Expr:
-        """How much of the pixel it covers."""
-        spread = blur if distance.size == 2 else maths.length(blur)
-        most = maths.min(2 * width / spread, 1)
-        return maths.clamp((width - abs(distance)) / spread + 0.5, 0, most)
+        """How much of the pixel a line covers: its box-filtered coverage."""
+        spread = footprint if distance.size == 2 else maths.length(footprint)
+        limit = maths.min(2 * width / spread, 1)
+        return maths.clamp((width - abs(distance)) / spread + 0.5, 0, limit)
 
     quarters = line((here.xy + 0.125) % 0.25 - 0.125, 0.003)
     units = line((here.xy + 0.5) % 1 - 0.5, 0.007)

@@ -1,7 +1,7 @@
 """A wall that is a window on an endless lattice of drilled spheres, raymarched for each pixel.
 
-After Peter Gagliardi's virtual museum. There is only one sphere and one drill: space is folded, so
-that every cell holds them.
+After Peter Gagliardi's virtual museum. There is only one sphere and one drill: domain repetition
+folds space, so that every cell holds them.
 """
 
 import enfilade as ef

@@ -1,4 +1,7 @@
-"""Three bundles of rays: through two lenses, through a telescope, and onto a parabolic mirror."""
+"""Three bundles of rays: through two lenses, through a telescope, and onto a parabolic mirror.
+
+The rays obey Snell's law exactly, so the lenses show spherical aberration. The mirror has none.
+"""
 
 import enfilade as ef
 from enfilade import flat

@@ -1,7 +1,8 @@
 """A mirror ball, circled by cubes that are grey in the room and coloured only in the reflection.
 
-After Peter Gagliardi's virtual museum. The window draws a cube of pictures from the ball's centre
-for each frame, and looks the reflection up in that. The ray tracer follows each ray exactly.
+After Peter Gagliardi's virtual museum. This is dynamic environment mapping: the window renders a
+cube map from the ball's centre for each frame, and looks the reflection up in that. The ray tracer
+follows each ray exactly.
 """
 
 import enfilade as ef

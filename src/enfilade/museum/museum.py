@@ -1,4 +1,7 @@
-"""The museum: every exhibit, on one plan."""
+"""The museum: every exhibit, on one plan.
+
+Each room is a scene in a file of its own. Neighbours on the plan are joined by portals.
+"""
 
 import enfilade as ef
 from enfilade.museum import (

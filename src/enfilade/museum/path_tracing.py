@@ -1,4 +1,7 @@
-"""The Cornell box on a plinth, and three stills of it: direct light, Whitted, path traced."""
+"""The Cornell box on a plinth, and three stills of it: direct light, Whitted, path traced.
+
+Only path tracing finds the global illumination: colour bleeding, and the glass ball's caustic.
+"""
 
 from importlib.resources import files
 

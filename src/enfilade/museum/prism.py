@@ -1,4 +1,7 @@
-"""White light through a prism of dense flint, after Newton. The dispersion is exaggerated."""
+"""White light through a prism of dense flint, after Newton. The dispersion is exaggerated.
+
+The lower the glass's Abbe number, the more its index of refraction changes with the wavelength.
+"""
 
 import enfilade as ef
 from enfilade import flat

@@ -5,7 +5,7 @@ from enfilade import flat, maths, sdf
 
 CENTER, RADIUS, SUNWARD = (0.95, 0.1), 0.45, -36
 
-# Rays that strike 86% of the way out from the middle are turned least, so they stay together.
+# Rays that strike 86% of the way out are at the angle of minimum deviation, so they stay together.
 height = RADIUS * ef.Slider("height", 0.86, min=0, max=0.99)
 start = maths.rotate((-3, height), maths.radians(SUNWARD)) + CENTER
 

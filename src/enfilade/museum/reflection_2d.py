@@ -1,4 +1,4 @@
-"""A lamp among mirrors, glass and a matte red wall: wedges of light, a caustic, and a blush."""
+"""A lamp among mirrors, glass and a matte red wall: wedges of light, a caustic, a red tint."""
 
 from enfilade import flat, sdf
 

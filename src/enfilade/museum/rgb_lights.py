@@ -1,4 +1,7 @@
-"""Red, green and blue lights that add up to white, in a ring of posts with coloured shadows."""
+"""Red, green and blue lights that add up to white, in a ring of posts with coloured shadows.
+
+This is additive colour mixing: where a post hides one light, the other two show its complement.
+"""
 
 from enfilade import flat, maths, sdf
 

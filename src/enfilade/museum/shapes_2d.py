@@ -1,4 +1,7 @@
-"""Glowing fields, and what rounding, hollowing, joining, cutting and intersecting make of them."""
+"""Glowing fields, and what rounding, hollowing, joining, cutting and intersecting make of them.
+
+These are signed distance fields, changed by offsets and by constructive solid geometry (CSG).
+"""
 
 from enfilade import flat, maths, sdf
 
@@ -15,8 +18,8 @@ shapes = [
 
 def lamp(number: int, shape: sdf.Field) -> flat.Object:
     row, column = divmod(number, 3)
-    glow = flat.Emissive(maths.palette(number / 6, 0.6, 0.55), 1.05)
-    return flat.Object(shape, glow, (column - 1, 0.45 - row * 0.9))
+    emitter = flat.Emissive(maths.palette(number / 6, 0.6, 0.55), 1.05)
+    return flat.Object(shape, emitter, (column - 1, 0.45 - row * 0.9))
 
 
 scene = flat.Scene([lamp(number, shape) for number, shape in enumerate(shapes)], display="raw")

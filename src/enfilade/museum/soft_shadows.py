@@ -1,4 +1,7 @@
-"""A glowing panel casts shadows that are sharp where things touch the floor and soft beyond."""
+"""A glowing panel casts shadows that are sharp where things touch the floor and soft beyond.
+
+The panel is an area light. The penumbra, from which only a part of it is seen, grows with its size.
+"""
 
 import enfilade as ef
 

@@ -10,25 +10,25 @@ AROUND = np.linspace(0, 2 * np.pi, 64, endpoint=False)[:, None]
 
 
 def bezier(points: ArrayLike, steps: int = 16) -> Points:
-    """A chain of cubic curves: it passes through every third point, and the others steer it."""
+    """A chain of cubic Bézier curves through every third point. The others are control points."""
     p = np.array(points, float)
     t = np.linspace(0, 1, steps, endpoint=False)[:, None]
-    weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-    return np.vstack([*(weights @ p[i : i + 4] for i in range(0, len(p) - 1, 3)), p[-1:]])
+    bernstein = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    return np.vstack([*(bernstein @ p[i : i + 4] for i in range(0, len(p) - 1, 3)), p[-1:]])
 
 
-def skin(rings: Points) -> ef.Mesh:
-    """A smooth surface over a row of rings of points."""
+def loft(rings: Points) -> ef.Mesh:
+    """A smooth surface lofted over a row of rings of points."""
     index = np.arange(rings.size // 3).reshape(rings.shape[:2])
     beside = np.roll(index, -1, axis=1)
     quads = np.stack([index[:-1], beside[:-1], beside[1:], index[1:]], axis=-1)
     return ef.Mesh(rings.reshape(-1, 3), quads.reshape(-1, 4)).smoothed(60)
 
 
-def turned(*profile: tuple[float, float]) -> ef.Mesh:
-    """A curve of (radius, height) points, turned about the vertical as on a potter's wheel."""
+def revolved(*profile: tuple[float, float]) -> ef.Mesh:
+    """A surface of revolution: a curve of (radius, height) points, turned about y."""
     outward = np.sin(AROUND) * (1, 0, 0) + np.cos(AROUND) * (0, 0, 1)
-    return skin(np.array([radius * outward + (0, height, 0) for radius, height in bezier(profile)]))
+    return loft(np.array([radius * outward + (0, height, 0) for radius, height in bezier(profile)]))
 
 
 def tube(*spine: tuple[float, float, float]) -> ef.Mesh:
@@ -38,19 +38,19 @@ def tube(*spine: tuple[float, float, float]) -> ef.Mesh:
     for x, y, radius, dx, dy, _ in np.hstack([curve, np.gradient(curve, axis=0)]).tolist():
         sideways = np.array([dy, -dx, 0]) / np.hypot(dx, dy)
         rings.append((x, y, 0) + radius * (np.sin(AROUND) * sideways + np.cos(AROUND) * (0, 0, 1)))
-    return skin(np.array(rings))
+    return loft(np.array(rings))
 
 
 # fmt: off
-body = turned(
+body = revolved(
     (0, 0), (0.2, 0), (0.5, 0), (0.56, 0),
     (0.61, 0), (0.6, 0.05), (0.6, 0.07),
     (0.9, 0.2), (1.02, 0.42), (1.02, 0.68),
     (1.02, 1.0), (0.78, 1.22), (0.53, 1.3),
     (0.56, 1.39), (0.46, 1.39), (0.46, 1.3),
 )
-lid = turned((0.47, 1.33), (0.44, 1.44), (0.25, 1.5), (0, 1.5))
-knob = turned(
+lid = revolved((0.47, 1.33), (0.44, 1.44), (0.25, 1.5), (0, 1.5))
+knob = revolved(
     (0.09, 1.48), (0.03, 1.53), (0.04, 1.56), (0.09, 1.59),
     (0.17, 1.65), (0.1, 1.75), (0, 1.75),
 )

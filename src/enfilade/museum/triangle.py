@@ -1,5 +1,6 @@
 """One flat triangle that looks curved, because its three normals lean apart.
 
+This is Phong shading: the normal is interpolated between the corners, and each pixel is lit by it.
 The numbers are those of Coventry University's module 322COM, so that students can check their own
 tracers against this one. As there, the light does not fade and colours are shown without gamma.
 """

@@ -1,7 +1,8 @@
 """A wall that is a window on an endless world of cubes and pipes, made by joining and cutting.
 
-After Peter Gagliardi's virtual museum. One slab is cut out of the world, which opens a layer of the
-pipes into troughs.
+After Peter Gagliardi's virtual museum. This is constructive solid geometry (CSG) on distance
+fields, with domain repetition. One slab is cut out of the world, which opens a layer of the pipes
+into troughs.
 """
 
 import enfilade as ef

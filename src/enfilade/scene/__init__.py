@@ -1,1 +1,4 @@
-"""A scene as immutable data. Nothing here knows about a GPU."""
+"""The scene description: shapes, materials, lights and cameras as immutable data.
+
+This is what users write. Nothing here knows about a GPU; every renderer reads this one description.
+"""

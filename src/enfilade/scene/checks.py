@@ -1,7 +1,7 @@
-"""Checks that catch a mistake at the line that makes it.
+"""Argument validation, which catches a mistake at the line that makes it.
 
-Each takes a value and what to call it in a message, and returns the value in its stored form: a
-float, a tuple of floats, or an expression.
+A check takes a value and what to call it in a message. It raises a `SceneError`, or returns the
+value in its canonical form: a float, a tuple of floats, or an expression.
 """
 
 import inspect
@@ -24,7 +24,7 @@ Check = Callable[[Any, str], Any]
 
 
 def settle(owner: object, **checks: Check) -> None:
-    """Check the named fields of a frozen dataclass, and store what the checks return."""
+    """Validate the named fields of a frozen dataclass, and store what the checks return."""
     for name, check in checks.items():
         value = check(getattr(owner, name), f"{type(owner).__name__} {name}")
         object.__setattr__(owner, name, value)
@@ -43,6 +43,7 @@ def shown(value: Any) -> str:
 
 
 def stored(expression: Expr) -> float | tuple[float, ...] | Expr:
+    """The canonical form: plain numbers if it is constant, or else the expression."""
     if not expression.is_constant:
         return expression
     return float(expression) if expression.size == 1 else tuple(expression.data.tolist())
@@ -112,6 +113,8 @@ def flag(value: Any, what: str) -> bool:
 
 
 def whole(low: int, high: int) -> Check:
+    """A check for an integer in a range."""
+
     def check(value: Any, what: str) -> int:
         if not isinstance(value, int | np.integer) or not low <= value <= high:
             raise SceneError(

@@ -1,8 +1,9 @@
-"""Colour profiles: which colours the numbers in an image file stand for.
+"""Colour management: the numbers in an image file go in, and sRGB comes out.
 
 A phone's (200, 90, 60) is in Display P3, and so is a stronger red than sRGB's. Most files say so in
-an ICC profile, which Little CMS reads. Others give their primaries and their tone curve directly.
-Either way the pixels are converted to sRGB, and what lies outside its gamut is clipped.
+an ICC profile, which Little CMS reads. Others give their primaries and transfer function directly.
+Those are linearised, and taken to sRGB's primaries by a matrix that includes chromatic adaptation.
+What lies outside sRGB's gamut is clipped.
 """
 
 import re
@@ -22,14 +23,14 @@ Chromaticities: TypeAlias = tuple[float, ...]
 _D65 = (0.3127, 0.329)
 SRGB = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, *_D65)
 _ADOBE_RGB = (0.64, 0.33, 0.21, 0.71, 0.15, 0.06, *_D65)
-# By their code points in ITU-T H.273, which AVIF and newer PNG files use: BT.2020 and the two P3s.
-_CODED = {
+# By their CICP code points (ITU-T H.273), which AVIF and newer PNG files use: BT.2020 and two P3s.
+_CICP_PRIMARIES = {
     9: (0.708, 0.292, 0.17, 0.797, 0.131, 0.046, *_D65),
     11: (0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.314, 0.351),
     12: (0.68, 0.32, 0.265, 0.69, 0.15, 0.06, *_D65),
 }
-_CODED_CURVES: dict[int, float | str] = {5: 2.8, 8: 1.0, 16: "PQ", 17: 2.6, 18: "HLG"}
-_CODE_POINTS = {"AVIF": rb"colrnclx\0(.)\0(.)", "PNG": rb"\0\0\0\x04cICP(.)(.)"}
+_CICP_CURVES: dict[int, float | str] = {5: 2.8, 8: 1.0, 16: "PQ", 17: 2.6, 18: "HLG"}
+_CICP_TAGS = {"AVIF": rb"colrnclx\0(.)\0(.)", "PNG": rb"\0\0\0\x04cICP(.)(.)"}
 # From CIE XYZ to the responses of the eye's cones, in Lam and Rigg's Bradford transform.
 _CONES_FROM_XYZ = np.array(
     [(0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296)]
@@ -38,7 +39,7 @@ _CONES_FROM_XYZ = np.array(
 
 class RgbSpace(NamedTuple):
     chromaticities: Chromaticities
-    curve: float | str  # "sRGB", "PQ" or "HLG"; or a gamma, the power of a level that gives light
+    curve: float | str  # the transfer function: "sRGB", "PQ", "HLG" or a gamma
 
 
 Profile: TypeAlias = bytes | RgbSpace  # the bytes are an ICC profile
@@ -50,10 +51,10 @@ def profile_of(image: Image.Image, header: bytes = b"") -> Profile | None:
     if icc := info.get("icc_profile"):
         return bytes(icc)
     space = RgbSpace(SRGB, "sRGB")
-    pattern = _CODE_POINTS.get(image.format or "")
+    pattern = _CICP_TAGS.get(image.format or "")
     if pattern and (coded := re.search(pattern, header, re.S)):
         primaries, curve = map(ord, coded.groups())
-        space = RgbSpace(_CODED.get(primaries, SRGB), _CODED_CURVES.get(curve, "sRGB"))
+        space = RgbSpace(_CICP_PRIMARIES.get(primaries, SRGB), _CICP_CURVES.get(curve, "sRGB"))
     elif image.format in ("JPEG", "MPO") and _is_adobe_rgb(image.getexif()):
         space = RgbSpace(_ADOBE_RGB, 563 / 256)
     elif image.format == "PNG" and "srgb" not in info:
@@ -80,21 +81,22 @@ def to_srgb(pixels: Array, profile: Profile | None) -> Array:
     if isinstance(profile, bytes):
         converted[..., :3] = icc_to_srgb(Image.fromarray(pixels).convert("RGB"), profile)
         return converted
-    decoded = _light(np.arange(256) / 255, profile.curve)
+    decoded = _linearised(np.arange(256) / 255, profile.curve)
     matrix = srgb_from_rgb(profile.chromaticities)
     for row in converted:  # one at a time, to need no second image of floats
         row[:, :3] = srgb_levels(decoded[row[:, :3]] @ matrix.T)
     return converted
 
 
-def _light(levels: Array, curve: float | str) -> Array:
-    """The HDR curves are those of ITU-R BT.2100. White is where BT.2408 puts a sheet of paper."""
+def _linearised(levels: Array, curve: float | str) -> Array:
+    """Decode levels to linear light, with white where ITU-R BT.2408 puts a sheet of paper.
+
+    PQ and HLG are the HDR transfer functions of BT.2100.
+    """
     if curve == "PQ":
         power = levels ** (1 / 78.84375)
-        share = (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (
-            1 / 0.1593018
-        )
-        return 10_000 * share / 203  # candelas a square metre, over those of white
+        ratio = np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)
+        return 10_000 * ratio ** (1 / 0.1593018) / 203  # cd/m², over those of white
     if curve == "HLG":
         bright = (np.exp((levels - 0.55991073) / 0.17883277) + 0.28466892) / 12
         return np.where(levels <= 0.5, levels**2 / 3, bright) / 0.26496  # the light at level 0.75

@@ -1,4 +1,9 @@
-"""A hash of what a scene holds, the same in every process and on every machine."""
+"""Content hashing: a scene or any part of one goes in, and its SHA-256 comes out.
+
+Each value is hashed from the hashes of its parts, as in a Merkle tree, and an expression from its
+tape. So scenes that are described alike have one digest, in every process and on every machine, and
+it can be the key of a cache.
+"""
 
 import hashlib
 from dataclasses import fields, is_dataclass

@@ -1,4 +1,8 @@
-"""Image files as 8-bit pixels, through Pillow."""
+"""Decoding image files with Pillow: a file goes in, and 8-bit RGBA pixels come out.
+
+An image that is too large for a texture is shrunk. Its colour profile is returned beside it and is
+not applied, because a map of normals or roughness holds numbers that are not colours.
+"""
 
 import os
 import warnings
@@ -19,7 +23,7 @@ from enfilade.scene import checks
 from enfilade.scene.color_profiles import Profile, icc_to_srgb, profile_of, to_srgb
 
 LARGEST_TEXTURE = 8192  # pixels a side; the most that every WebGPU device accepts
-MOST_PIXELS = 16384**2  # in a file, before it is shrunk
+MAX_PIXELS = 16384**2  # in a file, before it is shrunk
 _HEADER_BYTES = 4096
 
 
@@ -51,7 +55,7 @@ def read_image(
     name = "an embedded image" if isinstance(source, bytes) else os.fspath(source)
     path = None if isinstance(source, bytes) else opening(locate(source))
     try:
-        with path.open("rb") if path else BytesIO(source) as file, _our_own_limit():  # type: ignore[arg-type]
+        with path.open("rb") if path else BytesIO(source) as file, _pixel_limit():  # type: ignore[arg-type]
             header = file.read(_HEADER_BYTES)
             image: Image.Image = Image.open(file, formats=_formats())
             profile = profile_of(image, header) if use_profile else None
@@ -69,7 +73,7 @@ def read_image(
 def inspecting(path: Path, formats: Collection[str] = ()) -> Iterator[Image.Image | None]:
     """An image's size, format and metadata without its pixels; None for any other file."""
     try:
-        with _our_own_limit(), warnings.catch_warnings(action="ignore"):
+        with _pixel_limit(), warnings.catch_warnings(action="ignore"):
             image = Image.open(path, formats=[f for f in _formats() if not formats or f in formats])
     except (FileError, OSError, ValueError, SyntaxError):
         yield None
@@ -79,17 +83,17 @@ def inspecting(path: Path, formats: Collection[str] = ()) -> Iterator[Image.Imag
 
 
 @contextmanager
-def _our_own_limit() -> Iterator[None]:
+def _pixel_limit() -> Iterator[None]:
     """Pillow's own limit on pixels would refuse the 16K textures of scans."""
-    theirs = Image.MAX_IMAGE_PIXELS
-    Image.MAX_IMAGE_PIXELS = MOST_PIXELS // 2  # it warns above this, and refuses above twice this
+    previous = Image.MAX_IMAGE_PIXELS
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # it warns above this, and refuses above twice this
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             yield
     except Image.DecompressionBombError:
-        raise FileError(f"it has more than {MOST_PIXELS:,} pixels.") from None
+        raise FileError(f"it has more than {MAX_PIXELS:,} pixels.") from None
     finally:
-        Image.MAX_IMAGE_PIXELS = theirs
+        Image.MAX_IMAGE_PIXELS = previous
 
 
 @cache

@@ -1,4 +1,9 @@
-"""Where things are over time, for choices that must hold in every frame: framing, shadow maps."""
+"""Values for the inputs of expressions: at one moment, or at a sample of all moments.
+
+Some choices must hold in every frame, such as a camera's framing or a shadow map's extent. They are
+made by evaluating the scene at a low-discrepancy sequence of times and at the ends of its sliders.
+A *setting* is a slider or a variable, and a *moment* is a value for every input.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,7 +21,7 @@ from enfilade.scene import checks
 # Spaced by the golden ratio, so that no period of a scene's motion hides between them.
 SOON = [0.0, *(12 * (np.arange(1, 24) * 0.618034 % 1)).tolist()]
 LATER = [20.0 * 1.618034**step for step in range(12)]  # up to an hour
-_MOST_SAMPLES = 500_000
+_MAX_SAMPLES = 500_000
 
 
 def setting_values(settings: Iterable[Input], changes: Mapping[Any, Any]) -> dict[str, float]:
@@ -78,7 +83,7 @@ def moments_for(*expressions: Expr) -> list[dict[str, Any]]:
 def sample(values: Sequence[Expr], moments: Sequence[dict[str, Any]]) -> Array:
     """(moments, values, size): vec4s or matrices at each moment, or at one if none changes."""
     table = Table.of(values)
-    stride = 1 + len(values) * len(moments) // _MOST_SAMPLES
+    stride = 1 + len(values) * len(moments) // _MAX_SAMPLES
     used = moments[::stride] if table.families else moments[:1]
     samples = np.array([table.evaluate(moment) for moment in used])
     return samples.reshape(len(used), len(values), values[0].size if values else 4)

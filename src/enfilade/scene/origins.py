@@ -1,7 +1,7 @@
-"""Which files a scene was made from.
+"""Provenance: a scene goes in, and the set of the files that it was made from comes out.
 
-Outputs ask this, so that they replace none of those files, and so that a page holds none that its
-author did not offer. An origin is kept beside a thing's fields, and so is no part of its digest.
+Outputs ask this, so that they overwrite none of those files, and so that a page holds none that its
+author did not offer. An origin is kept beside an object's fields, and so is no part of its digest.
 """
 
 from collections.abc import Iterable
@@ -34,17 +34,17 @@ def origin_of(root: Any) -> Origin:
     """The files of a scene or a node and of all its parts, down to its materials' textures."""
     found: set[frozenset[FileRead]] = set()
     seen: set[int] = set()
-    waiting = [root]
-    while waiting:
-        value = waiting.pop()
+    stack = [root]
+    while stack:
+        value = stack.pop()
         if value is None or isinstance(value, float | str) or id(value) in seen:
             continue
         seen.add(id(value))
         if isinstance(value, tuple):
-            waiting += value
+            stack += value
         elif isinstance(value, Expr):
-            waiting += (*value.args, value.data) if TEXTURE in value.inputs else ()
+            stack += (*value.args, value.data) if TEXTURE in value.inputs else ()
         elif is_dataclass(value):
-            waiting += (getattr(value, part.name) for part in fields(value))
+            stack += (getattr(value, part.name) for part in fields(value))
             found.add(vars(value).get("_origin", Origin()).reads)
     return Origin(frozenset().union(*found), vars(root).get("_origin", Origin()).subject)

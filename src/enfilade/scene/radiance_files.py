@@ -1,4 +1,8 @@
-"""Pictures in linear light: OpenEXR, and Greg Ward's Radiance format (.hdr)."""
+"""Reading high-dynamic-range (HDR) images: OpenEXR, and Greg Ward's Radiance format (.hdr).
+
+A file goes in, and an array of linear RGB comes out. Radiance stores each pixel as RGBE, three
+mantissas with a shared exponent, and compresses its rows by run-length encoding.
+"""
 
 import re
 from io import BytesIO
@@ -11,7 +15,7 @@ from enfilade.errors import FileError
 from enfilade.paths import opening
 from enfilade.scene.color_profiles import SRGB, srgb_from_rgb
 
-MOST_PIXELS = 16384 * 8192
+MAX_PIXELS = 16384 * 8192
 _HEADER = re.compile(rb"#\?\w*\r?\n(.*?\r?\n)??\r?\n([-+])Y +(\d+) +([-+])X +(\d+) *\r?\n", re.S)
 
 
@@ -28,8 +32,8 @@ def read_linear(path: Path) -> Array:
 
 
 def _check_size(width: int, height: int) -> None:
-    if not 0 < width * height <= MOST_PIXELS:
-        raise FileError(f"it is {width:,}×{height:,}, and may have {MOST_PIXELS:,} pixels.")
+    if not 0 < width * height <= MAX_PIXELS:
+        raise FileError(f"it is {width:,}×{height:,}, and may have {MAX_PIXELS:,} pixels.")
 
 
 def _exr(data: bytes) -> Array:
@@ -50,20 +54,20 @@ def _exr(data: bytes) -> Array:
 
 
 def _radiance(data: bytes) -> Array:
-    """Each pixel is three bytes and a shared power of two."""
+    """RGBE: each pixel is three bytes and a shared exponent."""
     header = _HEADER.match(data[:65536])
     if header is None or b"xyze" in (header[1] or b""):
         raise FileError("not a Radiance picture in RGB, stored row by row.")
     height, width = int(header[3]), int(header[5])
     _check_size(width, height)
-    at, rows = header.end(), []
+    offset, rows = header.end(), []
     for number in range(height):
         # A row that is run-length encoded begins with 2, 2 and its width.
-        if 8 <= width < 32768 and data[at : at + 4] == bytes([2, 2, *divmod(width, 256)]):
-            row, at = _unpacked(data, at + 4, 4 * width)
+        if 8 <= width < 32768 and data[offset : offset + 4] == bytes([2, 2, *divmod(width, 256)]):
+            row, offset = _decode_runs(data, offset + 4, 4 * width)
             order = "F"  # such a row has all its reds first
         else:
-            row, at = data[at : at + 4 * width], at + 4 * width
+            row, offset = data[offset : offset + 4 * width], offset + 4 * width
             order = "C"
         if len(row) != 4 * width:
             raise FileError(f"it is cut short or damaged at row {number + 1} of {height}.")
@@ -71,20 +75,20 @@ def _radiance(data: bytes) -> Array:
     row_step = 1 if header[2] == b"-" else -1
     column_step = 1 if header[4] == b"+" else -1
     pixels = np.array(rows)[::row_step, ::column_step]
-    # The power has a bias of 128, and a byte counts 256ths: 2⁸ more. A power of 0 means black.
+    # The exponent has a bias of 128, and a byte counts 256ths: 2⁸ more. An exponent of 0 is black.
     scales = np.ldexp(np.float32(1), np.arange(256) - 136)
     scales[0] = 0
     return pixels[..., :3] * scales[pixels[..., 3:]]
 
 
-def _unpacked(data: bytes, at: int, size: int) -> tuple[bytes, int]:
-    """A count above 128 repeats the next byte; any other is followed by so many bytes."""
+def _decode_runs(data: bytes, offset: int, size: int) -> tuple[bytes, int]:
+    """Run-length decoding: a count above 128 repeats the next byte, and any other copies bytes."""
     row = bytearray()
-    while len(row) < size and at < len(data) and (count := data[at]):
+    while len(row) < size and offset < len(data) and (count := data[offset]):
         if count > 128:
-            row += data[at + 1 : at + 2] * (count - 128)
-            at += 2
+            row += data[offset + 1 : offset + 2] * (count - 128)
+            offset += 2
         else:
-            row += data[at + 1 : at + 1 + count]
-            at += 1 + count
-    return bytes(row), at
+            row += data[offset + 1 : offset + 1 + count]
+            offset += 1 + count
+    return bytes(row), offset

@@ -1,4 +1,9 @@
-"""The scene: everything that a picture depends on."""
+"""The scene: the root of the scene graph, with everything else that a picture depends on.
+
+A `Scene` takes nodes, lights and portals, a camera and options for rendering. It validates them and
+collects their sliders. It is immutable, and all motion in it is an expression of time, so any frame
+can be drawn alone.
+"""
 
 import copy
 import os
@@ -116,15 +121,15 @@ class Scene(Showable):
         parts = tuple(getattr(self, part.name) for part in fields(self))
         self.__dict__.update(settings=settings_of(parts))
         names = [key.key for key in self.keys]
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise SceneError(f"Two Keys are for {twice[0]!r}. Give one of them all the changes.")
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise SceneError(f"Two Keys are for {repeated[0]!r}. Give one of them all the changes.")
 
     def named(self, name: str) -> Self:
         """The same scene under another name, for a museum."""
-        twin = copy.copy(self)
-        twin.__dict__.pop("digest", None)
-        twin.__dict__.update(name=checks.instance(str, "text")(name, "A scene's name"))
-        return twin
+        renamed = copy.copy(self)
+        renamed.__dict__.pop("digest", None)
+        renamed.__dict__.update(name=checks.instance(str, "text")(name, "A scene's name"))
+        return renamed
 
     @property
     def sliders(self) -> tuple[Input, ...]:
@@ -137,6 +142,7 @@ class Scene(Showable):
 
 
 def settings_of(root: Any) -> tuple[Input, ...]:
+    """The sliders and variables under `root`, each once. Two that share a name must agree."""
     found: dict[str, Input] = {}
     for given in inputs_of(root):
         if given.name.startswith(AIMED):

@@ -1,4 +1,8 @@
-"""How a scene shows itself in a notebook. A layer above this one says what that takes."""
+"""IPython's rich display protocol, by which a scene shows itself in a notebook.
+
+Drawing is the job of a higher layer, which this one may not import. That layer registers a function
+for each format instead.
+"""
 
 from collections.abc import Callable
 from typing import Any

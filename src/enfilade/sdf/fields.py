@@ -1,4 +1,11 @@
-"""Signed distance fields, and all that can be done to one. Each operation returns a new field."""
+"""The operations on signed distance fields. Each takes fields and returns a new one.
+
+There are three kinds. Constructive solid geometry (CSG) combines distances: union is their minimum,
+and intersection their maximum. Domain operations change the point at which the distance is taken,
+and so move, mirror, repeat, twist or bend the shape. Offsets change the distance itself, and so
+round or hollow it. Each also updates an axis-aligned bounding box (AABB), to which rays are
+clipped.
+"""
 
 from __future__ import annotations
 
@@ -21,12 +28,12 @@ from enfilade.scene.materials import Material
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.nodes import Bounds, Object
 from enfilade.sdf import lathe, meshing, probing, stretching, warping
-from enfilade.sdf.parts import ENDLESS, LARGEST_BOUND, POINT, Part, joined, overlap
+from enfilade.sdf.parts import ENDLESS, LARGEST_BOUND, POINT, Part, intersected, joined
 from enfilade.sdf.repetition import repeated_along
 
 _NUMBER = checks.Numbers("a number")
-_FEW_PARTS = 30  # up to so many are each measured, for a tight box and a good frame
-_SMALL_CUTTER = 200  # steps; a cutter up to this size is copied into every part that it cuts
+_FEW_PARTS = 30  # up to so many parts are each sampled, to tighten their boxes and to frame them
+_MAX_COPIED_STEPS = 200  # a cutter with no more steps is copied into every part that it cuts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -132,11 +139,11 @@ class Field(Shape):
     def whole(self) -> Part:
         return joined(self.parts)
 
-    # Combining.
+    # Constructive solid geometry.
 
     def union(self, *others: Field, smooth: Scalar = 0.0) -> Field:
         """What is in any of them. `smooth` is the width, in metres, of the fillet between them."""
-        fields = [self, *map(self._alike, others)]
+        fields = [self, *map(self._operand, others)]
         width = checks.not_negative(smooth, "smooth")
         if isinstance(width, float) and not width:
             return self._of(part for field in fields for part in field.parts)
@@ -144,7 +151,7 @@ class Field(Shape):
 
     def intersection(self, other: Field, *, smooth: Scalar = 0.0) -> Field:
         """What is in both."""
-        if len(self._alike(other).parts) > len(self.parts) == 1:
+        if len(self._operand(other).parts) > len(self.parts) == 1:
             return other.intersection(self, smooth=smooth)
         return self._cut(other, smooth, outside=False)
 
@@ -169,41 +176,41 @@ class Field(Shape):
         checks.instance(Material, 'a material, such as Diffuse("red")')(material, "A field's paint")
         return self._of(replace(part, paint=(material,)) for part in self.parts)
 
-    # Placing.
+    # Transforms and repetition. To move a shape one way, the point is moved the other.
 
     def moved(self, offset: Vector) -> Field:
-        by = self._vector(offset, "The offset", spread=False)
-        return self._of(p.seen_at(POINT - by, p.low + by, p.high + by) for p in self.parts)
+        xyz = self._vector(offset, "The offset", splat=False)
+        return self._of(p.remapped(POINT - xyz, p.low + xyz, p.high + xyz) for p in self.parts)
 
     def rotated(self, degrees: Value) -> Field:
         """Turned about the fixed x, y and z axes in that order; in 2D, by one angle."""
         if self.dimensions == 2:
             degrees = (0, 0, _NUMBER(degrees, "A 2D field's rotation"))
-        turn = matrices.placement(degrees=checks.angles(degrees, "A 3D field's rotation"))
-        x, y, z = (matrices.move_vector(turn, axis) for axis in np.eye(3))
-        inner = maths.vec3(*(maths.dot(POINT, axis) for axis in (x, y, z)))
+        rotation = matrices.placement(degrees=checks.angles(degrees, "A 3D field's rotation"))
+        x, y, z = (matrices.move_vector(rotation, axis) for axis in np.eye(3))
+        local = maths.vec3(*(maths.dot(POINT, axis) for axis in (x, y, z)))
 
-        def turned(part: Part) -> Part:
+        def rotate(part: Part) -> Part:
             # Each axis adds the lesser of its two ends to the box's low corner (Jim Arvo, 1990).
             low = high = lift(0)
             for axis, start, end in zip((x, y, z), part.low, part.high, strict=True):
                 ends = axis * start, axis * end
                 low, high = low + maths.min(*ends), high + maths.max(*ends)
-            return part.seen_at(inner, low, high)
+            return part.remapped(local, low, high)
 
-        return self._of(map(turned, self.parts))
+        return self._of(map(rotate, self.parts))
 
     def scaled(self, factor: Value) -> Field:
         """Larger by one factor, or by one for each axis."""
         checks.Numbers("positive", (1, 2, 3), low=0, open_ended=True)(factor, "A field's scale")
-        by = self._vector(factor, "A field's scale", third=1)
+        xyz = self._vector(factor, "A field's scale", third=1)
 
         def grown(corner: Expr) -> Expr:
-            return maths.where(abs(corner) > LARGEST_BOUND, corner, corner * by)
+            return maths.where(abs(corner) > LARGEST_BOUND, corner, corner * xyz)
 
-        parts = (part.seen_at(POINT / by, grown(part.low), grown(part.high)) for part in self.parts)
-        factors = by.x if lift(factor).size == 1 else by if self.dimensions == 3 else by.xyy
-        return self._of(stretching.rescaled(part, factors) for part in parts)
+        parts = (p.remapped(POINT / xyz, grown(p.low), grown(p.high)) for p in self.parts)
+        factors = xyz.x if lift(factor).size == 1 else xyz if self.dimensions == 3 else xyz.xyy
+        return self._of(stretching.rescaled(p, factors) for p in parts)
 
     def mirrored(self, axes: str = "x") -> Field:
         """This field together with its mirror image along each of the axes, as in "xz"."""
@@ -213,12 +220,12 @@ class Field(Shape):
             flip = lift([-1 if name == axis else 1 for name in "xyz"])
             boxes = [(part, part.low * flip, part.high * flip) for part in field.parts]
             field |= self._of(
-                p.seen_at(POINT * flip, maths.min(a, b), maths.max(a, b)) for p, a, b in boxes
+                p.remapped(POINT * flip, maths.min(a, b), maths.max(a, b)) for p, a, b in boxes
             )
         return field
 
     def repeated(self, spacing: Value, count: Value | None = None) -> Field:
-        """Copies on a grid: endless, or `count` along each axis, centred on the original.
+        """Domain repetition: copies on a grid, endless or `count` along each axis, centred on it.
 
         Along an axis whose spacing is 0 there are no copies.
         """
@@ -234,19 +241,20 @@ class Field(Shape):
                 part = repeated_along(part, axis, step, copies)
         return self._of([part])
 
-    # Reshaping.
+    # Offsets and deformations.
 
     def rounded(self, radius: Scalar) -> Field:
         """Grown by `radius` in every direction, which rounds its edges. Negative shrinks it."""
-        by = _NUMBER(radius, "The radius")
-        parts = self.parts if isinstance(by, float) and by >= 0 else [self.whole]
-        even = (stretching.evened(part, by) for part in parts)
-        return self._of(part.changed(lambda d: d - by, maths.max(by, 0)) for part in even)
+        offset = _NUMBER(radius, "The radius")
+        parts = self.parts if isinstance(offset, float) and offset >= 0 else [self.whole]
+        exact = (stretching.with_true_distance(part, offset) for part in parts)
+        return self._of(part.changed(lambda d: d - offset, maths.max(offset, 0)) for part in exact)
 
     def onion(self, thickness: Scalar) -> Field:
         """Hollow: only what is within `thickness` of the surface, on either side."""
-        by = checks.length(thickness, "The thickness")
-        return self._of([stretching.evened(self.whole, by).changed(lambda d: abs(d) - by, by)])
+        offset = checks.length(thickness, "The thickness")
+        exact = stretching.with_true_distance(self.whole, offset)
+        return self._of([exact.changed(lambda d: abs(d) - offset, offset)])
 
     def twisted(self, degrees: Scalar) -> Field:
         """Turned about y by so many degrees for each metre up; in 2D, for each metre out."""
@@ -256,9 +264,9 @@ class Field(Shape):
         z, x = maths.rotate(POINT.zx, -rate * POINT.y)
 
         def twist(part: Part) -> Part:
-            reach = maths.length(part.radius.xz)
-            low, high = _box_round_y(part, reach)
-            return part.seen_at(maths.vec3(x, POINT.y, z), low, high, is_true=False)
+            extent = maths.length(part.radius.xz)
+            low, high = _box_about_y(part, extent)
+            return part.remapped(maths.vec3(x, POINT.y, z), low, high, distorts=True)
 
         return self._of(map(twist, self.parts))
 
@@ -272,32 +280,33 @@ class Field(Shape):
         across = (2 * y - k * (x * x + y * y)) / (1 + maths.length((k * x, 1 - k * y)))
 
         def bend(part: Part) -> Part:
-            reach = maths.min(part.radius.x + part.radius.y, 2 / abs(k) + part.radius.y)
-            rise = maths.clamp(k * part.radius.x**2 / 2, -reach, reach)
-            side = part.radius.y
-            low = maths.vec3(-reach, maths.min(rise, 0) - side, part.low.z)
-            high = maths.vec3(reach, maths.max(rise, 0) + side, part.high.z)
-            return part.seen_at(maths.vec3(along, across, z), low, high, is_true=False)
+            extent = maths.min(part.radius.x + part.radius.y, 2 / abs(k) + part.radius.y)
+            rise = maths.clamp(k * part.radius.x**2 / 2, -extent, extent)
+            half_height = part.radius.y
+            low = maths.vec3(-extent, maths.min(rise, 0) - half_height, part.low.z)
+            high = maths.vec3(extent, maths.max(rise, 0) + half_height, part.high.z)
+            return part.remapped(maths.vec3(along, across, z), low, high, distorts=True)
 
         return self._of(map(bend, self.parts))
 
     def warped(self, function: Callable[[Expr], Vector]) -> Field:
-        """The field whose value at p is this one's at `function(p)`."""
+        """A domain warp: the field whose value at p is this one's at `function(p)`."""
         point = self._vector(
-            function(self._point), "What a warp returns", spread=False, third=POINT.z
+            function(self._point), "What a warp returns", splat=False, third=POINT.z
         )
         if (margin := warping.largest_move(self.whole, point)) is not None:
             return self._of(
-                p.seen_at(point, p.low - margin, p.high + margin, is_true=False) for p in self.parts
+                p.remapped(point, p.low - margin, p.high + margin, distorts=True)
+                for p in self.parts
             )
         # It folds or stretches space, so that the shape may turn up anywhere.
         low, high = warping.preimage(self.whole, point)
-        return self._of([self.whole.seen_at(point, lift(low), lift(high), is_true=False)])
+        return self._of([self.whole.remapped(point, lift(low), lift(high), distorts=True)])
 
     def displaced(self, function: Callable[[Expr], Scalar]) -> Field:
         """With its surface pushed outwards by `function(p)` metres."""
         height = lift(_NUMBER(function(self._point), "What a displacement returns"))
-        margin = probing.largest(self.whole, height)
+        margin = probing.magnitude_bound(self.whole, height)
         parts = (part.changed(lambda distance: distance - height, margin) for part in self.parts)
         return self._of(replace(part, is_true=False) for part in parts)
 
@@ -310,21 +319,21 @@ class Field(Shape):
         def slab(part: Part) -> Part:
             beyond = maths.vec2(part.distance, abs(POINT.z) - half)
             low, high = maths.vec3(part.low.xy, -half), maths.vec3(part.high.xy, half)
-            return replace(part, distance=corner_distance(beyond), low=low, high=high)
+            return replace(part, distance=box_distance(beyond), low=low, high=high)
 
-        return Field(tuple(map(slab, self._flat_parts("extruded"))))
+        return Field(tuple(map(slab, self._parts_2d("extruded"))))
 
     def revolved(self, radius: Scalar = 0.0) -> Field:
         """A 2D field moved out to `radius` and turned about y, as on a lathe."""
-        out = checks.not_negative(radius, "The radius")
-        profile = maths.vec3(maths.length(POINT.xz) - out, POINT.y, 0)
+        offset = checks.not_negative(radius, "The radius")
+        profile = maths.vec3(maths.length(POINT.xz) - offset, POINT.y, 0)
 
-        def turned(part: Part) -> Part:
-            reach = maths.max(part.high.x + out, 0)
-            low, high = _box_round_y(part, reach)
-            return lathe.without_edge_on_axis(part, lift(out)).seen_at(profile, low, high)
+        def revolve(part: Part) -> Part:
+            extent = maths.max(part.high.x + offset, 0)
+            low, high = _box_about_y(part, extent)
+            return lathe.without_edge_on_axis(part, lift(offset)).remapped(profile, low, high)
 
-        return Field(tuple(map(turned, self._flat_parts("revolved"))))
+        return Field(tuple(map(revolve, self._parts_2d("revolved"))))
 
     # Helpers.
 
@@ -333,9 +342,10 @@ class Field(Shape):
         return POINT if self.dimensions == 3 else POINT.xy
 
     def _of(self, parts: Iterable[Part]) -> Field:
+        """A field of these parts, in as many dimensions as this one."""
         return Field(tuple(parts), self.dimensions)
 
-    def _alike(self, other: Field) -> Field:
+    def _operand(self, other: Field) -> Field:
         checks.instance(Field, "another field, such as sdf.sphere(1)")(other, "What a field joins")
         if other.dimensions != self.dimensions:
             raise SceneError(
@@ -343,16 +353,16 @@ class Field(Shape):
             )
         return other
 
-    def _flat_parts(self, verb: str) -> tuple[Part, ...]:
+    def _parts_2d(self, verb: str) -> tuple[Part, ...]:
         if self.dimensions != 2:
             raise SceneError(f"Only a 2D field, such as sdf.circle(1), can be {verb}.")
         return self.parts
 
-    def _vector(self, value: Value, what: str, *, spread: bool = True, third: Scalar = 0.0) -> Expr:
-        """A checked vector, in 3D. With `spread`, one number may stand for all its components."""
+    def _vector(self, value: Value, what: str, *, splat: bool = True, third: Scalar = 0.0) -> Expr:
+        """A checked vector, in 3D. With `splat`, one number may stand for every component."""
         sizes: tuple[int, ...] = (self.dimensions,)
         wanted = f"{self.dimensions} numbers for a {self.dimensions}D field"
-        if spread:
+        if splat:
             sizes, wanted = (1, *sizes), f"a number, or {wanted}"
         checked = checks.Numbers(wanted, sizes)(value, what)
         if self.dimensions == 2:
@@ -360,25 +370,28 @@ class Field(Shape):
         return maths.vec3(checked)
 
     def _cut(self, other: Field, smooth: Scalar, *, outside: bool) -> Field:
-        cutter, width = self._alike(other).whole, checks.not_negative(smooth, "smooth")
-        is_small = len(self.parts) > 1 and len(cutter.tape.steps) <= _SMALL_CUTTER
+        """The intersection with another field; or, with `outside`, with its complement."""
+        cutter, width = self._operand(other).whole, checks.not_negative(smooth, "smooth")
+        is_small = len(self.parts) > 1 and len(cutter.tape.steps) <= _MAX_COPIED_STEPS
         parts = self.parts if is_small else [self.whole]
-        return self._of(overlap(part, cutter, width, outside=outside) for part in parts)
+        return self._of(intersected(part, cutter, width, outside=outside) for part in parts)
 
     def _swirled(self, angle: Expr) -> Field:
+        """In 2D, rotated by an angle that depends on the point."""
+
         def swirl(part: Part) -> Part:
-            reach = maths.vec3(maths.vec2(maths.length(part.radius.xy)), ENDLESS)
+            extent = maths.vec3(maths.vec2(maths.length(part.radius.xy)), ENDLESS)
             point = maths.vec3(maths.rotate(POINT.xy, -angle), 0)
-            return part.seen_at(point, -reach, reach, is_true=False)
+            return part.remapped(point, -extent, extent, distorts=True)
 
         return self._of(map(swirl, self.parts))
 
 
-def _box_round_y(part: Part, reach: Expr) -> tuple[Expr, Expr]:
-    """The corners of a box as tall as a part, that reaches so far from the y axis."""
-    return maths.vec3(-reach, part.low.y, -reach), maths.vec3(reach, part.high.y, reach)
+def _box_about_y(part: Part, radius: Expr) -> tuple[Expr, Expr]:
+    """The corners of a box as tall as a part, that holds a cylinder of this radius about y."""
+    return maths.vec3(-radius, part.low.y, -radius), maths.vec3(radius, part.high.y, radius)
 
 
-def corner_distance(beyond: Expr) -> Expr:
+def box_distance(beyond: Expr) -> Expr:
     """The distance to a box, from how far a point is beyond each pair of its faces."""
     return maths.length(maths.max(beyond, 0)) + maths.min(maths.max(*beyond), 0)

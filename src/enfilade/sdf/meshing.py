@@ -1,6 +1,12 @@
-"""A field as triangles, by marching cubes."""
+"""Polygonising a field by marching cubes (Lorensen and Cline, 1987).
+
+The field is sampled on a regular grid, and scikit-image puts triangles in each cell whose corners
+differ in sign. A watertight mesh comes out, for export and for collisions. The same grid gives
+points on the surface, which tighten a part's bounding box.
+"""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,18 +15,18 @@ from enfilade.arrays import Array, length, unit
 from enfilade.errors import SceneError
 from enfilade.scene.mesh import Mesh
 from enfilade.sdf.parts import Part
-from enfilade.sdf.probing import box_at, finite_view, is_endless, steepness
+from enfilade.sdf.probing import box_at, finite_view, is_endless, steepness, value_and_gradient
 
-_POINTS_AT_ONCE = 1 << 15
+_BATCH_SIZE = 1 << 15
 
 
 def distances(part: Part, points: Array, values: dict[str, Any]) -> Array:
     """The part's distance at (n, 3) points, a few at a time to bound the memory of a long tape."""
     result = np.empty(len(points))
-    chunk = max(min(_POINTS_AT_ONCE, 10_000_000 // len(part.tape.steps)), 1)
+    chunk = max(min(_BATCH_SIZE, 10_000_000 // len(part.tape.steps)), 1)
     for start in range(0, len(points), chunk):
-        here = slice(start, start + chunk)
-        result[here] = part.tape.run(values | {"@p": points[here]})[0][..., 0]
+        batch = slice(start, start + chunk)
+        result[batch] = part.tape.run(values | {"@p": points[batch]})[0][..., 0]
     return result
 
 
@@ -38,7 +44,7 @@ def _sample(
     for part, box in zip(parts, (boxes - low) / spacing, strict=True):
         first, last = (np.floor(box[0]).astype(int) - 1, np.ceil(box[1]).astype(int) + 2)
         y, z = np.mgrid[first[1] : last[1], first[2] : last[2]]
-        slab = max(_POINTS_AT_ONCE // y.size, 1)
+        slab = max(_BATCH_SIZE // y.size, 1)
         for x in range(first[0], last[0], slab):
             block = grid[x : min(x + slab, last[0]), first[1] : last[1], first[2] : last[2]]
             xs = x + np.arange(len(block))[:, None, None]
@@ -49,18 +55,16 @@ def _sample(
 
 
 def points_on(part: Part, values: dict[str, Any], cells: int = 32) -> Array:
-    """Points of the surface: those of a grid that are near it, taken there by Newton's method."""
+    """Points on the surface: those of a grid that are near it, projected by Newton's method."""
     grid, low, spacing = _sample([part], values, cells)
     cell = float(length(spacing))
     points = low + spacing * np.argwhere(np.abs(grid) < 0.6 * cell * steepness(part, 500))
-    nudge = 1e-4 * cell
-    offsets = nudge * np.vstack([np.zeros(3), np.eye(3)])  # none, then one along each axis
+    distance = partial(distances, part, values=values)
     for _ in range(4):
-        here, *beside = (distances(part, points + offset, values) for offset in offsets)
         with np.errstate(all="ignore"):
-            slope = (np.transpose(beside) - here[:, None]) / nudge
-            height = np.nan_to_num(here / length(slope), nan=np.inf).clip(-cell, cell)
-            points = points - height[:, None] * np.nan_to_num(unit(slope))
+            here, gradient = value_and_gradient(distance, points, 1e-4 * cell)
+            height = np.nan_to_num(here / length(gradient), nan=np.inf).clip(-cell, cell)
+            points = points - height[:, None] * np.nan_to_num(unit(gradient))
     return points[np.abs(height) < 0.1 * cell]
 
 
@@ -89,7 +93,7 @@ def triangulated(parts: Sequence[Part], values: dict[str, Any], cells: int) -> M
     depth = np.float32(min(-grid.min(), steepness(parts[0], 500) * spacing.max()))
     signs = np.where(grid < 0, np.float32(-1), np.float32(1))
     grid = signs * (np.abs(grid) / depth).clip(0.002, 1e3)
-    for axis in range(3):  # the grid's rim is outside, or the mesh would have a hole there
+    for axis in range(3):  # the grid's border must be outside, or the mesh would have a hole
         np.moveaxis(grid, axis, 0)[[0, -1]] = 1
     vertices, faces, _, _ = marching_cubes(grid, 0.0)
 

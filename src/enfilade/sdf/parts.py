@@ -1,4 +1,10 @@
-"""The inside of a field: parts, each a distance expression with a box round it and its paint."""
+"""The representation of a field, and the CSG operations on it.
+
+A field is a list of parts. Each is a distance expression with an axis-aligned bounding box (AABB)
+and materials. Union takes the minimum of two distances, or a smooth minimum for a fillet.
+Intersection is the same on negated distances, by De Morgan's law. Each operation also carries the
+box, the materials' blend weights and what is known of the distance's accuracy.
+"""
 
 from __future__ import annotations
 
@@ -18,8 +24,8 @@ LARGEST_BOUND = ENDLESS / 100  # a bound beyond this is ENDLESS, perhaps moved o
 FARTHEST = 64  # a part is drawn within about half so many times its size of an origin
 SHARP_CORNER = 1.75  # √3: the slack of a field whose corners stay sharp when it grows
 
-# Materials, and the shares in which they mix, in postfix order: (a, b, share) is a where the share
-# is 0 and b where it is 1. None is the material of the object that the field is put in.
+# Materials and their blend weights, in postfix order: (a, b, weight) is a where the weight is 0 and
+# b where it is 1. None is the material of the object that the field is put in.
 Paint = tuple[Material | Expr | None, ...]
 
 
@@ -29,9 +35,9 @@ class Part:
     low: Expr
     high: Expr
     paint: Paint = (None,)
-    is_true: bool = True  # whether it is known never to exceed the true distance
-    slack: Scalar = 1.0  # how many times too small it can be, in the box's terms
-    is_wispy: bool = False  # whether it has threads with no inside, as fractals do
+    is_true: bool = True  # known to be 1-Lipschitz, so that it never exceeds the true distance
+    slack: Scalar = 1.0  # by what factor it can underestimate, for growing the box safely
+    is_wispy: bool = False  # whether it has filaments with no inside, as fractals do
     origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # of POINT, in the object's space: see `recentring`
 
     @cached_property
@@ -47,16 +53,18 @@ class Part:
         """How far its box reaches from the origin along each axis."""
         return maths.max(abs(self.low), abs(self.high))
 
-    def seen_at(self, point: Expr, low: Expr, high: Expr, *, is_true: bool = True) -> Part:
-        """The part whose value at POINT is this one's at `point`."""
-        shares = [entry for entry in self.paint if isinstance(entry, Expr)]
-        distance, *moved = all_with_inputs([self.distance, *shares], {"@p": point})
-        remaining = iter(moved)
-        paint = tuple(next(remaining) if isinstance(e, Expr) else e for e in self.paint)
-        moved_part = replace(self, distance=distance, low=low, high=high, paint=paint)
-        if is_true:
-            return moved_part
-        return replace(moved_part, is_true=False, slack=2 * lift(self.slack))
+    def rewritten(self, rewrite: Callable[[list[Expr]], list[Expr]]) -> Part:
+        """The part with its distance and blend weights rewritten, together, so that they share."""
+        weights = [entry for entry in self.paint if isinstance(entry, Expr)]
+        distance, *weights = rewrite([self.distance, *weights])
+        paint = tuple(weights.pop(0) if isinstance(e, Expr) else e for e in self.paint)
+        return replace(self, distance=distance, paint=paint)
+
+    def remapped(self, point: Expr, low: Expr, high: Expr, *, distorts: bool = False) -> Part:
+        """The part whose value at POINT is this one's at `point`, in a new box."""
+        part = self.rewritten(lambda roots: all_with_inputs(roots, {"@p": point}))
+        part = replace(part, low=low, high=high)
+        return replace(part, is_true=False, slack=2 * lift(self.slack)) if distorts else part
 
     def changed(self, change: Callable[[Expr], Expr], margin: Scalar = 0.0) -> Part:
         """The part with its distance changed, by up to `margin`."""
@@ -65,29 +73,30 @@ class Part:
         return replace(self, distance=change(self.distance), low=low, high=high)
 
 
-def _lesser(a: Expr, b: Expr, smooth: Scalar) -> tuple[Expr, Expr]:
-    """The lesser of two distances, and b's share in it. The smooth one is Íñigo Quílez's."""
+def _smooth_min(a: Expr, b: Expr, smooth: Scalar) -> tuple[Expr, Expr]:
+    """Íñigo Quílez's quadratic smooth minimum of two distances, and b's blend weight in it."""
     width = lift(smooth)
     if width.is_constant and not float(width):
         return maths.min(a, b), b < a
     width = maths.max(width, 1e-9)
     closeness = maths.max(1 - abs(a - b) / width, 0)
-    share = maths.smoothstep(-width, width, a - b)
-    return maths.min(a, b) - closeness * closeness * width / 4, share
+    weight = maths.smoothstep(-width, width, a - b)
+    return maths.min(a, b) - closeness * closeness * width / 4, weight
 
 
-def _mixed(a: Paint, b: Paint, share: Expr) -> Paint:
-    return a if len(a) == len(b) == 1 and a[0] is b[0] else (*a, *b, share)
+def _mixed(a: Paint, b: Paint, weight: Expr) -> Paint:
+    return a if len(a) == len(b) == 1 and a[0] is b[0] else (*a, *b, weight)
 
 
 def joined(parts: Sequence[Part], smooth: Scalar = 0.0) -> Part:
+    """The union of some parts, as one."""
     first, *others = parts
     if not others:
         return first
     distance, paint = first.distance, first.paint
     for part in others:
-        distance, share = _lesser(distance, part.distance, smooth)
-        paint = _mixed(paint, part.paint, share)
+        distance, weight = _smooth_min(distance, part.distance, smooth)
+        paint = _mixed(paint, part.paint, weight)
     # One blend adds at most a quarter of its width, and any number of them at most the whole.
     slack = maths.max(*(part.slack for part in parts))
     margin = slack * smooth * min(len(others) / 4, 1)
@@ -97,20 +106,20 @@ def joined(parts: Sequence[Part], smooth: Scalar = 0.0) -> Part:
     return Part(distance, low, high, paint, is_true, slack, is_wispy)
 
 
-def _hair(a: Part, b: Part) -> Expr:
+def _epsilon(a: Part, b: Part) -> Expr:
     """A length too small to see where two parts meet, but well above the rounding errors there."""
     size = maths.max(*(a.high - a.low), *(b.high - b.low))
-    reach = maths.min(maths.max(*a.radius), maths.max(*b.radius), FARTHEST * size)
-    return 4e-6 * maths.where(reach < ENDLESS / 1000, reach, 1)
+    extent = maths.min(maths.max(*a.radius), maths.max(*b.radius), FARTHEST * size)
+    return 4e-6 * maths.where(extent < ENDLESS / 1000, extent, 1)
 
 
-def overlap(a: Part, b: Part, smooth: Scalar, *, outside: bool = False) -> Part:
-    """What is in `a` and also in `b`, or with `outside` not in it."""
-    # A cutter is grown by a hair, so that one flush with a face leaves no skin.
-    kept = b.distance - _hair(a, b) if outside else -b.distance
-    negated, share = _lesser(-a.distance, kept, smooth)
+def intersected(a: Part, b: Part, smooth: Scalar, *, outside: bool = False) -> Part:
+    """The intersection of `a` and `b`; or, with `outside`, the difference `a` − `b`."""
+    # A cutter is grown by an epsilon, so that one flush with a face leaves no skin.
+    kept = b.distance - _epsilon(a, b) if outside else -b.distance
+    negated, weight = _smooth_min(-a.distance, kept, smooth)
     # An unpainted cutter leaves its cut in the colour of what it cuts.
-    paint = _mixed(a.paint, b.paint, share) if b.is_painted else a.paint
+    paint = _mixed(a.paint, b.paint, weight) if b.is_painted else a.paint
     low = a.low if outside else maths.max(a.low, b.low)
     high = a.high if outside else maths.max(maths.min(a.high, b.high), low)
     slack = maths.max(a.slack, b.slack, SHARP_CORNER)

@@ -1,6 +1,7 @@
-"""Fields to start from. They are centred, and sizes are full extents.
+"""The primitive signed distance functions: spheres, boxes, polygons and the rest.
 
-Most of the formulas are Íñigo Quílez's (iquilezles.org/articles/distfunctions).
+Each takes sizes and returns a `Field` that is centred on the origin. Sizes are full extents. Most
+of the formulas are Íñigo Quílez's (iquilezles.org/articles/distfunctions).
 """
 
 import math
@@ -13,10 +14,10 @@ from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Value, Vector, lift
 from enfilade.scene import checks
 from enfilade.sdf import probing
-from enfilade.sdf.fields import Field, corner_distance
+from enfilade.sdf.fields import Field, box_distance
 from enfilade.sdf.parts import ENDLESS, POINT, SHARP_CORNER, Part
 
-_FLAT = POINT.xy
+_XY = POINT.xy
 _PAIR = checks.Numbers("two numbers (x, y)", sizes=(2,))
 _POINT = checks.Numbers("a point of two or three numbers", sizes=(2, 3))
 
@@ -43,7 +44,7 @@ def _cuboid(point: Expr, size: Value, rounding: Scalar, what: str) -> Field:
     extents = checks.Numbers(wanted, (1, point.size), low=0, open_ended=True)(size, f"{what} size")
     half = lift(extents) * ([0.5] * point.size)
     radius = maths.min(checks.not_negative(rounding, f"{what} rounding"), *half)
-    return _centred(corner_distance(abs(point) - (half - radius)) - radius, half)
+    return _centred(box_distance(abs(point) - (half - radius)) - radius, half)
 
 
 # In 3D.
@@ -68,7 +69,7 @@ def cylinder(radius: Scalar = 0.5, height: Scalar | None = None) -> Field:
         return _centred(beside, maths.vec3(r, ENDLESS, r))
     half = _length(height, "cylinder's height") / 2
     beyond = maths.vec2(beside, abs(POINT.y) - half)
-    return _centred(corner_distance(beyond), maths.vec3(r, half, r))
+    return _centred(box_distance(beyond), maths.vec3(r, half, r))
 
 
 def cone(radius: Scalar = 0.5, height: Scalar = 1.0) -> Field:
@@ -102,12 +103,12 @@ def octahedron(size: Scalar = 1.0) -> Field:
 def circle(radius: Scalar = 0.5) -> Field:
     """A disc, in 2D."""
     r = _length(radius, "circle's radius")
-    return _centred(maths.length(_FLAT) - r, maths.vec2(r))
+    return _centred(maths.length(_XY) - r, maths.vec2(r))
 
 
 def rectangle(size: Value = 1.0, rounding: Scalar = 0.0) -> Field:
     """In 2D. `rounding` is the radius of its corners, and leaves its size as it is."""
-    return _cuboid(_FLAT, size, rounding, "rectangle's")
+    return _cuboid(_XY, size, rounding, "rectangle's")
 
 
 def polygon(corners: Sequence[Vector]) -> Field:
@@ -115,14 +116,14 @@ def polygon(corners: Sequence[Vector]) -> Field:
     points = [lift(_PAIR(corner, "A polygon's corner")) for corner in corners]
     if len(points) < 3:
         raise SceneError(f"A polygon needs three or more corners, got {len(points)}.")
-    nearest, side = lift(ENDLESS), lift(1)
+    nearest, sign = lift(ENDLESS), lift(1)
     for a, b in zip(points, [*points[1:], points[0]], strict=True):
-        nearest = maths.min(nearest, _to_segment(_FLAT, a, b))
-        # A point is inside if a line from it to the right crosses an odd number of edges.
-        edge, offset = b - a, _FLAT - a
+        nearest = maths.min(nearest, _to_segment(_XY, a, b))
+        # The even-odd rule: a point is inside if a ray to its right crosses an odd number of edges.
+        edge, offset = b - a, _XY - a
         is_left = (edge.x * offset.y - edge.y * offset.x) * edge.y > 0
-        side = maths.where(((a.y <= _FLAT.y) != (b.y <= _FLAT.y)) & is_left, -side, side)
-    return within(side * nearest, maths.min(*points), maths.max(*points))
+        sign = maths.where(((a.y <= _XY.y) != (b.y <= _XY.y)) & is_left, -sign, sign)
+    return within(sign * nearest, maths.min(*points), maths.max(*points))
 
 
 def star(points: int = 5, radius: Scalar = 0.5, inner: Scalar | None = None) -> Field:
@@ -131,11 +132,11 @@ def star(points: int = 5, radius: Scalar = 0.5, inner: Scalar | None = None) -> 
     r = _length(radius, "star's radius")
     notch = r * 0.4 if inner is None else _length(inner, "star's inner radius")
     # Fold the plane into half of one point, where there is only one edge.
-    angle = abs((maths.atan2(_FLAT.x, _FLAT.y) + half) % (2 * half) - half)
-    folded = maths.length(_FLAT) * maths.vec2(maths.sin(angle), maths.cos(angle))
+    angle = abs((maths.atan2(_XY.x, _XY.y) + half) % (2 * half) - half)
+    folded = maths.length(_XY) * maths.vec2(maths.sin(angle), maths.cos(angle))
     a, b = maths.vec2(0, r), notch * (math.sin(half), math.cos(half))
-    side = maths.sign((b - a).x * (folded - a).y - (b - a).y * folded.x)
-    return _centred(side * _to_segment(folded, a, b), maths.vec2(maths.max(r, notch)))
+    sign = maths.sign((b - a).x * (folded - a).y - (b - a).y * folded.x)
+    return _centred(sign * _to_segment(folded, a, b), maths.vec2(maths.max(r, notch)))
 
 
 def regular_polygon(sides: int, radius: Scalar = 0.5) -> Field:
@@ -150,8 +151,8 @@ def regular_polygon(sides: int, radius: Scalar = 0.5) -> Field:
 
 def _to_segment(point: Expr, a: Expr, b: Expr) -> Expr:
     offset, span = point - a, b - a
-    share = maths.clamp(maths.dot(offset, span) / maths.max(maths.dot(span, span), 1e-30))
-    return maths.length(offset - share * span)
+    t = maths.clamp(maths.dot(offset, span) / maths.max(maths.dot(span, span), 1e-30))
+    return maths.length(offset - t * span)
 
 
 def capsule(start: Vector, end: Vector, radius: Scalar = 0.1) -> Field:
@@ -178,8 +179,8 @@ def field(
 ) -> Field:
     """The shape inside which your function of the point is negative.
 
-    It need not be a true distance: its steepness is measured. It is cut off at `bounds`, a low and
-    a high corner. Without those it is endless.
+    It need not be a true distance: its Lipschitz bound is estimated. It is cut off at `bounds`, a
+    low and a high corner. Without those it is endless.
     """
     checks.function_of("the point p, with its p.x and p.y")(function, "What a field is made from")
     high = lift([ENDLESS] * checks.whole(2, 3)(dimensions, "dimensions"))
@@ -198,15 +199,16 @@ def field(
     one_number = checks.Numbers("one number")
     distance = lift(one_number(function(point), "What a field's function returns"))
     (part,) = within(distance, low, high, is_true=False).parts
-    if (gap := probing.first_gap(part)) is not None:
+    if (where := probing.first_undefined_point(part)) is not None:
         raise SceneError(
-            f"This field's function has no value at {tuple(gap[: low.size].round(3).tolist())}. "
+            f"This field's function has no value at {tuple(where[: low.size].round(3).tolist())}. "
             "Guard each root, logarithm and division, as in maths.sqrt(maths.max(x, 0))."
         )
+    # A gentle function's Lipschitz bound scales the cut at its bounds, which must be no steeper.
     slope = probing.steepness(part)
-    slope = slope if slope < 0.5 else 1  # the cut at its bounds must be no steeper than it is
+    slope = slope if slope < 0.5 else 1
     if bounds is not None:
-        to_bounds = corner_distance(maths.max(low - point, point - high))
+        to_bounds = box_distance(maths.max(low - point, point - high))
         distance = maths.max(distance, slope * to_bounds)
     is_wispy = bool(part.tape.turns) or not probing.has_inside(part)
     return Field((replace(part, distance=distance, slack=1 / slope, is_wispy=is_wispy),), low.size)

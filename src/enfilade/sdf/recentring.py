@@ -1,9 +1,9 @@
-"""A part that lies far from its object's origin, rewritten to lie near it.
+"""Origin rebasing: a part far from its object's origin is rewritten about a nearby one.
 
 Shaders compute in float32. For a ball moved by 100,000 m they would get a point near 100,000, with
-only a centimetre's precision, and subtract the offset from that. So the renderers give them the
-point less some nearby origin, and (point + origin) − offset is regrouped here, in float64, as
-point + (origin − offset).
+only a centimetre's precision, and subtract the offset from that: a catastrophic cancellation. So
+the renderers give them the point relative to a nearby origin, and (point + origin) − offset is
+reassociated here, in float64, as point + (origin − offset).
 """
 
 from collections.abc import Iterable
@@ -35,21 +35,16 @@ def recentred(part: Part, materials: Iterable[Material], start: dict[str, Any]) 
     origin = nearest_multiple(FARTHEST)
     parameters = (value for material in materials for value in material.parameters().values())
     if origin.any() and any(SURFACE.uv.data in value.inputs for value in parameters):
-        # A texture is cast from the origin, so that moves only if it must, and by whole metres.
+        # A texture is projected from the origin, so that moves only if it must, by whole metres.
         origin = nearest_multiple(16 * FARTHEST, least=1)
     if not origin.any():
         return part
-    shares = [entry for entry in part.paint if isinstance(entry, Expr)]
-    roots = [part.low - origin, part.high - origin, part.distance, *shares]
-    low, high, distance, *moved = _regrouped(roots, origin)
-    remaining = iter(moved)
-    paint = tuple(next(remaining) if isinstance(e, Expr) else e for e in part.paint)
-    return replace(
-        part, distance=distance, low=low, high=high, paint=paint, origin=tuple(origin.tolist())
-    )
+    low, high = _reassociated([part.low - origin, part.high - origin], origin)
+    part = part.rewritten(lambda roots: _reassociated(roots, origin))
+    return replace(part, low=low, high=high, origin=tuple(origin.tolist()))
 
 
-def _regrouped(roots: list[Expr], origin: Array) -> list[Expr]:
+def _reassociated(roots: list[Expr], origin: Array) -> list[Expr]:
     """The expressions at POINT + origin, with each constant added as late as it can be."""
     sums: dict[int, _Sum] = {}
     for node in in_order(roots):
@@ -59,17 +54,17 @@ def _regrouped(roots: list[Expr], origin: Array) -> list[Expr]:
         elif node.is_constant:
             sums[id(node)] = constant(np.zeros(node.size)), node.data
         else:
-            sums[id(node)] = _carried_through(node, [sums[id(arg)] for arg in node.args])
+            sums[id(node)] = _propagated(node, [sums[id(arg)] for arg in node.args])
     return [_total(sums[id(root)]) for root in roots]
 
 
-def _carried_through(node: Expr, args: list[_Sum]) -> _Sum:
+def _propagated(node: Expr, args: list[_Sum]) -> _Sum:
     """The constants pass through an operation that is linear in them; any other gets the totals."""
     op, (parts, offsets) = node.op, zip(*args, strict=True)
     if op == "swizzle":
         return getattr(parts[0], node.data), swizzle(offsets[0], node.data)
     if op in ("add", "subtract", "negate", "vec2", "vec3", "vec4"):
-        return _simply(op, parts), apply(op, *map(constant, offsets)).data
+        return _simplified(op, parts), apply(op, *map(constant, offsets)).data
     if op == "multiply" and parts[0].is_constant:
         args = args[::-1]
     if op in ("multiply", "divide", "dot") and args[1][0].is_constant:
@@ -82,8 +77,8 @@ def _carried_through(node: Expr, args: list[_Sum]) -> _Sum:
     return Expr(op, tuple(map(_total, args)), node.size, node.data), np.zeros(node.size)
 
 
-def _simply(op: str, parts: tuple[Expr, ...]) -> Expr:
-    """Without adding or subtracting a zero."""
+def _simplified(op: str, parts: tuple[Expr, ...]) -> Expr:
+    """Apply an operation, but without adding or subtracting a zero."""
     if op in ("add", "subtract") and parts[1].size <= parts[0].size and parts[1].is_constant:
         return _total((parts[0], parts[1].data if op == "add" else -parts[1].data))
     return apply(op, *parts)

@@ -1,4 +1,9 @@
-"""A window into another world, which is marched afresh for every pixel of the pane."""
+"""A raymarcher as a material: a flat pane through which a field is seen, with true parallax.
+
+A field goes in, and an `Unlit` material comes out. For each pixel of the pane its expression
+continues the view ray by sphere tracing, and shades the hit with sunlight, ambient occlusion and
+fog. It is a whole renderer in a page, written with `maths`.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +20,7 @@ from enfilade.sdf.fields import Field
 from enfilade.sdf.paint import mixed_parameters
 from enfilade.sdf.stretching import affordable
 
-_SHARPNESS = 0.0012  # a ray has arrived when it is this close, as a share of how far it has come
+_HIT_TOLERANCE = 0.0012  # a ray hits once it is this close, as a fraction of how far it has come
 
 
 def vista(
@@ -38,54 +43,56 @@ def vista(
     """
     checks.instance(Field, "a field")(field, "What a vista shows").check_placeable()
     part, size = field.whole, lift(checks.length(scale, "The vista's scale"))
-    slope, formula = probing.steepness(part), affordable(part.distance)
+    lipschitz, formula = probing.steepness(part), affordable(part.distance)
     far = checks.length(visibility, "visibility") / size
-    turn = matrices.placement(degrees=checks.angles(rotation, "The vista's rotation"))
-    axes = [matrices.move_vector(turn, axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]
+    orientation = matrices.placement(degrees=checks.angles(rotation, "The vista's rotation"))
+    axes = [matrices.move_vector(orientation, axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]
 
-    def inward(vector: Expr) -> Expr:
+    def to_local(vector: Expr) -> Expr:
         return maths.vec3(*(maths.dot(vector, axis) for axis in axes))
 
     def distance(point: Expr) -> Expr:
-        return with_inputs(formula, {"@p": point}) / slope
+        return with_inputs(formula, {"@p": point}) / lipschitz
 
     # Sphere tracing (John Hart, 1996): nothing is nearer than the distance, so step that far.
-    start = inward(SURFACE.position - checks.point(position, "The vista's position")) / size
-    way = inward(-SURFACE.view)
+    origin = to_local(SURFACE.position - checks.point(position, "The vista's position")) / size
+    direction = to_local(-SURFACE.view)
 
-    def advance(travelled: Expr, _: Expr) -> tuple[Expr, Expr]:
-        gap = distance(start + travelled * way)
-        return travelled + maths.max(gap, 0), gap
+    def advance(t: Expr, _: Expr) -> tuple[Expr, Expr]:
+        step = distance(origin + t * direction)
+        return t + maths.max(step, 0), step
 
-    def has_arrived(travelled: Expr, gap: Expr) -> Expr:
-        return (gap < _SHARPNESS * (travelled + 0.5)) | (travelled > far)
+    def is_done(t: Expr, step: Expr) -> Expr:
+        return (step < _HIT_TOLERANCE * (t + 0.5)) | (t > far)
 
-    most_steps = checks.whole(1, 10_000)(steps, "steps")
-    travelled, _ = maths.loop(advance, (0.0, 1e9), most_steps, until=has_arrived)
-    point = start + travelled * way
-    normal = _normal(distance, point, _SHARPNESS * (travelled + 0.5))
+    max_steps = checks.whole(1, 10_000)(steps, "steps")
+    t, _ = maths.loop(advance, (0.0, 1e9), max_steps, until=is_done)
+    point = origin + t * direction
+    normal = _normal(distance, point, _HIT_TOLERANCE * (t + 0.5))
     # Where the pane cuts through something solid, show the cut.
-    normal = maths.where(travelled > 0, normal, inward(SURFACE.normal))
+    normal = maths.where(t > 0, normal, to_local(SURFACE.normal))
 
-    seen = {"s.position": point, "s.local": point, "s.normal": normal, "s.view": -way}
+    # Evaluate the field's colour at the hit.
+    hit = {"s.position": point, "s.local": point, "s.normal": normal, "s.view": -direction}
     _, parameters = mixed_parameters(part.paint, Diffuse(color))
-    paint = with_inputs(parameters["color"], seen | {"@p": point})
-    to_sun = -maths.normalize(inward(lift(checks.direction(sun, "The vista's sun"))))
-    # A crevice is where a short step off the surface does not get that far from everything.
-    clearance = distance(point + 0.08 * normal) * slope
-    openness = maths.where(travelled > 0, maths.clamp(0.25 + clearance / 0.1), 1)
+    albedo = with_inputs(parameters["color"], hit | {"@p": point})
+    to_sun = -maths.normalize(to_local(lift(checks.direction(sun, "The vista's sun"))))
+    # Ambient occlusion: in a crevice, a short step off the surface does not get that far from
+    # everything.
+    clearance = distance(point + 0.08 * normal) * lipschitz
+    unoccluded = maths.where(t > 0, maths.clamp(0.25 + clearance / 0.1), 1)
     haze = maths.vec3(_color(fog, "The vista's fog"))
-    sky = maths.mix(haze, 1, 0.5) * (0.42 + 0.2 * maths.dot(normal, inward(lift((0, 1, 0)))))
+    sky = maths.mix(haze, 1, 0.5) * (0.42 + 0.2 * maths.dot(normal, to_local(lift((0, 1, 0)))))
     sunlight = 0.75 * maths.max(maths.dot(normal, to_sun), 0)
-    glint = 0.35 * maths.max(maths.dot(maths.reflect(way, normal), to_sun), 0) ** 32
-    lit = (paint * (sky + sunlight) + glint) * openness
+    specular = 0.35 * maths.max(maths.dot(maths.reflect(direction, normal), to_sun), 0) ** 32
+    lit = (albedo * (sky + sunlight) + specular) * unoccluded
     # The fog begins gently, and is whole where the march gives up.
-    fogginess = 1 - (1 - maths.clamp(travelled / far) ** 1.5) ** 2
-    return Unlit(maths.mix(lit, haze, fogginess))
+    fog_amount = 1 - (1 - maths.clamp(t / far) ** 1.5) ** 2
+    return Unlit(maths.mix(lit, haze, fog_amount))
 
 
 def _normal(distance: Callable[[Expr], Expr], point: Expr, step: Expr) -> Expr:
-    """The way in which the distance grows, from its values at the corners of a tetrahedron."""
+    """The gradient of the distance, from its values at the corners of a tetrahedron."""
 
     def add_corner(total: Expr, n: Expr) -> tuple[Any, ...]:
         # In turn (1, −1, −1), (−1, 1, −1), (−1, −1, 1) and (1, 1, 1).

@@ -1,8 +1,8 @@
-"""Baking: working out a material's expressions ahead of time, at vertices or into images.
+"""Texture baking: evaluating a material's expressions ahead of time, at vertices or into images.
 
 Our materials are functions of the surface point, and a file can hold only numbers and images. A
-function of textures that are all read at one place is worked out texel by texel, and loses nothing.
-Any other is worked out into an *atlas*, in which each triangle has a square cell of its own.
+function of textures that are all sampled at one uv is evaluated texel by texel, and loses nothing.
+Any other is evaluated into a texture atlas, in which each triangle has a square cell of its own.
 """
 
 import math
@@ -20,14 +20,14 @@ from enfilade.scene.mesh import Mesh
 from enfilade.scene.texture import Lookup
 
 _ATLAS_SIDE, _LARGEST_CELL, _SMALLEST_CELL = 2048, 256, 4  # texels
-MOST_ATLAS_TRIANGLES = (_ATLAS_SIDE // _SMALLEST_CELL) ** 2
-_AT_ONCE = 1 << 14  # points
+MAX_ATLAS_TRIANGLES = (_ATLAS_SIDE // _SMALLEST_CELL) ** 2
+_BATCH_SIZE = 1 << 14  # points
 _CORNERS = np.array([(0, 0), (1, 0), (0, 1)])  # of a triangle in its cell
 
 
 class Baked(NamedTuple):
     texels: Array  # float32 (height, width, 4), linear, with row 0 at the top
-    place: Expr | None  # where it is read, as a function of the surface; None for an atlas
+    uv: Expr | None  # where it is sampled, as a function of the surface; None for an atlas
     wrap: Any = ("clamp", "clamp")
     is_smooth: bool = True
 
@@ -64,57 +64,55 @@ class Baker:
     def at_vertices(self, value: Expr) -> Array:
         count = len(self._attributes["s.uv"])
         result = np.empty((count, value.size))
-        for some in _batches(count):
-            result[some] = self._at(value, {n: rows[some] for n, rows in self._attributes.items()})
+        for batch in _batches(count):
+            result[batch] = self._at(value, {n: a[batch] for n, a in self._attributes.items()})
         return result
 
     def by_texel(self, value: Expr) -> Baked | None:
         """A vec4 as an image like its textures; None if it depends on more than those."""
         samples = [node for node in in_order([value]) if node.op == "sample"]
-        places = {record(node.args) for node in samples}
+        uv_tapes = {record(node.args) for node in samples}
         textures = [node.data.texture for node in samples]
-        if len(places) != 1 or len({texture.wrap for texture in textures}) != 1:
+        if len(uv_tapes) != 1 or len({texture.wrap for texture in textures}) != 1:
             return None
-        place, here = samples[0].args[0], symbol("@place", 2)
+        uv, here = samples[0].args[0], symbol("@uv", 2)
         (moved,) = substitute(
             [value], lambda n: Expr(n.op, (here,), n.size, n.data) if n.op == "sample" else None
         )
         if any(given.name in (*self._attributes, "s.view") for given in moved.inputs):
             return None
-        if not self._is_affine(place):
+        if not self._is_affine(uv):
             return None
         height, width = np.max([self._texels_of(n.data).shape[:2] for n in samples], axis=0)
         texels = np.empty((height * width, 4), np.float32)
-        for some in _batches(len(texels)):
-            row, column = np.divmod(np.arange(some.start, some.stop), width)
+        for batch in _batches(len(texels)):
+            row, column = np.divmod(np.arange(batch.start, batch.stop), width)
             centres = np.stack([(column + 0.5) / width, 1 - (row + 0.5) / height], axis=-1)
-            texels[some] = self._at(moved, {"@place": centres})
-        return Baked(texels.reshape(height, width, 4), place, textures[0].wrap, textures[0].smooth)
+            texels[batch] = self._at(moved, {"@uv": centres})
+        return Baked(texels.reshape(height, width, 4), uv, textures[0].wrap, textures[0].smooth)
 
-    def _is_affine(self, place: Expr) -> bool:
+    def _is_affine(self, uv: Expr) -> bool:
         """Whether its values at the corners, interpolated, give it inside the triangles too."""
         faces = self._faces[:: len(self._faces) // 1000 + 1]
-        weights = np.array([0.53, 0.31, 0.16])
-        inside = {name: weights @ rows[faces] for name, rows in self._attributes.items()}
-        return np.allclose(
-            weights @ self.at_vertices(place)[faces], self._at(place, inside), 0, 1e-4
-        )
+        barycentric = np.array([0.53, 0.31, 0.16])
+        inside = {name: barycentric @ rows[faces] for name, rows in self._attributes.items()}
+        return np.allclose(barycentric @ self.at_vertices(uv)[faces], self._at(uv, inside), 0, 1e-4)
 
     def atlas(self, value: Expr) -> Baked:
         """A vec4 as an image that is read at `atlas_uvs`."""
         across, cell = self._atlas_layout()
         texels = np.empty(((across * cell) ** 2, 4), np.float32)
-        for some in _batches(len(texels)):
-            row, column = np.divmod(np.arange(some.start, some.stop), across * cell)
+        for batch in _batches(len(texels)):
+            row, column = np.divmod(np.arange(batch.start, batch.stop), across * cell)
             faces = self._faces[(row // cell * across + column // cell) % len(self._faces)]
             # The corners lie on texels' centres. A texel beyond the long side repeats that side.
             b, c = np.array([column % cell, row % cell]) / (cell - 1)
             b, c = np.array([b, c]) / np.maximum(b + c, 1)
-            weights = np.stack([1 - b - c, b, c], axis=-1)[..., None]
-            # A hair inside, so that a pattern which jumps at an edge gives this side's value.
-            weights = weights * 0.997 + 0.001
-            points = {n: (weights * rows[faces]).sum(1) for n, rows in self._attributes.items()}
-            texels[some] = self._at(value, points)
+            barycentric = np.stack([1 - b - c, b, c], axis=-1)[..., None]
+            # Slightly inside, so that a pattern which jumps at an edge gives this side's value.
+            barycentric = barycentric * 0.997 + 0.001
+            points = {n: (barycentric * rows[faces]).sum(1) for n, rows in self._attributes.items()}
+            texels[batch] = self._at(value, points)
         return Baked(texels.reshape(across * cell, -1, 4), None)
 
     def atlas_uvs(self) -> Array:
@@ -162,14 +160,14 @@ class Baker:
         return self._texels[lookup]
 
 
-def _wrapped(share: Array, count: int, mode: str) -> Array:
-    """The index of the texel at a share of the way along an image."""
+def _wrapped(coordinate: Array, count: int, mode: str) -> Array:
+    """The index of the texel at a coordinate, under an address mode."""
     if mode == "mirror":
-        share = 1 - np.abs(share % 2 - 1)
+        coordinate = 1 - np.abs(coordinate % 2 - 1)
     elif mode == "repeat":
-        share = share % 1
-    return (share * count).clip(0, count - 1).astype(int)
+        coordinate = coordinate % 1
+    return (coordinate * count).clip(0, count - 1).astype(int)
 
 
 def _batches(count: int) -> list[slice]:
-    return [slice(start, min(start + _AT_ONCE, count)) for start in range(0, count, _AT_ONCE)]
+    return [slice(start, min(start + _BATCH_SIZE, count)) for start in range(0, count, _BATCH_SIZE)]

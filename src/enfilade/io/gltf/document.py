@@ -1,12 +1,15 @@
-"""The glTF container: its JSON, its buffers, and the accessors that give buffers a shape."""
+"""Reading the glTF container: its JSON, and the typed arrays in its buffers.
+
+A *buffer* is bytes, a *buffer view* is a strided range of one, and an *accessor* gives a view a
+type and a count. A file goes in, and each accessor comes out as a NumPy array. Every index and size
+is checked, and a mistake is reported by its place in the JSON.
+"""
 
 import base64
 import json
-import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,7 +17,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.io.source import Source
-from enfilade.paths import opening
+from enfilade.paths import opening, real
 from enfilade.scene.mesh import MOST_TRIANGLES
 
 Json = dict[str, Any]
@@ -92,22 +95,22 @@ class Document:
                 raise ValueError(f"a {accessor['type']} does not fit where it is used")
             if not 0 < count <= 3 * MOST_TRIANGLES:
                 raise ValueError(f"its count must be from 1 to {3 * MOST_TRIANGLES:,}, got {count}")
-            kind = np.dtype(_COMPONENTS[accessor["componentType"]])
+            dtype = np.dtype(_COMPONENTS[accessor["componentType"]])
             if "bufferView" in accessor:
-                values = self._rows(accessor, kind, count, width)
+                values = self._rows(accessor, dtype, count, width)
             elif count > self._bytes():  # or a line of JSON could ask for gigabytes of zeros
                 raise ValueError(f"it has no buffer view, and a count of {count:,}")
             else:
-                values = np.zeros((count, width), kind)
+                values = np.zeros((count, width), dtype)
             if sparse := accessor.get("sparse"):
-                index_kind = np.dtype(_COMPONENTS[sparse["indices"]["componentType"]])
-                places = self._rows(sparse["indices"], index_kind, sparse["count"], 1)[:, 0]
+                index_dtype = np.dtype(_COMPONENTS[sparse["indices"]["componentType"]])
+                indices = self._rows(sparse["indices"], index_dtype, sparse["count"], 1)[:, 0]
                 values = values.copy()
-                values[places] = self._rows(sparse["values"], kind, sparse["count"], width)
-            if accessor.get("normalized") and kind.kind != "f":
-                return np.maximum(values / np.iinfo(kind).max, -1)
+                values[indices] = self._rows(sparse["values"], dtype, sparse["count"], width)
+            if accessor.get("normalized") and dtype.kind != "f":
+                return np.maximum(values / np.iinfo(dtype).max, -1)
             with np.errstate(invalid="ignore"):
-                return values.astype(float) if kind.kind == "f" else values
+                return values.astype(float) if dtype.kind == "f" else values
 
     def _bytes(self) -> int:
         """In all of its buffers."""
@@ -122,15 +125,15 @@ class Document:
                 raise ValueError(f"it ends at byte {end:,} of a buffer of {len(buffer):,}")
             return memoryview(buffer)[start:end], view.get("byteStride", 0)
 
-    def _rows(self, owner: Json, kind: np.dtype[Any], count: int, width: int) -> Array:
+    def _rows(self, owner: Json, dtype: np.dtype[Any], count: int, width: int) -> Array:
         data, stride = self.view(owner["bufferView"])
-        start, row = owner.get("byteOffset", 0), kind.itemsize * width
+        start, row = owner.get("byteOffset", 0), dtype.itemsize * width
         stride = stride or row
         if start < 0 or stride < row or start + (count - 1) * stride + row > len(data):
             raise ValueError(
                 f"its {count:,} rows do not fit its buffer view of {len(data):,} bytes"
             )
-        return np.ndarray((count, width), kind, data, start, (stride, kind.itemsize))
+        return np.ndarray((count, width), dtype, data, start, (stride, dtype.itemsize))
 
     def _buffer(self, index: Any) -> bytes | memoryview:
         with self.entry("buffers", index) as buffer:
@@ -149,7 +152,7 @@ class Document:
         if path is None:
             raise ValueError(f"{uri!r} was not found; keep it beside the model")
         # Any bytes make a mesh, so a stranger's model could otherwise show off a private file.
-        if not Path(os.path.realpath(path)).is_relative_to(self.source.path.parent.resolve()):
+        if not real(path).is_relative_to(self.source.path.parent.resolve()):
             raise ValueError(f"{uri!r} is outside the model's folder; move it in")
         return opening(path).read_bytes()
 

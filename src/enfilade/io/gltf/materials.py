@@ -1,4 +1,8 @@
-"""glTF materials as ours."""
+"""Reading glTF materials: a JSON entry goes in, and one of our materials comes out.
+
+glTF's metallic-roughness model is our `Pbr`, with each factor multiplied by its texture. Extensions
+make it `Unlit` or `Glass`, and the older specular-glossiness model is converted approximately.
+"""
 
 import math
 from dataclasses import replace
@@ -31,46 +35,48 @@ class _Reader:
         extensions = material.get("extensions", {})
         base, metallic, roughness = self._base(material, extensions)
         mode = material.get("alphaMode", "OPAQUE")
-        cut = maths.step(material.get("alphaCutoff", 0.5), base.a)
-        opacity = {"OPAQUE": lift(1.0), "MASK": cut, "BLEND": maths.clamp(base.a)}[mode]
+        mask = maths.step(material.get("alphaCutoff", 0.5), base.a)
+        opacity = {"OPAQUE": lift(1.0), "MASK": mask, "BLEND": maths.clamp(base.a)}[mode]
         if "KHR_materials_unlit" in extensions:
             return Unlit(base.rgb, opacity=opacity)
 
-        clear = extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0)
+        transmitted = extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0)
         volume = extensions.get("KHR_materials_volume", {})
-        if clear > 0.5 and volume.get("thicknessFactor"):
+        if transmitted > 0.5 and volume.get("thicknessFactor"):
             ior = extensions.get("KHR_materials_ior", {}).get("ior") or 1.5
-            left = maths.clamp(volume.get("attenuationColor", 1), 1e-9, 1)  # after that distance
-            absorption = -maths.log(left) / (volume.get("attenuationDistance") or 1e30)
+            # Beer's law: this colour is what is left of white light after that distance.
+            remaining = maths.clamp(volume.get("attenuationColor", 1), 1e-9, 1)
+            absorption = -maths.log(remaining) / (volume.get("attenuationDistance") or 1e30)
             return Glass(ior, base.rgb, absorption=absorption)
-        if clear:  # without a volume the wall is thin, and bends no light
-            opacity = opacity * (1 - 0.8 * min(clear, 1))
+        if transmitted:  # without a volume the wall is thin, and bends no light
+            opacity = opacity * (1 - 0.8 * min(transmitted, 1))
 
-        glow = lift(material.get("emissiveFactor", (0, 0, 0)))
-        if glow.data.any():
-            glow *= extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
-            glow *= self._texel(material.get("emissiveTexture"), color=True).rgb
-        result = Pbr(base.rgb, metallic, roughness, emission=glow, opacity=opacity)
+        emission = lift(material.get("emissiveFactor", (0, 0, 0)))
+        if emission.data.any():
+            strength = extensions.get("KHR_materials_emissive_strength", {})
+            emission *= strength.get("emissiveStrength", 1)
+            emission *= self._texel(material.get("emissiveTexture"), color=True).rgb
+        result = Pbr(base.rgb, metallic, roughness, emission=emission, opacity=opacity)
         if not (texel := self._texel(material.get("normalTexture"))).is_constant:
             scale = material["normalTexture"].get("scale", 1)
             result = replace(result, normal_map=lambda _: (2 * texel.rgb - 1) * (scale, scale, 1))
-        if not (shade := self._texel(material.get("occlusionTexture"))).is_constant:
+        if not (occlusion := self._texel(material.get("occlusionTexture"))).is_constant:
             strength = material["occlusionTexture"].get("strength", 1)
-            result = replace(result, occlusion=maths.mix(1, shade.r, strength))
+            result = replace(result, occlusion=maths.mix(1, occlusion.r, strength))
         return result
 
     def _base(self, material: Json, extensions: Json) -> tuple[Expr, Expr, Expr]:
         """The colour with its alpha, the metallic and the roughness."""
         if (old := extensions.get("KHR_materials_pbrSpecularGlossiness")) is not None:
             base = self._texel(old.get("diffuseTexture"), color=True) * old.get("diffuseFactor", 1)
-            shine = self._texel(old.get("specularGlossinessTexture"), color=True)
-            specular = shine.rgb * old.get("specularFactor", 1)
+            spec_gloss = self._texel(old.get("specularGlossinessTexture"), color=True)
+            specular = spec_gloss.rgb * old.get("specularFactor", 1)
             # In that model a metal is black, with all of its colour in the specular.
             is_shiny = maths.smoothstep(0.1, 0.6, maths.max(*specular))
             is_black = 1 - maths.smoothstep(0, 0.2, maths.max(*base.rgb))
             metallic = is_shiny * is_black
             color = maths.vec4(maths.mix(base.rgb, specular, metallic), base.a)
-            return color, metallic, maths.clamp(1 - shine.a * old.get("glossinessFactor", 1))
+            return color, metallic, maths.clamp(1 - spec_gloss.a * old.get("glossinessFactor", 1))
         pbr = material.get("pbrMetallicRoughness", {})
         base = self._texel(pbr.get("baseColorTexture"), color=True) * pbr.get("baseColorFactor", 1)
         packed = self._texel(pbr.get("metallicRoughnessTexture"))
@@ -90,7 +96,7 @@ class _Reader:
         if texture is None:
             return maths.vec4(1)
         self.uv_set = uv_set
-        return texture.sample(_moved(transform) if transform else SURFACE.uv, color=color)
+        return texture.sample(_transformed_uv(transform) if transform else SURFACE.uv, color=color)
 
     def _texture(self, index: int) -> Texture | None:
         document, source = self.document, self.document.source
@@ -116,7 +122,7 @@ class _Reader:
                 return source.decode(data, f"images[{image_index}]", **options)
 
 
-def _moved(transform: Json) -> Expr:
+def _transformed_uv(transform: Json) -> Expr:
     """KHR_texture_transform. It works in glTF's uvs, where v runs down the image."""
     u, v = maths.vec2(SURFACE.uv.x, 1 - SURFACE.uv.y) * transform.get("scale", (1, 1))
     angle = transform.get("rotation", 0)

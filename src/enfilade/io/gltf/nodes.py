@@ -1,4 +1,8 @@
-"""glTF's node hierarchy and meshes as groups and objects."""
+"""Reading glTF's scene graph: nodes become groups, and mesh primitives become objects.
+
+Nodes that share a mesh share its arrays, and so are drawn as instances. Morph targets and linear
+blend skinning are applied once, in the saved pose. Triangle strips and fans become lists.
+"""
 
 from functools import cache
 
@@ -86,7 +90,7 @@ class _Reader:
             return Group(objects, children, matrix=matrix, name=str(node.get("name", "")))
 
     def _joints(self, skin_index: int, node_index: int) -> Array:
-        """(joints, 4, 4): where each joint takes a vertex, in the skinned node's own space."""
+        """The joint matrices, (joints, 4, 4), which take a vertex to the skinned node's space."""
         with self.document.entry("skins", skin_index) as skin:
             if any(map(self._clip.moves, skin["joints"])):
                 self.document.source.lack("its skin keeps its saved pose, and does not bend")
@@ -102,8 +106,8 @@ class _Reader:
         objects = []
         with self.document.entry("meshes", index) as mesh:
             weights = weights or mesh.get("weights", ())
-            for place, primitive in enumerate(mesh["primitives"]):
-                with self.document.reading(f"meshes[{index}].primitives[{place}]"):
+            for number, primitive in enumerate(mesh["primitives"]):
+                with self.document.reading(f"meshes[{index}].primitives[{number}]"):
                     if primitive.get("mode", _TRIANGLES) < _TRIANGLES:
                         self.document.source.lack("points and lines are not drawn")
                     elif made := self._primitive(primitive, weights, joints):
@@ -125,14 +129,16 @@ class _Reader:
             return values
 
         normals = attribute("NORMAL", 3) if "NORMAL" in attributes else None
+        # Morph targets are added by their weights.
         for weight, target in zip(weights, primitive.get("targets", []), strict=False):
             if weight and "POSITION" in target:
                 positions = positions + weight * accessor(target["POSITION"], 3)
             if weight and "NORMAL" in target and normals is not None:
                 normals = normals + weight * accessor(target["NORMAL"], 3)
+        # Linear blend skinning: each vertex is moved by a weighted sum of four joints' matrices.
         if joints is not None and "JOINTS_0" in attributes:
-            shares = attribute("WEIGHTS_0", 4)
-            blend = np.einsum("vj,vjab->vab", shares, joints[attribute("JOINTS_0", 4), :3])
+            influence = attribute("WEIGHTS_0", 4)
+            blend = np.einsum("vj,vjab->vab", influence, joints[attribute("JOINTS_0", 4), :3])
             positions = np.einsum("vab,vb->va", blend[..., :3], positions) + blend[..., 3]
             normals = None if normals is None else np.einsum("vab,vb->va", blend[..., :3], normals)
         if not (finite := finite_rows(positions)).all():

@@ -1,4 +1,8 @@
-"""Meshes with their materials as a GLB file."""
+"""Writing GLB, glTF's binary container: meshes and their materials go in, and bytes come out.
+
+Each material is converted to the nearest metallic-roughness one. A parameter that varies over the
+surface is baked into a texture or into vertex colours. Equal buffers and entries are stored once.
+"""
 
 import json
 import math
@@ -13,7 +17,7 @@ from PIL import Image
 
 from enfilade import maths
 from enfilade.arrays import Array
-from enfilade.io.gltf.baking import MOST_ATLAS_TRIANGLES, Baked, Baker
+from enfilade.io.gltf.baking import MAX_ATLAS_TRIANGLES, Baked, Baker
 from enfilade.io.gltf.document import Json
 from enfilade.io.gltf.materials import NEAREST, WRAPS
 from enfilade.maths.expression import Expr, lift, with_inputs
@@ -31,7 +35,7 @@ class GlbWriter:
     def __init__(self) -> None:
         self.lacks: dict[str, None] = {}  # what the file cannot hold, in order and each once
         self._lists: dict[str, list[Json]] = defaultdict(list)
-        self._places: dict[Any, int] = {}
+        self._index_of: dict[Any, int] = {}
         self._data = BytesIO()
 
     def add(
@@ -45,14 +49,14 @@ class GlbWriter:
         is_dense: bool,
     ) -> None:
         """A mesh in the scene's space. If it `is_dense`, its vertices can carry a pattern."""
-        paint = _Paint(self, baker, is_dense or len(mesh.faces) > MOST_ATLAS_TRIANGLES)
-        material = paint.material(model, given)
+        encoder = _MaterialEncoder(self, baker, is_dense or len(mesh.faces) > MAX_ATLAS_TRIANGLES)
+        material = encoder.material(model, given)
         attributes = {"POSITION": mesh.vertices, "NORMAL": mesh.normals}
-        if colors := [each for each in (mesh.colors, paint.colors) if each is not None]:
+        if colors := [each for each in (mesh.colors, encoder.colors) if each is not None]:
             attributes["COLOR_0"] = np.prod(colors, axis=0).clip(0, 1)
-        uv_sets: list[Array | None] = list(paint.uv_sets.values()) or [mesh.uvs]
+        uv_sets: list[Array | None] = list(encoder.uv_sets.values()) or [mesh.uvs]
         faces = mesh.faces
-        if None in paint.uv_sets:  # in an atlas no two triangles share a vertex
+        if None in encoder.uv_sets:  # in an atlas no two triangles share a vertex
             attributes = {key: _by_corner(rows, faces) for key, rows in attributes.items()}
             uv_sets = [_by_corner(rows, faces) for rows in uv_sets]
             faces = np.arange(faces.size)
@@ -69,12 +73,12 @@ class GlbWriter:
 
     def encoded(self) -> bytes:
         """A header, a chunk of JSON, and a chunk of binary data."""
-        whole: Json = {"asset": {"version": "2.0", "generator": "Enfilade"}, **self._lists}
-        whole |= {"scene": 0, "scenes": [{"nodes": list(range(len(whole["nodes"])))}]}
-        whole["buffers"] = [{"byteLength": self._data.tell()}]
-        if used := set(re.findall(r"KHR_\w+", json.dumps(whole["materials"]))):
-            whole["extensionsUsed"] = sorted(used)
-        text = json.dumps(whole, separators=(",", ":")).encode()
+        root: Json = {"asset": {"version": "2.0", "generator": "Enfilade"}, **self._lists}
+        root |= {"scene": 0, "scenes": [{"nodes": list(range(len(root["nodes"])))}]}
+        root["buffers"] = [{"byteLength": self._data.tell()}]
+        if used := set(re.findall(r"KHR_\w+", json.dumps(root["materials"]))):
+            root["extensionsUsed"] = sorted(used)
+        text = json.dumps(root, separators=(",", ":")).encode()
         chunks = {b"JSON": text + b" " * (-len(text) % 4), b"BIN\0": self._data.getvalue()}
         body = b"".join(
             struct.pack("<I4s", len(data), kind) + data for kind, data in chunks.items()
@@ -84,18 +88,18 @@ class GlbWriter:
     def entry(self, kind: str, entry: Json) -> int:
         """An entry's place in a top-level list. Equal entries are stored once."""
         key = kind, json.dumps(entry)
-        if key not in self._places:
-            self._places[key] = len(self._lists[kind])
+        if key not in self._index_of:
+            self._index_of[key] = len(self._lists[kind])
             self._lists[kind].append(entry)
-        return self._places[key]
+        return self._index_of[key]
 
     def view(self, data: bytes, **options: int) -> int:
         key = data, *options.values()
-        if key not in self._places:
+        if key not in self._index_of:
             view = {"buffer": 0, "byteOffset": self._data.tell(), "byteLength": len(data)}
             self._data.write(data + bytes(-len(data) % 4))
-            self._places[key] = self.entry("bufferViews", view | options)
-        return self._places[key]
+            self._index_of[key] = self.entry("bufferViews", view | options)
+        return self._index_of[key]
 
     def _floats(self, rows: Array) -> int:
         rows = rows.astype("<f4")
@@ -109,12 +113,12 @@ class GlbWriter:
 
 
 def _by_corner(rows: Array | None, faces: Array) -> Array | None:
-    return (
-        None if rows is None else (rows if rows.ndim == 3 else rows[faces]).reshape(faces.size, -1)
-    )
+    if rows is None:
+        return None
+    return (rows if rows.ndim == 3 else rows[faces]).reshape(faces.size, -1)
 
 
-class _Paint:
+class _MaterialEncoder:
     """One mesh's material as glTF's, with the uvs and the vertex colours that it then needs."""
 
     def __init__(self, writer: GlbWriter, baker: Baker, is_dense: bool) -> None:
@@ -131,15 +135,16 @@ class _Paint:
         base = self._slot(pbr, "baseColorTexture", maths.vec4(get("color"), get("opacity")))
         pbr["baseColorFactor"] = base.clip(0, 1).tolist()
         if self._baker.varies(get("opacity")) or base[3] < 1:
-            is_cut = get("opacity").op in ("less", "at_most", "equal")
-            material["alphaMode"] = "MASK" if is_cut else "BLEND"
+            is_mask = get("opacity").op in ("less", "at_most", "equal")
+            material["alphaMode"] = "MASK" if is_mask else "BLEND"
         packed = maths.vec4(1, get("roughness"), get("metallic"), 1)
         factors = self._slot(pbr, "metallicRoughnessTexture", packed).clip(0, 1)
         pbr["roughnessFactor"], pbr["metallicFactor"] = factors[1:3].tolist()
-        glow = self._slot(material, "emissiveTexture", maths.vec4(get("emission"), 1))[:3].clip(0)
-        material["emissiveFactor"] = (glow / max(glow.max(), 1)).tolist()
-        if glow.max() > 1:
-            extensions["KHR_materials_emissive_strength"] = {"emissiveStrength": float(glow.max())}
+        emission = self._slot(material, "emissiveTexture", maths.vec4(get("emission"), 1))
+        strength = max(float(emission[:3].max()), 1)
+        material["emissiveFactor"] = (emission[:3].clip(0) / strength).tolist()
+        if strength > 1:
+            extensions["KHR_materials_emissive_strength"] = {"emissiveStrength": strength}
         self._slot(material, "occlusionTexture", maths.vec4(maths.vec3(get("occlusion")), 1))
         self._slot(material, "normalTexture", maths.vec4((get("normal_map") + 1) / 2, 1))
         return material | ({"extensions": extensions} if extensions else {})
@@ -158,8 +163,8 @@ class _Paint:
             return {"KHR_materials_specular": factors}
         if model != "GLASS":
             return {}
-        left = np.exp(-self._baker.constant(given.get("absorption", maths.vec3(0))).clip(0))
-        volume = {"thicknessFactor": 1, "attenuationDistance": 1, "attenuationColor": left.tolist()}
+        tint = np.exp(-self._baker.constant(given.get("absorption", maths.vec3(0))).clip(0))
+        volume = {"thicknessFactor": 1, "attenuationDistance": 1, "attenuationColor": tint.tolist()}
         return {
             "KHR_materials_transmission": {"transmissionFactor": 1},
             "KHR_materials_ior": {"ior": max(float(self._baker.constant(given["ior"])[0]), 1)},
@@ -168,7 +173,7 @@ class _Paint:
 
     def _slot(self, owner: Json, name: str, value: Expr) -> Array:
         """Give `owner` a texture of this name if a vec4 varies, and return its factor."""
-        baker = self._baker
+        baker, lacks = self._baker, self._writer.lacks
         if not baker.varies(value):
             return baker.constant(value)
         baked = baker.by_texel(value)
@@ -177,43 +182,40 @@ class _Paint:
             if name != "baseColorTexture":
                 values = baker.at_vertices(value)
                 if np.ptp(values, axis=0).max() > 0.01:
-                    self._writer.lacks["a pattern in a material's roughness, glow or normals"] = (
-                        None
-                    )
+                    lacks["a pattern in a material's roughness, glow or normals"] = None
                 return values.mean(axis=0)
             colors = baker.at_vertices(value)
             self.colors = colors[:, :3]
             if np.ptp(colors[:, 3]) > 0.01:
-                self._writer.lacks["a pattern in a material's opacity"] = None
+                lacks["a pattern in a material's opacity"] = None
             return np.array([1, 1, 1, colors[:, 3].mean()])
         baked = baked or baker.atlas(value)
-        place, reference = baked.place, {}
-        if place is not None and (transform := self._as_transform(place)) is not None:
-            place = SURFACE.uv  # so that textures which differ only in their tiling share uvs
+        uv, reference = baked.uv, {}
+        if uv is not None and (transform := self._as_transform(uv)) is not None:
+            uv = SURFACE.uv  # so that textures which differ only in their tiling share uvs
             reference = {"extensions": {"KHR_texture_transform": transform}} if transform else {}
-        key = None if place is None else record([place])
+        key = None if uv is None else record([uv])
         if key not in self.uv_sets:
-            self.uv_sets[key] = baker.atlas_uvs() if place is None else baker.at_vertices(place)
-        is_glow = name == "emissiveTexture"
-        peak = max(float(baked.texels[..., :3].max()), 1) if is_glow else 1
-        texture = self._texture(baked, peak, is_color=is_glow or name == "baseColorTexture")
+            self.uv_sets[key] = baker.atlas_uvs() if uv is None else baker.at_vertices(uv)
+        is_emissive = name == "emissiveTexture"
+        peak = max(float(baked.texels[..., :3].max()), 1) if is_emissive else 1
+        texture = self._texture(baked, peak, is_color=is_emissive or name == "baseColorTexture")
         owner[name] = {"index": texture, "texCoord": list(self.uv_sets).index(key), **reference}
         return np.full(4, peak, float)
 
-    def _as_transform(self, place: Expr) -> Json | None:
+    def _as_transform(self, uv: Expr) -> Json | None:
         """An affine function of the uvs as a scale, a rotation and an offset, if it can be."""
-        if any(given.name.startswith("s.") and given.name != "s.uv" for given in place.inputs):
+        if any(given.name.startswith("s.") and given.name != "s.uv" for given in uv.inputs):
             return None
 
         def at(u: float, v: float) -> Array:  # with v running down, as in glTF
-            moved = self._baker.constant(with_inputs(place, {"s.uv": lift((u, 1 - v))}))
+            moved = self._baker.constant(with_inputs(uv, {"s.uv": lift((u, 1 - v))}))
             return moved * (1, -1) + (0, 1)
 
         offset = at(0, 0)
         along_u, along_v = at(1, 0) - offset, at(0, 1) - offset
-        if abs(along_u @ along_v) > 1e-9 or not np.allclose(
-            at(-3, 7), offset - 3 * along_u + 7 * along_v
-        ):
+        is_affine = np.allclose(at(-3, 7), offset - 3 * along_u + 7 * along_v)
+        if abs(along_u @ along_v) > 1e-9 or not is_affine:
             return None
         if np.allclose([offset, along_u, along_v], [(0, 0), (1, 0), (0, 1)]):
             return {}
@@ -230,7 +232,7 @@ class _Paint:
         image.save(file, "PNG", compress_level=3)
         sampler = {"wrapS": _WRAP_CODES[baked.wrap[0]], "wrapT": _WRAP_CODES[baked.wrap[1]]}
         sampler["magFilter"] = _LINEAR if baked.is_smooth else NEAREST
-        if baked.place is None:  # a mipmap would mix the cells of an atlas
+        if baked.uv is None:  # a mipmap would mix the cells of an atlas
             sampler["minFilter"] = _LINEAR
         writer = self._writer
         source = {"bufferView": writer.view(file.getvalue()), "mimeType": "image/png"}

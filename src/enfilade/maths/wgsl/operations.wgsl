@@ -1,6 +1,7 @@
-// The operations that WGSL leaves undefined in places, or lets a GPU work out only roughly. Each
-// has the value that `maths/edge_cases.py` gives it in NumPy, and none gives NaN or infinity.
-// They choose with `select` and never branch, so that `cpu/` can run one on a whole vector.
+// Elementary functions with a defined value for every argument. WGSL leaves its built-in ones
+// undefined in places, or lets a GPU approximate them roughly. Each of these has the value that
+// `maths/edge_cases.py` gives it in NumPy, and none gives NaN or infinity. They are branchless,
+// choosing with `select`, so that `cpu/` can run one on a whole vector.
 
 const MATHS_INFINITY = 1e30;
 const MATHS_LARGEST_EXPONENT = 87.0;  // WGSL can still divide by e to this power
@@ -24,13 +25,13 @@ fn maths_sqrt(x: f32) -> f32 {
 // The remainder with the sign of b. It is measured from the nearest multiple, on which a rough
 // division still lands, and not from the one below, which a rough division can miss by one.
 fn maths_mod(a: f32, b: f32) -> f32 {
-    let size = abs(b);
-    let side = select(1.0, -1.0, b < 0.0);
-    let past = side * a - size * round(side * a / max(size, 1.0 / MATHS_INFINITY));
-    let rounding = min(2.4e-7 * abs(a), min(size / 1024.0, 0.5));
-    let rest = abs(select(past, past + size, past < 0.0));
-    let most = select(0.99999994 * size, 0.0, abs(past) <= rounding);
-    return side * min(rest, most);
+    let period = abs(b);
+    let b_sign = select(1.0, -1.0, b < 0.0);
+    let centred = b_sign * a - period * round(b_sign * a / max(period, 1.0 / MATHS_INFINITY));
+    let tolerance = min(2.4e-7 * abs(a), min(period / 1024.0, 0.5));
+    let remainder = abs(select(centred, centred + period, centred < 0.0));
+    let limit = select(0.99999994 * period, 0.0, abs(centred) <= tolerance);
+    return b_sign * min(remainder, limit);
 }
 
 // A float is a power of two times a mantissa. With a mantissa of 1, its exponent is the logarithm.
@@ -44,7 +45,7 @@ fn maths_log(x: f32) -> f32 {
     return select(-MATHS_INFINITY, 0.693147181 * maths_log2(x), x > 0.0);
 }
 
-// x to a whole power below 32, by repeated squaring.
+// x to an integer power below 32: exponentiation by squaring.
 fn maths_whole_power(x: f32, n: u32) -> f32 {
     let x2 = x * x;
     let x4 = x2 * x2;
@@ -56,10 +57,10 @@ fn maths_whole_power(x: f32, n: u32) -> f32 {
 
 // WGSL's pow goes by way of a logarithm. So it takes no base at or below zero, and 10² is 99.99999.
 fn maths_pow(x: f32, y: f32) -> f32 {
-    let size = abs(x);
-    let product = maths_whole_power(size, u32(min(abs(y), 31.0)));
+    let magnitude = abs(x);
+    let product = maths_whole_power(magnitude, u32(min(abs(y), 31.0)));
     let is_whole = (y == floor(y)) & (abs(y) < 32.0);
-    let power = select(pow(size, y), select(product, 1.0 / product, y < 0.0), is_whole);
+    let power = select(pow(magnitude, y), select(product, 1.0 / product, y < 0.0), is_whole);
     let at_zero = select(f32(y == 0.0), MATHS_INFINITY, y < 0.0);
     let unsigned_power = select(min(power, exp(MATHS_LARGEST_EXPONENT)), at_zero, x == 0.0);
     return select(unsigned_power, -unsigned_power, (x < 0.0) & (fract(0.5 * y) == 0.5));
@@ -80,12 +81,12 @@ fn maths_sinh(x: f32) -> f32 {
 fn maths_tanh(x: f32) -> f32 {
     let s = x * x;
     let series = x + x * s * (-1.0 / 3.0 + s * (2.0 / 15.0 - s * (17.0 / 315.0)));
-    let size = 1.0 - 2.0 / (exp(min(2.0 * abs(x), MATHS_LARGEST_EXPONENT)) + 1.0);
-    return select(select(size, -size, x < 0.0), series, abs(x) < 0.2);
+    let magnitude = 1.0 - 2.0 / (exp(min(2.0 * abs(x), MATHS_LARGEST_EXPONENT)) + 1.0);
+    return select(select(magnitude, -magnitude, x < 0.0), series, abs(x) < 0.2);
 }
 
 // WGSL promises a sine of three digits, and only from −π to π. This one is good to about 2e-7. Its
-// polynomial, like the arctangent's, was fitted at Chebyshev's points.
+// polynomial, like the arctangent's, was fitted at Chebyshev nodes.
 fn maths_sin(x: f32) -> f32 {
     let half_turns = round(x * 0.318309886);
     return maths_sine_near(x, half_turns) * (1.0 - 4.0 * fract(0.5 * half_turns));
@@ -96,21 +97,21 @@ fn maths_cos(x: f32) -> f32 {
     return maths_sine_near(x, half_turns + 0.5) * (4.0 * fract(0.5 * half_turns) - 1.0);
 }
 
-// The sine of what is left of x after so many half turns. π is taken off in three parts, of which
-// the first two have so few digits that their products are exact (Cody and Waite, 1980).
+// The sine of x − half_turns × π, by Cody and Waite's range reduction (1980): π is subtracted in
+// three parts, of which the first two have so few digits that their products are exact.
 fn maths_sine_near(x: f32, half_turns: f32) -> f32 {
-    let rest = fma(half_turns, -3.0, x) - half_turns * 0.140625 - half_turns * 9.67653590e-4;
-    let s = rest * rest;
+    let reduced = fma(half_turns, -3.0, x) - half_turns * 0.140625 - half_turns * 9.67653590e-4;
+    let s = reduced * reduced;
     let series = fma(s, fma(s, fma(s, 2.63475639e-6, -1.98227395e-4), 0.00833324214), -0.16666666);
-    return clamp(fma(rest * s, series, rest), -1.0, 1.0);
+    return clamp(fma(reduced * s, series, reduced), -1.0, 1.0);
 }
 
 fn maths_tan(x: f32) -> f32 {
-    let across = maths_cos(x);
-    return maths_sin(x) / select(across, 1.0 / MATHS_INFINITY, across == 0.0);
+    let cosine = maths_cos(x);
+    return maths_sin(x) / select(cosine, 1.0 / MATHS_INFINITY, cosine == 0.0);
 }
 
-// The angle is found in the first eighth of a turn, and then mirrored into place.
+// The angle is found in the first octant, and then reflected into place.
 fn maths_atan2(y: f32, x: f32) -> f32 {
     let slope = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), 1e-37);
     let s = slope * slope;

@@ -17,11 +17,11 @@ ALONG = {"x": (0, 0, 90), "y": (0, 0, 0), "z": (90, 0, 0)}
 @cache
 def metal(size: Triple, tint: Triple) -> ef.Material:
     def paint(s: ef.SurfacePoint) -> Expr:
-        # Cast the image along the axis of the face that the point is on.
+        # Box mapping: project the image along the axis of the face that the point is on.
         x, y, z = abs(s.local / size)
         on_a_side = maths.where(x > z, s.local.zy, s.local.xy)
-        place = maths.where(y > maths.max(x, z), s.local.zx, on_a_side)
-        return panels.sample(place / TILE).rgb * tint
+        uv = maths.where(y > maths.max(x, z), s.local.zx, on_a_side)
+        return panels.sample(uv / TILE).rgb * tint
 
     return hazy(paint, 0.3)
 

@@ -1,4 +1,7 @@
-"""Two ships that circle a walker's head, and troopers who run from it."""
+"""Two ships that circle a walker's head, and troopers who run from it.
+
+The ships face along their path by a look-at transform. The troopers are a particle system.
+"""
 
 import enfilade as ef
 from enfilade import maths
@@ -22,25 +25,25 @@ def aim(time: Expr) -> Expr:
     """Follow whichever ship is in front, and then swing back to meet the other."""
     x, y, z = flight(time, maths.round(2 * time / LAP))
     left = maths.degrees(maths.atan2(x, z))
-    grip = maths.smoothstep(90, 45, abs(left))
-    return maths.vec3(left * grip, maths.degrees(maths.atan2(y, RADIUS)) * grip, abs(left) < 50)
+    weight = maths.smoothstep(90, 45, abs(left))
+    return maths.vec3(left * weight, maths.degrees(maths.atan2(y, RADIUS)) * weight, abs(left) < 50)
 
 
 def ship(number: int) -> ef.Group:
-    place, soon = (flight(ef.time + lead, number) + HEAD for lead in (0, 0.1))
-    return look_at(SHIP, position=place, target=soon, roll=-38)
+    position, ahead = (flight(ef.time + lead, number) + HEAD for lead in (0, 0.1))
+    return look_at(SHIP, position=position, target=ahead, roll=-38)
 
 
 def troopers(march: March) -> ef.Group:
     def trooper(life: Life) -> ef.Group:
         scatter = maths.vec3(life.random(0, -7, 7), 0, life.random(1, -7, 7))
         start = march.place(life.born, ahead=7) + scatter
-        way = maths.normalize(start - march.place(life.born, ahead=-6))
+        direction = maths.normalize(start - march.place(life.born, ahead=-6))
         # They climb out of the snow, and at last dive into it.
         sunk = 2 * (1 - maths.clamp(14 * maths.min(life.share, 1 - life.share))) ** 2
         pace = life.random(2, 2.6, 3.6)
         step = maths.sin(3.2 * pace * life.age)
-        place = start + way * pace * life.age + maths.vec3(0, 0.07 * abs(step) - sunk, 0)
+        place = start + direction * pace * life.age + maths.vec3(0, 0.07 * abs(step) - sunk, 0)
         limbs = [
             joint(
                 box(size, (side * x, top - size[1] / 2, 0), tint),
@@ -51,7 +54,7 @@ def troopers(march: March) -> ef.Group:
             for side in (-1, 1)
         ]
         leaning = ef.Group(TORSO, limbs, rotation=(12, 0, 0))
-        return look_at(leaning, position=place, target=place + way)
+        return look_at(leaning, position=place, target=place + direction)
 
     return spawn(trooper, rate=1.1, lifetime=8, seed=3)
 

@@ -10,9 +10,9 @@ random = np.random.default_rng(1980)
 
 
 def clouds(smoothness: float, stretch: float = 1) -> NDArray[np.float64]:
-    """Noise whose waves are the weaker the shorter they are. It has a spread of 1."""
-    waves = np.hypot(np.fft.fftfreq(SIDE)[:, None] * stretch, np.fft.rfftfreq(SIDE)) + 2 / SIDE
-    noise = np.fft.irfft2(np.fft.rfft2(random.normal(size=(SIDE, SIDE))) / waves**smoothness)
+    """Spectral synthesis: white noise, with its high frequencies damped. Its deviation is 1."""
+    frequency = np.hypot(np.fft.fftfreq(SIDE)[:, None] * stretch, np.fft.rfftfreq(SIDE)) + 2 / SIDE
+    noise = np.fft.irfft2(np.fft.rfft2(random.normal(size=(SIDE, SIDE))) / frequency**smoothness)
     return (noise - noise.mean()) / noise.std()
 
 

@@ -1,4 +1,8 @@
-"""Four-legged walkers. Each looks along its own +z."""
+"""Four-legged walkers. Each looks along its own +z.
+
+The gait is procedural: each foot's position is a formula of the time, and two-bone inverse
+kinematics finds the knee. The neck, head and guns are a chain of joints, by forward kinematics.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -9,7 +13,7 @@ from enfilade.animation import Life, joint, knee, look_at, spawn
 from enfilade.maths import Expr
 from enfilade.museum.hoth.parts import DARK, ball, box, cone, rod
 
-STRIDE, CYCLE, SWING = 3.2, 4.0, 0.23  # metres and seconds; and the share that a foot is lifted
+STRIDE, CYCLE, SWING = 3.2, 4.0, 0.23  # metres and seconds; and the fraction that a foot is lifted
 HIP, BONE, ANKLE = 6.9, 3.05, 1.15
 NECK, HEAD = (0, 8.5, 3.9), (0, 8.5, 5.5)
 GUNS = (0, 7.6, 6.8)
@@ -66,8 +70,8 @@ def jointed(
 
 def walker(march: March, aim: Aim, escort: Sequence[ef.Group] = ()) -> ef.Group:
     """The `escort` goes along with it."""
-    own = march.start / 7  # so that no two are in step
-    sway = maths.tau * (ef.time / CYCLE + own)
+    phase = march.start / 7  # so that no two are in step
+    sway = maths.tau * (ef.time / CYCLE + phase)
     place = march.place(ef.time)
     bob = 0.06 * maths.sin(4 * sway)  # once for each footfall
     body = joint(
@@ -86,7 +90,7 @@ def walker(march: March, aim: Aim, escort: Sequence[ef.Group] = ()) -> ef.Group:
             position=place,
             target=place + march.heading(place),
         ),
-        *(leg(march, *corner, own - n / 4, bob) for n, corner in enumerate(corners)),
+        *(leg(march, *corner, phase - n / 4, bob) for n, corner in enumerate(corners)),
     )
 
 

@@ -1,4 +1,7 @@
-"""The sky, the haze that far things fade into, and falling snow."""
+"""The sky, the haze that far things fade into, and falling snow.
+
+The haze is exponential distance fog. The snow is a post-processing effect, drawn from cell noise.
+"""
 
 from collections.abc import Callable
 
@@ -23,11 +26,14 @@ def sky(direction: Expr) -> Expr:
 def hazy(paint: Callable[[ef.SurfacePoint], Expr], specular: float) -> ef.BlinnPhong:
     """A Blinn-Phong material that gives way to haze with its distance from the visitor."""
 
-    def clear(s: ef.SurfacePoint) -> Expr:
+    def transmittance(s: ef.SurfacePoint) -> Expr:
         return maths.exp(maths.distance(s.position, ef.visitor) / -900)
 
     return ef.BlinnPhong(
-        lambda s: paint(s) * clear(s), specular, 40, emission=lambda s: (1 - clear(s)) * HAZE
+        lambda s: paint(s) * transmittance(s),
+        specular,
+        40,
+        emission=lambda s: (1 - transmittance(s)) * HAZE,
     )
 
 
@@ -42,6 +48,6 @@ def snowfall(pixel: ef.Pixel) -> Expr:
         noise = maths.random((place.x % cells, place.y, cells))
         sway = 0.12 * maths.sin(2 * ef.time + 900 * noise)
         middle = 0.25 + 0.5 * maths.fract(noise * (37, 211)) + (sway, 0)
-        gap = maths.distance(maths.fract(place), middle)
-        white += (noise < density) * maths.smoothstep(size, 0.3 * size, gap)
+        distance = maths.distance(maths.fract(place), middle)
+        white += (noise < density) * maths.smoothstep(size, 0.3 * size, distance)
     return maths.mix(pixel.color, 1, 0.85 * maths.min(white, 1) * maths.smoothstep(0.1, 0.5, level))
