@@ -172,9 +172,9 @@ def test_an_error_names_its_room():
 
 
 def test_the_skylight_does_not_fight_with_the_ceiling():
-    hall = museum.scene("museum")
+    hall = museum.scene("hall")
     live, traced = (
-        ef.render(hall, (640, 360), renderer=name, portal_depth=1, **options).pixels[:20, 230:430]
+        ef.render(hall, (320, 180), renderer=name, **options).pixels[:10, 115:215]
         for name, options in (("live", {}), ("whitted", {"samples": 4, "bounces": 1}))
     )
     assert (np.abs(live.astype(int) - traced).max(axis=-1) > 30).mean() < 0.02

@@ -27,7 +27,7 @@ class Life:
     number: Expr  # which birth it is
     born: Expr  # at what time
     age: Expr  # in seconds
-    share: Expr  # of its lifetime that has passed
+    share: Expr  # the fraction of its lifetime that has passed
     seed: int
 
     def random(self, which: int = 0, low: float = 0.0, high: float = 1.0) -> Expr:

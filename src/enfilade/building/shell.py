@@ -11,8 +11,8 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.building.doors import OUTWARD, PEDIMENT, REVEAL, SILL, Door, opening_box
-from enfilade.building.paints import BAY, DADO, IVORY, RoomMaterials
 from enfilade.building.room import Room
+from enfilade.building.room_materials import BAY, DADO, IVORY, RoomMaterials
 from enfilade.building.trim_meshes import Span, between, block, moulding, placed
 from enfilade.extract.studio import backdrop
 from enfilade.maths.expression import Expr, lift, with_inputs

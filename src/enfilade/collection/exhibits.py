@@ -17,7 +17,7 @@ from enfilade.extract import bounding_boxes
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Phong, Unlit
 from enfilade.scene.nodes import Group, Node, Object, leaves
-from enfilade.scene.shapes import Box, Plane, Rectangle
+from enfilade.scene.shapes import Box, Rectangle
 from enfilade.scene.texture import Texture
 
 PLINTH = (1.15, 0.92, 1.15)
@@ -78,6 +78,6 @@ def finite(nodes: Sequence[Node | Light]) -> Group:
     kept = (
         Group(replace(leaf, position=(0, 0, 0), rotation=(0, 0, 0), scale=1), matrix=matrix)
         for leaf, matrix in leaves(nodes)
-        if isinstance(leaf, Object) and not isinstance(leaf.shape, Plane)
+        if isinstance(leaf, Object) and leaf.shape.has_mesh
     )
     return Group(kept)

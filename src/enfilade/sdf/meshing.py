@@ -1,8 +1,8 @@
 """Polygonising a field by marching cubes (Lorensen and Cline, 1987).
 
 The field is sampled on a regular grid, and scikit-image puts triangles in each cell whose corners
-differ in sign. A watertight mesh comes out, for export and for collisions. The same grid gives
-points on the surface, which tighten a part's bounding box.
+differ in sign. A watertight mesh comes out. The same grid gives points on the surface, which
+tighten a part's bounding box.
 """
 
 from collections.abc import Sequence

@@ -54,7 +54,7 @@ class Part:
         return maths.max(abs(self.low), abs(self.high))
 
     def rewritten(self, rewrite: Callable[[list[Expr]], list[Expr]]) -> Part:
-        """The part with its distance and blend weights rewritten, together, so that they share."""
+        """The part with its distance and blend weights rewritten, as one expression graph."""
         weights = [entry for entry in self.paint if isinstance(entry, Expr)]
         distance, *weights = rewrite([self.distance, *weights])
         paint = tuple(weights.pop(0) if isinstance(e, Expr) else e for e in self.paint)

@@ -3,7 +3,7 @@
 Dividing the point by the factors keeps the shape, but leaves only a lower bound on the distance: it
 is too small along the axes that grew most. Sphere tracing does not mind, but an offset layer comes
 out uneven. So `scaled` annotates the expression, and `rounded` and `onion` swap each annotated
-distance for a closest-point search (see `nearest`). A field that is never offset pays nothing.
+distance for a search (see `closest_point`). A field that is never offset pays nothing.
 """
 
 from collections.abc import Callable
@@ -26,7 +26,8 @@ from enfilade.maths.expression import (
 )
 from enfilade.maths.tape import evaluate, record
 from enfilade.scene import motion
-from enfilade.sdf import meshing, nearest, probing
+from enfilade.sdf import meshing, probing
+from enfilade.sdf.closest_point import to_surface, to_tangent_plane
 from enfilade.sdf.parts import POINT, Part
 
 # The budget for each step of a ray. A search takes 100 loop iterations, and it or a gradient writes
@@ -168,20 +169,20 @@ def _true_distance(note: _Stretch, is_quick: bool) -> Expr:
     bound, largest = _lower_bound(note), maths.max(*note.factors)
     lower = abs(bound)
     upper = maths.min(abs(note.part.distance) * largest * note.part.slack, note.radius)
-    found: dict[int, Expr] = {}
+    exact: dict[int, Expr] = {}
     nodes, solids = _csg_tree(note.part)
     for node in nodes:
         if not _has_point(node):
-            found[id(node)] = node
+            exact[id(node)] = node
         elif node.op in ("min", "max", "negate"):
-            found[id(node)] = apply(node.op, *(found[id(arg)] for arg in node.args))
+            exact[id(node)] = apply(node.op, *(exact[id(arg)] for arg in node.args))
         elif id(node) not in solids:
-            found[id(node)] = found[id(node.args[0])]
+            exact[id(node)] = exact[id(node.args[0])]
         elif is_quick or not _was_exact(replace(note.part, distance=node), note.factors):
-            found[id(node)] = nearest.to_tangent_plane(node, note.radius)
+            exact[id(node)] = to_tangent_plane(node, note.radius)
         else:
             is_convex = probing.is_convex(replace(note.part, distance=node))
             skip = lower >= upper
-            found[id(node)] = nearest.to_surface(node, note.factors, note.radius, is_convex, skip)
-    magnitude = maths.max(maths.min(abs(found[id(note.part.distance)]), upper), lower)
+            exact[id(node)] = to_surface(node, note.factors, note.radius, is_convex, skip)
+    magnitude = maths.max(maths.min(abs(exact[id(note.part.distance)]), upper), lower)
     return maths.where(bound < 0, -magnitude, magnitude)

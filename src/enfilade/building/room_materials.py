@@ -71,8 +71,8 @@ class RoomMaterials:
 
     def ceiling(self) -> Material:
         """It faces away from the suns, and glows with the light that the floor would send back."""
-        glow = maths.vec3(0.24, 0.226, 0.204) * self._room.daylight * self._ao
-        return Phong(0.8 * self._ao, shininess=0, emission=0 if self._is_physical else glow)
+        bounce = maths.vec3(0.24, 0.226, 0.204) * self._room.daylight * self._ao
+        return Phong(0.8 * self._ao, shininess=0, emission=0 if self._is_physical else bounce)
 
     def skylight(self) -> Material:
         s, (width, height, depth) = SURFACE, self._room.size
