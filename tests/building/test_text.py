@@ -25,7 +25,7 @@ from enfilade.building.glyphs import Glyphs, Placed
 from enfilade.building.lettering import legible, printable
 from enfilade.building.typesetting import Paragraph
 from enfilade.errors import ModelWarning
-from enfilade.maths.expression import Input
+from enfilade.interface.controller import SliderReading
 from enfilade.maths.tape import record
 from enfilade.scene.digest import digest
 from enfilade.window.overlay import Contents, Overlay
@@ -350,9 +350,9 @@ def test_the_window_joins_arabic_and_keeps_the_start_of_a_long_name(noto, writer
 
 def test_the_window_outlives_letters_that_no_font_has(no_fonts, writer):
     def overlay(name):
-        sliders = ((Input(name, 0, 0, 1), 0.5),)
-        contents = Contents((660, 400), 1, "", True, sliders, 0, f"{name}\udce9", True, "", name)
-        return Overlay(None).draw(contents)
+        sliders = (SliderReading(name, 0.5, 0, 1, True),)
+        contents = Contents((660, 400), status=(name,), sliders=sliders, message=f"{name}\udce9")
+        return Overlay().draw(contents)
 
     with pytest.warns(ModelWarning, match="Noto Sans CJK"):
         assert (overlay("亮度") != overlay("速度")).any()

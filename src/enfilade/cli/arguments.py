@@ -1,7 +1,7 @@
 """The commands' arguments: how Typer declares each, and how its text is parsed.
 
-Each option is declared once. `RenderOptions` holds those that `render` and
-`film` share, so one that is added there is on both.
+Each option is declared once. `RenderOptions` holds those that `render` and `film` share, so one
+that is added there is on both.
 """
 
 import os
@@ -54,7 +54,7 @@ class RenderOptions(NamedTuple):
     seed: int | None = _option("Varies the noise.")
     show: str | None = _option(_VIEWS, metavar="VIEW")
     time_limit: float | None = _option("Path trace each picture for so many seconds.")
-    transparent: bool | None = _option("Path trace, with no background.", "--transparent")
+    transparent: bool = Option(False, "--transparent", help="Path trace, with no background.")
     portal_depth: int | None = _option("Portals seen through in a row.")
     shutter: str | None = _option("Motion blur over so long, as in 1/60.", metavar="SECONDS")
     tour: bool | None = _option("See a museum from its guided tour.", "--tour/--no-tour")
@@ -67,7 +67,8 @@ class RenderOptions(NamedTuple):
 
     def keywords(self) -> dict[str, Any]:
         """Those that were given, as `ef.render` and `ef.film` take them."""
-        given = {name: value for name, value in self._asdict().items() if value is not None}
+        fields = self._asdict() | {"transparent": self.transparent or None}  # off is not given
+        given = {name: value for name, value in fields.items() if value is not None}
         for name in ("size", "scheduler", "settings", "up"):  # these are passed in other ways
             given.pop(name, None)
         for name in given.keys() & {"renderer", "show", "sampling"}:

@@ -34,11 +34,11 @@ def render(
     with arguments.output_for(scene, output, ".png") as path:
         is_diagram = path.suffix.lower() == ".svg"
         if not is_diagram:
-            ef.Picture.check_path(path, transparent=bool(options.transparent))
+            ef.Picture.check_path(path, transparent=options.transparent)
         subject = ef.open_scene(found, options.up) if isinstance(found, Path) else found
         if is_diagram:
             return _diagram(subject, path, size, keywords)
-        if path.expanduser().exists():  # only then can it be one of the scene's own files
+        if path.exists():  # only then can it be one of the scene's own files
             ef.Picture.check_path(path, scene=subject)
         loaded = perf_counter()
         interruption = None
