@@ -1,6 +1,7 @@
 """Pearson's chi-square test of each sampler against its pdf, on the real shader."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
@@ -9,7 +10,6 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import maths, sdf
-from enfilade.gpu.descriptors import ComputePipeline, Dispatch
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.path import PathTracer
 
@@ -30,26 +30,26 @@ HARNESS = """
 
 
 def run(scene, body):
-    """Directions that the body has `drawn`, with their `claimed` densities; and the `pdf` of a
+    """Directions that the body has `drawn`, with their `claimed` pdfs; and the `pdf` of a
     direction `given` in each cell of a fine grid.
     """
     graph = PortalGraph(scene, 1, is_physical=True)
-    with mock.patch("enfilade.trace.jobs.capacity", return_value=(1, COUNT)):
+    tiles = SimpleNamespace(threads=1, slots=COUNT)
+    with mock.patch("enfilade.trace.path.tiles_for", return_value=tiles):
         tracer = PathTracer(graph, (COUNT, 1), 1)
     values = graph.values(0, {})
     tracer._scheduler.begin(values, graph.camera(values))
-    wavefront, workspace = tracer._scheduler.wavefront(0), tracer._scheduler.workspaces[0]
-    shader = wavefront._shade.pipeline.shader
+    wavefront, queues = tracer._scheduler.wavefront(0), tracer._scheduler.queues[0]
+    shader = wavefront._kernels.shade
     code = shader.code.replace(MAIN, "fn shade(id") + HARNESS % (MAIN, body)
-    dispatch = Dispatch(
-        ComputePipeline(replace(shader, code=code)), wavefront._shade.groups, COUNT // 64
-    )
+    dispatch = wavefront._dispatch(replace(shader, code=code), COUNT // 64)
     results = []
     for seed in (0, 1):
         tracer._job["seed"] = seed
-        wavefront.runner.write(workspace.job, tracer._job)
-        wavefront.runner.run([dispatch])
-        results.append(wavefront.collect(COUNT).astype(float))
+        wavefront.write_job(tracer._job)
+        queues.runner.run([dispatch])
+        queues.parked()
+        results.append(queues.finish(COUNT).astype(float))
     return results[0][:, :3], results[0][:, 3], results[1][:, 0]
 
 
@@ -67,6 +67,31 @@ def misfit(drawn, claimed, pdf):
     assert seen[~is_full].sum() == approx(expected[~is_full].sum(), rel=0.15, abs=60)
     statistic = (np.square(seen - expected) / (expected + doubt + 1e-9))[is_full].sum()
     return (statistic - is_full.sum()) / np.sqrt(2 * is_full.sum())
+
+
+@pytest.mark.parametrize(
+    ("sampler", "pdf"),
+    [
+        ("sample_cap(u.xy, -0.3)", "cap_pdf(-0.3) * f32(given.z > -0.3)"),
+        ("sample_visible_normal(0.5, wo, u.xy)", "visible_normal_pdf(0.5, wo, given) * is_above"),
+        # Nine tenths of GGX's microfacets have a slope of less than three alphas: sin² is 9/13.
+        (
+            "sample_truncated_ggx(0.5, u.xy)",
+            "ggx_distribution(0.5, given.z, sin2) * given.z / 0.9 * f32(sin2 < 0.6923) * is_above",
+        ),
+    ],
+    ids=["cap", "visible normal", "truncated GGX"],
+)
+def test_a_warp_follows_its_pdf(sampler, pdf):
+    body = f"""
+        let wo = vec3f(0.8, 0.0, 0.6);
+        let sin2 = dot(given.xy, given.xy);
+        let is_above = f32(given.z > 0.0);
+        drawn = {sampler};
+        claimed = 1.0;
+        pdf = {pdf};
+    """
+    assert misfit(*run(ef.Scene(ef.Object(ef.Sphere()), background=1), body)) < 4
 
 
 BSDF = """
@@ -138,12 +163,12 @@ EMITTER = """
 
 
 @pytest.mark.parametrize("shape", [ef.Rectangle(2), ef.Sphere(0.9), sdf.sphere(0.5)])
-def test_a_glowing_object_is_sampled_by_its_pdf(shape):
+def test_an_emitter_is_sampled_by_its_pdf(shape):
     place = {"position": (0.5, 0.2, -1.4), "rotation": (15, -20, 30), "scale": (1.5, 0.8, 1)}
     assert misfit(*run(ef.Scene(ef.Object(shape, ef.Emissive(), **place)), EMITTER)) < 4
 
 
-def test_the_tree_of_lights_picks_each_by_its_chance():
+def test_the_tree_of_lights_picks_each_by_its_probability():
     places = np.random.default_rng(0).uniform(-3, 3, (21, 3))
     balls = [
         ef.Object(ef.Sphere(0.1), ef.Emissive(1, n + 1), position=p) for n, p in enumerate(places)
@@ -153,7 +178,7 @@ def test_the_tree_of_lights_picks_each_by_its_chance():
         drawn.x = f32(sample_light_tree(tree, vec3f(1.0), u.x).leaf);
         pdf = light_tree_pmf(tree, vec3f(1.0), id.x & 31u);
     """
-    drawn, _, chances = run(ef.Scene(balls), body)
-    seen, expected = np.bincount(drawn[:, 0].astype(int), minlength=32), COUNT * chances[:32]
+    drawn, _, pmfs = run(ef.Scene(balls), body)
+    seen, expected = np.bincount(drawn[:, 0].astype(int), minlength=32), COUNT * pmfs[:32]
     assert (expected > 0).sum() == 21 and not seen[expected == 0].any()
     assert (np.square(seen - expected)[:21] / expected[:21]).sum() < 52  # exceeded once in 10,000

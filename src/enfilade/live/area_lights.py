@@ -1,5 +1,11 @@
-"""Glowing objects as lamps. The few that matter most light the scene; the rest only glow."""
+"""Area lights in `live`: emitters approximated by lamps that a fragment shader can evaluate.
 
+The few most powerful `Emissive` items each become a `Lamp` with the item's centre, axis, extent and
+projected areas; `area_light` in `shading/wgsl/lights.wgsl` turns those into a form factor. The
+other emitters are seen to glow, but light nothing.
+"""
+
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +22,7 @@ from enfilade.maths.tape import evaluate
 from enfilade.scene import tessellation
 from enfilade.scene.mesh import Mesh
 from enfilade.sdf.meshing import triangulated
-from enfilade.shading.lights import PANEL, SUN, Lamp, mean_radiance
+from enfilade.shading.lights import AREA, SUN, Lamp, mean_radiance
 from enfilade.shading.materials import Materials
 
 MOST_AREA_LIGHTS = 6
@@ -24,20 +30,17 @@ MOST_AREA_LIGHTS = 6
 
 def area_lights(extents: Extents, materials: Materials) -> dict[int, Lamp]:
     """A lamp for each of the strongest `Emissive` items, by the item's index."""
-    render_scene = extents.render_scene
-    glowing = [i for i, use in enumerate(materials.uses) if use.material.model == "EMISSIVE"]
-    if not glowing:
+    scene = extents.render_scene
+    emitters = [i for i, use in enumerate(materials.uses) if use.material.model == "EMISSIVE"]
+    if not emitters:
         return {}
-    radiances = [
-        mean_radiance(render_scene.items[i], materials.uses[i].material, render_scene)
-        for i in glowing
-    ]
-    halves = extents.halves[glowing]
+    radiances = [mean_radiance(scene.items[i], materials.uses[i].material, scene) for i in emitters]
+    halves = extents.halves[emitters]
     box_areas = (halves * np.roll(halves, 1, axis=1)).sum(axis=1)
-    areas = np.where(extents.is_endless[glowing], 1e30, box_areas)
+    areas = np.where(extents.is_endless[emitters], 1e30, box_areas)
     powers = extents.over_time(radiances).sum(axis=2).max(axis=0) * (areas + 1e-30)
     strongest = np.argsort(-powers, kind="stable")[:MOST_AREA_LIGHTS]
-    return {glowing[n]: _lamp(extents, glowing[n], radiances[n]) for n in strongest}
+    return {emitters[n]: _lamp(extents, emitters[n], radiances[n]) for n in strongest}
 
 
 def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
@@ -53,7 +56,8 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
         direction = maths.normalize(area_vector(z, x) * handedness)
         return Lamp(SUN, maths.vec3(0), direction, radiance, lift(0), shadows=False)
 
-    mesh = item.solid.mesh if item.solid else _stand_in(item, extents.render_scene.start)
+    # Its faces as vectors of area, and its centroid.
+    mesh = item.solid.mesh if item.solid else _proxy_mesh(item, extents.render_scene.start)
     frame = item.solid.frame if item.solid else Frame(np.zeros(3), 1)
     faces = mesh.face_vectors() / frame.unit**2
     if mesh.normals is not None:  # they, and not the winding, say which side is the front
@@ -61,35 +65,36 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
     areas = length(faces) + 1e-300
     center = frame.inward(np.average(mesh.vertices[mesh.faces].mean(axis=1), axis=0, weights=areas))
 
-    # The axis is the way that it faces, or for a closed shape the way that it is thinnest.
+    # The axis is the direction that it faces, or for a closed shape that in which it is thinnest.
     facing = faces.sum(axis=0)
     is_open = length(facing) > 0.3 * areas.sum()
     axis = unit(facing) if is_open else (x, y, z)[extents.halves[index].argmin()]
     u = unit(np.cross(axis, (x, y, z)[np.abs(axis).argmin()]))
     v = np.cross(axis, u)
-    along = area_vector(u, v) * handedness
-    front, back = (maths.length(along) * (faces @ side).clip(0).sum() for side in (axis, -axis))
+
+    # Its projected areas: from in front, from behind, and on average from the side.
+    ahead = area_vector(u, v) * handedness
+    front, back = (maths.length(ahead) * (faces @ side).clip(0).sum() for side in (axis, -axis))
     beside = (
         maths.length(area_vector(v, axis)) * np.abs(faces @ u).sum()
         + maths.length(area_vector(axis, u)) * np.abs(faces @ v).sum()
     ) / 4
-    position = matrices.move_point(item.render_from_mesh, center)
-    radius = maths.sqrt(front / np.pi)
-    shape = (front, beside, back)
-    # How far it extends each way, beyond its own thickness.
+
+    # How far it extends along u and v, beyond its own thickness.
     offsets = frame.inward(mesh.used_vertices) - center
     thickness, *halves = (
         matrices.move_vector(item.render_from_mesh, e * np.abs(offsets @ e).max())
         for e in (axis, u, v)
     )
-    first, second = (
+    half_u, half_v = (
         maths.normalize(h) * maths.max(maths.length(h) - maths.length(thickness), 0) for h in halves
     )
-    normal, spans = maths.normalize(along), (first, second)
-    return Lamp(PANEL, position, normal, radiance, radius, shadows=True, shape=shape, spans=spans)
+    position = matrices.move_point(item.render_from_mesh, center)
+    lamp = Lamp(AREA, position, maths.normalize(ahead), radiance, maths.sqrt(front / np.pi))
+    return replace(lamp, profile=(front, beside, back), half_u=half_u, half_v=half_v)
 
 
-def _stand_in(item: RenderItem, values: dict[str, Any]) -> Mesh:
+def _proxy_mesh(item: RenderItem, values: dict[str, Any]) -> Mesh:
     """A rough mesh of a field, in mesh space. One that has none shines as the ball in its box."""
     assert item.part
     try:

@@ -1,4 +1,8 @@
-"""An endless plane's shadow needs no map: it falls on all that is across it from the lamp."""
+"""Analytic shadows of endless planes, which no shadow map could hold.
+
+Such a shadow falls on all that is across the plane from the lamp, so `plane_transmittance` in
+`wgsl/shadows.wgsl` needs only the plane's equation and the fraction of light that passes it.
+"""
 
 from collections.abc import Iterator
 
@@ -14,16 +18,16 @@ MOST_PLANES = 16
 
 
 def plane_shadows(extents: Extents, materials: Materials) -> Iterator[tuple[int, Expr, Expr]]:
-    """For each plane that dims light evenly: its item, its equation, and the share it passes."""
+    """For each plane that dims light evenly: its item, its equation, and its transmittance."""
     items = extents.render_scene.items
     planes = [index for index, item in enumerate(items) if item.is_plane and item.object.shadows]
     for index in planes[:MOST_PLANES]:
         material = materials.uses[index].material
-        passed = maths.vec3(1 - material.parameters.get("opacity", 1))
+        transmittance = maths.vec3(1 - material.parameters.get("opacity", 1))
         if material.model == "GLASS":
-            passed = 0.96 * material.parameters["color"]  # it reflects about 4%
-        if not any(given.name.startswith("s.") for given in passed.inputs):
+            transmittance = 0.96 * material.parameters["color"]  # it reflects about 4%
+        if not any(given.name.startswith("s.") for given in transmittance.inputs):
             x, _, z = (matrices.move_vector(items[index].render_from_mesh, e) for e in np.eye(3))
             normal = maths.normalize(maths.cross(z, x))
             equation = maths.vec4(normal, -maths.dot(normal, extents.center(index)))
-            yield index, equation, maths.vec4(passed, 0)
+            yield index, equation, maths.vec4(transmittance, 0)

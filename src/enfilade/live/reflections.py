@@ -1,7 +1,9 @@
-"""What each shiny object reflects. A rasteriser cannot follow a ray, so it takes pictures first.
+"""What each shiny item reflects in `live`. A rasteriser cannot follow a ray, so it draws ahead.
 
-A flat mirror gets a picture from the mirrored camera, which is exact. A curved one gets a *probe*:
-a cube of pictures from its centre. Whatever is left reflects only the background.
+A flat mirror gets a *planar reflection*: the scene drawn from the camera's mirror image, which is
+exact. A curved one gets a *reflection probe*: a cube map drawn from its centre. Whatever is left
+reflects a probe of the background alone. From the items' bounds and materials comes `of_item`, the
+choice for each; `wgsl/reflect_mirror.wgsl` and `wgsl/reflect_probe.wgsl` read the pictures.
 """
 
 from dataclasses import dataclass
@@ -40,18 +42,19 @@ class Reflections:
     def __init__(
         self, extents: Extents, materials: Materials, is_still: bool, is_low_quality: bool
     ) -> None:
-        self._extents, self._is_low_quality = extents, is_low_quality
+        self._extents = extents
         self.sky = Probe(maths.vec3(0), 0)
         self.shared = self.sky  # also serves for reflections within reflections
         self.of_item: dict[int, FlatMirror | Probe] = {}
         self.mirrors: list[FlatMirror] = []
         self.lenses: set[int] = set()  # glass that is drawn solid, showing its probe refracted
 
-        material_instances = [use.material for use in materials.uses]
+        self._materials = [use.material for use in materials.uses]
+        # Mirrors and probes are few, so the largest items choose first.
         sizes = np.where(extents.is_endless, np.inf, np.median(extents.halves, axis=1))
         curved = []
         for index in np.argsort(-sizes, kind="stable").tolist():
-            material = material_instances[index]
+            material = self._materials[index]
             if not material.is_reflective:
                 continue
             self.of_item[index] = self.sky
@@ -66,7 +69,7 @@ class Reflections:
                 is_plastic = material.model == "PBR" and (material.fixed("metallic") or 0) <= 0.3
                 if not is_plastic:
                     curved.append(index)
-        self.probes = self._probes(curved, material_instances, is_still)
+        self.probes = self._probes(curved, is_still, is_low_quality)
         # Indoors there is no sky to reflect. What is left sees the room as from the camera.
         left = [index for index, source in self.of_item.items() if source is self.sky]
         if left and extents.surround_the_eye():
@@ -75,25 +78,19 @@ class Reflections:
                 self.probes.insert(0, self.shared)
             self.of_item |= dict.fromkeys(left, self.shared)
 
-    def _probes(
-        self, curved: list[int], material_instances: list[MaterialInstance], is_still: bool
-    ) -> list[Probe]:
-        extents = self._extents
-        bright = [index for index in curved if not _is_faint(material_instances[index])]
+    def _probes(self, curved: list[int], is_still: bool, is_low_quality: bool) -> list[Probe]:
+        """The first few items get a probe each, and the rest share one."""
+        extents, materials = self._extents, self._materials
+        bright = [index for index in curved if not _is_faint(materials[index])]
+        is_cheap = is_low_quality and not is_still
+        size = 128 if is_cheap else 512 if is_still and len(bright) <= 4 else 256
         probes = []
         for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
             radius = float(extents.halves[index].mean())
-            size = 512 if is_still and len(bright) <= 4 else 256
-            if self._is_low_quality and not is_still:
-                size //= 2
-            is_rough = (
-                "roughness" in material_instances[index].parameters
-                or is_still
-                or not self._is_low_quality
-            )
+            is_rough = "roughness" in materials[index].parameters or not is_cheap
             probes.append(Probe(extents.center(index), radius, size, serves_rough=is_rough))
             self.of_item[index] = probes[-1]
-            if material_instances[index].model == "GLASS" and self._is_solid_lens(index):
+            if materials[index].model == "GLASS" and self._is_solid_lens(index):
                 self.lenses.add(index)
         rest = [index for index in curved if self.of_item[index] is self.sky]
         if rest or len(probes) > 1:
@@ -108,11 +105,13 @@ class Reflections:
         item = extents.render_scene.items[index]
         if item.solid and len(item.solid.mesh.faces) < 100:
             return False
-        inward = np.linalg.pinv(extents.matrices[index, :3, :3])
-        offsets = (extents.centers[~extents.is_endless] - extents.centers[index]) @ inward.T
-        return int((np.abs(offsets) < 0.8 * extents.mesh_halves[index]).all(axis=1).sum()) <= 1
+        mesh_from_render = np.linalg.pinv(extents.matrices[index, :3, :3])
+        offsets = extents.centers[~extents.is_endless] - extents.centers[index]
+        is_inside = np.abs(offsets @ mesh_from_render.T) < 0.8 * extents.mesh_halves[index]
+        return int(is_inside.all(axis=1).sum()) <= 1
 
     def _thin_axis(self, index: int) -> int | None:
+        """The axis across which an item is flat enough to be a planar mirror, if any."""
         item, halves = self._extents.render_scene.items[index], self._extents.halves[index]
         if item.is_plane:
             return 1

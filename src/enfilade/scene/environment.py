@@ -1,4 +1,8 @@
-"""A photograph of all directions, as the background and the light of a scene."""
+"""An environment map: a photograph of all directions, as a scene's background and its light.
+
+The path tracer samples the panorama itself. For the other renderers, `ambient` gives its irradiance
+as a function of the normal, which is the diffuse part of image-based lighting.
+"""
 
 import math
 import os
@@ -77,7 +81,7 @@ class Environment:
         turn = 2 * np.pi * ((np.arange(64) + 0.5) / 64 - 0.5) - np.radians(self.rotation)
         parts = np.sin(down) * np.sin(turn), np.cos(down), -np.sin(down) * np.cos(turn)
         directions = np.stack(np.broadcast_arrays(*parts), axis=-1).reshape(-1, 3)
-        # Each pixel counts by its share of the sphere, which is less near the poles.
+        # Each pixel counts by its solid angle, which is less near the poles.
         light = (small * np.sin(down)[..., None] / (64 * np.sin(down).sum())).reshape(-1, 3)
         # With c the cosine to the normal, 4 × max(c, 0) is 3/8 + 2c + 15/8 c² to the second degree.
         total = lift(3 / 8 * light.sum(axis=0))

@@ -1,4 +1,8 @@
-"""Lamps. An object with an `Emissive` material is a light too."""
+"""The punctual lights, which the manual calls lamps: point, spot and directional (the sun).
+
+These are descriptions, checked as they are made; `shading/lights.py` packs them for the renderers.
+An area light is not here: it is any object with an `Emissive` material.
+"""
 
 from dataclasses import KW_ONLY, dataclass, fields
 

@@ -1,4 +1,8 @@
-"""Images that are wrapped round surfaces."""
+"""Image textures: pictures that are mapped on to surfaces by their uv coordinates.
+
+A `Texture` holds the pixels and how they wrap and are filtered. Sampling one gives an expression
+with a `Lookup` in it, which each renderer turns into a texture read of its own.
+"""
 
 import os
 from collections.abc import Mapping

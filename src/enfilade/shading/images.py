@@ -1,4 +1,8 @@
-"""Textures with their mipmaps: ever smaller copies, for surfaces seen from afar."""
+"""Textures as the renderers need them.
+
+`mipmaps` turns an image into its mip chain: ever smaller, prefiltered copies, which keep a surface
+seen from afar from aliasing (Williams, 1983). `Drawn` is a texture that is rendered, not loaded.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,9 @@
-"""The values that a scene depends on, as its shaders see them."""
+"""The uniforms of a scene's shaders, and the functions that light it from all round.
+
+Time, the visitor's position and the sliders are *inputs*: they change without recompiling anything.
+`Inputs` lays them out in one uniform buffer. `surroundings` writes the scene's ambient light and
+background, which are expressions of those inputs and of a direction, as WGSL functions.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

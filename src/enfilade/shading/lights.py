@@ -1,4 +1,8 @@
-"""Lamps and glowing objects as the rows that `lights.wgsl` reads."""
+"""A scene's lights in the one form that all the 3D renderers read.
+
+Point, spot and directional lights each become a `Lamp` in render space, whose `rows` are the struct
+of that name in `wgsl/lights.wgsl`. For an emitter, `mean_radiance` estimates how bright it is.
+"""
 
 from dataclasses import dataclass
 
@@ -15,7 +19,7 @@ from enfilade.shading.images import mean_texel
 from enfilade.shading.material_instances import MaterialInstance
 
 ROWS_PER_LAMP = 6
-POINT, SUN, PANEL = range(3)
+POINT, SUN, AREA = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +31,12 @@ class Lamp:
     direction: Expr  # in which it shines
     color: Expr  # with the intensity in it
     radius: Expr  # for a sun, the tangent of its angular radius
-    shadows: bool
+    shadows: bool = True
     falloff: bool = False
-    shape: Value = (-3.0, -2.0, 0.0)  # see lights.wgsl; with cosines below −1 it shines all round
+    profile: Value = (-3.0, -2.0, 0.0)  # see lights.wgsl; cosines below −1 make it shine all round
     half_angle: Expr | None = None  # of a spot light's cone, in radians
-    spans: tuple[Value, Value] = ((0.0,) * 3, (0.0,) * 3)  # from a panel's centre to its edges
+    half_u: Value = (0.0, 0.0, 0.0)  # from an area light's centre to the middles of two edges
+    half_v: Value = (0.0, 0.0, 0.0)
 
     @property
     def is_soft(self) -> bool:
@@ -42,9 +47,9 @@ class Lamp:
             maths.vec4(self.position, maths.max(self.radius, 0)),
             maths.vec4(self.direction, self.kind),
             maths.vec4(maths.max(self.color, 0), self.falloff),
-            maths.vec4(self.shape, self.shadows + self.is_soft),  # 0 none, 1 hard, 2 soft
-            maths.vec4(self.spans[0], first_map),
-            maths.vec4(self.spans[1], 0),
+            maths.vec4(self.profile, self.shadows + self.is_soft),  # 0 none, 1 hard, 2 soft
+            maths.vec4(self.half_u, first_map),
+            maths.vec4(self.half_v, 0),
         )
 
 
@@ -71,9 +76,9 @@ def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
         return Lamp(POINT, position, lift((0, -1, 0)), *common)
     aim = (0, -1, 0) if light.direction is None else light.direction
     aim = aim if light.target is None else lift(light.target) - light.position
-    edge = maths.radians(light.angle) / 2
-    full = maths.max(maths.cos(edge * (1 - lift(light.softness))), maths.cos(edge) + 1e-6)
-    return Lamp(POINT, position, aimed(aim), *common, (maths.cos(edge), full, 0), edge)
+    outer = maths.radians(light.angle) / 2
+    cos_inner = maths.max(maths.cos(outer * (1 - lift(light.softness))), maths.cos(outer) + 1e-6)
+    return Lamp(POINT, position, aimed(aim), *common, (maths.cos(outer), cos_inner, 0), outer)
 
 
 def mean_radiance(item: RenderItem, material: MaterialInstance, render_scene: RenderScene) -> Expr:
@@ -85,29 +90,35 @@ def mean_radiance(item: RenderItem, material: MaterialInstance, render_scene: Re
     if not any(given.name.startswith("s.") for given in color.inputs):
         return color
     count = 16
-    shares = np.random.default_rng(0).dirichlet((1, 1, 1), count)  # of a triangle's corners
+    barycentrics = np.random.default_rng(0).dirichlet((1, 1, 1), count)
     # A plane or a field has no triangles, and is judged near its middle.
-    points = (shares - 1 / 3) * (2, 0 if item.is_plane else 2, 2)
+    points = (barycentrics - 1 / 3) * (2, 0 if item.is_plane else 2, 2)
     normals = np.tile((0.0, 1, 0), (count, 1))
     uvs, colors = np.zeros((count, 2)), np.ones((count, 3))
-    if item.solid:
+    if item.solid:  # choose faces in proportion to their area
         mesh = item.solid.mesh
         areas = np.cumsum(mesh.face_areas())
         chosen = np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1])
 
         def interpolated(values: Array) -> Array:
-            return np.einsum("pc,pci->pi", shares, values[mesh.faces[chosen]])
+            return np.einsum("pc,pci->pi", barycentrics, values[mesh.faces[chosen]])
 
         points = item.solid.frame.inward(interpolated(mesh.vertices))
         normals = unit(mesh.face_vectors()[chosen])
         uvs = uvs if mesh.uvs is None else interpolated(mesh.uvs)
         colors = colors if mesh.colors is None else interpolated(mesh.colors)
 
+    # Evaluate the colour at each point, as seen head on.
     world_from_mesh = matrices.compose(render_scene.frame.outer_from_inner, item.render_from_mesh)
     total = maths.vec3(0)
-    for point, normal, uv, paint in zip(points, normals, uvs, colors, strict=True):
+    for point, normal, uv, vertex_color in zip(points, normals, uvs, colors, strict=True):
         facing = maths.normalize(matrices.move_vector(world_from_mesh, normal))
-        there = {"s.uv": lift(uv), "s.color": lift(paint), "s.normal": facing, "s.view": facing}
+        there = {
+            "s.uv": lift(uv),
+            "s.color": lift(vertex_color),
+            "s.normal": facing,
+            "s.view": facing,
+        }
         there["s.reflected"], there["s.footprint"] = lift(0), maths.vec3(0)
         there["s.local"] = matrices.move_point(item.local_from_mesh, point)
         there["s.position"] = matrices.move_point(world_from_mesh, point)

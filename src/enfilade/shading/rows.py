@@ -1,4 +1,4 @@
-"""Long arrays of vec4s, kept in textures.
+"""Data textures: long tables, whose rows are vec4s, laid out in a texture for shaders to read.
 
 A storage buffer would be the obvious home, but Mesa's software driver reads a texture five times
 faster, and allows a buffer only 128 MB. `fetch` in `common.wgsl` reads these.

@@ -1,4 +1,6 @@
-"""How a picture is cut into tiles, and where in a pixel its samples are taken."""
+"""Sampling the image plane: the tiles that a picture is cut into, and the low-discrepancy pattern
+of offsets at which each pixel is supersampled.
+"""
 
 import math
 

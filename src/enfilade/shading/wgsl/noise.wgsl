@@ -1,4 +1,5 @@
-// Noise from an integer hash: the twin of maths/hashing.py.
+// An integer hash, and the noise functions that are built on it: a random value for each cell of a
+// lattice, and Perlin's gradient noise. maths/hashing.py gives the same numbers in NumPy.
 
 // Chris Wellons's "lowbias32".
 fn hash(value: u32) -> u32 {
@@ -17,27 +18,27 @@ fn random_cell(point: vec3f) -> f32 {
     return f32(hash_cell(floor(point)) >> 8u) / 16777216.0;  // 2²⁴: an f32 holds 24 bits exactly
 }
 
-// How high a random slope through a corner of the cell is at a point inside it.
-fn corner_slope(cell: vec3f, inside: vec3f, corner: vec3f) -> f32 {
+// A corner's random gradient, dotted with the offset from that corner to a point of the cell.
+fn corner_gradient(cell: vec3f, inside: vec3f, corner: vec3f) -> f32 {
     let bits = (vec3u(hash_cell(cell + corner)) >> vec3u(0u, 10u, 20u)) & vec3u(1023u);
     return dot(vec3f(bits) / 511.5 - 1.0, inside - corner);
 }
 
-fn face_slopes(cell: vec3f, inside: vec3f, z: f32) -> vec4f {
+fn face_gradients(cell: vec3f, inside: vec3f, z: f32) -> vec4f {
     return vec4f(
-        corner_slope(cell, inside, vec3f(0.0, 0.0, z)),
-        corner_slope(cell, inside, vec3f(1.0, 0.0, z)),
-        corner_slope(cell, inside, vec3f(0.0, 1.0, z)),
-        corner_slope(cell, inside, vec3f(1.0, 1.0, z)),
+        corner_gradient(cell, inside, vec3f(0.0, 0.0, z)),
+        corner_gradient(cell, inside, vec3f(1.0, 0.0, z)),
+        corner_gradient(cell, inside, vec3f(0.0, 1.0, z)),
+        corner_gradient(cell, inside, vec3f(1.0, 1.0, z)),
     );
 }
 
-// Ken Perlin's noise (1985, 2002): the eight corners' slopes, blended smoothly.
+// Ken Perlin's noise (1985, 2002): the eight corners' gradients, blended smoothly.
 fn gradient_noise(point: vec3f) -> f32 {
     let cell = floor(point);
     let inside = point - cell;
     let fade = inside * inside * inside * (inside * (6.0 * inside - 15.0) + 10.0);
-    let square = mix(face_slopes(cell, inside, 0.0), face_slopes(cell, inside, 1.0), fade.z);
+    let square = mix(face_gradients(cell, inside, 0.0), face_gradients(cell, inside, 1.0), fade.z);
     let edge = mix(square.xy, square.zw, fade.y);
     return mix(edge.x, edge.y, fade.x);
 }

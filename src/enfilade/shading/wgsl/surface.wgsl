@@ -1,6 +1,9 @@
-// A point on a surface, as both the rasteriser and the ray tracer hand it to a material.
+// The geometry of a shading point, as both the rasteriser and the ray tracers hand it to a material:
+// its position, normals, texture coordinates and their differentials. Also here is what is derived
+// from that alone, such as normal mapping.
 
-// How a point's coordinates change from one pixel to the next.
+// Differentials: how a point's coordinates change from one pixel to the next. They set the width of
+// texture filters.
 struct Change {
     position: vec3f,
     local: vec3f,
@@ -9,10 +12,10 @@ struct Change {
 
 struct Surface {
     position: vec3f,   // in render space
-    covered: vec3f,    // in `live`, where to ask the shadow maps
+    covered: vec3f,    // in `live`, where to look up the shadow maps
     local: vec3f,      // in the object's own space
-    geometric: vec3f,  // the true normal, on the viewer's side
-    normal: vec3f,     // the one to shade with, on the same side
+    geometric: vec3f,  // the geometric normal, on the viewer's side
+    normal: vec3f,     // the shading normal, on the same side
     view: vec3f,       // towards the viewer
     uv: vec2f,
     color: vec3f,      // of the vertices
@@ -24,7 +27,7 @@ struct Surface {
     dy: Change,
 }
 
-// Surfaces are two-sided, so turn both normals to the viewer. `outward` is the true normal of the
+// Surfaces are two-sided, so turn both normals to the viewer. `outward` is the geometric normal of the
 // front; `given` is the interpolated vertex normal, or zero, and has the last word on which side
 // the front is.
 fn face_viewer(surface: Surface, outward: vec3f, given: vec3f) -> Surface {
@@ -36,15 +39,15 @@ fn face_viewer(surface: Surface, outward: vec3f, given: vec3f) -> Surface {
     return s;
 }
 
-// The normal that a normal map gives: x along u, y along v, and z out of the surface. The
-// directions of u and v follow from how they change across the pixel (Christian Schüler, 2006).
-fn mapped_normal(s: Surface, tilt: vec3f) -> vec3f {
+// Normal mapping. `texel` is in tangent space: x along u, y along v, and z out of the surface. The
+// tangents follow from how u and v change across the pixel (Christian Schüler, 2006).
+fn mapped_normal(s: Surface, texel: vec3f) -> vec3f {
     let across_x = cross(s.dy.position, s.normal);
     let across_y = cross(s.normal, s.dx.position);
     let side = sign(dot(s.dx.position, across_x)) * select(-1.0, 1.0, s.front);
-    let along_u = unit(across_x * s.dx.uv.x + across_y * s.dy.uv.x);
-    let along_v = unit(across_x * s.dx.uv.y + across_y * s.dy.uv.y);
-    return unit(side * (tilt.x * along_u + tilt.y * along_v) + max(tilt.z, 1e-3) * s.normal);
+    let tangent = unit(across_x * s.dx.uv.x + across_y * s.dy.uv.x);
+    let bitangent = unit(across_x * s.dx.uv.y + across_y * s.dy.uv.y);
+    return unit(side * (texel.x * tangent + texel.y * bitangent) + max(texel.z, 1e-3) * s.normal);
 }
 
 // The mirror direction. A shading normal can send it into the surface; then it is folded back out.
