@@ -50,6 +50,7 @@ class PostProcessor:
     """
 
     def __init__(self, scene: Look, spaces: Sequence[Look], size: tuple[int, int]) -> None:
+        looks: dict[Scope, Sequence[tuple[int | None, Look]]]
         looks = {Scope.SPACE: list(enumerate(spaces)), Scope.PICTURE: [(None, scene)]}
         self._stages: list[dict[int | None, _Kernels]] = []  # each has its kernels by space
         for scope, stage in CHAIN:
@@ -139,7 +140,7 @@ class _Kernels:
         runner.write(self._inputs.buffer, self._inputs.pack(values))
         for computed, kept, kept_in_band in (b for b in self._bands if is_seen[b.kept].any()):
             rows = slice(computed.start, computed.stop)
-            runner.write(self._band, np.int32([*self._size, computed.start, len(computed)]))
+            runner.write(self._band, np.array([*self._size, rows.start, len(computed)], np.int32))
             for name, buffer in self.sources.items():
                 image = images[name][rows]
                 if name != "color":

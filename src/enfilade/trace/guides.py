@@ -31,8 +31,8 @@ class GuideTracer:
     def with_guides(
         self, picture: Picture, values: Mapping[str, Any], pose: Pose, rows: range | None = None
     ) -> Rendering:
-        others = self._graph.visitors(pose, values) if self._spaces else {}
-        visitors, guides = {None: pose.position, **others}, {}
+        visitors: dict[Any, Array] = self._graph.visitors(pose, values) if self._spaces else {}
+        visitors[None], guides = pose.position, {}
         if self._spaces & visitors.keys():
             find = self._traced if self._graph.link_numbers(pose.space) else self._from_camera
             guides["space"], guides["direction"] = find(values, pose, rows or range(self._size[1]))
