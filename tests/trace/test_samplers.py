@@ -152,13 +152,16 @@ EMITTER = """
     let found = sample_emitter(emitter, vec3f(0.0), u.xy);
     drawn = found.direction;
     claimed = found.pdf;
-    let start = vec4f(0.0, 0.0, 0.0, 1.0) * emitter.inward;
-    let way = vec4f(given, 0.0) * emitter.inward;
-    let t = -start.z / way.z;
-    let on_sheet = t > 0.0 && all(abs(start + t * way).xy < vec2f(0.5));
-    let in_cone = 1.0 - dot(unit(way), unit(-start)) < cone_drop(emitter, start);
-    let is_met = select(in_cone, on_sheet, emitter.count > 0u);
-    pdf = select(0.0, emitter_pdf(emitter, vec3f(0.0), given, t, vec3f(0.0, 0.0, 1.0)), is_met);
+    let start = vec4f(0.0, 0.0, 0.0, 1.0) * emitter.mesh_from_render;
+    let heading = vec4f(given, 0.0) * emitter.mesh_from_render;
+    let is_sheet = emitter.face_count > 0u;
+    let t = select(1.0, -start.z / heading.z, is_sheet);
+    let on_sheet = t > 0.0 && all(abs(start + t * heading).xy < vec2f(0.5));
+    let radius = select(1.0, sqrt(3.0), !emitter.is_plain);  // a field is sampled as a ball
+    let in_cone = 1.0 - dot(unit(heading), unit(-start)) < cone_depth(start, radius);
+    let normal = select(-unit(heading), vec3f(0.0, 0.0, 1.0), is_sheet);
+    let is_met = select(in_cone, on_sheet, is_sheet);
+    pdf = select(0.0, emitter_pdf(emitter, vec3f(0.0), given, t, normal), is_met);
 """
 
 

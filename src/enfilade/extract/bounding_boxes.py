@@ -1,4 +1,8 @@
-"""Rough boxes round many objects at once, at several moments."""
+"""Axis-aligned bounding boxes (AABBs) of many objects at once, swept over their motion.
+
+Motion is an arbitrary expression, so it is sampled: at some times, and along each slider. A box is
+an array whose last two axes are (2, 3): its low and its high corner.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -13,7 +17,6 @@ from enfilade.scene import motion
 from enfilade.scene.lights import Light
 from enfilade.scene.mesh import Shape
 from enfilade.scene.nodes import Bounds, Node, Object, leaves
-from enfilade.scene.shapes import Plane, Sphere
 
 BoxOf = Callable[[Shape], Array]
 
@@ -23,7 +26,7 @@ def placed_objects(nodes: Iterable[Node | Light]) -> list[tuple[Object, Expr]]:
     return [
         (leaf, matrices.compose(matrix, leaf.local_from_mesh))
         for leaf, matrix in leaves(list(nodes))
-        if isinstance(leaf, Object) and not isinstance(leaf.shape, Plane)
+        if isinstance(leaf, Object) and leaf.shape.has_mesh
     ]
 
 
@@ -41,9 +44,9 @@ def poses_over_time(placements: Sequence[Expr], times: Sequence[float] = motion.
 def moved_boxes(poses: Array, boxes: Array, is_ball: Array) -> Array:
     """(..., n, 2, 3): the box round each box, or round the ball in it, when a pose has moved it."""
     axes = poses[..., :3, :3] * np.ptp(boxes, axis=1)[:, None] / 2
-    reach = np.where(is_ball[:, None], length(axes), np.abs(axes).sum(axis=-1))
+    halves = np.where(is_ball[:, None], length(axes), np.abs(axes).sum(axis=-1))
     center = np.einsum("...ij,...j", poses[..., :3, :3], boxes.mean(axis=1)) + poses[..., :3, 3]
-    return np.stack([center - reach, center + reach], axis=-2)
+    return np.stack([center - halves, center + halves], axis=-2)
 
 
 def swept(boxes: Array) -> Array:
@@ -52,7 +55,7 @@ def swept(boxes: Array) -> Array:
 
 
 def mesh_box(shape: Shape) -> Array:
-    if isinstance(shape, Sphere):
+    if shape.is_ball:
         return shape.mesh.box
     points = shape.silhouette_at(motion.values_at(shape.expressions()))
     return np.array(Bounds.around(points)) if len(points) else np.zeros((2, 3))
@@ -65,5 +68,5 @@ def object_boxes(nodes: Iterable[Node | Light], box_of: BoxOf | None = None) -> 
         return np.zeros((0, 2, 3))
     box_of = box_of or cache(mesh_box)
     boxes = np.array([box_of(thing.shape) for thing, _ in placed])
-    is_ball = np.array([isinstance(thing.shape, Sphere) for thing, _ in placed])
+    is_ball = np.array([thing.shape.is_ball for thing, _ in placed])
     return swept(moved_boxes(poses_over_time([matrix for _, matrix in placed]), boxes, is_ball))

@@ -1,4 +1,8 @@
-"""A camera for a scene that has none."""
+"""Framing: a camera for a scene that has none.
+
+The objects become a cloud of points, which covers the first seconds of their motion. The direction
+of view is chosen from the cloud's principal axes, and the frustum is then fitted tightly round it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,10 +20,9 @@ from enfilade.scene import motion
 from enfilade.scene.camera import Camera, Pose, level_frame
 from enfilade.scene.mesh import Shape
 from enfilade.scene.nodes import Bounds, Object
-from enfilade.scene.shapes import Plane, Sphere
 
 DEFAULT_CAMERA = Camera(fov=30)  # a long lens, which does not distort
-FILL = 0.84  # the share of the frame that the scene takes up
+FILL = 0.84  # the fraction of the frame that the scene takes up
 _MOST_POINTS = 1_000_000
 
 
@@ -57,7 +60,7 @@ def framed(
 
 
 def fit(points: Array, pose: Pose, aspect: float, orthographic: bool) -> tuple[Any, Any, float]:
-    """The position, target and orthographic height at which a view this way holds the points."""
+    """The position, target and orthographic height at which a view like `pose` holds the points."""
     axes = np.array(pose.axes())
     level = level_frame(pose.up)
     center = level @ Bounds.around(points @ level).center
@@ -65,7 +68,7 @@ def fit(points: Array, pose: Pose, aspect: float, orthographic: bool) -> tuple[A
     across, depth = seen[:, :2], seen[:, 2:]
     radius = float(length(seen).max())
 
-    # Slide each side of the view's pyramid in until it touches a point. Opposite sides then meet
+    # Slide each side of the view frustum in until it touches a point. Opposite sides then meet
     # at the nearest place from which all the points can be seen.
     slope = FILL * pose.tan_half_fov * np.array([aspect, 1])
     lean = 0 if orthographic else slope * depth
@@ -95,7 +98,7 @@ def _best_side(points: Array) -> Array:
 
 def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any]]) -> Array:
     """Points that surround the objects wherever they go in the first seconds."""
-    finite = [(thing, matrix) for thing, matrix in objects if not isinstance(thing.shape, Plane)]
+    finite = [(thing, matrix) for thing, matrix in objects if thing.shape.has_mesh]
     if not finite:
         return corners(np.array([(-1.0, 0, -1), (1, 1, 1)]))
     placed = [matrices.compose(matrix, thing.local_from_mesh) for thing, matrix in finite]
@@ -120,7 +123,7 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
     # A ball hundreds of times the size of all else is the ground, and is not framed.
     sizes = extents * np.nan_to_num(length(poses[0, :, :3, :3]).max(axis=1))
     largest = int(sizes.argmax())
-    if len(finite) > 1 and isinstance(finite[largest][0].shape, Sphere):
+    if len(finite) > 1 and finite[largest][0].shape.is_ball:
         others = np.delete(poses[0, :, :3, 3], largest, axis=0)
         if sizes[largest] > 100 * (np.sort(sizes)[-2] + np.ptp(others, axis=0).max()):
             by_outline[id(outlines[finite[largest][0].shape])].remove(largest)

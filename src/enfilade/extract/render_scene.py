@@ -16,8 +16,10 @@ from enfilade.arrays import Array, unit
 from enfilade.errors import SceneError
 from enfilade.extract import studio
 from enfilade.extract.framing import DEFAULT_CAMERA, framed
-from enfilade.extract.render_items import Frame, Itemiser, RenderItem
 from enfilade.extract.setbacks import Occluders
+from enfilade.geometry.items import Frame, RenderItem
+from enfilade.geometry.kind import FirstView
+from enfilade.geometry.kinds import kind_of
 from enfilade.maths import matrices
 from enfilade.maths.operations import to_matrices
 from enfilade.scene.camera import Pose
@@ -67,11 +69,14 @@ class RenderScene:
         if self.frame.inner_from_outer is not matrices.IDENTITY:
             placed = list(leaves(scene.nodes, self.frame.inner_from_outer))
 
-        itemiser = Itemiser(self.start, self.target, self.view_scale)
+        view = FirstView(self.start, self.target, self.view_scale)
         things = ((leaf, to) for leaf, to in placed if isinstance(leaf, Object))
-        self.items = [item for thing, to in things for item in itemiser.items(thing, to)]
+        self.items = [
+            item for thing, to in things for item in kind_of(thing.shape).items(thing, to, view)
+        ]
         self.lamps = [(leaf, to) for leaf, to in placed if isinstance(leaf, Light)]
-        count = sum(len(solid.mesh.faces) for solid in itemiser.solids.values())
+        meshes = {item.render_mesh for item in self.items}
+        count = sum(len(shared.mesh.faces) for shared in meshes if shared)
         if count > MOST_TRIANGLES:
             raise SceneError(
                 f"A scene's meshes can have {MOST_TRIANGLES:,} triangles, got {count:,}."
@@ -80,16 +85,17 @@ class RenderScene:
             raise SceneError(f"A scene can have {MOST_LAMPS} lamps, got {len(self.lamps):,}.")
 
         ambient, background = scene.ambient, scene.background
-        glows = any(isinstance(paint, Emissive) for item in self.items for paint in item.materials)
+        paints = (paint for item in self.items for paint in item.materials)
+        is_lit = bool(self.lamps) or any(isinstance(paint, Emissive) for paint in paints)
         # A plan view's `up` lies along the floor, which must still be lit from above.
         above = _Y if any(map(_is_level_floor, self.items)) else unit(pose.up)
-        if not (self.lamps or glows) and ambient is None and background is None:
+        if not is_lit and ambient is None and background is None:
             suns = studio.studio_lights(pose.axes()[2], is_physical, above)
             self.lamps = [(sun, matrices.IDENTITY) for sun in suns]
             ambient, background = studio.AMBIENT, studio.backdrop(DIRECTION, is_physical, camera.up)
         elif scene.environment and ambient is None:
             ambient = scene.environment.ambient(DIRECTION)
-        elif not (self.lamps or glows) and ambient is None:
+        elif not is_lit and ambient is None:
             # The background is the only light, so ambient light stands in for it: most from above.
             sky = maths.vec3(0 if background is None else background)
             ambient = sky * (0.7 + 0.3 * maths.dot(DIRECTION, above))
@@ -97,7 +103,7 @@ class RenderScene:
         self.background = maths.vec3(0 if background is None else background)
         # What lights the scene from afar in the path tracer: `ambient`, if nothing else would.
         is_dark = self.background.is_constant and not self.background.data.any()
-        self.sky_light = self.ambient if is_dark and not (self.lamps or glows) else self.background
+        self.sky_light = self.ambient if is_dark and not is_lit else self.background
         self.environment, self.effect = scene.environment, scene.effect
 
     @property

@@ -1,4 +1,7 @@
-"""Lights for a scene that has none, and a photographer's studio for a lone model."""
+"""Three-point lighting for a scene with no lights, and a photographer's studio for a lone model.
+
+`studio` takes a model and gives a scene, in which it stands upright on a floor before a backdrop.
+"""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -32,7 +35,7 @@ def backdrop(direction: Expr, is_physical: bool = False, up: Vector = _Y) -> Exp
 
 
 def studio_lights(forward: Array, is_physical: bool = False, up: Array = _Y) -> list[SunLight]:
-    """Key, fill and rim lights for a camera that looks this way. Suns suit a scene of any size.
+    """Key, fill and rim lights for a view along `forward`. Suns suit a scene of any size.
 
     In the path tracer the backdrop gives most of the light, and only a dimmer key is needed.
     """
@@ -77,12 +80,12 @@ def studio(model: Node, up: str = "auto") -> Scene:
         # The room's own lamp would bounce about; these stand in for that.
         fill = SunLight((0.25, -0.3, -1), (1, 0.9, 0.75), 0.2, shadows=False)
         middle = box.center + box.size * (0, 0.1, 0.2)
-        glow = PointLight(middle, (1, 0.88, 0.7), 0.25, falloff=False, shadows=False)
+        bounce = PointLight(middle, (1, 0.88, 0.7), 0.25, falloff=False, shadows=False)
         bare = Scene(model, camera=_looking_in(box), background=0.02)
-        lit = Scene(model, fill, glow, camera=bare.camera, ambient=0.05, background=0.02)
+        lit = Scene(model, fill, bounce, camera=bare.camera, ambient=0.05, background=0.02)
         return Studio(lit, bare, bare)
     floor = _floor(box)
-    forward = np.array([-0.5, -0.35, -0.87])  # about the way that `framing` will look
+    forward = np.array([-0.5, -0.35, -0.87])  # about the direction in which `framing` will look
     key = studio_lights(forward, is_physical=True)
     sky = partial(backdrop, is_physical=True)
     return Studio(

@@ -1,4 +1,8 @@
-"""Shapes as files for other programs, and for 3D printers."""
+"""Shapes as STL and GLB files, for other programs and for 3D printers.
+
+Every shape is tessellated as it is at one moment, welded so that a solid is watertight, and moved
+into place. For GLB, materials that are formulas are baked into textures or vertex colours.
+"""
 
 import os
 import warnings
@@ -10,6 +14,7 @@ import numpy as np
 
 from enfilade.arrays import Array, number_rows, transformed, unit
 from enfilade.errors import FileError, ModelWarning, SceneError
+from enfilade.geometry.kinds import kind_of
 from enfilade.io.files import check_writable, replacing
 from enfilade.io.gltf.baking import Baker
 from enfilade.io.gltf.writer import GlbWriter
@@ -23,8 +28,6 @@ from enfilade.scene.materials import SURFACE
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.origins import origin_of
-from enfilade.scene.shapes import Plane
-from enfilade.sdf.fields import Field
 from enfilade.sdf.paint import mixed_parameters
 
 
@@ -67,7 +70,7 @@ def export(
     for leaf, matrix in leaves([node]):
         if not isinstance(leaf, Object):
             lacks.append("lamps")
-        elif isinstance(leaf.shape, Plane):
+        elif not leaf.shape.has_mesh:
             lacks.append("endless planes")
         else:
             parts.append(_part(leaf, matrix))
@@ -89,8 +92,7 @@ def export(
 
 
 def _part(thing: Object, scene_from_local: Expr) -> _Part:
-    paint = thing.shape.whole.paint if isinstance(thing.shape, Field) else (None,)
-    models, given = mixed_parameters(paint, thing.material)
+    models, given = mixed_parameters(kind_of(thing.shape).paint(thing.shape), thing.material)
     on_surface = all_with_inputs(list(given.values()), {"@p": SURFACE.local})
     matrix = matrices.compose(scene_from_local, thing.local_from_mesh)
     return _Part(thing, matrix, models, dict(zip(given, on_surface, strict=True)))
@@ -101,16 +103,12 @@ def _stl(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
 
     triangles = []
     for part in parts:
-        mesh = _sealed(part.thing.shape.mesh_at(inputs, detail))
+        shape, material = part.thing.shape, part.thing.material
+        mesh = _welded(shape.mesh_at(inputs, detail))
         mesh = _placed(mesh, to_matrices(evaluate(part.scene_from_mesh, inputs)))
         triangles.append(mesh.vertices[mesh.faces])
-        shape = part.thing.shape
-        is_painted = isinstance(shape, Field) and shape.whole.is_painted
-        if (
-            is_painted
-            or mesh.colors is not None
-            or part.thing.material not in (CLAY, Object.material)
-        ):
+        is_painted = any(entry is not None for entry in kind_of(shape).paint(shape))
+        if is_painted or mesh.colors is not None or material not in (CLAY, Object.material):
             lacks.append("colours and textures (a .glb file can)")
     corners = np.concatenate(triangles).reshape(-1, 3)
     faces = np.arange(len(corners)).reshape(-1, 3)
@@ -120,10 +118,10 @@ def _stl(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
 def _glb(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[str]) -> bytes:
     writer = GlbWriter()
     for part in parts:
-        thing, is_field = part.thing, isinstance(part.thing.shape, Field)
-        mesh = _sealed(thing.shape.mesh_at(inputs, detail))
-        if is_field and "s.uv" in _input_names(part):
-            mesh = _with_cast_uvs(mesh)
+        thing, is_implicit = part.thing, kind_of(part.thing.shape).is_implicit
+        mesh = _welded(thing.shape.mesh_at(inputs, detail))
+        if is_implicit and "s.uv" in _input_names(part):
+            mesh = _with_triplanar_uvs(mesh)
         local, matrix = (
             to_matrices(evaluate(each, inputs))
             for each in (thing.local_from_mesh, part.scene_from_mesh)
@@ -132,7 +130,7 @@ def _glb(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
         baker = Baker(mesh, local, matrix, inputs)
         model = next(iter(part.models)) if len(part.models) == 1 else "DIFFUSE"
         placed = replace(_placed(mesh, matrix), faces=mesh.faces)
-        writer.add(thing.name, placed, model, part.parameters, baker, is_dense=is_field)
+        writer.add(thing.name, placed, model, part.parameters, baker, is_dense=is_implicit)
         lacks += _beyond_gltf(part, baker)
         if mesh.colors is not None and model == "EMISSIVE":
             lacks.append("the vertex colours of an Emissive object")
@@ -166,7 +164,7 @@ def _wound(faces: Array, matrix: Array) -> Array:
     return faces if np.linalg.det(matrix) >= 0 else faces[:, ::-1]
 
 
-def _sealed(mesh: Mesh) -> Mesh:
+def _welded(mesh: Mesh) -> Mesh:
     """With normals, without faces that have no area, and with the seams of rounding closed."""
     grain = 1e-6 * (np.ptp(mesh.box, axis=0).max() or 1)
     points: Array = mesh.vertices
@@ -191,8 +189,8 @@ def _sealed(mesh: Mesh) -> Mesh:
     return Mesh(points[vertex_of[kept]], merged.reshape(-1, 3), normals[kept], uvs, colors=colors)
 
 
-def _with_cast_uvs(mesh: Mesh) -> Mesh:
-    """A field's texture is cast along the axis that each face faces most, as in `march.wgsl`."""
+def _with_triplanar_uvs(mesh: Mesh) -> Mesh:
+    """A field's texture is projected along the axis that each face faces most, as in WGSL."""
     assert mesh.normals is not None
     outward = mesh.face_vectors().repeat(3, axis=0)
     axis = np.abs(outward).argmax(axis=1)

@@ -1,23 +1,32 @@
-"""Items sorted into batches, each of which is one instanced draw."""
+"""Instancing: render items sorted into batches, each of which is one instanced draw.
 
-from collections.abc import Container
+Items share a batch if they have the same mesh, the same shader and the same textures. What differs
+among them is found through each instance's record. All meshes are in one vertex and index buffer.
+"""
+
+from collections import Counter
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.geometry.items import Frame, RenderMesh
+from enfilade.geometry.kind import Detail
 from enfilade.gpu.descriptors import Buffer
 from enfilade.live.extents import Extents
-from enfilade.live.meshes import coarse_faces, solids_for
 from enfilade.live.program import Blending
 from enfilade.live.reflections import FlatMirror, Probe, Reflections
 from enfilade.live.shadows import Shadows
 from enfilade.maths.table import Table
 from enfilade.shading.fields import Fields
-from enfilade.shading.geometry import pack_solids
+from enfilade.shading.geometry import PackedMeshes
 from enfilade.shading.materials import Materials, Use
+
+_FINE_MESH = 1000  # triangles, from which a mesh also gets a coarser level of detail
 
 
 @dataclass(eq=False)
@@ -30,6 +39,7 @@ class Batch:
     surroundings: FlatMirror | Probe | None
     is_lens: bool
     area_light: int | None  # the item, if it is a lamp as well
+    raster_shader: str
     field_family: int | None
     items: list[int] = field(default_factory=list)
     first_instance: int = 0
@@ -62,37 +72,37 @@ class Batches:
         area_lights: Container[int],
         shadows: Shadows,
     ) -> None:
-        solids = solids_for(extents)
-        self.geometry = geometry = pack_solids(solids)
+        items, meshes = extents.render_scene.items, list(_raster_meshes(extents))
+        self.geometry = geometry = PackedMeshes(meshes)
         self.vertices = Buffer.of(geometry.rows, "VERTEX|STORAGE")
-        places = [
-            fields.places[item.part] if item.part else (None, 0)
-            for item in extents.render_scene.items
-        ]
+        places = [fields.places[item.part] if item.part else (None, 0) for item in items]
         coarse_spans, faces = dict(geometry.spans), [geometry.faces]
         end = len(geometry.faces)
-        for solid, item in dict(zip(solids, extents.render_scene.items, strict=True)).items():
-            if (coarse := coarse_faces(item.object.shape, solid.mesh)) is not None:
-                coarse_spans[solid] = range(end, end + len(coarse))
+        for mesh, item in dict(zip(meshes, items, strict=True)).items():
+            is_fine = len(mesh.mesh.faces) >= _FINE_MESH
+            coarse = item.kind.coarse_faces(item.object.shape, mesh.mesh) if is_fine else None
+            if coarse is not None:
+                coarse_spans[mesh] = range(end, end + len(coarse))
                 end += len(coarse)
-                faces.append((coarse + geometry.first_vertices[solid]).astype(np.int32))
+                faces.append((coarse + geometry.first_vertices[mesh]).astype(np.int32))
         self.indices = Buffer.of(np.concatenate(faces) if len(faces) > 1 else faces[0], "INDEX")
 
         found: dict[Any, Batch] = {}
         # Floors go last: by then much of them is hidden, and need not be shaded.
         for index in np.argsort(extents.is_endless, kind="stable").tolist():
-            use, solid = materials.uses[index], solids[index]
+            use, mesh = materials.uses[index], meshes[index]
             traits = (
                 bool(shadows.casters[index]),
                 bool(shadows.receivers[index]),
                 reflections.of_item.get(index),
                 index in reflections.lenses,
                 index if index in area_lights else None,
+                items[index].kind.raster_shader,
                 places[index][0],
             )
-            key = (solid, use.family, use.textures, *traits)
+            key = (mesh, use.family, use.textures, *traits)
             if key not in found:
-                found[key] = Batch(geometry.spans[solid], coarse_spans[solid], use, *traits)
+                found[key] = Batch(geometry.spans[mesh], coarse_spans[mesh], use, *traits)
             found[key].items.append(index)
         self.all = list(found.values())
 
@@ -118,3 +128,17 @@ class Batches:
         batches = np.repeat(np.arange(len(records)), [len(part) for part in records])
         buffer = Buffer("VERTEX", 2 * 16 * len(batches))  # a record for each back and each front
         return Blending(Table.of(balls), batches, np.concatenate(records), buffer)
+
+
+def _raster_meshes(extents: Extents) -> Iterator[RenderMesh]:
+    """What to draw for each item, at the level of detail that its kind chooses."""
+    scene = extents.render_scene
+    unframed = cache(lambda mesh: RenderMesh(mesh, Frame(np.zeros(3), 1), mesh.box))
+    groups = [(item.kind, item.object.shape.low_poly is None) for item in scene.items]
+    counts, halves = Counter(groups), extents.halves / scene.view_scale
+    for index, item in enumerate(scene.items):
+        target, matrix = None, extents.matrices[index]
+        if extents.is_landscape[index]:
+            target = np.linalg.pinv(matrix[:3, :3]) @ (scene.target - matrix[:3, 3])
+        mesh = item.kind.raster_mesh(item, Detail(halves[index], counts[groups[index]], target))
+        yield item.render_mesh if item.render_mesh and not mesh else unframed(mesh)

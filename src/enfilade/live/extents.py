@@ -1,4 +1,8 @@
-"""Where a render scene's items are at the start, and how far they ever get."""
+"""Bounding volumes for `live`: where each render item is at the start, and how far it ever gets.
+
+Shadow maps, probes and clip planes are fitted once, for all frames. So the items' matrices are
+sampled at many times and slider values, and each item gets an AABB that is swept over them all.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +16,6 @@ from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
 from enfilade.scene import motion
-from enfilade.scene.shapes import Sphere
 
 ROOM = 30  # a thing that goes this many times the size of the view from its start has run away
 _DISTANT_TIMES = (-1e7, 1e7)
@@ -36,28 +39,25 @@ class Extents:
         self.halves = length(np.swapaxes(poses[0, :, :3, :3], 1, 2)) * self.mesh_halves  # own axes
         linear, shifts = poses[..., :3, :3], poses[..., :3, 3]
         centers = np.einsum("tnij,nj->tni", linear, self.mesh_centers) + shifts
-        reaches = np.einsum("tnij,nj->tni", np.abs(linear), self.mesh_halves)
+        halves = np.einsum("tnij,nj->tni", np.abs(linear), self.mesh_halves)
         self.centers = centers[0]
-        self._lows, self._highs = (centers - reaches).min(axis=0), (centers + reaches).max(axis=0)
+        self._lows, self._highs = (centers - halves).min(axis=0), (centers + halves).max(axis=0)
         # What falls or flies away is a runaway, and its box follows it only so far.
-        room = ROOM * render_scene.view_scale
-        self.is_runaway = self._leave(centers[0], reaches[0] + room)
-        self.is_runaway |= (self._lows < centers[0] - reaches[0] - room).any(axis=1)
-        self.is_runaway |= (self._highs > centers[0] + reaches[0] + room).any(axis=1)
-        self._lows = np.maximum(self._lows, centers[0] - reaches[0] - room)
-        self._highs = np.minimum(self._highs, centers[0] + reaches[0] + room)
+        limits = halves[0] + ROOM * render_scene.view_scale
+        lowest, highest = centers[0] - limits, centers[0] + limits
+        self.is_runaway = self._leave(centers[0], limits)
+        self.is_runaway |= ((self._lows < lowest) | (self._highs > highest)).any(axis=1)
+        self._lows, self._highs = np.maximum(self._lows, lowest), np.minimum(self._highs, highest)
         if len(poses) > 1:  # it may go a little farther between the moments that were tried
-            travel = (self._highs - self._lows - 2 * reaches[0]).clip(0)
+            travel = (self._highs - self._lows - 2 * halves[0]).clip(0)
             slack = 0.1 * travel.max(axis=1, keepdims=True)
             self._lows, self._highs = self._lows - slack, self._highs + slack
 
-        is_sphere = np.array([isinstance(item.object.shape, Sphere) for item in items], bool)
-        self.is_landscape = is_sphere & (
-            self.halves.max(axis=1) > _GROUND * render_scene.view_scale
-        )
+        is_vast = self.halves.max(axis=1) > _GROUND * render_scene.view_scale
+        self.is_landscape = is_vast & np.array([item.object.shape.is_ball for item in items], bool)
         self.is_endless = self.is_landscape | np.array([item.is_endless for item in items], bool)
 
-    def _leave(self, centers: Array, reaches: Array) -> Array:
+    def _leave(self, centers: Array, halves: Array) -> Array:
         """Which items are outside their boxes long before or after the moments that were tried."""
         render_scene = self.render_scene
         moments = [render_scene.start | {"time": time} for time in _DISTANT_TIMES]
@@ -68,7 +68,7 @@ class Extents:
         places = (
             np.einsum("tnij,nj->tni", poses[..., :3, :3], self.mesh_centers) + poses[..., :3, 3]
         )
-        return np.asarray((np.abs(places - centers) > reaches).any(axis=(0, 2)))
+        return np.asarray((np.abs(places - centers) > halves).any(axis=(0, 2)))
 
     def swept_boxes(self) -> Array:
         """(items, 2, 3): boxes that they never leave, unless they are runaways."""
@@ -80,9 +80,8 @@ class Extents:
         if not chosen.any():
             return self.render_scene.target, self.render_scene.view_scale
         low, high = self._lows[chosen].min(axis=0), self._highs[chosen].max(axis=0)
-        return (low + high) / 2, max(
-            float(length(high - low)) / 2, 1e-4 * self.render_scene.view_scale
-        )
+        radius = max(float(length(high - low)) / 2, 1e-4 * self.render_scene.view_scale)
+        return (low + high) / 2, radius
 
     def surround_the_eye(self, chosen: Array | bool = True) -> bool:
         finite, eye = chosen & ~self.is_endless, self.render_scene.eye

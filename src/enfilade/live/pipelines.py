@@ -1,12 +1,17 @@
-"""Batches as draws: each gets a shader with only what its material and the scene's lamps need."""
+"""Render pipelines for `live`: each batch becomes a draw, with a shader specialised for it.
 
-import re
+A shader is joined from the raster shader of the batch's kind of geometry, its family of materials,
+and the code for the scene's lamps. Batches that come to the same shader share a pipeline.
+"""
+
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
 from weakref import proxy
 
 from enfilade.errors import SceneError
+from enfilade.geometry.kind import Kind
 from enfilade.gpu.descriptors import (
     BindGroup,
     Buffer,
@@ -89,11 +94,10 @@ class Pipelines:
             IS_LENS=batch.is_lens,
             IS_BLENDED=blended,
             HAS_SOLID_PARTS=batch.has_solid_parts,
-            HAS_OUTLINE=batch.use.material.is_outlined,
             PATTERN_SAMPLES=self._pattern_samples(batch, blended),
         )
         pipeline = self._scene_pipeline(
-            batch.use.family, batch.field_family, source, switches, blended
+            batch.raster_shader, batch.use.family, batch.field_family, source, switches, blended
         )
         blending = self._batches.blending
         instances = blending.buffer if blending and blended else self._batches.instances
@@ -115,8 +119,11 @@ class Pipelines:
         return 4 if is_worth_it and others + 4 * each <= MOST_TURNS else 1
 
     def depth_draw(self, batch: Batch, view: Resource) -> Draw:
-        is_plain = batch.field_family is None and not batch.use.material.is_see_through
-        pipeline = self._depth_pipeline(None if is_plain else batch.use.family, batch.field_family)
+        is_plain = (
+            batch.raster_shader == Kind.raster_shader and not batch.use.material.is_see_through
+        )
+        family = None if is_plain else batch.use.family
+        pipeline = self._depth_pipeline(batch.raster_shader, family, batch.field_family)
         return self._draw(batch, pipeline, self._batches.instances, {"view": view})
 
     def sky_draw(self, view: Resource, *, alone: bool = False) -> Draw:
@@ -154,10 +161,10 @@ class Pipelines:
         return tuple(self._groups[key] for key in keys)
 
     def _make_scene_pipeline(
-        self, family: int, field: int | None, source: str, switches: str, blended: bool
+        self, shape: str, family: int, field: int | None, source: str, switches: str, blended: bool
     ) -> RenderPipeline:
         code = shader(
-            self._surface_code(family, field, blended),
+            self._surface_code(shape, family, field, blended),
             wgsl("shading/lights", "live/shadows", f"live/reflect_{source}"),
             wgsl("live/outline", "live/shade"),
             self._lighting.code,
@@ -168,15 +175,17 @@ class Pipelines:
         layouts = self._vertex_layouts()
         return RenderPipeline(code, [target], layouts, depth, self._samples, field is not None)
 
-    def _make_depth_pipeline(self, family: int | None, field: int | None) -> RenderPipeline:
+    def _make_depth_pipeline(
+        self, shape: str, family: int | None, field: int | None
+    ) -> RenderPipeline:
         if family is None:
             code = shader(wgsl(*COMMON, "live/view", "live/instances", "live/cast"))
         else:
-            code = shader(self._surface_code(family, field, False), wgsl("live/cast_partly"))
+            code = shader(self._surface_code(shape, family, field, False), wgsl("live/cast_partly"))
         depth = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
         return RenderPipeline(code, [], self._vertex_layouts(), depth, is_slow=field is not None)
 
-    def _surface_code(self, family: int, field: int | None, blended: bool) -> str:
+    def _surface_code(self, shape: str, family: int, field: int | None, blended: bool) -> str:
         slots = len(self._materials.families[family].textures[0])
         if slots > MOST_TEXTURES:
             raise SceneError(f"In `live` a material can use {MOST_TEXTURES} textures, got {slots}.")
@@ -187,14 +196,17 @@ class Pipelines:
                 f"@group(2) @binding({2 * slot + 1}) var sampler{slot}: sampler;",
             ]
 
-        lookups: list[str] = []
+        # The material is written twice: its first evaluation takes the derivatives of its texture
+        # lookups, and those inside loops use them again. See seen.wgsl.
+        lookups: Counter[str] = Counter()
 
-        def sample(slot: int, is_color: bool, number: str, args: list[str]) -> str:
-            lookups.append(f"{len(lookups)}u, texture{slot}, sampler{slot}, {args[0]}")
-            return f"sample_again({lookups[-1]})"
+        def sample(function: str, slot: int, is_color: bool, number: str, args: list[str]) -> str:
+            lookups[function] += 1
+            return f"{function}({lookups[function] - 1}u, texture{slot}, sampler{slot}, {args[0]})"
 
-        material = self._materials.wgsl([family], self._inputs, sample)
-        shape = "live/mesh" if field is None else "live/field"
+        first, again = partial(sample, "sample_first"), partial(sample, "sample_again")
+        material = self._materials.wgsl([family], self._inputs, again)
+        material += self._materials.function("first_material", [family], self._inputs, first)
         return (
             wgsl(*COMMON, "live/view", "live/instances", "live/seen", shape)
             + ("" if field is None else self._fields.wgsl([field], self._inputs))
@@ -202,12 +214,11 @@ class Pipelines:
                 SEES_BACKS=blended,
                 IS_INDOORS=self._lighting.is_indoors,
                 SMOOTHS_EDGES=self._samples > 1 and field is None,
-                TEXTURE_LOOKUPS=max(len(lookups), 1),
+                TEXTURE_LOOKUPS=max(lookups["sample_first"], 1),
             )
             + self._surroundings
             + generated(*declarations)
             + material
-            + _first_material(material)
         )
 
     def _vertex_layouts(self) -> list[dict[str, Any]]:
@@ -222,13 +233,6 @@ class Pipelines:
             {"array_stride": 16 * rows, "step_mode": "vertex", "attributes": attributes},
             {"array_stride": 16, "step_mode": "instance", "attributes": [record]},
         ]
-
-
-def _first_material(code: str) -> str:
-    """A twin of `material_of` for use outside loops, whose lookups take their own derivatives."""
-    (function,) = re.findall(r"(?s)fn material_of\(.*?return sanitized\(m\);\n}", code)
-    twin = function.replace("fn material_of(", "fn first_material(")
-    return generated(twin.replace("sample_again(", "sample_first("))
 
 
 def _depth_state(*, write: bool, compare: str) -> dict[str, Any]:

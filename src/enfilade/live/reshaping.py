@@ -1,4 +1,8 @@
-"""Surfaces that change with time or a slider get their vertices from a compute pass."""
+"""The deformer step of `live`: compute passes that fill the vertex buffer of meshes that change.
+
+Deformers of one structure and with the same vertex attributes form a family, and share a dispatch.
+Each runs only when time, or a slider that it depends on, has changed.
+"""
 
 import math
 from collections.abc import Iterator
@@ -10,50 +14,54 @@ from enfilade.gpu.descriptors import WORKGROUP, Buffer, ComputePipeline, Dispatc
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.live.program import Step
 from enfilade.maths.families import find_families
-from enfilade.scene.surfaces import Surface
-from enfilade.shading.geometry import Geometry
+from enfilade.shading.geometry import PackedMeshes
 from enfilade.shading.inputs import Inputs
 from enfilade.shading.rows import texture_of
 
-MOST_CELLS = 650_000  # their vertices must fit a storage binding of 128 MB
+MOST_CELLS = 650_000  # of four vertices each, which must fit a storage binding of 128 MB
 
 
-def reshaping_steps(geometry: Geometry, vertices: Buffer, inputs: Inputs) -> Iterator[Step]:
-    surfaces = {s: s.changing for s in geometry.spans if isinstance(s.changing, Surface)}
-    count = sum(len(solid.mesh.vertices) for solid in surfaces)
+def reshaping_steps(meshes: PackedMeshes, vertices: Buffer, inputs: Inputs) -> Iterator[Step]:
+    deformed = [(mesh, mesh.deformer) for mesh in meshes.spans if mesh.deformer]
+    count = sum(len(deformer.attributes) for _, deformer in deformed)
     if count > 4 * MOST_CELLS:
         raise SceneError(
             f"In `live`, changing surfaces can have {MOST_CELLS:,} cells, got {count // 4:,}."
         )
-    theirs = Slice(vertices, 0, 16 * geometry.rows_per_vertex * count)  # they are packed first
-    solids = list(surfaces)
-    records = [
-        [s.frame.inward(surface.corner[0]), surface.corner[1]] for s, surface in surfaces.items()
-    ]
-    for family in find_families(records, [surface.cells for surface in surfaces.values()]):
-        across, along = surfaces[solids[family.members[0]]].cells
-        firsts = [[geometry.first_vertices[solids[member]]] * 4 for member in family.members]
+    theirs = Slice(vertices, 0, 16 * meshes.rows_per_vertex * count)  # they are packed first
+    formulas = [[mesh.frame.inward(each.position), each.normal] for mesh, each in deformed]
+    for family in find_families(formulas, [each.attributes.tobytes() for _, each in deformed]):
+        _, deformer = deformed[family.members[0]]
+        firsts = [[meshes.first_vertices[deformed[member][0]]] * 4 for member in family.members]
         rows = np.hstack([firsts, family.rows]).astype(np.float32)
-        names = inputs.wgsl_names() | {"@uv": "uv", "@inward": "inward"}
-        statements, results = family.tape.wgsl(names, "fetch(own_rows, own + {}u)".format)
+        names = inputs.wgsl_names() | {
+            name: f"fetch(attributes, vertex_row + {index}u)"
+            for index, name in enumerate(deformer.attribute_names)
+        }
+        statements, results = family.tape.wgsl(names, "fetch(member_rows, member_row + {}u)".format)
         code = shader(
-            wgsl(*COMMON, "live/reshape"),
+            wgsl(*COMMON, "live/deform"),
             inputs.declaration(),
             constants(
-                ACROSS=across,
-                ALONG=along,
-                MEMBERS=len(rows),
+                VERTEX_COUNT=len(deformer.attributes),
+                ATTRIBUTE_COUNT=len(deformer.attribute_names),
+                MEMBER_COUNT=len(rows),
                 ROWS_PER_MEMBER=rows.shape[1] // 4,
-                ROWS_PER_VERTEX=geometry.rows_per_vertex,
+                ROWS_PER_VERTEX=meshes.rows_per_vertex,
             ),
             generated(
-                "fn corner_of(own: u32, uv: vec2f, inward: vec2f) -> mat2x3f {",
+                "fn deform(member_row: u32, vertex_row: u32) -> Deformed {",
                 *statements,
-                f"return mat2x3f({', '.join(results)});",
-                "}",
+                f"return Deformed({', '.join(results)}); }}",
             ),
         )
-        group = code.bind(inputs=inputs.buffer, own_rows=texture_of(rows), vertices=theirs)
-        threads = 4 * across * along * len(rows)
-        dispatch = Dispatch(ComputePipeline(code), (group,), math.ceil(threads / WORKGROUP))
+        attributes = texture_of(deformer.attributes.astype(np.float32))
+        group = code.bind(
+            inputs=inputs.buffer,
+            member_rows=texture_of(rows),
+            attributes=attributes,
+            vertices=theirs,
+        )
+        workgroups = math.ceil(len(deformer.attributes) * len(rows) / WORKGROUP)
+        dispatch = Dispatch(ComputePipeline(code), (group,), workgroups)
         yield Step(dispatch, frozenset(family.tape.inputs))

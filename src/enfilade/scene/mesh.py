@@ -1,15 +1,19 @@
-"""The base of all shapes, and the triangle mesh that any of them can be drawn as."""
+"""The base class of all shapes, and the indexed triangle mesh that they can be tessellated into.
+
+A shape is plain data, which knows its bounds and its triangles. How the renderers draw and trace it
+is the business of its kind, in `geometry/`.
+"""
 
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from enfilade.arrays import Array, length, number_rows
+from enfilade.arrays import Array, length, number_rows, transformed
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Value
 from enfilade.scene import checks
@@ -18,11 +22,14 @@ from enfilade.scene.normals import smooth_normals
 from enfilade.scene.origins import made_from, origin_of
 from enfilade.scene.polygons import triangulate
 
+if TYPE_CHECKING:
+    from enfilade.scene.deformer import Deformer
+
 MOST_TRIANGLES = 16_000_000  # in a scene's distinct meshes together; instances are free
 
 
 class Shape:
-    """Most shapes are a mesh and a stretch along each axis; those of one kind share the mesh.
+    """Most shapes are a mesh of unit size, which their class shares, and a stretch along each axis.
 
     The methods that take `values`, of time and the sliders, are for shapes whose form can change.
     """
@@ -39,26 +46,48 @@ class Shape:
     def stretch(self) -> Value:
         return 1.0
 
+    @property
+    def deformer(self) -> Deformer | None:
+        """What moves its vertices, if it changes by more than a stretch."""
+        return None
+
+    @property
+    def low_poly(self) -> Mesh | None:
+        """A much simpler mesh, for when it is one small thing among many."""
+        return None
+
+    @property
+    def cell_corners(self) -> Array | None:
+        """(rows, columns, 4): the vertices of each cell, if `mesh_at` gives a grid."""
+        return None
+
     def __sub__(self, other: Any) -> Any:
         raise SceneError("Only fields can be cut, as in sdf.sphere() - sdf.box(0.7).")
 
     def expressions(self) -> list[Expr]:
-        """What its form is made of, if that is more than a mesh."""
+        """What its form depends on, if that is more than a mesh and a stretch."""
         return []
 
     def check_placeable(self) -> None:
         """Raise a SceneError if it cannot stand in a 3D scene."""
 
     def mesh_at(self, values: dict[str, Any], detail: int | None = None) -> Mesh:
-        return self.mesh
+        return self.deformer.mesh_at(values) if self.deformer else self.mesh
 
     def outline_at(self, values: dict[str, Any]) -> Array | None:
-        """Points that it lies among, or None if it is endless."""
+        """Points whose convex hull holds it, or None if it is endless."""
         return self.mesh_at(values).used_vertices
 
     def silhouette_at(self, values: dict[str, Any]) -> Array:
         """Points to frame it by: close to it, and quick to find."""
-        return self.mesh.used_vertices
+        return self.mesh_at(values).used_vertices
+
+    def box_under(self, matrix: Array, values: dict[str, Any]) -> Array | None:
+        """(2, 3): its AABB when a matrix has placed its mesh, or None if it is endless."""
+        if (outline := self.outline_at(values)) is None:
+            return None
+        points = transformed(matrix, outline)
+        return np.stack([points.min(axis=0), points.max(axis=0)])
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)

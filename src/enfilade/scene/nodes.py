@@ -1,4 +1,8 @@
-"""Objects, and groups that move them together."""
+"""The scene graph: objects, and groups that move them together.
+
+Each node has a matrix to its parent's space, which may be an expression of time. `leaves` flattens
+the graph into objects and lights, each with the product of the matrices above it.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from enfilade.arrays import Array, length, transformed
+from enfilade.arrays import Array, transformed
 from enfilade.errors import SceneError
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, Vector
@@ -20,7 +24,6 @@ from enfilade.scene import checks, motion
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Material
 from enfilade.scene.mesh import Shape
-from enfilade.scene.shapes import Plane, Sphere
 
 MOST_NODES = 1_000_000  # objects and lights, counting a group each time that it is used
 DEEPEST_NESTING = 100
@@ -29,7 +32,7 @@ _ORIGIN = (0.0, 0.0, 0.0)
 
 
 class Bounds(NamedTuple):
-    """A box along the axes."""
+    """An axis-aligned bounding box (AABB)."""
 
     low: Array
     high: Array
@@ -83,7 +86,9 @@ class Node:
     @property
     def bounds(self) -> Bounds:
         """The box round it in its parent's space, at time 0. What is endless is left out."""
-        boxes = [_box(thing.shape, matrix, values) for thing, matrix, values in self.shapes_at()]
+        boxes = [
+            thing.shape.box_under(matrix, values) for thing, matrix, values in self.shapes_at()
+        ]
         if not (finite := [box for box in boxes if box is not None]):
             raise SceneError(
                 f"This {type(self).__name__} has no bounds: it holds nothing finite. "
@@ -115,7 +120,7 @@ class Node:
         placed = [
             (leaf, matrices.compose(parent_from_leaf, leaf.local_from_mesh))
             for leaf, parent_from_leaf in leaves([self])
-            if isinstance(leaf, Object) and not isinstance(leaf.shape, Plane)
+            if isinstance(leaf, Object) and leaf.shape.has_mesh
         ]
         used = (value for leaf, matrix in placed for value in (matrix, *leaf.shape.expressions()))
         values = motion.values_at(used, time, changes)
@@ -265,11 +270,3 @@ def leaves(
             yield from leaves(node.nodes, outer_from_local)
         elif isinstance(node, Object):
             yield node, outer_from_local
-
-
-def _box(shape: Shape, matrix: Array, values: dict[str, Any]) -> Array | None:
-    """(2, 3): the corners of the box round a shape whose mesh the matrix places."""
-    if isinstance(shape, Sphere):
-        return matrix[:3, 3] + np.outer([-1, 1], length(matrix[:3, :3]))
-    outline = shape.outline_at(values)
-    return None if outline is None else np.array(Bounds.around(transformed(matrix, outline)))

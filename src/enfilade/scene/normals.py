@@ -1,4 +1,8 @@
-"""Smooth normals for a mesh that came without any."""
+"""Smooth vertex normals for a mesh that came without any.
+
+A vertex's normal is the weighted mean of those of the faces round it. Faces that meet at a crease
+must not be averaged, so the corners at each vertex are first grouped into smooth fans.
+"""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Polygons cut into triangles."""
+"""Triangulation of polygons: a fan where one is convex, and ear clipping where it is not."""
 
 import mapbox_earcut
 import numpy as np

@@ -104,8 +104,8 @@ class Seashell(Surface):
             # u runs clockwise, so that the outside of the tube is its front.
             section = tube * _superellipse(-maths.tau * u, _geometric(m, v), _geometric(n, v))
             outward, upward = maths.rotate(section, turn)
-            reach = radius * maths.exp(_geometric(rising, v) * v) + outward
-            x, z = reach * _superellipse(coil, _geometric(p, v), _geometric(q, v))
+            distance = radius * maths.exp(_geometric(rising, v) * v) + outward
+            x, z = distance * _superellipse(coil, _geometric(p, v), _geometric(q, v))
             return x, rise + upward, -z
 
         super().__init__(point, steps=steps or _steps_for(wound, turned))

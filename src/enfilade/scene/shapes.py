@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from enfilade import maths
+from enfilade.arrays import Array, length
 from enfilade.maths.expression import Scalar, Value
 from enfilade.scene import checks, tessellation
 from enfilade.scene.mesh import Mesh, Shape
@@ -32,6 +35,9 @@ class Sphere(Shape):
     @property
     def stretch(self) -> Value:
         return self.radius
+
+    def box_under(self, matrix: Array, values: dict[str, Any]) -> Array:
+        return matrix[:3, 3] + np.outer([-1, 1], length(matrix[:3, :3]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +83,10 @@ class Cylinder(_Round):
     def mesh(self) -> Mesh:
         return tessellation.cylinder()
 
+    @property
+    def low_poly(self) -> Mesh:
+        return tessellation.cylinder(tessellation.FEWEST_SIDES)
+
 
 @dataclass(frozen=True, eq=False)
 class Cone(_Round):
@@ -85,6 +95,10 @@ class Cone(_Round):
     @property
     def mesh(self) -> Mesh:
         return tessellation.cone()
+
+    @property
+    def low_poly(self) -> Mesh:
+        return tessellation.cone(tessellation.FEWEST_SIDES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +129,3 @@ class Plane(Shape):
     """
 
     has_mesh = False
-
-    def outline_at(self, values: dict[str, Any]) -> None:
-        return None

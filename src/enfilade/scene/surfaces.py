@@ -1,8 +1,12 @@
-"""Parametric surfaces."""
+"""Parametric surfaces: a function of (u, v), tessellated on a grid of cells.
 
-from collections.abc import Callable
+Normals come from finite differences. A surface that depends on time or a slider has a deformer,
+which evaluates the function again for each frame; any other is meshed once.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, InitVar, dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,16 +18,16 @@ from enfilade.maths.expression import Expr, Scalar, Vector, lift, with_inputs
 from enfilade.maths.tape import Tape, record
 from enfilade.maths.values import symbol
 from enfilade.scene import checks, motion
+from enfilade.scene.deformer import VERTICES_AT_ONCE, Deformer, attribute
 from enfilade.scene.mesh import Mesh, Shape
+from enfilade.scene.tessellation import cell_faces
 
 UV = symbol("@uv", 2)  # from 0 to 1
-INWARD = symbol("@inward", 2)  # from a corner of a cell to the opposite one
 MOST_CELLS = 1_000_000
-CELL_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 
+_CELL_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _CREASE = np.cos(np.radians(20))
 _AGREEING = 0.998  # the cosine of 3.6°: normals this near their mean are merged
-_POINTS_AT_ONCE = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,7 @@ class Surface(Shape):
 
     def _is_inside_out(self) -> bool:
         """Whether it is closed, and its front faces inwards: the volume is then negative."""
-        points = self._grid(motion.values_at([self.point]), (24, 24))
+        points = _points(record([self.point]), _grid((24, 24)), motion.values_at([self.point]))
         with np.errstate(all="ignore"):
             areas = np.cross(points[1:, 1:] - points[:-1, :-1], points[1:, :-1] - points[:-1, 1:])
             is_closed = length(areas.sum(axis=(0, 1))) < 1e-6 * length(areas).sum()
@@ -76,36 +80,43 @@ class Surface(Shape):
         return [self.point] if self.point.inputs - UV.inputs else []
 
     @cached_property
-    def corner(self) -> tuple[Expr, Expr]:
-        """The position and the normal at a corner UV of the cell that lies INWARD of it.
+    def deformer(self) -> Deformer | None:
+        return self._cell_deformer() if self.expressions() else None
+
+    def _cell_deformer(self) -> Deformer:
+        """Four vertices for each cell. Their attribute is their uv, and the step across the cell.
 
         Each cell has its own normals, taken just inside it. So they are sound at a tip, where a
         row of the grid shrinks to a point, and differ across a crease.
         """
-        inside = UV + 0.03 * INWARD
+        uv, inward = attribute(0).xy, attribute(0).zw
+        inside = uv + 0.03 * inward
 
         def at(place: Expr) -> Expr:
             return with_inputs(self.point, {"@uv": place})
 
         def tangent(axis: tuple[int, int]) -> Expr:
-            step = 0.3 * INWARD * axis
+            step = 0.3 * inward * axis
             ahead = maths.normalize(at(inside + step) - here)
             behind = maths.normalize(here - at(inside - step))
             # Both sides together give the better estimate, unless a crease lies between them.
             both = maths.where(maths.dot(ahead, behind) > _CREASE, ahead + behind, ahead)
-            return both * maths.sign(maths.dot(INWARD, axis))
+            return both * maths.sign(maths.dot(inward, axis))
 
         here = at(inside)
-        return self.point, maths.normalize(maths.cross(tangent((1, 0)), tangent((0, 1))))
-
-    @cached_property
-    def _corner_tape(self) -> Tape:
-        return record(self.corner)
+        normal = maths.normalize(maths.cross(tangent((1, 0)), tangent((0, 1))))
+        across, along = self.cells
+        cells = np.stack(np.meshgrid(np.arange(across), np.arange(along)), axis=-1)
+        uvs, steps = cells[:, :, None] + _CELL_CORNERS, 1 - 2 * _CELL_CORNERS
+        attributes = np.stack(np.broadcast_arrays(uvs, steps), axis=-2) / self.cells
+        faces = cell_faces(np.arange(4 * across * along, dtype=np.int32).reshape(-1, 4))
+        check = partial(_check_finite, record([self.point]), self.cells)
+        return Deformer(at(uv), normal, attributes.reshape(-1, 1, 4), faces, check)
 
     @cached_property
     def mesh(self) -> Mesh:
         """At time 0, with the corners that agree on their normal merged."""
-        mesh = self._cells_at(motion.values_at([self.point]))
+        mesh = self._cell_deformer().mesh_at(motion.values_at([self.point]))
         assert mesh.normals is not None and mesh.uvs is not None
         _, node = number_rows(*mesh.uvs.T)
         sums = np.stack([np.bincount(node, column) for column in mesh.normals.T], axis=1)
@@ -118,54 +129,35 @@ class Surface(Shape):
 
     @property
     def cell_corners(self) -> Array:
-        """(along, across, 4): the vertices of each cell, in the mesh that `mesh_at` gives."""
-        across, along = self.cells
-        if self.expressions():
-            return np.arange(4 * across * along).reshape(along, across, 4)
-        return self.mesh.faces.reshape(along, across, 6)[..., [0, 1, 2, 5]]
-
-    def mesh_at(self, values: dict[str, Any], detail: int | None = None) -> Mesh:
-        return self._cells_at(values) if self.expressions() else self.mesh
+        faces = (self.deformer or self.mesh).faces
+        return faces.reshape(*self.cells[::-1], 6)[..., [0, 1, 2, 5]]
 
     def silhouette_at(self, values: dict[str, Any]) -> Array:
-        points = self._grid(values, (min(self.cells[0], 40), min(self.cells[1], 40))).reshape(-1, 3)
+        cells = (min(self.cells[0], 40), min(self.cells[1], 40))
+        points = _points(record([self.point]), _grid(cells), values).reshape(-1, 3)
         return points[finite_rows(points)]
 
-    def _grid(self, values: dict[str, Any], cells: tuple[int, int]) -> Array:
-        uvs = np.stack(np.meshgrid(*(np.linspace(0, 1, count + 1) for count in cells)), axis=-1)
-        (points,) = record([self.point]).run(values | {"@uv": uvs}, guarded=False)
-        return np.broadcast_to(points, (*uvs.shape[:2], 3))
 
-    def _cells_at(self, values: dict[str, Any]) -> Mesh:
-        """Four vertices for each cell, in the order in which `live` computes them."""
-        across, along = self.cells
-        cells = np.stack(np.divmod(np.arange(across * along), across)[::-1], axis=-1)
-        uvs = ((cells[:, None] + CELL_CORNERS) / self.cells).reshape(-1, 2)
-        inward = np.tile((1 - 2 * CELL_CORNERS) / self.cells, (len(cells), 1))
-        rows = np.empty((len(uvs), 6))
-        self._check_finite(values)
-        for start in range(0, len(uvs), _POINTS_AT_ONCE):
-            some = slice(start, start + _POINTS_AT_ONCE)
-            rows[some] = self._corner_tape.run_joined(
-                values | {"@uv": uvs[some], "@inward": inward[some]}
+def _grid(cells: tuple[int, int]) -> Array:
+    """(rows, columns, 2): the uv of each node."""
+    return np.stack(np.meshgrid(*(np.arange(count + 1) / count for count in cells)), axis=-1)
+
+
+def _points(function: Tape, uvs: Array, values: Mapping[str, Any]) -> Array:
+    (points,) = function.run({**values, "@uv": uvs}, guarded=False)
+    return np.broadcast_to(points, (*uvs.shape[:-1], 3))
+
+
+def _check_finite(function: Tape, cells: tuple[int, int], values: Mapping[str, Any]) -> None:
+    """Where the function has no value, as sin(r) / r has none at 0, a spike would be drawn."""
+    nodes = _grid(cells).reshape(-1, 2)
+    for uvs in np.array_split(nodes, 1 + len(nodes) // VERTICES_AT_ONCE):
+        if not (finite := finite_rows(_points(function, uvs, values))).all():
+            u, v = uvs[finite.argmin()]
+            raise SceneError(
+                f"A Surface's function is not finite {u:.0%} along u and {v:.0%} along v. "
+                "Narrow its ranges, or guard the division or root with maths.max."
             )
-        faces = (4 * np.arange(len(cells))[:, None, None] + [(0, 1, 2), (0, 2, 3)]).reshape(-1, 3)
-        return Mesh(rows[:, :3], faces, np.nan_to_num(rows[:, 3:]), uvs)
-
-    def _check_finite(self, values: dict[str, Any]) -> None:
-        """Where the function has no value, as sin(r) / r has none at 0, a spike would be drawn."""
-        tape = record([self.point])
-        grid = np.meshgrid(*(np.arange(count + 1) / count for count in self.cells))
-        nodes = np.stack(grid, axis=-1).reshape(-1, 2)
-        for start in range(0, len(nodes), _POINTS_AT_ONCE):
-            uvs = nodes[start : start + _POINTS_AT_ONCE]
-            (points,) = tape.run(values | {"@uv": uvs}, guarded=False)
-            if not (finite := finite_rows(np.broadcast_to(points, (len(uvs), 3)))).all():
-                u, v = uvs[finite.argmin()]
-                raise SceneError(
-                    f"A Surface's function is not finite {u:.0%} along u and {v:.0%} along v. "
-                    "Narrow its ranges, or guard the division or root with maths.max."
-                )
 
 
 def _steps(value: Any, what: str) -> tuple[int, int]:

@@ -1,4 +1,7 @@
-"""Meshes of the standard shapes, at unit size."""
+"""Tessellation: the standard shapes as triangle meshes of unit size, with normals and uvs.
+
+Most are surfaces of revolution, made by turning a profile round the y axis on a grid of quads.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -8,16 +11,34 @@ import numpy as np
 from enfilade.arrays import Array, length, unit
 from enfilade.scene.mesh import Mesh
 
-ROUND = 96  # steps round a cylinder or a cone: their outline is within 0.06% of a circle
+SIDES = 96  # of a cylinder or a cone: their outline is within 0.06% of a circle
+FEWEST_SIDES = 20  # of a low-poly one
+
+
+def grid_cells(rows: int, columns: int) -> Array:
+    """(rows − 1, columns − 1, 4): the corners of each cell of a grid of vertices, anticlockwise."""
+    index = np.arange(rows * columns).reshape(rows, columns)
+    return np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], axis=-1)
+
+
+def cell_faces(cells: Array) -> Array:
+    """Two triangles for each cell."""
+    return cells[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def merged_cells(cells: Array, block: int) -> Array:
+    """A coarser level of detail: two triangles on the outer corners of each `block`² cells."""
+    bottom, left = (np.arange(0, count, block) for count in cells.shape[:2])
+    top = np.minimum(bottom + block - 1, cells.shape[0] - 1)
+    right = np.minimum(left + block - 1, cells.shape[1] - 1)
+    blocks = [(bottom, left), (bottom, right), (top, right), (top, left)]
+    corners = [cells[np.ix_(*at)][..., corner] for corner, at in enumerate(blocks)]
+    return cell_faces(np.stack(corners, axis=-1))
 
 
 def grid(points: Array, normals: Array, uvs: Array) -> Mesh:
     """A sheet over (rows, columns, ...) arrays. Its front has u to the right and v upwards."""
-    rows, columns = points.shape[:2]
-    index = np.arange(rows * columns).reshape(rows, columns)
-    a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
-    faces = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
-    vertices = points.reshape(-1, 3)
+    vertices, faces = points.reshape(-1, 3), cell_faces(grid_cells(*points.shape[:2]))
     # At a pole two corners of each quad meet, and one of its triangles vanishes.
     corners = vertices[faces]
     collapsed = (corners == np.roll(corners, 1, axis=1)).all(axis=2).any(axis=1)
@@ -62,13 +83,13 @@ def sphere(steps: int = 128) -> Mesh:
     return sphere_with_rings(np.linspace(0, np.pi, steps // 2 + 1), steps)
 
 
-def disc_with_rings(radii: Array, steps: int, height: float = 0, facing: int = 1) -> Mesh:
-    """A level disc that faces up (1) or down (−1), textured as seen from that side."""
+def disk_with_rings(radii: Array, steps: int, height: float = 0, facing: int = 1) -> Mesh:
+    """A level disk that faces up (1) or down (−1), textured as seen from that side."""
     radii = radii[::-facing]
     profile = np.stack([radii, np.full(len(radii), height)], axis=1)
-    disc = lathe(profile, np.tile([0.0, facing], (len(radii), 1)), radii, steps)
-    uvs = 0.5 + disc.vertices[:, [0, 2]] * (0.5, -0.5 * facing)
-    return Mesh(disc.vertices, disc.faces, disc.normals, uvs)
+    disk = lathe(profile, np.tile([0.0, facing], (len(radii), 1)), radii, steps)
+    uvs = 0.5 + disk.vertices[:, [0, 2]] * (0.5, -0.5 * facing)
+    return Mesh(disk.vertices, disk.faces, disk.normals, uvs)
 
 
 def _wall(radii: Array, heights: Array, steps: int) -> Mesh:
@@ -78,16 +99,16 @@ def _wall(radii: Array, heights: Array, steps: int) -> Mesh:
 
 
 @cache
-def cylinder(steps: int = ROUND) -> Mesh:
-    ends = [disc_with_rings(np.array([0.0, 1.0]), steps, side / 2, side) for side in (-1, 1)]
+def cylinder(steps: int = SIDES) -> Mesh:
+    ends = [disk_with_rings(np.array([0.0, 1.0]), steps, side / 2, side) for side in (-1, 1)]
     return joined([_wall(np.ones(2), np.array([-0.5, 0.5]), steps), *ends])
 
 
 @cache
-def cone(steps: int = ROUND) -> Mesh:
+def cone(steps: int = SIDES) -> Mesh:
     # Rings crowd towards the tip, where the normal turns fastest.
     radii = np.array([1, 0.5, 0.25, 0.1, 0.02, 0])
-    base = disc_with_rings(np.array([0.0, 1.0]), steps, height=-0.5, facing=-1)
+    base = disk_with_rings(np.array([0.0, 1.0]), steps, height=-0.5, facing=-1)
     return joined([_wall(radii, 0.5 - radii, steps), base])
 
 
@@ -111,9 +132,11 @@ def box() -> Mesh:
     return joined([_square(right, up, 0.5) for right, up in sides])
 
 
-def landscape(target: Array, reach: float) -> Mesh:
-    """A sphere of radius 1 whose rings crowd within `reach` of the point under a target."""
-    near = np.geomspace(reach / 8, np.pi / 16, int(8 * np.log2(np.pi / 2 / reach)), endpoint=False)
+def landscape(target: Array, radius: float) -> Mesh:
+    """A sphere of radius 1 whose rings crowd within `radius` of the point under a target."""
+    near = np.geomspace(
+        radius / 8, np.pi / 16, int(8 * np.log2(np.pi / 2 / radius)), endpoint=False
+    )
     angles = np.concatenate([[0], near, np.linspace(np.pi / 16, np.pi, 61)])
     ball = sphere_with_rings(angles, 64)
     pole = unit(target) if length(target) else np.array([0.0, 1, 0])

@@ -1,4 +1,8 @@
-"""Fields as shader code. Parts of one structure share a function, as materials do."""
+"""Signed distance fields as shader code, for sphere tracing.
+
+The parts of fields go in. Those of one structure form a family and share a WGSL function, as
+materials do; out come that code, and a table of the constants in which the parts differ.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,13 +19,13 @@ from enfilade.sdf.parts import Part
 from enfilade.sdf.stretching import affordable
 from enfilade.shading.inputs import Inputs
 
-MOST_STEPS, FEWEST_STEPS = 320, 128  # of a ray's march through one part
+MOST_STEPS, FEWEST_STEPS = 320, 128  # of sphere tracing through one part
 LONGEST_FORMULA = 20_000  # operations; compiling that many takes about a minute
-_SPARE_STEPS = 7  # on top of a march's own, for finding the normal
+_SPARE_STEPS = 7  # on top of those, for finding the normal
 
 
 class Fields:
-    """`places` has the family and the first row of each part. That row is `Field` in march.wgsl."""
+    """`places` has the family and the first row of each part. That row is the WGSL `Field`."""
 
     def __init__(self, parts: Sequence[Part], start: dict[str, Any], dimensions: int = 3) -> None:
         self.families = find_families([[affordable(part.distance)] for part in parts])
@@ -43,55 +47,55 @@ class Fields:
             if not are_thin.all():
                 are_thin |= probing.thin_members(family, boxes, sizes, start)
             for part, own, size, is_thin in zip(members, family.rows, sizes, are_thin, strict=True):
-                slope = probing.steepness(part, max(3000 // len(parts), 200))
+                lipschitz = probing.steepness(part, max(3000 // len(parts), 200))
                 signed_size = -size if is_thin else size
                 longest_step = 1e30 if part.is_true else size / 24
-                about = (index, 1 / slope, longest_step, signed_size)
+                about = (index, 1 / lipschitz, longest_step, signed_size)
                 self.places[part] = index, row
                 rows.append(np.append(about, own).reshape(-1, 4))
                 row += len(rows[-1])
         self.rows = np.concatenate(rows).astype(np.float32)
 
     def turns(self, families: Sequence[int]) -> int:
-        """The most turns of loops that marching one of these and finding its normal can take."""
-        each = self._turns_each(families)
+        """The most loop iterations that finding a hit on one of these, and its normal, can take."""
+        each = self._iterations_per_step(families)
         return each * (self._steps(each) + _SPARE_STEPS) if families else 0
 
-    def _turns_each(self, families: Sequence[int]) -> int:
+    def _iterations_per_step(self, families: Sequence[int]) -> int:
         return 1 + max((self.families[index].tape.turns for index in families), default=0)
 
     @staticmethod
-    def _steps(turns_each: int) -> int:
-        steps = min(MOST_OWN_TURNS // turns_each - _SPARE_STEPS, MOST_STEPS)
+    def _steps(iterations: int) -> int:
+        steps = min(MOST_OWN_TURNS // iterations - _SPARE_STEPS, MOST_STEPS)
         if steps < FEWEST_STEPS:
             allowed = MOST_OWN_TURNS // (FEWEST_STEPS + _SPARE_STEPS) - 2
             raise SceneError(
-                f"A field's loops go round {turns_each - 2:,} times at each of a ray's steps, "
+                f"A field's loops go round {iterations - 2:,} times at each of a ray's steps, "
                 f"and a shader may loop only {MOST_TURNS:,} times in all. "
                 f"Use {allowed} iterations or fewer."
             )
         return steps
 
     def wgsl(self, families: Sequence[int], inputs: Inputs) -> str:
-        """`march` and `settle` for some families."""
+        """`field_distance` and `sphere_trace` for some families."""
         names = inputs.wgsl_names() | {"@p": "point"}
         distance = [
             "fn field_distance(family: u32, row: u32, point: vec3f) -> f32 {",
             "var distance = 1.0;",
         ]
-        # Each family gets a march of its own, so that no step has to choose between formulas.
-        march = ["fn march(field: Field, probe: Probe) -> f32 {", "var distance = NOWHERE;"]
+        # Each family gets a loop of its own, so that no step has to choose between formulas.
+        trace = ["fn sphere_trace(field: Field, cone: RayCone) -> f32 {", "var distance = NOWHERE;"]
         for index in families:
             statements, (result,) = self.families[index].tape.wgsl(
                 names, "fetch(field_rows, row + 1u + {}u)".format
             )
             distance.append(f"if family == {index}u {{" if len(families) > 1 else "{")
             distance += [*statements, f"distance = {result};", "}"]
-            march.append(f"if field.family == {index}u {{" if len(families) > 1 else "{")
-            march += [f"distance = march_as({index}u, field, probe);", "}"]
-        each = self._turns_each(families)
+            trace.append(f"if field.family == {index}u {{" if len(families) > 1 else "{")
+            trace += [f"distance = sphere_trace_family({index}u, field, cone);", "}"]
+        each = self._iterations_per_step(families)
         return (
-            wgsl("shading/march")
-            + generated(*distance, "return distance;", "}", *march, "return distance;", "}")
+            wgsl("geometry/sphere_tracing")
+            + generated(*distance, "return distance;", "}", *trace, "return distance;", "}")
             + constants(MARCH_STEPS=self._steps(each))
         )

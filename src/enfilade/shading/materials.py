@@ -94,7 +94,7 @@ class Materials:
         """The shading models, `material_of` for some families, and a switch for each feature."""
         examples = [self._examples[index] for index in families]
         used = {name.upper() for e in examples for name in (*e.models, *e.parameters)}
-        features = (*MODELS, *(name.upper() for name in OPTIONAL if name != "outline"))
+        features = (*MODELS, *(name.upper() for name in OPTIONAL))
         switches = constants(
             **{model: number for number, model in enumerate(MODELS)},
             **{f"HAS_{feature}": feature in used for feature in features},

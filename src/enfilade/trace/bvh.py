@@ -1,4 +1,7 @@
-"""Building a bounding volume hierarchy: a tree of boxes that lets a ray skip most of a scene.
+"""A bounding volume hierarchy (BVH): a tree of boxes that lets a ray skip most of a scene.
+
+It is built from the top down over the AABBs of some primitives, with splits that are chosen by the
+surface area heuristic (SAH). It can also be refitted to primitives that have moved.
 
 A node has four children, which a ray tests all at once. It is seven rows of four: the children's
 low x, their high x, the same for y and z, and their links. A link is the number of another node,
@@ -14,30 +17,77 @@ from numba import njit
 from enfilade.arrays import Array
 from enfilade.trace.layout import LEAF, NOTHING
 
-DEEPEST = 20  # no tree is deeper; see STACK_SIZE in traverse.wgsl
+MAX_DEPTH = 20  # no tree is deeper; see STACK_SIZE in traverse.wgsl
 _BINS = 16
 _HUGE = np.float32(3e38)
 
 
-class Tree(NamedTuple):
-    nodes: Array  # (n, 7, 4) float32; the links are uint32 seen as floats
-    leaves: (
-        Array  # (n, leaf size): the numbers of each one's boxes; the last is repeated to fill it
-    )
+class Bvh(NamedTuple):
+    nodes: Array  # (n, 7, 4) float32, each before its children
+    leaves: Array  # (n, leaf size): the primitives in each; the last is repeated to fill it
     root: int  # a link
+    first_node: int  # the numbers from which links count, since many trees share one table
+    first_leaf: int
+
+    @property
+    def links(self) -> Array:
+        return self.nodes.view(np.uint32)[:, 6]
+
+    def refitted(self, boxes: Array) -> "Bvh":
+        """The same tree, with every node's boxes fitted to these of its primitives."""
+        tree = self._replace(nodes=self.nodes.copy())
+        _refit(_tamed(boxes), tree.nodes, tree.links, tree.leaves, self.first_node, self.first_leaf)
+        return tree
+
+    def sah_cost(self, boxes: Array) -> Array:
+        """How many of its boxes a random ray enters, which is in proportion to their surface area.
+
+        This is counted in two ways: for each ray that enters the root, as is usual; and for each
+        primitive's box that is entered, which is still telling if they have all shrunk to a point.
+        """
+        own = (self.nodes[:, 1:6:2].astype(float) - self.nodes[:, 0:6:2]).clip(0)
+        root = boxes[:, 3:].max(axis=0, keepdims=True).astype(float) - boxes[:, :3].min(axis=0)
+        each = boxes[:, 3:].astype(float) - boxes[:, :3]
+        total, *references = ((s * np.roll(s, 1, axis=1)).sum() for s in (own, root, each))
+        return total / np.array(references)
 
 
-def build(boxes: Array, leaf_size: int, first_node: int = 0, first_leaf: int = 0) -> Tree:
-    """A tree over (n, 6) boxes. Its links count from `first_node` and `first_leaf`."""
-    boxes = np.clip(boxes, -1e37, 1e37).astype(np.float32, order="C")  # so that no sum overflows
+def build(boxes: Array, leaf_size: int, first_node: int = 0, first_leaf: int = 0) -> Bvh:
+    """A BVH over (n, 6) boxes: each a low corner and a high one."""
     nodes = np.zeros((len(boxes) + 1, 7, 4), np.float32)  # node 0 stands in for the root's parent
     leaves, links = np.zeros((len(boxes), leaf_size), np.int32), nodes.view(np.uint32)[:, 6]
-    counts = _grow(boxes, nodes, links, leaves, first_node - 1, LEAF + first_leaf)
-    return Tree(nodes[1 : counts[0]], leaves[: counts[1]], int(links[0, 0]))
+    counts = _build(_tamed(boxes), nodes, links, leaves, first_node - 1, LEAF + first_leaf)
+    return Bvh(nodes[1 : counts[0]], leaves[: counts[1]], int(links[0, 0]), first_node, first_leaf)
+
+
+def _tamed(boxes: Array) -> Array:
+    return np.clip(boxes, -1e37, 1e37).astype(np.float32, order="C")  # so that no sum overflows
 
 
 @njit(nogil=True, error_model="numpy")
-def _grow(
+def _refit(
+    boxes: Array, nodes: Array, links: Array, leaves: Array, first_node: int, first_leaf: int
+) -> None:
+    """Going backwards through the nodes meets each after its children."""
+    for node in range(len(nodes) - 1, -1, -1):
+        for child in range(4):
+            link = links[node, child]
+            if link == NOTHING:
+                continue
+            for axis in range(3):
+                low, high = _HUGE, -_HUGE
+                if link >= LEAF:
+                    for box in leaves[link - LEAF - first_leaf]:
+                        low, high = min(low, boxes[box, axis]), max(high, boxes[box, axis + 3])
+                else:
+                    for grandchild in range(4):
+                        low = min(low, nodes[link - first_node, 2 * axis, grandchild])
+                        high = max(high, nodes[link - first_node, 2 * axis + 1, grandchild])
+                nodes[node, 2 * axis, child], nodes[node, 2 * axis + 1, child] = low, high
+
+
+@njit(nogil=True, error_model="numpy")
+def _build(
     boxes: Array, nodes: Array, links: Array, leaves: Array, node_base: int, leaf_base: int
 ) -> tuple[int, int]:
     """Split ranges of boxes from the top down, and return how many nodes and leaves that took."""
@@ -57,23 +107,23 @@ def _grow(
 
         # Split the largest range in two, until there are four. Near the greatest depth, only
         # halving by count is sure to finish in time.
-        is_free = stop - start <= 4 ** (DEEPEST - depth - 1)
+        may_use_sah = stop - start <= 4 ** (MAX_DEPTH - depth - 1)
         ranges[0, 0], ranges[0, 1], count = start, stop, 1
-        _measure(boxes, start, stop, bounds[0])
+        _bound_range(boxes, start, stop, bounds[0])
         while count < 4:
-            k = _largest(ranges[:count], bounds, leaf_size, is_free)
+            k = _largest_range(ranges[:count], bounds, leaf_size, may_use_sah)
             if k < 0:
                 break
             first, end = ranges[k, 0], ranges[k, 1]
             middle = first
-            if is_free and end - first > 2:
-                axis, plane = _best_plane(boxes[first:end], leaf_size, bounds[k], bins, costs)
+            if may_use_sah and end - first > 2:
+                axis, plane = _best_split(boxes[first:end], leaf_size, bounds[k], bins, costs)
                 middle = _partition(boxes, order, first, end, axis, plane)
             if middle in (first, end):
                 middle = (first + end) // 2
             ranges[k, 1], ranges[count, 0], ranges[count, 1] = middle, middle, end
-            _measure(boxes, first, middle, bounds[k])
-            _measure(boxes, middle, end, bounds[count])
+            _bound_range(boxes, first, middle, bounds[k])
+            _bound_range(boxes, middle, end, bounds[count])
             count += 1
 
         links[parent, child] = node_base + node
@@ -89,14 +139,15 @@ def _grow(
 
 
 with suppress(RuntimeError):  # if no folder can be written to
-    _grow.enable_caching()
+    _build.enable_caching()
+    _refit.enable_caching()
 
 _helper = njit(nogil=True, error_model="numpy", fastmath={"nnan", "nsz"})
 
 
 @_helper
-def _largest(ranges: Array, bounds: Array, leaf_size: int, by_area: bool) -> int:
-    """Of the ranges that are too many for a leaf; or else −1."""
+def _largest_range(ranges: Array, bounds: Array, leaf_size: int, by_area: bool) -> int:
+    """The largest of the ranges that are too long for a leaf; or else −1."""
     best, most = -1, -1.0
     for k in range(len(ranges)):
         box, count = bounds[k, 0], ranges[k, 1] - ranges[k, 0]
@@ -108,8 +159,8 @@ def _largest(ranges: Array, bounds: Array, leaf_size: int, by_area: bool) -> int
 
 
 @_helper
-def _measure(boxes: Array, start: int, stop: int, bounds: Array) -> None:
-    """Centres are kept doubled, as low + high, here and below."""
+def _bound_range(boxes: Array, start: int, stop: int, bounds: Array) -> None:
+    """The AABB of some boxes, and that of their centroids, which are kept doubled: low + high."""
     for k in range(3):
         low, high, first, last = _HUGE, -_HUGE, _HUGE, -_HUGE
         for box in range(np.uint64(start), np.uint64(stop)):
@@ -119,13 +170,12 @@ def _measure(boxes: Array, start: int, stop: int, bounds: Array) -> None:
 
 
 @_helper
-def _best_plane(
+def _best_split(
     boxes: Array, leaf_size: int, bounds: Array, bins: Array, costs: Array
 ) -> tuple[int, float]:
-    """The axis and place of the cheapest split, by the surface area heuristic.
+    """The axis and place of the cheapest split, by the binned SAH (Ingo Wald, 2007).
 
-    A ray enters a box in proportion to its area, so a side costs its area times its leaves. Only
-    the borders between a few bins are tried (Ingo Wald, 2007).
+    Each side costs its area times its leaves, and only the borders between a few bins are tried.
     """
     best_axis, best_plane, best_cost = 0, -_HUGE, _HUGE
     count = min(_BINS, len(boxes) + 1)

@@ -1,44 +1,73 @@
-"""The list of glowing triangles and shapes from which shadow rays pick their targets."""
+"""The emissive instances of a scene, and the table from which Whitted's tracer samples them.
+
+The table has an entry for each face of an emissive mesh, and one for each exact shape. It holds the
+cumulative distribution function (CDF) by which `emitter_points.wgsl` chooses among them.
+"""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from enfilade.arrays import Array, length
+from enfilade.geometry.items import RenderItem, RenderMesh
+from enfilade.shading.geometry import PackedMeshes
 
-EMITTER = np.dtype([("up_to", "f4"), ("chance", "f4"), ("instance", "u4"), ("face", "u4")])
+ENTRY = np.dtype([("cdf", "f4"), ("area", "f4"), ("instance", "u4"), ("face", "u4")])
 
 
 class Emitters:
     def __init__(
-        self, instances: Sequence[int], faces: Sequence[range], corners: Sequence[Array]
+        self, instances: Sequence[int], items: Sequence[RenderItem], meshes: PackedMeshes
     ) -> None:
-        """For each glowing instance, its faces and their corners. An exact shape has none."""
+        """`instances` are the emissive ones among the items."""
         self.instances = list(instances)
-        self._face_vectors = [np.cross(c[:, 1] - c[:, 0], c[:, 2] - c[:, 0]) / 2 for c in corners]
-        self._rows = np.zeros(sum(max(len(span), 1) for span in faces), EMITTER)
-        if self.instances:
-            self._rows["instance"] = np.repeat(instances, [max(len(span), 1) for span in faces])
-            self._rows["face"] = np.concatenate([np.array(span or [0]) for span in faces])
+        self.kinds = {items[instance].kind for instance in instances}
+        self._area_vectors = []  # for each: (entries, vectors, 3), whose lengths add up to an area
+        tables, roughly = [np.zeros(0, ENTRY)], cache(_axial_areas)
+        for instance in instances:
+            mesh = items[instance].render_mesh
+            if mesh and items[instance].kind.has_blas:
+                faces, vectors = meshes.spans[mesh], area_vectors(meshes.corners(mesh))[:, None]
+            else:
+                faces, vectors = range(1), roughly(mesh)[None]
+            table = np.zeros(len(faces), ENTRY)
+            table["instance"], table["face"] = instance, faces
+            table["area"] = length(vectors).sum(axis=1) + 1e-30
+            tables.append(table)
+            self._area_vectors.append(vectors)
+        self.table = np.concatenate(tables)
 
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def rows(self, matrices: Array, radiances: Array) -> Array:
-        """The table at one moment, from each glowing instance's matrix and mean radiance."""
+    def update(self, matrices: Array, radiances: Array) -> None:
+        """Weigh the entries for one frame, from each emitter's matrix and mean radiance."""
         areas = []
-        for matrix, vectors in zip(matrices, self._face_vectors, strict=True):
+        for matrix, vectors in zip(matrices, self._area_vectors, strict=True):
             x, y, z = matrix[:3, :3].T
             cofactors = np.array([np.cross(y, z), np.cross(z, x), np.cross(x, y)])
-            whole = 4 * np.pi * length(cofactors).mean(keepdims=True)  # as a sphere
-            areas.append((length(vectors @ cofactors) if len(vectors) else whole) + 1e-30)
+            stretched = length(vectors.reshape(-1, 3) @ cofactors).reshape(len(vectors), -1)
+            areas.append(stretched.sum(axis=1) + 1e-30)
+        self.radiances, self.areas = radiances, np.array([area.sum() for area in areas])
+        if self.instances:
+            # Half of the rays go by power. The rest are shared equally, so that a small lamp nearby
+            # is not starved by a large one far away.
+            powers = self.areas * radiances.clip(0).sum(axis=1) + 1e-60
+            pmf = (powers / powers.sum() + 1 / len(powers)) / 2
+            each = [area * density for area, density in zip(areas, pmf / self.areas, strict=True)]
+            self.table["cdf"] = np.cumsum(np.concatenate(each))
 
-        # Half of the rays go by power. The rest are shared equally, so that a small lamp nearby is
-        # not starved by a large one far away.
-        totals = np.array([area.sum() for area in areas])
-        powers = totals * radiances.clip(0).sum(axis=1) + 1e-60
-        shares = (powers / powers.sum() + 1 / len(powers)) / 2
-        chances = np.concatenate([a * s for a, s in zip(areas, shares / totals, strict=True)])
-        self._rows["up_to"] = np.cumsum(chances)
-        self._rows["chance"] = np.diff(self._rows["up_to"], prepend=0)  # as the shader will find
-        return self._rows
+
+def area_vectors(corners: Array) -> Array:
+    """Each triangle's normal, as long as the triangle is large."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+
+
+def _axial_areas(mesh: RenderMesh | None) -> Array:
+    """An exact shape's area, shared among three vectors along the axes by how much it faces each.
+
+    One that has no tessellation is taken for a sphere.
+    """
+    if mesh is None:
+        return np.eye(3) * 4 * np.pi / 3
+    vectors = mesh.mesh.face_vectors() / mesh.frame.unit**2
+    facing = np.abs(vectors).sum(axis=0) + 1e-30
+    return np.diag(facing / facing.sum() * length(vectors).sum())

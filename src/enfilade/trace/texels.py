@@ -1,4 +1,8 @@
-"""All of a scene's textures, end to end, so that one shader can t_max any of them."""
+"""A scene's textures with their mipmaps, end to end, so that one shader can read any of them.
+
+A rasteriser binds a few textures for each draw, but a ray may meet any material. So the texels are
+pooled, with a directory of each mip level, and `textures.wgsl` filters them by hand.
+"""
 
 from collections.abc import Iterable
 
@@ -21,7 +25,7 @@ MOST_TEXELS = 1 << 30
 def with_footprints(value: Expr) -> Expr:
     """Give each texture lookup its coordinates one pixel away, too, to choose a mipmap by.
 
-    A rasteriser has neighbouring pixels to compare with. A ray is alone, so it works them out.
+    A rasteriser has neighbouring pixels to compare with. A ray has its ray cone instead.
     """
     shifts = [
         {

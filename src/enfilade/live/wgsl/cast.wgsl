@@ -1,4 +1,4 @@
-// A solid thing in a shadow map: only its depth is needed.
+// The depth-only pass for an opaque mesh, as in a shadow map. It needs no fragment shader.
 
 @vertex
 fn vertex(v: Vertex) -> @builtin(position) vec4f {

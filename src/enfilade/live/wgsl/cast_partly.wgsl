@@ -1,5 +1,5 @@
-// A field or a see-through thing in a shadow map. A map holds no partial shadows, so it blocks from
-// none to all four texels of each 2×2 block, and the lookup's filter averages them.
+// A field or a see-through thing in a shadow map. A map holds no partial shadows, so they are made by
+// ordered dithering: from none to all four texels of each 2×2 block, which the lookup's filter averages.
 
 @fragment
 fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin(frag_depth) f32 {
@@ -8,12 +8,12 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin
     let m = first_material(0u, f.record.x, s);
     let texel = vec2u(f.pixel.xy) & vec2u(1u);
     // The two sides fill the block in different orders, so that their shadows about multiply.
-    let turns = select(vec4f(2.0, 0.0, 3.0, 1.0), vec4f(0.0, 1.0, 2.0, 3.0), s.front);
-    let rank = (turns[2u * (texel.x ^ texel.y) + texel.y] + 0.5) / 4.0;
+    let order = select(vec4f(2.0, 0.0, 3.0, 1.0), vec4f(0.0, 1.0, 2.0, 3.0), s.front);
+    let threshold = (order[2u * (texel.x ^ texel.y) + texel.y] + 0.5) / 4.0;
     let once = dot(transparency(m, s), vec3f(1.0 / 3.0));
     let least = select(0.0, 0.2, is_glass(m) && s.front);  // or clear glass would cast nothing
     let blocked = max(1.0 - select(once, once * once, IS_ONE_SIDED), least);
-    if !seen.is_there || blocked < rank {
+    if !seen.is_there || blocked < threshold {
         discard;
     }
     return depth_of(s);

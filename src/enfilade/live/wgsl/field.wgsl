@@ -1,5 +1,5 @@
-// A field is drawn as the far side of the box round it. Each fragment marches its own ray through
-// the box, and takes the depth of what it finds.
+// A signed distance field in the rasteriser. The far side of its bounding box is drawn as a proxy.
+// Each fragment sphere traces its own ray through the box, and writes the depth of what it finds.
 
 const IS_ONE_SIDED = true;  // one fragment stands for the way in and the way out
 
@@ -7,12 +7,12 @@ struct Fragment {
     @builtin(position) pixel: vec4f,
     // Interpolated for each sample, which makes multisampling run the whole shader for each.
     @location(0) @interpolate(perspective, sample) position: vec3f,
-    @location(1) @interpolate(flat) record: vec4u,
+    @location(1) @interpolate(flat) record: vec4u,  // the material's row, the side to draw, the field's row
     @location(2) @interpolate(flat) inward_x: vec4f,  // the rows of the matrix to mesh space
     @location(3) @interpolate(flat) inward_y: vec4f,
     @location(4) @interpolate(flat) inward_z: vec4f,
     @location(5) @interpolate(flat) scale: vec3f,     // and from there to the object's own space
-    @location(6) @interpolate(flat) offset: vec4f,
+    @location(6) @interpolate(flat) offset: vec4f,    // and the thickness of glass
 }
 
 struct Shaded {
@@ -28,7 +28,7 @@ fn vertex(v: Vertex) -> Fragment {
     let rows = normal_matrix(linear) * (1.0 / abs(determinant(linear)));
     let shift = -(matrix[3] * rows);
 
-    // The near side is collapsed. The far side is never cut off by depth: the march sees to that.
+    // The near side is collapsed. The far side is never cut off by depth: the ray sees to that.
     let is_near = dot(rows * v.normal_v.xyz, view.eye.xyz - view.eye.w * position) > 0.0;
     let clip = project(position);
     let unclipped = vec4f(clip.xy, 0.5 * clip.w - 1e-6 * view.eye.w, clip.w);
@@ -39,8 +39,8 @@ fn vertex(v: Vertex) -> Fragment {
         vec4f(rows[0], shift.x),
         vec4f(rows[1], shift.y),
         vec4f(rows[2], shift.z),
-        item_row(v, 4u),
-        fetch(table, 6u * v.record.x + 5u),
+        item_row(v, SCALE_ROW).xyz,
+        item_row(v, OFFSET_ROW),
     );
 }
 
@@ -56,41 +56,43 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let dx = mat2x3f(dpdx(origin), dpdx(direction));
     let dy = mat2x3f(dpdy(origin), dpdy(direction));
 
+    // Sphere trace the ray cone, in the object's own space.
     let inward = mat3x4f(f.inward_x, f.inward_y, f.inward_z);
-    let start = vec4f(origin, 1.0) * inward;
-    let way = vec4f(direction, 0.0) * inward;
-    let inside = span_in_box(start, way);
-    var probe = Probe(
-        start * f.scale + f.offset.xyz,
-        way * f.scale,
+    let mesh_origin = vec4f(origin, 1.0) * inward;
+    let mesh_direction = vec4f(direction, 0.0) * inward;
+    let inside = span_in_cube(mesh_origin, mesh_direction);
+    var cone = RayCone(
+        mesh_origin * f.scale + f.offset.xyz,
+        mesh_direction * f.scale,
         vec2f(max(inside.x, first), inside.y),
-        vec2f(length(dy[0]), length(dy[1])),
+        length(dy[0]),
+        length(dy[1]),
     );
     let field = load_field(f.record.z);
-    var distance = march(field, probe);
+    var distance = sphere_trace(field, cone);
     if SEES_BACKS && f.record.y == BACK_ONLY && distance < NOWHERE {
         // A see-through field is drawn twice, and for its back the ray goes on through it.
-        let speed = length(probe.direction);
-        let width = dot(probe.width, vec2f(1.0, distance)) * speed;
-        probe.span.x = distance + 4.0 * tolerance(field, width) / speed;
-        distance = march(field, probe);
+        let speed = length(cone.direction);
+        let width = cone_width_at(cone, distance) * speed;
+        cone.span.x = distance + 4.0 * field_tolerance(field, width) / speed;
+        distance = sphere_trace(field, cone);
     }
     let is_there = distance < NOWHERE;
     let t = select(inside.y, distance, is_there);
-    let width = dot(probe.width, vec2f(1.0, t)) * length(probe.direction);
-    let found = settle(field, probe.origin + t * probe.direction, width);
+    let width = cone_width_at(cone, t) * length(cone.direction);
+    let found = project_onto_field(field, cone.origin + t * cone.direction, width);
 
     var s: Surface;
-    let uv_from_local = uv_axes(found.normal);
+    let uv_from_local = triplanar_axes(found.normal);
     s.position = origin + t * direction;
     s.covered = s.position;
-    s.local = found.point;
-    s.uv = found.point * uv_from_local;
+    s.local = found.position;
+    s.uv = found.position * uv_from_local;
     s.view = -direction;
     s.reflected = view.purpose.y;
     s = face_viewer(s, unit((inward * (found.normal * f.scale)).xyz), vec3f(0.0));
 
-    // The next pixel's ray, followed to the plane that touches the surface here.
+    // Ray differentials: the next pixel's ray, followed to the plane that touches the surface here.
     let slant = direction / min(dot(direction, s.geometric), -1e-4);
     let aside = mat2x3f(dx * vec2f(1.0, t), dy * vec2f(1.0, t));
     let steps = mat2x3f(

@@ -1,4 +1,5 @@
-// What a draw gives the vertex shader, and the table in which each item's matrix is found.
+// Instanced drawing: what a draw gives the vertex shader, and the table in which it finds the matrix
+// of each render item. A compute pass fills that table in, so moving things needs no uploads.
 
 @group(0) @binding(3) var table: texture_2d<u32>;
 
@@ -12,11 +13,15 @@ struct Vertex {
 const BACK_ONLY = 1u;
 const FRONT_ONLY = 2u;
 
-// An item has six rows: its matrix's four columns, then the two of `local_rows` in geometry.py.
-fn item_row(v: Vertex, row: u32) -> vec3f {
-    return fetch(table, 6u * v.record.x + row).xyz;
+// An item's rows are its matrix's four columns, then the two of `local_rows` in shading/geometry.py.
+const SCALE_ROW = 4u;   // and the depth bias
+const OFFSET_ROW = 5u;  // and the thickness of glass
+const ROWS_PER_ITEM = 6u;
+
+fn item_row(v: Vertex, row: u32) -> vec4f {
+    return fetch(table, ROWS_PER_ITEM * v.record.x + row);
 }
 
 fn render_from_mesh(v: Vertex) -> mat4x3f {
-    return mat4x3f(item_row(v, 0u), item_row(v, 1u), item_row(v, 2u), item_row(v, 3u));
+    return mat4x3f(item_row(v, 0u).xyz, item_row(v, 1u).xyz, item_row(v, 2u).xyz, item_row(v, 3u).xyz);
 }

@@ -1,4 +1,5 @@
-// From vertices to the Surface that a fragment shades.
+// A triangle mesh in the rasteriser: the vertex shader, and the `Surface` that a fragment makes from
+// the interpolated attributes and their screen-space derivatives.
 
 const IS_ONE_SIDED = false;
 
@@ -24,13 +25,15 @@ fn vertex(v: Vertex) -> Fragment {
     let linear = mat3x3f(matrix[0], matrix[1], matrix[2]) * (1.0 / max(size, 1e-30));
     let depth = dot(view.clip_plane, vec4f(position, 1.0)) / length(view.clip_plane.xyz);
     let towards_eye = select(view.eye.xyz * depth, view.eye.xyz - position, view.eye.w > 0.0);
-    let pulled = position + fetch(table, 6u * v.record.x + 4u).w * towards_eye;  // see `RenderItem.pull`
+    let scale = item_row(v, SCALE_ROW);
+    let offset = item_row(v, OFFSET_ROW);
+    let depth_bias = scale.w;
     return Fragment(
-        project(pulled),
+        project(position + depth_bias * towards_eye),
         vec4f(position, v.position_u.w),
         vec4f(normal_matrix(linear) * v.normal_v.xyz, v.normal_v.w),
-        v.position_u.xyz * item_row(v, 4u) + item_row(v, 5u),
-        vec4f(v.color.rgb, fetch(table, 6u * v.record.x + 5u).w),
+        v.position_u.xyz * scale.xyz + offset.xyz,
+        vec4f(v.color.rgb, offset.w),
         vec3u(v.record.yz, u32(determinant(linear) * view_handedness() < 0.0)),
     );
 }

@@ -1,4 +1,5 @@
-// What both kinds of shape, meshes and fields, hand to the fragment shader.
+// What a kind of geometry's raster shader hands to the fragment shader. Each such file defines
+// `vertex`, `Fragment`, `surface_of`, which gives this, and `shaded`, which makes the output.
 
 struct Seen {
     surface: Surface,

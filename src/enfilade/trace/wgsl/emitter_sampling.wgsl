@@ -1,102 +1,102 @@
-// A glowing object. It is sampled in its mesh space, where a sphere is round and of radius 1.
-struct Emitter {
-    row: u32,
-    inward: mat3x4f,
-    radiance: vec3f,
-    size: f32,  // the area of its triangles, or else the radius of the ball round it
-    instance: u32,
-    triangles: u32,  // their first row
-    count: u32,
-    is_plain: bool,  // whether its radiance is the same all over
-}
+// Sampling one emitter for the path tracer, with the pdf that multiple importance sampling needs.
+// The emitter may be behind a portal, so all that is known of it comes from the table of sources
+// (see sources.py). Its kind of geometry does the sampling, in mesh space.
 
-const ROWS_PER_EMITTER = 8u;
+// #import trace/emitters
+
+const ROWS_PER_EMITTER = 9u;
+const ROWS_PER_EMITTER_FACE = 3u;
+
+struct Emitter {
+    mesh_from_render: mat3x4f,  // these two are by rows
+    render_from_mesh: mat3x4f,
+    radiance: vec3f,
+    is_plain: bool,             // whether its radiance is the same all over
+    kind: u32,
+    shape: EmitterShape,
+    instance: u32,
+    faces: u32,                 // their first row
+    face_count: u32,
+}
 
 fn load_emitter(block: u32, leaf: u32) -> Emitter {
     let row = block + fetch_bits(sources, block + 1u).z + ROWS_PER_EMITTER * leaf;
-    let light = source_row(row + 6u);
-    let about = fetch_bits(sources, row + 7u);
-    return Emitter(row, source_matrix(row), light.rgb, light.w, about.x, block + about.y, about.z, about.w == 1u);
+    let radiance_area = source_row(row + 6u);
+    let parameters_kind = source_row(row + 7u);
+    let words = fetch_bits(sources, row + 8u);
+    var shape: EmitterShape;
+    shape.parameters = parameters_kind.xyz;
+    shape.area = radiance_area.w;
+    return Emitter(
+        source_matrix(row), source_matrix(row + 3u), radiance_area.rgb, words.w == 1u,
+        u32(parameters_kind.w), shape, words.x, block + words.y, words.z,
+    );
 }
 
-fn has_triangles(emitter: Emitter) -> bool {
-    return HAS_MESH_EMITTERS && (!HAS_SPHERE_EMITTERS || emitter.count > 0u);
+struct EmitterFace {
+    corners: mat3x4f,
+    index: u32,  // in the vertex buffer's faces
+    u: f32,      // what is left of the random number, stretched to [0, 1)
 }
 
-struct Aimed {
+// Choose a face in proportion to its area, by bisection of the cumulative distribution function.
+// The three spare numbers of a face's corners are that CDF before it, its own pmf, and its index.
+fn sample_emitter_face(emitter: Emitter, u: f32) -> EmitterFace {
+    var low = 0u;
+    for (var step = 1u << firstLeadingBit(max(emitter.face_count, 2u) - 1u); ; step >>= 1u) {
+        let next = min(low + step, max(emitter.face_count, 1u) - 1u);
+        low = select(low, next, source_row(emitter.faces + ROWS_PER_EMITTER_FACE * next).w <= u);
+        if step == 1u {
+            break;
+        }
+    }
+    let corners = source_matrix(emitter.faces + ROWS_PER_EMITTER_FACE * low);
+    return EmitterFace(corners, u32(corners[2].w), saturate((u - corners[0].w) / corners[1].w));
+}
+
+struct EmitterSample {
     direction: vec3f,
     pdf: f32,
     distance: f32,
     face: u32,
 }
 
-fn sample_emitter(emitter: Emitter, origin: vec3f, u: vec2f) -> Aimed {
-    let viewer = vec4f(origin, 1.0) * emitter.inward;
-    var way: vec3f;  // from the viewer to the point, in mesh space
-    var normal: vec3f;
-    var face = 0u;
-    if has_triangles(emitter) {
-        // Find by bisection the triangle whose share of [0, 1) holds the number.
-        var low = 0u;
-        for (var step = 1u << firstLeadingBit(max(emitter.count, 2u) - 1u); ; step >>= 1u) {
-            let next = min(low + step, max(emitter.count, 1u) - 1u);
-            low = select(low, next, source_row(emitter.triangles + 3u * next).w <= u.x);
-            if step == 1u {
-                break;
-            }
-        }
-        let corners = source_matrix(emitter.triangles + 3u * low);
-        let spare = saturate((u.x - corners[0].w) / corners[1].w);
-        way = (corners * sample_triangle(vec2f(spare, u.y))).xyz - viewer;
-        normal = unit(cross(corners[1].xyz - corners[0].xyz, corners[2].xyz - corners[0].xyz));
-        face = u32(corners[2].w);
-    } else if HAS_SPHERE_EMITTERS {
-        let drop = cone_drop(emitter, viewer);
-        let toward = frame_around(unit(vec3f(1e-9) - viewer)) * sample_cap(vec2f(u.x * drop, u.y), 0.0);
-        let middle = -dot(viewer, toward);
-        let closest = viewer + middle * toward;
-        way = toward * max(middle - sqrt(saturate(1.0 - dot(closest, closest))), 1e-3);
-        normal = unit(viewer + way);
+fn sample_emitter(emitter: Emitter, origin: vec3f, u: vec2f) -> EmitterSample {
+    // Choose a face, if it has many, and then a point.
+    var shape = emitter.shape;
+    var face = EmitterFace(shape.corners, 0u, u.x);
+    if EMITTERS_HAVE_FACES && emitter.face_count > 0u {
+        face = sample_emitter_face(emitter, u.x);
+        shape.corners = face.corners;
     }
-    let span = vec4f(way, 0.0) * source_matrix(emitter.row + 3u);
-    let direction = unit(span);
+    let viewer = vec4f(origin, 1.0) * emitter.mesh_from_render;
+    let sample = sample_shape_emitter(emitter.kind, shape, viewer, vec2f(face.u, u.y));
+
     // Stop short by as much as rounding may move the surface, which is more at a glancing angle.
+    let span = vec4f(sample.offset, 0.0) * emitter.render_from_mesh;
     let far = length(span);
-    let margin = min(2e-5 * (far + length(origin)) / max(abs(dot(unit(way), normal)), 1e-3), 2e-3 * far);
-    return Aimed(direction, emitter_pdf(emitter, origin, direction, far, normal), far - margin, face);
+    let cosine = abs(dot(unit(sample.offset), sample.normal));
+    let margin = min(2e-5 * (far + length(origin)) / max(cosine, 1e-3), 2e-3 * far);
+    let pdf = emitter_pdf(emitter, origin, unit(span), far, sample.normal);
+    return EmitterSample(unit(span), pdf, far - margin, face.index);
 }
 
-// One minus the cosine of the cone that the ball fills: all directions, from inside it.
-fn cone_drop(emitter: Emitter, viewer: vec3f) -> f32 {
-    let sine2 = emitter.size * emitter.size / dot(viewer, viewer);
-    return select(2.0, sine2 / (1.0 + sqrt(saturate(1.0 - sine2))), sine2 < 1.0);
-}
-
-// `normal` is that of the triangle's front, in mesh space. From behind, the pdf is 0.
+// Per unit of solid angle in render space. `normal` is that of the emitter's front, in mesh space.
+// It shines from there only, so from behind the pdf is 0.
 fn emitter_pdf(emitter: Emitter, origin: vec3f, direction: vec3f, distance: f32, normal: vec3f) -> f32 {
-    let way = vec4f(direction, 0.0) * emitter.inward;
-    let speed = length(way);
-    let facing = -dot(way, normal) / speed;
-    let by_area = select(0.0, distance * speed * distance * speed / (emitter.size * facing), facing > 1e-7);
-    let drop = cone_drop(emitter, vec4f(origin, 1.0) * emitter.inward);
-    let by_cone = select(1.0 / (TAU * drop), 0.0, drop == 2.0 && emitter.size == 1.0);
-    // A matrix that stretches space crowds directions together by this factor.
-    let axes = mat3x3f(emitter.inward[0].xyz, emitter.inward[1].xyz, emitter.inward[2].xyz) * (1.0 / speed);
-    return select(by_cone, by_area, has_triangles(emitter)) * abs(determinant(axes));
+    let rows = emitter.mesh_from_render;
+    let linear = transpose(mat3x3f(rows[0].xyz, rows[1].xyz, rows[2].xyz));
+    let sample = ShapeSample(linear * direction * distance, normal);
+    let pdf = shape_emitter_pdf(emitter.kind, emitter.shape, vec4f(origin, 1.0) * rows, sample);
+    return select(0.0, pdf * solid_angle_jacobian(linear, direction), dot(sample.offset, normal) < 0.0);
 }
 
-// What a glowing object shows at the end of a ray. For a field, that end must first be found.
+// The radiance of an emitter that is not plain, at the end of a shadow ray. The ray is cut short there.
 fn emitted_along(source: LightSample, ray: ptr<function, Ray>) -> vec3f {
     let inward = mesh_from_render(source.instance);
     let origin = inward * vec4f((*ray).origin, 1.0);
-    let way = inward * vec4f((*ray).direction, 0.0);
-    if is_field(source.instance) {
-        (*ray).t_max = distance_to_field(source.instance, Ray(origin, ENDLESS, way, (*ray).width), ENDLESS);
-    }
-    let is_met = (*ray).t_max < NOWHERE;
-    let point = origin + select(0.0, (*ray).t_max, is_met) * way;
-    let there = interaction_at(source.instance, source.face, point, -(*ray).direction, (*ray).width, 0.0);
-    (*ray).t_max = min((*ray).t_max, distance((*ray).origin, there.surface.position + there.clearance));
-    let light = emitted(there.material, there.surface) * there.material.opacity;
-    return select(vec3f(0.0), light, is_met && there.material.model == EMISSIVE);
+    let mesh_ray = Ray(origin, (*ray).t_max, inward * vec4f((*ray).direction, 0.0), (*ray).width);
+    let point = emitter_point(source.instance, source.face, mesh_ray, (*ray).direction);
+    (*ray).t_max = min((*ray).t_max, distance((*ray).origin, point.position));
+    return point.radiance;
 }

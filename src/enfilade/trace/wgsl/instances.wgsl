@@ -1,22 +1,23 @@
-// The scene's instances and triangles; see layout.py. They are numbered planes first, then
-// spheres, fields and meshes. Each test below is plainly false in a scene that has none of its kind.
+// The scene's instances and the vertex buffer of its meshes, as the tracers read them. An instance
+// is one placed shape; instances.py packs the table, and shading/geometry.py the vertices.
 
 @group(0) @binding(13) var instances: texture_2d<u32>;
 @group(0) @binding(14) var vertices: texture_2d<u32>;
 @group(0) @binding(15) var faces: texture_2d<u32>;
 
-const ROWS_PER_INSTANCE = 11u;
-const HAS_SPHERES = FIRST_FIELD > FIRST_SPHERE;
+// The rows of an instance, after the first.
+const SCALE_ROW = 1u;
+const OFFSET_ROW = 2u;
+const PARAMETER_ROW = 3u;
+const MESH_FROM_RENDER_ROW = 4u;
+const RENDER_FROM_MESH_ROW = 8u;
+const ROWS_PER_INSTANCE = 12u;
 
 struct Instance {
     flags: u32,
-    root: u32,
-    family: u32,
+    root: u32,    // of its BLAS; or for a field, its first row
+    family: u32,  // of its material
     material_row: u32,
-}
-
-fn instance_row(instance: u32, row: u32) -> vec4f {
-    return fetch(instances, ROWS_PER_INSTANCE * instance + row);
 }
 
 fn load_instance(instance: u32) -> Instance {
@@ -24,19 +25,23 @@ fn load_instance(instance: u32) -> Instance {
     return Instance(words.x, words.y, words.z, words.w);
 }
 
-// From mesh space to the object's own; and its pull.
-fn local_scale(instance: u32) -> vec4f {
-    return instance_row(instance, 1u);
+fn instance_row(instance: u32, row: u32) -> vec4f {
+    return fetch(instances, ROWS_PER_INSTANCE * instance + row);
 }
 
-// And, if it glows, its leaf in the tree of lights.
-fn local_offset(instance: u32) -> vec4f {
-    return instance_row(instance, 2u);
+// What its kind's `parameters` gave.
+fn shape_parameters(instance: u32) -> vec3f {
+    return instance_row(instance, PARAMETER_ROW).xyz;
 }
 
-// An emitter's leaf in the light tree, or NOTHING.
-fn emitter_leaf(instance: u32) -> u32 {
-    return u32(instance_row(instance, 2u).w) - 1u;
+struct ScaleAndOffset {
+    scale: vec3f,
+    offset: vec3f,
+}
+
+// From mesh space to the object's own, in which materials and fields are written.
+fn local_from_mesh(instance: u32) -> ScaleAndOffset {
+    return ScaleAndOffset(instance_row(instance, SCALE_ROW).xyz, instance_row(instance, OFFSET_ROW).xyz);
 }
 
 fn instance_matrix(instance: u32, row: u32) -> mat4x3f {
@@ -49,46 +54,35 @@ fn instance_matrix(instance: u32, row: u32) -> mat4x3f {
 }
 
 fn mesh_from_render(instance: u32) -> mat4x3f {
-    return instance_matrix(instance, 3u);
+    return instance_matrix(instance, MESH_FROM_RENDER_ROW);
 }
 
 fn render_from_mesh(instance: u32) -> mat4x3f {
-    return instance_matrix(instance, 7u);
+    return instance_matrix(instance, RENDER_FROM_MESH_ROW);
 }
 
-// A flat thing counts as a hair nearer than it is (see `RenderItem.pull`): rays reach it that much faster.
+// An emitter's leaf in the light tree, or NOTHING.
+fn emitter_leaf(instance: u32) -> u32 {
+    return u32(instance_row(instance, OFFSET_ROW).w) - 1u;
+}
+
+// A flat thing counts as a hair nearer than it is, so that a rug shows on a floor.
+fn depth_bias(instance: u32) -> f32 {
+    return select(0.0, instance_row(instance, SCALE_ROW).w, MAX_DEPTH_BIAS > 0.0);
+}
+
+// So all but shadow rays travel towards it this much faster.
 fn depth_bias_factor(instance: u32) -> f32 {
-    let is_pulled = is_mesh(instance) && queue.wanted == VISIBLE;
-    return 1.0 + select(0.0, local_scale(instance).w, is_pulled);
+    return 1.0 + select(0.0, depth_bias(instance), queue.wanted == VISIBLE);
 }
 
-fn is_plane(instance: u32) -> bool {
-    return FIRST_SPHERE > 0u && instance < FIRST_SPHERE;
-}
+// The rows of a vertex: (position, u), (normal, v), and its colour if any mesh has colours.
+const POSITION_ROW = 0u;
+const NORMAL_ROW = 1u;
+const COLOR_ROW = 2u;
 
-fn is_field(instance: u32) -> bool {
-    return FIRST_MESH > FIRST_FIELD && instance >= FIRST_FIELD && instance < FIRST_MESH;
-}
-
-fn is_mesh(instance: u32) -> bool {
-    return INSTANCE_COUNT > FIRST_MESH && instance >= FIRST_MESH;
-}
-
-// One of the rows of a face's three vertices: (position, u), (normal, v) or colour.
+// One of those rows, for each of a face's three corners.
 fn corner_rows(face: u32, row: u32) -> mat3x4f {
-    let first = fetch_bits(faces, face).xyz * ROWS_PER_VERTEX + row;
-    return mat3x4f(fetch(vertices, first.x), fetch(vertices, first.y), fetch(vertices, first.z));
-}
-
-// Where a ray in mesh space meets a field, before `t_max`. The march is in the object's own space.
-fn distance_to_field(instance: u32, ray: Ray, t_max: f32) -> f32 {
-    let scale = local_scale(instance).xyz;
-    let inside = span_in_box(ray.origin, ray.direction);
-    let probe = Probe(
-        ray.origin * scale + local_offset(instance).xyz,
-        ray.direction * scale,
-        vec2f(max(inside.x, 0.0), min(inside.y, t_max)),
-        vec2f(ray.width, widening()),
-    );
-    return march(load_field(load_instance(instance).root), probe);
+    let rows = fetch_bits(faces, face).xyz * ROWS_PER_VERTEX + row;
+    return mat3x4f(fetch(vertices, rows.x), fetch(vertices, rows.y), fetch(vertices, rows.z));
 }

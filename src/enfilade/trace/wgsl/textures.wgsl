@@ -1,4 +1,6 @@
-// Texture filtering by hand, since a ray may need any of the scene's textures (see texels.py).
+// Texture filtering by hand, since a ray may need any of the scene's textures (see texels.py). It is
+// what a GPU's sampler does: bilinear within a mip level, trilinear between two, and anisotropic
+// along the ellipse in which a ray cone meets a surface.
 
 // For each level of each texture: its first texel, its width and height, and how it is read.
 @group(0) @binding(18) var mip_levels: texture_2d<u32>;
@@ -30,16 +32,16 @@ fn bilinear(texels: texture_2d_array<f32>, level_row: u32, uv: vec2f, magnified:
     let at = vec2f(uv.x, 1.0 - uv.y) * size - 0.5;
     let low = wrapped(floor(at), size, mode);
     let high = wrapped(floor(at) + 1.0, size, mode);
-    let share = select(fract(at), step(vec2f(0.5), fract(at)), magnified && (level.w & 16u) == 0u);
+    let weight = select(fract(at), step(vec2f(0.5), fract(at)), magnified && (level.w & 16u) == 0u);
     let rows = level.x + vec2u(low.y, high.y) * level.y;
     return mix(
-        mix(texel(texels, rows.x + low.x), texel(texels, rows.x + high.x), share.x),
-        mix(texel(texels, rows.y + low.x), texel(texels, rows.y + high.x), share.x),
-        share.y,
+        mix(texel(texels, rows.x + low.x), texel(texels, rows.x + high.x), weight.x),
+        mix(texel(texels, rows.y + low.x), texel(texels, rows.y + high.x), weight.x),
+        weight.y,
     );
 }
 
-// The mean of a texture over a ray's footprint, whose axes end at `uv_a` and `uv_b`. A long
+// The mean of a texture over a ray cone's footprint, whose axes end at `uv_a` and `uv_b`. A long
 // footprint is covered by a row of taps, and each tap blends the two levels nearest its size.
 fn sample_texture(
     texels: texture_2d_array<f32>, texture: u32, uv: vec2f, uv_a: vec2f, uv_b: vec2f,

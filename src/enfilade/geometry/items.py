@@ -1,0 +1,112 @@
+"""Render items: the flat list of instances into which a scene's objects are turned.
+
+Each item is one piece of geometry in its own *mesh space* (object space, scaled to be of moderate
+size), with the matrices that place it. Items that show the same shape share one `RenderMesh`.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from enfilade.arrays import Array, length, power_of_two
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr
+from enfilade.scene.deformer import Deformer
+from enfilade.scene.materials import Glass, Material
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.nodes import FAR, Object
+from enfilade.sdf.parts import Part
+
+if TYPE_CHECKING:
+    from enfilade.geometry.kind import Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A shift and a scale: `outer = origin + unit × inner`."""
+
+    origin: Array
+    unit: float
+
+    @staticmethod
+    def around(center: Array, size: float) -> "Frame":
+        """A frame for something of this size, changing only what float32 needs changed."""
+        unit = 1.0 if 1 / FAR < size < FAR else power_of_two(size)
+        return Frame(center if length(center) > 16 * size else np.zeros(3), unit)
+
+    def inward(self, points: Any) -> Any:
+        return (points - self.origin) / self.unit
+
+    @cached_property
+    def outer_from_inner(self) -> Expr:
+        if self.unit == 1 and not self.origin.any():
+            return matrices.IDENTITY
+        return matrices.placement(self.origin, 0, self.unit)
+
+    @cached_property
+    def inner_from_outer(self) -> Expr:
+        if self.outer_from_inner is matrices.IDENTITY:
+            return matrices.IDENTITY
+        return matrices.placement(-self.origin / self.unit, 0, 1 / self.unit)
+
+
+@dataclass(frozen=True, eq=False)
+class RenderMesh:
+    """A shape's triangles, which all its instances share. The inside of `frame` is mesh space."""
+
+    mesh: Mesh  # as it is at the start
+    frame: Frame
+    box: Array  # (2, 3): an AABB in mesh space that it never leaves
+    deformer: Deformer | None = None
+
+    @property
+    def changing(self) -> Deformer | None:
+        return self.deformer
+
+
+@dataclass(frozen=True, eq=False)
+class RenderItem:
+    """One instance of some geometry. An object is one item, or for a field one for each part."""
+
+    object: Object
+    kind: "Kind"
+    local_from_mesh: Expr
+    render_from_mesh: Expr
+    box: Array  # (2, 3): its AABB in mesh space
+    render_mesh: RenderMesh | None = None
+    part: Part | None = None  # of a signed distance field
+    is_endless: bool = False
+    # A rug on a floor, or a poster on a wall, is in the very same place as what it lies on. So a
+    # flat thing counts as nearer than it is, by this fraction of its distance.
+    depth_bias: float = 0.0
+
+    @property
+    def solid(self) -> RenderMesh | None:
+        return self.render_mesh
+
+    @property
+    def is_plane(self) -> bool:
+        return not self.kind.is_bounded
+
+    @property
+    def materials(self) -> list[Material]:
+        return materials_of(self.part, self.object.material)
+
+    @property
+    def motions(self) -> list[Expr]:
+        """All the expressions that its place and its form depend on."""
+        form = [self.part.distance] if self.part else self.object.shape.expressions()
+        return [self.render_from_mesh, *form]
+
+
+def materials_of(part: Part | None, unpainted: Material) -> list[Material]:
+    paint = part.paint if part else (None,)
+    return [entry or unpainted for entry in paint if not isinstance(entry, Expr)]
+
+
+def is_see_through(material: Material) -> bool:
+    opacity = getattr(material, "opacity", None)
+    is_opaque = opacity is None or (isinstance(opacity, float) and opacity == 1)
+    return isinstance(material, Glass) or not is_opaque

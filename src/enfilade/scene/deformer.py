@@ -1,0 +1,58 @@
+"""A deformer fills a mesh's vertex buffer for a given time, while its faces stay the same.
+
+Like a vertex shader, it is a formula for one vertex: a position and a normal, as expressions of
+that vertex's own attributes and of time and the sliders. `live` runs the formula as a compute pass.
+The tracers run it here, with NumPy, and then refit the mesh's BVH.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.maths.expression import Expr
+from enfilade.maths.tape import Tape, record
+from enfilade.maths.values import symbol
+from enfilade.scene.mesh import Mesh
+
+VERTICES_AT_ONCE = 1 << 14  # so that NumPy's temporaries stay in the cache
+
+
+def attribute(index: int) -> Expr:
+    """One of a vertex's vec4 attributes. The first begins with its texture coordinates."""
+    return symbol(f"@vertex{index}", 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Deformer:
+    position: Expr
+    normal: Expr
+    attributes: Array  # (vertices, attributes, 4)
+    faces: Array
+    check: Callable[[Mapping[str, Any]], None] | None = None  # raises if the values make no mesh
+
+    @cached_property
+    def tape(self) -> Tape:
+        return record([self.position, self.normal])
+
+    @property
+    def attribute_names(self) -> list[str]:
+        return [attribute(index).data.name for index in range(self.attributes.shape[1])]
+
+    def vertices_at(self, values: Mapping[str, Any]) -> tuple[Array, Array]:
+        """The positions and the normals, each (vertices, 3)."""
+        if self.check:
+            self.check(values)
+        rows = np.empty((len(self.attributes), 6))
+        for start in range(0, len(rows), VERTICES_AT_ONCE):
+            some = slice(start, start + VERTICES_AT_ONCE)
+            own = zip(self.attribute_names, self.attributes[some].swapaxes(0, 1), strict=True)
+            rows[some] = self.tape.run_joined({**values, **dict(own)})
+        return rows[:, :3], np.nan_to_num(rows[:, 3:])
+
+    def mesh_at(self, values: Mapping[str, Any]) -> Mesh:
+        positions, normals = self.vertices_at(values)
+        return Mesh(positions, self.faces, normals, self.attributes[:, 0, :2])
