@@ -40,6 +40,7 @@ class Runner(Objects):
         self._timings: WeakKeyDictionary[d.ComputePipeline, Timing] = WeakKeyDictionary()
         # The submission that is being recorded: its passes, and how long its dispatches will take.
         self._encoder: Any = None
+        self._compute_pass: Any = None  # left open, so that dispatches in a row can share it
         self._passes, self._seconds = 0, 0.0
 
     def write(self, buffer: d.Buffer, data: Array) -> None:
@@ -116,10 +117,12 @@ class Runner(Objects):
                 yield
                 self._submit()
             finally:
-                self._encoder = None
+                self._encoder = self._compute_pass = None
 
-    def _record(self, seconds: float = 0.0) -> Any:
+    def _record(self, seconds: float = 0.0, *, is_dispatch: bool = False) -> Any:
         """The encoder for one more pass, which is expected to take some `seconds`."""
+        if not is_dispatch:
+            self._end_compute_pass()
         if self._passes >= MOST_PASSES or self._seconds + seconds > dispatching.PART_SECONDS:
             self._submit()
         if self._encoder is None:
@@ -129,7 +132,13 @@ class Runner(Objects):
         self._seconds += seconds
         return self._encoder
 
+    def _end_compute_pass(self) -> None:
+        if self._compute_pass is not None:
+            self._compute_pass.end()
+            self._compute_pass = None
+
     def _submit(self) -> None:
+        self._end_compute_pass()
         if self._encoder is not None:
             encoder, self._encoder = self._encoder, None
             recorded = encoder.finish()
@@ -144,16 +153,16 @@ class Runner(Objects):
         timing = self._timings.get(pipeline)
         # Only the device knows an indirect dispatch's size, so its caller must keep it short.
         if isinstance(total, d.Buffer) or total <= dispatching.BLOCK:
-            return self._compute(self._record(), dispatch, _WHOLE, total)
+            return self._compute(dispatch, _WHOLE, total)
         if timing and pipeline in timed and total <= timing.next_size:
-            return self._compute(self._record(timing.seconds_for(total)), dispatch, _WHOLE, total)
+            return self._compute(dispatch, _WHOLE, total, timing.seconds_for(total))
 
         done, end = 0, dispatching.padded(total)
         count = dispatching.trial_size(total, timing)
         while done < end:
             self._submit()
             self.write(_PART_BUFFER, dispatching.part_from(done, total))
-            self._compute(self._record(), dispatch, _PART, count)
+            self._compute(dispatch, _PART, count)
             start = time.perf_counter()
             self._submit()
             done += count
@@ -164,9 +173,10 @@ class Runner(Objects):
         timed.add(pipeline)
 
     def _compute(
-        self, encoder: Any, dispatch: d.Dispatch, part: d.BindGroup, count: int | d.Buffer
+        self, dispatch: d.Dispatch, part: d.BindGroup, count: int | d.Buffer, seconds: float = 0.0
     ) -> None:
-        compute = encoder.begin_compute_pass()
+        encoder = self._record(seconds, is_dispatch=True)
+        compute = self._compute_pass = self._compute_pass or encoder.begin_compute_pass()
         compute.set_pipeline(self._get(dispatch.pipeline))
         for index, group in enumerate((*dispatch.groups, part)):
             compute.set_bind_group(index, self._get(group))
@@ -174,7 +184,6 @@ class Runner(Objects):
             compute.dispatch_workgroups_indirect(self._get(count), 0)
         else:
             compute.dispatch_workgroups(count)
-        compute.end()
 
     def _render_in_bands(self, step: d.RenderPass) -> None:
         target = step.color or step.depth
