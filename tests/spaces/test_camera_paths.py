@@ -37,9 +37,9 @@ def test_a_frame_does_not_depend_on_those_before_it():
 
 
 def test_the_work_for_a_frame_does_not_grow_with_its_time(monkeypatch):
-    counts, points = [], Motion.points
+    counts, samples = [], Motion.samples
     monkeypatch.setattr(
-        Motion, "points", lambda self, at: counts.append(len(at)) or points(self, at)
+        Motion, "samples", lambda self, at: counts.append(len(at)) or samples(self, at)
     )
     graph = PortalGraph(corridor(looking_ahead(-ef.time)), 1)
 

@@ -1,7 +1,7 @@
 // Runs a tape in the web player's own modules, on inputs from standard input; see back_ends.py.
 
 import { createInterface } from "node:readline";
-import { runTape } from "../../src/enfilade/web/player/tape.js";
+import { runTape } from "./tape.js";
 
 for await (const line of createInterface({ input: process.stdin })) {
   const { tape, inputs } = JSON.parse(line);

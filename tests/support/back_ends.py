@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from enfilade import web
 from enfilade.cpu.runner import CpuRunner
 from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch
 from enfilade.gpu.runner import Runner
@@ -20,6 +21,7 @@ from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
 from enfilade.maths.tape import Body
 from enfilade.maths.values import symbol
 from enfilade.web.archive import Archive
+from enfilade.web.portable import portable_js
 from tests.support.browser import CHROMIUM, chromium
 from tests.support.needs import require
 
@@ -57,11 +59,19 @@ def in_numpy(tape, inputs):
     return np.stack([np.broadcast_to(output, (len(inputs), 4)) for output in outputs], axis=1)
 
 
+def node_command(script, folder):
+    """Runs a script in Node.js, beside a copy of the player's modules and of the translated one."""
+    require(shutil.which("node"), "Node.js")
+    player = shutil.copytree(Path(web.__file__).with_name("player"), folder / "player")
+    (player / "portable.js").write_text(portable_js())
+    (player / "package.json").write_text('{"type": "module"}')
+    return ["node", shutil.copy(script, player)]
+
+
 @contextmanager
 def opened(name, folder):
     if name == "JavaScript":
-        require(shutil.which("node"), "Node.js")
-        command, pipe = ["node", Path(__file__).with_suffix(".js")], subprocess.PIPE
+        command, pipe = node_command(Path(__file__).with_suffix(".js"), folder), subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as node:
             yield partial(_in_node, node)
     elif name == "browser":

@@ -81,7 +81,7 @@ def test_through_and_back_is_the_identity(here, turn, there, other_turn, growth,
     ends = ef.Opening(1, here, turn), ef.Opening(growth, there, other_turn, far)
     graph = PortalGraph(ef.Scene(ef.Portal(*ends)), 1)
     (link,) = graph.links(0, {})
-    eye = link.center + link.place[:3, :3] @ (aside, 0.1, 1)
+    eye = link.center + link.rotation @ (aside, 0.1, 1)
     visitor = visit(graph, eye, eye + (0.3, 0.2, -1), flying=True, solid=False)
     before = visitor.view
 

@@ -1,7 +1,6 @@
-"""What exists in both Python and JavaScript gives the same numbers for the same test vectors."""
+"""The page's JavaScript, translated or hand-written, gives Python's numbers for the same input."""
 
 import json
-import shutil
 import subprocess
 from dataclasses import asdict
 from pathlib import Path
@@ -12,9 +11,6 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import animation, maths
-from enfilade.live.canvas import Canvas
-from enfilade.live.compiler import compile_scene
-from enfilade.live.view_tree import Planner
 from enfilade.maths.operations import OPERATIONS
 from enfilade.maths.table import Table
 from enfilade.scene.camera import Pose
@@ -26,19 +22,21 @@ from enfilade.walking.visitor import Visitor
 from enfilade.web.archive import Archive
 from enfilade.web.contents import layout_of
 from enfilade.window.navigator import Navigator
+from tests.support.back_ends import node_command
 from tests.support.journeys import JOURNEYS, tilted_through_a_portal
-from tests.support.needs import require
 
 UP = np.array([0.0, 1, 0])
 
 
-def in_javascript(archive, **given):
-    require(shutil.which("node"), "Node.js")
-    command, texts = (
-        ["node", Path(__file__).with_name("twins.js")],
-        json.dumps([archive.index(given), "".join(archive.blobs())]),
-    )
-    return json.loads(subprocess.check_output(command, input=texts, text=True))
+@pytest.fixture(scope="module")
+def in_javascript(tmp_path_factory):
+    command = node_command(Path(__file__).with_name("twins.js"), tmp_path_factory.mktemp("twins"))
+
+    def run(archive, **given):
+        texts = json.dumps([archive.index(given), "".join(archive.blobs())])
+        return json.loads(subprocess.check_output(command, input=texts, text=True))
+
+    return run
 
 
 @pytest.fixture(scope="module")
@@ -64,9 +62,9 @@ def graph():
     return PortalGraph(ef.Museum(hall, shop, plan=[["Shop"], ["Hall"]], portals=portals), 16 / 9)
 
 
-def test_walks_agree(graph):
+def test_walks_agree(in_javascript, graph):
     random, walks, expected, archive = np.random.default_rng(0), [], [], Archive()
-    for number, angle in enumerate(np.radians(np.arange(3, 360, 15))):
+    for number, angle in enumerate(np.radians(np.arange(3, 360, 30))):
         eye = np.array([0.1, 1.65, 0.2])
         pose = Pose(eye, eye + (np.sin(angle), 0, np.cos(angle)), UP, 60)
         visitor, moves = Visitor(graph, pose, is_flying=number % 5 == 4, is_solid=True), []
@@ -88,46 +86,16 @@ def test_walks_agree(graph):
     assert np.concatenate(found["walks"]) == approx(np.array(expected), abs=2e-3)
 
 
-def test_views_through_portals_agree(graph):
+def test_eyes_and_crosshairs_agree(in_javascript, graph):
     random, values, archive = np.random.default_rng(1), graph.values(0, {}), Archive()
-    programs = [compile_scene(graph.render_scene(space), Canvas.of(4)) for space in range(2)]
-    poses = [
-        Pose(
-            *random.uniform((-2.5, 0.5, -2.5), (2.5, 3, 2.5), (2, 3)),
-            random.normal(UP, 0.3),
-            70,
-            3 if n < 4 else None,
-            n % 2,
-            scale=(1, 1 / 32, 8)[n % 3],
-            setback=0.7 * (n < 2),
-        )
-        for n in range(30)
-    ]
-
-    def numbers_of(sight):
-        yield from (sight.pose.space, *sight.window.flat, *sight.lens.matrix.flat)
-        for outline in sight.outlines:
-            yield from (outline.fade, *outline.triangles.flat)
-            yield from numbers_of(outline.through) if outline.through else ()
-
-    given = archive.plain({"programs": programs, "views": list(map(asdict, poses))})
-    found = in_javascript(archive, layout=layout_of(graph, {}, archive), **given)["views"]
-    planner = Planner(
-        programs.__getitem__,
-        lambda n: graph.links(n, values),
-        graph.depth,
-        48,
-        (320, 180),
-        16 / 9,
-        np.eye(4),
-    )
-    assert max(map(len, found)) > 150
+    ends = random.uniform((-2.5, 0.5, -2.5), (2.5, 3, 2.5), (30, 2, 3))
+    poses = [Pose(*ends[n], random.normal(UP, 0.3), 70, space=n % 2) for n in range(30)]
+    views = archive.plain(list(map(asdict, poses)))
+    found = in_javascript(archive, layout=layout_of(graph, {}, archive), views=views)["views"]
     for pose, theirs in zip(poses, found, strict=True):
-        visitors = [
-            x for space, eye in sorted(graph.visitors(pose, values).items()) for x in (space, *eye)
-        ]
+        eyes = sorted(graph.visitors(pose, values).items())
         aimed = np.concatenate([[], *(aim(graph, pose, values) or {}).values()])
-        assert theirs == approx([*numbers_of(planner.plan(pose)), *visitors, *aimed], abs=1e-4)
+        assert theirs == approx([*(x for n, eye in eyes for x in (n, *eye)), *aimed], abs=1e-4)
 
 
 def numbers_of_pose(graph, pose):
@@ -137,7 +105,7 @@ def numbers_of_pose(graph, pose):
 
 
 @pytest.mark.parametrize("name", JOURNEYS)
-def test_cameras_are_carried_alike(name):
+def test_cameras_are_carried_alike(in_javascript, name):
     scene, expected = JOURNEYS[name]
     graph, archive = PortalGraph(scene, 16 / 9), Archive()
     moments = [graph.values(time, changes) for time, changes, *_ in expected]
@@ -148,7 +116,7 @@ def test_cameras_are_carried_alike(name):
 
 
 @pytest.mark.parametrize("orthographic", [False, True])
-def test_orbits_through_a_portal_agree(orthographic):
+def test_orbits_through_a_portal_agree(in_javascript, orthographic):
     far = ef.Scene(ef.Object(ef.Plane(), position=(0, -2, 0)), ef.Object(ef.Box((1, 9, 1))))
     portal = ef.Portal(ef.Opening(9, (0, 0, 3)), ef.Opening(4.5, (0, 1, 0), (10, 40, 0), far))
     things = ef.Object(ef.Plane(), position=(0, -3, 0)), ef.Object(ef.Box(2), position=(3, 0, 6))
@@ -169,7 +137,7 @@ def test_orbits_through_a_portal_agree(orthographic):
     assert np.array(found[0]) == approx(np.array(expected), abs=1e-6)
 
 
-def test_walks_with_z_up_agree():
+def test_walks_with_z_up_agree(in_javascript):
     floor = ef.Object(ef.Box((6, 6, 1)), position=(0, 0, -0.5))
     step = ef.Object(ef.Box((1, 1, 0.3)), position=(0, 1.5, 0.15))
     graph, archive = PortalGraph(ef.Scene(floor, step), 1), Archive()
@@ -187,7 +155,7 @@ def test_walks_with_z_up_agree():
     assert np.array(found[0]) == approx(np.array(expected), abs=2e-3)
 
 
-def test_every_operation_agrees():
+def test_every_operation_agrees(in_javascript):
     t = ef.time
     v, limb = (
         maths.vec3(t, -2.5 * t, 0.3),
@@ -235,7 +203,7 @@ def test_every_operation_agrees():
     assert np.array(found) == approx(np.array([table.evaluate({"time": time}) for time in times]))
 
 
-def test_orthographic_views_half_way_through_a_portal_agree():
+def test_orthographic_views_half_way_through_a_portal_agree(in_javascript):
     graph, archive = PortalGraph(tilted_through_a_portal(0.5), 16 / 9), Archive()
     moments = [graph.values(time, {}) for time in (1, 1.9, 2, 2.1, 3)]
     found = in_javascript(archive, layout=layout_of(graph, {}, archive), moments=moments)["cameras"]

@@ -1,20 +1,15 @@
 // Runs the web player's own modules on test vectors from standard input; see test_web_twins.py.
 
 import { json } from "node:stream/consumers";
-import { aim } from "../../src/enfilade/web/player/aiming.js";
-import { Archive } from "../../src/enfilade/web/player/archive.js";
-import { Guide } from "../../src/enfilade/web/player/guide.js";
-import { PortalGraph } from "../../src/enfilade/web/player/portal_graph.js";
-import { circled, turned, zoomed } from "../../src/enfilade/web/player/poses.js";
-import { runTable } from "../../src/enfilade/web/player/tape.js";
-import { plan } from "../../src/enfilade/web/player/view_tree.js";
-import { Visitor } from "../../src/enfilade/web/player/visitor.js";
+import { Archive } from "./archive.js";
+import { aim, CameraController, circled, Pose, turned, Visitor, zoomed } from "./portable.js";
+import { PortalGraph } from "./portal_graph.js";
+import { runTable } from "./tape.js";
 
 const [index, blobs] = await json(process.stdin);
 const contents = await Archive.contents(index);
 const {
   layout,
-  programs,
   walks = [],
   views = [],
   tables = [],
@@ -24,8 +19,10 @@ const {
 const graph = layout && new PortalGraph(layout, new Archive(blobs));
 for (const space of layout?.spaces.keys() ?? []) await graph.open(space);
 
+const poseOf = (fields) => new Pose(...Object.values(fields));
+
 function walked({ pose, isFlying, moves }) {
-  const visitor = new Visitor(graph, pose, isFlying, true);
+  const visitor = new Visitor(graph, poseOf(pose), isFlying, true);
   return moves.map(([turn, pace, seconds, time]) => {
     visitor.pose = turned(visitor.pose, turn, 0);
     visitor.advance(pace, seconds, { ...layout.values, time });
@@ -34,26 +31,10 @@ function walked({ pose, isFlying, moves }) {
   });
 }
 
-const numbersOf = (sight) => [
-  sight.pose.space,
-  ...sight.window.flat(),
-  ...sight.lens.matrix.flat(),
-  ...sight.outlines.flatMap(({ fade, corners, through }) => [
-    fade,
-    ...corners.flat(),
-    ...(through ? numbersOf(through) : []),
-  ]),
-];
-
 function viewed(pose) {
   const values = { ...layout.values, time: 0 };
-  const sight = plan(graph, values, pose, [320, 180], programs[pose.space], (n) => programs[n]);
-  const visitors = [...graph.visitors(pose, values)].sort().flat(2);
-  return [
-    ...numbersOf(sight),
-    ...visitors,
-    ...Object.values(aim(graph, pose, values) ?? {}).flat(),
-  ];
+  const eyes = Object.entries(graph.visitors(pose, values)).flat(2).map(Number);
+  return [...eyes, ...Object.values(aim(graph, pose, values) ?? {}).flat()];
 }
 
 function numbersOfPose(given) {
@@ -62,7 +43,7 @@ function numbersOfPose(given) {
     pose.space,
     pose.scale,
     pose.height ?? 0,
-    pose.setback ?? 0,
+    pose.setback,
     ...pose.position,
     ...pose.target,
     ...pose.up,
@@ -72,12 +53,12 @@ function numbersOfPose(given) {
 const cameras = moments.map((values) => numbersOfPose(graph.carriedCamera(values, layout.start)));
 
 function orbited({ values, drags }) {
-  const guide = new Guide(graph, values, true, 1);
+  const controller = new CameraController(graph, values, true);
   return drags.map(([right, up, zoom]) => {
-    guide.steer(circled, right, up);
-    guide.steer(zoomed, zoom, 5);
-    guide.followCamera(values);
-    return numbersOfPose(guide.pose);
+    controller.steer(circled, right, up);
+    controller.steer(zoomed, zoom, 5);
+    controller.followCamera(values);
+    return numbersOfPose(controller.pose);
   });
 }
 
@@ -85,7 +66,7 @@ const rows = tables.map(([table, time]) => runTable(table, { time }));
 console.log(
   JSON.stringify({
     walks: walks.map(walked),
-    views: views.map(viewed),
+    views: views.map(poseOf).map(viewed),
     tables: rows,
     cameras,
     orbits: orbits.map(orbited),

@@ -1,4 +1,9 @@
-"""A scene as triangles to bump into, stand on and aim at."""
+"""Collision geometry: a scene as triangles to bump into, stand on and aim at.
+
+In go a space's nodes. What stands still comes out as one array of triangles, and what moves as a
+proxy, its bounding box or sphere. The queries on them, a ray cast and closest points, are
+whole-array operations, which the page's `obstacles.js` and `triangles.js` repeat as loops.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
@@ -18,7 +23,6 @@ from enfilade.scene import tessellation
 from enfilade.scene.lights import Light
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.nodes import Node, Object, leaves
-from enfilade.scene.shapes import Plane, Sphere
 from enfilade.sdf import probing
 
 _SMALL = 1.5  # metres: a thing of many triangles that is no larger counts as its box
@@ -28,10 +32,7 @@ _FAR = 1e5  # metres: the side of the square that stands for an endless plane
 
 
 class Obstacles:
-    """What stands still is there as it is, and what moves as its box or its ball.
-
-    Endless and vast things are followed most closely within `reach` of the `focus`.
-    """
+    """Endless and vast things are followed most closely within `reach` of the `focus`."""
 
     def __init__(
         self, nodes: Sequence[Node | Light], values: Mapping[str, Any], focus: Array, reach: float
@@ -58,7 +59,7 @@ class Obstacles:
         self._moving = moving
         self._inputs = {given.name for _, placed in moving for given in placed.inputs}
         self._known: tuple[object, Array] = None, np.zeros(0)
-        self.is_ball = np.array([isinstance(shape, Sphere) for shape, _ in moving], bool)
+        self.is_ball = np.array([shape.is_ball for shape, _ in moving], bool)
 
     @cached_property
     def table(self) -> Table:
@@ -78,7 +79,8 @@ class Obstacles:
         return self.fixed[((self._lows <= high) & (self._highs >= low)).all(axis=1)]
 
     def moving_near(self, point: Array, radius: float, values: Mapping[str, Any]) -> Array:
-        poses = self._poses(values)
+        """(n, 3, 3): the proxies of moving things near a visitor who is at the point."""
+        poses = self._poses({**values, "visitor": point})
         gaps = length(poses[:, :3, 3] - point) - length(poses[:, :3, :3]).sum(axis=1)
         is_near = self.is_in_the_way & (gaps < radius)
         kinds = zip(stand_ins(), (self.is_ball, ~self.is_ball), strict=True)
@@ -96,9 +98,9 @@ class Obstacles:
         return any(probing.is_endless(probing.box_at(part, self._values)).any() for part in parts)
 
     def _mesh_from_unit(self, shape: Shape) -> Expr:
-        if isinstance(shape, Sphere):
+        if shape.is_ball:
             return matrices.IDENTITY
-        if isinstance(shape, Plane):
+        if not shape.has_mesh:
             return matrices.placement(scale=(_FAR, 0, _FAR))
         box = self._box_of(shape)
         return matrices.placement(box.mean(axis=0), 0, np.ptp(box, axis=0))
@@ -107,13 +109,13 @@ class Obstacles:
         outline = to_matrices(self._mesh_from_unit(shape).data)
         size = np.inf if self._is_endless(shape) else length((matrix @ outline)[:3, :3].T).max()
         mesh: Mesh | None
-        if isinstance(shape, Sphere) and size > 20 * self._reach:
+        if shape.is_ball and size > 20 * self._reach:
             under = np.linalg.pinv(matrix[:3, :3]) @ (self._focus - matrix[:3, 3])
             mesh = tessellation.landscape(under, self._reach / size)
-        elif isinstance(shape, Sphere):
+        elif shape.is_ball:
             # Its faces are inside the sphere by up to 1%, and must be outside.
             mesh, matrix = tessellation.sphere(32), matrix * (1.01, 1.01, 1.01, 1)
-        elif isinstance(shape, Plane) or (isinstance(shape, sdf.Field) and size < _SMALL):
+        elif not shape.has_mesh or (isinstance(shape, sdf.Field) and size < _SMALL):
             mesh = None
         else:
             mesh = self._mesh_of(shape)
@@ -123,7 +125,7 @@ class Obstacles:
                 return np.zeros((0, 3, 3))
         most_faces = max(budget, _FEW) if size > _SMALL else _FEW
         if mesh is None or budget <= 0 or len(mesh.faces) > most_faces:
-            whole = np.diag([2, 2, 2, 1]) if isinstance(shape, Sphere) else outline
+            whole = np.diag([2, 2, 2, 1]) if shape.is_ball else outline
             mesh, matrix = tessellation.box(), matrix @ whole
         return transformed(matrix, _corners(mesh)).reshape(-1, 3, 3)
 
@@ -148,7 +150,7 @@ class Obstacles:
 
 
 def stand_ins() -> tuple[Array, Array]:
-    """The corners of the triangles of the ball and of the box that moving things count as."""
+    """The corners of the triangles of the two proxies: the ball, and the box."""
     return _corners(tessellation.sphere(12)), _corners(tessellation.box())
 
 
@@ -171,16 +173,32 @@ def closest_points(points: Array, triangles: Array) -> Array:
     # That is the foot of the perpendicular if it falls inside all three edges, and else on an edge.
     is_inside = ((offsets * np.cross(normals[:, None], edges)).sum(axis=-1) >= 0).all(axis=-1)
     feet = points[:, None] - (offsets[:, :, 0] * normals).sum(axis=-1, keepdims=True) * normals
-    shares = ((offsets * edges).sum(axis=-1) / np.square(edges).sum(axis=-1)).clip(0, 1)
-    gaps = offsets - shares[..., None] * edges
+    along = ((offsets * edges).sum(axis=-1) / np.square(edges).sum(axis=-1)).clip(0, 1)
+    gaps = offsets - along[..., None] * edges
     least = np.take_along_axis(gaps, length(gaps).argmin(axis=-1)[..., None, None], axis=2)
     return np.where(is_inside[..., None], feet, points[:, None] - least[:, :, 0])
+
+
+def separations(
+    points: Array, triangles: Array, fixed_count: int, clip_planes: Sequence[Array]
+) -> tuple[Array, Array]:
+    """The vector to each point from the nearest triangle, and its distance from a fixed one.
+
+    The fixed triangles come first. A triangle is ignored if its closest point is behind a plane.
+    """
+    closest = closest_points(points, triangles)
+    gaps = points[:, None] - closest
+    for plane in clip_planes:
+        gaps[closest @ plane[:3] + plane[3] < 0] = 1e30
+    distances = length(gaps)
+    least = gaps[np.arange(len(points)), distances.argmin(axis=1)]
+    return least, distances[:, :fixed_count].min(axis=1, initial=np.inf)
 
 
 def cast(origin: Array, direction: Array, triangles: Array) -> tuple[float, Array]:
     """How many `direction`s away the first triangle is, or infinity; and its normal on this side.
 
-    The method is Möller and Trumbore's (1997).
+    The ray-triangle test is Möller and Trumbore's (1997).
     """
     first, second = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
     normals, offsets = np.cross(first, second), origin - triangles[:, 0]

@@ -1,7 +1,8 @@
 """NumPy's functions, completed so that none gives NaN or infinity, which WGSL does not promise.
 
 An argument outside a function's domain counts as the nearest one inside, infinity is 10³⁰, and zero
-has no sign. `wgsl/operations.wgsl` and the page's `operations.js` keep to the same values.
+has no sign. Truth values are numbers. This is portable Python, which published pages run too, and
+`wgsl/operations.wgsl` keeps to the same values.
 """
 
 import numpy as np
@@ -73,3 +74,15 @@ def acos(x: Array) -> Array:
 def atan2(y: Array, x: Array) -> Array:
     """Adding 0 turns −0 into 0."""
     return np.arctan2(y + 0.0, x + 0.0)
+
+
+def less(a: Array, b: Array) -> Array:
+    return 1.0 * (a < b)
+
+
+def at_most(a: Array, b: Array) -> Array:
+    return 1.0 * (a <= b)
+
+
+def equal(a: Array, b: Array) -> Array:
+    return 1.0 * (a == b)

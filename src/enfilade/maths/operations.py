@@ -1,8 +1,9 @@
-"""The primitive operations, each given twice: for NumPy, and as a line of WGSL.
+"""The instruction set of expressions: each primitive operation, for NumPy and as a line of WGSL.
 
 In NumPy a value is an array whose last axis holds its components: 1 for a number, 2 to 4 for a
 vector, 16 for a matrix (column by column, as in WGSL). Truth values are the numbers 0 and 1.
-The WGSL functions whose names begin with `maths_` are in `wgsl/operations.wgsl`.
+The WGSL functions whose names begin with `maths_` are in `wgsl/operations.wgsl`. A published page
+gets the operations that work component by component from this table too (see `web/portable.py`).
 """
 
 from collections.abc import Callable
@@ -70,10 +71,6 @@ def _cross(a: Array, b: Array) -> Array:
     return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
 
 
-def _comparison(test: Callable[[Array, Array], Array], symbol: str) -> Operation:
-    return Operation(lambda a, b: test(a, b).astype(a.dtype), f"{{type}}({{0}} {symbol} {{1}})")
-
-
 _SAME_IN_BOTH = ("abs", "sign", "floor", "ceil", "round")
 
 OPERATIONS: dict[str, Operation] = {
@@ -114,9 +111,9 @@ OPERATIONS: dict[str, Operation] = {
     "tanh": Operation(np.tanh, "maths_tanh({0})"),
     "min": Operation(np.minimum, "min({0}, {1})"),
     "max": Operation(np.maximum, "max({0}, {1})"),
-    "less": _comparison(np.less, "<"),
-    "at_most": _comparison(np.less_equal, "<="),
-    "equal": _comparison(np.equal, "=="),
+    "less": Operation(edge_cases.less, "{type}({0} < {1})"),
+    "at_most": Operation(edge_cases.at_most, "{type}({0} <= {1})"),
+    "equal": Operation(edge_cases.equal, "{type}({0} == {1})"),
     "where": Operation(np.where, "select({2}, {1}, {0} != {type}())"),
     "dot": Operation(lambda a, b: np.sum(a * b, axis=-1, keepdims=True), "dot({0}, {1})", 1),
     "random": Operation(random_cell, "random_cell({0})", 1),

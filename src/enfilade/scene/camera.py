@@ -1,6 +1,10 @@
-"""The camera as the user describes it, and its pose at one moment."""
+"""The look-at camera: perspective or orthographic, with a pinhole or a thin lens.
 
-from dataclasses import KW_ONLY, dataclass
+A `Camera` is what the user writes, and may hold expressions. Evaluating them at one moment gives a
+`Pose`, which is plain numbers, and from which every renderer makes its rays or its view matrix.
+"""
+
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
@@ -79,7 +83,7 @@ def level_frame(up: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Pose:
-    """A camera with every expression worked out."""
+    """A camera with every expression worked out. It is portable Python, which pages run too."""
 
     position: Array
     target: Array
@@ -104,13 +108,7 @@ class Pose:
         orthographic: Array,
     ) -> "Pose":
         distance = float(length(target - position))
-        if not 0 < distance < np.inf:
-            raise SceneError(
-                f"The camera at {position.tolist()} cannot look at {target.tolist()}. "
-                "Keep its position and its target finite and apart."
-            )
-        if not 0 < fov[0] < 180:
-            raise SceneError(f"Camera fov must stay between 0 and 180 degrees, got {fov[0]:g}.")
+        _check_view(position, target, distance, fov[0])
         shown = float(height[0]) or 2 * distance * float(np.tan(np.radians(fov[0]) / 2))
         return Pose(
             position,
@@ -130,6 +128,9 @@ class Pose:
     def tan_half_fov(self) -> float:
         return float(np.tan(np.radians(self.fov) / 2))
 
+    def shifted(self, step: Array) -> "Pose":
+        return replace(self, position=self.position + step, target=self.target + step)
+
     def carried(self, matrix: Array, space: int) -> "Pose":
         """The pose in another space, to which a matrix turns, scales and moves this one."""
         position, target = transformed(matrix, np.array([self.position, self.target]))
@@ -140,7 +141,7 @@ class Pose:
         return Pose(position, target, up, self.fov, height, space, *lengths)
 
     def axes(self) -> tuple[Array, Array, Array]:
-        """Unit vectors to the right, upwards and forwards."""
+        """The camera's orthonormal basis: unit vectors to the right, upwards and forwards."""
         forward = unit(self.target - self.position)
         right = np.cross(forward, unit(self.up))
         if length(right) < 1e-9:  # looking along `up`: as if one had tilted one's head to it
@@ -148,3 +149,13 @@ class Pose:
             right = right - forward * (right @ forward)
         right = unit(right)
         return right, np.cross(right, forward), forward
+
+
+def _check_view(position: Array, target: Array, distance: float, fov: float) -> None:
+    if not 0 < distance < np.inf:
+        raise SceneError(
+            f"The camera at {position.tolist()} cannot look at {target.tolist()}. "
+            "Keep its position and its target finite and apart."
+        )
+    if not 0 < fov < 180:
+        raise SceneError(f"Camera fov must stay between 0 and 180 degrees, got {fov:g}.")

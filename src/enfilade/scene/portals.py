@@ -1,4 +1,8 @@
-"""Portals: pairs of openings, each of which leads out of the other."""
+"""Portals as the user writes them: pairs of openings, each of which leads out of the other.
+
+An opening's size and place may be expressions, and so are the matrices that it gives. What becomes
+of them is in the package `spaces`.
+"""
 
 from __future__ import annotations
 

@@ -1,25 +1,27 @@
-"""Carrying a moving point through the portals that it enters. `crossings.js` is the twin.
+"""Continuous collision detection between a moving point and portals, which may move too.
 
 A camera's expressions know nothing of portals: they give a path as if each exit lay right behind
-its entry. A `Transport` is the product of the matrices of the portals entered so far, and takes a
-point of that path to where it really is. `travel` finds the transport along a list of samples.
+its entry. A `Transport` is the product of the matrices of the portal links entered so far, and
+takes a point of that path to where it really is. `travel` is given samples of the path, and finds
+the transport at each. This is portable Python, which published pages run too.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array, length, transformed
-from enfilade.maths.operations import to_matrices
-from enfilade.maths.tape import Tape, record
-from enfilade.scene.portals import Opening
-from enfilade.spaces.portal_links import ON_PLANE
+from enfilade.spaces.portal_links import GEOMETRY, PortalLink, heights_above
 
 MOST_CROSSINGS = 4096  # that one call of `travel` works out one by one
 SCALES = (1e-6, 1e6)  # to which portals can shrink and grow a camera
 _PARTS, _ROUNDS = 32, 4  # a step is cut into so many parts, so often, to time a moving portal
+_FEW = 5
+POINT, PARAMETER = slice(0, 3), 3  # the four numbers of a *sample* of a path
+
+Values = Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,159 +30,140 @@ class Transport:
     space: int
     is_lost: bool = False  # after too many portals, or too great a change of size
 
-    @property
-    def scale(self) -> float:
-        return float(length(self.matrix[:3, 0]))
-
-
-class Openings:
-    """A space's openings at many moments at once. `ends` has each one, its exit and that space."""
-
-    def __init__(self, ends: list[tuple[Opening, Opening, int]]) -> None:
-        self.beyond = [space for _, _, space in ends]
-        parts = [(a.opening_from_room, a.leading_to(b), a.half, b.half) for a, b, _ in ends]
-        self.tape = record([value for part in parts for value in part])
-        self._fixed = None if self.tape.inputs else self._evaluate({})
-
-    def at(self, values: Mapping[str, Any], count: int) -> Array:
-        """(count, openings, 36): the matrices into each and through it, and both half sizes."""
-        rows = self._evaluate(values) if self._fixed is None else self._fixed
-        return np.broadcast_to(rows, (count, *rows.shape[1:]))
-
-    def _evaluate(self, values: Mapping[str, Any]) -> Array:
-        return self.tape.run_joined(values).reshape(-1, len(self.beyond), 36)
-
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """A point, and the openings round it, as functions of one parameter.
+    """A point, and the portal links round it, as functions of one parameter.
 
     The inputs have their `values` where the parameter is `anchor`, and change at their `rates`.
+    `points_at` and `links_at` evaluate a batch of so many moments; the latter is given a space too.
     """
 
-    path: Tape
-    openings_of: Callable[[int], Openings]
+    points_at: Callable[[Values, int], Array]
+    links_at: Callable[[int, Values, int], Array]
     tolerance: float  # a jump of less than twice this, in the path's metres, counts as motion
-    values: Mapping[str, Any]
+    values: Values
     rates: Mapping[str, float]
-    anchor: float = 0.0
+    anchor: float
 
-    def inputs(self, parameters: Array) -> dict[str, Any]:
+    def samples(self, parameters: Array) -> Array:
+        points = self.points_at(self._inputs(parameters), len(parameters))
+        return np.column_stack([points, parameters])
+
+    def link_rows(self, space: int, parameters: Array) -> Array:
+        return self.links_at(space, self._inputs(parameters), len(parameters))
+
+    def _inputs(self, parameters: Array) -> Values:
         offsets = parameters[:, None] - self.anchor
         changed = {name: self.values[name] + rate * offsets for name, rate in self.rates.items()}
         return {**self.values, **changed}
 
-    def points(self, parameters: Array) -> Array:
-        (points,) = self.path.run(self.inputs(parameters))
-        return np.array(np.broadcast_to(points, (len(parameters), 3)))
 
-
-class _Entry(NamedTuple):
-    """Where a step from one sample to the next goes into the front of an opening."""
+@dataclass(frozen=True, eq=False)
+class _Crossing:
+    """Where a step from one sample to the next goes into the front of a link."""
 
     step: int
-    share: float  # of that step
-    opening: int
-    spot: Array  # across and up the opening, from −1 to 1
-    stride: float  # the length of the step, as the opening sees it
-    onward: Array
+    sample: Array
+    link: PortalLink
+    uv: Array  # across and up the opening, from −1 to 1
+    t: float  # how far along the step it is
+    step_length: float  # as the opening sees it
     is_moving: bool  # whether either end of the portal moves during the step
+    matrix: Array  # of the transport after it
 
 
-def travel(
-    motion: Motion, transport: Transport, parameters: Array, points: Array
-) -> tuple[list[Transport], int]:
+def travel(motion: Motion, transport: Transport, samples: Array) -> tuple[list[Transport], int]:
     """The transport at each sample of an unbroken path, and how many crossings that took."""
-    parameters, points = parameters.copy(), points.copy()
-    found, crossings = [transport], 0
-    earlier: dict[tuple[Any, ...], tuple[Array, Array, Array]] = {}  # crossings in the same step
-    while not transport.is_lost:
-        first = len(found) - 1
-        entry = _first_entry(motion, transport, parameters[first:], points[first:])
-        if entry is None:
-            break
-        if entry.step:
-            earlier = {}
-        found += [transport] * entry.step
-        here = len(found) - 1
-        span, chord = parameters[here : here + 2], points[here : here + 2]
-        if entry.is_moving:
-            span, chord, entry = _timed(motion, transport, span, chord)
-        if entry is None:  # the opening jumped over the point, or only the chord went through it
+    found, rest, count = [transport], samples, 0
+    earlier: dict[tuple[float, ...], _Crossing] = {}  # in the same step, by link and rotation
+    while not transport.is_lost and (crossing := _first_crossing(motion, transport, rest)):
+        # Go on to the step in which it happens.
+        if crossing.step:
+            found.extend(transport for _ in range(crossing.step))
+            rest, earlier = rest[crossing.step :], {}
+        if crossing.is_moving and not (crossing := _refined(motion, transport, rest[:2])):
             found.append(transport)
-            earlier = {}
+            rest, earlier = rest[1:], {}
             continue
 
+        key = (crossing.link.number, *np.round(crossing.matrix[:3, :3] * 1e9).ravel())
+        is_repeated = key in earlier and not crossing.is_moving
+        if is_repeated and (later := _skip_laps(earlier[key], crossing, rest[1])):
+            crossing, earlier = later, {}
+        earlier[key] = crossing
+
         # The rest of the step starts at the opening, and is taken from the exit.
-        parameters[here], points[here] = (a + entry.share * (b - a) for a, b in (span, chord))
-        matrix = entry.onward @ transport.matrix
-        key = (transport.space, entry.opening, *np.round(matrix[:3, :3] * 1e9).flat)
-        if key in earlier and not entry.is_moving:
-            # A straight line through an endless corridor repeats itself, so laps can be skipped.
-            old_matrix, old_point, old_spot = earlier[key]
-            lap, drift = points[here] - old_point, entry.spot - old_spot
-            left = max(float(length(points[here + 1] - points[here])), 1e-300)
-            to_edges = (1 - entry.spot * np.sign(drift)) / np.maximum(abs(drift), 1e-300)
-            laps = np.floor(min(left / max(float(length(lap)), 1e-9 * left), *to_edges) - 1).clip(0)
-            matrix[:3, 3] += laps * (matrix - old_matrix)[:3, 3]
-            parameters[here] += (
-                laps * length(lap) / left * (parameters[here + 1] - parameters[here])
-            )
-            points[here] += laps * lap
-            earlier = {} if laps else earlier
-        earlier[key] = matrix, points[here].copy(), entry.spot
-        crossings += 1
-        is_lost = crossings > MOST_CROSSINGS or not SCALES[0] < length(matrix[:3, 0]) < SCALES[1]
-        beyond = motion.openings_of(transport.space).beyond[entry.opening]
-        transport = Transport(matrix, beyond, is_lost)
-    return found + [transport] * (len(points) - len(found)), crossings
+        rest, count = np.concatenate([crossing.sample[None], rest[1:]]), count + 1
+        is_lost = count > MOST_CROSSINGS or not SCALES[0] < _scale(crossing.matrix) < SCALES[1]
+        transport = Transport(crossing.matrix, crossing.link.to, is_lost)
+    return [*found, *(transport for _ in samples[len(found) :])], count
 
 
-def _first_entry(
-    motion: Motion, transport: Transport, parameters: Array, points: Array
-) -> _Entry | None:
-    rows = motion.openings_of(transport.space).at(motion.inputs(parameters), len(points))
-    inward, halves = to_matrices(rows[..., :16]), rows[..., 32:34]
-    placed = transformed(transport.matrix, points)
-    local = np.einsum("noij,nj->noi", inward[..., :3, :3], placed) + inward[..., :3, 3]
+def _first_crossing(motion: Motion, transport: Transport, samples: Array) -> _Crossing | None:
+    # Crossings may come thick and fast, so a few steps are tried before all of a long path.
+    if len(samples) > 8 * _FEW and (soon := _first_crossing(motion, transport, samples[:_FEW])):
+        return soon
+    rows = motion.link_rows(transport.space, samples[:, PARAMETER])
+    points = transformed(transport.matrix, samples[:, POINT])
+    heights = heights_above(rows, points)
 
-    # A step enters if it goes from the front to the back, and is inside the outline in between.
-    clearance = local[..., 2] + ON_PLANE * halves[..., 1]
-    is_open = rows[..., 32:].min(axis=-1) > 1e-12
-    steps, openings = np.nonzero(
-        (is_open & (clearance >= 0))[:-1] & (is_open & (clearance < 0))[1:]
-    )
-    start, end = local[steps, openings], local[steps + 1, openings]
-    heights = start[:, 2:].clip(0)
-    shares = heights / (heights - end[:, 2:])
-    sizes = (1 - shares) * halves[steps, openings] + shares * halves[steps + 1, openings]
-    spots = (start + shares * (end - start))[:, :2] / sizes
-    inside = np.flatnonzero((np.abs(spots) <= 1).all(axis=1))
-    if not len(inside):
-        return None
-    n = inside[np.lexsort((shares[inside, 0], steps[inside]))[0]]
-    before, after = rows[steps[n] : steps[n] + 2, openings[n]]
-    return _Entry(
-        int(steps[n]),
-        float(shares[n, 0]),
-        int(openings[n]),
-        spots[n],
-        float(length(end[n] - start[n])),
-        to_matrices((before + shares[n] * (after - before))[16:32]),
-        is_moving=bool((before != after).any()),
-    )
+    # The broad phase finds the steps that go from the front of a link's plane to its back.
+    found: list[_Crossing] = []
+    for step, n in np.argwhere((heights[:-1] >= 0) & (heights[1:] < 0)):
+        if found and found[0].step < step:
+            break
+        before, after = PortalLink.of(rows[step, n]), PortalLink.of(rows[step + 1, n])
+        if not (before and after):
+            continue
+        # The narrow phase keeps those that are inside its rectangle as they meet the plane.
+        start, end = before.inward(points[step]), after.inward(points[step + 1])
+        t = max(start[2], 0) / (max(start[2], 0) - end[2])
+        uv = _lerp(start, end, t)[:2] / _lerp(before.half, after.half, t)
+        if (np.abs(uv) <= 1).all():
+            sample, size = _lerp(samples[step], samples[step + 1], t), float(length(end - start))
+            is_moving = (rows[step, n, GEOMETRY] != rows[step + 1, n, GEOMETRY]).any()
+            onward = _lerp(before.onward, after.onward, t) if is_moving else before.onward
+            matrix = onward @ transport.matrix
+            found.append(_Crossing(step, sample, before, uv, t, size, is_moving, matrix))
+    return min(found, key=lambda crossing: crossing.t, default=None)
 
 
-def _timed(
-    motion: Motion, transport: Transport, parameters: Array, points: Array
-) -> tuple[Array, Array, _Entry | None]:
-    """A step narrowed to the instant of its entry, on which a moving portal's matrix depends."""
+def _refined(motion: Motion, transport: Transport, step: Array) -> _Crossing | None:
+    """The crossing in a step, narrowed to its instant, on which a moving portal's matrix depends.
+
+    None if the opening jumped over the point, or if only the step's chord went through it.
+    """
     for _ in range(_ROUNDS):
-        parameters = np.linspace(parameters[0], parameters[1], _PARTS + 1)
-        points = np.vstack([points[0], motion.points(parameters[1:-1]), points[1]])
-        if (entry := _first_entry(motion, transport, parameters, points)) is None:
-            return parameters, points, None
-        parameters, points = (each[entry.step : entry.step + 2] for each in (parameters, points))
-    assert entry
-    is_jump = entry.stride > 2 * motion.tolerance * transport.scale
-    return parameters, points, None if is_jump else entry
+        inner = _lerp(step[0, PARAMETER], step[1, PARAMETER], np.arange(_PARTS)[1:] / _PARTS)
+        samples = np.concatenate([step[:1], motion.samples(inner), step[1:]])
+        if not (crossing := _first_crossing(motion, transport, samples)):
+            return None
+        step = samples[crossing.step : crossing.step + 2]
+    assert crossing
+    is_jump = crossing.step_length > 2 * motion.tolerance * _scale(transport.matrix)
+    return None if is_jump else crossing
+
+
+def _skip_laps(old: _Crossing, new: _Crossing, end: Array) -> _Crossing | None:
+    """A straight line through an endless corridor repeats itself, so whole laps can be skipped.
+
+    They are skipped until just before the step's `end`, or before the line drifts off the opening.
+    """
+    lap, drift = new.sample - old.sample, new.uv - old.uv
+    left = max(float(length((end - new.sample)[POINT])), 1e-300)
+    laps_to_end = left / max(float(length(lap[POINT])), 1e-9 * left)
+    laps_to_edges = (1 - new.uv * np.sign(drift)) / np.maximum(abs(drift), 1e-300)
+    laps = np.floor(min(laps_to_end, laps_to_edges.min()) - 1)
+    if not laps > 0:
+        return None
+    shift = (new.matrix - old.matrix) * (0, 0, 0, 1)
+    return replace(new, sample=new.sample + laps * lap, matrix=new.matrix + laps * shift)
+
+
+def _lerp(a: Array, b: Array, t: Array | float) -> Array:
+    return a + t * (b - a)
+
+
+def _scale(matrix: Array) -> float:
+    return float(length(matrix[:3, 0]))

@@ -1,7 +1,8 @@
-"""Things that are half-way through a portal show on both sides.
+"""Clipping and cloning: an object that is half-way through a portal shows on both sides.
 
-Such a thing is cut at the opening, and a copy at the exit shows the rest. Whether it is half-way is
-an expression like any other, so the renderers need know nothing of this.
+In go a space's nodes and its openings. Each node that may ever be half-way comes out clipped by the
+opening's plane, and a clone at the exit, clipped the other way, shows the rest. Whether it is
+half-way at a moment is an expression like any other, so the renderers need know nothing of this.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,7 +22,6 @@ from enfilade.scene.lights import Light
 from enfilade.scene.materials import SURFACE
 from enfilade.scene.nodes import Group, Node, Object, Piece, leaves
 from enfilade.scene.portals import Opening
-from enfilade.scene.shapes import Plane, Sphere
 
 _SLACK = 0.02  # of the opening: by how much a thing may stick out at its sides
 _FLUSH = 1e-3  # and how far it may pass its plane, and still only be lying on it
@@ -37,8 +37,8 @@ class _Moved(Group):
 
 
 @dataclass(frozen=True, eq=False)
-class _Thing:
-    """A node, the matrix to the room from its parent, and a box round it in some inner space."""
+class _Bounded:
+    """A node, the matrix to the room from its parent, and its bounding box in some inner space."""
 
     node: Node
     room_from_parent: Expr
@@ -47,25 +47,25 @@ class _Thing:
 
     @property
     def is_ball(self) -> bool:
-        return isinstance(self.node, Object) and isinstance(self.node.shape, Sphere)
+        return isinstance(self.node, Object) and self.node.shape.is_ball
 
     def is_halfway(self, opening: Opening) -> Expr:
         matrix = matrices.compose(opening.opening_from_room, self.room_from_box)
         x, y, z = (matrices.move_vector(matrix, e) for e in np.diag(np.ptp(self.box, axis=0) / 2))
-        reach = maths.sqrt(x * x + y * y + z * z) if self.is_ball else abs(x) + abs(y) + abs(z)
+        extent = maths.sqrt(x * x + y * y + z * z) if self.is_ball else abs(x) + abs(y) + abs(z)
         center = abs(matrices.move_point(matrix, self.box.mean(axis=0)))
-        fits = maths.min(*(center.xy + reach.xy < opening.half * (1 + _SLACK)))
-        return fits & (reach.z - center.z > _FLUSH * opening.half.y)
+        fits = maths.min(*(center.xy + extent.xy < opening.half * (1 + _SLACK)))
+        return fits & (extent.z - center.z > _FLUSH * opening.half.y)
 
 
 class End(NamedTuple):
     opening: Opening
     exit: Opening
     is_door: bool  # to another space
-    is_laid: bool  # on surfaces, by the crosshair: and so never through what stands still
+    is_aimed: bool  # laid on surfaces by the crosshair, and so never through what stands still
 
 
-def split(
+def clip_at_openings(
     nodes: Sequence[Node | Light], ends: Sequence[End]
 ) -> tuple[list[Node | Light], list[list[Node]]]:
     """A room's nodes, cut at its openings; and for each end, what shows at its exit."""
@@ -73,17 +73,17 @@ def split(
     box_of = cache(bounding_boxes.mesh_box)
 
     def visit(level: Sequence[Node | Light], room_from_parent: Expr) -> Iterator[Node | Light]:
-        things = {n: _thing(node, room_from_parent, box_of) for n, node in enumerate(level)}
+        things = {n: _bounded(node, room_from_parent, box_of) for n, node in enumerate(level)}
         found = {n: thing for n, thing in things.items() if thing}
-        chances = [_chances(list(found.values()), end) for end in ends if found]
-        rows = dict(zip(found, np.transpose(chances, (2, 1, 0)) if found else (), strict=True))
+        verdicts = [_broad_phase(list(found.values()), end) for end in ends if found]
+        rows = dict(zip(found, np.transpose(verdicts, (2, 1, 0)) if found else (), strict=True))
         for n, node in enumerate(level):
             if n not in found:
                 yield node
                 continue
             is_near, may_fit = rows[n]
             if entered := np.flatnonzero(is_near & may_fit).tolist():
-                yield _cut(found[n], [(ends[i].opening, ends[i].exit, copies[i]) for i in entered])
+                yield _clip(found[n], [(ends[i].opening, ends[i].exit, copies[i]) for i in entered])
             elif is_near.any() and isinstance(node, Group):  # but a part of it may fit
                 inner = matrices.compose(room_from_parent, node.parent_from_local)
                 yield _Moved(node.parent_from_local, *visit(node.nodes, inner))  # noqa: F821
@@ -95,20 +95,20 @@ def split(
     return cut, copies
 
 
-def _thing(
+def _bounded(
     node: Node | Light, room_from_parent: Expr, box_of: bounding_boxes.BoxOf
-) -> _Thing | None:
-    if isinstance(node, Object) and not isinstance(node.shape, Plane):
+) -> _Bounded | None:
+    if isinstance(node, Object) and node.shape.has_mesh:
         box, inner = box_of(node.shape), node.local_from_mesh
     elif isinstance(node, Group) and len(parts := bounding_boxes.object_boxes(node.nodes, box_of)):
         box, inner = bounding_boxes.swept(parts), matrices.IDENTITY
     else:
         return None
     placed = matrices.compose(room_from_parent, node.parent_from_local, inner)
-    return _Thing(node, room_from_parent, placed, box)
+    return _Bounded(node, room_from_parent, placed, box)
 
 
-def _chances(things: Sequence[_Thing], end: End) -> tuple[Array, Array]:
+def _broad_phase(things: Sequence[_Bounded], end: End) -> tuple[Array, Array]:
     """For each thing: whether it may ever touch the opening, and whether it may fit through."""
     opening = end.opening
     placements = [matrices.compose(opening.opening_from_room, t.room_from_box) for t in things]
@@ -118,10 +118,8 @@ def _chances(things: Sequence[_Thing], end: End) -> tuple[Array, Array]:
         np.array([thing.box for thing in things]),
         np.array([thing.is_ball for thing in things]),
     )
-    half = bounding_boxes.poses_over_time([matrices.placement(maths.vec3(opening.half, 0))])[
-        :, 0, :2, 3
-    ]
-    half = half.max(axis=0) * (1 + _SLACK)
+    corner = bounding_boxes.poses_over_time([matrices.placement(maths.vec3(opening.half, 0))])
+    half = corner[:, 0, :2, 3].max(axis=0) * (1 + _SLACK)
     low, high = np.moveaxis(bounding_boxes.swept(each), 1, 0)
     is_inside = (np.maximum(-low, high)[:, :2] < half).all(axis=1)
     may_fit = (np.ptp(each, axis=2)[..., :2] < 2 * half).all(axis=2).any(axis=0)
@@ -132,37 +130,40 @@ def _chances(things: Sequence[_Thing], end: End) -> tuple[Array, Array]:
         gaps = np.maximum(each[..., 0, :], -each[..., 1, :]).max(axis=2)
         is_near &= ((gaps < 3 * half.max()) & np.ptp(each, axis=2).any(axis=2)).any(axis=0)
 
-    is_free = np.array([not placement.is_constant for placement in placements])
+    is_relative_motion = np.array([not placement.is_constant for placement in placements])
     moves = np.array([not thing.room_from_box.is_constant for thing in things])
     # A variable, or the visitor, may bring them together anywhere and turned any way.
-    is_wild = np.array([_is_wild(placement, opening.half) for placement in placements])
+    is_unforeseeable = np.array(
+        [_is_unforeseeable(placement, opening.half) for placement in placements]
+    )
     has_moving_parts = np.array([_has_moving_parts(thing) for thing in things])
     is_timed = has_moving_parts | [motion.depend_on_time([t.room_from_box]) for t in things]
     # But a copy that moves would make the next room redraw its shadows for ever, just in case.
-    is_wild &= ~(is_timed & end.is_door) & (is_timed | (not end.is_laid))
+    is_unforeseeable &= ~(is_timed & end.is_door) & (is_timed | (not end.is_aimed))
     sides = length(np.swapaxes(poses[0, :, :3, :3], 1, 2)) * [np.ptp(t.box, axis=0) for t in things]
-    is_slim = (np.sort(sides)[:, :2] < 2 * np.sort(half)).all(axis=1) | _is_wild(opening.half)
+    is_slim = (np.sort(sides)[:, :2] < 2 * np.sort(half)).all(axis=1)
+    is_slim |= _is_unforeseeable(opening.half)
     is_solid = sides.min(axis=1) > 0  # a sheet that lies on an opening is never half-way
-    is_near |= is_wild & (is_solid | (np.ptp(each[0], axis=1)[:, 2] > 1e-6))
+    is_near |= is_unforeseeable & (is_solid | (np.ptp(each[0], axis=1)[:, 2] > 1e-6))
     is_leaf = np.array([isinstance(thing.node, Object) for thing in things])
-    may_fit |= is_wild & is_slim & (is_leaf | moves)
+    may_fit |= is_unforeseeable & is_slim & (is_leaf | moves)
     # A group that stands still while its parts move is not one thing.
     is_whole = moves | ~has_moving_parts
-    return is_near, np.where(is_free, may_fit, is_inside) & is_whole
+    return is_near, np.where(is_relative_motion, may_fit, is_inside) & is_whole
 
 
-def _is_wild(*values: Expr) -> bool:
+def _is_unforeseeable(*values: Expr) -> bool:
     """Whether any depends on a variable or the visitor, whose values cannot be foreseen."""
     inputs = (given for value in values for given in value.inputs)
     return any(not (given.is_slider or given.name == "time") for given in inputs)
 
 
-def _has_moving_parts(thing: _Thing) -> bool:
+def _has_moving_parts(thing: _Bounded) -> bool:
     parts = thing.node.nodes if isinstance(thing.node, Group) else ()
     return any(not matrix.is_constant for _, matrix in bounding_boxes.placed_objects(parts))
 
 
-def _cut(thing: _Thing, ends: Sequence[tuple[Opening, Opening, list[Node]]]) -> Group:
+def _clip(thing: _Bounded, ends: Sequence[tuple[Opening, Opening, list[Node]]]) -> Group:
     def height(opening: Opening) -> Expr:
         """Above the opening. A little more is kept, so that no crack shows at the cut."""
         point = matrices.move_point(opening.opening_from_room, SURFACE.position)

@@ -1,4 +1,8 @@
-"""Finding a way across a room's floor."""
+"""Path planning across a room's floor, by Dijkstra's algorithm on an occupancy grid.
+
+In go two points on the floor. Obstacles are drawn into the grid as their bounding boxes, and its
+distance transform makes the cells near them dear. Out comes the cheapest path, as a polyline.
+"""
 
 import numpy as np
 
@@ -31,7 +35,7 @@ def route(graph: PortalGraph, space: int, start: Array, end: Array) -> Array:
     def cells_of(points: Array) -> Array:
         return np.round((points.clip(low, high) - low)[..., ::2] / cell).astype(int)
 
-    # Take the cheapest way over a grid, where it is dear to pass near a box and dearer to cross it.
+    # Take the cheapest path over a grid, where it is dear to pass near a box, dearer to cross it.
     is_free = np.ones(cells_of(high) + 1, bool)
     for (x0, z0), (x1, z1) in np.unique(cells_of(boxes), axis=0):
         is_free[x0 : x1 + 1, z0 : z1 + 1] = False
@@ -39,6 +43,6 @@ def route(graph: PortalGraph, space: int, start: Array, end: Array) -> Array:
     costs = 1 + 30 * (1 - clearance / _ELBOW_ROOM).clip(0) ** 2 + 1000 * ~is_free
     cells = np.array(route_through_array(costs, cells_of(start), cells_of(end))[0])
     flat = low[::2] + cell * cells
-    gone = np.append(0, length(np.diff(flat, axis=0)).cumsum())
-    heights = np.interp(gone, gone[[0, -1]], (start[1], end[1]))
+    arc_lengths = np.append(0, length(np.diff(flat, axis=0)).cumsum())
+    heights = np.interp(arc_lengths, arc_lengths[[0, -1]], (start[1], end[1]))
     return np.column_stack([flat[:, 0], heights, flat[:, 1]])

@@ -1,4 +1,8 @@
-"""How the visitor's pose changes. Angles are in degrees, and distances in metres."""
+"""Camera moves: first-person looking and walking, and the orbit, pan and dolly of a model viewer.
+
+Each takes a pose and some amounts, and gives a new pose. Angles are in degrees, and distances in
+metres. Yaw is about the pose's `up`, and pitch stops short of it, so the view never rolls over.
+"""
 
 from dataclasses import replace
 
@@ -20,11 +24,12 @@ def upright(pose: Pose) -> Pose:
 
 
 def level_axes(pose: Pose) -> tuple[Array, Array]:
+    """Unit vectors to the right and ahead, both square to `up`."""
     right = pose.axes()[0]
     return right, unit(np.cross(pose.up, right))
 
 
-def _sight(pose: Pose, right: float, up: float) -> Array:
+def _line_of_sight(pose: Pose, right: float, up: float) -> Array:
     """The line from the eye to the target, turned to the right and upwards."""
     side, ahead = level_axes(pose)
     pitch = np.degrees(np.arcsin(np.clip(pose.axes()[2] @ pose.up, -1, 1)))
@@ -35,29 +40,29 @@ def _sight(pose: Pose, right: float, up: float) -> Array:
 
 def turned(pose: Pose, right: float, up: float) -> Pose:
     """Turn the head."""
-    return replace(pose, target=pose.position + _sight(pose, right, up))
+    return replace(pose, target=pose.position + _line_of_sight(pose, right, up))
 
 
 def circled(pose: Pose, right: float, up: float) -> Pose:
-    """Go round the target, to the right and over it."""
-    return replace(pose, position=pose.target - _sight(pose, -right, -up))
+    """Orbit: go round the target, to the right and over it."""
+    return replace(pose, position=pose.target - _line_of_sight(pose, -right, -up))
 
 
 def walked(pose: Pose, right: float, up: float, ahead: float) -> Pose:
     """Take a step. Ahead is level, wherever one looks."""
     side, forward = level_axes(pose)
-    return shifted(pose, right * side + up * pose.up + ahead * forward)
+    return pose.shifted(right * side + up * pose.up + ahead * forward)
 
 
 def panned(pose: Pose, right: float, up: float) -> Pose:
-    """Slide across the view, by these shares of its height."""
+    """Slide across the view, by these fractions of its height."""
     side, above, _ = pose.axes()
     height = pose.height or 2 * pose.distance * pose.tan_half_fov
-    return shifted(pose, height * (right * side + up * above))
+    return pose.shifted(height * (right * side + up * above))
 
 
 def zoomed(pose: Pose, factor: float, home: float) -> Pose:
-    """Multiply the distance to the target, keeping it within a wide range of `home`."""
+    """Dolly: multiply the distance to the target, keeping it within a wide range of `home`."""
     home *= pose.scale
     factor = float(np.clip(factor * pose.distance, home / 1000, home * 50)) / pose.distance
     position = pose.target + factor * (pose.position - pose.target)
@@ -71,7 +76,3 @@ def through_lens(pose: Pose, camera: Pose) -> Pose:
         fov=camera.fov,
         height=camera.height and camera.height * pose.distance / camera.distance,
     )
-
-
-def shifted(pose: Pose, step: Array) -> Pose:
-    return replace(pose, position=pose.position + step, target=pose.target + step)

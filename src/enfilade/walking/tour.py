@@ -1,7 +1,8 @@
 """A guided tour: a walk through a museum's doors, which stops at each room's own view.
 
-The walk is laid out as if each room really lay behind the door that leads to it. So it is one
-curve, which is smoothed, and then cut at the doors.
+In goes a museum's portal graph; out comes a pose for any time. The next room is always the nearest
+unseen one, by breadth-first search. The walk is laid out as if each room really lay behind the door
+that leads to it. So it is one curve, which is smoothed by a Gaussian filter, and cut at the doors.
 """
 
 from collections.abc import Mapping
@@ -32,12 +33,12 @@ class Tour:
         self._points: list[Array] = []  # one for each tick
         self._gazes: list[Array] = []  # direction and field of view
         self._legs = [(graph.start, np.zeros(3))]  # each room in turn, and where its origin lies
-        self._thresholds: list[tuple[int, Array, Array]] = []  # about when, where and which way
+        self._thresholds: list[tuple[int, Array, Array]] = []  # about when, where and the direction
 
         unseen = set(range(len(graph.museum.rooms))) - {graph.start}
         self._foot = self._standpoint(graph.start, None)
         self._stay()
-        while doors := self._way_to_nearest(unseen):
+        while doors := self._doors_to_nearest(unseen):
             for door in doors:
                 entry = self._go_through(door)
             space = self._space
@@ -55,14 +56,14 @@ class Tour:
     def pose(self, values: Mapping[str, Any]) -> Pose:
         tick, ticks = values["time"] / _TICK, np.arange(len(self._path))
         eye = np.array([np.interp(tick, ticks, axis) for axis in self._path.T])
-        turn, tilt, fov = (np.interp(tick, ticks, angle) for angle in self._angles)
+        yaw, pitch, fov = (np.interp(tick, ticks, angle) for angle in self._angles)
         near = 0.5 * _STRAIGHT / PACE / _TICK
         crossed = sum(
-            tick > when + near or (tick > when - near and (eye - point) @ way > 0)
-            for when, point, way in self._thresholds
+            tick > when + near or (tick > when - near and (eye - point) @ outward > 0)
+            for when, point, outward in self._thresholds
         )
         space, origin = self._legs[crossed]
-        ahead = np.array([np.sin(turn) * np.cos(tilt), np.sin(tilt), np.cos(turn) * np.cos(tilt)])
+        ahead = np.array([np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)])
         position = eye - origin
         return Pose(position, position + 4 * ahead, np.array([0.0, 1, 0]), float(fov), space=space)
 
@@ -71,16 +72,16 @@ class Tour:
         """The room that the walk has reached, as it is laid out."""
         return self._legs[-1][0]
 
-    def _way_to_nearest(self, wanted: set[int]) -> list[Door]:
+    def _doors_to_nearest(self, wanted: set[int]) -> list[Door]:
         rooms = self._museum.rooms
-        ways: dict[int, list[Door]] = {self._space: []}
-        found = list(ways)
+        paths: dict[int, list[Door]] = {self._space: []}
+        found = list(paths)
         for space in found:
             if space in wanted:
-                return ways[space]
+                return paths[space]
             for door in self._museum.doors[space]:
-                if (beyond := rooms.index(door.beyond)) not in ways:
-                    ways[beyond] = [*ways[space], door]
+                if (beyond := rooms.index(door.beyond)) not in paths:
+                    paths[beyond] = [*paths[space], door]
                     found.append(beyond)
         return []
 
@@ -119,25 +120,26 @@ class Tour:
 
     def _walk(self, corners: Array, *, is_arriving: bool = False) -> None:
         """Looking ahead; or on the way to a room's view, at what that shows."""
-        gone = np.append(0, length(np.diff(corners, axis=0)).cumsum())
-        if gone[-1] > 2 * PACE * _TICK:
-            steps = np.linspace(0, gone[-1], round(gone[-1] / PACE / _TICK) + 1)
-            feet = np.column_stack([np.interp(steps, gone, axis) for axis in corners.T])
-            sights = self._view(self._space).target - feet[1:] - (0, EYE_HEIGHT, 0)
-            self._add(feet[1:], unit(sights if is_arriving else np.diff(feet, axis=0) * (1, 0, 1)))
+        arc_lengths = np.append(0, length(np.diff(corners, axis=0)).cumsum())
+        if arc_lengths[-1] > 2 * PACE * _TICK:
+            steps = np.linspace(0, arc_lengths[-1], round(arc_lengths[-1] / PACE / _TICK) + 1)
+            feet = np.column_stack([np.interp(steps, arc_lengths, axis) for axis in corners.T])
+            to_target = self._view(self._space).target - feet[1:] - (0, EYE_HEIGHT, 0)
+            gazes = to_target if is_arriving else np.diff(feet, axis=0) * (1, 0, 1)
+            self._add(feet[1:], unit(gazes))
 
     def _go_through(self, door: Door) -> Door:
         """Returns the door on its other side."""
         space, origin = self._legs[-1]
-        rooms, way = self._museum.rooms, OUTWARD[door.side]
-        self._walk(route(self._graph, space, self._foot, door.foot - _STRAIGHT * way))
-        threshold = door.foot + REVEAL * way
-        self._walk(np.array([door.foot - _STRAIGHT * way, threshold]))
-        self._thresholds.append((len(self._points), origin + threshold, way))
+        rooms, outward = self._museum.rooms, OUTWARD[door.side]
+        self._walk(route(self._graph, space, self._foot, door.foot - _STRAIGHT * outward))
+        threshold = door.foot + REVEAL * outward
+        self._walk(np.array([door.foot - _STRAIGHT * outward, threshold]))
+        self._thresholds.append((len(self._points), origin + threshold, outward))
 
         beyond = rooms.index(door.beyond)
         entry = next(d for d in self._museum.doors[beyond] if d.beyond is rooms[space])
-        there = entry.foot - REVEAL * way
+        there = entry.foot - REVEAL * outward
         self._legs.append((beyond, origin + threshold - there))
-        self._walk(np.array([there, entry.foot + _STRAIGHT * way]))
+        self._walk(np.array([there, entry.foot + _STRAIGHT * outward]))
         return entry

@@ -1,7 +1,8 @@
-// Running tapes and tables: the twins of `maths/tape.py` and `maths/table.py`.
+// An interpreter of tapes, which are expressions as lists of steps, and of tables of them. In go the
+// inputs' values by name; out come vectors. `maths/tape.py` and `maths/table.py` have the twins.
 
 import { OPERATIONS } from "./operations.js";
-import { range, transposed } from "./vectors.js";
+import { chunks, range, transposed } from "./vectors.js";
 
 /**
  * @param {Tape} tape
@@ -39,14 +40,8 @@ export function runTape(tape, inputs, own = [], table = []) {
     }
   };
   for (const [op, args, size, data] of tape.steps) {
-    found.push(
-      compute(
-        op,
-        args.map((step) => found[step]),
-        size,
-        data,
-      ),
-    );
+    const operands = args.map((step) => found[step]);
+    found.push(compute(op, operands, size, data));
   }
   return tape.outputs.map((step) => found[step]);
 }
@@ -54,7 +49,7 @@ export function runTape(tape, inputs, own = [], table = []) {
 /** @type {(body: {tape: Tape, count: number}, args: Vector[]) => Vector[]} */
 function runLoop({ tape, count }, args) {
   const values = [...args];
-  for (let turn = 0; turn < count; turn++) {
+  for (let iteration = 0; iteration < count; iteration++) {
     const [[isDone], ...state] = runTape(tape, Object.fromEntries(values.entries()));
     if (isDone) break;
     values.splice(0, state.length, ...state);
@@ -71,7 +66,7 @@ export function runTable(table, inputs) {
       for (const [member, first] of table.rows[index].entries()) {
         if (table.waves[index][member] !== wave) continue;
         const [value] = runTape(family.tape, inputs, family.rows[member], rows);
-        for (const n of range(value.length / 4)) rows[first + n] = value.slice(4 * n, 4 * n + 4);
+        rows.splice(first, value.length / 4, ...chunks(value, 4));
       }
     }
   }
@@ -79,10 +74,7 @@ export function runTable(table, inputs) {
 }
 
 /** For a table that holds only matrices. @type {(table: Table, inputs: Values) => Matrix[]} */
-export function matricesOf(table, inputs) {
-  const rows = runTable(table, inputs);
-  return range(rows.length / 4).map((n) => transposed(rows.slice(4 * n, 4 * n + 4)));
-}
+export const matricesOf = (table, inputs) => chunks(runTable(table, inputs), 4).map(transposed);
 
 /** @type {(table: Table, name: string) => boolean} */
 export const tableUses = (table, name) =>

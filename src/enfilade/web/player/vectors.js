@@ -1,4 +1,4 @@
-// Vectors as arrays of numbers, and matrices as arrays of their rows.
+// Linear algebra for the player: a vector is an array of numbers, and a matrix an array of its rows.
 
 /** @type {(a: Vector, b: Vector) => Vector} */
 export const add = (a, b) => a.map((x, i) => x + b[i]);
@@ -22,6 +22,9 @@ export const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
 export const radians = (degrees) => (degrees * Math.PI) / 180;
 /** @type {(count: number) => number[]} */
 export const range = (count) => [...Array(count).keys()];
+/** In groups of so many. @type {<T>(items: T[], size: number) => T[][]} */
+export const chunks = (items, size) =>
+  range(items.length / size).map((n) => items.slice(n * size, (n + 1) * size));
 
 /** @type {(matrix: Matrix) => Matrix} */
 export const transposed = (matrix) => matrix[0].map((_, i) => matrix.map((row) => row[i]));
@@ -35,14 +38,3 @@ export const movedBy = (matrix, point) => add(turnedBy(matrix, point), column(ma
 /** The least and the greatest corner. @type {(points: Vector[]) => Vector[]} */
 export const boxAround = (points) =>
   [Math.min, Math.max].map((pick) => transposed(points).map((axis) => pick(...axis)));
-
-/** The columns of the rotation about x, then y, then z. @param {Vector} degrees */
-export function rotation(degrees) {
-  const [sx, sy, sz] = degrees.map(radians).map(Math.sin);
-  const [cx, cy, cz] = degrees.map(radians).map(Math.cos);
-  return [
-    [cy * cz, cy * sz, -sy],
-    [sx * sy * cz - cx * sz, sx * sy * sz + cx * cz, sx * cy],
-    [cx * sy * cz + sx * sz, cx * sy * sz - sx * cz, cx * cy],
-  ];
-}

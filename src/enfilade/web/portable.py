@@ -1,0 +1,40 @@
+"""The Python that a page runs too, as the player's module `portable.js`.
+
+That module is not kept among the sources: it is translated whenever a page is published.
+`python -m enfilade.web.portable` prints it, for reading and for the player's type checks.
+"""
+
+from functools import cache
+from typing import Any
+
+from enfilade.extract import obstacles
+from enfilade.maths.operations import OPERATIONS
+from enfilade.scene.camera import Pose
+from enfilade.spaces.portal_links import LINK_ROWS, PortalLink, clearness, links_from
+from enfilade.spaces.traversal import Traversal
+from enfilade.walking import steering
+from enfilade.walking.aiming import aim
+from enfilade.walking.camera_controller import CameraController
+from enfilade.walking.visitor import Visitor
+from enfilade.web.translator import translate
+
+# What the player's own modules may import. All that these refer to is translated with them.
+_EXPORTS: list[Any] = [
+    *(Pose, PortalLink, Traversal, clearness, links_from),
+    *(CameraController, Visitor, aim),
+    *(steering.turned, steering.circled, steering.panned, steering.zoomed),
+]
+# Inner loops, which are whole-array operations in NumPy and plain loops in JavaScript.
+_TWINS: dict[Any, str] = {obstacles.cast: "triangles.js", obstacles.separations: "triangles.js"}
+
+
+@cache
+def portable_js() -> str:
+    by_component = {name: each.numpy for name, each in OPERATIONS.items() if each.size is None}
+    exports: dict[str, Any] = {each.__name__: each for each in _EXPORTS}
+    exports |= {"BY_COMPONENT": by_component, "LINK_ROWS": LINK_ROWS}
+    return "// @ts-nocheck: mypy checks the Python.\n" + translate(exports, _TWINS)
+
+
+if __name__ == "__main__":
+    print(portable_js())
