@@ -64,7 +64,7 @@ def graph():
 
 def test_walks_agree(in_javascript, graph):
     random, walks, expected, archive = np.random.default_rng(0), [], [], Archive()
-    for number, angle in enumerate(np.radians(np.arange(3, 360, 30))):
+    for number, angle in enumerate(np.radians(np.arange(3, 360, 15))):
         eye = np.array([0.1, 1.65, 0.2])
         pose = Pose(eye, eye + (np.sin(angle), 0, np.cos(angle)), UP, 60)
         visitor, moves = Visitor(graph, pose, is_flying=number % 5 == 4, is_solid=True), []

@@ -8,14 +8,7 @@ import { runTable } from "./tape.js";
 
 const [index, blobs] = await json(process.stdin);
 const contents = await Archive.contents(index);
-const {
-  layout,
-  walks = [],
-  views = [],
-  tables = [],
-  moments = [],
-  orbits = [],
-} = contents;
+const { layout, walks = [], views = [], tables = [], moments = [], orbits = [] } = contents;
 const graph = layout && new PortalGraph(layout, new Archive(blobs));
 for (const space of layout?.spaces.keys() ?? []) await graph.open(space);
 
