@@ -4,7 +4,8 @@
 //
 // An opaque BSDF is a sum of *lobes*: diffuse, specular and mirror. Glass has one, the dielectric.
 // A lobe has three functions: its value, a sampler, and that sampler's pdf over solid angle. To add
-// one, write those, and name it in `Bsdf`, `bsdf_of`, `lobe_probabilities` and the two above.
+// one, write those, give it parameters in `Bsdf` and `bsdf_of` and a weight in `lobe_probabilities`,
+// and call it from `evaluate_bsdf` and `sample_bsdf`. Put it behind a HAS_ switch, to cost nothing unused.
 //
 // As in ggx.wgsl, `wo` points to the viewer and `wi` to the light, in a frame where the normal is
 // +z. The viewer is always above. Every value includes the factor |cos θi|.
