@@ -1,7 +1,8 @@
-"""Tables: rows of four numbers, some of which are expressions.
+"""Tables: a buffer of vec4 rows, some of which are expressions to be evaluated for each frame.
 
+In go *cells*, which are vec4s and matrices; for given inputs, out comes an array of their values.
 Matrices, lights and views all reach the shaders this way. NumPy fills a table in for the ray
-tracer; in `live` a compute shader does, so Python's work per frame does not grow with the scene.
+tracers; in `live` a compute shader does, so Python's work per frame does not grow with the scene.
 """
 
 from collections.abc import Iterable, Mapping
@@ -20,7 +21,7 @@ _LONGEST_CHAIN = 4  # of moving matrices that one cell multiplies out
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Cells, sorted into families.
+    """Cells, sorted into families that share a tape.
 
     A joint far down a limb would repeat the whole limb's formula. So matrices part of the way down
     get rows of their own, after the cells, and are worked out in an earlier *wave*.
@@ -44,7 +45,9 @@ class Table:
                 moving[size] = cell
             size += cell.size // 4
         jobs = _in_waves(moving, size)
-        numbers.append(np.zeros(MATRIX * (len(jobs) - len(moving))))  # room for the links
+        numbers.append(
+            np.zeros(MATRIX * (len(jobs) - len(moving)))
+        )  # room for the partial products
         families = find_families([[value] for value, _, _ in jobs])
         places = np.array([(row, wave) for _, row, wave in jobs]).reshape(-1, 2)
         rows = [places[family.members, 0] for family in families]
@@ -68,8 +71,8 @@ class Table:
 
 
 def _in_waves(cells: dict[int, Expr], first_spare_row: int) -> list[tuple[Expr, int, int]]:
-    """Each value to work out, with its row and its wave: the cells, and the links cut from them."""
-    links: list[tuple[Expr, int, int]] = []
+    """Each value to work out, with its row and its wave: the cells, and their partial products."""
+    partials: list[tuple[Expr, int, int]] = []
     depths: dict[Expr, tuple[int, int]] = {}  # a node's wave, and its matrices since the last cut
     stored: dict[Expr, Expr] = {}
 
@@ -77,8 +80,8 @@ def _in_waves(cells: dict[int, Expr], first_spare_row: int) -> list[tuple[Expr, 
         if node.op == "compose" and depths[node.args[0]][1] >= _LONGEST_CHAIN:
             parent = node.args[0]
             if parent not in stored:
-                row, wave = first_spare_row + 4 * len(links), depths[parent][0]
-                links.append((parent, row, wave))
+                row, wave = first_spare_row + 4 * len(partials), depths[parent][0]
+                partials.append((parent, row, wave))
                 stored[parent] = Expr("stored", (lift(row),), MATRIX)
                 depths[stored[parent]] = wave + 1, 0
             node = Expr("compose", (stored[parent], node.args[1]), MATRIX)
@@ -88,7 +91,7 @@ def _in_waves(cells: dict[int, Expr], first_spare_row: int) -> list[tuple[Expr, 
         return node
 
     values = substitute(list(cells.values()), cut)
-    return [(v, row, depths[v][0]) for row, v in zip(cells, values, strict=True)] + links
+    return [(v, row, depths[v][0]) for row, v in zip(cells, values, strict=True)] + partials
 
 
 class Layout:

@@ -1,4 +1,9 @@
-"""Tapes: expression graphs flattened to a list of steps, to run in NumPy or write as WGSL."""
+"""Tapes: expression graphs as straight-line programs, in static single assignment form.
+
+`record` sorts a graph into steps, each of which names earlier steps as its arguments, and merges
+common subexpressions. The one tape then has three back ends: `run` interprets it with NumPy, `wgsl`
+writes it as shader code, and a published page interprets it in `tape.js`.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -40,7 +45,7 @@ class Tape:
 
     @property
     def turns(self) -> int:
-        """The most times that its loops can go round, all together."""
+        """The most iterations that its loops can make, all together."""
         bodies = (step.data for step in self.steps if step.op == "loop")
         return sum((body.count + 1) * (1 + body.tape.turns) for body in bodies)
 
@@ -168,18 +173,18 @@ class Body:
             np.broadcast_to(v, (*shape, v.shape[-1])).reshape(-1, v.shape[-1]) for v in arguments
         ]
         final = [value.copy() for value in flat[: len(self.tape.outputs) - 1]]
-        going = np.arange(len(flat[0]))
+        active = np.arange(len(flat[0]))
         for _ in range(self.count):
             given = {str(n): value for n, value in enumerate(flat)}
             is_done, *state = self.tape.run(given, guarded=guarded)
-            keep = np.broadcast_to(is_done[..., 0] == 0, len(going))
-            flat[: len(state)] = (np.broadcast_to(v, (len(going), v.shape[-1])) for v in state)
+            keep = np.broadcast_to(is_done[..., 0] == 0, len(active))
+            flat[: len(state)] = (np.broadcast_to(v, (len(active), v.shape[-1])) for v in state)
             if not keep.all():  # go on with only the points that are not done
-                going, flat = going[keep], [value[keep] for value in flat]
-            if not len(going):
+                active, flat = active[keep], [value[keep] for value in flat]
+            if not len(active):
                 break
             for result, value in zip(final, flat, strict=False):
-                result[going] = value
+                result[active] = value
         return [result.reshape(*shape, result.shape[-1]) for result in final]
 
     def wgsl(self, arguments: list[str], name: str, exact_state: set[int]) -> list[str]:
@@ -198,9 +203,9 @@ class Body:
         ]
 
     def _exact_steps(self, exact_state: set[int]) -> set[int]:
-        """Those that lead to some parts of the state, or to a rounding in this turn or a later one.
+        """Those that lead to some parts of the state, or to a rounding in this iteration or later.
 
-        Comparisons do not count: a test of escape, such as abs(z) > 2, is made at every turn.
+        Comparisons do not count: a test of escape, such as abs(z) > 2, is made every time.
         """
         steps, following = self.tape.steps, self.tape.outputs[1:]
         ends = (following[n] for n in exact_state)

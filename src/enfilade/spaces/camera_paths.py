@@ -119,7 +119,7 @@ def _shots(motion: Motion, grid: Array) -> list[Array]:
         low, high = np.where(is_early, low, middle), np.where(is_early, middle, high)
 
     shots, head, first = [], grid[:0], 0
-    for step, before, after in zip(steps, low, high, strict=True):
+    for step, before, after in zip(steps.tolist(), low, high, strict=True):
         shots.append(np.concatenate([head, grid[first : step + 1], before[None]]))
         head, first = after[None], step + 1
     return [*shots, np.concatenate([head, grid[first:]])]

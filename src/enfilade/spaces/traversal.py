@@ -13,6 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from enfilade.arrays import Array, length, transformed
+from enfilade.building.museum import Museum
 from enfilade.extract.obstacles import Obstacles
 from enfilade.extract.setbacks import Occluders, setback_among
 from enfilade.scene.camera import Pose
@@ -24,7 +25,7 @@ from enfilade.spaces.portal_links import PortalLink
 class Traversal(ABC):
     start: int  # the space in which a visit begins
     depth: int  # how many portals deep one sees
-    museum: object  # None unless the scene is one
+    museum: Museum | None
     closed: Container[int]  # spaces that could not be prepared, and let nobody in
 
     def __init__(self) -> None:

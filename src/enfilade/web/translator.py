@@ -13,6 +13,7 @@ The translator does not know types, so these rules are the author's to keep:
 - Operators are NumPy's, whatever they are given. Join lists with `[*a, *b]`, not with `+`.
 - Arrays are not changed in place: `a += b` makes a new one.
 - The keys of a dict come back from it as strings.
+- A library function takes the arguments that its JavaScript takes, which may be fewer.
 - A method is called, not passed about. Pass a lambda instead.
 
 A page has nobody to complain to, so `assert`s and calls of `check_...` functions are left out.
@@ -36,7 +37,7 @@ import numpy as np
 
 from enfilade import arrays
 
-_UFUNCS = {
+_UFUNCS: dict[type, str] = {
     **{ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide"},
     **{ast.FloorDiv: "floor_divide", ast.Mod: "mod", ast.Pow: "power", ast.MatMult: "matmul"},
     **{ast.BitAnd: "bitwise_and", ast.BitOr: "bitwise_or", ast.BitXor: "bitwise_xor"},
@@ -58,7 +59,12 @@ _METHODS = {  # by their decorators
     "abstractmethod": "",
 }
 _BUILT_IN_METHODS = {name for kind in (np.ndarray, list, dict, str) for name in dir(kind)}
-_LIBRARY_KEYWORDS = {"axis", "initial", "key", "default", "strict", "kind"}
+_REDUCTIONS = ("np.min", "np.max", "np.sum", "np.any", "np.all")
+_KEYWORDS = {  # that the library's functions know, and are given as one object
+    **dict.fromkeys(_REDUCTIONS, ("axis", "initial")),
+    **dict.fromkeys(("py.min", "py.max", "py.sorted", "py.bisect_right"), ("key", "default")),
+    **{"py.zip": ("strict",), "np.argsort": ("kind",)},
+}
 
 
 def translate(exports: Mapping[str, Any], twins: Mapping[Callable[..., Any], str]) -> str:
@@ -275,9 +281,9 @@ class _Translator:
                 return f"({self._target(target)} = {self._value(value)})"
             case ast.Subscript(owner, ast.Constant(int(index))):
                 return f"{self._value(owner)}[{index}]"
-            case ast.Subscript(owner, keys):
-                keys = keys.elts if isinstance(keys, ast.Tuple) else [keys]
-                return f"py.at({self._values([owner, *keys])})"
+            case ast.Subscript(owner, key):
+                parts = key.elts if isinstance(key, ast.Tuple) else [key]
+                return f"py.at({self._values([owner, *parts])})"
             case ast.Slice(start, stop, None):
                 return f"py.slice({self._values(n or ast.Constant(None) for n in (start, stop))})"
             case ast.Lambda(_, body):
@@ -322,9 +328,11 @@ class _Translator:
             name = self._value(callee)
 
         is_library = name.startswith(("np.", "py."))
-        if keywords and is_library and (name == "py.replace" or set(keywords) <= _LIBRARY_KEYWORDS):
+        if "**" in keywords or (name in _REDUCTIONS and len(given) > 1):
+            self._refuse(node)
+        if keywords and (name == "py.replace" or set(keywords) <= set(_KEYWORDS.get(name, ()))):
             given.append(f"{{{', '.join(f'{_camel(k)}: {v}' for k, v in keywords.items())}}}")
-        elif keywords and function and not is_library and "**" not in keywords:
+        elif keywords and function and not is_library:
             rest = list(inspect.signature(function).parameters)[len(given) :]
             given += [keywords.get(parameter, "undefined") for parameter in rest]
         elif keywords:

@@ -236,7 +236,7 @@ $is_early = py.at((np.greater(camera_paths$_distances($middle, $low), camera_pat
 [$low, $high] = [np.where($is_early, $low, $middle), np.where($is_early, $middle, $high)];
 }
 [$shots, $head, $first] = [[], py.at($grid, py.slice(null, 0)), 0];
-for ([$step, $before, $after] of py.zip($steps, $low, $high, {strict: true})) {
+for ([$step, $before, $after] of py.zip(np.tolist($steps), $low, $high, {strict: true})) {
 py.append($shots, np.concatenate([$head, py.at($grid, py.slice($first, np.add($step, 1))), py.at($before, null)]));
 [$head, $first] = [py.at($after, null), np.add($step, 1)];
 }

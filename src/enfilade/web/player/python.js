@@ -103,8 +103,8 @@ export const np = {
   argwhere: (rows) => rows.flatMap((row, i) => row.flatMap((x, j) => (x ? [[i, j]] : []))),
   array: (a) => a,
   tolist: (a) => a,
-  arange: range,
-  zeros: (count) => Array(count).fill(0),
+  arange: (...bounds) => py.range(...bounds),
+  zeros: (shape) => [shape].flat().reduceRight((inner, count) => Array(count).fill(inner), 0),
   eye: (count) => range(count).map((i) => range(count).map((j) => Number(i === j))),
   ravel: (a) => a.flat(Infinity),
   concatenate: (parts) => parts.flat(),
@@ -168,7 +168,10 @@ export const py = {
   any: (items) => items.some(py.bool),
   all: (items) => items.every(py.bool),
   len: (a) => (isArray(a) ? a : Object.keys(a)).length,
-  range: (a, b) => (b === undefined ? range(a) : range(Math.max(b - a, 0)).map((n) => a + n)),
+  range(...bounds) {
+    const [start, stop, step = 1] = bounds.length > 1 ? bounds : [0, ...bounds];
+    return range(Math.max(Math.ceil((stop - start) / step), 0)).map((n) => start + n * step);
+  },
   dict: Object.fromEntries,
   enumerate: (items) => [...items.entries()],
   zip: (...lists) => transposed(lists.filter(isArray)),
