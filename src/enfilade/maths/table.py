@@ -45,9 +45,7 @@ class Table:
                 moving[size] = cell
             size += cell.size // 4
         jobs = _in_waves(moving, size)
-        numbers.append(
-            np.zeros(MATRIX * (len(jobs) - len(moving)))
-        )  # room for the partial products
+        numbers.append(np.zeros(MATRIX * (len(jobs) - len(moving))))  # for the partial products
         families = find_families([[value] for value, _, _ in jobs])
         places = np.array([(row, wave) for _, row, wave in jobs]).reshape(-1, 2)
         rows = [places[family.members, 0] for family in families]

@@ -74,8 +74,8 @@ class Assembly(Topology):
             )
             for n in numbers
         ]
-        nodes, copies = clip_at_openings(self._scene_in(space).nodes, ends)
-        return nodes, {number ^ 1: copy for number, copy in zip(numbers, copies, strict=True)}
+        nodes, clones = clip_at_openings(self._scene_in(space).nodes, ends)
+        return nodes, {number ^ 1: clone for number, clone in zip(numbers, clones, strict=True)}
 
     def _camera_in(self, space: int) -> Camera | None:
         own, first = self._scene_in(space).camera, self.scene.camera

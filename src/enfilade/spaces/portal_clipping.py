@@ -29,6 +29,8 @@ _FLUSH = 1e-3  # and how far it may pass its plane, and still only be lying on i
 
 @dataclass(frozen=True, eq=False, init=False)
 class _Moved(Group):
+    """A group that is placed by a matrix of expressions."""
+
     by: Expr
 
     def __init__(self, by: Expr, *nodes: Node | Light) -> None:
@@ -59,6 +61,8 @@ class _Bounded:
 
 
 class End(NamedTuple):
+    """One end of a portal, in the space that is being clipped."""
+
     opening: Opening
     exit: Opening
     is_door: bool  # to another space
@@ -69,7 +73,7 @@ def clip_at_openings(
     nodes: Sequence[Node | Light], ends: Sequence[End]
 ) -> tuple[list[Node | Light], list[list[Node]]]:
     """A room's nodes, cut at its openings; and for each end, what shows at its exit."""
-    copies: list[list[Node]] = [[] for _ in ends]
+    clones: list[list[Node]] = [[] for _ in ends]
     box_of = cache(bounding_boxes.mesh_box)
 
     def visit(level: Sequence[Node | Light], room_from_parent: Expr) -> Iterator[Node | Light]:
@@ -83,7 +87,7 @@ def clip_at_openings(
                 continue
             is_near, may_fit = rows[n]
             if entered := np.flatnonzero(is_near & may_fit).tolist():
-                yield _clip(found[n], [(ends[i].opening, ends[i].exit, copies[i]) for i in entered])
+                yield _clip(found[n], [(ends[i].opening, ends[i].exit, clones[i]) for i in entered])
             elif is_near.any() and isinstance(node, Group):  # but a part of it may fit
                 inner = matrices.compose(room_from_parent, node.parent_from_local)
                 yield _Moved(node.parent_from_local, *visit(node.nodes, inner))  # noqa: F821
@@ -92,7 +96,7 @@ def clip_at_openings(
 
     cut = list(visit(nodes, matrices.IDENTITY) if ends else nodes)
     del visit  # it refers to itself, and that cycle would keep the scene in memory
-    return cut, copies
+    return cut, clones
 
 
 def _bounded(
@@ -110,32 +114,33 @@ def _bounded(
 
 def _broad_phase(things: Sequence[_Bounded], end: End) -> tuple[Array, Array]:
     """For each thing: whether it may ever touch the opening, and whether it may fit through."""
+    # Sample each thing's bounding box over time, in the opening's local coordinates.
     opening = end.opening
     placements = [matrices.compose(opening.opening_from_room, t.room_from_box) for t in things]
     poses = bounding_boxes.poses_over_time(placements, motion.SOON + motion.LATER)
-    each = bounding_boxes.moved_boxes(
+    boxes = bounding_boxes.moved_boxes(
         poses,
         np.array([thing.box for thing in things]),
         np.array([thing.is_ball for thing in things]),
     )
     corner = bounding_boxes.poses_over_time([matrices.placement(maths.vec3(opening.half, 0))])
     half = corner[:, 0, :2, 3].max(axis=0) * (1 + _SLACK)
-    low, high = np.moveaxis(bounding_boxes.swept(each), 1, 0)
+
+    # Compare those boxes with the opening's rectangle.
+    low, high = np.moveaxis(bounding_boxes.swept(boxes), 1, 0)
     is_inside = (np.maximum(-low, high)[:, :2] < half).all(axis=1)
-    may_fit = (np.ptp(each, axis=2)[..., :2] < 2 * half).all(axis=2).any(axis=0)
+    may_fit = (np.ptp(boxes, axis=2)[..., :2] < 2 * half).all(axis=2).any(axis=0)
     # It may go a little farther between the moments that were tried.
-    reach = np.append(half, -_FLUSH * half[1]) + 0.1 * np.ptp(each.mean(axis=2), axis=0)
-    is_near = ((low < reach) & (high > -reach)).all(axis=1)
+    limits = np.append(half, -_FLUSH * half[1]) + 0.1 * np.ptp(boxes.mean(axis=2), axis=0)
+    is_near = ((low < limits) & (high > -limits)).all(axis=1)
     if end.is_door:  # what only goes round a door must not keep the next room busy
-        gaps = np.maximum(each[..., 0, :], -each[..., 1, :]).max(axis=2)
-        is_near &= ((gaps < 3 * half.max()) & np.ptp(each, axis=2).any(axis=2)).any(axis=0)
+        gaps = np.maximum(boxes[..., 0, :], -boxes[..., 1, :]).max(axis=2)
+        is_near &= ((gaps < 3 * half.max()) & np.ptp(boxes, axis=2).any(axis=2)).any(axis=0)
 
     is_relative_motion = np.array([not placement.is_constant for placement in placements])
     moves = np.array([not thing.room_from_box.is_constant for thing in things])
     # A variable, or the visitor, may bring them together anywhere and turned any way.
-    is_unforeseeable = np.array(
-        [_is_unforeseeable(placement, opening.half) for placement in placements]
-    )
+    is_unforeseeable = np.array([_is_unforeseeable(p, opening.half) for p in placements])
     has_moving_parts = np.array([_has_moving_parts(thing) for thing in things])
     is_timed = has_moving_parts | [motion.depend_on_time([t.room_from_box]) for t in things]
     # But a copy that moves would make the next room redraw its shadows for ever, just in case.
@@ -144,7 +149,7 @@ def _broad_phase(things: Sequence[_Bounded], end: End) -> tuple[Array, Array]:
     is_slim = (np.sort(sides)[:, :2] < 2 * np.sort(half)).all(axis=1)
     is_slim |= _is_unforeseeable(opening.half)
     is_solid = sides.min(axis=1) > 0  # a sheet that lies on an opening is never half-way
-    is_near |= is_unforeseeable & (is_solid | (np.ptp(each[0], axis=1)[:, 2] > 1e-6))
+    is_near |= is_unforeseeable & (is_solid | (np.ptp(boxes[0], axis=1)[:, 2] > 1e-6))
     is_leaf = np.array([isinstance(thing.node, Object) for thing in things])
     may_fit |= is_unforeseeable & is_slim & (is_leaf | moves)
     # A group that stands still while its parts move is not one thing.
@@ -164,6 +169,8 @@ def _has_moving_parts(thing: _Bounded) -> bool:
 
 
 def _clip(thing: _Bounded, ends: Sequence[tuple[Opening, Opening, list[Node]]]) -> Group:
+    """The thing clipped by each opening. Its clone is appended to that opening's list."""
+
     def height(opening: Opening) -> Expr:
         """Above the opening. A little more is kept, so that no crack shows at the cut."""
         point = matrices.move_point(opening.opening_from_room, SURFACE.position)
@@ -178,10 +185,10 @@ def _clip(thing: _Bounded, ends: Sequence[tuple[Opening, Opening, list[Node]]]) 
                 yield _Moved(matrix, leaf)
 
     kept = []
-    for opening, exit, copies in ends:
+    for opening, exit, clones in ends:
         is_halfway = thing.is_halfway(opening)
         kept.append(maths.where(is_halfway, height(opening), 1))
         shown = matrices.placement(scale=is_halfway)
         exit_from_parent = matrices.compose(opening.leading_to(exit), thing.room_from_parent, shown)
-        copies.append(_Moved(exit_from_parent, *pieces(height(exit), with_lights=False)))
+        clones.append(_Moved(exit_from_parent, *pieces(height(exit), with_lights=False)))
     return Group(*pieces(lift(reduce(maths.min, kept)), with_lights=True))
