@@ -15,7 +15,7 @@ import enfilade as ef
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.live.canvas import Canvas
 from enfilade.live.player import Player
-from enfilade.live.present import displaying
+from enfilade.post.draws import ScreenChain
 from enfilade.spaces.portal_graph import PortalGraph
 
 SIZE = (640, 360)
@@ -52,12 +52,12 @@ def ours(count: int, smooth: bool) -> Frame:
     graph, canvas = PortalGraph(scene, SIZE[0] / SIZE[1]), Canvas.of(4 if smooth else 1)
     player = Player(graph, canvas)
     target = Texture("rgba8unorm", "RENDER_ATTACHMENT|COPY_SRC", (*SIZE, 1))
-    last_pass = displaying(canvas.picture, scene.display, View(target))
+    chain = ScreenChain.of(scene, canvas.picture, View(target))
 
     def frame(seconds: float) -> NDArray[np.uint8]:
         values = graph.values(seconds, {})
         player.draw(values, graph.camera(values), SIZE)
-        player.runner.run([last_pass])
+        player.runner.run(chain.commands)
         return player.runner.read_texture(target)
 
     return frame

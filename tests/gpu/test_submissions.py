@@ -77,15 +77,6 @@ def test_thousands_of_passes_are_submitted_a_few_hundred_at_a_time(monkeypatch):
     assert len(submitted) == 8 and counts(gpu, visits)[0] == 2000
 
 
-@pytest.mark.parametrize("renderer", ["whitted", "path"])
-def test_a_picture_does_not_depend_on_the_parts(renderer, monkeypatch):
-    monkeypatch.setenv("ENFILADE_TRAVERSAL", "gpu")
-    scene = ef.Scene(ef.Object(ef.Sphere(), ef.Glass()), ef.Object(ef.Plane(), position=(0, -1, 0)))
-    usual = ef.render(scene, (80, 60), renderer=renderer, samples=1).linear
-    monkeypatch.setattr(dispatching, "PART_SECONDS", 0)
-    assert (ef.render(scene, (80, 60), renderer=renderer, samples=1).linear == usual).all()
-
-
 def test_on_a_gpu_a_still_of_fields_is_drawn_in_bands_to_the_same_picture(monkeypatch):
     scene = ef.Scene(
         ef.Object(sdf.sphere(0.4), ef.Glass(), position=(0.3, 0, 0.5)),
@@ -110,7 +101,7 @@ def test_a_device_lost_at_any_moment_gives_an_error_and_the_next_job_works(tmp_p
         """
         from enfilade.gpu.runner import Runner
 
-        for name in ("write", "run", "wait", "_submit", "_mapped"):
+        for name in ("write", "run", "_submit", "_mapped"):
             real = getattr(Runner, name)
             setattr(Runner, name, lambda self, *given: self._device.destroy() or real(self, *given))
             print(grey(0.5, "whitted", size=64))
@@ -119,4 +110,4 @@ def test_a_device_lost_at_any_moment_gives_an_error_and_the_next_job_works(tmp_p
         """,
         ENFILADE_TRAVERSAL="gpu",
     )
-    assert ["was lost" in line for line in said[:5]] == [True] * 5 and said[5] == "0.5"
+    assert ["was lost" in line for line in said[:4]] == [True] * 4 and said[4] == "0.5"

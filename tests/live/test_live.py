@@ -8,10 +8,10 @@ import pytest
 import enfilade as ef
 from enfilade import maths, museum
 from enfilade.extract.render_scene import RenderScene
-from enfilade.gpu.descriptors import Bundle, RenderPass
 from enfilade.live.canvas import Canvas
 from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
+from enfilade.live.render_graph import draws_in
 from enfilade.spaces.portal_graph import PortalGraph
 from tests.support.optics import interior, levels_apart, light_of
 
@@ -100,14 +100,13 @@ def swarm(count, speed=ef.time):
 
 
 def test_the_program_does_not_grow_with_the_number_of_moving_objects():
-    def outline(program):
-        passes = [step.command for step in program.steps if isinstance(step.command, RenderPass)]
-        draws = [d for p in passes for b in p.draws if isinstance(b, Bundle) for d in b.draws]
-        draws += [draw for cluster in program.clusters for draw in cluster.solids[0].draws]
-        return len(program.steps), [draw.pipeline.shader.code for draw in draws]
+    def summary(program):
+        tasks = program.schedules[0][0].before
+        draws = draws_in(command for task in tasks for command in task.commands)
+        return len(tasks), [draw.pipeline.shader.code for draw in dict.fromkeys(draws)]
 
     few, many = (
-        outline(compile_scene(swarm(count).render_scene(0), Canvas.of(4))) for count in (3, 300)
+        summary(compile_scene(swarm(count).render_scene(0), Canvas.of(4))) for count in (3, 300)
     )
     assert few == many
     assert len(few[1]) == 2  # one draw for the shadow map, and one for the picture

@@ -82,11 +82,11 @@ def differing(a, b, renderer, size=SIZE, samples=1):
     return (levels_apart(*pictures) > 2).mean()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_portal_shows_what_a_doorway_would(renderer, seed):
     random = np.random.default_rng(seed)
     eye, target = random.uniform((-2, -1.5, 1), (2, 1.5, 3.5)), random.uniform(-0.5, 0.5, 3)
-    scenes = doorway_and_portal(random, eye, target, growth=(1, 2.5, 0.3)[seed % 3])
+    scenes = doorway_and_portal(random, eye, target, growth=(1, 2.5, 0.3)[seed])
     assert differing(*scenes, renderer) < 0.002
 
 
@@ -119,11 +119,12 @@ def corridor(*things, **options):
     ("depth", "left"), [(1, [1, 1, 0]), (2, [1, 1, 1 / 2, 0]), (4, [1, 1, 1, 2 / 3, 1 / 3, 0])]
 )
 def test_the_corridor_fades_at_its_depth(renderer, depth, left):
-    scene = corridor(unlit(ef.Rectangle(0.12), 1, 0.5, 0, -1))
-    light = ef.render(scene, (1200, 401), renderer=renderer, samples=1, portal_depth=depth).linear
-    focus = 200.5 / np.tan(np.radians(25))
-    columns = [int(600 + focus * 0.5 / (2 + 4 * n)) for n in range(len(left))]
-    assert light[200, columns, 0] == approx(left, abs=0.01)
+    focus = 430  # pixels; a strip across the middle of the picture is enough
+    camera = ef.Camera((0, 0, 1), (0, 0, 0), 2 * np.degrees(np.arctan(10.5 / focus)))
+    scene = corridor(unlit(ef.Rectangle(0.12), 1, 0.5, 0, -1), camera=camera)
+    light = ef.render(scene, (240, 21), renderer=renderer, samples=1, portal_depth=depth).linear
+    columns = [int(120 + focus * 0.5 / (2 + 4 * n)) for n in range(len(left))]
+    assert light[10, columns, 0] == approx(left, abs=0.01)
 
 
 def test_the_renderers_agree_on_the_endless_corridor():

@@ -1,4 +1,8 @@
-"""A table's expressions as a compute pass, so that motion costs Python nothing."""
+"""Animation on the GPU: a compute pass that evaluates a table's expressions.
+
+Every matrix, lamp and view is a cell of the table, so moving them costs the host nothing. A `Table`
+goes in. Out come the commands that fill it in, from the inputs, in a buffer and in a texture.
+"""
 
 import math
 
@@ -15,36 +19,29 @@ from enfilade.gpu.descriptors import (
     View,
 )
 from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
-from enfilade.live.program import HostTable, Step
+from enfilade.live.program import Step
 from enfilade.maths.table import Table
 from enfilade.shading.inputs import Inputs
 from enfilade.shading.rows import as_texels, height_for, texture_of
 
 
 class AnimatedTable:
-    """A table on the GPU: in a buffer to bind as uniforms, and in a texture to read by row.
+    """A table on the GPU: in a buffer to bind as uniforms, and in a texture to read by row."""
 
-    In a scene that `is_far` from the origin, float32 would round a position away before the
-    camera's is subtracted from it. There the player fills the table in, in float64.
-    """
-
-    def __init__(self, table: Table, inputs: Inputs, *, is_far: bool = False) -> None:
-        self._table, self._inputs = table, inputs
+    def __init__(self, table: Table, inputs: Inputs) -> None:
+        self.table, self._inputs = table, inputs
         fixed = table.fixed.astype(np.float32)
         self.buffer = Buffer.of(as_texels(fixed), "STORAGE|UNIFORM|COPY_SRC")
         self.rows: View = texture_of(fixed[: table.size])
-        self._watches = frozenset().union(*(family.tape.inputs for family in table.families))
-        self.on_host = None
-        if is_far and table.families:
-            self.on_host = HostTable(table, self._watches, self.buffer)
+        self.copy = Copy(self.buffer, self.rows.texture, height_for(table.size))
 
     def steps(self) -> list[Step]:
-        table = self._table
+        return [Step(command, frozenset()) for command in self.commands()]
+
+    def commands(self) -> list[Command]:
+        table = self.table
         if not table.families:
             return []
-        copy = Copy(self.buffer, self.rows.texture, height_for(table.size))
-        if self.on_host:
-            return [Step(copy, self._watches)]
         # One thread for each cell. Its job names its family, its row, and where its constants are.
         jobs, own_rows, first = [], [], 0
         lines = ["fn fill_in(family: u32, row: u32, own: u32) {"]
@@ -73,4 +70,4 @@ class AnimatedTable:
             due = every_job[every_job[:, 3] == wave]
             group = code.bind(jobs=texture_of(due), **shared)
             commands.append(Dispatch(pipeline, (group,), math.ceil(len(due) / WORKGROUP)))
-        return [Step(command, self._watches) for command in (*commands, copy)]
+        return [*commands, self.copy]

@@ -1,6 +1,12 @@
-"""The textures that a frame is drawn to. The programs of all a portal graph's spaces share them."""
+"""The render targets of a frame, which the programs of all a scene's spaces share.
 
-from dataclasses import dataclass, replace
+They are the picture, its depth and stencil, and a pool of transient attachments for the render
+graph. Light is kept linear, in 16-bit floats.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+from weakref import WeakValueDictionary
 
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.scene.image_files import LARGEST_TEXTURE
@@ -12,36 +18,32 @@ DRAWN_AND_READ = "RENDER_ATTACHMENT|TEXTURE_BINDING"
 
 
 @dataclass(frozen=True, eq=False)
-class Attachments:
-    multisampled: View | None
-    depth: View
-
-    @staticmethod
-    def of(samples: int, side: int | None = None) -> "Attachments":
-        """A square of some `side`, or else as large as the picture."""
-        size = (side, side, 1) if side else None
-        color, depth = (
-            View(Texture(format, "RENDER_ATTACHMENT", size, samples=samples))
-            for format in (LIGHT_FORMAT, DEPTH_FORMAT)
-        )
-        return Attachments(color if samples > 1 else None, depth)
-
-
-@dataclass(frozen=True, eq=False)
 class Canvas:
     samples: int  # 4 for multisampled edges, or 1 for the centre of each pixel
     is_low_quality: bool  # whether maps that are drawn for every frame are kept small
     picture: View  # the linear light that a frame leaves behind
-    main: Attachments
-    for_mirrors: Attachments
+    color: View  # what is drawn to: the picture itself, or samples that are resolved into it
+    depth: View
     outline_depths: View
-    scrap: View  # for an effect to read, and for what is drawn only to have shaders compiled
+    scrap: View  # a copy of the picture so far, for a screen effect to read
     largest_map: int = LARGEST_TEXTURE  # texels a side, of textures and of shadow maps
+    pool: WeakValueDictionary[Any, View] = field(default_factory=WeakValueDictionary)
 
     @staticmethod
     def of(samples: int, *, is_low_quality: bool = False) -> "Canvas":
         picture = View(Texture(LIGHT_FORMAT, f"{DRAWN_AND_READ}|COPY_SRC|COPY_DST", None))
-        depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, None))
-        main, for_mirrors = Attachments.of(samples), Attachments.of(samples)
-        scrap = View(replace(picture.texture))  # a second texture of the same kind
-        return Canvas(samples, is_low_quality, picture, main, for_mirrors, depths, scrap)
+        color = _attachment(LIGHT_FORMAT, None, samples) if samples > 1 else picture
+        depth = _attachment(DEPTH_FORMAT, None, samples)
+        outline_depths, copy = _attachment(SHADOW_FORMAT, None, 1), View(replace(picture.texture))
+        return Canvas(samples, is_low_quality, picture, color, depth, outline_depths, copy)
+
+    def pooled(self, format: str, side: int | None, samples: int, slot: int) -> View:
+        """The same attachment for the same arguments, for as long as any program has it."""
+        key = format, side, samples, slot
+        return self.pool.setdefault(key, _attachment(format, side, samples))
+
+
+def _attachment(format: str, side: int | None, samples: int) -> View:
+    # Mesa's OpenGL driver resolves a multisampled texture to zeros if it could also be bound.
+    usage = "RENDER_ATTACHMENT" if samples > 1 or format == DEPTH_FORMAT else DRAWN_AND_READ
+    return View(Texture(format, usage, (side, side, 1) if side else None, samples=samples))

@@ -1,35 +1,49 @@
-"""A scene as a `Program`: animate, draw shadow maps, probes and mirrors, and then the view."""
+"""The rasteriser's compiler, which declares the passes that draw a space.
+
+A render scene goes in. Its passes (animation, deformation, sorting, drawn images, shadow maps,
+probes and mirrors) are added to a render graph, which finds out which of them the camera's draws
+need, in what order and how often. Out comes a `Program`.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from itertools import product
 
+from enfilade.arrays import length
 from enfilade.extract.render_scene import RenderScene
-from enfilade.gpu.descriptors import (
-    Bundle,
-    Draw,
-    RenderPass,
-    Resource,
-    Slice,
-    Texture,
-    View,
-)
+from enfilade.gpu.descriptors import Bundle, Draw, RenderPass, Resource, Slice, Texture, View
 from enfilade.live import culling, views
 from enfilade.live.batches import Batch
-from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT, Attachments, Canvas
-from enfilade.live.effects import effect_draw
+from enfilade.live.canvas import DEPTH_FORMAT, DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT, Canvas
+from enfilade.live.effects import SpacePasses, space_passes
 from enfilade.live.extents import names_in
-from enfilade.live.passes import SMOOTH, ProbePasses, ShadowPasses, drawn_image, shrinking
+from enfilade.live.passes import SMOOTH, ProbePasses, ShadowPasses, downsample, drawn_image
 from enfilade.live.pipelines import Pipelines
 from enfilade.live.plan import Plan
-from enfilade.live.program import CROP, INTERACTIVE, Cluster, Program, Step
+from enfilade.live.program import (
+    CROP,
+    INTERACTIVE,
+    BlendedDraws,
+    ClusterDraws,
+    Program,
+    Schedule,
+    Upload,
+    ViewPass,
+)
 from enfilade.live.reflections import FlatMirror, Probe
+from enfilade.live.render_graph import RenderGraph, draws_in
 from enfilade.live.reshaping import reshaping_steps
 from enfilade.live.shadows import ANCHOR
+from enfilade.live.stencil_portals import PORTAL_VERTICES, SpaceDraws, view_passes
 from enfilade.live.tables import Tables
+from enfilade.maths.table import Table
 from enfilade.maths.tape import record
 from enfilade.shading.images import Drawn
 from enfilade.shading.inputs import Inputs
+
+Reflector = FlatMirror | Probe
+_FAR = 100  # times the size of the view: from there on, float32's steps may begin to show
+_MIRROR_MARGIN = 0.1  # of the screen round a view: a rough mirror's blur reads that far
 
 
 def compile_scene(render_scene: RenderScene, canvas: Canvas) -> Program:
@@ -38,13 +52,14 @@ def compile_scene(render_scene: RenderScene, canvas: Canvas) -> Program:
 
 class _Compiler:
     def __init__(self, render_scene: RenderScene, canvas: Canvas) -> None:
-        self.render_scene, self.canvas = render_scene, canvas
+        self.render_scene, self.canvas, self.graph = render_scene, canvas, RenderGraph(canvas)
         self.plan = Plan(render_scene, canvas.is_low_quality, canvas.largest_map)
         self.batches, self.reflections = self.plan.batches, self.plan.reflections
         self.clusters = culling.clusters_of(self.batches.all)
         # The inputs begin as a View does, so they serve as the camera's. Its `purpose.y` is zero.
         own = {INTERACTIVE: 1, views.EXIT: 4, CROP: 4, ANCHOR.data.name: 3}
         self.inputs = Inputs.of(render_scene.settings, views.CAMERA_INPUTS | own)
+        self.camera = views.bound(self.inputs.buffer, 0)
         self.tables = Tables(self.plan, self.inputs)
         self.shadow_passes = ShadowPasses(self.plan.shadows, self.plan.lamps)
         shared = self.tables.bindings | self.shadow_passes.bindings | {"smooth_sampler": SMOOTH}
@@ -52,175 +67,182 @@ class _Compiler:
         self.drawn = {t: drawn_image(t) for t in textures if isinstance(t, Drawn)}
         self.pipelines = Pipelines(self.plan, self.inputs, shared, self.drawn, canvas.samples)
 
+        self.outlined = [batch for batch in self.batches.all if batch.use.material.is_outlined]
         self.no_depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, (1, 1, 1)))
-        self.reflected: dict[FlatMirror | Probe | None, dict[str, Resource]] = {None: {}}
-        self.probe_attachments = cache(partial(Attachments.of, canvas.samples))
+        self.reflected: dict[Reflector | None, dict[str, Resource]] = {None: {}}  # their bindings
         self.clear: tuple[float, ...] = (0, 0, 0, 0)
         if render_scene.background.is_constant:  # a 16-bit float holds little more than 6e4
             self.clear = (*render_scene.background.data.clip(0, 6e4).tolist(), 0)
 
     def program(self) -> Program:
-        steps = self.tables.animated.steps()
-        steps += reshaping_steps(self.batches.geometry, self.batches.vertices, self.inputs)
-        steps += self._drawn_steps()
-        steps += self._shadow_steps()
+        self._add_animation()
+        self._add_drawn_images()
+        self._add_shadow_maps()
         if self.reflections.of_item:
             for probe in (self.reflections.sky, *self.reflections.probes):
-                steps += self._probe_steps(probe)
-
-        images: dict[FlatMirror | Probe | None, dict[str, Resource]] = {}
+                self._add_probe(probe)
         for mirror in self.reflections.mirrors:
-            image = View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
-            users = self._users(mirror)
-            steps += (replace(step, serves=users) for step in self._mirror_steps(mirror, image))
-            images[mirror] = {"mirror_image": image}
-        self.reflected |= images
+            self._add_mirror(mirror)
+        self._add_outline_depths()
 
-        view = views.bound(self.inputs.buffer, 0)
-        effect = self.render_scene.effect
-        changes = self.plan.changes if effect is None else self.plan.changes | names_in(effect)
+        effects = space_passes(self.render_scene.scene, self.inputs, self.camera, self.canvas)
         return Program(
             inputs=self.inputs,
-            host_table=self.tables.animated.on_host,
-            steps=tuple(steps),
-            clusters=tuple(self._cluster(batches, view) for batches in self.clusters),
+            schedules=self._schedules(effects),
             bounds=culling.bounds_of(self.clusters, self.plan.extents),
-            sky=self._sky(view),
-            clear=self.clear,
-            blended=tuple(self._draw(b, view, None, blended=True) for b in self.batches.blended),
-            blending=self.batches.blending,
-            effect=None if effect is None else effect_draw(effect, self.inputs, view, self.canvas),
-            frame=self.render_scene.frame,
+            portal_vertices=PORTAL_VERTICES,
+            space=self.plan.space,
             anchor=record([self.plan.shadows.anchor]),
-            is_animated="time" in changes,
+            is_animated="time" in self.plan.changes or bool(effects and effects.is_animated),
             pace=self.plan.pace,
-            near=self.plan.near,
-            far=self.plan.far,
-            rounding=self.plan.rounding,
         )
 
-    def _cluster(self, batches: Sequence[Batch], view: Slice) -> Cluster:
-        def both(draws: dict[Batch, Draw | None]) -> tuple[Bundle, Bundle]:
-            fine = Bundle(tuple(filter(None, draws.values())))
-            if all(batch.coarse_faces is batch.faces for batch in draws):
-                return fine, fine
-            return fine, Bundle(tuple(_coarse(b, draw) for b, draw in draws.items() if draw))
+    # The passes that prepare for a view.
 
-        solids = {b: self._draw(b, view, None, blended=False) for b in batches if b.has_solid_parts}
-        outlined = (batch for batch in batches if batch.use.material.is_outlined)
-        return Cluster(
-            both(solids), both({b: self.pipelines.depth_draw(b, view) for b in outlined})
-        )
+    def _add_animation(self) -> None:
+        animated, space = self.tables.animated, self.plan.space
+        # Far from the origin, float32 would round a position away before the camera's is
+        # subtracted from it. There the host fills the table in, in float64.
+        is_far = length(space.origin) > _FAR * self.render_scene.view_scale * space.unit
+        on_host = Upload(animated.table, animated.buffer), animated.copy
+        self.graph.add(on_host if is_far else animated.commands(), _inputs_of(animated.table))
+        for step in reshaping_steps(self.batches.geometry, self.batches.vertices, self.inputs):
+            self.graph.add([step.command], step.watches)
+        if blending := self.batches.blending:
+            self.graph.add([blending], {"@eye", *_inputs_of(blending.balls)})
 
-    def _users(self, source: FlatMirror | Probe) -> tuple[int, ...] | None:
-        """The clusters that show a mirror's or a probe's image, if no other image does."""
-        reflections = self.reflections
-        shows_in_mirrors = isinstance(source, Probe) and reflections.mirrors
-        if source in (reflections.sky, reflections.shared) or shows_in_mirrors:
-            return None
-        uses = ([batch.surroundings for batch in cluster] for cluster in self.clusters)
-        return tuple(number for number, sources in enumerate(uses) if source in sources)
-
-    def _drawn_steps(self) -> Iterator[Step]:
+    def _add_drawn_images(self) -> None:
         for drawn, image in self.drawn.items():
             target = View(image.texture, mip=0)
             commands = drawn.commands(self.inputs, target, self.canvas.is_low_quality)
-            users = tuple(
-                number
-                for number, cluster in enumerate(self.clusters)
-                if any(lookup.texture is drawn for b in cluster for lookup in b.use.textures)
-            )
-            serves = None if self.reflections.of_item else users
-            for command in (*commands, *shrinking(image.texture)):
-                yield Step(command, names_in(*drawn.expressions()), serves=serves, can_wait=True)
+            inputs = names_in(*drawn.expressions())
+            self.graph.add([*commands, *downsample(image.texture)], inputs, can_wait=True)
 
-    def _shadow_steps(self) -> Iterator[Step]:
+    def _add_shadow_maps(self) -> None:
         plan = self.plan
         casters = [batch for batch in self.batches.all if batch.casts_shadows]
-        material_instances = {
-            plan.materials.uses[index].material for batch in casters for index in batch.items
-        }
-        dimming = (
-            value for f in material_instances if f.is_see_through for value in f.parameters.values()
-        )
-        watches = plan.shadows.watches | names_in(*dimming)
+        materials = {plan.materials.uses[index].material for b in casters for index in b.items}
+        tints = (value for m in materials if m.is_see_through for value in m.parameters.values())
+        inputs = plan.shadows.watches | names_in(*tints)
         for index, shadow in plan.shadows.of_lamp.items():
-            # The first lamps are glowing items, which must not shadow their own light.
+            # The first lamps are emitters among the items, which must not shadow their own light.
             itself = list(plan.area_lights)[index] if index < len(plan.area_lights) else -1
+            others = [batch for batch in casters if batch.area_light != itself]
+            is_soft = plan.lamps[index].is_soft
             for layer, viewpoint in enumerate(shadow.maps, shadow.first_layer):
                 view = self.tables.shadow_view(layer)
-                draws = [
-                    self.pipelines.depth_draw(b, view) for b in casters if b.area_light != itself
-                ]
-                for command in self.shadow_passes.of(layer, view, draws, plan.lamps[index].is_soft):
-                    yield Step(command, watches | names_in(*viewpoint.cells()), can_wait=True)
+                draws = [self.pipelines.depth_draw(batch, view) for batch in others]
+                commands = self.shadow_passes.of(self.graph, layer, view, draws, is_soft)
+                self.graph.add(commands, inputs | names_in(*viewpoint.cells()), can_wait=True)
 
-    def _probe_steps(self, probe: Probe) -> list[Step]:
+    def _add_probe(self, probe: Probe) -> None:
         faces = [self.tables.view_of(probe, face) for face in range(6)]
-        passes = ProbePasses(probe, faces)
-        if probe is self.reflections.sky:
-            watches = names_in(self.render_scene.background)
-            draws = [self.pipelines.sky_draw(view, alone=True) for view in faces]
-            drawn = [Step(RenderPass((draw,), passes.sheet)) for draw in draws]
-        else:
-            watches = self.plan.changes
-            if self.plan.shadows.follow_visitor:
-                watches |= names_in(ANCHOR)
-            attachments = self.probe_attachments(probe.size)
-            drawn = [self._scene_step(view, passes.sheet, attachments, probe) for view in faces]
+        passes, is_sky = ProbePasses(probe, faces), probe is self.reflections.sky
+        inputs = names_in(self.render_scene.background) if is_sky else self.plan.changes
+        for face, view in enumerate(faces):
+            image = self.graph.transient(LIGHT_FORMAT, probe.size)
+            drawing = (
+                RenderPass((self.pipelines.sky_draw(view, alone=True),), image)
+                if is_sky
+                else self._reflection_pass(probe, view, image, self.no_depths)
+            )
+            self.graph.add([drawing, passes.copy_face(face, image)], inputs, can_wait=True)
+        self.graph.add(passes.prefilter(), can_wait=True)
         self.reflected[probe] = passes.bindings
-        users = self._users(probe)
-        return [
-            replace(step, watches=watches, serves=users, can_wait=True)
-            for step in passes.steps(drawn)
-        ]
 
-    def _mirror_steps(self, mirror: FlatMirror, image: View) -> Iterator[Step]:
-        view = self.tables.view_of(mirror)
-        outlined = [batch for batch in self.batches.all if batch.use.material.is_outlined]
-        if draws := tuple(self.pipelines.depth_draw(batch, view) for batch in outlined):
-            yield Step(RenderPass((Bundle(draws),), depth=self.canvas.outline_depths))
-        yield self._scene_step(view, image, self.canvas.for_mirrors, mirror)
+    def _add_mirror(self, mirror: FlatMirror) -> None:
+        view, image = self.tables.view_of(mirror), View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
+        depths = self.graph.transient(SHADOW_FORMAT)
+        outlined = Bundle(tuple(self.pipelines.depth_draw(batch, view) for batch in self.outlined))
+        prepass = [RenderPass((outlined,), depth=depths)] if self.outlined else []
+        self.graph.add([*prepass, self._reflection_pass(mirror, view, image, depths)])
+        self.reflected[mirror] = {"mirror_image": image}
 
-    def _scene_step(
-        self, view: Slice, target: View, attachments: Attachments, seer: FlatMirror | Probe
-    ) -> Step:
+    def _add_outline_depths(self) -> None:
+        """A depth prepass of the things that have outlines."""
+        draws = {batch: self.pipelines.depth_draw(batch, self.camera) for batch in self.outlined}
+        attachments = RenderPass((), depth=self.canvas.outline_depths)
+        self.graph.add([ViewPass(attachments, tuple(self._by_cluster(draws)))])
+
+    def _reflection_pass(
+        self, viewer: Reflector, view: Slice, image: View, depths: View
+    ) -> ViewPass:
         """The scene as a mirror or a probe sees it."""
-        is_small = isinstance(seer, Probe) and seer.size <= 128
-        solid = [
-            _coarse(batch, draw) if is_small else draw
-            for batch in self.batches.all
-            if batch.has_solid_parts and (draw := self._draw(batch, view, seer, blended=False))
-        ]
-        multisampled = attachments.multisampled
-        color, resolve = (multisampled, target) if multisampled else (target, None)
-        bundle = Bundle((*solid, *self._sky(view)))
-        blended = tuple(self._draw(b, view, seer, blended=True) for b in self.batches.blended)
-        drawing = RenderPass((bundle,), color, resolve, attachments.depth, self.clear)
-        return Step(drawing, blended=blended)
+        side, samples = viewer.size if isinstance(viewer, Probe) else None, self.canvas.samples
+        opaque, blended = self._scene_draws(viewer, view, depths)
+        is_small = side is not None and side <= 128
+        draws = [_coarse(batch, draw) if is_small else draw for batch, draw in opaque.items()]
+        depth = self.graph.transient(DEPTH_FORMAT, side, samples)
+        color = self.graph.transient(LIGHT_FORMAT, side, samples) if samples > 1 else image
+        attachments = RenderPass((), color, image if samples > 1 else None, depth, self.clear)
+        bundle = Bundle((*draws, *self._sky(view)))
+        return ViewPass(attachments, (bundle, blended), None if side else _MIRROR_MARGIN)
 
-    def _sky(self, view: Slice) -> tuple[Draw, ...]:
+    # The passes that draw a view into the picture.
+
+    def _schedules(self, effects: SpacePasses | None) -> list[list[Schedule]]:
+        scene, canvas = self.render_scene, self.canvas
+        opaque, blended = self._scene_draws(None, self.camera, canvas.outline_depths)
+        culled = list(self._by_cluster(opaque))
+        cluster_of = {draw: each.cluster for each in culled for draw in draws_in([each])}
+        numbers = {batch: n for n, cluster in enumerate(self.clusters) for batch in cluster}
+        pairs = zip(self.batches.blended, blended.draws, strict=True)
+        cluster_of |= {draw: numbers[batch] for batch, draw in pairs if draw}
+
+        first = (*culled, *self._sky(self.camera))
+        draws = SpaceDraws(self.clear, first, (blended,), effects, scene.has_openings)
+        # A view has a parent or not, and children or not.
+        cases = [False, True] if scene.has_openings else [False]
+        halves = [h for case in product(cases, cases) for h in view_passes(draws, canvas, *case)]
+        tasks = iter(self.graph.compile(halves, cluster_of))
+        return [[Schedule(next(tasks), next(tasks)) for _ in cases] for _ in cases]
+
+    # Draws.
+
+    def _scene_draws(
+        self, viewer: Reflector | None, view: Slice, depths: View
+    ) -> tuple[dict[Batch, Draw], BlendedDraws]:
+        """The opaque and the blended things as a mirror or a probe sees them, or else the camera.
+
+        `depths` are those of the outlined things, from the same view.
+        """
+        shared = self.reflections.shared
+
+        def draw(batch: Batch, *, blended: bool) -> Draw | None:
+            source = batch.surroundings
+            # Nothing is reflected in itself, nor in the shared probe, which may be inside it.
+            is_hidden = source is viewer or (viewer is shared and source in self.reflections.probes)
+            if viewer and is_hidden and not (isinstance(viewer, Probe) and viewer.is_in_the_open):
+                return None
+            # Probes do not show in probes, nor mirrors in mirrors: the graph may have no cycle.
+            if source and (
+                isinstance(viewer, Probe) or (viewer and isinstance(source, FlatMirror))
+            ):
+                source = self.reflections.sky if viewer is shared else shared
+            own = depths if batch.use.material.is_outlined else self.no_depths
+            bindings: dict[str, Resource] = {"view": view, "outline_depths": own}
+            bindings |= self.reflected[source]
+            return self.pipelines.scene_draw(batch, bindings, blended=blended)
+
+        solid = (batch for batch in self.batches.all if batch.has_solid_parts)
+        opaque = {batch: each for batch in solid if (each := draw(batch, blended=False))}
+        return opaque, BlendedDraws(tuple(draw(b, blended=True) for b in self.batches.blended))
+
+    def _by_cluster(self, draws: dict[Batch, Draw]) -> Iterator[ClusterDraws]:
+        for number, cluster in enumerate(self.clusters):
+            if batches := [batch for batch in cluster if batch in draws]:
+                coarse = fine = Bundle(tuple(draws[batch] for batch in batches))
+                if any(batch.coarse_faces is not batch.faces for batch in batches):
+                    coarse = Bundle(tuple(_coarse(batch, draws[batch]) for batch in batches))
+                yield ClusterDraws(number, (coarse, fine))
+
+    def _sky(self, view: Slice) -> Sequence[Draw]:
         return () if self.render_scene.background.is_constant else (self.pipelines.sky_draw(view),)
-
-    def _draw(
-        self, batch: Batch, view: Slice, seer: FlatMirror | Probe | None, *, blended: bool
-    ) -> Draw | None:
-        """A batch as a mirror or a probe sees it, or else the camera."""
-        source, shared = batch.surroundings, self.reflections.shared
-        # Nothing is reflected in itself, nor in the shared probe, which may be inside it.
-        is_hidden = source is seer or (seer is shared and source in self.reflections.probes)
-        if seer and is_hidden and not (isinstance(seer, Probe) and seer.is_in_the_open):
-            return None
-        # Probes do not show in probes, nor mirrors in mirrors: they have not all been drawn.
-        if source and (isinstance(seer, Probe) or source not in self.reflected):
-            source = self.reflections.sky if seer is shared else shared
-        has_depths = batch.use.material.is_outlined and not isinstance(seer, Probe)
-        own: dict[str, Resource] = {
-            "view": view,
-            "outline_depths": self.canvas.outline_depths if has_depths else self.no_depths,
-        }
-        return self.pipelines.scene_draw(batch, own | self.reflected[source], blended=blended)
 
 
 def _coarse(batch: Batch, draw: Draw) -> Draw:
     return replace(draw, count=3 * len(batch.coarse_faces), first=3 * batch.coarse_faces.start)
+
+
+def _inputs_of(table: Table) -> set[str]:
+    return {name for family in table.families for name in family.tape.inputs}

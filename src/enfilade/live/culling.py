@@ -1,17 +1,20 @@
-"""Batches gathered into a few clusters, and which of those a view can see."""
+"""Clusters: runs of batches that are culled together, and the bounding boxes by which they are.
+
+There are only a few, so the host's work for a view does not grow with the number of objects.
+Batches go in, and out come the `Bounds` that `visibility.py` tests against each view's frustum.
+"""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from enfilade.arrays import Array, length
-from enfilade.extract.bounding_boxes import moved_boxes
+from enfilade.arrays import Array
 from enfilade.live.batches import Batch
 from enfilade.live.extents import Extents
 from enfilade.live.program import Bounds
-from enfilade.maths.operations import to_matrices
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr
 from enfilade.maths.table import Table
 
 MOST_CLUSTERS = 48
@@ -26,53 +29,33 @@ def clusters_of(batches: Sequence[Batch]) -> list[Sequence[Batch]]:
 
 def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
     items = extents.render_scene.items
-    reaches = np.einsum("nij,nj->ni", np.abs(extents.matrices[:, :3, :3]), extents.mesh_halves)
-    boxes = np.stack([extents.centers - reaches, extents.centers + reaches], axis=1)
+    halves = np.einsum("nij,nj->ni", np.abs(extents.matrices[:, :3, :3]), extents.mesh_halves)
+    aabbs = np.stack([extents.centers - halves, extents.centers + halves], axis=1)
     moves = np.array([not item.render_from_mesh.is_constant for item in items], bool)
-    changes_form = np.array([bool(item.solid and item.solid.changing) for item in items], bool)
-    is_unknown = extents.is_endless | changes_form | (moves & (moves.sum() > MOST_FOLLOWED))
-    boxes[moves] = [[_VAST], [-_VAST]]  # empty: `boxes_at` adds these for each frame
-    boxes[is_unknown] = [[-_VAST], [_VAST]]
+    deforms = np.array([bool(item.solid and item.solid.changing) for item in items], bool)
+    is_unbounded = extents.is_endless | deforms | (moves & (moves.sum() > MOST_FOLLOWED))
+    aabbs[is_unbounded] = [[-_VAST], [_VAST]]
+    is_followed = moves & ~is_unbounded
 
-    whole, followed, grains = [], [], []
+    boxes, owners, widths = [], [], []
     for number, cluster in enumerate(clusters):
         members = np.concatenate([batch.items for batch in cluster])
-        whole.append([boxes[members, 0].min(axis=0), boxes[members, 1].max(axis=0)])
-        followed += [(index, number) for index in members[(moves & ~is_unknown)[members]]]
+        if len(still := aabbs[members[~is_followed[members]]]):
+            boxes.append(_box_from_cube(still[:, 0].min(axis=0), still[:, 1].max(axis=0)))
+        for item in (items[index] for index in members[is_followed[members]]):
+            boxes.append(matrices.compose(item.render_from_mesh, _box_from_cube(*item.box)))
+        owners += [number] * (len(boxes) - len(owners))
         # As if the triangles were spread over a ball, of which one sees half.
-        widths = [
-            extents.halves[batch.items].max() * (4 * np.pi / len(batch.faces)) ** 0.5
+        triangle_widths = (
+            float(extents.halves[batch.items].max()) * (4 * np.pi / len(batch.faces)) ** 0.5
             for batch in cluster
             if batch.coarse_faces is not batch.faces
-        ]
-        grains.append(max(widths, default=0))
-    indices, owners = np.array(followed, int).reshape(-1, 2).T
-    return Bounds(
-        np.array(whole).reshape(-1, 2, 3),
-        Table.of(items[index].render_from_mesh for index in indices),
-        np.array([items[index].box for index in indices]).reshape(-1, 2, 3),
-        owners,
-        np.array(grains),
-    )
+        )
+        widths.append(max(triangle_widths, default=0))
+    return Bounds(Table.of(boxes), owners, widths)
 
 
-def boxes_at(bounds: Bounds, inputs: Mapping[str, Any]) -> Array:
-    boxes = bounds.boxes.copy()
-    if len(bounds.owners):
-        numbers = np.nan_to_num(bounds.poses.evaluate(inputs)).clip(-1e18, 1e18)
-        poses = to_matrices(numbers.reshape(-1, 16))
-        moved = moved_boxes(poses, bounds.mesh_boxes, np.zeros(len(poses), bool))
-        np.fmin.at(boxes[:, 0], bounds.owners, moved[:, 0])
-        np.fmax.at(boxes[:, 1], bounds.owners, moved[:, 1])
-    return boxes
-
-
-def are_inside(boxes: Array, planes: Array) -> Array:
-    """Which boxes have a corner in front of every plane."""
-    normals = planes[:, :3]
-    farthest = boxes[:, 0] @ normals.clip(max=0).T + boxes[:, 1] @ normals.clip(min=0).T
-    return (farthest + planes[:, 3] >= 0).all(axis=1)
-
-
-def distances(boxes: Array, point: Array) -> Array:
-    return length(np.maximum(boxes[:, 0] - point, point - boxes[:, 1]).clip(0))
+def _box_from_cube(low: Array, high: Array) -> Expr:
+    matrix = np.diag([*(high - low) / 2, 1])
+    matrix[:3, 3] = (low + high) / 2
+    return matrices.matrix(matrix)

@@ -1,4 +1,8 @@
-"""The textures that shadow maps and probes are kept in, and the small passes that finish them."""
+"""The textures that hold shadow maps, probes and drawn images, and the passes that finish them.
+
+Those are full-screen passes: they find a soft shadow's edges, prefilter a probe for rough surfaces,
+and make mipmaps. Each function gives commands, which `compiler.py` adds to the render graph.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,8 +18,8 @@ from enfilade.gpu.descriptors import (
 )
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT
-from enfilade.live.program import Step
 from enfilade.live.reflections import Probe
+from enfilade.live.render_graph import RenderGraph
 from enfilade.live.shadows import Shadows
 from enfilade.shading.images import Drawn
 from enfilade.shading.lights import Lamp
@@ -31,7 +35,7 @@ def _image(size: int, layers: int = 1, mips: int = 1) -> Texture:
 
 def _screen_pass(code: str, target: View, **resources: Resource) -> RenderPass:
     """Run a fragment shader at every texel of the target."""
-    compiled = shader(wgsl(*COMMON, "live/view", "live/screen"), code)
+    compiled = shader(wgsl(*COMMON, "live/view", "post/full_screen"), code)
     groups = tuple(compiled.bind(group, **resources) for group in range(2))
     return RenderPass((Draw(RenderPipeline(compiled, [{"format": LIGHT_FORMAT}]), groups),), target)
 
@@ -45,7 +49,6 @@ class ShadowPasses:
         self._maps = Texture(SHADOW_FORMAT, DRAWN_AND_READ, (size, size, layers))
         self._cells = cells = shadows.edge_cells
         self._edges = _image(cells if any(lamp.is_soft for lamp in lamps) else 1, layers)
-        self._found, self._spread = View(_image(cells)), View(_image(cells))
         self.bindings: dict[str, Resource] = {
             "shadow_maps": View(self._maps, "2d-array"),
             "shadow_sampler": _COMPARING,
@@ -55,7 +58,7 @@ class ShadowPasses:
         }
 
     def of(
-        self, layer: int, view: Resource, draws: Sequence[Draw], is_soft: bool
+        self, graph: RenderGraph, layer: int, view: Resource, draws: Sequence[Draw], is_soft: bool
     ) -> Iterator[RenderPass]:
         yield RenderPass((Bundle(tuple(draws)),), depth=View(self._maps, layer=layer))
         if is_soft:
@@ -64,35 +67,29 @@ class ShadowPasses:
                 wgsl("live/spread_edges") + constants(EDGE_CELLS=self._cells, IS_ACROSS=is_across)
                 for is_across in (True, False)
             )
+            found, spread = (graph.transient(LIGHT_FORMAT, self._cells) for _ in range(2))
             depths = self.bindings["shadow_maps"]
-            yield _screen_pass(find, self._found, view=view, shadow_depths=depths)
-            yield _screen_pass(across, self._spread, view=view, cells=self._found)
-            yield _screen_pass(down, View(self._edges, layer=layer), view=view, cells=self._spread)
+            yield _screen_pass(find, found, view=view, shadow_depths=depths)
+            yield _screen_pass(across, spread, view=view, cells=found)
+            yield _screen_pass(down, View(self._edges, layer=layer), view=view, cells=spread)
 
 
 class ProbePasses:
-    """Each face is drawn to `sheet`, and pasted into the cube from there.
-
-    Asked to resolve samples into any layer, Mesa's Vulkan driver resolves them into the first.
-    """
-
     def __init__(self, probe: Probe, faces: Sequence[Resource]) -> None:
         self._faces = faces
         self._taps = 12 if probe.serves_rough else 3
         self._cube = _image(probe.size, layers=6, mips=probe.size.bit_length() - 2)  # down to 4×4
-        self.sheet = View(_image(probe.size))
         self.bindings: dict[str, Resource] = {
             "probe_image": View(self._cube, "cube"),
             "probe": faces[0],
         }
 
-    def steps(self, drawn: Sequence[Step]) -> Iterator[Step]:
-        for face, (step, view) in enumerate(zip(drawn, self._faces, strict=True)):
-            yield step
-            target = View(self._cube, layer=face, mip=0)
-            yield Step(_screen_pass(wgsl("live/paste"), target, view=view, sheet=self.sheet))
+    def copy_face(self, face: int, image: View) -> RenderPass:
+        """A face is not drawn in place, as Mesa's Vulkan driver resolves only into layer 0."""
+        return blit(image, View(self._cube, layer=face, mip=0))
 
-        # Each level is a blurred copy of the one before, for ever rougher surfaces.
+    def prefilter(self) -> Iterator[RenderPass]:
+        """Each mip level is a blurred copy of the one before, for ever rougher surfaces."""
         blur = wgsl("live/blur_probe") + constants(TAPS=self._taps)
         for mip in range(1, self._cube.mips):
             sources: dict[str, Resource] = {
@@ -101,13 +98,13 @@ class ProbePasses:
             }
             for face, view in enumerate(self._faces):
                 target = View(self._cube, layer=face, mip=mip)
-                yield Step(_screen_pass(blur, target, view=view, **sources))
+                yield _screen_pass(blur, target, view=view, **sources)
 
 
-def pasting(source: View, target: View) -> RenderPass:
-    code = shader(wgsl("live/screen", "live/paste"))
+def blit(source: View, target: View) -> RenderPass:
+    code = shader(wgsl("post/full_screen", "live/blit"))
     pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}])
-    return RenderPass((Draw(pipeline, (code.bind(sheet=source),)),), target)
+    return RenderPass((Draw(pipeline, (code.bind(source=source),)),), target)
 
 
 def drawn_image(drawn: Drawn) -> View:
@@ -115,9 +112,9 @@ def drawn_image(drawn: Drawn) -> View:
     return View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, (*drawn.size, 1), mips))
 
 
-def shrinking(image: Texture) -> Iterator[RenderPass]:
+def downsample(image: Texture) -> Iterator[RenderPass]:
     """Passes that make each of a texture's mipmaps from the one before."""
-    code = shader(wgsl("live/screen", "live/shrink"))
+    code = shader(wgsl("post/full_screen", "live/downsample"))
     pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}])
     for mip in range(1, image.mips):
         group = code.bind(larger=View(image, mip=mip - 1), smooth_sampler=SMOOTH)

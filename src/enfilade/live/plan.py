@@ -1,4 +1,8 @@
-"""All that is decided about a render scene before any pass is laid down."""
+"""All that is decided about a space before any pass is declared.
+
+A render scene goes in. Out come its lamps, shadow maps, mirrors, probes and batches, the inputs on
+which its picture depends, and the range of depths that suits it.
+"""
 
 import numpy as np
 
@@ -14,20 +18,16 @@ from enfilade.live.shadows import Shadows
 from enfilade.shading.fields import Fields
 from enfilade.shading.lights import lamps
 from enfilade.shading.materials import Materials
+from enfilade.spaces.projection import RenderSpace
 
 
 class Plan:
     def __init__(self, render_scene: RenderScene, is_low_quality: bool, largest_map: int) -> None:
-        self.render_scene, self.is_low_quality, self.largest_map = (
-            render_scene,
-            is_low_quality,
-            largest_map,
-        )
+        self.render_scene = render_scene
+        self.is_low_quality, self.largest_map = is_low_quality, largest_map
         self.extents = extents = Extents(render_scene)
-        self.materials, self.fields = (
-            Materials(render_scene),
-            Fields(render_scene.parts, render_scene.start),
-        )
+        self.materials = Materials(render_scene)
+        self.fields = Fields(render_scene.parts, render_scene.start)
         self.area_lights = area_lights(extents, self.materials)
         self.lamps = [*self.area_lights.values(), *lamps(render_scene)]
         self.planes = list(plane_shadows(extents, self.materials))
@@ -46,22 +46,16 @@ class Plan:
         self.lighting = lighting_for(self.lamps, self.shadows, len(self.planes), are_partial)
 
         # The near plane is no nearer than it must be, since that costs precision in depth.
-        nearest = length(extents.centers[~extents.is_endless] - render_scene.eye).min(
-            initial=render_scene.view_scale
-        )
-        self.near = max(float(nearest), render_scene.view_scale / 100) / 200
+        eye, scale, frame = render_scene.eye, render_scene.view_scale, render_scene.frame
+        nearest = length(extents.centers[~extents.is_endless] - eye).min(initial=scale)
+        near = max(float(nearest), scale / 100) / 200
         center, radius = extents.ball_around(np.ones(len(render_scene.items), bool))
-        self.far = 64 * render_scene.view_scale + 2 * (
-            float(length(center - render_scene.eye)) + radius
-        )
+        far = 64 * scale + 2 * (float(length(center - eye)) + radius)
         largest = length(np.abs(extents.centers) + extents.halves)[~extents.is_endless]
-        self.rounding = 4e-7 * float(largest.max(initial=0))  # a few of float32's smallest steps
+        rounding = 4e-7 * float(largest.max(initial=0))  # a few of float32's smallest steps
+        self.space = RenderSpace(frame.origin, frame.unit, near, far, rounding)
         # The camera's target may be any distance ahead, so the scene's size has a say in the pace.
-        self.pace = (
-            0.45
-            * render_scene.frame.unit
-            * float(np.clip(render_scene.view_scale, radius / 30, 4 * radius))
-        )
+        self.pace = 0.45 * frame.unit * float(np.clip(scale, radius / 30, 4 * radius))
 
     def _inputs_that_show(self) -> frozenset[str]:
         material_instances = {use.material for use in self.materials.uses}

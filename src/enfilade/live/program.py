@@ -1,13 +1,19 @@
-"""A space compiled for the rasteriser: plain data that a player replays without understanding."""
+"""A space compiled for the rasteriser: its render graph, flattened to lists of tasks.
+
+It is plain data, which Python and the page both run without knowing a material or a lamp. Most
+commands are complete. A `ViewPass` has placeholders among its draws, for what depends on the view:
+which clusters are in its frustum, the order of its blended objects, and where its portals are.
+"""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from enfilade.arrays import Array
-from enfilade.extract.render_items import Frame
-from enfilade.gpu.descriptors import Buffer, Bundle, Command, Draw
+from enfilade.gpu.descriptors import Buffer, Bundle, Command, Draw, Reference, RenderPass
 from enfilade.maths.table import Table
 from enfilade.maths.tape import Tape
 from enfilade.shading.inputs import Inputs
+from enfilade.spaces.projection import RenderSpace
 
 INTERACTIVE = "@interactive"  # the input by which a slow player asks for less care over patterns
 CROP = "@crop"  # and the zoom and shift, in x and y, that pick the part of the picture being drawn
@@ -15,31 +21,56 @@ CROP = "@crop"  # and the zoom and shift, in x and y, that pick the part of the 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """A command that prepares for a view, and the inputs that it watches.
-
-    It runs for the first view, and again whenever one of those changes: the shadows of a still
-    scene are drawn once. With `watches=None` it runs for every view.
-    """
-
     command: Command
-    watches: frozenset[str] | None = None
-    blended: tuple[Draw | None, ...] = ()  # how this pass draws each batch of `Blending`, if at all
-    serves: tuple[int, ...] | None = None  # the clusters for which it is needed, if not for all
-    can_wait: bool = False  # in a hurry, since what it last left behind will do
+    watches: frozenset[str]
 
 
 @dataclass(frozen=True, eq=False)
-class HostTable:
-    """A table that the player works out and writes to a buffer, when what it watches changes."""
+class ClusterDraws:
+    """Stands for one of a cluster's bundles, or for nothing if the cluster is culled."""
+
+    cluster: int
+    draws: tuple[Bundle, Bundle]  # the coarse and the fine level of detail
+
+
+@dataclass(frozen=True, eq=False)
+class BlendedDraws:
+    """Stands for the blended objects, from back to front."""
+
+    draws: tuple[Draw | None, ...]  # for each batch of `Blending`; None leaves it out
+
+
+@dataclass(frozen=True, eq=False)
+class PortalDraw:
+    """Stands for a draw of the portal that the view is seen through, or else of those in it."""
+
+    draw: Draw
+    is_entry: bool
+
+
+ViewDraw: TypeAlias = Draw | Bundle | Reference | ClusterDraws | BlendedDraws | PortalDraw
+
+
+@dataclass(frozen=True, eq=False)
+class ViewPass:
+    """A render pass to complete for each view. A stencil `Reference` counts from the view's own."""
+
+    attachments: RenderPass  # with no draws
+    draws: tuple[ViewDraw, ...]
+    margin: float | None = None  # scissor it to the view and so much more; None is no scissor
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """The command to evaluate a table on the host, and write it to a buffer."""
 
     table: Table
-    watches: frozenset[str]
     buffer: Buffer
 
 
 @dataclass(frozen=True, eq=False)
 class Blending:
-    """See-through objects, which the player must draw from the farthest to the nearest."""
+    """The command to sort blended objects from back to front, and write their instance records."""
 
     balls: Table  # each one's centre, and the radius of a ball that fits inside it
     batches: Array  # the batch that each belongs to
@@ -47,41 +78,44 @@ class Blending:
     buffer: Buffer  # where the sorted records go
 
 
+GraphCommand: TypeAlias = Command | ViewPass | Upload | Blending
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Commands that run together, if they are both stale and needed."""
+
+    number: int  # its place in the order of all the program's tasks
+    commands: tuple[GraphCommand, ...]
+    inputs: tuple[str, ...] | None = None  # it is stale when one has changed; None is always
+    clusters: tuple[int, ...] | None = None  # it is needed when one is in view; None is always
+    can_wait: bool = False  # whether what it last drew will do for a while
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """The tasks of a view, before and after the views through its portals."""
+
+    before: tuple[Task, ...]
+    after: tuple[Task, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Bounds:
-    """Where the clusters are, so that those out of sight can be left out."""
+    """Bounding boxes for culling: one round a cluster's still things, and one for each mover."""
 
-    boxes: Array  # (clusters, 2, 3), round their still things; vast if their place is not known
-    poses: Table  # the matrix of each of their moving things
-    mesh_boxes: Array  # its box, in mesh space
-    owners: Array  # and its cluster
-    grains: Array  # for each cluster, the width of a triangle; 0 if it has no coarser form
-
-
-@dataclass(frozen=True, eq=False)
-class Cluster:
-    """Draws that are culled together. Each pair is as they are, and with fewer triangles."""
-
-    solids: tuple[Bundle, Bundle]
-    outlined: tuple[Bundle, Bundle]  # for their depth alone
+    boxes: Table  # the matrix that takes the cube from −1 to 1 to each
+    owners: list[int]  # the cluster of each
+    widths: list[float]  # of each cluster's triangles; 0 if it has only one level of detail
 
 
 @dataclass(frozen=True, eq=False)
 class Program:
     inputs: Inputs
-    host_table: HostTable | None
-    steps: tuple[Step, ...]
-    clusters: tuple[Cluster, ...]
+    schedules: list[list[Schedule]]  # by whether a view has a parent, and whether it has children
     bounds: Bounds
-    sky: tuple[Draw, ...]  # to draw after them, if the background is not all of one colour
-    clear: tuple[float, ...]
-    blended: tuple[Draw | None, ...]
-    blending: Blending | None
-    effect: Draw | None
-    frame: Frame  # from the scene's space, in which poses are given, to render space
+    portal_vertices: Buffer
+    space: RenderSpace
     anchor: Tape  # the point, near the visitor, on which the sun's nearer shadow maps centre
     is_animated: bool  # whether anything that is drawn depends on time
     pace: float  # metres a second at which to fly
-    near: float  # the nearest that anything is drawn, in render space
-    far: float  # and the farthest, for an orthographic camera
-    rounding: float  # how far float32 may misplace the faces of its largest things

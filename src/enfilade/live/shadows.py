@@ -103,7 +103,6 @@ class Shadows:
         """Maps that are few, seldom drawn, and need no marching can afford more texels."""
         maps = [view for shadow in self.of_lamp.values() for view in shadow.maps]
         changes = self.watches | names_in(*(cell for view in maps for cell in view.cells()))
-        self.follow_visitor = ANCHOR.data.name in changes
         are_redrawn = bool(changes & {"time", "visitor"})
         if self.layers > 60 or (is_low_quality and are_redrawn):
             return 512

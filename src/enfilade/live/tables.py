@@ -1,9 +1,11 @@
-"""Where in the animated table everything is: instances, lamps, planes, and the passes' views."""
+"""The layout of the animated table: where instances, lamps, planes and the passes' views are.
+
+A plan goes in. Out come the table, and the bindings by which shaders find each part of it.
+"""
 
 from dataclasses import replace
 
 from enfilade import maths
-from enfilade.arrays import length
 from enfilade.gpu.descriptors import Resource, Slice
 from enfilade.live import views
 from enfilade.live.animation import AnimatedTable
@@ -15,8 +17,6 @@ from enfilade.shading.geometry import local_rows
 from enfilade.shading.inputs import Inputs, panorama
 from enfilade.shading.lights import ROWS_PER_LAMP
 from enfilade.shading.rows import texture_of
-
-_FAR = 100  # times the size of the view: from there on, float32's steps may begin to show
 
 
 class Tables:
@@ -50,12 +50,10 @@ class Tables:
         for probe in (plan.reflections.sky, *plan.reflections.probes):
             self._first_views[probe] = layout.align(ROWS_PER_VIEW)
             for axes in views.CUBE_FACES:
-                face = views.perspective(probe.center, axes, 1, plan.near)
+                face = views.perspective(probe.center, axes, 1, plan.space.near)
                 replace(face, lens=maths.vec4(probe.radius)).add_to(layout)
 
-        frame = plan.render_scene.frame
-        is_far = bool(length(frame.origin) > _FAR * plan.render_scene.view_scale * frame.unit)
-        self.animated = AnimatedTable(Table.of(layout.cells), inputs, is_far=is_far)
+        self.animated = AnimatedTable(Table.of(layout.cells), inputs)
         buffer = self.animated.buffer
         self.bindings: dict[str, Resource] = {
             **panorama(plan.render_scene),
@@ -71,5 +69,7 @@ class Tables:
     def shadow_view(self, layer: int) -> Slice:
         return views.bound(self.animated.buffer, self._first_map + layer * ROWS_PER_VIEW)
 
-    def view_of(self, seer: FlatMirror | Probe, face: int = 0) -> Slice:
-        return views.bound(self.animated.buffer, self._first_views[seer] + face * ROWS_PER_VIEW)
+    def view_of(self, reflector: FlatMirror | Probe, face: int = 0) -> Slice:
+        return views.bound(
+            self.animated.buffer, self._first_views[reflector] + face * ROWS_PER_VIEW
+        )

@@ -1,13 +1,14 @@
 """Descriptors, tapes and arrays as text for a page. `player/archive.js` reads it.
 
-It has two parts. The *index* is JSON, in which each descriptor is an entry of a list, and is
-referred to by its place. The *blobs* are arrays and images, each compressed by itself so that a
-room's can be unpacked when it is near.
+It has two parts. The *index* is JSON, in which each dataclass is an entry of a list, with its
+fields in camelCase, and is referred to by its place. The *blobs* are arrays and images, each
+compressed by itself so that a room's can be unpacked when it is near.
 """
 
 import base64
 import hashlib
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
@@ -88,7 +89,11 @@ class Archive:
         if id(value) not in self._places:
             parts = {part.name: getattr(value, part.name) for part in fields(value)}
             entry = self._special(value, parts)
-            entry |= {name: self.plain(part) for name, part in parts.items()}
+            parts = self.plain(parts)
+            # The plain dicts in a descriptor are WebGPU's, which spells them in camelCase too.
+            is_descriptor = type(value).__module__ == descriptors.__name__
+            entry |= _in_camel_case(parts, is_deep=is_descriptor)
+            entry |= {name: parts[name] for name in parts.keys() & {"is_animated"}}
             self._places[id(value)] = len(self._entries), value
             self._entries.append(entry | {"kind": type(value).__name__})
         return {"@": self._places[id(value)][0]}
@@ -129,3 +134,13 @@ class Archive:
                     f"A page can hold {LARGEST_PAGE // 10**6} MB of meshes and textures."
                 )
         return self._blobs[key]
+
+
+def _in_camel_case(value: Any, *, is_deep: bool = True) -> Any:
+    if isinstance(value, list):
+        return list(map(_in_camel_case, value))
+    if not isinstance(value, dict):
+        return value
+    names = (re.sub("_(.)", lambda match: match[1].upper(), name) for name in value)
+    parts = map(_in_camel_case, value.values()) if is_deep else value.values()
+    return dict(zip(names, parts, strict=True))

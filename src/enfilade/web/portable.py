@@ -8,10 +8,12 @@ from functools import cache
 from typing import Any
 
 from enfilade.extract import obstacles
+from enfilade.live.executor import Executor, draw_view
 from enfilade.maths.operations import OPERATIONS
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_links import LINK_ROWS, PortalLink, clearness, links_from
 from enfilade.spaces.traversal import Traversal
+from enfilade.spaces.view_tree import ViewPlanner
 from enfilade.walking import steering
 from enfilade.walking.aiming import aim
 from enfilade.walking.camera_controller import CameraController
@@ -21,6 +23,7 @@ from enfilade.web.translator import translate
 # What the player's own modules may import. All that these refer to is translated with them.
 _EXPORTS: list[Any] = [
     *(Pose, PortalLink, Traversal, clearness, links_from),
+    *(ViewPlanner, Executor, draw_view),
     *(CameraController, Visitor, aim),
     *(steering.turned, steering.circled, steering.panned, steering.zoomed),
 ]

@@ -1,5 +1,6 @@
-// The first pass of a frame: work out every cell of the table that is an expression.
-// The generated `fill_in` holds the code of each family of expressions.
+// Animation: one thread evaluates each cell of the table that is an expression, from the inputs.
+// Its job names the expression's family, the row to fill, and where its own constants are. The
+// generated `fill_in` holds the code of each family.
 
 @group(0) @binding(1) var jobs: texture_2d<u32>;
 @group(0) @binding(2) var own_rows: texture_2d<u32>;

@@ -1,13 +1,12 @@
-// How this pass looks at the scene; see views.py.
+// The view from which a pass looks at the scene: the camera's, a shadow map's, a probe's or a
+// mirror's. It projects points of render space to clip space, and finds the ray through a place on
+// the screen. views.py and spaces/projection.py fill it in.
 
 struct View {
     clip_from_render: mat4x4f,
     clip_plane: vec4f,
     eye: vec4f,
-    // For a shadow map: the blur that a unit of depth between an edge and its shadow causes, the
-    // widest blur allowed, the map's width at unit distance, and the depth at which height is 0.
-    // For a probe: the radius of its object.
-    lens: vec4f,
+    lens: vec4f,     // for a shadow map, a `ShadowMapScale`; for a probe, the radius of its object
     purpose: vec4f,  // a shadow map's layer, and whether the view is a mirror's or a probe's
     exit: vec4f,     // the plane of the portal that it looks out of, over that plane's thickness
     unused: array<vec4f, 7>,
@@ -41,9 +40,4 @@ fn direction_at(screen: vec2f) -> vec3f {
     let x_plane = unit(rows[0].xyz - screen.x * rows[3].xyz);
     let y_plane = unit(rows[1].xyz - screen.y * rows[3].xyz);
     return normalize(cross(y_plane, x_plane)) * view_handedness();
-}
-
-// Depth in a shadow map, scaled so that a difference in height is the radius of a shadow's blur.
-fn height_of(lens: vec4f, depth: f32) -> f32 {
-    return lens.x * (lens.w - depth);
 }

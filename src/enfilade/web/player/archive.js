@@ -1,4 +1,5 @@
-// Reading what `archive.py` wrote.
+// Reads what `archive.py` wrote: the index, as descriptors that refer to one another, and the
+// compressed arrays and images, each when it is asked for.
 
 /** @type {(bytes: Uint8Array<ArrayBuffer>) => Response} */
 const inflated = (bytes) =>

@@ -1,20 +1,10 @@
-// Makes the GPU objects that descriptors stand for, as `gpu/runner.py` does.
+// Makes the WebGPU objects that descriptors stand for, as `gpu/objects.py` does. Pipelines and
+// whatever holds data are made ahead, by `prepare`; all else is made when it is first used.
 
 /** @import { Archive } from "./archive.js" */
 
 // Our shaders take derivatives only where all of a pixel's neighbours do, but browsers cannot tell.
 const PREAMBLE = "diagnostic(off, derivative_uniformity);\n";
-
-/** With WebGPU's own spelling of the names. @type {(value: Descriptor) => Descriptor} */
-function camel(value) {
-  if (value === null || typeof value !== "object") return value ?? undefined;
-  if (Array.isArray(value)) return value.map(camel);
-  /** @type {(name: string) => string} */
-  const spelt = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
-  return Object.fromEntries(
-    Object.entries(value).map(([name, part]) => [spelt(name), camel(part)]),
-  );
-}
 
 /** @type {(names: string, flags: Descriptor) => number} */
 const usageOf = (names, flags) => names.split("|").reduce((bits, name) => bits | flags[name], 0);
@@ -105,9 +95,9 @@ export class Objects {
       encoder.setVertexBuffer(slot, this.get(buffer));
     if (draw.indices) {
       encoder.setIndexBuffer(this.get(draw.indices), "uint32");
-      encoder.drawIndexed(draw.count, draw.instances, draw.first, 0, draw.first_instance);
+      encoder.drawIndexed(draw.count, draw.instances, draw.first, 0, draw.firstInstance);
     } else {
-      encoder.draw(draw.count, draw.instances, draw.first, draw.first_instance);
+      encoder.draw(draw.count, draw.instances, draw.first, draw.firstInstance);
     }
   }
 
@@ -131,7 +121,7 @@ export class Objects {
           ...(d.mip === null ? {} : { baseMipLevel: d.mip, mipLevelCount: 1 }),
         });
       case "Sampler":
-        return device.createSampler(camel(d.options));
+        return device.createSampler(d.options);
       case "BindGroup": {
         const entries = d.resources.map(
           (/** @type {Descriptor} */ each, /** @type {number} */ n) => ({
@@ -176,10 +166,10 @@ export class Objects {
 
   /** @param {Descriptor[]} draws */
   bundle(draws) {
-    const { targets, depth_stencil, samples } = draws[0].pipeline;
+    const { targets, depthStencil, samples } = draws[0].pipeline;
     const encoder = this.device.createRenderBundleEncoder({
       colorFormats: targets.map((/** @type {GPUColorTargetState} */ target) => target.format),
-      depthStencilFormat: depth_stencil?.format,
+      depthStencilFormat: depthStencil?.format,
       sampleCount: samples,
     });
     for (const draw of draws) this.draw(encoder, draw);
@@ -188,7 +178,7 @@ export class Objects {
 
   /** @param {Descriptor} entries */
   layout(entries) {
-    return this.once(entries, () => this.device.createBindGroupLayout({ entries: camel(entries) }));
+    return this.once(entries, () => this.device.createBindGroupLayout({ entries }));
   }
 
   /** @param {Descriptor} d */
@@ -203,9 +193,9 @@ export class Objects {
         return device.createComputePipelineAsync({ layout, compute: { module } });
       return device.createRenderPipelineAsync({
         layout,
-        vertex: { module, buffers: camel(d.buffers) },
-        fragment: code.includes("@fragment") ? { module, targets: camel(d.targets) } : undefined,
-        depthStencil: camel(d.depth_stencil),
+        vertex: { module, buffers: d.buffers },
+        fragment: code.includes("@fragment") ? { module, targets: d.targets } : undefined,
+        depthStencil: d.depthStencil ?? undefined,
         multisample: { count: d.samples },
       });
     });

@@ -462,6 +462,369 @@ return py.min(py.max(np.divide(np.subtract(np.add($depth, 1), $level), py.min($d
 export function linksFrom($rows) { let $link; 
 return $rows.flatMap(($each) => !py.bool(($link = PortalLink.of($each))) ? [] : [$link]);
 }
+function view_tree$maxNearFor($link, $pose) { 
+return np.multiply(0.02, py.max(py.float(py.length(np.subtract($link.center, $pose.position))), np.min($link.half)));
+}
+function projection$planeThrough($point, $normal) { 
+return np.array([...$normal, np.negative(np.matmul($normal, $point))]);
+}
+class projection$Projection {
+constructor($clip_from_render, $eye, $depth_scale, $exit_plane, $front_planes) { this.clipFromRender = $clip_from_render; this.eye = $eye; this.depthScale = $depth_scale; this.exitPlane = $exit_plane; this.frontPlanes = $front_planes; }
+}
+function projection$projectionFor($pose, $space, $aspect, $crop, $entry, $max_near) { let $center; let $clip_plane; let $depth_scale; let $exit_plane; let $eye; let $forward; let $front_planes; let $half_height; let $near; let $plane; let $position; let $right; let $rows; let $setback; let $thickness; let $unit_w; let $up; let $w_row; 
+$position = np.divide(np.subtract($pose.position, $space.origin), $space.unit);
+$near = py.min(np.multiply($space.near, $pose.scale), np.divide(py.min(np.divide($pose.distance, 20), $max_near), $space.unit));
+[$right, $up, $forward] = $pose.axes().flatMap(($axis) => [projection$planeThrough($position, $axis)]);
+$unit_w = np.array([0.0, 0, 0, 1]);
+$front_planes = [];
+if (py.bool((py.is($pose.height, null)))) {
+$half_height = $pose.tanHalfFov;
+[$w_row, $eye] = [$forward, np.array([...$position, 1])];
+$clip_plane = np.multiply(np.subtract($forward, np.multiply($near, $unit_w)), 0.999998);
+$depth_scale = np.divide(0.99, np.power(np.add(1, np.multiply(np.power($half_height, 2), np.add(1, np.power($aspect, 2)))), 0.5));
+} else {
+$half_height = np.divide(np.divide($pose.height, 2), $space.unit);
+[$w_row, $eye] = [$unit_w, np.array([...np.negative(py.at($forward, py.slice(null, 3))), 0])];
+$setback = np.divide($pose.setback, $space.unit);
+$depth_scale = np.divide(1, np.add(np.add(np.multiply($space.far, py.max($pose.scale, 1)), $setback), py.float(py.length($position))));
+py.append($front_planes, np.add($forward, np.multiply($setback, $unit_w)));
+$clip_plane = np.multiply($front_planes[0], $depth_scale);
+}
+$exit_plane = np.zeros(4);
+if (py.bool((!py.is($entry, null)))) {
+$center = np.divide(np.subtract(py.at($entry.exit, py.slice(null, 3), 3), $space.origin), $space.unit);
+$plane = projection$planeThrough($center, py.at($entry.exit, py.slice(null, 3), 2));
+$thickness = np.add(np.divide(np.multiply(np.multiply(0.0001, $entry.half[1]), $entry.growth), $space.unit), np.multiply(2e-06, np.max(np.abs($center))));
+$exit_plane = np.divide($plane, np.add($thickness, $space.rounding));
+py.append($front_planes, np.subtract($exit_plane, $unit_w));
+if (py.bool(py.or((!py.is($pose.height, null)), () => (np.less(np.matmul($plane, $eye), np.divide(np.negative($near), 2)))))) {
+$clip_plane = np.multiply($plane, $depth_scale);
+}
+}
+$rows = np.array([np.divide($right, np.multiply($half_height, $aspect)), np.divide($up, $half_height), $clip_plane, $w_row]);
+return new projection$Projection(np.matmul($crop, $rows), $eye, $depth_scale, $exit_plane, $front_planes);
+}
+class view_tree$ViewNode {
+sidePlanes() { let $_; let $high; let $low; let $w; let $x; let $y; 
+[$x, $y, , $w] = this.projection.clipFromRender;
+[$low, $high] = this.bounds;
+return [np.subtract($x, np.multiply($low[0], $w)), np.subtract(np.multiply($high[0], $w), $x), np.subtract($y, np.multiply($low[1], $w)), np.subtract(np.multiply($high[1], $w), $y)];
+}
+scissor($size, $margin) { let $bottom; let $high; let $left; let $low; let $right; let $top; 
+if (py.bool(py.or((py.is($margin, null)), () => (py.is(this.entry, null))))) {
+return null;
+}
+$low = np.divide(np.clip(np.subtract(this.bounds[0], $margin), np.negative(1), 1), 2);
+$high = np.divide(np.clip(np.add(this.bounds[1], $margin), np.negative(1), 1), 2);
+[$left, $top] = np.floor(np.multiply(np.array([np.add(0.5, $low[0]), np.subtract(0.5, $high[1])]), $size));
+[$right, $bottom] = np.ceil(np.multiply(np.array([np.add(0.5, $high[0]), np.subtract(0.5, $low[1])]), $size));
+return [py.int($left), py.int($top), py.int(np.subtract($right, $left)), py.int(np.subtract($bottom, $top))];
+}
+portalVertices() { let $portals; 
+$portals = (py.bool((py.is(this.entry, null))) ? this.portals : [this.entry, ...this.portals]);
+return $portals.flatMap(($portal) => np.tolist($portal.triangles).flatMap(($vertex) => [[...$vertex, ...np.tolist($portal.link.haze), $portal.fade]]));
+}
+constructor($pose, $space, $projection, $bounds, $entry, $depth, $level, $portals, $children) { this.pose = $pose; this.space = $space; this.projection = $projection; this.bounds = $bounds; this.entry = $entry; this.depth = $depth; this.level = $level; this.portals = $portals; this.children = $children; }
+}
+function view_tree$clipPolygon($polygon, $plane) { let $along; let $corners; let $heights; let $last; let $n; 
+$heights = (py.bool((np.greater(py.len($polygon), 0))) ? np.tolist(np.matmul($polygon, $plane)) : []);
+if (py.bool(py.all($heights.flatMap(($height) => [(np.greater($height, 0))])))) {
+return $polygon;
+}
+$corners = [];
+for ($n of py.range(py.len($polygon))) {
+$last = np.mod(np.subtract(np.add($n, py.len($polygon)), 1), py.len($polygon));
+if (py.bool((np.not_equal((np.greater(py.at($heights, $last), 0)), (np.greater(py.at($heights, $n), 0)))))) {
+$along = np.divide(py.at($heights, $last), np.subtract(py.at($heights, $last), py.at($heights, $n)));
+py.append($corners, np.add(py.at($polygon, $last), np.multiply($along, np.subtract(py.at($polygon, $n), py.at($polygon, $last)))));
+}
+if (py.bool((np.greater(py.at($heights, $n), 0)))) {
+py.append($corners, py.at($polygon, $n));
+}
+}
+return np.array($corners);
+}
+function view_tree$portalTriangles($link, $view) { let $clip; let $clip_plane; let $corners; let $eye; let $fans; let $height; let $is_ahead; let $is_perspective; let $offset; let $parts; let $plane; let $points; let $polygon; let $pose; let $projection; let $slack; let $space; let $to_eye; 
+[$pose, $space, $projection] = [$view.pose, $view.space, $view.projection];
+$is_perspective = (py.is($pose.height, null));
+$is_ahead = (np.less(np.matmul(np.subtract($pose.target, $pose.position), $link.normal), 0));
+if (py.bool(!py.bool((py.bool($is_perspective) ? $link.faces($pose.position) : $is_ahead)))) {
+return np.array([]);
+}
+$height = (py.bool($is_perspective) ? $link.inward($pose.position)[2] : Infinity);
+$corners = np.subtract($link.corners(), np.multiply(py.max(np.subtract(np.multiply(1e-07, $link.half[1]), $height), 0), $link.normal));
+$polygon = np.array(np.divide(np.subtract($corners, $space.origin), $space.unit).flatMap(($corner) => [[...$corner, 1]]));
+for ($plane of [...$view.sidePlanes(), ...$projection.frontPlanes]) {
+$polygon = view_tree$clipPolygon($polygon, $plane);
+}
+if (py.bool((np.equal(py.len($polygon), 0)))) {
+return $polygon;
+}
+[$eye, $clip_plane] = [$projection.eye, $projection.clipFromRender[2]];
+$slack = np.divide($space.rounding, np.add(np.add(np.divide(py.abs($height), $space.unit), np.multiply(1.1, $space.rounding)), 1e-30));
+if (py.bool($is_perspective)) {
+$to_eye = np.subtract($eye, $polygon);
+} else {
+$to_eye = np.array($polygon.flatMap(($point) => [np.divide(np.multiply($eye, np.negative(np.matmul($point, $clip_plane))), np.matmul($eye, $clip_plane))]));
+}
+$clip = np.matmul(np.add($polygon, np.multiply(np.add(0.001, $slack), $to_eye)), np.transpose($projection.clipFromRender));
+$offset = np.array([0, 0, np.multiply($space.rounding, py.length(py.at($clip_plane, py.slice(null, 3))))]);
+$points = np.array($clip.flatMap(($point) => [np.divide(np.subtract(py.at($point, py.slice(null, 3)), $offset), $point[3])]));
+$parts = [1, np.negative(1)].flatMap(($side) => [view_tree$clipPolygon($points, np.array([0, 0, $side]))]);
+$fans = $parts.flatMap(($part) => py.range(1, np.subtract(py.len($part), 1)).flatMap(($n) => [0, $n, np.add($n, 1)].flatMap(($i) => [py.at($part, $i)])));
+return (py.bool((np.greater(py.len($fans), 0))) ? np.clip(np.array($fans), [np.negative(1), np.negative(1), 0], 1) : np.array([]));
+}
+class view_tree$ScreenPortal {
+constructor($link, $parent, $triangles, $bounds, $area, $fade) { this.link = $link; this.parent = $parent; this.triangles = $triangles; this.bounds = $bounds; this.area = $area; this.fade = $fade; }
+}
+export class ViewPlanner {
+plan($pose) { let $child; let $max_near; let $portal_count; let $projection; let $root; let $screen; let $space; let $view_count; let $waiting; 
+$space = this.spaceOf($pose.space);
+$max_near = py.min([Infinity, ...this.linksOf($pose.space).flatMap(($link) => [view_tree$maxNearFor($link, $pose)])]);
+$projection = projection$projectionFor($pose, $space, this.aspect, this.crop, null, $max_near);
+$screen = np.array([[np.negative(1.0), np.negative(1)], [1, 1]]);
+$root = new view_tree$ViewNode($pose, $space, $projection, $screen, null, 0, 0, [], []);
+this.findPortals($root);
+[$waiting, $view_count, $portal_count] = [$root.portals, 1, py.len($root.portals)];
+while (py.bool(py.and((np.greater(py.len($waiting), 0)), () => (np.less($view_count, this.maxViews))))) {
+$waiting = py.sorted($waiting, {key: (($portal) => np.negative($portal.area))});
+[$child, $waiting] = [this.lookThrough($waiting[0]), py.at($waiting, py.slice(1, null))];
+if (py.bool((!py.is($child, null)))) {
+if (py.bool((np.less($portal_count, 4096)))) {
+this.findPortals($child);
+}
+py.extend($waiting, $child.portals);
+$view_count = np.add($view_count, 1);
+$portal_count = np.add($portal_count, py.len($child.portals));
+}
+}
+return $root;
+}
+findPortals($view) { let $bounds; let $height; let $high; let $link; let $low; let $triangles; let $width; 
+for ($link of this.linksOf($view.pose.space)) {
+$triangles = view_tree$portalTriangles($link, $view);
+if (py.bool((np.greater(py.len($triangles), 0)))) {
+[$low, $high] = [np.min(py.at($triangles, py.slice(null, null), py.slice(null, 2)), {axis: 0}), np.max(py.at($triangles, py.slice(null, null), py.slice(null, 2)), {axis: 0})];
+[$width, $height] = np.subtract($high, $low);
+$bounds = np.array([$low, $high]);
+py.append($view.portals, new view_tree$ScreenPortal($link, $view, $triangles, $bounds, np.multiply($width, $height), 1));
+}
+}
+}
+lookThrough($portal) { let $bounds; let $child; let $level; let $link; let $max_near; let $parent; let $pixel; let $pose; let $projection; let $space; let $visibility; 
+[$link, $parent] = [$portal.link, $portal.parent];
+$level = (py.bool((np.greater($parent.depth, 0))) ? np.add($parent.level, 1) : $link.firstLevel($parent.pose));
+$visibility = clearness($level, this.maxDepth);
+$space = (py.bool((np.greater($visibility, 0))) ? this.spaceOf($link.to) : null);
+if (py.bool((py.is($space, null)))) {
+return null;
+}
+$portal.fade = np.subtract(1, np.divide($visibility, clearness($parent.level, this.maxDepth)));
+$pose = $parent.pose.carried($link.onward, $link.to);
+$max_near = np.multiply(view_tree$maxNearFor($link, $parent.pose), $link.growth);
+$projection = projection$projectionFor($pose, $space, this.aspect, this.crop, $link, $max_near);
+$pixel = np.divide(2, np.array(this.size));
+$bounds = np.clip(np.add($portal.bounds, np.array([np.negative($pixel), $pixel])), np.negative(1), 1);
+$child = new view_tree$ViewNode($pose, $space, $projection, $bounds, $portal, np.add($parent.depth, 1), $level, [], []);
+py.append($parent.children, $child);
+return $child;
+}
+constructor($space_of, $links_of, $max_depth, $max_views, $size, $aspect, $crop) { this.spaceOf = $space_of; this.linksOf = $links_of; this.maxDepth = $max_depth; this.maxViews = $max_views; this.size = $size; this.aspect = $aspect; this.crop = $crop; }
+}
+class time_slicing$TimeSlicer {
+constructor() { 
+this._credit = 0.0;
+this._last = np.negative(1);
+}
+slice($due, $has_run, $coverage) { let $chosen; let $cost; let $task; let $waiting; 
+$waiting = $due.flatMap(($task) => !py.bool(py.and($task.canWait, () => (py.is_in($task.number, $has_run)))) ? [] : [$task]);
+$cost = py.len($waiting.flatMap(($task) => $task.commands.flatMap(($command) => [$command])));
+this._credit = np.add(this._credit, py.max(np.multiply($coverage, py.min(np.multiply(4, $cost), 120)), 0.34));
+$chosen = [];
+for ($task of py.or($waiting.flatMap(($task) => !py.bool((np.greater($task.number, this._last))) ? [] : [$task]), () => $waiting)) {
+if (py.bool((np.greater_equal(this._credit, 1)))) {
+this._credit = np.subtract(this._credit, py.len($task.commands));
+this._last = $task.number;
+py.append($chosen, $task);
+}
+}
+this._credit = py.min(this._credit, np.mod(this._credit, 1));
+return $due.flatMap(($task) => !py.bool(py.or((py.is_in($task, $chosen)), () => (!py.is_in($task, $waiting)))) ? [] : [$task]);
+}
+}
+function visibility$levelsOfDetail($bounds, $rows, $view, $height) { let $box; let $centers; let $cluster; let $distances; let $eye; let $firsts; let $gaps; let $halves; let $heights; let $is_coarse; let $levels; let $matrix; let $normals; let $pixels; let $planes; let $x_axes; let $y_axes; let $z_axes; 
+$levels = $bounds.widths.flatMap(($_) => [-1]);
+if (py.bool((np.equal(py.len($rows), 0)))) {
+return $levels;
+}
+$firsts = np.multiply(4, np.arange(py.len($bounds.owners)));
+[$x_axes, $y_axes, $z_axes, $centers] = py.range(4).flatMap(($column) => [py.at($rows, np.add($firsts, $column), py.slice(null, 3))]);
+$halves = np.add(np.add(np.abs($x_axes), np.abs($y_axes)), np.abs($z_axes));
+[$matrix, $eye] = [$view.projection.clipFromRender, $view.projection.eye];
+$planes = np.array([...$view.sidePlanes(), $matrix[2]]);
+$normals = np.transpose(py.at($planes, py.slice(null, null), py.slice(null, 3)));
+$heights = np.tolist(np.min(np.add(np.add(np.matmul($centers, $normals), np.matmul($halves, np.abs($normals))), py.at($planes, py.slice(null, null), 3)), {axis: 1}));
+$pixels = np.zeros(py.len($centers));
+if (py.bool((np.greater($height, 0)))) {
+$gaps = np.maximum(np.subtract(np.abs(np.subtract($centers, py.at($eye, py.slice(null, 3)))), $halves), 0);
+$distances = (py.bool((np.not_equal($eye[3], 0))) ? py.length($gaps) : np.add($pixels, 1));
+$pixels = np.divide(np.multiply(2, $distances), np.multiply($height, py.length(py.at($matrix, 1, py.slice(null, 3)))));
+}
+for ([$box, $cluster] of py.enumerate($bounds.owners)) {
+if (py.bool(!py.bool((np.less(py.at($heights, $box), 0))))) {
+$is_coarse = (np.less(py.at($bounds.widths, $cluster), np.multiply(4.5, py.at($pixels, $box))));
+$levels[$cluster] = py.max(py.at($levels, $cluster), (py.bool($is_coarse) ? 0 : 1));
+}
+}
+return $levels;
+}
+class program$ViewPass {
+constructor($attachments, $draws, $margin = null) { this.attachments = $attachments; this.draws = $draws; this.margin = $margin; }
+}
+class program$Blending {
+constructor($balls, $batches, $records, $buffer) { this.balls = $balls; this.batches = $batches; this.records = $records; this.buffer = $buffer; }
+}
+function visibility$backToFront($blending, $balls, $eye) { let $batches; let $centers; let $changes; let $depths; let $objects; let $order; let $ordered; let $radii; let $reaches; let $runs; let $sides; let $starts; 
+[$centers, $radii] = [py.at($balls, py.slice(null, null), py.slice(null, 3)), py.at($balls, py.slice(null, null), 3)];
+$depths = (py.bool((np.not_equal($eye[3], 0))) ? np.power(py.length(np.subtract($centers, py.at($eye, py.slice(null, 3)))), 2) : np.negative(np.matmul($centers, py.at($eye, py.slice(null, 3)))));
+$reaches = (py.bool((np.not_equal($eye[3], 0))) ? np.power($radii, 2) : $radii);
+$order = np.argsort(np.negative(np.concatenate([np.add($depths, $reaches), np.subtract($depths, $reaches)])), {kind: "stable"});
+$sides = np.where((np.less($order, py.len($balls))), 1, 2);
+$objects = np.mod($order, py.len($balls));
+$ordered = np.add(py.at($blending.records, $objects), np.multiply(py.at($sides, py.slice(null, null), null), np.array([0, 0, 1, 0])));
+$batches = py.at($blending.batches, $objects);
+$changes = np.add(np.flatnonzero((np.not_equal(py.at($batches, py.slice(1, null)), py.at($batches, py.slice(null, np.negative(1)))))), 1);
+$starts = [0, ...np.tolist($changes), py.len($order)];
+$runs = py.enumerate(py.at($starts, py.slice(null, np.negative(1)))).flatMap(([$n, $at]) => [[py.int(py.at($batches, $at)), $at, np.subtract(py.at($starts, np.add($n, 1)), $at)]]);
+return [$ordered, $runs];
+}
+class program$Upload {
+constructor($table, $buffer) { this.table = $table; this.buffer = $buffer; }
+}
+class descriptors$Reference {
+constructor($value) { this.value = $value; }
+}
+class program$ClusterDraws {
+constructor($cluster, $draws) { this.cluster = $cluster; this.draws = $draws; }
+}
+class program$BlendedDraws {
+constructor($draws) { this.draws = $draws; }
+}
+class program$PortalDraw {
+constructor($draw, $is_entry) { this.draw = $draw; this.isEntry = $is_entry; }
+}
+export class Executor {
+constructor($program, $host) { 
+this.program = $program;
+[this._host, this._slicer] = [$host, new time_slicing$TimeSlicer()];
+this._written = Object.fromEntries(py.items($program.inputs.places).flatMap(([$name, ]) => [[$name, NaN]]));
+this._clock = 0;
+this._changedAt = ({});
+this._ranAt = ({});
+this._runs = [];
+}
+beginFrame($values, $visitor, $size, $crop, $is_interactive) { 
+$values = ({...$values, ["visitor"]: $visitor, ["@interactive"]: $is_interactive});
+$values["@crop"] = [py.at($crop, 0, 0), py.at($crop, 1, 1), py.at($crop, 0, 3), py.at($crop, 1, 3)];
+$values["@anchor"] = this._host.runTape(this.program.anchor, $values)[0];
+[this._values, this._size, this._isInteractive] = [$values, $size, $is_interactive];
+this._boxes = this._host.runTable(this.program.bounds.boxes, $values);
+}
+run($tasks, $view) { let $due; let $height; let $width; 
+this.beginView($view);
+$due = $tasks.flatMap(($task) => !py.bool(py.and(this._isStale($task), () => this._isNeeded($task))) ? [] : [$task]);
+[$width, $height] = np.subtract($view.bounds[1], $view.bounds[0]);
+if (py.bool(py.and(this._isInteractive, () => (np.less(np.multiply($width, $height), 4))))) {
+$due = this._slicer.slice($due, this._ranAt, np.divide(np.multiply($width, $height), 4));
+}
+this._host.submit($due.flatMap(($task) => this.commandsOf($task).flatMap(($command) => [$command])));
+}
+beginView($view) { let $height; let $name; let $new; let $old; let $program; let $projection; 
+[$program, $projection] = [this.program, $view.projection];
+this._values = np.bitwise_or(this._values, ({["@clip_from_render"]: np.ravel(np.transpose($projection.clipFromRender)), ["@clip_plane"]: $projection.clipFromRender[2], ["@eye"]: $projection.eye, ["@depth_scale"]: $projection.depthScale, ["@exit"]: $projection.exitPlane}));
+this._clock = np.add(this._clock, 1);
+for ([$name, $old] of py.items(this._written)) {
+$new = py.at(this._values, $name);
+if (py.bool(py.and((!py.is($new, $old)), () => np.any((np.not_equal($new, $old)))))) {
+[this._written[$name], this._changedAt[$name]] = [$new, this._clock];
+}
+}
+if (py.bool(py.any(py.items(this._changedAt).flatMap(([, $time]) => [(np.equal($time, this._clock))])))) {
+this._host.writeInputs($program.inputs, this._values);
+}
+[this._view, this._portalVertices] = [$view, $view.portalVertices()];
+if (py.bool(this._portalVertices)) {
+this._host.writeFloats($program.portalVertices, this._portalVertices);
+}
+$height = (py.bool(this._isInteractive) ? this._size[1] : 0);
+this.levels = visibility$levelsOfDetail($program.bounds, this._boxes, $view, $height);
+}
+commandsOf($task) { let $balls; let $command; let $commands; let $draws; let $records; let $rows; let $scissor; 
+this._ranAt[$task.number] = this._clock;
+$commands = [];
+for ($command of $task.commands) {
+if (py.bool(py.isinstance($command, program$Upload))) {
+$rows = this._host.runTable($command.table, this._values);
+this._host.writeFloats($command.buffer, $rows);
+} else {
+if (py.bool(py.isinstance($command, program$Blending))) {
+$balls = this._host.runTable($command.balls, this._values);
+[$records, this._runs] = visibility$backToFront($command, $balls, this._view.projection.eye);
+this._host.writeIntegers($command.buffer, $records);
+} else {
+if (py.bool(py.isinstance($command, program$ViewPass))) {
+$draws = $command.draws.flatMap(($item) => this._filledIn($item).flatMap(($draw) => [$draw]));
+$scissor = this._view.scissor(this._size, $command.margin);
+py.append($commands, py.replace($command.attachments, {draws: [...$draws], scissor: $scissor}));
+} else {
+py.append($commands, $command);
+}
+}
+}
+}
+return $commands;
+}
+_isStale($task) { 
+if (py.bool(py.or((py.is($task.inputs, null)), () => (!py.is_in($task.number, this._ranAt))))) {
+return true;
+}
+return py.any($task.inputs.flatMap(($n) => [(np.greater(py.get(this._changedAt, $n, 0), py.at(this._ranAt, $task.number)))]));
+}
+_isNeeded($task) { 
+return py.or((py.is($task.clusters, null)), () => py.any($task.clusters.flatMap(($n) => [(np.not_equal(py.at(this.levels, $n), -1))])));
+}
+_filledIn($item) { let $end; let $first; let $level; let $runs; let $split; 
+if (py.bool(py.isinstance($item, descriptors$Reference))) {
+return [py.replace($item, {value: np.add(this._view.depth, $item.value)})];
+}
+if (py.bool(py.isinstance($item, program$ClusterDraws))) {
+$level = py.at(this.levels, $item.cluster);
+return (py.bool((np.equal($level, -1))) ? [] : [py.at($item.draws, $level)]);
+}
+if (py.bool(py.isinstance($item, program$BlendedDraws))) {
+$runs = this._runs.flatMap(([$batch, $first, $count]) => [[py.at($item.draws, $batch), $first, $count]]);
+return $runs.flatMap(([$draw, $at, $n]) => !py.bool($draw) ? [] : [py.replace($draw, {firstInstance: $at, instances: $n})]);
+}
+if (py.bool(py.isinstance($item, program$PortalDraw))) {
+$split = (py.bool(this._view.entry) ? py.len(this._view.entry.triangles) : 0);
+[$first, $end] = (py.bool($item.isEntry) ? [0, $split] : [$split, py.len(this._portalVertices)]);
+return (py.bool((np.greater($end, $first))) ? [py.replace($item.draw, {first: $first, count: np.subtract($end, $first)})] : []);
+}
+return [$item];
+}
+}
+export function drawView($view, $executor_of) { let $child; let $executor; let $has_children; let $has_parent; let $schedule; 
+$executor = $executor_of($view.pose.space);
+[$has_parent, $has_children] = [(!py.is($view.entry, null)), (np.greater(py.len($view.children), 0))];
+$schedule = py.at(py.at($executor.program.schedules, py.int($has_parent)), py.int($has_children));
+$executor.run($schedule.before, $view);
+if (py.bool($has_children)) {
+for ($child of $view.children) {
+drawView($child, $executor_of);
+}
+$executor.run($schedule.after, $view);
+}
+}
 function steering$throughLens($pose, $camera) { 
 return py.replace($pose, {fov: $camera.fov, height: py.and($camera.height, () => np.divide(np.multiply($camera.height, $pose.distance), $camera.distance))});
 }

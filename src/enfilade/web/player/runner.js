@@ -1,4 +1,5 @@
-// Runs commands, as `gpu/runner.py` does.
+// Encodes and submits commands (render passes, dispatches and copies), as `gpu/runner.py` does. It
+// knows nothing of what they are for, and so serves the rasteriser and the 2D renderers alike.
 
 import { Objects } from "./objects.js";
 
@@ -31,17 +32,20 @@ export class Runner extends Objects {
     this.device.queue.submit([encoder.finish()]);
   }
 
-  /** No workgroups means a thread for each pixel. @param {GPUCommandEncoder} encoder @param {Descriptor} dispatch */
-  dispatch(encoder, dispatch) {
+  /**
+   * `workgroups` is a count, or a buffer that holds one. 0 means a thread for each pixel.
+   * @param {GPUCommandEncoder} encoder @param {Descriptor} dispatch
+   */
+  dispatch(encoder, { pipeline, groups, workgroups }) {
     const pass = encoder.beginComputePass();
-    pass.setPipeline(this.get(dispatch.pipeline));
-    for (const [index, group] of dispatch.groups.entries())
-      pass.setBindGroup(index, this.get(group));
-    pass.dispatchWorkgroups(dispatch.workgroups || Math.ceil((this.size[0] * this.size[1]) / 64));
+    pass.setPipeline(this.get(pipeline));
+    for (const [index, group] of groups.entries()) pass.setBindGroup(index, this.get(group));
+    if (workgroups.kind === "Buffer") pass.dispatchWorkgroupsIndirect(this.get(workgroups), 0);
+    else pass.dispatchWorkgroups(workgroups || Math.ceil((this.size[0] * this.size[1]) / 64));
     pass.end();
   }
 
-  /** @param {GPUCommandEncoder} encoder @param {Descriptor} step */
+  /** @param {GPUCommandEncoder} encoder @param {Descriptor} renderPass */
   render(encoder, { draws, color, resolve, depth, clear, scissor }) {
     const loadOp = clear ? "clear" : "load";
     const stencil = depth?.texture.format.includes("stencil") && {

@@ -1,4 +1,4 @@
-// The next mipmap level of a texture.
+// Makes a mipmap level from the next larger one: a bilinear lookup averages four of its texels.
 
 @group(0) @binding(0) var larger: texture_2d<f32>;
 @group(0) @binding(1) var smooth_sampler: sampler;

@@ -1,0 +1,119 @@
+"""Recursive portals with the stencil buffer: the passes that draw one view into the picture.
+
+A pixel's stencil value counts the portals through which it is seen, and every draw touches only the
+pixels whose value is the reference. So each view stays inside its portal, however deep it is, with
+no texture to spare. A space's draws go in. Out come the passes before and after the recursion.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from enfilade.gpu.descriptors import Buffer, Draw, Reference, RenderPass, RenderPipeline, View
+from enfilade.gpu.shaders import constants, shader, wgsl
+from enfilade.live.canvas import DEPTH_FORMAT, LIGHT_FORMAT, Canvas
+from enfilade.live.effects import SpacePasses
+from enfilade.live.passes import blit
+from enfilade.live.pipelines import OVER
+from enfilade.live.program import GraphCommand, PortalDraw, ViewDraw, ViewPass
+from enfilade.spaces.topology import MOST_OPENINGS
+
+_VERTEX_BYTES = 28  # position, haze and fade: see `ViewNode.portal_vertices`
+_MOST_VERTICES = 36  # of one portal's triangles, once it is clipped
+PORTAL_VERTICES = Buffer("VERTEX", _VERTEX_BYTES * _MOST_VERTICES * (MOST_OPENINGS + 1))
+_PARENT, _THIS_VIEW, _CHILDREN = Reference(-1), Reference(0), Reference(1)
+
+
+@dataclass(frozen=True, eq=False)
+class SpaceDraws:
+    """What a camera draws of one space."""
+
+    clear: tuple[float, ...]  # the background's colour
+    opaque: tuple[ViewDraw, ...]
+    blended: tuple[ViewDraw, ...]
+    effects: SpacePasses | None
+    has_portals: bool
+
+
+def view_passes(
+    space: SpaceDraws, canvas: Canvas, has_parent: bool, has_children: bool
+) -> tuple[list[GraphCommand], list[GraphCommand]]:
+    background = Buffer.of(np.array(space.clear, np.float32), "VERTEX")
+    passes: list[GraphCommand] = []
+    draws: list[ViewDraw] = []
+
+    def portal(step: str, *, is_entry: bool = False) -> PortalDraw:
+        pipeline = _pipelines(canvas.samples)[step]
+        return PortalDraw(Draw(pipeline, (), vertices=(PORTAL_VERTICES, background)), is_entry)
+
+    def end_pass(resolve: View | None = None) -> None:
+        clear = None if has_parent or passes else space.clear
+        resolve = resolve if canvas.samples > 1 else None
+        attachments = RenderPass((), canvas.color, resolve, canvas.depth, clear)
+        passes.append(ViewPass(attachments, tuple(draws), margin=0))
+        draws.clear()
+
+    if has_parent:
+        # Mark: raise the stencil wherever nothing in the parent's view hides the way in.
+        draws += [_PARENT, portal("mark", is_entry=True)]
+        # Wipe: clear the colour and the depth there.
+        draws += [_THIS_VIEW, portal("wipe", is_entry=True)]
+
+    # Seal: draw this view's own portals as sheets of haze, so that nothing behind them is shaded.
+    draws += [portal("seal")] if space.has_portals else []
+
+    # Draw the opaque things.
+    draws += space.opaque
+
+    # Recurse: here the player draws each child view, by these same steps.
+    if has_children:
+        end_pass()
+        draws += [_THIS_VIEW]
+    recursion = len(passes)
+
+    # Draw the blended things, which may be in front of a portal.
+    draws += space.blended
+
+    # Effect: run the space's screen effect on a copy of the picture. Other spaces have had their
+    # own, so the portals are marked to keep it off them, and unmarked afterwards.
+    if effects := space.effects:
+        end_pass(resolve=canvas.scrap)
+        copy = [blit(canvas.picture, canvas.scrap)] if canvas.samples == 1 else []
+        passes += [*copy, *effects.offscreen]
+        masked = [_THIS_VIEW, portal("mark"), effects.draw, _CHILDREN, portal("unmark"), _THIS_VIEW]
+        draws += masked if space.has_portals else [effects.draw]
+
+    # Close: lower the stencil, give the way in its own depth again, and blend in its haze.
+    if has_parent:
+        draws += [portal("close", is_entry=True)]
+
+    end_pass(resolve=None if has_parent else canvas.picture)
+    return (passes[:recursion], passes[recursion:]) if has_children else (passes, [])
+
+
+@cache
+def _pipelines(samples: int) -> dict[str, RenderPipeline]:
+    def pipeline(color: dict[str, Any], depth_test: str, stencil_op: str) -> RenderPipeline:
+        stencil = {"compare": "equal", "pass_op": stencil_op}
+        depth = {"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": depth_test}
+        depth |= {"stencil_front": stencil, "stencil_back": stencil}
+        is_wipe = (depth_test, stencil_op) == ("always", "keep")
+        code = shader(wgsl("live/portal"), constants(IS_WIPE=is_wipe, IS_FADED="blend" in color))
+        return RenderPipeline(code, [color | {"format": LIGHT_FORMAT}], layouts, depth, samples)
+
+    position = {"shader_location": 0, "offset": 0, "format": "float32x3"}
+    haze = {"shader_location": 1, "offset": 12, "format": "float32x4"}
+    background = {"shader_location": 2, "offset": 0, "format": "float32x4"}
+    layouts = [
+        {"array_stride": _VERTEX_BYTES, "step_mode": "vertex", "attributes": [position, haze]},
+        {"array_stride": 16, "step_mode": "instance", "attributes": [background]},
+    ]
+    return {
+        "mark": pipeline({"write_mask": 0}, "less-equal", "increment-clamp"),
+        "wipe": pipeline({}, "always", "keep"),
+        "seal": pipeline({}, "less", "keep"),
+        "unmark": pipeline({"write_mask": 0}, "always", "decrement-clamp"),
+        "close": pipeline({"blend": OVER}, "always", "decrement-clamp"),
+    }

@@ -1,0 +1,18 @@
+// All that the translated executor asks of the page: `live/host.py`, method for method.
+
+import { packInputs } from "./runner.js";
+import { runTable, runTape } from "./tape.js";
+
+/** @param {import("./runner.js").Runner} runner */
+export const hostFor = (runner) => ({
+  runTape,
+  runTable,
+  /** @type {(inputs: Inputs, values: Values) => void} */
+  writeInputs: (inputs, values) => runner.write(inputs.buffer, packInputs(inputs, values)),
+  /** @type {(buffer: Descriptor, rows: Vector[]) => void} */
+  writeFloats: (buffer, rows) => runner.write(buffer, new Float32Array(rows.flat())),
+  /** @type {(buffer: Descriptor, rows: Vector[]) => void} */
+  writeIntegers: (buffer, rows) => runner.write(buffer, new Uint32Array(rows.flat())),
+  /** @type {(commands: Descriptor[]) => void} */
+  submit: (commands) => runner.run(commands),
+});

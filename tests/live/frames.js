@@ -1,0 +1,32 @@
+// Draws frames with the page's player, and prints what it asks of the GPU; see test_page_player.py.
+
+import { json } from "node:stream/consumers";
+import { Archive } from "../../src/enfilade/web/player/archive.js";
+import { Player } from "../../src/enfilade/web/player/player.js";
+import { Pose } from "../../src/enfilade/web/player/portable.js";
+import { PortalGraph } from "../../src/enfilade/web/player/portal_graph.js";
+
+const [index, blobs] = await json(process.stdin);
+const contents = await Archive.contents(index);
+let log = [];
+
+const numbersOf = (item) => [
+  ...["value", "count", "first", "instances", "firstInstance"].flatMap((name) => item[name] ?? []),
+  ...(item.scissor ?? []),
+  ...(item.draws ?? []).flatMap(numbersOf),
+];
+const runner = {
+  size: contents.size,
+  prepare() {},
+  write: (_, numbers) => log.push(...numbers),
+  run: (commands) => log.push(commands.length, ...commands.flatMap(numbersOf)),
+};
+const player = new Player(contents, new PortalGraph(contents.layout, new Archive(blobs)), runner);
+for (const space of contents.programs.keys()) await player.prepare(space);
+
+const logs = contents.frames.map(([values, pose, isInteractive]) => {
+  log = [];
+  player.draw(values, new Pose(...pose), isInteractive);
+  return log;
+});
+console.log(JSON.stringify(logs));
