@@ -10,10 +10,14 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import flat, museum, sdf, web
+from enfilade.interface.actions import When
+from enfilade.interface.keymap import Keymaps
+from enfilade.spaces.portal_graph import PortalGraph
 from tests.support.browser import CHROMIUM, Tab, chromium
 from tests.support.needs import require
 
 NASTY = '</script><img src=x onerror="alert(1)"> <!-- $index ${title} & é Ω'
+COARSE = {"device_scale_factor": 0.25}  # the layout of a larger page, with few pixels to draw
 
 
 @pytest.fixture(scope="module")
@@ -78,20 +82,20 @@ def test_a_photograph_keeps_its_colours(tab, tmp_path):
 
 
 def test_keys_walk_through_a_door_and_the_link_follows(rooms, tab):
-    page = tab().open(rooms, "").page
+    page = tab(**COARSE).open(rooms, "").page
     page.keyboard.down("w")
     page.wait_for_selector("body[data-space='1']", state="attached")
     page.keyboard.up("w")
     assert page.inner_text("#room") == "Salle d'été"
     assert page.get_attribute("[aria-current]", "title") == "Salle d'été"
-    again = tab().open(rooms, page.url.partition("#")[2]).page
+    again = tab(**COARSE).open(rooms, page.url.partition("#")[2]).page
     assert again.inner_text("#room") == "Salle d'été"
     again.click("#plan button[title=Hall]")
     again.wait_for_selector("body[data-space='0']", state="attached")
 
 
 def test_sliders_work_and_users_text_stays_text(rooms, tab):
-    opened = tab().open(rooms, "time=0")
+    opened = tab(**COARSE).open(rooms, "time=0")
     page = opened.page
     assert page.title() == page.text_content("h3") == page.text_content("#sliders span") == NASTY
     assert "A red ball." in page.locator("main").aria_snapshot()
@@ -103,18 +107,64 @@ def test_sliders_work_and_users_text_stays_text(rooms, tab):
 
 
 def test_a_click_captures_the_mouse_and_a_finger_walks(rooms, tab):
-    page = tab().open(rooms, "hud=0").page
+    page = tab(**COARSE).open(rooms, "hud=0").page
     page.mouse.click(240, 135)
     page.wait_for_selector("#view:focus")
     page.wait_for_timeout(300)
     assert page.evaluate("document.pointerLockElement?.id") == "view"
 
-    page = tab(has_touch=True).open(rooms, "hud=0").page
+    page = tab(has_touch=True, **COARSE).open(rooms, "hud=0").page
     touches = page.context.new_cdp_session(page)
     for kind, y in (("touchStart", 200), ("touchMove", 120)):
         touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": 90, "y": y}]})
     page.wait_for_selector("body[data-space='1']", state="attached")
     assert "room=Salle" in page.url
+
+
+def test_the_page_takes_each_key_that_its_help_names(tab, tmp_path):
+    red = ef.Slider("red", 0.5, min=0, max=1)
+    scene = ef.Scene(
+        ef.Object(ef.Box(), ef.Unlit((red, 0, 0))), camera=ef.Camera((0, 0, 4), (0, 0, 0))
+    )
+    ef.publish(scene, tmp_path / "a.html")
+    opened = tab(**COARSE).open(tmp_path / "a.html", "time=2")
+    page, keymaps = opened.page, Keymaps(When.PAGE | When.WITH_GROUND, PortalGraph(scene, 1))
+
+    def shows(slider, text):
+        page.wait_for_selector(f"#value-{slider}:text-is('{text}')")
+
+    page.keyboard.press("Shift+Period"), shows(1, "3")
+    page.keyboard.press("Home"), shows(1, "0")
+    page.focus("#sliders input"), page.keyboard.press("-"), shows(0, "0.475")
+    page.focus("#view")
+    page.evaluate(
+        "addEventListener('keydown', (event) => { window.taken = event.defaultPrevented })"
+    )
+    for is_orbiting in (False, True):
+        rows = keymaps.get(0, is_orbiting, True).help
+        page.wait_for_selector(f"#help dd:text-is('{rows[0].text}')", state="attached")
+        assert page.locator("#help dt").all_text_contents() == [row.label for row in rows]
+        keys = [name for row in rows for name in row.inputs if len(name) == 1 or name[0].isupper()]
+        for key in (*keys, "t", "Tab"):  # the last two are the window's alone
+            if key != "o":
+                page.keyboard.press(key)
+                assert page.evaluate("taken") == (key in keys), key
+        page.focus("#view")
+        # F, which was among the keys, has left the orbit if there was one.
+        page.keyboard.press("o")
+    opened.settle()
+
+
+def test_two_fingers_pinch(tab, tmp_path):
+    ef.publish(ef.Scene(ef.Object(ef.Sphere(), ef.Unlit((1, 0, 0)))), tmp_path / "a.html")
+    opened = tab((160, 90), has_touch=True).open(tmp_path / "a.html")
+    before = middle_of((255, 0, 0), opened.pixels())
+    touches = opened.page.context.new_cdp_session(opened.page)
+    for kind, half in (("touchStart", 60), ("touchMove", 30)):
+        points = [{"x": 80 + side * half, "y": 45, "id": side + 1} for side in (-1, 1)]
+        touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    opened.page.wait_for_timeout(500)
+    assert middle_of((255, 0, 0), opened.settle().pixels())[2] == approx(before[2] / 4, rel=0.25)
 
 
 def test_a_key_puts_a_portal_under_the_crosshair(tab, tmp_path):

@@ -1,13 +1,16 @@
 import shutil
 
 import numpy as np
+import pygame
 import pytest
 from pytest import approx
 
 import enfilade as ef
 from enfilade.scene.camera import Pose
 from enfilade.walking import steering
+from enfilade.window.events import key_names
 from enfilade.window.resolution import Resolution
+from tests.interface.test_actions import every_action
 from tests.support.desktop import Window, until, virtual_screen
 from tests.support.needs import require
 
@@ -66,6 +69,20 @@ def test_keys_walk_and_turn(window):
     assert window.process.wait(30) == 0
     how = "straight to the screen" if ef.chosen_adapter().can_present else "by copying frames"
     assert how in window.log.read_text()
+
+
+def test_sdl_can_name_every_key_in_the_table(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    pygame.display.init()
+    names = set()
+    for constant, value in vars(pygame).items():
+        if constant.startswith(("K_", "KSCAN_")):
+            key, scancode = (value, 0) if constant.startswith("K_") else (pygame.K_a, value)
+            names.update(key_names(pygame.Event(pygame.KEYDOWN, key=key, scancode=scancode)))
+    pygame.display.quit()
+    inputs = {name for table in every_action() for action in table for name in action.inputs}
+    keys = {name.removeprefix("Control+") for name in inputs if len(name) == 1 or name[0].isupper()}
+    assert {"KeyW", "Digit0", "+", "F12"} < keys and keys | {"Enter"} <= names
 
 
 def test_a_click_captures_the_mouse_and_escape_frees_it(window):

@@ -161,16 +161,16 @@ def _orbiting() -> Iterator[Action]:
 
 
 def _viewing(context: Context) -> Iterator[Action]:
-    def go_to(space: Value, onward: int = 0) -> list[Statement]:
-        """If that room could not be compiled, the host may go `onward` from it."""
-        return [_CLOSE_PLAN, assign({state.SPACE: space}), call("go_to", state.SPACE, onward)]
+    def go_to(space: Value, step: int = 0) -> list[Statement]:
+        jump = call("go_to", state.SPACE, step, context.rooms)
+        return [_CLOSE_PLAN, assign({state.SPACE: space}), jump]
 
     museum, free_mouse = When.IN_A_MUSEUM, call("release_mouse")
     yield Action("fly or land", {"f": [call("toggle_flying")]}, When.WITH_GROUND)
-    orbit = [call("toggle_orbiting"), free_mouse]
+    orbit = [call("toggle_orbiting"), assign({state.ORBITING: ~state.ORBITING}), free_mouse]
     yield Action("start or stop orbiting", {"o": orbit}, When.NOT_IN_A_MUSEUM)
     plan = [_toggle("plan"), free_mouse]
-    yield Action("show or hide the plan, whose rooms can be clicked", {"m": plan}, museum)
+    yield Action("show the plan, where a click goes to a room", {"m": plan}, museum)
     yield Action("", {"plan button": plan, "room button": go_to(AMOUNT)}, museum)
     digits = {f"Digit{(room + 1) % 10}": go_to(room) for room in range(min(context.rooms, 10))}
     yield Action("go to that room", digits, museum)

@@ -1,23 +1,26 @@
-"""The interpreter of keymaps. `web/player/controller.js` is its twin.
+"""The interpreter of keymaps, in portable Python, so that the page runs this same code.
 
 Named inputs go in, from a host. For each, the controller runs the statements that the current
 keymap binds to it. What comes out is new values for the scene, a new state of the interface, and
 calls of the host's commands. It knows no key and no action by name.
 """
 
-import math
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+
+from enfilade.arrays import Array
 from enfilade.interface.keymap import Keymap
-from enfilade.interface.state import INITIAL_STATE, PAUSED, Statement
-from enfilade.maths.expression import Expr
+from enfilade.interface.state import INITIAL_STATE, PANELS, Statement
 from enfilade.maths.tape import Tape
 
-Commands = Mapping[str, Callable[..., object]]
+Commands = dict[str, Callable[..., object]]
 
 
-class SliderReading(NamedTuple):
+@dataclass(frozen=True)
+class SliderReading:
     name: str
     value: float
     min: float
@@ -27,66 +30,86 @@ class SliderReading(NamedTuple):
 
 class Controller:
     def __init__(
-        self, values: dict[str, Any], keymap_for: Callable[[bool], Keymap], commands: Commands
+        self,
+        values: dict[str, Any],
+        keymap_for: Callable[[int, bool, bool], Keymap],
+        run_tape: Callable[[Tape, Mapping[str, Any]], list[Array]],
     ) -> None:
-        """`keymap_for` is told whether the clock is stopped; the host knows the rest."""
-        self.values = values  # the scene's and the time; replaced at each change, never altered
-        self.state = dict(INITIAL_STATE)
-        self.held: set[str] = set()
-        self._tapped: set[str] = set()  # since the last frame, so that a short tap still counts
-        self._keymap_for = keymap_for
-        self._commands = {"require": bool, **commands}
+        """`keymap_for` takes the space, whether it is orbited and whether time is paused."""
+        self.values = values  # with the time; replaced at each change, never altered
+        self.state = {**INITIAL_STATE}
+        self.commands: Commands = {"require": bool}  # and those that the host adds
+        self._keymap_for, self._run_tape = keymap_for, run_tape
+        self._held: dict[str, bool] = {}
+        self._tapped: dict[str, bool] = {}  # since the last frame, so that a short tap counts
 
-    def __getitem__(self, variable: Expr) -> Any:
-        return self.state[variable.data.name]
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.state["@paused"])
+
+    @property
+    def panel(self) -> str:
+        return PANELS[int(self.state["@panel"])]
 
     @property
     def keymap(self) -> Keymap:
-        return self._keymap_for(bool(self[PAUSED]))
+        return self._keymap_for(
+            int(self.state["@space"]), bool(self.state["@orbiting"]), self.is_paused
+        )
 
     @property
-    def sliders(self) -> tuple[SliderReading, ...]:
+    def sliders(self) -> list[SliderReading]:
         rows = zip(self.keymap.sliders, self.evaluate(self.keymap.readings), strict=True)
-        return tuple(SliderReading(name, *numbers) for name, numbers in rows)
+        return [SliderReading(name, *numbers) for name, numbers in rows]
 
     def evaluate(self, tape: Tape) -> list[list[float]]:
-        return [output.tolist() for output in tape.run(self.values | self.state)]
+        return [output.tolist() for output in self._run_tape(tape, self.values | self.state)]
 
-    def set(self, **variables: Any) -> None:
-        """Set variables of the interface, named without their "@"."""
-        self.state |= {f"@{name}": value for name, value in variables.items()}
+    def set(self, variables: Mapping[str, Any]) -> None:
+        self.state = {**self.state, **variables}
 
-    def fire(self, name: str, **event: Any) -> bool:
+    def fire(self, name: str, amount: float = 0) -> bool:
         """Run what an input is bound to. Returns whether it is bound, and ran to its end."""
-        self.set(**event)
+        self.state["@amount"] = amount
         binding = self.keymap.bindings.get(name)
-        return binding is not None and all(map(self._execute, binding.statements))
+        for statement in binding.statements if binding else []:
+            if not self._execute(statement):
+                return False
+        return binding is not None
 
-    def press(self, key: str, is_repeat: bool) -> None:
-        self.held.add(key)
-        self._tapped.add(key)
+    def key_down(self, key: str) -> bool:
+        """Also for each repeat of a key that stays down. Returns whether the key is bound."""
         binding = self.keymap.bindings.get(key)
-        if binding and (
-            binding.trigger == "repeat" or (binding.trigger == "press" and not is_repeat)
-        ):
+        triggers = ["repeat"] if self._held.get(key) else ["repeat", "press"]
+        self._held[key] = self._tapped[key] = True
+        if binding and binding.trigger in triggers:
             self.fire(key)
+        return binding is not None
+
+    def key_up(self, key: str) -> None:
+        self._held[key] = False
+
+    def lose_focus(self) -> None:
+        self._held, self.state["@shift"] = {}, 0
 
     def advance(self, seconds: float) -> None:
         """Move on by a frame, in which each key that is held acts once."""
-        down, self._tapped = self.held | self._tapped, set()
-        self.fire("frame start", seconds=seconds)
+        down, self._tapped = self._held | self._tapped, {}
+        self.state["@seconds"] = seconds
+        self.fire("frame start")
         for key, binding in self.keymap.bindings.items():
-            if binding.trigger == "hold" and key in down:
+            if binding.trigger == "hold" and down.get(key):
                 self.fire(key)
         self.fire("frame end")
 
     def _execute(self, statement: Statement) -> bool:
         numbers = [number for output in self.evaluate(statement.tape) for number in output]
-        if not all(map(math.isfinite, numbers)):
+        if not all(abs(number) < np.inf for number in numbers):
             return False
         if statement.command:
-            return self._commands[statement.command](*numbers) is not False
-        self.values = dict(self.values)
+            return self.commands[statement.command](*numbers) is not False
+        self.values = {**self.values}
         for name, number in zip(statement.targets, numbers, strict=True):
-            (self.state if name.startswith("@") else self.values)[name] = number
+            variables = self.state if name in self.state else self.values
+            variables[name] = number
         return True

@@ -21,7 +21,8 @@ _LABELS = {"-": "−", "=": "+", "Escape": "Esc", "Period": "Full stop", "Contro
 _LABELS |= {"PageUp": "Page Up", "PageDown": "Page Down"}
 
 
-class Binding(NamedTuple):
+@dataclass(frozen=True)
+class Binding:
     trigger: Trigger
     statements: tuple[Statement, ...]
 

@@ -32,6 +32,7 @@ VIEW_HEIGHT = _variable("height", 1)
 
 # What a host says about a 3D view, after each frame's movement.
 SPACE = _variable("space")
+ORBITING = _variable("orbiting")
 EYE = _variable("eye", (0, 0, 0))
 RIGHT = _variable("right", (1, 0, 0))  # the view's x axis
 CAMERA_TARGET = _variable("target", (0, 0, 0))  # of the scene's own camera

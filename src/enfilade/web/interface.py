@@ -12,7 +12,6 @@ from typing import Any
 from enfilade.interface import theme
 from enfilade.interface.keymap import Keymaps
 from enfilade.interface.minimap import COMPASS, COMPASS_LETTER, MARKER, Box, Minimap, Polygon
-from enfilade.interface.state import INITIAL_STATE, PANELS
 
 _BOTH = (False, True)
 
@@ -26,9 +25,7 @@ def interface_data(
 ) -> dict[str, Any]:
     modes = (False,) if minimap else _BOTH  # nobody orbits a museum
     return {
-        "state": INITIAL_STATE,
         "values": {**values, "time": 0.0},
-        "panels": PANELS,
         "keymaps": [
             [[keymaps.get(space, is_orbiting, paused) for paused in _BOTH] for is_orbiting in modes]
             for space in range(spaces)

@@ -43,21 +43,22 @@ class EventReader:
     def read(self, targets: Targets) -> None:
         """Pass on all the events since the last frame."""
         window, controller = self._window, self._controller
-        controller.set(height=window.size[1] / window.pixel_ratio)
+        controller.set({"@height": window.size[1] / window.pixel_ratio})
         for event in pygame.event.get():
             match event.type:
                 case pygame.QUIT | pygame.WINDOWCLOSE:
                     window.is_open = False
                 case pygame.WINDOWFOCUSLOST:
-                    controller.held.clear()
+                    controller.lose_focus()
                     window.capture_mouse(False)
                 case pygame.KEYDOWN | pygame.KEYUP:
                     self._key(event)
                 case pygame.MOUSEWHEEL:
                     self._point_at(pygame.mouse.get_pos())
-                    controller.fire("wheel", amount=event.precise_y)
+                    controller.fire("wheel", event.precise_y)
                 case pygame.MOUSEMOTION if window.has_mouse:
-                    controller.fire("captured mouse", delta=event.rel)
+                    controller.set({"@delta": event.rel})
+                    controller.fire("captured mouse")
                 case pygame.MOUSEMOTION:
                     self._move(event.pos, targets)
                 case pygame.MOUSEBUTTONDOWN if event.button in _BUTTONS and not window.has_mouse:
@@ -67,14 +68,14 @@ class EventReader:
 
     def _key(self, event: pygame.Event) -> None:
         controller, names = self._controller, key_names(event)
-        controller.set(shift=bool(event.mod & pygame.KMOD_SHIFT))
-        if event.type == pygame.KEYUP:
-            controller.held.difference_update(names)
-        elif event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
-            controller.fire(f"Control+{names[0]}")
-        elif not event.mod & pygame.KMOD_LALT:  # such as Alt+Tab, which is the desktop's
-            for name in names:
-                controller.press(name, is_repeat=name in controller.held)
+        controller.set({"@shift": bool(event.mod & pygame.KMOD_SHIFT)})
+        for name in names:
+            if event.type == pygame.KEYUP:
+                controller.key_up(name)
+            elif event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
+                controller.fire(f"Control+{name}")
+            elif not event.mod & pygame.KMOD_LALT:  # such as Alt+Tab, which is the desktop's
+                controller.key_down(name)
 
     def _press(self, event: pygame.Event, targets: Targets) -> None:
         pixel = pygame.Vector2(event.pos) * self._window.pixel_ratio
@@ -84,7 +85,7 @@ class EventReader:
                 return self._move(event.pos, targets)
         for room, box in enumerate(targets.rooms):
             if box.collidepoint(pixel):
-                self._controller.fire("room button", amount=room)
+                self._controller.fire("room button", room)
                 return None
         self._button, self._pressed_at = event.button, pygame.Vector2(event.pos)
         self._point_at(event.pos)
@@ -98,7 +99,7 @@ class EventReader:
             fraction = (position[0] * self._window.pixel_ratio - box.left) / box.width
             for slider in self._controller.sliders[self._slider :][:1]:  # unless it has just gone
                 value = slider.min + fraction * (slider.max - slider.min)
-                self._controller.fire(f"slider {self._slider}", amount=value)
+                self._controller.fire(f"slider {self._slider}", value)
 
     def _release(self, event: pygame.Event) -> None:
         if self._button:
@@ -110,5 +111,5 @@ class EventReader:
     def _point_at(self, position: tuple[int, int]) -> None:
         at, size = pygame.Vector2(position), pygame.Vector2(self._window.size)
         pointer, delta = at - size / self._window.pixel_ratio / 2, at - self._last_at
-        self._controller.set(pointer=tuple(pointer), delta=tuple(delta))
+        self._controller.set({"@pointer": tuple(pointer), "@delta": tuple(delta)})
         self._last_at = at

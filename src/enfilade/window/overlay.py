@@ -40,6 +40,7 @@ class Contents:
     size: tuple[int, int]
     pixel_ratio: float = 1
     status: tuple[str, ...] = ()
+    rate: str = ""
     help: tuple[HelpRow, ...] = ()
     sliders: tuple[SliderReading, ...] = ()
     message: str = ""
@@ -68,7 +69,9 @@ class Overlay:
         self._scale = contents.scale
         self._surface = pygame.Surface(contents.size, pygame.SRCALPHA)
         self._inset = round((_MARGIN + _PADDING) * self._scale)
-        parts = (isolated(part[:60]) for part in contents.status if part)
+        parts = (
+            isolated(part[:60]) for part in (*contents.status, contents.rate, "H for help") if part
+        )
         status = self._text("  ·  ".join(parts), TEXT)
         box = self._panel(status.get_rect(topleft=(self._inset, self._inset)), BACKDROP, status)
         if contents.has_crosshair:

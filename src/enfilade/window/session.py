@@ -9,7 +9,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
@@ -21,11 +20,11 @@ from enfilade.errors import EnfiladeError
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.gpu.runner import Runner
-from enfilade.interface.controller import Commands, Controller
-from enfilade.interface.keymap import Keymap
-from enfilade.interface.state import PANEL, PANELS
+from enfilade.interface.controller import Controller
+from enfilade.interface.keymap import Keymaps
 from enfilade.io.files import unused_name
 from enfilade.io.picture import Picture
+from enfilade.maths.tape import Tape
 from enfilade.post.display import OVERLAY
 from enfilade.post.draws import draw_passes
 from enfilade.scene.motion import setting_values
@@ -50,21 +49,17 @@ def say(line: str, stream: TextIO | None) -> None:
 
 
 class Session(ABC):
-    def __init__(
-        self,
-        window: SdlWindow,
-        scene: Scene | flat.Scene,
-        values: dict[str, float],
-        commands: Commands,
-    ) -> None:
+    _keymaps: Keymaps
+
+    def __init__(self, window: SdlWindow, scene: Scene | flat.Scene) -> None:
         self._window, self._scene = window, scene
-        own: Commands = {
+        self._controller = Controller({}, lambda *key: self._keymaps.get(*key), Tape.run)
+        self._controller.commands |= {
             "capture_mouse": lambda: window.capture_mouse(True),
             "release_mouse": lambda: window.capture_mouse(False),
             "screenshot": lambda: setattr(self, "_wants_screenshot", True),
             "quit": lambda: setattr(window, "is_open", False),
         }
-        self._controller = Controller(values, self._keymap, {**own, **commands})
         self._events, self._overlay = EventReader(window, self._controller), Overlay()
         self._clock = pygame.Clock()
         self._rate = self._error = self._notice = ""
@@ -77,9 +72,6 @@ class Session(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
-
-    @abstractmethod
-    def _keymap(self, is_paused: bool) -> Keymap: ...
 
     @abstractmethod
     def _change_to(self, scene: Any, values: dict[str, float]) -> None:
@@ -156,22 +148,20 @@ class Session(ABC):
 
     def _update_overlay(self, now: float, size: Size) -> None:
         controller = self._controller
-        keymap, panel = controller.keymap, PANELS[int(controller[PANEL])]
+        keymap, panel = controller.keymap, controller.panel
         notice = self._notice if now < self._notice_ends else ""
-        contents = self._completed(
-            Contents(
-                size,
-                self._window.pixel_ratio,
-                status=(self._progress()[0] or self._rate,),
-                help=keymap.help if panel == "help" else (),
-                sliders=controller.sliders,
-                message=notice or self._error,
-                is_error=not notice,
-                has_crosshair=keymap.crosshair,
-                is_minimap_large=panel == "plan",
-            )
+        contents = Contents(
+            size,
+            self._window.pixel_ratio,
+            rate=self._progress()[0] or self._rate,
+            help=keymap.help if panel == "help" else (),
+            sliders=tuple(controller.sliders),
+            message=notice or self._error,
+            is_error=not notice,
+            has_crosshair=keymap.crosshair,
+            is_minimap_large=panel == "plan",
         )
-        contents = replace(contents, status=(*contents.status, "H for help"))
+        contents = self._completed(contents)
         if not self._shown or self._shown.size != size:
             self._layer = View(Texture("rgba8unorm", "TEXTURE_BINDING|COPY_DST", (*size, 1)))
             target = View(Texture(self._window.format, "RENDER_ATTACHMENT|COPY_SRC", (*size, 1)))

@@ -14,10 +14,9 @@ from enfilade.flat.bench import Bench
 from enfilade.flat.passes import Options, job_for
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.gpu.runner import Runner
-from enfilade.interface import state
 from enfilade.interface.actions import When
 from enfilade.interface.arranging import Arrangement
-from enfilade.interface.keymap import Keymap, Keymaps
+from enfilade.interface.keymap import Keymaps
 from enfilade.io.picture import Picture
 from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT
 from enfilade.live.present import displaying
@@ -40,15 +39,13 @@ class Viewer2d(Session):
         self._last_steered = -SETTLING_TIME
         self._light = View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
         self._present_from(Runner(), View(Texture("rgba8unorm", DRAWN_AND_READ, None)))
-        super().__init__(window, scene, values, {"report": self._report})
+        super().__init__(window, scene)
+        self._controller.commands["report"] = self._report
         self._change_to(scene, values | {"time": 0.0})
         self._settings = self._current_settings()
 
     def close(self) -> None:
         self._runner.wait()
-
-    def _keymap(self, is_paused: bool) -> Keymap:
-        return self._keymaps.get(0, False, is_paused)
 
     def _report(self, x: float, y: float, degrees: float) -> None:
         self._notify(f"position=({x:.3f}, {y:.3f}), rotation={degrees:.1f}")
@@ -59,7 +56,7 @@ class Viewer2d(Session):
         self._compile(arrangement, arrangement.constants(values, 0), values, self._window.size)
         self._arrangement, self._keymaps = arrangement, Keymaps(When.WINDOW, arrangement)
         self._controller.values = values
-        self._controller.set(selected=0, dragging=0)
+        self._controller.set({"@selected": 0, "@dragging": 0})
 
     def _compile(
         self,
@@ -86,13 +83,13 @@ class Viewer2d(Session):
     def _current_settings(self) -> dict[str, float]:
         """What the visitor has set. While the clock is stopped, the time is one of those."""
         values = self._controller.values
-        return values if self._controller[state.PAUSED] else values | {"time": -1.0}
+        return values if self._controller.is_paused else values | {"time": -1.0}
 
     def _step(self, seconds: float, size: Size) -> bool:
         self._read_input(seconds)
         controller, now = self._controller, time.perf_counter()
         values, settings = controller.values, self._current_settings()
-        constants = self._arrangement.constants(values, int(controller[state.SELECTED]))
+        constants = self._arrangement.constants(values, int(controller.state["@selected"]))
         if (constants, size) != self._compiled_for:
             self._compile(self._arrangement, constants, values, size)
         if settings != self._settings:
@@ -100,7 +97,7 @@ class Viewer2d(Session):
 
         is_steered = now - self._last_steered < SETTLING_TIME
         scene = self._arrangement.original
-        is_animated = "time" in scene.input_names and not controller[state.PAUSED]
+        is_animated = "time" in scene.input_names and not controller.is_paused
         self._is_moving = is_steered or is_animated
         scale = self._resolution.scale(is_steered=is_steered, is_animated=is_animated)
         drawn_size = _scaled(size, scale)
@@ -132,7 +129,7 @@ class Viewer2d(Session):
         return "" if self._is_moving else f"{self._samples} samples", self._size
 
     def _completed(self, contents: Contents) -> Contents:
-        return replace(contents, status=(*contents.status, "drag things to move them"))
+        return replace(contents, status=("Drag things to move them",))
 
     def _picture(self, size: Size) -> Picture:
         light = self._bench.sums(self._size) / max(self._samples, 1)

@@ -12,17 +12,14 @@ from typing import Any
 import numpy as np
 
 from enfilade.errors import EnfiladeError
-from enfilade.interface import state
 from enfilade.interface.actions import When
-from enfilade.interface.controller import Commands
-from enfilade.interface.keymap import Keymap, Keymaps
+from enfilade.interface.keymap import Keymaps
 from enfilade.interface.minimap import Minimap
+from enfilade.interface.navigation import connect, observe
 from enfilade.io.picture import Picture
 from enfilade.scene.camera import Pose
 from enfilade.scene.scene import Scene
 from enfilade.spaces.portal_graph import PortalGraph
-from enfilade.walking import steering
-from enfilade.walking.aiming import aim
 from enfilade.window.navigator import Navigator
 from enfilade.window.overlay import Contents
 from enfilade.window.sdl_window import SdlWindow
@@ -38,12 +35,11 @@ class Viewer3d(Session):
     def __init__(
         self, window: SdlWindow, scene: Scene, values: dict[str, float], is_orbiting: bool
     ) -> None:
-        self._window, values = window, values | {"time": 0.0}
+        super().__init__(window, scene)
+        values = values | {"time": 0.0}
         self._load(Navigator(self._graph_for(scene), values, is_orbiting), values)
-        super().__init__(window, scene, values, self._commands())
         self._entered, self._last_steered = time.perf_counter(), -SETTLING_TIME
         self._subject = (*subject_of(values, self._navigator.pose), False)
-        self._observe()
 
     def close(self) -> None:
         self._viewport.preloader.close()
@@ -58,8 +54,6 @@ class Viewer3d(Session):
         navigator.take_over(self._navigator, values)
         self._load(navigator, values)
         old_viewport.preloader.close()
-        self._controller.values = values
-        self._controller.set(tracing=0)
 
     def _graph_for(self, scene: Scene) -> PortalGraph:
         width, height = self._window.size
@@ -75,45 +69,8 @@ class Viewer3d(Session):
         self._navigator, self._viewport, self._space = navigator, viewport, pose.space
         self._keymaps = Keymaps(When.WINDOW | When.WITH_GROUND, graph)
         self._present_from(viewport.runner, viewport.shown)
-
-    def _keymap(self, is_paused: bool) -> Keymap:
-        return self._keymaps.get(self._space, self._navigator.is_orbiting, is_paused)
-
-    def _commands(self) -> Commands:
-        return {
-            "turn": lambda *degrees: self._navigator.steer(steering.turned, *degrees),
-            "orbit": lambda *degrees: self._navigator.steer(steering.circled, *degrees),
-            "pan": lambda *heights: self._navigator.steer(steering.panned, *heights),
-            "zoom": lambda factor: self._navigator.steer(
-                steering.zoomed, factor, self._navigator.camera.distance
-            ),
-            "move": lambda right, up, forward, seconds: self._navigator.move(
-                np.array([right, up, forward]), seconds, self._values
-            ),
-            "take_off": lambda: self._navigator.is_flying or self._navigator.toggle_flying(),
-            "toggle_flying": lambda: self._navigator.toggle_flying(),
-            "toggle_orbiting": lambda: self._navigator.toggle_orbiting(),
-            "go_to": self._go_to,
-            "aim": self._aim,
-        }
-
-    def _go_to(self, space: float, onward: float) -> None:
-        graph = self._navigator.graph
-        rooms = len(graph.museum.rooms) if graph.museum else 0
-        spaces = (int(space), *(int(space + onward * n) % rooms for n in range(rooms) if onward))
-        if (found := next((n for n in spaces if n not in graph.closed), None)) is not None:
-            self._navigator.jump(found, self._values)
-
-    def _aim(self) -> bool:
-        hit = aim(self._navigator.graph, self._navigator.pose, self._values)
-        self._controller.state |= hit or {}
-        return hit is not None
-
-    def _observe(self) -> None:
-        """Tell the interface's expressions where the view is."""
-        pose, camera = self._navigator.pose, self._navigator.camera
-        self._controller.set(space=pose.space, eye=pose.position, right=pose.axes()[0])
-        self._controller.set(target=camera.target, distance=camera.distance)
+        self._controller.values, self._controller.state["@tracing"] = values, 0
+        connect(self._controller, navigator)
 
     def _step(self, seconds: float, size: Size) -> bool:
         now = time.perf_counter()
@@ -124,11 +81,11 @@ class Viewer3d(Session):
             if now > self._notice_ends:
                 self._notify(str(error))
         self._enter_room()
-        self._observe()
+        observe(self._controller, self._navigator)
         try:
             return self._draw(now, size)
         except EnfiladeError:
-            self._controller.set(tracing=0)
+            self._controller.set({"@tracing": 0})
             raise
 
     def _enter_room(self) -> None:
@@ -151,14 +108,14 @@ class Viewer3d(Session):
 
     def _draw(self, now: float, size: Size) -> bool:
         controller, viewport, values = self._controller, self._viewport, self._values
-        pose, is_paused = self._pose(size), bool(controller[state.PAUSED])
+        pose, is_paused = self._pose(size), controller.is_paused
         subject = (*subject_of(values, pose), is_paused and values["time"])
         if subject != self._subject:
             self._subject, self._last_steered = subject, now
             if viewport.traced is not None:  # any change ends a trace that has begun
-                controller.set(tracing=0)
-        if controller[state.TRACING]:
-            return viewport.trace(values, pose, size, bool(controller[state.PATH_TRACING]))
+                controller.set({"@tracing": 0})
+        if controller.state["@tracing"]:
+            return viewport.trace(values, pose, size, bool(controller.state["@path_tracing"]))
         is_steered = now - self._last_steered < SETTLING_TIME
         is_busy = viewport.paint(values, pose, size, is_steered, is_paused)
         return (
@@ -176,7 +133,7 @@ class Viewer3d(Session):
         room = self._navigator.graph.scenes[self._space].name if minimap else ""
         # Rounded, so that the overlay is not drawn again for a move too small to see.
         marker = np.round(controller.evaluate(minimap.marker)[0], 2) if minimap else ()
-        status = (room, *contents.status, self._navigator.mode)
+        status = (room, self._navigator.mode)
         return replace(
             contents, status=status, minimap=minimap, space=self._space, marker=tuple(marker)
         )

@@ -4,7 +4,7 @@
 import { byId } from "./dom.js";
 import { clamp, length, minus } from "./vectors.js";
 
-/** @import { Controller } from "./controller.js" */
+/** @import { Controller } from "./portable.js" */
 
 const CLICK_RADIUS = 4; // CSS pixels; a pointer that moves farther while pressed is dragging
 const JOYSTICK = "touch on the left";
@@ -24,18 +24,15 @@ function isForBrowser({ key, target, ctrlKey, metaKey, altKey }) {
 /** @param {Controller} controller */
 export function listenToKeys(controller) {
   addEventListener("keydown", (event) => {
-    controller.set({ shift: Number(event.shiftKey) });
+    controller.set({ "@shift": Number(event.shiftKey) });
     if (isForBrowser(event)) return;
-    for (const name of keyNames(event)) {
-      if (controller.keymap.bindings[name]) event.preventDefault();
-      controller.press(name, event.repeat);
-    }
+    for (const name of keyNames(event)) if (controller.keyDown(name)) event.preventDefault();
   });
   addEventListener("keyup", (event) => {
-    controller.set({ shift: Number(event.shiftKey) });
-    for (const name of keyNames(event)) controller.held.delete(name);
+    controller.set({ "@shift": Number(event.shiftKey) });
+    for (const name of keyNames(event)) controller.keyUp(name);
   });
-  addEventListener("blur", () => controller.held.clear());
+  addEventListener("blur", () => controller.loseFocus());
 }
 
 /** Recognises clicks, drags, pinches and the virtual joystick on the picture. */
@@ -60,8 +57,18 @@ export class Gestures {
   /** Tell the controller where the pointer is, and return that. @param {MouseEvent} event */
   locate({ clientX, clientY, shiftKey }) {
     const pointer = [clientX - innerWidth / 2, clientY - innerHeight / 2];
-    this.controller.set({ pointer, height: innerHeight, shift: Number(shiftKey) });
+    this.controller.set({
+      "@pointer": pointer,
+      "@height": innerHeight,
+      "@shift": Number(shiftKey),
+    });
     return pointer;
+  }
+
+  /** @param {string} gesture @param {Vector} delta */
+  drag(gesture, delta) {
+    this.controller.set({ "@delta": delta });
+    return this.controller.fire(gesture);
   }
 
   /** @param {PointerEvent} event */
@@ -70,7 +77,7 @@ export class Gestures {
     byId("view").setPointerCapture(event.pointerId);
     const start = this.locate(event);
     const isOnLeft = event.pointerType === "touch" && event.clientX < 0.4 * innerWidth;
-    if (isOnLeft && !this.joystick && this.controller.fire(JOYSTICK, { delta: [0, 0] })) {
+    if (isOnLeft && !this.joystick && this.drag(JOYSTICK, [0, 0])) {
       this.joystick = { id: event.pointerId, start };
       byId("joystick").style = `display: block; left: ${event.clientX}px; top: ${event.clientY}px`;
     } else {
@@ -84,16 +91,16 @@ export class Gestures {
     const { controller, joystick } = this;
     const [at, pointer] = [this.locate(event), this.pointers.get(event.pointerId)];
     if (document.pointerLockElement) {
-      controller.fire("captured mouse", { delta: [event.movementX, event.movementY] });
+      this.drag("captured mouse", [event.movementX, event.movementY]);
     } else if (joystick?.id === event.pointerId) {
-      controller.fire(JOYSTICK, { delta: minus(at, joystick.start) });
+      this.drag(JOYSTICK, minus(at, joystick.start));
     } else if (pointer) {
       const other = [...this.pointers.values()].find((each) => each !== pointer);
       const gesture = other ? "two fingers" : event.buttons > 1 ? "right drag" : "drag";
-      controller.fire(gesture, { delta: minus(at, pointer.last) });
+      this.drag(gesture, minus(at, pointer.last));
       if (other) {
         const [after, before] = [at, pointer.last].map((p) => length(minus(p, other.last)) + 1);
-        controller.fire("pinch", { amount: after / before });
+        controller.fire("pinch", after / before);
       }
       pointer.last = at;
     }
@@ -103,7 +110,7 @@ export class Gestures {
   release({ pointerId, pointerType }) {
     if (this.joystick?.id === pointerId) {
       this.joystick = null;
-      this.controller.set({ "joystick.x": 0, "joystick.y": 0 });
+      this.controller.set({ "@joystick.x": 0, "@joystick.y": 0 });
       byId("joystick").style = "";
     }
     const pointer = this.pointers.get(pointerId);
@@ -119,6 +126,6 @@ export class Gestures {
     this.locate(event);
     const scroll = event.deltaY || (event.shiftKey ? event.deltaX : 0); // Shift turns it sideways
     const amount = clamp(-scroll / (event.deltaMode ? 3 : 100), -3, 3);
-    if (document.hasFocus() && this.controller.fire("wheel", { amount })) event.preventDefault();
+    if (document.hasFocus() && this.controller.fire("wheel", amount)) event.preventDefault();
   }
 }

@@ -3,7 +3,7 @@
 
 import { byId, element, say } from "./dom.js";
 
-/** @import { Controller } from "./controller.js" */
+/** @import { Controller } from "./portable.js" */
 
 export class Hud {
   /** @type {Keymap | null} */
@@ -15,7 +15,7 @@ export class Hud {
     this.data = data;
     byId("hud").addEventListener("click", ({ target }) => {
       const button = /** @type {Element} */ (target).closest("button");
-      if (button) controller.fire(button.name, { amount: Number(button.value) });
+      if (button) controller.fire(button.name, Number(button.value));
     });
   }
 
@@ -24,7 +24,7 @@ export class Hud {
     if (controller.keymap !== this.keymap) this.build(controller.keymap);
     this.showSliders();
     if (data.marker) this.showMarker(data.marker);
-    const panel = data.panels[Number(controller.state["@panel"])];
+    const { panel } = controller;
     if (panel === dataset.panel) return;
     dataset.panel = panel;
     if (panel === "text") byId(`space-${dataset.space}`)?.scrollIntoView({ block: "nearest" });
@@ -44,23 +44,23 @@ export class Hud {
     );
     byId("keys").replaceChildren(...buttons);
     byId("crosshair").hidden = !keymap.crosshair;
-    byId("sliders").replaceChildren(...keymap.sliders.map((name, n) => this.slider(name, n)));
+    byId("sliders").replaceChildren(...this.controller.sliders.map(this.slider, this));
   }
 
-  /** @param {string} name @param {number} index */
-  slider(name, index) {
+  /** @param {{name: string}} reading @param {number} index */
+  slider({ name }, index) {
     const input = element("input", { type: "range", step: "any" });
-    input.oninput = () => this.controller.fire(`slider ${index}`, { amount: input.valueAsNumber });
-    input.onfocus = () => this.controller.set({ chosen_slider: index });
+    input.oninput = () => this.controller.fire(`slider ${index}`, input.valueAsNumber);
+    input.onfocus = () => this.controller.set({ "@chosen_slider": index });
     input.onpointerup = () => byId("view").focus(); // so that the arrow keys walk again
     const output = element("output", { id: `value-${index}` });
     return element("label", {}, element("span", { dir: "auto" }, name), input, output);
   }
 
   showSliders() {
-    const readings = this.controller.evaluate(this.controller.keymap.readings);
+    const readings = this.controller.sliders;
     for (const [index, input] of byId("sliders").querySelectorAll("input").entries()) {
-      const [value, min, max, isChosen] = readings[index];
+      const { value, min, max, isChosen } = readings[index];
       if (input.valueAsNumber !== value || input.min !== `${min}` || input.max !== `${max}`)
         Object.assign(input, { min, max, value });
       input.parentElement?.classList.toggle("chosen", Boolean(isChosen));

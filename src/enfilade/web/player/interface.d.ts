@@ -1,32 +1,20 @@
 // The user interface's part of a page. `web/interface.py` writes it, from the `interface` package.
 
-interface Statement {
-  tape: Tape;
-  targets: string[];
-  command: string;
-}
-
 type HelpRow = [label: string, text: string, inputs: string[]];
 
+/** The part of one that the head-up display reads. */
 interface Keymap {
-  bindings: Record<string, [trigger: string, statements: Statement[]] | undefined>;
   help: HelpRow[];
   hints: HelpRow[];
   crosshair: boolean;
-  sliders: string[];
-  readings: Tape;
 }
 
 interface InterfaceData {
-  state: Values;
   values: Record<string, number>;
-  panels: string[];
   keymaps: Keymap[][][]; // by the space, by whether it is orbited, and by whether time is paused
   marker: Tape | null; // on the minimap, if it is a museum
   startsOrbiting: boolean;
 }
-
-type Commands = Record<string, (...numbers: number[]) => unknown>;
 
 /** From `web/contents_2d.py`. */
 interface Contents2d {
@@ -47,7 +35,7 @@ interface Contents {
 
 /** A 2D or a 3D scene, as the page's frame loop runs it. */
 interface Viewer {
-  readonly controller: import("./controller.js").Controller;
+  readonly controller: import("./portable.js").Controller;
   readonly isAnimated: boolean;
   readonly isReady: boolean; // whether there is anything to draw yet
   readonly mostPixels: number;

@@ -3,8 +3,10 @@
 
 import { Archive } from "./archive.js";
 import { byId, say } from "./dom.js";
+import { Controller } from "./portable.js";
 import { Runner } from "./runner.js";
 import { Session } from "./session.js";
+import { runTape } from "./tape.js";
 import { Viewer2d } from "./viewer_2d.js";
 import { Viewer3d } from "./viewer_3d.js";
 
@@ -54,9 +56,13 @@ async function play() {
   for (const { pipeline } of contents.showing.commands.at(-1).draws)
     pipeline.targets = [{ format }];
   await runner.prepare(contents.showing);
+  const { values, keymaps } = contents.interface;
+  /** @type {(space: number, isOrbiting: boolean, isPaused: boolean) => Keymap} */
+  const keymapFor = (space, isOrbiting, isPaused) => keymaps[space][+isOrbiting][+isPaused];
+  const controller = new Controller(values, keymapFor, runTape);
   const viewer = contents.flat
-    ? new Viewer2d(contents.flat, contents.interface, runner, fail)
-    : new Viewer3d(contents, runner, fail);
+    ? new Viewer2d(contents.flat, controller, runner, fail)
+    : new Viewer3d(contents, controller, runner, fail);
   await new Session(viewer, runner, context, contents).run();
 }
 

@@ -1251,6 +1251,112 @@ $factor = np.divide(py.float(np.clip(np.multiply($factor, $pose.distance), np.di
 $position = np.add($pose.target, np.multiply($factor, np.subtract($pose.position, $pose.target)));
 return py.replace($pose, {position: $position, height: py.and($pose.height, () => np.multiply($pose.height, $factor))});
 }
+class controller$SliderReading {
+constructor($name, $value, $min, $max, $is_chosen) { this.name = $name; this.value = $value; this.min = $min; this.max = $max; this.isChosen = $is_chosen; }
+}
+export class Controller {
+constructor($values, $keymap_for, $run_tape) { 
+this.values = $values;
+this.state = ({...({"@shift": 0.0, "@seconds": 0.0, "@amount": 0.0, "@pointer": [0, 0], "@delta": [0, 0], "@height": 1, "@space": 0.0, "@orbiting": 0.0, "@eye": [0, 0, 0], "@right": [1, 0, 0], "@target": [0, 0, 0], "@distance": 1, "@panel": 0.0, "@paused": 0.0, "@timeline_end": 1, "@chosen_slider": 0.0, "@tracing": 0.0, "@path_tracing": 0.0, "@speed": 1, "@movement.x": 0.0, "@movement.y": 0.0, "@movement.z": 0.0, "@joystick.x": 0.0, "@joystick.y": 0.0, "@hovered": -1, "@selected": 0.0, "@dragging": 0.0})});
+this.commands = ({["require"]: py.bool});
+[this._keymapFor, this._runTape] = [$keymap_for, $run_tape];
+this._held = ({});
+this._tapped = ({});
+}
+get isPaused() { 
+return py.bool(py.at(this.state, "@paused"));
+}
+get panel() { 
+return py.at(["", "help", "plan", "text"], py.int(py.at(this.state, "@panel")));
+}
+get keymap() { 
+return this._keymapFor(py.int(py.at(this.state, "@space")), py.bool(py.at(this.state, "@orbiting")), this.isPaused);
+}
+get sliders() { let $rows; 
+$rows = py.zip(this.keymap.sliders, this.evaluate(this.keymap.readings), {strict: true});
+return $rows.flatMap(([$name, $numbers]) => [new controller$SliderReading($name, ...$numbers)]);
+}
+evaluate($tape) { 
+return this._runTape($tape, np.bitwise_or(this.values, this.state)).flatMap(($output) => [np.tolist($output)]);
+}
+set($variables) { 
+this.state = ({...this.state, ...$variables});
+}
+fire($name, $amount = 0) { let $binding; let $statement; 
+this.state["@amount"] = $amount;
+$binding = py.get(this.keymap.bindings, $name);
+for ($statement of (py.bool($binding) ? $binding.statements : [])) {
+if (py.bool(!py.bool(this._execute($statement)))) {
+return false;
+}
+}
+return (!py.is($binding, null));
+}
+keyDown($key) { let $binding; let $triggers; 
+$binding = py.get(this.keymap.bindings, $key);
+$triggers = (py.bool(py.get(this._held, $key)) ? ["repeat"] : ["repeat", "press"]);
+this._held[$key] = this._tapped[$key] = true;
+if (py.bool(py.and($binding, () => (py.is_in($binding.trigger, $triggers))))) {
+this.fire($key);
+}
+return (!py.is($binding, null));
+}
+keyUp($key) { 
+this._held[$key] = false;
+}
+loseFocus() { 
+[this._held, this.state["@shift"]] = [({}), 0];
+}
+advance($seconds) { let $binding; let $down; let $key; 
+[$down, this._tapped] = [np.bitwise_or(this._held, this._tapped), ({})];
+this.state["@seconds"] = $seconds;
+this.fire("frame start");
+for ([$key, $binding] of py.items(this.keymap.bindings)) {
+if (py.bool(py.and((np.equal($binding.trigger, "hold")), () => py.get($down, $key)))) {
+this.fire($key);
+}
+}
+this.fire("frame end");
+}
+_execute($statement) { let $name; let $number; let $numbers; let $variables; 
+$numbers = this.evaluate($statement.tape).flatMap(($output) => $output.flatMap(($number) => [$number]));
+if (py.bool(!py.bool(py.all($numbers.flatMap(($number) => [(np.less(py.abs($number), Infinity))]))))) {
+return false;
+}
+if (py.bool($statement.command)) {
+return (!py.is(py.at(this.commands, $statement.command)(...$numbers), false));
+}
+this.values = ({...this.values});
+for ([$name, $number] of py.zip($statement.targets, $numbers, {strict: true})) {
+$variables = (py.bool((py.is_in($name, this.state))) ? this.state : this.values);
+$variables[$name] = $number;
+}
+return true;
+}
+}
+function navigation$_goTo($controller, $view, $space, $step, $rooms) { let $_; 
+for ($_ of py.range($rooms)) {
+if (py.bool((py.is_in($space, $view.graph.closed)))) {
+$space = np.mod(np.add($space, $step), $rooms);
+}
+}
+$view.jump(py.int($space), $controller.values);
+}
+function navigation$_aim($controller, $view) { let $crosshair; 
+$crosshair = aim($view.graph, $view.pose, $controller.values);
+$controller.set(py.or($crosshair, () => ({})));
+return (!py.is($crosshair, null));
+}
+export function observe($controller, $view) { let $camera; let $pose; 
+[$pose, $camera] = [$view.pose, $view.camera];
+$controller.set(({["@space"]: $pose.space, ["@eye"]: $pose.position, ["@right"]: $pose.axes()[0]}));
+$controller.set(({["@target"]: $camera.target, ["@distance"]: $camera.distance}));
+$controller.set(({["@orbiting"]: $view.isOrbiting}));
+}
+export function connect($controller, $view) { 
+$controller.commands = np.bitwise_or($controller.commands, ({["turn"]: (($right, $up) => $view.steer(turned, $right, $up)), ["orbit"]: (($right, $up) => $view.steer(circled, $right, $up)), ["pan"]: (($right, $up) => $view.steer(panned, $right, $up)), ["zoom"]: (($factor) => $view.steer(zoomed, $factor, $view.camera.distance)), ["move"]: (($x, $y, $z, $seconds) => $view.move(np.array([$x, $y, $z]), $seconds, $controller.values)), ["take_off"]: (() => py.or($view.isFlying, () => $view.toggleFlying())), ["toggle_flying"]: (() => $view.toggleFlying()), ["toggle_orbiting"]: (() => $view.toggleOrbiting()), ["go_to"]: (($space, $step, $rooms) => navigation$_goTo($controller, $view, $space, $step, py.int($rooms))), ["aim"]: (() => navigation$_aim($controller, $view))}));
+observe($controller, $view);
+}
 function edge_cases$divide($a, $b) { 
 return np.divide($a, np.where((np.equal($b, 0)), np.divide(1, 1e+30), $b));
 }

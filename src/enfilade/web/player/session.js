@@ -34,7 +34,7 @@ export class Session {
   followLink() {
     const link = new URLSearchParams(location.hash.slice(1));
     const amount = Number.parseFloat(link.get("time") ?? "");
-    this.viewer.controller.fire(Number.isFinite(amount) ? "hold time" : "resume", { amount });
+    this.viewer.controller.fire(Number.isFinite(amount) ? "hold time" : "resume", amount);
     document.body.classList.toggle("bare", link.get("hud") === "0");
     if (link.has("room")) this.viewer.goToRoom?.(link.get("room") ?? "");
     if (document.body.dataset.state === "ready") document.body.dataset.state = "drawing";
@@ -55,7 +55,7 @@ export class Session {
     if (viewer.isReady) viewer.controller.advance(seconds);
     // The subject is all that the visitor has set. While the clock is stopped, that includes the time.
     const { time, ...settings } = viewer.controller.values;
-    const isPaused = viewer.controller.state["@paused"];
+    const isPaused = viewer.controller.isPaused;
     const subject = JSON.stringify([viewer.update?.(), settings, isPaused && time]);
     this.hud.update();
     if (subject !== last.subject && last.subject) last.steered = now;

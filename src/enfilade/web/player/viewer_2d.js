@@ -1,9 +1,9 @@
 // A 2D scene on the page, drawn by progressive refinement: each frame replays the passes that add
 // samples to an accumulation buffer, and any change starts the sum again.
 
-import { Controller } from "./controller.js";
 import { packInputs } from "./runner.js";
 
+/** @import { Controller } from "./portable.js" */
 /** @import { Runner } from "./runner.js" */
 
 const [PASSES, MOST_PASSES_A_FRAME] = [64, 16];
@@ -15,13 +15,13 @@ export class Viewer2d {
   passesAFrame = 1;
   lastDrawn = 0;
 
-  /** @param {Contents2d} flat @param {InterfaceData} data @param {Runner} runner @param {(error: unknown) => void} fail */
-  constructor(flat, data, runner, fail) {
+  /** @param {Contents2d} flat @param {Controller} controller @param {Runner} runner @param {(error: unknown) => void} fail */
+  constructor(flat, controller, runner, fail) {
     this.flat = flat;
     this.runner = runner;
     this.isAnimated = flat.isAnimated;
     this.mostPixels = flat.mostPixels;
-    this.controller = new Controller(data, () => data.keymaps[0][0], {});
+    this.controller = controller;
     runner.prepare(flat).then(() => {
       this.isReady = true;
     }, fail);

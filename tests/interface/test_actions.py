@@ -1,0 +1,265 @@
+"""The table of actions, run by the controller with no window and no browser."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import enfilade as ef
+from enfilade import flat, sdf
+from enfilade.interface.actions import Context, When, actions
+from enfilade.interface.arranging import Arrangement
+from enfilade.interface.controller import Controller
+from enfilade.interface.keymap import Keymaps, label_of
+from enfilade.interface.minimap import Minimap
+from enfilade.interface.navigation import connect, observe
+from enfilade.maths.tape import Tape, evaluate
+from enfilade.scene.motion import setting_values
+from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.window.navigator import Navigator
+
+RED, BLUE = ef.Slider("red", 2, min=0, max=4), ef.Slider("blue", 0.5, min=0, max=1)
+LIFT = ef.Variable("lift", 1)
+BALL = ef.Object(ef.Sphere(0.1), ef.Unlit((RED, 0, BLUE)), position=(2, LIFT, 0))
+CAMERA = ef.Camera((0, 1.6, 2), (0, 1.6, 0))
+OPEN_AIR = ef.Scene(BALL, camera=CAMERA, duration=8)
+KEYS = [ef.Key("up", {LIFT: LIFT + 1}, "raise it"), ef.Key("z", {LIFT: ef.visitor.z}, "copy z")]
+MUSEUM = ef.Museum(
+    ef.Room(BALL, name="Hall", size=(6, 4, 8), keys=KEYS, camera=CAMERA),
+    ef.Room(name="North"),
+    ef.Room(name="East"),
+    plan=[["North", None], ["Hall", "East"]],
+)
+DISC = flat.Object(sdf.circle(0.3), flat.Emissive())
+PLANE = flat.Scene(flat.Beam((-1, 0)), DISC, height=2)
+
+
+class Host:
+    """A controller on a scene. The commands that only a real host has are noted in `calls`."""
+
+    def __init__(self, scene, host=When.WINDOW, is_orbiting=False):
+        values, self.calls, self.view = setting_values(scene.settings, {}) | {"time": 0.0}, [], None
+        is_flat = isinstance(scene, flat.Scene)
+        self.subject = Arrangement(scene) if is_flat else PortalGraph(scene, 1)
+        values |= self.subject.values if is_flat else {}
+        keymaps = Keymaps(host | When.WITH_GROUND, self.subject)
+        self.controller = controller = Controller(values, keymaps.get, Tape.run)
+        for name in ("capture_mouse", "release_mouse", "screenshot", "quit", "report"):
+            controller.commands[name] = lambda *given, name=name: self.calls.append((name, *given))
+        controller.set({"@height": 200})
+        if not is_flat:
+            self.view = Navigator(self.subject, values, is_orbiting)
+            connect(controller, self.view)
+
+    def frame(self, seconds=0.1):
+        self.controller.advance(seconds)
+        if self.view:
+            self.view.follow_camera(self.controller.values)
+            observe(self.controller, self.view)
+
+    def tap(self, *keys, shift=False, seconds=0.1):
+        self.controller.set({"@shift": shift})
+        for key in keys:
+            self.controller.key_down(key)
+            self.controller.key_up(key)
+        self.frame(seconds)
+
+    def point(self, gesture, pointer=(0, 0), delta=(0, 0), amount=0):
+        self.controller.set({"@pointer": pointer, "@delta": delta})
+        return self.controller.fire(gesture, amount)
+
+    def __getitem__(self, name):
+        return self.controller.values[name]
+
+    def outcome(self):
+        """All that a visitor could notice."""
+        controller, view = self.controller, self.view
+        noticed = ("@panel", "@paused", "@tracing", "@speed")
+        seen = [controller.values, controller.sliders, [controller.state[n] for n in noticed]]
+        pose = view and (view.mode, view.pose.space, *view.pose.position, *view.pose.target)
+        return [*seen, pose, len(self.calls)]
+
+
+SITUATIONS = {
+    "walking": (OPEN_AIR, False),
+    "orbiting": (OPEN_AIR, True),
+    "museum": (MUSEUM, False),
+    "2D": (PLANE, False),
+}
+
+
+@pytest.mark.parametrize("situation", SITUATIONS)
+@pytest.mark.parametrize("host", [When.WINDOW, When.PAGE], ids=["window", "page"])
+def test_every_input_that_the_help_names_does_something(situation, host):
+    scene, is_orbiting = SITUATIONS[situation]
+    one = Host(scene, host, is_orbiting)
+    controller = one.controller
+    # Move off the start, so that there is something to undo, and stop the clock.
+    one.point("press"), one.point("drag", delta=(9, 0))
+    one.tap("h", "Space", "Period", shift=True)
+    start = controller.values, dict(controller.state)
+    keymap = controller.keymap
+
+    def outcome_of(name):
+        controller.values, controller.state, one.calls = start[0], dict(start[1]), []
+        if one.view:
+            one.view = Navigator(one.subject, start[0], is_orbiting)
+            connect(controller, one.view)
+            one.point("drag", delta=(9, 0))
+        if name in keymap.bindings and keymap.bindings[name].trigger == "hold":
+            controller.key_down(name), controller.key_up(name)
+        else:
+            one.point(name, pointer=(10, 10), delta=(5, 8), amount=2)
+        one.frame()
+        return one.outcome()
+
+    named = [name for row in keymap.help for name in row.inputs]
+    idle = outcome_of("unbound")
+    assert len(named) > 12 and not [name for name in named if outcome_of(name) == idle]
+    assert outcome_of("unbound") == idle
+
+
+def every_action():
+    """Those of a full museum and of a 2D scene, whatever their conditions."""
+    sliders = OPEN_AIR.sliders
+    solid = list(actions(Context(When.ALWAYS, False, None, sliders, rooms=10)))
+    plane = list(
+        actions(Context(When.ALWAYS, False, None, sliders, arrangement=Arrangement(PLANE)))
+    )
+    return solid, plane
+
+
+def test_help_texts_name_no_key_but_a_shift_that_counts():
+    for action in (action for table in every_action() for action in table):
+        assert set(re.findall(r"\b[A-Z]\w*", action.help)) <= {"Shift"}
+        read = {name for each in action.inputs.values() for s in each for name in s.tape.inputs}
+        assert "Shift" not in action.help or "@shift" in read
+
+
+def test_the_manual_lists_the_table_of_actions():
+    solid, plane = (
+        [(label_of(a.inputs), a.help, a.when) for a in t if a.help] for t in every_action()
+    )
+    tables = defaultdict(list)
+    for row in dict.fromkeys(solid + plane):
+        label, text, when = row
+        mode = when & (When.WALKING | When.ORBITING)
+        kind = "Any scene" if row in solid and row in plane else "3D" if row in solid else "2D"
+        only = ", ".join(flag.name.lower().replace("_", " ") for flag in when & ~mode)
+        tables[mode.name.title() if mode else kind].append(f"| {label} | {text} | {only} |")
+    expected = "\n\n".join(
+        "\n".join([f"| {title} | Effect | Only |", "|---|---|---|", *rows])
+        for title, rows in tables.items()
+    )
+    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
+    listed = manual.partition("## Keys\n")[2].partition("\n## ")[0]
+    assert re.findall(r"(?m)^\|.*", listed) == re.findall(r"(?m)^\|.*", expected), expected
+
+
+def test_a_scene_takes_over_an_arrow_and_the_help_follows():
+    host = Host(MUSEUM)
+    labels = {row.text: row.label for row in host.controller.keymap.help}
+    assert (labels["raise it"], labels["turn"]) == ("Up", "Left, Right, Down")
+    assert labels["go to that room"] == "1 2 3"
+    for key in ("ArrowUp", "ArrowUp", "ArrowUp"):  # held, and so repeated
+        host.controller.key_down(key)
+    host.frame()
+    assert host["lift"] == 4 and host.view.pose.axes()[2] == approx((0, 0, -1))
+    host.tap("z")
+    assert host["lift"] == approx(2)
+    host.tap("Digit2")
+    labels = {row.text: row.label for row in host.controller.keymap.help}
+    assert labels["turn"] == "Arrows" and "change the chosen slider" not in labels
+
+
+def test_speeds():
+    def metres(*keys, notches=0, **how):
+        host = Host(MUSEUM)
+        host.point("wheel", amount=notches)
+        host.tap(*keys, **how)
+        return np.linalg.norm((host.view.pose.position - (0, 0, 2))[::2])
+
+    assert metres("KeyW") == approx(0.24) == metres("KeyW", "KeyA")
+    assert metres("KeyW", shift=True) == approx(4 * 0.24)
+    assert metres("KeyW", notches=2) == approx(1.44 * 0.24)
+    assert metres("KeyW", seconds=30) == approx(0.6)  # a stall counts as a quarter of a second
+    assert metres("KeyW", "KeyS") == 0
+
+
+def test_the_clock_and_its_slider():
+    host = Host(OPEN_AIR)
+    host.frame(9)
+    host.controller.key_down("Space"), host.controller.key_down("Space")  # a repeat is ignored
+    host.frame(5)
+    timeline = host.controller.sliders[-1]
+    assert (timeline.name, timeline.value, timeline.max, timeline.is_chosen) == ("time", 9, 16, 1)
+    host.tap("Comma", shift=True), host.tap("Period"), host.tap("+")
+    assert host["time"] == approx(8 + 1 / 30 + 16 / 40)
+    host.tap("Home", "Comma")
+    assert host["time"] == 0
+    host.controller.key_up("Space"), host.tap("Space", seconds=2)
+    assert host["time"] == 2 and len(host.controller.sliders) == 2
+
+
+def test_sliders_move_by_fortieths_within_their_range():
+    host = Host(OPEN_AIR)
+    first, second = (slider.name for slider in OPEN_AIR.sliders)
+    start = dict(host.controller.values)
+    host.tap("=", "Tab", "-")
+    step = {"red": 0.1, "blue": 0.025}
+    assert host[first] == approx(start[first] + step[first])
+    assert host[second] == approx(start[second] - step[second])
+    host.controller.fire("slider 0", -7), host.tap("-")
+    assert host[first] == 0
+
+
+def test_paging_wraps_round_and_steps_over_a_closed_room():
+    host = Host(MUSEUM)
+    host.tap("m", "PageUp")
+    assert (host.view.pose.space, host.controller.panel) == (2, "")
+    host.subject.closed.add(1)
+    host.tap("PageDown", "PageDown")
+    assert host.view.pose.space == 2
+
+
+def test_the_minimap_follows_the_plan_and_the_visitor():
+    minimap, host = Minimap(MUSEUM), Host(MUSEUM)
+    assert (minimap.columns, minimap.rows) == (2, 2)
+    middles = [
+        (x + w / 2, y + h / 2) for x, y, w, h in (*(r.box for r in minimap.rooms), *minimap.doors)
+    ]
+    assert np.array(middles) == approx(
+        np.array([(0.5, 1.5), (0.5, 0.5), (1.5, 1.5), (0.5, 1), (1, 1.5)])
+    )
+    ((x, y, heading),) = host.controller.evaluate(minimap.marker)
+    assert (x, heading) == approx((0.5, 0)) and 1.6 < y < 1.75  # halfway to the south wall
+    host.tap("ArrowRight", seconds=0.25)
+    assert host.controller.evaluate(minimap.marker)[0][2] == approx(np.radians(20))
+
+
+def test_an_object_is_picked_before_the_beam_that_crosses_it():
+    host = Host(PLANE)  # a point is a hundredth of a metre
+    assert not host.point("press", (0, 80)) and not host.point("drag", delta=(5, 5))
+    host.point("press"), host.point("drag", (50, 25), (50, 25)), host.point("release")
+    host.point("press", (70, -25))  # on neither
+    host.point("press", (70, 25)), host.point("right drag", (50, 5), (-20, -20))
+    host.point("release")
+    assert host.point("wheel", (-50, 0), amount=3)
+    reported = np.array([call[1:] for call in host.calls])
+    assert reported == approx(np.array([(0.5, -0.25, 0), (0.5, -0.25, 90), (-1, 0, 6)]))
+
+
+def test_the_window_moves_more_things_than_a_shader_has_variables_for():
+    discs = [flat.Object(sdf.circle(0.01), flat.Emissive(), (n / 2, 0)) for n in range(90)]
+    scene = flat.Scene(discs, height=2)
+    host = Host(scene)
+    for number in (0, 88):
+        host.point("press", (50 * number, 0)), host.point("drag", delta=(0, -100))
+    assert host.controller.state["@selected"] == 88
+    drawn = host.subject.scene(host.subject.constants(host.controller.values, 88))
+    places = [ef.maths.vec2(drawn.things[n].position) for n in (0, 1, 88)]
+    assert [evaluate(place, host.controller.values)[1] for place in places] == approx([1, 0, 1])
+    assert len(Arrangement(scene, can_recompile=False).scene().things) == 90
