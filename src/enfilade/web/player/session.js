@@ -65,7 +65,7 @@ export class Session {
       return;
     }
 
-    const isAnimated = viewer.isAnimated || this.showing.is_animated;
+    const isAnimated = viewer.isAnimated || this.showing.isAnimated;
     const isMoving = now - last.steered < SETTLING_TIME || (isAnimated && !isPaused);
     const isInteractive = isMoving && pacing.scale < 1;
     const size = this.sizeFor(isMoving ? pacing.scale : 1);

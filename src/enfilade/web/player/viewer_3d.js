@@ -45,7 +45,7 @@ export class Viewer3d {
   get isAnimated() {
     const { programs } = this.player.contents;
     return [...this.player.visibleSpaces].some(
-      (n) => programs[n].is_animated || tableUses(this.graph.spaces[n].openings, "time"),
+      (n) => programs[n].isAnimated || tableUses(this.graph.spaces[n].openings, "time"),
     );
   }
 
