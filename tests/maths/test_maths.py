@@ -50,7 +50,7 @@ def on_gpu(table, time):
     inputs = Inputs.of(())
     animated, runner = AnimatedTable(table, inputs), Runner()
     runner.write(inputs.buffer, inputs.pack({"time": time, "visitor": (0, 0, 0)}))
-    runner.run(step.command for step in animated.steps())
+    runner.run(animated.commands())
     with runner.reading(animated.buffer, 16 * table.size) as data:
         return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
 
