@@ -62,8 +62,6 @@ def add_blur(monkeypatch):
 @pytest.mark.parametrize("scope", [Scope.SPACE, Scope.PICTURE])
 @pytest.mark.parametrize("name", ["live", "whitted", "path", "gather", "scatter"])
 def test_a_new_pass_reads_its_neighbours_across_tiles_and_bands(add_blur, name, scope):
-    if (name, scope) == ("live", Scope.SPACE):
-        pytest.xfail("The player draws only the last of a space's passes.")
     scene = LAMP if name in ("gather", "scatter") else SPOTS
     sharp = ef.render(scene, SIZE, renderer=name, samples=2).linear
     add_blur(scope)

@@ -5,8 +5,6 @@ under the stencil test, and so changes only the samples in which the space is se
 """
 
 from dataclasses import dataclass, replace
-from types import SimpleNamespace
-from typing import Any
 
 from enfilade.gpu.descriptors import Draw, RenderPass, Resource
 from enfilade.gpu.shaders import wgsl
@@ -46,8 +44,3 @@ def space_passes(scene: Look, inputs: Inputs, view: Resource, canvas: Canvas) ->
     pipeline = replace(draw.pipeline, depth_stencil=_STENCIL_TEST, samples=canvas.samples)
     is_animated = any(each.is_animated for each in passes)
     return SpacePasses(offscreen, replace(draw, pipeline=pipeline), is_animated)
-
-
-def effect_draw(effect: Any, inputs: Inputs, view: Resource, canvas: Canvas) -> Any:
-    passes = space_passes(SimpleNamespace(effect=effect), inputs, view, canvas)
-    return passes and passes.draw
