@@ -107,13 +107,15 @@ def test_sliders_work_and_users_text_stays_text(rooms, tab):
 
 
 def test_a_click_captures_the_mouse_and_a_finger_walks(rooms, tab):
-    page = tab(**COARSE).open(rooms, "hud=0").page
+    page = tab(has_touch=True, **COARSE).open(rooms, "hud=0").page
     page.mouse.click(240, 135)
     page.wait_for_selector("#view:focus")
     page.wait_for_timeout(300)
     assert page.evaluate("document.pointerLockElement?.id") == "view"
+    page.keyboard.press("Escape")
+    page.wait_for_timeout(300)
+    assert page.evaluate("document.pointerLockElement") is None
 
-    page = tab(has_touch=True, **COARSE).open(rooms, "hud=0").page
     touches = page.context.new_cdp_session(page)
     for kind, y in (("touchStart", 200), ("touchMove", 120)):
         touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": 90, "y": y}]})
@@ -150,7 +152,6 @@ def test_the_page_takes_each_key_that_its_help_names(tab, tmp_path):
                 page.keyboard.press(key)
                 assert page.evaluate("taken") == (key in keys), key
         page.focus("#view")
-        # F, which was among the keys, has left the orbit if there was one.
         page.keyboard.press("o")
     opened.settle()
 

@@ -78,7 +78,7 @@ class Context:
 
 def actions(context: Context) -> Iterator[Action]:
     """In the order of the help. Where two have the same input, the earlier keeps it."""
-    yield from map(scene_action, context.scene_keys)
+    yield from map(_scene_action, context.scene_keys)
     if context.arrangement:
         yield from _arranging(context.arrangement, When.WINDOW in context.conditions)
     else:
@@ -86,7 +86,7 @@ def actions(context: Context) -> Iterator[Action]:
     yield from (*_clock(context), *_sliders(context), *_general())
 
 
-def scene_action(key: Key) -> Action:
+def _scene_action(key: Key) -> Action:
     """A scene's own `Key`. The command "aim" tells it what is under the crosshair."""
     values = (with_inputs(value, {"visitor": state.EYE}) for value in key.values)
     change = assign(dict(zip(key.variables, values, strict=True)))
@@ -152,9 +152,8 @@ def _orbiting() -> Iterator[Action]:
     yield Action("go nearer or farther, and slide", touches, when | When.PAGE)
     orbits = {key: [call("orbit", _TURN * direction)] for key, direction in _ARROWS.items()}
     yield Action("go round; with Shift, faster", orbits, when, "hold")
-    yield Action(
-        "go nearer or farther", {"KeyW": zoom(stride), "KeyS": zoom(-stride)}, when, "hold"
-    )
+    zooms = {"KeyW": zoom(stride), "KeyS": zoom(-stride)}
+    yield Action("go nearer or farther", zooms, when, "hold")
     across = {"KeyA": (-1, 0), "KeyD": (1, 0), "KeyE": (0, 1), "KeyQ": (0, -1)}
     pans = {key: [call("pan", 0.6 * stride * direction)] for key, direction in across.items()}
     yield Action("slide the view", pans, when, "hold")

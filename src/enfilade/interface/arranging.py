@@ -30,7 +30,7 @@ class Arrangement:
         self._things = _moved(scene.things, self._offsets)
         self.values = {name: 0.0 for offset in self._offsets for name in offset.names}
         placements = [maths.vec3(thing.position, thing.rotation) for thing in self._things]
-        self.selected_placement = maths.pick(placements or [(0, 0, 0)], state.SELECTED)
+        self.selected_placement = maths.pick(placements or [lift((0, 0, 0))], state.SELECTED)
 
         metres_per_point = scene.height / state.VIEW_HEIGHT
         point, delta = (metres_per_point * each * (1, -1) for each in (state.POINTER, state.DELTA))

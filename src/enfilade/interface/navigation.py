@@ -19,7 +19,7 @@ def connect(controller: Controller, view: CameraController) -> None:
         "pan": lambda right, up: view.steer(steering.panned, right, up),
         "zoom": lambda factor: view.steer(steering.zoomed, factor, view.camera.distance),
         "move": lambda x, y, z, seconds: view.move(np.array([x, y, z]), seconds, controller.values),
-        "take_off": lambda: view.is_flying or view.toggle_flying(),
+        "take_off": lambda: None if view.is_flying else view.toggle_flying(),
         "toggle_flying": lambda: view.toggle_flying(),
         "toggle_orbiting": lambda: view.toggle_orbiting(),
         "go_to": lambda space, step, rooms: _go_to(controller, view, space, step, int(rooms)),

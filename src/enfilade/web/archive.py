@@ -93,7 +93,6 @@ class Archive:
             # The plain dicts in a descriptor are WebGPU's, which spells them in camelCase too.
             is_descriptor = type(value).__module__ == descriptors.__name__
             entry |= _in_camel_case(parts, is_deep=is_descriptor)
-            entry |= {name: parts[name] for name in parts.keys() & {"is_animated"}}
             self._places[id(value)] = len(self._entries), value
             self._entries.append(entry | {"kind": type(value).__name__})
         return {"@": self._places[id(value)][0]}

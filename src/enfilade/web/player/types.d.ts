@@ -68,7 +68,6 @@ interface Layout {
 /** The rest of `live/program.py` is read only by the executor, which mypy checks. */
 interface Program {
   isAnimated: boolean;
-  is_animated: boolean;
   pace: number;
 }
 
