@@ -35,7 +35,6 @@ from enfilade.web.catalogue import image, sections, still_of
 from enfilade.web.contents import contents_3d
 from enfilade.web.contents_2d import contents_2d
 from enfilade.web.interface import interface_data, minimap_html, theme_css
-from enfilade.web.portable import portable_js
 from enfilade.web.privacy import check_offered
 
 _IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
@@ -101,6 +100,8 @@ def page(startup: Startup, wants_bar: bool | None) -> Iterable[str]:
 
 def _read(name: str) -> str:
     if name == "portable.js":
+        from enfilade.web.portable import portable_js  # which brings wgpu, and that is slow
+
         return portable_js()
     return (files(__name__) / "player" / name).read_text("utf-8")
 
