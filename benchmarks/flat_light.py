@@ -80,14 +80,14 @@ def prism(rays: int) -> Result:
     inside = -thing.field.distance(np.zeros((1, 2)))[0]
     sides = np.column_stack([normals, normals @ thing.position + inside])
 
-    wavelengths = spectra.over_the_band(spectra.WAVELENGTH)[:, 0]
-    slope = evaluate(spectra.cauchy_slope(thing.material.ior, thing.material.abbe), defaults)
+    wavelengths = spectra.sampled_over_band(spectra.WAVELENGTH)[:, 0]
+    slope = evaluate(spectra.cauchy_b(thing.material.ior, thing.material.abbe), defaults)
     indices = thing.material.ior + slope * 1e6 * (wavelengths**-2 - spectra.FRAUNHOFER_D**-2)
 
     def colors(light: spectra.Light, power: float) -> np.ndarray:
         heights = spectra.as_row(light, power, is_spectral=True).xyz
-        spectrum = ef.maths.dot(spectra.thirds(spectra.WAVELENGTH), heights)
-        return spectra.over_the_band(spectra.appearance(spectra.WAVELENGTH) * spectrum)
+        spectrum = ef.maths.dot(spectra.rgb_basis(spectra.WAVELENGTH), heights)
+        return spectra.sampled_over_band(spectra.rgb_response(spectra.WAVELENGTH) * spectrum)
 
     radiance = beam.power / beam.width / math.radians(SPREAD)
     tables = indices, colors(beam.color, radiance), colors(scene.ambient, 1)

@@ -7,6 +7,9 @@ from pytest import approx
 import enfilade as ef
 from enfilade import flat, museum, sdf
 from enfilade.flat import stills
+from enfilade.flat.arranging import gap_to
+from enfilade.maths.tape import evaluate
+from enfilade.sdf.parts import POINT
 
 both = pytest.mark.parametrize("method", ["gather", "scatter"])
 LAMP = flat.Object(sdf.circle(0.2), flat.Emissive(1, 2))
@@ -30,8 +33,8 @@ def radii(size=32):
 
 def outside(scene, size=32):
     """The pixels that are wholly outside every object."""
-    flat_points = points(size).reshape(-1, 2)
-    gaps = [o.field.distance(o.in_own_space(flat_points, {})[:, :2]) for o in scene.objects]
+    at = {"@p": np.pad(points(size).reshape(-1, 2), [(0, 0), (0, 1)])}
+    gaps = [evaluate(gap_to(each, POINT.xy), at) for each in scene.objects]
     return np.min(gaps, axis=0).reshape(size, size) > 1.5 / size
 
 

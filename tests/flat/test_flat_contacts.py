@@ -5,8 +5,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
 from pytest import approx
 
 import enfilade as ef
@@ -55,11 +53,13 @@ def heading(degrees):
     return np.exp(1j * np.radians(degrees))
 
 
-def placed(test):
-    angles = st.sampled_from([30, 45, 90, 180]) | st.floats(-360, 360)
-    offsets = st.sampled_from([(0, 0), (3.3, -0.7), (-4e5, 1e6)])
-    placings = st.builds(Placing, angles, st.sampled_from([1, 1e-6, 3e3]), offsets)
-    return settings(max_examples=5)(example(Placing())(given(placing=placings)(test)))
+PLACINGS = [
+    Placing(),
+    Placing(45, 1, (3.3, -0.7)),
+    Placing(-137.3, 1e-6, (-4e5, 1e6)),
+    Placing(90, 3e3, (3.3, -0.7)),
+]
+placed = pytest.mark.parametrize("placing", PLACINGS, ids=lambda placing: f"{placing.angle}°")
 
 
 def block(material, low, high):

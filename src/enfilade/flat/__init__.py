@@ -1,4 +1,10 @@
-"""Light in the plane: shadows, lenses, prisms and rainbows."""
+"""Light transport in the plane: shadows, lenses, prisms and rainbows.
+
+There are two Monte Carlo renderers: `gather` is path tracing from the pixels, and `scatter` is
+light tracing from the sources. Read `scene` and `materials` for what a user writes, and `layout`
+for how that is packed. Then read the two algorithms, `wgsl/gather.wgsl` and `wgsl/scatter.wgsl`,
+and `passes`, which lists their dispatches. `measuring` and `diagrams` use the light paths as data.
+"""
 
 from enfilade.flat.diagrams import diagram
 from enfilade.flat.materials import GLASSES, Emissive, Glass, Material, Mirror

@@ -1,6 +1,9 @@
-"""A 2D scene's passes, run on a GPU or as machine code."""
+"""Running a 2D renderer's passes from Python, on a GPU or as machine code.
 
-import os
+It renders progressively: `start` clears a picture, and each `add` puts more samples into it. Unlike
+a page, it reads the status back between dispatches, so it stops as soon as every path has ended.
+"""
+
 import time
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -15,33 +18,22 @@ from enfilade.errors import SceneError
 from enfilade.extract.render_scene import checked_finite
 from enfilade.flat.layout import FlatTable
 from enfilade.flat.passes import Options, Passes
-from enfilade.flat.rounds import FULL_BOUNCES, Round, rays_at
+from enfilade.flat.rounds import FULL_BOUNCES, BounceRange, rays_at
 from enfilade.flat.scene import Scene
-from enfilade.gpu.adapters import chosen_adapter, has_adapter
+from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Buffer
 from enfilade.shading.inputs import Inputs
 
 if TYPE_CHECKING:
     from enfilade.gpu.runner import Runner
 
-_STATUS = np.dtype([(name, "u4") for name in ("batches", "gave_up", "two", "unfinished")])
-_FIRST_ROUND, _LONGEST_ROUND = 8, 64  # bounces
-_QUICK_ROUND = 0.1  # seconds, under which the next may be twice as long
-
-
-def _is_for_the_processor(flat: FlatTable, options: Options) -> bool:
-    """Machine code beats a software adapter, but for straight rays through long formulas.
-
-    Those are all arithmetic, which the adapter does for several pixels at once.
-    """
-    is_straight = options.renderer == "gather" and not flat.has_bounces
-    is_arithmetic = is_straight and (flat.has_loops or flat.has_long_formulas)
-    is_forced = os.environ.get("ENFILADE_TRAVERSAL", "").strip().lower() == "cpu"
-    return traces_on_cpu() and (is_forced or not is_arithmetic or not has_adapter())
+_STATUS = np.dtype([(name, "u4") for name in ("batches", "were_loops_cut", "two", "unfinished")])
+_FIRST_RANGE, _LONGEST_RANGE = 8, 64  # bounces
+_QUICK_RANGE = 0.1  # seconds, under which the next may be twice as long
 
 
 class Bench:
-    """It watches the passes as they run, so it can stop as soon as every ray has ended."""
+    """A scene's `passes`, and the `runner` that executes them, for pictures of so many `pixels`."""
 
     def __init__(
         self,
@@ -53,7 +45,10 @@ class Bench:
     ) -> None:
         self.flat, self._options = FlatTable(scene, is_spectral), options
         self.runner: Runner | CpuRunner
-        if _is_for_the_processor(self.flat, options):
+        # Rays that never bounce, through costly fields, are all arithmetic.
+        is_straight = options.renderer == "gather" and not self.flat.has_bounces
+        is_costly = self.flat.has_loops or self.flat.has_long_formulas
+        if traces_on_cpu(is_arithmetic=is_straight and is_costly):
             self.runner = CpuRunner(THREADS)
             self.notes = {"adapter": "none", "traversal": "CPU threads"}
         else:
@@ -62,8 +57,8 @@ class Bench:
             self.runner = runner or gpu.Runner()
             self.notes = {"adapter": str(chosen_adapter()), "traversal": "shader"}
         self._inputs = Inputs.of(scene.settings)
-        self.passes = Passes(self.flat, self._inputs, options, pixels, longest_round=_LONGEST_ROUND)
-        self._round = Buffer("STORAGE", 16)
+        self.passes = Passes(self.flat, self._inputs, options, pixels, longest_range=_LONGEST_RANGE)
+        self._range = Buffer("STORAGE", 16)
 
     def start(self, values: Mapping[str, Any], job: Array, pixels: int) -> None:
         # NumPy fills in the table, since its float64 keeps things that touch together.
@@ -80,34 +75,34 @@ class Bench:
             self.runner.run(passes.add(pixels) * count)
         else:
             for _ in range(count):
-                for done in self.rounds():
-                    self.runner.run([passes.draw(self._round, done.rays)])
-                    if done.end % FULL_BOUNCES == 0:
-                        self.runner.run([passes.settle(pixels, is_last=False)])
-                self.runner.run([passes.settle(pixels)])
+                for traced in self.trace_batch():
+                    self.runner.run([passes.splat(self._range, traced.rays)])
+                    if traced.end % FULL_BOUNCES == 0:
+                        self.runner.run([passes.resolve(pixels, is_last=False)])
+                self.runner.run([passes.resolve(pixels)])
         self._status()
 
-    def rounds(self, *, is_given: bool = False, is_plain: bool = False) -> Iterator[Round]:
-        """Send out a batch of rays, and follow them. After each round its segments can be used.
+    def trace_batch(
+        self, *, is_given: bool = False, is_deterministic: bool = False
+    ) -> Iterator[BounceRange]:
+        """Emit a batch of light paths and trace it. After each range its segments can be used.
 
-        A round's length goes by how long the last took, since a GPU is reset if it is kept busy.
+        A range's length goes by how long the last took, since a GPU is reset if it is kept busy.
         """
         self.runner.run([self.passes.emit(is_given=is_given)])
-        first, length, is_unfinished = 0, _FIRST_ROUND, True
+        first, length, is_unfinished = 0, _FIRST_RANGE, True
         while is_unfinished:
             begun = time.perf_counter()
             rays = self._options.rays if is_given else rays_at(first, self._options.rays)
-            this = Round(first, length, rays)
-            self.runner.write(self._round, this.packed())
-            self.runner.run(
-                [self.passes.follow(self._round, rays, is_given=is_given, is_plain=is_plain)]
-            )
-            is_unfinished = self._status()["unfinished"] == this.end
-            is_quick = time.perf_counter() - begun < _QUICK_ROUND
-            yield this
-            first = this.end
-            # Rounds begin at multiples of their length, so none straddles a halving of the rays.
-            if is_quick and length < _LONGEST_ROUND and first % (2 * length) == 0:
+            bounces = BounceRange(first, length, rays)
+            self.runner.write(self._range, bounces.packed())
+            self.runner.run([self.passes.trace(self._range, rays, is_given, is_deterministic)])
+            is_unfinished = self._status()["unfinished"] == bounces.end
+            is_quick = time.perf_counter() - begun < _QUICK_RANGE
+            yield bounces
+            first = bounces.end
+            # Ranges begin at multiples of their length, so none straddles a halving of the rays.
+            if is_quick and length < _LONGEST_RANGE and first % (2 * length) == 0:
                 length *= 2
 
     def read(self, buffer: Buffer, kind: np.dtype[Any], count: int) -> Array:
@@ -121,7 +116,7 @@ class Bench:
             return np.frombuffer(data, np.float32).reshape(size[1], size[0], 4)[..., :3].copy()
 
     def hand_over(self, pipelines: "Runner", pixels: int) -> None:
-        """Give the runner that is to `finish` the picture what it needs, if that is another."""
+        """Give the runner that is to show the picture what it needs, if that is another."""
         if pipelines is not self.runner:
             for buffer in (self.passes.sums, self.passes.job, self._inputs.buffer):
                 size = 16 * pixels if buffer is self.passes.sums else buffer.size
@@ -131,9 +126,9 @@ class Bench:
     def _status(self) -> Any:
         """Wait for the passes, and read `Status` of job.wgsl."""
         (status,) = self.read(self.passes.status, _STATUS, 1)
-        if status["gave_up"]:
+        if status["were_loops_cut"]:
             raise SceneError(
-                "One ray needed more turns of a shader's loops than the device allows. "
+                "One ray needed more iterations of a shader's loops than the device allows. "
                 "Use fewer iterations in fields, fewer objects or fewer bounces."
             )
         return status

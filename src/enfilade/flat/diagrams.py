@@ -1,4 +1,8 @@
-"""A ray diagram on white, as SVG."""
+"""A ray diagram on white, as SVG.
+
+The rays come from `measuring.trace`, and so from the light tracer itself. Each object's outline is
+the zero contour of its field, found by marching squares.
+"""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,15 +14,18 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.errors import FileError
 from enfilade.flat import spectra
+from enfilade.flat.arranging import to_local
 from enfilade.flat.materials import Material, is_zero
 from enfilade.flat.measuring import Ray, moment_of, trace
-from enfilade.flat.pieces import pieces_of
+from enfilade.flat.primitives import primitives_of
 from enfilade.flat.scene import Object, Scene
 from enfilade.io.files import check_writable, replacing
 from enfilade.maths.expression import lift
 from enfilade.maths.tape import evaluate
+from enfilade.maths.values import symbol
 from enfilade.scene import checks
 from enfilade.scene.color import DISPLAYS
+from enfilade.scene.origins import origin_of
 from enfilade.sdf import meshing
 from enfilade.sdf.parts import Part
 
@@ -43,7 +50,7 @@ def diagram(
     moment = moment_of(scene, time, values)
     if path.suffix.lower() != ".svg":
         raise FileError(f"Cannot write {path}: a diagram's name must end in .svg.")
-    check_writable(path)
+    check_writable(path, origin_of(scene).files)
     width, height = checks.picture_size(size)
     is_colored = wavelengths is not None or any(o.material.abbe is not None for o in scene.objects)
     if wavelengths is None:
@@ -60,12 +67,12 @@ def diagram(
         f'height="{height}" stroke-width="{height / 480:.2f}" stroke-linejoin="round" fill="none">',
         f'<rect width="{width}" height="{height}" fill="white"/>',
     ]
-    for thing, loops in _shapes(scene, view, moment):
+    for owner, loops in _shapes(scene, view, moment):
         if shape := " ".join(f"M {on_page(loop)} Z" for loop in loops):
-            fill = _fill(thing.material)
+            fill = _fill(owner.material)
             lines.append(f'<path d="{shape}" fill="{fill}" fill-rule="evenodd" stroke="#333"/>')
     for ray in found:
-        if color := _ink(ray, is_colored, moment):
+        if color := _stroke(ray, is_colored, moment):
             lines.append(f'<polyline points="{on_page(_extended(ray, view))}" stroke="{color}"/>')
     for detector in scene.detectors:
         ends = on_page(evaluate(detector.ends, moment).reshape(2, 2))
@@ -75,20 +82,24 @@ def diagram(
 
 
 def _shapes(scene: Scene, view: Array, moment: dict[str, Any]) -> list[tuple[Object, list[Array]]]:
-    """Each piece's object and outlines. What counts first where they overlap is painted last."""
+    """Each primitive's object and outlines. What has priority is painted last."""
     shapes = []
-    for piece in reversed(pieces_of(scene, moment)):
-        circle = np.array([0, 0, np.inf]) if piece.is_endless else evaluate(piece.circle, moment)
-        loops = list(_outlines(piece.object, piece.part, circle, view, moment))
+    for primitive in reversed(primitives_of(scene, moment)):
+        circle = (
+            np.array([0, 0, np.inf])
+            if primitive.is_unbounded
+            else evaluate(primitive.circle, moment)
+        )
+        loops = list(_outlines(primitive.object, primitive.part, circle, view, moment))
         # By the shoelace formula. A hole's outline runs the other way round, and is taken off.
         area = abs(sum(x[:-1] @ y[1:] - x[1:] @ y[:-1] for x, y in map(np.transpose, loops)))
-        rank = piece.object.material.is_opaque, not piece.is_endless, -area
-        shapes.append((rank, piece.object, loops))
-    return [(thing, loops) for _, thing, loops in sorted(shapes, key=lambda shape: shape[0])]
+        rank = primitive.object.material.is_opaque, not primitive.is_unbounded, -area
+        shapes.append((rank, primitive.object, loops))
+    return [(owner, loops) for _, owner, loops in sorted(shapes, key=lambda shape: shape[0])]
 
 
 def _outlines(
-    thing: Object, part: Part, circle: Array, view: Array, moment: dict[str, Any]
+    owner: Object, part: Part, circle: Array, view: Array, moment: dict[str, Any]
 ) -> Iterator[Array]:
     from skimage.measure import approximate_polygon, find_contours
 
@@ -97,9 +108,10 @@ def _outlines(
     if (low < high).all():
         step = (high - low) / (_CELLS - 1)
         points = low + step * np.mgrid[:_CELLS, :_CELLS].reshape(2, -1).T
-        grid = meshing.distances(part, thing.in_own_space(points, moment), moment)
+        local = evaluate(to_local(owner, symbol("@grid", 2)), moment | {"@grid": points})
+        grid = meshing.distances(part, local, moment)
         # What is thinner than a cell could slip between the points, and is drawn a cell thick.
-        cell = step.max() / evaluate(lift(thing.scale), moment)[0]
+        cell = step.max() / evaluate(lift(owner.scale), moment)[0]
         level = 0 if grid.min() < -cell else 0.6 * cell
         for loop in find_contours(np.pad(grid.reshape(_CELLS, -1), 1, constant_values=1e9), level):
             yield low + step * (approximate_polygon(loop, 0.03) - 1)
@@ -113,7 +125,7 @@ def _extended(ray: Ray, view: Array) -> Array:
     return np.vstack([ray.points, ray.points[-1] + far * ray.directions[-1]])
 
 
-def _ink(ray: Ray, is_spectral: bool, moment: Mapping[str, Any]) -> str | None:
+def _stroke(ray: Ray, is_spectral: bool, moment: Mapping[str, Any]) -> str | None:
     """None if its source has none of its wavelength."""
     if isinstance(ray.light, spectra.Wavelength):
         return _hex(0.75 * ray.color)
@@ -123,13 +135,13 @@ def _ink(ray: Ray, is_spectral: bool, moment: Mapping[str, Any]) -> str | None:
         rgb = evaluate(maths.vec3(ray.light), moment)
     rgb = rgb / max(rgb.max(), 1e-30)
     if is_spectral:
-        is_there = spectra.thirds(lift(ray.wavelength)).data @ rgb > 0.1
+        is_there = spectra.rgb_basis(lift(ray.wavelength)).data @ rgb > 0.1
         return _hex(0.75 * ray.color) if is_there else None
     return "#d9480f" if rgb.min() > 0.5 else _hex(0.7 * rgb)
 
 
 def _fill(material: Material) -> str:
-    if material.glows:
+    if material.is_emissive:
         return "#ffe27a"
     if not material.is_opaque:
         return "#dcedf8"

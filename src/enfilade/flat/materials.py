@@ -1,4 +1,8 @@
-"""What the things of a 2D scene are made of."""
+"""What the objects of a 2D scene are made of.
+
+There is one `Material`, of which `Glass`, `Mirror` and `Emissive` are presets. It gives the BSDF of
+an object's surface, its emission, and the medium inside it. `wgsl/bsdf.wgsl` samples it.
+"""
 
 from dataclasses import KW_ONLY, dataclass
 
@@ -54,16 +58,16 @@ class Material:
             absorption=color,
             abbe=checks.optional(checks.Numbers("an Abbe number, 2 or more", low=2)),
         )
-        shares = (self.reflectivity, self.refractivity)
-        if all(isinstance(share, float) for share in shares) and sum(shares) > 1 + 1e-9:
-            raise SceneError(f"reflectivity and refractivity can add up to 1, got {shares}.")
+        fractions = (self.reflectivity, self.refractivity)
+        if all(isinstance(each, float) for each in fractions) and sum(fractions) > 1 + 1e-9:
+            raise SceneError(f"reflectivity and refractivity can add up to 1, got {fractions}.")
 
     @property
     def is_opaque(self) -> bool:
         return is_zero(self.refractivity)
 
     @property
-    def glows(self) -> bool:
+    def is_emissive(self) -> bool:
         return not (is_zero(self.emission) or is_zero(self.intensity))
 
 

@@ -1,6 +1,9 @@
-"""Numbers out of `scatter`: the rays themselves, and the power that crosses a detector."""
+"""Numbers out of the light tracer: the rays themselves, and the power that crosses a detector.
 
-from collections.abc import Iterator, Mapping, Sequence
+Both run the kernels of `scatter`, and read its paths' segments back instead of splatting them.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,7 +15,7 @@ from enfilade.errors import SceneError
 from enfilade.flat import spectra
 from enfilade.flat.arranging import moved
 from enfilade.flat.layout import AMBIENT
-from enfilade.flat.passes import PATH, RAYS_A_SAMPLE, SEGMENT, Options, job_for
+from enfilade.flat.passes import LIGHT_PATH, RAYS_PER_BATCH, SEGMENT, Options, job_for
 from enfilade.flat.rounds import MOST_BOUNCES
 from enfilade.flat.scene import Detector, Scene
 from enfilade.maths.tape import evaluate
@@ -23,9 +26,10 @@ from enfilade.shading.rows import as_texels
 if TYPE_CHECKING:
     from enfilade.flat.bench import Bench
 
-MOST_RAYS = 100_000
-_MOST_POINTS = 50_000_000  # of all rays together
-_ENDLESS = 1e29  # a segment that is longer escapes; see job.wgsl
+MAX_RAYS = 100_000
+_MAX_POINTS = 50_000_000  # of all rays together
+_PROBES = 512  # about so many points of a detector are tested for being enclosed
+_UNBOUNDED = 1e29  # a segment that is longer escapes; see primitives.wgsl
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +70,7 @@ def moment_of(scene: Scene, time: float, values: Mapping[str, Any] | None) -> di
 def _bench(
     scene: Scene, bounces: int | None, moment: Mapping[str, Any], seed: int
 ) -> tuple["Bench", Array]:
-    """And the point that it takes as its origin: amid the things, where float32 is then finest."""
+    """And the point that it takes as its origin: amid the objects, where float32 is then finest."""
     from enfilade.flat.bench import Bench  # LLVM is slow to import
 
     bounces = checks.optional(checks.whole(1, MOST_BOUNCES))(bounces, "bounces")
@@ -74,13 +78,14 @@ def _bench(
     places = [evaluate(maths.vec2(t.position), moment) for t in scene.objects or scene.beams]
     origin = np.nan_to_num(np.median(places or [np.zeros(2)], axis=0), posinf=0, neginf=0)
     centred = scene.holding(moved(thing, -origin, 0) for thing in scene.things)
-    bench = Bench(centred, Options("scatter", bounces, distance_buffer=False), 1, is_spectral=True)
+    options = Options("scatter", bounces, distance_buffer=False)
+    bench = Bench(centred, options, RAYS_PER_BATCH, is_spectral=True)
     bench.start(moment, job, 1)
     return bench, origin
 
 
 class _Segments(NamedTuple):
-    """Those of one round, in the order in which they were travelled."""
+    """Those of one range of bounces, in the order in which they were travelled."""
 
     rays: Array  # the number of each one's ray
     found: Array  # of SEGMENT
@@ -88,17 +93,19 @@ class _Segments(NamedTuple):
 
 
 def _batch(
-    bench: "Bench", number: int, *, is_given: bool = False, is_plain: bool = False
+    bench: "Bench", number: int, *, is_given: bool = False, is_deterministic: bool = False
 ) -> Iterator[_Segments]:
     passes = bench.passes
     bench.runner.write(passes.status, np.array([number], np.uint32))
-    for done in bench.rounds(is_given=is_given, is_plain=is_plain):
-        paths = bench.read(passes.paths, PATH, done.rays)
-        if longest := int(paths["count"].max()):
-            found = bench.read(passes.segments, SEGMENT, longest * done.rays).reshape(longest, -1)
+    for traced in bench.trace_batch(is_given=is_given, is_deterministic=is_deterministic):
+        paths = bench.read(passes.paths, LIGHT_PATH, traced.rays)
+        if longest := int(paths["segments"].max()):
+            found = bench.read(passes.segments, SEGMENT, longest * traced.rays).reshape(longest, -1)
             ends = np.roll(found["start"], -1, axis=0)
-            ends[paths["count"].astype(int).clip(1) - 1, np.arange(done.rays)] = paths["vertex"]
-            used = np.nonzero(np.arange(longest)[:, None] < paths["count"])
+            ends[paths["segments"].astype(int).clip(1) - 1, np.arange(traced.rays)] = paths[
+                "vertex"
+            ]
+            used = np.nonzero(np.arange(longest)[:, None] < paths["segments"])
             yield _Segments(used[1], found[used], ends[used])
 
 
@@ -118,7 +125,7 @@ def trace(
     ends at a matte one; given a `seed`, it goes by chance as in the renderer.
     """
     moment = moment_of(scene, time, values)
-    count = checks.whole(1, MOST_RAYS)(rays, "rays")
+    count = checks.whole(1, MAX_RAYS)(rays, "rays")
     visible = checks.Numbers(
         "from 380 to 730", low=spectra.BAND[0], high=spectra.BAND[1], fixed=True
     )
@@ -130,26 +137,26 @@ def trace(
     for number, light in enumerate(lights):
         for wavelength in wanted[:1] if isinstance(light, spectra.Wavelength) else wanted:
             rows.append(np.column_stack(np.broadcast_arrays(number + 1, spaced, 0.5, wavelength)))
-    if len(given := np.concatenate(rows).astype(np.float32)) > 10 * MOST_RAYS:
+    if len(given := np.concatenate(rows).astype(np.float32)) > 10 * MAX_RAYS:
         raise SceneError(
-            f"flat.trace can follow {10 * MOST_RAYS:,} rays in all, got {len(given):,}."
+            f"flat.trace can follow {10 * MAX_RAYS:,} rays in all, got {len(given):,}."
         )
 
     found: list[Ray] = []
     points = 0
-    for number, first in enumerate(range(0, len(given), RAYS_A_SAMPLE)):
-        batch = given[first : first + RAYS_A_SAMPLE]
+    for number, first in enumerate(range(0, len(given), RAYS_PER_BATCH)):
+        batch = given[first : first + RAYS_PER_BATCH]
         bench.runner.write_texture(bench.passes.given.texture, as_texels(batch))
-        rounds = []
-        for segments in _batch(bench, number, is_given=True, is_plain=seed is None):
-            rounds.append(segments)
-            if (points := points + len(segments.rays)) > _MOST_POINTS:
+        ranges = []
+        for segments in _batch(bench, number, is_given=True, is_deterministic=seed is None):
+            ranges.append(segments)
+            if (points := points + len(segments.rays)) > _MAX_POINTS:
                 raise SceneError(
-                    f"flat.trace can give {_MOST_POINTS:,} points in all. "
+                    f"flat.trace can give {_MAX_POINTS:,} points in all. "
                     "Ask for fewer rays or fewer bounces."
                 )
-        if rounds:
-            whole = _Segments(*map(np.concatenate, zip(*rounds, strict=True)))
+        if ranges:
+            whole = _Segments(*map(np.concatenate, zip(*ranges, strict=True)))
             found += _rays(whole, [lights[int(source) - 1] for source in batch[:, 0]], origin)
     return found
 
@@ -158,42 +165,59 @@ def _lights(bench: "Bench", moment: Mapping[str, Any]) -> Iterator[spectra.Light
     """Of the sources, in their order, but for the ambient light."""
     yield from (beam.color for beam in bench.flat.scene.beams)
     for source in bench.flat.sources[len(bench.flat.scene.beams) :]:
-        kind, _, piece, _ = evaluate(source, moment)
+        kind, _, primitive, _ = evaluate(source, moment)
         if kind != AMBIENT:
-            yield bench.flat.pieces[int(piece)].object.material.emission
+            yield bench.flat.primitives[int(primitive)].object.material.emission
 
 
 def _rays(segments: _Segments, lights: list[spectra.Light], origin: Array) -> Iterator[Ray]:
     order = np.argsort(segments.rays, kind="stable")
     numbers, firsts = np.unique(segments.rays[order], return_index=True)
     wavelengths = segments.found["wavelength"][order[firsts]].astype(float)
-    appearance = spectra.appearance(spectra.WAVELENGTH)
-    colors = evaluate(appearance, {"@wavelength": wavelengths[:, None]}).clip(1e-9)
+    rgb_response = spectra.rgb_response(spectra.WAVELENGTH)
+    colors = evaluate(rgb_response, {"@wavelength": wavelengths[:, None]}).clip(1e-9)
     for number, own, wavelength, color in zip(
         numbers, np.split(order, firsts[1:]), wavelengths.tolist(), colors, strict=True
     ):
         used = segments.found[own]
         points, directions = used["start"].astype(float), used["direction"].astype(float)
-        if used["length"][-1] < _ENDLESS:
+        if used["length"][-1] < _UNBOUNDED:
             points = np.vstack([points, segments.ends[own[-1]]])
-        powers = used["light"][:, 0].astype(float)
+        powers = used["power"][:, 0].astype(float)
         yield Ray(
             points + origin, directions, powers, wavelength, color / color.max(), lights[number]
         )
 
 
-def _crossings(segments: _Segments, center: Array, axes: Array) -> tuple[Array, Array, Array]:
+def _crossings(
+    segments: _Segments, center: Array, axes: Array, is_enclosed: Callable[[Array], Array]
+) -> tuple[Array, Array, Array]:
     """Where light crosses the y axis of a frame, at what wavelength and with what power."""
     found = segments.found
     start, end = ((points - center) @ axes[0] for points in (found["start"], segments.ends))
-    way = found["direction"] @ axes[0]
-    ends_ahead = np.where(found["length"] < _ENDLESS, end > 0, way > 0)
-    is_along = np.abs(way) < 1e-6  # such light passes by, on one side or the other
-    crosses = ((start > 0) != ends_ahead) & (found["length"] != 0) & ~is_along
-    kept = found[crosses]
-    met = (-start[crosses] / way[crosses]).clip(0, kept["length"])
-    places = (kept["start"] - center + met[:, None] * kept["direction"]) @ axes[1]
-    return places, kept["wavelength"], kept["light"][:, 0] * np.exp(-kept["absorption"][:, 0] * met)
+    approach = found["direction"] @ axes[0]
+    ends_ahead = np.where(found["length"] < _UNBOUNDED, end > 0, approach > 0)
+    crosses = ((start > 0) != ends_ahead) & (found["length"] != 0)
+    is_shadow = found["power"][:, 0] < 0
+    counts = (crosses | is_shadow) & (np.abs(approach) >= 1e-6)  # light along the axis passes by
+    kept, crosses, is_shadow = found[counts], crosses[counts], is_shadow[counts]
+    t = -start[counts] / approach[counts]
+    t = np.where(crosses, t.clip(0, kept["length"]), t)
+    places = (kept["start"] - center + t[:, None] * kept["direction"]) @ axes[1]
+    # As in splat.wgsl, an enclosed place takes the lit part of an ambient line, not its shadow.
+    signs = crosses - 1.0 * (is_shadow & is_enclosed(places))
+    watts = signs * kept["power"][:, 0] * np.exp(-kept["absorption"][:, 0] * t)
+    return places, kept["wavelength"], watts
+
+
+def _probe(bench: "Bench", points: Array, normal: Array) -> Array:
+    """Two rows: whether each point is enclosed, and its fraction of untraced ambient light."""
+    if not bench.flat.has_ambient:
+        return np.tile([[0], [1]], len(points))
+    rows = np.column_stack([points, np.broadcast_to(normal, points.shape)]).astype(np.float32)
+    bench.runner.write_texture(bench.passes.given.texture, as_texels(rows))
+    bench.runner.run([bench.passes.probe_detector(len(points))])
+    return bench.sums((len(points), 1))[0, :, :2].T
 
 
 def measure(
@@ -225,20 +249,30 @@ def measure(
     axes = np.array([(np.cos(turn), np.sin(turn)), (-np.sin(turn), np.cos(turn))])
 
     bench, origin = _bench(scene, bounces, moment, seed)
+    # The detector is probed in cells, of which each bin has a whole number.
+    cells = counts[0] * max(_PROBES // counts[0], 1)
+    middles = span * ((np.arange(cells)[:, None] + 0.5) / cells - 0.5)
+    enclosed, untraced = _probe(bench, center - origin + middles * axes[1], axes[0])
+
+    def is_enclosed(places: Array) -> Array:
+        return enclosed[((places / span + 0.5) * cells).clip(0, cells - 1).astype(int)] > 0
+
     ranges = [(-span / 2, span / 2), spectra.BAND]
     power = np.zeros(counts)
     for batch in range(checks.whole(1, 65536)(samples, "samples")):
         for segments in _batch(bench, batch):
-            places, wavelengths, watts = _crossings(segments, center - origin, axes)
+            places, wavelengths, watts = _crossings(segments, center - origin, axes, is_enclosed)
             found = np.histogram2d(places, wavelengths, counts, ranges, weights=watts)[0]
             power += found / samples
 
-    # Rays carry only what objects change of the ambient light. Unhindered, 2 × radiance crosses
-    # each metre from each side.
+    # Add the ambient light that is not traced. Unhindered, 2 × radiance crosses each metre from
+    # each side.
     heights = spectra.as_row(scene.ambient, 1, is_spectral=True).xyz
-    thirds = spectra.over_the_band(spectra.thirds(spectra.WAVELENGTH), 100 * counts[1])
-    spectrum = (thirds @ evaluate(heights, moment)).reshape(-1, 100).mean(axis=1)
-    power += 4 * span * spectrum / power.size
+    basis = spectra.sampled_over_band(spectra.rgb_basis(spectra.WAVELENGTH), 100 * counts[1])
+    spectrum = (basis @ evaluate(heights, moment)).reshape(-1, 100).mean(axis=1)
+    power += (
+        4 * span * np.outer(untraced.reshape(counts[0], -1).mean(axis=1), spectrum) / power.size
+    )
     positions, wavelengths = (
         low + (np.arange(n) + 0.5) * (high - low) / n
         for (low, high), n in zip(ranges, counts, strict=True)

@@ -1,6 +1,12 @@
-"""A 2D renderer as plain data: commands that start a picture, add to it, and finish it."""
+"""The two 2D renderers as plain data: commands that start a picture, add to it and show it.
+
+`gather` (path tracing) adds samples in one dispatch. `scatter` (light tracing) adds a batch of
+paths in four kinds: emit, trace, splat and resolve. Nothing is run here, so the same commands serve
+a GPU, the machine code of `cpu/`, the rasteriser's `Screen`s and the web page.
+"""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +15,7 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.flat import spectra
 from enfilade.flat.layout import FlatTable
-from enfilade.flat.rounds import FULL_BOUNCES, MOST_BOUNCES, fixed_rounds
+from enfilade.flat.rounds import FULL_BOUNCES, MOST_BOUNCES, fixed_ranges
 from enfilade.gpu.descriptors import (
     WORKGROUP,
     BindGroup,
@@ -27,6 +33,8 @@ from enfilade.gpu.descriptors import (
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.live.animation import AnimatedTable
 from enfilade.maths.values import symbol
+from enfilade.post.draws import STRAIGHT_AHEAD, draw_passes
+from enfilade.post.passes import ImagePass
 from enfilade.scene.color import DISPLAYS
 from enfilade.scene.effects import PIXEL
 from enfilade.shading.inputs import Inputs, function
@@ -34,23 +42,23 @@ from enfilade.shading.rows import WIDTH, height_for, rows_texture, texture_of
 
 SAMPLINGS = ("uniform", "stratified", "low-discrepancy")
 VIEWS = ("normal", "distance")
-RAYS_A_SAMPLE = 4096
-_LANES = 8  # threads that share the drawing of one ray's segments
+RAYS_PER_BATCH = 4096
+_LANES = 8  # threads that share the splatting of one path's segments
 BUFFER_SIDE = 384  # cells, over the picture
-_MOST_WORK = 20_000_000  # operations of one thread, which take a GPU a good part of a second
-_SCAN_LINES = 64  # in each of three directions, from which a piece's area is found
+_MAX_WORK = 20_000_000  # operations of one thread, which take a GPU a good part of a second
+_SCANLINES = 64  # in each of three directions, from which a primitive's area is found
 SEGMENT = np.dtype(  # the same as Segment in segments.wgsl
     [
         ("start", "f4", 2),
         ("direction", "f4", 2),
-        ("light", "f4", 3),
+        ("power", "f4", 3),
         ("length", "f4"),
         ("absorption", "f4", 3),
         ("wavelength", "f4"),
     ]
 )
-PATH = np.dtype(  # what is read of Path in paths.wgsl
-    {"names": ["vertex", "count"], "formats": ["2f4", "u4"], "offsets": [80, 92], "itemsize": 96}
+LIGHT_PATH = np.dtype(  # what is read of LightPath in paths.wgsl
+    {"names": ["vertex", "segments"], "formats": ["2f4", "u4"], "offsets": [80, 92], "itemsize": 96}
 )
 
 
@@ -63,13 +71,13 @@ class Options:
     directions: int = 1  # from each of those
     distance_buffer: bool | None = None  # None is where it wins
     show: str | None = None
-    rays: int = RAYS_A_SAMPLE  # in each pass of `scatter`
+    rays: int = RAYS_PER_BATCH  # in each pass of `scatter`
 
 
 class Passes:
     """`pixels` is the most that a picture will have. `job` says what of the scene it shows.
 
-    No round of `scatter` in which every ray takes part may have over `longest_round` bounces.
+    No range of bounces of `scatter` in which every path takes part may exceed `longest_range`.
     """
 
     def __init__(
@@ -79,23 +87,23 @@ class Passes:
         options: Options,
         pixels: int,
         job: Array | None = None,
-        longest_round: int = FULL_BOUNCES,
+        longest_range: int = FULL_BOUNCES,
     ) -> None:
         self._flat, self._options, self._inputs = flat, options, inputs
         self._table = AnimatedTable(flat.table, inputs)
         self.job = Buffer("UNIFORM", 64, job)
         self.sums = Buffer("STORAGE|COPY_SRC", 16 * pixels)
-        self.status = Buffer("STORAGE|COPY_SRC", 16)
+        self.status = Buffer("STORAGE|COPY_SRC", 32)
         self.table = self._table.buffer
         is_scatter = options.renderer == "scatter"
         rays = options.rays if is_scatter else 1
         bounces = options.bounces or MOST_BOUNCES
         # Where a thread follows its ray to the end, it must not take so long that the GPU is reset.
-        affordable = min(max(_MOST_WORK // flat.operations_a_bounce, FULL_BOUNCES - 1), bounces)
+        affordable = min(max(_MAX_WORK // flat.operations_per_bounce, FULL_BOUNCES - 1), bounces)
         self._fixed_bounces = (options.bounces or affordable) if flat.has_bounces else 0
-        segments = min(longest_round, bounces + 1) * rays
+        segments = min(longest_range, bounces + 1) * rays
         self.segments = Buffer("STORAGE|COPY_SRC", SEGMENT.itemsize * segments)
-        self.paths = Buffer("STORAGE|COPY_SRC", PATH.itemsize * rays)
+        self.paths = Buffer("STORAGE|COPY_SRC", LIGHT_PATH.itemsize * rays)
         self.given = rows_texture(rays)
 
         # The buffer pays for a long formula. A fractal's is slow only where it cannot help.
@@ -115,12 +123,13 @@ class Passes:
             "segments": self.segments,
             "paths": self.paths,
             "table_out": self.table,
-            "strips": Buffer("STORAGE", 12 * _SCAN_LINES * max(len(flat.pieces), 1)),
+            "strips": Buffer("STORAGE", 12 * _SCANLINES * max(len(flat.primitives), 1)),
             "given": self.given,
             "cells": self._cells,
             "cells_out": self._cells_out,
-            "deposits": Buffer("STORAGE", 12 * pixels if is_scatter else 16),
-            "fills": Buffer("STORAGE", 16 * pixels),
+            "splats": Buffer("STORAGE", 12 * pixels if is_scatter else 16),
+            "pixels": Buffer("STORAGE", 16 * pixels),
+            "open_discs": Buffer("STORAGE", 16 * pixels if flat.has_ambient else 16),
         }
         wavelength, kelvin = spectra.WAVELENGTH, symbol("@kelvin", 1)
         planck = spectra.planck(wavelength, maths.max(kelvin, 800))
@@ -128,11 +137,10 @@ class Passes:
             inputs.declaration()
             + flat.fields.wgsl(range(len(flat.fields.families)), inputs)
             + flat.code()
-            + function("thirds", spectra.thirds(wavelength), [wavelength], {})
-            + function("appearance", spectra.appearance(wavelength), [wavelength], {})
+            + function("rgb_basis", spectra.rgb_basis(wavelength), [wavelength], {})
+            + function("rgb_response", spectra.rgb_response(wavelength), [wavelength], {})
             + function("planck", planck, [wavelength, kelvin], {})
-            + wgsl("shading/random", "flat/job", "flat/pieces", "flat/edges", "flat/things")
-            + wgsl("flat/spectrum", "flat/optics", "flat/aim")
+            + wgsl("flat/library")
         )
         self._switches = constants(
             SHORTEST=spectra.BAND[0],
@@ -140,84 +148,94 @@ class Passes:
             BOUNCES=bounces if is_scatter else self._fixed_bounces,
             FULL_BOUNCES=FULL_BOUNCES,
             ENDS_WHEN_TRAPPED=options.bounces is None,
-            SCAN_LINES=_SCAN_LINES,
-            IS_BUFFERED=self._is_buffered,
+            SCANLINES=_SCANLINES,
+            HAS_DISTANCE_BUFFER=self._is_buffered,
             BUFFER_SIDE=BUFFER_SIDE,
-            IS_SCATTER=is_scatter,
+            IS_LIGHT_TRACING=is_scatter,
+            SAMPLING=SAMPLINGS.index(options.sampling),
             RAYS=options.rays,
             LANES=_LANES,
         )
         self._pipelines: dict[tuple[str, ...], ComputePipeline] = {}
         self._groups: dict[tuple[ComputePipeline, Buffer | None], BindGroup] = {}
 
-    def _kernel(self, threads: int, *parts: str, this_round: Buffer | None = None) -> Dispatch:
+    def _kernel(self, threads: int, *parts: str, bounce_range: Buffer | None = None) -> Dispatch:
         if parts not in self._pipelines:
             code = shader(wgsl(*COMMON), self._code, self._switches, *parts)
             self._pipelines[parts] = ComputePipeline(code)
         pipeline = self._pipelines[parts]
-        if (key := (pipeline, this_round)) not in self._groups:
-            more = {"this_round": this_round} if this_round else {}
+        if (key := (pipeline, bounce_range)) not in self._groups:
+            more = {"bounce_range": bounce_range} if bounce_range else {}
             self._groups[key] = pipeline.shader.bind(0, **self._resources, **more)
         return Dispatch(pipeline, (self._groups[key],), math.ceil(threads / WORKGROUP))
 
     def start(self, pixels: int, *, is_filled_in: bool = False) -> list[Command]:
-        """Put things where the inputs have them, unless `table` is filled in; empty the picture."""
+        """Compute the `table` from the inputs, unless it `is_filled_in`, and clear the picture."""
         copy = Copy(self.table, self._table.rows.texture, height_for(self._flat.table.size))
         commands: list[Command]
         commands = [copy] if is_filled_in else [step.command for step in self._table.steps()]
         if self._flat.has_overlaps:
-            pieces = len(self._flat.pieces)
-            commands.append(self._kernel(3 * _SCAN_LINES * pieces, wgsl("flat/scan")))
-            commands += [self._kernel(pieces, wgsl("flat/areas")), copy]
+            primitives = len(self._flat.primitives)
+            commands.append(self._kernel(3 * _SCANLINES * primitives, wgsl("flat/scanlines")))
+            commands += [self._kernel(primitives, wgsl("flat/areas")), copy]
         if self._is_buffered:
-            commands.append(self._kernel(BUFFER_SIDE**2, wgsl("flat/fill_buffer")))
+            commands.append(self._kernel(BUFFER_SIDE**2, wgsl("flat/fill_distance_buffer")))
             commands.append(Copy(self._cells_out, self._cells.texture, height_for(BUFFER_SIDE**2)))
-        return [*commands, self._kernel(pixels, wgsl("flat/start"))]
+        commands.append(self._kernel(pixels, wgsl("flat/start")))
+        if self._flat.has_ambient:
+            commands.append(self._kernel(pixels, wgsl("flat/probe_pixels")))
+        return commands
 
     def add(self, pixels: int) -> list[Command]:
         """`at_once` more samples for each pixel, or one more batch of rays."""
         options = self._options
         if options.show:
             switches = constants(VIEW=VIEWS.index(options.show))
-            return [self._kernel(pixels, switches, wgsl("flat/inspect"))]
+            return [self._kernel(pixels, switches, wgsl("flat/debug_views"))]
         if options.renderer == "gather":
             # The positions make a grid that is as nearly square as can be.
             widths = range(1, math.isqrt(options.positions) + 1)
             columns = max(width for width in widths if options.positions % width == 0)
             switches = constants(
-                SAMPLING=SAMPLINGS.index(options.sampling),
                 POSITIONS=options.positions,
                 COLUMNS=columns,
                 DIRECTIONS=options.directions,
-                AT_ONCE=self.at_once,
+                SAMPLES_AT_ONCE=self.at_once,
             )
             return [self._kernel(pixels, switches, wgsl("flat/gather"))]
         commands: list[Command] = [self.emit()]
-        for each in fixed_rounds(options.rays, self._fixed_bounces):
-            this_round = Buffer.of(each.packed(), "STORAGE")
-            commands += [self.follow(this_round, each.rays), self.draw(this_round, each.rays)]
-        return [*commands, self.settle(pixels)]
+        for each in fixed_ranges(options.rays, self._fixed_bounces):
+            bounce_range = Buffer.of(each.packed(), "STORAGE")
+            commands += [self.trace(bounce_range, each.rays), self.splat(bounce_range, each.rays)]
+        return [*commands, self.resolve(pixels)]
 
     def emit(self, *, is_given: bool = False) -> Dispatch:
         """Start the `paths`: the `given` rays, or random ones."""
-        code = wgsl("flat/contacts", "flat/paths", "flat/emit")
-        return self._kernel(self._options.rays, constants(IS_GIVEN=is_given), code)
+        return self._kernel(self._options.rays, constants(IS_GIVEN=is_given), wgsl("flat/emit"))
 
-    def follow(
-        self, this_round: Buffer, rays: int, *, is_given: bool = False, is_plain: bool = False
+    def trace(
+        self, bounces: Buffer, rays: int, is_given: bool = False, is_deterministic: bool = False
     ) -> Dispatch:
-        """One round of the `paths` into `segments`. With `is_plain` they take no chances."""
-        switches = constants(IS_GIVEN=is_given, IS_PLAIN=is_plain)
-        code = wgsl("flat/contacts", "flat/paths", "flat/segments", "flat/follow")
-        return self._kernel(rays, switches, code, this_round=this_round)
+        """Follow the `paths` for one `BounceRange`, and write their `segments`."""
+        switches = constants(IS_GIVEN=is_given, IS_DETERMINISTIC=is_deterministic)
+        return self._kernel(rays, switches, wgsl("flat/scatter"), bounce_range=bounces)
 
-    def draw(self, this_round: Buffer, rays: int) -> Dispatch:
-        code = wgsl("flat/paths", "flat/segments", "flat/deposits", "flat/draw")
-        return self._kernel(rays * _LANES, code, this_round=this_round)
+    def splat(self, bounces: Buffer, rays: int) -> Dispatch:
+        return self._kernel(rays * _LANES, wgsl("flat/splat"), bounce_range=bounces)
 
-    def settle(self, pixels: int, *, is_last: bool = True) -> Dispatch:
-        switches = constants(IS_LAST=is_last)
-        return self._kernel(pixels, switches, wgsl("flat/deposits", "flat/settle"))
+    def resolve(self, pixels: int, *, is_last: bool = True) -> Dispatch:
+        return self._kernel(pixels, constants(IS_LAST=is_last), wgsl("flat/resolve"))
+
+    def probe_detector(self, points: int) -> Dispatch:
+        """Write to `sums` how the ambient light reaches each of the `given` points."""
+        return self._kernel(points, wgsl("flat/probe_detector"))
+
+    def post_process(self, target: View, image_passes: Sequence[ImagePass]) -> list[RenderPass]:
+        """Draw the mean of the samples so far, through some passes of the `post` chain."""
+        images = {"color": wgsl("flat/mean"), "direction": STRAIGHT_AHEAD}
+        return draw_passes(
+            image_passes, self._inputs, target, **images, job=self.job, sums=self.sums
+        )
 
     def finish(self, target: View) -> RenderPass:
         """The picture as displayed, but in linear light."""

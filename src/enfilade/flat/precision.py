@@ -1,8 +1,10 @@
-"""How finely float32 can tell where a field's edge is.
+"""How finely float32 can tell where a field's surface is.
 
-Shaders need three lengths for each piece. Its *nudge* is sure to get a ray off its edge, and things
-that are nearer to each other than that touch. Its *step* lies between the points from which a
-normal is found. Its *growth* thickens a film that would otherwise be lost between two nudges.
+Shaders need three lengths for each primitive. Its ray *epsilon* is an offset that is sure to take a
+ray off its surface, and surfaces that are nearer to each other than that touch. Its *normal step*
+is that of the central differences which give a normal. Its *dilation* thickens a film that would
+otherwise be lost between two epsilons. They follow from the rounding error of its formula and from
+its thickness, both of which are measured here.
 """
 
 from collections.abc import Mapping
@@ -19,43 +21,43 @@ from enfilade.sdf import meshing, probing
 from enfilade.sdf.parts import Part
 
 ROUNDING = 8e-7  # of a coordinate: about seven times the spacing of float32's numbers
-STEP_IN_NUDGES = 50
-LEAST_DEPTH_IN_NUDGES = 1.5  # from a piece's edge to its middle
-# The nudge, as a share of how far a field reaches from its origin. It spans the hair by which a
-# cutter is grown, so that a piece touches the hole that was cut for it.
-_NUDGE = 6e-6
-_WISPY_NUDGE = 2e-4  # A fractal has no last detail to find.
+NORMAL_STEP_IN_EPSILONS = 50
+MIN_DEPTH_IN_EPSILONS = 1.5  # from a primitive's surface to its middle
+# The epsilon, as a fraction of a field's extent from its origin. It spans the hair by which a
+# cutter is grown, so that a primitive touches the hole that was cut for it.
+_EPSILON = 6e-6
+_FRACTAL_EPSILON = 2e-4  # A fractal has no last detail to find.
 _POINTS = 48
 
 
 @dataclass(frozen=True)
 class Precision:
-    nudge: float  # as a share of the field's reach
+    epsilon: float  # as a fraction of the field's extent
     depth: float  # half of its thickness where that is greatest, at the moment when that is least
 
 
 def precision_of(part: Part) -> Precision:
-    """It is measured at points of the edge, at a few times and at the sliders' ends."""
+    """It is measured at points of the surface, at a few times and at the sliders' ends."""
     if part.is_wispy:
-        return Precision(_WISPY_NUDGE, np.inf)
-    nudge, depth = _NUDGE, np.inf
+        return Precision(_FRACTAL_EPSILON, np.inf)
+    epsilon, depth = _EPSILON, np.inf
     for values in motion.moments_for(part.distance, part.low, part.high):
         box = probing.finite_view(np.nan_to_num(probing.box_at(part, values)))[:, :2]
-        if not (reach := float(np.abs(box).max())):
+        if not (extent := float(np.abs(box).max())):
             continue
-        points, normals = _on_edge(part, box, values)
+        points, normals = _on_surface(part, box, values)
         if len(points):
             # A lens that is cut from a large circle has the errors of that circle.
             errors = np.nan_to_num(_rounding_errors(part.tape, {**values, "@p": points}))
-            nudge = max(nudge, 24 * float(np.quantile(errors, 0.8)) / reach)
-            inwards = points - reach * 0.5 ** np.arange(1, 28)[:, None, None] * normals
+            epsilon = max(epsilon, 24 * float(np.quantile(errors, 0.8)) / extent)
+            inwards = points - extent * 0.5 ** np.arange(1, 28)[:, None, None] * normals
             depths = -meshing.distances(part, inwards.reshape(-1, 3), values)
             depth = min(depth, float(np.nan_to_num(depths).max(initial=0)))
-    return Precision(nudge, depth)
+    return Precision(epsilon, depth)
 
 
-def _on_edge(part: Part, box: Array, values: dict[str, Any]) -> tuple[Array, Array]:
-    """Points of the edge and their normals, by Newton's method from points round about."""
+def _on_surface(part: Part, box: Array, values: dict[str, Any]) -> tuple[Array, Array]:
+    """Points of the surface and their normals, by Newton's method from points round about."""
     size = float(np.ptp(box, axis=0).max())
     points = np.zeros((_POINTS, 3))
     points[:, :2] = box.mean(axis=0) + np.random.default_rng(0).uniform(-size, size, (_POINTS, 2))

@@ -1,8 +1,8 @@
-"""How many bounces light is followed for, and how `scatter` divides them into rounds.
+"""How many bounces light is followed for, and the ranges of them that `scatter` traces at a time.
 
-A few rays can go on far longer than the rest, as in a fibre. So after some number of bounces only
+A few paths can go on far longer than the rest, as in a fibre. So after some number of bounces only
 half of them are followed, with twice the power; after twice as many a quarter; and so on. That is
-Russian roulette, in which the survivors are picked evenly.
+Russian roulette, with the survivors picked evenly.
 """
 
 from collections.abc import Iterator
@@ -14,12 +14,12 @@ from enfilade.arrays import Array
 
 MOST_BOUNCES = 65_535
 FULL_BOUNCES = 256  # for which every ray is followed
-_FEWEST_RAYS = 64
-_MOST_UNWATCHED = 8192
+_MIN_RAYS = 64
+_MAX_FIXED_BOUNCES = 8192
 
 
-class Round(NamedTuple):
-    first: int  # bounce
+class BounceRange(NamedTuple):
+    first: int
     bounces: int
     rays: int
 
@@ -28,19 +28,19 @@ class Round(NamedTuple):
         return self.first + self.bounces
 
     def packed(self) -> Array:
-        """`Round` in segments.wgsl."""
+        """`BounceRange` in segments.wgsl."""
         return np.array([*self, 0], np.uint32)
 
 
 def rays_at(bounce: int, rays: int) -> int:
     """How many of a batch's rays are still followed."""
-    return max(rays >> (bounce // FULL_BOUNCES).bit_length(), min(rays, _FEWEST_RAYS))
+    return max(rays >> (bounce // FULL_BOUNCES).bit_length(), min(rays, _MIN_RAYS))
 
 
-def fixed_rounds(rays: int, bounces: int) -> Iterator[Round]:
+def fixed_ranges(rays: int, bounces: int) -> Iterator[BounceRange]:
     """For a player that cannot ask whether any ray is left, such as a page."""
     first = 0
-    while first < (end := min(bounces + 1, _MOST_UNWATCHED)):
+    while first < (end := min(bounces + 1, _MAX_FIXED_BOUNCES)):
         count = min(max(first, FULL_BOUNCES), end - first)
-        yield Round(first, count, rays_at(first, rays))
+        yield BounceRange(first, count, rays_at(first, rays))
         first += count

@@ -1,19 +1,18 @@
-"""A 2D scene, and the things in it. Angles are in degrees, anticlockwise from +x."""
+"""A 2D scene as immutable data: objects, beams of light and detectors.
 
-from collections.abc import Iterable, Mapping
+Lengths are in metres, with y up. Angles are in degrees, anticlockwise from +x. Any number may be an
+expression of time and sliders.
+"""
+
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Any
-
-import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.flat.materials import Material, is_zero
 from enfilade.flat.spectra import Light, checked_light
 from enfilade.maths.expression import Expr, Input, Scalar, Vector
-from enfilade.maths.tape import evaluate
 from enfilade.scene import checks
 from enfilade.scene.color import DISPLAYS, Color, color
 from enfilade.scene.digest import digest
@@ -27,22 +26,9 @@ _POINT = checks.Numbers("two finite numbers (x, y)", sizes=(2,))
 _ANGLE = checks.Numbers("one angle in degrees")
 
 
-class _Placed:
-    position: Vector
-    rotation: Scalar
-
-    def in_own_space(self, points: Array, moment: Mapping[str, Any]) -> Array:
-        """(n, 3): points of the scene as they were before it was scaled, turned and moved."""
-        size = getattr(self, "scale", 1)
-        placing = maths.vec4(self.position, maths.radians(self.rotation), size)
-        x, y, turn, scale = evaluate(placing, moment)
-        axes = np.array([(np.cos(turn), -np.sin(turn), 0), (np.sin(turn), np.cos(turn), 0)])
-        return (points - (x, y)) @ axes / scale
-
-
 @dataclass(frozen=True, eq=False)
-class Object(_Placed):
-    """A 2D field with a material: scaled, then turned, then moved."""
+class Object:
+    """A 2D field with a material: scaled, then rotated, then moved."""
 
     field: Field
     material: Material = Material()  # noqa: RUF009 (it is immutable)
@@ -66,7 +52,7 @@ class Object(_Placed):
 
 
 @dataclass(frozen=True, eq=False)
-class Beam(_Placed):
+class Beam:
     """Light from a slit `width` metres wide, which fans out over `spread` degrees.
 
     If white, it carries `power` watts. Parallel rays of width w show as power / 2πw.
@@ -93,7 +79,7 @@ class Beam(_Placed):
 
 
 @dataclass(frozen=True, eq=False)
-class Detector(_Placed):
+class Detector:
     """A line along y, until it is turned, that counts the light which crosses it and stops none."""
 
     position: Vector = (0.0, 0.0)
@@ -197,8 +183,8 @@ class Scene(Showable):
     def renderer(self) -> str:
         """The one that suits it. No pixel's ray can hit a beam, and few find a lamp in a mirror."""
         materials = [thing.material for thing in self.objects]
-        are_matte = all(m.is_opaque and is_zero(m.reflectivity) for m in materials)
-        has_caustics = any(m.glows for m in materials) and not are_matte
+        are_diffuse = all(m.is_opaque and is_zero(m.reflectivity) for m in materials)
+        has_caustics = any(m.is_emissive for m in materials) and not are_diffuse
         return "scatter" if self.beams or has_caustics else "gather"
 
     @cached_property

@@ -1,4 +1,7 @@
-"""A 2D scene as a texture, to hang in a 3D one."""
+"""A 2D scene as a texture, to hang in a 3D one.
+
+The rasteriser renders to the texture by replaying the 2D passes. The ray tracers get a still.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,12 +13,14 @@ from enfilade.flat.scene import Scene
 from enfilade.gpu.descriptors import Command, View
 from enfilade.maths.expression import Expr
 from enfilade.maths.values import time
+from enfilade.post.chain import Scope, passes_for
+from enfilade.post.display import tone_mapping
 from enfilade.scene import checks
 from enfilade.scene.texture import Texture
 from enfilade.shading.images import Drawn
 from enfilade.shading.inputs import Inputs
 
-_QUICK_RAYS = 512
+_LOW_QUALITY_RAYS = 512
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -47,13 +52,18 @@ class Screen(Drawn):
         scene, pixels = self.scene, self.size[0] * self.size[1]
         options, count = Options(scene.renderer), self.samples
         if is_low_quality and scene.input_names:
-            options = Options(scene.renderer, bounces=8, rays=_QUICK_RAYS)
+            options = Options(scene.renderer, bounces=8, rays=_LOW_QUALITY_RAYS)
             count = min(count, 1 if scene.renderer == "scatter" else 8)
         passes = Passes(FlatTable(scene), inputs, options, pixels, job_for(scene.height, self.size))
-        return [*passes.start(pixels), *passes.add(pixels) * count, passes.finish(target)]
+        chain = [*passes_for(scene, Scope.SPACE, Scope.PICTURE), tone_mapping(scene)]
+        shown = passes.post_process(target, chain)
+        return [*passes.start(pixels), *passes.add(pixels) * count, *shown]
 
     def at(self, values: Mapping[str, Any]) -> Texture:
         from enfilade.flat.stills import FlatStills  # LLVM is slow to import
+        from enfilade.post.dispatches import PostProcessor
 
         stills = FlatStills(self.scene, self.size, self.samples, 0, Options(self.scene.renderer))
-        return Texture(stills.render(values, lambda _: None).pixels, wrap="clamp")
+        post = PostProcessor(self.scene, [self.scene], self.size)
+        picture = post.apply(post.in_2d(stills.render(values, lambda _: None), values))
+        return Texture(picture.pixels, wrap="clamp")

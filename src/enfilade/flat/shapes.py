@@ -1,4 +1,7 @@
-"""Optical parts as 2D fields. Their axis is x, and light is taken to come from the left."""
+"""Lenses, prisms and curved mirrors as 2D signed distance fields.
+
+Their optical axis is x, and light is taken to come from the left.
+"""
 
 import math
 

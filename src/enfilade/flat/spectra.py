@@ -1,6 +1,8 @@
-"""Light by wavelength, in nanometres, and how it looks.
+"""Spectra: light by wavelength, in nanometres, and its conversion from and to RGB.
 
-A spectrum is scaled so that its mean over the band is its power. White of power 1 shows as 1.
+An RGB colour becomes a spectrum as a sum of three smooth basis functions. A wavelength becomes RGB
+by the CIE's colour matching functions. Both are expressions, which NumPy and the shaders share. A
+spectrum is scaled so that its mean over the band is its power, and white of power 1 shows as 1.
 """
 
 from dataclasses import dataclass
@@ -22,9 +24,9 @@ BAND = (380.0, 730.0)
 WAVELENGTH = symbol("@wavelength", 1)
 FRAUNHOFER_F, FRAUNHOFER_D, FRAUNHOFER_C = 486.1, 587.6, 656.3
 
-# The CIE's 1931 observer as sums of lopsided bells, each with a height, a peak and two widths: the
-# fit of Chris Wyman, Peter-Pike Sloan and Peter Shirley (2013).
-_BELLS = (
+# The CIE's 1931 observer as sums of piecewise Gaussians, each with a height, a peak and two widths:
+# the fit of Chris Wyman, Peter-Pike Sloan and Peter Shirley (2013).
+_GAUSSIANS = (
     ((1.056, 599.8, 37.9, 31.0), (0.362, 442.0, 16.0, 26.7), (-0.065, 501.1, 20.4, 26.2)),
     ((0.821, 568.8, 46.9, 40.5), (0.286, 530.9, 16.3, 31.1)),
     ((1.217, 437.0, 11.8, 36.0), (0.681, 459.0, 26.0, 13.8)),
@@ -62,42 +64,44 @@ def checked_light(value: Any, what: str) -> Any:
     return value if isinstance(value, Wavelength | BlackBody) else color(value, what)
 
 
-def _matching(wavelength: Expr) -> Expr:
-    def bell(height: float, peak: float, below: float, above: float) -> Expr:
+def _color_matching(wavelength: Expr) -> Expr:
+    def gaussian(height: float, peak: float, below: float, above: float) -> Expr:
         off = (wavelength - peak) / maths.where(wavelength < peak, below, above)
         return height * maths.exp(-0.5 * off * off)
 
-    xyz = maths.vec3(*(sum((bell(*each) for each in bells), lift(0)) for bells in _BELLS))
+    xyz = maths.vec3(*(sum((gaussian(*each) for each in lobes), lift(0)) for lobes in _GAUSSIANS))
     return maths.vec3(*(maths.dot(row, xyz) for row in _RGB_FROM_XYZ))
 
 
-def thirds(wavelength: Expr) -> Expr:
-    """How much a wavelength counts as red, green and blue. A colour filters each third apart."""
+def rgb_basis(wavelength: Expr) -> Expr:
+    """How much a wavelength counts as red, green and blue. The three add up to 1."""
     red, not_blue = maths.smoothstep(580, 600, wavelength), maths.smoothstep(480, 500, wavelength)
     return maths.vec3(red, not_blue - red, 1 - not_blue)
 
 
-def over_the_band(value: Expr, steps: int = 350) -> Array:
+def sampled_over_band(value: Expr, steps: int = 350) -> Array:
     middles = BAND[0] + (np.arange(steps)[:, None] + 0.5) * (BAND[1] - BAND[0]) / steps
     return evaluate(value, {"@wavelength": middles})
 
 
 @cache
 def _calibration() -> tuple[float, Array]:
-    """The factor that makes white of power 1 show as 1, and the thirds that show each primary."""
-    shares = over_the_band(thirds(WAVELENGTH))
-    thirds_from_rgb = np.linalg.inv(over_the_band(_matching(WAVELENGTH)).T @ shares / len(shares))
-    power = float((shares @ thirds_from_rgb.sum(axis=1)).mean())
-    return power, thirds_from_rgb / power
+    """The factor that makes white of power 1 show as 1, and the basis weights of each primary."""
+    basis = sampled_over_band(rgb_basis(WAVELENGTH))
+    basis_from_rgb = np.linalg.inv(
+        sampled_over_band(_color_matching(WAVELENGTH)).T @ basis / len(basis)
+    )
+    power = float((basis @ basis_from_rgb.sum(axis=1)).mean())
+    return power, basis_from_rgb / power
 
 
-def appearance(wavelength: Expr) -> Expr:
+def rgb_response(wavelength: Expr) -> Expr:
     """The linear RGB of a power of 1 at one wavelength. It is beyond RGB, so some is negative."""
-    return _matching(wavelength) * _calibration()[0]
+    return _color_matching(wavelength) * _calibration()[0]
 
 
 def planck(wavelength: Value, kelvin: Value) -> Expr:
-    """Planck's law, as a share of its value at 555 nm. 1.4388e7 is hc/k in nanometre kelvins."""
+    """Planck's law, as a fraction of its value at 555 nm. 1.4388e7 is hc/k in nanometre kelvins."""
     here, green = (1.4388e7 / (lift(kelvin) * at) for at in (wavelength, 555.0))
     return (
         (555 / lift(wavelength)) ** 5
@@ -110,20 +114,22 @@ def planck(wavelength: Value, kelvin: Value) -> Expr:
 def as_row(light: Light, power: Value, is_spectral: bool) -> Expr:
     """A light as the shaders read it. Without dispersion, that is its RGB and 0.
 
-    With it, a colour is the heights of its thirds and 0; a `Wavelength` is its power and its
+    With it, a colour is the weights of `rgb_basis` and 0; a `Wavelength` is its power and its
     nanometres; and a `BlackBody` is the factor on Planck's law and minus its temperature.
     """
     if isinstance(light, Wavelength):
         if is_spectral:
             return maths.vec4(maths.vec3(power), light.nanometres)
-        return maths.vec4(maths.max(appearance(lift(light.nanometres)), 0) * power, 0)
+        return maths.vec4(maths.max(rgb_response(lift(light.nanometres)), 0) * power, 0)
     if isinstance(light, BlackBody):
-        steps = over_the_band(WAVELENGTH, 35)[:, 0].tolist()
+        steps = sampled_over_band(WAVELENGTH, 35)[:, 0].tolist()
         heights = [planck(at, light.kelvin) for at in steps]
         factor = lift(power) * len(steps) / sum(heights, lift(0))
         if is_spectral:
             return maths.vec4(maths.vec3(factor), -lift(light.kelvin))
-        colors = (appearance(lift(at)) * height for at, height in zip(steps, heights, strict=True))
+        colors = (
+            rgb_response(lift(at)) * height for at, height in zip(steps, heights, strict=True)
+        )
         seen = sum(colors, lift(0))
         return maths.vec4(maths.max(seen, 0) * factor / len(steps), 0)
     rgb = maths.max(maths.vec3(light) * power, 0)
@@ -132,6 +138,6 @@ def as_row(light: Light, power: Value, is_spectral: bool) -> Expr:
     return maths.vec4(rgb, 0)
 
 
-def cauchy_slope(ior: Scalar, abbe: Scalar) -> Expr:
+def cauchy_b(ior: Scalar, abbe: Scalar) -> Expr:
     """B in Cauchy's n = A + B / λ², in µm², from the index at 587.6 nm and the Abbe number."""
     return (lift(ior) - 1) / abbe / ((1000 / FRAUNHOFER_F) ** 2 - (1000 / FRAUNHOFER_C) ** 2)

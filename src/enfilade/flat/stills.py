@@ -1,4 +1,8 @@
-"""The 2D renderers' pictures, as arrays."""
+"""A 2D scene's picture as an array of linear light.
+
+It is rendered in tiles, so that its buffers stay within a device's limits. The caller puts the
+result through the chain of image passes.
+"""
 
 import time
 from collections.abc import Callable, Mapping
@@ -11,11 +15,10 @@ from enfilade.flat.bench import Bench
 from enfilade.flat.passes import Options, job_for
 from enfilade.flat.scene import Scene
 from enfilade.io.picture import Picture, Stats
-from enfilade.scene.effects import apply_effect
 from enfilade.shading.sampling import tile_size
 
 _LARGEST_TILE = 1920
-_BATCH = 0.2  # seconds of passes between looks at the progress
+_REPORT_INTERVAL = 0.2  # seconds of passes between looks at the progress
 
 
 class FlatStills:
@@ -53,19 +56,18 @@ class FlatStills:
                 begun = time.perf_counter()
                 bench.add(pixels, batch)
                 done += batch
-                batch = min(2 * batch, 256) if time.perf_counter() - begun < _BATCH else batch
+                batch = (
+                    min(2 * batch, 256) if time.perf_counter() - begun < _REPORT_INTERVAL else batch
+                )
                 progress((number + done / passes) / len(corners))
             tile[:] = bench.sums(size)
         if not self._options.show:
             light /= self._samples
             light.clip(0, out=light)  # pure wavelengths are beyond what RGB can hold
-            if (effect := self._scene.effect) is not None:
-                ahead = np.broadcast_to((0, 0, -1), light.shape)
-                light = apply_effect(effect, light, ahead, self._size, rows.start, values)
 
         is_scatter = self._options.renderer == "scatter"
-        rays_a_sample = self._options.rays * len(corners) if is_scatter else light.size // 3
-        rays = self._samples * rays_a_sample
+        rays_per_sample = self._options.rays * len(corners) if is_scatter else light.size // 3
+        rays = self._samples * rays_per_sample
         times = {"prepare": self._preparing, "trace": time.perf_counter() - start}
         self._preparing = 0.0
         notes = {**bench.notes, "renderer": self._options.renderer}

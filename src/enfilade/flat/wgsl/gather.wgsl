@@ -1,140 +1,100 @@
-// `gather`: each pixel sends a ray from one more of its points in one more direction. Its value is
-// the mean of what such rays find.
+// `gather` is path tracing in the plane. A pixel's value is the mean radiance over its points and all
+// directions, (1 / 2π) ∫ L(x, θ) dθ. Each thread estimates that for one pixel by Monte Carlo
+// integration: it follows paths from the pixel out to the lights, and adds them to `sums`.
+// #import flat/pixel_sampling
 
-const UNIFORM = 0u;
-const STRATIFIED = 1u;
-
-struct Numbers {
-    position: vec2f,
-    direction: f32,
-    wavelength: f32,
-}
-
-fn numbers_for(index: u32, seed: u32) -> Numbers {
-    let position = index / DIRECTIONS;
-    let for_position = random_pair(seed + 0x9e3779b9u * position + 1u);
-    let for_ray = random_pair(seed + 0x9e3779b9u * index + 2u);
-    if SAMPLING == UNIFORM {
-        return Numbers(for_position, for_ray.x, for_ray.y);
-    }
-    if SAMPLING == STRATIFIED {
-        // One random point in each cell of a grid, and one direction in each slice of the circle.
-        let cell = vec2f(vec2u(position % COLUMNS, position % POSITIONS / COLUMNS));
-        let grid = vec2f(vec2u(COLUMNS, POSITIONS / COLUMNS));
-        let slice = (f32(index % DIRECTIONS) + for_ray.x) / f32(DIRECTIONS);
-        return Numbers((cell + for_position) / grid, min(slice, 0.99999994), for_ray.y);
-    }
-    let pair = sobol(index, seed);
-    return Numbers(sobol(position, hash(seed + 2u)), pair.x, pair.y);
-}
-
-// A source of one wavelength is seen only by a ray that has just that one. So half of the rays take
-// those wavelengths, and the rest any. These are what a source of each sort then counts for.
-var<private> worth: vec2f;
-
-fn pick_wavelength(u: f32) {
-    let is_line = LINE_COUNT > 0u && u >= 0.5;
-    let line = fetch(table, FIRST_LINE + u32(saturate(2.0 * u - 1.0) * f32(LINE_COUNT))).x;
-    let spread = select(1.0, 2.0, LINE_COUNT > 0u);
-    set_wavelength(select(mix(SHORTEST, LONGEST, spread * u), line, is_line));
-    var twins = 0.0;
-    for (var n = 0u; n < LINE_COUNT; n++) {
-        twins += f32(fetch(table, FIRST_LINE + n).x == line);
-    }
-    worth = select(vec2f(spread, 0.0), vec2f(0.0, 2.0 * f32(LINE_COUNT) / max(twins, 1.0)), is_line);
-}
-
-fn light_of(row: vec4f) -> vec3f {
-    if !IS_SPECTRAL {
-        return row.rgb;
-    }
-    return spread_light(row) * worth.x + row.rgb * worth.y * f32(row.w == wavelength);
-}
-
-// Very long paths are costly, so each time that their bounces double, half of them go on with twice
-// the light. Neighbouring pixels share this number, since a GPU makes them wait for each other.
-fn long_path_number(pixel: u32, index: u32) -> f32 {
-    return sobol(index, pixel_seed(pixel - pixel % job.size.x % 64u) + 9u).x;
-}
-
-fn radiance_along(start: Photon, index: u32, seed: u32, for_long_paths: f32) -> vec3f {
-    var p = start;
-    var journey = journey_from(p.ray.origin);
-    var sum = vec3f(0.0);
-    var stands_for = 1.0;  // so many paths, once others have been ended
+// The radiance that arrives at the origin of a ray, along it: pbrt's `Li`.
+fn incident_radiance(start: PathState, pixel: u32, index: u32, seed: u32) -> vec3f {
+    var path = start;
+    var radiance = vec3f(0.0);
+    var lossless = lossless_run_from(path.ray.origin);
+    let u_long_path = long_path_sample(pixel, index);
     for (var bounce = 0u; ; bounce++) {
-        // Find the next edge, and add the light that it gives off; or the ambient light, if there is none.
-        let m = meet(p, 0.0);
-        if HAS_BOUNCES && are_loops_cut() {
-            // The driver will go no farther. That is an error, unless the path was a very long one.
-            if bounce <= TRAPPED_BOUNCES {
-                status.gave_up = 1u;
-            }
+        // Find the next surface, and absorb light on the way to it.
+        let surface = intersect(path, 0.0);
+        if HAS_BOUNCES && has_driver_stopped(bounce) {
             break;
         }
-        journey = journey_to(m, journey, p, bounce);
-        p.light *= transmittance(p.medium, m.distance);
-        let has_escaped = m.distance == ENDLESS;
-        let glows = m.surface != NOTHING && m.surface == m.beyond;
-        let source = select(piece_row(m.surface, 3u), fetch(table, AMBIENT_ROW), has_escaped);
-        sum += stands_for * p.light * light_of(source) * f32(glows || has_escaped);
+        lossless = extend_lossless_run(lossless, path, surface, bounce);
+        path.throughput *= transmittance(path.medium, surface.t);
+
+        // Add the light that the surface emits, or the ambient light if the ray has escaped.
+        radiance += long_path_weight(bounce) * path.throughput * emitted_radiance(surface);
         if !HAS_BOUNCES {
             break;
         }
 
-        // Reflect, refract or scatter.
-        let own = hash(seed + 16u * bounce + 3u);
-        let chance = random_pair(own + 0x9e3779b9u * index);
-        var u = chance;
-        if SAMPLING > STRATIFIED {
-            u = sobol(index, own);
+        // Sample the BSDF for the next direction; at a diffuse surface, sample the lights as well.
+        let u = bounce_sample(index, seed, bounce);
+        let scattered = sample_bsdf(path, surface, u, false);
+        path = scattered.path;
+        if HAS_EMITTERS && scattered.is_diffuse {
+            path = mix_in_light_sampling(path, surface.at.normal, u.light);
         }
-        let outcome = interact(p, m, u, own + 0x85ebca6bu * index + 1u, false);
-        p = outcome.photon;
-        if HAS_GLOWS && outcome.is_matte {
-            p = aimed_again(p, m.edge.normal, random_pair(own + 0x9e3779b9u * index + 5u));
-        }
-        p.light = survivor(p.light, bounce, random_pair(own + 0x9e3779b9u * index + 7u).x);
-        stands_for *= select(1.0, 2.0, f32(bounce + 1u) == stands_for * f32(FULL_BOUNCES));
-        if has_escaped || is_spent(journey, bounce) || largest(p.light) <= 0.0 || for_long_paths * stands_for >= 1.0 {
+
+        // Play Russian roulette, with faint paths and with very long ones.
+        path.throughput = russian_roulette(path.throughput, bounce, u.roulette);
+        let has_lost = largest(path.throughput) <= 0.0 || u_long_path * long_path_weight(bounce + 1u) >= 1.0;
+        if surface.t == UNBOUNDED || has_lost || is_too_long(lossless, bounce) {
             break;
         }
     }
-    return sum;
+    return radiance;
 }
 
-// Half of the rays that leave a matte surface are aimed too, so that small lights are found.
-fn aimed_again(scattered: Photon, normal: vec2f, u: vec2f) -> Photon {
-    var p = scattered;
-    let dealer = dealer_at(p.ray.origin);
-    let aimed_at = pick_target(dealer, u.x);
+// A surface emits outwards only.
+fn emitted_radiance(surface: SurfaceInteraction) -> vec3f {
+    let has_escaped = surface.t == UNBOUNDED;
+    let is_outside = surface.primitive != NONE && surface.primitive == surface.next_medium;
+    let spectrum = select(primitive_row(surface.primitive, EMISSION), fetch(table, AMBIENT_ROW), has_escaped);
+    return sampled_emission(spectrum) * f32(is_outside || has_escaped);
+}
+
+// Multiple importance sampling with one sample (Veach and Guibas, 1995). Half of the rays that leave a
+// diffuse surface are aimed at a target instead, so that small lights are found. By the balance
+// heuristic either sort is divided by the mean of the two pdfs.
+fn mix_in_light_sampling(scattered: PathState, normal: vec2f, u: vec2f) -> PathState {
+    var path = scattered;
+    let targets = targets_from(path.ray.origin);
+    let chosen = choose_target(targets, u.x);
     let is_aimed = u.y < 0.5;
-    p.ray.direction = select(p.ray.direction, sample_aim(aimed_at, p.ray.origin), is_aimed);
-    let matte = 0.5 * max(dot(p.ray.direction, normal), 0.0);
-    let aimed = aim_density(dealer, p.ray, select(NOTHING, aimed_at.number, is_aimed), false);
-    p.light *= 2.0 * matte / max(matte + aimed, 1e-20);
-    return p;
+    path.ray.direction = select(path.ray.direction, sample_direction_to(chosen, path.ray.origin), is_aimed);
+    let bsdf_pdf = 0.5 * max(dot(path.ray.direction, normal), 0.0);
+    let light_pdf = target_pdf(targets, path.ray, select(NONE, chosen.index, is_aimed), false);
+    path.throughput *= 2.0 * bsdf_pdf / max(bsdf_pdf + light_pdf, 1e-20);
+    return path;
 }
 
-fn one_sample(pixel: u32, dealer: Dealer, index: u32, seed: u32) -> vec3f {
-    let u = numbers_for(index, seed);
-    if IS_SPECTRAL {
-        pick_wavelength(u.wavelength);
+// It is an error if the driver runs out of loop iterations, unless the path was a very long one.
+fn has_driver_stopped(bounce: u32) -> bool {
+    let has_stopped = are_loops_cut();
+    if has_stopped && bounce <= TRAPPED_BOUNCES {
+        status.were_loops_cut = 1u;
     }
-    let point = in_pixel(pixel, u.position);
+    return has_stopped;
+}
+
+// One estimate of a pixel's mean radiance, outside opaque primitives.
+fn estimate_pixel(pixel: u32, targets: TargetDistribution, is_exposed: bool, index: u32, seed: u32) -> vec3f {
+    // Sample a wavelength, a point of the pixel, and a direction towards one of the targets.
+    let u = pixel_sample(index, seed);
+    if IS_SPECTRAL {
+        sample_wavelength(u.wavelength);
+    }
+    let point = point_in_pixel(pixel, u.position);
+    let chosen = choose_target(targets, u.direction);
+    let ray = Ray(point, sample_direction_to(chosen, point));
+    let weight = select(0.0, 1.0 / (TAU * target_pdf(targets, ray, chosen.index, false)), TARGET_COUNT > 0u);
+
+    // Trace the path. One from inside an opaque primitive is sent where it meets nothing, and ignored.
     let medium = medium_at(point);
-    let aimed_at = pick_target(dealer, u.direction);
-    let ray = Ray(point, sample_aim(aimed_at, point));
+    let origin = select(point, 4.0 * scene_size().far * ray.direction, is_opaque(medium));
+    let radiance = incident_radiance(PathState(Ray(origin, ray.direction), vec3f(1.0), medium), pixel, index, seed);
 
-    // From inside an opaque piece no ray need go, and it is sent where it meets nothing.
-    let is_buried = is_opaque(medium);
-    let start = Ray(select(point, 4.0 * FAR * ray.direction, is_buried), ray.direction);
-    let weight = select(0.0, 1.0 / (TAU * aim_density(dealer, ray, aimed_at.number, false)), TARGET_COUNT > 0u);
-    let found = radiance_along(Photon(start, vec3f(1.0), medium), index, seed, long_path_number(pixel, index));
-
-    // The ambient light is known, so only what the ray finds instead of it is left to chance.
-    let change = as_seen(found - light_of(fetch(table, AMBIENT_ROW)), wavelength);
-    return select(fetch(table, FIRST_GLOW - 1u).rgb + weight * change, vec3f(0.0), is_buried);
+    // An exposed pixel is given the ambient light, and the path tells only how much it differs from that.
+    let baseline = sampled_emission(fetch(table, AMBIENT_ROW)) * f32(is_exposed);
+    let estimate = untraced_ambient_light(is_exposed, point, u.direction) + weight * to_rgb(radiance - baseline, wavelength);
+    return select(estimate, vec3f(0.0), is_opaque(medium));
 }
 
 @compute @workgroup_size(64)
@@ -143,17 +103,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var sum = sums[id.x];
-    let fill = fills[id.x].rgb;
+    let pixel = pixels[id.x];
     let seed = pixel_seed(id.x);
-    let dealer = dealer_at(in_pixel(id.x, vec2f(0.5)));
+    let targets = targets_from(point_in_pixel(id.x, vec2f(0.5)));
     for (var n = 1u; ; n++) {
-        sum += vec4f(fill + one_sample(id.x, dealer, u32(sum.w), seed), 1.0);
-        if n == AT_ONCE {
+        sum += vec4f(pixel.fill + estimate_pixel(id.x, targets, !HAS_AMBIENT || pixel.kind == EXPOSED, u32(sum.w), seed), 1.0);
+        if n == SAMPLES_AT_ONCE {
             break;
         }
     }
     sums[id.x] = sum;
     if !HAS_BOUNCES {
-        check_loops();
+        report_cut_loops();
     }
 }

@@ -1,53 +1,54 @@
-// The picture that is being made, and where its light is summed.
+// What every 2D kernel is given: the tile of the picture that is being rendered, the buffer in which
+// its samples are summed, and a few words of status for the host.
 
 struct Job {
-    corner: vec2f,  // the top left of this tile, in the scene
-    half: vec2f,    // of the whole picture
-    pixel: f32,     // its side, in metres
-    size: vec2u,
+    corner: vec2f,     // the top left of this tile, in the scene
+    half_size: vec2f,  // of the whole picture, in metres
+    pixel_size: f32,   // in metres
+    size: vec2u,       // of this tile, in pixels
     seed: u32,
     first_pixel: u32,
 }
 
 struct Status {
-    batches: u32,     // of rays that have been scattered
-    gave_up: u32,
-    two: u32,         // which the compiler must not know
-    unfinished: u32,  // the last bounce after which a round left a ray on its way
+    batches: u32,  // of light paths that are finished
+    were_loops_cut: u32,
+    two: u32,           // 2, which the compiler must not know
+    unfinished: u32,    // the end of the last range of bounces that left a path alive
+    has_enclosed: u32,  // whether any pixel is ENCLOSED
 }
+
+// What is found out about a pixel before any sample is taken.
+struct Pixel {
+    fill: vec3f,  // what opaque primitives and outlines show in it
+    kind: u32,
+}
+
+const EXPOSED = 0u;   // to the ambient light
+const ENCLOSED = 1u;  // from all or most of it; see ambient.wgsl
+const BURIED = 2u;    // wholly inside opaque primitives
 
 @group(0) @binding(1) var<uniform> job: Job;
-@group(0) @binding(2) var<storage, read_write> sums: array<vec4f>;  // and the count of samples
+@group(0) @binding(2) var<storage, read_write> sums: array<vec4f>;  // RGB, and the count of samples
 @group(0) @binding(3) var<storage, read_write> status: Status;
-@group(0) @binding(9) var<storage, read_write> fills: array<vec4f>;  // see start.wgsl
+@group(0) @binding(9) var<storage, read_write> pixels: array<Pixel>;
 
-const NOTHING = 0xffffffffu;
-const ENDLESS = 1e30;
-
-// A point of a pixel, from (0, 0) at its top left to (1, 1).
-fn in_pixel(index: u32, offset: vec2f) -> vec2f {
-    let place = vec2f(vec2u(index % job.size.x, index / job.size.x)) + offset;
-    return job.corner + job.pixel * vec2f(place.x, -place.y);
+// A pixel's point in the scene. The offset runs from (0, 0) at its top left to (1, 1).
+fn point_in_pixel(pixel: u32, offset: vec2f) -> vec2f {
+    let raster = vec2f(vec2u(pixel % job.size.x, pixel / job.size.x)) + offset;
+    return job.corner + job.pixel_size * vec2f(raster.x, -raster.y);
 }
 
-fn pixel_seed(index: u32) -> u32 {
-    return hash(job.first_pixel + index % job.size.x + 16384u * (index / job.size.x) + hash(job.seed));
-}
-
-// To make seeds differ, callers add multiples of large odd numbers such as 0x9e3779b9, 2³² / φ.
-fn random_pair(seed: u32) -> vec2f {
-    return vec2f(vec2u(hash(seed), hash(~seed)) >> vec2u(8u)) / 16777216.0;
-}
-
-// Tells whether the driver has begun to cut loops short; see its twin in trace/wgsl/rays.wgsl.
+// Mesa's software driver silently ends every loop once a thread has made 65,535 iterations. After
+// that even a loop of two iterations falls short, which gives it away.
 fn are_loops_cut() -> bool {
-    var turns = 0u;
-    for (; turns < status.two; turns++) {}
-    return turns != 2u;
+    var iterations = 0u;
+    for (; iterations < status.two; iterations++) {}
+    return iterations != 2u;
 }
 
-fn check_loops() {
+fn report_cut_loops() {
     if are_loops_cut() {
-        status.gave_up = 1u;
+        status.were_loops_cut = 1u;
     }
 }

@@ -1,22 +1,38 @@
-// The rays of one batch of `scatter`. They are followed in rounds of some bounces each, so that
-// neither a dispatch nor the list of segments need be as long as the longest path.
+// The light paths of one batch of `scatter`, and the sources that they leave. Paths are kept in a buffer
+// and traced for a range of bounces at a time, so that neither a dispatch nor the list of segments need
+// be as long as the longest of them.
 
-struct Path {
-    photon: Photon,
-    journey: Journey,
-    watts: vec3f,     // at its source
+struct LightPath {  // LIGHT_PATH in passes.py reads it
+    state: PathState,
+    lossless: LosslessRun,
+    first_hit: KnownHit,
+    power: vec3f,  // in watts, at its source
     wavelength: f32,
-    vertex: vec2f,    // where its next segment begins
-    source: u32,      // the kind that it came from; NOTHING once it has ended
-    count: u32,       // of its segments in this round
+    vertex: vec2f,  // where its next segment begins
+    source: u32,    // the kind that it left; NONE once it has ended
+    segments: u32,  // in this range of bounces
+}
+
+@group(0) @binding(10) var<storage, read_write> paths: array<LightPath>;
+@group(0) @binding(8) var given: texture_2d<u32>;  // a row from the host for each thread
+
+// A path's place in the whole sequence of samples.
+fn sample_index(path: u32) -> u32 {
+    return status.batches * RAYS + path;
 }
 
 const BEAM = 0u;
-const GLOW = 1u;
+const EMITTER = 1u;
 const AMBIENT = 2u;
 
-@group(0) @binding(10) var<storage, read_write> paths: array<Path>;
+struct Source {
+    kind: u32,
+    row: u32,        // of the table, where a beam or an emitter is described
+    primitive: u32,  // of an emitter
+    power: f32,      // roughly
+}
 
-fn ray_index(ray: u32) -> u32 {
-    return status.batches * RAYS + ray;
+fn source_at(index: u32) -> Source {
+    let row = fetch(table, FIRST_SOURCE + index);
+    return Source(u32(row.x), u32(row.y), u32(row.z), row.w);
 }

@@ -1,19 +1,20 @@
-// The straight stretches of the paths in one round: first every ray's first, then its second...
+// The straight segments of the light paths in one range of bounces, which scatter.wgsl writes and
+// splat.wgsl draws. Every path's first segment comes first, then every path's second, and so on.
 
-struct Segment {
+struct Segment {  // SEGMENT in passes.py is the same
     start: vec2f,
     direction: vec2f,
-    light: vec3f,  // watts
+    power: vec3f,  // in watts; negative for a shadow in the ambient light
     length: f32,
     absorption: vec3f,
     wavelength: f32,
 }
 
-struct Round {
-    first: u32,  // bounce
+struct BounceRange {
+    first: u32,
     bounces: u32,
-    rays: u32,   // Long paths are costly, so fewer and brighter rays stand for all; see rounds.py.
+    rays: u32,  // Long paths are costly, so fewer and brighter ones stand for all; see bounces.py.
 }
 
 @group(0) @binding(6) var<storage, read_write> segments: array<Segment>;
-@group(0) @binding(11) var<storage> this_round: Round;
+@group(0) @binding(11) var<storage> bounce_range: BounceRange;

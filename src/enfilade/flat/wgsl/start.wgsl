@@ -1,6 +1,27 @@
-// An empty picture; and what the opaque pieces and the outlines show, and how much the pieces cover.
+// The first pass of either renderer. It clears the sums, and finds out for each pixel what does not
+// depend on any sample: what opaque primitives and outlines show in it, and where it is open.
 
-const LOOKS = 89u;  // on a Fibonacci lattice, in a pixel that an edge may cross
+@group(0) @binding(6) var<storage, read_write> open_discs: array<vec3f>;  // see probe_pixels.wgsl
+
+const SUBSAMPLES = 89u;  // on a Fibonacci lattice, in a pixel that a surface may cross
+
+// What shows inside an opaque primitive. A mirror is darker.
+fn fill_color(primitive: u32) -> vec3f {
+    let material = material_of(primitive);
+    return material.color * (1.0 - 0.7 * material.reflectivity) + fetch(table, FIRST_EMISSION_RGB + primitive).rgb;
+}
+
+// The lines that show where glass and detectors are.
+fn outline_color(point: vec2f, nearest: Nearest) -> vec3f {
+    var gap = select(abs(nearest.distance), NOWHERE, is_opaque(nearest.primitive));
+    for (var n = 0u; n < DETECTOR_COUNT; n++) {
+        let ends = fetch(table, FIRST_DETECTOR + n);
+        let along = ends.zw - ends.xy;
+        gap = min(gap, distance(point, ends.xy + saturate(dot(point - ends.xy, along) / max(dot(along, along), 1e-30)) * along));
+    }
+    let width = max(1.2 * job.pixel_size, job.half_size.y / 250.0);
+    return select(vec3f(0.0), fetch(table, OUTLINE_ROW).rgb * saturate(1.0 - gap / width), HAS_OUTLINES);
+}
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -9,21 +30,28 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     sums[id.x] = vec4f(0.0);
     if id.x == 0u {
-        status = Status(0u, 0u, 2u, 0u);
+        status = Status(0u, 0u, 2u, 0u, 0u);
     }
-    let middle = in_pixel(id.x, vec2f(0.5));
-    let around = survey(middle);
-    var fill = vec4f(0.0);
-    if HAS_OPAQUE {
-        let count = select(1u, LOOKS, abs(around.distance) < 0.71 * job.pixel);  // half its diagonal
-        for (var n = 0u; ; n++) {
-            let medium = medium_at(in_pixel(id.x, (vec2f(vec2u(n, 55u * n % count)) + 0.5) / f32(count)));
-            fill += select(vec4f(0.0), vec4f(fill_of(medium), 1.0), is_opaque(medium));
-            if n + 1u == count {
-                break;
-            }
+
+    // Supersample the opaque primitives, if a surface is within half of the pixel's diagonal.
+    let center = point_in_pixel(id.x, vec2f(0.5));
+    let nearest = nearest_surface(center);
+    let count = select(1u, SUBSAMPLES, HAS_OPAQUE && abs(nearest.distance) < 0.71 * job.pixel_size);
+    var fill = vec3f(0.0);
+    var kind = select(EXPOSED, BURIED, HAS_OPAQUE);
+    var open_point = center;
+    for (var n = 0u; HAS_OPAQUE; n++) {
+        let point = point_in_pixel(id.x, (vec2f(vec2u(n, 55u * n % count)) + 0.5) / f32(count));
+        let medium = medium_at(point);
+        fill += select(vec3f(0.0), fill_color(medium), is_opaque(medium));
+        kind = select(EXPOSED, kind, is_opaque(medium));
+        open_point = select(point, open_point, is_opaque(medium));
+        if n + 1u == count {
+            break;
         }
-        fill /= f32(count);
     }
-    fills[id.x] = fill + vec4f(outline_at(middle, around), 0.0);
+    pixels[id.x] = Pixel(fill / f32(count) + outline_color(center, nearest), kind);
+    if HAS_AMBIENT {
+        open_discs[id.x] = vec3f(open_point, select(abs(nearest.distance), 0.0, count > 1u));
+    }
 }
