@@ -8,6 +8,7 @@ a GPU, the machine code of `cpu/`, the rasteriser's `Screen`s and the web page.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -171,13 +172,11 @@ class Passes:
 
     def start(self, pixels: int, *, is_filled_in: bool = False) -> list[Command]:
         """Compute the `table` from the inputs, unless it `is_filled_in`, and clear the picture."""
-        copy = Copy(self.table, self._table.rows.texture, height_for(self._flat.table.size))
-        commands: list[Command]
-        commands = [copy] if is_filled_in else [step.command for step in self._table.steps()]
+        commands: list[Command] = [self._table.copy] if is_filled_in else self._table.commands()
         if self._flat.has_overlaps:
             primitives = len(self._flat.primitives)
             commands.append(self._kernel(3 * _SCANLINES * primitives, wgsl("flat/scanlines")))
-            commands += [self._kernel(primitives, wgsl("flat/areas")), copy]
+            commands += [self._kernel(primitives, wgsl("flat/areas")), self._table.copy]
         if self._is_buffered:
             commands.append(self._kernel(BUFFER_SIDE**2, wgsl("flat/fill_distance_buffer")))
             commands.append(Copy(self._cells_out, self._cells.texture, height_for(BUFFER_SIDE**2)))
@@ -232,7 +231,7 @@ class Passes:
 
     def post_process(self, target: View, image_passes: Sequence[ImagePass]) -> list[RenderPass]:
         """Draw the mean of the samples so far, through some passes of the `post` chain."""
-        images = {"color": wgsl("flat/mean"), "direction": STRAIGHT_AHEAD}
+        images: dict[str, Any] = {"color": wgsl("flat/mean"), "direction": STRAIGHT_AHEAD}
         return draw_passes(
             image_passes, self._inputs, target, **images, job=self.job, sums=self.sums
         )
