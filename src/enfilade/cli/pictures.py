@@ -13,8 +13,6 @@ from typer import Option
 import enfilade as ef
 from enfilade import flat
 from enfilade.cli import arguments
-from enfilade.io.files import check_writable
-from enfilade.scene.origins import origin_of
 
 _STILL = "A .png, .jpg, .webp, .ppm or .exr file; or .svg, for a 2D scene's ray diagram."
 _FILM = "An .mp4, .webm or .gif file; or .png or .exr, for numbered frames."
@@ -66,7 +64,6 @@ def _diagram(
         raise ef.FileError(f"Cannot write {output}: only a 2D scene has a ray diagram.")
     if unused := sorted(keywords.keys() - {"samples", "seed", "bounces", "values", "time"}):
         raise ef.SceneError(f"A ray diagram takes no --{unused[0].replace('_', '-')}.")
-    check_writable(output, origin_of(scene).files)
     flat.diagram(scene, output, size, rays=keywords.pop("samples", 9), **keywords)
     print(f"Wrote {output}.")
 
