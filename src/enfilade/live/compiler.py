@@ -28,6 +28,7 @@ from enfilade.live.program import (
     Program,
     Schedule,
     Upload,
+    ViewDraw,
     ViewPass,
 )
 from enfilade.live.reflections import FlatMirror, Probe
@@ -189,7 +190,7 @@ class _Compiler:
         pairs = zip(self.batches.blended, blended.draws, strict=True)
         cluster_of |= {draw: numbers[batch] for batch, draw in pairs if draw}
 
-        first = (*culled, *self._sky(self.camera))
+        first: tuple[ViewDraw, ...] = (*culled, *self._sky(self.camera))
         draws = SpaceDraws(self.clear, first, (blended,), effects, scene.has_openings)
         # A view has a parent or not, and children or not.
         cases = [False, True] if scene.has_openings else [False]

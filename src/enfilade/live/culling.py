@@ -37,7 +37,8 @@ def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
     aabbs[is_unbounded] = [[-_VAST], [_VAST]]
     is_followed = moves & ~is_unbounded
 
-    boxes, owners, widths = [], [], []
+    boxes, widths = [], []
+    owners: list[int] = []
     for number, cluster in enumerate(clusters):
         members = np.concatenate([batch.items for batch in cluster])
         if len(still := aabbs[members[~is_followed[members]]]):

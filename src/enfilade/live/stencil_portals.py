@@ -1,8 +1,8 @@
 """Recursive portals with the stencil buffer: the passes that draw one view into the picture.
 
 A pixel's stencil value counts the portals through which it is seen, and every draw touches only the
-pixels whose value is the reference. So each view stays inside its portal, however deep it is, with
-no texture to spare. A space's draws go in. Out come the passes before and after the recursion.
+pixels whose value is the reference. So each view stays inside its portal, however deep it is, and
+needs no texture. A space's draws go in. Out come the passes before and after the recursion.
 """
 
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ def view_passes(
         # Wipe: clear the colour and the depth there.
         draws += [_THIS_VIEW, portal("wipe", is_entry=True)]
 
-    # Seal: draw this view's own portals as sheets of haze, so that nothing behind them is shaded.
+    # Seal: draw this view's own portals, solid with haze, so that nothing behind them is shaded.
     draws += [portal("seal")] if space.has_portals else []
 
     # Draw the opaque things.
@@ -82,8 +82,9 @@ def view_passes(
         end_pass(resolve=canvas.scrap)
         copy = [blit(canvas.picture, canvas.scrap)] if canvas.samples == 1 else []
         passes += [*copy, *effects.offscreen]
-        masked = [_THIS_VIEW, portal("mark"), effects.draw, _CHILDREN, portal("unmark"), _THIS_VIEW]
-        draws += masked if space.has_portals else [effects.draw]
+        draws += [_THIS_VIEW, portal("mark")] if space.has_portals else []
+        draws += [effects.draw]
+        draws += [_CHILDREN, portal("unmark"), _THIS_VIEW] if space.has_portals else []
 
     # Close: lower the stencil, give the way in its own depth again, and blend in its haze.
     if has_parent:
