@@ -1,10 +1,10 @@
 // Draws frames with the page's player, and prints what it asks of the GPU; see test_page_player.py.
 
 import { json } from "node:stream/consumers";
-import { Archive } from "../../src/enfilade/web/player/archive.js";
-import { Player } from "../../src/enfilade/web/player/player.js";
-import { Pose } from "../../src/enfilade/web/player/portable.js";
-import { PortalGraph } from "../../src/enfilade/web/player/portal_graph.js";
+import { Archive } from "./archive.js";
+import { Player } from "./player.js";
+import { Pose } from "./portable.js";
+import { PortalGraph } from "./portal_graph.js";
 
 const [index, blobs] = await json(process.stdin);
 const contents = await Archive.contents(index);

@@ -1,7 +1,6 @@
 """The page's player, run in Node.js, asks the same of the GPU as Python's does."""
 
 import json
-import shutil
 import subprocess
 from dataclasses import astuple
 from pathlib import Path
@@ -17,7 +16,7 @@ from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
 from enfilade.web.contents import contents_3d
-from tests.support.needs import require
+from tests.support.back_ends import node_command
 
 SIZE = (320, 180)
 
@@ -48,8 +47,8 @@ def numbers_of(item):
         yield from numbers_of(draw)
 
 
-def test_both_players_write_the_same_numbers_and_run_the_same_commands():
-    require(shutil.which("node"), "Node.js")
+def test_both_players_write_the_same_numbers_and_run_the_same_commands(tmp_path):
+    command = node_command(Path(__file__).with_name("frames.js"), tmp_path)
     scene, random, archive = two_spaces(), np.random.default_rng(1), Archive()
     graph, frames, expected = PortalGraph(scene, 16 / 9), [], []
     player = Player(graph, Canvas.of(4))
@@ -69,7 +68,6 @@ def test_both_players_write_the_same_numbers_and_run_the_same_commands():
 
     root = contents_3d(scene, {}, archive) | archive.plain({"frames": frames, "size": SIZE})
     texts = json.dumps([archive.index(root), "".join(archive.blobs())])
-    command = ["node", Path(__file__).with_name("frames.js")]
     found = json.loads(subprocess.check_output(command, input=texts, text=True))
     assert max(map(len, expected)) > 1000
     for theirs, ours in zip(found, expected, strict=True):
