@@ -72,7 +72,7 @@ class RenderOptions(NamedTuple):
         for name in ("size", "scheduler", "settings", "up"):  # these are passed in other ways
             given.pop(name, None)
         for name in given.keys() & {"renderer", "show", "sampling"}:
-            given[name] = given[name].lower()
+            given[name] = str(given[name]).lower()
         if self.shutter is not None:
             given["shutter"] = ratio_of(self.shutter, "--shutter")
         return given | {"values": values_of(self.settings)}
