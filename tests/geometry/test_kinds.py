@@ -1,13 +1,32 @@
-"""The interface that every kind of geometry has."""
+"""The interface that every kind of geometry has.
 
+Each exact shape in the list of kinds is held to its own tessellation, in every renderer. So a new
+kind is tested here as soon as it is listed.
+"""
+
+import numpy as np
 import pytest
+from pytest import approx
 
 import enfilade as ef
-from enfilade import sdf
+from enfilade import maths, sdf
 from enfilade.geometry.kinds import KINDS, kind_of
 from enfilade.gpu.shaders import file_of, parts_of
+from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.world import World
+from enfilade.walking.visitor import Visitor
+from tests.support.optics import from_above, light_of
+
+EXACT = [k.shape() for k in KINDS if k.is_bounded and not (k.has_blas or k.is_implicit)]
+each_exact_shape = pytest.mark.parametrize("shape", EXACT, ids=lambda shape: type(shape).__name__)
+ASKEW = {"position": (0.1, 0, 0.2), "rotation": (50, 20, 10), "scale": (-1.6, 1.2, 0.9)}
+CAMERA = ef.Camera((0, 0, 3), (0, 0, 0), 35)
+
+
+def tessellated(shape):
+    mesh, stretch = shape.mesh, maths.vec3(shape.stretch).data
+    return ef.Mesh(mesh.vertices * stretch, mesh.faces, mesh.normals / stretch, mesh.uvs)
 
 
 @pytest.mark.parametrize(
@@ -27,3 +46,91 @@ def test_a_scene_compiles_only_the_kinds_that_it_has(shapes, names):
     assert {kind.name for kind in KINDS if f"geometry/wgsl/{kind.name}.wgsl" in files} == names
     assert ("sphere_trace" in code) == ("field" in names)
     assert ("blas_nodes" in code) == ("mesh" in names)
+
+
+@each_exact_shape
+@pytest.mark.parametrize("renderer", ["live", "whitted"])
+def test_its_outline_normals_and_uvs_are_those_of_its_mesh(shape, renderer):
+    # Sines hide the seams of the uvs.
+    paint = ef.Unlit(lambda s: 2 + s.normal + maths.vec3(maths.sin(maths.tau * s.uv), 0) / 2)
+    exact, meshed = (
+        light_of(ef.Scene(ef.Object(each, paint, **ASKEW), camera=CAMERA, background=0), 48, **how)
+        for each, how in ((shape, {"renderer": renderer}), (tessellated(shape), {}))
+    )
+    assert exact.any(axis=2).mean() > 0.05
+    assert (np.abs(exact - meshed).max(axis=2) > 0.04).sum() < 0.05 * exact.any(axis=2).sum()
+
+
+@each_exact_shape
+def test_as_glass_it_refracts_as_its_mesh_does(shape):
+    def picture(each):
+        glass = ef.Object(each, ef.Glass(), **ASKEW)
+        return light_of(ef.Scene(glass, camera=CAMERA, background=lambda d: 1 + d), 48)
+
+    assert (np.abs(picture(shape) - picture(tessellated(shape))).max(axis=2) > 0.05).mean() < 0.03
+
+
+@each_exact_shape
+@pytest.mark.parametrize("renderer", ["whitted", "path"])
+def test_as_an_emitter_it_gives_the_light_of_its_mesh(shape, renderer):
+    def light(each):
+        lamp = ef.Object(each, ef.Emissive(), **ASKEW | {"position": (0.3, 1.2, 0)})
+        scene = ef.Scene(lamp, ef.Object(ef.Plane(), ef.Diffuse(1)), camera=from_above(0.5, 0.1))
+        return light_of(scene, 8, samples=256, renderer=renderer).mean()
+
+    assert light(shape) == approx(light(tessellated(shape)), rel=0.02)
+    assert light(shape) > 0.02
+
+
+@each_exact_shape
+def test_it_lights_a_room_that_has_none_of_its_kind_through_a_portal(shape):
+    lamp = ef.Object(shape, ef.Emissive(), position=(0, 1, -1))
+    floor, view = ef.Object(ef.Rectangle(0.5), rotation=(-90, 0, 0)), from_above(0.4, 0.1)
+    door = ef.Opening(6, (0, 1, -0.3))
+    beyond = ef.Opening(6, (0, 1, -0.3), (0, 180, 0), room=ef.Scene(lamp, background=0))
+    through, direct = (
+        light_of(
+            ef.Scene(floor, source, camera=view, background=0), 8, samples=256, renderer="path"
+        )
+        for source in (ef.Portal(door, beyond), lamp)
+    )
+    assert direct.mean() > 0.005
+    assert through == approx(direct, rel=0.15)  # so it is sampled, and not just met
+    assert through.mean() == approx(direct.mean(), rel=0.02)
+
+
+@each_exact_shape
+def test_its_bounds_and_its_exported_file_are_those_of_its_triangles(shape, tmp_path):
+    thing = ef.Object(shape, **ASKEW)
+    ef.export(thing, tmp_path / "a.glb")
+    for node in (thing, ef.load(tmp_path / "a.glb")):
+        around = np.array(ef.Bounds.around(node.triangles()))
+        assert np.array(thing.bounds) == approx(around, abs=1e-3)
+
+
+@each_exact_shape
+def test_half_way_through_a_portal_it_shows_on_both_sides(shape):
+    ends = ef.Opening(3, (-1, 0, 0), (0, 90, 0)), ef.Opening(3, (1, 0, 0), (0, -90, 0))
+    things = [
+        ef.Object(shape, ef.Unlit(), position=(x, 0, 0), rotation=(50, 0, 0)) for x in (-1, 1)
+    ]
+    cut, whole = (
+        light_of(ef.Scene(nodes, camera=ef.Camera((0, 0, 4), (0, 0, 0)), background=0), 64)
+        for nodes in ([ef.Portal(*ends), things[0]], things)
+    )
+    assert cut[:, 16:32].any() and cut[:, 32:48].any()
+    assert cut[:, 16:48] == approx(whole[:, 16:48])
+
+
+@each_exact_shape
+def test_it_stops_a_visitor(shape):
+    wall = ef.Object(shape, scale=8, rotation=(10, 0, 0), position=(3, 0, 0))
+    graph = PortalGraph(ef.Scene(wall), 1)
+    pose = Pose(np.array([0.0, 0, 6]), np.zeros(3), np.array([0.0, 1, 0]), 60)
+    visitor = Visitor(graph, pose, is_flying=True, is_solid=True)
+    path = []
+    for _ in range(8):
+        visitor.advance(np.array([0.0, 0, 1]), 1, graph.values(0, {}))
+        path.append(visitor.pose.position)
+    assert path[0] == approx([0, 0, 5])
+    assert np.linalg.norm(path[-1] - (0, 0, -2)) > 1
