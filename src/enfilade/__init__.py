@@ -24,6 +24,7 @@ from enfilade.errors import (
     SceneError,
 )
 from enfilade.extract.studio import studio
+from enfilade.geometry.disk import Disk
 from enfilade.gpu.adapters import adapters, chosen_adapter
 from enfilade.io.compare import Comparison, compare
 from enfilade.io.export import export
@@ -77,6 +78,7 @@ __all__ = [
     "Cylinder",
     "DeviceError",
     "Diffuse",
+    "Disk",
     "Emissive",
     "EnfiladeError",
     "Environment",

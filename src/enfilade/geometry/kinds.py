@@ -1,5 +1,6 @@
 """The one list of the kinds of geometry. A kind's place in it is its number in the shaders."""
 
+from enfilade.geometry.disk import DiskKind
 from enfilade.geometry.field import FieldKind
 from enfilade.geometry.kind import Kind
 from enfilade.geometry.mesh import MeshKind
@@ -12,6 +13,7 @@ KINDS: list[Kind] = [
     SphereKind(),
     FieldKind(),
     MeshKind(),
+    DiskKind(),
 ]
 _BY_SHAPE: dict[type, Kind] = {kind.shape: kind for kind in KINDS}
 
