@@ -25,6 +25,7 @@ from enfilade.errors import (
 )
 from enfilade.extract.studio import studio
 from enfilade.geometry.disk import Disk
+from enfilade.geometry.torus import Torus
 from enfilade.gpu.adapters import adapters, chosen_adapter
 from enfilade.io.compare import Comparison, compare
 from enfilade.io.export import export
@@ -121,6 +122,7 @@ __all__ = [
     "SurfacePoint",
     "Texture",
     "Toon",
+    "Torus",
     "Unlit",
     "Variable",
     "__version__",

@@ -6,6 +6,7 @@ from enfilade.geometry.kind import Kind
 from enfilade.geometry.mesh import MeshKind
 from enfilade.geometry.plane import PlaneKind
 from enfilade.geometry.sphere import SphereKind
+from enfilade.geometry.torus import TorusKind
 from enfilade.scene.mesh import Shape
 
 KINDS: list[Kind] = [
@@ -14,6 +15,7 @@ KINDS: list[Kind] = [
     FieldKind(),
     MeshKind(),
     DiskKind(),
+    TorusKind(),
 ]
 _BY_SHAPE: dict[type, Kind] = {kind.shape: kind for kind in KINDS}
 
