@@ -15,6 +15,7 @@ from enfilade.gpu.descriptors import Bundle, Draw, RenderPass, Resource, Slice, 
 from enfilade.live import culling, views
 from enfilade.live.batches import Batch
 from enfilade.live.canvas import DEPTH_FORMAT, DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT, Canvas
+from enfilade.live.deformers import deformer_passes
 from enfilade.live.effects import SpacePasses, space_passes
 from enfilade.live.extents import names_in
 from enfilade.live.passes import SMOOTH, ProbePasses, ShadowPasses, downsample, drawn_image
@@ -33,7 +34,6 @@ from enfilade.live.program import (
 )
 from enfilade.live.reflections import FlatMirror, Probe
 from enfilade.live.render_graph import RenderGraph, draws_in
-from enfilade.live.reshaping import reshaping_steps
 from enfilade.live.shadows import ANCHOR
 from enfilade.live.stencil_portals import PORTAL_VERTICES, SpaceDraws, view_passes
 from enfilade.live.tables import Tables
@@ -107,8 +107,9 @@ class _Compiler:
         is_far = length(space.origin) > _FAR * self.render_scene.view_scale * space.unit
         on_host = Upload(animated.table, animated.buffer), animated.copy
         self.graph.add(on_host if is_far else animated.commands(), _inputs_of(animated.table))
-        for step in reshaping_steps(self.batches.geometry, self.batches.vertices, self.inputs):
-            self.graph.add([step.command], step.watches)
+        meshes, vertices = self.batches.geometry, self.batches.vertices
+        for dispatch, watches in deformer_passes(meshes, vertices, self.inputs):
+            self.graph.add([dispatch], watches)
         if blending := self.batches.blending:
             self.graph.add([blending], {"@eye", *_inputs_of(blending.balls)})
 

@@ -12,7 +12,6 @@ import numpy as np
 from enfilade.errors import SceneError
 from enfilade.gpu.descriptors import WORKGROUP, Buffer, ComputePipeline, Dispatch, Slice
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
-from enfilade.live.program import Step
 from enfilade.maths.families import find_families
 from enfilade.shading.geometry import PackedMeshes
 from enfilade.shading.inputs import Inputs
@@ -21,7 +20,10 @@ from enfilade.shading.rows import texture_of
 MOST_CELLS = 650_000  # of four vertices each, which must fit a storage binding of 128 MB
 
 
-def reshaping_steps(meshes: PackedMeshes, vertices: Buffer, inputs: Inputs) -> Iterator[Step]:
+def deformer_passes(
+    meshes: PackedMeshes, vertices: Buffer, inputs: Inputs
+) -> Iterator[tuple[Dispatch, set[str]]]:
+    """Each dispatch, with the names of the inputs that it depends on."""
     deformed = [(mesh, mesh.deformer) for mesh in meshes.spans if mesh.deformer]
     count = sum(len(deformer.attributes) for _, deformer in deformed)
     if count > 4 * MOST_CELLS:
@@ -63,5 +65,5 @@ def reshaping_steps(meshes: PackedMeshes, vertices: Buffer, inputs: Inputs) -> I
             vertices=theirs,
         )
         workgroups = math.ceil(len(deformer.attributes) * len(rows) / WORKGROUP)
-        dispatch = Dispatch(ComputePipeline(code), (group,), workgroups)
-        yield Step(dispatch, frozenset(family.tape.inputs))
+        watches = family.tape.inputs - set(deformer.attribute_names)
+        yield Dispatch(ComputePipeline(code), (group,), workgroups), watches
