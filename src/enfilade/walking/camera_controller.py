@@ -32,7 +32,6 @@ class CameraController:
         self._is_enclosed = bool(graph.museum) or self._is_indoors(self.camera)
         self.is_flying = not self._is_enclosed
         self.flying_pace = 1.0  # which suits the size of the scene
-        self.haste = 1.0
 
     @property
     def pose(self) -> Pose:
@@ -74,7 +73,7 @@ class CameraController:
         """`wish` is to the right, up and ahead, in paces."""
         if wish.any() or self.visitor:
             is_on_foot = self._is_enclosed or not self.is_flying
-            pace = self.haste * (WALKING_PACE if is_on_foot else self.flying_pace)
+            pace = WALKING_PACE if is_on_foot else self.flying_pace
             self._take_control().advance(wish * pace, seconds, values)
 
     def toggle_flying(self) -> None:

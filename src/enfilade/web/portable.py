@@ -1,7 +1,7 @@
 """The Python that a page runs too, as the player's module `portable.js`.
 
 That module is not kept among the sources: it is translated whenever a page is published.
-`python -m enfilade.web.portable` prints it, for reading and for the player's type checks.
+`npm run check` writes a copy into `player/`, for reading and for checking the types of its callers.
 """
 
 from functools import cache
@@ -13,7 +13,7 @@ from enfilade.interface.navigation import connect, observe
 from enfilade.live.executor import Executor, draw_view
 from enfilade.maths.operations import OPERATIONS
 from enfilade.scene.camera import Pose
-from enfilade.spaces.portal_links import LINK_ROWS, PortalLink, clearness, links_from
+from enfilade.spaces.portal_links import LINK_ROWS, PortalLink, links_from
 from enfilade.spaces.traversal import Traversal
 from enfilade.spaces.view_tree import ViewPlanner
 from enfilade.walking import steering
@@ -22,9 +22,9 @@ from enfilade.walking.camera_controller import CameraController
 from enfilade.walking.visitor import Visitor
 from enfilade.web.translator import translate
 
-# What the player's own modules may import. All that these refer to is translated with them.
+# What the player's modules and their tests import. All that these refer to is translated with them.
 _EXPORTS: list[Any] = [
-    *(Pose, PortalLink, Traversal, clearness, links_from),
+    *(Pose, PortalLink, Traversal, links_from),
     *(ViewPlanner, Executor, draw_view),
     *(CameraController, Visitor, aim),
     *(steering.turned, steering.circled, steering.panned, steering.zoomed),
@@ -40,7 +40,3 @@ def portable_js() -> str:
     exports: dict[str, Any] = {each.__name__: each for each in _EXPORTS}
     exports |= {"BY_COMPONENT": by_component, "LINK_ROWS": LINK_ROWS}
     return "// @ts-nocheck: mypy checks the Python.\n" + translate(exports, _TWINS)
-
-
-if __name__ == "__main__":
-    print(portable_js())

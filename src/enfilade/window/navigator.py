@@ -21,7 +21,6 @@ class Navigator(CameraController):
         was_in = old.graph.scenes[old_space]
         names = [scene.name for scene in self.graph.scenes]
         self.is_orbiting = old.is_orbiting and not self.graph.museum
-        self.haste = old.haste
         if was_in.name not in names and len(names) > 1:
             return
         space = names.index(was_in.name) if was_in.name in names else 0

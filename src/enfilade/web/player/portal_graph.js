@@ -8,7 +8,7 @@ import { runTable, runTape } from "./tape.js";
 import { chunks, range } from "./vectors.js";
 
 /** @import { Archive } from "./archive.js" */
-/** @import { PortalLink } from "./portal_links.js" */
+/** @import { PortalLink } from "./portable.js" */
 
 /** An input that has rows has one for each moment. @type {(batch: Record<string, Descriptor>, count: number) => Values[]} */
 function momentsOf(batch, count) {
@@ -36,7 +36,6 @@ export class PortalGraph extends Traversal {
     this.museum = layout.cells;
     this.layout = layout;
     this.archive = archive;
-    this.obstacles = Object.assign(this.obstaclesIn.bind(this), { delete: this.close.bind(this) }); // SHIM
   }
 
   /** @param {number} space */
@@ -72,8 +71,10 @@ export class PortalGraph extends Traversal {
 
   /** @param {Values} values @param {number} space */
   ownCamera(values, space) {
-    const [position, target, up, fov, height, ...lens] = runTape(this.spaces[space].camera, values);
-    return Object.assign(Pose.of(position, target, up, fov, height, [0], [0], lens[2]), { space });
+    const outputs = runTape(this.spaces[space].camera, values);
+    const [position, target, up, fov, height, _aperture, _focus, isOrthographic] = outputs;
+    const pinhole = Pose.of(position, target, up, fov, height, [0], [0], isOrthographic);
+    return Object.assign(pinhole, { space });
   }
 
   /** @param {number} space @param {Values} batch @param {number} count */
@@ -83,7 +84,7 @@ export class PortalGraph extends Traversal {
   }
 
   /** @param {number} space */
-  obstaclesIn(space) {
+  obstacles(space) {
     return (
       this.opened.get(space) ?? new Obstacles(this.spaces[space], new Float32Array(), [[], []])
     );
@@ -98,19 +99,6 @@ export class PortalGraph extends Traversal {
   /** @param {number} space */
   canLand(space) {
     return this.spaces[space].moving !== null;
-  }
-
-  // SHIM
-  /** @param {Descriptor} pose @param {Values} values @param {number} aspect @param {Descriptor} isReady */
-  cleared(pose, values, aspect, isReady) {
-    return super.cleared(Object.setPrototypeOf(pose, Pose.prototype), values, aspect, isReady);
-  }
-
-  // SHIM
-  /** @param {Descriptor} pose @param {Values} values @returns {Descriptor} */
-  visitors(pose, values) {
-    const found = super.visitors(pose, values);
-    return Object.defineProperty(found, "get", { value: (/** @type {number} */ n) => found[n] });
   }
 
   /** By the number of doors to them. @param {number} here @param {number} most */

@@ -30,11 +30,6 @@ export const chunks = (items, size) =>
 export const transposed = (matrix) => matrix[0].map((_, i) => matrix.map((row) => row[i]));
 /** @type {(matrix: Matrix, index: number) => Vector} */
 export const column = (matrix, index) => [matrix[0][index], matrix[1][index], matrix[2][index]];
-/** @type {(matrix: Matrix, vector: Vector) => Vector} */
-export const turnedBy = (matrix, vector) => [0, 1, 2].map((row) => dot(vector, matrix[row]));
-/** @type {(matrix: Matrix, point: Vector) => Vector} */
-export const movedBy = (matrix, point) => add(turnedBy(matrix, point), column(matrix, 3));
-
-/** The least and the greatest corner. @type {(points: Vector[]) => Vector[]} */
-export const boxAround = (points) =>
-  [Math.min, Math.max].map((pick) => transposed(points).map((axis) => pick(...axis)));
+/** By an affine matrix. @type {(matrix: Matrix, point: Vector) => Vector} */
+export const movedBy = (matrix, point) =>
+  [0, 1, 2].map((i) => dot(point, matrix[i]) + matrix[i][3]);
