@@ -11,10 +11,10 @@ Read the modules in this order:
 2. `topology`: which spaces a scene has, and which openings join them.
 3. `portal_graph`: `PortalGraph`, the object that every renderer is given. It is made of `topology`,
    of `assembly` (what is drawn in each space) and of `traversal` (eyes among the links).
-4. `portal_rays`: links as the ray tracers' kernels read them.
-5. `portal_clipping`: objects that are half-way through, and so show on both sides.
-6. `crossings` and `camera_paths`: where portals have carried an animated camera by a given time.
+4. `view_tree` and `projection`: the views through portals that the rasteriser draws.
+5. `portal_rays`: links as the ray tracers' kernels read them.
+6. `portal_clipping`: objects that are half-way through, and so show on both sides.
+7. `crossings` and `camera_paths`: where portals have carried an animated camera by a given time.
 
-What users write is in `scene/portals.py`. `live/view_tree.py` plans the views through portals that
-the rasteriser draws, and `walking/visitor.py` walks through them.
+What users write is in `scene/portals.py`. `walking/visitor.py` walks through portals.
 """
