@@ -11,8 +11,8 @@ from enfilade.maths.expression import Expr, Value, lift, with_inputs
 from enfilade.sdf.parts import POINT
 
 
-def moved(thing: Thing, shift: Value, turn: Value) -> Thing:
-    position, rotation = maths.vec2(thing.position) + shift, lift(thing.rotation) + turn
+def moved(thing: Thing, shift: Value, angle: Value) -> Thing:
+    position, rotation = maths.vec2(thing.position) + shift, lift(thing.rotation) + angle
     return replace(thing, position=position, rotation=rotation)
 
 

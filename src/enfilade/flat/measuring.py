@@ -70,7 +70,7 @@ def moment_of(scene: Scene, time: float, values: Mapping[str, Any] | None) -> di
 def _bench(
     scene: Scene, bounces: int | None, moment: Mapping[str, Any], seed: int
 ) -> tuple["Bench", Array]:
-    """And the point that it takes as its origin: amid the objects, where float32 is then finest."""
+    """A light tracer, and its origin, which is put amid the objects to make the most of float32."""
     from enfilade.flat.bench import Bench  # LLVM is slow to import
 
     bounces = checks.optional(checks.whole(1, MOST_BOUNCES))(bounces, "bounces")
@@ -99,13 +99,12 @@ def _batch(
     bench.runner.write(passes.status, np.array([number], np.uint32))
     for traced in bench.trace_batch(is_given=is_given, is_deterministic=is_deterministic):
         paths = bench.read(passes.paths, LIGHT_PATH, traced.rays)
-        if longest := int(paths["segments"].max()):
+        counts = paths["segments"].astype(int)
+        if longest := int(counts.max()):
             found = bench.read(passes.segments, SEGMENT, longest * traced.rays).reshape(longest, -1)
             ends = np.roll(found["start"], -1, axis=0)
-            ends[paths["segments"].astype(int).clip(1) - 1, np.arange(traced.rays)] = paths[
-                "vertex"
-            ]
-            used = np.nonzero(np.arange(longest)[:, None] < paths["segments"])
+            ends[counts.clip(1) - 1, np.arange(traced.rays)] = paths["vertex"]
+            used = np.nonzero(np.arange(longest)[:, None] < counts)
             yield _Segments(used[1], found[used], ends[used])
 
 
@@ -122,13 +121,12 @@ def trace(
     """So many `rays` from each beam and each glowing object, evenly spaced, at each wavelength.
 
     A source of one wavelength keeps its own. A ray takes the likeliest way at each surface, and
-    ends at a matte one; given a `seed`, it goes by chance as in the renderer.
+    ends at a diffuse one; given a `seed`, it goes by chance as in the renderer.
     """
     moment = moment_of(scene, time, values)
     count = checks.whole(1, MAX_RAYS)(rays, "rays")
-    visible = checks.Numbers(
-        "from 380 to 730", low=spectra.BAND[0], high=spectra.BAND[1], fixed=True
-    )
+    low, high = spectra.BAND
+    visible = checks.Numbers("from 380 to 730", low=low, high=high, fixed=True)
     wanted = checks.several(visible)(wavelengths, "wavelengths")
     bench, origin = _bench(scene, bounces, moment, 0 if seed is None else seed)
     spaced = (np.arange(count) + 0.5) / count
@@ -245,8 +243,8 @@ def measure(
     if len(counts) != 2:
         raise SceneError(f"bins must be (positions, wavelengths), got {checks.shown(bins)}.")
     placing = maths.vec4(detector.position, maths.radians(detector.rotation), detector.length)
-    *center, turn, span = evaluate(placing, values_at([placing]) | moment)
-    axes = np.array([(np.cos(turn), np.sin(turn)), (-np.sin(turn), np.cos(turn))])
+    *center, angle, span = evaluate(placing, values_at([placing]) | moment)
+    axes = np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
 
     bench, origin = _bench(scene, bounces, moment, seed)
     # The detector is probed in cells, of which each bin has a whole number.
