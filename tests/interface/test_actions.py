@@ -13,6 +13,7 @@ from enfilade import flat, sdf
 from enfilade.interface.actions import Context, When, actions
 from enfilade.interface.arranging import Arrangement
 from enfilade.interface.controller import Controller
+from enfilade.interface.gestures import Gestures
 from enfilade.interface.keymap import Keymaps, label_of
 from enfilade.interface.minimap import Minimap
 from enfilade.interface.navigation import connect, observe
@@ -223,6 +224,28 @@ def test_paging_wraps_round_and_steps_over_a_closed_room():
     host.subject.closed.add(1)
     host.tap("PageDown", "PageDown")
     assert host.view.pose.space == 2
+
+
+def test_a_click_is_not_a_drag_and_a_thumb_walks_while_a_finger_looks():
+    host = Host(MUSEUM, When.PAGE)
+    gestures = Gestures(host.controller)
+
+    def stroke(number, device, start, end):
+        gestures.locate(*start, 400, 200), gestures.press(number, device, True)
+        gestures.locate(*end, 400, 200), gestures.move(number)
+
+    stroke(0, "mouse", (50, 50), (50, 52)), gestures.release(0)
+    stroke(0, "mouse", (50, 50), (50, 90)), gestures.release(0)
+    stroke(1, "touch", (300, 50), (300, 50)), gestures.release(1)
+    assert host.calls == [("capture_mouse",)]
+
+    stroke(1, "touch", (50, 150), (50, 125))  # half a full push
+    host.frame()
+    assert host.view.pose.position[::2] == approx((0, 2 - 0.12))
+    stroke(2, "touch", (300, 100), (200, 100)), gestures.release(1)
+    host.frame()
+    assert host.view.pose.position[::2] == approx((0, 2 - 0.12))
+    assert host.view.pose.axes()[0][2] == approx(np.sin(np.radians(24)))
 
 
 def test_the_minimap_follows_the_plan_and_the_visitor():

@@ -9,6 +9,7 @@ from typing import Any
 
 from enfilade.extract import obstacles
 from enfilade.interface.controller import Controller
+from enfilade.interface.gestures import Gestures
 from enfilade.interface.navigation import connect, observe
 from enfilade.live.executor import Executor, draw_view
 from enfilade.maths.operations import OPERATIONS
@@ -28,7 +29,7 @@ _EXPORTS: list[Any] = [
     *(ViewPlanner, Executor, draw_view),
     *(CameraController, Visitor, aim),
     *(steering.turned, steering.circled, steering.panned, steering.zoomed),
-    *(Controller, connect, observe),
+    *(Controller, Gestures, connect, observe),
 ]
 # Inner loops, which are whole-array operations in NumPy and plain loops in JavaScript.
 _TWINS: dict[Any, str] = {obstacles.cast: "triangles.js", obstacles.separations: "triangles.js"}

@@ -7,10 +7,11 @@ overlay's sliders and rooms are. What each input does is up to the `Controller`.
 import pygame
 
 from enfilade.interface.controller import Controller
+from enfilade.interface.gestures import Gestures
 from enfilade.window.overlay import Targets
 from enfilade.window.sdl_window import SdlWindow
 
-_CLICK_RADIUS = 4  # points; a pointer that moves farther while pressed is dragging
+_MOUSE = 0  # its number, as a pointer
 _BUTTONS = (pygame.BUTTON_LEFT, pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT)  # not the wheel
 # The browsers' codes for places on the keyboard, by SDL's scancode.
 _CODES = {
@@ -35,15 +36,13 @@ def key_names(event: pygame.Event) -> list[str]:
 class EventReader:
     def __init__(self, window: SdlWindow, controller: Controller) -> None:
         self._window, self._controller = window, controller
-        self._button: int | None = None  # that went down on the picture
-        self._pressed_at = self._last_at = pygame.Vector2()
+        self._gestures = Gestures(controller)
         self._slider: int | None = None  # that is being dragged
         pygame.key.set_repeat(350, 40)  # milliseconds before the first repeat, and between
 
     def read(self, targets: Targets) -> None:
         """Pass on all the events since the last frame."""
         window, controller = self._window, self._controller
-        controller.set({"@height": window.size[1] / window.pixel_ratio})
         for event in pygame.event.get():
             match event.type:
                 case pygame.QUIT | pygame.WINDOWCLOSE:
@@ -54,17 +53,17 @@ class EventReader:
                 case pygame.KEYDOWN | pygame.KEYUP:
                     self._key(event)
                 case pygame.MOUSEWHEEL:
-                    self._point_at(pygame.mouse.get_pos())
+                    self._locate(pygame.mouse.get_pos())
                     controller.fire("wheel", event.precise_y)
                 case pygame.MOUSEMOTION if window.has_mouse:
-                    controller.set({"@delta": event.rel})
-                    controller.fire("captured mouse")
+                    self._gestures.drag("captured mouse", event.rel)
                 case pygame.MOUSEMOTION:
-                    self._move(event.pos, targets)
+                    self._move(self._locate(event.pos), targets)
                 case pygame.MOUSEBUTTONDOWN if event.button in _BUTTONS and not window.has_mouse:
-                    self._press(event, targets)
+                    self._press(self._locate(event.pos), event.button, targets)
                 case pygame.MOUSEBUTTONUP if event.button in _BUTTONS:
-                    self._release(event)
+                    self._slider = None
+                    self._gestures.release(_MOUSE)
 
     def _key(self, event: pygame.Event) -> None:
         controller, names = self._controller, key_names(event)
@@ -77,39 +76,27 @@ class EventReader:
             elif not event.mod & pygame.KMOD_LALT:  # such as Alt+Tab, which is the desktop's
                 controller.key_down(name)
 
-    def _press(self, event: pygame.Event, targets: Targets) -> None:
-        pixel = pygame.Vector2(event.pos) * self._window.pixel_ratio
+    def _locate(self, position: tuple[int, int]) -> pygame.Vector2:
+        """Tell the gestures where the mouse is. Returns that in pixels, as the overlay has it."""
+        ratio, (width, height) = self._window.pixel_ratio, self._window.size
+        self._gestures.locate(*position, width / ratio, height / ratio)
+        return pygame.Vector2(position) * ratio
+
+    def _press(self, pixel: pygame.Vector2, button: int, targets: Targets) -> None:
         for index, box in targets.sliders.items():
             if box.inflate(box.height / 2, 0).collidepoint(pixel):
                 self._slider = index
-                return self._move(event.pos, targets)
-        for room, box in enumerate(targets.rooms):
-            if box.collidepoint(pixel):
-                self._controller.fire("room button", room)
-                return None
-        self._button, self._pressed_at = event.button, pygame.Vector2(event.pos)
-        self._point_at(event.pos)
-        self._controller.fire("press")
+                self._move(pixel, targets)
+                return
+        if rooms := [room for room, box in enumerate(targets.rooms) if box.collidepoint(pixel)]:
+            self._controller.fire("room button", rooms[0])
+        else:
+            self._gestures.press(_MOUSE, "mouse", button == pygame.BUTTON_LEFT)
 
-    def _move(self, position: tuple[int, int], targets: Targets) -> None:
-        self._point_at(position)
-        if self._button:
-            self._controller.fire("drag" if self._button == pygame.BUTTON_LEFT else "right drag")
-        elif self._slider is not None and (box := targets.sliders.get(self._slider)):
-            fraction = (position[0] * self._window.pixel_ratio - box.left) / box.width
-            for slider in self._controller.sliders[self._slider :][:1]:  # unless it has just gone
-                value = slider.min + fraction * (slider.max - slider.min)
-                self._controller.fire(f"slider {self._slider}", value)
-
-    def _release(self, event: pygame.Event) -> None:
-        if self._button:
-            self._controller.fire("release")
-            if self._pressed_at.distance_to(event.pos) < _CLICK_RADIUS:
-                self._controller.fire("click")
-        self._button = self._slider = None
-
-    def _point_at(self, position: tuple[int, int]) -> None:
-        at, size = pygame.Vector2(position), pygame.Vector2(self._window.size)
-        pointer, delta = at - size / self._window.pixel_ratio / 2, at - self._last_at
-        self._controller.set({"@pointer": tuple(pointer), "@delta": tuple(delta)})
-        self._last_at = at
+    def _move(self, pixel: pygame.Vector2, targets: Targets) -> None:
+        self._gestures.move(_MOUSE)
+        sliders = [] if self._slider is None else self._controller.sliders
+        for index, slider in enumerate(sliders):
+            if index == self._slider and (box := targets.sliders.get(index)):
+                value = slider.min + (pixel.x - box.left) / box.width * (slider.max - slider.min)
+                self._controller.fire(f"slider {index}", value)

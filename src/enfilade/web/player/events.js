@@ -2,12 +2,10 @@
 // `interface/actions.py`. What each input does is up to the controller.
 
 import { byId } from "./dom.js";
-import { clamp, length, minus } from "./vectors.js";
+import { Gestures } from "./portable.js";
+import { clamp } from "./vectors.js";
 
 /** @import { Controller } from "./portable.js" */
-
-const CLICK_RADIUS = 4; // CSS pixels; a pointer that moves farther while pressed is dragging
-const JOYSTICK = "touch on the left";
 
 /** What is printed on a key, and the code for its place. @param {KeyboardEvent} event */
 const keyNames = ({ key, code }) => new Set([key.length === 1 ? key.toLowerCase() : key, code]);
@@ -35,97 +33,34 @@ export function listenToKeys(controller) {
   addEventListener("blur", () => controller.loseFocus());
 }
 
-/** Recognises clicks, drags, pinches and the virtual joystick on the picture. */
-export class Gestures {
-  /** The pointers that are down, but for the joystick's. @type {Map<number, {start: Vector, last: Vector}>} */
-  pointers = new Map();
-  /** @type {{id: number, start: Vector} | null} */
-  joystick = null;
-
-  /** @param {Controller} controller */
-  constructor(controller) {
-    this.controller = controller;
-    const view = byId("view");
-    view.addEventListener("pointerdown", (event) => this.press(event));
-    view.addEventListener("pointermove", (event) => this.move(event));
-    view.addEventListener("pointerup", (event) => this.release(event));
-    view.addEventListener("pointercancel", (event) => this.release(event));
-    view.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
-    view.addEventListener("contextmenu", (event) => event.preventDefault());
-  }
-
-  /** Tell the controller where the pointer is, and return that. @param {MouseEvent} event */
-  locate({ clientX, clientY, shiftKey }) {
-    const pointer = [clientX - innerWidth / 2, clientY - innerHeight / 2];
-    this.controller.set({
-      "@pointer": pointer,
-      "@height": innerHeight,
-      "@shift": Number(shiftKey),
+/** @param {Controller} controller */
+export function listenToPointers(controller) {
+  const [view, gestures] = [byId("view"), new Gestures(controller)];
+  /** @type {(type: string, handle: (event: PointerEvent & WheelEvent) => void) => void} */
+  const on = (type, handle) =>
+    view.addEventListener(type, (/** @type {Descriptor} */ event) => {
+      gestures.locate(event.clientX, event.clientY, innerWidth, innerHeight);
+      handle(event);
+      const [x, y] = gestures.joystick?.start ?? [];
+      byId("joystick").style = gestures.joystick ? `display: block; left: ${x}px; top: ${y}px` : "";
     });
-    return pointer;
-  }
-
-  /** @param {string} gesture @param {Vector} delta */
-  drag(gesture, delta) {
-    this.controller.set({ "@delta": delta });
-    return this.controller.fire(gesture);
-  }
-
-  /** @param {PointerEvent} event */
-  press(event) {
+  on("pointerdown", ({ pointerId, pointerType, button }) => {
     if (document.pointerLockElement) return;
-    byId("view").setPointerCapture(event.pointerId);
-    const start = this.locate(event);
-    const isOnLeft = event.pointerType === "touch" && event.clientX < 0.4 * innerWidth;
-    if (isOnLeft && !this.joystick && this.drag(JOYSTICK, [0, 0])) {
-      this.joystick = { id: event.pointerId, start };
-      byId("joystick").style = `display: block; left: ${event.clientX}px; top: ${event.clientY}px`;
-    } else {
-      if (!this.pointers.size) this.controller.fire("press");
-      this.pointers.set(event.pointerId, { start, last: start });
-    }
-  }
-
-  /** @param {PointerEvent} event */
-  move(event) {
-    const { controller, joystick } = this;
-    const [at, pointer] = [this.locate(event), this.pointers.get(event.pointerId)];
-    if (document.pointerLockElement) {
-      this.drag("captured mouse", [event.movementX, event.movementY]);
-    } else if (joystick?.id === event.pointerId) {
-      this.drag(JOYSTICK, minus(at, joystick.start));
-    } else if (pointer) {
-      const other = [...this.pointers.values()].find((each) => each !== pointer);
-      const gesture = other ? "two fingers" : event.buttons > 1 ? "right drag" : "drag";
-      this.drag(gesture, minus(at, pointer.last));
-      if (other) {
-        const [after, before] = [at, pointer.last].map((p) => length(minus(p, other.last)) + 1);
-        controller.fire("pinch", after / before);
-      }
-      pointer.last = at;
-    }
-  }
-
-  /** @param {PointerEvent} event */
-  release({ pointerId, pointerType }) {
-    if (this.joystick?.id === pointerId) {
-      this.joystick = null;
-      this.controller.set({ "@joystick.x": 0, "@joystick.y": 0 });
-      byId("joystick").style = "";
-    }
-    const pointer = this.pointers.get(pointerId);
-    this.pointers.delete(pointerId);
-    if (!pointer || this.pointers.size) return;
-    this.controller.fire("release");
-    if (pointerType === "mouse" && length(minus(pointer.last, pointer.start)) < CLICK_RADIUS)
-      this.controller.fire("click");
-  }
-
-  /** In a frame, the page round it scrolls until the picture is clicked. @param {WheelEvent} event */
-  wheel(event) {
-    this.locate(event);
+    view.setPointerCapture(pointerId);
+    gestures.press(pointerId, pointerType, button === 0);
+  });
+  on("pointermove", ({ pointerId, movementX, movementY }) => {
+    if (document.pointerLockElement) gestures.drag("captured mouse", [movementX, movementY]);
+    else gestures.move(pointerId);
+  });
+  on("pointerup", ({ pointerId }) => gestures.release(pointerId));
+  on("pointercancel", ({ pointerId }) => gestures.release(pointerId));
+  on("contextmenu", (event) => event.preventDefault());
+  on("wheel", (event) => {
+    controller.set({ "@shift": Number(event.shiftKey) });
     const scroll = event.deltaY || (event.shiftKey ? event.deltaX : 0); // Shift turns it sideways
-    const amount = clamp(-scroll / (event.deltaMode ? 3 : 100), -3, 3);
-    if (document.hasFocus() && this.controller.fire("wheel", amount)) event.preventDefault();
-  }
+    const notches = clamp(-scroll / (event.deltaMode ? 3 : 100), -3, 3);
+    // In a frame, the page round it scrolls until the picture is clicked.
+    if (document.hasFocus() && controller.fire("wheel", notches)) event.preventDefault();
+  });
 }

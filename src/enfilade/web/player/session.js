@@ -2,7 +2,7 @@
 // draw if the picture has changed or is unfinished. It also obeys the settings in the page's link.
 
 import { say } from "./dom.js";
-import { Gestures, listenToKeys } from "./events.js";
+import { listenToKeys, listenToPointers } from "./events.js";
 import { Hud } from "./hud.js";
 import { Pacing } from "./pacing.js";
 import { packInputs } from "./runner.js";
@@ -24,7 +24,7 @@ export class Session {
     this.context = context;
     this.showing = contents.showing;
     this.hud = new Hud(viewer.controller, contents.interface);
-    new Gestures(viewer.controller);
+    listenToPointers(viewer.controller);
     listenToKeys(viewer.controller);
     this.followLink();
     addEventListener("hashchange", () => this.followLink());
