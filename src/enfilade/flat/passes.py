@@ -25,9 +25,7 @@ from enfilade.gpu.descriptors import (
     ComputePipeline,
     Copy,
     Dispatch,
-    Draw,
     RenderPass,
-    RenderPipeline,
     Resource,
     View,
 )
@@ -36,8 +34,6 @@ from enfilade.live.animation import AnimatedTable
 from enfilade.maths.values import symbol
 from enfilade.post.draws import STRAIGHT_AHEAD, draw_passes
 from enfilade.post.passes import ImagePass
-from enfilade.scene.color import DISPLAYS
-from enfilade.scene.effects import PIXEL
 from enfilade.shading.inputs import Inputs, function
 from enfilade.shading.rows import WIDTH, height_for, rows_texture, texture_of
 
@@ -235,24 +231,6 @@ class Passes:
         return draw_passes(
             image_passes, self._inputs, target, **images, job=self.job, sums=self.sums
         )
-
-    def finish(self, target: View) -> RenderPass:
-        """The picture as displayed, but in linear light."""
-        scene = self._flat.scene
-        light = PIXEL.color if scene.effect is None else maths.max(scene.effect, 0)
-        if scene.display == "srgb":
-            shown = maths.clamp(light)
-        else:  # through the display's curve, and back through sRGB's
-            shown = DISPLAYS[scene.display](light)
-            shown = maths.where(shown <= 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4)
-        names, declared = self._inputs.wgsl_names(), self._inputs.declaration()
-        code = shader(
-            wgsl(*COMMON, "live/screen", "flat/finish"),
-            declared,
-            function("shown", shown, PIXEL, names),
-        )
-        pipeline = RenderPipeline(code, [{"format": target.texture.format}])
-        return RenderPass((Draw(pipeline, (code.bind(**self._resources),)),), target)
 
 
 def job_for(

@@ -1,4 +1,8 @@
-"""What the page needs to draw a 2D scene: its passes, as commands that the player replays."""
+"""What the page needs to draw a 2D scene.
+
+The scene's passes come out as lists of commands, which `player/viewer_2d.js` replays: one starts a
+picture, one adds samples to it, and the last takes their mean to the screen.
+"""
 
 from typing import Any
 
@@ -6,8 +10,8 @@ from enfilade import flat
 from enfilade.flat.layout import FlatTable
 from enfilade.flat.passes import Options, Passes
 from enfilade.gpu.descriptors import Texture, View
-from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT
-from enfilade.live.present import displaying
+from enfilade.post.chain import Scope, passes_for
+from enfilade.post.draws import ScreenChain
 from enfilade.shading.inputs import Inputs
 from enfilade.web.archive import Archive
 
@@ -17,7 +21,6 @@ _SCREEN = View(Texture("rgba8unorm", "RENDER_ATTACHMENT", None))
 
 def contents_2d(scene: flat.Scene, archive: Archive) -> dict[str, Any]:
     inputs = Inputs.of(scene.settings)
-    light = View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
     passes = Passes(FlatTable(scene), inputs, Options(scene.renderer), MOST_PIXELS)
     described = {
         "height": scene.height,
@@ -28,6 +31,7 @@ def contents_2d(scene: flat.Scene, archive: Archive) -> dict[str, Any]:
         # The player takes a pass over 0 pixels to mean one over all that its picture has.
         "start": passes.start(0),
         "add": passes.add(0),
-        "finish": passes.finish(light),
     }
-    return archive.plain({"flat": described, "showing": displaying(light, "srgb", _SCREEN)})
+    image_passes = passes_for(scene, Scope.SPACE, Scope.PICTURE, Scope.DISPLAY)
+    showing = ScreenChain(inputs, passes.post_process(_SCREEN, image_passes), is_animated=False)
+    return archive.plain({"flat": described, "showing": showing})

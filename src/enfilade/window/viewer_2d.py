@@ -7,8 +7,6 @@ again, at a lower resolution for as long as things move.
 import time
 from dataclasses import replace
 
-import numpy as np
-
 from enfilade import flat
 from enfilade.flat.bench import Bench
 from enfilade.flat.passes import Options, job_for
@@ -18,9 +16,9 @@ from enfilade.interface.actions import When
 from enfilade.interface.arranging import Arrangement
 from enfilade.interface.keymap import Keymaps
 from enfilade.io.picture import Picture
-from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT
-from enfilade.live.present import displaying
-from enfilade.scene.effects import apply_effect
+from enfilade.live.canvas import DRAWN_AND_READ
+from enfilade.post.chain import Scope, passes_for
+from enfilade.post.dispatches import PostProcessor
 from enfilade.window.overlay import Contents
 from enfilade.window.resolution import Resolution
 from enfilade.window.sdl_window import SdlWindow
@@ -37,7 +35,6 @@ class Viewer2d(Session):
     def __init__(self, window: SdlWindow, scene: flat.Scene, values: dict[str, float]) -> None:
         self._resolution = Resolution()
         self._last_steered = -SETTLING_TIME
-        self._light = View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
         self._present_from(Runner(), View(Texture("rgba8unorm", DRAWN_AND_READ, None)))
         super().__init__(window, scene)
         self._controller.commands["report"] = self._report
@@ -53,25 +50,18 @@ class Viewer2d(Session):
     def _change_to(self, scene: flat.Scene, values: dict[str, float]) -> None:
         arrangement = Arrangement(scene)
         values = values | arrangement.values
-        self._compile(arrangement, arrangement.constants(values, 0), values, self._window.size)
+        self._compile(arrangement, values, selected=0)
         self._arrangement, self._keymaps = arrangement, Keymaps(When.WINDOW, arrangement)
         self._controller.values = values
         self._controller.set({"@selected": 0, "@dragging": 0})
 
-    def _compile(
-        self,
-        arrangement: Arrangement,
-        constants: dict[str, float],
-        values: dict[str, float],
-        window: Size,
-    ) -> None:
+    def _compile(self, arrangement: Arrangement, values: dict[str, float], selected: int) -> None:
+        constants, window = arrangement.constants(values, selected), self._window.size
         scene, size = arrangement.scene(constants), _scaled(window, 1)
         options = Options(scene.renderer, rays=_RAYS)
         bench = Bench(scene, options, size[0] * size[1], runner=self._runner)
-        showing = [
-            bench.passes.finish(self._light),
-            displaying(self._light, "srgb", self._displayed),
-        ]
+        image_passes = passes_for(scene, Scope.SPACE, Scope.PICTURE, Scope.DISPLAY)
+        showing = bench.passes.post_process(self._displayed, image_passes)
         bench.start(values, job_for(scene.height, (1, 1)), 1)
         bench.add(1)
         bench.hand_over(self._runner, 1)
@@ -89,9 +79,9 @@ class Viewer2d(Session):
         self._read_input(seconds)
         controller, now = self._controller, time.perf_counter()
         values, settings = controller.values, self._current_settings()
-        constants = self._arrangement.constants(values, int(controller.state["@selected"]))
-        if (constants, size) != self._compiled_for:
-            self._compile(self._arrangement, constants, values, size)
+        selected = int(controller.state["@selected"])
+        if (self._arrangement.constants(values, selected), size) != self._compiled_for:
+            self._compile(self._arrangement, values, selected)
         if settings != self._settings:
             self._settings, self._last_steered = settings, now
 
@@ -133,11 +123,9 @@ class Viewer2d(Session):
 
     def _picture(self, size: Size) -> Picture:
         light = self._bench.sums(self._size) / max(self._samples, 1)
-        light = light.clip(0)
-        if (effect := self._scene.effect) is not None:
-            ahead = np.broadcast_to((0, 0, -1), light.shape)
-            light = apply_effect(effect, light, ahead, self._size, 0, self._controller.values)
-        return Picture(light, self._scene.display)
+        post = PostProcessor(self._scene, [self._scene], self._size)
+        picture = Picture(light.clip(0), self._scene.display)
+        return post.apply(post.in_2d(picture, self._controller.values))
 
 
 def _scaled(window: Size, scale: float) -> Size:

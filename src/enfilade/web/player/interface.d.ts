@@ -25,7 +25,6 @@ interface Contents2d {
   job: Descriptor;
   start: Descriptor[];
   add: Descriptor[];
-  finish: Descriptor;
 }
 
 interface Contents {

@@ -52,7 +52,6 @@ async function play() {
   document.body.classList.add("playing");
   const contents = await Archive.contents(byId("index").textContent ?? "");
   const runner = new Runner(device, new Archive(byId("blobs").textContent ?? ""));
-  if (!contents.showing.commands) contents.showing = { commands: [contents.showing] };
   for (const { pipeline } of contents.showing.commands.at(-1).draws)
     pipeline.targets = [{ format }];
   await runner.prepare(contents.showing);

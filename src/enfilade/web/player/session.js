@@ -107,7 +107,7 @@ export class Session {
     // The chain of image passes ends on the canvas.
     const { values, state } = this.viewer.controller;
     const inputs = { ...values, visitor: state["@eye"] };
-    if (showing.inputs) runner.write(showing.inputs.buffer, packInputs(showing.inputs, inputs));
+    runner.write(showing.inputs.buffer, packInputs(showing.inputs, inputs));
     runner.made.set(showing.commands.at(-1).color, context.getCurrentTexture().createView());
     runner.run(showing.commands);
   }

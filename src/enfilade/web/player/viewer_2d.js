@@ -49,7 +49,6 @@ export class Viewer2d {
     this.lastDrawn = performance.now();
     for (let n = 0; n < this.passesAFrame && this.passes < PASSES; n++, this.passes++)
       runner.run(flat.add);
-    runner.run([flat.finish]);
     return this.passes >= PASSES;
   }
 }
