@@ -16,6 +16,8 @@ from enfilade.post.passes import ImagePass
 from enfilade.post.tiles import spans
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.window.viewport import Viewport
+from tests.support.browser import CHROMIUM, Tab, chromium
+from tests.support.needs import require
 from tests.support.optics import flat_on, srgb
 
 SIZE = (30, 22)
@@ -27,6 +29,7 @@ SPOTS = ef.Scene(
     background=0.1,
 )
 LAMP = flat.Scene(flat.Object(ef.sdf.circle(0.3), flat.Emissive((1, 0.5, 2)), position=(0.3, 0.6)))
+GLOW = flat.Scene(ambient=0.2, effect=lambda pixel: ef.maths.step(0.5, pixel.uv.x) * pixel.color)
 
 
 def box_blur(_scene):
@@ -95,7 +98,7 @@ def test_a_cluster_leaves_no_seams_between_its_bands(add_blur):
     assert light == approx(blurred(sharp) * v[:, None, None] + 1, abs=1e-5)
 
 
-def test_the_window_and_the_page_draw_it_before_the_display_transform(add_blur):
+def test_the_window_draws_it_before_the_display_transform(add_blur):
     add_blur(Scope.PICTURE)
     texels = np.random.default_rng(0).random((*SIZE[::-1], 4)).astype(np.float16)
     color = Texture("rgba16float", "TEXTURE_BINDING|COPY_DST", (*SIZE, 1), data=(texels,))
@@ -119,6 +122,17 @@ def test_the_window_saves_a_picture_that_has_been_through_it_once(add_blur, is_t
     sharp = screenshot()
     add_blur(Scope.PICTURE)
     assert screenshot() == approx(blurred(sharp), abs=0.005)
+
+
+@pytest.mark.parametrize("scene", [SPOTS, GLOW], ids=["3D", "2D"])
+def test_a_page_shows_what_the_still_does(add_blur, scene, tmp_path):
+    require(CHROMIUM, "Chromium")
+    add_blur(Scope.SPACE)
+    add_blur(Scope.PICTURE)
+    ef.publish(scene, page := tmp_path / "page.html")
+    still = ef.render(scene, (90, 66), renderer="live" if scene is SPOTS else None).pixels
+    with chromium() as browser:
+        assert np.abs(Tab(browser, (90, 66)).open(page).pixels() - still).mean() < 1
 
 
 @pytest.mark.parametrize(("length", "longest", "apron"), [(1, 4, 2), (23, 5, 0), (23, 5, 3)])
