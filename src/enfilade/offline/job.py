@@ -190,13 +190,9 @@ class RenderJob:
         options = FlatOptions(renderer, **rest)
 
         def prepare() -> RenderFunction:
-            from copy import copy
-
             from enfilade.flat.stills import FlatStills
 
-            bare = copy(scene)
-            bare.__dict__["effect"] = None
-            stills = FlatStills(bare, self.size, positions * directions, seed, options)
+            stills = FlatStills(scene, self.size, positions * directions, seed, options)
             return lambda values, *part: self._post.in_2d(stills.render(values, *part), values)
 
         return prepare
