@@ -222,16 +222,16 @@ def test_only_what_can_be_seen_is_compiled_and_drawn(monkeypatch):
         ef.Portal(ef.Opening(1, (0, 0, 9), (0, 180, 0)), ef.Opening(1, room=behind)),
         camera=ef.Camera((0, 0, 4), (0, 0, 0)),
     )
-    staged, render_scene = [], PortalGraph._staged
+    extracted, render_scene = set(), PortalGraph.render_scene
     monkeypatch.setattr(
-        PortalGraph, "_staged", lambda *given: staged.append(given) or render_scene(*given)
+        PortalGraph, "render_scene", lambda graph, n: extracted.add(n) or render_scene(graph, n)
     )
     graph = PortalGraph(scene, 1)
     player, passes = Player(graph, Canvas.of(1)), []
     player.runner.run = passes.extend
     values = graph.values(0, {})
     player.draw(values, graph.camera(values), (100, 100))
-    assert len(staged) == 2
+    assert len(extracted) == 2
     (inner,) = (command for command in passes if getattr(command, "scissor", None))
     assert inner.scissor[2] == approx(100 * 0.25 / 4 / np.tan(np.radians(25)), abs=4)
     bundles = [draw for draw in inner.draws if hasattr(draw, "draws")]

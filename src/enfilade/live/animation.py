@@ -19,7 +19,6 @@ from enfilade.gpu.descriptors import (
     View,
 )
 from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
-from enfilade.live.program import Step
 from enfilade.maths.table import Table
 from enfilade.shading.inputs import Inputs
 from enfilade.shading.rows import as_texels, height_for, texture_of
@@ -34,9 +33,6 @@ class AnimatedTable:
         self.buffer = Buffer.of(as_texels(fixed), "STORAGE|UNIFORM|COPY_SRC")
         self.rows: View = texture_of(fixed[: table.size])
         self.copy = Copy(self.buffer, self.rows.texture, height_for(table.size))
-
-    def steps(self) -> list[Step]:
-        return [Step(command, frozenset()) for command in self.commands()]
 
     def commands(self) -> list[Command]:
         table = self.table

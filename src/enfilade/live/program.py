@@ -20,12 +20,6 @@ CROP = "@crop"  # and the zoom and shift, in x and y, that pick the part of the 
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
-    command: Command
-    watches: frozenset[str]
-
-
-@dataclass(frozen=True, eq=False)
 class ClusterDraws:
     """Stands for one of a cluster's bundles, or for nothing if the cluster is culled."""
 
