@@ -6,6 +6,7 @@ an array whose last two axes are (2, 3): its low and its high corner.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +38,11 @@ def poses_over_time(placements: Sequence[Expr], times: Sequence[float] = motion.
     sliders = {given for matrix in placements for given in matrix.inputs if given.is_slider}
     for name, _, low, high in sorted(sliders):
         moments += [moments[0] | {name: value} for value in np.linspace(low, high, 13)[1:-1]]
+    return poses_at(placements, moments)
+
+
+def poses_at(placements: Sequence[Expr], moments: Sequence[dict[str, Any]]) -> Array:
+    """The same at given moments; or at one, if nothing moves. What is not finite becomes zero."""
     sampled = motion.sample(placements, moments)
     return to_matrices(np.nan_to_num(sampled, posinf=0, neginf=0).reshape(len(sampled), -1, 16))
 

@@ -6,6 +6,7 @@ of view is chosen from the cloud's principal axes, and the frustum is then fitte
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -110,28 +111,25 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
         is_runaway = eventually > 20 * soon.max(axis=0) + 1e-30
         poses[:, is_runaway] = poses[0, is_runaway]
 
-    shapes = {thing.shape: None for thing, _ in finite}
-    outlines = {shape: _silhouette(shape, moments) for shape in shapes}
-    by_outline: dict[int, list[int]] = {}
+    # Objects with the very same outline are moved together.
+    outline_of = cache(lambda shape: _silhouette(shape, moments))
+    groups: dict[int, tuple[Array, list[int]]] = {}
     for index, (thing, _) in enumerate(finite):
-        by_outline.setdefault(id(outlines[thing.shape]), []).append(index)
-    groups = [(outlines[finite[users[0]][0].shape], users) for users in by_outline.values()]
-    extents = np.zeros(len(finite))
-    for outline, users in groups:
-        extents[users] = np.ptp(outline, axis=0).max()
+        outline = outline_of(thing.shape)
+        groups.setdefault(id(outline), (outline, []))[1].append(index)
+    sizes = np.nan_to_num(length(poses[0, :, :3, :3]).max(axis=1))
+    for outline, users in groups.values():
+        sizes[users] *= np.ptp(outline, axis=0).max()
 
     # A ball hundreds of times the size of all else is the ground, and is not framed.
-    sizes = extents * np.nan_to_num(length(poses[0, :, :3, :3]).max(axis=1))
     largest = int(sizes.argmax())
-    if len(finite) > 1 and finite[largest][0].shape.is_ball:
+    if len(finite) > 1 and (ground := finite[largest][0].shape).is_ball:
         others = np.delete(poses[0, :, :3, 3], largest, axis=0)
         if sizes[largest] > 100 * (np.sort(sizes)[-2] + np.ptp(others, axis=0).max()):
-            by_outline[id(outlines[finite[largest][0].shape])].remove(largest)
+            groups[id(outline_of(ground))][1].remove(largest)
 
     each = _MOST_POINTS // (len(poses) * len(finite))
-    clouds = [
-        transformed(poses[:, users], _thinned(outline, each)) for outline, users in groups if users
-    ]
+    clouds = [transformed(poses[:, users], _thinned(own, each)) for own, users in groups.values()]
     points = np.concatenate([cloud.reshape(-1, 3) for cloud in clouds])
     points = points[finite_rows(points)]
     if not len(points) or not np.ptp(points, axis=0).any():

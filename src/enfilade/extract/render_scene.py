@@ -104,7 +104,7 @@ class RenderScene:
         # What lights the scene from afar in the path tracer: `ambient`, if nothing else would.
         is_dark = self.background.is_constant and not self.background.data.any()
         self.sky_light = self.ambient if is_dark and not is_lit else self.background
-        self.environment, self.effect = scene.environment, scene.effect
+        self.environment = scene.environment
 
     @property
     def parts(self) -> list[Part]:

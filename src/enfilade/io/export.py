@@ -25,7 +25,7 @@ from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks, motion
 from enfilade.scene.materials import SURFACE
-from enfilade.scene.mesh import Mesh, Shape
+from enfilade.scene.mesh import Mesh, Shape, area_vectors
 from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.origins import origin_of
 from enfilade.sdf.paint import mixed_parameters
@@ -177,8 +177,7 @@ def _welded(mesh: Mesh) -> Mesh:
     if not len(faces):
         raise SceneError("There is nothing to export: none of this shape's faces has any area.")
     vertex_of = faces.ravel()
-    a, b, c = points[faces].swapaxes(0, 1)
-    flat = unit(np.cross(b - a, c - a)).repeat(3, axis=0)
+    flat = unit(area_vectors(points[faces])).repeat(3, axis=0)
     normals = flat if mesh.normals is None else unit(mesh.normals[vertex_of])
     normals = np.where(normals.any(axis=1, keepdims=True), normals, flat)
     # Corners at one place are merged if their normals are alike to about 3°, and all else is equal.

@@ -15,7 +15,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.geometry.items import Frame, RenderMesh
-from enfilade.geometry.kind import Detail
+from enfilade.geometry.kind import Detail, Kind
 from enfilade.gpu.descriptors import Buffer
 from enfilade.live.extents import Extents
 from enfilade.live.program import Blending
@@ -33,13 +33,13 @@ _FINE_MESH = 1000  # triangles, from which a mesh also gets a coarser level of d
 class Batch:
     faces: range
     coarse_faces: range  # the very same, if it has no coarser form
+    kind: Kind
     use: Use  # of its first item; the others differ only in their constants
     casts_shadows: bool
     may_be_shadowed: bool
     surroundings: FlatMirror | Probe | None
     is_lens: bool
     area_light: int | None  # the item, if it is a lamp as well
-    raster_shader: str
     field_family: int | None
     items: list[int] = field(default_factory=list)
     first_instance: int = 0
@@ -90,19 +90,18 @@ class Batches:
         found: dict[Any, Batch] = {}
         # Floors go last: by then much of them is hidden, and need not be shaded.
         for index in np.argsort(extents.is_endless, kind="stable").tolist():
-            use, mesh = materials.uses[index], meshes[index]
+            kind, use, mesh = items[index].kind, materials.uses[index], meshes[index]
             traits = (
                 bool(shadows.casters[index]),
                 bool(shadows.receivers[index]),
                 reflections.of_item.get(index),
                 index in reflections.lenses,
                 index if index in area_lights else None,
-                items[index].kind.raster_shader,
                 places[index][0],
             )
             key = (mesh, use.family, use.textures, *traits)
             if key not in found:
-                found[key] = Batch(geometry.spans[mesh], coarse_spans[mesh], use, *traits)
+                found[key] = Batch(geometry.spans[mesh], coarse_spans[mesh], kind, use, *traits)
             found[key].items.append(index)
         self.all = list(found.values())
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, length
+from enfilade.extract.bounding_boxes import moved_boxes, poses_at, swept
 from enfilade.extract.render_scene import RenderScene
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
-from enfilade.maths.operations import to_matrices
 from enfilade.scene import motion
 
 ROOM = 30  # a thing that goes this many times the size of the view from its start has run away
@@ -28,47 +28,30 @@ class Extents:
     def __init__(self, render_scene: RenderScene) -> None:
         self.render_scene = render_scene
         self.moments = _moments(render_scene)
-        items = render_scene.items
-        sampled = motion.sample([item.render_from_mesh for item in items], self.moments)
-        sampled = np.nan_to_num(sampled, posinf=0, neginf=0)
-        poses = to_matrices(sampled.reshape(len(sampled), -1, 16))  # (moments, items, 4, 4)
+        items, placements = render_scene.items, [i.render_from_mesh for i in render_scene.items]
         boxes = np.array([item.box for item in items]).reshape(-1, 2, 3)
-
+        as_boxes = np.zeros(len(items), bool)
+        poses = poses_at(placements, self.moments)
+        placed = moved_boxes(poses, boxes, as_boxes)  # (moments, items, 2, 3)
         self.mesh_centers, self.mesh_halves = boxes.mean(axis=1), np.ptp(boxes, axis=1) / 2
-        self.matrices = poses[0]
+        self.matrices, self.centers = poses[0], placed[0].mean(axis=1)
         self.halves = length(np.swapaxes(poses[0, :, :3, :3], 1, 2)) * self.mesh_halves  # own axes
-        linear, shifts = poses[..., :3, :3], poses[..., :3, 3]
-        centers = np.einsum("tnij,nj->tni", linear, self.mesh_centers) + shifts
-        halves = np.einsum("tnij,nj->tni", np.abs(linear), self.mesh_halves)
-        self.centers = centers[0]
-        self._lows, self._highs = (centers - halves).min(axis=0), (centers + halves).max(axis=0)
-        # What falls or flies away is a runaway, and its box follows it only so far.
-        limits = halves[0] + ROOM * render_scene.view_scale
-        lowest, highest = centers[0] - limits, centers[0] + limits
-        self.is_runaway = self._leave(centers[0], limits)
-        self.is_runaway |= ((self._lows < lowest) | (self._highs > highest)).any(axis=1)
-        self._lows, self._highs = np.maximum(self._lows, lowest), np.minimum(self._highs, highest)
-        if len(poses) > 1:  # it may go a little farther between the moments that were tried
-            travel = (self._highs - self._lows - 2 * halves[0]).clip(0)
-            slack = 0.1 * travel.max(axis=1, keepdims=True)
-            self._lows, self._highs = self._lows - slack, self._highs + slack
+
+        # What falls or flies away, soon or long after, is a runaway. Its box follows it so far.
+        room = ROOM * render_scene.view_scale
+        lowest, highest = placed[0, :, 0] - room, placed[0, :, 1] + room
+        lows, highs = swept(placed).swapaxes(0, 1)
+        distant = poses_at(placements, [render_scene.start | {"time": t} for t in _DISTANT_TIMES])
+        reached = np.array([lows, highs, *moved_boxes(distant, boxes, as_boxes).mean(axis=2)])
+        self.is_runaway = ((reached < lowest) | (reached > highest)).any(axis=(0, 2))
+        lows, highs = np.maximum(lows, lowest), np.minimum(highs, highest)
+        # It may go a little farther between the moments that were tried.
+        travel = (highs - lows - np.ptp(placed[0], axis=1)).clip(0).max(axis=1, keepdims=True)
+        self._lows, self._highs = lows - 0.1 * travel, highs + 0.1 * travel
 
         is_vast = self.halves.max(axis=1) > _GROUND * render_scene.view_scale
         self.is_landscape = is_vast & np.array([item.object.shape.is_ball for item in items], bool)
         self.is_endless = self.is_landscape | np.array([item.is_endless for item in items], bool)
-
-    def _leave(self, centers: Array, halves: Array) -> Array:
-        """Which items are outside their boxes long before or after the moments that were tried."""
-        render_scene = self.render_scene
-        moments = [render_scene.start | {"time": time} for time in _DISTANT_TIMES]
-        origins = motion.sample([item.render_from_mesh for item in render_scene.items], moments)
-        if len(origins) == 1 or not render_scene.items:
-            return np.zeros(len(render_scene.items), bool)
-        poses = to_matrices(np.nan_to_num(origins, posinf=0, neginf=0))
-        places = (
-            np.einsum("tnij,nj->tni", poses[..., :3, :3], self.mesh_centers) + poses[..., :3, 3]
-        )
-        return np.asarray((np.abs(places - centers) > halves).any(axis=(0, 2)))
 
     def swept_boxes(self) -> Array:
         """(items, 2, 3): boxes that they never leave, unless they are runaways."""
@@ -101,25 +84,20 @@ class Extents:
 
 def _moments(render_scene: RenderScene) -> list[dict[str, Any]]:
     """Values to try: some times, the ends of each slider, and random mixtures of them all."""
-    moments: list[dict[str, Any]] = [
-        render_scene.start | {"time": time} for time in motion.SOON + motion.LATER
-    ]
-    for name, _, low, high in render_scene.sliders:
-        moments += [render_scene.start | {name: low}, render_scene.start | {name: high}]
-    if render_scene.sliders:
-        random = np.random.default_rng(0)
-        for time in motion.SOON:
-            together = {
-                name: random.choice([low, high, random.uniform(low, high)])
-                for name, _, low, high in render_scene.sliders
-            }
-            moments.append(render_scene.start | together | {"time": time})
+    start, sliders = render_scene.start, render_scene.sliders
+    moments = [start | {"time": time} for time in motion.SOON + motion.LATER]
+    moments += [start | {name: end} for name, _, *ends in sliders for end in ends]
+    random = np.random.default_rng(0)
+    for time in motion.SOON if sliders else ():
+        mixture = {
+            name: random.choice([low, high, random.uniform(low, high)])
+            for name, _, low, high in sliders
+        }
+        moments.append(start | mixture | {"time": time})
     return moments
 
 
 def names_in(*values: Expr) -> frozenset[str]:
     """The inputs that some expressions depend on, other than a point of a surface or field."""
     inputs = frozenset().union(*{value.inputs for value in values})
-    return frozenset(
-        given.name for given in inputs if not given.name.startswith(("s.", "@p", "@uv"))
-    )
+    return frozenset(name for name, *_ in inputs if not name.startswith(("s.", "@p", "@uv")))

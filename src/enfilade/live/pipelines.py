@@ -8,10 +8,8 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
-from weakref import proxy
 
 from enfilade.errors import SceneError
-from enfilade.geometry.kind import Kind
 from enfilade.gpu.descriptors import (
     BindGroup,
     Buffer,
@@ -36,7 +34,8 @@ from enfilade.shading.inputs import Inputs, surroundings
 
 MOST_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the rest
 
-_LAMP_TURNS = 24  # allowed for the loops that look up one lamp's shadow
+_LAMP_ITERATIONS = 24  # allowed for the loops that look up one lamp's shadow
+_REFLECTIONS = {"mirror_image": "mirror", "probe": "probe"}  # a binding, and the file that reads it
 _WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _ONLY_WHERE_MARKED = {"compare": "equal"}  # a pass draws where the stencil holds its reference
 # Colour is premultiplied by opacity. Alpha holds the nearness of the solid things, and is kept.
@@ -57,35 +56,24 @@ class Pipelines:
     ) -> None:
         """`resources` are those that every shader may name; `drawn` has the `Drawn` textures."""
         self._materials, self._fields, self._batches = plan.materials, plan.fields, plan.batches
-        self._lighting, self._inputs = plan.lighting, inputs
-        self._has_openings, self._is_low_quality = (
-            plan.render_scene.has_openings,
-            plan.is_low_quality,
+        self._lighting, self._is_low_quality = plan.lighting, plan.is_low_quality
+        self._has_openings, self._largest_map = plan.render_scene.has_openings, plan.largest_map
+        self._inputs, self._resources, self._drawn, self._samples = (
+            inputs,
+            resources,
+            drawn,
+            samples,
         )
-        self._resources, self._samples = resources, samples
-        is_interactive = (
-            f"fn is_interactive() -> bool {{ return {inputs.wgsl_names()[INTERACTIVE]} > 0.0; }}"
-        )
-        self._surroundings = surroundings(plan.render_scene, inputs) + generated(is_interactive)
-        # Weakly, or the scene's textures would have to wait for Python's collector of cycles.
-        self._scene_pipeline = cache(partial(Pipelines._make_scene_pipeline, proxy(self)))
-        self._depth_pipeline = cache(partial(Pipelines._make_depth_pipeline, proxy(self)))
-        self._texture = cache(
-            partial(
-                _texture_and_sampler, is_low_quality=plan.is_low_quality, largest=plan.largest_map
-            )
-        )
-        self._drawn = drawn
+        flag = inputs.wgsl_names()[INTERACTIVE]
+        is_interactive = generated(f"fn is_interactive() -> bool {{ return {flag} > 0.0; }}")
+        self._surroundings = surroundings(plan.render_scene, inputs) + is_interactive
+        self._pipelines: dict[Any, RenderPipeline] = {}
         self._groups: dict[Any, BindGroup] = {}
+        self._texture = cache(_texture_and_sampler)
 
     def scene_draw(self, batch: Batch, bindings: dict[str, Resource], *, blended: bool) -> Draw:
         """`bindings` has the view, and what the batch reflects: a mirror's or a probe's image."""
-        if "mirror_image" in bindings:
-            source = "mirror"
-        elif "probe" in bindings:
-            source = "probe"
-        else:
-            source = "nothing"
+        source = next((_REFLECTIONS[name] for name in _REFLECTIONS if name in bindings), "nothing")
         switches = constants(
             HAS_OPENINGS=self._has_openings,
             MAY_BE_SHADOWED=batch.may_be_shadowed,
@@ -96,35 +84,37 @@ class Pipelines:
             HAS_SOLID_PARTS=batch.has_solid_parts,
             PATTERN_SAMPLES=self._pattern_samples(batch, blended),
         )
-        pipeline = self._scene_pipeline(
-            batch.raster_shader, batch.use.family, batch.field_family, source, switches, blended
-        )
+        key = (batch.kind.raster_shader, batch.field_family, batch.use.family, source, switches)
+        if key not in self._pipelines:
+            self._pipelines[key] = self._scene_pipeline(batch, source, switches, blended)
         blending = self._batches.blending
         instances = blending.buffer if blending and blended else self._batches.instances
-        return self._draw(batch, pipeline, instances, dict(bindings))
+        return self._draw(batch, self._pipelines[key], instances, dict(bindings))
 
     def _pattern_samples(self, batch: Batch, blended: bool) -> int:
         """How often a fragment works out its material. All its loops must fit a shader's limit."""
         each = self._materials.families[batch.use.family].tape.turns
-        marching = self._fields.turns([] if batch.field_family is None else [batch.field_family])
-        marches = 2 if blended else 1  # a see-through field's back needs a second
-        per_lamp = _LAMP_TURNS + (each if "SHADED" in batch.use.material.models else 0)
-        others = marches * marching + len(self._lighting.order) * per_lamp
+        tracing = self._fields.iterations(
+            [] if batch.field_family is None else [batch.field_family]
+        )
+        traces = 2 if blended else 1  # a see-through field's back needs a second
+        per_lamp = _LAMP_ITERATIONS + (each if "SHADED" in batch.use.material.models else 0)
+        others = traces * tracing + len(self._lighting.order) * per_lamp
         if others + each > MOST_TURNS:
             raise SceneError(
                 f"One pixel could need {others + each:,} turns of a shader's loops, and may have "
                 f"{MOST_TURNS:,}. Use fewer iterations in this object's field or material."
             )
-        is_worth_it = self._samples > 1 and not marching and batch.use.material.has_sharp_pattern
+        is_worth_it = self._samples > 1 and not tracing and batch.use.material.has_sharp_pattern
         return 4 if is_worth_it and others + 4 * each <= MOST_TURNS else 1
 
     def depth_draw(self, batch: Batch, view: Resource) -> Draw:
-        is_plain = (
-            batch.raster_shader == Kind.raster_shader and not batch.use.material.is_see_through
-        )
-        family = None if is_plain else batch.use.family
-        pipeline = self._depth_pipeline(batch.raster_shader, family, batch.field_family)
-        return self._draw(batch, pipeline, self._batches.instances, {"view": view})
+        """Only its depth. For an opaque mesh that needs no material, and no fragment shader."""
+        is_plain = batch.kind.raster_shader == "live/mesh" and not batch.use.material.is_see_through
+        key = is_plain or (batch.kind.raster_shader, batch.field_family, batch.use.family)
+        if key not in self._pipelines:
+            self._pipelines[key] = self._depth_pipeline(batch, is_plain)
+        return self._draw(batch, self._pipelines[key], self._batches.instances, {"view": view})
 
     def sky_draw(self, view: Resource, *, alone: bool = False) -> Draw:
         """The background, wherever nothing else was drawn; or `alone`, into a plain texture."""
@@ -139,8 +129,9 @@ class Pipelines:
     ) -> Draw:
         for slot, lookup in enumerate(batch.use.textures):
             drawn = self._drawn.get(lookup.texture)
-            texture, sampler = (drawn, SMOOTH) if drawn else self._texture(lookup)
-            own[f"texture{slot}"], own[f"sampler{slot}"] = texture, sampler
+            quality = self._is_low_quality, self._largest_map
+            found = (drawn, SMOOTH) if drawn else self._texture(lookup, *quality)
+            own[f"texture{slot}"], own[f"sampler{slot}"] = found
         return Draw(
             pipeline,
             self._bind(pipeline.shader, own),
@@ -160,32 +151,29 @@ class Pipelines:
                 self._groups[key] = code.bind(group, **resources)
         return tuple(self._groups[key] for key in keys)
 
-    def _make_scene_pipeline(
-        self, shape: str, family: int, field: int | None, source: str, switches: str, blended: bool
+    def _scene_pipeline(
+        self, batch: Batch, source: str, switches: str, blended: bool
     ) -> RenderPipeline:
-        code = shader(
-            self._surface_code(shape, family, field, blended),
-            wgsl("shading/lights", "live/shadows", f"live/reflect_{source}"),
-            wgsl("live/outline", "live/shade"),
-            self._lighting.code,
-            switches,
-        )
+        lighting = wgsl("shading/lights", "live/shadows", f"live/reflect_{source}", "live/outline")
+        lighting += wgsl("live/shade") + self._lighting.code
+        code = shader(self._surface_code(batch, blended), lighting, switches)
         target = {"format": LIGHT_FORMAT} | ({"blend": OVER} if blended else {})
         depth = _depth_state(write=not blended, compare="less")
         layouts = self._vertex_layouts()
-        return RenderPipeline(code, [target], layouts, depth, self._samples, field is not None)
+        return RenderPipeline(code, [target], layouts, depth, self._samples, batch.kind.is_implicit)
 
-    def _make_depth_pipeline(
-        self, shape: str, family: int | None, field: int | None
-    ) -> RenderPipeline:
-        if family is None:
+    def _depth_pipeline(self, batch: Batch, is_plain: bool) -> RenderPipeline:
+        if is_plain:
             code = shader(wgsl(*COMMON, "live/view", "live/instances", "live/cast"))
         else:
-            code = shader(self._surface_code(shape, family, field, False), wgsl("live/cast_partly"))
+            code = shader(self._surface_code(batch, False), wgsl("live/cast_partly"))
         depth = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
-        return RenderPipeline(code, [], self._vertex_layouts(), depth, is_slow=field is not None)
+        return RenderPipeline(
+            code, [], self._vertex_layouts(), depth, is_slow=batch.kind.is_implicit
+        )
 
-    def _surface_code(self, shape: str, family: int, field: int | None, blended: bool) -> str:
+    def _surface_code(self, batch: Batch, blended: bool) -> str:
+        family, field = batch.use.family, batch.field_family
         slots = len(self._materials.families[family].textures[0])
         if slots > MOST_TEXTURES:
             raise SceneError(f"In `live` a material can use {MOST_TEXTURES} textures, got {slots}.")
@@ -208,12 +196,12 @@ class Pipelines:
         material = self._materials.wgsl([family], self._inputs, again)
         material += self._materials.function("first_material", [family], self._inputs, first)
         return (
-            wgsl(*COMMON, "live/view", "live/instances", "live/seen", shape)
+            wgsl(*COMMON, "live/view", "live/instances", "live/seen", batch.kind.raster_shader)
             + ("" if field is None else self._fields.wgsl([field], self._inputs))
             + constants(
                 SEES_BACKS=blended,
                 IS_INDOORS=self._lighting.is_indoors,
-                SMOOTHS_EDGES=self._samples > 1 and field is None,
+                SMOOTHS_EDGES=self._samples > 1 and not batch.kind.is_implicit,
                 TEXTURE_LOOKUPS=max(lookups["sample_first"], 1),
             )
             + self._surroundings

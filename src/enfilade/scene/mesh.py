@@ -160,8 +160,7 @@ class Mesh(Shape):
 
     def face_vectors(self) -> Array:
         """(m, 3): each face's normal, as long as the face is large."""
-        a, b, c = (self.vertices[self.faces[:, corner]] for corner in range(3))
-        return np.cross(b - a, c - a) / 2
+        return area_vectors(self.vertices[self.faces])
 
     def face_areas(self) -> Array:
         return length(self.face_vectors())
@@ -187,6 +186,11 @@ class Mesh(Shape):
             colors=None if self.colors is None else self.colors[source],
         )
         return made_from(smooth, origin_of(self).reads)
+
+
+def area_vectors(corners: Array) -> Array:
+    """The normals of (m, 3, 3) triangles, each as long as its triangle is large."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
 
 
 def _light(colors: ArrayLike) -> ArrayLike:

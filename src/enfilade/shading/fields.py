@@ -56,7 +56,7 @@ class Fields:
                 row += len(rows[-1])
         self.rows = np.concatenate(rows).astype(np.float32)
 
-    def turns(self, families: Sequence[int]) -> int:
+    def iterations(self, families: Sequence[int]) -> int:
         """The most loop iterations that finding a hit on one of these, and its normal, can take."""
         each = self._iterations_per_step(families)
         return each * (self._steps(each) + _SPARE_STEPS) if families else 0

@@ -11,6 +11,7 @@ import numpy as np
 
 from enfilade.arrays import Array, length
 from enfilade.geometry.items import RenderItem, RenderMesh
+from enfilade.scene.mesh import area_vectors
 from enfilade.shading.geometry import PackedMeshes
 
 ENTRY = np.dtype([("cdf", "f4"), ("area", "f4"), ("instance", "u4"), ("face", "u4")])
@@ -54,11 +55,6 @@ class Emitters:
             pmf = (powers / powers.sum() + 1 / len(powers)) / 2
             each = [area * density for area, density in zip(areas, pmf / self.areas, strict=True)]
             self.table["cdf"] = np.cumsum(np.concatenate(each))
-
-
-def area_vectors(corners: Array) -> Array:
-    """Each triangle's normal, as long as the triangle is large."""
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
 
 
 def _axial_areas(mesh: RenderMesh | None) -> Array:

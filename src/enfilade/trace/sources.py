@@ -23,12 +23,12 @@ from enfilade.geometry.items import RenderMesh
 from enfilade.geometry.kinds import KINDS
 from enfilade.gpu.shaders import constants
 from enfilade.maths.tape import evaluate
+from enfilade.scene.mesh import area_vectors
 from enfilade.shading.geometry import NORMAL
 from enfilade.shading.lights import ROWS_PER_LAMP, SUN
 from enfilade.spaces import portal_rays
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.portal_links import PortalLink
-from enfilade.trace.emitters import area_vectors
 from enfilade.trace.light_trees import (
     SKY_SIDE,
     in_equal_cells,
