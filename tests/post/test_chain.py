@@ -18,7 +18,7 @@ from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.window.viewport import Viewport
 from tests.support.browser import CHROMIUM, Tab, chromium
 from tests.support.needs import require
-from tests.support.optics import flat_on, srgb
+from tests.support.optics import flat_on
 
 SIZE = (30, 22)
 RADIUS = 2
@@ -98,14 +98,15 @@ def test_a_cluster_leaves_no_seams_between_its_bands(add_blur):
     assert light == approx(blurred(sharp) * v[:, None, None] + 1, abs=1e-5)
 
 
-def test_the_window_draws_it_before_the_display_transform(add_blur):
+@pytest.mark.parametrize("display", ["srgb", "filmic", "raw"])
+def test_the_window_draws_it_before_the_display_transform(add_blur, display):
     add_blur(Scope.PICTURE)
     texels = np.random.default_rng(0).random((*SIZE[::-1], 4)).astype(np.float16)
     color = Texture("rgba16float", "TEXTURE_BINDING|COPY_DST", (*SIZE, 1), data=(texels,))
     screen = Texture("rgba8unorm", "RENDER_ATTACHMENT|COPY_SRC", (*SIZE, 1))
     runner = Runner()
-    runner.run(ScreenChain.of(SPOTS, View(color), View(screen)).commands)
-    expected = 255 * srgb(blurred(texels[..., :3].astype(float)))
+    runner.run(ScreenChain.of(ef.Scene(display=display), View(color), View(screen)).commands)
+    expected = ef.Picture(blurred(texels[..., :3].astype(float)), display).pixels.astype(int)
     assert runner.read_texture(screen)[..., :3] == approx(expected, abs=1)
 
 
