@@ -134,3 +134,11 @@ def test_it_stops_a_visitor(shape):
         path.append(visitor.pose.position)
     assert path[0] == approx([0, 0, 5])
     assert np.linalg.norm(path[-1] - (0, 0, -2)) > 1
+
+
+@pytest.mark.parametrize("renderer", ["whitted", "path"])
+@pytest.mark.parametrize("ball", [ef.Sphere(0.5), sdf.sphere(0.5)], ids=["exact", "field"])
+def test_an_emissive_ball_lights_the_point_under_it_by_the_inverse_square(ball, renderer):
+    lamp = ef.Object(ball, ef.Emissive(), position=(0, 3, 0), scale=2)
+    scene = ef.Scene(lamp, ef.Object(ef.Plane(), ef.Diffuse(1)), camera=from_above(0.001))
+    assert light_of(scene, 8, samples=256, renderer=renderer).mean() == approx(1 / 9, rel=0.01)

@@ -28,13 +28,14 @@ fn point_on_sphere(instance: u32, near: NearPoint) -> ShapePoint {
     return point;
 }
 
-// Choose a direction in the cone that the sphere fills, and follow it to the near side.
+// Choose a direction in the cone that the sphere fills. How far off its near side is then depends only
+// on that direction's angle from the cone's axis.
 fn sample_sphere_emitter(shape: EmitterShape, viewer: vec3f, u: vec2f) -> ShapeSample {
-    let direction = sample_cone_to_ball(viewer, 1.0, u);
-    let t_closest = -dot(viewer, direction);
-    let closest = viewer + t_closest * direction;
-    let offset = direction * max(t_closest - sqrt(saturate(1.0 - dot(closest, closest))), 1e-7);
-    return ShapeSample(offset, unit(viewer + offset));
+    let depth = u.x * cone_depth(viewer, 1.0);
+    let half_chord2 = 1.0 - dot(viewer, viewer) * depth * (2.0 - depth);
+    let t = length(viewer) * (1.0 - depth) - sqrt(max(half_chord2, 0.0));
+    let offset = sample_cone_to_ball(viewer, 1.0, u) * max(t, 1e-7);
+    return ShapeSample(offset, viewer + offset);
 }
 
 // It shines outwards only, so nothing inside it samples it.

@@ -53,10 +53,11 @@ fn sample_emitter(origin: vec3f, cone_width: f32, u: vec2f) -> EmitterSample {
 
     // Carry the sample into render space, and see what is emitted there.
     let span = render_from_mesh(entry.instance) * vec4f(sample.offset, 0.0);
-    let jacobian = solid_angle_jacobian(mat3x3f(inward[0], inward[1], inward[2]), unit(span));
+    let linear = mat3x3f(inward[0], inward[1], inward[2]);
+    let jacobian = solid_angle_jacobian(linear, linear * unit(span));
     let pdf = pmf * shape_emitter_pdf(kind, shape, viewer, sample) * jacobian;
-    let ray = Ray(viewer, length(span), sample.offset / max(length(span), 1e-30), cone_width);
-    let point = emitter_point(entry.instance, entry.face, ray, unit(span));
+    let ray = Ray(viewer, 1.0, sample.offset, cone_width / length(span));
+    let point = emitter_point(entry.instance, entry.face, ray, unit(span), cone_width);
     let light = select(vec3f(0.0), point.radiance / (PI * pdf), pdf > 0.0);
     return EmitterSample((point.position - origin) * 0.9999, light);
 }

@@ -86,9 +86,10 @@ fn sample_emitter(emitter: Emitter, origin: vec3f, u: vec2f) -> EmitterSample {
 fn emitter_pdf(emitter: Emitter, origin: vec3f, direction: vec3f, distance: f32, normal: vec3f) -> f32 {
     let rows = emitter.mesh_from_render;
     let linear = transpose(mat3x3f(rows[0].xyz, rows[1].xyz, rows[2].xyz));
-    let sample = ShapeSample(linear * direction * distance, normal);
+    let mesh_direction = linear * direction;
+    let sample = ShapeSample(mesh_direction * distance, normal);
     let pdf = shape_emitter_pdf(emitter.kind, emitter.shape, vec4f(origin, 1.0) * rows, sample);
-    return select(0.0, pdf * solid_angle_jacobian(linear, direction), dot(sample.offset, normal) < 0.0);
+    return select(0.0, pdf * solid_angle_jacobian(linear, mesh_direction), dot(sample.offset, normal) < 0.0);
 }
 
 // The radiance of an emitter that is not plain, at the end of a shadow ray. The ray is cut short there.
@@ -96,7 +97,7 @@ fn emitted_along(source: LightSample, ray: ptr<function, Ray>) -> vec3f {
     let inward = mesh_from_render(source.instance);
     let origin = inward * vec4f((*ray).origin, 1.0);
     let mesh_ray = Ray(origin, (*ray).t_max, inward * vec4f((*ray).direction, 0.0), (*ray).width);
-    let point = emitter_point(source.instance, source.face, mesh_ray, (*ray).direction);
+    let point = emitter_point(source.instance, source.face, mesh_ray, (*ray).direction, (*ray).width);
     (*ray).t_max = min((*ray).t_max, distance((*ray).origin, point.position));
     return point.radiance;
 }
