@@ -14,8 +14,11 @@ from enfilade import flat, maths, museum, sdf
 from enfilade.gpu import descriptors as d
 from enfilade.gpu.dispatching import in_parts
 from enfilade.gpu.runner import Runner
-from enfilade.live import present
 from enfilade.live.canvas import Canvas
+from enfilade.post.chain import Scope
+from enfilade.post.display import OVERLAY
+from enfilade.post.draws import ScreenChain, draw_passes
+from enfilade.shading.inputs import Inputs
 from tests.support.needs import require
 
 ROOT = Path(__file__).parents[2]
@@ -107,9 +110,8 @@ def shaders():
         nested = (flat.Object(sdf.circle(radius), flat.Glass(1.5)) for radius in (0.2, 0.4))
         ef.render(flat.Scene(*nested, ambient=1), (8, 8), renderer="gather", samples=1)
         view = Canvas.of(1).picture
-        present.displaying(view, "srgb", view)
-        present.smoothing(view, view)
-        present.presentation(view, view, view)
+        ScreenChain.of(disc, view, view, Scope.DISPLAY, Scope.ALIASED)
+        draw_passes([OVERLAY], Inputs.of(()), view, color=view, overlay=view)
     return list(found)
 
 
