@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 import enfilade as ef
 from enfilade.gpu.descriptors import Texture, View
-from enfilade.live.canvas import Canvas
 from enfilade.live.player import Player
+from enfilade.live.targets import RenderTargets
 from enfilade.post.draws import ScreenChain
 from enfilade.spaces.portal_graph import PortalGraph
 
@@ -49,10 +49,10 @@ def ours(count: int, smooth: bool) -> Frame:
         camera=ef.Camera(EYE, (0, 0, 0), FOV),
         ambient=0.2,
     )
-    graph, canvas = PortalGraph(scene, SIZE[0] / SIZE[1]), Canvas.of(4 if smooth else 1)
-    player = Player(graph, canvas)
+    graph, targets = PortalGraph(scene, SIZE[0] / SIZE[1]), RenderTargets.of(4 if smooth else 1)
+    player = Player(graph, targets)
     target = Texture("rgba8unorm", "RENDER_ATTACHMENT|COPY_SRC", (*SIZE, 1))
-    chain = ScreenChain.of(scene, canvas.picture, View(target))
+    chain = ScreenChain.of(scene, targets.picture, View(target))
 
     def frame(seconds: float) -> NDArray[np.uint8]:
         values = graph.values(seconds, {})

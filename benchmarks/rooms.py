@@ -33,7 +33,7 @@ def results() -> Iterator[Result]:
     def seconds(pose: Pose, repeats: int) -> float:
         def frames() -> None:
             for time in itertools.islice(clock, IN_A_ROW):
-                viewport.sketch(
+                viewport.draw_frame(
                     graph.values(time, {}), pose, cubes.SIZE, ASPECT, is_interactive=True
                 )
                 viewport.runner.read_texture(viewport.shown.texture)

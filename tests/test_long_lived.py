@@ -11,7 +11,7 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import flat, maths, sdf
-from enfilade.cpu import machine
+from enfilade.cpu import jit
 from enfilade.offline.job import RenderJob
 from enfilade.trace import ray_scheduler
 from tests.support.programs import output_of
@@ -100,7 +100,7 @@ def test_no_console_is_needed(tmp_path, loss):
         import io, pathlib
         from enfilade.offline import progress
 
-        progress._PATIENCE = 0
+        progress._DELAY = 0
         {loss}
         greys = [grey(0.5, "live", progress=wanted) for wanted in (True, None)]
         pathlib.Path("greys").write_text(str(greys))
@@ -130,8 +130,8 @@ def afresh(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
     def rendered(folder):
-        monkeypatch.setattr(machine, "user_cache_path", lambda _: folder)
-        machine.kernel.cache_clear()
+        monkeypatch.setattr(jit, "user_cache_path", lambda _: folder)
+        jit.kernel.cache_clear()
         return middle(0.5)
 
     return rendered
@@ -141,7 +141,7 @@ def test_the_cache_stays_small_and_loses_what_a_killed_writer_left(afresh, tmp_p
     (folder := tmp_path / "shaders").mkdir()
     for name in (".enfilade-0.draft", ".enfilade-0.lock", "old.gz"):
         (folder / name).touch()
-    monkeypatch.setattr(machine, "MOST_KEPT", 2)
+    monkeypatch.setattr(jit, "MAX_KEPT", 2)
     assert afresh(tmp_path) == approx(0.5, abs=0.002)
     assert [path.suffix for path in folder.iterdir()] == [".gz"] * 2
     assert not (folder / "old.gz").exists()
@@ -184,7 +184,7 @@ def test_a_traced_tour_lets_go_of_the_rooms_behind_it(monkeypatch, renderer):
     times = np.linspace(0, RenderJob(scene, (8, 8), {"tour": True}).duration, 12)
     kept = [picture.linear for picture in ef.frames(scene, times, **options)]
 
-    monkeypatch.setattr(ray_scheduler, "_MOST_UNSEEN", 0)
+    monkeypatch.setattr(ray_scheduler, "_MAX_UNSEEN", 0)
     worlds = weakref.WeakSet()
     make = ray_scheduler.World
     monkeypatch.setattr(

@@ -29,7 +29,7 @@ from enfilade.interface.controller import SliderReading
 from enfilade.maths.tape import record
 from enfilade.scene.digest import digest
 from enfilade.window.overlay import Contents, Overlay
-from enfilade.window.writing import Writer
+from enfilade.window.text import TextRenderer
 from tests.support.needs import require
 
 NOTO = Path("/usr/share/fonts/truetype/noto")
@@ -335,7 +335,7 @@ def test_placards_share_their_glyphs_and_keep_no_pixels(noto):
 @pytest.fixture
 def writer():
     pygame.font.init()
-    return Writer()
+    return TextRenderer()
 
 
 def test_the_window_joins_arabic_and_keeps_the_start_of_a_long_name(noto, writer):

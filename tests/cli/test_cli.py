@@ -147,7 +147,7 @@ def test_doctor_names_the_adapter(run):
 
 
 def test_a_long_render_shows_its_progress(capsys, monkeypatch):
-    monkeypatch.setattr("enfilade.offline.progress._PATIENCE", 0)
+    monkeypatch.setattr("enfilade.offline.progress._DELAY", 0)
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
     ef.render(museum.scene("spheres"), (64, 64), progress=True)

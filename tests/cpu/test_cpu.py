@@ -8,9 +8,9 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import maths, museum, sdf
-from enfilade.cpu import machine
+from enfilade.cpu import jit
 from enfilade.cpu.runner import CpuRunner
-from enfilade.cpu.threads import share_out
+from enfilade.cpu.threads import parallel_for
 from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
@@ -100,10 +100,10 @@ def test_a_scene_is_traced_alike_on_the_processor_and_the_adapter(name, options,
 
 
 def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(machine, "user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(jit, "user_cache_path", lambda _: tmp_path / "cache")
 
     def doubles():
-        machine.kernel.cache_clear()
+        jit.kernel.cache_clear()
         return (on_cpu("x + x", RANDOM) == 2 * RANDOM).all()
 
     assert doubles()
@@ -112,7 +112,7 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
     for damaged in (b"", whole[:50], whole[:80] + bytes(20) + whole[100:]):
         kept.write_bytes(damaged)
         assert doubles() and len(kept.read_bytes()) == len(whole)
-    monkeypatch.setattr(machine, "user_cache_path", lambda _: kept)
+    monkeypatch.setattr(jit, "user_cache_path", lambda _: kept)
     assert doubles()
 
 
@@ -123,10 +123,10 @@ def test_threads_do_each_part_once_and_pass_on_an_error():
         with lock:
             done[part] += 1
 
-    share_out(len(done), 300, 5, work)
+    parallel_for(len(done), 300, 5, work)
     assert (done == 1).all()
     with pytest.raises(ZeroDivisionError):
-        share_out(len(done), 300, 5, lambda thread, part: 1 / (part.start - 900))
+        parallel_for(len(done), 300, 5, lambda thread, part: 1 / (part.start - 900))
 
 
 def test_a_ray_that_starts_inside_a_thin_sheet_comes_to_an_end():

@@ -69,7 +69,7 @@ def test_a_refitted_tree_gives_the_picture_of_a_rebuilt_one(renderer, builds, mo
     scene = scene_of(ripples(ef.time))
     refitted = light_of(scene, 40, time=2, renderer=renderer)
     assert len(builds) == 1
-    monkeypatch.setattr(acceleration, "MOST_DEGRADED", 0)
+    monkeypatch.setattr(acceleration, "MAX_DEGRADED", 0)
     assert refitted == approx(light_of(scene, 40, time=2, renderer=renderer), abs=1e-6)
     assert len(builds) == 3
 

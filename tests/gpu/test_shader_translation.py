@@ -14,7 +14,7 @@ from enfilade import flat, maths, museum, sdf
 from enfilade.gpu import descriptors as d
 from enfilade.gpu.dispatching import in_parts
 from enfilade.gpu.runner import Runner
-from enfilade.live.canvas import Canvas
+from enfilade.live.targets import RenderTargets
 from enfilade.post.chain import Scope
 from enfilade.post.display import OVERLAY
 from enfilade.post.draws import ScreenChain, draw_passes
@@ -109,7 +109,7 @@ def shaders():
         ef.render(disc, (8, 8), show="normal")
         nested = (flat.Object(sdf.circle(radius), flat.Glass(1.5)) for radius in (0.2, 0.4))
         ef.render(flat.Scene(*nested, ambient=1), (8, 8), renderer="gather", samples=1)
-        view = Canvas.of(1).picture
+        view = RenderTargets.of(1).picture
         ScreenChain.of(disc, view, view, Scope.DISPLAY, Scope.ALIASED)
         draw_passes([OVERLAY], Inputs.of(()), view, color=view, overlay=view)
     return list(found)

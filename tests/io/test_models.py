@@ -9,7 +9,7 @@ import trimesh
 from pytest import approx
 
 import enfilade as ef
-from enfilade.maths.expression import in_order
+from enfilade.maths.expression import topological_order
 from enfilade.scene.nodes import leaves
 from tests.support.optics import unit
 
@@ -19,7 +19,9 @@ def objects(model):
 
 
 def has_texture(thing):
-    return any(node.op == "sample" for node in in_order([thing.material.parameters()["color"]]))
+    return any(
+        node.op == "sample" for node in topological_order([thing.material.parameters()["color"]])
+    )
 
 
 def quietly(function, *arguments):

@@ -8,10 +8,10 @@ import pytest
 import enfilade as ef
 from enfilade import maths, museum
 from enfilade.extract.render_scene import RenderScene
-from enfilade.live.canvas import Canvas
 from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
 from enfilade.live.render_graph import draws_in
+from enfilade.live.targets import RenderTargets
 from enfilade.spaces.portal_graph import PortalGraph
 from tests.support.optics import interior, levels_apart, light_of
 
@@ -106,7 +106,8 @@ def test_the_program_does_not_grow_with_the_number_of_moving_objects():
         return len(tasks), [draw.pipeline.shader.code for draw in dict.fromkeys(draws)]
 
     few, many = (
-        summary(compile_scene(swarm(count).render_scene(0), Canvas.of(4))) for count in (3, 300)
+        summary(compile_scene(swarm(count).render_scene(0), RenderTargets.of(4)))
+        for count in (3, 300)
     )
     assert few == many
     assert len(few[1]) == 2  # one draw for the shadow map, and one for the picture
@@ -114,7 +115,7 @@ def test_the_program_does_not_grow_with_the_number_of_moving_objects():
 
 def test_shadow_maps_are_drawn_again_only_when_something_moved():
     graph = swarm(3, ef.Slider("turn", 0, min=0, max=90))
-    player = Player(graph, Canvas.of(4))
+    player = Player(graph, RenderTargets.of(4))
     counts, run = [], player.runner.run
     player.runner.run = lambda commands: run(counts.append(list(commands)) or counts[-1])
     for time, turn in [(0, 0), (1, 0), (2, 45)]:
@@ -139,7 +140,7 @@ def test_a_program_is_plain_data():
     scene = ef.Scene(
         ef.Object(ef.Box(), ef.Glass(), position=(ef.time, 0, 0)), *museum.scene("teapot").nodes
     )
-    found = set(kinds(compile_scene(RenderScene(scene, 1), Canvas.of(4)), {}))
+    found = set(kinds(compile_scene(RenderScene(scene, 1), RenderTargets.of(4)), {}))
     plain = (dict, list, tuple, frozenset, str, int, float, type(None), np.ndarray)
     assert {
         kind for kind in found if not (dataclasses.is_dataclass(kind) or issubclass(kind, plain))

@@ -10,8 +10,8 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import maths
-from enfilade.live.canvas import Canvas
 from enfilade.live.player import Player
+from enfilade.live.targets import RenderTargets
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
@@ -51,7 +51,7 @@ def test_both_players_write_the_same_numbers_and_run_the_same_commands(tmp_path)
     command = node_command(Path(__file__).with_name("frames.js"), tmp_path)
     scene, random, archive = two_spaces(), np.random.default_rng(1), Archive()
     graph, frames, expected = PortalGraph(scene, 16 / 9), [], []
-    player = Player(graph, Canvas.of(4))
+    player = Player(graph, RenderTargets.of(4))
     player.runner.write = lambda _, numbers: expected[-1].extend(numbers.ravel().tolist())
     player.runner.run = lambda commands: expected[-1].extend(
         [len(commands), *(number for each in commands for number in numbers_of(each))]
@@ -64,7 +64,7 @@ def test_both_players_write_the_same_numbers_and_run_the_same_commands(tmp_path)
         values, is_interactive = graph.values(n // 2 / 9, {}), n % 5 > 0
         frames.append((values, astuple(pose), is_interactive))
         expected.append([])
-        player.draw(values, pose, SIZE, is_interactive=is_interactive, most_sights=48)
+        player.draw(values, pose, SIZE, is_interactive=is_interactive, max_views=48)
 
     root = contents_3d(scene, {}, archive) | archive.plain({"frames": frames, "size": SIZE})
     texts = json.dumps([archive.index(root), "".join(archive.blobs())])

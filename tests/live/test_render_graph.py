@@ -9,12 +9,12 @@ import enfilade as ef
 from enfilade import maths
 from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch, RenderPass, Texture, View
 from enfilade.gpu.shaders import generated, shader
-from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT, Canvas
 from enfilade.live.compiler import compile_scene
 from enfilade.live.passes import blit
 from enfilade.live.player import Player
 from enfilade.live.program import Task
 from enfilade.live.render_graph import RenderGraph
+from enfilade.live.targets import DRAWN_AND_READ, LIGHT_FORMAT, RenderTargets
 from enfilade.live.time_slicing import TimeSlicer
 from enfilade.spaces.portal_graph import PortalGraph
 
@@ -25,7 +25,7 @@ def images(count, size=(4, 4, 1)):
 
 @pytest.fixture
 def graph():
-    return RenderGraph(Canvas.of(1))
+    return RenderGraph(RenderTargets.of(1))
 
 
 def compiled(graph, *shown, cluster_of=None):
@@ -101,7 +101,7 @@ def test_a_probe_is_drawn_only_while_its_moving_mirror_ball_is_in_view():
     ball = ef.Object(ef.Sphere(), ef.Mirror(), position=(40 * maths.floor(ef.time), 0, 0))
     camera = ef.Camera((0, 0, 4), (0, 0, 0))
     graph = PortalGraph(ef.Scene(ball, ef.PointLight((0, 3, 3), shadows=False), camera=camera), 1)
-    player, runs = Player(graph, Canvas.of(1)), []
+    player, runs = Player(graph, RenderTargets.of(1)), []
     player.runner.run = runs.append
     for time in (1, 0):
         values = graph.values(time, {})
@@ -113,18 +113,18 @@ def test_a_probe_is_drawn_only_while_its_moving_mirror_ball_is_in_view():
 @pytest.mark.parametrize("steps", [1, None])
 def test_a_warm_up_changes_no_picture_even_if_it_is_abandoned(steps):
     things = ef.Object(ef.Sphere(), ef.Mirror()), ef.Object(ef.Box(5), position=(0, -3.2, 0))
-    graph, canvas = PortalGraph(ef.Scene(things, ef.SunLight()), 1), Canvas.of(1)
-    values, program = graph.values(0, {}), compile_scene(graph.render_scene(0), canvas)
+    graph, targets = PortalGraph(ef.Scene(things, ef.SunLight()), 1), RenderTargets.of(1)
+    values, program = graph.values(0, {}), compile_scene(graph.render_scene(0), targets)
 
     def picture(player):
         player.draw(values, graph.camera(values), (16, 16))
-        return player.runner.read_texture(canvas.picture.texture)
+        return player.runner.read_texture(targets.picture.texture)
 
-    cold, warm = (Player(graph, canvas, lambda _: program) for _ in range(2))
+    cold, warm = (Player(graph, targets, lambda _: program) for _ in range(2))
     expected = picture(cold)
     for player in (warm, cold):
-        for step, _ in enumerate(player.rehearsal(0, program, values), start=1):
+        for step, _ in enumerate(player.warm_up(0, program, values), start=1):
             if step == steps:
                 break
-    assert np.array_equal(cold.runner.read_texture(canvas.picture.texture), expected)
+    assert np.array_equal(cold.runner.read_texture(targets.picture.texture), expected)
     assert expected.std() > 0.01 and np.array_equal(picture(warm), expected)

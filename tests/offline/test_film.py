@@ -141,7 +141,7 @@ def test_the_tour_walks_through_the_doors_to_every_room_and_into_nothing():
         if here.space != there.space:
             (link,) = (g for g in graph.links(here.space, values) if g.to == there.space)
             assert link.faces(here.position) and link.covers(here.position, 0.3)
-            here = here.carried(link.onward, link.to)
+            here = here.carried(link.exit_from_entry, link.to)
         assert np.linalg.norm(here.position - there.position) < 0.25
         assert here.axes()[2] @ there.axes()[2] > np.cos(np.radians(15))
         waist = there.position - (0, 0.7, 0)

@@ -118,7 +118,7 @@ def test_the_window_saves_a_picture_that_has_been_through_it_once(add_blur, is_t
         pose = graph.camera(values)
         for _ in range(3 * is_traced):
             viewport.trace(values, pose, SIZE, is_path=False)
-        return viewport.light(values, pose, SIZE).astype(float)
+        return viewport.final_light(values, pose, SIZE).astype(float)
 
     sharp = screenshot()
     add_blur(Scope.PICTURE)

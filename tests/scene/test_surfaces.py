@@ -4,7 +4,6 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import maths, museum, sdf
-from enfilade.cpu import machine
 from enfilade.gpu import pipelines
 from tests.support.optics import flat_on, interior, levels_apart, light_of, unit
 
@@ -82,7 +81,7 @@ def test_sliders_reshape_surfaces_and_fields_and_recompile_nothing(monkeypatch, 
 
     adjustable = scene(ef.Slider("size", 0.2, min=0.1, max=0.5))
     small = picture(adjustable)
-    for module in (pipelines, machine):
+    for module in (pipelines, jit):
         monkeypatch.setattr(module, "_compiled", lambda *_: pytest.fail("it was compiled again"))
     large = picture(adjustable, size=0.45)
     monkeypatch.undo()

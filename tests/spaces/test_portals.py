@@ -6,8 +6,8 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import maths, sdf
-from enfilade.live.canvas import Canvas
 from enfilade.live.player import Player
+from enfilade.live.targets import RenderTargets
 from enfilade.spaces.portal_graph import PortalGraph
 from tests.support.optics import levels_apart
 
@@ -227,7 +227,7 @@ def test_only_what_can_be_seen_is_compiled_and_drawn(monkeypatch):
         PortalGraph, "render_scene", lambda graph, n: extracted.add(n) or render_scene(graph, n)
     )
     graph = PortalGraph(scene, 1)
-    player, passes = Player(graph, Canvas.of(1)), []
+    player, passes = Player(graph, RenderTargets.of(1)), []
     player.runner.run = passes.extend
     values = graph.values(0, {})
     player.draw(values, graph.camera(values), (100, 100))

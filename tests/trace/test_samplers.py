@@ -101,7 +101,7 @@ BSDF = """
     let view = vec3f(%f, 0.0, %f);
     let found = sample_bsdf(b, view, u);
     drawn = found.direction;
-    claimed = found.pdf * f32(largest(found.value) > 0.0);
+    claimed = found.pdf * f32(max_component(found.value) > 0.0);
     pdf = evaluate_bsdf(b, view, given).pdf;
 """
 

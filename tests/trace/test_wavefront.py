@@ -70,8 +70,8 @@ def test_a_picture_does_not_depend_on_its_tiles(renderer, monkeypatch):
     assert (ef.render(scene, (80, 60), renderer=renderer, samples=1).linear == usual).all()
 
 
-@pytest.mark.parametrize(("dearest", "most_tiles"), [(1e-9, 10), (3e-5, 200)])
-def test_no_tile_is_long_though_the_cost_differs_from_place_to_place(dearest, most_tiles):
+@pytest.mark.parametrize(("dearest", "max_tiles"), [(1e-9, 10), (3e-5, 200)])
+def test_no_tile_is_long_though_the_cost_differs_from_place_to_place(dearest, max_tiles):
     """On a pretended clock: the upper half of the picture is cheap sky, and the rest a fractal."""
     costs = np.repeat([1e-9, dearest], 1 << 19)
     visits, spent = np.zeros(len(costs)), []
@@ -83,4 +83,4 @@ def test_no_tile_is_long_though_the_cost_differs_from_place_to_place(dearest, mo
 
     fractions = list(tiles.GpuTiles().run(len(costs), 1, 1 << 19, trace))
     assert (visits == 1).all() and fractions[-1] == 1
-    assert max(spent) <= tiles.SECONDS and len(spent) <= most_tiles
+    assert max(spent) <= tiles.SECONDS and len(spent) <= max_tiles

@@ -39,7 +39,7 @@ def is_in_the_building(pose, graph=MUSEUM):
     if (np.abs(pose.position - size * (0, 0.5, 0)) < size / 2 - 0.05).all():
         return True
     links = graph.links(pose.space, graph.values(0, {}))
-    return any(g.covers(pose.position) and 0 <= g.inward(pose.position)[2] < 0.4 for g in links)
+    return any(g.covers(pose.position) and 0 <= g.to_local(pose.position)[2] < 0.4 for g in links)
 
 
 LEGS = st.tuples(
@@ -93,7 +93,7 @@ def test_through_and_back_is_the_identity(here, turn, there, other_turn, growth,
 
     fly(-1.5 * link.normal)
     assert (visitor.pose.space, visitor.scale) == (1, approx(growth))
-    assert graph.links(1, {})[0].inward(visitor.pose.position) == approx(
+    assert graph.links(1, {})[0].to_local(visitor.pose.position) == approx(
         growth * np.array([-aside, 0.1, 0.5]), abs=1e-6
     )
     fly(-1.5 * growth * link.exit[:3, 2])

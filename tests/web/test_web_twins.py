@@ -192,7 +192,7 @@ def test_every_operation_agrees(in_javascript):
         [
             *(maths.vec4(value, 1) for value in values),
             matrix,
-            ef.maths.matrices.move_point(matrix, v).xyzz,
+            ef.maths.matrices.transform_point(matrix, v).xyzz,
         ]
     )
     assert set(OPERATIONS) <= {step.op for family in table.families for step in family.tape.steps}

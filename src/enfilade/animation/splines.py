@@ -37,7 +37,7 @@ class Spline:
     tangents: Array = field(init=False, repr=False)
 
     def __post_init__(self, points: Sequence[Vector] | Array) -> None:
-        checks.settle(self, closed=checks.flag)
+        checks.validate(self, closed=checks.flag)
         given = checks.several(_POINT)(points, "A Spline's point")
         if self.closed:
             given += given[:1]

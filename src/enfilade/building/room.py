@@ -51,7 +51,7 @@ class Room(Scene):
         effect: Effect | None = None,
     ) -> None:
         self.__dict__.update(size=size, walls=walls, floor=floor, daylight=daylight)
-        checks.settle(
+        checks.validate(
             self,
             size=_SIZE,
             walls=color,

@@ -121,7 +121,7 @@ class Placard(Group):
     ) -> None:
         words = {"title": title, "text": text, "controls": controls, "credit": credit, "file": file}
         self.__dict__.update(words)
-        checks.settle(self, **dict.fromkeys(words, checked_text))
+        checks.validate(self, **dict.fromkeys(words, checked_text))
         lettering = self._lettering()
         self.__dict__.update({name: original(value) for name, value in words.items()})
         width, height = (texels * _METRES_PER_TEXEL for texels in lettering.size)

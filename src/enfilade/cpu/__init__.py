@@ -3,7 +3,7 @@
 A software adapter imitates a GPU: it takes both sides of every branch, and moves memory a word at a
 time. Rays branch and chase pointers, so they run several times faster as ordinary programs. The
 WGSL is the same. It is parsed (`wgsl.lark`), written as LLVM's IR (`translator`), compiled
-(`machine`), and run on NumPy arrays (`runner`).
+(`jit`), and run on NumPy arrays (`runner`).
 
 It compiles this subset of WGSL, and refuses the rest with a `DeviceError` that names the line:
 

@@ -13,8 +13,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.cpu import machine
-from enfilade.cpu.threads import share_out
+from enfilade.cpu import jit
+from enfilade.cpu.threads import parallel_for
 from enfilade.errors import DeviceError
 from enfilade.gpu import descriptors as d
 
@@ -68,7 +68,7 @@ class CpuRunner:
         if self._threads == 1 or "atomicAdd" in dispatch.pipeline.shader.code:
             run(0, count)
         else:
-            share_out(count, _PART, self._threads, lambda _, part: run(part.start, part.stop))
+            parallel_for(count, _PART, self._threads, lambda _, part: run(part.start, part.stop))
 
     def _bind(self, dispatch: d.Dispatch) -> tuple[Any, int, Any]:
         """The machine code, the address of its table, and what must outlive that address."""
@@ -80,7 +80,7 @@ class CpuRunner:
             arrays.append(self._get(texture or bound))
             table[index] = arrays[-1].ctypes.data, len(arrays[-1]), height
             slots.append((name, texture.format if texture else None, width))
-        return machine.kernel(shader.code, tuple(slots)), table.ctypes.data, (table, arrays)
+        return jit.kernel(shader.code, tuple(slots)), table.ctypes.data, (table, arrays)
 
     def _get(self, descriptor: Any) -> Array:
         if (found := self._objects.get(descriptor)) is None:

@@ -8,13 +8,13 @@ import threading
 from collections.abc import Callable
 
 # Between its passes a thread runs Python, so more than this many would mostly wait for each other.
-MOST_THREADS = 16
+MAX_THREADS = 16
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-THREADS = min(_CORES or 1, MOST_THREADS)
+THREADS = min(_CORES or 1, MAX_THREADS)
 _LEAST = 256  # items that are worth a thread
 
 
-def share_out(count: int, most: int, threads: int, work: Callable[[int, slice], None]) -> None:
+def parallel_for(count: int, most: int, threads: int, work: Callable[[int, slice], None]) -> None:
     """Call `work(thread, part)` for parts of up to `most` items. Whoever is free takes the next."""
     size = min(most, max(-(-count // threads), _LEAST))
     starts, stopped = iter(range(0, count, size)), threading.Event()

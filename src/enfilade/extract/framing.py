@@ -24,7 +24,7 @@ from enfilade.scene.nodes import Bounds, Object
 
 DEFAULT_CAMERA = Camera(fov=30)  # a long lens, which does not distort
 FILL = 0.84  # the fraction of the frame that the scene takes up
-_MOST_POINTS = 1_000_000
+_MAX_POINTS = 1_000_000
 
 
 def framed(
@@ -128,7 +128,7 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
         if sizes[largest] > 100 * (np.sort(sizes)[-2] + np.ptp(others, axis=0).max()):
             groups[id(outline_of(ground))][1].remove(largest)
 
-    each = _MOST_POINTS // (len(poses) * len(finite))
+    each = _MAX_POINTS // (len(poses) * len(finite))
     clouds = [transformed(poses[:, users], _thinned(own, each)) for own, users in groups.values()]
     points = np.concatenate([cloud.reshape(-1, 3) for cloud in clouds])
     points = points[finite_rows(points)]

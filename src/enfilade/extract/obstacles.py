@@ -83,7 +83,7 @@ class Obstacles:
         poses = self._poses({**values, "visitor": point})
         gaps = length(poses[:, :3, 3] - point) - length(poses[:, :3, :3]).sum(axis=1)
         is_near = self.is_in_the_way & (gaps < radius)
-        kinds = zip(stand_ins(), (self.is_ball, ~self.is_ball), strict=True)
+        kinds = zip(proxies(), (self.is_ball, ~self.is_ball), strict=True)
         corners = (transformed(poses[is_near & chosen], points) for points, chosen in kinds)
         return _with_area(np.concatenate([points.reshape(-1, 3, 3) for points in corners]))
 
@@ -123,8 +123,8 @@ class Obstacles:
             mesh = mesh or self._part_of_endless(shape, matrix)
             if mesh is None:
                 return np.zeros((0, 3, 3))
-        most_faces = max(budget, _FEW) if size > _SMALL else _FEW
-        if mesh is None or budget <= 0 or len(mesh.faces) > most_faces:
+        max_faces = max(budget, _FEW) if size > _SMALL else _FEW
+        if mesh is None or budget <= 0 or len(mesh.faces) > max_faces:
             whole = np.diag([2, 2, 2, 1]) if shape.is_ball else outline
             mesh, matrix = tessellation.box(), matrix @ whole
         return transformed(matrix, _corners(mesh)).reshape(-1, 3, 3)
@@ -149,7 +149,7 @@ class Obstacles:
         return Mesh(piece.vertices, faces) if len(faces) else None
 
 
-def stand_ins() -> tuple[Array, Array]:
+def proxies() -> tuple[Array, Array]:
     """The corners of the triangles of the two proxies: the ball, and the box."""
     return _corners(tessellation.sphere(12)), _corners(tessellation.box())
 

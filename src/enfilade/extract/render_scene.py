@@ -25,13 +25,13 @@ from enfilade.maths.operations import to_matrices
 from enfilade.scene.camera import Pose
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Emissive
-from enfilade.scene.mesh import MOST_TRIANGLES
+from enfilade.scene.mesh import MAX_TRIANGLES
 from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.scene import DIRECTION, Scene
 from enfilade.sdf.parts import Part
 
-MOST_LAMPS = 512
+MAX_LAMPS = 512
 _Y = np.array([0.0, 1, 0])
 
 
@@ -77,12 +77,12 @@ class RenderScene:
         self.lamps = [(leaf, to) for leaf, to in placed if isinstance(leaf, Light)]
         meshes = {item.render_mesh for item in self.items}
         count = sum(len(shared.mesh.faces) for shared in meshes if shared)
-        if count > MOST_TRIANGLES:
+        if count > MAX_TRIANGLES:
             raise SceneError(
-                f"A scene's meshes can have {MOST_TRIANGLES:,} triangles, got {count:,}."
+                f"A scene's meshes can have {MAX_TRIANGLES:,} triangles, got {count:,}."
             )
-        if len(self.lamps) > MOST_LAMPS:
-            raise SceneError(f"A scene can have {MOST_LAMPS} lamps, got {len(self.lamps):,}.")
+        if len(self.lamps) > MAX_LAMPS:
+            raise SceneError(f"A scene can have {MAX_LAMPS} lamps, got {len(self.lamps):,}.")
 
         ambient, background = scene.ambient, scene.background
         paints = (paint for item in self.items for paint in item.materials)

@@ -15,14 +15,14 @@ import numpy as np
 
 from enfilade.arrays import Array, transformed, unit
 from enfilade.extract import bounding_boxes
-from enfilade.extract.render_items import Frame, RenderItem
+from enfilade.geometry.items import Frame, RenderItem
 from enfilade.maths import matrices
 from enfilade.maths.operations import to_matrices
 from enfilade.scene import motion
 from enfilade.scene.camera import Pose
 
 _UNMOVED = np.eye(4)
-_MOST_BOXES = 4096  # beyond so many, one box stands for several things
+_MAX_BOXES = 4096  # beyond so many, one box stands for several things
 _FARTHEST = 200  # heights of the picture; a floor that is seen edge on would need no end of them
 
 
@@ -51,8 +51,8 @@ class Occluders:
         # A still thing's box is turned with it. A moving one's is round all that it soon reaches.
         is_still = np.array([matrix.is_constant for matrix in placed], bool)
         found = np.where(is_still[:, None, None], _placed(own, poses[0]), _placed(swept))[~is_plane]
-        if len(found) > _MOST_BOXES:
-            runs = np.array_split(swept[~is_plane], _MOST_BOXES)
+        if len(found) > _MAX_BOXES:
+            runs = np.array_split(swept[~is_plane], _MAX_BOXES)
             found = _placed(np.array([bounding_boxes.swept(run) for run in runs]))
         x, _, z, origins = np.moveaxis(poses[:, is_plane, :3].reshape(-1, 3, 4), -1, 0)
         normals = unit(np.cross(z, x))

@@ -68,7 +68,7 @@ class FlatTable:
         self.has_bounces = not all(is_zero(m.color) for m in materials)
         self.fields = Fields(list(dict.fromkeys(each.part for each in primitives)), start, 2)
         tapes = [family.tape for family in self.fields.families]
-        self.has_loops = any(tape.turns for tape in tapes)
+        self.has_loops = any(tape.iterations for tape in tapes)
         self.has_long_formulas = any(len(tape.steps) > _LONG_FORMULA for tape in tapes)
         self._by_family = sorted(range(len(primitives)), key=self._family_of)
         self._precisions: dict[Tape, precision.Precision] = {}
@@ -115,7 +115,7 @@ class FlatTable:
     @property
     def operations_per_bounce(self) -> int:
         """Roughly what it costs to find one hit: some steps through each formula."""
-        steps = (len(f.tape.steps) * (1 + f.tape.turns) for f in self.fields.families)
+        steps = (len(f.tape.steps) * (1 + f.tape.iterations) for f in self.fields.families)
         return 200 + 20 * sum(steps) + 30 * len(self.primitives)
 
     def _family_of(self, primitive: int) -> int:
@@ -137,7 +137,7 @@ class FlatTable:
             maths.vec4(maths.clamp(maths.vec3(m.color)), maths.clamp(m.reflectivity)),
             self._light(m.emission, m.intensity),
             maths.vec4(maths.clamp(m.refractivity), m.ior, cauchy_b, maths.clamp(m.roughness)),
-            maths.vec4(maths.max(maths.vec3(m.absorption), 0), primitive.part.is_wispy),
+            maths.vec4(maths.max(maths.vec3(m.absorption), 0), primitive.part.has_filaments),
         )
 
     def _lengths(self, primitive: Primitive) -> tuple[Expr, Expr, Expr]:
@@ -152,7 +152,7 @@ class FlatTable:
         epsilon = own * owner.scale + precision.ROUNDING * (place.x + place.y)
         depth = min(1e30, *(self._precision(part).depth for part in primitive.parts))
         dilation = maths.max(precision.MIN_DEPTH_IN_EPSILONS * epsilon / scale - depth, 0)
-        step = own * (1.5 if primitive.part.is_wispy else precision.NORMAL_STEP_IN_EPSILONS)
+        step = own * (1.5 if primitive.part.has_filaments else precision.NORMAL_STEP_IN_EPSILONS)
         return epsilon, step, dilation
 
     def _precision(self, part: Part) -> precision.Precision:
@@ -206,7 +206,7 @@ class FlatTable:
         for number, (primitive, m) in enumerate(zip(self.primitives, self._materials, strict=True)):
             if m.is_emissive:
                 part = primitive.part
-                is_convex = is_static(part) and not part.is_wispy and probing.is_convex(part)
+                is_convex = is_static(part) and not part.has_filaments and probing.is_convex(part)
                 row = layout.add(maths.vec4(self._circles[number], is_convex))
                 radius = self._size(primitive) if primitive.is_unbounded else primitive.circle.z
                 power = 4 * np.pi * radius * brightness(m.emission, m.intensity)
@@ -239,7 +239,7 @@ class FlatTable:
             ROUNDING=precision.ROUNDING,
             IS_SPECTRAL=self.is_spectral,
             HAS_AMBIENT=self.has_ambient,
-            HAS_FRACTALS=any(primitive.part.is_wispy for primitive in self.primitives),
+            HAS_FRACTALS=any(primitive.part.has_filaments for primitive in self.primitives),
             HAS_BEAMS=bool(self.scene.beams),
             HAS_UNBOUNDED=self._has_unbounded,
             HAS_CONTACTS=_may_meet(self._circles),

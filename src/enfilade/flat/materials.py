@@ -46,7 +46,7 @@ class Material:
     abbe: Scalar | None = None
 
     def __post_init__(self) -> None:
-        checks.settle(
+        checks.validate(
             self,
             color=color,
             emission=checked_light,

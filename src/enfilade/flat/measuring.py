@@ -14,9 +14,9 @@ from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.flat import spectra
 from enfilade.flat.arranging import moved
+from enfilade.flat.bounces import MAX_BOUNCES
 from enfilade.flat.layout import AMBIENT
 from enfilade.flat.passes import LIGHT_PATH, RAYS_PER_BATCH, SEGMENT, Options, job_for
-from enfilade.flat.rounds import MOST_BOUNCES
 from enfilade.flat.scene import Detector, Scene
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks
@@ -24,7 +24,7 @@ from enfilade.scene.motion import setting_values, values_at
 from enfilade.shading.rows import as_texels
 
 if TYPE_CHECKING:
-    from enfilade.flat.bench import Bench
+    from enfilade.flat.progressive import ProgressiveRenderer
 
 MAX_RAYS = 100_000
 _MAX_POINTS = 50_000_000  # of all rays together
@@ -67,21 +67,21 @@ def moment_of(scene: Scene, time: float, values: Mapping[str, Any] | None) -> di
     return {**setting_values(scene.settings, values or {}), "time": seconds}
 
 
-def _bench(
+def _renderer(
     scene: Scene, bounces: int | None, moment: Mapping[str, Any], seed: int
-) -> tuple["Bench", Array]:
+) -> tuple["ProgressiveRenderer", Array]:
     """A light tracer, and its origin, which is put amid the objects to make the most of float32."""
-    from enfilade.flat.bench import Bench  # LLVM is slow to import
+    from enfilade.flat.progressive import ProgressiveRenderer  # LLVM is slow to import
 
-    bounces = checks.optional(checks.whole(1, MOST_BOUNCES))(bounces, "bounces")
+    bounces = checks.optional(checks.whole(1, MAX_BOUNCES))(bounces, "bounces")
     job = job_for(scene.height, (1, 1), checks.whole(0, 2**32 - 1)(seed, "seed"))
     places = [evaluate(maths.vec2(t.position), moment) for t in scene.objects or scene.beams]
     origin = np.nan_to_num(np.median(places or [np.zeros(2)], axis=0), posinf=0, neginf=0)
     centred = scene.holding(moved(thing, -origin, 0) for thing in scene.things)
     options = Options("scatter", bounces, distance_buffer=False)
-    bench = Bench(centred, options, RAYS_PER_BATCH, is_spectral=True)
-    bench.start(moment, job, 1)
-    return bench, origin
+    renderer = ProgressiveRenderer(centred, options, RAYS_PER_BATCH, is_spectral=True)
+    renderer.start(moment, job, 1)
+    return renderer, origin
 
 
 class _Segments(NamedTuple):
@@ -93,15 +93,21 @@ class _Segments(NamedTuple):
 
 
 def _batch(
-    bench: "Bench", number: int, *, is_given: bool = False, is_deterministic: bool = False
+    renderer: "ProgressiveRenderer",
+    number: int,
+    *,
+    is_given: bool = False,
+    is_deterministic: bool = False,
 ) -> Iterator[_Segments]:
-    passes = bench.passes
-    bench.runner.write(passes.status, np.array([number], np.uint32))
-    for traced in bench.trace_batch(is_given=is_given, is_deterministic=is_deterministic):
-        paths = bench.read(passes.paths, LIGHT_PATH, traced.rays)
+    passes = renderer.passes
+    renderer.runner.write(passes.status, np.array([number], np.uint32))
+    for traced in renderer.trace_batch(is_given=is_given, is_deterministic=is_deterministic):
+        paths = renderer.read(passes.paths, LIGHT_PATH, traced.rays)
         counts = paths["segments"].astype(int)
         if longest := int(counts.max()):
-            found = bench.read(passes.segments, SEGMENT, longest * traced.rays).reshape(longest, -1)
+            found = renderer.read(passes.segments, SEGMENT, longest * traced.rays).reshape(
+                longest, -1
+            )
             ends = np.roll(found["start"], -1, axis=0)
             ends[counts.clip(1) - 1, np.arange(traced.rays)] = paths["vertex"]
             used = np.nonzero(np.arange(longest)[:, None] < counts)
@@ -128,10 +134,10 @@ def trace(
     low, high = spectra.BAND
     visible = checks.Numbers("from 380 to 730", low=low, high=high, fixed=True)
     wanted = checks.several(visible)(wavelengths, "wavelengths")
-    bench, origin = _bench(scene, bounces, moment, 0 if seed is None else seed)
+    renderer, origin = _renderer(scene, bounces, moment, 0 if seed is None else seed)
     spaced = (np.arange(count) + 0.5) / count
     rows = [np.zeros((0, 4))]
-    lights = list(_lights(bench, moment))
+    lights = list(_lights(renderer, moment))
     for number, light in enumerate(lights):
         for wavelength in wanted[:1] if isinstance(light, spectra.Wavelength) else wanted:
             rows.append(np.column_stack(np.broadcast_arrays(number + 1, spaced, 0.5, wavelength)))
@@ -144,9 +150,9 @@ def trace(
     points = 0
     for number, first in enumerate(range(0, len(given), RAYS_PER_BATCH)):
         batch = given[first : first + RAYS_PER_BATCH]
-        bench.runner.write_texture(bench.passes.given.texture, as_texels(batch))
+        renderer.runner.write_texture(renderer.passes.given.texture, as_texels(batch))
         ranges = []
-        for segments in _batch(bench, number, is_given=True, is_deterministic=seed is None):
+        for segments in _batch(renderer, number, is_given=True, is_deterministic=seed is None):
             ranges.append(segments)
             if (points := points + len(segments.rays)) > _MAX_POINTS:
                 raise SceneError(
@@ -159,13 +165,13 @@ def trace(
     return found
 
 
-def _lights(bench: "Bench", moment: Mapping[str, Any]) -> Iterator[spectra.Light]:
+def _lights(renderer: "ProgressiveRenderer", moment: Mapping[str, Any]) -> Iterator[spectra.Light]:
     """Of the sources, in their order, but for the ambient light."""
-    yield from (beam.color for beam in bench.flat.scene.beams)
-    for source in bench.flat.sources[len(bench.flat.scene.beams) :]:
+    yield from (beam.color for beam in renderer.flat.scene.beams)
+    for source in renderer.flat.sources[len(renderer.flat.scene.beams) :]:
         kind, _, primitive, _ = evaluate(source, moment)
         if kind != AMBIENT:
-            yield bench.flat.primitives[int(primitive)].object.material.emission
+            yield renderer.flat.primitives[int(primitive)].object.material.emission
 
 
 def _rays(segments: _Segments, lights: list[spectra.Light], origin: Array) -> Iterator[Ray]:
@@ -208,14 +214,14 @@ def _crossings(
     return places, kept["wavelength"], watts
 
 
-def _probe(bench: "Bench", points: Array, normal: Array) -> Array:
+def _probe(renderer: "ProgressiveRenderer", points: Array, normal: Array) -> Array:
     """Two rows: whether each point is enclosed, and its fraction of untraced ambient light."""
-    if not bench.flat.has_ambient:
+    if not renderer.flat.has_ambient:
         return np.tile([[0], [1]], len(points))
     rows = np.column_stack([points, np.broadcast_to(normal, points.shape)]).astype(np.float32)
-    bench.runner.write_texture(bench.passes.given.texture, as_texels(rows))
-    bench.runner.run([bench.passes.probe_detector(len(points))])
-    return bench.sums((len(points), 1))[0, :, :2].T
+    renderer.runner.write_texture(renderer.passes.given.texture, as_texels(rows))
+    renderer.runner.run([renderer.passes.probe_detector(len(points))])
+    return renderer.sums((len(points), 1))[0, :, :2].T
 
 
 def measure(
@@ -246,11 +252,11 @@ def measure(
     *center, angle, span = evaluate(placing, values_at([placing]) | moment)
     axes = np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
 
-    bench, origin = _bench(scene, bounces, moment, seed)
+    renderer, origin = _renderer(scene, bounces, moment, seed)
     # The detector is probed in cells, of which each bin has a whole number.
     cells = counts[0] * max(_PROBES // counts[0], 1)
     middles = span * ((np.arange(cells)[:, None] + 0.5) / cells - 0.5)
-    enclosed, untraced = _probe(bench, center - origin + middles * axes[1], axes[0])
+    enclosed, untraced = _probe(renderer, center - origin + middles * axes[1], axes[0])
 
     def is_enclosed(places: Array) -> Array:
         return enclosed[((places / span + 0.5) * cells).clip(0, cells - 1).astype(int)] > 0
@@ -258,7 +264,7 @@ def measure(
     ranges = [(-span / 2, span / 2), spectra.BAND]
     power = np.zeros(counts)
     for batch in range(checks.whole(1, 65536)(samples, "samples")):
-        for segments in _batch(bench, batch):
+        for segments in _batch(renderer, batch):
             places, wavelengths, watts = _crossings(segments, center - origin, axes, is_enclosed)
             found = np.histogram2d(places, wavelengths, counts, ranges, weights=watts)[0]
             power += found / samples

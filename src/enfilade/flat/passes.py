@@ -15,8 +15,8 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.flat import spectra
+from enfilade.flat.bounces import FULL_BOUNCES, MAX_BOUNCES, fixed_ranges
 from enfilade.flat.layout import FlatTable
-from enfilade.flat.rounds import FULL_BOUNCES, MOST_BOUNCES, fixed_ranges
 from enfilade.gpu.descriptors import (
     WORKGROUP,
     BindGroup,
@@ -94,7 +94,7 @@ class Passes:
         self.table = self._table.buffer
         is_scatter = options.renderer == "scatter"
         rays = options.rays if is_scatter else 1
-        bounces = options.bounces or MOST_BOUNCES
+        bounces = options.bounces or MAX_BOUNCES
         # Where a thread follows its ray to the end, it must not take so long that the GPU is reset.
         affordable = min(max(_MAX_WORK // flat.operations_per_bounce, FULL_BOUNCES - 1), bounces)
         self._fixed_bounces = (options.bounces or affordable) if flat.has_bounces else 0

@@ -38,7 +38,7 @@ class Precision:
 
 def precision_of(part: Part) -> Precision:
     """It is measured at points of the surface, at a few times and at the sliders' ends."""
-    if part.is_wispy:
+    if part.has_filaments:
         return Precision(_FRACTAL_EPSILON, np.inf)
     epsilon, depth = _EPSILON, np.inf
     for values in motion.moments_for(part.distance, part.low, part.high):

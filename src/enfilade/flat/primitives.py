@@ -70,7 +70,7 @@ def heading_of(degrees: Scalar) -> Expr:
 
 def _bounding_circle(part: Part) -> tuple[Expr, Expr]:
     center, radius = (part.low + part.high).xy / 2, maths.length((part.high - part.low).xy) / 2
-    if part.is_true and radius.is_constant and center.is_constant and is_static(part):
+    if part.is_lipschitz and radius.is_constant and center.is_constant and is_static(part):
         # Nothing of it is nearer to a far ring than its distance says.
         far, angles = 8 * float(radius), np.linspace(0, 2 * np.pi, 256, endpoint=False)
         ring = np.column_stack(

@@ -42,7 +42,7 @@ class Object:
                 "flat.Object takes a 2D field, such as sdf.circle(), "
                 f"got {checks.shown(self.field)}."
             )
-        checks.settle(
+        checks.validate(
             self,
             material=checks.instance(Material, "a material from `flat`, such as flat.Glass()"),
             position=_POINT,
@@ -67,7 +67,7 @@ class Beam:
     spread: Scalar = 0.0
 
     def __post_init__(self) -> None:
-        checks.settle(
+        checks.validate(
             self,
             position=_POINT,
             rotation=_ANGLE,
@@ -87,7 +87,7 @@ class Detector:
     length: Scalar = 1.0
 
     def __post_init__(self) -> None:
-        checks.settle(self, position=_POINT, rotation=_ANGLE, length=checks.length)
+        checks.validate(self, position=_POINT, rotation=_ANGLE, length=checks.length)
 
     @property
     def ends(self) -> Expr:
@@ -143,7 +143,7 @@ class Scene(Showable):
                     f"got {checks.shown(thing)}.{hint}"
                 )
         tall = checks.Numbers("a plain positive number", low=0, open_ended=True, fixed=True)
-        checks.settle(
+        checks.validate(
             self,
             ambient=color,
             outlines=color,

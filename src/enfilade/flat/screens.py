@@ -37,7 +37,7 @@ class Screen(Drawn):
 
     def __init__(self, scene: Scene, size: tuple[int, int] = (384, 256), samples: int = 32) -> None:
         self.__dict__.update(scene=scene, size=size, samples=samples, wrap=("clamp", "clamp"))
-        checks.settle(
+        checks.validate(
             self,
             scene=checks.instance(Scene, "a flat.Scene"),
             size=lambda value, _: checks.picture_size(value, 1920),

@@ -42,7 +42,7 @@ class Wavelength:
 
     def __post_init__(self) -> None:
         visible = checks.Numbers("from 380 to 730", low=BAND[0], high=BAND[1])
-        checks.settle(self, nanometres=visible)
+        checks.validate(self, nanometres=visible)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class BlackBody:
     kelvin: Scalar
 
     def __post_init__(self) -> None:
-        checks.settle(self, kelvin=checks.Numbers("from 800 to 40,000", low=800, high=40_000))
+        checks.validate(self, kelvin=checks.Numbers("from 800 to 40,000", low=800, high=40_000))
 
 
 Light = Value | Wavelength | BlackBody

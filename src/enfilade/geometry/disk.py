@@ -22,7 +22,7 @@ class Disk(Shape):
     slab_axes = (2,)
 
     def __post_init__(self) -> None:
-        checks.settle(self, radius=checks.length)
+        checks.validate(self, radius=checks.length)
 
     @property
     def mesh(self) -> Mesh:
@@ -30,7 +30,7 @@ class Disk(Shape):
 
     @property
     def low_poly(self) -> Mesh:
-        return _polygon(tessellation.FEWEST_SIDES)
+        return _polygon(tessellation.MIN_SIDES)
 
     @property
     def stretch(self) -> Value:

@@ -61,10 +61,6 @@ class RenderMesh:
     box: Array  # (2, 3): an AABB in mesh space that it never leaves
     deformer: Deformer | None = None
 
-    @property
-    def changing(self) -> Deformer | None:
-        return self.deformer
-
 
 @dataclass(frozen=True, eq=False)
 class RenderItem:
@@ -81,10 +77,6 @@ class RenderItem:
     # A rug on a floor, or a poster on a wall, is in the very same place as what it lies on. So a
     # flat thing counts as nearer than it is, by this fraction of its distance.
     depth_bias: float = 0.0
-
-    @property
-    def solid(self) -> RenderMesh | None:
-        return self.render_mesh
 
     @property
     def is_plane(self) -> bool:

@@ -21,7 +21,7 @@ from enfilade.scene.deformer import Deformer, attribute
 from enfilade.scene.mesh import Mesh, Shape
 
 _STEPS = (tessellation.SIDES, 48)  # round the ring, and round the tube
-_FEWEST_STEPS = (tessellation.FEWEST_SIDES, 12)
+_MIN_STEPS = (tessellation.MIN_SIDES, 12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Torus(Shape):
     tube: Scalar = 0.1
 
     def __post_init__(self) -> None:
-        checks.settle(self, radius=checks.length, tube=checks.length)
+        checks.validate(self, radius=checks.length, tube=checks.length)
 
     @property
     def stretch(self) -> Value:
@@ -59,7 +59,7 @@ class Torus(Shape):
 
     @property
     def low_poly(self) -> Mesh | None:
-        return None if self.expressions() else _mesh(float(self.unit_tube), _FEWEST_STEPS)
+        return None if self.expressions() else _mesh(float(self.unit_tube), _MIN_STEPS)
 
     @property
     def cell_corners(self) -> Array:

@@ -20,7 +20,7 @@ from enfilade.gpu.shaders import constants, shader, wgsl
 
 PART_SECONDS = 0.2  # what a part should take at most
 BLOCK = 16  # workgroups. Any GPU runs so many side by side, so fewer would be no quicker.
-_MOST_WORKGROUPS = 65_535 // BLOCK * BLOCK  # WebGPU's limit for one dispatch
+_MAX_WORKGROUPS = 65_535 // BLOCK * BLOCK  # WebGPU's limit for one dispatch
 _GROWTH = 32  # a part is at most so many times the one that was timed
 _ENTRY = re.compile(
     r"@compute @workgroup_size\(64\)(\s+)fn main\(@builtin\(global_invocation_id\) "
@@ -64,7 +64,7 @@ class Timing:
     def next_size(self) -> int:
         """The workgroups that it is safe to run at once."""
         growth = min(PART_SECONDS / max(self.seconds, 1e-9), _GROWTH)
-        return min(max(int(growth * self.workgroups / BLOCK), 1) * BLOCK, _MOST_WORKGROUPS)
+        return min(max(int(growth * self.workgroups / BLOCK), 1) * BLOCK, _MAX_WORKGROUPS)
 
 
 def trial_size(workgroups: int, earlier: Timing | None) -> int:

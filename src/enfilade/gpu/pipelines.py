@@ -16,7 +16,7 @@ from enfilade.gpu import descriptors as d
 from enfilade.gpu.dispatching import in_parts
 from enfilade.gpu.shaders import locate
 
-_JOBS_KEPT, _MOST_KEPT = 8, 128
+_JOBS_KEPT, _MAX_KEPT = 8, 128
 _jobs = itertools.count()
 _kept: dict[tuple[Any, ...], tuple[int, Any]] = {}  # with the last job of each, the oldest first
 
@@ -33,7 +33,7 @@ def pipeline(device: Any, wanted: d.ComputePipeline | d.RenderPipeline, job: int
     native = _kept.pop(key)[1] if key in _kept else _compiled(device, wanted)
     _kept[key] = job, native
     for old, (last_job, _) in list(_kept.items()):
-        if last_job <= job - _JOBS_KEPT or len(_kept) > _MOST_KEPT:
+        if last_job <= job - _JOBS_KEPT or len(_kept) > _MAX_KEPT:
             del _kept[old]
     return native
 

@@ -21,7 +21,7 @@ from enfilade.gpu.adapters import check_not_lost, chosen_adapter, device_errors
 from enfilade.gpu.dispatching import Timing
 from enfilade.gpu.objects import Objects
 
-MOST_PASSES = 256  # in one submission: Metal loses the device above about 1,360
+MAX_PASSES = 256  # in one submission: Metal loses the device above about 1,360
 _TEXELS = {"rgba16float": np.float16, "rgba8unorm": np.uint8}
 
 
@@ -123,7 +123,7 @@ class Runner(Objects):
         """The encoder for one more pass, which is expected to take some `seconds`."""
         if not is_dispatch:
             self._end_compute_pass()
-        if self._passes >= MOST_PASSES or self._seconds + seconds > dispatching.PART_SECONDS:
+        if self._passes >= MAX_PASSES or self._seconds + seconds > dispatching.PART_SECONDS:
             self._submit()
         if self._encoder is None:
             self._encoder = self._device.create_command_encoder()

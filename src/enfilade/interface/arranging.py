@@ -14,7 +14,7 @@ from enfilade.interface import state
 from enfilade.interface.state import Statement, assign
 from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.maths.values import Variable
-from enfilade.scene.scene import MOST_SETTINGS
+from enfilade.scene.scene import MAX_SETTINGS
 
 _PICK_RADIUS = 12  # points
 
@@ -23,7 +23,7 @@ class Arrangement:
     def __init__(self, scene: flat.Scene, *, can_recompile: bool = True) -> None:
         """A shader has room for only so many offsets. On a page, any further things stay put."""
         self.original = scene
-        self._capacity, count = (MOST_SETTINGS - len(scene.settings)) // 3, len(scene.things)
+        self._capacity, count = (MAX_SETTINGS - len(scene.settings)) // 3, len(scene.things)
         if not (can_recompile and self._capacity):
             count = min(count, self._capacity)
         self._offsets = [Variable(f" thing {n}", (0, 0, 0)) for n in range(count)]

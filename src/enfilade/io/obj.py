@@ -16,7 +16,7 @@ from enfilade.io.corners import NONE, Corners
 from enfilade.io.mtl import Library, statements
 from enfilade.io.source import CLAY, PAINTED, Source
 from enfilade.maths.colors import linear_from_srgb
-from enfilade.scene.mesh import MOST_TRIANGLES
+from enfilade.scene.mesh import MAX_TRIANGLES
 from enfilade.scene.nodes import Group, Object
 from enfilade.scene.normals import NO_GROUP
 from enfilade.scene.polygons import triangulate
@@ -104,8 +104,8 @@ def _parse(source: Source) -> _Lists:
         except (ValueError, OverflowError):
             problem = f"{keyword!r} needs {_EXPECTED[keyword]}, got {' '.join(words[1:])[:60]!r}."
             raise source.error(f"line {line}", problem) from None
-        if len(lists.corners) > 9 * MOST_TRIANGLES:  # three corners of three indices each
-            raise source.error(f"line {line}", f"a model can have {MOST_TRIANGLES:,} triangles.")
+        if len(lists.corners) > 9 * MAX_TRIANGLES:  # three corners of three indices each
+            raise source.error(f"line {line}", f"a model can have {MAX_TRIANGLES:,} triangles.")
     if not lists.faces:
         raise source.error("", "there are no faces ('f' lines) in it, so nothing to draw.")
     return lists

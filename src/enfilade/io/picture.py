@@ -74,7 +74,7 @@ class Picture:
     origin: Origin = field(default=Origin(), init=False)  # of the scene that it shows
 
     def __post_init__(self) -> None:
-        checks.settle(self, display=checks.one_of(*DISPLAYS, *_DEBUG_DISPLAYS))
+        checks.validate(self, display=checks.one_of(*DISPLAYS, *_DEBUG_DISPLAYS))
         linear = np.asarray(self.linear)
         linear = np.asarray(as_light(linear) if self.display in DISPLAYS else linear, np.float32)
         if linear.ndim != 3 or linear.shape[2] != 3:

@@ -13,7 +13,7 @@ from enfilade.arrays import Array, finite_rows
 from enfilade.io.corners import Corners
 from enfilade.io.source import CLAY, PAINTED, TERRACOTTA, Source, open_text
 from enfilade.maths.colors import linear_from_srgb
-from enfilade.scene.mesh import MOST_TRIANGLES
+from enfilade.scene.mesh import MAX_TRIANGLES
 from enfilade.scene.nodes import Group, Object
 
 _HEADER_BYTES = 84  # 80 of anything, "solid" included, then the number of triangles
@@ -55,8 +55,8 @@ def _binary(source: Source, start: bytes) -> Array:
             f"the file ends here, but its header promises {promised:,} triangles. "
             "It is cut short, or neither binary STL nor UTF-8 text.",
         )
-    if promised > MOST_TRIANGLES:
-        raise source.error("header", f"a model can have {MOST_TRIANGLES:,} triangles.")
+    if promised > MAX_TRIANGLES:
+        raise source.error("header", f"a model can have {MAX_TRIANGLES:,} triangles.")
     return np.fromfile(source.path, _FACET, promised, offset=_HEADER_BYTES)
 
 

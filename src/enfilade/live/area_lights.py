@@ -13,7 +13,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array, length, transformed, unit
 from enfilade.errors import SceneError
-from enfilade.extract.render_items import Frame, RenderItem
+from enfilade.geometry.items import Frame, RenderItem
 from enfilade.live.extents import Extents
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
@@ -25,7 +25,7 @@ from enfilade.sdf.meshing import triangulated
 from enfilade.shading.lights import AREA, SUN, Lamp, mean_radiance
 from enfilade.shading.materials import Materials
 
-MOST_AREA_LIGHTS = 6
+MAX_AREA_LIGHTS = 6
 
 
 def area_lights(extents: Extents, materials: Materials) -> dict[int, Lamp]:
@@ -39,7 +39,7 @@ def area_lights(extents: Extents, materials: Materials) -> dict[int, Lamp]:
     box_areas = (halves * np.roll(halves, 1, axis=1)).sum(axis=1)
     areas = np.where(extents.is_endless[emitters], 1e30, box_areas)
     powers = extents.over_time(radiances).sum(axis=2).max(axis=0) * (areas + 1e-30)
-    strongest = np.argsort(-powers, kind="stable")[:MOST_AREA_LIGHTS]
+    strongest = np.argsort(-powers, kind="stable")[:MAX_AREA_LIGHTS]
     return {emitters[n]: _lamp(extents, emitters[n], radiances[n]) for n in strongest}
 
 
@@ -48,7 +48,7 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
 
     def area_vector(a: Array, b: Array) -> Expr:
         """What becomes of the unit square on two axes of mesh space."""
-        return maths.cross(*(matrices.move_vector(item.render_from_mesh, v) for v in (a, b)))
+        return maths.cross(*(matrices.transform_vector(item.render_from_mesh, v) for v in (a, b)))
 
     x, y, z = np.eye(3)
     handedness = 1 if np.linalg.det(extents.matrices[index]) >= 0 else -1
@@ -57,8 +57,10 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
         return Lamp(SUN, maths.vec3(0), direction, radiance, lift(0), shadows=False)
 
     # Its faces as vectors of area, and its centroid.
-    mesh = item.solid.mesh if item.solid else _proxy_mesh(item, extents.render_scene.start)
-    frame = item.solid.frame if item.solid else Frame(np.zeros(3), 1)
+    mesh = (
+        item.render_mesh.mesh if item.render_mesh else _proxy_mesh(item, extents.render_scene.start)
+    )
+    frame = item.render_mesh.frame if item.render_mesh else Frame(np.zeros(3), 1)
     faces = mesh.face_vectors() / frame.unit**2
     if mesh.normals is not None:  # they, and not the winding, say which side is the front
         faces *= np.where((faces * mesh.normals[mesh.faces[:, 0]]).sum(axis=1) < 0, -1, 1)[:, None]
@@ -83,13 +85,13 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
     # How far it extends along u and v, beyond its own thickness.
     offsets = frame.inward(mesh.used_vertices) - center
     thickness, *halves = (
-        matrices.move_vector(item.render_from_mesh, e * np.abs(offsets @ e).max())
+        matrices.transform_vector(item.render_from_mesh, e * np.abs(offsets @ e).max())
         for e in (axis, u, v)
     )
     half_u, half_v = (
         maths.normalize(h) * maths.max(maths.length(h) - maths.length(thickness), 0) for h in halves
     )
-    position = matrices.move_point(item.render_from_mesh, center)
+    position = matrices.transform_point(item.render_from_mesh, center)
     lamp = Lamp(AREA, position, maths.normalize(ahead), radiance, maths.sqrt(front / np.pi))
     return replace(lamp, profile=(front, beside, back), half_u=half_u, half_v=half_v)
 

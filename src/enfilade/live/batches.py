@@ -19,12 +19,12 @@ from enfilade.geometry.kind import Detail, Kind
 from enfilade.gpu.descriptors import Buffer
 from enfilade.live.extents import Extents
 from enfilade.live.program import Blending
-from enfilade.live.reflections import FlatMirror, Probe, Reflections
+from enfilade.live.reflections import PlanarReflection, ReflectionProbe, Reflections
 from enfilade.live.shadows import Shadows
 from enfilade.maths.table import Table
 from enfilade.shading.fields import Fields
 from enfilade.shading.geometry import PackedMeshes
-from enfilade.shading.materials import Materials, Use
+from enfilade.shading.materials import Materials, MaterialSlot
 
 _FINE_MESH = 1000  # triangles, from which a mesh also gets a coarser level of detail
 
@@ -34,10 +34,10 @@ class Batch:
     faces: range
     coarse_faces: range  # the very same, if it has no coarser form
     kind: Kind
-    use: Use  # of its first item; the others differ only in their constants
+    use: MaterialSlot  # of its first item; the others differ only in their constants
     casts_shadows: bool
     may_be_shadowed: bool
-    surroundings: FlatMirror | Probe | None
+    surroundings: PlanarReflection | ReflectionProbe | None
     is_lens: bool
     area_light: int | None  # the item, if it is a lamp as well
     field_family: int | None

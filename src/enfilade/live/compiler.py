@@ -14,7 +14,6 @@ from enfilade.extract.render_scene import RenderScene
 from enfilade.gpu.descriptors import Bundle, Draw, RenderPass, Resource, Slice, Texture, View
 from enfilade.live import culling, views
 from enfilade.live.batches import Batch
-from enfilade.live.canvas import DEPTH_FORMAT, DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT, Canvas
 from enfilade.live.deformers import deformer_passes
 from enfilade.live.effects import SpacePasses, space_passes
 from enfilade.live.extents import names_in
@@ -32,32 +31,39 @@ from enfilade.live.program import (
     ViewDraw,
     ViewPass,
 )
-from enfilade.live.reflections import FlatMirror, Probe
+from enfilade.live.reflections import PlanarReflection, ReflectionProbe
 from enfilade.live.render_graph import RenderGraph, draws_in
 from enfilade.live.shadows import ANCHOR
 from enfilade.live.stencil_portals import PORTAL_VERTICES, SpaceDraws, view_passes
 from enfilade.live.tables import Tables
+from enfilade.live.targets import (
+    DEPTH_FORMAT,
+    DRAWN_AND_READ,
+    LIGHT_FORMAT,
+    SHADOW_FORMAT,
+    RenderTargets,
+)
 from enfilade.maths.table import Table
 from enfilade.maths.tape import record
 from enfilade.shading.images import Drawn
 from enfilade.shading.inputs import Inputs
 
-Reflector = FlatMirror | Probe
+Reflector = PlanarReflection | ReflectionProbe
 _FAR = 100  # times the size of the view: from there on, float32's steps may begin to show
 _MIRROR_MARGIN = 0.1  # of the screen round a view: a rough mirror's blur reads that far
 
 
-def compile_scene(render_scene: RenderScene, canvas: Canvas) -> Program:
-    return _Compiler(render_scene, canvas).program()
+def compile_scene(render_scene: RenderScene, targets: RenderTargets) -> Program:
+    return _Compiler(render_scene, targets).program()
 
 
 class _Compiler:
-    def __init__(self, render_scene: RenderScene, canvas: Canvas) -> None:
-        self.render_scene, self.canvas, self.graph = render_scene, canvas, RenderGraph(canvas)
-        self.plan = Plan(render_scene, canvas.is_low_quality, canvas.largest_map)
+    def __init__(self, render_scene: RenderScene, targets: RenderTargets) -> None:
+        self.render_scene, self.targets, self.graph = render_scene, targets, RenderGraph(targets)
+        self.plan = Plan(render_scene, targets.is_low_quality, targets.largest_map)
         self.batches, self.reflections = self.plan.batches, self.plan.reflections
         self.clusters = culling.clusters_of(self.batches.all)
-        # The inputs begin as a View does, so they serve as the camera's. Its `purpose.y` is zero.
+        # The inputs begin as a View does, so they serve as the camera's, with `is_reflection` 0.
         own = {INTERACTIVE: 1, views.EXIT: 4, CROP: 4, ANCHOR.data.name: 3}
         self.inputs = Inputs.of(render_scene.settings, views.CAMERA_INPUTS | own)
         self.camera = views.bound(self.inputs.buffer, 0)
@@ -66,7 +72,7 @@ class _Compiler:
         shared = self.tables.bindings | self.shadow_passes.bindings | {"smooth_sampler": SMOOTH}
         textures = dict.fromkeys(lookup.texture for lookup in self.plan.materials.textures)
         self.drawn = {t: drawn_image(t) for t in textures if isinstance(t, Drawn)}
-        self.pipelines = Pipelines(self.plan, self.inputs, shared, self.drawn, canvas.samples)
+        self.pipelines = Pipelines(self.plan, self.inputs, shared, self.drawn, targets.samples)
 
         self.outlined = [batch for batch in self.batches.all if batch.use.material.is_outlined]
         self.no_depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, (1, 1, 1)))
@@ -86,7 +92,7 @@ class _Compiler:
             self._add_mirror(mirror)
         self._add_outline_depths()
 
-        effects = space_passes(self.render_scene.scene, self.inputs, self.camera, self.canvas)
+        effects = space_passes(self.render_scene.scene, self.inputs, self.camera, self.targets)
         return Program(
             inputs=self.inputs,
             schedules=self._schedules(effects),
@@ -108,15 +114,15 @@ class _Compiler:
         on_host = Upload(animated.table, animated.buffer), animated.copy
         self.graph.add(on_host if is_far else animated.commands(), _inputs_of(animated.table))
         meshes, vertices = self.batches.geometry, self.batches.vertices
-        for dispatch, watches in deformer_passes(meshes, vertices, self.inputs):
-            self.graph.add([dispatch], watches)
+        for dispatch, input_names in deformer_passes(meshes, vertices, self.inputs):
+            self.graph.add([dispatch], input_names)
         if blending := self.batches.blending:
             self.graph.add([blending], {"@eye", *_inputs_of(blending.balls)})
 
     def _add_drawn_images(self) -> None:
         for drawn, image in self.drawn.items():
             target = View(image.texture, mip=0)
-            commands = drawn.commands(self.inputs, target, self.canvas.is_low_quality)
+            commands = drawn.commands(self.inputs, target, self.targets.is_low_quality)
             inputs = names_in(*drawn.expressions())
             self.graph.add([*commands, *downsample(image.texture)], inputs, can_wait=True)
 
@@ -125,7 +131,7 @@ class _Compiler:
         casters = [batch for batch in self.batches.all if batch.casts_shadows]
         materials = {plan.materials.uses[index].material for b in casters for index in b.items}
         tints = (value for m in materials if m.is_see_through for value in m.parameters.values())
-        inputs = plan.shadows.watches | names_in(*tints)
+        inputs = plan.shadows.input_names | names_in(*tints)
         for index, shadow in plan.shadows.of_lamp.items():
             # The first lamps are emitters among the items, which must not shadow their own light.
             itself = list(plan.area_lights)[index] if index < len(plan.area_lights) else -1
@@ -137,7 +143,7 @@ class _Compiler:
                 commands = self.shadow_passes.of(self.graph, layer, view, draws, is_soft)
                 self.graph.add(commands, inputs | names_in(*viewpoint.cells()), can_wait=True)
 
-    def _add_probe(self, probe: Probe) -> None:
+    def _add_probe(self, probe: ReflectionProbe) -> None:
         faces = [self.tables.view_of(probe, face) for face in range(6)]
         passes, is_sky = ProbePasses(probe, faces), probe is self.reflections.sky
         inputs = names_in(self.render_scene.background) if is_sky else self.plan.changes
@@ -152,7 +158,7 @@ class _Compiler:
         self.graph.add(passes.prefilter(), can_wait=True)
         self.reflected[probe] = passes.bindings
 
-    def _add_mirror(self, mirror: FlatMirror) -> None:
+    def _add_mirror(self, mirror: PlanarReflection) -> None:
         view, image = self.tables.view_of(mirror), View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
         depths = self.graph.transient(SHADOW_FORMAT)
         outlined = Bundle(tuple(self.pipelines.depth_draw(batch, view) for batch in self.outlined))
@@ -163,14 +169,17 @@ class _Compiler:
     def _add_outline_depths(self) -> None:
         """A depth prepass of the things that have outlines."""
         draws = {batch: self.pipelines.depth_draw(batch, self.camera) for batch in self.outlined}
-        attachments = RenderPass((), depth=self.canvas.outline_depths)
+        attachments = RenderPass((), depth=self.targets.outline_depths)
         self.graph.add([ViewPass(attachments, tuple(self._by_cluster(draws)))])
 
     def _reflection_pass(
         self, viewer: Reflector, view: Slice, image: View, depths: View
     ) -> ViewPass:
         """The scene as a mirror or a probe sees it."""
-        side, samples = viewer.size if isinstance(viewer, Probe) else None, self.canvas.samples
+        side, samples = (
+            viewer.size if isinstance(viewer, ReflectionProbe) else None,
+            self.targets.samples,
+        )
         opaque, blended = self._scene_draws(viewer, view, depths)
         is_small = side is not None and side <= 128
         draws = [_coarse(batch, draw) if is_small else draw for batch, draw in opaque.items()]
@@ -183,8 +192,8 @@ class _Compiler:
     # The passes that draw a view into the picture.
 
     def _schedules(self, effects: SpacePasses | None) -> list[list[Schedule]]:
-        scene, canvas = self.render_scene, self.canvas
-        opaque, blended = self._scene_draws(None, self.camera, canvas.outline_depths)
+        scene, targets = self.render_scene, self.targets
+        opaque, blended = self._scene_draws(None, self.camera, targets.outline_depths)
         culled = list(self._by_cluster(opaque))
         cluster_of = {draw: each.cluster for each in culled for draw in draws_in([each])}
         numbers = {batch: n for n, cluster in enumerate(self.clusters) for batch in cluster}
@@ -195,7 +204,7 @@ class _Compiler:
         draws = SpaceDraws(self.clear, first, (blended,), effects, scene.has_openings)
         # A view has a parent or not, and children or not.
         cases = [False, True] if scene.has_openings else [False]
-        halves = [h for case in product(cases, cases) for h in view_passes(draws, canvas, *case)]
+        halves = [h for case in product(cases, cases) for h in view_passes(draws, targets, *case)]
         tasks = iter(self.graph.compile(halves, cluster_of))
         return [[Schedule(next(tasks), next(tasks)) for _ in cases] for _ in cases]
 
@@ -214,11 +223,16 @@ class _Compiler:
             source = batch.surroundings
             # Nothing is reflected in itself, nor in the shared probe, which may be inside it.
             is_hidden = source is viewer or (viewer is shared and source in self.reflections.probes)
-            if viewer and is_hidden and not (isinstance(viewer, Probe) and viewer.is_in_the_open):
+            if (
+                viewer
+                and is_hidden
+                and not (isinstance(viewer, ReflectionProbe) and viewer.is_in_the_open)
+            ):
                 return None
             # Probes do not show in probes, nor mirrors in mirrors: the graph may have no cycle.
             if source and (
-                isinstance(viewer, Probe) or (viewer and isinstance(source, FlatMirror))
+                isinstance(viewer, ReflectionProbe)
+                or (viewer and isinstance(source, PlanarReflection))
             ):
                 source = self.reflections.sky if viewer is shared else shared
             own = depths if batch.use.material.is_outlined else self.no_depths

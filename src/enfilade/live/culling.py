@@ -17,13 +17,13 @@ from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
 from enfilade.maths.table import Table
 
-MOST_CLUSTERS = 48
-MOST_FOLLOWED = 64  # beyond so many moving things, following them costs more than it saves
+MAX_CLUSTERS = 48
+MAX_FOLLOWED = 64  # beyond so many moving things, following them costs more than it saves
 _VAST = 1e30
 
 
 def clusters_of(batches: Sequence[Batch]) -> list[Sequence[Batch]]:
-    size = max(math.ceil(len(batches) / MOST_CLUSTERS), 1)
+    size = max(math.ceil(len(batches) / MAX_CLUSTERS), 1)
     return [batches[first : first + size] for first in range(0, len(batches), size)]
 
 
@@ -32,8 +32,10 @@ def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
     halves = np.einsum("nij,nj->ni", np.abs(extents.matrices[:, :3, :3]), extents.mesh_halves)
     aabbs = np.stack([extents.centers - halves, extents.centers + halves], axis=1)
     moves = np.array([not item.render_from_mesh.is_constant for item in items], bool)
-    deforms = np.array([bool(item.solid and item.solid.changing) for item in items], bool)
-    is_unbounded = extents.is_endless | deforms | (moves & (moves.sum() > MOST_FOLLOWED))
+    deforms = np.array(
+        [bool(item.render_mesh and item.render_mesh.deformer) for item in items], bool
+    )
+    is_unbounded = extents.is_endless | deforms | (moves & (moves.sum() > MAX_FOLLOWED))
     aabbs[is_unbounded] = [[-_VAST], [_VAST]]
     is_followed = moves & ~is_unbounded
 

@@ -17,7 +17,7 @@ from enfilade.shading.geometry import PackedMeshes
 from enfilade.shading.inputs import Inputs
 from enfilade.shading.rows import texture_of
 
-MOST_CELLS = 650_000  # of four vertices each, which must fit a storage binding of 128 MB
+MAX_CELLS = 650_000  # of four vertices each, which must fit a storage binding of 128 MB
 
 
 def deformer_passes(
@@ -26,9 +26,9 @@ def deformer_passes(
     """Each dispatch, with the names of the inputs that it depends on."""
     deformed = [(mesh, mesh.deformer) for mesh in meshes.spans if mesh.deformer]
     count = sum(len(deformer.attributes) for _, deformer in deformed)
-    if count > 4 * MOST_CELLS:
+    if count > 4 * MAX_CELLS:
         raise SceneError(
-            f"In `live`, changing surfaces can have {MOST_CELLS:,} cells, got {count // 4:,}."
+            f"In `live`, changing surfaces can have {MAX_CELLS:,} cells, got {count // 4:,}."
         )
     theirs = Slice(vertices, 0, 16 * meshes.rows_per_vertex * count)  # they are packed first
     formulas = [[mesh.frame.inward(each.position), each.normal] for mesh, each in deformed]
@@ -65,5 +65,5 @@ def deformer_passes(
             vertices=theirs,
         )
         workgroups = math.ceil(len(deformer.attributes) * len(rows) / WORKGROUP)
-        watches = family.tape.inputs - set(deformer.attribute_names)
-        yield Dispatch(ComputePipeline(code), (group,), workgroups), watches
+        input_names = family.tape.inputs - set(deformer.attribute_names)
+        yield Dispatch(ComputePipeline(code), (group,), workgroups), input_names

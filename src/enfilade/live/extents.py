@@ -74,7 +74,7 @@ class Extents:
 
     def center(self, index: int) -> Expr:
         item = self.render_scene.items[index]
-        return matrices.move_point(item.render_from_mesh, self.mesh_centers[index])
+        return matrices.transform_point(item.render_from_mesh, self.mesh_centers[index])
 
     def over_time(self, values: Sequence[Expr]) -> Array:
         """(moments, values, 4): numbers or vectors at all the moments, padded with zeros."""

@@ -17,10 +17,10 @@ from enfilade.gpu.descriptors import (
     View,
 )
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
-from enfilade.live.canvas import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT
-from enfilade.live.reflections import Probe
+from enfilade.live.reflections import ReflectionProbe
 from enfilade.live.render_graph import RenderGraph
 from enfilade.live.shadows import Shadows
+from enfilade.live.targets import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT
 from enfilade.shading.images import Drawn
 from enfilade.shading.lights import Lamp
 
@@ -75,7 +75,7 @@ class ShadowPasses:
 
 
 class ProbePasses:
-    def __init__(self, probe: Probe, faces: Sequence[Resource]) -> None:
+    def __init__(self, probe: ReflectionProbe, faces: Sequence[Resource]) -> None:
         self._faces = faces
         self._taps = 12 if probe.serves_rough else 3
         self._cube = _image(probe.size, layers=6, mips=probe.size.bit_length() - 2)  # down to 4×4

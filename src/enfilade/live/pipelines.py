@@ -23,16 +23,16 @@ from enfilade.gpu.descriptors import (
 )
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.live.batches import Batch
-from enfilade.live.canvas import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT
 from enfilade.live.passes import SMOOTH
 from enfilade.live.plan import Plan
 from enfilade.live.program import INTERACTIVE
-from enfilade.maths.loops import MOST_TURNS
+from enfilade.live.targets import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT
+from enfilade.maths.loops import MAX_ITERATIONS
 from enfilade.scene.texture import Lookup
 from enfilade.shading.images import Mipmaps
 from enfilade.shading.inputs import Inputs, surroundings
 
-MOST_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the rest
+MAX_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the rest
 
 _LAMP_ITERATIONS = 24  # allowed for the loops that look up one lamp's shadow
 _REFLECTIONS = {"mirror_image": "mirror", "probe": "probe"}  # a binding, and the file that reads it
@@ -77,7 +77,7 @@ class Pipelines:
         switches = constants(
             HAS_OPENINGS=self._has_openings,
             MAY_BE_SHADOWED=batch.may_be_shadowed,
-            RIM_TAPS=6 if self._is_low_quality else 12,
+            OUTLINE_TAPS=6 if self._is_low_quality else 12,
             IS_CUT=batch.is_cut,
             IS_LENS=batch.is_lens,
             IS_BLENDED=blended,
@@ -93,20 +93,20 @@ class Pipelines:
 
     def _pattern_samples(self, batch: Batch, blended: bool) -> int:
         """How often a fragment works out its material. All its loops must fit a shader's limit."""
-        each = self._materials.families[batch.use.family].tape.turns
+        each = self._materials.families[batch.use.family].tape.iterations
         tracing = self._fields.iterations(
             [] if batch.field_family is None else [batch.field_family]
         )
         traces = 2 if blended else 1  # a see-through field's back needs a second
         per_lamp = _LAMP_ITERATIONS + (each if "SHADED" in batch.use.material.models else 0)
         others = traces * tracing + len(self._lighting.order) * per_lamp
-        if others + each > MOST_TURNS:
+        if others + each > MAX_ITERATIONS:
             raise SceneError(
                 f"One pixel could need {others + each:,} turns of a shader's loops, and may have "
-                f"{MOST_TURNS:,}. Use fewer iterations in this object's field or material."
+                f"{MAX_ITERATIONS:,}. Use fewer iterations in this object's field or material."
             )
         is_worth_it = self._samples > 1 and not tracing and batch.use.material.has_sharp_pattern
-        return 4 if is_worth_it and others + 4 * each <= MOST_TURNS else 1
+        return 4 if is_worth_it and others + 4 * each <= MAX_ITERATIONS else 1
 
     def depth_draw(self, batch: Batch, view: Resource) -> Draw:
         """Only its depth. For an opaque mesh that needs no material, and no fragment shader."""
@@ -118,7 +118,9 @@ class Pipelines:
 
     def sky_draw(self, view: Resource, *, alone: bool = False) -> Draw:
         """The background, wherever nothing else was drawn; or `alone`, into a plain texture."""
-        code = shader(wgsl(*COMMON, "live/view", "live/screen", "live/sky"), self._surroundings)
+        code = shader(
+            wgsl(*COMMON, "live/view", "post/full_screen", "live/sky"), self._surroundings
+        )
         depth = None if alone else _depth_state(write=False, compare="less-equal")
         samples = 1 if alone else self._samples
         pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}], [], depth, samples)
@@ -175,8 +177,8 @@ class Pipelines:
     def _surface_code(self, batch: Batch, blended: bool) -> str:
         family, field = batch.use.family, batch.field_family
         slots = len(self._materials.families[family].textures[0])
-        if slots > MOST_TEXTURES:
-            raise SceneError(f"In `live` a material can use {MOST_TEXTURES} textures, got {slots}.")
+        if slots > MAX_TEXTURES:
+            raise SceneError(f"In `live` a material can use {MAX_TEXTURES} textures, got {slots}.")
         declarations = []
         for slot in range(slots):
             declarations += [

@@ -12,7 +12,7 @@ from enfilade.live.area_lights import area_lights
 from enfilade.live.batches import Batches
 from enfilade.live.extents import Extents, names_in
 from enfilade.live.lighting import lighting_for
-from enfilade.live.planes import plane_shadows
+from enfilade.live.plane_shadows import plane_shadows
 from enfilade.live.reflections import Reflections
 from enfilade.live.shadows import Shadows
 from enfilade.shading.fields import Fields

@@ -14,12 +14,12 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Command, RenderPass, RenderPipeline, View
 from enfilade.gpu.runner import Runner
-from enfilade.live.canvas import Canvas
 from enfilade.live.compiler import compile_scene
 from enfilade.live.executor import Executor, draw_view
 from enfilade.live.host import Host
 from enfilade.live.program import Program
 from enfilade.live.render_graph import draws_in
+from enfilade.live.targets import RenderTargets
 from enfilade.live.visibility import COARSE
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
@@ -39,13 +39,13 @@ class Player:
     def __init__(
         self,
         graph: PortalGraph,
-        canvas: Canvas,
+        targets: RenderTargets,
         program_of: Callable[[int], Program | None] | None = None,
     ) -> None:
-        self.graph, self.canvas = graph, canvas
+        self.graph, self.targets = graph, targets
         self.runner = Runner()
         self._program_of = program_of or cache(
-            lambda n: compile_scene(graph.render_scene(n), canvas)
+            lambda n: compile_scene(graph.render_scene(n), targets)
         )
         self._executors: dict[int, Executor] = {}
         self.visible_spaces: set[int] = set()  # the spaces that the last frame showed
@@ -63,14 +63,14 @@ class Player:
         aspect: float | None = None,
         crop: Array = WHOLE_PICTURE,
         is_interactive: bool = False,
-        most_sights: int = MAX_VIEWS,
+        max_views: int = MAX_VIEWS,
     ) -> None:
         """`values` has the time and the settings. The pose's own space must be ready."""
         graph, aspect = self.graph, aspect or size[0] / size[1]
         self.visible_spaces, self.awaited = set(), set()
         links_of = cache(lambda space: graph.links(space, values))
         planner = ViewPlanner(
-            self._render_space, links_of, graph.depth, most_sights, size, aspect, crop
+            self._render_space, links_of, graph.depth, max_views, size, aspect, crop
         )
         root = planner.plan(pose)
 
@@ -80,7 +80,7 @@ class Player:
         self.runner.resize(size)
         draw_view(root, self._executors.__getitem__)
 
-    def rehearsal(self, space: int, program: Program, values: Mapping[str, Any]) -> Iterator[None]:
+    def warm_up(self, space: int, program: Program, values: Mapping[str, Any]) -> Iterator[None]:
         """Have the driver compile a program's shaders, by running it a little at a time, out of
         sight. The shadow maps and probes that this draws are kept.
         """
@@ -89,7 +89,7 @@ class Player:
         executor.begin_frame(values, pose.position, (1, 1), WHOLE_PICTURE, is_interactive=False)
         executor.begin_view(planner.plan(pose))
         executor.levels = [COARSE] * len(executor.levels)
-        spare = View(replace(self.canvas.picture.texture))
+        spare = View(replace(self.targets.picture.texture))
         known: set[RenderPipeline] = set()
         for task in program.schedules[0][0].before:
             commands = [self._out_of_sight(each, spare) for each in executor.commands_of(task)]
@@ -115,7 +115,7 @@ class Player:
             return command
         if target.texture.size:
             return command
-        color = spare if command.color is self.canvas.picture else command.color
+        color = spare if command.color is self.targets.picture else command.color
         return replace(command, color=color, resolve=None, clear=None, scissor=_ONE_PIXEL)
 
 

@@ -20,17 +20,17 @@ from enfilade.scene.mesh import Mesh
 from enfilade.shading.material_instances import MaterialInstance
 from enfilade.shading.materials import Materials
 
-MOST_MIRRORS = 4
+MAX_MIRRORS = 4
 OWN_PROBES = {"still": 8, "moving": 2}  # for the largest objects; the rest share one more
 
 
 @dataclass(frozen=True, eq=False)
-class FlatMirror:
+class PlanarReflection:
     view: Viewpoint
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
+class ReflectionProbe:
     center: Expr
     radius: float  # of the one object that it serves; 0 if it is shared
     size: int = 128
@@ -43,10 +43,10 @@ class Reflections:
         self, extents: Extents, materials: Materials, is_still: bool, is_low_quality: bool
     ) -> None:
         self._extents = extents
-        self.sky = Probe(maths.vec3(0), 0)
+        self.sky = ReflectionProbe(maths.vec3(0), 0)
         self.shared = self.sky  # also serves for reflections within reflections
-        self.of_item: dict[int, FlatMirror | Probe] = {}
-        self.mirrors: list[FlatMirror] = []
+        self.of_item: dict[int, PlanarReflection | ReflectionProbe] = {}
+        self.mirrors: list[PlanarReflection] = []
         self.lenses: set[int] = set()  # glass that is drawn solid, showing its probe refracted
 
         self._materials = [use.material for use in materials.uses]
@@ -62,7 +62,7 @@ class Reflections:
             if roughness is None or roughness > 0.4:
                 continue
             axis = self._thin_axis(index)
-            if axis is not None and material.model != "GLASS" and len(self.mirrors) < MOST_MIRRORS:
+            if axis is not None and material.model != "GLASS" and len(self.mirrors) < MAX_MIRRORS:
                 self.mirrors.append(self._mirror(index, axis))
                 self.of_item[index] = self.mirrors[-1]
             elif not extents.is_endless[index] and (axis is None or material.model != "GLASS"):
@@ -74,11 +74,15 @@ class Reflections:
         left = [index for index, source in self.of_item.items() if source is self.sky]
         if left and extents.surround_the_eye():
             if self.shared is self.sky:
-                self.shared = Probe(lift(extents.render_scene.eye), 0, is_in_the_open=True)
+                self.shared = ReflectionProbe(
+                    lift(extents.render_scene.eye), 0, is_in_the_open=True
+                )
                 self.probes.insert(0, self.shared)
             self.of_item |= dict.fromkeys(left, self.shared)
 
-    def _probes(self, curved: list[int], is_still: bool, is_low_quality: bool) -> list[Probe]:
+    def _probes(
+        self, curved: list[int], is_still: bool, is_low_quality: bool
+    ) -> list[ReflectionProbe]:
         """The first few items get a probe each, and the rest share one."""
         extents, materials = self._extents, self._materials
         bright = [index for index in curved if not _is_faint(materials[index])]
@@ -88,13 +92,15 @@ class Reflections:
         for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
             radius = float(extents.halves[index].mean())
             is_rough = "roughness" in materials[index].parameters or not is_cheap
-            probes.append(Probe(extents.center(index), radius, size, serves_rough=is_rough))
+            probes.append(
+                ReflectionProbe(extents.center(index), radius, size, serves_rough=is_rough)
+            )
             self.of_item[index] = probes[-1]
             if materials[index].model == "GLASS" and self._is_solid_lens(index):
                 self.lenses.add(index)
         rest = [index for index in curved if self.of_item[index] is self.sky]
         if rest or len(probes) > 1:
-            self.shared = Probe(lift(extents.centers[rest or curved].mean(axis=0)), 0)
+            self.shared = ReflectionProbe(lift(extents.centers[rest or curved].mean(axis=0)), 0)
             self.of_item |= dict.fromkeys(rest, self.shared)
             probes.insert(0, self.shared)
         return probes
@@ -103,7 +109,7 @@ class Reflections:
         """Round glass bends what is behind it. A case with something inside must stay clear."""
         extents = self._extents
         item = extents.render_scene.items[index]
-        if item.solid and len(item.solid.mesh.faces) < 100:
+        if item.render_mesh and len(item.render_mesh.mesh.faces) < 100:
             return False
         mesh_from_render = np.linalg.pinv(extents.matrices[index, :3, :3])
         offsets = extents.centers[~extents.is_endless] - extents.centers[index]
@@ -122,14 +128,16 @@ class Reflections:
         thinness = 0.15 if is_slab else 1e-3
         return axis if halves[axis] < thinness * np.median(halves) else None
 
-    def _mirror(self, index: int, axis: int) -> FlatMirror:
+    def _mirror(self, index: int, axis: int) -> PlanarReflection:
         extents = self._extents
         matrix = extents.render_scene.items[index].render_from_mesh
-        across, u, v = (matrices.move_vector(matrix, e) for e in np.roll(np.eye(3), -axis, axis=0))
+        across, u, v = (
+            matrices.transform_vector(matrix, e) for e in np.roll(np.eye(3), -axis, axis=0)
+        )
         normal = maths.normalize(maths.cross(u, v))
         half = abs(maths.dot(across, normal)) * extents.mesh_halves[index, axis]
         margin = 1e-5 * extents.render_scene.view_scale
-        return FlatMirror(views.mirrored(normal, extents.center(index), half, margin))
+        return PlanarReflection(views.mirrored(normal, extents.center(index), half, margin))
 
 
 def _is_faint(material: MaterialInstance) -> bool:

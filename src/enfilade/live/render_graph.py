@@ -27,8 +27,8 @@ from enfilade.gpu.descriptors import (
     Texture,
     View,
 )
-from enfilade.live.canvas import Canvas
 from enfilade.live.program import Blending, GraphCommand, PortalDraw, Task, Upload, ViewPass
+from enfilade.live.targets import RenderTargets
 
 Memory: TypeAlias = Buffer | Texture
 _EVERY_VIEW = "@view"  # stands among a pass's inputs for a value that is new in every view
@@ -44,15 +44,15 @@ class _Pass:
 
 
 class RenderGraph:
-    def __init__(self, canvas: Canvas) -> None:
-        self._canvas = canvas
+    def __init__(self, targets: RenderTargets) -> None:
+        self._targets = targets
         self._writers: defaultdict[Memory, list[_Pass]] = defaultdict(list)
         self._images: set[Memory] = set()  # the textures that are rendered to
         self._transients: list[View] = []  # of the pass that is being put together
 
     def transient(self, format: str, side: int | None = None, samples: int = 1) -> View:
         """An attachment for the next pass alone: a square, or else as large as the picture."""
-        pool = (self._canvas.pooled(format, side, samples, slot) for slot in count())
+        pool = (self._targets.pooled(format, side, samples, slot) for slot in count())
         self._transients.append(next(view for view in pool if view not in self._transients))
         return self._transients[-1]
 

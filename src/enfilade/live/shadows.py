@@ -20,14 +20,14 @@ from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.values import symbol, visitor
 from enfilade.shading.lights import SUN, Lamp
 
-MOST_LAYERS = 250  # WebGPU allows a texture 256
+MAX_LAYERS = 250  # WebGPU allows a texture 256
 ANCHOR = symbol("@anchor", 3)  # the centre of the near cascades
 
-_MOST_TRACKED = 4  # casters that fly out of all bounds, and so get a map that moves with them
+_MAX_TRACKED = 4  # casters that fly out of all bounds, and so get a map that moves with them
 _TRACKED_RADIUS = 6.4  # that such a map covers, in sizes of the view
 _DEPTH = 4000  # of a sun's maps among such casters, in sizes of the view: float32 allows it
 _CUBE_TAN = 1.15  # each face sees a little past its edges, so that filtering needs no second face
-_MOST_PAIRS = 100_000  # of a caster and an item, that are worth testing for a shadow
+_MAX_PAIRS = 100_000  # of a caster and an item, that are worth testing for a shadow
 _WIDEST_SPOT = np.radians(62)  # half the angle of a cone that one map can serve
 
 
@@ -55,7 +55,7 @@ class Shadows:
         scene = extents.render_scene
         self._view_scale = scene.view_scale
         self._casting = [scene.items[index] for index in np.flatnonzero(casters)]
-        self.watches = names_in(*(value for item in self._casting for value in item.motions))
+        self.input_names = names_in(*(value for item in self._casting for value in item.motions))
         self.is_indoors = extents.surround_the_eye(casters)
         # These inputs have no range, so nothing bounds what depends on them.
         self._unlimited = {"visitor", *(s.name for s in scene.settings if not s.is_slider)}
@@ -73,7 +73,7 @@ class Shadows:
         for index in (wanted[rank] for rank in np.argsort(-strengths, kind="stable")):
             lamp = lamps[index]
             shadow = self._cascades(lamp) if lamp.kind == SUN else self._perspective_maps(lamp)
-            if self.layers + len(shadow.maps) <= MOST_LAYERS:
+            if self.layers + len(shadow.maps) <= MAX_LAYERS:
                 self.of_lamp[index] = replace(shadow, first_layer=self.layers)
                 self.layers += len(shadow.maps)
 
@@ -86,7 +86,7 @@ class Shadows:
         """Find a bounding sphere of the casters, and one for each of the largest that leave it."""
         extents = self._extents
         self._center, self._radius = extents.ball_around(self.casters)
-        moves_freely = bool(self.watches & self._unlimited)
+        moves_freely = bool(self.input_names & self._unlimited)
         has_no_bound = moves_freely or any(item.part and item.is_endless for item in self._casting)
         if has_no_bound:
             self._radius += ROOM * self._view_scale
@@ -94,15 +94,15 @@ class Shadows:
         leaving = np.flatnonzero(self.casters & extents.is_runaway & ~extents.is_endless)
         sizes = length(extents.halves[leaving])
         radii = np.maximum(_TRACKED_RADIUS * self._view_scale, 2 * sizes).tolist()
-        largest = np.argsort(-sizes, kind="stable")[:_MOST_TRACKED]
+        largest = np.argsort(-sizes, kind="stable")[:_MAX_TRACKED]
         self._tracked = [(extents.center(leaving[n]), radii[n]) for n in largest]
-        self._is_bounded = not has_no_bound and len(leaving) <= _MOST_TRACKED
+        self._is_bounded = not has_no_bound and len(leaving) <= _MAX_TRACKED
         self._may_leave = moves_freely or len(leaving) > 0
 
     def _resolution(self, is_low_quality: bool) -> int:
         """Maps that are few, seldom drawn, and need no marching can afford more texels."""
         maps = [view for shadow in self.of_lamp.values() for view in shadow.maps]
-        changes = self.watches | names_in(*(cell for view in maps for cell in view.cells()))
+        changes = self.input_names | names_in(*(cell for view in maps for cell in view.cells()))
         are_redrawn = bool(changes & {"time", "visitor"})
         if self.layers > 60 or (is_low_quality and are_redrawn):
             return 512
@@ -117,7 +117,7 @@ class Shadows:
             for lamp in lamps
         )
         stay = self._is_bounded and not self._may_leave and not (casters & extents.is_endless).any()
-        if not (are_fixed and stay) or len(items) * casters.sum() > _MOST_PAIRS:
+        if not (are_fixed and stay) or len(items) * casters.sum() > _MAX_PAIRS:
             return np.ones(len(items), bool)
 
         move_freely = [bool(names_in(*item.motions) & self._unlimited) for item in items]
@@ -151,7 +151,7 @@ class Shadows:
             max_penumbra = maths.min(sun.radius * radius / half, 0.15)
             reference_depth = maths.dot(center - start, sun.direction) / depth
             scale = (penumbra_per_depth, max_penumbra, 2 * half, reference_depth)
-            return replace(views.parallel(center, axes, half, start, depth), lens=scale)
+            return replace(views.parallel(center, axes, half, start, depth), parameters=scale)
 
         radii = [1.6 * self._view_scale * 4**level for level in range(3)]
         maps = [cascade(ANCHOR, r) for r in radii if self._tracked or 1.5 * r < self._radius]
@@ -162,7 +162,7 @@ class Shadows:
         def frustum(axes: tuple[Expr, ...], tan: Scalar, near: Scalar, blur: float) -> Viewpoint:
             """`tan` is that of half the field of view, and `blur` the widest penumbra."""
             scale = (lamp.radius / (2 * tan * near), blur, 2 * tan, 1)
-            return replace(views.perspective(lamp.position, axes, tan, near), lens=scale)
+            return replace(views.perspective(lamp.position, axes, tan, near), parameters=scale)
 
         def frustum_round(center: Expr, radius: float) -> Viewpoint:
             towards = center - lamp.position

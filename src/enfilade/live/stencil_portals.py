@@ -13,16 +13,16 @@ import numpy as np
 
 from enfilade.gpu.descriptors import Buffer, Draw, Reference, RenderPass, RenderPipeline, View
 from enfilade.gpu.shaders import constants, shader, wgsl
-from enfilade.live.canvas import DEPTH_FORMAT, LIGHT_FORMAT, Canvas
 from enfilade.live.effects import SpacePasses
 from enfilade.live.passes import blit
 from enfilade.live.pipelines import OVER
 from enfilade.live.program import GraphCommand, PortalDraw, ViewDraw, ViewPass
-from enfilade.spaces.topology import MOST_OPENINGS
+from enfilade.live.targets import DEPTH_FORMAT, LIGHT_FORMAT, RenderTargets
+from enfilade.spaces.topology import MAX_OPENINGS
 
 _VERTEX_BYTES = 28  # position, haze and fade: see `ViewNode.portal_vertices`
-_MOST_VERTICES = 36  # of one portal's triangles, once it is clipped
-PORTAL_VERTICES = Buffer("VERTEX", _VERTEX_BYTES * _MOST_VERTICES * (MOST_OPENINGS + 1))
+_MAX_VERTICES = 36  # of one portal's triangles, once it is clipped
+PORTAL_VERTICES = Buffer("VERTEX", _VERTEX_BYTES * _MAX_VERTICES * (MAX_OPENINGS + 1))
 _PARENT, _THIS_VIEW, _CHILDREN = Reference(-1), Reference(0), Reference(1)
 
 
@@ -38,20 +38,20 @@ class SpaceDraws:
 
 
 def view_passes(
-    space: SpaceDraws, canvas: Canvas, has_parent: bool, has_children: bool
+    space: SpaceDraws, targets: RenderTargets, has_parent: bool, has_children: bool
 ) -> tuple[list[GraphCommand], list[GraphCommand]]:
     background = Buffer.of(np.array(space.clear, np.float32), "VERTEX")
     passes: list[GraphCommand] = []
     draws: list[ViewDraw] = []
 
     def portal(step: str, *, is_entry: bool = False) -> PortalDraw:
-        pipeline = _pipelines(canvas.samples)[step]
+        pipeline = _pipelines(targets.samples)[step]
         return PortalDraw(Draw(pipeline, (), vertices=(PORTAL_VERTICES, background)), is_entry)
 
     def end_pass(resolve: View | None = None) -> None:
         clear = None if has_parent or passes else space.clear
-        resolve = resolve if canvas.samples > 1 else None
-        attachments = RenderPass((), canvas.color, resolve, canvas.depth, clear)
+        resolve = resolve if targets.samples > 1 else None
+        attachments = RenderPass((), targets.color, resolve, targets.depth, clear)
         passes.append(ViewPass(attachments, tuple(draws), margin=0))
         draws.clear()
 
@@ -79,8 +79,8 @@ def view_passes(
     # Effect: run the space's screen effect on a copy of the picture. Other spaces have had their
     # own, so the portals are marked to keep it off them, and unmarked afterwards.
     if effects := space.effects:
-        end_pass(resolve=canvas.scrap)
-        copy = [blit(canvas.picture, canvas.scrap)] if canvas.samples == 1 else []
+        end_pass(resolve=targets.picture_copy)
+        copy = [blit(targets.picture, targets.picture_copy)] if targets.samples == 1 else []
         passes += [*copy, *effects.offscreen]
         draws += [_THIS_VIEW, portal("mark")] if space.has_portals else []
         draws += [effects.draw]
@@ -90,7 +90,7 @@ def view_passes(
     if has_parent:
         draws += [portal("close", is_entry=True)]
 
-    end_pass(resolve=None if has_parent else canvas.picture)
+    end_pass(resolve=None if has_parent else targets.picture)
     return (passes[:recursion], passes[recursion:]) if has_children else (passes, [])
 
 

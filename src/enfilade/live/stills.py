@@ -19,10 +19,10 @@ from enfilade.arrays import Array
 from enfilade.extract.render_scene import checked_finite
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.io.picture import Picture, Stats
-from enfilade.live.canvas import Canvas
 from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
 from enfilade.live.program import Program
+from enfilade.live.targets import RenderTargets
 from enfilade.maths.table import Table
 from enfilade.post.chain import Scope, passes_for
 from enfilade.post.dispatches import Rendering
@@ -34,7 +34,7 @@ from enfilade.spaces.portal_graph import PortalGraph
 
 _LARGEST_TILE = 2048
 _BAND_PIXELS = 1 << 17  # of fields at once, lest a GPU be reset for taking too long
-_MOST_CACHED = 8  # spaces, beyond those in sight; each may have 100 MB of maps and photographs
+_MAX_CACHED = 8  # spaces, beyond those in sight; each may have 100 MB of maps and photographs
 _THUMBNAIL_MAP = 512  # texels a side
 
 
@@ -55,12 +55,12 @@ class LiveStills:
         self._offsets = pixel_offsets(samples or 1) - 0.5
         passes = (passes_for(scene, Scope.SPACE) for scene in graph.scenes)
         self._apron = max(sum(each.radius for each in of_space) for of_space in passes)
-        self._canvas = Canvas.of(1 if samples else 4)
-        self._most_cached = 1 if are_thumbnails else _MOST_CACHED
+        self._targets = RenderTargets.of(1 if samples else 4)
+        self._max_cached = 1 if are_thumbnails else _MAX_CACHED
         if are_thumbnails:
-            self._canvas = replace(self._canvas, largest_map=_THUMBNAIL_MAP)
+            self._targets = replace(self._targets, largest_map=_THUMBNAIL_MAP)
         # Weakly, or the GPU's memory would have to wait for Python's collector of cycles.
-        self._player = Player(graph, self._canvas, partial(LiveStills._program, proxy(self)))
+        self._player = Player(graph, self._targets, partial(LiveStills._program, proxy(self)))
         if not chosen_adapter().is_software:  # which nothing resets, and whose scissor leaks
             self._player.runner.band_pixels = _BAND_PIXELS
         self._programs: dict[int, Program] = {}  # the one that was last needed comes last
@@ -79,7 +79,7 @@ class LiveStills:
         cells = [*(item.render_from_mesh for item in render_scene.items), *lamp_rows]
         self._placements[space] = Table.of(cells)
         with self._graph.naming(space):
-            program = compile_scene(render_scene, self._canvas)
+            program = compile_scene(render_scene, self._targets)
         self._preparing += time.perf_counter() - start
         return program
 
@@ -99,13 +99,13 @@ class LiveStills:
             size = len(x.computed), len(y.computed)
             crop = cropping(self._size, offset + (x.computed.start, y.computed.start), size)
             player.draw(values, pose, size, aspect=width / height, crop=crop)
-            texels = player.runner.read_texture(self._canvas.picture.texture)
+            texels = player.runner.read_texture(self._targets.picture.texture)
             light[y.kept, x.kept] += texels[y.kept_in_tile, x.kept_in_tile, :3]
             seen |= player.visible_spaces
             progress(done / len(jobs))
         light /= len(self._offsets)
 
-        for space in list(self._programs)[: -self._most_cached]:
+        for space in list(self._programs)[: -self._max_cached]:
             if space not in seen:
                 del self._programs[space]
                 player.forget(space)

@@ -10,7 +10,7 @@ from enfilade.gpu.descriptors import Resource, Slice
 from enfilade.live import views
 from enfilade.live.animation import AnimatedTable
 from enfilade.live.plan import Plan
-from enfilade.live.reflections import FlatMirror, Probe
+from enfilade.live.reflections import PlanarReflection, ReflectionProbe
 from enfilade.live.views import ROWS_PER_VIEW
 from enfilade.maths.table import Layout, Table
 from enfilade.shading.geometry import local_rows
@@ -44,14 +44,14 @@ class Tables:
             for layer, view in enumerate(shadow.maps, shadow.first_layer):
                 view.add_to(layout, layer, is_reflection=False)
 
-        self._first_views: dict[FlatMirror | Probe, int] = {}
+        self._first_views: dict[PlanarReflection | ReflectionProbe, int] = {}
         for mirror in plan.reflections.mirrors:
             self._first_views[mirror] = mirror.view.add_to(layout)
         for probe in (plan.reflections.sky, *plan.reflections.probes):
             self._first_views[probe] = layout.align(ROWS_PER_VIEW)
             for axes in views.CUBE_FACES:
                 face = views.perspective(probe.center, axes, 1, plan.space.near)
-                replace(face, lens=maths.vec4(probe.radius)).add_to(layout)
+                replace(face, parameters=maths.vec4(probe.radius)).add_to(layout)
 
         self.animated = AnimatedTable(Table.of(layout.cells), inputs)
         buffer = self.animated.buffer
@@ -69,7 +69,7 @@ class Tables:
     def shadow_view(self, layer: int) -> Slice:
         return views.bound(self.animated.buffer, self._first_map + layer * ROWS_PER_VIEW)
 
-    def view_of(self, reflector: FlatMirror | Probe, face: int = 0) -> Slice:
+    def view_of(self, reflector: PlanarReflection | ReflectionProbe, face: int = 0) -> Slice:
         return views.bound(
             self.animated.buffer, self._first_views[reflector] + face * ROWS_PER_VIEW
         )

@@ -9,7 +9,7 @@ from collections.abc import Container
 from enfilade.live.program import Task
 
 _COMMANDS_A_SCREEN = 120  # of which a view may run its part in a frame
-_FEWEST_COMMANDS = 0.34  # a frame, on average
+_MIN_COMMANDS = 0.34  # a frame, on average
 
 
 class TimeSlicer:
@@ -22,7 +22,7 @@ class TimeSlicer:
         waiting = [task for task in due if task.can_wait and task.number in has_run]
         # A view of a quarter of the screen may run them all.
         cost = len([command for task in waiting for command in task.commands])
-        self._credit += max(coverage * min(4 * cost, _COMMANDS_A_SCREEN), _FEWEST_COMMANDS)
+        self._credit += max(coverage * min(4 * cost, _COMMANDS_A_SCREEN), _MIN_COMMANDS)
         # Go on from where the last frame stopped, and start again only in a frame of its own.
         chosen = []
         for task in [task for task in waiting if task.number > self._last] or waiting:

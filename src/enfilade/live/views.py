@@ -42,10 +42,10 @@ class Viewpoint:
     clip_from_render: Expr
     clip_plane: Expr
     eye: Expr  # a point (w = 1), or for parallel rays the direction towards the viewer (w = 0)
-    lens: Value = (0.0, 0.0, 0.0, 0.0)  # for a shadow map or a probe: see view.wgsl
+    parameters: Value = (0.0, 0.0, 0.0, 0.0)  # for a shadow map or a probe: see view.wgsl
 
     def cells(self) -> tuple[Expr, ...]:
-        return self.clip_from_render, self.clip_plane, self.eye, lift(self.lens)
+        return self.clip_from_render, self.clip_plane, self.eye, lift(self.parameters)
 
     def add_to(self, table: Layout, layer: int = 0, *, is_reflection: bool = True) -> int:
         table.align(ROWS_PER_VIEW)

@@ -78,7 +78,7 @@ class Expr:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A flat list, because pickle would recurse as deep as the graph is.
-        nodes = in_order([self])
+        nodes = topological_order([self])
         index = {id(node): i for i, node in enumerate(nodes)}
         return _rebuild, ([(n.op, [index[id(a)] for a in n.args], n.size, n.data) for n in nodes],)
 
@@ -321,7 +321,9 @@ def _arithmetic(op: str, a: Any, b: Any) -> Any:
     return getattr(operator, _OPERATORS.get(op, op))(Complex.of(a), Complex.of(b))
 
 
-def in_order(roots: Sequence[Expr], is_leaf: Callable[[Expr], bool] | None = None) -> list[Expr]:
+def topological_order(
+    roots: Sequence[Expr], is_leaf: Callable[[Expr], bool] | None = None
+) -> list[Expr]:
     """A topological sort: every node under the roots, once, each after its arguments.
 
     It is a depth-first search with its own stack, since a graph may be deeper than Python's.
@@ -344,7 +346,7 @@ def in_order(roots: Sequence[Expr], is_leaf: Callable[[Expr], bool] | None = Non
 def substitute(roots: Sequence[Expr], replacement: Callable[[Expr], Expr | None]) -> list[Expr]:
     """Rewrite the graph from its leaves up, swapping each node for any `replacement` of it."""
     new: dict[int, Expr] = {}
-    for node in in_order(roots):
+    for node in topological_order(roots):
         args = tuple(new[id(arg)] for arg in node.args)
         changed = any(arg is not old for arg, old in zip(args, node.args, strict=True))
         rebuilt = Expr(node.op, args, node.size, node.data) if changed else node

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array
-from enfilade.maths.expression import Expr, in_order
+from enfilade.maths.expression import Expr, topological_order
 from enfilade.maths.operations import LARGEST_FLOAT32, join
 from enfilade.maths.tape import Step, Tape, record, step_of
 
@@ -37,7 +37,7 @@ def find_families(records: Sequence[Sequence[Expr]], kinds: Sequence[Any] = ()) 
     """Sort records, each a few expressions, into families. Unequal `kinds` are kept apart."""
     groups: dict[Any, dict[int, list[Expr]]] = {}
     for index, roots in enumerate(records):
-        nodes = in_order(roots)
+        nodes = topological_order(roots)
         key = (kinds[index] if kinds else None, _structure(nodes, roots))
         groups.setdefault(key, {})[index] = nodes
     return [_family(records[next(iter(group))], group) for group in groups.values()]

@@ -13,12 +13,14 @@ from typing import Any
 
 from enfilade.errors import SceneError
 from enfilade.maths.complexes import Complex, complex
-from enfilade.maths.expression import Expr, describe_size, in_order, lift
+from enfilade.maths.expression import Expr, describe_size, lift, topological_order
 from enfilade.maths.tape import Body, Step, record, step_of
 from enfilade.maths.values import symbol
 
-MOST_TURNS = 60_000  # iterations of all loops for one pixel; Mesa's driver stops at 65,535
-MOST_OWN_TURNS = MOST_TURNS - 5000  # for one field or material; the rest are the renderer's
+MAX_ITERATIONS = 60_000  # iterations of all loops for one pixel; Mesa's driver stops at 65,535
+MAX_USER_ITERATIONS = (
+    MAX_ITERATIONS - 5000
+)  # for one field or material; the rest are the renderer's
 
 _serials = itertools.count()
 
@@ -35,9 +37,9 @@ def loop(
     """
     if not callable(step) or not (until is None or callable(until)):
         raise SceneError("A loop is written maths.loop(step, start, count, until), with functions.")
-    if not isinstance(count, int) or not 0 <= count <= MOST_TURNS:
+    if not isinstance(count, int) or not 0 <= count <= MAX_ITERATIONS:
         raise SceneError(
-            f"A loop's count must be a plain whole number up to {MOST_TURNS:,}, got {count!r}. "
+            f"A loop's count must be a plain whole number up to {MAX_ITERATIONS:,}, got {count!r}. "
             "To let a slider shorten it, count in the state and stop with `until`."
         )
     is_tuple = isinstance(start, tuple | list)
@@ -101,7 +103,7 @@ def _loop_node(initial: list[Expr], variables: list[Expr], roots: list[Expr], co
     def is_invariant(node: Expr) -> bool:
         return node.inputs.isdisjoint(loop_inputs)
 
-    for node in in_order(roots, is_invariant):
+    for node in topological_order(roots, is_invariant):
         if is_invariant(node):
             index_of[id(node)] = len(variables) + len(invariants)
             invariants.append(node)

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from enfilade.maths.tape import Step
 
 # The discontinuous operations, after which an error in an argument's last digit can show.
-ROUNDINGS = frozenset({"floor", "ceil", "round", "fract", "mod", "equal", "random", "loop"})
-JUMPS = ROUNDINGS | {"less", "at_most", "sign"}
+ROUNDING_OPS = frozenset({"floor", "ceil", "round", "fract", "mod", "equal", "random", "loop"})
+DISCONTINUOUS = ROUNDING_OPS | {"less", "at_most", "sign"}
 # A formula that counts on a whole result, such as floor(x / 3 + 1), rounds it within a few steps.
 # Looking farther back would make all of a ray's march exact, and slow, for one floor at its end.
 STEPS_BACK, STEPS_BACK_INTO_LOOPS = 8, 4
@@ -31,7 +31,7 @@ def literal(numbers: Any) -> str:
     return f"{WGSL_TYPES[len(numbers)]}({', '.join(digits)})"
 
 
-def feeding(
+def backward_slice(
     steps: "Sequence[Step]", ops: frozenset[str], within: int, ends: Iterable[int] = ()
 ) -> set[int]:
     """A backward slice: the steps that feed some operations, or the `ends`, `within` so many."""

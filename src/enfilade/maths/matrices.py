@@ -47,12 +47,12 @@ def _product(left: Expr, right: Expr) -> Expr:
     return apply("compose", left, right)
 
 
-def move_point(transform: Expr, point: Value) -> Expr:
+def transform_point(transform: Expr, point: Value) -> Expr:
     """A point has w = 1, so it is translated too."""
     return apply("apply", transform, vec4(vec3(point), 1)).xyz
 
 
-def move_vector(transform: Expr, vector: Value) -> Expr:
+def transform_vector(transform: Expr, vector: Value) -> Expr:
     """A vector has w = 0, so it is not translated."""
     return apply("apply", transform, vec4(vector, 0)).xyz
 

@@ -14,13 +14,13 @@ from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array
 from enfilade.maths.edge_cases import INFINITY
-from enfilade.maths.expression import Expr, in_order
+from enfilade.maths.expression import Expr, topological_order
 from enfilade.maths.lowering import (
-    JUMPS,
-    ROUNDINGS,
+    DISCONTINUOUS,
+    ROUNDING_OPS,
     STEPS_BACK,
     STEPS_BACK_INTO_LOOPS,
-    feeding,
+    backward_slice,
     literal,
     lowered,
 )
@@ -44,10 +44,10 @@ class Tape:
         return {step.data for step in self.steps if step.op == "input"}
 
     @property
-    def turns(self) -> int:
+    def iterations(self) -> int:
         """The most iterations that its loops can make, all together."""
         bodies = (step.data for step in self.steps if step.op == "loop")
-        return sum((body.count + 1) * (1 + body.tape.turns) for body in bodies)
+        return sum((body.count + 1) * (1 + body.tape.iterations) for body in bodies)
 
     def run(
         self, inputs: Mapping[str, ArrayLike], rows: Array | None = None, *, guarded: bool = True
@@ -120,11 +120,11 @@ class Tape:
         The `exact` steps are written in their exact form: by default, those that lead to a jump.
         """
         statements = []
-        exact = feeding(self.steps, JUMPS, STEPS_BACK) if exact is None else exact
+        exact = backward_slice(self.steps, DISCONTINUOUS, STEPS_BACK) if exact is None else exact
         for index, (op, args, size, data) in enumerate(self.steps):
             names = [f"{prefix}{arg}" for arg in args]
             if op == "loop":
-                rounded = feeding(self.steps, ROUNDINGS, STEPS_BACK_INTO_LOOPS) & exact
+                rounded = backward_slice(self.steps, ROUNDING_OPS, STEPS_BACK_INTO_LOOPS) & exact
                 results = (self.steps[n] for n in rounded if self.steps[n].op == "result")
                 exact_state = {result.data for result in results if result.args == (index,)}
                 statements += data.wgsl(names, f"{prefix}{index}", exact_state)
@@ -209,7 +209,7 @@ class Body:
         """
         steps, following = self.tape.steps, self.tape.outputs[1:]
         ends = (following[n] for n in exact_state)
-        exact = feeding(steps, ROUNDINGS, STEPS_BACK_INTO_LOOPS, ends)
+        exact = backward_slice(steps, ROUNDING_OPS, STEPS_BACK_INTO_LOOPS, ends)
         read = {int(steps[n].data) for n in exact if steps[n].op == "input"}
         more = {n for n in read if n < len(following)} - exact_state
         return self._exact_steps(exact_state | more) if more else exact
@@ -236,7 +236,7 @@ def record(
     """The tape that computes the roots. Equal subexpressions become one step."""
     steps: dict[Step, int] = {}
     places: dict[int, int] = {}
-    for node in in_order(roots, is_leaf):
+    for node in topological_order(roots, is_leaf):
         args = () if is_leaf and is_leaf(node) else tuple(places[id(arg)] for arg in node.args)
         if node.op == "note" and args:
             places[id(node)] = args[0]

@@ -16,7 +16,7 @@ from enfilade.extract.studio import Studio
 from enfilade.flat.passes import Options as FlatOptions
 from enfilade.gpu.adapters import has_adapter
 from enfilade.io.picture import Picture
-from enfilade.offline.motion_blur import MOST_SUBFRAMES, accumulate, split_into_subframes
+from enfilade.offline.motion_blur import MAX_SUBFRAMES, accumulate, split_into_subframes
 from enfilade.offline.options import SAMPLES, AnyScene, as_scene, checked_options, checked_values
 from enfilade.offline.progress import Report
 from enfilade.post.dispatches import PostProcessor, Rendering
@@ -140,7 +140,7 @@ class RenderJob:
             from enfilade.trace.path import DEFAULT_SAMPLES, PathTracer
             from enfilade.trace.whitted import Whitted
 
-            usual_samples = DEFAULT_SAMPLES if renderer == "path" else MOST_SUBFRAMES
+            usual_samples = DEFAULT_SAMPLES if renderer == "path" else MAX_SUBFRAMES
             subframes, each = split_into_subframes(shutter, samples, usual_samples)
             tracer = (
                 PathTracer(graph, size, each, bounces, seed, time_limit, transparent)

@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterable
 from enfilade.io.picture import Interrupted, Picture, Stats
 from enfilade.offline.progress import Report
 
-MOST_SUBFRAMES = 32
+MAX_SUBFRAMES = 32
 
 
 def split_into_subframes(shutter: float, samples: int | None, usual: int) -> tuple[int, int | None]:
     """How many subframes there are, and the samples of each."""
     if not shutter:
         return 1, samples
-    subframes = min(samples or usual, MOST_SUBFRAMES)
+    subframes = min(samples or usual, MAX_SUBFRAMES)
     return subframes, math.ceil((samples or usual) / subframes)
 
 

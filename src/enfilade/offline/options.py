@@ -9,8 +9,8 @@ from typing import Any, TypedDict
 
 from enfilade import flat
 from enfilade.errors import SceneError, suggest
+from enfilade.flat.bounces import MAX_BOUNCES
 from enfilade.flat.passes import SAMPLINGS, VIEWS
-from enfilade.flat.rounds import MOST_BOUNCES
 from enfilade.scene import checks
 from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node
@@ -36,7 +36,7 @@ _CHECKS_3D: dict[str, checks.Check] = _CHECKS | {
     "tour": checks.flag,
 }
 _CHECKS_2D: dict[str, checks.Check] = _CHECKS | {
-    "bounces": checks.whole(1, MOST_BOUNCES),
+    "bounces": checks.whole(1, MAX_BOUNCES),
     "renderer": checks.one_of("gather", "scatter"),
     "show": checks.one_of(*VIEWS),
     "sampling": checks.one_of(*SAMPLINGS),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO, cast
 
-_PATIENCE = 1.5  # seconds
+_DELAY = 1.5  # seconds
 Report = Callable[[float], None]  # is told the fraction of a job that is done
 _UNWRITABLE = suppress(AttributeError, OSError, ValueError)
 
@@ -52,7 +52,7 @@ def progress_bar(wanted: bool | None) -> Iterator[Report]:
     console = Console(file=cast(TextIO, _Stderr()))
     bar = Progress(console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
     task = bar.add_task("Preparing", total=None)
-    timer = threading.Timer(_PATIENCE, bar.start)
+    timer = threading.Timer(_DELAY, bar.start)
     timer.start()
     try:
         yield lambda done: bar.update(task, description="Rendering", total=1, completed=done)

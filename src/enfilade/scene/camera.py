@@ -40,7 +40,7 @@ class Camera:
     focus: Scalar | None = None
 
     def __post_init__(self) -> None:
-        checks.settle(
+        checks.validate(
             self,
             position=checks.optional(checks.point),
             target=checks.optional(checks.point),

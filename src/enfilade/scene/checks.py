@@ -23,7 +23,7 @@ from enfilade.maths.functions import vec3
 Check = Callable[[Any, str], Any]
 
 
-def settle(owner: object, **checks: Check) -> None:
+def validate(owner: object, **checks: Check) -> None:
     """Validate the named fields of a frozen dataclass, and store what the checks return."""
     for name, check in checks.items():
         value = check(getattr(owner, name), f"{type(owner).__name__} {name}")

@@ -38,7 +38,7 @@ def color(value: Any, what: str, on_surface: bool = False) -> Any:
         raise SceneError(f"{what}: {error}") from None
 
 
-def white_level(colors: Array, most_light: int = BRIGHTEST_LIGHT) -> int | None:
+def white_level(colors: Array, max_light: int = BRIGHTEST_LIGHT) -> int | None:
     """The number that stands for white in an array of sRGB levels; None if it holds light.
 
     As in Pillow and Matplotlib, integers are levels. But NumPy also makes integers of [(1, 0, 0)],
@@ -47,7 +47,7 @@ def white_level(colors: Array, most_light: int = BRIGHTEST_LIGHT) -> int | None:
     if colors.dtype.kind == "u" and colors.itemsize <= 2:
         return 256**colors.itemsize - 1
     is_whole = colors.dtype.kind in "iu" and colors.size
-    return 255 if is_whole and colors.min() >= 0 and most_light < colors.max() <= 255 else None
+    return 255 if is_whole and colors.min() >= 0 and max_light < colors.max() <= 255 else None
 
 
 def as_light(colors: Array) -> Array:

@@ -41,7 +41,7 @@ class Environment:
 
     def __post_init__(self, image: str | os.PathLike[str] | Array) -> None:
         angle = checks.Numbers("a plain number of degrees", fixed=True)
-        checks.settle(self, intensity=checks.not_negative, rotation=angle)
+        checks.validate(self, intensity=checks.not_negative, rotation=angle)
         if isinstance(image, str | os.PathLike):
             path = locate(image)
             with recording_reads() as reads:

@@ -31,7 +31,7 @@ class Crosshair(NamedTuple):
 
     @property
     def normal(self) -> Expr:
-        return matrices.move_vector(matrices.placement(degrees=self.rotation), (0, 0, 1))
+        return matrices.transform_vector(matrices.placement(degrees=self.rotation), (0, 0, 1))
 
     def has_room(self, size: Value) -> Expr:
         """Whether a rectangle of this size fits between those obstacles."""
@@ -43,7 +43,7 @@ class Crosshair(NamedTuple):
         least, most = half - self.clearance.xy, self.clearance.zw - half
         shift = maths.where(least < most, maths.clamp(0, least, most), (least + most) / 2)
         turn = matrices.placement(degrees=self.rotation)
-        return self.position + matrices.move_vector(turn, maths.vec3(shift, 0))
+        return self.position + matrices.transform_vector(turn, maths.vec3(shift, 0))
 
 
 crosshair = Crosshair(
@@ -65,7 +65,7 @@ class Key:
     values: tuple[Expr, ...] = field(init=False, repr=False)
 
     def __post_init__(self, changes: Mapping[Variable, Value]) -> None:
-        checks.settle(self, key=_free_key, help=checks.instance(str, "text"))
+        checks.validate(self, key=_free_key, help=checks.instance(str, "text"))
         if not (isinstance(changes, Mapping) and changes):
             raise SceneError(f"Key takes {{variable: new value}}, got {checks.shown(changes)}.")
         values = []

@@ -31,7 +31,7 @@ class Light:
     """The base of all lamps. A lamp in a `Group` moves and turns with it."""
 
     def __post_init__(self) -> None:
-        checks.settle(self, **{field.name: _CHECKS[field.name] for field in fields(self)})
+        checks.validate(self, **{field.name: _CHECKS[field.name] for field in fields(self)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class SunLight(Light):
     shadows: bool = True
 
     def __post_init__(self) -> None:
-        checks.settle(self, direction=checks.direction)
+        checks.validate(self, direction=checks.direction)
         super().__post_init__()
 
 

@@ -100,7 +100,7 @@ class Material:
             MODELS.append(cls.model)
 
     def __post_init__(self) -> None:
-        checks.settle(
+        checks.validate(
             self, **{given.name: _CHECKS[given.name] for given in fields(self) if given.init}
         )
         paint = getattr(self, "color", 0)

@@ -25,7 +25,7 @@ from enfilade.scene.polygons import triangulate
 if TYPE_CHECKING:
     from enfilade.scene.deformer import Deformer
 
-MOST_TRIANGLES = 16_000_000  # in a scene's distinct meshes together; instances are free
+MAX_TRIANGLES = 16_000_000  # in a scene's distinct meshes together; instances are free
 
 
 class Shape:
@@ -241,8 +241,8 @@ def _faces(given: Any, vertices: Array) -> Array:
             f"Mesh face {face} uses vertex {corners[wrong.argmax()]}, "
             f"but the vertices are numbered from 0 to {len(vertices) - 1}."
         )
-    if (count := len(corners) - 2 * len(counts)) > MOST_TRIANGLES:
-        raise SceneError(f"A mesh can have {MOST_TRIANGLES:,} triangles, got {count:,}.")
+    if (count := len(corners) - 2 * len(counts)) > MAX_TRIANGLES:
+        raise SceneError(f"A mesh can have {MAX_TRIANGLES:,} triangles, got {count:,}.")
     if counts.max() > 3:
         corners = corners[triangulate(vertices[corners], counts)[0]]
     return corners.astype(np.int32).reshape(-1, 3)

@@ -25,7 +25,7 @@ from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Material
 from enfilade.scene.mesh import Shape
 
-MOST_NODES = 1_000_000  # objects and lights, counting a group each time that it is used
+MAX_NODES = 1_000_000  # objects and lights, counting a group each time that it is used
 DEEPEST_NESTING = 100
 FAR = 256.0  # metres from the origin at which float32 begins to lose digits that can be seen
 _ORIGIN = (0.0, 0.0, 0.0)
@@ -64,7 +64,7 @@ class Node:
     name: str = ""
 
     def __post_init__(self) -> None:
-        checks.settle(
+        checks.validate(
             self,
             position=checks.point,
             rotation=checks.angles,
@@ -144,7 +144,7 @@ class Object(Node):
                 "A model or group is placed with Group(node, position=...), not with Object. "
                 "To change a model's material, write load(path, material=...)."
             )
-        checks.settle(
+        checks.validate(
             self,
             shape=checks.instance(Shape, "a shape, such as Sphere()"),
             material=checks.instance(Material, 'a material, such as Diffuse("red")'),
@@ -197,7 +197,7 @@ class Group(Node):
             raise SceneError(f"Groups can be nested {DEEPEST_NESTING} deep, and no deeper.")
         self.__dict__.update(nodes=children, matrix=matrix, count=_count(children), depth=depth)
         self.__dict__.update(duration=longest(children) if duration is None else duration)
-        checks.settle(self, matrix=checks.optional(_affine), duration=checks.duration)
+        checks.validate(self, matrix=checks.optional(_affine), duration=checks.duration)
 
     @cached_property
     def parent_from_local(self) -> Expr:
@@ -252,8 +252,8 @@ def checked_nodes(given: Iterable[Any], owner: str) -> tuple[Node | Light, ...]:
                 + hints.get(type(node).__name__, hint)
             )
         nodes.append(node)
-    if (count := _count(nodes)) > MOST_NODES:
-        raise SceneError(f"A {owner} can hold {MOST_NODES:,} objects and lights, got {count:,}.")
+    if (count := _count(nodes)) > MAX_NODES:
+        raise SceneError(f"A {owner} can hold {MAX_NODES:,} objects and lights, got {count:,}.")
     return tuple(nodes)
 
 

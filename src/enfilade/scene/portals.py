@@ -38,7 +38,7 @@ class Opening:
     room: Scene | str | None = None
 
     def __post_init__(self) -> None:
-        checks.settle(self, size=_SIZE, position=checks.point, rotation=checks.angles, room=_room)
+        checks.validate(self, size=_SIZE, position=checks.point, rotation=checks.angles, room=_room)
         if visitor.inputs <= self.inputs:
             raise SceneError("An Opening cannot depend on `visitor`, whom it moves.")
 

@@ -27,7 +27,7 @@ from enfilade.scene.nodes import Node, checked_nodes, longest, opened
 from enfilade.scene.portals import Portal
 from enfilade.scene.showing import Showable
 
-MOST_SETTINGS = 256
+MAX_SETTINGS = 256
 DEEPEST_PORTAL = 64
 RENDERERS = ("whitted", "path", "live")
 DIRECTION = symbol("@direction", 3)  # what a background's function is called with
@@ -102,7 +102,7 @@ class Scene(Showable):
             effect=effect,
             settings=(),
         )
-        checks.settle(
+        checks.validate(
             self,
             camera=checks.optional(checks.instance(Camera, "a Camera")),
             ambient=checks.optional(color),
@@ -154,9 +154,9 @@ def settings_of(root: Any) -> tuple[Input, ...]:
             )
     if clash := next((name for name in found if f"{name}.x" in found), None):
         raise SceneError(f"{clash!r} names both a number and a vector. Rename one of them.")
-    if len(found) > MOST_SETTINGS:
+    if len(found) > MAX_SETTINGS:
         raise SceneError(
-            f"A scene can have {MOST_SETTINGS} sliders and variables' numbers, got {len(found)}."
+            f"A scene can have {MAX_SETTINGS} sliders and variables' numbers, got {len(found)}."
         )
     return tuple(found.values())
 

@@ -26,7 +26,7 @@ class Sphere(Shape):
     is_ball = True
 
     def __post_init__(self) -> None:
-        checks.settle(self, radius=checks.length)
+        checks.validate(self, radius=checks.length)
 
     @property
     def mesh(self) -> Mesh:
@@ -49,7 +49,7 @@ class Box(Shape):
     slab_axes = (0, 1, 2)
 
     def __post_init__(self) -> None:
-        checks.settle(self, size=_extents(3, "width, height and depth"))
+        checks.validate(self, size=_extents(3, "width, height and depth"))
 
     @property
     def mesh(self) -> Mesh:
@@ -66,7 +66,7 @@ class _Round(Shape):
     height: Scalar = 1.0
 
     def __post_init__(self) -> None:
-        checks.settle(self, radius=checks.length, height=checks.length)
+        checks.validate(self, radius=checks.length, height=checks.length)
 
     @property
     def stretch(self) -> Value:
@@ -85,7 +85,7 @@ class Cylinder(_Round):
 
     @property
     def low_poly(self) -> Mesh:
-        return tessellation.cylinder(tessellation.FEWEST_SIDES)
+        return tessellation.cylinder(tessellation.MIN_SIDES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ class Cone(_Round):
 
     @property
     def low_poly(self) -> Mesh:
-        return tessellation.cone(tessellation.FEWEST_SIDES)
+        return tessellation.cone(tessellation.MIN_SIDES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ class Rectangle(Shape):
     slab_axes = (2,)
 
     def __post_init__(self) -> None:
-        checks.settle(self, size=_extents(2, "width and height"))
+        checks.validate(self, size=_extents(2, "width and height"))
 
     @property
     def mesh(self) -> Mesh:

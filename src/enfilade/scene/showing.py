@@ -7,12 +7,12 @@ for each format instead.
 from collections.abc import Callable
 from typing import Any
 
-SHOWERS: dict[str, Callable[[Any], Any]] = {}
+DISPLAY_HOOKS: dict[str, Callable[[Any], Any]] = {}
 
 
 class Showable:
     def _repr_html_(self) -> str:
-        return SHOWERS["html"](self)
+        return DISPLAY_HOOKS["html"](self)
 
     def _repr_png_(self) -> bytes:
-        return SHOWERS["png"](self)
+        return DISPLAY_HOOKS["png"](self)

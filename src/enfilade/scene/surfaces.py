@@ -23,7 +23,7 @@ from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.tessellation import cell_faces
 
 UV = symbol("@uv", 2)  # from 0 to 1
-MOST_CELLS = 1_000_000
+MAX_CELLS = 1_000_000
 
 _CELL_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _CREASE = np.cos(np.radians(20))
@@ -48,7 +48,7 @@ class Surface(Shape):
 
     def __post_init__(self, function: Callable[[Expr, Expr], Vector]) -> None:
         span = checks.Numbers("two numbers: its start and its end", sizes=(2,))
-        checks.settle(self, u=span, v=span, steps=_steps)
+        checks.validate(self, u=span, v=span, steps=_steps)
         if not callable(function):
             raise SceneError(f"Surface takes a function of u and v, got {checks.shown(function)}.")
         u, v = (
@@ -162,7 +162,7 @@ def _check_finite(function: Tape, cells: tuple[int, int], values: Mapping[str, A
 
 def _steps(value: Any, what: str) -> tuple[int, int]:
     pair = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
-    across, along = (checks.whole(1, MOST_CELLS)(count, what) for count in pair)
-    if across * along > MOST_CELLS:
-        raise SceneError(f"A Surface can have {MOST_CELLS:,} cells, got {across} × {along}.")
+    across, along = (checks.whole(1, MAX_CELLS)(count, what) for count in pair)
+    if across * along > MAX_CELLS:
+        raise SceneError(f"A Surface can have {MAX_CELLS:,} cells, got {across} × {along}.")
     return across, along

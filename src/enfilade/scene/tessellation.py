@@ -12,7 +12,7 @@ from enfilade.arrays import Array, length, unit
 from enfilade.scene.mesh import Mesh
 
 SIDES = 96  # of a cylinder or a cone: their outline is within 0.06% of a circle
-FEWEST_SIDES = 20  # of a low-poly one
+MIN_SIDES = 20  # of a low-poly one
 
 
 def grid_cells(rows: int, columns: int) -> Array:

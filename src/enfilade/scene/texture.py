@@ -50,7 +50,7 @@ class Texture:
 
     def __post_init__(self, image: ImageSource) -> None:
         pair = checks.Numbers("a number, or two for u and v", sizes=(1, 2))
-        checks.settle(self, repeat=pair, offset=pair, wrap=_wrap_pair, smooth=checks.flag)
+        checks.validate(self, repeat=pair, offset=pair, wrap=_wrap_pair, smooth=checks.flag)
         if isinstance(image, np.ndarray):
             image = Decoded(_from_array(image))
         elif not isinstance(image, Decoded):
@@ -125,7 +125,7 @@ def _from_array(array: Array) -> Array:
         )
     if max(channels.shape) > LARGEST_TEXTURE:
         raise SceneError(f"A Texture's array can be {LARGEST_TEXTURE} a side, got {array.shape}.")
-    white = white_level(channels, most_light=1)
+    white = white_level(channels, max_light=1)
     if array.dtype.kind not in "biuf" or not 0 <= channels.min() <= channels.max() <= (white or 1):
         raise SceneError(
             "A Texture's array must hold whole numbers from 0 to 255, or to 65,535 as uint16, "

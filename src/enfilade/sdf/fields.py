@@ -187,7 +187,7 @@ class Field(Shape):
         if self.dimensions == 2:
             degrees = (0, 0, _NUMBER(degrees, "A 2D field's rotation"))
         rotation = matrices.placement(degrees=checks.angles(degrees, "A 3D field's rotation"))
-        x, y, z = (matrices.move_vector(rotation, axis) for axis in np.eye(3))
+        x, y, z = (matrices.transform_vector(rotation, axis) for axis in np.eye(3))
         local = maths.vec3(*(maths.dot(POINT, axis) for axis in (x, y, z)))
 
         def rotate(part: Part) -> Part:
@@ -308,7 +308,7 @@ class Field(Shape):
         height = lift(_NUMBER(function(self._point), "What a displacement returns"))
         margin = probing.magnitude_bound(self.whole, height)
         parts = (part.changed(lambda distance: distance - height, margin) for part in self.parts)
-        return self._of(replace(part, is_true=False) for part in parts)
+        return self._of(replace(part, is_lipschitz=False) for part in parts)
 
     # From 2D to 3D.
 

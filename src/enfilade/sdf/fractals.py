@@ -7,13 +7,13 @@ sphere tracing, though the set has filaments with no inside.
 
 from enfilade import maths
 from enfilade.maths.expression import Expr, Scalar, lift
-from enfilade.maths.loops import MOST_TURNS
+from enfilade.maths.loops import MAX_ITERATIONS
 from enfilade.scene import checks
 from enfilade.sdf.fields import Field
 from enfilade.sdf.parts import POINT
 from enfilade.sdf.primitives import within
 
-_ITERATIONS = checks.whole(1, MOST_TURNS)
+_ITERATIONS = checks.whole(1, MAX_ITERATIONS)
 _INSIDE = -1e-4  # where the orbit never escapes there is no estimate, only a sign
 
 
@@ -33,7 +33,7 @@ def mandelbrot(iterations: int = 100) -> Field:
     estimate = _distance_estimate(abs(z), abs(dz), z.norm > 4)
     # Far out the estimate is too large, but there the disc that holds the set is a safe guide.
     distance = maths.min(estimate, maths.max(abs(c) - 2, 0.5))
-    return within(distance, (-2.05, -1.2), (0.55, 1.2), slack=4, is_wispy=True)
+    return within(distance, (-2.05, -1.2), (0.55, 1.2), slack=4, has_filaments=True)
 
 
 def mandelbulb(power: Scalar = 8.0, iterations: int = 8) -> Field:
@@ -55,4 +55,4 @@ def mandelbulb(power: Scalar = 8.0, iterations: int = 8) -> Field:
     radius = 1.02 * 2 ** (1 / (n - 1))  # every orbit that starts farther out escapes
     estimate = _distance_estimate(maths.length(z), dz, maths.dot(z, z) > 1)
     distance = maths.min(estimate, maths.max(maths.length(POINT) - radius, 0.25))
-    return within(distance, maths.vec3(-radius), maths.vec3(radius), slack=4, is_wispy=True)
+    return within(distance, maths.vec3(-radius), maths.vec3(radius), slack=4, has_filaments=True)

@@ -15,7 +15,7 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
-from enfilade.maths.expression import Expr, in_order, lift, substitute
+from enfilade.maths.expression import Expr, lift, substitute, topological_order
 from enfilade.maths.tape import evaluate, record
 from enfilade.scene import motion
 from enfilade.sdf import probing
@@ -59,7 +59,7 @@ def _values(distance: Expr, inputs: dict[str, Any]) -> Array:
 
 def _without_one_edge(distance: Expr, on_axis: dict[str, Any], epsilon: float) -> Iterator[Expr]:
     """Candidates: the distance without one argument, for each that is constant on the axis."""
-    choices = [node for node in in_order([distance]) if node.op in ("min", "max", "abs")]
+    choices = [node for node in topological_order([distance]) if node.op in ("min", "max", "abs")]
     pairs = [(n.args[0], -n.args[0]) if n.op == "abs" else n.args for n in choices]
     roots = [value for node, pair in zip(choices, pairs, strict=True) for value in (node, *pair)]
     found = record(roots).run(on_axis)

@@ -15,7 +15,13 @@ from enfilade.arrays import Array, length, unit
 from enfilade.errors import SceneError
 from enfilade.scene.mesh import Mesh
 from enfilade.sdf.parts import Part
-from enfilade.sdf.probing import box_at, finite_view, is_endless, steepness, value_and_gradient
+from enfilade.sdf.probing import (
+    box_at,
+    finite_view,
+    is_endless,
+    lipschitz_bound,
+    value_and_gradient,
+)
 
 _BATCH_SIZE = 1 << 15
 
@@ -58,7 +64,7 @@ def points_on(part: Part, values: dict[str, Any], cells: int = 32) -> Array:
     """Points on the surface: those of a grid that are near it, projected by Newton's method."""
     grid, low, spacing = _sample([part], values, cells)
     cell = float(length(spacing))
-    points = low + spacing * np.argwhere(np.abs(grid) < 0.6 * cell * steepness(part, 500))
+    points = low + spacing * np.argwhere(np.abs(grid) < 0.6 * cell * lipschitz_bound(part, 500))
     distance = partial(distances, part, values=values)
     for _ in range(4):
         with np.errstate(all="ignore"):
@@ -90,7 +96,7 @@ def triangulated(parts: Sequence[Part], values: dict[str, Any], cells: int) -> M
             "Thicken it with .rounded(), or ask for more `detail`."
         )
     # A value near zero would put several vertices in one place, so each is held away from it.
-    depth = np.float32(min(-grid.min(), steepness(parts[0], 500) * spacing.max()))
+    depth = np.float32(min(-grid.min(), lipschitz_bound(parts[0], 500) * spacing.max()))
     signs = np.where(grid < 0, np.float32(-1), np.float32(1))
     grid = signs * (np.abs(grid) / depth).clip(0.002, 1e3)
     for axis in range(3):  # the grid's border must be outside, or the mesh would have a hole

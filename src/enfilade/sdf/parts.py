@@ -35,9 +35,9 @@ class Part:
     low: Expr
     high: Expr
     paint: Paint = (None,)
-    is_true: bool = True  # known to be 1-Lipschitz, so that it never exceeds the true distance
+    is_lipschitz: bool = True  # known to be 1-Lipschitz, so that it never exceeds the true distance
     slack: Scalar = 1.0  # by what factor it can underestimate, for growing the box safely
-    is_wispy: bool = False  # whether it has filaments with no inside, as fractals do
+    has_filaments: bool = False  # whether it has filaments with no inside, as fractals do
     origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # of POINT, in the object's space: see `recentring`
 
     @cached_property
@@ -64,7 +64,7 @@ class Part:
         """The part whose value at POINT is this one's at `point`, in a new box."""
         part = self.rewritten(lambda roots: all_with_inputs(roots, {"@p": point}))
         part = replace(part, low=low, high=high)
-        return replace(part, is_true=False, slack=2 * lift(self.slack)) if distorts else part
+        return replace(part, is_lipschitz=False, slack=2 * lift(self.slack)) if distorts else part
 
     def changed(self, change: Callable[[Expr], Expr], margin: Scalar = 0.0) -> Part:
         """The part with its distance changed, by up to `margin`."""
@@ -102,8 +102,11 @@ def joined(parts: Sequence[Part], smooth: Scalar = 0.0) -> Part:
     margin = slack * smooth * min(len(others) / 4, 1)
     low = maths.min(*(part.low for part in parts)) - margin
     high = maths.max(*(part.high for part in parts)) + margin
-    is_true, is_wispy = all(p.is_true for p in parts), any(p.is_wispy for p in parts)
-    return Part(distance, low, high, paint, is_true, slack, is_wispy)
+    is_lipschitz, has_filaments = (
+        all(p.is_lipschitz for p in parts),
+        any(p.has_filaments for p in parts),
+    )
+    return Part(distance, low, high, paint, is_lipschitz, slack, has_filaments)
 
 
 def _epsilon(a: Part, b: Part) -> Expr:
@@ -123,5 +126,5 @@ def intersected(a: Part, b: Part, smooth: Scalar, *, outside: bool = False) -> P
     low = a.low if outside else maths.max(a.low, b.low)
     high = a.high if outside else maths.max(maths.min(a.high, b.high), low)
     slack = maths.max(a.slack, b.slack, SHARP_CORNER)
-    is_wispy = a.is_wispy or (b.is_wispy and not outside)
-    return Part(-negated, low, high, paint, a.is_true and b.is_true, slack, is_wispy)
+    has_filaments = a.has_filaments or (b.has_filaments and not outside)
+    return Part(-negated, low, high, paint, a.is_lipschitz and b.is_lipschitz, slack, has_filaments)

@@ -198,17 +198,19 @@ def field(
     point = POINT[: low.size]
     one_number = checks.Numbers("one number")
     distance = lift(one_number(function(point), "What a field's function returns"))
-    (part,) = within(distance, low, high, is_true=False).parts
+    (part,) = within(distance, low, high, is_lipschitz=False).parts
     if (where := probing.first_undefined_point(part)) is not None:
         raise SceneError(
             f"This field's function has no value at {tuple(where[: low.size].round(3).tolist())}. "
             "Guard each root, logarithm and division, as in maths.sqrt(maths.max(x, 0))."
         )
     # A gentle function's Lipschitz bound scales the cut at its bounds, which must be no steeper.
-    slope = probing.steepness(part)
+    slope = probing.lipschitz_bound(part)
     slope = slope if slope < 0.5 else 1
     if bounds is not None:
         to_bounds = box_distance(maths.max(low - point, point - high))
         distance = maths.max(distance, slope * to_bounds)
-    is_wispy = bool(part.tape.turns) or not probing.has_inside(part)
-    return Field((replace(part, distance=distance, slack=1 / slope, is_wispy=is_wispy),), low.size)
+    has_filaments = bool(part.tape.iterations) or not probing.has_inside(part)
+    return Field(
+        (replace(part, distance=distance, slack=1 / slope, has_filaments=has_filaments),), low.size
+    )

@@ -18,7 +18,7 @@ from enfilade.maths.tape import evaluate, record
 from enfilade.scene import motion
 from enfilade.sdf.parts import LARGEST_BOUND, Part
 
-THINNEST = 1e-4  # of a part's size: five times the shortest step in march.wgsl
+THINNEST = 1e-4  # of a part's size: five times the shortest step in sphere_tracing.wgsl
 _WINDOW = 3.0  # how far an endless field is looked into, in metres
 
 
@@ -106,12 +106,12 @@ def is_convex(part: Part) -> bool:
     return bool((_distances(part, midpoints, values) <= 0).all())
 
 
-def steepness(part: Part, count: int = 3000) -> float:
+def lipschitz_bound(part: Part, count: int = 3000) -> float:
     """An estimate of the Lipschitz bound, the largest |∇d| near the surface: 1 for a true SDF.
 
     A ray may step by the distance divided by this, and not pass through the surface.
     """
-    if part.is_true:
+    if part.is_lipschitz:
         return 1.0
     found = []
     for values, box, points in random_samples(part, count):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array, power_of_two
-from enfilade.maths.expression import Expr, apply, constant, in_order
+from enfilade.maths.expression import Expr, apply, constant, topological_order
 from enfilade.maths.operations import swizzle
 from enfilade.scene.materials import SURFACE, Material
 from enfilade.sdf import probing
@@ -47,7 +47,7 @@ def recentred(part: Part, materials: Iterable[Material], start: dict[str, Any]) 
 def _reassociated(roots: list[Expr], origin: Array) -> list[Expr]:
     """The expressions at POINT + origin, with each constant added as late as it can be."""
     sums: dict[int, _Sum] = {}
-    for node in in_order(roots):
+    for node in topological_order(roots):
         if node.op == "input":
             is_point = node.data == POINT.data
             sums[id(node)] = node, origin if is_point else np.zeros(node.size)

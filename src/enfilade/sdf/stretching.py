@@ -19,9 +19,9 @@ from enfilade.maths.expression import (
     Scalar,
     annotated,
     apply,
-    in_order,
     lift,
     substitute,
+    topological_order,
     with_inputs,
 )
 from enfilade.maths.tape import evaluate, record
@@ -73,7 +73,7 @@ def _note_for(part: Part, factors: Expr) -> _Stretch:
 
 def with_true_distance(part: Part, offset: Scalar) -> Part:
     """The part with a true distance, as far out as its surface is about to be moved."""
-    if part.is_wispy or not (notes := _notes_in(part.distance)):
+    if part.has_filaments or not (notes := _notes_in(part.distance)):
         return part
 
     def farther(node: Expr, note: _Stretch) -> Expr:
@@ -89,15 +89,15 @@ def affordable(distance: Expr) -> Expr:
     """The distance with cheaper estimates in place of its searches, if it is over the budget."""
     if not any(map(_is_needed, _notes_in(distance))):
         return distance
-    if record([distance]).turns > _MAX_ITERATIONS:
+    if record([distance]).iterations > _MAX_ITERATIONS:
         distance = _rewritten(distance, is_quick=True)
-    if (tape := record([distance])).turns > _MAX_ITERATIONS or len(tape.steps) > _MAX_STEPS:
+    if (tape := record([distance])).iterations > _MAX_ITERATIONS or len(tape.steps) > _MAX_STEPS:
         return _with_notes_swapped(distance, lambda node, note: _at(_lower_bound(note), node))
     return distance
 
 
 def _notes_in(distance: Expr) -> list[_Stretch]:
-    outermost = in_order([distance], lambda node: node.op == "note")
+    outermost = topological_order([distance], lambda node: node.op == "note")
     return [node.data for node in outermost if node.op == "note"]
 
 
@@ -138,7 +138,7 @@ def _csg_tree(part: Part) -> tuple[list[Expr], set[int]]:
             return not 0 < float(node.args[1]) < (epsilon if node.op == "subtract" else np.inf)
         return node.op not in ("min", "max", "negate", "note")
 
-    nodes = [node for node in in_order([part.distance], is_leaf) if node.size == 1]
+    nodes = [node for node in topological_order([part.distance], is_leaf) if node.size == 1]
     return nodes, {id(node) for node in nodes if is_leaf(node) and _has_point(node)}
 
 

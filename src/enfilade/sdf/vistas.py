@@ -43,10 +43,12 @@ def vista(
     """
     checks.instance(Field, "a field")(field, "What a vista shows").check_placeable()
     part, size = field.whole, lift(checks.length(scale, "The vista's scale"))
-    lipschitz, formula = probing.steepness(part), affordable(part.distance)
+    lipschitz, formula = probing.lipschitz_bound(part), affordable(part.distance)
     far = checks.length(visibility, "visibility") / size
     orientation = matrices.placement(degrees=checks.angles(rotation, "The vista's rotation"))
-    axes = [matrices.move_vector(orientation, axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]
+    axes = [
+        matrices.transform_vector(orientation, axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+    ]
 
     def to_local(vector: Expr) -> Expr:
         return maths.vec3(*(maths.dot(vector, axis) for axis in axes))

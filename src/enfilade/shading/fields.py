@@ -13,13 +13,13 @@ from enfilade.arrays import length
 from enfilade.errors import SceneError
 from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.families import find_families
-from enfilade.maths.loops import MOST_OWN_TURNS, MOST_TURNS
+from enfilade.maths.loops import MAX_ITERATIONS, MAX_USER_ITERATIONS
 from enfilade.sdf import probing
 from enfilade.sdf.parts import Part
 from enfilade.sdf.stretching import affordable
 from enfilade.shading.inputs import Inputs
 
-MOST_STEPS, FEWEST_STEPS = 320, 128  # of sphere tracing through one part
+MAX_STEPS, MIN_STEPS = 320, 128  # of sphere tracing through one part
 LONGEST_FORMULA = 20_000  # operations; compiling that many takes about a minute
 _SPARE_STEPS = 7  # on top of those, for finding the normal
 
@@ -43,13 +43,13 @@ class Fields:
             # Far from its origin, float32 cannot resolve a small field as finely.
             sizes = np.maximum(sizes, 0.02 * np.abs(boxes[..., :dimensions]).max(axis=(1, 2)))
             # A ray cannot count on getting inside a thread or a very thin sheet.
-            are_thin = np.array([part.is_wispy for part in members])
+            are_thin = np.array([part.has_filaments for part in members])
             if not are_thin.all():
                 are_thin |= probing.thin_members(family, boxes, sizes, start)
             for part, own, size, is_thin in zip(members, family.rows, sizes, are_thin, strict=True):
-                lipschitz = probing.steepness(part, max(3000 // len(parts), 200))
+                lipschitz = probing.lipschitz_bound(part, max(3000 // len(parts), 200))
                 signed_size = -size if is_thin else size
-                longest_step = 1e30 if part.is_true else size / 24
+                longest_step = 1e30 if part.is_lipschitz else size / 24
                 about = (index, 1 / lipschitz, longest_step, signed_size)
                 self.places[part] = index, row
                 rows.append(np.append(about, own).reshape(-1, 4))
@@ -62,16 +62,16 @@ class Fields:
         return each * (self._steps(each) + _SPARE_STEPS) if families else 0
 
     def _iterations_per_step(self, families: Sequence[int]) -> int:
-        return 1 + max((self.families[index].tape.turns for index in families), default=0)
+        return 1 + max((self.families[index].tape.iterations for index in families), default=0)
 
     @staticmethod
     def _steps(iterations: int) -> int:
-        steps = min(MOST_OWN_TURNS // iterations - _SPARE_STEPS, MOST_STEPS)
-        if steps < FEWEST_STEPS:
-            allowed = MOST_OWN_TURNS // (FEWEST_STEPS + _SPARE_STEPS) - 2
+        steps = min(MAX_USER_ITERATIONS // iterations - _SPARE_STEPS, MAX_STEPS)
+        if steps < MIN_STEPS:
+            allowed = MAX_USER_ITERATIONS // (MIN_STEPS + _SPARE_STEPS) - 2
             raise SceneError(
                 f"A field's loops go round {iterations - 2:,} times at each of a ray's steps, "
-                f"and a shader may loop only {MOST_TURNS:,} times in all. "
+                f"and a shader may loop only {MAX_ITERATIONS:,} times in all. "
                 f"Use {allowed} iterations or fewer."
             )
         return steps

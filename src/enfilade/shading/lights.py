@@ -10,8 +10,8 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, unit
-from enfilade.extract.render_items import RenderItem
 from enfilade.extract.render_scene import RenderScene
+from enfilade.geometry.items import RenderItem
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, lift, substitute, with_inputs
 from enfilade.scene.lights import Light, PointLight, SpotLight, SunLight
@@ -63,13 +63,13 @@ def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
     color = maths.vec3(light.color) * light.intensity
 
     def aimed(direction: Value) -> Expr:
-        return maths.normalize(matrices.move_vector(render_from_local, direction))
+        return maths.normalize(matrices.transform_vector(render_from_local, direction))
 
     if isinstance(light, SunLight):
         radius = maths.tan(maths.radians(light.spread) / 2)
         return Lamp(SUN, maths.vec3(0), aimed(light.direction), color, radius, light.shadows)
 
-    position = matrices.move_point(render_from_local, light.position)
+    position = matrices.transform_point(render_from_local, light.position)
     color = color / metres**2 if light.falloff else color
     common = (color, lift(light.radius) / metres, light.shadows, light.falloff)
     if not isinstance(light, SpotLight):
@@ -95,15 +95,15 @@ def mean_radiance(item: RenderItem, material: MaterialInstance, render_scene: Re
     points = (barycentrics - 1 / 3) * (2, 0 if item.is_plane else 2, 2)
     normals = np.tile((0.0, 1, 0), (count, 1))
     uvs, colors = np.zeros((count, 2)), np.ones((count, 3))
-    if item.solid:  # choose faces in proportion to their area
-        mesh = item.solid.mesh
+    if item.render_mesh:  # choose faces in proportion to their area
+        mesh = item.render_mesh.mesh
         areas = np.cumsum(mesh.face_areas())
         chosen = np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1])
 
         def interpolated(values: Array) -> Array:
             return np.einsum("pc,pci->pi", barycentrics, values[mesh.faces[chosen]])
 
-        points = item.solid.frame.inward(interpolated(mesh.vertices))
+        points = item.render_mesh.frame.inward(interpolated(mesh.vertices))
         normals = unit(mesh.face_vectors()[chosen])
         uvs = uvs if mesh.uvs is None else interpolated(mesh.uvs)
         colors = colors if mesh.colors is None else interpolated(mesh.colors)
@@ -112,7 +112,7 @@ def mean_radiance(item: RenderItem, material: MaterialInstance, render_scene: Re
     world_from_mesh = matrices.compose(render_scene.frame.outer_from_inner, item.render_from_mesh)
     total = maths.vec3(0)
     for point, normal, uv, vertex_color in zip(points, normals, uvs, colors, strict=True):
-        facing = maths.normalize(matrices.move_vector(world_from_mesh, normal))
+        facing = maths.normalize(matrices.transform_vector(world_from_mesh, normal))
         there = {
             "s.uv": lift(uv),
             "s.color": lift(vertex_color),
@@ -120,7 +120,7 @@ def mean_radiance(item: RenderItem, material: MaterialInstance, render_scene: Re
             "s.view": facing,
         }
         there["s.reflected"], there["s.footprint"] = lift(0), maths.vec3(0)
-        there["s.local"] = matrices.move_point(item.local_from_mesh, point)
-        there["s.position"] = matrices.move_point(world_from_mesh, point)
+        there["s.local"] = matrices.transform_point(item.local_from_mesh, point)
+        there["s.position"] = matrices.transform_point(world_from_mesh, point)
         total += with_inputs(color, there)
     return total / count

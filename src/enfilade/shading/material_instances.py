@@ -7,8 +7,8 @@ parameters. Renderers ask the result which of their features it needs, such as b
 from dataclasses import dataclass
 from typing import Any
 
-from enfilade.extract.render_items import RenderItem
-from enfilade.maths.expression import Expr, all_with_inputs, in_order
+from enfilade.geometry.items import RenderItem
+from enfilade.maths.expression import Expr, all_with_inputs, topological_order
 from enfilade.maths.values import symbol
 from enfilade.scene.materials import DEFAULTS, OPTIONAL, SURFACE
 from enfilade.scene.nodes import Piece
@@ -34,7 +34,7 @@ class MaterialInstance:
     def key(item: RenderItem) -> tuple[Any, ...]:
         """What items must agree on to have the same material."""
         paint = item.part.paint if item.part else (None,)
-        has_colors = bool(item.solid and item.solid.mesh.colors is not None)
+        has_colors = bool(item.render_mesh and item.render_mesh.mesh.colors is not None)
         kept = id(item.object.kept) if isinstance(item.object, Piece) else None
         origin = item.part.origin if item.part and any(item.part.origin) else None
         return item.object.material, item.is_plane, has_colors, kept, origin, *map(id, paint)
@@ -44,7 +44,7 @@ class MaterialInstance:
         paint = item.part.paint if item.part else (None,)
         models, given = mixed_parameters(paint, item.object.material)
         kept = {name: value for name, value in given.items() if not _is_left_out(name, value)}
-        if item.solid and item.solid.mesh.colors is not None:
+        if item.render_mesh and item.render_mesh.mesh.colors is not None:
             kept |= {
                 name: kept[name] * VERTEX_COLOR for name in ("color", "response") if name in kept
             }
@@ -54,7 +54,7 @@ class MaterialInstance:
         meanings = {"s.uv": SURFACE.local.xz * (1, -1)} if item.is_plane else {"@p": SURFACE.local}
         if item.part and any(item.part.origin):  # from which its shaders measure the point
             meanings["s.local"] = SURFACE.local + item.part.origin
-        if item.solid is None:
+        if item.render_mesh is None:
             kept = dict(zip(kept, all_with_inputs(list(kept.values()), meanings), strict=True))
         return MaterialInstance(models, kept)
 
@@ -66,7 +66,7 @@ class MaterialInstance:
     @property
     def kind(self) -> tuple[Any, ...]:
         """What two materials must agree on, beyond their structure, to share code."""
-        nodes = in_order(list(self.parameters.values()))
+        nodes = topological_order(list(self.parameters.values()))
         return self.models, *self.parameters, *(n.data.color for n in nodes if n.op == "sample")
 
     @property
@@ -79,7 +79,7 @@ class MaterialInstance:
     def has_sharp_pattern(self) -> bool:
         """Whether its colour is a function that may jump from one point to the next."""
         colors = [value for name, value in self.parameters.items() if name in ("color", "emission")]
-        jumps = (node for node in in_order(colors) if node.op in _JUMPS)
+        jumps = (node for node in topological_order(colors) if node.op in _JUMPS)
         return any(given.name.startswith("s.") for node in jumps for given in node.inputs)
 
     @property

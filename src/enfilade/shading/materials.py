@@ -18,7 +18,7 @@ from enfilade.extract.render_scene import RenderScene
 from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.expression import Expr
 from enfilade.maths.families import find_families
-from enfilade.maths.loops import MOST_OWN_TURNS
+from enfilade.maths.loops import MAX_USER_ITERATIONS
 from enfilade.scene.materials import DEFAULTS, MODELS, OPTIONAL
 from enfilade.scene.texture import Lookup
 from enfilade.shading.inputs import Inputs
@@ -37,7 +37,7 @@ Sampling = Callable[[int, bool, str, list[str]], str]
 
 
 @dataclass(frozen=True, eq=False)
-class Use:
+class MaterialSlot:
     """Where the shaders find one material."""
 
     material: MaterialInstance
@@ -62,10 +62,10 @@ class Materials:
             [material.kind for material in materials],
         )
         for family in self.families:
-            if family.tape.turns > MOST_OWN_TURNS:
+            if family.tape.iterations > MAX_USER_ITERATIONS:
                 raise SceneError(
-                    f"A material's loops can go round {family.tape.turns:,} times for one pixel, "
-                    f"and a shader may loop only {MOST_OWN_TURNS:,} times. "
+                    f"A material's loops can go round {family.tape.iterations:,} times a pixel, "
+                    f"and a shader may loop only {MAX_USER_ITERATIONS:,} times. "
                     "Use fewer steps or iterations."
                 )
         self._examples = [materials[family.members[0]] for family in self.families]
@@ -75,14 +75,14 @@ class Materials:
         by_key = {key: uses[index] for index, key in enumerate(distinct)}
         self.uses = [by_key[key] for key in keys]
 
-    def _lay_out(self, materials: Sequence[MaterialInstance]) -> dict[int, Use]:
+    def _lay_out(self, materials: Sequence[MaterialInstance]) -> dict[int, MaterialSlot]:
         uses, row = {}, 1
         for index, family in enumerate(self.families):
             members = zip(family.members, family.rows, family.textures, strict=True)
             for member, own_constants, lookups in members:
                 numbers = [[self.textures.setdefault(t, len(self.textures))] * 4 for t in lookups]
                 self._rows.append(np.append(own_constants, numbers).reshape(-1, 4))
-                uses[member] = Use(materials[member], index, row, lookups)
+                uses[member] = MaterialSlot(materials[member], index, row, lookups)
                 row += len(self._rows[-1])
         return uses
 

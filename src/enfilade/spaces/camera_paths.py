@@ -18,7 +18,7 @@ from enfilade.errors import SceneError
 from enfilade.maths.tape import Tape
 from enfilade.scene.camera import Pose
 from enfilade.spaces.crossings import (
-    MOST_CROSSINGS,
+    MAX_CROSSINGS,
     PARAMETER,
     POINT,
     SCALES,
@@ -31,7 +31,7 @@ from enfilade.spaces.crossings import (
 RATE = 32  # samples a second
 _SPAN = 8  # seconds that are sampled at once. The sliders' path is sampled as if it took as long.
 _HALVINGS = 14  # of a step, after which what still changes by a leap is a cut
-_MOST_EVENTS = 1024  # crossings and cuts, after which no more of a path is sampled
+_MAX_EVENTS = 1024  # crossings and cuts, after which no more of a path is sampled
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ class _Timeline:
 
     def _sample_further(self) -> bool:
         last = self.samples[-1, PARAMETER]
-        if last >= self._horizon or self._events >= _MOST_EVENTS:
+        if last >= self._horizon or self._events >= _MAX_EVENTS:
             return False
         shots = _shots(self.motion, self.motion.samples(last + np.arange(_SPAN * RATE + 1) / RATE))
         for number, shot in enumerate(shots):
@@ -207,5 +207,5 @@ def _check_not_lost(transport: Transport, values: Values) -> None:
         raise SceneError(
             f"By time {values['time']:g} the camera has gone through too many portals. They "
             f"may change its size up to {SCALES[1]:,.0f} times, and it can cross "
-            f"{MOST_CROSSINGS:,} in a row that do not repeat. Let it stop, or loop its path."
+            f"{MAX_CROSSINGS:,} in a row that do not repeat. Let it stop, or loop its path."
         )

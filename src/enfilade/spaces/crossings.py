@@ -15,7 +15,7 @@ import numpy as np
 from enfilade.arrays import Array, length, transformed
 from enfilade.spaces.portal_links import GEOMETRY, PortalLink, heights_above
 
-MOST_CROSSINGS = 4096  # that one call of `travel` works out one by one
+MAX_CROSSINGS = 4096  # that one call of `travel` works out one by one
 SCALES = (1e-6, 1e6)  # to which portals can shrink and grow a camera
 _PARTS, _ROUNDS = 32, 4  # a step is cut into so many parts, so often, to time a moving portal
 _FEW = 5
@@ -95,7 +95,7 @@ def travel(motion: Motion, transport: Transport, samples: Array) -> tuple[list[T
 
         # The rest of the step starts at the opening, and is taken from the exit.
         rest, count = np.concatenate([crossing.sample[None], rest[1:]]), count + 1
-        is_lost = count > MOST_CROSSINGS or not SCALES[0] < _scale(crossing.matrix) < SCALES[1]
+        is_lost = count > MAX_CROSSINGS or not SCALES[0] < _scale(crossing.matrix) < SCALES[1]
         transport = Transport(crossing.matrix, crossing.link.to, is_lost)
     return [*found, *(transport for _ in samples[len(found) :])], count
 
@@ -117,13 +117,17 @@ def _first_crossing(motion: Motion, transport: Transport, samples: Array) -> _Cr
         if not (before and after):
             continue
         # The narrow phase keeps those that are inside its rectangle as they meet the plane.
-        start, end = before.inward(points[step]), after.inward(points[step + 1])
+        start, end = before.to_local(points[step]), after.to_local(points[step + 1])
         t = max(start[2], 0) / (max(start[2], 0) - end[2])
         uv = _lerp(start, end, t)[:2] / _lerp(before.half, after.half, t)
         if (np.abs(uv) <= 1).all():
             sample, size = _lerp(samples[step], samples[step + 1], t), float(length(end - start))
             is_moving = (rows[step, n, GEOMETRY] != rows[step + 1, n, GEOMETRY]).any()
-            onward = _lerp(before.onward, after.onward, t) if is_moving else before.onward
+            onward = (
+                _lerp(before.exit_from_entry, after.exit_from_entry, t)
+                if is_moving
+                else before.exit_from_entry
+            )
             matrix = onward @ transport.matrix
             found.append(_Crossing(step, sample, before, uv, t, size, is_moving, matrix))
     return min(found, key=lambda crossing: crossing.t, default=None)

@@ -53,9 +53,11 @@ class _Bounded:
 
     def is_halfway(self, opening: Opening) -> Expr:
         matrix = matrices.compose(opening.opening_from_room, self.room_from_box)
-        x, y, z = (matrices.move_vector(matrix, e) for e in np.diag(np.ptp(self.box, axis=0) / 2))
+        x, y, z = (
+            matrices.transform_vector(matrix, e) for e in np.diag(np.ptp(self.box, axis=0) / 2)
+        )
         extent = maths.sqrt(x * x + y * y + z * z) if self.is_ball else abs(x) + abs(y) + abs(z)
-        center = abs(matrices.move_point(matrix, self.box.mean(axis=0)))
+        center = abs(matrices.transform_point(matrix, self.box.mean(axis=0)))
         fits = maths.min(*(center.xy + extent.xy < opening.half * (1 + _SLACK)))
         return fits & (extent.z - center.z > _FLUSH * opening.half.y)
 
@@ -173,7 +175,7 @@ def _clip(thing: _Bounded, ends: Sequence[tuple[Opening, Opening, list[Node]]]) 
 
     def height(opening: Opening) -> Expr:
         """Above the opening. A little more is kept, so that no crack shows at the cut."""
-        point = matrices.move_point(opening.opening_from_room, SURFACE.position)
+        point = matrices.transform_point(opening.opening_from_room, SURFACE.position)
         return point.z + _SLACK * opening.half.y
 
     def pieces(kept: Expr, *, with_lights: bool) -> Iterator[Group]:

@@ -20,7 +20,7 @@ ON_PLANE = 1e-9  # of a link's size: an eye no farther than this behind it is st
 THRESHOLD = 0.5  # of its smaller half: how near the eye is when it begins to step through
 _CORNERS = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
 _HALF_TURN = (-1, 1, -1)  # about y, as a scaling
-_MOST_SETBACK = 10  # heights of the picture; a link that is seen edge on would need no end of them
+_MAX_SETBACK = 10  # heights of the picture; a link that is seen edge on would need no end of them
 
 # A link's rows in a table. A matrix takes four, one for each column.
 LINK_ROWS = 11
@@ -78,13 +78,13 @@ class PortalLink:
         return self.place[:3, :3]
 
     @cached_property
-    def onward(self) -> Array:
+    def exit_from_entry(self) -> Array:
         """4×4, from behind the entry to the front of the exit: exit × half turn × entry⁻¹."""
         linear = self.exit[:3, :3] * _HALF_TURN @ self.rotation.T * self.growth
         offset = self.exit[:3, _CENTER] - linear @ self.center
         return np.array([*np.column_stack([linear, offset]), (0, 0, 0, 1)])
 
-    def inward(self, points: Array) -> Array:
+    def to_local(self, points: Array) -> Array:
         """Points in the entry's local coordinates, where z is their height above it."""
         return (points - self.center) @ self.rotation
 
@@ -93,16 +93,16 @@ class PortalLink:
 
     def faces(self, point: Array) -> bool:
         """Whether a point is on the front side of the entry's plane."""
-        return bool(self.inward(point)[2] >= -ON_PLANE * self.half[1])
+        return bool(self.to_local(point)[2] >= -ON_PLANE * self.half[1])
 
     def covers(self, point: Array, margin: float = 0) -> bool:
         """Whether a point is straight before it or behind it, and so far inside its edges."""
-        return bool((np.abs(self.inward(point)[:2]) <= self.half - margin).all())
+        return bool((np.abs(self.to_local(point)[:2]) <= self.half - margin).all())
 
     def intersect(self, start: Array, step: Array) -> float:
         """The t below 1 at which `start + t * step` enters the front, or else infinity."""
         descent = -float(step @ self.normal)
-        t = max(float(self.inward(start)[2]), 0) / descent if descent > 0 else np.inf
+        t = max(float(self.to_local(start)[2]), 0) / descent if descent > 0 else np.inf
         return t if t < 1 and self.faces(start) and self.covers(start + t * step) else np.inf
 
     def first_level(self, pose: Pose) -> float:
@@ -113,7 +113,7 @@ class PortalLink:
         """
         if pose.height is not None:
             return 1.0
-        return float(np.clip(self.inward(pose.position)[2] / (THRESHOLD * self.half.min()), 0, 1))
+        return float(np.clip(self.to_local(pose.position)[2] / (THRESHOLD * self.half.min()), 0, 1))
 
     def is_being_left(self, pose: Pose, aspect: float) -> bool:
         """Whether an orthographic view is only partly out of this link, and fits through it."""
@@ -126,10 +126,10 @@ class PortalLink:
         """How far back an orthographic view that looks in must begin, to be wholly in front."""
         assert pose.height
         corners, forward = self._near_rectangle(pose, aspect)
-        if forward[2] >= 0 or not self._is_pierced(self.inward(pose.position), forward):
+        if forward[2] >= 0 or not self._is_pierced(self.to_local(pose.position), forward):
             return 0.0
         setback = float((corners[:, 2].min() - 0.01 * pose.height) / forward[2])
-        return setback if 0 < setback < _MOST_SETBACK * pose.height else 0.0
+        return setback if 0 < setback < _MAX_SETBACK * pose.height else 0.0
 
     def _is_pierced(self, point: Array, direction: Array) -> bool:
         """Whether a line, in local coordinates, goes through the entry's rectangle."""
@@ -140,7 +140,7 @@ class PortalLink:
         """The corners from which orthographic rays start, and their direction, both local."""
         axes = np.array(pose.axes()) @ self.rotation
         offsets = _CORNERS * (aspect, 1, 0) @ axes * (pose.height or 0) / 2
-        return self.inward(pose.position) + offsets, axes[2]
+        return self.to_local(pose.position) + offsets, axes[2]
 
 
 def links_from(rows: Array) -> list[PortalLink]:
@@ -154,7 +154,7 @@ def heights_above(rows: Array, points: Array) -> Array:
     return (offsets * rows[:, :, _NORMAL, :3]).sum(axis=-1) + ON_PLANE * rows[:, :, _HALVES, 1]
 
 
-def clearness(level: float, depth: int) -> float:
+def portal_visibility(level: float, depth: int) -> float:
     """How visible a view is that is `level` portals deep, from 1 to 0. The last two levels fade.
 
     `portals.wgsl` has the same for rays.

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.extract.render_items import Frame
+from enfilade.geometry.items import Frame
 from enfilade.maths.operations import to_matrices
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
@@ -26,7 +26,7 @@ def _margin(link: PortalLink, frame: Frame) -> float:
 def clear_of_portals(pose: Pose, links: list[PortalLink], frame: Frame) -> Pose:
     """The pose, moved off the plane of any portal by as much as float32 can tell."""
     for link in links:
-        lack = _margin(link, frame) - link.inward(pose.position)[2]
+        lack = _margin(link, frame) - link.to_local(pose.position)[2]
         if lack > 0 and link.faces(pose.position) and link.covers(pose.position):
             step = lack * link.normal
             pose = replace(pose, position=pose.position + step, target=pose.target + step)
@@ -48,7 +48,7 @@ def onward(link: PortalLink, here: Frame, there: Frame) -> Array:
         to_matrices(here.outer_from_inner.data),
         to_matrices(there.inner_from_outer.data),
     )
-    return arriving @ link.onward @ outward
+    return arriving @ link.exit_from_entry @ outward
 
 
 def table(graph: PortalGraph, space: int, links: list[PortalLink], frame: Frame) -> Array:

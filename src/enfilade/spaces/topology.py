@@ -17,7 +17,7 @@ from enfilade.errors import SceneError
 from enfilade.scene.portals import Opening
 from enfilade.scene.scene import Scene
 
-MOST_OPENINGS = 1000  # in one space
+MAX_OPENINGS = 1000  # in one space
 
 Graph = TypeVar("Graph", bound="Topology")
 Result = TypeVar("Result")
@@ -54,8 +54,8 @@ class Topology:
         self._numbers: list[list[int]] = [[] for _ in self.scenes]
         for number, space in enumerate(self._spaces):
             self._numbers[space].append(number)
-        if (most := max(map(len, self._numbers))) > MOST_OPENINGS:
-            raise SceneError(f"A scene can have {MOST_OPENINGS:,} openings, got {most:,}.")
+        if (most := max(map(len, self._numbers))) > MAX_OPENINGS:
+            raise SceneError(f"A scene can have {MAX_OPENINGS:,} openings, got {most:,}.")
 
     def _add_portals(self, scene: Scene | None, own: int) -> None:
         for portal in scene.portals if scene else ():

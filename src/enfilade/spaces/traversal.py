@@ -103,14 +103,14 @@ class Traversal(ABC):
         for link in self.links(pose.space, values) if pose.aperture else ():
             slant = float(length(np.cross(pose.axes()[2], link.normal)))
             if slant > 1e-6 and link.faces(pose.position) and link.covers(pose.position):
-                widest = 2 * max(float(link.inward(pose.position)[2]), 0) / slant
+                widest = 2 * max(float(link.to_local(pose.position)[2]), 0) / slant
                 pose = replace(pose, aperture=min(pose.aperture, widest))
         if pose.height is None:
             return pose
         entry = -1
         for link in self.links(pose.space, values):
             if link.is_being_left(pose, aspect) and is_ready(link.to):
-                pose, entry = pose.carried(link.onward, link.to), link.number ^ 1
+                pose, entry = pose.carried(link.exit_from_entry, link.to), link.number ^ 1
                 break
         setbacks = [
             link.setback(pose, aspect)
@@ -129,7 +129,7 @@ class Traversal(ABC):
             edges, frontier = [(link, eye) for link, eye in edges if link.to not in found], []
             for link, eye in sorted(edges, key=lambda edge: _rank(*edge)):
                 if link.to not in found:
-                    found[link.to] = transformed(link.onward, eye[None])[0]
+                    found[link.to] = transformed(link.exit_from_entry, eye[None])[0]
                     frontier.append(link.to)
         return found
 

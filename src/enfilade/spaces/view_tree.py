@@ -13,7 +13,7 @@ import numpy as np
 
 from enfilade.arrays import Array, length
 from enfilade.scene.camera import Pose
-from enfilade.spaces.portal_links import PortalLink, clearness
+from enfilade.spaces.portal_links import PortalLink, portal_visibility
 from enfilade.spaces.projection import Projection, RenderSpace, projection_for
 
 MAX_PORTALS = 4096  # on the screen, in all of a frame's views
@@ -118,12 +118,12 @@ class ViewPlanner:
         """Add the view through a portal, unless it has faded out or its space is not ready."""
         link, parent = portal.link, portal.parent
         level = parent.level + 1 if parent.depth > 0 else link.first_level(parent.pose)
-        visibility = clearness(level, self.max_depth)
+        visibility = portal_visibility(level, self.max_depth)
         space = self.space_of(link.to) if visibility > 0 else None
         if space is None:
             return None
-        portal.fade = 1 - visibility / clearness(parent.level, self.max_depth)
-        pose = parent.pose.carried(link.onward, link.to)
+        portal.fade = 1 - visibility / portal_visibility(parent.level, self.max_depth)
+        pose = parent.pose.carried(link.exit_from_entry, link.to)
         max_near = max_near_for(link, parent.pose) * link.growth
         projection = projection_for(pose, space, self.aspect, self.crop, link, max_near)
         pixel = 2 / np.array(self.size)
@@ -146,7 +146,7 @@ def portal_triangles(link: PortalLink, view: ViewNode) -> Array:
         return np.array([])
 
     # An eye on the portal's plane would see it edge on, so the portal is kept a hair's breadth off.
-    height = link.inward(pose.position)[2] if is_perspective else np.inf
+    height = link.to_local(pose.position)[2] if is_perspective else np.inf
     corners = link.corners() - max(1e-7 * link.half[1] - height, 0) * link.normal
 
     # Clip it to the view's frustum.

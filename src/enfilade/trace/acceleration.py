@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from enfilade.arrays import Array, transformed
-from enfilade.cpu.machine import compiling
+from enfilade.cpu.jit import compiling
 from enfilade.extract.framing import corners
 from enfilade.geometry.items import RenderMesh
 from enfilade.shading.geometry import PackedMeshes
@@ -21,8 +21,8 @@ from enfilade.trace.layout import LEAF, NOTHING, ROWS_PER_LEAF, ROWS_PER_NODE
 if TYPE_CHECKING:
     from enfilade.trace.bvh import Bvh
 
-MOST_LISTED = 16  # instances that are only listed, with no TLAS
-MOST_DEGRADED = 2  # a refitted BLAS may have so many times the SAH cost that it was built with
+MAX_LISTED = 16  # instances that are only listed, with no TLAS
+MAX_DEGRADED = 2  # a refitted BLAS may have so many times the SAH cost that it was built with
 
 
 class BottomLevel:
@@ -70,7 +70,7 @@ class BottomLevel:
             boxes = _boxes(points)
             with compiling:
                 tree = at_rest.refitted(boxes)
-            if (tree.sah_cost(boxes) > MOST_DEGRADED * cost_at_rest).any():
+            if (tree.sah_cost(boxes) > MAX_DEGRADED * cost_at_rest).any():
                 tree = _build(boxes, 4, tree.first_node, tree.first_leaf)
             nodes = tree.nodes.reshape(-1, 4)
             leaves = self._adopt(mesh, tree, points, boxes).reshape(-1, 4)
@@ -97,8 +97,8 @@ def top_level(first: int, boxes: Array, matrices: Array, visible: Array) -> tupl
     unit_cube = corners(np.array([(0,) * 3, (1,) * 3]))
     placed = _boxes(transformed(matrices[first:], low + size * unit_cube))
     (shown,) = np.nonzero(visible[first:])
-    if len(placed) <= MOST_LISTED or not len(shown):
-        sides = np.tile(np.array((3e38, -3e38) * 3 + (0,), np.float32), (MOST_LISTED, 1))
+    if len(placed) <= MAX_LISTED or not len(shown):
+        sides = np.tile(np.array((3e38, -3e38) * 3 + (0,), np.float32), (MAX_LISTED, 1))
         sides[shown, :6] = placed[shown][:, (0, 3, 1, 4, 2, 5)]
         return sides.reshape(-1, 4, ROWS_PER_NODE).swapaxes(1, 2), NOTHING
     if len(shown) == 1:

@@ -1,7 +1,7 @@
 """The emissive instances of a scene, and the table from which Whitted's tracer samples them.
 
 The table has an entry for each face of an emissive mesh, and one for each exact shape. It holds the
-cumulative distribution function (CDF) by which `emitter_points.wgsl` chooses among them.
+cumulative distribution function (CDF) by which `emitter_table.wgsl` chooses among them.
 """
 
 from collections.abc import Sequence

@@ -13,7 +13,7 @@ from enfilade.geometry.items import RenderItem
 from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
 from enfilade.shading.geometry import local_rows
-from enfilade.shading.materials import Use
+from enfilade.shading.materials import MaterialSlot
 from enfilade.trace.layout import CASTS_SHADOWS, OUTLINED, SEE_THROUGH, VISIBLE
 
 INSTANCE = np.dtype(
@@ -30,7 +30,7 @@ CELL_ROWS = 7  # for each item: a matrix, the local scale and offset, and the pa
 
 
 class Instances:
-    def __init__(self, items: Sequence[RenderItem], uses: Sequence[Use]) -> None:
+    def __init__(self, items: Sequence[RenderItem], uses: Sequence[MaterialSlot]) -> None:
         self._items = items
         self.records = np.zeros(len(items), INSTANCE)
         self.records["family"] = [use.family for use in uses]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.extract.render_items import Frame
+from enfilade.geometry.items import Frame
 from enfilade.scene.camera import Pose
 from enfilade.trace.layout import JOB
 

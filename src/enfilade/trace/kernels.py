@@ -14,7 +14,7 @@ from enfilade.trace.layout import CASTS_SHADOWS, OUTLINED, RING_RAYS, SEE_THROUG
 from enfilade.trace.world import World
 
 DEBUG_VIEWS = ("normal", "depth", "albedo", "cost", "space")
-_MOST_STEPS_ON_GPU = 60_000  # a ray that needs more tests is given up on, and the render fails
+_MAX_STEPS_ON_GPU = 60_000  # a ray that needs more tests is given up on, and the render fails
 
 
 @dataclass(frozen=True)
@@ -99,8 +99,8 @@ class Kernels:
 
     @cached_property
     def _traversal(self) -> str:
-        most_steps = 2**32 - 1 if self.integrator.is_on_cpu else _MOST_STEPS_ON_GPU
-        return self.world.intersection_code() + constants(MOST_STEPS=most_steps)
+        max_steps = 2**32 - 1 if self.integrator.is_on_cpu else _MAX_STEPS_ON_GPU
+        return self.world.intersection_code() + constants(MAX_STEPS=max_steps)
 
     @cached_property
     def _surfaces(self) -> str:

@@ -2,18 +2,6 @@
 
 import numpy as np
 
-INSTANCE = np.dtype(
-    [
-        ("flags", "u4"),
-        ("root", "u4"),  # of its mesh's tree, or its field's row
-        ("family", "u4"),
-        ("material_row", "u4"),
-        ("local_scale", "f4", 4),  # and its pull
-        ("local_offset", "f4", 4),
-        ("mesh_from_render", "f4", (4, 4)),  # column by column
-        ("render_from_mesh", "f4", (4, 4)),
-    ]
-)
 VISIBLE, CASTS_SHADOWS, SEE_THROUGH, OUTLINED = 1, 2, 4, 8
 
 NOTHING = 0xFFFFFFFF  # a hit's instance when the ray met none; a link that leads nowhere
@@ -24,8 +12,8 @@ PATH_QUEUE, SHADOW_QUEUE, OUTLINE_QUEUE = range(3)
 PORTAL_SHADOW_LEVEL = 1  # of a slot; see path_packing.wgsl
 RING_RAYS = 8  # round a point that may be on an outline
 RAY_AND_HIT_BYTES = PACKED_PATH_BYTES = 48
-MOST_SPACES = 1 << 15
-MOST_SAMPLES_AT_ONCE = 64
+MAX_SPACES = 1 << 15
+MAX_SAMPLES_AT_ONCE = 64
 
 
 def _words(*names: str) -> list[tuple[str, str]]:
@@ -39,9 +27,9 @@ JOB = np.dtype(  # in job.wgsl
         *[("forward", "f4", 3), ("focus_distance", "f4")],
         *_words("width", "height", "orthographic", "bounces", "seed", "first_sample"),
         *_words("sample_count", "slot_count", "slot_capacity", "soft_rays", "two", "space"),
-        *_words("top_root", "lamp_count", "area_rays", "rays_per_hit", "most_rays"),
+        *_words("top_root", "lamp_count", "area_rays", "rays_per_hit", "max_rays"),
         ("padding", "u4", 3),
-        ("offsets", "f4", (MOST_SAMPLES_AT_ONCE, 4)),
+        ("offsets", "f4", (MAX_SAMPLES_AT_ONCE, 4)),
     ]
 )
 QUEUE_HEADER = np.dtype(  # in counters.wgsl

@@ -24,9 +24,9 @@ from enfilade.trace.ray_scheduler import RayScheduler
 from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
 
-DEFAULT_SAMPLES, MOST_SAMPLES = 128, 65536
-_MOST_AT_ONCE = 8  # samples in a pass over a large picture
-_MOST_FOR_A_PIXEL = 4096  # samples in any pass: they must fit one queue
+DEFAULT_SAMPLES, MAX_SAMPLES = 128, 65536
+_MAX_AT_ONCE = 8  # samples in a pass over a large picture
+_MAX_FOR_A_PIXEL = 4096  # samples in any pass: they must fit one queue
 _PASS = 1 << 18  # rays in one over a small picture: on every machine alike, so that all round alike
 
 
@@ -47,7 +47,7 @@ class PathTracer:
         """Given the `space` that a visitor is in, it works in tiles that are quickly done."""
         start = time.perf_counter()
         self._graph, self._size, self._time_limit = graph, size, time_limit
-        self._samples = samples or (MOST_SAMPLES if time_limit else DEFAULT_SAMPLES)
+        self._samples = samples or (MAX_SAMPLES if time_limit else DEFAULT_SAMPLES)
         self._is_transparent = is_transparent
         self._job = jobs.new_job(size, bounces, seed)
         world = World(graph, graph.start if space is None else space)
@@ -103,8 +103,8 @@ class PathTracer:
         coverage, taken = None if alpha is None else alpha.reshape(-1), 0
         while taken < self._samples:
             # The first pass is the shortest, so that there is soon a whole picture.
-            count = max(_PASS // len(light), min(taken, _MOST_AT_ONCE), 1)
-            count = min(1 << count.bit_length() - 1, self._samples - taken, _MOST_FOR_A_PIXEL)
+            count = max(_PASS // len(light), min(taken, _MAX_AT_ONCE), 1)
+            count = min(1 << count.bit_length() - 1, self._samples - taken, _MAX_FOR_A_PIXEL)
             self._job["first_sample"] = first_sample + taken
             take = partial(_accumulate, light, coverage, taken)
             for fraction in self._scheduler.trace(self._job, pixels, count, take):

@@ -40,7 +40,7 @@ class Queues:
         self.all_slots = Buffer("INDIRECT", 16)
 
         self.shadow_rays = Buffer("STORAGE", layout.RAY_AND_HIT_BYTES * shadow_rays)
-        self._counters = Buffer("STORAGE|COPY_SRC", layout.counters(layout.MOST_SPACES).itemsize)
+        self._counters = Buffer("STORAGE|COPY_SRC", layout.counters(layout.MAX_SPACES).itemsize)
         self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
         self._pixels = rows_texture(slots // 4 + 1)
         self.bindings: dict[str, Resource] = {

@@ -26,12 +26,12 @@ from enfilade.spaces import portal_rays
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.kernels import Integrator, Kernels
 from enfilade.trace.queues import Queues
-from enfilade.trace.sources import Block, Sources
+from enfilade.trace.sources import SourceBlock, Sources
 from enfilade.trace.tiles import CpuTiles, GpuTiles
 from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.world import World
 
-_MOST_UNSEEN = 8  # spaces that are kept although the last picture did not reach them
+_MAX_UNSEEN = 8  # spaces that are kept although the last picture did not reach them
 
 
 class RayScheduler:
@@ -57,7 +57,7 @@ class RayScheduler:
         self.preparing = 0.0  # seconds
         # None of these refers to `self`, or the queues would have to wait for Python's collector.
         self._world = world = cache(lambda n: first if n == first.space else World(graph, n))
-        self._block = block = cache(lambda space: Block(world(space)))
+        self._block = block = cache(lambda space: SourceBlock(world(space)))
         self._sources = cache(lambda space: Sources(graph, space, block))
         self._wavefronts: dict[int, list[Wavefront]] = {}
         self._blocks: dict[int, Array] = {}  # of the spaces that have been moved for this picture
@@ -76,7 +76,7 @@ class RayScheduler:
 
     def _forget_spaces_left_behind(self) -> None:
         """Or a film would keep every room of a gallery. Spaces refer to each other, so all go."""
-        if self._world.cache_info().currsize > len(self._blocks) + _MOST_UNSEEN:
+        if self._world.cache_info().currsize > len(self._blocks) + _MAX_UNSEEN:
             for made in (self._world, self._block, self._sources):
                 made.cache_clear()
             self._wavefronts.clear()
@@ -138,14 +138,14 @@ class RayScheduler:
         `take` is given each tile, and (pixels, samples, 4): what its camera rays have collected.
         """
         job["sample_count"] = samples
-        most_rays = self.wavefront(self._space).most_rays(int(job["soft_rays"][0]))
+        max_rays = self.wavefront(self._space).max_rays(int(job["soft_rays"][0]))
 
         def trace_tile(thread: int, tile: slice) -> float:
             radiance, seconds = self._trace_tile(thread, job.copy(), pixels[tile])
             take(tile, radiance.reshape(-1, samples, 4))
             return seconds
 
-        return self._tiles.run(len(pixels), samples, most_rays, trace_tile)
+        return self._tiles.run(len(pixels), samples, max_rays, trace_tile)
 
     def _trace_tile(self, thread: int, job: Array, pixels: Array) -> tuple[Array, float]:
         """Returns the slots' radiance, and the longest that the device was waited for."""

@@ -38,8 +38,8 @@ from enfilade.trace.light_trees import (
 )
 from enfilade.trace.world import World
 
-MOST_LISTED = 8  # up to so many lamps are each weighed; more go in a tree
-MOST_ROUTES = 6  # unless the portals of this space alone lead to more
+MAX_LISTED = 8  # up to so many lamps are each weighed; more go in a tree
+MAX_ROUTES = 6  # unless the portals of this space alone lead to more
 _EMITTER = np.dtype(  # as `load_emitter` reads it
     [
         *[(name, "f4", (3, 4)) for name in ("mesh_from_render", "render_from_mesh")],
@@ -53,13 +53,13 @@ def _words(*numbers: int) -> Array:
     return np.array([numbers], np.uint32).view(np.float32)
 
 
-class Block:
+class SourceBlock:
     """The sources of one space. What kinds and how many there are never changes."""
 
     def __init__(self, world: World) -> None:
         self._world = world
         fades = np.array([lamp.falloff and lamp.kind != SUN for lamp in world.lamps], bool)
-        self._in_tree = fades & (len(fades) > MOST_LISTED) & (fades.sum() > 1)
+        self._in_tree = fades & (len(fades) > MAX_LISTED) & (fades.sum() > 1)
         self.listed, self.has_lamp_tree = int((~self._in_tree).sum()), bool(self._in_tree.any())
         # An emissive plane or an endless field fills half the sky, and BSDF samples find it best.
         self._emitters = [n for n in world.emitters.instances if not world.items[n].is_endless]
@@ -171,7 +171,9 @@ class Block:
 class Sources:
     """All that can light one space. A route is the numbers of its portal links."""
 
-    def __init__(self, graph: PortalGraph, space: int, block_of: Callable[[int], Block]) -> None:
+    def __init__(
+        self, graph: PortalGraph, space: int, block_of: Callable[[int], SourceBlock]
+    ) -> None:
         self._graph, self._space = graph, space
         self._routes: list[tuple[int, ...]] = [()]
         deepest = self._routes[:]
@@ -182,7 +184,7 @@ class Sources:
                 for number in graph.link_numbers(self._end_of(route))
                 if not route or number != route[-1] ^ 1
             ]
-            if not deeper or (deepest[0] and len(self._routes) + len(deeper) > MOST_ROUTES):
+            if not deeper or (deepest[0] and len(self._routes) + len(deeper) > MAX_ROUTES):
                 break
             self._routes += deeper
             deepest = deeper
@@ -193,7 +195,7 @@ class Sources:
         self.code = dispatch.emitters(kinds) + constants(
             ROUTE_COUNT=len(self._routes),
             LONGEST_ROUTE=len(self._routes[-1]),
-            MOST_LISTED_LAMPS=max(block.listed for block in blocks),
+            MAX_LISTED_LAMPS=max(block.listed for block in blocks),
             HAS_LAMP_TREES=any(block.has_lamp_tree for block in blocks),
             HAS_EMITTER_TREES=any(block.has_emitter_tree for block in blocks),
             HAS_SKIES=any(block.has_sky for block in blocks),

@@ -19,7 +19,7 @@ from enfilade.shading.images import mipmaps
 from enfilade.shading.rows import WIDTH, texture_of
 
 LEVELS = 16  # rows for each texture; those past its last mipmap repeat that
-MOST_TEXELS = 1 << 30
+MAX_TEXELS = 1 << 30
 
 
 def with_footprints(value: Expr) -> Expr:
@@ -59,8 +59,8 @@ def pack_textures(lookups: Iterable[Lookup]) -> dict[str, View]:
             )
             chains[lookup.color].append(level.reshape(-1, 4))
             used[lookup.color] += width * height
-        if sum(used.values()) > MOST_TEXELS:
-            raise SceneError(f"A scene's textures can have {MOST_TEXELS:,} texels in all.")
+        if sum(used.values()) > MAX_TEXELS:
+            raise SceneError(f"A scene's textures can have {MAX_TEXELS:,} texels in all.")
         directory += rows + rows[-1:] * (LEVELS - len(rows))
     return {
         "mip_levels": texture_of(np.array(directory, np.uint32)),

@@ -8,14 +8,14 @@ that each is a fair sample of the picture and its time predicts that of the next
 
 from collections.abc import Callable, Iterator
 
-from enfilade.cpu.threads import THREADS, share_out
+from enfilade.cpu.threads import THREADS, parallel_for
 from enfilade.gpu.adapters import chosen_adapter
 
 # Given the number of a thread and some of the pixels, it returns its longest wait in seconds.
 TraceTile = Callable[[int, slice], float]
 
 SECONDS = 0.4  # that a GPU should be waited for at most
-_FIRST_RAYS, _FEWEST_RAYS = 1 << 14, 1 << 10  # of a GPU's tile
+_FIRST_RAYS, _MIN_RAYS = 1 << 14, 1 << 10  # of a GPU's tile
 _GROWTH = 32  # a tile is at most so many times the one that was timed
 
 
@@ -26,16 +26,16 @@ class CpuTiles:
         # With several tiles for each thread between reports, few threads wait at the end.
         self._tiles_at_once = self.threads * (1 if is_interactive else 8)
 
-    def run(self, pixels: int, samples: int, most_rays: int, trace: TraceTile) -> Iterator[float]:
+    def run(self, pixels: int, samples: int, max_rays: int, trace: TraceTile) -> Iterator[float]:
         """Trace all the pixels, and now and then yield the fraction of them that is done."""
-        size = most_rays // samples
+        size = max_rays // samples
         for first in range(0, pixels, size * self._tiles_at_once):
             count = min(size * self._tiles_at_once, pixels - first)
 
             def work(thread: int, part: slice, first: int = first) -> None:
                 trace(thread, slice(first + part.start, first + part.stop))
 
-            share_out(count, size, self.threads, work)
+            parallel_for(count, size, self.threads, work)
             yield (first + count) / pixels
 
 
@@ -46,17 +46,17 @@ class GpuTiles:
         self.slots = 1 << (17 if chosen_adapter().is_software else 19)
         self._affordable_rays = _FIRST_RAYS
 
-    def run(self, pixels: int, samples: int, most_rays: int, trace: TraceTile) -> Iterator[float]:
+    def run(self, pixels: int, samples: int, max_rays: int, trace: TraceTile) -> Iterator[float]:
         waiting, done = [range(pixels)] if pixels else [], 0
         while waiting:
             tile = waiting.pop()
             rays = len(tile) * samples
-            if rays > min(most_rays, self._affordable_rays) and len(tile) > 1:
+            if rays > min(max_rays, self._affordable_rays) and len(tile) > 1:
                 waiting += tile[1::2], tile[::2]
                 continue
             seconds = trace(0, slice(tile.start, tile.stop, tile.step))
             growth = min(SECONDS / max(seconds, 1e-9), _GROWTH)
-            self._affordable_rays = max(int(growth * rays), _FEWEST_RAYS)
+            self._affordable_rays = max(int(growth * rays), _MIN_RAYS)
             done += len(tile)
             yield done / pixels
 

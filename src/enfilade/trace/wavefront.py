@@ -24,8 +24,8 @@ from enfilade.trace.kernels import Kernels, plain_kernel
 from enfilade.trace.layout import JOB, PORTAL_SHADOW_LEVEL, RING_RAYS
 from enfilade.trace.queues import Queues
 
-_MOST_WAVES = 9  # in one list: enough for the usual 8 bounces
-_MOST_WAVES_AMONG_PORTALS = 3  # where most rays soon leave, and more would run on empty queues
+_MAX_WAVES = 9  # in one list: enough for the usual 8 bounces
+_MAX_WAVES_AMONG_PORTALS = 3  # where most rays soon leave, and more would run on empty queues
 
 
 class Wavefront:
@@ -37,7 +37,7 @@ class Wavefront:
         self._job = job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
         self._bindings = self._world.bindings() | queues.bindings | {"job": job, "stored_job": job}
 
-    def most_rays(self, soft_rays: int) -> int:
+    def max_rays(self, soft_rays: int) -> int:
         """In one wave, if their shadow rays, or their outline rays, are to fit the queue."""
         each = max(self._rays_per_hit(soft_rays), RING_RAYS * self._kernels.has_outlines, 1)
         return min(self._queues.slots, self._queues.shadow_capacity // each)
@@ -48,7 +48,7 @@ class Wavefront:
         job["space"], job["top_root"] = world.space, world.top_root
         job["lamp_count"], job["area_rays"] = len(world.lamps), world.area_rays(soft_rays)
         job["rays_per_hit"] = self._rays_per_hit(soft_rays)
-        job["most_rays"], job["slot_capacity"] = self.most_rays(soft_rays), self._queues.slots
+        job["max_rays"], job["slot_capacity"] = self.max_rays(soft_rays), self._queues.slots
         self._queues.runner.write(self._job, job)
 
     @cached_property
@@ -58,7 +58,7 @@ class Wavefront:
 
     def commands(self, bounces: int) -> list[Dispatch]:
         """Admit the paths that are parked for this space, and trace some waves of them."""
-        most = _MOST_WAVES_AMONG_PORTALS if self._world.link_count else _MOST_WAVES
+        most = _MAX_WAVES_AMONG_PORTALS if self._world.link_count else _MAX_WAVES
         waves = (
             min(bounces + 1, most) if self._integrator.is_path or self._kernels.has_branches else 1
         )

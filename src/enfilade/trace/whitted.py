@@ -19,7 +19,7 @@ from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace import jobs
 from enfilade.trace.adaptive import ErrorEstimator, Round, affordable, rounds_for
 from enfilade.trace.kernels import Integrator
-from enfilade.trace.layout import MOST_SAMPLES_AT_ONCE, RING_RAYS
+from enfilade.trace.layout import MAX_SAMPLES_AT_ONCE, RING_RAYS
 from enfilade.trace.ray_scheduler import RayScheduler
 from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
@@ -27,11 +27,11 @@ from enfilade.trace.world import World
 Progress = Callable[[float], None]
 REFINED_SAMPLES = 64
 _MARGIN = 8  # pixels
-_MOST_SHADOW_RAYS = 1 << 21  # in a wave; a dispatch can have 65,535 workgroups
-_MOST_LARGE_SLOTS = 1 << 17  # if each has a stack, or a ring of outline rays
+_MAX_SHADOW_RAYS = 1 << 21  # in a wave; a dispatch can have 65,535 workgroups
+_MAX_LARGE_SLOTS = 1 << 17  # if each has a stack, or a ring of outline rays
 _STACK_DEPTH = 11  # see `next_in_tree` in whitted.wgsl
 _MOMENT = 0.15  # seconds
-_FEWEST_AT_ONCE = 1 << 12  # pixels, in a moment
+_MIN_AT_ONCE = 1 << 12  # pixels, in a moment
 
 
 class Whitted:
@@ -67,12 +67,12 @@ class Whitted:
             False, show, has_lens and not show, stack_depth=_STACK_DEPTH * splits
         )
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu)
-        slots = min(tiles.slots, _MOST_LARGE_SLOTS) if splits or has_outlines else tiles.slots
+        slots = min(tiles.slots, _MAX_LARGE_SLOTS) if splits or has_outlines else tiles.slots
         per_hit = max(world.shadow_rays(sweep.soft_rays) for sweep in self._rounds)
         per_hit = max(per_hit, RING_RAYS * has_outlines)
-        most = min(8 * slots, _MOST_SHADOW_RAYS)
-        fewest = max(MOST_SAMPLES_AT_ONCE * per_hit, 1 << 16 if has_others else 1)
-        slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MOST_SAMPLES_AT_ONCE))
+        most = min(8 * slots, _MAX_SHADOW_RAYS)
+        fewest = max(MAX_SAMPLES_AT_ONCE * per_hit, 1 << 16 if has_others else 1)
+        slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MAX_SAMPLES_AT_ONCE))
         shadow_rays = max(min(slots * per_hit, most), fewest)
         self._scheduler = RayScheduler(graph, world, integrator, tiles, slots, shadow_rays)
         self._scheduler.preparing += time.perf_counter() - start
@@ -122,7 +122,7 @@ class Whitted:
         self._begin(values, pose)
         job, flat = self._job, light.reshape(-1, 3)
         job["soft_rays"] = 2
-        count = _FEWEST_AT_ONCE
+        count = _MIN_AT_ONCE
         for sample in range(REFINED_SAMPLES):
             # Martin Roberts's R2 sequence is evenly spread wherever it is stopped.
             job["offsets"][0, 0, :2] = (0.5 + sample * np.array([0.7548777, 0.5698403])) % 1
@@ -140,7 +140,7 @@ class Whitted:
                 done += len(pixels)
                 is_quick = time.perf_counter() - start < _MOMENT
                 count = count * 3 // 2 if is_quick else count * 3 // 4
-                count = min(max(count, _FEWEST_AT_ONCE), len(flat))
+                count = min(max(count, _MIN_AT_ONCE), len(flat))
                 yield sample + done / len(flat)
 
     def _begin(self, values: Mapping[str, Any], pose: Pose) -> None:
@@ -174,7 +174,7 @@ class Whitted:
         """The mean light of some pixels, and for each how far its samples disagreed."""
         job = self._job
         job["soft_rays"] = sweep.soft_rays
-        at_once = min(sweep.samples, MOST_SAMPLES_AT_ONCE, self._first.most_rays(sweep.soft_rays))
+        at_once = min(sweep.samples, MAX_SAMPLES_AT_ONCE, self._first.max_rays(sweep.soft_rays))
         _, instant, instants = portion
         offsets = pixel_offsets(sweep.samples * instants)
         if instants > 1:  # shuffled, or a place in the pixel would go with a time

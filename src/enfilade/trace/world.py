@@ -31,7 +31,7 @@ from enfilade.shading.materials import Materials
 from enfilade.shading.rows import as_texels, rows_texture, texture_of
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.portal_rays import ROWS_PER_LINK
-from enfilade.trace.acceleration import MOST_LISTED, BottomLevel, top_level
+from enfilade.trace.acceleration import MAX_LISTED, BottomLevel, top_level
 from enfilade.trace.emitters import Emitters
 from enfilade.trace.instances import CELL_ROWS, Instances
 from enfilade.trace.layout import ROWS_PER_NODE
@@ -127,7 +127,7 @@ class World:
         bounded = len(self.items) - self._first_bounded
         top = constants(
             FIRST_BOUNDED=self._first_bounded,
-            HAS_TLAS=bounded > MOST_LISTED,
+            HAS_TLAS=bounded > MAX_LISTED,
             LISTED_NODES=-(-bounded // 4),
         )
         shapes = dispatch.intersection(set(self._kinds))
@@ -148,7 +148,7 @@ class World:
         )
 
     def emitter_code(self) -> str:
-        """What `emitter_points.wgsl` needs."""
+        """What `emitter_table.wgsl` needs."""
         count = constants(EMITTER_COUNT=len(self.emitters.table))
         return dispatch.emitters(self.emitters.kinds) + count
 

@@ -21,7 +21,7 @@ _DROPS = np.linspace(0, EYE_HEIGHT - HIGHEST_STEP - RADIUS, 4)  # of the spheres
 _RIM = 0.06  # how far inside an opening the eye must be to pass the wall that it lies on
 _FLUSH = 0.03  # what stands out no farther from an opening is part of that wall
 _SQUEEZE = 0.95  # the fraction of its radius that a sphere keeps clear
-_MOST_PUSHES = 4
+_MAX_PUSHES = 4
 
 
 class Capsule:
@@ -81,7 +81,7 @@ class Capsule:
     def _depenetrated(self, eye: Array, drops: Array) -> tuple[Array, Array]:
         """The eye pushed out of things, and how far each sphere then is from a still triangle."""
         gaps, distances = self._separations(eye, drops)
-        for _ in range(_MOST_PUSHES):
+        for _ in range(_MAX_PUSHES):
             deepest = length(gaps).argmin()
             depth, normal = self._radius - length(gaps[deepest]), unit(gaps[deepest])
             if depth < 1e-6 * self._radius:
@@ -98,7 +98,7 @@ class Capsule:
         clip_planes = [
             np.array([*link.normal, -link.normal @ link.center - _FLUSH * self._scale])
             for link in self._links
-            if link.inward(eye)[2] < 2 * EYE_HEIGHT * self._scale
+            if link.to_local(eye)[2] < 2 * EYE_HEIGHT * self._scale
             and link.covers(eye, _RIM * self._scale)
         ]
         centers = eye + drops[:, None] * self._down

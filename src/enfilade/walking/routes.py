@@ -12,7 +12,7 @@ from enfilade.building.room import EYE_HEIGHT, Room
 from enfilade.extract.bounding_boxes import object_boxes
 from enfilade.spaces.portal_graph import PortalGraph
 
-_CELL, _MOST_CELLS = 0.12, 300  # metres, and cells a side
+_CELL, _MAX_CELLS = 0.12, 300  # metres, and cells a side
 _ELBOW_ROOM = 0.8
 
 
@@ -24,7 +24,7 @@ def route(graph: PortalGraph, space: int, start: Array, end: Array) -> Array:
     # Gather the boxes of all that stands within 6 m, from above the ankles to over the head.
     low = np.minimum(start, end) - (6, -0.3, 6)
     high = np.maximum(start, end) + (6, EYE_HEIGHT + 0.3, 6)
-    cell = max(_CELL, float((high - low).max()) / _MOST_CELLS)
+    cell = max(_CELL, float((high - low).max()) / _MAX_CELLS)
     triangles, scene = graph.obstacles(space).within(low, high), graph.scenes[space]
     still = np.stack([triangles.min(axis=1), triangles.max(axis=1)], axis=1)
     openings = [opening_box(each) for portal in scene.portals for each in (portal.a, portal.b)]

@@ -23,7 +23,7 @@ from enfilade.walking.capsule import HIGHEST_STEP, RADIUS, Capsule, can_emerge
 GRAVITY = 9.81
 TERMINAL_SPEED = 25.0
 SCALES = (1e-3, 1e3)  # that portals can shrink and grow the visitor to
-_TICK, _MOST_TICKS, _MOST_SUBSTEPS = 0.05, 20, 100
+_TICK, _MAX_TICKS, _MAX_SUBSTEPS = 0.05, 20, 100
 _RIGHTING, _SETTLING = 5.0, 12.0  # a second: how fast a tilt, and a step's height, die away
 _LEAP = (2 * GRAVITY * 1.0) ** 0.5  # the speed to rise 1 m out of a floor, with time to step aside
 _AROUND = 3.0  # how far off surfaces are looked for
@@ -66,7 +66,7 @@ class Visitor:
     def advance(self, pace: Array, seconds: float, values: Values) -> None:
         """`pace` is in metres a second to the right, up and ahead, for one of the usual size."""
         self.wait(values)
-        ticks = min(int(seconds / _TICK) + 1, _MOST_TICKS)
+        ticks = min(int(seconds / _TICK) + 1, _MAX_TICKS)
         if not self.is_flying:
             pace = pace * (1, 0, 1)
         for _ in range(ticks):
@@ -81,12 +81,12 @@ class Visitor:
         for link in links:
             if (old := last.get(link.number, link)) is not link and not link.faces(eye):
                 # As the link sees it, the eye has taken a step.
-                start = link.center + link.rotation @ old.inward(eye)
+                start = link.center + link.rotation @ old.to_local(eye)
                 step = eye - start
                 is_smooth = length(step) < link.half.min() and old.normal @ link.normal > 0.9
                 if is_smooth and (t := link.intersect(start, step)) < 1:
                     if self._cross(link, start + t * step):
-                        self._move(link.onward[:3, :3] @ step * (1 - t))
+                        self._move(link.exit_from_entry[:3, :3] @ step * (1 - t))
                     return
 
     def glide(self, pose: Pose, values: Values) -> None:
@@ -94,11 +94,11 @@ class Visitor:
         self._values = values
         step = pose.position - self.pose.position
         self.pose = pose.shifted(-step)
-        for _ in range(_MOST_SUBSTEPS):
+        for _ in range(_MAX_SUBSTEPS):
             t, link = self._first_entered(step)
             if not (link and self._cross(link, self.pose.position + t * step)):
                 break
-            step = link.onward[:3, :3] @ step * (1 - t)
+            step = link.exit_from_entry[:3, :3] @ step * (1 - t)
         self.pose = self.pose.shifted(step)
 
     def _tick(self, pace: Array, seconds: float) -> None:
@@ -147,7 +147,7 @@ class Visitor:
 
     def _move(self, step: Array) -> None:
         """Take a step in substeps, and go through each portal that one of them enters."""
-        for _ in range(_MOST_SUBSTEPS):
+        for _ in range(_MAX_SUBSTEPS):
             # Shorten the step, and slide it along what is in the way.
             eye = self.pose.position
             wish = substep = step
@@ -159,7 +159,7 @@ class Visitor:
 
             t, link = self._first_entered(substep)
             if link and self._cross(link, eye + t * substep):
-                step = link.onward[:3, :3] @ (step - t * wish)
+                step = link.exit_from_entry[:3, :3] @ (step - t * wish)
             elif link:  # a portal that is barred is a wall
                 self._stop_along(-link.normal)
                 if step @ link.normal > -1e-12 * length(step):
@@ -188,7 +188,9 @@ class Visitor:
             return False
         if self.is_flying and not self.is_solid:
             return True
-        there = transformed(link.onward, (point - link.inward(point)[2] * link.normal)[None])[0]
+        there = transformed(
+            link.exit_from_entry, (point - link.to_local(point)[2] * link.normal)[None]
+        )[0]
         if (size := self.graph.room_size(link.to)) is not None:  # whose doors stand in its walls
             limits = size / 2 + (REVEAL, 0, REVEAL) + 1e-6
             if (np.abs(there - size * (0, 0.5, 0)) > limits).any():
@@ -202,7 +204,7 @@ class Visitor:
         if not self._lets_through(link, point):
             return False
         # Carry the view through, and put it just in front of the exit, whatever the rounding.
-        view = self.view.shifted(point - self.pose.position).carried(link.onward, link.to)
+        view = self.view.shifted(point - self.pose.position).carried(link.exit_from_entry, link.to)
         normal, scale = link.exit[:3, 2], self.scale * link.growth
         lack = ON_PLANE * link.half[1] * link.growth - (view.position - link.exit[:3, 3]) @ normal
         view = view.shifted(lack * normal)
@@ -212,7 +214,7 @@ class Visitor:
         right, up, _ = self.pose.axes()
         roll = float(np.arctan2(view.up @ right, view.up @ up))
         self.roll = roll if abs(roll) > 1e-9 else 0.0
-        self.velocity = link.onward[:3, :3] @ self.velocity
+        self.velocity = link.exit_from_entry[:3, :3] @ self.velocity
         if normal @ self.pose.up > 0.7 and not self.is_flying:
             self.velocity = self.velocity + normal * max(_LEAP * scale - self.velocity @ normal, 0)
         self._last_links = {}
@@ -232,7 +234,7 @@ class Visitor:
             link
             for link in self.graph.links(space, self._values)
             if link.faces(eye)
-            if link.inward(eye)[2] > _AROUND * scale
+            if link.to_local(eye)[2] > _AROUND * scale
             or not link.covers(eye)
             or self._lets_through(link, eye)
         ]

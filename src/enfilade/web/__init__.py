@@ -28,7 +28,7 @@ from enfilade.offline.options import AnyScene
 from enfilade.offline.progress import progress_bar
 from enfilade.scene import checks
 from enfilade.scene.origins import origin_of
-from enfilade.scene.showing import SHOWERS
+from enfilade.scene.showing import DISPLAY_HOOKS
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
 from enfilade.web.catalogue import image, sections, still_of
@@ -130,4 +130,4 @@ def _for_a_notebook(scene: AnyScene) -> str:
 
 
 # Scenes may not import this package, so here they are told how to show themselves in a notebook.
-SHOWERS.update(html=_for_a_notebook, png=lambda scene: still_of(scene).encoded(".png"))
+DISPLAY_HOOKS.update(html=_for_a_notebook, png=lambda scene: still_of(scene).encoded(".png"))

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 
 from enfilade.building.room import Room
-from enfilade.extract.obstacles import stand_ins
+from enfilade.extract.obstacles import proxies
 from enfilade.gpu.descriptors import Texture, View
-from enfilade.live.canvas import Canvas
 from enfilade.live.compiler import compile_scene
+from enfilade.live.targets import RenderTargets
 from enfilade.post.draws import ScreenChain
 from enfilade.scene.scene import Scene
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
 
-_MOST_OBSTACLES = 20_000  # triangles, beyond which a scene without walls is only flown in
+_MAX_OBSTACLES = 20_000  # triangles, beyond which a scene without walls is only flown in
 _SCREEN = View(Texture("rgba8unorm", "RENDER_ATTACHMENT", None))
 
 
@@ -29,7 +29,7 @@ def layout_of(graph: PortalGraph, values: Mapping[str, Any], archive: Archive) -
     return {
         "values": archive.plain(dict(values)),
         "spaces": [_space(graph, space, archive) for space in range(len(graph.scenes))],
-        "standIns": archive.plain(stand_ins()),
+        "proxies": archive.plain(proxies()),
         "start": graph.start,
         "depth": graph.depth,
         "cells": archive.plain(museum.cells) if museum else None,
@@ -44,7 +44,7 @@ def _space(graph: PortalGraph, space: int, archive: Archive) -> dict[str, Any]:
         or isinstance(scene, Room)
         or scene.keys
         or graph.scene.keys
-        or len(obstacles.fixed) < _MOST_OBSTACLES
+        or len(obstacles.fixed) < _MAX_OBSTACLES
     )
     fixed = obstacles.fixed if is_walked else obstacles.fixed[:0]
     triangles = (fixed - origin).astype(np.float32)
@@ -68,13 +68,13 @@ def _space(graph: PortalGraph, space: int, archive: Archive) -> dict[str, Any]:
 
 def contents_3d(scene: Scene, values: Mapping[str, Any], archive: Archive) -> dict[str, Any]:
     graph = PortalGraph(scene, 16 / 9)
-    canvas = Canvas.of(4)
+    targets = RenderTargets.of(4)
     programs = []
     for space in range(len(graph.scenes)):
         with graph.naming(space):
-            programs.append(archive.plain(compile_scene(graph.render_scene(space), canvas)))
+            programs.append(archive.plain(compile_scene(graph.render_scene(space), targets)))
     return {
-        "showing": archive.plain(ScreenChain.of(scene, canvas.picture, _SCREEN)),
+        "showing": archive.plain(ScreenChain.of(scene, targets.picture, _SCREEN)),
         "layout": layout_of(graph, values, archive),
         "programs": programs,
     }

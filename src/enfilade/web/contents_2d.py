@@ -15,17 +15,17 @@ from enfilade.post.draws import ScreenChain
 from enfilade.shading.inputs import Inputs
 from enfilade.web.archive import Archive
 
-MOST_PIXELS = 1920 * 1080
+MAX_PIXELS = 1920 * 1080
 _SCREEN = View(Texture("rgba8unorm", "RENDER_ATTACHMENT", None))
 
 
 def contents_2d(scene: flat.Scene, archive: Archive) -> dict[str, Any]:
     inputs = Inputs.of(scene.settings)
-    passes = Passes(FlatTable(scene), inputs, Options(scene.renderer), MOST_PIXELS)
+    passes = Passes(FlatTable(scene), inputs, Options(scene.renderer), MAX_PIXELS)
     described = {
         "height": scene.height,
         "isAnimated": "time" in scene.input_names,
-        "mostPixels": MOST_PIXELS,
+        "maxPixels": MAX_PIXELS,
         "inputs": inputs,
         "job": passes.job,
         # The player takes a pass over 0 pixels to mean one over all that its picture has.

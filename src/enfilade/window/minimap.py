@@ -7,7 +7,7 @@ import pygame
 
 from enfilade.interface.minimap import COMPASS, COMPASS_LETTER, MARKER, Box, Minimap, Polygon
 from enfilade.interface.theme import ACCENT, BACKDROP, DIM, TEXT, Color
-from enfilade.window.writing import isolated
+from enfilade.window.text import isolated
 
 RenderText = Callable[[str, Color, int], pygame.Surface]  # words, in a colour and a width
 

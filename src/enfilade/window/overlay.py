@@ -18,7 +18,7 @@ from enfilade.interface.keymap import HelpRow
 from enfilade.interface.minimap import Minimap
 from enfilade.interface.theme import ACCENT, BACKDROP, DIM, TEXT, Color
 from enfilade.window.minimap import MinimapView
-from enfilade.window.writing import Writer, isolated, left_to_right
+from enfilade.window.text import TextRenderer, isolated, left_to_right
 
 _ERROR_BACKDROP, _TRACK = (120, 24, 28, 235), (90, 96, 110)
 # In points.
@@ -61,7 +61,7 @@ class Contents:
 
 class Overlay:
     def __init__(self) -> None:
-        self._writer = Writer()
+        self._writer = TextRenderer()
         self.targets = Targets({}, [])  # as last drawn
 
     def draw(self, contents: Contents) -> Array:

@@ -11,20 +11,20 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from enfilade.live.canvas import Canvas
 from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
 from enfilade.live.program import Program
+from enfilade.live.targets import RenderTargets
 from enfilade.spaces.portal_graph import PortalGraph
 
-MOST_READY = 32  # rooms; farther ones are forgotten
+MAX_READY = 32  # rooms; farther ones are forgotten
 
 
 class Preloader:
-    def __init__(self, graph: PortalGraph, canvas: Canvas) -> None:
-        self._graph, self._canvas = graph, canvas
+    def __init__(self, graph: PortalGraph, targets: RenderTargets) -> None:
+        self._graph, self._targets = graph, targets
         self.ready: dict[int, Program] = {}
-        self.player = Player(graph, canvas, self.ready.get)
+        self.player = Player(graph, targets, self.ready.get)
         self._compiled: dict[int, Future[Program]] = {}
         self._warm_ups: dict[int, Iterator[None]] = {}
         self._thread = ThreadPoolExecutor(1)
@@ -75,7 +75,7 @@ class Preloader:
     def _warm_up(self, space: int, values: Mapping[str, Any], deadline: float) -> bool:
         program = self._compiled[space].result()
         if space not in self._warm_ups:
-            self._warm_ups[space] = self.player.rehearsal(space, program, values)
+            self._warm_ups[space] = self.player.warm_up(space, program, values)
         for _ in self._warm_ups[space]:
             if time.perf_counter() > deadline:
                 return False
@@ -87,7 +87,7 @@ class Preloader:
         with self._graph.naming(space):
             if is_ahead and self._graph.museum:
                 self._graph.obstacles(space)
-            return compile_scene(self._graph.render_scene(space), self._canvas)
+            return compile_scene(self._graph.render_scene(space), self._targets)
 
     def _forget(self, space: int) -> None:
         if future := self._compiled.pop(space, None):
@@ -102,6 +102,6 @@ class Preloader:
         for space in found:
             new = (n for n in dict.fromkeys(self._graph.neighbours(space)) if n not in found)
             found += sorted(new, key=lambda n: n not in self.player.awaited)
-            if len(found) >= MOST_READY:
+            if len(found) >= MAX_READY:
                 break
-        return found[:MOST_READY]
+        return found[:MAX_READY]

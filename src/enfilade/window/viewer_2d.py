@@ -8,15 +8,15 @@ import time
 from dataclasses import replace
 
 from enfilade import flat
-from enfilade.flat.bench import Bench
 from enfilade.flat.passes import Options, job_for
+from enfilade.flat.progressive import ProgressiveRenderer
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.gpu.runner import Runner
 from enfilade.interface.actions import When
 from enfilade.interface.arranging import Arrangement
 from enfilade.interface.keymap import Keymaps
 from enfilade.io.picture import Picture
-from enfilade.live.canvas import DRAWN_AND_READ
+from enfilade.live.targets import DRAWN_AND_READ
 from enfilade.post.chain import Scope, passes_for
 from enfilade.post.dispatches import PostProcessor
 from enfilade.window.overlay import Contents
@@ -24,11 +24,11 @@ from enfilade.window.resolution import Resolution
 from enfilade.window.sdl_window import SdlWindow
 from enfilade.window.session import SETTLING_TIME, Session, Size
 
-MOST_SAMPLES = 2048
+MAX_SAMPLES = 2048
 _RAYS = 1024  # in each sample of `scatter`
-_MOST_PIXELS = 2560 * 1440
+_MAX_PIXELS = 2560 * 1440
 _FRAME_TIME = 1 / 40  # seconds of samples, at least, before they are shown
-_FEWEST_SAMPLES = {"gather": 4, "scatter": 1}  # samples in a frame, below which pixels are given up
+_MIN_SAMPLES = {"gather": 4, "scatter": 1}  # samples in a frame, below which pixels are given up
 
 
 class Viewer2d(Session):
@@ -59,14 +59,14 @@ class Viewer2d(Session):
         constants, window = arrangement.constants(values, selected), self._window.size
         scene, size = arrangement.scene(constants), _scaled(window, 1)
         options = Options(scene.renderer, rays=_RAYS)
-        bench = Bench(scene, options, size[0] * size[1], runner=self._runner)
+        renderer = ProgressiveRenderer(scene, options, size[0] * size[1], runner=self._runner)
         image_passes = passes_for(scene, Scope.SPACE, Scope.PICTURE, Scope.DISPLAY)
-        showing = bench.passes.post_process(self._displayed, image_passes)
-        bench.start(values, job_for(scene.height, (1, 1)), 1)
-        bench.add(1)
-        bench.hand_over(self._runner, 1)
+        showing = renderer.passes.post_process(self._displayed, image_passes)
+        renderer.start(values, job_for(scene.height, (1, 1)), 1)
+        renderer.add(1)
+        renderer.share_sums_with(self._runner, 1)
         self._runner.run(showing)
-        self._bench, self._showing, self._compiled_for = bench, showing, (constants, window)
+        self._renderer, self._showing, self._compiled_for = renderer, showing, (constants, window)
         self._subject: object = None  # what the samples so far are of
         self._size, self._samples, self._is_moving = size, 0, False
 
@@ -95,10 +95,10 @@ class Viewer2d(Session):
         if subject != self._subject:
             self._subject, self._size, self._samples = subject, drawn_size, 0
             self._runner.resize(self._size)
-            self._bench.start(values, job_for(scene.height, self._size), self._pixels)
-        if self._samples >= MOST_SAMPLES:
+            self._renderer.start(values, job_for(scene.height, self._size), self._pixels)
+        if self._samples >= MAX_SAMPLES:
             return False
-        self._refine(_FEWEST_SAMPLES[scene.renderer], scale)
+        self._refine(_MIN_SAMPLES[scene.renderer], scale)
         return True
 
     @property
@@ -108,11 +108,11 @@ class Viewer2d(Session):
     def _refine(self, fewest: int, scale: float) -> None:
         start, before = time.perf_counter(), self._samples
         while self._samples < fewest or time.perf_counter() - start < _FRAME_TIME:
-            self._bench.add(self._pixels)
-            self._samples += self._bench.passes.at_once
+            self._renderer.add(self._pixels)
+            self._samples += self._renderer.passes.at_once
         each = (time.perf_counter() - start) / max(self._samples - before, 1)
         self._resolution.record(scale, fewest * each)
-        self._bench.hand_over(self._runner, self._pixels)
+        self._renderer.share_sums_with(self._runner, self._pixels)
         self._runner.run(self._showing)
 
     def _progress(self) -> tuple[str, Size]:
@@ -122,12 +122,12 @@ class Viewer2d(Session):
         return replace(contents, status=("Drag things to move them",))
 
     def _picture(self, size: Size) -> Picture:
-        light = self._bench.sums(self._size) / max(self._samples, 1)
+        light = self._renderer.sums(self._size) / max(self._samples, 1)
         post = PostProcessor(self._scene, [self._scene], self._size)
         picture = Picture(light.clip(0), self._scene.display)
         return post.apply(post.in_2d(picture, self._controller.values))
 
 
 def _scaled(window: Size, scale: float) -> Size:
-    scale *= min(_MOST_PIXELS / (window[0] * window[1]), 1) ** 0.5
+    scale *= min(_MAX_PIXELS / (window[0] * window[1]), 1) ** 0.5
     return max(int(window[0] * scale), 1), max(int(window[1] * scale), 1)

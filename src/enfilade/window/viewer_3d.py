@@ -24,10 +24,10 @@ from enfilade.window.navigator import Navigator
 from enfilade.window.overlay import Contents
 from enfilade.window.sdl_window import SdlWindow
 from enfilade.window.session import SETTLING_TIME, Session, Size, say
-from enfilade.window.viewport import Viewport, subject_of
+from enfilade.window.viewport import Viewport, view_state
 
 _HINT_TIME = 12.0  # seconds for which a room's own keys are shown, on entering it
-_MOST_HINTS = 12
+_MAX_HINTS = 12
 _IDLE_WORK = 0.1  # seconds a frame that go to other rooms while the visitor stands still
 
 
@@ -39,7 +39,7 @@ class Viewer3d(Session):
         values = values | {"time": 0.0}
         self._load(Navigator(self._graph_for(scene), values, is_orbiting), values)
         self._entered, self._last_steered = time.perf_counter(), -SETTLING_TIME
-        self._subject = (*subject_of(values, self._navigator.pose), False)
+        self._subject = (*view_state(values, self._navigator.pose), False)
 
     def close(self) -> None:
         self._viewport.preloader.close()
@@ -63,7 +63,7 @@ class Viewer3d(Session):
         # Shaders are compiled at their first draw, so only a drawn frame proves a scene good.
         graph, pose, size = navigator.graph, navigator.pose, self._window.size
         viewport = Viewport(graph)
-        viewport.sketch(values, pose, size, size[0] / size[1], is_interactive=False)
+        viewport.draw_frame(values, pose, size, size[0] / size[1], is_interactive=False)
         navigator.flying_pace = viewport.preloader.ready[pose.space].pace
         self._minimap = Minimap(graph.museum) if graph.museum else None
         self._navigator, self._viewport, self._space = navigator, viewport, pose.space
@@ -109,27 +109,27 @@ class Viewer3d(Session):
     def _draw(self, now: float, size: Size) -> bool:
         controller, viewport, values = self._controller, self._viewport, self._values
         pose, is_paused = self._pose(size), controller.is_paused
-        subject = (*subject_of(values, pose), is_paused and values["time"])
+        subject = (*view_state(values, pose), is_paused and values["time"])
         if subject != self._subject:
             self._subject, self._last_steered = subject, now
-            if viewport.traced is not None:  # any change ends a trace that has begun
+            if viewport.traced_samples is not None:  # any change ends a trace that has begun
                 controller.set({"@tracing": 0})
         if controller.state["@tracing"]:
             return viewport.trace(values, pose, size, bool(controller.state["@path_tracing"]))
         is_steered = now - self._last_steered < SETTLING_TIME
-        is_busy = viewport.paint(values, pose, size, is_steered, is_paused)
+        is_busy = viewport.update(values, pose, size, is_steered, is_paused)
         return (
             viewport.preloader.work(pose.space, values, 0 if is_steered else _IDLE_WORK) or is_busy
         )
 
     def _progress(self) -> tuple[str, Size]:
-        traced = self._viewport.traced
+        traced = self._viewport.traced_samples
         return "" if traced is None else _tracing_progress(traced), self._viewport.size
 
     def _completed(self, contents: Contents) -> Contents:
         controller, minimap = self._controller, self._minimap
         if not contents.help and time.perf_counter() - self._entered < _HINT_TIME:
-            contents = replace(contents, help=controller.keymap.hints[:_MOST_HINTS])
+            contents = replace(contents, help=controller.keymap.hints[:_MAX_HINTS])
         room = self._navigator.graph.scenes[self._space].name if minimap else ""
         # Rounded, so that the overlay is not drawn again for a move too small to see.
         marker = np.round(controller.evaluate(minimap.marker)[0], 2) if minimap else ()
@@ -139,7 +139,7 @@ class Viewer3d(Session):
         )
 
     def _picture(self, size: Size) -> Picture:
-        light = self._viewport.light(self._values, self._pose(size), size)
+        light = self._viewport.final_light(self._values, self._pose(size), size)
         return Picture(light, self._scene.display)
 
 

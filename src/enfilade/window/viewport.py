@@ -16,8 +16,8 @@ from enfilade.arrays import Array
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.io.picture import Picture
-from enfilade.live.canvas import Canvas
 from enfilade.live.stills import cropping
+from enfilade.live.targets import RenderTargets
 from enfilade.post.chain import Scope
 from enfilade.post.dispatches import PostProcessor, Rendering
 from enfilade.post.draws import ScreenChain
@@ -31,9 +31,9 @@ if TYPE_CHECKING:
     from enfilade.trace.path import PathTracer
     from enfilade.trace.whitted import Whitted
 
-MOST_SIGHTS = 48
+MAX_VIEWS = 48
 SUPERSAMPLES = 8  # for each pixel, where there is no multisampling
-_MOST_PATH_SAMPLES = 4096
+_MAX_PATH_SAMPLES = 4096
 _USAGE = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
 Size = tuple[int, int]
 
@@ -44,12 +44,14 @@ class Viewport:
     def __init__(self, graph: PortalGraph) -> None:
         self._graph = graph
         self._is_software = chosen_adapter().is_software
-        self._canvas = Canvas.of(1 if self._is_software else 4, is_low_quality=self._is_software)
-        self.preloader = Preloader(graph, self._canvas)
+        self._targets = RenderTargets.of(
+            1 if self._is_software else 4, is_low_quality=self._is_software
+        )
+        self.preloader = Preloader(graph, self._targets)
         self._player = self.preloader.player
         self.runner = self._player.runner
         self.shown = View(Texture("rgba8unorm", _USAGE, None))
-        chain = partial(ScreenChain.of, graph.scene, self._canvas.picture, self.shown)
+        chain = partial(ScreenChain.of, graph.scene, self._targets.picture, self.shown)
         aliased = [Scope.ALIASED] if self._is_software else []
         self._after_frame = chain(Scope.PICTURE, Scope.DISPLAY, *aliased)
         self._display = chain(Scope.DISPLAY)
@@ -58,7 +60,9 @@ class Viewport:
         self._refinement: Iterator[object] = iter(())
         self._state: tuple[object, ...] = ()  # what `shown` depends on
         self.size: Size = (1, 1)
-        self.traced: float | None = None  # samples for each pixel, while a tracer has the view
+        self.traced_samples: float | None = (
+            None  # samples for each pixel, while a tracer has the view
+        )
 
     @property
     def is_animated(self) -> bool:
@@ -67,7 +71,7 @@ class Viewport:
             for space in self._player.visible_spaces & self.preloader.ready.keys()
         )
 
-    def paint(
+    def update(
         self, values: Mapping[str, Any], pose: Pose, window: Size, is_steered: bool, is_paused: bool
     ) -> bool:
         """Bring the picture up to date, or improve it. Returns whether there was anything to do."""
@@ -76,20 +80,22 @@ class Viewport:
         size = (max(round(window[0] * scale), 1), max(round(window[1] * scale), 1))
         is_interactive = scale < 1 or (self._is_software and (is_steered or is_animated))
         newly_ready = self._player.awaited & self.preloader.ready.keys()
-        state = (*subject_of(values, pose), size, is_interactive, is_paused and values["time"])
-        is_stale = state != self._state or is_animated or newly_ready or self.traced is not None
+        state = (*view_state(values, pose), size, is_interactive, is_paused and values["time"])
+        is_stale = (
+            state != self._state or is_animated or newly_ready or self.traced_samples is not None
+        )
         if not is_stale:
             return self._refine()
 
         start = time.perf_counter()
-        self.sketch(values, pose, size, window[0] / window[1], is_interactive)
+        self.draw_frame(values, pose, size, window[0] / window[1], is_interactive)
         self._resolution.record(scale, time.perf_counter() - start)
-        self._state, self.traced = state, None
+        self._state, self.traced_samples = state, None
         needs_supersampling = self._is_software and size == window
         self._refinement = self._supersampled(values, pose) if needs_supersampling else iter(())
         return True
 
-    def sketch(
+    def draw_frame(
         self, values: Mapping[str, Any], pose: Pose, size: Size, aspect: float, is_interactive: bool
     ) -> None:
         """Rasterise one frame, and display it."""
@@ -100,7 +106,7 @@ class Viewport:
             size,
             aspect=aspect,
             is_interactive=is_interactive,
-            most_sights=MOST_SIGHTS,
+            max_views=MAX_VIEWS,
         )
         self._run(self._after_frame, values, pose)
         self.runner.wait()
@@ -108,16 +114,16 @@ class Viewport:
 
     def trace(self, values: Mapping[str, Any], pose: Pose, window: Size, is_path: bool) -> bool:
         """Hand the view to a ray tracer, or let it go on. Returns whether it has more to do."""
-        if self.traced is None or self.size != window:
-            self.sketch(values, pose, window, window[0] / window[1], is_interactive=False)
-            self.traced, self._refinement = 0.0, self._traced(values, pose, is_path)
+        if self.traced_samples is None or self.size != window:
+            self.draw_frame(values, pose, window, window[0] / window[1], is_interactive=False)
+            self.traced_samples, self._refinement = 0.0, self._traced(values, pose, is_path)
             return True
         return self._refine()
 
-    def light(self, values: Mapping[str, Any], pose: Pose, window: Size) -> Array:
+    def final_light(self, values: Mapping[str, Any], pose: Pose, window: Size) -> Array:
         """The view in linear light, at its best, to be saved."""
-        if self.traced is None:
-            self.sketch(values, pose, window, window[0] / window[1], is_interactive=False)
+        if self.traced_samples is None:
+            self.draw_frame(values, pose, window, window[0] / window[1], is_interactive=False)
             for _ in self._supersampled(values, pose, SUPERSAMPLES if self._is_software else 1):
                 pass
         return self._read()
@@ -132,7 +138,7 @@ class Viewport:
         size, total = self.size, np.zeros((1, 1, 3), np.float32)
         for offset in pixel_offsets(samples) - 0.5:
             crop = cropping(size, offset, size)
-            self._player.draw(values, pose, size, crop=crop, most_sights=MOST_SIGHTS)
+            self._player.draw(values, pose, size, crop=crop, max_views=MAX_VIEWS)
             total = total + self._read()
             yield
         rendering = Rendering(Picture(total / samples), values, {None: pose.position})
@@ -148,7 +154,7 @@ class Viewport:
         post = PostProcessor(graph.scene, graph.scenes, self.size)
         rendering = GuideTracer(graph, self.size, post.guided).with_guides(picture, values, pose)
         for samples in self._tracer[1].refine(values, pose, picture.linear):
-            self.traced = samples
+            self.traced_samples = samples
             if samples % 1 == 0 or not post.changes(rendering):  # passes wait for all the pixels
                 self._show(post.apply(rendering).linear, values, pose)
             yield
@@ -160,15 +166,15 @@ class Viewport:
         if not is_path:
             return Whitted(self._graph, self.size, 1, space=space)
         graph = PortalGraph(self._graph.scene, self.size[0] / self.size[1], is_physical=True)
-        return PathTracer(graph, self.size, _MOST_PATH_SAMPLES, space=space)
+        return PathTracer(graph, self.size, _MAX_PATH_SAMPLES, space=space)
 
     def _read(self) -> Array:
-        return self.runner.read_texture(self._canvas.picture.texture)[..., :3]
+        return self.runner.read_texture(self._targets.picture.texture)[..., :3]
 
     def _show(self, light: Array, values: Mapping[str, Any], pose: Pose) -> None:
         texels = np.ones((*light.shape[:2], 4), np.float16)
         texels[..., :3] = light.clip(0, 6e4)  # a 16-bit float ends at 65,504
-        self.runner.write_texture(self._canvas.picture.texture, texels)
+        self.runner.write_texture(self._targets.picture.texture, texels)
         self._run(self._display, values, pose)
 
     def _run(self, chain: ScreenChain, values: Mapping[str, Any], pose: Pose) -> None:
@@ -177,7 +183,7 @@ class Viewport:
         self.runner.run(chain.commands)
 
 
-def subject_of(values: Mapping[str, Any], pose: Pose) -> tuple[object, ...]:
+def view_state(values: Mapping[str, Any], pose: Pose) -> tuple[object, ...]:
     """All that a picture depends on, but for the time."""
     settings = (value for name, value in values.items() if name != "time")
     return (*pose.position, *pose.target, *pose.up, pose.fov, pose.height, pose.space, *settings)

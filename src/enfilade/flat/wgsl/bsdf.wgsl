@@ -27,7 +27,7 @@ fn choose_lobe(reflected: f32, transmitted: f32, u: f32, is_deterministic: bool)
     let fractions = vec3f(reflected, transmitted, saturate(1.0 - reflected - transmitted - 1e-6));
     // Light tracing draws a faint reflection as a line, which needs more paths than its fraction.
     var pmf = select(fractions, max(fractions, 0.15 * sign(fractions)), IS_LIGHT_TRACING);
-    pmf = select(pmf, vec3f(fractions == vec3f(largest(fractions))), is_deterministic);
+    pmf = select(pmf, vec3f(fractions == vec3f(max_component(fractions))), is_deterministic);
     pmf /= pmf.x + pmf.y + pmf.z;
     let is_diffuse = pmf.z > 0.0 && u >= pmf.x + pmf.y;
     let is_transmission = pmf.y > 0.0 && !is_diffuse && u >= pmf.x;

@@ -34,7 +34,7 @@ fn incident_radiance(start: PathState, pixel: u32, index: u32, seed: u32) -> vec
 
         // Play Russian roulette, with faint paths and with very long ones.
         path.throughput = russian_roulette(path.throughput, bounce, u.roulette);
-        let has_lost = largest(path.throughput) <= 0.0 || u_long_path * long_path_weight(bounce + 1u) >= 1.0;
+        let has_lost = max_component(path.throughput) <= 0.0 || u_long_path * long_path_weight(bounce + 1u) >= 1.0;
         if surface.t == UNBOUNDED || has_lost || is_too_long(lossless, bounce) {
             break;
         }

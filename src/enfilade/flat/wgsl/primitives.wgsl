@@ -121,7 +121,7 @@ fn local_point(shape: Shape, point: vec2f) -> vec2f {
 // The signed distance in local space. An unbounded shape is cut off at the horizon. A caller that
 // gives the field's `family` as a constant has only that formula compiled in.
 fn local_distance(family: u32, shape: Shape, local: vec2f) -> f32 {
-    let to_surface = field_distance(family, shape.field.row, vec3f(local, 0.0)) * shape.field.caution - shape.dilation;
+    let to_surface = field_distance(family, shape.field.row, vec3f(local, 0.0)) * shape.field.step_scale - shape.dilation;
     if !HAS_UNBOUNDED {
         return to_surface;
     }

@@ -40,7 +40,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if !IS_DETERMINISTIC {
             path.state.throughput = russian_roulette(path.state.throughput, bounce, u.roulette);
         }
-        let has_lost = largest(path.state.throughput) <= select(0.0, FAINTEST, bounce >= TRAPPED_BOUNCES);
+        let has_lost = max_component(path.state.throughput) <= select(0.0, FAINTEST, bounce >= TRAPPED_BOUNCES);
         path.source = select(path.source, NONE, is_last || has_lost || is_too_long(path.lossless, bounce));
     }
     paths[id.x] = path;

@@ -87,7 +87,7 @@ fn trace_shape(family: u32, primitive: u32, ray: Ray, span: vec2f) -> Crossing {
             // Step by the gap, which is safe. Step farther if the surface is closing steadily, so that
             // it is where it seems, or if it is being left behind.
             let far_out = select(0.0, 0.25 * (abs(t) - shape.field.size), shape.is_unbounded);
-            let safe = min(gap, max(shape.field.longest, far_out)) + 0.5 * tolerance;
+            let safe = min(gap, max(shape.field.max_step, far_out)) + 0.5 * tolerance;
             let is_steady = abs(rate - last.rate) < 0.05 * abs(rate) + 1e-4;
             var leap = select(0.0, 4.0 * shape.normal_step, (rate < 0.0) & !shape.is_fractal);
             if step > 16u {

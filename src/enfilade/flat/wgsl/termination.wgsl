@@ -8,7 +8,7 @@ const TRAPPED_LAPS = 64.0;  // diagonals of that box
 
 // The throughput of a survivor, or zero. A long path costs more, and is given up sooner.
 fn russian_roulette(throughput: vec3f, bounce: u32, u: f32) -> vec3f {
-    let importance = select(3.0 * sqrt(largest(throughput)), largest(throughput), bounce > TRAPPED_BOUNCES);
+    let importance = select(3.0 * sqrt(max_component(throughput)), max_component(throughput), bounce > TRAPPED_BOUNCES);
     let survival = select(1.0, min(importance, 1.0), bounce > 2u);
     return select(vec3f(0.0), throughput / max(survival, 1e-30), u < survival);
 }
@@ -29,7 +29,7 @@ fn extend_lossless_run(so_far: LosslessRun, path: PathState, surface: SurfaceInt
     let kept = path.throughput * tint * transmittance(path.medium, surface.t);
     let point = surface.at.point;
     var run = LosslessRun(min(so_far.low, point), max(so_far.high, point), so_far.length + surface.t);
-    if bounce == 0u || largest(kept) < 0.99999 * largest(path.throughput) {
+    if bounce == 0u || max_component(kept) < 0.99999 * max_component(path.throughput) {
         run = lossless_run_from(point);
     }
     return run;

@@ -33,7 +33,7 @@ fn point_on_field(instance: u32, near: NearPoint) -> ShapePoint {
     point.normal = found.normal * local.scale;
     point.uv = found.position * axes;
     point.uv_gradients = mat2x3f(axes[0] * local.scale, axes[1] * local.scale);
-    point.magnitude = largest(abs(point.position));
+    point.magnitude = max_component(abs(point.position));
     point.tolerance = 2.0 * field_tolerance(field, width) / local_per_render;
     return point;
 }

@@ -72,7 +72,7 @@ fn cone_depth(viewer: vec3f, radius: f32) -> f32 {
 // A direction that is uniform in that cone.
 fn sample_cone_to_ball(viewer: vec3f, radius: f32, u: vec2f) -> vec3f {
     let along_z = sample_cap(vec2f(u.x * cone_depth(viewer, radius), u.y), 0.0);
-    return frame_around(unit(vec3f(1e-9) - viewer)) * along_z;
+    return orthonormal_basis(unit(vec3f(1e-9) - viewer)) * along_z;
 }
 
 fn cone_to_ball_pdf(viewer: vec3f, radius: f32) -> f32 {

@@ -12,7 +12,7 @@ fn point_on_mesh(instance: u32, near: NearPoint) -> ShapePoint {
     let from_a = near.position - corners[0].xyz;
     point.normal = unit(area);
     point.position = near.position - dot(from_a, point.normal) * point.normal;
-    point.magnitude = largest(max(abs(corners[0].xyz), max(abs(corners[1].xyz), abs(corners[2].xyz))));
+    point.magnitude = max_component(max(abs(corners[0].xyz), max(abs(corners[1].xyz), abs(corners[2].xyz))));
 
     // Find its barycentric coordinates. Those of b and c are linear in the point, with these gradients.
     let gradients = mat2x3f(cross(ac.xyz, point.normal), cross(point.normal, ab.xyz))

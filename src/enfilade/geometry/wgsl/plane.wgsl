@@ -3,7 +3,7 @@
 // It reaches out to where float32 can no longer tell its points apart.
 fn intersect_plane(instance: u32, ray: Ray, hit: Hit) -> Hit {
     let t = -ray.origin.y / ray.direction.y;
-    let is_steep = abs(ray.direction.y) > 1e-7 * largest(abs(ray.direction));
+    let is_steep = abs(ray.direction.y) > 1e-7 * max_component(abs(ray.direction));
     return nearer(hit, instance, select(MISSED, t, is_steep && t > 0.0));
 }
 
@@ -13,7 +13,7 @@ fn point_on_plane(instance: u32, near: NearPoint) -> ShapePoint {
     point.position = vec3f(near.position.x, 0.0, near.position.z);
     point.normal = vec3f(0.0, 1.0, 0.0);
     point.uv_gradients = mat2x3f(1.0, 0.0, 0.0, 0.0, 0.0, -1.0);
-    point.magnitude = max(largest(abs(near.position)), 1.0);
+    point.magnitude = max(max_component(abs(near.position)), 1.0);
     return point;
 }
 

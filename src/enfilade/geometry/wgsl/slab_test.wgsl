@@ -11,5 +11,5 @@ fn span_in_cube(origin: vec3f, direction: vec3f) -> vec2f {
     let inverse = inverse_direction(direction);
     let to_low = (-1.0 - origin) * inverse;
     let to_high = (1.0 - origin) * inverse;
-    return vec2f(largest(min(to_low, to_high)), -largest(-max(to_low, to_high)));
+    return vec2f(max_component(min(to_low, to_high)), -max_component(-max(to_low, to_high)));
 }

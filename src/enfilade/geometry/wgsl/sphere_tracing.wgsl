@@ -14,8 +14,8 @@ const BISECTION_STEPS = 12u;  // are kept back for homing in on a crossing
 struct Field {
     row: u32,
     family: u32,
-    caution: f32,  // 1 over the Lipschitz bound of a function that is not a true distance
-    longest: f32,  // the longest step that such a function is trusted with
+    step_scale: f32,  // 1 over the Lipschitz bound of a function that is not a true distance
+    max_step: f32,  // the longest step that such a function is trusted with
     size: f32,
     is_wispy: bool,  // whether it has threads or sheets too thin for a ray to get inside
 }
@@ -47,9 +47,9 @@ fn sphere_trace_family(family: u32, field: Field, cone: RayCone) -> f32 {
     // From here on lengths are along the ray, in units of its direction.
     let per_length = inverseSqrt(dot(cone.direction, cone.direction));
     let finest = field_tolerance(field, 0.0) * per_length;
-    let longest = field.longest * per_length;
+    let longest = field.max_step * per_length;
     var t = cone.span.x;
-    var scale = field.caution * per_length;  // made negative if the ray begins inside
+    var scale = field.step_scale * per_length;  // made negative if the ray begins inside
     var last = vec2f(t, 0.0);                // the last point, and its gap
     var bracket = vec2f(t, NOWHERE);        // the points just before and beyond the surface
     var found = NOWHERE;
@@ -102,7 +102,7 @@ struct FieldPoint {
 // tetrahedron. One step of Newton's method then takes the point on to the surface.
 fn project_onto_field(field: Field, near: vec3f, width: f32) -> FieldPoint {
     let slack = field_tolerance(field, width);
-    let step = max(slack, max(1e-4 * field.size, 4e-6 * largest(abs(near))));
+    let step = max(slack, max(1e-4 * field.size, 4e-6 * max_component(abs(near))));
     var sums = vec4f(0.0);
     for (var n = 0u; n < 4u; n++) {
         let is_high = (vec3u(n) == vec3u(0u, 1u, 2u)) | vec3<bool>(n == 3u);

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from enfilade.arrays import Array, transformed, unit
-from enfilade.maths.expression import TEXTURE, Expr, in_order, substitute
+from enfilade.maths.expression import TEXTURE, Expr, substitute, topological_order
 from enfilade.maths.tape import evaluate, record
 from enfilade.maths.values import symbol
 from enfilade.scene.color import as_light
@@ -70,7 +70,7 @@ class Baker:
 
     def by_texel(self, value: Expr) -> Baked | None:
         """A vec4 as an image like its textures; None if it depends on more than those."""
-        samples = [node for node in in_order([value]) if node.op == "sample"]
+        samples = [node for node in topological_order([value]) if node.op == "sample"]
         uv_tapes = {record(node.args) for node in samples}
         textures = [node.data.texture for node in samples]
         if len(uv_tapes) != 1 or len({texture.wrap for texture in textures}) != 1:

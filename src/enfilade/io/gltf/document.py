@@ -18,7 +18,7 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.io.source import Source
 from enfilade.paths import opening, real
-from enfilade.scene.mesh import MOST_TRIANGLES
+from enfilade.scene.mesh import MAX_TRIANGLES
 
 Json = dict[str, Any]
 
@@ -93,8 +93,8 @@ class Document:
             count, width = accessor["count"], _WIDTHS[accessor["type"]]
             if width not in widths:
                 raise ValueError(f"a {accessor['type']} does not fit where it is used")
-            if not 0 < count <= 3 * MOST_TRIANGLES:
-                raise ValueError(f"its count must be from 1 to {3 * MOST_TRIANGLES:,}, got {count}")
+            if not 0 < count <= 3 * MAX_TRIANGLES:
+                raise ValueError(f"its count must be from 1 to {3 * MAX_TRIANGLES:,}, got {count}")
             dtype = np.dtype(_COMPONENTS[accessor["componentType"]])
             if "bufferView" in accessor:
                 values = self._rows(accessor, dtype, count, width)

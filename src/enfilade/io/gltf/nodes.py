@@ -15,7 +15,7 @@ from enfilade.io.gltf.document import Document, Json
 from enfilade.io.gltf.materials import read_material
 from enfilade.io.source import CLAY, PAINTED, Source
 from enfilade.scene.materials import Material
-from enfilade.scene.mesh import MOST_TRIANGLES
+from enfilade.scene.mesh import MAX_TRIANGLES
 from enfilade.scene.nodes import DEEPEST_NESTING, Group, Object
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
@@ -57,8 +57,8 @@ class _Reader:
                     index = primitive.get("indices", primitive["attributes"].get("POSITION"))
                     with document.entry("accessors", index) as accessor:
                         corners += accessor["count"]
-            if corners > 3 * MOST_TRIANGLES:
-                raise ValueError(f"a model can have {MOST_TRIANGLES:,} triangles")
+            if corners > 3 * MAX_TRIANGLES:
+                raise ValueError(f"a model can have {MAX_TRIANGLES:,} triangles")
 
     def _roots(self, roots: list[int]) -> Group:
         # A skin needs the places of joints that may come later, so all are placed first.

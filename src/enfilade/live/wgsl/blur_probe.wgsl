@@ -8,7 +8,7 @@
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
-    let frame = frame_around(direction_at(screen.place));
+    let frame = orthonormal_basis(direction_at(screen.place));
     let radius = 1.44 * sqrt(f32(TAPS)) / f32(textureDimensions(sharper).x);
     var sum = vec4f(0.0);
     var spoke = vec2f(radius, 0.0);

@@ -85,11 +85,11 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     var s: Surface;
     let uv_from_local = triplanar_axes(found.normal);
     s.position = origin + t * direction;
-    s.covered = s.position;
+    s.shadow_position = s.position;
     s.local = found.position;
     s.uv = found.position * uv_from_local;
     s.view = -direction;
-    s.reflected = view.purpose.y;
+    s.reflected = view.is_reflection;
     s = face_viewer(s, unit((inward * (found.normal * f.scale)).xyz), vec3f(0.0));
 
     // Ray differentials: the next pixel's ray, followed to the plane that touches the surface here.
@@ -101,8 +101,8 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     );
     let local_x = vec4f(steps[0], 0.0) * inward * f.scale;
     let local_y = vec4f(steps[1], 0.0) * inward * f.scale;
-    s.dx = Change(steps[0], local_x, local_x * uv_from_local);
-    s.dy = Change(steps[1], local_y, local_y * uv_from_local);
+    s.dx = Differentials(steps[0], local_x, local_x * uv_from_local);
+    s.dy = Differentials(steps[1], local_y, local_y * uv_from_local);
     return Seen(s, is_there, f.offset.w);
 }
 

@@ -10,12 +10,12 @@
 
 fn depth_at(texel: vec2i) -> f32 {
     let last = vec2i(textureDimensions(shadow_depths)) - 1;
-    return textureLoad(shadow_depths, clamp(texel, vec2i(0), last), u32(view.purpose.x), 0).x;
+    return textureLoad(shadow_depths, clamp(texel, vec2i(0), last), u32(view.layer), 0).x;
 }
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
-    let scale = shadow_map_scale(view.lens);
+    let scale = shadow_map_scale(view.parameters);
     let step = i32(textureDimensions(shadow_depths).x / (4u * EDGE_CELLS));
     var height_sum = 0.0;
     var edges = 0.0;

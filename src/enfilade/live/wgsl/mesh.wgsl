@@ -21,7 +21,7 @@ struct Shaded {
 fn vertex(v: Vertex) -> Fragment {
     let matrix = render_from_mesh(v);
     let position = matrix * vec4f(v.position_u.xyz, 1.0);
-    let size = largest(abs(matrix[0]) + abs(matrix[1]) + abs(matrix[2]));
+    let size = max_component(abs(matrix[0]) + abs(matrix[1]) + abs(matrix[2]));
     let linear = mat3x3f(matrix[0], matrix[1], matrix[2]) * (1.0 / max(size, 1e-30));
     let depth = dot(view.clip_plane, vec4f(position, 1.0)) / length(view.clip_plane.xyz);
     let towards_eye = select(view.eye.xyz * depth, view.eye.xyz - position, view.eye.w > 0.0);
@@ -43,18 +43,18 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     s.position = f.position_u.xyz;
     s.local = f.local;
     s.uv = vec2f(f.position_u.w, f.normal_v.w);
-    s.reflected = view.purpose.y;
+    s.reflected = view.is_reflection;
     s.color = f.color_thickness.rgb;
     s.view = normalize(view.eye.xyz - view.eye.w * s.position);
-    s.dx = Change(dpdx(s.position), dpdx(s.local), dpdx(s.uv));
-    s.dy = Change(dpdy(s.position), dpdy(s.local), dpdy(s.uv));
+    s.dx = Differentials(dpdx(s.position), dpdx(s.local), dpdx(s.uv));
+    s.dy = Differentials(dpdy(s.position), dpdy(s.local), dpdy(s.uv));
 
     // A multisampled fragment is shaded at its pixel's centre, which may be off its triangle and,
     // in the corner of a room, outside the walls. A step towards the eye comes back in.
     let is_flat = all(fwidth(f.normal_v.xyz) < vec3f(1e-6));
     let pixel_width = min(length(s.dx.position), length(s.dy.position));
     let may_stray = SMOOTHS_EDGES && IS_INDOORS && is_flat;
-    s.covered = s.position + s.view * select(0.0, 2.0 * pixel_width, may_stray);
+    s.shadow_position = s.position + s.view * select(0.0, 2.0 * pixel_width, may_stray);
 
     // The triangle's own normal is at right angles to both steps across the screen.
     let flat = unit(cross(s.dx.position, s.dy.position));

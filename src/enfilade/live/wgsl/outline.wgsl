@@ -7,11 +7,11 @@
 // How much of the pixel the ink covers.
 fn outline_coverage(m: Material, s: Surface, pixel: vec2f) -> f32 {
     let size = vec2f(textureDimensions(outline_depths));
-    let angle = TAU / f32(RIM_TAPS);
+    let angle = TAU / f32(OUTLINE_TAPS);
     let rotation = mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle));
     var offset = vec2f(m.outline, 0.0);
     var coverage = 0.0;
-    for (var i = 0u; i < RIM_TAPS; i++) {
+    for (var i = 0u; i < OUTLINE_TAPS; i++) {
         // Go round a ring of pixels, and find the greatest depth at which each is still this surface.
         offset = rotation * offset;
         let on_surface = offset.x * s.dx.position + offset.y * s.dy.position;

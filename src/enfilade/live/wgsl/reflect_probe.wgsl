@@ -11,7 +11,7 @@ const PARALLAX_STEPS = 3u;
 
 // Of the object that the probe serves; 0 if many share it.
 fn probe_radius() -> f32 {
-    return probe.lens.x;
+    return probe.parameters.x;
 }
 
 fn reflected_radiance(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> vec3f {

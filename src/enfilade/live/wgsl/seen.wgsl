@@ -26,10 +26,10 @@ fn sample_again(lookup: u32, image: texture_2d<f32>, filtering: sampler, uv: vec
 }
 
 // How much the strength of the lamp in hand, times its cosine, varies within this pixel.
-var<private> lamp_spread: f32;
+var<private> lamp_fwidth: f32;
 
-fn irradiance_spread() -> f32 {
-    return lamp_spread;
+fn irradiance_fwidth() -> f32 {
+    return lamp_fwidth;
 }
 
 fn depth_of(s: Surface) -> f32 {

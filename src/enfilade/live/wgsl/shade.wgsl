@@ -21,7 +21,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     var color = indirect_specular(m, s, f.pixel.xy);
 
     // Add the light that it emits, ambient light, and that of the lamps.
-    var light = emitted(m, s) + ambient_share(m, s) * ambient(s.normal);
+    var light = emitted(m, s) + diffuse_albedo(m, s) * ambient(s.normal);
     light += direct_light(m, s, f.pixel.xy);
     light += quad_filtered_light(f.pixel.xy);
     if HAS_OUTLINE {
@@ -46,7 +46,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
 
 // Returns a colour with premultiplied alpha.
 fn indirect_specular(m: Material, s: Surface, pixel: vec2f) -> vec4f {
-    let reflectance = mirrored_share(m, s);
+    let reflectance = specular_albedo(m, s);
     let reflected = reflected_radiance(s.position, mirror_direction(s, s.normal), m.roughness, pixel);
     if !is_glass(m) {
         // As in Whitted's tracer, ambient light stands in for a reflection that is very blurred.
@@ -59,7 +59,7 @@ fn indirect_specular(m: Material, s: Surface, pixel: vec2f) -> vec4f {
         return vec4f(reflectance * reflected + (1.0 - reflectance) * m.color * refracted, m.opacity);
     }
     // Other glass is blended, which cannot bend or tint what is behind, only dim it. A haze adds the tint.
-    let transmittance = transparency(m, s);
+    let transmittance = shadow_transmittance(m, s);
     let grey = min(transmittance.r, min(transmittance.g, transmittance.b));
     let haze = (transmittance - grey) * (background(-s.view) + ambient(s.normal));
     return vec4f(unrefracted_reflectance(m, s) * reflected + haze, 1.0 - grey);
@@ -108,7 +108,7 @@ fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: 
     // Toon antialiases its bands by how much the irradiance differs at the next pixels.
     if HAS_TOON && SMOOTHS_EDGES {
         let here = irradiance(lamp, variant, s.position, s.normal);
-        lamp_spread = abs(irradiance(lamp, variant, s.position + s.dx.position, s.normal + normal_change[0]) - here)
+        lamp_fwidth = abs(irradiance(lamp, variant, s.position + s.dx.position, s.normal + normal_change[0]) - here)
             + abs(irradiance(lamp, variant, s.position + s.dy.position, s.normal + normal_change[1]) - here);
     }
 
@@ -143,5 +143,5 @@ fn incident_light(lamp: Lamp, variant: LampVariant, point: vec3f, normal: vec3f)
 
 fn irradiance(lamp: Lamp, variant: LampVariant, point: vec3f, normal: vec3f) -> f32 {
     let incident = incident_light(lamp, variant, point, normal);
-    return largest(incident.light) * max(dot(normal, incident.direction), 0.0);
+    return max_component(incident.light) * max(dot(normal, incident.direction), 0.0);
 }

@@ -33,18 +33,18 @@ struct Receiver {
 fn shadow_at(lamp: Lamp, variant: LampVariant, s: Surface, to_lamp: vec3f, pixel: vec2f) -> Shadow {
     // Choose a map, and find the width of one of its texels at the surface.
     let layer = shadow_layer(lamp, variant, s.position);
-    let scale = shadow_map_scale(maps[layer].lens);
+    let scale = shadow_map_scale(maps[layer].parameters);
     let distance = to_shadow_map(layer, s.position).w;
     let texel = scale.width * distance / MAP_SIZE;
 
     // Normal-offset bias: step off the surface, or it would shadow itself in stripes ("shadow acne").
-    let point = s.covered + 2.0 * texel * s.geometric + min(terminator_offset(s), 30.0 * texel) * s.normal;
+    let point = s.shadow_position + 2.0 * texel * s.geometric + min(terminator_offset(s), 30.0 * texel) * s.normal;
     let center = to_shadow_map(layer, point).xyz;
     let depth = to_shadow_map(layer, point + 0.25 * texel * to_lamp).z - 2e-7;
 
     // Receiver-plane depth bias (Isidoro, 2006): find the surface's slope in the map, so that a tap to
     // the side compares with the depth that it has there. At grazing light the slope is too steep to use.
-    let tangents = frame_around(s.geometric) * (16.0 * texel);
+    let tangents = orthonormal_basis(s.geometric) * (16.0 * texel);
     let along_u = to_shadow_map(layer, point + tangents[0]).xyz - center;
     let along_v = to_shadow_map(layer, point + tangents[1]).xyz - center;
     let normal = cross(along_u, along_v);
@@ -89,7 +89,7 @@ fn shadow_layer(lamp: Lamp, variant: LampVariant, point: vec3f) -> u32 {
     var chosen = first + variant.map_count - 1u;
     for (var layer = chosen; layer > first; layer--) {
         let from_middle = abs(to_shadow_map(layer - 1u, point).xy - 0.5);
-        let margin = shadow_map_scale(maps[layer - 1u].lens).max_penumbra;
+        let margin = shadow_map_scale(maps[layer - 1u].parameters).max_penumbra;
         chosen = select(chosen, layer - 1u, max(from_middle.x, from_middle.y) < 0.49 - margin);
     }
     return chosen;
@@ -120,7 +120,7 @@ fn shadow_tap(receiver: Receiver, offset: vec2f) -> f32 {
     return select(1.0, visibility, all(abs(uv - 0.5) < vec2f(0.5)));
 }
 
-// An endless plane needs no map: it shadows all that is across it from the lamp. See planes.py.
+// An endless plane needs no map: it shadows all that is across it from the lamp. See plane_shadows.py.
 struct ShadowPlane {
     equation: vec4f,
     transmittance: vec3f,
@@ -135,7 +135,7 @@ fn plane_transmittance(lamp: Lamp, variant: LampVariant, s: Surface) -> vec3f {
     for (var i = 0u; i < PLANE_COUNT; i++) {
         let lamp_height = dot(planes[i].equation, source);
         // A lamp that lies in the plane shines on both sides.
-        let is_off_plane = abs(lamp_height) > 1e-5 * largest(abs(source.xyz));
+        let is_off_plane = abs(lamp_height) > 1e-5 * max_component(abs(source.xyz));
         let is_between = dot(planes[i].equation, point) * lamp_height < 0.0 && is_off_plane;
         transmittance *= select(vec3f(1.0), planes[i].transmittance, is_between && lamp.shadows > 0.0);
     }

@@ -9,7 +9,7 @@
 @group(0) @binding(7) var shadow_edges: texture_2d_array<f32>;
 @group(0) @binding(8) var edge_sampler: sampler;
 
-const MOST_TAPS = 18.0;
+const MAX_TAPS = 18.0;
 
 // `pixel_width` is in the map's uv.
 fn soft_shadow(receiver: Receiver, scale: ShadowMapScale, pixel: vec2f, pixel_width: f32, faces_lamp: bool) -> Shadow {
@@ -21,7 +21,7 @@ fn soft_shadow(receiver: Receiver, scale: ShadowMapScale, pixel: vec2f, pixel_wi
 
     // Away from every blocker's edge, one tap is enough.
     let is_near_edge = faces_lamp && cells_to_edge - 1.5 < penumbra * f32(EDGE_CELLS);
-    let taps = select(1.0, min(ceil(penumbra * MAP_SIZE), MOST_TAPS), is_near_edge);
+    let taps = select(1.0, min(ceil(penumbra * MAP_SIZE), MAX_TAPS), is_near_edge);
     let radius = select(0.0, penumbra, is_near_edge);
 
     // The taps lie on Vogel's spiral, and the four pixels of a quad take every fourth each. Each quad

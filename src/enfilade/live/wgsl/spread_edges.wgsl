@@ -9,7 +9,7 @@
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
     let axis = select(vec2i(0, 1), vec2i(1, 0), IS_ACROSS);
-    let radius = i32(min(shadow_map_scale(view.lens).max_penumbra, 0.25) * f32(EDGE_CELLS)) + 3;
+    let radius = i32(min(shadow_map_scale(view.parameters).max_penumbra, 0.25) * f32(EDGE_CELLS)) + 3;
     var sums = vec2f(0.0);  // of the weighted heights, and of the weights
     var nearest2 = 1e6;
     for (var offset = -radius; offset <= radius; offset++) {

@@ -6,8 +6,9 @@ struct View {
     clip_from_render: mat4x4f,
     clip_plane: vec4f,
     eye: vec4f,
-    lens: vec4f,     // for a shadow map, a `ShadowMapScale`; for a probe, the radius of its object
-    purpose: vec4f,  // a shadow map's layer, and whether the view is a mirror's or a probe's
+    parameters: vec4f,     // for a shadow map, a `ShadowMapScale`; for a probe, the radius of its object
+    layer: f32,          // of a shadow map
+    is_reflection: f32,  // 1 for a mirror's or a probe's view
     exit: vec4f,     // the plane of the portal that it looks out of, over that plane's thickness
     unused: array<vec4f, 7>,
 }

@@ -34,7 +34,7 @@ from enfilade.scene.nodes import Node
 from enfilade.scene.origins import origin_of
 
 DEFAULT_SECONDS = 5.0
-MOST_FRAMES = 1_000_000
+MAX_FRAMES = 1_000_000
 _STILLS = (".png", ".exr")
 
 
@@ -141,8 +141,8 @@ def _frame_rate(fps: float, path: Path) -> Fraction:
 
 def _frame_count(seconds: float, rate: Fraction) -> int:
     """The frames before the end: the one at it would repeat the first of a loop."""
-    if (count := max(math.ceil(seconds * rate - 1e-3), 1)) > MOST_FRAMES:
-        raise SceneError(f"A film can have {MOST_FRAMES:,} frames, got {count:,}.")
+    if (count := max(math.ceil(seconds * rate - 1e-3), 1)) > MAX_FRAMES:
+        raise SceneError(f"A film can have {MAX_FRAMES:,} frames, got {count:,}.")
     return count
 
 

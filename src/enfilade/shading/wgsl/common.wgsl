@@ -13,7 +13,7 @@ fn fetch(rows: texture_2d<u32>, index: u32) -> vec4f {
     return bitcast<vec4f>(fetch_bits(rows, index));
 }
 
-fn largest(v: vec3f) -> f32 {
+fn max_component(v: vec3f) -> f32 {
     return max(v.x, max(v.y, v.z));
 }
 
@@ -30,7 +30,7 @@ fn longitude_of(direction: vec3f) -> f32 {
 
 // An orthonormal basis whose last vector is `z` (Duff et al., 2017). `basis * v` takes a vector out
 // of that frame, and `v * basis` takes it in.
-fn frame_around(z: vec3f) -> mat3x3f {
+fn orthonormal_basis(z: vec3f) -> mat3x3f {
     let side = select(-1.0, 1.0, z.z >= 0.0);
     let a = -1.0 / (side + z.z);
     let b = z.x * z.y * a;

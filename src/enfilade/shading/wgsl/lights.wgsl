@@ -45,7 +45,7 @@ fn punctual_light(lamp: Lamp, is_directional: bool, point: vec3f) -> IncidentLig
 // `on_disk` of it; for a sun, only its direction counts. `direction` is that of the incident light.
 fn vector_to_lamp(lamp: Lamp, origin: vec3f, direction: vec3f, on_disk: vec2f) -> vec3f {
     let to_center = select(lamp.position - origin, direction, is_sun(lamp));
-    return to_center + frame_around(direction) * vec3f(lamp.radius * on_disk, 0.0);
+    return to_center + orthonormal_basis(direction) * vec3f(lamp.radius * on_disk, 0.0);
 }
 
 fn area_light(lamp: Lamp, point: vec3f, normal: vec3f) -> IncidentLight {

@@ -65,7 +65,7 @@ fn is_glass(m: Material) -> bool {
 }
 
 // Glass that is any smoother, or that does not bend light, is treated as perfectly smooth.
-fn is_frosted(m: Material) -> bool {
+fn is_rough_glass(m: Material) -> bool {
     return HAS_ROUGH_GLASS && m.roughness > 0.045 && abs(m.ior - 1.0) > 1e-3;
 }
 
@@ -88,7 +88,7 @@ fn emitted(m: Material, s: Surface) -> vec3f {
 }
 
 // The fraction of light that goes straight through the surface, as a shadow ray does.
-fn transparency(m: Material, s: Surface) -> vec3f {
+fn shadow_transmittance(m: Material, s: Surface) -> vec3f {
     if is_glass(m) {
         return (1.0 - unrefracted_reflectance(m, s)) * glass_tint(m, s);
     }
@@ -96,7 +96,7 @@ fn transparency(m: Material, s: Surface) -> vec3f {
 }
 
 // The diffuse albedo: the fraction of ambient light that the surface sends to the viewer.
-fn ambient_share(m: Material, s: Surface) -> vec3f {
+fn diffuse_albedo(m: Material, s: Surface) -> vec3f {
     if is_pbr(m) {
         return pbr_diffuse_color(m) * (1.0 - pbr_specular_albedo(m, s)) * m.occlusion;
     }
@@ -104,7 +104,7 @@ fn ambient_share(m: Material, s: Surface) -> vec3f {
 }
 
 // The specular albedo: the fraction that it sends on of the light from the mirror direction.
-fn mirrored_share(m: Material, s: Surface) -> vec3f {
+fn specular_albedo(m: Material, s: Surface) -> vec3f {
     if is_pbr(m) {
         return pbr_specular_albedo(m, s) * m.occlusion;
     }
@@ -145,7 +145,7 @@ fn reflected_light(m: Material, s: Surface, incident: IncidentLight) -> vec3f {
 
 // The same for an emitter. A surface that mirrors the emitter must not show its highlight as well.
 fn reflected_area_light(m: Material, s: Surface, incident: IncidentLight) -> vec3f {
-    let diffuse = incident.light * ambient_share(m, s) * max(dot(s.normal, incident.direction), 0.0);
+    let diffuse = incident.light * diffuse_albedo(m, s) * max(dot(s.normal, incident.direction), 0.0);
     let mirrors_it = is_glass(m) || (is_pbr(m) && m.roughness < MIRROR_LIKE);
     return select(reflected_light(m, s, incident), diffuse, mirrors_it);
 }

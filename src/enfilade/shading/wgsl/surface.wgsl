@@ -4,7 +4,7 @@
 
 // Differentials: how a point's coordinates change from one pixel to the next. They set the width of
 // texture filters.
-struct Change {
+struct Differentials {
     position: vec3f,
     local: vec3f,
     uv: vec2f,
@@ -12,7 +12,7 @@ struct Change {
 
 struct Surface {
     position: vec3f,   // in render space
-    covered: vec3f,    // in `live`, where to look up the shadow maps
+    shadow_position: vec3f,    // in `live`, where to look up the shadow maps
     local: vec3f,      // in the object's own space
     geometric: vec3f,  // the geometric normal, on the viewer's side
     normal: vec3f,     // the shading normal, on the same side
@@ -23,8 +23,8 @@ struct Surface {
     reflected: f32,    // whether it is seen in a mirror
     to_light: vec3f,   // these two are set only while a Shaded material is asked about a light
     light: vec3f,
-    dx: Change,
-    dy: Change,
+    dx: Differentials,
+    dy: Differentials,
 }
 
 // Surfaces are two-sided, so turn both normals to the viewer. `outward` is the geometric normal of the

@@ -37,7 +37,7 @@ fn bsdf_of(material: Material, s: Surface) -> Bsdf {
     if is_glass(m) {
         b.ior = relative_ior(m, s);
         b.tint = glass_tint(m, s);
-        b.alpha = select(0.0, ggx_alpha(m.roughness), is_frosted(m));
+        b.alpha = select(0.0, ggx_alpha(m.roughness), is_rough_glass(m));
     } else if is_pbr(m) {
         b.diffuse = pbr_diffuse_color(m);
         b.specular = pbr_f0(m);
@@ -45,14 +45,14 @@ fn bsdf_of(material: Material, s: Surface) -> Bsdf {
         b.is_coated = true;
     } else {
         // The classic models can reflect more than arrives, so each lobe gets only what is left.
-        b.mirror = saturate(mirrored_share(m, s));
+        b.mirror = saturate(specular_albedo(m, s));
         b.alpha = 1.0;
         if HAS_SHININESS && m.shininess > 0.0 {
             // GGX peaks at 1 / (4 alpha²) times white paper, and Phong's highlight at 1.
             b.alpha = max(phong_alpha(m), MIN_ALPHA);
             b.specular = clamp(m.specular * min(4.0 * b.alpha * b.alpha, 1.0), vec3f(0.0), 1.0 - b.mirror);
         }
-        b.diffuse = min(ambient_share(m, s), 1.0 - b.mirror - b.specular);
+        b.diffuse = min(diffuse_albedo(m, s), 1.0 - b.mirror - b.specular);
     }
     return b;
 }
@@ -66,7 +66,7 @@ fn is_dielectric(b: Bsdf) -> bool {
 // A delta BSDF, a perfect mirror or smooth glass, takes light from single directions. A sampled
 // light never lies in one of those, so it is of no use to sample any.
 fn is_delta(b: Bsdf) -> bool {
-    return select(!b.is_coated && largest(b.diffuse + b.specular) == 0.0, b.alpha == 0.0, is_dielectric(b));
+    return select(!b.is_coated && max_component(b.diffuse + b.specular) == 0.0, b.alpha == 0.0, is_dielectric(b));
 }
 
 // The value is the sum of the lobes' values, and the pdf the mixture of their pdfs.
@@ -117,11 +117,11 @@ struct LobeProbabilities {
 // Each lobe is sampled in proportion to about what it reflects.
 fn lobe_probabilities(b: Bsdf, wo: vec3f) -> LobeProbabilities {
     let grazing = select(0.0, schlick_weight(wo.z) / (1.0 + 10.0 * b.alpha), b.is_coated);
-    let reflectance = mix(largest(b.specular), 1.0, grazing);
+    let reflectance = mix(max_component(b.specular), 1.0, grazing);
     // A highlight holds little of the light but is bright where it falls, so it is favoured.
     let specular = 0.5 * (sqrt(reflectance) + reflectance);
-    let total = max(largest(b.diffuse) + specular + largest(b.mirror), 1e-30);
-    return LobeProbabilities(largest(b.diffuse) / total, specular / total, largest(b.mirror) / total);
+    let total = max(max_component(b.diffuse) + specular + max_component(b.mirror), 1e-30);
+    return LobeProbabilities(max_component(b.diffuse) / total, specular / total, max_component(b.mirror) / total);
 }
 
 // ---- The diffuse lobe: Lambert's law. It is sampled by `sample_cosine_hemisphere`.

@@ -4,7 +4,7 @@
 // Nothing is traced here. The light is worked out as if nothing were in the way, and becomes the
 // payload of a shadow ray. The gather pass adds up the payloads of the rays that arrive.
 
-// #import trace/emitter_points
+// #import trace/emitter_table
 // #import trace/shadow_queue
 
 // Each use of random numbers at a hit has a sequence of its own, seeded by `hash(seed + purpose)`.
@@ -23,7 +23,7 @@ fn direct_lighting(
 ) -> DirectLight {
     let m = hit.material;
     let s = hit.surface;
-    let origin = s.position + hit.clearance + hit.bulge;
+    let origin = s.position + hit.error_offset + hit.terminator_offset;
     var direct = DirectLight(vec3f(0.0), 0u);
 
     // Reserve this hit's entries in the queue of shadow rays.

@@ -19,5 +19,5 @@ fn emitter_point(instance: u32, face: u32, ray: Ray, direction: vec3f, cone_widt
     let there = interaction_at(instance, face, near, -direction, cone_width, 0.0);
     let radiance = emitted(there.material, there.surface) * there.material.opacity;
     let is_emitting = t < MISSED && there.material.model == EMISSIVE;
-    return EmitterPoint(select(vec3f(0.0), radiance, is_emitting), there.surface.position + there.clearance);
+    return EmitterPoint(select(vec3f(0.0), radiance, is_emitting), there.surface.position + there.error_offset);
 }

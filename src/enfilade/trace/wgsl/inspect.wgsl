@@ -9,7 +9,7 @@ const DEPTH = 1u;
 const ALBEDO = 2u;
 const COST = 3u;
 const WHICH_SPACE = 4u;  // the direction of the ray where it ends, times one more than the space
-const MOST_LAYERS = 64u;
+const MAX_LAYERS = 64u;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -41,9 +41,9 @@ fn inspect(path: Path, hit: Hit) -> Path {
         report(path, DEPTH, vec3f(hit.distance * depth_bias_factor(hit.instance) / unit_length));
 
         // A hole in a surface is no surface: go on through it.
-        if interaction.material.opacity == 0.0 && path.layers < MOST_LAYERS {
+        if interaction.material.opacity == 0.0 && path.layers < MAX_LAYERS {
             var next = path;
-            next.ray = Ray(interaction.surface.position - interaction.clearance, ENDLESS, path.ray.direction, interaction.width);
+            next.ray = Ray(interaction.surface.position - interaction.error_offset, ENDLESS, path.ray.direction, interaction.width);
             next.layers++;
             return next;
         }

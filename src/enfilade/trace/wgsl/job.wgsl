@@ -26,7 +26,7 @@ struct Job {
     lamp_count: u32,
     area_rays: u32,         // shadow rays from a hit to all emitters together
     rays_per_hit: u32,      // and to all lights
-    most_rays: u32,         // in a wave, so that their shadow rays fit the queue
+    max_rays: u32,         // in a wave, so that their shadow rays fit the queue
 
     offsets: array<vec4f, 64>,  // where in its pixel each of Whitted's samples is
 }

@@ -13,7 +13,7 @@ fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
     // Choose a light. Glass takes it from both sides.
     let interaction = vertex.interaction;
     let normal = vertex.frame[2] * f32(!is_dielectric(vertex.bsdf));
-    let light = sample_light(interaction.surface.position + interaction.clearance, normal, u);
+    let light = sample_light(interaction.surface.position + interaction.error_offset, normal, u);
     let is_lamp = HAS_LAMPS && light.kind == LAMP;
 
     // Evaluate the BSDF for its direction.
@@ -34,7 +34,7 @@ fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
 
     // Make the shadow ray. A lamp's starts above a mesh's flat faces, or they would shadow each other.
     var ray = spawn_ray(interaction, light.direction, wi.z <= 0.0);
-    ray.origin += select(vec3f(0.0), interaction.bulge, is_lamp && wi.z > 0.0);
+    ray.origin += select(vec3f(0.0), interaction.terminator_offset, is_lamp && wi.z > 0.0);
     ray.t_max = light.distance;
     if HAS_PATTERNED_EMITTERS && light.instance != NOTHING {
         contribution *= emitted_along(light, &ray);
@@ -50,7 +50,7 @@ fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
         queue_portal_shadow_ray(path, ray, contribution, light);
     } else if !light.needs_ray {
         add_light(path, contribution);
-    } else if largest(contribution) > 0.0 && first_crossing(ray, ray.t_max).portal == NOTHING {
+    } else if max_component(contribution) > 0.0 && first_crossing(ray, ray.t_max).portal == NOTHING {
         if HAS_SKIES && light.kind == SKY {
             contribution *= sky_light(light.direction);
         }

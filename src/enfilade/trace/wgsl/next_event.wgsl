@@ -13,9 +13,9 @@
 const LAMP = 0u;
 const EMITTER = 1u;
 const SKY = 2u;
-const HAS_LAMPS = MOST_LISTED_LAMPS > 0u || HAS_LAMP_TREES;
+const HAS_LAMPS = MAX_LISTED_LAMPS > 0u || HAS_LAMP_TREES;
 const HAS_EMITTERS = EMITTER_KIND_COUNT > 0u;
-const CANDIDATE_COUNT = ROUTE_COUNT * (MOST_LISTED_LAMPS + u32(HAS_LAMP_TREES) + u32(HAS_EMITTERS) + u32(HAS_SKIES));
+const CANDIDATE_COUNT = ROUTE_COUNT * (MAX_LISTED_LAMPS + u32(HAS_LAMP_TREES) + u32(HAS_EMITTERS) + u32(HAS_SKIES));
 
 struct LightSample {
     direction: vec3f,
@@ -60,7 +60,7 @@ fn sample_light(position: vec3f, normal: vec3f, u: vec3f) -> LightSample {
         let context = LightContext(position, normal, route, there, block);
 
         // A few lamps are each a candidate. Past the end of a short list comes the dark one.
-        for (var n = 0u; n < MOST_LISTED_LAMPS; n++) {
+        for (var n = 0u; n < MAX_LISTED_LAMPS; n++) {
             add_lamp_candidate(&reservoir, context, min(n, block.listed_lamps), 1.0, on_disk);
         }
         // Many lamps give one, from their tree.
@@ -93,7 +93,7 @@ fn add_lamp_candidate(reservoir: ptr<function, Reservoir>, context: LightContext
     let distance = select(length(to_lamp), ENDLESS, is_sun(lamp));
     let light = PI * incident.light / pmf;
     let candidate = LightSample(unit(to_lamp), distance, light, 0.0, LAMP, 0u, lamp.shadows > 0.0, NOTHING, 0u);
-    add_candidate(reservoir, context, candidate, largest(light));
+    add_candidate(reservoir, context, candidate, max_component(light));
 }
 
 fn add_emitter_candidate(reservoir: ptr<function, Reservoir>, context: LightContext, u: vec2f) {
@@ -110,12 +110,12 @@ fn add_emitter_candidate(reservoir: ptr<function, Reservoir>, context: LightCont
     let instance = select(emitter.instance, NOTHING, emitter.is_plain);
     let candidate = LightSample(point.direction, point.distance, light, pdf, EMITTER, 0u, true, instance, point.face);
     let is_valid = pdf > 0.0 && is_candidate(emitter, context.route.index > 0u);
-    add_candidate(reservoir, context, candidate, select(0.0, largest(emitter.radiance) / pdf, is_valid));
+    add_candidate(reservoir, context, candidate, select(0.0, max_component(emitter.radiance) / pdf, is_valid));
 }
 
 // Only its own space's shader can work out an emitter's pattern.
 fn is_candidate(emitter: Emitter, is_through_portal: bool) -> bool {
-    return largest(emitter.radiance) > 0.0 && (emitter.is_plain || !is_through_portal);
+    return max_component(emitter.radiance) > 0.0 && (emitter.is_plain || !is_through_portal);
 }
 
 fn add_sky_candidate(reservoir: ptr<function, Reservoir>, context: LightContext, u: vec2f) {

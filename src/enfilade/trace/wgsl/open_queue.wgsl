@@ -15,7 +15,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         // This queue is read while the next is written, so two lists take turns.
         header.first = job.slot_capacity - header.first;
         header.is_last_wave = u32(IS_LAST_WAVE);
-        count = min(count, job.most_rays);
+        count = min(count, job.max_rays);
     }
     header.count = count;
     header.workgroups = vec3u((count + 63u) / 64u, 1u, 1u);

@@ -22,7 +22,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let interaction = interaction_of(path.ray, hit, f32(path.is_reflected));
     let radius = interaction.material.outline * interaction.width * job.widths_per_pixel;
-    let frame = frame_around(path.ray.direction);
+    let frame = orthonormal_basis(path.ray.direction);
     let phase = f32(sample_index(path.slot)) * GOLDEN_FRACTION;
 
     let first = atomicAdd(&counters.appended[OUTLINE_QUEUE], RING_RAYS);

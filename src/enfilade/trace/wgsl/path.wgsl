@@ -19,7 +19,7 @@
 // #import trace/spawn_ray
 
 const SURE_BOUNCES = 3u;  // after these, Russian roulette may end a path
-const MOST_LAYERS = 250u;
+const MAX_LAYERS = 250u;
 const WIDE_LOBE_PDF = 3.0;  // a bounce with a lower pdf than this counts as diffuse
 
 @compute @workgroup_size(64)
@@ -159,7 +159,7 @@ fn through_portal(path: Path, crossing: Crossing) -> Path {
 fn through_surface(path: Path, interaction: SurfaceInteraction) -> Path {
     var next = path;
     next.ray = spawn_ray(interaction, path.ray.direction, true);
-    next.throughput *= f32(path.layers < MOST_LAYERS);
+    next.throughput *= f32(path.layers < MAX_LAYERS);
     next.layers++;
     return next;
 }
@@ -176,7 +176,7 @@ fn path_vertex(interaction: SurfaceInteraction) -> PathVertex {
     // Near a silhouette, a shading normal can lean away from the viewer. Lean it back.
     let surface = interaction.surface;
     let lean = max(0.002 - dot(surface.normal, surface.view), 0.0);
-    let frame = frame_around(normalize(surface.normal + lean * surface.view));
+    let frame = orthonormal_basis(normalize(surface.normal + lean * surface.view));
     return PathVertex(interaction, bsdf_of(interaction.material, surface), frame, surface.view * frame);
 }
 
@@ -217,7 +217,7 @@ fn russian_roulette(path: Path, vertex: PathVertex, sample: BsdfSample, u: f32) 
     // Refraction into glass scales the throughput by 1 / ior², which comes back on the way out.
     let ior = vertex.interaction.material.ior;
     let is_in_glass = is_dielectric(vertex.bsdf) && (sample.direction.z < 0.0) == vertex.interaction.surface.front;
-    let importance = largest(path.throughput) * select(1.0, ior * ior, is_in_glass);
+    let importance = max_component(path.throughput) * select(1.0, ior * ior, is_in_glass);
 
     // After a mirror or a lens the path may be about to find a light, so only a very dim one plays.
     let plays = path.bounces > SURE_BOUNCES && (sample.pdf > 0.0 || importance < 0.01);

@@ -46,7 +46,7 @@ fn add_light(path: Path, light: vec3f) {
 }
 
 fn is_ended(path: Path) -> bool {
-    return !(largest(path.throughput) > 0.0);
+    return !(max_component(path.throughput) > 0.0);
 }
 
 fn ended(path: Path) -> Path {

@@ -11,7 +11,7 @@
 // #import trace/parking
 // #import trace/portals
 
-const MOST_LAYERS = 64u;
+const MAX_LAYERS = 64u;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -46,10 +46,10 @@ fn advance(shadow: Path, hit: Hit) -> Path {
         let interaction = interaction_of(shadow.ray, hit, 0.0);
         let is_ignored = shadow.ray.width > 0.0 && (load_instance(hit.instance).flags & CASTS_SHADOWS) == 0u;
         var next = shadow;
-        next.throughput *= select(light_let_through(interaction, shadow.ray), vec3f(1.0), is_ignored);
-        next.throughput *= f32(shadow.layers < MOST_LAYERS);
+        next.throughput *= select(surface_transmittance(interaction, shadow.ray), vec3f(1.0), is_ignored);
+        next.throughput *= f32(shadow.layers < MAX_LAYERS);
         next.layers++;
-        next.ray.origin = interaction.surface.position - interaction.clearance;
+        next.ray.origin = interaction.surface.position - interaction.error_offset;
         next.ray.t_max = max(shadow.ray.t_max - hit.distance, 1e-20);
         return next;
     }

@@ -28,10 +28,10 @@ fn queued_ray(thread: u32) -> u32 {
 // Adds a ray to the next wave. Returns false if that is full.
 fn append_to_path_queue(index: u32) -> bool {
     let position = atomicAdd(&counters.appended[PATH_QUEUE], 1u);
-    if position < job.most_rays {
+    if position < job.max_rays {
         lists[job.slot_capacity - queue.first + position] = index;
     }
-    return position < job.most_rays;
+    return position < job.max_rays;
 }
 
 // Once a thread has made 65,535 iterations of its loops, Mesa's software driver silently ends each

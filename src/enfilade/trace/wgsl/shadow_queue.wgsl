@@ -13,7 +13,7 @@ fn reserve_shadow_rays() -> u32 {
 
 // Returns 1 if the ray carries any light, and so will be traced.
 fn write_shadow_ray(index: u32, ray: Ray, light: vec3f, slot: u32) -> u32 {
-    let has_light = largest(light) > 0.0;
+    let has_light = max_component(light) > 0.0;
     shadow_rays[index].ray = Ray(ray.origin, select(0.0, ray.t_max, has_light), ray.direction, ray.width);
     shadow_payloads[index] = ShadowPayload(select(vec3f(0.0), light, has_light), slot);
     return u32(has_light);

@@ -6,9 +6,9 @@ struct SurfaceInteraction {
     surface: Surface,
     material: Material,
     // Add or subtract this to start a ray that is surely on one side, in spite of rounding.
-    clearance: vec3f,
+    error_offset: vec3f,
     // A shadow ray adds this too, to start on the smooth surface that a mesh stands for.
-    bulge: vec3f,
+    terminator_offset: vec3f,
     width: f32,  // of the ray cone
 }
 
@@ -33,18 +33,18 @@ fn interaction_at(
 
     // The ray cone's round cross-section falls on the surface as an ellipse; dx and dy are its axes.
     let cosine = max(dot(s.geometric, view), 1e-4);
-    let across = select(unit(cross(s.geometric, view)), frame_around(s.geometric)[0], cosine > 0.9999);
+    let across = select(unit(cross(s.geometric, view)), orthonormal_basis(s.geometric)[0], cosine > 0.9999);
     let axes = mat2x3f(across * width, cross(s.geometric, across) * width / cosine);
     let dx = inward * vec4f(axes[0], 0.0);
     let dy = inward * vec4f(axes[1], 0.0);
-    s.dx = Change(axes[0], dx * local.scale, dx * point.uv_gradients);
-    s.dy = Change(axes[1], dy * local.scale, dy * point.uv_gradients);
+    s.dx = Differentials(axes[0], dx * local.scale, dx * point.uv_gradients);
+    s.dy = Differentials(axes[1], dy * local.scale, dy * point.uv_gradients);
 
     // Bound the position's error: four roundings of the largest number that it was computed from.
     // A flat thing needs more, to be clear of whatever it lies on as well.
     let stretch = abs(outward[0]) + abs(outward[1]) + abs(outward[2]);
     let relative_error = 4.8e-7 + 0.02 * depth_bias(instance);
-    let error = point.tolerance + relative_error * largest(stretch * point.magnitude + abs(outward[3]));
+    let error = point.tolerance + relative_error * max_component(stretch * point.magnitude + abs(outward[3]));
 
     let record = load_instance(instance);
     let material = material_of(record.family, record.material_row, s);
@@ -62,14 +62,14 @@ fn interaction_of(ray: Ray, hit: Hit, reflected: f32) -> SurfaceInteraction {
 // The transmittance of a surface for a shadow ray. In the path tracer BSDF samples bring the light
 // that glass bends, but they cannot find a lamp; so only a lamp's light goes straight on, and only
 // through smooth glass.
-fn light_let_through(hit: SurfaceInteraction, ray: Ray) -> vec3f {
+fn surface_transmittance(hit: SurfaceInteraction, ray: Ray) -> vec3f {
     let material = hit.material;
-    let is_stopped = IS_PATH && is_glass(material) && (ray.width < 0.0 || is_frosted(material));
+    let is_stopped = IS_PATH && is_glass(material) && (ray.width < 0.0 || is_rough_glass(material));
     let inside = distance(ray.origin, hit.surface.position) * f32(!hit.surface.front);
-    return transparency(material, hit.surface) * beer_lambert(material.absorption, inside) * f32(!is_stopped);
+    return shadow_transmittance(material, hit.surface) * beer_lambert(material.absorption, inside) * f32(!is_stopped);
 }
 
 // A ray is one point of its pixel. Edges are smoothed by taking more.
-fn irradiance_spread() -> f32 {
+fn irradiance_fwidth() -> f32 {
     return 0.0;
 }

@@ -8,7 +8,7 @@
 @group(0) @binding(20) var number_texels: texture_2d_array<f32>;
 
 const LEVELS = 16u;
-const MOST_TAPS = 4.0;
+const MAX_TAPS = 4.0;
 
 // A whole coordinate brought inside the image. The modes are repeat, clamp and mirror.
 fn wrapped(at: vec2f, size: vec2f, mode: vec2u) -> vec2u {
@@ -50,12 +50,12 @@ fn sample_texture(
     let lengths = vec2f(length((uv_a - uv) * size), length((uv_b - uv) * size));
     let long = max(lengths.x, lengths.y);
     let long_axis = select(uv_b, uv_a, lengths.x > lengths.y) - uv;
-    let taps = clamp(round(long / max(min(lengths.x, lengths.y), 1.0)), 1.0, MOST_TAPS);
+    let taps = clamp(round(long / max(min(lengths.x, lengths.y), 1.0)), 1.0, MAX_TAPS);
     let level = clamp(log2(max(long / taps, 1.0)), 0.0, f32(LEVELS - 2u));
     let levels = select(2u, 1u, level == 0.0);
 
     var sum = vec4f(0.0);
-    for (var i = 0u; i < u32(taps) * levels && i < 2u * u32(MOST_TAPS); i++) {
+    for (var i = 0u; i < u32(taps) * levels && i < 2u * u32(MAX_TAPS); i++) {
         let is_coarser = i >= u32(taps);
         let along = (f32(i) - select(0.0, taps, is_coarser) + 0.5) / taps - 0.5;
         let row = LEVELS * texture + u32(level) + u32(is_coarser);

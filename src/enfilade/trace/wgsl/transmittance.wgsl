@@ -4,7 +4,7 @@
 // #import trace/queues
 // #import trace/shadow_payloads
 
-const MOST_LAYERS = 64u;
+const MAX_LAYERS = 64u;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -18,15 +18,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if hit.instance == NOTHING {
             break;
         }
-        if (load_instance(hit.instance).flags & SEE_THROUGH) == 0u || layer == MOST_LAYERS {
+        if (load_instance(hit.instance).flags & SEE_THROUGH) == 0u || layer == MAX_LAYERS {
             light = vec3f(0.0);
             break;
         }
         // Dim the light, and go on from the surface's far side.
         let interaction = interaction_of(ray, hit, 0.0);
-        light *= light_let_through(interaction, ray);
-        ray.origin = interaction.surface.position - interaction.clearance;
-        ray.t_max = select(0.0, max(ray.t_max - hit.distance, 0.0), largest(light) > 0.0);
+        light *= surface_transmittance(interaction, ray);
+        ray.origin = interaction.surface.position - interaction.error_offset;
+        ray.t_max = select(0.0, max(ray.t_max - hit.distance, 0.0), max_component(light) > 0.0);
     }
     shadow_payloads[id.x].light = light;
     rays[id.x].hit.instance = NOTHING;

@@ -30,7 +30,7 @@ fn next_leaf(
 ) -> u32 {
     var link = (*traversal).link;
     (*traversal).link = NOTHING;
-    while (*hit).cost < MOST_STEPS {
+    while (*hit).cost < MAX_STEPS {
         if link < LEAF {
             let boxes = intersect_node(nodes, link, slabs, cull_distance(*hit));
             let children = fetch_bits(nodes, ROWS_PER_NODE * link + LINK_ROW);

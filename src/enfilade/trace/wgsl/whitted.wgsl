@@ -12,7 +12,7 @@
 // #import trace/spawn_ray
 
 const FAINTEST = 0.0005;  // a ray with no more throughput than this is not followed
-const MOST_LAYERS = 64u;
+const MAX_LAYERS = 64u;
 
 struct Children {
     reflected: Path,
@@ -75,7 +75,7 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     // Add ambient light, and queue shadow rays for the direct light. After its last bounce a ray
     // sees only what emits.
     if path.bounces < job.bounces && takes_light(material) && material.opacity > 0.0 {
-        let albedo = ambient_share(material, surface) + mirrored_share(material, surface) * blurriness(material);
+        let albedo = diffuse_albedo(material, surface) + specular_albedo(material, surface) * blurriness(material);
         let direct = direct_lighting(interaction, path.throughput, path.slot, sample_index(path.slot), hit_seed(path));
         add_light(path, material.opacity * albedo * ambient(surface.normal) + direct.radiance);
         radiance[path.slot].w += f32(direct.shadow_rays);  // for the picture's statistics
@@ -98,7 +98,7 @@ fn scattering_normal(path: Path, interaction: SurfaceInteraction) -> vec3f {
         return interaction.surface.normal;
     }
     let u = sobol(sample_index(path.slot), hash(hit_seed(path) + FOR_MICROFACET));
-    return frame_around(interaction.surface.normal) * sample_truncated_ggx(ggx_alpha(interaction.material.roughness), u);
+    return orthonormal_basis(interaction.surface.normal) * sample_truncated_ggx(ggx_alpha(interaction.material.roughness), u);
 }
 
 fn reflected_path(path: Path, interaction: SurfaceInteraction) -> Path {
@@ -109,7 +109,7 @@ fn reflected_path(path: Path, interaction: SurfaceInteraction) -> Path {
 
     var next = path;
     next.ray = spawn_ray(interaction, direction, false);
-    next.throughput *= weight * mirrored_share(material, interaction.surface);
+    next.throughput *= weight * specular_albedo(material, interaction.surface);
     next.bounces++;
     next.is_reflected = true;
     next.skips_emitters = is_pbr(material) && material.roughness >= MIRROR_LIKE;
@@ -124,7 +124,7 @@ fn transmitted_path(path: Path, interaction: SurfaceInteraction) -> Path {
     // A partly transparent surface lets the ray go straight on.
     if !is_glass(material) {
         next.ray = spawn_ray(interaction, -surface.view, true);
-        next.throughput *= (1.0 - material.opacity) * f32(path.layers < MOST_LAYERS);
+        next.throughput *= (1.0 - material.opacity) * f32(path.layers < MAX_LAYERS);
         next.layers++;
         return next;
     }
@@ -142,7 +142,7 @@ fn transmitted_path(path: Path, interaction: SurfaceInteraction) -> Path {
     // It carries what Fresnel's equations do not reflect.
     let gets_through = path.bounces < job.bounces && any(direction != vec3f(0.0));
     next.ray = spawn_ray(interaction, direction, true);
-    next.throughput *= glass_tint(material, surface) * (1.0 - mirrored_share(material, surface)) * f32(gets_through);
+    next.throughput *= glass_tint(material, surface) * (1.0 - specular_albedo(material, surface)) * f32(gets_through);
     next.bounces++;
     return next;
 }
@@ -152,19 +152,19 @@ fn transmitted_path(path: Path, interaction: SurfaceInteraction) -> Path {
 fn next_in_tree(children: Children, parent: Path) -> Path {
     var fainter = children.reflected;
     var brighter = children.transmitted;
-    if largest(fainter.throughput) > largest(brighter.throughput) {
+    if max_component(fainter.throughput) > max_component(brighter.throughput) {
         fainter = children.transmitted;
         brighter = children.reflected;
     }
 
     // With two children, push one and follow the other.
-    if largest(fainter.throughput) > FAINTEST && parent.stack_size < STACK_DEPTH {
+    if max_component(fainter.throughput) > FAINTEST && parent.stack_size < STACK_DEPTH {
         store_path(brighter, parent.stack_size + 1u);
         fainter.stack_size++;
         return fainter;
     }
     // With one, follow it.
-    if largest(brighter.throughput) > FAINTEST {
+    if max_component(brighter.throughput) > FAINTEST {
         return brighter;
     }
     // With none, pop the stack.

@@ -20,7 +20,7 @@ interface InterfaceData {
 interface Contents2d {
   height: number;
   isAnimated: boolean;
-  mostPixels: number;
+  maxPixels: number;
   inputs: Inputs;
   job: Descriptor;
   start: Descriptor[];
@@ -37,7 +37,7 @@ interface Viewer {
   readonly controller: import("./portable.js").Controller;
   readonly isAnimated: boolean;
   readonly isReady: boolean; // whether there is anything to draw yet
-  readonly mostPixels: number;
+  readonly maxPixels: number;
   /** Follow the controller. Returns all that the picture depends on, but for its values. */
   update?(): unknown;
   /** Draw anew, or go on refining. Returns whether the picture is finished. */

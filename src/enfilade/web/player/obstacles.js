@@ -8,12 +8,12 @@ export class Obstacles {
   /** @type {{values: Values | null, poses: Matrix[]}} */
   known = { values: null, poses: [] };
 
-  /** @param {Space} space @param {Float32Array} corners @param {Vector[][]} standIns a ball's corners, and a box's */
-  constructor(space, corners, standIns) {
+  /** @param {Space} space @param {Float32Array} corners @param {Vector[][]} proxies a ball's corners, and a box's */
+  constructor(space, corners, proxies) {
     this.space = space;
     this.bottom = space.bottom;
     this.corners = corners;
-    this.standIns = standIns;
+    this.proxies = proxies;
   }
 
   get fixed() {
@@ -45,7 +45,7 @@ export class Obstacles {
       const extent = range(3).reduce((sum, row) => sum + length(pose[row].slice(0, 3)), 0);
       if (!(isInTheWay[index] && length(minus(column(pose, 3), point)) - extent < radius))
         return [];
-      const points = this.standIns[isBall[index] ? 0 : 1].map((corner) => movedBy(pose, corner));
+      const points = this.proxies[isBall[index] ? 0 : 1].map((corner) => movedBy(pose, corner));
       return chunks(points, 3).filter(([a, b, c]) => length(cross(minus(b, a), minus(c, a))) > 0);
     });
   }

@@ -15,7 +15,7 @@ export class Pacing {
   scale = 1;
   /** When each frame that is not known to be done was begun. @type {number[]} */
   inFlight = [];
-  mostInFlight = 2;
+  maxInFlight = 2;
   /** How many were reported done since the last animation frame. */
   justDone = 0;
   /** From its beginning to the report of its end, for the latest frame. */
@@ -30,10 +30,10 @@ export class Pacing {
   /** To be asked once in each animation frame. @param {number} now */
   hasRoom(now) {
     // Those that are reported together were not queueing, so that many more can be under way.
-    if (this.justDone) this.mostInFlight = this.latency > LONGEST_LAG ? 1 : 2 * this.justDone;
+    if (this.justDone) this.maxInFlight = this.latency > LONGEST_LAG ? 1 : 2 * this.justDone;
     this.justDone = 0;
     const lag = this.isIdle ? 0 : now - this.inFlight[0];
-    return this.inFlight.length < this.mostInFlight && lag < LONGEST_LAG;
+    return this.inFlight.length < this.maxInFlight && lag < LONGEST_LAG;
   }
 
   /** Returns what to call when the frame is done. @param {number} now @param {boolean} isMoving */

@@ -12,7 +12,7 @@ const MAX_VIEWS = 48;
 
 export class Player {
   /** Of the spaces that are ready. @type {Map<number, Executor>} */
-  replays = new Map();
+  executors = new Map();
   /** The spaces that the last frame showed. @type {Set<number>} */
   visibleSpaces = new Set();
   /** And those that it would have, had they been ready. @type {Set<number>} */
@@ -29,17 +29,17 @@ export class Player {
   async prepare(space) {
     const program = this.contents.programs[space];
     await Promise.all([this.runner.prepare(program), this.graph.open(space)]);
-    this.replays.set(space, new Executor(program, hostFor(this.runner)));
+    this.executors.set(space, new Executor(program, hostFor(this.runner)));
   }
 
   /** @param {number} space */
   forget(space) {
     const { programs, showing } = this.contents;
-    this.replays.delete(space);
+    this.executors.delete(space);
     this.graph.close(space);
     this.runner.forget(programs[space], [
       showing,
-      [...this.replays.keys()].map((n) => programs[n]),
+      [...this.executors.keys()].map((n) => programs[n]),
     ]);
   }
 
@@ -48,7 +48,7 @@ export class Player {
     const [{ graph }, { size }] = [this, this.runner];
     this.visibleSpaces.clear();
     this.awaited.clear();
-    const executorOf = (/** @type {number} */ space) => this.replays.get(space);
+    const executorOf = (/** @type {number} */ space) => this.executors.get(space);
     const spaceOf = (/** @type {number} */ space) => {
       (executorOf(space) ? this.visibleSpaces : this.awaited).add(space);
       return executorOf(space)?.program.space;

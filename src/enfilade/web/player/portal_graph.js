@@ -43,7 +43,7 @@ export class PortalGraph extends Traversal {
     const corners = new Float32Array(
       (await this.archive.array(this.spaces[space].triangles)).buffer,
     );
-    this.opened.set(space, new Obstacles(this.spaces[space], corners, this.layout.standIns));
+    this.opened.set(space, new Obstacles(this.spaces[space], corners, this.layout.proxies));
   }
 
   /** @param {number} space */

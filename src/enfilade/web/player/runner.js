@@ -3,7 +3,7 @@
 
 import { Objects } from "./objects.js";
 
-const MOST_PASSES = 256; // in one submission: Metal loses the device above about 1,360
+const MAX_PASSES = 256; // in one submission: Metal loses the device above about 1,360
 
 export class Runner extends Objects {
   /** @param {Descriptor} buffer @param {Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>} numbers */
@@ -13,8 +13,8 @@ export class Runner extends Objects {
 
   /** @param {Descriptor[]} commands */
   run(commands) {
-    for (let first = 0; first < commands.length; first += MOST_PASSES)
-      this.submit(commands.slice(first, first + MOST_PASSES));
+    for (let first = 0; first < commands.length; first += MAX_PASSES)
+      this.submit(commands.slice(first, first + MAX_PASSES));
   }
 
   /** @param {Descriptor[]} commands */

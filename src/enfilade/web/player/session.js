@@ -88,7 +88,7 @@ export class Session {
 
   /** @param {number} scale @returns {Size} */
   sizeFor(scale) {
-    const fitting = Math.sqrt(this.viewer.mostPixels / (innerWidth * innerHeight));
+    const fitting = Math.sqrt(this.viewer.maxPixels / (innerWidth * innerHeight));
     const density =
       scale * Math.min(devicePixelRatio, 2, fitting, 8192 / Math.max(innerWidth, innerHeight));
     return [

@@ -59,7 +59,7 @@ interface Space {
 interface Layout {
   values: Record<string, number>;
   spaces: Space[];
-  standIns: Vector[][];
+  proxies: Vector[][];
   start: number;
   depth: number;
   cells: Size[] | null; // if it is a museum

@@ -6,7 +6,7 @@ import { packInputs } from "./runner.js";
 /** @import { Controller } from "./portable.js" */
 /** @import { Runner } from "./runner.js" */
 
-const [PASSES, MOST_PASSES_A_FRAME] = [64, 16];
+const [PASSES, MAX_PASSES_A_FRAME] = [64, 16];
 
 /** @implements {Viewer} */
 export class Viewer2d {
@@ -20,7 +20,7 @@ export class Viewer2d {
     this.flat = flat;
     this.runner = runner;
     this.isAnimated = flat.isAnimated;
-    this.mostPixels = flat.mostPixels;
+    this.maxPixels = flat.maxPixels;
     this.controller = controller;
     runner.prepare(flat).then(() => {
       this.isReady = true;
@@ -45,7 +45,7 @@ export class Viewer2d {
     // Take one more pass while frames are quick, and half as many when one is not.
     const isQuick = performance.now() - this.lastDrawn < 40;
     const wanted = isQuick ? this.passesAFrame + 1 : Math.ceil(this.passesAFrame / 2);
-    this.passesAFrame = Math.min(wanted, MOST_PASSES_A_FRAME);
+    this.passesAFrame = Math.min(wanted, MAX_PASSES_A_FRAME);
     this.lastDrawn = performance.now();
     for (let n = 0; n < this.passesAFrame && this.passes < PASSES; n++, this.passes++)
       runner.run(flat.add);

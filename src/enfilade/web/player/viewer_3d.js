@@ -11,11 +11,11 @@ import { tableUses } from "./tape.js";
 /** @import { Controller } from "./portable.js" */
 /** @import { Runner } from "./runner.js" */
 
-const MOST_READY = 24; // rooms; farther ones are forgotten
+const MAX_READY = 24; // rooms; farther ones are forgotten
 
 /** @implements {Viewer} */
 export class Viewer3d {
-  mostPixels = 3840 * 2160;
+  maxPixels = 3840 * 2160;
   space = -1;
   /** @type {Promise<void> | null} */
   preparing = null;
@@ -39,7 +39,7 @@ export class Viewer3d {
   }
 
   get isReady() {
-    return this.player.replays.has(this.view.pose.space);
+    return this.player.executors.has(this.view.pose.space);
   }
 
   get isAnimated() {
@@ -70,7 +70,7 @@ export class Viewer3d {
     const { pose } = view;
     if (pose.space !== this.space) this.enter(pose.space);
     this.prepareNext();
-    const hasRoomArrived = [...player.awaited].some((space) => player.replays.has(space));
+    const hasRoomArrived = [...player.awaited].some((space) => player.executors.has(space));
     return [pose, hasRoomArrived && performance.now()];
   }
 
@@ -85,7 +85,7 @@ export class Viewer3d {
         Math.max(pose.fov, 100),
       );
       const widened = py.replace(pose, { fov, height: pose.height && pose.height * wider });
-      const isReady = (/** @type {number} */ space) => this.player.replays.has(space);
+      const isReady = (/** @type {number} */ space) => this.player.executors.has(space);
       const cleared = this.graph.cleared(widened, values, width / height, isReady);
       this.player.draw(values, cleared, isInteractive);
     }
@@ -94,11 +94,11 @@ export class Viewer3d {
 
   prepareNext() {
     if (this.preparing) return;
-    const { replays, awaited, visibleSpaces } = this.player;
-    const nearest = this.graph.nearest(this.space, MOST_READY);
+    const { executors, awaited, visibleSpaces } = this.player;
+    const nearest = this.graph.nearest(this.space, MAX_READY);
     const wanted = [this.space, ...awaited, ...visibleSpaces, ...nearest];
-    for (const space of replays.keys()) if (!wanted.includes(space)) this.player.forget(space);
-    const next = wanted.find((space) => !replays.has(space));
+    for (const space of executors.keys()) if (!wanted.includes(space)) this.player.forget(space);
+    const next = wanted.find((space) => !executors.has(space));
     if (next === undefined) return;
     this.preparing = this.player.prepare(next).then(() => {
       this.preparing = null;

@@ -16,9 +16,9 @@ from enfilade.cpu.runner import CpuRunner
 from enfilade.cpu.threads import THREADS
 from enfilade.errors import SceneError
 from enfilade.extract.render_scene import checked_finite
+from enfilade.flat.bounces import FULL_BOUNCES, BounceRange, rays_at
 from enfilade.flat.layout import FlatTable
 from enfilade.flat.passes import Options, Passes
-from enfilade.flat.rounds import FULL_BOUNCES, BounceRange, rays_at
 from enfilade.flat.scene import Scene
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Buffer
@@ -32,7 +32,7 @@ _FIRST_RANGE, _LONGEST_RANGE = 8, 64  # bounces
 _QUICK_RANGE = 0.1  # seconds, under which the next may be twice as long
 
 
-class Bench:
+class ProgressiveRenderer:
     """A scene's `passes`, and the `runner` that executes them, for pictures of so many `pixels`."""
 
     def __init__(
@@ -115,7 +115,7 @@ class Bench:
         with self.runner.reading(self.passes.sums, 16 * size[0] * size[1]) as data:
             return np.frombuffer(data, np.float32).reshape(size[1], size[0], 4)[..., :3].copy()
 
-    def hand_over(self, pipelines: "Runner", pixels: int) -> None:
+    def share_sums_with(self, pipelines: "Runner", pixels: int) -> None:
         """Give the runner that is to show the picture what it needs, if that is another."""
         if pipelines is not self.runner:
             for buffer in (self.passes.sums, self.passes.job, self._inputs.buffer):

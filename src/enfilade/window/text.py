@@ -29,7 +29,7 @@ def left_to_right(message: str) -> str:
     return message if is_plain(message) else f"\N{LEFT-TO-RIGHT MARK}{message}"
 
 
-class Writer:
+class TextRenderer:
     """Its fonts belong to pygame, so it lasts no longer than its window."""
 
     def __init__(self) -> None:

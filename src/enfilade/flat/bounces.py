@@ -12,7 +12,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 
-MOST_BOUNCES = 65_535
+MAX_BOUNCES = 65_535
 FULL_BOUNCES = 256  # for which every ray is followed
 _MIN_RAYS = 64
 _MAX_FIXED_BOUNCES = 8192

@@ -18,24 +18,24 @@ DRAWN_AND_READ = "RENDER_ATTACHMENT|TEXTURE_BINDING"
 
 
 @dataclass(frozen=True, eq=False)
-class Canvas:
+class RenderTargets:
     samples: int  # 4 for multisampled edges, or 1 for the centre of each pixel
     is_low_quality: bool  # whether maps that are drawn for every frame are kept small
     picture: View  # the linear light that a frame leaves behind
     color: View  # what is drawn to: the picture itself, or samples that are resolved into it
     depth: View
     outline_depths: View
-    scrap: View  # a copy of the picture so far, for a screen effect to read
+    picture_copy: View  # a copy of the picture so far, for a screen effect to read
     largest_map: int = LARGEST_TEXTURE  # texels a side, of textures and of shadow maps
     pool: WeakValueDictionary[Any, View] = field(default_factory=WeakValueDictionary)
 
     @staticmethod
-    def of(samples: int, *, is_low_quality: bool = False) -> "Canvas":
+    def of(samples: int, *, is_low_quality: bool = False) -> "RenderTargets":
         picture = View(Texture(LIGHT_FORMAT, f"{DRAWN_AND_READ}|COPY_SRC|COPY_DST", None))
         color = _attachment(LIGHT_FORMAT, None, samples) if samples > 1 else picture
         depth = _attachment(DEPTH_FORMAT, None, samples)
         outline_depths, copy = _attachment(SHADOW_FORMAT, None, 1), View(replace(picture.texture))
-        return Canvas(samples, is_low_quality, picture, color, depth, outline_depths, copy)
+        return RenderTargets(samples, is_low_quality, picture, color, depth, outline_depths, copy)
 
     def pooled(self, format: str, side: int | None, samples: int, slot: int) -> View:
         """The same attachment for the same arguments, for as long as any program has it."""

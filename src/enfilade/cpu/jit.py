@@ -23,7 +23,7 @@ from enfilade.io.files import replacing
 if TYPE_CHECKING:
     from enfilade.cpu.translator import Slot
 
-MOST_KEPT = 2000  # shaders on disk, of about 10 kB each
+MAX_KEPT = 2000  # shaders on disk, of about 10 kB each
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_uint32, ctypes.c_uint32)
 
 
@@ -108,6 +108,6 @@ def _keep(name: str, machine_code: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
             draft.write_bytes(gzip.compress(machine_code))
-        if len(kept := list(path.parent.glob("*.gz"))) > MOST_KEPT:
-            for old in sorted(kept, key=lambda each: each.stat().st_mtime)[: MOST_KEPT // 2]:
+        if len(kept := list(path.parent.glob("*.gz"))) > MAX_KEPT:
+            for old in sorted(kept, key=lambda each: each.stat().st_mtime)[: MAX_KEPT // 2]:
                 old.unlink(missing_ok=True)
