@@ -4,6 +4,7 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import maths, museum, sdf
+from enfilade.cpu import jit
 from enfilade.gpu import pipelines
 from tests.support.optics import flat_on, interior, levels_apart, light_of, unit
 
