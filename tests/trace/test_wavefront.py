@@ -49,6 +49,11 @@ def test_rays_cross_portals_without_visiting_the_host(traversal, calls, renderer
     assert max(size for name, size in calls if name == "write") < 32 * 256  # a ray has 32 bytes
 
 
+def test_a_scene_that_needs_no_shadow_rays_is_not_held_to_their_queue(calls):
+    ef.render(ef.Scene(ef.Object(ef.Sphere()), ambient=1), (8, 8), samples=4)
+    assert [name for name, _ in calls].count("run") == 1
+
+
 def test_rays_that_do_not_fit_a_rooms_shadow_queue_wait_their_turn():
     """The first room has no lamps, so its tile is far larger than the second's can be."""
     lamps = [ef.PointLight((0, 0, 1), intensity=0.002, falloff=False) for _ in range(200)]

@@ -39,8 +39,9 @@ class Wavefront:
 
     def max_rays(self, soft_rays: int) -> int:
         """In one wave, if their shadow rays, or their outline rays, are to fit the queue."""
-        each = max(self._rays_per_hit(soft_rays), RING_RAYS * self._kernels.has_outlines, 1)
-        return min(self._queues.slots, self._queues.shadow_capacity // each)
+        each = max(self._rays_per_hit(soft_rays), RING_RAYS * self._kernels.has_outlines)
+        slots = self._queues.slots
+        return min(slots, self._queues.shadow_capacity // each) if each else slots
 
     def write_job(self, job: Array) -> None:
         """Give the device the job, with the numbers that are this space's own."""
