@@ -21,6 +21,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it forks, or read
 
 @on_linux
 @pytest.mark.parametrize("renderer", ["live", "whitted"])
+@pytest.mark.slow
 def test_memory_is_flat_as_scenes_come_and_go(tmp_path, renderer):
     program = f"""
         for n in range(28):
@@ -32,6 +33,7 @@ def test_memory_is_flat_as_scenes_come_and_go(tmp_path, renderer):
 
 
 @on_linux
+@pytest.mark.slow
 def test_a_forked_child_traces_refuses_live_and_exits(tmp_path):
     program = """
         import multiprocessing, signal
@@ -95,6 +97,7 @@ def test_a_fork_before_any_picture_may_draw_and_so_may_one_amid_another_threads(
         "os.closerange(0, 3)",
     ],
 )
+@pytest.mark.slow
 def test_no_console_is_needed(tmp_path, loss):
     program = f"""
         import io, pathlib
@@ -177,6 +180,7 @@ def test_a_scene_is_freed_at_once_and_not_by_the_collector_of_cycles(renderer):
 
 
 @pytest.mark.parametrize("renderer", ["whitted", "path"])
+@pytest.mark.slow
 def test_a_traced_tour_lets_go_of_the_rooms_behind_it(monkeypatch, renderer):
     rooms = [ef.Room(name=str(n), size=(4, 3, 4)) for n in range(7)]
     scene = ef.Museum(rooms, plan=[[room.name for room in rooms]], portal_depth=1)

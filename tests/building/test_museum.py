@@ -39,6 +39,7 @@ def test_without_a_plan_rooms_gather_and_doors_avoid_exhibits():
     assert (door.side, abs(door.foot[0])) == (0, approx(2.5))
 
 
+@pytest.mark.slow
 def test_a_room_may_be_larger_inside_and_is_seen_through_its_door(renderer):
     target = ef.Object(ef.Rectangle(4), ef.Unlit((1, 0, 1)), position=(0, 2, -10))
     small, vast = (
@@ -68,6 +69,7 @@ def test_the_built_in_museum_is_labelled_and_can_be_pickled():
     assert pickle.loads(pickle.dumps(building)).digest == building.digest
 
 
+@pytest.mark.slow
 def test_the_renderers_agree_on_the_museum():
     live, traced = (
         ef.render(museum.scene("museum"), (160, 90), renderer=r, samples=4)
@@ -171,6 +173,7 @@ def test_an_error_names_its_room():
         ef.render(ef.Museum(*rooms("Hall"), broken), (8, 8))
 
 
+@pytest.mark.slow
 def test_the_skylight_does_not_fight_with_the_ceiling():
     hall = museum.scene("hall")
     live, traced = (

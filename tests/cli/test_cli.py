@@ -100,6 +100,7 @@ def test_a_mistake_in_a_scene_file_names_its_line(run, tmp_path, text, message):
         ("render cube --renderer live --show depth", "'whitted'"),
     ],
 )
+@pytest.mark.slow
 def test_bad_arguments_get_a_short_error(run, arguments, message):
     assert_short_error(run(*arguments.split()), message)
 
@@ -110,6 +111,7 @@ def test_a_missing_texture_is_one_line(run, models):
     assert re.fullmatch(r"Warning: .*texture 'diffuse\.jpg' was not found.*\n", result.stderr)
 
 
+@pytest.mark.slow
 def test_without_a_display_walk_offers_a_page(run, tmp_path):
     require(sys.platform == "linux", "Linux, where the display can be taken away")
     (tmp_path / "cube.html").write_text("mine")
@@ -119,6 +121,7 @@ def test_without_a_display_walk_offers_a_page(run, tmp_path):
     assert opened.count(next(tmp_path.glob("*/scene.html")).as_uri()) == 2
 
 
+@pytest.mark.slow
 def test_a_new_museum_and_a_copied_scene_work_and_replace_nothing(run, tmp_path):
     assert run("new", "mön musée").returncode == run("copy", "hoth").returncode == 0
     assert_short_error(run("new", "mön musée"), "there already")

@@ -137,6 +137,7 @@ def test_a_program_runs_only_if_it_is_listed(folder, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::enfilade.ModelWarning")
+@pytest.mark.slow
 def test_the_sample_models_all_get_a_plinth_and_no_texture_is_hung(models):
     museum = ef.open_scene(models)
     shown = {each.file for room in museum.rooms for each in placards(room)}

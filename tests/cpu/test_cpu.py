@@ -90,6 +90,7 @@ def test_no_index_reaches_outside_a_buffer():
         ("reflection-2d", {"renderer": "scatter"}),
     ],
 )
+@pytest.mark.slow
 def test_a_scene_is_traced_alike_on_the_processor_and_the_adapter(name, options, monkeypatch):
     pictures = []
     for place in ("cpu", "gpu"):

@@ -26,6 +26,7 @@ def turn_to(up):
 
 @pytest.mark.parametrize("renderer", RENDERERS)
 @pytest.mark.parametrize("up", [(0, 0, 2), (0, -1, 0), (1, 2, -3)])
+@pytest.mark.slow
 def test_a_world_that_is_turned_with_its_camera_looks_the_same(renderer, up):
     things = [
         ef.Object(ef.Box((1, 2, 0.5)), ef.Diffuse(0.8), position=(-1, 0, 0)),

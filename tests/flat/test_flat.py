@@ -64,6 +64,7 @@ def test_lossless_things_leave_uniform_light_as_it_is(method):
 
 
 @both
+@pytest.mark.slow
 def test_media_nest_and_touch(method):
     """Light that comes straight in has n times the radiance, whatever it passed on the way."""
     ball, core = sdf.circle(0.9), sdf.circle(0.45)
@@ -93,6 +94,7 @@ def test_a_mirror_shows_a_second_lamp_in_its_tint(method):
 
 
 @pytest.mark.parametrize("glass", [flat.Glass(roughness=0.3), flat.Glass(1.6, abbe=8)])
+@pytest.mark.slow
 def test_gather_and_scatter_converge_to_one_picture(glass):
     scene = flat.Scene(
         flat.Object(

@@ -261,6 +261,7 @@ CORNERS = {  # each at the origin, with the headings of some rays that meet it
 
 @pytest.mark.parametrize("name", CORNERS)
 @placed
+@pytest.mark.slow
 def test_a_ray_on_a_corner_does_what_its_neighbour_on_one_side_does(name, placing):
     things, angles = CORNERS[name]
     beams = [ray_to((0, 0), angle, 0.5, aside) for angle in angles for aside in (0, 7e-4, -7e-4)]

@@ -96,6 +96,7 @@ def test_a_thing_can_grow_from_nothing():
 
 
 @pytest.mark.parametrize("thickness", [1e-4, 1e-5, 1e-6, 1e-9])
+@pytest.mark.slow
 def test_a_film_of_any_thickness_has_two_faces(thickness):
     half = thickness / 2
     slanting = heading(25) * np.array([-half - 1j, half - 1j, half + 1j, 1j - half])
@@ -155,6 +156,7 @@ def test_a_long_fibre_delivers_its_light():
     assert flat.measure(scene, beyond, samples=1, bounces=200).total == 0
 
 
+@pytest.mark.slow
 def test_pictures_show_light_all_along_a_fibre(traversal):
     """A column of pixels holds power / cos θ, over 2π × a pixel's height."""
 
@@ -238,6 +240,7 @@ def test_an_endless_row_of_lamps_is_as_bright_in_both_renderers(method, samples)
         ("prism", {}),
     ],
 )
+@pytest.mark.slow
 def test_machine_code_and_the_adapter_give_one_picture(name, options, monkeypatch):
     pictures = []
     for route in ("cpu", "gpu"):
@@ -270,6 +273,7 @@ print(ef.render(ef.Scene(wall, camera=ef.Camera((0, 0, 1), (0, 0, 0))), (3, 3)).
 """
 
 
+@pytest.mark.slow
 def test_all_of_it_works_with_no_graphics_driver(tmp_path):
     lists = ("VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES")
     settings = os.environ | dict.fromkeys(lists, "/nonexistent") | {"ENFILADE_TRAVERSAL": "auto"}

@@ -23,6 +23,7 @@ ENCLOSURES = {
 
 @both
 @pytest.mark.parametrize("name", ENCLOSURES)
+@pytest.mark.slow
 def test_no_ambient_light_is_seen_where_it_is_shut_out(name, method):
     found = light(flat.Scene(ENCLOSURES[name], ambient=1), method, samples=4)
     assert found[radii() < 0.4].max() == 0

@@ -83,6 +83,7 @@ def test_as_an_emitter_it_gives_the_light_of_its_mesh(shape, renderer):
 
 
 @each_exact_shape
+@pytest.mark.slow
 def test_it_lights_a_room_that_has_none_of_its_kind_through_a_portal(shape):
     lamp = ef.Object(shape, ef.Emissive(), position=(0, 1, -1))
     floor, view = ef.Object(ef.Rectangle(0.5), rotation=(-90, 0, 0)), from_above(0.4, 0.1)
@@ -109,6 +110,7 @@ def test_its_bounds_and_its_exported_file_are_those_of_its_triangles(shape, tmp_
 
 
 @each_exact_shape
+@pytest.mark.slow
 def test_half_way_through_a_portal_it_shows_on_both_sides(shape):
     ends = ef.Opening(3, (-1, 0, 0), (0, 90, 0)), ef.Opening(3, (1, 0, 0), (0, -90, 0))
     things = [

@@ -11,9 +11,11 @@ import pytest
 
 import enfilade as ef
 from enfilade import flat, maths, museum, sdf
+from enfilade.geometry.kinds import KINDS
 from enfilade.gpu import descriptors as d
 from enfilade.gpu.dispatching import in_parts
 from enfilade.gpu.runner import Runner
+from enfilade.live import stencil_portals
 from enfilade.live.targets import RenderTargets
 from enfilade.post.chain import Scope
 from enfilade.post.display import OVERLAY
@@ -21,6 +23,7 @@ from enfilade.post.draws import ScreenChain, draw_passes
 from enfilade.shading.inputs import Inputs
 from tests.support.needs import require
 
+MADE_OF_DATA = [kind for kind in KINDS if kind.has_blas or kind.is_implicit]
 ROOT = Path(__file__).parents[2]
 GRADIENT = re.compile(r"\b(dd[xy](_fine|_coarse)?|fwidth)\(|\.Sample(Cmp|Bias)?\(")
 
@@ -72,6 +75,7 @@ def odds_and_ends():
     return ef.Scene(
         *(ef.Object(ef.Sphere(), each, position=(n, 0, 0)) for n, each in enumerate(materials)),
         ef.Object(sdf.sphere(0.4), materials[0], position=(0, 1, 0)),
+        *(ef.Object(kind.shape(), ef.Emissive()) for kind in KINDS if kind not in MADE_OF_DATA),
         ef.PointLight((0, 3, 2), radius=0.3),
         background=ef.Environment(np.ones((4, 8, 3))),
         effect=lambda pixel: 1 - pixel.color,
@@ -96,6 +100,7 @@ def shaders():
         for kind, complete in ((d.ComputePipeline, in_parts), (d.RenderPipeline, lambda s: s)):
             patch.setattr(kind, "__init__", noting(kind.__init__, complete))
 
+        stencil_portals._pipelines.cache_clear()  # or earlier tests would have described them
         names = ("teapot", "cornell", "portals", "seashells", "julia", "flatland")
         for scene in (odds_and_ends(), *map(museum.scene, names)):
             for renderer in ("live", "whitted", "path"):
@@ -109,6 +114,9 @@ def shaders():
         ef.render(disc, (8, 8), show="normal")
         nested = (flat.Object(sdf.circle(radius), flat.Glass(1.5)) for radius in (0.2, 0.4))
         ef.render(flat.Scene(*nested, ambient=1), (8, 8), renderer="gather", samples=1)
+        flat.measure(
+            flat.Scene(flat.Object(sdf.circle(0.2)), ambient=1), flat.Detector(), samples=1
+        )
         view = RenderTargets.of(1).picture
         ScreenChain.of(disc, view, view, Scope.DISPLAY, Scope.ALIASED)
         draw_passes([OVERLAY], Inputs.of(()), view, color=view, overlay=view)

@@ -66,6 +66,7 @@ def test_another_reader_finds_the_same_texture_and_material(tmp_path):
         ef.Unlit(1, opacity=lambda s: s.local.x > 0.1),
     ],
 )
+@pytest.mark.slow
 def test_glass_mirrors_and_opacity_look_the_same(tmp_path, material):
     thing = ef.Object(ef.Box(), material)
     ef.export(thing, tmp_path / "a.glb")

@@ -194,6 +194,7 @@ def test_a_label_keeps_its_accents_capitals_and_numbers(name, title):
     assert title_of(name) == title
 
 
+@pytest.mark.slow
 def test_a_name_in_use_is_refused_or_passed_and_a_killed_runs_draft_is_cleared(
     tmp_path, monkeypatch
 ):

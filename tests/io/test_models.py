@@ -48,6 +48,7 @@ def test_every_sample_matches_what_is_expected_of_it(models, subtests):
             assert any(map(has_texture, parts)) == expected["has_texture"]
 
 
+@pytest.mark.slow
 def test_every_sample_is_framed_and_lit(models, subtests):
     for name in json.loads((models / "expected.json").read_text()):
         with subtests.test(name):

@@ -46,6 +46,7 @@ def test_live_agrees_with_whitted_away_from_edges_and_shadow_borders(name):
 @pytest.mark.parametrize(
     ("name", "error"), [("soft-shadows", 1.5), ("teapot", 1.5), ("reflections", 6)]
 )
+@pytest.mark.slow
 def test_what_live_approximates_is_near_the_traced_picture(name, error):
     live, traced = (
         ef.render(museum.scene(name), (192, 108), renderer=r) for r in ("live", "whitted")
@@ -53,6 +54,7 @@ def test_what_live_approximates_is_near_the_traced_picture(name, error):
     assert ef.compare(live, traced).error < error
 
 
+@pytest.mark.slow
 def test_a_rough_metal_reflects_its_surroundings_blurred():
     ball = ef.Object(ef.Sphere(), ef.Pbr(0.9, 1, 0.35))
     wall = ef.Object(ef.Rectangle(4), ef.Unlit((1, 0, 0)), position=(-2, 0, 0), rotation=(0, 90, 0))

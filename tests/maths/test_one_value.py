@@ -115,6 +115,7 @@ def assert_agrees_with_numpy(back_end, inputs):
             pytest.fail(f"{name} of {inputs[row].tolist()} is {ours[row]}, not {right[row]}")
 
 
+@pytest.mark.slow
 def test_every_operation_agrees_at_every_pair_of_edges(back_end):
     pairs = np.array([(x, y, x - y) for x, y in product(EDGES, EDGES)], np.float32).astype(float)
     assert_agrees_with_numpy(back_end, pairs.reshape(-1, 4, 3).swapaxes(1, 2))
@@ -157,6 +158,7 @@ def values_of(back_end, formulas, inputs):
     return found.swapaxes(0, 1)
 
 
+@pytest.mark.slow
 def test_multiples_divide_exactly(back_end):
     n, size = (grid.ravel() for grid in np.meshgrid(np.arange(-60, 61), np.arange(1, 50)))
     n, size = np.tile(n, 2), np.append(size, -size)

@@ -173,6 +173,7 @@ def cluster(tmp_path):
         yield address, [start("worker", address, "--no-nanny", "--nthreads=1") for _ in range(2)]
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_pictures(cluster, tmp_path, monkeypatch):
     address, workers = cluster
     Image.new("RGB", (4, 4), "teal").save(paint := tmp_path / "paint.png")

@@ -171,6 +171,7 @@ def test_julia_has_detail_from_wherever_one_stands(renderer):
 
 
 @pytest.mark.parametrize("name", ["seashells", "julia", "lattice", "tubes", "mirror"])
+@pytest.mark.slow
 def test_an_exhibit_is_well_lit_and_alike_in_both_renderers(name):
     live, traced = (
         ef.render(museum.scene(name), (192, 108), renderer=r, samples=4, time=3)

@@ -134,6 +134,7 @@ def test_a_stretched_and_rounded_box_looks_like_a_rounded_box(renderer):
     assert (levels_apart(*pictures) > 6).mean() < 0.01
 
 
+@pytest.mark.slow
 def test_many_stretched_parts_can_be_offset_in_one_formula(renderer):
     eggs = sdf.union(sdf.ellipsoid((2, 1, 1)).moved((0, -9 * n, 0)) for n in range(8)).onion(0.05)
     assert eggs.distance([(1.05, 0, 0), (0, -63.55, 0), (0.95, -9, 0)]) == approx(0, abs=2e-3)
@@ -207,6 +208,7 @@ def test_a_sheet_of_any_thinness_is_seen(renderer, thickness):
 
 
 @pytest.mark.parametrize("far", [(1e5, 0, 0), (-3e6, 123456.7, 2e4)])
+@pytest.mark.slow
 def test_a_field_far_from_its_origin_keeps_its_detail(renderer, far):
     def die(at):
         drill = sdf.cylinder(0.2, 1).painted(ef.Phong("gold")).rotated((90, 0, 0)).moved(at)

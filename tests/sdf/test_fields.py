@@ -124,6 +124,7 @@ def among_meshes(shape, material):
     ],
     ids=lambda material: type(material).__name__,
 )
+@pytest.mark.slow
 def test_a_field_sphere_looks_like_a_sphere(renderer, material):
     field, exact = (
         ef.render(among_meshes(ball, material), (160, 120), renderer=renderer, samples=4)
@@ -163,6 +164,7 @@ def test_an_endless_field_casts_endless_shadows(renderer):
     assert light_of(scene, renderer=renderer)[4, :, 0] == approx([0, 1] * 4 + [0], abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_union_of_a_thousand_is_drawn_part_by_part(renderer):
     places = np.random.default_rng(0).uniform(-1, 1, (1000, 3))
     field = sdf.sphere(0.05).moved(places[0])

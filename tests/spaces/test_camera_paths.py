@@ -87,6 +87,7 @@ def test_a_film_through_a_portal_is_one_through_a_doorway(renderer, growth):
 
 
 @pytest.mark.parametrize("lens", [{"aperture": 0.3, "focus": 3}, {"orthographic": True}])
+@pytest.mark.slow
 def test_the_lens_changes_size_with_the_camera(lens):
     assert_alike(doorway_and_portal(0.2, **lens), [1.9], samples=16)
 

@@ -65,6 +65,7 @@ def assert_same_light(plain, through):
 
 
 @pytest.mark.parametrize("kind", LIGHTS)
+@pytest.mark.slow
 def test_light_through_a_portal_is_light_through_a_doorway(kind):
     things, sky = LIGHTS[kind](1)
     rooms = half(1, has_hole=True), half(-1, has_hole=False)[:1]
@@ -82,6 +83,7 @@ def test_light_through_a_portal_is_light_through_a_doorway(kind):
 
 
 @pytest.mark.parametrize("kind", ["lamp", "ball"])
+@pytest.mark.slow
 def test_light_passes_two_portals_in_a_row(kind):
     things, _ = LIGHTS[kind](1)
     plain = ef.Scene(half(1, has_hole=True), things, camera=CAMERA, background=0)

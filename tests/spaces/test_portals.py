@@ -92,6 +92,7 @@ def test_a_portal_shows_what_a_doorway_would(renderer, seed):
 
 @pytest.mark.parametrize("height", [0, 1e-7, 1e-4, 3e-3, 0.02])
 @pytest.mark.parametrize("ahead", [(0.2, 0.1, -1), (1, 0, -0.6)])
+@pytest.mark.slow
 def test_an_eye_on_the_plane_sees_the_same(renderer, height, ahead):
     eye = np.array([0.1, 0.05, height])
     plain, portal = doorway_and_portal(np.random.default_rng(7), eye, eye + 2 * np.array(ahead))
@@ -143,6 +144,7 @@ def test_the_renderers_agree_on_the_endless_corridor():
     assert levels_apart(live, traced)[60:100, 100:140].mean() < 2
 
 
+@pytest.mark.slow
 def test_the_fade_does_not_jump_as_one_steps_through(renderer):
     def scene(z):
         camera = ef.Camera((0, 0, z), (0, 0, z - 1), 12)
@@ -159,6 +161,7 @@ def test_from_behind_a_portal_does_not_exist(renderer):
 
 
 @pytest.mark.parametrize("seconds", [0, 0.3, 0.6])
+@pytest.mark.slow
 def test_a_thing_half_way_through_shows_on_both_sides(renderer, seconds):
     z = 0.3 - seconds - 0.5 * ef.time
     parts = (
@@ -238,6 +241,7 @@ def test_only_what_can_be_seen_is_compiled_and_drawn(monkeypatch):
     assert [draw.count for bundle in bundles for draw in bundle.draws] == [36]
 
 
+@pytest.mark.slow
 def test_many_portals_that_all_see_each_other_end(renderer):
     spots = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]
     portals = [
@@ -276,6 +280,7 @@ def test_mistakes_are_named(make, words):
         ({"position": ef.visitor - (-3, 3, -4)}, {}),
     ],
 )
+@pytest.mark.slow
 def test_anything_that_puts_a_thing_half_way_cuts_it(place, values):
     portal = ef.Portal(ef.Opening(1), ef.Opening(1, (3, 0, 0)))
     pictures = []

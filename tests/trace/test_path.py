@@ -288,12 +288,14 @@ def assert_agree(mi, pair):
 
 
 @pytest.mark.parametrize("roughness", [0, 0.35])
+@pytest.mark.slow
 def test_the_cornell_box_agrees_with_mitsuba(mi, roughness):
     import twins
 
     assert_agree(mi, twins.cornell(mi, roughness))
 
 
+@pytest.mark.slow
 def test_the_bunny_under_a_sky_agrees_with_mitsuba(mi, models, tmp_path):
     import twins
 

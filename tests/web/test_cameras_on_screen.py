@@ -57,6 +57,7 @@ def test_a_page_shows_what_a_still_does(browser, tmp_path, make):
     assert still.std() > 10 and np.abs(shown - still).mean() < 1
 
 
+@pytest.mark.slow
 def test_the_window_follows_the_camera_through_and_the_visitor_backs_out(tmp_path):
     require(shutil.which("Xvfb") and shutil.which("xdotool"), "Xvfb and xdotool")
     (tmp_path / "through.py").write_text(SCENE)

@@ -201,6 +201,7 @@ def test_an_image_inside_the_folder_or_named_by_the_user_needs_no_leave(work, pu
         publish(path)
 
 
+@pytest.mark.slow
 def test_the_command_says_how_to_allow_a_linked_picture(work):
     (work / "cat.png").symlink_to(secret := photo(work.parent / "private/face.png"))
     refused = command(work.parent, "publish", "work")

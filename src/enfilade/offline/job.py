@@ -5,7 +5,7 @@ renderer draws its rows, which a cluster can share out, and `post` runs the imag
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +20,6 @@ from enfilade.offline.motion_blur import MAX_SUBFRAMES, accumulate, split_into_s
 from enfilade.offline.options import SAMPLES, AnyScene, as_scene, checked_options, checked_values
 from enfilade.offline.progress import Report
 from enfilade.post.dispatches import PostProcessor, Rendering
-from enfilade.post.passes import Look
 from enfilade.scene import checks
 from enfilade.scene.digest import digest
 from enfilade.scene.nodes import Node
@@ -44,7 +43,6 @@ class RenderJob:
         self._values = checked_values(self.scene, rest.pop("values", None))
         self.options = checked_options(rest, is_flat=isinstance(self.scene, flat.Scene))
         self.duration = self.scene.duration
-        self._spaces: Sequence[Look]  # whose own image passes the renderer leaves to `post`
         if isinstance(self.scene, flat.Scene):
             self._prepare = self._for_2d(self.scene, **self.options)
         else:
@@ -58,10 +56,6 @@ class RenderJob:
         """A hash of all that its pictures depend on."""
         settings = tuple(sorted(self.options.items())), tuple(self._values.items())
         return digest((self.scene.digest, self.size, *settings, __version__))
-
-    @cached_property
-    def _post(self) -> PostProcessor:
-        return PostProcessor(self.scene, self._spaces, self.size)
 
     @cached_property
     def _render(self) -> RenderFunction:
@@ -126,7 +120,9 @@ class RenderJob:
         route = Tour(graph, self._values) if tour else None
         pose_at = route.pose if route else graph.camera
         self.duration = self.duration or (route.seconds if route else None)
-        self._spaces = () if renderer == "live" else graph.scenes
+        # `live` runs each space's own image passes itself. The functions below must not refer to
+        # `self`, or the scene would have to wait for Python's collector of cycles.
+        self._post = post = PostProcessor(scene, () if renderer == "live" else graph.scenes, size)
 
         def rasterised() -> RenderFunction:
             from enfilade.live.stills import LiveStills
@@ -147,7 +143,7 @@ class RenderJob:
                 if renderer == "path"
                 else Whitted(graph, size, each, bounces, seed, show)
             )
-            guides = GuideTracer(graph, size, set() if show else self._post.guided)
+            guides = GuideTracer(graph, size, set() if show else post.guided)
 
             def render(values: dict[str, Any], report: Report, rows: range | None) -> Rendering:
                 def subframe(number: int, delay: float, report: Report) -> Picture:
@@ -186,14 +182,15 @@ class RenderJob:
             samples, rest.get("positions"), rest.get("directions"), rest.get("sampling")
         )
         rest.update(positions=positions, directions=directions)
-        self.renderer, self._spaces = renderer, [scene]
+        self.renderer, size = renderer, self.size
+        self._post = post = PostProcessor(scene, [scene], size)
         options = FlatOptions(renderer, **rest)
 
         def prepare() -> RenderFunction:
             from enfilade.flat.stills import FlatStills
 
-            stills = FlatStills(scene, self.size, positions * directions, seed, options)
-            return lambda values, *part: self._post.in_2d(stills.render(values, *part), values)
+            stills = FlatStills(scene, size, positions * directions, seed, options)
+            return lambda values, *part: post.in_2d(stills.render(values, *part), values)
 
         return prepare
 
