@@ -66,7 +66,8 @@ def test_each_rooms_effect_shows_only_where_that_room_is_seen(options):
     assert row[[2, 20, 24]] == approx(np.array([(0, 0.25, 0), (0.5, 0, 0), (0, 0.8, 0)]), abs=0.01)
 
 
-def test_two_rooms_with_one_effect_show_no_seam_between_them(renderer):
+@pytest.mark.parametrize("samples", [None, 4])  # by default `live` multisamples
+def test_two_rooms_with_one_effect_show_no_seam_between_them(renderer, samples):
     def negative(pixel):
         return 1 - pixel.color
 
@@ -74,7 +75,7 @@ def test_two_rooms_with_one_effect_show_no_seam_between_them(renderer):
     portal = ef.Portal(ef.Opening(1, rotation=(0, 0, 20)), ef.Opening(1, room=far))
     camera = ef.Camera((0, 0, 4), (0, 0, 0))
     scene = ef.Scene(portal, camera=camera, background=0.2, effect=negative)
-    light = ef.render(scene, (24, 24), renderer=renderer, samples=4).linear
+    light = ef.render(scene, (24, 24), renderer=renderer, samples=samples).linear
     assert light == approx(0.8, abs=0.002)
 
 

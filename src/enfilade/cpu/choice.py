@@ -4,9 +4,35 @@ It follows from the adapters that there are, unless ENFILADE_TRAVERSAL is set.
 """
 
 import os
+from typing import TYPE_CHECKING, TypeAlias
 
+from enfilade.cpu.threads import THREADS
 from enfilade.gpu.adapters import chosen_adapter, has_adapter
 from enfilade.scene import checks
+
+if TYPE_CHECKING:
+    from enfilade.cpu.runner import CpuRunner
+    from enfilade.gpu.runner import Runner
+
+AnyRunner: TypeAlias = "Runner | CpuRunner"
+
+
+def new_runner(is_on_cpu: bool, threads: int = THREADS) -> AnyRunner:
+    """LLVM and wgpu are each slow to import, so only the one that is chosen is."""
+    if is_on_cpu:
+        from enfilade.cpu.runner import CpuRunner
+
+        return CpuRunner(threads)
+    from enfilade.gpu.runner import Runner
+
+    return Runner()
+
+
+def runner_notes(is_on_cpu: bool) -> dict[str, str]:
+    """Where the kernels ran, for a picture's statistics."""
+    if is_on_cpu:
+        return {"adapter": "none", "traversal": "CPU threads"}
+    return {"adapter": str(chosen_adapter()), "traversal": "shader"}
 
 
 def traces_on_cpu(*, is_arithmetic: bool = False) -> bool:

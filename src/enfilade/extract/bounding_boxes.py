@@ -47,10 +47,10 @@ def poses_at(placements: Sequence[Expr], moments: Sequence[dict[str, Any]]) -> A
     return to_matrices(np.nan_to_num(sampled, posinf=0, neginf=0).reshape(len(sampled), -1, 16))
 
 
-def moved_boxes(poses: Array, boxes: Array, is_ball: Array) -> Array:
+def moved_boxes(poses: Array, boxes: Array, is_ball: Array | bool = False) -> Array:
     """(..., n, 2, 3): the box round each box, or round the ball in it, when a pose has moved it."""
     axes = poses[..., :3, :3] * np.ptp(boxes, axis=1)[:, None] / 2
-    halves = np.where(is_ball[:, None], length(axes), np.abs(axes).sum(axis=-1))
+    halves = np.where(np.expand_dims(is_ball, -1), length(axes), np.abs(axes).sum(axis=-1))
     center = np.einsum("...ij,...j", poses[..., :3, :3], boxes.mean(axis=1)) + poses[..., :3, 3]
     return np.stack([center - halves, center + halves], axis=-2)
 

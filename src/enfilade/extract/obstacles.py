@@ -15,6 +15,7 @@ from enfilade import sdf
 from enfilade.arrays import Array, length, transformed, unit
 from enfilade.errors import SceneError
 from enfilade.extract import bounding_boxes
+from enfilade.geometry.kinds import kind_of
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
@@ -23,11 +24,10 @@ from enfilade.scene import tessellation
 from enfilade.scene.lights import Light
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.nodes import Node, Object, leaves
-from enfilade.sdf import probing
 
 _SMALL = 1.5  # metres: a thing of many triangles that is no larger counts as its box
 _FEW = 2000  # triangles that even a small thing may keep
-_MOST = 3_000_000  # triangles in all, after which things count as their boxes
+_MAX_TRIANGLES = 3_000_000  # triangles in all, after which things count as their boxes
 _FAR = 1e5  # metres: the side of the square that stands for an endless plane
 
 
@@ -41,7 +41,7 @@ class Obstacles:
         self._focus, self._reach = focus, reach
         self._box_of, self._mesh_of = cache(bounding_boxes.mesh_box), cache(self._make_mesh)
         fixed = [np.zeros((0, 3, 3))]
-        budget = _MOST
+        budget = _MAX_TRIANGLES
         moving: list[tuple[Shape, Expr]] = []
         for thing, matrix in leaves(nodes):
             if not isinstance(thing, Object):
@@ -50,7 +50,7 @@ class Obstacles:
             if placed.is_constant:
                 fixed.append(self._triangles(thing.shape, to_matrices(placed.data), budget))
                 budget -= len(fixed[-1])
-            elif not self._is_endless(thing.shape):
+            elif not kind_of(thing.shape).is_endless(thing.shape, self._values):
                 moving.append((thing.shape, placed))
         self.fixed = _with_area(np.concatenate(fixed))
         self._lows, self._highs = self.fixed.min(axis=1), self.fixed.max(axis=1)
@@ -93,10 +93,6 @@ class Obstacles:
             self._known = moment, np.nan_to_num(self.table.evaluate(values)).reshape(-1, 16)
         return to_matrices(self._known[1])
 
-    def _is_endless(self, shape: Shape) -> bool:
-        parts = shape.parts if isinstance(shape, sdf.Field) else ()
-        return any(probing.is_endless(probing.box_at(part, self._values)).any() for part in parts)
-
     def _mesh_from_unit(self, shape: Shape) -> Expr:
         if shape.is_ball:
             return matrices.IDENTITY
@@ -107,7 +103,9 @@ class Obstacles:
 
     def _triangles(self, shape: Shape, matrix: Array, budget: int) -> Array:
         outline = to_matrices(self._mesh_from_unit(shape).data)
-        size = np.inf if self._is_endless(shape) else length((matrix @ outline)[:3, :3].T).max()
+        kind, size = kind_of(shape), np.inf
+        if not kind.is_endless(shape, self._values):
+            size = length((matrix @ outline)[:3, :3].T).max()
         mesh: Mesh | None
         if shape.is_ball and size > 20 * self._reach:
             under = np.linalg.pinv(matrix[:3, :3]) @ (self._focus - matrix[:3, 3])
@@ -115,11 +113,11 @@ class Obstacles:
         elif shape.is_ball:
             # Its faces are inside the sphere by up to 1%, and must be outside.
             mesh, matrix = tessellation.sphere(32), matrix * (1.01, 1.01, 1.01, 1)
-        elif not shape.has_mesh or (isinstance(shape, sdf.Field) and size < _SMALL):
+        elif not shape.has_mesh or (kind.is_implicit and size < _SMALL):
             mesh = None
         else:
             mesh = self._mesh_of(shape)
-        if isinstance(shape, sdf.Field) and size > _SMALL:
+        if kind.is_implicit and size > _SMALL:
             mesh = mesh or self._part_of_endless(shape, matrix)
             if mesh is None:
                 return np.zeros((0, 3, 3))
@@ -135,7 +133,7 @@ class Obstacles:
         except SceneError:  # a field that is endless, or too thin to have an inside
             return None
 
-    def _part_of_endless(self, field: sdf.Field, matrix: Array) -> Mesh | None:
+    def _part_of_endless(self, field: Any, matrix: Array) -> Mesh | None:
         inward = np.linalg.pinv(matrix)
         center = transformed(inward, self._focus[None])[0]
         side = 6 * self._reach * float(np.abs(inward[:3, :3]).max())

@@ -76,11 +76,8 @@ class RenderScene:
         ]
         self.lamps = [(leaf, to) for leaf, to in placed if isinstance(leaf, Light)]
         meshes = {item.render_mesh for item in self.items}
-        count = sum(len(shared.mesh.faces) for shared in meshes if shared)
-        if count > MAX_TRIANGLES:
-            raise SceneError(
-                f"A scene's meshes can have {MAX_TRIANGLES:,} triangles, got {count:,}."
-            )
+        if (n := sum(len(shared.mesh.faces) for shared in meshes if shared)) > MAX_TRIANGLES:
+            raise SceneError(f"A scene's meshes can have {MAX_TRIANGLES:,} triangles, got {n:,}.")
         if len(self.lamps) > MAX_LAMPS:
             raise SceneError(f"A scene can have {MAX_LAMPS} lamps, got {len(self.lamps):,}.")
 

@@ -17,7 +17,6 @@ from enfilade.arrays import Array, transformed, unit
 from enfilade.extract import bounding_boxes
 from enfilade.geometry.items import Frame, RenderItem
 from enfilade.maths import matrices
-from enfilade.maths.operations import to_matrices
 from enfilade.scene import motion
 from enfilade.scene.camera import Pose
 
@@ -39,15 +38,10 @@ class Occluders:
     @staticmethod
     def of(items: Sequence[RenderItem], frame: Frame, start: dict[str, Any]) -> "Occluders":
         placed = [matrices.compose(frame.outer_from_inner, i.render_from_mesh) for i in items]
-        sampled = motion.sample(placed, [start | {"time": time} for time in motion.SOON])
-        poses = to_matrices(
-            np.nan_to_num(sampled, posinf=0, neginf=0).reshape(len(sampled), -1, 16)
-        )
+        poses = bounding_boxes.poses_at(placed, [start | {"time": time} for time in motion.SOON])
         is_plane = np.array([item.is_plane for item in items], bool)
         own = np.array([item.box for item in items]).reshape(-1, 2, 3)
-        swept = bounding_boxes.swept(
-            bounding_boxes.moved_boxes(poses, own, np.zeros(len(items), bool))
-        )
+        swept = bounding_boxes.swept(bounding_boxes.moved_boxes(poses, own))
         # A still thing's box is turned with it. A moving one's is round all that it soon reaches.
         is_still = np.array([matrix.is_constant for matrix in placed], bool)
         found = np.where(is_still[:, None, None], _placed(own, poses[0]), _placed(swept))[~is_plane]

@@ -7,6 +7,7 @@ it enters. An item's mesh space is the part's AABB, from −1 to 1, and `live` d
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from enfilade import maths
 from enfilade.geometry.items import RenderItem, is_see_through, materials_of
@@ -51,6 +52,9 @@ class FieldKind(Kind):
             cube = matrices.placement((low + high) / 2, 0, half)
             placed = matrices.compose(render_from_part, cube)
             yield RenderItem(thing, self, cube, placed, _CUBE.box, part=part, is_endless=is_endless)
+
+    def is_endless(self, shape: Field, values: dict[str, Any]) -> bool:
+        return any(probing.is_endless(probing.box_at(part, values)).any() for part in shape.parts)
 
     def paint(self, shape: Field) -> Paint:
         return shape.whole.paint

@@ -61,6 +61,11 @@ class RenderMesh:
     box: Array  # (2, 3): an AABB in mesh space that it never leaves
     deformer: Deformer | None = None
 
+    @staticmethod
+    def unframed(mesh: Mesh) -> "RenderMesh":
+        """For one that is already in mesh space."""
+        return RenderMesh(mesh, Frame(np.zeros(3), 1), mesh.box)
+
 
 @dataclass(frozen=True, eq=False)
 class RenderItem:

@@ -75,20 +75,18 @@ class Kind:
             view.shared[key] = self.render_mesh(thing.shape, view.values)
         mesh = view.shared[key]
         local_from_mesh = matrices.compose(thing.local_from_mesh, mesh.frame.outer_from_inner)
-        extents, depth_bias = np.ptp(mesh.box, axis=0), 0.0
+        extents, bias = np.ptp(mesh.box, axis=0), 0.0
         if extents.min() <= 1e-9 * extents.max():
             # Of two flat things in one plane, the smaller gets the greater bias, and so shows.
             matrix = view.matrix(matrices.compose(render_from_local, local_from_mesh))
             size = float(length(matrix[:3, :3] @ extents)) or view.scale
-            depth_bias = 1e-4 * float(np.clip(np.log2(8 * view.scale / size), 1, 8))
+            bias = 1e-4 * float(np.clip(np.log2(8 * view.scale / size), 1, 8))
         elif is_see_through(thing.material):
             # A glass that stands on a table is shrunk, to leave a hair of air below it.
             shrunk = matrices.placement(1e-4 * mesh.box.mean(axis=0), 0, 1 - 1e-4)
             local_from_mesh = matrices.compose(local_from_mesh, shrunk)
         placed = matrices.compose(render_from_local, local_from_mesh)
-        yield RenderItem(
-            thing, self, local_from_mesh, placed, mesh.box, mesh, depth_bias=depth_bias
-        )
+        yield RenderItem(thing, self, local_from_mesh, placed, mesh.box, mesh, depth_bias=bias)
 
     def render_mesh(self, shape: Shape, values: dict[str, Any]) -> RenderMesh:
         """A shape's tessellation at these values, with its mesh space and its bounds."""
@@ -111,6 +109,16 @@ class Kind:
     def paint(self, shape: Any) -> Paint:
         """The shape's own materials. None stands for the object's."""
         return (None,)
+
+    def is_endless(self, shape: Any, values: dict[str, Any]) -> bool:
+        """Whether an implicit shape goes on for ever."""
+        return False
+
+    def flat_axis(self, shape: Shape, halves: Array) -> int | None:
+        """The axis across which it is thin enough to be a planar mirror, at these half sizes."""
+        axis = int(halves.argmin())
+        thinness = 0.15 if axis in shape.slab_axes else 1e-3 if isinstance(shape, Mesh) else 0
+        return axis if halves[axis] < thinness * np.median(halves) else None
 
     def raster_mesh(self, item: RenderItem, detail: Detail) -> Mesh | None:
         """The mesh that `live` draws, in mesh space; or None for the item's own."""

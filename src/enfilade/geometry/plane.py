@@ -5,13 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from enfilade.arrays import power_of_two
+from enfilade.arrays import Array, power_of_two
 from enfilade.geometry.items import Frame, RenderItem
 from enfilade.geometry.kind import Detail, FirstView, Kind
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
 from enfilade.scene import tessellation
-from enfilade.scene.mesh import Mesh
+from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.nodes import Object
 from enfilade.scene.shapes import Plane
 
@@ -28,6 +28,9 @@ class PlaneKind(Kind):
         local_from_mesh = Frame(target * (1, 0, 1), power_of_two(scale)).outer_from_inner
         placed = matrices.compose(render_from_local, local_from_mesh)
         yield RenderItem(thing, self, local_from_mesh, placed, np.zeros((2, 3)), is_endless=True)
+
+    def flat_axis(self, shape: Shape, halves: Array) -> int:
+        return 1
 
     def raster_mesh(self, item: RenderItem, detail: Detail) -> Mesh:
         return _disk_to_the_horizon()

@@ -75,6 +75,9 @@ class Shader:
         """A bind group from resources named as in the code. Those that it lacks are ignored."""
         return BindGroup(self.layouts[group], tuple(resources[n] for n in self.names[group]))
 
+    def bind_all(self, **resources: Resource) -> tuple[BindGroup, ...]:
+        return tuple(self.bind(group, **resources) for group in range(len(self.layouts)))
+
 
 @dataclass(frozen=True, eq=False)
 class ComputePipeline:
@@ -133,9 +136,11 @@ class RenderPass:
 class Dispatch:
     pipeline: ComputePipeline
     groups: tuple[BindGroup, ...]
-    workgroups: (
-        int | Buffer
-    )  # how many; or for an indirect dispatch, a buffer that begins with that
+    workgroups: int | Buffer  # how many; if it is indirect, a buffer that begins with that
+
+    @staticmethod
+    def of(code: Shader, threads: int, **resources: Resource) -> Dispatch:
+        return Dispatch(ComputePipeline(code), (code.bind(**resources),), -(-threads // WORKGROUP))
 
 
 @dataclass(frozen=True, eq=False)

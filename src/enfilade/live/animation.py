@@ -4,20 +4,9 @@ Every matrix, lamp and view is a cell of the table, so moving them costs the hos
 goes in. Out come the commands that fill it in, from the inputs, in a buffer and in a texture.
 """
 
-import math
-
 import numpy as np
 
-from enfilade.gpu.descriptors import (
-    WORKGROUP,
-    Buffer,
-    Command,
-    ComputePipeline,
-    Copy,
-    Dispatch,
-    Resource,
-    View,
-)
+from enfilade.gpu.descriptors import Buffer, Command, Copy, Dispatch, Resource
 from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
 from enfilade.maths.table import Table
 from enfilade.shading.inputs import Inputs
@@ -31,7 +20,7 @@ class AnimatedTable:
         self.table, self._inputs = table, inputs
         fixed = table.fixed.astype(np.float32)
         self.buffer = Buffer.of(as_texels(fixed), "STORAGE|UNIFORM|COPY_SRC")
-        self.rows: View = texture_of(fixed[: table.size])
+        self.rows = texture_of(fixed[: table.size])
         self.copy = Copy(self.buffer, self.rows.texture, height_for(table.size))
 
     def commands(self) -> list[Command]:
@@ -54,16 +43,12 @@ class AnimatedTable:
             store = f"store_matrix(row, {value});" if is_matrix else f"table[row] = {value};"
             lines += [f"if family == {number}u {{", *statements, store, "}"]
 
-        code = shader(
-            wgsl(*COMMON, "live/animate"), self._inputs.declaration(), generated(*lines, "}")
-        )
-        pipeline = ComputePipeline(code)
-        every_job = np.concatenate(jobs).astype(np.uint32)
+        fill_in = generated(*lines, "}")
+        code = shader(wgsl(*COMMON, "live/animate"), self._inputs.declaration(), fill_in)
         shared: dict[str, Resource] = {"inputs": self._inputs.buffer, "table": self.buffer}
         shared["own_rows"] = texture_of(np.concatenate(own_rows).astype(np.float32))
-        commands: list[Command] = []
-        for wave in range(table.wave_count):
-            due = every_job[every_job[:, 3] == wave]
-            group = code.bind(jobs=texture_of(due), **shared)
-            commands.append(Dispatch(pipeline, (group,), math.ceil(len(due) / WORKGROUP)))
-        return [*commands, self.copy]
+
+        # A cell that reads other cells is in a later wave than they are.
+        every_job = np.concatenate(jobs).astype(np.uint32)
+        due = (every_job[every_job[:, 3] == wave] for wave in range(table.wave_count))
+        return [*(Dispatch.of(code, len(d), jobs=texture_of(d), **shared) for d in due), self.copy]

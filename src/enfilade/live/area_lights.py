@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array, length, transformed, unit
+from enfilade.arrays import length, transformed, unit
 from enfilade.errors import SceneError
-from enfilade.geometry.items import Frame, RenderItem
-from enfilade.live.extents import Extents
+from enfilade.geometry.items import RenderItem, RenderMesh
+from enfilade.live.extents import Extents, area_vector
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.maths.operations import to_matrices
@@ -30,7 +30,7 @@ MAX_AREA_LIGHTS = 6
 
 def area_lights(extents: Extents, materials: Materials) -> dict[int, Lamp]:
     """A lamp for each of the strongest `Emissive` items, by the item's index."""
-    scene = extents.render_scene
+    scene = extents.scene
     emitters = [i for i, use in enumerate(materials.uses) if use.material.model == "EMISSIVE"]
     if not emitters:
         return {}
@@ -44,23 +44,17 @@ def area_lights(extents: Extents, materials: Materials) -> dict[int, Lamp]:
 
 
 def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
-    item = extents.render_scene.items[index]
-
-    def area_vector(a: Array, b: Array) -> Expr:
-        """What becomes of the unit square on two axes of mesh space."""
-        return maths.cross(*(matrices.transform_vector(item.render_from_mesh, v) for v in (a, b)))
+    item = extents.scene.items[index]
 
     x, y, z = np.eye(3)
     handedness = 1 if np.linalg.det(extents.matrices[index]) >= 0 else -1
     if item.is_plane:  # seen from anywhere it is half the sky
-        direction = maths.normalize(area_vector(z, x) * handedness)
+        direction = maths.normalize(area_vector(item, z, x) * handedness)
         return Lamp(SUN, maths.vec3(0), direction, radiance, lift(0), shadows=False)
 
     # Its faces as vectors of area, and its centroid.
-    mesh = (
-        item.render_mesh.mesh if item.render_mesh else _proxy_mesh(item, extents.render_scene.start)
-    )
-    frame = item.render_mesh.frame if item.render_mesh else Frame(np.zeros(3), 1)
+    shared = item.render_mesh or RenderMesh.unframed(_proxy_mesh(item, extents.scene.start))
+    mesh, frame = shared.mesh, shared.frame
     faces = mesh.face_vectors() / frame.unit**2
     if mesh.normals is not None:  # they, and not the winding, say which side is the front
         faces *= np.where((faces * mesh.normals[mesh.faces[:, 0]]).sum(axis=1) < 0, -1, 1)[:, None]
@@ -75,11 +69,11 @@ def _lamp(extents: Extents, index: int, radiance: Expr) -> Lamp:
     v = np.cross(axis, u)
 
     # Its projected areas: from in front, from behind, and on average from the side.
-    ahead = area_vector(u, v) * handedness
+    ahead = area_vector(item, u, v) * handedness
     front, back = (maths.length(ahead) * (faces @ side).clip(0).sum() for side in (axis, -axis))
     beside = (
-        maths.length(area_vector(v, axis)) * np.abs(faces @ u).sum()
-        + maths.length(area_vector(axis, u)) * np.abs(faces @ v).sum()
+        maths.length(area_vector(item, v, axis)) * np.abs(faces @ u).sum()
+        + maths.length(area_vector(item, axis, u)) * np.abs(faces @ v).sum()
     ) / 4
 
     # How far it extends along u and v, beyond its own thickness.

@@ -13,13 +13,12 @@ from typing import Any
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array
-from enfilade.geometry.items import Frame, RenderMesh
+from enfilade.geometry.items import RenderMesh
 from enfilade.geometry.kind import Detail, Kind
 from enfilade.gpu.descriptors import Buffer
 from enfilade.live.extents import Extents
 from enfilade.live.program import Blending
-from enfilade.live.reflections import PlanarReflection, ReflectionProbe, Reflections
+from enfilade.live.reflections import Reflections, Reflector
 from enfilade.live.shadows import Shadows
 from enfilade.maths.table import Table
 from enfilade.shading.fields import Fields
@@ -37,7 +36,7 @@ class Batch:
     use: MaterialSlot  # of its first item; the others differ only in their constants
     casts_shadows: bool
     may_be_shadowed: bool
-    surroundings: PlanarReflection | ReflectionProbe | None
+    surroundings: Reflector | None
     is_lens: bool
     area_light: int | None  # the item, if it is a lamp as well
     field_family: int | None
@@ -72,7 +71,7 @@ class Batches:
         area_lights: Container[int],
         shadows: Shadows,
     ) -> None:
-        items, meshes = extents.render_scene.items, list(_raster_meshes(extents))
+        items, meshes = extents.scene.items, list(_raster_meshes(extents))
         self.geometry = geometry = PackedMeshes(meshes)
         self.vertices = Buffer.of(geometry.rows, "VERTEX|STORAGE")
         places = [fields.places[item.part] if item.part else (None, 0) for item in items]
@@ -106,33 +105,28 @@ class Batches:
         self.all = list(found.values())
 
         # An instance's record: its item, its material's row, the side to draw, and its field's row.
-        records: list[tuple[int, ...]] = []
+        order: list[int] = []
         for batch in self.all:
-            batch.first_instance = len(records)
-            records += [
-                (index, materials.uses[index].row, 0, places[index][1]) for index in batch.items
-            ]
+            batch.first_instance = len(order)
+            order += batch.items
+        records = [(n, use.row, 0, places[n][1]) for n, use in enumerate(materials.uses)]
         self._records = np.array(records, np.uint32).reshape(-1, 4)
-        self.instances = Buffer.of(self._records, "VERTEX")
+        self.instances = Buffer.of(self._records[order], "VERTEX")
         self.blended = [batch for batch in self.all if batch.is_blended]
         self.blending = self._blending(extents) if self.blended else None
 
     def _blending(self, extents: Extents) -> Blending:
-        balls = []
-        records: list[Array] = []
-        for batch in self.blended:
-            records.append(self._records[batch.first_instance :][: len(batch.items)])
-            for index in batch.items:
-                balls.append(maths.vec4(extents.center(index), extents.halves[index].min()))
-        batches = np.repeat(np.arange(len(records)), [len(part) for part in records])
-        buffer = Buffer("VERTEX", 2 * 16 * len(batches))  # a record for each back and each front
-        return Blending(Table.of(balls), batches, np.concatenate(records), buffer)
+        items = [index for batch in self.blended for index in batch.items]
+        balls = [maths.vec4(extents.center(n), extents.halves[n].min()) for n in items]
+        batches = np.repeat(np.arange(len(self.blended)), [len(b.items) for b in self.blended])
+        buffer = Buffer("VERTEX", 2 * 16 * len(items))  # a record for each back and each front
+        return Blending(Table.of(balls), batches, self._records[items], buffer)
 
 
 def _raster_meshes(extents: Extents) -> Iterator[RenderMesh]:
     """What to draw for each item, at the level of detail that its kind chooses."""
-    scene = extents.render_scene
-    unframed = cache(lambda mesh: RenderMesh(mesh, Frame(np.zeros(3), 1), mesh.box))
+    scene = extents.scene
+    unframed = cache(RenderMesh.unframed)
     groups = [(item.kind, item.object.shape.low_poly is None) for item in scene.items]
     counts, halves = Counter(groups), extents.halves / scene.view_scale
     for index, item in enumerate(scene.items):

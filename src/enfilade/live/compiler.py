@@ -17,7 +17,15 @@ from enfilade.live.batches import Batch
 from enfilade.live.deformers import deformer_passes
 from enfilade.live.effects import SpacePasses, space_passes
 from enfilade.live.extents import names_in
-from enfilade.live.passes import SMOOTH, ProbePasses, ShadowPasses, downsample, drawn_image
+from enfilade.live.passes import (
+    SMOOTH,
+    ShadowPasses,
+    blit,
+    downsample,
+    drawn_image,
+    prefilter,
+    probe_cube,
+)
 from enfilade.live.pipelines import Pipelines
 from enfilade.live.plan import Plan
 from enfilade.live.program import (
@@ -31,7 +39,7 @@ from enfilade.live.program import (
     ViewDraw,
     ViewPass,
 )
-from enfilade.live.reflections import PlanarReflection, ReflectionProbe
+from enfilade.live.reflections import PlanarReflection, ReflectionProbe, Reflector
 from enfilade.live.render_graph import RenderGraph, draws_in
 from enfilade.live.shadows import ANCHOR
 from enfilade.live.stencil_portals import PORTAL_VERTICES, SpaceDraws, view_passes
@@ -48,38 +56,37 @@ from enfilade.maths.tape import record
 from enfilade.shading.images import Drawn
 from enfilade.shading.inputs import Inputs
 
-Reflector = PlanarReflection | ReflectionProbe
 _FAR = 100  # times the size of the view: from there on, float32's steps may begin to show
 _MIRROR_MARGIN = 0.1  # of the screen round a view: a rough mirror's blur reads that far
 
 
-def compile_scene(render_scene: RenderScene, targets: RenderTargets) -> Program:
-    return _Compiler(render_scene, targets).program()
+def compile_scene(scene: RenderScene, targets: RenderTargets) -> Program:
+    return _Compiler(scene, targets).program()
 
 
 class _Compiler:
-    def __init__(self, render_scene: RenderScene, targets: RenderTargets) -> None:
-        self.render_scene, self.targets, self.graph = render_scene, targets, RenderGraph(targets)
-        self.plan = Plan(render_scene, targets.is_low_quality, targets.largest_map)
+    def __init__(self, scene: RenderScene, targets: RenderTargets) -> None:
+        self.scene, self.targets, self.graph = scene, targets, RenderGraph(targets)
+        self.plan = Plan(scene, targets)
         self.batches, self.reflections = self.plan.batches, self.plan.reflections
         self.clusters = culling.clusters_of(self.batches.all)
         # The inputs begin as a View does, so they serve as the camera's, with `is_reflection` 0.
         own = {INTERACTIVE: 1, views.EXIT: 4, CROP: 4, ANCHOR.data.name: 3}
-        self.inputs = Inputs.of(render_scene.settings, views.CAMERA_INPUTS | own)
+        self.inputs = Inputs.of(scene.settings, views.CAMERA_INPUTS | own)
         self.camera = views.bound(self.inputs.buffer, 0)
         self.tables = Tables(self.plan, self.inputs)
         self.shadow_passes = ShadowPasses(self.plan.shadows, self.plan.lamps)
         shared = self.tables.bindings | self.shadow_passes.bindings | {"smooth_sampler": SMOOTH}
         textures = dict.fromkeys(lookup.texture for lookup in self.plan.materials.textures)
         self.drawn = {t: drawn_image(t) for t in textures if isinstance(t, Drawn)}
-        self.pipelines = Pipelines(self.plan, self.inputs, shared, self.drawn, targets.samples)
+        self.pipelines = Pipelines(self.plan, self.inputs, shared, self.drawn)
 
         self.outlined = [batch for batch in self.batches.all if batch.use.material.is_outlined]
         self.no_depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, (1, 1, 1)))
         self.reflected: dict[Reflector | None, dict[str, Resource]] = {None: {}}  # their bindings
         self.clear: tuple[float, ...] = (0, 0, 0, 0)
-        if render_scene.background.is_constant:  # a 16-bit float holds little more than 6e4
-            self.clear = (*render_scene.background.data.clip(0, 6e4).tolist(), 0)
+        if scene.background.is_constant:  # a 16-bit float holds little more than 6e4
+            self.clear = (*scene.background.data.clip(0, 6e4).tolist(), 0)
 
     def program(self) -> Program:
         self._add_animation()
@@ -92,7 +99,7 @@ class _Compiler:
             self._add_mirror(mirror)
         self._add_outline_depths()
 
-        effects = space_passes(self.render_scene.scene, self.inputs, self.camera, self.targets)
+        effects = space_passes(self.scene, self.inputs, self.camera, self.targets)
         return Program(
             inputs=self.inputs,
             schedules=self._schedules(effects),
@@ -110,7 +117,7 @@ class _Compiler:
         animated, space = self.tables.animated, self.plan.space
         # Far from the origin, float32 would round a position away before the camera's is
         # subtracted from it. There the host fills the table in, in float64.
-        is_far = length(space.origin) > _FAR * self.render_scene.view_scale * space.unit
+        is_far = length(space.origin) > _FAR * self.scene.view_scale * space.unit
         on_host = Upload(animated.table, animated.buffer), animated.copy
         self.graph.add(on_host if is_far else animated.commands(), _inputs_of(animated.table))
         meshes, vertices = self.batches.geometry, self.batches.vertices
@@ -145,8 +152,8 @@ class _Compiler:
 
     def _add_probe(self, probe: ReflectionProbe) -> None:
         faces = [self.tables.view_of(probe, face) for face in range(6)]
-        passes, is_sky = ProbePasses(probe, faces), probe is self.reflections.sky
-        inputs = names_in(self.render_scene.background) if is_sky else self.plan.changes
+        cube, is_sky = probe_cube(probe), probe is self.reflections.sky
+        inputs = names_in(self.scene.background) if is_sky else self.plan.changes
         for face, view in enumerate(faces):
             image = self.graph.transient(LIGHT_FORMAT, probe.size)
             drawing = (
@@ -154,9 +161,11 @@ class _Compiler:
                 if is_sky
                 else self._reflection_pass(probe, view, image, self.no_depths)
             )
-            self.graph.add([drawing, passes.copy_face(face, image)], inputs, can_wait=True)
-        self.graph.add(passes.prefilter(), can_wait=True)
-        self.reflected[probe] = passes.bindings
+            # A face is not drawn in place, as Mesa's Vulkan driver resolves only into layer 0.
+            copy = blit(image, View(cube, layer=face, mip=0))
+            self.graph.add([drawing, copy], inputs, can_wait=True)
+        self.graph.add(prefilter(cube, faces, 12 if probe.serves_rough else 3), can_wait=True)
+        self.reflected[probe] = {"probe_image": View(cube, "cube"), "probe": faces[0]}
 
     def _add_mirror(self, mirror: PlanarReflection) -> None:
         view, image = self.tables.view_of(mirror), View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
@@ -176,10 +185,8 @@ class _Compiler:
         self, viewer: Reflector, view: Slice, image: View, depths: View
     ) -> ViewPass:
         """The scene as a mirror or a probe sees it."""
-        side, samples = (
-            viewer.size if isinstance(viewer, ReflectionProbe) else None,
-            self.targets.samples,
-        )
+        side = viewer.size if isinstance(viewer, ReflectionProbe) else None
+        samples = self.targets.samples
         opaque, blended = self._scene_draws(viewer, view, depths)
         is_small = side is not None and side <= 128
         draws = [_coarse(batch, draw) if is_small else draw for batch, draw in opaque.items()]
@@ -192,7 +199,7 @@ class _Compiler:
     # The passes that draw a view into the picture.
 
     def _schedules(self, effects: SpacePasses | None) -> list[list[Schedule]]:
-        scene, targets = self.render_scene, self.targets
+        scene, targets = self.scene, self.targets
         opaque, blended = self._scene_draws(None, self.camera, targets.outline_depths)
         culled = list(self._by_cluster(opaque))
         cluster_of = {draw: each.cluster for each in culled for draw in draws_in([each])}
@@ -217,23 +224,17 @@ class _Compiler:
 
         `depths` are those of the outlined things, from the same view.
         """
-        shared = self.reflections.shared
+        shared, is_probe = self.reflections.shared, isinstance(viewer, ReflectionProbe)
+        sees_all = viewer is None or (viewer is shared and shared.is_in_the_open)
 
         def draw(batch: Batch, *, blended: bool) -> Draw | None:
             source = batch.surroundings
             # Nothing is reflected in itself, nor in the shared probe, which may be inside it.
             is_hidden = source is viewer or (viewer is shared and source in self.reflections.probes)
-            if (
-                viewer
-                and is_hidden
-                and not (isinstance(viewer, ReflectionProbe) and viewer.is_in_the_open)
-            ):
+            if is_hidden and not sees_all:
                 return None
             # Probes do not show in probes, nor mirrors in mirrors: the graph may have no cycle.
-            if source and (
-                isinstance(viewer, ReflectionProbe)
-                or (viewer and isinstance(source, PlanarReflection))
-            ):
+            if source and (is_probe or (viewer and isinstance(source, PlanarReflection))):
                 source = self.reflections.sky if viewer is shared else shared
             own = depths if batch.use.material.is_outlined else self.no_depths
             bindings: dict[str, Resource] = {"view": view, "outline_depths": own}
@@ -253,7 +254,7 @@ class _Compiler:
                 yield ClusterDraws(number, (coarse, fine))
 
     def _sky(self, view: Slice) -> Sequence[Draw]:
-        return () if self.render_scene.background.is_constant else (self.pipelines.sky_draw(view),)
+        return () if self.scene.background.is_constant else (self.pipelines.sky_draw(view),)
 
 
 def _coarse(batch: Batch, draw: Draw) -> Draw:

@@ -28,13 +28,11 @@ def clusters_of(batches: Sequence[Batch]) -> list[Sequence[Batch]]:
 
 
 def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
-    items = extents.render_scene.items
+    items = extents.scene.items
     halves = np.einsum("nij,nj->ni", np.abs(extents.matrices[:, :3, :3]), extents.mesh_halves)
     aabbs = np.stack([extents.centers - halves, extents.centers + halves], axis=1)
     moves = np.array([not item.render_from_mesh.is_constant for item in items], bool)
-    deforms = np.array(
-        [bool(item.render_mesh and item.render_mesh.deformer) for item in items], bool
-    )
+    deforms = np.array([bool(i.render_mesh and i.render_mesh.deformer) for i in items], bool)
     is_unbounded = extents.is_endless | deforms | (moves & (moves.sum() > MAX_FOLLOWED))
     aabbs[is_unbounded] = [[-_VAST], [_VAST]]
     is_followed = moves & ~is_unbounded

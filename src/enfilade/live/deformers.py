@@ -4,13 +4,12 @@ Deformers of one structure and with the same vertex attributes form a family, an
 Each runs only when time, or a slider that it depends on, has changed.
 """
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from enfilade.errors import SceneError
-from enfilade.gpu.descriptors import WORKGROUP, Buffer, ComputePipeline, Dispatch, Slice
+from enfilade.gpu.descriptors import Buffer, Dispatch, Resource, Slice
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.maths.families import find_families
 from enfilade.shading.geometry import PackedMeshes
@@ -57,13 +56,8 @@ def deformer_passes(
                 f"return Deformed({', '.join(results)}); }}",
             ),
         )
-        attributes = texture_of(deformer.attributes.astype(np.float32))
-        group = code.bind(
-            inputs=inputs.buffer,
-            member_rows=texture_of(rows),
-            attributes=attributes,
-            vertices=theirs,
-        )
-        workgroups = math.ceil(len(deformer.attributes) * len(rows) / WORKGROUP)
-        input_names = family.tape.inputs - set(deformer.attribute_names)
-        yield Dispatch(ComputePipeline(code), (group,), workgroups), input_names
+        threads = len(deformer.attributes) * len(rows)
+        bound: dict[str, Resource] = {"inputs": inputs.buffer, "vertices": theirs}
+        bound["attributes"] = texture_of(deformer.attributes.astype(np.float32))
+        dispatch = Dispatch.of(code, threads, member_rows=texture_of(rows), **bound)
+        yield dispatch, family.tape.inputs - set(deformer.attribute_names)

@@ -6,43 +6,49 @@ under the stencil test, and so changes only the samples in which the space is se
 
 from dataclasses import dataclass, replace
 
+from enfilade.extract.render_scene import RenderScene
 from enfilade.gpu.descriptors import Draw, RenderPass, Resource
-from enfilade.gpu.shaders import wgsl
+from enfilade.gpu.shaders import constants, wgsl
 from enfilade.live.program import CROP
-from enfilade.live.targets import DEPTH_FORMAT, RenderTargets
+from enfilade.live.render_graph import draws_in
+from enfilade.live.targets import RenderTargets, stencil_state
 from enfilade.maths.values import symbol
 from enfilade.post.chain import Scope, passes_for
 from enfilade.post.draws import draw_passes
-from enfilade.post.passes import Look
+from enfilade.post.passes import ImagePass
 from enfilade.shading.inputs import Inputs
 
-_STENCIL_TEST = {
-    "format": DEPTH_FORMAT,
-    "depth_write_enabled": False,
-    "depth_compare": "always",
-    "stencil_front": {"compare": "equal"},
-    "stencil_back": {"compare": "equal"},
-}
+_ERASED_ALPHA = -16_000.0  # far from any true alpha, yet four of them fit a 16-bit float
 
 
 @dataclass(frozen=True, eq=False)
 class SpacePasses:
     offscreen: list[RenderPass]  # to run after the copy
     draw: Draw  # and then to draw in the view, except over its portals
+    erase: Draw | None  # if a pixel can show several spaces; see `wgsl/own_samples.wgsl`
     is_animated: bool
 
 
 def space_passes(
-    scene: Look, inputs: Inputs, view: Resource, targets: RenderTargets
+    scene: RenderScene, inputs: Inputs, view: Resource, targets: RenderTargets
 ) -> SpacePasses | None:
-    if not (passes := passes_for(scene, Scope.SPACE)):
+    if not (passes := passes_for(scene.scene, Scope.SPACE)):
         return None
-    color, direction, crop = targets.picture_copy, wgsl("live/view_direction"), symbol(CROP, 4)
-    *offscreen, last = draw_passes(
-        passes, inputs, targets.picture, crop, color=color, direction=direction, view=view
-    )
-    (draw,) = last.draws
-    assert isinstance(draw, Draw)
-    pipeline = replace(draw.pipeline, depth_stencil=_STENCIL_TEST, samples=targets.samples)
-    is_animated = any(each.is_animated for each in passes)
-    return SpacePasses(offscreen, replace(draw, pipeline=pipeline), is_animated)
+
+    def drawn(*passes: ImagePass) -> tuple[list[RenderPass], Draw]:
+        images = {"color": targets.picture_copy, "others": targets.other_spaces, "view": view}
+        crop, direction = symbol(CROP, 4), wgsl("live/view_direction")
+        *first, last = draw_passes(
+            passes, inputs, targets.picture, crop, direction=direction, **images
+        )
+        (draw,) = draws_in([last])
+        state = stencil_state("always", writes_depth=False)
+        pipeline = replace(draw.pipeline, depth_stencil=state, samples=targets.samples)
+        return first, replace(draw, pipeline=pipeline)
+
+    erase = None
+    if scene.has_openings and targets.samples > 1:
+        numbers = constants(ERASED_ALPHA=_ERASED_ALPHA, SAMPLES=float(targets.samples))
+        _, erase = drawn(ImagePass(wgsl("live/erase_samples") + numbers))
+        passes.insert(0, ImagePass(wgsl("live/own_samples") + numbers, reads=("color", "others")))
+    return SpacePasses(*drawn(*passes), erase, any(each.is_animated for each in passes))

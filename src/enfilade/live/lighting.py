@@ -17,7 +17,6 @@ from enfilade.shading.lights import Lamp
 class Lighting:
     order: list[int]  # in which the lamps must be stored
     code: str  # defines `direct_light`
-    is_indoors: bool  # whether the eye is among things that cast shadows, as in a room
 
 
 def lighting_for(
@@ -49,4 +48,4 @@ def lighting_for(
         MAP_SIZE=float(shadows.size),
         EDGE_CELLS=shadows.edge_cells,
     )
-    return Lighting(order, generated(*lines, "return sum;", "}") + slots, shadows.is_indoors)
+    return Lighting(order, generated(*lines, "return sum;", "}") + slots)

@@ -6,21 +6,13 @@ and make mipmaps. Each function gives commands, which `compiler.py` adds to the 
 
 from collections.abc import Iterator, Sequence
 
-from enfilade.gpu.descriptors import (
-    Bundle,
-    Draw,
-    RenderPass,
-    RenderPipeline,
-    Resource,
-    Sampler,
-    Texture,
-    View,
-)
-from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
+from enfilade.gpu.descriptors import Bundle, Draw, RenderPass, Resource, Sampler, Texture, View
+from enfilade.gpu.shaders import constants, wgsl
 from enfilade.live.reflections import ReflectionProbe
 from enfilade.live.render_graph import RenderGraph
 from enfilade.live.shadows import Shadows
 from enfilade.live.targets import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT
+from enfilade.post.draws import full_screen_pass
 from enfilade.shading.images import Drawn
 from enfilade.shading.lights import Lamp
 
@@ -31,13 +23,6 @@ SMOOTH = Sampler(_LINEAR | {"mipmap_filter": "linear"})
 
 def _image(size: int, layers: int = 1, mips: int = 1) -> Texture:
     return Texture(LIGHT_FORMAT, DRAWN_AND_READ, (size, size, layers), mips)
-
-
-def _screen_pass(code: str, target: View, **resources: Resource) -> RenderPass:
-    """Run a fragment shader at every texel of the target."""
-    compiled = shader(wgsl(*COMMON, "live/view", "post/full_screen"), code)
-    groups = tuple(compiled.bind(group, **resources) for group in range(2))
-    return RenderPass((Draw(RenderPipeline(compiled, [{"format": LIGHT_FORMAT}]), groups),), target)
 
 
 class ShadowPasses:
@@ -62,49 +47,31 @@ class ShadowPasses:
     ) -> Iterator[RenderPass]:
         yield RenderPass((Bundle(tuple(draws)),), depth=View(self._maps, layer=layer))
         if is_soft:
-            find = wgsl("live/find_edges") + constants(EDGE_CELLS=self._cells)
-            across, down = (
-                wgsl("live/spread_edges") + constants(EDGE_CELLS=self._cells, IS_ACROSS=is_across)
-                for is_across in (True, False)
-            )
-            found, spread = (graph.transient(LIGHT_FORMAT, self._cells) for _ in range(2))
-            depths = self.bindings["shadow_maps"]
-            yield _screen_pass(find, found, view=view, shadow_depths=depths)
-            yield _screen_pass(across, spread, view=view, cells=found)
-            yield _screen_pass(down, View(self._edges, layer=layer), view=view, cells=spread)
+            size = constants(EDGE_CELLS=self._cells)
+            find, spread = wgsl("live/find_edges") + size, wgsl("live/spread_edges") + size
+            across, down = spread + constants(IS_ACROSS=True), spread + constants(IS_ACROSS=False)
+            found, in_rows = (graph.transient(LIGHT_FORMAT, self._cells) for _ in range(2))
+            yield full_screen_pass(find, found, view=view, **self.bindings)
+            yield full_screen_pass(across, in_rows, view=view, cells=found)
+            yield full_screen_pass(down, View(self._edges, layer=layer), view=view, cells=in_rows)
 
 
-class ProbePasses:
-    def __init__(self, probe: ReflectionProbe, faces: Sequence[Resource]) -> None:
-        self._faces = faces
-        self._taps = 12 if probe.serves_rough else 3
-        self._cube = _image(probe.size, layers=6, mips=probe.size.bit_length() - 2)  # down to 4×4
-        self.bindings: dict[str, Resource] = {
-            "probe_image": View(self._cube, "cube"),
-            "probe": faces[0],
-        }
+def probe_cube(probe: ReflectionProbe) -> Texture:
+    return _image(probe.size, layers=6, mips=probe.size.bit_length() - 2)  # down to 4×4
 
-    def copy_face(self, face: int, image: View) -> RenderPass:
-        """A face is not drawn in place, as Mesa's Vulkan driver resolves only into layer 0."""
-        return blit(image, View(self._cube, layer=face, mip=0))
 
-    def prefilter(self) -> Iterator[RenderPass]:
-        """Each mip level is a blurred copy of the one before, for ever rougher surfaces."""
-        blur = wgsl("live/blur_probe") + constants(TAPS=self._taps)
-        for mip in range(1, self._cube.mips):
-            sources: dict[str, Resource] = {
-                "sharper": View(self._cube, "cube", mip=mip - 1),
-                "smooth_sampler": SMOOTH,
-            }
-            for face, view in enumerate(self._faces):
-                target = View(self._cube, layer=face, mip=mip)
-                yield _screen_pass(blur, target, view=view, **sources)
+def prefilter(cube: Texture, faces: Sequence[Resource], taps: int) -> Iterator[RenderPass]:
+    """Each mip level is a blurred copy of the one before, for ever rougher surfaces."""
+    blur = wgsl("live/blur_probe") + constants(TAPS=taps)
+    for mip in range(1, cube.mips):
+        sharper = View(cube, "cube", mip=mip - 1)
+        for face, view in enumerate(faces):
+            target = View(cube, layer=face, mip=mip)
+            yield full_screen_pass(blur, target, view=view, sharper=sharper, smooth_sampler=SMOOTH)
 
 
 def blit(source: View, target: View) -> RenderPass:
-    code = shader(wgsl("post/full_screen", "live/blit"))
-    pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}])
-    return RenderPass((Draw(pipeline, (code.bind(source=source),)),), target)
+    return full_screen_pass(wgsl("live/blit"), target, source=source, smooth_sampler=SMOOTH)
 
 
 def drawn_image(drawn: Drawn) -> View:
@@ -114,8 +81,5 @@ def drawn_image(drawn: Drawn) -> View:
 
 def downsample(image: Texture) -> Iterator[RenderPass]:
     """Passes that make each of a texture's mipmaps from the one before."""
-    code = shader(wgsl("post/full_screen", "live/downsample"))
-    pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}])
     for mip in range(1, image.mips):
-        group = code.bind(larger=View(image, mip=mip - 1), smooth_sampler=SMOOTH)
-        yield RenderPass((Draw(pipeline, (group,)),), View(image, mip=mip))
+        yield blit(View(image, mip=mip - 1), View(image, mip=mip))

@@ -14,6 +14,7 @@ from enfilade.gpu.descriptors import (
     BindGroup,
     Buffer,
     Draw,
+    Json,
     RenderPipeline,
     Resource,
     Sampler,
@@ -26,7 +27,12 @@ from enfilade.live.batches import Batch
 from enfilade.live.passes import SMOOTH
 from enfilade.live.plan import Plan
 from enfilade.live.program import INTERACTIVE
-from enfilade.live.targets import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT
+from enfilade.live.targets import (
+    LIGHT_FORMAT,
+    SHADOW_FORMAT,
+    RenderTargets,
+    stencil_state,
+)
 from enfilade.maths.loops import MAX_ITERATIONS
 from enfilade.scene.texture import Lookup
 from enfilade.shading.images import Mipmaps
@@ -37,7 +43,6 @@ MAX_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the 
 _LAMP_ITERATIONS = 24  # allowed for the loops that look up one lamp's shadow
 _REFLECTIONS = {"mirror_image": "mirror", "probe": "probe"}  # a binding, and the file that reads it
 _WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
-_ONLY_WHERE_MARKED = {"compare": "equal"}  # a pass draws where the stencil holds its reference
 # Colour is premultiplied by opacity. Alpha holds the nearness of the solid things, and is kept.
 OVER = {
     "color": {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"},
@@ -47,37 +52,26 @@ OVER = {
 
 class Pipelines:
     def __init__(
-        self,
-        plan: Plan,
-        inputs: Inputs,
-        resources: dict[str, Resource],
-        drawn: Mapping[Any, View],
-        samples: int,
+        self, plan: Plan, inputs: Inputs, resources: dict[str, Resource], drawn: Mapping[Any, View]
     ) -> None:
         """`resources` are those that every shader may name; `drawn` has the `Drawn` textures."""
+        self._plan, self._inputs, self._resources, self._drawn = plan, inputs, resources, drawn
         self._materials, self._fields, self._batches = plan.materials, plan.fields, plan.batches
-        self._lighting, self._is_low_quality = plan.lighting, plan.is_low_quality
-        self._has_openings, self._largest_map = plan.render_scene.has_openings, plan.largest_map
-        self._inputs, self._resources, self._drawn, self._samples = (
-            inputs,
-            resources,
-            drawn,
-            samples,
-        )
+        self._samples = plan.targets.samples
         flag = inputs.wgsl_names()[INTERACTIVE]
         is_interactive = generated(f"fn is_interactive() -> bool {{ return {flag} > 0.0; }}")
-        self._surroundings = surroundings(plan.render_scene, inputs) + is_interactive
+        self._surroundings = surroundings(plan.scene, inputs) + is_interactive
         self._pipelines: dict[Any, RenderPipeline] = {}
         self._groups: dict[Any, BindGroup] = {}
-        self._texture = cache(_texture_and_sampler)
+        self._texture = cache(partial(_texture_and_sampler, plan.targets))
 
     def scene_draw(self, batch: Batch, bindings: dict[str, Resource], *, blended: bool) -> Draw:
         """`bindings` has the view, and what the batch reflects: a mirror's or a probe's image."""
         source = next((_REFLECTIONS[name] for name in _REFLECTIONS if name in bindings), "nothing")
         switches = constants(
-            HAS_OPENINGS=self._has_openings,
+            HAS_OPENINGS=self._plan.scene.has_openings,
             MAY_BE_SHADOWED=batch.may_be_shadowed,
-            OUTLINE_TAPS=6 if self._is_low_quality else 12,
+            OUTLINE_TAPS=6 if self._plan.targets.is_low_quality else 12,
             IS_CUT=batch.is_cut,
             IS_LENS=batch.is_lens,
             IS_BLENDED=blended,
@@ -94,12 +88,10 @@ class Pipelines:
     def _pattern_samples(self, batch: Batch, blended: bool) -> int:
         """How often a fragment works out its material. All its loops must fit a shader's limit."""
         each = self._materials.families[batch.use.family].tape.iterations
-        tracing = self._fields.iterations(
-            [] if batch.field_family is None else [batch.field_family]
-        )
+        tracing = self._fields.iterations(batch.field_family)
         traces = 2 if blended else 1  # a see-through field's back needs a second
         per_lamp = _LAMP_ITERATIONS + (each if "SHADED" in batch.use.material.models else 0)
-        others = traces * tracing + len(self._lighting.order) * per_lamp
+        others = traces * tracing + len(self._plan.lighting.order) * per_lamp
         if others + each > MAX_ITERATIONS:
             raise SceneError(
                 f"One pixel could need {others + each:,} turns of a shader's loops, and may have "
@@ -118,10 +110,8 @@ class Pipelines:
 
     def sky_draw(self, view: Resource, *, alone: bool = False) -> Draw:
         """The background, wherever nothing else was drawn; or `alone`, into a plain texture."""
-        code = shader(
-            wgsl(*COMMON, "live/view", "post/full_screen", "live/sky"), self._surroundings
-        )
-        depth = None if alone else _depth_state(write=False, compare="less-equal")
+        code = shader(wgsl(*COMMON, "post/full_screen", "live/sky"), self._surroundings)
+        depth = None if alone else stencil_state("less-equal", writes_depth=False)
         samples = 1 if alone else self._samples
         pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}], [], depth, samples)
         return Draw(pipeline, self._bind(code, {"view": view}))
@@ -131,8 +121,7 @@ class Pipelines:
     ) -> Draw:
         for slot, lookup in enumerate(batch.use.textures):
             drawn = self._drawn.get(lookup.texture)
-            quality = self._is_low_quality, self._largest_map
-            found = (drawn, SMOOTH) if drawn else self._texture(lookup, *quality)
+            found = (drawn, SMOOTH) if drawn else self._texture(lookup)
             own[f"texture{slot}"], own[f"sampler{slot}"] = found
         return Draw(
             pipeline,
@@ -157,10 +146,10 @@ class Pipelines:
         self, batch: Batch, source: str, switches: str, blended: bool
     ) -> RenderPipeline:
         lighting = wgsl("shading/lights", "live/shadows", f"live/reflect_{source}", "live/outline")
-        lighting += wgsl("live/shade") + self._lighting.code
+        lighting += wgsl("live/shade") + self._plan.lighting.code
         code = shader(self._surface_code(batch, blended), lighting, switches)
         target = {"format": LIGHT_FORMAT} | ({"blend": OVER} if blended else {})
-        depth = _depth_state(write=not blended, compare="less")
+        depth = stencil_state("less", writes_depth=not blended)
         layouts = self._vertex_layouts()
         return RenderPipeline(code, [target], layouts, depth, self._samples, batch.kind.is_implicit)
 
@@ -170,9 +159,8 @@ class Pipelines:
         else:
             code = shader(self._surface_code(batch, False), wgsl("live/cast_partly"))
         depth = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
-        return RenderPipeline(
-            code, [], self._vertex_layouts(), depth, is_slow=batch.kind.is_implicit
-        )
+        layouts = self._vertex_layouts()
+        return RenderPipeline(code, [], layouts, depth, is_slow=batch.kind.is_implicit)
 
     def _surface_code(self, batch: Batch, blended: bool) -> str:
         family, field = batch.use.family, batch.field_family
@@ -202,7 +190,7 @@ class Pipelines:
             + ("" if field is None else self._fields.wgsl([field], self._inputs))
             + constants(
                 SEES_BACKS=blended,
-                IS_INDOORS=self._lighting.is_indoors,
+                IS_INDOORS=self._plan.shadows.is_indoors,
                 SMOOTHS_EDGES=self._samples > 1 and not batch.kind.is_implicit,
                 TEXTURE_LOOKUPS=max(lookups["sample_first"], 1),
             )
@@ -211,7 +199,7 @@ class Pipelines:
             + material
         )
 
-    def _vertex_layouts(self) -> list[dict[str, Any]]:
+    def _vertex_layouts(self) -> list[Json]:
         # Without vertex colours no material reads the third row, so any other can stand in.
         rows = self._batches.geometry.rows_per_vertex
         attributes = [
@@ -225,27 +213,13 @@ class Pipelines:
         ]
 
 
-def _depth_state(*, write: bool, compare: str) -> dict[str, Any]:
-    depth = {"format": DEPTH_FORMAT, "depth_write_enabled": write, "depth_compare": compare}
-    stencil = {"stencil_front": _ONLY_WHERE_MARKED, "stencil_back": _ONLY_WHERE_MARKED}
-    return depth | stencil | {"stencil_write_mask": 0}
-
-
-def _texture_and_sampler(
-    lookup: Lookup, is_low_quality: bool, largest: int
-) -> tuple[View, Sampler]:
-    levels = Mipmaps(lookup, largest)
+def _texture_and_sampler(targets: RenderTargets, lookup: Lookup) -> tuple[View, Sampler]:
+    levels = Mipmaps(lookup, targets.largest_map)
     format = "rgba8unorm-srgb" if lookup.color else "rgba8unorm"
-    texture = Texture(
-        format,
-        "TEXTURE_BINDING|COPY_DST",
-        (levels.width, levels.height, 1),
-        levels.count,
-        data=levels,
-    )
+    texture = Texture(format, "TEXTURE_BINDING|COPY_DST", levels.size, levels.count, data=levels)
     u, v = (_WRAPS[mode] for mode in lookup.texture.wrap)
-    options: dict[str, Any] = {"address_mode_u": u, "address_mode_v": v}
+    options: Json = {"address_mode_u": u, "address_mode_v": v}
     options |= {"min_filter": "linear", "mipmap_filter": "linear"}
     if lookup.texture.smooth:
-        options |= {"mag_filter": "linear", "max_anisotropy": 1 if is_low_quality else 8}
+        options |= {"mag_filter": "linear", "max_anisotropy": 1 if targets.is_low_quality else 8}
     return View(texture), Sampler(options)

@@ -15,6 +15,7 @@ from enfilade.live.lighting import lighting_for
 from enfilade.live.plane_shadows import plane_shadows
 from enfilade.live.reflections import Reflections
 from enfilade.live.shadows import Shadows
+from enfilade.live.targets import RenderTargets
 from enfilade.shading.fields import Fields
 from enfilade.shading.lights import lamps
 from enfilade.shading.materials import Materials
@@ -22,34 +23,30 @@ from enfilade.spaces.projection import RenderSpace
 
 
 class Plan:
-    def __init__(self, render_scene: RenderScene, is_low_quality: bool, largest_map: int) -> None:
-        self.render_scene = render_scene
-        self.is_low_quality, self.largest_map = is_low_quality, largest_map
-        self.extents = extents = Extents(render_scene)
-        self.materials = Materials(render_scene)
-        self.fields = Fields(render_scene.parts, render_scene.start)
+    def __init__(self, scene: RenderScene, targets: RenderTargets) -> None:
+        self.scene, self.targets = scene, targets
+        self.extents = extents = Extents(scene)
+        self.materials = Materials(scene)
+        self.fields = Fields(scene.parts, scene.start)
         self.area_lights = area_lights(extents, self.materials)
-        self.lamps = [*self.area_lights.values(), *lamps(render_scene)]
+        self.lamps = [*self.area_lights.values(), *lamps(scene)]
         self.planes = list(plane_shadows(extents, self.materials))
         self.changes = self._inputs_that_show()
 
-        casters = self._casters()
         is_still = not self.changes & {"time", "visitor"}
-        self.shadows = Shadows(extents, self.lamps, casters, is_low_quality, largest_map)
-        self.reflections = Reflections(extents, self.materials, is_still, is_low_quality)
-        self.batches = Batches(
+        self.shadows = Shadows(extents, self.lamps, self._casters(), targets)
+        self.reflections = Reflections(extents, self.materials, is_still, targets.is_low_quality)
+        self.batches = batches = Batches(
             extents, self.materials, self.fields, self.reflections, self.area_lights, self.shadows
         )
-        are_partial = any(
-            b.casts_shadows and b.use.material.is_see_through for b in self.batches.all
-        )
+        are_partial = any(b.casts_shadows and b.use.material.is_see_through for b in batches.all)
         self.lighting = lighting_for(self.lamps, self.shadows, len(self.planes), are_partial)
 
         # The near plane is no nearer than it must be, since that costs precision in depth.
-        eye, scale, frame = render_scene.eye, render_scene.view_scale, render_scene.frame
+        eye, scale, frame = scene.eye, scene.view_scale, scene.frame
         nearest = length(extents.centers[~extents.is_endless] - eye).min(initial=scale)
         near = max(float(nearest), scale / 100) / 200
-        center, radius = extents.ball_around(np.ones(len(render_scene.items), bool))
+        center, radius = extents.ball_around(np.ones(len(scene.items), bool))
         far = 64 * scale + 2 * (float(length(center - eye)) + radius)
         largest = length(np.abs(extents.centers) + extents.halves)[~extents.is_endless]
         rounding = 4e-7 * float(largest.max(initial=0))  # a few of float32's smallest steps
@@ -60,16 +57,16 @@ class Plan:
     def _inputs_that_show(self) -> frozenset[str]:
         material_instances = {use.material for use in self.materials.uses}
         return names_in(
-            self.render_scene.ambient,
-            self.render_scene.background,
-            *(value for item in self.render_scene.items for value in item.motions),
+            self.scene.ambient,
+            self.scene.background,
+            *(value for item in self.scene.items for value in item.motions),
             *(row for lamp in self.lamps for row in lamp.rows()),
             *(value for material in material_instances for value in material.parameters.values()),
         )
 
     def _casters(self) -> Array:
         """Which items are drawn into shadow maps."""
-        casters = np.array([item.object.shadows for item in self.render_scene.items], bool)
+        casters = np.array([item.object.shadows for item in self.scene.items], bool)
         casters[[index for index, *_ in self.planes]] = False
         # A lone glowing object casts no shadow in its own light, and need not widen its map.
         casters[list(self.area_lights)] &= len(self.lamps) > 1

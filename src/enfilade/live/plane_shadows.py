@@ -6,11 +6,8 @@ Such a shadow falls on all that is across the plane from the lamp, so `plane_tra
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from enfilade import maths
-from enfilade.live.extents import Extents
-from enfilade.maths import matrices
+from enfilade.live.extents import Extents, area_vector
 from enfilade.maths.expression import Expr
 from enfilade.shading.materials import Materials
 
@@ -19,7 +16,7 @@ MAX_PLANES = 16
 
 def plane_shadows(extents: Extents, materials: Materials) -> Iterator[tuple[int, Expr, Expr]]:
     """For each plane that dims light evenly: its item, its equation, and its transmittance."""
-    items = extents.render_scene.items
+    items = extents.scene.items
     planes = [index for index, item in enumerate(items) if item.is_plane and item.object.shadows]
     for index in planes[:MAX_PLANES]:
         material = materials.uses[index].material
@@ -27,9 +24,6 @@ def plane_shadows(extents: Extents, materials: Materials) -> Iterator[tuple[int,
         if material.model == "GLASS":
             transmittance = 0.96 * material.parameters["color"]  # it reflects about 4%
         if not any(given.name.startswith("s.") for given in transmittance.inputs):
-            x, _, z = (
-                matrices.transform_vector(items[index].render_from_mesh, e) for e in np.eye(3)
-            )
-            normal = maths.normalize(maths.cross(z, x))
+            normal = maths.normalize(area_vector(items[index], (0, 0, 1), (1, 0, 0)))
             equation = maths.vec4(normal, -maths.dot(normal, extents.center(index)))
             yield index, equation, maths.vec4(transmittance, 0)

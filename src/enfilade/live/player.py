@@ -44,9 +44,8 @@ class Player:
     ) -> None:
         self.graph, self.targets = graph, targets
         self.runner = Runner()
-        self._program_of = program_of or cache(
-            lambda n: compile_scene(graph.render_scene(n), targets)
-        )
+        compiled = cache(lambda space: compile_scene(graph.render_scene(space), targets))
+        self._program_of = program_of or compiled
         self._executors: dict[int, Executor] = {}
         self.visible_spaces: set[int] = set()  # the spaces that the last frame showed
         self.awaited: set[int] = set()  # and those that it would have, had they been ready

@@ -12,11 +12,10 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.live import views
-from enfilade.live.extents import Extents
+from enfilade.live.extents import Extents, area_vector
 from enfilade.live.views import Viewpoint
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
-from enfilade.scene.mesh import Mesh
 from enfilade.shading.material_instances import MaterialInstance
 from enfilade.shading.materials import Materials
 
@@ -38,6 +37,9 @@ class ReflectionProbe:
     serves_rough: bool = True  # and so needs its blurred levels to be smooth
 
 
+Reflector = PlanarReflection | ReflectionProbe
+
+
 class Reflections:
     def __init__(
         self, extents: Extents, materials: Materials, is_still: bool, is_low_quality: bool
@@ -45,7 +47,7 @@ class Reflections:
         self._extents = extents
         self.sky = ReflectionProbe(maths.vec3(0), 0)
         self.shared = self.sky  # also serves for reflections within reflections
-        self.of_item: dict[int, PlanarReflection | ReflectionProbe] = {}
+        self.of_item: dict[int, Reflector] = {}
         self.mirrors: list[PlanarReflection] = []
         self.lenses: set[int] = set()  # glass that is drawn solid, showing its probe refracted
 
@@ -61,7 +63,8 @@ class Reflections:
             roughness = material.fixed("roughness") if material.model == "PBR" else 0
             if roughness is None or roughness > 0.4:
                 continue
-            axis = self._thin_axis(index)
+            item = extents.scene.items[index]
+            axis = item.kind.flat_axis(item.object.shape, extents.halves[index])
             if axis is not None and material.model != "GLASS" and len(self.mirrors) < MAX_MIRRORS:
                 self.mirrors.append(self._mirror(index, axis))
                 self.of_item[index] = self.mirrors[-1]
@@ -74,9 +77,7 @@ class Reflections:
         left = [index for index, source in self.of_item.items() if source is self.sky]
         if left and extents.surround_the_eye():
             if self.shared is self.sky:
-                self.shared = ReflectionProbe(
-                    lift(extents.render_scene.eye), 0, is_in_the_open=True
-                )
+                self.shared = ReflectionProbe(lift(extents.scene.eye), 0, is_in_the_open=True)
                 self.probes.insert(0, self.shared)
             self.of_item |= dict.fromkeys(left, self.shared)
 
@@ -92,10 +93,9 @@ class Reflections:
         for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
             radius = float(extents.halves[index].mean())
             is_rough = "roughness" in materials[index].parameters or not is_cheap
-            probes.append(
-                ReflectionProbe(extents.center(index), radius, size, serves_rough=is_rough)
-            )
-            self.of_item[index] = probes[-1]
+            probe = ReflectionProbe(extents.center(index), radius, size, serves_rough=is_rough)
+            probes.append(probe)
+            self.of_item[index] = probe
             if materials[index].model == "GLASS" and self._is_solid_lens(index):
                 self.lenses.add(index)
         rest = [index for index in curved if self.of_item[index] is self.sky]
@@ -108,7 +108,7 @@ class Reflections:
     def _is_solid_lens(self, index: int) -> bool:
         """Round glass bends what is behind it. A case with something inside must stay clear."""
         extents = self._extents
-        item = extents.render_scene.items[index]
+        item = extents.scene.items[index]
         if item.render_mesh and len(item.render_mesh.mesh.faces) < 100:
             return False
         mesh_from_render = np.linalg.pinv(extents.matrices[index, :3, :3])
@@ -116,27 +116,13 @@ class Reflections:
         is_inside = np.abs(offsets @ mesh_from_render.T) < 0.8 * extents.mesh_halves[index]
         return int(is_inside.all(axis=1).sum()) <= 1
 
-    def _thin_axis(self, index: int) -> int | None:
-        """The axis across which an item is flat enough to be a planar mirror, if any."""
-        item, halves = self._extents.render_scene.items[index], self._extents.halves[index]
-        if item.is_plane:
-            return 1
-        axis, shape = int(halves.argmin()), item.object.shape
-        is_slab = axis in shape.slab_axes
-        if not (is_slab or isinstance(shape, Mesh)):
-            return None
-        thinness = 0.15 if is_slab else 1e-3
-        return axis if halves[axis] < thinness * np.median(halves) else None
-
     def _mirror(self, index: int, axis: int) -> PlanarReflection:
         extents = self._extents
-        matrix = extents.render_scene.items[index].render_from_mesh
-        across, u, v = (
-            matrices.transform_vector(matrix, e) for e in np.roll(np.eye(3), -axis, axis=0)
-        )
-        normal = maths.normalize(maths.cross(u, v))
+        item, (thin, u, v) = extents.scene.items[index], np.roll(np.eye(3), -axis, axis=0)
+        normal = maths.normalize(area_vector(item, u, v))
+        across = matrices.transform_vector(item.render_from_mesh, thin)
         half = abs(maths.dot(across, normal)) * extents.mesh_halves[index, axis]
-        margin = 1e-5 * extents.render_scene.view_scale
+        margin = 1e-5 * extents.scene.view_scale
         return PlanarReflection(views.mirrored(normal, extents.center(index), half, margin))
 
 

@@ -15,6 +15,7 @@ from enfilade import maths
 from enfilade.arrays import Array, length
 from enfilade.live import views
 from enfilade.live.extents import ROOM, Extents, names_in
+from enfilade.live.targets import RenderTargets
 from enfilade.live.views import Viewpoint
 from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.values import symbol, visitor
@@ -41,18 +42,13 @@ class Shadow:
 
 
 class Shadows:
-    """`casters` marks the items that cast shadows; `largest` is the most texels a side."""
+    """`casters` marks the items that cast shadows."""
 
     def __init__(
-        self,
-        extents: Extents,
-        lamps: Sequence[Lamp],
-        casters: Array,
-        is_low_quality: bool,
-        largest: int,
+        self, extents: Extents, lamps: Sequence[Lamp], casters: Array, targets: RenderTargets
     ) -> None:
-        self._extents, self.casters = extents, casters
-        scene = extents.render_scene
+        self._extents, self.casters, is_low_quality = extents, casters, targets.is_low_quality
+        scene = extents.scene
         self._view_scale = scene.view_scale
         self._casting = [scene.items[index] for index in np.flatnonzero(casters)]
         self.input_names = names_in(*(value for item in self._casting for value in item.motions))
@@ -77,7 +73,7 @@ class Shadows:
                 self.of_lamp[index] = replace(shadow, first_layer=self.layers)
                 self.layers += len(shadow.maps)
 
-        self.size = min(self._resolution(is_low_quality), largest)
+        self.size = min(self._resolution(is_low_quality), targets.largest_map)
         # A side of the coarse grid in which soft shadows search for blockers.
         self.edge_cells = 64 if is_low_quality and self.size == 512 else 128
         self.receivers = self._receivers([lamps[index] for index in self.of_lamp])
@@ -111,7 +107,7 @@ class Shadows:
 
     def _receivers(self, lamps: Sequence[Lamp]) -> Array:
         """Which items a shadow may fall on. Under suns that stand still, many need no lookup."""
-        extents, casters, items = self._extents, self.casters, self._extents.render_scene.items
+        extents, casters, items = self._extents, self.casters, self._extents.scene.items
         are_fixed = all(
             lamp.kind == SUN and lamp.direction.is_constant and lamp.radius.is_constant
             for lamp in lamps
@@ -123,7 +119,7 @@ class Shadows:
         move_freely = [bool(names_in(*item.motions) & self._unlimited) for item in items]
         receivers = np.array(move_freely, bool) | extents.is_endless
         # Sweep each caster's AABB along the light, and find by the slab test which others it meets.
-        boxes = extents.swept_boxes()
+        boxes = extents.swept_boxes
         low = boxes[:, None, 0] - boxes[None, casters, 1]
         high = boxes[:, None, 1] - boxes[None, casters, 0]
         for lamp in lamps:
@@ -151,7 +147,7 @@ class Shadows:
             max_penumbra = maths.min(sun.radius * radius / half, 0.15)
             reference_depth = maths.dot(center - start, sun.direction) / depth
             scale = (penumbra_per_depth, max_penumbra, 2 * half, reference_depth)
-            return replace(views.parallel(center, axes, half, start, depth), parameters=scale)
+            return replace(views.parallel(center, axes, half, start, depth), scale=scale)
 
         radii = [1.6 * self._view_scale * 4**level for level in range(3)]
         maps = [cascade(ANCHOR, r) for r in radii if self._tracked or 1.5 * r < self._radius]
@@ -162,7 +158,7 @@ class Shadows:
         def frustum(axes: tuple[Expr, ...], tan: Scalar, near: Scalar, blur: float) -> Viewpoint:
             """`tan` is that of half the field of view, and `blur` the widest penumbra."""
             scale = (lamp.radius / (2 * tan * near), blur, 2 * tan, 1)
-            return replace(views.perspective(lamp.position, axes, tan, near), parameters=scale)
+            return replace(views.perspective(lamp.position, axes, tan, near), scale=scale)
 
         def frustum_round(center: Expr, radius: float) -> Viewpoint:
             towards = center - lamp.position

@@ -17,7 +17,7 @@ from enfilade.live.effects import SpacePasses
 from enfilade.live.passes import blit
 from enfilade.live.pipelines import OVER
 from enfilade.live.program import GraphCommand, PortalDraw, ViewDraw, ViewPass
-from enfilade.live.targets import DEPTH_FORMAT, LIGHT_FORMAT, RenderTargets
+from enfilade.live.targets import LIGHT_FORMAT, RenderTargets, stencil_state
 from enfilade.spaces.topology import MAX_OPENINGS
 
 _VERTEX_BYTES = 28  # position, haze and fade: see `ViewNode.portal_vertices`
@@ -80,9 +80,13 @@ def view_passes(
     # own, so the portals are marked to keep it off them, and unmarked afterwards.
     if effects := space.effects:
         end_pass(resolve=targets.picture_copy)
-        copy = [blit(targets.picture, targets.picture_copy)] if targets.samples == 1 else []
-        passes += [*copy, *effects.offscreen]
+        passes += [blit(targets.picture, targets.picture_copy)] if targets.samples == 1 else []
         draws += [_THIS_VIEW, portal("mark")] if space.has_portals else []
+        if effects.erase:  # a second copy tells this space's samples of a pixel from the others
+            draws += [effects.erase]
+            end_pass(resolve=targets.other_spaces)
+            draws += [_THIS_VIEW]
+        passes += effects.offscreen
         draws += [effects.draw]
         draws += [_CHILDREN, portal("unmark"), _THIS_VIEW] if space.has_portals else []
 
@@ -97,9 +101,7 @@ def view_passes(
 @cache
 def _pipelines(samples: int) -> dict[str, RenderPipeline]:
     def pipeline(color: dict[str, Any], depth_test: str, stencil_op: str) -> RenderPipeline:
-        stencil = {"compare": "equal", "pass_op": stencil_op}
-        depth = {"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": depth_test}
-        depth |= {"stencil_front": stencil, "stencil_back": stencil}
+        depth = stencil_state(depth_test, writes_depth=True, stencil_op=stencil_op)
         is_wipe = (depth_test, stencil_op) == ("always", "keep")
         code = shader(wgsl("live/portal"), constants(IS_WIPE=is_wipe, IS_FADED="blend" in color))
         return RenderPipeline(code, [color | {"format": LIGHT_FORMAT}], layouts, depth, samples)

@@ -74,12 +74,12 @@ class LiveStills:
 
     def _compile(self, space: int) -> Program:
         start = time.perf_counter()
-        render_scene = self._graph.render_scene(space)
-        lamp_rows = [row for lamp in lamps(render_scene) for row in lamp.rows()]
-        cells = [*(item.render_from_mesh for item in render_scene.items), *lamp_rows]
+        scene = self._graph.render_scene(space)
+        lamp_rows = [row for lamp in lamps(scene) for row in lamp.rows()]
+        cells = [*(item.render_from_mesh for item in scene.items), *lamp_rows]
         self._placements[space] = Table.of(cells)
         with self._graph.naming(space):
-            program = compile_scene(render_scene, self._targets)
+            program = compile_scene(scene, self._targets)
         self._preparing += time.perf_counter() - start
         return program
 

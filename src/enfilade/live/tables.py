@@ -3,14 +3,12 @@
 A plan goes in. Out come the table, and the bindings by which shaders find each part of it.
 """
 
-from dataclasses import replace
-
 from enfilade import maths
 from enfilade.gpu.descriptors import Resource, Slice
 from enfilade.live import views
 from enfilade.live.animation import AnimatedTable
 from enfilade.live.plan import Plan
-from enfilade.live.reflections import PlanarReflection, ReflectionProbe
+from enfilade.live.reflections import Reflector
 from enfilade.live.views import ROWS_PER_VIEW
 from enfilade.maths.table import Layout, Table
 from enfilade.shading.geometry import local_rows
@@ -22,9 +20,8 @@ from enfilade.shading.rows import texture_of
 class Tables:
     def __init__(self, plan: Plan, inputs: Inputs) -> None:
         layout = Layout()
-        for item, use, halves in zip(
-            plan.render_scene.items, plan.materials.uses, plan.extents.halves, strict=True
-        ):
+        items, uses = plan.scene.items, plan.materials.uses
+        for item, use, halves in zip(items, uses, plan.extents.halves, strict=True):
             scale, offset = local_rows(item)
             if "absorption" in use.material.parameters:  # a rasteriser must guess the way through
                 offset = maths.vec4(offset.xyz, 1.5 * halves.min())
@@ -42,21 +39,21 @@ class Tables:
         self._first_map = layout.align(ROWS_PER_VIEW)
         for shadow in plan.shadows.of_lamp.values():
             for layer, view in enumerate(shadow.maps, shadow.first_layer):
-                view.add_to(layout, layer, is_reflection=False)
+                view.add_to(layout, layer)
 
-        self._first_views: dict[PlanarReflection | ReflectionProbe, int] = {}
+        self._first_views: dict[Reflector, int] = {}
         for mirror in plan.reflections.mirrors:
             self._first_views[mirror] = mirror.view.add_to(layout)
         for probe in (plan.reflections.sky, *plan.reflections.probes):
             self._first_views[probe] = layout.align(ROWS_PER_VIEW)
             for axes in views.CUBE_FACES:
                 face = views.perspective(probe.center, axes, 1, plan.space.near)
-                replace(face, parameters=maths.vec4(probe.radius)).add_to(layout)
+                face.add_to(layout, radius=probe.radius)
 
         self.animated = AnimatedTable(Table.of(layout.cells), inputs)
         buffer = self.animated.buffer
         self.bindings: dict[str, Resource] = {
-            **panorama(plan.render_scene),
+            **panorama(plan.scene),
             "inputs": inputs.buffer,
             "table": self.animated.rows,
             "material_rows": texture_of(plan.materials.rows),
@@ -69,7 +66,6 @@ class Tables:
     def shadow_view(self, layer: int) -> Slice:
         return views.bound(self.animated.buffer, self._first_map + layer * ROWS_PER_VIEW)
 
-    def view_of(self, reflector: PlanarReflection | ReflectionProbe, face: int = 0) -> Slice:
-        return views.bound(
-            self.animated.buffer, self._first_views[reflector] + face * ROWS_PER_VIEW
-        )
+    def view_of(self, reflector: Reflector, face: int = 0) -> Slice:
+        row = self._first_views[reflector] + face * ROWS_PER_VIEW
+        return views.bound(self.animated.buffer, row)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakValueDictionary
 
-from enfilade.gpu.descriptors import Texture, View
+from enfilade.gpu.descriptors import Json, Texture, View
 from enfilade.scene.image_files import LARGEST_TEXTURE
 
 LIGHT_FORMAT = "rgba16float"
@@ -26,6 +26,7 @@ class RenderTargets:
     depth: View
     outline_depths: View
     picture_copy: View  # a copy of the picture so far, for a screen effect to read
+    other_spaces: View  # and another, without the samples that are that effect's own
     largest_map: int = LARGEST_TEXTURE  # texels a side, of textures and of shadow maps
     pool: WeakValueDictionary[Any, View] = field(default_factory=WeakValueDictionary)
 
@@ -34,13 +35,21 @@ class RenderTargets:
         picture = View(Texture(LIGHT_FORMAT, f"{DRAWN_AND_READ}|COPY_SRC|COPY_DST", None))
         color = _attachment(LIGHT_FORMAT, None, samples) if samples > 1 else picture
         depth = _attachment(DEPTH_FORMAT, None, samples)
-        outline_depths, copy = _attachment(SHADOW_FORMAT, None, 1), View(replace(picture.texture))
-        return RenderTargets(samples, is_low_quality, picture, color, depth, outline_depths, copy)
+        outlines = _attachment(SHADOW_FORMAT, None, 1)
+        copy, others = View(replace(picture.texture)), View(replace(picture.texture))
+        return RenderTargets(samples, is_low_quality, picture, color, depth, outlines, copy, others)
 
     def pooled(self, format: str, side: int | None, samples: int, slot: int) -> View:
         """The same attachment for the same arguments, for as long as any program has it."""
         key = format, side, samples, slot
         return self.pool.setdefault(key, _attachment(format, side, samples))
+
+
+def stencil_state(depth_test: str, *, writes_depth: bool, stencil_op: str = "keep") -> Json:
+    """For a pipeline that draws only where the stencil holds the pass's reference."""
+    stencil = {"compare": "equal", "pass_op": stencil_op}
+    depth = {"depth_write_enabled": writes_depth, "depth_compare": depth_test}
+    return {"format": DEPTH_FORMAT, **depth, "stencil_front": stencil, "stencil_back": stencil}
 
 
 def _attachment(format: str, side: int | None, samples: int) -> View:

@@ -42,14 +42,14 @@ class Viewpoint:
     clip_from_render: Expr
     clip_plane: Expr
     eye: Expr  # a point (w = 1), or for parallel rays the direction towards the viewer (w = 0)
-    parameters: Value = (0.0, 0.0, 0.0, 0.0)  # for a shadow map or a probe: see view.wgsl
+    scale: Value = (0.0, 0.0, 0.0, 0.0)  # of a shadow map: see shadow_map_scale.wgsl
 
     def cells(self) -> tuple[Expr, ...]:
-        return self.clip_from_render, self.clip_plane, self.eye, lift(self.parameters)
+        return self.clip_from_render, self.clip_plane, self.eye, lift(self.scale)
 
-    def add_to(self, table: Layout, layer: int = 0, *, is_reflection: bool = True) -> int:
-        table.align(ROWS_PER_VIEW)
-        row = table.add(*self.cells(), maths.vec4(layer, is_reflection, 0, 0))
+    def add_to(self, table: Layout, layer: int | None = None, radius: float = 0) -> int:
+        """It is a shadow map's if it has a `layer`, and otherwise a mirror's or a probe's."""
+        row = table.add(*self.cells(), maths.vec4(layer or 0, layer is None, radius, 0))
         table.align(ROWS_PER_VIEW)
         return row
 
@@ -76,9 +76,8 @@ def axes_along(forward: Expr) -> tuple[Expr, Expr, Expr]:
 def perspective(eye: Expr, axes: tuple[Value, ...], tan_half: Scalar, near: Scalar) -> Viewpoint:
     right, up, forward = (_plane(axis, eye) for axis in axes)
     clip_plane = (forward - maths.vec4(0, 0, 0, near)) * INSIDE_FAR
-    return Viewpoint(
-        _from_rows(right / tan_half, up / tan_half, forward), clip_plane, maths.vec4(eye, 1)
-    )
+    clip_from_render = _from_rows(right / tan_half, up / tan_half, forward)
+    return Viewpoint(clip_from_render, clip_plane, maths.vec4(eye, 1))
 
 
 def parallel(

@@ -11,7 +11,7 @@ from enfilade.live.program import Blending, Bounds
 from enfilade.spaces.view_tree import ViewNode
 
 CULLED, COARSE, FINE = -1, 0, 1
-FINEST_TRIANGLE = 4.5  # pixels wide: in a hurry, narrower ones give way to the coarse level
+FINEST_TRIANGLE = 4.5  # pixels wide: in the window, narrower ones give way to the coarse level
 BACK_ONLY, FRONT_ONLY = 1, 2  # as in instances.wgsl
 
 

@@ -5,27 +5,22 @@ where rays are traced: on the GPU, or as machine code. They see the whole pictur
 rendered, and work through a large one in bands of rows.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.cpu.choice import traces_on_cpu
-from enfilade.gpu.descriptors import WORKGROUP, Buffer, ComputePipeline, Dispatch
+from enfilade.cpu.choice import AnyRunner, new_runner, traces_on_cpu
+from enfilade.gpu.descriptors import Buffer, Dispatch
 from enfilade.gpu.shaders import shader, wgsl
 from enfilade.io.picture import Picture
 from enfilade.post.chain import CHAIN, Scope
 from enfilade.post.passes import ImagePass, Look, image_loader
 from enfilade.post.tiles import spans
 from enfilade.shading.inputs import Inputs
-
-if TYPE_CHECKING:
-    from enfilade.cpu.runner import CpuRunner
-    from enfilade.gpu.runner import Runner
 
 BAND_PIXELS = 1 << 18
 
@@ -77,10 +72,8 @@ class PostProcessor:
         if not self.changes(rendering):
             return picture
         color = np.empty((*picture.linear.shape[:2], 4), np.float32)
-        color[..., :3], color[..., 3] = (
-            picture.linear,
-            1 if picture.alpha is None else picture.alpha,
-        )
+        color[..., :3] = picture.linear
+        color[..., 3] = 1 if picture.alpha is None else picture.alpha
         everywhere = np.ones((len(color), 1, 1, 1), bool)
         for stage in self._stages:
             before, color = color, color.copy()
@@ -92,15 +85,8 @@ class PostProcessor:
         return replace(picture, linear=color[..., :3].copy(), alpha=alpha)
 
     @cached_property
-    def _runner(self) -> "Runner | CpuRunner":
-        if traces_on_cpu():  # each is slow to import
-            from enfilade.cpu.runner import CpuRunner
-            from enfilade.cpu.threads import THREADS
-
-            return CpuRunner(THREADS)
-        from enfilade.gpu.runner import Runner
-
-        return Runner()
+    def _runner(self) -> AnyRunner:
+        return new_runner(traces_on_cpu())
 
 
 class _Kernels:
@@ -122,15 +108,13 @@ class _Kernels:
                 parts.append(image_loader("post/buffer", name, number))
                 image = written.get(name) or self.sources.setdefault(name, _image(pixels))
                 bound[f"{name}_image"] = image
-            code, written[each.writes] = shader(*parts), _image(pixels)
-            groups = (code.bind(**bound, output=written[each.writes]),)
-            workgroups = math.ceil(pixels / WORKGROUP)
-            self._commands.append(Dispatch(ComputePipeline(code), groups, workgroups))
+            bound["output"] = written[each.writes] = _image(pixels)
+            self._commands.append(Dispatch.of(shader(*parts), pixels, **bound))
         self._output = written["color"]
 
     def run(
         self,
-        runner: "Runner | CpuRunner",
+        runner: AnyRunner,
         values: Mapping[str, Any],
         images: Mapping[str, Array],
         is_seen: Array,

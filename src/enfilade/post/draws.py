@@ -16,7 +16,7 @@ from enfilade.gpu.descriptors import (
     Texture,
     View,
 )
-from enfilade.gpu.shaders import generated, shader, wgsl
+from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
 from enfilade.maths.expression import Expr, lift
 from enfilade.post.chain import Scope, passes_for
 from enfilade.post.passes import ImagePass, Look, image_loader
@@ -26,6 +26,13 @@ from enfilade.shading.inputs import Inputs, function
 STRAIGHT_AHEAD = generated("fn load_direction(index: vec2i) -> vec3f { return vec3f(0, 0, -1); }")
 _BILINEAR = Sampler({"mag_filter": "linear", "min_filter": "linear"})
 _NO_CROP = lift((1, 1, 0, 0))
+
+
+def full_screen_pass(code: str, target: View, **resources: Resource) -> RenderPass:
+    """Run a fragment shader at every texel of the target."""
+    linked = shader(wgsl(*COMMON, "post/full_screen"), code)
+    pipeline = RenderPipeline(linked, [{"format": target.texture.format}])
+    return RenderPass((Draw(pipeline, linked.bind_all(**resources)),), target)
 
 
 def draw_passes(
@@ -49,15 +56,13 @@ def draw_passes(
         parts = [each.source(inputs), function("crop", crop, [], inputs.wgsl_names())]
         for number, name in enumerate(dict.fromkeys(("color", *each.reads))):
             image = images[name]
-            is_computed = isinstance(image, str)
-            parts.append(str(image) if is_computed else image_loader("post/texture", name, number))
-        code = shader(*parts, wgsl("post/draw"))
+            parts += [
+                image if isinstance(image, str) else image_loader("post/texture", name, number)
+            ]
         bound = {name: each for name, each in images.items() if not isinstance(each, str)}
         bound |= {f"{name}_image": resource for name, resource in bound.items()}
         bound |= {"inputs": inputs.buffer, "bilinear": _BILINEAR}
-        groups = tuple(code.bind(group, **bound) for group in range(len(code.layouts)))
-        pipeline = RenderPipeline(code, [{"format": output.texture.format}])
-        commands.append(RenderPass((Draw(pipeline, groups),), output))
+        commands.append(full_screen_pass("".join(parts) + wgsl("post/draw"), output, **bound))
         images[each.writes] = output
     return commands
 

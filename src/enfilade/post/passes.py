@@ -9,12 +9,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from enfilade.gpu.shaders import COMMON, generated, wgsl
+from enfilade.gpu.shaders import COMMON, wgsl
 from enfilade.maths.expression import Expr, Input
-from enfilade.maths.operations import WGSL_TYPES
-from enfilade.maths.tape import record
 from enfilade.scene.effects import PIXEL
-from enfilade.shading.inputs import Inputs
+from enfilade.shading.inputs import Inputs, function_with
 
 _PIXEL_IN_WGSL = {
     PIXEL.color.data.name: "load_color(pixel.index).rgb",
@@ -58,11 +56,11 @@ class ImagePass:
     def source(self, inputs: Inputs) -> str:
         """All the WGSL that is the same in either schedule."""
         code = wgsl(*COMMON, "post/pixel") + inputs.declaration() + self.code
-        for name, value in self.expressions.items():
-            statements, (result,) = record([value]).wgsl(inputs.wgsl_names() | _PIXEL_IN_WGSL)
-            signature = f"fn {name}(pixel: Pixel) -> {WGSL_TYPES[value.size]} {{"
-            code += generated(signature, *statements, f"return {result};", "}")
-        return code
+        names = inputs.wgsl_names() | _PIXEL_IN_WGSL
+        return code + "".join(
+            function_with(name, "pixel: Pixel", value, names)
+            for name, value in self.expressions.items()
+        )
 
 
 def image_loader(template: str, name: str, number: int) -> str:

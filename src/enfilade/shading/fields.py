@@ -56,10 +56,10 @@ class Fields:
                 row += len(rows[-1])
         self.rows = np.concatenate(rows).astype(np.float32)
 
-    def iterations(self, families: Sequence[int]) -> int:
-        """The most loop iterations that finding a hit on one of these, and its normal, can take."""
-        each = self._iterations_per_step(families)
-        return each * (self._steps(each) + _SPARE_STEPS) if families else 0
+    def iterations(self, family: int | None) -> int:
+        """The most loop iterations that finding a hit on a field, and its normal, can take."""
+        each = 0 if family is None else self._iterations_per_step([family])
+        return each * (self._steps(each) + _SPARE_STEPS) if each else 0
 
     def _iterations_per_step(self, families: Sequence[int]) -> int:
         return 1 + max((self.families[index].tape.iterations for index in families), default=0)
@@ -79,10 +79,8 @@ class Fields:
     def wgsl(self, families: Sequence[int], inputs: Inputs) -> str:
         """`field_distance` and `sphere_trace` for some families."""
         names = inputs.wgsl_names() | {"@p": "point"}
-        distance = [
-            "fn field_distance(family: u32, row: u32, point: vec3f) -> f32 {",
-            "var distance = 1.0;",
-        ]
+        distance = ["fn field_distance(family: u32, row: u32, point: vec3f) -> f32 {"]
+        distance += ["var distance = 1.0;"]
         # Each family gets a loop of its own, so that no step has to choose between formulas.
         trace = ["fn sphere_trace(field: Field, cone: RayCone) -> f32 {", "var distance = NOWHERE;"]
         for index in families:

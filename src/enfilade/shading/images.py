@@ -53,10 +53,8 @@ def mipmaps(lookup: Lookup) -> tuple[Array, ...]:
     """
     pixels = lookup.pixels
     height, width = pixels.shape[:2]
-    count = max(height, width).bit_length()
-    levels = [
-        np.empty((max(height >> n, 1), max(width >> n, 1), 4), np.uint8) for n in range(count)
-    ]
+    halvings = range(max(height, width).bit_length())
+    levels = [np.empty((max(height >> n, 1), max(width >> n, 1), 4), np.uint8) for n in halvings]
     for channel in range(4):
         image = Image.fromarray(_linear(pixels, channel, lookup.color))
         for level in levels:
@@ -78,7 +76,7 @@ class Mipmaps:
         self._lookup, self._largest = lookup, largest
         self._levels: tuple[Array, ...] | None = self._made()
         self.count = len(self._levels)
-        self.height, self.width = self._levels[0].shape[:2]
+        self.size = (self._levels[0].shape[1], self._levels[0].shape[0], 1)
 
     def __iter__(self) -> Iterator[Array]:
         levels, self._levels = self._levels or self._made(), None

@@ -45,11 +45,6 @@ class Inputs:
             numbers[4 * row : 4 * row + size] = values[name]
         return numbers
 
-    def names_where(self, is_marked: Array) -> set[str]:
-        """The inputs with a mark on any of their packed numbers."""
-        marks = is_marked.tolist()
-        return {n for n, (row, size) in self.places.items() if any(marks[4 * row : 4 * row + size])}
-
     def wgsl_names(self) -> dict[str, str]:
         return {name: from_rows("inputs[{}]".format, *place) for name, place in self.places.items()}
 
@@ -61,27 +56,32 @@ class Inputs:
 def function(name: str, value: Expr, arguments: Sequence[Expr], inputs: Mapping[str, str]) -> str:
     """An expression as a WGSL function of some symbols, which become its arguments."""
     given = {symbol.data.name: symbol.data.name.lstrip("@") for symbol in arguments}
-    statements, (result,) = record([value]).wgsl({**inputs, **given})
     listed = ", ".join(f"{given[a.data.name]}: {WGSL_TYPES[a.size]}" for a in arguments)
-    signature = f"fn {name}({listed}) -> {WGSL_TYPES[value.size]} {{"
+    return function_with(name, listed, value, {**inputs, **given})
+
+
+def function_with(name: str, parameters: str, value: Expr, inputs: Mapping[str, str]) -> str:
+    """The same with `parameters` written in WGSL. `inputs` has the WGSL for each of its inputs."""
+    statements, (result,) = record([value]).wgsl(inputs)
+    signature = f"fn {name}({parameters}) -> {WGSL_TYPES[value.size]} {{"
     return generated(signature, *statements, f"return {result};", "}")
 
 
-def surroundings(render_scene: RenderScene, inputs: Inputs) -> str:
+def surroundings(scene: RenderScene, inputs: Inputs) -> str:
     """The inputs' declaration, `ambient(normal)`, `background(direction)` and `sky_light`."""
     names = inputs.wgsl_names() | {"@environment": "environment(direction)"}
     code = inputs.declaration()
     for name in ("ambient", "background", "sky_light"):
-        code += function(name, maths.max(getattr(render_scene, name), 0), [DIRECTION], names)
-    if environment := render_scene.environment:
+        code += function(name, maths.max(getattr(scene, name), 0), [DIRECTION], names)
+    if environment := scene.environment:
         turn, scale = environment.rotation % 360 / 360, _scale(environment)
         code += wgsl("shading/environment") + constants(PANORAMA_TURN=turn, PANORAMA_SCALE=scale)
     return code
 
 
-def panorama(render_scene: RenderScene) -> dict[str, Resource]:
+def panorama(scene: RenderScene) -> dict[str, Resource]:
     """The bindings of `environment.wgsl`."""
-    if (environment := render_scene.environment) is None:
+    if (environment := scene.environment) is None:
         return {}
     height, width = environment.pixels.shape[:2]
     texels = np.zeros((height, width, 4), np.float16)

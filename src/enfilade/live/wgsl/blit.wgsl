@@ -1,8 +1,10 @@
-// A blit: copies a texture, texel for texel, to a target of the same size.
+// A blit: copies a texture to the target. Into one of half the size it makes a mipmap level, since a
+// bilinear lookup then averages four texels.
 
 @group(0) @binding(0) var source: texture_2d<f32>;
+@group(0) @binding(1) var smooth_sampler: sampler;
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
-    return textureLoad(source, vec2u(screen.pixel.xy), 0);
+    return textureSampleLevel(source, smooth_sampler, vec2f(0.5, -0.5) * screen.place + 0.5, 0.0);
 }

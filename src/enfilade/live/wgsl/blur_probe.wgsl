@@ -1,6 +1,7 @@
 // Prefilters a reflection probe, so that a rough surface needs only one lookup. Each mip level is the
 // level before, averaged over a cone of directions.
 
+// #import live/view
 // #import shading/warps
 
 @group(0) @binding(0) var sharper: texture_cube<f32>;

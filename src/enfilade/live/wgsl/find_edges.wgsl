@@ -4,19 +4,19 @@
 // Each cell of a coarse grid gets, in x, the mean height of its edges (see `penumbra_height`), and
 // in y its distance from an edge: 0 if it has one, and otherwise far.
 
-// #import live/shadow_map_scale
+// #import live/view
 
-@group(0) @binding(0) var shadow_depths: texture_2d_array<f32>;  // unfilterable
+@group(0) @binding(0) var shadow_maps: texture_2d_array<f32>;  // unfilterable
 
 fn depth_at(texel: vec2i) -> f32 {
-    let last = vec2i(textureDimensions(shadow_depths)) - 1;
-    return textureLoad(shadow_depths, clamp(texel, vec2i(0), last), u32(view.layer), 0).x;
+    let last = vec2i(textureDimensions(shadow_maps)) - 1;
+    return textureLoad(shadow_maps, clamp(texel, vec2i(0), last), u32(view.layer), 0).x;
 }
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
-    let scale = shadow_map_scale(view.parameters);
-    let step = i32(textureDimensions(shadow_depths).x / (4u * EDGE_CELLS));
+    let scale = view.scale;
+    let step = i32(textureDimensions(shadow_maps).x / (4u * EDGE_CELLS));
     var height_sum = 0.0;
     var edges = 0.0;
     for (var i = 0; i < 16; i++) {

@@ -9,17 +9,12 @@
 
 const PARALLAX_STEPS = 3u;
 
-// Of the object that the probe serves; 0 if many share it.
-fn probe_radius() -> f32 {
-    return probe.parameters.x;
-}
-
 fn reflected_radiance(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> vec3f {
     let side = f32(textureDimensions(probe_image).x);
     // Parallax correction: the ray does not start at the probe's centre, and for nearby things that
     // matters. Guess how far away the thing is, look where the ray would then meet it, and improve
     // the guess from what is there (after Szirmay-Kalos et al., 2005).
-    let offset = select(vec3f(0.0), point - probe.eye.xyz, probe_radius() > 0.0);
+    let offset = select(vec3f(0.0), point - probe.eye.xyz, probe.radius > 0.0);
     var corrected = direction;
     for (var step = 0u; step < PARALLAX_STEPS; step++) {
         // A sharp distance would tear the picture at every edge, where the probe cannot see behind.
@@ -39,6 +34,6 @@ fn refracted_radiance(s: Surface, ior: f32, roughness: f32) -> vec3f {
     let inside = refract(-s.view, s.normal, 1.0 / max(ior, 1.0));
     let chord = -2.0 * dot(inside, s.normal);
     let leaving = refract(inside, -(s.normal + chord * inside), max(ior, 1.0));
-    let exit = s.position + chord * probe_radius() * inside;
+    let exit = s.position + chord * probe.radius * inside;
     return reflected_radiance(exit, leaving + 1e-6 * inside, roughness, vec2f(0.0));
 }

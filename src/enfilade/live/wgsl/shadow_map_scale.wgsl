@@ -8,10 +8,6 @@ struct ShadowMapScale {
     reference_depth: f32,
 }
 
-fn shadow_map_scale(packed: vec4f) -> ShadowMapScale {
-    return ShadowMapScale(packed.x, packed.y, packed.z, packed.w);
-}
-
 // Depth as a *height* towards the lamp, scaled so that a blocker's height minus a receiver's is the
 // radius of the penumbra. Measuring from a reference depth keeps it precise in a 16-bit float.
 fn penumbra_height(scale: ShadowMapScale, depth: f32) -> f32 {

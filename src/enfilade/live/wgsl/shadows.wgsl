@@ -2,7 +2,6 @@
 // is deeper than that is in shadow. From a lamp and a surface comes the lamp's visibility, from 0 to 1.
 // shadows.py decides which maps a lamp has: one, a cube of six, or a sun's cascades.
 
-// #import live/shadow_map_scale
 // #import live/soft_shadows
 
 @group(0) @binding(4) var<uniform> maps: array<View, MAP_SLOTS>;
@@ -33,7 +32,7 @@ struct Receiver {
 fn shadow_at(lamp: Lamp, variant: LampVariant, s: Surface, to_lamp: vec3f, pixel: vec2f) -> Shadow {
     // Choose a map, and find the width of one of its texels at the surface.
     let layer = shadow_layer(lamp, variant, s.position);
-    let scale = shadow_map_scale(maps[layer].parameters);
+    let scale = maps[layer].scale;
     let distance = to_shadow_map(layer, s.position).w;
     let texel = scale.width * distance / MAP_SIZE;
 
@@ -89,7 +88,7 @@ fn shadow_layer(lamp: Lamp, variant: LampVariant, point: vec3f) -> u32 {
     var chosen = first + variant.map_count - 1u;
     for (var layer = chosen; layer > first; layer--) {
         let from_middle = abs(to_shadow_map(layer - 1u, point).xy - 0.5);
-        let margin = shadow_map_scale(maps[layer - 1u].parameters).max_penumbra;
+        let margin = maps[layer - 1u].scale.max_penumbra;
         chosen = select(chosen, layer - 1u, max(from_middle.x, from_middle.y) < 0.49 - margin);
     }
     return chosen;

@@ -2,14 +2,14 @@
 // across and then down. From the cells of find_edges.wgsl, every cell gets in x the mean height of
 // the edges near it, weighted by inverse distance, and in y the distance to the nearest.
 
-// #import live/shadow_map_scale
+// #import live/view
 
 @group(0) @binding(0) var cells: texture_2d<f32>;
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
     let axis = select(vec2i(0, 1), vec2i(1, 0), IS_ACROSS);
-    let radius = i32(min(shadow_map_scale(view.parameters).max_penumbra, 0.25) * f32(EDGE_CELLS)) + 3;
+    let radius = i32(min(view.scale.max_penumbra, 0.25) * f32(EDGE_CELLS)) + 3;
     var sums = vec2f(0.0);  // of the weighted heights, and of the weights
     var nearest2 = 1e6;
     for (var offset = -radius; offset <= radius; offset++) {

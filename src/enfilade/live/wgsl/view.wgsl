@@ -2,14 +2,17 @@
 // mirror's. It projects points of render space to clip space, and finds the ray through a place on
 // the screen. views.py and spaces/projection.py fill it in.
 
+// #import live/shadow_map_scale
+
 struct View {
     clip_from_render: mat4x4f,
     clip_plane: vec4f,
     eye: vec4f,
-    parameters: vec4f,     // for a shadow map, a `ShadowMapScale`; for a probe, the radius of its object
+    scale: ShadowMapScale,
     layer: f32,          // of a shadow map
     is_reflection: f32,  // 1 for a mirror's or a probe's view
-    exit: vec4f,     // the plane of the portal that it looks out of, over that plane's thickness
+    radius: f32,         // of the object that a probe serves; 0 if many share it
+    exit: vec4f,         // the plane of the portal that it looks out of, over that plane's thickness
     unused: array<vec4f, 7>,
 }
 

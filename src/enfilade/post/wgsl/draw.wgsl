@@ -3,11 +3,9 @@
 
 // #import post/full_screen
 
-const LARGEST_HALF = 6e4;  // a 16-bit float ends at 65,504
-
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
     let uv = 0.5 * (screen.place - crop().zw) / crop().xy + 0.5;
     let size = round(vec2f(color_size()) * crop().xy);
-    return min(apply(Pixel(vec2i(screen.pixel.xy), uv, size)), vec4f(LARGEST_HALF));
+    return min(apply(Pixel(vec2i(screen.pixel.xy), uv, size)), vec4f(MAX_HALF_FLOAT));
 }
