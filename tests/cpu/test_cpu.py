@@ -161,6 +161,11 @@ def test_a_random_program_means_what_it_does_on_the_adapter(seed):
         ("let a = firstLeadingBit(i32(x.x));", "with a sign"),
         ("let a = determinant(mat2x2f(x.xy, x.zw));", "of this size"),
         ("} var<workgroup> a: f32; fn b() {", "`a`"),
+        ("let a = x.xyz.w;", "`.w` of a vector of 3"),
+        ("if x > vec4f(0) { }", "not one bool"),
+        ("let a = missing(x);", "`missing`, which is not declared"),
+        ("other(x, x);", "do not fit"),
+        ("} fn own() {", "a second `own`"),
         ("} struct A { @size(16) a: f32 } fn b() {", "@size"),
     ],
 )

@@ -4,12 +4,16 @@ Each exact shape in the list of kinds is held to its own tessellation, in every 
 kind is tested here as soon as it is listed.
 """
 
+from dataclasses import fields, replace
+
 import numpy as np
 import pytest
 from pytest import approx
 
 import enfilade as ef
 from enfilade import maths, sdf
+from enfilade.arrays import unit
+from enfilade.geometry.kind import Kind
 from enfilade.geometry.kinds import KINDS, kind_of
 from enfilade.gpu.shaders import file_of, parts_of
 from enfilade.scene.camera import Pose
@@ -27,6 +31,45 @@ CAMERA = ef.Camera((0, 0, 3), (0, 0, 0), 35)
 def tessellated(shape):
     mesh, stretch = shape.mesh, maths.vec3(shape.stretch).data
     return ef.Mesh(mesh.vertices * stretch, mesh.faces, mesh.normals / stretch, mesh.uvs)
+
+
+def facing(shape, direction):
+    """The quarter turn after which most of its front is seen from a direction."""
+
+    def seen(rotation):
+        a, b, c = ef.Object(shape, rotation=rotation).triangles().swapaxes(0, 1)
+        return (np.cross(b - a, c - a) @ direction).clip(0).sum()
+
+    return max([(90 * n, 0, 0) for n in range(4)] + [(0, 0, 90), (0, 0, -90)], key=seen)
+
+
+def filling_the_view(shape, material, like):
+    """Askew, and as large and central as the shape `like` must be to be 1.6 m across."""
+    low, high = ef.Object(like).bounds
+    scale = 1.6 / np.subtract(high, low).max()
+    centred = ef.Object(shape, material, position=-scale * np.add(low, high) / 2, scale=scale)
+    return ef.Group(centred, **ASKEW)
+
+
+def test_every_kind_is_listed():
+    assert {type(kind) for kind in KINDS} == set(Kind.__subclasses__()), "add it to kinds.py"
+
+
+@each_exact_shape
+@pytest.mark.parametrize("factor", [1, 0.4, 0.01])
+def test_its_normal_map_and_its_shadows_are_those_of_its_mesh(shape, factor):
+    """A normal map needs the uvs' gradients, and a shadow ray the size of the point's error."""
+    last = fields(shape)[-1].name
+    shape = replace(shape, **{last: factor * getattr(shape, last)})
+    bumpy = ef.Pbr(1, roughness=1, normal_map=(0.5, 0.3, 0.8))
+    suns = [ef.SunLight(direction) for direction in ((-1, -1, -1), (1, 1, -1))]
+    exact, meshed = (
+        light_of(ef.Scene(filling_the_view(each, bumpy, shape), *suns, camera=CAMERA), 64)
+        for each in (shape, tessellated(shape))
+    )
+    covered = exact.any(axis=2).sum()
+    assert covered > 4
+    assert (np.abs(exact - meshed).max(axis=2) > 0.05).sum() < 0.1 * covered + 2
 
 
 @pytest.mark.parametrize(
@@ -74,7 +117,8 @@ def test_as_glass_it_refracts_as_its_mesh_does(shape):
 @pytest.mark.parametrize("renderer", ["whitted", "path"])
 def test_as_an_emitter_it_gives_the_light_of_its_mesh(shape, renderer):
     def light(each):
-        lamp = ef.Object(each, ef.Emissive(), **ASKEW | {"position": (0.3, 1.2, 0)})
+        downwards = ef.Object(each, ef.Emissive(), rotation=facing(shape, (0, -1, 0)))
+        lamp = ef.Group(downwards, **ASKEW | {"position": (0.3, 1.2, 0), "rotation": (25, 20, 10)})
         scene = ef.Scene(lamp, ef.Object(ef.Plane(), ef.Diffuse(1)), camera=from_above(0.5, 0.1))
         return light_of(scene, 8, samples=256, renderer=renderer).mean()
 
@@ -85,7 +129,7 @@ def test_as_an_emitter_it_gives_the_light_of_its_mesh(shape, renderer):
 @each_exact_shape
 @pytest.mark.slow
 def test_it_lights_a_room_that_has_none_of_its_kind_through_a_portal(shape):
-    lamp = ef.Object(shape, ef.Emissive(), position=(0, 1, -1))
+    lamp = ef.Object(shape, ef.Emissive(), position=(0, 1, -1), rotation=facing(shape, (0, -1, 1)))
     floor, view = ef.Object(ef.Rectangle(0.5), rotation=(-90, 0, 0)), from_above(0.4, 0.1)
     door = ef.Opening(6, (0, 1, -0.3))
     beyond = ef.Opening(6, (0, 1, -0.3), (0, 180, 0), room=ef.Scene(lamp, background=0))
@@ -126,7 +170,10 @@ def test_half_way_through_a_portal_it_shows_on_both_sides(shape):
 
 @each_exact_shape
 def test_it_stops_a_visitor(shape):
-    wall = ef.Object(shape, scale=8, rotation=(10, 0, 0), position=(3, 0, 0))
+    turned = ef.Object(shape, scale=8, rotation=facing(shape, (0, 0, 1)))
+    a, b, c = turned.triangles().swapaxes(0, 1)
+    squarest = unit(np.cross(b - a, c - a))[:, 2].argmax()
+    wall = ef.Group(turned, position=-(a + b + c)[squarest] / 3)  # that triangle is in the way
     graph = PortalGraph(ef.Scene(wall), 1)
     pose = Pose(np.array([0.0, 0, 6]), np.zeros(3), np.array([0.0, 1, 0]), 60)
     visitor = Visitor(graph, pose, is_flying=True, is_solid=True)

@@ -103,6 +103,8 @@ class IrBuilder:
         self.lines += [f"br label %{target}", f"{then or self.fresh()}:"]
 
     def branch_unless(self, condition: Value, otherwise: str) -> None:
+        if condition.kind != Vector("bool"):
+            raise NotImplementedError("a condition that is not one bool")
         onward = self.fresh()
         self.lines += [f"br {condition}, label %{onward}, label %{otherwise}", f"{onward}:"]
 

@@ -2,8 +2,8 @@
 
 That function runs the shader's threads in turn. It takes a table of the bindings and a range of
 threads, and returns whether the bindings were long enough to run. Every call is inlined, and a
-branch that a constant rules out is never written. The shader is taken to be valid WGSL; what lies
-outside our subset is refused.
+branch that a constant rules out is never written. What lies outside our subset is refused, and
+so are the common mistakes; but it does not check all of WGSL's rules for types, as a driver does.
 
 Each rule of `wgsl.lark` has a method of its name here.
 """
@@ -39,6 +39,7 @@ Node = Tree[Any]
 # A binding's name; and, for a texture, its format and width.
 Slot = tuple[str, str | None, int]
 
+_BUILT_INS = "cpu/wgsl/standard.wgsl"
 _FUNCTION = """{declarations}
 define i32 @main(ptr %bindings, i32 %first, i32 %last) nounwind {{
 start:
@@ -60,9 +61,14 @@ ret i32 1
 
 
 def translate(shader: str, slots: Sequence[Slot]) -> str:
-    parts = parts_of(wgsl("cpu/standard", "maths/operations") + shader)
-    declared = {name: node for part in parts for name, node in _parsed(part)}
-    files = {name: file_of(part) for part in parts for name, _ in _parsed(part)}
+    declared: dict[str, Node] = {}
+    files: dict[str, str] = {}
+    for part in dict.fromkeys(parts_of(wgsl("cpu/standard", "maths/operations") + shader)):
+        for name, node in _parsed(part):
+            if files.get(name, _BUILT_INS) != _BUILT_INS:  # which a shader may declare anew
+                problem = f"a second `{name}`; the first is in {files[name]}"
+                raise _refusal(file_of(part), _line_of(node), problem)
+            declared[name], files[name] = node, file_of(part)
     translator = _Translator(declared, files, slots)
     code = translator.code
     translator.inlined("main", [code.vector_of([Value(U32, "%id"), *[number(0, "u32")] * 2])])
@@ -85,19 +91,26 @@ def _parsed(part: str) -> list[tuple[str, Node]]:
     try:
         nodes: list[Any] = _parser().parse(part).children
     except UnexpectedInput as error:
-        raise _refusal(
-            file_of(part), error.line, part.splitlines()[error.line - 1].strip()
-        ) from None
+        text = part.splitlines()[error.line - 1].strip()
+        problem = f"syntax that it does not know, at or just before: {text}"
+        raise _refusal(file_of(part), error.line, problem) from None
     return [(str(next(c for c in node.children if isinstance(c, Token))), node) for node in nodes]
+
+
+def _line_of(node: Node) -> int:
+    return next(node.scan_values(lambda child: isinstance(child, Token))).line
 
 
 def _refusal(file: str, line: int, what: str) -> DeviceError:
     """A part's first line is the name of its file."""
-    return DeviceError(f"{file}:{line - 1}: this WGSL cannot be compiled for the processor: {what}")
+    return DeviceError(f"{file}:{line - 1}: the compiler for the processor refuses {what}")
 
 
-def _lanes(letters: str) -> list[int]:
-    return ["xyzwrgba".index(letter) % 4 for letter in letters]
+def _lanes(letters: str, vector: Any) -> list[int]:
+    lanes = ["xyzwrgba".index(letter) % 4 for letter in letters]
+    if max(lanes) >= vector.kind.count:
+        raise NotImplementedError(f"`.{letters}` of a vector of {vector.kind.count}")
+    return lanes
 
 
 def _same_maths_function(nodes: Sequence[Node]) -> str | None:
@@ -143,8 +156,9 @@ class _Translator:
         try:
             yield
         except NotImplementedError as error:
-            tokens = node.scan_values(lambda child: isinstance(child, Token))
-            raise _refusal(file, next(tokens).line, str(error)) from None
+            raise _refusal(file, _line_of(node), str(error)) from None
+        except (AttributeError, IndexError, ValueError) as error:  # as from a struct's wrong field
+            raise _refusal(file, _line_of(node), "types or names that do not fit") from error
 
     def visit(self, node: Node) -> Any:
         return getattr(self, node.data)(*node.children)
@@ -198,7 +212,7 @@ class _Translator:
                 raise NotImplementedError(f"the array of no fixed length in `{name}`")
         kind = self._structs.get(name) or builtin_type(name)
         if kind is None and name != "T":  # which in `standard.wgsl` is any number or vector
-            raise NotImplementedError(f"`{name}`")
+            raise NotImplementedError(f"`{name}`, which is not declared or not in its subset")
         return kind
 
     def generic(self, name: str, *arguments: Node) -> Type | None:
@@ -292,7 +306,11 @@ class _Translator:
         if not isinstance(owner.kind, Vector):
             part = self._member if node.data == "member" else self._element
             return part(owner, parts[1]), None
-        lane = number(_lanes(parts[1])[0], "u32") if node.data == "member" else self.value(parts[1])
+        lane = (
+            number(_lanes(parts[1], owner)[0], "u32")
+            if node.data == "member"
+            else self.value(parts[1])
+        )
         return owner, self.code.clamped_index(lane, number(owner.kind.count - 1, "int"))
 
     def branch(self, test: Node, then: Node, otherwise: Node | None) -> None:
@@ -361,7 +379,7 @@ class _Translator:
         if (found := self._call.names.get(name) or self._globals.get(name)) is not None:
             return found
         if name not in self._declared:
-            raise NotImplementedError(f"`{name}`")
+            raise NotImplementedError(f"`{name}`, which is not declared or not in its subset")
         parts: list[Any] = self._declared[name].children  # a constant, which sees no local name
         caller, self._call = self._call, _Call(ChainMap(), None, "")
         found, self._call = self._typed(*parts[1:]), caller
@@ -385,7 +403,7 @@ class _Translator:
                 found.parts[index] if isinstance(found, Aggregate) else self.code.part(found, index)
             )
         vector: Any = self.code.load(found) if isinstance(found, Place) else found
-        return self.code.swizzled(vector, _lanes(name))
+        return self.code.swizzled(vector, _lanes(name, vector))
 
     def _element(self, found: Any, given: Node) -> Any:
         code, index = self.code, self.value(given)

@@ -19,7 +19,7 @@ class Disk(Shape):
 
     radius: Scalar = 0.5
 
-    slab_axes = (2,)
+    slab_axes = (2,)  # only for what is flat: `live` can then draw it as a planar mirror
 
     def __post_init__(self) -> None:
         checks.validate(self, radius=checks.length)
@@ -37,6 +37,7 @@ class Disk(Shape):
         return self.radius
 
     def box_under(self, matrix: Array, values: dict[str, Any]) -> Array:
+        """A circle's own bounds. A shape that leaves this out gets those of its mesh."""
         return matrix[:3, 3] + np.outer([-1, 1], length(matrix[:3, :2]))
 
 

@@ -89,7 +89,10 @@ class Kind:
         yield RenderItem(thing, self, local_from_mesh, placed, mesh.box, mesh, depth_bias=bias)
 
     def render_mesh(self, shape: Shape, values: dict[str, Any]) -> RenderMesh:
-        """A shape's tessellation at these values, with its mesh space and its bounds."""
+        """A shape's tessellation at these values, with its mesh space and its bounds.
+
+        Rays are tested only within those, so the mesh must reach as far as an exact surface does.
+        """
         mesh = shape.mesh_at(values)
         if mesh is shape and len(mesh.used_vertices) < len(mesh.vertices):
             mesh = mesh.trimmed  # or a page would hold what it does not show
@@ -99,11 +102,13 @@ class Kind:
             points = np.vstack([box, *map(shape.silhouette_at, moments)])
             box = np.array([np.fmin.reduce(points), np.fmax.reduce(points)])
             box += np.ptp(box, axis=0) * [[-0.05], [0.05]]
-        frame = Frame.around(box.mean(axis=0), float(np.ptp(box, axis=0).max()))
+        frame = Frame(np.zeros(3), 1.0)  # an exact shape is where its WGSL says it is
+        if self.has_blas:
+            frame = Frame.around(box.mean(axis=0), float(np.ptp(box, axis=0).max()))
         return RenderMesh(mesh, frame, frame.inward(box), shape.deformer)
 
     def parameters(self, shape: Any) -> Expr:
-        """A vec4 whose x, y and z its WGSL gets: what it needs that a matrix cannot say."""
+        """Up to three numbers that a matrix cannot say, in a vec4. See `wgsl/kind.wgsl`."""
         return _NO_PARAMETERS
 
     def paint(self, shape: Any) -> Paint:

@@ -8,7 +8,8 @@
 //
 // All of them work in mesh space, where a sphere is round and of radius 1 however its object is
 // scaled. A ray's direction is not a unit vector there, so that t is the same as in render space.
-// They may use `Ray` and `Hit`, and read their instance with the functions of trace/instances.wgsl.
+// `Ray` and `Hit` are in trace/wgsl/rays.wgsl. The numbers that the kind's `parameters` gave are
+// `shape_parameters(instance)` in the first two functions, and `shape.parameters` in the others.
 
 // #import shading/warps
 
@@ -30,7 +31,7 @@ struct NearPoint {
     cone_width: f32,        // in render space
 }
 
-// A shape's local geometry. What a kind does not set stays zero.
+// A shape's local geometry. Every kind sets position, normal, uv, uv_gradients and magnitude.
 struct ShapePoint {
     position: vec3f,           // put back exactly on the surface
     normal: vec3f,             // the geometric normal, on the front; of any length
@@ -39,13 +40,13 @@ struct ShapePoint {
     uv_gradients: mat2x3f,     // how u and v change with the position
     color: vec3f,
     terminator_offset: vec3f,  // from a flat face to the curved surface that its normals suggest
-    magnitude: f32,            // of the numbers that gave the position, which bounds its rounding
+    magnitude: f32,            // the position's largest term (1 for a unit shape): rays start clear of its rounding
     tolerance: f32,            // any further error in the position, in render space
 }
 
 // What sampling an emitter may know of it. It may be in another space, so there is no instance.
 struct EmitterShape {
-    parameters: vec3f,
+    parameters: vec3f,  // the same as `shape_parameters` gives
     // For a kind of many faces: the one that was chosen, and the area of all that it stands for.
     corners: mat3x4f,
     area: f32,
