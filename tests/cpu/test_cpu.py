@@ -35,8 +35,7 @@ def on_cpu(expression, inputs, functions="", runner=CpuRunner):
     buffer, runner = Buffer.of(rows, "STORAGE|COPY_SRC"), runner()
     code = shader(wgsl(*COMMON), functions, generated(MAIN % expression))
     runner.run([Dispatch(ComputePipeline(code), (code.bind(rows=buffer),), -(-len(rows) // 64))])
-    with runner.reading(buffer, rows.nbytes) as data:
-        return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
+    return runner.read(buffer, np.float32, rows.nbytes // 4).reshape(-1, 4)
 
 
 def test_sines_and_arctangents_are_as_good_as_float32():

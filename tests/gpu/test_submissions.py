@@ -31,8 +31,7 @@ def counting(workgroups):
 
 
 def counts(gpu, visits):
-    with gpu.reading(visits, visits.size) as data:
-        return np.frombuffer(data, np.uint32).copy()
+    return gpu.read(visits, np.uint32, visits.size // 4)
 
 
 @pytest.mark.parametrize("workgroups", [1, 16, 17, 100, 4096, 70_001])

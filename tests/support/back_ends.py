@@ -124,8 +124,8 @@ def _on_runner(runner, error, tape, inputs):
     found = Buffer("STORAGE|COPY_SRC", 16 * len(inputs) * len(tape.outputs))
     group = pipeline.shader.bind(given=given, found=found)
     runner.run([Dispatch(pipeline, (group,), -(-len(inputs) // 64))])
-    with runner.reading(found, found.size) as data:
-        return np.frombuffer(data, np.float32).reshape(len(inputs), -1, 4).astype(float)
+    numbers = runner.read(found, np.float32, found.size // 4)
+    return numbers.reshape(len(inputs), -1, 4).astype(float)
 
 
 def _in_browser(page, tape, inputs):

@@ -38,7 +38,7 @@ def run(scene, body):
     with mock.patch("enfilade.trace.path.tiles_for", return_value=tiles):
         tracer = PathTracer(graph, (COUNT, 1), 1)
     values = graph.values(0, {})
-    tracer._scheduler.begin(values, graph.camera(values))
+    tracer._scheduler.begin(tracer._job, values, graph.camera(values), 1)
     wavefront, queues = tracer._scheduler.wavefront(0), tracer._scheduler.queues[0]
     shader = wavefront._kernels.shade
     code = shader.code.replace(MAIN, "fn shade(id") + HARNESS % (MAIN, body)

@@ -22,7 +22,7 @@ def calls(monkeypatch):
     for kind in (Runner, CpuRunner):
         note(kind, "run", lambda _, commands: len(commands))
         note(kind, "write", lambda _, buffer, data: data.nbytes)
-        note(kind, "reading", lambda _, buffer, size: size)
+        note(kind, "read", lambda _, buffer, kind, count: count * np.dtype(kind).itemsize)
     monkeypatch.setattr(Runner, "wait", None)
     return noted
 
@@ -34,7 +34,7 @@ def test_all_of_a_paths_bounces_are_one_list_of_commands(traversal, calls):
     picture = ef.render(scene, (4, 4), renderer="path", samples=16, bounces=3)
     assert picture.linear == approx(0.2 * sum(0.6**n for n in range(4)), rel=1e-3)
     names = [name for name, _ in calls]
-    assert names[names.index("run") :] == ["run", "reading", "reading"]  # counters, then radiance
+    assert names[names.index("run") :] == ["run", "read", "read"]  # counters, then radiance
 
 
 @pytest.mark.parametrize("renderer", ["whitted", "path"])
@@ -44,7 +44,7 @@ def test_rays_cross_portals_without_visiting_the_host(traversal, calls, renderer
     scene = ef.Scene(portal, camera=ef.Camera((0, 0, 2), (0, 0, 0)), background=1)
     picture = ef.render(scene, (16, 16), renderer=renderer, samples=1)
     assert picture.linear == approx(0.25) and picture.stats.rays["portal"] == 256
-    *counters, radiance = (size for name, size in calls if name == "reading")
+    *counters, radiance = (size for name, size in calls if name == "read")
     assert max(counters) < 64 and radiance == 16 * 256
     assert max(size for name, size in calls if name == "write") < 32 * 256  # a ray has 32 bytes
 

@@ -43,7 +43,7 @@ _OPERATORS: dict[str, tuple[Callable[[Any, Any], Any] | None, str, str, str]] = 
 class Value(NamedTuple):
     kind: Vector
     name: str  # a register, or a constant written out
-    constant_value: Any = None  # the number, if it is known when compiling
+    known: Any = None  # the number, if it is known when compiling
     lanes: "Sequence[Value]" = ()  # of a vector that was just put together
 
     @property
@@ -57,25 +57,21 @@ class Value(NamedTuple):
 def number(value: float, scalar: str) -> Value:
     if scalar in ("f32", "float"):  # which LLVM wants as the bits of a double
         single = np.float32(np.clip(value, -3.4028234e38, 3.4028234e38))
-        constant_value = float(
-            single if scalar == "f32" else value
-        )  # an f32 is rounded at every step
-        return Value(Vector(scalar), f"0x{np.float64(single).view(np.uint64):016X}", constant_value)
-    aggregate = int(value != 0) if scalar == "bool" else int(value)
+        known = float(single if scalar == "f32" else value)  # an f32 is rounded at every step
+        return Value(Vector(scalar), f"0x{np.float64(single).view(np.uint64):016X}", known)
+    integer = int(value != 0) if scalar == "bool" else int(value)
     if scalar in _LOWEST:  # both kinds wrap round
-        aggregate = (aggregate - _LOWEST[scalar]) % 2**32 + _LOWEST[scalar]
-    return Value(Vector(scalar), str(aggregate), aggregate)
+        integer = (integer - _LOWEST[scalar]) % 2**32 + _LOWEST[scalar]
+    return Value(Vector(scalar), str(integer), integer)
 
 
 def _folded(symbol: str, left: Value, right: Value) -> Value:
-    """Arithmetic on literals with no suffix. Aggregate ones divide towards zero."""
+    """Arithmetic on literals with no suffix. Integers divide towards zero."""
     fold, _, instruction, _ = _OPERATORS[symbol]
     scalar = "float" if "float" in (left.kind.scalar, right.kind.scalar) else "int"
     if fold is None:
         fold = operator.truediv if symbol == "/" else math.fmod
-    return number(
-        fold(left.constant_value, right.constant_value), "bool" if "cmp" in instruction else scalar
-    )
+    return number(fold(left.known, right.known), "bool" if "cmp" in instruction else scalar)
 
 
 class IrBuilder:
@@ -119,15 +115,11 @@ class IrBuilder:
         source, kind = value.kind.scalar, Vector(scalar, value.kind.count)
         if source == scalar:
             return value
-        if value.constant_value is not None:
-            if (
-                source == "f32" and scalar in _LOWEST
-            ):  # a float does not wrap, but stops at the ends
-                return number(
-                    np.clip(value.constant_value, _LOWEST[scalar], _LOWEST[scalar] + 2**32 - 1),
-                    scalar,
-                )
-            return number(value.constant_value, scalar)
+        if value.known is not None:
+            known = value.known
+            if source == "f32" and scalar in _LOWEST:  # a float does not wrap, but saturates
+                known = np.clip(known, _LOWEST[scalar], _LOWEST[scalar] + 2**32 - 1)
+            return number(known, scalar)
         if scalar == "bool":
             return self.binary("!=", value, number(0, source))
         if scalar == "f32":
@@ -143,9 +135,7 @@ class IrBuilder:
         scalar = next((scalar for scalar in scalars if scalar not in _DEFAULTS), default)
         count = max(count, *(value.kind.count for value in values))
         same = [self.converted(value, scalar) for value in values]
-        return [
-            each if each.kind.count == count else self.vector_of([each] * count) for each in same
-        ]
+        return [v if v.kind.count == count else self.vector_of([v] * count) for v in same]
 
     def binary(self, symbol: str, left: Value, right: Value) -> Value:
         fold, *instructions = _OPERATORS[symbol]
@@ -153,32 +143,30 @@ class IrBuilder:
         if are_literals:  # whose result is a literal too, of any size
             return _folded(symbol, left, right)
         if symbol in ("<<", ">>"):  # the count has no say in the type, and only its last five bits
-            if left.kind.scalar == "int" and right.constant_value is not None:
-                return _folded(symbol, left, number(right.constant_value, "int"))
+            if left.kind.scalar == "int" and right.known is not None:
+                return _folded(symbol, left, number(right.known, "int"))
             left, right = self.unified(left)[0], self.binary("&", right, number(31, "int"))
         a, b = self.unified(left, right)
         scalar = a.kind.scalar
         instruction = instructions[{"f32": 0, "i32": 2}.get(scalar, 1)]
         kind = Vector("bool", a.kind.count) if "cmp" in instruction else a.kind
-        if fold and a.constant_value is not None and b.constant_value is not None:
-            return number(fold(a.constant_value, b.constant_value), kind.scalar)
+        if fold and a.known is not None and b.known is not None:
+            return number(fold(a.known, b.known), kind.scalar)
 
         # LLVM leaves a division by zero undefined, and one that overflows. WGSL divides by 1.
         if symbol in ("/", "%") and scalar != "f32":
             is_undefined = self.binary("==", b, number(0, "int"))
             if scalar == "i32":
-                ends = (
-                    self.binary("==", a, number(-(2**31), "int")),
-                    self.binary("==", b, number(-1, "int")),
-                )
-                is_undefined = self.binary("|", is_undefined, self.binary("&", *ends))
+                is_lowest = self.binary("==", a, number(_LOWEST[scalar], "int"))
+                overflows = self.binary("&", is_lowest, self.binary("==", b, number(-1, "int")))
+                is_undefined = self.binary("|", is_undefined, overflows)
             b = self.select(b, number(1, "int"), is_undefined)
         return self.emit(kind, f"{instruction} {a}, {b.name}")
 
     def select(self, if_false: Value, if_true: Value, condition: Value) -> Value:
         no, yes = self.unified(if_false, if_true, count=condition.kind.count)
-        if condition.constant_value is not None:
-            return yes if condition.constant_value else no
+        if condition.known is not None:
+            return yes if condition.known else no
         return self.emit(no.kind, f"select {condition}, {yes}, {no}")
 
     def vector_of(self, numbers: Sequence[Value]) -> Value:
@@ -187,15 +175,15 @@ class IrBuilder:
         kind = Vector(numbers[0].kind.scalar, len(numbers))
 
         vector = Value(kind, "zeroinitializer")
-        if all(each.constant_value is not None for each in numbers):
+        if all(each.known is not None for each in numbers):
             return Value(kind, f"<{', '.join(map(str, numbers))}>", None, numbers)
         for lane, each in enumerate(numbers):
             vector = self.emit(kind, f"insertelement {vector}, {each}, i32 {lane}")
         return vector._replace(lanes=numbers)
 
     def lane(self, vector: Value, index: Value) -> Value:
-        if vector.lanes and index.constant_value is not None:
-            return vector.lanes[index.constant_value]
+        if vector.lanes and index.known is not None:
+            return vector.lanes[index.known]
         return self.emit(Vector(vector.kind.scalar), f"extractelement {vector}, i32 {index.name}")
 
     def with_lane(self, vector: Any, index: Value, new: Any) -> Value:
@@ -226,6 +214,6 @@ class IrBuilder:
     def clamped_index(self, index: Value, last: Value) -> Value:
         """Keep an index in range, so that no shader can reach outside its memory."""
         index, last = self.converted(index, "u32"), self.converted(last, "u32")
-        if index.constant_value is not None and last.constant_value is not None:
-            return number(min(index.constant_value, last.constant_value), "u32")
+        if index.known is not None and last.known is not None:
+            return number(min(index.known, last.known), "u32")
         return self.intrinsic("umin", index.kind, index, last)

@@ -98,13 +98,13 @@ def _texture_load(code: Memory, image: Image, at: Value, *layer_and_level: Value
         shifted = code.binary("<<", levels, number(13, "int"))
         tiny = code.emit(_VEC4F, f"bitcast {shifted} to {_VEC4F}")
         return code.binary("*", tiny, number(2.0**112, "f32"))
-    shares = code.binary("/", code.converted(levels, "f32"), number(255, "f32"))
+    fractions = code.binary("/", code.converted(levels, "f32"), number(255, "f32"))
     if image.format == "rgba8unorm":
-        return shares
+        return fractions
     code.declarations[_SRGB_TABLE] = None
     table = Place(ArrayType(Vector("f32"), 256), "@srgb", is_constant=True)
     colors = [code.load(code.element(table, level)) for level in code.lanes(levels)[:3]]
-    return code.construct(_VEC4F, [*colors, code.lanes(shares)[3]])
+    return code.construct(_VEC4F, [*colors, code.lanes(fractions)[3]])
 
 
 _SRGB_TABLE = "@srgb = private constant [256 x float] [{}]".format(

@@ -35,9 +35,8 @@ Data: TypeAlias = Value | Aggregate
 class Memory(IrBuilder):
     def variable(self, kind: Type) -> Place:
         """LLVM keeps it in registers if it can."""
-        return Place(
-            kind, self.register(f"alloca [{kind.size} x i8], align 16", in_entry_block=True)
-        )
+        pointer = self.register(f"alloca [{kind.size} x i8], align 16", in_entry_block=True)
+        return Place(kind, pointer)
 
     def clear(self, place: Place) -> None:
         self.declarations["declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)"] = None
@@ -67,9 +66,8 @@ class Memory(IrBuilder):
 
     def store(self, place: Place, data: Data) -> None:
         if isinstance(data, Value):
-            self.lines.append(
-                f"store {self.coerced(data, place.kind)}, ptr {place.pointer}, align 4"
-            )
+            value = self.coerced(data, place.kind)
+            self.lines.append(f"store {value}, ptr {place.pointer}, align 4")
         elif isinstance(data.kind, ArrayType) and all(_is_constant(part) for part in data.parts):
             # A list is copied from a constant. If it is only read, LLVM then drops the copy.
             name, kind = f"@{self.fresh()}", f"[{data.kind.count} x {data.kind.element}]"
@@ -126,14 +124,12 @@ class Memory(IrBuilder):
             return self.operate("*", b, a)
         # A direction's last number is a plain 0, and costs nothing.
         factors = zip(columns_of(a), self.lanes(b), strict=True)
-        terms = [
-            self.binary("*", column, lane) for column, lane in factors if lane.constant_value != 0
-        ]
+        terms = [self.binary("*", column, lane) for column, lane in factors if lane.known != 0]
         return self.total("+", terms) if terms else self.zero(a.kind.parts[0][0])
 
 
 def _is_constant(data: Data) -> bool:
-    """Not for truths, which LLVM would pack more tightly than we do."""
+    """Not for bools, which LLVM would pack more tightly than we do."""
     return isinstance(data, Value) and data.is_constant and data.kind.scalar != "bool"
 
 

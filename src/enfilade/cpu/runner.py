@@ -5,12 +5,12 @@ call of its shader's machine code for a range of threads.
 """
 
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from enfilade.arrays import Array
 from enfilade.cpu import jit
@@ -49,9 +49,8 @@ class CpuRunner:
                 if workgroups := int(self._get(size)[0]) if isinstance(size, d.Buffer) else size:
                     self._dispatch(command, workgroups)
 
-    @contextmanager
-    def reading(self, buffer: d.Buffer, size: int) -> Iterator[memoryview]:
-        yield self._get(buffer)[: size // 4].data
+    def read(self, buffer: d.Buffer, dtype: DTypeLike, count: int) -> Array:
+        return np.frombuffer(self._get(buffer), dtype, count).copy()
 
     def _dispatch(self, dispatch: d.Dispatch, workgroups: int) -> None:
         bound = self._objects.setdefault(dispatch.pipeline, {})

@@ -11,12 +11,12 @@ from collections.abc import Callable
 MAX_THREADS = 16
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 THREADS = min(_CORES or 1, MAX_THREADS)
-_LEAST = 256  # items that are worth a thread
+_MIN_PART = 256  # items that are worth a thread
 
 
 def parallel_for(count: int, most: int, threads: int, work: Callable[[int, slice], None]) -> None:
     """Call `work(thread, part)` for parts of up to `most` items. Whoever is free takes the next."""
-    size = min(most, max(-(-count // threads), _LEAST))
+    size = min(most, max(-(-count // threads), _MIN_PART))
     starts, stopped = iter(range(0, count, size)), threading.Event()
 
     errors: list[BaseException] = []

@@ -178,9 +178,8 @@ class _Translator:
         words, height = code.lanes(code.emit(Vector("u32", 2), f"load <2 x i32>, ptr {rest}"))
         space: Any
         space, _, declared, _ = self._declared[name].children
-        kind = (
-            ArrayType(Vector("u32", library.WORDS[format]), 0) if format else self.visit(declared)
-        )
+        texels = format and ArrayType(Vector("u32", library.WORDS[format]), 0)
+        kind = texels or self.visit(declared)
         length, least = None, kind.size
         if isinstance(kind, ArrayType) and not kind.count:
             length, least = code.binary("/", words, number(kind.stride // 4, "int")), kind.stride
@@ -203,7 +202,7 @@ class _Translator:
         if name.type == "NUMBER":
             return int(name)
         if (node := self._declared.get(name)) and node.data == "constant":
-            return self.name(name).constant_value
+            return self.name(name).known
         if node and name not in self._structs:
             fields: Any = node.children[1]
             names, kinds = zip(*(each.children for each in fields.children), strict=True)
@@ -231,9 +230,7 @@ class _Translator:
         code, names = self.code, {}
         for parameter, argument in zip(parameters.children, arguments, strict=True):
             kind = self.visit(parameter.children[1])
-            if (
-                isinstance(kind, ArrayType) and argument.kind != kind
-            ):  # as `determinant` may be given
+            if isinstance(kind, ArrayType) and argument.kind != kind:  # as `determinant` may get
                 raise NotImplementedError(f"`{name}` of a matrix of this size")
             names[parameter.children[0]] = code.coerced(argument, kind) if kind else argument
         caller = self._call
@@ -315,8 +312,8 @@ class _Translator:
 
     def branch(self, test: Node, then: Node, otherwise: Node | None) -> None:
         code, condition = self.code, self.value(test)
-        if condition.constant_value is not None:
-            if taken := then if condition.constant_value else otherwise:
+        if condition.known is not None:
+            if taken := then if condition.known else otherwise:
                 self.visit(taken)
             return
         other, after = code.fresh(), code.fresh()
@@ -398,10 +395,8 @@ class _Translator:
 
     def _member(self, found: Any, name: str) -> Any:
         if isinstance(found.kind, Struct):
-            index = found.kind.names.index(name)
-            return (
-                found.parts[index] if isinstance(found, Aggregate) else self.code.part(found, index)
-            )
+            n = found.kind.names.index(name)
+            return found.parts[n] if isinstance(found, Aggregate) else self.code.part(found, n)
         vector: Any = self.code.load(found) if isinstance(found, Place) else found
         return self.code.swizzled(vector, _lanes(name, vector))
 
@@ -411,10 +406,9 @@ class _Translator:
             vector: Any = code.load(found) if isinstance(found, Place) else found
             return code.lane(vector, code.clamped_index(index, number(found.kind.count - 1, "int")))
         if isinstance(found, Aggregate):
-            if index.constant_value is not None:
-                return found.parts[
-                    code.clamped_index(index, number(len(found.parts) - 1, "int")).constant_value
-                ]
+            if index.known is not None:
+                last = number(len(found.parts) - 1, "int")
+                return found.parts[code.clamped_index(index, last).known]
             aggregate, found = found, code.variable(found.kind)  # registers cannot be indexed
             code.store(found, aggregate)
         return code.element(found, index)
@@ -433,8 +427,8 @@ class _Translator:
     def logical(self, left: Node, symbol: str, right: Node) -> Any:
         """A call on the right is made only if the left does not settle the matter."""
         code, first = self.code, self.value(left)
-        if first.constant_value is not None:
-            return self.value(right) if first.constant_value == (symbol == "&&") else first
+        if first.known is not None:
+            return self.value(right) if first.known == (symbol == "&&") else first
         if not any(node.data == "call" for node in right.iter_subtrees()):
             return code.binary(symbol[0], first, self.value(right))
         result, after = code.variable(BOOL), code.fresh()

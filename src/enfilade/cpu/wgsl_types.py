@@ -1,6 +1,7 @@
 """WGSL's types, with the sizes, alignments and offsets that its specification gives them.
 
-The processor must lay out a buffer just as a GPU does, since the host fills both alike.
+The processor must lay out a buffer just as a GPU does, since the host fills both alike. For that
+the host gets each shared struct as a NumPy type, from `numpy_type`.
 """
 
 from __future__ import annotations
@@ -8,7 +9,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+import numpy as np
 
 SUFFIXES = {"f": "f32", "u": "u32", "i": "i32"}
 _LLVM_NAMES = {"f32": "float", "u32": "i32", "i32": "i32", "bool": "i1"}
@@ -99,3 +102,28 @@ def builtin_type(name: str) -> Type | None:
     if match := re.fullmatch(r"mat(\d)x(\d)f", name):
         return ArrayType(Vector("f32", int(match[2])), int(match[1]))
     return None
+
+
+def numpy_type(code: str, name: str) -> np.dtype:
+    """A struct that some WGSL declares, a member to a line, as a NumPy type with the same bytes."""
+    return _as_numpy(_declared(code, name))
+
+
+def _declared(code: str, name: str) -> Type:
+    if match := re.fullmatch(r"array<(.+), (\d+)>", name):
+        return ArrayType(_declared(code, match[1]), int(match[2]))
+    if kind := builtin_type(name):
+        return kind
+    (body,) = set(re.findall(rf"(?ms)^struct {name} {{(.*?)^}}", code))
+    names, kinds = zip(*re.findall(r"(?m)^ +(\w+): (.+?),(?: +//.*)?$", body), strict=True)
+    return Struct(names, tuple(_declared(code, kind) for kind in kinds))
+
+
+def _as_numpy(kind: Type) -> np.dtype:
+    if isinstance(kind, Vector):
+        return np.dtype((f"{kind.scalar[0]}4", (kind.count,) if kind.count > 1 else ()))
+    if isinstance(kind, ArrayType):
+        return np.dtype((_as_numpy(kind.element), kind.count))
+    formats, offsets = zip(*((_as_numpy(part), at) for part, at in kind.parts), strict=True)
+    fields: Any = {"names": kind.names, "formats": formats, "offsets": offsets}
+    return np.dtype(fields | {"itemsize": kind.size})

@@ -31,6 +31,7 @@ from enfilade.sdf.parts import Part
 
 _RAINBOW = (440.0, 485.0, 530.0, 585.0, 650.0)
 _CELLS = 400  # a side, of the grid on which an outline is found
+_EVERYWHERE = lift((0, 0, 1e30))  # a circle
 
 
 def diagram(
@@ -85,11 +86,7 @@ def _shapes(scene: Scene, view: Array, moment: dict[str, Any]) -> list[tuple[Obj
     """Each primitive's object and outlines. What has priority is painted last."""
     shapes = []
     for primitive in reversed(primitives_of(scene, moment)):
-        circle = (
-            np.array([0, 0, np.inf])
-            if primitive.is_unbounded
-            else evaluate(primitive.circle, moment)
-        )
+        circle = evaluate(_EVERYWHERE if primitive.is_unbounded else primitive.circle, moment)
         loops = list(_outlines(primitive.object, primitive.part, circle, view, moment))
         # By the shoelace formula. A hole's outline runs the other way round, and is taken off.
         area = abs(sum(x[:-1] @ y[1:] - x[1:] @ y[:-1] for x, y in map(np.transpose, loops)))
@@ -129,10 +126,8 @@ def _stroke(ray: Ray, is_spectral: bool, moment: Mapping[str, Any]) -> str | Non
     """None if its source has none of its wavelength."""
     if isinstance(ray.light, spectra.Wavelength):
         return _hex(0.75 * ray.color)
-    if isinstance(ray.light, spectra.BlackBody):
-        rgb = np.ones(3)
-    else:
-        rgb = evaluate(maths.vec3(ray.light), moment)
+    light = 1 if isinstance(ray.light, spectra.BlackBody) else ray.light
+    rgb = evaluate(maths.vec3(light), moment)
     rgb = rgb / max(rgb.max(), 1e-30)
     if is_spectral:
         is_there = spectra.rgb_basis(lift(ray.wavelength)).data @ rgb > 0.1

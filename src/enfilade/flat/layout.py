@@ -61,9 +61,8 @@ class FlatTable:
         start: dict[str, Any] = {**motion.setting_values(scene.settings, {}), "time": 0.0}
         self.primitives = primitives = primitives_of(scene, start)
         self._materials = materials = [primitive.object.material for primitive in primitives]
-        self.is_spectral = is_spectral or any(
-            m.abbe is not None and not m.is_opaque for m in materials
-        )
+        disperses = any(m.abbe is not None and not m.is_opaque for m in materials)
+        self.is_spectral = is_spectral or disperses
         self.has_ambient = bool(primitives) and not is_zero(scene.ambient)  # that can be blocked
         self.has_bounces = not all(is_zero(m.color) for m in materials)
         self.fields = Fields(list(dict.fromkeys(each.part for each in primitives)), start, 2)
@@ -106,11 +105,8 @@ class FlatTable:
     @cached_property
     def has_overlaps(self) -> bool:
         """Whether two opaque primitives, or two clear ones, may ever share a place."""
-        circles = list(zip(self._circles, self._materials, strict=True))
-        return any(
-            _may_meet([circle for circle, material in circles if material.is_opaque == kind])
-            for kind in (True, False)
-        )
+        opaque = sum(m.is_opaque for m in self._materials)  # which come first
+        return _may_meet(self._circles[:opaque]) or _may_meet(self._circles[opaque:])
 
     @property
     def operations_per_bounce(self) -> int:
@@ -183,17 +179,16 @@ class FlatTable:
         return targets
 
     def _spectral_lines(self) -> list[Expr]:
-        lights = dict.fromkeys(
-            m.emission for m in self._materials if isinstance(m.emission, spectra.Wavelength)
-        )
-        return [maths.vec4(light.nanometres) for light in lights if self.is_spectral]
+        lines = (m.emission for m in self._materials if isinstance(m.emission, spectra.Wavelength))
+        return [maths.vec4(line.nanometres) for line in dict.fromkeys(lines) if self.is_spectral]
 
     def _sources(self, layout: Layout, far: float) -> list[Expr]:
         """Each one's kind, its row, its primitive, and about how much power it has."""
 
         def brightness(light: spectra.Light, power: Any) -> Expr:
-            is_color = not isinstance(light, spectra.Wavelength | spectra.BlackBody)
-            return maths.max(lift(power) * (maths.max(*maths.vec3(light)) if is_color else 1), 0)  # type: ignore[arg-type]
+            if isinstance(light, spectra.Wavelength | spectra.BlackBody):
+                return maths.max(power, 0)
+            return maths.max(power * maths.max(*maths.vec3(light)), 0)
 
         sources = []
         for beam in self.scene.beams:

@@ -5,7 +5,7 @@ Both run the kernels of `scatter`, and read its paths' segments back instead of 
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,16 +17,14 @@ from enfilade.flat.arranging import moved
 from enfilade.flat.bounces import MAX_BOUNCES
 from enfilade.flat.layout import AMBIENT
 from enfilade.flat.passes import LIGHT_PATH, RAYS_PER_BATCH, SEGMENT, Options, job_for
+from enfilade.flat.progressive import ProgressiveRenderer
 from enfilade.flat.scene import Detector, Scene
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks
 from enfilade.scene.motion import setting_values, values_at
 from enfilade.shading.rows import as_texels
 
-if TYPE_CHECKING:
-    from enfilade.flat.progressive import ProgressiveRenderer
-
-MAX_RAYS = 100_000
+MAX_RAYS, _MAX_IN_ALL = 100_000, 1_000_000  # from one source, and from them all
 _MAX_POINTS = 50_000_000  # of all rays together
 _PROBES = 512  # about so many points of a detector are tested for being enclosed
 _UNBOUNDED = 1e29  # a segment that is longer escapes; see primitives.wgsl
@@ -69,9 +67,8 @@ def moment_of(scene: Scene, time: float, values: Mapping[str, Any] | None) -> di
 
 def _renderer(
     scene: Scene, bounces: int | None, moment: Mapping[str, Any], seed: int
-) -> tuple["ProgressiveRenderer", Array]:
+) -> tuple[ProgressiveRenderer, Array]:
     """A light tracer, and its origin, which is put amid the objects to make the most of float32."""
-    from enfilade.flat.progressive import ProgressiveRenderer  # LLVM is slow to import
 
     bounces = checks.optional(checks.whole(1, MAX_BOUNCES))(bounces, "bounces")
     job = job_for(scene.height, (1, 1), checks.whole(0, 2**32 - 1)(seed, "seed"))
@@ -92,22 +89,14 @@ class _Segments(NamedTuple):
     ends: Array  # Each is just the start of the next, so that no detector can slip between two.
 
 
-def _batch(
-    renderer: "ProgressiveRenderer",
-    number: int,
-    *,
-    is_given: bool = False,
-    is_deterministic: bool = False,
-) -> Iterator[_Segments]:
-    passes = renderer.passes
+def _batch(renderer: ProgressiveRenderer, number: int, **switches: bool) -> Iterator[_Segments]:
+    passes, read = renderer.passes, renderer.runner.read
     renderer.runner.write(passes.status, np.array([number], np.uint32))
-    for traced in renderer.trace_batch(is_given=is_given, is_deterministic=is_deterministic):
-        paths = renderer.read(passes.paths, LIGHT_PATH, traced.rays)
+    for traced in renderer.trace_batch(**switches):
+        paths = read(passes.paths, LIGHT_PATH, traced.rays)
         counts = paths["segments"].astype(int)
         if longest := int(counts.max()):
-            found = renderer.read(passes.segments, SEGMENT, longest * traced.rays).reshape(
-                longest, -1
-            )
+            found = read(passes.segments, SEGMENT, longest * traced.rays).reshape(longest, -1)
             ends = np.roll(found["start"], -1, axis=0)
             ends[counts.clip(1) - 1, np.arange(traced.rays)] = paths["vertex"]
             used = np.nonzero(np.arange(longest)[:, None] < counts)
@@ -141,10 +130,8 @@ def trace(
     for number, light in enumerate(lights):
         for wavelength in wanted[:1] if isinstance(light, spectra.Wavelength) else wanted:
             rows.append(np.column_stack(np.broadcast_arrays(number + 1, spaced, 0.5, wavelength)))
-    if len(given := np.concatenate(rows).astype(np.float32)) > 10 * MAX_RAYS:
-        raise SceneError(
-            f"flat.trace can follow {10 * MAX_RAYS:,} rays in all, got {len(given):,}."
-        )
+    if len(given := np.concatenate(rows).astype(np.float32)) > _MAX_IN_ALL:
+        raise SceneError(f"flat.trace can follow {_MAX_IN_ALL:,} rays in all, got {len(given):,}.")
 
     found: list[Ray] = []
     points = 0
@@ -165,7 +152,7 @@ def trace(
     return found
 
 
-def _lights(renderer: "ProgressiveRenderer", moment: Mapping[str, Any]) -> Iterator[spectra.Light]:
+def _lights(renderer: ProgressiveRenderer, moment: Mapping[str, Any]) -> Iterator[spectra.Light]:
     """Of the sources, in their order, but for the ambient light."""
     yield from (beam.color for beam in renderer.flat.scene.beams)
     for source in renderer.flat.sources[len(renderer.flat.scene.beams) :]:
@@ -180,17 +167,15 @@ def _rays(segments: _Segments, lights: list[spectra.Light], origin: Array) -> It
     wavelengths = segments.found["wavelength"][order[firsts]].astype(float)
     rgb_response = spectra.rgb_response(spectra.WAVELENGTH)
     colors = evaluate(rgb_response, {"@wavelength": wavelengths[:, None]}).clip(1e-9)
-    for number, own, wavelength, color in zip(
-        numbers, np.split(order, firsts[1:]), wavelengths.tolist(), colors, strict=True
-    ):
+    colors /= colors.max(axis=1, keepdims=True)
+    each = zip(numbers, np.split(order, firsts[1:]), wavelengths.tolist(), colors, strict=True)
+    for number, own, wavelength, color in each:
         used = segments.found[own]
         points, directions = used["start"].astype(float), used["direction"].astype(float)
         if used["length"][-1] < _UNBOUNDED:
             points = np.vstack([points, segments.ends[own[-1]]])
         powers = used["power"][:, 0].astype(float)
-        yield Ray(
-            points + origin, directions, powers, wavelength, color / color.max(), lights[number]
-        )
+        yield Ray(points + origin, directions, powers, wavelength, color, lights[number])
 
 
 def _crossings(
@@ -214,7 +199,7 @@ def _crossings(
     return places, kept["wavelength"], watts
 
 
-def _probe(renderer: "ProgressiveRenderer", points: Array, normal: Array) -> Array:
+def _probe(renderer: ProgressiveRenderer, points: Array, normal: Array) -> Array:
     """Two rows: whether each point is enclosed, and its fraction of untraced ambient light."""
     if not renderer.flat.has_ambient:
         return np.tile([[0], [1]], len(points))
@@ -274,11 +259,7 @@ def measure(
     heights = spectra.as_row(scene.ambient, 1, is_spectral=True).xyz
     basis = spectra.sampled_over_band(spectra.rgb_basis(spectra.WAVELENGTH), 100 * counts[1])
     spectrum = (basis @ evaluate(heights, moment)).reshape(-1, 100).mean(axis=1)
-    power += (
-        4 * span * np.outer(untraced.reshape(counts[0], -1).mean(axis=1), spectrum) / power.size
-    )
-    positions, wavelengths = (
-        low + (np.arange(n) + 0.5) * (high - low) / n
-        for (low, high), n in zip(ranges, counts, strict=True)
-    )
-    return Reading(power, positions, wavelengths)
+    unhindered = untraced.reshape(counts[0], -1).mean(axis=1)
+    power += 4 * span * np.outer(unhindered, spectrum) / power.size
+    edges = (np.linspace(*ends, count + 1) for ends, count in zip(ranges, counts, strict=True))
+    return Reading(power, *((each[:-1] + each[1:]) / 2 for each in edges))

@@ -14,6 +14,7 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.cpu.wgsl_types import numpy_type
 from enfilade.flat import spectra
 from enfilade.flat.bounces import FULL_BOUNCES, MAX_BOUNCES, fixed_ranges
 from enfilade.flat.layout import FlatTable
@@ -44,19 +45,9 @@ _LANES = 8  # threads that share the splatting of one path's segments
 BUFFER_SIDE = 384  # cells, over the picture
 _MAX_WORK = 20_000_000  # operations of one thread, which take a GPU a good part of a second
 _SCANLINES = 64  # in each of three directions, from which a primitive's area is found
-SEGMENT = np.dtype(  # the same as Segment in segments.wgsl
-    [
-        ("start", "f4", 2),
-        ("direction", "f4", 2),
-        ("power", "f4", 3),
-        ("length", "f4"),
-        ("absorption", "f4", 3),
-        ("wavelength", "f4"),
-    ]
-)
-LIGHT_PATH = np.dtype(  # what is read of LightPath in paths.wgsl
-    {"names": ["vertex", "segments"], "formats": ["2f4", "u4"], "offsets": [80, 92], "itemsize": 96}
-)
+_STRUCTS = wgsl("flat/library", "flat/paths", "flat/segments")
+SEGMENT, LIGHT_PATH = numpy_type(_STRUCTS, "Segment"), numpy_type(_STRUCTS, "LightPath")
+JOB, STATUS = numpy_type(_STRUCTS, "Job"), numpy_type(_STRUCTS, "Status")
 
 
 @dataclass(frozen=True)
@@ -131,7 +122,8 @@ class Passes:
         wavelength, kelvin = spectra.WAVELENGTH, symbol("@kelvin", 1)
         planck = spectra.planck(wavelength, maths.max(kelvin, 800))
         self._code = (
-            inputs.declaration()
+            wgsl(*COMMON)
+            + inputs.declaration()
             + flat.fields.wgsl(range(len(flat.fields.families)), inputs)
             + flat.code()
             + function("rgb_basis", spectra.rgb_basis(wavelength), [wavelength], {})
@@ -139,7 +131,7 @@ class Passes:
             + function("planck", planck, [wavelength, kelvin], {})
             + wgsl("flat/library")
         )
-        self._switches = constants(
+        self._code += constants(
             SHORTEST=spectra.BAND[0],
             LONGEST=spectra.BAND[1],
             BOUNCES=bounces if is_scatter else self._fixed_bounces,
@@ -154,16 +146,14 @@ class Passes:
             LANES=_LANES,
         )
         self._pipelines: dict[tuple[str, ...], ComputePipeline] = {}
-        self._groups: dict[tuple[ComputePipeline, Buffer | None], BindGroup] = {}
+        self._groups: dict[tuple[Any, ...], BindGroup] = {}
 
-    def _kernel(self, threads: int, *parts: str, bounce_range: Buffer | None = None) -> Dispatch:
+    def _kernel(self, threads: int, *parts: str, **own: Buffer) -> Dispatch:
         if parts not in self._pipelines:
-            code = shader(wgsl(*COMMON), self._code, self._switches, *parts)
-            self._pipelines[parts] = ComputePipeline(code)
+            self._pipelines[parts] = ComputePipeline(shader(self._code, *parts))
         pipeline = self._pipelines[parts]
-        if (key := (pipeline, bounce_range)) not in self._groups:
-            more = {"bounce_range": bounce_range} if bounce_range else {}
-            self._groups[key] = pipeline.shader.bind(0, **self._resources, **more)
+        if (key := (pipeline, *own.values())) not in self._groups:
+            self._groups[key] = pipeline.shader.bind(**self._resources, **own)
         return Dispatch(pipeline, (self._groups[key],), math.ceil(threads / WORKGROUP))
 
     def start(self, pixels: int, *, is_filled_in: bool = False) -> list[Command]:
@@ -228,9 +218,8 @@ class Passes:
     def post_process(self, target: View, image_passes: Sequence[ImagePass]) -> list[RenderPass]:
         """Draw the mean of the samples so far, through some passes of the `post` chain."""
         images: dict[str, Any] = {"color": wgsl("flat/mean"), "direction": STRAIGHT_AHEAD}
-        return draw_passes(
-            image_passes, self._inputs, target, **images, job=self.job, sums=self.sums
-        )
+        images |= {"job": self.job, "sums": self.sums}
+        return draw_passes(image_passes, self._inputs, target, **images)
 
 
 def job_for(
@@ -241,6 +230,5 @@ def job_for(
     pixel = height / whole[1]
     corner = pixel * (left - whole[0] / 2), pixel * (whole[1] / 2 - top)
     first_pixel = left + 16384 * top  # numbered as in `pixel_seed`, whatever the tiling
-    floats = np.array([*corner, pixel * whole[0] / 2, height / 2, pixel, 0], np.float32)
-    integers = np.array([*size, seed, first_pixel, 0, 0], np.uint32)
-    return np.append(floats.view(np.uint32), integers)
+    fields = corner, (pixel * whole[0] / 2, height / 2), pixel, size, seed, first_pixel
+    return np.array([fields], JOB).view(np.uint32)

@@ -6,28 +6,21 @@ a page, it reads the status back between dispatches, so it stops as soon as ever
 
 import time
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.cpu.choice import traces_on_cpu
-from enfilade.cpu.runner import CpuRunner
-from enfilade.cpu.threads import THREADS
+from enfilade.cpu.choice import AnyRunner, new_runner, runner_notes, traces_on_cpu
 from enfilade.errors import SceneError
 from enfilade.extract.render_scene import checked_finite
 from enfilade.flat.bounces import FULL_BOUNCES, BounceRange, rays_at
 from enfilade.flat.layout import FlatTable
-from enfilade.flat.passes import Options, Passes
+from enfilade.flat.passes import STATUS, Options, Passes
 from enfilade.flat.scene import Scene
-from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Buffer
 from enfilade.shading.inputs import Inputs
 
-if TYPE_CHECKING:
-    from enfilade.gpu.runner import Runner
-
-_STATUS = np.dtype([(name, "u4") for name in ("batches", "were_loops_cut", "two", "unfinished")])
 _FIRST_RANGE, _LONGEST_RANGE = 8, 64  # bounces
 _QUICK_RANGE = 0.1  # seconds, under which the next may be twice as long
 
@@ -41,21 +34,15 @@ class ProgressiveRenderer:
         options: Options,
         pixels: int,
         is_spectral: bool = False,
-        runner: "Runner | None" = None,
+        runner: "AnyRunner | None" = None,
     ) -> None:
         self.flat, self._options = FlatTable(scene, is_spectral), options
-        self.runner: Runner | CpuRunner
         # Rays that never bounce, through costly fields, are all arithmetic.
         is_straight = options.renderer == "gather" and not self.flat.has_bounces
         is_costly = self.flat.has_loops or self.flat.has_long_formulas
-        if traces_on_cpu(is_arithmetic=is_straight and is_costly):
-            self.runner = CpuRunner(THREADS)
-            self.notes = {"adapter": "none", "traversal": "CPU threads"}
-        else:
-            from enfilade.gpu import runner as gpu  # wgpu is slow to import
-
-            self.runner = runner or gpu.Runner()
-            self.notes = {"adapter": str(chosen_adapter()), "traversal": "shader"}
+        is_on_cpu = traces_on_cpu(is_arithmetic=is_straight and is_costly)
+        self.runner = runner if runner and not is_on_cpu else new_runner(is_on_cpu)
+        self.notes = runner_notes(is_on_cpu)
         self._inputs = Inputs.of(scene.settings)
         self.passes = Passes(self.flat, self._inputs, options, pixels, longest_range=_LONGEST_RANGE)
         self._range = Buffer("STORAGE", 16)
@@ -105,27 +92,21 @@ class ProgressiveRenderer:
             if is_quick and length < _LONGEST_RANGE and first % (2 * length) == 0:
                 length *= 2
 
-    def read(self, buffer: Buffer, kind: np.dtype[Any], count: int) -> Array:
-        """The first items of a buffer."""
-        with self.runner.reading(buffer, count * kind.itemsize) as data:
-            return np.frombuffer(data, kind).copy()
-
     def sums(self, size: tuple[int, int]) -> Array:
         """(height, width, 3), over all samples."""
-        with self.runner.reading(self.passes.sums, 16 * size[0] * size[1]) as data:
-            return np.frombuffer(data, np.float32).reshape(size[1], size[0], 4)[..., :3].copy()
+        sums = self.runner.read(self.passes.sums, np.float32, 4 * size[0] * size[1])
+        return sums.reshape(size[1], size[0], 4)[..., :3]
 
-    def share_sums_with(self, pipelines: "Runner", pixels: int) -> None:
+    def share_sums_with(self, other: AnyRunner, pixels: int) -> None:
         """Give the runner that is to show the picture what it needs, if that is another."""
-        if pipelines is not self.runner:
+        if other is not self.runner:
             for buffer in (self.passes.sums, self.passes.job, self._inputs.buffer):
-                size = 16 * pixels if buffer is self.passes.sums else buffer.size
-                with self.runner.reading(buffer, size) as data:
-                    pipelines.write(buffer, np.frombuffer(data, np.uint32))
+                words = 4 * pixels if buffer is self.passes.sums else buffer.size // 4
+                other.write(buffer, self.runner.read(buffer, np.uint32, words))
 
     def _status(self) -> Any:
         """Wait for the passes, and read `Status` of job.wgsl."""
-        (status,) = self.read(self.passes.status, _STATUS, 1)
+        (status,) = self.runner.read(self.passes.status, STATUS, 1)
         if status["were_loops_cut"]:
             raise SceneError(
                 "One ray needed more iterations of a shader's loops than the device allows. "

@@ -152,9 +152,8 @@ class Scene(Showable):
             height=tall,
             display=checks.one_of(*DISPLAYS),
         )
-        self.__dict__.update(
-            settings=settings_of((self.things, self.ambient, self.outlines, self.effect))
-        )
+        settings = settings_of((self.things, self.ambient, self.outlines, self.effect))
+        self.__dict__.update(settings=settings)
         if "visitor" in self.input_names:
             raise SceneError("A flat.Scene cannot depend on `visitor`: it has none.")
 

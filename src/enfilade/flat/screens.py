@@ -10,10 +10,12 @@ from typing import Any
 from enfilade.flat.layout import FlatTable
 from enfilade.flat.passes import Options, Passes, job_for
 from enfilade.flat.scene import Scene
+from enfilade.flat.stills import FlatStills
 from enfilade.gpu.descriptors import Command, View
 from enfilade.maths.expression import Expr
 from enfilade.maths.values import time
 from enfilade.post.chain import Scope, passes_for
+from enfilade.post.dispatches import PostProcessor
 from enfilade.post.display import tone_mapping
 from enfilade.scene import checks
 from enfilade.scene.texture import Texture
@@ -60,8 +62,6 @@ class Screen(Drawn):
         return [*passes.start(pixels), *passes.add(pixels) * count, *shown]
 
     def at(self, values: Mapping[str, Any]) -> Texture:
-        from enfilade.flat.stills import FlatStills  # LLVM is slow to import
-        from enfilade.post.dispatches import PostProcessor
 
         stills = FlatStills(self.scene, self.size, self.samples, 0, Options(self.scene.renderer))
         post = PostProcessor(self.scene, [self.scene], self.size)

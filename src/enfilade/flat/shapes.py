@@ -90,10 +90,8 @@ def curved_mirror(
     focus = lift(checks.Numbers("a number of metres")(focal_length, "curved_mirror's focal_length"))
     half = lift(checks.length(diameter, "curved_mirror's diameter")) / 2
     thick = checks.length(thickness, "curved_mirror's thickness")
-    if focus.is_constant and (
-        not float(focus)
-        or (half.is_constant and not parabolic and 2 * abs(float(focus)) < float(half))
-    ):
+    is_arc = half.is_constant and not parabolic
+    if focus.is_constant and (not float(focus) or (is_arc and 2 * abs(float(focus)) < float(half))):
         raise SceneError(
             f"curved_mirror's focal_length of {float(focus):g} is too short for its diameter."
         )
@@ -110,7 +108,6 @@ def curved_mirror(
         sag = _sag(curvature, half)
         depth = 2 * lift(thick)
     low, high = maths.vec2(maths.min(sag, 0), -half), maths.vec2(maths.max(sag, 0) + depth, half)
-    distance = maths.max(
-        -behind, behind - thick, abs(point.y) - half, low.x - point.x, point.x - high.x
-    )
+    distance = maths.max(-behind, behind - thick, abs(point.y) - half)
+    distance = maths.max(distance, low.x - point.x, point.x - high.x)
     return within(distance, low, high, slack=SHARP_CORNER)

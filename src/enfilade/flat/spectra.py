@@ -88,9 +88,8 @@ def sampled_over_band(value: Expr, steps: int = 350) -> Array:
 def _calibration() -> tuple[float, Array]:
     """The factor that makes white of power 1 show as 1, and the basis weights of each primary."""
     basis = sampled_over_band(rgb_basis(WAVELENGTH))
-    basis_from_rgb = np.linalg.inv(
-        sampled_over_band(_color_matching(WAVELENGTH)).T @ basis / len(basis)
-    )
+    response = sampled_over_band(_color_matching(WAVELENGTH))
+    basis_from_rgb = np.linalg.inv(response.T @ basis / len(basis))
     power = float((basis @ basis_from_rgb.sum(axis=1)).mean())
     return power, basis_from_rgb / power
 
@@ -103,12 +102,8 @@ def rgb_response(wavelength: Expr) -> Expr:
 def planck(wavelength: Value, kelvin: Value) -> Expr:
     """Planck's law, as a fraction of its value at 555 nm. 1.4388e7 is hc/k in nanometre kelvins."""
     here, green = (1.4388e7 / (lift(kelvin) * at) for at in (wavelength, 555.0))
-    return (
-        (555 / lift(wavelength)) ** 5
-        * maths.exp(green - here)
-        * (1 - maths.exp(-green))
-        / (1 - maths.exp(-here))
-    )
+    falloff = (555 / lift(wavelength)) ** 5 * maths.exp(green - here)
+    return falloff * (1 - maths.exp(-green)) / (1 - maths.exp(-here))
 
 
 def as_row(light: Light, power: Value, is_spectral: bool) -> Expr:
@@ -127,10 +122,8 @@ def as_row(light: Light, power: Value, is_spectral: bool) -> Expr:
         factor = lift(power) * len(steps) / sum(heights, lift(0))
         if is_spectral:
             return maths.vec4(maths.vec3(factor), -lift(light.kelvin))
-        colors = (
-            rgb_response(lift(at)) * height for at, height in zip(steps, heights, strict=True)
-        )
-        seen = sum(colors, lift(0))
+        pairs = zip(steps, heights, strict=True)
+        seen = sum((rgb_response(lift(at)) * height for at, height in pairs), lift(0))
         return maths.vec4(maths.max(seen, 0) * factor / len(steps), 0)
     rgb = maths.max(maths.vec3(light) * power, 0)
     if is_spectral:

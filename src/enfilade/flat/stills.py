@@ -15,7 +15,7 @@ from enfilade.flat.passes import Options, job_for
 from enfilade.flat.progressive import ProgressiveRenderer
 from enfilade.flat.scene import Scene
 from enfilade.io.picture import Picture, Stats
-from enfilade.shading.sampling import tile_size
+from enfilade.post.tiles import spans
 
 _LARGEST_TILE = 1920
 _REPORT_INTERVAL = 0.2  # seconds of passes between looks at the progress
@@ -28,8 +28,10 @@ class FlatStills:
         start = time.perf_counter()
         self._scene, self._size, self._seed, self._options = scene, size, seed, options
         self._samples = 1 if options.show else samples
-        self._tile = tile_size(size, _LARGEST_TILE)
-        self._renderer = ProgressiveRenderer(scene, options, self._tile[0] * self._tile[1])
+        self._columns, rows = (spans(side, _LARGEST_TILE) for side in size)
+        self._tile_height = len(rows[0].computed)
+        pixels = len(self._columns[0].computed) * self._tile_height
+        self._renderer = ProgressiveRenderer(scene, options, pixels)
         self._preparing = time.perf_counter() - start
 
     def render(
@@ -39,16 +41,15 @@ class FlatStills:
         rows: range | None = None,
     ) -> Picture:
         start, renderer = time.perf_counter(), self._renderer
-        (width, height), (across, down) = self._size, self._tile
-        rows = rows or range(height)
-        light = np.zeros((len(rows), width, 3), np.float32)
+        rows = rows or range(self._size[1])
+        light = np.zeros((len(rows), self._size[0], 3), np.float32)
         passes = self._samples // renderer.passes.at_once
-        corners = list(product(range(0, width, across), range(0, len(rows), down)))
-        for number, (left, top) in enumerate(corners):
-            tile = light[top : top + down, left : left + across]
+        tiles = list(product(self._columns, spans(len(rows), self._tile_height)))
+        for number, (x, y) in enumerate(tiles):
+            tile = light[y.kept, x.kept]
             size = (tile.shape[1], tile.shape[0])
             pixels = size[0] * size[1]
-            place = (left, rows.start + top, *size)
+            place = (x.kept.start, rows.start + y.kept.start, *size)
             job = job_for(self._scene.height, self._size, self._seed, place)
             renderer.start(values, job, pixels)
             done, batch = 0, 1
@@ -56,17 +57,16 @@ class FlatStills:
                 begun = time.perf_counter()
                 renderer.add(pixels, batch)
                 done += batch
-                batch = (
-                    min(2 * batch, 256) if time.perf_counter() - begun < _REPORT_INTERVAL else batch
-                )
-                progress((number + done / passes) / len(corners))
+                if time.perf_counter() - begun < _REPORT_INTERVAL:
+                    batch = min(2 * batch, 256)
+                progress((number + done / passes) / len(tiles))
             tile[:] = renderer.sums(size)
         if not self._options.show:
             light /= self._samples
             light.clip(0, out=light)  # pure wavelengths are beyond what RGB can hold
 
         is_scatter = self._options.renderer == "scatter"
-        rays_per_sample = self._options.rays * len(corners) if is_scatter else light.size // 3
+        rays_per_sample = self._options.rays * len(tiles) if is_scatter else light.size // 3
         rays = self._samples * rays_per_sample
         times = {"prepare": self._preparing, "trace": time.perf_counter() - start}
         self._preparing = 0.0

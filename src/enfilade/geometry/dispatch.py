@@ -24,9 +24,8 @@ def instance_kinds(kinds: Sequence[Kind]) -> str:
         f"kind = select(kind, {KINDS.index(kind)}u, instance >= {kinds.index(kind)}u);"
         for kind in dict.fromkeys(kinds)
     ]
-    return generated(
-        "fn kind_of(instance: u32) -> u32 {", "var kind = 0u;", *lines, "return kind; }"
-    )
+    signature = "fn kind_of(instance: u32) -> u32 {"
+    return generated(signature, "var kind = 0u;", *lines, "return kind; }")
 
 
 def intersection(kinds: Collection[Kind]) -> str:
@@ -49,9 +48,8 @@ def emitters(kinds: Collection[Kind]) -> str:
         + _branching(sample, kinds)
         + _branching(pdf, kinds)
         + _branching(locate, [kind for kind in kinds if kind.is_implicit], otherwise="ray.t_max")
-        + constants(
-            EMITTER_KIND_COUNT=len(kinds), EMITTERS_HAVE_FACES=any(k.has_blas for k in kinds)
-        )
+        + constants(EMITTER_KIND_COUNT=len(kinds))
+        + constants(EMITTERS_HAVE_FACES=any(kind.has_blas for kind in kinds))
     )
 
 

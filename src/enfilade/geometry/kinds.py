@@ -9,14 +9,7 @@ from enfilade.geometry.sphere import SphereKind
 from enfilade.geometry.torus import TorusKind
 from enfilade.scene.mesh import Shape
 
-KINDS: list[Kind] = [
-    PlaneKind(),
-    SphereKind(),
-    FieldKind(),
-    MeshKind(),
-    DiskKind(),
-    TorusKind(),
-]
+KINDS: list[Kind] = [PlaneKind(), SphereKind(), FieldKind(), MeshKind(), DiskKind(), TorusKind()]
 _BY_SHAPE: dict[type, Kind] = {kind.shape: kind for kind in KINDS}
 
 

@@ -57,9 +57,6 @@ class Timing:
     workgroups: int
     seconds: float
 
-    def seconds_for(self, workgroups: int) -> float:
-        return self.seconds * workgroups / self.workgroups
-
     @property
     def next_size(self) -> int:
         """The workgroups that it is safe to run at once."""

@@ -24,7 +24,7 @@ class Objects:
         self._objects: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
         self._sized: WeakSet[Any] = WeakSet()  # to be made again when the picture's size changes
         self._making: list[Any] = []
-        self._job = pipelines.new_job()
+        self._job = next(pipelines.job_numbers)
 
     def resize(self, size: tuple[int, int]) -> None:
         if size != self._size:

@@ -17,12 +17,8 @@ from enfilade.gpu.dispatching import in_parts
 from enfilade.gpu.shaders import locate
 
 _JOBS_KEPT, _MAX_KEPT = 8, 128
-_jobs = itertools.count()
+job_numbers = itertools.count()
 _kept: dict[tuple[Any, ...], tuple[int, Any]] = {}  # with the last job of each, the oldest first
-
-
-def new_job() -> int:
-    return next(_jobs)
 
 
 def pipeline(device: Any, wanted: d.ComputePipeline | d.RenderPipeline, job: int) -> Any:

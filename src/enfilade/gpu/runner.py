@@ -13,6 +13,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from enfilade.arrays import Array
 from enfilade.gpu import descriptors as d
@@ -73,13 +74,16 @@ class Runner(Objects):
             check_not_lost(self._device)
             self._device.queue.on_submitted_work_done_sync()
 
-    @contextmanager
-    def reading(self, buffer: d.Buffer, size: int) -> Iterator[memoryview]:
-        """Wait for the GPU, and lend the start of a buffer without copying it again."""
+    def read(self, buffer: d.Buffer, dtype: DTypeLike, count: int) -> Array:
+        """Wait for the GPU, and copy the first items of a buffer."""
+        size = count * np.dtype(dtype).itemsize
         with self._submitting():
             self._record().copy_buffer_to_buffer(self._get(buffer), 0, self._stage(size), 0, size)
-        with self._mapped(size) as data:
-            yield data
+        return self._mapped(size).view(dtype)
+
+    @contextmanager
+    def reading(self, buffer: d.Buffer, size: int) -> Iterator[memoryview]:
+        yield self.read(buffer, np.uint8, size).data
 
     def read_texture(self, texture: d.Texture) -> Array:
         """(height, width, 4): wait for the GPU, and copy a texture's texels."""
@@ -88,25 +92,23 @@ class Runner(Objects):
             row = 256 * math.ceil(native.width * 4 * kind.itemsize / 256)  # bytes, as WebGPU asks
             target = {"buffer": self._stage(row * native.height), "bytes_per_row": row}
             self._record().copy_texture_to_buffer({"texture": native}, target, native.size)
-        with self._mapped(row * native.height) as data:
-            return np.frombuffer(data, kind).reshape(native.height, -1, 4)[:, : native.width].copy()
+        texels = self._mapped(row * native.height).view(kind).reshape(native.height, -1, 4)
+        return np.ascontiguousarray(texels[:, : native.width])
 
     def _stage(self, size: int) -> Any:
         if self._staging is None or self._staging.size < size:
             self._staging = self._device.create_buffer(size=size, usage="MAP_READ|COPY_DST")
         return self._staging
 
-    @contextmanager
-    def _mapped(self, size: int) -> Iterator[memoryview]:
+    def _mapped(self, size: int) -> Array:
         # The buffer is set aside, so that one left half mapped by Ctrl-C is not used again.
         staging, self._staging = self._staging, None
         with device_errors(self._device):
             staging.map_sync("READ", 0, size)
-            data = staging.read_mapped(copy=False)
-        yield data
-        with device_errors(self._device):
+            data = np.frombuffer(staging.read_mapped(copy=False), np.uint8).copy()
             staging.unmap()
         self._staging = staging
+        return data
 
     # Submissions.
 
@@ -155,7 +157,9 @@ class Runner(Objects):
         if isinstance(total, d.Buffer) or total <= dispatching.BLOCK:
             return self._compute(dispatch, _WHOLE, total)
         if timing and pipeline in timed and total <= timing.next_size:
-            return self._compute(dispatch, _WHOLE, total, timing.seconds_for(total))
+            return self._compute(
+                dispatch, _WHOLE, total, timing.seconds * total / timing.workgroups
+            )
 
         done, end = 0, dispatching.padded(total)
         count = dispatching.trial_size(total, timing)

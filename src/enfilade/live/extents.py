@@ -86,7 +86,7 @@ def _moments(scene: RenderScene) -> list[dict[str, Any]]:
     moments += [start | {name: end} for name, _, *ends in sliders for end in ends]
     random = np.random.default_rng(0)
     for time in motion.SOON if sliders else ():
-        mixture = {n: random.choice([*ends, random.uniform(*ends)]) for n, _, *ends in sliders}
+        mixture = {n: random.choice([a, b, random.uniform(a, b)]) for n, _, a, b in sliders}
         moments.append(start | mixture | {"time": time})
     return moments
 

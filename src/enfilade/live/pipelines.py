@@ -27,12 +27,7 @@ from enfilade.live.batches import Batch
 from enfilade.live.passes import SMOOTH
 from enfilade.live.plan import Plan
 from enfilade.live.program import INTERACTIVE
-from enfilade.live.targets import (
-    LIGHT_FORMAT,
-    SHADOW_FORMAT,
-    RenderTargets,
-    stencil_state,
-)
+from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, RenderTargets, stencil_state
 from enfilade.maths.loops import MAX_ITERATIONS
 from enfilade.scene.texture import Lookup
 from enfilade.shading.images import Mipmaps

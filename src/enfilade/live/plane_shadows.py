@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from enfilade import maths
 from enfilade.live.extents import Extents, area_vector
 from enfilade.maths.expression import Expr
+from enfilade.shading.material_instances import varies_over_surface
 from enfilade.shading.materials import Materials
 
 MAX_PLANES = 16
@@ -23,7 +24,7 @@ def plane_shadows(extents: Extents, materials: Materials) -> Iterator[tuple[int,
         transmittance = maths.vec3(1 - material.parameters.get("opacity", 1))
         if material.model == "GLASS":
             transmittance = 0.96 * material.parameters["color"]  # it reflects about 4%
-        if not any(given.name.startswith("s.") for given in transmittance.inputs):
+        if not varies_over_surface(transmittance):
             normal = maths.normalize(area_vector(items[index], (0, 0, 1), (1, 0, 0)))
             equation = maths.vec4(normal, -maths.dot(normal, extents.center(index)))
             yield index, equation, maths.vec4(transmittance, 0)

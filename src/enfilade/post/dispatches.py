@@ -131,12 +131,12 @@ class _Kernels:
                     image = _resolved(image, is_seen[rows], self._size[0])
                 runner.write(buffer, image)
             runner.run(self._commands)
-            with runner.reading(self._output, self._output.size) as data:
-                new = np.frombuffer(data, np.float32).reshape(len(computed), -1, 4)[kept_in_band]
-                if not is_seen[kept].all():  # a pixel on a portal's edge is partly in each space
-                    coverage = is_seen[kept].mean(axis=2, dtype=np.float32)
-                    new = result[kept] - coverage * images["color"][kept] + coverage * new
-                result[kept] = new
+            texels = runner.read(self._output, np.float32, self._output.size // 4)
+            new = texels.reshape(len(computed), -1, 4)[kept_in_band]
+            if not is_seen[kept].all():  # a pixel on a portal's edge is partly in each space
+                coverage = is_seen[kept].mean(axis=2, dtype=np.float32)
+                new = result[kept] - coverage * images["color"][kept] + coverage * new
+            result[kept] = new
 
 
 def _image(pixels: int) -> Buffer:

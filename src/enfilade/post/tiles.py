@@ -15,7 +15,7 @@ class Span(NamedTuple):
     kept_in_tile: slice  # the same, counted from the tile's start
 
 
-def spans(length: int, longest: int, apron: int) -> list[Span]:
+def spans(length: int, longest: int, apron: int = 0) -> list[Span]:
     """The fewest that keep at most `longest` pixels each. They are equally long, and inside."""
     step = math.ceil(length / math.ceil(length / longest))
     extent = min(step + 2 * apron, length)

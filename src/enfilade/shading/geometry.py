@@ -70,8 +70,6 @@ def local_rows(item: RenderItem) -> tuple[Expr, Expr]:
     matrix = item.local_from_mesh
     if matrix.is_constant:  # its diagonal, and its last column
         return lift((*matrix.data[[0, 5, 10]], item.depth_bias)), lift(matrix.data[12:])
-    scale, offset = (
-        matrices.transform_vector(matrix, (1, 1, 1)),
-        matrices.transform_point(matrix, 0),
-    )
+    scale = matrices.transform_vector(matrix, (1, 1, 1))
+    offset = matrices.transform_point(matrix, 0)
     return maths.vec4(scale, item.depth_bias), maths.vec4(offset, 1)

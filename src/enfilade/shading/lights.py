@@ -16,7 +16,7 @@ from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, lift, substitute, with_inputs
 from enfilade.scene.lights import Light, PointLight, SpotLight, SunLight
 from enfilade.shading.images import mean_texel
-from enfilade.shading.material_instances import MaterialInstance
+from enfilade.shading.material_instances import MaterialInstance, varies_over_surface
 
 ROWS_PER_LAMP = 6
 POINT, SUN, AREA = range(3)
@@ -53,8 +53,8 @@ class Lamp:
         )
 
 
-def lamps(render_scene: RenderScene) -> list[Lamp]:
-    return [_lamp(light, matrix, render_scene.frame.unit) for light, matrix in render_scene.lamps]
+def lamps(scene: RenderScene) -> list[Lamp]:
+    return [_lamp(light, matrix, scene.frame.unit) for light, matrix in scene.lamps]
 
 
 def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
@@ -81,13 +81,13 @@ def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
     return Lamp(POINT, position, aimed(aim), *common, (maths.cos(outer), cos_inner, 0), outer)
 
 
-def mean_radiance(item: RenderItem, material: MaterialInstance, render_scene: RenderScene) -> Expr:
+def mean_radiance(item: RenderItem, material: MaterialInstance, scene: RenderScene) -> Expr:
     """What an `Emissive` object shows on average, judged at a few of its points."""
     (color,) = substitute(
         [material.parameters["color"]],
         lambda node: lift(mean_texel(node.data)) if node.op == "sample" else None,
     )
-    if not any(given.name.startswith("s.") for given in color.inputs):
+    if not varies_over_surface(color):
         return color
     count = 16
     barycentrics = np.random.default_rng(0).dirichlet((1, 1, 1), count)
@@ -109,17 +109,12 @@ def mean_radiance(item: RenderItem, material: MaterialInstance, render_scene: Re
         colors = colors if mesh.colors is None else interpolated(mesh.colors)
 
     # Evaluate the colour at each point, as seen head on.
-    world_from_mesh = matrices.compose(render_scene.frame.outer_from_inner, item.render_from_mesh)
+    world_from_mesh = matrices.compose(scene.frame.outer_from_inner, item.render_from_mesh)
     total = maths.vec3(0)
     for point, normal, uv, vertex_color in zip(points, normals, uvs, colors, strict=True):
         facing = maths.normalize(matrices.transform_vector(world_from_mesh, normal))
-        there = {
-            "s.uv": lift(uv),
-            "s.color": lift(vertex_color),
-            "s.normal": facing,
-            "s.view": facing,
-        }
-        there["s.reflected"], there["s.footprint"] = lift(0), maths.vec3(0)
+        there = {"s.uv": lift(uv), "s.color": lift(vertex_color), "s.footprint": maths.vec3(0)}
+        there |= {"s.normal": facing, "s.view": facing, "s.reflected": lift(0)}
         there["s.local"] = matrices.transform_point(item.local_from_mesh, point)
         there["s.position"] = matrices.transform_point(world_from_mesh, point)
         total += with_inputs(color, there)

@@ -19,6 +19,10 @@ _CONDITIONS = ("less", "at_most", "equal")
 _JUMPS = (*_CONDITIONS, "floor", "ceil", "round", "fract", "mod", "sign", "random", "loop")
 
 
+def varies_over_surface(*values: Expr) -> bool:
+    return any(given.name.startswith("s.") for value in values for given in value.inputs)
+
+
 def _is_left_out(name: str, value: Expr) -> bool:
     return name in OPTIONAL and value.is_constant and bool((value.data == DEFAULTS[name]).all())
 
@@ -33,11 +37,11 @@ class MaterialInstance:
     @staticmethod
     def key(item: RenderItem) -> tuple[Any, ...]:
         """What items must agree on to have the same material."""
-        paint = item.part.paint if item.part else (None,)
-        has_colors = bool(item.render_mesh and item.render_mesh.mesh.colors is not None)
         kept = id(item.object.kept) if isinstance(item.object, Piece) else None
         origin = item.part.origin if item.part and any(item.part.origin) else None
-        return item.object.material, item.is_plane, has_colors, kept, origin, *map(id, paint)
+        paint = map(id, item.part.paint if item.part else ())
+        has_colors = bool(item.render_mesh and item.render_mesh.mesh.colors is not None)
+        return item.object.material, item.is_plane, has_colors, kept, origin, *paint
 
     @staticmethod
     def of(item: RenderItem) -> "MaterialInstance":
@@ -45,9 +49,7 @@ class MaterialInstance:
         models, given = mixed_parameters(paint, item.object.material)
         kept = {name: value for name, value in given.items() if not _is_left_out(name, value)}
         if item.render_mesh and item.render_mesh.mesh.colors is not None:
-            kept |= {
-                name: kept[name] * VERTEX_COLOR for name in ("color", "response") if name in kept
-            }
+            kept |= {n: kept[n] * VERTEX_COLOR for n in ("color", "response") if n in kept}
         if isinstance(item.object, Piece):
             is_uncut = item.object.kept > 0
             kept["opacity"] = kept["opacity"] * is_uncut if "opacity" in kept else is_uncut
@@ -79,8 +81,7 @@ class MaterialInstance:
     def has_sharp_pattern(self) -> bool:
         """Whether its colour is a function that may jump from one point to the next."""
         colors = [value for name, value in self.parameters.items() if name in ("color", "emission")]
-        jumps = (node for node in topological_order(colors) if node.op in _JUMPS)
-        return any(given.name.startswith("s.") for node in jumps for given in node.inputs)
+        return varies_over_surface(*(n for n in topological_order(colors) if n.op in _JUMPS))
 
     @property
     def is_see_through(self) -> bool:

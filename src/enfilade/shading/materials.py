@@ -12,7 +12,6 @@ from functools import cached_property
 
 import numpy as np
 
-from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.extract.render_scene import RenderScene
 from enfilade.gpu.shaders import constants, generated, wgsl
@@ -50,12 +49,12 @@ class Materials:
     """The materials of a render scene. `uses` has one entry for each item."""
 
     def __init__(
-        self, render_scene: RenderScene, prepare: Callable[[Expr], Expr] = lambda value: value
+        self, scene: RenderScene, prepare: Callable[[Expr], Expr] = lambda value: value
     ) -> None:
         """`prepare` lets a renderer rewrite each parameter first."""
-        self._frame = render_scene.frame
-        keys = [MaterialInstance.key(item) for item in render_scene.items]
-        distinct = dict(zip(keys, render_scene.items, strict=True))
+        self._frame = scene.frame
+        keys = [MaterialInstance.key(item) for item in scene.items]
+        distinct = dict(zip(keys, scene.items, strict=True))
         materials = [MaterialInstance.of(item) for item in distinct.values()]
         self.families = find_families(
             [[prepare(value) for value in material.parameters.values()] for material in materials],
@@ -70,25 +69,16 @@ class Materials:
                 )
         self._examples = [materials[family.members[0]] for family in self.families]
         self.textures: dict[Lookup, int] = {}
-        self._rows: list[Array] = [np.zeros((1, 4))]
-        uses = self._lay_out(materials)
-        by_key = {key: uses[index] for index, key in enumerate(distinct)}
-        self.uses = [by_key[key] for key in keys]
-
-    def _lay_out(self, materials: Sequence[MaterialInstance]) -> dict[int, MaterialSlot]:
-        uses, row = {}, 1
+        rows, row, slots = [np.zeros((1, 4))], 1, {}
+        distinct_keys = list(distinct)
         for index, family in enumerate(self.families):
-            members = zip(family.members, family.rows, family.textures, strict=True)
-            for member, own_constants, lookups in members:
+            for n, own, lookups in zip(family.members, family.rows, family.textures, strict=True):
                 numbers = [[self.textures.setdefault(t, len(self.textures))] * 4 for t in lookups]
-                self._rows.append(np.append(own_constants, numbers).reshape(-1, 4))
-                uses[member] = MaterialSlot(materials[member], index, row, lookups)
-                row += len(self._rows[-1])
-        return uses
-
-    @cached_property
-    def rows(self) -> Array:
-        return np.concatenate(self._rows).astype(np.float32)
+                rows.append(np.append(own, numbers).reshape(-1, 4))
+                slots[distinct_keys[n]] = MaterialSlot(materials[n], index, row, lookups)
+                row += len(rows[-1])
+        self.rows = np.concatenate(rows).astype(np.float32)
+        self.uses = [slots[key] for key in keys]
 
     def wgsl(self, families: Sequence[int], inputs: Inputs, sample: Sampling) -> str:
         """The shading models, `material_of` for some families, and a switch for each feature."""

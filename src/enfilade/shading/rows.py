@@ -27,11 +27,9 @@ def blank_rows(count: int) -> Array:
 def joined_rows(tables: Sequence[Array]) -> Array:
     """Float32 tables end to end, as `blank_rows`."""
     rows = blank_rows(sum(table.size for table in tables) // 4)
-    first = 0
-    for table in tables:
-        count = table.size // 4
-        rows[first : first + count] = table.reshape(-1, 4)
-        first += count
+    if tables:
+        parts = [table.reshape(-1, 4) for table in tables]
+        np.concatenate(parts, out=rows[: sum(map(len, parts))])
     return rows
 
 

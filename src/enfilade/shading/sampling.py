@@ -1,19 +1,11 @@
-"""Sampling the image plane: the tiles that a picture is cut into, and the low-discrepancy pattern
-of offsets at which each pixel is supersampled.
-"""
+"""Sampling the image plane: the low-discrepancy pattern at which each pixel is supersampled.
 
-import math
+A count goes in, and out come that many offsets within the pixel.
+"""
 
 import numpy as np
 
 from enfilade.arrays import Array
-
-
-def tile_size(size: tuple[int, int], largest: int) -> tuple[int, int]:
-    """The size of the fewest equal tiles that cover a picture, with no side over `largest`."""
-    width, height = size
-    columns, rows = math.ceil(width / largest), math.ceil(height / largest)
-    return math.ceil(width / columns), math.ceil(height / rows)
 
 
 def pixel_offsets(count: int) -> Array:

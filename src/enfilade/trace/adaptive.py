@@ -48,9 +48,8 @@ def affordable(sweep: Round, pixels: int, spent: int) -> Round:
     """The round with fewer samples, if it would take over twice the camera rays spent so far."""
     if not spent:
         return sweep
-    return replace(
-        sweep, samples=min(sweep.samples, max(2 * spent // max(pixels, 1) // 16, 2) * 16)
-    )
+    most = 16 * max(2 * spent // max(pixels, 1) // 16, 2)
+    return replace(sweep, samples=min(sweep.samples, most))
 
 
 def _contrast(a: Array, b: Array) -> Array:

@@ -10,11 +10,13 @@ from functools import cache
 import numpy as np
 
 from enfilade.arrays import Array, length
+from enfilade.cpu.wgsl_types import numpy_type
 from enfilade.geometry.items import RenderItem, RenderMesh
+from enfilade.gpu.shaders import wgsl
 from enfilade.scene.mesh import area_vectors
 from enfilade.shading.geometry import PackedMeshes
 
-ENTRY = np.dtype([("cdf", "f4"), ("area", "f4"), ("instance", "u4"), ("face", "u4")])
+ENTRY = numpy_type(wgsl("trace/emitter_table"), "EmitterEntry")
 
 
 class Emitters:

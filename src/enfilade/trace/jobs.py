@@ -26,13 +26,12 @@ WHOLE = Portion()
 
 def new_job(size: tuple[int, int], bounces: int, seed: int) -> Array:
     job = np.zeros(1, JOB)
-    job["width"], job["height"] = size
-    job["bounces"], job["seed"], job["two"] = bounces, seed, 2
+    job["size"], job["bounces"], job["seed"], job["two"] = size, bounces, seed, 2
     return job
 
 
 def set_camera(job: Array, pose: Pose, frame: Frame, samples: int) -> None:
-    width, height = int(job["width"][0]), int(job["height"][0])
+    width, height = job["size"][0].tolist()
     right, up, forward = pose.axes()
     half = pose.tan_half_fov if pose.height is None else pose.height / 2 / frame.unit
     job["eye"] = frame.inward(pose.position - pose.setback * forward)

@@ -5,7 +5,7 @@ and lights. Constants say what the space holds, so that the compiler drops the c
 """
 
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 
 from enfilade.cpu.choice import traces_on_cpu
 from enfilade.gpu.descriptors import Shader
@@ -35,82 +35,48 @@ def plain_kernel(name: str, **switches: bool | int) -> Shader:
     return shader(wgsl(*COMMON, f"trace/{name}"), constants(RING_RAYS=RING_RAYS, **switches))
 
 
-@dataclass(frozen=True)
 class Kernels:
-    world: World
-    integrator: Integrator
-    light_code: str  # for the path tracer's sampling of lights
+    """Those that a space has no use for are None. `light_code` is the path tracer's sampling."""
 
-    @cached_property
-    def has_outlines(self) -> bool:
-        return self.world.has(OUTLINED) and not (self.integrator.show or self.integrator.is_path)
+    def __init__(self, world: World, integrator: Integrator, light_code: str) -> None:
+        self.world, self.integrator = world, integrator
+        is_path, materials = integrator.is_path, {use.material for use in world.uses}
 
-    @cached_property
-    def has_branches(self) -> bool:
-        """Whether a ray can go on from any of its surfaces in Whitted's tracer."""
-        materials = (use.material for use in self.world.uses)
-        return any(material.is_reflective or material.is_see_through for material in materials)
+        def kernel(name: str, *parts: str) -> Shader:
+            return shader(wgsl(*COMMON, f"trace/{name}"), constants(IS_PATH=is_path), *parts)
 
-    @cached_property
-    def has_transmittance(self) -> bool:
-        """Whether a shadow ray can go through anything. In the path tracer, only a lamp's goes
-        through glass.
-        """
-        world = self.world
-        if not self.integrator.is_path:
-            return world.has(CASTS_SHADOWS | SEE_THROUGH)
-        clear = (use.material for use in world.uses if use.material.is_see_through)
-        return any(world.lamps or "opacity" in material.parameters for material in clear)
+        max_steps = 2**32 - 1 if integrator.is_on_cpu else _MAX_STEPS_ON_GPU
+        traversal = world.intersection_code() + constants(MAX_STEPS=max_steps)
+        surfaces = world.surface_code()
+        portals = constants(PORTAL_COUNT=world.link_count, PORTAL_DEPTH=float(world.portal_depth))
+        self.intersect = self.occlusion = kernel("intersect_pass", traversal)
 
-    @cached_property
-    def intersect(self) -> Shader:
-        return self._kernel("intersect_pass", self._traversal)
+        # Shadow rays go through see-through things; in the path tracer, only a lamp's pass glass.
+        clear = (m for m in materials if m.is_see_through)
+        lets_paths_by = any(world.lamps or "opacity" in m.parameters for m in clear)
+        if lets_paths_by if is_path else world.has(CASTS_SHADOWS | SEE_THROUGH):
+            self.occlusion = kernel("transmittance", traversal, surfaces)
 
-    @cached_property
-    def transmittance(self) -> Shader:
-        return self._kernel("transmittance", self._traversal, self._surfaces)
+        self.outline_rays = self.portal_shadow_ray = None
+        if world.has(OUTLINED) and not (integrator.show or is_path):
+            self.outline_rays = kernel("outline_rays", surfaces, constants(RING_RAYS=RING_RAYS))
+        if is_path and world.link_count:
+            self.portal_shadow_ray = kernel("portal_shadow_ray", surfaces, portals)
 
-    @cached_property
-    def outline_rays(self) -> Shader:
-        return self._kernel("outline_rays", self._surfaces, constants(RING_RAYS=RING_RAYS))
-
-    @cached_property
-    def portal_shadow_ray(self) -> Shader:
-        return self._kernel("portal_shadow_ray", self._surfaces, self._portals)
-
-    @cached_property
-    def shade(self) -> Shader:
-        world, integrator = self.world, self.integrator
-        scene = self._surfaces + self._portals
+        # Whether a ray can go on from any surface in Whitted's tracer.
+        self.has_branches = any(m.is_reflective or m.is_see_through for m in materials)
+        lamps = wgsl("shading/lights") + constants(LAMP_SLOTS=max(len(world.lamps), 1))
         if integrator.show:
             view = constants(VIEW=DEBUG_VIEWS.index(integrator.show))
-            return self._kernel("inspect", scene, view)
-        scene += wgsl("shading/lights") + constants(LAMP_SLOTS=max(len(world.lamps), 1))
-        if integrator.is_path:
+            self.shade = kernel("inspect", surfaces, portals, view)
+        elif is_path:
             switches = constants(IS_TRANSPARENT=integrator.is_transparent)
-            return self._kernel("path", scene, self.light_code, switches)
-        switches = constants(
-            HAS_SOFT_LAMPS=any(lamp.is_soft for lamp in world.lamps),
-            HAS_BRANCHES=self.has_branches,
-            HAS_OUTLINES=self.has_outlines,
-            STACK_DEPTH=integrator.stack_depth,
-        )
-        return self._kernel("whitted", scene, world.emitter_code(), switches)
-
-    @cached_property
-    def _traversal(self) -> str:
-        max_steps = 2**32 - 1 if self.integrator.is_on_cpu else _MAX_STEPS_ON_GPU
-        return self.world.intersection_code() + constants(MAX_STEPS=max_steps)
-
-    @cached_property
-    def _surfaces(self) -> str:
-        return self.world.surface_code()
-
-    @cached_property
-    def _portals(self) -> str:
-        world = self.world
-        return constants(PORTAL_COUNT=world.link_count, PORTAL_DEPTH=float(world.portal_depth))
-
-    def _kernel(self, name: str, *parts: str) -> Shader:
-        switches = constants(IS_PATH=self.integrator.is_path)
-        return shader(wgsl(*COMMON, f"trace/{name}"), switches, *parts)
+            self.shade = kernel("path", surfaces, portals, lamps, light_code, switches)
+        else:
+            switches = constants(
+                HAS_SOFT_LAMPS=any(lamp.is_soft for lamp in world.lamps),
+                HAS_BRANCHES=self.has_branches,
+                HAS_OUTLINES=self.outline_rays is not None,
+                STACK_DEPTH=integrator.stack_depth,
+            )
+            self.shade = kernel("whitted", surfaces, portals, lamps, world.emitter_code(), switches)

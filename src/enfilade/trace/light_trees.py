@@ -5,9 +5,15 @@
 warping in `sky_sampling.wgsl`. Both return rows of four numbers.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from enfilade.arrays import Array, length
+from enfilade.maths.expression import Expr
+from enfilade.maths.tape import evaluate
+from enfilade.scene.environment import Environment
 
 SKY_SIDE = 256
 
@@ -44,8 +50,17 @@ def light_tree(centers: Array, radii: Array, powers: Array) -> tuple[Array, Arra
     return rows.reshape(-1, 4), leaves
 
 
-def sky_pyramid(brightness: Array) -> Array:
-    """From a grid of equal cells: a row with its total, then each level's cells as quarters."""
+def sky_pyramid(sky: Expr, environment: Environment | None, values: Mapping[str, Any]) -> Array:
+    """For a grid of equal cells: a row with its total, then each level's cells as quarters."""
+    if environment:
+        brightness = _in_equal_cells(environment.turned_brightness())
+        brightness *= evaluate(sky, {**values, "@environment": (1, 1, 1)}).max()
+    else:
+        light = evaluate(sky, {**values, "@direction": _sky_directions(2 * SKY_SIDE)})
+        fine = np.nan_to_num(light, posinf=0).clip(0).mean(axis=-1)
+        brightness = fine.reshape(SKY_SIDE, 2, SKY_SIDE, 2).mean(axis=(1, 3))
+    brightness += 1e-30
+
     # MIS compensation (Karlík et al., 2019): BSDF samples find an even sky well, so aim at what
     # stands out from it.
     cells = (brightness - 0.9 * brightness.mean()).clip(0) + 0.01 * brightness.mean()
@@ -58,7 +73,7 @@ def sky_pyramid(brightness: Array) -> Array:
     return np.vstack([np.full(4, total), *levels[::-1]])
 
 
-def sky_directions(side: int) -> Array:
+def _sky_directions(side: int) -> Array:
     """(side, side, 3): the middles of equal cells. Rows go down from +y; columns start at +z."""
     steps = (np.arange(side) + 0.5) / side
     y, angle = np.meshgrid(1 - 2 * steps, 2 * np.pi * (steps - 0.5), indexing="ij")
@@ -66,7 +81,7 @@ def sky_directions(side: int) -> Array:
     return np.stack([ring * np.sin(angle), y, -ring * np.cos(angle)], -1)
 
 
-def in_equal_cells(panorama: Array) -> Array:
+def _in_equal_cells(panorama: Array) -> Array:
     """The mean of a latitude-longitude image over each cell of that grid."""
     edges = np.linspace(0, 1, SKY_SIDE + 1)
     rows = (1 - np.cos(np.linspace(0, np.pi, len(panorama) + 1))) / 2

@@ -25,6 +25,7 @@ from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
 
 DEFAULT_SAMPLES, MAX_SAMPLES = 128, 65536
+_CONES_A_PIXEL = 16  # that would cover it, which sets how sharp textures are
 _MAX_AT_ONCE = 8  # samples in a pass over a large picture
 _MAX_FOR_A_PIXEL = 4096  # samples in any pass: they must fit one queue
 _PASS = 1 << 18  # rays in one over a small picture: on every machine alike, so that all round alike
@@ -51,7 +52,7 @@ class PathTracer:
         self._is_transparent = is_transparent
         self._job = jobs.new_job(size, bounces, seed)
         world = World(graph, graph.start if space is None else space)
-        integrator = Integrator(True, None, world.render_scene.has_lens, is_transparent)
+        integrator = Integrator(True, None, world.scene.has_lens, is_transparent)
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=space is not None)
         slots = min(tiles.slots, size[0] * size[1] * self._samples)
         self._scheduler = RayScheduler(graph, world, integrator, tiles, slots, slots)
@@ -66,8 +67,7 @@ class PathTracer:
     ) -> Picture:
         """At Ctrl-C this raises `Interrupted`, with the picture so far if every pixel has begun."""
         width, height = self._size
-        start = time.perf_counter() - self._scheduler.preparing
-        self._begin(values, pose)
+        self._scheduler.begin(self._job, values, pose, _CONES_A_PIXEL)
         rows = portion.rows or range(height)
         light = np.zeros((len(rows), width, 3), np.float32)
         skipped = rows.start * width, portion.instant * self._samples
@@ -76,11 +76,11 @@ class PathTracer:
         done, limit = 0.0, self._time_limit or np.inf
         with _noting_interrupts() as interrupted:
             for done in self._passes(light.reshape(-1, 3), alpha, *skipped):
-                spent = (time.perf_counter() - start) / limit
+                spent = (time.perf_counter() - self._scheduler.started) / limit
                 progress(min(max(done / self._samples, spent), 1))
                 if interrupted.is_set() or (spent >= 1 and done >= 1):
                     break
-        stats = self._scheduler.stats(start, samples=f"{int(done):,}")
+        stats = self._scheduler.stats(samples=f"{int(done):,}")
         picture = Picture(light, self._graph.scene.display, stats, alpha)
         if interrupted.is_set():
             raise Interrupted(picture) if done >= 1 else KeyboardInterrupt
@@ -88,12 +88,8 @@ class PathTracer:
 
     def refine(self, values: Mapping[str, Any], pose: Pose, light: Array) -> Iterator[float]:
         """Trace into `light`, of (height, width, 3), and yield how many samples it has so far."""
-        self._begin(values, pose)
+        self._scheduler.begin(self._job, values, pose, _CONES_A_PIXEL)
         return self._passes(light.reshape(-1, 3), None)
-
-    def _begin(self, values: Mapping[str, Any], pose: Pose) -> None:
-        frame = self._graph.render_scene(pose.space).frame
-        jobs.set_camera(self._job, self._scheduler.begin(values, pose), frame, 16)
 
     def _passes(
         self, light: Array, alpha: Array | None, first_pixel: int = 0, first_sample: int = 0

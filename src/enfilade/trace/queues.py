@@ -9,10 +9,9 @@ from collections import Counter
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.cpu.runner import CpuRunner
+from enfilade.cpu.choice import AnyRunner
 from enfilade.errors import SceneError
 from enfilade.gpu.descriptors import WORKGROUP, Buffer, Resource
-from enfilade.gpu.runner import Runner
 from enfilade.shading.rows import as_texels, rows_texture
 from enfilade.trace import layout
 
@@ -27,7 +26,7 @@ class Queues:
     """`levels` is how many paths each slot has room for; see `wgsl/path_packing.wgsl`."""
 
     def __init__(
-        self, runner: Runner | CpuRunner, slots: int, levels: int, shadow_rays: int, spaces: int
+        self, runner: AnyRunner, slots: int, levels: int, shadow_rays: int, spaces: int
     ) -> None:
         self.runner, self.slots, self.shadow_capacity = runner, slots, shadow_rays
         self.ray_counts: Counter[str] = Counter()
@@ -61,8 +60,7 @@ class Queues:
 
     def parked(self) -> Array:
         """Wait for the device. Returns (spaces, 2): the rays that wait for each, on each level."""
-        with self.runner.reading(self._counters, self._counters_type.itemsize) as data:
-            self._counted = np.frombuffer(data, self._counters_type).copy()[0]
+        (self._counted,) = self.runner.read(self._counters, self._counters_type, 1)
         if self._counted["gave_up"]:
             raise SceneError(_TOO_MANY_ITERATIONS)
         return self._counted["parked"]
@@ -73,8 +71,7 @@ class Queues:
         crossings = int(self._counted["portal_crossings"])
         self.ray_counts.update(camera=slot_count, secondary=paths - slot_count - crossings)
         self.ray_counts.update(+Counter(shadow=shadows, outline=outlines, portal=crossings))
-        with self.runner.reading(self._radiance, 16 * slot_count) as data:
-            return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
+        return self.runner.read(self._radiance, np.float32, 4 * slot_count).reshape(-1, 4)
 
 
 def _header(kind: int, wanted: int) -> Buffer:

@@ -16,14 +16,13 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.cpu.runner import CpuRunner
-from enfilade.gpu.adapters import chosen_adapter
-from enfilade.gpu.runner import Runner
+from enfilade.cpu.choice import new_runner, runner_notes
 from enfilade.io.picture import Stats
 from enfilade.scene.camera import Pose
 from enfilade.shading.rows import as_texels, rows_texture
 from enfilade.spaces import portal_rays
 from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.trace.jobs import set_camera
 from enfilade.trace.kernels import Integrator, Kernels
 from enfilade.trace.queues import Queues
 from enfilade.trace.sources import SourceBlock, Sources
@@ -47,9 +46,9 @@ class RayScheduler:
         shadow_rays: int,
     ) -> None:
         self._graph, self._integrator, self._tiles = graph, integrator, tiles
-        self.runner = CpuRunner() if integrator.is_on_cpu else Runner()
-        self._has_portal_shadows = integrator.is_path and first.link_count > 0
-        levels = 1 + max(integrator.stack_depth, self._has_portal_shadows)
+        self.runner = new_runner(integrator.is_on_cpu, threads=1)  # tiles are spread over the cores
+        has_portal_shadows = integrator.is_path and first.link_count > 0
+        levels = 1 + max(integrator.stack_depth, has_portal_shadows)
         self.queues = [
             Queues(self.runner, slots, levels, shadow_rays, len(graph.scenes))
             for _ in range(tiles.threads)
@@ -63,8 +62,9 @@ class RayScheduler:
         self._blocks: dict[int, Array] = {}  # of the spaces that have been moved for this picture
         self._lock = threading.Lock()
 
-    def begin(self, values: Mapping[str, Any], pose: Pose) -> Pose:
-        """Start a picture. Returns the pose, off the plane of a portal by what float32 can tell."""
+    def begin(self, job: Array, values: Mapping[str, Any], pose: Pose, samples: int) -> None:
+        """Start a picture, and give the job a camera with ray cones for so many `samples`."""
+        self.started = time.perf_counter() - self.preparing
         self._values, self._visitors = values, self._graph.visitors(pose, values)
         self._space = pose.space
         self._links = cache(partial(self._graph.links, values=values))
@@ -72,7 +72,8 @@ class RayScheduler:
         self._blocks = {}
         self._prepared: set[int] = set()
         frame = self._graph.render_scene(pose.space).frame
-        return portal_rays.clear_of_portals(pose, self._links(pose.space), frame)
+        pose = portal_rays.clear_of_portals(pose, self._links(pose.space), frame)
+        set_camera(job, pose, frame, samples)
 
     def _forget_spaces_left_behind(self) -> None:
         """Or a film would keep every room of a gallery. Spaces refer to each other, so all go."""
@@ -87,10 +88,10 @@ class RayScheduler:
             return self._blocks[space]
         world = self._world(space)
         # Bounced light can come from a room that is out of sight.
-        visitor = self._visitors.get(space, world.render_scene.start["visitor"])
+        visitor = self._visitors.get(space, world.scene.start["visitor"])
         values = {**self._values, "visitor": visitor}
-        frame = world.render_scene.frame
-        world.update(values, portal_rays.table(self._graph, space, self._links(space), frame))
+        links = portal_rays.table(self._graph, space, self._links(space), world.scene.frame)
+        world.update(values, links)
         block = self._block(space).rows(values) if self._integrator.is_path else np.zeros(0)
         return self._blocks.setdefault(space, block)
 
@@ -117,17 +118,15 @@ class RayScheduler:
                 self._prepare(space)
             return self._wavefronts[space][thread]
 
-    def stats(self, start: float, **notes: str) -> Stats:
+    def stats(self, **notes: str) -> Stats:
         """What has been counted since a picture was begun, which is then forgotten."""
         rays: Counter[str] = Counter()
         for queues in self.queues:
             rays.update(queues.ray_counts)
             queues.ray_counts.clear()
-        seconds = {"prepare": self.preparing, "trace": time.perf_counter() - start - self.preparing}
-        self.preparing = 0
-        where = {"adapter": "none", "traversal": "CPU threads"}
-        if not self._integrator.is_on_cpu:
-            where = {"adapter": str(chosen_adapter()), "traversal": "shader"}
+        tracing = time.perf_counter() - self.started - self.preparing
+        seconds, self.preparing = {"prepare": self.preparing, "trace": tracing}, 0
+        where = runner_notes(self._integrator.is_on_cpu)
         return Stats(dict(rays), seconds, where | self._world(self._space).notes() | notes)
 
     def trace(
@@ -166,8 +165,7 @@ class RayScheduler:
             for space, has_paths in due.items():
                 if has_paths:
                     commands += wavefront_of(space).commands(bounces)
-                if self._has_portal_shadows:  # which those paths may just have sent
-                    commands += wavefront_of(space).portal_shadow_commands
+                commands += wavefront_of(space).portal_shadows  # which those may just have sent
             self.runner.run(commands)
 
             start = time.perf_counter()

@@ -22,20 +22,14 @@ from enfilade.geometry import dispatch
 from enfilade.geometry.items import RenderMesh
 from enfilade.geometry.kinds import KINDS
 from enfilade.gpu.shaders import constants
-from enfilade.maths.tape import evaluate
 from enfilade.scene.mesh import area_vectors
 from enfilade.shading.geometry import NORMAL
 from enfilade.shading.lights import ROWS_PER_LAMP, SUN
+from enfilade.shading.material_instances import varies_over_surface
 from enfilade.spaces import portal_rays
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.portal_links import PortalLink
-from enfilade.trace.light_trees import (
-    SKY_SIDE,
-    in_equal_cells,
-    light_tree,
-    sky_directions,
-    sky_pyramid,
-)
+from enfilade.trace.light_trees import light_tree, sky_pyramid
 from enfilade.trace.world import World
 
 MAX_LISTED = 8  # up to so many lamps are each weighed; more go in a tree
@@ -67,15 +61,13 @@ class SourceBlock:
         self.has_patterns = not all(map(self._is_plain, self._emitters))
         self.kinds = {world.items[n].kind for n in self._emitters}
         self.plain_kinds = {world.items[n].kind for n in filter(self._is_plain, self._emitters)}
-        self.has_sky = bool(world.render_scene.environment) or any(
-            given.name == "@direction" for given in world.render_scene.sky_light.inputs
-        )
+        sky_inputs = {given.name for given in world.scene.sky_light.inputs}
+        self.has_sky = bool(world.scene.environment) or "@direction" in sky_inputs
         self._sky: Array | None = None
 
     def _is_plain(self, instance: int) -> bool:
         material = self._world.uses[instance].material
-        inputs = (given for value in material.parameters.values() for given in value.inputs)
-        is_even = not any(given.name.startswith("s.") for given in inputs)
+        is_even = not varies_over_surface(*material.parameters.values())
         is_implicit = self._world.items[instance].kind.is_implicit
         return is_even and not (is_implicit or material.is_see_through)
 
@@ -155,16 +147,9 @@ class SourceBlock:
         return np.dstack([corners, extras]).reshape(-1, 4), float(areas.sum())
 
     def _sky_rows(self, values: Mapping[str, Any]) -> Array:
-        sky_light = self._world.render_scene.sky_light
+        sky_light, environment = self._world.scene.sky_light, self._world.scene.environment
         if self._sky is None or len(sky_light.inputs) > 1:
-            if environment := self._world.render_scene.environment:
-                cells = in_equal_cells(environment.turned_brightness())
-                cells *= evaluate(sky_light, {**values, "@environment": (1, 1, 1)}).max()
-            else:
-                light = evaluate(sky_light, {**values, "@direction": sky_directions(2 * SKY_SIDE)})
-                fine = np.nan_to_num(light, posinf=0).clip(0).mean(axis=-1)
-                cells = fine.reshape(SKY_SIDE, 2, SKY_SIDE, 2).mean(axis=(1, 3))
-            self._sky = sky_pyramid(cells + 1e-30)
+            self._sky = sky_pyramid(sky_light, environment, values)
         return self._sky
 
 

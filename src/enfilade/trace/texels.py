@@ -51,12 +51,10 @@ def pack_textures(lookups: Iterable[Lookup]) -> dict[str, View]:
     directory = []
     for lookup in lookups:
         u, v = (WRAP_MODES.index(mode) for mode in lookup.texture.wrap)
-        rows = []
+        rows, modes = [], u | v << 2 | lookup.texture.smooth << 4
         for level in mipmaps(lookup):
             height, width = level.shape[:2]
-            rows.append(
-                (used[lookup.color], width, height, u | v << 2 | lookup.texture.smooth << 4)
-            )
+            rows.append((used[lookup.color], width, height, modes))
             chains[lookup.color].append(level.reshape(-1, 4))
             used[lookup.color] += width * height
         if sum(used.values()) > MAX_TEXELS:

@@ -16,8 +16,6 @@ list runs with no help from the host. Rays that are left at its end, or that hav
 portal, are parked until the list of their space is run (see `wgsl/parking.wgsl`).
 """
 
-from functools import cached_property
-
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch, Resource, Shader
 from enfilade.trace.kernels import Kernels, plain_kernel
@@ -37,9 +35,21 @@ class Wavefront:
         self._job = job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
         self._bindings = self._world.bindings() | queues.bindings | {"job": job, "stored_job": job}
 
+        switches = {"IS_PATH": self._integrator.is_path, "HAS_LENS": self._integrator.has_lens}
+        self.generate = self._dispatch(plain_kernel("generate", **switches), queues.all_slots)
+        paths = queues.path_queue
+        self._admit_paths, self._wave = self._admit(0), self._passes_of_a_wave()
+        self._open_paths, self._open_last = self._open(paths), self._open(paths, is_last_wave=True)
+
+        # These take the shadow rays that are on their way through portals one stretch further.
+        self.portal_shadows = []
+        if kernels.portal_shadow_ray:
+            passes = (self._over(paths, k) for k in (kernels.intersect, kernels.portal_shadow_ray))
+            self.portal_shadows = [self._admit(PORTAL_SHADOW_LEVEL), self._open_last, *passes]
+
     def max_rays(self, soft_rays: int) -> int:
         """In one wave, if their shadow rays, or their outline rays, are to fit the queue."""
-        each = max(self._rays_per_hit(soft_rays), RING_RAYS * self._kernels.has_outlines)
+        each = max(self._rays_per_hit(soft_rays), RING_RAYS * bool(self._kernels.outline_rays))
         slots = self._queues.slots
         return min(slots, self._queues.shadow_capacity // each) if each else slots
 
@@ -52,41 +62,18 @@ class Wavefront:
         job["max_rays"], job["slot_capacity"] = self.max_rays(soft_rays), self._queues.slots
         self._queues.runner.write(self._job, job)
 
-    @cached_property
-    def generate(self) -> Dispatch:
-        switches = {"IS_PATH": self._integrator.is_path, "HAS_LENS": self._integrator.has_lens}
-        return self._dispatch(plain_kernel("generate", **switches), self._queues.all_slots)
-
     def commands(self, bounces: int) -> list[Dispatch]:
         """Admit the paths that are parked for this space, and trace some waves of them."""
         most = _MAX_WAVES_AMONG_PORTALS if self._world.link_count else _MAX_WAVES
-        waves = (
-            min(bounces + 1, most) if self._integrator.is_path or self._kernels.has_branches else 1
-        )
-        admit, open_paths, open_last, wave = self._path_passes
-        return [admit, *[open_paths, *wave] * (waves - 1), open_last, *wave]
+        goes_on = self._integrator.is_path or self._kernels.has_branches
+        earlier = [self._open_paths, *self._wave] * (min(bounces, most - 1) if goes_on else 0)
+        return [self._admit_paths, *earlier, self._open_last, *self._wave]
 
-    @cached_property
-    def portal_shadow_commands(self) -> list[Dispatch]:
-        """Take the shadow rays that are on their way through portals one stretch further."""
-        paths = self._queues.path_queue
-        return [
-            self._admit(PORTAL_SHADOW_LEVEL),
-            self._open(paths, is_last_wave=True),
-            self._over(paths, self._kernels.intersect),
-            self._over(paths, self._kernels.portal_shadow_ray),
-        ]
-
-    @cached_property
-    def _path_passes(self) -> tuple[Dispatch, Dispatch, Dispatch, list[Dispatch]]:
-        paths = self._queues.path_queue
-        return self._admit(0), self._open(paths), self._open(paths, is_last_wave=True), self._wave()
-
-    def _wave(self) -> list[Dispatch]:
+    def _passes_of_a_wave(self) -> list[Dispatch]:
         kernels, queues = self._kernels, self._queues
         paths, shadows, outlines = queues.path_queue, queues.shadow_queue, queues.outline_queue
         wave = [self._over(paths, kernels.intersect)]
-        if kernels.has_outlines:
+        if kernels.outline_rays:
             wave += [
                 self._over(paths, kernels.outline_rays),
                 self._open(outlines),
@@ -95,10 +82,9 @@ class Wavefront:
             ]
         wave.append(self._over(paths, kernels.shade))
         if self._rays_per_hit(1):
-            occlusion = kernels.transmittance if kernels.has_transmittance else kernels.intersect
             wave += [
                 self._open(shadows),
-                self._over(shadows, occlusion),
+                self._over(shadows, kernels.occlusion),
                 self._over(shadows, plain_kernel("gather")),
             ]
         return wave
@@ -112,9 +98,8 @@ class Wavefront:
         return self._dispatch(plain_kernel("admit", LEVEL=level), self._queues.all_slots)
 
     def _open(self, queue: Buffer, *, is_last_wave: bool = False) -> Dispatch:
-        return self._dispatch(
-            plain_kernel("open_queue", IS_LAST_WAVE=is_last_wave), 1, header=queue
-        )
+        kernel = plain_kernel("open_queue", IS_LAST_WAVE=is_last_wave)
+        return self._dispatch(kernel, 1, header=queue)
 
     def _over(self, queue: Buffer, kernel: Shader) -> Dispatch:
         """A thread for each ray of a queue."""

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.io.picture import Picture, Stats
+from enfilade.io.picture import Picture
 from enfilade.scene.camera import Pose
 from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace import jobs
-from enfilade.trace.adaptive import ErrorEstimator, Round, affordable, rounds_for
+from enfilade.trace.adaptive import Round, affordable, rounds_for
 from enfilade.trace.kernels import Integrator
 from enfilade.trace.layout import MAX_SAMPLES_AT_ONCE, RING_RAYS
 from enfilade.trace.ray_scheduler import RayScheduler
@@ -55,17 +55,16 @@ class Whitted:
 
         # What other spaces hold is not known yet, so they may hold anything.
         materials, has_others = {use.material for use in world.uses}, len(graph.scenes) > 1
-        has_lens = world.render_scene.has_lens
+        has_lens = world.scene.has_lens
         is_noisy = has_others or has_lens
         is_noisy |= any("EMISSIVE" in m.models or "roughness" in m.parameters for m in materials)
         splits = has_others or any(material.may_split for material in materials)
+        stack_depth = _STACK_DEPTH if splits else 0
         has_outlines = any(material.is_outlined for material in materials)
         self._rounds = rounds_for(samples or (1 if show else None), is_noisy)
 
         # Size the queues: a slot for each camera ray of a tile, and room for their shadow rays.
-        integrator = Integrator(
-            False, show, has_lens and not show, stack_depth=_STACK_DEPTH * splits
-        )
+        integrator = Integrator(False, show, has_lens and not show, stack_depth=stack_depth)
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu)
         slots = min(tiles.slots, _MAX_LARGE_SLOTS) if splits or has_outlines else tiles.slots
         per_hit = max(world.shadow_rays(sweep.soft_rays) for sweep in self._rounds)
@@ -85,7 +84,6 @@ class Whitted:
         portion: jobs.Portion = jobs.WHOLE,
     ) -> Picture:
         width, height = self._size
-        start = time.perf_counter() - self._scheduler.preparing
         self._begin(values, pose)
 
         # Which pixels get more samples depends on those round them, so some rows need a margin.
@@ -102,17 +100,20 @@ class Whitted:
             found = self._sweep(sweep, pixels + top * width, portion, progress, begun)
             light[pixels], errors[pixels] = found
             if sweep.choose:
-                pixels = np.flatnonzero(sweep.choose(errors.reshape(height, width))).astype(
-                    np.uint32
-                )
+                chosen = sweep.choose(errors.reshape(height, width))
+                pixels = np.flatnonzero(chosen).astype(np.uint32)
             begun = sweep.done
         progress(1.0)
 
-        stats = self._scheduler.stats(start)
+        stats = self._scheduler.stats()
         stats.rays["shadow"] = sum(self._shadow_rays)
-        return self._picture(
-            light.reshape(height, width, 3)[rows.start - top : rows.stop - top], stats
-        )
+        light = light.reshape(height, width, 3)[rows.start - top : rows.stop - top]
+        if self._show == "depth":  # the shader cannot be trusted with infinity
+            metres = light.astype(float) * self._graph.render_scene(pose.space).frame.unit
+            light = np.where(light > 1e24, np.inf, metres)
+        is_plain = self._show in ("albedo", "space")
+        display = "srgb" if is_plain else self._show or self._graph.scene.display
+        return Picture(light, display, stats)
 
     def refine(self, values: Mapping[str, Any], pose: Pose, light: Array) -> Iterator[float]:
         """Trace into `light`, of (height, width, 3), a moment's work at a time.
@@ -120,53 +121,29 @@ class Whitted:
         Yields how many samples the pixels have so far.
         """
         self._begin(values, pose)
-        job, flat = self._job, light.reshape(-1, 3)
+        job, means = self._job, light.reshape(-1, 3)
         job["soft_rays"] = 2
         count = _MIN_AT_ONCE
         for sample in range(REFINED_SAMPLES):
             # Martin Roberts's R2 sequence is evenly spread wherever it is stopped.
             job["offsets"][0, 0, :2] = (0.5 + sample * np.array([0.7548777, 0.5698403])) % 1
             job["first_sample"], done = sample, 0
-            while done < len(flat):
+            while done < len(means):
                 start = time.perf_counter()
-                pixels = np.arange(done, min(done + count, len(flat)), dtype=np.uint32)
-                total = np.zeros((len(pixels), 3), np.float32)
-                for _ in self._scheduler.trace(
-                    job, pixels, 1, partial(self._add, total, None, None)
-                ):
+                pixels = np.arange(done, min(done + count, len(means)), dtype=np.uint32)
+                take = partial(_blend, means[done:], sample)
+                for _ in self._scheduler.trace(job, pixels, 1, take):
                     pass
-                part = flat[done : done + len(pixels)]
-                part += (total - part) / (sample + 1)
                 done += len(pixels)
                 is_quick = time.perf_counter() - start < _MOMENT
                 count = count * 3 // 2 if is_quick else count * 3 // 4
-                count = min(max(count, _MIN_AT_ONCE), len(flat))
-                yield sample + done / len(flat)
+                count = min(max(count, _MIN_AT_ONCE), len(means))
+                yield sample + done / len(means)
 
     def _begin(self, values: Mapping[str, Any], pose: Pose) -> None:
-        pose = self._scheduler.begin(values, pose)
+        self._scheduler.begin(self._job, values, pose, self._rounds[0].samples)
         self._shadow_rays: list[int] = []
         self._first = self._scheduler.wavefront(pose.space)
-        self._frame = self._graph.render_scene(pose.space).frame
-        jobs.set_camera(self._job, pose, self._frame, self._rounds[0].samples)
-
-    def _add(
-        self,
-        total: Array,
-        errors: Array | None,
-        estimate: ErrorEstimator | None,
-        part: slice,
-        found: Array,
-    ) -> None:
-        """Add up some pixels' samples, and note how far they disagree."""
-        # As 16-byte items, slots are reordered much faster than as four floats each.
-        light = found.view("V16")[..., 0].T.copy().view(np.float32).reshape(found.shape[1], -1, 4)
-        sums = light.sum(axis=0) if len(light) > 1 else light[0]
-        total[part] += sums[:, :3]
-        self._shadow_rays.append(int(sums[:, 3].sum(dtype=float)))
-        if estimate and errors is not None:
-            light[..., 3] = 0
-            errors[part] = estimate(light)
 
     def _sweep(
         self, sweep: Round, pixels: Array, portion: jobs.Portion, progress: Progress, begun: float
@@ -182,7 +159,17 @@ class Whitted:
         skipped = instant * sweep.samples
 
         light, errors = np.zeros((len(pixels), 3), np.float32), np.zeros(len(pixels), np.float32)
-        take = partial(self._add, light, errors, sweep.estimate)
+
+        def take(part: slice, found: Array) -> None:
+            # As 16-byte items, slots are reordered much faster than as four floats each.
+            each = found.view("V16")[..., 0].T.copy().view(np.float32).reshape(len(taken), -1, 4)
+            sums = each.sum(axis=0) if len(each) > 1 else each[0]
+            light[part] += sums[:, :3]
+            self._shadow_rays.append(int(sums[:, 3].sum(dtype=float)))
+            if sweep.estimate:
+                each[..., 3] = 0
+                errors[part] = sweep.estimate(each)
+
         for first in range(0, sweep.samples, at_once):
             taken = offsets[first : first + at_once]
             job["first_sample"], job["offsets"][0, : len(taken), :2] = skipped + first, taken
@@ -191,10 +178,7 @@ class Whitted:
                 progress(begun + done * (sweep.done - begun))
         return np.divide(light, sweep.samples, out=light), errors
 
-    def _picture(self, light: Array, stats: Stats) -> Picture:
-        if self._show == "depth":  # the shader cannot be trusted with infinity
-            metres = light.astype(float) * self._frame.unit
-            light = np.where(light > 1e24, np.inf, metres)
-        is_plain = self._show in ("albedo", "space")
-        display = "srgb" if is_plain else self._show or self._graph.scene.display
-        return Picture(light, display, stats)
+
+def _blend(means: Array, taken: int, part: slice, found: Array) -> None:
+    """Add one sample to means of `taken` earlier ones."""
+    means[part] += (found[:, 0, :3] - means[part]) / (taken + 1)

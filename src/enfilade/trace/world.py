@@ -13,11 +13,10 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
-from enfilade.cpu.runner import CpuRunner
+from enfilade.cpu.choice import AnyRunner
 from enfilade.extract.render_scene import checked_finite
 from enfilade.geometry import dispatch
 from enfilade.gpu.descriptors import Buffer, Resource, View
-from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import constants, wgsl
 from enfilade.maths.expression import Expr
 from enfilade.maths.table import Table
@@ -40,16 +39,16 @@ from enfilade.trace.texels import pack_textures, with_footprints
 
 class World:
     def __init__(self, graph: PortalGraph, space: int) -> None:
-        self.render_scene = render_scene = graph.render_scene(space)
+        self.scene = scene = graph.render_scene(space)
         self.space = space
         self.link_count, self.portal_depth = len(graph.link_numbers(space)), graph.depth
         with graph.naming(space):
-            self.materials = Materials(render_scene, with_footprints)
-            self._fields = Fields(render_scene.parts, render_scene.start)
-        self.inputs, self.lamps = Inputs.of(render_scene.settings), lamps(render_scene)
+            self.materials = Materials(scene, with_footprints)
+            self._fields = Fields(scene.parts, scene.start)
+        self.inputs, self.lamps = Inputs.of(scene.settings), lamps(scene)
 
-        order = dispatch.instance_order([item.kind for item in render_scene.items])
-        self.items = [render_scene.items[index] for index in order]
+        order = dispatch.instance_order([item.kind for item in scene.items])
+        self.items = [scene.items[index] for index in order]
         self.uses = [self.materials.uses[index] for index in order]
         self._kinds = [item.kind for item in self.items]
         self._first_bounded = sum(not kind.is_bounded for kind in self._kinds)
@@ -94,16 +93,16 @@ class World:
             yield from lamp.rows()
         for instance in self.emitters.instances:
             item, material = self.items[instance], self.uses[instance].material
-            yield maths.vec4(mean_radiance(item, material, self.render_scene), 0)
+            yield maths.vec4(mean_radiance(item, material, self.scene), 0)
 
     def _mesh_tables(self) -> dict[str, Array]:
         blas = self.bottom_level
-        tables = blas.meshes.rows, blas.node_rows, blas.leaf_rows
-        return dict(zip(("vertices", "blas_nodes", "blas_leaves"), tables, strict=True))
+        rows = blas.meshes.rows
+        return {"vertices": rows, "blas_nodes": blas.node_rows, "blas_leaves": blas.leaf_rows}
 
     def bindings(self) -> dict[str, Resource]:
         buffers = {"inputs": self.inputs.buffer, "lamps": self._lamp_buffer}
-        return {**buffers, **self.views, **self._textures, **panorama(self.render_scene)}
+        return {**buffers, **self.views, **self._textures, **panorama(self.scene)}
 
     def notes(self) -> dict[str, str]:
         triangles = len(self.bottom_level.meshes.faces)
@@ -158,7 +157,7 @@ class World:
         return (
             wgsl("trace/instances")
             + dispatch.instance_kinds(self._kinds)
-            + surroundings(self.render_scene, self.inputs)
+            + surroundings(self.scene, self.inputs)
             + (self._fields.wgsl(families, self.inputs) if families else "")
             + constants(
                 MAX_DEPTH_BIAS=float(max((item.depth_bias for item in self.items), default=0)),
@@ -190,20 +189,15 @@ class World:
     def _redraw_textures(self, values: Mapping[str, Any]) -> None:
         lookups = self.materials.textures
         drawn = {lookup.texture for lookup in lookups if isinstance(lookup.texture, Drawn)}
-        moment = {
-            texture: [evaluate(e, values).tolist() for e in texture.expressions()]
-            for texture in drawn
-        }
+        moment = {t: [evaluate(e, values).tolist() for e in t.expressions()] for t in drawn}
         if self._textures and moment == self._drawn_at:
             return
         now: dict[Texture, Texture] = {texture: texture.at(values) for texture in drawn}
-        packed = pack_textures(
-            Lookup(now.get(each.texture, each.texture), each.color) for each in lookups
-        )
+        packed = pack_textures(Lookup(now.get(x.texture, x.texture), x.color) for x in lookups)
         self._new_texels = packed if self._textures else {}
         self._textures, self._drawn_at = self._textures or packed, moment
 
-    def upload(self, runner: Runner | CpuRunner) -> None:
+    def upload(self, runner: AnyRunner) -> None:
         for name, view in self._new_texels.items():
             runner.write_texture(self._textures[name].texture, next(iter(view.texture.data)))
         self._new_texels = {}

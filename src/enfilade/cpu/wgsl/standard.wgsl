@@ -8,8 +8,8 @@ fn saturate(x: T) -> T {
     return clamp(x, 0.0, 1.0);
 }
 
-fn mix(a: T, b: T, share: T) -> T {
-    return a * (1.0 - share) + b * share;
+fn mix(a: T, b: T, weight: T) -> T {
+    return a * (1.0 - weight) + b * weight;
 }
 
 fn fma(a: T, b: T, c: T) -> T {

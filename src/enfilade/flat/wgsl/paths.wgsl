@@ -2,7 +2,7 @@
 // and traced for a range of bounces at a time, so that neither a dispatch nor the list of segments need
 // be as long as the longest of them.
 
-struct LightPath {  // LIGHT_PATH in passes.py reads it
+struct LightPath {
     state: PathState,
     lossless: LosslessRun,
     first_hit: KnownHit,

@@ -1,7 +1,7 @@
 // The straight segments of the light paths in one range of bounces, which scatter.wgsl writes and
 // splat.wgsl draws. Every path's first segment comes first, then every path's second, and so on.
 
-struct Segment {  // SEGMENT in passes.py is the same
+struct Segment {
     start: vec2f,
     direction: vec2f,
     power: vec3f,  // in watts; negative for a shadow in the ambient light

@@ -3,21 +3,17 @@
 
 // #import geometry/sphere_tracing
 
-fn distance_to_field(instance: u32, ray: Ray, t_max: f32) -> f32 {
+fn intersect_field(instance: u32, ray: Ray, hit: Hit) -> Hit {
     let local = local_from_mesh(instance);
     let inside = span_in_cube(ray.origin, ray.direction);
     let cone = RayCone(
         ray.origin * local.scale + local.offset,
         ray.direction * local.scale,
-        vec2f(max(inside.x, 0.0), min(inside.y, t_max)),
+        vec2f(max(inside.x, 0.0), min(inside.y, hit.distance)),
         ray.width,
         widening(),
     );
-    return sphere_trace(load_field(load_instance(instance).root), cone);
-}
-
-fn intersect_field(instance: u32, ray: Ray, hit: Hit) -> Hit {
-    return nearer(hit, instance, distance_to_field(instance, ray, hit.distance));
+    return nearer(hit, instance, sphere_trace(load_field(load_instance(instance).root), cone));
 }
 
 fn point_on_field(instance: u32, near: NearPoint) -> ShapePoint {
@@ -52,5 +48,5 @@ fn field_emitter_pdf(shape: EmitterShape, viewer: vec3f, sample: ShapeSample) ->
 
 // An implicit kind has this function too: where the ray of such a sample meets it, or MISSED.
 fn locate_field_emitter(instance: u32, ray: Ray) -> f32 {
-    return distance_to_field(instance, ray, MISSED);
+    return intersect_field(instance, ray, Hit(MISSED, NOTHING, 0u, 0u)).distance;
 }

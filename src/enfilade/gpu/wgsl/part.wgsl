@@ -12,9 +12,9 @@ struct DispatchPart {
 
 @compute @workgroup_size(64)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let turn = dispatch_part.first + group.x;
-    let block = (turn / DISPATCH_BLOCK * dispatch_part.step) % dispatch_part.blocks;
-    let workgroup = block * DISPATCH_BLOCK + turn % DISPATCH_BLOCK;
+    let place = dispatch_part.first + group.x;
+    let block = (place / DISPATCH_BLOCK * dispatch_part.step) % dispatch_part.blocks;
+    let workgroup = block * DISPATCH_BLOCK + place % DISPATCH_BLOCK;
     if workgroup < dispatch_part.workgroups {
         invocation(vec3u(64u * workgroup + thread, 0u, 0u));
     }

@@ -23,5 +23,5 @@ fn item_row(v: Vertex, row: u32) -> vec4f {
 }
 
 fn render_from_mesh(v: Vertex) -> mat4x3f {
-    return mat4x3f(item_row(v, 0u).xyz, item_row(v, 1u).xyz, item_row(v, 2u).xyz, item_row(v, 3u).xyz);
+    return fetch_affine(table, ROWS_PER_ITEM * v.record.x);
 }

@@ -13,6 +13,12 @@ fn fetch(rows: texture_2d<u32>, index: u32) -> vec4f {
     return bitcast<vec4f>(fetch_bits(rows, index));
 }
 
+// An affine transform, from four rows that hold its columns.
+fn fetch_affine(rows: texture_2d<u32>, first: u32) -> mat4x3f {
+    let axes = mat3x3f(fetch(rows, first).xyz, fetch(rows, first + 1u).xyz, fetch(rows, first + 2u).xyz);
+    return mat4x3f(axes[0], axes[1], axes[2], fetch(rows, first + 3u).xyz);
+}
+
 fn max_component(v: vec3f) -> f32 {
     return max(v.x, max(v.y, v.z));
 }

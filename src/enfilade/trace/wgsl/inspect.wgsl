@@ -3,6 +3,7 @@
 
 // #import trace/parking
 // #import trace/portals
+// #import trace/spawn_ray
 
 const NORMAL = 0u;
 const DEPTH = 1u;
@@ -43,7 +44,7 @@ fn inspect(path: Path, hit: Hit) -> Path {
         // A hole in a surface is no surface: go on through it.
         if interaction.material.opacity == 0.0 && path.layers < MAX_LAYERS {
             var next = path;
-            next.ray = Ray(interaction.surface.position - interaction.error_offset, ENDLESS, path.ray.direction, interaction.width);
+            next.ray = spawn_ray(interaction, path.ray.direction, true);
             next.layers++;
             return next;
         }

@@ -44,21 +44,12 @@ fn local_from_mesh(instance: u32) -> ScaleAndOffset {
     return ScaleAndOffset(instance_row(instance, SCALE_ROW).xyz, instance_row(instance, OFFSET_ROW).xyz);
 }
 
-fn instance_matrix(instance: u32, row: u32) -> mat4x3f {
-    return mat4x3f(
-        instance_row(instance, row).xyz,
-        instance_row(instance, row + 1u).xyz,
-        instance_row(instance, row + 2u).xyz,
-        instance_row(instance, row + 3u).xyz,
-    );
-}
-
 fn mesh_from_render(instance: u32) -> mat4x3f {
-    return instance_matrix(instance, MESH_FROM_RENDER_ROW);
+    return fetch_affine(instances, ROWS_PER_INSTANCE * instance + MESH_FROM_RENDER_ROW);
 }
 
 fn render_from_mesh(instance: u32) -> mat4x3f {
-    return instance_matrix(instance, RENDER_FROM_MESH_ROW);
+    return fetch_affine(instances, ROWS_PER_INSTANCE * instance + RENDER_FROM_MESH_ROW);
 }
 
 // An emitter's leaf in the light tree, or NOTHING.

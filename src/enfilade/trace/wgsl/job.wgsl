@@ -1,5 +1,5 @@
 // The job: the camera, the samples to take, and the few numbers that differ from space to space.
-// The host writes it before the wavefront starts. layout.py has the same fields.
+// The host writes it before the wavefront starts.
 
 struct Job {
     eye: vec3f,
@@ -26,7 +26,7 @@ struct Job {
     lamp_count: u32,
     area_rays: u32,         // shadow rays from a hit to all emitters together
     rays_per_hit: u32,      // and to all lights
-    max_rays: u32,         // in a wave, so that their shadow rays fit the queue
+    max_rays: u32,          // in a wave, so that their shadow rays fit the queue
 
     offsets: array<vec4f, 64>,  // where in its pixel each of Whitted's samples is
 }
