@@ -18,18 +18,7 @@ from enfilade.cpu.wgsl_types import numpy_type
 from enfilade.flat import spectra
 from enfilade.flat.bounces import FULL_BOUNCES, MAX_BOUNCES, fixed_ranges
 from enfilade.flat.layout import FlatTable
-from enfilade.gpu.descriptors import (
-    WORKGROUP,
-    BindGroup,
-    Buffer,
-    Command,
-    ComputePipeline,
-    Copy,
-    Dispatch,
-    RenderPass,
-    Resource,
-    View,
-)
+from enfilade.gpu import descriptors as d
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.live.animation import AnimatedTable
 from enfilade.maths.values import symbol
@@ -43,6 +32,7 @@ VIEWS = ("normal", "distance")
 RAYS_PER_BATCH = 4096
 _LANES = 8  # threads that share the splatting of one path's segments
 BUFFER_SIDE = 384  # cells, over the picture
+_BUFFER_ROWS = height_for(BUFFER_SIDE**2)  # of the texture that holds them
 _MAX_WORK = 20_000_000  # operations of one thread, which take a GPU a good part of a second
 _SCANLINES = 64  # in each of three directions, from which a primitive's area is found
 _STRUCTS = wgsl("flat/library", "flat/paths", "flat/segments")
@@ -79,9 +69,9 @@ class Passes:
     ) -> None:
         self._flat, self._options, self._inputs = flat, options, inputs
         self._table = AnimatedTable(flat.table, inputs)
-        self.job = Buffer("UNIFORM", 64, job)
-        self.sums = Buffer("STORAGE|COPY_SRC", 16 * pixels)
-        self.status = Buffer("STORAGE|COPY_SRC", 32)
+        self.job = d.Buffer("UNIFORM", 64, job)
+        self.sums = d.Buffer("STORAGE|COPY_SRC", 16 * pixels)
+        self.status = d.Buffer("STORAGE|COPY_SRC", 32)
         self.table = self._table.buffer
         is_scatter = options.renderer == "scatter"
         rays = options.rays if is_scatter else 1
@@ -90,8 +80,8 @@ class Passes:
         affordable = min(max(_MAX_WORK // flat.operations_per_bounce, FULL_BOUNCES - 1), bounces)
         self._fixed_bounces = (options.bounces or affordable) if flat.has_bounces else 0
         segments = min(longest_range, bounces + 1) * rays
-        self.segments = Buffer("STORAGE|COPY_SRC", SEGMENT.itemsize * segments)
-        self.paths = Buffer("STORAGE|COPY_SRC", LIGHT_PATH.itemsize * rays)
+        self.segments = d.Buffer("STORAGE|COPY_SRC", SEGMENT.itemsize * segments)
+        self.paths = d.Buffer("STORAGE|COPY_SRC", LIGHT_PATH.itemsize * rays)
         self.given = rows_texture(rays)
 
         # The buffer pays for a long formula. A fractal's is slow only where it cannot help.
@@ -100,8 +90,8 @@ class Passes:
         is_simple = not (is_scatter or options.show or flat.has_loops or flat.has_bounces)
         self.at_once = math.gcd(options.positions * options.directions, 8) if is_simple else 1
         self._cells = rows_texture(BUFFER_SIDE**2 if self._is_buffered else 1)
-        self._cells_out = Buffer("STORAGE|COPY_SRC", 16 * WIDTH * height_for(BUFFER_SIDE**2))
-        self._resources: dict[str, Resource] = {
+        self._cells_out = d.Buffer("STORAGE|COPY_SRC", 16 * WIDTH * _BUFFER_ROWS)
+        self._resources: dict[str, d.Resource] = {
             "inputs": inputs.buffer,
             "table": self._table.rows,
             "field_rows": texture_of(flat.fields.rows),
@@ -111,13 +101,13 @@ class Passes:
             "segments": self.segments,
             "paths": self.paths,
             "table_out": self.table,
-            "strips": Buffer("STORAGE", 12 * _SCANLINES * max(len(flat.primitives), 1)),
+            "strips": d.Buffer("STORAGE", 12 * _SCANLINES * max(len(flat.primitives), 1)),
             "given": self.given,
             "cells": self._cells,
             "cells_out": self._cells_out,
-            "splats": Buffer("STORAGE", 12 * pixels if is_scatter else 16),
-            "pixels": Buffer("STORAGE", 16 * pixels),
-            "open_discs": Buffer("STORAGE", 16 * pixels if flat.has_ambient else 16),
+            "splats": d.Buffer("STORAGE", 12 * pixels if is_scatter else 16),
+            "pixels": d.Buffer("STORAGE", 16 * pixels),
+            "open_discs": d.Buffer("STORAGE", 16 * pixels if flat.has_ambient else 16),
         }
         wavelength, kelvin = spectra.WAVELENGTH, symbol("@kelvin", 1)
         planck = spectra.planck(wavelength, maths.max(kelvin, 800))
@@ -145,33 +135,33 @@ class Passes:
             RAYS=options.rays,
             LANES=_LANES,
         )
-        self._pipelines: dict[tuple[str, ...], ComputePipeline] = {}
-        self._groups: dict[tuple[Any, ...], BindGroup] = {}
+        self._pipelines: dict[tuple[str, ...], d.ComputePipeline] = {}
+        self._groups: dict[tuple[Any, ...], d.BindGroup] = {}
 
-    def _kernel(self, threads: int, *parts: str, **own: Buffer) -> Dispatch:
+    def _kernel(self, threads: int, *parts: str, **own: d.Buffer) -> d.Dispatch:
         if parts not in self._pipelines:
-            self._pipelines[parts] = ComputePipeline(shader(self._code, *parts))
+            self._pipelines[parts] = d.ComputePipeline(shader(self._code, *parts))
         pipeline = self._pipelines[parts]
         if (key := (pipeline, *own.values())) not in self._groups:
             self._groups[key] = pipeline.shader.bind(**self._resources, **own)
-        return Dispatch(pipeline, (self._groups[key],), math.ceil(threads / WORKGROUP))
+        return d.Dispatch(pipeline, (self._groups[key],), math.ceil(threads / d.WORKGROUP))
 
-    def start(self, pixels: int, *, is_filled_in: bool = False) -> list[Command]:
+    def start(self, pixels: int, *, is_filled_in: bool = False) -> list[d.Command]:
         """Compute the `table` from the inputs, unless it `is_filled_in`, and clear the picture."""
-        commands: list[Command] = [self._table.copy] if is_filled_in else self._table.commands()
+        commands: list[d.Command] = [self._table.copy] if is_filled_in else self._table.commands()
         if self._flat.has_overlaps:
             primitives = len(self._flat.primitives)
             commands.append(self._kernel(3 * _SCANLINES * primitives, wgsl("flat/scanlines")))
             commands += [self._kernel(primitives, wgsl("flat/areas")), self._table.copy]
         if self._is_buffered:
-            commands.append(self._kernel(BUFFER_SIDE**2, wgsl("flat/fill_distance_buffer")))
-            commands.append(Copy(self._cells_out, self._cells.texture, height_for(BUFFER_SIDE**2)))
+            fill = self._kernel(BUFFER_SIDE**2, wgsl("flat/fill_distance_buffer"))
+            commands += [fill, d.Copy(self._cells_out, self._cells.texture, _BUFFER_ROWS)]
         commands.append(self._kernel(pixels, wgsl("flat/start")))
         if self._flat.has_ambient:
             commands.append(self._kernel(pixels, wgsl("flat/probe_pixels")))
         return commands
 
-    def add(self, pixels: int) -> list[Command]:
+    def add(self, pixels: int) -> list[d.Command]:
         """`at_once` more samples for each pixel, or one more batch of rays."""
         options = self._options
         if options.show:
@@ -188,34 +178,34 @@ class Passes:
                 SAMPLES_AT_ONCE=self.at_once,
             )
             return [self._kernel(pixels, switches, wgsl("flat/gather"))]
-        commands: list[Command] = [self.emit()]
+        commands: list[d.Command] = [self.emit()]
         for each in fixed_ranges(options.rays, self._fixed_bounces):
-            bounce_range = Buffer.of(each.packed(), "STORAGE")
+            bounce_range = d.Buffer.of(each.packed(), "STORAGE")
             commands += [self.trace(bounce_range, each.rays), self.splat(bounce_range, each.rays)]
         return [*commands, self.resolve(pixels)]
 
-    def emit(self, *, is_given: bool = False) -> Dispatch:
+    def emit(self, *, is_given: bool = False) -> d.Dispatch:
         """Start the `paths`: the `given` rays, or random ones."""
         return self._kernel(self._options.rays, constants(IS_GIVEN=is_given), wgsl("flat/emit"))
 
     def trace(
-        self, bounces: Buffer, rays: int, is_given: bool = False, is_deterministic: bool = False
-    ) -> Dispatch:
+        self, bounces: d.Buffer, rays: int, is_given: bool = False, is_deterministic: bool = False
+    ) -> d.Dispatch:
         """Follow the `paths` for one `BounceRange`, and write their `segments`."""
         switches = constants(IS_GIVEN=is_given, IS_DETERMINISTIC=is_deterministic)
         return self._kernel(rays, switches, wgsl("flat/scatter"), bounce_range=bounces)
 
-    def splat(self, bounces: Buffer, rays: int) -> Dispatch:
+    def splat(self, bounces: d.Buffer, rays: int) -> d.Dispatch:
         return self._kernel(rays * _LANES, wgsl("flat/splat"), bounce_range=bounces)
 
-    def resolve(self, pixels: int, *, is_last: bool = True) -> Dispatch:
+    def resolve(self, pixels: int, *, is_last: bool = True) -> d.Dispatch:
         return self._kernel(pixels, constants(IS_LAST=is_last), wgsl("flat/resolve"))
 
-    def probe_detector(self, points: int) -> Dispatch:
+    def probe_detector(self, points: int) -> d.Dispatch:
         """Write to `sums` how the ambient light reaches each of the `given` points."""
         return self._kernel(points, wgsl("flat/probe_detector"))
 
-    def post_process(self, target: View, image_passes: Sequence[ImagePass]) -> list[RenderPass]:
+    def post_process(self, target: d.View, image_passes: Sequence[ImagePass]) -> list[d.RenderPass]:
         """Draw the mean of the samples so far, through some passes of the `post` chain."""
         images: dict[str, Any] = {"color": wgsl("flat/mean"), "direction": STRAIGHT_AHEAD}
         images |= {"job": self.job, "sums": self.sums}

@@ -126,15 +126,8 @@ class Scene(Showable):
         duration: float | None = None,
         effect: Effect | Expr | None = None,
     ) -> None:
-        self.__dict__.update(
-            things=tuple(opened(things)),
-            ambient=ambient,
-            height=height,
-            display=display,
-            outlines=outlines,
-            duration=duration,
-            effect=effect,
-        )
+        self.__dict__.update(things=tuple(opened(things)), ambient=ambient, height=height)
+        self.__dict__.update(display=display, outlines=outlines, duration=duration, effect=effect)
         for thing in self.things:
             if not isinstance(thing, Thing):
                 hint = " Wrap it: flat.Object(field, material)." if isinstance(thing, Field) else ""

@@ -57,6 +57,7 @@ class Sampler:
 
 
 Resource: TypeAlias = Buffer | Slice | View | Sampler
+Bindings: TypeAlias = dict[str, Resource]  # by their names in a shader
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ among them is found through each instance's record. All meshes are in one vertex
 """
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -17,13 +17,12 @@ from enfilade.geometry.items import RenderMesh
 from enfilade.geometry.kind import Detail, Kind
 from enfilade.gpu.descriptors import Buffer
 from enfilade.live.extents import Extents
+from enfilade.live.plan import Plan
 from enfilade.live.program import Blending
-from enfilade.live.reflections import Reflections, Reflector
-from enfilade.live.shadows import Shadows
+from enfilade.live.reflections import Reflector
 from enfilade.maths.table import Table
-from enfilade.shading.fields import Fields
 from enfilade.shading.geometry import PackedMeshes
-from enfilade.shading.materials import Materials, MaterialSlot
+from enfilade.shading.materials import MaterialSlot
 
 _FINE_MESH = 1000  # triangles, from which a mesh also gets a coarser level of detail
 
@@ -62,19 +61,12 @@ class Batch:
 
 
 class Batches:
-    def __init__(
-        self,
-        extents: Extents,
-        materials: Materials,
-        fields: Fields,
-        reflections: Reflections,
-        area_lights: Container[int],
-        shadows: Shadows,
-    ) -> None:
+    def __init__(self, plan: Plan) -> None:
+        extents, materials, reflections = plan.extents, plan.materials, plan.reflections
         items, meshes = extents.scene.items, list(_raster_meshes(extents))
         self.geometry = geometry = PackedMeshes(meshes)
         self.vertices = Buffer.of(geometry.rows, "VERTEX|STORAGE")
-        places = [fields.places[item.part] if item.part else (None, 0) for item in items]
+        places = [plan.fields.places[item.part] if item.part else (None, 0) for item in items]
         coarse_spans, faces = dict(geometry.spans), [geometry.faces]
         end = len(geometry.faces)
         for mesh, item in dict(zip(meshes, items, strict=True)).items():
@@ -91,11 +83,11 @@ class Batches:
         for index in np.argsort(extents.is_endless, kind="stable").tolist():
             kind, use, mesh = items[index].kind, materials.uses[index], meshes[index]
             traits = (
-                bool(shadows.casters[index]),
-                bool(shadows.receivers[index]),
+                bool(plan.shadows.casters[index]),
+                bool(plan.shadows.receivers[index]),
                 reflections.of_item.get(index),
                 index in reflections.lenses,
-                index if index in area_lights else None,
+                index if index in plan.area_lights else None,
                 places[index][0],
             )
             key = (mesh, use.family, use.textures, *traits)

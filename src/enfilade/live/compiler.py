@@ -9,11 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from enfilade.arrays import length
 from enfilade.extract.render_scene import RenderScene
-from enfilade.gpu.descriptors import Bundle, Draw, RenderPass, Resource, Slice, Texture, View
+from enfilade.gpu.descriptors import Bundle, Draw, RenderPass, Resource, Slice, View
 from enfilade.live import culling, views
-from enfilade.live.batches import Batch
+from enfilade.live.batches import Batch, Batches
 from enfilade.live.deformers import deformer_passes
 from enfilade.live.effects import SpacePasses, space_passes
 from enfilade.live.extents import names_in
@@ -22,41 +21,22 @@ from enfilade.live.passes import (
     ShadowPasses,
     blit,
     downsample,
-    drawn_image,
     prefilter,
     probe_cube,
 )
 from enfilade.live.pipelines import Pipelines
 from enfilade.live.plan import Plan
-from enfilade.live.program import (
-    CROP,
-    INTERACTIVE,
-    BlendedDraws,
-    ClusterDraws,
-    Program,
-    Schedule,
-    Upload,
-    ViewDraw,
-    ViewPass,
-)
+from enfilade.live.program import BlendedDraws, ClusterDraws, Program, Schedule, ViewDraw, ViewPass
 from enfilade.live.reflections import PlanarReflection, ReflectionProbe, Reflector
 from enfilade.live.render_graph import RenderGraph, draws_in
 from enfilade.live.shadows import ANCHOR
 from enfilade.live.stencil_portals import PORTAL_VERTICES, SpaceDraws, view_passes
 from enfilade.live.tables import Tables
-from enfilade.live.targets import (
-    DEPTH_FORMAT,
-    DRAWN_AND_READ,
-    LIGHT_FORMAT,
-    SHADOW_FORMAT,
-    RenderTargets,
-)
+from enfilade.live.targets import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT, RenderTargets
 from enfilade.maths.table import Table
 from enfilade.maths.tape import record
-from enfilade.shading.images import Drawn
 from enfilade.shading.inputs import Inputs
 
-_FAR = 100  # times the size of the view: from there on, float32's steps may begin to show
 _MIRROR_MARGIN = 0.1  # of the screen round a view: a rough mirror's blur reads that far
 
 
@@ -68,21 +48,17 @@ class _Compiler:
     def __init__(self, scene: RenderScene, targets: RenderTargets) -> None:
         self.scene, self.targets, self.graph = scene, targets, RenderGraph(targets)
         self.plan = Plan(scene, targets)
-        self.batches, self.reflections = self.plan.batches, self.plan.reflections
+        self.batches, self.reflections = Batches(self.plan), self.plan.reflections
         self.clusters = culling.clusters_of(self.batches.all)
-        # The inputs begin as a View does, so they serve as the camera's, with `is_reflection` 0.
-        own = {INTERACTIVE: 1, views.EXIT: 4, CROP: 4, ANCHOR.data.name: 3}
-        self.inputs = Inputs.of(scene.settings, views.CAMERA_INPUTS | own)
+        self.inputs = Inputs.of(scene.settings, views.VIEW_INPUTS | {ANCHOR.data.name: 3})
         self.camera = views.bound(self.inputs.buffer, 0)
         self.tables = Tables(self.plan, self.inputs)
         self.shadow_passes = ShadowPasses(self.plan.shadows, self.plan.lamps)
         shared = self.tables.bindings | self.shadow_passes.bindings | {"smooth_sampler": SMOOTH}
-        textures = dict.fromkeys(lookup.texture for lookup in self.plan.materials.textures)
-        self.drawn = {t: drawn_image(t) for t in textures if isinstance(t, Drawn)}
-        self.pipelines = Pipelines(self.plan, self.inputs, shared, self.drawn)
+        self.pipelines = Pipelines(self.plan, self.batches, self.inputs, shared)
 
         self.outlined = [batch for batch in self.batches.all if batch.use.material.is_outlined]
-        self.no_depths = View(Texture(SHADOW_FORMAT, DRAWN_AND_READ, (1, 1, 1)))
+        self.no_depths = targets.pooled(SHADOW_FORMAT, 1, 1, 0)
         self.reflected: dict[Reflector | None, dict[str, Resource]] = {None: {}}  # their bindings
         self.clear: tuple[float, ...] = (0, 0, 0, 0)
         if scene.background.is_constant:  # a 16-bit float holds little more than 6e4
@@ -114,12 +90,7 @@ class _Compiler:
     # The passes that prepare for a view.
 
     def _add_animation(self) -> None:
-        animated, space = self.tables.animated, self.plan.space
-        # Far from the origin, float32 would round a position away before the camera's is
-        # subtracted from it. There the host fills the table in, in float64.
-        is_far = length(space.origin) > _FAR * self.scene.view_scale * space.unit
-        on_host = Upload(animated.table, animated.buffer), animated.copy
-        self.graph.add(on_host if is_far else animated.commands(), _inputs_of(animated.table))
+        self.graph.add(self.tables.commands, _inputs_of(self.tables.table))
         meshes, vertices = self.batches.geometry, self.batches.vertices
         for dispatch, input_names in deformer_passes(meshes, vertices, self.inputs):
             self.graph.add([dispatch], input_names)
@@ -127,7 +98,7 @@ class _Compiler:
             self.graph.add([blending], {"@eye", *_inputs_of(blending.balls)})
 
     def _add_drawn_images(self) -> None:
-        for drawn, image in self.drawn.items():
+        for drawn, image in self.pipelines.drawn.items():
             target = View(image.texture, mip=0)
             commands = drawn.commands(self.inputs, target, self.targets.is_low_quality)
             inputs = names_in(*drawn.expressions())
@@ -168,7 +139,7 @@ class _Compiler:
         self.reflected[probe] = {"probe_image": View(cube, "cube"), "probe": faces[0]}
 
     def _add_mirror(self, mirror: PlanarReflection) -> None:
-        view, image = self.tables.view_of(mirror), View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, None))
+        view, image = self.tables.view_of(mirror), View(replace(self.targets.picture.texture))
         depths = self.graph.transient(SHADOW_FORMAT)
         outlined = Bundle(tuple(self.pipelines.depth_draw(batch, view) for batch in self.outlined))
         prepass = [RenderPass((outlined,), depth=depths)] if self.outlined else []

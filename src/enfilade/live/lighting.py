@@ -5,7 +5,6 @@ shadows are looked up. Each gets a loop of its own, where the compiler drops wha
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
 from enfilade.gpu.shaders import constants, generated
@@ -13,16 +12,13 @@ from enfilade.live.shadows import Shadows
 from enfilade.shading.lights import Lamp
 
 
-@dataclass(frozen=True)
-class Lighting:
-    order: list[int]  # in which the lamps must be stored
-    code: str  # defines `direct_light`
-
-
 def lighting_for(
     lamps: Sequence[Lamp], shadows: Shadows, planes: int, are_partial: bool
-) -> Lighting:
-    """`planes` counts the planes that cast shadows; `are_partial` is for see-through casters."""
+) -> tuple[list[int], str]:
+    """The order in which the lamps must be stored, and the code of `direct_light`.
+
+    `planes` counts the planes that cast shadows; `are_partial` is for see-through casters.
+    """
 
     def variant_of(index: int) -> tuple[int, int, bool, bool]:
         shadow = shadows.of_lamp.get(index)
@@ -48,4 +44,4 @@ def lighting_for(
         MAP_SIZE=float(shadows.size),
         EDGE_CELLS=shadows.edge_cells,
     )
-    return Lighting(order, generated(*lines, "return sum;", "}") + slots)
+    return order, generated(*lines, "return sum;", "}") + slots

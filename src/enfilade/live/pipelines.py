@@ -5,32 +5,20 @@ and the code for the scene's lamps. Batches that come to the same shader share a
 """
 
 from collections import Counter
-from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
 
 from enfilade.errors import SceneError
-from enfilade.gpu.descriptors import (
-    BindGroup,
-    Buffer,
-    Draw,
-    Json,
-    RenderPipeline,
-    Resource,
-    Sampler,
-    Shader,
-    Texture,
-    View,
-)
+from enfilade.gpu import descriptors as d
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
-from enfilade.live.batches import Batch
-from enfilade.live.passes import SMOOTH
+from enfilade.live.batches import Batch, Batches
+from enfilade.live.passes import SMOOTH, drawn_image
 from enfilade.live.plan import Plan
 from enfilade.live.program import INTERACTIVE
 from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, RenderTargets, stencil_state
 from enfilade.maths.loops import MAX_ITERATIONS
 from enfilade.scene.texture import Lookup
-from enfilade.shading.images import Mipmaps
+from enfilade.shading.images import Drawn, Mipmaps
 from enfilade.shading.inputs import Inputs, surroundings
 
 MAX_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the rest
@@ -46,21 +34,21 @@ OVER = {
 
 
 class Pipelines:
-    def __init__(
-        self, plan: Plan, inputs: Inputs, resources: dict[str, Resource], drawn: Mapping[Any, View]
-    ) -> None:
-        """`resources` are those that every shader may name; `drawn` has the `Drawn` textures."""
-        self._plan, self._inputs, self._resources, self._drawn = plan, inputs, resources, drawn
-        self._materials, self._fields, self._batches = plan.materials, plan.fields, plan.batches
+    def __init__(self, plan: Plan, batches: Batches, inputs: Inputs, shared: d.Bindings) -> None:
+        """`shared` has the resources that every shader may name."""
+        textures = (lookup.texture for lookup in plan.materials.textures)
+        self.drawn = {t: drawn_image(t) for t in dict.fromkeys(textures) if isinstance(t, Drawn)}
+        self._plan, self._inputs, self._resources = plan, inputs, shared
+        self._materials, self._fields, self._batches = plan.materials, plan.fields, batches
         self._samples = plan.targets.samples
         flag = inputs.wgsl_names()[INTERACTIVE]
         is_interactive = generated(f"fn is_interactive() -> bool {{ return {flag} > 0.0; }}")
         self._surroundings = surroundings(plan.scene, inputs) + is_interactive
-        self._pipelines: dict[Any, RenderPipeline] = {}
-        self._groups: dict[Any, BindGroup] = {}
+        self._pipelines: dict[Any, d.RenderPipeline] = {}
+        self._groups: dict[Any, d.BindGroup] = {}
         self._texture = cache(partial(_texture_and_sampler, plan.targets))
 
-    def scene_draw(self, batch: Batch, bindings: dict[str, Resource], *, blended: bool) -> Draw:
+    def scene_draw(self, batch: Batch, bindings: d.Bindings, *, blended: bool) -> d.Draw:
         """`bindings` has the view, and what the batch reflects: a mirror's or a probe's image."""
         source = next((_REFLECTIONS[name] for name in _REFLECTIONS if name in bindings), "nothing")
         switches = constants(
@@ -86,7 +74,7 @@ class Pipelines:
         tracing = self._fields.iterations(batch.field_family)
         traces = 2 if blended else 1  # a see-through field's back needs a second
         per_lamp = _LAMP_ITERATIONS + (each if "SHADED" in batch.use.material.models else 0)
-        others = traces * tracing + len(self._plan.lighting.order) * per_lamp
+        others = traces * tracing + len(self._plan.lamp_order) * per_lamp
         if others + each > MAX_ITERATIONS:
             raise SceneError(
                 f"One pixel could need {others + each:,} turns of a shader's loops, and may have "
@@ -95,7 +83,7 @@ class Pipelines:
         is_worth_it = self._samples > 1 and not tracing and batch.use.material.has_sharp_pattern
         return 4 if is_worth_it and others + 4 * each <= MAX_ITERATIONS else 1
 
-    def depth_draw(self, batch: Batch, view: Resource) -> Draw:
+    def depth_draw(self, batch: Batch, view: d.Resource) -> d.Draw:
         """Only its depth. For an opaque mesh that needs no material, and no fragment shader."""
         is_plain = batch.kind.raster_shader == "live/mesh" and not batch.use.material.is_see_through
         key = is_plain or (batch.kind.raster_shader, batch.field_family, batch.use.family)
@@ -103,22 +91,22 @@ class Pipelines:
             self._pipelines[key] = self._depth_pipeline(batch, is_plain)
         return self._draw(batch, self._pipelines[key], self._batches.instances, {"view": view})
 
-    def sky_draw(self, view: Resource, *, alone: bool = False) -> Draw:
+    def sky_draw(self, view: d.Resource, *, alone: bool = False) -> d.Draw:
         """The background, wherever nothing else was drawn; or `alone`, into a plain texture."""
         code = shader(wgsl(*COMMON, "post/full_screen", "live/sky"), self._surroundings)
         depth = None if alone else stencil_state("less-equal", writes_depth=False)
         samples = 1 if alone else self._samples
-        pipeline = RenderPipeline(code, [{"format": LIGHT_FORMAT}], [], depth, samples)
-        return Draw(pipeline, self._bind(code, {"view": view}))
+        pipeline = d.RenderPipeline(code, [{"format": LIGHT_FORMAT}], [], depth, samples)
+        return d.Draw(pipeline, self._bind(code, {"view": view}))
 
     def _draw(
-        self, batch: Batch, pipeline: RenderPipeline, instances: Buffer, own: dict[str, Resource]
-    ) -> Draw:
+        self, batch: Batch, pipeline: d.RenderPipeline, instances: d.Buffer, own: d.Bindings
+    ) -> d.Draw:
         for slot, lookup in enumerate(batch.use.textures):
-            drawn = self._drawn.get(lookup.texture)
+            drawn = self.drawn[lookup.texture] if isinstance(lookup.texture, Drawn) else None
             found = (drawn, SMOOTH) if drawn else self._texture(lookup)
             own[f"texture{slot}"], own[f"sampler{slot}"] = found
-        return Draw(
+        return d.Draw(
             pipeline,
             self._bind(pipeline.shader, own),
             count=3 * len(batch.faces),
@@ -129,7 +117,7 @@ class Pipelines:
             indices=self._batches.indices,
         )
 
-    def _bind(self, code: Shader, own: dict[str, Resource]) -> tuple[BindGroup, ...]:
+    def _bind(self, code: d.Shader, own: d.Bindings) -> tuple[d.BindGroup, ...]:
         resources = self._resources | own
         keys = [(*names, *(resources[name] for name in names)) for names in code.names]
         for group, key in enumerate(keys):
@@ -139,23 +127,23 @@ class Pipelines:
 
     def _scene_pipeline(
         self, batch: Batch, source: str, switches: str, blended: bool
-    ) -> RenderPipeline:
+    ) -> d.RenderPipeline:
         lighting = wgsl("shading/lights", "live/shadows", f"live/reflect_{source}", "live/outline")
-        lighting += wgsl("live/shade") + self._plan.lighting.code
+        lighting += wgsl("live/shade") + self._plan.lighting_code
         code = shader(self._surface_code(batch, blended), lighting, switches)
         target = {"format": LIGHT_FORMAT} | ({"blend": OVER} if blended else {})
         depth = stencil_state("less", writes_depth=not blended)
-        layouts = self._vertex_layouts()
-        return RenderPipeline(code, [target], layouts, depth, self._samples, batch.kind.is_implicit)
+        layouts, is_slow = self._vertex_layouts(), batch.kind.is_implicit
+        return d.RenderPipeline(code, [target], layouts, depth, self._samples, is_slow)
 
-    def _depth_pipeline(self, batch: Batch, is_plain: bool) -> RenderPipeline:
+    def _depth_pipeline(self, batch: Batch, is_plain: bool) -> d.RenderPipeline:
         if is_plain:
             code = shader(wgsl(*COMMON, "live/view", "live/instances", "live/cast"))
         else:
             code = shader(self._surface_code(batch, False), wgsl("live/cast_partly"))
         depth = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
         layouts = self._vertex_layouts()
-        return RenderPipeline(code, [], layouts, depth, is_slow=batch.kind.is_implicit)
+        return d.RenderPipeline(code, [], layouts, depth, is_slow=batch.kind.is_implicit)
 
     def _surface_code(self, batch: Batch, blended: bool) -> str:
         family, field = batch.use.family, batch.field_family
@@ -194,7 +182,7 @@ class Pipelines:
             + material
         )
 
-    def _vertex_layouts(self) -> list[Json]:
+    def _vertex_layouts(self) -> list[d.Json]:
         # Without vertex colours no material reads the third row, so any other can stand in.
         rows = self._batches.geometry.rows_per_vertex
         attributes = [
@@ -208,13 +196,13 @@ class Pipelines:
         ]
 
 
-def _texture_and_sampler(targets: RenderTargets, lookup: Lookup) -> tuple[View, Sampler]:
+def _texture_and_sampler(targets: RenderTargets, lookup: Lookup) -> tuple[d.View, d.Sampler]:
     levels = Mipmaps(lookup, targets.largest_map)
     format = "rgba8unorm-srgb" if lookup.color else "rgba8unorm"
-    texture = Texture(format, "TEXTURE_BINDING|COPY_DST", levels.size, levels.count, data=levels)
+    texture = d.Texture(format, "TEXTURE_BINDING|COPY_DST", levels.size, levels.count, data=levels)
     u, v = (_WRAPS[mode] for mode in lookup.texture.wrap)
-    options: Json = {"address_mode_u": u, "address_mode_v": v}
+    options: d.Json = {"address_mode_u": u, "address_mode_v": v}
     options |= {"min_filter": "linear", "mipmap_filter": "linear"}
     if lookup.texture.smooth:
         options |= {"mag_filter": "linear", "max_anisotropy": 1 if targets.is_low_quality else 8}
-    return View(texture), Sampler(options)
+    return d.View(texture), d.Sampler(options)

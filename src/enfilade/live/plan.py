@@ -1,6 +1,6 @@
 """All that is decided about a space before any pass is declared.
 
-A render scene goes in. Out come its lamps, shadow maps, mirrors, probes and batches, the inputs on
+A render scene goes in. Out come its lamps, shadow maps, mirrors and probes, the inputs on
 which its picture depends, and the range of depths that suits it.
 """
 
@@ -9,7 +9,6 @@ import numpy as np
 from enfilade.arrays import Array, length
 from enfilade.extract.render_scene import RenderScene
 from enfilade.live.area_lights import area_lights
-from enfilade.live.batches import Batches
 from enfilade.live.extents import Extents, names_in
 from enfilade.live.lighting import lighting_for
 from enfilade.live.plane_shadows import plane_shadows
@@ -36,11 +35,10 @@ class Plan:
         is_still = not self.changes & {"time", "visitor"}
         self.shadows = Shadows(extents, self.lamps, self._casters(), targets)
         self.reflections = Reflections(extents, self.materials, is_still, targets.is_low_quality)
-        self.batches = batches = Batches(
-            extents, self.materials, self.fields, self.reflections, self.area_lights, self.shadows
-        )
-        are_partial = any(b.casts_shadows and b.use.material.is_see_through for b in batches.all)
-        self.lighting = lighting_for(self.lamps, self.shadows, len(self.planes), are_partial)
+        pairs = zip(self.materials.uses, self.shadows.casters, strict=True)
+        are_partial = any(casts and use.material.is_see_through for use, casts in pairs)
+        lighting = lighting_for(self.lamps, self.shadows, len(self.planes), are_partial)
+        self.lamp_order, self.lighting_code = lighting
 
         # The near plane is no nearer than it must be, since that costs precision in depth.
         eye, scale, frame = scene.eye, scene.view_scale, scene.frame

@@ -16,21 +16,11 @@ from graphlib import TopologicalSorter
 from itertools import count
 from typing import Any, TypeAlias
 
-from enfilade.gpu.descriptors import (
-    BindGroup,
-    Buffer,
-    Copy,
-    Dispatch,
-    Draw,
-    RenderPass,
-    Slice,
-    Texture,
-    View,
-)
+from enfilade.gpu import descriptors as d
 from enfilade.live.program import Blending, GraphCommand, PortalDraw, Task, Upload, ViewPass
 from enfilade.live.targets import RenderTargets
 
-Memory: TypeAlias = Buffer | Texture
+Memory: TypeAlias = d.Buffer | d.Texture
 _EVERY_VIEW = "@view"  # stands among a pass's inputs for a value that is new in every view
 
 
@@ -48,9 +38,9 @@ class RenderGraph:
         self._targets = targets
         self._writers: defaultdict[Memory, list[_Pass]] = defaultdict(list)
         self._images: set[Memory] = set()  # the textures that are rendered to
-        self._transients: list[View] = []  # of the pass that is being put together
+        self._transients: list[d.View] = []  # of the pass that is being put together
 
-    def transient(self, format: str, side: int | None = None, samples: int = 1) -> View:
+    def transient(self, format: str, side: int | None = None, samples: int = 1) -> d.View:
         """An attachment for the next pass alone: a square, or else as large as the picture."""
         pool = (self._targets.pooled(format, side, samples, slot) for slot in count())
         self._transients.append(next(view for view in pool if view not in self._transients))
@@ -70,7 +60,7 @@ class RenderGraph:
             writes.update(_writes(command))
             self._images.update(_attachments(command))
         # What is as large as the picture belongs to one view, and is lost when that is resized.
-        if any(isinstance(memory, Texture) and memory.size is None for memory in writes):
+        if any(isinstance(memory, d.Texture) and memory.size is None for memory in writes):
             inputs |= {_EVERY_VIEW}
         added = _Pass(commands, inputs, can_wait, bool(self._transients), tuple(reads))
         for memory in writes:
@@ -78,7 +68,7 @@ class RenderGraph:
         self._transients = []
 
     def compile(
-        self, outputs: Sequence[Sequence[GraphCommand]], cluster_of: Mapping[Draw, int]
+        self, outputs: Sequence[Sequence[GraphCommand]], cluster_of: Mapping[d.Draw, int]
     ) -> list[tuple[Task, ...]]:
         """For each list of passes that draw into the picture: the tasks that they need, and then
         their own. `cluster_of` has those of their draws that are of no account when culled.
@@ -87,7 +77,7 @@ class RenderGraph:
         needs: list[set[_Pass]] = [set() for _ in outputs]
         clusters: defaultdict[_Pass, set[int | None]] = defaultdict(set)
         for needed, output in zip(needs, outputs, strict=True):
-            uses = {(read, cluster_of.get(d)) for d in draws_in(output) for read in _reads(d)}
+            uses = {(read, cluster_of.get(x)) for x in draws_in(output) for read in _reads(x)}
             for memory, cluster in uses:
                 for writer in self._writers_of([memory]):
                     needed.add(writer)
@@ -129,19 +119,19 @@ def _tasks(
     return [Task(next(numbers), part, stale_on, needed_by, each.can_wait) for part in parts]
 
 
-def draws_in(items: Iterable[Any]) -> Iterator[Draw]:
+def draws_in(items: Iterable[Any]) -> Iterator[d.Draw]:
     """Every draw among some passes, bundles and placeholders."""
     for item in items:
-        if isinstance(item, Draw | PortalDraw):
-            yield item if isinstance(item, Draw) else item.draw
+        if isinstance(item, d.Draw | PortalDraw):
+            yield item if isinstance(item, d.Draw) else item.draw
         else:
             yield from draws_in(getattr(item, "draws", ()))
 
 
-def _reads(command: GraphCommand | Draw) -> Iterator[Memory]:
-    if isinstance(command, Copy):
+def _reads(command: GraphCommand | d.Draw) -> Iterator[Memory]:
+    if isinstance(command, d.Copy):
         yield command.buffer
-    if isinstance(command, Dispatch):
+    if isinstance(command, d.Dispatch):
         yield from _bound(command.groups, is_writable=False)
     for draw in draws_in([command]):
         yield from (*draw.vertices, *_bound(draw.groups, is_writable=False))
@@ -149,24 +139,24 @@ def _reads(command: GraphCommand | Draw) -> Iterator[Memory]:
 
 def _writes(command: GraphCommand) -> Iterator[Memory]:
     match command:
-        case Copy(texture=memory) | Upload(buffer=memory) | Blending(buffer=memory):
+        case d.Copy(texture=memory) | Upload(buffer=memory) | Blending(buffer=memory):
             yield memory
-        case Dispatch(groups=groups):
+        case d.Dispatch(groups=groups):
             yield from _bound(groups, is_writable=True)
     yield from _attachments(command)
 
 
-def _attachments(command: GraphCommand) -> list[Texture]:
+def _attachments(command: GraphCommand) -> list[d.Texture]:
     target = command.attachments if isinstance(command, ViewPass) else command
-    if not isinstance(target, RenderPass):
+    if not isinstance(target, d.RenderPass):
         return []
     return [view.texture for view in (target.color, target.resolve, target.depth) if view]
 
 
-def _bound(groups: Iterable[BindGroup], *, is_writable: bool) -> Iterator[Memory]:
+def _bound(groups: Iterable[d.BindGroup], *, is_writable: bool) -> Iterator[Memory]:
     for group in groups:
         for entry, resource in zip(group.layout, group.resources, strict=True):
             if (entry.get("buffer") == {"type": "storage"}) == is_writable:
                 match resource:
-                    case View(texture=memory) | Slice(buffer=memory) | (Buffer() as memory):
+                    case d.View(texture=memory) | d.Slice(buffer=memory) | (d.Buffer() as memory):
                         yield memory

@@ -3,11 +3,15 @@
 A plan goes in. Out come the table, and the bindings by which shaders find each part of it.
 """
 
+from collections.abc import Sequence
+
 from enfilade import maths
+from enfilade.arrays import length
 from enfilade.gpu.descriptors import Resource, Slice
 from enfilade.live import views
 from enfilade.live.animation import AnimatedTable
 from enfilade.live.plan import Plan
+from enfilade.live.program import GraphCommand, Upload
 from enfilade.live.reflections import Reflector
 from enfilade.live.views import ROWS_PER_VIEW
 from enfilade.maths.table import Layout, Table
@@ -15,6 +19,8 @@ from enfilade.shading.geometry import local_rows
 from enfilade.shading.inputs import Inputs, panorama
 from enfilade.shading.lights import ROWS_PER_LAMP
 from enfilade.shading.rows import texture_of
+
+_FAR = 100  # times the size of the view: from there on, float32's steps may begin to show
 
 
 class Tables:
@@ -28,7 +34,7 @@ class Tables:
             layout.add(item.render_from_mesh, scale, offset)
 
         first_lamp = layout.align(ROWS_PER_VIEW)
-        for index in plan.lighting.order:
+        for index in plan.lamp_order:
             shadow = plan.shadows.of_lamp.get(index)
             layout.add(*plan.lamps[index].rows(shadow.first_layer if shadow else 0))
 
@@ -50,12 +56,19 @@ class Tables:
                 face = views.perspective(probe.center, axes, 1, plan.space.near)
                 face.add_to(layout, radius=probe.radius)
 
-        self.animated = AnimatedTable(Table.of(layout.cells), inputs)
-        buffer = self.animated.buffer
+        self.table = Table.of(layout.cells)
+        animated = AnimatedTable(self.table, inputs)
+        self._buffer = buffer = animated.buffer
+
+        # Far from the origin, float32 would round a position away before the camera's is
+        # subtracted from it. There the host fills the table in, in float64.
+        is_far = length(plan.space.origin) > _FAR * plan.scene.view_scale * plan.space.unit
+        on_host: Sequence[GraphCommand] = Upload(self.table, buffer), animated.copy
+        self.commands = on_host if is_far else animated.commands()
         self.bindings: dict[str, Resource] = {
             **panorama(plan.scene),
             "inputs": inputs.buffer,
-            "table": self.animated.rows,
+            "table": animated.rows,
             "material_rows": texture_of(plan.materials.rows),
             "field_rows": texture_of(plan.fields.rows),
             "lamps": Slice(buffer, 16 * first_lamp, 16 * ROWS_PER_LAMP * max(len(plan.lamps), 1)),
@@ -64,8 +77,7 @@ class Tables:
         }
 
     def shadow_view(self, layer: int) -> Slice:
-        return views.bound(self.animated.buffer, self._first_map + layer * ROWS_PER_VIEW)
+        return views.bound(self._buffer, self._first_map + layer * ROWS_PER_VIEW)
 
     def view_of(self, reflector: Reflector, face: int = 0) -> Slice:
-        row = self._first_views[reflector] + face * ROWS_PER_VIEW
-        return views.bound(self.animated.buffer, row)
+        return views.bound(self._buffer, self._first_views[reflector] + face * ROWS_PER_VIEW)

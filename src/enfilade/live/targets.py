@@ -35,7 +35,7 @@ class RenderTargets:
         picture = View(Texture(LIGHT_FORMAT, f"{DRAWN_AND_READ}|COPY_SRC|COPY_DST", None))
         color = _attachment(LIGHT_FORMAT, None, samples) if samples > 1 else picture
         depth = _attachment(DEPTH_FORMAT, None, samples)
-        outlines = _attachment(SHADOW_FORMAT, None, 1)
+        outlines = _attachment(SHADOW_FORMAT, None)
         copy, others = View(replace(picture.texture)), View(replace(picture.texture))
         return RenderTargets(samples, is_low_quality, picture, color, depth, outlines, copy, others)
 
@@ -52,7 +52,7 @@ def stencil_state(depth_test: str, *, writes_depth: bool, stencil_op: str = "kee
     return {"format": DEPTH_FORMAT, **depth, "stencil_front": stencil, "stencil_back": stencil}
 
 
-def _attachment(format: str, side: int | None, samples: int) -> View:
+def _attachment(format: str, side: int | None, samples: int = 1) -> View:
     # Mesa's OpenGL driver resolves a multisampled texture to zeros if it could also be bound.
     usage = "RENDER_ATTACHMENT" if samples > 1 or format == DEPTH_FORMAT else DRAWN_AND_READ
     return View(Texture(format, usage, (side, side, 1) if side else None, samples=samples))

@@ -7,15 +7,7 @@ What comes out is plain commands, which either player replays.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from enfilade.gpu.descriptors import (
-    Draw,
-    RenderPass,
-    RenderPipeline,
-    Resource,
-    Sampler,
-    Texture,
-    View,
-)
+from enfilade.gpu import descriptors as d
 from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
 from enfilade.maths.expression import Expr, lift
 from enfilade.post.chain import Scope, passes_for
@@ -24,24 +16,24 @@ from enfilade.shading.inputs import Inputs, function
 
 # The guide "direction" of a 2D scene.
 STRAIGHT_AHEAD = generated("fn load_direction(index: vec2i) -> vec3f { return vec3f(0, 0, -1); }")
-_BILINEAR = Sampler({"mag_filter": "linear", "min_filter": "linear"})
+_BILINEAR = d.Sampler({"mag_filter": "linear", "min_filter": "linear"})
 _NO_CROP = lift((1, 1, 0, 0))
 
 
-def full_screen_pass(code: str, target: View, **resources: Resource) -> RenderPass:
+def full_screen_pass(code: str, target: d.View, **resources: d.Resource) -> d.RenderPass:
     """Run a fragment shader at every texel of the target."""
     linked = shader(wgsl(*COMMON, "post/full_screen"), code)
-    pipeline = RenderPipeline(linked, [{"format": target.texture.format}])
-    return RenderPass((Draw(pipeline, linked.bind_all(**resources)),), target)
+    pipeline = d.RenderPipeline(linked, [{"format": target.texture.format}])
+    return d.RenderPass((d.Draw(pipeline, linked.bind_all(**resources)),), target)
 
 
 def draw_passes(
     passes: Sequence[ImagePass],
     inputs: Inputs,
-    target: View,
+    target: d.View,
     crop: Expr = _NO_CROP,
-    **images: Resource | str,
-) -> list[RenderPass]:
+    **images: d.Resource | str,
+) -> list[d.RenderPass]:
     """A render pass for each image pass. See `wgsl/draw.wgsl` for `crop`.
 
     Each of the `images` is a texture, or else WGSL that defines its `load_NAME`, and for "color"
@@ -52,7 +44,7 @@ def draw_passes(
         output = target
         if count < len(passes):
             usage = "RENDER_ATTACHMENT|TEXTURE_BINDING"
-            output = View(Texture(each.format, usage, target.texture.size))
+            output = d.View(d.Texture(each.format, usage, target.texture.size))
         parts = [each.source(inputs), function("crop", crop, [], inputs.wgsl_names())]
         for number, name in enumerate(dict.fromkeys(("color", *each.reads))):
             image = images[name]
@@ -72,11 +64,11 @@ class ScreenChain:
     """Commands that take a frame to the screen, and the inputs to write before running them."""
 
     inputs: Inputs
-    commands: list[RenderPass]
+    commands: list[d.RenderPass]
     is_animated: bool
 
     @staticmethod
-    def of(scene: Look, color: View, target: View, *scopes: Scope) -> "ScreenChain":
+    def of(scene: Look, color: d.View, target: d.View, *scopes: Scope) -> "ScreenChain":
         """By default, all that a frame of the rasteriser has left to go through."""
         inputs = Inputs.of(scene.settings)
         passes = passes_for(scene, *scopes or (Scope.PICTURE, Scope.DISPLAY))

@@ -87,7 +87,7 @@ class Materials:
         features = (*MODELS, *(name.upper() for name in OPTIONAL))
         switches = constants(
             **{model: number for number, model in enumerate(MODELS)},
-            **{f"HAS_{feature}": feature in used for feature in features},
+            **{f"HAS_{feature}": feature in used for feature in features},  # HAS_GLASS, and so on
             HAS_ROUGH_GLASS=any(example.is_rough_glass for example in examples),
             METRES=float(self._frame.unit) if "ABSORPTION" in used else 1.0,
         )

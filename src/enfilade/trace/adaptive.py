@@ -17,7 +17,6 @@ _VISIBLE_CONTRAST = 0.03  # in brightness as displayed: pixels that vary by more
 _VISIBLE_NOISE = 0.007  # and those among which the error is larger than this get many more
 # Two halves of 16 samples, each spread all over the pixel and all over a lamp.
 _HALVES = np.array([(0, 1, 2, 3, 12, 13, 14, 15), range(4, 12)])
-ErrorEstimator = Callable[[Array], Array]  # from samples to how far each pixel's disagree
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Round:
     samples: int
     soft_rays: int  # from each hit to each lamp that has a size
     done: float = 1.0  # roughly how much of the work is over after it
-    estimate: ErrorEstimator | None = None
+    estimate: Callable[[Array], Array] | None = None  # from samples to how far they disagree
     choose: Callable[[Array], Array] | None = None  # from a picture of that to the next pixels
 
 

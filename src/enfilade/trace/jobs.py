@@ -3,6 +3,7 @@
 A camera's pose goes in, and the fields of `Job` in `wgsl/job.wgsl` come out, in render space.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ class Portion(NamedTuple):
 
 
 WHOLE = Portion()
+Progress = Callable[[float], None]  # is told the fraction that is done
 
 
 def new_job(size: tuple[int, int], bounces: int, seed: int) -> Array:

@@ -48,7 +48,7 @@ class Kernels:
         max_steps = 2**32 - 1 if integrator.is_on_cpu else _MAX_STEPS_ON_GPU
         traversal = world.intersection_code() + constants(MAX_STEPS=max_steps)
         surfaces = world.surface_code()
-        portals = constants(PORTAL_COUNT=world.link_count, PORTAL_DEPTH=float(world.portal_depth))
+        portals = constants(PORTAL_COUNT=world.link_count, PORTAL_DEPTH=float(world.graph.depth))
         self.intersect = self.occlusion = kernel("intersect_pass", traversal)
 
         # Shadow rays go through see-through things; in the path tracer, only a lamp's pass glass.

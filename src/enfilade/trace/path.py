@@ -7,7 +7,7 @@ enough, the time is up, or Ctrl-C is pressed. A scene and a camera go in, and a 
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -18,7 +18,7 @@ from enfilade.arrays import Array
 from enfilade.io.picture import Interrupted, Picture
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
-from enfilade.trace import jobs
+from enfilade.trace.jobs import WHOLE, Portion, Progress, new_job
 from enfilade.trace.kernels import Integrator
 from enfilade.trace.ray_scheduler import RayScheduler
 from enfilade.trace.tiles import tiles_for
@@ -50,20 +50,16 @@ class PathTracer:
         self._graph, self._size, self._time_limit = graph, size, time_limit
         self._samples = samples or (MAX_SAMPLES if time_limit else DEFAULT_SAMPLES)
         self._is_transparent = is_transparent
-        self._job = jobs.new_job(size, bounces, seed)
+        self._job = new_job(size, bounces, seed)
         world = World(graph, graph.start if space is None else space)
         integrator = Integrator(True, None, world.scene.has_lens, is_transparent)
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=space is not None)
         slots = min(tiles.slots, size[0] * size[1] * self._samples)
-        self._scheduler = RayScheduler(graph, world, integrator, tiles, slots, slots)
+        self._scheduler = RayScheduler(world, integrator, tiles, slots, slots)
         self._scheduler.preparing += time.perf_counter() - start
 
     def render(
-        self,
-        values: Mapping[str, Any],
-        pose: Pose,
-        progress: Callable[[float], None],
-        portion: jobs.Portion = jobs.WHOLE,
+        self, values: Mapping[str, Any], pose: Pose, progress: Progress, portion: Portion = WHOLE
     ) -> Picture:
         """At Ctrl-C this raises `Interrupted`, with the picture so far if every pixel has begun."""
         width, height = self._size
@@ -102,13 +98,13 @@ class PathTracer:
             count = max(_PASS // len(light), min(taken, _MAX_AT_ONCE), 1)
             count = min(1 << count.bit_length() - 1, self._samples - taken, _MAX_FOR_A_PIXEL)
             self._job["first_sample"] = first_sample + taken
-            take = partial(_accumulate, light, coverage, taken)
+            take = partial(accumulate, light, coverage, taken)
             for fraction in self._scheduler.trace(self._job, pixels, count, take):
                 yield taken + (count if fraction == 1 else fraction)
             taken += count
 
 
-def _accumulate(light: Array, alpha: Array | None, taken: int, part: slice, found: Array) -> None:
+def accumulate(light: Array, alpha: Array | None, taken: int, part: slice, found: Array) -> None:
     """Add some samples to means of `taken` earlier ones."""
     count = found.shape[1]
     # One sample that overflowed must not spoil its pixel.

@@ -21,12 +21,11 @@ from enfilade.io.picture import Stats
 from enfilade.scene.camera import Pose
 from enfilade.shading.rows import as_texels, rows_texture
 from enfilade.spaces import portal_rays
-from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.jobs import set_camera
 from enfilade.trace.kernels import Integrator, Kernels
 from enfilade.trace.queues import Queues
 from enfilade.trace.sources import SourceBlock, Sources
-from enfilade.trace.tiles import CpuTiles, GpuTiles
+from enfilade.trace.tiles import Tiles
 from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.world import World
 
@@ -37,15 +36,10 @@ class RayScheduler:
     """Each thread that traces has queues of its own, for so many `slots` and `shadow_rays`."""
 
     def __init__(
-        self,
-        graph: PortalGraph,
-        first: World,
-        integrator: Integrator,
-        tiles: CpuTiles | GpuTiles,
-        slots: int,
-        shadow_rays: int,
+        self, first: World, integrator: Integrator, tiles: Tiles, slots: int, shadow_rays: int
     ) -> None:
-        self._graph, self._integrator, self._tiles = graph, integrator, tiles
+        self._graph = graph = first.graph
+        self._integrator, self._tiles = integrator, tiles
         self.runner = new_runner(integrator.is_on_cpu, threads=1)  # tiles are spread over the cores
         has_portal_shadows = integrator.is_path and first.link_count > 0
         levels = 1 + max(integrator.stack_depth, has_portal_shadows)

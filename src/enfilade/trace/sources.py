@@ -43,6 +43,11 @@ _EMITTER = np.dtype(  # as `load_emitter` reads it
 )
 
 
+def _way_back(route: tuple[int, ...]) -> int:
+    """The link that undoes a route's last. A portal's two links are numbered 2n and 2n + 1."""
+    return route[-1] ^ 1
+
+
 def _words(*numbers: int) -> Array:
     return np.array([numbers], np.uint32).view(np.float32)
 
@@ -167,8 +172,9 @@ class Sources:
                 (*route, number)
                 for route in deepest
                 for number in graph.link_numbers(self._end_of(route))
-                if not route or number != route[-1] ^ 1
+                if not route or number != _way_back(route)
             ]
+            # Routes through one portal are all kept, however many. Longer ones must fit the limit.
             if not deeper or (deepest[0] and len(self._routes) + len(deeper) > MAX_ROUTES):
                 break
             self._routes += deeper
@@ -188,7 +194,7 @@ class Sources:
         )
 
     def _end_of(self, route: tuple[int, ...]) -> int:
-        return self._graph.space_of(route[-1] ^ 1) if route else self._space
+        return self._graph.space_of(_way_back(route)) if route else self._space
 
     def table(
         self, blocks: Mapping[int, Array], links_of: Callable[[int], list[PortalLink]]

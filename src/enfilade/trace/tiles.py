@@ -61,5 +61,8 @@ class GpuTiles:
             yield done / pixels
 
 
-def tiles_for(*, is_on_cpu: bool, is_interactive: bool = False) -> CpuTiles | GpuTiles:
+Tiles = CpuTiles | GpuTiles
+
+
+def tiles_for(*, is_on_cpu: bool, is_interactive: bool) -> Tiles:
     return CpuTiles(is_interactive=is_interactive) if is_on_cpu else GpuTiles()

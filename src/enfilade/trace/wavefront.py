@@ -14,6 +14,9 @@ This module lays those passes out for one space, as a list of commands. Every di
 the queues' lengths stay on the device, and a pass over an empty queue does nothing. So the whole
 list runs with no help from the host. Rays that are left at its end, or that have gone through a
 portal, are parked until the list of their space is run (see `wgsl/parking.wgsl`).
+
+The path tracer has a second list, `portal_shadows`, for shadow rays to lights in other spaces.
+While such a ray is on its way, its slot's path is suspended (see `wgsl/portal_shadow_ray.wgsl`).
 """
 
 from enfilade.arrays import Array

@@ -5,7 +5,7 @@ scene and a camera go in, and a `Picture` comes out. The debug views are made in
 """
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -16,22 +16,20 @@ from enfilade.io.picture import Picture
 from enfilade.scene.camera import Pose
 from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
-from enfilade.trace import jobs
 from enfilade.trace.adaptive import Round, affordable, rounds_for
+from enfilade.trace.jobs import WHOLE, Portion, Progress, new_job
 from enfilade.trace.kernels import Integrator
 from enfilade.trace.layout import MAX_SAMPLES_AT_ONCE, RING_RAYS
+from enfilade.trace.path import accumulate
 from enfilade.trace.ray_scheduler import RayScheduler
 from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
 
-Progress = Callable[[float], None]
 REFINED_SAMPLES = 64
 _MARGIN = 8  # pixels
 _MAX_SHADOW_RAYS = 1 << 21  # in a wave; a dispatch can have 65,535 workgroups
 _MAX_LARGE_SLOTS = 1 << 17  # if each has a stack, or a ring of outline rays
 _STACK_DEPTH = 11  # see `next_in_tree` in whitted.wgsl
-_MOMENT = 0.15  # seconds
-_MIN_AT_ONCE = 1 << 12  # pixels, in a moment
 
 
 class Whitted:
@@ -47,10 +45,10 @@ class Whitted:
         show: str | None = None,
         space: int | None = None,
     ) -> None:
-        """`space` is where the camera will be, if not at the portal graph's start."""
+        """`space` is where the camera will be, if a visitor is there: then tiles are quick."""
         start = time.perf_counter()
         self._graph, self._size, self._show = graph, size, show
-        self._job = jobs.new_job(size, bounces, seed)
+        self._job = new_job(size, bounces, seed)
         world = World(graph, graph.start if space is None else space)
 
         # What other spaces hold is not known yet, so they may hold anything.
@@ -65,7 +63,8 @@ class Whitted:
 
         # Size the queues: a slot for each camera ray of a tile, and room for their shadow rays.
         integrator = Integrator(False, show, has_lens and not show, stack_depth=stack_depth)
-        tiles = tiles_for(is_on_cpu=integrator.is_on_cpu)
+        is_interactive = space is not None and not show
+        tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=is_interactive)
         slots = min(tiles.slots, _MAX_LARGE_SLOTS) if splits or has_outlines else tiles.slots
         per_hit = max(world.shadow_rays(sweep.soft_rays) for sweep in self._rounds)
         per_hit = max(per_hit, RING_RAYS * has_outlines)
@@ -73,15 +72,11 @@ class Whitted:
         fewest = max(MAX_SAMPLES_AT_ONCE * per_hit, 1 << 16 if has_others else 1)
         slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MAX_SAMPLES_AT_ONCE))
         shadow_rays = max(min(slots * per_hit, most), fewest)
-        self._scheduler = RayScheduler(graph, world, integrator, tiles, slots, shadow_rays)
+        self._scheduler = RayScheduler(world, integrator, tiles, slots, shadow_rays)
         self._scheduler.preparing += time.perf_counter() - start
 
     def render(
-        self,
-        values: Mapping[str, Any],
-        pose: Pose,
-        progress: Progress,
-        portion: jobs.Portion = jobs.WHOLE,
+        self, values: Mapping[str, Any], pose: Pose, progress: Progress, portion: Portion = WHOLE
     ) -> Picture:
         width, height = self._size
         self._begin(values, pose)
@@ -116,29 +111,16 @@ class Whitted:
         return Picture(light, display, stats)
 
     def refine(self, values: Mapping[str, Any], pose: Pose, light: Array) -> Iterator[float]:
-        """Trace into `light`, of (height, width, 3), a moment's work at a time.
-
-        Yields how many samples the pixels have so far.
-        """
+        """Trace into `light`, of (height, width, 3), and yield how many samples it has so far."""
         self._begin(values, pose)
         job, means = self._job, light.reshape(-1, 3)
-        job["soft_rays"] = 2
-        count = _MIN_AT_ONCE
+        pixels, job["soft_rays"] = np.arange(len(means), dtype=np.uint32), 2
         for sample in range(REFINED_SAMPLES):
             # Martin Roberts's R2 sequence is evenly spread wherever it is stopped.
             job["offsets"][0, 0, :2] = (0.5 + sample * np.array([0.7548777, 0.5698403])) % 1
-            job["first_sample"], done = sample, 0
-            while done < len(means):
-                start = time.perf_counter()
-                pixels = np.arange(done, min(done + count, len(means)), dtype=np.uint32)
-                take = partial(_blend, means[done:], sample)
-                for _ in self._scheduler.trace(job, pixels, 1, take):
-                    pass
-                done += len(pixels)
-                is_quick = time.perf_counter() - start < _MOMENT
-                count = count * 3 // 2 if is_quick else count * 3 // 4
-                count = min(max(count, _MIN_AT_ONCE), len(means))
-                yield sample + done / len(means)
+            job["first_sample"], take = sample, partial(accumulate, means, None, sample)
+            for fraction in self._scheduler.trace(job, pixels, 1, take):
+                yield sample + fraction
 
     def _begin(self, values: Mapping[str, Any], pose: Pose) -> None:
         self._scheduler.begin(self._job, values, pose, self._rounds[0].samples)
@@ -146,7 +128,7 @@ class Whitted:
         self._first = self._scheduler.wavefront(pose.space)
 
     def _sweep(
-        self, sweep: Round, pixels: Array, portion: jobs.Portion, progress: Progress, begun: float
+        self, sweep: Round, pixels: Array, portion: Portion, progress: Progress, begun: float
     ) -> tuple[Array, Array]:
         """The mean light of some pixels, and for each how far its samples disagreed."""
         job = self._job
@@ -177,8 +159,3 @@ class Whitted:
                 done = (first + fraction * len(taken)) / sweep.samples
                 progress(begun + done * (sweep.done - begun))
         return np.divide(light, sweep.samples, out=light), errors
-
-
-def _blend(means: Array, taken: int, part: slice, found: Array) -> None:
-    """Add one sample to means of `taken` earlier ones."""
-    means[part] += (found[:, 0, :3] - means[part]) / (taken + 1)

@@ -40,8 +40,7 @@ from enfilade.trace.texels import pack_textures, with_footprints
 class World:
     def __init__(self, graph: PortalGraph, space: int) -> None:
         self.scene = scene = graph.render_scene(space)
-        self.space = space
-        self.link_count, self.portal_depth = len(graph.link_numbers(space)), graph.depth
+        self.graph, self.space, self.link_count = graph, space, len(graph.link_numbers(space))
         with graph.naming(space):
             self.materials = Materials(scene, with_footprints)
             self._fields = Fields(scene.parts, scene.start)

@@ -59,7 +59,8 @@ fn sample_bsdf(path: PathState, surface: SurfaceInteraction, u: BounceSample, is
         reflectance = select(fresnel_dielectric(sqrt(saturate(1.0 - sine * sine)), eta), 0.0, is_horizon);
         refractive = min(material.refractivity, 1.0 - material.reflectivity) * f32(!is_opaque(surface.primitive));
     }
-    var lobe = choose_lobe(material.reflectivity + refractive * reflectance, refractive * (1.0 - reflectance), u.bsdf.x, is_deterministic);
+    let reflected = material.reflectivity + refractive * reflectance;
+    var lobe = choose_lobe(reflected, refractive * (1.0 - reflectance), u.bsdf.x, is_deterministic);
 
     // Refract by Snell's law. Path tracing carries radiance, which in 2D is n times as high where the
     // index is n. Light tracing carries power, which is not, but from the horizon it is all that comes in.

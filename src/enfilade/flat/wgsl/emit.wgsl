@@ -69,7 +69,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let is_alive = chosen.probability > 0.0 && emission.weight > 0.0 && !is_opaque(emission.medium);
     let state = PathState(emission.ray, vec3f(1.0), emission.medium);
     let kind = select(NONE, source.kind, is_alive);
-    paths[id.x] = LightPath(state, lossless_run_from(emission.vertex), emission.first_hit, power, wavelength, emission.vertex, kind, 0u);
+    let run = lossless_run_from(emission.vertex);
+    paths[id.x] = LightPath(state, run, emission.first_hit, power, wavelength, emission.vertex, kind, 0u);
     if id.x == 0u {
         status.unfinished = 0u;
     }

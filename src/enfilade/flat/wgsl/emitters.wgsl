@@ -44,14 +44,16 @@ fn sample_emitter(source: Source, u: vec2f, v: vec2f) -> EmissionSample {
     var ahead: Crossing;
     for (var sense = -1.0; sense < 2.0; sense += 2.0) {
         behind = ahead;
-        ahead = trace_shape(shape.field.family, source.primitive, Ray(line.origin, sense * line.direction), vec2f(sense * eye, half_chord));
+        let ray = Ray(line.origin, sense * line.direction);
+        ahead = trace_shape(shape.field.family, source.primitive, ray, vec2f(sense * eye, half_chord));
     }
     let is_found = behind.t < NOWHERE && is_within == (ahead.t < NOWHERE) && behind.side > 0.0;
 
     // Divide by the pdf. A wide concavity is the likelier to hold the eye.
     var surface = surface_point_near(source.primitive, behind.local);
     let width = warped_offset(circle, min(behind.t, half_chord)) + warped_offset(circle, min(ahead.t, half_chord));
-    let eye_chance = max(width, 0.1 * warped_offset(circle, surface.epsilon)) / max(2.0 * warped_offset(circle, half_chord), 1e-30);
+    let whole = max(2.0 * warped_offset(circle, half_chord), 1e-30);
+    let eye_chance = max(width, 0.1 * warped_offset(circle, surface.epsilon)) / whole;
     let weight = inverse_line_pdf(circle, line) * select(1.0, 2.0, is_concave) / select(1.0, max(eye_chance, 1e-7), is_within);
 
     // A fractal has no normal to speak of, and which of its filaments a ray hits depends on where its
@@ -70,11 +72,13 @@ fn sample_emitter(source: Source, u: vec2f, v: vec2f) -> EmissionSample {
         outside = medium_beside(surface.point, sense * surface.normal, surface.epsilon);
     }
     outside = select(outside, NONE, shape.is_fractal && outside == source.primitive);
-    let is_own = higher_priority(inside, source.primitive) == source.primitive && higher_priority(outside, source.primitive) != outside;
+    let is_own = higher_priority(inside, source.primitive) == source.primitive
+        && higher_priority(outside, source.primitive) != outside;
     let emits = is_found && is_own && dot(surface.normal, line.direction) > 0.0;
     let offset = surface.epsilon * surface.normal;
     let spectrum = primitive_row(source.primitive, EMISSION);
-    return EmissionSample(Ray(surface.point + offset, line.direction), surface.point - offset, outside, spectrum, select(0.0, weight, emits), first_hit);
+    let ray = Ray(surface.point + offset, line.direction);
+    return EmissionSample(ray, surface.point - offset, outside, spectrum, select(0.0, weight, emits), first_hit);
 }
 
 // The ray's origin is among the primitives, where float32 is finest, but it begins far before that.

@@ -90,7 +90,8 @@ fn intersect_perturbed(path: PathState, t_min: f32, avoids_corners: bool) -> Sur
         // Otherwise try again, from a little to one side.
         if is_first {
             t_corner = select(surface.t, surface.hit.t_touch, grazes);
-            size = corner_size(select(surface.hit.primitive, surface.hit.touched, grazes), path.ray.origin + t_corner * path.ray.direction);
+            let primitive = select(surface.hit.primitive, surface.hit.touched, grazes);
+            size = corner_size(primitive, path.ray.origin + t_corner * path.ray.direction);
             attempt = select(2u, 0u, grazes);
         }
         let shift = shifts[attempt / 2u] * size;

@@ -82,7 +82,8 @@ fn segment_to(surface: SurfaceInteraction, path: LightPath, bounce: u32) -> Segm
     let escapes = has_escaped(surface, path, bounce);
     let power = path.power * f32(RAYS / bounce_range.rays) * path.state.throughput;
     let absorption = absorption_in(path.state.medium);
-    var segment = Segment(path.vertex, path.state.ray.direction, power, select(surface.t, UNBOUNDED, escapes), absorption, wavelength);
+    let t = select(surface.t, UNBOUNDED, escapes);
+    var segment = Segment(path.vertex, path.state.ray.direction, power, t, absorption, wavelength);
     if is_from_infinity(path, bounce) {
         // Pixels are given the ambient light (see ambient.wgsl), so record the shadow behind the surface.
         segment.start = select(vertex_at(surface), path.vertex, escapes);

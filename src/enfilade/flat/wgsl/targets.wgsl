@@ -99,7 +99,8 @@ fn sample_line(circle: vec3f, u: vec2f) -> Ray {
 // In radians × metres.
 fn inverse_line_pdf(circle: vec3f, line: Ray) -> f32 {
     let offset = dot(line.origin - circle.xy, left_of(line.direction));
-    return 2.0 * TAU * warped_offset(circle, circle.z) * select(1.0, length(vec2f(scene_size().view, offset)), is_horizon(circle));
+    let stretch = select(1.0, length(vec2f(scene_size().view, offset)), is_horizon(circle));
+    return 2.0 * TAU * warped_offset(circle, circle.z) * stretch;
 }
 
 // The pdf of a direction from a point, or of a whole line. The `chosen` target counts as met, even if
@@ -114,7 +115,8 @@ fn target_pdf(targets: TargetDistribution, ray: Ray, chosen: u32, is_line: bool)
         let circle = target_circle(n);
         let inside = span_in_circle(circle, ray);
         if inside.y > select(0.0, inside.x, is_line) || n == chosen {
-            pdf += (cdf - before) / max(select(2.0 * half_angle(circle, ray.origin), inverse_line_pdf(circle, ray), is_line), 1e-30);
+            let measure = select(2.0 * half_angle(circle, ray.origin), inverse_line_pdf(circle, ray), is_line);
+            pdf += (cdf - before) / max(measure, 1e-30);
         }
         before = cdf;
     }

@@ -25,13 +25,6 @@ fn sample_again(lookup: u32, image: texture_2d<f32>, filtering: sampler, uv: vec
     return textureSampleGrad(image, filtering, vec2f(uv.x, 1.0 - uv.y), change[0], change[1]);
 }
 
-// How much the strength of the lamp in hand, times its cosine, varies within this pixel.
-var<private> lamp_fwidth: f32;
-
-fn irradiance_fwidth() -> f32 {
-    return lamp_fwidth;
-}
-
 fn depth_of(s: Surface) -> f32 {
     let clip = project(s.position);
     return saturate(clip.z / clip.w);

@@ -108,8 +108,9 @@ fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: 
     // Toon antialiases its bands by how much the irradiance differs at the next pixels.
     if HAS_TOON && SMOOTHS_EDGES {
         let here = irradiance(lamp, variant, s.position, s.normal);
-        lamp_fwidth = abs(irradiance(lamp, variant, s.position + s.dx.position, s.normal + normal_change[0]) - here)
-            + abs(irradiance(lamp, variant, s.position + s.dy.position, s.normal + normal_change[1]) - here);
+        let beside = irradiance(lamp, variant, s.position + s.dx.position, s.normal + normal_change[0]);
+        let below = irradiance(lamp, variant, s.position + s.dy.position, s.normal + normal_change[1]);
+        irradiance_fwidth = abs(beside - here) + abs(below - here);
     }
 
     // Shade as if nothing were in the way.

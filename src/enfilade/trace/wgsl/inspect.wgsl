@@ -10,7 +10,6 @@ const DEPTH = 1u;
 const ALBEDO = 2u;
 const COST = 3u;
 const WHICH_SPACE = 4u;  // the direction of the ray where it ends, times one more than the space
-const MAX_LAYERS = 64u;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {

@@ -69,7 +69,7 @@ fn traverse_list(ray: Ray, hit: ptr<function, Hit>) {
 }
 
 fn intersect_instance(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
-    if (load_instance(instance).flags & select(queue.wanted, VISIBLE, ray.width < 0.0)) == 0u {
+    if (load_instance(instance).flags & select(queue.wanted, VISIBLE, is_stopped_by_all(ray))) == 0u {
         return;
     }
     // The direction is not normalised again, so distances along the ray are the same in both spaces.

@@ -40,12 +40,13 @@ fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
         contribution *= emitted_along(light, &ray);
     }
     if !is_lamp {
-        ray.width = -ray.width;  // whatever is visible hides it, even if that casts no lamp's shadow
+        ray.width = -ray.width;  // so that it `is_stopped_by_all`
         // It must stop well short if it was aimed from the surface's other side, or through portals.
         ray.t_max *= select(0.998, 1.0, wi.z > 0.0 && light.route == 0u);
     }
 
-    // Send it: through portals, or within this space. A lamp that casts no shadows needs none.
+    // Send it: through portals, or within this space. A lamp that casts no shadows needs none. An opening
+    // hides the lights of this space that are behind it.
     if ROUTE_COUNT > 1u && light.route > 0u {
         queue_portal_shadow_ray(path, ray, contribution, light);
     } else if !light.needs_ray {

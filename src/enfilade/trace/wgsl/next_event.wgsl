@@ -5,6 +5,7 @@
 // One is kept, the brighter the likelier, by weighted reservoir sampling. Candidates come from this
 // space, and also from each space that a route through portals leads to (see sources.wgsl).
 
+// #import trace/portals
 // #import trace/sources
 // #import trace/light_tree
 // #import trace/sky_sampling
@@ -160,16 +161,14 @@ fn update_reservoir(reservoir: ptr<function, Reservoir>, candidate: LightSample,
 
 // Whether the ray to a candidate enters each of the route's portals in turn, before it gets there.
 fn follows_route(context: LightContext, candidate: LightSample) -> bool {
+    let ray = Ray(context.position, candidate.distance, candidate.direction, 0.0);
     var t_before = 0.0;
     var follows = true;
     for (var n = 0u; n < LONGEST_ROUTE; n++) {
-        let matrix = portal_from_here(context.route, n);
-        let origin = vec4f(context.position, 1.0) * matrix;
-        let direction = vec4f(candidate.direction, 0.0) * matrix;
-        let t = -origin.z / direction.z;
-        let enters = direction.z < 0.0 && all(abs(origin.xy + t * direction.xy) <= vec2f(1.0));
-        follows &= n >= context.route.portal_count || (enters && t > t_before && t < candidate.distance);
-        t_before = t;
+        let crossing = crossing_of(ray, n, portal_from_here(context.route, n));
+        let is_in_turn = crossing.distance > t_before && crossing.distance < ray.t_max;
+        follows &= n >= context.route.portal_count || (crossing.portal != NOTHING && is_in_turn);
+        t_before = crossing.distance;
     }
     return follows;
 }

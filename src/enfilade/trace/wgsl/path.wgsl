@@ -19,7 +19,7 @@
 // #import trace/spawn_ray
 
 const SURE_BOUNCES = 3u;  // after these, Russian roulette may end a path
-const MAX_LAYERS = 250u;
+const MAX_PATH_LAYERS = 250u;  // see-through surfaces crossed in all its bounces; it must fit a byte
 const WIDE_LOBE_PDF = 3.0;  // a bounce with a lower pdf than this counts as diffuse
 
 @compute @workgroup_size(64)
@@ -159,7 +159,7 @@ fn through_portal(path: Path, crossing: Crossing) -> Path {
 fn through_surface(path: Path, interaction: SurfaceInteraction) -> Path {
     var next = path;
     next.ray = spawn_ray(interaction, path.ray.direction, true);
-    next.throughput *= f32(path.layers < MAX_LAYERS);
+    next.throughput *= f32(path.layers < MAX_PATH_LAYERS);
     next.layers++;
     return next;
 }

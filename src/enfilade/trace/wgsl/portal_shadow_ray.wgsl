@@ -11,8 +11,6 @@
 // #import trace/parking
 // #import trace/portals
 
-const MAX_LAYERS = 64u;
-
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queue.count {
@@ -44,7 +42,8 @@ fn advance(shadow: Path, hit: Hit) -> Path {
     // At a surface, go on with what it lets through. That is nothing if it is opaque.
     if hit.instance != NOTHING {
         let interaction = interaction_of(shadow.ray, hit, 0.0);
-        let is_ignored = shadow.ray.width > 0.0 && (load_instance(hit.instance).flags & CASTS_SHADOWS) == 0u;
+        let casts_shadows = (load_instance(hit.instance).flags & CASTS_SHADOWS) != 0u;
+        let is_ignored = !casts_shadows && !is_stopped_by_all(shadow.ray);
         var next = shadow;
         next.throughput *= select(surface_transmittance(interaction, shadow.ray), vec3f(1.0), is_ignored);
         next.throughput *= f32(shadow.layers < MAX_LAYERS);

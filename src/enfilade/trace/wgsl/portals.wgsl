@@ -13,22 +13,27 @@ struct Crossing {
     height: f32,   // of the ray's origin above it, where 1 is as near as the eye begins to step through
 }
 
-// The first portal that the ray enters from the front, before it has gone as far as `t_max`.
+// Where a ray enters an opening from the front: it meets the plane z = 0 in the opening's coordinates.
+fn crossing_of(ray: Ray, portal: u32, opening_from_render: mat3x4f) -> Crossing {
+    let origin = vec4f(ray.origin, 1.0) * opening_from_render;
+    let direction = vec4f(ray.direction, 0.0) * opening_from_render;
+    let distance = -origin.z / direction.z;
+    let point = origin.xy + distance * direction.xy;
+    let enters = origin.z > 0.0 && direction.z < 0.0 && all(abs(point) <= vec2f(1.0));
+    return Crossing(select(NOTHING, portal, enters), distance, point, origin.z);
+}
+
+// The first portal that the ray enters, before it has gone as far as `t_max`.
 fn first_crossing(ray: Ray, t_max: f32) -> Crossing {
     var first = Crossing(NOTHING, t_max, vec2f(0.0), 0.0);
     for (var index = 0u; index < PORTAL_COUNT; index++) {
-        // Intersect the ray with the plane z = 0, in the opening's coordinates.
         let portal = load_portal(index);
-        let origin = vec4f(ray.origin, 1.0) * portal.opening_from_render;
-        let direction = vec4f(ray.direction, 0.0) * portal.opening_from_render;
-        let distance = -origin.z / direction.z;
-        let point = origin.xy + distance * direction.xy;
-        let enters = origin.z > 0.0 && direction.z < 0.0 && all(abs(point) <= vec2f(1.0));
+        let found = crossing_of(ray, index, portal.opening_from_render);
 
         // Against a surface it has its bias; against another portal it has none.
-        let biased = distance * (1.0 - PORTAL_DEPTH_BIAS) + portal.tolerance / direction.z;
-        if enters && select(distance, biased, first.portal == NOTHING) < first.distance {
-            first = Crossing(index, distance, point, origin.z);
+        let bias = select(0.0, PORTAL_DEPTH_BIAS + portal.tolerance / found.height, first.portal == NOTHING);
+        if found.portal != NOTHING && found.distance * (1.0 - bias) < first.distance {
+            first = found;
         }
     }
     return first;
@@ -59,6 +64,6 @@ fn cross_portal(path: Path, crossing: Crossing) -> Crossed {
 
     // Advance to the opening, and go through.
     next.ray.t_max = max(path.ray.t_max - crossing.distance, 1e-20);
-    next.ray.width = select(width_at(path.ray, crossing.distance), path.ray.width, path.ray.width < 0.0);
+    next.ray.width = select(width_at(path.ray, crossing.distance), path.ray.width, is_stopped_by_all(path.ray));
     return Crossed(enter_portal(next, portal, crossing.point), (1.0 - visibility) * portal.haze);
 }

@@ -5,6 +5,7 @@
 
 const ENDLESS = 1e30;
 const NOTHING = 0xffffffffu;
+const MAX_LAYERS = 64u;  // see-through surfaces that a ray may cross
 
 // An instance's flags, by which a ray chooses what it can hit.
 const VISIBLE = 1u;
@@ -16,9 +17,12 @@ struct Ray {
     origin: vec3f,
     t_max: f32,  // how far it goes; zero for a ray that is not to be traced
     direction: vec3f,
-    // Of its cone, at the origin. It is negative for a shadow ray that all visible things stop, and
-    // not only those that cast lamps' shadows.
-    width: f32,
+    width: f32,  // of its cone, at the origin; its sign is `is_stopped_by_all`
+}
+
+// Whether it is a shadow ray that all visible things stop, and not only those that cast lamps' shadows.
+fn is_stopped_by_all(ray: Ray) -> bool {
+    return ray.width < 0.0;
 }
 
 struct Hit {

@@ -64,12 +64,7 @@ fn interaction_of(ray: Ray, hit: Hit, reflected: f32) -> SurfaceInteraction {
 // through smooth glass.
 fn surface_transmittance(hit: SurfaceInteraction, ray: Ray) -> vec3f {
     let material = hit.material;
-    let is_stopped = IS_PATH && is_glass(material) && (ray.width < 0.0 || is_rough_glass(material));
+    let is_stopped = IS_PATH && is_glass(material) && (is_stopped_by_all(ray) || is_rough_glass(material));
     let inside = distance(ray.origin, hit.surface.position) * f32(!hit.surface.front);
     return shadow_transmittance(material, hit.surface) * beer_lambert(material.absorption, inside) * f32(!is_stopped);
-}
-
-// A ray is one point of its pixel. Edges are smoothed by taking more.
-fn irradiance_fwidth() -> f32 {
-    return 0.0;
 }

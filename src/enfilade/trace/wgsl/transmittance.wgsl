@@ -4,8 +4,6 @@
 // #import trace/queues
 // #import trace/shadow_payloads
 
-const MAX_LAYERS = 64u;
-
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queue.count {

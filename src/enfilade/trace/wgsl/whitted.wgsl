@@ -12,7 +12,6 @@
 // #import trace/spawn_ray
 
 const FAINTEST = 0.0005;  // a ray with no more throughput than this is not followed
-const MAX_LAYERS = 64u;
 
 struct Children {
     reflected: Path,
@@ -98,7 +97,8 @@ fn scattering_normal(path: Path, interaction: SurfaceInteraction) -> vec3f {
         return interaction.surface.normal;
     }
     let u = sobol(sample_index(path.slot), hash(hit_seed(path) + FOR_MICROFACET));
-    return orthonormal_basis(interaction.surface.normal) * sample_truncated_ggx(ggx_alpha(interaction.material.roughness), u);
+    let microfacet = sample_truncated_ggx(ggx_alpha(interaction.material.roughness), u);
+    return orthonormal_basis(interaction.surface.normal) * microfacet;
 }
 
 fn reflected_path(path: Path, interaction: SurfaceInteraction) -> Path {
