@@ -77,6 +77,7 @@ def odds_and_ends():
         ef.Object(sdf.sphere(0.4), materials[0], position=(0, 1, 0)),
         *(ef.Object(kind.shape(), ef.Emissive()) for kind in KINDS if kind not in MADE_OF_DATA),
         ef.PointLight((0, 3, 2), radius=0.3),
+        ef.Portal(ef.Opening(1, position=(0, 2, 0)), ef.Opening(1, position=(2, 2, 0))),
         background=ef.Environment(np.ones((4, 8, 3))),
         effect=lambda pixel: 1 - pixel.color,
     )

@@ -79,6 +79,17 @@ def test_two_rooms_with_one_effect_show_no_seam_between_them(renderer, samples):
     assert light == approx(0.8, abs=0.002)
 
 
+def test_a_multisampled_pixel_on_a_portals_edge_mixes_what_each_effect_made_of_its_own_room():
+    far = ef.Scene(background=(0, 3, 0), camera=flat_on(), effect=lambda p: p.color * p.color)
+    portal = ef.Portal(ef.Opening(1, rotation=(0, 0, 20)), ef.Opening(1, room=far))
+    camera = ef.Camera((0, 0, 4), (0, 0, 0))
+    scene = ef.Scene(portal, camera=camera, background=(4, 0, 0), effect=lambda p: p.color**0.5)
+    light = ef.render(scene, (24, 24), renderer="live").linear
+    here, there = light[..., 0] / 2, light[..., 1] / 9
+    assert here + there == approx(1, abs=0.005)
+    assert ((there > 0.2) & (there < 0.8)).any()
+
+
 @pytest.mark.parametrize("tracer", ["whitted", "path"])
 def test_a_shutter_smears_a_moving_thing_over_its_way(tracer):
     bar = ef.Object(ef.Rectangle((0.5, 9)), ef.Unlit(1), position=(10 * (ef.time - 3), 0, 0))

@@ -7,7 +7,9 @@ from pytest import approx
 import enfilade as ef
 from enfilade.cpu.runner import CpuRunner
 from enfilade.gpu.runner import Runner
+from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace import tiles
+from enfilade.trace.whitted import Whitted
 
 
 @pytest.fixture
@@ -89,3 +91,12 @@ def test_no_tile_is_long_though_the_cost_differs_from_place_to_place(dearest, ma
     fractions = list(tiles.GpuTiles().run(len(costs), 1, 1 << 19, trace))
     assert (visits == 1).all() and fractions[-1] == 1
     assert max(spent) <= tiles.SECONDS and len(spent) <= max_tiles
+
+
+def test_refining_for_the_window_converges_on_the_still(traversal):
+    scene = ef.Scene(ef.Object(ef.Sphere()), ef.Object(ef.Plane(), position=(0, -1, 0)))
+    graph, light = PortalGraph(scene, 1), np.full((12, 12, 3), 5, np.float32)
+    values = graph.values(0, {})
+    steps = list(Whitted(graph, (12, 12), 1, space=0).refine(values, graph.camera(values), light))
+    assert steps == sorted(steps) and steps[-1] == 64
+    assert light == approx(ef.render(scene, (12, 12), samples=64).linear, abs=0.04)

@@ -1,1 +1,5 @@
-"""What renderers derive from a scene: its flat list of items, their bounds, and its framing."""
+"""What renderers derive from a scene, which itself holds only what its author wrote.
+
+`render_scene` flattens one into render items and lamps, with a camera from `framing` and default
+lights from `studio`. The other modules give its bounding boxes and its collision geometry.
+"""

@@ -127,9 +127,9 @@ class Obstacles:
             mesh, matrix = tessellation.box(), matrix @ whole
         return transformed(matrix, _corners(mesh)).reshape(-1, 3, 3)
 
-    def _make_mesh(self, shape: Shape) -> Mesh | None:
+    def _make_mesh(self, shape: Shape, resolution: int = 48) -> Mesh | None:
         try:
-            return shape.mesh_at(self._values, 48)
+            return shape.mesh_at(self._values, resolution)
         except SceneError:  # a field that is endless, or too thin to have an inside
             return None
 
@@ -137,9 +137,7 @@ class Obstacles:
         inward = np.linalg.pinv(matrix)
         center = transformed(inward, self._focus[None])[0]
         side = 6 * self._reach * float(np.abs(inward[:3, :3]).max())
-        try:
-            piece = (field & sdf.box(side).moved(center)).mesh_at(self._values, 96)
-        except SceneError:
+        if (piece := self._make_mesh(field & sdf.box(side).moved(center), 96)) is None:
             return None
         # Leave out the faces that the box itself made, which are half a side from its centre.
         is_cut = np.abs(piece.vertices - center).max(axis=1) > 0.485 * side

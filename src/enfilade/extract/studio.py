@@ -40,13 +40,13 @@ def studio_lights(forward: Array, is_physical: bool = False, up: Array = _Y) -> 
     In the path tracer the backdrop gives most of the light, and only a dimmer key is needed.
     """
     # The directions are worked out with y up, and then turned.
-    turn = level_frame(up)
-    forward = forward @ turn
+    basis = level_frame(up)
+    forward = forward @ basis
     level = forward * (1, 0, 1)
     ahead = unit(level) if np.abs(level).max() > 1e-6 else np.array([0.0, 0, -1])
     is_from_below = forward[1] > 0.7  # and so must be lit from below
     down = np.array([0.0, 1.0 if is_from_below else -1.0, 0])
-    right, down, ahead = np.array([np.cross(ahead, _Y), down, ahead]) @ turn.T
+    right, down, ahead = np.array([np.cross(ahead, _Y), down, ahead]) @ basis.T
     key = SunLight(0.95 * right + 1.15 * down + 0.5 * ahead, (1, 0.96, 0.9), 0.95, spread=12)
     if is_physical:
         return [replace(key, intensity=0.62)]

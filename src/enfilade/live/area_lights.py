@@ -2,7 +2,7 @@
 
 The few most powerful `Emissive` items each become a `Lamp` with the item's centre, axis, extent and
 projected areas; `area_light` in `shading/wgsl/lights.wgsl` turns those into a form factor. The
-other emitters are seen to glow, but light nothing.
+other emitters are seen, but light nothing.
 """
 
 from dataclasses import replace

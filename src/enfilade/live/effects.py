@@ -1,7 +1,8 @@
 """A space's own image passes, such as its screen effect, as draws within each view of that space.
 
 They read a copy of the picture so far, which is in `picture_copy`. The last is drawn back
-under the stencil test, and so changes only the samples in which the space is seen.
+under the stencil test, and so changes only the samples in which the space is seen. With
+multisampling they also read only those: see `wgsl/own_samples.wgsl`.
 """
 
 from dataclasses import dataclass, replace

@@ -26,6 +26,7 @@ MAX_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the 
 _LAMP_ITERATIONS = 24  # allowed for the loops that look up one lamp's shadow
 _REFLECTIONS = {"mirror_image": "mirror", "probe": "probe"}  # a binding, and the file that reads it
 _WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
+_DEPTH_ONLY = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
 # Colour is premultiplied by opacity. Alpha holds the nearness of the solid things, and is kept.
 OVER = {
     "color": {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"},
@@ -88,7 +89,12 @@ class Pipelines:
         is_plain = batch.kind.raster_shader == "live/mesh" and not batch.use.material.is_see_through
         key = is_plain or (batch.kind.raster_shader, batch.field_family, batch.use.family)
         if key not in self._pipelines:
-            self._pipelines[key] = self._depth_pipeline(batch, is_plain)
+            code = wgsl(*COMMON, "live/view", "live/instances", "live/cast")
+            if not is_plain:
+                code = self._surface_code(batch, False) + wgsl("live/cast_partly")
+            layouts, is_slow = self._vertex_layouts(), batch.kind.is_implicit
+            pipeline = d.RenderPipeline(shader(code), [], layouts, _DEPTH_ONLY, is_slow=is_slow)
+            self._pipelines[key] = pipeline
         return self._draw(batch, self._pipelines[key], self._batches.instances, {"view": view})
 
     def sky_draw(self, view: d.Resource, *, alone: bool = False) -> d.Draw:
@@ -135,15 +141,6 @@ class Pipelines:
         depth = stencil_state("less", writes_depth=not blended)
         layouts, is_slow = self._vertex_layouts(), batch.kind.is_implicit
         return d.RenderPipeline(code, [target], layouts, depth, self._samples, is_slow)
-
-    def _depth_pipeline(self, batch: Batch, is_plain: bool) -> d.RenderPipeline:
-        if is_plain:
-            code = shader(wgsl(*COMMON, "live/view", "live/instances", "live/cast"))
-        else:
-            code = shader(self._surface_code(batch, False), wgsl("live/cast_partly"))
-        depth = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
-        layouts = self._vertex_layouts()
-        return d.RenderPipeline(code, [], layouts, depth, is_slow=batch.kind.is_implicit)
 
     def _surface_code(self, batch: Batch, blended: bool) -> str:
         family, field = batch.use.family, batch.field_family

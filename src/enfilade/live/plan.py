@@ -66,6 +66,6 @@ class Plan:
         """Which items are drawn into shadow maps."""
         casters = np.array([item.object.shadows for item in self.scene.items], bool)
         casters[[index for index, *_ in self.planes]] = False
-        # A lone glowing object casts no shadow in its own light, and need not widen its map.
+        # A lone emitter casts no shadow in its own light, and need not widen its map.
         casters[list(self.area_lights)] &= len(self.lamps) > 1
         return casters

@@ -94,8 +94,8 @@ class RenderGraph:
         # Walk forward, handing each image's inputs on to the passes that read it.
         inputs: dict[_Pass, frozenset[str]] = {}
         for each in order:
-            painters = self._writers_of((m for m in each.reads if m in self._images), but=each)
-            inputs[each] = each.inputs.union(*(inputs[painter] for painter in painters))
+            writers = self._writers_of((m for m in each.reads if m in self._images), but=each)
+            inputs[each] = each.inputs.union(*(inputs[writer] for writer in writers))
 
         numbers = count()
         tasks = [(p, task) for p in order for task in _tasks(p, inputs[p], clusters[p], numbers)]

@@ -34,7 +34,7 @@ from enfilade.spaces.portal_graph import PortalGraph
 
 _LARGEST_TILE = 2048
 _BAND_PIXELS = 1 << 17  # of fields at once, lest a GPU be reset for taking too long
-_MAX_CACHED = 8  # spaces, beyond those in sight; each may have 100 MB of maps and photographs
+_MAX_CACHED = 8  # spaces, beyond those in sight; each may have 100 MB of shadow maps and textures
 _THUMBNAIL_MAP = 512  # texels a side
 
 

@@ -36,7 +36,9 @@ class Bvh(NamedTuple):
     def refitted(self, boxes: Array) -> "Bvh":
         """The same tree, with every node's boxes fitted to these of its primitives."""
         tree = self._replace(nodes=self.nodes.copy())
-        _refit(_tamed(boxes), tree.nodes, tree.links, tree.leaves, self.first_node, self.first_leaf)
+        _refit(
+            _clamped(boxes), tree.nodes, tree.links, tree.leaves, self.first_node, self.first_leaf
+        )
         return tree
 
     def sah_cost(self, boxes: Array) -> Array:
@@ -56,11 +58,11 @@ def build(boxes: Array, leaf_size: int, first_node: int = 0, first_leaf: int = 0
     """A BVH over (n, 6) boxes: each a low corner and a high one."""
     nodes = np.zeros((len(boxes) + 1, 7, 4), np.float32)  # node 0 stands in for the root's parent
     leaves, links = np.zeros((len(boxes), leaf_size), np.int32), nodes.view(np.uint32)[:, 6]
-    counts = _build(_tamed(boxes), nodes, links, leaves, first_node - 1, LEAF + first_leaf)
+    counts = _build(_clamped(boxes), nodes, links, leaves, first_node - 1, LEAF + first_leaf)
     return Bvh(nodes[1 : counts[0]], leaves[: counts[1]], int(links[0, 0]), first_node, first_leaf)
 
 
-def _tamed(boxes: Array) -> Array:
+def _clamped(boxes: Array) -> Array:
     return np.clip(boxes, -1e37, 1e37).astype(np.float32, order="C")  # so that no sum overflows
 
 

@@ -55,7 +55,7 @@ class Emitters:
             # is not starved by a large one far away.
             powers = self.areas * radiances.clip(0).sum(axis=1) + 1e-60
             pmf = (powers / powers.sum() + 1 / len(powers)) / 2
-            each = [area * density for area, density in zip(areas, pmf / self.areas, strict=True)]
+            each = [area * pdf for area, pdf in zip(areas, pmf / self.areas, strict=True)]
             self.table["cdf"] = np.cumsum(np.concatenate(each))
 
 

@@ -1,4 +1,7 @@
-"""The structs that the host and the tracers' shaders share, as NumPy types with the same bytes."""
+"""The numbers and the structs on which the host and the tracers' shaders must agree.
+
+The structs are read from the WGSL, as NumPy types with the same bytes.
+"""
 
 import numpy as np
 

@@ -20,10 +20,10 @@ struct MarchPoint {
 // safe. Along an unbounded shape the leaps grow with t; where that is uneven they begin only late.
 fn leap_for(shape: Shape, step: u32, t: f32, t_max: f32, is_steady: bool) -> f32 {
     let spent = f32(step) / f32(MARCH_STEPS);
-    var haste = saturate(vec2f(3.0 * spent, 10.0 * spent - 7.5));  // early and late
-    haste = (haste * haste) * (haste * haste);
-    let bounded = haste.x * (t_max - t) / max(0.7 * f32(MARCH_STEPS) - f32(step), 4.0);
-    let unbounded = (0.25 * haste.x * f32(is_steady) + 0.4 * haste.y) * (abs(t) + shape.field.size);
+    var urgency = saturate(vec2f(3.0 * spent, 10.0 * spent - 7.5));  // early and late
+    urgency = (urgency * urgency) * (urgency * urgency);
+    let bounded = urgency.x * (t_max - t) / max(0.7 * f32(MARCH_STEPS) - f32(step), 4.0);
+    let unbounded = (0.25 * urgency.x * f32(is_steady) + 0.4 * urgency.y) * (abs(t) + shape.field.size);
     return select(bounded, unbounded, shape.is_unbounded);
 }
 

@@ -17,7 +17,7 @@ struct Field {
     step_scale: f32,  // 1 over the Lipschitz bound of a function that is not a true distance
     max_step: f32,  // the longest step that such a function is trusted with
     size: f32,
-    is_wispy: bool,  // whether it has threads or sheets too thin for a ray to get inside
+    is_thin: bool,  // whether it has threads or sheets too thin for a ray to get inside
 }
 
 fn load_field(row: u32) -> Field {
@@ -69,7 +69,7 @@ fn sphere_trace_family(family: u32, field: Field, cone: RayCone) -> f32 {
         let is_upon_it = (stride_per_gap > 0.0) & (abs(rest) < near);
         // Where a cut is flush with a face, the distance all but touches zero with nothing there.
         // So the ray goes on, just past the place, and has arrived only if it is then inside.
-        let is_sure = has_crossed | field.is_wispy;
+        let is_sure = has_crossed | field.is_thin;
         let has_arrived = (is_upon_it & is_sure) | (bracket.y - bracket.x < finest);
         found = select(NOWHERE, t + select(0.0, rest, is_upon_it), has_arrived | has_crossed);
         if has_arrived | ((t >= cone.span.y) & !has_crossed) {

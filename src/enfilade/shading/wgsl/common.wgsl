@@ -57,9 +57,9 @@ fn normal_matrix(m: mat3x3f) -> mat3x3f {
 // Scale, then turn about the fixed x, y and z axes in that order, then move.
 fn placement(position: vec3f, angles: vec3f, scale: vec3f) -> mat4x4f {
     // WGSL promises an accurate sine only from −π to π.
-    let turn = radians(angles - 360.0 * round(angles / 360.0));
-    let s = sin(turn);
-    let c = cos(turn);
+    let rotation = radians(angles - 360.0 * round(angles / 360.0));
+    let s = sin(rotation);
+    let c = cos(rotation);
     let about_x = mat3x3f(1.0, 0.0, 0.0, 0.0, c.x, s.x, 0.0, -s.x, c.x);
     let about_y = mat3x3f(c.y, 0.0, -s.y, 0.0, 1.0, 0.0, s.y, 0.0, c.y);
     let about_z = mat3x3f(c.z, s.z, 0.0, -s.z, c.z, 0.0, 0.0, 0.0, 1.0);
