@@ -2,15 +2,21 @@
 
 import inspect
 import json
+import os
 import subprocess
+import sys
+import zipfile
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pytest
 from pytest import approx
 
+import enfilade
+from enfilade import web
 from enfilade.arrays import length, unit
 from enfilade.web.translator import translate
 from tests.support.back_ends import node_command
@@ -94,6 +100,26 @@ def ordering():
     ]
 
 
+def odd_numbers():
+    a, yes = np.array([2, np.nan, -np.inf, 1, np.nan, 0]), 1 < 2
+    return [
+        *(a.argmin(), a.argmax(), np.argsort(a, kind="stable"), np.flatnonzero(a), a[1:2].any()),
+        *(a[:2].all(), np.where(a, 1, 0), [yes == 1, yes != 1, (not yes) == 0], 1 // 0.1, -7 // 2),
+        [x * y for x, y in zip(range(4), range(2), strict=False)],
+    ]
+
+
+def odd_keys():
+    found = []
+    for name in ("constructor", "__proto__", "length", "toString"):
+        table = {}
+        was_in = name in table
+        table[name] = 3
+        merged = table | {"other": 4}
+        found.append([was_in, len(table), merged[name], merged["other"], table.get(name)])
+    return found
+
+
 @dataclass
 class Counter:
     start_at: float
@@ -114,7 +140,7 @@ def classes():
 
 PROGRAMS = [
     *(broadcasting, indexing, reductions, linear_algebra, making_arrays),
-    *(truth, control_flow, ordering, classes),
+    *(truth, control_flow, ordering, odd_numbers, odd_keys, classes),
 ]
 
 
@@ -162,6 +188,14 @@ def assigning_to_a_slice(a):
     a[:2] = 0
 
 
+def replacing_text(a):
+    return a.replace("x", "y")
+
+
+def keyword_after_a_star(a):
+    return Counter(*a, seen=a)
+
+
 def raising(a):
     raise ValueError(a)
 
@@ -170,10 +204,24 @@ def raising(a):
     "function",
     [
         *(joining_lists, formatting, unknown_function, unknown_method, unknown_keyword),
-        *(unnamed_axis, assigning_to_a_slice, raising),
+        *(unnamed_axis, assigning_to_a_slice, replacing_text, keyword_after_a_star, raising),
     ],
 )
 def test_what_is_not_portable_is_refused_by_file_and_line(function):
     line = inspect.getsourcelines(function)[1] + 1
     with pytest.raises(SyntaxError, match=rf"test_translator.py:{line}: `.+` is not portable"):
-        translate({function.__name__: function}, {})
+        translate({function.__name__: function, "Counter": Counter}, {})
+
+
+def test_the_script_is_the_same_from_a_zip_with_crlf_in_an_ascii_locale(tmp_path):
+    package = Path(enfilade.__file__).parent
+    with zipfile.ZipFile(tmp_path / "enfilade.zip", "w") as archive:
+        for file in package.rglob("*"):
+            if file.suffix in (".py", ".js", ".wgsl"):
+                text = file.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+                archive.writestr(file.relative_to(package.parent).as_posix(), text)
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    environment = os.environ | locale | {"PYTHONPATH": str(tmp_path / "enfilade.zip")}
+    program = "from enfilade import web; print(ascii(['.zip' in web.__file__, web._script()]))"
+    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert printed.strip() == ascii([True, web._script()])

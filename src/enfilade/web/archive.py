@@ -8,7 +8,6 @@ compressed by itself so that a room's can be unpacked when it is near.
 import base64
 import hashlib
 import json
-import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
@@ -23,6 +22,7 @@ from enfilade.errors import SceneError
 from enfilade.gpu import descriptors
 from enfilade.gpu.shaders import parts_of
 from enfilade.maths.tape import Step, Tape
+from enfilade.web.translator import camel_case
 
 LARGEST_BUFFER = 256 << 20  # bytes that every browser allows
 LARGEST_PAGE = 350_000_000  # bytes of blobs; in base64 they must stay under a string's 512 MB
@@ -77,9 +77,9 @@ class Archive:
         data = np.frombuffer(array.tobytes(), np.uint8)
         stride = array.itemsize * (array.shape[-1] if array.ndim > 1 and array.size else 1)
         planes = np.diff(data.reshape(-1, stride).T.ravel(), prepend=np.uint8(0))
-        ways = {0: zlib.compress(data, 6), stride: zlib.compress(planes, 6)}  # type: ignore[arg-type]
-        best = min(ways, key=lambda way: len(ways[way]))
-        return {"blob": self._store(ways[best]), "stride": best}
+        packed = {0: zlib.compress(data, 6), stride: zlib.compress(planes, 6)}  # type: ignore[arg-type]
+        best = min(packed, key=lambda stride: len(packed[stride]))
+        return {"blob": self._store(packed[best]), "stride": best}
 
     def _step(self, step: Step) -> list[Any]:
         data = np.frombuffer(step.data) if step.op == "lookup" else step.data
@@ -128,10 +128,9 @@ class Archive:
         if (key := hashlib.sha256(data).digest()) not in self._blobs:
             start = self._data.tell()
             self._blobs[key] = start, start + self._data.write(data)
-            if self._data.tell() > LARGEST_PAGE:
-                raise SceneError(
-                    f"A page can hold {LARGEST_PAGE // 10**6} MB of meshes and textures."
-                )
+
+        if self._data.tell() > LARGEST_PAGE:
+            raise SceneError(f"A page can hold {LARGEST_PAGE // 10**6} MB of meshes and textures.")
         return self._blobs[key]
 
 
@@ -140,6 +139,5 @@ def _in_camel_case(value: Any, *, is_deep: bool = True) -> Any:
         return list(map(_in_camel_case, value))
     if not isinstance(value, dict):
         return value
-    names = (re.sub("_(.)", lambda match: match[1].upper(), name) for name in value)
     parts = map(_in_camel_case, value.values()) if is_deep else value.values()
-    return dict(zip(names, parts, strict=True))
+    return dict(zip(map(camel_case, value), parts, strict=True))

@@ -10,7 +10,10 @@ dataclasses without bases. Its values are numbers, strings, lists, tuples, dicts
 and its library is what `player/python.js` defines. Anything else is refused by file and line.
 The translator does not know types, so these rules are the author's to keep:
 
-- Operators are NumPy's, whatever they are given. Join lists with `[*a, *b]`, not with `+`.
+- Operators are NumPy's, whatever they are given. Join lists with `[*a, *b]`, not with `+`, and do
+  not compare them with `==`.
+- Truth is a list's, whatever it is asked of. Write `array.any()`, and `len(array)` for its size.
+- A generator is run at once, and the middle of `a < b < c` twice, so neither may have an effect.
 - Arrays are not changed in place: `a += b` makes a new one.
 - The keys of a dict come back from it as strings.
 - A library function takes the arguments that its JavaScript takes, which may be fewer.
@@ -71,13 +74,15 @@ def translate(exports: Mapping[str, Any], twins: Mapping[Callable[..., Any], str
     """A module with these `exports`. `twins` are written by hand, and imported from those files."""
     module = _Module(exports, twins)
     for name, value in exports.items():
-        if (text := module.refer_to(value)) != _camel(name):
+        if (text := module.refer_to(value)) != camel_case(name):
             module.definitions.append(f"export const {name} = {text};")
-    imports = (f'import {{ {_camel(f.__name__)} }} from "./{file}";' for f, file in twins.items())
+    imports = (
+        f'import {{ {camel_case(f.__name__)} }} from "./{file}";' for f, file in twins.items()
+    )
     return "\n".join(['import { np, py } from "./python.js";', *imports, *module.definitions, ""])
 
 
-def _camel(name: str) -> str:
+def camel_case(name: str) -> str:
     return re.sub(r"(?<=[a-z0-9])_([a-z])", lambda match: match[1].upper(), name)
 
 
@@ -100,7 +105,7 @@ class _Module:
     def __init__(self, exports: Mapping[str, Any], twins: Iterable[Callable[..., Any]]) -> None:
         self.definitions: list[str] = []
         self._exports = exports
-        self._names = {twin: _camel(twin.__name__) for twin in twins}
+        self._names = {twin: camel_case(twin.__name__) for twin in twins}
         homes = {"np": [np], "py": [builtins, bisect, dataclasses, arrays]}
         for prefix, members in _library().items():
             for name, home in ((name, home) for name in members for home in homes[prefix]):
@@ -136,7 +141,7 @@ class _Module:
         # The page's script is one scope, so what is not exported is named after its module too.
         is_exported = self._exports.get(value.__name__) is value
         prefix = "" if is_exported else home.__name__.rpartition(".")[2] + "$"
-        name = self._names[value] = prefix + _camel(value.__name__)
+        name = self._names[value] = prefix + camel_case(value.__name__)
         text = _Translator(self, home).definition(name, value)
         self.definitions.append("export " * is_exported + text)
 
@@ -170,13 +175,13 @@ class _Translator:
             default = field.default if make is dataclasses.MISSING else make()
             given = "" if default is dataclasses.MISSING else f" = {self._module.refer_to(default)}"
             parameters.append(f"${field.name}{given}")
-            body.append(f"this.{_camel(field.name)} = ${field.name};")
+            body.append(f"this.{camel_case(field.name)} = ${field.name};")
         return f"constructor({', '.join(parameters)}) {{ {' '.join(body)} }}"
 
     def _method(self, node: ast.FunctionDef) -> str:
         decorators = map(ast.unparse, node.decorator_list)
         kind = "".join(each for each in decorators if not each.startswith("np.errstate"))
-        name = "constructor" if node.name == "__init__" else _camel(node.name)
+        name = "constructor" if node.name == "__init__" else camel_case(node.name)
         if kind not in _METHODS or name.startswith("__"):
             self._refuse(node)
         parameters, body = self._function(node)
@@ -258,14 +263,16 @@ class _Translator:
             case ast.Attribute(owner, "T"):
                 return f"np.transpose({self._value(owner)})"
             case ast.Attribute(owner, name) if name not in ("shape", "ndim", "flat", "dtype"):
-                return f"{self._value(owner)}.{_camel(name)}"
+                return f"{self._value(owner)}.{camel_case(name)}"
             case ast.Tuple(parts) | ast.List(parts):
                 return f"[{self._values(parts)}]"
             case ast.Starred(items):
                 return f"...{self._value(items)}"
             case ast.Dict(keys, values):
+                # Without a prototype, no key is special: not even a slider's name of "__proto__".
                 heads = (f"[{self._value(key)}]: " if key else "..." for key in keys)
-                return f"({{{', '.join(map(str.__add__, heads, map(self._value, values)))}}})"
+                entries = map(str.__add__, heads, map(self._value, values))
+                return f"({{__proto__: null, {', '.join(entries)}}})"
             case ast.UnaryOp(operator, operand):
                 return self._operation(node, operator, operand)
             case ast.BinOp(left, operator, right) | ast.BoolOp(operator, [left, right]):
@@ -321,7 +328,7 @@ class _Translator:
         if not function and isinstance(callee, ast.Attribute) and callee.attr in _BUILT_IN_METHODS:
             # `array.clip(0, 1)` is `np.clip(array, 0, 1)`, and `items.pop()` is `py.pop(items)`.
             prefix = "np" if hasattr(np.ndarray, callee.attr) else "py"
-            if callee.attr not in _library()[prefix]:
+            if callee.attr not in _library()[prefix] or callee.attr == "replace":  # a string's
                 self._refuse(node)
             name, given = f"{prefix}.{callee.attr}", [self._value(callee.value), *given]
         else:
@@ -331,8 +338,8 @@ class _Translator:
         if "**" in keywords or (name in _REDUCTIONS and len(given) > 1):
             self._refuse(node)
         if keywords and (name == "py.replace" or set(keywords) <= set(_KEYWORDS.get(name, ()))):
-            given.append(f"{{{', '.join(f'{_camel(k)}: {v}' for k, v in keywords.items())}}}")
-        elif keywords and function and not is_library:
+            given.append(f"{{{', '.join(f'{camel_case(k)}: {v}' for k, v in keywords.items())}}}")
+        elif keywords and function and not is_library and not any(map(_is_starred, node.args)):
             rest = list(inspect.signature(function).parameters)[len(given) :]
             given += [keywords.get(parameter, "undefined") for parameter in rest]
         elif keywords:
@@ -366,3 +373,7 @@ class _Translator:
 def _assigned(node: ast.AST, excluded: Iterable[ast.AST] = ()) -> set[str]:
     names = (n for n in set(ast.walk(node)).difference(excluded) if isinstance(n, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def _is_starred(node: ast.expr) -> bool:
+    return isinstance(node, ast.Starred)

@@ -7,7 +7,11 @@
 import { cross, dot, length, movedBy, range, transposed, unit } from "./vectors.js";
 
 const { isArray } = Array;
-const isDict = (a) => a?.constructor === Object;
+// A dict's keys may be the names of sliders, such as "constructor", so it is known by its prototype.
+const isDict = (a) => !!a && [null, Object.prototype].includes(Object.getPrototypeOf(a));
+const isTrue = (x) => !!x || Number.isNaN(x);
+const isEqual = (a, b) => (typeof a === "boolean" ? +a : a) === (typeof b === "boolean" ? +b : b);
+const mod = (a, b) => (a % b) + ((a % b) * b < 0 ? b : 0);
 const axesIn = (a) => (isArray(a) ? 1 + axesIn(a[0]) : 0);
 
 /** A function of a number, for arrays. */
@@ -46,23 +50,25 @@ const reduction = (f, identity) =>
 
 const bitwise = (f) => binary((a, b) => (typeof a === "boolean" ? !!f(a, b) : f(a, b)));
 const [either, paired] = [bitwise((a, b) => a | b), binary((yes, no) => ({ yes, no }))];
-const chosen = binary((test, { yes, no }) => (test ? yes : no));
+const chosen = binary((test, { yes, no }) => (isTrue(test) ? yes : no));
+/** The place of an array's least or greatest number, which is the first NaN if it has any. */
+const placeOf = (a, extreme) => a.findIndex((x) => x === extreme || Number.isNaN(x));
 
 export const np = {
   add: binary((a, b) => a + b),
   subtract: binary((a, b) => a - b),
   multiply: binary((a, b) => a * b),
   divide: binary((a, b) => a / b),
-  floor_divide: binary((a, b) => Math.floor(a / b)),
-  mod: binary((a, b) => (a % b) + ((a % b) * b < 0 ? b : 0)),
+  floor_divide: binary((a, b) => Math.round((a - mod(a, b)) / b)),
+  mod: binary(mod),
   power: binary((a, b) => a ** b),
   negative: unary((a) => -a),
   less: binary((a, b) => a < b),
   less_equal: binary((a, b) => a <= b),
   greater: binary((a, b) => a > b),
   greater_equal: binary((a, b) => a >= b),
-  equal: binary((a, b) => a === b),
-  not_equal: binary((a, b) => a !== b),
+  equal: binary(isEqual),
+  not_equal: binary((a, b) => !isEqual(a, b)),
   bitwise_and: bitwise((a, b) => a & b),
   bitwise_or: (a, b) => (isDict(a) ? { ...a, ...b } : either(a, b)),
   bitwise_xor: bitwise((a, b) => a ^ b),
@@ -94,12 +100,12 @@ export const np = {
   min: reduction(Math.min, Infinity),
   max: reduction(Math.max, -Infinity),
   sum: reduction((a, b) => a + b, 0),
-  any: reduction((a, b) => !!(a || b), false),
-  all: reduction((a, b) => !!(a && b), true),
-  argmin: (a) => a.indexOf(np.min(a)),
-  argmax: (a) => a.indexOf(np.max(a)),
-  argsort: (a) => range(a.length).sort((i, j) => a[i] - a[j]),
-  flatnonzero: (a) => range(a.length).filter((i) => a[i]),
+  any: reduction((a, b) => a || isTrue(b), false),
+  all: reduction((a, b) => a && isTrue(b), true),
+  argmin: (a) => placeOf(a, np.min(a)),
+  argmax: (a) => placeOf(a, np.max(a)),
+  argsort: (a) => py.sorted(range(a.length), { key: (i) => [Number.isNaN(a[i]), a[i]] }),
+  flatnonzero: (a) => range(a.length).filter((i) => isTrue(a[i])),
   argwhere: (rows) => rows.flatMap((row, i) => row.flatMap((x, j) => (x ? [[i, j]] : []))),
   array: (a) => a,
   tolist: (a) => a,
@@ -157,7 +163,7 @@ export const py = {
   is: (a, b) => (a ?? null) === (b ?? null),
   is_in: (item, a) => (isArray(a) ? a.includes(item) : Object.hasOwn(a, item)),
   cached: (owner, name, make) => Object.defineProperty(owner, name, { value: make() })[name],
-  bool: (a) => (isArray(a) || isDict(a) ? py.len(a) > 0 : !!a || Number.isNaN(a)),
+  bool: (a) => (isArray(a) || isDict(a) ? py.len(a) > 0 : isTrue(a)),
   // A dataclass that came in the page's archive is a plain object, with its class's name as `kind`.
   isinstance: (a, kind) => a instanceof kind || kind.name.split("$").pop() === a?.kind,
   int: Math.trunc,
@@ -174,7 +180,10 @@ export const py = {
   },
   dict: Object.fromEntries,
   enumerate: (items) => [...items.entries()],
-  zip: (...lists) => transposed(lists.filter(isArray)),
+  zip(...given) {
+    const lists = given.filter(isArray); // and not `strict`
+    return range(Math.min(...lists.map(py.len))).map((i) => lists.map((list) => list[i]));
+  },
   sorted: (items, { key = (x) => x } = {}) => items.toSorted((a, b) => compare(key(a), key(b))),
   append: (list, item) => list.push(item),
   extend: (list, items) => list.push(...items),
