@@ -76,6 +76,5 @@ def _binds(signature: inspect.Signature, arguments: Any, keywords: Any) -> bool:
 def _forwarded(signature: inspect.Signature) -> list[str]:
     """The keywords that a `**options: Unpack[Options]` accepts."""
     annotations = (p.annotation for p in signature.parameters.values() if p.kind == p.VAR_KEYWORD)
-    return [
-        name for each in annotations for kind in get_args(each) for name in kind.__annotations__
-    ]
+    kinds = (kind for annotation in annotations for kind in get_args(annotation))
+    return [name for kind in kinds for name in kind.__annotations__]

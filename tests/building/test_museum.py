@@ -8,6 +8,7 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import museum
+from enfilade.maths.tape import evaluate
 
 
 def rooms(*names, **options):
@@ -112,7 +113,8 @@ def test_a_variable_is_set_by_name_and_by_keys(renderer):
     paint = ef.Variable("paint", (1, 0, 0))
     key = ef.Key("C", {paint: paint.zxy})
     scene = ef.Scene(background=paint, keys=[key])
-    values = key.press({"paint.x": 1, "paint.y": 0, "paint.z": 0})
+    pressed = evaluate(key.values[0], {"paint.x": 1, "paint.y": 0, "paint.z": 0})
+    values = dict(zip(paint.names, pressed, strict=True))
     for given in (values, {"paint": (0, 1, 0)}):
         assert ef.render(scene, (1, 1), renderer=renderer, values=given).linear[0, 0] == approx(
             (0, 1, 0)

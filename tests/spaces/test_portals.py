@@ -307,3 +307,20 @@ def test_a_portal_on_a_ceiling_hides_the_skylight(renderer):
     ends = ef.Opening(2, (0, 5, 0), (90, 0, 0)), ef.Opening(2, room=ef.Scene(background=(0, 1, 0)))
     room = ef.Room(ef.Portal(*ends), camera=ef.Camera((0, 1, 0), (0, 5, 0), 10))
     assert ef.render(room, (2, 2), renderer=renderer).linear[0, 0] == approx((0, 1, 0))
+
+
+def test_an_assembled_space_keeps_its_scenes_options():
+    sky = ef.Environment(np.ones((2, 4, 3)), intensity=2)
+    options = {"ambient": 0.25, "display": "filmic", "name": "Yard", "duration": 3.0}
+    portal = ef.Portal(ef.Opening(), ef.Opening(position=(5, 0, 0)))
+    scene = ef.Scene(portal, background=sky, effect=lambda pixel: 1 - pixel.color, **options)
+    whole = PortalGraph(scene, 1).render_scene(0).scene
+    assert {name: getattr(whole, name) for name in options} == options
+    assert whole.environment is sky and whole.effect is scene.effect and not whole.portals
+
+
+def test_the_nearest_rooms_are_counted_in_doors():
+    rooms = [ef.Room(name=name) for name in "ABCDE"]
+    graph = PortalGraph(ef.Museum(rooms, plan=[list("ABCDE")]), 1)
+    assert graph.nearest(1, 9, [2]) == [1, 2, 0, 3, 4]
+    assert graph.nearest(1, 2, [0]) == [1, 0]

@@ -8,6 +8,7 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import museum, sdf
+from enfilade.interface.state import assign
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.walking import steering
@@ -99,7 +100,8 @@ def test_through_and_back_is_the_identity(here, turn, there, other_turn, growth,
     fly(-1.5 * growth * link.exit[:3, 2])
     assert (visitor.pose.space, visitor.scale) == (0, approx(1))
     assert visitor.view.position == approx(before.position, abs=1e-6)
-    assert np.array(visitor.view.axes()) == approx(np.array(before.axes()), abs=1e-6)
+    # A roll of under a milliradian is dropped at once, and each of the two crossings may leave one.
+    assert np.array(visitor.view.axes()) == approx(np.array(before.axes()), abs=2e-3)
 
 
 def test_one_can_stop_on_the_plane_and_go_either_way():
@@ -201,7 +203,9 @@ def test_a_key_puts_a_portal_on_the_surface_under_the_crosshair(target, position
     values = graph.values(0, {})
     pose = visit(graph, (1, 3, -1.5) if target[2] == -4 else (0, 2, 0), target).pose
     key = next(key for key in graph.scene.keys if key.key == "z")
-    blue, _ = graph.links(0, values | key.press(values | aim(graph, pose, values)))
+    change = assign(dict(zip(key.variables, key.values, strict=True)))
+    numbers = change.tape.run_joined(values | aim(graph, pose, values))
+    blue, _ = graph.links(0, values | dict(zip(change.targets, numbers, strict=True)))
     assert blue.normal == approx(normal)
     assert blue.center == approx(position, abs=0.25)
 

@@ -19,7 +19,7 @@ from enfilade.maths.values import time
 from enfilade.scene import checks
 from enfilade.scene.camera import Camera
 
-_SECONDS = checks.Numbers("a positive number of seconds", low=0, open_ended=True)
+_SECONDS = checks.positive("a positive number of seconds")
 
 
 def orbit(
@@ -32,8 +32,8 @@ def orbit(
     fov: Scalar = 50.0,
 ) -> Camera:
     """Once round a target in so many seconds, `height` above it, from `start` degrees off +z."""
-    turns = time / _SECONDS(seconds, "orbit's seconds")
-    angle = maths.radians(start) + maths.tau * maths.fract(turns)
+    revolutions = time / _SECONDS(seconds, "orbit's seconds")
+    angle = maths.radians(start) + maths.tau * maths.fract(revolutions)
     flat = checks.length(radius, "orbit's radius") * maths.vec2(maths.sin(angle), maths.cos(angle))
     position = checks.point(target, "orbit's target") + maths.vec3(flat.x, height, flat.y)
     return Camera(position, target, fov)

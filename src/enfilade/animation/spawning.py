@@ -17,7 +17,7 @@ from enfilade.scene import checks
 from enfilade.scene.nodes import Group, Node, Object, leaves
 
 MAX_SLOTS = 10_000
-_POSITIVE = checks.Numbers("a plain positive number", low=0, open_ended=True, fixed=True)
+_POSITIVE = checks.positive("a plain positive number", fixed=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,7 @@ from enfilade.scene.scene import Contents, Scene
 
 EYE_HEIGHT = 1.65
 _SIZE = checks.Numbers("its width, height and depth, all 1 or more", (3,), low=1, fixed=True)
+_FLOOR = checks.optional(checks.instance(Material, "a material, such as ef.Diffuse(...)"))
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -51,13 +52,7 @@ class Room(Scene):
         effect: Effect | None = None,
     ) -> None:
         self.__dict__.update(size=size, walls=walls, floor=floor, daylight=daylight)
-        checks.validate(
-            self,
-            size=_SIZE,
-            walls=color,
-            floor=checks.optional(checks.instance(Material, "a material, such as ef.Diffuse(...)")),
-            daylight=checks.not_negative,
-        )
+        checks.validate(self, size=_SIZE, walls=color, floor=_FLOOR, daylight=checks.not_negative)
         super().__init__(
             *nodes,
             camera=_from_the_south_wall(self.size) if camera is None else camera,

@@ -10,10 +10,11 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from enfilade import maths, sdf
+from enfilade import maths
 from enfilade.arrays import transformed
 from enfilade.building.room import Room
 from enfilade.extract import bounding_boxes
+from enfilade.geometry.kinds import kind_of
 from enfilade.maths.expression import Expr, Scalar
 from enfilade.maths.operations import to_matrices
 from enfilade.scene import motion
@@ -115,8 +116,8 @@ def _contact_shadows(room: Room) -> Texture | None:
     pen = ImageDraw.Draw(sheet)
     budget = _MAX_CASTERS
     for thing, matrix in bounding_boxes.placed_objects(room.nodes):
-        shape = thing.shape
-        if not (thing.shadows and matrix.is_constant) or isinstance(shape, sdf.Field) or budget < 0:
+        shape, casts = thing.shape, thing.shadows and matrix.is_constant
+        if not casts or kind_of(shape).is_implicit or budget < 0:  # meshing a field is slow
             continue
         mesh = shape.mesh_at(motion.values_at(shape.expressions()))
         points = transformed(to_matrices(matrix.data), mesh.vertices)

@@ -182,7 +182,5 @@ def _sign_and_backing(door: Door) -> list[Node]:
     """The backing closes the passage. It shows only from behind, and in `live`'s mirrors."""
     behind = door.foot + (2 * REVEAL + 0.09) * OUTWARD[door.side] + (0, door.size[1] / 2, 0)
     paint = Unlit(haze(door.beyond))
-    return [
-        door.sign,
-        Object(Rectangle(door.size), paint, position=behind, rotation=door.rotation, shadows=False),
-    ]
+    sheet = Rectangle(door.size)
+    return [door.sign, Object(sheet, paint, position=behind, rotation=door.rotation, shadows=False)]

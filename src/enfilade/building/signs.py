@@ -29,7 +29,7 @@ _SIGN_SPACING, _PLACARD_SPACING = (0.9, 0.3), (1.0, 0.27)  # ems above and below
 
 
 def checked_text(value: Any, what: str) -> str:
-    if len(checks.instance(str, "text")(value, what)) > LONGEST_TEXT:
+    if len(checks.text(value, what)) > LONGEST_TEXT:
         raise SceneError(f"{what} can have {LONGEST_TEXT:,} letters, got {len(value):,}.")
     return value
 
@@ -52,7 +52,7 @@ class Sign(Group):
         scale: Value = 1.0,
     ) -> None:
         self.__dict__.update(text=original(checked_text(text, "A Sign's text")))
-        extents = checks.Numbers("a width and a height", (2,), low=0, open_ended=True, fixed=True)
+        extents = checks.positive("a width and a height", (2,), fixed=True)
         width, height = extents(size, "Sign size")
         aspect = min(max(width / height, 1 / 100), 100)
         sheet = (round((_SIGN_TEXELS * aspect) ** 0.5), round((_SIGN_TEXELS / aspect) ** 0.5))

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from enfilade.arrays import Array, transformed, unit
+from enfilade.arrays import Array, unit
 from enfilade.maths import matrices
 from enfilade.maths.operations import to_matrices
 from enfilade.scene import tessellation
@@ -44,8 +44,5 @@ def between(whole: Span, gaps: Sequence[Span]) -> Iterator[Span]:
 
 def placed(meshes: Sequence[Mesh], position: Array, degrees: float) -> Mesh:
     """Some meshes as one, turned about y and then moved."""
-    mesh = tessellation.joined(meshes)
     matrix = to_matrices(matrices.placement(position, (0, degrees, 0)).data)
-    assert mesh.normals is not None
-    normals = mesh.normals @ matrix[:3, :3].T
-    return Mesh(transformed(matrix, mesh.vertices), mesh.faces, normals, mesh.uvs)
+    return tessellation.joined(meshes).placed(matrix)

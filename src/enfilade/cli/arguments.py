@@ -24,17 +24,12 @@ from enfilade.paths import real
 
 SCENE_HELP = "A .py file that defines `scene`, a model file, a folder, or a built-in name."
 SceneName = Annotated[str, Argument(metavar="SCENE", help=SCENE_HELP)]
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="Set a slider; may be repeated."),
-]
-Up = Annotated[
-    Literal["auto", "y", "z"],
-    Option(case_sensitive=False, help="A model file's upward axis."),
-]
-Orbit = Annotated[
-    bool | None, Option("--orbit/--no-orbit", help="Circle the scene, or walk in it.")
-]
+_SET = Option("--set", metavar="NAME=VALUE", help="Set a slider; may be repeated.")
+Settings = Annotated[list[str] | None, _SET]
+_UP = Option(case_sensitive=False, help="A model file's upward axis.")
+Up = Annotated[Literal["auto", "y", "z"], _UP]
+_ORBIT = Option("--orbit/--no-orbit", help="Circle the scene, or walk in it.")
+Orbit = Annotated[bool | None, _ORBIT]
 _RENDERERS = "whitted, path or live; in 2D, gather or scatter. By default the scene's own."
 _VIEWS = "normal, depth, albedo or cost; in 2D, normal or distance."
 

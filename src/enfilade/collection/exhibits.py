@@ -13,7 +13,7 @@ from enfilade.building.lettering import legible
 from enfilade.building.signs import Placard
 from enfilade.collection.manifest import Label
 from enfilade.errors import SceneError
-from enfilade.extract import bounding_boxes
+from enfilade.extract.bounding_boxes import object_boxes, placed_objects, swept
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Phong, Unlit
 from enfilade.scene.nodes import Group, Node, Object, leaves
@@ -31,10 +31,8 @@ _MOUNT = Unlit("#e9e3d5")
 def on_plinth(thing: Node, label: Label, file: str, turn: float) -> Group:
     """Scaled so that it stays over the plinth however it moves."""
     turned = Group(thing, rotation=(0, turn, 0))
-    is_still = all(matrix.is_constant for _, matrix in bounding_boxes.placed_objects([turned]))
-    low, high = (
-        turned.bounds if is_still else bounding_boxes.swept(bounding_boxes.object_boxes([turned]))
-    )
+    is_still = all(matrix.is_constant for _, matrix in placed_objects([turned]))
+    low, high = turned.bounds if is_still else swept(object_boxes([turned]))
     size = high - low
     if not length(size) > 0:
         raise SceneError("It is a single point.")

@@ -19,7 +19,7 @@ from enfilade.scene import checks
 from enfilade.scene.color import color
 
 NAME = "museum.toml"
-_MAX_BYTES = 10_000_000  # bytes
+_MAX_BYTES = 10_000_000
 _CURLY = re.compile(r"[=\[.]\s*[“„«\u2018]")  # a word processor's quote, where a string begins
 
 

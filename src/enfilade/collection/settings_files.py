@@ -23,7 +23,7 @@ _NEVER_MANIFESTS = (".html", ".htm", ".py", ".png", ".jpg", ".jpeg")
 _BACKUP = re.compile(r"(~|#|\.(bak|old|orig|backup|sw.))$")  # as editors name them
 _HIDES = re.compile(r"(?i)\bhidden\W{0,2}\s*[=:]\s*\W?(true|yes)")
 _TABLE = re.compile(r"(?i)\[\s*(exhibits?|rooms?)\s*[.\]]")
-_MAX_BYTES_READ = 1 << 20  # bytes
+_MAX_BYTES_READ = 1 << 20
 
 
 def merged_manifest(listing: Listing) -> tuple[Manifest, list[Path]]:
@@ -55,9 +55,8 @@ def merged_manifest(listing: Listing) -> tuple[Manifest, list[Path]]:
             elif is_above and key_of(str(path.parent / key)).startswith(f"{key_of(str(top))}/"):
                 raise FileError(f"{path} hides {key!r}, which is not there.")
     # To hide a link is to hide what it leads to.
-    targets = (
-        real(top / listing.keys[key]) for key in (*merged.hidden, *hidden) if key in listing.keys
-    )
+    known = listing.keys.keys() & {*merged.hidden, *hidden}
+    targets = (real(top / listing.keys[key]) for key in known)
     hidden += [key_of(str(each.relative_to(top))) for each in targets if top in each.parents]
     return merged.over(Manifest(dict.fromkeys(hidden, Label(hidden=True)))), beyond
 

@@ -59,7 +59,7 @@ class Survey:
         """Whether a path from anywhere leads to a file that is hidden, by its name or by a link."""
         top = real(self.listing.top)
         paths = (real(file.parent) / file.name, real(file))
-        return any(self.manifest.hides(w.relative_to(top)) for w in paths if w.is_relative_to(top))
+        return any(self.manifest.hides(p.relative_to(top)) for p in paths if p.is_relative_to(top))
 
 
 def surveyed(top: Path) -> Survey:

@@ -38,10 +38,8 @@ def textures_among(
     has_models = {model.parent for model in models}
 
     certain: list[Path] = []
-    suspected = [
-        *_copies_packed_in(top, pictures, hidden),
-        *_spare_maps(top, pictures, models, hidden),
-    ]
+    suspected = list(_copies_packed_in(top, pictures, hidden))
+    suspected += _spare_maps(top, pictures, models, hidden)
     for path in others:
         suffix, is_hidden = path.suffix.lower(), path in hidden
         if suffix in _NAMES_TEXTURES or (is_hidden and suffix in _OTHER_MODELS.split()):

@@ -5,7 +5,7 @@ keymap binds to it. What comes out is new values for the scene, a new state of t
 calls of the host's commands. It knows no key and no action by name.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,9 +14,10 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.interface.keymap import Keymap
 from enfilade.interface.state import INITIAL_STATE, PANELS, Statement
-from enfilade.maths.tape import Tape
+from enfilade.maths.tape import Tape, Values
 
-Commands = dict[str, Callable[..., object]]
+KeymapFor = Callable[[int, bool, bool], Keymap]  # by space, whether orbited and whether paused
+RunTape = Callable[[Tape, Values], list[Array]]
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,10 @@ class SliderReading:
 
 
 class Controller:
-    def __init__(
-        self,
-        values: dict[str, Any],
-        keymap_for: Callable[[int, bool, bool], Keymap],
-        run_tape: Callable[[Tape, Mapping[str, Any]], list[Array]],
-    ) -> None:
-        """`keymap_for` takes the space, whether it is orbited and whether time is paused."""
+    def __init__(self, values: dict[str, Any], keymap_for: KeymapFor, run_tape: RunTape) -> None:
         self.values = values  # with the time; replaced at each change, never altered
         self.state = {**INITIAL_STATE}
-        self.commands: Commands = {"require": bool}  # and those that the host adds
+        self.commands: dict[str, Callable[..., object]] = {"require": bool}  # the host adds more
         self._keymap_for, self._run_tape = keymap_for, run_tape
         self._held: dict[str, bool] = {}
         self._tapped: dict[str, bool] = {}  # since the last frame, so that a short tap counts
@@ -53,9 +48,8 @@ class Controller:
 
     @property
     def keymap(self) -> Keymap:
-        return self._keymap_for(
-            int(self.state["@space"]), bool(self.state["@orbiting"]), self.is_paused
-        )
+        space, is_orbiting = int(self.state["@space"]), bool(self.state["@orbiting"])
+        return self._keymap_for(space, is_orbiting, self.is_paused)
 
     @property
     def sliders(self) -> list[SliderReading]:
@@ -65,7 +59,7 @@ class Controller:
     def evaluate(self, tape: Tape) -> list[list[float]]:
         return [output.tolist() for output in self._run_tape(tape, self.values | self.state)]
 
-    def set(self, variables: Mapping[str, Any]) -> None:
+    def set(self, variables: Values) -> None:
         self.state = {**self.state, **variables}
 
     def fire(self, name: str, amount: float = 0) -> bool:

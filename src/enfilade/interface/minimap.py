@@ -61,11 +61,8 @@ class Minimap:
             RoomShape(_around([center], _ROOM_SIZE), _color_of(room), number, room.name)
             for number, (room, center) in enumerate(centers.items(), 1)
         ]
-        ends = (
-            (centers[room], centers[door.beyond])
-            for room, doors in zip(museum.rooms, museum.doors, strict=True)
-            for door in doors
-        )
+        doors = dict(zip(museum.rooms, museum.doors, strict=True))
+        ends = ((centers[room], centers[door.beyond]) for room in doors for door in doors[room])
         self.doors = sorted({_around(pair, _DOOR_WIDTH) for pair in ends})  # under the rooms
         self.marker = _marker(museum)
 

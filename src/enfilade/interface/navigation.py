@@ -7,6 +7,7 @@ movement, `observe` tells the interface's expressions where the view has got to.
 import numpy as np
 
 from enfilade.interface.controller import Controller
+from enfilade.maths.tape import Values
 from enfilade.walking import steering
 from enfilade.walking.aiming import aim
 from enfilade.walking.camera_controller import CameraController
@@ -22,7 +23,7 @@ def connect(controller: Controller, view: CameraController) -> None:
         "take_off": lambda: None if view.is_flying else view.toggle_flying(),
         "toggle_flying": lambda: view.toggle_flying(),
         "toggle_orbiting": lambda: view.toggle_orbiting(),
-        "go_to": lambda space, step, rooms: _go_to(controller, view, space, step, int(rooms)),
+        "go_to": lambda space, step, rooms: _go_to(view, controller.values, space, step, rooms),
         "aim": lambda: _aim(controller, view),
     }
     observe(controller, view)
@@ -35,14 +36,12 @@ def observe(controller: Controller, view: CameraController) -> None:
     controller.set({"@orbiting": view.is_orbiting})
 
 
-def _go_to(
-    controller: Controller, view: CameraController, space: float, step: float, rooms: int
-) -> None:
+def _go_to(view: CameraController, values: Values, space: float, step: float, rooms: float) -> None:
     """A room that could not be compiled is closed, and is stepped over."""
-    for _ in range(rooms):
+    for _ in range(int(rooms)):
         if space in view.graph.closed:
             space = (space + step) % rooms
-    view.jump(int(space), controller.values)
+    view.jump(int(space), values)
 
 
 def _aim(controller: Controller, view: CameraController) -> bool:

@@ -5,12 +5,12 @@ named, and out comes the scene with its title, its sliders' values and whether t
 """
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from enfilade.collection import open_scene
 from enfilade.io.models import READERS
+from enfilade.maths.tape import Values
 from enfilade.offline.options import AnyScene, as_scene, checked_values
 from enfilade.scene import checks
 from enfilade.scene.nodes import Node
@@ -22,26 +22,22 @@ Subject = AnyScene | Node | str | os.PathLike[str]
 class Startup(NamedTuple):
     scene: AnyScene
     path: Path | None  # that it came from
-    values: dict[str, float]
+    values: dict[str, float]  # with the time
     is_orbiting: bool
     title: str
 
-    @staticmethod
-    def of(
-        subject: Subject,
-        values: Mapping[str, Any] | None,
-        orbit: bool | None,
-        up: str,
-        title: str | None,
-    ) -> "Startup":
-        """Unless told otherwise, it orbits a model, and a scene that has no camera."""
-        path = Path(subject).expanduser() if isinstance(subject, str | os.PathLike) else None
-        scene = open_scene(path, up) if path else as_scene(subject)  # type: ignore[arg-type]
-        checks.optional(checks.flag)(orbit, "orbit")
-        if orbit is None and isinstance(scene, Scene):
-            is_model = bool(path and path.suffix.lower() in READERS)
-            orbit = is_model or scene.camera is None or scene.camera.position is None
-        checks.optional(checks.instance(str, "text"))(title, "title")
-        name = title or getattr(scene, "name", "") or (path.name if path else "")
-        name = name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
-        return Startup(scene, path, checked_values(scene, values), bool(orbit), name)
+
+def start_up(
+    subject: Subject, values: Values | None, orbit: bool | None, up: str, title: str | None
+) -> Startup:
+    """Unless told otherwise, it orbits a model, and a scene that has no camera."""
+    path = Path(subject).expanduser() if isinstance(subject, str | os.PathLike) else None
+    scene = open_scene(path, up) if path else as_scene(subject)  # type: ignore[arg-type]
+    checks.optional(checks.flag)(orbit, "orbit")
+    if orbit is None and isinstance(scene, Scene):
+        is_model = bool(path and path.suffix.lower() in READERS)
+        orbit = is_model or scene.camera is None or scene.camera.position is None
+    checks.optional(checks.text)(title, "title")
+    name = title or getattr(scene, "name", "") or (path.name if path else "")
+    name = name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
+    return Startup(scene, path, checked_values(scene, values) | {"time": 0.0}, bool(orbit), name)

@@ -58,13 +58,10 @@ class Corners:
 
     def welded(self) -> "Corners":
         """With vertices that are at the same place, and of the same colour, merged into one."""
-        kept, merged = number_rows(
-            *self.vertices.T, *(() if self.colors is None else self.colors.T)
-        )
-        colors = None if self.colors is None else self.colors[kept]
-        return replace(
-            self, vertices=self.vertices[kept], vertex_of=merged[self.vertex_of], colors=colors
-        )
+        columns = (*self.vertices.T, *(() if self.colors is None else self.colors.T))
+        kept, merged = number_rows(*columns)
+        vertices, colors = self.vertices[kept], None if self.colors is None else self.colors[kept]
+        return replace(self, vertices=vertices, vertex_of=merged[self.vertex_of], colors=colors)
 
     def mesh(self, triangles: Array | slice = slice(None)) -> Mesh:
         """Some of the triangles, with one vertex for each distinct corner."""
@@ -75,6 +72,5 @@ class Corners:
         if (uv != NONE).any():
             uvs = np.where((uv != NONE)[:, None] & np.isfinite(self.uvs[uv]), self.uvs[uv], 0)
         colors = None if self.colors is None else self.colors[vertex]
-        return Mesh(
-            self.vertices[vertex], faces.reshape(-1, 3), self.normals[normal], uvs, colors=colors
-        )
+        vertices, normals = self.vertices[vertex], self.normals[normal]
+        return Mesh(vertices, faces.reshape(-1, 3), normals, uvs, colors=colors)

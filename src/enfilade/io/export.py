@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enfilade.arrays import Array, number_rows, transformed, unit
+from enfilade.arrays import Array, number_rows, unit
 from enfilade.errors import FileError, ModelWarning, SceneError
 from enfilade.geometry.kinds import kind_of
-from enfilade.io.files import check_writable, replacing
+from enfilade.io.files import check_writable, write_file
 from enfilade.io.gltf.baking import Baker
 from enfilade.io.gltf.writer import GlbWriter
 from enfilade.io.source import CLAY
@@ -25,7 +25,7 @@ from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks, motion
 from enfilade.scene.materials import SURFACE
-from enfilade.scene.mesh import Mesh, Shape, area_vectors
+from enfilade.scene.mesh import Mesh, Shape, area_vectors, wound
 from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.origins import origin_of
 from enfilade.sdf.paint import mixed_parameters
@@ -75,17 +75,14 @@ def export(
         else:
             parts.append(_part(leaf, matrix))
     if not parts:
-        raise SceneError(
-            "There is nothing to export: it holds no shape but, at most, an endless plane."
-        )
+        raise SceneError("There is nothing to export: it holds no shape, or only endless planes.")
     used = [value for part in parts for value in part.expressions]
     if time is None and motion.depend_on_time(used):
         lacks.append("motion (it is as at time 0)")
     inputs = motion.values_at(used, time or 0.0, values)
     write = _glb if path.suffix.lower() == ".glb" else _stl
     data = write(parts, inputs, detail, lacks)
-    with replacing(path) as draft:
-        draft.write_bytes(data)
+    write_file(path, data)
     if lacks:
         notice = f"{path} could not keep: {'; '.join(dict.fromkeys(lacks))}."
         warnings.warn(notice, ModelWarning, stacklevel=3)
@@ -105,7 +102,7 @@ def _stl(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
     for part in parts:
         shape, material = part.thing.shape, part.thing.material
         mesh = _welded(shape.mesh_at(inputs, detail))
-        mesh = _placed(mesh, to_matrices(evaluate(part.scene_from_mesh, inputs)))
+        mesh = mesh.placed(to_matrices(evaluate(part.scene_from_mesh, inputs)))
         triangles.append(mesh.vertices[mesh.faces])
         is_painted = any(entry is not None for entry in kind_of(shape).paint(shape))
         if is_painted or mesh.colors is not None or material not in (CLAY, Object.material):
@@ -122,15 +119,13 @@ def _glb(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
         mesh = _welded(thing.shape.mesh_at(inputs, detail))
         if is_implicit and "s.uv" in _input_names(part):
             mesh = _with_triplanar_uvs(mesh)
-        local, matrix = (
-            to_matrices(evaluate(each, inputs))
-            for each in (thing.local_from_mesh, part.scene_from_mesh)
-        )
-        mesh = replace(mesh, faces=_wound(mesh.faces, matrix))
+        local = to_matrices(evaluate(thing.local_from_mesh, inputs))
+        matrix = to_matrices(evaluate(part.scene_from_mesh, inputs))
+        mesh = replace(mesh, faces=wound(mesh.faces, matrix))
         baker = Baker(mesh, local, matrix, inputs)
         model = next(iter(part.models)) if len(part.models) == 1 else "DIFFUSE"
-        placed = replace(_placed(mesh, matrix), faces=mesh.faces)
-        writer.add(thing.name, placed, model, part.parameters, baker, is_dense=is_implicit)
+        placed = replace(mesh.placed(matrix), faces=mesh.faces)
+        writer.add(thing.name, placed, model, part.parameters, baker, is_implicit)
         lacks += _beyond_gltf(part, baker)
         if mesh.colors is not None and model == "EMISSIVE":
             lacks.append("the vertex colours of an Emissive object")
@@ -151,17 +146,6 @@ def _beyond_gltf(part: _Part, baker: Baker) -> Iterator[str]:
 
 def _input_names(part: _Part) -> set[str]:
     return {given.name for value in part.parameters.values() for given in value.inputs}
-
-
-def _placed(mesh: Mesh, matrix: Array) -> Mesh:
-    normals = None if mesh.normals is None else unit(mesh.normals @ np.linalg.pinv(matrix[:3, :3]))
-    points = transformed(matrix, mesh.vertices)
-    return replace(mesh, vertices=points, faces=_wound(mesh.faces, matrix), normals=normals)
-
-
-def _wound(faces: Array, matrix: Array) -> Array:
-    """A mirroring reverses the order of the corners."""
-    return faces if np.linalg.det(matrix) >= 0 else faces[:, ::-1]
 
 
 def _welded(mesh: Mesh) -> Mesh:

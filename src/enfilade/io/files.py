@@ -77,6 +77,11 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(target)
 
 
+def write_file(path: Path, data: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+
+
 @contextmanager
 def claiming(path: Path, timeout: float = _LOCK_TIMEOUT) -> Iterator[Path]:
     """Keep other runs from writing `path` until the block ends. Gives the name for its draft."""

@@ -50,10 +50,7 @@ def load(
     if not isinstance(path, str | os.PathLike):
         raise SceneError(f"load takes the name of a model file, got {checks.shown(path)}.")
     checks.optional(checks.instance(Material, "a material"))(material, "load's material")
-    if not isinstance(animation, int | str | None):
-        raise SceneError(
-            f"load's animation is a number, a name or None, got {checks.shown(animation)}."
-        )
+    checks.instance(int | str | None, "a number, a name or None")(animation, "load's animation")
     source = Source(locate(path), wants_materials=material is None, animation=animation)
     reader = READERS.get(source.path.suffix.lower())
     if reader is None:

@@ -174,9 +174,8 @@ class Library:
             return (*map(float, options.get(option, [])), default, default)[:2]
 
         wrap = "clamp" if options.get("clamp") == ["on"] else "repeat"
-        return self._source.texture(
-            name, entry.path, repeat=pair("s", 1), offset=pair("o", 0), wrap=wrap
-        )
+        repeat, offset = pair("s", 1), pair("o", 0)
+        return self._source.texture(name, entry.path, repeat=repeat, offset=offset, wrap=wrap)
 
 
 def _normals_from_heights(bump: Texture, strength: float) -> Texture:

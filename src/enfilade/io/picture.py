@@ -18,7 +18,7 @@ from PIL import ExifTags, Image
 
 from enfilade.arrays import Array
 from enfilade.errors import FileError, SceneError
-from enfilade.io.files import check_writable, replacing
+from enfilade.io.files import check_writable, write_file
 from enfilade.io.marks import mark
 from enfilade.maths.tape import record
 from enfilade.maths.values import symbol
@@ -127,8 +127,7 @@ class Picture:
         if checks.optional(checks.flag)(exhibit, "exhibit") is None:
             exhibit = not _is_a_view_of(self.origin.subject, path)
         data = self.encoded(path.suffix.lower(), None if exhibit else mark("view"))
-        with replacing(path) as draft:
-            draft.write_bytes(data)
+        write_file(path, data)
 
     @staticmethod
     def check_path(path: Path, *, transparent: bool = False, scene: Any = None) -> None:

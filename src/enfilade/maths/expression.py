@@ -357,9 +357,7 @@ def substitute(roots: Sequence[Expr], replacement: Callable[[Expr], Expr | None]
 
 def all_with_inputs(roots: Sequence[Expr], values: dict[str, Expr]) -> list[Expr]:
     """Expressions with some of their inputs, by name, replaced. What they share stays shared."""
-    return substitute(
-        roots, lambda node: values.get(node.data.name) if node.op == "input" else None
-    )
+    return substitute(roots, lambda n: values.get(n.data.name) if n.op == "input" else None)
 
 
 def with_inputs(root: Expr, values: dict[str, Expr]) -> Expr:

@@ -6,17 +6,16 @@ hoisted out of the code into a row of data for each member. This is to expressio
 is to meshes. Lists of expressions go in, and each family's tape and rows come out.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array
 from enfilade.maths.expression import Expr, topological_order
 from enfilade.maths.operations import LARGEST_FLOAT32, join
-from enfilade.maths.tape import Step, Tape, record, step_of
+from enfilade.maths.tape import Step, Tape, Values, record, step_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +25,7 @@ class Family:
     rows: Array  # (members, 4 × rows): the constants in which they differ, a vec4 to a row
     textures: list[tuple[Any, ...]]  # what each member has in the tape's texture slots
 
-    def run(self, inputs: Mapping[str, ArrayLike], chosen: Array | slice = slice(None)) -> Array:
+    def run(self, inputs: Values, chosen: Array | slice = slice(None)) -> Array:
         """Some members' outputs side by side: (members, components)."""
         rows = self.rows[chosen]
         outputs = join(*self.tape.run_with_infinities(inputs, rows))

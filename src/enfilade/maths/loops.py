@@ -18,9 +18,7 @@ from enfilade.maths.tape import Body, Step, record, step_of
 from enfilade.maths.values import symbol
 
 MAX_ITERATIONS = 60_000  # iterations of all loops for one pixel; Mesa's driver stops at 65,535
-MAX_USER_ITERATIONS = (
-    MAX_ITERATIONS - 5000
-)  # for one field or material; the rest are the renderer's
+MAX_USER_ITERATIONS = MAX_ITERATIONS - 5000  # in one field or material; the renderer needs the rest
 
 _serials = itertools.count()
 

@@ -57,6 +57,12 @@ def transform_vector(transform: Expr, vector: Value) -> Expr:
     return apply("apply", transform, vec4(vector, 0)).xyz
 
 
+def rotated_axes(degrees: Value) -> list[Expr]:
+    """Where a rotation takes the x, y and z axes."""
+    rotation = placement(degrees=degrees)
+    return [transform_vector(rotation, axis) for axis in np.eye(3)]
+
+
 def from_quaternion(q: Expr, position: Value = 0, scale: Value = 1) -> Expr:
     """Scale, rotate by a unit quaternion q = (x, y, z, w), and translate."""
     x, y, z = (

@@ -5,16 +5,16 @@ Matrices, lights and views all reach the shaders this way. NumPy fills a table i
 tracers; in `live` a compute shader does, so Python's work per frame does not grow with the scene.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array
 from enfilade.maths.expression import Expr, constant, lift, substitute
 from enfilade.maths.families import Family, find_families
 from enfilade.maths.operations import MATRIX
+from enfilade.maths.tape import Values
 
 _LONGEST_CHAIN = 4  # of moving matrices that one cell multiplies out
 
@@ -56,7 +56,7 @@ class Table:
     def wave_count(self) -> int:
         return 1 + max((int(waves.max()) for waves in self.waves), default=-1)
 
-    def evaluate(self, inputs: Mapping[str, ArrayLike]) -> Array:
+    def evaluate(self, inputs: Values) -> Array:
         """(size, 4): the cells at these values of their inputs."""
         numbers = self.fixed.copy()
         inputs = {**inputs, "@table": numbers}

@@ -7,10 +7,9 @@ writes it as shader code, and a published page interprets it in `tape.js`.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array
 from enfilade.maths.edge_cases import INFINITY
@@ -25,6 +24,8 @@ from enfilade.maths.lowering import (
     lowered,
 )
 from enfilade.maths.operations import MATRIX, OPERATIONS, WGSL_TYPES, join, swizzle
+
+Values: TypeAlias = Mapping[str, Any]  # of the inputs, by name
 
 
 class Step(NamedTuple):
@@ -50,7 +51,7 @@ class Tape:
         return sum((body.count + 1) * (1 + body.tape.iterations) for body in bodies)
 
     def run(
-        self, inputs: Mapping[str, ArrayLike], rows: Array | None = None, *, guarded: bool = True
+        self, inputs: Values, rows: Array | None = None, *, guarded: bool = True
     ) -> list[Array]:
         """Evaluate with NumPy. Every value has its components on its last axis.
 
@@ -91,9 +92,7 @@ class Tape:
                     values.append((function or operation.numpy)(*(values[arg] for arg in args)))
         return [values[output] for output in self.outputs]
 
-    def run_with_infinities(
-        self, inputs: Mapping[str, ArrayLike], rows: Array | None = None
-    ) -> list[Array]:
+    def run_with_infinities(self, inputs: Values, rows: Array | None = None) -> list[Array]:
         """Like `run`, but an output that is huge because it stands for infinity is infinite."""
         outputs = self.run(inputs, rows)
         are_huge = [np.abs(output) > 1e-10 * INFINITY for output in outputs]
@@ -102,7 +101,7 @@ class Tape:
         unguarded = self.run(inputs, rows, guarded=False)
         return list(map(np.where, are_huge, unguarded, outputs))
 
-    def run_joined(self, inputs: Mapping[str, ArrayLike], rows: Array | None = None) -> Array:
+    def run_joined(self, inputs: Values, rows: Array | None = None) -> Array:
         """The outputs side by side."""
         return join(*self.run(inputs, rows))
 
@@ -169,9 +168,8 @@ class Body:
 
     def run(self, arguments: list[Array], guarded: bool) -> list[Array]:
         shape = np.broadcast_shapes(*(value.shape[:-1] for value in arguments))
-        flat = [
-            np.broadcast_to(v, (*shape, v.shape[-1])).reshape(-1, v.shape[-1]) for v in arguments
-        ]
+        spread = (np.broadcast_to(value, (*shape, value.shape[-1])) for value in arguments)
+        flat = [value.reshape(-1, value.shape[-1]) for value in spread]
         final = [value.copy() for value in flat[: len(self.tape.outputs) - 1]]
         active = np.arange(len(flat[0]))
         for _ in range(self.count):
@@ -245,6 +243,6 @@ def record(
     return Tape(tuple(steps), tuple(places[id(root)] for root in roots))
 
 
-def evaluate(expression: Expr, inputs: Mapping[str, ArrayLike]) -> Array:
+def evaluate(expression: Expr, inputs: Values) -> Array:
     """The value of one expression, by NumPy, with its components on the last axis."""
     return expression.data if expression.is_constant else record([expression]).run(inputs)[0]

@@ -30,6 +30,7 @@ from enfilade.walking.tour import Tour
 
 FLAT_SAMPLES = 64
 RenderFunction = Callable[[dict[str, Any], Report, range | None], Rendering]
+Prepare = Callable[[], RenderFunction]  # imports a renderer, and compiles the scene for it
 
 
 class RenderJob:
@@ -85,36 +86,12 @@ class RenderJob:
         transparent: bool = False,
         shutter: float = 0.0,
         tour: bool = False,
-    ) -> Callable[[], RenderFunction]:
-        if show and renderer == "live":
-            raise SceneError(
-                "The debug views come from the ray tracer. Use the renderer 'whitted'."
-            )
-        if transparent or time_limit:
-            if show:
-                raise SceneError(
-                    "A debug view cannot have a time limit or a transparent background."
-                )
-            if renderer not in (None, "path"):
-                raise SceneError(
-                    "Only the renderer 'path' takes a time limit or a transparent background."
-                )
-            renderer = "path"
-            if transparent and isinstance(scene, Studio):
-                scene = scene.cutout
+    ) -> Prepare:
         if tour and not isinstance(scene, Museum):
             raise SceneError("Only a Museum has a tour.")
-        if show:
-            renderer = "whitted"
-        elif renderer is None:
-            renderer = "live" if tour else scene.renderer
-            if renderer == "live" and (shutter or not has_adapter()):
-                renderer = "whitted"
-        self.renderer = renderer
-        if shutter and (show or time_limit or renderer == "live"):
-            raise SceneError(
-                "A shutter needs 'whitted' or 'path', and no time limit or debug view."
-            )
+        renderer = self.renderer = _renderer_for(scene, self.options)
+        if transparent and isinstance(scene, Studio):
+            scene = scene.cutout
         size = self.size
         graph = PortalGraph(scene, size[0] / size[1], portal_depth, is_physical=renderer == "path")
         route = Tour(graph, self._values) if tour else None
@@ -158,19 +135,12 @@ class RenderJob:
 
         return rasterised if renderer == "live" else traced
 
-    def _for_2d(
-        self,
-        scene: flat.Scene,
-        renderer: str | None = None,
-        samples: int | None = None,
-        seed: int = 0,
-        **rest: Any,
-    ) -> Callable[[], RenderFunction]:
+    def _for_2d(self, scene: flat.Scene, seed: int = 0, **rest: Any) -> Prepare:
+        renderer, samples = rest.pop("renderer", None), rest.pop("samples", None)
         is_gathered = bool(rest.keys() & {"sampling", "positions", "directions"})
-        if "show" in rest:
+        if "show" in rest or (is_gathered and not renderer):
             renderer = "gather"
-        elif renderer is None:
-            renderer = "gather" if is_gathered else scene.renderer
+        renderer = renderer or scene.renderer
         if renderer == "gather" and scene.beams and "show" not in rest:
             raise SceneError(
                 "`gather` cannot see a Beam, which no ray from a pixel can hit. Use `scatter`."
@@ -193,6 +163,30 @@ class RenderJob:
             return lambda values, *part: post.in_2d(stills.render(values, *part), values)
 
         return prepare
+
+
+def _renderer_for(scene: Scene, options: Mapping[str, Any]) -> str:
+    """The 3D renderer that was asked for, or that the other options need, or the scene's own."""
+    renderer, show, shutter = map(options.get, ("renderer", "show", "shutter"))
+    if show and renderer == "live":
+        raise SceneError("The debug views come from the ray tracer. Use the renderer 'whitted'.")
+    if options.get("transparent") or "time_limit" in options:
+        if show:
+            raise SceneError("A debug view cannot have a time limit or a transparent background.")
+        if renderer not in (None, "path"):
+            raise SceneError(
+                "Only the renderer 'path' takes a time limit or a transparent background."
+            )
+        renderer = "path"
+    elif show:
+        renderer = "whitted"
+    elif renderer is None:
+        renderer = "live" if options.get("tour") else scene.renderer
+        if renderer == "live" and (shutter or not has_adapter()):
+            renderer = "whitted"
+    if shutter and (show or "time_limit" in options or renderer == "live"):
+        raise SceneError("A shutter needs 'whitted' or 'path', and no time limit or debug view.")
+    return renderer
 
 
 def _split_samples(

@@ -28,9 +28,7 @@ _CHECKS_3D: dict[str, checks.Check] = _CHECKS | {
     "renderer": checks.one_of(*RENDERERS),
     "show": checks.one_of("normal", "depth", "albedo", "cost"),
     "portal_depth": checks.whole(1, DEEPEST_PORTAL),
-    "time_limit": checks.Numbers(
-        "a positive number of seconds", low=0, open_ended=True, fixed=True
-    ),
+    "time_limit": checks.positive("a positive number of seconds", fixed=True),
     "transparent": checks.flag,
     "shutter": checks.Numbers("a number of seconds, 0 or more", low=0, fixed=True),
     "tour": checks.flag,

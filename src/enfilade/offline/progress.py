@@ -1,4 +1,7 @@
-"""A progress bar that appears only when a job turns out to be long."""
+"""A progress bar that appears only when a job turns out to be long.
+
+A job reports the fraction of it that is done, and Rich draws that in a terminal or a notebook.
+"""
 
 import sys
 import threading

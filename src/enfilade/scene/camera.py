@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
+from enfilade import maths
 from enfilade.arrays import Array, length, transformed, unit
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Vector, lift
@@ -69,7 +70,8 @@ class Camera:
 
     def tape(self) -> Tape:
         """Computes the arguments of `Pose.of`."""
-        return record([*self.expressions(), lift(self.orthographic)])
+        position, target, up, *lens = self.expressions()
+        return record([position, target, up, maths.vec4(*lens), lift(self.orthographic)])
 
 
 def level_frame(up: Array) -> Array:
@@ -97,28 +99,13 @@ class Pose:
     setback: float = 0.0  # how far behind it an orthographic view begins; see `setbacks`
 
     @staticmethod
-    def of(
-        position: Array,
-        target: Array,
-        up: Array,
-        fov: Array,
-        height: Array,
-        aperture: Array,
-        focus: Array,
-        orthographic: Array,
-    ) -> "Pose":
+    def of(position: Array, target: Array, up: Array, lens: Array, orthographic: Array) -> "Pose":
+        fov, height, aperture, focus = lens.tolist()
         distance = float(length(target - position))
-        _check_view(position, target, distance, fov[0])
-        shown = float(height[0]) or 2 * distance * float(np.tan(np.radians(fov[0]) / 2))
-        return Pose(
-            position,
-            target,
-            up,
-            float(fov[0]),
-            height=shown if orthographic[0] else None,
-            aperture=float(aperture[0]),
-            focus=float(focus[0]),
-        )
+        _check_view(position, target, distance, fov)
+        height = height or 2 * distance * float(np.tan(np.radians(fov) / 2))
+        shown = height if orthographic[0] else None
+        return Pose(position, target, up, fov, shown, aperture=aperture, focus=focus)
 
     @property
     def distance(self) -> float:

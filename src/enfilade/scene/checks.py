@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import UnionType
 from typing import Any
 
 import numpy as np
@@ -23,11 +24,15 @@ from enfilade.maths.functions import vec3
 Check = Callable[[Any, str], Any]
 
 
+def store(owner: object, **given: tuple[Any, Check]) -> None:
+    """Give each named field of a frozen dataclass a value, as its check returns it."""
+    for name, (value, check) in given.items():
+        object.__setattr__(owner, name, check(value, f"{type(owner).__name__} {name}"))
+
+
 def validate(owner: object, **checks: Check) -> None:
-    """Validate the named fields of a frozen dataclass, and store what the checks return."""
-    for name, check in checks.items():
-        value = check(getattr(owner, name), f"{type(owner).__name__} {name}")
-        object.__setattr__(owner, name, value)
+    """The same for fields that have their values already."""
+    store(owner, **{name: (getattr(owner, name), check) for name, check in checks.items()})
 
 
 def shown(value: Any) -> str:
@@ -85,9 +90,13 @@ class Numbers:
         return self.low <= least and most <= self.high
 
 
+def positive(wanted: str, sizes: tuple[int, ...] = (1,), *, fixed: bool = False) -> Numbers:
+    return Numbers(wanted, sizes, low=0, open_ended=True, fixed=fixed)
+
+
 point = Numbers("three finite numbers (x, y, z)", sizes=(3,))
 angles = Numbers("three angles in degrees, about x, y and z", sizes=(3,))
-length = Numbers("a positive number of metres", low=0, open_ended=True)
+length = positive("a positive number of metres")
 not_negative = Numbers("a number, 0 or more", low=0)
 fraction = Numbers("a number from 0 to 1", low=0, high=1)
 
@@ -134,7 +143,7 @@ def one_of(*choices: str) -> Check:
     return check
 
 
-def instance(kind: type, example: str) -> Check:
+def instance(kind: type | UnionType, example: str) -> Check:
     def check(value: Any, what: str) -> Any:
         if not isinstance(value, kind):
             raise SceneError(f"{what} must be {example}, got {shown(value)}.")
@@ -182,6 +191,5 @@ def picture_size(size: Any, largest: int = 16384) -> tuple[int, int]:
     return side(size[0], "The picture's width"), side(size[1], "The picture's height")
 
 
-duration = optional(
-    Numbers("a plain positive number of seconds", low=0, open_ended=True, fixed=True)
-)
+duration = optional(positive("a plain positive number of seconds", fixed=True))
+text = instance(str, "text")

@@ -114,10 +114,9 @@ def icc_to_srgb(image: Image.Image, profile: bytes) -> Image.Image:
 def _icc_transform(profile: bytes, mode: str) -> Any:
     from PIL import ImageCms
 
+    srgb = ImageCms.createProfile("sRGB")
     try:
-        return ImageCms.buildTransform(
-            BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB"
-        )
+        return ImageCms.buildTransform(BytesIO(profile), srgb, mode, "RGB")
     except ImageCms.PyCMSError as error:
         raise ValueError(str(error)) from None
 

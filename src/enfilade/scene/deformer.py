@@ -5,16 +5,15 @@ that vertex's own attributes and of time and the sliders. `live` runs the formul
 The tracers run it here, with NumPy, and then refit the mesh's BVH.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.maths.expression import Expr
-from enfilade.maths.tape import Tape, record
+from enfilade.maths.tape import Tape, Values, record
 from enfilade.maths.values import symbol
 from enfilade.scene.mesh import Mesh
 
@@ -32,7 +31,7 @@ class Deformer:
     normal: Expr
     attributes: Array  # (vertices, attributes, 4)
     faces: Array
-    check: Callable[[Mapping[str, Any]], None] | None = None  # raises if the values make no mesh
+    check: Callable[[Values], None] | None = None  # raises if the values make no mesh
 
     @cached_property
     def tape(self) -> Tape:
@@ -42,7 +41,7 @@ class Deformer:
     def attribute_names(self) -> list[str]:
         return [attribute(index).data.name for index in range(self.attributes.shape[1])]
 
-    def vertices_at(self, values: Mapping[str, Any]) -> tuple[Array, Array]:
+    def vertices_at(self, values: Values) -> tuple[Array, Array]:
         """The positions and the normals, each (vertices, 3)."""
         if self.check:
             self.check(values)
@@ -53,6 +52,6 @@ class Deformer:
             rows[some] = self.tape.run_joined({**values, **dict(own)})
         return rows[:, :3], np.nan_to_num(rows[:, 3:])
 
-    def mesh_at(self, values: Mapping[str, Any]) -> Mesh:
+    def mesh_at(self, values: Values) -> Mesh:
         positions, normals = self.vertices_at(values)
         return Mesh(positions, self.faces, normals, self.attributes[:, 0, :2])

@@ -24,12 +24,8 @@ class Pixel(NamedTuple):
     direction: Expr  # in which it looks, in the scene's own space
 
 
-PIXEL = Pixel(
-    color=symbol("@pixel_color", 3),
-    uv=symbol("@pixel_uv", 2),
-    size=symbol("@pixel_size", 2),
-    direction=symbol("@pixel_direction", 3),
-)
+_SIZES = {"color": 3, "uv": 2, "size": 2, "direction": 3}
+PIXEL = Pixel(**{name: symbol(f"@pixel_{name}", size) for name, size in _SIZES.items()})
 Effect: TypeAlias = Callable[[Pixel], Color]
 
 

@@ -6,14 +6,12 @@ window and the web page can both run it.
 
 from collections.abc import Mapping
 from dataclasses import InitVar, dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from enfilade import maths
 from enfilade.errors import SceneError
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, describe_size, lift
-from enfilade.maths.tape import Tape, record
 from enfilade.maths.values import Variable, symbol
 from enfilade.scene import checks
 
@@ -31,7 +29,7 @@ class Crosshair(NamedTuple):
 
     @property
     def normal(self) -> Expr:
-        return matrices.transform_vector(matrices.placement(degrees=self.rotation), (0, 0, 1))
+        return matrices.rotated_axes(self.rotation)[2]
 
     def has_room(self, size: Value) -> Expr:
         """Whether a rectangle of this size fits between those obstacles."""
@@ -46,9 +44,8 @@ class Crosshair(NamedTuple):
         return self.position + matrices.transform_vector(turn, maths.vec3(shift, 0))
 
 
-crosshair = Crosshair(
-    symbol(AIMED + "position", 3), symbol(AIMED + "rotation", 3), symbol(AIMED + "clearance", 4)
-)
+_SIZES = {"position": 3, "rotation": 3, "clearance": 4}
+crosshair = Crosshair(**{name: symbol(AIMED + name, size) for name, size in _SIZES.items()})
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +62,7 @@ class Key:
     values: tuple[Expr, ...] = field(init=False, repr=False)
 
     def __post_init__(self, changes: Mapping[Variable, Value]) -> None:
-        checks.validate(self, key=_free_key, help=checks.instance(str, "text"))
+        checks.validate(self, key=_free_key, help=checks.text)
         if not (isinstance(changes, Mapping) and changes):
             raise SceneError(f"Key takes {{variable: new value}}, got {checks.shown(changes)}.")
         values = []
@@ -75,18 +72,9 @@ class Key:
             values.append(lift(fits(value, f"The value that key {self.key!r} gives")))
         self.__dict__.update(variables=tuple(changes), values=tuple(values))
 
-    @cached_property
-    def tape(self) -> Tape:
-        return record(self.values)
-
     @property
     def is_aimed(self) -> bool:
-        return any(name.startswith(AIMED) for name in self.tape.inputs)
-
-    def press(self, inputs: Mapping[str, Any]) -> dict[str, float]:
-        """The new value of each component of its variables."""
-        names = [name for variable in self.variables for name in variable.names]
-        return dict(zip(names, self.tape.run_joined(inputs).tolist(), strict=True))
+        return any(given.name.startswith(AIMED) for value in self.values for given in value.inputs)
 
 
 def _free_key(value: Any, what: str) -> str:

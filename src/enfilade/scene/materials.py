@@ -76,7 +76,7 @@ _CHECKS: dict[str, checks.Check] = {
     **dict.fromkeys(("metallic", "roughness", "occlusion"), _number(checks.fraction)),
     **dict.fromkeys(("shininess", "intensity", "outline"), _number(checks.not_negative)),
     "bands": _number(checks.Numbers("a number, 1 or more", low=1)),
-    "ior": _number(checks.Numbers("an index of refraction above 0", low=0, open_ended=True)),
+    "ior": _number(checks.positive("an index of refraction above 0")),
     "opacity": checks.optional(_number(checks.fraction)),
     "normal_map": checks.optional(_number(checks.point)),
 }
@@ -100,9 +100,7 @@ class Material:
             MODELS.append(cls.model)
 
     def __post_init__(self) -> None:
-        checks.validate(
-            self, **{given.name: _CHECKS[given.name] for given in fields(self) if given.init}
-        )
+        checks.validate(self, **{f.name: _CHECKS[f.name] for f in fields(self) if f.init})
         paint = getattr(self, "color", 0)
         if self.model not in ("EMISSIVE", "UNLIT") and isinstance(paint, tuple) and max(paint) > 8:
             raise SceneError(
@@ -142,7 +140,7 @@ class Diffuse(Material):
 
 @dataclass(frozen=True, eq=False)
 class Phong(Material):
-    """Matte colour with a highlight round the mirror direction, plus a share of the mirror image.
+    """Matte colour with a highlight round the mirror direction, plus some of the mirror image.
 
     A `shininess` of 0 means no highlight.
     """

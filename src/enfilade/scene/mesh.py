@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from enfilade.arrays import Array, length, number_rows, transformed
+from enfilade.arrays import Array, length, number_rows, transformed, unit
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Value
 from enfilade.scene import checks
@@ -148,10 +148,21 @@ class Mesh(Shape):
     def trimmed(self) -> Mesh:
         """Without the vertices that no face uses, such as those of a part cropped from a scan."""
         used, faces = np.unique(self.faces, return_inverse=True)
-        normals, uvs, colors = (
-            None if rows is None else rows[used] for rows in (self.normals, self.uvs, self.colors)
-        )
-        return Mesh(self.vertices[used], faces.reshape(-1, 3), normals, uvs, colors=colors)
+        return self.reindexed(used, faces)
+
+    def reindexed(self, source: Array, faces: Array, normals: Array | None = None) -> Mesh:
+        """New faces, over copies of the vertices that `source` lists, perhaps with new normals."""
+        own = (self.normals if normals is None else None, self.uvs, self.colors)
+        copied, uvs, colors = (None if rows is None else rows[source] for rows in own)
+        normals = copied if normals is None else normals
+        return Mesh(self.vertices[source], faces.reshape(-1, 3), normals, uvs, colors=colors)
+
+    def placed(self, matrix: Array) -> Mesh:
+        """Moved by an affine matrix, under whose inverse transpose the normals stay normal."""
+        inverse = np.linalg.pinv(matrix[:3, :3])
+        normals = None if self.normals is None else unit(self.normals @ inverse)
+        points, faces = transformed(matrix, self.vertices), wound(self.faces, matrix)
+        return Mesh(points, faces, normals, self.uvs, colors=self.colors)
 
     @cached_property
     def box(self) -> Array:
@@ -177,15 +188,13 @@ class Mesh(Shape):
         carried = [array for array in (self.uvs, self.colors) if array is not None]
         corners = self.faces.ravel()
         kept, faces = number_rows(normal_of.ravel(), *([corners] if carried else []))
-        source = corners[kept]
-        smooth = Mesh(
-            self.vertices[source],
-            faces.reshape(-1, 3),
-            normals[normal_of.ravel()[kept]],
-            None if self.uvs is None else self.uvs[source],
-            colors=None if self.colors is None else self.colors[source],
-        )
+        smooth = self.reindexed(corners[kept], faces, normals[normal_of.ravel()[kept]])
         return made_from(smooth, origin_of(self).reads)
+
+
+def wound(faces: Array, matrix: Array) -> Array:
+    """Faces that keep their fronts under a matrix. A mirroring reverses the corners' order."""
+    return faces if np.linalg.det(matrix) >= 0 else faces[:, ::-1]
 
 
 def area_vectors(corners: Array) -> Array:

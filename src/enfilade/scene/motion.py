@@ -49,7 +49,7 @@ def setting_values(settings: Iterable[Input], changes: Mapping[Any, Any]) -> dic
     return values
 
 
-def _settings_in(expressions: Iterable[Expr]) -> list[Input]:
+def settings_in(expressions: Iterable[Expr]) -> list[Input]:
     inputs = frozenset().union(*{value.inputs for value in expressions})
     return sorted(given for given in inputs if given.default is not None)
 
@@ -58,7 +58,7 @@ def values_at(
     expressions: Iterable[Expr], time: float = 0.0, changes: Mapping[str, float] | None = None
 ) -> dict[str, Any]:
     """Inputs for expressions that are in no scene yet. The visitor is at the origin."""
-    settings = setting_values(_settings_in(expressions), changes or {})
+    settings = setting_values(settings_in(expressions), changes or {})
     return settings | {"time": time, "visitor": (0, 0, 0)}
 
 
@@ -69,7 +69,7 @@ def depend_on_time(expressions: Iterable[Expr]) -> bool:
 def moments_for(*expressions: Expr) -> list[dict[str, Any]]:
     """A few sets of inputs that span what some expressions do: times, and the sliders' ends."""
     start = values_at(expressions)
-    sliders = [setting for setting in _settings_in(expressions) if setting.is_slider]
+    sliders = [setting for setting in settings_in(expressions) if setting.is_slider]
     is_timed = depend_on_time(expressions)
     times = SOON[:10] if is_timed else SOON[:1]
     moments = [start | {"time": time} for time in times]

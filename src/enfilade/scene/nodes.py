@@ -23,7 +23,7 @@ from enfilade.maths.tape import evaluate
 from enfilade.scene import checks, motion
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Material
-from enfilade.scene.mesh import Shape
+from enfilade.scene.mesh import Shape, wound
 
 MAX_NODES = 1_000_000  # objects and lights, counting a group each time that it is used
 DEEPEST_NESTING = 100
@@ -69,7 +69,7 @@ class Node:
             position=checks.point,
             rotation=checks.angles,
             scale=checks.scale,
-            name=checks.instance(str, "text"),
+            name=checks.text,
         )
 
     @cached_property
@@ -86,9 +86,7 @@ class Node:
     @property
     def bounds(self) -> Bounds:
         """The box round it in its parent's space, at time 0. What is endless is left out."""
-        boxes = [
-            thing.shape.box_under(matrix, values) for thing, matrix, values in self.shapes_at()
-        ]
+        boxes = [each.shape.box_under(matrix, values) for each, matrix, values in self.shapes_at()]
         if not (finite := [box for box in boxes if box is not None]):
             raise SceneError(
                 f"This {type(self).__name__} has no bounds: it holds nothing finite. "
@@ -109,8 +107,7 @@ class Node:
         parts = [np.zeros((0, 3, 3))]
         for thing, matrix, values in self.shapes_at(time):
             mesh = thing.shape.mesh_at(values)
-            winding = 1 if np.linalg.det(matrix) >= 0 else -1  # a mirroring reverses it
-            parts.append(transformed(matrix, mesh.vertices)[mesh.faces[:, ::winding]])
+            parts.append(transformed(matrix, mesh.vertices)[wound(mesh.faces, matrix)])
         return np.concatenate(parts)
 
     def shapes_at(

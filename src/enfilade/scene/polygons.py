@@ -1,4 +1,7 @@
-"""Triangulation of polygons: a fan where one is convex, and ear clipping where it is not."""
+"""Triangulation of polygons: a fan where one is convex, and ear clipping where it is not.
+
+The corners of a mesh's faces go in. Out come triangles, as indices of those corners.
+"""
 
 import mapbox_earcut
 import numpy as np

@@ -21,7 +21,7 @@ from enfilade.scene import checks
 if TYPE_CHECKING:
     from enfilade.scene.scene import Scene
 
-_SIZE = checks.Numbers("positive: its width and height in metres", (1, 2), low=0, open_ended=True)
+_SIZE = checks.positive("positive: its width and height in metres", (1, 2))
 _HALF_TURN = matrices.placement(scale=(-1, 1, -1))
 
 

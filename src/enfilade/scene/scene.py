@@ -6,6 +6,7 @@ can be drawn alone.
 """
 
 import copy
+import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
@@ -77,6 +78,7 @@ class Scene(Showable):
         effect: Effect | Expr | None = None,
     ) -> None:
         given = list(opened(nodes))
+        others = (node for node in given if not isinstance(node, Portal))
         if isinstance(background, os.PathLike) or (
             isinstance(background, str) and background.lower().endswith(LINEAR_SUFFIXES)
         ):
@@ -84,36 +86,22 @@ class Scene(Showable):
         environment = None
         if isinstance(background, Environment):
             environment, background = background, SEEN * background.intensity
-        self.__dict__.update(
-            nodes=checked_nodes(
-                (node for node in given if not isinstance(node, Portal)), type(self).__name__
-            ),
-            portals=tuple(node for node in given if isinstance(node, Portal)),
-            camera=camera,
-            ambient=ambient,
-            background=background(DIRECTION) if callable(background) else background,
-            environment=environment,
-            display=display,
-            name=name,
-            portal_depth=portal_depth,
-            keys=keys,
-            renderer=renderer,
-            duration=longest(given) if duration is None else duration,
-            effect=effect,
-            settings=(),
-        )
-        checks.validate(
+        seen = background(DIRECTION) if callable(background) else background
+        portals = tuple(node for node in given if isinstance(node, Portal))
+        self.__dict__.update(nodes=checked_nodes(others, type(self).__name__), portals=portals)
+        self.__dict__.update(environment=environment, settings=())
+        checks.store(
             self,
-            camera=checks.optional(checks.instance(Camera, "a Camera")),
-            ambient=checks.optional(color),
-            background=checks.optional(color),
-            display=checks.one_of(*DISPLAYS),
-            name=checks.instance(str, "text"),
-            renderer=checks.one_of(*RENDERERS),
-            duration=checks.duration,
-            effect=checked_effect,
-            portal_depth=checks.whole(1, DEEPEST_PORTAL),
-            keys=checks.several(checks.instance(Key, "a list of Key(...)")),
+            camera=(camera, checks.optional(checks.instance(Camera, "a Camera"))),
+            ambient=(ambient, checks.optional(color)),
+            background=(seen, checks.optional(color)),
+            display=(display, checks.one_of(*DISPLAYS)),
+            name=(name, checks.text),
+            renderer=(renderer, checks.one_of(*RENDERERS)),
+            duration=(longest(given) if duration is None else duration, checks.duration),
+            effect=(effect, checked_effect),
+            portal_depth=(portal_depth, checks.whole(1, DEEPEST_PORTAL)),
+            keys=(keys, checks.several(checks.instance(Key, "a list of Key(...)"))),
         )
         uses_panorama = isinstance(self.background, Expr) and SEEN.inputs <= self.background.inputs
         if uses_panorama and self.environment is None:
@@ -128,8 +116,15 @@ class Scene(Showable):
         """The same scene under another name, for a museum."""
         renamed = copy.copy(self)
         renamed.__dict__.pop("digest", None)
-        renamed.__dict__.update(name=checks.instance(str, "text")(name, "A scene's name"))
+        renamed.__dict__.update(name=checks.text(name, "A scene's name"))
         return renamed
+
+    def holding(self, *nodes: Contents, camera: Camera | None) -> "Scene":
+        """A plain scene with this one's options, but other contents and camera, and no keys."""
+        names = inspect.signature(Scene).parameters.keys() - {"nodes", "keys"}
+        options = {name: getattr(self, name) for name in names}
+        options.update(camera=camera, background=self.environment or self.background)
+        return Scene(*nodes, **options)
 
     @property
     def sliders(self) -> tuple[Input, ...]:

@@ -1,4 +1,8 @@
-"""Peter Gagliardi's super seashells: a superellipse swept along a superelliptic coil."""
+"""Peter Gagliardi's super seashells: a superellipse swept along a superelliptic coil.
+
+The radii, angles and exponents of the coil and of its cross-section go in, each of which may change
+along the tube. Out comes a parametric `Surface`, with u round the tube and v along it.
+"""
 
 import math
 from collections.abc import Mapping
@@ -16,13 +20,7 @@ Varying: TypeAlias = Scalar | tuple[Scalar, Scalar]
 def _preset(
     radius: Varying, angle: float, height: Varying, tube: Varying, **more: Any
 ) -> dict[str, Any]:
-    return {
-        "coil_radius": radius,
-        "coil_angle": angle,
-        "height": height,
-        "tube_radius": tube,
-        **more,
-    }
+    return dict(coil_radius=radius, coil_angle=angle, height=height, tube_radius=tube, **more)
 
 
 _TALL, _TAPER = (-1, 1), (0.3, 0)
@@ -88,18 +86,15 @@ class Seashell(Surface):
 
         wound = ends(coil_angle, "coil_angle") * ((0, 1) if lift(coil_angle).size == 1 else 1)
         turned, rising = ends(twist, "twist"), ends(growth, "growth")
-        linear = [
-            ends(coil_radius, "coil_radius"),
-            ends(height, "height"),
-            ends(tube_radius, "tube_radius"),
-        ]
+        radii, tubes = ends(coil_radius, "coil_radius"), ends(tube_radius, "tube_radius")
+        heights = ends(height, "height")
         # The exponents: p and q of the coil, along x and z; m and n of the tube's cross-section.
         p, m = ends(coil_exponent, "coil_exponent", 0), ends(tube_exponent, "tube_exponent", 0)
         q = p if coil_exponent_z is None else ends(coil_exponent_z, "coil_exponent_z", 0)
         n = m if tube_exponent_y is None else ends(tube_exponent_y, "tube_exponent_y", 0)
 
         def point(u: Expr, v: Expr) -> Vector:
-            radius, rise, tube = (maths.mix(pair.x, pair.y, v) for pair in linear)
+            radius, rise, tube = (maths.mix(pair.x, pair.y, v) for pair in (radii, heights, tubes))
             coil, turn = (maths.radians(maths.mix(pair.x, pair.y, v)) for pair in (wound, turned))
             # u runs clockwise, so that the outside of the tube is its front.
             section = tube * _superellipse(-maths.tau * u, _geometric(m, v), _geometric(n, v))

@@ -1,4 +1,8 @@
-"""The standard shapes. Each is centred on its origin, and sizes are full extents in metres."""
+"""The standard shapes. Each is centred on its origin, and sizes are full extents in metres.
+
+A shape here is a mesh of unit size from `tessellation`, and the scale along each axis that gives it
+its size. So all spheres, say, share one mesh and are drawn as instances of it.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +18,7 @@ from enfilade.scene.mesh import Mesh, Shape
 
 def _extents(count: int, names: str) -> checks.Numbers:
     wanted = f"positive: one number of metres, or its {names}"
-    return checks.Numbers(wanted, sizes=(1, count), low=0, open_ended=True)
+    return checks.positive(wanted, sizes=(1, count))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ Normals come from finite differences. A surface that depends on time or a slider
 which evaluates the function again for each frame; any other is meshed once.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import KW_ONLY, InitVar, dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -15,7 +15,7 @@ from enfilade import maths
 from enfilade.arrays import Array, finite_rows, length, number_rows, unit
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Vector, lift, with_inputs
-from enfilade.maths.tape import Tape, record
+from enfilade.maths.tape import Tape, Values, record
 from enfilade.maths.values import symbol
 from enfilade.scene import checks, motion
 from enfilade.scene.deformer import VERTICES_AT_ONCE, Deformer, attribute
@@ -51,10 +51,8 @@ class Surface(Shape):
         checks.validate(self, u=span, v=span, steps=_steps)
         if not callable(function):
             raise SceneError(f"Surface takes a function of u and v, got {checks.shown(function)}.")
-        u, v = (
-            maths.mix(lift(ends).x, lift(ends).y, t)
-            for ends, t in zip((self.u, self.v), UV, strict=True)
-        )
+        (u0, u1), (v0, v1) = lift(self.u), lift(self.v)
+        u, v = maths.mix(u0, u1, UV.x), maths.mix(v0, v1, UV.y)
         point = checks.point(function(u, v), "What a Surface's function returns")
         object.__setattr__(self, "point", lift(point))
         if self._is_inside_out():
@@ -143,12 +141,12 @@ def _grid(cells: tuple[int, int]) -> Array:
     return np.stack(np.meshgrid(*(np.arange(count + 1) / count for count in cells)), axis=-1)
 
 
-def _points(function: Tape, uvs: Array, values: Mapping[str, Any]) -> Array:
+def _points(function: Tape, uvs: Array, values: Values) -> Array:
     (points,) = function.run({**values, "@uv": uvs}, guarded=False)
     return np.broadcast_to(points, (*uvs.shape[:-1], 3))
 
 
-def _check_finite(function: Tape, cells: tuple[int, int], values: Mapping[str, Any]) -> None:
+def _check_finite(function: Tape, cells: tuple[int, int], values: Values) -> None:
     """Where the function has no value, as sin(r) / r has none at 0, a spike would be drawn."""
     nodes = _grid(cells).reshape(-1, 2)
     for uvs in np.array_split(nodes, 1 + len(nodes) // VERTICES_AT_ONCE):

@@ -83,7 +83,7 @@ class Field(Shape):
         inputs = motion.values_at(self.expressions(), float(time or 0), values)
         nearest = np.full(len(flat), np.inf)
         for part in self.parts:
-            np.minimum(nearest, meshing.distances(part, flat, inputs), out=nearest)
+            np.minimum(nearest, probing.distances(part, flat, inputs), out=nearest)
         return nearest.reshape(array.shape[:-1])
 
     def _distance_from(self, point: Any, time: Scalar | None, values: dict[str, float]) -> Expr:
@@ -93,9 +93,7 @@ class Field(Shape):
         if time is not None:
             inputs["time"] = lift(replace(_NUMBER, on_surface=True)(time, "The time"))
         if values:
-            settings = {
-                g for value in self.expressions() for g in value.inputs if g.default is not None
-            }
+            settings = motion.settings_in(self.expressions())
             # With no default of its own, a setting that `values` leaves alone comes back as NaN.
             fixed = motion.setting_values((g._replace(default=np.nan) for g in settings), values)
             inputs |= {name: lift(value) for name, value in fixed.items() if not np.isnan(value)}
@@ -186,8 +184,7 @@ class Field(Shape):
         """Turned about the fixed x, y and z axes in that order; in 2D, by one angle."""
         if self.dimensions == 2:
             degrees = (0, 0, _NUMBER(degrees, "A 2D field's rotation"))
-        rotation = matrices.placement(degrees=checks.angles(degrees, "A 3D field's rotation"))
-        x, y, z = (matrices.transform_vector(rotation, axis) for axis in np.eye(3))
+        x, y, z = matrices.rotated_axes(checks.angles(degrees, "A 3D field's rotation"))
         local = maths.vec3(*(maths.dot(POINT, axis) for axis in (x, y, z)))
 
         def rotate(part: Part) -> Part:
@@ -202,7 +199,7 @@ class Field(Shape):
 
     def scaled(self, factor: Value) -> Field:
         """Larger by one factor, or by one for each axis."""
-        checks.Numbers("positive", (1, 2, 3), low=0, open_ended=True)(factor, "A field's scale")
+        checks.positive("positive", (1, 2, 3))(factor, "A field's scale")
         xyz = self._vector(factor, "A field's scale", third=1)
 
         def grown(corner: Expr) -> Expr:
@@ -291,14 +288,11 @@ class Field(Shape):
 
     def warped(self, function: Callable[[Expr], Vector]) -> Field:
         """A domain warp: the field whose value at p is this one's at `function(p)`."""
-        point = self._vector(
-            function(self._point), "What a warp returns", splat=False, third=POINT.z
-        )
+        returned = function(self._point)
+        point = self._vector(returned, "What a warp returns", splat=False, third=POINT.z)
         if (margin := warping.largest_move(self.whole, point)) is not None:
-            return self._of(
-                p.remapped(point, p.low - margin, p.high + margin, distorts=True)
-                for p in self.parts
-            )
+            boxes = ((part, part.low - margin, part.high + margin) for part in self.parts)
+            return self._of(part.remapped(point, *box, distorts=True) for part, *box in boxes)
         # It folds or stretches space, so that the shape may turn up anywhere.
         low, high = warping.preimage(self.whole, point)
         return self._of([self.whole.remapped(point, lift(low), lift(high), distorts=True)])

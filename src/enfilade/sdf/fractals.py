@@ -49,9 +49,8 @@ def mandelbulb(power: Scalar = 8.0, iterations: int = 8) -> Field:
         growth = modulus ** (n - 1)
         return growth * modulus * unit + POINT, maths.min(n * growth * dz + 1, 1e20)
 
-    z, dz = maths.loop(
-        step, (POINT, 1.0), _ITERATIONS(iterations, "iterations"), lambda z, _: maths.dot(z, z) > 9
-    )
+    count = _ITERATIONS(iterations, "iterations")
+    z, dz = maths.loop(step, (POINT, 1.0), count, until=lambda z, _: maths.dot(z, z) > 9)
     radius = 1.02 * 2 ** (1 / (n - 1))  # every orbit that starts farther out escapes
     estimate = _distance_estimate(maths.length(z), dz, maths.dot(z, z) > 1)
     distance = maths.min(estimate, maths.max(maths.length(POINT) - radius, 0.25))

@@ -14,33 +14,16 @@ import numpy as np
 from enfilade.arrays import Array, length, unit
 from enfilade.errors import SceneError
 from enfilade.scene.mesh import Mesh
+from enfilade.sdf import probing
 from enfilade.sdf.parts import Part
-from enfilade.sdf.probing import (
-    box_at,
-    finite_view,
-    is_endless,
-    lipschitz_bound,
-    value_and_gradient,
-)
-
-_BATCH_SIZE = 1 << 15
-
-
-def distances(part: Part, points: Array, values: dict[str, Any]) -> Array:
-    """The part's distance at (n, 3) points, a few at a time to bound the memory of a long tape."""
-    result = np.empty(len(points))
-    chunk = max(min(_BATCH_SIZE, 10_000_000 // len(part.tape.steps)), 1)
-    for start in range(0, len(points), chunk):
-        batch = slice(start, start + chunk)
-        result[batch] = part.tape.run(values | {"@p": points[batch]})[0][..., 0]
-    return result
+from enfilade.sdf.probing import distances as distances
 
 
 def _sample(
     parts: Sequence[Part], values: dict[str, Any], cells: int
 ) -> tuple[Array, Array, Array]:
     """A grid of distances, its low corner and its spacing. Each part is tried only near its box."""
-    boxes = np.array([finite_view(box_at(part, values)) for part in parts])
+    boxes = np.array([probing.finite_view(probing.box_at(part, values)) for part in parts])
     low, high = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
     longest = float((high - low).max()) or 1.0
     # Along a thin side the cells are finer, so that there are still 16 of them.
@@ -50,7 +33,7 @@ def _sample(
     for part, box in zip(parts, (boxes - low) / spacing, strict=True):
         first, last = (np.floor(box[0]).astype(int) - 1, np.ceil(box[1]).astype(int) + 2)
         y, z = np.mgrid[first[1] : last[1], first[2] : last[2]]
-        slab = max(_BATCH_SIZE // y.size, 1)
+        slab = max(probing.BATCH_SIZE // y.size, 1)
         for x in range(first[0], last[0], slab):
             block = grid[x : min(x + slab, last[0]), first[1] : last[1], first[2] : last[2]]
             xs = x + np.arange(len(block))[:, None, None]
@@ -64,11 +47,12 @@ def points_on(part: Part, values: dict[str, Any], cells: int = 32) -> Array:
     """Points on the surface: those of a grid that are near it, projected by Newton's method."""
     grid, low, spacing = _sample([part], values, cells)
     cell = float(length(spacing))
-    points = low + spacing * np.argwhere(np.abs(grid) < 0.6 * cell * lipschitz_bound(part, 500))
+    is_near = np.abs(grid) < 0.6 * cell * probing.lipschitz_bound(part, 500)
+    points = low + spacing * np.argwhere(is_near)
     distance = partial(distances, part, values=values)
     for _ in range(4):
         with np.errstate(all="ignore"):
-            here, gradient = value_and_gradient(distance, points, 1e-4 * cell)
+            here, gradient = probing.value_and_gradient(distance, points, 1e-4 * cell)
             height = np.nan_to_num(here / length(gradient), nan=np.inf).clip(-cell, cell)
             points = points - height[:, None] * np.nan_to_num(unit(gradient))
     return points[np.abs(height) < 0.1 * cell]
@@ -87,7 +71,7 @@ def triangulated(parts: Sequence[Part], values: dict[str, Any], cells: int) -> M
     """A closed mesh, with `cells` steps along the longest side."""
     from skimage.measure import marching_cubes
 
-    if any(is_endless(box_at(part, values)).any() for part in parts):
+    if any(probing.is_endless(probing.box_at(part, values)).any() for part in parts):
         raise SceneError("An endless field has no mesh. Cut it to size: field & sdf.box(size).")
     grid, low, spacing = _sample(parts, values, cells)
     if not (grid < 0).any():
@@ -96,7 +80,7 @@ def triangulated(parts: Sequence[Part], values: dict[str, Any], cells: int) -> M
             "Thicken it with .rounded(), or ask for more `detail`."
         )
     # A value near zero would put several vertices in one place, so each is held away from it.
-    depth = np.float32(min(-grid.min(), lipschitz_bound(parts[0], 500) * spacing.max()))
+    depth = np.float32(min(-grid.min(), probing.lipschitz_bound(parts[0], 500) * spacing.max()))
     signs = np.where(grid < 0, np.float32(-1), np.float32(1))
     grid = signs * (np.abs(grid) / depth).clip(0.002, 1e3)
     for axis in range(3):  # the grid's border must be outside, or the mesh would have a hole

@@ -102,10 +102,8 @@ def joined(parts: Sequence[Part], smooth: Scalar = 0.0) -> Part:
     margin = slack * smooth * min(len(others) / 4, 1)
     low = maths.min(*(part.low for part in parts)) - margin
     high = maths.max(*(part.high for part in parts)) + margin
-    is_lipschitz, has_filaments = (
-        all(p.is_lipschitz for p in parts),
-        any(p.has_filaments for p in parts),
-    )
+    is_lipschitz = all(part.is_lipschitz for part in parts)
+    has_filaments = any(part.has_filaments for part in parts)
     return Part(distance, low, high, paint, is_lipschitz, slack, has_filaments)
 
 

@@ -41,7 +41,7 @@ def _length(value: Scalar, what: str) -> Expr:
 
 def _cuboid(point: Expr, size: Value, rounding: Scalar, what: str) -> Field:
     wanted = f"positive: one number of metres, or {point.size}"
-    extents = checks.Numbers(wanted, (1, point.size), low=0, open_ended=True)(size, f"{what} size")
+    extents = checks.positive(wanted, (1, point.size))(size, f"{what} size")
     half = lift(extents) * ([0.5] * point.size)
     radius = maths.min(checks.not_negative(rounding, f"{what} rounding"), *half)
     return _centred(box_distance(abs(point) - (half - radius)) - radius, half)
@@ -211,6 +211,5 @@ def field(
         to_bounds = box_distance(maths.max(low - point, point - high))
         distance = maths.max(distance, slope * to_bounds)
     has_filaments = bool(part.tape.iterations) or not probing.has_inside(part)
-    return Field(
-        (replace(part, distance=distance, slack=1 / slope, has_filaments=has_filaments),), low.size
-    )
+    part = replace(part, distance=distance, slack=1 / slope, has_filaments=has_filaments)
+    return Field((part,), low.size)

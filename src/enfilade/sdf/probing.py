@@ -19,6 +19,7 @@ from enfilade.scene import motion
 from enfilade.sdf.parts import LARGEST_BOUND, Part
 
 THINNEST = 1e-4  # of a part's size: five times the shortest step in sphere_tracing.wgsl
+BATCH_SIZE = 1 << 15  # points
 _WINDOW = 3.0  # how far an endless field is looked into, in metres
 
 
@@ -40,8 +41,14 @@ def finite_view(box: Array) -> Array:
     return np.where(endless, opposite + [[-extent], [extent]], box)
 
 
-def _distances(part: Part, points: Array, values: dict[str, Any]) -> Array:
-    return np.broadcast_to(part.tape.run(values | {"@p": points})[0][..., 0], len(points))
+def distances(part: Part, points: Array, values: dict[str, Any]) -> Array:
+    """The part's distance at (n, 3) points, a few at a time to bound the memory of a long tape."""
+    result = np.empty(len(points))
+    chunk = max(min(BATCH_SIZE, 10_000_000 // len(part.tape.steps)), 1)
+    for start in range(0, len(points), chunk):
+        batch = slice(start, start + chunk)
+        result[batch] = part.tape.run(values | {"@p": points[batch]})[0][..., 0]
+    return result
 
 
 def value_and_gradient(
@@ -77,14 +84,14 @@ def magnitude_bound(part: Part, amount: Expr) -> float:
 def first_undefined_point(part: Part) -> Array | None:
     """A point at which the distance is not a number, if one is found."""
     values, _, points = next(random_samples(part, 2000))
-    (distances,) = part.tape.run(values | {"@p": points}, guarded=False)
-    is_nan = np.broadcast_to(np.isnan(distances[..., 0]), len(points))
+    (found,) = part.tape.run(values | {"@p": points}, guarded=False)
+    is_nan = np.broadcast_to(np.isnan(found[..., 0]), len(points))
     return points[is_nan.argmax()] if is_nan.any() else None
 
 
 def has_inside(part: Part) -> bool:
     tried = random_samples(part, 2000)
-    return any((_distances(part, points, values) < 0).any() for values, _, points in tried)
+    return any((distances(part, points, values) < 0).any() for values, _, points in tried)
 
 
 def is_symmetric(part: Part, axis: int) -> bool:
@@ -92,7 +99,7 @@ def is_symmetric(part: Part, axis: int) -> bool:
     for values, box, points in random_samples(part, 64, spread=2):
         mirrored = points.copy()
         mirrored[:, axis] = box[:, axis].sum() - points[:, axis]
-        here, there = _distances(part, points, values), _distances(part, mirrored, values)
+        here, there = distances(part, points, values), distances(part, mirrored, values)
         if not np.allclose(here, there, atol=1e-7 * np.ptp(box)):
             return False
     return True
@@ -101,9 +108,9 @@ def is_symmetric(part: Part, axis: int) -> bool:
 def is_convex(part: Part) -> bool:
     """Whether the point between any two inside it is inside too."""
     values, _, points = next(random_samples(part, 2000))
-    inside = points[_distances(part, points, values) < 0]
+    inside = points[distances(part, points, values) < 0]
     midpoints = (inside[1:] + inside[:-1]) / 2
-    return bool((_distances(part, midpoints, values) <= 0).all())
+    return bool((distances(part, midpoints, values) <= 0).all())
 
 
 def lipschitz_bound(part: Part, count: int = 3000) -> float:
@@ -116,7 +123,7 @@ def lipschitz_bound(part: Part, count: int = 3000) -> float:
     found = []
     for values, box, points in random_samples(part, count):
         step = float(length(np.ptp(box, axis=0))) / 500 or 1.0
-        distance = partial(_distances, part, values=values)
+        distance = partial(distances, part, values=values)
         with np.errstate(all="ignore"):
             here, gradient = value_and_gradient(distance, points, step)
             slopes = length(gradient)
@@ -139,7 +146,7 @@ def thin_members(family: Family, boxes: Array, sizes: Array, values: dict[str, A
     points = (boxes[:, :1] + np.ptp(boxes, axis=1)[:, None] * fractions).reshape(-1, 3)
     rows, size = family.rows.repeat(count, axis=0), sizes.repeat(count)[:, None]
 
-    def distances(at: Array) -> Array:
+    def sdf(at: Array) -> Array:
         found, chunk = np.empty(len(at)), 10_000_000 // len(family.tape.steps)
         for batch in (slice(first, first + chunk) for first in range(0, len(at), chunk)):
             found[batch] = family.tape.run(values | {"@p": at[batch]}, rows[batch])[0][..., 0]
@@ -147,11 +154,11 @@ def thin_members(family: Family, boxes: Array, sizes: Array, values: dict[str, A
 
     with np.errstate(all="ignore"):
         for _ in range(4):
-            here, gradient = value_and_gradient(distances, points, 1e-9 * size)
+            here, gradient = value_and_gradient(sdf, points, 1e-9 * size)
             slope = length(gradient)
             normal = gradient / slope[:, None]
             points = np.nan_to_num(points - (here / slope)[:, None] * normal)
-        has_arrived = np.abs(distances(points)) < 1e-8 * size[:, 0] * slope
-        is_through = has_arrived & (distances(np.nan_to_num(points - THINNEST * size * normal)) > 0)
+        has_arrived = np.abs(sdf(points)) < 1e-8 * size[:, 0] * slope
+        is_through = has_arrived & (sdf(np.nan_to_num(points - THINNEST * size * normal)) > 0)
     arrived, through = (flags.reshape(-1, count).sum(axis=1) for flags in (has_arrived, is_through))
     return through > 0.05 * arrived + 1

@@ -26,7 +26,7 @@ from enfilade.maths.expression import (
 )
 from enfilade.maths.tape import evaluate, record
 from enfilade.scene import motion
-from enfilade.sdf import meshing, probing
+from enfilade.sdf import probing
 from enfilade.sdf.closest_point import to_surface, to_tangent_plane
 from enfilade.sdf.parts import POINT, Part
 
@@ -149,7 +149,7 @@ def _was_exact(solid: Part, factors: Expr) -> bool:
     """
     values, box, points = next(probing.random_samples(solid, 2000, factors, spread=1.3))
 
-    distances = partial(meshing.distances, solid, values=values)
+    distances = partial(probing.distances, solid, values=values)
     here, gradient = probing.value_and_gradient(distances, points, 1e-8 * np.ptp(box, axis=0).min())
     direction = gradient * evaluate(factors, values) ** 2
     with np.errstate(all="ignore"):

@@ -45,10 +45,7 @@ def vista(
     part, size = field.whole, lift(checks.length(scale, "The vista's scale"))
     lipschitz, formula = probing.lipschitz_bound(part), affordable(part.distance)
     far = checks.length(visibility, "visibility") / size
-    orientation = matrices.placement(degrees=checks.angles(rotation, "The vista's rotation"))
-    axes = [
-        matrices.transform_vector(orientation, axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))
-    ]
+    axes = matrices.rotated_axes(checks.angles(rotation, "The vista's rotation"))
 
     def to_local(vector: Expr) -> Expr:
         return maths.vec3(*(maths.dot(vector, axis) for axis in axes))

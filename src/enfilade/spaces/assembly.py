@@ -91,15 +91,7 @@ class Assembly(Topology):
         if not (numbers or self._shell(space)) and camera is scene.camera:
             return RenderScene(scene, self._aspect, is_physical=self._is_physical)
         arriving = [node for n in numbers for node in self._clipped(self._spaces[n ^ 1])[1][n]]
-        whole = Scene(
-            self._clipped(space)[0],
-            arriving,
-            self._shell(space),
-            camera=camera,
-            ambient=scene.ambient,
-            background=scene.environment or scene.background,
-            effect=scene.effect,
-        )
+        whole = scene.holding(self._clipped(space)[0], arriving, self._shell(space), camera=camera)
         return RenderScene(
             whole,
             self._aspect,

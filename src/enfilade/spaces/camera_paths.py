@@ -15,18 +15,10 @@ import numpy as np
 
 from enfilade.arrays import Array, length
 from enfilade.errors import SceneError
-from enfilade.maths.tape import Tape
+from enfilade.maths.tape import Tape, Values
 from enfilade.scene.camera import Pose
-from enfilade.spaces.crossings import (
-    MAX_CROSSINGS,
-    PARAMETER,
-    POINT,
-    SCALES,
-    Motion,
-    Transport,
-    Values,
-    travel,
-)
+from enfilade.spaces import crossings
+from enfilade.spaces.crossings import PARAMETER, POINT, LinksAt, Motion, PointsAt, Transport, travel
 
 RATE = 32  # samples a second
 _SPAN = 8  # seconds that are sampled at once. The sliders' path is sampled as if it took as long.
@@ -94,9 +86,9 @@ class _Timeline:
             if number:
                 self.cuts.append(len(self._transports) - 1)
                 self._transports.append(self._begin(shot[0, PARAMETER]))
-            transports, crossings = travel(self.motion, self._transports[-1], shot)
+            transports, crossed = travel(self.motion, self._transports[-1], shot)
             self._transports.extend(transports[1:])
-            self._events += crossings + min(number, 1)
+            self._events += crossed + min(number, 1)
         self.samples = np.concatenate([self.samples, np.concatenate(shots)[1:]])
         return True
 
@@ -132,13 +124,7 @@ def _distances(samples: Array, others: Array) -> Array:
 class CameraPath:
     """Carries one space's camera. The two functions are those of `Motion`."""
 
-    def __init__(
-        self,
-        course: Course,
-        space: int,
-        points_at: Callable[[Values, int], Array],
-        links_at: Callable[[int, Values, int], Array],
-    ) -> None:
+    def __init__(self, course: Course, space: int, points_at: PointsAt, links_at: LinksAt) -> None:
         self._course, self._home = course, Transport(np.eye(4), space)
         self._still = Motion(points_at, links_at, course.tolerance, {}, {}, 0.0)
         self._values: Values = {}
@@ -176,11 +162,8 @@ class CameraPath:
         for known_start, known_direction, timeline in self._known:
             if known_start == start and known_direction == direction:
                 return timeline
-        timeline = _Timeline(
-            self._motion(start, {"time": direction}),
-            lambda seconds: self._begin(start + direction * seconds),
-            self._course.horizon,
-        )
+        motion, horizon = self._motion(start, {"time": direction}), self._course.horizon
+        timeline = _Timeline(motion, lambda later: self._begin(start + direction * later), horizon)
         self._known = [*(each for each in self._known if not each[0]), (start, direction, timeline)]
         return timeline
 
@@ -206,6 +189,6 @@ def _check_not_lost(transport: Transport, values: Values) -> None:
     if transport.is_lost:
         raise SceneError(
             f"By time {values['time']:g} the camera has gone through too many portals. They "
-            f"may change its size up to {SCALES[1]:,.0f} times, and it can cross "
-            f"{MAX_CROSSINGS:,} in a row that do not repeat. Let it stop, or loop its path."
+            f"may change its size up to {crossings.SCALES[1]:,.0f} times, and it can cross "
+            f"{crossings.MAX_CROSSINGS:,} in a row that do not repeat. Stop it, or loop its path."
         )

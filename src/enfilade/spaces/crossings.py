@@ -8,11 +8,11 @@ the transport at each. This is portable Python, which published pages run too.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array, length, transformed
+from enfilade.maths.tape import Values
 from enfilade.spaces.portal_links import GEOMETRY, PortalLink, heights_above
 
 MAX_CROSSINGS = 4096  # that one call of `travel` works out one by one
@@ -21,7 +21,8 @@ _PARTS, _ROUNDS = 32, 4  # a step is cut into so many parts, so often, to time a
 _FEW = 5
 POINT, PARAMETER = slice(0, 3), 3  # the four numbers of a *sample* of a path
 
-Values = Mapping[str, Any]
+PointsAt = Callable[[Values, int], Array]  # evaluates a batch of so many moments
+LinksAt = Callable[[int, Values, int], Array]  # the same, for the links' rows in a space
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +37,10 @@ class Motion:
     """A point, and the portal links round it, as functions of one parameter.
 
     The inputs have their `values` where the parameter is `anchor`, and change at their `rates`.
-    `points_at` and `links_at` evaluate a batch of so many moments; the latter is given a space too.
     """
 
-    points_at: Callable[[Values, int], Array]
-    links_at: Callable[[int, Values, int], Array]
+    points_at: PointsAt
+    links_at: LinksAt
     tolerance: float  # a jump of less than twice this, in the path's metres, counts as motion
     values: Values
     rates: Mapping[str, float]
@@ -123,11 +123,7 @@ def _first_crossing(motion: Motion, transport: Transport, samples: Array) -> _Cr
         if (np.abs(uv) <= 1).all():
             sample, size = _lerp(samples[step], samples[step + 1], t), float(length(end - start))
             is_moving = (rows[step, n, GEOMETRY] != rows[step + 1, n, GEOMETRY]).any()
-            onward = (
-                _lerp(before.exit_from_entry, after.exit_from_entry, t)
-                if is_moving
-                else before.exit_from_entry
-            )
+            onward = _lerp(before.exit_from_entry, after.exit_from_entry, t if is_moving else 0)
             matrix = onward @ transport.matrix
             found.append(_Crossing(step, sample, before, uv, t, size, is_moving, matrix))
     return min(found, key=lambda crossing: crossing.t, default=None)

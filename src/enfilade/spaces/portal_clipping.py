@@ -15,6 +15,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array, length
 from enfilade.extract import bounding_boxes
+from enfilade.extract.bounding_boxes import BoxOf
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene import motion
@@ -53,9 +54,8 @@ class _Bounded:
 
     def is_halfway(self, opening: Opening) -> Expr:
         matrix = matrices.compose(opening.opening_from_room, self.room_from_box)
-        x, y, z = (
-            matrices.transform_vector(matrix, e) for e in np.diag(np.ptp(self.box, axis=0) / 2)
-        )
+        half_edges = np.diag(np.ptp(self.box, axis=0) / 2)
+        x, y, z = (matrices.transform_vector(matrix, edge) for edge in half_edges)
         extent = maths.sqrt(x * x + y * y + z * z) if self.is_ball else abs(x) + abs(y) + abs(z)
         center = abs(matrices.transform_point(matrix, self.box.mean(axis=0)))
         fits = maths.min(*(center.xy + extent.xy < opening.half * (1 + _SLACK)))
@@ -101,9 +101,7 @@ def clip_at_openings(
     return cut, clones
 
 
-def _bounded(
-    node: Node | Light, room_from_parent: Expr, box_of: bounding_boxes.BoxOf
-) -> _Bounded | None:
+def _bounded(node: Node | Light, room_from_parent: Expr, box_of: BoxOf) -> _Bounded | None:
     if isinstance(node, Object) and node.shape.has_mesh:
         box, inner = box_of(node.shape), node.local_from_mesh
     elif isinstance(node, Group) and len(parts := bounding_boxes.object_boxes(node.nodes, box_of)):
@@ -120,11 +118,8 @@ def _broad_phase(things: Sequence[_Bounded], end: End) -> tuple[Array, Array]:
     opening = end.opening
     placements = [matrices.compose(opening.opening_from_room, t.room_from_box) for t in things]
     poses = bounding_boxes.poses_over_time(placements, motion.SOON + motion.LATER)
-    boxes = bounding_boxes.moved_boxes(
-        poses,
-        np.array([thing.box for thing in things]),
-        np.array([thing.is_ball for thing in things]),
-    )
+    own_boxes, are_balls = np.array([t.box for t in things]), np.array([t.is_ball for t in things])
+    boxes = bounding_boxes.moved_boxes(poses, own_boxes, are_balls)
     corner = bounding_boxes.poses_over_time([matrices.placement(maths.vec3(opening.half, 0))])
     half = corner[:, 0, :2, 3].max(axis=0) * (1 + _SLACK)
 
@@ -147,7 +142,7 @@ def _broad_phase(things: Sequence[_Bounded], end: End) -> tuple[Array, Array]:
     is_timed = has_moving_parts | [motion.depend_on_time([t.room_from_box]) for t in things]
     # But a copy that moves would make the next room redraw its shadows for ever, just in case.
     is_unforeseeable &= ~(is_timed & end.is_door) & (is_timed | (not end.is_aimed))
-    sides = length(np.swapaxes(poses[0, :, :3, :3], 1, 2)) * [np.ptp(t.box, axis=0) for t in things]
+    sides = length(np.swapaxes(poses[0, :, :3, :3], 1, 2)) * np.ptp(own_boxes, axis=1)
     is_slim = (np.sort(sides)[:, :2] < 2 * np.sort(half)).all(axis=1)
     is_slim |= _is_unforeseeable(opening.half)
     is_solid = sides.min(axis=1) > 0  # a sheet that lies on an opening is never half-way

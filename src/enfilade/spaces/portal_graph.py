@@ -19,13 +19,12 @@ from enfilade.extract.render_scene import checked_finite
 from enfilade.extract.setbacks import Occluders
 from enfilade.maths.expression import Expr
 from enfilade.maths.table import Table
-from enfilade.maths.tape import Tape, record
+from enfilade.maths.tape import Tape, Values, record
 from enfilade.scene import motion
 from enfilade.scene.camera import Pose
 from enfilade.scene.scene import Scene
 from enfilade.spaces.assembly import Assembly
 from enfilade.spaces.camera_paths import Course
-from enfilade.spaces.crossings import Values
 from enfilade.spaces.portal_links import LINK_ROWS, PortalLink, link_cells, links_from
 from enfilade.spaces.topology import once_per_space
 from enfilade.spaces.traversal import Traversal
@@ -37,16 +36,11 @@ class PortalGraph(Assembly, Traversal):
     """`is_physical` leaves out what only stands in for bounced light."""
 
     def __init__(
-        self,
-        scene: Scene,
-        aspect: float,
-        portal_depth: int | None = None,
-        *,
-        is_physical: bool = False,
+        self, scene: Scene, aspect: float, depth: int | None = None, *, is_physical: bool = False
     ) -> None:
         Assembly.__init__(self, scene, aspect, is_physical)
         Traversal.__init__(self)
-        self.depth = portal_depth or scene.portal_depth
+        self.depth = depth or scene.portal_depth
         self.closed: set[int] = set()
         self._links: dict[int, tuple[Array, list[PortalLink]]] = {}
 

@@ -41,7 +41,7 @@ def link_cells(number: int, entry: Opening, exit: Opening, to: int, fade_color: 
 
 @dataclass(frozen=True, eq=False)
 class PortalLink:
-    """One way through a portal. Links are numbered in pairs: the way back from n is n ^ 1.
+    """One direction through a portal. Links are numbered in pairs: the reverse of n is n ^ 1.
 
     In an opening's *local* coordinates it lies in the xy plane, and +z is its front.
     """

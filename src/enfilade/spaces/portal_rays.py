@@ -4,7 +4,6 @@ A space's portal links go in, and the table that `trace/wgsl/portal_table.wgsl` 
 """
 
 import zlib
-from dataclasses import replace
 
 import numpy as np
 
@@ -28,12 +27,12 @@ def clear_of_portals(pose: Pose, links: list[PortalLink], frame: Frame) -> Pose:
     for link in links:
         lack = _margin(link, frame) - link.to_local(pose.position)[2]
         if lack > 0 and link.faces(pose.position) and link.covers(pose.position):
-            step = lack * link.normal
-            pose = replace(pose, position=pose.position + step, target=pose.target + step)
+            pose = pose.shifted(lack * link.normal)
     return pose
 
 
 def key(number: int) -> int:
+    """A hash of a link's number. The sum of these stands for a route through several links."""
     return zlib.crc32(str(number).encode())
 
 
@@ -44,10 +43,9 @@ def inward(link: PortalLink, frame: Frame) -> Array:
 
 
 def onward(link: PortalLink, here: Frame, there: Frame) -> Array:
-    outward, arriving = (
-        to_matrices(here.outer_from_inner.data),
-        to_matrices(there.inner_from_outer.data),
-    )
+    """4×4: the link's matrix, from the render space on its near side to the one beyond."""
+    outward = to_matrices(here.outer_from_inner.data)
+    arriving = to_matrices(there.inner_from_outer.data)
     return arriving @ link.exit_from_entry @ outward
 
 
@@ -58,9 +56,9 @@ def table(graph: PortalGraph, space: int, links: list[PortalLink], frame: Frame)
     for link in links:
         rows, margin = portals[numbers.index(link.number)], _margin(link, frame)
         tolerance = margin / 2 / (THRESHOLD * link.half.min())
-        way_back = graph.link_numbers(link.to).index(link.number ^ 1)
+        reverse = graph.link_numbers(link.to).index(link.number ^ 1)
         rows[:4] = [*inward(link, frame), (*link.haze, tolerance)]
-        rows.view(np.uint32)[4, :3] = key(link.number), link.to, way_back
+        rows.view(np.uint32)[4, :3] = key(link.number), link.to, reverse
         rows[5:8, :3], rows[5:7, 3] = link.place[:3, :3].T, link.half / frame.unit
         rows[8, :3] = frame.inward(link.center + margin * link.normal)
     return portals

@@ -16,9 +16,9 @@ from enfilade.arrays import Array, length, transformed
 from enfilade.building.museum import Museum
 from enfilade.extract.obstacles import Obstacles
 from enfilade.extract.setbacks import Occluders, setback_among
+from enfilade.maths.tape import Values
 from enfilade.scene.camera import Pose
 from enfilade.spaces.camera_paths import CameraPath, Course
-from enfilade.spaces.crossings import Values
 from enfilade.spaces.portal_links import PortalLink
 
 
@@ -52,6 +52,10 @@ class Traversal(ABC):
         """None if the space's camera and its openings cannot move, and so never meet."""
 
     @abstractmethod
+    def neighbours(self, space: int) -> list[int]:
+        """The space that each of its links leads to."""
+
+    @abstractmethod
     def up(self, space: int) -> Array:
         """Which way up a space stands: as its camera does at first."""
 
@@ -75,6 +79,15 @@ class Traversal(ABC):
         """Whether its obstacles are known. A page leaves out those of a large model."""
         return True
 
+    def nearest(self, here: int, count: int, favoured: Container[int]) -> list[int]:
+        """So many spaces, by the number of links to them. Of equals, the `favoured` come first."""
+        found = [here]
+        for space in found:
+            for other in sorted(self.neighbours(space), key=lambda other: other not in favoured):
+                if len(found) < count and other not in found:
+                    found.append(other)
+        return found
+
     def carried_camera(self, values: Values, space: int) -> Pose:
         """A space's camera, which portals may by now have carried to another space."""
         pose, course = self.own_camera(values, space), self.course(space)
@@ -92,7 +105,7 @@ class Traversal(ABC):
         pose: Pose,
         values: Values,
         aspect: float,
-        is_ready: Callable[[int], bool] = lambda space: True,
+        is_ready: Callable[[int], bool] = lambda _: True,
     ) -> Pose:
         """The pose with its rays' origins moved clear of what they would otherwise begin behind.
 

@@ -180,7 +180,7 @@ def clip_polygon(polygon: Array, plane: Array) -> Array:
         return polygon
     corners = []
     for n in range(len(polygon)):
-        last = (n + len(polygon) - 1) % len(polygon)
+        last = n - 1  # which for the first corner is the last
         if (heights[last] > 0) != (heights[n] > 0):
             along = heights[last] / (heights[last] - heights[n])
             corners.append(polygon[last] + along * (polygon[n] - polygon[last]))

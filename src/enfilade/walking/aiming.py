@@ -8,9 +8,9 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.extract.obstacles import cast
+from enfilade.maths.tape import Values
 from enfilade.scene.camera import Pose
 from enfilade.scene.keys import AIMED, Crosshair
-from enfilade.spaces.crossings import Values
 from enfilade.spaces.traversal import Traversal
 
 _ABOVE = 0.01  # metres over a surface at which obstacles along it are looked for

@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.maths.tape import Values
 from enfilade.scene.camera import Pose
-from enfilade.spaces.crossings import Values
 from enfilade.spaces.traversal import Traversal
 from enfilade.walking import steering
 from enfilade.walking.visitor import Visitor
@@ -93,10 +93,8 @@ class CameraController:
         if self.visitor is None:
             # A portal may have tipped the camera over, and a room stands on its floor in any case.
             up = np.array([0.0, 1, 0]) if self._is_enclosed else self.graph.up(self._home)
-            pose = replace(self._followed, up=up)
-            self.visitor = Visitor(
-                self.graph, pose, is_flying=self.is_flying, is_solid=self._is_enclosed
-            )
+            pose, is_solid = replace(self._followed, up=up), self._is_enclosed
+            self.visitor = Visitor(self.graph, pose, is_flying=self.is_flying, is_solid=is_solid)
         return self.visitor
 
     def _is_shut_out(self, pose: Pose) -> bool:

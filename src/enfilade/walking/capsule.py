@@ -116,7 +116,5 @@ def can_emerge(exit: Array, point: Array, triangles: Array, scale: float) -> boo
     center, normal = exit[:3, 3], exit[:3, 2]
     lift = _FLUSH * scale
     start, offset = center + lift * normal, point - center
-    return (
-        cast(start, offset, triangles)[0] > 1
-        and cast(start + offset, -normal, triangles)[0] > 0.99 * lift
-    )
+    is_reached = cast(start, offset, triangles)[0] > 1
+    return is_reached and cast(start + offset, -normal, triangles)[0] > 0.99 * lift

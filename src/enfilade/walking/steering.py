@@ -71,8 +71,5 @@ def zoomed(pose: Pose, factor: float, home: float) -> Pose:
 
 def through_lens(pose: Pose, camera: Pose) -> Pose:
     """The pose with the field of view of the scene's camera, which a slider may be changing."""
-    return replace(
-        pose,
-        fov=camera.fov,
-        height=camera.height and camera.height * pose.distance / camera.distance,
-    )
+    height = camera.height and camera.height * pose.distance / camera.distance
+    return replace(pose, fov=camera.fov, height=height)

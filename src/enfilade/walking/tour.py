@@ -5,14 +5,12 @@ unseen one, by breadth-first search. The walk is laid out as if each room really
 that leads to it. So it is one curve, which is smoothed by a Gaussian filter, and cut at the doors.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from enfilade.arrays import Array, length, unit
 from enfilade.building.doors import OUTWARD, REVEAL, Door
 from enfilade.building.room import EYE_HEIGHT, Room
+from enfilade.maths.tape import Values
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.walking.routes import route
@@ -25,7 +23,7 @@ _SMOOTHING = 0.3, 0.7  # seconds, for the steps and for the gaze
 
 
 class Tour:
-    def __init__(self, graph: PortalGraph, values: Mapping[str, Any]) -> None:
+    def __init__(self, graph: PortalGraph, values: Values) -> None:
         from scipy.ndimage import gaussian_filter1d
 
         assert graph.museum
@@ -53,7 +51,7 @@ class Tour:
         angles = np.unwrap(np.arctan2(x, z)), np.arctan2(y, np.hypot(x, z)), fov
         self._angles = gaussian_filter1d(angles, _SMOOTHING[1] / _TICK, axis=1, mode="nearest")
 
-    def pose(self, values: Mapping[str, Any]) -> Pose:
+    def pose(self, values: Values) -> Pose:
         tick, ticks = values["time"] / _TICK, np.arange(len(self._path))
         eye = np.array([np.interp(tick, ticks, axis) for axis in self._path.T])
         yaw, pitch, fov = (np.interp(tick, ticks, angle) for angle in self._angles)

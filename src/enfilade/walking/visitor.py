@@ -13,8 +13,8 @@ import numpy as np
 from enfilade.arrays import Array, length, transformed, unit
 from enfilade.building.doors import REVEAL
 from enfilade.building.room import EYE_HEIGHT
+from enfilade.maths.tape import Values
 from enfilade.scene.camera import Pose
-from enfilade.spaces.crossings import Values
 from enfilade.spaces.portal_links import ON_PLANE, PortalLink
 from enfilade.spaces.traversal import Traversal
 from enfilade.walking import steering
@@ -188,9 +188,8 @@ class Visitor:
             return False
         if self.is_flying and not self.is_solid:
             return True
-        there = transformed(
-            link.exit_from_entry, (point - link.to_local(point)[2] * link.normal)[None]
-        )[0]
+        on_entry = point - link.to_local(point)[2] * link.normal
+        (there,) = transformed(link.exit_from_entry, on_entry[None])
         if (size := self.graph.room_size(link.to)) is not None:  # whose doors stand in its walls
             limits = size / 2 + (REVEAL, 0, REVEAL) + 1e-6
             if (np.abs(there - size * (0, 0.5, 0)) > limits).any():

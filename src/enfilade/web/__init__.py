@@ -22,7 +22,7 @@ from enfilade.interface.actions import When
 from enfilade.interface.arranging import Arrangement
 from enfilade.interface.keymap import Keymaps
 from enfilade.interface.minimap import Minimap
-from enfilade.interface.startup import Startup, Subject
+from enfilade.interface.startup import Startup, Subject, start_up
 from enfilade.io.files import check_writable, replacing
 from enfilade.offline.options import AnyScene
 from enfilade.offline.progress import progress_bar
@@ -32,9 +32,8 @@ from enfilade.scene.showing import DISPLAY_HOOKS
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
 from enfilade.web.catalogue import image, sections, still_of
-from enfilade.web.contents import contents_3d
-from enfilade.web.contents_2d import contents_2d
-from enfilade.web.interface import interface_data, minimap_html, theme_css
+from enfilade.web.contents import contents_2d, contents_3d
+from enfilade.web.interface import keymaps_of, minimap_html, theme_css
 from enfilade.web.privacy import check_offered
 
 _IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
@@ -62,7 +61,7 @@ def publish(
     check_writable(path)
     allowed = checks.several(checks.file_name)(allow, "allow")
     checks.optional(checks.flag)(progress, "progress")
-    startup = Startup.of(scene, values, orbit, up, title)
+    startup = start_up(scene, values, orbit, up, title)
     origin = origin_of(startup.scene)
     check_writable(path, origin.files)
     check_offered(origin, allowed)
@@ -86,9 +85,11 @@ def page(startup: Startup, wants_bar: bool | None) -> Iterable[str]:
             has_ground = root["layout"]["spaces"][graph.start]["moving"] is not None
             keymaps = Keymaps(When.PAGE | When.WITH_GROUND if has_ground else When.PAGE, graph)
             spaces, minimap = len(graph.scenes), Minimap(graph.museum) if graph.museum else None
-        interface = interface_data(keymaps, spaces, minimap, values, startup.is_orbiting)
+        root |= archive.plain({"values": values, "startsOrbiting": startup.is_orbiting})
+        root["keymaps"] = archive.plain(keymaps_of(keymaps, spaces, minimap is not None))
+        root["marker"] = archive.plain(minimap and minimap.marker)
         words = sections(scene, startup.values, title, report)
-        index = archive.index(root | {"interface": archive.plain(interface)})
+        index = archive.index(root)
     parts = {"title": escape(title), "style": theme_css() + _read("page.css"), "script": _script()}
     parts["minimap"] = minimap_html(minimap) if minimap else ""
     before, after = (
@@ -120,13 +121,11 @@ def _script() -> str:
 
 def _for_a_notebook(scene: AnyScene) -> str:
     """The player lies over a still, which is what is left where frames are not allowed."""
-    whole = escape("".join(page(Startup.of(scene, None, None, "auto", None), wants_bar=False)))
+    html = escape("".join(page(start_up(scene, None, None, "auto", None), wants_bar=False)))
     cover = "position:absolute;inset:0;width:100%;height:100%;border:0"
     still = image(still_of(scene), "The scene", ' style="display:block;width:100%;height:auto"')
-    frame = (
-        f'<iframe title="The scene" allow="fullscreen" style="{cover}" srcdoc="{whole}"></iframe>'
-    )
-    return f'<div style="position:relative;max-width:800px">{still}{frame}</div>'
+    frame = f'<iframe title="The scene" allow="fullscreen" style="{cover}" srcdoc="{html}">'
+    return f'<div style="position:relative;max-width:800px">{still}{frame}</iframe></div>'
 
 
 # Scenes may not import this package, so here they are told how to show themselves in a notebook.

@@ -4,10 +4,9 @@ It is what a screen reader reads, and all that shows without WebGPU.
 """
 
 import base64
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from io import BytesIO
-from typing import Any
 
 from PIL import Image
 
@@ -15,6 +14,7 @@ from enfilade import flat
 from enfilade.building.signs import Placard, Sign
 from enfilade.gpu.adapters import has_adapter
 from enfilade.io.picture import Picture
+from enfilade.maths.tape import Values
 from enfilade.offline.job import RenderJob
 from enfilade.offline.options import AnyScene
 from enfilade.offline.progress import Report
@@ -27,7 +27,7 @@ from enfilade.spaces.portal_graph import PortalGraph
 SIZE = (640, 360)
 
 
-def still_of(scene: AnyScene, values: Mapping[str, Any] | None = None) -> Picture:
+def still_of(scene: AnyScene, values: Values | None = None) -> Picture:
     renderer = "live" if has_adapter() else "whitted"
     options = {"samples": 32} if isinstance(scene, flat.Scene) else {"renderer": renderer}
     return RenderJob(scene, SIZE, {**options, "values": values}).picture(0)
@@ -40,19 +40,19 @@ def image(picture: Picture, alt: str, style: str = "") -> str:
     return f'<img src="{source}" alt="{escape(alt)}" width="{SIZE[0]}" height="{SIZE[1]}"{style}>'
 
 
-def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Report) -> str:
+def sections(scene: AnyScene, values: Values, title: str, report: Report) -> str:
     if isinstance(scene, flat.Scene):
-        return f'<section id="space-0">{image(still_of(scene, values), title)}</section>'
+        settings = {name: value for name, value in values.items() if name != "time"}
+        return f'<section id="space-0">{image(still_of(scene, settings), title)}</section>'
     graph = PortalGraph(scene, SIZE[0] / SIZE[1])
     render = _renderer(graph)
-    at_start = {**values, "time": 0.0}
     rooms = graph.museum.rooms if graph.museum else [scene]
     # Neighbours on the plan see the same rooms, and so are drawn one after another.
     cells = graph.museum.cells if graph.museum else [(0, 0)]
     found: dict[int, str] = {}
     for space in sorted(range(len(rooms)), key=lambda space: cells[space][::-1]):
         room = rooms[space]
-        picture = render(at_start, graph.camera(at_start, space if graph.museum else None))
+        picture = render(values, graph.camera(values, space if graph.museum else None))
         heading = f'<h2 dir="auto">{escape(room.name)}</h2>' if graph.museum else ""
         name = room.name or title
         parts = [heading, image(picture, f"A view of {name}"), *_text_of(room.nodes, name)]
@@ -61,7 +61,7 @@ def sections(scene: AnyScene, values: Mapping[str, Any], title: str, report: Rep
     return "\n".join(found[space] for space in range(len(rooms)))
 
 
-def _renderer(graph: PortalGraph) -> Callable[[Mapping[str, Any], Pose], Picture]:
+def _renderer(graph: PortalGraph) -> Callable[[Values, Pose], Picture]:
     """A page needs no graphics driver to be made, and so without one its stills are traced."""
     post = PostProcessor(graph.scene, () if has_adapter() else graph.scenes, SIZE)
     if has_adapter():
@@ -73,7 +73,7 @@ def _renderer(graph: PortalGraph) -> Callable[[Mapping[str, Any], Pose], Picture
     from enfilade.trace.guides import GuideTracer
     from enfilade.trace.whitted import Whitted
 
-    def traced(values: Mapping[str, Any], pose: Pose) -> Picture:
+    def traced(values: Values, pose: Pose) -> Picture:
         picture = Whitted(graph, SIZE, 4, space=pose.space).render(values, pose, lambda _: None)
         return post.apply(GuideTracer(graph, SIZE, post.guided).with_guides(picture, values, pose))
 

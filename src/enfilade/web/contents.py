@@ -1,51 +1,52 @@
-"""The contents of a 3D scene's page: a compiled program for each space, and how spaces are joined.
+"""What a page needs to draw its scene: a scene goes in, and plain data for the archive comes out.
 
-A scene goes in, and plain data comes out, for the archive. `player/types.d.ts` describes the same
-data from the player's side.
+For a 3D scene that is a compiled program for each space, and how the spaces are joined. For a 2D
+scene it is lists of commands: one starts a picture, one adds samples to it, and the last takes
+their mean to the screen. `player/types.d.ts` describes the same data from the player's side.
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from enfilade import flat
 from enfilade.building.room import Room
 from enfilade.extract.obstacles import proxies
+from enfilade.flat.layout import FlatTable
+from enfilade.flat.passes import Options, Passes
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.live.compiler import compile_scene
 from enfilade.live.targets import RenderTargets
+from enfilade.maths.tape import Values
+from enfilade.post.chain import Scope, passes_for
 from enfilade.post.draws import ScreenChain
 from enfilade.scene.scene import Scene
+from enfilade.shading.inputs import Inputs
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
 
 _MAX_OBSTACLES = 20_000  # triangles, beyond which a scene without walls is only flown in
+_MAX_PIXELS_2D = 1920 * 1080
 _SCREEN = View(Texture("rgba8unorm", "RENDER_ATTACHMENT", None))
 
 
-def layout_of(graph: PortalGraph, values: Mapping[str, Any], archive: Archive) -> dict[str, Any]:
+def layout_of(graph: PortalGraph, values: Values, archive: Archive) -> dict[str, Any]:
     """All that it takes to walk a portal graph and to plan its views."""
-    museum = graph.museum
     return {
         "values": archive.plain(dict(values)),
         "spaces": [_space(graph, space, archive) for space in range(len(graph.scenes))],
         "proxies": archive.plain(proxies()),
         "start": graph.start,
         "depth": graph.depth,
-        "cells": archive.plain(museum.cells) if museum else None,
+        "isMuseum": graph.museum is not None,
     }
 
 
 def _space(graph: PortalGraph, space: int, archive: Archive) -> dict[str, Any]:
     scene = graph.scenes[space]
     obstacles, origin = graph.obstacles(space), graph.render_scene(space).frame.origin
-    is_walked = (
-        len(graph.scenes) > 1
-        or isinstance(scene, Room)
-        or scene.keys
-        or graph.scene.keys
-        or len(obstacles.fixed) < _MAX_OBSTACLES
-    )
+    must_be_walked = len(graph.scenes) > 1 or isinstance(scene, Room) or scene.keys
+    is_walked = must_be_walked or graph.scene.keys or len(obstacles.fixed) < _MAX_OBSTACLES
     fixed = obstacles.fixed if is_walked else obstacles.fixed[:0]
     triangles = (fixed - origin).astype(np.float32)
     described = {
@@ -56,6 +57,7 @@ def _space(graph: PortalGraph, space: int, archive: Archive) -> dict[str, Any]:
         "course": graph.course(space),
         "occluders": graph.occluders(space),
         "openings": graph.table(space),
+        "isAnimated": "time" in graph.inputs_of_links(space),
         "neighbours": graph.neighbours(space),
         "origin": origin,
         "bottom": obstacles.bottom,
@@ -66,15 +68,30 @@ def _space(graph: PortalGraph, space: int, archive: Archive) -> dict[str, Any]:
     return archive.plain(described) | {"triangles": archive.blob(triangles.reshape(-1, 3))}
 
 
-def contents_3d(scene: Scene, values: Mapping[str, Any], archive: Archive) -> dict[str, Any]:
+def contents_3d(scene: Scene, values: Values, archive: Archive) -> dict[str, Any]:
     graph = PortalGraph(scene, 16 / 9)
     targets = RenderTargets.of(4)
     programs = []
     for space in range(len(graph.scenes)):
         with graph.naming(space):
             programs.append(archive.plain(compile_scene(graph.render_scene(space), targets)))
-    return {
-        "showing": archive.plain(ScreenChain.of(scene, targets.picture, _SCREEN)),
-        "layout": layout_of(graph, values, archive),
-        "programs": programs,
+    showing = archive.plain(ScreenChain.of(scene, targets.picture, _SCREEN))
+    return {"showing": showing, "layout": layout_of(graph, values, archive), "programs": programs}
+
+
+def contents_2d(scene: flat.Scene, archive: Archive) -> dict[str, Any]:
+    inputs = Inputs.of(scene.settings)
+    passes = Passes(FlatTable(scene), inputs, Options(scene.renderer), _MAX_PIXELS_2D)
+    described = {
+        "height": scene.height,
+        "isAnimated": "time" in scene.input_names,
+        "maxPixels": _MAX_PIXELS_2D,
+        "inputs": inputs,
+        "job": passes.job,
+        # The player takes a pass over 0 pixels to mean one over all that its picture has.
+        "start": passes.start(0),
+        "add": passes.add(0),
     }
+    image_passes = passes_for(scene, Scope.SPACE, Scope.PICTURE, Scope.DISPLAY)
+    showing = ScreenChain(inputs, passes.post_process(_SCREEN, image_passes), is_animated=False)
+    return archive.plain({"flat": described, "showing": showing})

@@ -1,38 +1,27 @@
 """The shared user interface, as a page holds it: keymaps as data, and the minimap as HTML.
 
 The page compiles nothing, so every keymap that a visitor can reach is made here.
-`player/interface.d.ts` describes the data from the other side.
+`player/types.d.ts` describes the data from the other side.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from html import escape
 from itertools import chain
-from typing import Any
 
 from enfilade.interface import theme
-from enfilade.interface.keymap import Keymaps
+from enfilade.interface.keymap import Keymap, Keymaps
 from enfilade.interface.minimap import COMPASS, COMPASS_LETTER, MARKER, Box, Minimap, Polygon
 
 _BOTH = (False, True)
 
 
-def interface_data(
-    keymaps: Keymaps,
-    spaces: int,
-    minimap: Minimap | None,
-    values: Mapping[str, float],
-    starts_orbiting: bool,
-) -> dict[str, Any]:
-    modes = (False,) if minimap else _BOTH  # nobody orbits a museum
-    return {
-        "values": {**values, "time": 0.0},
-        "keymaps": [
-            [[keymaps.get(space, is_orbiting, paused) for paused in _BOTH] for is_orbiting in modes]
-            for space in range(spaces)
-        ],
-        "marker": minimap and minimap.marker,
-        "startsOrbiting": starts_orbiting,
-    }
+def keymaps_of(keymaps: Keymaps, spaces: int, is_museum: bool) -> list[list[list[Keymap]]]:
+    """By the space, by whether it is orbited, and by whether time is paused."""
+    modes = (False,) if is_museum else _BOTH  # nobody orbits a museum
+    return [
+        [[keymaps.get(space, is_orbiting, paused) for paused in _BOTH] for is_orbiting in modes]
+        for space in range(spaces)
+    ]
 
 
 def theme_css() -> str:

@@ -76,9 +76,7 @@ def translate(exports: Mapping[str, Any], twins: Mapping[Callable[..., Any], str
     for name, value in exports.items():
         if (text := module.refer_to(value)) != camel_case(name):
             module.definitions.append(f"export const {name} = {text};")
-    imports = (
-        f'import {{ {camel_case(f.__name__)} }} from "./{file}";' for f, file in twins.items()
-    )
+    imports = (f'import {{ {module.refer_to(f)} }} from "./{file}";' for f, file in twins.items())
     return "\n".join(['import { np, py } from "./python.js";', *imports, *module.definitions, ""])
 
 
@@ -339,7 +337,7 @@ class _Translator:
             self._refuse(node)
         if keywords and (name == "py.replace" or set(keywords) <= set(_KEYWORDS.get(name, ()))):
             given.append(f"{{{', '.join(f'{camel_case(k)}: {v}' for k, v in keywords.items())}}}")
-        elif keywords and function and not is_library and not any(map(_is_starred, node.args)):
+        elif keywords and function and not is_library and ast.Starred not in map(type, node.args):
             rest = list(inspect.signature(function).parameters)[len(given) :]
             given += [keywords.get(parameter, "undefined") for parameter in rest]
         elif keywords:
@@ -373,7 +371,3 @@ class _Translator:
 def _assigned(node: ast.AST, excluded: Iterable[ast.AST] = ()) -> set[str]:
     names = (n for n in set(ast.walk(node)).difference(excluded) if isinstance(n, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}
-
-
-def _is_starred(node: ast.expr) -> bool:
-    return isinstance(node, ast.Starred)

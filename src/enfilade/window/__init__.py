@@ -12,7 +12,7 @@ from typing import Any
 from enfilade import flat
 from enfilade.building.lettering import printable
 from enfilade.collection import open_scene
-from enfilade.interface.startup import Startup, Subject
+from enfilade.interface.startup import Subject, start_up
 from enfilade.paths import scene_folder
 from enfilade.scene import checks
 
@@ -35,7 +35,7 @@ def walk(
     if scene_folder.get():
         return  # a scene file that ends in `walk` is being opened by another window, or rendered
     size = None if size is None else checks.picture_size(size)
-    initial, path, sliders, is_orbiting, name = Startup.of(scene, values, orbit, up, title)
+    initial, path, sliders, is_orbiting, name = start_up(scene, values, orbit, up, title)
 
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from enfilade.window.sdl_window import SdlWindow
@@ -50,11 +50,12 @@ def walk(
         return Viewer3d(window, initial, sliders, is_orbiting)
 
     with (
-        SdlWindow(f"{printable(name)} - Enfilade" if name else "Enfilade", size) as window,
-        watching(path) as was_saved,
+        closing(SdlWindow(f"{printable(name)} - Enfilade" if name else "Enfilade", size)) as window,
+        watching(path) as saved,
         closing(session_in(window)) as session,
     ):
         while window.is_open:
-            if path and was_saved():
+            if path and saved.is_set():
+                saved.clear()
                 session.reload(lambda: open_scene(path, up))
             session.advance()

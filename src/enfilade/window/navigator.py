@@ -1,13 +1,17 @@
-"""The window's camera controller, which also keeps the visitor's place when a scene is reloaded."""
+"""The window's camera controller, which also keeps the visitor's place when a scene is reloaded.
+
+The controller of the old scene goes in. The visitor stays where they stood, unless the camera was
+edited, or that place is now outside the room or inside something.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
 from enfilade.extract.bounding_boxes import object_boxes
+from enfilade.maths.tape import Values
 from enfilade.scene.camera import Pose
 from enfilade.scene.scene import Scene
-from enfilade.spaces.crossings import Values
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.walking.camera_controller import CameraController
 
@@ -26,11 +30,10 @@ class Navigator(CameraController):
         space = names.index(was_in.name) if was_in.name in names else 0
         self.jump(space, values)
         room = self.graph.scenes[space]
-        is_edited = (
-            self.graph.render_scene(space).camera != old.graph.render_scene(old_space).camera
-        )
+        cameras = self.graph.render_scene(space).camera, old.graph.render_scene(old_space).camera
         # A room that is given no camera has one that follows from its size.
-        is_edited &= bool(room.camera) and getattr(room, "size", 0) == getattr(was_in, "size", 0)
+        is_same_size = getattr(room, "size", 0) == getattr(was_in, "size", 0)
+        is_edited = room.camera and is_same_size and cameras[0] != cameras[1]
         if self._is_enclosed == old._is_enclosed:
             self.is_flying = old.is_flying
         if old.visitor and not is_edited:

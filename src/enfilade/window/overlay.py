@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pygame
+from pygame import Rect, Surface
 
 from enfilade.arrays import Array
 from enfilade.interface.controller import SliderReading
@@ -18,6 +19,7 @@ from enfilade.interface.keymap import HelpRow
 from enfilade.interface.minimap import Minimap
 from enfilade.interface.theme import ACCENT, BACKDROP, DIM, TEXT, Color
 from enfilade.window.minimap import MinimapView
+from enfilade.window.resolution import Size
 from enfilade.window.text import TextRenderer, isolated, left_to_right
 
 _ERROR_BACKDROP, _TRACK = (120, 24, 28, 235), (90, 96, 110)
@@ -29,15 +31,15 @@ _MINIMAP_WIDTH, _MINIMAP_HEIGHT = 330, 150  # that are kept clear for it
 class Targets(NamedTuple):
     """What can be clicked, in pixels."""
 
-    sliders: dict[int, pygame.Rect]
-    rooms: list[pygame.Rect]
+    sliders: dict[int, Rect]
+    rooms: list[Rect]
 
 
 @dataclass(frozen=True)
 class Contents:
     """All that the overlay depends on."""
 
-    size: tuple[int, int]
+    size: Size
     pixel_ratio: float = 1
     status: tuple[str, ...] = ()
     rate: str = ""
@@ -67,12 +69,10 @@ class Overlay:
     def draw(self, contents: Contents) -> Array:
         """(height, width, 4): 8-bit colour as displayed, with alpha."""
         self._scale = contents.scale
-        self._surface = pygame.Surface(contents.size, pygame.SRCALPHA)
+        self._surface = Surface(contents.size, pygame.SRCALPHA)
         self._inset = round((_MARGIN + _PADDING) * self._scale)
-        parts = (
-            isolated(part[:60]) for part in (*contents.status, contents.rate, "H for help") if part
-        )
-        status = self._text("  ·  ".join(parts), TEXT)
+        parts = filter(None, (*contents.status, contents.rate, "H for help"))
+        status = self._text("  ·  ".join(isolated(part[:60]) for part in parts), TEXT)
         box = self._panel(status.get_rect(topleft=(self._inset, self._inset)), BACKDROP, status)
         if contents.has_crosshair:
             middle = self._surface.get_rect().center
@@ -88,13 +88,11 @@ class Overlay:
 
     def _text(
         self, words: str, color: Color, width: int = 0, *, wraps: bool = True, zoom: float = 1
-    ) -> pygame.Surface:
+    ) -> Surface:
         size = max(round(_FONT_SIZE * self._scale * zoom), 1)
         return self._writer.write(words, size, color, width, wraps=wraps)
 
-    def _panel(
-        self, inside: pygame.Rect, color: Color, text: pygame.Surface | None = None
-    ) -> pygame.Rect:
+    def _panel(self, inside: Rect, color: Color, text: Surface | None = None) -> Rect:
         box = inside.inflate(2 * _PADDING * self._scale, 0.9 * _PADDING * self._scale)
         pygame.draw.rect(self._surface, color, box, border_radius=round(6 * self._scale))
         if text:
@@ -110,7 +108,7 @@ class Overlay:
         texts = [self._text(row.text[:80], TEXT, zoom=zoom) for row in rows]
         column = max(label.width for label in labels) + 14 * self._scale
         width = column + max(text.width for text in texts)
-        self._panel(pygame.Rect(self._inset, top, width, step * len(rows)), BACKDROP)
+        self._panel(Rect(self._inset, top, width, step * len(rows)), BACKDROP)
         for index, (label, text) in enumerate(zip(labels, texts, strict=True)):
             self._surface.blit(label, (self._inset, top + index * step))
             self._surface.blit(text, (self._inset + column, top + index * step))
@@ -123,14 +121,14 @@ class Overlay:
         box = text.get_rect(bottomleft=(self._inset, contents.size[1] - self._inset))
         self._panel(box, _ERROR_BACKDROP if contents.is_error else BACKDROP, text)
 
-    def _minimap(self, contents: Contents) -> list[pygame.Rect]:
+    def _minimap(self, contents: Contents) -> list[Rect]:
         if not contents.minimap:
             return []
         view = MinimapView(contents.minimap, contents.size, self._scale, contents.is_minimap_large)
         view.draw(self._surface, contents.space, contents.marker, self._text)
         return view.rooms
 
-    def _sliders(self, contents: Contents) -> dict[int, pygame.Rect]:
+    def _sliders(self, contents: Contents) -> dict[int, Rect]:
         """If there are too many to fit, they are shown a page at a time: the chosen one's."""
         if not contents.sliders:
             return {}
@@ -140,20 +138,20 @@ class Overlay:
         shown = contents.sliders[first : first + per_page]
         left = contents.size[0] - (_MARGIN + _PADDING + _SLIDER_WIDTH) * scale
         tops = ((_MARGIN + 6 + row * _SLIDER_HEIGHT) * scale for row in range(len(shown)))
-        boxes = [pygame.Rect(left, y, _SLIDER_WIDTH * scale, _SLIDER_HEIGHT * scale) for y in tops]
+        boxes = [Rect(left, y, _SLIDER_WIDTH * scale, _SLIDER_HEIGHT * scale) for y in tops]
         self._panel(boxes[0].unionall(boxes).inflate(0, -2 * scale), BACKDROP)
         for slider, box in zip(shown, boxes, strict=True):
             self._slider(slider, box)
         return dict(enumerate(boxes, first))
 
-    def _slider(self, slider: SliderReading, box: pygame.Rect) -> None:
+    def _slider(self, slider: SliderReading, box: Rect) -> None:
         surface, scale, value = self._surface, self._scale, slider.value
         color, top = ACCENT if slider.is_chosen else DIM, box.top + 2 * scale
         number = self._text(f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}", color)
         name_width = max(int(box.width - number.width - 8 * scale), 1)
         surface.blit(self._text(slider.name[:80], TEXT, name_width, wraps=False), (box.left, top))
         surface.blit(number, (box.right - number.width, top))
-        track = pygame.Rect(box.left, box.top + 26 * scale, box.width, 4 * scale)
+        track = Rect(box.left, box.top + 26 * scale, box.width, 4 * scale)
         pygame.draw.rect(surface, _TRACK, track, border_radius=2)
         track.width = round(box.width * (value - slider.min) / (slider.max - slider.min))
         pygame.draw.rect(surface, color, track, border_radius=2)

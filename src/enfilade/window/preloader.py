@@ -7,14 +7,14 @@ between frames. A room is `ready` after both.
 
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
 
 from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
 from enfilade.live.program import Program
 from enfilade.live.targets import RenderTargets
+from enfilade.maths.tape import Values
 from enfilade.spaces.portal_graph import PortalGraph
 
 MAX_READY = 32  # rooms; farther ones are forgotten
@@ -42,15 +42,13 @@ class Preloader:
             self.ready[space] = future.result() if future and is_begun else self._compile(space)
             self._warm_ups.pop(space, None)
 
-    def work(self, here: int, values: Mapping[str, Any], seconds: float) -> bool:
+    def work(self, here: int, values: Values, seconds: float) -> bool:
         """Spend some time on the rooms round one. Returns whether any are still to do.
 
         With no time to spare, it takes one step, and only for a room that is in sight or next door.
         """
-        wanted = self._nearest(here)
-        for space in (
-            (set(self.ready) | set(self._compiled)) - set(wanted) - self.player.visible_spaces
-        ):
+        wanted = self._graph.nearest(here, MAX_READY, self.player.awaited)
+        for space in {*self.ready, *self._compiled} - {*wanted, *self.player.visible_spaces}:
             self._forget(space)
         waiting = [n for n in wanted if n not in self.ready and n not in self._graph.closed]
         if not seconds:
@@ -72,7 +70,7 @@ class Preloader:
                 raise
         return bool(waiting)
 
-    def _warm_up(self, space: int, values: Mapping[str, Any], deadline: float) -> bool:
+    def _warm_up(self, space: int, values: Values, deadline: float) -> bool:
         program = self._compiled[space].result()
         if space not in self._warm_ups:
             self._warm_ups[space] = self.player.warm_up(space, program, values)
@@ -95,13 +93,3 @@ class Preloader:
         self.ready.pop(space, None)
         self._warm_ups.pop(space, None)
         self.player.forget(space)
-
-    def _nearest(self, here: int) -> list[int]:
-        """By the number of doors to them; of equals, those behind a door in sight come first."""
-        found = [here]
-        for space in found:
-            new = (n for n in dict.fromkeys(self._graph.neighbours(space)) if n not in found)
-            found += sorted(new, key=lambda n: n not in self.player.awaited)
-            if len(found) >= MAX_READY:
-                break
-        return found[:MAX_READY]

@@ -8,6 +8,9 @@ _SCALES = (1.0, 0.85, 0.7, 0.6, 0.5, 0.42, 0.35)
 _STEERING_BUDGET, _ANIMATION_BUDGET = 1 / 18, 1 / 8  # seconds a frame
 
 
+Size = tuple[int, int]
+
+
 class Resolution:
     def __init__(self) -> None:
         self._full_size_time = 0.0  # the seconds that a frame would take at full size

@@ -4,11 +4,11 @@ Where the driver allows, the last render pass draws into the window's own swap c
 surface. Elsewhere the frame is read back and copied to the window by pygame.
 """
 
-import ctypes
 import os
 import sys
+from ctypes import CDLL, Structure, byref, c_int, c_uint8, c_void_p
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import pygame
 
@@ -22,14 +22,10 @@ _NO_DISPLAY = "There is no display to open a window on. Use `publish` for a web 
 _PLATFORMS = {1: "windows", 2: "x11", 4: "cocoa", 6: "wayland"}  # SDL_SYSWM_TYPE
 
 
-class _WindowManagerInfo(ctypes.Structure):
+class _WindowManagerInfo(Structure):
     """SDL_SysWMinfo. On Linux the handles are the display and the window; elsewhere, the window."""
 
-    _fields_ = (
-        ("version", ctypes.c_uint8 * 3),
-        ("subsystem", ctypes.c_int),
-        ("handles", ctypes.c_void_p * 16),
-    )
+    _fields_ = (("version", c_uint8 * 3), ("subsystem", c_int), ("handles", c_void_p * 16))
 
 
 class SdlWindow:
@@ -59,20 +55,16 @@ class SdlWindow:
         # pygame does not pass on a window's size in pixels or its display, but its SDL will.
         windows_dll = Path(pygame.__file__).with_name("SDL2.dll")
         library = windows_dll if sys.platform == "win32" else pygame.base.__file__
-        self._sdl = ctypes.CDLL(str(library))
-        self._sdl.SDL_GetWindowFromID.restype = ctypes.c_void_p
-        self._pointer = ctypes.c_void_p(self._sdl.SDL_GetWindowFromID(self._window.id))
+        self._sdl = CDLL(str(library))
+        self._sdl.SDL_GetWindowFromID.restype = c_void_p
+        self._pointer = c_void_p(self._sdl.SDL_GetWindowFromID(self._window.id))
 
-        handles = self._handles()
-        self._surface = (
-            Surface.open(handles, self.size) if handles and adapter.can_present else None
-        )
+        handles = self._handles() if adapter.can_present else None
+        self._surface = Surface.open(handles, self.size) if handles else None
         self.format = self._surface.format if self._surface else "rgba8unorm"
+        self.present_mode = "straight to the screen" if self._surface else "by copying frames"
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self._surface:
             self._surface.close()
         self._window.destroy()
@@ -81,20 +73,14 @@ class SdlWindow:
     @property
     def size(self) -> tuple[int, int]:
         """In real pixels, of which a dense display has several to a point."""
-        width, height = ctypes.c_int(), ctypes.c_int()
-        self._sdl.SDL_GetWindowSizeInPixels(
-            self._pointer, ctypes.byref(width), ctypes.byref(height)
-        )
+        width, height = c_int(), c_int()
+        self._sdl.SDL_GetWindowSizeInPixels(self._pointer, byref(width), byref(height))
         return max(width.value, 1), max(height.value, 1)
 
     @property
     def pixel_ratio(self) -> float:
         """Pixels to a point. The mouse is measured in points."""
         return self.size[0] / max(self._window.size[0], 1)
-
-    @property
-    def present_mode(self) -> str:
-        return "straight to the screen" if self._surface else "by copying frames"
 
     def capture_mouse(self, is_captured: bool) -> None:
         self.has_mouse = self._window.grab_mouse = is_captured
@@ -116,7 +102,7 @@ class SdlWindow:
     def _handles(self) -> dict[str, Any] | None:
         info = _WindowManagerInfo()
         self._sdl.SDL_GetVersion(info.version)
-        if not self._sdl.SDL_GetWindowWMInfo(self._pointer, ctypes.byref(info)):
+        if not self._sdl.SDL_GetWindowWMInfo(self._pointer, byref(info)):
             return None
         platform = _PLATFORMS.get(info.subsystem)
         if platform in ("x11", "wayland"):

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import pygame
 
@@ -32,18 +32,17 @@ from enfilade.scene.scene import Scene
 from enfilade.shading.inputs import Inputs
 from enfilade.window.events import EventReader
 from enfilade.window.overlay import Contents, Overlay
+from enfilade.window.resolution import Size
 from enfilade.window.sdl_window import SdlWindow
 
-SETTLING_TIME = 0.25  # seconds after the last move, before the picture counts as at rest
+_SETTLING_TIME = 0.25  # seconds after the last move, before the picture counts as at rest
 _REPORT_INTERVAL, _NOTICE_TIME = 2.0, 4.0  # seconds
 _HIGHEST_RATE, _RESTING_RATE = 240, 30  # frames a second, where the screen sets no limit
 
-Size = tuple[int, int]
 
-
-def say(line: str, stream: TextIO | None) -> None:
+def say(line: str, *, is_error: bool = False) -> None:
     """The window works without a console, and with one that is closed or lacks a letter."""
-    if stream is not None:
+    if (stream := sys.stderr if is_error else sys.stdout) is not None:
         with suppress(OSError, ValueError):
             print(line, file=stream, flush=True)
 
@@ -64,11 +63,11 @@ class Session(ABC):
         self._clock = pygame.Clock()
         self._rate = self._error = self._notice = ""
         self._notice_ends, self._wants_screenshot = 0.0, False
-        say(
-            f"Drawing with {chosen_adapter()}, {window.present_mode}. Press H for help.", sys.stdout
-        )
+        say(f"Drawing with {chosen_adapter()}, {window.present_mode}. Press H for help.")
         self._last_frame = self._last_report = time.perf_counter()
         self._frames, self._is_resting = 0, True  # since the last report
+        self._subject: object = None  # all that the visitor has set
+        self._last_steered = -_SETTLING_TIME
 
     @abstractmethod
     def close(self) -> None: ...
@@ -133,6 +132,20 @@ class Session(ABC):
         self._events.read(self._overlay.targets)
         self._controller.advance(seconds)
 
+    def _has_changed(self, view: object = None) -> bool:
+        """Whether the visitor has changed the view, or a value, since this was last asked."""
+        values = self._controller.values
+        # While the clock is stopped, the time is one of the things that the visitor sets.
+        settings = values if self._controller.is_paused else values | {"time": -1}
+        before, self._subject = self._subject, (view, settings)
+        if has_changed := before not in (None, self._subject):
+            self._last_steered = self._last_frame
+        return has_changed
+
+    @property
+    def _is_steered(self) -> bool:
+        return self._last_frame - self._last_steered < _SETTLING_TIME
+
     def _count_frame(self, now: float) -> None:
         self._frames += 1
         elapsed = now - self._last_report
@@ -143,7 +156,7 @@ class Session(ABC):
             if self._is_resting:
                 self._rate += " at rest"
             progress, (width, height) = self._progress()
-            say(f"{progress or self._rate}, {width}×{height}", sys.stdout)
+            say(f"{progress or self._rate}, {width}×{height}")
             self._frames, self._last_report, self._is_resting = 0, now, True
 
     def _update_overlay(self, now: float, size: Size) -> None:
@@ -182,10 +195,10 @@ class Session(ABC):
             self._notify(str(error))
 
     def _notify(self, notice: str) -> None:
-        say(notice, sys.stdout)
+        say(notice)
         self._notice, self._notice_ends = notice, time.perf_counter() + _NOTICE_TIME
 
     def _show_error(self, error: Exception, outcome: str = "") -> None:
         if outcome or str(error) != self._error:
-            say(f"Error: {error}\n{outcome}".strip(), sys.stderr)
+            say(f"Error: {error}\n{outcome}".strip(), is_error=True)
         self._error, self._notice = str(error), ""

@@ -15,6 +15,7 @@ from enfilade.building.glyphs import Glyphs, Placed
 from enfilade.building.itemizing import is_plain
 from enfilade.building.lettering import legible, printable
 from enfilade.building.typesetting import Paragraph
+from enfilade.interface.theme import Color
 
 _SPACING = (1.0, 0.27)  # ems above and below a baseline, as Source Sans Pro asks
 
@@ -36,23 +37,17 @@ class TextRenderer:
         self._hinted = cache(lambda size: pygame.Font(font_file("Regular"), size))
 
     def write(
-        self, words: str, size: int, color: tuple[int, ...], width: int = 0, *, wraps: bool = True
+        self, words: str, size: int, color: Color, width: int = 0, *, wraps: bool = True
     ) -> pygame.Surface:
         """With a `width` in pixels they are wrapped to it, or else their end is cut off there."""
         words = printable(words) or " "
         wrap = width if wraps else 0
         if is_plain(words):  # SDL fits small letters to the pixels, but knows only this one font
-            picture, is_right_to_left = (
-                self._hinted(size).render(words, True, color, None, wrap),
-                False,
-            )
+            picture = self._hinted(size).render(words, True, color, None, wrap)
         else:
-            paragraph = _paragraph(words)
-            picture, is_right_to_left = (
-                _typeset(paragraph, size, color, wrap),
-                paragraph.is_right_to_left,
-            )
+            picture = _typeset(_paragraph(words), size, color, wrap)
         if 0 < width < picture.width:
+            is_right_to_left = not is_plain(words) and _paragraph(words).is_right_to_left
             left = picture.width - width if is_right_to_left else 0
             return picture.subsurface(left, 0, width, picture.height)
         return picture
@@ -63,7 +58,7 @@ def _paragraph(words: str) -> Paragraph:
     return Paragraph(legible(words), "Regular")
 
 
-def _typeset(paragraph: Paragraph, size: int, color: tuple[int, ...], wrap: int) -> pygame.Surface:
+def _typeset(paragraph: Paragraph, size: int, color: Color, wrap: int) -> pygame.Surface:
     lines = [paragraph.line(*span) for span in paragraph.wrapped(wrap / size or math.inf)]
     width = size * max(line.width for line in lines)
     placed, y = [], 0.0

@@ -6,6 +6,7 @@ again, at a lower resolution for as long as things move.
 
 import time
 from dataclasses import replace
+from math import prod
 
 from enfilade import flat
 from enfilade.flat.passes import Options, job_for
@@ -20,9 +21,9 @@ from enfilade.live.targets import DRAWN_AND_READ
 from enfilade.post.chain import Scope, passes_for
 from enfilade.post.dispatches import PostProcessor
 from enfilade.window.overlay import Contents
-from enfilade.window.resolution import Resolution
+from enfilade.window.resolution import Resolution, Size
 from enfilade.window.sdl_window import SdlWindow
-from enfilade.window.session import SETTLING_TIME, Session, Size
+from enfilade.window.session import Session
 
 MAX_SAMPLES = 2048
 _RAYS = 1024  # in each sample of `scatter`
@@ -34,12 +35,10 @@ _MIN_SAMPLES = {"gather": 4, "scatter": 1}  # samples in a frame, below which pi
 class Viewer2d(Session):
     def __init__(self, window: SdlWindow, scene: flat.Scene, values: dict[str, float]) -> None:
         self._resolution = Resolution()
-        self._last_steered = -SETTLING_TIME
         self._present_from(Runner(), View(Texture("rgba8unorm", DRAWN_AND_READ, None)))
         super().__init__(window, scene)
         self._controller.commands["report"] = self._report
-        self._change_to(scene, values | {"time": 0.0})
-        self._settings = self._current_settings()
+        self._change_to(scene, values)
 
     def close(self) -> None:
         self._runner.wait()
@@ -59,7 +58,7 @@ class Viewer2d(Session):
         constants, window = arrangement.constants(values, selected), self._window.size
         scene, size = arrangement.scene(constants), _scaled(window, 1)
         options = Options(scene.renderer, rays=_RAYS)
-        renderer = ProgressiveRenderer(scene, options, size[0] * size[1], runner=self._runner)
+        renderer = ProgressiveRenderer(scene, options, prod(size), runner=self._runner)
         image_passes = passes_for(scene, Scope.SPACE, Scope.PICTURE, Scope.DISPLAY)
         showing = renderer.passes.post_process(self._displayed, image_passes)
         renderer.start(values, job_for(scene.height, (1, 1)), 1)
@@ -67,52 +66,37 @@ class Viewer2d(Session):
         renderer.share_sums_with(self._runner, 1)
         self._runner.run(showing)
         self._renderer, self._showing, self._compiled_for = renderer, showing, (constants, window)
-        self._subject: object = None  # what the samples so far are of
         self._size, self._samples, self._is_moving = size, 0, False
-
-    def _current_settings(self) -> dict[str, float]:
-        """What the visitor has set. While the clock is stopped, the time is one of those."""
-        values = self._controller.values
-        return values if self._controller.is_paused else values | {"time": -1.0}
 
     def _step(self, seconds: float, size: Size) -> bool:
         self._read_input(seconds)
-        controller, now = self._controller, time.perf_counter()
-        values, settings = controller.values, self._current_settings()
+        controller, values = self._controller, self._controller.values
         selected = int(controller.state["@selected"])
         if (self._arrangement.constants(values, selected), size) != self._compiled_for:
             self._compile(self._arrangement, values, selected)
-        if settings != self._settings:
-            self._settings, self._last_steered = settings, now
-
-        is_steered = now - self._last_steered < SETTLING_TIME
+        has_changed, is_steered = self._has_changed(), self._is_steered
         scene = self._arrangement.original
         is_animated = "time" in scene.input_names and not controller.is_paused
         self._is_moving = is_steered or is_animated
         scale = self._resolution.scale(is_steered=is_steered, is_animated=is_animated)
         drawn_size = _scaled(size, scale)
-        subject = (values if is_animated else settings, drawn_size)
-        if subject != self._subject:
-            self._subject, self._size, self._samples = subject, drawn_size, 0
+        if has_changed or is_animated or drawn_size != self._size or not self._samples:
+            self._size, self._samples = drawn_size, 0
             self._runner.resize(self._size)
-            self._renderer.start(values, job_for(scene.height, self._size), self._pixels)
+            self._renderer.start(values, job_for(scene.height, self._size), prod(self._size))
         if self._samples >= MAX_SAMPLES:
             return False
         self._refine(_MIN_SAMPLES[scene.renderer], scale)
         return True
 
-    @property
-    def _pixels(self) -> int:
-        return self._size[0] * self._size[1]
-
     def _refine(self, fewest: int, scale: float) -> None:
         start, before = time.perf_counter(), self._samples
         while self._samples < fewest or time.perf_counter() - start < _FRAME_TIME:
-            self._renderer.add(self._pixels)
+            self._renderer.add(prod(self._size))
             self._samples += self._renderer.passes.at_once
         each = (time.perf_counter() - start) / max(self._samples - before, 1)
         self._resolution.record(scale, fewest * each)
-        self._renderer.share_sums_with(self._runner, self._pixels)
+        self._renderer.share_sums_with(self._runner, prod(self._size))
         self._runner.run(self._showing)
 
     def _progress(self) -> tuple[str, Size]:
@@ -129,5 +113,5 @@ class Viewer2d(Session):
 
 
 def _scaled(window: Size, scale: float) -> Size:
-    scale *= min(_MAX_PIXELS / (window[0] * window[1]), 1) ** 0.5
+    scale *= min(_MAX_PIXELS / prod(window), 1) ** 0.5
     return max(int(window[0] * scale), 1), max(int(window[1] * scale), 1)

@@ -4,7 +4,6 @@ Each frame it gives the visitor's pose and the scene's values to a `Viewport`, w
 them, or ray traces them for as long as nothing changes.
 """
 
-import sys
 import time
 from dataclasses import replace
 from typing import Any
@@ -22,8 +21,9 @@ from enfilade.scene.scene import Scene
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.window.navigator import Navigator
 from enfilade.window.overlay import Contents
+from enfilade.window.resolution import Size
 from enfilade.window.sdl_window import SdlWindow
-from enfilade.window.session import SETTLING_TIME, Session, Size, say
+from enfilade.window.session import Session, say
 from enfilade.window.viewport import Viewport, view_state
 
 _HINT_TIME = 12.0  # seconds for which a room's own keys are shown, on entering it
@@ -36,10 +36,8 @@ class Viewer3d(Session):
         self, window: SdlWindow, scene: Scene, values: dict[str, float], is_orbiting: bool
     ) -> None:
         super().__init__(window, scene)
-        values = values | {"time": 0.0}
         self._load(Navigator(self._graph_for(scene), values, is_orbiting), values)
-        self._entered, self._last_steered = time.perf_counter(), -SETTLING_TIME
-        self._subject = (*view_state(values, self._navigator.pose), False)
+        self._entered = time.perf_counter()
 
     def close(self) -> None:
         self._viewport.preloader.close()
@@ -73,17 +71,16 @@ class Viewer3d(Session):
         connect(self._controller, navigator)
 
     def _step(self, seconds: float, size: Size) -> bool:
-        now = time.perf_counter()
         try:
             self._read_input(seconds)
             self._navigator.follow_camera(self._values)
         except EnfiladeError as error:  # such as a moving camera that passes through its target
-            if now > self._notice_ends:
+            if self._last_frame > self._notice_ends:
                 self._notify(str(error))
         self._enter_room()
         observe(self._controller, self._navigator)
         try:
-            return self._draw(now, size)
+            return self._draw(size)
         except EnfiladeError:
             self._controller.set({"@tracing": 0})
             raise
@@ -99,28 +96,23 @@ class Viewer3d(Session):
                 navigator.jump(self._space, self._values)
                 return
             self._space, self._entered = space, time.perf_counter()
-            say(f"Entered {navigator.graph.scenes[space].name or 'another scene'}.", sys.stdout)
+            say(f"Entered {navigator.graph.scenes[space].name or 'another scene'}.")
 
     def _pose(self, size: Size) -> Pose:
         navigator = self._navigator
         is_ready = self._viewport.preloader.ready.__contains__
         return navigator.graph.cleared(navigator.pose, self._values, size[0] / size[1], is_ready)
 
-    def _draw(self, now: float, size: Size) -> bool:
+    def _draw(self, size: Size) -> bool:
         controller, viewport, values = self._controller, self._viewport, self._values
-        pose, is_paused = self._pose(size), controller.is_paused
-        subject = (*view_state(values, pose), is_paused and values["time"])
-        if subject != self._subject:
-            self._subject, self._last_steered = subject, now
-            if viewport.traced_samples is not None:  # any change ends a trace that has begun
-                controller.set({"@tracing": 0})
+        pose = self._pose(size)
+        if self._has_changed(view_state({}, pose)) and viewport.traced_samples is not None:
+            controller.set({"@tracing": 0})  # any change ends a trace that has begun
         if controller.state["@tracing"]:
             return viewport.trace(values, pose, size, bool(controller.state["@path_tracing"]))
-        is_steered = now - self._last_steered < SETTLING_TIME
-        is_busy = viewport.update(values, pose, size, is_steered, is_paused)
-        return (
-            viewport.preloader.work(pose.space, values, 0 if is_steered else _IDLE_WORK) or is_busy
-        )
+        is_busy = viewport.update(values, pose, size, self._is_steered, controller.is_paused)
+        spare_time = 0 if self._is_steered else _IDLE_WORK
+        return viewport.preloader.work(pose.space, values, spare_time) or is_busy
 
     def _progress(self) -> tuple[str, Size]:
         traced = self._viewport.traced_samples
@@ -132,11 +124,9 @@ class Viewer3d(Session):
             contents = replace(contents, help=controller.keymap.hints[:_MAX_HINTS])
         room = self._navigator.graph.scenes[self._space].name if minimap else ""
         # Rounded, so that the overlay is not drawn again for a move too small to see.
-        marker = np.round(controller.evaluate(minimap.marker)[0], 2) if minimap else ()
+        marker = tuple(np.round(controller.evaluate(minimap.marker)[0], 2) if minimap else ())
         status = (room, self._navigator.mode)
-        return replace(
-            contents, status=status, minimap=minimap, space=self._space, marker=tuple(marker)
-        )
+        return replace(contents, status=status, minimap=minimap, space=self._space, marker=marker)
 
     def _picture(self, size: Size) -> Picture:
         light = self._viewport.final_light(self._values, self._pose(size), size)

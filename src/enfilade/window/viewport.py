@@ -6,9 +6,9 @@ tracer if the visitor asks for one. What comes out is the texture `shown`, as di
 """
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from enfilade.gpu.descriptors import Texture, View
 from enfilade.io.picture import Picture
 from enfilade.live.stills import cropping
 from enfilade.live.targets import RenderTargets
+from enfilade.maths.tape import Values
 from enfilade.post.chain import Scope
 from enfilade.post.dispatches import PostProcessor, Rendering
 from enfilade.post.draws import ScreenChain
@@ -25,17 +26,12 @@ from enfilade.scene.camera import Pose
 from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.window.preloader import Preloader
-from enfilade.window.resolution import Resolution
-
-if TYPE_CHECKING:
-    from enfilade.trace.path import PathTracer
-    from enfilade.trace.whitted import Whitted
+from enfilade.window.resolution import Resolution, Size
 
 MAX_VIEWS = 48
 SUPERSAMPLES = 8  # for each pixel, where there is no multisampling
 _MAX_PATH_SAMPLES = 4096
 _USAGE = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
-Size = tuple[int, int]
 
 
 class Viewport:
@@ -44,9 +40,8 @@ class Viewport:
     def __init__(self, graph: PortalGraph) -> None:
         self._graph = graph
         self._is_software = chosen_adapter().is_software
-        self._targets = RenderTargets.of(
-            1 if self._is_software else 4, is_low_quality=self._is_software
-        )
+        samples = 1 if self._is_software else 4
+        self._targets = RenderTargets.of(samples, is_low_quality=self._is_software)
         self.preloader = Preloader(graph, self._targets)
         self._player = self.preloader.player
         self.runner = self._player.runner
@@ -56,13 +51,11 @@ class Viewport:
         self._after_frame = chain(Scope.PICTURE, Scope.DISPLAY, *aliased)
         self._display = chain(Scope.DISPLAY)
         self._resolution = Resolution()
-        self._tracer: tuple[tuple[Size, bool], Whitted | PathTracer] | None = None
+        self._tracers: dict[tuple[Size, bool], Any] = {}  # the last one, by its size and its kind
         self._refinement: Iterator[object] = iter(())
         self._state: tuple[object, ...] = ()  # what `shown` depends on
         self.size: Size = (1, 1)
-        self.traced_samples: float | None = (
-            None  # samples for each pixel, while a tracer has the view
-        )
+        self.traced_samples: float | None = None  # for each pixel, while a tracer has the view
 
     @property
     def is_animated(self) -> bool:
@@ -72,7 +65,7 @@ class Viewport:
         )
 
     def update(
-        self, values: Mapping[str, Any], pose: Pose, window: Size, is_steered: bool, is_paused: bool
+        self, values: Values, pose: Pose, window: Size, is_steered: bool, is_paused: bool
     ) -> bool:
         """Bring the picture up to date, or improve it. Returns whether there was anything to do."""
         is_animated = self.is_animated and not is_paused
@@ -81,10 +74,8 @@ class Viewport:
         is_interactive = scale < 1 or (self._is_software and (is_steered or is_animated))
         newly_ready = self._player.awaited & self.preloader.ready.keys()
         state = (*view_state(values, pose), size, is_interactive, is_paused and values["time"])
-        is_stale = (
-            state != self._state or is_animated or newly_ready or self.traced_samples is not None
-        )
-        if not is_stale:
+        was_traced = self.traced_samples is not None
+        if not (state != self._state or is_animated or newly_ready or was_traced):
             return self._refine()
 
         start = time.perf_counter()
@@ -96,23 +87,18 @@ class Viewport:
         return True
 
     def draw_frame(
-        self, values: Mapping[str, Any], pose: Pose, size: Size, aspect: float, is_interactive: bool
+        self, values: Values, pose: Pose, size: Size, aspect: float, is_interactive: bool
     ) -> None:
         """Rasterise one frame, and display it."""
         self.preloader.need(pose.space)
         self._player.draw(
-            values,
-            pose,
-            size,
-            aspect=aspect,
-            is_interactive=is_interactive,
-            max_views=MAX_VIEWS,
+            values, pose, size, aspect=aspect, is_interactive=is_interactive, max_views=MAX_VIEWS
         )
         self._run(self._after_frame, values, pose)
         self.runner.wait()
         self.size = size
 
-    def trace(self, values: Mapping[str, Any], pose: Pose, window: Size, is_path: bool) -> bool:
+    def trace(self, values: Values, pose: Pose, window: Size, is_path: bool) -> bool:
         """Hand the view to a ray tracer, or let it go on. Returns whether it has more to do."""
         if self.traced_samples is None or self.size != window:
             self.draw_frame(values, pose, window, window[0] / window[1], is_interactive=False)
@@ -120,11 +106,11 @@ class Viewport:
             return True
         return self._refine()
 
-    def final_light(self, values: Mapping[str, Any], pose: Pose, window: Size) -> Array:
+    def final_light(self, values: Values, pose: Pose, window: Size) -> Array:
         """The view in linear light, at its best, to be saved."""
         if self.traced_samples is None:
             self.draw_frame(values, pose, window, window[0] / window[1], is_interactive=False)
-            for _ in self._supersampled(values, pose, SUPERSAMPLES if self._is_software else 1):
+            for _ in self._supersampled(values, pose):
                 pass
         return self._read()
 
@@ -132,9 +118,8 @@ class Viewport:
         """Take one step towards a better picture. Returns whether there was one to take."""
         return next(self._refinement, False) is not False
 
-    def _supersampled(
-        self, values: Mapping[str, Any], pose: Pose, samples: int = SUPERSAMPLES
-    ) -> Iterator[None]:
+    def _supersampled(self, values: Values, pose: Pose) -> Iterator[None]:
+        samples = SUPERSAMPLES if self._is_software else 1
         size, total = self.size, np.zeros((1, 1, 3), np.float32)
         for offset in pixel_offsets(samples) - 0.5:
             crop = cropping(size, offset, size)
@@ -144,46 +129,42 @@ class Viewport:
         rendering = Rendering(Picture(total / samples), values, {None: pose.position})
         self._show(PostProcessor(self._graph.scene, (), size).apply(rendering).linear, values, pose)
 
-    def _traced(self, values: Mapping[str, Any], pose: Pose, is_path: bool) -> Iterator[None]:
+    def _traced(self, values: Values, pose: Pose, is_path: bool) -> Iterator[None]:
         from enfilade.trace.guides import GuideTracer
+        from enfilade.trace.path import PathTracer
+        from enfilade.trace.whitted import Whitted
 
-        graph, kind = self._graph, (self.size, is_path)
-        if not self._tracer or self._tracer[0] != kind:
-            self._tracer = kind, self._new_tracer(pose.space, is_path)
+        graph, size, key = self._graph, self.size, (self.size, is_path)
+        if is_path and key not in self._tracers:
+            physical = PortalGraph(graph.scene, size[0] / size[1], is_physical=True)
+            self._tracers = {key: PathTracer(physical, size, _MAX_PATH_SAMPLES, space=pose.space)}
+        elif key not in self._tracers:
+            self._tracers = {key: Whitted(graph, size, 1, space=pose.space)}
         picture = Picture(self._read())  # the tracer replaces the rasterised frame bit by bit
-        post = PostProcessor(graph.scene, graph.scenes, self.size)
-        rendering = GuideTracer(graph, self.size, post.guided).with_guides(picture, values, pose)
-        for samples in self._tracer[1].refine(values, pose, picture.linear):
+        post = PostProcessor(graph.scene, graph.scenes, size)
+        rendering = GuideTracer(graph, size, post.guided).with_guides(picture, values, pose)
+        for samples in self._tracers[key].refine(values, pose, picture.linear):
             self.traced_samples = samples
             if samples % 1 == 0 or not post.changes(rendering):  # passes wait for all the pixels
                 self._show(post.apply(rendering).linear, values, pose)
             yield
 
-    def _new_tracer(self, space: int, is_path: bool) -> "Whitted | PathTracer":
-        from enfilade.trace.path import PathTracer
-        from enfilade.trace.whitted import Whitted
-
-        if not is_path:
-            return Whitted(self._graph, self.size, 1, space=space)
-        graph = PortalGraph(self._graph.scene, self.size[0] / self.size[1], is_physical=True)
-        return PathTracer(graph, self.size, _MAX_PATH_SAMPLES, space=space)
-
     def _read(self) -> Array:
         return self.runner.read_texture(self._targets.picture.texture)[..., :3]
 
-    def _show(self, light: Array, values: Mapping[str, Any], pose: Pose) -> None:
+    def _show(self, light: Array, values: Values, pose: Pose) -> None:
         texels = np.ones((*light.shape[:2], 4), np.float16)
         texels[..., :3] = light.clip(0, 6e4)  # a 16-bit float ends at 65,504
         self.runner.write_texture(self._targets.picture.texture, texels)
         self._run(self._display, values, pose)
 
-    def _run(self, chain: ScreenChain, values: Mapping[str, Any], pose: Pose) -> None:
+    def _run(self, chain: ScreenChain, values: Values, pose: Pose) -> None:
         inputs = chain.inputs.pack({**values, "visitor": pose.position})
         self.runner.write(chain.inputs.buffer, inputs)
         self.runner.run(chain.commands)
 
 
-def view_state(values: Mapping[str, Any], pose: Pose) -> tuple[object, ...]:
+def view_state(values: Values, pose: Pose) -> tuple[object, ...]:
     """All that a picture depends on, but for the time."""
     settings = (value for name, value in values.items() if name != "time")
     return (*pose.position, *pose.target, *pose.up, pose.fov, pose.height, pose.space, *settings)

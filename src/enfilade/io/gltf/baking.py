@@ -6,14 +6,13 @@ Any other is evaluated into a texture atlas, in which each triangle has a square
 """
 
 import math
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from enfilade.arrays import Array, transformed, unit
 from enfilade.maths.expression import TEXTURE, Expr, substitute, topological_order
-from enfilade.maths.tape import evaluate, record
+from enfilade.maths.tape import Values, evaluate, record
 from enfilade.maths.values import symbol
 from enfilade.scene.color import as_light
 from enfilade.scene.mesh import Mesh
@@ -36,7 +35,7 @@ class Baker:
     """Evaluates expressions on one mesh, which `local_from_mesh` and `scene_from_mesh` place."""
 
     def __init__(
-        self, mesh: Mesh, local_from_mesh: Array, scene_from_mesh: Array, values: Mapping[str, Any]
+        self, mesh: Mesh, local_from_mesh: Array, scene_from_mesh: Array, values: Values
     ) -> None:
         """The mesh must have normals."""
         assert mesh.normals is not None

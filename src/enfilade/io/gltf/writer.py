@@ -31,6 +31,9 @@ _FLOAT, _UNSIGNED, _VERTICES, _INDICES, _LINEAR = 5126, 5125, 34962, 34963, 9729
 _WRAP_CODES = {mode: code for code, mode in WRAPS.items()}
 
 
+Parameters = dict[str, Expr]  # of a material
+
+
 class GlbWriter:
     def __init__(self) -> None:
         self.lacks: dict[str, None] = {}  # what the file cannot hold, in order and each once
@@ -39,14 +42,7 @@ class GlbWriter:
         self._data = BytesIO()
 
     def add(
-        self,
-        name: str,
-        mesh: Mesh,
-        model: str,
-        given: dict[str, Expr],
-        baker: Baker,
-        *,
-        is_dense: bool,
+        self, name: str, mesh: Mesh, model: str, given: Parameters, baker: Baker, is_dense: bool
     ) -> None:
         """A mesh in the scene's space. If it `is_dense`, its vertices can carry a pattern."""
         encoder = _MaterialEncoder(self, baker, is_dense or len(mesh.faces) > MAX_ATLAS_TRIANGLES)
@@ -79,10 +75,8 @@ class GlbWriter:
         if used := set(re.findall(r"KHR_\w+", json.dumps(root["materials"]))):
             root["extensionsUsed"] = sorted(used)
         text = json.dumps(root, separators=(",", ":")).encode()
-        chunks = {b"JSON": text + b" " * (-len(text) % 4), b"BIN\0": self._data.getvalue()}
-        body = b"".join(
-            struct.pack("<I4s", len(data), kind) + data for kind, data in chunks.items()
-        )
+        chunks = [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", self._data.getvalue())]
+        body = b"".join(struct.pack("<I4s", len(part), kind) + part for kind, part in chunks)
         return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
 
     def entry(self, kind: str, entry: Json) -> int:
@@ -126,7 +120,7 @@ class _MaterialEncoder:
         self.uv_sets: dict[Any, Array] = {}  # by their expressions' tapes; None is the atlas
         self.colors: Array | None = None
 
-    def material(self, model: str, given: dict[str, Expr]) -> Json:
+    def material(self, model: str, given: Parameters) -> Json:
         get = _as_metallic_roughness(model, given).__getitem__
         pbr: Json = {}
         material: Json = {"pbrMetallicRoughness": pbr, "doubleSided": True}
@@ -149,7 +143,7 @@ class _MaterialEncoder:
         self._slot(material, "normalTexture", maths.vec4((get("normal_map") + 1) / 2, 1))
         return material | ({"extensions": extensions} if extensions else {})
 
-    def _extensions(self, model: str, given: dict[str, Expr]) -> Json:
+    def _extensions(self, model: str, given: Parameters) -> Json:
         if model == "UNLIT":
             return {"KHR_materials_unlit": {}}
         if model in ("DIFFUSE", "EMISSIVE", "TOON", "SHADED"):
@@ -235,15 +229,12 @@ class _MaterialEncoder:
         if baked.uv is None:  # a mipmap would mix the cells of an atlas
             sampler["minFilter"] = _LINEAR
         writer = self._writer
-        source = {"bufferView": writer.view(file.getvalue()), "mimeType": "image/png"}
-        parts = {
-            "source": writer.entry("images", source),
-            "sampler": writer.entry("samplers", sampler),
-        }
-        return writer.entry("textures", parts)
+        png = {"bufferView": writer.view(file.getvalue()), "mimeType": "image/png"}
+        source, filtering = writer.entry("images", png), writer.entry("samplers", sampler)
+        return writer.entry("textures", {"source": source, "sampler": filtering})
 
 
-def _as_metallic_roughness(model: str, given: dict[str, Expr]) -> dict[str, Expr]:
+def _as_metallic_roughness(model: str, given: Parameters) -> Parameters:
     """The parameters of a `Pbr` material that looks most like this one."""
     names = ("opacity", "metallic", "roughness", "occlusion", "normal_map")
     found = {name: lift(DEFAULTS[name]) for name in names} | {"emission": maths.vec3(0)} | given

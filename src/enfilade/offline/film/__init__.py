@@ -19,7 +19,7 @@ from enfilade.arrays import Array
 from enfilade.building.museum import Museum
 from enfilade.errors import FileError, SceneError
 from enfilade.io import video
-from enfilade.io.files import check_writable, claiming, replacing
+from enfilade.io.files import check_writable, claiming, write_file, writing
 from enfilade.io.marks import mark, mark_of
 from enfilade.io.picture import Picture, encoded, read_pixels
 from enfilade.offline.cluster import ClusterJob
@@ -84,9 +84,8 @@ def film(
     client = options.pop("client", None)
     job = RenderJob(scene, size, options)
     cluster = None if client is None else ClusterJob(client, job)
-    count = _frame_count(
-        checks.duration(seconds, "seconds") or job.duration or DEFAULT_SECONDS, rate
-    )
+    seconds = checks.duration(seconds, "seconds") or job.duration or DEFAULT_SECONDS
+    count = _frame_count(seconds, rate)
     times = {number: start + float(number / rate) for number in range(count)}
     if is_video and suffix != ".gif" and (padded := video.even(job.size)) != job.size:
         notice = f"A video's sides must be even, so it is padded to {padded[0]}×{padded[1]}."
@@ -102,25 +101,27 @@ def film(
     ):
         if not is_video:
             check_frames(path, count, inputs)
-        write = partial(_write_video, path, cover_path, count, job.size, rate)
+
+        def write(frames: Iterable[Array]) -> None:
+            cover_pixels: list[Array] = []
+            video.write_video(path, _keeping(frames, count // 2, cover_pixels), job.size, rate)
+            if cover_path:  # it is the middle frame
+                write_file(cover_path, encoded(cover_pixels[0], ".jpg", mark("cover", path)))
+
         if is_video and job.renderer == "live" and not cluster:
             write(picture.pixels for _, picture in _rendered(job, times, count, report))
             return Film(path, cover_path, count, 0)
 
         # Slower frames are kept on disk as they finish, so that the film can be resumed.
-        checkpoint = Checkpoint(
-            path, digest((job.digest, start, str(rate))), ".png" if is_video else suffix
-        )
+        key, kept_as = digest((job.digest, start, str(rate))), ".png" if is_video else suffix
+        checkpoint = Checkpoint(path, key, kept_as)
         missing = {number: time for number, time in times.items() if not checkpoint.has(number)}
         as_frame = mark("frame", first)
         if cluster:
-            files = cluster.files(missing, checkpoint.suffix, as_frame)
+            files = cluster.files(missing, kept_as, as_frame)
         else:
             rendered = _rendered(job, missing, count, report)
-            files = (
-                (number, picture.encoded(checkpoint.suffix, as_frame))
-                for number, picture in rendered
-            )
+            files = ((number, picture.encoded(kept_as, as_frame)) for number, picture in rendered)
         for done, (number, data) in enumerate(files, 1):
             checkpoint.keep(number, data)
             report((count - len(missing) + done) / count)
@@ -156,32 +157,17 @@ def _rendered(
         yield number, job.picture(time, partial(report_on, done))
 
 
-def _write_video(
-    path: Path,
-    cover_path: Path | None,
-    count: int,
-    size: tuple[int, int],
-    rate: Fraction,
-    frames: Iterable[Array],
-) -> None:
-    """The cover is the middle frame."""
-    middle: list[Array] = []
-
-    def keeping_the_middle() -> Iterator[Array]:
-        for number, pixels in enumerate(frames):
-            if number == count // 2:
-                middle.append(pixels)
-            yield pixels
-
-    video.write_video(path, keeping_the_middle(), size, rate)
-    if cover_path:
-        with replacing(cover_path) as draft:
-            draft.write_bytes(encoded(middle[0], ".jpg", mark("cover", path)))
+def _keeping(frames: Iterable[Array], wanted: int, kept: list[Array]) -> Iterator[Array]:
+    """The same frames. The one of a certain number is also put in a list as it passes."""
+    for number, pixels in enumerate(frames):
+        if number == wanted:
+            kept.append(pixels)
+        yield pixels
 
 
 def _move_frames(checkpoint: Checkpoint, path: Path, count: int) -> None:
-    with checkpoint.writing():
-        for number in range(count):
-            checkpoint.path(number).replace(numbered(path, number, count))
+    for number in range(count):
+        with writing(frame := numbered(path, number, count)):
+            checkpoint.path(number).replace(frame)
     if mark_of(extra := numbered(path, count, count)):
         warnings.warn(f"{extra} and any after it are from an earlier, longer film.", stacklevel=4)

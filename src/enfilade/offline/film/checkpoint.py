@@ -1,13 +1,14 @@
-"""A film's checkpoint: a folder beside it that keeps finished frames, so that it can be resumed."""
+"""A film's checkpoint: a folder beside it that keeps finished frames, so that it can be resumed.
+
+Each frame goes in as the bytes of its file, and is written atomically. A later run of the same film
+finds it there by its number, and renders only the rest.
+"""
 
 import shutil
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from enfilade.errors import FileError
-from enfilade.io.files import replacing
+from enfilade.io.files import write_file, writing
 
 
 class Checkpoint:
@@ -16,34 +17,25 @@ class Checkpoint:
     def __init__(self, film: Path, key: str, suffix: str) -> None:
         self.root = film.with_name(f"{film.name}.unfinished")
         self._folder = self.root / key[:32]
-        self.suffix = suffix
+        self._suffix = suffix
 
     def path(self, number: int) -> Path:
-        return self._folder / f"{number}{self.suffix}"
+        return self._folder / f"{number}{self._suffix}"
 
     def keep(self, number: int, data: bytes) -> None:
-        with self.writing():
+        with writing(self.root):
             self._folder.mkdir(parents=True, exist_ok=True)
-        with replacing(self.path(number)) as draft:
-            draft.write_bytes(data)
+        write_file(self.path(number), data)
 
     def has(self, number: int) -> bool:
         return self.path(number).is_file() and self.path(number).stat().st_size > 0
 
     def discard(self) -> None:
         """What another version left is kept: this may have been a preview of a film of hours."""
-        with self.writing():
+        with writing(self.root):
             shutil.rmtree(self._folder)
             if not any(self.root.iterdir()):
                 self.root.rmdir()
                 return
         notice = f"{self.root} still has frames of another version. Delete it if that is abandoned."
         warnings.warn(notice, stacklevel=4)
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            place = error.filename or self.root
-            raise FileError(f"Cannot write {place}: {error.strerror}.") from None

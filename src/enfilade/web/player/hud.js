@@ -9,10 +9,10 @@ export class Hud {
   /** @type {Keymap | null} */
   keymap = null;
 
-  /** @param {Controller} controller @param {InterfaceData} data */
-  constructor(controller, data) {
+  /** @param {Controller} controller @param {Tape | null} marker on the minimap */
+  constructor(controller, marker) {
     this.controller = controller;
-    this.data = data;
+    this.marker = marker;
     byId("hud").addEventListener("click", ({ target }) => {
       const button = /** @type {Element} */ (target).closest("button");
       if (button) controller.fire(button.name, Number(button.value));
@@ -20,10 +20,10 @@ export class Hud {
   }
 
   update() {
-    const [{ controller, data }, { dataset }] = [this, document.body];
+    const [{ controller, marker }, { dataset }] = [this, document.body];
     if (controller.keymap !== this.keymap) this.build(controller.keymap);
     this.showSliders();
-    if (data.marker) this.showMarker(data.marker);
+    if (marker) this.showMarker(marker);
     const { panel } = controller;
     if (panel === dataset.panel) return;
     dataset.panel = panel;
@@ -33,11 +33,9 @@ export class Hud {
   /** @param {Keymap} keymap */
   build(keymap) {
     this.keymap = keymap;
-    const rows = keymap.help.map(([label, text]) => [
-      element("dt", {}, label),
-      element("dd", {}, text),
-    ]);
-    byId("help").replaceChildren(...rows.flat());
+    /** @type {(row: HelpRow) => Node[]} */
+    const cells = ([label, text]) => [element("dt", {}, label), element("dd", {}, text)];
+    byId("help").replaceChildren(...keymap.help.flatMap(cells));
     // A scene's own keys are buttons too, which a finger can press.
     const buttons = keymap.hints.map(([label, text, [name]]) =>
       element("button", { name }, element("b", {}, label), ` ${text}`),

@@ -10,6 +10,8 @@ import { runTape } from "./tape.js";
 import { Viewer2d } from "./viewer_2d.js";
 import { Viewer3d } from "./viewer_3d.js";
 
+const NEED = "Walking this scene needs WebGPU";
+
 /** @param {string} reason */
 function fallBack(reason) {
   document.body.classList.remove("playing");
@@ -20,32 +22,24 @@ function fallBack(reason) {
 /** @param {unknown} error */
 function fail(error) {
   console.error(error);
-  fallBack(
-    `This scene could not be drawn on this device (${String(error).split("\n")[0].slice(0, 200)}).`,
-  );
+  const reason = String(error).split("\n")[0].slice(0, 200);
+  fallBack(`This scene could not be drawn on this device (${reason}).`);
 }
 
 async function play() {
   if (!isSecureContext)
-    return fallBack(
-      "Walking this scene needs WebGPU, which browsers allow only over https or from a file.",
-    );
-  if (!navigator.gpu)
-    return fallBack("Walking this scene needs WebGPU, which this browser does not have.");
+    return fallBack(`${NEED}, which browsers allow only over https or from a file.`);
+  if (!navigator.gpu) return fallBack(`${NEED}, which this browser does not have.`);
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
-  if (!adapter)
-    return fallBack(
-      "Walking this scene needs WebGPU, which this browser has turned off for this device.",
-    );
+  if (!adapter) return fallBack(`${NEED}, which this browser has turned off for this device.`);
   const device = await adapter.requestDevice();
   device.lost.then(({ message }) =>
     fallBack(`The graphics device was lost (${message}). Reload to try again.`),
   );
   device.addEventListener("uncapturederror", ({ error }) => fail(error.message));
 
-  const context = /** @type {GPUCanvasContext} */ (
-    /** @type {HTMLCanvasElement} */ (byId("view")).getContext("webgpu")
-  );
+  const canvas = /** @type {HTMLCanvasElement} */ (byId("view"));
+  const context = /** @type {GPUCanvasContext} */ (canvas.getContext("webgpu"));
   const format = navigator.gpu.getPreferredCanvasFormat(); // another can crash Firefox
   context.configure({ device, format });
   say("why", "");
@@ -55,7 +49,7 @@ async function play() {
   for (const { pipeline } of contents.showing.commands.at(-1).draws)
     pipeline.targets = [{ format }];
   await runner.prepare(contents.showing);
-  const { values, keymaps } = contents.interface;
+  const { values, keymaps } = contents;
   /** @type {(space: number, isOrbiting: boolean, isPaused: boolean) => Keymap} */
   const keymapFor = (space, isOrbiting, isPaused) => keymaps[space][+isOrbiting][+isPaused];
   const controller = new Controller(values, keymapFor, runTape);

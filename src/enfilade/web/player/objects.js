@@ -6,8 +6,9 @@
 // Our shaders take derivatives only where all of a pixel's neighbours do, but browsers cannot tell.
 const PREAMBLE = "diagnostic(off, derivative_uniformity);\n";
 
-/** @type {(names: string, flags: Descriptor) => number} */
-const usageOf = (names, flags) => names.split("|").reduce((bits, name) => bits | flags[name], 0);
+/** @type {(descriptor: Descriptor, flags: Descriptor, ...more: string[]) => number} */
+const usageOf = ({ usage }, flags, ...more) =>
+  [...usage.split("|"), ...more].reduce((bits, name) => bits | flags[name], 0);
 
 /** @type {(value: Descriptor, found: Set<Descriptor>) => Set<Descriptor>} */
 function allUnder(value, found) {
@@ -106,10 +107,7 @@ export class Objects {
     const { device } = this;
     switch (d.kind) {
       case "Buffer":
-        return device.createBuffer({
-          size: d.size,
-          usage: usageOf(`${d.usage}|COPY_DST`, GPUBufferUsage),
-        });
+        return device.createBuffer({ size: d.size, usage: usageOf(d, GPUBufferUsage, "COPY_DST") });
       case "Slice":
         return { buffer: this.get(d.buffer), offset: d.offset, size: d.size };
       case "Texture":
@@ -122,18 +120,20 @@ export class Objects {
         });
       case "Sampler":
         return device.createSampler(d.options);
-      case "BindGroup": {
-        const entries = d.resources.map(
-          (/** @type {Descriptor} */ each, /** @type {number} */ n) => ({
-            binding: d.layout[n].binding,
-            resource: each.kind === "Buffer" ? { buffer: this.get(each) } : this.get(each),
-          }),
-        );
-        return device.createBindGroup({ layout: this.layout(d.layout), entries });
-      }
+      case "BindGroup":
+        return this.bindGroup(d.layout, d.resources);
       default:
         return this.bundle(d.draws);
     }
+  }
+
+  /** @param {Descriptor[]} layout @param {Descriptor[]} resources */
+  bindGroup(layout, resources) {
+    const entries = resources.map((each, n) => ({
+      binding: layout[n].binding,
+      resource: each.kind === "Buffer" ? { buffer: this.get(each) } : this.get(each),
+    }));
+    return this.device.createBindGroup({ layout: this.layout(layout), entries });
   }
 
   /** @param {Descriptor} d */
@@ -143,8 +143,7 @@ export class Objects {
     return this.device.createTexture({
       size: d.size ?? this.size,
       format: d.format,
-      usage:
-        usageOf(d.usage, GPUTextureUsage) | (hasImages ? GPUTextureUsage.RENDER_ATTACHMENT : 0),
+      usage: usageOf(d, GPUTextureUsage, ...(hasImages ? ["RENDER_ATTACHMENT"] : [])),
       mipLevelCount: d.mips,
       sampleCount: d.samples,
     });
@@ -186,9 +185,8 @@ export class Objects {
     return this.once(d, () => {
       const [{ device }, code] = [this, PREAMBLE + d.shader.code.join("")];
       const module = device.createShaderModule({ code });
-      const layout = device.createPipelineLayout({
-        bindGroupLayouts: d.shader.layouts.map(this.layout, this),
-      });
+      const bindGroupLayouts = d.shader.layouts.map(this.layout, this);
+      const layout = device.createPipelineLayout({ bindGroupLayouts });
       if (d.kind === "ComputePipeline")
         return device.createComputePipelineAsync({ layout, compute: { module } });
       return device.createRenderPipelineAsync({

@@ -37,10 +37,8 @@ export class Player {
     const { programs, showing } = this.contents;
     this.executors.delete(space);
     this.graph.close(space);
-    this.runner.forget(programs[space], [
-      showing,
-      [...this.executors.keys()].map((n) => programs[n]),
-    ]);
+    const kept = [...this.executors.keys()].map((n) => programs[n]);
+    this.runner.forget(programs[space], [showing, kept]);
   }
 
   /** The pose's own space must be ready. @param {Values} values @param {Pose} pose @param {boolean} isInteractive */

@@ -33,16 +33,15 @@ export class PortalGraph extends Traversal {
     this.spaces = layout.spaces;
     this.start = layout.start;
     this.depth = layout.depth;
-    this.museum = layout.cells;
+    this.museum = layout.isMuseum;
     this.layout = layout;
     this.archive = archive;
   }
 
   /** @param {number} space */
   async open(space) {
-    const corners = new Float32Array(
-      (await this.archive.array(this.spaces[space].triangles)).buffer,
-    );
+    const { buffer } = await this.archive.array(this.spaces[space].triangles);
+    const corners = new Float32Array(buffer);
     this.opened.set(space, new Obstacles(this.spaces[space], corners, this.layout.proxies));
   }
 
@@ -71,10 +70,9 @@ export class PortalGraph extends Traversal {
 
   /** @param {Values} values @param {number} space */
   ownCamera(values, space) {
-    const outputs = runTape(this.spaces[space].camera, values);
-    const [position, target, up, fov, height, _aperture, _focus, isOrthographic] = outputs;
-    const pinhole = Pose.of(position, target, up, fov, height, [0], [0], isOrthographic);
-    return Object.assign(pinhole, { space });
+    const [position, target, up, lens, isOrthographic] = runTape(this.spaces[space].camera, values);
+    const pose = Pose.of(position, target, up, lens, isOrthographic);
+    return Object.assign(pose, { space, aperture: 0, focus: 0 }); // the rasteriser has no lens
   }
 
   /** @param {number} space @param {Values} batch @param {number} count */
@@ -83,28 +81,21 @@ export class PortalGraph extends Traversal {
     return momentsOf(batch, count).map((values) => runTape(path, values)[0]);
   }
 
-  /** @param {number} space */
+  /** Until a space is open, nothing is in the way there. @param {number} space */
   obstacles(space) {
-    return (
-      this.opened.get(space) ?? new Obstacles(this.spaces[space], new Float32Array(), [[], []])
-    );
+    const none = () => new Obstacles(this.spaces[space], new Float32Array(), [[], []]);
+    return this.opened.get(space) ?? none();
   }
 
   course = (/** @type {number} */ space) => this.spaces[space].course;
   up = (/** @type {number} */ space) => this.spaces[space].up;
   roomSize = (/** @type {number} */ space) => this.spaces[space].size;
   occluders = (/** @type {number} */ space) => this.spaces[space].occluders;
+  neighbours = (/** @type {number} */ space) => this.spaces[space].neighbours;
   canEnter = (/** @type {number} */ space) => this.opened.has(space);
 
   /** @param {number} space */
   canLand(space) {
     return this.spaces[space].moving !== null;
-  }
-
-  /** By the number of doors to them. @param {number} here @param {number} most */
-  nearest(here, most) {
-    const found = new Set([here]);
-    for (const space of found) for (const next of this.spaces[space].neighbours) found.add(next);
-    return [...found].slice(0, most);
   }
 }

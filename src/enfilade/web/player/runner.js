@@ -47,29 +47,21 @@ export class Runner extends Objects {
 
   /** @param {GPUCommandEncoder} encoder @param {Descriptor} renderPass */
   render(encoder, { draws, color, resolve, depth, clear, scissor }) {
-    const loadOp = clear ? "clear" : "load";
-    const stencil = depth?.texture.format.includes("stencil") && {
-      stencilLoadOp: loadOp,
-      stencilStoreOp: "store",
-    };
-    const target = color && {
-      view: this.get(color),
-      resolveTarget: resolve ? this.get(resolve) : undefined,
-    };
-    const pass = encoder.beginRenderPass({
-      colorAttachments: target
-        ? [{ ...target, loadOp, storeOp: "store", clearValue: clear ?? undefined }]
-        : [],
-      depthStencilAttachment: depth
-        ? {
-            view: this.get(depth),
-            depthClearValue: 1,
-            depthLoadOp: loadOp,
-            depthStoreOp: "store",
-            ...stencil,
-          }
-        : undefined,
-    });
+    const [loadOp, storeOp] = [clear ? "clear" : "load", "store"];
+    /** @type {Descriptor} */
+    const attachments = { colorAttachments: [] };
+    if (color) {
+      const [view, resolveTarget] = [this.get(color), resolve ? this.get(resolve) : undefined];
+      const clearValue = clear ?? undefined;
+      attachments.colorAttachments = [{ view, resolveTarget, loadOp, storeOp, clearValue }];
+    }
+    if (depth) {
+      const ops = { depthClearValue: 1, depthLoadOp: loadOp, depthStoreOp: storeOp };
+      if (depth.texture.format.includes("stencil"))
+        Object.assign(ops, { stencilLoadOp: loadOp, stencilStoreOp: storeOp });
+      attachments.depthStencilAttachment = { view: this.get(depth), ...ops };
+    }
+    const pass = encoder.beginRenderPass(attachments);
     if (scissor) pass.setScissorRect(scissor[0], scissor[1], scissor[2], scissor[3]);
     for (const draw of draws) {
       if (draw.kind === "Reference") pass.setStencilReference(draw.value);

@@ -23,7 +23,7 @@ export class Session {
     this.runner = runner;
     this.context = context;
     this.showing = contents.showing;
-    this.hud = new Hud(viewer.controller, contents.interface);
+    this.hud = new Hud(viewer.controller, contents.marker);
     listenToPointers(viewer.controller);
     listenToKeys(viewer.controller);
     this.followLink();
@@ -89,12 +89,10 @@ export class Session {
   /** @param {number} scale @returns {Size} */
   sizeFor(scale) {
     const fitting = Math.sqrt(this.viewer.maxPixels / (innerWidth * innerHeight));
-    const density =
-      scale * Math.min(devicePixelRatio, 2, fitting, 8192 / Math.max(innerWidth, innerHeight));
-    return [
-      Math.max(Math.floor(innerWidth * density), 1),
-      Math.max(Math.floor(innerHeight * density), 1),
-    ];
+    const limit = Math.min(2, fitting, 8192 / Math.max(innerWidth, innerHeight));
+    const density = scale * Math.min(devicePixelRatio, limit);
+    const pixels = (/** @type {number} */ points) => Math.max(Math.floor(points * density), 1);
+    return [pixels(innerWidth), pixels(innerHeight)];
   }
 
   /** @param {Size} size @param {boolean} isNew @param {boolean} isInteractive */

@@ -75,9 +75,3 @@ export function runTable(table, inputs) {
 
 /** For a table that holds only matrices. @type {(table: Table, inputs: Values) => Matrix[]} */
 export const matricesOf = (table, inputs) => chunks(runTable(table, inputs), 4).map(transposed);
-
-/** @type {(table: Table, name: string) => boolean} */
-export const tableUses = (table, name) =>
-  table.families.some(({ tape }) =>
-    tape.steps.some(([op, , , data]) => op === "input" && data === name),
-  );

@@ -32,11 +32,7 @@ interface Inputs {
 }
 
 interface Course {
-  path: Tape;
-  names: string[];
-  defaults: Record<string, number>;
-  tolerance: number;
-  horizon: number;
+  path: Tape; // only translated code reads the rest
 }
 
 interface Space {
@@ -47,6 +43,7 @@ interface Space {
   course: Course | null; // null if the camera can meet no opening
   occluders: Occluders | null; // null if no camera is orthographic
   openings: Table;
+  isAnimated: boolean; // whether they move with time
   neighbours: number[];
   origin: Vector;
   bottom: number;
@@ -62,7 +59,7 @@ interface Layout {
   proxies: Vector[][];
   start: number;
   depth: number;
-  cells: Size[] | null; // if it is a museum
+  isMuseum: boolean;
 }
 
 /** The rest of `live/program.py` is read only by the executor, which mypy checks. */
@@ -71,8 +68,45 @@ interface Program {
   pace: number;
 }
 
+type HelpRow = [label: string, text: string, inputs: string[]];
+
+/** The part of one that the head-up display reads. */
+interface Keymap {
+  help: HelpRow[];
+  hints: HelpRow[];
+  crosshair: boolean;
+}
+
+interface Contents2d {
+  height: number;
+  isAnimated: boolean;
+  maxPixels: number;
+  inputs: Inputs;
+  job: Descriptor;
+  start: Descriptor[];
+  add: Descriptor[];
+}
+
 interface Contents {
+  values: Record<string, number>;
+  keymaps: Keymap[][][]; // by the space, by whether it is orbited, and by whether time is paused
+  marker: Tape | null; // on the minimap, if it is a museum
+  startsOrbiting: boolean;
   showing: Descriptor;
   layout: Layout;
   programs: Program[];
+  flat?: Contents2d; // in place of the layout and the programs
+}
+
+/** A 2D or a 3D scene, as the page's frame loop runs it. */
+interface Viewer {
+  readonly controller: import("./portable.js").Controller;
+  readonly isAnimated: boolean;
+  readonly isReady: boolean; // whether there is anything to draw yet
+  readonly maxPixels: number;
+  /** Follow the controller. Returns all that the picture depends on, but for its values. */
+  update?(): unknown;
+  /** Draw anew, or go on refining. Returns whether the picture is finished. */
+  draw(size: Size, isNew: boolean, isInteractive: boolean): boolean;
+  goToRoom?(name: string): void;
 }

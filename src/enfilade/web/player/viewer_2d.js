@@ -33,9 +33,8 @@ export class Viewer2d {
     if (isNew) {
       // `Job` in `flat/wgsl/job.wgsl`: five floats, a word of padding, and the size as integers.
       const [half, pixel] = [(flat.height * width) / height / 2, flat.height / height];
-      const job = new Uint32Array(
-        new Float32Array([-half, flat.height / 2, half, flat.height / 2, pixel, 0, 0, 0]).buffer,
-      );
+      const floats = Float32Array.of(-half, flat.height / 2, half, flat.height / 2, pixel, 0, 0, 0);
+      const job = new Uint32Array(floats.buffer);
       job.set([width, height], 6);
       runner.write(flat.job, job);
       runner.write(flat.inputs.buffer, packInputs(flat.inputs, this.controller.values));

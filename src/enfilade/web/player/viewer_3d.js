@@ -5,13 +5,17 @@ import { byId, say } from "./dom.js";
 import { Player } from "./player.js";
 import { CameraController, connect, observe } from "./portable.js";
 import { PortalGraph } from "./portal_graph.js";
-import { py } from "./python.js";
-import { tableUses } from "./tape.js";
+import { np, py } from "./python.js";
 
 /** @import { Controller } from "./portable.js" */
 /** @import { Runner } from "./runner.js" */
 
 const MAX_READY = 24; // rooms; farther ones are forgotten
+
+const SEPARATORS = /[\s_-]+/g;
+
+/** So that names are alike however they were typed. @param {string} name */
+const folded = (name) => name.normalize().toLowerCase().replace(SEPARATORS, " ");
 
 /** @implements {Viewer} */
 export class Viewer3d {
@@ -22,12 +26,11 @@ export class Viewer3d {
 
   /** @param {Contents} contents @param {Controller} controller @param {Runner} runner @param {(error: unknown) => void} fail */
   constructor(contents, controller, runner, fail) {
-    const { layout, programs, interface: data } = contents;
+    const { layout, programs, values, startsOrbiting } = contents;
     this.fail = fail;
-    this.isMuseum = data.marker !== null;
     this.graph = new PortalGraph(layout, runner.archive);
     this.player = new Player(contents, this.graph, runner);
-    this.view = new CameraController(this.graph, data.values, data.startsOrbiting);
+    this.view = new CameraController(this.graph, values, startsOrbiting);
     this.view.flyingPace = programs[layout.start].pace;
     this.controller = controller;
     connect(controller, this.view);
@@ -43,21 +46,14 @@ export class Viewer3d {
   }
 
   get isAnimated() {
-    const { programs } = this.player.contents;
-    return [...this.player.visibleSpaces].some(
-      (n) => programs[n].isAnimated || tableUses(this.graph.spaces[n].openings, "time"),
-    );
+    const [{ programs }, { spaces }] = [this.player.contents, this.graph];
+    const moves = (/** @type {number} */ n) => programs[n].isAnimated || spaces[n].isAnimated;
+    return [...this.player.visibleSpaces].some(moves);
   }
 
   /** By its name, in any case, or its number. @param {string} room */
   goToRoom(room) {
-    /** @type {(name: string) => string} */
-    const plain = (name) =>
-      name
-        .normalize()
-        .toLowerCase()
-        .replace(/[\s_-]+/g, " ");
-    const named = this.graph.spaces.findIndex(({ name }) => plain(name) === plain(room));
+    const named = this.graph.spaces.findIndex(({ name }) => folded(name) === folded(room));
     const space = named < 0 ? Number(room) - 1 : named;
     if (this.graph.spaces[space] && space !== this.space)
       this.view.jump(space, this.controller.values);
@@ -80,10 +76,8 @@ export class Viewer3d {
       // On an upright phone, the field of view is kept across the screen.
       const [{ pose }, { values }] = [this.view, this.controller];
       const wider = Math.max(height / width, 1);
-      const fov = Math.min(
-        (360 / Math.PI) * Math.atan(pose.tanHalfFov * wider),
-        Math.max(pose.fov, 100),
-      );
+      const wideFov = 2 * np.degrees(Math.atan(pose.tanHalfFov * wider));
+      const fov = Math.min(wideFov, Math.max(pose.fov, 100));
       const widened = py.replace(pose, { fov, height: pose.height && pose.height * wider });
       const isReady = (/** @type {number} */ space) => this.player.executors.has(space);
       const cleared = this.graph.cleared(widened, values, width / height, isReady);
@@ -95,7 +89,7 @@ export class Viewer3d {
   prepareNext() {
     if (this.preparing) return;
     const { executors, awaited, visibleSpaces } = this.player;
-    const nearest = this.graph.nearest(this.space, MAX_READY);
+    const nearest = this.graph.nearest(this.space, MAX_READY, [...awaited]);
     const wanted = [this.space, ...awaited, ...visibleSpaces, ...nearest];
     for (const space of executors.keys()) if (!wanted.includes(space)) this.player.forget(space);
     const next = wanted.find((space) => !executors.has(space));
@@ -108,13 +102,13 @@ export class Viewer3d {
   /** In a museum, the page's address follows the visitor. @param {number} space */
   enter(space) {
     const { name } = this.graph.spaces[space];
-    if (this.isMuseum && this.space >= 0 && location.protocol !== "about:") {
+    if (this.graph.museum && this.space >= 0 && location.protocol !== "about:") {
       const link = new URLSearchParams(location.hash.slice(1));
       link.set("room", name);
       history.replaceState(null, "", `#${link}`);
     }
     this.space = space;
     document.body.dataset.space = String(space);
-    say("room", this.isMuseum ? name : "");
+    say("room", this.graph.museum ? name : "");
   }
 }
