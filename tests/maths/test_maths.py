@@ -51,8 +51,7 @@ def on_gpu(table, time):
     animated, runner = AnimatedTable(table, inputs), Runner()
     runner.write(inputs.buffer, inputs.pack({"time": time, "visitor": (0, 0, 0)}))
     runner.run(animated.commands())
-    with runner.reading(animated.buffer, 16 * table.size) as data:
-        return np.frombuffer(data, np.float32).reshape(-1, 4).copy()
+    return runner.read(animated.buffer, np.float32, 4 * table.size).reshape(-1, 4)
 
 
 @pytest.mark.parametrize(("expression", "expected"), KNOWN, ids=range(len(KNOWN)))

@@ -1,4 +1,7 @@
-"""The colours of what is drawn over the picture, as 8-bit sRGB with an optional alpha."""
+"""The colours of what is drawn over the picture, as 8-bit sRGB with an optional alpha.
+
+The window's overlay uses them as they are, and a page gets them as CSS variables.
+"""
 
 Color = tuple[int, ...]
 
