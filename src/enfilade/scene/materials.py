@@ -140,7 +140,7 @@ class Diffuse(Material):
 
 @dataclass(frozen=True, eq=False)
 class Phong(Material):
-    """Matte colour with a highlight round the mirror direction, plus some of the mirror image.
+    """Matte colour with a highlight round the mirror direction, plus a share of the mirror image.
 
     A `shininess` of 0 means no highlight.
     """
