@@ -81,10 +81,6 @@ class Runner(Objects):
             self._record().copy_buffer_to_buffer(self._get(buffer), 0, self._stage(size), 0, size)
         return self._mapped(size).view(dtype)
 
-    @contextmanager
-    def reading(self, buffer: d.Buffer, size: int) -> Iterator[memoryview]:
-        yield self.read(buffer, np.uint8, size).data
-
     def read_texture(self, texture: d.Texture) -> Array:
         """(height, width, 4): wait for the GPU, and copy a texture's texels."""
         with self._submitting():
