@@ -58,7 +58,7 @@ def test_every_kind_is_listed():
 @each_exact_shape
 @pytest.mark.parametrize("factor", [1, 0.4, 0.01])
 def test_its_normal_map_and_its_shadows_are_those_of_its_mesh(shape, factor):
-    """A normal map needs the uvs' gradients, and a shadow ray the size of the point's error."""
+    """With its last field changed. A normal map shows the gradients of its uvs."""
     last = fields(shape)[-1].name
     shape = replace(shape, **{last: factor * getattr(shape, last)})
     bumpy = ef.Pbr(1, roughness=1, normal_map=(0.5, 0.3, 0.8))
