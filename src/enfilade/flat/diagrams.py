@@ -26,7 +26,7 @@ from enfilade.maths.values import symbol
 from enfilade.scene import checks
 from enfilade.scene.color import DISPLAYS
 from enfilade.scene.origins import origin_of
-from enfilade.sdf import meshing
+from enfilade.sdf import probing
 from enfilade.sdf.parts import Part
 
 _RAINBOW = (440.0, 485.0, 530.0, 585.0, 650.0)
@@ -106,7 +106,7 @@ def _outlines(
         step = (high - low) / (_CELLS - 1)
         points = low + step * np.mgrid[:_CELLS, :_CELLS].reshape(2, -1).T
         local = evaluate(to_local(owner, symbol("@grid", 2)), moment | {"@grid": points})
-        grid = meshing.distances(part, local, moment)
+        grid = probing.distances(part, local, moment)
         # What is thinner than a cell could slip between the points, and is drawn a cell thick.
         cell = step.max() / evaluate(lift(owner.scale), moment)[0]
         level = 0 if grid.min() < -cell else 0.6 * cell

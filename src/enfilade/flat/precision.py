@@ -17,7 +17,7 @@ from enfilade.arrays import Array, length
 from enfilade.maths.operations import OPERATIONS, swizzle
 from enfilade.maths.tape import Tape
 from enfilade.scene import motion
-from enfilade.sdf import meshing, probing
+from enfilade.sdf import probing
 from enfilade.sdf.parts import Part
 
 ROUNDING = 8e-7  # of a coordinate: about seven times the spacing of float32's numbers
@@ -51,7 +51,7 @@ def precision_of(part: Part) -> Precision:
             errors = np.nan_to_num(_rounding_errors(part.tape, {**values, "@p": points}))
             epsilon = max(epsilon, 24 * float(np.quantile(errors, 0.8)) / extent)
             inwards = points - extent * 0.5 ** np.arange(1, 28)[:, None, None] * normals
-            depths = -meshing.distances(part, inwards.reshape(-1, 3), values)
+            depths = -probing.distances(part, inwards.reshape(-1, 3), values)
             depth = min(depth, float(np.nan_to_num(depths).max(initial=0)))
     return Precision(epsilon, depth)
 
@@ -65,7 +65,7 @@ def _on_surface(part: Part, box: Array, values: dict[str, Any]) -> tuple[Array, 
     offsets = step * np.eye(3)[[2, 0, 1], None]  # a step in z changes nothing
     with np.errstate(all="ignore"):
         for _ in range(6):
-            around = meshing.distances(part, (points + offsets).reshape(-1, 3), values)
+            around = probing.distances(part, (points + offsets).reshape(-1, 3), values)
             here, *beside = around.reshape(3, -1)
             if not (is_off := np.abs(here) > step).any():
                 break

@@ -14,7 +14,7 @@ from enfilade.errors import SceneError
 from enfilade.flat.scene import Object, Scene
 from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.tape import evaluate
-from enfilade.sdf import meshing, probing
+from enfilade.sdf import probing
 from enfilade.sdf.parts import LARGEST_BOUND, Part
 
 _LIMIT = 1000  # primitives in a scene
@@ -74,5 +74,5 @@ def _bounding_circle(part: Part) -> tuple[Expr, Expr]:
         # Nothing of it is nearer to a far ring than its distance says.
         far, angles = 8 * float(radius), np.linspace(0, 2 * np.pi, 256, endpoint=False)
         ring = np.append(center.data, 0) + far * np.c_[np.cos(angles), np.sin(angles), 0 * angles]
-        radius = maths.min(radius, far - meshing.distances(part, ring, {}).min())
+        radius = maths.min(radius, far - probing.distances(part, ring, {}).min())
     return center, radius * 1.002

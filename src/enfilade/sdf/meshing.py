@@ -16,7 +16,7 @@ from enfilade.errors import SceneError
 from enfilade.scene.mesh import Mesh
 from enfilade.sdf import probing
 from enfilade.sdf.parts import Part
-from enfilade.sdf.probing import distances as distances
+from enfilade.sdf.probing import distances
 
 
 def _sample(
