@@ -123,6 +123,17 @@ def test_a_click_captures_the_mouse_and_a_finger_walks(rooms, tab):
     assert "room=Salle" in page.url
 
 
+def test_a_slider_may_be_named_like_a_part_of_javascript(tab, tmp_path):
+    red, blue = (ef.Slider(name, 0, min=0, max=1) for name in ("constructor", "__proto__"))
+    ball = ef.Object(ef.Sphere(), ef.Unlit((red, 0, blue)))
+    ef.publish(ef.Scene(ball, background=0), tmp_path / "a.html")
+    opened = tab(**COARSE).open(tmp_path / "a.html", "time=0")
+    for slider in opened.page.locator("#sliders input").all()[:2]:
+        slider.fill("1")
+    opened.page.wait_for_timeout(300)
+    assert middle_of((255, 0, 255), opened.settle().pixels())
+
+
 def test_the_page_takes_each_key_that_its_help_names(tab, tmp_path):
     red = ef.Slider("red", 0.5, min=0, max=1)
     scene = ef.Scene(
