@@ -37,7 +37,7 @@ def main() -> None:
     if "million" in chosen:  # first, since a child's peak memory starts from its parent's
         print(million.report(), flush=True)
     print(f"On {ef.chosen_adapter()}, {os.cpu_count()} {platform.machine()} cores:", flush=True)
-    graphs = {
+    groups = {
         "bunny": bunny.results(arguments.bunny),
         "fields": fields.results(),
         "paths": paths.results(arguments.bunny),
@@ -48,7 +48,7 @@ def main() -> None:
         "scaling": scaling.results(),
         "steady": steady.results(),
     }
-    for name, results in graphs.items():
+    for name, results in groups.items():
         for result in results if name in chosen else ():
             print(result, flush=True)
 
