@@ -236,7 +236,7 @@ def test_the_tracer_notices_when_the_driver_cuts_a_loop_short():
     try:
         assert light_of(scene, 64) == approx(1)
     except ef.SceneError as error:
-        assert "more turns of a shader's loops" in str(error)
+        assert "more iterations of a shader's loops" in str(error)
 
 
 def test_a_vista_shows_its_field_with_true_parallax(renderer):

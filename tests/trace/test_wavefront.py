@@ -77,6 +77,15 @@ def test_a_picture_does_not_depend_on_its_tiles(renderer, monkeypatch):
     assert (ef.render(scene, (80, 60), renderer=renderer, samples=1).linear == usual).all()
 
 
+def test_a_window_hears_from_the_processor_often_however_dear_its_rays(monkeypatch):
+    spent = [0.0]
+    monkeypatch.setattr(tiles, "perf_counter", lambda: sum(spent))
+    run = tiles.CpuTiles(is_interactive=True).run
+    steps = run(1 << 17, 1, 1 << 15, lambda _, part: spent.append(2e-5 * (part.stop - part.start)))
+    gaps = np.diff([sum(spent) for _ in steps])
+    assert sum(spent) == approx(2e-5 * (1 << 17)) and 0.1 < gaps.max() < 0.25
+
+
 @pytest.mark.parametrize(("dearest", "max_tiles"), [(1e-9, 10), (3e-5, 200)])
 def test_no_tile_is_long_though_the_cost_differs_from_place_to_place(dearest, max_tiles):
     """On a pretended clock: the upper half of the picture is cheap sky, and the rest a fractal."""

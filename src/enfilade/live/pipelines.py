@@ -78,7 +78,7 @@ class Pipelines:
         others = traces * tracing + len(self._plan.lamp_order) * per_lamp
         if others + each > MAX_ITERATIONS:
             raise SceneError(
-                f"One pixel could need {others + each:,} turns of a shader's loops, and may have "
+                f"One pixel could need {others + each:,} iterations of loops, and may have "
                 f"{MAX_ITERATIONS:,}. Use fewer iterations in this object's field or material."
             )
         is_worth_it = self._samples > 1 and not tracing and batch.use.material.has_sharp_pattern

@@ -16,7 +16,7 @@ from enfilade.shading.rows import as_texels, rows_texture
 from enfilade.trace import layout
 
 _TOO_MANY_ITERATIONS = (
-    "One ray needed more turns of a shader's loops than the device allows. Use fewer iterations in "
+    "One ray needed more iterations of a shader's loops than the device allows. Use fewer in "
     "fields and materials, or remove the tens of thousands of overlapping shapes. "
     "ENFILADE_TRAVERSAL=cpu has no such limit."
 )

@@ -7,6 +7,7 @@ that each is a fair sample of the picture and its time predicts that of the next
 """
 
 from collections.abc import Callable, Iterator
+from time import perf_counter
 
 from enfilade.cpu.threads import THREADS, parallel_for
 from enfilade.gpu.adapters import chosen_adapter
@@ -15,7 +16,8 @@ from enfilade.gpu.adapters import chosen_adapter
 TraceTile = Callable[[int, slice], float]
 
 SECONDS = 0.4  # that a GPU should be waited for at most
-_FIRST_RAYS, _MIN_RAYS = 1 << 14, 1 << 10  # of a GPU's tile
+_INTERACTIVE_SECONDS = 0.15  # between reports, while someone watches in a window
+_FIRST_RAYS, _MIN_RAYS = 1 << 14, 1 << 10
 _GROWTH = 32  # a tile is at most so many times the one that was timed
 
 
@@ -24,19 +26,24 @@ class CpuTiles:
 
     def __init__(self, *, is_interactive: bool) -> None:
         # With several tiles for each thread between reports, few threads wait at the end.
-        self._tiles_at_once = self.threads * (1 if is_interactive else 8)
+        self._is_interactive = is_interactive
+        self._rays_at_once = _MIN_RAYS if is_interactive else 8 * self.threads * self.slots
 
     def run(self, pixels: int, samples: int, max_rays: int, trace: TraceTile) -> Iterator[float]:
         """Trace all the pixels, and now and then yield the fraction of them that is done."""
-        size = max_rays // samples
-        for first in range(0, pixels, size * self._tiles_at_once):
-            count = min(size * self._tiles_at_once, pixels - first)
+        done = 0
 
-            def work(thread: int, part: slice, first: int = first) -> None:
-                trace(thread, slice(first + part.start, first + part.stop))
+        def work(thread: int, part: slice) -> None:
+            trace(thread, slice(done + part.start, done + part.stop))
 
-            parallel_for(count, size, self.threads, work)
-            yield (first + count) / pixels
+        while done < pixels:
+            count, start = min(max(self._rays_at_once // samples, 1), pixels - done), perf_counter()
+            parallel_for(count, max_rays // samples, self.threads, work)
+            if self._is_interactive and done + count < pixels:  # the last may be cut short
+                growth = 1.5 if perf_counter() - start < _INTERACTIVE_SECONDS else 0.75
+                self._rays_at_once = max(int(growth * self._rays_at_once), _MIN_RAYS)
+            done += count
+            yield done / pixels
 
 
 class GpuTiles:

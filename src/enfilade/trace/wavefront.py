@@ -10,7 +10,7 @@ a step further:
 Each camera ray owns a *slot*, which collects its light. A slot has one ray in flight at a time, so
 no two threads ever add to the same one.
 
-This module lays those passes out for one space, as a list of commands. Every dispatch is indirect:
+This module lays those passes out for one space, as a list of commands. Dispatches are indirect:
 the queues' lengths stay on the device, and a pass over an empty queue does nothing. So the whole
 list runs with no help from the host. Rays that are left at its end, or that have gone through a
 portal, are parked until the list of their space is run (see `wgsl/parking.wgsl`).
