@@ -48,7 +48,9 @@ class RenderTargets:
 def stencil_state(depth_test: str, *, writes_depth: bool, stencil_op: str = "keep") -> Json:
     """For a pipeline that draws only where the stencil holds the pass's reference."""
     stencil = {"compare": "equal", "pass_op": stencil_op}
-    depth = {"depth_write_enabled": writes_depth, "depth_compare": depth_test}
+    depth: Json = {"depth_write_enabled": writes_depth, "depth_compare": depth_test}
+    # While a shader that can discard may write the stencil, Mesa shades even its hidden fragments.
+    depth |= {"stencil_write_mask": 0 if stencil_op == "keep" else 0xFF}
     return {"format": DEPTH_FORMAT, **depth, "stencil_front": stencil, "stencil_back": stencil}
 
 
