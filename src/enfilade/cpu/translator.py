@@ -39,7 +39,7 @@ Node = Tree[Any]
 # A binding's name; and, for a texture, its format and width.
 Slot = tuple[str, str | None, int]
 
-_BUILT_INS = "cpu/wgsl/standard.wgsl"
+_PRELUDE = ("cpu/wgsl/standard.wgsl", "maths/wgsl/operations.wgsl")
 _FUNCTION = """{declarations}
 define i32 @main(ptr %bindings, i32 %first, i32 %last) nounwind {{
 start:
@@ -65,7 +65,7 @@ def translate(shader: str, slots: Sequence[Slot]) -> str:
     files: dict[str, str] = {}
     for part in dict.fromkeys(parts_of(wgsl("cpu/standard", "maths/operations") + shader)):
         for name, node in _parsed(part):
-            if files.get(name, _BUILT_INS) != _BUILT_INS:  # which a shader may declare anew
+            if name in files and files[name] not in _PRELUDE:  # which a shader may declare anew
                 problem = f"a second `{name}`; the first is in {files[name]}"
                 raise _refusal(file_of(part), _line_of(node), problem)
             declared[name], files[name] = node, file_of(part)

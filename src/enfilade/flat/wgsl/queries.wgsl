@@ -55,7 +55,7 @@ fn closest_hit_in_group(family: u32, group: vec2u, ray: Ray, t_min: f32, so_far:
         let bounds = first_in_mask(group, mask);
         let inside = span_in_circle(bounds.circle, ray);
         let span = vec2f(max(inside.x, t_min), min(inside.y, closest.crossing.t));
-        let is_known = HAS_FRACTALS && bounds.primitive == known_hit.primitive;
+        let is_known = IS_LIGHT_TRACING && HAS_FRACTALS && bounds.primitive == known_hit.primitive;
         var crossing = trace_shape(family, bounds.primitive, ray, select(span, vec2f(0.0), is_known));
         if is_known && known_hit.t < NOWHERE {
             crossing.t = known_hit.t;
