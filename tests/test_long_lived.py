@@ -61,6 +61,7 @@ def test_a_forked_child_traces_refuses_live_and_exits(tmp_path):
 
 
 @on_linux
+@pytest.mark.slow
 def test_a_fork_before_any_picture_may_draw_and_so_may_one_amid_another_threads(tmp_path):
     program = """
         import itertools, signal, threading, time
@@ -119,6 +120,7 @@ def middle(value, renderer="whitted"):
     return ef.render(scene, (41, 41), renderer=renderer, samples=1).linear[20, 20, 0]
 
 
+@pytest.mark.slow
 def test_threads_render_at_once(traversal):
     values = [(n % 3 + 1) / 4 for n in range(18)]
     with ThreadPoolExecutor(6) as pool:
@@ -202,6 +204,7 @@ def test_a_traced_tour_lets_go_of_the_rooms_behind_it(monkeypatch, renderer):
 
 
 @on_linux
+@pytest.mark.slow
 def test_a_forked_child_can_film_after_its_parent_has(tmp_path):
     program = """
         import multiprocessing
@@ -216,6 +219,7 @@ def test_a_forked_child_can_film_after_its_parent_has(tmp_path):
     assert output_of(tmp_path, program) == ["3"]
 
 
+@pytest.mark.slow
 def test_a_thread_may_render_after_the_main_one_has_ended(tmp_path):
     program = """
         import threading

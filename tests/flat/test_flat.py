@@ -48,6 +48,7 @@ def test_a_lone_disc_lights_by_the_angle_that_it_fills(method):
 
 
 @both
+@pytest.mark.slow
 def test_lossless_things_leave_uniform_light_as_it_is(method):
     scene = flat.Scene(
         flat.Object(sdf.circle(0.4), flat.Glass(1.5)),
@@ -140,6 +141,7 @@ def test_spectra_look_as_they_should():
     assert candle / candle[0] == approx((1, 0.448, 0.126), abs=0.01)  # the CIE's illuminant A
 
 
+@pytest.mark.slow
 def test_stratified_sampling_has_less_error_than_uniform():
     scene = museum.scene("hello-light")
     truth = light(scene, "gather", samples=2048, seed=9)

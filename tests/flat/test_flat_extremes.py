@@ -53,6 +53,7 @@ def test_the_inner_medium_counts_at_every_value_of_a_slider(shape):
         assert ray.powers[-1] == approx(passed(1, *media, 1), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_the_inner_medium_counts_at_every_time_in_pictures_too():
     """Light that comes straight in has n times the radiance."""
     growing = flat.Object(sdf.circle(0.3 + 0.6 * ef.time), flat.Glass(1.2))
@@ -145,6 +146,7 @@ def fibre(length=3.6, width=0.001):
     return flat.Object(sdf.rectangle((length, width)), GLASS)
 
 
+@pytest.mark.slow
 def test_a_long_fibre_delivers_its_light():
     scene = flat.Scene(fibre(), flat.Beam((-1.79, 0), 30, 0, power=1))
     (ray,) = flat.trace(scene, 1)
@@ -179,6 +181,7 @@ def test_gather_sees_through_a_long_fibre():
     assert found.mean() == approx(1, abs=0.04)
 
 
+@pytest.mark.slow
 def test_a_cavity_keeps_light_until_it_is_absorbed():
     """Few paths last so long, so one batch is off by about 3%."""
     mirrors = [block(flat.Mirror(0.998), (x, -1), (x + 0.1, 1)) for x in (-0.6, 0.5)]

@@ -31,12 +31,14 @@ def test_no_ambient_light_is_seen_where_it_is_shut_out(name, method):
 
 
 @both
+@pytest.mark.slow
 def test_a_box_is_dark_right_up_to_its_walls(method, traversal):
     found = light(flat.Scene(WALLS, ambient=1), method, samples=4)
     assert found[np.abs(points()).max(axis=-1) < 0.66].max() == 0
 
 
 @both
+@pytest.mark.slow
 def test_a_window_lets_in_the_ambient_light_of_the_angle_that_it_fills(method):
     edge = 0.7 * np.exp(1j * np.pi / 6) - points() @ (1, 1j)
     above = np.angle(edge) - np.arcsin(0.2 / np.abs(edge).clip(0.2))
@@ -65,6 +67,7 @@ def mandelbrot(material):
 
 
 @both
+@pytest.mark.slow
 def test_a_fractal_lamp_lights_by_the_angle_that_it_fills(method, monkeypatch):
     """The set is connected, so from outside it fills the angle between its outermost points."""
     monkeypatch.setenv("ENFILADE_TRAVERSAL", "cpu")
@@ -79,6 +82,7 @@ def test_a_fractal_lamp_lights_by_the_angle_that_it_fills(method, monkeypatch):
 
 
 @pytest.mark.parametrize(("albedo", "tolerance"), [(0, 0.01), (0.5, 0.06)])
+@pytest.mark.slow
 def test_both_renderers_agree_on_a_fractal_lamp_and_its_crevices(albedo, tolerance, monkeypatch):
     monkeypatch.setenv("ENFILADE_TRAVERSAL", "cpu")
     scene = mandelbrot(flat.Material(albedo, emission=1))

@@ -32,6 +32,7 @@ def bare(tmp_path):
     return without_drivers(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_tracers_draw_what_they_do_elsewhere_and_live_says_what_it_needs(
     tmp_path, bare, monkeypatch
 ):
@@ -54,6 +55,7 @@ def test_the_tracers_draw_what_they_do_elsewhere_and_live_says_what_it_needs(
         assert here.std() > 0.01 and (np.load(tmp_path / f"{renderer}.npy") == here).all()
 
 
+@pytest.mark.slow
 def test_the_command_renders_and_films(tmp_path, bare):
     def run(words):
         return python(tmp_path, "-m", "enfilade", *words.split(), "--size=24x16", **bare)
@@ -68,6 +70,7 @@ def test_the_command_renders_and_films(tmp_path, bare):
     assert done.returncode == 1 and done.stderr.startswith("Error: No graphics adapter")
 
 
+@pytest.mark.slow
 def test_a_cluster_needs_none_either(tmp_path, bare):
     program = """
         from distributed import Client

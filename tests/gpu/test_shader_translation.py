@@ -124,6 +124,7 @@ def shaders():
     return list(found)
 
 
+@pytest.mark.slow
 def test_all_shaders_translate_and_take_no_derivative_in_a_loop(shaders):
     package = Path(ef.__file__).parent
     files = {path.relative_to(package).as_posix() for path in package.rglob("*.wgsl")}

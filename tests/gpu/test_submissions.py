@@ -76,6 +76,7 @@ def test_thousands_of_passes_are_submitted_a_few_hundred_at_a_time(monkeypatch):
     assert len(submitted) == 8 and counts(gpu, visits)[0] == 2000
 
 
+@pytest.mark.slow
 def test_on_a_gpu_a_still_of_fields_is_drawn_in_bands_to_the_same_picture(monkeypatch):
     scene = ef.Scene(
         ef.Object(sdf.sphere(0.4), ef.Glass(), position=(0.3, 0, 0.5)),

@@ -21,6 +21,7 @@ def test_with_no_stencil_reference(monkeypatch):
 """
 
 
+@pytest.mark.slow
 def test_a_bundle_with_no_pipeline_before_it_is_caught(tmp_path):
     layers = Path("/usr/share/vulkan/explicit_layer.d")
     require(any(layers.glob("*khronos_validation*")), "Vulkan's validation layer")

@@ -123,6 +123,7 @@ def test_every_operation_agrees_at_every_pair_of_edges(back_end):
 
 @settings(max_examples=25, phases=[Phase.generate])  # a failure names its own numbers
 @given(arrays(float, (8, 3, 4), elements=NUMBERS, fill=st.nothing()))
+@pytest.mark.slow
 def test_every_operation_agrees_at_random_numbers(back_end, inputs):
     assert_agrees_with_numpy(back_end, inputs)
 

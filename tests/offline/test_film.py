@@ -131,6 +131,7 @@ def test_mistakes_are_named_and_leave_nothing(tmp_path, name, options, words):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_the_tour_walks_through_the_doors_to_every_room_and_into_nothing():
     graph = PortalGraph(museum.scene("museum"), 16 / 9)
     values = graph.values(0, {})

@@ -126,6 +126,7 @@ def test_the_window_saves_a_picture_that_has_been_through_it_once(add_blur, is_t
 
 
 @pytest.mark.parametrize("scene", [SPOTS, GLOW], ids=["3D", "2D"])
+@pytest.mark.slow
 def test_a_page_shows_what_the_still_does(add_blur, scene, tmp_path):
     require(CHROMIUM, "Chromium")
     add_blur(Scope.SPACE)

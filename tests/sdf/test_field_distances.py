@@ -128,6 +128,7 @@ def picture_of(field, renderer, at=(0, 0, 0), material=None):
     return ef.render(scene, (48, 48), renderer=renderer, samples=1)
 
 
+@pytest.mark.slow
 def test_a_stretched_and_rounded_box_looks_like_a_rounded_box(renderer):
     a, b = sdf.box(0.4).scaled((4, 1, 1)), sdf.box((1.6, 0.4, 0.4))
     pictures = (picture_of(field.rounded(0.15), renderer) for field in (a, b))

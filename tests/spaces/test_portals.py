@@ -128,6 +128,7 @@ def test_the_corridor_fades_at_its_depth(renderer, depth, left):
     assert light[10, columns, 0] == approx(left, abs=0.01)
 
 
+@pytest.mark.slow
 def test_the_renderers_agree_on_the_endless_corridor():
     ends = ef.Opening(DOOR, (0, 1, -3)), ef.Opening(DOOR, (0, 1, 3), (0, 180, 0))
     room = ef.Room(

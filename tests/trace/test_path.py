@@ -91,6 +91,7 @@ def test_a_rough_material_never_gives_more_than_it_gets(make, least):
     [sdf.torus(0.3, 0.15), ef.Seashell.preset("helix", steps=(12, 40))],
     ids=["field", "mesh"],
 )
+@pytest.mark.slow
 def test_fields_and_smoothed_meshes_lose_no_light(shape, traversal):
     assert furnace(shape, ef.Diffuse(1), even_sky).mean() == approx(1, abs=0.015)
 
@@ -249,6 +250,7 @@ def test_a_time_limit_ends_the_render():
     assert picture.stats.notes["samples"] == "1" and picture.linear[-50].any()
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_picture_so_far():
     graph = PortalGraph(ef.Scene(background=0.25), 1)
     values = graph.values(0, {})

@@ -55,6 +55,7 @@ LEGS = st.tuples(
 @given(
     st.integers(0, len(MUSEUM.scenes) - 1), st.booleans(), st.lists(LEGS, min_size=3, max_size=8)
 )
+@pytest.mark.slow
 def test_no_walk_leaves_the_museum_or_ends_in_a_wall(space, flying, legs):
     start = MUSEUM.camera(MUSEUM.values(0, {}), space)
     visitor = visit(MUSEUM, start.position, start.target, flying=flying, space=space)
@@ -66,6 +67,7 @@ def test_no_walk_leaves_the_museum_or_ends_in_a_wall(space, flying, legs):
 
 @settings(max_examples=12)
 @given(st.floats(-0.65, 0.65), st.sampled_from([1, 2.4, 40, 1e4]), st.integers(1, 30))
+@pytest.mark.slow
 def test_no_crossing_is_missed_at_any_speed(aside, speed, frames):
     visitor = visit(MUSEUM, (aside, 1.65, -4), (aside, 1.65, -9))
     place = go(visitor, speed * AHEAD, 3.5 / speed, frames)

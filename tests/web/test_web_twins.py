@@ -62,6 +62,7 @@ def graph():
     return PortalGraph(ef.Museum(hall, shop, plan=[["Shop"], ["Hall"]], portals=portals), 16 / 9)
 
 
+@pytest.mark.slow
 def test_walks_agree(in_javascript, graph):
     random, walks, expected, archive = np.random.default_rng(0), [], [], Archive()
     for number, angle in enumerate(np.radians(np.arange(3, 360, 15))):
@@ -105,6 +106,7 @@ def numbers_of_pose(graph, pose):
 
 
 @pytest.mark.parametrize("name", JOURNEYS)
+@pytest.mark.slow
 def test_cameras_are_carried_alike(in_javascript, name):
     scene, expected = JOURNEYS[name]
     graph, archive = PortalGraph(scene, 16 / 9), Archive()
