@@ -177,7 +177,7 @@ def test_keys_lead_from_the_hall_into_another_room(display, tmp_path):
 
         window.do("key", "7")
         window.wait_for_text("Entered Portals")
-        until(lambda: rim(window) > 100, "the blue portal")
+        until(lambda: rim(window) > 800, "the blue portal")  # more than a blue seashell shows
         before = rim(window)
         until(lambda: rim(window) < 0.8 * before or window.do("key", "Down"), "a smaller one")
 
