@@ -183,12 +183,12 @@ def test_gather_sees_through_a_long_fibre():
 
 @pytest.mark.slow
 def test_a_cavity_keeps_light_until_it_is_absorbed():
-    """Few paths last so long, so one batch is off by about 3%."""
+    """Few paths last so long, so one batch is off by about 3%: it takes several."""
     mirrors = [block(flat.Mirror(0.998), (x, -1), (x + 0.1, 1)) for x in (-0.6, 0.5)]
     scene = flat.Scene(mirrors, flat.Beam((-0.4, 0), width=0.5, power=1), flat.Detector())
-    assert flat.measure(scene, samples=1).total == approx(1 / 0.002, rel=0.08)
-    middle = ef.render(scene, (8, 8), samples=1).linear[3:5, 3:5].mean()
-    assert middle == approx(1 / 0.002 / (2 * np.pi * 0.5), rel=0.08)
+    assert flat.measure(scene, samples=6).total == approx(1 / 0.002, rel=0.04)
+    middle = ef.render(scene, (8, 8), samples=6).linear[3:5, 3:5].mean()
+    assert middle == approx(1 / 0.002 / (2 * np.pi * 0.5), rel=0.04)
 
 
 def test_light_that_is_trapped_for_good_is_given_up():

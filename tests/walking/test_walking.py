@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -51,7 +51,6 @@ LEGS = st.tuples(
 )
 
 
-@settings(max_examples=12)
 @given(
     st.integers(0, len(MUSEUM.scenes) - 1), st.booleans(), st.lists(LEGS, min_size=3, max_size=8)
 )
@@ -65,7 +64,6 @@ def test_no_walk_leaves_the_museum_or_ends_in_a_wall(space, flying, legs):
         assert is_in_the_building(visitor.pose)
 
 
-@settings(max_examples=12)
 @given(st.floats(-0.65, 0.65), st.sampled_from([1, 2.4, 40, 1e4]), st.integers(1, 30))
 @pytest.mark.slow
 def test_no_crossing_is_missed_at_any_speed(aside, speed, frames):
