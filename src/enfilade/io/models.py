@@ -2,13 +2,16 @@
 
 The reader is chosen by the file's suffix. What all formats share is done here: the limits on size,
 the wording of errors and warnings, and replacing the materials. To add a format, write a function
-from a `Source` to a `Group`, and list it in `READERS`.
+from a `Source` to a `Group`, and list it in `READERS`. If the format has cameras or says which way
+is up, that group is a `Model`.
 """
 
 import os
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +19,16 @@ from enfilade.errors import FileError, ModelWarning, SceneError
 from enfilade.io.gltf.nodes import read_gltf
 from enfilade.io.obj import read_obj
 from enfilade.io.ply import read_ply
-from enfilade.io.source import LARGEST_FILE, Source
+from enfilade.io.source import LARGEST_FILE, Choice, Source
 from enfilade.io.stl import read_stl
+from enfilade.maths.expression import Expr
 from enfilade.paths import FileRead, locate, opening, recording_reads
 from enfilade.scene import checks
+from enfilade.scene.lights import Light
 from enfilade.scene.materials import Material
 from enfilade.scene.mesh import Mesh
-from enfilade.scene.nodes import Group, Object, leaves
+from enfilade.scene.model import Model, number_of
+from enfilade.scene.nodes import Group, Node, Object, leaves
 from enfilade.scene.origins import made_from
 
 READERS: dict[str, Callable[[Source], Group]] = {
@@ -36,51 +42,78 @@ _MAX_RADIUS = 1e18  # so that the square of a length is still a float32
 
 
 def load(
-    path: str | os.PathLike[str],
+    source: Any = None,
     material: Material | None = None,
     *,
-    animation: int | str | None = 0,
-) -> Group:
+    animation: Choice = 0,
+    variant: Choice = None,
+    path: str | os.PathLike[str] | None = None,
+) -> Model:
     """Read an OBJ, glTF, GLB, STL or PLY file, in its own units and place.
 
     A `material` replaces the file's materials and vertex colours. What the file names but does
-    not have, such as a texture, is reported in one `ModelWarning`. A glTF file plays its
-    `animation` of that number or name, over and over; with None it keeps its saved pose.
+    not have, such as a texture, is reported in one `ModelWarning`. The model plays its `animation`
+    of that number or name, over and over; with None it keeps its saved pose. It wears its `variant`
+    of that number or name, or else its usual materials. Either number may be an expression, such
+    as a slider. `path` is another name for `source`.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise SceneError(f"load takes the name of a model file, got {checks.shown(path)}.")
+    source = path if source is None else source
     checks.optional(checks.instance(Material, "a material"))(material, "load's material")
-    checks.instance(int | str | None, "a number, a name or None")(animation, "load's animation")
-    source = Source(locate(path), wants_materials=material is None, animation=animation)
-    reader = READERS.get(source.path.suffix.lower())
-    if reader is None:
-        raise source.error("", f"a model's name must end in one of {', '.join(READERS)}.")
+    choice = checks.instance(Integral | str | Expr | None, "a number, a name or None")
+    choice(animation, "load's animation")
+    choice(variant, "load's variant")
+    if not isinstance(source, str | os.PathLike):
+        raise SceneError(f"load takes the name of a model file, got {checks.shown(source)}.")
+    file, read = locate(source), _read_file
+    context = Source(file, wants_materials=material is None, animation=animation, variant=variant)
     try:
-        if not source.path.is_file():
-            raise source.error("", "it is not a file." if source.path.exists() else "no such file.")
-        if source.path.stat().st_size > LARGEST_FILE:
-            raise source.error("", f"a model file can be {LARGEST_FILE >> 30} GB, and no more.")
         # What overflows is caught when the mesh is checked.
         with np.errstate(all="ignore"), recording_reads() as reads:
-            opening(source.path)
-            model = reader(source)
-            if not np.abs(model.bounds).max() < _MAX_RADIUS:
-                raise source.error("", f"it reaches more than {_MAX_RADIUS:.0e} m from the origin.")
-            if not any(_has_area(thing.shape.mesh) for thing, _, _ in model.shapes_at()):
-                raise source.error("", "all its triangles are lines or points, so nothing to draw.")
+            model = _finished(read(context), context, material)
     except OSError as error:
-        raise FileError(f"{error.filename or source.path}: {error.strerror}.") from None
+        raise FileError(f"{error.filename or file}: {error.strerror}.") from None
     except SceneError as error:
-        raise source.error("", str(error)) from None
-    if source.lacks:
-        warnings.warn(f"{source.path}: {'; '.join(source.lacks)}.", ModelWarning, stacklevel=3)
-    model = Group(model.nodes, name=source.path.stem, duration=model.duration)
-    model = model if material is None else _with_material(model, material, {})
+        raise context.error("", str(error)) from None
+    if context.lacks:
+        warnings.warn(f"{file}: {'; '.join(context.lacks)}.", ModelWarning, stacklevel=3)
     # Each mesh remembers the files, in case it is taken out. A texture knows who named it.
     files = frozenset(FileRead(read.file) for read in reads)
     for shape in {leaf.shape for leaf, _ in leaves([model]) if isinstance(leaf, Object)}:
         made_from(shape, files)
     return model
+
+
+def _read_file(source: Source) -> Group:
+    reader = READERS.get(source.path.suffix.lower())
+    if reader is None:
+        raise source.error("", f"a model's name must end in one of {', '.join(READERS)}.")
+    if not source.path.is_file():
+        raise source.error("", "it is not a file." if source.path.exists() else "no such file.")
+    if source.path.stat().st_size > LARGEST_FILE:
+        raise source.error("", f"a model file can be {LARGEST_FILE >> 30} GB, and no more.")
+    opening(source.path)
+    return reader(source)
+
+
+def _finished(group: Group, source: Source, material: Material | None) -> Model:
+    """What a reader made: checked, named after its file, and in the material that was asked for."""
+    if not np.abs(group.bounds).max() < _MAX_RADIUS:
+        raise source.error("", f"it reaches more than {_MAX_RADIUS:.0e} m from the origin.")
+    if not any(_has_area(thing.shape.mesh) for thing, _, _ in group.shapes_at()):
+        raise source.error("", "all its triangles are lines or points, so nothing to draw.")
+    read = group if isinstance(group, Model) else Model()
+    if not isinstance(source.variant, Expr | None):
+        number_of(source.variant, read.variants, "variant")
+    group = group if material is None else _with_material(group, material, {})
+    return Model(
+        group.nodes,
+        name=source.path.stem,
+        duration=group.duration,
+        cameras=read.cameras,
+        animations=read.animations,
+        variants=read.variants,
+        up=read.up,
+    )
 
 
 def _has_area(mesh: Mesh) -> bool:
@@ -90,7 +123,7 @@ def _has_area(mesh: Mesh) -> bool:
 
 
 def _with_material(group: Group, material: Material, uncolored: dict[Mesh, Mesh]) -> Group:
-    nodes: list[Object | Group] = []
+    nodes: list[Node | Light] = []
     for node in group.nodes:
         if isinstance(node, Group):
             nodes.append(_with_material(node, material, uncolored))
@@ -99,4 +132,6 @@ def _with_material(group: Group, material: Material, uncolored: dict[Mesh, Mesh]
             if mesh.colors is not None and mesh not in uncolored:
                 uncolored[mesh] = replace(mesh, colors=None)
             nodes.append(replace(node, shape=uncolored.get(mesh, mesh), material=material))
+        else:
+            nodes.append(node)
     return Group(nodes, matrix=group.matrix, name=group.name, duration=group.duration)

@@ -9,9 +9,10 @@ import unicodedata
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeAlias
 
 from enfilade.errors import FileError, HiddenFileError
+from enfilade.maths.expression import Expr
 from enfilade.paths import opening, record_read, recording_reads
 from enfilade.scene.image_files import read_image
 from enfilade.scene.materials import BlinnPhong
@@ -19,6 +20,8 @@ from enfilade.scene.origins import made_from
 from enfilade.scene.texture import Texture
 
 LARGEST_FILE = 2 << 30
+
+Choice: TypeAlias = int | str | Expr | None  # one of a file's animations or variants
 
 # For a model without materials: terracotta, and white under vertex colours.
 TERRACOTTA = (0.8, 0.42, 0.22)
@@ -28,10 +31,15 @@ PAINTED = BlinnPhong(1.0, specular=0.06, shininess=60)
 
 class Source:
     def __init__(
-        self, path: Path, *, wants_materials: bool = True, animation: int | str | None = 0
+        self,
+        path: Path,
+        *,
+        wants_materials: bool = True,
+        animation: Choice = 0,
+        variant: Choice = None,
     ) -> None:
         self.path = path
-        self.wants_materials, self.animation = wants_materials, animation
+        self.wants_materials, self.animation, self.variant = wants_materials, animation, variant
         self.uses_profiles = True  # whether its images' colour profiles count
         self.lacks: dict[str, None] = {}  # in order, each once
         self._textures: dict[Any, Texture | None] = {}

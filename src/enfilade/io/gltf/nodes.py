@@ -16,16 +16,20 @@ from enfilade.io.gltf.materials import read_material
 from enfilade.io.source import CLAY, PAINTED, Source
 from enfilade.scene.materials import Material
 from enfilade.scene.mesh import MAX_TRIANGLES
+from enfilade.scene.model import Model
 from enfilade.scene.nodes import DEEPEST_NESTING, Group, Object
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
 
-def read_gltf(source: Source) -> Group:
-    group = _Reader(Document(source)).scene()
+def read_gltf(source: Source) -> Model:
+    document = Document(source)
+    group = _Reader(document).scene()
     if not group.count:
         raise source.error("", "its scene has no triangles, so nothing to draw.")
-    return group
+    with document.reading("animations"):
+        animations = [str(entry.get("name", "")) for entry in document.json.get("animations", [])]
+    return Model(group.nodes, duration=group.duration, animations=animations, up="y")
 
 
 class _Reader:
