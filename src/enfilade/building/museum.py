@@ -14,7 +14,7 @@ from enfilade.arrays import Array
 from enfilade.building.doors import SIDES, SMALLEST_ROOM, Door, door_sites, door_size
 from enfilade.building.room import Room
 from enfilade.errors import SceneError, suggest
-from enfilade.maths.expression import Input
+from enfilade.maths.expression import Input, Scalar
 from enfilade.scene import checks
 from enfilade.scene.camera import Camera
 from enfilade.scene.keys import Key
@@ -55,6 +55,7 @@ class Museum(Scene):
         portal_depth: int = 4,
         keys: Iterable[Key] = (),
         duration: float | None = None,
+        exposure: Scalar | None = None,
     ) -> None:
         self.__dict__.update(rooms=_checked_rooms(tuple(opened(rooms))))
         first = 0 if start is None else find_room(self.rooms, start, "The Museum's start")
@@ -75,6 +76,7 @@ class Museum(Scene):
             further,
             camera=camera,
             display=self.rooms[first].display if display is None else display,
+            exposure=self.rooms[first].exposure if exposure is None else exposure,
             name=name,
             portal_depth=portal_depth,
             keys=keys,

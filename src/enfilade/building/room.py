@@ -50,6 +50,7 @@ class Room(Scene):
         renderer: str = "whitted",
         duration: float | None = None,
         effect: Effect | None = None,
+        exposure: Scalar = 0.0,
     ) -> None:
         self.__dict__.update(size=size, walls=walls, floor=floor, daylight=daylight)
         checks.validate(self, size=_SIZE, walls=color, floor=_FLOOR, daylight=checks.not_negative)
@@ -64,6 +65,7 @@ class Room(Scene):
             renderer=renderer,
             duration=duration,
             effect=effect,
+            exposure=exposure,
         )
 
 

@@ -57,11 +57,12 @@ def haze(scene: Scene) -> Expr:
     if isinstance(scene, Room):
         walls_and_floor = maths.mix(maths.vec3(scene.walls), (0.4, 0.3, 0.2), 0.3)
         return walls_and_floor * (0.2 + 0.45 * scene.daylight)
-    if scene.environment:
+    if scene.environment and scene.backdrop is None:
         return scene.environment.ambient(lift((0, 0, -1)))
-    if scene.background is None and scene.ambient is None and not _has_light(scene):
+    seen = scene.background if scene.backdrop is None else scene.backdrop
+    if seen is None and scene.ambient is None and not _has_light(scene):
         return backdrop(lift((0, 0, -1)))
-    background = maths.vec3(0 if scene.background is None else scene.background)
+    background = maths.vec3(0 if seen is None else seen)
     return with_inputs(background, {"@direction": lift((0, 0, -1)), "visitor": maths.vec3(0)})
 
 

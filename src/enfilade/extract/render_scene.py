@@ -97,10 +97,12 @@ class RenderScene:
             sky = maths.vec3(0 if background is None else background)
             ambient = sky * (0.7 + 0.3 * maths.dot(DIRECTION, above))
         self.ambient = maths.vec3(0 if ambient is None else ambient)
-        self.background = maths.vec3(0 if background is None else background)
+        # What reflections show, and what the camera sees. They differ if there is a backdrop.
+        self.reflected_background = far = maths.vec3(0 if background is None else background)
+        self.background = far if scene.backdrop is None else maths.vec3(scene.backdrop)
         # What lights the scene from afar in the path tracer: `ambient`, if nothing else would.
-        is_dark = self.background.is_constant and not self.background.data.any()
-        self.sky_light = self.ambient if is_dark and not is_lit else self.background
+        is_dark = far.is_constant and not far.data.any()
+        self.sky_light = self.ambient if is_dark and not is_lit else far
         self.environment = scene.environment
 
     @property

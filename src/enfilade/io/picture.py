@@ -98,7 +98,7 @@ class Picture:
 
     def _displayed(self, channels: int) -> Array:
         """With a fourth channel, alpha is straight, as in PNG: the colour is not premultiplied."""
-        tape = record([DISPLAYS[self.display](symbol("light", 1))])
+        tape = record([DISPLAYS[self.display](symbol("light", 3))])
         shown = np.empty((*self.linear.shape[:2], channels), np.uint8)
         step = _PIXELS_AT_ONCE // shown[0].size + 1
         for rows in (slice(top, top + step) for top in range(0, len(shown), step)):
@@ -106,8 +106,8 @@ class Picture:
             if channels == 4 and self.alpha is not None:
                 light = light / np.maximum(self.alpha[rows, :, None], 1e-6)
                 shown[rows, :, 3] = _quantized(self.alpha[rows])
-            (levels,) = tape.run({"light": light.ravel()})
-            shown[rows, :, :3] = _quantized(levels).reshape(light.shape)
+            (levels,) = tape.run({"light": light})
+            shown[rows, :, :3] = _quantized(levels)
         return shown
 
     def of(self, origin: Origin) -> "Picture":

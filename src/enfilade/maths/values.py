@@ -6,8 +6,9 @@ uniform is, so changing one recompiles nothing.
 
 import math
 import numbers
+from collections.abc import Sequence
 
-from enfilade.errors import SceneError
+from enfilade.errors import SceneError, suggest
 from enfilade.maths.expression import Expr, Input, Value, lift
 
 
@@ -38,6 +39,35 @@ class Slider(Expr):
                 f"got value={value}, min={min}, max={max}."
             )
         super().__init__("input", (), 1, Input(name, float(value), float(min), float(max)))
+
+
+class Choice(Slider):
+    """A slider with named stops, shown as a menu. It is the number of one of its `labels`, from 0.
+
+    Its `value`, here or in `values=`, is that number or the label itself.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, name: str, labels: Sequence[str], value: int | str = 0) -> None:
+        _check_name(name, "Choice")
+        labels = tuple(labels) if isinstance(labels, list | tuple) else ()
+        if len(labels) < 2 or not all(isinstance(label, str) for label in labels):
+            raise SceneError(f"Choice {name!r} needs a list of two or more labels, each some text.")
+        start = float(chosen_number(value, labels, name))
+        Expr.__init__(self, "input", (), 1, Input(name, start, 0.0, len(labels) - 1.0, labels))
+
+
+def chosen_number(value: object, labels: Sequence[str], name: str) -> int:
+    """The place among a choice's labels that a label or a whole number stands for."""
+    if isinstance(value, str) and value in labels:
+        return labels.index(value)
+    if isinstance(value, numbers.Real) and value in range(len(labels)):
+        return round(value)
+    raise SceneError(
+        f"Choice {name!r} takes a label, or a number from 0 to {len(labels) - 1}, got {value!r}. "
+        + suggest(str(value), labels)
+    )
 
 
 class Variable(Expr):

@@ -1,4 +1,4 @@
-"""The passes between linear light and a screen: the display transform, FXAA and the overlay.
+"""The passes between linear light and a screen: exposure, display transform, FXAA and overlay.
 
 The display transform is tone mapping followed by sRGB encoding. Its curves are the expressions in
 `scene.color.DISPLAYS`.
@@ -6,11 +6,21 @@ The display transform is tone mapping followed by sRGB encoding. Its curves are 
 
 from enfilade import maths
 from enfilade.gpu.shaders import wgsl
+from enfilade.maths.expression import lift
 from enfilade.post.passes import ImagePass, Look
 from enfilade.scene.color import DISPLAYS
 from enfilade.scene.effects import PIXEL
+from enfilade.scene.scene import Scene
 
 OVERLAY = ImagePass(wgsl("post/overlay"), reads=("color", "overlay"))
+
+
+def exposure(scene: Look) -> list[ImagePass]:
+    """Each stop doubles the light. Only a 3D scene has an exposure."""
+    stops = lift(scene.exposure if isinstance(scene, Scene) else 0)
+    if stops.is_constant and float(stops) == 0:
+        return []
+    return [ImagePass(wgsl("post/effect"), {"effect": PIXEL.color * 2**stops})]
 
 
 def display_transform(scene: Look) -> list[ImagePass]:

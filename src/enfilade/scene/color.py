@@ -87,6 +87,25 @@ def _filmic(light: Expr) -> Expr:
     return _srgb(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14))
 
 
-# Each turns linear light into the value shown, from 0 to 1, one channel at a time. They are
-# expressions so that the window's shader and a saved picture use the very same formula.
-DISPLAYS: dict[str, Callable[[Expr], Expr]] = {"srgb": _srgb, "filmic": _filmic, "raw": maths.clamp}
+def _neutral(light: Expr) -> Expr:
+    """Khronos's PBR Neutral (Lalish, 2024): under white light, a `Pbr` shows its own colour."""
+    fresnel, knee, whitening = 0.04, 0.76, 0.15
+    # Take away the white that any dielectric reflects. A parabola eases that out towards black.
+    light = maths.clamp(light, 0, 1e4)
+    darkest = maths.min(*light, 2 * fresnel)
+    light -= darkest - darkest * darkest / (4 * fresnel)
+    # Above the knee, compress the brightest channel towards 1, and whiten by what it has lost.
+    peak = maths.max(*light, knee)
+    compressed = 1 - (1 - knee) ** 2 / (peak + 1 - 2 * knee)
+    saturation = 1 / (whitening * (peak - compressed) + 1)
+    return _srgb(compressed * maths.mix(1, light / peak, saturation))
+
+
+# Each turns a colour in linear light into the values shown, from 0 to 1. They are expressions so
+# that the window's shader and a saved picture use the very same formula.
+DISPLAYS: dict[str, Callable[[Expr], Expr]] = {
+    "srgb": _srgb,
+    "neutral": _neutral,
+    "filmic": _filmic,
+    "raw": maths.clamp,
+}

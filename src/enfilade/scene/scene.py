@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 from enfilade.errors import SceneError
-from enfilade.maths.expression import Expr, Input
+from enfilade.maths.expression import Expr, Input, Scalar
 from enfilade.maths.values import symbol
 from enfilade.scene import checks
 from enfilade.scene.camera import Camera
@@ -32,6 +32,7 @@ MAX_SETTINGS = 256
 DEEPEST_PORTAL = 64
 RENDERERS = ("whitted", "path", "live")
 DIRECTION = symbol("@direction", 3)  # what a background's function is called with
+STOPS = checks.Numbers("a number of stops, from -32 to 32", low=-32, high=32)
 
 Contents: TypeAlias = Node | Light | Portal | Iterable[Node | Light | Portal]
 
@@ -41,9 +42,11 @@ class Scene(Showable):
     """Objects, lights and portals, with a camera.
 
     `ambient` × a surface's colour stands in for bounced light. `background` is a colour, a function
-    from a unit direction to one, or an `Environment`. With no light of any kind the scene gets
-    studio lighting, and with no camera it is framed. `display` is "srgb", "filmic" or "raw". One
-    sees through `portal_depth` portals in a row. In a museum a scene is known by its `name`.
+    from a unit direction to one, or an `Environment`. A `backdrop`, which is a colour or such a
+    function, is what the camera sees in its place; the background still lights and is reflected.
+    With no light of any kind the scene gets three lamps, and with no camera it is framed. Each stop
+    of `exposure` doubles the picture's light. `display` is "srgb", "neutral", "filmic" or "raw".
+    One sees through `portal_depth` portals in a row. In a museum a scene is known by its `name`.
     `renderer` makes its stills, unless another is asked for. A film of it lasts `duration`
     seconds. `effect` is a function from a `Pixel` to its new colour.
     """
@@ -54,6 +57,8 @@ class Scene(Showable):
     ambient: Color | None
     background: Color | None
     environment: Environment | None  # if the background is one
+    backdrop: Color | None
+    exposure: Scalar
     display: str
     name: str
     portal_depth: int
@@ -76,6 +81,8 @@ class Scene(Showable):
         renderer: str = "whitted",
         duration: float | None = None,
         effect: Effect | Expr | None = None,
+        exposure: Scalar = 0.0,
+        backdrop: Color | Callable[[Expr], Color] | None = None,
     ) -> None:
         given = list(opened(nodes))
         others = (node for node in given if not isinstance(node, Portal))
@@ -87,6 +94,7 @@ class Scene(Showable):
         if isinstance(background, Environment):
             environment, background = background, SEEN * background.intensity
         seen = background(DIRECTION) if callable(background) else background
+        behind = backdrop(DIRECTION) if callable(backdrop) else backdrop
         portals = tuple(node for node in given if isinstance(node, Portal))
         self.__dict__.update(nodes=checked_nodes(others, type(self).__name__), portals=portals)
         self.__dict__.update(environment=environment, settings=())
@@ -95,6 +103,8 @@ class Scene(Showable):
             camera=(camera, checks.optional(checks.instance(Camera, "a Camera"))),
             ambient=(ambient, checks.optional(color)),
             background=(seen, checks.optional(color)),
+            backdrop=(behind, checks.optional(color)),
+            exposure=(exposure, STOPS),
             display=(display, checks.one_of(*DISPLAYS)),
             name=(name, checks.text),
             renderer=(renderer, checks.one_of(*RENDERERS)),
@@ -103,7 +113,7 @@ class Scene(Showable):
             portal_depth=(portal_depth, checks.whole(1, DEEPEST_PORTAL)),
             keys=(keys, checks.several(checks.instance(Key, "a list of Key(...)"))),
         )
-        uses_panorama = isinstance(self.background, Expr) and SEEN.inputs <= self.background.inputs
+        uses_panorama = SEEN.data in inputs_of((self.background, self.backdrop))
         if uses_panorama and self.environment is None:
             raise SceneError("To use another scene's panorama, pass its `.environment`.")
         parts = tuple(getattr(self, part.name) for part in fields(self))
