@@ -88,6 +88,11 @@ class RenderItem:
         return not self.kind.is_bounded
 
     @property
+    def is_single_sided(self) -> bool:
+        """Whatever `sides` says, a ray that has entered a clear solid must find its way out."""
+        return self.object.sides == "front" and not any(map(_is_clear_solid, self.materials))
+
+    @property
     def materials(self) -> list[Material]:
         return materials_of(self.part, self.object.material)
 
@@ -101,6 +106,11 @@ class RenderItem:
 def materials_of(part: Part | None, unpainted: Material) -> list[Material]:
     paint = part.paint if part else (None,)
     return [entry or unpainted for entry in paint if not isinstance(entry, Expr)]
+
+
+def _is_clear_solid(material: Material) -> bool:
+    given = (getattr(material, name, 0.0) for name in ("transmission", "thickness"))
+    return isinstance(material, Glass) or all(not isinstance(v, float) or v > 0 for v in given)
 
 
 def is_see_through(material: Material) -> bool:

@@ -9,9 +9,9 @@ from functools import reduce
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.maths.expression import Expr, Value, apply, constant
+from enfilade.maths.expression import Expr, Value, annotated, apply, constant
 from enfilade.maths.functions import cross, vec3, vec4
-from enfilade.maths.operations import to_components
+from enfilade.maths.operations import to_components, to_matrices
 
 
 def matrix(array: Array) -> Expr:
@@ -69,4 +69,16 @@ def from_quaternion(q: Expr, position: Value = 0, scale: Value = 1) -> Expr:
         (axis + 2 * cross(q.xyz, cross(q.xyz, axis) + q.w * axis)) * size
         for axis, size in zip(np.eye(3), vec3(scale), strict=True)
     )
-    return from_columns(vec4(x, 0), vec4(y, 0), vec4(z, 0), vec4(vec3(position), 1))
+    whole = from_columns(vec4(x, 0), vec4(y, 0), vec4(z, 0), vec4(vec3(position), 1))
+    return whole if whole.is_constant else annotated(whole, vec3(scale), "scale")
+
+
+def handedness(transform: Expr) -> int:
+    """−1 if a matrix always mirrors, 1 if it never does, and 0 if its form does not tell."""
+    if transform.is_constant:
+        return -1 if np.linalg.det(to_matrices(transform.data)) < 0 else 1
+    if transform.op == "compose":
+        return handedness(transform.args[0]) * handedness(transform.args[1])
+    if transform.op in ("placement", "note") and (scale := transform.args[-1]).is_constant:
+        return -1 if scale.data.prod() < 0 else 1
+    return 0

@@ -6,7 +6,7 @@ is the business of its kind, in `geometry/`.
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from enfilade.arrays import Array, length, number_rows, transformed, unit
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Value
+from enfilade.maths.values import symbol
 from enfilade.scene import checks
 from enfilade.scene.color import as_light, white_level
 from enfilade.scene.normals import smooth_normals
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from enfilade.scene.deformer import Deformer
 
 MAX_TRIANGLES = 16_000_000  # in a scene's distinct meshes together; instances are free
+# It multiplies a material's opacity, unless that is itself written in terms of it, as a cutoff is.
+VERTEX_ALPHA = symbol("s.alpha", 1)
+_WIDTHS = {"normals": (3,), "uvs": (2,), "colors": (3, 4), "uvs2": (2,), "tangents": (4,)}
 
 
 class Shape:
@@ -55,6 +59,11 @@ class Shape:
     def low_poly(self) -> Mesh | None:
         """A much simpler mesh, for when it is one small thing among many."""
         return None
+
+    @property
+    def uncolored(self) -> Shape:
+        """The same shape without any vertex colours."""
+        return self
 
     @property
     def cell_corners(self) -> Array | None:
@@ -94,9 +103,11 @@ class Shape:
 class Mesh(Shape):
     """Triangles: `vertices` (n, 3) and `faces` (m, 3), anticlockwise when seen from the front.
 
-    Faces with more corners are cut into triangles. `normals`, `uvs` and `colors` have one row a
-    vertex. Without normals the faces are flat; see `smoothed`. Colours multiply the material's:
-    floats are linear, and integers are sRGB levels up to 255.
+    Faces with more corners are cut into triangles. The other arrays have one row a vertex. Without
+    normals the faces are flat; see `smoothed`. Colours multiply the material's: floats are linear,
+    and integers are sRGB levels up to 255. A fourth column, alpha, multiplies its opacity. `uvs2`
+    is a second set of texture coordinates. `tangents` are as in glTF: the direction of a normal
+    map's x, and then 1 or −1, by which normal × tangent is multiplied to give its y.
     """
 
     vertices: Array
@@ -105,6 +116,8 @@ class Mesh(Shape):
     uvs: Array | None
     _: KW_ONLY
     colors: Array | None
+    uvs2: Array | None
+    tangents: Array | None
 
     def __init__(
         self,
@@ -114,13 +127,15 @@ class Mesh(Shape):
         uvs: ArrayLike | None = None,
         *,
         colors: ArrayLike | None = None,
+        uvs2: ArrayLike | None = None,
+        tangents: ArrayLike | None = None,
     ) -> None:
-        points = _rows(vertices, "vertices", 3, np.float64)
+        points = _rows(vertices, "vertices", (3,), np.float64)
         arrays = {"vertices": points, "faces": _faces(faces, points)}
         colors = None if colors is None else _light(colors)
-        for name, given, width in (("normals", normals, 3), ("uvs", uvs, 2), ("colors", colors, 3)):
+        for name, given in zip(_WIDTHS, (normals, uvs, colors, uvs2, tangents), strict=True):
             if given is not None:
-                arrays[name] = _rows(given, name, width, np.float32)
+                arrays[name] = _rows(given, name, _WIDTHS[name], np.float32)
                 if len(arrays[name]) != len(points):
                     raise SceneError(
                         f"Mesh has {len(points)} vertices but {len(arrays[name])} {name}. "
@@ -128,7 +143,7 @@ class Mesh(Shape):
                     )
         for array in arrays.values():
             array.flags.writeable = False
-        self.__dict__.update({"normals": None, "uvs": None, "colors": None} | arrays)
+        self.__dict__.update(dict.fromkeys(_WIDTHS) | arrays)
 
     def __repr__(self) -> str:
         return f"<Mesh of {len(self.faces):,} triangles>"
@@ -136,6 +151,23 @@ class Mesh(Shape):
     @property
     def mesh(self) -> Mesh:
         return self
+
+    @property
+    def attributes(self) -> dict[str, Array]:
+        """What its vertices have besides a position, by the names of the arguments."""
+        return {name: rows for name in _WIDTHS if (rows := getattr(self, name)) is not None}
+
+    @property
+    def has_alpha(self) -> bool:
+        return self.colors is not None and self.colors.shape[1] == 4
+
+    @property
+    def uncolored(self) -> Mesh:
+        return self if self.colors is None else self._copy_without_colors
+
+    @cached_property
+    def _copy_without_colors(self) -> Mesh:
+        return replace(self, colors=None)
 
     @cached_property
     def used_vertices(self) -> Array:
@@ -152,17 +184,19 @@ class Mesh(Shape):
 
     def reindexed(self, source: Array, faces: Array, normals: Array | None = None) -> Mesh:
         """New faces, over copies of the vertices that `source` lists, perhaps with new normals."""
-        own = (self.normals if normals is None else None, self.uvs, self.colors)
-        copied, uvs, colors = (None if rows is None else rows[source] for rows in own)
-        normals = copied if normals is None else normals
-        return Mesh(self.vertices[source], faces.reshape(-1, 3), normals, uvs, colors=colors)
+        copied = {name: rows[source] for name, rows in self.attributes.items()}
+        copied |= {} if normals is None else {"normals": normals}
+        return Mesh(self.vertices[source], faces.reshape(-1, 3), **copied)
 
     def placed(self, matrix: Array) -> Mesh:
         """Moved by an affine matrix, under whose inverse transpose the normals stay normal."""
-        inverse = np.linalg.pinv(matrix[:3, :3])
-        normals = None if self.normals is None else unit(self.normals @ inverse)
-        points, faces = transformed(matrix, self.vertices), wound(self.faces, matrix)
-        return Mesh(points, faces, normals, self.uvs, colors=self.colors)
+        linear, moved = matrix[:3, :3], self.attributes
+        if self.normals is not None:
+            moved["normals"] = unit(self.normals @ np.linalg.pinv(linear))
+        if self.tangents is not None:
+            signs = self.tangents[:, 3:] * np.sign(np.linalg.det(linear))
+            moved["tangents"] = np.hstack([unit(self.tangents[:, :3] @ linear.T), signs])
+        return Mesh(transformed(matrix, self.vertices), wound(self.faces, matrix), **moved)
 
     @cached_property
     def box(self) -> Array:
@@ -184,8 +218,8 @@ class Mesh(Shape):
         angle = checks.Numbers("an angle from 0 to 180 degrees", low=0, high=180, fixed=True)
         crease = checks.optional(angle)(crease, "The crease")
         normals, normal_of = smooth_normals(self.vertices, self.faces, crease)
-        # Corners with one normal become one vertex, unless uvs or colours may tell them apart.
-        carried = [array for array in (self.uvs, self.colors) if array is not None]
+        # Corners with one normal become one vertex, unless other attributes may tell them apart.
+        carried = self.attributes.keys() - {"normals"}
         corners = self.faces.ravel()
         kept, faces = number_rows(normal_of.ravel(), *([corners] if carried else []))
         smooth = self.reindexed(corners[kept], faces, normals[normal_of.ravel()[kept]])
@@ -203,25 +237,25 @@ def area_vectors(corners: Array) -> Array:
 
 
 def _light(colors: ArrayLike) -> ArrayLike:
-    """Vertex colours as linear RGB. Other libraries add an alpha, which must be opaque."""
+    """Vertex colours as linear RGB, with an alpha only if some vertex is not opaque."""
     try:
         array = np.asarray(colors)
     except ValueError:  # ragged rows, which `_rows` reports
         return colors
-    if array.shape[1:] == (4,) and array.dtype.kind in "iuf":
-        if (array[:, 3] != (white_level(array) or 1)).any():
-            raise SceneError("Mesh colors cannot be see-through. Give the material an opacity.")
-        return as_light(array)[:, :3]
-    return as_light(array)
+    if array.shape[1:] != (4,) or array.dtype.kind not in "iuf":
+        return as_light(array)
+    light, alphas = as_light(array)[:, :3], array[:, 3:] / (white_level(array) or 1)  # not sRGB
+    return light if (alphas == 1).all() else np.hstack([light, alphas])
 
 
-def _rows(given: ArrayLike, name: str, width: int, kind: Any) -> Array:
+def _rows(given: ArrayLike, name: str, widths: tuple[int, ...], kind: Any) -> Array:
+    width = " or ".join(map(str, widths))
     try:
         with np.errstate(over="ignore"):
             array = np.array(given, kind)
     except (TypeError, ValueError):
         raise SceneError(f"Mesh {name} must be an (n, {width}) array of numbers.") from None
-    if array.ndim != 2 or array.shape[1] != width:
+    if array.ndim != 2 or array.shape[1] not in widths:
         raise SceneError(f"Mesh {name} must be an (n, {width}) array, got shape {array.shape}.")
     finite = np.abs(array) < 1e30
     if not finite.all():

@@ -127,12 +127,16 @@ class Node:
 
 @dataclass(frozen=True, eq=False)
 class Object(Node):
-    """A shape with a material. With `shadows=False` it casts none."""
+    """A shape with a material. With `shadows=False` it casts none.
+
+    With `sides="front"` its back faces are not seen, though they still cast shadows.
+    """
 
     shape: Shape
     material: Material = field(default=Diffuse())
     _: KW_ONLY
     shadows: bool = True
+    sides: str = "both"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -146,6 +150,7 @@ class Object(Node):
             shape=checks.instance(Shape, "a shape, such as Sphere()"),
             material=checks.instance(Material, 'a material, such as Diffuse("red")'),
             shadows=checks.flag,
+            sides=checks.one_of("both", "front"),
         )
         self.shape.check_placeable()
 

@@ -13,7 +13,6 @@ from enfilade.errors import SceneError
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.maths.expression import Expr, substitute, with_inputs
 from enfilade.maths.values import symbol
-from enfilade.scene.materials import SURFACE
 from enfilade.scene.texture import WRAP_MODES, Lookup
 from enfilade.shading.images import mipmaps
 from enfilade.shading.rows import WIDTH, texture_of
@@ -29,8 +28,8 @@ def with_footprints(value: Expr) -> Expr:
     """
     shifts = [
         {
-            f"s.{name}": (here := getattr(SURFACE, name)) + symbol(f"s.{name}_d{axis}", here.size)
-            for name in ("position", "local", "uv")
+            f"s.{name}": symbol(f"s.{name}", size) + symbol(f"s.{name}_d{axis}", size)
+            for name, size in (("position", 3), ("local", 3), ("uv", 2), ("uv2", 2))
         }
         for axis in "xy"
     ]

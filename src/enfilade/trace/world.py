@@ -158,10 +158,8 @@ class World:
             + dispatch.instance_kinds(self._kinds)
             + surroundings(self.scene, self.inputs)
             + (self._fields.wgsl(families, self.inputs) if families else "")
-            + constants(
-                MAX_DEPTH_BIAS=float(max((item.depth_bias for item in self.items), default=0)),
-                ROWS_PER_VERTEX=self.bottom_level.meshes.rows_per_vertex,
-            )
+            + constants(MAX_DEPTH_BIAS=float(max((i.depth_bias for i in self.items), default=0)))
+            + self.bottom_level.meshes.layout_code()
         )
 
     def update(self, values: Mapping[str, Any], links: Array) -> None:

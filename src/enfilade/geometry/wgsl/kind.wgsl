@@ -38,7 +38,10 @@ struct ShapePoint {
     shading_normal: vec3f,     // or zero, to shade with the geometric one
     uv: vec2f,
     uv_gradients: mat2x3f,     // how u and v change with the position
-    color: vec3f,
+    uv2: vec2f,
+    uv2_gradients: mat2x3f,
+    color: vec4f,
+    tangent: vec4f,            // or zero, to follow the uvs
     terminator_offset: vec3f,  // from a flat face to the curved surface that its normals suggest
     magnitude: f32,            // the position's largest term (1 for a unit shape): rays start clear of its rounding
     tolerance: f32,            // any further error in the position, in render space

@@ -26,8 +26,16 @@ fn point_on_mesh(instance: u32, near: NearPoint) -> ShapePoint {
     point.shading_normal = blended.xyz;
     point.uv = vec2f((corners * weights).w, blended.w);
     point.uv_gradients = gradients * mat2x2f(vec2f(ab.w, ac.w), along_v);
-    if ROWS_PER_VERTEX > COLOR_ROW {
-        point.color = (corner_rows(near.face, COLOR_ROW) * weights).xyz;
+    if HAS_COLOR_ROW {
+        point.color = corner_rows(near.face, COLOR_ROW) * weights;
+    }
+    if HAS_TANGENT_ROW {
+        point.tangent = corner_rows(near.face, TANGENT_ROW) * weights;
+    }
+    if HAS_UV2_ROW {
+        let uvs = corner_rows(near.face, UV2_ROW);
+        point.uv2 = (uvs * weights).xy;
+        point.uv2_gradients = gradients * transpose(mat2x2f((uvs[1] - uvs[0]).xy, (uvs[2] - uvs[0]).xy));
     }
 
     // Shadow rays that leave the flat face would be caught by its neighbours, in jagged steps: the

@@ -67,10 +67,9 @@ fn depth_bias_factor(instance: u32) -> f32 {
     return 1.0 + select(0.0, depth_bias(instance), queue.wanted == VISIBLE);
 }
 
-// The rows of a vertex: (position, u), (normal, v), and its colour if any mesh has colours.
+// The rows of a vertex: (position, u), (normal, v), and those that `layout_code` names.
 const POSITION_ROW = 0u;
 const NORMAL_ROW = 1u;
-const COLOR_ROW = 2u;
 
 // One of those rows, for each of a face's three corners.
 fn corner_rows(face: u32, row: u32) -> mat3x4f {

@@ -28,7 +28,12 @@ fn interaction_at(
     s.view = view;
     s.reflected = reflected;
     s.uv = point.uv;
-    s.color = point.color;
+    s.uv2 = point.uv2;
+    s.color = point.color.rgb;
+    s.alpha = point.color.a;
+    if HAS_TANGENT_ROW {
+        s.tangent = carried_tangent(mat3x3f(outward[0], outward[1], outward[2]), point.tangent);
+    }
     s = face_viewer(s, unit((point.normal * inward).xyz), (point.shading_normal * inward).xyz);
 
     // The ray cone's round cross-section falls on the surface as an ellipse; dx and dy are its axes.
@@ -39,6 +44,8 @@ fn interaction_at(
     let dy = inward * vec4f(axes[1], 0.0);
     s.dx = Differentials(axes[0], dx * local.scale, dx * point.uv_gradients);
     s.dy = Differentials(axes[1], dy * local.scale, dy * point.uv_gradients);
+    s.uv2_dx = dx * point.uv2_gradients;
+    s.uv2_dy = dy * point.uv2_gradients;
 
     // Bound the position's error: four roundings of the largest number that it was computed from.
     // A flat thing needs more, to be clear of whatever it lies on as well.
