@@ -36,7 +36,7 @@ def poses_over_time(placements: Sequence[Expr], times: Sequence[float] = motion.
     moments = motion.moments_for(*placements)
     moments += [moments[0] | {"time": time} for time in times]
     sliders = {given for matrix in placements for given in matrix.inputs if given.is_slider}
-    for name, _, low, high in sorted(sliders):
+    for name, _, low, high, _ in sorted(sliders):
         moments += [moments[0] | {name: value} for value in np.linspace(low, high, 13)[1:-1]]
     return poses_at(placements, moments)
 

@@ -83,10 +83,10 @@ def _moments(scene: RenderScene) -> list[dict[str, Any]]:
     """Values to try: some times, the ends of each slider, and random mixtures of them all."""
     start, sliders = scene.start, scene.sliders
     moments = [start | {"time": time} for time in motion.SOON + motion.LATER]
-    moments += [start | {name: end} for name, _, *ends in sliders for end in ends]
+    moments += [start | {name: end} for name, _, *ends, _ in sliders for end in ends]
     random = np.random.default_rng(0)
     for time in motion.SOON if sliders else ():
-        mixture = {n: random.choice([a, b, random.uniform(a, b)]) for n, _, a, b in sliders}
+        mixture = {n: random.choice([a, b, random.uniform(a, b)]) for n, _, a, b, _ in sliders}
         moments.append(start | mixture | {"time": time})
     return moments
 

@@ -36,6 +36,7 @@ class Input(NamedTuple):
     default: float | None = None
     min: float = 0.0
     max: float = 0.0
+    labels: tuple[str, ...] = ()  # of a `Choice`: a name for each whole number from 0 to `max`
 
     @property
     def is_slider(self) -> bool:

@@ -15,7 +15,7 @@ from enfilade.arrays import Array
 from enfilade.errors import SceneError, suggest
 from enfilade.maths.expression import Expr, Input
 from enfilade.maths.table import Table
-from enfilade.maths.values import Slider, Variable, component_names
+from enfilade.maths.values import Slider, Variable, chosen_number, component_names
 from enfilade.scene import checks
 
 # Spaced by the golden ratio, so that no period of a scene's motion hides between them.
@@ -40,7 +40,10 @@ def setting_values(settings: Iterable[Input], changes: Mapping[Any, Any]) -> dic
             whole = (n if known[n].is_slider else re.sub(r"\.[xyzw]$", "", n) for n in known)
             hint = suggest(name, dict.fromkeys(whole)) if known else "There are none."
             raise SceneError(f"There is no slider or variable named {name!r}. {hint}")
-        _, _, low, high = known[name]
+        _, _, low, high, labels = known[name]
+        if labels:
+            values[name] = float(chosen_number(value, labels, name))
+            continue
         kind, wanted = "Variable", "a number"
         if known[name].is_slider:
             kind, wanted = "Slider", f"from {low:g} to {high:g}"
