@@ -12,6 +12,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array, length
 from enfilade.extract.bounding_boxes import moved_boxes, poses_at, swept
+from enfilade.extract.inverted_hulls import inverted_hulls
 from enfilade.extract.render_scene import RenderScene
 from enfilade.geometry.items import RenderItem
 from enfilade.maths import matrices
@@ -53,6 +54,8 @@ class Extents:
         is_vast = self.halves.max(axis=1) > _GROUND * scene.view_scale
         self.is_landscape = is_vast & np.array([item.object.shape.is_ball for item in items], bool)
         self.is_endless = self.is_landscape | np.array([item.is_endless for item in items], bool)
+        hulls = inverted_hulls(scene)
+        self.is_inverted_hull = np.array([item in hulls for item in items], bool)
 
     def ball_around(self, chosen: Array) -> tuple[Array, float]:
         """The centre and radius of a ball that the chosen finite items never leave."""
