@@ -29,10 +29,10 @@ from enfilade.geometry.torus import Torus
 from enfilade.gpu.adapters import adapters, chosen_adapter
 from enfilade.io.compare import Comparison, compare
 from enfilade.io.export import export
-from enfilade.io.models import load
+from enfilade.io.models import Model, load
 from enfilade.io.picture import Interrupted, Picture, Stats
 from enfilade.keywords import check_keywords
-from enfilade.maths.values import Slider, Variable, time, visitor
+from enfilade.maths.values import Choice, Slider, Variable, time, visitor
 from enfilade.offline.cluster import connect
 from enfilade.offline.film import Film, film
 from enfilade.offline.stills import frames, render
@@ -52,6 +52,7 @@ from enfilade.scene.materials import (
     Pbr,
     Phong,
     Shaded,
+    ShadowCatcher,
     SurfacePoint,
     Toon,
     Unlit,
@@ -73,6 +74,7 @@ __all__ = [
     "Bounds",
     "Box",
     "Camera",
+    "Choice",
     "Comparison",
     "Cone",
     "Crosshair",
@@ -93,6 +95,7 @@ __all__ = [
     "Material",
     "Mesh",
     "Mirror",
+    "Model",
     "ModelWarning",
     "Museum",
     "NoDisplayError",
@@ -112,6 +115,7 @@ __all__ = [
     "SceneError",
     "Seashell",
     "Shaded",
+    "ShadowCatcher",
     "Sign",
     "Slider",
     "Sphere",

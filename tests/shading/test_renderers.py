@@ -53,11 +53,16 @@ def test_highlights_follow_phong_blinn_and_ggx(renderer):
     cos_half = optics.unit(to_light + (0, 0, 1))[2]
     facets = alpha**2 / (np.pi * (cos_half**2 * (alpha**2 - 1) + 1) ** 2)
     masking = 2 / (1 + np.sqrt(1 + alpha**2 * 0.75**2))
+    # Seen head on, a microfacet of slope t sends light out at twice its angle, if that gets out.
+    cdf = (np.arange(10_000) + 0.5) / 10_000
+    slopes2 = (alpha**2 * cdf / (1 - cdf))[cdf < 1 / (1 + alpha**2)]
+    albedo = (2 / (1 + np.sqrt(1 + alpha**2 * 4 * slopes2 / (1 - slopes2) ** 2))).sum() / len(cdf)
+    second_bounces = 1 + 0.5 * (1 / albedo - 1)
     for material, expected in [
         (ef.Phong(0.25, 0.5, 3), 0.2 + 0.5 * 0.8**3),
         (ef.BlinnPhong(0.25, 0.5, 3), 0.2 + 0.5 * cos_half**3),
         (ef.Phong(0.25, 0.5, 0), 0.2),
-        (ef.Pbr(0.5, 1, 0.6), np.pi * 0.5 * facets * masking / 4),
+        (ef.Pbr(0.5, 1, 0.6), np.pi * 0.5 * facets * masking / 4 * second_bounces),
     ]:
         scene = ef.Scene(card(material), ef.SunLight(-to_light), camera=flat_on())
         assert middle(scene, renderer=renderer) == approx(expected, abs=HALF_FLOAT)

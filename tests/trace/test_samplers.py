@@ -76,7 +76,7 @@ def misfit(drawn, claimed, pdf):
         ("sample_visible_normal(0.5, wo, u.xy)", "visible_normal_pdf(0.5, wo, given) * is_above"),
         # Nine tenths of GGX's microfacets have a slope of less than three alphas: sin² is 9/13.
         (
-            "sample_truncated_ggx(0.5, u.xy)",
+            "sample_truncated_ggx(vec2f(0.5), u.xy)",
             "ggx_distribution(0.5, given.z, sin2) * given.z / 0.9 * f32(sin2 < 0.6923) * is_above",
         ),
     ],
@@ -94,11 +94,18 @@ def test_a_warp_follows_its_pdf(sampler, pdf):
     assert misfit(*run(ef.Scene(ef.Object(ef.Sphere()), background=1), body)) < 4
 
 
+TILT = (0.3, 0.2, 0.9)
 BSDF = """
     var s: Surface;
     s.front = %s;
-    let b = bsdf_of(material_of(0u, 1u, s), s);
-    let view = vec3f(%f, 0.0, %f);
+    s.normal = vec3f(0.0, 0.0, 1.0);
+    s.view = vec3f(%f, %f, %f);
+    s.dx = Differentials(vec3f(1.0, 0.0, 0.0), vec3f(0.0), vec2f(1.0, 0.0));
+    s.dy = Differentials(vec3f(0.0, 1.0, 0.0), vec3f(0.0), vec2f(0.0, 1.0));
+    let m = material_of(0u, load_instance(0u).material_row, s);
+    let frame = specular_frame(m, s.normal);
+    let b = bsdf_of(m, s, frame);
+    let view = s.view * frame;
     let found = sample_bsdf(b, view, u);
     drawn = found.direction;
     claimed = found.pdf * f32(max_component(found.value) > 0.0);
@@ -109,7 +116,7 @@ BSDF = """
 def scattering(material, degrees, front="true"):
     angle = np.radians(degrees)
     scene = ef.Scene(ef.Object(ef.Sphere(), material), background=1)
-    return run(scene, BSDF % (front, np.sin(angle), np.cos(angle)))
+    return run(scene, BSDF % (front, 0.8 * np.sin(angle), 0.6 * np.sin(angle), np.cos(angle)))
 
 
 @pytest.mark.parametrize(
@@ -122,6 +129,18 @@ def scattering(material, degrees, front="true"):
         (ef.Phong(0.3, 0.9, 8, 0.3), 45, "true"),
         (ef.Glass(roughness=0.7), 50, "true"),
         (ef.Glass(roughness=0.6), 35, "false"),
+        (ef.Pbr(0.1, 0, 0.5, ior=2.4, specular=(1, 0.5, 0.2)), 60, "true"),
+        (
+            ef.Pbr(0.02, 0, 0.9, clearcoat=1, clearcoat_roughness=0.4, clearcoat_normal_map=TILT),
+            60,
+            "true",
+        ),
+        (ef.Pbr(0.1, 0, 0.6, sheen=1, sheen_roughness=0.4), 75, "true"),
+        (ef.Pbr(0.1, 0, 0.5, iridescence=1, iridescence_ior=2), 40, "true"),
+        (ef.Pbr(0.9, 1, 0.4, anisotropy=0.8, anisotropy_rotation=20), 50, "true"),
+        (ef.Pbr(0.9, 0.2, 0.6, transmission=0.8), 55, "true"),
+        (ef.Pbr(0.9, 0.2, 0.8, transmission=0.8, thickness=1), 50, "true"),
+        (ef.Pbr(0.9, 0.2, 0.6, transmission=0.8, thickness=1), 35, "false"),
     ],
 )
 def test_a_material_scatters_by_its_pdf(material, degrees, front):

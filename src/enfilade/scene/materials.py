@@ -8,6 +8,7 @@ reached from `shading/wgsl/materials.wgsl`, whose `Material` has a field for eac
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import KW_ONLY, InitVar, dataclass, field, fields, replace
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from enfilade import maths
@@ -70,23 +71,55 @@ def _number(check: checks.Numbers) -> checks.Check:
     return _parameter(replace(check, on_surface=True))
 
 
-_COLORS = ("color", "specular", "reflectivity", "emission", "ink", "absorption")
+_COLORS = (
+    *("color", "specular", "specular_color", "sheen"),
+    *("reflectivity", "emission", "ink", "absorption"),
+)
+_FRACTIONS = (
+    *("metallic", "roughness", "occlusion", "clearcoat", "clearcoat_roughness"),
+    *("sheen_roughness", "iridescence", "anisotropy", "transmission"),
+)
+_AMOUNTS = ("shininess", "intensity", "outline", "thickness", "iridescence_thickness")
+_NORMAL_MAPS = ("normal_map", "clearcoat_normal_map")
 _CHECKS: dict[str, checks.Check] = {
     **dict.fromkeys(_COLORS, _parameter(_color)),
-    **dict.fromkeys(("metallic", "roughness", "occlusion"), _number(checks.fraction)),
-    **dict.fromkeys(("shininess", "intensity", "outline"), _number(checks.not_negative)),
+    **dict.fromkeys(_FRACTIONS, _number(checks.fraction)),
+    **dict.fromkeys(_AMOUNTS, _number(checks.not_negative)),
+    **dict.fromkeys(_NORMAL_MAPS, checks.optional(_number(checks.point))),
     "bands": _number(checks.Numbers("a number, 1 or more", low=1)),
     "ior": _number(checks.positive("an index of refraction above 0")),
+    "iridescence_ior": _number(checks.Numbers("an index of refraction, 1 or more", low=1)),
+    "anisotropy_rotation": _number(checks.Numbers("a number of degrees")),
     "opacity": checks.optional(_number(checks.fraction)),
-    "normal_map": checks.optional(_number(checks.point)),
 }
 # What a parameter is for a material that lacks it.
 DEFAULTS: defaultdict[str, Any] = defaultdict(
-    int, opacity=1, occlusion=1, ior=1.5, bands=3, normal_map=(0, 0, 1)
+    int,
+    **{"opacity": 1, "occlusion": 1, "ior": 1.5, "bands": 3},
+    **dict.fromkeys(_NORMAL_MAPS, (0, 0, 1)),
+    **dict.fromkeys(("specular_weight", "specular_color"), (1, 1, 1)),
+    **{"sheen_roughness": 0.5, "iridescence_ior": 1.3, "iridescence_thickness": 400},
 )
-_REQUIRED = ("color", "specular", "metallic", "roughness", "ior", "bands", "ink", "intensity")
+_REQUIRED = ("color", "specular", "metallic", "roughness", "bands", "ink", "intensity")
 # The rest cost nothing at that value: they are left out, and a switch such as HAS_SHININESS is off.
-OPTIONAL = [name for name in _CHECKS if name not in _REQUIRED]
+OPTIONAL = [name for name in (*_CHECKS, "specular_weight") if name not in _REQUIRED]
+# These mean nothing without the layer that they describe.
+_PARTS_OF_LAYERS = {
+    "clearcoat": ("clearcoat_roughness", "clearcoat_normal_map"),
+    "sheen": ("sheen_roughness",),
+    "iridescence": ("iridescence_ior", "iridescence_thickness"),
+    "anisotropy": ("anisotropy_rotation",),
+    "transmission": ("thickness", "absorption"),
+}
+
+
+def is_default(name: str, value: Expr) -> bool:
+    """Whether a parameter can be left out."""
+    return name in OPTIONAL and value.is_constant and bool((value.data == DEFAULTS[name]).all())
+
+
+def varies_over_surface(*values: Expr) -> bool:
+    return any(given.name.startswith("s.") for value in values for given in value.inputs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +156,7 @@ def _lower(name: str, value: Any) -> Expr:
     if not isinstance(value, Texture):
         return maths.vec3(value) if name in _COLORS else lift(value)
     texel = value.sample(SURFACE.uv, color=name in _COLORS)
-    if name == "normal_map":
+    if name in _NORMAL_MAPS:
         return 2 * texel.rgb - 1
     return texel.rgb if name in _COLORS else texel.r
 
@@ -165,7 +198,12 @@ class BlinnPhong(Phong):
 
 @dataclass(frozen=True, eq=False)
 class Pbr(Material):
-    """glTF's physically based material: plastic at `metallic=0`, metal at 1."""
+    """glTF's physically based material: plastic at `metallic=0`, metal at 1.
+
+    `ior` and `specular` set how much the plastic reflects. Over it may lie a `clearcoat` of
+    varnish, the `sheen` of cloth, or a thin film's `iridescence`; `anisotropy` brushes it. With
+    `transmission` it is glass: a thin wall, or with a `thickness` a solid that bends and absorbs.
+    """
 
     model = "PBR"
     color: ColorParameter = 0.8
@@ -176,6 +214,32 @@ class Pbr(Material):
     opacity: NumberParameter | None = None
     normal_map: Texture | Callable[[SurfacePoint], Vector] | None = None
     occlusion: NumberParameter = 1.0  # how much ambient light reaches the point
+    ior: NumberParameter = 1.5
+    specular: ColorParameter = 1.0  # scales what the plastic reflects, at every angle
+    specular_color: ColorParameter = 1.0  # scales only what it reflects head on
+    clearcoat: NumberParameter = 0.0
+    clearcoat_roughness: NumberParameter = 0.0
+    clearcoat_normal_map: Texture | Callable[[SurfacePoint], Vector] | None = None
+    sheen: ColorParameter = 0.0
+    sheen_roughness: NumberParameter = 0.5
+    iridescence: NumberParameter = 0.0
+    iridescence_ior: NumberParameter = 1.3
+    iridescence_thickness: NumberParameter = 400.0  # in nanometres
+    anisotropy: NumberParameter = 0.0  # stretches highlights along u
+    anisotropy_rotation: NumberParameter = 0.0  # in degrees, from u towards v
+    transmission: NumberParameter = 0.0
+    thickness: NumberParameter = 0.0  # in the object's units; the tracers measure it themselves
+    absorption: ColorParameter = 0.0  # of a solid, for each metre
+
+    def parameters(self) -> dict[str, Expr]:
+        found = super().parameters()
+        found["specular_weight"] = found.pop("specular")
+        if varies_over_surface(found["thickness"]):  # then it is a solid, even where that is 0
+            found["thickness"] = maths.max(found["thickness"], 1e-20)
+        unused = (_PARTS_OF_LAYERS[n] for n in _PARTS_OF_LAYERS if is_default(n, found[n]))
+        for name in chain(*unused):
+            found.pop(name, None)
+        return {name: value for name, value in found.items() if not is_default(name, value)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -273,3 +337,19 @@ class Unlit(Material):
     color: ColorParameter = 1.0
     _: KW_ONLY
     opacity: NumberParameter | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ShadowCatcher(Material):
+    """A surface that shows only the shadows on its front, as a darkening of what is behind it.
+
+    Those are the shadows of lamps, and of the ambient light or the sky. `opacity` scales them.
+    """
+
+    model = "SHADOW_CATCHER"
+    _: KW_ONLY
+    opacity: NumberParameter = 1.0
+
+    def parameters(self) -> dict[str, Expr]:
+        shadows = super().parameters().get("opacity", lift(1))
+        return {"color": maths.vec3(0), "opacity": lift(0), "shadow_opacity": shadows}

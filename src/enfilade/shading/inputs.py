@@ -18,9 +18,10 @@ from enfilade.gpu.descriptors import Buffer, Resource, Texture, View
 from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.expression import Expr, Input
 from enfilade.maths.operations import WGSL_TYPES
-from enfilade.maths.tape import from_rows, record
+from enfilade.maths.tape import evaluate, from_rows, record
 from enfilade.scene.environment import Environment
 from enfilade.scene.scene import DIRECTION
+from enfilade.shading.sampling import pixel_offsets
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +72,27 @@ def surroundings(scene: RenderScene, inputs: Inputs) -> str:
     """The inputs' declaration, `ambient(normal)`, `background(direction)` and `sky_light`."""
     names = inputs.wgsl_names() | {"@environment": "environment(direction)"}
     code = inputs.declaration()
-    for name in ("ambient", "background", "sky_light"):
+    for name in ("ambient", "background", "reflected_background", "sky_light"):
         code += function(name, maths.max(getattr(scene, name), 0), [DIRECTION], names)
+    # A rough surface reflects whichever is the brighter: see `blurriness` in pbr.wgsl.
+    ambient, sky = (_mean(scene, light) for light in (scene.ambient, scene.reflected_background))
+    code += constants(
+        SKY_OUTSHINES_AMBIENT=sky > 1.1 * ambient, AMBIENT_OUTSHINES_SKY=ambient > 1.1 * sky
+    )
     if environment := scene.environment:
         turn, scale = environment.rotation % 360 / 360, _scale(environment)
         code += wgsl("shading/environment") + constants(PANORAMA_TURN=turn, PANORAMA_SCALE=scale)
     return code
+
+
+def _mean(scene: RenderScene, light: Expr) -> float:
+    """Of a function of the direction, over all directions and channels, as the scene starts."""
+    if scene.environment and light is scene.reflected_background:
+        light = scene.environment.ambient(DIRECTION)  # which is the panorama, blurred
+    heights, turns = (2 * pixel_offsets(256) - 1).T
+    across = np.sqrt(1 - heights**2) * np.exp(1j * np.pi * turns)
+    directions = np.stack([across.real, heights, across.imag], axis=1)
+    return float(np.mean(evaluate(light, scene.start | {"@direction": directions}).clip(0)))
 
 
 def panorama(scene: RenderScene) -> dict[str, Resource]:

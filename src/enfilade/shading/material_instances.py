@@ -8,23 +8,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from enfilade.geometry.items import RenderItem
-from enfilade.maths.expression import Expr, all_with_inputs, topological_order
+from enfilade.maths.expression import Expr, all_with_inputs, lift, topological_order
 from enfilade.maths.values import symbol
-from enfilade.scene.materials import DEFAULTS, OPTIONAL, SURFACE
+from enfilade.scene.materials import DEFAULTS, SURFACE, is_default
+from enfilade.scene.materials import varies_over_surface as varies_over_surface
 from enfilade.scene.nodes import Piece
 from enfilade.sdf.paint import mixed_parameters
 
 VERTEX_COLOR = symbol("s.color", 3)
 _CONDITIONS = ("less", "at_most", "equal")
 _JUMPS = (*_CONDITIONS, "floor", "ceil", "round", "fract", "mod", "sign", "random", "loop")
-
-
-def varies_over_surface(*values: Expr) -> bool:
-    return any(given.name.startswith("s.") for value in values for given in value.inputs)
-
-
-def _is_left_out(name: str, value: Expr) -> bool:
-    return name in OPTIONAL and value.is_constant and bool((value.data == DEFAULTS[name]).all())
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +40,14 @@ class MaterialInstance:
     def of(item: RenderItem) -> "MaterialInstance":
         paint = item.part.paint if item.part else (None,)
         models, given = mixed_parameters(paint, item.object.material)
-        kept = {name: value for name, value in given.items() if not _is_left_out(name, value)}
+        kept = {name: value for name, value in given.items() if not is_default(name, value)}
         if item.render_mesh and item.render_mesh.mesh.colors is not None:
             kept |= {n: kept[n] * VERTEX_COLOR for n in ("color", "response") if n in kept}
         if isinstance(item.object, Piece):
             is_uncut = item.object.kept > 0
             kept["opacity"] = kept["opacity"] * is_uncut if "opacity" in kept else is_uncut
+            if "shadow_opacity" in kept:
+                kept["shadow_opacity"] *= is_uncut
         meanings = {"s.uv": SURFACE.local.xz * (1, -1)} if item.is_plane else {"@p": SURFACE.local}
         if item.part and any(item.part.origin):  # from which its shaders measure the point
             meanings["s.local"] = SURFACE.local + item.part.origin
@@ -75,7 +70,8 @@ class MaterialInstance:
     def has_holes(self) -> bool:
         """Whether its opacity is only ever 0 or 1, as a leaf's is: an alpha-tested cutout."""
         opacity = self.parameters.get("opacity")
-        return opacity is not None and opacity.op in _CONDITIONS and "GLASS" not in self.models
+        is_clear = "GLASS" in self.models or self.is_transmissive or self.is_shadow_catcher
+        return opacity is not None and opacity.op in _CONDITIONS and not is_clear
 
     @property
     def has_sharp_pattern(self) -> bool:
@@ -85,20 +81,30 @@ class MaterialInstance:
 
     @property
     def is_see_through(self) -> bool:
-        return "GLASS" in self.models or "opacity" in self.parameters
+        return "GLASS" in self.models or "opacity" in self.parameters or self.is_transmissive
+
+    @property
+    def is_transmissive(self) -> bool:
+        """Whether it is a Pbr material that lets light through."""
+        return "transmission" in self.parameters
+
+    @property
+    def is_shadow_catcher(self) -> bool:
+        return "SHADOW_CATCHER" in self.models
 
     @property
     def is_reflective(self) -> bool:
         return bool(self.models & {"PBR", "MIRROR", "GLASS"}) or "reflectivity" in self.parameters
 
     @property
-    def is_rough_glass(self) -> bool:
-        return "GLASS" in self.models and "roughness" in self.parameters
+    def may_be_frosted(self) -> bool:
+        return self.is_transmissive or ("GLASS" in self.models and "roughness" in self.parameters)
 
     @property
     def may_split(self) -> bool:
         """Whether a ray can go on from it in two directions."""
-        return self.is_reflective and self.is_see_through and not self.has_holes
+        is_clear = self.is_see_through and not self.has_holes
+        return (self.is_reflective and is_clear) or "clearcoat" in self.parameters
 
     @property
     def is_outlined(self) -> bool:
@@ -106,5 +112,5 @@ class MaterialInstance:
 
     def fixed(self, name: str) -> float | None:
         """The largest component of a parameter, if it is constant."""
-        value = self.parameters[name]
+        value = self.parameters.get(name, lift(DEFAULTS[name]))
         return float(value.data.max()) if value.is_constant else None

@@ -12,6 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
+from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.extract.render_scene import RenderScene
 from enfilade.gpu.shaders import constants, generated, wgsl
@@ -20,6 +21,7 @@ from enfilade.maths.families import find_families
 from enfilade.maths.loops import MAX_USER_ITERATIONS
 from enfilade.scene.materials import DEFAULTS, MODELS, OPTIONAL
 from enfilade.scene.texture import Lookup
+from enfilade.shading import albedo_table
 from enfilade.shading.inputs import Inputs
 from enfilade.shading.material_instances import MaterialInstance
 
@@ -69,7 +71,8 @@ class Materials:
                 )
         self._examples = [materials[family.members[0]] for family in self.families]
         self.textures: dict[Lookup, int] = {}
-        rows, row, slots = [np.zeros((1, 4))], 1, {}
+        albedos = _albedo_rows(self._examples)
+        rows, row, slots = [albedos], len(albedos), {}
         distinct_keys = list(distinct)
         for index, family in enumerate(self.families):
             for n, own, lookups in zip(family.members, family.rows, family.textures, strict=True):
@@ -88,7 +91,10 @@ class Materials:
         switches = constants(
             **{model: number for number, model in enumerate(MODELS)},
             **{f"HAS_{feature}": feature in used for feature in features},  # HAS_GLASS, and so on
-            HAS_ROUGH_GLASS=any(example.is_rough_glass for example in examples),
+            HAS_FROSTING=any(example.may_be_frosted for example in examples),
+            ALBEDO_SIDE=albedo_table.SIDE,
+            ALBEDO_ANISOTROPIES=albedo_table.ANISOTROPIES,
+            ALBEDO_AZIMUTHS=albedo_table.AZIMUTHS,
             METRES=float(self._frame.unit) if "ABSORPTION" in used else 1.0,
         )
         material_of = self.function("material_of", families, inputs, sample)
@@ -101,7 +107,7 @@ class Materials:
         for index in families:
             lines.append(f"if family == {index}u {{" if len(families) > 1 else "{")
             lines += [*self._statements(index, inputs, sample), "}"]
-        return generated(*lines, "return sanitized(m);", "}")
+        return generated(*lines, "return oriented(sanitized(m), s);", "}")
 
     def _statements(self, index: int, inputs: Inputs, sample: Sampling) -> list[str]:
         family, example = self.families[index], self._examples[index]
@@ -130,3 +136,11 @@ class Materials:
             names[f"s.position_d{axis}"] = f"{metres} * s.d{axis}.position"
             names |= {f"s.{name}_d{axis}": f"s.d{axis}.{name}" for name in ("local", "uv")}
         return names
+
+
+def _albedo_rows(materials: Sequence[MaterialInstance]) -> Array:
+    """The first rows of the table: as much of the table of albedos as these materials read."""
+    if not any("PBR" in material.models for material in materials):
+        return np.zeros((1, 4))
+    used = {name for material in materials for name in material.parameters}
+    return albedo_table.albedo_table(has_anisotropy="anisotropy" in used, has_sheen="sheen" in used)

@@ -52,9 +52,9 @@ def affordable(sweep: Round, pixels: int, spent: int) -> Round:
 
 
 def _contrast(a: Array, b: Array) -> Array:
-    """How different two colours look. The square root is close enough to a display's curve."""
+    """How different two colours with alpha look. A square root is near a display's curve."""
     steps = np.abs(np.sqrt(a.clip(0, 1)) - np.sqrt(b.clip(0, 1)))
-    return np.maximum(np.maximum(steps[:, 0], steps[:, 1]), steps[:, 2])
+    return np.maximum(np.maximum(steps[:, 0], steps[:, 1]), np.maximum(steps[:, 2], steps[:, 3]))
 
 
 def _range(samples: Array) -> Array:

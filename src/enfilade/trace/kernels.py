@@ -11,6 +11,7 @@ from enfilade.cpu.choice import traces_on_cpu
 from enfilade.gpu.descriptors import Shader
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.trace.layout import CASTS_SHADOWS, OUTLINED, RING_RAYS, SEE_THROUGH
+from enfilade.trace.shadow_rays import CATCHER_PAIRS, has_shadow_catcher
 from enfilade.trace.world import World
 
 DEBUG_VIEWS = ("normal", "depth", "albedo", "cost", "space")
@@ -53,10 +54,13 @@ class Kernels:
 
         # Shadow rays go through see-through things; in the path tracer, only a lamp's pass glass.
         clear = (m for m in materials if m.is_see_through)
-        lets_paths_by = any(world.lamps or "opacity" in m.parameters for m in clear)
+        lets_paths_by = any(
+            world.lamps or m.is_transmissive or "opacity" in m.parameters for m in clear
+        )
         if lets_paths_by if is_path else world.has(CASTS_SHADOWS | SEE_THROUGH):
             self.occlusion = kernel("transmittance", traversal, surfaces)
 
+        self.gather = plain_kernel("gather", HAS_SHADOW_CATCHER=has_shadow_catcher(world))
         self.outline_rays = self.portal_shadow_ray = None
         if world.has(OUTLINED) and not (integrator.show or is_path):
             self.outline_rays = kernel("outline_rays", surfaces, constants(RING_RAYS=RING_RAYS))
@@ -70,11 +74,14 @@ class Kernels:
             view = constants(VIEW=DEBUG_VIEWS.index(integrator.show))
             self.shade = kernel("inspect", surfaces, portals, view)
         elif is_path:
-            switches = constants(IS_TRANSPARENT=integrator.is_transparent)
+            switches = constants(
+                IS_TRANSPARENT=integrator.is_transparent, CATCHER_PAIRS=CATCHER_PAIRS
+            )
             self.shade = kernel("path", surfaces, portals, lamps, light_code, switches)
         else:
             switches = constants(
                 HAS_SOFT_LAMPS=any(lamp.is_soft for lamp in world.lamps),
+                IS_TRANSPARENT=integrator.is_transparent,
                 HAS_BRANCHES=self.has_branches,
                 HAS_OUTLINES=self.outline_rays is not None,
                 STACK_DEPTH=integrator.stack_depth,

@@ -21,6 +21,7 @@ from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.jobs import WHOLE, Portion, Progress, new_job
 from enfilade.trace.kernels import Integrator
 from enfilade.trace.ray_scheduler import RayScheduler
+from enfilade.trace.shadow_rays import MAX_IN_A_WAVE, MAX_PATH_RAYS, path_rays
 from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
 
@@ -55,7 +56,10 @@ class PathTracer:
         integrator = Integrator(True, None, world.scene.has_lens, is_transparent)
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=space is not None)
         slots = min(tiles.slots, size[0] * size[1] * self._samples)
-        self._scheduler = RayScheduler(world, integrator, tiles, slots, slots)
+        # Any space may have a shadow catcher, and all the samples of a pixel must fit one wave.
+        shadow_rays = min(slots * path_rays(world), MAX_IN_A_WAVE)
+        shadow_rays = max(shadow_rays, MAX_PATH_RAYS * min(slots, _MAX_FOR_A_PIXEL))
+        self._scheduler = RayScheduler(world, integrator, tiles, slots, shadow_rays)
         self._scheduler.preparing += time.perf_counter() - start
 
     def render(

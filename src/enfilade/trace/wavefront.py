@@ -19,11 +19,15 @@ The path tracer has a second list, `portal_shadows`, for shadow rays to lights i
 While such a ray is on its way, its slot's path is suspended (see `wgsl/portal_shadow_ray.wgsl`).
 """
 
+from functools import cache, partial
+
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch, Resource, Shader
-from enfilade.trace.kernels import Kernels, plain_kernel
+from enfilade.trace.kernels import Integrator, Kernels, plain_kernel
 from enfilade.trace.layout import JOB, PORTAL_SHADOW_LEVEL, RING_RAYS
 from enfilade.trace.queues import Queues
+from enfilade.trace.shadow_rays import path_rays, whitted_rays
+from enfilade.trace.world import World
 
 _MAX_WAVES = 9  # in one list: enough for the usual 8 bounces
 _MAX_WAVES_AMONG_PORTALS = 3  # where most rays soon leave, and more would run on empty queues
@@ -35,6 +39,7 @@ class Wavefront:
     def __init__(self, kernels: Kernels, queues: Queues) -> None:
         self._kernels, self._queues = kernels, queues
         self._world, self._integrator = kernels.world, kernels.integrator
+        self._rays_per_hit = cache(partial(_rays_per_hit, self._world, self._integrator))
         self._job = job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
         self._bindings = self._world.bindings() | queues.bindings | {"job": job, "stored_job": job}
 
@@ -88,14 +93,9 @@ class Wavefront:
             wave += [
                 self._open(shadows),
                 self._over(shadows, kernels.occlusion),
-                self._over(shadows, plain_kernel("gather")),
+                self._over(shadows, kernels.gather),
             ]
         return wave
-
-    def _rays_per_hit(self, soft_rays: int) -> int:
-        if self._integrator.show:
-            return 0
-        return 1 if self._integrator.is_path else self._world.shadow_rays(soft_rays)
 
     def _admit(self, level: int) -> Dispatch:
         return self._dispatch(plain_kernel("admit", LEVEL=level), self._queues.all_slots)
@@ -113,3 +113,9 @@ class Wavefront:
     def _dispatch(self, kernel: Shader, workgroups: int | Buffer, **own: Resource) -> Dispatch:
         group = kernel.bind(**self._bindings | {"queue": self._queues.path_queue} | own)
         return Dispatch(ComputePipeline(kernel), (group,), workgroups)
+
+
+def _rays_per_hit(world: World, integrator: Integrator, soft_rays: int) -> int:
+    if integrator.show:
+        return 0
+    return path_rays(world) if integrator.is_path else whitted_rays(world, soft_rays)

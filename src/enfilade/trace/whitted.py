@@ -22,12 +22,12 @@ from enfilade.trace.kernels import Integrator
 from enfilade.trace.layout import MAX_SAMPLES_AT_ONCE, RING_RAYS
 from enfilade.trace.path import accumulate
 from enfilade.trace.ray_scheduler import RayScheduler
+from enfilade.trace.shadow_rays import MAX_IN_A_WAVE, has_shadow_catcher, whitted_rays
 from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
 
 REFINED_SAMPLES = 64
 _MARGIN = 8  # pixels
-_MAX_SHADOW_RAYS = 1 << 21  # in a wave; a dispatch can have 65,535 workgroups
 _MAX_LARGE_SLOTS = 1 << 17  # if each has a stack, or a ring of outline rays
 _STACK_DEPTH = 11  # see `next_in_tree` in whitted.wgsl
 
@@ -44,17 +44,19 @@ class Whitted:
         seed: int = 0,
         show: str | None = None,
         space: int | None = None,
+        is_transparent: bool = False,
     ) -> None:
         """`space` is where the camera will be, if a visitor is there: then tiles are quick."""
         start = time.perf_counter()
         self._graph, self._size, self._show = graph, size, show
+        self._is_transparent = is_transparent and not show
         self._job = new_job(size, bounces, seed)
         world = World(graph, graph.start if space is None else space)
 
         # What other spaces hold is not known yet, so they may hold anything.
         materials, has_others = {use.material for use in world.uses}, len(graph.scenes) > 1
         has_lens = world.scene.has_lens
-        is_noisy = has_others or has_lens
+        is_noisy = has_others or has_lens or has_shadow_catcher(world)
         is_noisy |= any("EMISSIVE" in m.models or "roughness" in m.parameters for m in materials)
         splits = has_others or any(material.may_split for material in materials)
         stack_depth = _STACK_DEPTH if splits else 0
@@ -62,13 +64,15 @@ class Whitted:
         self._rounds = rounds_for(samples or (1 if show else None), is_noisy)
 
         # Size the queues: a slot for each camera ray of a tile, and room for their shadow rays.
-        integrator = Integrator(False, show, has_lens and not show, stack_depth=stack_depth)
+        integrator = Integrator(
+            False, show, has_lens and not show, self._is_transparent, stack_depth
+        )
         is_interactive = space is not None and not show
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=is_interactive)
         slots = min(tiles.slots, _MAX_LARGE_SLOTS) if splits or has_outlines else tiles.slots
-        per_hit = max(world.shadow_rays(sweep.soft_rays) for sweep in self._rounds)
+        per_hit = max(whitted_rays(world, sweep.soft_rays) for sweep in self._rounds)
         per_hit = max(per_hit, RING_RAYS * has_outlines)
-        most = min(8 * slots, _MAX_SHADOW_RAYS)
+        most = min(8 * slots, MAX_IN_A_WAVE)
         fewest = max(MAX_SAMPLES_AT_ONCE * per_hit, 1 << 16 if has_others else 1)
         slots = min(slots, max(size[0] * size[1] * self._rounds[0].samples, MAX_SAMPLES_AT_ONCE))
         shadow_rays = max(min(slots * per_hit, most), fewest)
@@ -85,7 +89,7 @@ class Whitted:
         rows, margin = portion.rows or range(height), _MARGIN * (len(self._rounds) > 1)
         top = max(rows.start - margin, 0)
         height = min(rows.stop + margin, height) - top
-        light = np.zeros((width * height, 3), np.float32)
+        light = np.zeros((width * height, 4), np.float32)
         pixels = np.arange(width * height, dtype=np.uint32)
         begun, spent = 0.0, 0
         for planned in self._rounds:
@@ -101,14 +105,17 @@ class Whitted:
         progress(1.0)
 
         stats = self._scheduler.stats()
-        stats.rays["shadow"] = sum(self._shadow_rays)
-        light = light.reshape(height, width, 3)[rows.start - top : rows.stop - top]
+        light = light.reshape(height, width, 4)[rows.start - top : rows.stop - top]
+        alpha = (1 - light[..., 3]).clip(0, 1) if self._is_transparent else None
+        if alpha is None:  # the queue's own count has the entries that were left empty, too
+            stats.rays["shadow"] = sum(self._shadow_rays)
+        light = np.ascontiguousarray(light[..., :3])
         if self._show == "depth":  # the shader cannot be trusted with infinity
             metres = light.astype(float) * self._graph.render_scene(pose.space).frame.unit
             light = np.where(light > 1e24, np.inf, metres)
         is_plain = self._show in ("albedo", "space")
         display = "srgb" if is_plain else self._show or self._graph.scene.display
-        return Picture(light, display, stats)
+        return Picture(light, display, stats, alpha)
 
     def refine(self, values: Mapping[str, Any], pose: Pose, light: Array) -> Iterator[float]:
         """Trace into `light`, of (height, width, 3), and yield how many samples it has so far."""
@@ -130,7 +137,7 @@ class Whitted:
     def _sweep(
         self, sweep: Round, pixels: Array, portion: Portion, progress: Progress, begun: float
     ) -> tuple[Array, Array]:
-        """The mean light of some pixels, and for each how far its samples disagreed."""
+        """The mean `radiance` of some pixels, and for each how far its samples disagreed."""
         job = self._job
         job["soft_rays"] = sweep.soft_rays
         at_once = min(sweep.samples, MAX_SAMPLES_AT_ONCE, self._first.max_rays(sweep.soft_rays))
@@ -140,16 +147,16 @@ class Whitted:
             offsets = np.random.default_rng(0).permutation(offsets)[instant::instants]
         skipped = instant * sweep.samples
 
-        light, errors = np.zeros((len(pixels), 3), np.float32), np.zeros(len(pixels), np.float32)
+        light, errors = np.zeros((len(pixels), 4), np.float32), np.zeros(len(pixels), np.float32)
 
         def take(part: slice, found: Array) -> None:
             # As 16-byte items, slots are reordered much faster than as four floats each.
             each = found.view("V16")[..., 0].T.copy().view(np.float32).reshape(len(taken), -1, 4)
             sums = each.sum(axis=0) if len(each) > 1 else each[0]
-            light[part] += sums[:, :3]
+            light[part] += sums
             self._shadow_rays.append(int(sums[:, 3].sum(dtype=float)))
             if sweep.estimate:
-                each[..., 3] = 0
+                each[..., 3] *= self._is_transparent  # an edge in alpha is an edge too
                 errors[part] = sweep.estimate(each)
 
         for first in range(0, sweep.samples, at_once):

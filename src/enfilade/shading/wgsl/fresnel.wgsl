@@ -20,9 +20,19 @@ fn fresnel_dielectric(cos_incident: f32, eta: f32) -> f32 {
     return 0.5 * (perpendicular * perpendicular + parallel * parallel);
 }
 
-// Schlick's approximation (1994), from `f0`, the reflectance head on. It serves for metals too.
-fn fresnel_schlick(cos_incident: f32, f0: vec3f) -> vec3f {
-    return mix(f0, vec3f(1.0), schlick_weight(cos_incident));
+// Two reflectances, between which Schlick's approximation (1994) goes. It serves for metals too.
+struct Fresnel {
+    f0: vec3f,   // head on
+    f90: vec3f,  // at a grazing angle
+}
+
+fn fresnel_schlick(cos_incident: f32, fresnel: Fresnel) -> vec3f {
+    return mix(fresnel.f0, fresnel.f90, schlick_weight(cos_incident));
+}
+
+fn f0_of_ior(ior: f32) -> f32 {
+    let amplitude = (ior - 1.0) / (ior + 1.0);
+    return amplitude * amplitude;
 }
 
 fn schlick_weight(cos_incident: f32) -> f32 {

@@ -42,9 +42,7 @@ fn smith_visibility(alpha: f32, cos_o: f32, cos_i: f32) -> f32 {
 // seen from `wo`. Stretched to an alpha of 1 the microfacets are a hemisphere, which mirrors `wo`
 // uniformly into a spherical cap (Dupuy and Benyoub, 2023).
 fn sample_visible_normal(alpha: f32, wo: vec3f, u: vec2f) -> vec3f {
-    let stretch = vec3f(alpha, alpha, 1.0);
-    let stretched = unit(wo * stretch);
-    return unit((sample_cap(u, -stretched.z) + stretched) * stretch);
+    return sample_anisotropic_normal(vec2f(alpha), wo, u);
 }
 
 fn visible_normal_pdf(alpha: f32, wo: vec3f, wm: vec3f) -> f32 {
@@ -59,8 +57,39 @@ fn reflection_jacobian(wo: vec3f, wm: vec3f) -> f32 {
 
 // Samples D cos θm by inverting its CDF, but leaves out the steepest tenth of the microfacets. That
 // long tail would speckle a picture of few samples, such as Whitted's tracer makes.
-fn sample_truncated_ggx(alpha: f32, u: vec2f) -> vec3f {
+fn sample_truncated_ggx(alpha: vec2f, u: vec2f) -> vec3f {
     let cdf = 0.9 * u.x;
-    let tan_theta = alpha * sqrt(cdf / (1.0 - cdf));
-    return unit(vec3f(tan_theta * on_circle(u.y), 1.0));
+    let slope = alpha * sqrt(cdf / (1.0 - cdf)) * on_circle(u.y);
+    return unit(vec3f(slope, 1.0));
+}
+
+// ---- Anisotropic GGX, as of brushed metal, has one alpha along x and another along y. It is the surface
+// of alpha 1, stretched by those, so each formula above needs only a stretched direction (Heitz, 2014).
+
+fn anisotropic_distribution(alpha: vec2f, wm: vec3f) -> f32 {
+    let unstretched = vec3f(wm.xy / alpha, wm.z);
+    let root = dot(unstretched, unstretched);
+    return 1.0 / max(PI * alpha.x * alpha.y * root * root, 1e-30);
+}
+
+fn anisotropic_projected_area(alpha: vec2f, w: vec3f) -> f32 {
+    return length(w * vec3f(alpha, 1.0));
+}
+
+// D V, for two directions above the surface.
+fn anisotropic_microfacets(alpha: vec2f, wo: vec3f, wi: vec3f) -> f32 {
+    let areas = wi.z * anisotropic_projected_area(alpha, wo) + wo.z * anisotropic_projected_area(alpha, wi);
+    return anisotropic_distribution(alpha, unit(wo + wi)) * 0.5 / max(areas, 1e-12);
+}
+
+fn sample_anisotropic_normal(alpha: vec2f, wo: vec3f, u: vec2f) -> vec3f {
+    let stretch = vec3f(alpha, 1.0);
+    let stretched = unit(wo * stretch);
+    return unit((sample_cap(u, -stretched.z) + stretched) * stretch);
+}
+
+// The pdf of `wo` mirrored in such a normal: D G₁ / (4 cos θo).
+fn anisotropic_reflection_pdf(alpha: vec2f, wo: vec3f, wi: vec3f) -> f32 {
+    let area = max(wo.z + anisotropic_projected_area(alpha, wo), 1e-12);
+    return anisotropic_distribution(alpha, unit(wo + wi)) * 0.5 / area;
 }

@@ -8,9 +8,9 @@ fn relative_ior(m: Material, s: Surface) -> f32 {
     return select(1.0 / m.ior, m.ior, s.front);
 }
 
-// Light is tinted once for each passage, at the front face.
+// Light is tinted once for each passage: through a solid, that is at the front face.
 fn glass_tint(m: Material, s: Surface) -> vec3f {
-    return select(vec3f(1.0), m.color, s.front);
+    return select(vec3f(1.0), m.color, s.front || !is_solid(m));
 }
 
 // The Beer–Lambert law: the transmittance of a medium that absorbs so much for each metre, over a

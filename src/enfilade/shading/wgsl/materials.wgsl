@@ -26,14 +26,33 @@ struct Material {
     roughness: f32,
     occlusion: f32,
     ior: f32,
+    specular_weight: vec3f,  // Pbr's `specular`
+    specular_color: vec3f,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal_map: vec3f,
+    sheen: vec3f,
+    sheen_roughness: f32,
+    iridescence: f32,
+    iridescence_ior: f32,
+    iridescence_thickness: f32,  // in nanometres
+    anisotropy: f32,
+    anisotropy_rotation: f32,  // in degrees
+    transmission: f32,
+    thickness: f32,     // in the object's own units; 0 for a thin wall
     absorption: vec3f,  // for each metre
     emission: vec3f,
     opacity: f32,
+    shadow_opacity: f32,  // a ShadowCatcher's `opacity`
     normal_map: vec3f,
     bands: f32,
     outline: f32,
     ink: vec3f,
     response: vec3f,  // of a Shaded material, to the light that the Surface names
+
+    // `oriented` derives these two, in render space.
+    coat_normal: vec3f,
+    anisotropy_direction: vec3f,
 }
 
 // One light as it arrives at a point.
@@ -50,8 +69,33 @@ fn sanitized(given: Material) -> Material {
     m.roughness = saturate(m.roughness);
     m.opacity = saturate(m.opacity);
     m.bands = max(m.bands, 1.0);
-    m.absorption = max(m.absorption, vec3f(0.0));
+    m.absorption = max(m.absorption, vec3f(0.0)) * f32(is_solid(m));
     m.ior = max(m.ior, 1e-3);
+    m.specular_weight = saturate(m.specular_weight);
+    m.specular_color = max(m.specular_color, vec3f(0.0));
+    m.clearcoat = saturate(m.clearcoat);
+    m.clearcoat_roughness = saturate(m.clearcoat_roughness);
+    m.sheen = saturate(m.sheen);
+    m.sheen_roughness = clamp(m.sheen_roughness, MIN_SHEEN_ROUGHNESS, 1.0);
+    m.iridescence = saturate(m.iridescence) * f32(m.iridescence_thickness > 0.0);
+    m.anisotropy = saturate(m.anisotropy);
+    m.transmission = saturate(m.transmission);
+    m.shadow_opacity = saturate(m.shadow_opacity);
+    return m;
+}
+
+// Carries the directions that are given in tangent space into render space. This comes before normal
+// mapping, as a coat lies smoothly over the bumps of what is under it.
+fn oriented(given: Material, s: Surface) -> Material {
+    var m = given;
+    m.coat_normal = s.normal;
+    if HAS_CLEARCOAT_NORMAL_MAP {
+        m.coat_normal = mapped_normal(s, m.clearcoat_normal_map);
+    }
+    if HAS_ANISOTROPY {
+        let along = on_circle(fract(m.anisotropy_rotation / 360.0));
+        m.anisotropy_direction = mapped_normal(s, vec3f(along, 0.0));
+    }
     return m;
 }
 
@@ -64,9 +108,19 @@ fn is_glass(m: Material) -> bool {
     return HAS_GLASS && m.model == GLASS && m.opacity > 0.0;
 }
 
-// Glass that is any smoother, or that does not bend light, is treated as perfectly smooth.
-fn is_rough_glass(m: Material) -> bool {
-    return HAS_ROUGH_GLASS && m.roughness > 0.045 && abs(m.ior - 1.0) > 1e-3;
+// Whether light that goes through it is inside a medium, and has not merely crossed a thin wall.
+fn is_solid(m: Material) -> bool {
+    return (HAS_GLASS && m.model == GLASS) || (HAS_THICKNESS && m.thickness > 0.0);
+}
+
+// Whether it blurs what shows through it. What is any smoother, or does not bend light, is treated as
+// perfectly smooth.
+fn is_frosted(m: Material) -> bool {
+    return HAS_FROSTING && transmission_roughness(m) > 0.045 && abs(m.ior - 1.0) > 1e-3;
+}
+
+fn is_shadow_catcher(m: Material) -> bool {
+    return HAS_SHADOW_CATCHER && m.model == SHADOW_CATCHER;
 }
 
 fn takes_light(m: Material) -> bool {
@@ -81,10 +135,25 @@ fn with_normal_map(surface: Surface, m: Material) -> Surface {
     return s;
 }
 
-// The radiance that the surface emits towards the viewer.
+// The radiance that the surface emits towards the viewer. A glow must get out through the clear coat.
 fn emitted(m: Material, s: Surface) -> vec3f {
     let emits_its_color = m.model == UNLIT || (m.model == EMISSIVE && s.front);
-    return select(m.emission, m.color, emits_its_color);
+    var emission = m.emission;
+    if HAS_CLEARCOAT && HAS_EMISSION {
+        emission *= 1.0 - coat_layer(m, s).albedo;
+    }
+    return select(emission, m.color, emits_its_color);
+}
+
+// The fraction of the light from behind that is transmitted to the viewer, where the surface is there.
+fn transmitted_fraction(m: Material, s: Surface) -> vec3f {
+    if is_glass(m) {
+        return (1.0 - specular_albedo(m, s)) * glass_tint(m, s);
+    }
+    if HAS_TRANSMISSION && is_pbr(m) {
+        return pbr_layers(m, s).transmitted * (1.0 - trapped_fraction(m, s)) * glass_tint(m, s);
+    }
+    return vec3f(0.0);
 }
 
 // The fraction of light that goes straight through the surface, as a shadow ray does.
@@ -92,13 +161,21 @@ fn shadow_transmittance(m: Material, s: Surface) -> vec3f {
     if is_glass(m) {
         return (1.0 - unrefracted_reflectance(m, s)) * glass_tint(m, s);
     }
-    return vec3f(1.0 - m.opacity);
+    var transmitted = vec3f(0.0);
+    if HAS_TRANSMISSION && is_pbr(m) {
+        var from_thinner = s;  // as `unrefracted_reflectance` explains
+        from_thinner.front = m.ior >= 1.0;
+        transmitted = pbr_layers(m, from_thinner).transmitted * glass_tint(m, s);
+    }
+    return mix(vec3f(1.0), transmitted, m.opacity);
 }
 
-// The diffuse albedo: the fraction of ambient light that the surface sends to the viewer.
+// The diffuse albedo: the fraction of ambient light that the surface sends to the viewer. Sheen is
+// nearly as wide a lobe, and counts as part of it.
 fn diffuse_albedo(m: Material, s: Surface) -> vec3f {
     if is_pbr(m) {
-        return pbr_diffuse_color(m) * (1.0 - pbr_specular_albedo(m, s)) * m.occlusion;
+        let layers = pbr_layers(m, s);
+        return (layers.diffuse + layers.sheen_albedo) * m.occlusion;
     }
     return select(vec3f(0.0), m.color, takes_light(m) && !is_glass(m));
 }
@@ -106,12 +183,30 @@ fn diffuse_albedo(m: Material, s: Surface) -> vec3f {
 // The specular albedo: the fraction that it sends on of the light from the mirror direction.
 fn specular_albedo(m: Material, s: Surface) -> vec3f {
     if is_pbr(m) {
-        return pbr_specular_albedo(m, s) * m.occlusion;
+        let layers = pbr_layers(m, s);
+        return layers.specular.albedo * m.occlusion + layers.transmitted * trapped_fraction(m, s);
     }
     if is_glass(m) {
         return vec3f(fresnel_dielectric(dot(s.normal, s.view), relative_ior(m, s)));
     }
     return select(m.reflectivity, m.color, m.model == MIRROR);
+}
+
+// A lobe as one lookup of the surroundings, which are blurred to suit its roughness.
+struct Reflection {
+    weight: vec3f,
+    direction: vec3f,
+    roughness: f32,
+}
+
+fn base_reflection(m: Material, s: Surface) -> Reflection {
+    return Reflection(specular_albedo(m, s), dominant_direction(s, bent_normal(m, s), m.roughness), m.roughness);
+}
+
+// Only for a scene that HAS_CLEARCOAT.
+fn coat_reflection(m: Material, s: Surface) -> Reflection {
+    let direction = dominant_direction(s, m.coat_normal, m.clearcoat_roughness);
+    return Reflection(coat_layer(m, s).albedo * m.occlusion, direction, m.clearcoat_roughness);
 }
 
 // The *response* to a light of strength 1 is π × BRDF × cosine, which is 1 for white paper head on.
@@ -120,7 +215,7 @@ fn light_response(m: Material, s: Surface, to_light: vec3f) -> vec3f {
         return vec3f(0.0);
     }
     if is_pbr(m) {
-        return pbr_response(m, s, to_light);
+        return pbr_response(m, s, to_light, 0.0);
     }
     if is_glass(m) {
         return glass_response(m, s, to_light);
@@ -145,7 +240,15 @@ fn reflected_light(m: Material, s: Surface, incident: IncidentLight) -> vec3f {
 
 // The same for an emitter. A surface that mirrors the emitter must not show its highlight as well.
 fn reflected_area_light(m: Material, s: Surface, incident: IncidentLight) -> vec3f {
-    let diffuse = incident.light * diffuse_albedo(m, s) * max(dot(s.normal, incident.direction), 0.0);
-    let mirrors_it = is_glass(m) || (is_pbr(m) && m.roughness < MIRROR_LIKE);
-    return select(reflected_light(m, s, incident), diffuse, mirrors_it);
+    if is_pbr(m) && dot(s.normal, incident.direction) > 0.0 {
+        return incident.light * pbr_response(m, s, incident.direction, MIRROR_LIKE);
+    }
+    if is_pbr(m) || is_glass(m) {
+        return vec3f(0.0);
+    }
+    return reflected_light(m, s, incident);
+}
+
+fn is_rough_glass(m: Material) -> bool {
+    return is_frosted(m);
 }

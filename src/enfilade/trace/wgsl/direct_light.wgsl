@@ -6,15 +6,20 @@
 
 // #import trace/emitter_table
 // #import trace/shadow_queue
+// #import trace/shadow_catcher
 
 // Each use of random numbers at a hit has a sequence of its own, seeded by `hash(seed + purpose)`.
 const FOR_MICROFACET = 0u;
 const FOR_EMITTERS = 1u;
-const FOR_LAMPS = 2u;  // plus the lamp's index
+const FOR_CHOICES = 2u;
+const FOR_AMBIENT = 3u;
+const FOR_LAMPS = 4u;  // plus the lamp's index
 
 struct DirectLight {
     radiance: vec3f,   // from the lamps that cast no shadows, before the throughput
     shadow_rays: u32,  // how many were queued for the rest
+    first_entry: u32,  // of the hit, in that queue
+    next_entry: u32,
 }
 
 // `throughput` is the fraction of the hit's light that reaches the pixel whose sum is in `slot`.
@@ -24,13 +29,14 @@ fn direct_lighting(
     let m = hit.material;
     let s = hit.surface;
     let origin = s.position + hit.error_offset + hit.terminator_offset;
-    var direct = DirectLight(vec3f(0.0), 0u);
+    var direct = DirectLight(vec3f(0.0), 0u, 0u, 0u);
 
     // Reserve this hit's entries in the queue of shadow rays.
     var entry = 0u;
     if stored_job.rays_per_hit > 0u {
         entry = reserve_shadow_rays();
     }
+    direct.first_entry = entry;
 
     for (var index = 0u; index < stored_job.lamp_count; index++) {
         // Shade with the lamp. Without shadows, that is all.
@@ -60,8 +66,39 @@ fn direct_lighting(
             let emitter = sample_emitter(origin, hit.width, u);
             let ray = Ray(origin, length(emitter.span), unit(emitter.span), hit.width);
             let light = m.opacity * reflected_area_light(m, s, IncidentLight(ray.direction, emitter.light));
-            direct.shadow_rays += write_shadow_ray(entry + i, ray, throughput * light / f32(job.area_rays), slot);
+            direct.shadow_rays += write_shadow_ray(entry, ray, throughput * light / f32(job.area_rays), slot);
+            entry++;
         }
     }
+
+    // The entries that are left are for a shadow catcher.
+    direct.next_entry = entry;
+    if HAS_SHADOW_CATCHER {
+        write_no_shadow_rays(entry, direct.first_entry + job.rays_per_hit, slot);
+    }
     return direct;
+}
+
+// A shadow catcher is lit as white paper is. It also sends rays all round, for ambient occlusion.
+fn catch_shadows(hit: SurfaceInteraction, slot: u32, sample_index: u32, seed: u32) {
+    var paper = hit;
+    paper.material.color = vec3f(1.0);
+    paper.material.opacity = 1.0;
+    let direct = direct_lighting(paper, vec3f(1.0), slot, sample_index, seed);
+
+    // The ambient light is shared among them by how bright it is in each direction.
+    let frame = orthonormal_basis(hit.surface.normal);
+    let origin = hit.surface.position + hit.error_offset;
+    let count = direct.first_entry + job.rays_per_hit - 1u - direct.next_entry;
+    var sum = 0.0;
+    for (var i = 0u; i < count; i++) {
+        let direction = frame * sample_cosine_hemisphere(sobol(sample_index * count + i, hash(seed + FOR_AMBIENT)));
+        let brightness = max_component(ambient(direction)) + 1e-20;
+        write_shadow_ray(direct.next_entry + i, Ray(origin, ENDLESS, direction, hit.width), vec3f(brightness), slot);
+        sum += brightness;
+    }
+    for (var i = 0u; i < count; i++) {
+        shadow_payloads[direct.next_entry + i].light *= ambient(hit.surface.normal) / sum;
+    }
+    dim_by_shadow_rays(direct.first_entry, direct.radiance, hit.material.shadow_opacity, slot);
 }

@@ -14,5 +14,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var index = first; index < first + job.rays_per_hit; index++) {
         light += select(vec3f(0.0), shadow_payloads[index].light, rays[index].hit.instance == NOTHING);
     }
-    radiance[shadow_payloads[first].slot] += vec4f(light, 0.0);
+    let slot = shadow_payloads[first].slot;
+    if HAS_SHADOW_CATCHER && (slot & DIMS_PATH) != 0u {
+        paths[path_index(slot - DIMS_PATH, 0u)].throughput *= light;
+    } else {
+        radiance[slot] += vec4f(light, 0.0);
+    }
 }

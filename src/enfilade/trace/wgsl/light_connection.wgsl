@@ -10,16 +10,16 @@ const REGULARISED_ALPHA = 0.3;
 const REGULARISED_GLASS_ALPHA = 0.12;
 
 fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
-    // Choose a light. Glass takes it from both sides.
+    // Choose a light. Frosted glass takes it from both sides.
     let interaction = vertex.interaction;
-    let normal = vertex.frame[2] * f32(!is_dielectric(vertex.bsdf));
+    let normal = vertex.frame[2] * f32(!transmits_widely(vertex.bsdf));
     let light = sample_light(interaction.surface.position + interaction.error_offset, normal, u);
     let is_lamp = HAS_LAMPS && light.kind == LAMP;
 
     // Evaluate the BSDF for its direction.
     var bsdf = vertex.bsdf;
-    if is_lamp && path.has_diffuse_bounce && bsdf.alpha > 0.0 {
-        bsdf.alpha = max(bsdf.alpha, select(REGULARISED_ALPHA, REGULARISED_GLASS_ALPHA, is_dielectric(bsdf)));
+    if is_lamp && path.has_diffuse_bounce {
+        bsdf = regularised(bsdf);
     }
     let wi = light.direction * vertex.frame;
     let scattered = evaluate_bsdf(bsdf, vertex.wo, wi);
@@ -55,8 +55,21 @@ fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
         if HAS_SKIES && light.kind == SKY {
             contribution *= sky_light(light.direction);
         }
-        write_shadow_ray(reserve_shadow_rays(), ray, path.throughput * contribution, path.slot);
+        let entry = reserve_shadow_rays();
+        write_shadow_ray(entry, ray, path.throughput * contribution, path.slot);
+        if HAS_SHADOW_CATCHER {
+            write_no_shadow_rays(entry + 1u, entry + job.rays_per_hit, path.slot);
+        }
     }
+}
+
+fn regularised(given: Bsdf) -> Bsdf {
+    var b = given;
+    b.specular.alpha = max(b.specular.alpha, vec2f(REGULARISED_ALPHA));
+    b.coat.alpha = max(b.coat.alpha, vec2f(REGULARISED_ALPHA));
+    b.dielectric.alpha = max(b.dielectric.alpha, REGULARISED_GLASS_ALPHA * sign(b.dielectric.alpha));
+    b.thin_wall.alpha = max(b.thin_wall.alpha, REGULARISED_GLASS_ALPHA * sign(b.thin_wall.alpha));
+    return b;
 }
 
 // portal_shadow_ray.wgsl follows it from here.

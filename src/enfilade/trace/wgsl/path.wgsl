@@ -17,10 +17,13 @@
 // #import trace/next_event
 // #import trace/light_connection
 // #import trace/spawn_ray
+// #import trace/path_shadow_catcher
+// #import trace/transparent_background
 
 const SURE_BOUNCES = 3u;  // after these, Russian roulette may end a path
 const MAX_PATH_LAYERS = 250u;  // see-through surfaces crossed in all its bounces; it must fit a byte
 const WIDE_LOBE_PDF = 3.0;  // a bounce with a lower pdf than this counts as diffuse
+const FOR_CATCHER = 6u;  // added to a bounce's seed, as `random_numbers` adds 0, 2 and 4
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -54,10 +57,15 @@ fn extend_path(arriving: Path, hit: Hit) -> Path {
     // hits the inside of glass knows best what it was in.
     let interaction = interaction_of(arriving.ray, hit, f32(arriving.is_reflected));
     let material = interaction.material;
-    let was_inside = is_glass(material) && !interaction.surface.front;
+    let was_inside = is_solid(material) && material.opacity > 0.0 && !interaction.surface.front;
     let absorption = select(arriving.absorption, material.absorption, was_inside);
     var path = travel(arriving, hit.distance * depth_bias_factor(hit.instance), absorption);
     let u = random_numbers(path);
+
+    // A shadow catcher dims what is seen through it. It is not there to light anything, or to shade it.
+    if catches_shadows(interaction) && !path.has_diffuse_bounce && path.layers < MAX_PATH_LAYERS {
+        catch_shadows(path, interaction);
+    }
 
     // A partly transparent surface is there for only that fraction of the rays.
     if u.opacity >= material.opacity {
@@ -67,19 +75,25 @@ fn extend_path(arriving: Path, hit: Hit) -> Path {
     // Add the light that the surface emits, weighted against having sampled it directly.
     let weight = emission_weight(path, interaction, hit.instance);
     add_light(path, emitted(material, interaction.surface) * weight);
-    if path.bounces >= job.bounces {
+    let may_bounce = path.bounces < job.bounces;
+    if !may_bounce && !HAS_TRANSMISSION {
         return ended(path);
     }
 
     // Sample one light, and queue a shadow ray to it. A mirror would reflect none of it our way.
     let vertex = path_vertex(interaction);
-    if CANDIDATE_COUNT > 0u && !is_delta(vertex.bsdf) {
+    if CANDIDATE_COUNT > 0u && may_bounce && !is_delta(vertex.bsdf) {
         connect_to_light(path, vertex, u.light);
     }
 
     // Sample the BSDF for the next direction, and multiply the throughput by BSDF × cosine / pdf.
     let sample = sample_bsdf(vertex.bsdf, vertex.wo, u.bsdf);
+    if goes_straight_through(material, sample) {
+        path.throughput *= sample.value;
+        return through_surface(path, interaction);
+    }
     path = bounce(path, vertex, sample);
+    path.throughput *= f32(may_bounce);
 
     // End dim paths at random, and make up for them in those that survive.
     return russian_roulette(path, vertex, sample, u.roulette);
@@ -96,12 +110,16 @@ struct RandomNumbers {
 fn random_numbers(path: Path) -> RandomNumbers {
     // Every pixel and depth has sequences of its own, which the pixel's samples step through.
     let index = sample_index(path.slot);
-    let seed = hash(pixel_seed(path.slot) + 8u * path.bounces + 2048u * path.layers);
+    let seed = bounce_seed(path);
     let choices = sobol(index, seed);
     let light = vec3f(sobol(index, seed + 2u), choices.x);
     let bsdf = vec3f(sobol(index, seed + 4u), choices.y);
     let plain = unpack2x16unorm(hash(seed + index)) * 0.99999;
     return RandomNumbers(light, bsdf, plain.x, plain.y);
+}
+
+fn bounce_seed(path: Path) -> u32 {
+    return hash(pixel_seed(path.slot) + 8u * path.bounces + 2048u * path.layers);
 }
 
 // The power heuristic: the MIS weight of a direction that the BSDF was sampled for. Had a light been
@@ -125,13 +143,11 @@ fn emission_weight(path: Path, interaction: SurfaceInteraction, instance: u32) -
 
 fn add_sky(path: Path) {
     let direction = path.ray.direction;
-    if path.bounces > 0u {
+    if path.has_diffuse_bounce || path.is_reflected || path.bsdf_pdf > 0.0 {
         let light_pdf = select(0.0, sky_hit_pdf(direction), HAS_SKIES);
         add_light(path, sky_light(direction) * mis_weight(path.bsdf_pdf, light_pdf));
-    } else if IS_TRANSPARENT && !path.has_crossed_portal {
-        radiance[path.slot].w = 1.0;  // this sample of the pixel is not covered
     } else {
-        add_light(path, background(direction));
+        add_background(path, path.bounces == 0u && !path.has_crossed_portal);
     }
 }
 
@@ -156,6 +172,11 @@ fn through_portal(path: Path, crossing: Crossing) -> Path {
     return next;
 }
 
+// A smooth, thin wall does not bend a ray, so shadow rays cross it too, and it does not count as a bounce.
+fn goes_straight_through(material: Material, sample: BsdfSample) -> bool {
+    return HAS_TRANSMISSION && !is_solid(material) && sample.pdf == 0.0 && sample.direction.z < 0.0;
+}
+
 fn through_surface(path: Path, interaction: SurfaceInteraction) -> Path {
     var next = path;
     next.ray = spawn_ray(interaction, path.ray.direction, true);
@@ -173,11 +194,10 @@ struct PathVertex {
 }
 
 fn path_vertex(interaction: SurfaceInteraction) -> PathVertex {
-    // Near a silhouette, a shading normal can lean away from the viewer. Lean it back.
-    let surface = interaction.surface;
-    let lean = max(0.002 - dot(surface.normal, surface.view), 0.0);
-    let frame = orthonormal_basis(normalize(surface.normal + lean * surface.view));
-    return PathVertex(interaction, bsdf_of(interaction.material, surface), frame, surface.view * frame);
+    var surface = interaction.surface;
+    surface.normal = facing(surface.normal, surface.view);
+    let frame = specular_frame(interaction.material, surface.normal);
+    return PathVertex(interaction, bsdf_of(interaction.material, surface, frame), frame, surface.view * frame);
 }
 
 fn bounce(path: Path, vertex: PathVertex, sample: BsdfSample) -> Path {
@@ -196,7 +216,7 @@ fn bounce(path: Path, vertex: PathVertex, sample: BsdfSample) -> Path {
     next.ray = spawn_ray(vertex.interaction, direction, is_transmitted);
 
     // A transmitted ray has entered the material, or left it for the air.
-    if is_transmitted {
+    if is_transmitted && is_solid(vertex.interaction.material) {
         next.absorption = vertex.interaction.material.absorption * f32(surface.front);
     }
 
@@ -216,7 +236,7 @@ fn bounce(path: Path, vertex: PathVertex, sample: BsdfSample) -> Path {
 fn russian_roulette(path: Path, vertex: PathVertex, sample: BsdfSample, u: f32) -> Path {
     // Refraction into glass scales the throughput by 1 / ior², which comes back on the way out.
     let ior = vertex.interaction.material.ior;
-    let is_in_glass = is_dielectric(vertex.bsdf) && (sample.direction.z < 0.0) == vertex.interaction.surface.front;
+    let is_in_glass = is_solid(vertex.interaction.material) && (sample.direction.z < 0.0) == vertex.interaction.surface.front;
     let importance = max_component(path.throughput) * select(1.0, ior * ior, is_in_glass);
 
     // After a mirror or a lens the path may be about to find a light, so only a very dim one plays.

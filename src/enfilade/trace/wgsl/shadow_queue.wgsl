@@ -18,3 +18,11 @@ fn write_shadow_ray(index: u32, ray: Ray, light: vec3f, slot: u32) -> u32 {
     shadow_payloads[index] = ShadowPayload(select(vec3f(0.0), light, has_light), slot);
     return u32(has_light);
 }
+
+// Fills entries that a hit has no use for. A ray of no length is not traced, and counts as arriving.
+fn write_no_shadow_rays(first: u32, end: u32, slot: u32) {
+    for (var index = first; index < end; index++) {
+        shadow_rays[index].ray.t_max = 0.0;
+        shadow_payloads[index] = ShadowPayload(vec3f(0.0), slot);
+    }
+}

@@ -3,6 +3,7 @@
 
 // #import trace/queues
 // #import trace/shadow_payloads
+// #import trace/hit_transmittance
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -22,7 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
         // Dim the light, and go on from the surface's far side.
         let interaction = interaction_of(ray, hit, 0.0);
-        light *= surface_transmittance(interaction, ray);
+        light *= hit_transmittance(interaction, ray);
         ray.origin = interaction.surface.position - interaction.error_offset;
         ray.t_max = select(0.0, max(ray.t_max - hit.distance, 0.0), max_component(light) > 0.0);
     }
