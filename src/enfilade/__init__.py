@@ -29,7 +29,7 @@ from enfilade.geometry.torus import Torus
 from enfilade.gpu.adapters import adapters, chosen_adapter
 from enfilade.io.compare import Comparison, compare
 from enfilade.io.export import export
-from enfilade.io.models import Model, load
+from enfilade.io.models import load
 from enfilade.io.picture import Interrupted, Picture, Stats
 from enfilade.keywords import check_keywords
 from enfilade.maths.values import Choice, Slider, Variable, time, visitor
@@ -58,6 +58,7 @@ from enfilade.scene.materials import (
     Unlit,
 )
 from enfilade.scene.mesh import Mesh
+from enfilade.scene.model import Model
 from enfilade.scene.nodes import Bounds, Group, Object
 from enfilade.scene.portals import Opening, Portal
 from enfilade.scene.scene import Scene

@@ -30,6 +30,7 @@ class SurfacePoint(NamedTuple):
     view: Expr  # the direction towards the viewer
     reflected: Expr  # 1 if the point is seen in a mirror, and 0 if directly
     footprint: Expr  # how far the position changes across a pixel, in x, y and z
+    uv2: Expr  # a mesh's second set of coordinates, or else `uv`
 
 
 class Illumination(NamedTuple):
@@ -39,7 +40,7 @@ class Illumination(NamedTuple):
     color: Expr  # what white paper that faced it would show
 
 
-_SIZES = {"uv": 2, "reflected": 1}
+_SIZES = {"uv": 2, "uv2": 2, "reflected": 1}
 SURFACE = SurfacePoint(*(symbol(f"s.{name}", _SIZES.get(name, 3)) for name in SurfacePoint._fields))
 LIGHT = Illumination(symbol("s.to_light", 3), symbol("s.light", 3))
 

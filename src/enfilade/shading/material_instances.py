@@ -9,13 +9,12 @@ from typing import Any
 
 from enfilade.geometry.items import RenderItem
 from enfilade.maths.expression import Expr, all_with_inputs, lift, topological_order
-from enfilade.maths.values import symbol
 from enfilade.scene.materials import DEFAULTS, SURFACE, is_default
 from enfilade.scene.materials import varies_over_surface as varies_over_surface
 from enfilade.scene.nodes import Piece
 from enfilade.sdf.paint import mixed_parameters
+from enfilade.shading.geometry import material_attributes, with_vertex_attributes
 
-VERTEX_COLOR = symbol("s.color", 3)
 _CONDITIONS = ("less", "at_most", "equal")
 _JUMPS = (*_CONDITIONS, "floor", "ceil", "round", "fract", "mod", "sign", "random", "loop")
 
@@ -33,16 +32,14 @@ class MaterialInstance:
         kept = id(item.object.kept) if isinstance(item.object, Piece) else None
         origin = item.part.origin if item.part and any(item.part.origin) else None
         paint = map(id, item.part.paint if item.part else ())
-        has_colors = bool(item.render_mesh and item.render_mesh.mesh.colors is not None)
-        return item.object.material, item.is_plane, has_colors, kept, origin, *paint
+        return item.object.material, item.is_plane, material_attributes(item), kept, origin, *paint
 
     @staticmethod
     def of(item: RenderItem) -> "MaterialInstance":
         paint = item.part.paint if item.part else (None,)
         models, given = mixed_parameters(paint, item.object.material)
         kept = {name: value for name, value in given.items() if not is_default(name, value)}
-        if item.render_mesh and item.render_mesh.mesh.colors is not None:
-            kept |= {n: kept[n] * VERTEX_COLOR for n in ("color", "response") if n in kept}
+        kept = with_vertex_attributes(kept, item)
         if isinstance(item.object, Piece):
             is_uncut = item.object.kept > 0
             kept["opacity"] = kept["opacity"] * is_uncut if "opacity" in kept else is_uncut

@@ -25,7 +25,8 @@ from enfilade.shading import albedo_table
 from enfilade.shading.inputs import Inputs
 from enfilade.shading.material_instances import MaterialInstance
 
-_PLAIN_INPUTS = ("local", "normal", "uv", "view", "color", "reflected", "to_light", "light")
+_PLAIN_INPUTS = ["local", "normal", "uv", "view", "color", "reflected", "to_light", "light"]
+_PLAIN_INPUTS += ["uv2", "uv2_dx", "uv2_dy", "alpha"]
 _SET_DEFAULTS = [
     f"m.{name} = {f'vec3f{value}' if isinstance(value, tuple) else float(value)};"
     for name, value in DEFAULTS.items()

@@ -180,6 +180,7 @@ fn goes_straight_through(material: Material, sample: BsdfSample) -> bool {
 fn through_surface(path: Path, interaction: SurfaceInteraction) -> Path {
     var next = path;
     next.ray = spawn_ray(interaction, path.ray.direction, true);
+    next.ray.width *= select(1.0, -1.0, is_stopped_by_all(path.ray));
     next.throughput *= f32(path.layers < MAX_PATH_LAYERS);
     next.layers++;
     return next;
@@ -214,6 +215,8 @@ fn bounce(path: Path, vertex: PathVertex, sample: BsdfSample) -> Path {
         next.bsdf_pdf = 0.0;
     }
     next.ray = spawn_ray(vertex.interaction, direction, is_transmitted);
+    // What stops a sample of a light must stop this ray too: so it `is_stopped_by_all`.
+    next.ray.width *= select(1.0, -1.0, sample.pdf > 0.0);
 
     // A transmitted ray has entered the material, or left it for the air.
     if is_transmitted && is_solid(vertex.interaction.material) {
