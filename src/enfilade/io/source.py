@@ -14,7 +14,8 @@ from typing import Any, TextIO, TypeAlias
 from enfilade.errors import FileError, HiddenFileError
 from enfilade.maths.expression import Expr
 from enfilade.paths import opening, record_read, recording_reads
-from enfilade.scene.image_files import read_image
+from enfilade.scene.image_files import Decoded, read_image
+from enfilade.scene.ktx2_files import NEEDS_EXTRA
 from enfilade.scene.materials import BlinnPhong
 from enfilade.scene.origins import made_from
 from enfilade.scene.texture import Texture
@@ -42,6 +43,7 @@ class Source:
         self.wants_materials, self.animation, self.variant = wants_materials, animation, variant
         self.uses_profiles = True  # whether its images' colour profiles count
         self.lacks: dict[str, None] = {}  # in order, each once
+        self._images: dict[Path | bytes, Decoded] = {}
         self._textures: dict[Any, Texture | None] = {}
 
     def error(self, place: str, problem: str) -> FileError:
@@ -87,18 +89,21 @@ class Source:
                 self._textures[key] = self._decoded(image, options)
             except HiddenFileError:
                 self.lack(f"texture {name!r} is hidden by museum.toml")
-            except FileError:
+            except FileError as error:
+                if NEEDS_EXTRA in str(error):
+                    raise self.error(name, f"{NEEDS_EXTRA}.") from None
                 self.lack(f"texture {name!r} is damaged, not an image, or over 16,384² pixels")
         return self._textures[key]
 
     def _decoded(self, image: Path | bytes, options: dict[str, Any]) -> Texture:
         # A model's uvs refer to the pixels as they are stored, so they are not turned upright.
         file = image if isinstance(image, bytes) else image.absolute()
-        decoded = read_image(file, use_profile=self.uses_profiles)
+        if file not in self._images:
+            self._images[file] = read_image(file, use_profile=self.uses_profiles)
         with recording_reads() as reads:
             if isinstance(image, Path):
                 record_read(image, named_by=self.path)
-        return made_from(Texture(decoded, **options), reads)
+        return made_from(Texture(self._images[file], **options), reads)
 
 
 def open_text(path: Path) -> TextIO:

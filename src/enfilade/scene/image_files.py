@@ -1,17 +1,18 @@
-"""Decoding image files with Pillow: a file goes in, and 8-bit RGBA pixels come out.
+"""Decoding image files with Pillow, or as KTX2: a file goes in, and 8-bit RGBA pixels come out.
 
 An image that is too large for a texture is shrunk. Its colour profile is returned beside it and is
 not applied, because a map of normals or roughness holds numbers that are not colours.
 """
 
+import math
 import os
 import warnings
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -21,6 +22,7 @@ from enfilade.errors import FileError, ModelWarning, SceneError
 from enfilade.paths import locate, opening
 from enfilade.scene import checks
 from enfilade.scene.color_profiles import Profile, icc_to_srgb, profile_of, to_srgb
+from enfilade.scene.ktx2_files import SIGNATURE, ktx2_size, read_ktx2
 
 LARGEST_TEXTURE = 8192  # pixels a side; the most that every WebGPU device accepts
 MAX_PIXELS = 16384**2  # in a file, before it is shrunk
@@ -57,6 +59,9 @@ def read_image(
     try:
         with path.open("rb") if path else BytesIO(source) as file, _pixel_limit():  # type: ignore[arg-type]
             header = file.read(_HEADER_BYTES)
+            if header.startswith(SIGNATURE):
+                pixels = read_ktx2(header + file.read(), largest)
+                return _decoded(Image.fromarray(pixels), None, largest, name)
             image: Image.Image = Image.open(file, formats=_formats())
             profile = profile_of(image, header) if use_profile else None
             image.draft(None, (largest, largest))  # a JPEG can then be decoded smaller
@@ -69,8 +74,22 @@ def read_image(
         raise FileError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
+def pixels_promised(image: Path | bytes) -> int:
+    """How many pixels decoding an image would give, by its header. 0 if it would be refused."""
+    with suppress(OSError, ValueError):
+        with image.open("rb") if isinstance(image, Path) else BytesIO(image) as file:
+            if (header := file.read(_HEADER_BYTES)).startswith(SIGNATURE):
+                count = math.prod(ktx2_size(header))
+                return count if count <= MAX_PIXELS else 0
+            with inspecting(file) as opened:
+                return math.prod(opened.size) if opened else 0
+    return 0
+
+
 @contextmanager
-def inspecting(path: Path, formats: Collection[str] = ()) -> Iterator[Image.Image | None]:
+def inspecting(
+    path: Path | IO[bytes], formats: Collection[str] = ()
+) -> Iterator[Image.Image | None]:
     """An image's size, format and metadata without its pixels; None for any other file."""
     try:
         with _pixel_limit(), warnings.catch_warnings(action="ignore"):

@@ -20,6 +20,7 @@ _CHECKS: dict[str, checks.Check] = {
     "falloff": checks.flag,
     "shadows": checks.flag,
     "radius": checks.not_negative,
+    "range": checks.optional(checks.length),
     "softness": checks.fraction,
     "angle": checks.Numbers("between 0 and 180 degrees", low=0, high=180, open_ended=True),
     "spread": checks.Numbers("from 0 to 90 degrees", low=0, high=90),
@@ -39,6 +40,7 @@ class PointLight(Light):
     """Light from a point. At intensity 1, white paper that faces it from 1 m shows 1.
 
     It fades with the square of distance unless `falloff` is False. A `radius` softens its shadows.
+    With a `range`, in metres, it is also dimmed by 1 − (distance / range)⁴, and ends there.
     """
 
     position: Vector = (0.0, 0.0, 0.0)
@@ -47,6 +49,7 @@ class PointLight(Light):
     falloff: bool = True
     _: KW_ONLY
     radius: Scalar = 0.0
+    range: Scalar | None = None
     shadows: bool = True
 
 

@@ -20,6 +20,7 @@ from enfilade.shading.material_instances import MaterialInstance, varies_over_su
 
 ROWS_PER_LAMP = 6
 POINT, SUN, AREA = range(3)
+_ALL_ROUND = (-3.0, -2.0)  # cosines of cones that hold every direction
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Lamp:
     radius: Expr  # for a sun, the tangent of its angular radius
     shadows: bool = True
     falloff: bool = False
-    profile: Value = (-3.0, -2.0, 0.0)  # see lights.wgsl; cosines below −1 make it shine all round
+    profile: Value = (*_ALL_ROUND, 0.0)  # see lights.wgsl
     half_angle: Expr | None = None  # of a spot light's cone, in radians
     half_u: Value = (0.0, 0.0, 0.0)  # from an area light's centre to the middles of two edges
     half_v: Value = (0.0, 0.0, 0.0)
@@ -72,13 +73,15 @@ def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
     position = matrices.transform_point(render_from_local, light.position)
     color = color / metres**2 if light.falloff else color
     common = (color, lift(light.radius) / metres, light.shadows, light.falloff)
+    per_range2 = 0 if light.range is None else (metres / maths.max(light.range, 1e-6 * metres)) ** 2
     if not isinstance(light, SpotLight):
-        return Lamp(POINT, position, lift((0, -1, 0)), *common)
+        return Lamp(POINT, position, lift((0, -1, 0)), *common, (*_ALL_ROUND, per_range2))
     aim = (0, -1, 0) if light.direction is None else light.direction
     aim = aim if light.target is None else lift(light.target) - light.position
     outer = maths.radians(light.angle) / 2
     cos_inner = maths.max(maths.cos(outer * (1 - lift(light.softness))), maths.cos(outer) + 1e-6)
-    return Lamp(POINT, position, aimed(aim), *common, (maths.cos(outer), cos_inner, 0), outer)
+    profile = maths.cos(outer), cos_inner, per_range2
+    return Lamp(POINT, position, aimed(aim), *common, profile, outer)
 
 
 def mean_radiance(item: RenderItem, material: MaterialInstance, scene: RenderScene) -> Expr:
@@ -106,7 +109,7 @@ def mean_radiance(item: RenderItem, material: MaterialInstance, scene: RenderSce
         points = item.render_mesh.frame.inward(interpolated(mesh.vertices))
         normals = unit(mesh.face_vectors()[chosen])
         uvs = uvs if mesh.uvs is None else interpolated(mesh.uvs)
-        colors = colors if mesh.colors is None else interpolated(mesh.colors)
+        colors = colors if mesh.colors is None else interpolated(mesh.colors[:, :3])
 
     # Evaluate the colour at each point, as seen head on.
     world_from_mesh = matrices.compose(scene.frame.outer_from_inner, item.render_from_mesh)
@@ -114,7 +117,7 @@ def mean_radiance(item: RenderItem, material: MaterialInstance, scene: RenderSce
     for point, normal, uv, vertex_color in zip(points, normals, uvs, colors, strict=True):
         facing = maths.normalize(matrices.transform_vector(world_from_mesh, normal))
         there = {"s.uv": lift(uv), "s.color": lift(vertex_color), "s.footprint": maths.vec3(0)}
-        there |= {"s.normal": facing, "s.view": facing, "s.reflected": lift(0)}
+        there |= {"s.normal": facing, "s.view": facing, "s.reflected": lift(0), "s.uv2": lift(uv)}
         there["s.local"] = matrices.transform_point(item.local_from_mesh, point)
         there["s.position"] = matrices.transform_point(world_from_mesh, point)
         total += with_inputs(color, there)

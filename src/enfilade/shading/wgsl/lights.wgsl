@@ -15,8 +15,8 @@ struct Lamp {
     kind: f32,
     color: vec3f,
     falloff: f32,      // 1 if it follows the inverse-square law
-    // How its light depends on the direction. POINT: the cosines of its outer and inner cones.
-    // AREA: its projected area from in front, from the side and from behind.
+    // How its light depends on the direction. POINT: the cosines of its outer and inner cones, and
+    // then 1 / range². AREA: its projected area from in front, from the side and from behind.
     profile: vec3f,
     shadows: f32,      // 0 for none, 1 for hard ones, or SOFT_SHADOWS
     half_u: vec3f,     // AREA: from its centre to the middles of two edges
@@ -38,7 +38,11 @@ fn punctual_light(lamp: Lamp, is_directional: bool, point: vec3f) -> IncidentLig
     let distance2 = max(dot(to_lamp, to_lamp), 1e-20);
     let direction = to_lamp * inverseSqrt(distance2);
     let cone = smoothstep(lamp.profile.x, lamp.profile.y, -dot(direction, lamp.direction));
-    return IncidentLight(direction, lamp.color * cone / select(1.0, distance2, lamp.falloff > 0.0));
+    // The window that glTF recommends takes the light smoothly to zero at its range.
+    let share_of_range2 = distance2 * lamp.profile.z;
+    let window = saturate(1.0 - share_of_range2 * share_of_range2);
+    let attenuation = cone * window / select(1.0, distance2, lamp.falloff > 0.0);
+    return IncidentLight(direction, lamp.color * attenuation);
 }
 
 // For soft shadows a punctual light is a disk that faces the point. This is the vector to the place
