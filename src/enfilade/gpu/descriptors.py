@@ -93,6 +93,7 @@ class RenderPipeline:
     depth_stencil: Json | None = None
     samples: int = 1
     is_slow: bool = False  # whether each fragment may loop for long, as when it marches a ray
+    primitive: Json = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,7 @@ def pipeline(device: Any, wanted: d.ComputePipeline | d.RenderPipeline, job: int
     state = None
     if isinstance(wanted, d.RenderPipeline):
         state = [wanted.targets, wanted.buffers, wanted.depth_stencil, wanted.samples]
+        state.append(wanted.primitive)
     key = device, wanted.shader.code, json.dumps(state)
     native = _kept.pop(key)[1] if key in _kept else _compiled(device, wanted)
     _kept[key] = job, native
@@ -61,6 +62,7 @@ def _compiled(device: Any, wanted: d.ComputePipeline | d.RenderPipeline) -> Any:
         layout=layout,
         vertex={"module": module, "entry_point": "vertex", "buffers": wanted.buffers},
         fragment=fragment if "@fragment" in shader.code else None,
+        primitive=wanted.primitive,
         depth_stencil=wanted.depth_stencil,
         multisample={"count": wanted.samples},
     )

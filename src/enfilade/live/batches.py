@@ -16,6 +16,7 @@ from enfilade import maths
 from enfilade.geometry.items import RenderMesh
 from enfilade.geometry.kind import Detail, Kind
 from enfilade.gpu.descriptors import Buffer
+from enfilade.live.back_faces import BackFaces
 from enfilade.live.extents import Extents
 from enfilade.live.plan import Plan
 from enfilade.live.program import Blending
@@ -39,6 +40,7 @@ class Batch:
     is_lens: bool
     area_light: int | None  # the item, if it is a lamp as well
     field_family: int | None
+    back_faces: BackFaces
     items: list[int] = field(default_factory=list)
     first_instance: int = 0
 
@@ -89,6 +91,7 @@ class Batches:
                 index in reflections.lenses,
                 index if index in plan.area_lights else None,
                 places[index][0],
+                BackFaces.of(items[index]),
             )
             key = (mesh, use.family, use.textures, *traits)
             if key not in found:

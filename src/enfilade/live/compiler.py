@@ -210,7 +210,7 @@ class _Compiler:
             own = depths if batch.use.material.is_outlined else self.no_depths
             bindings: dict[str, Resource] = {"view": view, "outline_depths": own}
             bindings |= self.reflected[source]
-            return self.pipelines.scene_draw(batch, bindings, blended=blended)
+            return self.pipelines.scene_draw(batch, bindings, blended, viewer is not None)
 
         solid = (batch for batch in self.batches.all if batch.has_solid_parts)
         opaque = {batch: each for batch in solid if (each := draw(batch, blended=False))}

@@ -5,12 +5,14 @@ and the code for the scene's lamps. Batches that come to the same shader share a
 """
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 from enfilade.errors import SceneError
 from enfilade.gpu import descriptors as d
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
+from enfilade.live.back_faces import BackFaces
 from enfilade.live.batches import Batch, Batches
 from enfilade.live.passes import SMOOTH, drawn_image
 from enfilade.live.plan import Plan
@@ -49,7 +51,9 @@ class Pipelines:
         self._groups: dict[Any, d.BindGroup] = {}
         self._texture = cache(partial(_texture_and_sampler, plan.targets))
 
-    def scene_draw(self, batch: Batch, bindings: d.Bindings, *, blended: bool) -> d.Draw:
+    def scene_draw(
+        self, batch: Batch, bindings: d.Bindings, blended: bool, is_reflection: bool
+    ) -> d.Draw:
         """`bindings` has the view, and what the batch reflects: a mirror's or a probe's image."""
         source = next((_REFLECTIONS[name] for name in _REFLECTIONS if name in bindings), "nothing")
         switches = constants(
@@ -60,11 +64,14 @@ class Pipelines:
             IS_LENS=batch.is_lens,
             IS_BLENDED=blended,
             HAS_SOLID_PARTS=batch.has_solid_parts,
+            DISCARDS_BACKS=batch.back_faces is BackFaces.DISCARDED,
             PATTERN_SAMPLES=self._pattern_samples(batch, blended),
         )
-        key = (batch.kind.raster_shader, batch.field_family, batch.use.family, source, switches)
-        if key not in self._pipelines:
-            self._pipelines[key] = self._scene_pipeline(batch, source, switches, blended)
+        primitive = batch.back_faces.primitive_state(is_reflection)
+        family = (batch.kind.raster_shader, batch.field_family, batch.use.family)
+        if (key := (*family, source, switches, *primitive.values())) not in self._pipelines:
+            pipeline = self._scene_pipeline(batch, source, switches, blended)
+            self._pipelines[key] = replace(pipeline, primitive=primitive)
         blending = self._batches.blending
         instances = blending.buffer if blending and blended else self._batches.instances
         return self._draw(batch, self._pipelines[key], instances, dict(bindings))
@@ -73,7 +80,7 @@ class Pipelines:
         """How often a fragment works out its material. All its loops must fit a shader's limit."""
         each = self._materials.families[batch.use.family].tape.iterations
         tracing = self._fields.iterations(batch.field_family)
-        traces = 2 if blended else 1  # a see-through field's back needs a second
+        traces = 2 if blended or batch.back_faces is BackFaces.DISCARDED else 1  # to pass a side
         per_lamp = _LAMP_ITERATIONS + (each if "SHADED" in batch.use.material.models else 0)
         others = traces * tracing + len(self._plan.lamp_order) * per_lamp
         if others + each > MAX_ITERATIONS:
@@ -92,6 +99,7 @@ class Pipelines:
             code = wgsl(*COMMON, "live/view", "live/instances", "live/cast")
             if not is_plain:
                 code = self._surface_code(batch, False) + wgsl("live/cast_partly")
+                code += constants(DISCARDS_BACKS=False)  # they cast shadows too
             layouts, is_slow = self._vertex_layouts(), batch.kind.is_implicit
             pipeline = d.RenderPipeline(shader(code), [], layouts, _DEPTH_ONLY, is_slow=is_slow)
             self._pipelines[key] = pipeline
@@ -174,21 +182,16 @@ class Pipelines:
                 SMOOTHS_EDGES=self._samples > 1 and not batch.kind.is_implicit,
                 TEXTURE_LOOKUPS=max(lookups["sample_first"], 1),
             )
+            + self._batches.geometry.layout_code()
             + self._surroundings
             + generated(*declarations)
             + material
         )
 
     def _vertex_layouts(self) -> list[d.Json]:
-        # Without vertex colours no material reads the third row, so any other can stand in.
-        rows = self._batches.geometry.rows_per_vertex
-        attributes = [
-            {"shader_location": row, "offset": 16 * (row % rows), "format": "float32x4"}
-            for row in range(3)
-        ]
         record = {"shader_location": 3, "offset": 0, "format": "uint32x4"}
         return [
-            {"array_stride": 16 * rows, "step_mode": "vertex", "attributes": attributes},
+            self._batches.geometry.buffer_layout(),
             {"array_stride": 16, "step_mode": "instance", "attributes": [record]},
         ]
 

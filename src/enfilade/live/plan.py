@@ -65,6 +65,7 @@ class Plan:
     def _casters(self) -> Array:
         """Which items are drawn into shadow maps."""
         casters = np.array([item.object.shadows for item in self.scene.items], bool)
+        casters &= ~self.extents.is_inverted_hull
         casters[[index for index, *_ in self.planes]] = False
         # A lone emitter casts no shadow in its own light, and need not widen its map.
         casters[list(self.area_lights)] &= len(self.lamps) > 1

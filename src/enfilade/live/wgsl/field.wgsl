@@ -70,8 +70,11 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     );
     let field = load_field(f.record.z);
     var distance = sphere_trace(field, cone);
-    if SEES_BACKS && f.record.y == BACK_ONLY && distance < NOWHERE {
-        // A see-through field is drawn twice, and for its back the ray goes on through it.
+    let start = cone.origin + cone.span.x * cone.direction;
+    let meets_back = DISCARDS_BACKS && field_distance(field.family, field.row, start) < 0.0;
+    if (meets_back || (SEES_BACKS && f.record.y == BACK_ONLY)) && distance < NOWHERE {
+        // A see-through field is drawn twice, and for its back the ray goes on through it. From inside
+        // a single-sided one, it goes on to the next front.
         let speed = length(cone.direction);
         let width = cone_width_at(cone, distance) * speed;
         cone.span.x = distance + 4.0 * field_tolerance(field, width) / speed;
@@ -103,7 +106,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let local_y = vec4f(steps[1], 0.0) * inward * f.scale;
     s.dx = Differentials(steps[0], local_x, local_x * uv_from_local);
     s.dy = Differentials(steps[1], local_y, local_y * uv_from_local);
-    return Seen(s, is_there, f.offset.w);
+    return Seen(s, is_there && (s.front || !DISCARDS_BACKS), f.offset.w);
 }
 
 fn shaded(light: vec4f, s: Surface) -> Shaded {

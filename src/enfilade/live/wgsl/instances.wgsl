@@ -8,6 +8,8 @@ struct Vertex {
     @location(1) normal_v: vec4f,
     @location(2) color: vec4f,
     @location(3) record: vec4u,  // the item, its material's row, the side to draw, its field's row
+    @location(4) tangent: vec4f,
+    @location(5) uv2: vec4f,
 }
 
 const BACK_ONLY = 1u;

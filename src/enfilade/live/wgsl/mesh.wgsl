@@ -7,10 +7,12 @@ struct Fragment {
     @builtin(position) pixel: vec4f,
     @location(0) position_u: vec4f,
     @location(1) normal_v: vec4f,
-    @location(2) local: vec3f,
+    @location(2) local_alpha: vec4f,
     @location(3) color_thickness: vec4f,
     // The material's row, the side to draw, and whether the triangle appears as its mirror image.
     @location(4) @interpolate(flat) record: vec3u,
+    @location(5) tangent: vec4f,
+    @location(6) uv2: vec2f,
 }
 
 struct Shaded {
@@ -32,22 +34,29 @@ fn vertex(v: Vertex) -> Fragment {
         project(position + depth_bias * towards_eye),
         vec4f(position, v.position_u.w),
         vec4f(normal_matrix(linear) * v.normal_v.xyz, v.normal_v.w),
-        v.position_u.xyz * scale.xyz + offset.xyz,
+        vec4f(v.position_u.xyz * scale.xyz + offset.xyz, v.color.a),
         vec4f(v.color.rgb, offset.w),
         vec3u(v.record.yz, u32(determinant(linear) * view_handedness() < 0.0)),
+        select(vec4f(0.0), carried_tangent(linear, v.tangent), HAS_TANGENT_ROW),
+        select(vec2f(0.0), v.uv2.xy, HAS_UV2_ROW),
     );
 }
 
 fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     var s: Surface;
     s.position = f.position_u.xyz;
-    s.local = f.local;
+    s.local = f.local_alpha.xyz;
     s.uv = vec2f(f.position_u.w, f.normal_v.w);
     s.reflected = view.is_reflection;
+    s.uv2 = f.uv2;
     s.color = f.color_thickness.rgb;
+    s.alpha = f.local_alpha.w;
+    s.tangent = select(vec4f(0.0), f.tangent, HAS_TANGENT_ROW);
     s.view = normalize(view.eye.xyz - view.eye.w * s.position);
     s.dx = Differentials(dpdx(s.position), dpdx(s.local), dpdx(s.uv));
     s.dy = Differentials(dpdy(s.position), dpdy(s.local), dpdy(s.uv));
+    s.uv2_dx = dpdx(s.uv2);
+    s.uv2_dy = dpdy(s.uv2);
 
     // A multisampled fragment is shaded at its pixel's centre, which may be off its triangle and,
     // in the corner of a room, outside the walls. A step towards the eye comes back in.
@@ -60,7 +69,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let flat = unit(cross(s.dx.position, s.dy.position));
     let sees_front = anticlockwise != (f.record.z != 0u);
     let outward = select(-flat, flat, sees_front == (dot(flat, s.view) >= 0.0));
-    return Seen(face_viewer(s, outward, f.normal_v.xyz), true, f.color_thickness.w);
+    return Seen(face_viewer(s, outward, f.normal_v.xyz), sees_front || !DISCARDS_BACKS, f.color_thickness.w);
 }
 
 fn shaded(light: vec4f, s: Surface) -> Shaded {

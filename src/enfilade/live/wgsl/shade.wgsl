@@ -86,6 +86,7 @@ fn supersampled_material(row: u32, s: Surface) -> Material {
         near.position += offset.x * s.dx.position + offset.y * s.dy.position;
         near.local += offset.x * s.dx.local + offset.y * s.dy.local;
         near.uv += offset.x * s.dx.uv + offset.y * s.dy.uv;
+        near.uv2 += offset.x * s.uv2_dx + offset.y * s.uv2_dy;
         near.view = normalize(view.eye.xyz - view.eye.w * near.position);
         m = material_of(0u, row, near);
         color_sum += m.color;

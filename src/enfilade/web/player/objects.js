@@ -193,6 +193,7 @@ export class Objects {
         layout,
         vertex: { module, buffers: d.buffers },
         fragment: code.includes("@fragment") ? { module, targets: d.targets } : undefined,
+        primitive: d.primitive,
         depthStencil: d.depthStencil ?? undefined,
         multisample: { count: d.samples },
       });
