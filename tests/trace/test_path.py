@@ -64,7 +64,7 @@ def test_a_lossless_material_vanishes_in_a_furnace(material):
 @pytest.mark.parametrize(
     ("make", "least"),
     [
-        (lambda r: ef.Pbr(1, 1, r), 0.3),
+        (lambda r: ef.Pbr(1, 1, r), 0.97),
         (lambda r: ef.Pbr(1, 0, r), 0.97),
         (lambda r: ef.Glass(roughness=r), 0.25),
         (lambda r: ef.Phong(1, 1, 2 / r**4, 0.1), 0.4),

@@ -104,9 +104,11 @@ fn facing(normal: vec3f, view: vec3f) -> vec3f {
 
 // Each lobe is sampled in proportion to about its albedo. Those that it does not hold are given.
 fn with_probabilities(given: Bsdf, specular: vec3f, coat: vec3f, sheen: vec3f, dielectric: f32) -> Bsdf {
+    let thin_wall = max_component(given.thin_wall.tint);
+    let opaque = saturate(1.0 - thin_wall - dielectric);
     let p = LobeProbabilities(
-        max_component(given.diffuse), favoured(specular), favoured(coat), max_component(sheen),
-        max_component(given.thin_wall.tint), dielectric, max_component(given.mirror),
+        max_component(given.diffuse), favoured(specular, opaque), favoured(coat, opaque), max_component(sheen),
+        thin_wall, dielectric, max_component(given.mirror),
     );
     let scale = 1.0 / max(p.diffuse + p.specular + p.coat + p.sheen + p.thin_wall + p.dielectric + p.mirror, 1e-30);
     var b = given;
@@ -118,9 +120,10 @@ fn with_probabilities(given: Bsdf, specular: vec3f, coat: vec3f, sheen: vec3f, d
 }
 
 // A highlight holds little of the light but is bright where it falls, so it gets more than its share.
-fn favoured(albedo: vec3f) -> f32 {
+// Not so on glass, where that would make what shows through it noisy.
+fn favoured(albedo: vec3f, opaque: f32) -> f32 {
     let reflectance = max(max_component(albedo), 0.0);
-    return 0.5 * (sqrt(reflectance) + reflectance);
+    return mix(reflectance, sqrt(reflectance), 0.5 * opaque);
 }
 
 // Whether a lobe that is not a delta takes light from below the surface.

@@ -80,7 +80,8 @@ fn direct_lighting(
 }
 
 // A shadow catcher is lit as white paper is. It also sends rays all round, for ambient occlusion.
-fn catch_shadows(hit: SurfaceInteraction, slot: u32, sample_index: u32, seed: u32) {
+// Returns how many rays it has queued.
+fn catch_shadows(hit: SurfaceInteraction, slot: u32, sample_index: u32, seed: u32) -> u32 {
     var paper = hit;
     paper.material.color = vec3f(1.0);
     paper.material.opacity = 1.0;
@@ -101,4 +102,5 @@ fn catch_shadows(hit: SurfaceInteraction, slot: u32, sample_index: u32, seed: u3
         shadow_payloads[direct.next_entry + i].light *= ambient(hit.surface.normal) / sum;
     }
     dim_by_shadow_rays(direct.first_entry, direct.radiance, hit.material.shadow_opacity, slot);
+    return direct.shadow_rays + count;
 }

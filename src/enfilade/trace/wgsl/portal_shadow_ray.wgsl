@@ -46,7 +46,7 @@ fn advance(shadow: Path, hit: Hit) -> Path {
         let casts_shadows = (load_instance(hit.instance).flags & CASTS_SHADOWS) != 0u;
         let is_ignored = !casts_shadows && !is_stopped_by_all(shadow.ray);
         var next = shadow;
-        next.throughput *= select(hit_transmittance(interaction, shadow.ray), vec3f(1.0), is_ignored);
+        next.throughput *= select(hit_transmittance(interaction, shadow.ray, false), vec3f(1.0), is_ignored);
         next.throughput *= f32(shadow.layers < MAX_LAYERS);
         next.layers++;
         next.ray.origin = interaction.surface.position - interaction.error_offset;

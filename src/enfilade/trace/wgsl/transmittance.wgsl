@@ -12,6 +12,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     var ray = rays[id.x].ray;
     var light = shadow_payloads[id.x].light;
+    let is_for_catcher = HAS_SHADOW_CATCHER && (shadow_payloads[id.x].slot & DIMS_PATH) != 0u;
     for (var layer = 0u; ; layer++) {
         let hit = closest_hit(ray);
         if hit.instance == NOTHING {
@@ -23,7 +24,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
         // Dim the light, and go on from the surface's far side.
         let interaction = interaction_of(ray, hit, 0.0);
-        light *= hit_transmittance(interaction, ray);
+        light *= hit_transmittance(interaction, ray, is_for_catcher);
         ray.origin = interaction.surface.position - interaction.error_offset;
         ray.t_max = select(0.0, max(ray.t_max - hit.distance, 0.0), max_component(light) > 0.0);
     }

@@ -81,14 +81,12 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     if path.bounces < job.bounces && takes_light(material) && material.opacity > 0.0 {
         let direct = direct_lighting(interaction, path.throughput, path.slot, sample_index(path.slot), hit_seed(path));
         add_light(path, material.opacity * ambient_light(material, surface) + direct.radiance);
-        if !IS_TRANSPARENT {
-            radiance[path.slot].w += f32(direct.shadow_rays);  // for the picture's statistics
-        }
+        count_shadow_rays(path, direct.shadow_rays);
     }
 
     // A shadow catcher dims the ray that goes on through it.
     if catches_shadows(interaction) && path.layers < MAX_LAYERS && max_component(path.throughput) > FAINTEST {
-        catch_shadows(interaction, path.slot, sample_index(path.slot), hit_seed(path));
+        count_shadow_rays(path, catch_shadows(interaction, path.slot, sample_index(path.slot), hit_seed(path)));
     }
 
     // Spawn a ray in the mirror direction, and one through the surface.
@@ -99,6 +97,13 @@ fn shade(arriving: Path, hit: Hit) -> Children {
         children = with_coat(children, path, interaction);
     }
     return children;
+}
+
+// For the picture's statistics, unless a transparent background needs that channel.
+fn count_shadow_rays(path: Path, count: u32) {
+    if !IS_TRANSPARENT {
+        radiance[path.slot].w += f32(count);
+    }
 }
 
 // The rougher a surface, the more of its reflection the ambient term stands in for, with no noise and
