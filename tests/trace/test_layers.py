@@ -161,7 +161,9 @@ def test_a_thin_film_has_the_colour_of_airys_formula(thickness, film, base, turn
 
 @pytest.mark.parametrize("rotation", [0, 30, 90])
 def test_anisotropy_stretches_a_highlight_along_its_direction(tracer, rotation):
-    brushed = ef.Pbr(1, 1, 0.3, anisotropy=0.6, anisotropy_rotation=ef.Slider("r", 0, max=90))
+    brushed = ef.Pbr(
+        1, 1, 0.3, anisotropy=0.6, anisotropy_rotation=ef.Slider("r", 0, min=0, max=90)
+    )
     lamp = ef.PointLight((0, 0, 1), falloff=False)
     scene = ef.Scene(ef.Object(ef.Rectangle(2), brushed), lamp, camera=flat_on(1.6))
     light = ef.render(scene, (15, 15), renderer=tracer, samples=4, values={"r": rotation}).linear
