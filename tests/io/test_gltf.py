@@ -163,8 +163,8 @@ def test_a_glb_is_read_and_one_cut_short_is_named(tmp_path):
     [
         (
             ("extensionsRequired",),
-            ["KHR_draco_mesh_compression"],
-            "extensionsRequired: it needs KHR_draco",
+            ["EXT_nurbs"],
+            "extensionsRequired: it needs EXT_nurbs",
         ),
         (("asset", "version"), "1.0", "asset: this is glTF 1.0"),
         (("nodes", 0, "children"), [0], r"nodes\[0\]: .*its own ancestor"),

@@ -59,7 +59,7 @@ def _serve() -> None:
         except MemoryError:
             reply = None, "it needs too much memory"
         except Exception as error:
-            reply = None, str(error)[:200] or type(error).__name__
+            reply = None, str(error)[:400] or type(error).__name__
         pickle.dump(reply, results, pickle.HIGHEST_PROTOCOL)
         results.flush()
 
@@ -80,3 +80,4 @@ def _limit(seconds: float, memory: int) -> None:
 
 if __name__ == "__main__":
     _serve()
+    os._exit(0)  # some libraries crash in their finalisers

@@ -15,18 +15,19 @@ from typing import Any
 
 import numpy as np
 
+from enfilade.arrays import Array
 from enfilade.errors import FileError, ModelWarning, SceneError
 from enfilade.io.gltf.nodes import read_gltf
 from enfilade.io.obj import read_obj
 from enfilade.io.ply import read_ply
-from enfilade.io.source import LARGEST_FILE, Choice, Source
+from enfilade.io.source import LARGEST_FILE, Choice, Source, is_solid
 from enfilade.io.stl import read_stl
 from enfilade.maths.expression import Expr
 from enfilade.paths import FileRead, locate, opening, recording_reads
 from enfilade.scene import checks
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Material
-from enfilade.scene.mesh import Mesh
+from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.model import Model, number_of
 from enfilade.scene.nodes import Group, Node, Object, leaves
 from enfilade.scene.origins import made_from
@@ -97,14 +98,19 @@ def _read_file(source: Source) -> Group:
 
 def _finished(group: Group, source: Source, material: Material | None) -> Model:
     """What a reader made: checked, named after its file, and in the material that was asked for."""
-    if not np.abs(group.bounds).max() < _MAX_RADIUS:
-        raise source.error("", f"it reaches more than {_MAX_RADIUS:.0e} m from the origin.")
-    if not any(_has_area(thing.shape.mesh) for thing, _, _ in group.shapes_at()):
+    placed: dict[Shape, list[Array]] = {}
+    for thing, matrix, _ in group.shapes_at():
+        placed.setdefault(thing.shape, []).append(matrix)
+    for shape, matrices in placed.items():
+        farthest = np.abs(matrices) @ np.append(np.abs(shape.mesh.box).max(axis=0), 1)
+        if not farthest.max() < _MAX_RADIUS:
+            raise source.error("", f"it reaches more than {_MAX_RADIUS:.0e} m from the origin.")
+    if not any(_has_area(shape.mesh) for shape in placed):
         raise source.error("", "all its triangles are lines or points, so nothing to draw.")
     read = group if isinstance(group, Model) else Model()
     if not isinstance(source.variant, Expr | None):
         number_of(source.variant, read.variants, "variant")
-    group = group if material is None else _with_material(group, material, {})
+    group = group if material is None else _with_material(group, material)
     return Model(
         group.nodes,
         name=source.path.stem,
@@ -122,16 +128,13 @@ def _has_area(mesh: Mesh) -> bool:
     return any(np.cross(b - a, c - a).any() for a, b, c in corners)
 
 
-def _with_material(group: Group, material: Material, uncolored: dict[Mesh, Mesh]) -> Group:
+def _with_material(group: Group, material: Material) -> Group:
     nodes: list[Node | Light] = []
     for node in group.nodes:
         if isinstance(node, Group):
-            nodes.append(_with_material(node, material, uncolored))
+            node = _with_material(node, material)
         elif isinstance(node, Object):
-            mesh = node.shape.mesh
-            if mesh.colors is not None and mesh not in uncolored:
-                uncolored[mesh] = replace(mesh, colors=None)
-            nodes.append(replace(node, shape=uncolored.get(mesh, mesh), material=material))
-        else:
-            nodes.append(node)
+            sides = "both" if is_solid(material) else node.sides
+            node = replace(node, shape=node.shape.uncolored, material=material, sides=sides)
+        nodes.append(node)
     return Group(nodes, matrix=group.matrix, name=group.name, duration=group.duration)

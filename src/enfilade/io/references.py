@@ -56,7 +56,7 @@ def images_embedded(path: Path) -> Iterator[bytes]:
             with document.reading("images"):
                 for image in document.json.get("images", []):
                     if "bufferView" in image:
-                        yield bytes(document.view(image["bufferView"])[0])
+                        yield document.view_bytes(image["bufferView"])
                     elif image.get("uri", "").startswith("data:"):
                         yield embedded(image["uri"])
 

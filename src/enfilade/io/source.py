@@ -16,7 +16,7 @@ from enfilade.maths.expression import Expr
 from enfilade.paths import opening, record_read, recording_reads
 from enfilade.scene.image_files import Decoded, read_image
 from enfilade.scene.ktx2_files import NEEDS_EXTRA
-from enfilade.scene.materials import BlinnPhong
+from enfilade.scene.materials import BlinnPhong, Glass, Material
 from enfilade.scene.origins import made_from
 from enfilade.scene.texture import Texture
 
@@ -104,6 +104,12 @@ class Source:
             if isinstance(image, Path):
                 record_read(image, named_by=self.path)
         return made_from(Texture(self._images[file], **options), reads)
+
+
+def is_solid(material: Material) -> bool:
+    """Whether light goes into it, and so must be able to leave through the backs of its faces."""
+    thickness = getattr(material, "thickness", 0.0)
+    return isinstance(material, Glass) or not isinstance(thickness, float) or thickness > 0
 
 
 def open_text(path: Path) -> TextIO:

@@ -55,9 +55,9 @@ def read_image(
             f"Texture takes a file name, a Pillow image or an array, got {checks.shown(source)}."
         )
     name = "an embedded image" if isinstance(source, bytes) else os.fspath(source)
-    path = None if isinstance(source, bytes) else opening(locate(source))
+    stored = source if isinstance(source, bytes) else opening(locate(source))
     try:
-        with path.open("rb") if path else BytesIO(source) as file, _pixel_limit():  # type: ignore[arg-type]
+        with _opened(stored) as file, _pixel_limit():
             header = file.read(_HEADER_BYTES)
             if header.startswith(SIGNATURE):
                 pixels = read_ktx2(header + file.read(), largest)
@@ -76,14 +76,17 @@ def read_image(
 
 def pixels_promised(image: Path | bytes) -> int:
     """How many pixels decoding an image would give, by its header. 0 if it would be refused."""
-    with suppress(OSError, ValueError):
-        with image.open("rb") if isinstance(image, Path) else BytesIO(image) as file:
-            if (header := file.read(_HEADER_BYTES)).startswith(SIGNATURE):
-                count = math.prod(ktx2_size(header))
-                return count if count <= MAX_PIXELS else 0
-            with inspecting(file) as opened:
-                return math.prod(opened.size) if opened else 0
+    with suppress(OSError, ValueError), _opened(image) as file:
+        if (header := file.read(_HEADER_BYTES)).startswith(SIGNATURE):
+            count = math.prod(ktx2_size(header))
+            return count if count <= MAX_PIXELS else 0
+        with inspecting(file) as opened:
+            return math.prod(opened.size) if opened else 0
     return 0
+
+
+def _opened(image: Path | bytes) -> IO[bytes]:
+    return image.open("rb") if isinstance(image, Path) else BytesIO(image)
 
 
 @contextmanager

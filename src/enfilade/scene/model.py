@@ -6,31 +6,39 @@ other choices of materials. Some formats also say which way is up.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Self
 
-from enfilade.errors import SceneError, suggest
+from enfilade.errors import SceneError
 from enfilade.scene.camera import Camera
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Group, Node
 
 
 class Cameras(tuple[Camera, ...]):
-    """A file's cameras, in its order. One is found by its number, or by one of the `names`."""
+    """A file's cameras, in its order. One is found by its number, or by one of the `names`.
+
+    In glTF a camera and the node that holds it both have names, and `aliases` are the others.
+    """
 
     names: tuple[str, ...]
+    aliases: tuple[str, ...]
 
-    def __new__(cls, cameras: Iterable[Camera] = (), names: Iterable[str] = ()) -> Self:
+    def __new__(
+        cls, cameras: Iterable[Camera] = (), names: Iterable[str] = (), aliases: Iterable[str] = ()
+    ) -> Self:
         made = super().__new__(cls, cameras)
-        made.names = tuple(names)
+        made.names, made.aliases = tuple(names), tuple(aliases)
         return made
 
     def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, slice):
+        if isinstance(key, slice) or (isinstance(key, int) and -len(self) <= key < 0):
             return super().__getitem__(key)
-        return super().__getitem__(number_of(key, self.names, "camera"))
+        names = self.aliases if key in self.aliases and key not in self.names else self.names
+        return super().__getitem__(number_of(key, names, "camera"))
 
     def __contains__(self, key: object) -> bool:
-        return key in self.names or super().__contains__(key)
+        return key in (*self.names, *self.aliases, *self)
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -64,12 +72,8 @@ def number_of(wanted: Any, names: tuple[str, ...], kind: str) -> int:
     """The place in a file's list of what is asked for by its name or its number."""
     if isinstance(wanted, str) and wanted in names:
         return names.index(wanted)
-    if hasattr(wanted, "__index__") and -len(names) <= wanted < len(names):
-        return int(wanted) % len(names)
-    if not names:
-        hint = "It has none."
-    elif isinstance(wanted, str) and any(names):
-        hint = suggest(wanted, filter(None, names))
-    else:
-        hint = f"They are numbered from 0 to {len(names) - 1}."
-    raise SceneError(f"The model has no {kind} {wanted!r}. {hint}")
+    if isinstance(wanted, Integral) and 0 <= int(wanted) < len(names):
+        return int(wanted)
+    listed = [f"{n} {name[:80]!r}" if name else str(n) for n, name in enumerate(names[:20])]
+    has = f"It has: {', '.join(listed)}{'…' if names[20:] else '.'}" if names else "It has none."
+    raise SceneError(f"The model has no {kind} {wanted!r}. {has}")

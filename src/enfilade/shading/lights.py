@@ -15,8 +15,9 @@ from enfilade.geometry.items import RenderItem
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, lift, substitute, with_inputs
 from enfilade.scene.lights import Light, PointLight, SpotLight, SunLight
+from enfilade.scene.materials import varies_over_surface
 from enfilade.shading.images import mean_texel
-from enfilade.shading.material_instances import MaterialInstance, varies_over_surface
+from enfilade.shading.material_instances import MaterialInstance
 
 ROWS_PER_LAMP = 6
 POINT, SUN, AREA = range(3)

@@ -10,29 +10,22 @@ import json
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.io.source import Source
+from enfilade.io.gltf.compression import MAX_DECOMPRESSED, decode_meshopt
+from enfilade.io.gltf.extensions import MESHOPT, extension, not_understood
+from enfilade.io.source import LARGEST_FILE, Source
 from enfilade.paths import opening, real
 from enfilade.scene.mesh import MAX_TRIANGLES
 
 Json = dict[str, Any]
 
-EXTENSIONS = {
-    "EXT_texture_webp",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
-    "KHR_materials_volume",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-}
 # glTF names its types by OpenGL's numbers, from GL_BYTE to GL_FLOAT.
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -43,10 +36,17 @@ class Document:
         self.source = source
         source.uses_profiles = False  # glTF 2.0, 3.8.3: an image's colour space must be ignored
         self._buffers: dict[int, bytes | memoryview] = {}
+        self._meshopt_views: dict[int, memoryview] = {}
+        self._extensions: set[str] = set()  # that any object in the JSON has
+        self._stored, self.view_bytes = cache(self._stored_rows), cache(self._view_bytes)
         data = source.path.read_bytes()
         text, self._binary_chunk = self._chunks(data) if data[:4] == b"glTF" else (data, None)
         try:
-            self.json: Json = json.loads(text.decode("utf-8-sig", "surrogateescape"))
+            self.json: Json = json.loads(
+                text.decode("utf-8-sig", "surrogateescape"),
+                parse_float=_number,
+                object_hook=self._note_extensions,
+            )
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
             raise source.error(place, f"this is not glTF's JSON: {error.msg}.") from None
@@ -57,14 +57,31 @@ class Document:
             if not (version := str(self.json["asset"]["version"])).startswith("2"):
                 raise ValueError(f"this is glTF {version}; export it as glTF 2.0")
         with self.reading("extensionsRequired"):
-            if lacking := sorted(set(self.json.get("extensionsRequired", [])) - EXTENSIONS):
-                raise ValueError(
-                    f"it needs {', '.join(lacking)}, which Enfilade lacks; export it without"
-                )
+            if names := not_understood(self.json.get("extensionsRequired", [])):
+                raise ValueError(f"it needs {names}, which Enfilade lacks; export it without")
+        with self.reading("extensionsUsed"):
+            if names := not_understood([*self.json.get("extensionsUsed", []), *self._extensions]):
+                source.lack(f"it is shown without {names}, which Enfilade lacks")
+        with self.reading("bufferViews"):
+            layouts = (extension(view, *MESHOPT) for view in self.json.get("bufferViews", []))
+            sizes = (abs(int(each["count"]) * int(each["byteStride"])) for each in layouts if each)
+            self.decompressed = sum(sizes)  # bytes
+            if self.decompressed > MAX_DECOMPRESSED:
+                most = f"compressed data can hold {MAX_DECOMPRESSED >> 30} GB"
+                raise ValueError(f"they promise {self.decompressed:,} bytes, but {most}")
         with self.reading("images"):
             for uri in (image.get("uri", "data:") for image in self.json.get("images", [])):
                 if not uri.startswith("data:"):
                     source.mention(unquote(uri))
+
+    def _note_extensions(self, owner: Json) -> Json:
+        if isinstance(owner.get("extensions"), dict):
+            self._extensions.update(owner["extensions"])
+        return owner
+
+    def companion(self, uri: str) -> Path | None:
+        """The file that a URI means. Some exporters do not escape theirs."""
+        return self.source.companion(unquote(uri)) or self.source.companion(uri)
 
     @contextmanager
     def reading(self, place: str) -> Iterator[None]:
@@ -79,51 +96,80 @@ class Document:
             raise self.source.error(place, f"{str(error).rstrip('.')}.") from None
 
     @contextmanager
-    def entry(self, kind: str, index: Any) -> Iterator[Json]:
+    def entry(self, kind: str, index: Any, owner: Json | None = None) -> Iterator[Json]:
         """An entry of a top-level list. A wrong index is the fault of the place that gave it."""
-        entries = self.json.get(kind, [])
+        entries = (self.json if owner is None else owner).get(kind, [])
         if not isinstance(index, int) or not 0 <= index < len(entries):
             raise ValueError(f"it refers to {kind}[{index!r}], but there are {len(entries)}")
         with self.reading(f"{kind}[{index}]"):
             yield entries[index]
 
-    def accessor(self, index: Any, *widths: int) -> Array:
-        """(count, width): an accessor's numbers, as floats unless they are plain integers."""
-        with self.entry("accessors", index) as accessor:
-            count, width = accessor["count"], _WIDTHS[accessor["type"]]
-            if width not in widths:
-                raise ValueError(f"a {accessor['type']} does not fit where it is used")
-            if not 0 < count <= 3 * MAX_TRIANGLES:
-                raise ValueError(f"its count must be from 1 to {3 * MAX_TRIANGLES:,}, got {count}")
-            dtype = np.dtype(_COMPONENTS[accessor["componentType"]])
-            if "bufferView" in accessor:
-                values = self._rows(accessor, dtype, count, width)
-            elif count > self._bytes():  # or a line of JSON could ask for gigabytes of zeros
-                raise ValueError(f"it has no buffer view, and a count of {count:,}")
-            else:
-                values = np.zeros((count, width), dtype)
-            if sparse := accessor.get("sparse"):
-                index_dtype = np.dtype(_COMPONENTS[sparse["indices"]["componentType"]])
-                indices = self._rows(sparse["indices"], index_dtype, sparse["count"], 1)[:, 0]
-                values = values.copy()
-                values[indices] = self._rows(sparse["values"], dtype, sparse["count"], width)
-            if accessor.get("normalized") and dtype.kind != "f":
-                return np.maximum(values / np.iinfo(dtype).max, -1)
-            with np.errstate(invalid="ignore"):
-                return values.astype(float) if dtype.kind == "f" else values
+    def accessor(
+        self, index: Any, *widths: int, rows: Array | None = None, decoded: Array | None = None
+    ) -> Array:
+        """(count, width): an accessor's numbers, as floats unless they are plain integers.
 
+        `rows` picks some of them. Numbers that Draco has `decoded` take the place of its own.
+        """
+        with self.entry("accessors", index) as accessor:
+            width = _WIDTHS[accessor["type"]]
+            if width not in widths or (decoded is not None and decoded.shape[1:] != (width,)):
+                raise ValueError(f"a {accessor['type']} does not fit where it is used")
+            dtype = np.dtype(_COMPONENTS[accessor["componentType"]])
+            values = self._stored(index) if decoded is None else decoded
+            values = values if rows is None else values[rows]
+            with np.errstate(invalid="ignore"):
+                if dtype.kind == "f":
+                    return values.astype(float)
+                if accessor.get("normalized"):
+                    return np.maximum(values.astype(dtype) / np.iinfo(dtype).max, -1)
+                return values.astype(dtype, copy=False)
+
+    def _stored_rows(self, index: int) -> Array:
+        """As they are in the buffer, but for those that a *sparse* accessor replaces."""
+        accessor = self.json["accessors"][index]
+        count, width = accessor["count"], _WIDTHS[accessor["type"]]
+        if not 0 < count <= 3 * MAX_TRIANGLES:
+            raise ValueError(f"its count must be from 1 to {3 * MAX_TRIANGLES:,}, got {count}")
+        dtype = np.dtype(_COMPONENTS[accessor["componentType"]])
+        if "bufferView" in accessor:
+            values = self._rows(accessor, dtype, count, width)
+        elif count > self._bytes + self.decompressed:  # or a line could ask for gigabytes of zeros
+            raise ValueError(f"it has no buffer view, and a count of {count:,}")
+        else:
+            values = np.broadcast_to(np.zeros(width, dtype), (count, width))
+        if sparse := accessor.get("sparse"):
+            index_dtype = np.dtype(_COMPONENTS[sparse["indices"]["componentType"]])
+            indices = self._rows(sparse["indices"], index_dtype, sparse["count"], 1)[:, 0]
+            values = values.copy()
+            values[indices] = self._rows(sparse["values"], dtype, sparse["count"], width)
+        return values
+
+    @cached_property
     def _bytes(self) -> int:
-        """In all of its buffers."""
-        return sum(len(self._buffer(index)) for index in range(len(self.json.get("buffers", []))))
+        """In all of its buffers, but for those that only stand for what meshopt has compressed."""
+        numbered = enumerate(self.json.get("buffers", []))
+        stored = (n for n, each in numbered if not extension(each, *MESHOPT).get("fallback"))
+        return sum(len(self._buffer(index)) for index in stored)
 
     def view(self, index: Any) -> tuple[memoryview, int]:
         """A buffer view's bytes, and its stride, which is 0 if they are tightly packed."""
         with self.entry("bufferViews", index) as view:
-            buffer, start = self._buffer(view["buffer"]), view.get("byteOffset", 0)
-            end = start + view["byteLength"]
-            if not 0 <= start <= end <= len(buffer):
-                raise ValueError(f"it ends at byte {end:,} of a buffer of {len(buffer):,}")
-            return memoryview(buffer)[start:end], view.get("byteStride", 0)
+            if not (layout := extension(view, *MESHOPT)):
+                return self._range(view), view.get("byteStride", 0)
+            if index not in self._meshopt_views:
+                self._meshopt_views[index] = decode_meshopt(self._range(layout), layout)
+            return self._meshopt_views[index], view.get("byteStride", 0)
+
+    def _view_bytes(self, index: Any) -> bytes:
+        return bytes(self.view(index)[0])
+
+    def _range(self, owner: Json) -> memoryview:
+        buffer, start = self._buffer(owner["buffer"]), owner.get("byteOffset", 0)
+        end = start + owner["byteLength"]
+        if not 0 <= start <= end <= len(buffer):
+            raise ValueError(f"it ends at byte {end:,} of a buffer of {len(buffer):,}")
+        return memoryview(buffer)[start:end]
 
     def _rows(self, owner: Json, dtype: np.dtype[Any], count: int, width: int) -> Array:
         data, stride = self.view(owner["bufferView"])
@@ -148,12 +194,13 @@ class Document:
             return self._binary_chunk
         if uri.startswith("data:"):
             return embedded(uri)
-        path = self.source.companion(unquote(uri)) or self.source.companion(uri)
-        if path is None:
+        if (path := self.companion(uri)) is None:
             raise ValueError(f"{uri!r} was not found; keep it beside the model")
         # Any bytes make a mesh, so a stranger's model could otherwise show off a private file.
         if not real(path).is_relative_to(self.source.path.parent.resolve()):
             raise ValueError(f"{uri!r} is outside the model's folder; move it in")
+        if path.stat().st_size > LARGEST_FILE:
+            raise ValueError(f"{uri!r} can be {LARGEST_FILE >> 30} GB, and no more")
         return opening(path).read_bytes()
 
     def _chunks(self, data: bytes) -> tuple[bytes, memoryview | None]:
@@ -175,6 +222,12 @@ class Document:
             chunks[kind] = memoryview(data)[offset + 8 : offset + 8 + size]
             offset += 8 + size
         return bytes(chunks.get(b"JSON", b"")).rstrip(b"\0"), chunks.get(b"BIN\0")
+
+
+def _number(text: str) -> float:
+    """glTF allows a whole number to be written as 3.0 or 3e0."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**31 else number
 
 
 def embedded(uri: str) -> bytes:

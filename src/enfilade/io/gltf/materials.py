@@ -1,130 +1,305 @@
-"""Reading glTF materials: a JSON entry goes in, and one of our materials comes out.
+"""Reading glTF materials: a JSON entry goes in, and a `Pbr` or an `Unlit` comes out.
 
-glTF's metallic-roughness model is our `Pbr`, with each factor multiplied by its texture. Extensions
-make it `Unlit` or `Glass`, and the older specular-glossiness model is converted approximately.
+Each parameter is a factor multiplied by a texture's channel, and each `KHR_materials` extension
+adds a few more. Where an image is missing, a *stand-in* is used in place of its texels: factors are
+usually 1 beside a texture, and alone they would make a model white, glowing, metal or clear.
 """
 
+import json
 import math
-from dataclasses import replace
-from urllib.parse import unquote
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from enfilade import maths
-from enfilade.io.gltf.document import Document, Json, embedded
-from enfilade.maths.expression import Expr, lift
-from enfilade.scene.materials import SURFACE, Glass, Material, Pbr, Unlit
-from enfilade.scene.texture import Texture
+from enfilade.io.gltf.document import Document, Json
+from enfilade.io.gltf.extensions import UNDERSTOOD, extension
+from enfilade.io.gltf.textures import Textures
+from enfilade.io.source import is_solid
+from enfilade.maths.expression import Expr, Value, lift
+from enfilade.scene.materials import SURFACE, Material, Pbr, Unlit
+from enfilade.scene.mesh import VERTEX_ALPHA
 
-# glTF names these by OpenGL's numbers.
-_REPEAT, _CLAMP, _MIRROR, NEAREST = 10497, 33071, 33648, 9728
-WRAPS = {_REPEAT: "repeat", _CLAMP: "clamp", _MIRROR: "mirror"}
+Parameters = dict[str, Any]
+
+_PLASTIC_F0 = 0.04  # what an ior of 1.5 reflects head on
+_MISSING_GREY = 0.4
+_RANKS = {"normalTexture": 0, "baseColorTexture": 1, "diffuseTexture": 1, "occlusionTexture": 3}
 
 
-def read_material(document: Document, index: int) -> tuple[Material, int]:
-    """A material, and which of the mesh's uv sets it reads."""
-    with document.entry("materials", index) as material:
-        reader = _Reader(document)
-        return reader.convert(material), reader.uv_set or 0
+class Layout(NamedTuple):
+    """What a material needs to know of the primitive that it is on."""
+
+    uv_sets: tuple[int, ...]  # the file's numbers for the mesh's `uvs` and `uvs2`
+    has_tangents: bool
+    has_alphas: bool
+
+
+class Surface(NamedTuple):
+    material: Material
+    sides: str
+
+
+class Materials:
+    """A file's materials, by index. None is the default material: rough, white metal."""
+
+    def __init__(self, document: Document) -> None:
+        self.document, self._textures = document, Textures(document)
+        self.surface = cache(self._surface)
+
+    def _surface(self, index: int | None, layout: Layout) -> Surface:
+        if index is None:
+            return Surface(Pbr(1, metallic=1, roughness=1), "front")
+        with self.document.entry("materials", index) as entry:
+            material: Material = Pbr()
+            if self.document.source.wants_materials:
+                material = _Reader(entry, layout, self._textures).material()
+            is_two_sided = entry.get("doubleSided") or is_solid(material)
+            return Surface(material, "both" if is_two_sided else "front")
+
+    def uv_sets_for(self, index: int | None, has: Callable[[str], bool]) -> tuple[int, ...]:
+        """The two sets that it most needs, of those that a primitive `has`.
+
+        The normal map's is first, since tangents are derived from that.
+        """
+        wanted = [] if self.document.source.wants_materials else [0, 1]
+        if index is not None and not wanted:
+            with self.document.entry("materials", index) as entry:
+                slots = sorted(_texture_slots(entry), key=lambda slot: _RANKS.get(slot[0], 2))
+                wanted = [_uv_set(reference) for _, reference in slots]
+        present = [number for number in dict.fromkeys(wanted or [0]) if has(f"TEXCOORD_{number}")]
+        return tuple(present[:2])
+
+    def uses_alpha(self, index: int | None) -> bool:
+        if index is None:
+            return False
+        with self.document.entry("materials", index) as entry:
+            return bool(entry.get("alphaMode", "OPAQUE") != "OPAQUE")
 
 
 class _Reader:
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.uv_set: int | None = None  # our meshes have one: that of the first texture read
+    def __init__(self, entry: Json, layout: Layout, textures: Textures) -> None:
+        self._entry, self._layout, self._textures = entry, layout, textures
+        self._texels: dict[str, Expr] = {}
 
-    def convert(self, material: Json) -> Material:
-        extensions = material.get("extensions", {})
-        base, metallic, roughness = self._base(material, extensions)
-        mode = material.get("alphaMode", "OPAQUE")
-        mask = maths.step(material.get("alphaCutoff", 0.5), base.a)
-        opacity = {"OPAQUE": lift(1.0), "MASK": mask, "BLEND": maths.clamp(base.a)}[mode]
+    def material(self) -> Material:
+        entry, extensions = self._entry, self._entry.get("extensions") or {}
         if "KHR_materials_unlit" in extensions:
-            return Unlit(base.rgb, opacity=opacity)
+            return Unlit(**self._color(entry.get("pbrMetallicRoughness", {}), "baseColor"))
+        if "KHR_materials_pbrSpecularGlossiness" in extensions:
+            base = self._specular_glossiness()
+        else:
+            base = self._metallic_roughness() | self._specular()
+        layers = self._clearcoat() | self._sheen() | self._iridescence() | self._anisotropy()
+        return Pbr(**base, **layers, **self._transmission(), **self._emission_and_maps())
 
-        transmitted = extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0)
-        volume = extensions.get("KHR_materials_volume", {})
-        if transmitted > 0.5 and volume.get("thicknessFactor"):
-            ior = extensions.get("KHR_materials_ior", {}).get("ior") or 1.5
+    def _extension(self, name: str) -> Json:
+        return extension(self._entry, f"KHR_materials_{name}")
+
+    # The core of glTF.
+
+    def _color(self, owner: Json, name: str) -> Parameters:
+        factor = maths.vec4(maths.clamp(owner.get(f"{name}Factor", 1)))
+        # The stand-in leaves a colour as it is, and dims a white to grey.
+        dimming = _MISSING_GREY / max(_MISSING_GREY, factor.rgb.data.min())
+        texel = self._texel(owner, f"{name}Texture", (*[dimming] * 3, 1), color=True)
+        has_alphas = not texel.is_constant and texel.data.texture.has_alpha
+        alpha = factor.a * texel.a if has_alphas else factor.a
+        match self._entry.get("alphaMode", "OPAQUE"):
+            case "OPAQUE":
+                opacity = lift(1)
+            case "BLEND":
+                opacity = alpha
+            case "MASK":
+                alpha = alpha * VERTEX_ALPHA if self._layout.has_alphas else alpha
+                opacity = alpha >= self._entry.get("alphaCutoff", 0.5)
+            case _:
+                raise ValueError("its alphaMode must be OPAQUE, MASK or BLEND")
+        return {"color": texel.rgb * factor.rgb, "opacity": opacity}
+
+    def _metallic_roughness(self) -> Parameters:
+        pbr, slot = self._entry.get("pbrMetallicRoughness", {}), "metallicRoughnessTexture"
+        return self._color(pbr, "baseColor") | {
+            "metallic": self._fraction(pbr, "metallicFactor", 1, slot, "b", stand_in=0),
+            "roughness": self._fraction(pbr, "roughnessFactor", 1, slot, "g"),
+        }
+
+    def _emission_and_maps(self) -> Parameters:
+        entry = self._entry
+        strength = self._extension("emissive_strength").get("emissiveStrength", 1)
+        glow = lift(entry.get("emissiveFactor", 0)) * strength
+        occlusion = self._texel(entry, "occlusionTexture").r
+        if not occlusion.is_constant:
+            occlusion = maths.mix(1, occlusion, entry["occlusionTexture"].get("strength", 1))
+        return {
+            "emission": self._product(glow, entry, "emissiveTexture", "rgb", stand_in=0),
+            "normal_map": self._normal(entry, "normalTexture"),
+            "occlusion": occlusion,
+        }
+
+    # The extensions.
+
+    def _specular_glossiness(self) -> Parameters:
+        """The older model is a plastic whose F0 is given outright."""
+        old, slot = self._extension("pbrSpecularGlossiness"), "specularGlossinessTexture"
+        texel = self._texel(old, slot, (*[_PLASTIC_F0] * 3, 0.3), color=True)
+        return self._color(old, "diffuse") | {
+            "specular_color": texel.rgb * (maths.clamp(old.get("specularFactor", 1)) / _PLASTIC_F0),
+            "roughness": 1 - texel.a * maths.clamp(old.get("glossinessFactor", 1)),
+        }
+
+    def _specular(self) -> Parameters:
+        own, ior = self._extension("specular"), self._extension("ior").get("ior", 1.5)
+        tint = own.get("specularColorFactor", 1)
+        return {
+            "ior": max(ior, 1) if ior else 1e4,  # 0 stands for infinity
+            "specular": self._fraction(own, "specularFactor", 1, "specularTexture", "a"),
+            "specular_color": self._product(tint, own, "specularColorTexture", "rgb"),
+        }
+
+    def _clearcoat(self) -> Parameters:
+        own = self._extension("clearcoat")
+        weight = self._fraction(own, "clearcoatFactor", 0, "clearcoatTexture", "r", stand_in=0)
+        if _is_zero(weight):
+            return {}
+        return {
+            "clearcoat": weight,
+            "clearcoat_roughness": self._roughness(own, "clearcoat", "g"),
+            "clearcoat_normal_map": self._normal(own, "clearcoatNormalTexture"),
+        }
+
+    def _sheen(self) -> Parameters:
+        own = self._extension("sheen")
+        color = self._fraction(own, "sheenColorFactor", 0, "sheenColorTexture", "rgb", stand_in=0)
+        if _is_zero(color):
+            return {}
+        return {"sheen": color, "sheen_roughness": self._roughness(own, "sheen", "a")}
+
+    def _iridescence(self) -> Parameters:
+        own = self._extension("iridescence")
+        weight = self._fraction(own, "iridescenceFactor", 0, "iridescenceTexture", "r", stand_in=0)
+        if _is_zero(weight):
+            return {}
+        least = max(own.get("iridescenceThicknessMinimum", 100), 0)
+        most = max(own.get("iridescenceThicknessMaximum", 400), 0)
+        between = self._texel(own, "iridescenceThicknessTexture").g
+        return {
+            "iridescence": weight,
+            "iridescence_ior": max(own.get("iridescenceIor", 1.3), 1),
+            "iridescence_thickness": maths.mix(least, most, between),
+        }
+
+    def _anisotropy(self) -> Parameters:
+        own, slot = self._extension("anisotropy"), "anisotropyTexture"
+        if _is_zero(
+            strength := self._fraction(own, "anisotropyStrength", 0, slot, "b", stand_in=0)
+        ):
+            return {}
+        texel = self._texel(own, slot)
+        direction = lift((1, 0)) if texel.is_constant else 2 * texel.rg - 1
+        if angle := own.get("anisotropyRotation", 0):
+            direction = maths.rotate(direction, angle)
+        x, y = self._in_tangent_space(direction, self._entry.get("normalTexture", {}))
+        return {"anisotropy": strength, "anisotropy_rotation": maths.degrees(maths.atan2(y, x))}
+
+    def _transmission(self) -> Parameters:
+        own, volume = self._extension("transmission"), self._extension("volume")
+        share = self._fraction(own, "transmissionFactor", 0, "transmissionTexture", "r", stand_in=0)
+        if _is_zero(share):
+            return {}
+        thickness = self._product(volume.get("thicknessFactor", 0), volume, "thicknessTexture", "g")
+        found = {"transmission": share, "thickness": thickness}
+        if (
+            not _is_zero(thickness)
+            and 0 < (distance := volume.get("attenuationDistance") or 0) < 1e30
+        ):
             # Beer's law: this colour is what is left of white light after that distance.
             remaining = maths.clamp(volume.get("attenuationColor", 1), 1e-9, 1)
-            absorption = -maths.log(remaining) / (volume.get("attenuationDistance") or 1e30)
-            return Glass(ior, base.rgb, absorption=absorption)
-        if transmitted:  # without a volume the wall is thin, and bends no light
-            opacity = opacity * (1 - 0.8 * min(transmitted, 1))
+            found["absorption"] = abs(maths.log(remaining)) / distance
+        return found
 
-        emission = lift(material.get("emissiveFactor", (0, 0, 0)))
-        if emission.data.any():
-            strength = extensions.get("KHR_materials_emissive_strength", {})
-            emission *= strength.get("emissiveStrength", 1)
-            emission *= self._texel(material.get("emissiveTexture"), color=True).rgb
-        result = Pbr(base.rgb, metallic, roughness, emission=emission, opacity=opacity)
-        if not (texel := self._texel(material.get("normalTexture"))).is_constant:
-            scale = material["normalTexture"].get("scale", 1)
-            result = replace(result, normal_map=lambda _: (2 * texel.rgb - 1) * (scale, scale, 1))
-        if not (occlusion := self._texel(material.get("occlusionTexture"))).is_constant:
-            strength = material["occlusionTexture"].get("strength", 1)
-            result = replace(result, occlusion=maths.mix(1, occlusion.r, strength))
-        return result
+    # Factors and textures.
 
-    def _base(self, material: Json, extensions: Json) -> tuple[Expr, Expr, Expr]:
-        """The colour with its alpha, the metallic and the roughness."""
-        if (old := extensions.get("KHR_materials_pbrSpecularGlossiness")) is not None:
-            base = self._texel(old.get("diffuseTexture"), color=True) * old.get("diffuseFactor", 1)
-            spec_gloss = self._texel(old.get("specularGlossinessTexture"), color=True)
-            specular = spec_gloss.rgb * old.get("specularFactor", 1)
-            # In that model a metal is black, with all of its colour in the specular.
-            is_shiny = maths.smoothstep(0.1, 0.6, maths.max(*specular))
-            is_black = 1 - maths.smoothstep(0, 0.2, maths.max(*base.rgb))
-            metallic = is_shiny * is_black
-            color = maths.vec4(maths.mix(base.rgb, specular, metallic), base.a)
-            return color, metallic, maths.clamp(1 - spec_gloss.a * old.get("glossinessFactor", 1))
-        pbr = material.get("pbrMetallicRoughness", {})
-        base = self._texel(pbr.get("baseColorTexture"), color=True) * pbr.get("baseColorFactor", 1)
-        packed = self._texel(pbr.get("metallicRoughnessTexture"))
-        factors = maths.clamp((pbr.get("metallicFactor", 1), pbr.get("roughnessFactor", 1)))
-        return base, packed.b * factors.x, packed.g * factors.y
+    def _roughness(self, owner: Json, layer: str, channel: str) -> Expr:
+        factor, slot = f"{layer}RoughnessFactor", f"{layer}RoughnessTexture"
+        return self._fraction(owner, factor, 0, slot, channel)
 
-    def _texel(self, reference: Json | None, *, color: bool = False) -> Expr:
-        """What a reference to a texture gives at the surface: white if there is none."""
-        if reference is None:
+    def _fraction(
+        self, owner: Json, factor: str, default: float, slot: str, channels: str, stand_in: int = 1
+    ) -> Expr:
+        value = maths.clamp(owner.get(factor, default))
+        return self._product(value, owner, slot, channels, stand_in)
+
+    def _product(
+        self, factor: Value, owner: Json, slot: str, channels: str, stand_in: int = 1
+    ) -> Expr:
+        """A factor times some channels of a texture, which is not read if the factor is 0."""
+        if _is_zero(factor := maths.max(factor, 0)):
+            return factor
+        texel = self._texel(owner, slot, stand_in, color=channels == "rgb")
+        return factor * getattr(texel, channels)
+
+    def _normal(self, owner: Json, slot: str) -> Any:
+        if (texel := self._texel(owner, slot)).is_constant:
+            return None
+        slope = self._in_tangent_space(2 * texel.rg - 1, owner[slot]) * owner[slot].get("scale", 1)
+        return maths.vec3(slope, 2 * texel.b - 1)
+
+    def _in_tangent_space(self, direction: Expr, reference: Json) -> Expr:
+        """Derived tangents follow the mesh's uvs, against which a map may be turned or flipped."""
+        transform = extension(reference, "KHR_texture_transform")
+        if self._layout.has_tangents:
+            return direction
+        if angle := transform.get("rotation", 0):
+            direction = maths.rotate(direction, -angle)
+        signs = np.sign(transform.get("scale", 1))
+        return direction * signs if signs.min() < 0 else direction
+
+    def _texel(self, owner: Json, slot: str, stand_in: Value = 1, *, color: bool = False) -> Expr:
+        """What a texture gives at the surface: white if the material names none."""
+        if (reference := owner.get(slot)) is None:
             return maths.vec4(1)
-        transform = reference.get("extensions", {}).get("KHR_texture_transform")
-        uv_set = (transform or {}).get("texCoord", reference.get("texCoord", 0))
-        if self.uv_set not in (None, uv_set):
-            self.document.source.lack("a texture on a second set of uvs was left out")
-            return maths.vec4(1)
-        texture = self._texture(reference["index"])
-        if texture is None:
-            return maths.vec4(1)
-        self.uv_set = uv_set
-        return texture.sample(_transformed_uv(transform) if transform else SURFACE.uv, color=color)
-
-    def _texture(self, index: int) -> Texture | None:
-        document, source = self.document, self.document.source
-        with document.entry("textures", index) as texture:
-            sampler: Json = {}
-            if "sampler" in texture:
-                with document.entry("samplers", texture["sampler"]) as entry:
-                    sampler = entry
-            options = {
-                "wrap": tuple(WRAPS[sampler.get(axis, _REPEAT)] for axis in ("wrapS", "wrapT")),
-                "smooth": sampler.get("magFilter") != NEAREST,
-            }
-            webp = texture.get("extensions", {}).get("EXT_texture_webp", {})
-            if (image_index := texture.get("source", webp.get("source"))) is None:
-                source.lack(f"textures[{index}] has no image")
-                return None
-            with document.entry("images", image_index) as image:
-                uri = image.get("uri", "")
-                if uri and not uri.startswith("data:"):
-                    name = uri if source.companion(uri) else unquote(uri)
-                    return source.texture(name, None, **options)
-                data = embedded(uri) if uri else bytes(document.view(image["bufferView"])[0])
-                return source.decode(data, f"images[{image_index}]", **options)
+        uv_set, known = _uv_set(reference), self._layout.uv_sets or (0,)
+        if uv_set not in known:
+            self._textures.document.source.lack(
+                f"a {slot} was left out: its mesh lacks TEXCOORD_{uv_set}, or uses two other sets"
+            )
+            return maths.vec4(stand_in)
+        if (texture := self._textures.get(reference["index"])) is None:
+            return maths.vec4(stand_in)
+        # Several parameters may be packed in one texture, which is then looked up once.
+        transform = extension(reference, "KHR_texture_transform")
+        key = json.dumps([reference["index"], uv_set, transform, color])
+        if key not in self._texels:
+            uv = (SURFACE.uv, SURFACE.uv2)[known.index(uv_set)]
+            self._texels[key] = texture.sample(_transformed(uv, transform), color=color)
+        return self._texels[key]
 
 
-def _transformed_uv(transform: Json) -> Expr:
+def _is_zero(value: Value) -> bool:
+    return lift(value).is_constant and not lift(value).data.any()
+
+
+def _texture_slots(material: Json) -> Iterator[tuple[str, Json]]:
+    """Each reference to a texture, with the name of its slot."""
+    extensions = (material.get("extensions") or {}).items()
+    own = (owner for name, owner in extensions if name in UNDERSTOOD)
+    for owner in (material, material.get("pbrMetallicRoughness", {}), *own):
+        yield from ((slot, v) for slot, v in owner.items() if slot.endswith("Texture") and v)
+
+
+def _uv_set(reference: Json) -> int:
+    transform = extension(reference, "KHR_texture_transform")
+    return int(transform.get("texCoord", reference.get("texCoord", 0)))
+
+
+def _transformed(uv: Expr, transform: Json) -> Expr:
     """KHR_texture_transform. It works in glTF's uvs, where v runs down the image."""
-    u, v = maths.vec2(SURFACE.uv.x, 1 - SURFACE.uv.y) * transform.get("scale", (1, 1))
+    if not transform:
+        return uv
+    u, v = maths.vec2(uv.x, 1 - uv.y) * transform.get("scale", (1, 1))
     angle = transform.get("rotation", 0)
     sin, cos = math.sin(angle), math.cos(angle)
     u, v = maths.vec2(cos * u + sin * v, cos * v - sin * u) + transform.get("offset", (0, 0))

@@ -1,196 +1,176 @@
-"""Reading glTF's scene graph: nodes become groups, and mesh primitives become objects.
+"""Reading glTF's scene graph: nodes become groups, which hold objects and lamps.
 
-Nodes that share a mesh share its arrays, and so are drawn as instances. Morph targets and linear
-blend skinning are applied once, in the saved pose. Triangle strips and fans become lists.
+Each primitive of a node's mesh is an object. Nodes that share a mesh share its objects, and so are
+drawn as instances. A node with nothing under it, such as a skeleton's joint, is left out.
 """
 
 from functools import cache
+from typing import Any
 
-import numpy as np
-
-from enfilade.arrays import Array, finite_rows, unit
-from enfilade.io.corners import Corners
-from enfilade.io.gltf.animations import Clip
+from enfilade.io.gltf.cameras import read_camera
 from enfilade.io.gltf.document import Document, Json
-from enfilade.io.gltf.materials import read_material
-from enfilade.io.source import CLAY, PAINTED, Source
-from enfilade.scene.materials import Material
-from enfilade.scene.mesh import MAX_TRIANGLES
-from enfilade.scene.model import Model
-from enfilade.scene.nodes import DEEPEST_NESTING, Group, Object
+from enfilade.io.gltf.extensions import extension
+from enfilade.io.gltf.instances import Instancer
+from enfilade.io.gltf.lights import LIGHTS, read_light
+from enfilade.io.gltf.materials import Layout, Materials
+from enfilade.io.gltf.poses import Clips, Rigs, rest_matrix
+from enfilade.io.gltf.primitives import Primitive, read_primitives
+from enfilade.io.gltf.variants import Variants, shown_when
+from enfilade.io.source import Source
+from enfilade.maths import matrices
+from enfilade.maths.expression import Expr
+from enfilade.scene.lights import Light
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.model import Cameras, Model
+from enfilade.scene.nodes import DEEPEST_NESTING, Group, Node, Object
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_DEEPEST = DEEPEST_NESTING - 10  # which leaves room for the groups that a model is put in
 
 
 def read_gltf(source: Source) -> Model:
-    document = Document(source)
-    group = _Reader(document).scene()
-    if not group.count:
-        raise source.error("", "its scene has no triangles, so nothing to draw.")
-    with document.reading("animations"):
-        animations = [str(entry.get("name", "")) for entry in document.json.get("animations", [])]
-    return Model(group.nodes, duration=group.duration, animations=animations, up="y")
+    return _Reader(Document(source)).model()
 
 
 class _Reader:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self._clip = Clip(document, document.source.animation)
-        self._material = cache(lambda index: read_material(document, index))
-        self._still_mesh = cache(self._mesh)  # nodes that share a mesh become instances
-        self._scene_from_node: dict[int, Array] = {}
+        self._roots, self._parents, self._hidden = _hierarchy(document)
+        self._nodes: list[Json] = document.json.get("nodes", [])
+        self._clips = Clips(document, document.source.animation)
+        self._rigs = Rigs(document, self._clips)
+        self._materials, self._variants = Materials(document), Variants(document)
+        self._instancer = Instancer(document)
+        self._primitives = read_primitives(document, self._meshes_shown())
+        self._mesh, self._still_parts = cache(self._read_mesh), cache(self._parts)
+        self._skinned: list[Node] = []
 
-    def scene(self) -> Group:
-        document, json = self.document, self.document.json
-        self._check_size()
-        with document.reading("scene"):
-            if json.get("scenes"):
-                with document.entry("scenes", json.get("scene", 0)) as scene:
-                    return self._roots(scene.get("nodes", []))
+    def model(self) -> Model:
+        # Children come before their parents in this order.
+        groups: dict[int, Group] = {}
+        for index in reversed(self._parents):
+            with self.document.entry("nodes", index) as node:
+                children = [groups.pop(n) for n in node.get("children", []) if n in groups]
+                own = [] if index in self._hidden else self._contents(index, node)
+                if own or children:
+                    name, matrix = str(node.get("name", "")), self._matrix(index)
+                    groups[index] = Group(own, children, matrix=matrix, name=name)
+                    if groups[index].depth > _DEEPEST:
+                        raise ValueError(f"nodes can be nested {_DEEPEST} deep")
+        whole = Group([groups[n] for n in self._roots if n in groups], self._skinned[::-1])
+        if not any(self._primitives.values()):
+            lacks = "".join(f"; {lack}" for lack in list(self.document.source.lacks)[:3])
+            raise self.document.source.error("scene", f"it has no triangles to draw{lacks}.")
+        return Model(
+            whole.nodes,
+            duration=self._clips.duration,
+            cameras=self._cameras(whole),
+            animations=self._clips.names,
+            variants=self._variants.names,
+            up="y",
+        )
+
+    def _meshes_shown(self) -> dict[int, None]:
+        shown = {}
+        for index in self._parents:
+            with self.document.entry("nodes", index) as node:
+                if "mesh" in node and index not in self._hidden:
+                    with self.document.entry("meshes", node["mesh"]):
+                        shown[node["mesh"]] = None
+        return shown
+
+    def _matrix(self, index: int) -> Any:
+        node = self._nodes[index]
+        return self._clips.matrix(index, node) if self._clips.moves(index) else rest_matrix(node)
+
+    def _contents(self, index: int, node: Json) -> list[Node | Light]:
+        """A node's own objects and lamp."""
+        parts: list[Node] = []
+        for primitive in self._primitives[node["mesh"]] if "mesh" in node else ():
+            with self.document.reading(primitive.place):
+                name = str(self.document.json["meshes"][node["mesh"]].get("name", ""))
+                if not self._rigs.deforms(node, primitive.json):
+                    parts += self._still_parts(primitive, name)
+                elif self._rigs.is_skinned(node, primitive.json):
+                    # Its joints place it in the model, and its own node does not.
+                    skinned = self._parts(primitive, name, index)
+                    self._skinned.append(Group(skinned, name=str(node.get("name", ""))))
+                else:
+                    parts += self._parts(primitive, name, index)
+        if parts and (instancing := extension(node, "EXT_mesh_gpu_instancing")):
+            parts = self._instancer.instances(instancing["attributes"], parts)
+        lit = extension(node, LIGHTS)
+        lamp = read_light(self.document, lit["light"]) if lit else None
+        return [*parts, *([lamp] if lamp else [])]
+
+    def _parts(self, primitive: Primitive, name: str, deformed_by: int | None = None) -> list[Node]:
+        """A primitive as an object, or as one for each material that a variant may give it."""
+        parts, shapes = [], {}
+        for material, condition in self._variants.materials(primitive.json).items():
+            uv_sets = self._materials.uv_sets_for(material, primitive.has)
+            blends = self._materials.uses_alpha(material)
+            mesh = self._mesh(primitive, uv_sets, blends, deformed_by is not None)
+            if deformed_by is not None and mesh not in shapes:
+                read = primitive.attribute
+                shapes[mesh] = self._rigs.shape(deformed_by, primitive.json, mesh, read)
+            layout = Layout(uv_sets, mesh.tangents is not None, mesh.has_alpha)
+            paint, sides = self._materials.surface(material, layout)
+            thing = Object(shapes.get(mesh, mesh), paint, name=name, sides=sides)
+            parts.append(shown_when(condition, thing))
+        return parts
+
+    def _read_mesh(
+        self, primitive: Primitive, uv_sets: tuple[int, ...], has_alphas: bool, deforms: bool
+    ) -> Mesh:
+        return primitive.mesh(uv_sets, has_alphas=has_alphas, keeps_vertices=deforms)
+
+    def _cameras(self, whole: Group) -> Cameras:
+        """In the order of the file's `cameras`. Each is known by its node's name and by its own."""
+        holders = [index for index in self._parents if "camera" in self._nodes[index]]
+        if not holders:
+            return Cameras()
+        found, bounds = [], whole.bounds
+        for index in holders:
+            with self.document.entry("nodes", index) as node:
+                matrix = self._model_from_node(index)
+                if read := read_camera(self.document, node["camera"], matrix, bounds):
+                    camera, name = read
+                    found.append((node["camera"], index, camera, str(node.get("name", name)), name))
+        return Cameras(*list(zip(*sorted(found), strict=True))[2:])
+
+    def _model_from_node(self, index: int | None) -> Expr:
+        product = matrices.IDENTITY
+        for _ in range(_DEEPEST):
+            if index is None:
+                return product
+            own, index = self._matrix(index), self._parents[index]
+            product = matrices.compose(
+                own if isinstance(own, Expr) else matrices.matrix(own), product
+            )
+        raise ValueError(f"nodes can be nested {_DEEPEST} deep")
+
+
+def _hierarchy(document: Document) -> tuple[list[int], dict[int, int | None], set[int]]:
+    """The scene's roots; each node's parent, with parents first; and the nodes that are hidden."""
+    json = document.json
+    with document.reading("scene"):
+        if json.get("scenes"):
+            with document.entry("scenes", json.get("scene", 0)) as scene:
+                roots = list(scene.get("nodes", []))
+        else:
             nodes = json.get("nodes", [])
             children = {child for node in nodes for child in node.get("children", [])}
-            return self._roots([index for index in range(len(nodes)) if index not in children])
-
-    def _check_size(self) -> None:
-        """Before any is read: primitives can share accessors, and so a small file can have many."""
-        document = self.document
-        corners = 0
-        with document.reading("meshes"):
-            for mesh in document.json.get("meshes", []):
-                for primitive in mesh["primitives"]:
-                    index = primitive.get("indices", primitive["attributes"].get("POSITION"))
-                    with document.entry("accessors", index) as accessor:
-                        corners += accessor["count"]
-            if corners > 3 * MAX_TRIANGLES:
-                raise ValueError(f"a model can have {MAX_TRIANGLES:,} triangles")
-
-    def _roots(self, roots: list[int]) -> Group:
-        # A skin needs the places of joints that may come later, so all are placed first.
-        for root in roots:
-            self._place(root, np.eye(4), 1)
-        return Group(map(self._node, roots), duration=self._clip.duration)
-
-    def _place(self, index: int, scene_from_parent: Array, depth: int) -> None:
-        with self.document.entry("nodes", index) as node:
-            if index in self._scene_from_node:
+            roots = [index for index in range(len(nodes)) if index not in children]
+    parents: dict[int, int | None] = {}
+    hidden: set[int] = set()
+    stack: list[tuple[int, int | None]] = [(root, None) for root in reversed(roots)]
+    while stack:
+        index, parent = stack.pop()
+        place = "scene" if parent is None else f"nodes[{parent}]"
+        with document.reading(place), document.entry("nodes", index) as node:
+            if index in parents:
                 raise ValueError("it has two parents, or is its own ancestor")
-            if depth > DEEPEST_NESTING - 10:
-                raise ValueError(f"nodes can be nested {DEEPEST_NESTING - 10} deep")
-            self._scene_from_node[index] = scene_from_parent @ _matrix(node)
-            for child in node.get("children", []):
-                self._place(child, self._scene_from_node[index], depth + 1)
-
-    def _node(self, index: int) -> Group:
-        with self.document.entry("nodes", index) as node:
-            objects: list[Object] = []
-            if "mesh" in node:
-                weights = tuple(node.get("weights", ()))
-                if "skin" in node:
-                    objects = self._mesh(node["mesh"], weights, self._joints(node["skin"], index))
-                else:
-                    objects = self._still_mesh(node["mesh"], weights)
-            children = [self._node(child) for child in node.get("children", [])]
-            matrix = self._clip.matrix(index, node) if self._clip.moves(index) else _matrix(node)
-            return Group(objects, children, matrix=matrix, name=str(node.get("name", "")))
-
-    def _joints(self, skin_index: int, node_index: int) -> Array:
-        """The joint matrices, (joints, 4, 4), which take a vertex to the skinned node's space."""
-        with self.document.entry("skins", skin_index) as skin:
-            if any(map(self._clip.moves, skin["joints"])):
-                self.document.source.lack("its skin keeps its saved pose, and does not bend")
-            joints = np.array([self._scene_from_node[joint] for joint in skin["joints"]])
-            if "inverseBindMatrices" in skin:
-                columns = self.document.accessor(skin["inverseBindMatrices"], 16)
-                joints = joints @ columns[: len(joints)].reshape(-1, 4, 4).transpose(0, 2, 1)
-            return np.linalg.inv(self._scene_from_node[node_index]) @ joints
-
-    def _mesh(
-        self, index: int, weights: tuple[float, ...], joints: Array | None = None
-    ) -> list[Object]:
-        objects = []
-        with self.document.entry("meshes", index) as mesh:
-            weights = weights or mesh.get("weights", ())
-            for number, primitive in enumerate(mesh["primitives"]):
-                with self.document.reading(f"meshes[{index}].primitives[{number}]"):
-                    if primitive.get("mode", _TRIANGLES) < _TRIANGLES:
-                        self.document.source.lack("points and lines are not drawn")
-                    elif made := self._primitive(primitive, weights, joints):
-                        corners, material = made
-                        shape = corners.with_all_normals().mesh()
-                        objects.append(Object(shape, material, name=str(mesh.get("name", ""))))
-        return objects
-
-    def _primitive(
-        self, primitive: Json, weights: tuple[float, ...], joints: Array | None
-    ) -> tuple[Corners, Material] | None:
-        attributes, accessor = primitive["attributes"], self.document.accessor
-        positions = accessor(attributes["POSITION"], 3).astype(float)
-
-        def attribute(name: str, *widths: int) -> Array:
-            values = accessor(attributes[name], *widths)
-            if len(values) != len(positions):
-                raise ValueError(f"it has {len(positions)} positions but {len(values)} of {name}")
-            return values
-
-        normals = attribute("NORMAL", 3) if "NORMAL" in attributes else None
-        # Morph targets are added by their weights.
-        for weight, target in zip(weights, primitive.get("targets", []), strict=False):
-            if weight and "POSITION" in target:
-                positions = positions + weight * accessor(target["POSITION"], 3)
-            if weight and "NORMAL" in target and normals is not None:
-                normals = normals + weight * accessor(target["NORMAL"], 3)
-        # Linear blend skinning: each vertex is moved by a weighted sum of four joints' matrices.
-        if joints is not None and "JOINTS_0" in attributes:
-            influence = attribute("WEIGHTS_0", 4)
-            blend = np.einsum("vj,vjab->vab", influence, joints[attribute("JOINTS_0", 4), :3])
-            positions = np.einsum("vab,vb->va", blend[..., :3], positions) + blend[..., 3]
-            normals = None if normals is None else np.einsum("vab,vb->va", blend[..., :3], normals)
-        if not (finite := finite_rows(positions)).all():
-            raise ValueError(f"vertex {finite.argmin()} is not finite")
-
-        colors = attribute("COLOR_0", 3, 4)[:, :3] if "COLOR_0" in attributes else None
-        if colors is not None and colors.dtype.kind != "f":  # some omit the `normalized` flag
-            colors = colors / np.iinfo(colors.dtype).max
-        material: Material = CLAY if colors is None else PAINTED
-        uv_set = 0
-        if "material" in primitive and self.document.source.wants_materials:
-            material, uv_set = self._material(primitive["material"])
-        uvs = None
-        if (name := f"TEXCOORD_{uv_set}") in attributes:
-            uvs = attribute(name, 2) * (1.0, -1.0) + (0, 1)  # glTF's v runs down the image
-        faces = self._faces(primitive, len(positions))
-        if not len(faces):
-            return None
-        return Corners.by_vertex(positions, faces, normals, uvs, colors), material
-
-    def _faces(self, primitive: Json, vertex_count: int) -> Array:
-        indices = np.arange(vertex_count)
-        if "indices" in primitive:
-            indices = self.document.accessor(primitive["indices"], 1)[:, 0]
-            if indices.dtype.kind != "u" or indices.max() >= vertex_count:
-                raise ValueError(f"it uses vertex {indices.max()}, but has {vertex_count}")
-        indices = indices.astype(np.int32)
-        mode = primitive.get("mode", _TRIANGLES)
-        if mode == _TRIANGLES:
-            if len(indices) % 3:
-                raise ValueError(f"its {len(indices)} corners do not make whole triangles")
-            return indices.reshape(-1, 3)
-        # Every other triangle of a strip has two corners swapped, so that all wind the same way.
-        i = np.arange(len(indices) - 2)
-        corners = {_STRIP: [i, i + 1 + i % 2, i + 2 - i % 2], _FAN: [i + 1, i + 2, 0 * i]}[mode]
-        return indices[np.stack(corners, axis=1)]
-
-
-def _matrix(node: Json) -> Array:
-    if "matrix" in node:
-        matrix = np.array(node["matrix"], float).reshape(4, 4).T
-    else:
-        # A unit quaternion (v, w) turns by 1 + 2w[v] + 2[v]², where [v] is "cross with v".
-        x, y, z, w = unit(np.array(node.get("rotation", (0, 0, 0, 1)), float))
-        cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
-        matrix = np.eye(4)
-        matrix[:3, :3] += 2 * (w * cross + cross @ cross)
-        matrix[:3, :3] *= np.array(node.get("scale", 1), float)
-        matrix[:3, 3] = node.get("translation", 0)
-    matrix[3] = (0, 0, 0, 1)
-    return matrix
+            parents[index] = parent
+            if parent in hidden or not extension(node, "KHR_node_visibility").get("visible", True):
+                hidden.add(index)
+            stack += ((child, index) for child in reversed(node.get("children", [])))
+    return roots, parents, hidden

@@ -19,7 +19,7 @@ from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.io.gltf.baking import MAX_ATLAS_TRIANGLES, Baked, Baker
 from enfilade.io.gltf.document import Json
-from enfilade.io.gltf.materials import NEAREST, WRAPS
+from enfilade.io.gltf.textures import NEAREST, WRAPS
 from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.maths.tape import record
 from enfilade.scene.color import srgb_levels
