@@ -14,7 +14,7 @@ from enfilade.building.doors import OUTWARD, PEDIMENT, REVEAL, SILL, Door, openi
 from enfilade.building.room import Room
 from enfilade.building.room_materials import BAY, DADO, IVORY, RoomMaterials
 from enfilade.building.trim_meshes import Span, between, block, moulding, placed
-from enfilade.extract.studio import backdrop
+from enfilade.extract.default_lights import default_sky
 from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.scene import tessellation
 from enfilade.scene.lights import Light, SunLight
@@ -61,7 +61,7 @@ def haze(scene: Scene) -> Expr:
         return scene.environment.ambient(lift((0, 0, -1)))
     seen = scene.background if scene.backdrop is None else scene.backdrop
     if seen is None and scene.ambient is None and not _has_light(scene):
-        return backdrop(lift((0, 0, -1)))
+        return default_sky(lift((0, 0, -1)))
     background = maths.vec3(0 if seen is None else seen)
     return with_inputs(background, {"@direction": lift((0, 0, -1)), "visitor": maths.vec3(0)})
 

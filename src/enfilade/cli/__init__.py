@@ -13,15 +13,26 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import enfilade as ef
 from enfilade import museum
 from enfilade.cli import arguments, pictures, scaffold
-from enfilade.cli.arguments import SCENE_HELP, Orbit, SceneName, Settings, Up, values_of
+from enfilade.cli.arguments import SCENE_HELP, ModelOptions, Orbit, SceneName, Settings, values_of
+
+
+class _Commands(TyperGroup):
+    """`walk` may be left out: before a scene's name, or altogether."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        is_implied = not args or (args[0] not in self.commands and arguments.names_a_scene(args[0]))
+        return super().parse_args(ctx, ["walk", *args] if is_implied else args)
+
 
 app = typer.Typer(
+    cls=_Commands,
     help="Describe a scene once, in Python; walk it, trace it and film it. "
-    "With no command, walk the museum.",
+    "With no command, walk the scene that is named, or else the museum.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -29,24 +40,19 @@ app = typer.Typer(
 )
 
 
-@app.callback(invoke_without_command=True)
-def default_command(context: typer.Context) -> None:
-    if context.invoked_subcommand is None:
-        walk()
-
-
 @app.command()
+@arguments.with_shared_options
 def walk(
+    model: ModelOptions,
     scene: Annotated[str | None, typer.Argument(metavar="[SCENE]", help=SCENE_HELP)] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size.")] = None,
     orbit: Orbit = None,
     browser: Annotated[bool, typer.Option("--browser", help="Open it as a web page.")] = False,
     settings: Settings = None,
-    up: Up = "auto",
 ) -> None:
     """Open a window on a scene, or on the museum. It reloads when the scene's file is saved."""
     found = arguments.find(scene)
-    options: dict[str, Any] = {"orbit": orbit, "values": values_of(settings), "up": up}
+    options: dict[str, Any] = {"orbit": orbit, "values": values_of(settings)} | model.keywords()
     title = None if isinstance(found, Path) else scene or "museum"
     if browser:
         page = Path(tempfile.mkdtemp(prefix="enfilade-"), "scene.html")
@@ -67,20 +73,21 @@ app.command()(pictures.film)
 
 
 @app.command()
+@arguments.with_shared_options
 def publish(
+    model: ModelOptions,
     scene: SceneName,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="An .html file.")] = None,
     title: Annotated[str | None, typer.Option(help="By default the scene's name.")] = None,
     orbit: Orbit = None,
     settings: Settings = None,
-    up: Up = "auto",
     allow: Annotated[
         list[Path] | None,
         typer.Option(metavar="PATH", help="A folder or file elsewhere that the page may hold."),
     ] = None,
 ) -> None:
     """Write a web page in which anyone can walk the scene."""
-    options = {"title": title, "orbit": orbit, "values": values_of(settings), "up": up}
+    options = {"title": title, "orbit": orbit, "values": values_of(settings)} | model.keywords()
     _publish(arguments.find(scene), scene, output, allow=allow or [], **options)
 
 

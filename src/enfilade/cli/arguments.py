@@ -1,7 +1,7 @@
 """The commands' arguments: how Typer declares each, and how its text is parsed.
 
-Each option is declared once. `RenderOptions` holds those that `render` and `film` share, so one
-that is added there is on both.
+Each option is declared once. `RenderOptions` holds those that `render` and `film` share, and
+`ModelOptions` those that all four verbs do, so one that is added there is on each.
 """
 
 import os
@@ -18,6 +18,8 @@ from typer import Argument, Option
 
 import enfilade as ef
 from enfilade import flat, museum
+from enfilade.collection import opened
+from enfilade.collection.staging import changed_options, staged
 from enfilade.errors import suggest
 from enfilade.io.files import unused_name
 from enfilade.paths import real
@@ -27,7 +29,6 @@ SceneName = Annotated[str, Argument(metavar="SCENE", help=SCENE_HELP)]
 _SET = Option("--set", metavar="NAME=VALUE", help="Set a slider; may be repeated.")
 Settings = Annotated[list[str] | None, _SET]
 _UP = Option(case_sensitive=False, help="A model file's upward axis.")
-Up = Annotated[Literal["auto", "y", "z"], _UP]
 _ORBIT = Option("--orbit/--no-orbit", help="Circle the scene, or walk in it.")
 Orbit = Annotated[bool | None, _ORBIT]
 _RENDERERS = "whitted, path or live; in 2D, gather or scatter. By default the scene's own."
@@ -49,7 +50,7 @@ class RenderOptions(NamedTuple):
     seed: int | None = _option("Varies the noise.")
     show: str | None = _option(_VIEWS, metavar="VIEW")
     time_limit: float | None = _option("Path trace each picture for so many seconds.")
-    transparent: bool = Option(False, "--transparent", help="Path trace, with no background.")
+    transparent: bool = Option(False, "--transparent", help="Leave out the background.")
     portal_depth: int | None = _option("Portals seen through in a row.")
     shutter: str | None = _option("Motion blur over so long, as in 1/60.", metavar="SECONDS")
     tour: bool | None = _option("See a museum from its guided tour.", "--tour/--no-tour")
@@ -58,13 +59,12 @@ class RenderOptions(NamedTuple):
     directions: int | None = _option("For gather: rays from each.")
     scheduler: str | None = _option("Share the work over a Dask cluster.", metavar="ADDRESS")
     settings: Settings = None
-    up: Up = "auto"
 
     def keywords(self) -> dict[str, Any]:
         """Those that were given, as `ef.render` and `ef.film` take them."""
         fields = self._asdict() | {"transparent": self.transparent or None}  # off is not given
         given = {name: value for name, value in fields.items() if value is not None}
-        for name in ("size", "scheduler", "settings", "up"):  # these are passed in other ways
+        for name in ("size", "scheduler", "settings"):  # these are passed in other ways
             given.pop(name, None)
         for name in given.keys() & {"renderer", "show", "sampling"}:
             given[name] = str(given[name]).lower()
@@ -77,15 +77,48 @@ class RenderOptions(NamedTuple):
         return ef.connect(self.scheduler) if self.scheduler else nullcontext()
 
 
-def with_render_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer, which reads signatures, each of the fields of a command's first parameter."""
+class ModelOptions(NamedTuple):
+    """The studio's options, which every verb has."""
+
+    up: Annotated[Literal["auto", "y", "z"], _UP] = "auto"
+    animation: str | None = _option("A model's clip: its name or number, or none.", metavar="NAME")
+    variant: str | None = _option("A model's materials: their name or number.", metavar="NAME")
+    camera: str | None = _option("A camera in the model's file.", metavar="NAME")
+    environment: str | None = _option("A panorama that lights a model.", metavar="FILE")
+    floor: bool = Option(True, "--floor/--no-floor", help="Show a model's shadow.")
+    turntable: float | None = _option("Turn a model once in so long.", metavar="SECONDS")
+    exposure: float = Option(0.0, metavar="STOPS", help="Each doubles the light.")
+
+    def keywords(self) -> dict[str, Any]:
+        """Those that were given, as `ef.open_scene` takes them."""
+        given = {name: value for name, value in self._asdict().items() if value is not None}
+        for name in given.keys() & {"animation", "variant", "camera"}:
+            if re.fullmatch(r"0|-?[1-9]\d{0,2}", given[name]):  # "2024" or "01" is a name
+                given[name] = int(given[name])
+        if given.get("animation") == "none":
+            given["animation"] = None
+        return changed_options(given)
+
+    def open(self, found: ef.Scene | flat.Scene | Path, idle_turn: float | None = None) -> Any:
+        if isinstance(found, Path):
+            return opened(found, self.keywords(), idle_turn=idle_turn)
+        return staged(found, self.keywords())
+
+
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer, which reads signatures, the fields of a command's `options` and `model`."""
+    parameters = signature(command).parameters
+    groups: dict[str, Any] = {"options": RenderOptions, "model": ModelOptions}
+    groups = {name: group for name, group in groups.items() if name in parameters}
 
     @wraps(command)
     def run(**given: Any) -> None:
-        command(RenderOptions(*map(given.pop, RenderOptions._fields)), **given)
+        shared = {name: group(*map(given.pop, group._fields)) for name, group in groups.items()}
+        command(**shared, **given)
 
-    _, *own = signature(command).parameters.values()
-    vars(run)["__signature__"] = Signature([*own, *signature(RenderOptions).parameters.values()])
+    own = [parameter for name, parameter in parameters.items() if name not in groups]
+    fields = [field for group in groups.values() for field in signature(group).parameters.values()]
+    vars(run)["__signature__"] = Signature([*own, *fields])
     return run
 
 
@@ -99,6 +132,12 @@ def ratio_of(text: str, what: str) -> float:
 def built_in_spelling(name: str) -> str:
     """From "Hello_light" to "hello-light"."""
     return name.strip().lower().replace("_", "-")
+
+
+def names_a_scene(word: str) -> bool:
+    """Whether it is more likely to do that than to be a mistyped command or an option."""
+    is_path = os.path.lexists(word) or bool(Path(word).suffix)
+    return not word.startswith("-") and (is_path or built_in_spelling(word) in museum.names())
 
 
 def find(name: str | None) -> ef.Scene | flat.Scene | Path:
@@ -125,14 +164,15 @@ def size_of(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def values_of(settings: list[str] | None) -> dict[str, float]:
-    values = {}
+def values_of(settings: list[str] | None) -> dict[str, float | str]:
+    """What is not a number may be one of a `Choice`'s labels."""
+    values: dict[str, float | str] = {}
     for setting in settings or []:
         name, _, value = setting.rpartition("=")
         try:
             values[name.strip()] = float(value)
         except ValueError:
-            name = ""
+            values[name.strip()] = value
         if not name:
             raise ef.SceneError(f"--set takes a name and a number, as in lamp=5, got {setting!r}.")
     return values

@@ -13,14 +13,17 @@ from typer import Option
 import enfilade as ef
 from enfilade import flat
 from enfilade.cli import arguments
+from enfilade.offline.film import in_whole_frames
 
 _STILL = "A .png, .jpg, .webp, .ppm or .exr file; or .svg, for a 2D scene's ray diagram."
 _FILM = "An .mp4, .webm or .gif file; or .png or .exr, for numbered frames."
+_TURN = 6.0  # seconds
 
 
-@arguments.with_render_options
+@arguments.with_shared_options
 def render(
     options: arguments.RenderOptions,
+    model: arguments.ModelOptions,
     scene: arguments.SceneName,
     output: Annotated[Path | None, Option("--output", "-o", help=_STILL)] = None,
     stats: Annotated[bool, Option("--stats", help="Print rays and times.")] = False,
@@ -33,7 +36,7 @@ def render(
         is_diagram = path.suffix.lower() == ".svg"
         if not is_diagram:
             ef.Picture.check_path(path, transparent=options.transparent)
-        subject = ef.open_scene(found, options.up) if isinstance(found, Path) else found
+        subject = model.open(found)
         if is_diagram:
             return _diagram(subject, path, size, keywords)
         if path.exists():  # only then can it be one of the scene's own files
@@ -68,22 +71,26 @@ def _diagram(
     print(f"Wrote {output}.")
 
 
-@arguments.with_render_options
+@arguments.with_shared_options
 def film(
     options: arguments.RenderOptions,
+    model: arguments.ModelOptions,
     scene: arguments.SceneName,
     output: Annotated[Path | None, Option("--output", "-o", help=_FILM)] = None,
     seconds: Annotated[float | None, Option(help="By default the scene's duration, or 5.")] = None,
     fps: Annotated[str, Option(metavar="NUMBER", help="Frames a second.")] = "30",
     cover: Annotated[bool, Option(help="Also write the middle frame, as NAME-cover.jpg.")] = True,
 ) -> None:
-    """Make a video of a scene. Run it again to resume a traced one."""
+    """Make a video of a scene; a still model turns once. Run it again to resume a traced one."""
     start = perf_counter()
     found = arguments.find(scene)
     size, keywords = arguments.size_of(options.size), options.keywords()
-    keywords.update(seconds=seconds, fps=arguments.ratio_of(fps, "--fps"), cover=cover)
-    subject = ef.open_scene(found, options.up) if isinstance(found, Path) else found
-    with arguments.output_for(scene, output, ".mp4") as path:
+    rate = arguments.ratio_of(fps, "--fps")
+    keywords.update(seconds=seconds, fps=rate, cover=cover)
+    subject = model.open(
+        found, idle_turn=in_whole_frames(_TURN if seconds is None else seconds, rate)
+    )
+    with arguments.output_for(scene, output, ".webm" if options.transparent else ".mp4") as path:
         try:
             with options.cluster() as client:
                 made = ef.film(subject, path, size, client=client, **keywords)

@@ -5,18 +5,19 @@ of view is chosen from the cloud's principal axes, and the frustum is then fitte
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
 
+from enfilade import maths
 from enfilade.arrays import Array, finite_rows, length, transformed, unit
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.maths.operations import to_matrices
-from enfilade.maths.tape import evaluate
+from enfilade.maths.tape import Values, evaluate
 from enfilade.scene import motion
 from enfilade.scene.camera import Camera, Pose, level_frame
 from enfilade.scene.mesh import Shape
@@ -25,6 +26,20 @@ from enfilade.scene.nodes import Bounds, Object
 DEFAULT_CAMERA = Camera(fov=30)  # a long lens, which does not distort
 FILL = 0.84  # the fraction of the frame that the scene takes up
 _MAX_POINTS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FramingCamera(Camera):
+    """A camera that has been told what to frame, and waits only for the picture's shape."""
+
+    side: Array  # the direction from which it looks
+    subjects: tuple[Array, ...]  # clouds of points
+    chosen: Expr  # the number of the one that it frames
+
+    @staticmethod
+    def like(camera: Camera, side: Array, subjects: Sequence[Array], chosen: Expr) -> Camera:
+        own = {part.name: getattr(camera, part.name) for part in fields(Camera)}
+        return FramingCamera(**own, side=side, subjects=tuple(subjects), chosen=chosen)
 
 
 def framed(
@@ -37,19 +52,25 @@ def framed(
     if camera.position is not None and camera.target is not None:
         return camera
     moments = [defaults | {"time": time, "visitor": (0, 0, 0)} for time in motion.SOON]
-    with np.errstate(all="ignore"):  # what is not finite is left out here, and reported later
-        points = _outline(objects, moments)
+    if isinstance(camera, FramingCamera):
+        views = [_fitted(camera, each, camera.side, aspect, moments[0]) for each in camera.subjects]
+        return views[0] if len(views) == 1 else _picked(views, camera.chosen)
+
+    points = outline(objects, moments)
     box = Bounds.around(points)
     if camera.position is not None:
         is_at_center = np.array_equal(evaluate(lift(camera.position), moments[0]), box.center)
         return replace(camera, target=box.center - (0, 0, 1) if is_at_center else box.center)
-
-    up, fov = (evaluate(lift(value), moments[0]) for value in (camera.up, camera.fov))
-    level = level_frame(up)
+    level = level_frame(evaluate(lift(camera.up), moments[0]))
     side = level @ _best_side((points - box.center) @ level)
+    return _fitted(camera, points, side, aspect, moments[0])
+
+
+def _fitted(camera: Camera, points: Array, side: Array, aspect: float, start: Values) -> Camera:
+    up, fov = (evaluate(lift(value), start) for value in (camera.up, camera.fov))
     pose = Pose(side, np.zeros(3), up, float(fov[0]))
     if camera.target is not None:  # a given target stays in the middle of the picture
-        middle = evaluate(lift(camera.target), moments[0])
+        middle = evaluate(lift(camera.target), start)
         points = np.concatenate([points, 2 * middle - points])
     position, target, height = fit(points, pose, aspect, camera.orthographic)
     if camera.target is not None:
@@ -58,6 +79,13 @@ def framed(
     if camera.orthographic and camera.height is None:
         camera = replace(camera, height=height)
     return replace(camera, position=position, target=target)
+
+
+def _picked(cameras: Sequence[Camera], number: Expr) -> Camera:
+    """One of some cameras that differ only in their framing."""
+    names = ["position", "target", *(["height"] if cameras[0].orthographic else [])]
+    parts = {name: maths.pick([getattr(each, name) for each in cameras], number) for name in names}
+    return replace(cameras[0], **parts)  # type: ignore[arg-type]
 
 
 def fit(points: Array, pose: Pose, aspect: float, orthographic: bool) -> tuple[Any, Any, float]:
@@ -97,8 +125,21 @@ def _best_side(points: Array) -> Array:
     return unit(np.array([np.sin(azimuth), np.tan(elevation), np.cos(azimuth)]))
 
 
-def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any]]) -> Array:
-    """Points that surround the objects wherever they go in the first seconds."""
+def broadside(points: Array) -> Array:
+    """The same for a lone model, which is also seen more from its side if it is long."""
+    side = _best_side(points)
+    (across, along), axes = np.linalg.eigh(np.cov(points[:, ::2].T / np.ptp(points)))
+    is_end_on = abs(axes[:, 1] @ unit(side[::2])) > 0.8 and along > 3 * across
+    if is_end_on:
+        side[::2] = maths.rotate(side[::2], np.radians(-25)).data
+    return side
+
+
+@np.errstate(all="ignore")  # what is not finite is left out here, and reported later
+def outline(
+    objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any]], deformations: int = 8
+) -> Array:
+    """Points round the objects at some moments. Shapes are deformed at only the first few."""
     finite = [(thing, matrix) for thing, matrix in objects if thing.shape.has_mesh]
     if not finite:
         return corners(np.array([(-1.0, 0, -1), (1, 1, 1)]))
@@ -112,14 +153,14 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
         poses[:, is_runaway] = poses[0, is_runaway]
 
     # Objects with the very same outline are moved together.
-    outline_of = cache(lambda shape: _silhouette(shape, moments))
+    outline_of = cache(lambda shape: _silhouette(shape, moments[:deformations]))
     groups: dict[int, tuple[Array, list[int]]] = {}
     for index, (thing, _) in enumerate(finite):
-        outline = outline_of(thing.shape)
-        groups.setdefault(id(outline), (outline, []))[1].append(index)
+        own = outline_of(thing.shape)
+        groups.setdefault(id(own), (own, []))[1].append(index)
     sizes = np.nan_to_num(length(poses[0, :, :3, :3]).max(axis=1))
-    for outline, users in groups.values():
-        sizes[users] *= np.ptp(outline, axis=0).max()
+    for own, users in groups.values():
+        sizes[users] *= np.ptp(own, axis=0).max()
 
     # A ball hundreds of times the size of all else is the ground, and is not framed.
     largest = int(sizes.argmax())
@@ -139,8 +180,8 @@ def _outline(objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any
 
 def _silhouette(shape: Shape, moments: list[dict[str, Any]]) -> Array:
     is_timed = motion.depend_on_time(shape.expressions())
-    points = [shape.silhouette_at(moment) for moment in moments[: 8 if is_timed else 1]]
-    # Shapes that share a mesh must give the very same array: `_outline` groups them by it.
+    points = [shape.silhouette_at(moment) for moment in (moments if is_timed else moments[:1])]
+    # Shapes that share a mesh must give the very same array: `outline` groups them by it.
     found = np.concatenate(points) if is_timed else points[0]
     return found if len(found) else np.zeros((1, 3))
 
@@ -153,6 +194,16 @@ def _thinned(points: Array, most: int) -> Array:
         return corners(np.array(Bounds.around(points)))
     extremes = points[[*points.argmin(axis=0), *points.argmax(axis=0)]]
     return np.concatenate([extremes, points[:: len(points) // most + 1]])
+
+
+def extreme_points(points: Array) -> Array:
+    """A few points of a cloud's convex hull: those that are farthest in 290 directions."""
+    box = Bounds.around(points)
+    # In a cloud that is stretched to a cube, even directions find the ends of a thin thing too.
+    cubed = ((points - box.center) / np.maximum(box.size, 1e-300)).astype(np.float32)
+    steps = np.array(list(product(range(-3, 4), repeat=3)), np.float32)
+    directions = steps[np.gcd.reduce(steps.astype(int), axis=1) == 1]
+    return points[np.unique([(cubed @ direction).argmax() for direction in directions])]
 
 
 def corners(box: Array) -> Array:

@@ -14,7 +14,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array, unit
 from enfilade.errors import SceneError
-from enfilade.extract import studio
+from enfilade.extract.default_lights import AMBIENT, default_sky, three_point_lights
 from enfilade.extract.framing import DEFAULT_CAMERA, framed
 from enfilade.extract.setbacks import Occluders
 from enfilade.geometry.items import Frame, RenderItem
@@ -87,9 +87,9 @@ class RenderScene:
         # A plan view's `up` lies along the floor, which must still be lit from above.
         above = _Y if any(map(_is_level_floor, self.items)) else unit(pose.up)
         if not is_lit and ambient is None and background is None:
-            suns = studio.studio_lights(pose.axes()[2], is_physical, above)
+            suns = three_point_lights(pose.axes()[2], is_physical, above)
             self.lamps = [(sun, matrices.IDENTITY) for sun in suns]
-            ambient, background = studio.AMBIENT, studio.backdrop(DIRECTION, is_physical, camera.up)
+            ambient, background = AMBIENT, default_sky(DIRECTION, is_physical, camera.up)
         elif scene.environment and ambient is None:
             ambient = scene.environment.ambient(DIRECTION)
         elif not is_lit and ambient is None:

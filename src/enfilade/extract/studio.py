@@ -1,104 +1,130 @@
-"""Three-point lighting for a scene with no lights, and a photographer's studio for a lone model.
+"""A photographer's studio for a lone model: what is called a product shot.
 
-`studio` takes a model and gives a scene, in which it stands upright on a floor before a backdrop.
+`studio` takes a model and gives a scene. The model stands upright before a seamless backdrop, on a
+floor that shows only its shadow, and perhaps on a turntable. `studio_lighting` lights it, and the
+camera is framed round all that it does.
 """
 
+import math
+import os
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array, unit
-from enfilade.extract.framing import FILL
-from enfilade.maths.expression import Expr, Vector
-from enfilade.scene import checks
-from enfilade.scene.camera import Camera, level_frame
-from enfilade.scene.lights import PointLight, SunLight
-from enfilade.scene.materials import Emissive, Phong, SurfacePoint
-from enfilade.scene.nodes import Bounds, Group, Node, Object, leaves
+from enfilade.arrays import Array, length, unit
+from enfilade.errors import SceneError
+from enfilade.extract import framing
+from enfilade.extract.framing import DEFAULT_CAMERA, FILL, FramingCamera
+from enfilade.extract.studio_lighting import PAPER, balanced, soft_box_lighting
+from enfilade.maths.expression import Expr, Scalar, lift
+from enfilade.maths.tape import evaluate
+from enfilade.maths.values import symbol, time
+from enfilade.scene import checks, motion
+from enfilade.scene.camera import Camera
+from enfilade.scene.environment import Environment
+from enfilade.scene.lights import Light, PointLight, SunLight
+from enfilade.scene.materials import Emissive, ShadowCatcher, SurfacePoint
+from enfilade.scene.model import Cameras, Model
+from enfilade.scene.nodes import Bounds, Group, Node, Object, leaves, longest
 from enfilade.scene.scene import Scene
 from enfilade.scene.shapes import Plane
 
-AMBIENT = (0.17, 0.18, 0.21)
-_HORIZON = (0.17, 0.21, 0.28)
-_FLOOR = (0.46, 0.48, 0.52)
-_Y = np.array([0.0, 1, 0])
-
-
-def backdrop(direction: Expr, is_physical: bool = False, up: Vector = _Y) -> Expr:
-    """A grey-blue cyclorama, bright overhead so that metals have something to reflect."""
-    overhead = (0.66, 0.66, 0.7) if is_physical else (1.15, 1.15, 1.2)
-    height = maths.dot(direction, maths.normalize(up))
-    above = maths.mix(_HORIZON, overhead, maths.smoothstep(0.1, 0.9, height))
-    return maths.mix(above, _FLOOR, maths.smoothstep(0.0, 0.8, -height))
-
-
-def studio_lights(forward: Array, is_physical: bool = False, up: Array = _Y) -> list[SunLight]:
-    """Key, fill and rim lights for a view along `forward`. Suns suit a scene of any size.
-
-    In the path tracer the backdrop gives most of the light, and only a dimmer key is needed.
-    """
-    # The directions are worked out with y up, and then turned.
-    basis = level_frame(up)
-    forward = forward @ basis
-    level = forward * (1, 0, 1)
-    ahead = unit(level) if np.abs(level).max() > 1e-6 else np.array([0.0, 0, -1])
-    is_from_below = forward[1] > 0.7  # and so must be lit from below
-    down = np.array([0.0, 1.0 if is_from_below else -1.0, 0])
-    right, down, ahead = np.array([np.cross(ahead, _Y), down, ahead]) @ basis.T
-    key = SunLight(0.95 * right + 1.15 * down + 0.5 * ahead, (1, 0.96, 0.9), 0.95, spread=12)
-    if is_physical:
-        return [replace(key, intensity=0.62)]
-    return [
-        key,
-        SunLight(-0.9 * right + 0.1 * down + 0.7 * ahead, (0.85, 0.92, 1), 0.2, shadows=False),
-        SunLight(-0.6 * right + 0.45 * down - ahead, 1, 0.4, shadows=False),
-    ]
+_MOMENTS, _MAX_MOMENTS = 48, 480  # at which a clip is sampled, and all the clips together
+_ROOM_SWAY = 15  # degrees to either side, since a room that turned would show its back
+_COMPASS = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(8) * np.pi / 4])
+_SHADOW_OPACITY = 0.85
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Studio(Scene):
-    """A scene whose lamps partly stand in for bounced light, and its twin for the path tracer."""
+class LitRoom(Scene):
+    """A room whose lamps partly stand in for bounced light, and its twin for the path tracer."""
 
     physical: Scene
-    cutout: Scene  # that twin without its floor, for a transparent background
 
-    def __init__(self, scene: Scene, physical: Scene, cutout: Scene) -> None:
-        self.__dict__.update(vars(scene), physical=physical, cutout=cutout)
+    def __init__(self, scene: Scene, physical: Scene) -> None:
+        self.__dict__.update(vars(scene), physical=physical)
 
 
-def studio(model: Node, up: str = "auto") -> Scene:
-    """A model on a floor, lit and framed: what the command line shows for a model file.
+def studio(
+    model: Node,
+    up: str = "auto",
+    *,
+    environment: Environment | str | os.PathLike[str] | Array | None = None,
+    floor: bool = True,
+    turntable: float | None = None,
+    camera: Camera | str | int | None = None,
+    exposure: Scalar = 0,
+) -> Scene:
+    """A model, lit and framed as a product is: what the command line shows for a model file.
 
-    `up` is the model's upward axis, "y" or "z". With "auto" it is y, unless the model plainly
-    stands on the plane z = 0. A room with its own light, like the Cornell box, is looked into.
+    `up` is its upward axis, "y" or "z". With "auto" it is what its file says; or else y, unless it
+    plainly stands on the plane z = 0. An `environment` is a panorama that takes the place of the
+    soft boxes and the backdrop. The `floor` shows only the model's shadow. `turntable` is the
+    seconds for one turn. `camera` is a `Camera`, or the name or number of one in the file.
+    `exposure` is in stops. A room with its own light, like the Cornell box, is looked into.
     """
-    model = upright(checks.instance(Node, "an Object or a Group")(model, "The model"), up)
-    box = model.bounds
+    given = checks.instance(Node, "an Object or a Group")(model, "The model")
+    has_floor, seconds = checks.flag(floor, "floor"), checks.duration(turntable, "turntable")
+    if not isinstance(environment, Environment | None):
+        environment = Environment(environment)
+    model = upright(given, up)
+    view, box = _chosen_camera(given, camera, is_tipped=model is not given), model.bounds
+    options: dict[str, Any] = {"exposure": exposure, "duration": _duration(model, seconds)}
     if _is_lit_room(model, box):
-        # The room's own lamp would bounce about; these stand in for that.
-        fill = SunLight((0.25, -0.3, -1), (1, 0.9, 0.75), 0.2, shadows=False)
-        middle = box.center + box.size * (0, 0.1, 0.2)
-        bounce = PointLight(middle, (1, 0.88, 0.7), 0.25, falloff=False, shadows=False)
-        bare = Scene(model, camera=_looking_in(box), background=0.02)
-        lit = Scene(model, fill, bounce, camera=bare.camera, ambient=0.05, background=0.02)
-        return Studio(lit, bare, bare)
-    floor = _floor(box)
-    forward = np.array([-0.5, -0.35, -0.87])  # about the direction in which `framing` will look
-    key = studio_lights(forward, is_physical=True)
-    sky = partial(backdrop, is_physical=True)
-    return Studio(
-        Scene(model, floor, studio_lights(forward), ambient=AMBIENT, background=backdrop),
-        Scene(model, floor, key, background=sky),
-        Scene(model, key, background=sky),
-    )
+        if seconds:
+            model = _turned(model, box.center, _ROOM_SWAY * maths.sin(math.tau * _turns(seconds)))
+        return _looked_into(model, box, view, background=environment or 0.02, **options)
+
+    # Find all the places that the model reaches: a cloud of points for each of its clips.
+    clip, clouds = _clouds(model, box)
+    start = clouds[int(_at_start(clip)[0])]
+    side = _side_of(view or DEFAULT_CAMERA, start, box)
+    model, strength = balanced(model, start[:: len(start) // 500 + 1])
+    hulls = [framing.extreme_points(cloud) for cloud in clouds]
+    if seconds:
+        axis = Bounds.around(start).center
+        model = _turned(model, axis, 360 * _turns(seconds))
+        hulls = [_revolved(hull, axis) for hull in hulls]
+
+    nodes: list[Node | Light] = [model]
+    if has_floor:
+        size = float(box.size.max()) or 1.0
+        footprints = [Footprint.under(hull, box.center, size) for hull in hulls]
+        nodes.append(_floor(footprints, clip, box.center, size))
+        shadows = (each.shadow_points() * size + box.center for each in footprints)
+        hulls = [np.concatenate(both) for both in zip(hulls, shadows, strict=True)]
+    if environment:
+        options.update(background=environment)
+    else:
+        sky, ambient, key = soft_box_lighting(side, strength)
+        nodes.append(key)
+        options.update(background=sky, ambient=ambient, backdrop=PAPER)
+    if view is None or view.position is None:
+        view = FramingCamera.like(view or DEFAULT_CAMERA, side, hulls, clip)
+    return Scene(nodes, camera=view, display="neutral", **options)
+
+
+# Which way is up.
 
 
 def upright(model: Node, up: str) -> Node:
     checks.one_of("auto", "y", "z")(up, "The model's up")
-    is_lying = up == "z" or (up == "auto" and _stands_on_z(model.bounds))
-    return Group(model, rotation=(-90, 0, 0)) if is_lying else model
+    if up == "auto":
+        up = _declared_up(model) or ("z" if _stands_on_z(model.bounds) else "y")
+    return Group(model, rotation=(-90, 0, 0)) if up == "z" else model
+
+
+def _declared_up(node: Node | Light) -> str | None:
+    """What the files under a node say. Whoever turns or mixes them has put them upright."""
+    if not isinstance(node, Group):
+        return None
+    axes = {node.up} if isinstance(node, Model) else set(map(_declared_up, node.nodes))
+    if axes <= {None}:
+        return None
+    is_turned = node.matrix is not None or isinstance(node.rotation, Expr) or any(node.rotation)
+    return "y" if is_turned or len(axes) > 1 else axes.pop()
 
 
 def _stands_on_z(box: Bounds) -> bool:
@@ -107,33 +133,157 @@ def _stands_on_z(box: Bounds) -> bool:
     return bool(abs(low_z) < 0.03 * size_z and -0.75 * size_y < low_y < -0.25 * size_y)
 
 
+# The camera.
+
+
+def _chosen_camera(model: Node, wanted: Any, is_tipped: bool) -> Camera | None:
+    if isinstance(wanted, Camera | None):
+        return wanted
+    if isinstance(wanted, bool) or not isinstance(wanted, str | int | np.integer):
+        raise SceneError(
+            f"camera must be a Camera, a name or a number, got {checks.shown(wanted)}."
+        )
+    camera = (model.cameras if isinstance(model, Model) else Cameras())[wanted]
+    if not is_tipped:
+        return camera
+    vectors = {name: lift(getattr(camera, name)) for name in ("position", "target", "up")}
+    return replace(camera, **{name: v.xzy * (1, 1, -1) for name, v in vectors.items()})
+
+
+def _side_of(camera: Camera, points: Array, box: Bounds) -> Array:
+    """The direction from which a camera first sees the model."""
+    if camera.position is None:
+        return framing.broadside(points - box.center)
+    target = box.center if camera.target is None else _at_start(camera.target)
+    return unit(_at_start(camera.position) - target)
+
+
+def _at_start(value: Any) -> Array:
+    return evaluate(lift(value), motion.values_at([lift(value)]))
+
+
+# Motion.
+
+
+def _clouds(model: Node, box: Bounds) -> tuple[Expr, list[Array]]:
+    """The `Choice` that moves a model, or else 0; and for each of its values, where it goes."""
+    objects = [(leaf, matrix) for leaf, matrix in leaves([model]) if isinstance(leaf, Object)]
+    used = [
+        value
+        for thing, matrix in objects
+        for value in (matrix, thing.local_from_mesh, *thing.shape.expressions())
+    ]
+    choices = [setting for setting in motion.settings_in(used) if setting.labels][:1]
+    clips = [{each.name: n} for each in choices for n in range(len(each.labels))] or [{}]
+    times = [0.0]
+    if motion.depend_on_time(used):
+        # Steps of the golden ratio also spread well over a clip that is shorter, and repeats.
+        count = max(min(_MOMENTS, _MAX_MOMENTS // len(clips)), 8)
+        turns = [*(np.arange(count) * 0.618034 % 1), 1 - 1e-6]
+        times = [(longest([model]) or 12) * turn for turn in turns]
+    clouds = []
+    for clip in clips:
+        start = motion.values_at(used, 0, clip)
+        clouds.append(framing.outline(objects, [start | {"time": t} for t in times], len(times)))
+    if len(times) == len(clips) == 1:  # an outline is only close, and the floor must touch
+        heights = clouds[0][:, 1]
+        heights[(heights < box.low[1]) | (heights == heights.min())] = box.low[1]
+    return Expr("input", (), 1, choices[0]) if choices else lift(0), clouds
+
+
+def _duration(model: Node, turntable: float | None) -> float | None:
+    """Whole turns, and enough of them for the model's own animation."""
+    own = longest([model])
+    return turntable * max(math.ceil((own or 0) / turntable - 1e-6), 1) if turntable else own
+
+
+def _turns(seconds: float) -> Expr:
+    return maths.fract(time / seconds)
+
+
+def _turned(model: Node, axis: Array, degrees: Expr) -> Group:
+    return Group(Group(model, position=-axis), position=axis, rotation=(0, degrees, 0))
+
+
+def _revolved(points: Array, axis: Array) -> Array:
+    """Points round all that these sweep, in a turn about the upright line through `axis`."""
+    radii = length((points - axis)[:, ::2])[:, None]
+    turns = np.linspace(0, math.tau, 48, endpoint=False)
+    parts = axis[0] + radii * np.cos(turns), points[:, 1:2], axis[2] + radii * np.sin(turns)
+    return framing.extreme_points(np.stack(np.broadcast_arrays(*parts), axis=-1).reshape(-1, 3))
+
+
+# The floor.
+
+
+class Footprint(NamedTuple):
+    """The octagon under a model, in units of its size from its centre. Each may be an expression.
+
+    The shadow fades out round it, so that the picture's edge never cuts one off.
+    """
+
+    level: Any  # of the floor
+    margin: Any  # the distance in which the shadow fades
+    reaches: Any  # how far it extends along each direction of _COMPASS
+
+    @staticmethod
+    def under(points: Array, center: Array, size: float) -> "Footprint":
+        points = (points - center) / size
+        reaches = (points[:, ::2] @ _COMPASS.T).max(axis=0)
+        # A hair below the model, so that a flat underside is not in the same place as the floor.
+        return Footprint(points[:, 1].min() - 0.002, 0.1 + 0.24 * np.ptp(points[:, 1]), reaches)
+
+    def opacity(self, point: Expr) -> Expr:
+        sides = zip(_COMPASS, self.reaches, strict=True)
+        beyond = [maths.max(maths.dot(point, outwards) - reach, 0) for outwards, reach in sides]
+        # Two sides' worth of squares add up to the square of the distance, and round the corners.
+        distance = maths.sqrt(sum(each * each for each in beyond) / 2)
+        return 1 - maths.smoothstep(0, self.margin, distance)
+
+    def shadow_points(self) -> Array:
+        """Points round the part of the floor on which a shadow can be seen."""
+        steps = np.linspace(-1, 1, 81) * (self.reaches.max() + self.margin)
+        grid = np.stack(np.meshgrid(steps, [self.level], steps), axis=-1).reshape(-1, 3)
+        opacity = evaluate(self.opacity(symbol("point", 2)), {"point": grid[:, ::2]})
+        return framing.extreme_points(grid[opacity[:, 0] > 0.6])
+
+
+def _floor(footprints: list[Footprint], clip: Expr, center: Array, size: float) -> Object:
+    numbers = np.array([(level, margin, *reaches) for level, margin, reaches in footprints])
+    level, margin, *reaches = (maths.pick(column.tolist(), clip) for column in numbers.T)
+
+    def opacity(s: SurfacePoint) -> Expr:
+        return _SHADOW_OPACITY * Footprint(level, margin, reaches).opacity(s.local.xz)
+
+    position = maths.vec3(0, level * size, 0) + center
+    position = tuple(position.data) if position.is_constant else position
+    paper = ShadowCatcher(opacity=opacity)
+    return Object(Plane(), paper, position=position, scale=size, shadows=False)
+
+
+# A room.
+
+
 def _is_lit_room(model: Node, box: Bounds) -> bool:
-    things = (leaf for leaf, _ in leaves([model]) if isinstance(leaf, Object))
-    if not any(isinstance(thing.material, Emissive) for thing in things):
+    parts = (leaf for leaf, _ in leaves([model]))
+    if not any(isinstance(part, Light) or isinstance(part.material, Emissive) for part in parts):
         return False
     # A room's walls face inwards, which makes the volume that they enclose negative.
     volume = np.linalg.det(model.triangles() - box.center).sum() / 6
     return bool(volume < -0.2 * box.size.prod())
 
 
-def _looking_in(box: Bounds, fov: float = 36) -> Camera:
-    back = box.size[2] / 2 + box.size[1] / 2 / np.tan(np.radians(fov / 2)) / np.sqrt(FILL)
-    return Camera(box.center + np.array([0, 0, back]), box.center, fov)
-
-
-def _floor(box: Bounds) -> Object:
-    """A floor that fades into the backdrop, and is not there when seen from below."""
-    size = float(box.size.max()) or 1.0
-
-    def far(s: SurfacePoint) -> Expr:
-        return maths.smoothstep(-0.6, 4.5, maths.length(s.local.xz))
-
-    paper = Phong(
-        lambda s: (1 - far(s)) * _FLOOR,
-        shininess=0,
-        emission=lambda s: far(s) * _HORIZON,
-        opacity=lambda s: s.view.y > 0,
-    )
-    # A hair below the model, so that a flat underside is not in the same place as the floor.
-    position = (box.center[0], box.low[1] - 0.002 * size, box.center[2])
-    return Object(Plane(), paper, position=position, scale=size, shadows=False)
+def _looked_into(room: Node, box: Bounds, camera: Camera | None, **options: Any) -> LitRoom:
+    corners = framing.corners(np.array(box))
+    room, _ = balanced(room, corners)
+    if camera is None or camera.position is None:
+        # A room needs only half the margin that a model does.
+        front = box.center + (corners - box.center) * np.sqrt([FILL, FILL, 1])
+        lens = camera or Camera(fov=36)
+        camera = FramingCamera.like(lens, np.array([0.0, 0, 1]), [front], lift(0))
+    # The room's own lamp would bounce about; these stand in for that.
+    fill = SunLight((0.25, -0.3, -1), (1, 0.9, 0.75), 0.2, shadows=False)
+    middle = box.center + box.size * (0, 0.1, 0.2)
+    bounce = PointLight(middle, (1, 0.88, 0.7), 0.25, falloff=False, shadows=False)
+    lit = Scene(room, fill, bounce, camera=camera, ambient=0.05, **options)
+    return LitRoom(lit, Scene(room, camera=camera, **options))

@@ -49,6 +49,7 @@ class SliderView(NamedTuple):
     value: Expr
     min: float
     max: Value
+    labels: tuple[str, ...] = ()  # if it is a `Choice`
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,10 @@ class Context:
     @property
     def sliders(self) -> list[SliderView]:
         """While the clock is stopped, the time is one more."""
-        own = [SliderView(s.name, symbol(s.name, 1), s.min, s.max) for s in self.scene_sliders]
+        own = [
+            SliderView(name, symbol(name, 1), low, high, labels)
+            for name, _, low, high, labels in self.scene_sliders
+        ]
         return [*own, SliderView("time", time, 0, state.TIMELINE_END)] if self.is_paused else own
 
     @property
@@ -233,13 +237,16 @@ def _sliders(context: Context) -> Iterator[Action]:
 
     def nudge(steps: int) -> list[Statement]:
         changes = {}
-        for index, (_, value, low, high) in enumerate(sliders):
+        for index, (_, value, low, high, labels) in enumerate(sliders):
             nudged = maths.clamp(value + steps * (lift(high) - low) / _SLIDER_STEPS, low, high)
+            if labels:  # the first follows the last
+                nudged = (value + steps) % len(labels)
             changes[value] = maths.where(chosen == index, nudged, value)
         return [assign(changes)]
 
-    for index, (_, value, low, high) in enumerate(sliders):
-        slide = assign({value: maths.clamp(AMOUNT, low, high), state.CHOSEN_SLIDER: index})
+    for index, (_, value, low, high, labels) in enumerate(sliders):
+        slid = maths.round(AMOUNT) % len(labels) if labels else maths.clamp(AMOUNT, low, high)
+        slide = assign({value: slid, state.CHOSEN_SLIDER: index})
         yield Action("", {f"slider {index}": [slide]})
     # On a page Tab moves the focus, and the slider that has the focus is the chosen one.
     following = (chosen + maths.where(SHIFT, -1, 1)) % max(len(sliders), 1)

@@ -23,6 +23,7 @@ RunTape = Callable[[Tape, Values], list[Array]]
 @dataclass(frozen=True)
 class SliderReading:
     name: str
+    labels: tuple[str, ...]  # if it has any, its value is the number of one
     value: float
     min: float
     max: float
@@ -53,8 +54,9 @@ class Controller:
 
     @property
     def sliders(self) -> list[SliderReading]:
-        rows = zip(self.keymap.sliders, self.evaluate(self.keymap.readings), strict=True)
-        return [SliderReading(name, *numbers) for name, numbers in rows]
+        keymap = self.keymap
+        rows = zip(keymap.sliders, keymap.labels, self.evaluate(keymap.readings), strict=True)
+        return [SliderReading(name, labels, *numbers) for name, labels, numbers in rows]
 
     def evaluate(self, tape: Tape) -> list[list[float]]:
         return [output.tolist() for output in self._run_tape(tape, self.values | self.state)]

@@ -40,6 +40,7 @@ class Keymap:
     hints: tuple[HelpRow, ...]  # the rows for the scene's own keys, which come first
     crosshair: bool  # whether one of those is aimed
     sliders: tuple[str, ...]  # their names
+    labels: tuple[tuple[str, ...], ...]  # for each slider; none unless it is a `Choice`
     readings: Tape  # for each slider: its value, minimum and maximum, and whether it is chosen
 
     @staticmethod
@@ -64,6 +65,7 @@ class Keymap:
             tuple(rows[: sum(bool(key.help) for key in context.scene_keys)]),
             any(key.is_aimed for key in context.scene_keys),
             tuple(slider.name for slider in sliders),
+            tuple(slider.labels for slider in sliders),
             record(readings),
         )
 

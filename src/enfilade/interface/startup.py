@@ -5,10 +5,12 @@ named, and out comes the scene with its title, its sliders' values and whether t
 """
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from enfilade.collection import open_scene
+from enfilade.collection import opened
+from enfilade.collection.staging import staged
 from enfilade.io.models import READERS
 from enfilade.maths.tape import Values
 from enfilade.offline.options import AnyScene, as_scene, checked_values
@@ -28,11 +30,21 @@ class Startup(NamedTuple):
 
 
 def start_up(
-    subject: Subject, values: Values | None, orbit: bool | None, up: str, title: str | None
+    subject: Subject,
+    values: Values | None = None,
+    orbit: bool | None = None,
+    title: str | None = None,
+    options: Mapping[str, Any] = {},
 ) -> Startup:
-    """Unless told otherwise, it orbits a model, and a scene that has no camera."""
+    """Unless told otherwise, it orbits a model, and a scene that has no camera.
+
+    `options` are those of the studio that are not at their defaults.
+    """
     path = Path(subject).expanduser() if isinstance(subject, str | os.PathLike) else None
-    scene = open_scene(path, up) if path else as_scene(subject)  # type: ignore[arg-type]
+    if path:
+        scene = opened(path, options, has_menus=True)
+    else:
+        scene = staged(subject if isinstance(subject, Node) else as_scene(subject), options)  # type: ignore[arg-type]
     checks.optional(checks.flag)(orbit, "orbit")
     if orbit is None and isinstance(scene, Scene):
         is_model = bool(path and path.suffix.lower() in READERS)

@@ -96,8 +96,11 @@ class Picture:
             return _quantized(_DEBUG_DISPLAYS[self.display](self.linear))
         return self._displayed(3)
 
+    def stored_pixels(self) -> Array:
+        """What a file gets: `pixels`, or if it has an `alpha`, RGBA that is not premultiplied."""
+        return self.pixels if self.alpha is None else self._displayed(4)
+
     def _displayed(self, channels: int) -> Array:
-        """With a fourth channel, alpha is straight, as in PNG: the colour is not premultiplied."""
         tape = record([DISPLAYS[self.display](symbol("light", 3))])
         shown = np.empty((*self.linear.shape[:2], channels), np.uint8)
         step = _PIXELS_AT_ONCE // shown[0].size + 1
@@ -106,8 +109,9 @@ class Picture:
             if channels == 4 and self.alpha is not None:
                 light = light / np.maximum(self.alpha[rows, :, None], 1e-6)
                 shown[rows, :, 3] = _quantized(self.alpha[rows])
-            (levels,) = tape.run({"light": light})
-            shown[rows, :, :3] = _quantized(levels)
+            # NumPy is far quicker when each channel lies in one piece.
+            (levels,) = tape.run({"light": np.asfortranarray(light.reshape(-1, 3))})
+            shown[rows, :, :3] = _quantized(levels).reshape(light.shape)
         return shown
 
     def of(self, origin: Origin) -> "Picture":
@@ -152,7 +156,7 @@ class Picture:
                 channels["A"] = np.ascontiguousarray(self.alpha, np.float32)
             OpenEXR.File(header, channels).write(stream)
             return stream.getvalue()
-        return encoded(self.pixels if self.alpha is None else self._displayed(4), suffix, software)
+        return encoded(self.stored_pixels(), suffix, software)
 
     def _repr_png_(self) -> bytes:
         return self.encoded(".png")

@@ -1,7 +1,8 @@
 """Video encoding with FFmpeg, through PyAV: RGB frames go in, and an MP4, WebM or GIF comes out.
 
 Frames are encoded one at a time, so memory does not grow with a film's length. MP4 and WebM hold
-YCbCr with 4:2:0 chroma subsampling. A GIF's frames are quantised to a palette, and dithered.
+YCbCr with 4:2:0 chroma subsampling, and WebM can hold alpha too. A GIF's frames are quantised to a
+palette, and dithered.
 """
 
 from collections.abc import Iterable
@@ -32,8 +33,14 @@ def even(size: tuple[int, int]) -> tuple[int, int]:
     return size[0] + size[0] % 2, size[1] + size[1] % 2
 
 
-def write_video(path: Path, frames: Iterable[Array], size: tuple[int, int], fps: Fraction) -> None:
-    """`frames` are uint8 RGB. The file is written whole or not at all."""
+def write_video(
+    path: Path,
+    frames: Iterable[Array],
+    size: tuple[int, int],
+    fps: Fraction,
+    has_alpha: bool = False,
+) -> None:
+    """`frames` are uint8 RGB, or for WebM perhaps RGBA. The file is written whole or not at all."""
     import av
 
     # PyAV's shared converter has threads, for which a forked child would wait for ever.
@@ -49,7 +56,8 @@ def write_video(path: Path, frames: Iterable[Array], size: tuple[int, int], fps:
                 if is_gif:
                     (encoder.width, encoder.height), encoder.pix_fmt = size, "pal8"
                 else:
-                    (encoder.width, encoder.height), encoder.pix_fmt = even(size), "yuv420p"
+                    encoder.width, encoder.height = even(size)
+                    encoder.pix_fmt = "yuva420p" if has_alpha else "yuv420p"
                     encoder.colorspace = encoder.color_primaries = _BT709
                     encoder.color_trc, encoder.color_range = _SRGB_CURVE, _STUDIO_RANGE
                 for number, pixels in enumerate(frames):
@@ -68,9 +76,10 @@ def _as_yuv(pixels: Array, converter: Any) -> Any:
     from av.video.reformatter import ColorRange, Colorspace, Interpolation
 
     padded = np.pad(pixels, [(0, side % 2) for side in pixels.shape[:2]] + [(0, 0)], "edge")
+    has_alpha = pixels.shape[2] == 4
     return converter.reformat(
-        av.VideoFrame.from_ndarray(padded, "rgb24"),
-        format="yuv420p",
+        av.VideoFrame.from_ndarray(padded, "rgba" if has_alpha else "rgb24"),
+        format="yuva420p" if has_alpha else "yuv420p",
         dst_colorspace=Colorspace.ITU709,
         dst_color_range=ColorRange.MPEG,
         interpolation=Interpolation.AREA,

@@ -12,7 +12,6 @@ from typing import Any
 from enfilade import flat
 from enfilade.building.museum import Museum
 from enfilade.errors import SceneError
-from enfilade.extract.studio import Studio
 from enfilade.flat.passes import Options as FlatOptions
 from enfilade.gpu.adapters import has_adapter
 from enfilade.io.picture import Picture
@@ -90,8 +89,6 @@ class RenderJob:
         if tour and not isinstance(scene, Museum):
             raise SceneError("Only a Museum has a tour.")
         renderer = self.renderer = _renderer_for(scene, self.options)
-        if transparent and isinstance(scene, Studio):
-            scene = scene.cutout
         size = self.size
         graph = PortalGraph(scene, size[0] / size[1], portal_depth, is_physical=renderer == "path")
         route = Tour(graph, self._values) if tour else None
@@ -104,7 +101,9 @@ class RenderJob:
         def rasterised() -> RenderFunction:
             from enfilade.live.stills import LiveStills
 
-            stills = LiveStills(graph, size, samples)
+            stills = LiveStills(
+                graph, size, samples, **({"is_transparent": True} if transparent else {})
+            )
             return lambda values, report, _: stills.render(values, pose_at(values), report)
 
         def traced() -> RenderFunction:
@@ -118,7 +117,7 @@ class RenderJob:
             tracer = (
                 PathTracer(graph, size, each, bounces, seed, time_limit, transparent)
                 if renderer == "path"
-                else Whitted(graph, size, each, bounces, seed, show)
+                else Whitted(graph, size, each, bounces, seed, show, is_transparent=transparent)
             )
             guides = GuideTracer(graph, size, set() if show else post.guided)
 
@@ -170,13 +169,11 @@ def _renderer_for(scene: Scene, options: Mapping[str, Any]) -> str:
     renderer, show, shutter = map(options.get, ("renderer", "show", "shutter"))
     if show and renderer == "live":
         raise SceneError("The debug views come from the ray tracer. Use the renderer 'whitted'.")
-    if options.get("transparent") or "time_limit" in options:
-        if show:
-            raise SceneError("A debug view cannot have a time limit or a transparent background.")
+    if show and (options.get("transparent") or "time_limit" in options):
+        raise SceneError("A debug view cannot have a time limit or a transparent background.")
+    if "time_limit" in options:
         if renderer not in (None, "path"):
-            raise SceneError(
-                "Only the renderer 'path' takes a time limit or a transparent background."
-            )
+            raise SceneError("Only the renderer 'path' takes a time limit.")
         renderer = "path"
     elif show:
         renderer = "whitted"

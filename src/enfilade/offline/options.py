@@ -69,7 +69,7 @@ class Options(TypedDict, total=False):
     time_limit: float | None
     """Seconds after which the path tracer stops, with as many samples as it has by then."""
     transparent: bool | None
-    """Whether the path tracer leaves out the background; the picture gets an `alpha`."""
+    """Whether to leave out the background, which still lights; the picture gets an `alpha`."""
     shutter: float | None
     """Seconds for which a tracer gathers light, round the picture's time: motion blur."""
     tour: bool | None

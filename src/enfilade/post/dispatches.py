@@ -76,11 +76,17 @@ class PostProcessor:
         color[..., 3] = 1 if picture.alpha is None else picture.alpha
         everywhere = np.ones((len(color), 1, 1, 1), bool)
         for stage in self._stages:
+            # A pass that mixes pixels needs premultiplied colour. Any other gets the surface's own.
+            is_straight = picture.alpha is not None and not any(k.apron for k in stage.values())
+            if is_straight:
+                color[..., :3] /= np.maximum(color[..., 3:], 1e-6)
             before, color = color, color.copy()
             for space in stage.keys() & visitors.keys():
                 is_seen = everywhere if space is None else guides["space"] == space
                 inputs = {**values, "visitor": visitors[space]}
                 stage[space].run(self._runner, inputs, {**guides, "color": before}, is_seen, color)
+            if is_straight:
+                color[..., :3] *= np.maximum(color[..., 3:], 1e-6)
         alpha = None if picture.alpha is None else color[..., 3].copy()
         return replace(picture, linear=color[..., :3].copy(), alpha=alpha)
 
@@ -94,7 +100,7 @@ class _Kernels:
 
     def __init__(self, passes: Sequence[ImagePass], look: Look, size: tuple[int, int]) -> None:
         self._size = width, height = size
-        apron = sum(each.radius for each in passes)
+        self.apron = apron = sum(each.radius for each in passes)
         self._bands = spans(height, max(BAND_PIXELS // width, 2 * apron, 1), apron)
         pixels = width * len(self._bands[0].computed)
         self._inputs, self._band = Inputs.of(look.settings), Buffer("UNIFORM", 16)

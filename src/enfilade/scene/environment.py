@@ -77,12 +77,10 @@ class Environment:
         height, width, _ = self.pixels.shape
         enough = self.pixels.repeat(math.ceil(32 / height), 0).repeat(math.ceil(64 / width), 1)
         small = _shrunk(enough, 32, 64)
-        down = np.pi * (np.arange(32)[:, None] + 0.5) / 32
-        turn = 2 * np.pi * ((np.arange(64) + 0.5) / 64 - 0.5) - np.radians(self.rotation)
-        parts = np.sin(down) * np.sin(turn), np.cos(down), -np.sin(down) * np.cos(turn)
-        directions = np.stack(np.broadcast_arrays(*parts), axis=-1).reshape(-1, 3)
+        directions = panorama_directions(32, 64, self.rotation).reshape(-1, 3)
         # Each pixel counts by its solid angle, which is less near the poles.
-        light = (small * np.sin(down)[..., None] / (64 * np.sin(down).sum())).reshape(-1, 3)
+        areas = np.hypot(directions[:, :1], directions[:, 2:])
+        light = small.reshape(-1, 3) * areas / areas.sum()
         # With c the cosine to the normal, 4 × max(c, 0) is 3/8 + 2c + 15/8 c² to the second degree.
         total = lift(3 / 8 * light.sum(axis=0))
         for i, along in enumerate(normal):
@@ -90,6 +88,14 @@ class Environment:
             for j, across in enumerate(normal):
                 total += along * across * (15 / 8 * (directions[:, i] * directions[:, j]) @ light)
         return maths.max(total, 0) * self.intensity
+
+
+def panorama_directions(height: int, width: int, rotation: float = 0) -> Array:
+    """(height, width, 3): the direction in which each pixel of a panorama is seen."""
+    down = np.pi * (np.arange(height)[:, None] + 0.5) / height
+    turn = 2 * np.pi * ((np.arange(width) + 0.5) / width - 0.5) - np.radians(rotation)
+    parts = np.sin(down) * np.sin(turn), np.cos(down), -np.sin(down) * np.cos(turn)
+    return np.stack(np.broadcast_arrays(*parts), axis=-1)
 
 
 def _shrunk(pixels: Array, height: int, width: int) -> Array:

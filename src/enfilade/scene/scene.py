@@ -124,10 +124,18 @@ class Scene(Showable):
 
     def named(self, name: str) -> Self:
         """The same scene under another name, for a museum."""
-        renamed = copy.copy(self)
-        renamed.__dict__.pop("digest", None)
-        renamed.__dict__.update(name=checks.text(name, "A scene's name"))
-        return renamed
+        return self._changed(name=checks.text(name, "A scene's name"))
+
+    def exposed(self, stops: Scalar) -> Self:
+        """The same scene with so many more stops of exposure."""
+        exposure = STOPS(self.exposure + STOPS(stops, "exposure"), "exposure")
+        return self._changed(exposure=exposure, settings=settings_of((self, exposure)))
+
+    def _changed(self, **parts: Any) -> Self:
+        changed = copy.copy(self)
+        changed.__dict__.pop("digest", None)
+        changed.__dict__.update(parts)
+        return changed
 
     def holding(self, *nodes: Contents, camera: Camera | None) -> "Scene":
         """A plain scene with this one's options, but other contents and camera, and no keys."""

@@ -14,7 +14,7 @@ from enfilade.building import shell
 from enfilade.errors import SceneError
 from enfilade.extract.framing import DEFAULT_CAMERA
 from enfilade.extract.render_scene import RenderScene
-from enfilade.extract.studio import Studio
+from enfilade.extract.studio import LitRoom
 from enfilade.scene.camera import Camera
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Node
@@ -49,7 +49,7 @@ class Assembly(Topology):
 
     def _scene_in(self, space: int) -> Scene:
         scene = self.scenes[space]
-        return scene.physical if self._is_physical and isinstance(scene, Studio) else scene
+        return scene.physical if self._is_physical and isinstance(scene, LitRoom) else scene
 
     @once_per_space
     def _shell(self, space: int) -> list[Node | Light]:
@@ -82,7 +82,7 @@ class Assembly(Topology):
         if first and space == self.start:
             return first
         # A portal's scene that has no camera stands the same way up as the one that leads to it.
-        if first and not (own or self.museum or isinstance(self.scenes[space], Studio)):
+        if first and not (own or self.museum):
             return replace(DEFAULT_CAMERA, up=self.up(self.start))
         return own
 

@@ -14,9 +14,10 @@ from html import escape
 from importlib.resources import files
 from itertools import chain
 from string import Template
-from typing import Any
+from typing import Any, Unpack
 
 from enfilade import flat
+from enfilade.collection.staging import StudioOptions, changed_options
 from enfilade.errors import FileError
 from enfilade.interface.actions import When
 from enfilade.interface.arranging import Arrangement
@@ -49,6 +50,7 @@ def publish(
     up: str = "auto",
     progress: bool | None = None,
     allow: Iterable[str | os.PathLike[str]] = (),
+    **options: Unpack[StudioOptions],
 ) -> None:
     """Write an .html file in which anyone with WebGPU can walk the scene. See also `walk`.
 
@@ -61,7 +63,8 @@ def publish(
     check_writable(path)
     allowed = checks.several(checks.file_name)(allow, "allow")
     checks.optional(checks.flag)(progress, "progress")
-    startup = start_up(scene, values, orbit, up, title)
+    own = ("scene", "path", "title", "orbit", "values", "progress", "allow")
+    startup = start_up(scene, values, orbit, title, changed_options({"up": up, **options}, *own))
     origin = origin_of(startup.scene)
     check_writable(path, origin.files)
     check_offered(origin, allowed)
@@ -121,7 +124,7 @@ def _script() -> str:
 
 def _for_a_notebook(scene: AnyScene) -> str:
     """The player lies over a still, which is what is left where frames are not allowed."""
-    html = escape("".join(page(start_up(scene, None, None, "auto", None), wants_bar=False)))
+    html = escape("".join(page(start_up(scene), wants_bar=False)))
     cover = "position:absolute;inset:0;width:100%;height:100%;border:0"
     still = image(still_of(scene), "The scene", ' style="display:block;width:100%;height:auto"')
     frame = f'<iframe title="The scene" allow="fullscreen" style="{cover}" srcdoc="{html}">'

@@ -7,11 +7,12 @@ pygame to the shared `interface` package. pygame is imported only when a window 
 import os
 from collections.abc import Mapping
 from contextlib import closing
-from typing import Any
+from typing import Any, Unpack
 
 from enfilade import flat
 from enfilade.building.lettering import printable
-from enfilade.collection import open_scene
+from enfilade.collection import opened
+from enfilade.collection.staging import StudioOptions, changed_options
 from enfilade.interface.startup import Subject, start_up
 from enfilade.paths import scene_folder
 from enfilade.scene import checks
@@ -25,17 +26,20 @@ def walk(
     values: Mapping[str, Any] | None = None,
     up: str = "auto",
     title: str | None = None,
+    **options: Unpack[StudioOptions],
 ) -> None:
     """Open a window on a scene, and return when it is closed.
 
     Given the name of a scene file, a model or a folder, the window reloads it when it is saved.
     `orbit` starts by circling the scene and not by walking in it; left out, it does for a model and
-    for a scene without a camera. `up` is a model file's upward axis, as in `studio`.
+    for a scene without a camera. `up` and the other options are `open_scene`'s. A model file's
+    animations and variants become menus.
     """
     if scene_folder.get():
         return  # a scene file that ends in `walk` is being opened by another window, or rendered
     size = None if size is None else checks.picture_size(size)
-    initial, path, sliders, is_orbiting, name = start_up(scene, values, orbit, up, title)
+    staging = changed_options({"up": up, **options}, "scene", "size", "orbit", "values", "title")
+    initial, path, sliders, is_orbiting, name = start_up(scene, values, orbit, title, staging)
 
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from enfilade.window.sdl_window import SdlWindow
@@ -57,5 +61,5 @@ def walk(
         while window.is_open:
             if path and saved.is_set():
                 saved.clear()
-                session.reload(lambda: open_scene(path, up))
+                session.reload(lambda: opened(path, staging, has_menus=True))
             session.advance()

@@ -83,11 +83,17 @@ class EventReader:
         return pygame.Vector2(position) * ratio
 
     def _press(self, pixel: pygame.Vector2, button: int, targets: Targets) -> None:
-        for index, box in targets.sliders.items():
-            if box.inflate(box.height / 2, 0).collidepoint(pixel):
+        for index, slider in enumerate(self._controller.sliders):
+            box = targets.sliders.get(index)
+            if not (box and box.inflate(box.height / 2, 0).collidepoint(pixel)):
+                continue
+            if slider.labels:  # a choice's left end steps back, and the rest of it on
+                step = -1 if pixel.x < box.left + box.width / 3 else 1
+                self._controller.fire(f"slider {index}", slider.value + step)
+            else:
                 self._slider = index
                 self._move(pixel, targets)
-                return
+            return
         if rooms := [room for room, box in enumerate(targets.rooms) if box.collidepoint(pixel)]:
             self._controller.fire("room button", rooms[0])
         else:

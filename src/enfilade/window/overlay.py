@@ -141,16 +141,40 @@ class Overlay:
         boxes = [Rect(left, y, _SLIDER_WIDTH * scale, _SLIDER_HEIGHT * scale) for y in tops]
         self._panel(boxes[0].unionall(boxes).inflate(0, -2 * scale), BACKDROP)
         for slider, box in zip(shown, boxes, strict=True):
-            self._slider(slider, box)
+            (self._choice if slider.labels else self._slider)(slider, box)
         return dict(enumerate(boxes, first))
+
+    def _choice(self, choice: SliderReading, box: Rect) -> None:
+        """The chosen label, between arrows that lead to the one before and the one after."""
+        surface, scale, number = self._surface, self._scale, round(choice.value)
+        color = ACCENT if choice.is_chosen else DIM
+        self._caption(
+            choice.name, f"{number + 1} of {len(choice.labels)}", color, box.move(0, -3 * scale)
+        )
+        button = Rect(box.left, box.top + 19 * scale, box.width, 19 * scale)
+        pygame.draw.rect(surface, _TRACK, button, border_radius=round(4 * scale))
+        width = max(int(box.width - 44 * scale), 1)
+        label = self._text(choice.labels[number][:80], TEXT, width, wraps=False, zoom=0.95)
+        surface.blit(label, label.get_rect(center=button.center))
+        for tip, back in (
+            (button.left + 8 * scale, 6 * scale),
+            (button.right - 8 * scale, -6 * scale),
+        ):
+            base = [(tip + back, button.centery + side * 5 * scale) for side in (-1, 1)]
+            pygame.draw.polygon(surface, TEXT, [(tip, button.centery), *base])
+
+    def _caption(self, name: str, reading: str, color: Color, box: Rect) -> None:
+        number, top = self._text(reading, color), box.top + 2 * self._scale
+        name_width = max(int(box.width - number.width - 8 * self._scale), 1)
+        self._surface.blit(self._text(name[:80], TEXT, name_width, wraps=False), (box.left, top))
+        self._surface.blit(number, (box.right - number.width, top))
 
     def _slider(self, slider: SliderReading, box: Rect) -> None:
         surface, scale, value = self._surface, self._scale, slider.value
-        color, top = ACCENT if slider.is_chosen else DIM, box.top + 2 * scale
-        number = self._text(f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}", color)
-        name_width = max(int(box.width - number.width - 8 * scale), 1)
-        surface.blit(self._text(slider.name[:80], TEXT, name_width, wraps=False), (box.left, top))
-        surface.blit(number, (box.right - number.width, top))
+        color = ACCENT if slider.is_chosen else DIM
+        self._caption(
+            slider.name, f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}", color, box
+        )
         track = Rect(box.left, box.top + 26 * scale, box.width, 4 * scale)
         pygame.draw.rect(surface, _TRACK, track, border_radius=2)
         track.width = round(box.width * (value - slider.min) / (slider.max - slider.min))

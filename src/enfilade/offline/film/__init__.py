@@ -15,13 +15,15 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
+import numpy as np
+
 from enfilade.arrays import Array
 from enfilade.building.museum import Museum
 from enfilade.errors import FileError, SceneError
 from enfilade.io import video
 from enfilade.io.files import check_writable, claiming, write_file, writing
 from enfilade.io.marks import mark, mark_of
-from enfilade.io.picture import Picture, encoded, read_pixels
+from enfilade.io.picture import Picture, encoded
 from enfilade.offline.cluster import ClusterJob
 from enfilade.offline.film.checkpoint import Checkpoint
 from enfilade.offline.film.names import check_frames, cover_of, numbered
@@ -30,6 +32,7 @@ from enfilade.offline.options import DEFAULT_SIZE, SECONDS, AnyScene, Options, c
 from enfilade.offline.progress import Report, progress_bar
 from enfilade.scene import checks
 from enfilade.scene.digest import digest
+from enfilade.scene.image_files import read_image
 from enfilade.scene.nodes import Node
 from enfilade.scene.origins import origin_of
 
@@ -67,14 +70,15 @@ def film(
     check_names(options, "scene", "path", "size", "seconds", "fps", "time", "cover")
     path = checks.file_name(path, "A film's path")
     start = SECONDS(time, "time")
-    rate = _frame_rate(fps, path)
     suffix = path.suffix.lower()
+    rate = _frame_rate(fps, suffix)
     if suffix not in (*video.CODECS, *_STILLS):
         known = ", ".join((*video.CODECS, *_STILLS))
         raise FileError(f"Cannot write {path}: a film's name must end in one of {known}.")
     is_video = suffix in video.CODECS
-    if is_video and options.get("transparent"):
-        raise FileError(f"Cannot write {path}: only .png and .exr frames can be transparent.")
+    has_alpha = bool(options.get("transparent"))
+    if has_alpha and suffix not in (".webm", *_STILLS):
+        raise FileError(f"Cannot write {path}: only .webm, .png and .exr can be transparent.")
     has_cover = checks.flag(cover, "cover") and is_video
     check_writable(path if is_video else numbered(path, 0, 1))
 
@@ -104,12 +108,15 @@ def film(
 
         def write(frames: Iterable[Array]) -> None:
             cover_pixels: list[Array] = []
-            video.write_video(path, _keeping(frames, count // 2, cover_pixels), job.size, rate)
+            frames = _keeping(frames, count // 2, cover_pixels)
+            video.write_video(path, frames, job.size, rate, has_alpha)
             if cover_path:  # it is the middle frame
-                write_file(cover_path, encoded(cover_pixels[0], ".jpg", mark("cover", path)))
+                write_file(
+                    cover_path, encoded(_on_white(cover_pixels[0]), ".jpg", mark("cover", path))
+                )
 
         if is_video and job.renderer == "live" and not cluster:
-            write(picture.pixels for _, picture in _rendered(job, times, count, report))
+            write(picture.stored_pixels() for _, picture in _rendered(job, times, count, report))
             return Film(path, cover_path, count, 0)
 
         # Slower frames are kept on disk as they finish, so that the film can be resumed.
@@ -126,7 +133,7 @@ def film(
             checkpoint.keep(number, data)
             report((count - len(missing) + done) / count)
         if is_video:
-            write(read_pixels(checkpoint.path(number), "srgb") for number in times)
+            write(read_image(checkpoint.path(n)).srgb[..., : 3 + has_alpha] for n in times)
         else:
             check_frames(path, count, inputs)  # again, since hours may have passed
             _move_frames(checkpoint, path, count)
@@ -134,8 +141,14 @@ def film(
     return Film(first, cover_path, count, resumed=count - len(missing))
 
 
-def _frame_rate(fps: float, path: Path) -> Fraction:
-    most = 50 if path.suffix.lower() == ".gif" else 1000  # browsers slow a faster GIF down
+def in_whole_frames(seconds: float, fps: float) -> float:
+    """How long a film of some `seconds` really lasts, and so the period at which it would loop."""
+    rate = _frame_rate(fps)
+    return float(_frame_count(checks.duration(seconds, "seconds"), rate) / rate)
+
+
+def _frame_rate(fps: float, suffix: str = "") -> Fraction:
+    most = 50 if suffix == ".gif" else 1000  # browsers slow a faster GIF down
     within = checks.Numbers(f"from 0.1 to {most}", low=0.1, high=most, fixed=True)
     return Fraction(within(fps, "fps")).limit_denominator(1001)  # as in NTSC's 30000/1001
 
@@ -163,6 +176,12 @@ def _keeping(frames: Iterable[Array], wanted: int, kept: list[Array]) -> Iterato
         if number == wanted:
             kept.append(pixels)
         yield pixels
+
+
+def _on_white(pixels: Array) -> Array:
+    if pixels.shape[2] == 3:
+        return pixels
+    return (255.5 - (255 - pixels[..., :3]) * (pixels[..., 3:] / 255)).astype(np.uint8)
 
 
 def _move_frames(checkpoint: Checkpoint, path: Path, count: int) -> None:

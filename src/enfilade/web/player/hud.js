@@ -45,23 +45,30 @@ export class Hud {
     byId("sliders").replaceChildren(...this.controller.sliders.map(this.slider, this));
   }
 
-  /** @param {{name: string}} reading @param {number} index */
-  slider({ name }, index) {
-    const input = element("input", { type: "range", step: "any" });
-    input.oninput = () => this.controller.fire(`slider ${index}`, input.valueAsNumber);
+  /** One that has labels is a menu. @param {{name: string, labels: string[]}} reading @param {number} index */
+  slider({ name, labels }, index) {
+    const options = labels.map((label, value) => element("option", { value, dir: "auto" }, label));
+    const input = labels.length
+      ? element("select", { name }, ...options)
+      : element("input", { type: "range", step: "any" });
+    input.oninput = input.onchange = () => this.controller.fire(`slider ${index}`, +input.value);
     input.onfocus = () => this.controller.set({ "@chosen_slider": index });
+    const caption = element("span", { dir: "auto" }, name);
+    if (labels.length) return element("label", {}, caption, input);
     input.onpointerup = () => byId("view").focus(); // so that the arrow keys walk again
-    const output = element("output", { id: `value-${index}` });
-    return element("label", {}, element("span", { dir: "auto" }, name), input, output);
+    return element("label", {}, caption, input, element("output", { id: `value-${index}` }));
   }
 
   showSliders() {
     const readings = this.controller.sliders;
-    for (const [index, input] of byId("sliders").querySelectorAll("input").entries()) {
-      const { value, min, max, isChosen } = readings[index];
+    for (const [index, label] of byId("sliders").querySelectorAll("label").entries()) {
+      const [{ value, min, max, isChosen }, input] = [readings[index], label.control];
+      label.classList.toggle("chosen", Boolean(isChosen));
+      if (input instanceof HTMLSelectElement && input.selectedIndex !== value)
+        input.selectedIndex = value;
+      if (!(input instanceof HTMLInputElement)) continue;
       if (input.valueAsNumber !== value || input.min !== `${min}` || input.max !== `${max}`)
         Object.assign(input, { min, max, value });
-      input.parentElement?.classList.toggle("chosen", Boolean(isChosen));
       say(`value-${index}`, `${Math.abs(value) < 100 ? +value.toPrecision(3) : Math.round(value)}`);
     }
   }

@@ -1,0 +1,129 @@
+"""The studio's light: image-based lighting from a sky of soft boxes, and one key light.
+
+The direction of view and the model's own lamps go in. Out come a sky, which lights the model and is
+what metal and glass reflect, its irradiance as ambient light, and a soft sun that casts shadows.
+They are scaled so that a matte surface which faces the camera shows its own colour.
+"""
+
+import copy
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from enfilade import maths
+from enfilade.arrays import Array, length, transformed, unit
+from enfilade.maths.expression import Expr, lift
+from enfilade.maths.operations import to_matrices
+from enfilade.maths.tape import evaluate
+from enfilade.scene.environment import Environment, panorama_directions
+from enfilade.scene.lights import Light, PointLight, SunLight
+from enfilade.scene.motion import values_at
+from enfilade.scene.nodes import Group, Node, leaves
+from enfilade.scene.scene import DIRECTION, inputs_of
+
+PAPER = (0.7, 0.71, 0.73)  # the backdrop: between a white model's lit and shaded sides
+
+
+class SoftBox(NamedTuple):
+    """A glowing rectangle. Its azimuth is in degrees to the right of the camera."""
+
+    azimuth: float
+    elevation: float
+    half_size: tuple[float, float]  # at a distance of 1
+    radiance: float
+
+
+_KEY = SoftBox(-42, 36, (0.42, 0.34), 4.6)
+_SOFT_BOXES = (
+    _KEY,
+    SoftBox(58, 14, (0.15, 0.45), 1.9),  # the fill light
+    SoftBox(180, 78, (0.6, 0.42), 2.2),  # overhead
+    SoftBox(128, 22, (0.08, 0.45), 3.0),  # two strips behind, which draw the edges
+    SoftBox(-112, 16, (0.11, 0.5), 2.6),
+)
+_KEY_LIGHT = 0.3  # the intensity of the sun that shines from the key's soft box
+_BRIGHTEST_LAMPS = 1.0  # irradiance from a model's own, in units that make white paper white
+
+
+class Lighting(NamedTuple):
+    sky: Expr  # these two are functions of DIRECTION
+    ambient: Expr
+    key: SunLight
+
+
+def soft_box_lighting(side: Array, strength: float) -> Lighting:
+    """For a camera that looks from the direction `side`."""
+    camera_azimuth = float(np.degrees(np.arctan2(side[0], side[2])))
+    sky = _walls(_direction(camera_azimuth, 0))
+    sky = sum((_soft_box(box, camera_azimuth) for box in _SOFT_BOXES), sky)
+    panorama = evaluate(maths.vec3(sky), {"@direction": panorama_directions(64, 128)})
+    irradiance = Environment(panorama).ambient
+    to_key = _direction(camera_azimuth + _KEY.azimuth, _KEY.elevation + 14)
+
+    # Expose for white paper that faces the camera, or that is upright if the camera is below.
+    facing = _direction(camera_azimuth, max(np.degrees(np.arcsin(side[1])), 0))
+    gain = strength / (irradiance(lift(facing)).data.mean() + _KEY_LIGHT * facing @ to_key)
+    key = SunLight(-to_key, 1, gain * _KEY_LIGHT, spread=40)
+    return Lighting(gain * sky, gain * irradiance(DIRECTION), key)
+
+
+def _direction(azimuth: float, elevation: float) -> Array:
+    turn, rise = np.radians([azimuth, elevation])
+    return np.array([np.sin(turn) * np.cos(rise), np.sin(rise), np.cos(turn) * np.cos(rise)])
+
+
+def _walls(to_camera: Array) -> Expr:
+    """Paper on the floor and behind the model, and dark walls, which give metal its contrast."""
+    height = DIRECTION.y
+    walls = 0.1 + 0.3 * maths.smoothstep(0, 0.9, height)
+    floor = 0.5 * maths.smoothstep(0.02, 0.1, -height) + 0.25 * maths.smoothstep(0.1, 0.5, -height)
+    behind = maths.smoothstep(0.55, 0.85, -maths.dot(DIRECTION, to_camera))
+    return maths.mix(walls, PAPER[1], maths.max(floor, behind))
+
+
+def _soft_box(box: SoftBox, camera_azimuth: float) -> Expr:
+    """Its radiance in each direction: brightest in the middle, with a soft edge."""
+    ahead = _direction(camera_azimuth + box.azimuth, box.elevation)
+    across = unit(np.cross((0, 1, 0), ahead))
+    axes = np.array([across, np.cross(ahead, across)]) / np.array(box.half_size)[:, None]
+    # Intersect the ray with the box's plane, in which the box reaches from −1 to 1.
+    depth = maths.max(maths.dot(DIRECTION, ahead), 0.01)
+    hit = maths.vec2(*(maths.dot(DIRECTION, axis) for axis in axes)) / depth
+    inside = 1 - maths.smoothstep(0.88, 1.08, abs(hit))
+    return box.radiance * inside.x * inside.y * (1 - 0.25 * maths.dot(hit, hit))
+
+
+def lamp_irradiance(model: Node, points: Array) -> float:
+    """How brightly a model's own lamps light it, judged at some of its points, without shadows."""
+    total = np.zeros(len(points))
+    for lamp, matrix in leaves([model]):
+        if isinstance(lamp, PointLight | SunLight):
+            values = values_at(Expr("input", (), 1, each) for each in inputs_of((lamp, matrix)))
+            light = evaluate(maths.vec3(lamp.color) * lamp.intensity, values).max()
+            if isinstance(lamp, PointLight) and lamp.falloff:
+                placement = to_matrices(evaluate(matrix, values))
+                position = transformed(placement, evaluate(lift(lamp.position), values))
+                light = light / np.maximum(length(points - position) ** 2, 1e-30)
+            total += light
+    return float(np.median(total))
+
+
+def balanced(model: Node, points: Array) -> tuple[Node, float]:
+    """The model with its lamps dimmed if they would burn it out, and the studio's share of light.
+
+    Files give lamps in physical units, and leave the exposure to the viewer.
+    """
+    irradiance = lamp_irradiance(model, points)
+    if irradiance > _BRIGHTEST_LAMPS:
+        model = _dimmed(model, _BRIGHTEST_LAMPS / irradiance)
+    return model, 1 - 0.6 * min(irradiance / _BRIGHTEST_LAMPS, 1)
+
+
+def _dimmed(node: Any, factor: float) -> Any:
+    if isinstance(node, Light):
+        return replace(node, intensity=factor * node.intensity)  # type: ignore[attr-defined, call-arg]
+    if isinstance(node, Group):
+        node = copy.copy(node)
+        node.__dict__.update(nodes=tuple(_dimmed(child, factor) for child in node.nodes))
+    return node
