@@ -217,7 +217,7 @@ def test_a_lens_blurs_a_point_into_its_circle_of_confusion(renderer):
 def test_a_transparent_background_still_lights_and_is_saved_as_alpha(tmp_path):
     camera = ef.Camera((0, 0, 5), (0, 0, 0), orthographic=True, height=1)
     scene = ef.Scene(ef.Object(ef.Sphere(), ef.Diffuse(0.5)), camera=camera, background=1)
-    picture = ef.render(scene, (16, 16), transparent=True, samples=64)
+    picture = ef.render(scene, (16, 16), renderer="path", transparent=True, samples=64)
     assert picture.alpha.mean() == approx(np.pi / 4, rel=0.003)
     picture.save(tmp_path / "ball.png")
     saved = np.asarray(Image.open(tmp_path / "ball.png"))
