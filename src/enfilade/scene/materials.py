@@ -2,7 +2,7 @@
 
 Any parameter may be a constant, an expression, a `Texture`, or a function of the `SurfacePoint`.
 A material checks them, and hands them to the renderers as expressions. The models' formulas are
-reached from `shading/wgsl/materials.wgsl`, whose `Material` has a field for each parameter.
+reached from `shading/wgsl/materials.wgsl`, and `material.wgsl` has a field for each parameter.
 """
 
 from collections import defaultdict

@@ -3,7 +3,7 @@
 A material's parameters are expressions of the surface point. Materials whose expressions have the
 same structure form a *family* and share their WGSL; the constants in which they differ are rows of
 a table. So a render scene's items go in, and out come that table and the function `material_of`,
-which fills in the `Material` of `wgsl/materials.wgsl` at a point.
+which fills in the `Material` of `wgsl/material.wgsl` at a point.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-// Materials: the parameters of a surface at one point, and the questions that renderers ask of them.
+// The questions that renderers ask of a `Material`, which holds a surface's parameters at one point.
 // Each answer is handed on to a shading model, which has a file of its own. The path tracer asks
 // only about emission and transparency, and makes a BSDF of the rest (trace/wgsl/bsdf.wgsl).
 //
@@ -6,6 +6,7 @@
 // model and each optional parameter. With those the compiler drops what a scene does not use.
 
 // #import shading/surface
+// #import shading/material
 // #import shading/phong
 // #import shading/pbr
 // #import shading/glass
@@ -13,90 +14,10 @@
 
 @group(0) @binding(1) var material_rows: texture_2d<u32>;
 
-// The parameters have the names that scene/materials.py gives them.
-struct Material {
-    family: u32,  // these two are the arguments of `material_of`
-    row: u32,
-    model: u32,
-    color: vec3f,
-    specular: vec3f,
-    shininess: f32,
-    reflectivity: vec3f,
-    metallic: f32,
-    roughness: f32,
-    occlusion: f32,
-    ior: f32,
-    specular_weight: vec3f,  // Pbr's `specular`
-    specular_color: vec3f,
-    clearcoat: f32,
-    clearcoat_roughness: f32,
-    clearcoat_normal_map: vec3f,
-    sheen: vec3f,
-    sheen_roughness: f32,
-    iridescence: f32,
-    iridescence_ior: f32,
-    iridescence_thickness: f32,  // in nanometres
-    anisotropy: f32,
-    anisotropy_rotation: f32,  // in degrees
-    transmission: f32,
-    thickness: f32,     // in the object's own units; 0 for a thin wall
-    absorption: vec3f,  // for each metre
-    emission: vec3f,
-    opacity: f32,
-    shadow_opacity: f32,  // a ShadowCatcher's `opacity`
-    normal_map: vec3f,
-    bands: f32,
-    outline: f32,
-    ink: vec3f,
-    response: vec3f,  // of a Shaded material, to the light that the Surface names
-
-    // `oriented` derives these two, in render space.
-    coat_normal: vec3f,
-    anisotropy_direction: vec3f,
-}
-
 // One light as it arrives at a point.
 struct IncidentLight {
     direction: vec3f,  // towards the light
     light: vec3f,      // irradiance over π, which is what white paper that faced it would show
-}
-
-// A user's function can return anything; keep each parameter where its formula holds.
-fn sanitized(given: Material) -> Material {
-    var m = given;
-    m.color = max(m.color, vec3f(0.0));
-    m.metallic = saturate(m.metallic);
-    m.roughness = saturate(m.roughness);
-    m.opacity = saturate(m.opacity);
-    m.bands = max(m.bands, 1.0);
-    m.absorption = max(m.absorption, vec3f(0.0)) * f32(is_solid(m));
-    m.ior = max(m.ior, 1e-3);
-    m.specular_weight = saturate(m.specular_weight);
-    m.specular_color = max(m.specular_color, vec3f(0.0));
-    m.clearcoat = saturate(m.clearcoat);
-    m.clearcoat_roughness = saturate(m.clearcoat_roughness);
-    m.sheen = saturate(m.sheen);
-    m.sheen_roughness = clamp(m.sheen_roughness, MIN_SHEEN_ROUGHNESS, 1.0);
-    m.iridescence = saturate(m.iridescence) * f32(m.iridescence_thickness > 0.0);
-    m.anisotropy = saturate(m.anisotropy);
-    m.transmission = saturate(m.transmission);
-    m.shadow_opacity = saturate(m.shadow_opacity);
-    return m;
-}
-
-// Carries the directions that are given in tangent space into render space. This comes before normal
-// mapping, as a coat lies smoothly over the bumps of what is under it.
-fn oriented(given: Material, s: Surface) -> Material {
-    var m = given;
-    m.coat_normal = s.normal;
-    if HAS_CLEARCOAT_NORMAL_MAP {
-        m.coat_normal = mapped_normal(s, m.clearcoat_normal_map);
-    }
-    if HAS_ANISOTROPY {
-        let along = on_circle(fract(m.anisotropy_rotation / 360.0));
-        m.anisotropy_direction = mapped_normal(s, vec3f(along, 0.0));
-    }
-    return m;
 }
 
 fn is_pbr(m: Material) -> bool {
@@ -200,7 +121,8 @@ struct Reflection {
 }
 
 fn base_reflection(m: Material, s: Surface) -> Reflection {
-    return Reflection(specular_albedo(m, s), dominant_direction(s, bent_normal(m, s), m.roughness), m.roughness);
+    let direction = dominant_direction(s, bent_normal(m, s), m.roughness);
+    return Reflection(specular_albedo(m, s), direction, m.roughness);
 }
 
 // Only for a scene that HAS_CLEARCOAT.

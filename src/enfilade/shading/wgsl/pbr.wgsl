@@ -24,7 +24,8 @@ fn pbr_response(m: Material, s: Surface, to_light: vec3f, least_roughness: f32) 
         microfacets = anisotropic_microfacets(specular_alpha(m), wo, to_light * frame);
     }
     microfacets *= f32(m.roughness >= least_roughness);
-    var response = (PI * microfacets * fresnel_schlick(cos_d, layers.specular.fresnel) + layers.diffuse) * cos_i;
+    let specular = PI * microfacets * fresnel_schlick(cos_d, layers.specular.fresnel);
+    var response = (specular + layers.diffuse) * cos_i;
 
     // Add the layers above it.
     if HAS_SHEEN {

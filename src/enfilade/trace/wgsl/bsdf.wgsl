@@ -84,7 +84,8 @@ fn pbr_bsdf(m: Material, s: Surface, frame: mat3x3f) -> Bsdf {
     let alpha = frosting_alpha(m);
     let tint = glass_tint(m, s);
     if is_solid(m) {
-        b.dielectric = DielectricLobe(layers.transmitted, relative_ior(m, s), alpha, tint, can_trap_light(m, s));
+        let reflects = can_trap_light(m, s);
+        b.dielectric = DielectricLobe(layers.transmitted, relative_ior(m, s), alpha, tint, reflects);
     } else if HAS_TRANSMISSION {
         let kept = select(1.0, albedos_at(sqrt(alpha), dot(s.normal, s.view)).white, alpha > 0.0);
         b.thin_wall = ThinWallLobe(layers.transmitted * tint, alpha, kept);
@@ -107,10 +108,11 @@ fn with_probabilities(given: Bsdf, specular: vec3f, coat: vec3f, sheen: vec3f, d
     let thin_wall = max_component(given.thin_wall.tint);
     let opaque = saturate(1.0 - thin_wall - dielectric);
     let p = LobeProbabilities(
-        max_component(given.diffuse), favoured(specular, opaque), favoured(coat, opaque), max_component(sheen),
-        thin_wall, dielectric, max_component(given.mirror),
+        max_component(given.diffuse), favoured(specular, opaque), favoured(coat, opaque),
+        max_component(sheen), thin_wall, dielectric, max_component(given.mirror),
     );
-    let scale = 1.0 / max(p.diffuse + p.specular + p.coat + p.sheen + p.thin_wall + p.dielectric + p.mirror, 1e-30);
+    let total = p.diffuse + p.specular + p.coat + p.sheen + p.thin_wall + p.dielectric + p.mirror;
+    let scale = 1.0 / max(total, 1e-30);
     var b = given;
     b.probability = LobeProbabilities(
         scale * p.diffuse, scale * p.specular, scale * p.coat, scale * p.sheen,

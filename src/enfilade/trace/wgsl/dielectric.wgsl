@@ -23,7 +23,8 @@ fn is_rough_dielectric(lobe: DielectricLobe) -> bool {
 // Only for a rough one. The sampler follows every factor but two: the tint, and the shadowing of `wi`.
 fn evaluate_dielectric(lobe: DielectricLobe, wo: vec3f, wi: vec3f) -> BsdfSample {
     let pdf = dielectric_pdf(lobe, wo, wi);
-    return BsdfSample(wi, pdf * dielectric_weight(lobe, wi.z < 0.0) * smith_masking(lobe.alpha, abs(wi.z)), pdf);
+    let weight = dielectric_weight(lobe, wi.z < 0.0) * smith_masking(lobe.alpha, abs(wi.z));
+    return BsdfSample(wi, weight * pdf, pdf);
 }
 
 // Picks a microfacet, and lets its Fresnel reflectance choose between reflection and refraction.
@@ -33,7 +34,8 @@ fn sample_dielectric(lobe: DielectricLobe, wo: vec3f, u: vec3f) -> DielectricSam
         wm = sample_visible_normal(lobe.alpha, wo, u.xy);
     }
     let is_refracted = u.z >= dielectric_reflectance(lobe, dot(wo, wm));
-    return DielectricSample(select(reflect(-wo, wm), refract(-wo, wm, 1.0 / lobe.ior), is_refracted), is_refracted);
+    let wi = select(reflect(-wo, wm), refract(-wo, wm, 1.0 / lobe.ior), is_refracted);
+    return DielectricSample(wi, is_refracted);
 }
 
 fn dielectric_pdf(lobe: DielectricLobe, wo: vec3f, wi: vec3f) -> f32 {

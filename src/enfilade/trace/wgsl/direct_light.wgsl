@@ -93,9 +93,10 @@ fn catch_shadows(hit: SurfaceInteraction, slot: u32, sample_index: u32, seed: u3
     let count = direct.first_entry + job.rays_per_hit - 1u - direct.next_entry;
     var sum = 0.0;
     for (var i = 0u; i < count; i++) {
-        let direction = frame * sample_cosine_hemisphere(sobol(sample_index * count + i, hash(seed + FOR_AMBIENT)));
-        let brightness = max_component(ambient(direction)) + 1e-20;
-        write_shadow_ray(direct.next_entry + i, Ray(origin, ENDLESS, direction, hit.width), vec3f(brightness), slot);
+        let u = sobol(sample_index * count + i, hash(seed + FOR_AMBIENT));
+        let ray = Ray(origin, ENDLESS, frame * sample_cosine_hemisphere(u), hit.width);
+        let brightness = max_component(ambient(ray.direction)) + 1e-20;
+        write_shadow_ray(direct.next_entry + i, ray, vec3f(brightness), slot);
         sum += brightness;
     }
     for (var i = 0u; i < count; i++) {

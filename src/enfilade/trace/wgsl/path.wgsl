@@ -198,7 +198,8 @@ fn path_vertex(interaction: SurfaceInteraction) -> PathVertex {
     var surface = interaction.surface;
     surface.normal = facing(surface.normal, surface.view);
     let frame = specular_frame(interaction.material, surface.normal);
-    return PathVertex(interaction, bsdf_of(interaction.material, surface, frame), frame, surface.view * frame);
+    let bsdf = bsdf_of(interaction.material, surface, frame);
+    return PathVertex(interaction, bsdf, frame, surface.view * frame);
 }
 
 fn bounce(path: Path, vertex: PathVertex, sample: BsdfSample) -> Path {
@@ -238,9 +239,9 @@ fn bounce(path: Path, vertex: PathVertex, sample: BsdfSample) -> Path {
 // Russian roulette (Arvo and Kirk, 1990). Dividing by the chance of survival keeps the mean right.
 fn russian_roulette(path: Path, vertex: PathVertex, sample: BsdfSample, u: f32) -> Path {
     // Refraction into glass scales the throughput by 1 / ior², which comes back on the way out.
-    let ior = vertex.interaction.material.ior;
-    let is_in_glass = is_solid(vertex.interaction.material) && (sample.direction.z < 0.0) == vertex.interaction.surface.front;
-    let importance = max_component(path.throughput) * select(1.0, ior * ior, is_in_glass);
+    let m = vertex.interaction.material;
+    let is_in_glass = is_solid(m) && (sample.direction.z < 0.0) == vertex.interaction.surface.front;
+    let importance = max_component(path.throughput) * select(1.0, m.ior * m.ior, is_in_glass);
 
     // After a mirror or a lens the path may be about to find a light, so only a very dim one plays.
     let plays = path.bounces > SURE_BOUNCES && (sample.pdf > 0.0 || importance < 0.01);
