@@ -37,7 +37,8 @@ class Slice:
 class Texture:
     format: str
     usage: str
-    size: tuple[int, int, int] | None  # width, height and layers; None follows the picture's size
+    # Width, height and layers. None is the picture's size, or the least multiple that has the mips.
+    size: tuple[int, int, int] | None
     mips: int = 1
     samples: int = 1
     data: Iterable[Array] = field(default=(), repr=False)  # one array for each mip level

@@ -3,6 +3,7 @@
 Each object is made when it is first needed, and freed with its descriptor.
 """
 
+import math
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -95,7 +96,8 @@ class Objects:
         return self._make_bundle(descriptor)
 
     def _make_texture(self, texture: d.Texture) -> Any:
-        size = texture.size or (*self._size, 1)
+        zoom = math.ceil(2 ** (texture.mips - 1) / max(self._size))
+        size = texture.size or (zoom * self._size[0], zoom * self._size[1], 1)
         if max(size) > (most := self._device.limits["max-texture-dimension-2d"]):
             raise DeviceError(
                 f"{chosen_adapter()} holds images of up to {most:,} pixels a side, "

@@ -13,14 +13,17 @@ from typing import Any
 import numpy as np
 
 from enfilade import maths
+from enfilade.arrays import length
 from enfilade.geometry.items import RenderMesh
 from enfilade.geometry.kind import Detail, Kind
 from enfilade.gpu.descriptors import Buffer
 from enfilade.live.back_faces import BackFaces
 from enfilade.live.extents import Extents
+from enfilade.live.ordering import Ordering
 from enfilade.live.plan import Plan
 from enfilade.live.program import Blending
 from enfilade.live.reflections import Reflector
+from enfilade.live.visibility import BACK_ONLY
 from enfilade.maths.table import Table
 from enfilade.shading.geometry import PackedMeshes
 from enfilade.shading.materials import MaterialSlot
@@ -41,6 +44,7 @@ class Batch:
     area_light: int | None  # the item, if it is a lamp as well
     field_family: int | None
     back_faces: BackFaces
+    catcher: int | None  # the item, if it has a map of contact shadows
     items: list[int] = field(default_factory=list)
     first_instance: int = 0
 
@@ -51,15 +55,32 @@ class Batch:
 
     @property
     def has_solid_parts(self) -> bool:
-        if self.use.material.model == "GLASS":
+        material = self.use.material
+        if material.model == "GLASS":
             return self.is_lens
-        opacity = self.use.material.parameters.get("opacity")
-        return opacity is None or not opacity.is_constant
+        if "opacity" in material.parameters and material.fixed("opacity") is not None:
+            return False
+        is_all_clear = material.fixed("transmission") and material.fixed("metallic") not in (
+            None,
+            1,
+        )
+        return not is_all_clear
 
     @property
     def is_blended(self) -> bool:
         material = self.use.material
-        return material.is_see_through and not material.has_holes and not self.is_lens
+        is_apart = material.has_holes or self.is_lens or material.model == "SHADOW_CATCHER"
+        return material.is_see_through and not is_apart
+
+    @property
+    def distorts(self) -> bool:
+        """Whether what shows through it may be bent or blurred."""
+        return any(self.use.material.fixed(name) != 0 for name in ("roughness", "thickness"))
+
+    @property
+    def unsorted_instances(self) -> int:
+        """One fragment of a field shows one surface, so a blended one has a second instance."""
+        return len(self.items) * (2 if self.is_blended and self.kind.is_implicit else 1)
 
 
 class Batches:
@@ -92,6 +113,7 @@ class Batches:
                 index if index in plan.area_lights else None,
                 places[index][0],
                 BackFaces.of(items[index]),
+                index if index in plan.contact_views else None,
             )
             key = (mesh, use.family, use.textures, *traits)
             if key not in found:
@@ -100,22 +122,27 @@ class Batches:
         self.all = list(found.values())
 
         # An instance's record: its item, its material's row, the side to draw, and its field's row.
-        order: list[int] = []
-        for batch in self.all:
-            batch.first_instance = len(order)
-            order += batch.items
         records = [(n, use.row, 0, places[n][1]) for n, use in enumerate(materials.uses)]
         self._records = np.array(records, np.uint32).reshape(-1, 4)
-        self.instances = Buffer.of(self._records[order], "VERTEX")
-        self.blended = [batch for batch in self.all if batch.is_blended]
-        self.blending = self._blending(extents) if self.blended else None
+        rows: list[tuple[int, int, int, int]] = []
+        for batch in self.all:
+            batch.first_instance, own = len(rows), [records[index] for index in batch.items]
+            backs = [(item, row, BACK_ONLY, part) for item, row, _, part in own]
+            rows += [*own, *backs][: batch.unsorted_instances]
+        self.instances = Buffer.of(np.array(rows, np.uint32).reshape(-1, 4), "VERTEX")
 
-    def _blending(self, extents: Extents) -> Blending:
-        items = [index for batch in self.blended for index in batch.items]
-        balls = [maths.vec4(extents.center(n), extents.halves[n].min()) for n in items]
+        self.blended = [batch for batch in self.all if batch.is_blended]
+        blended_items = [index for batch in self.blended for index in batch.items]
+        self.ordering = Ordering.of(extents, blended_items)
+        self.blending = self._blending(extents, blended_items) if self.blended else None
+
+    def _blending(self, extents: Extents, items: list[int]) -> Blending:
+        are_apart = self.ordering.can_sort
+        radii = length(extents.halves) if are_apart else extents.halves.min(axis=1)
+        balls = [maths.vec4(extents.center(n), radii[n]) for n in items]
         batches = np.repeat(np.arange(len(self.blended)), [len(b.items) for b in self.blended])
         buffer = Buffer("VERTEX", 2 * 16 * len(items))  # a record for each back and each front
-        return Blending(Table.of(balls), batches, self._records[items], buffer)
+        return Blending(Table.of(balls), batches, self._records[items], buffer, are_apart)
 
 
 def _raster_meshes(extents: Extents) -> Iterator[RenderMesh]:

@@ -1,18 +1,27 @@
 """The rasteriser's compiler, which declares the passes that draw a space.
 
 A render scene goes in. Its passes (animation, deformation, sorting, drawn images, shadow maps,
-probes and mirrors) are added to a render graph, which finds out which of them the camera's draws
-need, in what order and how often. Out comes a `Program`.
+contact shadows, probes and mirrors) are added to a render graph, which finds out which of them the
+camera's draws need, in what order and how often. Out comes a `Program`.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 from enfilade.extract.render_scene import RenderScene
-from enfilade.gpu.descriptors import Bundle, Draw, RenderPass, Resource, Slice, View
+from enfilade.gpu.descriptors import (
+    Bindings,
+    Bundle,
+    Draw,
+    Reference,
+    RenderPass,
+    View,
+)
 from enfilade.live import culling, views
 from enfilade.live.batches import Batch, Batches
+from enfilade.live.contact_shadows import contact_passes, map_size, sky_sectors
 from enfilade.live.deformers import deformer_passes
 from enfilade.live.effects import SpacePasses, space_passes
 from enfilade.live.extents import names_in
@@ -23,16 +32,25 @@ from enfilade.live.passes import (
     downsample,
     prefilter,
     probe_cube,
+    shrunk_panorama,
 )
 from enfilade.live.pipelines import Pipelines
 from enfilade.live.plan import Plan
-from enfilade.live.program import BlendedDraws, ClusterDraws, Program, Schedule, ViewDraw, ViewPass
-from enfilade.live.reflections import PlanarReflection, ReflectionProbe, Reflector
+from enfilade.live.program import (
+    ClusterDraws,
+    GraphCommand,
+    Program,
+    Schedule,
+    ViewPass,
+)
+from enfilade.live.reflections import PlanarReflection, ReflectionProbe
 from enfilade.live.render_graph import RenderGraph, draws_in
+from enfilade.live.scene_draws import SceneDraws, Viewer
 from enfilade.live.shadows import ANCHOR
 from enfilade.live.stencil_portals import PORTAL_VERTICES, SpaceDraws, view_passes
 from enfilade.live.tables import Tables
 from enfilade.live.targets import DEPTH_FORMAT, LIGHT_FORMAT, SHADOW_FORMAT, RenderTargets
+from enfilade.maths.expression import Expr
 from enfilade.maths.table import Table
 from enfilade.maths.tape import record
 from enfilade.shading.inputs import Inputs
@@ -57,20 +75,23 @@ class _Compiler:
         shared = self.tables.bindings | self.shadow_passes.bindings | {"smooth_sampler": SMOOTH}
         self.pipelines = Pipelines(self.plan, self.batches, self.inputs, shared)
 
+        self._shrunk_panorama = cache(shrunk_panorama)
+        self.draws = SceneDraws(self.plan, self.batches, self.pipelines, self.clusters)
         self.outlined = [batch for batch in self.batches.all if batch.use.material.is_outlined]
-        self.no_depths = targets.pooled(SHADOW_FORMAT, 1, 1, 0)
-        self.reflected: dict[Reflector | None, dict[str, Resource]] = {None: {}}  # their bindings
-        self.clear: tuple[float, ...] = (0, 0, 0, 0)
-        if scene.background.is_constant:  # a 16-bit float holds little more than 6e4
-            self.clear = (*scene.background.data.clip(0, 6e4).tolist(), 0)
+        self.casters = [batch for batch in self.batches.all if batch.casts_shadows]
+        materials = {self.plan.materials.uses[n].material for b in self.casters for n in b.items}
+        tints = (value for m in materials if m.is_see_through for value in m.parameters.values())
+        self.caster_inputs = self.plan.shadows.input_names | names_in(*tints)
 
     def program(self) -> Program:
         self._add_animation()
         self._add_drawn_images()
         self._add_shadow_maps()
-        if self.reflections.of_item:
-            for probe in (self.reflections.sky, *self.reflections.probes):
-                self._add_probe(probe)
+        if self.reflections.of_item or self.plan.contact_views:
+            self._add_probe(self.reflections.sky)
+        self._add_contact_shadows()
+        for probe in self.reflections.probes:
+            self._add_probe(probe)
         for mirror in self.reflections.mirrors:
             self._add_mirror(mirror)
         self._add_outline_depths()
@@ -98,7 +119,7 @@ class _Compiler:
             self.graph.add([blending], {"@eye", *_inputs_of(blending.balls)})
 
     def _add_drawn_images(self) -> None:
-        for drawn, image in self.pipelines.drawn.items():
+        for drawn, image in self.pipelines.textures.drawn.items():
             target = View(image.texture, mip=0)
             commands = drawn.commands(self.inputs, target, self.targets.is_low_quality)
             inputs = names_in(*drawn.expressions())
@@ -106,45 +127,65 @@ class _Compiler:
 
     def _add_shadow_maps(self) -> None:
         plan = self.plan
-        casters = [batch for batch in self.batches.all if batch.casts_shadows]
-        materials = {plan.materials.uses[index].material for b in casters for index in b.items}
-        tints = (value for m in materials if m.is_see_through for value in m.parameters.values())
-        inputs = plan.shadows.input_names | names_in(*tints)
         for index, shadow in plan.shadows.of_lamp.items():
             # The first lamps are emitters among the items, which must not shadow their own light.
             itself = list(plan.area_lights)[index] if index < len(plan.area_lights) else -1
-            others = [batch for batch in casters if batch.area_light != itself]
+            others = [batch for batch in self.casters if batch.area_light != itself]
             is_soft = plan.lamps[index].is_soft
             for layer, viewpoint in enumerate(shadow.maps, shadow.first_layer):
                 view = self.tables.shadow_view(layer)
                 draws = [self.pipelines.depth_draw(batch, view) for batch in others]
                 commands = self.shadow_passes.of(self.graph, layer, view, draws, is_soft)
-                self.graph.add(commands, inputs | names_in(*viewpoint.cells()), can_wait=True)
+                inputs = self.caster_inputs | names_in(*viewpoint.cells())
+                self.graph.add(commands, inputs, can_wait=True)
+
+    def _add_contact_shadows(self) -> None:
+        is_endless = self.plan.extents.is_endless
+        casters = [batch for batch in self.casters if not is_endless[batch.items].any()]
+        for index, viewpoint in self.plan.contact_views.items():
+            view, inputs = self.tables.view_of(viewpoint), names_in(*viewpoint.cells())
+            weighing = sky_sectors(view, self.draws.reflected[self.reflections.sky])
+            self.graph.add([weighing], inputs, can_wait=True)
+            inputs |= self.caster_inputs
+            size = map_size(bool(inputs & {"time", "visitor"}), self.targets.is_low_quality)
+            draws = [self.pipelines.height_draw(batch, view) for batch in casters]
+            passes = list(contact_passes(self.graph, view, draws, weighing, size))
+            self.graph.add(passes, inputs, can_wait=True)
+            assert passes[-1].color
+            self.draws.contacts[index] = {"contact_map": passes[-1].color, "contact_view": view}
 
     def _add_probe(self, probe: ReflectionProbe) -> None:
         faces = [self.tables.view_of(probe, face) for face in range(6)]
         cube, is_sky = probe_cube(probe), probe is self.reflections.sky
-        inputs = names_in(self.scene.background) if is_sky else self.plan.changes
+        inputs = names_in(self.scene.reflected_background) if is_sky else self.plan.changes
+        sky: Bindings = {}
+        if isinstance(panorama := self.tables.bindings.get("panorama"), View):
+            sky["panorama"] = self._shrunk_panorama(panorama, probe.size)
         for face, view in enumerate(faces):
             image = self.graph.transient(LIGHT_FORMAT, probe.size)
-            drawing = (
-                RenderPass((self.pipelines.sky_draw(view, alone=True),), image)
-                if is_sky
-                else self._reflection_pass(probe, view, image, self.no_depths)
-            )
+            drawing: Sequence[GraphCommand]
+            if is_sky:
+                draw = self.pipelines.sky_draw(sky | {"view": view}, is_reflection=True, alone=True)
+                drawing = [RenderPass((draw,), image)]
+            else:
+                drawing = self._reflection_passes(
+                    Viewer(probe, view, self.draws.no_depths), image, sky
+                )
             # A face is not drawn in place, as Mesa's Vulkan driver resolves only into layer 0.
             copy = blit(image, View(cube, layer=face, mip=0))
-            self.graph.add([drawing, copy], inputs, can_wait=True)
-        self.graph.add(prefilter(cube, faces, 12 if probe.serves_rough else 3), can_wait=True)
-        self.reflected[probe] = {"probe_image": View(cube, "cube"), "probe": faces[0]}
+            self.graph.add([*drawing, copy], inputs, can_wait=True)
+        self.graph.add(prefilter(probe, cube, faces), can_wait=True)
+        self.draws.reflected[probe] = {"probe_image": View(cube, "cube"), "probe": faces[0]}
 
     def _add_mirror(self, mirror: PlanarReflection) -> None:
         view, image = self.tables.view_of(mirror), View(replace(self.targets.picture.texture))
         depths = self.graph.transient(SHADOW_FORMAT)
         outlined = Bundle(tuple(self.pipelines.depth_draw(batch, view) for batch in self.outlined))
         prepass = [RenderPass((outlined,), depth=depths)] if self.outlined else []
-        self.graph.add([*prepass, self._reflection_pass(mirror, view, image, depths)])
-        self.reflected[mirror] = {"mirror_image": image}
+        self.graph.add(
+            [*prepass, *self._reflection_passes(Viewer(mirror, view, depths), image, {})]
+        )
+        self.draws.reflected[mirror] = {"mirror_image": image}
 
     def _add_outline_depths(self) -> None:
         """A depth prepass of the things that have outlines."""
@@ -152,69 +193,54 @@ class _Compiler:
         attachments = RenderPass((), depth=self.targets.outline_depths)
         self.graph.add([ViewPass(attachments, tuple(self._by_cluster(draws)))])
 
-    def _reflection_pass(
-        self, viewer: Reflector, view: Slice, image: View, depths: View
-    ) -> ViewPass:
-        """The scene as a mirror or a probe sees it."""
-        side = viewer.size if isinstance(viewer, ReflectionProbe) else None
-        samples = self.targets.samples
-        opaque, blended = self._scene_draws(viewer, view, depths)
+    def _reflection_passes(self, viewer: Viewer, image: View, sky: Bindings) -> list[GraphCommand]:
+        """The scene as a mirror or a probe sees it. `sky` may have a panorama of its own."""
+        side = viewer.reflector.size if isinstance(viewer.reflector, ReflectionProbe) else None
+        samples, background = self.targets.samples, self.scene.reflected_background
         is_small = side is not None and side <= 128
+        opaque = self.draws.opaque(viewer)
         draws = [_coarse(batch, draw) if is_small else draw for batch, draw in opaque.items()]
+        if not background.is_constant:
+            draws.append(self.pipelines.sky_draw(sky | {"view": viewer.view}, is_reflection=True))
         depth = self.graph.transient(DEPTH_FORMAT, side, samples)
         color = self.graph.transient(LIGHT_FORMAT, side, samples) if samples > 1 else image
-        attachments = RenderPass((), color, image if samples > 1 else None, depth, self.clear)
-        bundle = Bundle((*draws, *self._sky(view)))
-        return ViewPass(attachments, (bundle, blended), None if side else _MIRROR_MARGIN)
+        onto = ViewPass(
+            RenderPass((), color, None, depth, None), (), None if side else _MIRROR_MARGIN
+        )
+        blended, peeled = self.draws.see_through(viewer, onto)
+
+        first = replace(onto.attachments, clear=_clear_color(background, 0))
+        resolve = image if samples > 1 else None
+        drawing = replace(onto, attachments=first, draws=(Bundle(tuple(draws)), *blended))
+        if not peeled:
+            return [replace(drawing, attachments=replace(first, resolve=resolve))]
+        return [drawing, peeled, replace(onto.attachments, resolve=resolve)]
 
     # The passes that draw a view into the picture.
 
     def _schedules(self, effects: SpacePasses | None) -> list[list[Schedule]]:
         scene, targets = self.scene, self.targets
-        opaque, blended = self._scene_draws(None, self.camera, targets.outline_depths)
-        culled = list(self._by_cluster(opaque))
-        cluster_of = {draw: each.cluster for each in culled for draw in draws_in([each])}
-        numbers = {batch: n for n, cluster in enumerate(self.clusters) for batch in cluster}
-        pairs = zip(self.batches.blended, blended.draws, strict=True)
-        cluster_of |= {draw: numbers[batch] for batch, draw in pairs if draw}
+        camera = Viewer(None, self.camera, targets.outline_depths)
+        opaque = tuple(self._by_cluster(self.draws.opaque(camera)))
+        onto = ViewPass(
+            RenderPass((), targets.color, None, targets.depth, None), (Reference(0),), 0
+        )
+        blended, peeled = self.draws.see_through(camera, onto)
+        cluster_of = {draw: each.cluster for each in opaque for draw in draws_in([each])}
+        cluster_of |= self.draws.cluster_of
 
-        first: tuple[ViewDraw, ...] = (*culled, *self._sky(self.camera))
-        draws = SpaceDraws(self.clear, first, (blended,), effects, scene.has_openings)
+        sky = (
+            []
+            if scene.background.is_constant
+            else [self.pipelines.sky_draw({"view": self.camera}, is_reflection=False)]
+        )
+        clear = _clear_color(scene.background, targets.is_transparent)
+        draws = SpaceDraws(clear, opaque, tuple(sky), blended, peeled, effects, scene.has_openings)
         # A view has a parent or not, and children or not.
         cases = [False, True] if scene.has_openings else [False]
         halves = [h for case in product(cases, cases) for h in view_passes(draws, targets, *case)]
         tasks = iter(self.graph.compile(halves, cluster_of))
         return [[Schedule(next(tasks), next(tasks)) for _ in cases] for _ in cases]
-
-    # Draws.
-
-    def _scene_draws(
-        self, viewer: Reflector | None, view: Slice, depths: View
-    ) -> tuple[dict[Batch, Draw], BlendedDraws]:
-        """The opaque and the blended things as a mirror or a probe sees them, or else the camera.
-
-        `depths` are those of the outlined things, from the same view.
-        """
-        shared, is_probe = self.reflections.shared, isinstance(viewer, ReflectionProbe)
-        sees_all = viewer is None or (viewer is shared and shared.is_in_the_open)
-
-        def draw(batch: Batch, *, blended: bool) -> Draw | None:
-            source = batch.surroundings
-            # Nothing is reflected in itself, nor in the shared probe, which may be inside it.
-            is_hidden = source is viewer or (viewer is shared and source in self.reflections.probes)
-            if is_hidden and not sees_all:
-                return None
-            # Probes do not show in probes, nor mirrors in mirrors: the graph may have no cycle.
-            if source and (is_probe or (viewer and isinstance(source, PlanarReflection))):
-                source = self.reflections.sky if viewer is shared else shared
-            own = depths if batch.use.material.is_outlined else self.no_depths
-            bindings: dict[str, Resource] = {"view": view, "outline_depths": own}
-            bindings |= self.reflected[source]
-            return self.pipelines.scene_draw(batch, bindings, blended, viewer is not None)
-
-        solid = (batch for batch in self.batches.all if batch.has_solid_parts)
-        opaque = {batch: each for batch in solid if (each := draw(batch, blended=False))}
-        return opaque, BlendedDraws(tuple(draw(b, blended=True) for b in self.batches.blended))
 
     def _by_cluster(self, draws: dict[Batch, Draw]) -> Iterator[ClusterDraws]:
         for number, cluster in enumerate(self.clusters):
@@ -224,8 +250,10 @@ class _Compiler:
                     coarse = Bundle(tuple(_coarse(batch, draws[batch]) for batch in batches))
                 yield ClusterDraws(number, (coarse, fine))
 
-    def _sky(self, view: Slice) -> Sequence[Draw]:
-        return () if self.scene.background.is_constant else (self.pipelines.sky_draw(view),)
+
+def _clear_color(background: Expr, alpha: float) -> tuple[float, ...]:
+    color = background.data.clip(0, 6e4).tolist() if background.is_constant else (0, 0, 0)
+    return (*color, float(alpha))  # a 16-bit float holds little more than 6e4
 
 
 def _coarse(batch: Batch, draw: Draw) -> Draw:

@@ -19,6 +19,8 @@ from enfilade.live.program import (
     BlendedDraws,
     Blending,
     ClusterDraws,
+    GraphCommand,
+    PeeledPasses,
     PortalDraw,
     Program,
     Task,
@@ -106,7 +108,7 @@ class Executor:
         """Do the host's part of a task, and return the GPU's."""
         self._ran_at[task.number] = self._clock
         commands: list[Command] = []
-        for command in task.commands:
+        for command in [each for given in task.commands for each in self._chosen(given)]:
             if isinstance(command, Upload):
                 rows = self._host.run_table(command.table, self._values)
                 self._host.write_floats(command.buffer, rows)
@@ -122,12 +124,19 @@ class Executor:
                 commands.append(command)
         return commands
 
+    def _chosen(self, command: GraphCommand) -> Sequence[Any]:
+        if not isinstance(command, PeeledPasses):
+            return [command]
+        if not self._is_needed(command):
+            return []
+        return command.interactive if self._is_interactive else command.passes
+
     def _is_stale(self, task: Task) -> bool:
         if task.inputs is None or task.number not in self._ran_at:
             return True
         return any(self._changed_at.get(n, 0) > self._ran_at[task.number] for n in task.inputs)
 
-    def _is_needed(self, task: Task) -> bool:
+    def _is_needed(self, task: Task | PeeledPasses) -> bool:
         return task.clusters is None or any(self.levels[n] != CULLED for n in task.clusters)
 
     def _filled_in(self, item: ViewDraw) -> list[Draw | Bundle | Reference]:

@@ -5,6 +5,7 @@ and make mipmaps. Each function gives commands, which `compiler.py` adds to the 
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from enfilade.gpu.descriptors import Bundle, Draw, RenderPass, Resource, Sampler, Texture, View
 from enfilade.gpu.shaders import constants, wgsl
@@ -13,7 +14,7 @@ from enfilade.live.render_graph import RenderGraph
 from enfilade.live.shadows import Shadows
 from enfilade.live.targets import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT
 from enfilade.post.draws import full_screen_pass
-from enfilade.shading.images import Drawn
+from enfilade.shading.images import Drawn, shrunk
 from enfilade.shading.lights import Lamp
 
 _LINEAR = {"mag_filter": "linear", "min_filter": "linear"}
@@ -60,18 +61,41 @@ def probe_cube(probe: ReflectionProbe) -> Texture:
     return _image(probe.size, layers=6, mips=probe.size.bit_length() - 2)  # down to 4×4
 
 
-def prefilter(cube: Texture, faces: Sequence[Resource], taps: int) -> Iterator[RenderPass]:
+def prefilter(
+    probe: ReflectionProbe, cube: Texture, faces: Sequence[Resource]
+) -> Iterator[RenderPass]:
     """Each mip level is a blurred copy of the one before, for ever rougher surfaces."""
-    blur = wgsl("live/blur_probe") + constants(TAPS=taps)
     for mip in range(1, cube.mips):
+        # The small levels are blurred the most, and can afford the most taps.
+        taps, spread = (
+            (12 if probe.size >> mip > 32 else 64, 1.0) if probe.serves_rough else (3, 0.5)
+        )
+        blur = wgsl("live/blur_probe") + constants(
+            TAPS=taps, SPREAD=spread, PROBE_SIDE=float(probe.size)
+        )
         sharper = View(cube, "cube", mip=mip - 1)
         for face, view in enumerate(faces):
             target = View(cube, layer=face, mip=mip)
             yield full_screen_pass(blur, target, view=view, sharper=sharper, smooth_sampler=SMOOTH)
 
 
+def shrunk_panorama(panorama: View, side: int) -> View:
+    """One whose texels are no finer than a probe's, which could otherwise miss a small sun."""
+    (texels,), size = panorama.texture.data, (3 * side, 3 * side // 2)
+    if texels.shape[1] <= 4 * side:
+        return panorama
+    return View(replace(panorama.texture, size=(*size, 1), data=(shrunk(texels, size),)))
+
+
 def blit(source: View, target: View) -> RenderPass:
     return full_screen_pass(wgsl("live/blit"), target, source=source, smooth_sampler=SMOOTH)
+
+
+def blurred_mipmaps(image: Texture) -> Iterator[RenderPass]:
+    """Passes that make a Gaussian pyramid, whose levels stay smooth when they are magnified."""
+    for mip in range(1, image.mips):
+        source, target = View(image, mip=mip - 1), View(image, mip=mip)
+        yield full_screen_pass(wgsl("live/halve"), target, source=source, smooth_sampler=SMOOTH)
 
 
 def drawn_image(drawn: Drawn) -> View:

@@ -6,41 +6,50 @@ and the code for the scene's lamps. Batches that come to the same shader share a
 
 from collections import Counter
 from dataclasses import replace
-from functools import cache, partial
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from enfilade.errors import SceneError
 from enfilade.gpu import descriptors as d
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.live.back_faces import BackFaces
 from enfilade.live.batches import Batch, Batches
-from enfilade.live.passes import SMOOTH, drawn_image
 from enfilade.live.plan import Plan
 from enfilade.live.program import INTERACTIVE
-from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, RenderTargets, stencil_state
+from enfilade.live.reflections import ReflectionProbe, Reflector, is_chrome
+from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, stencil_state
+from enfilade.live.textures import TextureLayout, Textures
 from enfilade.maths.loops import MAX_ITERATIONS
-from enfilade.scene.texture import Lookup
-from enfilade.shading.images import Drawn, Mipmaps
 from enfilade.shading.inputs import Inputs, surroundings
 
-MAX_TEXTURES = 10  # in one material; WebGPU allows 16, and the scene needs the rest
-
 _LAMP_ITERATIONS = 24  # allowed for the loops that look up one lamp's shadow
-_REFLECTIONS = {"mirror_image": "mirror", "probe": "probe"}  # a binding, and the file that reads it
-_WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _DEPTH_ONLY = {"format": SHADOW_FORMAT, "depth_write_enabled": True, "depth_compare": "less"}
-# Colour is premultiplied by opacity. Alpha holds the nearness of the solid things, and is kept.
-OVER = {
-    "color": {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"},
-    "alpha": {"src_factor": "zero", "dst_factor": "one", "operation": "add"},
-}
+_OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"}
+_KEEP = {"src_factor": "zero", "dst_factor": "one", "operation": "add"}
+_GREATEST = {"src_factor": "one", "dst_factor": "one", "operation": "max"}
+
+
+def over(has_coverage: bool) -> d.Json:
+    """Porter and Duff's blend, for colours that are premultiplied by their opacity. Unless alpha
+    holds coverage, it holds the nearness of the solid things, and is kept.
+    """
+    return {"color": _OVER, "alpha": _OVER if has_coverage else _KEEP}
+
+
+class _State(NamedTuple):
+    """How a pass draws: what its pipelines have in common."""
+
+    targets: list[d.Json]
+    depth: d.Json | None
+    samples: int = 1
+    is_reflection: bool | None = None  # None if the view is not a viewer's, but a light's
+    sees_backs: bool = False  # whether what is behind a front shows through it
 
 
 class Pipelines:
     def __init__(self, plan: Plan, batches: Batches, inputs: Inputs, shared: d.Bindings) -> None:
         """`shared` has the resources that every shader may name."""
-        textures = (lookup.texture for lookup in plan.materials.textures)
-        self.drawn = {t: drawn_image(t) for t in dict.fromkeys(textures) if isinstance(t, Drawn)}
+        self.textures = Textures(plan)
         self._plan, self._inputs, self._resources = plan, inputs, shared
         self._materials, self._fields, self._batches = plan.materials, plan.fields, batches
         self._samples = plan.targets.samples
@@ -49,32 +58,85 @@ class Pipelines:
         self._surroundings = surroundings(plan.scene, inputs) + is_interactive
         self._pipelines: dict[Any, d.RenderPipeline] = {}
         self._groups: dict[Any, d.BindGroup] = {}
-        self._texture = cache(partial(_texture_and_sampler, plan.targets))
 
     def scene_draw(
-        self, batch: Batch, bindings: d.Bindings, blended: bool, is_reflection: bool
+        self,
+        batch: Batch,
+        bindings: d.Bindings,
+        source: Reflector | None,
+        is_blended: bool,
+        is_reflection: bool,
     ) -> d.Draw:
-        """`bindings` has the view, and what the batch reflects: a mirror's or a probe's image."""
-        source = next((_REFLECTIONS[name] for name in _REFLECTIONS if name in bindings), "nothing")
-        switches = constants(
+        """`bindings` has the view, the image of the `source` that the batch reflects, and what a
+        layer of depth peeling needs. `is_reflection` says that the view is a mirror's or a probe's.
+        """
+        has_coverage = self._plan.targets.is_transparent and not is_reflection
+        has_backdrop = "backdrop" in bindings and batch.use.material.is_transmissive
+        code = constants(
             HAS_OPENINGS=self._plan.scene.has_openings,
+            HAS_COVERAGE=has_coverage,
             MAY_BE_SHADOWED=batch.may_be_shadowed,
-            OUTLINE_TAPS=6 if self._plan.targets.is_low_quality else 12,
-            IS_CUT=batch.is_cut,
-            IS_LENS=batch.is_lens,
-            IS_BLENDED=blended,
-            HAS_SOLID_PARTS=batch.has_solid_parts,
-            DISCARDS_BACKS=batch.back_faces is BackFaces.DISCARDED,
-            PATTERN_SAMPLES=self._pattern_samples(batch, blended),
         )
-        primitive = batch.back_faces.primitive_state(is_reflection)
-        family = (batch.kind.raster_shader, batch.field_family, batch.use.family)
-        if (key := (*family, source, switches, *primitive.values())) not in self._pipelines:
-            pipeline = self._scene_pipeline(batch, source, switches, blended)
-            self._pipelines[key] = replace(pipeline, primitive=primitive)
-        blending = self._batches.blending
-        instances = blending.buffer if blending and blended else self._batches.instances
-        return self._draw(batch, self._pipelines[key], instances, dict(bindings))
+        if batch.use.material.model == "SHADOW_CATCHER":
+            code += wgsl("live/catcher") + constants(HAS_CONTACT_MAP=batch.catcher is not None)
+        else:
+            code += wgsl("live/layers" if "own_layer" in bindings else "live/one_layer")
+            code += wgsl("live/transmission" if has_backdrop else "live/no_transmission")
+            code += self._reflection_code(batch, source) + wgsl("live/shade")
+            code += constants(
+                OUTLINE_TAPS=6 if self._plan.targets.is_low_quality else 12,
+                IS_CUT=batch.is_cut,
+                IS_LENS=batch.is_lens,
+                IS_BLENDED=is_blended,
+                HAS_SOLID_PARTS=batch.has_solid_parts,
+                PATTERN_SAMPLES=self._pattern_samples(batch, is_blended),
+                BLUR_DISTANCE=self._plan.blur_distance if has_backdrop else 0.0,
+            )
+        target = {"format": LIGHT_FORMAT} | ({"blend": over(has_coverage)} if is_blended else {})
+        # What bends or blurs the view also hides the stray edges of things that share its layer.
+        depth = stencil_state(
+            "less", writes_depth=not is_blended or (has_backdrop and batch.distorts)
+        )
+        state = _State([target], depth, self._samples, is_reflection, sees_backs=is_blended)
+        return self._draw(batch, code + self._plan.lighting_code, state, bindings)
+
+    def peel_draw(self, batch: Batch, bindings: d.Bindings, is_reflection: bool) -> d.Draw:
+        state = _State([], _DEPTH_ONLY, 1, is_reflection, sees_backs=True)
+        return self._draw(batch, wgsl("live/peel"), state, bindings)
+
+    def depth_draw(self, batch: Batch, view: d.Resource) -> d.Draw:
+        """Only its depth. For an opaque mesh that needs no material, and no fragment shader."""
+        return self._caster_draw(
+            batch, "live/cast", "live/cast_partly", _State([], _DEPTH_ONLY), view
+        )
+
+    def height_draw(self, batch: Batch, view: d.Resource) -> d.Draw:
+        """Into the height field of a contact shadow."""
+        target = {"format": LIGHT_FORMAT, "blend": {"color": _GREATEST, "alpha": _GREATEST}}
+        files = "live/contact_plain", "live/contact_heights"
+        return self._caster_draw(batch, *files, _State([target], None), view)
+
+    def sky_draw(self, bindings: d.Bindings, *, is_reflection: bool, alone: bool = False) -> d.Draw:
+        """The background, wherever nothing else was drawn; or `alone`, into a plain texture."""
+        has_coverage = self._plan.targets.is_transparent and not is_reflection
+        switches = constants(IS_REFLECTION=is_reflection, HAS_COVERAGE=has_coverage)
+        code = shader(wgsl(*COMMON, "post/full_screen", "live/sky"), self._surroundings, switches)
+        depth = None if alone else stencil_state("less-equal", writes_depth=False)
+        samples = 1 if alone else self._samples
+        pipeline = d.RenderPipeline(code, [{"format": LIGHT_FORMAT}], [], depth, samples)
+        return d.Draw(pipeline, self._bind(code, bindings))
+
+    def _reflection_code(self, batch: Batch, source: Reflector | None) -> str:
+        if not isinstance(source, ReflectionProbe):
+            return wgsl("live/reflect_mirror" if source else "live/reflect_nothing")
+        material, sky = batch.use.material, self._plan.reflections.sky
+        is_rough = any(material.fixed(name) != 0 for name in ("roughness", "clearcoat_roughness"))
+        is_plain_sky = source is sky and self._plan.scene.reflected_background.is_constant
+        return wgsl("live/reflect_probe") + constants(
+            PARALLAX_STEPS=3 if source.radius else 0,
+            HAS_ROUGH_LOBE=is_rough and not is_plain_sky,
+            SHOWS_SKY_ITSELF=source is sky and not is_plain_sky and is_chrome(material),
+        )
 
     def _pattern_samples(self, batch: Batch, blended: bool) -> int:
         """How often a fragment works out its material. All its loops must fit a shader's limit."""
@@ -91,43 +153,61 @@ class Pipelines:
         is_worth_it = self._samples > 1 and not tracing and batch.use.material.has_sharp_pattern
         return 4 if is_worth_it and others + 4 * each <= MAX_ITERATIONS else 1
 
-    def depth_draw(self, batch: Batch, view: d.Resource) -> d.Draw:
-        """Only its depth. For an opaque mesh that needs no material, and no fragment shader."""
-        is_plain = batch.kind.raster_shader == "live/mesh" and not batch.use.material.is_see_through
-        key = is_plain or (batch.kind.raster_shader, batch.field_family, batch.use.family)
-        if key not in self._pipelines:
-            code = wgsl(*COMMON, "live/view", "live/instances", "live/cast")
-            if not is_plain:
-                code = self._surface_code(batch, False) + wgsl("live/cast_partly")
-                code += constants(DISCARDS_BACKS=False)  # they cast shadows too
-            layouts, is_slow = self._vertex_layouts(), batch.kind.is_implicit
-            pipeline = d.RenderPipeline(shader(code), [], layouts, _DEPTH_ONLY, is_slow=is_slow)
-            self._pipelines[key] = pipeline
-        return self._draw(batch, self._pipelines[key], self._batches.instances, {"view": view})
-
-    def sky_draw(self, view: d.Resource, *, alone: bool = False) -> d.Draw:
-        """The background, wherever nothing else was drawn; or `alone`, into a plain texture."""
-        code = shader(wgsl(*COMMON, "post/full_screen", "live/sky"), self._surroundings)
-        depth = None if alone else stencil_state("less-equal", writes_depth=False)
-        samples = 1 if alone else self._samples
-        pipeline = d.RenderPipeline(code, [{"format": LIGHT_FORMAT}], [], depth, samples)
-        return d.Draw(pipeline, self._bind(code, {"view": view}))
-
-    def _draw(
-        self, batch: Batch, pipeline: d.RenderPipeline, instances: d.Buffer, own: d.Bindings
+    def _caster_draw(
+        self, batch: Batch, plain: str, partly: str, state: _State, view: d.Resource
     ) -> d.Draw:
-        for slot, lookup in enumerate(batch.use.textures):
-            drawn = self.drawn[lookup.texture] if isinstance(lookup.texture, Drawn) else None
-            found = (drawn, SMOOTH) if drawn else self._texture(lookup)
-            own[f"texture{slot}"], own[f"sampler{slot}"] = found
+        """All the opaque meshes share the shader `plain`. The rest need their material."""
+        if batch.kind.is_implicit or batch.use.material.is_see_through:
+            return self._draw(batch, wgsl(partly), state, {"view": view})
+        if plain not in self._pipelines:
+            code = shader(wgsl(*COMMON, "live/view", "live/instances", plain))
+            self._pipelines[plain] = self._pipeline(batch, code, state, {})
+        return self._instanced(batch, self._pipelines[plain], {"view": view}, len(batch.items))
+
+    def _draw(self, batch: Batch, fragment: str, state: _State, bindings: d.Bindings) -> d.Draw:
+        """With the batch's own geometry and material, and this code for its fragments."""
+        # Back faces are hidden only from a viewer. They still cast shadows.
+        backs = BackFaces.DRAWN if state.is_reflection is None else batch.back_faces
+        primitive = backs.primitive_state(bool(state.is_reflection))
+        switches = constants(
+            SEES_BACKS=state.sees_backs, DISCARDS_BACKS=backs is BackFaces.DISCARDED
+        )
+        layout = self.textures.layout(batch)
+        surface = batch.kind.raster_shader, batch.field_family, batch.use.family, layout
+        if (
+            key := (*surface, fragment, switches, str(state.depth), *primitive.values())
+        ) not in self._pipelines:
+            code = shader(self._surface_code(batch, layout), fragment, switches)
+            self._pipelines[key] = self._pipeline(batch, code, state, primitive)
+        count = batch.unsorted_instances if state.sees_backs else len(batch.items)
+        own = bindings | self.textures.bindings(batch)
+        return self._instanced(batch, self._pipelines[key], own, count)
+
+    def _pipeline(
+        self, batch: Batch, code: d.Shader, state: _State, primitive: d.Json
+    ) -> d.RenderPipeline:
+        record = {"shader_location": 3, "offset": 0, "format": "uint32x4"}
+        instances = {"array_stride": 16, "step_mode": "instance", "attributes": [record]}
+        buffers, is_slow = (
+            [self._batches.geometry.buffer_layout(), instances],
+            batch.kind.is_implicit,
+        )
+        pipeline = d.RenderPipeline(
+            code, state.targets, buffers, state.depth, state.samples, is_slow
+        )
+        return replace(pipeline, primitive=primitive)
+
+    def _instanced(
+        self, batch: Batch, pipeline: d.RenderPipeline, own: d.Bindings, count: int
+    ) -> d.Draw:
         return d.Draw(
             pipeline,
             self._bind(pipeline.shader, own),
             count=3 * len(batch.faces),
             first=3 * batch.faces.start,
-            instances=len(batch.items),
+            instances=count,
             first_instance=batch.first_instance,
-            vertices=(self._batches.vertices, instances),
+            vertices=(self._batches.vertices, self._batches.instances),
             indices=self._batches.indices,
         )
 
@@ -139,28 +219,8 @@ class Pipelines:
                 self._groups[key] = code.bind(group, **resources)
         return tuple(self._groups[key] for key in keys)
 
-    def _scene_pipeline(
-        self, batch: Batch, source: str, switches: str, blended: bool
-    ) -> d.RenderPipeline:
-        lighting = wgsl("shading/lights", "live/shadows", f"live/reflect_{source}", "live/outline")
-        lighting += wgsl("live/shade") + self._plan.lighting_code
-        code = shader(self._surface_code(batch, blended), lighting, switches)
-        target = {"format": LIGHT_FORMAT} | ({"blend": OVER} if blended else {})
-        depth = stencil_state("less", writes_depth=not blended)
-        layouts, is_slow = self._vertex_layouts(), batch.kind.is_implicit
-        return d.RenderPipeline(code, [target], layouts, depth, self._samples, is_slow)
-
-    def _surface_code(self, batch: Batch, blended: bool) -> str:
+    def _surface_code(self, batch: Batch, layout: TextureLayout) -> str:
         family, field = batch.use.family, batch.field_family
-        slots = len(self._materials.families[family].textures[0])
-        if slots > MAX_TEXTURES:
-            raise SceneError(f"In `live` a material can use {MAX_TEXTURES} textures, got {slots}.")
-        declarations = []
-        for slot in range(slots):
-            declarations += [
-                f"@group(2) @binding({2 * slot}) var texture{slot}: texture_2d<f32>;",
-                f"@group(2) @binding({2 * slot + 1}) var sampler{slot}: sampler;",
-            ]
 
         # The material is written twice: its first evaluation takes the derivatives of its texture
         # lookups, and those inside loops use them again. See seen.wgsl.
@@ -168,7 +228,7 @@ class Pipelines:
 
         def sample(function: str, slot: int, is_color: bool, number: str, args: list[str]) -> str:
             lookups[function] += 1
-            return f"{function}({lookups[function] - 1}u, texture{slot}, sampler{slot}, {args[0]})"
+            return layout.lookup(function, lookups[function] - 1, slot, is_color, args[0])
 
         first, again = partial(sample, "sample_first"), partial(sample, "sample_again")
         material = self._materials.wgsl([family], self._inputs, again)
@@ -177,32 +237,12 @@ class Pipelines:
             wgsl(*COMMON, "live/view", "live/instances", "live/seen", batch.kind.raster_shader)
             + ("" if field is None else self._fields.wgsl([field], self._inputs))
             + constants(
-                SEES_BACKS=blended,
                 IS_INDOORS=self._plan.shadows.is_indoors,
                 SMOOTHS_EDGES=self._samples > 1 and not batch.kind.is_implicit,
                 TEXTURE_LOOKUPS=max(lookups["sample_first"], 1),
             )
             + self._batches.geometry.layout_code()
             + self._surroundings
-            + generated(*declarations)
+            + layout.declarations()
             + material
         )
-
-    def _vertex_layouts(self) -> list[d.Json]:
-        record = {"shader_location": 3, "offset": 0, "format": "uint32x4"}
-        return [
-            self._batches.geometry.buffer_layout(),
-            {"array_stride": 16, "step_mode": "instance", "attributes": [record]},
-        ]
-
-
-def _texture_and_sampler(targets: RenderTargets, lookup: Lookup) -> tuple[d.View, d.Sampler]:
-    levels = Mipmaps(lookup, targets.largest_map)
-    format = "rgba8unorm-srgb" if lookup.color else "rgba8unorm"
-    texture = d.Texture(format, "TEXTURE_BINDING|COPY_DST", levels.size, levels.count, data=levels)
-    u, v = (_WRAPS[mode] for mode in lookup.texture.wrap)
-    options: d.Json = {"address_mode_u": u, "address_mode_v": v}
-    options |= {"min_filter": "linear", "mipmap_filter": "linear"}
-    if lookup.texture.smooth:
-        options |= {"mag_filter": "linear", "max_anisotropy": 1 if targets.is_low_quality else 8}
-    return d.View(texture), d.Sampler(options)

@@ -9,6 +9,7 @@ import numpy as np
 from enfilade.arrays import Array, length
 from enfilade.extract.render_scene import RenderScene
 from enfilade.live.area_lights import area_lights
+from enfilade.live.contact_shadows import contact_views
 from enfilade.live.extents import Extents, names_in
 from enfilade.live.lighting import lighting_for
 from enfilade.live.plane_shadows import plane_shadows
@@ -34,6 +35,10 @@ class Plan:
 
         is_still = not self.changes & {"time", "visitor"}
         self.shadows = Shadows(extents, self.lamps, self._casters(), targets)
+        catchers = [
+            n for n, use in enumerate(self.materials.uses) if use.material.is_shadow_catcher
+        ]
+        self.contact_views = contact_views(extents, catchers, self.shadows.casters)
         self.reflections = Reflections(extents, self.materials, is_still, targets.is_low_quality)
         pairs = zip(self.materials.uses, self.shadows.casters, strict=True)
         are_partial = any(casts and use.material.is_see_through for use, casts in pairs)
@@ -47,6 +52,7 @@ class Plan:
         center, radius = extents.ball_around(np.ones(len(scene.items), bool))
         far = 64 * scale + 2 * (float(length(center - eye)) + radius)
         largest = length(np.abs(extents.centers) + extents.halves)[~extents.is_endless]
+        self.blur_distance = 0.25 * min(scale, 4 * radius)  # see `wgsl/transmission.wgsl`
         rounding = 4e-7 * float(largest.max(initial=0))  # a few of float32's smallest steps
         self.space = RenderSpace(frame.origin, frame.unit, near, far, rounding)
         # The camera's target may be any distance ahead, so the scene's size has a say in the pace.
@@ -57,6 +63,7 @@ class Plan:
         return names_in(
             self.scene.ambient,
             self.scene.background,
+            self.scene.reflected_background,
             *(value for item in self.scene.items for value in item.motions),
             *(row for lamp in self.lamps for row in lamp.rows()),
             *(value for material in material_instances for value in material.parameters.values()),
@@ -64,8 +71,10 @@ class Plan:
 
     def _casters(self) -> Array:
         """Which items are drawn into shadow maps."""
+        uses = self.materials.uses
         casters = np.array([item.object.shadows for item in self.scene.items], bool)
         casters &= ~self.extents.is_inverted_hull
+        casters &= np.array([use.material.model != "SHADOW_CATCHER" for use in uses], bool)
         casters[[index for index, *_ in self.planes]] = False
         # A lone emitter casts no shadow in its own light, and need not widen its map.
         casters[list(self.area_lights)] &= len(self.lamps) > 1

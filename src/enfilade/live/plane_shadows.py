@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from enfilade import maths
 from enfilade.live.extents import Extents, area_vector
 from enfilade.maths.expression import Expr
-from enfilade.shading.material_instances import varies_over_surface
+from enfilade.scene.materials import varies_over_surface
 from enfilade.shading.materials import Materials
 
 MAX_PLANES = 16
@@ -24,7 +24,11 @@ def plane_shadows(extents: Extents, materials: Materials) -> Iterator[tuple[int,
         transmittance = maths.vec3(1 - material.parameters.get("opacity", 1))
         if material.model == "GLASS":
             transmittance = 0.96 * material.parameters["color"]  # it reflects about 4%
-        if not varies_over_surface(transmittance):
+        elif material.is_transmissive:
+            given = material.parameters
+            passed = 0.96 * given["color"] * given["transmission"] * (1 - given.get("metallic", 0))
+            transmittance += given.get("opacity", 1) * passed
+        if not varies_over_surface(transmittance) and not material.is_shadow_catcher:
             normal = maths.normalize(area_vector(items[index], (0, 0, 1), (1, 0, 0)))
             equation = maths.vec4(normal, -maths.dot(normal, extents.center(index)))
             yield index, equation, maths.vec4(transmittance, 0)

@@ -70,9 +70,19 @@ class Blending:
     batches: Array  # the batch that each belongs to
     records: Array  # what the vertex shader is told about each
     buffer: Buffer  # where the sorted records go
+    are_apart: bool  # then the balls are round the objects, and none is inside another
 
 
-GraphCommand: TypeAlias = Command | ViewPass | Upload | Blending
+@dataclass(frozen=True, eq=False)
+class PeeledPasses:
+    """Stands for the passes of depth peeling, or for nothing if all their things are culled."""
+
+    clusters: tuple[int, ...] | None  # as for a `Task`
+    passes: tuple[ViewPass | RenderPass, ...]
+    interactive: tuple[ViewPass | RenderPass, ...]  # with fewer layers
+
+
+GraphCommand: TypeAlias = Command | ViewPass | Upload | Blending | PeeledPasses
 
 
 @dataclass(frozen=True, eq=False)

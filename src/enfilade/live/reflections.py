@@ -12,7 +12,8 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.live import views
-from enfilade.live.extents import Extents, area_vector
+from enfilade.live.extents import Extents, area_vector, names_in
+from enfilade.live.parts import Parts
 from enfilade.live.views import Viewpoint
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
@@ -45,16 +46,17 @@ class Reflections:
         self, extents: Extents, materials: Materials, is_still: bool, is_low_quality: bool
     ) -> None:
         self._extents = extents
-        self.sky = ReflectionProbe(maths.vec3(0), 0)
+        self._materials = [use.material for use in materials.uses]
+        self.sky = ReflectionProbe(maths.vec3(0), 0, self._sky_size(is_low_quality))
         self.shared = self.sky  # also serves for reflections within reflections
         self.of_item: dict[int, Reflector] = {}
         self.mirrors: list[PlanarReflection] = []
         self.lenses: set[int] = set()  # glass that is drawn solid, showing its probe refracted
 
-        self._materials = [use.material for use in materials.uses]
         # Mirrors and probes are few, so the largest items choose first.
         sizes = np.where(extents.is_endless, np.inf, np.median(extents.halves, axis=1))
-        curved = []
+        curved, parts = [], Parts(extents, self._materials)
+        is_alone = sum(not material.is_shadow_catcher for material in self._materials) == 1
         for index in np.argsort(-sizes, kind="stable").tolist():
             material = self._materials[index]
             if not material.is_reflective:
@@ -65,13 +67,15 @@ class Reflections:
                 continue
             item = extents.scene.items[index]
             axis = item.kind.flat_axis(item.object.shape, extents.halves[index])
-            if axis is not None and material.model != "GLASS" and len(self.mirrors) < MAX_MIRRORS:
+            is_plastic = material.model == "PBR" and (material.fixed("metallic") or 0) <= 0.3
+            is_glass, is_flat = material.model == "GLASS", axis is not None
+            if not is_glass and (is_alone or ((is_plastic or not is_flat) and index in parts)):
+                continue
+            if axis is not None and not is_glass and len(self.mirrors) < MAX_MIRRORS:
                 self.mirrors.append(self._mirror(index, axis))
                 self.of_item[index] = self.mirrors[-1]
-            elif not extents.is_endless[index] and (axis is None or material.model != "GLASS"):
-                is_plastic = material.model == "PBR" and (material.fixed("metallic") or 0) <= 0.3
-                if not is_plastic:
-                    curved.append(index)
+            elif not (extents.is_endless[index] or is_plastic or (is_flat and is_glass)):
+                curved.append(index)
         self.probes = self._probes(curved, is_still, is_low_quality)
         # Indoors there is no sky to reflect. What is left sees the room as from the camera.
         left = [index for index, source in self.of_item.items() if source is self.sky]
@@ -80,6 +84,13 @@ class Reflections:
                 self.shared = ReflectionProbe(lift(extents.scene.eye), 0, is_in_the_open=True)
                 self.probes.insert(0, self.shared)
             self.of_item |= dict.fromkeys(left, self.shared)
+
+    def _sky_size(self, is_low_quality: bool) -> int:
+        background = self._extents.scene.reflected_background
+        if background.is_constant:
+            return 8
+        is_redrawn = is_low_quality and bool(names_in(background) & {"time", "visitor"})
+        return 256 if any(map(_may_be_glossy, self._materials)) and not is_redrawn else 128
 
     def _probes(
         self, curved: list[int], is_still: bool, is_low_quality: bool
@@ -128,3 +139,14 @@ class Reflections:
 
 def _is_faint(material: MaterialInstance) -> bool:
     return "reflectivity" in material.parameters and (material.fixed("reflectivity") or 1) < 0.15
+
+
+def _may_be_glossy(material: MaterialInstance) -> bool:
+    is_glossy = (material.fixed("roughness") or 0) < 0.25 or "clearcoat" in material.parameters
+    return material.is_reflective and is_glossy
+
+
+def is_chrome(material: MaterialInstance) -> bool:
+    """Whether its reflection is both bright and sharp."""
+    roughness, is_metal = material.fixed("roughness"), material.fixed("metallic") != 0
+    return roughness is not None and roughness < 0.08 and (is_metal or material.model == "MIRROR")

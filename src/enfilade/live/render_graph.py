@@ -17,7 +17,15 @@ from itertools import count
 from typing import Any, TypeAlias
 
 from enfilade.gpu import descriptors as d
-from enfilade.live.program import Blending, GraphCommand, PortalDraw, Task, Upload, ViewPass
+from enfilade.live.program import (
+    Blending,
+    GraphCommand,
+    PeeledPasses,
+    PortalDraw,
+    Task,
+    Upload,
+    ViewPass,
+)
 from enfilade.live.targets import RenderTargets
 
 Memory: TypeAlias = d.Buffer | d.Texture
@@ -55,7 +63,7 @@ class RenderGraph:
         commands, inputs = tuple(commands), frozenset(inputs)
         reads: dict[Memory, None] = {}
         writes: set[Memory] = set()
-        for command in commands:
+        for command in _flattened(commands):
             reads |= {memory: None for memory in _reads(command) if memory not in writes}
             writes.update(_writes(command))
             self._images.update(_attachments(command))
@@ -78,7 +86,8 @@ class RenderGraph:
         clusters: defaultdict[_Pass, set[int | None]] = defaultdict(set)
         for needed, output in zip(needs, outputs, strict=True):
             uses = {(read, cluster_of.get(x)) for x in draws_in(output) for read in _reads(x)}
-            for memory, cluster in uses:
+            own = {memory for command in _flattened(output) for memory in _writes(command)}
+            for memory, cluster in (use for use in uses if use[0] not in own):
                 for writer in self._writers_of([memory]):
                     needed.add(writer)
                     clusters[writer].add(cluster)
@@ -121,11 +130,16 @@ def _tasks(
 
 def draws_in(items: Iterable[Any]) -> Iterator[d.Draw]:
     """Every draw among some passes, bundles and placeholders."""
-    for item in items:
+    for item in _flattened(items):
         if isinstance(item, d.Draw | PortalDraw):
             yield item if isinstance(item, d.Draw) else item.draw
         else:
             yield from draws_in(getattr(item, "draws", ()))
+
+
+def _flattened(items: Iterable[Any]) -> Iterator[Any]:
+    for item in items:
+        yield from (*item.passes, *item.interactive) if isinstance(item, PeeledPasses) else [item]
 
 
 def _reads(command: GraphCommand | d.Draw) -> Iterator[Memory]:

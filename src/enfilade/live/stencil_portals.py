@@ -15,8 +15,8 @@ from enfilade.gpu.descriptors import Buffer, Draw, Reference, RenderPass, Render
 from enfilade.gpu.shaders import constants, shader, wgsl
 from enfilade.live.effects import SpacePasses
 from enfilade.live.passes import blit
-from enfilade.live.pipelines import OVER
-from enfilade.live.program import GraphCommand, PortalDraw, ViewDraw, ViewPass
+from enfilade.live.pipelines import over
+from enfilade.live.program import GraphCommand, PeeledPasses, PortalDraw, ViewDraw, ViewPass
 from enfilade.live.targets import LIGHT_FORMAT, RenderTargets, stencil_state
 from enfilade.spaces.topology import MAX_OPENINGS
 
@@ -32,7 +32,9 @@ class SpaceDraws:
 
     clear: tuple[float, ...]  # the background's colour
     opaque: tuple[ViewDraw, ...]
+    sky: tuple[ViewDraw, ...]
     blended: tuple[ViewDraw, ...]
+    peeled: PeeledPasses | None  # the blended things that cannot be sorted
     effects: SpacePasses | None
     has_portals: bool
 
@@ -43,13 +45,14 @@ def view_passes(
     background = Buffer.of(np.array(space.clear, np.float32), "VERTEX")
     passes: list[GraphCommand] = []
     draws: list[ViewDraw] = []
+    has_background = has_parent or not targets.is_transparent
 
     def portal(step: str, *, is_entry: bool = False) -> PortalDraw:
-        pipeline = _pipelines(targets.samples)[step]
+        pipeline = _pipelines(targets.samples, targets.is_transparent)[step]
         return PortalDraw(Draw(pipeline, (), vertices=(PORTAL_VERTICES, background)), is_entry)
 
     def end_pass(resolve: View | None = None) -> None:
-        clear = None if has_parent or passes else space.clear
+        clear = None if has_parent or passes else space.clear if has_background else (0, 0, 0, 0)
         resolve = resolve if targets.samples > 1 else None
         attachments = RenderPass((), targets.color, resolve, targets.depth, clear)
         passes.append(ViewPass(attachments, tuple(draws), margin=0))
@@ -65,7 +68,7 @@ def view_passes(
     draws += [portal("seal")] if space.has_portals else []
 
     # Draw the opaque things.
-    draws += space.opaque
+    draws += [*space.opaque, *(space.sky if has_background else ())]
 
     # Recurse: here the player draws each child view, by these same steps.
     if has_children:
@@ -75,6 +78,10 @@ def view_passes(
 
     # Draw the blended things, which may be in front of a portal.
     draws += space.blended
+    if space.peeled:
+        end_pass()
+        passes.append(space.peeled)
+        draws += [_THIS_VIEW]
 
     # Effect: run the space's screen effect on a copy of the picture. Other spaces have had their
     # own, so the portals are marked to keep it off them, and unmarked afterwards.
@@ -99,7 +106,7 @@ def view_passes(
 
 
 @cache
-def _pipelines(samples: int) -> dict[str, RenderPipeline]:
+def _pipelines(samples: int, has_coverage: bool) -> dict[str, RenderPipeline]:
     def pipeline(color: dict[str, Any], depth_test: str, stencil_op: str) -> RenderPipeline:
         depth = stencil_state(depth_test, writes_depth=True, stencil_op=stencil_op)
         is_wipe = (depth_test, stencil_op) == ("always", "keep")
@@ -118,5 +125,5 @@ def _pipelines(samples: int) -> dict[str, RenderPipeline]:
         "wipe": pipeline({}, "always", "keep"),
         "seal": pipeline({}, "less", "keep"),
         "unmark": pipeline({"write_mask": 0}, "always", "decrement-clamp"),
-        "close": pipeline({"blend": OVER}, "always", "decrement-clamp"),
+        "close": pipeline({"blend": over(has_coverage)}, "always", "decrement-clamp"),
     }

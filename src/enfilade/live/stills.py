@@ -41,6 +41,7 @@ _THUMBNAIL_MAP = 512  # texels a side
 class LiveStills:
     """With `samples=None`, multisampled. Otherwise one shifted frame for each sample.
 
+    `is_transparent` leaves out the background, and gives the picture an alpha.
     `are_thumbnails` is for a small picture of each of many rooms, in little memory.
     """
 
@@ -50,12 +51,16 @@ class LiveStills:
         size: tuple[int, int],
         samples: int | None,
         are_thumbnails: bool = False,
+        *,
+        is_transparent: bool = False,
     ) -> None:
         self._graph, self._size = graph, size
         self._offsets = pixel_offsets(samples or 1) - 0.5
         passes = (passes_for(scene, Scope.SPACE) for scene in graph.scenes)
         self._apron = max(sum(each.radius for each in of_space) for of_space in passes)
-        self._targets = RenderTargets.of(1 if samples else 4)
+        self._targets = replace(
+            RenderTargets.of(1 if samples else 4), is_transparent=is_transparent
+        )
         self._max_cached = 1 if are_thumbnails else _MAX_CACHED
         if are_thumbnails:
             self._targets = replace(self._targets, largest_map=_THUMBNAIL_MAP)
@@ -92,7 +97,8 @@ class LiveStills:
         player = self._player
         width, height = self._size
         columns, rows = (spans(side, _LARGEST_TILE, self._apron) for side in self._size)
-        light = np.zeros((height, width, 3), np.float32)
+        channels = 4 if self._targets.is_transparent else 3
+        light = np.zeros((height, width, channels), np.float32)
         jobs = list(product(columns, rows, self._offsets))
         seen: set[int] = set()
         for done, (x, y, offset) in enumerate(jobs, start=1):
@@ -100,7 +106,7 @@ class LiveStills:
             crop = cropping(self._size, offset + (x.computed.start, y.computed.start), size)
             player.draw(values, pose, size, aspect=width / height, crop=crop)
             texels = player.runner.read_texture(self._targets.picture.texture)
-            light[y.kept, x.kept] += texels[y.kept_in_tile, x.kept_in_tile, :3]
+            light[y.kept, x.kept] += texels[y.kept_in_tile, x.kept_in_tile, :channels]
             seen |= player.visible_spaces
             progress(done / len(jobs))
         light /= len(self._offsets)
@@ -118,7 +124,10 @@ class LiveStills:
         times = {"prepare": self._preparing, "draw": time.perf_counter() - start - self._preparing}
         objects = sum(len(self._graph.render_scene(space).items) for space in seen)
         notes = {"adapter": str(chosen_adapter()), "objects": f"{objects:,}"}
-        picture = Picture(light, self._graph.scene.display, Stats({}, times, notes))
+        color, alpha = light, None
+        if self._targets.is_transparent:
+            color, alpha = light[..., :3].copy(), light[..., 3].clip(0, 1)
+        picture = Picture(color, self._graph.scene.display, Stats({}, times, notes), alpha)
         return Rendering(picture, values, {None: pose.position})
 
 

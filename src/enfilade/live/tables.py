@@ -13,7 +13,7 @@ from enfilade.live.animation import AnimatedTable
 from enfilade.live.plan import Plan
 from enfilade.live.program import GraphCommand, Upload
 from enfilade.live.reflections import Reflector
-from enfilade.live.views import ROWS_PER_VIEW
+from enfilade.live.views import ROWS_PER_VIEW, Viewpoint
 from enfilade.maths.table import Layout, Table
 from enfilade.shading.geometry import local_rows
 from enfilade.shading.inputs import Inputs, panorama
@@ -47,7 +47,9 @@ class Tables:
             for layer, view in enumerate(shadow.maps, shadow.first_layer):
                 view.add_to(layout, layer)
 
-        self._first_views: dict[Reflector, int] = {}
+        self._first_views: dict[Reflector | Viewpoint, int] = {}
+        for view in plan.contact_views.values():
+            self._first_views[view] = view.add_to(layout, layer=0)
         for mirror in plan.reflections.mirrors:
             self._first_views[mirror] = mirror.view.add_to(layout)
         for probe in (plan.reflections.sky, *plan.reflections.probes):
@@ -79,5 +81,5 @@ class Tables:
     def shadow_view(self, layer: int) -> Slice:
         return views.bound(self._buffer, self._first_map + layer * ROWS_PER_VIEW)
 
-    def view_of(self, reflector: Reflector, face: int = 0) -> Slice:
-        return views.bound(self._buffer, self._first_views[reflector] + face * ROWS_PER_VIEW)
+    def view_of(self, viewer: Reflector | Viewpoint, face: int = 0) -> Slice:
+        return views.bound(self._buffer, self._first_views[viewer] + face * ROWS_PER_VIEW)

@@ -28,6 +28,7 @@ class RenderTargets:
     picture_copy: View  # a copy of the picture so far, for a screen effect to read
     other_spaces: View  # and another, without the samples that are that effect's own
     largest_map: int = LARGEST_TEXTURE  # texels a side, of textures and of shadow maps
+    is_transparent: bool = False  # whether the picture has no background, and coverage in alpha
     pool: WeakValueDictionary[Any, View] = field(default_factory=WeakValueDictionary)
 
     @staticmethod
@@ -39,10 +40,12 @@ class RenderTargets:
         copy, others = View(replace(picture.texture)), View(replace(picture.texture))
         return RenderTargets(samples, is_low_quality, picture, color, depth, outlines, copy, others)
 
-    def pooled(self, format: str, side: int | None, samples: int, slot: int) -> View:
+    def pooled(
+        self, format: str, side: int | None, samples: int, slot: int | str, mips: int = 1
+    ) -> View:
         """The same attachment for the same arguments, for as long as any program has it."""
-        key = format, side, samples, slot
-        return self.pool.setdefault(key, _attachment(format, side, samples))
+        key = format, side, samples, slot, mips
+        return self.pool.setdefault(key, _attachment(format, side, samples, mips))
 
 
 def stencil_state(depth_test: str, *, writes_depth: bool, stencil_op: str = "keep") -> Json:
@@ -54,7 +57,7 @@ def stencil_state(depth_test: str, *, writes_depth: bool, stencil_op: str = "kee
     return {"format": DEPTH_FORMAT, **depth, "stencil_front": stencil, "stencil_back": stencil}
 
 
-def _attachment(format: str, side: int | None, samples: int = 1) -> View:
+def _attachment(format: str, side: int | None, samples: int = 1, mips: int = 1) -> View:
     # Mesa's OpenGL driver resolves a multisampled texture to zeros if it could also be bound.
     usage = "RENDER_ATTACHMENT" if samples > 1 or format == DEPTH_FORMAT else DRAWN_AND_READ
-    return View(Texture(format, usage, (side, side, 1) if side else None, samples=samples))
+    return View(Texture(format, usage, (side, side, 1) if side else None, mips, samples))

@@ -56,7 +56,10 @@ def back_to_front(blending: Blending, balls: Array, eye: Array) -> tuple[Array, 
     # d² − r² orders separate balls exactly, and d² + r² puts a ball's back behind its contents.
     depths = length(centers - eye[:3]) ** 2 if eye[3] != 0 else -(centers @ eye[:3])
     reaches = radii**2 if eye[3] != 0 else radii
-    order = np.argsort(-np.concatenate([depths + reaches, depths - reaches]), kind="stable")
+    backs, fronts = depths + reaches, depths - reaches
+    if blending.are_apart:
+        backs = fronts = fronts if eye[3] != 0 else depths
+    order = np.argsort(-np.concatenate([backs, fronts]), kind="stable")
 
     sides = np.where(order < len(balls), BACK_ONLY, FRONT_ONLY)
     objects = order % len(balls)

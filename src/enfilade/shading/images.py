@@ -5,7 +5,7 @@ seen from afar from aliasing (Williams, 1983). `Drawn` is a texture that is rend
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,18 +45,20 @@ class Drawn(Texture, ABC):
         return super().sample(uv, color=color)
 
 
-def mipmaps(lookup: Lookup) -> tuple[Array, ...]:
+def mipmaps(lookup: Lookup, shape: tuple[int, int] | None = None) -> tuple[Array, ...]:
     """8-bit RGBA levels, each half the size of the last. A colour is stored as sRGB.
 
     Averages are taken in linear light: a fine black and white pattern must shrink to 0.5, which
-    is sRGB's 188 and not its 128.
+    is sRGB's 188 and not its 128. `shape` is the first level's height and width, if not its own.
     """
     pixels = lookup.pixels
-    height, width = pixels.shape[:2]
+    height, width = map(int, shape or pixels.shape[:2])
     halvings = range(max(height, width).bit_length())
     levels = [np.empty((max(height >> n, 1), max(width >> n, 1), 4), np.uint8) for n in halvings]
     for channel in range(4):
         image = Image.fromarray(_linear(pixels, channel, lookup.color))
+        if shape and lookup.texture.smooth:
+            image = image.resize((width, height), Image.Resampling.BILINEAR)
         for level in levels:
             image = image.resize((level.shape[1], level.shape[0]), Image.Resampling.BOX)
             if lookup.color and channel < 3:
@@ -85,6 +87,20 @@ class Mipmaps:
     def _made(self) -> tuple[Array, ...]:
         levels = mipmaps(self._lookup)
         return tuple(level for level in levels if max(level.shape[:2]) <= self._largest)
+
+
+def mipmapped_layers(lookups: Sequence[Lookup], largest: int) -> list[Array]:
+    """Their mip chains at one size, of up to `largest` texels a side: (layers, height, width, 4)."""
+    shape = np.max([lookup.pixels.shape[:2] for lookup in lookups], axis=0).clip(max=largest)
+    chains = (mipmaps(lookup, (shape[0], shape[1])) for lookup in lookups)
+    return [np.stack(level) for level in zip(*chains, strict=True)]
+
+
+def shrunk(texels: Array, size: tuple[int, int]) -> Array:
+    """An image of linear light, averaged down to a width and a height."""
+    channels = (Image.fromarray(each.astype(np.float32)) for each in np.moveaxis(texels, 2, 0))
+    resized = [np.asarray(each.resize(size, Image.Resampling.BILINEAR)) for each in channels]
+    return np.dstack(resized).astype(texels.dtype)
 
 
 def mean_texel(lookup: Lookup) -> Array:

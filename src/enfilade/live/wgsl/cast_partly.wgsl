@@ -10,8 +10,9 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin
     // The two sides fill the block in different orders, so that their shadows about multiply.
     let order = select(vec4f(2.0, 0.0, 3.0, 1.0), vec4f(0.0, 1.0, 2.0, 3.0), s.front);
     let threshold = (order[2u * (texel.x ^ texel.y) + texel.y] + 0.5) / 4.0;
-    let once = dot(shadow_transmittance(m, s), vec3f(1.0 / 3.0));
-    let least = select(0.0, 0.2, is_glass(m) && s.front);  // or clear glass would cast nothing
+    let once = passed_fraction(m, s);
+    let is_clear = is_glass(m) || (is_solid(m) && m.opacity > 0.5);
+    let least = select(0.0, 0.2, is_clear && s.front);  // or clear glass would cast nothing
     let blocked = max(1.0 - select(once, once * once, IS_ONE_SIDED), least);
     if !seen.is_there || blocked < threshold {
         discard;

@@ -112,3 +112,11 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
 fn shaded(light: vec4f, s: Surface) -> Shaded {
     return Shaded(light, depth_of(s));
 }
+
+fn fragment_depth(f: Fragment, s: Surface) -> f32 {
+    return depth_of(s);
+}
+
+fn far_side(f: Fragment) -> vec3f {
+    return f.position;
+}

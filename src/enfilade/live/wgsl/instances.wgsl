@@ -12,6 +12,7 @@ struct Vertex {
     @location(5) uv2: vec4f,
 }
 
+const BOTH_SIDES = 0u;
 const BACK_ONLY = 1u;
 const FRONT_ONLY = 2u;
 

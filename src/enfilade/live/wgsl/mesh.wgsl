@@ -75,3 +75,11 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
 fn shaded(light: vec4f, s: Surface) -> Shaded {
     return Shaded(light);
 }
+
+fn fragment_depth(f: Fragment, s: Surface) -> f32 {
+    return f.pixel.z;
+}
+
+fn far_side(f: Fragment) -> vec3f {
+    return f.position_u.xyz;
+}

@@ -7,5 +7,5 @@ fn apply(pixel: Pixel) -> vec4f {
     let others = load_others(pixel.index);
     let coverage = round(SAMPLES * others.a / ERASED_ALPHA) / SAMPLES;
     let own = max(whole.rgb - others.rgb, vec3f(0.0)) / max(coverage, 1.0 / SAMPLES);
-    return vec4f(select(whole.rgb, own, coverage > 0.0), 0.0);
+    return vec4f(select(whole.rgb, own, coverage > 0.0), whole.a);
 }

@@ -1,32 +1,56 @@
 // Reflection and refraction from a reflection probe: a cube map of the scene, drawn from an object's
-// centre. Its alpha holds 1 / distance, and its mipmaps are prefiltered for rough surfaces.
+// centre. Its alpha holds 1 / distance, and its mipmaps are ever more blurred: see probe_levels.wgsl.
 
+// #import live/probe_levels
 // #import shading/ggx
 
 @group(3) @binding(0) var probe_image: texture_cube<f32>;
 @group(3) @binding(1) var smooth_sampler: sampler;
 @group(3) @binding(2) var<uniform> probe: View;
 
-const PARALLAX_STEPS = 3u;
-
 fn reflected_radiance(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> vec3f {
     let side = f32(textureDimensions(probe_image).x);
-    // Parallax correction: the ray does not start at the probe's centre, and for nearby things that
-    // matters. Guess how far away the thing is, look where the ray would then meet it, and improve
-    // the guess from what is there (after Szirmay-Kalos et al., 2005).
-    let offset = select(vec3f(0.0), point - probe.eye.xyz, probe.radius > 0.0);
+    let corrected = parallax_corrected(point, direction, side);
+    // No level may be sharper than the pixel is wide.
+    let footprint = 0.25 * length(fwidth(corrected));
+
+    // A GGX lobe is a narrow core with a long tail, which three Gaussians match well. Their widths and
+    // weights are fitted to the lobe as seen head on. The horizon stops each from growing for ever.
+    let widths = ggx_alpha(roughness) * vec3f(1.08, 2.31, 7.15);
+    let limited = widths / vec3f(1.37, 0.68, 0.61);
+    let blurs = max(widths * inverseSqrt(1.0 + limited * limited), vec3f(footprint));
+    var radiance = blurred_radiance(corrected, blurs.x, side);
+    if SHOWS_SKY_ITSELF {  // which has detail that no probe could hold
+        let sharp = min(reflected_background(direction), vec3f(MAX_HALF_FLOAT));
+        radiance = mix(sharp, radiance, smoothstep(0.3, 1.0, blurs.x / finest_blur(side)));
+    }
+    if HAS_ROUGH_LOBE {
+        let tail = 0.77 * blurred_radiance(corrected, blurs.y, side) + 0.23 * blurred_radiance(corrected, blurs.z, side);
+        radiance = mix(radiance, tail, 0.6 * saturate(widths.y / finest_blur(side)));
+    }
+    return radiance;
+}
+
+fn blurred_radiance(direction: vec3f, blur: f32, side: f32) -> vec3f {
+    return textureSampleLevel(probe_image, smooth_sampler, direction, probe_level(blur, side)).rgb;
+}
+
+// The ray does not start at the probe's centre, and for nearby things that matters. Guess how far away
+// the thing is, look where the ray would then meet it, and improve the guess from what is there (after
+// Szirmay-Kalos et al., 2005).
+fn parallax_corrected(point: vec3f, direction: vec3f, side: f32) -> vec3f {
+    let offset = point - probe.eye.xyz;
+    // A sharp distance would tear the picture at every edge, where the probe cannot see behind.
+    let level = probe_level(0.25, side);
     var corrected = direction;
     for (var step = 0u; step < PARALLAX_STEPS; step++) {
-        // A sharp distance would tear the picture at every edge, where the probe cannot see behind.
-        let inverse_distance = textureSampleLevel(probe_image, smooth_sampler, corrected, log2(side / 6.0)).a;
+        let inverse_distance = textureSampleLevel(probe_image, smooth_sampler, corrected, level).a;
         // In units of that distance, the thing is on the unit sphere. Intersect the ray with that.
         let origin = offset * inverse_distance / max(length(offset) * inverse_distance, 1.0);
         let along = dot(origin, direction);
         corrected = origin + direction * (sqrt(max(along * along + 1.0 - dot(origin, origin), 0.0)) - along);
     }
-    // Read a mip level that is as blurred as the surface is rough, or as the pixel is wide.
-    let blur = max(0.5 * ggx_alpha(roughness), 0.2 * length(fwidth(corrected)));
-    return textureSampleLevel(probe_image, smooth_sampler, corrected, log2(max(blur * side, 1.0))).rgb;
+    return corrected;
 }
 
 // Refraction in and out again, as if the glass were a ball.

@@ -1,5 +1,6 @@
 // What a kind of geometry's raster shader hands to the fragment shader. Each such file defines
-// `vertex`, `Fragment`, `surface_of`, which gives this, and `shaded`, which makes the output.
+// `vertex`, `Fragment`, `surface_of`, which gives this, and `shaded`, which makes the output. It also
+// gives `fragment_depth`, and `far_side`: the farthest point that the fragment stands for.
 
 struct Seen {
     surface: Surface,
@@ -28,4 +29,22 @@ fn sample_again(lookup: u32, image: texture_2d<f32>, filtering: sampler, uv: vec
 fn depth_of(s: Surface) -> f32 {
     let clip = project(s.position);
     return saturate(clip.z / clip.w);
+}
+
+// A sorted draw is of one `side` only. The way out of a transmissive solid is seen to at the way in.
+fn is_drawn_side(m: Material, s: Surface, side: u32) -> bool {
+    let is_way_out = HAS_TRANSMISSION && m.transmission > 0.0 && is_solid(m) && !s.front;
+    return !is_way_out && (!SEES_BACKS || side == BOTH_SIDES || (side == FRONT_ONLY) == s.front);
+}
+
+// A material gives its thickness in the object's own units.
+fn render_thickness(m: Material, s: Surface) -> f32 {
+    let in_local = length(s.dx.local) + length(s.dy.local);
+    return m.thickness * (length(s.dx.position) + length(s.dy.position)) / max(in_local, 1e-30);
+}
+
+// The mean fraction of light that a surface lets through to the shadow behind it.
+fn passed_fraction(m: Material, s: Surface) -> f32 {
+    let absorbed = select(vec3f(1.0), beer_lambert(m.absorption, render_thickness(m, s)), HAS_THICKNESS && s.front);
+    return dot(shadow_transmittance(m, s) * mix(vec3f(1.0), absorbed, m.opacity), vec3f(1.0 / 3.0));
 }

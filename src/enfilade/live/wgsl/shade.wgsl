@@ -4,6 +4,9 @@
 // A shader is put together for each batch. Its kind of geometry supplies `surface_of`, one of the
 // reflect_*.wgsl files `reflected_radiance`, and lighting.py the loop over lamps, `direct_light`.
 
+// #import live/lamp_shadows
+// #import live/outline
+
 // Parts this opaque are drawn with the opaque objects, and hide what is behind them.
 const OPAQUE = 0.995;
 
@@ -13,7 +16,9 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     let found = surface_of(f, anticlockwise);
     let is_hidden = !found.is_there || (HAS_OPENINGS && is_under_exit(found.surface.position, found.surface.geometric));
     var m = supersampled_material(f.record.x, found.surface);
-    m.color *= beer_lambert(m.absorption, found.thickness);
+    if is_glass(m) {
+        m.color *= beer_lambert(m.absorption, found.thickness);
+    }
     let s = with_normal_map(found.surface, m);
     normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
 
@@ -29,29 +34,46 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     }
     color += vec4f(light * select(m.opacity, 1.0, is_glass(m)), 0.0);
 
-    // A blended pass draws one side of what is not opaque.
-    if IS_BLENDED {
-        let is_other_side = (f.record.y == FRONT_ONLY) != s.front;
-        if is_hidden || is_other_side || (HAS_SOLID_PARTS && color.a >= OPAQUE) {
-            discard;
-        }
-        return shaded(vec4f(min(color.rgb, vec3f(MAX_HALF_FLOAT)), color.a), s);
+    // The opaque pass draws the parts that hide what is behind them, and a blended pass the rest.
+    var is_opaque = color.a >= OPAQUE;
+    if HAS_TRANSMISSION && is_pbr(m) {
+        is_opaque &= max_component(transmitted_fraction(m, s)) <= 1.0 - OPAQUE;
+        color += m.opacity * (transmitted_light(m, s) - vec4f(0.0, 0.0, 0.0, 1.0));
     }
-    // The opaque pass has an alpha test, and stores 1 / distance in alpha for reflect_probe.wgsl.
-    if is_hidden || (IS_CUT && color.a < OPAQUE) {
+    let is_for_other_pass = select(IS_CUT && !is_opaque, HAS_SOLID_PARTS && is_opaque, IS_BLENDED);
+    let is_for_other_draw = !is_drawn_side(m, s, f.record.y) || !is_in_layer(f.pixel.xy, fragment_depth(f, s));
+    if is_hidden || is_for_other_pass || is_for_other_draw {
         discard;
     }
-    return shaded(min(vec4f(color.rgb, 1.0 / distance(s.position, view.eye.xyz)), vec4f(MAX_HALF_FLOAT)), s);
+
+    // An opaque thing's alpha is 1 / distance, for reflect_probe.wgsl, unless the picture needs coverage.
+    if !IS_BLENDED {
+        color.a = select(1.0 / distance(s.position, view.eye.xyz), 1.0, HAS_COVERAGE);
+    }
+    return shaded(min(color, vec4f(MAX_HALF_FLOAT)), s);
+}
+
+// The light from all round that one lobe reflects. As in Whitted's tracer, ambient light stands in for
+// a reflection that is very blurred, unless there is a sky that is as bright.
+fn lobe_light(lobe: Reflection, blurriness: f32, s: Surface, pixel: vec2f) -> vec3f {
+    var radiance = reflected_radiance(s.position, lobe.direction, lobe.roughness, pixel);
+    if AMBIENT_OUTSHINES_SKY {
+        radiance = mix(radiance, ambient(s.normal), blurriness);
+    }
+    return lobe.weight * radiance;
 }
 
 // Returns a colour with premultiplied alpha.
 fn indirect_specular(m: Material, s: Surface, pixel: vec2f) -> vec4f {
+    if !is_glass(m) {
+        var light = lobe_light(base_reflection(m, s), blurriness(m), s, pixel);
+        if HAS_CLEARCOAT {
+            light += lobe_light(coat_reflection(m, s), 0.0, s, pixel);
+        }
+        return m.opacity * vec4f(light, 1.0);
+    }
     let reflectance = specular_albedo(m, s);
     let reflected = reflected_radiance(s.position, mirror_direction(s, s.normal), m.roughness, pixel);
-    if !is_glass(m) {
-        // As in Whitted's tracer, ambient light stands in for a reflection that is very blurred.
-        return m.opacity * vec4f(reflectance * mix(reflected, ambient(s.normal), blurriness(m)), 1.0);
-    }
     if IS_LENS {
         // Round glass is drawn opaque, and shows its probe refracted. What is reflected on the way
         // out bounces about inside, and leaves in some other direction.
@@ -98,12 +120,6 @@ fn supersampled_material(row: u32, s: Surface) -> Material {
     return m;
 }
 
-// The addend is always 0. Mesa's Vulkan driver bakes much-used uniforms at known places into the
-// shader, and would compile it again, and leak it, at every frame.
-fn lamp_at(index: u32) -> Lamp {
-    return lamps[index + u32(view.eye.w > 2.0)];
-}
-
 // What the surface reflects of one lamp, but for the part that is left to `quad_filtered_light`.
 fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: vec2f) -> vec3f {
     // Toon antialiases its bands by how much the irradiance differs at the next pixels.
@@ -122,25 +138,7 @@ fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: 
     } else {
         light = reflected_light(m, s, incident);
     }
-
-    // Apply the shadows of endless planes, and then those of the shadow maps.
-    light *= plane_transmittance(lamp, variant, s);
-    if variant.map_count > 0u && MAY_BE_SHADOWED && takes_light(m) {
-        let shadow = shadow_at(lamp, variant, s, incident.direction, pixel);
-        if variant.is_soft {
-            add_to_quad_filter(shadow.quad_weight * light, shadow.visibility);
-            light *= 1.0 - shadow.quad_weight;
-        }
-        light *= shadow.visibility;
-    }
-    return light;
-}
-
-fn incident_light(lamp: Lamp, variant: LampVariant, point: vec3f, normal: vec3f) -> IncidentLight {
-    if variant.kind == AREA {
-        return area_light(lamp, point, normal);
-    }
-    return punctual_light(lamp, variant.kind == SUN, point);
+    return shadowed(light, lamp, variant, m, s, incident.direction, pixel);
 }
 
 fn irradiance(lamp: Lamp, variant: LampVariant, point: vec3f, normal: vec3f) -> f32 {

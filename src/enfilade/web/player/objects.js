@@ -140,8 +140,9 @@ export class Objects {
   texture(d) {
     if (!d.size) this.sized.add(d);
     const hasImages = d.data.some((/** @type {Packed} */ level) => level.image);
+    const zoom = Math.ceil(2 ** (d.mips - 1) / Math.max(...this.size));
     return this.device.createTexture({
-      size: d.size ?? this.size,
+      size: d.size ?? this.size.map((side) => zoom * side),
       format: d.format,
       usage: usageOf(d, GPUTextureUsage, ...(hasImages ? ["RENDER_ATTACHMENT"] : [])),
       mipLevelCount: d.mips,
@@ -159,7 +160,8 @@ export class Objects {
       source.close();
     } else {
       const bytes = await this.archive.array(level);
-      queue.writeTexture(target, bytes, { bytesPerRow: bytes.length / height }, [width, height]);
+      const layout = { bytesPerRow: bytes.length / height / d.size[2], rowsPerImage: height };
+      queue.writeTexture(target, bytes, layout, [width, height, d.size[2]]);
     }
   }
 

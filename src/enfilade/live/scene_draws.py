@@ -1,0 +1,139 @@
+"""The draws of a space's things, as one viewer sees them: the camera, a flat mirror or a probe.
+
+Opaque things come first, in any order. Shadow catchers darken those. The see-through things follow,
+sorted where `ordering.py` finds that exact, and otherwise in the layers of `peeling.py`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from enfilade.gpu.descriptors import Bindings, Bundle, Draw, Slice, View
+from enfilade.live.batches import Batch, Batches
+from enfilade.live.ordering import MAX_LAYERS
+from enfilade.live.passes import SMOOTH
+from enfilade.live.peeling import BACKDROP_MIPS, INTERACTIVE_LAYERS, Peeling
+from enfilade.live.pipelines import Pipelines
+from enfilade.live.plan import Plan
+from enfilade.live.program import BlendedDraws, PeeledPasses, ViewDraw, ViewPass
+from enfilade.live.reflections import PlanarReflection, ReflectionProbe, Reflector
+from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT
+
+
+class Viewer(NamedTuple):
+    reflector: Reflector | None  # None for the camera
+    view: Slice
+    outline_depths: View  # of the outlined things, from this view
+
+
+class SceneDraws:
+    """The compiler fills in `reflected` and `contacts`, as it declares the passes behind them."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        batches: Batches,
+        pipelines: Pipelines,
+        clusters: Sequence[Sequence[Batch]],
+    ) -> None:
+        self._plan, self._batches, self._pipelines = plan, batches, pipelines
+        self._clusters = {batch: n for n, cluster in enumerate(clusters) for batch in cluster}
+        self.no_depths = plan.targets.pooled(SHADOW_FORMAT, 1, 1, 0)
+        self.reflected: dict[Reflector | None, Bindings] = {None: {}}
+        self.contacts: dict[int | None, Bindings] = {}  # by the catcher's item
+        self.cluster_of: dict[Draw, int] = {}  # of every draw that has been made
+
+    def opaque(self, viewer: Viewer) -> dict[Batch, Draw]:
+        solid = (batch for batch in self._batches.all if batch.has_solid_parts)
+        return {b: self._draw(b, viewer, {}, False) for b in solid if self._is_seen(b, viewer)}
+
+    def see_through(
+        self, viewer: Viewer, onto: ViewPass
+    ) -> tuple[tuple[ViewDraw, ...], PeeledPasses | None]:
+        """The draws that follow the opaque ones, and any passes that follow those."""
+        batches, ordering = self._batches, self._batches.ordering
+        catchers = (b for b in batches.all if b.use.material.model == "SHADOW_CATCHER")
+        unmapped: Bindings = {"contact_view": viewer.view}
+        unmapped["contact_map"] = self._plan.targets.pooled(LIGHT_FORMAT, 1, 1, "nothing")
+        draws = tuple(
+            self._draw(b, viewer, self.contacts.get(b.catcher, unmapped), True) for b in catchers
+        )
+        seen = [batch for batch in batches.blended if self._is_seen(batch, viewer)]
+        if not seen:
+            return draws, None
+        clear = [batch.use.material for batch in seen if batch.use.material.is_transmissive]
+        if not clear and (ordering.is_fixed if viewer.reflector else ordering.can_sort):
+            return (*draws, self._sorted(viewer, {})), None
+
+        is_frosted = any(material.fixed("roughness") != 0 for material in clear)
+        mips = BACKDROP_MIPS if is_frosted else int(bool(clear))
+        peel, shade = partial(self._peel, seen, viewer), partial(self._layer, seen, viewer)
+        peeling = Peeling(self._plan.targets, onto, peel, shade, mips)
+        is_probe = isinstance(viewer.reflector, ReflectionProbe)
+        few = peeling.passes(min(ordering.layers, INTERACTIVE_LAYERS), ordering.layers)
+        is_enough = is_probe or ordering.layers <= INTERACTIVE_LAYERS
+        many = (
+            few if is_enough else peeling.passes(min(ordering.layers, MAX_LAYERS), ordering.layers)
+        )
+        clusters = None if viewer.reflector else tuple(sorted({self._clusters[b] for b in seen}))
+        return draws, PeeledPasses(clusters, many, few)
+
+    def _peel(self, seen: list[Batch], viewer: Viewer, bindings: Bindings) -> Bundle:
+        bindings, is_reflection = bindings | {"view": viewer.view}, viewer.reflector is not None
+        draws = (
+            self._noted(b, self._pipelines.peel_draw(b, bindings, is_reflection)) for b in seen
+        )
+        return Bundle(tuple(draws))
+
+    def _layer(
+        self, seen: list[Batch], viewer: Viewer, bindings: Bindings, takes_rest: bool
+    ) -> ViewDraw:
+        """A layer that takes all the rest is sorted, which only the camera's view can be."""
+        bindings = bindings | {"backdrop_sampler": SMOOTH}
+        if takes_rest and not viewer.reflector:
+            return self._sorted(viewer, bindings)
+        return Bundle(tuple(self._draw(batch, viewer, bindings, True) for batch in seen))
+
+    def _sorted(self, viewer: Viewer, bindings: Bindings) -> BlendedDraws:
+        def draw(batch: Batch) -> Draw:
+            assert self._batches.blending
+            buffers = self._batches.vertices, self._batches.blending.buffer
+            return self._noted(
+                batch, replace(self._draw(batch, viewer, bindings, True), vertices=buffers)
+            )
+
+        blended = self._batches.blended
+        return BlendedDraws(tuple(draw(b) if self._is_seen(b, viewer) else None for b in blended))
+
+    def _is_seen(self, batch: Batch, viewer: Viewer) -> bool:
+        """Nothing is reflected in itself, nor in the shared probe, which may be inside it."""
+        reflector, reflections = viewer.reflector, self._plan.reflections
+        if reflector is reflections.shared:
+            return reflections.shared.is_in_the_open or batch.surroundings not in reflections.probes
+        return reflector is None or batch.surroundings is not reflector
+
+    def _draw(self, batch: Batch, viewer: Viewer, more: Bindings, is_blended: bool) -> Draw:
+        # Probes do not show in probes, nor mirrors in mirrors: the graph may have no cycle.
+        source, reflector, reflections = (
+            batch.surroundings,
+            viewer.reflector,
+            self._plan.reflections,
+        )
+        if (
+            source
+            and reflector
+            and (isinstance(reflector, ReflectionProbe) or isinstance(source, PlanarReflection))
+        ):
+            source = reflections.sky if reflector is reflections.shared else reflections.shared
+        depths = viewer.outline_depths if batch.use.material.is_outlined else self.no_depths
+        bindings: Bindings = {"view": viewer.view, "outline_depths": depths}
+        bindings |= self.reflected[source] | more
+        draw = self._pipelines.scene_draw(
+            batch, bindings, source, is_blended, reflector is not None
+        )
+        return self._noted(batch, draw)
+
+    def _noted(self, batch: Batch, draw: Draw) -> Draw:
+        self.cluster_of[draw] = self._clusters[batch]
+        return draw

@@ -1,0 +1,52 @@
+// The fragment shader of a ShadowCatcher. It is black, and as opaque as the fraction of the light that the
+// casters keep from it: that of the lamps, by their shadow maps, and that from all round, by the map of
+// contact_shadows.py.
+
+// #import live/lamp_shadows
+// #import live/contact_plane
+
+@group(3) @binding(0) var contact_map: texture_2d<f32>;
+@group(3) @binding(1) var smooth_sampler: sampler;
+@group(3) @binding(2) var<uniform> contact_view: View;
+
+var<private> unshadowed_light: vec3f;
+
+@fragment
+fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
+    let found = surface_of(f, anticlockwise);
+    let s = found.surface;
+    let m = first_material(0u, f.record.x, s);
+    normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
+
+    unshadowed_light = ambient(s.normal);
+    var arriving = unshadowed_light * (1.0 - contact_shadow(s));
+    arriving += direct_light(m, s, f.pixel.xy);
+    arriving += quad_filtered_light(f.pixel.xy);
+    let whole = dot(unshadowed_light, vec3f(1.0));
+    let shadow = saturate((whole - dot(arriving, vec3f(1.0))) / max(whole, 1e-20));
+
+    if !found.is_there || !s.front || (HAS_OPENINGS && is_under_exit(s.position, s.geometric)) {
+        discard;
+    }
+    return shaded(vec4f(0.0, 0.0, 0.0, shadow * m.shadow_opacity), s);
+}
+
+fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: vec2f) -> vec3f {
+    let incident = incident_light(lamp, variant, s.position, s.normal);
+    let light = incident.light * max(dot(s.normal, incident.direction), 0.0);
+    unshadowed_light += light;
+    return shadowed(light, lamp, variant, m, s, incident.direction, pixel);
+}
+
+fn contact_shadow(s: Surface) -> f32 {
+    if !HAS_CONTACT_MAP {
+        return 0.0;
+    }
+    let point = to_contact_plane(contact_view, s.position);
+    let place = map_from_plane(point.xy);
+    let hidden = textureSampleLevel(contact_map, smooth_sampler, vec2f(0.5, -0.5) * place + 0.5, 0.0).x;
+    // The outermost texels stand for all that is beyond them. A catcher that is not flat leaves the plane.
+    let inside = 1.0 - smoothstep(vec2f(0.97), vec2f(1.0), abs(place));
+    let facing = saturate(dot(s.normal, unit(contact_view.clip_plane.xyz)));
+    return saturate(hidden) * inside.x * inside.y * facing / (1.0 + point.z * point.z);
+}

@@ -1,0 +1,18 @@
+// One step of depth peeling. It discards the layers that have been found, and the depth test keeps the
+// nearest of the rest.
+
+// #import live/layer_depths
+
+@group(1) @binding(3) var nearer_layer: texture_2d<f32>;  // unfilterable
+
+@fragment
+fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin(frag_depth) f32 {
+    let seen = surface_of(f, anticlockwise);
+    let m = first_material(0u, f.record.x, seen.surface);
+    let depth = fragment_depth(f, seen.surface);
+    let is_drawn = seen.is_there && is_drawn_side(m, seen.surface, f.record.y) && m.opacity > 0.0;
+    if !is_drawn || depth <= layer_depth(nearer_layer, f.pixel.xy) {
+        discard;
+    }
+    return depth;
+}

@@ -1,0 +1,56 @@
+// Screen-space transmission, for glTF's thin walls and volumes. What shows through a surface is looked up
+// in the *backdrop*, a copy of the picture of all that is behind its layer: see peeling.py. A solid looks
+// where the refracted ray would leave it, and a rough surface reads a blurred mip level.
+
+@group(1) @binding(6) var backdrop: texture_2d<f32>;
+@group(1) @binding(7) var backdrop_sampler: sampler;
+
+// Returns a colour with premultiplied alpha, to be blended over what is behind.
+fn transmitted_light(m: Material, s: Surface) -> vec4f {
+    // Follow the ray through the material.
+    let thickness = render_thickness(m, s);
+    let exit = s.position + thickness * refract(-s.view, s.normal, 1.0 / max(m.ior, 1.0));
+    let transmittance = transmitted_fraction(m, s) * beer_lambert(m.absorption, thickness);
+
+    // How far what is behind may be is not known, so the blur is that at a distance typical of the scene.
+    let blur = ggx_alpha(transmission_roughness(m)) * BLUR_DISTANCE;
+    let refracted = behind(exit, select(0.0, blur, is_frosted(m)));
+    let straight = behind(s.position, 0.0);
+
+    // Blending can let through only a grey part of what is straight behind, and the colour makes up the
+    // difference. That part keeps its coverage, and the edges that were drawn since the backdrop. So it
+    // is of no use if the view is bent or blurred; and against a glare it would be lost in rounding.
+    var grey = min(transmittance.r, min(transmittance.g, transmittance.b));
+    grey *= min((1.0 - refracted.a + 1e-4) / (1.0 - straight.a + 1e-4), 1.0);
+    grey *= f32(HAS_COVERAGE || !(is_frosted(m) || is_solid(m))) / max(max_component(straight.rgb) / 16.0, 1.0);
+    return vec4f(transmittance * refracted.rgb - grey * straight.rgb, 1.0 - grey);
+}
+
+// The radiance behind a point, and in alpha how far things cover the background there.
+fn behind(point: vec3f, blur: f32) -> vec4f {
+    let clip = project(point);
+    let uv = vec2f(0.5, -0.5) * clip.xy / max(clip.w, 1e-9) + 0.5;
+    let size = vec2f(textureDimensions(backdrop));
+    let texels = blur * length(transpose(view.clip_from_render)[1].xyz) / max(clip.w, 1e-9) * size.y / 2.0;
+    let found = blurred_backdrop(uv, texels, size);
+    if !HAS_COVERAGE {
+        return vec4f(found.rgb, 0.0);
+    }
+    let coverage = saturate(found.a);
+    return vec4f(found.rgb + (1.0 - coverage) * background(unit(view.eye.w * point - view.eye.xyz)), coverage);
+}
+
+// Four lookups round the place hide the grid of a level that is much magnified.
+fn blurred_backdrop(uv: vec2f, texels: f32, size: vec2f) -> vec4f {
+    if !HAS_FROSTING || texels == 0.0 {
+        return textureSampleLevel(backdrop, backdrop_sampler, uv, 0.0);
+    }
+    let level = log2(max(texels, 1.0));
+    var offset = vec2f(0.3, 0.55) * texels;
+    var sum = vec4f(0.0);
+    for (var i = 0u; i < 4u; i++) {
+        sum += textureSampleLevel(backdrop, backdrop_sampler, uv + offset / size, level);
+        offset = vec2f(-offset.y, offset.x);
+    }
+    return sum / 4.0;
+}
