@@ -11,7 +11,7 @@ from enfilade.io.gltf.cameras import read_camera
 from enfilade.io.gltf.document import Document, Json
 from enfilade.io.gltf.extensions import extension
 from enfilade.io.gltf.instances import Instancer
-from enfilade.io.gltf.lights import LIGHTS, read_light
+from enfilade.io.gltf.lights import LIGHTS, free_enclosed_lamps, read_light
 from enfilade.io.gltf.materials import Layout, Materials
 from enfilade.io.gltf.poses import Clips, Rigs, rest_matrix
 from enfilade.io.gltf.primitives import Primitive, read_primitives
@@ -60,6 +60,8 @@ class _Reader:
         if not any(self._primitives.values()):
             lacks = "".join(f"; {lack}" for lack in list(self.document.source.lacks)[:3])
             raise self.document.source.error("scene", f"it has no triangles to draw{lacks}.")
+        if extension(self.document.json, LIGHTS):
+            free_enclosed_lamps(whole)
         return Model(
             whole.nodes,
             duration=self._clips.duration,
