@@ -13,6 +13,8 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.io.picture import Picture
+from enfilade.maths.expression import lift
+from enfilade.maths.tape import evaluate
 from enfilade.scene.camera import Pose
 from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
@@ -132,6 +134,9 @@ class Whitted:
     def _begin(self, values: Mapping[str, Any], pose: Pose) -> None:
         self._scheduler.begin(self._job, values, pose, self._rounds[0].samples)
         self._shadow_rays: list[int] = []
+        # Samples are compared as they will be exposed, and an edge in alpha is an edge too.
+        gain = 2 ** float(evaluate(lift(self._graph.scene.exposure), values).item())
+        self._as_shown = np.array([gain, gain, gain, self._is_transparent], np.float32)
         self._first = self._scheduler.wavefront(pose.space)
 
     def _sweep(
@@ -156,7 +161,7 @@ class Whitted:
             light[part] += sums
             self._shadow_rays.append(int(sums[:, 3].sum(dtype=float)))
             if sweep.estimate:
-                each[..., 3] *= self._is_transparent  # an edge in alpha is an edge too
+                each *= self._as_shown
                 errors[part] = sweep.estimate(each)
 
         for first in range(0, sweep.samples, at_once):
