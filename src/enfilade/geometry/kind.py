@@ -16,7 +16,7 @@ from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
-from enfilade.scene import motion, tessellation
+from enfilade.scene import tessellation
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.nodes import Object
 from enfilade.sdf.parts import Paint
@@ -98,8 +98,7 @@ class Kind:
             mesh = mesh.trimmed  # or a page would hold what it does not show
         box = mesh.box
         if shape.deformer:
-            moments = motion.moments_for(*shape.expressions())
-            points = np.vstack([box, *map(shape.silhouette_at, moments)])
+            points = np.vstack([box, shape.swept_box])
             box = np.array([np.fmin.reduce(points), np.fmax.reduce(points)])
             box += np.ptp(box, axis=0) * [[-0.05], [0.05]]
         frame = Frame(np.zeros(3), 1.0)  # an exact shape is where its WGSL says it is

@@ -17,7 +17,7 @@ from enfilade.geometry.kind import Kind
 from enfilade.maths.expression import Expr, Scalar, Value, lift
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks, motion, tessellation
-from enfilade.scene.deformer import Deformer, attribute
+from enfilade.scene.deformer import VertexFormula, attribute
 from enfilade.scene.mesh import Mesh, Shape
 
 _STEPS = (tessellation.SIDES, 48)  # round the ring, and round the tube
@@ -50,7 +50,7 @@ class Torus(Shape):
         return [] if self.unit_tube.is_constant else [self.unit_tube]
 
     @cached_property
-    def deformer(self) -> Deformer | None:
+    def deformer(self) -> VertexFormula | None:
         return _deformer(self.unit_tube, _STEPS) if self.expressions() else None
 
     @cached_property
@@ -93,7 +93,7 @@ def _profile(tube: Expr) -> tuple[Expr, Expr, Expr]:
     return ring, tube, maths.acos(-maths.min(ring / maths.max(tube, 1e-9), 1))
 
 
-def _deformer(unit_tube: Expr, steps: tuple[int, int]) -> Deformer:
+def _deformer(unit_tube: Expr, steps: tuple[int, int]) -> VertexFormula:
     """A vertex's attribute is its uv, and its direction from the axis."""
     ring, tube, last_angle = _profile(unit_tube)
     _, v, x, z = attribute(0)
@@ -103,7 +103,7 @@ def _deformer(unit_tube: Expr, steps: tuple[int, int]) -> Deformer:
     longitudes = 2 * np.pi * (us % 1 - 0.5)  # the seam's two sides get the very same positions
     attributes = np.stack([us, vs, np.sin(longitudes), np.cos(longitudes)], axis=-1)
     faces = tessellation.cell_faces(tessellation.grid_cells(*us.shape))
-    return Deformer(ring * outward + tube * normal, normal, attributes.reshape(-1, 1, 4), faces)
+    return VertexFormula(ring * outward + tube * normal, normal, attributes.reshape(-1, 1, 4), faces)
 
 
 @lru_cache(maxsize=64)  # so that toruses of the same proportions are instances of one mesh

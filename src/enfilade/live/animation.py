@@ -24,6 +24,10 @@ class AnimatedTable:
         self.copy = Copy(self.buffer, self.rows.texture, height_for(table.size))
 
     def commands(self) -> list[Command]:
+        return [*self.dispatches(), self.copy] if self.table.families else []
+
+    def dispatches(self) -> list[Dispatch]:
+        """Those that fill in the buffer."""
         table = self.table
         if not table.families:
             return []
@@ -51,4 +55,4 @@ class AnimatedTable:
         # A cell that reads other cells is in a later wave than they are.
         every_job = np.concatenate(jobs).astype(np.uint32)
         due = (every_job[every_job[:, 3] == wave] for wave in range(table.wave_count))
-        return [*(Dispatch.of(code, len(d), jobs=texture_of(d), **shared) for d in due), self.copy]
+        return [Dispatch.of(code, len(d), jobs=texture_of(d), **shared) for d in due]

@@ -1,8 +1,8 @@
 """A deformer fills a mesh's vertex buffer for a given time, while its faces stay the same.
 
-Like a vertex shader, it is a formula for one vertex: a position and a normal, as expressions of
-that vertex's own attributes and of time and the sliders. `live` runs the formula as a compute pass.
-The tracers run it here, with NumPy, and then refit the mesh's BVH.
+`live` runs it as a compute pass. The tracers run it with NumPy, and then refit the mesh's BVH. One
+kind is in `rigged_mesh.py`. The other, here, is like a vertex shader: a formula for a position and
+a normal, as expressions of that vertex's own attributes and of time and the sliders.
 """
 
 from collections.abc import Callable
@@ -20,13 +20,27 @@ from enfilade.scene.mesh import Mesh
 VERTICES_AT_ONCE = 1 << 14  # so that NumPy's temporaries stay in the cache
 
 
+class Deformer:
+    @property
+    def inputs(self) -> set[str]:
+        """The names of those that it depends on, such as the time."""
+        raise NotImplementedError
+
+    def vertices_at(self, values: Values) -> tuple[Array, dict[str, Array]]:
+        """The positions, and any other attributes that change, by the names that `Mesh` has."""
+        raise NotImplementedError
+
+    def mesh_at(self, values: Values) -> Mesh:
+        raise NotImplementedError
+
+
 def attribute(index: int) -> Expr:
     """One of a vertex's vec4 attributes. The first begins with its texture coordinates."""
     return symbol(f"@vertex{index}", 4)
 
 
 @dataclass(frozen=True, eq=False)
-class Deformer:
+class VertexFormula(Deformer):
     position: Expr
     normal: Expr
     attributes: Array  # (vertices, attributes, 4)
@@ -41,8 +55,11 @@ class Deformer:
     def attribute_names(self) -> list[str]:
         return [attribute(index).data.name for index in range(self.attributes.shape[1])]
 
-    def vertices_at(self, values: Values) -> tuple[Array, Array]:
-        """The positions and the normals, each (vertices, 3)."""
+    @property
+    def inputs(self) -> set[str]:
+        return self.tape.inputs - set(self.attribute_names)
+
+    def vertices_at(self, values: Values) -> tuple[Array, dict[str, Array]]:
         if self.check:
             self.check(values)
         rows = np.empty((len(self.attributes), 6))
@@ -50,8 +67,8 @@ class Deformer:
             some = slice(start, start + VERTICES_AT_ONCE)
             own = zip(self.attribute_names, self.attributes[some].swapaxes(0, 1), strict=True)
             rows[some] = self.tape.run_joined({**values, **dict(own)})
-        return rows[:, :3], np.nan_to_num(rows[:, 3:])
+        return rows[:, :3], {"normals": np.nan_to_num(rows[:, 3:])}
 
     def mesh_at(self, values: Values) -> Mesh:
-        positions, normals = self.vertices_at(values)
-        return Mesh(positions, self.faces, normals, self.attributes[:, 0, :2])
+        positions, attributes = self.vertices_at(values)
+        return Mesh(positions, self.faces, attributes["normals"], self.attributes[:, 0, :2])

@@ -17,7 +17,7 @@ from enfilade.arrays import Array, length, number_rows, transformed, unit
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Value
 from enfilade.maths.values import symbol
-from enfilade.scene import checks
+from enfilade.scene import checks, motion
 from enfilade.scene.color import as_light, white_level
 from enfilade.scene.normals import smooth_normals
 from enfilade.scene.origins import made_from, origin_of
@@ -90,6 +90,12 @@ class Shape:
     def silhouette_at(self, values: dict[str, Any]) -> Array:
         """Points to frame it by: close to it, and quick to find."""
         return self.mesh_at(values).used_vertices
+
+    @property
+    def swept_box(self) -> Array:
+        """(2, 3): about the AABB of all the forms that it takes."""
+        points = np.vstack([*map(self.silhouette_at, motion.moments_for(*self.expressions()))])
+        return np.array([each.reduce(points, initial=np.nan) for each in (np.fmin, np.fmax)])
 
     def box_under(self, matrix: Array, values: dict[str, Any]) -> Array | None:
         """(2, 3): its AABB when a matrix has placed its mesh, or None if it is endless."""

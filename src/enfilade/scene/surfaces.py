@@ -18,7 +18,7 @@ from enfilade.maths.expression import Expr, Scalar, Vector, lift, with_inputs
 from enfilade.maths.tape import Tape, Values, record
 from enfilade.maths.values import symbol
 from enfilade.scene import checks, motion
-from enfilade.scene.deformer import VERTICES_AT_ONCE, Deformer, attribute
+from enfilade.scene.deformer import VERTICES_AT_ONCE, VertexFormula, attribute
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.tessellation import cell_faces
 
@@ -78,10 +78,10 @@ class Surface(Shape):
         return [self.point] if self.point.inputs - UV.inputs else []
 
     @cached_property
-    def deformer(self) -> Deformer | None:
+    def deformer(self) -> VertexFormula | None:
         return self._cell_deformer() if self.expressions() else None
 
-    def _cell_deformer(self) -> Deformer:
+    def _cell_deformer(self) -> VertexFormula:
         """Four vertices for each cell. Their attribute is their uv, and the step across the cell.
 
         Each cell has its own normals, taken just inside it. So they are sound at a tip, where a
@@ -109,7 +109,7 @@ class Surface(Shape):
         attributes = np.stack(np.broadcast_arrays(uvs, steps), axis=-2) / self.cells
         faces = cell_faces(np.arange(4 * across * along, dtype=np.int32).reshape(-1, 4))
         check = partial(_check_finite, record([self.point]), self.cells)
-        return Deformer(at(uv), normal, attributes.reshape(-1, 1, 4), faces, check)
+        return VertexFormula(at(uv), normal, attributes.reshape(-1, 1, 4), faces, check)
 
     @cached_property
     def mesh(self) -> Mesh:

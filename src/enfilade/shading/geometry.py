@@ -72,7 +72,8 @@ class PackedMeshes:
     def deform(self, shared: RenderMesh, values: Mapping[str, Any]) -> None:
         """Run a mesh's deformer, for these values of time and the sliders."""
         assert shared.deformer
-        self._fill(shared, *shared.deformer.vertices_at(values))
+        positions, attributes = shared.deformer.vertices_at(values)
+        self._fill(shared, positions, **attributes)
 
     def corners(self, shared: RenderMesh, row: int = POSITION) -> Array:
         """(faces, 3, 3): the position or the normal at each corner of each face of a mesh."""

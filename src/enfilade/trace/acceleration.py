@@ -61,7 +61,7 @@ class BottomLevel:
         """
         for mesh, (at_rest, cost_at_rest) in self.at_rest.items():
             assert mesh.deformer
-            names = sorted(mesh.deformer.tape.inputs & values.keys())
+            names = sorted(mesh.deformer.inputs)
             inputs = [np.ravel(values[name]).tolist() for name in names]
             if inputs == self._deformed_by.get(mesh):
                 continue
