@@ -103,7 +103,9 @@ def _deformer(unit_tube: Expr, steps: tuple[int, int]) -> VertexFormula:
     longitudes = 2 * np.pi * (us % 1 - 0.5)  # the seam's two sides get the very same positions
     attributes = np.stack([us, vs, np.sin(longitudes), np.cos(longitudes)], axis=-1)
     faces = tessellation.cell_faces(tessellation.grid_cells(*us.shape))
-    return VertexFormula(ring * outward + tube * normal, normal, attributes.reshape(-1, 1, 4), faces)
+    return VertexFormula(
+        ring * outward + tube * normal, normal, attributes.reshape(-1, 1, 4), faces
+    )
 
 
 @lru_cache(maxsize=64)  # so that toruses of the same proportions are instances of one mesh

@@ -68,7 +68,9 @@ def _sample_tracks(all_tracks: list[Tracks], **bound: Resource) -> Dispatch:
         spans.append((tracks.spans.swapaxes(0, 1) + shifts).reshape(-1, 4).astype(np.uint32))
         keys += [_floats(tracks.times), tracks.values]
         first_span, first_key = first_span + len(spans[-1]), shifts[2] + len(tracks.values)
-    return _dispatch("tracks", sum(map(len, jobs)), "", {"jobs": jobs, "spans": spans, "keys": keys}, bound)
+    return _dispatch(
+        "tracks", sum(map(len, jobs)), "", {"jobs": jobs, "spans": spans, "keys": keys}, bound
+    )
 
 
 def _pose_joints(
@@ -82,7 +84,9 @@ def _pose_joints(
         nodes.append(_with_matrices(_words(parents, tracks), each.fixed))
         joints.append(_with_matrices(_words(each.joints + first_node), each.inverse_binds))
         first_node += len(parents)
-    return _dispatch("skeleton", sum(map(len, joints)), "", {"nodes": nodes, "joints": joints}, bound)
+    return _dispatch(
+        "skeleton", sum(map(len, joints)), "", {"nodes": nodes, "joints": joints}, bound
+    )
 
 
 def _move_vertices(
@@ -93,8 +97,14 @@ def _move_vertices(
     **bound: Resource,
 ) -> Dispatch:
     """Each vertex has a run of influences and a run of offsets, as in a sparse matrix's row."""
-    rows_per_offset = max((m.morphs.offsets.shape[1] for m in rigged.values() if m.morphs), default=1)
-    at_rest, influences, offsets = [], [np.zeros((0, 4), np.float32)], [np.zeros((0, 4), np.float32)]
+    rows_per_offset = max(
+        (m.morphs.offsets.shape[1] for m in rigged.values() if m.morphs), default=1
+    )
+    at_rest, influences, offsets = (
+        [],
+        [np.zeros((0, 4), np.float32)],
+        [np.zeros((0, 4), np.float32)],
+    )
     first_influence = first_offset = 0
     for shared, each in rigged.items():
         rest, count = each.rest, len(each.rest.vertices)
@@ -114,24 +124,36 @@ def _move_vertices(
         ends = first_influence + np.cumsum(joint_counts), first_offset + np.cumsum(target_counts)
         first_influence, first_offset = ends[0][-1], ends[1][-1]
         rows = np.zeros((count, 5, 4), np.float32)
-        rows.view(np.uint32)[:, 0] = _words(ends[0] - joint_counts, ends[0], ends[1] - target_counts, ends[1])
+        rows.view(np.uint32)[:, 0] = _words(
+            ends[0] - joint_counts, ends[0], ends[1] - target_counts, ends[1]
+        )
         rows[:, 1] = (*shared.frame.origin, 1 / shared.frame.unit)
         rows[:, 2] = _floats(*rest.vertices.T, meshes.first_vertices[shared] + np.arange(count))
         rows[:, 3, :3] = 0 if rest.normals is None else rest.normals
         rows[:, 4] = 0 if rest.tangents is None else rest.tangents
         at_rest.append(rows)
-    switches = meshes.layout_code() + constants(ROWS_PER_OFFSET=rows_per_offset, HAS_MORPHS=len(offsets) > 1)
+    switches = meshes.layout_code() + constants(
+        ROWS_PER_OFFSET=rows_per_offset, HAS_MORPHS=len(offsets) > 1
+    )
     tables = {"at_rest": at_rest, "influences": influences, "offsets": offsets}
     return _dispatch("rigged_mesh", sum(map(len, at_rest)), switches, tables, bound)
 
 
 def _dispatch(
-    name: str, threads: int, switches: str, tables: dict[str, list[Array]], bound: dict[str, Resource]
+    name: str,
+    threads: int,
+    switches: str,
+    tables: dict[str, list[Array]],
+    bound: dict[str, Resource],
 ) -> Dispatch:
     """Each table is some arrays of vec4 rows, end to end."""
     code = shader(wgsl("shading/common", f"live/{name}"), constants(THREADS=threads), switches)
-    joined = {key: np.concatenate([a.reshape(-1, 4) for a in parts]) for key, parts in tables.items()}
-    return Dispatch.of(code, threads, **{key: texture_of(rows) for key, rows in joined.items()}, **bound)
+    joined = {
+        key: np.concatenate([a.reshape(-1, 4) for a in parts]) for key, parts in tables.items()
+    }
+    return Dispatch.of(
+        code, threads, **{key: texture_of(rows) for key, rows in joined.items()}, **bound
+    )
 
 
 def _end_to_end(sizes: Mapping[T, int]) -> dict[T, int]:

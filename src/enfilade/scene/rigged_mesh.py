@@ -110,7 +110,10 @@ class RiggedMesh(Shape, Deformer):
 
     def vertices_at(self, values: Values) -> tuple[Array, dict[str, Array]]:
         rest = self.rest
-        vectors = [rest.vertices, np.zeros_like(rest.vertices) if rest.normals is None else rest.normals]
+        vectors = [
+            rest.vertices,
+            np.zeros_like(rest.vertices) if rest.normals is None else rest.normals,
+        ]
         vectors += [] if rest.tangents is None else [rest.tangents[:, :3]]
         posed = np.stack(vectors, axis=1)
         if self.morphs:
@@ -120,7 +123,9 @@ class RiggedMesh(Shape, Deformer):
 
         signs: Array = np.ones((len(positions), 1))
         if self.skin:
-            x, y, z, shift = np.moveaxis(self.skin.blended(self.skin.skeleton.matrices_at(values)), -1, 0)
+            x, y, z, shift = np.moveaxis(
+                self.skin.blended(self.skin.skeleton.matrices_at(values)), -1, 0
+            )
             # Normals go by the inverse transpose, which is the cofactors over the determinant.
             cofactors = np.cross(y, z), np.cross(z, x), np.cross(x, y)
             signs = np.where((x * cofactors[0]).sum(axis=1, keepdims=True) < 0, -1, 1)
@@ -144,7 +149,9 @@ class RiggedMesh(Shape, Deformer):
         clips, times = self.tracks[0].moments
         numbers = len(clips) * (12 * len(rest) + (morphs.offsets.size if morphs else 0))
         corners = []
-        for some in np.array_split(np.arange(len(clips)), min(1 + numbers // _NUMBERS_AT_ONCE, len(clips))):
+        for some in np.array_split(
+            np.arange(len(clips)), min(1 + numbers // _NUMBERS_AT_ONCE, len(clips))
+        ):
             points = rest[:, None]
             if morphs:
                 points = morphs.added(points, morphs.weights.sample(clips[some], times[some]))
@@ -167,7 +174,11 @@ class RiggedMesh(Shape, Deformer):
             heights = (length(offsets), *moved, *-moved)
             found += [morphs.vertices[_highest(each, morphs.targets)] for each in heights]
         chosen = np.unique(np.concatenate(found))
-        return points[chosen], morphs and morphs.of_vertices(chosen), skin and skin.of_vertices(chosen)
+        return (
+            points[chosen],
+            morphs and morphs.of_vertices(chosen),
+            skin and skin.of_vertices(chosen),
+        )
 
 
 def _points_at(rest: Array, morphs: Morphs | None, skin: Skin | None, values: Values) -> Array:

@@ -31,6 +31,14 @@ class Tracks:
     def __len__(self) -> int:
         return int(self.spans.shape[1])
 
+    @property
+    def is_still(self) -> bool:
+        """Whether every track has one value, in all the clips."""
+        if (self.spans[..., 1] > 1).any():
+            return False
+        values = self.sample(np.arange(len(self.spans)), np.zeros(len(self.spans)))
+        return bool((values == values[0]).all())
+
     @cached_property
     def _playback(self) -> Tape:
         return record([self.clip, self.time])
@@ -82,4 +90,6 @@ def _slerp(start: Array, end: Array, t: Array) -> Array:
     """Spherical linear interpolation by the shorter arc (Ken Shoemake, 1985)."""
     cosine = (start * end).sum(axis=-1, keepdims=True)
     angle = np.arccos(np.minimum(np.abs(cosine), 0.9999))  # at 0 both weights would vanish
-    return unit(start * np.sin(angle * (1 - t)) + np.where(cosine < 0, -end, end) * np.sin(angle * t))
+    return unit(
+        start * np.sin(angle * (1 - t)) + np.where(cosine < 0, -end, end) * np.sin(angle * t)
+    )

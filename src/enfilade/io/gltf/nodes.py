@@ -7,14 +7,15 @@ drawn as instances. A node with nothing under it, such as a skeleton's joint, is
 from functools import cache
 from typing import Any
 
+from enfilade.io.gltf.animations import clip_names, read_clips, rest_pose
 from enfilade.io.gltf.cameras import read_camera
 from enfilade.io.gltf.document import Document, Json
 from enfilade.io.gltf.extensions import extension
 from enfilade.io.gltf.instances import Instancer
 from enfilade.io.gltf.lights import LIGHTS, free_enclosed_lamps, read_light
 from enfilade.io.gltf.materials import Layout, Materials
-from enfilade.io.gltf.poses import Clips, Rigs, rest_matrix
 from enfilade.io.gltf.primitives import Primitive, read_primitives
+from enfilade.io.gltf.skins import Rigs
 from enfilade.io.gltf.variants import Variants, shown_when
 from enfilade.io.source import Source
 from enfilade.maths import matrices
@@ -36,7 +37,7 @@ class _Reader:
         self.document = document
         self._roots, self._parents, self._hidden = _hierarchy(document)
         self._nodes: list[Json] = document.json.get("nodes", [])
-        self._clips = Clips(document, document.source.animation)
+        self._clips = read_clips(document)
         self._rigs = Rigs(document, self._clips)
         self._materials, self._variants = Materials(document), Variants(document)
         self._instancer = Instancer(document)
@@ -66,7 +67,7 @@ class _Reader:
             whole.nodes,
             duration=self._clips.duration,
             cameras=self._cameras(whole),
-            animations=self._clips.names,
+            animations=clip_names(self.document),
             variants=self._variants.names,
             up="y",
         )
@@ -81,8 +82,9 @@ class _Reader:
         return shown
 
     def _matrix(self, index: int) -> Any:
-        node = self._nodes[index]
-        return self._clips.matrix(index, node) if self._clips.moves(index) else rest_matrix(node)
+        moves = self._clips.moves(index)
+        rest = rest_pose(self._nodes[index], moves)
+        return self._clips.matrix(index, rest) if moves else rest.product()
 
     def _contents(self, index: int, node: Json) -> list[Node | Light]:
         """A node's own objects and lamp."""

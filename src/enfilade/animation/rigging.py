@@ -1,0 +1,119 @@
+"""Rigging: from the plain arrays of a model file to skeletons, skins, morphs and rigged meshes.
+
+Any format's reader can call these. They check what they are given, and keep only what can move a
+vertex: the joints' ancestors, the influences that have weight, and the offsets that are not zero.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from enfilade.animation.clips import PATHS, Clips, RestPose
+from enfilade.arrays import Array, finite_rows
+from enfilade.errors import SceneError
+from enfilade.scene.mesh import Mesh, Shape
+from enfilade.scene.rigged_mesh import Morphs, RiggedMesh, Skin
+from enfilade.scene.skeleton import DEEPEST_SKELETON, NO_PARENT, Skeleton
+from enfilade.scene.tracks import Tracks
+
+MAX_OFFSETS = 8_000_000  # that are not zero, in all of a mesh's morph targets
+_FARTHEST = 1e18
+
+
+def skeleton_of(
+    clips: Clips,
+    parents: Mapping[int, int],
+    rest_pose: Callable[[int], RestPose],
+    joints: Sequence[int],
+    inverse_binds: Array,
+) -> Skeleton:
+    """`joints` are nodes, and may repeat. A node that is not among `parents` is a root."""
+    depths: dict[int | None, int] = {None: 0}
+    for joint in joints:
+        node: int | None = joint
+        chain: dict[int, None] = {}
+        while node is not None and node not in depths:
+            if node in chain:
+                raise SceneError(f"its joints form a cycle: node {node} is its own ancestor")
+            chain[node], node = None, parents.get(node)
+        depths |= {each: depths[node] + n for n, each in enumerate(reversed(chain), start=1)}
+    if max(depths.values()) > DEEPEST_SKELETON:
+        raise SceneError(f"joints can be nested {DEEPEST_SKELETON:,} deep")
+
+    nodes = [node for node in depths if node is not None]
+    numbers = {node: number for number, node in enumerate(nodes)}
+    poses = list(map(rest_pose, nodes))
+    wanted = [
+        (node, path, value)
+        for node, pose in zip(nodes, poses, strict=True)
+        for path, value in zip(PATHS, pose[:3], strict=True)
+    ]
+    tracks, fixed = clips.tracks(wanted), np.array([pose.matrix for pose in poses])
+    if not all(np.abs(each).max() < 1e30 for each in (tracks.values, fixed, inverse_binds)):
+        raise SceneError("a joint's place, or its inverse bind matrix, is not finite")
+    above = [numbers[parents[node]] if node in parents else NO_PARENT for node in nodes]
+    affine = np.array(inverse_binds, float)
+    affine[:, 3] = (0, 0, 0, 1)
+    return Skeleton(tracks, np.array(above), fixed, np.array([numbers[n] for n in joints]), affine)
+
+
+def skin_of(skeleton: Skeleton, own: range, joints: Array, weights: Array) -> Skin:
+    """Both are (vertices, influences). `joints` count among the skeleton's `own` joints.
+
+    Weights are scaled to add up to 1. A vertex that has none follows its first joint.
+    """
+    weights = weights.astype(float)
+    if not (finite := finite_rows(weights)).all():
+        raise SceneError(f"the weights of vertex {finite.argmin()} are not finite")
+    weights = weights.clip(0)
+    weights[~weights.any(axis=1), 0] = 1
+    joints = np.where(weights > 0, joints, 0)  # exporters leave anything where there is no weight
+    if (is_wrong := ~((joints >= 0) & (joints < len(own)))).any():
+        vertex, joint = is_wrong.any(axis=1).argmax(), joints[is_wrong][0]
+        raise SceneError(f"vertex {vertex} uses joint {joint}, but its skin has {len(own)}")
+    strongest = np.argsort(-weights, axis=1, kind="stable")[:, : (weights > 0).sum(axis=1).max()]
+    joints, weights = (np.take_along_axis(each, strongest, axis=1) for each in (joints, weights))
+    weights /= weights.sum(axis=1, keepdims=True)
+    return Skin(skeleton, joints.astype(np.int32) + own.start, weights.astype(np.float32))
+
+
+def morphs_of(weights: Tracks, targets: Iterable[tuple[int, Array]]) -> Morphs | None:
+    """Each target is its weight's number, and offsets as in `Morphs`, but for every vertex."""
+    found, count = [], 0
+    for number, offsets in targets:
+        (vertices,) = np.nonzero(offsets.reshape(len(offsets), -1).any(axis=1))
+        found.append(
+            (vertices, np.full(len(vertices), number), offsets[vertices].astype(np.float32))
+        )
+        if not (np.abs(found[-1][2]) < 1e30).all():
+            raise SceneError(f"morph target {number} has an offset that is not finite")
+        if (count := count + len(vertices)) > MAX_OFFSETS:
+            raise SceneError(f"its morph targets can move {MAX_OFFSETS:,} vertices in all")
+    if not count:
+        return None
+    vertices, numbers, offsets = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(vertices, kind="stable")
+    return Morphs(
+        weights, vertices[order].astype(np.int32), numbers[order].astype(np.int32), offsets[order]
+    )
+
+
+def rigged(mesh: Mesh, morphs: Morphs | None, skin: Skin | None) -> Shape:
+    """A mesh that moves; or a plain one in its pose, if the clips leave that as it is."""
+    if skin:
+        # Joints that mirror would turn its faces inside out, so those are wound the other way.
+        matrices = skin.skeleton.matrices_over_time[::8, :, :, :3].astype(float)
+        mirrors = np.sign(np.linalg.det(matrices)).sum(axis=0) < 0
+        if (is_mirrored := mirrors[skin.joints[mesh.faces, 0]].sum(axis=1) > 1).any():
+            mesh = replace(
+                mesh, faces=np.where(is_mirrored[:, None], mesh.faces[:, ::-1], mesh.faces)
+            )
+    elif not morphs:
+        return mesh
+    shape = RiggedMesh(mesh, morphs, skin)
+    if all(tracks.is_still for tracks in shape.tracks):
+        return shape.mesh
+    if not (np.abs(shape.swept_box) < _FARTHEST).all():
+        raise SceneError(f"its animation takes it more than {_FARTHEST:.0e} m from the origin")
+    return shape
