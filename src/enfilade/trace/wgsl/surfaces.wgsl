@@ -65,13 +65,3 @@ fn interaction_of(ray: Ray, hit: Hit, reflected: f32) -> SurfaceInteraction {
     let width = width_at(ray, hit.distance);
     return interaction_at(hit.instance, hit.face, near, -ray.direction, width, reflected);
 }
-
-// The transmittance of a surface for a shadow ray. In the path tracer BSDF samples bring the light
-// that glass bends, but they cannot find a lamp; so only a lamp's light goes straight on, and only
-// through smooth glass.
-fn surface_transmittance(hit: SurfaceInteraction, ray: Ray) -> vec3f {
-    let material = hit.material;
-    let is_stopped = IS_PATH && is_glass(material) && (is_stopped_by_all(ray) || is_rough_glass(material));
-    let inside = distance(ray.origin, hit.surface.position) * f32(!hit.surface.front);
-    return shadow_transmittance(material, hit.surface) * beer_lambert(material.absorption, inside) * f32(!is_stopped);
-}
