@@ -1,80 +1,28 @@
-import base64
-import copy
 import json
 import struct
 import warnings
-from io import BytesIO
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 from pytest import approx
 
 import enfilade as ef
+from tests.support.gltf_files import (
+    PRIMITIVE,
+    SQUARE,
+    TEXELS,
+    TRIANGLES,
+    add,
+    card,
+    changed,
+    load,
+    objects,
+    picture,
+    uri,
+)
 from tests.support.optics import flat_on, light_of
-
-SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], "<f4")
-TRIANGLES = SQUARE[[(0, 1, 2), (0, 2, 3)]]
-TEXELS = np.array([[(255, 0, 0, 255), (0, 255, 0, 255)], [(0, 0, 255, 255), (255, 255, 255, 0)]])
-
-
-def uri(data):
-    return "data:application/octet-stream;base64," + base64.b64encode(data).decode()
-
-
-def add(document, array, **more):
-    """Append an array with its own buffer and view, and return its accessor."""
-    index = len(document["accessors"])
-    document["buffers"].append({"uri": uri(array.tobytes()), "byteLength": array.nbytes})
-    document["bufferViews"].append({"buffer": index, "byteLength": array.nbytes})
-    kind = {1: "SCALAR", 16: "MAT4"}.get(array[0].size, f"VEC{array[0].size}")
-    component = {"f": 5126, "H": 5123, "B": 5121}[array.dtype.char]
-    accessor = {"bufferView": index, "componentType": component, "count": len(array), "type": kind}
-    document["accessors"].append(accessor | more)
-    return index
-
-
-def card():
-    document = {"asset": {"version": "2.0"}, "buffers": [], "bufferViews": [], "accessors": []}
-    uvs = np.array([(0, 255), (255, 255), (255, 0), (0, 0)], "u1")
-    attributes = {
-        "POSITION": add(document, SQUARE),
-        "TEXCOORD_0": add(document, uvs, normalized=True),
-    }
-    indices = add(document, np.array([0, 1, 2, 0, 2, 3], "<u2"))
-    Image.fromarray(TEXELS.astype("u1")).save(image := BytesIO(), "PNG")
-    material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}
-    return document | {
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"mesh": 0, "name": "card"}],
-        "meshes": [{"primitives": [{"attributes": attributes, "indices": indices, "material": 0}]}],
-        "materials": [material | {"extensions": {"KHR_materials_unlit": {}}}],
-        "textures": [{"source": 0, "sampler": 0}],
-        "samplers": [{"magFilter": 9728}],
-        "images": [{"uri": uri(image.getvalue())}],
-    }
-
-
-def changed(document, path, value):
-    document = owner = copy.deepcopy(document)
-    for key in path[:-1]:
-        owner = owner[key]
-    owner[path[-1]] = value
-    return document
-
-
-def load(folder, document):
-    (folder / "card.gltf").write_text(json.dumps(document), "utf-8-sig")
-    return ef.load(folder / "card.gltf")
-
-
-def picture(folder, document):
-    return light_of(ef.Scene(load(folder, document), camera=flat_on(), background=0.5), 2)
-
-
-PRIMITIVE = ("meshes", 0, "primitives", 0)
 
 
 def test_a_texture_is_upright_and_its_alpha_counts_only_when_asked(tmp_path):
@@ -139,6 +87,134 @@ def test_sparse_morphs_and_skins_give_the_saved_pose(tmp_path):
     document |= {"skins": [{"joints": [1]}], "scenes": [{"nodes": [0, 1]}]}
     posed = SQUARE + [(10, 0, 0), (10, 0, 0), (10, 0, 2), (10, 0, 0)]
     assert load(tmp_path, document).triangles() == approx(posed[[(0, 1, 2), (0, 2, 3)]])
+
+
+def test_missing_normals_are_flat_and_the_default_material_is_rough_metal(tmp_path):
+    document = card()
+    del document["meshes"][0]["primitives"][0]["material"]
+    model = load(tmp_path, document)
+    (thing,) = objects(model)
+    assert (thing.shape.normals, thing.sides, model.up) == (None, "front", "y")
+    assert (thing.material.color, thing.material.metallic, thing.material.roughness) == (1, 1, 1)
+
+
+def test_a_normal_of_zero_is_mended_and_unused_vertices_are_dropped(tmp_path):
+    document = card()
+    primitive = document["meshes"][0]["primitives"][0]
+    normals = np.array([(0, 0, 0), (9, 9, 9), (0, 3, 4), (np.nan, 0, 1)], "<f4")
+    primitive["attributes"]["NORMAL"] = add(document, normals)
+    primitive["indices"] = add(document, np.array([0, 2, 3], "u1"))
+    (thing,) = objects(load(tmp_path, document))
+    assert thing.shape.normals == approx(np.array([(0, 0, 1), (0, 0.6, 0.8), (0, 0, 1)]))
+    assert thing.triangles() == approx(TRIANGLES[1:])
+
+
+def test_whole_numbers_may_be_written_as_decimals(tmp_path):
+    document = json.loads(json.dumps(card()), parse_int=float)
+    assert load(tmp_path, document).triangles() == approx(TRIANGLES)
+
+
+def test_a_hidden_node_hides_all_under_it(tmp_path):
+    hidden = {"children": [2], "extensions": {"KHR_node_visibility": {"visible": False}}}
+    nodes = [{"mesh": 0, "children": [1]}, hidden, {"mesh": 0}]
+    assert load(tmp_path, card() | {"nodes": nodes}).triangles() == approx(TRIANGLES)
+
+
+def test_an_extension_that_is_not_understood_is_named_wherever_it_is(tmp_path):
+    document = changed(card(), ("samplers", 0, "extensions"), {"EXT_odd_sampler": {}})
+    with pytest.warns(ef.ModelWarning, match="without EXT_odd_sampler, KHR_materials_dispersion,"):
+        load(tmp_path, document | {"extensionsUsed": ["KHR_materials_dispersion"]})
+
+
+@pytest.mark.parametrize("count", [5, 2000])  # as groups, and merged
+def test_instances_are_placed_as_nodes_would_be(tmp_path, count):
+    document, dice = card(), np.random.default_rng(0)
+    slanted = np.tile(np.array([0.6, 0, 0.8], "<f4"), (4, 1))
+    document["meshes"][0]["primitives"][0]["attributes"]["NORMAL"] = add(document, slanted)
+    widths = {"translation": 3, "rotation": 4, "scale": 3}  # some of the scales mirror
+    rows = {name: dice.normal(size=(count, n)).astype("<f4") for name, n in widths.items()}
+    attributes = {name.upper(): add(document, values) for name, values in rows.items()}
+    instancing = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
+    parent = {"translation": (1, 2, 3), "scale": (1, 2, 1)}
+    model = load(tmp_path, document | {"nodes": [parent | {"mesh": 0, "extensions": instancing}]})
+    nodes = [{"mesh": 0} | {name: rows[name][n].tolist() for name in rows} for n in range(5)]
+    plain = load(tmp_path, document | {"nodes": [parent | {"children": [1, 2, 3, 4, 5]}, *nodes]})
+
+    def normals(node):
+        return np.vstack([part.shape.placed(at).normals for part, at, _ in node.shapes_at()])
+
+    assert len(model.triangles()) == 2 * count
+    assert model.triangles()[:10] == approx(plain.triangles(), abs=1e-5)
+    assert normals(model)[:20] == approx(normals(plain), abs=1e-5)
+
+
+def with_lamp(light, **place):
+    """Matte white paper, and a lamp under a parent that doubles all lengths."""
+    matte = {"KHR_materials_specular": {"specularFactor": 0}}
+    paper = {"pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": matte}
+    lamp = {"translation": (0, 0, 0.5), "extensions": {"KHR_lights_punctual": {"light": 0}}}
+    return card() | {
+        "materials": [paper],
+        "nodes": [{"mesh": 0}, {"scale": (2, 2, 2), "children": [2]}, lamp | place],
+        "scenes": [{"nodes": [0, 1]}],
+        "extensions": {"KHR_lights_punctual": {"lights": [light]}},
+        "extensionsRequired": ["KHR_lights_punctual"],
+    }
+
+
+@pytest.mark.parametrize("renderer", ["live", "whitted", "path"])
+def test_a_spot_lamp_has_gltfs_units_cone_and_range(tmp_path, renderer):
+    cone = {"innerConeAngle": 0.5, "outerConeAngle": 0.8}
+    model = load(tmp_path, with_lamp({"type": "spot", "intensity": 2, "range": 1.4, "spot": cone}))
+    scene = ef.Scene(model, camera=flat_on(), ambient=0, background=0)
+    got = light_of(scene, 31, renderer=renderer, samples=16)[..., 0]
+    across = (np.arange(31) - 15) * 2 / 31
+    distance = np.sqrt(1 + across**2 + across[:, None] ** 2)
+    paper = 2 / np.pi / distance**3 * (1 - (distance / 1.4) ** 4)
+    angle = np.arccos(1 / distance)
+    assert got[angle < 0.47] == approx(paper[angle < 0.47], abs=0.01)
+    assert got[angle > 0.83].max() < 1e-4
+
+
+def test_a_lamp_in_a_glowing_bulb_casts_no_shadows(tmp_path):
+    document = with_lamp({"type": "point"}, mesh=1)
+    corners = np.array([(-1, -1, -1), (1, -1, 1), (0, 1, 0)], "<f4") / 10
+    bulb = {"attributes": {"POSITION": add(document, corners)}, "material": 1}
+    document["meshes"].append({"primitives": [bulb]})
+    for material, has_shadows in (({}, True), ({"emissiveFactor": (1, 1, 1)}, False)):
+        model = load(tmp_path, document | {"materials": [{}, material]})
+        assert model.nodes[1].nodes[0].nodes[-1].shadows == has_shadows
+
+
+def test_cameras_are_found_by_name_and_follow_their_nodes(tmp_path):
+    document = card()
+    sampler = {
+        "input": add(document, np.array([0, 2], "<f4")),
+        "output": add(document, np.array([(0, 0, 5), (2, 0, 5)], "<f4")),
+    }
+    channel = {"sampler": 0, "target": {"node": 1, "path": "translation"}}
+    upside_down = {"camera": 0, "name": "Rolled", "rotation": (0, 0, 1, 0), "scale": (3, 3, 3)}
+    document |= {
+        "cameras": [
+            {"type": "orthographic", "name": "Plan", "orthographic": {"xmag": 9, "ymag": 1}},
+            {"type": "perspective", "perspective": {"yfov": 2 * np.arctan(1 / 5)}},
+        ],
+        "nodes": [{"mesh": 0}, {"camera": 1, "name": "Dolly", "children": [2]}, upside_down],
+        "scenes": [{"nodes": [0, 1]}],
+        "animations": [{"channels": [channel], "samplers": [sampler]}],
+    }
+    model = load(tmp_path, document)
+    cameras, colors = model.cameras, TEXELS[..., :3] / 255
+
+    def seen(camera, time):
+        return light_of(ef.Scene(model, camera=camera, background=0), 8, time=time)[2::4, 2::4]
+
+    assert cameras.names == ("Rolled", "Dolly")
+    assert cameras[0] is cameras["Plan"] is cameras["Rolled"]
+    assert seen(cameras["Plan"], 0) == approx(colors[::-1, ::-1], abs=0.01)
+    assert seen(cameras["Dolly"], 1)[:, 0] == approx(colors[:, 1], abs=0.01)
+    with pytest.raises(ef.SceneError, match=r"no camera 'Crane'. It has: 0 'Rolled', 1 'Dolly'"):
+        cameras["Crane"]
 
 
 def test_a_glb_is_read_and_one_cut_short_is_named(tmp_path):

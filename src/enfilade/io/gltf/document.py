@@ -36,6 +36,7 @@ class Document:
         self.source = source
         source.uses_profiles = False  # glTF 2.0, 3.8.3: an image's colour space must be ignored
         self._buffers: dict[int, bytes | memoryview] = {}
+        self._file_bytes = cache(Path.read_bytes)  # several buffers may name one file
         self._meshopt_views: dict[int, memoryview] = {}
         self._extensions: set[str] = set()  # that any object in the JSON has
         self._stored, self.view_bytes = cache(self._stored_rows), cache(self._view_bytes)
@@ -201,7 +202,7 @@ class Document:
             raise ValueError(f"{uri!r} is outside the model's folder; move it in")
         if path.stat().st_size > LARGEST_FILE:
             raise ValueError(f"{uri!r} can be {LARGEST_FILE >> 30} GB, and no more")
-        return opening(path).read_bytes()
+        return self._file_bytes(real(opening(path)))
 
     def _chunks(self, data: bytes) -> tuple[bytes, memoryview | None]:
         """A GLB file's JSON and binary. Its header is "glTF", a version and the file's length."""

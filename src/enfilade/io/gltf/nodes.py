@@ -21,9 +21,9 @@ from enfilade.io.source import Source
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
 from enfilade.scene.lights import Light
-from enfilade.scene.mesh import Mesh
+from enfilade.scene.mesh import MAX_TRIANGLES, Mesh
 from enfilade.scene.model import Cameras, Model
-from enfilade.scene.nodes import DEEPEST_NESTING, Group, Node, Object
+from enfilade.scene.nodes import DEEPEST_NESTING, MAX_NODES, Group, Node, Object
 
 _DEEPEST = DEEPEST_NESTING - 10  # which leaves room for the groups that a model is put in
 
@@ -44,6 +44,7 @@ class _Reader:
         self._primitives = read_primitives(document, self._meshes_shown())
         self._mesh, self._still_parts = cache(self._read_mesh), cache(self._parts)
         self._skinned: list[Node] = []
+        self._vertex_count = 0
 
     def model(self) -> Model:
         # Children come before their parents in this order.
@@ -73,12 +74,15 @@ class _Reader:
         )
 
     def _meshes_shown(self) -> dict[int, None]:
-        shown = {}
+        shown, objects = {}, 0
         for index in self._parents:
             with self.document.entry("nodes", index) as node:
                 if "mesh" in node and index not in self._hidden:
-                    with self.document.entry("meshes", node["mesh"]):
+                    with self.document.entry("meshes", node["mesh"]) as mesh:
                         shown[node["mesh"]] = None
+                        objects += len(mesh.get("primitives", []))
+                if objects > MAX_NODES:
+                    raise ValueError(f"a model can have {MAX_NODES:,} objects")
         return shown
 
     def _matrix(self, index: int) -> Any:
@@ -125,7 +129,11 @@ class _Reader:
     def _read_mesh(
         self, primitive: Primitive, uv_sets: tuple[int, ...], has_alphas: bool, deforms: bool
     ) -> Mesh:
-        return primitive.mesh(uv_sets, has_alphas=has_alphas, keeps_vertices=deforms)
+        mesh = primitive.mesh(uv_sets, has_alphas=has_alphas, keeps_vertices=deforms)
+        self._vertex_count += len(mesh.vertices)
+        if self._vertex_count > 3 * MAX_TRIANGLES:
+            raise ValueError(f"a model can have {3 * MAX_TRIANGLES:,} vertices")
+        return mesh
 
     def _cameras(self, whole: Group) -> Cameras:
         """In the order of the file's `cameras`. Each is known by its node's name and by its own."""
