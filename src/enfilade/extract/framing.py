@@ -152,6 +152,8 @@ def outline(
         is_runaway = eventually > 20 * soon.max(axis=0) + 1e-30
         poses[:, is_runaway] = poses[0, is_runaway]
 
+    poses[~poses[..., :3, :3].any(axis=(2, 3))] = np.nan  # what is scaled to nothing is hidden
+
     # Objects with the very same outline are moved together.
     outline_of = cache(lambda shape: _silhouette(shape, moments[:deformations]))
     groups: dict[int, tuple[Array, list[int]]] = {}

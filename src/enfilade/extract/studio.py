@@ -17,7 +17,12 @@ from enfilade.arrays import Array, length, unit
 from enfilade.errors import SceneError
 from enfilade.extract import framing
 from enfilade.extract.framing import DEFAULT_CAMERA, FILL, FramingCamera
-from enfilade.extract.studio_lighting import PAPER, balanced, soft_box_lighting
+from enfilade.extract.studio_lighting import (
+    PAPER,
+    soft_box_lighting,
+    with_balanced_lamps,
+    with_surface_reflection,
+)
 from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.tape import evaluate
 from enfilade.maths.values import symbol, time
@@ -34,7 +39,6 @@ from enfilade.scene.shapes import Plane
 _MOMENTS, _MAX_MOMENTS = 48, 480  # at which a clip is sampled, and all the clips together
 _ROOM_SWAY = 15  # degrees to either side, since a room that turned would show its back
 _COMPASS = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(8) * np.pi / 4])
-_SHADOW_OPACITY = 0.85
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -80,13 +84,14 @@ def studio(
     # Find all the places that the model reaches: a cloud of points for each of its clips.
     clip, clouds = _clouds(model, box)
     start = clouds[int(_at_start(clip)[0])]
+    box = Bounds.around(start)
     side = _side_of(view or DEFAULT_CAMERA, start, box)
-    model, strength = balanced(model, start[:: len(start) // 500 + 1])
+    model, strength = with_balanced_lamps(model, start[:: len(start) // 500 + 1])
+    model = with_surface_reflection(model, environment.ambient(lift(side)) if environment else 1)
     hulls = [framing.extreme_points(cloud) for cloud in clouds]
     if seconds:
-        axis = Bounds.around(start).center
-        model = _turned(model, axis, 360 * _turns(seconds))
-        hulls = [_revolved(hull, axis) for hull in hulls]
+        model = _turned(model, box.center, 360 * _turns(seconds))
+        hulls = [_revolved(hull, box.center) for hull in hulls]
 
     nodes: list[Node | Light] = [model]
     if has_floor:
@@ -231,7 +236,7 @@ class Footprint(NamedTuple):
         points = (points - center) / size
         reaches = (points[:, ::2] @ _COMPASS.T).max(axis=0)
         # A hair below the model, so that a flat underside is not in the same place as the floor.
-        return Footprint(points[:, 1].min() - 0.002, 0.1 + 0.24 * np.ptp(points[:, 1]), reaches)
+        return Footprint(points[:, 1].min() - 0.002, 0.1 + 0.2 * np.ptp(points[:, 1]), reaches)
 
     def opacity(self, point: Expr) -> Expr:
         sides = zip(_COMPASS, self.reaches, strict=True)
@@ -245,7 +250,7 @@ class Footprint(NamedTuple):
         steps = np.linspace(-1, 1, 81) * (self.reaches.max() + self.margin)
         grid = np.stack(np.meshgrid(steps, [self.level], steps), axis=-1).reshape(-1, 3)
         opacity = evaluate(self.opacity(symbol("point", 2)), {"point": grid[:, ::2]})
-        return framing.extreme_points(grid[opacity[:, 0] > 0.6])
+        return framing.extreme_points(grid[opacity[:, 0] > 0.7])
 
 
 def _floor(footprints: list[Footprint], clip: Expr, center: Array, size: float) -> Object:
@@ -253,7 +258,7 @@ def _floor(footprints: list[Footprint], clip: Expr, center: Array, size: float) 
     level, margin, *reaches = (maths.pick(column.tolist(), clip) for column in numbers.T)
 
     def opacity(s: SurfacePoint) -> Expr:
-        return _SHADOW_OPACITY * Footprint(level, margin, reaches).opacity(s.local.xz)
+        return Footprint(level, margin, reaches).opacity(s.local.xz)
 
     position = maths.vec3(0, level * size, 0) + center
     position = tuple(position.data) if position.is_constant else position
@@ -275,7 +280,7 @@ def _is_lit_room(model: Node, box: Bounds) -> bool:
 
 def _looked_into(room: Node, box: Bounds, camera: Camera | None, **options: Any) -> LitRoom:
     corners = framing.corners(np.array(box))
-    room, _ = balanced(room, corners)
+    room, _ = with_balanced_lamps(room, corners)
     if camera is None or camera.position is None:
         # A room needs only half the margin that a model does.
         front = box.center + (corners - box.center) * np.sqrt([FILL, FILL, 1])

@@ -2,25 +2,31 @@
 
 The direction of view and the model's own lamps go in. Out come a sky, which lights the model and is
 what metal and glass reflect, its irradiance as ambient light, and a soft sun that casts shadows.
-They are scaled so that a matte surface which faces the camera shows its own colour.
+They are scaled so that a matte surface which faces the camera shows its own colour. The model's
+lamps and plain materials are adjusted to suit.
 """
 
 import copy
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, length, transformed, unit
-from enfilade.maths.expression import Expr, lift
+from enfilade.maths.expression import Expr, Value, lift
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
+from enfilade.scene.color import DIELECTRIC_REFLECTANCE
 from enfilade.scene.environment import Environment, panorama_directions
 from enfilade.scene.lights import Light, PointLight, SunLight
+from enfilade.scene.materials import Diffuse, Material, Phong
 from enfilade.scene.motion import values_at
-from enfilade.scene.nodes import Group, Node, leaves
+from enfilade.scene.nodes import Group, Node, Object, leaves
 from enfilade.scene.scene import DIRECTION, inputs_of
+from enfilade.scene.texture import Texture
 
 PAPER = (0.7, 0.71, 0.73)  # the backdrop: between a white model's lit and shaded sides
 
@@ -43,7 +49,7 @@ _SOFT_BOXES = (
     SoftBox(-112, 16, (0.11, 0.5), 2.6),
 )
 _KEY_LIGHT = 0.3  # the intensity of the sun that shines from the key's soft box
-_BRIGHTEST_LAMPS = 1.0  # irradiance from a model's own, in units that make white paper white
+_SUN_SPREAD = 40  # degrees
 
 
 class Lighting(NamedTuple):
@@ -64,7 +70,7 @@ def soft_box_lighting(side: Array, strength: float) -> Lighting:
     # Expose for white paper that faces the camera, or that is upright if the camera is below.
     facing = _direction(camera_azimuth, max(np.degrees(np.arcsin(side[1])), 0))
     gain = strength / (irradiance(lift(facing)).data.mean() + _KEY_LIGHT * facing @ to_key)
-    key = SunLight(-to_key, 1, gain * _KEY_LIGHT, spread=40)
+    key = SunLight(-to_key, 1, gain * _KEY_LIGHT, spread=_SUN_SPREAD)
     return Lighting(gain * sky, gain * irradiance(DIRECTION), key)
 
 
@@ -94,7 +100,7 @@ def _soft_box(box: SoftBox, camera_azimuth: float) -> Expr:
     return box.radiance * inside.x * inside.y * (1 - 0.25 * maths.dot(hit, hit))
 
 
-def lamp_irradiance(model: Node, points: Array) -> float:
+def _lamp_irradiance(model: Node, points: Array) -> float:
     """How brightly a model's own lamps light it, judged at some of its points, without shadows."""
     total = np.zeros(len(points))
     for lamp, matrix in leaves([model]):
@@ -109,21 +115,59 @@ def lamp_irradiance(model: Node, points: Array) -> float:
     return float(np.median(total))
 
 
-def balanced(model: Node, points: Array) -> tuple[Node, float]:
-    """The model with its lamps dimmed if they would burn it out, and the studio's share of light.
+def with_balanced_lamps(model: Node, points: Array) -> tuple[Node, float]:
+    """The model with its lamps made fit for the studio, and how strong the studio's own may be.
 
-    Files give lamps in physical units, and leave the exposure to the viewer.
+    Files give lamps in physical units, which could burn the model out, and give a sun no size.
     """
-    irradiance = lamp_irradiance(model, points)
-    if irradiance > _BRIGHTEST_LAMPS:
-        model = _dimmed(model, _BRIGHTEST_LAMPS / irradiance)
-    return model, 1 - 0.6 * min(irradiance / _BRIGHTEST_LAMPS, 1)
+    irradiance = _lamp_irradiance(model, points)
+    dimming = 1 / max(irradiance, 1)
+
+    def fitted(leaf: Any) -> Any:
+        if isinstance(leaf, SunLight):
+            leaf = replace(leaf, spread=maths.max(leaf.spread, _SUN_SPREAD))
+        return replace(leaf, intensity=dimming * leaf.intensity)
+
+    return _with_leaves(model, Light, fitted), 1 - 0.3 * min(irradiance, 1)
 
 
-def _dimmed(node: Any, factor: float) -> Any:
-    if isinstance(node, Light):
-        return replace(node, intensity=factor * node.intensity)  # type: ignore[attr-defined, call-arg]
-    if isinstance(node, Group):
-        node = copy.copy(node)
-        node.__dict__.update(nodes=tuple(_dimmed(child, factor) for child in node.nodes))
+def with_surface_reflection(model: Node, light: Value) -> Node:
+    """The model with the faint white that real surfaces reflect, under some `light`.
+
+    The neutral display takes that much from every colour. `Pbr` has it, but `Diffuse` and `Phong`
+    do not, and their dark colours would turn black.
+    """
+    reflection = DIELECTRIC_REFLECTANCE * maths.vec3(light)
+
+    @cache
+    def coated(material: Material) -> Material:
+        if type(material) is Diffuse:
+            material = Phong(material.color, shininess=0, opacity=material.opacity)
+        if isinstance(material, Phong) and not isinstance(material.emission, Texture):
+            return replace(material, emission=reflection + material.emission)
+        return material
+
+    def changed(thing: Object) -> Object:
+        material = coated(thing.material)
+        return thing if material is thing.material else _with(thing, material=material)
+
+    return _with_leaves(model, Object, changed)
+
+
+def _with_leaves(root: Node, kind: type, change: Callable[[Any], Any]) -> Node:
+    """A tree with its leaves of one kind changed. What was shared in it is still shared."""
+
+    @cache
+    def changed(node: Any) -> Any:
+        if not isinstance(node, Group):
+            return change(node) if isinstance(node, kind) else node
+        nodes = tuple(map(changed, node.nodes))
+        return node if nodes == node.nodes else _with(node, nodes=nodes)
+
+    return changed(root)
+
+
+def _with(node: Any, **parts: Any) -> Any:
+    node = copy.copy(node)
+    node.__dict__.update(parts)
     return node

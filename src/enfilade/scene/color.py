@@ -22,6 +22,7 @@ Color: TypeAlias = Value
 
 _LINEAR = Numbers('a colour: a grey, (r, g, b) from 0 up, "#rrggbb" or a name', (1, 3), low=0)
 _BYTE, _WORD = np.dtype(np.uint8), np.dtype(np.uint16)
+DIELECTRIC_REFLECTANCE = 0.04  # of plastic, paint or glass, seen head on
 BRIGHTEST_LIGHT = 8  # whole numbers up to this are taken as light, and not as levels near black
 
 
@@ -89,7 +90,7 @@ def _filmic(light: Expr) -> Expr:
 
 def _neutral(light: Expr) -> Expr:
     """Khronos's PBR Neutral (Lalish, 2024): under white light, a `Pbr` shows its own colour."""
-    fresnel, knee, whitening = 0.04, 0.76, 0.15
+    fresnel, knee, whitening = DIELECTRIC_REFLECTANCE, 0.76, 0.15
     # Take away the white that any dielectric reflects. A parabola eases that out towards black.
     light = maths.clamp(light, 0, 1e4)
     darkest = maths.min(*light, 2 * fresnel)
