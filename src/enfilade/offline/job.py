@@ -101,9 +101,7 @@ class RenderJob:
         def rasterised() -> RenderFunction:
             from enfilade.live.stills import LiveStills
 
-            stills = LiveStills(
-                graph, size, samples, **({"is_transparent": True} if transparent else {})
-            )
+            stills = LiveStills(graph, size, samples, is_transparent=transparent)
             return lambda values, report, _: stills.render(values, pose_at(values), report)
 
         def traced() -> RenderFunction:
