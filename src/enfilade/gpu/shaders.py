@@ -15,7 +15,7 @@ COMMON = ("shading/common", "shading/noise", "maths/operations")  # what an expr
 _MARK = "//# "  # starts each part, so that an error can be traced to its file and line
 _IMPORT = re.compile(r"^// #import (\S+)$", re.M)
 _BINDING = re.compile(r"^@group\((\d)\) @binding\((\d+)\) var(<.*?>)? (\w+): (\w+)(.*)", re.M)
-_VERTEX_AND_FRAGMENT, _COMPUTE = 1 | 2, 4  # WebGPU's flags for the stages that see a binding
+_VERTEX, _FRAGMENT, _COMPUTE = 1, 2, 4  # WebGPU's flags for the stages that see a binding
 _BUFFERS = {"<uniform>": "uniform", "<storage>": "read-only-storage"}
 _DIMENSIONS = {"2d": "2d", "array": "2d-array", "cube": "cube"}
 
@@ -58,13 +58,14 @@ def file_of(part: str) -> str:
 def shader(*parts: str) -> Shader:
     """The parts joined, with each file only once."""
     code = "".join(dict.fromkeys(parts_of("".join(parts))))
-    stage = _COMPUTE if "@compute" in code else _VERTEX_AND_FRAGMENT
+    stage = _COMPUTE if "@compute" in code else _VERTEX | _FRAGMENT
     found = sorted((int(m[0]), int(m[1]), m[2], m[3], m[4], m[5]) for m in _BINDING.findall(code))
     groups = range(found[-1][0] + 1 if found else 0)
     layouts: list[list[Json]] = [[] for _ in groups]
     names: list[list[str]] = [[] for _ in groups]
     for group, binding, space, name, kind, rest in found:
-        entry = {"binding": binding, "visibility": stage, **_entry(space, kind, rest)}
+        visibility = stage & ~_VERTEX if "read_write" in space else stage  # which may not write
+        entry = {"binding": binding, "visibility": visibility, **_entry(space, kind, rest)}
         layouts[group].append(entry)
         names[group].append(name)
     return Shader(code, layouts, names)

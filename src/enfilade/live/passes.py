@@ -91,13 +91,6 @@ def blit(source: View, target: View) -> RenderPass:
     return full_screen_pass(wgsl("live/blit"), target, source=source, smooth_sampler=SMOOTH)
 
 
-def blurred_mipmaps(image: Texture) -> Iterator[RenderPass]:
-    """Passes that make a Gaussian pyramid, whose levels stay smooth when they are magnified."""
-    for mip in range(1, image.mips):
-        source, target = View(image, mip=mip - 1), View(image, mip=mip)
-        yield full_screen_pass(wgsl("live/halve"), target, source=source, smooth_sampler=SMOOTH)
-
-
 def drawn_image(drawn: Drawn) -> View:
     mips = max(min(drawn.size).bit_length() - 3, 1)  # down to about 8 texels a side
     return View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, (*drawn.size, 1), mips))

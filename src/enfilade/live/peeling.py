@@ -16,14 +16,20 @@ from functools import cache
 import numpy as np
 
 from enfilade.gpu import descriptors as d
-from enfilade.gpu.shaders import shader, wgsl
-from enfilade.live.passes import blit, blurred_mipmaps
+from enfilade.gpu.shaders import constants, shader, wgsl
+from enfilade.live.ordering import MAX_LAYERS
+from enfilade.live.passes import SMOOTH
 from enfilade.live.program import ViewDraw, ViewPass
-from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, RenderTargets, stencil_state
+from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, RenderTargets
 
-INTERACTIVE_LAYERS = 4  # for a slow player while it moves, and for reflection probes
+INTERACTIVE_LAYERS = 4  # for a slow player while it moves, and for probes and faint mirrors
 BACKDROP_MIPS = 9
-_SKIPPED = 0x80  # the stencil's top bit; the others count portals
+
+# A flag for each layer, set once it is found. A pass may not both read and write one buffer, so
+# they take turns in two.
+_FLAGS = [d.Buffer("STORAGE", 256 * MAX_LAYERS // 2) for _ in range(2)]
+_FOUND = [d.Slice(_FLAGS[n % 2], 256 * (n // 2), 4) for n in range(MAX_LAYERS)]
+_ALWAYS = d.Buffer.of(np.ones(1, np.uint32), "STORAGE")
 
 
 def _uniform_depth(depth: float) -> d.View:
@@ -46,51 +52,50 @@ class Peeling:
     ]  # and a layer's; True if it must take all the rest
     backdrop_mips: int  # 0 if nothing is transmissive, and 1 if none of that is rough
 
-    def passes(self, count: int, most: int) -> tuple[ViewPass | d.RenderPass, ...]:
+    def passes(self, count: int, most: int) -> tuple[d.Command | ViewPass, ...]:
         """The passes that order `count` layers, of the `most` that there can be."""
         # Peel from the front to the back. A lone layer needs no depths.
-        found = [self._image(SHADOW_FORMAT, f"layer {n}") for n in range(count * (count > 1))]
-        depths = [_BEFORE_ALL, *found, _NO_LAYER, _NO_LAYER]
-        passes: list[ViewPass | d.RenderPass] = [
-            ViewPass(
-                d.RenderPass((), depth=own),
-                (self.peel({"nearer_layer": nearer}),),
-                self.onto.margin,
-            )
-            for nearer, own in zip(depths, found, strict=False)
-        ]
+        peeled = [self._image(SHADOW_FORMAT, f"layer {n}") for n in range(count * (count > 1))]
+        depths = [_BEFORE_ALL, *peeled, _NO_LAYER, _NO_LAYER]
+        passes: list[d.Command | ViewPass] = [_forgetting()] if peeled else []
+        for layer, own in enumerate(peeled):
+            bindings: d.Bindings = {"nearer_layer": depths[layer], "is_found": _FOUND[layer]}
+            draw = self.peel(bindings | {"was_found": _FOUND[layer - 1] if layer else _ALWAYS})
+            passes.append(ViewPass(d.RenderPass((), depth=own), (draw,), self.onto.margin))
 
-        # Shade from the back to the front. Most pixels have few layers, and the stencil skips the
-        # rest: a software driver would shade a fragment in full before it discarded it.
-        draws: list[ViewDraw] = [self._stencil("skip", _BEFORE_ALL)] if count > 2 else []
+        # Shade from the back to the front. The first layer is always drawn, since it also takes
+        # the edges that miss every pixel's centre.
+        draws: list[ViewDraw] = []
         for layer in reversed(range(count)):
             nearer, own, farther = depths[layer : layer + 3]
-            bindings: d.Bindings = {
-                "nearer_layer": nearer,
-                "own_layer": own,
-                "farther_layer": farther,
-            }
+            bindings = {"nearer_layer": nearer, "own_layer": own, "farther_layer": farther}
+            bindings["was_found"] = _FOUND[layer] if layer else _ALWAYS
             if self.backdrop_mips:
-                passes += self._copy_backdrop()
-                bindings["backdrop"] = self._image(LIGHT_FORMAT, "backdrop", self.backdrop_mips)
-            if count > 2:  # the first layer also takes the edges that miss every pixel's centre
-                draws.append(self._stencil("admit", own if layer else _BEFORE_ALL))
+                backdrop = self._image(LIGHT_FORMAT, "backdrop", self.backdrop_mips)
+                passes += self._copy_to(backdrop, bindings["was_found"])
+                bindings |= {"backdrop": backdrop, "backdrop_sampler": SMOOTH}
             draws.append(self.shade(bindings, layer == count - 1 and most > count))
             if self.backdrop_mips or layer == 0:
                 passes.append(replace(self.onto, draws=(*self.onto.draws, *draws)))
                 draws = []
         return tuple(passes)
 
-    def _copy_backdrop(self) -> Iterator[ViewPass | d.RenderPass]:
-        picture = self.onto.attachments.color
-        assert picture
-        backdrop = self._image(LIGHT_FORMAT, "backdrop", self.backdrop_mips)
+    def _copy_to(self, backdrop: d.View, was_found: d.Resource) -> Iterator[d.RenderPass]:
+        source, mips = self.onto.attachments.color, backdrop.texture.mips
+        assert source
         if self.targets.samples > 1:
-            picture = self._image(LIGHT_FORMAT, "resolved") if self.backdrop_mips > 1 else backdrop
-            yield replace(self.onto.attachments, resolve=picture)
-        if picture is not backdrop:
-            yield blit(picture, d.View(backdrop.texture, mip=0))
-        yield from blurred_mipmaps(backdrop.texture)
+            source = self._image(LIGHT_FORMAT, "resolved") if mips > 1 else backdrop
+            yield replace(self.onto.attachments, resolve=source)
+        for mip in range(0 if source is backdrop else mips):
+            pipeline, target = (
+                _backdrop_pipeline(is_copy=mip == 0),
+                d.View(backdrop.texture, mip=mip),
+            )
+            groups = pipeline.shader.bind_all(
+                source=source, smooth_sampler=SMOOTH, was_found=was_found
+            )
+            yield d.RenderPass((d.Draw(pipeline, groups),), target, clear=None)
+            source = target
 
     def _image(self, format: str, name: str, mips: int = 1) -> d.View:
         """One of the same size as the attachments."""
@@ -99,22 +104,14 @@ class Peeling:
         side, mips = (size[0], min(mips, size[0].bit_length())) if size else (None, mips)
         return self.targets.pooled(format, side, 1, name, mips)
 
-    def _stencil(self, step: str, depths: d.View) -> d.Draw:
-        pipeline = _stencil_pipelines(self.targets.samples)[step]
-        return d.Draw(pipeline, pipeline.shader.bind_all(own_layer=depths))
+
+@cache
+def _forgetting() -> d.Dispatch:
+    code = shader(wgsl("live/forget_layers"))
+    return d.Dispatch.of(code, MAX_LAYERS, even_layers=_FLAGS[0], odd_layers=_FLAGS[1])
 
 
 @cache
-def _stencil_pipelines(samples: int) -> dict[str, d.RenderPipeline]:
-    """One marks all of a view as skipped. The other unmarks the pixels that have a layer."""
-
-    def pipeline(compare: str, stencil_op: str) -> d.RenderPipeline:
-        stencil = {"compare": compare, "pass_op": stencil_op}
-        state = stencil_state("always", writes_depth=False) | {"stencil_write_mask": _SKIPPED}
-        state |= {"stencil_front": stencil, "stencil_back": stencil}
-        code = shader(wgsl("post/full_screen", "live/where_layer_is"))
-        return d.RenderPipeline(
-            code, [{"format": LIGHT_FORMAT, "write_mask": 0}], [], state, samples
-        )
-
-    return {"skip": pipeline("equal", "invert"), "admit": pipeline("always", "zero")}
+def _backdrop_pipeline(is_copy: bool) -> d.RenderPipeline:
+    code = shader(wgsl("live/backdrop"), constants(IS_COPY=is_copy))
+    return d.RenderPipeline(code, [{"format": LIGHT_FORMAT}])

@@ -78,7 +78,9 @@ class Pipelines:
             MAY_BE_SHADOWED=batch.may_be_shadowed,
         )
         if batch.use.material.model == "SHADOW_CATCHER":
-            code += wgsl("live/catcher") + constants(HAS_CONTACT_MAP=batch.catcher is not None)
+            code += wgsl("live/one_layer", "live/catcher") + constants(
+                HAS_CONTACT_MAP=batch.catcher is not None
+            )
         else:
             code += wgsl("live/layers" if "own_layer" in bindings else "live/one_layer")
             code += wgsl("live/transmission" if has_backdrop else "live/no_transmission")
@@ -102,7 +104,8 @@ class Pipelines:
 
     def peel_draw(self, batch: Batch, bindings: d.Bindings, is_reflection: bool) -> d.Draw:
         state = _State([], _DEPTH_ONLY, 1, is_reflection, sees_backs=True)
-        return self._draw(batch, wgsl("live/peel"), state, bindings)
+        code = wgsl("live/peel") + constants(HAS_SOLID_PARTS=batch.has_solid_parts)
+        return self._draw(batch, code, state, bindings)
 
     def depth_draw(self, batch: Batch, view: d.Resource) -> d.Draw:
         """Only its depth. For an opaque mesh that needs no material, and no fragment shader."""
@@ -158,7 +161,7 @@ class Pipelines:
     ) -> d.Draw:
         """All the opaque meshes share the shader `plain`. The rest need their material."""
         if batch.kind.is_implicit or batch.use.material.is_see_through:
-            return self._draw(batch, wgsl(partly), state, {"view": view})
+            return self._draw(batch, wgsl("live/one_layer", partly), state, {"view": view})
         if plain not in self._pipelines:
             code = shader(wgsl(*COMMON, "live/view", "live/instances", plain))
             self._pipelines[plain] = self._pipeline(batch, code, state, {})

@@ -78,8 +78,8 @@ class PeeledPasses:
     """Stands for the passes of depth peeling, or for nothing if all their things are culled."""
 
     clusters: tuple[int, ...] | None  # as for a `Task`
-    passes: tuple[ViewPass | RenderPass, ...]
-    interactive: tuple[ViewPass | RenderPass, ...]  # with fewer layers
+    passes: tuple[Command | ViewPass, ...]
+    interactive: tuple[Command | ViewPass, ...]  # with fewer layers
 
 
 GraphCommand: TypeAlias = Command | ViewPass | Upload | Blending | PeeledPasses

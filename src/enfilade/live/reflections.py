@@ -27,6 +27,7 @@ OWN_PROBES = {"still": 8, "moving": 2}  # for the largest objects; the rest shar
 @dataclass(frozen=True, eq=False)
 class PlanarReflection:
     view: Viewpoint
+    is_faint: bool  # as plastic's is
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,7 @@ class Reflections:
             if not is_glass and (is_alone or ((is_plastic or not is_flat) and index in parts)):
                 continue
             if axis is not None and not is_glass and len(self.mirrors) < MAX_MIRRORS:
-                self.mirrors.append(self._mirror(index, axis))
+                self.mirrors.append(PlanarReflection(self._mirrored(index, axis), is_plastic))
                 self.of_item[index] = self.mirrors[-1]
             elif not (extents.is_endless[index] or is_plastic or (is_flat and is_glass)):
                 curved.append(index)
@@ -127,14 +128,14 @@ class Reflections:
         is_inside = np.abs(offsets @ mesh_from_render.T) < 0.8 * extents.mesh_halves[index]
         return int(is_inside.all(axis=1).sum()) <= 1
 
-    def _mirror(self, index: int, axis: int) -> PlanarReflection:
+    def _mirrored(self, index: int, axis: int) -> Viewpoint:
         extents = self._extents
         item, (thin, u, v) = extents.scene.items[index], np.roll(np.eye(3), -axis, axis=0)
         normal = maths.normalize(area_vector(item, u, v))
         across = matrices.transform_vector(item.render_from_mesh, thin)
         half = abs(maths.dot(across, normal)) * extents.mesh_halves[index, axis]
         margin = 1e-5 * extents.scene.view_scale
-        return PlanarReflection(views.mirrored(normal, extents.center(index), half, margin))
+        return views.mirrored(normal, extents.center(index), half, margin)
 
 
 def _is_faint(material: MaterialInstance) -> bool:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from enfilade.gpu.descriptors import Bindings, Bundle, Draw, Slice, View
 from enfilade.live.batches import Batch, Batches
 from enfilade.live.ordering import MAX_LAYERS
-from enfilade.live.passes import SMOOTH
 from enfilade.live.peeling import BACKDROP_MIPS, INTERACTIVE_LAYERS, Peeling
 from enfilade.live.pipelines import Pipelines
 from enfilade.live.plan import Plan
@@ -70,9 +69,10 @@ class SceneDraws:
         mips = BACKDROP_MIPS if is_frosted else int(bool(clear))
         peel, shade = partial(self._peel, seen, viewer), partial(self._layer, seen, viewer)
         peeling = Peeling(self._plan.targets, onto, peel, shade, mips)
-        is_probe = isinstance(viewer.reflector, ReflectionProbe)
+        reflector = viewer.reflector
+        is_minor = isinstance(reflector, ReflectionProbe) or (reflector and reflector.is_faint)
         few = peeling.passes(min(ordering.layers, INTERACTIVE_LAYERS), ordering.layers)
-        is_enough = is_probe or ordering.layers <= INTERACTIVE_LAYERS
+        is_enough = is_minor or ordering.layers <= INTERACTIVE_LAYERS
         many = (
             few if is_enough else peeling.passes(min(ordering.layers, MAX_LAYERS), ordering.layers)
         )
@@ -90,7 +90,6 @@ class SceneDraws:
         self, seen: list[Batch], viewer: Viewer, bindings: Bindings, takes_rest: bool
     ) -> ViewDraw:
         """A layer that takes all the rest is sorted, which only the camera's view can be."""
-        bindings = bindings | {"backdrop_sampler": SMOOTH}
         if takes_rest and not viewer.reflector:
             return self._sorted(viewer, bindings)
         return Bundle(tuple(self._draw(batch, viewer, bindings, True) for batch in seen))

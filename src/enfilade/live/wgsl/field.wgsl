@@ -33,7 +33,7 @@ fn vertex(v: Vertex) -> Fragment {
     let clip = project(position);
     let unclipped = vec4f(clip.xy, 0.5 * clip.w - 1e-6 * view.eye.w, clip.w);
     return Fragment(
-        select(unclipped, vec4f(2.0, 2.0, 0.0, 1.0), is_near),
+        unless_skipped(select(unclipped, vec4f(2.0, 2.0, 0.0, 1.0), is_near)),
         position,
         vec4u(v.record.yzw, 0u),
         vec4f(rows[0], shift.x),

@@ -3,6 +3,7 @@
 // shared out among the layers at the points halfway between them.
 
 // #import live/layer_depths
+// #import live/layer_found
 
 @group(1) @binding(3) var nearer_layer: texture_2d<f32>;  // unfilterable
 @group(1) @binding(4) var own_layer: texture_2d<f32>;  // unfilterable

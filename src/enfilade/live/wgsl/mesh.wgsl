@@ -31,7 +31,7 @@ fn vertex(v: Vertex) -> Fragment {
     let offset = item_row(v, OFFSET_ROW);
     let depth_bias = scale.w;
     return Fragment(
-        project(position + depth_bias * towards_eye),
+        unless_skipped(project(position + depth_bias * towards_eye)),
         vec4f(position, v.position_u.w),
         vec4f(normal_matrix(linear) * v.normal_v.xyz, v.normal_v.w),
         vec4f(v.position_u.xyz * scale.xyz + offset.xyz, v.color.a),

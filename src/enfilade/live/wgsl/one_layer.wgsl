@@ -3,3 +3,7 @@
 fn is_in_layer(pixel: vec2f, depth: f32) -> bool {
     return true;
 }
+
+fn unless_skipped(clip: vec4f) -> vec4f {
+    return clip;
+}

@@ -2,17 +2,21 @@
 // nearest of the rest.
 
 // #import live/layer_depths
+// #import live/layer_found
 
 @group(1) @binding(3) var nearer_layer: texture_2d<f32>;  // unfilterable
+@group(1) @binding(9) var<storage, read_write> is_found: atomic<u32>;
 
 @fragment
 fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin(frag_depth) f32 {
     let seen = surface_of(f, anticlockwise);
     let m = first_material(0u, f.record.x, seen.surface);
     let depth = fragment_depth(f, seen.surface);
-    let is_drawn = seen.is_there && is_drawn_side(m, seen.surface, f.record.y) && m.opacity > 0.0;
+    let is_blended = m.opacity > 0.0 && !(HAS_SOLID_PARTS && is_opaque(m, seen.surface));
+    let is_drawn = seen.is_there && is_drawn_side(m, seen.surface, f.record.y) && is_blended;
     if !is_drawn || depth <= layer_depth(nearer_layer, f.pixel.xy) {
         discard;
     }
+    atomicStore(&is_found, 1u);
     return depth;
 }

@@ -31,6 +31,11 @@ fn depth_of(s: Surface) -> f32 {
     return saturate(clip.z / clip.w);
 }
 
+fn is_opaque(m: Material, s: Surface) -> bool {
+    let transmits = is_glass(m) || (HAS_TRANSMISSION && m.transmission * (1.0 - m.metallic) > 0.005);
+    return m.opacity >= 0.995 && !transmits;
+}
+
 // A sorted draw is of one `side` only. The way out of a transmissive solid is seen to at the way in.
 fn is_drawn_side(m: Material, s: Surface, side: u32) -> bool {
     let is_way_out = HAS_TRANSMISSION && m.transmission > 0.0 && is_solid(m) && !s.front;

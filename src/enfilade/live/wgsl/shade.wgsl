@@ -7,9 +7,6 @@
 // #import live/lamp_shadows
 // #import live/outline
 
-// Parts this opaque are drawn with the opaque objects, and hide what is behind them.
-const OPAQUE = 0.995;
-
 @fragment
 fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     // Find the surface and its material.
@@ -34,13 +31,13 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     }
     color += vec4f(light * select(m.opacity, 1.0, is_glass(m)), 0.0);
 
-    // The opaque pass draws the parts that hide what is behind them, and a blended pass the rest.
-    var is_opaque = color.a >= OPAQUE;
+    // Add what is transmitted from behind it.
     if HAS_TRANSMISSION && is_pbr(m) {
-        is_opaque &= max_component(transmitted_fraction(m, s)) <= 1.0 - OPAQUE;
         color += m.opacity * (transmitted_light(m, s) - vec4f(0.0, 0.0, 0.0, 1.0));
     }
-    let is_for_other_pass = select(IS_CUT && !is_opaque, HAS_SOLID_PARTS && is_opaque, IS_BLENDED);
+
+    // The opaque pass draws the parts that hide what is behind them, and a blended pass the rest.
+    let is_for_other_pass = select(IS_CUT && !is_opaque(m, s), HAS_SOLID_PARTS && is_opaque(m, s), IS_BLENDED);
     let is_for_other_draw = !is_drawn_side(m, s, f.record.y) || !is_in_layer(f.pixel.xy, fragment_depth(f, s));
     if is_hidden || is_for_other_pass || is_for_other_draw {
         discard;
