@@ -18,6 +18,7 @@ from enfilade.scene import motion
 from enfilade.scene.lights import Light
 from enfilade.scene.mesh import Shape
 from enfilade.scene.nodes import Bounds, Node, Object, leaves
+from enfilade.scene.rigged_mesh import RiggedMesh
 
 BoxOf = Callable[[Shape], Array]
 
@@ -63,6 +64,8 @@ def swept(boxes: Array) -> Array:
 def mesh_box(shape: Shape) -> Array:
     if shape.is_ball:
         return shape.mesh.box
+    if isinstance(shape, RiggedMesh):
+        return shape.swept_box
     points = shape.silhouette_at(motion.values_at(shape.expressions()))
     return np.array(Bounds.around(points)) if len(points) else np.zeros((2, 3))
 

@@ -1,9 +1,9 @@
 """Inverted hulls: single-sided meshes that are inside out, such as the shell of a drawn outline.
 
 From outside, only such a mesh's far side is seen, as a rim round the model in it. If light met it
-as it meets other things, that model would be in the dark. So a hull casts no shadow, and rays that
-start inside it ignore it. A room is inside out too, but it holds the camera or a light, and must
-keep their light in. A render scene goes in, and out come the items that are hulls.
+as it meets other things, that model would be in the dark. So a hull casts no shadow, stops no
+bounced light, and is not reflected in its model. A room is inside out too, but it holds the camera
+or a light, and must keep light in. A render scene goes in, and out come the items that are hulls.
 """
 
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from enfilade.maths import matrices
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene.lights import SunLight
-from enfilade.scene.materials import Emissive
+from enfilade.scene.materials import Emissive, Material, Unlit
 from enfilade.scene.mesh import Mesh, area_vectors
 
 _FACES_TRIED = 20_000
@@ -29,7 +29,11 @@ def inverted_hulls(scene: RenderScene) -> set[RenderItem]:
     """As they are in the first frame."""
     is_inside_out = cache(_is_inside_out)
     single_sided = (item for item in scene.items if item.is_single_sided and item.kind.has_blas)
-    found = [i for i in single_sided if i.render_mesh and is_inside_out(i.render_mesh.mesh)]
+    found = [
+        item
+        for item in single_sided
+        if item.render_mesh and is_inside_out(item.render_mesh.mesh, _is_ink(item.object.material))
+    ]
     if not found:
         return set()
     lights = [
@@ -43,10 +47,10 @@ def inverted_hulls(scene: RenderScene) -> set[RenderItem]:
         if any(isinstance(material, Emissive) for material in item.materials)
     ]
     points = np.array([scene.eye, *(evaluate(light, scene.start) for light in lights)])
-    return {item for item in found if not holds_any(item, points, scene.start)}
+    return {item for item in found if not _holds_any(item, points, scene.start)}
 
 
-def holds_any(item: RenderItem, points: Array, values: Mapping[str, Any]) -> bool:
+def _holds_any(item: RenderItem, points: Array, values: Mapping[str, Any]) -> bool:
     """Whether a nearly closed mesh surrounds any of some points in render space."""
     assert item.render_mesh
     matrix = np.nan_to_num(to_matrices(evaluate(item.render_from_mesh, values)))
@@ -63,8 +67,15 @@ def _corners(shared: RenderMesh, values: Mapping[str, Any]) -> Array:
     return np.asarray(shared.frame.inward(mesh.vertices)[mesh.faces])
 
 
-def _is_inside_out(mesh: Mesh) -> bool:
-    """Whether it is nearly closed, and most of it faces its own middle."""
+def _is_ink(material: Material) -> bool:
+    """Whether it reflects next to nothing, so that no light is missed if none lands on it."""
+    color = getattr(material, "color", 1.0)
+    is_dark = isinstance(color, float | tuple) and bool(np.max(color) < 0.05)
+    return is_dark or isinstance(material, Unlit)
+
+
+def _is_inside_out(mesh: Mesh, may_be_open: bool) -> bool:
+    """Whether it is closed, or nearly, and most of it faces its own middle."""
     faces = mesh.faces
     if len(faces) > _FACES_TRIED:
         faces = faces[np.random.default_rng(0).integers(len(faces), size=_FACES_TRIED)]
@@ -73,7 +84,8 @@ def _is_inside_out(mesh: Mesh) -> bool:
     areas = length(vectors) + 1e-300
     # Each face is the base of a cone with its tip at the centroid. Its volume has a sign.
     volumes = np.einsum("ij,ij->i", vectors, centers - areas @ centers / areas.sum())
-    is_closed = length(vectors.sum(axis=0)) < 0.3 * areas.sum()  # a dome has 0.5
+    # Its openings, as a share of its area: 0.2 for a box with no lid, and 0.5 for a dome.
+    is_closed = length(vectors.sum(axis=0)) < (0.45 if may_be_open else 0.1) * areas.sum()
     return bool(is_closed and volumes.sum() < -0.15 * np.abs(volumes).sum())
 
 

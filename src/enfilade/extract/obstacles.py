@@ -24,6 +24,7 @@ from enfilade.scene import tessellation
 from enfilade.scene.lights import Light
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.nodes import Node, Object, leaves
+from enfilade.scene.rigged_mesh import RiggedMesh
 
 _SMALL = 1.5  # metres: a thing of many triangles that is no larger counts as its box
 _FEW = 2000  # triangles that even a small thing may keep
@@ -44,7 +45,7 @@ class Obstacles:
         budget = _MAX_TRIANGLES
         moving: list[tuple[Shape, Expr]] = []
         for thing, matrix in leaves(nodes):
-            if not isinstance(thing, Object):
+            if not isinstance(thing, Object) or _roams(thing.shape):
                 continue
             placed = matrices.compose(matrix, thing.local_from_mesh)
             if placed.is_constant:
@@ -143,6 +144,15 @@ class Obstacles:
         is_cut = np.abs(piece.vertices - center).max(axis=1) > 0.485 * side
         faces = piece.faces[~is_cut[piece.faces].all(axis=1)]
         return Mesh(piece.vertices, faces) if len(faces) else None
+
+
+def _roams(shape: Shape) -> bool:
+    """A character that walks off by its joints has no matrix to follow, and is in no one's way."""
+    if not isinstance(shape, RiggedMesh):
+        return False
+    return bool(
+        length(np.ptp(shape.swept_box, axis=0)) > 2 * length(np.ptp(shape.mesh.box, axis=0))
+    )
 
 
 def proxies() -> tuple[Array, Array]:

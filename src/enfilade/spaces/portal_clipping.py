@@ -176,7 +176,8 @@ def _clip(thing: _Bounded, ends: Sequence[tuple[Opening, Opening, list[Node]]]) 
     def pieces(kept: Expr, *, with_lights: bool) -> Iterator[Group]:
         for leaf, matrix in leaves([thing.node]):
             if isinstance(leaf, Object):
-                piece = Piece(leaf.shape, leaf.material, shadows=leaf.shadows, kept=kept)
+                shadows, sides = leaf.shadows, leaf.sides
+                piece = Piece(leaf.shape, leaf.material, shadows=shadows, sides=sides, kept=kept)
                 yield _Moved(matrix, piece)
             elif with_lights:
                 yield _Moved(matrix, leaf)

@@ -4,7 +4,7 @@ What never changes is written once. The matrices and parameters are expressions,
 to a `Table`; `place` takes their values for a frame.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -26,11 +26,17 @@ INSTANCE = np.dtype(
         ("render_from_mesh", "f4", (4, 4)),
     ]
 )
+CULLS_ITS_BACKS, BACKS_TO_PASS, INVERTED_HULL = 256, 512, 1024
 CELL_ROWS = 7  # for each item: a matrix, the local scale and offset, and the parameters
 
 
 class Instances:
-    def __init__(self, items: Sequence[RenderItem], uses: Sequence[MaterialSlot]) -> None:
+    def __init__(
+        self,
+        items: Sequence[RenderItem],
+        uses: Sequence[MaterialSlot],
+        hulls: Collection[RenderItem],
+    ) -> None:
         self._items = items
         self.records = np.zeros(len(items), INSTANCE)
         self.records["family"] = [use.family for use in uses]
@@ -38,9 +44,11 @@ class Instances:
         self.records["depth_bias"] = [item.depth_bias for item in items]
         flags = [
             VISIBLE
-            | CASTS_SHADOWS * item.object.shadows
+            | CASTS_SHADOWS * (item.object.shadows and item not in hulls)
             | SEE_THROUGH * use.material.is_see_through
             | OUTLINED * use.material.is_outlined
+            | (CULLS_ITS_BACKS if item.kind.has_blas else BACKS_TO_PASS) * item.is_single_sided
+            | INVERTED_HULL * (item in hulls)
             for item, use in zip(items, uses, strict=True)
         ]
         self.flags = np.array(flags, np.uint32)

@@ -14,6 +14,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.cpu.choice import AnyRunner
+from enfilade.extract.inverted_hulls import inverted_hulls
 from enfilade.extract.render_scene import checked_finite
 from enfilade.geometry import dispatch
 from enfilade.gpu.descriptors import Buffer, Resource, View
@@ -32,7 +33,13 @@ from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.portal_rays import ROWS_PER_LINK
 from enfilade.trace.acceleration import MAX_LISTED, BottomLevel, top_level
 from enfilade.trace.emitters import Emitters
-from enfilade.trace.instances import CELL_ROWS, Instances
+from enfilade.trace.instances import (
+    BACKS_TO_PASS,
+    CELL_ROWS,
+    CULLS_ITS_BACKS,
+    INVERTED_HULL,
+    Instances,
+)
 from enfilade.trace.layout import ROWS_PER_NODE
 from enfilade.trace.texels import pack_textures, with_footprints
 
@@ -51,7 +58,7 @@ class World:
         self.uses = [self.materials.uses[index] for index in order]
         self._kinds = [item.kind for item in self.items]
         self._first_bounded = sum(not kind.is_bounded for kind in self._kinds)
-        self.instances = Instances(self.items, self.uses)
+        self.instances = Instances(self.items, self.uses, inverted_hulls(scene))
         roots = [self._fields.places[item.part][1] if item.part else 0 for item in self.items]
         self.instances.records["root"] = roots
         self._meshes = {
@@ -127,8 +134,11 @@ class World:
             FIRST_BOUNDED=self._first_bounded,
             HAS_TLAS=bounded > MAX_LISTED,
             LISTED_NODES=-(-bounded // 4),
+            HAS_SINGLE_SIDES=self.has(CULLS_ITS_BACKS) or self.has(BACKS_TO_PASS),
+            HAS_BACKS_TO_PASS=self.has(BACKS_TO_PASS),
+            HAS_INVERTED_HULLS=self.has(INVERTED_HULL),
         )
-        shapes = dispatch.intersection(set(self._kinds))
+        shapes = dispatch.intersection(set(self._kinds)) + dispatch.surfaces(set(self._kinds))
         return self._instance_code + shapes + top + wgsl("trace/intersect")
 
     def surface_code(self) -> str:

@@ -87,6 +87,10 @@ fn distances_to_triangles(row: u32, shear: Shear) -> vec4f {
     let w = plus[2] - minus[2];
     let total = u + v + w;
     let distances = (u * a[2] + v * b[2] + w * c[2]) / total;
-    let is_hit = (is_left != is_right) & (total != vec4f(0.0)) & (distances > vec4f(0.0));
+    var is_hit = (is_left != is_right) & (total != vec4f(0.0)) & (distances > vec4f(0.0));
+    // Their sign says which way the corners wind, as seen along z.
+    if HAS_SINGLE_SIDES && culls_backs {
+        is_hit &= is_right == vec4<bool>(shear.slopes.z > 0.0);
+    }
     return select(vec4f(MISSED), distances, is_hit);
 }

@@ -13,6 +13,11 @@ const MESH_FROM_RENDER_ROW = 4u;
 const RENDER_FROM_MESH_ROW = 8u;
 const ROWS_PER_INSTANCE = 12u;
 
+// Its flags, besides those in rays.wgsl. A single-sided instance has one of the first two.
+const CULLS_ITS_BACKS = 256u;
+const BACKS_TO_PASS = 512u;
+const INVERTED_HULL = 1024u;
+
 struct Instance {
     flags: u32,
     root: u32,    // of its BLAS; or for a field, its first row

@@ -3,6 +3,7 @@
 // space and given to its kind of geometry, which may have a bottom level (BLAS) of its own.
 
 // #import trace/traverse
+// #import trace/single_sides
 
 @group(0) @binding(16) var tlas_nodes: texture_2d<u32>;
 
@@ -69,13 +70,22 @@ fn traverse_list(ray: Ray, hit: ptr<function, Hit>) {
 }
 
 fn intersect_instance(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
-    if (load_instance(instance).flags & select(queue.wanted, VISIBLE, is_stopped_by_all(ray))) == 0u {
+    let flags = load_instance(instance).flags;
+    let is_hull = HAS_INVERTED_HULLS && (flags & INVERTED_HULL) != 0u;
+    if (flags & select(queue.wanted, VISIBLE, is_stopped_by_all(ray))) == 0u || (is_hull && is_stopped_by_all(ray)) {
         return;
     }
     // The direction is not normalised again, so distances along the ray are the same in both spaces.
     let matrix = mesh_from_render(instance);
     let direction = matrix * vec4f(ray.direction * depth_bias_factor(instance), 0.0);
     let mesh_ray = Ray(matrix * vec4f(ray.origin, 1.0), ray.t_max, direction, abs(ray.width));
-    *hit = intersect_shape(kind_of(instance), instance, mesh_ray, *hit);
+    let is_one_way = HAS_SINGLE_SIDES && is_line_of_sight(ray);
+    let may_be_inside_hull = is_hull && has_been_reflected;
+    culls_backs = is_one_way && (flags & CULLS_ITS_BACKS) != 0u && !may_be_inside_hull;
+    if is_one_way && (may_be_inside_hull || (HAS_BACKS_TO_PASS && (flags & BACKS_TO_PASS) != 0u)) {
+        *hit = nearest_front(instance, mesh_ray, *hit, is_hull);
+    } else {
+        *hit = intersect_shape(kind_of(instance), instance, mesh_ray, *hit);
+    }
     (*hit).cost += 1u;
 }
