@@ -24,6 +24,7 @@ from enfilade.scene.mesh import VERTEX_ALPHA
 
 Parameters = dict[str, Any]
 
+_DEFAULT = Pbr(1, metallic=1, roughness=1)
 _PLASTIC_F0 = 0.04  # what an ior of 1.5 reflects head on
 _MISSING_GREY = 0.4
 _RANKS = {"normalTexture": 0, "baseColorTexture": 1, "diffuseTexture": 1, "occlusionTexture": 3}
@@ -51,11 +52,10 @@ class Materials:
 
     def _surface(self, index: int | None, layout: Layout) -> Surface:
         if index is None:
-            return Surface(Pbr(1, metallic=1, roughness=1), "front")
+            return Surface(_DEFAULT, "front")
         with self.document.entry("materials", index) as entry:
-            material: Material = Pbr()
-            if self.document.source.wants_materials:
-                material = _Reader(entry, layout, self._textures).material()
+            reader = _Reader(entry, layout, self._textures)
+            material = reader.material() if self.document.source.wants_materials else _DEFAULT
             is_two_sided = entry.get("doubleSided") or is_solid(material)
             return Surface(material, "both" if is_two_sided else "front")
 
@@ -88,12 +88,22 @@ class _Reader:
         entry, extensions = self._entry, self._entry.get("extensions") or {}
         if "KHR_materials_unlit" in extensions:
             return Unlit(**self._color(entry.get("pbrMetallicRoughness", {}), "baseColor"))
-        if "KHR_materials_pbrSpecularGlossiness" in extensions:
-            base = self._specular_glossiness()
-        else:
-            base = self._metallic_roughness() | self._specular()
-        layers = self._clearcoat() | self._sheen() | self._iridescence() | self._anisotropy()
-        return Pbr(**base, **layers, **self._transmission(), **self._emission_and_maps())
+        is_old = "KHR_materials_pbrSpecularGlossiness" in extensions
+        found = self._specular_glossiness() if is_old else self._metallic_roughness()
+        found |= self._emission_and_maps()
+        readers = {
+            "ior": self._ior,
+            "specular": self._specular,
+            "clearcoat": self._clearcoat,
+            "sheen": self._sheen,
+            "iridescence": self._iridescence,
+            "anisotropy": self._anisotropy,
+            "transmission": self._transmission,
+        }
+        for name, read in readers.items():
+            if own := self._extension(name):
+                found = read(own) | found
+        return Pbr(**found)
 
     def _extension(self, name: str) -> Json:
         return extension(self._entry, f"KHR_materials_{name}")
@@ -150,17 +160,18 @@ class _Reader:
             "roughness": 1 - texel.a * maths.clamp(old.get("glossinessFactor", 1)),
         }
 
-    def _specular(self) -> Parameters:
-        own, ior = self._extension("specular"), self._extension("ior").get("ior", 1.5)
+    def _ior(self, own: Json) -> Parameters:
+        ior = own.get("ior", 1.5)
+        return {"ior": max(ior, 1) if ior else 1e4}  # 0 stands for infinity
+
+    def _specular(self, own: Json) -> Parameters:
         tint = own.get("specularColorFactor", 1)
         return {
-            "ior": max(ior, 1) if ior else 1e4,  # 0 stands for infinity
             "specular": self._fraction(own, "specularFactor", 1, "specularTexture", "a"),
             "specular_color": self._product(tint, own, "specularColorTexture", "rgb"),
         }
 
-    def _clearcoat(self) -> Parameters:
-        own = self._extension("clearcoat")
+    def _clearcoat(self, own: Json) -> Parameters:
         weight = self._fraction(own, "clearcoatFactor", 0, "clearcoatTexture", "r", stand_in=0)
         if _is_zero(weight):
             return {}
@@ -170,15 +181,13 @@ class _Reader:
             "clearcoat_normal_map": self._normal(own, "clearcoatNormalTexture"),
         }
 
-    def _sheen(self) -> Parameters:
-        own = self._extension("sheen")
+    def _sheen(self, own: Json) -> Parameters:
         color = self._fraction(own, "sheenColorFactor", 0, "sheenColorTexture", "rgb", stand_in=0)
         if _is_zero(color):
             return {}
         return {"sheen": color, "sheen_roughness": self._roughness(own, "sheen", "a")}
 
-    def _iridescence(self) -> Parameters:
-        own = self._extension("iridescence")
+    def _iridescence(self, own: Json) -> Parameters:
         weight = self._fraction(own, "iridescenceFactor", 0, "iridescenceTexture", "r", stand_in=0)
         if _is_zero(weight):
             return {}
@@ -191,11 +200,10 @@ class _Reader:
             "iridescence_thickness": maths.mix(least, most, between),
         }
 
-    def _anisotropy(self) -> Parameters:
-        own, slot = self._extension("anisotropy"), "anisotropyTexture"
-        if _is_zero(
-            strength := self._fraction(own, "anisotropyStrength", 0, slot, "b", stand_in=0)
-        ):
+    def _anisotropy(self, own: Json) -> Parameters:
+        slot = "anisotropyTexture"
+        strength = self._fraction(own, "anisotropyStrength", 0, slot, "b", stand_in=0)
+        if _is_zero(strength):
             return {}
         texel = self._texel(own, slot)
         direction = lift((1, 0)) if texel.is_constant else 2 * texel.rg - 1
@@ -204,17 +212,15 @@ class _Reader:
         x, y = self._in_tangent_space(direction, self._entry.get("normalTexture", {}))
         return {"anisotropy": strength, "anisotropy_rotation": maths.degrees(maths.atan2(y, x))}
 
-    def _transmission(self) -> Parameters:
-        own, volume = self._extension("transmission"), self._extension("volume")
+    def _transmission(self, own: Json) -> Parameters:
         share = self._fraction(own, "transmissionFactor", 0, "transmissionTexture", "r", stand_in=0)
         if _is_zero(share):
             return {}
+        volume = self._extension("volume")
         thickness = self._product(volume.get("thicknessFactor", 0), volume, "thicknessTexture", "g")
         found = {"transmission": share, "thickness": thickness}
-        if (
-            not _is_zero(thickness)
-            and 0 < (distance := volume.get("attenuationDistance") or 0) < 1e30
-        ):
+        distance = volume.get("attenuationDistance") or math.inf
+        if not _is_zero(thickness) and 0 < distance < 1e30:
             # Beer's law: this colour is what is left of white light after that distance.
             remaining = maths.clamp(volume.get("attenuationColor", 1), 1e-9, 1)
             found["absorption"] = abs(maths.log(remaining)) / distance
@@ -236,7 +242,7 @@ class _Reader:
         self, factor: Value, owner: Json, slot: str, channels: str, stand_in: int = 1
     ) -> Expr:
         """A factor times some channels of a texture, which is not read if the factor is 0."""
-        if _is_zero(factor := maths.max(factor, 0)):
+        if _is_zero(factor := maths.max(factor, 0)) or slot not in owner:
             return factor
         texel = self._texel(owner, slot, stand_in, color=channels == "rgb")
         return factor * getattr(texel, channels)

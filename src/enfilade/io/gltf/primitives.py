@@ -73,7 +73,7 @@ class Primitive:
     def mesh(self, uv_sets: tuple[int, ...], *, has_alphas: bool, keeps_vertices: bool) -> Mesh:
         """Primitives may share a long list of vertices. Only those in use are kept, by default."""
         faces, rows = self._faces(), None
-        if not keeps_vertices and self._is_sparing(faces):
+        if not (keeps_vertices or self._uses_all_vertices(faces)):
             rows, faces = np.unique(faces, return_inverse=True)
             faces = faces.reshape(-1, 3)
 
@@ -98,12 +98,9 @@ class Primitive:
             found["colors"] = found["colors"].clip(0, 1)
         return Mesh(positions, faces, **found)
 
-    def _is_sparing(self, faces: Array) -> bool:
-        """Whether some vertices are not used."""
-        return (
-            faces.size < self._vertex_count
-            or not np.bincount(faces.ravel(), minlength=self._vertex_count).all()
-        )
+    def _uses_all_vertices(self, faces: Array) -> bool:
+        count = self._vertex_count
+        return faces.size >= count and bool(np.bincount(faces.ravel(), minlength=count).all())
 
     def _faces(self) -> Array:
         count, mode = self._vertex_count, self.json.get("mode", _TRIANGLES)
