@@ -10,15 +10,19 @@ import os
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.errors import FileError, ModelWarning, SceneError
+from enfilade.io import interchange
 from enfilade.io.gltf.nodes import read_gltf
 from enfilade.io.obj import read_obj
+from enfilade.io.off import read_off
 from enfilade.io.ply import read_ply
 from enfilade.io.source import LARGEST_FILE, Choice, Source, is_solid
 from enfilade.io.stl import read_stl
@@ -38,6 +42,11 @@ READERS: dict[str, Callable[[Source], Group]] = {
     ".glb": read_gltf,
     ".stl": read_stl,
     ".ply": read_ply,
+    ".off": read_off,
+    ".3mf": interchange.read_3mf,
+    ".fbx": interchange.read_fbx,
+    ".dae": interchange.read_collada,
+    **dict.fromkeys((".usdz", ".usd", ".usda", ".usdc"), interchange.read_usd),
 }
 _MAX_RADIUS = 1e18  # so that the square of a length is still a float32
 
@@ -50,7 +59,7 @@ def load(
     variant: Choice = None,
     path: str | os.PathLike[str] | None = None,
 ) -> Model:
-    """Read an OBJ, glTF, GLB, STL or PLY file, in its own units and place.
+    """Read a glTF, OBJ, FBX, COLLADA, USD, 3MF, STL, PLY or OFF file, or a trimesh mesh or scene.
 
     A `material` replaces the file's materials and vertex colours. What the file names but does
     not have, such as a texture, is reported in one `ModelWarning`. The model plays its `animation`
@@ -63,9 +72,14 @@ def load(
     choice = checks.instance(Integral | str | Expr | None, "a number, a name or None")
     choice(animation, "load's animation")
     choice(variant, "load's variant")
-    if not isinstance(source, str | os.PathLike):
-        raise SceneError(f"load takes the name of a model file, got {checks.shown(source)}.")
-    file, read = locate(source), _read_file
+    read: Callable[[Source], Group]
+    if isinstance(source, str | os.PathLike):
+        file, read = locate(source), _read_file
+    elif interchange.is_trimesh(source):
+        file, read = Path(type(source).__name__), partial(interchange.read_trimesh, source)
+    else:
+        wanted = "the name of a model file, or a trimesh mesh or scene"
+        raise SceneError(f"load takes {wanted}, got {checks.shown(source)}.")
     context = Source(file, wants_materials=material is None, animation=animation, variant=variant)
     try:
         # What overflows is caught when the mesh is checked.

@@ -82,7 +82,7 @@ class Library:
         self._source = source
         self._entries: dict[str, _Entry] = {}
         self._materials: dict[str, Material | None] = {}
-        self._as_normals = cache(_normals_from_heights)
+        self._as_normals = cache(as_normal_map)
         self._paths = list(paths)
         for path in self._paths:
             try:
@@ -153,13 +153,9 @@ class Library:
         return opacity * kd_map.sample(SURFACE.uv).a if kd_map and kd_map.has_alpha else opacity
 
     def _bump_as_normals(self, entry: _Entry) -> Texture | None:
-        """Blender writes normal maps as bump maps. They are blue; maps of heights are grey."""
         keyword = "map_bump" if "map_bump" in entry.lines else "bump"
         if (bump := self._map(entry, keyword)) is None:
             return None
-        red, _, blue, _ = bump.pixels[::8, ::8].mean(axis=(0, 1))
-        if blue > red + 40:
-            return bump
         strength = re.search(rf"-bm({_NUMBER})", entry.lines[keyword][2])
         return self._as_normals(bump, float(strength[1]) if strength else 1.0)
 
@@ -178,8 +174,14 @@ class Library:
         return self._source.texture(name, entry.path, repeat=repeat, offset=offset, wrap=wrap)
 
 
-def _normals_from_heights(bump: Texture, strength: float) -> Texture:
-    """The normal of a surface of height h(u, v) is along (−∂h/∂u, −∂h/∂v, 1) (Blinn, 1978)."""
+def as_normal_map(bump: Texture, strength: float = 1.0) -> Texture:
+    """Exporters write normal maps as bump maps. They are blue; maps of heights are grey.
+
+    The normal of a surface of height h(u, v) is along (−∂h/∂u, −∂h/∂v, 1) (Blinn, 1978).
+    """
+    red, _, blue, _ = bump.pixels[::8, ::8].mean(axis=(0, 1))
+    if blue > red + 40:
+        return bump
     heights = bump.pixels[..., 0] * np.float32(np.clip(strength, -1e3, 1e3) * _BUMP_HEIGHT / 255)
     padded = np.pad(heights, 1, "wrap" if bump.wrap[0] == "repeat" else "edge")
     dh_du = (padded[1:-1, 2:] - padded[1:-1, :-2]) * (heights.shape[1] / 2)

@@ -1,0 +1,94 @@
+"""Reading FBX, COLLADA, USD and 3MF, and converting trimesh's scenes.
+
+Each format has a module whose `describe` turns a file into the plain data of `description`, and
+`assembly` builds a model from that. The libraries that parse files run in a child process, where
+bad bytes can do no harm. They are given no textures to fetch: those are opened as any model's are.
+"""
+
+import importlib
+import importlib.util
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from enfilade.io.source import Source
+from enfilade.scene.model import Model
+
+if TYPE_CHECKING:
+    from enfilade.io.interchange.description import ModelData
+
+# A library's allowance: a fixed part, and a part for each byte of the file.
+_SECONDS, _SECONDS_A_BYTE = 10, 2e-6
+_MEMORY, _MEMORY_A_BYTE = 2 << 30, 100
+
+
+def read_fbx(source: Source) -> Model:
+    _require(source, "ufbx", extra="fbx")
+    return _read_in_child(source, "fbx", source.path)
+
+
+def read_collada(source: Source) -> Model:
+    return _read_in_child(source, "collada", source.path)
+
+
+def read_usd(source: Source) -> Model:
+    from enfilade.io.interchange.archives import unpack_usdz
+
+    _require(source, "pxr", extra="usd")
+    with source.path.open("rb") as file:
+        is_package = file.read(2) == b"PK"
+    with TemporaryDirectory() if is_package else nullcontext() as folder:
+        if folder is None:
+            return _read_in_child(source, "usd", source.path, None)
+        return _read_in_child(source, "usd", unpack_usdz(source, Path(folder)), Path(folder))
+
+
+def read_3mf(source: Source) -> Model:
+    from enfilade.io.interchange.three_mf import describe
+
+    return _assembled(source, partial(describe, source))
+
+
+def is_trimesh(value: object) -> bool:
+    trimesh = sys.modules.get("trimesh")  # whoever has one has imported it
+    return trimesh is not None and isinstance(value, trimesh.Trimesh | trimesh.Scene)
+
+
+def read_trimesh(geometry: object, source: Source) -> Model:
+    from enfilade.io.interchange.trimesh_scenes import describe
+
+    return _assembled(source, partial(describe, geometry))
+
+
+def _require(source: Source, module: str, extra: str) -> None:
+    if importlib.util.find_spec(module) is None:
+        problem = f'reading {extra.upper()} needs an extra: pip install "enfilade[{extra}]".'
+        raise source.error("", problem)
+
+
+def _read_in_child(source: Source, module: str, *arguments: Path | None) -> Model:
+    from enfilade.io.isolation import isolated_map
+
+    size = source.path.stat().st_size
+    seconds, memory = _SECONDS + _SECONDS_A_BYTE * size, _MEMORY + _MEMORY_A_BYTE * size
+    results = isolated_map(_describe, [(module, arguments)], seconds=seconds, memory=memory)
+    return _assembled(source, partial(next, results))
+
+
+def _describe(job: tuple[str, tuple[Path | None, ...]]) -> "ModelData":
+    """The child's side. Only it imports the library."""
+    module, arguments = job
+    return importlib.import_module(f"{__name__}.{module}").describe(*arguments)
+
+
+def _assembled(source: Source, describe: Callable[[], "ModelData"]) -> Model:
+    from enfilade.io.interchange.assembly import assemble
+
+    try:
+        return assemble(describe(), source)
+    except ValueError as error:
+        raise source.error("", f"{str(error).rstrip('.')}.") from None

@@ -1,0 +1,78 @@
+"""Opening a USD stage without letting it read whatever files it names.
+
+A stage is *composed* of layers, which bring in others as sublayers, references and payloads. The
+library would follow those anywhere on the disk. So each layer is first opened alone, and what
+leads out of the model's folder is cut from the copy in memory.
+"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pxr import Ar, Pcp, Sdf, Tf, Usd, UsdUtils
+
+from enfilade.paths import real
+
+_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
+_CYCLES = (Pcp.ErrorType_ArcCycle, Pcp.ErrorType_SublayerCycle)
+
+
+def open_stage(path: Path, folder: Path, lacks: list[str]) -> tuple[Any, list[Path]]:
+    """The stage, and the files of its layers."""
+    layers = {str(path): _open_layer(str(path))}
+    unchecked = list(layers.values())
+    while unchecked:
+        layer = unchecked.pop()
+        _drop_value_clips(layer, lacks)
+        for name in filter(None, layer.GetCompositionAssetDependencies()):
+            found = Sdf.ComputeAssetPathRelativeToLayer(layer, name)
+            if not (is_inside(found, folder) and file_of(found).suffix.lower() in _SUFFIXES):
+                lacks.append(f"layer {name[:80]!r} is missing, or outside the model's folder")
+                found = ""
+            elif found not in layers:
+                layers[found] = _open_layer(found)
+                unchecked.append(layers[found])
+            layer.UpdateCompositionAssetDependency(name, found)
+    stage = Usd.Stage.Open(layers[str(path)])
+    for error in stage.GetCompositionErrors():
+        if error.errorType in _CYCLES:
+            raise ValueError(f"its references form a cycle, at {error.rootSite.path}")
+        lacks.append("some of its references lead nowhere")
+    return stage, list(map(file_of, layers))
+
+
+def file_of(identifier: str) -> Path:
+    """The file that holds an asset. One in a package is written as "a.usdz[b.png]"."""
+    return Path(Ar.SplitPackageRelativePathOuter(identifier)[0])
+
+
+def is_inside(identifier: str, folder: Path) -> bool:
+    file = file_of(identifier)
+    return file.is_absolute() and real(file).is_relative_to(folder) and os.path.isfile(file)  # noqa: PTH113
+
+
+def assets_named(path: Path) -> list[str]:
+    """What one layer names, such as its textures. Nothing else is opened."""
+    return [name for kind in UsdUtils.ExtractExternalReferences(str(path)) for name in kind]
+
+
+def _open_layer(identifier: str) -> Any:
+    try:
+        layer = Sdf.Layer.FindOrOpen(identifier)
+    except Tf.ErrorException as error:
+        reason = " ".join(error.args[0].commentary.replace(identifier, "").split())
+    else:
+        if layer:
+            return layer
+        reason = "it cannot be opened"
+    raise ValueError(f"{Path(identifier).name} is not USD, or is damaged ({reason[:120]})")
+
+
+def _drop_value_clips(layer: Any, lacks: list[str]) -> None:
+    """They name further layers, by patterns, which are opened only when a value is asked for."""
+    paths: list[Any] = []
+    layer.Traverse(Sdf.Path.absoluteRootPath, paths.append)
+    for path in (each for each in paths if each.IsPrimOrPrimVariantSelectionPath()):
+        if (spec := layer.GetPrimAtPath(path)) and spec.HasInfo("clips"):
+            spec.ClearInfo("clips")
+            lacks.append("its value clips are not played")

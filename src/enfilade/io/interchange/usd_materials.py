@@ -1,0 +1,137 @@
+"""Reading USD's materials: a network of shaders goes in, and the parameters of a `Pbr` come out.
+
+The network that phones and exporters write is a UsdPreviewSurface. Each of its inputs is a value,
+or is connected to a UsdUVTexture, whose own uvs come from a primvar, perhaps through a transform.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pxr import Ar, Sdf, UsdShade
+
+from enfilade.io.interchange.description import MaterialData, TextureData
+from enfilade.io.interchange.usd_layers import is_inside
+from enfilade.io.source import Source
+
+# Our parameters, with their names and defaults in a UsdPreviewSurface.
+_INPUTS = {
+    "color": ("diffuseColor", (0.18, 0.18, 0.18)),
+    "emission": ("emissiveColor", (0, 0, 0)),
+    "metallic": ("metallic", 0),
+    "roughness": ("roughness", 0.5),
+    "opacity": ("opacity", 1),
+    "normal_map": ("normal", (0, 0, 1)),
+    "occlusion": ("occlusion", 1),
+    "clearcoat": ("clearcoat", 0),
+    "clearcoat_roughness": ("clearcoatRoughness", 0.01),
+}
+_WRAPS = {"clamp": "clamp", "black": "clamp", "mirror": "mirror"}
+_CHANNELS = {"r": 0, "g": 1, "b": 2, "a": 3, "rgb": slice(3)}
+
+
+class Materials:
+    """If the model's `folder` is an unpacked USDZ file, no image outside it is used."""
+
+    def __init__(self, folder: Path, is_package: bool, time: Any, lacks: list[str]) -> None:
+        self._folder, self._is_package, self._time, self._lacks = folder, is_package, time, lacks
+        self._materials: dict[Any, MaterialData | None] = {}
+        self._contents: dict[str, bytes] = {}
+
+    def bound_to(self, prim: Any) -> MaterialData | None:
+        material, _ = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial("preview")
+        if not material:
+            return None
+        own = material.GetPrim()
+        key = (own.GetPrimInPrototype() if own.IsInstanceProxy() else own).GetPath()
+        if key not in self._materials:
+            self._materials[key] = self._read(material)
+        return self._materials[key]
+
+    def _read(self, material: Any) -> MaterialData | None:
+        surface = material.ComputeSurfaceSource()[0] or material.ComputeSurfaceSource("mtlx")[0]
+        if not surface or "UsdPreviewSurface" not in _kind(surface):
+            self._lacks.append("materials other than UsdPreviewSurface are left out")
+            return None
+        parameters: dict[str, Any] = {"ior": max(self._value(surface, "ior", 1.5), 1)}
+        is_painted = False
+        for ours, (name, default) in _INPUTS.items():
+            shader, output = _connection(surface, name)
+            if shader and "UsdUVTexture" in _kind(shader):
+                parameters[ours] = self._texture(shader, output, ours, np.size(default))
+            elif shader and "PrimvarReader" in _kind(shader) and ours == "color":
+                parameters[ours], is_painted = 1.0, True
+            else:
+                parameters[ours] = self._value(surface, name, default)
+                if shader:
+                    self._lacks.append(f"shader {_kind(shader)[:60]!r} is left out")
+        return MaterialData(parameters, is_painted, self._value(surface, "opacityThreshold", 0.0))
+
+    def _value(self, shader: Any, name: str, default: Any) -> Any:
+        """An input's own value, or that of the material's input to which it is connected."""
+        given = shader.GetInput(name)
+        sources = given.GetValueProducingAttributes() if given else []
+        value = sources[0].Get(self._time) if sources else None
+        if isinstance(default, str | Sdf.AssetPath):
+            return value if isinstance(value, type(default)) else default
+        is_valid = not isinstance(value, str | Sdf.AssetPath | None)
+        if is_valid and np.size(value) in (1, np.size(default)):
+            return np.broadcast_to(np.array(value, float), np.shape(default)).tolist()
+        return default
+
+    def _texture(self, shader: Any, output: str, parameter: str, width: int) -> TextureData:
+        channels = "rgb" if width == 3 else output if output in "rgba" else "r"
+        is_normal, is_color = parameter == "normal_map", parameter in ("color", "emission")
+        # Exporters often leave out the scale and bias that turn a normal map's levels into normals.
+        scale = self._value(shader, "scale", (2 if is_normal else 1,) * 4)[_CHANNELS[channels]]
+        bias = self._value(shader, "bias", (-1 if is_normal else 0,) * 4)[_CHANNELS[channels]]
+        if is_normal and not np.any(bias):
+            scale, bias = 2 * np.array(scale), -1
+        is_raw = self._value(shader, "sourceColorSpace", "auto") == "raw"
+        u, v = (_WRAPS.get(self._value(shader, key, ""), "repeat") for key in ("wrapS", "wrapT"))
+        texture = TextureData(
+            *self._image(self._value(shader, "file", Sdf.AssetPath())),
+            channels,
+            is_color=(is_color and not is_raw) or channels == "a",
+            scale=scale,
+            bias=bias,
+            wrap=(u, v),
+        )
+        reader, _ = _connection(shader, "st")
+        if reader and "Transform2d" in _kind(reader):
+            angle = np.radians(self._value(reader, "rotation", 0.0))
+            turn = np.array([(np.cos(angle), -np.sin(angle)), (np.sin(angle), np.cos(angle))])
+            linear = turn * self._value(reader, "scale", (1, 1))
+            texture.uv_matrix = np.column_stack(
+                [linear, self._value(reader, "translation", (0, 0))]
+            )
+            reader, _ = _connection(reader, "in")
+        texture.uv_set = self._value(reader, "varname", "st") if reader else "st"
+        return texture
+
+    def _image(self, asset: Any) -> tuple[str, bytes | None]:
+        """Its name, and its bytes if it is in a package."""
+        found = asset.resolvedPath
+        if not self._is_package and not Ar.IsPackageRelativePath(found):
+            return found or asset.path, None
+        if not found:
+            found = str(Source(self._folder / "layer").companion(asset.path) or "")
+        if found not in self._contents:
+            content = b""
+            if is_inside(found, self._folder):
+                with Ar.GetResolver().OpenAsset(Ar.ResolvedPath(found)) as file:
+                    content = bytes(file.Read(file.GetSize(), 0))
+            self._contents[found] = content
+        return asset.path, self._contents[found]
+
+
+def _kind(shader: Any) -> str:
+    return str(shader.GetIdAttr().Get() or "")
+
+
+def _connection(shader: Any, name: str) -> tuple[Any, str]:
+    """The shader that feeds an input, if one does, and the name of its output."""
+    given = shader.GetInput(name)
+    for source in given.GetValueProducingAttributes(True) if given else []:
+        return UsdShade.Shader(source.GetPrim()), source.GetBaseName()
+    return None, ""
