@@ -9,6 +9,8 @@ from functools import cache
 
 import numpy as np
 
+from enfilade.arrays import length
+from enfilade.io.cameras import camera_at
 from enfilade.io.interchange.description import (
     MAX_OBJECTS,
     MaterialData,
@@ -17,14 +19,16 @@ from enfilade.io.interchange.description import (
     ObjectData,
 )
 from enfilade.io.interchange.materials import assemble_material, uv_sets_of
+from enfilade.io.interchange.motion import Motion
 from enfilade.io.interchange.polygons import Triangulation
 from enfilade.io.source import CLAY, PAINTED, Source
 from enfilade.paths import opening
 from enfilade.scene.materials import Material
 from enfilade.scene.mesh import MAX_TRIANGLES
-from enfilade.scene.model import Model
+from enfilade.scene.model import Cameras, Model
 from enfilade.scene.nodes import DEEPEST_NESTING, Group, Object
 
+_MAX_CAMERAS = 1000
 _MAX_DEPTH = DEEPEST_NESTING - 10
 _MAX_PLACED_TRIANGLES = 250_000_000  # counting each use
 
@@ -35,15 +39,21 @@ def assemble(data: ModelData, source: Source) -> Model:
         opening(file)
     for lack in data.lacks:
         source.lack(lack)
-    _check_graph(data)
-    root = _Assembler(data, source).group(0)
-    if root is None:
+    motion = Motion(data, _checked_parents(data), source.animation)
+    assembler = _Assembler(data, source, motion)
+    whole = Group(assembler.group(0) or [], assembler.skinned)
+    if not whole.count:
         reasons = "".join(f"; {lack}" for lack in list(source.lacks)[:3])
         raise ValueError(f"there are no triangles in it, so nothing to draw{reasons}")
-    return Model(root, up=data.up)
+    cameras = _cameras(data, motion, whole)
+    return Model(
+        whole.nodes, cameras=cameras, animations=motion.names, duration=motion.duration, up=data.up
+    )
 
 
-def _check_graph(data: ModelData) -> None:
+def _checked_parents(data: ModelData) -> dict[int, int]:
+    """A parent of each node that is in the scene, but the root."""
+    parents: dict[int, int] = {}
     ancestors: list[int] = []
     meshes: dict[MeshData, int] = {}
 
@@ -57,6 +67,7 @@ def _check_graph(data: ModelData) -> None:
             raise ValueError(f"nodes can be nested {_MAX_DEPTH} deep")
         for mesh in (use.mesh for use in node.objects if use.mesh not in meshes):
             meshes[mesh] = int(np.maximum(np.asarray(mesh.counts, np.int64) - 2, 0).sum())
+        parents.update(dict.fromkeys(node.children, index))
         ancestors.append(index)
         parts = [(1, meshes[use.mesh]) for use in node.objects] + list(map(totals, node.children))
         ancestors.pop()
@@ -70,6 +81,21 @@ def _check_graph(data: ModelData) -> None:
             f"a model can have {MAX_TRIANGLES:,} triangles, "
             f"or {_MAX_PLACED_TRIANGLES:,} counting each use"
         )
+    return parents
+
+
+def _cameras(data: ModelData, motion: Motion, whole: Group) -> Cameras:
+    """Each is known by its node's name."""
+    holders = [index for index in sorted(motion.parents) if data.nodes[index].camera]
+    cameras, names, bounds = [], [], whole.bounds if holders else None
+    for index in holders[:_MAX_CAMERAS]:
+        node, matrix = data.nodes[index], motion.model_from_node(index)
+        assert node.camera and bounds
+        metres = float(length(data.nodes[0].matrix[:3, 0]))
+        if camera := camera_at(matrix, bounds, node.camera.fov, abs(node.camera.height) * metres):
+            cameras.append(camera)
+            names.append(node.name)
+    return Cameras(cameras, names)
 
 
 def _named(name: str) -> str:
@@ -77,8 +103,9 @@ def _named(name: str) -> str:
 
 
 class _Assembler:
-    def __init__(self, data: ModelData, source: Source) -> None:
-        self._data, self._source = data, source
+    def __init__(self, data: ModelData, source: Source, motion: Motion) -> None:
+        self._data, self._source, self._motion = data, source, motion
+        self.skinned: list[Group] = []  # their joints place them, and their own nodes do not
         self.group = cache(self._group)
         self._triangulation = cache(Triangulation)
         self._mesh = cache(Triangulation.mesh)
@@ -89,26 +116,33 @@ class _Assembler:
         node = self._data.nodes[index]
         children = [group for child in node.children if (group := self.group(child))]
         try:
-            objects = [each for use in node.objects for each in self._objects(use, node.name)]
+            objects: list[Object] = []
+            for use in node.objects:
+                if use.mesh.skin:
+                    self.skinned.append(Group(self._objects(use, index), name=node.name))
+                else:
+                    objects += self._objects(use, index)
             if not (objects or children):
                 return None
-            matrix = np.vstack([node.matrix[:3], (0, 0, 0, 1)])
-            return Group(objects, children, matrix=matrix, name=node.name)
+            return Group(objects, children, matrix=self._motion.matrix(index), name=node.name)
         except ValueError as error:
             raise ValueError(f"in {_named(node.name)}, {error}") from None
 
-    def _objects(self, use: ObjectData, name: str) -> list[Object]:
+    def _objects(self, use: ObjectData, node: int) -> list[Object]:
         triangulation, objects = self._triangulation(use.mesh), []
         if triangulation.has_lines:
             self._source.lack("points and lines are not drawn")
         for slot in triangulation.slots:
             given = use.materials[slot] if slot < len(use.materials) else None
             is_painted = given is None or given.is_painted
-            mesh, _ = self._mesh(triangulation, slot, _uv_sets(use.mesh, given), is_painted)
+            mesh, vertices = self._mesh(triangulation, slot, _uv_sets(use.mesh, given), is_painted)
             material: Material = CLAY if mesh.colors is None else PAINTED
             if given and self._source.wants_materials:
                 material = self._pbr(given)
-            objects.append(Object(mesh, material, name=name, sides=use.sides))
+            shape = self._motion.shape(node, use.mesh, mesh, vertices)
+            objects.append(
+                Object(shape, material, name=self._data.nodes[node].name, sides=use.sides)
+            )
         return objects
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from enfilade.arrays import Array
 
 MAX_OBJECTS = 100_000  # in a model, counting each use
-MAX_KEYS = 2_000_000  # keyframes in all of its animations
+MAX_KEYS = 4_000_000  # in one of its animations
 
 
 class Indexed(NamedTuple):
@@ -84,7 +84,7 @@ class CameraData(NamedTuple):
     """It looks along −z, with y up."""
 
     fov: float | None  # vertical, in degrees
-    height: float | None = None  # if it is orthographic
+    height: float = 0.0  # in the file's units, if it is orthographic
 
 
 @dataclass(eq=False)

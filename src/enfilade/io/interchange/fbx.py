@@ -6,7 +6,7 @@ model, and bakes animation curves into keyframes that can be interpolated linear
 
 import ctypes
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -127,16 +127,17 @@ class _Reader:
         baked = _Native.of(
             ufbx.bake_anim(scene.value_itself, stack.anim.value_itself, trim_start_time=True)
         )
+        keys_of = partial(_keys, end=baked.playback_duration or np.inf)
         channels = {
             node.typed_id: {
-                "translation": _keys(node.translation_keys),
-                "rotation": _keys(node.rotation_keys),
-                "scale": _keys(node.scale_keys),
+                "translation": keys_of(node.translation_keys),
+                "rotation": keys_of(node.rotation_keys),
+                "scale": keys_of(node.scale_keys),
             }
             for node in baked.nodes
         }
         percentages = {
-            element.element_id: _keys(prop.keys)
+            element.element_id: keys_of(prop.keys)
             for element in baked.elements
             for prop in element.props
             if prop.name == "DeformPercent"
@@ -155,9 +156,12 @@ class _Reader:
         return ClipData(stack.name, channels) if moves else None
 
 
-def _keys(baked: Any) -> Keys:
+def _keys(baked: Any, end: float) -> Keys:
+    """Cut to the length of their take."""
     keys = list(baked.value_itself)
-    return Keys(np.array([key.time for key in keys]), np.array([key.value for key in keys]))
+    times, values = np.array([key.time for key in keys]), np.array([key.value for key in keys])
+    kept = np.unique(times.clip(0, end))
+    return Keys(kept, np.column_stack([np.interp(kept, times, column) for column in values.T]))
 
 
 def _matrix(columns: Any) -> Array:
