@@ -92,7 +92,7 @@ def test_a_material_replaces_the_files_own_and_its_vertex_colours(models):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("absent.obj", "no such file"), ("model.fbx", r"must end in one of \.obj")],
+    [("absent.obj", "no such file"), ("model.blend", r"must end in one of \.obj")],
 )
 def test_a_file_that_cannot_be_opened_is_named(tmp_path, name, message):
     with pytest.raises(ef.FileError, match=f"{name}: .*{message}"):

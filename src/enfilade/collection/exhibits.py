@@ -8,21 +8,26 @@ from dataclasses import replace
 
 import numpy as np
 
+from enfilade.animation.keyframes import keyframes
 from enfilade.arrays import Array, length
 from enfilade.building.lettering import legible
 from enfilade.building.signs import Placard
 from enfilade.collection.manifest import Label
 from enfilade.errors import SceneError
 from enfilade.extract.bounding_boxes import object_boxes, placed_objects, swept
+from enfilade.extract.framing import outline
+from enfilade.maths.values import time
+from enfilade.scene import motion
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Phong, Unlit
-from enfilade.scene.nodes import Group, Node, Object, leaves
+from enfilade.scene.nodes import Bounds, Group, Node, Object, leaves
 from enfilade.scene.shapes import Box, Rectangle
 from enfilade.scene.texture import Texture
 
 PLINTH = (1.15, 0.92, 1.15)
 _LARGEST_MODEL = (1.3, 1.35, 1.3)
 LARGEST_PICTURE = (2.0, 1.6)
+_MOMENTS = 49  # at which a clip is measured
 _STONE, _SLATE = Diffuse("#ebe5d9"), Diffuse("#3a3835")
 _GILT = Phong("#a98445", specular=(0.6, 0.45, 0.2), shininess=25, emission=(0.04, 0.025, 0.006))
 _MOUNT = Unlit("#e9e3d5")
@@ -33,6 +38,36 @@ def on_plinth(thing: Node, label: Label, file: str, turn: float) -> Group:
     turned = Group(thing, rotation=(0, turn, 0))
     is_still = all(matrix.is_constant for _, matrix in placed_objects([turned]))
     low, high = turned.bounds if is_still else swept(object_boxes([turned]))
+    return _mounted(turned, low, high, label, file)
+
+
+def model_on_plinth(model: Node, label: Label, file: str, turn: float) -> Group:
+    """Without its lamps, which would light the whole room. A clip that travels is held in place."""
+    model = _without_lamps(model)
+    turned = Group(model, rotation=(0, turn, 0))
+    if not turned.duration:
+        return on_plinth(model, label, file, turn)
+    objects = [(leaf, matrix) for leaf, matrix in leaves([turned]) if isinstance(leaf, Object)]
+    times = np.linspace(0, turned.duration * (1 - 1e-6), _MOMENTS)
+    moments = (motion.values_at([], seconds) for seconds in times)
+    boxes = np.array([Bounds.around(outline(objects, [moment])) for moment in moments])
+    middles = boxes.mean(axis=1) * (1, 0, 1)
+    if length(np.ptp(middles, axis=0)) > np.ptp(boxes, axis=1).max() / 2:
+        route = dict(zip(times.tolist(), (-middles).tolist(), strict=True))
+        turned = Group(turned, position=keyframes(route, "linear", time=time % turned.duration))
+        boxes -= middles[:, None]
+    return _mounted(turned, *swept(boxes), label, file)
+
+
+def _without_lamps(node: Node) -> Node:
+    if not isinstance(node, Group):
+        return node
+    kept = [_without_lamps(child) for child in node.nodes if not isinstance(child, Light)]
+    place = {name: getattr(node, name) for name in ("position", "rotation", "scale", "matrix")}
+    return Group(kept, **place, name=node.name, duration=node.duration)
+
+
+def _mounted(turned: Group, low: Array, high: Array, label: Label, file: str) -> Group:
     size = high - low
     if not length(size) > 0:
         raise SceneError("It is a single point.")

@@ -126,7 +126,7 @@ class _FolderMuseum:
             self._scenes[path] = studio(turned, "y").named(self._unique(label.title))
         else:
             turn = label.turn + _THREE_QUARTER_VIEW
-            self._plinths[path] = exhibits.on_plinth(model, label, name, turn)
+            self._plinths[path] = exhibits.model_on_plinth(model, label, name, turn)
 
     def _add_scene(
         self, path: Path, scene: Scene | flat.Scene | Node, label: Label, name: str

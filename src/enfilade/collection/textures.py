@@ -17,8 +17,8 @@ from enfilade.io.source import folded
 from enfilade.paths import real
 from enfilade.scene.image_files import inspecting
 
-_NAMES_TEXTURES = (".mtl", ".gltf", ".glb", ".ply")
-_OTHER_MODELS = ".obj .py .fbx .blend .dae .3ds .usd .usda .usdc .x3d .wrl .vrm .max .c4d .ma .mb"
+_NAMES_TEXTURES = (".mtl", ".gltf", ".glb", ".ply", ".fbx", ".dae", ".usd", ".usda", ".usdc")
+_OTHER_MODELS = ".obj .py .blend .3ds .x3d .wrl .vrm .max .c4d .ma .mb"
 _MAP = re.compile(
     r"(.+?)[_ .-](texture|diffuse|albedo|base_?colou?r|normals?|roughness|metallic|metalness"
     r"|specular|emissive|occlusion|ao|bump|height|uv)"
@@ -44,7 +44,7 @@ def textures_among(
         suffix, is_hidden = path.suffix.lower(), path in hidden
         if suffix in _NAMES_TEXTURES or (is_hidden and suffix in _OTHER_MODELS.split()):
             is_orphan = not is_hidden and path.parent not in has_models
-            for name, file in images_named(top / path):
+            for name, file in images_named(top / path, is_thorough=is_hidden):
                 if file:
                     (suspected if is_orphan else certain).extend(by_file[real(file)])
                 else:  # it may have been moved to another folder

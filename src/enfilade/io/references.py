@@ -10,11 +10,14 @@ import mmap
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote
 
 from enfilade.errors import FileError
+from enfilade.io import interchange
 from enfilade.io.gltf.document import Document, embedded
+from enfilade.io.interchange.archives import opened_archive
 from enfilade.io.mtl import map_names
 from enfilade.io.obj import library_paths
 from enfilade.io.source import Source
@@ -27,8 +30,11 @@ _DELIMITER = re.compile(r"""[\x00-\x1f"<>@]|(?<!\w)'""")  # what may come before
 _LONGEST_NAME = 500  # bytes
 
 
-def images_named(path: Path) -> Iterator[tuple[str, Path | None]]:
-    """Each name as it is written, and the file that it leads to, if there is one."""
+def images_named(path: Path, *, is_thorough: bool = False) -> Iterator[tuple[str, Path | None]]:
+    """Each name as it is written, and the file that it leads to, if there is one.
+
+    Binary USD compresses its names, so a thorough search starts its library, which takes a second.
+    """
     source = Source(path)
     with suppress(OSError, ValueError, FileError):  # what cannot be read names nothing more
         match path.suffix.lower():
@@ -43,13 +49,19 @@ def images_named(path: Path) -> Iterator[tuple[str, Path | None]]:
                 names = (uri if source.companion(uri) else unquote(uri) for uri in uris)
             case ".ply":
                 names = (name.strip() for name in _found(path, _TEXTURE_FILE))
+            case ".usd" | ".usdc" if is_thorough:
+                names = chain(_names_in_any_file(path), interchange.named_by_usd(path))
             case _:
                 names = _names_in_any_file(path)
         yield from ((name, source.companion(name)) for name in names)
 
 
 def images_embedded(path: Path) -> Iterator[bytes]:
-    """The image files that are packed inside a glTF file."""
+    """The image files that are packed inside a glTF, 3MF or USDZ file."""
+    if path.suffix.lower() in (".3mf", ".usdz"):
+        with suppress(OSError, FileError), opened_archive(Source(path)) as archive:
+            names = archive.namelist()
+            yield from (archive.read(name) for name in names if _IMAGE_SUFFIX.search(name.encode()))
     if path.suffix.lower() in (".gltf", ".glb"):
         with suppress(OSError, FileError):
             document = Document(Source(path))

@@ -13,7 +13,7 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from enfilade.io.source import Source
 from enfilade.scene.model import Model
@@ -47,6 +47,14 @@ def read_usd(source: Source) -> Model:
         return _read_in_child(source, "usd", unpack_usdz(source, Path(folder)), Path(folder))
 
 
+def named_by_usd(path: Path) -> list[str]:
+    """The files that a layer names; or none, if it is damaged or the library is not installed."""
+    try:
+        return _in_child(path, "usd_layers", "assets_named", path)
+    except ValueError:
+        return []
+
+
 def read_3mf(source: Source) -> Model:
     from enfilade.io.interchange.three_mf import describe
 
@@ -71,18 +79,22 @@ def _require(source: Source, module: str, extra: str) -> None:
 
 
 def _read_in_child(source: Source, module: str, *arguments: Path | None) -> Model:
+    return _assembled(source, partial(_in_child, source.path, module, "describe", *arguments))
+
+
+def _in_child(file: Path, *job: object) -> Any:
+    """The result of a job: a module of this package, one of its functions, and the arguments."""
     from enfilade.io.isolation import isolated_map
 
-    size = source.path.stat().st_size
+    size = file.stat().st_size
     seconds, memory = _SECONDS + _SECONDS_A_BYTE * size, _MEMORY + _MEMORY_A_BYTE * size
-    results = isolated_map(_describe, [(module, arguments)], seconds=seconds, memory=memory)
-    return _assembled(source, partial(next, results))
+    return next(isolated_map(_run, [job], seconds=seconds, memory=memory))
 
 
-def _describe(job: tuple[str, tuple[Path | None, ...]]) -> "ModelData":
+def _run(job: tuple[Any, ...]) -> Any:
     """The child's side. Only it imports the library."""
-    module, arguments = job
-    return importlib.import_module(f"{__name__}.{module}").describe(*arguments)
+    module, function, *arguments = job
+    return getattr(importlib.import_module(f"{__name__}.{module}"), function)(*arguments)
 
 
 def _assembled(source: Source, describe: Callable[[], "ModelData"]) -> Model:
