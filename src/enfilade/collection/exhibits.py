@@ -38,7 +38,7 @@ def on_plinth(thing: Node, label: Label, file: str, turn: float) -> Group:
     turned = Group(thing, rotation=(0, turn, 0))
     is_still = all(matrix.is_constant for _, matrix in placed_objects([turned]))
     low, high = turned.bounds if is_still else swept(object_boxes([turned]))
-    return _mounted(turned, low, high, label, file)
+    return _mounted(turned, Bounds(low, high), label, file)
 
 
 def model_on_plinth(model: Node, label: Label, file: str, turn: float) -> Group:
@@ -56,7 +56,7 @@ def model_on_plinth(model: Node, label: Label, file: str, turn: float) -> Group:
         route = dict(zip(times.tolist(), (-middles).tolist(), strict=True))
         turned = Group(turned, position=keyframes(route, "linear", time=time % turned.duration))
         boxes -= middles[:, None]
-    return _mounted(turned, *swept(boxes), label, file)
+    return _mounted(turned, Bounds(*swept(boxes)), label, file)
 
 
 def _without_lamps(node: Node) -> Node:
@@ -67,7 +67,8 @@ def _without_lamps(node: Node) -> Node:
     return Group(kept, **place, name=node.name, duration=node.duration)
 
 
-def _mounted(turned: Group, low: Array, high: Array, label: Label, file: str) -> Group:
+def _mounted(turned: Group, reach: Bounds, label: Label, file: str) -> Group:
+    low, high = reach
     size = high - low
     if not length(size) > 0:
         raise SceneError("It is a single point.")

@@ -12,6 +12,8 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from io import BytesIO
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 _PATIENCE = 10  # seconds on the clock for each of the processor's, since the machine may be busy
@@ -51,6 +53,9 @@ def _serve() -> None:
     sys.path[:], seconds, memory = pickle.load(sys.stdin.buffer)
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not get among the results
+    # Our package without its `__init__`, which would take a second to import all of Enfilade.
+    package = sys.modules["enfilade"] = ModuleType("enfilade")
+    package.__path__ = [str(Path(__file__).parents[1])]
     function, inputs = pickle.load(sys.stdin.buffer)
     _limit(seconds, memory)
     for each in inputs:

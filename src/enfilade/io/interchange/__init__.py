@@ -5,6 +5,8 @@ Each format has a module whose `describe` turns a file into the plain data of `d
 bad bytes can do no harm. They are given no textures to fetch: those are opened as any model's are.
 """
 
+from __future__ import annotations
+
 import importlib
 import importlib.util
 import sys
@@ -15,11 +17,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from enfilade.io.source import Source
-from enfilade.scene.model import Model
-
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the child imports this module too, and needs none of these
     from enfilade.io.interchange.description import ModelData
+    from enfilade.io.source import Source
+    from enfilade.scene.model import Model
 
 # A library's allowance: a fixed part, and a part for each byte of the file.
 _SECONDS, _SECONDS_A_BYTE = 10, 2e-6
@@ -97,7 +98,7 @@ def _run(job: tuple[Any, ...]) -> Any:
     return getattr(importlib.import_module(f"{__name__}.{module}"), function)(*arguments)
 
 
-def _assembled(source: Source, describe: Callable[[], "ModelData"]) -> Model:
+def _assembled(source: Source, describe: Callable[[], ModelData]) -> Model:
     from enfilade.io.interchange.assembly import assemble
 
     try:

@@ -85,7 +85,7 @@ def clips_of(root: Element, index: dict[Element, int], lacks: list[str]) -> list
         end = min(end, max((c.times[-1] for each in by_node.values() for c in each), default=0))
         keys = {}
         for node, channels in by_node.items():
-            times = [[start, end], *(channel.times for channel in channels)]
+            times = [np.array([start, end]), *(channel.times for channel in channels)]
             if any(channel.transform.tag == "rotate" for channel in channels):
                 times.append(frame_times(start, end))  # or a whole turn would be none
             moments = np.unique(np.concatenate(times).clip(start, end))

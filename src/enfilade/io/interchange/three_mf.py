@@ -137,7 +137,7 @@ class _Reader:
         return data
 
     def _main_part(self) -> str:
-        links = self.xml("_rels/.rels", {}) if "_rels/.rels" in self._names else []
+        links = list(self.xml("_rels/.rels", {})) if "_rels/.rels" in self._names else []
         targets = (a.get("Target", "") for a in links if a.get("Type", "").endswith("/3dmodel"))
         return _part_key(next(targets, "3D/3dmodel.model"))
 
@@ -214,8 +214,8 @@ class _Reader:
     def _table(self, part: _Part, group: Element) -> tuple[Array, MaterialData | None]:
         """A property group's colours and uvs, and its material if it has a texture."""
         if group.tag == "texture2dgroup":
-            table = [(1, 1, 1, 1, float(e.attrib["u"]), float(e.attrib["v"])) for e in group]
-            return np.reshape(table, (-1, 6)), self._textured(part.resource(group.attrib["texid"]))
+            rows = [(1, 1, 1, 1, float(e.attrib["u"]), float(e.attrib["v"])) for e in group]
+            return np.reshape(rows, (-1, 6)), self._textured(part.resource(group.attrib["texid"]))
         if group.tag == "multiproperties":  # of its layers, the top one is shown
             keys = group.attrib["pids"].split()
             if (top := part.resource(keys[-1])).tag == group.tag:

@@ -15,7 +15,7 @@ from enfilade.io.interchange.usd_layers import is_inside
 from enfilade.io.source import Source
 
 # Our parameters, with their names and defaults in a UsdPreviewSurface.
-_INPUTS = {
+_INPUTS: dict[str, tuple[str, Any]] = {
     "color": ("diffuseColor", (0.18, 0.18, 0.18)),
     "emission": ("emissiveColor", (0, 0, 0)),
     "metallic": ("metallic", 0),
@@ -71,7 +71,7 @@ class Materials:
         """An input's own value, or that of the material's input to which it is connected."""
         given = shader.GetInput(name)
         sources = given.GetValueProducingAttributes() if given else []
-        value = sources[0].Get(self._time) if sources else None
+        value: Any = sources[0].Get(self._time) if sources else None
         if isinstance(default, str | Sdf.AssetPath):
             return value if isinstance(value, type(default)) else default
         is_valid = not isinstance(value, str | Sdf.AssetPath | None)
