@@ -58,6 +58,7 @@ def _serve() -> None:
     package.__path__ = [str(Path(__file__).parents[1])]
     function, inputs = pickle.load(sys.stdin.buffer)
     _limit(seconds, memory)
+    reply: tuple[Any, str | None]
     for each in inputs:
         try:
             reply = function(each), None

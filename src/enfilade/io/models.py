@@ -112,18 +112,12 @@ def _read_file(source: Source) -> Group:
 
 def _finished(group: Group, source: Source, material: Material | None) -> Model:
     """What a reader made: checked, named after its file, and in the material that was asked for."""
-    placed: dict[Shape, list[Array]] = {}
-    for thing, matrix, _ in group.shapes_at():
-        placed.setdefault(thing.shape, []).append(matrix)
-    for shape, matrices in placed.items():
-        farthest = np.abs(matrices) @ np.append(np.abs(shape.mesh.box).max(axis=0), 1)
-        if not farthest.max() < _MAX_RADIUS:
-            raise source.error("", f"it reaches more than {_MAX_RADIUS:.0e} m from the origin.")
-    if not any(_has_area(shape.mesh) for shape in placed):
-        raise source.error("", "all its triangles are lines or points, so nothing to draw.")
+    _check_geometry(group, source)
     read = group if isinstance(group, Model) else Model()
     if not isinstance(source.variant, Expr | None):
         number_of(source.variant, read.variants, "variant")
+    if not isinstance(source.animation, Expr) and source.animation:
+        number_of(source.animation, read.animations, "animation")
     group = group if material is None else _with_material(group, material)
     return Model(
         group.nodes,
@@ -134,6 +128,19 @@ def _finished(group: Group, source: Source, material: Material | None) -> Model:
         variants=read.variants,
         up=read.up,
     )
+
+
+def _check_geometry(group: Group, source: Source) -> None:
+    """Each shape is measured once, however many instances it has."""
+    extents: dict[Shape, Array] = {}
+    for thing, matrix, values in group.shapes_at():
+        if thing.shape not in extents:
+            points = thing.shape.mesh_at(values).used_vertices
+            extents[thing.shape] = np.append(np.abs(points).max(axis=0), 1)
+        if not (np.abs(matrix) @ extents[thing.shape]).max() < _MAX_RADIUS:
+            raise source.error("", f"it reaches more than {_MAX_RADIUS:.0e} m from the origin.")
+    if not any(_has_area(shape.mesh) for shape in extents):
+        raise source.error("", "all its triangles are lines or points, so nothing to draw.")
 
 
 def _has_area(mesh: Mesh) -> bool:

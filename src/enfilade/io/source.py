@@ -21,6 +21,7 @@ from enfilade.scene.origins import made_from
 from enfilade.scene.texture import Texture
 
 LARGEST_FILE = 2 << 30
+_MAX_LACKS = 50  # that one warning names
 
 Choice: TypeAlias = int | str | Expr | None  # one of a file's animations or variants
 
@@ -51,7 +52,8 @@ class Source:
 
     def lack(self, what: str) -> None:
         """Note, for a warning, something that the model is shown without."""
-        self.lacks[what] = None
+        has_room = what in self.lacks or len(self.lacks) < _MAX_LACKS
+        self.lacks[what if has_room else "and more"] = None
 
     def companion(self, name: str, beside: Path | None = None) -> Path | None:
         """The file that a model means by a name, which may have been written on another system.

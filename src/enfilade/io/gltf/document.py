@@ -233,4 +233,4 @@ def _number(text: str) -> float:
 
 def embedded(uri: str) -> bytes:
     """The bytes of a base64 `data:` URI."""
-    return base64.b64decode(uri.partition(",")[2])
+    return base64.b64decode(uri.partition(",")[2] + "==")  # some omit the padding

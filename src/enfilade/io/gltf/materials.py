@@ -298,7 +298,7 @@ def _texture_slots(material: Json) -> Iterator[tuple[str, Json]]:
 
 def _uv_set(reference: Json) -> int:
     transform = extension(reference, "KHR_texture_transform")
-    return int(transform.get("texCoord", reference.get("texCoord", 0)))
+    return int((reference | transform).get("texCoord", 0))
 
 
 def _transformed(uv: Expr, transform: Json) -> Expr:

@@ -74,7 +74,8 @@ class _Reader:
         )
 
     def _meshes_shown(self) -> dict[int, None]:
-        shown, objects = {}, 0
+        shown: dict[int, None] = {}
+        objects = 0
         for index in self._parents:
             with self.document.entry("nodes", index) as node:
                 if "mesh" in node and index not in self._hidden:

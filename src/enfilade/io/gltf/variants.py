@@ -27,12 +27,14 @@ class Variants:
         wanted = document.source.variant
         if not isinstance(wanted, Expr | None):
             wanted = number_of(wanted, self.names, "variant")
-        is_usual = wanted is None or not document.source.wants_materials
-        self._chosen = maths.floor(-1 if is_usual else wanted)
+        if wanted is None or not document.source.wants_materials:
+            wanted = -1
+        self._chosen = maths.floor(wanted)
 
     def materials(self, primitive: Json) -> dict[int | None, Expr]:
         """The materials that a primitive may have, each with the condition for it."""
-        usual, mapped = primitive.get("material"), {}
+        usual = primitive.get("material")
+        mapped: dict[int, int] = {}
         for mapping in extension(primitive, _NAME).get("mappings", []):
             if mapping["material"] != usual:
                 mapped |= dict.fromkeys(mapping["variants"], mapping["material"])
