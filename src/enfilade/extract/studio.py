@@ -38,6 +38,7 @@ from enfilade.scene.shapes import Plane
 
 _MOMENTS, _MAX_MOMENTS = 48, 480  # at which a clip is sampled, and all the clips together
 _ROOM_SWAY = 15  # degrees to either side, since a room that turned would show its back
+_FRONT = np.array([0.0, 0, 1])
 _COMPASS = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(8) * np.pi / 4])
 
 
@@ -86,7 +87,7 @@ def studio(
     start = clouds[int(_at_start(clip)[0])]
     box = Bounds.around(start)
     side = _side_of(view or DEFAULT_CAMERA, start, box)
-    model, strength = with_balanced_lamps(model, start[:: len(start) // 500 + 1])
+    model, strength = with_balanced_lamps(model, start[:: len(start) // 500 + 1], side)
     model = with_surface_reflection(model, environment.ambient(lift(side)) if environment else 1)
     hulls = [framing.extreme_points(cloud) for cloud in clouds]
     if seconds:
@@ -280,12 +281,12 @@ def _is_lit_room(model: Node, box: Bounds) -> bool:
 
 def _looked_into(room: Node, box: Bounds, camera: Camera | None, **options: Any) -> LitRoom:
     corners = framing.corners(np.array(box))
-    room, _ = with_balanced_lamps(room, corners)
+    room, _ = with_balanced_lamps(room, corners, _FRONT)
     if camera is None or camera.position is None:
         # A room needs only half the margin that a model does.
         front = box.center + (corners - box.center) * np.sqrt([FILL, FILL, 1])
         lens = camera or Camera(fov=36)
-        camera = FramingCamera.like(lens, np.array([0.0, 0, 1]), [front], lift(0))
+        camera = FramingCamera.like(lens, _FRONT, [front], lift(0))
     # The room's own lamp would bounce about; these stand in for that.
     fill = SunLight((0.25, -0.3, -1), (1, 0.9, 0.75), 0.2, shadows=False)
     middle = box.center + box.size * (0, 0.1, 0.2)

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array, length, transformed, unit
+from enfilade.arrays import Array, length, unit
+from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, lift
-from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene.color import DIELECTRIC_REFLECTANCE
 from enfilade.scene.environment import Environment, panorama_directions
@@ -100,35 +100,41 @@ def _soft_box(box: SoftBox, camera_azimuth: float) -> Expr:
     return box.radiance * inside.x * inside.y * (1 - 0.25 * maths.dot(hit, hit))
 
 
-def _lamp_irradiance(model: Node, points: Array) -> float:
-    """How brightly a model's own lamps light it, judged at some of its points, without shadows."""
-    total = np.zeros(len(points))
+def _lamp_light(model: Node, points: Array, side: Array) -> tuple[float, float]:
+    """The irradiance from a model's own lamps, without shadows: its median over some points.
+
+    The first is for a surface that faces each lamp, and the second for one that faces `side`.
+    """
+    full, frontal = np.zeros((2, len(points)))
     for lamp, matrix in leaves([model]):
-        if isinstance(lamp, PointLight | SunLight):
-            values = values_at(Expr("input", (), 1, each) for each in inputs_of((lamp, matrix)))
-            light = evaluate(maths.vec3(lamp.color) * lamp.intensity, values).max()
-            if isinstance(lamp, PointLight) and lamp.falloff:
-                placement = to_matrices(evaluate(matrix, values))
-                position = transformed(placement, evaluate(lift(lamp.position), values))
-                light = light / np.maximum(length(points - position) ** 2, 1e-30)
-            total += light
-    return float(np.median(total))
+        if not isinstance(lamp, PointLight | SunLight):
+            continue
+        values = values_at(Expr("input", (), 1, each) for each in inputs_of((lamp, matrix)))
+        light = evaluate(maths.vec3(lamp.color) * lamp.intensity, values).max()
+        if isinstance(lamp, SunLight):
+            to_lamp = -evaluate(matrices.transform_vector(matrix, lamp.direction), values)
+        else:
+            to_lamp = evaluate(matrices.transform_point(matrix, lamp.position), values) - points
+            light = light / np.maximum(length(to_lamp) ** 2, 1e-30) if lamp.falloff else light
+        full += light
+        frontal += light * np.maximum(unit(to_lamp) @ side, 0)
+    return float(np.median(full)), float(np.median(frontal))
 
 
-def with_balanced_lamps(model: Node, points: Array) -> tuple[Node, float]:
+def with_balanced_lamps(model: Node, points: Array, side: Array) -> tuple[Node, float]:
     """The model with its lamps made fit for the studio, and how strong the studio's own may be.
 
     Files give lamps in physical units, which could burn the model out, and give a sun no size.
     """
-    irradiance = _lamp_irradiance(model, points)
-    dimming = 1 / max(irradiance, 1)
+    full, frontal = _lamp_light(model, points, side)
+    dimming = 1 / max(full, 1)
 
     def fitted(leaf: Any) -> Any:
         if isinstance(leaf, SunLight):
             leaf = replace(leaf, spread=maths.max(leaf.spread, _SUN_SPREAD))
         return replace(leaf, intensity=dimming * leaf.intensity)
 
-    return _with_leaves(model, Light, fitted), 1 - 0.3 * min(irradiance, 1)
+    return _with_leaves(model, Light, fitted), 1 - 0.6 * dimming * frontal
 
 
 def with_surface_reflection(model: Node, light: Value) -> Node:
