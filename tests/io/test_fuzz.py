@@ -145,6 +145,39 @@ def gltf():
     }
 
 
+def gltf_with_extensions():
+    document, image = gltf(), {"index": 0, "texCoord": 0}
+    layers = {
+        "ior": {"ior": 1.4},
+        "specular": {"specularFactor": 1, "specularColorFactor": [1, 2, 1]},
+        "clearcoat": {"clearcoatFactor": 1, "clearcoatNormalTexture": image | {"scale": 2}},
+        "sheen": {"sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 0.5},
+        "iridescence": {"iridescenceFactor": 1, "iridescenceThicknessMaximum": 500},
+        "anisotropy": {"anisotropyStrength": 1, "anisotropyRotation": 1},
+        "transmission": {"transmissionFactor": 1, "transmissionTexture": image},
+        "volume": {"thicknessFactor": 1, "attenuationDistance": 2, "attenuationColor": [1, 0, 0]},
+    }
+    spot = {"type": "spot", "intensity": 2, "range": 9, "spot": {"outerConeAngle": 1}}
+    variants = {"mappings": [{"material": 0, "variants": [0]}]}
+    instances = {"attributes": {"TRANSLATION": 0, "SCALE": 5}}
+    document["materials"].append({"extensions": {f"KHR_materials_{n}": layers[n] for n in layers}})
+    document["meshes"][0]["primitives"][0]["material"] = 1
+    document["meshes"][1]["primitives"][0]["extensions"] = {"KHR_materials_variants": variants}
+    document["nodes"][0] |= {"camera": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}}
+    document["nodes"][1] |= {"camera": 1, "extensions": {"EXT_mesh_gpu_instancing": instances}}
+    return document | {
+        "cameras": [
+            {"type": "perspective", "perspective": {"yfov": 1}},
+            {"type": "orthographic", "orthographic": {"ymag": 1}},
+        ],
+        "extensionsUsed": ["KHR_lights_punctual"],
+        "extensions": {
+            "KHR_lights_punctual": {"lights": [spot]},
+            "KHR_materials_variants": {"variants": [{"name": "one"}]},
+        },
+    }
+
+
 def glb():
     text = json.dumps(gltf()).encode()
     return struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text), len(text), b"JSON") + text
@@ -154,6 +187,7 @@ SAMPLES = {
     "a.obj": OBJ.encode(),
     "a.mtl": MTL.encode(),
     "a.gltf": json.dumps(gltf()).encode(),
+    "extended.gltf": json.dumps(gltf_with_extensions()).encode(),
     "a.glb": glb(),
     "text.ply": (PLY.format("ascii") + "0 0 0 9 9 9\n1 0 0 9 9 9\n0 1 1 9 9 9\n3 0 1 2\n").encode(),
     "binary.ply": PLY.format("binary_little_endian").encode()
@@ -215,7 +249,7 @@ def test_a_damaged_file_is_read_or_refused(name, tmp_path):
     for seed in range(rounds := ROUNDS // (5 if name == "museum.toml" else 1)):
         dice, data = random.Random(seed), SAMPLES[name]
         for _ in range(dice.randint(1, 3)):
-            data = (with_odd_value if name == "a.gltf" else damaged)(data, dice)
+            data = (with_odd_value if path.suffix == ".gltf" else damaged)(data, dice)
         path.write_bytes(data)
         try:
             use(path)

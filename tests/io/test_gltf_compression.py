@@ -50,7 +50,7 @@ def test_meshopt_is_read(tmp_path, name):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"count": 10**9}, "promise 12,000,000,000 bytes, but compressed data can hold 1 GB"),
+        ({"count": 10**9}, "promise 11.2 GB, but compressed data can hold 1 GB"),
         ({"count": 10**7}, "compressed bytes cannot hold 120,000,000"),
         ({"byteLength": 9}, "meshopt data is damaged"),
         ({"byteStride": 13}, "meshopt data is damaged"),

@@ -69,7 +69,7 @@ class Document:
             self.decompressed = sum(sizes)  # bytes
             if self.decompressed > MAX_DECOMPRESSED:
                 most = f"compressed data can hold {MAX_DECOMPRESSED >> 30} GB"
-                raise ValueError(f"they promise {self.decompressed:,} bytes, but {most}")
+                raise ValueError(f"they promise {self.decompressed / 2**30:.3g} GB, but {most}")
         with self.reading("images"):
             for uri in (image.get("uri", "data:") for image in self.json.get("images", [])):
                 if not uri.startswith("data:"):
