@@ -72,7 +72,8 @@ class _Compiler:
         self.camera = views.bound(self.inputs.buffer, 0)
         self.tables = Tables(self.plan, self.inputs)
         self.shadow_passes = ShadowPasses(self.plan.shadows, self.plan.lamps)
-        shared = self.tables.bindings | self.shadow_passes.bindings | {"smooth_sampler": SMOOTH}
+        shared = self.tables.bindings | self.shadow_passes.bindings
+        shared |= {"smooth_sampler": SMOOTH, "contact_sampler": SMOOTH}
         self.pipelines = Pipelines(self.plan, self.batches, self.inputs, shared)
 
         self._shrunk_panorama = cache(shrunk_panorama)

@@ -28,6 +28,8 @@ class Parts:
         extents = self._extents
         if not isinstance(extents.scene.items[index].object.shape, Mesh):
             return False
+        if not self._halves[index].any():  # it is hidden at first, as a model's variants are
+            return True
         gaps = np.abs(extents.centers - extents.centers[index])
         overlap = (gaps <= _OVERLAP * (self._halves + self._halves[index])).all(axis=1)
         return any(n != index and self._is_solid_mesh(n) for n in np.flatnonzero(overlap))

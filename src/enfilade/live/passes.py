@@ -67,12 +67,8 @@ def prefilter(
     """Each mip level is a blurred copy of the one before, for ever rougher surfaces."""
     for mip in range(1, cube.mips):
         # The small levels are blurred the most, and can afford the most taps.
-        taps, spread = (
-            (12 if probe.size >> mip > 32 else 64, 1.0) if probe.serves_rough else (3, 0.5)
-        )
-        blur = wgsl("live/blur_probe") + constants(
-            TAPS=taps, SPREAD=spread, PROBE_SIDE=float(probe.size)
-        )
+        taps = probe.taps * (3 if probe.taps > 3 and probe.size >> mip <= 32 else 1)
+        blur = wgsl("live/blur_probe") + constants(TAPS=taps, PROBE_SIDE=float(probe.size))
         sharper = View(cube, "cube", mip=mip - 1)
         for face, view in enumerate(faces):
             target = View(cube, layer=face, mip=mip)

@@ -77,10 +77,9 @@ class Pipelines:
             HAS_COVERAGE=has_coverage,
             MAY_BE_SHADOWED=batch.may_be_shadowed,
         )
+        code += wgsl("live/contact_map" if "contact_map" in bindings else "live/no_contact_map")
         if batch.use.material.model == "SHADOW_CATCHER":
-            code += wgsl("live/one_layer", "live/catcher") + constants(
-                HAS_CONTACT_MAP=batch.catcher is not None
-            )
+            code += wgsl("live/one_layer", "live/catcher")
         else:
             code += wgsl("live/layers" if "own_layer" in bindings else "live/one_layer")
             code += wgsl("live/transmission" if has_backdrop else "live/no_transmission")

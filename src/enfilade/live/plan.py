@@ -39,6 +39,8 @@ class Plan:
             n for n, use in enumerate(self.materials.uses) if use.material.is_shadow_catcher
         ]
         self.contact_views = contact_views(extents, catchers, self.shadows.casters)
+        # Things that reflect the sky also reflect the shadow on an endless catcher.
+        self.ground = next((n for n in self.contact_views if scene.items[n].is_plane), None)
         self.reflections = Reflections(extents, self.materials, is_still, targets.is_low_quality)
         pairs = zip(self.materials.uses, self.shadows.casters, strict=True)
         are_partial = any(casts and use.material.is_see_through for use, casts in pairs)

@@ -36,7 +36,7 @@ class ReflectionProbe:
     radius: float  # of the one object that it serves; 0 if it is shared
     size: int = 128
     is_in_the_open: bool = False  # and not inside the objects that use it
-    serves_rough: bool = True  # and so needs its blurred levels to be smooth
+    taps: int = 12  # with which it is blurred: 3 do for mirrors, and 24 for a sky with a sun in it
 
 
 Reflector = PlanarReflection | ReflectionProbe
@@ -48,7 +48,7 @@ class Reflections:
     ) -> None:
         self._extents = extents
         self._materials = [use.material for use in materials.uses]
-        self.sky = ReflectionProbe(maths.vec3(0), 0, self._sky_size(is_low_quality))
+        self.sky = ReflectionProbe(maths.vec3(0), 0, self._sky_size(is_low_quality), taps=24)
         self.shared = self.sky  # also serves for reflections within reflections
         self.of_item: dict[int, Reflector] = {}
         self.mirrors: list[PlanarReflection] = []
@@ -105,7 +105,7 @@ class Reflections:
         for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
             radius = float(extents.halves[index].mean())
             is_rough = "roughness" in materials[index].parameters or not is_cheap
-            probe = ReflectionProbe(extents.center(index), radius, size, serves_rough=is_rough)
+            probe = ReflectionProbe(extents.center(index), radius, size, taps=12 if is_rough else 3)
             probes.append(probe)
             self.of_item[index] = probe
             if materials[index].model == "GLASS" and self._is_solid_lens(index):

@@ -17,7 +17,7 @@ from enfilade.live.pipelines import Pipelines
 from enfilade.live.plan import Plan
 from enfilade.live.program import BlendedDraws, PeeledPasses, ViewDraw, ViewPass
 from enfilade.live.reflections import PlanarReflection, ReflectionProbe, Reflector
-from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT
+from enfilade.live.targets import SHADOW_FORMAT
 
 
 class Viewer(NamedTuple):
@@ -53,10 +53,8 @@ class SceneDraws:
         """The draws that follow the opaque ones, and any passes that follow those."""
         batches, ordering = self._batches, self._batches.ordering
         catchers = (b for b in batches.all if b.use.material.model == "SHADOW_CATCHER")
-        unmapped: Bindings = {"contact_view": viewer.view}
-        unmapped["contact_map"] = self._plan.targets.pooled(LIGHT_FORMAT, 1, 1, "nothing")
         draws = tuple(
-            self._draw(b, viewer, self.contacts.get(b.catcher, unmapped), True) for b in catchers
+            self._draw(b, viewer, self.contacts.get(b.catcher, {}), True) for b in catchers
         )
         seen = [batch for batch in batches.blended if self._is_seen(batch, viewer)]
         if not seen:
@@ -128,6 +126,8 @@ class SceneDraws:
         depths = viewer.outline_depths if batch.use.material.is_outlined else self.no_depths
         bindings: Bindings = {"view": viewer.view, "outline_depths": depths}
         bindings |= self.reflected[source] | more
+        if source is reflections.sky:
+            bindings |= self.contacts.get(self._plan.ground, {})
         draw = self._pipelines.scene_draw(
             batch, bindings, source, is_blended, reflector is not None
         )

@@ -58,13 +58,14 @@ class Textures:
     def __init__(self, plan: Plan) -> None:
         textures = (lookup.texture for lookup in plan.materials.textures)
         self.drawn = {t: drawn_image(t) for t in dict.fromkeys(textures) if isinstance(t, Drawn)}
-        self._has_panorama = plan.scene.environment is not None
+        self._room = MAX_BINDINGS - _SCENE_BINDINGS
+        self._room -= (plan.scene.environment is not None) + (plan.ground is not None)
         self._single = cache(partial(_texture_and_sampler, plan.targets))
         self._array = cache(partial(_array_and_sampler, plan.targets))
 
     def layout(self, batch: Batch) -> TextureLayout:
         lookups, slots = batch.use.textures, range(len(batch.use.textures))
-        room = MAX_BINDINGS - _SCENE_BINDINGS - self._has_panorama - batch.kind.is_implicit
+        room = self._room - batch.kind.is_implicit
         room -= 3 * batch.is_blended + batch.use.material.is_transmissive  # see peeling.py
         if len(slots) <= room:
             return TextureLayout(tuple(slots), ())

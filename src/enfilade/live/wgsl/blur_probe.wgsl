@@ -14,16 +14,21 @@ fn fragment(screen: Screen) -> @location(0) vec4f {
     let sharper_side = f32(textureDimensions(sharper).x);
     let level = log2(PROBE_SIDE / sharper_side) + 1.0;
     let blurs = vec3f(probe_blur(level, PROBE_SIDE), probe_blur(level - 1.0, PROBE_SIDE), PI / sharper_side);
-    let blur = SPREAD * sqrt(dot(blurs * blurs, vec3f(1.0, -1.0, -1.0 / 6.0)));
+    let blur = sqrt(dot(blurs * blurs, vec3f(1.0, -1.0, -1.0 / 6.0)));
 
-    // Vogel's spiral, with radii drawn from the Gaussian.
+    // Weigh the taps of Vogel's spiral by the Gaussian. The more they are, the farther they can reach.
+    let reach = min(0.6 * sqrt(f32(TAPS)), 3.0);  // in standard deviations
     let frame = orthonormal_basis(direction_at(screen.place));
     var sum = vec4f(0.0);
+    var weights = 0.0;
     var spoke = vec2f(1.0, 0.0);
     for (var i = 0u; i < TAPS; i++) {
         spoke = GOLDEN_ROTATION * spoke;
-        let angle = blur * sqrt(-2.0 * log(1.0 - (f32(i) + 0.5) / f32(TAPS)));
-        sum += textureSampleLevel(sharper, smooth_sampler, frame * vec3f(sin(angle) * spoke, cos(angle)), 0.0);
+        let radius = reach * vogel_radius(f32(i), f32(TAPS));
+        let direction = frame * vec3f(sin(blur * radius) * spoke, cos(blur * radius));
+        let weight = exp(-0.5 * radius * radius);
+        sum += weight * textureSampleLevel(sharper, smooth_sampler, direction, 0.0);
+        weights += weight;
     }
-    return sum / f32(TAPS);
+    return sum / weights;
 }

@@ -3,11 +3,6 @@
 // contact_shadows.py.
 
 // #import live/lamp_shadows
-// #import live/contact_plane
-
-@group(3) @binding(0) var contact_map: texture_2d<f32>;
-@group(3) @binding(1) var smooth_sampler: sampler;
-@group(3) @binding(2) var<uniform> contact_view: View;
 
 var<private> unshadowed_light: vec3f;
 
@@ -19,7 +14,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
 
     unshadowed_light = ambient(s.normal);
-    var arriving = unshadowed_light * (1.0 - contact_shadow(s));
+    var arriving = unshadowed_light * (1.0 - contact_shadow(s.position, s.normal));
     arriving += direct_light(m, s, f.pixel.xy);
     arriving += quad_filtered_light(f.pixel.xy);
     let whole = dot(unshadowed_light, vec3f(1.0));
@@ -36,17 +31,4 @@ fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: 
     let light = incident.light * max(dot(s.normal, incident.direction), 0.0);
     unshadowed_light += light;
     return shadowed(light, lamp, variant, m, s, incident.direction, pixel);
-}
-
-fn contact_shadow(s: Surface) -> f32 {
-    if !HAS_CONTACT_MAP {
-        return 0.0;
-    }
-    let point = to_contact_plane(contact_view, s.position);
-    let place = map_from_plane(point.xy);
-    let hidden = textureSampleLevel(contact_map, smooth_sampler, vec2f(0.5, -0.5) * place + 0.5, 0.0).x;
-    // The outermost texels stand for all that is beyond them. A catcher that is not flat leaves the plane.
-    let inside = 1.0 - smoothstep(vec2f(0.97), vec2f(1.0), abs(place));
-    let facing = saturate(dot(s.normal, unit(contact_view.clip_plane.xyz)));
-    return saturate(hidden) * inside.x * inside.y * facing / (1.0 + point.z * point.z);
 }

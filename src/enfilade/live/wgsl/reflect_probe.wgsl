@@ -11,8 +11,8 @@
 fn reflected_radiance(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> vec3f {
     let side = f32(textureDimensions(probe_image).x);
     let corrected = parallax_corrected(point, direction, side);
-    // No level may be sharper than the pixel is wide.
-    let footprint = 0.25 * length(fwidth(corrected));
+    // No level may be sharper than the pixel is wide. At a silhouette that width is not to be trusted.
+    let footprint = min(0.25 * length(fwidth(corrected)), 0.1);
 
     // A GGX lobe is a narrow core with a long tail, which three Gaussians match well. Their widths and
     // weights are fitted to the lobe as seen head on. The horizon stops each from growing for ever.
@@ -28,7 +28,7 @@ fn reflected_radiance(point: vec3f, direction: vec3f, roughness: f32, pixel: vec
         let tail = 0.77 * blurred_radiance(corrected, blurs.y, side) + 0.23 * blurred_radiance(corrected, blurs.z, side);
         radiance = mix(radiance, tail, 0.6 * saturate(widths.y / finest_blur(side)));
     }
-    return radiance;
+    return radiance * (1.0 - shadow_along(point, direction));
 }
 
 fn blurred_radiance(direction: vec3f, blur: f32, side: f32) -> vec3f {
