@@ -12,6 +12,7 @@ from enfilade.io.isolation import isolated_map
 
 MAX_DECOMPRESSED = 1 << 30  # bytes, in all of a file's buffer views
 _BEST_MESHOPT_RATIO = 1024  # two bits for a block of 256 equal bytes
+_BELIEVABLE_DRACO_RATIO = 300  # corners for each byte; real meshes have about 2
 
 
 class DracoMesh(NamedTuple):
@@ -43,7 +44,8 @@ def decode_draco(streams: Sequence[bytes], corners: int) -> Iterator[DracoMesh]:
     """
     import DracoPy
 
-    limits: Any = {"seconds": 3 + 3e-6 * corners, "memory": (400 << 20) + 300 * corners}
+    corners = min(corners, _BELIEVABLE_DRACO_RATIO * sum(map(len, streams)))
+    limits: Any = {"seconds": 3 + 2e-6 * corners, "memory": (400 << 20) + 200 * corners}
     try:
         for mesh in isolated_map(DracoPy.decode, streams, **limits):
             if not isinstance(mesh, DracoPy.DracoMesh) or not len(mesh.faces):
