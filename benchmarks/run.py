@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import bunny
+import character
 import commands
 import cubes
 import fields
@@ -19,7 +20,7 @@ import steady
 
 import enfilade as ef
 
-NAMES = "million bunny fields paths flat cubes commands rooms scaling steady"
+NAMES = "million bunny fields paths flat cubes character commands rooms scaling steady"
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
@@ -43,6 +44,7 @@ def main() -> None:
         "paths": paths.results(arguments.bunny),
         "flat": flat_light.results(),
         "cubes": cubes.results(),
+        "character": character.results(),
         "commands": commands.results(arguments.bunny),
         "rooms": rooms.results(),
         "scaling": scaling.results(),
