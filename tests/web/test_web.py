@@ -14,7 +14,9 @@ from enfilade.interface.actions import When
 from enfilade.interface.keymap import Keymaps
 from enfilade.spaces.portal_graph import PortalGraph
 from tests.support.browser import CHROMIUM, Tab, chromium
+from tests.support.desktop import until
 from tests.support.needs import require
+from tests.support.products import HOSTILE, area_of, product
 
 NASTY = '</script><img src=x onerror="alert(1)"> <!-- $index ${title} & é Ω'
 COARSE = {"device_scale_factor": 0.25}  # the layout of a larger page, with few pixels to draw
@@ -237,3 +239,16 @@ def test_in_a_notebook_a_scene_is_a_player_in_a_frame_over_a_still(tab, tmp_path
     opened.page.mouse.wheel(0, 300)
     opened.page.wait_for_timeout(500)
     assert middle_of((255, 0, 0), opened.settle(frame).pixels())[2] < 0.7 * before
+
+
+def test_a_model_s_clips_and_variants_are_menus(tab, tmp_path):
+    ef.publish(product(tmp_path), tmp_path / "a.html", variant="Red")
+    shown = tab(**COARSE).open(tmp_path / "a.html", "time=0")
+    labels = shown.page.locator("option").all_text_contents()
+    assert set(labels) == {"Nod", "Leap", "Default", "Red", HOSTILE}
+    before = area_of(0, shown.pixels())
+    assert before > 400
+    shown.page.select_option("select[name=variant]", label=HOSTILE)
+    until(lambda: area_of(2, shown.pixels()) == approx(before, rel=0.1), "the blue variant")
+    shown.page.select_option("select[name=animation]", label="Leap")
+    until(lambda: 0 < area_of(2, shown.pixels()) < before / 4, "room for the leap")

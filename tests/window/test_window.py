@@ -13,6 +13,7 @@ from enfilade.window.resolution import Resolution
 from tests.interface.test_actions import every_action
 from tests.support.desktop import Window, until, virtual_screen
 from tests.support.needs import require
+from tests.support.products import area_of, product
 
 SCENE = """import enfilade as ef
 blue = ef.Slider("blue", 0, min=0, max=1)
@@ -224,3 +225,11 @@ def test_space_pauses_and_the_keys_scrub(display, tmp_path):
         window.wait_for_text("at rest")
         window.do("key", "space")
         until(lambda: abs(ball(window)[0] - 282.5) > 10, "motion")
+
+
+def test_a_model_s_variants_are_chosen_by_click_and_by_key(display, tmp_path):
+    with Window(display, tmp_path, product(tmp_path, is_animated=False)) as window:
+        forwards, back = (("mousemove", x, 35, "click", 1) for x in (440, 315))
+        for action, channel in ((forwards, 0), (("key", "plus"), 2), (forwards, 1), (back, 2)):
+            window.do(*action)
+            until(lambda: area_of(channel, window.pixels()) > 10_000, action)  # noqa: B023

@@ -247,11 +247,11 @@ class Footprint(NamedTuple):
         return 1 - maths.smoothstep(0, self.margin, distance)
 
     def shadow_points(self) -> Array:
-        """Points round the part of the floor on which a shadow can be seen."""
+        """Points to frame the shadow by: drawn in, since it may fill the frame's margin."""
         steps = np.linspace(-1, 1, 81) * (self.reaches.max() + self.margin)
         grid = np.stack(np.meshgrid(steps, [self.level], steps), axis=-1).reshape(-1, 3)
         opacity = evaluate(self.opacity(symbol("point", 2)), {"point": grid[:, ::2]})
-        return framing.extreme_points(grid[opacity[:, 0] > 0.7])
+        return 0.88 * framing.extreme_points(grid[opacity[:, 0] > 0.05])
 
 
 def _floor(footprints: list[Footprint], clip: Expr, center: Array, size: float) -> Object:

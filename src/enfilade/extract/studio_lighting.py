@@ -22,11 +22,10 @@ from enfilade.maths.tape import evaluate
 from enfilade.scene.color import DIELECTRIC_REFLECTANCE
 from enfilade.scene.environment import Environment, panorama_directions
 from enfilade.scene.lights import Light, PointLight, SunLight
-from enfilade.scene.materials import Diffuse, Material, Phong
+from enfilade.scene.materials import Diffuse, Material, Pbr, Phong
 from enfilade.scene.motion import values_at
 from enfilade.scene.nodes import Group, Node, Object, leaves
 from enfilade.scene.scene import DIRECTION, inputs_of
-from enfilade.scene.texture import Texture
 
 PAPER = (0.7, 0.71, 0.73)  # the backdrop: between a white model's lit and shaded sides
 
@@ -140,8 +139,8 @@ def with_balanced_lamps(model: Node, points: Array, side: Array) -> tuple[Node, 
 def with_surface_reflection(model: Node, light: Value) -> Node:
     """The model with the faint white that real surfaces reflect, under some `light`.
 
-    The neutral display takes that much from every colour. `Pbr` has it, but `Diffuse` and `Phong`
-    do not, and their dark colours would turn black.
+    The neutral display takes that much from every colour. `Diffuse` and `Phong` lack it, and a
+    rough `Pbr` has lost some, so their dark colours would turn black. It is added as emission.
     """
     reflection = DIELECTRIC_REFLECTANCE * maths.vec3(light)
 
@@ -149,15 +148,29 @@ def with_surface_reflection(model: Node, light: Value) -> Node:
     def coated(material: Material) -> Material:
         if type(material) is Diffuse:
             material = Phong(material.color, shininess=0, opacity=material.opacity)
-        if isinstance(material, Phong) and not isinstance(material.emission, Texture):
-            return replace(material, emission=reflection + material.emission)
-        return material
+        if not isinstance(material, Phong | Pbr):
+            return material
+        lacking = _lacking_reflection(material)
+        if lacking.is_constant and float(lacking) < 0.1:
+            return material
+        emission = material.parameters().get("emission", 0) + lacking * reflection
+        return replace(material, emission=emission)
 
     def changed(thing: Object) -> Object:
         material = coated(thing.material)
         return thing if material is thing.material else _with(thing, material=material)
 
     return _with_leaves(model, Object, changed)
+
+
+def _lacking_reflection(material: Phong | Pbr) -> Expr:
+    """As a fraction. Head on, the roughest GGX lobe reflects 0.31 of what a smooth one does."""
+    if isinstance(material, Phong):
+        return lift(1)
+    given = material.parameters()
+    if given.keys() & {"transmission", "clearcoat", "specular_weight"}:  # these say otherwise
+        return lift(0)
+    return 0.69 * given["roughness"] ** 3 * (1 - given["metallic"])
 
 
 def _with_leaves(root: Node, kind: type, change: Callable[[Any], Any]) -> Node:
