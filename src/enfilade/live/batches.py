@@ -44,6 +44,7 @@ class Batch:
     area_light: int | None  # the item, if it is a lamp as well
     field_family: int | None
     back_faces: BackFaces
+    is_inverted_hull: bool
     catcher: int | None  # the item, if it has a map of contact shadows
     items: list[int] = field(default_factory=list)
     first_instance: int = 0
@@ -60,11 +61,7 @@ class Batch:
             return self.is_lens
         if "opacity" in material.parameters and material.fixed("opacity") is not None:
             return False
-        is_all_clear = material.fixed("transmission") and material.fixed("metallic") not in (
-            None,
-            1,
-        )
-        return not is_all_clear
+        return not material.fixed("transmission")
 
     @property
     def is_blended(self) -> bool:
@@ -73,9 +70,13 @@ class Batch:
         return material.is_see_through and not is_apart
 
     @property
+    def is_rough(self) -> bool:
+        return self.use.material.fixed("roughness") != 0
+
+    @property
     def distorts(self) -> bool:
-        """Whether what shows through it may be bent or blurred."""
-        return any(self.use.material.fixed(name) != 0 for name in ("roughness", "thickness"))
+        """Whether what shows through it may be blurred or bent."""
+        return self.is_rough or self.use.material.fixed("thickness") != 0
 
     @property
     def unsorted_instances(self) -> int:
@@ -113,6 +114,7 @@ class Batches:
                 index if index in plan.area_lights else None,
                 places[index][0],
                 BackFaces.of(items[index]),
+                bool(extents.is_inverted_hull[index]),
                 index if index in plan.contact_views else None,
             )
             key = (mesh, use.family, use.textures, *traits)

@@ -91,7 +91,7 @@ class Pipelines:
                 IS_BLENDED=is_blended,
                 HAS_SOLID_PARTS=batch.has_solid_parts,
                 PATTERN_SAMPLES=self._pattern_samples(batch, is_blended),
-                BLUR_DISTANCE=self._plan.blur_distance if has_backdrop else 0.0,
+                BLUR_DISTANCE=self._plan.blur_distance * (has_backdrop and batch.is_rough),
             )
         target = {"format": LIGHT_FORMAT} | ({"blend": over(has_coverage)} if is_blended else {})
         # What bends or blurs the view also hides the stray edges of things that share its layer.

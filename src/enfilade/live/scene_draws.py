@@ -59,12 +59,11 @@ class SceneDraws:
         seen = [batch for batch in batches.blended if self._is_seen(batch, viewer)]
         if not seen:
             return draws, None
-        clear = [batch.use.material for batch in seen if batch.use.material.is_transmissive]
+        clear = [batch for batch in seen if batch.use.material.is_transmissive]
         if not clear and (ordering.is_fixed if viewer.reflector else ordering.can_sort):
             return (*draws, self._sorted(viewer, {})), None
 
-        is_frosted = any(material.fixed("roughness") != 0 for material in clear)
-        mips = BACKDROP_MIPS if is_frosted else int(bool(clear))
+        mips = BACKDROP_MIPS if any(batch.is_rough for batch in clear) else int(bool(clear))
         peel, shade = partial(self._peel, seen, viewer), partial(self._layer, seen, viewer)
         peeling = Peeling(self._plan.targets, onto, peel, shade, mips)
         reflector = viewer.reflector
@@ -106,6 +105,8 @@ class SceneDraws:
     def _is_seen(self, batch: Batch, viewer: Viewer) -> bool:
         """Nothing is reflected in itself, nor in the shared probe, which may be inside it."""
         reflector, reflections = viewer.reflector, self._plan.reflections
+        if batch.is_inverted_hull and isinstance(reflector, ReflectionProbe):
+            return False
         if reflector is reflections.shared:
             return reflections.shared.is_in_the_open or batch.surroundings not in reflections.probes
         return reflector is None or batch.surroundings is not reflector

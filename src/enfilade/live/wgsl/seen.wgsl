@@ -48,8 +48,14 @@ fn render_thickness(m: Material, s: Surface) -> f32 {
     return m.thickness * (length(s.dx.position) + length(s.dy.position)) / max(in_local, 1e-30);
 }
 
-// The mean fraction of light that a surface lets through to the shadow behind it.
+// The mean fraction of light that a surface lets through to the shadow behind it. A map has few shades, so
+// a transmissive material counts as bare glass, without the cost of its other layers.
 fn passed_fraction(m: Material, s: Surface) -> f32 {
-    let absorbed = select(vec3f(1.0), beer_lambert(m.absorption, render_thickness(m, s)), HAS_THICKNESS && s.front);
-    return dot(shadow_transmittance(m, s) * mix(vec3f(1.0), absorbed, m.opacity), vec3f(1.0 / 3.0));
+    var passed = vec3f(0.0);
+    if is_glass(m) || HAS_TRANSMISSION {
+        passed = (1.0 - unrefracted_reflectance(m, s)) * glass_tint(m, s);
+        passed *= select(m.transmission * (1.0 - m.metallic), 1.0, is_glass(m));
+        passed *= beer_lambert(m.absorption, select(0.0, render_thickness(m, s), s.front));
+    }
+    return mix(1.0, dot(passed, vec3f(1.0 / 3.0)), m.opacity);
 }

@@ -14,8 +14,8 @@ fn transmitted_light(m: Material, s: Surface) -> vec4f {
 
     // How far what is behind may be is not known, so the blur is that at a distance typical of the scene.
     let blur = ggx_alpha(transmission_roughness(m)) * BLUR_DISTANCE;
-    let refracted = behind(exit, select(0.0, blur, is_frosted(m)));
-    let straight = behind(s.position, 0.0);
+    let refracted = with_background(blurred_backdrop(exit, select(0.0, blur, is_frosted(m))), exit);
+    let straight = with_background(backdrop_at(screen_uv(s.position), 0.0), s.position);
 
     // Blending can let through only a grey part of what is straight behind, and the colour makes up the
     // difference. That part keeps its coverage, and the edges that were drawn since the backdrop. So it
@@ -26,31 +26,39 @@ fn transmitted_light(m: Material, s: Surface) -> vec4f {
     return vec4f(transmittance * refracted.rgb - grey * straight.rgb, 1.0 - grey);
 }
 
-// The radiance behind a point, and in alpha how far things cover the background there.
-fn behind(point: vec3f, blur: f32) -> vec4f {
+fn screen_uv(point: vec3f) -> vec2f {
     let clip = project(point);
-    let uv = vec2f(0.5, -0.5) * clip.xy / max(clip.w, 1e-9) + 0.5;
+    return vec2f(0.5, -0.5) * clip.xy / max(clip.w, 1e-9) + 0.5;
+}
+
+fn backdrop_at(uv: vec2f, level: f32) -> vec4f {
+    return textureSampleLevel(backdrop, backdrop_sampler, uv, level);
+}
+
+// `blur` is a length at the point. Four lookups hide the grid of a level that is much magnified.
+fn blurred_backdrop(point: vec3f, blur: f32) -> vec4f {
+    let uv = screen_uv(point);
+    if BLUR_DISTANCE == 0.0 {
+        return backdrop_at(uv, 0.0);
+    }
     let size = vec2f(textureDimensions(backdrop));
-    let texels = blur * length(transpose(view.clip_from_render)[1].xyz) / max(clip.w, 1e-9) * size.y / 2.0;
-    let found = blurred_backdrop(uv, texels, size);
+    let zoom = length(transpose(view.clip_from_render)[1].xyz) / max(project(point).w, 1e-9);
+    let texels = blur * zoom * size.y / 2.0;
+    var offset = vec2f(0.3, 0.55) * texels;
+    var sum = vec4f(0.0);
+    for (var i = 0u; i < 4u; i++) {
+        sum += backdrop_at(uv + offset / size, log2(max(texels, 1.0)));
+        offset = vec2f(-offset.y, offset.x);
+    }
+    return sum / 4.0;
+}
+
+// The radiance behind a point, and in alpha how far things cover the background there. A transparent
+// picture has no background, but glass must still tint it.
+fn with_background(found: vec4f, point: vec3f) -> vec4f {
     if !HAS_COVERAGE {
         return vec4f(found.rgb, 0.0);
     }
     let coverage = saturate(found.a);
     return vec4f(found.rgb + (1.0 - coverage) * background(unit(view.eye.w * point - view.eye.xyz)), coverage);
-}
-
-// Four lookups round the place hide the grid of a level that is much magnified.
-fn blurred_backdrop(uv: vec2f, texels: f32, size: vec2f) -> vec4f {
-    if !HAS_FROSTING || texels == 0.0 {
-        return textureSampleLevel(backdrop, backdrop_sampler, uv, 0.0);
-    }
-    let level = log2(max(texels, 1.0));
-    var offset = vec2f(0.3, 0.55) * texels;
-    var sum = vec4f(0.0);
-    for (var i = 0u; i < 4u; i++) {
-        sum += textureSampleLevel(backdrop, backdrop_sampler, uv + offset / size, level);
-        offset = vec2f(-offset.y, offset.x);
-    }
-    return sum / 4.0;
 }
