@@ -24,6 +24,7 @@ def on_screen(scene, points, aspect, **values):
     return seen[:, :2] / seen[:, 2:] / pose.tan_half_fov / (aspect, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("renderer", ["live", "whitted", "path"])
 def test_a_cut_out_has_true_colours_a_whole_shadow_and_no_fringe(renderer):
     scene, size = ef.studio(BALL), (25, 35)
@@ -46,7 +47,7 @@ def test_a_cut_out_has_true_colours_a_whole_shadow_and_no_fringe(renderer):
 @pytest.mark.parametrize(("color", "levels"), [("#c03020", RED), ("#808080", (128,) * 3)])
 def test_matte_pbr_shows_its_own_colour(color, levels):
     card = ef.Object(ef.Rectangle(), ef.Pbr(color, roughness=1))
-    assert ef.render(ef.studio(card), (9, 9)).pixels[4, 4] == approx(levels, abs=8)
+    assert ef.render(ef.studio(card), (9, 9)).pixels[4, 4].tolist() == approx(levels, abs=8)
 
 
 def test_chrome_reflects_soft_boxes_that_the_camera_never_sees(renderer):
@@ -112,7 +113,7 @@ def test_the_neutral_display_has_khronos_s_values():
     # A peak of 2 becomes 1 − 0.24² / 1.48, and keeps 1 / (0.15 × 1.039 + 1) of its colour.
     bright = 0.961 * (0.865 * np.array([2, 0.5, 0.1]) / 2 + 0.135)
     expected = np.array([[(0.5, 0.2, 0.1), (0.01, 0.01, 0.01), bright]])
-    assert ef.Picture(light, "neutral").pixels == approx(ef.Picture(expected).pixels, abs=1)
+    assert ef.compare(ef.Picture(light, "neutral"), ef.Picture(expected)).worst <= 1
 
 
 @pytest.mark.parametrize("renderer", ["live", "whitted", "path"])

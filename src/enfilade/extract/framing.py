@@ -199,11 +199,11 @@ def _thinned(points: Array, most: int) -> Array:
 
 
 def extreme_points(points: Array) -> Array:
-    """A few points of a cloud's convex hull: those that are farthest in 290 directions."""
+    """A few points of a cloud's convex hull: those that are farthest in 98 directions."""
     box = Bounds.around(points)
     # In a cloud that is stretched to a cube, even directions find the ends of a thin thing too.
     cubed = ((points - box.center) / np.maximum(box.size, 1e-300)).astype(np.float32)
-    steps = np.array(list(product(range(-3, 4), repeat=3)), np.float32)
+    steps = np.array(list(product(range(-2, 3), repeat=3)), np.float32)
     directions = steps[np.gcd.reduce(steps.astype(int), axis=1) == 1]
     return points[np.unique([(cubed @ direction).argmax() for direction in directions])]
 

@@ -271,12 +271,14 @@ def _floor(footprints: list[Footprint], clip: Expr, center: Array, size: float) 
 
 
 def _is_lit_room(model: Node, box: Bounds) -> bool:
-    parts = (leaf for leaf, _ in leaves([model]))
-    if not any(isinstance(part, Light) or isinstance(part.material, Emissive) for part in parts):
+    parts = [leaf for leaf, _ in leaves([model])]
+    glows = any(isinstance(part, Object) and isinstance(part.material, Emissive) for part in parts)
+    if not (glows or any(isinstance(part, Light) for part in parts)):
         return False
     # A room's walls face inwards, which makes the volume that they enclose negative.
     volume = np.linalg.det(model.triangles() - box.center).sum() / 6
-    return bool(volume < -0.2 * box.size.prod())
+    # Each wall adds a sixth of the box. A lamp over only a floor and a wall is a product's set.
+    return bool(volume < -(0.2 if glows else 0.55) * box.size.prod())
 
 
 def _looked_into(room: Node, box: Bounds, camera: Camera | None, **options: Any) -> LitRoom:

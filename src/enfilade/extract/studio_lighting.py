@@ -93,9 +93,9 @@ def _soft_box(box: SoftBox, camera_azimuth: float) -> Expr:
     across = unit(np.cross((0, 1, 0), ahead))
     axes = np.array([across, np.cross(ahead, across)]) / np.array(box.half_size)[:, None]
     # Intersect the ray with the box's plane, in which the box reaches from −1 to 1.
-    depth = maths.max(maths.dot(DIRECTION, ahead), 0.01)
-    hit = maths.vec2(*(maths.dot(DIRECTION, axis) for axis in axes)) / depth
-    inside = 1 - maths.smoothstep(0.88, 1.08, abs(hit))
+    depth = maths.dot(DIRECTION, ahead)
+    hit = maths.vec2(*(maths.dot(DIRECTION, axis) for axis in axes)) / maths.max(depth, 0.01)
+    inside = (depth > 0) * (1 - maths.smoothstep(0.88, 1.08, abs(hit)))
     return box.radiance * inside.x * inside.y * (1 - 0.25 * maths.dot(hit, hit))
 
 

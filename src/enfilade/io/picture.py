@@ -24,7 +24,7 @@ from enfilade.maths.tape import record
 from enfilade.maths.values import symbol
 from enfilade.paths import real
 from enfilade.scene import checks
-from enfilade.scene.color import DISPLAYS, as_light
+from enfilade.scene.color import DISPLAYS, TONE_CURVES, as_light, encoded_srgb
 from enfilade.scene.image_files import read_image
 from enfilade.scene.origins import Origin, origin_of
 from enfilade.scene.radiance_files import read_linear
@@ -101,7 +101,9 @@ class Picture:
         return self.pixels if self.alpha is None else self._displayed(4)
 
     def _displayed(self, channels: int) -> Array:
-        tape = record([DISPLAYS[self.display](symbol("light", 3))])
+        curve = TONE_CURVES.get(self.display)
+        tape = curve and record([curve(symbol("light", 3))])
+        encode = _quantized if self.display == "raw" else encoded_srgb
         shown = np.empty((*self.linear.shape[:2], channels), np.uint8)
         step = _PIXELS_AT_ONCE // shown[0].size + 1
         for rows in (slice(top, top + step) for top in range(0, len(shown), step)):
@@ -109,9 +111,10 @@ class Picture:
             if channels == 4 and self.alpha is not None:
                 light = light / np.maximum(self.alpha[rows, :, None], 1e-6)
                 shown[rows, :, 3] = _quantized(self.alpha[rows])
-            # NumPy is far quicker when each channel lies in one piece.
-            (levels,) = tape.run({"light": np.asfortranarray(light.reshape(-1, 3))})
-            shown[rows, :, :3] = _quantized(levels).reshape(light.shape)
+            if tape:  # NumPy is far quicker when each channel lies in one piece
+                (toned,) = tape.run({"light": np.asfortranarray(light.reshape(-1, 3))})
+                light = toned.reshape(light.shape)
+            shown[rows, :, :3] = encode(light)
         return shown
 
     def of(self, origin: Origin) -> "Picture":

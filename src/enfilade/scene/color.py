@@ -76,6 +76,28 @@ def _nearest_levels() -> Array:
     return np.searchsorted((light[1:] + light[:-1]) / 2, np.arange(65536) / 65535).astype(np.uint8)
 
 
+def encoded_srgb(light: Array) -> Array:
+    """sRGB's transfer function, rounded to 8 bits, by tables. What is not a number is black.
+
+    A float's top 17 bits name a span of light so narrow that at most one level begins within it.
+    """
+    light = np.fmax(light, 0, dtype=np.float32)
+    levels, next_starts = _levels_of_spans()
+    spans = light.view(np.int32) >> 15
+    return np.asarray(
+        levels.take(spans, mode="clip") + (light >= next_starts.take(spans, mode="clip"))
+    )
+
+
+@cache
+def _levels_of_spans() -> tuple[Array, Array]:
+    """For each span up to white: the level at which it begins, and the light of the next."""
+    starts = np.append(linear_from_srgb((np.arange(255) + 0.5) / 255), np.nan).astype(np.float32)
+    lows = np.arange(0, np.float32(1).view(np.int32) + 1, 1 << 15, np.int32).view(np.float32)
+    levels = np.searchsorted(starts, lows, side="right")
+    return levels.astype(np.uint8), starts[levels]
+
+
 def _srgb(light: Expr) -> Expr:
     """sRGB's transfer function (IEC 61966-2-1). Light beyond white is clipped."""
     light = maths.clamp(light)
@@ -85,7 +107,7 @@ def _srgb(light: Expr) -> Expr:
 def _filmic(light: Expr) -> Expr:
     """Krzysztof Narkowicz's fit to the ACES curve, exposed so that mid grey stays mid grey."""
     x = 0.72 * maths.clamp(light, 0, 1e4)
-    return _srgb(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14))
+    return x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14)
 
 
 def _neutral(light: Expr) -> Expr:
@@ -99,14 +121,15 @@ def _neutral(light: Expr) -> Expr:
     peak = maths.max(*light, knee)
     compressed = 1 - (1 - knee) ** 2 / (peak + 1 - 2 * knee)
     saturation = 1 / (whitening * (peak - compressed) + 1)
-    return _srgb(compressed * maths.mix(1, light / peak, saturation))
+    return compressed * maths.mix(1, light / peak, saturation)
 
 
+TONE_CURVES: dict[str, Callable[[Expr], Expr]] = {"neutral": _neutral, "filmic": _filmic}
 # Each turns a colour in linear light into the values shown, from 0 to 1. They are expressions so
 # that the window's shader and a saved picture use the very same formula.
 DISPLAYS: dict[str, Callable[[Expr], Expr]] = {
     "srgb": _srgb,
-    "neutral": _neutral,
-    "filmic": _filmic,
+    "neutral": lambda light: _srgb(_neutral(light)),
+    "filmic": lambda light: _srgb(_filmic(light)),
     "raw": maths.clamp,
 }
