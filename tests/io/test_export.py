@@ -7,6 +7,7 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import maths, sdf
+from enfilade.io.gltf.baking import Baker
 from enfilade.io.gltf.document import Document
 from enfilade.io.source import Source
 from tests.support.samples import albedo, model, photo
@@ -83,6 +84,7 @@ def test_glass_mirrors_and_opacity_look_the_same(tmp_path, material):
         (ef.Object(THINGS["vertices"].shape, ef.Emissive()), ".glb", "vertex colours"),
         (ef.PointLight((0, 1, 0)), ".glb", "lamps"),
         (ef.Object(ef.Plane()), ".glb", "planes"),
+        (ef.Object(SHEET, ef.ShadowCatcher()), ".glb", "shadow catchers"),
         (ef.Object(SHEET, rotation=(0, ef.time, 0)), ".glb", "motion"),
         (ef.Object(SHEET, ef.Toon()), ".glb", "Toon"),
         (ef.Object(SHEET, ef.Phong(reflectivity=0.5)), ".glb", "reflectivity"),
@@ -119,3 +121,67 @@ def test_a_highlight_keeps_its_tint_or_its_absence(tmp_path):
         (1, 0.5, 0)
     )
     assert (gold["specularFactor"], matte["specularFactor"]) == (1, 0)
+
+
+def exported(tmp_path, thing, **options):
+    ef.export(thing, tmp_path / "a.glb", **options)
+    return next(ef.load(tmp_path / "a.glb").shapes_at())[0]
+
+
+def at_corners(thing):
+    """Each parameter of its material, at the corners of its triangles."""
+    mesh = thing.shape.mesh
+    baker = Baker(mesh.smoothed(0), np.eye(4), np.eye(4), {})
+    faces = mesh.smoothed(0).faces
+    return {name: baker.at_vertices(v)[faces] for name, v in thing.material.parameters().items()}
+
+
+UVS = [(0.1, 0.1), (0.9, 0.4), (0.3, 0.85)]
+TRIANGLE = ef.Mesh(CORNERS, [(0, 1, 2)], uvs=UVS, uvs2=np.subtract(1, UVS))
+LAYERS = {
+    "ior": 1.7,
+    "specular_color": (2, 1, 0.5),
+    "clearcoat": 0.8,
+    "clearcoat_roughness": 0.3,
+    "sheen": (0.2, 0.4, 0.6),
+    "sheen_roughness": 0.25,
+    "iridescence": 0.6,
+    "iridescence_ior": 1.6,
+    "iridescence_thickness": 250,
+    "anisotropy": 0.7,
+    "anisotropy_rotation": 40,
+    "transmission": 0.9,
+    "thickness": 0.2,
+    "absorption": (90, 3, 0),
+}
+MAPS = {
+    **dict.fromkeys(("clearcoat", "clearcoat_roughness", "sheen", "sheen_roughness"), TEXTURE),
+    **dict.fromkeys(("iridescence", "anisotropy", "transmission", "specular_color"), TEXTURE),
+    "iridescence_thickness": lambda s: 100 + 500 * TEXTURE.sample(s.uv, color=False).g,
+    "thickness": lambda s: 3 * TEXTURE.sample(s.uv2, color=False).b,
+    "normal_map": ef.Texture(NOISE, repeat=(3, -1)),
+}
+
+
+@pytest.mark.parametrize("given", [LAYERS, LAYERS | MAPS], ids=["numbers", "maps"])
+def test_a_glb_file_keeps_every_layer(tmp_path, given):
+    thing = ef.Object(TRIANGLE, ef.Pbr(specular=0.5, **given))
+    original, copy = at_corners(thing), at_corners(exported(tmp_path, thing))
+    for name, values in original.items():
+        assert copy[name] == approx(values, abs=0.012 * np.abs(values).max()), name
+
+
+def test_a_solids_thickness_is_scaled_with_it(tmp_path):
+    thing = ef.Object(ef.Box(5), ef.Pbr(transmission=1, thickness=0.5), scale=3)
+    assert exported(tmp_path, thing).material.thickness == approx(1.5)
+
+
+@pytest.mark.parametrize("sides", ["front", "both"])
+def test_a_glb_file_keeps_sides_vertex_alpha_and_tangents(tmp_path, sides):
+    colors, tangents = np.c_[np.eye(3), (0.2, 0.6, 1)], [(0, 1, 0, -1)] * 3
+    mesh = ef.Mesh(CORNERS, [(0, 1, 2)], uvs=UVS, colors=colors, tangents=tangents)
+    thing = ef.Object(mesh, ef.Pbr(normal_map=TEXTURE), sides=sides, rotation=(0, 0, 90))
+    copy = exported(tmp_path, thing)
+    assert copy.sides == sides
+    assert copy.shape.colors[copy.shape.faces[0]] == approx(colors)
+    assert copy.shape.tangents == approx(np.array([(-1, 0, 0, -1)] * 3), abs=1e-6)

@@ -21,6 +21,7 @@ from enfilade.scene import motion
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Phong, Unlit
 from enfilade.scene.nodes import Bounds, Group, Node, Object, leaves
+from enfilade.scene.rigged_mesh import RiggedMesh
 from enfilade.scene.shapes import Box, Rectangle
 from enfilade.scene.texture import Texture
 
@@ -36,7 +37,10 @@ _MOUNT = Unlit("#e9e3d5")
 def on_plinth(thing: Node, label: Label, file: str, turn: float) -> Group:
     """Scaled so that it stays over the plinth however it moves."""
     turned = Group(thing, rotation=(0, turn, 0))
-    is_still = all(matrix.is_constant for _, matrix in placed_objects([turned]))
+    is_still = all(
+        matrix.is_constant and not isinstance(each.shape, RiggedMesh)
+        for each, matrix in placed_objects([turned])
+    )
     low, high = turned.bounds if is_still else swept(object_boxes([turned]))
     return _mounted(turned, Bounds(low, high), label, file)
 

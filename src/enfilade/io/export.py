@@ -24,7 +24,7 @@ from enfilade.maths.expression import Expr, all_with_inputs, lift
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks, motion
-from enfilade.scene.materials import SURFACE
+from enfilade.scene.materials import SURFACE, ShadowCatcher
 from enfilade.scene.mesh import Mesh, Shape, area_vectors, wound
 from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.origins import origin_of
@@ -70,16 +70,20 @@ def export(
     for leaf, matrix in leaves([node]):
         if not isinstance(leaf, Object):
             lacks.append("lamps")
+        elif isinstance(leaf.material, ShadowCatcher):
+            lacks.append("shadow catchers")
         elif not leaf.shape.has_mesh:
             lacks.append("endless planes")
         else:
             parts.append(_part(leaf, matrix))
-    if not parts:
-        raise SceneError("There is nothing to export: it holds no shape, or only endless planes.")
     used = [value for part in parts for value in part.expressions]
     if time is None and motion.depend_on_time(used):
         lacks.append("motion (it is as at time 0)")
     inputs = motion.values_at(used, time or 0.0, values)
+    # What is scaled to nothing, such as a variant that is not worn, is not there.
+    parts = [p for p in parts if to_matrices(evaluate(p.scene_from_mesh, inputs))[:3, :3].any()]
+    if not parts:
+        raise SceneError("There is nothing to export: it holds no shape, or only endless planes.")
     write = _glb if path.suffix.lower() == ".glb" else _stl
     data = write(parts, inputs, detail, lacks)
     write_file(path, data)
@@ -117,7 +121,7 @@ def _glb(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
     for part in parts:
         thing, is_implicit = part.thing, kind_of(part.thing.shape).is_implicit
         mesh = _welded(thing.shape.mesh_at(inputs, detail))
-        if is_implicit and "s.uv" in _input_names(part):
+        if is_implicit and _input_names(part) & {"s.uv", "s.uv2"}:
             mesh = _with_triplanar_uvs(mesh)
         local = to_matrices(evaluate(thing.local_from_mesh, inputs))
         matrix = to_matrices(evaluate(part.scene_from_mesh, inputs))
@@ -125,7 +129,12 @@ def _glb(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
         baker = Baker(mesh, local, matrix, inputs)
         model = next(iter(part.models)) if len(part.models) == 1 else "DIFFUSE"
         placed = replace(mesh.placed(matrix), faces=mesh.faces)
-        writer.add(thing.name, placed, model, part.parameters, baker, is_implicit)
+        given = dict(part.parameters)
+        if "thickness" in given:  # it is in the object's units, and the mesh in the scene's
+            given["thickness"] *= float(
+                np.linalg.norm(matrix[:3, :3]) / np.linalg.norm(local[:3, :3])
+            )
+        writer.add(thing, placed, model, given, baker, is_implicit)
         lacks += _beyond_gltf(part, baker)
         if mesh.colors is not None and model == "EMISSIVE":
             lacks.append("the vertex colours of an Emissive object")
@@ -165,11 +174,11 @@ def _welded(mesh: Mesh) -> Mesh:
     normals = flat if mesh.normals is None else unit(mesh.normals[vertex_of])
     normals = np.where(normals.any(axis=1, keepdims=True), normals, flat)
     # Corners at one place are merged if their normals are alike to about 3°, and all else is equal.
-    carried = [rows[vertex_of] for rows in (mesh.uvs, mesh.colors) if rows is not None]
-    likeness = np.hstack([np.round(normals * 20 + 0.31), *carried])
+    carried = {name: rows[vertex_of] for name, rows in mesh.attributes.items() if name != "normals"}
+    likeness = np.hstack([np.round(normals * 20 + 0.31), *carried.values()])
     kept, merged = number_rows(*likeness.T, place[vertex_of])
-    uvs, colors = (None if r is None else r[vertex_of[kept]] for r in (mesh.uvs, mesh.colors))
-    return Mesh(points[vertex_of[kept]], merged.reshape(-1, 3), normals[kept], uvs, colors=colors)
+    others = {name: rows[kept] for name, rows in carried.items()}
+    return Mesh(points[vertex_of[kept]], merged.reshape(-1, 3), normals[kept], **others)
 
 
 def _with_triplanar_uvs(mesh: Mesh) -> Mesh:

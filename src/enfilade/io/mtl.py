@@ -25,6 +25,7 @@ from enfilade.scene.texture import Texture
 
 _NO_MATERIAL = ("", "(null)", "none", "default")  # how exporters say that there is none
 _BUMP_HEIGHT = 0.01  # how high white is above black in a bump map, as a fraction of the map's width
+_MISSING_GREY = 0.4
 _MAP_KEYWORD = re.compile(r"map_\w+|bump|disp|decal|norm|refl")
 _NUMBER = r"\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=\s|$)"
 _OPTION = re.compile(
@@ -123,8 +124,11 @@ class Library:
             kd = tuple(min(level / 255, 1) for level in kd)
         # A black Kd beside a texture is an exporter's way of saying "use the texture".
         if "map_kd" in entry.lines and ("kd" not in entry.lines or not any(kd)):
-            kd = (1.0 if kd_map else 0.8,) * 3
+            kd = (1.0,) * 3
+        if "map_kd" in entry.lines and not kd_map:
+            kd = without_its_map(kd)
         emission = self._map(entry, "map_ke")
+        ke = (0.0,) * 3 if "map_ke" in entry.lines and not emission else ke
         shared: dict[str, Any] = {
             "color": _tinted(kd_map, kd),
             "emission": _tinted(emission, ke if any(ke) or not emission else (1.0,) * 3),
@@ -172,6 +176,12 @@ class Library:
         wrap = "clamp" if options.get("clamp") == ["on"] else "repeat"
         repeat, offset = pair("s", 1), pair("o", 0)
         return self._source.texture(name, entry.path, repeat=repeat, offset=offset, wrap=wrap)
+
+
+def without_its_map(tint: Iterable[float]) -> tuple[float, ...]:
+    """A colour that was to multiply a texture. It is usually white, which is dimmed to grey."""
+    tint = tuple(tint)
+    return tuple(channel * _MISSING_GREY / max(_MISSING_GREY, min(tint)) for channel in tint)
 
 
 def as_normal_map(bump: Texture, strength: float = 1.0) -> Texture:

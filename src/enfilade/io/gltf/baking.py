@@ -48,7 +48,11 @@ class Baker:
             "s.local": transformed(local_from_mesh, mesh.vertices),
             "s.normal": unit(mesh.normals @ np.linalg.pinv(scene_from_mesh[:3, :3])),
             "s.uv": np.zeros((len(mesh.vertices), 2)) if mesh.uvs is None else mesh.uvs,
+            "s.alpha": np.ones((len(mesh.vertices), 1)),
         }
+        self._attributes["s.uv2"] = self._attributes["s.uv"] if mesh.uvs2 is None else mesh.uvs2
+        if mesh.colors is not None and mesh.has_alpha:
+            self._attributes["s.alpha"] = mesh.colors[:, 3:]
         self._texels: dict[Lookup, Array] = {}
 
     def varies(self, value: Expr) -> bool:
@@ -67,14 +71,17 @@ class Baker:
             result[batch] = self._at(value, {n: a[batch] for n, a in self._attributes.items()})
         return result
 
+    def lookup_uv(self, value: Expr) -> Expr | None:
+        """Where it samples its textures, if it has any and they are all sampled at one place."""
+        samples = _samples_in(value)
+        return samples[0].args[0] if len({record(node.args) for node in samples}) == 1 else None
+
     def by_texel(self, value: Expr) -> Baked | None:
         """A vec4 as an image like its textures; None if it depends on more than those."""
-        samples = [node for node in topological_order([value]) if node.op == "sample"]
-        uv_tapes = {record(node.args) for node in samples}
+        samples, uv, here = _samples_in(value), self.lookup_uv(value), symbol("@uv", 2)
         textures = [node.data.texture for node in samples]
-        if len(uv_tapes) != 1 or len({texture.wrap for texture in textures}) != 1:
+        if uv is None or len({texture.wrap for texture in textures}) != 1:
             return None
-        uv, here = samples[0].args[0], symbol("@uv", 2)
         (moved,) = substitute(
             [value], lambda n: Expr(n.op, (here,), n.size, n.data) if n.op == "sample" else None
         )
@@ -157,6 +164,10 @@ class Baker:
         if lookup not in self._texels:
             self._texels[lookup] = Lookup(lookup.texture.at(self._values), lookup.color).pixels
         return self._texels[lookup]
+
+
+def _samples_in(value: Expr) -> list[Expr]:
+    return [node for node in topological_order([value]) if node.op == "sample"]
 
 
 def _wrapped(coordinate: Array, count: int, mode: str) -> Array:

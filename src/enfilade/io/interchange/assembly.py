@@ -29,7 +29,8 @@ from enfilade.scene.model import Cameras, Model
 from enfilade.scene.nodes import DEEPEST_NESTING, Group, Object
 
 _MAX_CAMERAS = 1000
-_MAX_DEPTH = DEEPEST_NESTING - 10
+_MAX_DEPTH = DEEPEST_NESTING - 10  # which leaves room for the groups that a model is put in
+_MAX_JOINT_DEPTH = 200  # of nodes that may hold nothing
 _MAX_PLACED_TRIANGLES = 250_000_000  # counting each use
 
 
@@ -63,8 +64,8 @@ def _checked_parents(data: ModelData) -> dict[int, int]:
         node = data.nodes[index]
         if index in ancestors:
             raise ValueError(f"{_named(node.name)} contains itself")
-        if len(ancestors) >= _MAX_DEPTH:
-            raise ValueError(f"nodes can be nested {_MAX_DEPTH} deep")
+        if len(ancestors) >= _MAX_JOINT_DEPTH:
+            raise ValueError(f"nodes can be nested {_MAX_DEPTH} deep, or joints {_MAX_JOINT_DEPTH}")
         for mesh in (use.mesh for use in node.objects if use.mesh not in meshes):
             meshes[mesh] = int(np.maximum(np.asarray(mesh.counts, np.int64) - 2, 0).sum())
         parents.update(dict.fromkeys(node.children, index))
@@ -124,6 +125,8 @@ class _Assembler:
                     objects += self._objects(use, index)
             if not (objects or children):
                 return None
+            if any(child.depth >= _MAX_DEPTH for child in children):
+                raise ValueError(f"nodes can be nested {_MAX_DEPTH} deep")
             return Group(objects, children, matrix=self._motion.matrix(index), name=node.name)
         except ValueError as error:
             raise ValueError(f"in {_named(node.name)}, {error}") from None

@@ -143,19 +143,24 @@ def upright_in_metres(up: str, metres: float) -> Array:
 
 def pose_keys(times: Array, matrices: Array) -> dict[str, Keys]:
     """Keyframes of matrices as those of a translation, a rotation and a scale. Shear is lost."""
-    from scipy.spatial.transform import Rotation
-
     linear = matrices[:, :3, :3]
     scales = np.linalg.norm(linear, axis=1)
     scales[:, 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)
-    # The nearest rotation is the orthogonal factor of the polar decomposition.
-    u, _, vt = np.linalg.svd(linear / np.where(scales == 0, 1, scales)[:, None])
-    u[:, :, 2] *= np.linalg.det(u @ vt)[:, None]
     return {
         "translation": Keys(times, matrices[:, :3, 3]),
-        "rotation": Keys(times, Rotation.from_matrix(u @ vt).as_quat()),
+        "rotation": Keys(times, _quaternions(linear / np.where(scales == 0, 1, scales)[:, None])),
         "scale": Keys(times, scales),
     }
+
+
+def _quaternions(rotations: Array) -> Array:
+    """The nearest (x, y, z, w) to a matrix is the main eigenvector of K (Bar-Itzhack, 2000)."""
+    transposed, trace = rotations.swapaxes(1, 2), np.trace(rotations, axis1=1, axis2=2)
+    k = np.empty((len(rotations), 4, 4))
+    k[:, :3, :3] = rotations + transposed - trace[:, None, None] * np.eye(3)
+    k[:, 3, :3] = k[:, :3, 3] = (rotations - transposed)[:, (2, 0, 1), (1, 2, 0)]
+    k[:, 3, 3] = trace
+    return np.linalg.eigh(k).eigenvectors[..., -1]
 
 
 def roughness_of(shininess: float) -> float:

@@ -258,8 +258,7 @@ def _scalar(slot: Any, default: float) -> TextureData | float:
 def _color(slot: Any, default: float, factor: float) -> TextureData | Array:
     """A texture takes the place of the colour."""
     plain = _value(slot, default) * factor
-    fallback = np.minimum(plain, 0.7) if plain.any() else None
-    return _texture(slot, "rgb", scale=factor, fallback=fallback) or plain
+    return _texture(slot, "rgb", scale=factor, fallback=plain) or plain
 
 
 def _texture(slot: Any, channels: str, **options: Any) -> TextureData | None:

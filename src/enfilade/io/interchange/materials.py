@@ -9,14 +9,14 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.io.interchange.description import MaterialData, TextureData
-from enfilade.io.mtl import as_normal_map
+from enfilade.io.mtl import as_normal_map, without_its_map
 from enfilade.io.source import Source
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene.materials import SURFACE, Pbr
 from enfilade.scene.texture import Texture
 
 _UNBOUNDED = ("emission", "ior")  # the other parameters run from 0 to 1
-_NEUTRAL = {"color": 0.6, "roughness": 0.6, "opacity": 1, "occlusion": 1}  # in a lost map's place
+_NEUTRAL = {"roughness": 0.6, "opacity": 1, "occlusion": 1}  # in a lost map's place
 
 
 def uv_sets_of(material: MaterialData) -> list[str]:
@@ -35,13 +35,21 @@ def assemble_material(material: MaterialData, source: Source) -> Pbr:
             elif texture := _fetched(given, source):
                 parameters[name] = _sampled(given, texture, uvs[given.uv_set])
                 continue
-            value = _NEUTRAL.get(name) if given.fallback is None else given.fallback
+            value = _in_place_of(given, name)
         if value is not None and name != "normal_map":
             most = 1e6 if name in _UNBOUNDED else 1
             parameters[name] = lift(np.nan_to_num(value).clip(0, most).tolist())
     if material.cutoff > 0 and "opacity" in parameters:
         parameters["opacity"] = maths.step(material.cutoff, parameters["opacity"])
     return Pbr(**parameters)
+
+
+def _in_place_of(lost: TextureData, name: str) -> Any:
+    if name == "color":
+        return without_its_map(
+            np.broadcast_to(lost.fallback if np.any(lost.fallback) else lost.scale, 3)
+        )
+    return _NEUTRAL.get(name) if lost.fallback is None or name == "emission" else lost.fallback
 
 
 def _fetched(given: TextureData, source: Source) -> Texture | None:

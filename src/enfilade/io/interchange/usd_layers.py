@@ -26,14 +26,18 @@ def open_stage(path: Path, folder: Path, lacks: list[str]) -> tuple[Any, list[Pa
         _drop_value_clips(layer, lacks)
         for name in filter(None, layer.GetCompositionAssetDependencies()):
             found = Sdf.ComputeAssetPathRelativeToLayer(layer, name)
-            if not (is_inside(found, folder) and file_of(found).suffix.lower() in _SUFFIXES):
+            is_layer = file_of(found).suffix.lower() in _SUFFIXES
+            if "`" in name or not (is_layer and is_inside(found, folder)):  # ` begins a formula
                 lacks.append(f"layer {name[:80]!r} is missing, or outside the model's folder")
-                found = ""
+                # The first call removes it only as a sublayer, if it is one.
+                layer.UpdateCompositionAssetDependency(name, "")
+                layer.UpdateCompositionAssetDependency(name, "")
             elif found not in layers:
                 layers[found] = _open_layer(found)
                 unchecked.append(layers[found])
-            layer.UpdateCompositionAssetDependency(name, found)
     stage = Usd.Stage.Open(layers[str(path)])
+    if any(not (used.anonymous or used in layers.values()) for used in stage.GetUsedLayers()):
+        raise ValueError("it uses a layer that is outside the model's folder")
     for error in stage.GetCompositionErrors():
         if error.errorType in _CYCLES:
             raise ValueError(f"its references form a cycle, at {error.rootSite.path}")
@@ -72,7 +76,7 @@ def _drop_value_clips(layer: Any, lacks: list[str]) -> None:
     """They name further layers, by patterns, which are opened only when a value is asked for."""
     paths: list[Any] = []
     layer.Traverse(Sdf.Path.absoluteRootPath, paths.append)
-    for path in (each for each in paths if each.IsPrimOrPrimVariantSelectionPath()):
+    for path in (each for each in paths if each.IsPrimPath() or each.IsPrimVariantSelectionPath()):
         if (spec := layer.GetPrimAtPath(path)) and spec.HasInfo("clips"):
             spec.ClearInfo("clips")
             lacks.append("its value clips are not played")
