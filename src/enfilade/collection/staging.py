@@ -96,7 +96,9 @@ def _with_menus(path: Path, animation: Any = 0, variant: Any = None) -> Model:
         labels = ["Default", *_labels(model.variants, "Variant")]
         menus["variant"] = Choice("variant", labels, start + 1) - 1
     if menus:
-        return load(path, **{"animation": animation, "variant": variant} | menus)
+        return load(
+            path, animation=menus.get("animation", animation), variant=menus.get("variant", variant)
+        )
     for warning in caught:
         warnings.warn(warning.message, stacklevel=2)
     return model

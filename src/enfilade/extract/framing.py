@@ -85,7 +85,7 @@ def _picked(cameras: Sequence[Camera], number: Expr) -> Camera:
     """One of some cameras that differ only in their framing."""
     names = ["position", "target", *(["height"] if cameras[0].orthographic else [])]
     parts = {name: maths.pick([getattr(each, name) for each in cameras], number) for name in names}
-    return replace(cameras[0], **parts)  # type: ignore[arg-type]
+    return replace(cameras[0], **parts)
 
 
 def fit(points: Array, pose: Pose, aspect: float, orthographic: bool) -> tuple[Any, Any, float]:

@@ -262,7 +262,6 @@ def _floor(footprints: list[Footprint], clip: Expr, center: Array, size: float) 
         return Footprint(level, margin, reaches).opacity(s.local.xz)
 
     position = maths.vec3(0, level * size, 0) + center
-    position = tuple(position.data) if position.is_constant else position
     paper = ShadowCatcher(opacity=opacity)
     return Object(Plane(), paper, position=position, scale=size, shadows=False)
 

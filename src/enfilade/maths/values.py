@@ -63,7 +63,7 @@ def chosen_number(value: object, labels: Sequence[str], name: str) -> int:
     if isinstance(value, str) and value in labels:
         return labels.index(value)
     if isinstance(value, numbers.Real) and value in range(len(labels)):
-        return round(value)
+        return round(float(value))
     raise SceneError(
         f"Choice {name!r} takes a label, or a number from 0 to {len(labels) - 1}, got {value!r}. "
         + suggest(str(value), labels)

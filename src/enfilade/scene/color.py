@@ -93,7 +93,7 @@ def encoded_srgb(light: Array) -> Array:
 def _levels_of_spans() -> tuple[Array, Array]:
     """For each span up to white: the level at which it begins, and the light of the next."""
     starts = np.append(linear_from_srgb((np.arange(255) + 0.5) / 255), np.nan).astype(np.float32)
-    lows = np.arange(0, np.float32(1).view(np.int32) + 1, 1 << 15, np.int32).view(np.float32)
+    lows = np.arange(0, np.float32(1).view(np.int32) + 1, 1 << 15, dtype=np.int32).view(np.float32)
     levels = np.searchsorted(starts, lows, side="right")
     return levels.astype(np.uint8), starts[levels]
 

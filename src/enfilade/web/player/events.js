@@ -14,7 +14,8 @@ const keyNames = ({ key, code }) => new Set([key.length === 1 ? key.toLowerCase(
 function isForBrowser({ key, target, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey) return true;
   if (target instanceof HTMLButtonElement && (key === " " || key === "Enter")) return true;
-  if (target instanceof HTMLSelectElement && /^( |Enter|Arrow|Page|Home|End)/.test(key)) return true;
+  if (target instanceof HTMLSelectElement && /^( |Enter|Arrow|Page|Home|End)/.test(key))
+    return true;
   const isReading = document.body.dataset.panel === "text";
   if (isReading && key === " ") return true;
   return (isReading || target instanceof HTMLInputElement) && /^(Arrow|Page|Home|End)/.test(key);
