@@ -103,9 +103,10 @@ def rigged(mesh: Mesh, morphs: Morphs | None, skin: Skin | None) -> Shape:
     """A mesh that moves; or a plain one in its pose, if the clips leave that as it is."""
     if skin:
         # Joints that mirror would turn its faces inside out, so those are wound the other way.
-        matrices = skin.skeleton.matrices_over_time[::8, :, :, :3].astype(float)
+        joints, strongest = np.unique(skin.joints[:, 0], return_inverse=True)
+        matrices = skin.skeleton.matrices_over_time[::8, joints, :, :3].astype(float)
         mirrors = np.sign(np.linalg.det(matrices)).sum(axis=0) < 0
-        if (is_mirrored := mirrors[skin.joints[mesh.faces, 0]].sum(axis=1) > 1).any():
+        if (is_mirrored := mirrors[strongest[mesh.faces]].sum(axis=1) > 1).any():
             mesh = replace(
                 mesh, faces=np.where(is_mirrored[:, None], mesh.faces[:, ::-1], mesh.faces)
             )

@@ -9,7 +9,7 @@ that the tracers run; `live/wgsl/rigged_mesh.wgsl` does the same on the GPU.
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,9 @@ class Morphs:
     targets: Array  # (offsets,)
     offsets: Array  # (offsets, 1 to 3, 3): of the position, then the normal, then the tangent
 
+    def weights_at(self, values: Values) -> Array:
+        return self.weights.sample(*self.weights.moment(values))
+
     def added(self, rest: Array, weights: Array) -> Array:
         """`rest` is (vertices, vectors, 3). `weights` is (..., tracks, 4), for any moments."""
         weights = weights.reshape(*weights.shape[:-2], -1).astype(np.float32)
@@ -58,6 +61,9 @@ class Skin:
     skeleton: Skeleton
     joints: Array  # (vertices, influences), the strongest first
     weights: Array  # (vertices, influences), which add up to 1
+
+    def matrices_at(self, values: Values) -> Array:
+        return self.blended(self.skeleton.matrices_at(values))
 
     def blended(self, matrices: Array) -> Array:
         """(..., vertices, 3, 4): each vertex's matrix, from (..., joints, 3, 4)."""
@@ -110,22 +116,16 @@ class RiggedMesh(Shape, Deformer):
 
     def vertices_at(self, values: Values) -> tuple[Array, dict[str, Array]]:
         rest = self.rest
-        vectors = [
-            rest.vertices,
-            np.zeros_like(rest.vertices) if rest.normals is None else rest.normals,
-        ]
-        vectors += [] if rest.tangents is None else [rest.tangents[:, :3]]
-        posed = np.stack(vectors, axis=1)
+        normals = np.zeros_like(rest.vertices) if rest.normals is None else rest.normals
+        tangents = [] if rest.tangents is None else [rest.tangents[:, :3]]
+        posed = np.stack([rest.vertices, normals, *tangents], axis=1)
         if self.morphs:
-            tracks = self.morphs.weights
-            posed = self.morphs.added(posed, tracks.sample(*tracks.moment(values)))
+            posed = self.morphs.added(posed, self.morphs.weights_at(values))
         positions, normals, *tangents = posed.swapaxes(0, 1)
 
         signs: Array = np.ones((len(positions), 1))
         if self.skin:
-            x, y, z, shift = np.moveaxis(
-                self.skin.blended(self.skin.skeleton.matrices_at(values)), -1, 0
-            )
+            x, y, z, shift = np.moveaxis(self.skin.matrices_at(values), -1, 0)
             # Normals go by the inverse transpose, which is the cofactors over the determinant.
             cofactors = np.cross(y, z), np.cross(z, x), np.cross(x, y)
             signs = np.where((x * cofactors[0]).sum(axis=1, keepdims=True) < 0, -1, 1)
@@ -138,54 +138,57 @@ class RiggedMesh(Shape, Deformer):
         return positions, found
 
     def outline_at(self, values: dict[str, Any]) -> Array:
-        return _points_at(self.rest.vertices, self.morphs, self.skin, values)
+        return _Points(self.rest.vertices, self.morphs, self.skin).at(values)
 
     def silhouette_at(self, values: dict[str, Any]) -> Array:
-        return _points_at(*self._outermost, values)
+        return self._outermost.at(values)
 
     @cached_property
     def swept_box(self) -> Array:
         rest, morphs, skin = self._outermost
         clips, times = self.tracks[0].moments
-        numbers = len(clips) * (12 * len(rest) + (morphs.offsets.size if morphs else 0))
+        step = 1 + _NUMBERS_AT_ONCE // (12 * len(rest) + (morphs.offsets.size if morphs else 0))
         corners = []
-        for some in np.array_split(
-            np.arange(len(clips)), min(1 + numbers // _NUMBERS_AT_ONCE, len(clips))
-        ):
-            points = rest[:, None]
+        for some in (slice(first, first + step) for first in range(0, len(clips), step)):
+            points = rest
             if morphs:
-                points = morphs.added(points, morphs.weights.sample(clips[some], times[some]))
-            points = points[..., 0, :]
+                weights = morphs.weights.sample(clips[some], times[some])
+                points = morphs.added(rest[:, None], weights)[:, :, 0]
             if skin:
                 points = _skinned(points, skin.blended(skin.skeleton.matrices_over_time[some]))
             corners += [points.min(axis=(0, 1)), points.max(axis=(0, 1))]
         return np.array([np.min(corners, axis=0), np.max(corners, axis=0)], float)
 
     @cached_property
-    def _outermost(self) -> tuple[Array, Morphs | None, Skin | None]:
+    def _outermost(self) -> "_Points":
         """A few vertices that about bound it in any pose: the extremes of each joint and target."""
         points, morphs, skin = self.rest.vertices, self.morphs, self.skin
         found = [np.arange(0, len(points), 1 + len(points) // _FEW_VERTICES)]
-        joints = skin.joints[:, 0] if skin else np.zeros(len(points), int)
-        found += [_highest(points @ direction, joints) for direction in _DIRECTIONS]
+        if len(points) >= _FEW_VERTICES:
+            joints = skin.joints[:, 0] if skin else np.zeros(len(points), int)
+            found += [_highest(points @ direction, joints) for direction in _DIRECTIONS]
         if morphs:
             offsets = morphs.offsets[:, 0]
             moved = (points[morphs.vertices] + offsets).T
             heights = (length(offsets), *moved, *-moved)
             found += [morphs.vertices[_highest(each, morphs.targets)] for each in heights]
         chosen = np.unique(np.concatenate(found))
-        return (
-            points[chosen],
-            morphs and morphs.of_vertices(chosen),
-            skin and skin.of_vertices(chosen),
-        )
+        morphs, skin = morphs and morphs.of_vertices(chosen), skin and skin.of_vertices(chosen)
+        return _Points(points[chosen], morphs, skin)
 
 
-def _points_at(rest: Array, morphs: Morphs | None, skin: Skin | None, values: Values) -> Array:
-    if morphs:
-        weights = morphs.weights.sample(*morphs.weights.moment(values))
-        rest = morphs.added(rest[:, None], weights)[:, 0]
-    return _skinned(rest, skin.blended(skin.skeleton.matrices_at(values))) if skin else rest
+class _Points(NamedTuple):
+    """Some of a rigged mesh's vertices, when only their positions are wanted."""
+
+    rest: Array
+    morphs: Morphs | None
+    skin: Skin | None
+
+    def at(self, values: Values) -> Array:
+        points, morphs, skin = self
+        if morphs:
+            points = morphs.added(points[:, None], morphs.weights_at(values))[:, 0]
+        return _skinned(points, skin.matrices_at(values)) if skin else points
 
 
 def _skinned(points: Array, matrices: Array) -> Array:

@@ -4,7 +4,7 @@ All of a file's skins share one skeleton, whose joints need not be in the scene.
 in the model's space, since the specification ignores the place of the node that holds it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import count, takewhile
 
@@ -22,11 +22,12 @@ from enfilade.scene.tracks import Tracks
 
 # For the whole file. Nodes can share a mesh, and targets an accessor, so a small one can ask much.
 LIMITS = {
-    "vertices that are skinned or morphed": 8_000_000,
+    "vertices that are skinned or morphed": 4_000_000,
+    "primitives that are skinned or morphed": 10_000,
     "joint influences": 64_000_000,
     "vertices times morph targets": 200_000_000,
     "morph offsets that are not zero": rigging.MAX_OFFSETS,
-    "joints": 200_000,
+    "joints": 100_000,
 }
 MAX_TARGETS = 16_384  # of one mesh
 MAX_INFLUENCE_SETS = 256  # of four joints each
@@ -49,17 +50,38 @@ class Rigs:
     def shape(self, index: int, primitive: Json, mesh: Mesh, read: Callable[..., Array]) -> Shape:
         """`mesh` has all the primitive's vertices, in order. `read` gives its other attributes."""
         node = self.document.json["nodes"][index]
-        skin = node["skin"] if self.is_skinned(node, primitive) else None
-        is_keyed = bool(self._clips.keys_of(index, "weights"))
-        key = (mesh, skin, index if is_keyed else tuple(node.get("weights", ())))
-        if key not in self._shapes:  # nodes that pose a mesh alike are instances of it
-            used, faces = np.unique(mesh.faces, return_inverse=True)
-            mesh = mesh if len(used) == len(mesh.vertices) else mesh.reindexed(used, faces)
-            self._spend("vertices that are skinned or morphed", len(used))
-            morphs = self._morphs(index, primitive.get("targets", []), mesh, used, read)
-            bound = None if skin is None else self._skin(skin, primitive, used, read)
-            self._shapes[key] = rigging.rigged(mesh, morphs, bound)
+        if not self._shapes:
+            self._check_size()
+        if (key := (mesh, self._posed_by(index))) not in self._shapes:
+            (used, faces), total = np.unique(mesh.faces, return_inverse=True), len(mesh.vertices)
+            mesh = mesh if len(used) == total else mesh.reindexed(used, faces)
+            morphs = self._morphs(index, primitive.get("targets", []), mesh, used, total)
+            is_skinned = self.is_skinned(node, primitive)
+            skin = self._skin(node["skin"], primitive, used, read) if is_skinned else None
+            self._shapes[key] = rigging.rigged(mesh, morphs, skin)
         return self._shapes[key]
+
+    def _posed_by(self, index: int) -> tuple[object, ...]:
+        """Nodes that agree in this pose a mesh alike, and so are instances of one shape."""
+        node, is_keyed = self.document.json["nodes"][index], self._clips.keys_of(index, "weights")
+        return node["mesh"], node.get("skin"), index if is_keyed else tuple(node.get("weights", ()))
+
+    def _check_size(self) -> None:
+        """From what the JSON promises, before any of it is read."""
+        with self.document.reading("nodes"):
+            numbered = enumerate(self.document.json["nodes"])
+            distinct = {self._posed_by(index): node for index, node in numbered if "mesh" in node}
+        for node in distinct.values():
+            with self.document.entry("meshes", node["mesh"]) as mesh:
+                for primitive in (each for each in mesh["primitives"] if self.deforms(node, each)):
+                    accessors = primitive["attributes"].get("POSITION"), primitive.get("indices")
+                    counts = [self._count(each) for each in accessors if each is not None]
+                    self._spend("vertices that are skinned or morphed", min(counts, default=0))
+                    self._spend("primitives that are skinned or morphed", 1)
+
+    def _count(self, index: int) -> int:
+        with self.document.entry("accessors", index) as accessor:
+            return max(int(accessor["count"]), 0)
 
     def _spend(self, what: str, amount: int) -> None:
         self._spent[what] += amount
@@ -69,8 +91,9 @@ class Rigs:
     # Morph targets.
 
     def _morphs(
-        self, index: int, targets: list[Json], mesh: Mesh, used: Array, read: Callable[..., Array]
+        self, index: int, targets: list[Json], mesh: Mesh, used: Array, total: int
     ) -> Morphs | None:
+        """`mesh` has the `used` ones of the primitive's `total` of vertices."""
         if not targets:
             return None
         weights, is_weighted = self._weights(index)
@@ -80,27 +103,23 @@ class Rigs:
             self.document.source.lack("morph targets change only positions, normals and tangents")
         # A flat mesh has no normals to offset.
         present = _MORPHED[: 1 + (mesh.normals is not None) + (mesh.tangents is not None)]
-        names = present[
-            : 1 + max((n for n, name in enumerate(present) if name in given), default=0)
-        ]
-        vertex_count = len(read("POSITION", 3))
-        self._spend("vertices times morph targets", vertex_count * len(numbers))
+        last = max((n for n, name in enumerate(present) if name in given), default=0)
+        names = present[: last + 1]
+        # A sparse accessor is spread over all the vertices, though only some may be used.
+        self._spend("vertices times morph targets", len(numbers) * max(len(used), total // 8))
 
-        def offsets() -> Iterator[tuple[int, Array]]:
-            for number in numbers:
-                found = np.zeros((vertex_count, len(names), 3), np.float32)
-                for part, name in enumerate(names):
-                    if name in targets[number]:
-                        rows = self.document.accessor(targets[number][name], 3, 4)[:, :3]
-                        if len(rows) != vertex_count:
-                            raise ValueError(
-                                f"it has {vertex_count} positions, but morph target {number} "
-                                f"has {len(rows)} of {name}"
-                            )
-                        found[:, part] = rows
-                yield number, found if len(used) == vertex_count else found[used]
+        def offsets(number: int) -> Array:
+            found = np.zeros((len(used), len(names), 3), np.float32)
+            for part, name in enumerate(names):
+                if (accessor := targets[number].get(name)) is not None:
+                    if (own := self._count(accessor)) != total:
+                        problem = f"morph target {number} has {own} of {name}"
+                        raise ValueError(f"it has {total} positions, but {problem}")
+                    rows = None if len(used) == total else used
+                    found[:, part] = self.document.accessor(accessor, 3, 4, rows=rows)[:, :3]
+            return found
 
-        morphs = rigging.morphs_of(weights, offsets())
+        morphs = rigging.morphs_of(weights, ((number, offsets(number)) for number in numbers))
         self._spend("morph offsets that are not zero", len(morphs.targets) if morphs else 0)
         return morphs
 
@@ -142,7 +161,8 @@ class Rigs:
         """With which of its joints are each skin's."""
         document, nodes = self.document, self.document.json["nodes"]
         joints: list[int] = []
-        inverse_binds, joints_of_skin, parents = [], {}, {}
+        parents: dict[int, int] = {}
+        inverse_binds, joints_of_skin = [], {}
         for index in range(len(nodes)):
             with document.entry("nodes", index) as node:
                 parents |= dict.fromkeys(node.get("children", []), index)
