@@ -18,7 +18,7 @@ from enfilade.geometry.items import RenderItem, RenderMesh
 from enfilade.maths import matrices
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
-from enfilade.scene.lights import SunLight
+from enfilade.scene.lights import PointLight
 from enfilade.scene.materials import Emissive, Material, Unlit
 from enfilade.scene.mesh import Mesh, area_vectors
 
@@ -39,7 +39,7 @@ def inverted_hulls(scene: RenderScene) -> set[RenderItem]:
     lights = [
         matrices.transform_point(to, lamp.position)
         for lamp, to in scene.lamps
-        if not isinstance(lamp, SunLight)
+        if isinstance(lamp, PointLight)
     ]
     lights += [
         matrices.transform_point(item.render_from_mesh, item.box.mean(axis=0))

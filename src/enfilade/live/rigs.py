@@ -7,18 +7,19 @@ for any number of joints, targets, clips and characters.
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
-from enfilade.geometry.items import RenderMesh
-from enfilade.gpu.descriptors import Buffer, Command, Copy, Dispatch, Resource, Slice, View
+from enfilade.geometry.items import Frame, RenderMesh
+from enfilade.gpu.descriptors import Bindings, Buffer, Command, Copy, Dispatch, Slice, View
 from enfilade.gpu.shaders import constants, shader, wgsl
 from enfilade.live.animation import AnimatedTable
 from enfilade.maths.table import Table
-from enfilade.scene.rigged_mesh import RiggedMesh
+from enfilade.scene.mesh import Mesh
+from enfilade.scene.rigged_mesh import RiggedMesh, Skin
 from enfilade.scene.skeleton import NO_PARENT, Skeleton
 from enfilade.scene.tracks import Tracks
 from enfilade.shading.geometry import PackedMeshes
@@ -26,6 +27,8 @@ from enfilade.shading.inputs import Inputs
 from enfilade.shading.rows import WIDTH, height_for, rows_texture, texture_of
 
 T = TypeVar("T")
+# Where each vertex's entries of a table start and end, as for the rows of a sparse matrix.
+Runs: TypeAlias = tuple[Array | int, Array | int]
 _ROWS_PER_JOINT = 3
 
 
@@ -42,118 +45,103 @@ def rig_passes(
     yield from playback.dispatches()
 
     track_values, track_rows = _buffer_and_texture(sum(all_tracks.values()))
-    yield _sample_tracks(list(all_tracks), playback=playback.buffer, track_values=track_values)
-    if any(each.morphs for each in rigged.values()):
+    joint_matrices, joint_rows = _buffer_and_texture(_ROWS_PER_JOINT * sum(skeletons.values()))
+    bound: Bindings = {"playback": playback.buffer, "vertices": vertices}
+    bound |= {"track_values": track_values, "track_rows": track_rows}
+    bound |= {"joint_matrices": joint_matrices, "joint_rows": joint_rows}
+
+    def dispatch(name: str, threads: int, tables: Tables, *switches: str) -> Dispatch:
+        code = shader(wgsl("shading/common", f"live/{name}"), constants(THREADS=threads), *switches)
+        return Dispatch.of(code, threads, **bound, **{n: t.texture() for n, t in tables.items()})
+
+    yield dispatch("tracks", sum(all_tracks.values()), _track_tables(all_tracks))
+    if skeletons:
+        yield dispatch("skeleton", sum(skeletons.values()), _joint_tables(skeletons, first_tracks))
+        yield Copy(joint_matrices, joint_rows.texture, joint_matrices.size // (16 * WIDTH))
+    if width := max(each.morphs.offsets.shape[1] if each.morphs else 0 for each in rigged.values()):
         yield Copy(track_values, track_rows.texture, track_values.size // (16 * WIDTH))
 
-    joint_matrices, joint_rows = _buffer_and_texture(_ROWS_PER_JOINT * sum(skeletons.values()))
-    if skeletons:
-        bound = {"track_values": track_values, "joint_matrices": joint_matrices}
-        yield _pose_joints(skeletons, first_tracks, **bound)
-        yield Copy(joint_matrices, joint_rows.texture, joint_matrices.size // (16 * WIDTH))
-
-    yield _move_vertices(
-        rigged, meshes, first_tracks, first_joints,
-        track_rows=track_rows, joint_rows=joint_rows, vertices=vertices,
-    )  # fmt: skip
-
-
-def _sample_tracks(all_tracks: list[Tracks], **bound: Resource) -> Dispatch:
-    jobs, spans, keys = [], [], []
-    first_span = first_key = 0
-    for number, tracks in enumerate(all_tracks):
-        clips = len(tracks.durations)
-        jobs.append(_words(number, first_span + clips * np.arange(len(tracks)), clips))
-        shifts = (first_key, 0, first_key + len(tracks.times), 0)
-        spans.append((tracks.spans.swapaxes(0, 1) + shifts).reshape(-1, 4).astype(np.uint32))
-        keys += [_floats(tracks.times), tracks.values]
-        first_span, first_key = first_span + len(spans[-1]), shifts[2] + len(tracks.values)
-    return _dispatch(
-        "tracks", sum(map(len, jobs)), "", {"jobs": jobs, "spans": spans, "keys": keys}, bound
-    )
-
-
-def _pose_joints(
-    skeletons: Iterable[Skeleton], first_tracks: Mapping[Tracks, int], **bound: Resource
-) -> Dispatch:
-    nodes, joints = [], []
-    first_node = 0
-    for each in skeletons:
-        parents = np.where(each.parents == NO_PARENT, NO_PARENT, each.parents + first_node)
-        tracks = first_tracks[each.tracks] + 3 * np.arange(len(parents))
-        nodes.append(_with_matrices(_words(parents, tracks), each.fixed))
-        joints.append(_with_matrices(_words(each.joints + first_node), each.inverse_binds))
-        first_node += len(parents)
-    return _dispatch(
-        "skeleton", sum(map(len, joints)), "", {"nodes": nodes, "joints": joints}, bound
-    )
-
-
-def _move_vertices(
-    rigged: Mapping[RenderMesh, RiggedMesh],
-    meshes: PackedMeshes,
-    first_tracks: Mapping[Tracks, int],
-    first_joints: Mapping[Skeleton, int],
-    **bound: Resource,
-) -> Dispatch:
-    """Each vertex has a run of influences and a run of offsets, as in a sparse matrix's row."""
-    rows_per_offset = max(
-        (m.morphs.offsets.shape[1] for m in rigged.values() if m.morphs), default=1
-    )
-    at_rest, influences, offsets = (
-        [],
-        [np.zeros((0, 4), np.float32)],
-        [np.zeros((0, 4), np.float32)],
-    )
-    first_influence = first_offset = 0
+    tables = {name: _Rows() for name in ("at_rest", "influences", "offsets")}
     for shared, each in rigged.items():
-        rest, count = each.rest, len(each.rest.vertices)
-        joint_counts = target_counts = np.zeros(count, int)
-        if skin := each.skin:
-            is_used = skin.weights > 0
-            joint_counts = is_used.sum(axis=1)
-            joints = skin.joints[is_used] + first_joints[skin.skeleton]
-            influences.append(_floats(joints, skin.weights[is_used]))
-        if morphs := each.morphs:
-            target_counts = np.bincount(morphs.vertices, minlength=count)
-            rows = np.zeros((len(morphs.targets), rows_per_offset, 4), np.float32)
-            rows[:, : morphs.offsets.shape[1], :3] = morphs.offsets
-            rows[:, 0, 3] = morphs.targets + 4 * first_tracks[morphs.weights]
-            offsets.append(rows)
-
-        ends = first_influence + np.cumsum(joint_counts), first_offset + np.cumsum(target_counts)
-        first_influence, first_offset = ends[0][-1], ends[1][-1]
-        rows = np.zeros((count, 5, 4), np.float32)
-        rows.view(np.uint32)[:, 0] = _words(
-            ends[0] - joint_counts, ends[0], ends[1] - target_counts, ends[1]
-        )
-        rows[:, 1] = (*shared.frame.origin, 1 / shared.frame.unit)
-        rows[:, 2] = _floats(*rest.vertices.T, meshes.first_vertices[shared] + np.arange(count))
-        rows[:, 3, :3] = 0 if rest.normals is None else rest.normals
-        rows[:, 4] = 0 if rest.tangents is None else rest.tangents
-        at_rest.append(rows)
-    switches = meshes.layout_code() + constants(
-        ROWS_PER_OFFSET=rows_per_offset, HAS_MORPHS=len(offsets) > 1
-    )
-    tables = {"at_rest": at_rest, "influences": influences, "offsets": offsets}
-    return _dispatch("rigged_mesh", sum(map(len, at_rest)), switches, tables, bound)
+        influences = _influence_runs(each.skin, first_joints, tables["influences"])
+        offsets = _offset_runs(each, first_tracks, width, tables["offsets"])
+        numbers = meshes.first_vertices[shared] + np.arange(len(each.rest.vertices))
+        tables["at_rest"].add(_at_rest(each.rest, shared.frame, numbers, *influences, *offsets))
+    switches = meshes.layout_code(), constants(ROWS_PER_OFFSET=width)
+    yield dispatch("rigged_mesh", tables["at_rest"].count, tables, *switches)
 
 
-def _dispatch(
-    name: str,
-    threads: int,
-    switches: str,
-    tables: dict[str, list[Array]],
-    bound: dict[str, Resource],
-) -> Dispatch:
-    """Each table is some arrays of vec4 rows, end to end."""
-    code = shader(wgsl("shading/common", f"live/{name}"), constants(THREADS=threads), switches)
-    joined = {
-        key: np.concatenate([a.reshape(-1, 4) for a in parts]) for key, parts in tables.items()
-    }
-    return Dispatch.of(
-        code, threads, **{key: texture_of(rows) for key, rows in joined.items()}, **bound
-    )
+class _Rows:
+    """A table that is put together from arrays, each of which has some entries of vec4 rows."""
+
+    def __init__(self) -> None:
+        self.count, self._arrays = 0, [np.zeros((0, 4), np.uint32)]
+
+    def add(self, entries: Array) -> int:
+        """Returns the number of the first."""
+        self._arrays.append(entries.view(np.uint32).reshape(-1, 4))
+        self.count += len(entries)
+        return self.count - len(entries)
+
+    def texture(self) -> View:
+        return texture_of(np.concatenate(self._arrays))
+
+
+Tables: TypeAlias = dict[str, _Rows]  # by their names in the shader
+
+
+def _track_tables(all_tracks: Iterable[Tracks]) -> Tables:
+    jobs, spans, keys = _Rows(), _Rows(), _Rows()
+    for number, tracks in enumerate(all_tracks):
+        shifts = keys.add(_floats(tracks.times)), 0, keys.add(tracks.values), 0
+        first = spans.add((tracks.spans.swapaxes(0, 1).reshape(-1, 4) + shifts).astype(np.uint32))
+        clips = len(tracks.durations)
+        jobs.add(_words(number, first + clips * np.arange(len(tracks)), clips))
+    return {"jobs": jobs, "spans": spans, "keys": keys}
+
+
+def _joint_tables(skeletons: Iterable[Skeleton], first_tracks: Mapping[Tracks, int]) -> Tables:
+    nodes, joints = _Rows(), _Rows()
+    for each in skeletons:
+        parents = np.where(each.parents == NO_PARENT, NO_PARENT, each.parents + nodes.count)
+        tracks = first_tracks[each.tracks] + 3 * np.arange(len(parents))
+        first = nodes.add(_with_matrices(_words(parents, tracks), each.fixed))
+        joints.add(_with_matrices(_words(each.joints + first), each.inverse_binds))
+    return {"nodes": nodes, "joints": joints}
+
+
+def _influence_runs(skin: Skin | None, first_joints: Mapping[Skeleton, int], table: _Rows) -> Runs:
+    if skin is None:
+        return 0, 0
+    is_used = skin.weights > 0
+    joints = skin.joints[is_used] + first_joints[skin.skeleton]
+    return _runs(table.add(_floats(joints, skin.weights[is_used])), is_used.sum(axis=1))
+
+
+def _offset_runs(
+    mesh: RiggedMesh, first_tracks: Mapping[Tracks, int], width: int, table: _Rows
+) -> Runs:
+    if (morphs := mesh.morphs) is None:
+        return 0, 0
+    rows = np.zeros((len(morphs.targets), width, 4), np.float32)
+    rows[:, : morphs.offsets.shape[1], :3] = morphs.offsets
+    rows[:, 0, 3] = morphs.targets + 4 * first_tracks[morphs.weights]
+    return _runs(table.add(rows), np.bincount(morphs.vertices, minlength=len(mesh.rest.vertices)))
+
+
+def _runs(first: int, counts: Array) -> Runs:
+    ends = first + np.cumsum(counts)
+    return ends - counts, ends
+
+
+def _at_rest(rest: Mesh, frame: Frame, numbers: Array, *runs: Array | int) -> Array:
+    rows = np.zeros((len(numbers), 5, 4), np.float32)
+    rows.view(np.uint32)[:, 0] = _words(*runs)
+    rows[:, 1] = (*frame.origin, 1 / frame.unit)
+    rows[:, 2] = _floats(*rest.vertices.T, numbers)
+    rows[:, 3, :3] = 0 if rest.normals is None else rest.normals
+    rows[:, 4] = 0 if rest.tangents is None else rest.tangents
+    return rows
 
 
 def _end_to_end(sizes: Mapping[T, int]) -> dict[T, int]:

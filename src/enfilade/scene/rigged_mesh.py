@@ -43,7 +43,7 @@ class Morphs:
         """`rest` is (vertices, vectors, 3). `weights` is (..., tracks, 4), for any moments."""
         weights = weights.reshape(*weights.shape[:-2], -1).astype(np.float32)
         found = np.broadcast_to(rest, (*weights.shape[:-1], *rest.shape)).copy()
-        is_active = weights.reshape(-1, weights.shape[-1]).any(axis=0)[self.targets]
+        is_active = np.any(np.atleast_2d(weights), axis=0).take(self.targets)
         vertices, offsets = self.vertices[is_active], self.offsets[is_active, : rest.shape[1]]
         firsts = np.flatnonzero(np.diff(vertices, prepend=-1))
         weighted = weights[..., self.targets[is_active], None, None] * offsets

@@ -114,7 +114,7 @@ class PortalGraph(Assembly, Traversal):
         return Course(
             record([position]),
             sorted(given.name for given in inputs),
-            {name: value for name, value, _, _ in sorted(moving) if value is not None},
+            {name: value for name, value, *_ in sorted(moving) if value is not None},
             tolerance=0.02 * (size if size > 0 else view),
             horizon=float(np.clip(self.scene.duration or 0, *_HORIZONS)),
         )

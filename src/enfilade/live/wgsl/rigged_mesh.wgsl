@@ -33,7 +33,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let runs = fetch_bits(at_rest, first + RUNS);
     let position = fetch(at_rest, first + POSITION);
     var vertex = Vertex(position.xyz, fetch(at_rest, first + NORMAL).xyz, fetch(at_rest, first + TANGENT));
-    if HAS_MORPHS {
+    if ROWS_PER_OFFSET > 0u {
         vertex = morphed(vertex, runs.z, runs.w);
     }
     vertex = skinned(vertex, runs.x, runs.y);
