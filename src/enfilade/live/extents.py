@@ -5,6 +5,7 @@ sampled at many times and slider values, and each item gets an AABB that is swep
 """
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from enfilade.scene import motion
 
 ROOM = 30  # a thing that goes this many times the size of the view from its start has run away
 _DISTANT_TIMES = (-1e7, 1e7)
+_STEPS = 48  # of time, through an animation
 _GROUND = 20  # a sphere this many times the size of the view is a landscape, not a thing
 
 
@@ -83,10 +85,18 @@ class Extents:
 
 
 def _moments(scene: RenderScene) -> list[dict[str, Any]]:
-    """Values to try: some times, the ends of each slider, and random mixtures of them all."""
+    """Values to try: some times, the ends of each slider, and random mixtures of them all.
+
+    A long animation is tried all through, and so is each of a choice's, such as a model's clips.
+    """
     start, sliders = scene.start, scene.sliders
     moments = [start | {"time": time} for time in motion.SOON + motion.LATER]
     moments += [start | {name: end} for name, _, *ends, _ in sliders for end in ends]
+    times = np.linspace(0, scene.scene.duration or 0, _STEPS, endpoint=False)
+    moments += [start | {"time": time} for time in times if time > max(motion.SOON)]
+    for name, *_, labels in sliders:
+        stops = product(range(len(labels)), np.unique(times[:: 2 + len(labels) // 4]))
+        moments += [start | {name: float(number), "time": time} for number, time in stops]
     random = np.random.default_rng(0)
     for time in motion.SOON if sliders else ():
         mixture = {n: random.choice([a, b, random.uniform(a, b)]) for n, _, a, b, _ in sliders}
