@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pxr import Usd, UsdGeom, UsdLux, UsdShade, UsdSkel
+from pxr import Tf, Usd, UsdGeom, UsdLux, UsdShade, UsdSkel
 
 from enfilade.arrays import Array
 from enfilade.io.interchange.description import (
@@ -40,14 +40,17 @@ _WITH_INSTANCES = Usd.TraverseInstanceProxies()
 def describe(path: Path, package: Path | None) -> ModelData:
     """`package` is the folder that a USDZ file was unpacked into, if `path` came from one."""
     data, folder = ModelData(up="y"), real(package or path.parent)
-    stage, files = open_stage(real(path.parent) / path.name, folder, data.lacks)
+    try:
+        stage, files = open_stage(real(path.parent) / path.name, folder, data.lacks)
+        # The stage's own accessor refuses the single-precision number that old exporters wrote.
+        root = stage.GetRootLayer().pseudoRoot
+        metres = root.GetInfo("metersPerUnit") if root.HasInfo("metersPerUnit") else 1
+        data.nodes[0].matrix = upright_in_metres(UsdGeom.GetStageUpAxis(stage), metres)
+        _Reader(stage, data, folder, bool(package)).read()
+    except Tf.ErrorException as error:
+        reason = " ".join(error.args[0].commentary.split())
+        raise ValueError(f"it is not USD, or is damaged ({reason[-200:]})") from None
     data.files = [] if package else files[1:]
-    metres = UsdGeom.GetStageMetersPerUnit(stage)
-    is_stated = UsdGeom.StageHasAuthoredMetersPerUnit(stage)
-    data.nodes[0].matrix = upright_in_metres(
-        UsdGeom.GetStageUpAxis(stage), metres if is_stated else 1
-    )
-    _Reader(stage, data, folder, bool(package)).read()
     return data
 
 

@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pxr import Ar, Pcp, Sdf, Tf, Usd, UsdUtils
+from pxr import Ar, Pcp, Sdf, Usd, UsdUtils
 
 from enfilade.paths import real
 
@@ -61,15 +61,9 @@ def assets_named(path: Path) -> list[str]:
 
 
 def _open_layer(identifier: str) -> Any:
-    try:
-        layer = Sdf.Layer.FindOrOpen(identifier)
-    except Tf.ErrorException as error:
-        reason = " ".join(error.args[0].commentary.replace(identifier, "").split())
-    else:
-        if layer:
-            return layer
-        reason = "it cannot be opened"
-    raise ValueError(f"{Path(identifier).name} is not USD, or is damaged ({reason[:120]})")
+    if not (layer := Sdf.Layer.FindOrOpen(identifier)):
+        raise ValueError(f"{Path(identifier).name} is not USD, or is damaged")
+    return layer
 
 
 def _drop_value_clips(layer: Any, lacks: list[str]) -> None:

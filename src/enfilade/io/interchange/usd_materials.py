@@ -4,6 +4,7 @@ The network that phones and exporters write is a UsdPreviewSurface. Each of its 
 or is connected to a UsdUVTexture, whose own uvs come from a primvar, perhaps through a transform.
 """
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,15 @@ _INPUTS: dict[str, tuple[str, Any]] = {
     "clearcoat": ("clearcoat", 0),
     "clearcoat_roughness": ("clearcoatRoughness", 0.01),
 }
+# MaterialX's surfaces give some of them other names.
+_ALIASES = {
+    "diffuseColor": ("base_color",),
+    "metallic": ("metalness", "base_metalness"),
+    "roughness": ("specular_roughness",),
+    "clearcoat": ("coat", "coat_weight"),
+}
+_SURFACES = re.compile("UsdPreviewSurface|standard_surface|open_pbr_surface")
+_IMAGES = re.compile("UsdUVTexture|ND_(tiled)?image_")
 _WRAPS = {"clamp": "clamp", "black": "clamp", "mirror": "mirror"}
 _CHANNELS = {"r": 0, "g": 1, "b": 2, "a": 3, "rgb": slice(3)}
 
@@ -50,14 +60,17 @@ class Materials:
 
     def _read(self, material: Any) -> MaterialData | None:
         surface = material.ComputeSurfaceSource()[0] or material.ComputeSurfaceSource("mtlx")[0]
-        if not surface or "UsdPreviewSurface" not in _kind(surface):
-            self._lacks.append("materials other than UsdPreviewSurface are left out")
+        if not surface or not _SURFACES.search(_kind(surface)):
+            self._lacks.append("materials for particular renderers are left out")
             return None
+        if "UsdPreviewSurface" not in _kind(surface):
+            self._lacks.append("its MaterialX materials are simplified")
         parameters: dict[str, Any] = {"ior": max(self._value(surface, "ior", 1.5), 1)}
         is_painted = False
         for ours, (name, default) in _INPUTS.items():
+            name = next(filter(surface.GetInput, _ALIASES.get(name, ())), name)
             shader, output = _connection(surface, name)
-            if shader and "UsdUVTexture" in _kind(shader):
+            if shader and _IMAGES.search(_kind(shader)):
                 parameters[ours] = self._texture(shader, output, ours, np.size(default))
             elif shader and "PrimvarReader" in _kind(shader) and ours == "color":
                 parameters[ours], is_painted = 1.0, True
@@ -80,7 +93,7 @@ class Materials:
         return default
 
     def _texture(self, shader: Any, output: str, parameter: str, width: int) -> TextureData:
-        channels = "rgb" if width == 3 else output if output in "rgba" else "r"
+        channels = "rgb" if width == 3 else output if output in ("g", "b", "a") else "r"
         is_normal, is_color = parameter == "normal_map", parameter in ("color", "emission")
         # Exporters often leave out the scale and bias that turn a normal map's levels into normals.
         scale = self._value(shader, "scale", (2 if is_normal else 1,) * 4)[_CHANNELS[channels]]
