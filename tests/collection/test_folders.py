@@ -10,6 +10,8 @@ from pytest import approx
 from skimage import data
 
 import enfilade as ef
+from enfilade.collection.exhibits import PLINTH, model_on_plinth
+from enfilade.collection.manifest import Label
 from enfilade.scene.nodes import leaves
 from tests.support.samples import placards
 
@@ -176,3 +178,14 @@ def test_a_gallery_keeps_its_photographs_compressed_and_faithful(tmp_path):
     paints = (getattr(leaf.material, "color", 0) for leaf, _ in leaves(museum.rooms[0].nodes))
     (hung,) = (paint for paint in paints if isinstance(paint, ef.Texture))
     assert np.abs(hung.pixels[..., :3] - photograph.astype(int)).mean() < 2
+
+
+def test_a_models_lamp_is_left_out_and_its_clip_stays_on_the_plinth():
+    walker = ef.Group(ef.Object(ef.Box(2)), position=(40 * (ef.time % 30), 0, 0), duration=30)
+    plinth = model_on_plinth(ef.Group(walker, ef.SunLight()), Label(title="A"), "a.glb", 0)
+    assert all(isinstance(leaf, ef.Object) for leaf, _ in leaves([plinth]))
+    for seconds in (0, 11.1, 29.9, 47):
+        points = plinth.triangles(seconds).reshape(-1, 3)
+        on_top = points[points[:, 1] > PLINTH[1] + 0.001]
+        assert on_top[:, 0].min() == pytest.approx(-0.65, abs=0.01)
+        assert on_top[:, 0].max() == pytest.approx(0.65, abs=0.01)

@@ -181,8 +181,14 @@ def test_a_hidden_binary_models_texture_goes_with_it(tmp_path):
     assert exhibits(tmp_path) == {"harbour.png"}
 
 
+def doubling(level):
+    halves = (f'def "{name}" (references = </n{level + 1}>) {{\n}}\n' for name in "ab")
+    return f'def "n{level}" {{\n{"".join(halves)}}}\n'
+
+
 DAMAGED = {
     "not USD, or is damaged": b"PXR-USDC\0\x08" + b"\xff" * 99,
+    "1,000,000 prims": layer("".join(map(doubling, range(40)))),
     "cycle": layer('def "a" (references = </b>) {\n}\ndef "b" (references = </a>) {\n}'),
     "2,000,000,000 corners": layer(f'def Mesh "a" {{ {SQUARE.replace("[4]", "[2000000000]")} }}'),
 }

@@ -24,7 +24,7 @@ if TYPE_CHECKING:  # the child imports this module too, and needs none of these
 
 # A library's allowance: a fixed part, and a part for each byte of the file.
 _SECONDS, _SECONDS_A_BYTE = 10, 2e-6
-_MEMORY, _MEMORY_A_BYTE = 2 << 30, 100
+_MEMORY, _MEMORY_A_BYTE = 1 << 30, 100
 
 
 def read_fbx(source: Source) -> Model:

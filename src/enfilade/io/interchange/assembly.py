@@ -18,9 +18,10 @@ from enfilade.io.interchange.description import (
     ModelData,
     ObjectData,
 )
-from enfilade.io.interchange.materials import assemble_material, uv_sets_of
+from enfilade.io.interchange.materials import assemble_material, check_pixels, uv_sets_of
 from enfilade.io.interchange.motion import Motion
 from enfilade.io.interchange.polygons import Triangulation
+from enfilade.io.mtl import as_normal_map
 from enfilade.io.source import CLAY, PAINTED, Source
 from enfilade.paths import opening
 from enfilade.scene.materials import Material
@@ -41,6 +42,9 @@ def assemble(data: ModelData, source: Source) -> Model:
     for lack in data.lacks:
         source.lack(lack)
     motion = Motion(data, _checked_parents(data), source.animation)
+    if source.wants_materials:
+        lists = {use.materials for node in data.nodes for use in node.objects}
+        check_pixels({material for listed in lists for material in listed if material}, source)
     assembler = _Assembler(data, source, motion)
     whole = Group(assembler.group(0) or [], assembler.skinned)
     if not whole.count:
@@ -110,7 +114,8 @@ class _Assembler:
         self.group = cache(self._group)
         self._triangulation = cache(Triangulation)
         self._mesh = cache(Triangulation.mesh)
-        self._pbr = cache(lambda material: assemble_material(material, source))
+        as_normals = cache(as_normal_map)
+        self._pbr = cache(lambda material: assemble_material(material, source, as_normals))
 
     def _group(self, index: int) -> Group | None:
         """None if there is nothing to draw in it."""

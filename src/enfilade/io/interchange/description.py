@@ -115,7 +115,7 @@ class ModelData:
     up: str | None = None
     clips: list[ClipData] = field(default_factory=list)
     lacks: list[str] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)  # that were read, besides the model's own
+    files: list[Path] = field(default_factory=list)  # that a library read
 
     def add(self, node: NodeData, parent: int | None = None) -> int:
         self.nodes.append(node)

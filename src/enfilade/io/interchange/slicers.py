@@ -78,10 +78,12 @@ class Project:
     ) -> ObjectData:
         """A mesh without its modifiers, and with a slot for each filament."""
         (vertices, corners), count = mesh.positions, len(mesh.counts)
-        filaments = np.full(count, filament)
+        filaments, covered = np.full(count, filament), 0
         for volume in self._objects[key].iterfind("volume") if key in self._objects else ():
             own = self._filament(volume)
             span = slice(int(volume.attrib["firstid"]), int(volume.attrib["lastid"]) + 1)
+            if (covered := covered + len(filaments[span])) > count:
+                raise ValueError("its volumes overlap")
             filaments[span] = -1 if own is None else own or filament
         faces = corners.reshape(-1, 3)
         if painting and self._plastics:

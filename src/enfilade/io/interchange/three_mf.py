@@ -6,7 +6,7 @@ group*. The format's own library has no build for ARM Linux, so the XML is parse
 """
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from urllib.parse import unquote
@@ -43,6 +43,7 @@ _NOT_READ = {
     "levelset": "level sets",
 }
 _NONE = -1
+_MAX_MIXED = 256  # materials that a composite can choose from
 
 
 def describe(source: Source) -> ModelData:
@@ -103,7 +104,8 @@ class _Reader:
         self._archive, self._data = archive, ModelData(up="z")
         self._names = {_part_key(name): name for name in archive.namelist()}
         self._part = cache(lambda name: _Part(self, name))
-        self._textured = cache(self._textured_material)
+        self._textured, self._table = cache(self._textured_material), cache(self._read_table)
+        self._bytes, self._triangle_count = cache(self._read_bytes), 0
         self._nodes: dict[tuple[Element, int], int] = {}
         self._unread: list[tuple[int, str, Element, int]] = []
 
@@ -116,7 +118,7 @@ class _Reader:
         except ValueError as error:
             raise ValueError(f"in {self._names[name]}, {error}") from None
 
-    def _bytes(self, name: str) -> bytes:
+    def _read_bytes(self, name: str) -> bytes:
         member = self._names.get(_part_key(name))
         return self._archive.read(member) if member else b""
 
@@ -168,6 +170,9 @@ class _Reader:
         geometry = self._part(part).meshes.get(element.find("mesh"))  # type: ignore[arg-type]
         if geometry is None or not geometry.faces:
             return
+        self._triangle_count += len(geometry.faces) // 3
+        if self._triangle_count > MAX_TRIANGLES:
+            raise ValueError(f"a model can have {MAX_TRIANGLES:,} triangles")
         positions = Indexed(np.reshape(geometry.vertices, (-1, 3)), np.asarray(geometry.faces))
         mesh = MeshData(positions, np.full(len(geometry.faces) // 3, 3))
         if geometry.properties or "pid" in element.attrib:
@@ -188,30 +193,27 @@ class _Reader:
         groups[own[:, 0]] = np.where(own[:, 1] == _NONE, groups[own[:, 0]], own[:, 1])
         entries[own[:, 0]] = own[:, 2:]
 
-        # The entries of all groups go into one table, whose columns are r, g, b, a, u and v.
-        tables, rows = [np.array([(*TERRACOTTA, 1, 0, 0)])], np.zeros((count, 3), int)
+        corners = np.tile((*TERRACOTTA, 1, 0, 0), (count, 3, 1))  # r, g, b, a, u and v
         materials: list[MaterialData | None] = [None]
-        mesh.slots, start = np.zeros(count, int), 1
+        mesh.slots = np.zeros(count, int)
         for key, triangles in by_value(groups).items():
             if key == _NONE:
                 continue
             table, material = self._table(part, part.resource(key))
             if not 0 <= entries[triangles].min() <= entries[triangles].max() < len(table):
                 raise ValueError(f"a triangle asks for an entry that resource {key} lacks")
-            rows[triangles] = entries[triangles] + start
-            tables.append(table)
-            start += len(table)
+            corners[triangles] = table[entries[triangles]]
             if material:
                 mesh.slots[triangles] = len(materials)
                 materials.append(material)
-        table = np.concatenate(tables)
-        is_clear = table[rows, 3].max() > 0 and table[rows, 3].min() < 1  # some write 0 for opaque
-        mesh.colors = Indexed(table[:, : 4 if is_clear else 3], rows.ravel())
+        rows, corners = np.arange(3 * count), corners.reshape(-1, 6)
+        has_alpha = corners[:, 3].any()  # some write 0 for opaque
+        mesh.colors = Indexed(corners[:, : 4 if has_alpha else 3], rows)
         if len(materials) > 1:
-            mesh.uv_sets[""] = Indexed(table[:, 4:], rows.ravel())
+            mesh.uv_sets[""] = Indexed(corners[:, 4:], rows)
         return tuple(materials)
 
-    def _table(self, part: _Part, group: Element) -> tuple[Array, MaterialData | None]:
+    def _read_table(self, part: _Part, group: Element) -> tuple[Array, MaterialData | None]:
         """A property group's colours and uvs, and its material if it has a texture."""
         if group.tag == "texture2dgroup":
             rows = [(1, 1, 1, 1, float(e.attrib["u"]), float(e.attrib["v"])) for e in group]
@@ -221,11 +223,11 @@ class _Reader:
             if (top := part.resource(keys[-1])).tag == group.tag:
                 raise ValueError("a layer of properties cannot have layers itself")
             table, material = self._table(part, top)
-            padded = (each.attrib["pindices"].split() + ["0"] * len(keys) for each in group)
-            return table[[int(entries[len(keys) - 1]) for entries in padded]], material
+            tops = (each.attrib["pindices"].split()[len(keys) - 1 :] or ["0"] for each in group)
+            return table[[int(entries[0]) for entries in tops]], material
         if group.tag == "compositematerials":
-            bases = part.resource(group.attrib["matid"])
-            mixed = _colors(bases)[[int(n) for n in group.attrib["matindices"].split()]]
+            bases = _colors(part.resource(group.attrib["matid"])[:_MAX_MIXED])
+            mixed = bases[[int(n) for n in group.attrib["matindices"].split()]]
             shares = [np.array(each.attrib["values"].split(), float) for each in group]
             return np.array([s @ mixed[: len(s)] / (s.sum() or 1) for s in shares]), None
         return _colors(group), None
@@ -233,11 +235,11 @@ class _Reader:
     def _textured_material(self, image: Element) -> MaterialData:
         u, v = (_WRAPS[image.get(key, "wrap")] for key in ("tilestyleu", "tilestylev"))
         name = image.attrib["path"]
-        texture = TextureData(name, self._bytes(name), fallback=TERRACOTTA, wrap=(u, v))
+        texture = TextureData(name, self._bytes(_part_key(name)), fallback=TERRACOTTA, wrap=(u, v))
         return MaterialData({"color": texture, "roughness": 0.7}, is_painted=False)
 
 
-def _colors(group: Element) -> Array:
+def _colors(group: Iterable[Element]) -> Array:
     written = (each.get("displaycolor") or each.attrib["color"] for each in group)
     return np.reshape([(*hex_color(text), 0, 0) for text in written], (-1, 6))
 

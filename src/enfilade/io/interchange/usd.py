@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pxr import Tf, Usd, UsdGeom, UsdLux, UsdShade, UsdSkel
+from pxr import Tf, Usd, UsdGeom, UsdLux, UsdShade, UsdSkel, Work
 
 from enfilade.arrays import Array
 from enfilade.io.interchange.description import (
@@ -40,28 +40,29 @@ _WITH_INSTANCES = Usd.TraverseInstanceProxies()
 def describe(path: Path, package: Path | None) -> ModelData:
     """`package` is the folder that a USDZ file was unpacked into, if `path` came from one."""
     data, folder = ModelData(up="y"), real(package or path.parent)
+    Work.SetConcurrencyLimit(1)  # idle threads would spend the process's allowance of time
     try:
         stage, files = open_stage(real(path.parent) / path.name, folder, data.lacks)
         # The stage's own accessor refuses the single-precision number that old exporters wrote.
         root = stage.GetRootLayer().pseudoRoot
         metres = root.GetInfo("metersPerUnit") if root.HasInfo("metersPerUnit") else 1
         data.nodes[0].matrix = upright_in_metres(UsdGeom.GetStageUpAxis(stage), metres)
-        _Reader(stage, data, folder, bool(package)).read()
+        data.files = [] if package else files
+        _Reader(stage, data, package and folder).read()
     except Tf.ErrorException as error:
         reason = " ".join(error.args[0].commentary.split())
         raise ValueError(f"it is not USD, or is damaged ({reason[-200:]})") from None
-    data.files = [] if package else files[1:]
     return data
 
 
 class _Reader:
-    def __init__(self, stage: Any, data: ModelData, folder: Path, is_package: bool) -> None:
+    def __init__(self, stage: Any, data: ModelData, package: Path | None) -> None:
         self._stage, self._data = stage, data
         has_range = stage.HasAuthoredTimeCodeRange()
         self._start = (
             Usd.TimeCode(stage.GetStartTimeCode()) if has_range else Usd.TimeCode.EarliestTime()
         )
-        self._materials = Materials(folder, is_package, self._start, data.lacks)
+        self._materials = Materials(data, package, self._start)
         self._meshes: dict[Any, MeshData] = {}
         self._skeletons, self._joints = UsdSkel.Cache(), dict[Any, list[int]]()
         self._node_of: dict[Any, int] = {}

@@ -6,6 +6,7 @@ leads out of the model's folder is cut from the copy in memory.
 """
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from pxr import Ar, Pcp, Sdf, Usd, UsdUtils
 from enfilade.paths import real
 
 _SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
+_MAX_PRIMS = 1_000_000
 _CYCLES = (Pcp.ErrorType_ArcCycle, Pcp.ErrorType_SublayerCycle)
 
 
@@ -35,6 +37,8 @@ def open_stage(path: Path, folder: Path, lacks: list[str]) -> tuple[Any, list[Pa
             elif found not in layers:
                 layers[found] = _open_layer(found)
                 unchecked.append(layers[found])
+    if _prim_count(layers, layers[str(path)]) > _MAX_PRIMS:
+        raise ValueError(f"its references would make more than {_MAX_PRIMS:,} prims")
     stage = Usd.Stage.Open(layers[str(path)])
     if any(not (used.anonymous or used in layers.values()) for used in stage.GetUsedLayers()):
         raise ValueError("it uses a layer that is outside the model's folder")
@@ -43,6 +47,40 @@ def open_stage(path: Path, folder: Path, lacks: list[str]) -> tuple[Any, list[Pa
             raise ValueError(f"its references form a cycle, at {error.rootSite.path}")
         lacks.append("some of its references lead nowhere")
     return stage, list(map(file_of, layers))
+
+
+def _prim_count(layers: dict[str, Any], root: Any) -> int:
+    """About how many the stage will have, without composing it: forty lines can make a trillion."""
+    entered: set[tuple[Any, Any]] = set()
+
+    @cache
+    def count_at(layer: Any, path: Any) -> int:
+        if layer is None or (layer, path) in entered:  # composition will report a cycle
+            return 0
+        entered.add((layer, path))
+        below = sum(count_at(layer_named(layer, name), path) for name in layer.subLayerPaths)
+        return below + (count_in(spec) if (spec := layer.GetPrimAtPath(path)) else 0)
+
+    def count_in(spec: Any) -> int:
+        total = sum(1 + count_at(spec.layer, child.path) for child in spec.nameChildren)
+        if spec.path == Sdf.Path.absoluteRootPath:
+            return total
+        for arcs in (spec.referenceList, spec.payloadList):
+            for arc in arcs.GetAddedOrExplicitItems():
+                if (
+                    target := layer_named(spec.layer, arc.assetPath)
+                    if arc.assetPath
+                    else spec.layer
+                ):
+                    total += count_at(target, arc.primPath or target.GetDefaultPrimAsPath())
+        for variants in spec.variantSets:
+            total += min((count_in(each.primSpec) for each in variants.variantList), default=0)
+        return total
+
+    def layer_named(user: Any, name: str) -> Any:
+        return layers.get(Sdf.ComputeAssetPathRelativeToLayer(user, name)) if name else None
+
+    return count_at(root, Sdf.Path.absoluteRootPath)
 
 
 def file_of(identifier: str) -> Path:

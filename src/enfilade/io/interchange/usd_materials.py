@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from pxr import Ar, Sdf, UsdShade
 
-from enfilade.io.interchange.description import MaterialData, TextureData
-from enfilade.io.interchange.usd_layers import is_inside
+from enfilade.io.interchange.description import MaterialData, ModelData, TextureData
+from enfilade.io.interchange.usd_layers import file_of, is_inside
 from enfilade.io.source import Source
 
 # Our parameters, with their names and defaults in a UsdPreviewSurface.
@@ -41,10 +41,10 @@ _CHANNELS = {"r": 0, "g": 1, "b": 2, "a": 3, "rgb": slice(3)}
 
 
 class Materials:
-    """If the model's `folder` is an unpacked USDZ file, no image outside it is used."""
+    """If the model is a `package`, which was unpacked there, no image outside it is used."""
 
-    def __init__(self, folder: Path, is_package: bool, time: Any, lacks: list[str]) -> None:
-        self._folder, self._is_package, self._time, self._lacks = folder, is_package, time, lacks
+    def __init__(self, data: ModelData, package: Path | None, time: Any) -> None:
+        self._files, self._lacks, self._package, self._time = data.files, data.lacks, package, time
         self._materials: dict[Any, MaterialData | None] = {}
         self._contents: dict[str, bytes] = {}
 
@@ -125,13 +125,13 @@ class Materials:
     def _image(self, asset: Any) -> tuple[str, bytes | None]:
         """Its name, and its bytes if it is in a package."""
         found = asset.resolvedPath
-        if not self._is_package and not Ar.IsPackageRelativePath(found):
+        if not self._package and not Ar.IsPackageRelativePath(found):
             return found or asset.path, None
-        if not found:
-            found = str(Source(self._folder / "layer").companion(asset.path) or "")
+        if self._package and not found:
+            found = str(Source(self._package / "layer").companion(asset.path) or "")
         if found not in self._contents:
             content = b""
-            if is_inside(found, self._folder):
+            if is_inside(found, self._package) if self._package else file_of(found) in self._files:
                 with Ar.GetResolver().OpenAsset(Ar.ResolvedPath(found)) as file:
                     content = bytes(file.Read(file.GetSize(), 0))
             self._contents[found] = content
