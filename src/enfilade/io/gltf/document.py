@@ -10,7 +10,7 @@ import json
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -39,7 +39,8 @@ class Document:
         self._file_bytes = cache(Path.read_bytes)  # several buffers may name one file
         self._meshopt_views: dict[int, memoryview] = {}
         self._extensions: set[str] = set()  # that any object in the JSON has
-        self._stored, self.view_bytes = cache(self._stored_rows), cache(self._view_bytes)
+        self._stored = lru_cache(64)(self._stored_rows)  # a sparse one is a copy, and may be large
+        self.view_bytes = cache(self._view_bytes)
         data = source.path.read_bytes()
         text, self._binary_chunk = self._chunks(data) if data[:4] == b"glTF" else (data, None)
         try:
