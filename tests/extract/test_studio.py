@@ -187,3 +187,12 @@ def test_a_transparent_film_is_webm_with_alpha(run, tmp_path, renderer):
         first = decoder.decode(next(video.demux()))[0].to_ndarray(format="rgba")
     still = ef.render(ef.open_scene(path), (32, 32), renderer=renderer, transparent=True)
     assert np.abs(first[..., 3] / 255 - still.alpha).mean() < 0.01
+
+
+@pytest.mark.parametrize("rotation", [(0, 180, 0), (90, 0, 0), (0, -90, 0)])
+def test_a_single_sided_sheet_is_seen_from_its_front(rotation):
+    sheet = ef.Object(ef.Rectangle(), sides="front", rotation=rotation)
+    a, b, c = sheet.triangles()[0]
+    assert (
+        np.cross(b - a, c - a) @ PortalGraph(ef.studio(sheet), 1).camera({"time": 0}).position > 0
+    )

@@ -110,11 +110,8 @@ def fit(points: Array, pose: Pose, aspect: float, orthographic: bool) -> tuple[A
 
 def _best_side(points: Array) -> Array:
     """The direction to look from: a three-quarter view, turned to face a flat thing. Y is up."""
-    # The covariance's first eigenvector is the direction in which the points spread least.
-    spreads, axes = np.linalg.eigh(np.cov(points.T / np.ptp(points, axis=0).max()))
     azimuth, elevation = 30.0, 20.0
-    if spreads[0] < 0.02 * spreads[1]:  # it is flat: take the normal on the usual view's side
-        normal = axes[:, 0]
+    if (normal := flat_normal(points)) is not None:  # take it on the usual view's side
         x, y, z = normal if normal @ (0.5, 0, 0.9) >= 0 else -normal
         if abs(y) > 0.8:
             elevation = 48
@@ -125,8 +122,15 @@ def _best_side(points: Array) -> Array:
     return unit(np.array([np.sin(azimuth), np.tan(elevation), np.cos(azimuth)]))
 
 
+def flat_normal(points: Array) -> Array | None:
+    """The direction across a cloud, if it is flat."""
+    # The covariance's first eigenvector is the direction in which the points spread least.
+    spreads, axes = np.linalg.eigh(np.cov(points.T / np.ptp(points, axis=0).max()))
+    return axes[:, 0] if spreads[0] < 0.02 * spreads[1] else None
+
+
 def broadside(points: Array) -> Array:
-    """The same for a lone model, which is also seen more from its side if it is long."""
+    """The direction to look from at a lone model: more from its side, if it is long."""
     side = _best_side(points)
     (across, along), axes = np.linalg.eigh(np.cov(points[:, ::2].T / np.ptp(points)))
     is_end_on = abs(axes[:, 1] @ unit(side[::2])) > 0.8 and along > 3 * across

@@ -78,15 +78,13 @@ def studio(
     view, box = _chosen_camera(given, camera, is_tipped=model is not given), model.bounds
     options: dict[str, Any] = {"exposure": exposure, "duration": _duration(model, seconds)}
     if _is_lit_room(model, box):
-        if seconds:
-            model = _turned(model, box.center, _ROOM_SWAY * maths.sin(math.tau * _turns(seconds)))
-        return _looked_into(model, box, view, background=environment or 0.02, **options)
+        return _looked_into(model, view, seconds, background=environment or 0.02, **options)
 
     # Find all the places that the model reaches: a cloud of points for each of its clips.
     clip, clouds = _clouds(model, box)
     start = clouds[int(_at_start(clip)[0])]
     box = Bounds.around(start)
-    side = _side_of(view or DEFAULT_CAMERA, start, box)
+    side = _side_of(view or DEFAULT_CAMERA, model, start)
     model, strength = with_balanced_lamps(model, start[:: len(start) // 500 + 1], side)
     model = with_surface_reflection(model, environment.ambient(lift(side)) if environment else 1)
     hulls = [framing.extreme_points(cloud) for cloud in clouds]
@@ -156,12 +154,25 @@ def _chosen_camera(model: Node, wanted: Any, is_tipped: bool) -> Camera | None:
     return replace(camera, **{name: v.xzy * (1, 1, -1) for name, v in vectors.items()})
 
 
-def _side_of(camera: Camera, points: Array, box: Bounds) -> Array:
+def _side_of(camera: Camera, model: Node, points: Array) -> Array:
     """The direction from which a camera first sees the model."""
-    if camera.position is None:
-        return framing.broadside(points - box.center)
-    target = box.center if camera.target is None else _at_start(camera.target)
-    return unit(_at_start(camera.position) - target)
+    center = Bounds.around(points).center
+    if camera.position is not None:
+        target = center if camera.target is None else _at_start(camera.target)
+        return unit(_at_start(camera.position) - target)
+    side, normal = framing.broadside(points - center), framing.flat_normal(points - center)
+    if normal is not None and _is_hidden_from(side, model):
+        return side - 2 * normal * (normal @ side)
+    return side
+
+
+def _is_hidden_from(side: Array, model: Node) -> bool:
+    """Whether nearly all of it is single-sided, and faces away."""
+    if any(isinstance(leaf, Object) and leaf.sides == "both" for leaf, _ in leaves([model])):
+        return False
+    a, b, c = model.triangles().swapaxes(0, 1)
+    areas = np.cross(b - a, c - a) @ side
+    return bool(areas.sum() < -0.9 * np.abs(areas).sum())
 
 
 def _at_start(value: Any) -> Array:
@@ -280,9 +291,15 @@ def _is_lit_room(model: Node, box: Bounds) -> bool:
     return bool(volume < -(0.2 if glows else 0.55) * box.size.prod())
 
 
-def _looked_into(room: Node, box: Bounds, camera: Camera | None, **options: Any) -> LitRoom:
+def _looked_into(
+    room: Node, camera: Camera | None, turntable: float | None, **options: Any
+) -> LitRoom:
+    box = room.bounds
     corners = framing.corners(np.array(box))
     room, _ = with_balanced_lamps(room, corners, _FRONT)
+    if turntable:
+        room = _turned(room, box.center, _ROOM_SWAY * maths.sin(math.tau * _turns(turntable)))
+        corners = _revolved(corners, box.center)
     if camera is None or camera.position is None:
         # A room needs only half the margin that a model does.
         front = box.center + (corners - box.center) * np.sqrt([FILL, FILL, 1])

@@ -47,6 +47,8 @@ _SOFT_BOXES = (
     SoftBox(128, 22, (0.08, 0.45), 3.0),  # two strips behind, which draw the edges
     SoftBox(-112, 16, (0.11, 0.5), 2.6),
 )
+# Black cards, which streak upright metal. For these, `radiance` is the fraction that they block.
+_FLAGS = (SoftBox(38, -20, (0.16, 0.45), 0.9), SoftBox(-112, -20, (0.14, 0.45), 0.8))
 _KEY_LIGHT = 0.3  # the intensity of the sun that shines from the key's soft box
 _SUN_SPREAD = 40  # degrees
 
@@ -60,7 +62,8 @@ class Lighting(NamedTuple):
 def soft_box_lighting(side: Array, strength: float) -> Lighting:
     """For a camera that looks from the direction `side`."""
     camera_azimuth = float(np.degrees(np.arctan2(side[0], side[2])))
-    sky = _walls(_direction(camera_azimuth, 0))
+    sky = _walls(camera_azimuth)
+    sky *= 1 - sum(_soft_box(flag, camera_azimuth) for flag in _FLAGS)
     sky = sum((_soft_box(box, camera_azimuth) for box in _SOFT_BOXES), sky)
     panorama = evaluate(maths.vec3(sky), {"@direction": panorama_directions(64, 128)})
     irradiance = Environment(panorama).ambient
@@ -78,13 +81,18 @@ def _direction(azimuth: float, elevation: float) -> Array:
     return np.array([np.sin(turn) * np.cos(rise), np.sin(rise), np.cos(turn) * np.cos(rise)])
 
 
-def _walls(to_camera: Array) -> Expr:
+def _walls(camera_azimuth: float) -> Expr:
     """Paper on the floor and behind the model, and dark walls, which give metal its contrast."""
     height = DIRECTION.y
     walls = 0.1 + 0.3 * maths.smoothstep(0, 0.9, height)
-    floor = 0.5 * maths.smoothstep(0.02, 0.1, -height) + 0.25 * maths.smoothstep(0.1, 0.5, -height)
-    behind = maths.smoothstep(0.55, 0.85, -maths.dot(DIRECTION, to_camera))
-    return maths.mix(walls, PAPER[1], maths.max(floor, behind))
+    behind = maths.smoothstep(0.55, 0.9, -maths.dot(DIRECTION, _direction(camera_azimuth, 0)))
+    # The key makes a pool of light on the floor, in which a flat side of metal gleams.
+    pool = maths.dot(DIRECTION, _direction(camera_azimuth - 68, -18))
+    floor = (
+        0.42 + 0.18 * maths.smoothstep(0.2, 0.8, -height) + 0.65 * maths.smoothstep(0.7, 1, pool)
+    )
+    room = maths.mix(walls, floor, maths.smoothstep(0.02, 0.12, -height))
+    return maths.mix(room, PAPER[1] + 0.6 * maths.max(height, 0), behind)
 
 
 def _soft_box(box: SoftBox, camera_azimuth: float) -> Expr:
@@ -151,7 +159,7 @@ def with_surface_reflection(model: Node, light: Value) -> Node:
         if not isinstance(material, Phong | Pbr):
             return material
         lacking = _lacking_reflection(material)
-        if lacking.is_constant and float(lacking) < 0.1:
+        if lacking.is_constant and float(lacking) == 0:
             return material
         emission = material.parameters().get("emission", 0) + lacking * reflection
         return replace(material, emission=emission)
@@ -164,13 +172,18 @@ def with_surface_reflection(model: Node, light: Value) -> Node:
 
 
 def _lacking_reflection(material: Phong | Pbr) -> Expr:
-    """As a fraction. Head on, the roughest GGX lobe reflects 0.31 of what a smooth one does."""
-    if isinstance(material, Phong):
-        return lift(1)
+    """The fraction of that white which its colour needs, less what it reflects itself."""
     given = material.parameters()
+    # The inverse of the display's parabola: it takes all 4% from a colour that has that much.
+    darkest = maths.clamp(maths.min(*given["color"]) / DIELECTRIC_REFLECTANCE)
+    taken = 2 * maths.sqrt(darkest) - darkest
+    if isinstance(material, Phong):
+        return taken
     if given.keys() & {"transmission", "clearcoat", "specular_weight"}:  # these say otherwise
         return lift(0)
-    return 0.69 * given["roughness"] ** 3 * (1 - given["metallic"])
+    # Head on, the roughest GGX lobe reflects 0.31 of what a smooth one does.
+    lost = 0.69 * given["roughness"] ** 3 * (1 - given["metallic"])
+    return lift(0) if lost.is_constant and float(lost) < 0.1 else maths.max(taken - 1 + lost, 0)
 
 
 def _with_leaves(root: Node, kind: type, change: Callable[[Any], Any]) -> Node:
