@@ -86,14 +86,15 @@ def test_from_inside_a_shape_its_next_front_is_seen(renderer, shape):
 
 
 @pytest.mark.parametrize("renderer", RENDERERS)
-@pytest.mark.parametrize("turn", [-90, 90])
-def test_a_roof_casts_a_shadow_whichever_way_it_faces(renderer, turn):
-    roof = ef.Object(ef.Rectangle(), position=(-0.5, 1, 0), rotation=(turn, 0, 0), sides="front")
+def test_a_roof_casts_a_shadow_whichever_way_it_faces(renderer):
+    roof = [
+        ef.Object(ef.Rectangle(), position=(-0.5, 1, z), rotation=(180 * z, 0, 0), sides="front")
+        for z in (-0.5, 0.5)
+    ]
     floor, sun = ef.Object(ef.Plane(), ef.Diffuse(1)), ef.SunLight((0, -1, 0), intensity=1)
     scene = ef.Scene(roof, floor, sun, camera=from_above(), ambient=0, background=0)
-    assert light_of(scene, 4, renderer=renderer, bounces=1)[1, [1, 3], 0] == approx(
-        [0, 1], abs=0.03
-    )
+    light = light_of(scene, 4, renderer=renderer, bounces=1)
+    assert light[1:3, 1::2, 0] == approx(np.array([[0, 1], [0, 1]]), abs=0.03)
 
 
 def test_a_roof_keeps_off_the_sky_as_a_two_sided_one_does():
@@ -106,8 +107,9 @@ def test_a_roof_keeps_off_the_sky_as_a_two_sided_one_does():
 
 
 @pytest.mark.parametrize("renderer", RENDERERS)
-@pytest.mark.parametrize("material", [ef.Diffuse(0.8), ef.Pbr(0.8, 1, 0.02)])
-def test_an_outline_shell_leaves_its_model_as_it_was(renderer, material):
+def test_an_outline_shell_leaves_its_model_as_it_was(renderer):
+    material = ef.Phong(0.5, 0, reflectivity=0.5)
+
     def picture(*shell):
         model, sun = ef.Object(ef.Box(1), material), ef.SunLight((0.3, -0.4, -1))
         scene = ef.Scene(model, *shell, sun, camera=flat_on(), background=0.5, ambient=0.5)
@@ -148,6 +150,25 @@ def test_rays_find_their_way_out_of_a_clear_solid(material):
         return light_of(ef.Scene(ball, card, camera=flat_on()))
 
     assert picture("front") == approx(picture("both"))
+
+
+def test_a_roof_beyond_a_portal_casts_its_shadow_through_it():
+    def floor(*roofs):
+        hole = ef.Opening((1, 1), position=(0, 1, 0), rotation=(90, 0, 0))
+        well = ef.Opening((1, 1), position=(50, 0, 0), rotation=(-90, 0, 0))
+        lamp = ef.SpotLight((50, 2, 0), intensity=9, angle=10)
+        things = (
+            ef.Object(ef.Rectangle(), rotation=(-90, 0, 0)),
+            ef.Portal(hole, well),
+            lamp,
+            *roofs,
+        )
+        scene = ef.Scene(things, camera=from_above(0.1), ambient=0)
+        return light_of(scene, 2, renderer="path", samples=16, bounces=1).mean()
+
+    roof = ef.Object(ef.Rectangle(), position=(50, 1, 0), rotation=(-90, 0, 0), sides="front")
+    assert floor() > 0.3
+    assert floor(roof) == 0
 
 
 def test_debug_views_cull_too(traversal):

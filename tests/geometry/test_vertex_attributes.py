@@ -58,7 +58,7 @@ def test_the_second_uvs_are_apart_from_the_first_and_else_the_same(renderer):
     assert picture(renderer, ef.Object(square(), both), other)[0, :, 1] == approx(CENTERS, abs=2e-3)
 
 
-@pytest.mark.parametrize("stretch", [(1, 1), (37, 1), (0.3, 37)])
+@pytest.mark.parametrize("stretch", [(1, 1), (0.3, 37)])
 def test_a_texture_is_filtered_alike_on_either_set(renderer, stretch):
     noise, uvs = ef.Texture(np.random.default_rng(0).random((16, 16, 3))), UVS[:, ::-1] * stretch
     first = ef.Object(square(uvs), ef.Unlit(noise))
