@@ -13,6 +13,7 @@ import wgpu
 
 from enfilade.errors import DeviceError
 from enfilade.gpu import descriptors as d
+from enfilade.gpu.dead_branches import without_dead_branches
 from enfilade.gpu.dispatching import in_parts
 from enfilade.gpu.shaders import locate
 
@@ -47,7 +48,7 @@ def _group_layout(device: Any, entries: str) -> Any:
 def _compiled(device: Any, wanted: d.ComputePipeline | d.RenderPipeline) -> Any:
     shader = in_parts(wanted.shader) if isinstance(wanted, d.ComputePipeline) else wanted.shader
     try:
-        module = device.create_shader_module(code=shader.code)
+        module = device.create_shader_module(code=without_dead_branches(shader.code))
     except wgpu.GPUError as error:
         if "device is lost" in str(error):
             raise

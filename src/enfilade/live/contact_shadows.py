@@ -57,7 +57,7 @@ def _view(extents: Extents, index: int, casters: Array) -> Viewpoint | None:
     center, half = lift((low + high) / 2 @ across), float((high - low).max()) / 2
     radii = length(extents.halves[chosen])
     if half > 2 * radii.max() and len(chosen) <= _MAX_FOLLOWED:
-        centers = [extents.center(n) for n in chosen]
+        centers = [extents.center(n) for n in chosen.tolist()]
         paths = extents.over_time(centers)[..., :3]
         reach = float((length(paths - paths[:, radii.argmax(), None]) + radii).max())
         if reach < half / 2:

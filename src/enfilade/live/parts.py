@@ -32,7 +32,7 @@ class Parts:
             return True
         gaps = np.abs(extents.centers - extents.centers[index])
         overlap = (gaps <= _OVERLAP * (self._halves + self._halves[index])).all(axis=1)
-        return any(n != index and self._is_solid_mesh(n) for n in np.flatnonzero(overlap))
+        return any(n != index and self._is_solid_mesh(n) for n in np.flatnonzero(overlap).tolist())
 
     @cached_property
     def _halves(self) -> Array:

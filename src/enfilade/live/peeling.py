@@ -29,15 +29,7 @@ BACKDROP_MIPS = 9
 # they take turns in two.
 _FLAGS = [d.Buffer("STORAGE", 256 * MAX_LAYERS // 2) for _ in range(2)]
 _FOUND = [d.Slice(_FLAGS[n % 2], 256 * (n // 2), 4) for n in range(MAX_LAYERS)]
-_ALWAYS = d.Buffer.of(np.ones(1, np.uint32), "STORAGE")
-
-
-def _uniform_depth(depth: float) -> d.View:
-    texel = np.full((1, 1, 4), depth, np.float16)
-    return d.View(d.Texture(LIGHT_FORMAT, "TEXTURE_BINDING|COPY_DST", (1, 1, 1), data=(texel,)))
-
-
-_BEFORE_ALL, _NO_LAYER = _uniform_depth(-1), _uniform_depth(1)
+_FIRST_LAYER = d.Buffer.of(np.array([2], np.uint32), "STORAGE")  # as in layer_found.wgsl
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,21 +47,23 @@ class Peeling:
     def passes(self, count: int, most: int) -> tuple[d.Command | ViewPass, ...]:
         """The passes that order `count` layers, of the `most` that there can be."""
         # Peel from the front to the back. A lone layer needs no depths.
-        peeled = [self._image(SHADOW_FORMAT, f"layer {n}") for n in range(count * (count > 1))]
-        depths = [_BEFORE_ALL, *peeled, _NO_LAYER, _NO_LAYER]
-        passes: list[d.Command | ViewPass] = [_forgetting()] if peeled else []
-        for layer, own in enumerate(peeled):
-            bindings: d.Bindings = {"nearer_layer": depths[layer], "is_found": _FOUND[layer]}
-            draw = self.peel(bindings | {"was_found": _FOUND[layer - 1] if layer else _ALWAYS})
+        depths = [self._image(SHADOW_FORMAT, f"layer {n}") for n in range(count)]
+        passes: list[d.Command | ViewPass] = [_forgetting()] if count > 1 else []
+        for layer, own in enumerate(depths if count > 1 else []):
+            bindings: d.Bindings = {"nearer_layer": depths[layer - 1], "is_found": _FOUND[layer]}
+            draw = self.peel(bindings | {"was_found": _FOUND[layer - 1] if layer else _FIRST_LAYER})
             passes.append(ViewPass(d.RenderPass((), depth=own), (draw,), self.onto.margin))
 
         # Shade from the back to the front. The first layer is always drawn, since it also takes
         # the edges that miss every pixel's centre.
         draws: list[ViewDraw] = []
         for layer in reversed(range(count)):
-            nearer, own, farther = depths[layer : layer + 3]
-            bindings = {"nearer_layer": nearer, "own_layer": own, "farther_layer": farther}
-            bindings["was_found"] = _FOUND[layer] if layer else _ALWAYS
+            bindings = {
+                "nearer_layer": depths[layer - 1],
+                "own_layer": depths[layer],
+                "farther_layer": depths[min(layer + 1, count - 1)],
+                "was_found": _FOUND[layer] if layer else _FIRST_LAYER,
+            }
             if self.backdrop_mips:
                 backdrop = self._image(LIGHT_FORMAT, "backdrop", self.backdrop_mips)
                 passes += self._copy_to(backdrop, bindings["was_found"])

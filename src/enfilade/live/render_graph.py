@@ -62,7 +62,9 @@ class RenderGraph:
         """
         commands, inputs = tuple(commands), frozenset(inputs)
         reads: dict[Memory, None] = {}
-        writes: set[Memory] = set()
+        # Depth peeling's images are shared, but carry nothing from one pass to another.
+        peeling = (command for command in commands if isinstance(command, PeeledPasses))
+        writes = {memory for command in _flattened(peeling) for memory in _writes(command)}
         for command in _flattened(commands):
             reads |= {memory: None for memory in _reads(command) if memory not in writes}
             writes.update(_writes(command))

@@ -17,6 +17,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.extract.render_scene import checked_finite
+from enfilade.geometry.items import RenderItem
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.io.picture import Picture, Stats
 from enfilade.live.compiler import compile_scene
@@ -29,10 +30,12 @@ from enfilade.post.dispatches import Rendering
 from enfilade.post.tiles import spans
 from enfilade.scene.camera import Pose
 from enfilade.shading.lights import lamps
+from enfilade.shading.material_instances import MaterialInstance
 from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
 
 _LARGEST_TILE = 2048
+_REFRACTION_APRON = 384  # pixels round a tile, for glass that shows what is beside it
 _BAND_PIXELS = 1 << 17  # of fields at once, lest a GPU be reset for taking too long
 _MAX_CACHED = 8  # spaces, beyond those in sight; each may have 100 MB of shadow maps and textures
 _THUMBNAIL_MAP = 512  # texels a side
@@ -58,6 +61,8 @@ class LiveStills:
         self._offsets = pixel_offsets(samples or 1) - 0.5
         passes = (passes_for(scene, Scope.SPACE) for scene in graph.scenes)
         self._apron = max(sum(each.radius for each in of_space) for of_space in passes)
+        if max(size) > _LARGEST_TILE and any(map(_transmits, graph.render_scene(0).items)):
+            self._apron = max(self._apron, _REFRACTION_APRON)
         self._targets = replace(
             RenderTargets.of(1 if samples else 4), is_transparent=is_transparent
         )
@@ -129,6 +134,10 @@ class LiveStills:
             color, alpha = light[..., :3].copy(), light[..., 3].clip(0, 1)
         picture = Picture(color, self._graph.scene.display, Stats({}, times, notes), alpha)
         return Rendering(picture, values, {None: pose.position})
+
+
+def _transmits(item: RenderItem) -> bool:
+    return MaterialInstance.of(item).is_transmissive
 
 
 def cropping(whole: tuple[int, int], corner: Array, size: tuple[int, int]) -> Array:

@@ -5,6 +5,7 @@ shader only 16. The rest of a material's are resampled to one size and become th
 texture array, which `wgsl/texture_array.wgsl` reads.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -33,10 +34,10 @@ class TextureLayout:
     """Where a shader finds a material's textures. Batches that share a pipeline agree on this."""
 
     bound: tuple[int, ...]  # the slots that have a binding each
-    layers: tuple[tuple[int, tuple[str, str]], ...]  # the other slots, and how each wraps
+    layers: tuple[tuple[int, Sequence[str]], ...]  # the other slots, and how each wraps
 
     def declarations(self) -> str:
-        lines = []
+        lines: list[str] = []
         for slot in self.bound:
             lines += [
                 f"@group(2) @binding({len(lines) + 2}) var texture{slot}: texture_2d<f32>;",
@@ -117,7 +118,7 @@ def _array_and_sampler(
     return d.View(texture, "2d-array"), _sampler(targets, ("repeat", "repeat"), is_smooth=True)
 
 
-def _sampler(targets: RenderTargets, wrap: tuple[str, str], is_smooth: bool) -> d.Sampler:
+def _sampler(targets: RenderTargets, wrap: Sequence[str], is_smooth: bool) -> d.Sampler:
     options: d.Json = {"address_mode_u": _WRAPS[wrap[0]], "address_mode_v": _WRAPS[wrap[1]]}
     options |= {"min_filter": "linear", "mipmap_filter": "linear"}
     if is_smooth:

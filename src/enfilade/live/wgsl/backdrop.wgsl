@@ -27,7 +27,8 @@ fn fragment(corner: Corner) -> @location(0) vec4f {
     let along = 0.75 / size;
     let across = vec2f(along.x, -along.y);
     let uv = corner.uv;
-    return (source_at(uv + along) + source_at(uv - along) + source_at(uv + across) + source_at(uv - across)) / 4.0;
+    let diagonal = source_at(uv + along) + source_at(uv - along);
+    return (diagonal + source_at(uv + across) + source_at(uv - across)) / 4.0;
 }
 
 fn source_at(uv: vec2f) -> vec4f {

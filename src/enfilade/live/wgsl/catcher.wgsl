@@ -30,5 +30,5 @@ fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: 
     let incident = incident_light(lamp, variant, s.position, s.normal);
     let light = incident.light * max(dot(s.normal, incident.direction), 0.0);
     unshadowed_light += light;
-    return shadowed(light, lamp, variant, m, s, incident.direction, pixel);
+    return shadowed(light, lamp, variant, incident.direction, m, s, pixel);
 }

@@ -20,12 +20,12 @@ fn fragment(screen: Screen) -> @location(0) vec4f {
 
     // From outside the casters' circle, look only at the fan of directions that can meet it.
     let fan = select(1.0, asin(min(1.42 / length(point), 1.0)) / PI, length(point) > 1.42);  // in turns
-    let towards = atan2(point.y, point.x + 1e-9) / TAU;  // `on_circle` adds half a turn
+    let towards = select(0.0, atan2(point.y, point.x + 1e-9) / TAU, fan < 1.0);  // `on_circle` reverses it
 
     var hidden = 0.0;
     for (var i = 0u; i < DIRECTIONS; i++) {
         let number = 16.0 * f32(i) + turn + 0.5;
-        let azimuth = fract(select(0.0, towards, fan < 1.0) + fan * (number / (16.0 * f32(DIRECTIONS)) - 0.5));
+        let azimuth = fract(towards + fan * (number / (16.0 * f32(DIRECTIONS)) - 0.5));
         hidden += hidden_light(point, azimuth, fract(number * vec2f(0.7548777, 0.5698403)));  // Roberts's R2
     }
     return vec4f(hidden * fan / f32(DIRECTIONS));
@@ -65,7 +65,8 @@ fn hidden_light(point: vec2f, azimuth: f32, jitter: vec2f) -> f32 {
     let sector = min(u32(azimuth * f32(count)), count - 1u);
     let lower = vec4f(countOneBits((vec4u(mask) >> vec4u(0u, 4u, 8u, 12u)) & vec4u(15u)));
     let upper = vec4f(countOneBits((vec4u(mask) >> vec4u(16u, 20u, 24u, 28u)) & vec4u(15u)));
-    let light = dot(lower, textureLoad(sectors, vec2u(sector, 0u), 0)) + dot(upper, textureLoad(sectors, vec2u(sector, 1u), 0));
+    let light = dot(lower, textureLoad(sectors, vec2u(sector, 0u), 0))
+        + dot(upper, textureLoad(sectors, vec2u(sector, 1u), 0));
     return density * light / 32.0;
 }
 

@@ -18,7 +18,8 @@ fn fragment(screen: Screen) -> @location(0) vec4f {
 }
 
 fn four_bands(sector: f32, first: f32) -> vec4f {
-    return vec4f(piece(sector, first), piece(sector, first + 1.0), piece(sector, first + 2.0), piece(sector, first + 3.0));
+    let lower = vec2f(piece(sector, first), piece(sector, first + 1.0));
+    return vec4f(lower, piece(sector, first + 2.0), piece(sector, first + 3.0));
 }
 
 // Bands are equal steps in the squared sine of the elevation, which allows for Lambert's cosine.

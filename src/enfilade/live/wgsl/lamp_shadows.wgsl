@@ -20,7 +20,8 @@ fn incident_light(lamp: Lamp, variant: LampVariant, point: vec3f, normal: vec3f)
 // Applies the shadows of endless planes, and then those of the shadow maps. Part of a soft lamp's light
 // is left to `quad_filtered_light`.
 fn shadowed(
-    unshadowed: vec3f, lamp: Lamp, variant: LampVariant, m: Material, s: Surface, to_lamp: vec3f, pixel: vec2f,
+    unshadowed: vec3f, lamp: Lamp, variant: LampVariant, to_lamp: vec3f,
+    m: Material, s: Surface, pixel: vec2f,
 ) -> vec3f {
     var light = unshadowed * plane_transmittance(lamp, variant, s);
     if variant.map_count > 0u && MAY_BE_SHADOWED && takes_light(m) {

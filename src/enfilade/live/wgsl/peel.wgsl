@@ -1,7 +1,6 @@
 // One step of depth peeling. It discards the layers that have been found, and the depth test keeps the
 // nearest of the rest.
 
-// #import live/layer_depths
 // #import live/layer_found
 
 @group(1) @binding(3) var nearer_layer: texture_2d<f32>;  // unfilterable
@@ -14,7 +13,8 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin
     let depth = fragment_depth(f, seen.surface);
     let is_blended = m.opacity > 0.0 && !(HAS_SOLID_PARTS && is_opaque(m, seen.surface));
     let is_drawn = seen.is_there && is_drawn_side(m, seen.surface, f.record.y) && is_blended;
-    if !is_drawn || depth <= layer_depth(nearer_layer, f.pixel.xy) {
+    let is_peeled = was_found != FIRST_LAYER && depth <= textureLoad(nearer_layer, vec2u(f.pixel.xy), 0).x;
+    if !is_drawn || is_peeled {
         discard;
     }
     atomicStore(&is_found, 1u);

@@ -25,10 +25,12 @@ fn reflected_radiance(point: vec3f, direction: vec3f, roughness: f32, pixel: vec
         radiance = mix(sharp, radiance, smoothstep(0.3, 1.0, blurs.x / finest_blur(side)));
     }
     if HAS_ROUGH_LOBE {
-        let tail = 0.77 * blurred_radiance(corrected, blurs.y, side) + 0.23 * blurred_radiance(corrected, blurs.z, side);
+        let skirt = blurred_radiance(corrected, blurs.y, side);
+        let tail = mix(skirt, blurred_radiance(corrected, blurs.z, side), 0.23);
         radiance = mix(radiance, tail, 0.6 * saturate(widths.y / finest_blur(side)));
     }
-    return radiance * (1.0 - shadow_along(point, direction));
+    // One ray can stand for only the core of the lobe.
+    return radiance * (1.0 - 0.9 * shadow_along(point, direction) / (1.0 + widths.z));
 }
 
 fn blurred_radiance(direction: vec3f, blur: f32, side: f32) -> vec3f {

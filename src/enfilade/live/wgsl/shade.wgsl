@@ -11,7 +11,6 @@
 fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     // Find the surface and its material.
     let found = surface_of(f, anticlockwise);
-    let is_hidden = !found.is_there || (HAS_OPENINGS && is_under_exit(found.surface.position, found.surface.geometric));
     var m = supersampled_material(f.record.x, found.surface);
     if is_glass(m) {
         m.color *= beer_lambert(m.absorption, found.thickness);
@@ -37,9 +36,11 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     }
 
     // The opaque pass draws the parts that hide what is behind them, and a blended pass the rest.
-    let is_for_other_pass = select(IS_CUT && !is_opaque(m, s), HAS_SOLID_PARTS && is_opaque(m, s), IS_BLENDED);
-    let is_for_other_draw = !is_drawn_side(m, s, f.record.y) || !is_in_layer(f.pixel.xy, fragment_depth(f, s));
-    if is_hidden || is_for_other_pass || is_for_other_draw {
+    let hides = is_opaque(m, s);
+    let is_for_other_pass = select(IS_CUT && !hides, HAS_SOLID_PARTS && hides, IS_BLENDED);
+    let is_for_this_draw = is_drawn_side(m, s, f.record.y) && is_in_layer(f.pixel.xy, fragment_depth(f, s));
+    let is_hidden = !found.is_there || (HAS_OPENINGS && is_under_exit(s.position, s.geometric));
+    if is_hidden || is_for_other_pass || !is_for_this_draw {
         discard;
     }
 
@@ -135,7 +136,7 @@ fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: 
     } else {
         light = reflected_light(m, s, incident);
     }
-    return shadowed(light, lamp, variant, m, s, incident.direction, pixel);
+    return shadowed(light, lamp, variant, incident.direction, m, s, pixel);
 }
 
 fn irradiance(lamp: Lamp, variant: LampVariant, point: vec3f, normal: vec3f) -> f32 {

@@ -23,9 +23,11 @@ fn sample_first_layer(lookup: u32, layer: Layer, uv: vec2f) -> vec4f {
 fn sample_again_layer(lookup: u32, layer: Layer, uv: vec2f) -> vec4f {
     let change = uv_changes[lookup];
     let upright = vec2f(uv.x, 1.0 - uv.y);
-    let folded = select(upright, 1.0 - abs(2.0 * fract(upright / 2.0) - 1.0), layer.wrap == vec2u(WRAP_MIRROR));
+    let zigzag = 1.0 - abs(2.0 * fract(upright / 2.0) - 1.0);
+    let folded = select(upright, zigzag, layer.wrap == vec2u(WRAP_MIRROR));
     // The sampler repeats, so any other texture must keep its filter off the far edge.
-    let margin = clamp(abs(change[0]) + abs(change[1]), 0.5 / vec2f(textureDimensions(texture_array)), vec2f(0.5));
+    let half_texel = 0.5 / vec2f(textureDimensions(texture_array));
+    let margin = clamp(abs(change[0]) + abs(change[1]), half_texel, vec2f(0.5));
     let at = select(clamp(folded, margin, 1.0 - margin), upright, layer.wrap == vec2u(WRAP_REPEAT));
     let texel = textureSampleGrad(texture_array, array_sampler, at, layer.index, change[0], change[1]);
     let curved = pow((texel.rgb + 0.055) / 1.055, vec3f(2.4));

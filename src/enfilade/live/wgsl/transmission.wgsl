@@ -22,7 +22,8 @@ fn transmitted_light(m: Material, s: Surface) -> vec4f {
     // is of no use if the view is bent or blurred; and against a glare it would be lost in rounding.
     var grey = min(transmittance.r, min(transmittance.g, transmittance.b));
     grey *= min((1.0 - refracted.a + 1e-4) / (1.0 - straight.a + 1e-4), 1.0);
-    grey *= f32(HAS_COVERAGE || !(is_frosted(m) || is_solid(m))) / max(max_component(straight.rgb) / 16.0, 1.0);
+    grey *= f32(HAS_COVERAGE || !(is_frosted(m) || is_solid(m)));
+    grey /= max(max_component(straight.rgb) / 16.0, 1.0);
     return vec4f(transmittance * refracted.rgb - grey * straight.rgb, 1.0 - grey);
 }
 
@@ -60,5 +61,6 @@ fn with_background(found: vec4f, point: vec3f) -> vec4f {
         return vec4f(found.rgb, 0.0);
     }
     let coverage = saturate(found.a);
-    return vec4f(found.rgb + (1.0 - coverage) * background(unit(view.eye.w * point - view.eye.xyz)), coverage);
+    let direction = unit(view.eye.w * point - view.eye.xyz);
+    return vec4f(found.rgb + (1.0 - coverage) * background(direction), coverage);
 }
