@@ -70,6 +70,7 @@ class _Reader:
         self._index = {e: self._data.add(NodeData()) for e in root.iter("node")}
         self._is_sketchup = "SketchUp" in root.findtext("asset/contributor/authoring_tool", "")
         self._library = collada.Collada()
+        self._library.ignoreErrors(collada.common.DaeUnsupportedError)  # such as an odd input
         self._library.tag = str  # our tags have no namespace
         for image in root.iter("image"):
             name = image.findtext("init_from/ref") or image.findtext("init_from", "")
@@ -91,7 +92,7 @@ class _Reader:
             try:
                 self._fill(data.nodes[index], element)
             except (collada.DaeError, ValueError, LookupError, TypeError, AttributeError) as error:
-                name = element.get("name") or element.get("id", "")
+                name = element.get("name") or element.get("id") or f"number {index}"
                 raise ValueError(f"in node {name[:40]!r}, {getattr(error, 'msg', error)}") from None
         data.clips = clips_of(root, self._index, data.lacks)
         return data

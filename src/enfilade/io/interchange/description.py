@@ -143,6 +143,8 @@ def upright_in_metres(up: str, metres: float) -> Array:
 
 def pose_keys(times: Array, matrices: Array) -> dict[str, Keys]:
     """Keyframes of matrices as those of a translation, a rotation and a scale. Shear is lost."""
+    if not np.isfinite(matrices).all():
+        raise ValueError("an animation has a number that is not finite")
     linear = matrices[:, :3, :3]
     scales = np.linalg.norm(linear, axis=1)
     scales[:, 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)

@@ -82,7 +82,9 @@ def describe(path: Path) -> ModelData:
             index_error_handling=ufbx.IndexErrorHandling.CLAMP,
             use_blender_pbr_material=True,
         )
-    except Exception as error:
+    except ufbx.OutOfMemoryError:
+        raise ValueError("it promises far more data than a file of its size can hold") from None
+    except ufbx.UfbxError as error:
         raise ValueError(f"it is not FBX, or is damaged or cut short ({error})") from None
     return _Reader(_Native.of(scene)).model()
 

@@ -5,6 +5,7 @@ the attributes of its corners. Whatever moves is sampled through the stage's tim
 USD's matrices act on row vectors, so each is transposed.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -51,6 +52,8 @@ def describe(path: Path, package: Path | None) -> ModelData:
         _Reader(stage, data, package and folder).read()
     except Tf.ErrorException as error:
         reason = " ".join(error.args[0].commentary.split())
+        if place := re.search(r"([^/\\]*):(\d+):\d+: (Expected .{1,40})?", reason):
+            reason = f"{place[1] or path.name}, line {place[2]}. {place[3] or ''}".strip(" .")
         raise ValueError(f"it is not USD, or is damaged ({reason[-200:]})") from None
     return data
 

@@ -67,18 +67,14 @@ def _prim_count(layers: dict[str, Any], root: Any) -> int:
             return total
         for arcs in (spec.referenceList, spec.payloadList):
             for arc in arcs.GetAddedOrExplicitItems():
-                if (
-                    target := layer_named(spec.layer, arc.assetPath)
-                    if arc.assetPath
-                    else spec.layer
-                ):
+                if target := layer_named(spec.layer, arc.assetPath):
                     total += count_at(target, arc.primPath or target.GetDefaultPrimAsPath())
         for variants in spec.variantSets:
             total += min((count_in(each.primSpec) for each in variants.variantList), default=0)
         return total
 
     def layer_named(user: Any, name: str) -> Any:
-        return layers.get(Sdf.ComputeAssetPathRelativeToLayer(user, name)) if name else None
+        return layers.get(Sdf.ComputeAssetPathRelativeToLayer(user, name)) if name else user
 
     return count_at(root, Sdf.Path.absoluteRootPath)
 
