@@ -77,14 +77,15 @@ def surveyed(top: Path) -> Survey:
     hidden.update(file for path in unlisted for file in (path, *path.rglob("*")) if file.is_file())
     pictures = [path for path, kind in kinds.items() if kind == "picture"]
     others = sorted(hidden.union(files).difference(pictures))
-    textures = textures_among(top, pictures, others, hidden)
+    maps = [path for path in files if path.suffix.lower() == ".tga"]  # read only as textures
+    textures = textures_among(top, pictures + maps, others, hidden)
     left_out: dict[str, list[Path]] = {}
     shown: dict[Path, list[Path]] = {f: [] for f in listing.names if not manifest.hides(f)}
     for path in paths:
         is_ours = kinds.get(path) == "picture" and mark_of(top / path) is not None
         if path in kinds and not is_ours:  # so that no output replaces it, shown or not
             record_read(top / path)
-        if path in hidden or manifest.hides(path):
+        if path in hidden or manifest.hides(path) or (path in textures and path not in kinds):
             continue
         if key_of(str(path)) in manifest.listed and path in kinds:
             shown[path.parent].append(path)

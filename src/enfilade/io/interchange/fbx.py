@@ -1,4 +1,4 @@
-"""Reading Autodesk's FBX, binary or text, with Samuli Raivio's ufbx: a file in, plain data out.
+"""Reading Autodesk's FBX, binary or text, with ufbx: a file in, plain data out.
 
 ufbx resolves FBX's pivots, units and axes, maps each vendor's materials to one physically based
 model, and bakes animation curves into keyframes that can be interpolated linearly.

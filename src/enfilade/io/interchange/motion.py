@@ -20,6 +20,7 @@ from enfilade.scene.model import number_of
 from enfilade.scene.rigged_mesh import Skin
 from enfilade.scene.skeleton import Skeleton
 
+_MAX_RIGGED_VERTICES = 4_000_000  # counting each use, since each is posed apart
 _MAX_INFLUENCES = 8  # joints that move one vertex; weaker ones are dropped
 
 
@@ -35,7 +36,7 @@ class Motion:
         else:
             self._clips = Clips([_clip(data.clips[number_of(wanted, self.names, "animation")])])
         self.duration = self._clips.duration
-        self._influences = cache(_influences)
+        self._influences, self._rigged_vertices = cache(_influences), 0
 
     def matrix(self, node: int) -> Array | Expr:
         """From a node's space to its parent's."""
@@ -59,6 +60,9 @@ class Motion:
     def shape(self, node: int, given: MeshData, mesh: Mesh, vertices: Array) -> Shape:
         """The part of a mesh that has these `vertices`. A skin puts it in the model's space."""
         morphs = skin = None
+        self._rigged_vertices += len(vertices) if given.morphs or given.skin else 0
+        if self._rigged_vertices > _MAX_RIGGED_VERTICES:
+            raise ValueError(f"a model can have {_MAX_RIGGED_VERTICES:,} vertices that bend")
         if given.morphs:
             weights = self._clips.tracks([(node, "weights", [m.weight for m in given.morphs])])
             offsets = (morph.offsets[vertices, None] for morph in given.morphs)
