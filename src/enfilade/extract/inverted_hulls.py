@@ -19,7 +19,7 @@ from enfilade.maths import matrices
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene.lights import PointLight
-from enfilade.scene.materials import Emissive, Material, Unlit
+from enfilade.scene.materials import Emissive, Unlit
 from enfilade.scene.mesh import Mesh, area_vectors
 
 _FACES_TRIED = 20_000
@@ -32,7 +32,7 @@ def inverted_hulls(scene: RenderScene) -> set[RenderItem]:
     found = [
         item
         for item in single_sided
-        if item.render_mesh and is_inside_out(item.render_mesh.mesh, _is_ink(item.object.material))
+        if item.render_mesh and is_inside_out(item.render_mesh.mesh, _is_ink(item))
     ]
     if not found:
         return set()
@@ -47,7 +47,11 @@ def inverted_hulls(scene: RenderScene) -> set[RenderItem]:
         if any(isinstance(material, Emissive) for material in item.materials)
     ]
     points = np.array([scene.eye, *(evaluate(light, scene.start) for light in lights)])
-    return {item for item in found if not _holds_any(item, points, scene.start)}
+    return {
+        item
+        for item in found  # a lamp does not make a room of what would reflect none of its light
+        if not _holds_any(item, points[:1] if _is_ink(item) else points, scene.start)
+    }
 
 
 def _holds_any(item: RenderItem, points: Array, values: Mapping[str, Any]) -> bool:
@@ -67,8 +71,9 @@ def _corners(shared: RenderMesh, values: Mapping[str, Any]) -> Array:
     return np.asarray(shared.frame.inward(mesh.vertices)[mesh.faces])
 
 
-def _is_ink(material: Material) -> bool:
+def _is_ink(item: RenderItem) -> bool:
     """Whether it reflects next to nothing, so that no light is missed if none lands on it."""
+    material = item.object.material
     color = getattr(material, "color", 1.0)
     is_dark = isinstance(color, float | tuple) and bool(np.max(color) < 0.05)
     return is_dark or isinstance(material, Unlit)
