@@ -2,8 +2,9 @@
 
 A flat mirror gets a *planar reflection*: the scene drawn from the camera's mirror image, which is
 exact. A curved one gets a *reflection probe*: a cube map drawn from its centre. Whatever is left
-reflects a probe of the background alone. From the items' bounds and materials comes `of_item`, the
-choice for each; `wgsl/reflect_mirror.wgsl` and `wgsl/reflect_probe.wgsl` read the pictures.
+reflects a probe of the background alone, as do a lone object and the parts of a model. From the
+items' bounds and materials comes `of_item`, the choice for each; `wgsl/reflect_mirror.wgsl` and
+`wgsl/reflect_probe.wgsl` read the pictures.
 """
 
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from enfilade.shading.materials import Materials
 
 MAX_MIRRORS = 4
 OWN_PROBES = {"still": 8, "moving": 2}  # for the largest objects; the rest share one more
+_CROWD = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +101,9 @@ class Reflections:
         """The first few items get a probe each, and the rest share one."""
         extents, materials = self._extents, self._materials
         bright = [index for index in curved if not _is_faint(materials[index])]
+        if len(bright) > _CROWD:  # then only those that stand out deserve a probe
+            sizes = extents.halves[bright].mean(axis=1)
+            bright = np.array(bright)[sizes > 2 * np.median(sizes)].tolist()
         is_cheap = is_low_quality and not is_still
         size = 128 if is_cheap else 512 if is_still and len(bright) <= 4 else 256
         probes = []
