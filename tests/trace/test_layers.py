@@ -211,3 +211,12 @@ def test_layers_that_are_not_used_are_not_in_the_shader():
         clearcoat_roughness=0.3, sheen_roughness=0.2, thickness=2, anisotropy_rotation=9
     )
     assert set(unused.parameters()) == {"color", "metallic", "roughness"}
+
+
+def test_a_block_of_glass_does_not_flicker_on_the_table_that_it_stands_on(tracer):
+    table = ef.Object(ef.Box((9, 9, 1)), ef.Unlit(1), position=(0, 0, -0.7))
+    glass = ef.Pbr(1, 0, 0, transmission=1, thickness=1)
+    block = ef.Object(ef.Box((4, 4, 0.6)), glass, position=(0, 0, 0.1))
+    scene = ef.Scene(table, block, camera=flat_on(), background=0, ambient=0)
+    light = ef.render(scene, (8, 8), renderer=tracer, samples=1024).linear
+    assert light.mean() == approx(0.96 / 1.04, abs=0.005)  # with all the reflections inside

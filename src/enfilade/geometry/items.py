@@ -116,4 +116,6 @@ def _is_clear_solid(material: Material) -> bool:
 def is_see_through(material: Material) -> bool:
     opacity = getattr(material, "opacity", None)
     is_opaque = opacity is None or (isinstance(opacity, float) and opacity == 1)
-    return isinstance(material, Glass) or not is_opaque
+    transmission = getattr(material, "transmission", 0.0)
+    transmits = not isinstance(transmission, float) or transmission > 0
+    return isinstance(material, Glass) or transmits or not is_opaque

@@ -139,7 +139,7 @@ def _check_geometry(group: Group, source: Source) -> None:
             extents[thing.shape] = np.append(np.abs(points).max(axis=0), 1)
         if not (np.abs(matrix) @ extents[thing.shape]).max() < _MAX_RADIUS:
             raise source.error("", f"it reaches more than {_MAX_RADIUS:.0e} m from the origin.")
-    if not any(_has_area(shape.mesh) for shape in extents):
+    if not any(shape.deformer or _has_area(shape.mesh) for shape in extents):
         raise source.error("", "all its triangles are lines or points, so nothing to draw.")
 
 
