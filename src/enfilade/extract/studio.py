@@ -8,7 +8,7 @@ camera is framed round all that it does.
 import math
 import os
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,29 +17,27 @@ from enfilade.arrays import Array, length, unit
 from enfilade.errors import SceneError
 from enfilade.extract import framing
 from enfilade.extract.framing import DEFAULT_CAMERA, FILL, FramingCamera
+from enfilade.extract.studio_floor import Footprint, floor_under
 from enfilade.extract.studio_lighting import (
     PAPER,
     soft_box_lighting,
-    with_balanced_lamps,
-    with_surface_reflection,
 )
+from enfilade.extract.studio_model import with_balanced_lamps, with_surface_reflection
 from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.tape import evaluate
-from enfilade.maths.values import symbol, time
+from enfilade.maths.values import time
 from enfilade.scene import checks, motion
 from enfilade.scene.camera import Camera
 from enfilade.scene.environment import Environment
 from enfilade.scene.lights import Light, PointLight, SunLight
-from enfilade.scene.materials import Emissive, ShadowCatcher, SurfacePoint
+from enfilade.scene.materials import Emissive
 from enfilade.scene.model import Cameras, Model
 from enfilade.scene.nodes import Bounds, Group, Node, Object, leaves, longest
 from enfilade.scene.scene import Scene
-from enfilade.scene.shapes import Plane
 
 _MOMENTS, _MAX_MOMENTS = 48, 480  # at which a clip is sampled, and all the clips together
 _ROOM_SWAY = 15  # degrees to either side, since a room that turned would show its back
 _FRONT = np.array([0.0, 0, 1])
-_COMPASS = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(8) * np.pi / 4])
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -96,7 +94,7 @@ def studio(
     if has_floor:
         size = float(box.size.max()) or 1.0
         footprints = [Footprint.under(hull, box.center, size) for hull in hulls]
-        nodes.append(_floor(footprints, clip, box.center, size))
+        nodes.append(floor_under(footprints, clip, box.center, size))
         shadows = (each.shadow_points() * size + box.center for each in footprints)
         hulls = [np.concatenate(both) for both in zip(hulls, shadows, strict=True)]
     if environment:
@@ -228,53 +226,6 @@ def _revolved(points: Array, axis: Array) -> Array:
     turns = np.linspace(0, math.tau, 48, endpoint=False)
     parts = axis[0] + radii * np.cos(turns), points[:, 1:2], axis[2] + radii * np.sin(turns)
     return framing.extreme_points(np.stack(np.broadcast_arrays(*parts), axis=-1).reshape(-1, 3))
-
-
-# The floor.
-
-
-class Footprint(NamedTuple):
-    """The octagon under a model, in units of its size from its centre. Each may be an expression.
-
-    The shadow fades out round it, so that the picture's edge never cuts one off.
-    """
-
-    level: Any  # of the floor
-    margin: Any  # the distance in which the shadow fades
-    reaches: Any  # how far it extends along each direction of _COMPASS
-
-    @staticmethod
-    def under(points: Array, center: Array, size: float) -> "Footprint":
-        points = (points - center) / size
-        reaches = (points[:, ::2] @ _COMPASS.T).max(axis=0)
-        # A hair below the model, so that a flat underside is not in the same place as the floor.
-        return Footprint(points[:, 1].min() - 0.002, 0.1 + 0.2 * np.ptp(points[:, 1]), reaches)
-
-    def opacity(self, point: Expr) -> Expr:
-        sides = zip(_COMPASS, self.reaches, strict=True)
-        beyond = [maths.max(maths.dot(point, outwards) - reach, 0) for outwards, reach in sides]
-        # Two sides' worth of squares add up to the square of the distance, and round the corners.
-        distance = maths.sqrt(sum(each * each for each in beyond) / 2)
-        return 1 - maths.smoothstep(0, self.margin, distance)
-
-    def shadow_points(self) -> Array:
-        """Points to frame the shadow by: drawn in, since it may fill the frame's margin."""
-        steps = np.linspace(-1, 1, 81) * (self.reaches.max() + self.margin)
-        grid = np.stack(np.meshgrid(steps, [self.level], steps), axis=-1).reshape(-1, 3)
-        opacity = evaluate(self.opacity(symbol("point", 2)), {"point": grid[:, ::2]})
-        return 0.88 * framing.extreme_points(grid[opacity[:, 0] > 0.05])
-
-
-def _floor(footprints: list[Footprint], clip: Expr, center: Array, size: float) -> Object:
-    numbers = np.array([(level, margin, *reaches) for level, margin, reaches in footprints])
-    level, margin, *reaches = (maths.pick(column.tolist(), clip) for column in numbers.T)
-
-    def opacity(s: SurfacePoint) -> Expr:
-        return Footprint(level, margin, reaches).opacity(s.local.xz)
-
-    position = maths.vec3(0, level * size, 0) + center
-    paper = ShadowCatcher(opacity=opacity)
-    return Object(Plane(), paper, position=position, scale=size, shadows=False)
 
 
 # A room.
