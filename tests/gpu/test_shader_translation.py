@@ -15,12 +15,14 @@ from enfilade.geometry.kinds import KINDS
 from enfilade.gpu import descriptors as d
 from enfilade.gpu.dispatching import in_parts
 from enfilade.gpu.runner import Runner
-from enfilade.live import stencil_portals
+from enfilade.live import peeling, stencil_portals
 from enfilade.live.targets import RenderTargets
 from enfilade.post.chain import Scope
 from enfilade.post.display import OVERLAY
 from enfilade.post.draws import ScreenChain, draw_passes
 from enfilade.shading.inputs import Inputs
+from tests.animation.test_rigs import creature
+from tests.support.gltf_files import load
 from tests.support.needs import require
 
 MADE_OF_DATA = [kind for kind in KINDS if kind.has_blas or kind.is_implicit]
@@ -83,8 +85,22 @@ def odds_and_ends():
     )
 
 
+def product_shot(folder):
+    """A rigged model, glass with every layer and too many textures, and a shadow catcher."""
+    images = [ef.Texture(np.full((2, 2, 3), n / 20)) for n in range(12)]
+    layers = {"clearcoat": 1, "sheen": 0.5, "iridescence": 1, "anisotropy": 0.5, "thickness": 1}
+    glass = ef.Pbr(
+        lambda s: sum(i.sample(s.uv).xyz for i in images), 0, 0.3, transmission=1, **layers
+    )
+    return ef.Scene(
+        load(folder, creature().document),
+        ef.Object(ef.Torus(), glass),
+        ef.Object(ef.Plane(), ef.ShadowCatcher(), position=(0, -2, 0)),
+    )
+
+
 @pytest.fixture(scope="module")
-def shaders():
+def shaders(tmp_path_factory):
     """Of every pipeline that is described for some scenes. Nothing is compiled or drawn."""
     found = {}
 
@@ -101,9 +117,11 @@ def shaders():
         for kind, complete in ((d.ComputePipeline, in_parts), (d.RenderPipeline, lambda s: s)):
             patch.setattr(kind, "__init__", noting(kind.__init__, complete))
 
-        stencil_portals._pipelines.cache_clear()  # or earlier tests would have described them
+        for made in (stencil_portals._pipelines, peeling._forgetting, peeling._backdrop_pipeline):
+            made.cache_clear()  # or earlier tests would have described them
+        product = product_shot(tmp_path_factory.mktemp("model"))
         names = ("teapot", "cornell", "portals", "seashells", "julia", "flatland")
-        for scene in (odds_and_ends(), *map(museum.scene, names)):
+        for scene in (odds_and_ends(), product, *map(museum.scene, names)):
             for renderer in ("live", "whitted", "path"):
                 ef.render(
                     scene, (8, 8), renderer=renderer, samples=None if renderer == "live" else 1
