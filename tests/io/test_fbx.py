@@ -11,8 +11,10 @@ import enfilade as ef
 from tests.support.interchange import GREEN, box, objects, quarters, value_at
 from tests.support.samples import exhibits, photo, write
 
-needs_library = pytest.mark.skipif(not importlib.util.find_spec("ufbx"), reason="needs its extra")
+HAS_UFBX, HAS_ASSIMP = (bool(importlib.util.find_spec(name)) for name in ("ufbx", "assimp_py"))
+needs_library = pytest.mark.skipif(not (HAS_UFBX or HAS_ASSIMP), reason="needs its extra")
 SECOND = 46_186_158_000  # of FBX's ticks
+KINDS = {int: "int", float: "Number", tuple: "Vector", np.int64: "KTime"}
 
 
 def array(name, *numbers):
@@ -21,7 +23,7 @@ def array(name, *numbers):
 
 def properties(**values):
     rows = (
-        f'P: "{name.replace("_", " ")}", "Number", "", "A",{str(value).strip("()")}\n'
+        f'P: "{name.replace("_", " ")}", "{KINDS[type(value)]}", "", "A",{str(value).strip("()")}\n'
         for name, value in values.items()
     )
     return f"Properties70:  {{\n{''.join(rows)}}}\n"
@@ -31,6 +33,7 @@ def thing(kind, number, subtype="", body=""):
     return f'{kind}: {number}, "{kind}::{kind}{number}", "{subtype}" {{\n{body}}}\n'
 
 
+LAYER = 'LayerElement:  {\nType: "LayerElement%s"\nTypedIndex: 0\n}\n'
 SQUARE = thing(
     "Geometry",
     1,
@@ -38,7 +41,10 @@ SQUARE = thing(
     array("Vertices", 0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0)
     + array("PolygonVertexIndex", 0, 1, 2, -4)
     + 'LayerElementUV: 0 {\nMappingInformationType: "ByPolygonVertex"\n'
-    + f'ReferenceInformationType: "Direct"\n{array("UV", 0, 0, 1, 0, 1, 1, 0, 1)}}}\n',
+    + f'ReferenceInformationType: "Direct"\n{array("UV", 0, 0, 1, 0, 1, 1, 0, 1)}}}\n'
+    + 'LayerElementMaterial: 0 {\nMappingInformationType: "AllSame"\n'
+    + f'ReferenceInformationType: "IndexToDirect"\n{array("Materials", 0)}}}\n'
+    + f"Layer: 0 {{\n{LAYER % 'UV'}{LAYER % 'Material'}}}\n",
 )
 
 
@@ -47,7 +53,13 @@ def document(things, links, **settings):
     rows = (
         f'C: "O{"OP"[len(to)]}",{a},{b}' + "".join(f', "{t}"' for t in to) for a, b, *to in links
     )
-    axes = {"UpAxis": 1, "FrontAxis": 2, "FrontAxisSign": 1, "CoordAxis": 0, "UnitScaleFactor": 100}
+    axes = {
+        "UpAxis": 1,
+        "FrontAxis": 2,
+        "FrontAxisSign": 1,
+        "CoordAxis": 0,
+        "UnitScaleFactor": 100.0,
+    }
     return "\n".join(
         [
             "; FBX 7.4.0 project file\nFBXHeaderExtension:  {\nFBXVersion: 7400\n}",
@@ -70,7 +82,7 @@ def textured(name, content=b""):
         thing("Video", 6, "Clip", file + held),
     ]
     links = [(2, 0), (3, 0), (1, 2), (1, 3), (4, 2), (4, 3), (5, 4, "DiffuseColor"), (6, 5)]
-    return document(things, links, UpAxis=2, FrontAxis=1, FrontAxisSign=-1, UnitScaleFactor=50)
+    return document(things, links, UpAxis=2, FrontAxis=1, FrontAxisSign=-1, UnitScaleFactor=50.0)
 
 
 @needs_library
@@ -85,7 +97,7 @@ def test_units_axes_transforms_instances_and_textures(tmp_path, is_embedded):
     assert value_at(model, (0.75, 1.5, 0), "opacity") == approx([0.75])
 
 
-@needs_library
+@pytest.mark.skipif(not HAS_UFBX, reason="needs ufbx")
 def test_a_take_moves_a_bone_and_a_blend_shape(tmp_path):
     def curve(number, end):
         times, values = array("KeyTime", 0, 2 * SECOND), array("KeyValueFloat", 0, end)
@@ -104,7 +116,7 @@ def test_a_take_moves_a_bone_and_a_blend_shape(tmp_path):
         thing("Deformer", 7, "BlendShapeChannel", array("FullWeights", 100)),
         thing("Geometry", 8, "Shape", array("Indexes", 0) + array("Vertices", 0, 0, -8)),
         thing("AnimationStack", 9),
-        thing("AnimationStack", 10, body=properties(LocalStart=0, LocalStop=2 * SECOND)),
+        thing("AnimationStack", 10, body=properties(LocalStop=np.int64(2 * SECOND))),
         thing("AnimationLayer", 11),
         *(thing("AnimationCurveNode", number) for number in (12, 13)),
         *(curve(14, 6), curve(15, 100)),

@@ -22,14 +22,17 @@ if TYPE_CHECKING:  # the child imports this module too, and needs none of these
     from enfilade.io.source import Source
     from enfilade.scene.model import Model
 
+# ufbx reads more, but has no build for newer Pythons.
+_FBX_READER = ("ufbx", "fbx") if sys.version_info < (3, 14) else ("assimp_py", "fbx_assimp")
 # A library's allowance: a fixed part, and a part for each byte of the file.
 _SECONDS, _SECONDS_A_BYTE = 10, 2e-6
 _MEMORY, _MEMORY_A_BYTE = 1 << 30, 100
 
 
 def read_fbx(source: Source) -> Model:
-    _require(source, "ufbx", extra="fbx")
-    return _read_in_child(source, "fbx", source.path)
+    library, reader = _FBX_READER
+    _require(source, library, extra="fbx")
+    return _read_in_child(source, reader, source.path)
 
 
 def read_collada(source: Source) -> Model:

@@ -108,6 +108,12 @@ class ClipData(NamedTuple):
     # By node: its "translation", "rotation" (x, y, z, w) and "scale", or its morphs' "weights".
     channels: dict[int, dict[str, Keys]]
 
+    @property
+    def moves(self) -> bool:
+        """Exporters add takes in which nothing does."""
+        values = (keys.values for paths in self.channels.values() for keys in paths.values())
+        return any(np.ptp(each, axis=0).max() > 1e-6 for each in values)
+
 
 @dataclass(eq=False)
 class ModelData:

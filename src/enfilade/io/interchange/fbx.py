@@ -99,7 +99,7 @@ class _Reader:
     def model(self) -> ModelData:
         scene, data = self._scene, self._data
         data.nodes = [self._node(node) for node in scene.nodes]
-        data.clips = [clip for stack in scene.anim_stacks if (clip := self._clip(stack))]
+        data.clips = [clip for clip in map(self._clip, scene.anim_stacks) if clip.moves]
         left_out = {
             "lamps": scene.lights,
             "curves and NURBS": [*scene.line_curves, *scene.nurbs_curves, *scene.nurbs_surfaces],
@@ -123,8 +123,7 @@ class _Reader:
                 made.camera = CameraData(camera.field_of_view_deg.y)
         return made
 
-    def _clip(self, stack: Any) -> ClipData | None:
-        """None for a take in which nothing moves, such as exporters add."""
+    def _clip(self, stack: Any) -> ClipData:
         scene = self._scene
         baked = _Native.of(
             ufbx.bake_anim(scene.value_itself, stack.anim.value_itself, trim_start_time=True)
@@ -153,9 +152,7 @@ class _Reader:
                 for n, keys in curves.items():
                     weights[:, n] = np.interp(times, keys.times, keys.values[:, 0]) / 100
                 channels.setdefault(node.typed_id, {})["weights"] = Keys(times, weights)
-        values = (keys.values for paths in channels.values() for keys in paths.values())
-        moves = any(np.ptp(each, axis=0).max() > 1e-6 for each in values)
-        return ClipData(stack.name, channels) if moves else None
+        return ClipData(stack.name, channels)
 
 
 def _keys(baked: Any, end: float) -> Keys:
