@@ -1,4 +1,4 @@
-"""What a model in a studio needs of `live`: contact shadows, rough reflections and many textures."""
+"""What a product shot needs of `live`: contact shadows, rough reflections and many textures."""
 
 import numpy as np
 import pytest

@@ -169,9 +169,8 @@ class _Compiler:
                 draw = self.pipelines.sky_draw(sky | {"view": view}, is_reflection=True, alone=True)
                 drawing = [RenderPass((draw,), image)]
             else:
-                drawing = self._reflection_passes(
-                    Viewer(probe, view, self.draws.no_depths), image, sky
-                )
+                viewer = Viewer(probe, view, self.draws.no_depths)
+                drawing = self._reflection_passes(viewer, image, sky)
             # A face is not drawn in place, as Mesa's Vulkan driver resolves only into layer 0.
             copy = blit(image, View(cube, layer=face, mip=0))
             self.graph.add([*drawing, copy], inputs, can_wait=True)
@@ -183,9 +182,8 @@ class _Compiler:
         depths = self.graph.transient(SHADOW_FORMAT)
         outlined = Bundle(tuple(self.pipelines.depth_draw(batch, view) for batch in self.outlined))
         prepass = [RenderPass((outlined,), depth=depths)] if self.outlined else []
-        self.graph.add(
-            [*prepass, *self._reflection_passes(Viewer(mirror, view, depths), image, {})]
-        )
+        passes = self._reflection_passes(Viewer(mirror, view, depths), image, {})
+        self.graph.add([*prepass, *passes])
         self.draws.reflected[mirror] = {"mirror_image": image}
 
     def _add_outline_depths(self) -> None:
@@ -205,17 +203,16 @@ class _Compiler:
             draws.append(self.pipelines.sky_draw(sky | {"view": viewer.view}, is_reflection=True))
         depth = self.graph.transient(DEPTH_FORMAT, side, samples)
         color = self.graph.transient(LIGHT_FORMAT, side, samples) if samples > 1 else image
-        onto = ViewPass(
-            RenderPass((), color, None, depth, None), (), None if side else _MIRROR_MARGIN
-        )
+        kept = RenderPass((), color, depth=depth, clear=None)
+        onto = ViewPass(kept, (), None if side else _MIRROR_MARGIN)
         blended, peeled = self.draws.see_through(viewer, onto)
 
-        first = replace(onto.attachments, clear=_clear_color(background, 0))
+        first = replace(kept, clear=_clear_color(background, 0))
         resolve = image if samples > 1 else None
         drawing = replace(onto, attachments=first, draws=(Bundle(tuple(draws)), *blended))
         if not peeled:
             return [replace(drawing, attachments=replace(first, resolve=resolve))]
-        return [drawing, peeled, replace(onto.attachments, resolve=resolve)]
+        return [drawing, peeled, replace(kept, resolve=resolve)]
 
     # The passes that draw a view into the picture.
 
@@ -223,20 +220,17 @@ class _Compiler:
         scene, targets = self.scene, self.targets
         camera = Viewer(None, self.camera, targets.outline_depths)
         opaque = tuple(self._by_cluster(self.draws.opaque(camera)))
-        onto = ViewPass(
-            RenderPass((), targets.color, None, targets.depth, None), (Reference(0),), 0
-        )
+        kept = RenderPass((), targets.color, depth=targets.depth, clear=None)
+        onto = ViewPass(kept, (Reference(0),), margin=0)
         blended, peeled = self.draws.see_through(camera, onto)
         cluster_of = {draw: each.cluster for each in opaque for draw in draws_in([each])}
         cluster_of |= self.draws.cluster_of
 
-        sky = (
-            []
-            if scene.background.is_constant
-            else [self.pipelines.sky_draw({"view": self.camera}, is_reflection=False)]
-        )
+        sky: tuple[Draw, ...] = ()
+        if not scene.background.is_constant:
+            sky = (self.pipelines.sky_draw({"view": self.camera}, is_reflection=False),)
         clear = _clear_color(scene.background, targets.is_transparent)
-        draws = SpaceDraws(clear, opaque, tuple(sky), blended, peeled, effects, scene.has_openings)
+        draws = SpaceDraws(clear, opaque, sky, blended, peeled, effects, scene.has_openings)
         # A view has a parent or not, and children or not.
         cases = [False, True] if scene.has_openings else [False]
         halves = [h for case in product(cases, cases) for h in view_passes(draws, targets, *case)]

@@ -90,7 +90,7 @@ class Mipmaps:
 
 
 def mipmapped_layers(lookups: Sequence[Lookup], largest: int) -> list[Array]:
-    """Their mip chains at one size, of up to `largest` texels a side: (layers, height, width, 4)."""
+    """Mip levels of (layers, height, width, 4), with up to `largest` texels a side."""
     shape = np.max([lookup.pixels.shape[:2] for lookup in lookups], axis=0).clip(max=largest)
     chains = (mipmaps(lookup, (shape[0], shape[1])) for lookup in lookups)
     return [np.stack(level) for level in zip(*chains, strict=True)]

@@ -17,6 +17,8 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin
     if !is_drawn || is_peeled {
         discard;
     }
-    atomicStore(&is_found, 1u);
+    if atomicLoad(&is_found) == 0u {  // or every fragment would queue to write it
+        atomicStore(&is_found, 1u);
+    }
     return depth;
 }
