@@ -9,8 +9,7 @@ from typing import Any
 
 from enfilade.geometry.items import RenderItem
 from enfilade.maths.expression import Expr, all_with_inputs, lift, topological_order
-from enfilade.scene.materials import DEFAULTS, SURFACE, is_default
-from enfilade.scene.materials import varies_over_surface as varies_over_surface
+from enfilade.scene.materials import DEFAULTS, SURFACE, is_default, varies_over_surface
 from enfilade.scene.nodes import Piece
 from enfilade.sdf.paint import mixed_parameters
 from enfilade.shading.geometry import material_attributes, with_vertex_attributes

@@ -22,10 +22,10 @@ from enfilade.geometry import dispatch
 from enfilade.geometry.items import RenderMesh
 from enfilade.geometry.kinds import KINDS
 from enfilade.gpu.shaders import constants
+from enfilade.scene.materials import varies_over_surface
 from enfilade.scene.mesh import area_vectors
 from enfilade.shading.geometry import NORMAL
 from enfilade.shading.lights import ROWS_PER_LAMP, SUN
-from enfilade.shading.material_instances import varies_over_surface
 from enfilade.spaces import portal_rays
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.portal_links import PortalLink

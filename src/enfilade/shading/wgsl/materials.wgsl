@@ -170,7 +170,3 @@ fn reflected_area_light(m: Material, s: Surface, incident: IncidentLight) -> vec
     }
     return reflected_light(m, s, incident);
 }
-
-fn is_rough_glass(m: Material) -> bool {
-    return is_frosted(m);
-}
