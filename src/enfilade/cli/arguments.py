@@ -32,6 +32,7 @@ _UP = Option(case_sensitive=False, help="A model file's upward axis.")
 _ORBIT = Option("--orbit/--no-orbit", help="Circle the scene, or walk in it.")
 Orbit = Annotated[bool | None, _ORBIT]
 _RENDERERS = "whitted, path or live; in 2D, gather or scatter. By default the scene's own."
+_DENOISE = "Filter out the path tracer's grain. On, unless --samples is given."
 _VIEWS = "normal, depth, albedo or cost; in 2D, normal or distance."
 
 
@@ -45,6 +46,7 @@ class RenderOptions(NamedTuple):
     renderer: str | None = _option(_RENDERERS, metavar="NAME")
     size: Annotated[str, Option(metavar="WxH")] = "1280x720"
     samples: int | None = _option("For each pixel. Left out, each gets what it needs.")
+    denoise: bool | None = _option(_DENOISE, "--denoise/--no-denoise")
     bounces: int | None = _option("Surfaces that light may touch: 8, or in 2D any.")
     time: Annotated[float, Option(help="In seconds; for a film, of its first frame.")] = 0.0
     seed: int | None = _option("Varies the noise.")

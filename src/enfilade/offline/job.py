@@ -14,10 +14,11 @@ from enfilade.building.museum import Museum
 from enfilade.errors import SceneError
 from enfilade.flat.passes import Options as FlatOptions
 from enfilade.gpu.adapters import has_adapter
-from enfilade.io.picture import Picture
+from enfilade.io.picture import Interrupted, Picture
 from enfilade.offline.motion_blur import MAX_SUBFRAMES, accumulate, split_into_subframes
 from enfilade.offline.options import SAMPLES, AnyScene, as_scene, checked_options, checked_values
 from enfilade.offline.progress import Report
+from enfilade.post.denoiser import denoiser
 from enfilade.post.dispatches import PostProcessor, Rendering
 from enfilade.scene import checks
 from enfilade.scene.digest import digest
@@ -85,6 +86,7 @@ class RenderJob:
         transparent: bool = False,
         shutter: float = 0.0,
         tour: bool = False,
+        denoise: bool | None = None,
     ) -> Prepare:
         if tour and not isinstance(scene, Museum):
             raise SceneError("Only a Museum has a tour.")
@@ -96,7 +98,10 @@ class RenderJob:
         self.duration = self.duration or (route.seconds if route else None)
         # `live` runs each space's own image passes itself. The functions below must not refer to
         # `self`, or the scene would have to wait for Python's collector of cycles.
-        self._post = post = PostProcessor(scene, () if renderer == "live" else graph.scenes, size)
+        is_denoised = renderer == "path" and (samples is None if denoise is None else denoise)
+        first = denoiser(has_alpha=transparent) if is_denoised else ()
+        spaces = () if renderer == "live" else graph.scenes
+        self._post = post = PostProcessor(scene, spaces, size, first)
 
         def rasterised() -> RenderFunction:
             from enfilade.live.stills import LiveStills
@@ -105,15 +110,25 @@ class RenderJob:
             return lambda values, report, _: stills.render(values, pose_at(values), report)
 
         def traced() -> RenderFunction:
-            from enfilade.trace.guides import GuideTracer
+            from enfilade.trace.guides import GuideTracer, feature_guides
             from enfilade.trace.jobs import Portion
-            from enfilade.trace.path import DEFAULT_SAMPLES, PathTracer
+            from enfilade.trace.path import DEFAULT_SAMPLES, DENOISED_SAMPLES, PathTracer
             from enfilade.trace.whitted import Whitted
 
-            usual_samples = DEFAULT_SAMPLES if renderer == "path" else MAX_SUBFRAMES
+            usual_samples = DENOISED_SAMPLES if is_denoised else DEFAULT_SAMPLES
+            usual_samples = usual_samples if renderer == "path" else MAX_SUBFRAMES
             subframes, each = split_into_subframes(shutter, samples, usual_samples)
             tracer = (
-                PathTracer(graph, size, each, bounces, seed, time_limit, transparent)
+                PathTracer(
+                    graph,
+                    size,
+                    each,
+                    bounces,
+                    seed,
+                    time_limit,
+                    transparent,
+                    has_features=is_denoised,
+                )
                 if renderer == "path"
                 else Whitted(graph, size, each, bounces, seed, show, is_transparent=transparent)
             )
@@ -125,8 +140,18 @@ class RenderJob:
                     portion = Portion(rows, number, subframes)
                     return tracer.render(then, pose_at(then), report, portion)
 
-                picture = accumulate(subframe, shutter, subframes, report)
-                return guides.with_guides(picture, values, pose_at(values), rows)
+                def with_guides(picture: Picture) -> Rendering:
+                    found = guides.with_guides(picture, values, pose_at(values), rows)
+                    if isinstance(tracer, PathTracer):
+                        features = feature_guides(tracer.features, size[0])
+                        return found._replace(guides={**found.guides, **features})
+                    return found
+
+                try:
+                    return with_guides(accumulate(subframe, shutter, subframes, report))
+                except Interrupted as stop:  # the picture so far is finished like any other
+                    stop.picture = stop.picture if rows else post.apply(with_guides(stop.picture))
+                    raise
 
             return render
 

@@ -32,6 +32,7 @@ _CHECKS_3D: dict[str, checks.Check] = _CHECKS | {
     "transparent": checks.flag,
     "shutter": checks.Numbers("a number of seconds, 0 or more", low=0, fixed=True),
     "tour": checks.flag,
+    "denoise": checks.flag,
 }
 _CHECKS_2D: dict[str, checks.Check] = _CHECKS | {
     "bounces": checks.whole(1, MAX_BOUNCES),
@@ -53,6 +54,8 @@ class Options(TypedDict, total=False):
     """One of "whitted", "path" or "live"; in 2D, "gather" or "scatter". Else the scene's own."""
     samples: int | None
     """For each pixel; in `whitted` and `live`, 1 is its centre."""
+    denoise: bool | None
+    """Whether the path tracer's grain is filtered out. It is, unless `samples` is given."""
     bounces: int | None
     """How many surfaces light may touch on its way to the camera: 8, or in 2D until it is gone."""
     seed: int | None

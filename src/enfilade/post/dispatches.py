@@ -5,7 +5,7 @@ where rays are traced: on the GPU, or as machine code. They see the whole pictur
 rendered, and work through a large one in bands of rows.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -41,10 +41,17 @@ class Rendering(NamedTuple):
 class PostProcessor:
     """The chain's passes on linear light, for pictures of one `size`.
 
-    `spaces` are the scenes whose own passes the renderer has not drawn itself.
+    `spaces` are the scenes whose own passes the renderer has not drawn itself. The `denoiser`'s
+    passes come first, and need the path tracer's features among the guides.
     """
 
-    def __init__(self, scene: Look, spaces: Sequence[Look], size: tuple[int, int]) -> None:
+    def __init__(
+        self,
+        scene: Look,
+        spaces: Sequence[Look],
+        size: tuple[int, int],
+        denoiser: Sequence[ImagePass] = (),
+    ) -> None:
         looks: dict[Scope, Sequence[tuple[int | None, Look]]]
         looks = {Scope.SPACE: list(enumerate(spaces)), Scope.PICTURE: [(None, scene)]}
         self._stages: list[dict[int | None, _Kernels]] = []  # each has its kernels by space
@@ -55,6 +62,8 @@ class PostProcessor:
         # The spaces for whose sake a renderer must make guides.
         items = (item for stage in self._stages for item in stage.items())
         self.guided = {n for n, kernels in items if n is not None or len(kernels.sources) > 1}
+        if denoiser:
+            self._stages.insert(0, {None: _Kernels(denoiser, scene, size)})
 
     @staticmethod
     def in_2d(picture: Picture, values: Mapping[str, Any]) -> Rendering:
@@ -68,9 +77,14 @@ class PostProcessor:
         return any(stage.keys() & rendering.visitors.keys() for stage in self._stages)
 
     def apply(self, rendering: Rendering) -> Picture:
+        return next(filter(None, self.steps(rendering)))
+
+    def steps(self, rendering: Rendering) -> Iterator[Picture | None]:
+        """Yields None after each dispatch, so that a window can go on; and then the picture."""
         picture, values, visitors, guides = rendering
         if not self.changes(rendering):
-            return picture
+            yield picture
+            return
         color = np.empty((*picture.linear.shape[:2], 4), np.float32)
         color[..., :3] = picture.linear
         color[..., 3] = 1 if picture.alpha is None else picture.alpha
@@ -84,11 +98,12 @@ class PostProcessor:
             for space in stage.keys() & visitors.keys():
                 is_seen = everywhere if space is None else guides["space"] == space
                 inputs = {**values, "visitor": visitors[space]}
-                stage[space].run(self._runner, inputs, {**guides, "color": before}, is_seen, color)
+                images = {**guides, "color": before}
+                yield from stage[space].run(self._runner, inputs, images, is_seen, color)
             if is_straight:
                 color[..., :3] *= np.maximum(color[..., 3:], 1e-6)
         alpha = None if picture.alpha is None else color[..., 3].copy()
-        return replace(picture, linear=color[..., :3].copy(), alpha=alpha)
+        yield replace(picture, linear=color[..., :3].copy(), alpha=alpha)
 
     @cached_property
     def _runner(self) -> AnyRunner:
@@ -101,12 +116,13 @@ class _Kernels:
     def __init__(self, passes: Sequence[ImagePass], look: Look, size: tuple[int, int]) -> None:
         self._size = width, height = size
         self.apron = apron = sum(each.radius for each in passes)
-        self._bands = spans(height, max(BAND_PIXELS // width, 2 * apron, 1), apron)
+        self._bands = spans(height, max(BAND_PIXELS // width, 8 * apron, 1), apron)
         pixels = width * len(self._bands[0].computed)
         self._inputs, self._band = Inputs.of(look.settings), Buffer("UNIFORM", 16)
         self.sources: dict[str, Buffer] = {}  # the images that no pass has written
         self._commands: list[Dispatch] = []
         written: dict[str, Buffer] = {}
+        spares: dict[str, Buffer] = {}
         for each in passes:
             bound = {"inputs": self._inputs.buffer, "band": self._band}
             parts = [each.source(self._inputs), wgsl("post/dispatch")]
@@ -114,7 +130,11 @@ class _Kernels:
                 parts.append(image_loader("post/buffer", name, number))
                 image = written.get(name) or self.sources.setdefault(name, _image(pixels))
                 bound[f"{name}_image"] = image
-            bound["output"] = written[each.writes] = _image(pixels)
+            # A pass writes where the last but one wrote an image of that name: ping-pong buffers.
+            output = spares.pop(each.writes, None) or _image(pixels)
+            if each.writes in written:
+                spares[each.writes] = written[each.writes]
+            bound["output"] = written[each.writes] = output
             self._commands.append(Dispatch.of(shader(*parts), pixels, **bound))
         self._output = written["color"]
 
@@ -125,7 +145,7 @@ class _Kernels:
         images: Mapping[str, Array],
         is_seen: Array,
         result: Array,
-    ) -> None:
+    ) -> Iterator[None]:
         """In `result`, put the new colour in place of the old for the samples that are seen."""
         runner.write(self._inputs.buffer, self._inputs.pack(values))
         for computed, kept, kept_in_band in (b for b in self._bands if is_seen[b.kept].any()):
@@ -136,7 +156,9 @@ class _Kernels:
                 if name != "color":
                     image = _resolved(image, is_seen[rows], self._size[0])
                 runner.write(buffer, image)
-            runner.run(self._commands)
+            for command in self._commands:
+                runner.run([command])
+                yield
             texels = runner.read(self._output, np.float32, self._output.size // 4)
             new = texels.reshape(len(computed), -1, 4)[kept_in_band]
             if not is_seen[kept].all():  # a pixel on a portal's edge is partly in each space
@@ -154,6 +176,8 @@ def _resolved(guide: Array, is_seen: Array, width: int) -> Array:
     if guide.shape[2] > 1:
         weights = np.broadcast_to(is_seen, (*guide.shape[:3], 1))
         guide = (guide * weights).sum(2, keepdims=True) / weights.sum(2, keepdims=True).clip(1)
+    if guide.shape[1:] == (width, 1, 4) and guide.dtype == np.float32:
+        return guide
     image = np.zeros((len(guide), width, 4), np.float32)
     image[..., : guide.shape[3]] = guide[:, :, 0]
     return image

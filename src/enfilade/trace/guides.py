@@ -12,6 +12,7 @@ import numpy as np
 
 from enfilade.arrays import Array, length, unit
 from enfilade.io.picture import Picture
+from enfilade.post.denoiser import FEATURES
 from enfilade.post.dispatches import Rendering
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
@@ -19,6 +20,13 @@ from enfilade.trace.jobs import Portion
 from enfilade.trace.whitted import Whitted
 
 _SAMPLES = 4  # for each pixel, so that a portal's edge is anti-aliased
+
+
+def feature_guides(features: Array, width: int) -> dict[str, Array]:
+    """A path tracer's `features` by their names. They share its memory."""
+    return {
+        name: sums.reshape(-1, width, 1, 4) for name, sums in zip(FEATURES, features, strict=False)
+    }
 
 
 class GuideTracer:

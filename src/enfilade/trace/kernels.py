@@ -27,6 +27,7 @@ class Integrator:
     has_lens: bool = False
     is_transparent: bool = False
     stack_depth: int = 0  # of Whitted's rays, if any can split in two
+    has_features: bool = False  # whether paths fill the feature buffers, for the denoiser
     is_on_cpu: bool = field(default_factory=traces_on_cpu)
 
 
@@ -75,7 +76,9 @@ class Kernels:
             self.shade = kernel("inspect", surfaces, portals, view)
         elif is_path:
             switches = constants(
-                IS_TRANSPARENT=integrator.is_transparent, CATCHER_PAIRS=CATCHER_PAIRS
+                IS_TRANSPARENT=integrator.is_transparent,
+                HAS_FEATURES=integrator.has_features,
+                CATCHER_PAIRS=CATCHER_PAIRS,
             )
             self.shade = kernel("path", surfaces, portals, lamps, light_code, switches)
         else:

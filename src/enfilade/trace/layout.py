@@ -18,6 +18,7 @@ PATH_QUEUE, SHADOW_QUEUE, OUTLINE_QUEUE = range(3)
 PORTAL_SHADOW_LEVEL = 1  # of a slot; see path_packing.wgsl
 RING_RAYS = 8  # round a point that may be on an outline
 RAY_AND_HIT_BYTES = PACKED_PATH_BYTES = 48
+FEATURE_ROWS, FEATURE_SUMS = 4, 5  # of a slot, and of a pixel; see sum_features.wgsl
 MAX_SPACES = 1 << 15
 MAX_SAMPLES_AT_ONCE = 64
 

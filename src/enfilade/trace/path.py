@@ -20,12 +20,13 @@ from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.jobs import WHOLE, Portion, Progress, new_job
 from enfilade.trace.kernels import Integrator
+from enfilade.trace.layout import FEATURE_SUMS
 from enfilade.trace.ray_scheduler import RayScheduler
 from enfilade.trace.shadow_rays import MAX_IN_A_WAVE, MAX_PATH_RAYS, path_rays
 from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
 
-DEFAULT_SAMPLES, MAX_SAMPLES = 128, 65536
+DEFAULT_SAMPLES, DENOISED_SAMPLES, MAX_SAMPLES = 128, 64, 65536
 _CONES_A_PIXEL = 16  # that would cover it, which sets how sharp textures are
 _MAX_AT_ONCE = 8  # samples in a pass over a large picture
 _MAX_FOR_A_PIXEL = 4096  # samples in any pass: they must fit one queue
@@ -33,7 +34,11 @@ _PASS = 1 << 18  # rays in one over a small picture: on every machine alike, so 
 
 
 class PathTracer:
-    """It stops at `samples` for each pixel, or after `time_limit` seconds, whichever is first."""
+    """It stops at `samples` for each pixel, or after `time_limit` seconds, whichever is first.
+
+    If it `has_features`, then `features` is (FEATURE_SUMS, pixels, 4): what the denoiser needs to
+    know of the last picture, summed over its samples and its instants.
+    """
 
     def __init__(
         self,
@@ -45,15 +50,19 @@ class PathTracer:
         time_limit: float | None = None,
         is_transparent: bool = False,
         space: int | None = None,
+        has_features: bool = False,
     ) -> None:
         """Given the `space` that a visitor is in, it works in tiles that are quickly done."""
         start = time.perf_counter()
         self._graph, self._size, self._time_limit = graph, size, time_limit
-        self._samples = samples or (MAX_SAMPLES if time_limit else DEFAULT_SAMPLES)
-        self._is_transparent = is_transparent
+        usual = DENOISED_SAMPLES if has_features else DEFAULT_SAMPLES
+        self._samples = samples or (MAX_SAMPLES if time_limit else usual)
+        self._is_transparent, self._has_features = is_transparent, has_features
         self._job = new_job(size, bounces, seed)
         world = World(graph, graph.start if space is None else space)
-        integrator = Integrator(True, None, world.scene.has_lens, is_transparent)
+        integrator = Integrator(
+            True, None, world.scene.has_lens, is_transparent, has_features=has_features
+        )
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=space is not None)
         slots = min(tiles.slots, size[0] * size[1] * self._samples)
         # Any space may have a shadow catcher, and all the samples of a pixel must fit one wave.
@@ -72,6 +81,8 @@ class PathTracer:
         light = np.zeros((len(rows), width, 3), np.float32)
         skipped = rows.start * width, portion.instant * self._samples
         alpha = np.zeros((len(rows), width), np.float32) if self._is_transparent else None
+        if portion.instant == 0:
+            self._clear_features(len(rows) * width)
 
         done, limit = 0.0, self._time_limit or np.inf
         with _noting_interrupts() as interrupted:
@@ -89,7 +100,16 @@ class PathTracer:
     def refine(self, values: Mapping[str, Any], pose: Pose, light: Array) -> Iterator[float]:
         """Trace into `light`, of (height, width, 3), and yield how many samples it has so far."""
         self._scheduler.begin(self._job, values, pose, _CONES_A_PIXEL)
+        self._clear_features(light.size // 3)
         return self._passes(light.reshape(-1, 3), None)
+
+    def _clear_features(self, pixels: int) -> None:
+        self.features = np.zeros((FEATURE_SUMS * self._has_features, pixels, 4), np.float32)
+
+    def _add_features(self, part: slice, sums: Array) -> None:
+        # A sample that overflowed is left out of the picture, and must not spread.
+        sums = sums if np.isfinite(sums).all() else np.nan_to_num(sums, posinf=0, neginf=0)
+        self.features[:, part] += sums.swapaxes(0, 1)
 
     def _passes(
         self, light: Array, alpha: Array | None, first_pixel: int = 0, first_sample: int = 0
@@ -97,13 +117,14 @@ class PathTracer:
         """Keep each pixel's mean up to date. Yields how many samples all have, and a fraction."""
         pixels = np.arange(first_pixel, first_pixel + len(light), dtype=np.uint32)
         coverage, taken = None if alpha is None else alpha.reshape(-1), 0
+        take_features = self._add_features if self._has_features else None
         while taken < self._samples:
             # The first pass is the shortest, so that there is soon a whole picture.
             count = max(_PASS // len(light), min(taken, _MAX_AT_ONCE), 1)
             count = min(1 << count.bit_length() - 1, self._samples - taken, _MAX_FOR_A_PIXEL)
             self._job["first_sample"] = first_sample + taken
             take = partial(accumulate, light, coverage, taken)
-            for fraction in self._scheduler.trace(self._job, pixels, count, take):
+            for fraction in self._scheduler.trace(self._job, pixels, count, take, take_features):
                 yield taken + (count if fraction == 1 else fraction)
             taken += count
 

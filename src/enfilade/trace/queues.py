@@ -26,7 +26,13 @@ class Queues:
     """`levels` is how many paths each slot has room for; see `wgsl/path_packing.wgsl`."""
 
     def __init__(
-        self, runner: AnyRunner, slots: int, levels: int, shadow_rays: int, spaces: int
+        self,
+        runner: AnyRunner,
+        slots: int,
+        levels: int,
+        shadow_rays: int,
+        spaces: int,
+        has_features: bool,
     ) -> None:
         self.runner, self.slots, self.shadow_capacity = runner, slots, shadow_rays
         self.ray_counts: Counter[str] = Counter()
@@ -40,7 +46,11 @@ class Queues:
 
         self.shadow_rays = Buffer("STORAGE", layout.RAY_AND_HIT_BYTES * shadow_rays)
         self._counters = Buffer("STORAGE|COPY_SRC", layout.counters(layout.MAX_SPACES).itemsize)
-        self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots)
+        rows = 1 + layout.FEATURE_ROWS * has_features
+        self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots * rows)
+        self._sums = Buffer(
+            "STORAGE|COPY_SRC", 16 * layout.FEATURE_SUMS * (slots if has_features else 1)
+        )
         self._pixels = rows_texture(slots // 4 + 1)
         self.bindings: dict[str, Resource] = {
             "rays": Buffer("STORAGE", layout.RAY_AND_HIT_BYTES * slots * levels),
@@ -51,6 +61,7 @@ class Queues:
             "counters": self._counters,
             "radiance": self._radiance,
             "pixels": self._pixels,
+            "feature_sums": self._sums,
         }
 
     def begin(self, pixels: Array, slot_count: int) -> None:
@@ -72,6 +83,11 @@ class Queues:
         self.ray_counts.update(camera=slot_count, secondary=paths - slot_count - crossings)
         self.ray_counts.update(+Counter(shadow=shadows, outline=outlines, portal=crossings))
         return self.runner.read(self._radiance, np.float32, 4 * slot_count).reshape(-1, 4)
+
+    def feature_sums(self, pixel_count: int) -> Array:
+        """(pixel_count, FEATURE_SUMS, 4), after the pass that adds them up."""
+        count = 4 * layout.FEATURE_SUMS * pixel_count
+        return self.runner.read(self._sums, np.float32, count).reshape(pixel_count, -1, 4)
 
 
 def _header(kind: int, wanted: int) -> Buffer:

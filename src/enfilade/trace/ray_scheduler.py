@@ -29,6 +29,7 @@ from enfilade.trace.tiles import Tiles
 from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.world import World
 
+Take = Callable[[slice, Array], None]
 _MAX_UNSEEN = 8  # spaces that are kept although the last picture did not reach them
 
 
@@ -44,7 +45,9 @@ class RayScheduler:
         has_portal_shadows = integrator.is_path and first.link_count > 0
         levels = 1 + max(integrator.stack_depth, has_portal_shadows)
         self.queues = [
-            Queues(self.runner, slots, levels, shadow_rays, len(graph.scenes))
+            Queues(
+                self.runner, slots, levels, shadow_rays, len(graph.scenes), integrator.has_features
+            )
             for _ in range(tiles.threads)
         ]
         self.preparing = 0.0  # seconds
@@ -124,11 +127,12 @@ class RayScheduler:
         return Stats(dict(rays), seconds, where | self._world(self._space).notes() | notes)
 
     def trace(
-        self, job: Array, pixels: Array, samples: int, take: Callable[[slice, Array], None]
+        self, job: Array, pixels: Array, samples: int, take: Take, take_features: Take | None = None
     ) -> Iterator[float]:
         """Trace some pixels a tile at a time, and now and then yield the fraction that is done.
 
         `take` is given each tile, and (pixels, samples, 4): what its camera rays have collected.
+        `take_features` is given each tile and the sums of its pixels' features.
         """
         job["sample_count"] = samples
         max_rays = self.wavefront(self._space).max_rays(int(job["soft_rays"][0]))
@@ -136,6 +140,9 @@ class RayScheduler:
         def trace_tile(thread: int, tile: slice) -> float:
             radiance, seconds = self._trace_tile(thread, job.copy(), pixels[tile])
             take(tile, radiance.reshape(-1, samples, 4))
+            if take_features:
+                self.runner.run([self.wavefront(self._space, thread).sum_features])
+                take_features(tile, self.queues[thread].feature_sums(len(radiance) // samples))
             return seconds
 
         return self._tiles.run(len(pixels), samples, max_rays, trace_tile)

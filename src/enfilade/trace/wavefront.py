@@ -44,7 +44,10 @@ class Wavefront:
         self._bindings = self._world.bindings() | queues.bindings | {"job": job, "stored_job": job}
 
         switches = {"IS_PATH": self._integrator.is_path, "HAS_LENS": self._integrator.has_lens}
+        switches["HAS_FEATURES"] = self._integrator.has_features
         self.generate = self._dispatch(plain_kernel("generate", **switches), queues.all_slots)
+        if self._integrator.has_features:
+            self.sum_features = self._dispatch(plain_kernel("sum_features"), queues.all_slots)
         paths = queues.path_queue
         self._admit_paths, self._wave = self._admit(0), self._passes_of_a_wave()
         self._open_paths, self._open_last = self._open(paths), self._open(paths, is_last_wave=True)

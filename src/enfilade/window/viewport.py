@@ -20,6 +20,7 @@ from enfilade.live.stills import cropping
 from enfilade.live.targets import RenderTargets
 from enfilade.maths.tape import Values
 from enfilade.post.chain import Scope
+from enfilade.post.denoiser import denoiser
 from enfilade.post.dispatches import PostProcessor, Rendering
 from enfilade.post.draws import ScreenChain
 from enfilade.scene.camera import Pose
@@ -31,6 +32,8 @@ from enfilade.window.resolution import Resolution, Size
 MAX_VIEWS = 48
 SUPERSAMPLES = 8  # for each pixel, where there is no multisampling
 _MAX_PATH_SAMPLES = 4096
+_DENOISED_AGAIN = 1.2  # when there are so many times as many samples
+_LONGEST_STEP = 0.1  # seconds of image passes, between the window's frames
 _USAGE = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
 
 
@@ -130,24 +133,46 @@ class Viewport:
         self._show(PostProcessor(self._graph.scene, (), size).apply(rendering).linear, values, pose)
 
     def _traced(self, values: Values, pose: Pose, is_path: bool) -> Iterator[None]:
-        from enfilade.trace.guides import GuideTracer
+        from enfilade.trace.guides import GuideTracer, feature_guides
         from enfilade.trace.path import PathTracer
         from enfilade.trace.whitted import Whitted
 
         graph, size, key = self._graph, self.size, (self.size, is_path)
         if is_path and key not in self._tracers:
             physical = PortalGraph(graph.scene, size[0] / size[1], is_physical=True)
-            self._tracers = {key: PathTracer(physical, size, _MAX_PATH_SAMPLES, space=pose.space)}
+            path = PathTracer(
+                physical, size, _MAX_PATH_SAMPLES, space=pose.space, has_features=True
+            )
+            self._tracers = {key: path}
         elif key not in self._tracers:
             self._tracers = {key: Whitted(graph, size, 1, space=pose.space)}
         picture = Picture(self._read())  # the tracer replaces the rasterised frame bit by bit
-        post = PostProcessor(graph.scene, graph.scenes, size)
+        post = PostProcessor(graph.scene, graph.scenes, size, denoiser(has_alpha=False) * is_path)
         rendering = GuideTracer(graph, size, post.guided).with_guides(picture, values, pose)
-        for samples in self._tracers[key].refine(values, pose, picture.linear):
+        tracer, shown_at = self._tracers[key], 0.0
+        progress = tracer.refine(values, pose, picture.linear)
+        if is_path:
+            features = feature_guides(tracer.features, size[0])
+            rendering = rendering._replace(guides={**rendering.guides, **features})
+        for samples in progress:
             self.traced_samples = samples
-            if samples % 1 == 0 or not post.changes(rendering):  # passes wait for all the pixels
-                self._show(post.apply(rendering).linear, values, pose)
+            # Passes wait for all the pixels, and the denoiser for enough new samples to be worth it.
+            is_due = samples >= _DENOISED_AGAIN * shown_at or samples == _MAX_PATH_SAMPLES
+            if not post.changes(rendering) or (samples % 1 == 0 and (is_due or not is_path)):
+                yield from self._show_when_done(post.steps(rendering), values, pose)
+                shown_at = samples
             yield
+
+    def _show_when_done(
+        self, steps: Iterator[Picture | None], values: Values, pose: Pose
+    ) -> Iterator[None]:
+        pause = time.perf_counter() + _LONGEST_STEP
+        for picture in steps:
+            if picture:
+                self._show(picture.linear, values, pose)
+            elif time.perf_counter() > pause:
+                yield
+                pause = time.perf_counter() + _LONGEST_STEP
 
     def _read(self) -> Array:
         return self.runner.read_texture(self._targets.picture.texture)[..., :3]

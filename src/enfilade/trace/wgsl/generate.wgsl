@@ -4,6 +4,7 @@
 // #import shading/random
 // #import trace/pixels
 // #import trace/parking
+// #import trace/feature_buffers
 
 // Taken from the pixel's seed, for sequences that no bounce uses.
 const FOR_PIXEL = 2u;
@@ -25,6 +26,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     park(path, 0u);
     lists[parking_index(id.x, PORTAL_SHADOW_LEVEL)] = NOT_PARKED;
     radiance[id.x] = vec4f(0.0);
+    if HAS_FEATURES {
+        clear_features(id.x);
+    }
 }
 
 fn camera_ray(slot: u32) -> Ray {

@@ -19,11 +19,12 @@
 // #import trace/spawn_ray
 // #import trace/path_shadow_catcher
 // #import trace/transparent_background
+// #import trace/path_features
 
 const SURE_BOUNCES = 3u;  // after these, Russian roulette may end a path
 const MAX_PATH_LAYERS = 250u;  // see-through surfaces crossed in all its bounces; it must fit a byte
 const WIDE_LOBE_PDF = 3.0;  // a bounce with a lower pdf than this counts as diffuse
-const FOR_CATCHER = 6u;  // added to a bounce's seed, as `random_numbers` adds 0, 2 and 4
+const FOR_CATCHER = 6u;  // added to a bounce's seed, as `random_numbers` adds other even numbers
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -65,6 +66,7 @@ fn extend_path(arriving: Path, hit: Hit) -> Path {
     // A shadow catcher dims what is seen through it. It is not there to light anything, or to shade it.
     if catches_shadows(interaction) && !path.has_diffuse_bounce && path.layers < MAX_PATH_LAYERS {
         catch_shadows(path, interaction);
+        note_shadow_catcher(path);
     }
 
     // A partly transparent surface is there for only that fraction of the rays.
@@ -75,6 +77,7 @@ fn extend_path(arriving: Path, hit: Hit) -> Path {
     // Add the light that the surface emits, weighted against having sampled it directly.
     let weight = emission_weight(path, interaction, hit.instance);
     add_light(path, emitted(material, interaction.surface) * weight);
+    note_light_so_far(path);
     let may_bounce = path.bounces < job.bounces;
     if !may_bounce && !HAS_TRANSMISSION {
         return ended(path);
@@ -88,6 +91,7 @@ fn extend_path(arriving: Path, hit: Hit) -> Path {
 
     // Sample the BSDF for the next direction, and multiply the throughput by BSDF × cosine / pdf.
     let sample = sample_bsdf(vertex.bsdf, vertex.wo, u.bsdf);
+    note_surface(path, vertex, sample);
     if goes_straight_through(material, sample) {
         path.throughput *= sample.value;
         return through_surface(path, interaction);
@@ -114,8 +118,8 @@ fn random_numbers(path: Path) -> RandomNumbers {
     let choices = sobol(index, seed);
     let light = vec3f(sobol(index, seed + 2u), choices.x);
     let bsdf = vec3f(sobol(index, seed + 4u), choices.y);
-    let plain = unpack2x16unorm(hash(seed + index)) * 0.99999;
-    return RandomNumbers(light, bsdf, plain.x, plain.y);
+    let rest = select(unpack2x16unorm(hash(seed + index)) * 0.99999, sobol(index, seed + 8u), HAS_OPACITY);
+    return RandomNumbers(light, bsdf, rest.x, rest.y);
 }
 
 fn bounce_seed(path: Path) -> u32 {
@@ -146,8 +150,10 @@ fn add_sky(path: Path) {
     if path.has_diffuse_bounce || path.is_reflected || path.bsdf_pdf > 0.0 {
         let light_pdf = select(0.0, sky_hit_pdf(direction), HAS_SKIES);
         add_light(path, sky_light(direction) * mis_weight(path.bsdf_pdf, light_pdf));
+        note_sky(path, sky_light(direction));
     } else {
         add_background(path, path.bounces == 0u && !path.has_crossed_portal);
+        note_sky(path, background(direction));
     }
 }
 
@@ -156,6 +162,7 @@ fn travel(path: Path, distance: f32, absorption: vec3f) -> Path {
     var next = path;
     next.throughput *= beer_lambert(absorption, distance);
     next.bounce_distance += distance;
+    note_distance(path, distance);
     return next;
 }
 
