@@ -20,7 +20,7 @@ from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene.lights import PointLight
 from enfilade.scene.materials import Emissive, Unlit
-from enfilade.scene.mesh import Mesh, area_vectors
+from enfilade.scene.mesh import Mesh, area_vectors, winding_number
 
 _FACES_TRIED = 20_000
 
@@ -63,7 +63,7 @@ def _holds_any(item: RenderItem, points: Array, values: Mapping[str, Any]) -> bo
     if not len(near):
         return False
     corners = _corners(item.render_mesh, values)
-    return any(abs(_winding_number(corners - point)) > 0.5 for point in near)
+    return any(abs(winding_number(corners - point)) > 0.5 for point in near)
 
 
 def _corners(shared: RenderMesh, values: Mapping[str, Any]) -> Array:
@@ -92,13 +92,3 @@ def _is_inside_out(mesh: Mesh, may_be_open: bool) -> bool:
     # Its openings, as a share of its area: 0.2 for a box with no lid, and 0.5 for a dome.
     is_closed = length(vectors.sum(axis=0)) < (0.45 if may_be_open else 0.1) * areas.sum()
     return bool(is_closed and volumes.sum() < -0.15 * np.abs(volumes).sum())
-
-
-def _winding_number(corners: Array) -> float:
-    """How often triangles wrap round the origin: the sum of their solid angles, over 4π.
-
-    The solid angle of one is by Van Oosterom and Strackee (1983).
-    """
-    a, b, c = (corners / (length(corners)[..., None] + 1e-300)).swapaxes(0, 1)
-    volumes = (a * np.cross(b, c)).sum(axis=1)
-    return float(np.arctan2(volumes, 1 + (a * b + b * c + c * a).sum(axis=1)).sum() / (2 * np.pi))

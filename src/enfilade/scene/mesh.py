@@ -242,6 +242,16 @@ def area_vectors(corners: Array) -> Array:
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
 
 
+def winding_number(corners: Array) -> float:
+    """How often triangles wrap round the origin: the sum of their solid angles, over 4π.
+
+    The solid angle of one is by Van Oosterom and Strackee (1983).
+    """
+    a, b, c = (corners / (length(corners)[..., None] + 1e-300)).swapaxes(0, 1)
+    volumes = (a * np.cross(b, c)).sum(axis=1)
+    return float(np.arctan2(volumes, 1 + (a * b + b * c + c * a).sum(axis=1)).sum() / (2 * np.pi))
+
+
 def _light(colors: ArrayLike) -> ArrayLike:
     """Vertex colours as linear RGB, with an alpha only if some vertex is not opaque."""
     try:

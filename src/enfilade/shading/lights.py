@@ -6,18 +6,14 @@ of that name in `wgsl/lights.wgsl`. For an emitter, `mean_radiance` estimates ho
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from enfilade import maths
-from enfilade.arrays import Array, unit
 from enfilade.extract.render_scene import RenderScene
 from enfilade.geometry.items import RenderItem
 from enfilade.maths import matrices
-from enfilade.maths.expression import Expr, Value, lift, substitute, with_inputs
+from enfilade.maths.expression import Expr, Value, lift
 from enfilade.scene.lights import Light, PointLight, SpotLight, SunLight
-from enfilade.scene.materials import varies_over_surface
-from enfilade.shading.images import mean_texel
 from enfilade.shading.material_instances import MaterialInstance
+from enfilade.shading.surface_means import mean_over_surface
 
 ROWS_PER_LAMP = 6
 POINT, SUN, AREA = range(3)
@@ -86,40 +82,5 @@ def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
 
 
 def mean_radiance(item: RenderItem, material: MaterialInstance, scene: RenderScene) -> Expr:
-    """What an `Emissive` object shows on average, judged at a few of its points."""
-    (color,) = substitute(
-        [material.parameters["color"]],
-        lambda node: lift(mean_texel(node.data)) if node.op == "sample" else None,
-    )
-    if not varies_over_surface(color):
-        return color
-    count = 16
-    barycentrics = np.random.default_rng(0).dirichlet((1, 1, 1), count)
-    # A plane or a field has no triangles, and is judged near its middle.
-    points = (barycentrics - 1 / 3) * (2, 0 if item.is_plane else 2, 2)
-    normals = np.tile((0.0, 1, 0), (count, 1))
-    uvs, colors = np.zeros((count, 2)), np.ones((count, 3))
-    if item.render_mesh:  # choose faces in proportion to their area
-        mesh = item.render_mesh.mesh
-        areas = np.cumsum(mesh.face_areas())
-        chosen = np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1])
-
-        def interpolated(values: Array) -> Array:
-            return np.einsum("pc,pci->pi", barycentrics, values[mesh.faces[chosen]])
-
-        points = item.render_mesh.frame.inward(interpolated(mesh.vertices))
-        normals = unit(mesh.face_vectors()[chosen])
-        uvs = uvs if mesh.uvs is None else interpolated(mesh.uvs)
-        colors = colors if mesh.colors is None else interpolated(mesh.colors[:, :3])
-
-    # Evaluate the colour at each point, as seen head on.
-    world_from_mesh = matrices.compose(scene.frame.outer_from_inner, item.render_from_mesh)
-    total = maths.vec3(0)
-    for point, normal, uv, vertex_color in zip(points, normals, uvs, colors, strict=True):
-        facing = maths.normalize(matrices.transform_vector(world_from_mesh, normal))
-        there = {"s.uv": lift(uv), "s.color": lift(vertex_color), "s.footprint": maths.vec3(0)}
-        there |= {"s.normal": facing, "s.view": facing, "s.reflected": lift(0), "s.uv2": lift(uv)}
-        there["s.local"] = matrices.transform_point(item.local_from_mesh, point)
-        there["s.position"] = matrices.transform_point(world_from_mesh, point)
-        total += with_inputs(color, there)
-    return total / count
+    """What an `Emissive` object shows on average."""
+    return mean_over_surface(material.parameters["color"], item, scene)

@@ -85,6 +85,11 @@ class MaterialInstance:
         return "transmission" in self.parameters
 
     @property
+    def is_solid(self) -> bool:
+        """Whether light that goes through it is inside a medium."""
+        return "GLASS" in self.models or "thickness" in self.parameters
+
+    @property
     def is_shadow_catcher(self) -> bool:
         return "SHADOW_CATCHER" in self.models
 

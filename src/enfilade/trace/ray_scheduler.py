@@ -71,6 +71,8 @@ class RayScheduler:
         frame = self._graph.render_scene(pose.space).frame
         pose = portal_rays.clear_of_portals(pose, self._links(pose.space), frame)
         set_camera(job, pose, frame, samples)
+        self.wavefront(pose.space)  # which moves its solids to where they are
+        job["media"] = self._world(pose.space).media_around(job["eye"][0]) * (pose.height is None)
 
     def _forget_spaces_left_behind(self) -> None:
         """Or a film would keep every room of a gallery. Spaces refer to each other, so all go."""

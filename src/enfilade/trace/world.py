@@ -28,7 +28,7 @@ from enfilade.shading.images import Drawn
 from enfilade.shading.inputs import Inputs, panorama, surroundings
 from enfilade.shading.lights import ROWS_PER_LAMP, lamps, mean_radiance
 from enfilade.shading.materials import Materials
-from enfilade.shading.rows import as_texels, rows_texture, texture_of
+from enfilade.shading.rows import as_texels, joined_rows, rows_texture, texture_of
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.portal_rays import ROWS_PER_LINK
 from enfilade.trace.acceleration import MAX_LISTED, BottomLevel, top_level
@@ -41,6 +41,7 @@ from enfilade.trace.instances import (
     Instances,
 )
 from enfilade.trace.layout import ROWS_PER_NODE
+from enfilade.trace.media import Media
 from enfilade.trace.texels import pack_textures, with_footprints
 
 
@@ -61,6 +62,9 @@ class World:
         self.instances = Instances(self.items, self.uses, inverted_hulls(scene))
         roots = [self._fields.places[item.part][1] if item.part else 0 for item in self.items]
         self.instances.records["root"] = roots
+        self.media = Media(self.items, [use.material for use in self.uses], scene)
+        numbers = np.arange(len(self.media.instances), dtype=np.uint32) + 1
+        self.instances.flags[self.media.instances] |= numbers << 16
         self._meshes = {
             instance: item.render_mesh
             for instance, item in enumerate(self.items)
@@ -72,7 +76,7 @@ class World:
 
         self._lamp_buffer = Buffer("UNIFORM", 16 * ROWS_PER_LAMP * max(len(self.lamps), 1))
         self.views = {
-            "instances": rows_texture(self.instances.records.nbytes // 16),
+            "instances": rows_texture(self.instances.records.nbytes // 16 + len(numbers)),
             "tlas_nodes": rows_texture(ROWS_PER_NODE * len(self.items)),
             "emitters": rows_texture(len(self.emitters.table)),
             "links": rows_texture(ROWS_PER_LINK * self.link_count),
@@ -97,6 +101,7 @@ class World:
         yield from self.instances.cells()
         for lamp in self.lamps:
             yield from lamp.rows()
+        yield from self.media.cells()
         for instance in self.emitters.instances:
             item, material = self.items[instance], self.uses[instance].material
             yield maths.vec4(mean_radiance(item, material, self.scene), 0)
@@ -162,13 +167,16 @@ class World:
 
     @cached_property
     def _instance_code(self) -> str:
-        families = range(len(self._fields.families))
+        families, media = range(len(self._fields.families)), len(self.media.instances)
         return (
             wgsl("trace/instances")
             + dispatch.instance_kinds(self._kinds)
             + surroundings(self.scene, self.inputs)
             + (self._fields.wgsl(families, self.inputs) if families else "")
             + constants(MAX_DEPTH_BIAS=float(max((i.depth_bias for i in self.items), default=0)))
+            + constants(HAS_MEDIA=media > 0, HAS_NESTED_MEDIA=media > 1)
+            + constants(TOUCHING_GAP=self.media.touching_gap if media > 1 else 0.0)
+            + constants(MEDIA_ROW=self.instances.records.nbytes // 16 if media else 0)
             + self.bottom_level.meshes.layout_code()
         )
 
@@ -181,9 +189,15 @@ class World:
             self._follow_meshes()
             tables |= self._mesh_tables()
         rows = checked_finite(self._table.evaluate(values), values)
-        sizes = [CELL_ROWS * len(self.items), ROWS_PER_LAMP * len(self.lamps)]
-        instance_rows, self.lamp_rows, radiances = np.split(rows, np.cumsum(sizes))
+        sizes = [
+            CELL_ROWS * len(self.items),
+            ROWS_PER_LAMP * len(self.lamps),
+            len(self.media.instances),
+        ]
+        instance_rows, self.lamp_rows, media, radiances = np.split(rows, np.cumsum(sizes))
         instances.place(instance_rows)
+        if len(media):  # their rows follow those of the instances
+            tables["instances"] = joined_rows([instances.records.view("f4"), media.astype("f4")])
         tables["tlas_nodes"], self.top_root = top_level(
             self._first_bounded, instances.boxes, instances.matrices, instances.visible
         )
@@ -192,6 +206,10 @@ class World:
             tables["emitters"] = self.emitters.table
         self._tables, self._values = tables, values
         self._redraw_textures(values)
+
+    def media_around(self, point: Array) -> Array:
+        """Those that a point of render space is in, as of the last `update`."""
+        return self.media.around(point, self.instances.matrices, self._values)
 
     def _redraw_textures(self, values: Mapping[str, Any]) -> None:
         lookups = self.materials.textures

@@ -156,7 +156,7 @@ class Viewport:
             rendering = rendering._replace(guides={**rendering.guides, **features})
         for samples in progress:
             self.traced_samples = samples
-            # Passes wait for all the pixels, and the denoiser for enough new samples to be worth it.
+            # Passes wait for all the pixels, and the denoiser for enough new samples.
             is_due = samples >= _DENOISED_AGAIN * shown_at or samples == _MAX_PATH_SAMPLES
             if not post.changes(rendering) or (samples % 1 == 0 and (is_due or not is_path)):
                 yield from self._show_when_done(post.steps(rendering), values, pose)

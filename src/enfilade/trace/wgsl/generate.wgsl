@@ -19,6 +19,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     path.slot = id.x;
     path.ray = camera_ray(id.x);
     path.throughput = vec3f(1.0);
+    path.media = job.media;
     path.space = job.space;
     path.exit_portal = NO_PORTAL;
     path.bounce_distance = 1.0;  // there is no bounce yet; see inspect.wgsl

@@ -21,7 +21,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn inspect(path: Path, hit: Hit) -> Path {
-    report(path, COST, vec3f(f32(hit.cost)));
+    report(path, COST, vec3f(f32(hit.cost - (touching_medium(hit) << 16u))));
     // Portals scale this length, which began as 1, so depth is in the camera's own units.
     let unit_length = path.bounce_distance;
 

@@ -1,6 +1,8 @@
 // The scene's instances and the vertex buffer of its meshes, as the tracers read them. An instance
 // is one placed shape; instances.py packs the table, and shading/geometry.py the vertices.
 
+// #import trace/touching
+
 @group(0) @binding(13) var instances: texture_2d<u32>;
 @group(0) @binding(14) var vertices: texture_2d<u32>;
 @group(0) @binding(15) var faces: texture_2d<u32>;
@@ -19,7 +21,7 @@ const BACKS_TO_PASS = 512u;
 const INVERTED_HULL = 1024u;
 
 struct Instance {
-    flags: u32,
+    flags: u32,   // with its number among the media in the upper half
     root: u32,    // of its BLAS; or for a field, its first row
     family: u32,  // of its material
     material_row: u32,

@@ -75,6 +75,10 @@ fn intersect_instance(instance: u32, ray: Ray, hit: ptr<function, Hit>) {
     if (flags & select(queue.wanted, VISIBLE, is_stopped_by_all(ray))) == 0u || (is_hull && is_stopped_by_all(ray)) {
         return;
     }
+    let is_other_solid = medium_of(instance) > 0u && medium_of(instance) != touched_medium;
+    if HAS_NESTED_MEDIA && touched_medium > 0u && !is_other_solid {
+        return;
+    }
     // The direction is not normalised again, so distances along the ray are the same in both spaces.
     let matrix = mesh_from_render(instance);
     let direction = matrix * vec4f(ray.direction * depth_bias_factor(instance), 0.0);

@@ -10,6 +10,7 @@ struct Job {
     widths_per_pixel: f32,  // how many such cones span a pixel
     forward: vec3f,
     focus_distance: f32,
+    media: vec3u,           // that the eye is in
     size: vec2u,
     orthographic: u32,
     bounces: u32,

@@ -17,6 +17,7 @@
 // #import trace/next_event
 // #import trace/light_connection
 // #import trace/spawn_ray
+// #import trace/media
 // #import trace/path_shadow_catcher
 // #import trace/transparent_background
 // #import trace/path_features
@@ -45,22 +46,23 @@ fn extend_path(arriving: Path, hit: Hit) -> Path {
     // If the ray entered a portal before its hit, go through that instead.
     let crossing = first_crossing(arriving.ray, hit.distance);
     if crossing.portal != NOTHING {
-        return through_portal(travel(arriving, crossing.distance, arriving.absorption), crossing);
+        let left = medium_transmittance(arriving.media, crossing.distance);
+        return through_portal(travel(arriving, crossing.distance, left), crossing);
     }
 
     // If it hit nothing, add the light of the sky, and end the path.
     if hit.instance == NOTHING {
-        add_sky(travel(arriving, hit.distance, arriving.absorption));
+        add_sky(travel(arriving, hit.distance, medium_transmittance(arriving.media, hit.distance)));
         return ended(arriving);
     }
 
-    // Find the surface and its material, and lose what the medium on the way absorbs. A ray that
-    // hits the inside of glass knows best what it was in.
-    let interaction = interaction_of(arriving.ray, hit, f32(arriving.is_reflected));
-    let material = interaction.material;
-    let was_inside = is_solid(material) && material.opacity > 0.0 && !interaction.surface.front;
-    let absorption = select(arriving.absorption, material.absorption, was_inside);
-    var path = travel(arriving, hit.distance * depth_bias_factor(hit.instance), absorption);
+    // Find the surface and its material, and lose what the medium on the way absorbs.
+    var interaction = interaction_of(arriving.ray, hit, f32(arriving.is_reflected));
+    let boundary = boundary_at(interaction, hit, arriving.media);
+    let material = boundary.material;
+    interaction.material = material;
+    var path = travel(arriving, hit.distance * depth_bias_factor(hit.instance), boundary.transmittance);
+    path.media = boundary.here;
     let u = random_numbers(path);
 
     // A shadow catcher dims what is seen through it. It is not there to light anything, or to shade it.
@@ -97,6 +99,7 @@ fn extend_path(arriving: Path, hit: Hit) -> Path {
         return through_surface(path, interaction);
     }
     path = bounce(path, vertex, sample);
+    path.media = select(boundary.here, boundary.beyond, sample.direction.z < 0.0);
     path.throughput *= f32(may_bounce);
 
     // End dim paths at random, and make up for them in those that survive.
@@ -158,9 +161,9 @@ fn add_sky(path: Path) {
 }
 
 // The path after its ray has gone some way through an absorbing medium.
-fn travel(path: Path, distance: f32, absorption: vec3f) -> Path {
+fn travel(path: Path, distance: f32, transmittance: vec3f) -> Path {
     var next = path;
-    next.throughput *= beer_lambert(absorption, distance);
+    next.throughput *= transmittance;
     next.bounce_distance += distance;
     note_distance(path, distance);
     return next;
@@ -225,11 +228,6 @@ fn bounce(path: Path, vertex: PathVertex, sample: BsdfSample) -> Path {
     next.ray = spawn_ray(vertex.interaction, direction, is_transmitted);
     // What stops a sample of a light must stop this ray too: so it `is_stopped_by_all`.
     next.ray.width *= select(1.0, -1.0, sample.pdf > 0.0);
-
-    // A transmitted ray has entered the material, or left it for the air.
-    if is_transmitted && is_solid(vertex.interaction.material) {
-        next.absorption = vertex.interaction.material.absorption * f32(surface.front);
-    }
 
     // Note what later hits must know about this bounce.
     let is_diffuse = sample.pdf > 0.0 && sample.pdf < WIDE_LOBE_PDF;

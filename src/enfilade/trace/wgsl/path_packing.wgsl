@@ -6,7 +6,7 @@
 struct PackedPath {
     throughput: vec3f,
     bsdf_pdf: f32,
-    absorption: vec3f,
+    media: vec3u,
     bounce_distance: f32,
     counts: u32,           // a byte each
     space_and_portal: u32, // 16 bits each
@@ -40,7 +40,7 @@ fn store_path(path: Path, level: u32) {
     let index = path_index(path.slot, level);
     rays[index].ray = path.ray;
     paths[index] = PackedPath(
-        path.throughput, path.bsdf_pdf, path.absorption, path.bounce_distance,
+        path.throughput, path.bsdf_pdf, path.media, path.bounce_distance,
         counts.x | counts.y | counts.z | counts.w,
         path.space | (path.exit_portal << 16u),
         u32(path.portal_level * STEPS_PER_PORTAL_LEVEL) | flags,
@@ -54,11 +54,11 @@ fn load_path(slot: u32, level: u32) -> Path {
     let counts = (vec4u(packed.counts) >> BYTES) & vec4u(255u);
     let flags = packed.level_and_flags;
     return Path(
-        rays[index].ray, slot, packed.throughput, counts.x, counts.y, (flags & IS_REFLECTED) != 0u,
+        rays[index].ray, slot, packed.throughput, counts.x, counts.y, (flags & IS_REFLECTED) != 0u, packed.media,
         packed.space_and_portal & 0xffffu, packed.space_and_portal >> 16u,
         f32(flags & 0xffffu) / STEPS_PER_PORTAL_LEVEL,
         counts.z, (flags & SKIPS_EMITTERS) != 0u, (flags & IS_ON_OUTLINE) != 0u,
-        packed.bsdf_pdf, packed.bounce_distance, packed.absorption,
+        packed.bsdf_pdf, packed.bounce_distance,
         (flags & HAS_DIFFUSE_BOUNCE) != 0u, (flags & HAS_CROSSED_PORTAL) != 0u, counts.w,
         packed.portal_keys, (flags & ENDS_AT_SKY) != 0u,
     );

@@ -13,6 +13,7 @@ struct Path {
     bounces: u32,
     layers: u32,              // see-through surfaces crossed, which are not bounces
     is_reflected: bool,       // it has come by way of a mirror
+    media: vec3u,             // the clear solids that it is in; see media.wgsl
 
     space: u32,               // whose coordinates the ray is in
     exit_portal: u32,         // or NO_PORTAL. If it is about to leave by one, it is in that one's.
@@ -26,7 +27,6 @@ struct Path {
     // Of the path tracer.
     bsdf_pdf: f32,            // of the last bounce's direction; 0 if light sampling could not find it
     bounce_distance: f32,     // from that bounce to the ray's origin
-    absorption: vec3f,        // of the medium that the ray is in, for each metre
     has_diffuse_bounce: bool,
     has_crossed_portal: bool, // since the last bounce
     portals_left: u32,        // through which that bounce's light sampling could still have looked

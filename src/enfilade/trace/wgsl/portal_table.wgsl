@@ -45,6 +45,7 @@ fn enter_portal(path: Path, portal: Portal, point: vec2f) -> Path {
     next.ray.origin = vec3f(point * portal.half_size / portal.half_size.y, 0.0) * half_turn;
     next.ray.direction = (path.ray.direction * portal.axes) * half_turn;
     next.space = portal.other_space;
+    next.media = vec3u(0u);
     next.exit_portal = portal.other_portal;
     return next;
 }

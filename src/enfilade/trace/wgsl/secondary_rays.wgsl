@@ -50,10 +50,11 @@ fn with_coat(children: Children, path: Path, interaction: SurfaceInteraction) ->
     return Children(either(children.reflected, coat, random_pair(path, FOR_CHOICES).x), children.transmitted);
 }
 
-fn transmitted_path(path: Path, interaction: SurfaceInteraction) -> Path {
+// `beyond` is the media that it will be in if it is refracted.
+fn transmitted_path(path: Path, interaction: SurfaceInteraction, beyond: vec3u) -> Path {
     let m = interaction.material;
     if is_glass(m) {
-        return refracted_path(path, interaction);
+        return refracted_path(path, interaction, beyond);
     }
 
     // A partly transparent surface lets the ray go straight on. So does a smooth, thin wall, which tints it.
@@ -68,12 +69,12 @@ fn transmitted_path(path: Path, interaction: SurfaceInteraction) -> Path {
 
     // Otherwise it bends the ray, where it is there at all.
     straight.throughput *= 1.0 - m.opacity;
-    var refracted = refracted_path(path, interaction);
+    var refracted = refracted_path(path, interaction, beyond);
     refracted.throughput *= m.opacity;
     return either(straight, refracted, random_pair(path, FOR_CHOICES).y);
 }
 
-fn refracted_path(path: Path, interaction: SurfaceInteraction) -> Path {
+fn refracted_path(path: Path, interaction: SurfaceInteraction, beyond: vec3u) -> Path {
     let m = interaction.material;
     let s = interaction.surface;
     let alpha = ggx_alpha(transmission_roughness(m));
@@ -98,6 +99,7 @@ fn refracted_path(path: Path, interaction: SurfaceInteraction) -> Path {
     next.ray = spawn_ray(interaction, direction, true);
     let gets_through = path.bounces < job.bounces && any(direction != vec3f(0.0));
     next.throughput *= transmitted_fraction(m, s) * f32(gets_through);
+    next.media = beyond;
     next.bounces++;
     return next;
 }

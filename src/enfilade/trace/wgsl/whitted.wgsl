@@ -10,6 +10,7 @@
 // #import trace/portals
 // #import trace/direct_light
 // #import trace/secondary_rays
+// #import trace/media
 // #import trace/transparent_background
 
 const FAINTEST = 0.0005;  // a ray with no more throughput than this is not followed
@@ -36,6 +37,7 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     // If the ray entered a portal before its hit, go through that instead.
     let crossing = first_crossing(path.ray, hit.distance);
     if crossing.portal != NOTHING {
+        path.throughput *= medium_transmittance(path.media, crossing.distance);
         let crossed = cross_portal(path, crossing);
         add_light(path, crossed.haze);
         children.transmitted = crossed.path;
@@ -44,6 +46,7 @@ fn shade(arriving: Path, hit: Hit) -> Children {
 
     // If it hit nothing, it sees the background.
     if hit.instance == NOTHING {
+        path.throughput *= medium_transmittance(path.media, hit.distance);
         if path.is_reflected {
             add_light(path, reflected_background(path.ray.direction));
         } else {
@@ -52,8 +55,14 @@ fn shade(arriving: Path, hit: Hit) -> Children {
         return children;
     }
 
-    // Find the surface and its material. On a toon outline, that is ink.
+    // Find the surface and its material, and lose what the medium on the way absorbs.
     var interaction = interaction_of(path.ray, hit, f32(path.is_reflected));
+    let boundary = boundary_at(interaction, hit, path.media);
+    interaction.material = boundary.material;
+    path.throughput *= boundary.transmittance;
+    path.media = boundary.here;
+
+    // On a toon outline, the material is ink.
     if HAS_OUTLINES && arriving.is_on_outline {
         interaction.material.model = UNLIT;
         interaction.material.color = interaction.material.ink;
@@ -61,11 +70,6 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     let material = interaction.material;
     let surface = interaction.surface;
     let sample = sample_index(path.slot);
-
-    // A ray that hits a back face has been inside, and has lost what the material absorbs.
-    if !surface.front {
-        path.throughput *= beer_lambert(material.absorption, hit.distance);
-    }
 
     // Add the light that the surface emits.
     if material.model != EMISSIVE || !path.skips_emitters {
@@ -88,7 +92,7 @@ fn shade(arriving: Path, hit: Hit) -> Children {
 
     // Spawn a ray in the mirror direction, and one through the surface.
     if HAS_BRANCHES {
-        children = Children(reflected_path(path, interaction), transmitted_path(path, interaction));
+        children = Children(reflected_path(path, interaction), transmitted_path(path, interaction, boundary.beyond));
     }
     if HAS_CLEARCOAT && material.clearcoat > 0.0 {
         children = with_coat(children, path, interaction);
