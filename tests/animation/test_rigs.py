@@ -189,6 +189,26 @@ def test_every_renderer_draws_the_posed_mesh(tmp_path, renderer):
         assert (error > 0.02).mean() < 0.01
 
 
+def test_a_skin_of_glass_looks_the_same_at_any_scale_and_place(tmp_path, made, renderer):
+    """Its thickness is in its own units, and 32 bits could not tell its vertices apart there."""
+
+    def seen(scale, place):
+        root = {"scale": [scale] * 3, "translation": place, "children": [0]}
+        volume = {"thicknessFactor": 1, "attenuationColor": [0.5] * 3, "attenuationDistance": scale}
+        document = changed(made.document, ("nodes", JOINTS), root)
+        document["materials"][0]["extensions"] = {
+            "KHR_materials_transmission": {"transmissionFactor": 1},
+            "KHR_materials_volume": volume,
+        }
+        camera = ef.Camera(np.add(place, (0, 0, 3 * scale)), place)
+        scene = ef.Scene(load(tmp_path, document), camera=camera, background=1)
+        return light_of(scene, 16, renderer=renderer, time=1)
+
+    near, far = seen(1, [0, 0, 0]), seen(0.01, [4e5, 100, 5e6])
+    assert (near < 0.7).mean() > 0.1
+    assert np.abs(far - near).mean() < 0.01
+
+
 def test_morphs_alone_move_with_their_node_and_keep_colours_and_flat_faces(
     tmp_path, made, renderer
 ):

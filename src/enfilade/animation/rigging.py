@@ -6,6 +6,7 @@ vertex: the joints' ancestors, the influences that have weight, and the offsets 
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -32,30 +33,61 @@ def skeleton_of(
     depths: dict[int | None, int] = {None: 0}
     for joint in joints:
         node: int | None = joint
-        chain: dict[int, None] = {}
+        line: dict[int, None] = {}
         while node is not None and node not in depths:
-            if node in chain:
+            if node in line:
                 raise SceneError(f"its joints form a cycle: node {node} is its own ancestor")
-            chain[node], node = None, parents.get(node)
-        depths |= {each: depths[node] + n for n, each in enumerate(reversed(chain), start=1)}
+            line[node], node = None, parents.get(node)
+        depths |= {each: depths[node] + n for n, each in enumerate(reversed(line), start=1)}
     if max(depths.values()) > DEEPEST_SKELETON:
         raise SceneError(f"joints can be nested {DEEPEST_SKELETON:,} deep")
 
-    nodes = [node for node in depths if node is not None]
+    nodes = [node for node in depths if node is not None]  # parents come first
     numbers = {node: number for number, node in enumerate(nodes)}
-    poses = list(map(rest_pose, nodes))
+    above = np.array([numbers[parents[node]] if node in parents else NO_PARENT for node in nodes])
+    poses, joint_nodes = list(map(rest_pose, nodes)), np.array([numbers[n] for n in joints])
+    affine = np.array(inverse_binds, float)
+    affine[:, 3] = (0, 0, 0, 1)
+    if not all(np.abs(part).max() < 1e30 for part in chain(*poses, [affine])):
+        raise SceneError("a joint's place, or its inverse bind matrix, is not finite")
+    model_from_skin = _rebase(poses, above, list(map(clips.moves, nodes)), joint_nodes, affine)
+
     wanted = [
         (node, path, value)
         for node, pose in zip(nodes, poses, strict=True)
         for path, value in zip(PATHS, pose[:3], strict=True)
     ]
     tracks, fixed = clips.tracks(wanted), np.array([pose.matrix for pose in poses])
-    if not all(np.abs(each).max() < 1e30 for each in (tracks.values, fixed, inverse_binds)):
-        raise SceneError("a joint's place, or its inverse bind matrix, is not finite")
-    above = [numbers[parents[node]] if node in parents else NO_PARENT for node in nodes]
-    affine = np.array(inverse_binds, float)
-    affine[:, 3] = (0, 0, 0, 1)
-    return Skeleton(tracks, np.array(above), fixed, np.array([numbers[n] for n in joints]), affine)
+    return Skeleton(tracks, above, fixed, joint_nodes, affine, model_from_skin)
+
+
+@np.errstate(all="ignore")  # what overflows is refused, once the mesh has been posed
+def _rebase(
+    poses: list[RestPose], parents: Array, moves: list[bool], joints: Array, inverse_binds: Array
+) -> Array:
+    """Express a tree in the space of its skins, in place. Gives the matrix back to the model's.
+
+    That space has the origin and the unit that the joints, at rest, give to the vertices. So 32-bit
+    numbers stay exact enough far from the model's origin, and a solid's thickness keeps its unit.
+    """
+    at_rest = np.array([pose.product() for pose in poses])
+    is_still = ~np.array(moves)
+    for node in np.flatnonzero(parents != NO_PARENT):
+        at_rest[node] = at_rest[parents[node]] @ at_rest[node]
+        is_still[node] &= is_still[parents[node]]
+    skinning = at_rest[joints] @ inverse_binds
+    scale = np.median(np.cbrt(np.abs(np.linalg.det(skinning[:, :3, :3]))))
+    model_from_skin = np.diag([scale if 1e-12 < scale < 1e12 else 1] * 3 + [1.0])
+    model_from_skin[:3, 3] = np.nan_to_num(np.median(skinning[:, :3, 3], axis=0)).clip(-1e18, 1e18)
+    skin_from_model = np.linalg.inv(model_from_skin)
+
+    # The top of the tree that no clip moves is multiplied out here, in 64 bits.
+    for node, (pose, parent) in enumerate(zip(poses, parents.tolist(), strict=True)):
+        if parent == NO_PARENT or is_still[parent]:
+            outer = skin_from_model @ (np.eye(4) if parent == NO_PARENT else at_rest[parent])
+            own = pose if moves[node] else RestPose(matrix=pose.product())
+            poses[node], parents[node] = own._replace(matrix=outer @ own.matrix), NO_PARENT
+    return model_from_skin
 
 
 def skin_of(skeleton: Skeleton, own: range, joints: Array, weights: Array) -> Skin:

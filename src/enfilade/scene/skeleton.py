@@ -25,6 +25,7 @@ class Skeleton:
     fixed: Array  # (nodes, 4, 4): a matrix that is applied after those three
     joints: Array  # (joints,): the node of each
     inverse_binds: Array  # (joints, 4, 4)
+    model_from_skin: Array  # (4, 4): from the space in which its meshes are posed
 
     def matrices_at(self, values: Values) -> Array:
         """(joints, 3, 4). The last pose is kept, since many meshes may ask for it."""

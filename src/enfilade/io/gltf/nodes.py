@@ -101,8 +101,8 @@ class _Reader:
                     parts += self._still_parts(primitive, name)
                 elif self._rigs.is_skinned(node, primitive.json):
                     # Its joints place it in the model, and its own node does not.
-                    skinned = self._parts(primitive, name, index)
-                    self._skinned.append(Group(skinned, name=str(node.get("name", ""))))
+                    own, matrix = self._parts(primitive, name, index), self._rigs.model_from_skin
+                    self._skinned.append(Group(own, matrix=matrix, name=str(node.get("name", ""))))
                 else:
                     parts += self._parts(primitive, name, index)
         if parts and (instancing := extension(node, "EXT_mesh_gpu_instancing")):

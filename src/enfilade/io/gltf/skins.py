@@ -1,7 +1,7 @@
 """Reading glTF's skins and morph targets: a node's primitive goes in, and a shape comes out.
 
-All of a file's skins share one skeleton, whose joints need not be in the scene. A skinned shape is
-in the model's space, since the specification ignores the place of the node that holds it.
+All of a file's skins share one skeleton, whose joints need not be in the scene. That skeleton
+places a skinned shape, since the specification ignores the place of the node that holds it.
 """
 
 from collections.abc import Callable
@@ -143,6 +143,10 @@ class Rigs:
         return self._clips.tracks([(index, "weights", rest)]), is_weighted
 
     # Skins.
+
+    @property
+    def model_from_skin(self) -> Array:
+        return self._skeleton[0].model_from_skin
 
     def _skin(self, index: int, primitive: Json, used: Array, read: Callable[..., Array]) -> Skin:
         sets = list(takewhile(lambda n: f"JOINTS_{n}" in primitive["attributes"], count()))

@@ -125,7 +125,8 @@ class _Assembler:
             objects: list[Object] = []
             for use in node.objects:
                 if use.mesh.skin:
-                    self.skinned.append(Group(self._objects(use, index), name=node.name))
+                    own, matrix = self._objects(use, index), self._motion.model_from_skin
+                    self.skinned.append(Group(own, matrix=matrix, name=node.name))
                 else:
                     objects += self._objects(use, index)
             if not (objects or children):

@@ -58,7 +58,7 @@ class Motion:
         return RestPose(**{path: keys.values[0] for path, keys in parts.items()})
 
     def shape(self, node: int, given: MeshData, mesh: Mesh, vertices: Array) -> Shape:
-        """The part of a mesh that has these `vertices`. A skin puts it in the model's space."""
+        """The part of a mesh that has these `vertices`. A skin puts it in a space of its own."""
         morphs = skin = None
         self._rigged_vertices += len(vertices) if given.morphs or given.skin else 0
         if self._rigged_vertices > _MAX_RIGGED_VERTICES:
@@ -70,6 +70,10 @@ class Motion:
         if given.skin:
             skin = self._skin(node, given, vertices)
         return rigging.rigged(mesh, morphs, skin) if morphs or skin else mesh
+
+    @property
+    def model_from_skin(self) -> Array:
+        return self._skeleton[0].model_from_skin
 
     def _skin(self, node: int, given: MeshData, vertices: Array) -> Skin:
         skeleton, joints_of = self._skeleton
