@@ -28,6 +28,8 @@ class Integrator:
     is_transparent: bool = False
     stack_depth: int = 0  # of Whitted's rays, if any can split in two
     has_features: bool = False  # whether paths fill the feature buffers, for the denoiser
+    photons: int = 0  # for each space that has caustics
+    is_photon: bool = False  # whether its rays are those photons
     is_on_cpu: bool = field(default_factory=traces_on_cpu)
 
 
@@ -43,9 +45,11 @@ class Kernels:
     def __init__(self, world: World, integrator: Integrator, light_code: str) -> None:
         self.world, self.integrator = world, integrator
         is_path, materials = integrator.is_path, {use.material for use in world.uses}
+        has_photons = bool(integrator.photons and world.casters.instances)
 
         def kernel(name: str, *parts: str) -> Shader:
-            return shader(wgsl(*COMMON, f"trace/{name}"), constants(IS_PATH=is_path), *parts)
+            switches = constants(IS_PATH=is_path, HAS_PHOTONS=has_photons)
+            return shader(wgsl(*COMMON, f"trace/{name}"), switches, *parts)
 
         max_steps = 2**32 - 1 if integrator.is_on_cpu else _MAX_STEPS_ON_GPU
         traversal = world.intersection_code() + constants(MAX_STEPS=max_steps)
@@ -65,7 +69,7 @@ class Kernels:
         self.outline_rays = self.portal_shadow_ray = None
         if world.has(OUTLINED) and not (integrator.show or is_path):
             self.outline_rays = kernel("outline_rays", surfaces, constants(RING_RAYS=RING_RAYS))
-        if is_path and world.link_count:
+        if is_path and world.link_count and not integrator.is_photon:
             self.portal_shadow_ray = kernel("portal_shadow_ray", surfaces, portals)
 
         # Whether a ray can go on from any surface in Whitted's tracer.
@@ -74,7 +78,10 @@ class Kernels:
         if integrator.show:
             view = constants(VIEW=DEBUG_VIEWS.index(integrator.show))
             self.shade = kernel("inspect", surfaces, portals, view)
+        elif integrator.is_photon:
+            self.shade = kernel("photon", surfaces, portals, lamps)
         elif is_path:
+            light_code += wgsl("trace/photon_map" if has_photons else "trace/no_photon_map")
             switches = constants(
                 IS_TRANSPARENT=integrator.is_transparent,
                 HAS_FEATURES=integrator.has_features,

@@ -30,6 +30,7 @@ DEFAULT_SAMPLES, DENOISED_SAMPLES, MAX_SAMPLES = 128, 64, 65536
 _CONES_A_PIXEL = 16  # that would cover it, which sets how sharp textures are
 _MAX_AT_ONCE = 8  # samples in a pass over a large picture
 _MAX_FOR_A_PIXEL = 4096  # samples in any pass: they must fit one queue
+_PATHS_A_PHOTON, _PHOTONS = 16, (1 << 15, 1 << 20)
 _PASS = 1 << 18  # rays in one over a small picture: on every machine alike, so that all round alike
 
 
@@ -60,8 +61,15 @@ class PathTracer:
         self._is_transparent, self._has_features = is_transparent, has_features
         self._job = new_job(size, bounces, seed)
         world = World(graph, graph.start if space is None else space)
+        paths = size[0] * size[1] * (samples or usual if space is None else 8)
+        photons = 1 << int(np.clip(paths // _PATHS_A_PHOTON, *_PHOTONS)).bit_length() - 1
         integrator = Integrator(
-            True, None, world.scene.has_lens, is_transparent, has_features=has_features
+            True,
+            None,
+            world.scene.has_lens,
+            is_transparent,
+            has_features=has_features,
+            photons=photons,
         )
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=space is not None)
         slots = min(tiles.slots, size[0] * size[1] * self._samples)
@@ -76,6 +84,7 @@ class PathTracer:
     ) -> Picture:
         """At Ctrl-C this raises `Interrupted`, with the picture so far if every pixel has begun."""
         width, height = self._size
+        self._job["first_sample"] = portion.instant * self._samples  # so each has other photons
         self._scheduler.begin(self._job, values, pose, _CONES_A_PIXEL)
         rows = portion.rows or range(height)
         light = np.zeros((len(rows), width, 3), np.float32)

@@ -11,12 +11,12 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.cpu.choice import new_runner, runner_notes
+from enfilade.cpu.choice import AnyRunner, new_runner, runner_notes
 from enfilade.io.picture import Stats
 from enfilade.scene.camera import Pose
 from enfilade.shading.rows import as_texels, rows_texture
@@ -28,6 +28,9 @@ from enfilade.trace.sources import SourceBlock, Sources
 from enfilade.trace.tiles import Tiles
 from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.world import World
+
+if TYPE_CHECKING:
+    from enfilade.trace.photon_tracer import PhotonTracer
 
 Take = Callable[[slice, Array], None]
 _MAX_UNSEEN = 8  # spaces that are kept although the last picture did not reach them
@@ -55,6 +58,7 @@ class RayScheduler:
         self._world = world = cache(lambda n: first if n == first.space else World(graph, n))
         self._block = block = cache(lambda space: SourceBlock(world(space)))
         self._sources = cache(lambda space: Sources(graph, space, block))
+        self._photon_tracer = cache(partial(_photon_tracer, world, integrator, self.runner))
         self._wavefronts: dict[int, list[Wavefront]] = {}
         self._blocks: dict[int, Array] = {}  # of the spaces that have been moved for this picture
         self._lock = threading.Lock()
@@ -63,7 +67,7 @@ class RayScheduler:
         """Start a picture, and give the job a camera with ray cones for so many `samples`."""
         self.started = time.perf_counter() - self.preparing
         self._values, self._visitors = values, self._graph.visitors(pose, values)
-        self._space = pose.space
+        self._space, self._job = pose.space, job
         self._links = cache(partial(self._graph.links, values=values))
         self._forget_spaces_left_behind()
         self._blocks = {}
@@ -77,7 +81,7 @@ class RayScheduler:
     def _forget_spaces_left_behind(self) -> None:
         """Or a film would keep every room of a gallery. Spaces refer to each other, so all go."""
         if self._world.cache_info().currsize > len(self._blocks) + _MAX_UNSEEN:
-            for made in (self._world, self._block, self._sources):
+            for made in (self._world, self._block, self._sources, self._photon_tracer):
                 made.cache_clear()
             self._wavefronts.clear()
 
@@ -105,6 +109,8 @@ class RayScheduler:
             view = world.views.setdefault("sources", rows_texture(len(table)))
             self.runner.write_texture(view.texture, as_texels(table))
             light_code = sources.code
+        if self._integrator.photons and world.casters.instances:
+            self._photon_tracer(space).update(self._job)
         if space not in self._wavefronts:
             kernels = Kernels(world, self._integrator, light_code)
             self._wavefronts[space] = [Wavefront(kernels, queues) for queues in self.queues]
@@ -177,3 +183,11 @@ class RayScheduler:
             due = {n: parked[n, 0] > 0 for n in np.flatnonzero(parked.any(axis=1)).tolist()}
             commands = []
         return queues.finish(slot_count), longest_wait
+
+
+def _photon_tracer(
+    world_of: Callable[[int], World], integrator: Integrator, runner: AnyRunner, space: int
+) -> "PhotonTracer":
+    from enfilade.trace.photon_tracer import PhotonTracer  # which brings SciPy, and that is slow
+
+    return PhotonTracer(world_of(space), integrator, runner)

@@ -45,7 +45,8 @@ class Wavefront:
 
         switches = {"IS_PATH": self._integrator.is_path, "HAS_LENS": self._integrator.has_lens}
         switches["HAS_FEATURES"] = self._integrator.has_features
-        self.generate = self._dispatch(plain_kernel("generate", **switches), queues.all_slots)
+        first = "generate_photons" if self._integrator.is_photon else "generate"
+        self.generate = self._dispatch(plain_kernel(first, **switches), queues.all_slots)
         if self._integrator.has_features:
             self.sum_features = self._dispatch(plain_kernel("sum_features"), queues.all_slots)
         paths = queues.path_queue
@@ -119,6 +120,6 @@ class Wavefront:
 
 
 def _rays_per_hit(world: World, integrator: Integrator, soft_rays: int) -> int:
-    if integrator.show:
+    if integrator.show or integrator.is_photon:
         return 0
     return path_rays(world) if integrator.is_path else whitted_rays(world, soft_rays)

@@ -32,12 +32,15 @@ from enfilade.shading.rows import as_texels, joined_rows, rows_texture, texture_
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.portal_rays import ROWS_PER_LINK
 from enfilade.trace.acceleration import MAX_LISTED, BottomLevel, top_level
+from enfilade.trace.caustics import Casters
 from enfilade.trace.emitters import Emitters
 from enfilade.trace.instances import (
     BACKS_TO_PASS,
+    CASTER,
     CELL_ROWS,
     CULLS_ITS_BACKS,
     INVERTED_HULL,
+    LENS,
     Instances,
 )
 from enfilade.trace.layout import ROWS_PER_NODE
@@ -62,9 +65,13 @@ class World:
         self.instances = Instances(self.items, self.uses, inverted_hulls(scene))
         roots = [self._fields.places[item.part][1] if item.part else 0 for item in self.items]
         self.instances.records["root"] = roots
-        self.media = Media(self.items, [use.material for use in self.uses], scene)
+        materials = [use.material for use in self.uses]
+        self.media = Media(self.items, materials, scene)
         numbers = np.arange(len(self.media.instances), dtype=np.uint32) + 1
         self.instances.flags[self.media.instances] |= numbers << 16
+        self.casters = Casters(self.items, materials, self.lamps, scene)
+        self.instances.flags[self.casters.instances] |= CASTER
+        self.instances.flags[self.casters.lenses] |= LENS
         self._meshes = {
             instance: item.render_mesh
             for instance, item in enumerate(self.items)

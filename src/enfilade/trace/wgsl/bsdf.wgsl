@@ -140,6 +140,17 @@ fn is_delta(b: Bsdf) -> bool {
     return p.diffuse + p.specular + p.coat + p.sheen == 0.0 && !transmits_widely(b);
 }
 
+// With which `sample_bsdf` picks a delta lobe.
+fn delta_probability(b: Bsdf) -> f32 {
+    let p = b.probability;
+    return p.mirror + select(p.dielectric + p.thin_wall, 0.0, transmits_widely(b));
+}
+
+// Whether it is matte enough to show a caustic.
+fn receives_photons(b: Bsdf) -> bool {
+    return b.probability.diffuse > 0.0 || (b.probability.specular > 0.0 && b.specular.alpha.x > 0.05);
+}
+
 // The value is the sum of the lobes' values, and the pdf the mixture of their pdfs.
 fn evaluate_bsdf(b: Bsdf, wo: vec3f, wi: vec3f) -> BsdfSample {
     let p = b.probability;

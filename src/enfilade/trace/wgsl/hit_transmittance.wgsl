@@ -1,7 +1,7 @@
 // What a shadow ray keeps of its light when it crosses a see-through surface.
 //
 // In the path tracer BSDF samples bring the light that glass bends or blurs, and a shadow ray must not
-// bring it again. But they cannot find a lamp; so a lamp's light goes straight on through a smooth solid.
+// bring it again. But they cannot find a lamp; so a lamp's light goes straight on through a smooth pane.
 
 // A shadow catcher has no such samples: `is_for_catcher` is for its rays, which all go straight on.
 fn hit_transmittance(hit: SurfaceInteraction, ray: Ray, is_for_catcher: bool) -> vec3f {

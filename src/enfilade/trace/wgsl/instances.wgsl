@@ -19,6 +19,8 @@ const ROWS_PER_INSTANCE = 12u;
 const CULLS_ITS_BACKS = 256u;
 const BACKS_TO_PASS = 512u;
 const INVERTED_HULL = 1024u;
+const CASTER = 2048u;  // of caustics; see caustics.py
+const LENS = 4096u;
 
 struct Instance {
     flags: u32,   // with its number among the media in the upper half

@@ -91,6 +91,11 @@ fn extend_path(arriving: Path, hit: Hit) -> Path {
         connect_to_light(path, vertex, u.light);
     }
 
+    // Add the light that lamps send by way of mirrors and lenses, which no path can find.
+    if HAS_PHOTONS && may_bounce && receives_photons(vertex.bsdf) {
+        add_light(path, caustic_light(path, vertex, u.light.z));
+    }
+
     // Sample the BSDF for the next direction, and multiply the throughput by BSDF × cosine / pdf.
     let sample = sample_bsdf(vertex.bsdf, vertex.wo, u.bsdf);
     note_surface(path, vertex, sample);

@@ -18,13 +18,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if hit.instance == NOTHING {
             break;
         }
-        if (load_instance(hit.instance).flags & SEE_THROUGH) == 0u || layer == MAX_LAYERS {
+        let flags = load_instance(hit.instance).flags;
+        if (flags & SEE_THROUGH) == 0u || layer == MAX_LAYERS {
             light = vec3f(0.0);
             break;
         }
-        // Dim the light, and go on from the surface's far side.
+        // Dim the light, and go on from the surface's far side. What a lens bends is brought by photons.
         let interaction = interaction_of(ray, hit, 0.0);
-        light *= hit_transmittance(interaction, ray, is_for_catcher);
+        let m = interaction.material;
+        let is_bent = HAS_PHOTONS && (flags & LENS) != 0u && is_solid(m) && !is_for_catcher;
+        light *= select(hit_transmittance(interaction, ray, is_for_catcher), vec3f(1.0 - m.opacity), is_bent);
         ray.origin = interaction.surface.position - interaction.error_offset;
         ray.t_max = select(0.0, max(ray.t_max - hit.distance, 0.0), max_component(light) > 0.0);
     }
