@@ -111,3 +111,25 @@ def test_a_portal_hides_the_lamp_behind_it_and_shows_one_in_its_own_room(shadows
     scene = ef.Scene(floor, portal, lamps, camera=camera, background=0)
     light = ef.render(scene, (4, 4), renderer="path", samples=16, bounces=1).linear
     assert light.mean(axis=(0, 1)) == approx((0, 1, 0), abs=0.01)
+
+
+@pytest.mark.parametrize("lamps", [1, 6])
+def test_lamps_shine_down_a_row_of_portals_among_many_others(lamps):
+    # Each portal takes 100 m out of the way along z, and moves it a little to the side.
+    row = [
+        ef.Portal(
+            ef.Opening(2, (0.5 * n, 0, 101 * n + 1), (0, 180, 0)),
+            ef.Opening(2, (0.5 * n + 0.5, 0, 101 * n + 101)),
+        )
+        for n in range(4)
+    ]
+    others = [ef.Portal(*(ef.Opening(1, (x, y, 0)) for x in (20, 30))) for y in (0, 5, 10)]
+    lights = [ef.PointLight((2 + 0.1 * n, 0, 405), intensity=25) for n in range(lamps)]
+    lights += [ef.SunLight((0, 0, -1), (1, 0, 0)), ef.PointLight((9, 0, 405), intensity=99)]
+    lids = [ef.Object(ef.Rectangle(40), GREY, position=(0, 0, 101 * n + 2)) for n in range(4)]
+    camera = ef.Camera((0, 0, 0.5), (0, 0, 0), 0.1)
+    paper = ef.Object(ef.Rectangle(0.5), ef.Diffuse(1))
+    scene = ef.Scene(paper, lids, row, others, lights, camera=camera, portal_depth=8)
+    light = ef.render(scene, (4, 4), renderer="path", samples=4096, bounces=1).linear
+    expected = sum(125 / (25 + (0.1 * n) ** 2) ** 1.5 for n in range(lamps))
+    assert light.mean(axis=(0, 1)) == approx((expected + 1, expected, expected), rel=0.02)

@@ -92,8 +92,8 @@ def _merged(balls: Array) -> Array:
 def emit_photons(lamps: Array, casters: Array, scene: Array, count: int, seed: int) -> Array:
     """(at most `count`, 2, 4): each photon's origin and lamp; its direction and its *measure*.
 
-    `lamps` are their rows, `casters` their balls, and `scene` one round everything. A measure is the
-    solid angle that the photon stands for, or for a sun the area.
+    `lamps` are their rows, `casters` their balls, and `scene` one round everything. A measure is
+    the solid angle that the photon stands for, or for a sun the area.
     """
     targets = _merged(casters)
     beams = [_Beams(lamp, targets, scene) for lamp in lamps]

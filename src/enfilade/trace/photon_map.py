@@ -1,8 +1,8 @@
 """The photon map: the photons that have landed, in a form in which a shader can find those near it.
 
-Each photon is spread over a disk that reaches to its hundred or so nearest neighbours, so caustics are
-sharp where they are bright, and smooth where they are faint. It is listed in every cell that its
-disk may touch, in a grid whose cells suit that size. The grids share one hash table.
+Each photon is spread over a disk that reaches to its hundred or so nearest neighbours, so caustics
+are sharp where they are bright, and smooth where they are faint. It is listed in every cell that
+its disk may touch, in a grid whose cells suit that size. The grids share one hash table.
 `wgsl/photon_map.wgsl` reads the rows that come out.
 """
 
@@ -58,7 +58,7 @@ def photon_map(photons: Array, capacity: int) -> Array:
 
 
 def _radii(points: Array, capacity: int) -> Array:
-    """To the k nearest. k grows with their number, but more slowly, so noise and blur both shrink."""
+    """To the k nearest. k grows with their number, but slowly, so noise and blur both shrink."""
     # Every few photons, picked at random, say as much and are far quicker to search.
     step = max(round(capacity**0.4 / _NEIGHBOURS), 1)
     some = np.random.default_rng(0).permutation(points)[::step]

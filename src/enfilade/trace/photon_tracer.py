@@ -24,7 +24,7 @@ _LEAST_BOUNCES = 8
 
 
 class PhotonTracer:
-    """It gives its world the texture `photons`, so it must be made before that world's wavefronts."""
+    """It gives its world the texture `photons`, so must be made before that world's wavefronts."""
 
     def __init__(self, world: World, integrator: Integrator, runner: AnyRunner) -> None:
         self._world, self._runner, self._count = world, runner, integrator.photons

@@ -105,7 +105,8 @@ class RayScheduler:
         light_code = ""
         if self._integrator.is_path:
             sources = self._sources(space)
-            table = sources.table({n: self._moved(n) for n in sources.spaces}, self._links)
+            blocks = {n: self._moved(n) for n in sources.spaces}
+            table = sources.table(blocks, self._links, self._values)
             view = world.views.setdefault("sources", rows_texture(len(table)))
             self.runner.write_texture(view.texture, as_texels(table))
             light_code = sources.code

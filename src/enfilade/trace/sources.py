@@ -1,10 +1,11 @@
 """The path tracer's table of light sources, which `sources.wgsl` reads.
 
-A space is lit by its own lamps, emitters and sky, and by those of the spaces behind its portals. A
-*route* is a sequence of portals, each seen through the one before; the first route is empty. The
-table starts with the routes, four rows each: the matrix into the space at its end, and then where
-that space's block and the route's portals are, how many portals there are, and the sum of their
-keys. Then comes a *block* of sources for each space, this one's first; and last the portals.
+A space is lit by its own lamps, emitters and sky, and by those at the ends of its routes through
+portals (see `portal_routes`). The table starts with the listed routes, four rows each: the matrix
+into the space at its end, and then where that space's block and the route's portals are, how many
+portals there are, and the sum of their keys. One row says where the far lamps' routes are, and how
+many. Then comes a *block* of sources for each space, this one's first; and last those routes, the
+far lamps themselves, and all the portals.
 
 A block starts with two rows of counts and offsets:
 
@@ -26,14 +27,12 @@ from enfilade.scene.materials import varies_over_surface
 from enfilade.scene.mesh import area_vectors
 from enfilade.shading.geometry import NORMAL
 from enfilade.shading.lights import ROWS_PER_LAMP, SUN
-from enfilade.spaces import portal_rays
 from enfilade.spaces.portal_graph import PortalGraph
-from enfilade.spaces.portal_links import PortalLink
 from enfilade.trace.light_trees import light_tree, sky_pyramid
+from enfilade.trace.portal_routes import MAX_FAR_LAMPS, LinksOf, Route, Routes
 from enfilade.trace.world import World
 
 MAX_LISTED = 8  # up to so many lamps are each weighed; more go in a tree
-MAX_ROUTES = 6  # unless the portals of this space alone lead to more
 _EMITTER = np.dtype(  # as `load_emitter` reads it
     [
         *[(name, "f4", (3, 4)) for name in ("mesh_from_render", "render_from_mesh")],
@@ -41,11 +40,6 @@ _EMITTER = np.dtype(  # as `load_emitter` reads it
         *[(name, "u4") for name in ("instance", "faces", "face_count", "is_plain")],
     ]
 )
-
-
-def _way_back(route: tuple[int, ...]) -> int:
-    """The link that undoes a route's last. A portal's two links are numbered 2n and 2n + 1."""
-    return route[-1] ^ 1
 
 
 def _words(*numbers: int) -> Array:
@@ -159,33 +153,21 @@ class SourceBlock:
 
 
 class Sources:
-    """All that can light one space. A route is the numbers of its portal links."""
+    """All that can light one space."""
 
     def __init__(
         self, graph: PortalGraph, space: int, block_of: Callable[[int], SourceBlock]
     ) -> None:
-        self._graph, self._space = graph, space
-        self._routes: list[tuple[int, ...]] = [()]
-        deepest = self._routes[:]
-        while len(deepest[0]) < graph.depth:
-            deeper = [
-                (*route, number)
-                for route in deepest
-                for number in graph.link_numbers(self._end_of(route))
-                if not route or number != _way_back(route)
-            ]
-            # Routes through one portal are all kept, however many. Longer ones must fit the limit.
-            if not deeper or (deepest[0] and len(self._routes) + len(deeper) > MAX_ROUTES):
-                break
-            self._routes += deeper
-            deepest = deeper
-        self.spaces = list(dict.fromkeys(map(self._end_of, self._routes)))
+        self._routes = routes = Routes(graph, space)
+        self.spaces = list(dict.fromkeys(map(routes.end_of, routes.listed)))
+        self._far_rows = MAX_FAR_LAMPS * (8 + 3 * graph.depth) * routes.has_more
         blocks = [block_of(space) for space in self.spaces]
         # Only its own space's shader can sample an emitter that is not plain.
         kinds = blocks[0].kinds.union(*(block.plain_kinds for block in blocks))
         self.code = dispatch.emitters(kinds) + constants(
-            ROUTE_COUNT=len(self._routes),
-            LONGEST_ROUTE=len(self._routes[-1]),
+            ROUTE_COUNT=len(routes.listed),
+            LONGEST_ROUTE=len(routes.listed[-1]),
+            HAS_FAR_LAMPS=routes.has_more,
             MAX_LISTED_LAMPS=max(block.listed for block in blocks),
             HAS_LAMP_TREES=any(block.has_lamp_tree for block in blocks),
             HAS_EMITTER_TREES=any(block.has_emitter_tree for block in blocks),
@@ -193,28 +175,31 @@ class Sources:
             HAS_PATTERNED_EMITTERS=blocks[0].has_patterns,
         )
 
-    def _end_of(self, route: tuple[int, ...]) -> int:
-        return self._graph.space_of(_way_back(route)) if route else self._space
-
     def table(
-        self, blocks: Mapping[int, Array], links_of: Callable[[int], list[PortalLink]]
+        self, blocks: Mapping[int, Array], links_of: LinksOf, values: Mapping[str, Any]
     ) -> Array:
-        sizes = [4 * len(self._routes), *(len(blocks[space]) for space in self.spaces)]
-        *starts, first_link = np.cumsum(sizes).tolist()
-        route_rows, link_rows = [], [np.zeros((0, 4), np.float32)]
-        for route in self._routes:
-            space, matrix, keys = self._space, np.eye(4), 0
-            rows = np.zeros((len(route), 3, 4))  # a link that is shut is never met
-            for row, number in zip(rows, route, strict=True):
-                link = next((link for link in links_of(space) if link.number == number), None)
-                if link is None:
-                    break
-                here, there = (self._graph.render_scene(n).frame for n in (space, link.to))
-                row[:] = portal_rays.inward(link, here) @ matrix
-                matrix = portal_rays.onward(link, here, there) @ matrix
-                space, keys = link.to, (keys + portal_rays.key(number)) % 2**32
-            block = starts[self.spaces.index(self._end_of(route))]
-            about = _words(block, first_link + sum(map(len, link_rows)), len(route), keys)
-            route_rows += [matrix[:3].astype(np.float32), about]
-            link_rows.append(rows.reshape(-1, 4).astype(np.float32))
-        return np.concatenate([*route_rows, *(blocks[space] for space in self.spaces), *link_rows])
+        """Its length is the same in every frame."""
+        routes = self._routes
+        far = routes.far_lamps(links_of, values) if routes.has_more else []
+        sizes = [4 * len(routes.listed) + 1, *(len(blocks[space]) for space in self.spaces)]
+        *starts, end = np.cumsum(sizes).tolist()
+        first_far = -(-end // 4)  # as a route's index
+        first_lamp = 4 * (first_far + len(far))
+        portals = [np.zeros((0, 4), np.float32)]
+
+        def packed(route: Route, sources: int) -> Array:
+            first_portal = first_lamp + 4 * len(far) + sum(map(len, portals))
+            portals.append(route.portals.reshape(-1, 4).astype(np.float32))
+            about = _words(sources, first_portal, len(route.portals), route.keys)
+            return np.concatenate([route.there_from_here[:3].astype(np.float32), about])
+
+        parts = [
+            packed(routes.placed(each, links_of), starts[self.spaces.index(routes.end_of(each))])
+            for each in routes.listed
+        ]
+        parts += [_words(first_far, len(far), 0, 0), *(blocks[space] for space in self.spaces)]
+        parts += [np.zeros((4 * first_far - end, 4), np.float32)]
+        parts += [packed(route, first_lamp + 4 * n) for n, (route, _) in enumerate(far)]
+        parts += [lamp.astype(np.float32) for _, lamp in far]
+        unused = self._far_rows - sum(8 + 3 * len(route.portals) for route, _ in far)
+        return np.concatenate([*parts, *portals, np.zeros((unused, 4), np.float32)])

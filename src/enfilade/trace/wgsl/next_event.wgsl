@@ -14,9 +14,11 @@
 const LAMP = 0u;
 const EMITTER = 1u;
 const SKY = 2u;
-const HAS_LAMPS = MAX_LISTED_LAMPS > 0u || HAS_LAMP_TREES;
+const HAS_LAMPS = MAX_LISTED_LAMPS > 0u || HAS_LAMP_TREES || HAS_FAR_LAMPS;
+const FAR_CANDIDATES = 4u;
 const HAS_EMITTERS = EMITTER_KIND_COUNT > 0u;
-const CANDIDATE_COUNT = ROUTE_COUNT * (MAX_LISTED_LAMPS + u32(HAS_LAMP_TREES) + u32(HAS_EMITTERS) + u32(HAS_SKIES));
+const PER_ROUTE = MAX_LISTED_LAMPS + u32(HAS_LAMP_TREES) + u32(HAS_EMITTERS) + u32(HAS_SKIES);
+const CANDIDATE_COUNT = ROUTE_COUNT * PER_ROUTE + FAR_CANDIDATES * u32(HAS_FAR_LAMPS);
 
 struct LightSample {
     direction: vec3f,
@@ -81,10 +83,29 @@ fn sample_light(position: vec3f, normal: vec3f, u: vec3f) -> LightSample {
             break;
         }
     }
+    if HAS_FAR_LAMPS {
+        add_far_lamps(&reservoir, position, normal, u.xy);
+    }
     // The candidate that was kept stands for them all, so divide by the probability of keeping it.
     var kept = reservoir.kept;
     kept.light = select(vec3f(0.0), kept.light * (reservoir.weight_sum / reservoir.weight), reservoir.weight > 0.0);
     return kept;
+}
+
+// Lamps at the ends of longer routes. If there are many, a few that are evenly spaced stand for all.
+fn add_far_lamps(reservoir: ptr<function, Reservoir>, position: vec3f, normal: vec3f, u: vec2f) {
+    let far = fetch_bits(sources, FAR_LAMPS_ROW);
+    let picks = min(far.y, FAR_CANDIDATES);
+    let stride = f32(far.y) / f32(max(picks, 1u));
+    for (var pick = 0u; pick < picks; pick++) {
+        let chosen = (f32(pick) + u.x) * stride;
+        let route = load_route(far.x + min(u32(chosen), far.y - 1u));
+        var block: SourceBlock;
+        block.lamps = route.block;
+        let there = vec4f(position, 1.0) * route.there_from_here;
+        let context = LightContext(position, normal, route, there, block);
+        add_lamp_candidate(reservoir, context, 0u, 1.0 / stride, sample_disk(vec2f(fract(chosen), u.y)));
+    }
 }
 
 fn add_lamp_candidate(reservoir: ptr<function, Reservoir>, context: LightContext, index: u32, pmf: f32, on_disk: vec2f) {
@@ -164,7 +185,7 @@ fn follows_route(context: LightContext, candidate: LightSample) -> bool {
     let ray = Ray(context.position, candidate.distance, candidate.direction, 0.0);
     var t_before = 0.0;
     var follows = true;
-    for (var n = 0u; n < LONGEST_ROUTE; n++) {
+    for (var n = 0u; n < select(LONGEST_ROUTE, context.route.portal_count, HAS_FAR_LAMPS); n++) {
         let crossing = crossing_of(ray, n, portal_from_here(context.route, n));
         let is_in_turn = crossing.distance > t_before && crossing.distance < ray.t_max;
         follows &= n >= context.route.portal_count || (crossing.portal != NOTHING && is_in_turn);

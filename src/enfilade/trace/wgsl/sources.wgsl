@@ -8,7 +8,8 @@
 
 const ROWS_PER_ROUTE = 4u;
 const ROWS_PER_SOURCE_LAMP = 4u;
-const OWN_BLOCK = ROWS_PER_ROUTE * ROUTE_COUNT;  // the first row of this space's block
+const FAR_LAMPS_ROW = ROWS_PER_ROUTE * ROUTE_COUNT;  // the index of the first one's route, and how many
+const OWN_BLOCK = FAR_LAMPS_ROW + 1u;  // the first row of this space's block
 
 fn source_row(row: u32) -> vec4f {
     return fetch(sources, row);
@@ -23,7 +24,7 @@ struct Route {
     index: u32,
     there_from_here: mat3x4f,  // into the space at its end
     scale: f32,                // of that transform
-    block: u32,                // the first row of that space's block
+    block: u32,                // the first row of that space's block; or of a far lamp
     portals: u32,              // the first row of its portals' matrices
     portal_count: u32,
     keys: u32,                 // the sum of their keys, by which a shadow ray checks that it met them
