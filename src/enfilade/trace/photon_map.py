@@ -29,8 +29,9 @@ def photon_map(photons: Array, capacity: int) -> Array:
     rows = np.zeros((rows_for(capacity), 4), np.float32)
     if len(photons) < 16:
         return rows
+    order, radii = _neighbourhoods(photons[:, 0, :3].astype(float), capacity)
+    photons, radii = photons[order], radii[order]
     points = photons[:, 0, :3].astype(float)
-    radii = _radii(points, capacity)
     finest = 2 * max(np.percentile(radii, 1), 1e-6 * np.abs(points).max(), 1e-30)
     radii = radii.clip(finest / 4, finest * 2 ** (LEVELS - 2))
     levels = np.ceil(np.log2(2 * radii / finest)).clip(0, LEVELS - 1).astype(int)
@@ -57,11 +58,15 @@ def photon_map(photons: Array, capacity: int) -> Array:
     return rows
 
 
-def _radii(points: Array, capacity: int) -> Array:
-    """To the k nearest. k grows with their number, but slowly, so noise and blur both shrink."""
+def _neighbourhoods(points: Array, capacity: int) -> tuple[Array, Array]:
+    """An order that keeps neighbours together in memory; and each one's distance to its k nearest.
+
+    k grows with their number, but slowly, so that noise and blur both shrink.
+    """
     # Every few photons, picked at random, say as much and are far quicker to search.
     step = max(round(capacity**0.4 / _NEIGHBOURS), 1)
     some = np.random.default_rng(0).permutation(points)[::step]
     tree = KDTree(some)
     distances, _ = tree.query(some, [min(_NEIGHBOURS, len(some))], workers=-1)
-    return distances[tree.query(points, workers=-1)[1], 0]
+    _, nearest = tree.query(points, workers=-1)
+    return np.argsort(np.argsort(tree.indices)[nearest], kind="stable"), distances[nearest, 0]

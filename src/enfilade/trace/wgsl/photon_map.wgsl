@@ -15,7 +15,7 @@ struct Caustic {
 
 // The radiance that a path's vertex sends on, of the lamps' caustics.
 fn caustic_light(path: Path, vertex: PathVertex, u: f32) -> vec3f {
-    let caustic = gather_photons(vertex.interaction.surface, select(16u, 4u, path.has_diffuse_bounce), u);
+    let caustic = gather_photons(vertex.interaction.surface, select(6u, 1u, path.has_diffuse_bounce), u);
     if max_component(caustic.irradiance) == 0.0 {
         return vec3f(0.0);
     }
