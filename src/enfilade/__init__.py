@@ -39,6 +39,7 @@ from enfilade.offline.stills import frames, render
 from enfilade.scene.camera import Camera
 from enfilade.scene.effects import Pixel
 from enfilade.scene.environment import Environment
+from enfilade.scene.fog import Fog
 from enfilade.scene.keys import Crosshair, Key, crosshair
 from enfilade.scene.lights import PointLight, SpotLight, SunLight
 from enfilade.scene.materials import (
@@ -88,6 +89,7 @@ __all__ = [
     "Environment",
     "FileError",
     "Film",
+    "Fog",
     "Glass",
     "Group",
     "Illumination",

@@ -1,12 +1,12 @@
 """An environment map: a photograph of all directions, as a scene's background and its light.
 
-The path tracer samples the panorama itself. For the other renderers, `ambient` gives its irradiance
-as a function of the normal, which is the diffuse part of image-based lighting.
+The path tracer samples the panorama itself. For the other renderers it is taken apart: its small,
+bright parts become lamps (`sky_lamps`), and the rest becomes ambient light (`irradiance`).
 """
 
-import math
 import os
-from dataclasses import KW_ONLY, InitVar, dataclass, field
+from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -19,10 +19,15 @@ from enfilade.paths import locate, recording_reads
 from enfilade.scene import checks
 from enfilade.scene.color import as_light
 from enfilade.scene.image_files import LARGEST_TEXTURE, read_image
+from enfilade.scene.irradiance import Irradiance
 from enfilade.scene.origins import made_from
+from enfilade.scene.panoramas import halved
+from enfilade.scene.panoramas import panorama_directions as panorama_directions
 from enfilade.scene.radiance_files import read_linear
+from enfilade.scene.sky_lamps import Extraction, SkyLamp, brightness_of
 
 SEEN = symbol("@environment", 3)  # what the picture shows in a direction
+BLURRED = symbol("@blurred_environment", 3)  # and the same without its bright parts
 LINEAR_SUFFIXES = (".hdr", ".exr")
 
 
@@ -60,47 +65,52 @@ class Environment:
         # Real panoramas have a few negative pixels, and 16-bit ones may have an infinite sun.
         pixels = np.nan_to_num(image.astype(np.float32), copy=False, posinf=65504).clip(0, 1e30)
         while max(pixels.shape) > LARGEST_TEXTURE:
-            pixels = _shrunk(pixels, *(math.ceil(side / 2) for side in pixels.shape[:2]))
+            pixels = halved(pixels)
         pixels.flags.writeable = False
         object.__setattr__(self, "pixels", pixels)
 
     def turned_brightness(self) -> Array:
         shift = -round(self.rotation / 360 * self.pixels.shape[1])
-        return np.roll(self.pixels @ np.full(3, 1 / 3, np.float32), shift, axis=1)
+        return np.roll(brightness_of(self.pixels), shift, axis=1)
+
+    @property
+    def lamps(self) -> tuple[SkyLamp, ...]:
+        """Its small, bright parts, as suns."""
+        return tuple(replace(lamp, intensity=self.intensity) for lamp in self._extraction.lamps)
+
+    def ambient_without_lamps(self, normal: Expr) -> Expr:
+        """What white paper would show of the rest of it."""
+        return self._irradiance(normal) * self.intensity
 
     def ambient(self, normal: Expr) -> Expr:
-        """What white paper would show of it, from nine spherical harmonics.
+        """What white paper would show of all of it."""
+        lamps = self._extraction.lamps
+        direct = sum(
+            lift(sun.color) * maths.max(-maths.dot(normal, sun.direction), 0) for sun in lamps
+        )
+        return (self._irradiance(normal) + direct) * self.intensity
 
-        These are within a few percent for any sky (Ramamoorthi and Hanrahan, 2001).
-        """
-        # Bring it to 64×32, first repeating the pixels of one that is smaller.
-        height, width, _ = self.pixels.shape
-        enough = self.pixels.repeat(math.ceil(32 / height), 0).repeat(math.ceil(64 / width), 1)
-        small = _shrunk(enough, 32, 64)
-        directions = panorama_directions(32, 64, self.rotation).reshape(-1, 3)
-        # Each pixel counts by its solid angle, which is less near the poles.
-        areas = np.hypot(directions[:, :1], directions[:, 2:])
-        light = small.reshape(-1, 3) * areas / areas.sum()
-        # With c the cosine to the normal, 4 × max(c, 0) is 3/8 + 2c + 15/8 c² to the second degree.
-        total = lift(3 / 8 * light.sum(axis=0))
-        for i, along in enumerate(normal):
-            total += along * (2 * directions[:, i] @ light)
-            for j, across in enumerate(normal):
-                total += along * across * (15 / 8 * (directions[:, i] * directions[:, j]) @ light)
-        return maths.max(total, 0) * self.intensity
+    def pixels_without_lamps(self) -> Array:
+        if not self._extraction.lamps:
+            return self.pixels
+        brightness = brightness_of(self.pixels)
+        left = self._extraction.remaining(brightness) / np.maximum(brightness, 1e-30)
+        return self.pixels * left[..., None]
 
+    def blurred_brightness(self) -> Array:
+        """Of each pixel, as a blurred reflection sees it: without the lamps, or any other spark."""
+        extraction = self._extraction
+        return extraction.remaining(brightness_of(self.pixels)).clip(0, extraction.ceiling)
 
-def panorama_directions(height: int, width: int, rotation: float = 0) -> Array:
-    """(height, width, 3): the direction in which each pixel of a panorama is seen."""
-    down = np.pi * (np.arange(height)[:, None] + 0.5) / height
-    turn = 2 * np.pi * ((np.arange(width) + 0.5) / width - 0.5) - np.radians(rotation)
-    parts = np.sin(down) * np.sin(turn), np.cos(down), -np.sin(down) * np.cos(turn)
-    return np.stack(np.broadcast_arrays(*parts), axis=-1)
+    @cached_property
+    def has_bright_parts(self) -> bool:
+        extraction = self._extraction
+        return bool(extraction.lamps) or brightness_of(self.pixels).max() > extraction.ceiling
 
+    @cached_property
+    def _extraction(self) -> Extraction:
+        return Extraction.of(self.pixels, self.rotation)
 
-def _shrunk(pixels: Array, height: int, width: int) -> Array:
-    for axis, count in enumerate((height, width)):
-        starts = np.arange(count) * pixels.shape[axis] // count
-        sizes = np.diff(starts, append=pixels.shape[axis]).astype(np.float32)
-        pixels = np.add.reduceat(pixels, starts, axis) / np.expand_dims(sizes, (1 - axis, 2))
-    return pixels
+    @cached_property
+    def _irradiance(self) -> Irradiance:
+        return Irradiance.of(self.pixels_without_lamps(), self.rotation)

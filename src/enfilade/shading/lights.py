@@ -4,7 +4,7 @@ Point, spot and directional lights each become a `Lamp` in render space, whose `
 of that name in `wgsl/lights.wgsl`. For an emitter, `mean_radiance` estimates how bright it is.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from enfilade import maths
 from enfilade.extract.render_scene import RenderScene
@@ -12,6 +12,7 @@ from enfilade.geometry.items import RenderItem
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, lift
 from enfilade.scene.lights import Light, PointLight, SpotLight, SunLight
+from enfilade.scene.sky_lamps import SkyLamp
 from enfilade.shading.material_instances import MaterialInstance
 from enfilade.shading.surface_means import mean_over_surface
 
@@ -65,7 +66,8 @@ def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
 
     if isinstance(light, SunLight):
         radius = maths.tan(maths.radians(light.spread) / 2)
-        return Lamp(SUN, maths.vec3(0), aimed(light.direction), color, radius, light.shadows)
+        sun = Lamp(SUN, maths.vec3(0), aimed(light.direction), color, radius, light.shadows)
+        return replace(sun, profile=(*_ALL_ROUND, 1.0)) if isinstance(light, SkyLamp) else sun
 
     position = matrices.transform_point(render_from_local, light.position)
     color = color / metres**2 if light.falloff else color
