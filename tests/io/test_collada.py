@@ -92,6 +92,19 @@ def test_a_joint_that_turns_once_carries_its_skin_round(tmp_path):
     assert box(model, 1) == approx(np.array([(-1, 0, 0), (0, 1, 0)]), abs=1e-5)
 
 
+def test_a_stepped_key_holds_until_the_next(tmp_path):
+    hop = f"""<library_animations><animation>
+        {source("times", "0 2 4", "TIME")}{source("places", "0 6 8", "X")}
+        {source("modes", "STEP LINEAR LINEAR", "INTERPOLATION", kind="Name")}
+        <sampler id="keys">{inputs(INPUT="times", OUTPUT="places", INTERPOLATION="modes")}</sampler>
+        <channel source="#keys" target="a/place.X"/>
+    </animation></library_animations>"""
+    model = load(
+        tmp_path, f'<node id="a"><translate sid="place">0 0 0</translate>{BARE}</node>', hop
+    )
+    assert [box(model, time)[0, 0] for time in (1.9, 2, 3)] == approx([0, 6, 7])
+
+
 DOUBLINGS = "".join(
     f'<node id="n{n}">' + f'<instance_node url="#n{n + 1}"/>' * 2 + "</node>" for n in range(50)
 )

@@ -113,7 +113,19 @@ def test_references_instances_colours_and_what_is_not_seen(tmp_path):
     assert value_at(model, (0.5, 0.25, 3)) == approx(np.average([RED, BLUE], 0, (3, 1)))
 
 
-def test_transforms_skeletons_and_blend_shapes_move(tmp_path):
+def test_the_specular_workflow_and_a_texture_that_is_only_its_fallback(tmp_path):
+    specular = "int inputs:useSpecularWorkflow = 1\n color3f inputs:specularColor = (1, 0.8, 0.2)"
+    text = scan("none").replace(
+        "asset inputs:file = @none@", "float4 inputs:fallback = (0, 1, 0, 1)"
+    )
+    text = text.replace("float inputs:metallic", f"{specular}\n float inputs:metallic")
+    (thing,) = objects(ef.load(write(tmp_path / "a.usda", text)))
+    assert (thing.material.color, thing.material.metallic) == ((0, 1, 0), 0)
+    assert 0.04 * np.array(thing.material.specular_color) == approx((1, 0.8, 0.2))
+
+
+@pytest.mark.parametrize("is_old_and_hidden", [False, True])
+def test_transforms_skeletons_and_blend_shapes_move(tmp_path, is_old_and_hidden):
     identity = "((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))"
     prims = f"""def SkelRoot "root" {{
         float xformOp:rotateZ.timeSamples = {{ 10: 0, 50: 360 }}
@@ -144,6 +156,9 @@ def test_transforms_skeletons_and_blend_shapes_move(tmp_path):
             rel skel:blendShapeTargets = </root/dent>
         }}
     }}"""
+    if is_old_and_hidden:
+        prims = prims.replace('(prepend apiSchemas = ["SkelBindingAPI"])', "")
+        prims = prims.replace("rel skel:animation", 'token purpose = "guide"\n rel skel:animation')
     text = layer(prims, "startTimeCode = 10", "endTimeCode = 50", "timeCodesPerSecond = 10")
     model = ef.load(write(tmp_path / "a.usda", text))
     assert model.duration == 4

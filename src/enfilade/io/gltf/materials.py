@@ -19,13 +19,13 @@ from enfilade.io.gltf.extensions import UNDERSTOOD, extension
 from enfilade.io.gltf.textures import Textures
 from enfilade.io.source import is_solid
 from enfilade.maths.expression import Expr, Value, lift
+from enfilade.scene.color import DIELECTRIC_REFLECTANCE
 from enfilade.scene.materials import SURFACE, Material, Pbr, Unlit
 from enfilade.scene.mesh import VERTEX_ALPHA
 
 Parameters = dict[str, Any]
 
 _DEFAULT = Pbr(1, metallic=1, roughness=1)
-_PLASTIC_F0 = 0.04  # what an ior of 1.5 reflects head on
 _MISSING_GREY = 0.4
 _RANKS = {"normalTexture": 0, "baseColorTexture": 1, "diffuseTexture": 1, "occlusionTexture": 3}
 
@@ -154,9 +154,10 @@ class _Reader:
     def _specular_glossiness(self) -> Parameters:
         """The older model is a plastic whose F0 is given outright."""
         old, slot = self._extension("pbrSpecularGlossiness"), "specularGlossinessTexture"
-        texel = self._texel(old, slot, (*[_PLASTIC_F0] * 3, 0.3), color=True)
+        texel = self._texel(old, slot, (*[DIELECTRIC_REFLECTANCE] * 3, 0.3), color=True)
+        gain = maths.clamp(old.get("specularFactor", 1)) / DIELECTRIC_REFLECTANCE
         return self._color(old, "diffuse") | {
-            "specular_color": texel.rgb * (maths.clamp(old.get("specularFactor", 1)) / _PLASTIC_F0),
+            "specular_color": texel.rgb * gain,
             "roughness": 1 - texel.a * maths.clamp(old.get("glossinessFactor", 1)),
         }
 

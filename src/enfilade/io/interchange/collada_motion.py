@@ -124,4 +124,9 @@ def _channel(
     is_finite = np.isfinite(times).all() and np.isfinite(values).all()
     if first + values.shape[1] > TRANSFORMS[transform.tag] or not is_finite:
         raise ValueError
+    modes = by_url.get(inputs.get("INTERPOLATION", ""), channel).findtext("Name_array", "").split()
+    # A step is a key that lasts until just before the next.
+    steps = np.flatnonzero([mode == "STEP" for mode in modes[: len(times) - 1]])
+    times = np.insert(times, steps + 1, times[steps + 1] - 1e-3 * np.diff(times)[steps])
+    values = np.insert(values, steps + 1, values[steps], axis=0)
     return nodes[name], _Channel(transform, first, times, values)

@@ -22,7 +22,7 @@ from enfilade.scene.materials import SURFACE, Pbr
 from enfilade.scene.texture import Texture
 
 _MAX_PIXELS_IN_ALL = 8 * MAX_PIXELS
-_UNBOUNDED = ("emission", "ior")  # the other parameters run from 0 to 1
+_UNBOUNDED = ("emission", "ior", "specular_color")  # the other parameters run from 0 to 1
 _NEUTRAL = {"roughness": 0.6, "opacity": 1, "occlusion": 1}  # in a lost map's place
 
 

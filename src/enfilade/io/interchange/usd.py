@@ -36,6 +36,12 @@ from enfilade.io.interchange.usd_meshes import SOLIDS, mesh_of, solid_of
 from enfilade.paths import real
 
 _WITH_INSTANCES = Usd.TraverseInstanceProxies()
+_BINDINGS = (
+    "skel:skeleton",
+    "skel:animationSource",
+    "skel:blendShapes",
+    "primvars:skel:jointIndices",
+)
 
 
 def describe(path: Path, package: Path | None) -> ModelData:
@@ -49,6 +55,7 @@ def describe(path: Path, package: Path | None) -> ModelData:
         metres = root.GetInfo("metersPerUnit") if root.HasInfo("metersPerUnit") else 1
         data.nodes[0].matrix = upright_in_metres(UsdGeom.GetStageUpAxis(stage), metres)
         data.files = [] if package else files
+        _declare_bindings(stage)
         _Reader(stage, data, package and folder).read()
     except Tf.ErrorException as error:
         reason = " ".join(error.args[0].commentary.split())
@@ -56,6 +63,13 @@ def describe(path: Path, package: Path | None) -> ModelData:
             reason = f"{place[1] or path.name}, line {place[2]}. {place[3] or ''}".strip(" .")
         raise ValueError(f"it is not USD, or is damaged ({reason[-200:]})") from None
     return data
+
+
+def _declare_bindings(stage: Any) -> None:
+    """Older exporters bind skeletons without naming the schema, which the library insists on."""
+    stage.SetEditTarget(stage.GetSessionLayer())
+    for prim in [each for each in stage.Traverse() if any(map(each.HasProperty, _BINDINGS))]:
+        UsdSkel.BindingAPI.Apply(prim)
 
 
 class _Reader:
@@ -92,13 +106,8 @@ class _Reader:
         """Make a node of a prim and of all below it, unless it is not seen."""
         if prim.IsA(UsdShade.NodeGraph) or prim.IsA(UsdGeom.Subset) or not self._is_seen(prim):
             return None
-        if len(self._data.nodes) > 2 * MAX_OBJECTS:
-            raise ValueError(f"a model can place {MAX_OBJECTS:,} objects, and this places more")
-        node, placed = NodeData(prim.GetName()), UsdGeom.Xformable(prim)
-        parent = 0 if placed and placed.GetResetXformStack() and parent is not None else parent
-        index = self._node_of[prim.GetPath()] = self._data.add(node, parent)
-        if placed:
-            self._place(placed, index)
+        index = self._add_node(prim, parent)
+        node = self._data.nodes[index]
         if prim.IsA(UsdGeom.PointInstancer):
             self._scatter(UsdGeom.PointInstancer(prim), index)
             return index
@@ -116,6 +125,23 @@ class _Reader:
         for child in prim.GetFilteredChildren(_WITH_INSTANCES):
             self._visit(child, index)
         return index
+
+    def _add_node(self, prim: Any, parent: int | None) -> int:
+        if len(self._data.nodes) > 2 * MAX_OBJECTS:
+            raise ValueError(f"a model can place {MAX_OBJECTS:,} objects, and this places more")
+        placed = UsdGeom.Xformable(prim)
+        parent = 0 if placed and placed.GetResetXformStack() and parent is not None else parent
+        index = self._node_of[prim.GetPath()] = self._data.add(NodeData(prim.GetName()), parent)
+        if placed:
+            self._place(placed, index)
+        return index
+
+    def _node_even_if_hidden(self, prim: Any) -> int:
+        """A skeleton is often hidden, and still moves its skins."""
+        if prim.IsPseudoRoot():
+            return 0
+        known = self._node_of.get(prim.GetPath())
+        return known or self._add_node(prim, self._node_even_if_hidden(prim.GetParent()))
 
     def _is_seen(self, prim: Any) -> bool:
         if not (image := UsdGeom.Imageable(prim)):
@@ -174,7 +200,7 @@ class _Reader:
         """Give a mesh its skin and its blend shapes."""
         binding, query = UsdSkel.BindingAPI(prim), self._skeletons.GetSkinningQuery(prim)
         skeleton = binding.GetInheritedSkeleton()
-        if not skeleton or skeleton.GetPath() not in self._node_of:
+        if not skeleton:
             return
         (use,), posed = self._data.nodes[index].objects, self._skeletons.GetSkelQuery(skeleton)
         mesh, count = replace(use.mesh, morphs=[]), len(use.mesh.positions.values)
@@ -203,7 +229,7 @@ class _Reader:
         rest = _matrices(posed.ComputeJointLocalTransforms(self._start) or [])
         parents = posed.GetTopology().GetParentIndices()
         for name, parent, matrix in zip(posed.GetJointOrder(), parents, rest, strict=True):
-            above = joints[parent] if parent >= 0 else self._node_of[path]
+            above = joints[parent] if parent >= 0 else self._node_even_if_hidden(posed.GetPrim())
             joints.append(self._data.add(NodeData(name.rpartition("/")[2], matrix), above))
 
         def add_keys(times: Array, codes: Array) -> None:

@@ -5,6 +5,7 @@ or is connected to a UsdUVTexture, whose own uvs come from a primvar, perhaps th
 """
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from pxr import Ar, Sdf, UsdShade
 from enfilade.io.interchange.description import MaterialData, ModelData, TextureData
 from enfilade.io.interchange.usd_layers import file_of, is_inside
 from enfilade.io.source import Source
+from enfilade.scene.color import DIELECTRIC_REFLECTANCE
 
 # Our parameters, with their names and defaults in a UsdPreviewSurface.
 _INPUTS: dict[str, tuple[str, Any]] = {
@@ -27,6 +29,7 @@ _INPUTS: dict[str, tuple[str, Any]] = {
     "clearcoat": ("clearcoat", 0),
     "clearcoat_roughness": ("clearcoatRoughness", 0.01),
 }
+_SPECULAR_WORKFLOW = {"specular_color": ("specularColor", (0, 0, 0))}  # in place of "metallic"
 # MaterialX's surfaces give some of them other names.
 _ALIASES = {
     "diffuseColor": ("base_color",),
@@ -66,8 +69,10 @@ class Materials:
         if "UsdPreviewSurface" not in _kind(surface):
             self._lacks.append("its MaterialX materials are simplified")
         parameters: dict[str, Any] = {"ior": max(self._value(surface, "ior", 1.5), 1)}
-        is_painted = False
-        for ours, (name, default) in _INPUTS.items():
+        is_painted, is_specular = False, self._value(surface, "useSpecularWorkflow", 0)
+        for ours, (name, default) in (
+            _INPUTS | (_SPECULAR_WORKFLOW if is_specular else {})
+        ).items():
             name = next(filter(surface.GetInput, _ALIASES.get(name, ())), name)
             shader, output = _connection(surface, name)
             if shader and _IMAGES.search(_kind(shader)):
@@ -78,6 +83,9 @@ class Materials:
                 parameters[ours] = self._value(surface, name, default)
                 if shader:
                     self._lacks.append(f"shader {_kind(shader)[:60]!r} is left out")
+        if is_specular:  # that colour is the reflectance itself, and ours scales a plastic's
+            gain, given = 1 / DIELECTRIC_REFLECTANCE, parameters["specular_color"]
+            parameters |= {"metallic": 0, "ior": 1.5, "specular_color": _scaled(given, gain)}
         return MaterialData(parameters, is_painted, self._value(surface, "opacityThreshold", 0.0))
 
     def _value(self, shader: Any, name: str, default: Any) -> Any:
@@ -92,9 +100,13 @@ class Materials:
             return np.broadcast_to(np.array(value, float), np.shape(default)).tolist()
         return default
 
-    def _texture(self, shader: Any, output: str, parameter: str, width: int) -> TextureData:
+    def _texture(self, shader: Any, output: str, parameter: str, width: int) -> TextureData | Any:
         channels = "rgb" if width == 3 else output if output in ("g", "b", "a") else "r"
-        is_normal, is_color = parameter == "normal_map", parameter in ("color", "emission")
+        is_normal = parameter == "normal_map"
+        is_color = width == 3 and not is_normal
+        asset = self._value(shader, "file", Sdf.AssetPath())
+        if not asset.path and shader.GetInput("fallback"):  # some write plain values in this way
+            return self._value(shader, "fallback", (0, 0, 0, 1))[_CHANNELS[channels]]
         # Exporters often leave out the scale and bias that turn a normal map's levels into normals.
         scale = self._value(shader, "scale", (2 if is_normal else 1,) * 4)[_CHANNELS[channels]]
         bias = self._value(shader, "bias", (-1 if is_normal else 0,) * 4)[_CHANNELS[channels]]
@@ -103,7 +115,7 @@ class Materials:
         is_raw = self._value(shader, "sourceColorSpace", "auto") == "raw"
         u, v = (_WRAPS.get(self._value(shader, key, ""), "repeat") for key in ("wrapS", "wrapT"))
         texture = TextureData(
-            *self._image(self._value(shader, "file", Sdf.AssetPath())),
+            *self._image(asset),
             channels,
             is_color=(is_color and not is_raw) or channels == "a",
             scale=scale,
@@ -136,6 +148,12 @@ class Materials:
                     content = bytes(file.Read(file.GetSize(), 0))
             self._contents[found] = content
         return asset.path, self._contents[found]
+
+
+def _scaled(value: TextureData | Any, gain: float) -> TextureData | Any:
+    if not isinstance(value, TextureData):
+        return np.multiply(value, gain)
+    return replace(value, scale=np.multiply(value.scale, gain), bias=np.multiply(value.bias, gain))
 
 
 def _kind(shader: Any) -> str:
