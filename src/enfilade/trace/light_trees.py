@@ -14,6 +14,7 @@ from enfilade.arrays import Array, length
 from enfilade.maths.expression import Expr
 from enfilade.maths.tape import evaluate
 from enfilade.scene.environment import Environment
+from enfilade.scene.panoramas import panorama_directions, resampled, solid_angles
 
 SKY_SIDE = 256
 
@@ -51,20 +52,23 @@ def light_tree(centers: Array, radii: Array, powers: Array) -> tuple[Array, Arra
 
 
 def sky_pyramid(sky: Expr, environment: Environment | None, values: Mapping[str, Any]) -> Array:
-    """For a grid of equal cells: a row with its total, then each level's cells as quarters."""
+    """For a latitude-longitude grid: a row with its total, then each level's cells as quarters."""
     if environment:
-        brightness = _in_equal_cells(environment.turned_brightness())
+        brightness = _in_cells(environment.turned_brightness())
         brightness *= evaluate(sky, {**values, "@environment": (1, 1, 1)}).max()
     else:
-        light = evaluate(sky, {**values, "@direction": _sky_directions(2 * SKY_SIDE)})
+        directions = panorama_directions(2 * SKY_SIDE, 2 * SKY_SIDE)
+        light = evaluate(sky, {**values, "@direction": directions})
         fine = np.nan_to_num(light, posinf=0).clip(0).mean(axis=-1)
         brightness = fine.reshape(SKY_SIDE, 2, SKY_SIDE, 2).mean(axis=(1, 3))
     brightness += 1e-30
 
     # MIS compensation (Karlík et al., 2019): BSDF samples find an even sky well, so aim at what
     # stands out from it.
-    cells = (brightness - 0.9 * brightness.mean()).clip(0) + 0.01 * brightness.mean()
-    total = 4 * np.pi * cells.mean()
+    areas = solid_angles(SKY_SIDE, SKY_SIDE)
+    mean = (brightness * areas).sum() / (4 * np.pi)
+    cells = ((brightness - 0.9 * mean).clip(0) + 0.01 * mean) * areas
+    total = cells.sum()
     cells, levels = cells / cells.sum(), []
     while len(cells) > 1:
         half = len(cells) // 2
@@ -73,22 +77,10 @@ def sky_pyramid(sky: Expr, environment: Environment | None, values: Mapping[str,
     return np.vstack([np.full(4, total), *levels[::-1]])
 
 
-def _sky_directions(side: int) -> Array:
-    """(side, side, 3): the middles of equal cells. Rows go down from +y; columns start at +z."""
-    steps = (np.arange(side) + 0.5) / side
-    y, angle = np.meshgrid(1 - 2 * steps, 2 * np.pi * (steps - 0.5), indexing="ij")
-    ring = np.sqrt(1 - y * y)
-    return np.stack([ring * np.sin(angle), y, -ring * np.cos(angle)], -1)
-
-
-def _in_equal_cells(panorama: Array) -> Array:
+def _in_cells(panorama: Array) -> Array:
     """The mean of a latitude-longitude image over each cell of that grid."""
-    edges = np.linspace(0, 1, SKY_SIDE + 1)
-    rows = (1 - np.cos(np.linspace(0, np.pi, len(panorama) + 1))) / 2
-    columns = np.linspace(0, 1, panorama.shape[1] + 1)
-    for old in (rows, columns):
-        # Bilinear filtering spreads each pixel's light over its neighbours.
-        panorama = 0.5 * panorama + 0.25 * (np.roll(panorama, 1, 0) + np.roll(panorama, -1, 0))
-        overlaps = np.minimum(edges[1:, None], old[1:]) - np.maximum(edges[:-1, None], old[:-1])
-        panorama = (overlaps.clip(0).astype(np.float32) @ panorama).T * SKY_SIDE
-    return panorama.astype(float)
+    # Bilinear filtering spreads each pixel's light over its neighbours.
+    rows = np.pad(panorama, ((1, 1), (0, 0)), "edge")
+    panorama = 0.5 * panorama + 0.25 * (rows[:-2] + rows[2:])
+    panorama = 0.5 * panorama + 0.25 * (np.roll(panorama, 1, 1) + np.roll(panorama, -1, 1))
+    return resampled(panorama[..., None], SKY_SIDE, SKY_SIDE)[..., 0].astype(float)

@@ -17,6 +17,7 @@ struct Lamp {
     falloff: f32,      // 1 if it follows the inverse-square law
     // How its light depends on the direction. POINT: the cosines of its outer and inner cones, and
     // then 1 / range². AREA: its projected area from in front, from the side and from behind.
+    // SUN: the last is 1 if it was taken from a panorama; see sky_lamps.wgsl.
     profile: vec3f,
     shadows: f32,      // 0 for none, 1 for hard ones, or SOFT_SHADOWS
     half_u: vec3f,     // AREA: from its centre to the middles of two edges

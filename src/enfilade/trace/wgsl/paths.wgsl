@@ -27,7 +27,7 @@ struct Path {
     // Of the path tracer.
     bsdf_pdf: f32,            // of the last bounce's direction; 0 if light sampling could not find it
     bounce_distance: f32,     // from that bounce to the ray's origin
-    has_diffuse_bounce: bool,
+    has_diffuse_bounce: bool, // in Whitted's tracer too, for any bounce that `is_blurred`
     has_crossed_portal: bool, // since the last bounce
     portals_left: u32,        // through which that bounce's light sampling could still have looked
 

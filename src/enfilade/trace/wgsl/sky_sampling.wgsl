@@ -1,7 +1,7 @@
 // Importance sampling of the environment by hierarchical warping (after Clarberg et al., 2005).
 //
-// The sphere of directions is a grid of cells of equal area, each with a probability that follows
-// its brightness. Above the grid is a pyramid of sums, like a mipmap. A sample walks down from the
+// The sphere of directions is a grid of latitude and longitude. Each cell has a probability that
+// follows its light. Above the grid is a pyramid of sums, like a mipmap. A sample walks down from the
 // top, choosing one of four quarters at each level. light_trees.py builds the pyramid.
 
 // #import trace/sources
@@ -32,20 +32,23 @@ fn sample_sky(block: SourceBlock, u: vec2f) -> SkySample {
     }
     // Pick a point of the cell, and map the grid to the sphere, with its pole along y.
     let on_grid = (vec2f(cell) + vec2f(min(remainder / probability, 0.99999), u.y)) / SKY_SIDE;
-    let on_sphere = sample_cap(on_grid.yx, -1.0);
-    return SkySample(vec3f(on_sphere.y, on_sphere.z, -on_sphere.x), sky_cell_pdf(probability));
+    let sine = sin(PI * on_grid.y);
+    let across = sine * on_circle(on_grid.x);
+    return SkySample(vec3f(across.y, cos(PI * on_grid.y), -across.x), sky_cell_pdf(probability, sine));
 }
 
 fn sky_pdf(block: SourceBlock, direction: vec3f) -> f32 {
-    let on_grid = vec2f(longitude_of(direction), 0.5 - 0.5 * direction.y);
+    let sine = length(direction.xz);
+    let on_grid = vec2f(longitude_of(direction), atan2(sine, direction.y) / PI);
     let cell = vec2u(clamp(on_grid * SKY_SIDE, vec2f(0.0), vec2f(SKY_SIDE - 1.0)));
     let quarters = sky_quarters(block, SKY_LEVELS - 1u, cell / 2u);
     let pair = select(quarters.xy, quarters.zw, cell.y % 2u == 1u);
-    return sky_cell_pdf(select(pair.x, pair.y, cell.x % 2u == 1u));
+    return sky_cell_pdf(select(pair.x, pair.y, cell.x % 2u == 1u), sine);
 }
 
-fn sky_cell_pdf(probability: f32) -> f32 {
-    return probability * SKY_SIDE * SKY_SIDE * cap_pdf(-1.0);
+// Cells narrow towards the poles, by the sine of the polar angle.
+fn sky_cell_pdf(probability: f32, sine: f32) -> f32 {
+    return probability * SKY_SIDE * SKY_SIDE / (TAU * PI * max(sine, 1e-6));
 }
 
 // The sky's first row is the integral of the brightness by which it is sampled.
