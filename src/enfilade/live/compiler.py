@@ -36,14 +36,17 @@ from enfilade.live.passes import (
 )
 from enfilade.live.pipelines import Pipelines
 from enfilade.live.plan import Plan
+from enfilade.live.portal_images import impostors_of, mirrors_of
 from enfilade.live.program import (
+    SNAPSHOTS,
     ClusterDraws,
     GraphCommand,
+    Impostors,
     Program,
     Schedule,
     ViewPass,
 )
-from enfilade.live.reflections import PlanarReflection, ReflectionProbe
+from enfilade.live.reflections import MIRROR_MARGIN, PlanarReflection, ReflectionProbe
 from enfilade.live.render_graph import RenderGraph, draws_in
 from enfilade.live.scene_draws import SceneDraws, Viewer
 from enfilade.live.shadows import ANCHOR
@@ -54,8 +57,6 @@ from enfilade.maths.expression import Expr
 from enfilade.maths.table import Table
 from enfilade.maths.tape import record
 from enfilade.shading.inputs import Inputs
-
-_MIRROR_MARGIN = 0.1  # of the screen round a view: a rough mirror's blur reads that far
 
 
 def compile_scene(scene: RenderScene, targets: RenderTargets) -> Program:
@@ -78,6 +79,7 @@ class _Compiler:
 
         self._shrunk_panorama = cache(shrunk_panorama)
         self.draws = SceneDraws(self.plan, self.batches, self.pipelines, self.clusters)
+        self.impostors: list[Impostors] = []
         self.outlined = [batch for batch in self.batches.all if batch.use.material.is_outlined]
         self.casters = [batch for batch in self.batches.all if batch.casts_shadows]
         materials = {self.plan.materials.uses[n].material for b in self.casters for n in b.items}
@@ -93,16 +95,21 @@ class _Compiler:
         self._add_contact_shadows()
         for probe in self.reflections.probes:
             self._add_probe(probe)
-        for mirror in self.reflections.mirrors:
-            self._add_mirror(mirror)
+        images = {mirror: self._add_mirror(mirror) for mirror in self.reflections.mirrors}
         self._add_outline_depths()
 
         effects = space_passes(self.scene, self.inputs, self.camera, self.targets)
+        clearing = RenderPass((), self.targets.color, depth=self.targets.depth)
+        resolving = replace(clearing, resolve=self.targets.picture, clear=None)
         return Program(
             inputs=self.inputs,
             schedules=self._schedules(effects),
             bounds=culling.bounds_of(self.clusters, self.plan.extents),
             portal_vertices=PORTAL_VERTICES,
+            mirrors=mirrors_of(images if self.scene.has_openings else {}, self.targets),
+            impostors=tuple(self.impostors),
+            clearing=clearing,
+            resolving=(resolving,) if self.targets.samples > 1 else (),
             space=self.plan.space,
             anchor=record([self.plan.shadows.anchor]),
             is_animated="time" in self.plan.changes or bool(effects and effects.is_animated),
@@ -162,6 +169,11 @@ class _Compiler:
         sky: Bindings = {}
         if isinstance(panorama := self.tables.bindings.get("panorama"), View):
             sky["panorama"] = self._shrunk_panorama(panorama, probe.size)
+        portals: list[list[Draw]] = [[] for _ in faces]
+        if self.scene.has_openings and not is_sky and self.reflections.is_sharp(probe):
+            impostors, draws = impostors_of(probe, faces, self.targets)
+            self.impostors.append(impostors)
+            portals, inputs = [[draw] for draw in draws], inputs | {SNAPSHOTS}
         for face, view in enumerate(faces):
             image = self.graph.transient(LIGHT_FORMAT, probe.size)
             drawing: Sequence[GraphCommand]
@@ -170,21 +182,22 @@ class _Compiler:
                 drawing = [RenderPass((draw,), image)]
             else:
                 viewer = Viewer(probe, view, self.draws.no_depths)
-                drawing = self._reflection_passes(viewer, image, sky)
+                drawing = self._reflection_passes(viewer, image, sky, portals[face])
             # A face is not drawn in place, as Mesa's Vulkan driver resolves only into layer 0.
             copy = blit(image, View(cube, layer=face, mip=0))
             self.graph.add([*drawing, copy], inputs, can_wait=True)
         self.graph.add(prefilter(probe, cube, faces), can_wait=True)
         self.draws.reflected[probe] = {"probe_image": View(cube, "cube"), "probe": faces[0]}
 
-    def _add_mirror(self, mirror: PlanarReflection) -> None:
+    def _add_mirror(self, mirror: PlanarReflection) -> View:
         view, image = self.tables.view_of(mirror), View(replace(self.targets.picture.texture))
         depths = self.graph.transient(SHADOW_FORMAT)
         outlined = Bundle(tuple(self.pipelines.depth_draw(batch, view) for batch in self.outlined))
         prepass = [RenderPass((outlined,), depth=depths)] if self.outlined else []
-        passes = self._reflection_passes(Viewer(mirror, view, depths), image, {})
-        self.graph.add([*prepass, *passes])
+        passes = self._reflection_passes(Viewer(mirror, view, depths), image, {}, [])
+        self.graph.add([*prepass, *passes], mirror=self.reflections.mirrors.index(mirror))
         self.draws.reflected[mirror] = {"mirror_image": image}
+        return image
 
     def _add_outline_depths(self) -> None:
         """A depth prepass of the things that have outlines."""
@@ -192,19 +205,22 @@ class _Compiler:
         attachments = RenderPass((), depth=self.targets.outline_depths)
         self.graph.add([ViewPass(attachments, tuple(self._by_cluster(draws)))])
 
-    def _reflection_passes(self, viewer: Viewer, image: View, sky: Bindings) -> list[GraphCommand]:
+    def _reflection_passes(
+        self, viewer: Viewer, image: View, sky: Bindings, portals: list[Draw]
+    ) -> list[GraphCommand]:
         """The scene as a mirror or a probe sees it. `sky` may have a panorama of its own."""
         side = viewer.reflector.size if isinstance(viewer.reflector, ReflectionProbe) else None
         samples, background = self.targets.samples, self.scene.reflected_background
         is_small = side is not None and side <= 128
         opaque = self.draws.opaque(viewer)
         draws = [_coarse(batch, draw) if is_small else draw for batch, draw in opaque.items()]
+        draws += portals
         if not background.is_constant:
             draws.append(self.pipelines.sky_draw(sky | {"view": viewer.view}, is_reflection=True))
         depth = self.graph.transient(DEPTH_FORMAT, side, samples)
         color = self.graph.transient(LIGHT_FORMAT, side, samples) if samples > 1 else image
         kept = RenderPass((), color, depth=depth, clear=None)
-        onto = ViewPass(kept, (), None if side else _MIRROR_MARGIN)
+        onto = ViewPass(kept, (), None if side else MIRROR_MARGIN)
         blended, peeled = self.draws.see_through(viewer, onto)
 
         first = replace(kept, clear=_clear_color(background, 0))
@@ -226,16 +242,27 @@ class _Compiler:
         cluster_of = {draw: each.cluster for each in opaque for draw in draws_in([each])}
         cluster_of |= self.draws.cluster_of
 
-        sky: tuple[Draw, ...] = ()
-        if not scene.background.is_constant:
-            sky = (self.pipelines.sky_draw({"view": self.camera}, is_reflection=False),)
-        clear = _clear_color(scene.background, targets.is_transparent)
-        draws = SpaceDraws(clear, opaque, sky, blended, peeled, effects, scene.has_openings)
-        # A view has a parent or not, and children or not.
-        cases = [False, True] if scene.has_openings else [False]
-        halves = [h for case in product(cases, cases) for h in view_passes(draws, targets, *case)]
+        def draws(background: Expr, effects: SpacePasses | None) -> SpaceDraws:
+            is_reflection = background is not scene.background
+            sky: tuple[Draw, ...] = ()
+            if not background.is_constant:
+                sky = (self.pipelines.sky_draw({"view": self.camera}, is_reflection=is_reflection),)
+            clear = _clear_color(background, targets.is_transparent)
+            return SpaceDraws(clear, opaque, sky, blended, peeled, effects, scene.has_openings)
+
+        # The kinds of view: ROOT, CHILD and REFLECTED, which leaves effects to the mirror's space.
+        direct, cases = draws(scene.background, effects), [False]
+        kinds = [(direct, False)]
+        if scene.has_openings:
+            kinds += [(direct, True), (draws(scene.reflected_background, None), True)]
+            cases += [True]  # whether it has children
+        halves = [
+            half
+            for (space, has_parent), has_children in product(kinds, cases)
+            for half in view_passes(space, targets, has_parent, has_children)
+        ]
         tasks = iter(self.graph.compile(halves, cluster_of))
-        return [[Schedule(next(tasks), next(tasks)) for _ in cases] for _ in cases]
+        return [[Schedule(next(tasks), next(tasks)) for _ in cases] for _ in kinds]
 
     def _by_cluster(self, draws: dict[Batch, Draw]) -> Iterator[ClusterDraws]:
         for number, cluster in enumerate(self.clusters):

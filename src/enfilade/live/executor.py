@@ -4,7 +4,7 @@ Given a view and a list of tasks, it writes the view's inputs, skips each task t
 needed, fills in the placeholders of the rest, and hands their commands to the GPU's runner.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,9 +13,11 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Bundle, Command, Draw, Reference
 from enfilade.live.host import Host
+from enfilade.live.mirror_views import UNSEEN
 from enfilade.live.program import (
     CROP,
     INTERACTIVE,
+    SNAPSHOTS,
     BlendedDraws,
     Blending,
     ClusterDraws,
@@ -28,21 +30,10 @@ from enfilade.live.program import (
     ViewDraw,
     ViewPass,
 )
+from enfilade.live.snapshots import Snapshots
 from enfilade.live.time_slicing import TimeSlicer
 from enfilade.live.visibility import CULLED, back_to_front, levels_of_detail
 from enfilade.spaces.view_tree import ViewNode
-
-
-def draw_view(view: ViewNode, executor_of: Callable[[int], "Executor"]) -> None:
-    """Draw a view and all those below it. `stencil_portals.py` says what is in each half."""
-    executor = executor_of(view.pose.space)
-    has_parent, has_children = view.entry is not None, len(view.children) > 0
-    schedule = executor.program.schedules[int(has_parent)][int(has_children)]
-    executor.run(schedule.before, view)
-    if has_children:
-        for child in view.children:
-            draw_view(child, executor_of)
-        executor.run(schedule.after, view)
 
 
 class Executor:
@@ -50,7 +41,8 @@ class Executor:
 
     def __init__(self, program: Program, host: Host) -> None:
         self.program = program
-        self._host, self._slicer = host, TimeSlicer()
+        self.host, self._slicer = host, TimeSlicer()
+        self.snapshots = Snapshots(program, host)
         self._written: dict[str, Any] = {name: np.nan for name, _ in program.inputs.places.items()}
         # A clock ticks for each view. A task is stale if an input has changed since it last ran.
         self._clock = 0
@@ -69,17 +61,22 @@ class Executor:
         """`values` has the time and the settings. `visitor` is where the eye is in this space."""
         values = {**values, "visitor": visitor, INTERACTIVE: is_interactive}
         values[CROP] = crop[0, 0], crop[1, 1], crop[0, 3], crop[1, 3]
-        values["@anchor"] = self._host.run_tape(self.program.anchor, values)[0]
+        values["@anchor"] = self.host.run_tape(self.program.anchor, values)[0]
         self._values, self._size, self._is_interactive = values, size, is_interactive
-        self._boxes = self._host.run_table(self.program.bounds.boxes, values)
+        self._boxes = self.host.run_table(self.program.bounds.boxes, values)
+
+    def mirrors(self, values: Mapping[str, Any], visitor: Array) -> list[Array]:
+        """The rows of each flat mirror, if the space has portals."""
+        count, slabs = len(self.program.mirrors.showing), self.program.mirrors.slabs
+        rows = self.host.run_table(slabs, {**values, "visitor": visitor}) if count else np.zeros(0)
+        return [rows[3 * n : 3 * n + 3] for n in range(count)]
 
     def run(self, tasks: Sequence[Task], view: ViewNode) -> None:
         self.begin_view(view)
         due = [task for task in tasks if self._is_stale(task) and self._is_needed(task)]
-        width, height = view.bounds[1] - view.bounds[0]
-        if self._is_interactive and width * height < 4:
-            due = self._slicer.slice(due, self._ran_at, width * height / 4)
-        self._host.submit([command for task in due for command in self.commands_of(task)])
+        if self._is_interactive and view.area < 4:
+            due = self._slicer.slice(due, self._ran_at, view.area / 4)
+        self.host.submit([command for task in due for command in self.commands_of(task)])
 
     def begin_view(self, view: ViewNode) -> None:
         program, projection = self.program, view.projection
@@ -89,6 +86,8 @@ class Executor:
             "@eye": projection.eye,
             "@depth_scale": projection.depth_scale,
             "@exit": projection.exit_plane,
+            "@is_reflection": np.array([0, int(view.is_reflected)]),
+            SNAPSHOTS: self.snapshots.version,
         }
         self._clock += 1
         for name, old in self._written.items():
@@ -96,11 +95,11 @@ class Executor:
             if new is not old and np.any(new != old):
                 self._written[name], self._changed_at[name] = new, self._clock
         if any(time == self._clock for _, time in self._changed_at.items()):
-            self._host.write_inputs(program.inputs, self._values)
+            self.host.write_inputs(program.inputs, self._values)
 
         self._view, self._portal_vertices = view, view.portal_vertices()
         if self._portal_vertices:
-            self._host.write_floats(program.portal_vertices, self._portal_vertices)
+            self.host.write_floats(program.portal_vertices, self._portal_vertices)
         height = self._size[1] if self._is_interactive else 0
         self.levels = levels_of_detail(program.bounds, self._boxes, view, height)
 
@@ -108,14 +107,14 @@ class Executor:
         """Do the host's part of a task, and return the GPU's."""
         self._ran_at[task.number] = self._clock
         commands: list[Command] = []
-        for command in [each for given in task.commands for each in self._chosen(given)]:
+        for command in [each for given in self._given(task) for each in self._chosen(given)]:
             if isinstance(command, Upload):
-                rows = self._host.run_table(command.table, self._values)
-                self._host.write_floats(command.buffer, rows)
+                rows = self.host.run_table(command.table, self._values)
+                self.host.write_floats(command.buffer, rows)
             elif isinstance(command, Blending):
-                balls = self._host.run_table(command.balls, self._values)
+                balls = self.host.run_table(command.balls, self._values)
                 records, self._runs = back_to_front(command, balls, self._view.projection.eye)
-                self._host.write_integers(command.buffer, records)
+                self.host.write_integers(command.buffer, records)
             elif isinstance(command, ViewPass):
                 draws = [draw for item in command.draws for draw in self._filled_in(item)]
                 scissor = self._view.scissor(self._size, command.margin)
@@ -123,6 +122,13 @@ class Executor:
             else:
                 commands.append(command)
         return commands
+
+    def _given(self, task: Task) -> Sequence[GraphCommand]:
+        """A mirror that shows a portal has had its picture drawn ahead."""
+        if task.mirror is None or task.mirror not in self._view.reflections:
+            return task.commands
+        number = self._view.reflections[task.mirror]
+        return [] if number == UNSEEN else [self.program.mirrors.showing[task.mirror][number]]
 
     def _chosen(self, command: GraphCommand) -> Sequence[Any]:
         if not isinstance(command, PeeledPasses):

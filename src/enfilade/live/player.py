@@ -15,7 +15,8 @@ from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Command, RenderPass, RenderPipeline, View
 from enfilade.gpu.runner import Runner
 from enfilade.live.compiler import compile_scene
-from enfilade.live.executor import Executor, draw_view
+from enfilade.live.executor import Executor
+from enfilade.live.frame import Frame
 from enfilade.live.host import Host
 from enfilade.live.program import Program
 from enfilade.live.render_graph import draws_in
@@ -64,20 +65,25 @@ class Player:
         is_interactive: bool = False,
         max_views: int = MAX_VIEWS,
     ) -> None:
-        """`values` has the time and the settings. The pose's own space must be ready."""
+        """`values` has the time and the settings. The pose's own space must be ready.
+
+        With fewer than `MAX_VIEWS` it is a frame of a window, and may depend on those before it.
+        """
         graph, aspect = self.graph, aspect or size[0] / size[1]
         self.visible_spaces, self.awaited = set(), set()
         links_of = cache(lambda space: graph.links(space, values))
         planner = ViewPlanner(
             self._render_space, links_of, graph.depth, max_views, size, aspect, crop
         )
-        root = planner.plan(pose)
+        executor_of, is_exact = self._executors.__getitem__, max_views >= MAX_VIEWS
+        frame = Frame(planner, executor_of, values, pose, is_interactive, is_exact)
 
-        visitors = graph.visitors(pose, values) if root.portals else {pose.space: pose.position}
-        for space in self.visible_spaces:
-            self._executors[space].begin_frame(values, visitors[space], size, crop, is_interactive)
+        is_alone = len(self.visible_spaces) == 1
+        visitors = {pose.space: pose.position} if is_alone else graph.visitors(pose, values)
+        for space in sorted(self.visible_spaces):
+            frame.begin(space, visitors[space])
         self.runner.resize(size)
-        draw_view(root, self._executors.__getitem__)
+        frame.draw()
 
     def warm_up(self, space: int, program: Program, values: Mapping[str, Any]) -> Iterator[None]:
         """Have the driver compile a program's shaders, by running it a little at a time, out of
@@ -86,6 +92,7 @@ class Player:
         pose, executor = self.graph.camera(values, space), Executor(program, Host(self.runner))
         planner = ViewPlanner(lambda _: program.space, lambda _: [], 1, 1, (1, 1), 1, WHOLE_PICTURE)
         executor.begin_frame(values, pose.position, (1, 1), WHOLE_PICTURE, is_interactive=False)
+        executor.snapshots.follow(self.graph.links(space, values))
         executor.begin_view(planner.plan(pose))
         executor.levels = [COARSE] * len(executor.levels)
         spare = View(replace(self.targets.picture.texture))

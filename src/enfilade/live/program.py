@@ -17,6 +17,8 @@ from enfilade.spaces.projection import RenderSpace
 
 INTERACTIVE = "@interactive"  # the input by which a slow player asks for less care over patterns
 CROP = "@crop"  # and the zoom and shift, in x and y, that pick the part of the picture being drawn
+SNAPSHOTS = "@snapshots"  # and a number that changes with the portals that probes show
+ROOT, CHILD, REFLECTED = 0, 1, 2  # a view is the camera's, or through a portal, or in a mirror
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,7 @@ class Task:
     inputs: tuple[str, ...] | None = None  # it is stale when one has changed; None is always
     clusters: tuple[int, ...] | None = None  # it is needed when one is in view; None is always
     can_wait: bool = False  # whether what it last drew will do for a while
+    mirror: int | None = None  # the flat mirror whose picture it draws
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,11 +117,33 @@ class Bounds:
 
 
 @dataclass(frozen=True, eq=False)
+class Mirrors:
+    """The flat mirrors of a space that has portals: see `mirror_views.py`."""
+
+    slabs: Table  # three rows for each
+    keeping: tuple[RenderPass, ...]  # for each of a frame's reflections, copies the picture aside
+    showing: tuple[tuple[ViewPass, ...], ...]  # and for each mirror, copies that to its own picture
+
+
+@dataclass(frozen=True, eq=False)
+class Impostors:
+    """The portals in one probe: see `snapshots.py`."""
+
+    center: Tape
+    rectangles: Buffer
+    keeping: tuple[RenderPass, ...]  # for each layer, copies a snapshot into it
+
+
+@dataclass(frozen=True, eq=False)
 class Program:
     inputs: Inputs
-    schedules: list[list[Schedule]]  # by whether a view has a parent, and whether it has children
+    schedules: list[list[Schedule]]  # by the kind of view, and whether it has children
     bounds: Bounds
     portal_vertices: Buffer
+    mirrors: Mirrors
+    impostors: tuple[Impostors, ...]
+    clearing: RenderPass  # of the render targets, before a view that is drawn aside
+    resolving: tuple[RenderPass, ...]  # and what leaves that view in the picture
     space: RenderSpace
     anchor: Tape  # the point, near the visitor, on which the sun's nearer shadow maps centre
     is_animated: bool  # whether anything that is drawn depends on time

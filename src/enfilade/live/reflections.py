@@ -23,13 +23,18 @@ from enfilade.shading.materials import Materials
 
 MAX_MIRRORS = 4
 OWN_PROBES = {"still": 8, "moving": 2}  # for the largest objects; the rest share one more
+MIRROR_MARGIN = 0.1  # of the screen round a view: a rough mirror's blur reads that far
 _CROWD = 32
+_HORIZON = 1e5  # times the size of the view
 
 
 @dataclass(frozen=True, eq=False)
 class PlanarReflection:
     view: Viewpoint
     is_faint: bool  # as plastic's is
+    # Three rows: its centre and half its thickness, half of one side and how far its blur reaches
+    # across the screen, and half of the other side.
+    slab: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +65,7 @@ class Reflections:
         sizes = np.where(extents.is_endless, np.inf, np.median(extents.halves, axis=1))
         curved, parts = [], Parts(extents, self._materials)
         is_alone = sum(not material.is_shadow_catcher for material in self._materials) == 1
+        is_alone &= not extents.scene.has_openings
         for index in np.argsort(-sizes, kind="stable").tolist():
             material = self._materials[index]
             if not material.is_reflective:
@@ -75,7 +81,7 @@ class Reflections:
             if not is_glass and (is_alone or ((is_plastic or not is_flat) and index in parts)):
                 continue
             if axis is not None and not is_glass and len(self.mirrors) < MAX_MIRRORS:
-                self.mirrors.append(PlanarReflection(self._mirrored(index, axis), is_plastic))
+                self.mirrors.append(self._mirror(index, axis, is_plastic))
                 self.of_item[index] = self.mirrors[-1]
             elif not (extents.is_endless[index] or is_plastic or (is_flat and is_glass)):
                 curved.append(index)
@@ -87,6 +93,11 @@ class Reflections:
                 self.shared = ReflectionProbe(lift(extents.scene.eye), 0, is_in_the_open=True)
                 self.probes.insert(0, self.shared)
             self.of_item |= dict.fromkeys(left, self.shared)
+
+    def is_sharp(self, probe: ReflectionProbe) -> bool:
+        """Whether anything shows it brightly and clearly enough to make out a portal."""
+        users = (self._materials[n] for n, source in self.of_item.items() if source is probe)
+        return any(map(_shows_detail, users))
 
     def _sky_size(self, is_low_quality: bool) -> int:
         background = self._extents.scene.reflected_background
@@ -133,18 +144,34 @@ class Reflections:
         is_inside = np.abs(offsets @ mesh_from_render.T) < 0.8 * extents.mesh_halves[index]
         return int(is_inside.all(axis=1).sum()) <= 1
 
-    def _mirrored(self, index: int, axis: int) -> Viewpoint:
+    def _mirror(self, index: int, axis: int, is_faint: bool) -> PlanarReflection:
         extents = self._extents
         item, (thin, u, v) = extents.scene.items[index], np.roll(np.eye(3), -axis, axis=0)
         normal = maths.normalize(area_vector(item, u, v))
         across = matrices.transform_vector(item.render_from_mesh, thin)
         half = abs(maths.dot(across, normal)) * extents.mesh_halves[index, axis]
-        margin = 1e-5 * extents.scene.view_scale
-        return views.mirrored(normal, extents.center(index), half, margin)
+        center, scale = extents.center(index), extents.scene.view_scale
+        sides = [
+            maths.normalize(matrices.transform_vector(item.render_from_mesh, way))
+            * _HORIZON
+            * scale
+            if item.is_plane
+            else matrices.transform_vector(item.render_from_mesh, way * extents.mesh_halves[index])
+            for way in (u, v)
+        ]
+        blur = MIRROR_MARGIN * (self._materials[index].fixed("roughness") != 0)
+        slab = maths.vec4(center, half), maths.vec4(sides[0], blur), maths.vec4(sides[1], 0)
+        return PlanarReflection(views.mirrored(normal, center, half, 1e-5 * scale), is_faint, slab)
 
 
 def _is_faint(material: MaterialInstance) -> bool:
     return "reflectivity" in material.parameters and (material.fixed("reflectivity") or 1) < 0.15
+
+
+def _shows_detail(material: MaterialInstance) -> bool:
+    is_plastic = material.model == "PBR" and material.fixed("metallic") == 0
+    is_dull = _is_faint(material) or (is_plastic and not material.is_solid)
+    return not is_dull and (material.fixed("roughness") or 0) <= 0.2
 
 
 def _may_be_glossy(material: MaterialInstance) -> bool:

@@ -37,6 +37,7 @@ class _Pass:
     commands: tuple[GraphCommand, ...]
     inputs: frozenset[str]
     can_wait: bool
+    mirror: int | None
     has_transients: bool
     reads: tuple[Memory, ...]  # that it has not itself written first
 
@@ -55,7 +56,11 @@ class RenderGraph:
         return self._transients[-1]
 
     def add(
-        self, commands: Iterable[GraphCommand], inputs: Iterable[str] = (), can_wait: bool = False
+        self,
+        commands: Iterable[GraphCommand],
+        inputs: Iterable[str] = (),
+        can_wait: bool = False,
+        mirror: int | None = None,
     ) -> None:
         """Declare a pass. A buffer or the table holds the numbers of all the scene's objects, so
         the pass names the `inputs` (the time, sliders and so on) of those that it uses.
@@ -72,7 +77,7 @@ class RenderGraph:
         # What is as large as the picture belongs to one view, and is lost when that is resized.
         if any(isinstance(memory, d.Texture) and memory.size is None for memory in writes):
             inputs |= {_EVERY_VIEW}
-        added = _Pass(commands, inputs, can_wait, bool(self._transients), tuple(reads))
+        added = _Pass(commands, inputs, can_wait, mirror, bool(self._transients), tuple(reads))
         for memory in writes:
             self._writers[memory].append(added)
         self._transients = []
@@ -127,7 +132,8 @@ def _tasks(
     needed_by = None if None in clusters else tuple(sorted(n for n in clusters if n is not None))
     is_cut = each.can_wait and not each.has_transients
     parts = [(command,) for command in each.commands] if is_cut else [each.commands]
-    return [Task(next(numbers), part, stale_on, needed_by, each.can_wait) for part in parts]
+    traits = stale_on, needed_by, each.can_wait, each.mirror
+    return [Task(next(numbers), part, *traits) for part in parts]
 
 
 def draws_in(items: Iterable[Any]) -> Iterator[d.Draw]:

@@ -7,7 +7,7 @@ This module and `projection.py` are portable Python, which the page runs too.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -42,8 +42,20 @@ class ViewNode:
     entry: ScreenPortal | None  # the portal that it is seen through
     depth: int  # in the tree, which is also its value in the stencil
     level: float  # the same, but continuous as one steps through a portal, for fading
-    portals: list[ScreenPortal]
-    children: list["ViewNode"]
+    is_reflected: bool = False  # whether it is seen in a mirror
+    portals: list[ScreenPortal] = field(default_factory=list)
+    children: list["ViewNode"] = field(default_factory=list)
+    reflections: dict[int, int] = field(default_factory=dict)  # see `live/mirror_views.py`
+
+    @property
+    def area(self) -> float:
+        """Of its bounds. That of the whole screen is 4."""
+        width, height = self.bounds[1] - self.bounds[0]
+        return width * height
+
+    def views(self) -> list["ViewNode"]:
+        """Itself, and all those below it."""
+        return [self, *[view for child in self.children for view in child.views()]]
 
     def side_planes(self) -> list[Array]:
         """The left, right, bottom and top of its frustum, facing inwards, in render space."""
@@ -82,17 +94,24 @@ class ViewPlanner:
     crop: Array
 
     def plan(self, pose: Pose) -> ViewNode:
+        root = self.root(pose, np.array([[-1.0, -1], [1, 1]]), None)
+        self.find_portals(root)
+        self.grow(root)
+        return root
+
+    def root(self, pose: Pose, bounds: Array, entry: ScreenPortal | None) -> ViewNode:
+        """The first view of a tree, whose portals are yet to be found."""
         space = self.space_of(pose.space)
         assert space is not None
         # A space's near plane suits its own camera, which may look at things far larger than a
         # doorway. Round a portal it must suit whoever fits through.
         max_near = min([np.inf, *[max_near_for(link, pose) for link in self.links_of(pose.space)]])
-        projection = projection_for(pose, space, self.aspect, self.crop, None, max_near)
-        screen = np.array([[-1.0, -1], [1, 1]])
-        root = ViewNode(pose, space, projection, screen, None, 0, 0, [], [])
-        self.find_portals(root)
+        link, depth = (None, 0) if entry is None else (entry.link, 1)
+        projection = projection_for(pose, space, self.aspect, self.crop, link, max_near)
+        return ViewNode(pose, space, projection, bounds, entry, depth, 0)
 
-        # Look through the largest portal first, so that if there are too many the smallest go.
+    def grow(self, root: ViewNode) -> None:
+        """Look through the largest portal first, so that if there are too many the smallest go."""
         waiting, view_count, portal_count = root.portals, 1, len(root.portals)
         while len(waiting) > 0 and view_count < self.max_views:
             waiting = sorted(waiting, key=lambda portal: -portal.area)
@@ -103,16 +122,18 @@ class ViewPlanner:
                 waiting.extend(child.portals)
                 view_count += 1
                 portal_count += len(child.portals)
-        return root
 
     def find_portals(self, view: ViewNode) -> None:
         for link in self.links_of(view.pose.space):
-            triangles = portal_triangles(link, view)
-            if len(triangles) > 0:
-                low, high = np.min(triangles[:, :2], axis=0), np.max(triangles[:, :2], axis=0)
-                width, height = high - low
-                bounds = np.array([low, high])
-                view.portals.append(ScreenPortal(link, view, triangles, bounds, width * height, 1))
+            self.find_portal(view, link)
+
+    def find_portal(self, view: ViewNode, link: PortalLink) -> None:
+        triangles = portal_triangles(link, view)
+        if len(triangles) > 0:
+            low, high = np.min(triangles[:, :2], axis=0), np.max(triangles[:, :2], axis=0)
+            width, height = high - low
+            bounds = np.array([low, high])
+            view.portals.append(ScreenPortal(link, view, triangles, bounds, width * height, 1))
 
     def look_through(self, portal: ScreenPortal) -> ViewNode | None:
         """Add the view through a portal, unless it has faded out or its space is not ready."""
@@ -128,7 +149,8 @@ class ViewPlanner:
         projection = projection_for(pose, space, self.aspect, self.crop, link, max_near)
         pixel = 2 / np.array(self.size)
         bounds = np.clip(portal.bounds + np.array([-pixel, pixel]), -1, 1)
-        child = ViewNode(pose, space, projection, bounds, portal, parent.depth + 1, level, [], [])
+        child = ViewNode(pose, space, projection, bounds, portal, parent.depth + 1, level)
+        child.is_reflected = parent.is_reflected
         parent.children.append(child)
         return child
 

@@ -11,7 +11,8 @@ from enfilade.extract import obstacles
 from enfilade.interface.controller import Controller
 from enfilade.interface.gestures import Gestures
 from enfilade.interface.navigation import connect, observe
-from enfilade.live.executor import Executor, draw_view
+from enfilade.live.executor import Executor
+from enfilade.live.frame import Frame
 from enfilade.maths.operations import OPERATIONS
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_links import LINK_ROWS, PortalLink, links_from
@@ -26,7 +27,7 @@ from enfilade.web.translator import translate
 # What the player's modules and their tests import. All that these refer to is translated with them.
 _EXPORTS: list[Any] = [
     *(Pose, PortalLink, Traversal, links_from),
-    *(ViewPlanner, Executor, draw_view),
+    *(ViewPlanner, Executor, Frame),
     *(CameraController, Visitor, aim),
     *(steering.turned, steering.circled, steering.panned, steering.zoomed),
     *(Controller, Gestures, connect, observe),

@@ -2,7 +2,7 @@
 // planner and the executor are translated from Python; this is the page's `live/player.py`.
 
 import { hostFor } from "./host.js";
-import { drawView, Executor, ViewPlanner } from "./portable.js";
+import { Executor, Frame, ViewPlanner } from "./portable.js";
 import { np } from "./python.js";
 
 /** @import { Runner } from "./runner.js" */
@@ -54,11 +54,11 @@ export class Player {
     const linksOf = (/** @type {number} */ space) => graph.links(space, values);
     const [aspect, crop] = [size[0] / size[1], np.eye(4)];
     const planner = new ViewPlanner(spaceOf, linksOf, graph.depth, MAX_VIEWS, size, aspect, crop);
-    const root = planner.plan(pose);
+    const frame = new Frame(planner, executorOf, values, pose, isInteractive, false);
 
     const visitors = graph.visitors(pose, values);
-    for (const space of this.visibleSpaces)
-      executorOf(space)?.beginFrame(values, visitors[space], size, crop, isInteractive);
-    drawView(root, executorOf);
+    for (const space of [...this.visibleSpaces].sort((a, b) => a - b))
+      frame.begin(space, visitors[space]);
+    frame.draw();
   }
 }

@@ -1,0 +1,109 @@
+"""A frame: all the views that one picture needs, in the order in which they must be drawn.
+
+First come the snapshots of portals for the probes of the visitor's space, then the trees of the
+flat mirrors that show portals, and last the camera's own tree. All are drawn into the same render
+targets, from which the earlier ones are copied. It is portable Python, which the page runs too.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from enfilade.arrays import Array
+from enfilade.gpu.descriptors import RenderPass
+from enfilade.live.executor import Executor
+from enfilade.live.mirror_views import (
+    INTERACTIVE_REFLECTIONS,
+    MAX_REFLECTIONS,
+    plan_reflections,
+)
+from enfilade.live.program import CHILD, REFLECTED, ROOT
+from enfilade.scene.camera import Pose
+from enfilade.spaces.view_tree import ViewNode, ViewPlanner
+
+
+class Frame:
+    """Making one plans it, which asks the planner for each space that it shows.
+
+    A frame that `is_exact` does not depend on those before it. Otherwise, a snapshot of another
+    space stands still while time goes on.
+    """
+
+    def __init__(
+        self,
+        planner: ViewPlanner,
+        executor_of: Callable[[int], Executor],
+        values: Mapping[str, Any],
+        pose: Pose,
+        is_interactive: bool,
+        is_exact: bool,
+    ) -> None:
+        self._planner, self._executor_of, self._values = planner, executor_of, values
+        self._pose, self._is_interactive, self._is_exact = pose, is_interactive, is_exact
+        self._root = planner.plan(pose)
+        self._reflections: list[ViewNode] = []
+        self._snapshots: list[list[ViewNode]] = []  # for each probe, if they are to be taken
+        if len(planner.links_of(pose.space)) > 0:
+            self._reflections = plan_reflections(
+                replace(planner, max_views=planner.max_views // 4),
+                self._root,
+                lambda seen_from: executor_of(seen_from.space).mirrors(values, seen_from.position),
+                INTERACTIVE_REFLECTIONS if is_interactive else MAX_REFLECTIONS,
+            )
+            self._plan_snapshots()
+
+    def begin(self, space: int, visitor: Array) -> None:
+        """Each space that it shows must be begun before it is drawn."""
+        planner, executor = self._planner, self._executor_of(space)
+        executor.begin_frame(
+            self._values, visitor, planner.size, planner.crop, self._is_interactive
+        )
+        executor.snapshots.follow(planner.links_of(space))
+        if self._is_exact and (space != self._pose.space or len(self._snapshots) > 0):
+            executor.snapshots.forget()
+
+    def draw(self) -> None:
+        executor = self._executor_of(self._pose.space)
+        for probe, views in zip(executor.program.impostors, self._snapshots, strict=False):
+            for layer, view in enumerate(views):
+                self._draw_aside(view, probe.keeping[layer])
+        if len(self._snapshots) > 0:
+            executor.snapshots.keep(self._snapshots)
+
+        for number in range(len(self._reflections) - 1, -1, -1):
+            view = self._reflections[number]
+            keeping = self._executor_of(view.pose.space).program.mirrors.keeping[number]
+            self._draw_aside(view, replace(keeping, scissor=view.scissor(self._planner.size, 0)))
+        self._draw_tree(self._root)
+
+    def _draw_tree(self, view: ViewNode) -> None:
+        """Draw a view and all those below it. `stencil_portals.py` says what is in each half."""
+        executor, has_children = self._executor_of(view.pose.space), len(view.children) > 0
+        kind = REFLECTED if view.is_reflected else ROOT if view.entry is None else CHILD
+        schedule = executor.program.schedules[kind][int(has_children)]
+        executor.run(schedule.before, view)
+        if has_children:
+            for child in view.children:
+                self._draw_tree(child)
+            executor.run(schedule.after, view)
+
+    def _draw_aside(self, view: ViewNode, keeping: RenderPass) -> None:
+        """Draw a tree whose parent is not drawn, and keep its picture."""
+        executor = self._executor_of(view.pose.space)
+        executor.host.submit([executor.program.clearing])
+        self._draw_tree(view)
+        executor.host.submit([*executor.program.resolving, keeping])
+
+    def _plan_snapshots(self) -> None:
+        here = self._pose.space
+        program, snapshots = self._executor_of(here).program, self._executor_of(here).snapshots
+        # A slow player waits until it is at rest, unless it is redrawing its probes anyway.
+        if len(program.impostors) == 0 or (self._is_interactive and not program.is_animated):
+            return
+        snapshots.follow(self._planner.links_of(here))
+        values = {**self._values, "visitor": self._pose.position}
+        if snapshots.are_stale(self._planner, values, self._is_interactive):
+            self._snapshots = snapshots.plan(self._planner, here, values)
+            seen = [view.pose.space for views in self._snapshots for view in views]
+            followed = [space for space in seen if self._is_exact or space == here]
+            snapshots.follow_time = any(self._executor_of(n).program.is_animated for n in followed)
