@@ -20,7 +20,7 @@ from enfilade.scene.camera import Camera
 from enfilade.scene.keys import Key
 from enfilade.scene.nodes import opened
 from enfilade.scene.portals import Opening, Portal
-from enfilade.scene.scene import Scene
+from enfilade.scene.scene import BOUNCED, Scene
 
 MAX_ROOMS = 1000
 Cell: TypeAlias = tuple[int, int]  # a row, counted from the north, and a column
@@ -35,7 +35,8 @@ class Museum(Scene):
     `plan` is rows of names from north to south, with None where there is no room; left out, the
     rooms gather round the first. A door is in the middle of its wall, or as near as the exhibits
     allow. `portals` are further ones, whose openings name their rooms. The visit begins in `start`,
-    at its camera or at `camera`. Its own `keys` work in every room.
+    at its camera or at `camera`. Its own `keys` work in every room. With `ambient="bounced"`
+    every room has bounced light.
     """
 
     rooms: tuple[Scene, ...]
@@ -56,6 +57,7 @@ class Museum(Scene):
         keys: Iterable[Key] = (),
         duration: float | None = None,
         exposure: Scalar | None = None,
+        ambient: str | None = None,
     ) -> None:
         self.__dict__.update(rooms=_checked_rooms(tuple(opened(rooms))))
         first = 0 if start is None else find_room(self.rooms, start, "The Museum's start")
@@ -75,6 +77,7 @@ class Museum(Scene):
             pairs,
             further,
             camera=camera,
+            ambient=checks.optional(checks.one_of(BOUNCED))(ambient, "A Museum's ambient"),
             display=self.rooms[first].display if display is None else display,
             exposure=self.rooms[first].exposure if exposure is None else exposure,
             name=name,

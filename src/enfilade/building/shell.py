@@ -39,6 +39,7 @@ def built(
 ) -> list[Node | Light]:
     """The nodes to add to a scene. The skirting makes way for its portals' `openings`."""
     nodes: list[Node | Light] = []
+    is_physical |= scene.is_bounced
     frames = [_doorway(door, is_indoors=isinstance(scene, Room)) for door in doors]
     nodes += [Object(frame, _WALNUT, shadows=not isinstance(scene, Room)) for frame in frames]
     for door in doors:
@@ -60,7 +61,7 @@ def haze(scene: Scene) -> Expr:
     if scene.environment and scene.backdrop is None:
         return scene.environment.ambient(lift((0, 0, -1)))
     seen = scene.background if scene.backdrop is None else scene.backdrop
-    if seen is None and scene.ambient is None and not _has_light(scene):
+    if seen is None and (scene.ambient is None or scene.is_bounced) and not _has_light(scene):
         return default_sky(lift((0, 0, -1)))
     background = maths.vec3(0 if seen is None else seen)
     return with_inputs(background, {"@direction": lift((0, 0, -1)), "visitor": maths.vec3(0)})

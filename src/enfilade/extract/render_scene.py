@@ -5,7 +5,7 @@ moved and scaled, in float64, so that what the camera looks at is near the origi
 size. For most scenes the two spaces are the same.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array, unit
 from enfilade.errors import SceneError
+from enfilade.extract.baked_light import BakedLight
 from enfilade.extract.default_lights import AMBIENT, default_sky, three_point_lights
 from enfilade.extract.framing import DEFAULT_CAMERA, framed
 from enfilade.extract.setbacks import Occluders
@@ -81,18 +82,24 @@ class RenderScene:
         if len(self.lamps) > MAX_LAMPS:
             raise SceneError(f"A scene can have {MAX_LAMPS} lamps, got {len(self.lamps):,}.")
 
-        ambient, background = scene.ambient, scene.background
+        # `bake/` gives a scene that `is_bounced` its light, of which some emitters' is a part.
+        self.is_bounced = scene.is_bounced
+        self.baked_light: Callable[[], BakedLight] | None = None
+        self.baked_emitters: frozenset[RenderItem] = frozenset()
+
+        ambient, background = None if scene.is_bounced else scene.ambient, scene.background
         paints = (paint for item in self.items for paint in item.materials)
         is_lit = bool(self.lamps) or any(isinstance(paint, Emissive) for paint in paints)
         # A plan view's `up` lies along the floor, which must still be lit from above.
         above = _Y if any(map(_is_level_floor, self.items)) else unit(pose.up)
         if not is_lit and ambient is None and background is None:
-            suns = three_point_lights(pose.axes()[2], is_physical, above)
+            has_sky_light = is_physical or scene.is_bounced
+            suns = three_point_lights(pose.axes()[2], has_sky_light, above)
             self.lamps = [(sun, matrices.IDENTITY) for sun in suns]
-            ambient, background = AMBIENT, default_sky(DIRECTION, is_physical, camera.up)
+            ambient, background = AMBIENT, default_sky(DIRECTION, has_sky_light, camera.up)
         elif scene.environment and ambient is None:
             ambient = scene.environment.ambient(DIRECTION)
-        elif not is_lit and ambient is None:
+        elif ambient is None and (scene.is_bounced or not is_lit):
             # The background is the only light, so ambient light stands in for it: most from above.
             sky = maths.vec3(0 if background is None else background)
             ambient = sky * (0.7 + 0.3 * maths.dot(DIRECTION, above))

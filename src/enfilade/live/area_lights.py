@@ -2,7 +2,7 @@
 
 The few most powerful `Emissive` items each become a `Lamp` with the item's centre, axis, extent and
 projected areas; `area_light` in `shading/wgsl/lights.wgsl` turns those into a form factor. The
-other emitters are seen, but light nothing.
+other emitters are seen, but light nothing, unless their light is baked.
 """
 
 from dataclasses import replace
@@ -32,6 +32,7 @@ def area_lights(extents: Extents, materials: Materials) -> dict[int, Lamp]:
     """A lamp for each of the strongest `Emissive` items, by the item's index."""
     scene = extents.scene
     emitters = [i for i, use in enumerate(materials.uses) if use.material.model == "EMISSIVE"]
+    emitters = [i for i in emitters if scene.items[i] not in scene.baked_emitters]
     if not emitters:
         return {}
     radiances = [mean_radiance(scene.items[i], materials.uses[i].material, scene) for i in emitters]

@@ -16,6 +16,7 @@ from enfilade.live.plane_shadows import plane_shadows
 from enfilade.live.reflections import Reflections
 from enfilade.live.shadows import Shadows
 from enfilade.live.targets import RenderTargets
+from enfilade.shading.baked_light import baked_light_code
 from enfilade.shading.fields import Fields
 from enfilade.shading.lights import lamps
 from enfilade.shading.materials import Materials
@@ -46,6 +47,7 @@ class Plan:
         are_partial = any(casts and use.material.is_see_through for use, casts in pairs)
         lighting = lighting_for(self.lamps, self.shadows, len(self.planes), are_partial)
         self.lamp_order, self.lighting_code = lighting
+        self.lighting_code += baked_light_code(scene)
 
         # The near plane is no nearer than it must be, since that costs precision in depth.
         eye, scale, frame = scene.eye, scene.view_scale, scene.frame
@@ -64,6 +66,7 @@ class Plan:
         material_instances = {use.material for use in self.materials.uses}
         return names_in(
             self.scene.ambient,
+            *(self.scene.baked_light().layer_weights if self.scene.baked_light else ()),
             self.scene.background,
             self.scene.reflected_background,
             *(value for item in self.scene.items for value in item.motions),

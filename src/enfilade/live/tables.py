@@ -15,6 +15,7 @@ from enfilade.live.program import GraphCommand, Upload
 from enfilade.live.reflections import Reflector
 from enfilade.live.views import ROWS_PER_VIEW, Viewpoint
 from enfilade.maths.table import Layout, Table
+from enfilade.shading.baked_light import baked_light_bindings
 from enfilade.shading.geometry import local_rows
 from enfilade.shading.inputs import Inputs, panorama
 from enfilade.shading.lights import ROWS_PER_LAMP
@@ -69,6 +70,7 @@ class Tables:
         self.commands = on_host if is_far else animated.commands()
         self.bindings: dict[str, Resource] = {
             **panorama(plan.scene),
+            **baked_light_bindings(plan.scene),
             "inputs": inputs.buffer,
             "table": animated.rows,
             "material_rows": texture_of(plan.materials.rows),

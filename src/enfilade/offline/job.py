@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from enfilade import flat
+from enfilade.bake.lit_graph import LitGraph
 from enfilade.building.museum import Museum
 from enfilade.errors import SceneError
 from enfilade.flat.passes import Options as FlatOptions
@@ -92,7 +93,11 @@ class RenderJob:
             raise SceneError("Only a Museum has a tour.")
         renderer = self.renderer = _renderer_for(scene, self.options)
         size = self.size
-        graph = PortalGraph(scene, size[0] / size[1], portal_depth, is_physical=renderer == "path")
+        aspect = size[0] / size[1]
+        if renderer == "path" or show:
+            graph = PortalGraph(scene, aspect, portal_depth, is_physical=renderer == "path")
+        else:
+            graph = LitGraph(scene, aspect, self._values, portal_depth)
         route = Tour(graph, self._values) if tour else None
         pose_at = route.pose if route else graph.camera
         self.duration = self.duration or (route.seconds if route else None)

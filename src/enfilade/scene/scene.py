@@ -30,6 +30,7 @@ from enfilade.scene.showing import Showable
 
 MAX_SETTINGS = 256
 DEEPEST_PORTAL = 64
+BOUNCED = "bounced"  # as `ambient`, asks for the light that the path tracer finds
 RENDERERS = ("whitted", "path", "live")
 DIRECTION = symbol("@direction", 3)  # what a background's function is called with
 STOPS = checks.Numbers("a number of stops, from -32 to 32", low=-32, high=32)
@@ -41,7 +42,8 @@ Contents: TypeAlias = Node | Light | Portal | Iterable[Node | Light | Portal]
 class Scene(Showable):
     """Objects, lights and portals, with a camera.
 
-    `ambient` × a surface's colour stands in for bounced light. `background` is a colour, a function
+    `ambient` × a surface's colour stands in for bounced light, unless it is "bounced": then that
+    light is path traced ahead, and kept. `background` is a colour, a function
     from a unit direction to one, or an `Environment`. A `backdrop`, which is a colour or such a
     function, is what the camera sees in its place; the background still lights and is reflected.
     With no light of any kind the scene gets three lamps, and with no camera it is framed. Each stop
@@ -101,7 +103,7 @@ class Scene(Showable):
         checks.store(
             self,
             camera=(camera, checks.optional(checks.instance(Camera, "a Camera"))),
-            ambient=(ambient, checks.optional(color)),
+            ambient=(ambient, checks.optional(_ambient)),
             background=(seen, checks.optional(color)),
             backdrop=(behind, checks.optional(color)),
             exposure=(exposure, STOPS),
@@ -131,6 +133,14 @@ class Scene(Showable):
         exposure = STOPS(self.exposure + STOPS(stops, "exposure"), "exposure")
         return self._changed(exposure=exposure, settings=settings_of((self, exposure)))
 
+    def with_bounced_light(self) -> Self:
+        """The same scene with `ambient="bounced"`."""
+        return self._changed(ambient=BOUNCED)
+
+    @property
+    def is_bounced(self) -> bool:
+        return isinstance(self.ambient, str)
+
     def _changed(self, **parts: Any) -> Self:
         changed = copy.copy(self)
         changed.__dict__.pop("digest", None)
@@ -152,6 +162,10 @@ class Scene(Showable):
     def digest(self) -> str:
         """A hash of the content: scenes that are described alike have the same one."""
         return digest(self)
+
+
+def _ambient(value: Any, what: str) -> Any:
+    return BOUNCED if isinstance(value, str) and value == BOUNCED else color(value, what)
 
 
 def settings_of(root: Any) -> tuple[Input, ...]:

@@ -19,9 +19,12 @@ from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.maths.expression import Expr, Input
 from enfilade.maths.operations import WGSL_TYPES
 from enfilade.maths.tape import evaluate, from_rows, record
+from enfilade.maths.values import symbol
 from enfilade.scene.environment import Environment
 from enfilade.scene.scene import DIRECTION
 from enfilade.shading.sampling import pixel_offsets
+
+_LAYER = symbol("@layer", 1)  # of baked light
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,12 @@ def surroundings(scene: RenderScene, inputs: Inputs) -> str:
         code += function(name, maths.max(getattr(scene, name), 0), [DIRECTION], names)
     # A rough surface reflects whichever is the brighter: see `blurriness` in pbr.wgsl.
     ambient, sky = (_mean(scene, light) for light in (scene.ambient, scene.reflected_background))
+    if scene.baked_light:
+        weights = enumerate(scene.baked_light().layer_weights)
+        chosen = sum(maths.where(abs(_LAYER - n) < 0.5, weight, 0) for n, weight in weights)
+        layer = {**names, "@layer": "f32(layer)"}
+        code += function_with("layer_weight", "layer: u32", maths.vec3(chosen), layer)
+        ambient, sky = 1, 0  # only the baked light knows what hides the sky
     code += constants(
         SKY_OUTSHINES_AMBIENT=sky > 1.1 * ambient, AMBIENT_OUTSHINES_SKY=ambient > 1.1 * sky
     )

@@ -7,6 +7,8 @@
 // #import live/lamp_shadows
 // #import live/outline
 
+var<private> ambient_light: vec3f;  // at this fragment
+
 @fragment
 fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     // Find the surface and its material.
@@ -17,12 +19,13 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     }
     let s = with_normal_map(found.surface, m);
     normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
+    ambient_light = baked_irradiance(inside_its_triangle(s), s, s.normal);
 
     // Start with what it reflects and refracts.
     var color = indirect_specular(m, s, f.pixel.xy);
 
     // Add the light that it emits, ambient light, and that of the lamps.
-    var light = emitted(m, s) + diffuse_albedo(m, s) * ambient(s.normal);
+    var light = emitted(m, s) + diffuse_albedo(m, s) * ambient_light;
     light += direct_light(m, s, f.pixel.xy);
     light += quad_filtered_light(f.pixel.xy);
     if HAS_OUTLINE {
@@ -51,12 +54,17 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     return shaded(min(color, vec4f(MAX_HALF_FLOAT)), s);
 }
 
+// A multisampled fragment is shaded at its pixel's centre, which may be beyond a wall. The eye is not.
+fn inside_its_triangle(s: Surface) -> vec3f {
+    return s.position + s.view * f32(SMOOTHS_EDGES) * 2.0 * min(length(s.dx.position), length(s.dy.position));
+}
+
 // The light from all round that one lobe reflects. As in Whitted's tracer, ambient light stands in for
 // a reflection that is very blurred, unless there is a sky that is as bright.
 fn lobe_light(lobe: Reflection, blurriness: f32, s: Surface, pixel: vec2f) -> vec3f {
     var radiance = reflected_radiance(s.position, lobe.direction, lobe.roughness, pixel);
     if AMBIENT_OUTSHINES_SKY {
-        radiance = mix(radiance, ambient(s.normal), blurriness);
+        radiance = mix(radiance, ambient_light, blurriness);
     }
     return lobe.weight * radiance;
 }
@@ -81,7 +89,7 @@ fn indirect_specular(m: Material, s: Surface, pixel: vec2f) -> vec4f {
     // Other glass is blended, which cannot bend or tint what is behind, only dim it. A haze adds the tint.
     let transmittance = shadow_transmittance(m, s);
     let grey = min(transmittance.r, min(transmittance.g, transmittance.b));
-    let haze = (transmittance - grey) * (background(-s.view) + ambient(s.normal));
+    let haze = (transmittance - grey) * (background(-s.view) + ambient_light);
     return vec4f(unrefracted_reflectance(m, s) * reflected + haze, 1.0 - grey);
 }
 

@@ -1,0 +1,81 @@
+"""The bake itself: a space and a grid go in, and the rows of an irradiance volume come out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.bake.fitting import Fit
+from enfilade.bake.packing import packed, row_count
+from enfilade.bake.regions import Regions
+from enfilade.bake.sampling import Walker, insides, is_buried, thinned
+from enfilade.extract.baked_light import Grid
+from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.trace.listed_rays import ListedRays
+
+# From each point: whole paths for the rough bake, and then those of the final gather.
+_WHOLE_PATHS, _GATHERED_IN_THE_AIR, _GATHERED_ON_SURFACES = 4, 4, 32
+_BURIED_WEIGHT = 1e-5  # so that a sealed room, which is just like a solid, still has its darkness
+
+
+def bake(
+    graph: PortalGraph,
+    space: int,
+    grid: Grid,
+    moments: Sequence[Mapping[str, Any]],
+    on_progress: Callable[[], None],
+) -> Array:
+    """With a layer for each of the `moments`, which differ only in the strengths of lights."""
+    rays = ListedRays(graph, space, 0.002 * grid.cell, on_progress)
+    rays.move_to(moments[0])
+
+    # Find points in the air and on the surfaces, and the walls between them.
+    walker = Walker(rays, grid)
+    air, surfels = walker.points()
+    regions = Regions(grid, surfels)
+    surfels = thinned(surfels, grid)
+    points = air + surfels
+
+    # Follow whole paths from the surfels. What they find tells the insides of solids, too.
+    nothing = np.zeros((row_count(grid, len(regions.labels)), 4), np.uint32)
+    rough = []
+    for moment in moments:
+        rays.move_to(moment)
+        rough.append(rays.irradiance(surfels.positions, surfels.normals, _WHOLE_PATHS, nothing))
+    dark = insides(surfels, np.any(rough, axis=(0, 2, 3)))
+    regions.join(rays, walker, dark)
+    weights = np.where(is_buried(points.met, dark), _BURIED_WEIGHT, 1)
+    interpolation = regions.interpolation(points)
+    everywhere = Fit(interpolation, points.normals, weights)
+    on_surfaces = Fit(interpolation[len(air) :], surfels.normals, weights[len(air) :])
+    black = np.zeros((interpolation.shape[1], 4, 3), np.float32)
+
+    def rows_of(layers: list[Array], fit: Fit) -> Array:
+        functions = np.stack(layers, axis=1)[regions.labels]
+        is_known = np.isin(regions.labels, fit.regions)
+        return packed(grid, regions.planes, regions.firsts, functions, is_known)
+
+    layers = []
+    for moment, halves in zip(moments, rough, strict=True):
+        # Bake roughly, and gather from that.
+        scale = float(halves.mean()) or 1.0  # or a variance might not fit a float32
+        functions = on_surfaces.refined(black, _mean_and_variance(halves / scale), [1, 8])
+        so_far = rows_of([scale * functions], on_surfaces)
+        rays.move_to(moment)
+        gathered = [
+            rays.irradiance(air.positions, air.normals, _GATHERED_IN_THE_AIR, so_far),
+            rays.irradiance(surfels.positions, surfels.normals, _GATHERED_ON_SURFACES, so_far),
+        ]
+        # Fit the light everywhere, for things that move; and then more closely on the surfaces.
+        light = _mean_and_variance(np.concatenate(gathered) / scale)
+        functions = everywhere.refined(black, light, [2, 10])
+        functions = on_surfaces.refined(functions, light[len(air) :], [0, 2, 8, 24], sharpenings=2)
+        layers.append(scale * functions)
+    return rows_of(layers, everywhere)
+
+
+def _mean_and_variance(halves: Array) -> Array:
+    """(points, 4), from two independent estimates of each point's irradiance."""
+    one, other = halves.swapaxes(0, 1) / 2
+    return np.column_stack([one + other, (one - other).mean(axis=1) ** 2])
