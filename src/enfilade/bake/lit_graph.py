@@ -18,6 +18,7 @@ from enfilade.bake.packing import uniform
 from enfilade.extract.baked_light import BakedLight, Grid
 from enfilade.extract.render_scene import RenderScene
 from enfilade.scene.digest import digest
+from enfilade.scene.environment import Environment
 from enfilade.scene.scene import Scene, settings_of
 from enfilade.spaces.portal_graph import PortalGraph
 
@@ -85,6 +86,12 @@ class _StillGraph(PortalGraph):
             return RenderScene(Scene(background=0), self._aspect, has_openings=True)
         scene = copy.copy(self._own) if space == self._space else super()._assembled(space)
         scene.items, scene.baked_light = plan.still_items(scene), None
+        scene.fog = None  # it dims only lines of sight
+        if scene.sky_lamps and (sky := scene.environment):  # or their light would count twice
+            scene.environment = Environment(
+                sky.pixels_without_lamps(), intensity=sky.intensity, rotation=sky.rotation
+            )
+        scene.sharp_background = scene.reflected_background = scene.sky_light
         return scene
 
     def contents(self, space: int) -> tuple[Any, ...]:

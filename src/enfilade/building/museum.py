@@ -17,6 +17,7 @@ from enfilade.errors import SceneError, suggest
 from enfilade.maths.expression import Input, Scalar
 from enfilade.scene import checks
 from enfilade.scene.camera import Camera
+from enfilade.scene.fog import Fog
 from enfilade.scene.keys import Key
 from enfilade.scene.nodes import opened
 from enfilade.scene.portals import Opening, Portal
@@ -35,8 +36,9 @@ class Museum(Scene):
     `plan` is rows of names from north to south, with None where there is no room; left out, the
     rooms gather round the first. A door is in the middle of its wall, or as near as the exhibits
     allow. `portals` are further ones, whose openings name their rooms. The visit begins in `start`,
-    at its camera or at `camera`. Its own `keys` work in every room. With `ambient="bounced"`
-    every room has bounced light.
+    at its camera or at `camera`. Its own `keys` work in every room, and its `fog` fills those that
+    have none. It has one `display`, `exposure` and `bloom`: its own, or those of `start`.
+    With `ambient="bounced"` every room has bounced light.
     """
 
     rooms: tuple[Scene, ...]
@@ -57,6 +59,8 @@ class Museum(Scene):
         keys: Iterable[Key] = (),
         duration: float | None = None,
         exposure: Scalar | None = None,
+        bloom: Scalar | None = None,
+        fog: Fog | None = None,
         ambient: str | None = None,
     ) -> None:
         self.__dict__.update(rooms=_checked_rooms(tuple(opened(rooms))))
@@ -80,6 +84,8 @@ class Museum(Scene):
             ambient=checks.optional(checks.one_of(BOUNCED))(ambient, "A Museum's ambient"),
             display=self.rooms[first].display if display is None else display,
             exposure=self.rooms[first].exposure if exposure is None else exposure,
+            bloom=self.rooms[first].bloom if bloom is None else bloom,
+            fog=fog,
             name=name,
             portal_depth=portal_depth,
             keys=keys,

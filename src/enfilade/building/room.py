@@ -13,6 +13,7 @@ from enfilade.scene import checks
 from enfilade.scene.camera import Camera
 from enfilade.scene.color import Color, color
 from enfilade.scene.effects import Effect
+from enfilade.scene.fog import Fog
 from enfilade.scene.keys import Key
 from enfilade.scene.materials import Material
 from enfilade.scene.scene import Contents, Scene
@@ -51,6 +52,8 @@ class Room(Scene):
         duration: float | None = None,
         effect: Effect | None = None,
         exposure: Scalar = 0.0,
+        bloom: Scalar = 0.0,
+        fog: Fog | None = None,
     ) -> None:
         self.__dict__.update(size=size, walls=walls, floor=floor, daylight=daylight)
         checks.validate(self, size=_SIZE, walls=color, floor=_FLOOR, daylight=checks.not_negative)
@@ -66,6 +69,8 @@ class Room(Scene):
             duration=duration,
             effect=effect,
             exposure=exposure,
+            bloom=bloom,
+            fog=fog,
         )
 
 

@@ -32,6 +32,7 @@ _SKIRTING = ((0, 0.028), (0.15, 0.028), (0.175, 0.012), (0.2, 0.012), (0.2, 0))
 _CORNICE = ((-0.42, 0), (-0.42, 0.03), (-0.36, 0.03), (-0.36, 0.05), (-0.26, 0.06), (-0.17, 0.12))
 _CORNICE_TOP = ((-0.11, 0.22), (-0.11, 0.26), (0, 0.26))
 _JAMB = 0.24  # the width of a door's posts
+_STRAIGHT_AHEAD = {"@direction": lift((0, 0, -1)), "visitor": maths.vec3(0)}
 
 
 def built(
@@ -55,6 +56,8 @@ def built(
 
 def haze(scene: Scene) -> Expr:
     """The colour that stands for a scene that is too far away to be drawn."""
+    if scene.fog and not isinstance(scene, Room):
+        return with_inputs(maths.vec3(scene.fog.color), _STRAIGHT_AHEAD)
     if isinstance(scene, Room):
         walls_and_floor = maths.mix(maths.vec3(scene.walls), (0.4, 0.3, 0.2), 0.3)
         return walls_and_floor * (0.2 + 0.45 * scene.daylight)
@@ -64,7 +67,7 @@ def haze(scene: Scene) -> Expr:
     if seen is None and (scene.ambient is None or scene.is_bounced) and not _has_light(scene):
         return default_sky(lift((0, 0, -1)))
     background = maths.vec3(0 if seen is None else seen)
-    return with_inputs(background, {"@direction": lift((0, 0, -1)), "visitor": maths.vec3(0)})
+    return with_inputs(background, _STRAIGHT_AHEAD)
 
 
 def _has_light(scene: Scene) -> bool:

@@ -22,14 +22,17 @@ from enfilade.geometry.items import Frame, RenderItem
 from enfilade.geometry.kind import FirstView
 from enfilade.geometry.kinds import kind_of
 from enfilade.maths import matrices
+from enfilade.maths.expression import with_inputs
 from enfilade.maths.operations import to_matrices
 from enfilade.scene.camera import Pose
+from enfilade.scene.environment import BLURRED, SEEN
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Emissive
 from enfilade.scene.mesh import MAX_TRIANGLES
 from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.scene import DIRECTION, Scene
+from enfilade.scene.sky_lamps import SkyLamp
 from enfilade.sdf.parts import Part
 
 MAX_LAMPS = 512
@@ -98,7 +101,7 @@ class RenderScene:
             self.lamps = [(sun, matrices.IDENTITY) for sun in suns]
             ambient, background = AMBIENT, default_sky(DIRECTION, has_sky_light, camera.up)
         elif scene.environment and ambient is None:
-            ambient = scene.environment.ambient(DIRECTION)
+            ambient = scene.environment.ambient_without_lamps(DIRECTION)
         elif ambient is None and (scene.is_bounced or not is_lit):
             # The background is the only light, so ambient light stands in for it: most from above.
             sky = maths.vec3(0 if background is None else background)
@@ -110,7 +113,18 @@ class RenderScene:
         # What lights the scene from afar in the path tracer: `ambient`, if nothing else would.
         is_dark = far.is_constant and not far.data.any()
         self.sky_light = self.ambient if is_dark and not is_lit else far
-        self.environment = scene.environment
+        self.environment, self.fog = scene.environment, scene.fog
+
+        # A panorama's bright parts are lamps, and only a sharp reflection shows them as well.
+        self.sharp_background = far
+        self.sky_lamps: tuple[SkyLamp, ...] = ()
+        if scene.environment and not is_physical and scene.environment.has_bright_parts:
+            self.sky_lamps = scene.environment.lamps
+            self.lamps += [(lamp, matrices.IDENTITY) for lamp in self.sky_lamps]
+            self.reflected_background = with_inputs(far, {SEEN.data.name: BLURRED})
+        if scene.fog:  # which hides all that is endlessly far away
+            fog = maths.vec3(scene.fog.color)
+            self.background = self.reflected_background = self.sharp_background = fog
 
     @property
     def parts(self) -> list[Part]:

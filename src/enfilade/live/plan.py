@@ -16,6 +16,7 @@ from enfilade.live.plane_shadows import plane_shadows
 from enfilade.live.reflections import Reflections
 from enfilade.live.shadows import Shadows
 from enfilade.live.targets import RenderTargets
+from enfilade.maths.expression import lift
 from enfilade.shading.baked_light import baked_light_code
 from enfilade.shading.fields import Fields
 from enfilade.shading.lights import lamps
@@ -69,6 +70,7 @@ class Plan:
             *(self.scene.baked_light().layer_weights if self.scene.baked_light else ()),
             self.scene.background,
             self.scene.reflected_background,
+            lift(self.scene.fog.distance if self.scene.fog else 0),
             *(value for item in self.scene.items for value in item.motions),
             *(row for lamp in self.lamps for row in lamp.rows()),
             *(value for material in material_instances for value in material.parameters.values()),

@@ -22,6 +22,7 @@ from enfilade.scene.color import DISPLAYS, Color, color
 from enfilade.scene.digest import digest
 from enfilade.scene.effects import Effect, checked_effect
 from enfilade.scene.environment import LINEAR_SUFFIXES, SEEN, Environment
+from enfilade.scene.fog import Fog
 from enfilade.scene.keys import AIMED, Key
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Node, checked_nodes, longest, opened
@@ -47,7 +48,8 @@ class Scene(Showable):
     from a unit direction to one, or an `Environment`. A `backdrop`, which is a colour or such a
     function, is what the camera sees in its place; the background still lights and is reflected.
     With no light of any kind the scene gets three lamps, and with no camera it is framed. Each stop
-    of `exposure` doubles the picture's light. `display` is "srgb", "neutral", "filmic" or "raw".
+    of `exposure` doubles the picture's light. `bloom` is the share of it that spreads into a glow,
+    and `fog` is a `Fog`. `display` is "srgb", "neutral", "filmic" or "raw".
     One sees through `portal_depth` portals in a row. In a museum a scene is known by its `name`.
     `renderer` makes its stills, unless another is asked for. A film of it lasts `duration`
     seconds. `effect` is a function from a `Pixel` to its new colour.
@@ -61,6 +63,8 @@ class Scene(Showable):
     environment: Environment | None  # if the background is one
     backdrop: Color | None
     exposure: Scalar
+    bloom: Scalar
+    fog: Fog | None
     display: str
     name: str
     portal_depth: int
@@ -85,6 +89,8 @@ class Scene(Showable):
         effect: Effect | Expr | None = None,
         exposure: Scalar = 0.0,
         backdrop: Color | Callable[[Expr], Color] | None = None,
+        bloom: Scalar = 0.0,
+        fog: Fog | None = None,
     ) -> None:
         given = list(opened(nodes))
         others = (node for node in given if not isinstance(node, Portal))
@@ -107,6 +113,8 @@ class Scene(Showable):
             background=(seen, checks.optional(color)),
             backdrop=(behind, checks.optional(color)),
             exposure=(exposure, STOPS),
+            bloom=(bloom, checks.fraction),
+            fog=(fog, checks.optional(checks.instance(Fog, "a Fog(color, distance)"))),
             display=(display, checks.one_of(*DISPLAYS)),
             name=(name, checks.text),
             renderer=(renderer, checks.one_of(*RENDERERS)),
@@ -132,6 +140,12 @@ class Scene(Showable):
         """The same scene with so many more stops of exposure."""
         exposure = STOPS(self.exposure + STOPS(stops, "exposure"), "exposure")
         return self._changed(exposure=exposure, settings=settings_of((self, exposure)))
+
+    def in_fog(self, fog: Fog | None) -> Self:
+        """The same scene in this fog, unless it has its own."""
+        if self.fog or not fog:
+            return self
+        return self._changed(fog=fog, settings=settings_of((self, fog)))
 
     def with_bounced_light(self) -> Self:
         """The same scene with `ambient="bounced"`."""

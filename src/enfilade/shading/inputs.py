@@ -16,7 +16,7 @@ from enfilade.arrays import Array, power_of_two
 from enfilade.extract.render_scene import RenderScene
 from enfilade.gpu.descriptors import Buffer, Resource, Texture, View
 from enfilade.gpu.shaders import constants, generated, wgsl
-from enfilade.maths.expression import Expr, Input
+from enfilade.maths.expression import Expr, Input, lift
 from enfilade.maths.operations import WGSL_TYPES
 from enfilade.maths.tape import evaluate, from_rows, record
 from enfilade.maths.values import symbol
@@ -24,6 +24,7 @@ from enfilade.scene.environment import Environment
 from enfilade.scene.scene import DIRECTION
 from enfilade.shading.sampling import pixel_offsets
 
+_ROUGHEST_SHARP = 0.12  # `live` does not blur the image of a sky lamp
 _LAYER = symbol("@layer", 1)  # of baked light
 
 
@@ -72,10 +73,11 @@ def function_with(name: str, parameters: str, value: Expr, inputs: Mapping[str, 
 
 
 def surroundings(scene: RenderScene, inputs: Inputs) -> str:
-    """The inputs' declaration, `ambient(normal)`, `background(direction)` and `sky_light`."""
+    """The inputs' declaration, `ambient(normal)`, the backgrounds, `sky_light` and the fog."""
     names = inputs.wgsl_names() | {"@environment": "environment(direction)"}
-    code = inputs.declaration()
-    for name in ("ambient", "background", "reflected_background", "sky_light"):
+    names["@blurred_environment"] = "blurred_environment(direction)"
+    code = inputs.declaration() + fog_code(scene, inputs) + _sky_lamp_code(scene)
+    for name in ("ambient", "background", "reflected_background", "sharp_background", "sky_light"):
         code += function(name, maths.max(getattr(scene, name), 0), [DIRECTION], names)
     # A rough surface reflects whichever is the brighter: see `blurriness` in pbr.wgsl.
     ambient, sky = (_mean(scene, light) for light in (scene.ambient, scene.reflected_background))
@@ -94,10 +96,35 @@ def surroundings(scene: RenderScene, inputs: Inputs) -> str:
     return code
 
 
+def fog_code(scene: RenderScene, inputs: Inputs) -> str:
+    """`fog.wgsl`, with the scene's own colour and distance."""
+    color, metres = (scene.fog.color, scene.fog.distance) if scene.fog else (0, 1)
+    names, distance = inputs.wgsl_names(), maths.max(lift(metres) / scene.frame.unit, 1e-12)
+    code = function("fog_color", maths.max(maths.vec3(color), 0), [DIRECTION], names)
+    code += function("fog_distance", distance, [], names)
+    return code + wgsl("shading/fog") + constants(HAS_FOG=scene.fog is not None)
+
+
+def _sky_lamp_code(scene: RenderScene) -> str:
+    """What `sky_lamps.wgsl` must know of them."""
+    nearest = maths.vec3(0)
+    for lamp in scene.sky_lamps:
+        is_nearer = maths.dot(DIRECTION, lamp.direction) < maths.dot(DIRECTION, nearest)
+        nearest = maths.where(is_nearer, lamp.direction, nearest)
+    # A lobe is sharp if its rays would mostly hit the smallest lamp: alpha is half of that radius.
+    widths = (np.radians(float(lamp.spread)) for lamp in scene.sky_lamps)
+    sharp = min([_ROUGHEST_SHARP, *(float(np.sqrt(width / 4)) for width in widths)])
+    return function("nearest_sky_lamp", nearest, [DIRECTION], {}) + constants(
+        HAS_SKY_LAMPS=bool(scene.sky_lamps),
+        HAS_ONLY_SKY_LAMPS=len(scene.sky_lamps) == len(scene.lamps),
+        SHARP_ROUGHNESS=2.0 if scene.sharp_background is scene.reflected_background else sharp,
+    )
+
+
 def _mean(scene: RenderScene, light: Expr) -> float:
     """Of a function of the direction, over all directions and channels, as the scene starts."""
-    if scene.environment and light is scene.reflected_background:
-        light = scene.environment.ambient(DIRECTION)  # which is the panorama, blurred
+    if scene.environment and light is scene.reflected_background and not scene.fog:
+        light = scene.environment.ambient_without_lamps(DIRECTION)  # which is it, blurred
     heights, turns = (2 * pixel_offsets(256) - 1).T
     across = np.sqrt(1 - heights**2) * np.exp(1j * np.pi * turns)
     directions = np.stack([across.real, heights, across.imag], axis=1)
@@ -111,6 +138,8 @@ def panorama(scene: RenderScene) -> dict[str, Resource]:
     height, width = environment.pixels.shape[:2]
     texels = np.zeros((height, width, 4), np.float16)
     texels[..., :3] = environment.pixels / np.float32(_scale(environment))
+    if scene.sharp_background is not scene.reflected_background:
+        texels[..., 3] = environment.blurred_brightness() / np.float32(_scale(environment))
     texture = Texture("rgba16float", "TEXTURE_BINDING|COPY_DST", (width, height, 1), data=(texels,))
     return {"panorama": View(texture)}
 

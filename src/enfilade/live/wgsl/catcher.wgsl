@@ -2,6 +2,7 @@
 // casters keep from it: that of the lamps, by their shadow maps, and that from all round, by the map of
 // contact_shadows.py.
 
+// #import live/fog
 // #import live/lamp_shadows
 
 var<private> unshadowed_light: vec3f;
@@ -23,7 +24,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     if !found.is_there || !s.front || (HAS_OPENINGS && is_under_exit(s.position, s.geometric)) {
         discard;
     }
-    return shaded(vec4f(0.0, 0.0, 0.0, shadow * m.shadow_opacity), s);
+    return shaded(fogged(vec4f(0.0, 0.0, 0.0, shadow * m.shadow_opacity), s.position), s);
 }
 
 fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: vec2f) -> vec3f {

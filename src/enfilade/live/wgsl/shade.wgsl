@@ -4,8 +4,10 @@
 // A shader is put together for each batch. Its kind of geometry supplies `surface_of`, one of the
 // reflect_*.wgsl files `reflected_radiance`, and lighting.py the loop over lamps, `direct_light`.
 
+// #import live/fog
 // #import live/lamp_shadows
 // #import live/outline
+// #import live/sky_lamp_images
 
 var<private> ambient_light: vec3f;  // at this fragment
 
@@ -19,6 +21,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     }
     let s = with_normal_map(found.surface, m);
     normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
+    mirrored_pixel = mirrored_pixel_width(s);
     ambient_light = baked_irradiance(inside_its_triangle(s), s, s.normal);
 
     // Start with what it reflects and refracts.
@@ -33,7 +36,8 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     }
     color += vec4f(light * select(m.opacity, 1.0, is_glass(m)), 0.0);
 
-    // Add what is transmitted from behind it.
+    // Fog it, and add what is transmitted from behind it.
+    color = fogged(color, s.position);
     if HAS_TRANSMISSION && is_pbr(m) {
         color += m.opacity * (transmitted_light(m, s) - vec4f(0.0, 0.0, 0.0, 1.0));
     }
@@ -142,9 +146,11 @@ fn lamp_light(lamp: Lamp, variant: LampVariant, m: Material, s: Surface, pixel: 
     if variant.kind == AREA {
         light = reflected_area_light(m, s, incident);
     } else {
-        light = reflected_light(m, s, incident);
+        light = reflected_lamp_light(lamp, m, s, incident) + sky_lamp_images(lamp, m, s);
     }
-    return shadowed(light, lamp, variant, incident.direction, m, s, pixel);
+    var receiver = m;  // a mirror takes no light, but a shadow does hide a sky lamp's image
+    receiver.model = select(m.model, PBR, is_sky_lamp(lamp) && m.model == MIRROR);
+    return shadowed(light, lamp, variant, incident.direction, receiver, s, pixel);
 }
 
 fn irradiance(lamp: Lamp, variant: LampVariant, point: vec3f, normal: vec3f) -> f32 {

@@ -4,6 +4,7 @@
 // Nothing is traced here. The light is worked out as if nothing were in the way, and becomes the
 // payload of a shadow ray. The gather pass adds up the payloads of the rays that arrive.
 
+// #import shading/sky_lamps
 // #import trace/emitter_table
 // #import trace/shadow_queue
 // #import trace/shadow_catcher
@@ -42,7 +43,7 @@ fn direct_lighting(
         // Shade with the lamp. Without shadows, that is all.
         let lamp = lamps[index];
         let incident = punctual_light(lamp, is_sun(lamp), s.position);
-        let light = m.opacity * reflected_light(m, s, incident);
+        let light = m.opacity * reflected_lamp_light(lamp, m, s, incident);
         let count = select(u32(lamp.shadows), job.soft_rays, lamp.shadows == SOFT_SHADOWS);
         direct.radiance += select(vec3f(0.0), light, count == 0u);
 

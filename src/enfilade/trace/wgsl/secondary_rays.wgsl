@@ -35,6 +35,7 @@ fn reflection(path: Path, hit: SurfaceInteraction, normal: vec3f, weight: vec3f,
     next.bounces++;
     next.is_reflected = true;
     next.skips_emitters = is_pbr(hit.material) && roughness >= MIRROR_LIKE;
+    next.has_diffuse_bounce |= is_blurred(roughness);
     return next;
 }
 
@@ -100,6 +101,7 @@ fn refracted_path(path: Path, interaction: SurfaceInteraction, beyond: vec3u) ->
     let gets_through = path.bounces < job.bounces && any(direction != vec3f(0.0));
     next.throughput *= transmitted_fraction(m, s) * f32(gets_through);
     next.media = beyond;
+    next.has_diffuse_bounce |= is_frosted(m) && is_blurred(transmission_roughness(m));
     next.bounces++;
     return next;
 }

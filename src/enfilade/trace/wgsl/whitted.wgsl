@@ -11,6 +11,7 @@
 // #import trace/direct_light
 // #import trace/secondary_rays
 // #import trace/media
+// #import trace/fog
 // #import trace/transparent_background
 
 const FAINTEST = 0.0005;  // a ray with no more throughput than this is not followed
@@ -34,8 +35,9 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     path.is_on_outline = false;
     var children: Children;
 
-    // If the ray entered a portal before its hit, go through that instead.
+    // Pass through any fog. If the ray entered a portal before its hit, go through that instead.
     let crossing = first_crossing(path.ray, hit.distance);
+    path = through_fog(path, crossing, hit);
     if crossing.portal != NOTHING {
         path.throughput *= medium_transmittance(path.media, crossing.distance);
         let crossed = cross_portal(path, crossing);
@@ -47,8 +49,10 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     // If it hit nothing, it sees the background.
     if hit.instance == NOTHING {
         path.throughput *= medium_transmittance(path.media, hit.distance);
-        if path.is_reflected {
+        if path.has_diffuse_bounce {  // the sky's lamps were counted as highlights
             add_light(path, reflected_background(path.ray.direction));
+        } else if path.is_reflected {
+            add_light(path, sharp_background(path.ray.direction));
         } else {
             add_background(path, path.bounces == 0u && path.portal_level == 0.0);
         }
@@ -79,6 +83,7 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     // Add ambient light, and queue shadow rays for the direct light. After its last bounce a ray
     // sees only what emits.
     if path.bounces < job.bounces && takes_light(material) && material.opacity > 0.0 {
+        least_sky_lamp_radius = select(0.0, 0.3, path.skips_emitters);
         let direct = direct_lighting(interaction, path.throughput, path.slot, sample, hit_seed(path));
         add_light(path, material.opacity * ambient_light(material, surface) + direct.radiance);
         count_shadow_rays(path, direct.shadow_rays);
