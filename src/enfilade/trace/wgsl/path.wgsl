@@ -18,6 +18,7 @@
 // #import trace/light_connection
 // #import trace/spawn_ray
 // #import trace/media
+// #import trace/fog
 // #import trace/path_shadow_catcher
 // #import trace/transparent_background
 // #import trace/path_features
@@ -42,9 +43,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     check_loops();
 }
 
-fn extend_path(arriving: Path, hit: Hit) -> Path {
-    // If the ray entered a portal before its hit, go through that instead.
-    let crossing = first_crossing(arriving.ray, hit.distance);
+fn extend_path(setting_out: Path, hit: Hit) -> Path {
+    // Pass through any fog. If the ray entered a portal before its hit, go through that instead.
+    let crossing = first_crossing(setting_out.ray, hit.distance);
+    let arriving = through_fog(setting_out, crossing, hit);
     if crossing.portal != NOTHING {
         let left = medium_transmittance(arriving.media, crossing.distance);
         return through_portal(travel(arriving, crossing.distance, left), crossing);
