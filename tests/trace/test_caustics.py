@@ -58,3 +58,15 @@ def test_a_pane_keeps_a_shadow_sharp_and_a_bulb_lets_its_light_out():
     light = on_the_floor(pane, bulb, blind, ef.PointLight((0, 2, 0), intensity=4), width=0.02)
     assert light[:, :8] == approx(0.96**3, abs=0.002)
     assert not light[:, 8:].any()
+
+
+def test_a_panoramas_sun_is_counted_once():
+    sky = np.full((64, 128, 3), 0.1)
+    sky[15:17, 31:33] = 1000  # half way up, towards −x
+    mirror = ef.Object(ef.Rectangle(0.6), ef.Mirror(), position=(1, 1, 0), rotation=(0, -90, 0))
+    camera = ef.Camera((0, 0.05, 0), (0, 0, 0), up=(0, 0, -1), orthographic=True, height=0.1)
+    scene = ef.Scene(FLOOR, mirror, camera=camera, background=ef.Environment(sky))
+    light = ef.render(scene, (16, 16), renderer="path", samples=64, bounces=2).linear
+    sun = 1000 * 4 * (np.pi / 64) ** 2 * 0.5 / np.pi
+    assert light.mean() == approx(0.1 + 2 * sun, rel=0.03)
+    assert light.std() < 0.15 * light.mean()

@@ -10,12 +10,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from enfilade import maths
 from enfilade.arrays import Array, length, unit
 from enfilade.extract.render_scene import RenderScene
 from enfilade.geometry.items import RenderItem
+from enfilade.maths.expression import with_inputs
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
-from enfilade.shading.lights import SUN, Lamp
+from enfilade.scene.environment import BLURRED, SEEN
+from enfilade.scene.scene import DIRECTION
+from enfilade.shading.inputs import Inputs, function
+from enfilade.shading.lights import SUN, Lamp, lamps
 from enfilade.shading.material_instances import MaterialInstance
 
 _MAX_TARGETS = 16  # balls at which photons are aimed; more casters than that share them
@@ -24,34 +29,60 @@ _SMOOTHEST_FROSTING = 0.045  # as in `is_frosted`
 
 
 class Casters:
-    """`instances` are all the casters, and `lenses` those of them that refract."""
+    """`instances` are all the casters, and `lenses` those of them that refract.
+
+    `lamps` send the photons: the scene's own, and the small suns of its panorama.
+    """
 
     def __init__(
-        self,
-        items: Sequence[RenderItem],
-        materials: Sequence[MaterialInstance],
-        lamps: Sequence[Lamp],
-        scene: RenderScene,
+        self, items: Sequence[RenderItem], materials: Sequence[MaterialInstance], scene: RenderScene
     ) -> None:
         self.lenses: list[int] = []
         self.instances: list[int] = []
-        if not any(lamp.shadows for lamp in lamps):
+        self.lamps: list[Lamp] = []
+        self._sky = scene.sky_light
+        pairs = enumerate(zip(items, materials, strict=True))
+        if not (smooth := [n for n, pair in pairs if _is_specular(*pair)]):
             return
-        bulbs = [lamp.position for lamp in lamps if lamp.shadows and lamp.kind != SUN]
+        self.lamps = [lamp for lamp in lamps(scene) if lamp.shadows]
+        if scene.environment and not scene.sky_lamps and not scene.fog and scene.environment.lamps:
+            for sun in scene.environment.lamps:
+                color, radius = (
+                    maths.vec3(sun.color) * sun.intensity,
+                    maths.tan(maths.radians(sun.spread) / 2),
+                )
+                self.lamps.append(
+                    Lamp(SUN, maths.vec3(0), maths.normalize(sun.direction), color, radius, True)
+                )
+            self._sky = with_inputs(scene.sky_light, {SEEN.data.name: BLURRED})
+
+        bulbs = [lamp.position for lamp in self.lamps if lamp.kind != SUN]
         points = np.array([(*evaluate(at, scene.start), 1) for at in bulbs]).reshape(-1, 4)
-        for n, (item, material) in enumerate(zip(items, materials, strict=True)):
-            if item.is_plane or item.is_endless or not item.object.shadows:
-                continue
-            if "MIRROR" in material.models or "reflectivity" in material.parameters:
-                self.instances.append(n)
-            elif material.is_solid and (material.fixed("roughness") or 0) <= _SMOOTHEST_FROSTING:
+        for n in smooth if self.lamps else ():
+            item, material = items[n], materials[n]
+            if material.is_solid:
                 matrix = to_matrices(evaluate(item.render_from_mesh, scene.start))
                 local = (points @ np.linalg.pinv(matrix).T)[:, :3]
                 # The glass round a bulb would leave all its light to photons, which blur shadows.
                 holds_lamp = ((item.box[0] < local) & (local < item.box[1])).all(axis=1).any()
-                if not (holds_lamp or _is_pane(item, material, matrix)):
-                    self.instances.append(n)
-                    self.lenses.append(n)
+                if holds_lamp or _is_pane(item, material, matrix):
+                    continue
+                self.lenses.append(n)
+            self.instances.append(n)
+
+    def sky_code(self, inputs: Inputs) -> str:
+        """The WGSL of `sky_without_photons`: the part of the sky's light that no photon carries."""
+        names = {SEEN.data.name: "environment(direction)"}
+        names |= {BLURRED.data.name: "blurred_environment(direction)"} | inputs.wgsl_names()
+        return function("sky_without_photons", maths.max(self._sky, 0), [DIRECTION], names)
+
+
+def _is_specular(item: RenderItem, material: MaterialInstance) -> bool:
+    if item.is_plane or item.is_endless or not item.object.shadows:
+        return False
+    if material.is_solid:
+        return (material.fixed("roughness") or 0) <= _SMOOTHEST_FROSTING
+    return "MIRROR" in material.models or "reflectivity" in material.parameters
 
 
 def _is_pane(item: RenderItem, material: MaterialInstance, matrix: Array) -> bool:
@@ -89,20 +120,20 @@ def _merged(balls: Array) -> Array:
     return np.array([enclosing_ball(group) for group in groups])
 
 
-def emit_photons(lamps: Array, casters: Array, scene: Array, count: int, seed: int) -> Array:
+def emit_photons(rows: Array, casters: Array, scene: Array, count: int, seed: int) -> Array:
     """(at most `count`, 2, 4): each photon's origin and lamp; its direction and its *measure*.
 
-    `lamps` are their rows, `casters` their balls, and `scene` one round everything. A measure is
+    `rows` are the lamps', `casters` their balls, and `scene` one round everything. A measure is
     the solid angle that the photon stands for, or for a sun the area.
     """
     targets = _merged(casters)
-    beams = [_Beams(lamp, targets, scene) for lamp in lamps]
+    beams = [_Beams(lamp, targets, scene) for lamp in rows]
     # A faint beam still gets a fair number, so photons go by the square root of its power.
     shares = np.sqrt([each.powers for each in beams])
     counts = (count * shares / max(shares.sum(), 1e-300)).astype(int)
     random = np.random.default_rng(seed)
-    rows = [each.photons(n, counts[n], random) for n, each in enumerate(beams) if counts[n].any()]
-    return np.concatenate([np.zeros((0, 2, 4)), *rows]).astype(np.float32)
+    sent = [each.photons(n, counts[n], random) for n, each in enumerate(beams) if counts[n].any()]
+    return np.concatenate([np.zeros((0, 2, 4)), *sent]).astype(np.float32)
 
 
 class _Beams:
@@ -130,7 +161,7 @@ class _Beams:
             angles = np.arccos(np.clip([self.axes @ self.direction, self.cosines], -1, 1))
             is_lit = angles[0] - angles[1] <= np.arccos(np.clip(lamp[3, 0], -1, 1))
             brightness = self.measures * is_lit * (1 if falloff else distances**2)
-        self.powers = brightness * color.clip(0).sum() * (lamp[3, 3] > 0)
+        self.powers = brightness * color.clip(0).sum()
 
     def photons(self, number: int, counts: Array, random: np.random.Generator) -> Array:
         which = np.repeat(np.arange(len(counts)), counts)

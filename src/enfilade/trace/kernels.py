@@ -79,9 +79,11 @@ class Kernels:
             view = constants(VIEW=DEBUG_VIEWS.index(integrator.show))
             self.shade = kernel("inspect", surfaces, portals, view)
         elif integrator.is_photon:
+            lamps = wgsl("shading/lights") + constants(LAMP_SLOTS=len(world.casters.lamps))
             self.shade = kernel("photon", surfaces, portals, lamps)
         elif is_path:
             light_code += wgsl("trace/photon_map" if has_photons else "trace/no_photon_map")
+            light_code += world.casters.sky_code(world.inputs)
             switches = constants(
                 IS_TRANSPARENT=integrator.is_transparent,
                 HAS_FEATURES=integrator.has_features,

@@ -10,6 +10,8 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.cpu.choice import AnyRunner
+from enfilade.gpu.descriptors import Buffer
+from enfilade.maths.table import Table
 from enfilade.shading.lights import ROWS_PER_LAMP
 from enfilade.shading.rows import as_texels, rows_texture
 from enfilade.trace.caustics import bounding_balls, emit_photons, enclosing_ball
@@ -33,6 +35,9 @@ class PhotonTracer:
         # A photon that lands leaves its rows where a path leaves its light and its features.
         self._queues = Queues(runner, _AT_ONCE, 1, 1, len(world.graph.scenes), has_features=True)
         own = replace(integrator, is_photon=True, has_features=False)
+        self._lamps = Table.of(row for lamp in world.casters.lamps for row in lamp.rows())
+        self._lamp_buffer = Buffer("UNIFORM", 16 * ROWS_PER_LAMP * len(world.casters.lamps))
+        self._queues.bindings["lamps"] = self._lamp_buffer  # in place of the world's own
         self._wavefront = Wavefront(Kernels(world, own, ""), self._queues)
 
     def update(self, job: Array) -> None:
@@ -40,7 +45,8 @@ class PhotonTracer:
         world, job = self._world, job.copy()
         balls = bounding_balls(world.instances.boxes, world.instances.matrices)
         is_bounded = np.array([not (item.is_plane or item.is_endless) for item in world.items])
-        lamps = world.lamp_rows.reshape(-1, ROWS_PER_LAMP, 4).astype(float)
+        lamps = self._lamps.evaluate(world.values).reshape(-1, ROWS_PER_LAMP, 4).astype(float)
+        self._runner.write(self._lamp_buffer, lamps.astype(np.float32))
         seed = int(job["seed"][0]) + int(job["first_sample"][0])
         casters, everything = balls[world.casters.instances], enclosing_ball(balls[is_bounded])
         emitted = emit_photons(lamps, casters, everything, self._count, seed)

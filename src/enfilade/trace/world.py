@@ -69,7 +69,7 @@ class World:
         self.media = Media(self.items, materials, scene)
         numbers = np.arange(len(self.media.instances), dtype=np.uint32) + 1
         self.instances.flags[self.media.instances] |= numbers << 16
-        self.casters = Casters(self.items, materials, self.lamps, scene)
+        self.casters = Casters(self.items, materials, scene)
         self.instances.flags[self.casters.instances] |= CASTER
         self.instances.flags[self.casters.lenses] |= LENS
         self._meshes = {
@@ -211,12 +211,12 @@ class World:
         self.emitters.update(instances.matrices[self.emitters.instances], radiances[:, :3])
         if self.emitters.instances:
             tables["emitters"] = self.emitters.table
-        self._tables, self._values = tables, values
+        self._tables, self.values = tables, values
         self._redraw_textures(values)
 
     def media_around(self, point: Array) -> Array:
         """Those that a point of render space is in, as of the last `update`."""
-        return self.media.around(point, self.instances.matrices, self._values)
+        return self.media.around(point, self.instances.matrices, self.values)
 
     def _redraw_textures(self, values: Mapping[str, Any]) -> None:
         lookups = self.materials.textures
@@ -235,6 +235,6 @@ class World:
         self._new_texels = {}
         for name, table in self._tables.items():
             runner.write_texture(self.views[name].texture, as_texels(table))
-        runner.write(self.inputs.buffer, self.inputs.pack(self._values))
+        runner.write(self.inputs.buffer, self.inputs.pack(self.values))
         if self.lamps:
             runner.write(self._lamp_buffer, self.lamp_rows.astype(np.float32))

@@ -107,6 +107,7 @@ fn extend_path(setting_out: Path, hit: Hit) -> Path {
     }
     path = bounce(path, vertex, sample);
     path.media = select(boundary.here, boundary.beyond, sample.direction.z < 0.0);
+    path = noting_caustics(path, vertex, sample, hit.instance);
     path.throughput *= f32(may_bounce);
 
     // End dim paths at random, and make up for them in those that survive.
@@ -159,7 +160,8 @@ fn add_sky(path: Path) {
     let direction = path.ray.direction;
     if path.has_diffuse_bounce || path.is_reflected || path.bsdf_pdf > 0.0 {
         let light_pdf = select(0.0, sky_hit_pdf(direction), HAS_SKIES);
-        add_light(path, sky_light(direction) * mis_weight(path.bsdf_pdf, light_pdf));
+        let light = select(sky_light(direction), sky_without_photons(direction), HAS_PHOTONS && path.is_caustic);
+        add_light(path, light * mis_weight(path.bsdf_pdf, light_pdf));
         note_sky(path, sky_light(direction));
     } else {
         add_background(path, path.bounces == 0u && !path.has_crossed_portal);
@@ -181,6 +183,8 @@ fn through_portal(path: Path, crossing: Crossing) -> Path {
     add_light(path, crossed.haze);
     var next = crossed.path;
     next.has_crossed_portal = true;
+    next.follows_receiver = false;
+    next.is_caustic = false;
     if path.portals_left > 0u {
         next.portals_left--;
     } else {

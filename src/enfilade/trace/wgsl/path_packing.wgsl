@@ -24,6 +24,8 @@ const IS_ON_OUTLINE = 0x40000u;
 const HAS_DIFFUSE_BOUNCE = 0x80000u;
 const HAS_CROSSED_PORTAL = 0x100000u;
 const ENDS_AT_SKY = 0x200000u;
+const FOLLOWS_RECEIVER = 0x400000u;
+const IS_CAUSTIC = 0x800000u;
 
 fn path_index(slot: u32, level: u32) -> u32 {
     return level * job.slot_capacity + slot;
@@ -35,6 +37,8 @@ fn store_path(path: Path, level: u32) {
         + SKIPS_EMITTERS * u32(path.skips_emitters)
         + IS_ON_OUTLINE * u32(path.is_on_outline)
         + HAS_DIFFUSE_BOUNCE * u32(path.has_diffuse_bounce)
+        + FOLLOWS_RECEIVER * u32(path.follows_receiver)
+        + IS_CAUSTIC * u32(path.is_caustic)
         + HAS_CROSSED_PORTAL * u32(path.has_crossed_portal)
         + ENDS_AT_SKY * u32(path.ends_at_sky);
     let index = path_index(path.slot, level);
@@ -59,7 +63,8 @@ fn load_path(slot: u32, level: u32) -> Path {
         f32(flags & 0xffffu) / STEPS_PER_PORTAL_LEVEL,
         counts.z, (flags & SKIPS_EMITTERS) != 0u, (flags & IS_ON_OUTLINE) != 0u,
         packed.bsdf_pdf, packed.bounce_distance,
-        (flags & HAS_DIFFUSE_BOUNCE) != 0u, (flags & HAS_CROSSED_PORTAL) != 0u, counts.w,
+        (flags & HAS_DIFFUSE_BOUNCE) != 0u, (flags & FOLLOWS_RECEIVER) != 0u, (flags & IS_CAUSTIC) != 0u,
+        (flags & HAS_CROSSED_PORTAL) != 0u, counts.w,
         packed.portal_keys, (flags & ENDS_AT_SKY) != 0u,
     );
 }

@@ -28,6 +28,8 @@ struct Path {
     bsdf_pdf: f32,            // of the last bounce's direction; 0 if light sampling could not find it
     bounce_distance: f32,     // from that bounce to the ray's origin
     has_diffuse_bounce: bool, // in Whitted's tracer too, for any bounce that `is_blurred`
+    follows_receiver: bool,   // it has met only what photons could follow, since a surface that gathers them
+    is_caustic: bool,         // and photons from the sky's lamps would come this way
     has_crossed_portal: bool, // since the last bounce
     portals_left: u32,        // through which that bounce's light sampling could still have looked
 

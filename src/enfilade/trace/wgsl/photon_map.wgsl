@@ -25,6 +25,21 @@ fn caustic_light(path: Path, vertex: PathVertex, u: f32) -> vec3f {
     return caustic.irradiance * evaluate_bsdf(regularised(vertex.bsdf), vertex.wo, wi).value / wi.z;
 }
 
+// A panorama's suns send photons too, but unlike lamps a path can find them. So that their light counts
+// once, a path notes whether it is going back along a way that photon.wgsl would have come.
+fn noting_caustics(path: Path, vertex: PathVertex, sample: BsdfSample, instance: u32) -> Path {
+    var next = path;
+    let flags = load_instance(instance).flags;
+    let is_pane = is_solid(vertex.interaction.material) && (flags & LENS) == 0u;
+    if sample.pdf > 0.0 || (is_pane && sample.direction.z > 0.0) {
+        next.follows_receiver = sample.pdf > 0.0 && sample.direction.z > 0.0 && receives_photons(vertex.bsdf);
+        next.is_caustic = false;
+    } else if !is_pane {
+        next.is_caustic = path.follows_receiver && (flags & CASTER) != 0u;
+    }
+    return next;
+}
+
 fn gather_photons(s: Surface, most_picks: u32, u: f32) -> Caustic {
     var sum: Caustic;
     let low = fetch(photons, 0u);  // of the box round them all, with the size of the finest cells
