@@ -28,6 +28,7 @@ INSTANCE = np.dtype(
 )
 CULLS_ITS_BACKS, BACKS_TO_PASS, INVERTED_HULL = 256, 512, 1024
 CASTER, LENS = 2048, 4096
+BAKED = 8192
 CELL_ROWS = 7  # for each item: a matrix, the local scale and offset, and the parameters
 
 

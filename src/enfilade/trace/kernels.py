@@ -10,6 +10,7 @@ from functools import cache
 from enfilade.cpu.choice import traces_on_cpu
 from enfilade.gpu.descriptors import Shader
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
+from enfilade.shading.baked_light import baked_light_code
 from enfilade.trace.layout import CASTS_SHADOWS, OUTLINED, RING_RAYS, SEE_THROUGH
 from enfilade.trace.shadow_rays import CATCHER_PAIRS, has_shadow_catcher
 from enfilade.trace.world import World
@@ -30,6 +31,7 @@ class Integrator:
     has_features: bool = False  # whether paths fill the feature buffers, for the denoiser
     photons: int = 0  # for each space that has caustics
     is_photon: bool = False  # whether its rays are those photons
+    has_listed_rays: bool = False  # whether they are the host's, not a camera's; see `listed_rays`
     is_on_cpu: bool = field(default_factory=traces_on_cpu)
 
 
@@ -75,13 +77,19 @@ class Kernels:
         # Whether a ray can go on from any surface in Whitted's tracer.
         self.has_branches = any(m.is_reflective or m.is_see_through for m in materials)
         lamps = wgsl("shading/lights") + constants(LAMP_SLOTS=max(len(world.lamps), 1))
-        if integrator.show:
+        if integrator.show == "hit":
+            self.shade = kernel("first_hit", surfaces)
+        elif integrator.show:
             view = constants(VIEW=DEBUG_VIEWS.index(integrator.show))
             self.shade = kernel("inspect", surfaces, portals, view)
         elif integrator.is_photon:
             lamps = wgsl("shading/lights") + constants(LAMP_SLOTS=len(world.casters.lamps))
             self.shade = kernel("photon", surfaces, portals, lamps)
         elif is_path:
+            is_meter = integrator.has_listed_rays
+            light_code += wgsl(
+                "trace/irradiance_meter" if is_meter else "trace/no_irradiance_meter"
+            )
             light_code += wgsl("trace/photon_map" if has_photons else "trace/no_photon_map")
             light_code += world.casters.sky_code(world.inputs)
             switches = constants(
@@ -98,4 +106,5 @@ class Kernels:
                 HAS_OUTLINES=self.outline_rays is not None,
                 STACK_DEPTH=integrator.stack_depth,
             )
-            self.shade = kernel("whitted", surfaces, portals, lamps, world.emitter_code(), switches)
+            lights = lamps + world.emitter_code() + baked_light_code(world.scene)
+            self.shade = kernel("whitted", surfaces, portals, lights, switches)

@@ -46,6 +46,7 @@ class Wavefront:
         switches = {"IS_PATH": self._integrator.is_path, "HAS_LENS": self._integrator.has_lens}
         switches["HAS_FEATURES"] = self._integrator.has_features
         first = "generate_photons" if self._integrator.is_photon else "generate"
+        first = "generate_listed" if self._integrator.has_listed_rays else first
         self.generate = self._dispatch(plain_kernel(first, **switches), queues.all_slots)
         if self._integrator.has_features:
             self.sum_features = self._dispatch(plain_kernel("sum_features"), queues.all_slots)

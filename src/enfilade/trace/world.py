@@ -23,6 +23,7 @@ from enfilade.maths.expression import Expr
 from enfilade.maths.table import Table
 from enfilade.maths.tape import evaluate
 from enfilade.scene.texture import Lookup, Texture
+from enfilade.shading.baked_light import baked_light_bindings
 from enfilade.shading.fields import Fields
 from enfilade.shading.images import Drawn
 from enfilade.shading.inputs import Inputs, panorama, surroundings
@@ -36,6 +37,7 @@ from enfilade.trace.caustics import Casters
 from enfilade.trace.emitters import Emitters
 from enfilade.trace.instances import (
     BACKS_TO_PASS,
+    BAKED,
     CASTER,
     CELL_ROWS,
     CULLS_ITS_BACKS,
@@ -72,6 +74,7 @@ class World:
         self.casters = Casters(self.items, materials, scene)
         self.instances.flags[self.casters.instances] |= CASTER
         self.instances.flags[self.casters.lenses] |= LENS
+        self.instances.flags[[item in scene.baked_emitters for item in self.items]] |= BAKED
         self._meshes = {
             instance: item.render_mesh
             for instance, item in enumerate(self.items)
@@ -102,6 +105,8 @@ class World:
         for instance, mesh in self._meshes.items():
             roots[instance], self.instances.boxes[instance] = blas.roots[mesh], blas.boxes[mesh]
         emissive = [n for n, use in enumerate(self.uses) if "EMISSIVE" in use.material.models]
+        if self.scene.baked_light:
+            emissive = [n for n in emissive if self.items[n] not in self.scene.baked_emitters]
         self.emitters = Emitters(emissive, self.items, blas.meshes)
 
     def _cells(self) -> Iterator[Expr]:
@@ -120,7 +125,8 @@ class World:
 
     def bindings(self) -> dict[str, Resource]:
         buffers = {"inputs": self.inputs.buffer, "lamps": self._lamp_buffer}
-        return {**buffers, **self.views, **self._textures, **panorama(self.scene)}
+        light = panorama(self.scene) | baked_light_bindings(self.scene)
+        return {**buffers, **self.views, **self._textures, **light}
 
     def notes(self) -> dict[str, str]:
         triangles = len(self.bottom_level.meshes.faces)

@@ -21,6 +21,7 @@ const BACKS_TO_PASS = 512u;
 const INVERTED_HULL = 1024u;
 const CASTER = 2048u;  // of caustics; see caustics.py
 const LENS = 4096u;
+const BAKED = 8192u;  // an emitter whose own light is part of the baked light
 
 struct Instance {
     flags: u32,   // with its number among the media in the upper half
@@ -32,6 +33,10 @@ struct Instance {
 fn load_instance(instance: u32) -> Instance {
     let words = fetch_bits(instances, ROWS_PER_INSTANCE * instance);
     return Instance(words.x, words.y, words.z, words.w);
+}
+
+fn is_baked(instance: u32) -> bool {
+    return instance != NOTHING && (load_instance(instance).flags & BAKED) != 0u;
 }
 
 fn instance_row(instance: u32, row: u32) -> vec4f {

@@ -29,7 +29,8 @@ fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
     // they must be on the same side of the true surface as of the shading normal.
     if !is_lamp {
         let sides_agree = (dot(light.direction, interaction.surface.geometric) > 0.0) == (wi.z > 0.0);
-        contribution *= (1.0 - mis_weight(scattered.pdf, light.pdf)) * f32(sides_agree);
+        let bounce_weight = select(mis_weight(scattered.pdf, light.pdf), 0.0, is_gathering);  // which has none
+        contribution *= (1.0 - bounce_weight) * f32(sides_agree);
     }
 
     // Make the shadow ray. A lamp's starts above a mesh's flat faces, or they would shadow each other.

@@ -44,6 +44,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn extend_path(setting_out: Path, hit: Hit) -> Path {
+    // When light is being baked, a path starts at a point that is to be lit; see irradiance_meter.wgsl.
+    if IS_METER && setting_out.bounces == 0u {
+        return leave_meter(setting_out);
+    }
+
     // Pass through any fog. If the ray entered a portal before its hit, go through that instead.
     let crossing = first_crossing(setting_out.ray, hit.distance);
     let arriving = through_fog(setting_out, crossing, hit);
@@ -89,6 +94,9 @@ fn extend_path(setting_out: Path, hit: Hit) -> Path {
 
     // Sample one light, and queue a shadow ray to it. A mirror would reflect none of it our way.
     let vertex = path_vertex(interaction);
+    if IS_METER && may_bounce && final_gather(path, vertex, u.light) {
+        return ended(path);
+    }
     if CANDIDATE_COUNT > 0u && may_bounce && !is_delta(vertex.bsdf) {
         connect_to_light(path, vertex, u.light);
     }
@@ -147,6 +155,9 @@ fn mis_weight(bsdf_pdf: f32, light_pdf: f32) -> f32 {
 fn emission_weight(path: Path, interaction: SurfaceInteraction, instance: u32) -> f32 {
     if !HAS_EMITTERS || interaction.material.model != EMISSIVE {
         return 1.0;  // light sampling never chooses it
+    }
+    if meter_skips(path, instance) {
+        return 0.0;
     }
     let surface = interaction.surface;
     let last_bounce = surface.position + path.bounce_distance * surface.view;

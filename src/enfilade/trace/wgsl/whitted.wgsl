@@ -76,7 +76,7 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     let sample = sample_index(path.slot);
 
     // Add the light that the surface emits.
-    if material.model != EMISSIVE || !path.skips_emitters {
+    if material.model != EMISSIVE || !path.skips_emitters || (HAS_BAKED_LIGHT && is_baked(hit.instance)) {
         add_light(path, material.opacity * emitted(material, surface));
     }
 
@@ -119,10 +119,10 @@ fn ambient_share(m: Material) -> f32 {
 }
 
 fn ambient_light(m: Material, s: Surface) -> vec3f {
-    var light = diffuse_albedo(m, s) * ambient(s.normal);
+    var light = diffuse_albedo(m, s) * baked_irradiance(s.position, s, s.normal);
     if is_pbr(m) && ambient_share(m) > 0.0 {
         let lobe = base_reflection(m, s);
-        light += ambient_share(m) * lobe.weight * ambient(lobe.direction);
+        light += ambient_share(m) * lobe.weight * baked_irradiance(s.position, s, lobe.direction);
     }
     return light;
 }
