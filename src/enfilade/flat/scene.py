@@ -16,7 +16,7 @@ from enfilade.maths.expression import Expr, Input, Scalar, Vector
 from enfilade.scene import checks
 from enfilade.scene.color import DISPLAYS, Color, color
 from enfilade.scene.digest import digest
-from enfilade.scene.effects import Effect, checked_effect
+from enfilade.scene.effects import Effect, checked_effect, guides_of
 from enfilade.scene.nodes import opened
 from enfilade.scene.scene import inputs_of, settings_of
 from enfilade.scene.showing import Showable
@@ -104,7 +104,7 @@ class Scene(Showable):
     """Things in a plane, seen from `height` / 2 below the origin to as far above it.
 
     `ambient` is the radiance that comes in from all round. `outlines` is a colour in which glass
-    and detectors are drawn; it lights nothing.
+    and detectors are drawn; it lights nothing. `bloom` is the share of light that spreads.
     """
 
     things: tuple[Thing, ...]
@@ -114,6 +114,7 @@ class Scene(Showable):
     outlines: Color
     duration: float | None
     effect: Expr | None
+    bloom: Scalar
     settings: tuple[Input, ...] = field(repr=False)
 
     def __init__(
@@ -125,8 +126,11 @@ class Scene(Showable):
         outlines: Color = 0.0,
         duration: float | None = None,
         effect: Effect | Expr | None = None,
+        bloom: Scalar = 0.0,
     ) -> None:
-        self.__dict__.update(things=tuple(opened(things)), ambient=ambient, height=height)
+        self.__dict__.update(
+            things=tuple(opened(things)), ambient=ambient, height=height, bloom=bloom
+        )
         self.__dict__.update(display=display, outlines=outlines, duration=duration, effect=effect)
         for thing in self.things:
             if not isinstance(thing, Thing):
@@ -142,17 +146,20 @@ class Scene(Showable):
             outlines=color,
             duration=checks.duration,
             effect=checked_effect,
+            bloom=checks.fraction,
             height=tall,
             display=checks.one_of(*DISPLAYS),
         )
-        settings = settings_of((self.things, self.ambient, self.outlines, self.effect))
+        settings = settings_of((self.things, self.ambient, self.outlines, self.effect, self.bloom))
         self.__dict__.update(settings=settings)
         if "visitor" in self.input_names:
             raise SceneError("A flat.Scene cannot depend on `visitor`: it has none.")
+        if guides := guides_of(self.effect):
+            raise SceneError(f"The effect of a flat.Scene cannot read a {guides[0]}: it has none.")
 
     def holding(self, things: Iterable[Thing]) -> "Scene":
         """The same scene with other things in it."""
-        kept = ("ambient", "height", "display", "outlines", "duration", "effect")
+        kept = ("ambient", "height", "display", "outlines", "duration", "effect", "bloom")
         return Scene(things, **{name: getattr(self, name) for name in kept})
 
     @property
@@ -181,7 +188,7 @@ class Scene(Showable):
 
     @cached_property
     def input_names(self) -> frozenset[str]:
-        used = inputs_of((self.things, self.ambient, self.outlines, self.effect))
+        used = inputs_of((self.things, self.ambient, self.outlines, self.effect, self.bloom))
         return frozenset(given.name for given in used if not given.name.startswith("@"))
 
     @cached_property

@@ -7,6 +7,7 @@ not use the feature. Its scope says which scene it is asked about, and which pic
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 
+from enfilade.post.bloom import bloom
 from enfilade.post.display import display_transform, exposure, fxaa
 from enfilade.post.effect import screen_effect
 from enfilade.post.passes import ImagePass, Look
@@ -27,6 +28,7 @@ class Scope(Enum):
 CHAIN: list[tuple[Scope, Callable[[Look], Sequence[ImagePass]]]] = [
     (Scope.SPACE, screen_effect),
     (Scope.PICTURE, exposure),
+    (Scope.PICTURE, bloom),
     (Scope.DISPLAY, display_transform),
     (Scope.ALIASED, fxaa),
 ]

@@ -15,14 +15,15 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.cpu.choice import AnyRunner, new_runner, traces_on_cpu
 from enfilade.gpu.descriptors import Buffer, Dispatch
-from enfilade.gpu.shaders import shader, wgsl
+from enfilade.gpu.shaders import constants, shader, wgsl
 from enfilade.io.picture import Picture
 from enfilade.post.chain import CHAIN, Scope
 from enfilade.post.passes import ImagePass, Look, image_loader
-from enfilade.post.tiles import spans
+from enfilade.post.tiles import Span, spans
 from enfilade.shading.inputs import Inputs
 
 BAND_PIXELS = 1 << 18
+_MAX_PIXELS = 1 << 23  # that fit the largest buffer that every device can bind
 
 
 class Rendering(NamedTuple):
@@ -91,7 +92,8 @@ class PostProcessor:
         everywhere = np.ones((len(color), 1, 1, 1), bool)
         for stage in self._stages:
             # A pass that mixes pixels needs premultiplied colour. Any other gets the surface's own.
-            is_straight = picture.alpha is not None and not any(k.apron for k in stage.values())
+            has_alpha = picture.alpha is not None
+            is_straight = has_alpha and not any(k.mixes_pixels for k in stage.values())
             if is_straight:
                 color[..., :3] /= np.maximum(color[..., 3:], 1e-6)
             before, color = color, color.copy()
@@ -99,7 +101,7 @@ class PostProcessor:
                 is_seen = everywhere if space is None else guides["space"] == space
                 inputs = {**values, "visitor": visitors[space]}
                 images = {**guides, "color": before}
-                yield from stage[space].run(self._runner, inputs, images, is_seen, color)
+                yield from stage[space].run(self._runner, inputs, images, is_seen, color, has_alpha)
             if is_straight:
                 color[..., :3] *= np.maximum(color[..., 3:], 1e-6)
         alpha = None if picture.alpha is None else color[..., 3].copy()
@@ -114,28 +116,37 @@ class _Kernels:
     """One stage's passes as dispatches over a band of rows, each of which writes a buffer."""
 
     def __init__(self, passes: Sequence[ImagePass], look: Look, size: tuple[int, int]) -> None:
-        self._size = width, height = size
-        self.apron = apron = sum(each.radius for each in passes)
-        self._bands = spans(height, max(BAND_PIXELS // width, 8 * apron, 1), apron)
-        pixels = width * len(self._bands[0].computed)
-        self._inputs, self._band = Inputs.of(look.settings), Buffer("UNIFORM", 16)
+        self._size = size
+        self.mixes_pixels = any(each.radius or each.side for each in passes)
+        self._bands = _bands(size, apron=sum(each.radius for each in passes))
+        pixels = size[0] * len(self._bands[0].computed)
+        self._inputs, self._band = Inputs.of(look.settings), Buffer("UNIFORM", 32)
         self.sources: dict[str, Buffer] = {}  # the images that no pass has written
+        self._reductions: dict[Buffer, Dispatch] = {}  # from the picture to a square, by that
+        self._on_squares: list[Dispatch] = []
         self._commands: list[Dispatch] = []
+        sides = {each.writes: each.side for each in passes if each.side}
         written: dict[str, Buffer] = {}
         spares: dict[str, Buffer] = {}
         for each in passes:
             bound = {"inputs": self._inputs.buffer, "band": self._band}
             parts = [each.source(self._inputs), wgsl("post/dispatch")]
+            parts.append(constants(OUTPUT_SIDE=each.side, **{f"{n}_SIDE": sides[n] for n in sides}))
             for number, name in enumerate(each.reads):
-                parts.append(image_loader("post/buffer", name, number))
+                template = "post/square_buffer" if name in sides else "post/buffer"
+                parts.append(image_loader(template, name, number))
                 image = written.get(name) or self.sources.setdefault(name, _image(pixels))
                 bound[f"{name}_image"] = image
             # A pass writes where the last but one wrote an image of that name: ping-pong buffers.
-            output = spares.pop(each.writes, None) or _image(pixels)
+            output = spares.pop(each.writes, None) or _image(each.side**2 or pixels)
             if each.writes in written:
                 spares[each.writes] = written[each.writes]
             bound["output"] = written[each.writes] = output
-            self._commands.append(Dispatch.of(shader(*parts), pixels, **bound))
+            command = Dispatch.of(shader(*parts), each.side**2 or pixels, **bound)
+            if each.side and "color" in each.reads:
+                self._reductions[output] = command
+            else:
+                (self._on_squares if each.side else self._commands).append(command)
         self._output = written["color"]
 
     def run(
@@ -145,12 +156,14 @@ class _Kernels:
         images: Mapping[str, Array],
         is_seen: Array,
         result: Array,
+        has_alpha: bool,
     ) -> Iterator[None]:
         """In `result`, put the new colour in place of the old for the samples that are seen."""
         runner.write(self._inputs.buffer, self._inputs.pack(values))
+        yield from self._fill_squares(runner, images["color"])
         for computed, kept, kept_in_band in (b for b in self._bands if is_seen[b.kept].any()):
             rows = slice(computed.start, computed.stop)
-            runner.write(self._band, np.array([*self._size, rows.start, len(computed)], np.int32))
+            self._select(runner, rows, has_alpha)
             for name, buffer in self.sources.items():
                 image = images[name][rows]
                 if name != "color":
@@ -165,6 +178,33 @@ class _Kernels:
                 coverage = is_seen[kept].mean(axis=2, dtype=np.float32)
                 new = result[kept] - coverage * images["color"][kept] + coverage * new
             result[kept] = new
+
+    def _fill_squares(self, runner: AnyRunner, color: Array) -> Iterator[None]:
+        for square, reduction in self._reductions.items():
+            total = np.zeros(square.size // 4, np.float32)
+            for band in self._bands:
+                self._select(runner, band.kept)
+                runner.write(self.sources["color"], color[band.kept])
+                runner.run([reduction])
+                total += runner.read(square, np.float32, len(total))
+                yield
+            runner.write(square, total)
+        for command in self._on_squares:
+            runner.run([command])
+            yield
+
+    def _select(self, runner: AnyRunner, rows: slice, has_alpha: bool = False) -> None:
+        band = [*self._size, rows.start, rows.stop - rows.start, has_alpha]
+        runner.write(self._band, np.array(band, np.int32))
+
+
+def _bands(size: tuple[int, int], apron: int) -> list[Span]:
+    width, height = size
+    longest, most = max(BAND_PIXELS // width, 8 * apron, 1), _MAX_PIXELS // width
+    if min(longest + 2 * apron, height) > most:
+        apron = min(apron, most // 3)
+        longest = most - 2 * apron
+    return spans(height, longest, apron)
 
 
 def _image(pixels: int) -> Buffer:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from enfilade.gpu import descriptors as d
-from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
+from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.maths.expression import Expr, lift
 from enfilade.post.chain import Scope, passes_for
 from enfilade.post.passes import ImagePass, Look, image_loader
@@ -32,6 +32,7 @@ def draw_passes(
     inputs: Inputs,
     target: d.View,
     crop: Expr = _NO_CROP,
+    has_alpha: bool = False,
     **images: d.Resource | str,
 ) -> list[d.RenderPass]:
     """A render pass for each image pass. See `wgsl/draw.wgsl` for `crop`.
@@ -39,22 +40,25 @@ def draw_passes(
     Each of the `images` is a texture, or else WGSL that defines its `load_NAME`, and for "color"
     its `color_size` too. The resources which that WGSL binds are given among them by their names.
     """
-    commands = []
+    commands, squares = [], {each.writes for each in passes if each.side}
     for count, each in enumerate(passes, start=1):
         output = target
         if count < len(passes):
             usage = "RENDER_ATTACHMENT|TEXTURE_BINDING"
-            output = d.View(d.Texture(each.format, usage, target.texture.size))
+            size = (each.side, each.side, 1) if each.side else target.texture.size
+            output = d.View(d.Texture(each.format, usage, size))
         parts = [each.source(inputs), function("crop", crop, [], inputs.wgsl_names())]
         for number, name in enumerate(dict.fromkeys(("color", *each.reads))):
-            image = images[name]
+            image, template = images[name], "square_texture" if name in squares else "texture"
             parts += [
-                image if isinstance(image, str) else image_loader("post/texture", name, number)
+                image if isinstance(image, str) else image_loader(f"post/{template}", name, number)
             ]
+        parts += [constants(HAS_ALPHA=has_alpha), wgsl("post/draw")]
         bound = {name: each for name, each in images.items() if not isinstance(each, str)}
         bound |= {f"{name}_image": resource for name, resource in bound.items()}
         bound |= {"inputs": inputs.buffer, "bilinear": _BILINEAR}
-        commands.append(full_screen_pass("".join(parts) + wgsl("post/draw"), output, **bound))
+        bound |= {f"{name}_sampler": _BILINEAR for name in squares}
+        commands.append(full_screen_pass("".join(parts), output, **bound))
         images[each.writes] = output
     return commands
 

@@ -104,10 +104,25 @@ def _srgb(light: Expr) -> Expr:
     return maths.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
-def _filmic(light: Expr) -> Expr:
+def _aces(light: Expr) -> Expr:
     """Krzysztof Narkowicz's fit to the ACES curve, exposed so that mid grey stays mid grey."""
-    x = 0.72 * maths.clamp(light, 0, 1e4)
+    x = 0.72 * light
     return x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14)
+
+
+def _filmic(light: Expr) -> Expr:
+    """That curve for colours: dim ones keep their hue, and very bright ones burn out to white."""
+    light = maths.clamp(light, 0, 1e4)
+    peak = maths.max(*light)
+    # As between the layers of a film, up to 4% of what is beyond white leaks to the other channels.
+    excess = maths.max(peak - 1, 0)
+    light = maths.mix(light, peak, 0.04 * (excess / (excess + 2)) ** 2)
+    # The hue stays if the middle channel keeps its place between the other two. A bright colour
+    # takes the curve in each channel instead, so that a flame goes white by way of yellow.
+    darkest, curved = maths.min(*light), _aces(light)
+    place = (light - darkest) / maths.max(peak - darkest, 1e-9)
+    same_hue = maths.mix(maths.min(*curved), maths.max(*curved), place)
+    return maths.mix(same_hue, curved, maths.smoothstep(1, 4, peak))
 
 
 def _neutral(light: Expr) -> Expr:

@@ -1,7 +1,8 @@
-"""Guide images for a traced picture: which space each camera ray ends in, and its direction there.
+"""Guide images for a traced picture: which space each camera ray ends in, and what it meets there.
 
 With them, `post` applies a space's image passes only where that space is seen. Where there are
-portals, a few rays for each pixel are traced through them. Otherwise the camera alone gives both.
+portals, a few rays for each pixel are traced through them. Otherwise the camera alone gives the
+space and the direction. If an effect reads depths or normals, they are traced at pixels' centres.
 """
 
 from collections.abc import Mapping, Set
@@ -15,6 +16,7 @@ from enfilade.io.picture import Picture
 from enfilade.post.denoiser import FEATURES
 from enfilade.post.dispatches import Rendering
 from enfilade.scene.camera import Pose
+from enfilade.scene.effects import FARTHEST, guides_of
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.jobs import Portion
 from enfilade.trace.whitted import Whitted
@@ -34,7 +36,7 @@ class GuideTracer:
 
     def __init__(self, graph: PortalGraph, size: tuple[int, int], spaces: Set[int | None]) -> None:
         self._graph, self._size, self._spaces = graph, size, spaces
-        self._tracer: Whitted | None = None
+        self._tracers: dict[str, Whitted] = {}  # by their debug views
 
     def with_guides(
         self, picture: Picture, values: Mapping[str, Any], pose: Pose, rows: range | None = None
@@ -43,7 +45,12 @@ class GuideTracer:
         visitors[None], guides = pose.position, {}
         if self._spaces & visitors.keys():
             find = self._traced if self._graph.link_numbers(pose.space) else self._from_camera
-            guides["space"], guides["direction"] = find(values, pose, rows or range(self._size[1]))
+            rows = rows or range(self._size[1])
+            guides["space"], guides["direction"] = find(values, pose, rows)
+            effects = (self._graph.scenes[n].effect for n in visitors if n is not None)
+            for name in {name for effect in effects for name in guides_of(effect)}:
+                found = self._debug_view(name, values, pose, Portion(rows, 0, 1))
+                guides[name] = np.minimum(found, FARTHEST).astype(np.float32)[:, :, None]
         return Rendering(picture, values, visitors, guides)
 
     def _from_camera(self, _: Mapping[str, Any], pose: Pose, rows: range) -> tuple[Array, Array]:
@@ -55,9 +62,12 @@ class GuideTracer:
 
     def _traced(self, values: Mapping[str, Any], pose: Pose, rows: range) -> tuple[Array, Array]:
         """The debug view "space" is a ray's last direction, times one more than its space."""
-        if self._tracer is None:
-            self._tracer = Whitted(self._graph, self._size, 1, show="space", space=pose.space)
-        render = partial(self._tracer.render, values, pose, lambda _: None)
-        found = np.stack([render(Portion(rows, n, _SAMPLES)).linear for n in range(_SAMPLES)], 2)
+        render = partial(self._debug_view, "space", values, pose)
+        found = np.stack([render(Portion(rows, n, _SAMPLES)) for n in range(_SAMPLES)], 2)
         scale = np.round(length(found))[..., None]
         return scale - 1, found / scale.clip(1)
+
+    def _debug_view(self, show: str, values: Mapping[str, Any], pose: Pose, part: Portion) -> Array:
+        if show not in self._tracers:
+            self._tracers[show] = Whitted(self._graph, self._size, 1, show=show, space=pose.space)
+        return self._tracers[show].render(values, pose, lambda _: None, part).linear

@@ -8,7 +8,7 @@
 fn distance_in_view(point: vec3f) -> f32 {
     let from_eye = view.eye.w * point - view.eye.xyz;
     let has_exit = any(view.exit != vec4f(0.0));
-    let plane = select(view.clip_plane, view.exit, has_exit && view.is_reflection == 0.0);
+    let plane = select(view.clip_plane, view.exit, has_exit);
     let from_plane = dot(plane, vec4f(point, 1.0)) / max(dot(plane.xyz, unit(from_eye)), 1e-30);
     let from_start = select(length(from_eye) - view.radius, 1e30, view.eye.w == 0.0);
     let starts_at_plane = has_exit || view.is_reflection > 0.0 || view.eye.w == 0.0;

@@ -9,3 +9,11 @@ fn fragment(screen: Screen) -> @location(0) vec4f {
     let size = round(vec2f(color_size()) * crop().xy);
     return min(apply(Pixel(vec2i(screen.pixel.xy), uv, size)), vec4f(MAX_HALF_FLOAT));
 }
+
+fn color_rows() -> vec2i {
+    return vec2i(0, color_size().y);
+}
+
+fn has_alpha() -> bool {
+    return HAS_ALPHA;
+}

@@ -6,7 +6,8 @@
 //
 //     fn load_NAME(index: vec2i) -> vec4f
 //
-// which beyond the picture's edge gives the nearest pixel inside.
+// which beyond the picture's edge gives the nearest pixel inside. It also says, by `color_rows()`, where
+// the rows that those images hold start and stop, and by `has_alpha()` whether alpha is coverage.
 
 struct Pixel {
     index: vec2i,  // in the images, which may hold only a tile of the picture; y runs downwards
