@@ -25,6 +25,7 @@ from enfilade.live.contact_shadows import contact_passes, map_size, sky_sectors
 from enfilade.live.deformers import deformer_passes
 from enfilade.live.effects import SpacePasses, space_passes
 from enfilade.live.extents import names_in
+from enfilade.live.fog import portal_fog
 from enfilade.live.passes import (
     SMOOTH,
     ShadowPasses,
@@ -101,6 +102,9 @@ class _Compiler:
         effects = space_passes(self.scene, self.inputs, self.camera, self.targets)
         clearing = RenderPass((), self.targets.color, depth=self.targets.depth)
         resolving = replace(clearing, resolve=self.targets.picture, clear=None)
+        if effects and effects.guides:
+            draws = {b: self.pipelines.guide_draw(b, self.camera) for b in self.batches.all}
+            self.graph.add([ViewPass(effects.guides, tuple(self._by_cluster(draws)))])
         return Program(
             inputs=self.inputs,
             schedules=self._schedules(effects),
@@ -239,6 +243,7 @@ class _Compiler:
         kept = RenderPass((), targets.color, depth=targets.depth, clear=None)
         onto = ViewPass(kept, (Reference(0),), margin=0)
         blended, peeled = self.draws.see_through(camera, onto)
+        blended = (*portal_fog(scene, self.inputs, {"view": self.camera}, targets), *blended)
         cluster_of = {draw: each.cluster for each in opaque for draw in draws_in([each])}
         cluster_of |= self.draws.cluster_of
 

@@ -112,6 +112,11 @@ class Pipelines:
             batch, "live/cast", "live/cast_partly", _State([], _DEPTH_ONLY), view
         )
 
+    def guide_draw(self, batch: Batch, view: d.Resource) -> d.Draw:
+        """Its normal and its depth, for a screen effect."""
+        state = _State([{"format": LIGHT_FORMAT}], _DEPTH_ONLY, is_reflection=False)
+        return self._draw(batch, wgsl("live/one_layer", "live/guides"), state, {"view": view})
+
     def height_draw(self, batch: Batch, view: d.Resource) -> d.Draw:
         """Into the height field of a contact shadow."""
         target = {"format": LIGHT_FORMAT, "blend": {"color": _GREATEST, "alpha": _GREATEST}}

@@ -20,9 +20,9 @@ from enfilade.live.program import GraphCommand, PeeledPasses, PortalDraw, ViewDr
 from enfilade.live.targets import LIGHT_FORMAT, RenderTargets, stencil_state
 from enfilade.spaces.topology import MAX_OPENINGS
 
-_VERTEX_BYTES = 28  # position, haze and fade: see `ViewNode.portal_vertices`
+VERTEX_BYTES = 28  # position, haze and fade: see `ViewNode.portal_vertices`
 _MAX_VERTICES = 36  # of one portal's triangles, once it is clipped
-PORTAL_VERTICES = Buffer("VERTEX", _VERTEX_BYTES * _MAX_VERTICES * (MAX_OPENINGS + 1))
+PORTAL_VERTICES = Buffer("VERTEX", VERTEX_BYTES * _MAX_VERTICES * (MAX_OPENINGS + 1))
 _PARENT, _THIS_VIEW, _CHILDREN = Reference(-1), Reference(0), Reference(1)
 
 
@@ -117,7 +117,7 @@ def _pipelines(samples: int, has_coverage: bool) -> dict[str, RenderPipeline]:
     haze = {"shader_location": 1, "offset": 12, "format": "float32x4"}
     background = {"shader_location": 2, "offset": 0, "format": "float32x4"}
     layouts = [
-        {"array_stride": _VERTEX_BYTES, "step_mode": "vertex", "attributes": [position, haze]},
+        {"array_stride": VERTEX_BYTES, "step_mode": "vertex", "attributes": [position, haze]},
         {"array_stride": 16, "step_mode": "instance", "attributes": [background]},
     ]
     return {

@@ -49,7 +49,8 @@ class Assembly(Topology):
 
     def _scene_in(self, space: int) -> Scene:
         scene = self.scenes[space]
-        return scene.physical if self._is_physical and isinstance(scene, LitRoom) else scene
+        scene = scene.physical if self._is_physical and isinstance(scene, LitRoom) else scene
+        return scene.in_fog(self.museum.fog) if self.museum else scene
 
     @once_per_space
     def _shell(self, space: int) -> list[Node | Light]:

@@ -24,7 +24,8 @@ fn transmitted_light(m: Material, s: Surface) -> vec4f {
     grey *= min((1.0 - refracted.a + 1e-4) / (1.0 - straight.a + 1e-4), 1.0);
     grey *= f32(HAS_COVERAGE || !(is_frosted(m) || is_solid(m)));
     grey /= max(max_component(straight.rgb) / 16.0, 1.0);
-    return vec4f(transmittance * refracted.rgb - grey * straight.rgb, 1.0 - grey);
+    let behind = refracted.rgb - fog_before(s.position).rgb;  // the surface does not dim the fog before it
+    return vec4f(transmittance * behind - grey * straight.rgb, 1.0 - grey);
 }
 
 fn screen_uv(point: vec3f) -> vec2f {
