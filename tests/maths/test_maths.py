@@ -87,6 +87,16 @@ def test_a_long_limb_needs_no_more_code_than_a_short_one():
     assert on_gpu(table, T)[-1] == approx(tip, abs=0.01)
 
 
+def test_a_table_gives_the_same_for_many_moments_at_once_as_for_each():
+    cells = [maths.vec4(value, *[0] * (4 - value.size)) for value, _ in KNOWN]
+    bends = [matrices.placement(0, maths.pick([n, 5, -n], t), 1) for n in range(12)]
+    table = Table.of([*cells, *itertools.accumulate(bends, matrices.compose)])
+    moments = [{"time": time} for time in np.linspace(0, 2.5, 150)]
+    assert table.evaluate_each(moments)[::21] == approx(
+        np.array([table.evaluate(moment) for moment in moments[::21]])
+    )
+
+
 def test_expressions_of_one_structure_share_a_tape():
     speeds = [1.0, 2.0, 3.0]
     records = [[maths.sin(speed * t) + 5] for speed in speeds] + [[maths.cos(t)]]

@@ -15,7 +15,7 @@ from enfilade.building.signs import Placard
 from enfilade.collection.manifest import Label
 from enfilade.errors import SceneError
 from enfilade.extract.bounding_boxes import object_boxes, placed_objects, swept
-from enfilade.extract.framing import outline
+from enfilade.extract.framing import outlines
 from enfilade.maths.values import time
 from enfilade.scene import motion
 from enfilade.scene.lights import Light
@@ -53,8 +53,8 @@ def model_on_plinth(model: Node, label: Label, file: str, turn: float) -> Group:
         return on_plinth(model, label, file, turn)
     objects = [(leaf, matrix) for leaf, matrix in leaves([turned]) if isinstance(leaf, Object)]
     times = np.linspace(0, turned.duration * (1 - 1e-6), _MOMENTS)
-    moments = (motion.values_at([], seconds) for seconds in times)
-    boxes = np.array([Bounds.around(outline(objects, [moment])) for moment in moments])
+    moments = [[motion.values_at([], seconds)] for seconds in times]
+    boxes = np.array([Bounds.around(points) for points in outlines(objects, moments)])
     middles = boxes.mean(axis=1) * (1, 0, 1)
     if length(np.ptp(middles, axis=0)) > np.ptp(boxes, axis=1).max() / 2:
         route = dict(zip(times.tolist(), (-middles).tolist(), strict=True))

@@ -139,19 +139,35 @@ def broadside(points: Array) -> Array:
     return side
 
 
-@np.errstate(all="ignore")  # what is not finite is left out here, and reported later
 def outline(
     objects: Sequence[tuple[Object, Expr]], moments: list[dict[str, Any]], deformations: int = 8
 ) -> Array:
     """Points round the objects at some moments. Shapes are deformed at only the first few."""
+    return outlines(objects, [moments], deformations)[0]
+
+
+def outlines(
+    objects: Sequence[tuple[Object, Expr]],
+    occasions: Sequence[list[dict[str, Any]]],
+    deformations: int = 8,
+) -> list[Array]:
+    """The same for each of several lists of moments, such as a model's clips."""
     finite = [(thing, matrix) for thing, matrix in objects if thing.shape.has_mesh]
-    if not finite:
+    placed = motion.Sampler([matrices.compose(m, thing.local_from_mesh) for thing, m in finite])
+    shapes = [thing.shape for thing, _ in finite]
+    return [_outline(shapes, placed, moments, deformations) for moments in occasions]
+
+
+@np.errstate(all="ignore")  # what is not finite is left out here, and reported later
+def _outline(
+    shapes: list[Shape], placed: motion.Sampler, moments: list[dict[str, Any]], deformations: int
+) -> Array:
+    if not shapes:
         return corners(np.array([(-1.0, 0, -1), (1, 1, 1)]))
-    placed = [matrices.compose(matrix, thing.local_from_mesh) for thing, matrix in finite]
-    poses = to_matrices(motion.sample(placed, moments))
+    poses = to_matrices(placed.at(moments))
 
     if len(poses) > 1:  # what falls or flies away for ever is framed where it starts
-        later = to_matrices(motion.sample(placed, [moments[0] | {"time": motion.LATER[-1]}]))[0]
+        later = to_matrices(placed.at([moments[0] | {"time": motion.LATER[-1]}]))[0]
         soon, eventually = (length(p[..., :3, 3] - poses[0, :, :3, 3]) for p in (poses, later))
         is_runaway = eventually > 20 * soon.max(axis=0) + 1e-30
         poses[:, is_runaway] = poses[0, is_runaway]
@@ -161,8 +177,8 @@ def outline(
     # Objects with the very same outline are moved together.
     outline_of = cache(lambda shape: _silhouette(shape, moments[:deformations]))
     groups: dict[int, tuple[Array, list[int]]] = {}
-    for index, (thing, _) in enumerate(finite):
-        own = outline_of(thing.shape)
+    for index, shape in enumerate(shapes):
+        own = outline_of(shape)
         groups.setdefault(id(own), (own, []))[1].append(index)
     sizes = np.nan_to_num(length(poses[0, :, :3, :3]).max(axis=1))
     for own, users in groups.values():
@@ -170,12 +186,12 @@ def outline(
 
     # A ball hundreds of times the size of all else is the ground, and is not framed.
     largest = int(sizes.argmax())
-    if len(finite) > 1 and (ground := finite[largest][0].shape).is_ball:
+    if len(shapes) > 1 and (ground := shapes[largest]).is_ball:
         others = np.delete(poses[0, :, :3, 3], largest, axis=0)
         if sizes[largest] > 100 * (np.sort(sizes)[-2] + np.ptp(others, axis=0).max()):
             groups[id(outline_of(ground))][1].remove(largest)
 
-    each = _MAX_POINTS // (len(poses) * len(finite))
+    each = _MAX_POINTS // (len(poses) * len(shapes))
     clouds = [transformed(poses[:, users], _thinned(own, each)) for own, users in groups.values()]
     points = np.concatenate([cloud.reshape(-1, 3) for cloud in clouds])
     points = points[finite_rows(points)]

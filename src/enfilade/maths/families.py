@@ -26,10 +26,10 @@ class Family:
     textures: list[tuple[Any, ...]]  # what each member has in the tape's texture slots
 
     def run(self, inputs: Values, chosen: Array | slice = slice(None)) -> Array:
-        """Some members' outputs side by side: (members, components)."""
+        """Some members' outputs side by side: (..., members, components)."""
         rows = self.rows[chosen]
         outputs = join(*self.tape.run_with_infinities(inputs, rows))
-        return np.broadcast_to(outputs, (len(rows), outputs.shape[-1]))
+        return np.broadcast_to(outputs, (*outputs.shape[:-2], len(rows), outputs.shape[-1]))
 
 
 def find_families(records: Sequence[Sequence[Expr]], kinds: Sequence[Any] = ()) -> list[Family]:

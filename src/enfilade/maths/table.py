@@ -5,7 +5,7 @@ Matrices, lights and views all reach the shaders this way. NumPy fills a table i
 tracers; in `live` a compute shader does, so Python's work per frame does not grow with the scene.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,7 @@ from enfilade.maths.operations import MATRIX
 from enfilade.maths.tape import Values
 
 _LONGEST_CHAIN = 4  # of moving matrices that one cell multiplies out
+_ROWS_AT_ONCE = 1 << 13  # since a tape keeps the value of every step
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +59,28 @@ class Table:
 
     def evaluate(self, inputs: Values) -> Array:
         """(size, 4): the cells at these values of their inputs."""
-        numbers = self.fixed.copy()
+        return self._filled(self.fixed.copy(), inputs)
+
+    def evaluate_each(self, moments: Sequence[Values]) -> Array:
+        """(moments, size, 4). One run of a tape serves many moments, along an axis of their own."""
+        names = {name for family in self.families for name in family.tape.inputs}
+        step, parts = 1 + _ROWS_AT_ONCE // max(len(self.fixed), 1), []
+        for some in (moments[first : first + step] for first in range(0, len(moments), step)):
+            inputs = {
+                name: np.reshape([m[name] for m in some], (len(some), 1, -1)) for name in names
+            }
+            parts.append(self._filled(np.tile(self.fixed, (len(some), 1, 1)), inputs))
+        return np.concatenate(parts)
+
+    def _filled(self, numbers: Array, inputs: Values) -> Array:
         inputs = {**inputs, "@table": numbers}
         for wave in range(self.wave_count):
             for family, rows, waves in zip(self.families, self.rows, self.waves, strict=True):
                 if (due := waves == wave).any():
-                    values = family.run(inputs, due).reshape(due.sum(), -1, 4)
-                    numbers[rows[due, None] + np.arange(values.shape[1])] = values
-        return numbers[: self.size]
+                    values = family.run(inputs, due)
+                    values = values.reshape(*values.shape[:-1], -1, 4)
+                    numbers[..., rows[due, None] + np.arange(values.shape[-2]), :] = values
+        return numbers[..., : self.size, :]
 
 
 def _in_waves(cells: dict[int, Expr], first_spare_row: int) -> list[tuple[Expr, int, int]]:

@@ -74,14 +74,13 @@ class Tape:
                 elif op == "listed":  # the same, in a list that is among a member's rows
                     assert rows is not None
                     first = 4 * (data + np.nan_to_num(values[args[0]]).astype(int))
-                    places = np.broadcast_to(first + np.arange(size), (len(rows), size))
-                    values.append(np.take_along_axis(rows, places, axis=1))
+                    values.append(rows[np.arange(len(rows))[:, None], first + np.arange(size)])
                 elif op == "swizzle":
                     values.append(swizzle(values[args[0]], data))
                 elif op == "stored":  # a matrix that an earlier wave left in the table
-                    first = values[args[0]].astype(int)
-                    matrices = np.asarray(inputs["@table"])[first + np.arange(4)]
-                    values.append(matrices.reshape(*first.shape[:-1], MATRIX))
+                    first = np.atleast_2d(values[args[0]]).astype(int)
+                    matrices = np.asarray(inputs["@table"])[..., first + np.arange(4), :]
+                    values.append(matrices.reshape(*matrices.shape[:-2], MATRIX))
                 elif op == "loop":
                     values.append(data.run([values[arg] for arg in args], guarded))
                 elif op == "result":

@@ -85,8 +85,16 @@ def moments_for(*expressions: Expr) -> list[dict[str, Any]]:
 
 def sample(values: Sequence[Expr], moments: Sequence[dict[str, Any]]) -> Array:
     """(moments, values, size): vec4s or matrices at each moment, or at one if none changes."""
-    table = Table.of(values)
-    stride = 1 + len(values) * len(moments) // _MAX_SAMPLES
-    used = moments[::stride] if table.families else moments[:1]
-    samples = np.array([table.evaluate(moment) for moment in used])
-    return samples.reshape(len(used), len(values), values[0].size if values else 4)
+    return Sampler(values).at(moments)
+
+
+class Sampler:
+    """For sampling the same values many times, since to compile them takes longer than that."""
+
+    def __init__(self, values: Sequence[Expr]) -> None:
+        self._table, self._shape = Table.of(values), (len(values), values[0].size if values else 4)
+
+    def at(self, moments: Sequence[dict[str, Any]]) -> Array:
+        stride = 1 + self._shape[0] * len(moments) // _MAX_SAMPLES
+        used = moments[::stride] if self._table.families else moments[:1]
+        return self._table.evaluate_each(used).reshape(len(used), *self._shape)
