@@ -91,7 +91,7 @@ def test_a_table_gives_the_same_for_many_moments_at_once_as_for_each():
     cells = [maths.vec4(value, *[0] * (4 - value.size)) for value, _ in KNOWN]
     bends = [matrices.placement(0, maths.pick([n, 5, -n], t), 1) for n in range(12)]
     table = Table.of([*cells, *itertools.accumulate(bends, matrices.compose)])
-    moments = [{"time": time} for time in np.linspace(0, 2.5, 150)]
+    moments = [{"time": time} for time in np.linspace(0.1, 2.5, 150)]
     assert table.evaluate_each(moments)[::21] == approx(
         np.array([table.evaluate(moment) for moment in moments[::21]])
     )

@@ -72,7 +72,7 @@ def _rebase(
     """
     at_rest = np.array([pose.product() for pose in poses])
     is_still = ~np.array(moves)
-    for node in np.flatnonzero(parents != NO_PARENT):
+    for node in np.flatnonzero(parents != NO_PARENT).tolist():
         at_rest[node] = at_rest[parents[node]] @ at_rest[node]
         is_still[node] &= is_still[parents[node]]
     skinning = at_rest[joints] @ inverse_binds
