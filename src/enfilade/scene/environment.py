@@ -4,6 +4,7 @@ The path tracer samples the panorama itself. For the other renderers it is taken
 bright parts become lamps (`sky_lamps`), and the rest becomes ambient light (`irradiance`).
 """
 
+import math
 import os
 from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
 from functools import cached_property
@@ -13,13 +14,13 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
-from enfilade.maths.expression import Expr, Scalar, lift
+from enfilade.maths.expression import Expr, Scalar
 from enfilade.maths.values import symbol
 from enfilade.paths import locate, recording_reads
 from enfilade.scene import checks
 from enfilade.scene.color import as_light
 from enfilade.scene.image_files import LARGEST_TEXTURE, read_image
-from enfilade.scene.irradiance import Irradiance
+from enfilade.scene.irradiance import WIDTH_PER_RADIUS, Irradiance, Patch
 from enfilade.scene.origins import made_from
 from enfilade.scene.panoramas import halved
 from enfilade.scene.panoramas import panorama_directions as panorama_directions
@@ -29,6 +30,7 @@ from enfilade.scene.sky_lamps import Extraction, SkyLamp, brightness_of
 SEEN = symbol("@environment", 3)  # what the picture shows in a direction
 BLURRED = symbol("@blurred_environment", 3)  # and the same without its bright parts
 LINEAR_SUFFIXES = (".hdr", ".exr")
+_WIDE_LAMP = 2  # degrees
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,16 +81,20 @@ class Environment:
         return tuple(replace(lamp, intensity=self.intensity) for lamp in self._extraction.lamps)
 
     def ambient_without_lamps(self, normal: Expr) -> Expr:
-        """What white paper would show of the rest of it."""
-        return self._irradiance(normal) * self.intensity
+        """What white paper would show of it, but for what it gets from those."""
+        light = self._irradiance(normal)
+        # A renderer shades by a lamp's middle. A wide one also reaches a little way round a ball.
+        for lamp in (lamp for lamp in self._extraction.lamps if lamp.spread > _WIDE_LAMP):
+            width = WIDTH_PER_RADIUS * math.radians(lamp.spread) / 2
+            light += lamp.color * Patch(np.array(lamp.direction), width).overhang(normal)
+        return light * self.intensity
 
     def ambient(self, normal: Expr) -> Expr:
         """What white paper would show of all of it."""
-        lamps = self._extraction.lamps
-        direct = sum(
-            lift(sun.color) * maths.max(-maths.dot(normal, sun.direction), 0) for sun in lamps
-        )
-        return (self._irradiance(normal) + direct) * self.intensity
+        light = self.ambient_without_lamps(normal)
+        for lamp in self.lamps:
+            light += lamp.color * maths.max(-maths.dot(normal, lamp.direction), 0) * self.intensity
+        return light
 
     def pixels_without_lamps(self) -> Array:
         if not self._extraction.lamps:
