@@ -63,5 +63,6 @@ def _path(key: str) -> Path:
 @cache
 def _fingerprint() -> bytes:
     """Of the baker itself."""
-    sources = sorted(Path(__file__).parent.glob("*.py"))
+    folder = Path(__file__).parent
+    sources = [*sorted(folder.glob("*.py")), folder.parent / "trace/wgsl/irradiance_meter.wgsl"]
     return b"".join([__version__.encode(), *(path.read_bytes() for path in sources)])

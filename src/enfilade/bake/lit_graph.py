@@ -7,7 +7,7 @@ import copy
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import proxy
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.bake import cache, plan
 from enfilade.bake.packing import uniform
-from enfilade.extract.baked_light import BakedLight, Grid
+from enfilade.extract.baked_light import BakedLight
 from enfilade.extract.render_scene import RenderScene
 from enfilade.scene.digest import digest
 from enfilade.scene.environment import Environment
@@ -28,10 +28,19 @@ _NOT_LIGHT |= {"effect", "bloom", "fog", "settings", "portals"}
 _GUESS = np.outer((1, 0.15, 0.3, 0.2), (0.35, 0.35, 0.35))  # grey light, mostly from above
 
 
+class Lighting(NamedTuple):
+    light: BakedLight
+    fixed: dict[str, float]  # the sliders that it cannot follow, as they were for the bake
+    is_guess: bool = False
+
+    def suits(self, values: Mapping[str, Any]) -> bool:
+        return not self.is_guess and self.fixed.items() <= values.items()
+
+
 class LitGraph(PortalGraph):
     """It is baked with these `values` of the sliders.
 
-    Unless it `waits`, a space has a guess at its light until its entry in `lights` is replaced.
+    Unless it `waits`, a space's light is a guess until its entry in `lightings` is replaced.
     """
 
     def __init__(
@@ -47,7 +56,7 @@ class LitGraph(PortalGraph):
         if self.museum and self.museum.is_bounced:
             self.scenes = [each.with_bounced_light() for each in self.scenes]
         self._values, self._waits = values, waits
-        self.lights: dict[int, tuple[Bake | None, BakedLight]] = {}  # with None for a guess
+        self.lightings: dict[int, Lighting] = {}
 
     def _assembled(self, space: int) -> RenderScene:
         scene = super()._assembled(space)
@@ -58,11 +67,10 @@ class LitGraph(PortalGraph):
         return scene
 
     def _light(self, space: int) -> BakedLight:
-        if space not in self.lights:
+        if space not in self.lightings:
             bake = self.bake(space, self._values)
-            light = bake.light() if self._waits else bake.recalled()
-            self.lights[space] = (bake, light) if light else (None, bake.guess())
-        return self.lights[space][1]
+            self.lightings[space] = bake.lighting() if self._waits else bake.lighting_at_once()
+        return self.lightings[space].light
 
     def bake(self, space: int, values: Mapping[str, Any]) -> "Bake":
         own = self.render_scene(space)
@@ -108,7 +116,7 @@ class Bake:
 
     def __init__(self, graph: _StillGraph, space: int, values: Mapping[str, Any]) -> None:
         self._graph, self._space = graph, space
-        self.grid: Grid = plan.grid_for(graph.render_scene(space))
+        self._grid = plan.grid_for(graph.render_scene(space))
         # Sliders next door are followed as this space's are. Those beyond that need a new bake.
         adjoining = dict.fromkeys([space, *graph.neighbours(space)])
         followed = [n for n in adjoining if n == space or graph.scenes[n].settings]
@@ -118,42 +126,36 @@ class Bake:
         others = settings_of(tuple(graph.contents(n) for n in rest if graph.scenes[n].settings))
         others += tuple(each for each in graph.scene.settings if each.name in names)
         scenes = [graph.render_scene(n) for n in followed]
-        self.layers = plan.Layers(scenes, others, graph.values(0, {}) | dict(values), bool(rest))
-
-    def suits(self, values: Mapping[str, Any]) -> bool:
-        return all(values[name] == value for name, value in self.layers.fixed.items())
-
-    @cached_property
-    def _moments(self) -> list[dict[str, Any]]:
-        return [self._graph.values(0, {}) | moment for moment in self.layers.moments]
+        self._layers = plan.Layers(scenes, others, graph.values(0, {}) | dict(values), bool(rest))
 
     @cached_property
     def _key(self) -> str:
         graph, own = self._graph, self._graph.render_scene(self._space)
         moments = (
             tuple(sorted((name, float(value)) for name, value in each.items() if name != "visitor"))
-            for each in self.layers.moments
+            for each in self._layers.moments
         )
         contents = tuple(map(graph.contents, graph.near))
-        return digest((contents, tuple(own.lamps), own.frame, self.grid, graph.depth, *moments))
+        return digest((contents, tuple(own.lamps), own.frame, self._grid, graph.depth, *moments))
 
-    def light(self, on_progress: Callable[[], None] = lambda: None) -> BakedLight:
+    def lighting(self, on_progress: Callable[[], None] = lambda: None) -> Lighting:
         """`on_progress` is called now and then, and may raise an exception to stop the work."""
 
         def make() -> Array:
             from enfilade.bake.baker import bake  # the tracer and SciPy are slow to import
 
-            return bake(self._graph, self._space, self.grid, self._moments, on_progress)
+            graph, moments = self._graph, self._layers.moments
+            with graph.naming(self._space):
+                everything = [graph.values(0, {}) | moment for moment in moments]
+                return bake(graph, self._space, self._grid, everything, on_progress)
 
-        return self._with(cache.recall_or_make(self._key, make))
+        rows = cache.recall_or_make(self._key, make)
+        return Lighting(BakedLight(self._layers.weights, rows), self._layers.fixed)
 
-    def recalled(self) -> BakedLight | None:
-        rows = cache.recall(self._key)
-        return None if rows is None else self._with(rows)
-
-    def guess(self) -> BakedLight:
-        """It needs the same shaders as the true light."""
-        return self._with(uniform(self.grid, len(self.layers.weights), _GUESS))
-
-    def _with(self, rows: Array) -> BakedLight:
-        return BakedLight(self.layers.weights, rows)
+    def lighting_at_once(self) -> Lighting:
+        """From the cache, or else a guess, which needs the same shaders as the true light."""
+        weights, rows = self._layers.weights, cache.recall(self._key)
+        light = BakedLight(
+            weights, uniform(self._grid, len(weights), _GUESS) if rows is None else rows
+        )
+        return Lighting(light, self._layers.fixed, is_guess=rows is None)

@@ -25,6 +25,7 @@ from enfilade.shading.material_instances import MaterialInstance
 from enfilade.shading.surface_means import mean_over_surface
 
 CELLS = 24_000  # in a grid's core
+CELLS_UNASKED = 5_000  # under a panorama, where light is baked by default and must be quick
 MAX_DIRECT_EMITTERS = 6  # as many as `live` makes lamps of
 _BROAD = 0.3  # of the core's width: an emitter this wide casts no shadow that the grid would blur
 _FARTHEST = 16  # sizes of the view from its target, beyond which nothing is in the core
@@ -72,7 +73,7 @@ def grid_for(scene: RenderScene) -> Grid:
     sides = np.ptp(core, axis=0)
     sides = np.maximum(sides, 0.1 * (sides.max() or scene.view_scale))
     sides += has_ground * 0.5 * sides.min()
-    cell = float(sides.prod() / CELLS) ** (1 / 3)
+    cell = float(sides.prod() / (CELLS if scene.scene.is_bounced else CELLS_UNASKED)) ** (1 / 3)
     return Grid(core.mean(axis=0), cell, np.ceil(sides / cell + 0.5) / 2)
 
 
@@ -145,7 +146,8 @@ class Layers:
         varying = [each for each in strengths if not each.is_constant]
         if len(varying) < len(strengths) and any(s.data.any() for s in strengths if s.is_constant):
             varying.append(lift((1, 1, 1)))
-        self.moments, self.weights = [base], (lift((1, 1, 1)),)
+        self.moments = [base]
+        self.weights: tuple[Expr, ...] = (lift((1, 1, 1)),)
         if any(each.inputs for each in varying):
             self._follow(varying, list(_candidates(base, linear, motion.depend_on_time(varying))))
 

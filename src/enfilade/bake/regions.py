@@ -50,7 +50,8 @@ class Regions:
         """The matrix from a value for each label to one for each point, as the shader finds it."""
         firsts = np.minimum(points.places.astype(int), self._grid.shape - 2)
         fractions = (points.places - firsts).astype(np.float32)
-        lifted = fractions + LIFT * points.normals * (points.sides != 0)[:, None]
+        lifted = self._grid.inward(points.positions) - firsts
+        lifted += LIFT * points.normals * (points.sides != 0)[:, None]
         nodes = firsts @ self._grid.strides
         labels = [self._of(nodes + at @ self._grid.strides, lifted - at) for at in _CORNERS]
         x, y, z = np.stack([1 - fractions.T, fractions.T], axis=2)

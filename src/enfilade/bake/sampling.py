@@ -22,8 +22,8 @@ _SURFELS_A_CELL = 6  # that face one way
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    positions: Array  # in render space
-    places: Array  # in grid space
+    positions: Array  # in render space, just clear of the surface
+    places: Array  # in grid space, on it
     normals: Array
     sides: Array  # that each is on, as in `Hits`; 0 in the air
     met: Array  # (n, _STEPS): the sides that its walk met
@@ -66,11 +66,12 @@ class Walker:
             distances, normals, sides = self._rays.first_hits(origins, directions)
             met[walks, step], goes_on = sides, sides != 0
             walks, normals, sides = walks[goes_on], normals[goes_on], sides[goes_on]
-            origins = origins[goes_on] + distances[goes_on, None] * directions[goes_on]
+            distances, directions = distances[goes_on], directions[goes_on]
+            origins = origins[goes_on] + distances[:, None] * directions
             places = grid.inward(origins)
-            # Step off the surface, by more than float32's rounding.
-            sizes = length(origins) + distances[goes_on]
-            origins += normals * (0.01 * grid.cell + 4e-6 * sizes)[:, None]
+            # Step back along the ray, out of any corner, and off by more than float32's rounding.
+            origins -= directions * np.minimum(0.05 * grid.cell, distances / 2)[:, None]
+            origins += normals * (0.003 * grid.cell + 4e-6 * (length(origins) + distances))[:, None]
             found.append((origins, places, normals, sides, walks))
             directions = unit(normals + 0.999 * self._directions(len(walks)))  # by the cosine
         origins, places, normals, sides, walks = map(np.concatenate, zip(*found, strict=True))
@@ -98,4 +99,4 @@ def insides(surfels: Points, is_lit: Array) -> Array:
 
 
 def is_buried(met: Array, insides: Array) -> Array:
-    return np.isin(met, insides).any(axis=1)
+    return np.isin(met, insides).sum(axis=1) > 0

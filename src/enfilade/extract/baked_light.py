@@ -12,7 +12,7 @@ from enfilade.maths.expression import Expr
 
 SHELL = 3  # cells on each side of a grid's core, which grow outwards until the last has no end
 MAX_LAYERS = 3
-LIFT = 0.05  # cells that a point is taken off its surface, to find which side of a wall it is on
+LIFT = 0.025  # cells that a point is taken off its surface, to find which side of a wall it is on
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,10 +27,11 @@ from enfilade.maths.operations import to_matrices
 from enfilade.scene.camera import Pose
 from enfilade.scene.environment import BLURRED, SEEN
 from enfilade.scene.lights import Light
-from enfilade.scene.materials import Emissive
+from enfilade.scene.materials import Emissive, ShadowCatcher
 from enfilade.scene.mesh import MAX_TRIANGLES
+from enfilade.scene.model import Model
 from enfilade.scene.motion import setting_values
-from enfilade.scene.nodes import Node, Object, leaves
+from enfilade.scene.nodes import Group, Node, Object, leaves
 from enfilade.scene.scene import DIRECTION, Scene
 from enfilade.scene.sky_lamps import SkyLamp
 from enfilade.sdf.parts import Part
@@ -86,7 +87,8 @@ class RenderScene:
             raise SceneError(f"A scene can have {MAX_LAMPS} lamps, got {len(self.lamps):,}.")
 
         # `bake/` gives a scene that `is_bounced` its light, of which some emitters' is a part.
-        self.is_bounced = scene.is_bounced
+        is_under_panorama = scene.environment is not None and scene.ambient is None
+        self.is_bounced = scene.is_bounced or (is_under_panorama and _things_in(scene.nodes) > 1)
         self.baked_light: Callable[[], BakedLight] | None = None
         self.baked_emitters: frozenset[RenderItem] = frozenset()
 
@@ -136,6 +138,17 @@ class RenderScene:
 
     def pose(self, values: Mapping[str, Any]) -> Pose:
         return Pose.of(*self.camera.run_with_infinities(values))
+
+
+def _things_in(nodes: Sequence[Node | Light]) -> int:
+    """That could hide the sky from each other. A model is one, and has its own map of occlusion."""
+    count = 0
+    for node in nodes:
+        if isinstance(node, Group):
+            count += 1 if isinstance(node, Model) else _things_in(node.nodes)
+        elif isinstance(node, Object):
+            count += not isinstance(node.material, ShadowCatcher)
+    return count
 
 
 def _is_level_floor(item: RenderItem) -> bool:

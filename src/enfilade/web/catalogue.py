@@ -11,6 +11,7 @@ from io import BytesIO
 from PIL import Image
 
 from enfilade import flat
+from enfilade.bake.lit_graph import LitGraph
 from enfilade.building.signs import Placard, Sign
 from enfilade.gpu.adapters import has_adapter
 from enfilade.io.picture import Picture
@@ -44,7 +45,7 @@ def sections(scene: AnyScene, values: Values, title: str, report: Report) -> str
     if isinstance(scene, flat.Scene):
         settings = {name: value for name, value in values.items() if name != "time"}
         return f'<section id="space-0">{image(still_of(scene, settings), title)}</section>'
-    graph = PortalGraph(scene, SIZE[0] / SIZE[1])
+    graph = LitGraph(scene, SIZE[0] / SIZE[1], values)
     render = _renderer(graph)
     rooms = graph.museum.rooms if graph.museum else [scene]
     # Neighbours on the plan see the same rooms, and so are drawn one after another.

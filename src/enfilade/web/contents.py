@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from enfilade import flat
+from enfilade.bake.lit_graph import LitGraph
 from enfilade.building.room import Room
 from enfilade.extract.obstacles import proxies
 from enfilade.flat.layout import FlatTable
@@ -69,7 +70,7 @@ def _space(graph: PortalGraph, space: int, archive: Archive) -> dict[str, Any]:
 
 
 def contents_3d(scene: Scene, values: Values, archive: Archive) -> dict[str, Any]:
-    graph = PortalGraph(scene, 16 / 9)
+    graph = LitGraph(scene, 16 / 9, values)
     targets = RenderTargets.of(4)
     programs = []
     for space in range(len(graph.scenes)):

@@ -2,7 +2,8 @@
 
 A thread compiles each room into a `Program`. The driver compiles that program's shaders only at
 their first use, which would stall a frame; so its pipelines are then warmed up, a draw at a time,
-between frames. A room is `ready` after both.
+between frames. A room is `ready` after both. When its bounced light has been baked, it goes through
+both again, and then takes the place of the one that is being drawn.
 """
 
 import sys
@@ -10,12 +11,14 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from enfilade.bake.lit_graph import LitGraph
 from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
 from enfilade.live.program import Program
 from enfilade.live.targets import RenderTargets
 from enfilade.maths.tape import Values
 from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.window.background_baker import BackgroundBaker
 
 MAX_READY = 32  # rooms; farther ones are forgotten
 
@@ -27,10 +30,15 @@ class Preloader:
         self.player = Player(graph, targets, self.ready.get)
         self._compiled: dict[int, Future[Program]] = {}
         self._warm_ups: dict[int, Iterator[None]] = {}
+        self._baker = BackgroundBaker(graph) if isinstance(graph, LitGraph) else None
+        self._outdated: set[int] = set()  # rooms that are ready, but have newer light
+        self.relightings = 0
         self._thread = ThreadPoolExecutor(1)
         self._switch_interval = sys.getswitchinterval()
 
     def close(self) -> None:
+        if self._baker:
+            self._baker.stop()
         self._thread.shutdown(wait=False, cancel_futures=True)
         sys.setswitchinterval(self._switch_interval)
 
@@ -50,9 +58,11 @@ class Preloader:
         wanted = self._graph.nearest(here, MAX_READY, self.player.awaited)
         for space in {*self.ready, *self._compiled} - {*wanted, *self.player.visible_spaces}:
             self._forget(space)
-        waiting = [n for n in wanted if n not in self.ready and n not in self._graph.closed]
+        self._bake_near(here, values)
+        done = (self.ready.keys() - self._outdated) | self._graph.closed
+        waiting = [n for n in wanted if n not in done]
         if not seconds:
-            urgent = self.player.awaited | set(self._graph.neighbours(here))
+            urgent = {*self.player.awaited, here, *self._graph.neighbours(here)}
             waiting = [space for space in waiting if space in urgent]
         for space in waiting[:2]:
             if space not in self._compiled:
@@ -70,6 +80,12 @@ class Preloader:
                 raise
         return bool(waiting)
 
+    def _bake_near(self, here: int, values: Values) -> None:
+        if self._baker and not self._outdated:
+            near = (here, *sorted(self.player.visible_spaces), *self._graph.neighbours(here))
+            relit = self._baker.poll((n for n in near if n in self.ready), values)
+            self._outdated = {space for space in self.ready if space == relit}
+
     def _warm_up(self, space: int, values: Values, deadline: float) -> bool:
         program = self._compiled[space].result()
         if space not in self._warm_ups:
@@ -78,6 +94,8 @@ class Preloader:
             if time.perf_counter() > deadline:
                 return False
         self.ready[space] = program
+        self.relightings += space in self._outdated
+        self._outdated.discard(space)
         del self._compiled[space], self._warm_ups[space]
         return True
 
@@ -91,5 +109,6 @@ class Preloader:
         if future := self._compiled.pop(space, None):
             future.cancel()
         self.ready.pop(space, None)
+        self._outdated.discard(space)
         self._warm_ups.pop(space, None)
         self.player.forget(space)

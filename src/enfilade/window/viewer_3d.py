@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from enfilade.bake.lit_graph import LitGraph
 from enfilade.errors import EnfiladeError
 from enfilade.interface.actions import When
 from enfilade.interface.keymap import Keymaps
@@ -18,7 +19,6 @@ from enfilade.interface.navigation import connect, observe
 from enfilade.io.picture import Picture
 from enfilade.scene.camera import Pose
 from enfilade.scene.scene import Scene
-from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.window.navigator import Navigator
 from enfilade.window.overlay import Contents
 from enfilade.window.resolution import Size
@@ -36,7 +36,7 @@ class Viewer3d(Session):
         self, window: SdlWindow, scene: Scene, values: dict[str, float], is_orbiting: bool
     ) -> None:
         super().__init__(window, scene)
-        self._load(Navigator(self._graph_for(scene), values, is_orbiting), values)
+        self._load(Navigator(self._graph_for(scene, values), values, is_orbiting), values)
         self._entered = time.perf_counter()
 
     def close(self) -> None:
@@ -48,14 +48,14 @@ class Viewer3d(Session):
 
     def _change_to(self, scene: Scene, values: dict[str, float]) -> None:
         old_viewport = self._viewport
-        navigator = Navigator(self._graph_for(scene), values, self._navigator.is_orbiting)
+        navigator = Navigator(self._graph_for(scene, values), values, self._navigator.is_orbiting)
         navigator.take_over(self._navigator, values)
         self._load(navigator, values)
         old_viewport.preloader.close()
 
-    def _graph_for(self, scene: Scene) -> PortalGraph:
+    def _graph_for(self, scene: Scene, values: dict[str, float]) -> LitGraph:
         width, height = self._window.size
-        return PortalGraph(scene, width / height)
+        return LitGraph(scene, width / height, values, waits=False)
 
     def _load(self, navigator: Navigator, values: dict[str, Any]) -> None:
         # Shaders are compiled at their first draw, so only a drawn frame proves a scene good.

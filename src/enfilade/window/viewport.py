@@ -54,7 +54,7 @@ class Viewport:
         self._after_frame = chain(Scope.PICTURE, Scope.DISPLAY, *aliased)
         self._display = chain(Scope.DISPLAY)
         self._resolution = Resolution()
-        self._tracers: dict[tuple[Size, bool], Any] = {}  # the last one, by its size and its kind
+        self._tracers: dict[tuple[object, ...], Any] = {}  # the last one, by what it was made for
         self._refinement: Iterator[object] = iter(())
         self._state: tuple[object, ...] = ()  # what `shown` depends on
         self.size: Size = (1, 1)
@@ -77,6 +77,7 @@ class Viewport:
         is_interactive = scale < 1 or (self._is_software and (is_steered or is_animated))
         newly_ready = self._player.awaited & self.preloader.ready.keys()
         state = (*view_state(values, pose), size, is_interactive, is_paused and values["time"])
+        state += (self.preloader.relightings,)
         was_traced = self.traced_samples is not None
         if not (state != self._state or is_animated or newly_ready or was_traced):
             return self._refine()
@@ -137,7 +138,11 @@ class Viewport:
         from enfilade.trace.path import PathTracer
         from enfilade.trace.whitted import Whitted
 
-        graph, size, key = self._graph, self.size, (self.size, is_path)
+        graph, size, key = (
+            self._graph,
+            self.size,
+            (self.size, is_path, is_path or self.preloader.relightings),
+        )
         if is_path and key not in self._tracers:
             physical = PortalGraph(graph.scene, size[0] / size[1], is_physical=True)
             path = PathTracer(

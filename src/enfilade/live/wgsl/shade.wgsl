@@ -22,7 +22,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     let s = with_normal_map(found.surface, m);
     normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
     mirrored_pixel = mirrored_pixel_width(s);
-    ambient_light = baked_irradiance(inside_its_triangle(s), s, s.normal);
+    ambient_light = baked_irradiance(s, s.normal);
 
     // Start with what it reflects and refracts.
     var color = indirect_specular(m, s, f.pixel.xy);
@@ -56,11 +56,6 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
         color.a = select(1.0 / distance(s.position, view.eye.xyz), 1.0, HAS_COVERAGE);
     }
     return shaded(min(color, vec4f(MAX_HALF_FLOAT)), s);
-}
-
-// A multisampled fragment is shaded at its pixel's centre, which may be beyond a wall. The eye is not.
-fn inside_its_triangle(s: Surface) -> vec3f {
-    return s.position + s.view * f32(SMOOTHS_EDGES) * 2.0 * min(length(s.dx.position), length(s.dy.position));
 }
 
 // The light from all round that one lobe reflects. As in Whitted's tracer, ambient light stands in for

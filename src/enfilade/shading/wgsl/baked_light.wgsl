@@ -9,7 +9,7 @@
 
 // As in extract/baked_light.py.
 const GRID_SHELL = 3.0;
-const LIFT = 0.05;
+const LIFT = 0.025;
 
 struct Grid {
     center: vec3f,
@@ -17,17 +17,23 @@ struct Grid {
     half_core: vec3f,
 }
 
-// `point` says which side of a wall the surface is on. It may be nearer to the viewer than that is.
-fn baked_irradiance(point: vec3f, s: Surface, normal: vec3f) -> vec3f {
-    let header = fetch(baked_rows, 0u);
-    let grid = Grid(header.xyz, header.w, fetch(baked_rows, 1u).xyz);
+fn load_grid() -> Grid {
+    let first = fetch(baked_rows, 0u);
+    return Grid(first.xyz, first.w, fetch(baked_rows, 1u).xyz);
+}
+
+fn baked_irradiance(s: Surface, normal: vec3f) -> vec3f {
+    let grid = load_grid();
     let shape = 2.0 * (grid.half_core + GRID_SHELL) + 1.0;
     let strides = vec3f(1.0, shape.x, shape.x * shape.y);
     let place = to_grid(grid, s.position);
     let first = min(floor(place), shape - 2.0);
     let fraction = place - first;
-    // A point on a wall is on a plane. To find its side, step off it, and towards the viewer.
-    let lifted = to_grid(grid, point) - first + LIFT * (s.geometric + s.view);
+
+    // To find which side of a wall the point is on, step off its own surface. Step towards the viewer too,
+    // since a multisampled fragment is shaded at its pixel's centre, which may be beyond a corner.
+    let pixel_width = min(length(s.dx.position), length(s.dy.position));
+    let lifted = fraction + LIFT * s.geometric + min(2.0 * pixel_width / grid.cell, 1.0) * s.view;
 
     // Interpolate trilinearly, among the regions that have any light recorded.
     var sum = vec4f(0.0);

@@ -119,10 +119,10 @@ fn ambient_share(m: Material) -> f32 {
 }
 
 fn ambient_light(m: Material, s: Surface) -> vec3f {
-    var light = diffuse_albedo(m, s) * baked_irradiance(s.position, s, s.normal);
+    var light = diffuse_albedo(m, s) * baked_irradiance(s, s.normal);
     if is_pbr(m) && ambient_share(m) > 0.0 {
         let lobe = base_reflection(m, s);
-        light += ambient_share(m) * lobe.weight * baked_irradiance(s.position, s, lobe.direction);
+        light += ambient_share(m) * lobe.weight * baked_irradiance(s, lobe.direction);
     }
     return light;
 }
