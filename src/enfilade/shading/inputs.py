@@ -117,7 +117,7 @@ def _sky_lamp_code(scene: RenderScene) -> str:
     return function("nearest_sky_lamp", nearest, [DIRECTION], {}) + constants(
         HAS_SKY_LAMPS=bool(scene.sky_lamps),
         HAS_ONLY_SKY_LAMPS=len(scene.sky_lamps) == len(scene.lamps),
-        SHARP_ROUGHNESS=2.0 if scene.sharp_background is scene.reflected_background else sharp,
+        SHARP_ROUGHNESS=sharp if scene.environment and scene.environment.has_bright_parts else 2.0,
     )
 
 
