@@ -14,7 +14,7 @@ import numpy as np
 from enfilade import maths
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
-from enfilade.maths.expression import Expr, Scalar
+from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.values import symbol
 from enfilade.paths import locate, recording_reads
 from enfilade.scene import checks
@@ -93,7 +93,9 @@ class Environment:
         """What white paper would show of all of it."""
         light = self.ambient_without_lamps(normal)
         for lamp in self.lamps:
-            light += lamp.color * maths.max(-maths.dot(normal, lamp.direction), 0) * self.intensity
+            light += (
+                lift(lamp.color) * maths.max(-maths.dot(normal, lamp.direction), 0) * self.intensity
+            )
         return light
 
     def pixels_without_lamps(self) -> Array:
