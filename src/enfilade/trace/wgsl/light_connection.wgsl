@@ -8,6 +8,7 @@
 // a surface is made at least this rough, which is called path regularisation.
 const REGULARISED_ALPHA = 0.3;
 const REGULARISED_GLASS_ALPHA = 0.12;
+const SUN_PDF = 10.0;  // for each steradian: a part of the sky that is sampled so densely is small and bright
 
 fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
     // Choose a light. Frosted glass takes it from both sides.
@@ -26,16 +27,18 @@ fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
     var contribution = light.light * scattered.value;
 
     // No bounced ray can hit a lamp. Other lights are weighted against that, and as for a bounced ray
-    // they must be on the same side of the true surface as of the shading normal.
+    // they must be on the same side of the true surface as of the shading normal. But a panorama's sun is
+    // so seldom hit, and its shadows so sharp, that it is spared that test as a lamp is.
+    let is_sky_sun = HAS_SKIES && light.kind == SKY && light.pdf > SUN_PDF;
     if !is_lamp {
         let sides_agree = (dot(light.direction, interaction.surface.geometric) > 0.0) == (wi.z > 0.0);
         let bounce_weight = select(mis_weight(scattered.pdf, light.pdf), 0.0, is_gathering);  // which has none
-        contribution *= (1.0 - bounce_weight) * f32(sides_agree);
+        contribution *= (1.0 - bounce_weight) * f32(sides_agree || is_sky_sun);
     }
 
-    // Make the shadow ray. A lamp's starts above a mesh's flat faces, or they would shadow each other.
+    // Make the shadow ray. Theirs start above a mesh's flat faces, or they would shadow each other.
     var ray = spawn_ray(interaction, light.direction, wi.z <= 0.0);
-    ray.origin += select(vec3f(0.0), interaction.terminator_offset, is_lamp && wi.z > 0.0);
+    ray.origin += select(vec3f(0.0), interaction.terminator_offset, (is_lamp || is_sky_sun) && wi.z > 0.0);
     ray.t_max = light.distance;
     if HAS_PATTERNED_EMITTERS && light.instance != NOTHING {
         contribution *= emitted_along(light, &ray);
