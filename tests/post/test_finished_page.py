@@ -29,6 +29,7 @@ def misty():
         ef.Portal(ef.Opening(1, position=(-0.8, 0.7, 0)), ef.Opening(1, room=beyond)),
         camera=ef.Camera((0, 1, 3), (0, 0.5, 0)),
         background=ef.Environment(sky),
+        ambient=0.1,
         fog=ef.Fog((0.3, 0.2, 0.1), 8),
         bloom=0.3,
         effect=effect,

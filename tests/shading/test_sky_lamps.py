@@ -34,6 +34,8 @@ def test_each_lamp_has_its_direction_width_and_light_and_a_broad_glow_is_none():
         assert lamp.spread == approx(width, abs=1)
         assert lamp.color == approx([shown] * 3, rel=0.02)
     assert not ef.Environment(sky(((0, 1, 0), 100, 1))).lamps
+    assert not ef.Environment(0.2 + 5 * np.exp(20 * (DIRECTIONS[..., [0] * 3] - 1))).lamps
+    assert len(ef.Environment(sky(((1, 0, 0), 30, 0.12))).lamps) == 1  # as bright, with an edge
     assert not ef.Environment(np.zeros((1, 1, 3))).lamps
 
 

@@ -21,7 +21,8 @@ _GRID = (128, 256)  # of the cells that are gathered into regions
 _BLOCK = 8  # cells a side
 _MAX_REGIONS = 32
 _CLIPPED = 4  # times the mean: what is left where a lamp was
-_CONTRAST = 3  # times that level: the least that a lamp's brightest cell has above it
+_CONTRAST = 1.5  # times that level: the least that a lamp's brightest cell has above it
+_CONTRAST_OF_GLOW = 8  # and the same for one that has no edge
 _LEAST_SHARE = 0.02  # of the panorama's light
 _WIDEST = np.radians(25)  # a lamp's angular radius
 _FIREFLY = 32  # times the mean of what is left: the most that a rough reflection sees
@@ -61,6 +62,8 @@ class Extraction(NamedTuple):
         for cells in regions:
             if len(lamps) == MAX_SKY_LAMPS or (excess * areas)[cells].sum() < _LEAST_SHARE * total:
                 break
+            if _is_faint_glow(excess[cells], level):
+                continue
             lamp = _lamp(pixels, brightness, cells, level, rotation)
             if lamp and not any(_surrounds(lamp, other) for other in lamps):
                 lamps.append(lamp)
@@ -99,6 +102,13 @@ def _regions(excess: Array, level: float) -> Iterator[Array]:
         region = _dilated(region) & (excess > 0)
         excess[region] = 0
         yield region
+
+
+def _is_faint_glow(excess: Array, level: float) -> bool:
+    """Most of a window is about as bright as its peak. Most of a glow is far dimmer."""
+    return bool(
+        excess.max() < _CONTRAST_OF_GLOW * level and np.median(excess) < 0.45 * excess.max()
+    )
 
 
 def _dilated(cells: Array) -> Array:
