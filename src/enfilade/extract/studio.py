@@ -196,10 +196,9 @@ def _clouds(model: Node, box: Bounds) -> tuple[Expr, list[Array]]:
         count = max(min(_MOMENTS, _MAX_MOMENTS // len(clips)), 8)
         turns = [*(np.arange(count) * 0.618034 % 1), 1 - 1e-6]
         times = [(longest([model]) or 12) * turn for turn in turns]
-    clouds = []
-    for clip in clips:
-        start = motion.values_at(used, 0, clip)
-        clouds.append(framing.outline(objects, [start | {"time": t} for t in times], len(times)))
+    starts = (motion.values_at(used, 0, clip) for clip in clips)
+    moments = [[start | {"time": t} for t in times] for start in starts]
+    clouds = framing.outlines(objects, moments, len(times))
     if len(times) == len(clips) == 1:  # an outline is only close, and the floor must touch
         heights = clouds[0][:, 1]
         heights[(heights < box.low[1]) | (heights == heights.min())] = box.low[1]
