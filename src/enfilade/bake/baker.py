@@ -7,7 +7,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.bake.fitting import Fit
-from enfilade.bake.packing import packed, row_count
+from enfilade.bake.packing import packed
 from enfilade.bake.regions import Regions
 from enfilade.bake.sampling import Walker, insides, is_buried, thinned
 from enfilade.extract.baked_light import Grid
@@ -27,7 +27,7 @@ def bake(
     on_progress: Callable[[], None],
 ) -> Array:
     """With a layer for each of the `moments`, which differ only in the strengths of lights."""
-    rays = ListedRays(graph, space, 0.002 * grid.cell, on_progress)
+    rays = ListedRays(graph, space, grid, on_progress)
     rays.move_to(moments[0])
 
     # Find points in the air and on the surfaces, and the walls between them.
@@ -38,7 +38,7 @@ def bake(
     points = air + surfels
 
     # Follow whole paths from the surfels. What they find tells the insides of solids, too.
-    nothing = np.zeros((row_count(grid, len(regions.labels)), 4), np.uint32)
+    nothing = np.zeros((grid.node_count + len(regions.labels), 4), np.uint32)
     rough = []
     for moment in moments:
         rays.move_to(moment)
@@ -54,7 +54,7 @@ def bake(
     def rows_of(layers: list[Array], fit: Fit) -> Array:
         functions = np.stack(layers, axis=1)[regions.labels]
         is_known = np.isin(regions.labels, fit.regions)
-        return packed(grid, regions.planes, regions.firsts, functions, is_known)
+        return packed(regions.planes, regions.firsts, functions, is_known)
 
     layers = []
     for moment, halves in zip(moments, rough, strict=True):

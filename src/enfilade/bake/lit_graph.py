@@ -150,12 +150,12 @@ class Bake:
                 return bake(graph, self._space, self._grid, everything, on_progress)
 
         rows = cache.recall_or_make(self._key, make)
-        return Lighting(BakedLight(self._layers.weights, rows), self._layers.fixed)
+        return Lighting(BakedLight(self._grid, self._layers.weights, rows), self._layers.fixed)
 
     def lighting_at_once(self) -> Lighting:
         """From the cache, or else a guess, which needs the same shaders as the true light."""
         weights, rows = self._layers.weights, cache.recall(self._key)
         light = BakedLight(
-            weights, uniform(self._grid, len(weights), _GUESS) if rows is None else rows
+            self._grid, weights, uniform(self._grid, len(weights), _GUESS) if rows is None else rows
         )
         return Lighting(light, self._layers.fixed, is_guess=rows is None)

@@ -1,6 +1,6 @@
 """An irradiance volume as rows of four 32-bit words, which `baked_light.wgsl` reads.
 
-Two rows describe the grid. Then a node's row has its three planes, and the row of its first
+A node's row has its three planes, and the row of its first
 region. A region has a row for each
 layer, with twelve numbers of 10 bits that share an exponent.
 """
@@ -13,17 +13,11 @@ from enfilade.extract.baked_light import Grid
 _EXPONENT_BIAS = 127  # of a float32
 
 
-def row_count(grid: Grid, regions: int) -> int:
-    """With one layer."""
-    return 2 + grid.node_count + regions
-
-
-def packed(grid: Grid, planes: Array, firsts: Array, functions: Array, is_known: Array) -> Array:
+def packed(planes: Array, firsts: Array, functions: Array, is_known: Array) -> Array:
     """`functions` is (regions, layers, 4, 3), and `firsts` has each node's first region."""
-    header = np.array([(*grid.center, grid.cell), (*grid.half_core, 0)], np.float32).view(np.uint32)
     steps = np.rint(planes * (63, 63, 63, 8 * 63) + (63, 63, 63, 1023)).astype(np.uint32)
     words = (steps << np.array([0, 7, 14, 21], np.uint32)).sum(axis=2)
-    nodes = np.column_stack([words, len(header) + len(planes) + functions.shape[1] * firsts])
+    nodes = np.column_stack([words, len(planes) + functions.shape[1] * firsts])
 
     largest = np.abs(functions).max(axis=(2, 3), keepdims=True).astype(float).clip(1e-30)
     exponents = np.ceil(np.log2(largest / 511)).astype(int)
@@ -31,10 +25,10 @@ def packed(grid: Grid, planes: Array, firsts: Array, functions: Array, is_known:
     words = (steps << np.array([0, 10, 20], np.uint32)).sum(axis=3, dtype=int)
     words |= ((exponents[..., 0] + _EXPONENT_BIAS) >> np.array([0, 2, 4, 6]) & 3) << 30
     words[~is_known] = 0
-    return np.concatenate([header, nodes, words.reshape(-1, 4)]).astype(np.uint32)
+    return np.concatenate([nodes, words.reshape(-1, 4)]).astype(np.uint32)
 
 
 def uniform(grid: Grid, layers: int, function: Array) -> Array:
     """The rows of a volume that has one (4, 3) function everywhere."""
     planes, firsts = np.zeros((grid.node_count, 3, 4)), np.zeros(grid.node_count, int)
-    return packed(grid, planes, firsts, np.tile(function, (1, layers, 1, 1)), np.ones(1, bool))
+    return packed(planes, firsts, np.tile(function, (1, layers, 1, 1)), np.ones(1, bool))

@@ -21,6 +21,7 @@ PLANES = 3
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 _BITS = 1 << np.arange(PLANES)
 _NARROWEST = 0.18  # cells: the standard deviation of a plane's surfels, across its narrower way
+_MARGIN = 0.5  # cells
 _TRIALS = 6  # rays for each piece of a plane that lies between two regions
 
 
@@ -97,15 +98,17 @@ def _planes_of_nodes(grid: Grid, surfels: Points) -> Array:
     """Each node takes the planes that have the most surfels near it."""
     planes, plane_of = _flat_surfaces(grid, surfels)
     places, plane_of = surfels.places[plane_of >= 0], plane_of[plane_of >= 0]
-    cells = np.minimum(places.astype(int), grid.shape - 2) @ grid.strides
+    # Nodes a little farther off get the plane too, for lookups that stray past a corner.
+    places = places + planes[plane_of, :3] * np.resize([-_MARGIN, 0, _MARGIN], (len(places), 1))
+    cells = places.astype(int).clip(0, grid.shape - 2) @ grid.strides
     keys, counts = np.unique(cells * len(planes) + plane_of, return_counts=True)
-    # A plane that lies between two cells belongs to the nodes of both.
     keys = keys[:, None] + _CORNERS @ grid.strides * len(planes)
     keys, index = np.unique(keys, return_inverse=True)
     nodes, plane_of = np.divmod(keys, max(len(planes), 1))
     normals = planes[plane_of, :3]
     distances = planes[plane_of, 3] - np.einsum("ni,ni->n", normals, _places(nodes, grid))
-    nearness = 1.05 - np.abs(distances) / np.abs(normals).sum(axis=1)
+    nearness = (1.05 - np.abs(distances) / np.abs(normals).sum(axis=1)).clip(0.01)
+    nearness *= np.abs(distances) < 2  # as far as a row can say
     votes = np.bincount(index.ravel(), counts.repeat(8)) * nearness
 
     chosen = np.zeros((grid.node_count, PLANES, 4), np.float32)
@@ -117,7 +120,7 @@ def _planes_of_nodes(grid: Grid, surfels: Points) -> Array:
         # One face of a wall will do, so the other waits until no further wall needs the place.
         is_parallel = np.abs(np.einsum("ni,ni->n", normals, chosen[nodes, slot, :3])) > 0.95
         is_same = is_parallel & (np.abs(distances - chosen[nodes, slot, 3]) < 2 * LIFT)
-        votes *= np.where(is_same, 0, np.where(is_parallel, 1e-3, 1))
+        votes *= np.where(is_same, 0, np.where(is_parallel, 1e-4, 1))
         votes[best] = 0
     return chosen
 

@@ -65,5 +65,6 @@ class Grid:
 class BakedLight:
     """The light is a sum of *layers*, each times a colour that follows the time and the sliders."""
 
+    grid: Grid
     layer_weights: tuple[Expr, ...]
     rows: Array  # (n, 4) uint32: see `bake/packing.py`

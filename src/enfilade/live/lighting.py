@@ -7,9 +7,18 @@ shadows are looked up. Each gets a loop of its own, where the compiler drops wha
 from collections.abc import Sequence
 from itertools import groupby
 
-from enfilade.gpu.shaders import constants, generated
+from enfilade.extract.render_scene import RenderScene
+from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.live.shadows import Shadows
+from enfilade.shading.baked_light import baked_light_code
 from enfilade.shading.lights import Lamp
+
+
+def ambient_code(scene: RenderScene) -> str:
+    """`ambient_at`, which is baked or flat."""
+    if scene.baked_light:
+        return baked_light_code(scene) + wgsl("live/baked_quad")
+    return wgsl("live/flat_ambient")
 
 
 def lighting_for(

@@ -1,7 +1,10 @@
-"""A scene's baked light as shaders take it: the code and the binding of `wgsl/baked_light.wgsl`."""
+"""A scene's baked light as shaders take it: the code and the bindings of `wgsl/baked_light.wgsl`."""
 
+import numpy as np
+
+from enfilade.extract.baked_light import Grid
 from enfilade.extract.render_scene import RenderScene
-from enfilade.gpu.descriptors import Resource
+from enfilade.gpu.descriptors import Buffer, Resource
 from enfilade.gpu.shaders import constants, wgsl
 from enfilade.shading.rows import texture_of
 
@@ -15,4 +18,11 @@ def baked_light_code(scene: RenderScene) -> str:
 
 
 def baked_light_bindings(scene: RenderScene) -> dict[str, Resource]:
-    return {"baked_rows": texture_of(scene.baked_light().rows)} if scene.baked_light else {}
+    if scene.baked_light is None:
+        return {}
+    light = scene.baked_light()
+    return {"baked_rows": texture_of(light.rows), "baked_grid": grid_buffer(light.grid)}
+
+
+def grid_buffer(grid: Grid) -> Buffer:
+    return Buffer.of(np.array([*grid.center, grid.cell, *grid.half_core, 0], np.float32), "UNIFORM")

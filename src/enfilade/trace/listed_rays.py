@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from enfilade.arrays import Array, length, unit
+from enfilade.extract.baked_light import Grid
+from enfilade.shading.baked_light import grid_buffer
 from enfilade.shading.rows import as_texels, rows_texture
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.jobs import new_job
@@ -31,16 +33,16 @@ class Hits(NamedTuple):
 
 
 class ListedRays:
-    """In one space's render space. `width` is that of the rays' cones.
+    """In the render space of one space, whose light is being baked into a `grid`.
 
     `on_progress` is called now and then, and may raise an exception to stop the work.
     """
 
     def __init__(
-        self, graph: PortalGraph, space: int, width: float, on_progress: Callable[[], None]
+        self, graph: PortalGraph, space: int, grid: Grid, on_progress: Callable[[], None]
     ) -> None:
         self._graph, self._space = graph, space
-        self._width, self._on_progress = width, on_progress
+        self._grid, self._on_progress = grid, on_progress
         self._rays, self._job = rows_texture(2 * _AT_ONCE), new_job((1, 1), _BOUNCES, 0)
         self._world, self._baked_rows = World(graph, space), rows_texture(1)
         self._finder = self._scheduler("hit")
@@ -52,6 +54,7 @@ class ListedRays:
         scheduler = RayScheduler(self._world, integrator, tiles, tiles.slots, tiles.slots)
         for queues in scheduler.queues:
             queues.bindings |= {"listed_rays": self._rays, "baked_rows": self._baked_rows}
+            queues.bindings["baked_grid"] = grid_buffer(self._grid)
         return scheduler
 
     def move_to(self, values: Mapping[str, Any]) -> None:
@@ -96,8 +99,9 @@ class ListedRays:
     ) -> Array:
         """(rays, groups, 4): the mean of each group of a ray's samples."""
         rays = np.empty((len(origins), 8), np.float32)
+        width = 0.002 * self._grid.cell
         # A ray with a negative width is stopped by the backs of single-sided things too.
-        rays[:, :3], rays[:, 3], rays[:, 4:7], rays[:, 7] = origins, t_max, directions, -self._width
+        rays[:, :3], rays[:, 3], rays[:, 4:7], rays[:, 7] = origins, t_max, directions, -width
         means = np.zeros((len(rays), groups, 4), np.float32)
         averaging = np.eye(groups, dtype=np.float32).repeat(samples // groups, 1) * groups / samples
         for first in range(0, len(rays), _AT_ONCE):

@@ -23,7 +23,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
     mirrored_pixel = mirrored_pixel_width(s);
     least_sky_lamp_radius = 0.5 * mirrored_pixel;  // a smaller highlight would sparkle
-    ambient_light = baked_irradiance(s, s.normal);
+    ambient_light = ambient_at(s, f.pixel.xy);
 
     // Start with what it reflects and refracts.
     var color = indirect_specular(m, s, f.pixel.xy);

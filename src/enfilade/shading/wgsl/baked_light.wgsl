@@ -1,11 +1,9 @@
-// Baked light: an irradiance volume, which bake/ has filled in. From a point and a normal comes what white
-// paper would show there, apart from the light of the lamps.
+// Baked light: an irradiance volume, which bake/ has filled in. From a surface and a normal comes what white
+// paper would show there, apart from the direct light of lamps.
 //
 // Each node of a grid knows the irradiance near it as a linear function of the normal: spherical harmonics
 // of the first degree. Interpolating those would carry light through walls. So a node also has up to three
-// planes, which cut the space round it into *regions*, and it keeps a function for each of those.
-
-@group(0) @binding(33) var baked_rows: texture_2d<u32>;
+// planes, which cut the space round it into *regions*, and it keeps harmonics for each of those.
 
 // As in extract/baked_light.py.
 const GRID_SHELL = 3.0;
@@ -17,78 +15,84 @@ struct Grid {
     half_core: vec3f,
 }
 
-fn load_grid() -> Grid {
-    let first = fetch(baked_rows, 0u);
-    return Grid(first.xyz, first.w, fetch(baked_rows, 1u).xyz);
+@group(0) @binding(33) var baked_rows: texture_2d<u32>;  // see bake/packing.py
+@group(0) @binding(35) var<uniform> baked_grid: Grid;
+
+// A point on a wall, or in a corner, is on a plane. This says which side it belongs to, in grid space.
+struct Side {
+    step: vec3f,  // to take first
+    view: vec3f,
+    doubt: mat2x3f,  // a plane that is within these steps of the point has it on the viewer's side
 }
 
+// Trilinear interpolation among the eight nodes round the point.
 fn baked_irradiance(s: Surface, normal: vec3f) -> vec3f {
-    let grid = load_grid();
-    let shape = 2.0 * (grid.half_core + GRID_SHELL) + 1.0;
-    let strides = vec3f(1.0, shape.x, shape.x * shape.y);
-    let place = to_grid(grid, s.position);
-    let first = min(floor(place), shape - 2.0);
-    let fraction = place - first;
-
-    // To find which side of a wall the point is on, step off its own surface. Step towards the viewer too,
-    // since a multisampled fragment is shaded at its pixel's centre, which may be beyond a corner.
-    let pixel_width = min(length(s.dx.position), length(s.dy.position));
-    let lifted = fraction + LIFT * s.geometric + min(2.0 * pixel_width / grid.cell, 1.0) * s.view;
-
-    // Interpolate trilinearly, among the regions that have any light recorded.
-    var sum = vec4f(0.0);
-    for (var i = 0u; ; i++) {  // with its test at the top, a software driver would go round again
-        let corner = vec3f((vec3u(i) >> vec3u(0u, 1u, 2u)) & vec3u(1u));
-        let node = fetch_bits(baked_rows, 2u + u32(dot(first + corner, strides)));
-        let weights = 1.0 - abs(fraction - corner);
-        let row = node.w + BAKED_LAYERS * region_of(node.xyz, lifted - corner);
-        sum += weights.x * weights.y * weights.z * region_irradiance(row, normal);
-        if i == 7u {
-            break;
-        }
+    let place = to_grid(s.position);
+    let towards_viewer = min(length(s.dx.position) / baked_grid.cell, 0.25) * s.view;
+    let side = Side(LIFT * s.geometric + towards_viewer, s.view, mat2x3f());
+    var harmonics = mat4x4f();
+    for (var i = 0u; i < 8u; i++) {
+        harmonics += node_harmonics(place, side, (vec3u(i) >> vec3u(0u, 1u, 2u)) & vec3u(1u));
     }
+    let sum = vec4f(1.0, normal) * harmonics;
     return max(sum.rgb / max(sum.a, 1e-9), vec3f(0.0));
 }
 
 // Beyond the grid's core, all of space is squeezed into a few cells.
-fn to_grid(grid: Grid, point: vec3f) -> vec3f {
-    let cells = (point - grid.center) / grid.cell;
-    let core = clamp(cells, -grid.half_core, grid.half_core);
+fn to_grid(point: vec3f) -> vec3f {
+    let cells = (point - baked_grid.center) / baked_grid.cell;
+    let core = clamp(cells, -baked_grid.half_core, baked_grid.half_core);
     let beyond = cells - core;
-    return max(core + beyond / (1.0 + abs(beyond) / GRID_SHELL) + grid.half_core + GRID_SHELL, vec3f(0.0));
+    let squeezed = min(abs(beyond) / (1.0 + abs(beyond) / GRID_SHELL), vec3f(GRID_SHELL - 0.001));
+    return core + sign(beyond) * squeezed + baked_grid.half_core + GRID_SHELL;
+}
+
+// Of the eight nodes round a place, the one whose coordinates have this `parity`, times its weight.
+// The columns are the harmonics of red, green and blue, and last that weight.
+fn node_harmonics(place: vec3f, side: Side, parity: vec3u) -> mat4x4f {
+    let first = vec3u(place);
+    let at = first + ((first ^ parity) & vec3u(1u));
+    let shape = vec3u(2.0 * (baked_grid.half_core + GRID_SHELL) + 1.5);
+    let node = fetch_bits(baked_rows, at.x + shape.x * (at.y + shape.y * at.z));
+    let offset = place - vec3f(at);
+    let nearness = 1.0 - abs(offset);
+
+    // Add up the layers of the region that the place is in.
+    let row = node.w + BAKED_LAYERS * region_of(node.xyz, offset + side.step, side);
+    let weight = nearness.x * nearness.y * nearness.z;
+    var harmonics = layer_harmonics(row, weight * vec4f(layer_weight(0u), 1.0));
+    if BAKED_LAYERS > 1u {
+        harmonics += layer_harmonics(row + 1u, weight * vec4f(layer_weight(1u), 0.0));
+    }
+    if BAKED_LAYERS > 2u {
+        harmonics += layer_harmonics(row + 2u, weight * vec4f(layer_weight(2u), 0.0));
+    }
+    return harmonics;
 }
 
 // A bit for each plane that the point is in front of. A plane has 7 bits for each part of its normal, and 11
-// for its distance from the node; see bake/packing.py.
-fn region_of(planes: vec3u, offset: vec3f) -> u32 {
-    let x = vec3f(planes & vec3u(127u)) - 63.0;
-    let y = vec3f((planes >> vec3u(7u)) & vec3u(127u)) - 63.0;
-    let z = vec3f((planes >> vec3u(14u)) & vec3u(127u)) - 63.0;
-    let distance = (vec3f(planes >> vec3u(21u)) - 1023.0) / 8.0;
-    let is_in_front = x * offset.x + y * offset.y + z * offset.z > distance;
-    return u32(dot(vec3f(is_in_front), vec3f(1.0, 2.0, 4.0)));
+// for its distance from the node.
+fn region_of(planes: vec3u, offset: vec3f, side: Side) -> u32 {
+    let x = vec3f(vec3i(planes & vec3u(127u)) - 63);
+    let y = vec3f(vec3i((planes >> vec3u(7u)) & vec3u(127u)) - 63);
+    let z = vec3f(vec3i((planes >> vec3u(14u)) & vec3u(127u)) - 63);
+    let distance = vec3f(vec3i(planes >> vec3u(21u)) - 1023) / 8.0;
+    let normals = mat3x3f(x, y, z);  // one in each row
+    let doubt = (abs(normals * side.doubt[0]) + abs(normals * side.doubt[1])) * sign(normals * side.view);
+    let bits = select(vec3u(0u), vec3u(1u, 2u, 4u), normals * offset + doubt > distance);
+    return bits.x | bits.y | bits.z;
 }
 
-// The sum of a region's layers. Alpha is 0 if nothing is known of that region.
-fn region_irradiance(row: u32, normal: vec3f) -> vec4f {
-    var light = layer_irradiance(row, normal) * vec4f(layer_weight(0u), 1.0);
-    if BAKED_LAYERS > 1u {
-        light += layer_irradiance(row + 1u, normal) * vec4f(layer_weight(1u), 0.0);
-    }
-    if BAKED_LAYERS > 2u {
-        light += layer_irradiance(row + 2u, normal) * vec4f(layer_weight(2u), 0.0);
-    }
-    return light;
-}
-
-// Each word is a coefficient, with 10 bits for each channel and 2 of an exponent that all four share.
-fn layer_irradiance(row: u32, normal: vec3f) -> vec4f {
+// Each word is a coefficient, with 10 bits for each channel and 2 of an exponent that all four share. A region
+// that no point was found in has an exponent of 0, and gets no weight.
+fn layer_harmonics(row: u32, weights: vec4f) -> mat4x4f {
     let words = fetch_bits(baked_rows, row);
-    let basis = vec4f(1.0, normal);
-    let red = dot(vec4f(words & vec4u(1023u)), basis);
-    let green = dot(vec4f((words >> vec4u(10u)) & vec4u(1023u)), basis);
-    let blue = dot(vec4f((words >> vec4u(20u)) & vec4u(1023u)), basis);
     let parts = (words >> vec4u(30u)) << vec4u(23u, 25u, 27u, 29u);
     let scale = bitcast<f32>(parts.x | parts.y | parts.z | parts.w);
-    return vec4f(scale * (vec3f(red, green, blue) - dot(vec4f(511.0), basis)), f32(scale > 0.0));
+    return mat4x4f(
+        weights.r * scale * vec4f(vec4i(words & vec4u(1023u)) - 511),
+        weights.g * scale * vec4f(vec4i((words >> vec4u(10u)) & vec4u(1023u)) - 511),
+        weights.b * scale * vec4f(vec4i((words >> vec4u(20u)) & vec4u(1023u)) - 511),
+        vec4f(select(0.0, weights.a, scale > 0.0), 0.0, 0.0, 0.0),
+    );
 }

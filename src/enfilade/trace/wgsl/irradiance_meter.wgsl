@@ -45,15 +45,13 @@ fn final_gather(path: Path, vertex: PathVertex, u: vec3f) -> bool {
     var s = vertex.interaction.surface;
     let is_matte = max_component(specular_albedo(m, s) + transmitted_fraction(m, s)) < 0.2;
     // In a corner the rough bake is too coarse, and the path goes on.
-    let cell = load_grid().cell;
-    let is_far = path.bounce_distance > 0.7 * cell;
+    let is_far = path.bounce_distance > 0.7 * baked_grid.cell;
     // `soft_rays` is of no other use to a path, and names the space that has been baked.
     if !is_matte || !is_far || job.soft_rays != job.space + 1u {
         return false;
     }
     let albedo = min(diffuse_albedo(m, s) + specular_albedo(m, s), vec3f(1.0));
-    s.dx.position = vec3f(0.05 * cell);  // which takes the lookup well clear of any wall beside it
-    s.dy = s.dx;
+    s.dx.position = vec3f(0.1 * baked_grid.cell);  // which takes the lookup clear of any wall beside it
     add_light(path, albedo * baked_irradiance(s, s.normal));
     if CANDIDATE_COUNT > 0u {
         is_gathering = true;
