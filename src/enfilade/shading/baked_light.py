@@ -1,4 +1,4 @@
-"""A scene's baked light as shaders take it: the code and the bindings of `wgsl/baked_light.wgsl`."""
+"""A scene's baked light for shaders: the code and the bindings of `wgsl/baked_light.wgsl`."""
 
 import numpy as np
 
