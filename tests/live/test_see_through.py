@@ -96,14 +96,16 @@ def test_glass_behind_glass_tints_all_that_is_behind_it():
     assert seen(panes, between, wall(0.8))[4, 4] == approx(expected, abs=4e-3)
 
 
-def test_a_solid_absorbs_and_bends_by_its_thickness_in_its_own_units():
+def test_a_solid_absorbs_and_bends_along_the_true_way_through_it():
     absorption = np.array([0.2, 1, 3])
     glass = ef.Pbr(1, 0, 0, transmission=1, specular=0, thickness=0.25, absorption=absorption)
     slab = ef.Object(ef.Box((2, 2, 0.25)), glass, rotation=(0, 45, 0), scale=2)
-    bend = np.radians(45) - np.arcsin(np.sin(np.radians(45)) / 1.5)
-    x = -0.5 * np.sin(bend)  # towards the inward normal
+    inside = np.arcsin(np.sin(np.radians(45)) / 1.5)
+    way = 0.5 / np.cos(inside)
+    x = -way * np.sin(np.radians(45) - inside)  # towards the inward normal
     light = seen(slab, wall(lambda s: 0.5 + s.position.x), size=33)
-    assert light[16, 16] == approx((0.5 + x) * np.exp(-0.5 * absorption), rel=0.02)
+    leaving = 0.95  # by Fresnel's equations, at 45°
+    assert light[16, 16] == approx(leaving * (0.5 + x) * np.exp(-way * absorption), rel=0.02)
 
 
 def test_rough_glass_blurs_what_is_behind_and_keeps_its_brightness():

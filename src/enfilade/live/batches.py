@@ -23,6 +23,7 @@ from enfilade.live.ordering import Ordering
 from enfilade.live.plan import Plan
 from enfilade.live.program import Blending
 from enfilade.live.reflections import Reflector
+from enfilade.live.solids import Solid, Solids, transmits
 from enfilade.live.visibility import BACK_ONLY
 from enfilade.maths.table import Table
 from enfilade.shading.geometry import PackedMeshes
@@ -41,6 +42,8 @@ class Batch:
     may_be_shadowed: bool
     surroundings: Reflector | None
     is_lens: bool
+    solid: Solid | None
+    surrounding_ior: float
     area_light: int | None  # the item, if it is a lamp as well
     field_family: int | None
     back_faces: BackFaces
@@ -70,13 +73,24 @@ class Batch:
         return material.is_see_through and not is_apart
 
     @property
+    def reads_backdrop(self) -> bool:
+        return transmits(self.use.material) and not self.is_lens
+
+    @property
+    def is_all_solid(self) -> bool:
+        """Whether it refracts everywhere, so that nothing shows straight through it."""
+        material = self.use.material
+        is_solid = material.model == "GLASS" or bool(material.fixed("thickness"))
+        return is_solid and "opacity" not in material.parameters
+
+    @property
     def is_rough(self) -> bool:
         return self.use.material.fixed("roughness") != 0
 
     @property
     def distorts(self) -> bool:
         """Whether what shows through it may be blurred or bent."""
-        return self.is_rough or self.use.material.fixed("thickness") != 0
+        return self.is_rough or self.solid is not None
 
     @property
     def unsorted_instances(self) -> int:
@@ -103,6 +117,7 @@ class Batches:
         self.indices = Buffer.of(np.concatenate(faces) if len(faces) > 1 else faces[0], "INDEX")
 
         found: dict[Any, Batch] = {}
+        solids = Solids(extents, [use.material for use in materials.uses])
         # Floors go last: by then much of them is hidden, and need not be shaded.
         for index in np.argsort(extents.is_endless, kind="stable").tolist():
             kind, use, mesh = items[index].kind, materials.uses[index], meshes[index]
@@ -111,6 +126,8 @@ class Batches:
                 bool(plan.shadows.receivers[index]),
                 reflections.of_item.get(index),
                 index in reflections.lenses,
+                solids.kinds[index],
+                solids.surrounding_ior(index),
                 index if index in plan.area_lights else None,
                 places[index][0],
                 BackFaces.of(items[index]),
@@ -135,7 +152,8 @@ class Batches:
 
         self.blended = [batch for batch in self.all if batch.is_blended]
         blended_items = [index for batch in self.blended for index in batch.items]
-        self.ordering = Ordering.of(extents, blended_items)
+        closed = [batch for batch in self.blended if batch.solid in (Solid.BALL, Solid.CLOSED)]
+        self.ordering = Ordering.of(extents, blended_items, {n for b in closed for n in b.items})
         self.blending = self._blending(extents, blended_items) if self.blended else None
 
     def _blending(self, extents: Extents, items: list[int]) -> Blending:

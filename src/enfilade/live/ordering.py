@@ -5,7 +5,7 @@ the painter's algorithm. All else must be ordered pixel by pixel, which `peeling
 cost of two passes for each layer. The see-through items go in, and out comes that choice.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -27,14 +27,24 @@ class Ordering:
     is_fixed: bool  # whether that order is the same from everywhere, and so also suits a mirror
 
     @staticmethod
-    def of(extents: Extents, indices: Sequence[int]) -> "Ordering":
+    def of(extents: Extents, indices: Sequence[int], solids: Container[int] = ()) -> "Ordering":
+        """Of the items that are refracting `solids`, only the faces by which rays enter count."""
         of_mesh = cache(_crossings_of)
         items = [extents.scene.items[index] for index in indices]
         found = [_crossings(item) or of_mesh(item.render_mesh.mesh) for item in items]  # type: ignore[union-attr]
-        layers = min(sum(count for count, _ in found), MAX_LAYERS + 1)
-        are_convex, is_alone = all(is_convex for _, is_convex in found), len(items) == 1
+        pairs = zip(indices, found, strict=True)
+        counts = ((count + 1) // 2 if n in solids else count for n, (count, _) in pairs)
+        layers = min(sum(counts), MAX_LAYERS + 1)
+        are_convex, is_alone = all(convex for _, convex in found), len(items) == 1
         can_sort = are_convex and (is_alone or _keep_apart(extents, list(indices)))
         return Ordering(layers, can_sort, can_sort and is_alone)
+
+
+def is_convex(item: RenderItem) -> bool:
+    """Whether it is known to be."""
+    if item.render_mesh is None:
+        return False
+    return (_crossings(item) or _crossings_of(item.render_mesh.mesh))[1]
 
 
 def _crossings(item: RenderItem) -> tuple[int, bool] | None:

@@ -6,12 +6,14 @@ takes the fragments that are nearer in depth to it than to any other (`wgsl/laye
 fragment is drawn just once, with its own multisampled edges, and the last layer takes all the rest.
 
 A transmissive material must read what is behind it. So the picture is copied to a *backdrop* before
-each layer, which lets glass show through glass.
+each layer, which lets glass show through glass. For refraction, the back faces of the layer's
+solids are drawn as well, into a picture of their own.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeAlias
 
 import numpy as np
 
@@ -20,10 +22,11 @@ from enfilade.gpu.shaders import constants, shader, wgsl
 from enfilade.live.ordering import MAX_LAYERS
 from enfilade.live.passes import SMOOTH
 from enfilade.live.program import ViewDraw, ViewPass
-from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, RenderTargets
+from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, TAG_FORMAT, RenderTargets
 
 INTERACTIVE_LAYERS = 4  # for a slow player while it moves, and for probes and faint mirrors
 BACKDROP_MIPS = 9
+_Draws: TypeAlias = Callable[[d.Bindings, bool], ViewDraw]
 
 # A flag for each layer, set once it is found. A pass may not both read and write one buffer, so
 # they take turns in two.
@@ -38,21 +41,23 @@ class Peeling:
 
     targets: RenderTargets
     onto: ViewPass  # its attachments hold the opaque things, and its draws begin each pass
-    peel: Callable[[d.Bindings], ViewDraw]  # gives their depth-only draws
-    shade: Callable[
-        [d.Bindings, bool], ViewDraw
-    ]  # and a layer's; True if it must take all the rest
+    peel: _Draws  # their depths; True if each must also leave its item's tag
+    back_faces: _Draws | None  # of the closed solids, if any; True if there are several layers
+    shade: _Draws  # a layer; True if it must take all the rest
     backdrop_mips: int  # 0 if nothing is transmissive, and 1 if none of that is rough
 
     def passes(self, count: int, most: int) -> tuple[d.Command | ViewPass, ...]:
         """The passes that order `count` layers, of the `most` that there can be."""
         # Peel from the front to the back. A lone layer needs no depths.
         depths = [self._image(SHADOW_FORMAT, f"layer {n}") for n in range(count)]
+        tags = [self._image(TAG_FORMAT, f"layer {n}") for n in range(count)]
         passes: list[d.Command | ViewPass] = [_forgetting()] if count > 1 else []
         for layer, own in enumerate(depths if count > 1 else []):
             bindings: d.Bindings = {"nearer_layer": depths[layer - 1], "is_found": _FOUND[layer]}
-            draw = self.peel(bindings | {"was_found": _FOUND[layer - 1] if layer else _FIRST_LAYER})
-            passes.append(ViewPass(d.RenderPass((), depth=own), (draw,), self.onto.margin))
+            bindings["was_found"] = _FOUND[layer - 1] if layer else _FIRST_LAYER
+            attachments = d.RenderPass((), tags[layer] if self.back_faces else None, depth=own)
+            draw = self.peel(bindings, self.back_faces is not None)
+            passes.append(ViewPass(attachments, (draw,), self.onto.margin))
 
         # Shade from the back to the front. The first layer is always drawn, since it also takes
         # the edges that miss every pixel's centre.
@@ -68,6 +73,12 @@ class Peeling:
                 backdrop = self._image(LIGHT_FORMAT, "backdrop", self.backdrop_mips)
                 passes += self._copy_to(backdrop, bindings["was_found"])
                 bindings |= {"backdrop": backdrop, "backdrop_sampler": SMOOTH}
+            if self.back_faces:
+                image, depth = (self._image(f, "back faces") for f in (LIGHT_FORMAT, SHADOW_FORMAT))
+                draw = self.back_faces(bindings | {"own_items": tags[layer]}, count > 1)
+                attachments = d.RenderPass((), image, depth=depth)
+                passes.append(ViewPass(attachments, (draw,), self.onto.margin))
+                bindings["back_faces"] = image
             draws.append(self.shade(bindings, layer == count - 1 and most > count))
             if self.backdrop_mips or layer == 0:
                 passes.append(replace(self.onto, draws=(*self.onto.draws, *draws)))

@@ -17,7 +17,8 @@ from enfilade.live.batches import Batch, Batches
 from enfilade.live.plan import Plan
 from enfilade.live.program import INTERACTIVE
 from enfilade.live.reflections import ReflectionProbe, Reflector, is_chrome
-from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, stencil_state
+from enfilade.live.solids import Solid
+from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, TAG_FORMAT, stencil_state
 from enfilade.live.textures import TextureLayout, Textures
 from enfilade.maths.loops import MAX_ITERATIONS
 from enfilade.shading.inputs import Inputs, surroundings
@@ -65,13 +66,17 @@ class Pipelines:
         bindings: d.Bindings,
         source: Reflector | None,
         is_blended: bool,
-        is_reflection: bool,
+        viewer: Reflector | None,
     ) -> d.Draw:
         """`bindings` has the view, the image of the `source` that the batch reflects, and what a
-        layer of depth peeling needs. `is_reflection` says that the view is a mirror's or a probe's.
+        layer of depth peeling needs. The `viewer` is the mirror or the probe that sees it, if any.
         """
+        is_reflection = viewer is not None
         has_coverage = self._plan.targets.is_transparent and not is_reflection
-        has_backdrop = "backdrop" in bindings and batch.use.material.is_transmissive
+        has_backdrop = "backdrop" in bindings and batch.reads_backdrop
+        replaces_pixel = not is_blended or (
+            has_backdrop and batch.is_all_solid and not has_coverage
+        )
         code = constants(
             HAS_OPENINGS=self._plan.scene.has_openings,
             HAS_COVERAGE=has_coverage,
@@ -82,18 +87,28 @@ class Pipelines:
             code += wgsl("live/one_layer", "live/catcher")
         else:
             code += wgsl("live/layers" if "own_layer" in bindings else "live/one_layer")
-            code += wgsl("live/transmission" if has_backdrop else "live/no_transmission")
+            if has_backdrop:
+                # A probe is not worth tracing the screen for, and coverage leaves no distances.
+                traces = not (has_coverage or isinstance(viewer, ReflectionProbe))
+                code += self._backdrop_code(batch, source) + constants(TRACES_SCREEN=traces)
+            else:
+                code += wgsl("live/no_transmission")
             code += self._reflection_code(batch, source) + wgsl("live/shade")
             code += constants(
                 OUTLINE_TAPS=6 if self._plan.targets.is_low_quality else 12,
                 IS_CUT=batch.is_cut,
                 IS_LENS=batch.is_lens,
                 IS_BLENDED=is_blended,
+                READS_BACKDROP=has_backdrop,
+                REPLACES_PIXEL=replaces_pixel,
+                SURROUNDING_IOR=batch.surrounding_ior,
                 HAS_SOLID_PARTS=batch.has_solid_parts,
                 PATTERN_SAMPLES=self._pattern_samples(batch, is_blended),
                 BLUR_DISTANCE=self._plan.blur_distance * (has_backdrop and batch.is_rough),
             )
-        target = {"format": LIGHT_FORMAT} | ({"blend": over(has_coverage)} if is_blended else {})
+        target = {"format": LIGHT_FORMAT} | (
+            {} if replaces_pixel else {"blend": over(has_coverage)}
+        )
         # What bends or blurs the view also hides the stray edges of things that share its layer.
         depth = stencil_state(
             "less", writes_depth=not is_blended or (has_backdrop and batch.distorts)
@@ -101,8 +116,16 @@ class Pipelines:
         state = _State([target], depth, self._samples, is_reflection, sees_backs=is_blended)
         return self._draw(batch, code + self._plan.lighting_code, state, bindings)
 
-    def peel_draw(self, batch: Batch, bindings: d.Bindings, is_reflection: bool) -> d.Draw:
-        state = _State([], _DEPTH_ONLY, 1, is_reflection, sees_backs=True)
+    def back_face_draw(self, batch: Batch, bindings: d.Bindings, is_peeled: bool) -> d.Draw:
+        state = _State([{"format": LIGHT_FORMAT}], _DEPTH_ONLY, sees_backs=True)
+        code = wgsl("live/back_faces") + constants(IS_PEELED=is_peeled)
+        return self._draw(batch, code, state, bindings)
+
+    def peel_draw(
+        self, batch: Batch, bindings: d.Bindings, is_reflection: bool, tags: bool
+    ) -> d.Draw:
+        targets = [{"format": TAG_FORMAT}] * tags
+        state = _State(targets, _DEPTH_ONLY, 1, is_reflection, sees_backs=True)
         code = wgsl("live/peel") + constants(HAS_SOLID_PARTS=batch.has_solid_parts)
         return self._draw(batch, code, state, bindings)
 
@@ -132,6 +155,17 @@ class Pipelines:
         samples = 1 if alone else self._samples
         pipeline = d.RenderPipeline(code, [{"format": LIGHT_FORMAT}], [], depth, samples)
         return d.Draw(pipeline, self._bind(code, bindings))
+
+    def _backdrop_code(self, batch: Batch, source: Reflector | None) -> str:
+        scene, material = self._plan.scene, batch.use.material
+        files = (batch.solid.value, "live/refraction") if batch.solid else ("live/no_refraction",)
+        is_probe = isinstance(source, ReflectionProbe)
+        return wgsl("live/transmission", *files) + constants(
+            MAY_BE_THIN=material.is_transmissive and not material.fixed("thickness"),
+            MAY_BE_SOLID=batch.solid is not None,
+            HAS_LOCAL_PROBE=is_probe and source is not self._plan.reflections.sky,
+            HAS_OWN_BACKDROP=scene.background is not scene.reflected_background,
+        )
 
     def _reflection_code(self, batch: Batch, source: Reflector | None) -> str:
         if not isinstance(source, ReflectionProbe):
@@ -177,12 +211,14 @@ class Pipelines:
         backs = BackFaces.DRAWN if state.is_reflection is None else batch.back_faces
         primitive = backs.primitive_state(bool(state.is_reflection))
         switches = constants(
-            SEES_BACKS=state.sees_backs, DISCARDS_BACKS=backs is BackFaces.DISCARDED
+            SEES_BACKS=state.sees_backs,
+            DISCARDS_BACKS=backs is BackFaces.DISCARDED,
+            IS_SHEET=batch.solid is Solid.SHEET,
         )
         layout = self.textures.layout(batch)
         surface = batch.kind.raster_shader, batch.field_family, batch.use.family, layout
         if (
-            key := (*surface, fragment, switches, str(state.depth), *primitive.values())
+            key := (*surface, fragment, switches, str(state[:2]), *primitive.values())
         ) not in self._pipelines:
             code = shader(self._surface_code(batch, layout), fragment, switches)
             self._pipelines[key] = self._pipeline(batch, code, state, primitive)

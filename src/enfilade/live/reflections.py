@@ -44,6 +44,7 @@ class ReflectionProbe:
     size: int = 128
     is_in_the_open: bool = False  # and not inside the objects that use it
     taps: int = 12  # with which it is blurred: 3 do for mirrors, and 24 for a sky with a sun in it
+    contents: frozenset[int] = frozenset()  # the items inside its glass, which it leaves out
 
 
 Reflector = PlanarReflection | ReflectionProbe
@@ -59,7 +60,9 @@ class Reflections:
         self.shared = self.sky  # also serves for reflections within reflections
         self.of_item: dict[int, Reflector] = {}
         self.mirrors: list[PlanarReflection] = []
-        self.lenses: set[int] = set()  # glass that is drawn solid, showing its probe refracted
+        self.lenses: set[int] = (
+            set()
+        )  # glass balls that a slow player draws from their probes alone
 
         # Mirrors and probes are few, so the largest items choose first.
         sizes = np.where(extents.is_endless, np.inf, np.median(extents.halves, axis=1))
@@ -78,10 +81,13 @@ class Reflections:
             axis = item.kind.flat_axis(item.object.shape, extents.halves[index])
             is_plastic = material.model == "PBR" and (material.fixed("metallic") or 0) <= 0.3
             is_glass, is_flat = material.model == "GLASS", axis is not None
-            if not is_glass and (is_alone or ((is_plastic or not is_flat) and index in parts)):
+            is_plastic &= is_flat or not (material.is_transmissive and material.is_solid)
+            if is_alone or (not is_glass and (is_plastic or not is_flat) and index in parts):
                 continue
-            if axis is not None and not is_glass and len(self.mirrors) < MAX_MIRRORS:
-                self.mirrors.append(self._mirror(index, axis, is_plastic))
+            # Panes of glass are too many and too faint for a mirror each, but a lake is not.
+            is_pane = is_glass and not item.is_plane
+            if axis is not None and not is_pane and len(self.mirrors) < MAX_MIRRORS:
+                self.mirrors.append(self._mirror(index, axis, is_plastic or is_glass))
                 self.of_item[index] = self.mirrors[-1]
             elif not (extents.is_endless[index] or is_plastic or (is_flat and is_glass)):
                 curved.append(index)
@@ -121,10 +127,12 @@ class Reflections:
         for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
             radius = float(extents.halves[index].mean())
             is_rough = "roughness" in materials[index].parameters or not is_cheap
-            probe = ReflectionProbe(extents.center(index), radius, size, taps=12 if is_rough else 3)
+            contents = self._inside(index) if materials[index].is_solid else frozenset()
+            taps = 12 if is_rough else 3
+            probe = ReflectionProbe(extents.center(index), radius, size, False, taps, contents)
             probes.append(probe)
             self.of_item[index] = probe
-            if materials[index].model == "GLASS" and self._is_solid_lens(index):
+            if is_low_quality and self._is_glass_ball(index) and not contents:
                 self.lenses.add(index)
         rest = [index for index in curved if self.of_item[index] is self.sky]
         if rest or len(probes) > 1:
@@ -133,16 +141,19 @@ class Reflections:
             probes.insert(0, self.shared)
         return probes
 
-    def _is_solid_lens(self, index: int) -> bool:
-        """Round glass bends what is behind it. A case with something inside must stay clear."""
+    def _is_glass_ball(self, index: int) -> bool:
+        halves, shape = self._extents.halves[index], self._extents.scene.items[index].object.shape
+        is_round = shape.is_ball and halves.min() > 0.95 * halves.max()
+        return is_round and self._materials[index].model == "GLASS"
+
+    def _inside(self, index: int) -> frozenset[int]:
+        """The smaller items whose centres are well within its box."""
         extents = self._extents
-        item = extents.scene.items[index]
-        if item.render_mesh and len(item.render_mesh.mesh.faces) < 100:
-            return False
         mesh_from_render = np.linalg.pinv(extents.matrices[index, :3, :3])
-        offsets = extents.centers[~extents.is_endless] - extents.centers[index]
-        is_inside = np.abs(offsets @ mesh_from_render.T) < 0.8 * extents.mesh_halves[index]
-        return int(is_inside.all(axis=1).sum()) <= 1
+        offsets = (extents.centers - extents.centers[index]) @ mesh_from_render.T
+        is_inside = (np.abs(offsets) < 0.8 * extents.mesh_halves[index]).all(axis=1)
+        is_inside &= extents.halves.max(axis=1) < 2 * extents.halves[index].max()
+        return frozenset(np.flatnonzero(is_inside & ~extents.is_endless).tolist()) - {index}
 
     def _mirror(self, index: int, axis: int, is_faint: bool) -> PlanarReflection:
         extents = self._extents

@@ -17,6 +17,7 @@ from enfilade.live.pipelines import Pipelines
 from enfilade.live.plan import Plan
 from enfilade.live.program import BlendedDraws, PeeledPasses, ViewDraw, ViewPass
 from enfilade.live.reflections import PlanarReflection, ReflectionProbe, Reflector
+from enfilade.live.solids import Solid
 from enfilade.live.targets import SHADOW_FORMAT
 
 
@@ -59,16 +60,20 @@ class SceneDraws:
         seen = [batch for batch in batches.blended if self._is_seen(batch, viewer)]
         if not seen:
             return draws, None
-        clear = [batch for batch in seen if batch.use.material.is_transmissive]
+        clear = [batch for batch in seen if batch.reads_backdrop]
         if not clear and (ordering.is_fixed if viewer.reflector else ordering.can_sort):
             return (*draws, self._sorted(viewer, {})), None
 
         mips = BACKDROP_MIPS if any(batch.is_rough for batch in clear) else int(bool(clear))
         peel, shade = partial(self._peel, seen, viewer), partial(self._layer, seen, viewer)
-        peeling = Peeling(self._plan.targets, onto, peel, shade, mips)
+        closed = [batch for batch in clear if batch.solid is Solid.CLOSED]
+        backs = partial(self._back_faces, closed, viewer) if closed else None
+        peeling = Peeling(self._plan.targets, onto, peel, backs, shade, mips)
         reflector = viewer.reflector
         is_minor = isinstance(reflector, ReflectionProbe) or (reflector and reflector.is_faint)
-        few = peeling.passes(min(ordering.layers, INTERACTIVE_LAYERS), ordering.layers)
+        is_nearest_enough = is_minor and all(batch.is_all_solid for batch in seen)
+        least = 1 if is_nearest_enough else INTERACTIVE_LAYERS
+        few = peeling.passes(min(ordering.layers, least), ordering.layers)
         is_enough = is_minor or ordering.layers <= INTERACTIVE_LAYERS
         many = (
             few if is_enough else peeling.passes(min(ordering.layers, MAX_LAYERS), ordering.layers)
@@ -76,12 +81,16 @@ class SceneDraws:
         clusters = None if viewer.reflector else tuple(sorted({self._clusters[b] for b in seen}))
         return draws, PeeledPasses(clusters, many, few)
 
-    def _peel(self, seen: list[Batch], viewer: Viewer, bindings: Bindings) -> Bundle:
+    def _peel(self, seen: list[Batch], viewer: Viewer, bindings: Bindings, tags: bool) -> Bundle:
         bindings, is_reflection = bindings | {"view": viewer.view}, viewer.reflector is not None
-        draws = (
-            self._noted(b, self._pipelines.peel_draw(b, bindings, is_reflection)) for b in seen
-        )
-        return Bundle(tuple(draws))
+        draw = self._pipelines.peel_draw
+        return Bundle(tuple(self._noted(b, draw(b, bindings, is_reflection, tags)) for b in seen))
+
+    def _back_faces(
+        self, closed: list[Batch], viewer: Viewer, bindings: Bindings, is_peeled: bool
+    ) -> Bundle:
+        bindings, draw = bindings | {"view": viewer.view}, self._pipelines.back_face_draw
+        return Bundle(tuple(self._noted(b, draw(b, bindings, is_peeled)) for b in closed))
 
     def _layer(
         self, seen: list[Batch], viewer: Viewer, bindings: Bindings, takes_rest: bool
@@ -105,7 +114,9 @@ class SceneDraws:
     def _is_seen(self, batch: Batch, viewer: Viewer) -> bool:
         """Nothing is reflected in itself, nor in the shared probe, which may be inside it."""
         reflector, reflections = viewer.reflector, self._plan.reflections
-        if batch.is_inverted_hull and isinstance(reflector, ReflectionProbe):
+        if isinstance(reflector, ReflectionProbe) and (
+            batch.is_inverted_hull or reflector.contents.issuperset(batch.items)
+        ):
             return False
         if reflector is reflections.shared:
             return reflections.shared.is_in_the_open or batch.surroundings not in reflections.probes
@@ -129,9 +140,7 @@ class SceneDraws:
         bindings |= self.reflected[source] | more
         if source is reflections.sky:
             bindings |= self.contacts.get(self._plan.ground, {})
-        draw = self._pipelines.scene_draw(
-            batch, bindings, source, is_blended, reflector is not None
-        )
+        draw = self._pipelines.scene_draw(batch, bindings, source, is_blended, reflector)
         return self._noted(batch, draw)
 
     def _noted(self, batch: Batch, draw: Draw) -> Draw:

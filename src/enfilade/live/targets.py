@@ -14,6 +14,7 @@ from enfilade.scene.image_files import LARGEST_TEXTURE
 LIGHT_FORMAT = "rgba16float"
 DEPTH_FORMAT = "depth24plus-stencil8"
 SHADOW_FORMAT = "depth32float"
+TAG_FORMAT = "r16float"  # for the number of an item
 DRAWN_AND_READ = "RENDER_ATTACHMENT|TEXTURE_BINDING"
 
 

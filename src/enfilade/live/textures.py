@@ -17,6 +17,7 @@ from enfilade.gpu.shaders import generated, wgsl
 from enfilade.live.batches import Batch
 from enfilade.live.passes import SMOOTH, drawn_image
 from enfilade.live.plan import Plan
+from enfilade.live.solids import Solid
 from enfilade.live.targets import RenderTargets
 from enfilade.scene.texture import Lookup
 from enfilade.shading.images import Drawn, Mipmaps, mipmapped_layers
@@ -67,7 +68,8 @@ class Textures:
     def layout(self, batch: Batch) -> TextureLayout:
         lookups, slots = batch.use.textures, range(len(batch.use.textures))
         room = self._room - batch.kind.is_implicit
-        room -= 3 * batch.is_blended + batch.use.material.is_transmissive  # see peeling.py
+        # See peeling.py.
+        room -= 3 * batch.is_blended + batch.reads_backdrop + (batch.solid is Solid.CLOSED)
         if len(slots) <= room:
             return TextureLayout(tuple(slots), ())
 

@@ -7,7 +7,7 @@ struct Fragment {
     @builtin(position) pixel: vec4f,
     // Interpolated for each sample, which makes multisampling run the whole shader for each.
     @location(0) @interpolate(perspective, sample) position: vec3f,
-    @location(1) @interpolate(flat) record: vec4u,  // the material's row, the side to draw, the field's row
+    @location(1) @interpolate(flat) record: vec4u,  // as in a `Vertex`, but with the item last
     @location(2) @interpolate(flat) inward_x: vec4f,  // the rows of the matrix to mesh space
     @location(3) @interpolate(flat) inward_y: vec4f,
     @location(4) @interpolate(flat) inward_z: vec4f,
@@ -35,7 +35,7 @@ fn vertex(v: Vertex) -> Fragment {
     return Fragment(
         unless_skipped(select(unclipped, vec4f(2.0, 2.0, 0.0, 1.0), is_near)),
         position,
-        vec4u(v.record.yzw, 0u),
+        v.record.yzwx,
         vec4f(rows[0], shift.x),
         vec4f(rows[1], shift.y),
         vec4f(rows[2], shift.z),
@@ -85,6 +85,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let width = cone_width_at(cone, t) * length(cone.direction);
     let found = project_onto_field(field, cone.origin + t * cone.direction, width);
 
+    seen_item = f.record.w;
     var s: Surface;
     let uv_from_local = triplanar_axes(found.normal);
     s.position = origin + t * direction;

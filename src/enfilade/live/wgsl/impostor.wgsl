@@ -45,5 +45,5 @@ fn fragment(corner: Corner) -> @location(0) vec4f {
         offset = vec2f(-offset.y, offset.x);
     }
     let light = select(corner.haze_and_layer.rgb, sum / 4.0, layer >= 0.0);
-    return vec4f(light, 1.0 / distance(corner.position, view.eye.xyz));
+    return vec4f(light, nearness(corner.position));
 }

@@ -9,8 +9,8 @@ struct Fragment {
     @location(1) normal_v: vec4f,
     @location(2) local_alpha: vec4f,
     @location(3) color_thickness: vec4f,
-    // The material's row, the side to draw, and whether the triangle appears as its mirror image.
-    @location(4) @interpolate(flat) record: vec3u,
+    // The material's row, the side to draw, whether the triangle appears as its mirror image, and the item.
+    @location(4) @interpolate(flat) record: vec4u,
     @location(5) tangent: vec4f,
     @location(6) uv2: vec2f,
 }
@@ -36,13 +36,14 @@ fn vertex(v: Vertex) -> Fragment {
         vec4f(normal_matrix(linear) * v.normal_v.xyz, v.normal_v.w),
         vec4f(v.position_u.xyz * scale.xyz + offset.xyz, v.color.a),
         vec4f(v.color.rgb, offset.w),
-        vec3u(v.record.yz, u32(determinant(linear) * view_handedness() < 0.0)),
+        vec4u(v.record.yz, u32(determinant(linear) * view_handedness() < 0.0), v.record.x),
         select(vec4f(0.0), carried_tangent(linear, v.tangent), HAS_TANGENT_ROW),
         select(vec2f(0.0), v.uv2.xy, HAS_UV2_ROW),
     );
 }
 
 fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
+    seen_item = f.record.w;
     var s: Surface;
     s.position = f.position_u.xyz;
     s.local = f.local_alpha.xyz;

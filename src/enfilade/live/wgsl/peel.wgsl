@@ -1,13 +1,19 @@
 // One step of depth peeling. It discards the layers that have been found, and the depth test keeps the
 // nearest of the rest.
 
+// #import live/back_face_texel
 // #import live/layer_found
 
 @group(1) @binding(3) var nearer_layer: texture_2d<f32>;  // unfilterable
 @group(1) @binding(9) var<storage, read_write> is_found: atomic<u32>;
 
+struct Peeled {
+    @location(0) item: vec4f,  // for back_faces.wgsl; without that, it has no target
+    @builtin(frag_depth) depth: f32,
+}
+
 @fragment
-fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin(frag_depth) f32 {
+fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Peeled {
     let seen = surface_of(f, anticlockwise);
     let m = first_material(0u, f.record.x, seen.surface);
     let depth = fragment_depth(f, seen.surface);
@@ -20,5 +26,5 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @builtin
     if atomicLoad(&is_found) == 0u {  // or every fragment would queue to write it
         atomicStore(&is_found, 1u);
     }
-    return depth;
+    return Peeled(vec4f(item_tag()), depth);
 }

@@ -10,7 +10,7 @@
 
 fn reflected_radiance(point: vec3f, direction: vec3f, roughness: f32, pixel: vec2f) -> vec3f {
     let side = f32(textureDimensions(probe_image).x);
-    let corrected = parallax_corrected(point, direction, side);
+    let corrected = parallax_corrected(point, direction);
     // No level may be sharper than the pixel is wide. At a silhouette that width is not to be trusted.
     let footprint = min(0.25 * length(fwidth(corrected)), 0.1);
 
@@ -37,13 +37,19 @@ fn blurred_radiance(direction: vec3f, blur: f32, side: f32) -> vec3f {
     return textureSampleLevel(probe_image, smooth_sampler, direction, probe_level(blur, side)).rgb;
 }
 
+// The same by a single lookup, for a ray that has come through a solid. Alpha is 0 for the sky.
+fn surroundings(direction: vec3f, blur: f32) -> vec4f {
+    let side = f32(textureDimensions(probe_image).x);
+    return textureSampleLevel(probe_image, smooth_sampler, direction, probe_level(blur, side));
+}
+
 // The ray does not start at the probe's centre, and for nearby things that matters. Guess how far away
 // the thing is, look where the ray would then meet it, and improve the guess from what is there (after
 // Szirmay-Kalos et al., 2005).
-fn parallax_corrected(point: vec3f, direction: vec3f, side: f32) -> vec3f {
+fn parallax_corrected(point: vec3f, direction: vec3f) -> vec3f {
     let offset = point - probe.eye.xyz;
     // A sharp distance would tear the picture at every edge, where the probe cannot see behind.
-    let level = probe_level(0.25, side);
+    let level = probe_level(0.25, f32(textureDimensions(probe_image).x));
     var corrected = direction;
     for (var step = 0u; step < PARALLAX_STEPS; step++) {
         let inverse_distance = textureSampleLevel(probe_image, smooth_sampler, corrected, level).a;
@@ -62,4 +68,14 @@ fn refracted_radiance(s: Surface, ior: f32, roughness: f32) -> vec3f {
     let leaving = refract(inside, -(s.normal + chord * inside), max(ior, 1.0));
     let exit = s.position + chord * probe.radius * inside;
     return reflected_radiance(exit, leaving + 1e-6 * inside, roughness, vec2f(0.0));
+}
+
+// Refraction into the ball that the probe serves, and out again.
+fn refracted_by_ball(m: Material, s: Surface) -> vec3f {
+    let inside = refract(-s.view, s.normal, 1.0 / max(m.ior, 1.0));
+    let chord = -2.0 * dot(inside, s.normal);
+    let leaving = refract(inside, -(s.normal + chord * inside), max(m.ior, 1.0));
+    let exit = s.position + chord * probe.radius * inside;
+    let radiance = reflected_radiance(exit, leaving + 1e-6 * inside, m.roughness, vec2f(0.0));
+    return radiance * beer_lambert(m.absorption, chord * probe.radius);
 }

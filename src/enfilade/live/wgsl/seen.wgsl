@@ -8,6 +8,8 @@ struct Seen {
     thickness: f32,  // of glass that absorbs, roughly
 }
 
+var<private> seen_item: u32;  // which `surface_of` sets
+
 // Direct3D's compiler refuses a derivative in a loop, and so a texture lookup that takes its own.
 // So they are all taken before the loops over lamps and samples, and kept here.
 var<private> uv_changes: array<mat2x2f, TEXTURE_LOOKUPS>;
@@ -38,7 +40,8 @@ fn is_opaque(m: Material, s: Surface) -> bool {
 
 // A sorted draw is of one `side` only. The way out of a transmissive solid is seen to at the way in.
 fn is_drawn_side(m: Material, s: Surface, side: u32) -> bool {
-    let is_way_out = HAS_TRANSMISSION && m.transmission > 0.0 && is_solid(m) && !s.front;
+    let transmits = is_glass(m) || (HAS_TRANSMISSION && m.transmission > 0.0);
+    let is_way_out = transmits && is_solid(m) && !s.front && !IS_SHEET;
     return !is_way_out && (!SEES_BACKS || side == BOTH_SIDES || (side == FRONT_ONLY) == s.front);
 }
 

@@ -1,21 +1,26 @@
-// Screen-space transmission, for glTF's thin walls and volumes. What shows through a surface is looked up
-// in the *backdrop*, a copy of the picture of all that is behind its layer: see peeling.py. A solid looks
-// where the refracted ray would leave it, and a rough surface reads a blurred mip level.
+// Screen-space transmission, for thin walls and solids. What shows through a surface is looked up
+// in the *backdrop*, a copy of the picture of all that is behind its layer: see peeling.py. A rough surface
+// reads a blurred mip level, and a solid bends the view as refraction.wgsl says.
 
 @group(1) @binding(6) var backdrop: texture_2d<f32>;
 @group(1) @binding(7) var backdrop_sampler: sampler;
 
 // Returns a colour with premultiplied alpha, to be blended over what is behind.
 fn transmitted_light(m: Material, s: Surface) -> vec4f {
-    // Follow the ray through the material.
-    let thickness = render_thickness(m, s);
-    let exit = s.position + thickness * refract(-s.view, s.normal, 1.0 / max(m.ior, 1.0));
-    let transmittance = transmitted_fraction(m, s) * beer_lambert(m.absorption, thickness);
-
-    // How far what is behind may be is not known, so the blur is that at a distance typical of the scene.
-    let blur = ggx_alpha(transmission_roughness(m)) * BLUR_DISTANCE;
-    let refracted = with_background(blurred_backdrop(exit, select(0.0, blur, is_frosted(m))), exit);
-    let straight = with_background(backdrop_at(screen_uv(s.position), 0.0), s.position);
+    let transmittance = transmitted_fraction(m, s);
+    var straight = vec4f(0.0);
+    if MAY_BE_THIN || HAS_COVERAGE {
+        straight = with_background(backdrop_at(screen_uv(s.position), 0.0), s.position);
+    }
+    var refracted = straight;
+    if MAY_BE_THIN {
+        // The blur is that at a distance which is typical of the scene.
+        let blur = ggx_alpha(transmission_roughness(m)) * BLUR_DISTANCE;
+        refracted = with_background(blurred_backdrop(s.position, select(0.0, blur, is_frosted(m))), s.position);
+    }
+    if MAY_BE_SOLID {
+        refracted = select(refracted, refracted_light(m, s), is_solid(m));
+    }
 
     // Blending can let through only a grey part of what is straight behind, and the colour makes up the
     // difference. That part keeps its coverage, and the edges that were drawn since the backdrop. So it
@@ -44,8 +49,7 @@ fn blurred_backdrop(point: vec3f, blur: f32) -> vec4f {
         return backdrop_at(uv, 0.0);
     }
     let size = vec2f(textureDimensions(backdrop));
-    let zoom = length(transpose(view.clip_from_render)[1].xyz) / max(project(point).w, 1e-9);
-    let texels = blur * zoom * size.y / 2.0;
+    let texels = blur_in_texels(point, blur);
     var offset = vec2f(0.3, 0.55) * texels;
     var sum = vec4f(0.0);
     for (var i = 0u; i < 4u; i++) {
@@ -53,6 +57,10 @@ fn blurred_backdrop(point: vec3f, blur: f32) -> vec4f {
         offset = vec2f(-offset.y, offset.x);
     }
     return sum / 4.0;
+}
+
+fn blur_in_texels(point: vec3f, blur: f32) -> f32 {
+    return blur / screen_height_at(point) * f32(textureDimensions(backdrop).y);
 }
 
 // The radiance behind a point, and in alpha how far things cover the background there. A transparent

@@ -24,6 +24,23 @@ fn project(point: vec3f) -> vec4f {
     return vec4f(clip.xy, dot(view.clip_plane, vec4f(point, 1.0)), clip.w);
 }
 
+// 1 / distance: from the eye, or for parallel rays from the clip plane. The picture's alpha holds this.
+fn nearness(point: vec3f) -> f32 {
+    let ahead = dot(view.clip_plane, vec4f(point, 1.0)) / dot(view.clip_plane.xyz, -view.eye.xyz);
+    return 1.0 / max(select(ahead, distance(point, view.eye.xyz), view.eye.w > 0.0), 1e-4);
+}
+
+// The length that would fill the screen from top to bottom, at the depth of a point.
+fn screen_height_at(point: vec3f) -> f32 {
+    let rows = transpose(view.clip_from_render);
+    let across = rows[1].xyz - dot(rows[1].xyz, view_forward()) * view_forward();
+    return 2.0 * max(dot(rows[3], vec4f(point, 1.0)), 1e-9) / length(across);
+}
+
+fn view_forward() -> vec3f {
+    return select(unit(transpose(view.clip_from_render)[3].xyz), -view.eye.xyz, view.eye.w == 0.0);
+}
+
 // Whether a surface is the one on which the exit lies. Clipping would leave that to chance.
 fn is_under_exit(point: vec3f, normal: vec3f) -> bool {
     let is_parallel = abs(dot(view.exit.xyz, normal)) > 0.99 * length(view.exit.xyz);
@@ -33,8 +50,7 @@ fn is_under_exit(point: vec3f, normal: vec3f) -> bool {
 // −1 if the view shows a mirror image, as those of mirrors and of cube maps do; otherwise 1.
 fn view_handedness() -> f32 {
     let rows = transpose(view.clip_from_render);
-    let backwards = select(-rows[3].xyz, view.eye.xyz, view.eye.w == 0.0);
-    return sign(dot(cross(rows[0].xyz, rows[1].xyz), backwards));
+    return -sign(dot(cross(rows[0].xyz, rows[1].xyz), view_forward()));
 }
 
 // The direction in which the view looks at a place on the screen. The points that land there lie
