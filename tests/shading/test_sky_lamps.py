@@ -95,3 +95,9 @@ def test_a_reflection_has_its_light_once_and_no_speckles(renderer):
         assert light.mean() * 4 / np.pi == approx(0.1 + 2 / 4, rel=0.1)
     flank = light[29, 44:58]
     assert (np.diff(flank) < 0).all()
+
+
+def test_negative_zeros_in_a_panorama_are_black():
+    """Compressed .exr files have them."""
+    scene = ef.Scene(camera=ABOVE, background=ef.Environment(np.full((2, 4, 3), -0.0)))
+    assert not ef.render(scene, (2, 2), samples=1).linear.any()

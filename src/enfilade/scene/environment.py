@@ -66,6 +66,7 @@ class Environment:
         image = as_light(image)
         # Real panoramas have a few negative pixels, and 16-bit ones may have an infinite sun.
         pixels = np.nan_to_num(image.astype(np.float32), copy=False, posinf=65504).clip(0, 1e30)
+        pixels += 0  # −0 becomes 0: `cpu/` reads 16-bit floats as having no sign
         while max(pixels.shape) > LARGEST_TEXTURE:
             pixels = halved(pixels)
         pixels.flags.writeable = False

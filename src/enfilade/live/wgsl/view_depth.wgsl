@@ -11,6 +11,7 @@ fn load_depth(index: vec2i) -> vec4f {
     let uv = (vec2f(inside) + 0.5) / vec2f(color_size());
     let point = unproject(vec2f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y), depth);
     // Parallel rays start at the clip plane.
-    let from_eye = select(depth / length(view.clip_plane.xyz), distance(point, view.eye.xyz), view.eye.w > 0.0);
+    let from_plane = depth / length(view.clip_plane.xyz);
+    let from_eye = select(from_plane, distance(point, view.eye.xyz), view.eye.w > 0.0);
     return vec4f(select(FARTHEST, METRES * from_eye, depth < 1.0));
 }
