@@ -59,7 +59,7 @@ def bake(
     layers = []
     for moment, halves in zip(moments, rough, strict=True):
         # Bake roughly, and gather from that.
-        scale = float(halves.mean()) or 1.0  # or a variance might not fit a float32
+        scale = float(halves.sum()) / max(halves.size, 1) or 1.0  # so that variances fit a float32
         functions = on_surfaces.refined(black, _mean_and_variance(halves / scale), [1, 8])
         so_far = rows_of([scale * functions], on_surfaces)
         rays.move_to(moment)
