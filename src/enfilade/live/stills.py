@@ -23,6 +23,7 @@ from enfilade.io.picture import Picture, Stats
 from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
 from enfilade.live.program import Program
+from enfilade.live.solids import transmits
 from enfilade.live.targets import RenderTargets
 from enfilade.maths.table import Table
 from enfilade.post.chain import Scope, passes_for
@@ -137,7 +138,7 @@ class LiveStills:
 
 
 def _transmits(item: RenderItem) -> bool:
-    return MaterialInstance.of(item).is_transmissive
+    return transmits(MaterialInstance.of(item))
 
 
 def cropping(whole: tuple[int, int], corner: Array, size: tuple[int, int]) -> Array:

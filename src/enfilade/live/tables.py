@@ -5,7 +5,6 @@ A plan goes in. Out come the table, and the bindings by which shaders find each 
 
 from collections.abc import Sequence
 
-from enfilade import maths
 from enfilade.arrays import length
 from enfilade.gpu.descriptors import Resource, Slice
 from enfilade.live import views
@@ -27,12 +26,8 @@ _FAR = 100  # times the size of the view: from there on, float32's steps may beg
 class Tables:
     def __init__(self, plan: Plan, inputs: Inputs) -> None:
         layout = Layout()
-        items, uses = plan.scene.items, plan.materials.uses
-        for item, use, halves in zip(items, uses, plan.extents.halves, strict=True):
-            scale, offset = local_rows(item)
-            if "absorption" in use.material.parameters:  # a rasteriser must guess the way through
-                offset = maths.vec4(offset.xyz, 1.5 * halves.min())
-            layout.add(item.render_from_mesh, scale, offset)
+        for item in plan.scene.items:
+            layout.add(item.render_from_mesh, *local_rows(item))
 
         first_lamp = layout.align(ROWS_PER_VIEW)
         for index in plan.lamp_order:

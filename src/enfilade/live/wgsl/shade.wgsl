@@ -16,9 +16,7 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     // Find the surface and its material.
     let found = surface_of(f, anticlockwise);
     var m = supersampled_material(f.record.x, found.surface);
-    if is_glass(m) {
-        m.color *= beer_lambert(m.absorption, found.thickness);
-    }
+    m.ior /= SURROUNDING_IOR;
     let s = with_normal_map(found.surface, m);
     normal_change = mat2x3f(dpdx(s.normal), dpdy(s.normal));
     mirrored_pixel = mirrored_pixel_width(s);
@@ -37,24 +35,25 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> Shaded {
     }
     color += vec4f(light * select(m.opacity, 1.0, is_glass(m)), 0.0);
 
-    // Fog it, and add what is transmitted from behind it.
-    color = fogged(color, s.position);
-    if HAS_TRANSMISSION && is_pbr(m) {
-        color += m.opacity * (transmitted_light(m, s) - vec4f(0.0, 0.0, 0.0, 1.0));
-    }
-
     // The opaque pass draws the parts that hide what is behind them, and a blended pass the rest.
     let hides = is_opaque(m, s);
     let is_for_other_pass = select(IS_CUT && !hides, HAS_SOLID_PARTS && hides, IS_BLENDED);
     let is_for_this_draw = is_drawn_side(m, s, f.record.y) && is_in_layer(f.pixel.xy, fragment_depth(f, s));
     let is_hidden = !found.is_there || (HAS_OPENINGS && is_under_exit(s.position, s.geometric));
-    if is_hidden || is_for_other_pass || !is_for_this_draw {
+    let is_kept = !is_hidden && !is_for_other_pass && is_for_this_draw;
+
+    // Fog it, and add what is transmitted from behind it. Mesa would do that even for what is discarded.
+    color = fogged(color, s.position);
+    if READS_BACKDROP && is_kept && (is_pbr(m) || is_glass(m)) {
+        color += m.opacity * (transmitted_light(m, s) - vec4f(0.0, 0.0, 0.0, 1.0));
+    }
+    if !is_kept {
         discard;
     }
 
-    // An opaque thing's alpha is 1 / distance, for reflect_probe.wgsl, unless the picture needs coverage.
-    if !IS_BLENDED {
-        color.a = select(1.0 / distance(s.position, view.eye.xyz), 1.0, HAS_COVERAGE);
+    // Unless it is blended, or the picture needs coverage, alpha is its nearness, for probes and refraction.
+    if REPLACES_PIXEL {
+        color.a = select(nearness(s.position), 1.0, HAS_COVERAGE);
     }
     return shaded(min(color, vec4f(MAX_HALF_FLOAT)), s);
 }
@@ -81,16 +80,12 @@ fn indirect_specular(m: Material, s: Surface, pixel: vec2f) -> vec4f {
     let reflectance = specular_albedo(m, s);
     let reflected = reflected_radiance(s.position, mirror_direction(s, s.normal), m.roughness, pixel);
     if IS_LENS {
-        // Round glass is drawn opaque, and shows its probe refracted. What is reflected on the way
+        // A slow player draws a glass ball opaque, from its probe. What is reflected on the way
         // out bounces about inside, and leaves in some other direction.
-        let refracted = mix(refracted_radiance(s, m.ior, m.roughness), reflected, reflectance);
+        let refracted = mix(refracted_by_ball(m, s), reflected, reflectance);
         return vec4f(reflectance * reflected + (1.0 - reflectance) * m.color * refracted, m.opacity);
     }
-    // Other glass is blended, which cannot bend or tint what is behind, only dim it. A haze adds the tint.
-    let transmittance = shadow_transmittance(m, s);
-    let grey = min(transmittance.r, min(transmittance.g, transmittance.b));
-    let haze = (transmittance - grey) * (background(-s.view) + ambient_light);
-    return vec4f(unrefracted_reflectance(m, s) * reflected + haze, 1.0 - grey);
+    return vec4f(reflectance * reflected, 1.0);
 }
 
 // Multisampling smooths the edges of triangles, but shades each pixel once. So a pattern with
