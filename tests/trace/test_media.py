@@ -104,3 +104,13 @@ def test_a_solid_may_be_made_of_several_objects(tracer):
     halves = (ef.Mesh(box.vertices, box.faces[side * facing > 0]) for side in (1, -1))
     things = [*(ef.Object(half, glass) for half in halves), slab(-2, -3, glass)]
     assert seen(things, tracer)[1] == approx(through(1, 1.5, 1, 1.5, 1), abs=0.006)
+
+
+def test_glass_elsewhere_does_not_brighten_an_emitter():
+    floor = ef.Object(ef.Plane(), ef.Diffuse(1))
+    lamp = ef.Object(ef.Sphere(0.8), ef.Emissive(), position=(0, 1, 0))
+    far_off = ef.Object(ef.Sphere(), ef.Glass(), position=(0, -5, 0))
+    camera = ef.Camera((0, 0.1, 0), (0, 0, 0), 0.5)
+    scene = ef.Scene(floor, lamp, far_off, camera=camera)
+    light = ef.render(scene, (4, 4), renderer="path", samples=256).linear
+    assert light.mean() == approx(0.8**2, rel=0.01)

@@ -196,7 +196,7 @@ class World:
     def update(self, values: Mapping[str, Any], links: Array) -> None:
         """Move everything to where it is at these values of time and the sliders."""
         instances = self.instances
-        tables = {"links": links, "instances": instances.records}
+        tables = {"links": links}
         if self.bottom_level.at_rest:
             self.bottom_level.deform(values)
             self._follow_meshes()
@@ -209,8 +209,7 @@ class World:
         ]
         instance_rows, self.lamp_rows, media, radiances = np.split(rows, np.cumsum(sizes))
         instances.place(instance_rows)
-        if len(media):  # their rows follow those of the instances
-            tables["instances"] = joined_rows([instances.records.view("f4"), media.astype("f4")])
+        self._media_rows = media.astype("f4")
         tables["tlas_nodes"], self.top_root = top_level(
             self._first_bounded, instances.boxes, instances.matrices, instances.visible
         )
@@ -239,7 +238,9 @@ class World:
         for name, view in self._new_texels.items():
             runner.write_texture(self._textures[name].texture, next(iter(view.texture.data)))
         self._new_texels = {}
-        for name, table in self._tables.items():
+        # The media's rows follow the instances', which are told their emitters' leaves last of all.
+        instances = joined_rows([self.instances.records.view("f4"), self._media_rows])
+        for name, table in (self._tables | {"instances": instances}).items():
             runner.write_texture(self.views[name].texture, as_texels(table))
         runner.write(self.inputs.buffer, self.inputs.pack(self.values))
         if self.lamps:
