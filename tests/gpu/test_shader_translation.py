@@ -80,8 +80,11 @@ def odds_and_ends():
         *(ef.Object(kind.shape(), ef.Emissive()) for kind in KINDS if kind not in MADE_OF_DATA),
         ef.PointLight((0, 3, 2), radius=0.3),
         ef.Portal(ef.Opening(1, position=(0, 2, 0)), ef.Opening(1, position=(2, 2, 0))),
-        background=ef.Environment(np.ones((4, 8, 3))),
-        effect=lambda pixel: 1 - pixel.color,
+        background=ef.Environment(np.pad(np.full((1, 1, 3), 999.0), ((8, 23), (9, 54), (0, 0)))),
+        ambient=0.1,
+        effect=lambda pixel: pixel.sample(pixel.normal.xy) / pixel.depth,
+        bloom=0.1,
+        fog=ef.Fog(1, 9),
     )
 
 
@@ -138,6 +141,7 @@ def shaders(tmp_path_factory):
         )
         view = RenderTargets.of(1).picture
         ScreenChain.of(disc, view, view, Scope.DISPLAY, Scope.ALIASED)
+        ScreenChain.of(ef.Scene(bloom=0.1, exposure=1), view, view)
         draw_passes([OVERLAY], Inputs.of(()), view, color=view, overlay=view)
     return list(found)
 

@@ -13,8 +13,9 @@ from enfilade import maths
 from enfilade.arrays import Array, unit
 from enfilade.maths.expression import Expr, lift
 from enfilade.maths.tape import evaluate
-from enfilade.scene.environment import Environment, panorama_directions
+from enfilade.scene.environment import Environment
 from enfilade.scene.lights import SunLight
+from enfilade.scene.panoramas import panorama_directions
 from enfilade.scene.scene import DIRECTION
 
 PAPER = (0.7, 0.71, 0.73)  # the backdrop: between a white model's lit and shaded sides

@@ -23,7 +23,6 @@ from enfilade.scene.image_files import LARGEST_TEXTURE, read_image
 from enfilade.scene.irradiance import WIDTH_PER_RADIUS, Irradiance, Patch
 from enfilade.scene.origins import made_from
 from enfilade.scene.panoramas import halved
-from enfilade.scene.panoramas import panorama_directions as panorama_directions
 from enfilade.scene.radiance_files import read_linear
 from enfilade.scene.sky_lamps import Extraction, SkyLamp, brightness_of
 
