@@ -86,6 +86,7 @@ class Executor:
             "@eye": projection.eye,
             "@depth_scale": projection.depth_scale,
             "@exit": projection.exit_plane,
+            "@insets": np.ravel(1 + view.bounds * np.array([[1], [-1]])),
             "@is_reflection": np.array([0, int(view.is_reflected)]),
             SNAPSHOTS: self.snapshots.version,
         }

@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import RenderPass
 from enfilade.live.executor import Executor
@@ -97,8 +99,12 @@ class Frame:
     def _plan_snapshots(self) -> None:
         here = self._pose.space
         program, snapshots = self._executor_of(here).program, self._executor_of(here).snapshots
-        # A slow player waits until it is at rest, unless it is redrawing its probes anyway.
-        if len(program.impostors) == 0 or (self._is_interactive and not program.is_animated):
+        if len(program.impostors) == 0:
+            return
+        # A slow player waits until the eye is at rest, unless it is redrawing its probes anyway.
+        gaze = np.array([self._pose.position, self._pose.target])
+        has_moved, snapshots.gaze = np.any(gaze != snapshots.gaze), gaze
+        if self._is_interactive and has_moved and not program.is_animated:
             return
         snapshots.follow(self._planner.links_of(here))
         values = {**self._values, "visitor": self._pose.position}

@@ -74,7 +74,9 @@ class Pipelines:
         is_reflection = viewer is not None
         has_coverage = self._plan.targets.is_transparent and not is_reflection
         has_backdrop = "backdrop" in bindings and batch.reads_backdrop
-        replaces_pixel = not is_blended
+        replaces_pixel = not is_blended or (
+            has_backdrop and batch.is_all_solid and not has_coverage
+        )
         code = constants(
             HAS_OPENINGS=self._plan.scene.has_openings,
             HAS_COVERAGE=has_coverage,

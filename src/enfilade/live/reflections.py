@@ -103,7 +103,8 @@ class Reflections:
     def is_sharp(self, probe: ReflectionProbe) -> bool:
         """Whether anything shows it brightly and clearly enough to make out a portal."""
         users = (self._materials[n] for n, source in self.of_item.items() if source is probe)
-        return any(map(_shows_detail, users))
+        # The glass that shares the room's own probe is flat, and refracts what is on the screen.
+        return any(_shows_detail(m) and not (probe.is_in_the_open and m.is_solid) for m in users)
 
     def _sky_size(self, is_low_quality: bool) -> int:
         background = self._extents.scene.reflected_background

@@ -33,6 +33,7 @@ class Snapshots:
         self._program, self._host = program, host
         self.version = 0
         self.follow_time = False  # whether the passing of time makes them stale
+        self.gaze = np.zeros((2, 3))  # the eye and its target, in the last frame
         self._links: list[PortalLink] = []
         self._layers: list[dict[int, int]] = [{} for _ in program.impostors]  # by link
         # What they were taken with, which is nothing if the portals have moved since.

@@ -25,8 +25,8 @@ ROWS_PER_VIEW = 16  # 256 bytes, the step at which a uniform buffer can be bound
 # The player supplies the camera as inputs, laid out as a view.
 CAMERA_INPUTS = {"@clip_from_render": MATRIX, "@clip_plane": 4, "@eye": 4, "@depth_scale": 1}
 # They go on as a `View` does, so they serve as the camera's.
-VIEW_INPUTS = CAMERA_INPUTS | {"@is_reflection": 2, "@exit": 4, CROP: 4}
-VIEW_INPUTS |= {INTERACTIVE: 1, SNAPSHOTS: 1}
+VIEW_INPUTS = CAMERA_INPUTS | {"@is_reflection": 2, "@exit": 4, "@insets": 4}
+VIEW_INPUTS |= {CROP: 4, INTERACTIVE: 1, SNAPSHOTS: 1}
 
 # Right, up and forward for each face of a cube map, in WebGPU's order: +x, −x, +y, −y, +z, −z.
 _X, _Y, _Z = np.eye(3)

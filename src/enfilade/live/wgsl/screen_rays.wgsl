@@ -28,8 +28,8 @@ fn trace_screen(origin: vec3f, direction: vec3f, level: f32) -> ScreenHit {
     // Find where the ray leaves the frustum, or else is as good as at the horizon.
     let start = project(origin);
     let rate = view.clip_from_render * vec4f(direction, 0.0);
-    let margins = start.w + vec4f(start.xy, -start.xy);
-    let exits = margins / max(-(rate.w + vec4f(rate.xy, -rate.xy)), vec4f(1e-20));
+    let margins = (1.0 - view.insets) * start.w + vec4f(start.xy, -start.xy);
+    let exits = margins / max(-((1.0 - view.insets) * rate.w + vec4f(rate.xy, -rate.xy)), vec4f(1e-20));
     let horizon = 300.0 * screen_height_at(origin);
     let end = clamp(min(min(exits.x, exits.y), min(exits.z, exits.w)), 0.0, horizon);
     let end_w = max(start.w + end * rate.w, 1e-4 * start.w);

@@ -13,7 +13,8 @@ struct View {
     is_reflection: f32,  // 1 for a mirror's or a probe's view
     radius: f32,         // of the object that a probe serves; 0 if many share it
     exit: vec4f,         // the plane of the portal that it looks out of, over that plane's thickness
-    unused: array<vec4f, 7>,
+    insets: vec4f,       // of its bounds from the screen's left, bottom, right and top
+    unused: array<vec4f, 6>,
 }
 
 @group(1) @binding(0) var<uniform> view: View;
