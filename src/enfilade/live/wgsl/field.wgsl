@@ -12,7 +12,7 @@ struct Fragment {
     @location(3) @interpolate(flat) inward_y: vec4f,
     @location(4) @interpolate(flat) inward_z: vec4f,
     @location(5) @interpolate(flat) scale: vec3f,     // and from there to the object's own space
-    @location(6) @interpolate(flat) offset: vec4f,    // and the thickness of glass
+    @location(6) @interpolate(flat) offset: vec3f,
 }
 
 struct Shaded {
@@ -40,7 +40,7 @@ fn vertex(v: Vertex) -> Fragment {
         vec4f(rows[1], shift.y),
         vec4f(rows[2], shift.z),
         item_row(v, SCALE_ROW).xyz,
-        item_row(v, OFFSET_ROW),
+        item_row(v, OFFSET_ROW).xyz,
     );
 }
 
@@ -62,7 +62,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let mesh_direction = vec4f(direction, 0.0) * inward;
     let inside = span_in_cube(mesh_origin, mesh_direction);
     var cone = RayCone(
-        mesh_origin * f.scale + f.offset.xyz,
+        mesh_origin * f.scale + f.offset,
         mesh_direction * f.scale,
         vec2f(max(inside.x, first), inside.y),
         length(dy[0]),
@@ -107,7 +107,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let local_y = vec4f(steps[1], 0.0) * inward * f.scale;
     s.dx = Differentials(steps[0], local_x, local_x * uv_from_local);
     s.dy = Differentials(steps[1], local_y, local_y * uv_from_local);
-    return Seen(s, is_there && (s.front || !DISCARDS_BACKS), f.offset.w);
+    return Seen(s, is_there && (s.front || !DISCARDS_BACKS));
 }
 
 fn shaded(light: vec4f, s: Surface) -> Shaded {

@@ -18,7 +18,7 @@ const FRONT_ONLY = 2u;
 
 // An item's rows are its matrix's four columns, then the two of `local_rows` in shading/geometry.py.
 const SCALE_ROW = 4u;   // and the depth bias
-const OFFSET_ROW = 5u;  // and the thickness of glass
+const OFFSET_ROW = 5u;
 const ROWS_PER_ITEM = 6u;
 
 fn item_row(v: Vertex, row: u32) -> vec4f {

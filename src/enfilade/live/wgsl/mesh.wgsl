@@ -8,7 +8,7 @@ struct Fragment {
     @location(0) position_u: vec4f,
     @location(1) normal_v: vec4f,
     @location(2) local_alpha: vec4f,
-    @location(3) color_thickness: vec4f,
+    @location(3) color: vec3f,
     // The material's row, the side to draw, whether the triangle appears as its mirror image, and the item.
     @location(4) @interpolate(flat) record: vec4u,
     @location(5) tangent: vec4f,
@@ -35,7 +35,7 @@ fn vertex(v: Vertex) -> Fragment {
         vec4f(position, v.position_u.w),
         vec4f(normal_matrix(linear) * v.normal_v.xyz, v.normal_v.w),
         vec4f(v.position_u.xyz * scale.xyz + offset.xyz, v.color.a),
-        vec4f(v.color.rgb, offset.w),
+        v.color.rgb,
         vec4u(v.record.yz, u32(determinant(linear) * view_handedness() < 0.0), v.record.x),
         select(vec4f(0.0), carried_tangent(linear, v.tangent), HAS_TANGENT_ROW),
         select(vec2f(0.0), v.uv2.xy, HAS_UV2_ROW),
@@ -50,7 +50,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     s.uv = vec2f(f.position_u.w, f.normal_v.w);
     s.reflected = view.is_reflection;
     s.uv2 = f.uv2;
-    s.color = f.color_thickness.rgb;
+    s.color = f.color;
     s.alpha = f.local_alpha.w;
     s.tangent = select(vec4f(0.0), f.tangent, HAS_TANGENT_ROW);
     s.view = normalize(view.eye.xyz - view.eye.w * s.position);
@@ -70,7 +70,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     let flat = unit(cross(s.dx.position, s.dy.position));
     let sees_front = anticlockwise != (f.record.z != 0u);
     let outward = select(-flat, flat, sees_front == (dot(flat, s.view) >= 0.0));
-    return Seen(face_viewer(s, outward, f.normal_v.xyz), sees_front || !DISCARDS_BACKS, f.color_thickness.w);
+    return Seen(face_viewer(s, outward, f.normal_v.xyz), sees_front || !DISCARDS_BACKS);
 }
 
 fn shaded(light: vec4f, s: Surface) -> Shaded {

@@ -20,11 +20,6 @@ fn reflected_radiance(point: vec3f, direction: vec3f, roughness: f32, pixel: vec
     return sum / f32(taps);
 }
 
-// Only a probe can refract.
-fn refracted_radiance(s: Surface, ior: f32, roughness: f32) -> vec3f {
-    return vec3f(0.0);
-}
-
 // A planar reflection holds nothing in other directions, so this is the sky.
 fn surroundings(direction: vec3f, blur: f32) -> vec4f {
     return vec4f(min(reflected_background(direction), vec3f(MAX_HALF_FLOAT)), 0.0);
@@ -34,6 +29,7 @@ fn parallax_corrected(point: vec3f, direction: vec3f) -> vec3f {
     return direction;
 }
 
+// Only a probe can refract.
 fn refracted_by_ball(m: Material, s: Surface) -> vec3f {
     return vec3f(0.0);
 }

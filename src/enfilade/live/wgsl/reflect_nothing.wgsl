@@ -4,10 +4,7 @@ fn reflected_radiance(point: vec3f, direction: vec3f, roughness: f32, pixel: vec
     return vec3f(0.0);
 }
 
-fn refracted_radiance(s: Surface, ior: f32, roughness: f32) -> vec3f {
-    return vec3f(0.0);
-}
-
+// Only a probe can refract.
 fn refracted_by_ball(m: Material, s: Surface) -> vec3f {
     return vec3f(0.0);
 }

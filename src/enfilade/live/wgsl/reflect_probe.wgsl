@@ -61,15 +61,6 @@ fn parallax_corrected(point: vec3f, direction: vec3f) -> vec3f {
     return corrected;
 }
 
-// Refraction in and out again, as if the glass were a ball.
-fn refracted_radiance(s: Surface, ior: f32, roughness: f32) -> vec3f {
-    let inside = refract(-s.view, s.normal, 1.0 / max(ior, 1.0));
-    let chord = -2.0 * dot(inside, s.normal);
-    let leaving = refract(inside, -(s.normal + chord * inside), max(ior, 1.0));
-    let exit = s.position + chord * probe.radius * inside;
-    return reflected_radiance(exit, leaving + 1e-6 * inside, roughness, vec2f(0.0));
-}
-
 // Refraction into the ball that the probe serves, and out again.
 fn refracted_by_ball(m: Material, s: Surface) -> vec3f {
     let inside = refract(-s.view, s.normal, 1.0 / max(m.ior, 1.0));

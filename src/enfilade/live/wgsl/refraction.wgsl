@@ -47,7 +47,8 @@ fn refracted_light(m: Material, s: Surface) -> vec4f {
     let shows_other_sky = HAS_OWN_BACKDROP && passage.is_reflected && hit.is_sky;
     let footprint = min(0.5 * (length(normal_change[0]) + length(normal_change[1])), 0.1);
     let around = sky_or_surroundings(passage, max(spread, footprint));
-    found = select(vec4f(around, f32(HAS_COVERAGE && passage.is_reflected)), found, is_on_screen && !shows_other_sky);
+    let coverage = f32(HAS_COVERAGE && passage.is_reflected);
+    found = select(vec4f(around, coverage), found, is_on_screen && !shows_other_sky);
 
     // What the last face reflects goes on inside, and leaves in some other direction.
     let scattered = surroundings(passage.reflected, max(spread, 2.0 * footprint)).rgb;

@@ -18,7 +18,7 @@ struct RayPoint {
     behind: f32,
 }
 
-// How far a point is behind what its pixel shows, as a part of its distance. It is −1 against the background.
+// How far a point is behind what its pixel shows, over that thing's distance; −1 against the background.
 fn depth_behind(point: vec3f, level: f32) -> f32 {
     return backdrop_at(screen_uv(point), level).a / nearness(point) - 1.0;
 }

@@ -5,7 +5,6 @@
 struct Seen {
     surface: Surface,
     is_there: bool,
-    thickness: f32,  // of glass that absorbs, roughly
 }
 
 var<private> seen_item: u32;  // which `surface_of` sets

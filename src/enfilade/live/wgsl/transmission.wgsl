@@ -15,8 +15,8 @@ fn transmitted_light(m: Material, s: Surface) -> vec4f {
     var refracted = straight;
     if MAY_BE_THIN {
         // The blur is that at a distance which is typical of the scene.
-        let blur = ggx_alpha(transmission_roughness(m)) * BLUR_DISTANCE;
-        refracted = with_background(blurred_backdrop(s.position, select(0.0, blur, is_frosted(m))), s.position);
+        let blur = select(0.0, ggx_alpha(transmission_roughness(m)) * BLUR_DISTANCE, is_frosted(m));
+        refracted = with_background(blurred_backdrop(s.position, blur), s.position);
     }
     if MAY_BE_SOLID {
         refracted = select(refracted, refracted_light(m, s), is_solid(m));
