@@ -71,13 +71,12 @@ class SceneDraws:
         peeling = Peeling(self._plan.targets, onto, peel, backs, shade, mips)
         reflector = viewer.reflector
         is_minor = isinstance(reflector, ReflectionProbe) or (reflector and reflector.is_faint)
-        is_nearest_enough = is_minor and all(batch.is_all_solid for batch in seen)
-        least = 1 if is_nearest_enough else INTERACTIVE_LAYERS
-        few = peeling.passes(min(ordering.layers, least), ordering.layers)
-        is_enough = is_minor or ordering.layers <= INTERACTIVE_LAYERS
-        many = (
-            few if is_enough else peeling.passes(min(ordering.layers, MAX_LAYERS), ordering.layers)
-        )
+        # Each solid is two surfaces in one layer, and hides much of what is wrong behind it.
+        are_solid = all(batch.is_all_solid for batch in seen)
+        least = (1 if is_minor else 2) if are_solid else INTERACTIVE_LAYERS
+        few = many = peeling.passes(min(ordering.layers, least), ordering.layers)
+        if ordering.layers > least and not is_minor:
+            many = peeling.passes(min(ordering.layers, MAX_LAYERS), ordering.layers)
         clusters = None if viewer.reflector else tuple(sorted({self._clusters[b] for b in seen}))
         return draws, PeeledPasses(clusters, many, few)
 
