@@ -68,6 +68,7 @@ def test_a_partitioned_room_agrees_with_the_path_tracer():
     assert max(levels_from_path(scene)) < 6
 
 
+@pytest.mark.slow
 def test_a_glowing_room_sums_its_bounces_on_a_moving_thing_too():
     glowing = ef.Phong(0.5, specular=0, shininess=0, emission=0.2)
     mover = block(1, (ef.time, 1.2, 0), ef.Diffuse(1))
@@ -101,6 +102,7 @@ def test_light_spills_through_a_portal():
     assert max(levels_from_path(scene)) < 6
 
 
+@pytest.mark.slow
 def test_sliders_of_lamps_are_followed_without_baking_again(bakes):
     left, right = ef.Slider("left", 0, min=0, max=8), ef.Slider("right", 1, min=0, max=1)
     scene = bounced(shell(), uplight(left), ef.PointLight((3, 2, 0), (1, 0.5, 0.2), right))
@@ -109,6 +111,7 @@ def test_sliders_of_lamps_are_followed_without_baking_again(bakes):
     assert len(bakes) == 1
 
 
+@pytest.mark.slow
 def test_a_bake_depends_on_walls_and_their_sliders_but_not_on_the_view(bakes):
     paint = ef.Diffuse(ef.Slider("paint", 0.7, min=0, max=1))
     nodes = shell(rest=paint), uplight()
@@ -120,6 +123,7 @@ def test_a_bake_depends_on_walls_and_their_sliders_but_not_on_the_view(bakes):
     assert np.median(dark) < 0.3 * np.median(light)  # it would be 0.5 with the old light
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_baked_anew(bakes, tmp_path):
     scene = bounced(block(1, (0, 0, 0)), background=1)
     first = ef.render(scene, SIZE).linear
@@ -129,6 +133,7 @@ def test_a_damaged_cache_is_baked_anew(bakes, tmp_path):
     assert len(bakes) == 2
 
 
+@pytest.mark.slow
 def test_a_panorama_is_occluded_by_default():
     directions = panorama_directions(64, 128)
     sun = directions @ (0.6, 0.64, 0.48) > np.cos(0.08)

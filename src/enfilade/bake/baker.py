@@ -16,6 +16,7 @@ from enfilade.trace.listed_rays import ListedRays
 
 # From each point: whole paths for the rough bake, and then those of the final gather.
 _WHOLE_PATHS, _GATHERED_IN_THE_AIR, _GATHERED_ON_SURFACES = 4, 4, 32
+_LARGEST_SOLID = 0.2  # of the volume of the grid's core
 _BURIED_WEIGHT = 1e-5  # so that a sealed room, which is just like a solid, still has its darkness
 
 
@@ -47,13 +48,17 @@ def bake(
     regions.join(rays, walker, dark)
     weights = np.where(is_buried(points.met, dark), _BURIED_WEIGHT, 1)
     interpolation = regions.interpolation(points)
-    everywhere = Fit(interpolation, points.normals, weights)
-    on_surfaces = Fit(interpolation[len(air) :], surfels.normals, weights[len(air) :])
+    everywhere = Fit(interpolation, points, weights, grid)
+    on_surfaces = Fit(interpolation[len(air) :], surfels, weights[len(air) :], grid)
     black = np.zeros((interpolation.shape[1], 4, 3), np.float32)
 
+    # A dark inside that is large may be a room, with someone in it.
+    is_small = rays.volumes()[-dark - 1] < _LARGEST_SOLID * (2 * grid.half_core * grid.cell).prod()
+    is_free = ~is_buried(points.met, dark[is_small])
+    labels = regions.round_corners(is_free @ interpolation < 0.1 * interpolation.sum(axis=0))
+
     def rows_of(layers: list[Array], fit: Fit) -> Array:
-        functions = np.stack(layers, axis=1)[regions.labels]
-        is_known = np.isin(regions.labels, fit.regions)
+        functions, is_known = np.stack(layers, axis=1)[labels], np.isin(labels, fit.regions)
         return packed(regions.planes, regions.firsts, functions, is_known)
 
     layers = []

@@ -11,6 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from enfilade.arrays import Array
+from enfilade.bake.sampling import Points
+from enfilade.extract.baked_light import Grid
 
 _RIDGE = 0.004  # how firmly a function is held to the last one, in directions that no point faces
 _CAUTION = 4  # times the noise's energy is taken off that of a correction
@@ -19,19 +21,27 @@ _SYMMETRIC = np.array([[0, 1, 2, 3], [1, 4, 5, 6], [2, 5, 7, 8], [3, 6, 8, 9]])
 
 
 class Fit:
-    """For points with some `normals` and `weights`, which the regions reach by `interpolation`.
+    """For points with some `weights`, which the regions reach by `interpolation`.
 
     A function is (4, 3): a constant and a gradient, for each of red, green and blue.
     """
 
-    def __init__(self, interpolation: sparse.csr_array, normals: Array, weights: Array) -> None:
+    def __init__(
+        self, interpolation: sparse.csr_array, points: Points, weights: Array, grid: Grid
+    ) -> None:
+        normals = points.normals
         self.regions = np.flatnonzero(weights @ interpolation > 1e-12)  # those that have points
         self._interpolation = interpolation = interpolation[:, self.regions]
         self._gathering = (interpolation.T * weights.astype(np.float32)).tocsr()
         self._basis = basis = np.column_stack([np.ones(len(normals)), normals]).astype(np.float32)
         self._moments = self._gathering @ (basis[:, _UPPER[0]] * basis[:, _UPPER[1]])
-        overlaps = self._gathering @ interpolation
-        self._diffusion = (sparse.diags_array(1 / self._moments[:, 0]) @ overlaps).tocsr()
+
+        # The cells of the grid's shell reach far, and must take little from the small ones inside.
+        sizes = self._gathering @ np.log(grid.cell_sizes(points.places)).sum(axis=1)
+        sizes = (sizes / self._moments[:, 0]).astype(np.float32)
+        overlaps = (self._gathering @ interpolation).tocoo()
+        overlaps.data *= np.exp(-np.abs(sizes[overlaps.row] - sizes[overlaps.col]))
+        self._diffusion = (sparse.diags_array(1 / overlaps.sum(axis=1)) @ overlaps).tocsr()
 
     def refined(self, start: Array, light: Array, widths: list[int], sharpenings: int = 0) -> Array:
         """The functions of all regions, from a `start`.

@@ -2,15 +2,13 @@
 
 A node's row has its three planes, and the row of its first
 region. A region has a row for each
-layer, with twelve numbers of 10 bits that share an exponent.
+layer, with twelve bytes that share a scale.
 """
 
 import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.extract.baked_light import Grid
-
-_EXPONENT_BIAS = 127  # of a float32
 
 
 def packed(planes: Array, firsts: Array, functions: Array, is_known: Array) -> Array:
@@ -19,11 +17,12 @@ def packed(planes: Array, firsts: Array, functions: Array, is_known: Array) -> A
     words = (steps << np.array([0, 7, 14, 21], np.uint32)).sum(axis=2)
     nodes = np.column_stack([words, len(planes) + functions.shape[1] * firsts])
 
-    largest = np.abs(functions).max(axis=(2, 3), keepdims=True).astype(float).clip(1e-30)
-    exponents = np.ceil(np.log2(largest / 511)).astype(int)
-    steps = np.rint(functions / 2.0**exponents + 511).astype(np.uint32)
-    words = (steps << np.array([0, 10, 20], np.uint32)).sum(axis=3, dtype=int)
-    words |= ((exponents[..., 0] + _EXPONENT_BIAS) >> np.array([0, 2, 4, 6]) & 3) << 30
+    # Scales are rounded up to a few values, so that neighbours share them and a page compresses.
+    largest = np.abs(functions).max(axis=(2, 3)).astype(float).clip(1e-30)
+    scales = (2 ** (np.ceil(4 * np.log2(largest / 127)) / 4)).astype(np.float32)[..., None]
+    coefficients = np.rint(functions.swapaxes(2, 3) / scales[..., None] + 128)
+    channels = np.ascontiguousarray(coefficients, np.uint8).view(np.uint32)[..., 0]
+    words = np.concatenate([channels, scales.view(np.uint32)], axis=2)
     words[~is_known] = 0
     return np.concatenate([nodes, words.reshape(-1, 4)]).astype(np.uint32)
 

@@ -89,6 +89,23 @@ class Regions:
         links = np.ones(len(slots)), (regions, regions + _BITS[slots])
         self.labels = connected_components(sparse.coo_array(links, (size, size)), directed=False)[1]
 
+    def round_corners(self, is_solid: Array) -> Array:
+        """The labels, with those inside the corner of a solid replaced by the one round it.
+
+        A pixel at that corner may look up a point that is just inside, and must not be black.
+        """
+        labels = self.labels.copy()
+        for size in (4, 8):
+            regions = self.firsts[1 << self._counts == size, None] + np.arange(size)
+            own = self.labels[regions]
+            shares = (own[:, :, None] == own[:, None]).sum(axis=2) * ~is_solid[own]
+            # That one is across a single plane, and has the other three quarters or seven eighths.
+            for bit in _BITS[: size.bit_length() - 1]:
+                across = np.arange(size) ^ bit
+                is_corner = is_solid[own] & np.isin(shares[:, across], (3, 7))
+                labels[regions[is_corner]] = own[:, across][is_corner]
+        return labels
+
 
 def _places(nodes: Array, grid: Grid) -> Array:
     return nodes[:, None] // grid.strides % grid.shape

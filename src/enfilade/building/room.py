@@ -28,6 +28,7 @@ class Room(Scene):
     """A gallery round some nodes. Its `size` is the width, height and depth; its floor is y = 0.
 
     `daylight` is the strength of the light from its skylight. `floor` replaces the parquet.
+    With `ambient="bounced"` that skylight lights it in every renderer.
     """
 
     size: tuple[float, float, float]

@@ -44,9 +44,9 @@ class Scene(Showable):
     """Objects, lights and portals, with a camera.
 
     `ambient` × a surface's colour stands in for bounced light, unless it is "bounced": then that
-    light is path traced ahead, and kept. `background` is a colour, a function
-    from a unit direction to one, or an `Environment`. A `backdrop`, which is a colour or such a
-    function, is what the camera sees in its place; the background still lights and is reflected.
+    light is path traced ahead, and kept. `background` is a colour, a function from a unit
+    direction to one, or an `Environment`. A `backdrop`, which is a colour or such a function,
+    is what the camera sees in its place; the background still lights and is reflected.
     With no light of any kind the scene gets three lamps, and with no camera it is framed. Each stop
     of `exposure` doubles the picture's light. `bloom` is the share of it that spreads into a glow,
     and `fog` is a `Fog`. `display` is "srgb", "neutral", "filmic" or "raw".

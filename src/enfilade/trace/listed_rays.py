@@ -68,6 +68,12 @@ class ListedRays:
         )
         self._job["orthographic"] = True  # so that the cones do not widen
 
+    def volumes(self) -> Array:
+        """Of each instance's box; infinite if it is flat or endless, and so has no inside."""
+        instances = self._world.instances
+        volumes = np.ptp(instances.boxes, axis=1).prod(axis=1) * np.linalg.det(instances.matrices)
+        return np.where(np.abs(volumes) > 0, np.abs(volumes), np.inf)
+
     def first_hits(
         self, origins: Array, directions: Array, t_max: Array | float = _ENDLESS
     ) -> Hits:

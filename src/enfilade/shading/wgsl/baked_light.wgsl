@@ -83,16 +83,19 @@ fn region_of(planes: vec3u, offset: vec3f, side: Side) -> u32 {
     return bits.x | bits.y | bits.z;
 }
 
-// Each word is a coefficient, with 10 bits for each channel and 2 of an exponent that all four share. A region
-// that no point was found in has an exponent of 0, and gets no weight.
+// A word for each channel, with a byte for each coefficient; and then their scale. A region that no point was
+// found in has a scale of 0, and gets no weight.
 fn layer_harmonics(row: u32, weights: vec4f) -> mat4x4f {
     let words = fetch_bits(baked_rows, row);
-    let parts = (words >> vec4u(30u)) << vec4u(23u, 25u, 27u, 29u);
-    let scale = bitcast<f32>(parts.x | parts.y | parts.z | parts.w);
+    let scale = bitcast<f32>(words.w);
     return mat4x4f(
-        weights.r * scale * vec4f(vec4i(words & vec4u(1023u)) - 511),
-        weights.g * scale * vec4f(vec4i((words >> vec4u(10u)) & vec4u(1023u)) - 511),
-        weights.b * scale * vec4f(vec4i((words >> vec4u(20u)) & vec4u(1023u)) - 511),
+        weights.r * scale * signed_bytes(words.r),
+        weights.g * scale * signed_bytes(words.g),
+        weights.b * scale * signed_bytes(words.b),
         vec4f(select(0.0, weights.a, scale > 0.0), 0.0, 0.0, 0.0),
     );
+}
+
+fn signed_bytes(word: u32) -> vec4f {
+    return vec4f(vec4i((vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)) - 128);
 }

@@ -31,12 +31,15 @@ fn leave_meter(path: Path) -> Path {
 
     let vertex = path_vertex(paper);
     let u = random_numbers(path);
-    if CANDIDATE_COUNT > 0u {
+    var next = bounce(path, vertex, sample_bsdf(vertex.bsdf, vertex.wo, u.bsdf));
+    if HAS_EMITTERS || ROUTE_COUNT > 1u {
         is_at_meter = true;
         connect_to_light(path, vertex, u.light);
         is_at_meter = false;
+    } else {
+        next.bsdf_pdf = 0.0;  // a sky alone has least noise if these stratified rays get the whole weight
     }
-    return bounce(path, vertex, sample_bsdf(vertex.bsdf, vertex.wo, u.bsdf));
+    return next;
 }
 
 // Returns whether the path can end here. If so, all the light that it would have found has been added.
