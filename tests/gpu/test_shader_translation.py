@@ -73,9 +73,11 @@ def odds_and_ends():
         ef.Diffuse(lambda s: image.sample(s.uv).xyz * maths.floor(4 * s.uv.x)),
         ef.Toon(image),
         ef.Glass(),
+        ef.Pbr(transmission=1),
     ]
     return ef.Scene(
         *(ef.Object(ef.Sphere(), each, position=(n, 0, 0)) for n, each in enumerate(materials)),
+        ef.Object(ef.Rectangle(), ef.Glass(), position=(0, -2, 0)),
         ef.Object(sdf.sphere(0.4), materials[0], position=(0, 1, 0)),
         *(ef.Object(kind.shape(), ef.Emissive()) for kind in KINDS if kind not in MADE_OF_DATA),
         ef.PointLight((0, 3, 2), radius=0.3),

@@ -26,14 +26,13 @@ def two_spaces():
     beyond = ef.Scene(
         ef.Object(ef.Sphere(0.4), ef.Mirror(), position=(maths.sin(ef.time), 1, -1)),
         ef.Object(ef.Box(), position=(2, 0.5, 0)),
-        ef.Object(ef.Plane(), ef.Pbr(0.5, 1, 0.2)),
         ef.SunLight(),
         effect=lambda pixel: pixel.color.bgr,
     )
     return ef.Scene(
         [ef.Object(ef.Box(0.5), ef.Glass(), position=(x, 1, ef.time - x)) for x in (-1, 0, 1)],
         ef.Object(ef.Sphere(0.3), ef.Glass(), position=(0.5, 1, 0)),
-        ef.Object(ef.Box((5, 3, 0.1)), ef.Mirror(), position=(0, 1.5, 3)),
+        ef.Object(ef.Box((2, 2, 0.1)), ef.Mirror(), position=(0, 1.5, 3)),
         ef.Portal(
             ef.Opening((2, 3), (0, 1.5, -3)), ef.Opening((2.4, 3.6), (0, 1, -3), room=beyond)
         ),
@@ -58,7 +57,7 @@ def test_both_players_write_the_same_numbers_and_run_the_same_commands(tmp_path)
     player.runner.run = lambda commands: expected[-1].extend(
         [len(commands), *(number for each in commands for number in numbers_of(each))]
     )
-    for n in range(24):
+    for n in range(36):
         eye, target = random.uniform((-2.5, 0.5, -2.5), (2.5, 3, 2.5), (2, 3))
         up, height = random.normal((0, 1, 0), 0.3), 3 if n < 6 else None
         lengths = {"scale": (1, 1 / 32, 8)[n % 3], "setback": 0.7 * (n < 2)}
