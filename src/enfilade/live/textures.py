@@ -62,6 +62,7 @@ class Textures:
         self.drawn = {t: drawn_image(t) for t in dict.fromkeys(textures) if isinstance(t, Drawn)}
         self._room = MAX_BINDINGS - _SCENE_BINDINGS
         self._room -= (plan.scene.environment is not None) + (plan.ground is not None)
+        self._room -= bool(plan.scene.baked_light)
         self._single = cache(partial(_texture_and_sampler, plan.targets))
         self._array = cache(partial(_array_and_sampler, plan.targets))
 
