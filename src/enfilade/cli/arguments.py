@@ -94,9 +94,6 @@ class ModelOptions(NamedTuple):
     def keywords(self) -> dict[str, Any]:
         """Those that were given, as `ef.open_scene` takes them."""
         given = {name: value for name, value in self._asdict().items() if value is not None}
-        for name in given.keys() & {"animation", "variant", "camera"}:
-            if re.fullmatch(r"0|-?[1-9]\d{0,2}", given[name]):  # "2024" or "01" is a name
-                given[name] = int(given[name])
         if given.get("animation") == "none":
             given["animation"] = None
         return changed_options(given)

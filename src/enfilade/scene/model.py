@@ -72,6 +72,8 @@ def number_of(wanted: Any, names: tuple[str, ...], kind: str) -> int:
     """The place in a file's list of what is asked for by its name or its number."""
     if isinstance(wanted, str) and wanted in names:
         return names.index(wanted)
+    if wanted in map(str, range(len(names))):  # as typed on the command line
+        return int(wanted)
     if isinstance(wanted, Integral) and 0 <= int(wanted) < len(names):
         return int(wanted)
     listed = [f"{n} {name[:80]!r}" if name else str(n) for n, name in enumerate(names[:20])]
