@@ -14,5 +14,9 @@ fn fragment(f: Fragment, @builtin(front_facing) anticlockwise: bool) -> @locatio
     }
     // A field shows only its underside. The far side of its box stands for its top.
     let top = max(height, to_contact_plane(view, far_side(f)).z);
-    return vec4f(top, -height, 1.0 - passed, 0.0);
+    // Clear glass under something dense, as a stem is under wine, must not bring that down to the floor.
+    var head_on = seen.surface;
+    head_on.view = head_on.normal;
+    let underside = select(height, 1e4, passed_fraction(m, head_on) > 0.8);
+    return vec4f(top, -underside, 1.0 - passed, 0.0);
 }
