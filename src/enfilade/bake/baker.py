@@ -55,7 +55,7 @@ def bake(
     # A dark inside that is large may be a room, with someone in it.
     is_small = rays.volumes()[-dark - 1] < _LARGEST_SOLID * (2 * grid.half_core * grid.cell).prod()
     is_free = ~is_buried(points.met, dark[is_small])
-    labels = regions.round_corners(is_free @ interpolation < 0.1 * interpolation.sum(axis=0))
+    labels = regions.round_corners(is_free @ interpolation == 0)
 
     def rows_of(layers: list[Array], fit: Fit) -> Array:
         functions, is_known = np.stack(layers, axis=1)[labels], np.isin(labels, fit.regions)
