@@ -14,7 +14,8 @@ fn ambient_at(s: Surface, pixel: vec2f) -> vec3f {
     let back = clamp(stray - 0.5 * baked_grid.cell, 0.0, 0.7 * distance(s.position, view.eye.xyz));
     let place = to_grid(quad_mean(s.position + back * s.view, pixel));
     let doubt = mat2x3f(s.dx.position, s.dy.position) * (1.2 / baked_grid.cell);
-    let side = Side(LIFT * s.geometric + min(LIFT + 3.0 * stray / baked_grid.cell, 1.5) * s.view, s.view, doubt);
+    let towards_viewer = min(LIFT + 3.0 * stray / baked_grid.cell, 1.5) * s.view;
+    let side = Side(LIFT * s.geometric + towards_viewer, s.view, doubt);
     let own = node_harmonics(place, side, vec3u(lane, 0u)) + node_harmonics(place, side, vec3u(lane, 1u));
 
     // Turned on its side, a column holds one coefficient's three channels.
