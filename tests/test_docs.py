@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-import enfilade as ef
+from enfilade.scene import checks
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -20,8 +20,13 @@ SNIPPETS = [
 @pytest.mark.parametrize("code", SNIPPETS)
 def test_a_snippet_runs_and_makes_a_file(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for function in (ef.render, ef.frames, ef.film):
-        monkeypatch.setattr(function.__wrapped__, "__defaults__", ((64, 36),))  # small, to be quick
+    checked = checks.picture_size
+
+    def small(size):  # to be quick
+        width, height = checked(size)
+        return min(width, 64), min(height, 36)
+
+    monkeypatch.setattr(checks, "picture_size", small)
     exec(code, {"__name__": "__main__"})
     assert any(tmp_path.iterdir())
 

@@ -350,7 +350,7 @@ def test_the_window_joins_arabic_and_keeps_the_start_of_a_long_name(noto, writer
 
 def test_the_window_outlives_letters_that_no_font_has(no_fonts, writer):
     def overlay(name):
-        sliders = (SliderReading(name, 0.5, 0, 1, True),)
+        sliders = (SliderReading(name, (), 0.5, 0, 1, True),)
         contents = Contents((660, 400), status=(name,), sliders=sliders, message=f"{name}\udce9")
         return Overlay().draw(contents)
 

@@ -11,6 +11,7 @@ import pytest
 
 import enfilade as ef
 from enfilade import flat, maths, museum, sdf
+from enfilade.bake import cache, plan
 from enfilade.geometry.kinds import KINDS
 from enfilade.gpu import descriptors as d
 from enfilade.gpu.dispatching import in_parts
@@ -132,6 +133,12 @@ def shaders(tmp_path_factory):
                     scene, (8, 8), renderer=renderer, samples=None if renderer == "live" else 1
                 )
         ef.render(odds_and_ends(), (8, 8), show="normal")
+        patch.setattr(cache, "user_cache_path", lambda _: tmp_path_factory.mktemp("cache"))
+        patch.setattr(plan, "CELLS", 200)
+        baked = ef.Scene(ef.Object(ef.Box()), background=1, ambient="bounced")
+        ef.render(baked, (8, 8), renderer="live")
+        ef.render(baked, (8, 8), renderer="whitted", samples=1)
+        ef.render(baked, (8, 8), renderer="path", samples=1, denoise=True, transparent=True)
         ef.render(museum.scene("prism"), (8, 8), samples=1)
         disc = flat.Scene(flat.Object(sdf.circle(0.2), flat.Emissive(1)))
         ef.render(disc, (8, 8), renderer="gather", samples=1, distance_buffer=True)

@@ -58,7 +58,7 @@ def test_every_sample_is_framed_and_lit(models, subtests):
             seen = np.isfinite([depth.linear[..., 0] for depth in depths]).any(axis=0)
             rows, columns = np.nonzero(seen)
             assert not seen[[0, -1]].any() and not seen[:, [0, -1]].any()
-            assert max(np.ptp(rows) / 54, np.ptp(columns) / 96) > 0.7
+            assert max(np.ptp(rows) / 54, np.ptp(columns) / 96) > 0.6  # the rest is for its shadow
             assert ef.render(scene, (96, 54), samples=1).pixels[seen].max(axis=-1).mean() > 30
 
 

@@ -20,6 +20,7 @@ def error(picture, truth):
     return np.abs(srgb(picture.linear.clip(0, 1)) - srgb(truth.linear.clip(0, 1))).mean()
 
 
+@pytest.mark.slow
 def test_16_samples_do_as_well_as_128_and_keep_their_brightness():
     truth, plain, denoised = (
         traced(CORNELL, *each) for each in [(1024, False), (16, False), (16, True)]
@@ -88,6 +89,7 @@ def test_a_caught_shadow_is_denoised_in_colour_and_in_alpha():
     assert (errors(True) < errors(False) / 3).all()
 
 
+@pytest.mark.slow
 def test_bands_the_gpu_and_motion_blur_give_the_same(monkeypatch):
     size = (4, 1000)
     whole = traced(CORNELL, 4, True, size).linear

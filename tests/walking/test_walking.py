@@ -60,7 +60,8 @@ def test_no_walk_leaves_the_museum_or_ends_in_a_wall(space, flying, legs):
     visitor = visit(MUSEUM, start.position, start.target, flying=flying, space=space)
     for turn, speed, seconds, rise in legs:
         visitor.pose = steering.turned(visitor.pose, turn, 0)
-        go(visitor, (0, rise * speed, speed), seconds)
+        # 200 m is several times the longest room, and any more only slides along its walls.
+        go(visitor, (0, rise * speed, speed), min(seconds, 200 / speed))
         assert is_in_the_building(visitor.pose)
 
 
