@@ -22,8 +22,8 @@ def test_a_snippet_runs_and_makes_a_file(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     checked = checks.picture_size
 
-    def small(size):  # to be quick
-        width, height = checked(size)
+    def small(*size):  # to be quick
+        width, height = checked(*size)
         return min(width, 64), min(height, 36)
 
     monkeypatch.setattr(checks, "picture_size", small)

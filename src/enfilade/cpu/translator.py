@@ -40,6 +40,7 @@ Node = Tree[Any]
 Slot = tuple[str, str | None, int]
 
 _PRELUDE = ("cpu/wgsl/standard.wgsl", "maths/wgsl/operations.wgsl")
+_RETURNED = object()  # what a statement gives if it is sure to return; nothing after it is written
 _FUNCTION = """{declarations}
 define i32 @main(ptr %bindings, i32 %first, i32 %last) nounwind {{
 start:
@@ -64,7 +65,8 @@ def translate(shader: str, slots: Sequence[Slot]) -> str:
     declared: dict[str, Node] = {}
     files: dict[str, str] = {}
     for part in dict.fromkeys(parts_of(wgsl("cpu/standard", "maths/operations") + shader)):
-        for name, node in _parsed(part):
+        parse = _parsed_file if file_of(part).endswith(".wgsl") else _parsed_lately
+        for name, node in parse(part):
             if name in files and files[name] not in _PRELUDE:  # which a shader may declare anew
                 problem = f"a second `{name}`; the first is in {files[name]}"
                 raise _refusal(file_of(part), _line_of(node), problem)
@@ -85,7 +87,6 @@ def _parser() -> Lark:
     return Lark((resources.files("enfilade") / "cpu/wgsl.lark").read_text("utf-8"), parser="lalr")
 
 
-@lru_cache(maxsize=80)
 def _parsed(part: str) -> list[tuple[str, Node]]:
     """Its declarations, each with its name: the first word in it that is not in brackets."""
     try:
@@ -95,6 +96,10 @@ def _parsed(part: str) -> list[tuple[str, Node]]:
         problem = f"syntax that it does not know, at or just before: {text}"
         raise _refusal(file_of(part), error.line, problem) from None
     return [(str(next(c for c in node.children if isinstance(c, Token))), node) for node in nodes]
+
+
+# There are only so many files, but no end of generated code.
+_parsed_file, _parsed_lately = lru_cache(400)(_parsed), lru_cache(80)(_parsed)
 
 
 def _line_of(node: Node) -> int:
@@ -244,20 +249,23 @@ class _Translator:
                     found = self.value(statement.children[0])
                     found = code.coerced(found, kind) if kind else found
                     break
-                self.visit(statement)
+                if self.visit(statement) is _RETURNED:
+                    break
         code.jump(call.exit, then=call.exit)
         self._call = caller
         return code.load(call.result) if call.result else found
 
     # Statements.
 
-    def block(self, *statements: Node) -> None:
-        outer = self._call.names
+    def block(self, *statements: Node) -> object:
+        outer, outcome = self._call.names, None
         self._call.names = outer.new_child()
         for statement in statements:
             with self._refusing(statement, self._call.file):
-                self.visit(statement)
+                if (outcome := self.visit(statement)) is _RETURNED:
+                    break
         self._call.names = outer
+        return outcome
 
     def let(self, name: str, declared: Node | None, given: Node) -> None:
         found = self._typed(declared, given)
@@ -310,12 +318,11 @@ class _Translator:
         )
         return owner, self.code.clamped_index(lane, number(owner.kind.count - 1, "int"))
 
-    def branch(self, test: Node, then: Node, otherwise: Node | None) -> None:
+    def branch(self, test: Node, then: Node, otherwise: Node | None) -> object:
         code, condition = self.code, self.value(test)
         if condition.known is not None:
-            if taken := then if condition.known else otherwise:
-                self.visit(taken)
-            return
+            taken = then if condition.known else otherwise
+            return self.visit(taken) if taken else None
         other, after = code.fresh(), code.fresh()
         code.branch_unless(condition, other)
         self.visit(then)
@@ -323,6 +330,7 @@ class _Translator:
         if otherwise:
             self.visit(otherwise)
         code.jump(after, then=after)
+        return None
 
     def loop(self, body: Node) -> None:
         self.for_loop(None, None, None, body)
@@ -356,12 +364,13 @@ class _Translator:
     def continue_statement(self) -> None:
         self.code.jump(self._call.loops[-1][0])
 
-    def return_statement(self, given: Node | None) -> None:
+    def return_statement(self, given: Node | None) -> object:
         call = self._call
         if given and call.kind:
             call.result = call.result or self.code.variable(call.kind)
             self.code.store(call.result, self.value(given))
         self.code.jump(call.exit)
+        return _RETURNED
 
     # Expressions.
 

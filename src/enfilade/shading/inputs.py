@@ -98,7 +98,7 @@ def surroundings(scene: RenderScene, inputs: Inputs) -> str:
 
 def fog_code(scene: RenderScene, inputs: Inputs) -> str:
     """`fog.wgsl`, with the scene's own colour and distance."""
-    color, metres = (scene.fog.color, scene.fog.distance) if scene.fog else (0, 1)
+    color, metres = (scene.fog.color, scene.fog.distance) if scene.fog else (0, scene.frame.unit)
     names, distance = inputs.wgsl_names(), maths.max(lift(metres) / scene.frame.unit, 1e-12)
     code = function("fog_color", maths.max(maths.vec3(color), 0), [DIRECTION], names)
     code += function("fog_distance", distance, [], names)
