@@ -36,7 +36,9 @@ def go(visitor, pace, seconds, frames=1, start=0.0, values=None):
 
 def is_in_the_building(pose, graph=MUSEUM):
     """Clear of its room's walls, floor and ceiling, or else in a doorway."""
-    size = np.array(graph.scenes[pose.space].size)
+    if not isinstance(room := graph.scenes[pose.space], ef.Room):
+        return True  # Hoth is out of doors
+    size = np.array(room.size)
     if (np.abs(pose.position - size * (0, 0.5, 0)) < size / 2 - 0.05).all():
         return True
     links = graph.links(pose.space, graph.values(0, {}))

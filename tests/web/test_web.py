@@ -59,7 +59,8 @@ def middle_of(color, pixels):
     return (x.mean(), y.mean(), len(x)) if len(x) else None
 
 
-@pytest.mark.parametrize("name", museum.names())
+# The whole museum takes minutes to open in software, and each of its rooms is here.
+@pytest.mark.parametrize("name", [name for name in museum.names() if name != "museum"])
 def test_a_page_matches_the_live_still(name, tab, tmp_path, monkeypatch):
     monkeypatch.setattr(web, "sections", lambda *_: "")  # which are slow, and tested below
     scene, size = museum.scene(name), (128, 72)
@@ -67,6 +68,12 @@ def test_a_page_matches_the_live_still(name, tab, tmp_path, monkeypatch):
     renderer = None if isinstance(scene, flat.Scene) else "live"
     still = ef.render(scene, size, time=1.5, renderer=renderer).pixels
     assert np.abs(tab(size).open(path, "time=1.5&hud=0").pixels() - still).mean() < 3
+
+
+@pytest.mark.slow
+def test_the_museum_s_page_is_small_and_names_no_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(web, "sections", lambda *_: "")
+    ef.publish(museum.scene("museum"), path := tmp_path / "page.html")
     assert path.stat().st_size < 9_500_000  # which leaves room for the stills
     text = path.read_text("utf-8")
     assert str(Path(ef.__file__).parent) not in text and str(tmp_path) not in text

@@ -20,6 +20,7 @@ from PIL import Image
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.gpu import descriptors
+from enfilade.gpu.dead_branches import without_dead_branches
 from enfilade.gpu.shaders import parts_of
 from enfilade.maths.tape import Step, Tape
 from enfilade.web.translator import camel_case
@@ -111,7 +112,8 @@ class Archive:
                 return {"data": [self._level(texels, format) for texels in parts.pop("data")]}
             case descriptors.Shader():
                 del parts["names"]
-                pieces = parts_of(parts.pop("code"))  # shaders share most of them
+                # Shaders share most of their parts.
+                pieces = parts_of(without_dead_branches(parts.pop("code")))
                 return {"code": [self._texts.setdefault(p, len(self._texts)) for p in pieces]}
         return {}
 
