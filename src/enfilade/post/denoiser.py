@@ -25,9 +25,10 @@ FEATURES = (
 )
 # For each signal: how many variances of difference still pass for noise, and the taps' spacings.
 # They gave the least error, with the fewest blotches, on four scenes of 16 samples.
+# Narrow taps come last too, or a firefly would be left as a lattice of dots.
 _SIGNALS = {
-    "direct": (4.0, (1, 1, 2, 2, 4, 8)),
-    "indirect": (10.0, (1, 2, 1, 4, 8, 4, 16)),
+    "direct": (4.0, (1, 1, 2, 2, 4, 8, 1, 2, 1)),
+    "indirect": (10.0, (1, 2, 1, 4, 8, 4, 16, 2, 1)),
     "shadow": (4.0, (1, 1, 2, 2, 4)),
 }
 
