@@ -12,6 +12,7 @@ from pytest import approx
 import enfilade as ef
 from enfilade import flat, maths, sdf
 from enfilade.cpu import jit
+from enfilade.io import disk_cache
 from enfilade.offline.job import RenderJob
 from enfilade.trace import ray_scheduler
 from tests.support.programs import output_of
@@ -135,7 +136,7 @@ def afresh(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
     def rendered(folder):
-        monkeypatch.setattr(jit, "user_cache_path", lambda _: folder)
+        monkeypatch.setattr(disk_cache, "user_cache_path", lambda _: folder)
         jit.kernel.cache_clear()
         return middle(0.5)
 
@@ -146,7 +147,7 @@ def test_the_cache_stays_small_and_loses_what_a_killed_writer_left(afresh, tmp_p
     (folder := tmp_path / "shaders").mkdir()
     for name in (".enfilade-0.draft", ".enfilade-0.lock", "old.gz"):
         (folder / name).touch()
-    monkeypatch.setattr(jit, "MAX_KEPT", 2)
+    monkeypatch.setattr(jit.ON_DISK, "most", 2)
     assert afresh(tmp_path) == approx(0.5, abs=0.002)
     assert [path.suffix for path in folder.iterdir()] == [".gz"] * 2
     assert not (folder / "old.gz").exists()

@@ -20,7 +20,7 @@ RENDERERS = ["whitted", "live"] if has_adapter() else ["whitted"]
 @pytest.fixture(autouse=True)
 def bakes(monkeypatch, tmp_path):
     """The spaces that have been baked, into an empty cache."""
-    monkeypatch.setattr(cache, "user_cache_path", lambda _: tmp_path)
+    monkeypatch.setattr(cache.ON_DISK, "folder", lambda: tmp_path / "light")
     monkeypatch.setattr(plan, "CELLS", 1200)
     monkeypatch.setattr(plan, "CELLS_UNASKED", 600)
     done, bake = [], baker.bake

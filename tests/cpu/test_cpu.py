@@ -14,6 +14,7 @@ from enfilade.cpu.threads import parallel_for
 from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
+from enfilade.io import disk_cache
 from tests.support import random_wgsl
 
 MAIN = """
@@ -100,7 +101,7 @@ def test_a_scene_is_traced_alike_on_the_processor_and_the_adapter(name, options,
 
 
 def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(jit, "user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(disk_cache, "user_cache_path", lambda _: tmp_path / "cache")
 
     def doubles():
         jit.kernel.cache_clear()
@@ -112,7 +113,7 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
     for damaged in (b"", whole[:50], whole[:80] + bytes(20) + whole[100:]):
         kept.write_bytes(damaged)
         assert doubles() and len(kept.read_bytes()) == len(whole)
-    monkeypatch.setattr(jit, "user_cache_path", lambda _: kept)
+    monkeypatch.setattr(disk_cache, "user_cache_path", lambda _: kept)
     assert doubles()
 
 

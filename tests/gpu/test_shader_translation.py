@@ -133,7 +133,8 @@ def shaders(tmp_path_factory):
                     scene, (8, 8), renderer=renderer, samples=None if renderer == "live" else 1
                 )
         ef.render(odds_and_ends(), (8, 8), show="normal")
-        patch.setattr(cache, "user_cache_path", lambda _: tmp_path_factory.mktemp("cache"))
+        folder = tmp_path_factory.mktemp("cache")
+        patch.setattr(cache.ON_DISK, "folder", lambda: folder)
         patch.setattr(plan, "CELLS", 200)
         baked = ef.Scene(ef.Object(ef.Box()), background=1, ambient="bounced")
         ef.render(baked, (8, 8), renderer="live")

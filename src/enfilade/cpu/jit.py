@@ -4,26 +4,21 @@ LLVM optimises the translator's IR and emits machine code, which is cached on di
 """
 
 import ctypes
-import gzip
 import hashlib
-import zlib
-from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import llvmlite
 import llvmlite.binding as llvm
-from platformdirs import user_cache_path
 
-from enfilade.errors import FileError
 from enfilade.gpu.forks import fork_safe_lock
-from enfilade.io.files import replacing
+from enfilade.io.disk_cache import DiskCache
 
 if TYPE_CHECKING:
     from enfilade.cpu.translator import Slot
 
-MAX_KEPT = 2000  # shaders on disk, of about 10 kB each
+ON_DISK = DiskCache("shaders", most=2000)  # of about 10 kB each
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_uint32, ctypes.c_uint32)
 
 
@@ -36,11 +31,11 @@ def kernel(shader: str, slots: "tuple[Slot, ...]") -> Any:
     """It takes the address of its table of bindings and a range of threads, and frees the GIL."""
     with compiling:
         name = hashlib.sha256(repr((shader, slots, _fingerprint())).encode()).hexdigest()
-        recalled = _recall(name)
+        recalled = ON_DISK.recall(name)
         machine_code = recalled or _compiled(shader, slots)
         function = _loaded(machine_code)
     if not recalled:  # without our lock: a fork takes the file locks' own lock first, then ours
-        _keep(name, machine_code)
+        ON_DISK.keep(name, machine_code)
     return function
 
 
@@ -85,29 +80,3 @@ def _fingerprint() -> tuple[str, ...]:
     ours = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
     processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     return ours, llvmlite.__version__, llvm.get_process_triple(), *processor
-
-
-def _path(name: str) -> Path:
-    path = user_cache_path("enfilade") / "shaders" / f"{name}.gz"
-    if not path.is_absolute():  # a "~" is left in it, which would become a folder here
-        raise FileNotFoundError("This user has no home.")
-    return path
-
-
-def _recall(name: str) -> bytes:
-    """Nothing, if the file is missing or damaged: gzip checks that it is whole."""
-    with suppress(OSError, RuntimeError, EOFError, zlib.error):
-        return gzip.decompress(_path(name).read_bytes())
-    return b""
-
-
-def _keep(name: str, machine_code: bytes) -> None:
-    """A cache that cannot be written costs only time."""
-    with suppress(OSError, RuntimeError, FileError):
-        path = _path(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as draft:
-            draft.write_bytes(gzip.compress(machine_code))
-        if len(kept := list(path.parent.glob("*.gz"))) > MAX_KEPT:
-            for old in sorted(kept, key=lambda each: each.stat().st_mtime)[: MAX_KEPT // 2]:
-                old.unlink(missing_ok=True)
