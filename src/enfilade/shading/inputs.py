@@ -72,19 +72,24 @@ def function_with(name: str, parameters: str, value: Expr, inputs: Mapping[str, 
     return generated(signature, *statements, f"return {result};", "}")
 
 
-def surroundings(scene: RenderScene, inputs: Inputs) -> str:
-    """The inputs' declaration, `ambient(normal)`, the backgrounds, `sky_light` and the fog."""
+def light_function(name: str, light: Expr, inputs: Inputs) -> str:
+    """Light from all round as a WGSL function of the direction. It may read the panorama."""
     names = inputs.wgsl_names() | {"@environment": "environment(direction)"}
     names["@blurred_environment"] = "blurred_environment(direction)"
+    return function(name, maths.max(light, 0), [DIRECTION], names)
+
+
+def surroundings(scene: RenderScene, inputs: Inputs) -> str:
+    """The inputs' declaration, `ambient(normal)`, the backgrounds, `sky_light` and the fog."""
     code = inputs.declaration() + fog_code(scene, inputs) + _sky_lamp_code(scene)
     for name in ("ambient", "background", "reflected_background", "sharp_background", "sky_light"):
-        code += function(name, maths.max(getattr(scene, name), 0), [DIRECTION], names)
+        code += light_function(name, getattr(scene, name), inputs)
     # A rough surface reflects whichever is the brighter: see `blurriness` in pbr.wgsl.
     ambient, sky = (_mean(scene, light) for light in (scene.ambient, scene.reflected_background))
     if scene.baked_light:
         weights = enumerate(scene.baked_light().layer_weights)
         chosen = sum(maths.where(abs(_LAYER - n) < 0.5, weight, 0) for n, weight in weights)
-        layer = {**names, "@layer": "f32(layer)"}
+        layer = {**inputs.wgsl_names(), "@layer": "f32(layer)"}
         code += function_with("layer_weight", "layer: u32", maths.vec3(chosen), layer)
         ambient, sky = 1, 0  # only the baked light knows what hides the sky
     code += constants(

@@ -53,10 +53,10 @@ class Lamp:
 
 
 def lamps(scene: RenderScene) -> list[Lamp]:
-    return [_lamp(light, matrix, scene.frame.unit) for light, matrix in scene.lamps]
+    return [placed_lamp(light, matrix, scene.frame.unit) for light, matrix in scene.lamps]
 
 
-def _lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
+def placed_lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:
     """`metres` is the length of render space's unit."""
     assert isinstance(light, PointLight | SunLight)
     color = maths.vec3(light.color) * light.intensity

@@ -10,17 +10,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from enfilade import maths
 from enfilade.arrays import Array, length, unit
 from enfilade.extract.render_scene import RenderScene
 from enfilade.geometry.items import RenderItem
 from enfilade.maths.expression import with_inputs
+from enfilade.maths.matrices import IDENTITY
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene.environment import BLURRED, SEEN
-from enfilade.scene.scene import DIRECTION
-from enfilade.shading.inputs import Inputs, function
-from enfilade.shading.lights import SUN, Lamp, lamps
+from enfilade.shading.lights import SUN, Lamp, lamps, placed_lamp
 from enfilade.shading.material_instances import MaterialInstance
 
 _MAX_TARGETS = 16  # balls at which photons are aimed; more casters than that share them
@@ -32,6 +30,7 @@ class Casters:
     """`instances` are all the casters, and `lenses` those of them that refract.
 
     `lamps` send the photons: the scene's own, and the small suns of its panorama.
+    `sky_without_photons` is the rest of the sky's light.
     """
 
     def __init__(
@@ -40,21 +39,14 @@ class Casters:
         self.lenses: list[int] = []
         self.instances: list[int] = []
         self.lamps: list[Lamp] = []
-        self._sky = scene.sky_light
+        self.sky_without_photons = scene.sky_light
         pairs = enumerate(zip(items, materials, strict=True))
         if not (smooth := [n for n, pair in pairs if _is_specular(*pair)]):
             return
         self.lamps = [lamp for lamp in lamps(scene) if lamp.shadows]
         if scene.environment and not scene.sky_lamps and not scene.fog and scene.environment.lamps:
-            for sun in scene.environment.lamps:
-                color, radius = (
-                    maths.vec3(sun.color) * sun.intensity,
-                    maths.tan(maths.radians(sun.spread) / 2),
-                )
-                self.lamps.append(
-                    Lamp(SUN, maths.vec3(0), maths.normalize(sun.direction), color, radius, True)
-                )
-            self._sky = with_inputs(scene.sky_light, {SEEN.data.name: BLURRED})
+            self.lamps += [placed_lamp(sun, IDENTITY, 1) for sun in scene.environment.lamps]
+            self.sky_without_photons = with_inputs(scene.sky_light, {SEEN.data.name: BLURRED})
 
         bulbs = [lamp.position for lamp in self.lamps if lamp.kind != SUN]
         points = np.array([(*evaluate(at, scene.start), 1) for at in bulbs]).reshape(-1, 4)
@@ -69,12 +61,6 @@ class Casters:
                     continue
                 self.lenses.append(n)
             self.instances.append(n)
-
-    def sky_code(self, inputs: Inputs) -> str:
-        """The WGSL of `sky_without_photons`: the part of the sky's light that no photon carries."""
-        names = {SEEN.data.name: "environment(direction)"}
-        names |= {BLURRED.data.name: "blurred_environment(direction)"} | inputs.wgsl_names()
-        return function("sky_without_photons", maths.max(self._sky, 0), [DIRECTION], names)
 
 
 def _is_specular(item: RenderItem, material: MaterialInstance) -> bool:

@@ -11,6 +11,7 @@ from enfilade.cpu.choice import traces_on_cpu
 from enfilade.gpu.descriptors import Shader
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.shading.baked_light import baked_light_code
+from enfilade.shading.inputs import light_function
 from enfilade.trace.layout import CASTS_SHADOWS, OUTLINED, RING_RAYS, SEE_THROUGH
 from enfilade.trace.shadow_rays import CATCHER_PAIRS, has_shadow_catcher
 from enfilade.trace.world import World
@@ -91,7 +92,8 @@ class Kernels:
                 "trace/irradiance_meter" if is_meter else "trace/no_irradiance_meter"
             )
             light_code += wgsl("trace/photon_map" if has_photons else "trace/no_photon_map")
-            light_code += world.casters.sky_code(world.inputs)
+            sky = world.casters.sky_without_photons
+            light_code += light_function("sky_without_photons", sky, world.inputs)
             switches = constants(
                 IS_TRANSPARENT=integrator.is_transparent,
                 HAS_FEATURES=integrator.has_features,
