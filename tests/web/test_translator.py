@@ -8,7 +8,6 @@ import sys
 import zipfile
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +17,7 @@ from pytest import approx
 import enfilade
 from enfilade import web
 from enfilade.arrays import length, unit
+from enfilade.caching import cached_property
 from enfilade.web.translator import translate
 from tests.support.back_ends import node_command
 

@@ -6,7 +6,7 @@ A space is baked when a renderer first asks for its light, unless the cache has 
 import copy
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import proxy
 
@@ -15,6 +15,7 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.bake import cache, plan
 from enfilade.bake.packing import uniform
+from enfilade.caching import cached_property
 from enfilade.extract.baked_light import BakedLight
 from enfilade.extract.render_scene import RenderScene
 from enfilade.scene.digest import digest

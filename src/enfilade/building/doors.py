@@ -7,7 +7,6 @@ target, and rays are cast down to find level ground. Each `Door` holds one openi
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from enfilade.building.itemizing import is_plain
 from enfilade.building.lettering import legible
 from enfilade.building.room import Room
 from enfilade.building.signs import Sign
+from enfilade.caching import cached_property
 from enfilade.extract.bounding_boxes import object_boxes
 from enfilade.extract.framing import DEFAULT_CAMERA, framed
 from enfilade.extract.obstacles import Obstacles, cast

@@ -7,12 +7,12 @@ room can be reached.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeAlias
 
 from enfilade.arrays import Array
 from enfilade.building.doors import SIDES, SMALLEST_ROOM, Door, door_sites, door_size
 from enfilade.building.room import Room
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError, suggest
 from enfilade.maths.expression import Input, Scalar
 from enfilade.scene import checks

@@ -8,7 +8,7 @@ Lengths are in ems, and y is up.
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from icu4py.breakers import LineBreaker
 
 from enfilade.building.fonts import Font, script_of
 from enfilade.building.itemizing import Run, clusters_of, in_visual_order, is_plain, itemized
+from enfilade.caching import cached_property
 
 _TALLEST = 3.0  # how far from its baseline a line is given room, whatever accents are piled on it
 _CLEARANCE = 0.04  # between the ink of a tall line and the edge of its room

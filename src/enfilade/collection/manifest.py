@@ -7,11 +7,11 @@ of nested folders are merged, and the outer one wins.
 import re
 import tomllib
 from dataclasses import dataclass, field, fields
-from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from enfilade.building.signs import checked_text
+from enfilade.caching import cached_property
 from enfilade.errors import FileError, SceneError, as_sentence, suggest
 from enfilade.io.source import folded
 from enfilade.paths import record_read

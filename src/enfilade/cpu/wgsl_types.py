@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from enfilade.caching import cached_property
 
 SUFFIXES = {"f": "f32", "u": "u32", "i": "i32"}
 _LLVM_NAMES = {"f32": "float", "u32": "i32", "i32": "i32", "bool": "i1"}

@@ -6,13 +6,14 @@ whole-array operations, which the page's `obstacles.js` and `triangles.js` repea
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from enfilade import sdf
 from enfilade.arrays import Array, length, transformed, unit
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.extract import bounding_boxes
 from enfilade.geometry.kinds import kind_of

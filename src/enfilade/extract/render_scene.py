@@ -6,13 +6,13 @@ size. For most scenes the two spaces are the same.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, unit
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.extract.baked_light import BakedLight
 from enfilade.extract.default_lights import AMBIENT, default_sky, three_point_lights

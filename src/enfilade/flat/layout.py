@@ -7,7 +7,6 @@ rest. `wgsl/primitives.wgsl` unpacks the rows.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -15,6 +14,7 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import length
+from enfilade.caching import cached_property
 from enfilade.flat import precision, spectra
 from enfilade.flat.materials import Material, is_zero
 from enfilade.flat.primitives import Primitive, heading_of, is_static, primitives_of

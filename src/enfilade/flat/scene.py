@@ -6,9 +6,9 @@ expression of time and sliders.
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
 
 from enfilade import maths
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.flat.materials import Material, is_zero
 from enfilade.flat.spectra import Light, checked_light

@@ -5,12 +5,12 @@ size), with the matrices that place it. Items that show the same shape share one
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from enfilade.arrays import Array, length, power_of_two
+from enfilade.caching import cached_property
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
 from enfilade.scene.deformer import Deformer

@@ -5,13 +5,14 @@ a matrix can say. So the WGSL gets it as parameters, and the tessellation is mad
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, length
+from enfilade.caching import cached_property
 from enfilade.geometry.items import RenderMesh
 from enfilade.geometry.kind import Kind
 from enfilade.maths.expression import Expr, Scalar, Value, lift

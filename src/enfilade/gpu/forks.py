@@ -9,7 +9,6 @@ import ctypes
 import os
 import sys
 import threading
-from functools import cached_property
 
 from enfilade.errors import DeviceError
 
@@ -61,17 +60,5 @@ def _abandon_drivers() -> None:
         libc.on_exit(libc._exit, None)
 
 
-def _free_cached_properties() -> None:
-    """In Python 3.11 each has one lock for all objects, which another thread may have held."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith("enfilade."):
-            for kind in filter(lambda value: isinstance(value, type), vars(module).values()):
-                for member in vars(kind).values():
-                    if isinstance(member, cached_property):
-                        vars(member)["lock"] = threading.RLock()
-
-
 if _CAN_FORK:
     os.register_at_fork(after_in_child=_abandon_drivers)
-    if sys.version_info < (3, 12):
-        os.register_at_fork(after_in_child=_free_cached_properties)

@@ -8,7 +8,6 @@ instead. PNG, JPEG, WebP and PPM files get those pixels, and OpenEXR files the l
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.errors import FileError, SceneError
 from enfilade.io.files import check_writable, write_file
 from enfilade.io.marks import mark

@@ -6,11 +6,12 @@ So parts reflect the sky. The items' bounding boxes go in, and `index in parts` 
 """
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.live.extents import Extents
 from enfilade.scene.mesh import Mesh
 from enfilade.shading.material_instances import MaterialInstance

@@ -6,12 +6,12 @@ renderer draws its rows, which a cluster can share out, and `post` runs the imag
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any
 
 from enfilade import flat
 from enfilade.bake.lit_graph import LitGraph
 from enfilade.building.museum import Museum
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.flat.passes import Options as FlatOptions
 from enfilade.gpu.adapters import has_adapter

@@ -7,12 +7,12 @@ rendered, and work through a large one in bands of rows.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.cpu.choice import AnyRunner, new_runner, traces_on_cpu
 from enfilade.gpu.descriptors import Buffer, Dispatch
 from enfilade.gpu.shaders import constants, shader, wgsl

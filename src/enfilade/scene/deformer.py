@@ -7,11 +7,11 @@ a normal, as expressions of that vertex's own attributes and of time and the sli
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.maths.expression import Expr
 from enfilade.maths.tape import Tape, Values, record
 from enfilade.maths.values import symbol

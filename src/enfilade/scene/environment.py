@@ -7,12 +7,12 @@ bright parts become lamps (`sky_lamps`), and the rest becomes ambient light (`ir
 import math
 import os
 from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.values import symbol

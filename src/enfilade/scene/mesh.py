@@ -7,13 +7,13 @@ is the business of its kind, in `geometry/`.
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array, length, number_rows, transformed, unit
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Value
 from enfilade.maths.values import symbol

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array, transformed
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, Vector

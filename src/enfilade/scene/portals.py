@@ -7,11 +7,11 @@ of them is in the package `spaces`.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Input, Value, Vector, lift

@@ -7,13 +7,13 @@ that the tracers run; `live/wgsl/rigged_mesh.wgsl` does the same on the GPU.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from enfilade.arrays import Array, length, unit
+from enfilade.caching import cached_property
 from enfilade.maths.expression import Expr
 from enfilade.maths.tape import Values
 from enfilade.scene import motion

@@ -10,9 +10,9 @@ import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
-from functools import cached_property
 from typing import Any, Self, TypeAlias
 
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Input, Scalar
 from enfilade.maths.values import symbol

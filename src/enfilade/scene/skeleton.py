@@ -6,11 +6,11 @@ space. Tracks go in, and a matrix for each joint comes out. `live/wgsl/skeleton.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from enfilade.arrays import Array, unit
+from enfilade.caching import cached_property
 from enfilade.maths.tape import Values
 from enfilade.scene.tracks import Tracks
 

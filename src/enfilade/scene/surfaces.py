@@ -6,13 +6,14 @@ which evaluates the function again for each frame; any other is meshed once.
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, InitVar, dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, finite_rows, length, number_rows, unit
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Vector, lift, with_inputs
 from enfilade.maths.tape import Tape, Values, record

@@ -7,11 +7,11 @@ between them as glTF says. A clip and a time go in, and all the tracks' values c
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from enfilade.arrays import Array, unit
+from enfilade.caching import cached_property
 from enfilade.maths.expression import Expr
 from enfilade.maths.tape import Tape, Values, record
 

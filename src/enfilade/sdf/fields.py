@@ -11,7 +11,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -20,6 +19,7 @@ from numpy.typing import ArrayLike
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Scalar, Value, Vector, lift, with_inputs

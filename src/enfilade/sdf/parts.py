@@ -10,9 +10,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from enfilade import maths
+from enfilade.caching import cached_property
 from enfilade.maths.expression import Expr, Scalar, all_with_inputs, lift
 from enfilade.maths.tape import Tape, record
 from enfilade.maths.values import symbol

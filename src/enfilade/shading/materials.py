@@ -8,11 +8,11 @@ which fills in the `Material` of `wgsl/material.wgsl` at a point.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.extract.render_scene import RenderScene
 from enfilade.gpu.shaders import constants, generated, wgsl

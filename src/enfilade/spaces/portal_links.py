@@ -6,12 +6,12 @@ All but `link_cells` is portable Python, which published pages run too (see `web
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, transformed
+from enfilade.caching import cached_property
 from enfilade.maths.expression import Expr
 from enfilade.scene.camera import Pose
 from enfilade.scene.portals import Opening, check_same_shape

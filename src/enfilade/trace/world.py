@@ -6,13 +6,13 @@ out the tables in NumPy, and `upload` gives them to a runner.
 """
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.cpu.choice import AnyRunner
 from enfilade.extract.inverted_hulls import inverted_hulls
 from enfilade.extract.render_scene import checked_finite

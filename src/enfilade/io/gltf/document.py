@@ -10,7 +10,7 @@ import json
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -18,6 +18,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.io.gltf.compression import MAX_DECOMPRESSED, decode_meshopt
 from enfilade.io.gltf.extensions import MESHOPT, extension, not_understood
 from enfilade.io.source import LARGEST_FILE, Source

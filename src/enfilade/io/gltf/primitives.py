@@ -5,11 +5,11 @@ texture coordinates, the two that its materials need most are kept.
 """
 
 from collections.abc import Iterable
-from functools import cached_property
 
 import numpy as np
 
 from enfilade.arrays import Array, finite_rows, length, unit
+from enfilade.caching import cached_property
 from enfilade.io.gltf.compression import DracoMesh, decode_draco
 from enfilade.io.gltf.document import Document, Json
 from enfilade.io.gltf.extensions import DRACO, extension

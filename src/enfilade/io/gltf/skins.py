@@ -5,7 +5,7 @@ places a skinned shape, since the specification ignores the place of the node th
 """
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from itertools import count, takewhile
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from enfilade.animation import rigging
 from enfilade.animation.clips import Clips, RestPose
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.io.gltf.animations import rest_pose
 from enfilade.io.gltf.document import Document, Json
 from enfilade.scene.mesh import Mesh, Shape

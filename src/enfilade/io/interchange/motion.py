@@ -4,13 +4,14 @@ The work is done by `animation.clips` and `animation.rigging`, as it is for glTF
 put into their forms. All of a model's skins share one skeleton.
 """
 
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from enfilade.animation import rigging
 from enfilade.animation.clips import Clip, Clips, Keys, RestPose
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.io.interchange.description import MAX_KEYS, ClipData, MeshData, ModelData, pose_keys
 from enfilade.io.source import Choice
 from enfilade.maths import matrices
