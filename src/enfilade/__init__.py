@@ -12,6 +12,7 @@ import concurrent.futures.thread  # noqa: F401
 
 from enfilade import animation, flat, maths, sdf
 from enfilade.building.museum import Museum
+from enfilade.building.recesses import Niche, Window
 from enfilade.building.room import Room
 from enfilade.building.signs import Placard, Sign
 from enfilade.collection import open_scene
@@ -101,6 +102,7 @@ __all__ = [
     "Model",
     "ModelWarning",
     "Museum",
+    "Niche",
     "NoDisplayError",
     "Object",
     "Opening",
@@ -132,6 +134,7 @@ __all__ = [
     "Torus",
     "Unlit",
     "Variable",
+    "Window",
     "__version__",
     "adapters",
     "animation",

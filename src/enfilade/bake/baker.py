@@ -1,4 +1,4 @@
-"""The bake itself: a space and a grid go in, and the rows of an irradiance volume come out."""
+"""The bake itself: a space goes in, and an irradiance volume and a lightmap come out."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.bake.atlas import Atlas
 from enfilade.bake.fitting import Fit
-from enfilade.bake.packing import packed
+from enfilade.bake.lightmapper import Lightmapper
+from enfilade.bake.packing import packed, packed_lightmap
 from enfilade.bake.regions import Regions
 from enfilade.bake.sampling import Walker, insides, is_buried, thinned
 from enfilade.extract.baked_light import Grid
@@ -24,9 +26,10 @@ def bake(
     graph: PortalGraph,
     space: int,
     grid: Grid,
+    atlas: Atlas | None,
     moments: Sequence[Mapping[str, Any]],
     on_progress: Callable[[], None],
-) -> Array:
+) -> dict[str, Array]:
     """With a layer for each of the `moments`, which differ only in the strengths of lights."""
     rays = ListedRays(graph, space, grid, on_progress)
     rays.move_to(moments[0])
@@ -61,7 +64,7 @@ def bake(
         functions, is_known = np.stack(layers, axis=1)[labels], np.isin(labels, fit.regions)
         return packed(regions.planes, regions.firsts, functions, is_known)
 
-    layers = []
+    layers, volumes = [], []
     for moment, halves in zip(moments, rough, strict=True):
         # Bake roughly, and gather from that.
         scale = float(halves.sum()) / max(halves.size, 1) or 1.0  # so that variances fit a float32
@@ -77,7 +80,14 @@ def bake(
         functions = everywhere.refined(black, light, [2, 10])
         functions = on_surfaces.refined(functions, light[len(air) :], [0, 2, 8, 24], sharpenings=2)
         layers.append(scale * functions)
-    return rows_of(layers, everywhere)
+        volumes.append(rows_of(layers[-1:], everywhere))
+    baked = {"rows": rows_of(layers, everywhere)}
+
+    # Gather once more, for each texel of the lightmap.
+    if atlas:
+        images = Lightmapper(rays, atlas, dark[is_small], moments, volumes).baked()
+        baked["lightmap"] = packed_lightmap(images)
+    return baked
 
 
 def _mean_and_variance(halves: Array) -> Array:

@@ -8,6 +8,7 @@ import hashlib
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -22,22 +23,23 @@ ON_DISK = DiskCache("light", most=400)  # of about a megabyte each
 _PATIENCE = 120  # seconds for which another process's bake is waited for
 
 
-def recall(key: str) -> Array | None:
+def recall(key: str) -> dict[str, Array] | None:
     data = ON_DISK.recall(_hashed(key))
-    return np.frombuffer(data, np.uint32).reshape(-1, 4) if data else None
+    return dict(np.load(BytesIO(data))) if data else None
 
 
-def recall_or_make(key: str, make: Callable[[], Array]) -> Array:
-    if (rows := recall(key)) is not None:
-        return rows
+def recall_or_make(key: str, make: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+    if arrays := recall(key):
+        return arrays
     with ExitStack() as stack:
         with suppress(OSError, RuntimeError, FileError):
             ON_DISK.folder().mkdir(parents=True, exist_ok=True)
             stack.enter_context(claiming(ON_DISK.path(_hashed(key)), _PATIENCE))
-        if (rows := recall(key)) is None:
-            rows = make()
-            ON_DISK.keep(_hashed(key), rows.tobytes())
-    return rows
+        if not (arrays := recall(key)):
+            arrays, file = make(), BytesIO()
+            np.savez(file, allow_pickle=False, **arrays)
+            ON_DISK.keep(_hashed(key), file.getvalue())
+    return arrays
 
 
 def _hashed(key: str) -> str:

@@ -4,7 +4,7 @@ A space is baked when a renderer first asks for its light, unless the cache has 
 """
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,16 +14,16 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.bake import cache, plan
-from enfilade.bake.packing import uniform
+from enfilade.bake.atlas import Atlas
+from enfilade.bake.packing import packed_lightmap, uniform
 from enfilade.caching import cached_property
-from enfilade.extract.baked_light import BakedLight
+from enfilade.extract.baked_light import BakedLight, Grid
 from enfilade.extract.render_scene import RenderScene
 from enfilade.scene.digest import digest
 from enfilade.scene.environment import Environment
-from enfilade.scene.scene import Scene, settings_of
+from enfilade.scene.scene import Scene
 from enfilade.spaces.portal_graph import PortalGraph
 
-_DEEPEST = 2  # portals in a row, through which light is let in
 _NOT_LIGHT = {"camera", "backdrop", "exposure", "display", "name", "keys", "renderer", "duration"}
 _NOT_LIGHT |= {"effect", "bloom", "fog", "settings", "portals"}
 _GUESS = np.outer((1, 0.15, 0.3, 0.2), (0.35, 0.35, 0.35))  # grey light, mostly from above
@@ -58,11 +58,18 @@ class LitGraph(PortalGraph):
             self.scenes = [each.with_bounced_light() for each in self.scenes]
         self._values, self._waits = values, waits
         self.lightings: dict[int, Lighting] = {}
+        self._layouts: dict[int, tuple[Grid, Atlas | None]] = {}
 
     def _assembled(self, space: int) -> RenderScene:
         scene = super()._assembled(space)
         if scene.is_bounced:
-            scene.baked_emitters = plan.baked_emitters(scene, plan.grid_for(scene))
+            grid, atlas = self._layouts[space] = plan.layout_for(scene)
+            scene.baked_emitters = plan.baked_emitters(scene, grid)
+            scene.baked_lamps = plan.baked_lamps(scene)
+            scene.lamps = [each for each in scene.lamps if not _is_among(each, scene.baked_lamps)]
+            if atlas:
+                scene.items = list(map(atlas.mapped, scene.items))
+                scene.moving_balls = plan.moving_balls(scene)
             # Weakly, or the scene would have to wait for Python's collector of cycles.
             scene.baked_light = partial(LitGraph._light, proxy(self), space)
         return scene
@@ -75,26 +82,30 @@ class LitGraph(PortalGraph):
 
     def bake(self, space: int, values: Mapping[str, Any]) -> "Bake":
         own = self.render_scene(space)
-        return Bake(_StillGraph(self.scene, self._aspect, self.depth, space, own), space, values)
+        graph = _StillGraph(self.scene, self._aspect, self.depth, space, own)
+        return Bake(graph, space, *self._layouts[space], values)
+
+
+def _is_among(wanted: object, others: Sequence[object]) -> bool:
+    return any(each is wanted for each in others)
 
 
 class _StillGraph(PortalGraph):
-    """What the path tracer bakes one space from: the still things there, and in the spaces near."""
+    """What the path tracer bakes one space from: the still things there, and next door."""
 
     def __init__(
         self, scene: Scene, aspect: float, depth: int, space: int, own: RenderScene
     ) -> None:
         super().__init__(scene, aspect, depth, is_physical=True)
-        self._space, self._own, self.near = space, own, [space]
-        for _ in range(_DEEPEST):
-            beyond = (each for near in self.near for each in self.neighbours(near))
-            self.near = list(dict.fromkeys([*self.near, *beyond]))
+        self._space, self._own = space, own
+        self.near = list(dict.fromkeys([space, *self.neighbours(space)]))
 
     def _assembled(self, space: int) -> RenderScene:
         if space not in self.near:
             return RenderScene(Scene(background=0), self._aspect, has_openings=True)
         scene = copy.copy(self._own) if space == self._space else super()._assembled(space)
         scene.items, scene.baked_light = plan.still_items(scene), None
+        scene.lamps, scene.moving_balls = [*scene.lamps, *scene.baked_lamps], []
         scene.fog = None  # it dims only lines of sight
         if scene.sky_lamps and (sky := scene.environment):  # or their light would count twice
             scene.environment = Environment(
@@ -115,19 +126,25 @@ class _StillGraph(PortalGraph):
 class Bake:
     """The job of baking one space, at some values of the sliders."""
 
-    def __init__(self, graph: _StillGraph, space: int, values: Mapping[str, Any]) -> None:
-        self._graph, self._space = graph, space
-        self._grid = plan.grid_for(graph.render_scene(space))
-        # Sliders next door are followed as this space's are. Those beyond that need a new bake.
-        adjoining = dict.fromkeys([space, *graph.neighbours(space)])
-        followed = [n for n in adjoining if n == space or graph.scenes[n].settings]
-        rest = [n for n in graph.near if n not in followed]
+    def __init__(
+        self,
+        graph: _StillGraph,
+        space: int,
+        grid: Grid,
+        atlas: Atlas | None,
+        values: Mapping[str, Any],
+    ) -> None:
+        self._graph, self._space, self._grid, self._atlas = graph, space, grid, atlas
+        # Sliders next door are followed as this space's are.
+        followed = [n for n in graph.near if n == space or graph.scenes[n].settings]
         links = (family.tape.inputs for family in graph.table(space).families)
         names = {name for each in links for name in each} & {s.name for s in graph.scene.settings}
-        others = settings_of(tuple(graph.contents(n) for n in rest if graph.scenes[n].settings))
-        others += tuple(each for each in graph.scene.settings if each.name in names)
+        others = tuple(each for each in graph.scene.settings if each.name in names)
         scenes = [graph.render_scene(n) for n in followed]
-        self._layers = plan.Layers(scenes, others, graph.values(0, {}) | dict(values), bool(rest))
+        has_other_light = len(followed) < len(graph.near)
+        self._layers = plan.Layers(
+            scenes, others, graph.values(0, {}) | dict(values), has_other_light
+        )
 
     @cached_property
     def _key(self) -> str:
@@ -137,26 +154,34 @@ class Bake:
             for each in self._layers.moments
         )
         contents = tuple(map(graph.contents, graph.near))
-        return digest((contents, tuple(own.lamps), own.frame, self._grid, graph.depth, *moments))
+        layout = self._grid, self._atlas and self._atlas.rectangles
+        return digest((contents, tuple(own.lamps), own.frame, *layout, graph.depth, *moments))
 
     def lighting(self, on_progress: Callable[[], None] = lambda: None) -> Lighting:
         """`on_progress` is called now and then, and may raise an exception to stop the work."""
 
-        def make() -> Array:
+        def make() -> dict[str, Array]:
             from enfilade.bake.baker import bake  # the tracer and SciPy are slow to import
 
             graph, moments = self._graph, self._layers.moments
             with graph.naming(self._space):
                 everything = [graph.values(0, {}) | moment for moment in moments]
-                return bake(graph, self._space, self._grid, everything, on_progress)
+                return bake(graph, self._space, self._grid, self._atlas, everything, on_progress)
 
-        rows = cache.recall_or_make(self._key, make)
-        return Lighting(BakedLight(self._grid, self._layers.weights, rows), self._layers.fixed)
+        return self._lighting_from(cache.recall_or_make(self._key, make))
 
     def lighting_at_once(self) -> Lighting:
         """From the cache, or else a guess, which needs the same shaders as the true light."""
-        weights, rows = self._layers.weights, cache.recall(self._key)
-        light = BakedLight(
-            self._grid, weights, uniform(self._grid, len(weights), _GUESS) if rows is None else rows
-        )
-        return Lighting(light, self._layers.fixed, is_guess=rows is None)
+        if baked := cache.recall(self._key):
+            return self._lighting_from(baked)
+        layers = len(self._layers.weights)
+        guess = {"rows": uniform(self._grid, layers, _GUESS)}
+        if atlas := self._atlas:
+            sides = [_GUESS[0] + side * atlas.normals @ _GUESS[1:] for side in (1, -1)]
+            images = np.array(sides, np.float32)[:, atlas.chart_of_texel()]
+            guess["lightmap"] = packed_lightmap(np.array([images] * layers))
+        return self._lighting_from(guess)._replace(is_guess=True)
+
+    def _lighting_from(self, baked: dict[str, Array]) -> Lighting:
+        light = BakedLight(self._grid, self._layers.weights, baked["rows"], baked.get("lightmap"))
+        return Lighting(light, self._layers.fixed)

@@ -1,8 +1,7 @@
-"""An irradiance volume as rows of four 32-bit words, which `baked_light.wgsl` reads.
+"""Baked light as textures, which `baked_light.wgsl` and `lightmap.wgsl` read.
 
-A node's row has its three planes, and the row of its first
-region. A region has a row for each
-layer, with twelve bytes that share a scale.
+An irradiance volume is rows of four 32-bit words. A node's row has its three planes, and the row of
+its first region. A region has a row for each layer, with twelve bytes that share a scale.
 """
 
 import numpy as np
@@ -31,3 +30,14 @@ def uniform(grid: Grid, layers: int, function: Array) -> Array:
     """The rows of a volume that has one (4, 3) function everywhere."""
     planes, firsts = np.zeros((grid.node_count, 3, 4)), np.zeros(grid.node_count, int)
     return packed(planes, firsts, np.tile(function, (1, layers, 1, 1)), np.ones(1, bool))
+
+
+def packed_lightmap(images: Array) -> Array:
+    """From (layers, sides, rows, columns, 3) to one image of 16-bit floats, each above the next."""
+    light = images.reshape(-1, *images.shape[-2:])
+    exponent = np.ceil(np.log2(max(float(light.max()), 1e-30))) - 10
+    texels = np.full((*light.shape[:2], 4), exponent + 128, np.float16)
+    texels[..., :3] = light / 2**exponent
+    # Steps of under 1% do not show, and a page compresses far better without the last three bits.
+    texels.view(np.uint16)[..., :3] = (texels.view(np.uint16)[..., :3] + 4) & 0xFFF8
+    return texels

@@ -1,7 +1,8 @@
 """What is decided about a space's baked light before any ray is traced.
 
-A render scene goes in. Out come the things that stand still, the grid round them, and the emitters
-whose own light is baked too. `Layers` then works out how the light can follow time and sliders.
+A render scene goes in. Out come the things that stand still, the grid round them, the atlas of
+their lightmap, and the lights whose direct light is baked too. `Layers` then works out how the
+light can follow time and sliders.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,21 +13,26 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, length
+from enfilade.bake.atlas import Atlas, atlas_for
 from enfilade.extract.baked_light import MAX_LAYERS, Grid
 from enfilade.extract.bounding_boxes import moved_boxes, poses_at, swept
 from enfilade.extract.render_scene import RenderScene
-from enfilade.geometry.items import RenderItem
+from enfilade.geometry.items import RenderItem, is_see_through
+from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Input, lift, with_inputs
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
-from enfilade.scene.materials import Emissive, ShadowCatcher
-from enfilade.shading.lights import SUN, lamps
+from enfilade.scene.lights import Light
+from enfilade.scene.materials import Emissive, Material, ShadowCatcher, varies_over_surface
+from enfilade.shading.lights import SUN, lamps, placed_lamp
 from enfilade.shading.material_instances import MaterialInstance
 from enfilade.shading.surface_means import mean_over_surface
 
 CELLS = 24_000  # in a grid's core
+CELLS_BESIDE_LIGHTMAP = 3_000  # where that has the walls, and the grid lights what is between them
 CELLS_UNASKED = 5_000  # under a panorama, where light is baked by default and must be quick
 MAX_DIRECT_EMITTERS = 6  # as many as `live` makes lamps of
+MAX_MOVING_BALLS = 8
 _BROAD = 0.3  # of the core's width: an emitter this wide casts no shadow that the grid would blur
 _FARTHEST = 16  # sizes of the view from its target, beyond which nothing is in the core
 _AXES = np.concatenate([np.eye(3), -np.eye(3)])
@@ -34,7 +40,11 @@ _AXES = np.concatenate([np.eye(3), -np.eye(3)])
 
 def moves(item: RenderItem) -> bool:
     """With time, the visitor or a key. What only sliders move is baked where they have put it."""
-    given = (each for value in item.motions for each in value.inputs)
+    return _vary(item.motions)
+
+
+def _vary(values: Sequence[Expr]) -> bool:
+    given = (each for value in values for each in value.inputs)
     return any(not (each.is_slider or each.name.startswith(("@", "s."))) for each in given)
 
 
@@ -57,7 +67,25 @@ def _boxes(items: Sequence[RenderItem], scene: RenderScene) -> Array:
     return moved_boxes(poses, np.array([item.box for item in items]).reshape(-1, 2, 3))[0]
 
 
-def grid_for(scene: RenderScene) -> Grid:
+def layout_for(scene: RenderScene) -> tuple[Grid, Atlas | None]:
+    """The lightmap is for what lies in the grid's core. Under a panorama alone there is none."""
+    if not scene.scene.is_bounced:
+        return _grid(scene, CELLS_UNASKED), None
+    grid = _grid(scene, CELLS)
+    items = [i for i in still_items(scene) if not (i.is_endless or i.is_plane or _is_emitter(i))]
+    boxes = _boxes(items, scene)
+    sides = np.ptp(boxes, axis=1)
+    areas = (sides * np.roll(sides, 1, axis=1)).sum(axis=1)
+    is_near = (np.abs(boxes - grid.center) < (grid.half_core + 1) * grid.cell).all(axis=(1, 2))
+    atlas = atlas_for(
+        [items[n] for n in np.argsort(-areas, kind="stable") if is_near[n]], scene.start
+    )
+    if atlas and areas[[item in atlas.meshes for item in items]].sum() > 0.6 * areas.sum():
+        grid = _grid(scene, CELLS_BESIDE_LIGHTMAP)
+    return grid, atlas
+
+
+def _grid(scene: RenderScene, cells: int) -> Grid:
     """Its core is round all things but the ground, and as much of that as they shade."""
     bounded = [item for item in still_items(scene) if not (item.is_endless or item.is_plane)]
     boxes, has_ground = _boxes(bounded, scene), len(bounded) < len(still_items(scene))
@@ -73,7 +101,7 @@ def grid_for(scene: RenderScene) -> Grid:
     sides = np.ptp(core, axis=0)
     sides = np.maximum(sides, 0.1 * (sides.max() or scene.view_scale))
     sides += has_ground * 0.5 * sides.min()
-    cell = float(sides.prod() / (CELLS if scene.scene.is_bounced else CELLS_UNASKED)) ** (1 / 3)
+    cell = float(sides.prod() / cells) ** (1 / 3)
     return Grid(core.mean(axis=0), cell, np.ceil(sides / cell + 0.5) / 2)
 
 
@@ -89,7 +117,7 @@ def _is_ground(item: RenderItem, box: Array, others: Array) -> bool:
 
 
 def baked_emitters(scene: RenderScene, grid: Grid) -> frozenset[RenderItem]:
-    """The still ones that are broad, such as skylights, and all but the strongest of the rest."""
+    """The still ones that ask for it or are broad, and all but the strongest of the rest."""
     emitters = [item for item in scene.items if _is_emitter(item)]
     if not emitters:
         return frozenset()
@@ -97,6 +125,7 @@ def baked_emitters(scene: RenderScene, grid: Grid) -> frozenset[RenderItem]:
     widths = np.sqrt(sides[:, 1] * sides[:, 2])
     is_broad = widths > _BROAD * np.median(2 * grid.half_core * grid.cell)
     is_broad |= [item.is_endless or item.is_plane for item in emitters]
+    is_broad |= [getattr(item.object.material, "baked", False) for item in emitters]
     is_still = np.array([not moves(item) for item in emitters])
 
     radiances = [evaluate(_glow(item, scene), scene.start).sum() for item in emitters]
@@ -104,6 +133,46 @@ def baked_emitters(scene: RenderScene, grid: Grid) -> frozenset[RenderItem]:
     direct = [n for n in np.argsort(-powers, kind="stable") if not (is_broad & is_still)[n]]
     is_still[direct[:MAX_DIRECT_EMITTERS]] = False
     return frozenset(item for item, is_baked in zip(emitters, is_still, strict=True) if is_baked)
+
+
+def baked_lamps(scene: RenderScene) -> list[tuple[Light, Expr]]:
+    """Those that ask for it, and stand still."""
+
+    def is_baked(light: Light, matrix: Expr) -> bool:
+        lamp = placed_lamp(light, matrix, scene.frame.unit)
+        is_still = not _vary([lamp.position, lamp.direction])
+        return getattr(light, "baked", False) and lamp.shadows and is_still
+
+    return [each for each in scene.lamps if is_baked(*each)]
+
+
+def moving_balls(scene: RenderScene) -> list[Expr]:
+    """For the largest moving things, the centre and radius of a ball that hides as much light.
+
+    That is one of the same area, since a convex body's mean shadow is a quarter of that (Cauchy).
+    """
+    items = [item for item in scene.items if moves(item) and item.object.shadows]
+    items = [
+        i
+        for i in items
+        if not (i.is_endless or i.is_plane or any(map(_lets_light_by, i.materials)))
+    ]
+    sizes = length(np.ptp(_boxes(items, scene), axis=1))
+    balls = []
+    for item in (items[n] for n in np.argsort(-sizes, kind="stable")[:MAX_MOVING_BALLS]):
+        sides, matrix = np.ptp(item.box, axis=0), item.render_from_mesh
+        fill = 0.5  # its area, over that of its box
+        if shared := item.render_mesh:
+            area = shared.mesh.face_areas().sum() / shared.frame.unit**2
+            fill = min(area / max(2 * sides @ np.roll(sides, 1), 1e-300), 1)
+        a, b, c = (maths.length(matrices.transform_vector(matrix, edge)) for edge in np.diag(sides))
+        radius = maths.sqrt(fill * (a * b + b * c + c * a) / maths.tau)
+        balls.append(maths.vec4(matrices.transform_point(matrix, item.box.mean(axis=0)), radius))
+    return balls
+
+
+def _lets_light_by(material: Material) -> bool:
+    return is_see_through(material) or isinstance(material, Emissive | ShadowCatcher)
 
 
 def _glow_name(material: MaterialInstance) -> str:
@@ -183,8 +252,10 @@ def _parts(scene: RenderScene) -> Iterator[tuple[Expr, list[Expr]]]:
         rest = dict(material.parameters)
         glow = rest.pop(_glow_name(material), lift(0))
         is_steady = not (motion.settings_in([glow]) or motion.depend_on_time([glow]))
+        if varies_over_surface(glow):  # a pattern that changes is not one source that is dimmed
+            is_steady, rest["glow"] = True, glow
         is_dark = glow.is_constant and not glow.data.any()
-        strength = maths.vec3(float(not is_dark)) if is_steady else _glow(item, scene)
+        strength = maths.vec3(float(not is_dark) if is_steady else glow)
         yield strength, list(rest.values())
 
 

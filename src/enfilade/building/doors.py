@@ -13,6 +13,7 @@ import numpy as np
 from enfilade.arrays import Array, length
 from enfilade.building.itemizing import is_plain
 from enfilade.building.lettering import legible
+from enfilade.building.recesses import ALONG, OUTWARD
 from enfilade.building.room import Room
 from enfilade.building.signs import Sign
 from enfilade.caching import cached_property
@@ -27,8 +28,6 @@ from enfilade.scene.nodes import Object, leaves
 from enfilade.scene.portals import Opening
 from enfilade.scene.scene import Scene
 
-SIDES = ("north", "west", "south", "east")  # each a quarter turn on from the last
-OUTWARD = np.array([(0.0, 0, -1), (-1, 0, 0), (0, 0, 1), (1, 0, 0)])
 DOOR_SIZE = (2.0, 3.1)  # where the rooms are large enough
 REVEAL = 0.28  # from the face of the wall to the portal, which is half-way through it
 SILL, PEDIMENT = 0.006, 0.74  # their heights
@@ -67,7 +66,10 @@ class Door:
 
 
 def door_size(*scenes: Scene) -> tuple[float, float]:
-    sizes = np.array([scene.size for scene in scenes if isinstance(scene, Room)]).reshape(-1, 3)
+    rooms = (scene for scene in scenes if isinstance(scene, Room))
+    sizes = np.array([(each.size[0], each.wall_height, each.size[2]) for each in rooms]).reshape(
+        -1, 3
+    )
     width = sizes[:, ::2].min(initial=np.inf) * 0.4
     height = sizes[:, 1].min(initial=np.inf) - PEDIMENT - 0.01
     return min(DOOR_SIZE[0], float(width)), min(DOOR_SIZE[1], float(height))
@@ -92,14 +94,16 @@ def _is_free(foot: Array, extent: Array, boxes: Array) -> bool:
 
 
 def _in_walls(room: Room, taken: Array) -> list[Array | None]:
-    boxes = np.concatenate([object_boxes(room.nodes), taken])
+    recesses = np.array([each.box(room.size) for each in room.recesses]).reshape(-1, 2, 3)
+    boxes = np.concatenate([object_boxes(room.nodes), taken, recesses])
     size = door_size(room)
     sites: list[Array | None] = []
-    for outward in OUTWARD:
-        along = np.cross(outward, (0, 1, 0))
+    for outward, along in zip(OUTWARD, ALONG, strict=True):
         spare = abs(along @ room.size) / 2 - size[0] / 2 - 0.5
-        # The middle of the wall is best, so that the doors line up; then the nearest place to it.
-        shifts = sorted(np.arange(-int(spare * 4), int(spare * 4) + 1) / 4, key=abs)
+        # The room's axis is best, so that the doors line up; then the nearest place to it.
+        best = float(np.clip(along[::2] @ room.axis, -abs(spare), abs(spare)))
+        steps = sorted(np.arange(-int(spare * 8), int(spare * 8) + 1) / 4, key=abs)
+        shifts = (best + step for step in steps if abs(best + step) <= abs(spare))
         feet = (outward * room.size / 2 + shift * along for shift in shifts)
         extent = _clearance(outward, size)
         sites.append(next((foot for foot in feet if _is_free(foot, extent, boxes)), None))
@@ -126,8 +130,7 @@ def _in_the_open(scene: Scene, taken: Array) -> list[Array | None]:
     middle = np.array([pose.target[0], max(pose.position[1], pose.target[1]) + 0.5, pose.target[2]])
     moving = object_boxes(n for n in scene.nodes if any(not m.is_constant for _, m in leaves([n])))
     sites: list[Array | None] = []
-    for outward in OUTWARD:
-        along = np.cross(outward, (0, 1, 0))
+    for outward, along in zip(OUTWARD, ALONG, strict=True):
         extent = _clearance(outward, DOOR_SIZE)
         spots = [
             middle + factor * distance * outward + shift * along

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from enfilade.arrays import Array
-from enfilade.building.doors import SIDES, SMALLEST_ROOM, Door, door_sites, door_size
+from enfilade.building.doors import SMALLEST_ROOM, Door, door_sites, door_size
+from enfilade.building.recesses import SIDES
 from enfilade.building.room import Room
 from enfilade.caching import cached_property
 from enfilade.errors import SceneError, suggest
@@ -34,11 +35,11 @@ class Museum(Scene):
     """Rooms, or any scenes with names, joined by doors. Every door is a portal.
 
     `plan` is rows of names from north to south, with None where there is no room; left out, the
-    rooms gather round the first. A door is in the middle of its wall, or as near as the exhibits
+    rooms gather round the first. A door is on its room's `axis`, or as near as the exhibits
     allow. `portals` are further ones, whose openings name their rooms. The visit begins in `start`,
     at its camera or at `camera`. Its own `keys` work in every room, and its `fog` fills those that
     have none. It has one `display`, `exposure` and `bloom`: its own, or those of `start`.
-    With `ambient="bounced"` every room has bounced light.
+    With `ambient="bounced"` all its scenes have bounced light, as a `Room` has by default.
     """
 
     rooms: tuple[Scene, ...]

@@ -1,6 +1,6 @@
 """`Room`: a scene with walls, a floor, a ceiling and daylight.
 
-It holds only the description. `shell` generates the geometry when the scene is drawn, once it is
+It holds only the description. `shell.py` generates the geometry when the scene is drawn, once it is
 known where the doors are.
 """
 
@@ -8,6 +8,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from enfilade.building.recesses import Recess, check_recesses
+from enfilade.errors import SceneError
 from enfilade.maths.expression import Scalar, Vector
 from enfilade.scene import checks
 from enfilade.scene.camera import Camera
@@ -16,10 +18,16 @@ from enfilade.scene.effects import Effect
 from enfilade.scene.fog import Fog
 from enfilade.scene.keys import Key
 from enfilade.scene.materials import Material
-from enfilade.scene.scene import Contents, Scene
+from enfilade.scene.nodes import opened
+from enfilade.scene.scene import BOUNCED, Contents, Scene
 
 EYE_HEIGHT = 1.65
 _SIZE = checks.Numbers("its width, height and depth, all 1 or more", (3,), low=1, fixed=True)
+IVORY = "#ebe5d8"
+CEILINGS = ("skylight", "coffered", "vaulted")
+MAX_RECESSES = 100
+_LOWEST_SPRINGING = 4.4  # metres: a vault begins above the doors, if it can
+_AXIS = checks.Numbers("a point (x, z) of the floor", (2,), fixed=True)
 _FLOOR = checks.optional(checks.instance(Material, "a material, such as ef.Diffuse(...)"))
 
 
@@ -27,23 +35,33 @@ _FLOOR = checks.optional(checks.instance(Material, "a material, such as ef.Diffu
 class Room(Scene):
     """A gallery round some nodes. Its `size` is the width, height and depth; its floor is y = 0.
 
-    `daylight` is the strength of the light from its skylight. `floor` replaces the parquet.
-    With `ambient="bounced"` that skylight lights it in every renderer.
+    Among the nodes may be `Window`s and `Niche`s. `daylight` is the strength of the light from its
+    windows, and from its `ceiling` if that is a "skylight" and not "coffered" or "vaulted". `walls`
+    and `trim` are colours; walls that are a material are bare, and so is the ceiling. `floor`
+    replaces the parquet. Its doors line up on the point `axis`. Its light is "bounced" unless
+    `ambient` is a number or a colour.
     """
 
     size: tuple[float, float, float]
-    walls: Color
+    walls: Color | Material
+    trim: Color
     floor: Material | None
+    ceiling: str
     daylight: Scalar
+    axis: tuple[float, float]
+    recesses: tuple[Recess, ...]
 
     def __init__(
         self,
-        *nodes: Contents,
+        *nodes: Contents | Recess | Iterable[Recess],
         name: str = "",
         size: Vector = (10.0, 5.0, 10.0),
-        walls: Color = "#d8d0c0",
+        walls: Color | Material = "#d8d0c0",
+        trim: Color = IVORY,
         floor: Material | None = None,
+        ceiling: str = "skylight",
         daylight: Scalar = 1.0,
+        axis: tuple[float, float] = (0.0, 0.0),
         camera: Camera | None = None,
         ambient: Color | None = None,
         display: str = "srgb",
@@ -56,12 +74,27 @@ class Room(Scene):
         bloom: Scalar = 0.0,
         fog: Fog | None = None,
     ) -> None:
-        self.__dict__.update(size=size, walls=walls, floor=floor, daylight=daylight)
-        checks.validate(self, size=_SIZE, walls=color, floor=_FLOOR, daylight=checks.not_negative)
+        checks.store(
+            self,
+            size=(size, _SIZE),
+            walls=(walls, _FLOOR if isinstance(walls, Material) else color),
+            trim=(trim, color),
+            floor=(floor, _FLOOR),
+            ceiling=(ceiling, checks.one_of(*CEILINGS)),
+            daylight=(daylight, checks.not_negative),
+            axis=(axis, _AXIS),
+        )
+        given = list(opened(nodes))
+        self.__dict__.update(recesses=tuple(each for each in given if isinstance(each, Recess)))
+        if len(self.recesses) > MAX_RECESSES:
+            raise SceneError(
+                f"A Room can have {MAX_RECESSES} windows and niches, got {len(self.recesses):,}."
+            )
+        check_recesses(self.recesses, self.size, self.wall_height)
         super().__init__(
-            *nodes,
+            [each for each in given if not isinstance(each, Recess)],
             camera=_from_the_south_wall(self.size) if camera is None else camera,
-            ambient=0.1 + 0.26 * self.daylight if ambient is None else ambient,
+            ambient=BOUNCED if ambient is None else ambient,
             display=display,
             name=name,
             portal_depth=portal_depth,
@@ -73,6 +106,24 @@ class Room(Scene):
             bloom=bloom,
             fog=fog,
         )
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is only a box, with no trim and no skylight."""
+        return isinstance(self.walls, Material)
+
+    @property
+    def paint(self) -> Color:
+        """One colour that stands for it, on the plan and from afar."""
+        return self.trim if isinstance(self.walls, Material) else self.walls
+
+    @property
+    def wall_height(self) -> float:
+        """Up to the ceiling, or to where a vault springs."""
+        width, height, _ = self.size
+        if self.ceiling != "vaulted" or self.is_bare:
+            return height
+        return max(height - 0.28 * width, min(_LOWEST_SPRINGING, 0.95 * height))
 
 
 def _from_the_south_wall(size: tuple[float, float, float]) -> Camera:

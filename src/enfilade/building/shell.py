@@ -1,7 +1,8 @@
-"""A room's generated geometry: walls, floor, ceiling, trim, doorways and daylight.
+"""A room's shell: its walls, floor, ceiling, trim, doorways and daylight, as nodes.
 
 A scene and its doors go in, and the nodes and lights to add to it come out. A scene without walls
-gets only door frames. No part of a room casts shadows, so that the light of the sky gets in.
+gets only door frames. The shell casts shadows only if it has windows or niches. Otherwise a sun or
+a lamp outside shines straight in, as if the room had no roof.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,15 +10,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from enfilade import maths
-from enfilade.arrays import Array
-from enfilade.building.doors import OUTWARD, PEDIMENT, REVEAL, SILL, Door, opening_box
+from enfilade.building import recess_meshes, room_materials
+from enfilade.building.ceilings import ceiling_of, roof_of
+from enfilade.building.doors import Door, opening_box
+from enfilade.building.doorways import PASSAGE, doorway
+from enfilade.building.recesses import OUTWARD, Niche, Recess, Window
 from enfilade.building.room import Room
-from enfilade.building.room_materials import BAY, DADO, IVORY, RoomMaterials
-from enfilade.building.trim_meshes import Span, between, block, moulding, placed
+from enfilade.building.trim_meshes import placed
+from enfilade.building.walls import DADO, Wall
+from enfilade.extract.bounding_boxes import object_boxes
 from enfilade.extract.default_lights import default_sky
 from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.scene import tessellation
-from enfilade.scene.lights import Light, SunLight
+from enfilade.scene.lights import Light, SpotLight
 from enfilade.scene.materials import Diffuse, Emissive, Material, Phong, Unlit
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.nodes import Node, Object, leaves
@@ -25,33 +30,18 @@ from enfilade.scene.portals import Opening
 from enfilade.scene.scene import Scene
 from enfilade.scene.shapes import Rectangle
 
-_TRIM = Diffuse(IVORY)
-_WALNUT = Phong("#7a5234", specular=0.12, shininess=20, emission=(0.02, 0.009, 0.003))
-# Profiles of (height, depth) in metres. The cornice's heights are from the ceiling.
-_SKIRTING = ((0, 0.028), (0.15, 0.028), (0.175, 0.012), (0.2, 0.012), (0.2, 0))
-_CORNICE = ((-0.42, 0), (-0.42, 0.03), (-0.36, 0.03), (-0.36, 0.05), (-0.26, 0.06), (-0.17, 0.12))
-_CORNICE_TOP = ((-0.11, 0.22), (-0.11, 0.26), (0, 0.26))
-_JAMB = 0.24  # the width of a door's posts
+_WALNUT = Phong("#7a5234", specular=0.12, shininess=20)
+_LAMPLIGHT = (1, 0.9, 0.74)
 _STRAIGHT_AHEAD = {"@direction": lift((0, 0, -1)), "visitor": maths.vec3(0)}
 
 
-def built(
-    scene: Scene, doors: Sequence[Door], openings: Sequence[Opening], is_physical: bool
-) -> list[Node | Light]:
-    """The nodes to add to a scene. The skirting makes way for its portals' `openings`."""
-    nodes: list[Node | Light] = []
-    is_physical |= scene.is_bounced
-    frames = [_doorway(door, is_indoors=isinstance(scene, Room)) for door in doors]
-    nodes += [Object(frame, _WALNUT, shadows=not isinstance(scene, Room)) for frame in frames]
-    for door in doors:
-        nodes += _sign_and_backing(door)
+def built(scene: Scene, doors: Sequence[Door], openings: Sequence[Opening]) -> list[Node | Light]:
+    """The nodes to add to a scene. The mouldings make way for its portals' `openings`."""
     if isinstance(scene, Room):
-        trim = [*_skirting(scene, doors, openings), tessellation.joined([*_cornices(scene, doors)])]
-        nodes += _fixtures(trim, _TRIM)
-        nodes += _surfaces(scene, doors, RoomMaterials(scene, is_physical))
-        if not is_physical:
-            nodes += _daylight(scene)
-    return nodes
+        nodes, shadows = list(_RoomShell(scene).nodes(doors, openings)), bool(scene.recesses)
+    else:
+        nodes, shadows = [Object(doorway(d, is_indoors=False), _WALNUT) for d in doors], False
+    return [*nodes, *(node for door in doors for node in (door.sign, _backing(door, shadows)))]
 
 
 def haze(scene: Scene) -> Expr:
@@ -59,7 +49,7 @@ def haze(scene: Scene) -> Expr:
     if scene.fog and not isinstance(scene, Room):
         return with_inputs(maths.vec3(scene.fog.color), _STRAIGHT_AHEAD)
     if isinstance(scene, Room):
-        walls_and_floor = maths.mix(maths.vec3(scene.walls), (0.4, 0.3, 0.2), 0.3)
+        walls_and_floor = maths.mix(maths.vec3(scene.paint), (0.4, 0.3, 0.2), 0.3)
         return walls_and_floor * (0.2 + 0.45 * scene.daylight)
     if scene.environment and scene.backdrop is None:
         return scene.environment.ambient(lift((0, 0, -1)))
@@ -75,117 +65,95 @@ def _has_light(scene: Scene) -> bool:
     return any(isinstance(leaf, Light) or isinstance(leaf.material, Emissive) for leaf in found)
 
 
-def _fixtures(meshes: Sequence[Mesh], material: Material) -> list[Object]:
-    return [Object(mesh, material, shadows=False) for mesh in meshes]
+def _backing(door: Door, shadows: bool) -> Object:
+    """It closes the passage, and shows only from behind, and in `live`'s mirrors."""
+    behind = door.foot + (PASSAGE - 0.01) * OUTWARD[door.side] + (0, door.size[1] / 2, 0)
+    sheet, paint = Rectangle(door.size), Unlit(haze(door.beyond))
+    return Object(sheet, paint, position=behind, rotation=door.rotation, shadows=shadows)
 
 
-def _daylight(room: Room) -> list[Light]:
-    if isinstance(room.daylight, float) and room.daylight == 0:
-        return []
-    return [
-        SunLight((0.3, -1, -0.42), (1, 0.96, 0.9), 0.62 * room.daylight, spread=14),
-        SunLight((-0.75, -0.1, -0.65), (0.92, 0.96, 1), 0.24 * room.daylight, shadows=False),
-        SunLight((0.55, 0.35, 0.75), (1, 0.93, 0.84), 0.26 * room.daylight, shadows=False),
-    ]
+class _RoomShell:
+    def __init__(self, room: Room) -> None:
+        self._room, self._trim = room, Diffuse(room.trim)
+
+    def nodes(self, doors: Sequence[Door], openings: Sequence[Opening]) -> Iterator[Node | Light]:
+        room, ceiling = self._room, ceiling_of(self._room)
+        walls = [Wall(room, side, doors) for side in range(4)]
+        # A portal that moves may come to lie anywhere on a wall, which must then be flat.
+        moving = [each for each in openings if each.room_from_opening.inputs or each.half.inputs]
+        has_dado = room.wall_height > 3 * DADO and not moving
+
+        # What is in front comes first, so that `live` need not shade what it hides.
+        yield from self._joined([doorway(door, is_indoors=True) for door in doors], self._trim)
+        yield from self._recesses()
+        if not room.is_bare:
+            boxes = [*map(opening_box, openings), *(r.box(room.size) for r in room.recesses)]
+            boxes += [opening_box(each) + [[-1e3], [1e3]] * _flat_axes(each) for each in moving]
+            obstacles = np.array([*boxes, *object_boxes(room.nodes)]).reshape(-1, 2, 3)
+            mouldings = [mesh for wall in walls for mesh in wall.mouldings(obstacles, has_dado)]
+            yield from self._joined([*mouldings, *ceiling.beams], self._trim)
+        paint = room_materials.paint(room, has_dado)
+        yield from self._joined([wall.surface() for wall in walls], paint)
+        yield from self._joined(ceiling.surfaces, paint if room.is_bare else self._trim)
+        floor = Rectangle(room.size[::2]), room.floor or room_materials.parquet()
+        yield Object(*floor, rotation=(-90, 0, 0), shadows=False)
+        yield from self._joined(ceiling.glass, room_materials.skylight(room), shadows=False)
+        # A shadow map needs the walls to be thick, or sunlight would creep in at the corners.
+        if any(isinstance(each, Window) for each in room.recesses):
+            roof = roof_of(room, recess_meshes.WINDOW_DEPTH)
+            yield from self._joined([*(wall.outer_face() for wall in walls), roof], Unlit(0))
+
+    def _recesses(self) -> Iterator[Node | Light]:
+        room, frames, bars = self._room, [], []
+        panes: dict[int, list[Mesh]] = {}  # by their wall
+        linings: dict[object, list[Mesh]] = {}  # by their colour
+        for each in room.recesses:
+            frames.append(self._in_place(each, *recess_meshes.architrave(each)))
+            if isinstance(each, Niche):
+                lining = (
+                    *recess_meshes.reveal(each, each.depth),
+                    recess_meshes.back(each, each.depth),
+                )
+                linings.setdefault(each.color, []).append(self._in_place(each, *lining))
+                yield self._lamp_of(each)
+            else:
+                depth = recess_meshes.WINDOW_DEPTH
+                frames.append(self._in_place(each, *recess_meshes.reveal(each, depth)))
+                bars.append(self._in_place(each, *recess_meshes.glazing_bars(each)))
+                pane = self._in_place(each, recess_meshes.back(each, depth))
+                panes.setdefault(each.side(room.size), []).append(pane)
+        yield from self._joined([*frames, *bars], self._trim)
+        for color, meshes in linings.items():
+            yield from self._joined(meshes, Diffuse(color))  # type: ignore[arg-type]
+        for meshes in panes.values():
+            yield from self._joined(meshes, room_materials.window_pane(room), shadows=False)
+
+    def _lamp_of(self, niche: Niche) -> Light:
+        """Behind the top of its frame."""
+        outward, height = OUTWARD[niche.side(self._room.size)], niche.size[1]
+        position = niche.position + 0.15 * niche.depth * outward + (0, 0.94 * height, 0)
+        return SpotLight(
+            position,
+            _LAMPLIGHT,
+            0.5 * niche.light * height**2,
+            radius=0.04 * min(niche.size),
+            direction=0.45 * outward - (0, 1, 0),
+            angle=110,
+            softness=0.8,
+            baked=True,
+        )
+
+    def _in_place(self, recess: Recess, *meshes: Mesh) -> Mesh:
+        side, size = recess.side(self._room.size), self._room.size
+        on_wall = np.where(OUTWARD[side], OUTWARD[side] * size / 2, recess.position)
+        return placed(meshes, on_wall, 90 * side)
+
+    def _joined(self, meshes: list[Mesh], material: Material, shadows: bool = True) -> list[Object]:
+        """As one object, if there are any."""
+        shadows &= bool(self._room.recesses)
+        return [Object(tessellation.joined(meshes), material, shadows=shadows)] if meshes else []
 
 
-def _walls(room: Room) -> Iterator[tuple[int, Array, Array, Span]]:
-    """Each wall's side, the middle of its foot, the direction along it, and its ends."""
-    for side, outward in enumerate(OUTWARD):
-        along = np.cross(outward, (0, 1, 0))
-        half = float(abs(along @ room.size)) / 2
-        yield side, outward * room.size / 2, along, (-half, half)
-
-
-def _gap(door: Door, along: Array, wider: float = _JAMB) -> Span:
-    middle = float(along @ door.foot)
-    return middle - (door.size[0] + wider) / 2, middle + (door.size[0] + wider) / 2
-
-
-def _surfaces(room: Room, doors: Sequence[Door], materials: RoomMaterials) -> list[Node]:
-    width, height, depth = room.size
-    dado = min(DADO, height / 3)
-    upper, lower = [], []
-    for side, foot, along, ends in _walls(room):
-        bays = max(round(ends[1] / BAY), 1)  # in each half, so that no pool falls on the middle
-        gaps = {_gap(door, along): door.size[1] + 0.1 for door in doors if door.side == side}
-        solid = list(between(ends, list(gaps)))
-        tall = [(span, dado) for span in solid] + list(gaps.items())
-        bay = ends[1] / bays
-        plaster = [moulding(span, [(low, 0), (height, 0)], bay) for span, low in tall]
-        panels = [moulding(span, [(0, 0), (dado, 0)], bay) for span in solid]
-        upper.append(placed(plaster, foot, 90 * side))
-        lower.append(placed(panels, foot, 90 * side))
-
-    def overhead(x: Span, z: Span) -> Mesh:
-        """A part of the ceiling, whose ends are fractions of the room's width and depth."""
-        return moulding((x[0] * width, x[1] * width), [(height, end * depth) for end in z])
-
-    # The skylight is in a hole: were it to lie on the ceiling, the two would z-fight.
-    whole, middle, rims = (-0.5, 0.5), (-0.25, 0.25), [(-0.5, -0.25), (0.25, 0.5)]
-    ceiling = [*(overhead(whole, z) for z in rims), *(overhead(x, middle) for x in rims)]
-    floor = Rectangle((width, depth))
-    return [
-        *_fixtures(lower, materials.panelling()),
-        *_fixtures(upper, materials.plaster()),
-        Object(floor, materials.floor(), rotation=(-90, 0, 0), shadows=False),
-        *_fixtures([overhead(middle, middle)], materials.skylight()),
-        *_fixtures([tessellation.joined(ceiling)], materials.ceiling()),
-    ]
-
-
-def _skirting(room: Room, doors: Sequence[Door], openings: Sequence[Opening]) -> Iterator[Mesh]:
-    for side, foot, along, ends in _walls(room):
-        gaps = [_gap(door, along) for door in doors if door.side == side]
-        for opening in openings:
-            low, high = opening_box(opening)
-            off_wall = np.abs(np.array([low, high]) - foot) @ np.abs(OUTWARD[side])
-            if off_wall.sum() < 0.06 and low[1] < 0.19:  # on this wall, and down at the skirting
-                is_fixed = opening.room_from_opening.is_constant and opening.half.is_constant
-                start, end = sorted((float(low @ along), float(high @ along)))
-                gaps.append((start, end) if is_fixed else ends)
-        if skirting := [moulding(span, _SKIRTING) for span in between(ends, gaps)]:
-            yield placed(skirting, foot, 90 * side)
-
-
-def _cornices(room: Room, doors: Sequence[Door]) -> Iterator[Mesh]:
-    """With four beams that cross round the skylight."""
-    height = room.size[1]
-    cornice = [(height + y * min(height / 4, 1), z) for y, z in (*_CORNICE, *_CORNICE_TOP)]
-    drop = min(0.05 * height, 0.26)
-    for side, foot, along, ends in _walls(room):
-        low = height - drop * (1 - 0.1 * (side % 2))  # beams that cross must not share a plane
-        profile = [(height, -0.13), (low, -0.13), (low, 0.13), (height, 0.13)]
-        yield placed([moulding(ends, profile)], foot / 2, 90 * side)
-        tall = (door for door in doors if door.size[1] + PEDIMENT > cornice[0][0])
-        spans = between(ends, [_gap(door, along, 0.4) for door in tall if door.side == side])
-        yield placed([moulding(span, cornice) for span in spans], foot, 90 * side)
-
-
-def _doorway(door: Door, *, is_indoors: bool) -> Mesh:
-    """A frame with a pediment, and a passage that runs on behind the portal."""
-    half, top = door.size[0] / 2, door.size[1]
-    back = -2 * REVEAL - 0.1
-    outer = half + _JAMB
-    parts = [
-        block((-outer, outer), (top, top + _JAMB - 0.04), (back, 0.06)),
-        block((-outer, outer), (top + _JAMB - 0.04, top + 0.62), (0 if is_indoors else back, 0.04)),
-        block((-outer - 0.05, outer + 0.05), (top + 0.62, top + 0.67), (0, 0.1)),
-        block((-outer - 0.11, outer + 0.11), (top + 0.67, top + PEDIMENT), (0, 0.17)),
-        block((-half, half), (-0.3, SILL), (back, 0.05)),
-    ]
-    for sign in (-1, 1):
-        parts += [
-            block((sign * half, sign * outer), (-0.3, top), (back, 0.06)),
-            block((sign * (outer - 0.06), sign * (outer + 0.012)), (0.3, top + 0.19), (0, 0.09)),
-            block((sign * (half + 0.01), sign * (outer + 0.025)), (0, 0.3), (0, 0.11)),
-        ]
-    return placed(parts, np.array(door.foot), door.rotation[1])
-
-
-def _sign_and_backing(door: Door) -> list[Node]:
-    """The backing closes the passage. It shows only from behind, and in `live`'s mirrors."""
-    behind = door.foot + (2 * REVEAL + 0.09) * OUTWARD[door.side] + (0, door.size[1] / 2, 0)
-    paint = Unlit(haze(door.beyond))
-    sheet = Rectangle(door.size)
-    return [door.sign, Object(sheet, paint, position=behind, rotation=door.rotation, shadows=False)]
+def _flat_axes(opening: Opening) -> np.ndarray:
+    """The axes that lie along an opening, at the start."""
+    return np.ptp(opening_box(opening), axis=0) > 0.01

@@ -1,6 +1,7 @@
-"""Baked light as renderers are given it: an irradiance volume (Gene Greger et al., 1998).
+"""Baked light as renderers are given it: a lightmap for plain still surfaces, and for all else
+an irradiance volume (Gene Greger et al., 1998).
 
-`bake/` makes it, and `shading/wgsl/baked_light.wgsl` reads it.
+`bake/` makes them, and `lightmap.wgsl` and `baked_light.wgsl` in `shading/wgsl` read them.
 """
 
 from dataclasses import dataclass
@@ -68,3 +69,4 @@ class BakedLight:
     grid: Grid
     layer_weights: tuple[Expr, ...]
     rows: Array  # (n, 4) uint32: see `bake/packing.py`
+    lightmap: Array | None  # (rows, columns, 4) float16: see there too

@@ -22,7 +22,7 @@ from enfilade.geometry.items import Frame, RenderItem
 from enfilade.geometry.kind import FirstView
 from enfilade.geometry.kinds import kind_of
 from enfilade.maths import matrices
-from enfilade.maths.expression import with_inputs
+from enfilade.maths.expression import Expr, with_inputs
 from enfilade.maths.operations import to_matrices
 from enfilade.scene.camera import Pose
 from enfilade.scene.environment import BLURRED, SEEN
@@ -91,6 +91,8 @@ class RenderScene:
         self.is_bounced = scene.is_bounced or (is_under_panorama and _things_in(scene.nodes) > 1)
         self.baked_light: Callable[[], BakedLight] | None = None
         self.baked_emitters: frozenset[RenderItem] = frozenset()
+        self.baked_lamps: list[tuple[Light, Expr]] = []  # which only the baker has among `lamps`
+        self.moving_balls: list[Expr] = []  # centres and radii, of what shades a lightmap
 
         ambient, background = None if scene.is_bounced else scene.ambient, scene.background
         paints = (paint for item in self.items for paint in item.materials)

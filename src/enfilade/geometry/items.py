@@ -60,6 +60,7 @@ class RenderMesh:
     frame: Frame
     box: Array  # (2, 3): an AABB in mesh space that it never leaves
     deformer: Deformer | None = None
+    lightmap_uvs: Array | None = None  # of each vertex, in texels; then it has only one instance
 
     @staticmethod
     def unframed(mesh: Mesh) -> "RenderMesh":
@@ -86,6 +87,10 @@ class RenderItem:
     @property
     def is_plane(self) -> bool:
         return not self.kind.is_bounded
+
+    @property
+    def has_lightmap(self) -> bool:
+        return self.render_mesh is not None and self.render_mesh.lightmap_uvs is not None
 
     @property
     def is_single_sided(self) -> bool:

@@ -49,6 +49,7 @@ class Batch:
     back_faces: BackFaces
     is_inverted_hull: bool
     catcher: int | None  # the item, if it has a map of contact shadows
+    has_lightmap: bool
     items: list[int] = field(default_factory=list)
     first_instance: int = 0
 
@@ -133,6 +134,7 @@ class Batches:
                 BackFaces.of(items[index]),
                 bool(extents.is_inverted_hull[index]),
                 index if index in plan.contact_views else None,
+                items[index].has_lightmap,
             )
             key = (mesh, use.family, use.textures, *traits)
             if key not in found:
@@ -175,5 +177,6 @@ def _raster_meshes(extents: Extents) -> Iterator[RenderMesh]:
         target, matrix = None, extents.matrices[index]
         if extents.is_landscape[index]:
             target = np.linalg.pinv(matrix[:3, :3]) @ (scene.target - matrix[:3, 3])
-        mesh = item.kind.raster_mesh(item, Detail(halves[index], counts[groups[index]], target))
+        detail = Detail(halves[index], counts[groups[index]], target)
+        mesh = None if item.has_lightmap else item.kind.raster_mesh(item, detail)
         yield item.render_mesh if item.render_mesh and not mesh else unframed(mesh)

@@ -75,7 +75,7 @@ class _Compiler:
         self.tables = Tables(self.plan, self.inputs)
         self.shadow_passes = ShadowPasses(self.plan.shadows, self.plan.lamps)
         shared = self.tables.bindings | self.shadow_passes.bindings
-        shared |= {"smooth_sampler": SMOOTH, "contact_sampler": SMOOTH}
+        shared |= {"smooth_sampler": SMOOTH, "contact_sampler": SMOOTH, "lightmap_sampler": SMOOTH}
         self.pipelines = Pipelines(self.plan, self.batches, self.inputs, shared)
 
         self._shrunk_panorama = cache(shrunk_panorama)

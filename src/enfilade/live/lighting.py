@@ -10,14 +10,16 @@ from itertools import groupby
 from enfilade.extract.render_scene import RenderScene
 from enfilade.gpu.shaders import constants, generated, wgsl
 from enfilade.live.shadows import Shadows
-from enfilade.shading.baked_light import baked_light_code
+from enfilade.shading.baked_light import baked_light_constants
 from enfilade.shading.lights import Lamp
 
 
-def ambient_code(scene: RenderScene) -> str:
-    """`ambient_at`, which is baked or flat."""
+def ambient_code(scene: RenderScene, has_lightmap: bool) -> str:
+    """`ambient_at`, from a lightmap, from an irradiance volume, or flat."""
+    if has_lightmap:
+        return baked_light_constants(scene) + wgsl("live/lightmapped")
     if scene.baked_light:
-        return baked_light_code(scene) + wgsl("live/baked_quad")
+        return baked_light_constants(scene) + wgsl("live/baked_quad")
     return wgsl("live/flat_ambient")
 
 

@@ -14,6 +14,7 @@ from enfilade.gpu import descriptors as d
 from enfilade.gpu.shaders import COMMON, constants, generated, shader, wgsl
 from enfilade.live.back_faces import BackFaces
 from enfilade.live.batches import Batch, Batches
+from enfilade.live.lighting import ambient_code
 from enfilade.live.plan import Plan
 from enfilade.live.program import INTERACTIVE
 from enfilade.live.reflections import ReflectionProbe, Reflector, is_chrome
@@ -114,7 +115,8 @@ class Pipelines:
             "less", writes_depth=not is_blended or (has_backdrop and batch.distorts)
         )
         state = _State([target], depth, self._samples, is_reflection, sees_backs=is_blended)
-        return self._draw(batch, code + self._plan.lighting_code, state, bindings)
+        code += self._plan.lighting_code + ambient_code(self._plan.scene, batch.has_lightmap)
+        return self._draw(batch, code, state, bindings)
 
     def back_face_draw(self, batch: Batch, bindings: d.Bindings, is_peeled: bool) -> d.Draw:
         state = _State([{"format": LIGHT_FORMAT}], _DEPTH_ONLY, sees_backs=True)

@@ -11,7 +11,7 @@ from enfilade.extract.render_scene import RenderScene
 from enfilade.live.area_lights import area_lights
 from enfilade.live.contact_shadows import contact_views
 from enfilade.live.extents import Extents, names_in
-from enfilade.live.lighting import ambient_code, lighting_for
+from enfilade.live.lighting import lighting_for
 from enfilade.live.plane_shadows import plane_shadows
 from enfilade.live.reflections import Reflections
 from enfilade.live.shadows import Shadows
@@ -47,7 +47,6 @@ class Plan:
         are_partial = any(casts and use.material.is_see_through for use, casts in pairs)
         lighting = lighting_for(self.lamps, self.shadows, len(self.planes), are_partial)
         self.lamp_order, self.lighting_code = lighting
-        self.lighting_code += ambient_code(scene)
 
         # The near plane is no nearer than it must be, since that costs precision in depth.
         eye, scale, frame = scene.eye, scene.view_scale, scene.frame

@@ -38,6 +38,9 @@ class Tables:
         for _, *rows in plan.planes:
             layout.add(*rows)
 
+        first_occluder = layout.align(ROWS_PER_VIEW)
+        layout.add(*plan.scene.moving_balls)
+
         self._first_map = layout.align(ROWS_PER_VIEW)
         for shadow in plan.shadows.of_lamp.values():
             for layer, view in enumerate(shadow.maps, shadow.first_layer):
@@ -72,6 +75,9 @@ class Tables:
             "field_rows": texture_of(plan.fields.rows),
             "lamps": Slice(buffer, 16 * first_lamp, 16 * ROWS_PER_LAMP * max(len(plan.lamps), 1)),
             "planes": Slice(buffer, 16 * first_plane, 32 * max(len(plan.planes), 1)),
+            "occluders": Slice(
+                buffer, 16 * first_occluder, 16 * max(len(plan.scene.moving_balls), 1)
+            ),
             "maps": views.bound(buffer, self._first_map, max(plan.shadows.layers, 1)),
         }
 

@@ -17,7 +17,8 @@ __all__ = ["names", "scene", "summary"]
 
 def names() -> list[str]:
     """The names of the built-in scenes, in alphabetical order."""
-    return sorted(module.name.replace("_", "-") for module in iter_modules(__path__))
+    modules = (module.name for module in iter_modules(__path__))
+    return sorted(name.replace("_", "-") for name in modules if not name.startswith("_"))
 
 
 def scene(name: str) -> ef.Scene | flat.Scene:

@@ -20,7 +20,7 @@ box = ef.Group(
     [wall(RED, 0, 90, 0), wall(GREEN, 0, -90, 0)],
     ef.Object(
         ef.Rectangle(0.9),
-        ef.Emissive((1, 0.88, 0.68), 7.5),
+        ef.Emissive((1, 0.88, 0.68), 7.5, baked=True),
         position=(0, 0.99, 0),
         rotation=(90, 0, 0),
     ),

@@ -5,6 +5,7 @@ Each panel is a `flat.Screen`, which renders a 2D scene to a texture.
 
 import enfilade as ef
 from enfilade import flat, maths
+from enfilade.museum import _fittings as fittings
 from enfilade.museum import lenses, rgb_lights
 
 WIDTH, DEPTH = 11.0, 8.0
@@ -22,22 +23,35 @@ rocking_prism = flat.Scene(
 
 
 def panel(scene: flat.Scene, title: str, width: float, x: float) -> ef.Group:
-    """On the south wall."""
+    """On the north wall, under a lamp that washes it."""
     height = width * 9 / 16
     screen = ef.Unlit(flat.Screen(scene, (480, 270), samples=4 if scene.beams else 48))
     return ef.Group(
-        ef.Object(ef.Box((width + 0.14, height + 0.14, 0.1)), ef.Phong("#b08d57"), shadows=False),
-        ef.Object(ef.Rectangle((width, height)), screen, position=(0, 0, 0.052), shadows=False),
+        ef.Object(
+            ef.Box((width + 0.14, height + 0.14, 0.06)), fittings.GILT, position=(0, 0, 0.03)
+        ),
+        ef.Object(ef.Rectangle((width, height)), screen, position=(0, 0, 0.062), shadows=False),
         ef.Sign(title, (1.5, 0.24), position=(0, -height / 2 - 0.3, 0.02)),
-        position=(x, 2.65, DEPTH / 2),
-        rotation=(0, 180, 0),
+        ef.SpotLight(
+            (0, 2, 1.1),
+            fittings.LAMPLIGHT,
+            9,
+            radius=0.08,
+            target=(0, -1, 0),
+            angle=105,
+            softness=0.7,
+            baked=True,
+        ),
+        position=(x, 2.65, -DEPTH / 2),
     )
 
 
 scene = ef.Room(
-    panel(lenses.scene, "Lenses", 2.7, 3.75),
+    panel(lenses.scene, "Lenses", 2.7, -3.75),
     panel(rocking_prism, "Prism", 4, 0),
-    panel(rgb_lights.scene, "Three lights", 2.7, -3.75),
+    panel(rgb_lights.scene, "Three lights", 2.7, 3.75),
+    fittings.bench(0.5, -1.3),
+    [ef.Niche((x, 1.05, DEPTH / 2), (1.3, 2.6), depth=0.3, light=0.5) for x in (-3.5, 0, 3.5)],
     ef.Placard(
         "Light in the plane",
         "Each point shows all the light that crosses it. Rays are either gathered at every pixel, "
@@ -46,12 +60,16 @@ scene = ef.Room(
         controls="The slider changes the lenses' glass. To move things, run: enfilade walk prism",
         credit="After Lars (darkeclipz), 2020, and Isaac Newton, 1672",
         file="enfilade/museum/flatland.py",
-        position=(-1.9, 0, 0.3),
-        rotation=(0, 155, 0),
+        position=(-2.1, 0, -0.6),
+        rotation=(0, 28, 0),
     ),
     name="2D light",
     size=(WIDTH, 5, DEPTH),
-    walls="#3d4a63",
-    daylight=0.7,
-    camera=ef.Camera((0, 1.65, -2.7), (0, 2.1, 4), fov=56),
+    walls="#4a6a80",
+    trim="#aab3ba",
+    ceiling="coffered",
+    daylight=0.3,
+    axis=(0, 1.8),
+    camera=ef.Camera((0, 1.65, 2.7), (0, 1.95, -4), fov=56),
+    **fittings.LOOK,
 )

@@ -1,15 +1,19 @@
 """A Julia set on the Riemann sphere. The floor is the complex plane, and you are its constant.
 
 After Peter Gagliardi's virtual museum. Each point z of the sphere is fed again and again to
-P(z) / Q(z), where c is added to P. Those that never leave the disc of radius ESCAPE are coloured by
-the length of their orbit; the others by the angle at which they left, in bands by how soon.
+z² + a + λ / z², where λ follows the visitor. The pole at 0 punches holes into the quadratic map's
+Julia set, and holes into what is left: so there is lace for every λ (Robert Devaney, 2005). Points
+that never leave the disc of radius ESCAPE are coloured by the length of their orbit; the others by
+how soon they left, and by the angle at which they did.
 """
 
 import enfilade as ef
 from enfilade import maths
+from enfilade.museum import _fittings as fittings
 
 SIDE = 9.0  # of the room, whose walls are at ±2 and ±2i
-ESCAPE = 12.0
+CENTER, RADIUS = (0, 2.05, 0), 1.25
+ESCAPE, STEPS = 6.0, 24
 
 
 def to_complex(position: maths.Expr) -> maths.Complex:
@@ -18,36 +22,35 @@ def to_complex(position: maths.Expr) -> maths.Complex:
 
 c = to_complex(ef.visitor)
 # `a` circles just inside the Mandelbrot set, so that some orbits stay.
-turn = 0.975 * maths.exp(maths.complex(0, 2.3 + 0.45 * maths.sin(0.07 * ef.time)))
-a = (turn / 2 - turn * turn / 4) / 0.45
-b = (5.5 + maths.cos(0.17 * ef.time)) * maths.exp(maths.complex(0, 0.11 * ef.time + 1))
+turn = 0.96 * maths.exp(maths.complex(0, 2.3 + 0.45 * maths.sin(0.07 * ef.time)))
+a = turn / 2 - turn * turn / 4
 
 
 def f(z: maths.Complex) -> maths.Complex:
-    """At c = 0 this is a classic quadratic map. Otherwise its three poles punch holes in that."""
-    q = z**3 - b
-    return ((0.45 * z * z + a) * q + c) / q
+    square = z * z
+    return square + a + 0.004 * c / square
 
 
 def julia(s: ef.SurfacePoint) -> maths.Expr:
     # Stereographic projection, with 0 turned to the visitor and infinity hidden behind.
     x, y, z = maths.normalize(s.local)
-    start = maths.complex(x, y) * (4.6 / (1.0001 + z))
+    x, z = maths.rotate((x, z), maths.atan2(ef.visitor.x, ef.visitor.z + 1e-6))
+    start = maths.complex(x, y) * (1.9 / (1.0001 + z))
 
     def step(z: maths.Complex, count: maths.Expr, orbit: maths.Expr) -> tuple[object, ...]:
         following = f(z)
         return following, count + 1, orbit + abs(following - z)
 
-    end, count, orbit = maths.loop(step, (start, 0, 0), 30, until=lambda z, *_: abs(z) > ESCAPE)
-    hue = end.angle / maths.tau
-    outside = maths.palette(hue, (0.1, 0.2, 0.45), (0.1, 0.17, 0.2), phase=(0, 0.4, 0.3))
-    outside = (0.5 + 0.5 * (count % 2)) * outside * (0.5 + 0.16 * count)
-    inside = maths.palette(
-        1.4 * maths.sqrt(orbit), (0.8, 0.42, 0.1), (0.2, 0.3, 0.09), phase=(0, 0.03, 0.08)
-    )
-    # A little shade towards the rim, so that it reads as a ball.
-    roundness = 0.45 + 0.55 * maths.sqrt(maths.max(maths.dot(s.normal, s.view), 0))
-    return maths.where(abs(end) > ESCAPE, outside, inside) * roundness
+    end, count, orbit = maths.loop(step, (start, 0, 0), STEPS, until=lambda z, *_: abs(z) > ESCAPE)
+    # The last step overshoots, and by how much tells the fraction of a step that was needed.
+    lateness = (count - maths.log2(maths.log(maths.max(abs(end), ESCAPE))) + 1) / STEPS
+    hue = maths.mix((0.04, 0.2, 1), (0.55, 0.06, 0.9), 0.5 + 0.5 * maths.cos(end.angle))
+    hue = maths.mix(hue, (1.6, 0.5, 0.07), maths.smoothstep(0.22, 0.55, lateness))
+    outside = hue * (0.8 + 0.2 * (count % 2)) * (0.06 + 2.2 * lateness**1.5)
+    inside = maths.palette(1.4 * maths.sqrt(orbit), (2.2, 1.3, 0.4), (0.6, 0.6, 0.3))
+    # The rim glows, so that it reads as a ball in the dark.
+    rim = (1 - maths.clamp(maths.dot(s.normal, s.view))) ** 3 * (0.15, 0.4, 1.2)
+    return maths.where(abs(end) > ESCAPE, outside, inside) + rim
 
 
 def complex_plane(s: ef.SurfacePoint) -> maths.Expr:
@@ -67,17 +70,18 @@ def complex_plane(s: ef.SurfacePoint) -> maths.Expr:
     unit_circle = line(abs(here) - 1, 0.008)
     round_the_visitor = line(abs(here - c) - 0.09, 0.012)
     brass = maths.max(*axes, unit_circle, round_the_visitor)
-    slate = maths.palette(here.angle / maths.tau, (0.075, 0.09, 0.14), 0.035)
-    return maths.mix(maths.mix(slate, (0.36, 0.42, 0.52), grid), (0.85, 0.58, 0.2), brass)
+    return maths.mix(grid * (0.012, 0.022, 0.06), (0.42, 0.24, 0.06), brass)
 
+
+niches = [
+    ef.Niche(place, (1.3, 3), depth=0.4, color="#3f6fd8", light=0.45)
+    for along in (-2.7, 0, 2.7)
+    for place in ((along, 0.3, -SIDE / 2), (-SIDE / 2, 0.3, along), (SIDE / 2, 0.3, along))
+]
 
 scene = ef.Room(
-    ef.Object(
-        ef.Sphere(1.25),
-        ef.Unlit(julia),
-        position=(0, 2.15, 0),
-        rotation=(12, maths.degrees(maths.atan2(ef.visitor.x, ef.visitor.z + 1e-6)), 0),
-    ),
+    ef.Object(ef.Sphere(RADIUS), ef.Unlit(julia), position=CENTER),
+    niches,
     ef.Placard(
         "Julia set on a sphere",
         "Each point of the ball is a complex number, fed again and again to one rational "
@@ -86,12 +90,16 @@ scene = ef.Room(
         controls="Walk about to change the set.",
         credit="After Peter Gagliardi's virtual museum",
         file="enfilade/museum/julia.py",
-        position=(-2.3, 0, -1.7),
-        rotation=(0, -15, 0),
+        position=(-2.3, 0, 0.5),
+        rotation=(0, 38, 0),
     ),
     name="Julia sphere",
-    size=(SIDE, 5, SIDE),
-    walls="#b9bfd0",
-    floor=ef.Diffuse(complex_plane),
-    camera=ef.Camera((1.2, 1.65, 4.1), (0, 1.6, 0), fov=60),
+    size=(SIDE, 6.9, SIDE),
+    walls="#566087",
+    trim="#7c84a6",
+    floor=ef.Phong(0.22, shininess=0, emission=complex_plane),
+    ceiling="vaulted",
+    daylight=0,
+    camera=ef.Camera((0.5, 1.65, 4.1), (0, 1.75, 0), fov=60),
+    **fittings.LOOK,
 )

@@ -1,14 +1,20 @@
-"""A wall that is a window on an endless lattice of drilled spheres, raymarched for each pixel.
+"""A gangway through an endless lattice of drilled spheres, raymarched for each pixel.
 
 After Peter Gagliardi's virtual museum. There is only one sphere and one drill: domain repetition
-folds space, so that every cell holds them.
+folds space, so that every cell holds them. The walls, floor and ceiling are all windows on it.
 """
 
 import enfilade as ef
 from enfilade import maths, sdf
+from enfilade.museum import _fittings as fittings
+from enfilade.museum._fittings import block
+
+WIDTH, HEIGHT, LENGTH = 3.6, 4.0, 14.6
+SUNLIGHT = (0.6, -0.7, -0.4)
 
 holes = sdf.cylinder(0.062).repeated(0.25)
 drilled = sdf.sphere(0.5) - holes - holes.rotated((90, 0, 0)) - holes.rotated((0, 0, 90))
+row_of_the_gangway = sdf.cylinder(0.9).rotated((90, 0, 0))
 
 
 def one_colour_each(s: ef.SurfacePoint) -> maths.Expr:
@@ -16,32 +22,44 @@ def one_colour_each(s: ef.SurfacePoint) -> maths.Expr:
 
 
 world = sdf.vista(
-    drilled.repeated(2),
+    drilled.repeated(2) - row_of_the_gangway,
     one_colour_each,
-    position=(1.6, 0.75, 0.35 * ef.time - 6.2),
-    scale=1.6,
-    fog="#dfe7f2",
-    visibility=38,
+    position=(0, HEIGHT / 2, 0.3 * ef.time),
+    scale=1.45,
+    fog=(0.85, 0.95, 1.15),
+    visibility=24,
+    sun=SUNLIGHT,
+    steps=64,
 )
 
+
+def railing(x: float) -> list[ef.Object]:
+    posts = [block((0.04, 1, 0.04), (x, 0.02, z), fittings.WALNUT) for z in range(-6, 7, 2)]
+    return [*posts, block((0.07, 0.04, 12.1), (x, 1.02, 0), fittings.GILT)]
+
+
 scene = ef.Room(
-    ef.Object(ef.Rectangle((9.2, 4.1)), world, position=(0, 2.4, -4.42), shadows=False),
-    ef.Object(
-        ef.Box((9.5, 4.4, 0.14)), ef.Phong("#2b2622"), position=(0, 2.4, -4.5), shadows=False
-    ),
+    block((2.1, 0.02, LENGTH), (0, 0, 0), ef.Diffuse("#b8b0a2")),
+    [*railing(-1), *railing(1)],
+    ef.SunLight(SUNLIGHT, (1, 0.95, 0.85), 0.7),
     ef.Placard(
         "A raymarched lattice",
-        "This wall has no triangles behind it. Each pixel steps along its ray by the distance to "
-        "the nearest surface. There is only one drilled sphere: space is folded, so that every "
-        "cell holds it.",
-        controls="Walk along the wall to look round the spheres.",
+        "These spheres have no triangles. Each pixel steps along its ray by the distance to the "
+        "nearest surface. There is only one drilled sphere: space is folded, so that every cell "
+        "holds it.",
+        controls="Walk along the gangway, and look up and down.",
         credit="After Peter Gagliardi's virtual museum, and John Hart",
         file="enfilade/museum/lattice.py",
-        position=(2.7, 0, -2.4),
-        rotation=(0, -30, 0),
+        position=(-0.66, 0, 2.7),
+        rotation=(0, 62, 0),
+        scale=0.8,
     ),
     name="Lattice",
-    size=(10.4, 5, 9),
-    walls="#b9a58c",
-    camera=ef.Camera((1.15, 1.65, 2.0), (0.35, 2.2, -4.5), fov=52),
+    size=(WIDTH, HEIGHT, LENGTH),
+    walls=world,
+    floor=world,
+    trim="#d9dfe8",
+    ambient=(0.45, 0.5, 0.58),
+    camera=ef.Camera((0.5, 1.65, 5), (-1.2, 1.6, -2), fov=62),
+    **fittings.LOOK,
 )

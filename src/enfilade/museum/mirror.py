@@ -7,6 +7,9 @@ follows each ray exactly.
 
 import enfilade as ef
 from enfilade import maths
+from enfilade.museum import _fittings as fittings
+
+WIDTH, DEPTH = 11.0, 8.0
 
 
 def cube(number: int) -> ef.Group:
@@ -19,8 +22,15 @@ def cube(number: int) -> ef.Group:
 
 ring = ef.Group(map(cube, range(12)), rotation=(30 + 12 * maths.sin(ef.time / 2), 0, 10))
 
+
+def tiles(s: ef.SurfacePoint) -> maths.Expr:
+    return maths.mix((0.66, 0.62, 0.54), (0.05, 0.055, 0.06), fittings.diagonal_tiles(s, 0.6))
+
+
 scene = ef.Room(
-    ef.Group(ef.Object(ef.Sphere(1.15), ef.Mirror(0.92)), ring, position=(0, 1.85, 0)),
+    fittings.west_windows(WIDTH, -1.2, 2),
+    [ef.Niche((WIDTH / 2, 1.05, z), (1.5, 3), depth=0.3, color="#e9c987") for z in (-2.5, 0, 2.5)],
+    ef.Group(ef.Object(ef.Sphere(1.15), ef.Mirror(0.92)), ring, position=(1.2, 1.95, 0)),
     ef.Placard(
         "Mirror ball",
         "For every frame the room is drawn six times from the ball's centre, and the reflection "
@@ -29,11 +39,15 @@ scene = ef.Room(
         controls="T shows the exact, ray-traced reflection.",
         credit="After Peter Gagliardi's virtual museum",
         file="enfilade/museum/mirror.py",
-        position=(-2.6, 0, 0.7),
-        rotation=(0, 50, 0),
+        position=(-1.3, 0, -2.3),
+        rotation=(0, -50, 0),
     ),
     name="Mirror ball",
-    size=(10, 5, 10),
-    walls="#a8564a",
-    camera=ef.Camera((1.4, 1.65, 4.6), (0, 1.68, 0), fov=50),
+    size=(WIDTH, 7.9, DEPTH),
+    walls="#b5503f",
+    floor=ef.Diffuse(tiles),
+    ceiling="vaulted",
+    axis=(-3.2, 0),
+    camera=ef.Camera((-4.2, 1.65, 0.5), (1.2, 1.85, 0), fov=52),
+    **fittings.LOOK,
 )

@@ -1,6 +1,7 @@
 """The museum: every exhibit, on one plan.
 
-Each room is a scene in a file of its own. Neighbours on the plan are joined by portals.
+Each room is a scene in a file of its own. Neighbours on the plan are joined by portals. The
+five on the west side are the enfilade, and the others make a round back to the hall.
 """
 
 import enfilade as ef
@@ -35,8 +36,10 @@ FILES = (
 scene = ef.Museum(
     [file.scene for file in FILES],
     plan=[
-        ["Tubes", "Seashells", "Lattice", "Path tracing"],
-        ["Mirror ball", "Entrance hall", "Julia sphere", "Ray tracing", "Hoth"],
-        [None, "Portals", "2D light"],
+        ["Julia sphere"],
+        ["Path tracing", "2D light", "Hoth"],
+        ["Mirror ball", None, "Tubes"],
+        ["Ray tracing", None, "Lattice"],
+        ["Entrance hall", "Seashells", "Portals"],
     ],
 )

@@ -6,9 +6,10 @@ Only path tracing finds the global illumination: colour bleeding, and the glass 
 from importlib.resources import files
 
 import enfilade as ef
+from enfilade.museum import _fittings as fittings
 from enfilade.museum.cornell import box
 
-DEPTH = 8.0
+WIDTH, DEPTH = 12.0, 8.0
 STILLS = {"direct": "Direct light", "whitted": "Whitted", "path": "Path traced"}
 
 
@@ -16,20 +17,21 @@ def still(name: str, x: float) -> ef.Group:
     file = files("enfilade.museum") / f"stills/{name}.webp"
     picture = ef.Texture(file.read_bytes(), wrap="clamp")
     return ef.Group(
-        ef.Object(ef.Box((1.96, 1.96, 0.1)), ef.Phong("#2b2622"), shadows=False),
-        ef.Object(ef.Rectangle(1.8), ef.Unlit(picture), position=(0, 0, 0.052), shadows=False),
+        ef.Object(ef.Box((1.96, 1.96, 0.06)), fittings.WALNUT, position=(0, 0, 0.03)),
+        ef.Object(ef.Rectangle(1.8), ef.Unlit(picture), position=(0, 0, 0.062), shadows=False),
         ef.Sign(STILLS[name], (1.3, 0.26), position=(0, -1.2, 0.02)),
-        position=(x, 2.6, -DEPTH / 2),
+        position=(x, 2.75, -DEPTH / 2),
     )
 
 
 scene = ef.Room(
-    [still(name, x) for name, x in zip(STILLS, (-1.4, 0.9, 3.2), strict=True)],
+    fittings.west_windows(WIDTH, -1.2, 2),
+    [still(name, x) for name, x in zip(STILLS, (-0.2, 2.1, 4.4), strict=True)],
     ef.Group(
-        ef.Object(ef.Box((1.7, 0.74, 1.7)), ef.Diffuse("#e6dfd2"), position=(0, 0.37, 0)),
-        ef.Group(box, position=(0, 1.5, 0), scale=0.75),
-        position=(-2.6, 0, -0.7),
-        rotation=(0, 38, 0),
+        fittings.plinth(1.7, 0.74, 0, 0),
+        ef.Group(box, position=(0, 1.495, 0), scale=0.75),
+        position=(4.4, 0, -0.9),
+        rotation=(0, -48, 0),
     ),
     ef.Placard(
         "Path tracing",
@@ -39,13 +41,15 @@ scene = ef.Room(
         controls="T path traces the view until you move. Shift+T does so in any room.",
         credit="After James Kajiya, 1986, and the box built at Cornell in 1984",
         file="enfilade/museum/path_tracing.py",
-        position=(1.9, 0, -0.5),
-        rotation=(0, -25, 0),
+        position=(-0.6, 0, -0.6),
+        rotation=(0, 15, 0),
     ),
     name="Path tracing",
-    size=(10, 5, DEPTH),
-    walls="#c8c2b8",
-    daylight=0.8,
+    size=(WIDTH, 5.6, DEPTH),
+    walls="#a9bccb",
+    daylight=0.7,
+    axis=(-3.7, 2.2),
     renderer="path",
-    camera=ef.Camera((0.1, 1.65, 3.3), (-0.55, 1.9, -4), fov=58),
+    camera=ef.Camera((0.6, 1.65, 3.3), (2.2, 1.85, -4), fov=56),
+    **fittings.LOOK,
 )

@@ -1,12 +1,16 @@
 """Two portals that face each other. Z and X move them, and the up and down arrows resize them.
 
 After the portal project of Marko Täht, Diana Algma and Märt Sessman (University of Tartu, 2016).
+A third portal leads to a terrace, whose sunlight falls through it.
 """
 
 import enfilade as ef
 from enfilade import maths
+from enfilade.museum import _fittings as fittings
+from enfilade.museum._fittings import GILT, LAMPLIGHT, block
+from enfilade.museum._terrace import ARCH, way_in
 
-WIDTH, HEIGHT = 7.0, 4.6
+WIDTH, HEIGHT, DEPTH = 7.0, 4.6, 9.0
 tallness = ef.Variable("portal height", 2.4)
 size = maths.vec2(0.62, 1) * tallness
 
@@ -51,31 +55,42 @@ arrow = ef.Group(
     rotation=(90, 0, 0),
 )
 
-WARM = (1, 0.86, 0.66)
-BRASS = ef.Phong("#a8792c", emission=(0.12, 0.07, 0.01))
 lamp = ef.Group(
     ef.Object(ef.Box((0.015, 0.9, 0.015)), ef.Diffuse(0.03), position=(0, -0.45, 0), shadows=False),
-    ef.Object(ef.Cone(0.3, 0.22), BRASS, position=(0, -0.95, 0), shadows=False),
-    ef.Object(ef.Sphere(0.1), ef.Unlit((3, 2.4, 1.5)), position=(0, -1.09, 0), shadows=False),
-    ef.SpotLight((0, -1.1, 0), WARM, intensity=8.5, angle=122, softness=0.35),
-    ef.PointLight((0, -1.6, 0), WARM, intensity=5.5, shadows=False),
+    ef.Object(ef.Cone(0.3, 0.22), GILT, position=(0, -0.95, 0), shadows=False),
+    ef.Object(ef.Sphere(0.1), ef.Unlit((9, 7, 4)), position=(0, -1.09, 0), shadows=False),
+    ef.SpotLight((0, -1.1, 0), LAMPLIGHT, intensity=11, angle=122, softness=0.35),
     position=(0, HEIGHT, 0),
     rotation=(26 * maths.sin(1.9 * ef.time + 1), 0, 20 * maths.cos(1.9 * ef.time + 1)),
 )
 
+to_terrace = ef.Opening(ARCH, (WIDTH / 2, ARCH[1] / 2, -2.9), (0, -90, 0))
+frame = [
+    *(block((0.12, ARCH[1], 0.16), (3.44, 0, -2.9 + side), GILT) for side in (-1.08, 1.08)),
+    block((0.16, 0.2, 2.44), (3.42, ARCH[1], -2.9), GILT),
+]
+
+armillary_sphere = ef.Group(
+    ef.Object(ef.Sphere(0.14), ef.Phong("#3f78c8")),
+    [
+        ef.Object(ef.Torus(radius, 0.022), GILT, rotation=turn)
+        for radius, turn in ((0.46, (90, 20, 0)), (0.41, (0, 0, 23)), (0.36, (50, 100, 0)))
+    ],
+    position=(1.5, 1.37, 1.35),
+)
+
 scene = ef.Room(
     ef.Portal(blue, orange),
-    [blue_rim, orange_rim, lamp],
+    ef.Portal(to_terrace, way_in),
+    [blue_rim, orange_rim, lamp, *frame],
     ef.Group(arrow, position=blue.position, rotation=blue.rotation),
-    ef.Object(
-        ef.Box((1.3, 1.9, 0.7)),
-        ef.Diffuse("#b9793f"),
-        position=(2.5, 0.95, 2.9),
+    [fittings.plinth(0.5, 0.9, 1.5, 1.35), armillary_sphere],
+    ef.Group(
+        block((0.9, 1.3, 0.9), (0, 0, 0), ef.Diffuse("#b9793f")),
+        position=(2.7, 0, 3.2),
         rotation=(0, 25, 0),
     ),
-    ef.Object(ef.Cone(0.42, 1.25), ef.Phong("#8fc93a"), position=(2.7, 0.625, -1.4)),
-    ef.Object(ef.Box(0.6), ef.Phong("#3f78c8"), position=(1.2, 0.3, 1.3), rotation=(0, 20, 0)),
-    ef.Object(ef.Sphere(0.28), ef.Phong("#f0c040"), position=(1.2, 0.88, 1.3)),
+    ef.Object(ef.Cone(0.36, 1.15), ef.Phong("#8fc93a"), position=(2.85, 0.575, -1.3)),
     ef.Placard(
         "Recursive portals",
         "The view in a portal is the room again, drawn from a camera that has been carried through "
@@ -84,19 +99,20 @@ scene = ef.Room(
         controls="Z and X put a portal under the crosshair. The up and down arrows resize both.",
         credit="After Marko Täht, Diana Algma and Märt Sessman, and Eric Lengyel",
         file="enfilade/museum/portals.py",
-        position=(2.0, 0, -2.5),
-        rotation=(0, -55, 0),
+        position=(0.4, 0, -2.9),
+        rotation=(0, -40, 0),
     ),
     name="Portals",
-    size=(WIDTH, HEIGHT, 8),
-    walls="#b4a8cf",
-    daylight=0,
-    ambient=(0.3, 0.31, 0.36),
+    size=(WIDTH, HEIGHT, DEPTH),
+    walls="#a99ccb",
+    daylight=0.12,
+    axis=(-1.6, 2.9),
     keys=[
         move_blue,
         move_orange,
         ef.Key("up", {tallness: maths.min(tallness + 0.05, 3.8)}, "make the portals larger"),
         ef.Key("down", {tallness: maths.max(tallness - 0.05, 0.5)}, "make them smaller"),
     ],
-    camera=ef.Camera((-1.6, 1.65, -0.42), (3.5, 1.6, 0.05), fov=58),
+    camera=ef.Camera((-2.4, 1.65, -0.42), (3.5, 1.6, -0.5), fov=58),
+    **fittings.LOOK,
 )

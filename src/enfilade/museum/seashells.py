@@ -1,20 +1,15 @@
-"""Sixteen toon-shaded super seashells, and one that you can reshape with sliders.
+"""Sixteen toon-shaded super seashells in lit niches, and one that you can reshape with sliders.
 
 After Peter Gagliardi's virtual museum. Each is a tube whose cross-section is a superellipse, swept
 along a coil that is a superellipse too.
 """
 
-import math
-
 import enfilade as ef
 from enfilade import maths
+from enfilade.museum import _fittings as fittings
 
+WIDTH, DEPTH = 12.6, 8.0
 LYING_FLAT = ("square ring", "logarithmic spiral", "Archimedean spiral", "twisted ring")
-
-
-def stone(s: ef.SurfacePoint) -> maths.Expr:
-    under_shell = maths.smoothstep(0.28, 0.05, maths.length(s.local.xz)) * (s.normal.y > 0.5)
-    return maths.vec3("#e6dfd2") * (1 - 0.5 * under_shell)
 
 
 def ink_width(s: ef.SurfacePoint) -> maths.Expr:
@@ -22,23 +17,15 @@ def ink_width(s: ef.SurfacePoint) -> maths.Expr:
     return maths.clamp(9 / maths.distance(s.position, ef.visitor), 0.7, 2.5)
 
 
-STONE = ef.Diffuse(stone)
+def hovering(shell: ef.Group, x: float, y: float, z: float, phase: float) -> ef.Group:
+    height = y + 0.04 * maths.sin(ef.time + phase)
+    return ef.Group(shell, position=(x, height, z), rotation=(0, 25 * ef.time, 0))
 
 
-def on_plinth(shell: ef.Group, x: float, z: float, height: float, phase: float) -> ef.Group:
-    """The shell's shadow is painted on the plinth, so that no shadow map is ever redrawn."""
-    lift = height + shell.bounds.size[1] / 2 + 0.12 + 0.04 * maths.sin(ef.time + phase)
-    return ef.Group(
-        ef.Object(ef.Box((0.55, height, 0.55)), STONE, position=(0, height / 2, 0)),
-        ef.Group(shell, position=(0, lift, 0), rotation=(0, 25 * ef.time, 0)),
-        position=(x, 0, z),
-    )
-
-
-def exhibit(number: int, name: str) -> ef.Group:
-    """Two arcs of eight, the outer one on taller plinths."""
+def exhibit(number: int, name: str) -> list[ef.Niche | ef.Group]:
+    """Two tiers of eight, on the north wall."""
     # Steps of the golden angle, 0.382 of a turn, keep neighbours' hues far apart.
-    paint = ef.Toon(maths.palette(number * 0.382, 0.45, 0.4), outline=ink_width)
+    paint = ef.Toon(maths.palette(number * 0.382, 0.42, 0.4), outline=ink_width)
     steps = max(ef.Seashell.PRESETS[name]["coil_angle"] // 15, 96)
     shell = ef.Object(
         ef.Seashell.preset(name, steps=(24, steps)),
@@ -46,12 +33,9 @@ def exhibit(number: int, name: str) -> ef.Group:
         rotation=(75 if name in LYING_FLAT else 0, 0, 0),
         shadows=False,
     )
-    is_outer = number % 2 == 1
-    radius, height, aisle_degrees = (5.9, 1.85, 1) if is_outer else (4.3, 0.55, 9)
-    side = -1 if number < 8 else 1
-    angle = math.radians((number // 2 - 3.5) * 15 + side * aisle_degrees)
-    x, z = radius * math.sin(angle), 1.6 - radius * math.cos(angle)
-    return on_plinth(shell.fitted(1.05), x, z, height, phase=number)
+    x, sill = 1.5 * (number // 2 - 3.5), 1.05 + 1.8 * (number % 2)
+    niche = ef.Niche((x, sill, -DEPTH / 2), (1.2, 1.5), depth=0.7, light=1.3)
+    return [niche, hovering(shell.fitted(0.98), x, sill + 0.66, -DEPTH / 2 - 0.1, number)]
 
 
 yours = ef.Seashell(
@@ -71,14 +55,16 @@ centrepiece = ef.Object(yours, striped, rotation=(72, 0, -35), shadows=False).fi
 
 
 def lamp(number: int) -> ef.PointLight:
+    """Coloured, and sweeping along the niches."""
     angle = 0.3 * ef.time + maths.tau * number / 3
-    position = (4.5 * maths.sin(angle), 2.6, -0.8 + 1.2 * maths.cos(angle))
-    return ef.PointLight(position, maths.palette(number / 3), intensity=1.6, shadows=False)
+    position = (4.5 * maths.sin(angle), 3.2, 0.2 + 1.2 * maths.cos(angle))
+    return ef.PointLight(position, maths.palette(number / 3, 0.8, 0.2), intensity=5, shadows=False)
 
 
 scene = ef.Room(
-    [exhibit(number, name) for number, name in enumerate(ef.Seashell.PRESETS)],
-    on_plinth(centrepiece, x=0, z=1.2, height=0.25, phase=0),
+    *(exhibit(number, name) for number, name in enumerate(ef.Seashell.PRESETS)),
+    fittings.plinth(0.8, 0.3, 0, -0.4),
+    hovering(centrepiece, 0, 0.85, -0.4, phase=0),
     [lamp(number) for number in range(3)],
     ef.Placard(
         "Toon-shaded seashells",
@@ -88,11 +74,17 @@ scene = ef.Room(
         controls="Tab chooses a slider for the striped shell; − and + change it.",
         credit="After Peter Gagliardi's virtual museum",
         file="enfilade/museum/seashells.py",
-        position=(1.75, 0, 1.9),
-        rotation=(0, -25, 0),
+        position=(-2.4, 0, 0),
+        rotation=(0, 30, 0),
+        scale=0.85,
     ),
     name="Seashells",
-    size=(12, 5, 11),
-    walls="#7fa3ad",
-    camera=ef.Camera((0, 1.9, 5.3), (0, 1.35, -2), fov=51),
+    size=(WIDTH, 5.3, DEPTH),
+    walls="#2f6470",
+    trim="#d9d2c0",
+    ceiling="coffered",
+    daylight=0.4,
+    axis=(0, 1.9),
+    camera=ef.Camera((0, 1.65, 3.4), (0, 1.95, -4), fov=52),
+    **fittings.LOOK,
 )

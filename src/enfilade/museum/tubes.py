@@ -7,6 +7,9 @@ into troughs.
 
 import enfilade as ef
 from enfilade import maths, sdf
+from enfilade.museum import _fittings as fittings
+
+WIDTH, HEIGHT, DEPTH = 8.0, 5.0, 10.0
 
 
 def crossed(radius: float) -> sdf.Field:
@@ -25,18 +28,31 @@ slab = sdf.plane().moved((0, 0.7, 0)) - sdf.plane().moved((0, 0.1, 0))
 
 world = sdf.vista(
     cell.repeated(2) - slab,
-    position=(0.3 * ef.time, -0.1, -6),
+    position=(6, -0.1, 0.3 * ef.time),
     scale=1.9,
-    fog="#f3e6d2",
+    fog=(1.35, 1.1, 0.8),
     visibility=36,
-    sun=(0.6, -0.55, -0.55),
+    sun=(0.55, -0.55, 0.6),
 )
 
+
+def pier(z: float) -> ef.Group:
+    """With a lamp that washes the wall opposite."""
+    lamp = ef.SpotLight(
+        (-3.3, 4.5, z), fittings.LAMPLIGHT, 9, radius=0.1, angle=90, softness=0.8, baked=True
+    )
+    return ef.Group(fittings.block((0.5, 4.4, 0.5), (WIDTH / 2 - 0.3, 0, z)), lamp)
+
+
+window = ef.Rectangle((DEPTH - 1, 4.1))
+
 scene = ef.Room(
-    ef.Object(ef.Rectangle((9.2, 4.1)), world, position=(0, 2.4, -4.42), shadows=False),
     ef.Object(
-        ef.Box((9.5, 4.4, 0.14)), ef.Phong("#2b2622"), position=(0, 2.4, -4.5), shadows=False
+        window, world, position=(WIDTH / 2 - 0.1, 2.35, 0), rotation=(0, -90, 0), shadows=False
     ),
+    [pier(z) for z in (-4.72, 4.72)],
+    [fittings.block((0.6, 0.3, DEPTH), (WIDTH / 2 - 0.3, y, 0)) for y in (0, 4.4)],
+    fittings.bench(0.9, 0.6, 90),
     ef.Placard(
         "Cubes and tubes",
         "Shapes that are distance functions are joined by taking the least distance, and cut by "
@@ -45,11 +61,14 @@ scene = ef.Room(
         controls="Walk along the wall to look down the pipes.",
         credit="After Peter Gagliardi's virtual museum, and John Hart",
         file="enfilade/museum/tubes.py",
-        position=(-2.7, 0, -2.4),
-        rotation=(0, 30, 0),
+        position=(0.6, 0, -2.3),
+        rotation=(0, -55, 0),
     ),
     name="Tubes",
-    size=(10.4, 5, 9),
-    walls="#7f9489",
-    camera=ef.Camera((-1.2, 1.65, 2.0), (-0.4, 2.2, -4.5), fov=52),
+    size=(WIDTH, HEIGHT, DEPTH),
+    walls="#b9b3a6",
+    ceiling="coffered",
+    axis=(-2, 0),
+    camera=ef.Camera((-3, 1.65, 1.2), (4, 1.95, -0.4), fov=54),
+    **fittings.LOOK,
 )

@@ -19,6 +19,7 @@ _CHECKS: dict[str, checks.Check] = {
     "intensity": checks.not_negative,
     "falloff": checks.flag,
     "shadows": checks.flag,
+    "baked": checks.flag,
     "radius": checks.not_negative,
     "range": checks.optional(checks.length),
     "softness": checks.fraction,
@@ -29,7 +30,10 @@ _CHECKS: dict[str, checks.Check] = {
 
 @dataclass(frozen=True, eq=False)
 class Light:
-    """The base of all lamps. A lamp in a `Group` moves and turns with it."""
+    """The base of all lamps. A lamp in a `Group` moves and turns with it.
+
+    Where light is bounced, a still one that is `baked` costs nothing to draw, but has no highlight.
+    """
 
     def __post_init__(self) -> None:
         checks.validate(self, **{field.name: _CHECKS[field.name] for field in fields(self)})
@@ -51,6 +55,7 @@ class PointLight(Light):
     radius: Scalar = 0.0
     range: Scalar | None = None
     shadows: bool = True
+    baked: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +92,7 @@ class SunLight(Light):
     _: KW_ONLY
     spread: Scalar = 0.0
     shadows: bool = True
+    baked: bool = False
 
     def __post_init__(self) -> None:
         checks.validate(self, direction=checks.direction)

@@ -87,6 +87,7 @@ _CHECKS: dict[str, checks.Check] = {
     **dict.fromkeys(_FRACTIONS, _number(checks.fraction)),
     **dict.fromkeys(_AMOUNTS, _number(checks.not_negative)),
     **dict.fromkeys(_NORMAL_MAPS, checks.optional(_number(checks.point))),
+    "baked": checks.flag,
     "bands": _number(checks.Numbers("a number, 1 or more", low=1)),
     "ior": _number(checks.positive("an index of refraction above 0")),
     "iridescence_ior": _number(checks.Numbers("an index of refraction, 1 or more", low=1)),
@@ -319,11 +320,16 @@ class Glass(Material):
 
 @dataclass(frozen=True, eq=False)
 class Emissive(Material):
-    """An area light: it shows colour × intensity from its front, and reflects nothing."""
+    """An area light: it shows colour × intensity from its front, and reflects nothing.
+
+    Where light is bounced, a still one that is `baked` costs nothing to draw, as such a lamp does.
+    """
 
     model = "EMISSIVE"
     color: ColorParameter = 1.0
     intensity: NumberParameter = 1.0
+    _: KW_ONLY
+    baked: bool = False
 
     def parameters(self) -> dict[str, Expr]:
         found = super().parameters()

@@ -28,7 +28,7 @@ _EXTRAS = {"colors": "COLOR", "tangents": "TANGENT", "uvs2": "UV2"}  # and their
 
 class PackedMeshes:
     """A vertex is two rows, (position, u) and (normal, v). It has one more for each of colours,
-    tangents and second uvs, if any of the meshes has those.
+    tangents and second uvs, if any of the meshes has those. The last also holds a lightmap's uvs.
 
     Positions are in mesh space. A zero normal means a flat face, and a zero tangent that the
     tangents follow the uvs.
@@ -37,6 +37,8 @@ class PackedMeshes:
     def __init__(self, meshes: Iterable[RenderMesh]) -> None:
         distinct = sorted(dict.fromkeys(meshes), key=lambda shared: shared.deformer is None)
         extras = [n for n in _EXTRAS if any(n in shared.mesh.attributes for shared in distinct)]
+        if "uvs2" not in extras and any(shared.lightmap_uvs is not None for shared in distinct):
+            extras.append("uvs2")
         self._row_of = {name: row for row, name in enumerate(extras, start=2)}
         self.rows_per_vertex = 2 + len(extras)
         count = self.rows_per_vertex * sum(len(shared.mesh.vertices) for shared in distinct)
@@ -97,6 +99,8 @@ class PackedMeshes:
             vertices[:, :2, 3] = uvs
         for name, rows in extras.items():
             vertices[:, self._row_of[name], : rows.shape[1]] = rows
+        if shared.lightmap_uvs is not None:
+            vertices[:, self._row_of["uvs2"], 2:] = shared.lightmap_uvs
 
 
 def material_attributes(item: RenderItem) -> tuple[bool, bool, bool]:

@@ -18,6 +18,7 @@ from enfilade.shading.surface_means import mean_over_surface
 
 ROWS_PER_LAMP = 6
 POINT, SUN, AREA = range(3)
+_BAKED_SHADOWS = 3  # after none, hard and soft
 _ALL_ROUND = (-3.0, -2.0)  # cosines of cones that hold every direction
 
 
@@ -36,24 +37,28 @@ class Lamp:
     half_angle: Expr | None = None  # of a spot light's cone, in radians
     half_u: Value = (0.0, 0.0, 0.0)  # from an area light's centre to the middles of two edges
     half_v: Value = (0.0, 0.0, 0.0)
+    is_baked: bool = False  # whether the baker is to measure its direct light
 
     @property
     def is_soft(self) -> bool:
         return self.shadows and not (self.radius.is_constant and float(self.radius) == 0)
 
     def rows(self, first_map: int = 0) -> tuple[Expr, ...]:
+        shadows = _BAKED_SHADOWS if self.is_baked else self.shadows + self.is_soft
         return (
             maths.vec4(self.position, maths.max(self.radius, 0)),
             maths.vec4(self.direction, self.kind),
             maths.vec4(maths.max(self.color, 0), self.falloff),
-            maths.vec4(self.profile, self.shadows + self.is_soft),  # 0 none, 1 hard, 2 soft
+            maths.vec4(self.profile, shadows),
             maths.vec4(self.half_u, first_map),
             maths.vec4(self.half_v, 0),
         )
 
 
 def lamps(scene: RenderScene) -> list[Lamp]:
-    return [placed_lamp(light, matrix, scene.frame.unit) for light, matrix in scene.lamps]
+    baked = set(map(id, scene.baked_lamps))
+    placed = ((placed_lamp(*each, scene.frame.unit), id(each) in baked) for each in scene.lamps)
+    return [replace(lamp, is_baked=True) if is_baked else lamp for lamp, is_baked in placed]
 
 
 def placed_lamp(light: Light, render_from_local: Expr, metres: float) -> Lamp:

@@ -58,7 +58,7 @@ class Assembly(Topology):
         doors = self.museum.doors if self.museum else ()
         own_doors = doors[space] if space < len(doors) else ()  # a portal's own scene has none
         openings = self._openings_in(space)
-        return shell.built(self.scenes[space], own_doors, openings, self._is_physical)
+        return shell.built(self.scenes[space], own_doors, openings)
 
     @once_per_space
     def _clipped(self, space: int) -> tuple[list[Node | Light], dict[int, list[Node]]]:

@@ -97,6 +97,7 @@ class Kernels:
             switches = constants(
                 IS_TRANSPARENT=integrator.is_transparent,
                 HAS_FEATURES=integrator.has_features,
+                HAS_BAKED_LAMPS=any(lamp.is_baked for lamp in world.lamps),
                 CATCHER_PAIRS=CATCHER_PAIRS,
             )
             self.shade = kernel("path", surfaces, portals, lamps, light_code, switches)
@@ -109,4 +110,6 @@ class Kernels:
                 STACK_DEPTH=integrator.stack_depth,
             )
             lights = lamps + world.emitter_code() + baked_light_code(world.scene)
+            has_lightmap = any(item.has_lightmap for item in world.items)
+            lights += wgsl("trace/lightmapped" if has_lightmap else "trace/no_lightmap")
             self.shade = kernel("whitted", surfaces, portals, lights, switches)

@@ -81,16 +81,20 @@ class ListedRays:
         sides = found[:, 3].astype(int)
         return Hits(np.where(sides, length(found[:, :3]), np.inf), unit(found[:, :3]), sides)
 
-    def irradiance(self, points: Array, normals: Array, samples: int, baked: Array) -> Array:
+    def irradiance(
+        self, points: Array, normals: Array, samples: int, baked: Array, *, is_direct: bool = False
+    ) -> Array:
         """(points, 2, 3): over π, from each half of the samples. The two differ by their noise.
 
         `baked` is the rows of a bake so far, always as many. Unless they are zero, paths end in it.
+        The light that `is_direct` is what the very same paths find before their second bounce.
         """
         if self._meter is None:
             self._baked_rows = rows_texture(len(baked))
             self._meter = self._scheduler(None)
         self._begin(self._meter)
         self._meter.runner.write_texture(self._baked_rows.texture, as_texels(baked))
+        self._job["bounces"] = 1 if is_direct else _BOUNCES
         self._job["soft_rays"] = (self._space + 1) * baked.any()  # see `final_gather`
         return self._trace(self._meter, points, normals, 0, samples, 2)[..., :3]
 

@@ -85,6 +85,7 @@ class World:
         self._table = Table.of(self._cells())
 
         self._lamp_buffer = Buffer("UNIFORM", 16 * ROWS_PER_LAMP * max(len(self.lamps), 1))
+        self._ball_buffer = Buffer("UNIFORM", 16 * max(len(scene.moving_balls), 1))
         self.views = {
             "instances": rows_texture(self.instances.records.nbytes // 16 + len(numbers)),
             "tlas_nodes": rows_texture(ROWS_PER_NODE * len(self.items)),
@@ -114,6 +115,7 @@ class World:
         for lamp in self.lamps:
             yield from lamp.rows()
         yield from self.media.cells()
+        yield from self.scene.moving_balls
         for instance in self.emitters.instances:
             item, material = self.items[instance], self.uses[instance].material
             yield maths.vec4(mean_radiance(item, material, self.scene), 0)
@@ -125,6 +127,7 @@ class World:
 
     def bindings(self) -> dict[str, Resource]:
         buffers = {"inputs": self.inputs.buffer, "lamps": self._lamp_buffer}
+        buffers["occluders"] = self._ball_buffer
         light = panorama(self.scene) | baked_light_bindings(self.scene)
         return {**buffers, **self.views, **self._textures, **light}
 
@@ -206,8 +209,10 @@ class World:
             CELL_ROWS * len(self.items),
             ROWS_PER_LAMP * len(self.lamps),
             len(self.media.instances),
+            len(self.scene.moving_balls),
         ]
-        instance_rows, self.lamp_rows, media, radiances = np.split(rows, np.cumsum(sizes))
+        parts = np.split(rows, np.cumsum(sizes))
+        instance_rows, self.lamp_rows, media, self._ball_rows, radiances = parts
         instances.place(instance_rows)
         self._media_rows = media.astype("f4")
         tables["tlas_nodes"], self.top_root = top_level(
@@ -245,3 +250,5 @@ class World:
         runner.write(self.inputs.buffer, self.inputs.pack(self.values))
         if self.lamps:
             runner.write(self._lamp_buffer, self.lamp_rows.astype(np.float32))
+        if self.scene.moving_balls:
+            runner.write(self._ball_buffer, self._ball_rows.astype(np.float32))

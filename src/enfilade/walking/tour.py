@@ -8,7 +8,8 @@ that leads to it. So it is one curve, which is smoothed by a Gaussian filter, an
 import numpy as np
 
 from enfilade.arrays import Array, length, unit
-from enfilade.building.doors import OUTWARD, REVEAL, Door
+from enfilade.building.doors import REVEAL, Door
+from enfilade.building.recesses import OUTWARD
 from enfilade.building.room import EYE_HEIGHT, Room
 from enfilade.maths.tape import Values
 from enfilade.scene.camera import Pose

@@ -40,6 +40,7 @@ struct ShapePoint {
     uv_gradients: mat2x3f,     // how u and v change with the position
     uv2: vec2f,
     uv2_gradients: mat2x3f,
+    lightmap_uv: vec2f,
     color: vec4f,
     tangent: vec4f,            // or zero, to follow the uvs
     terminator_offset: vec3f,  // from a flat face to the curved surface that its normals suggest

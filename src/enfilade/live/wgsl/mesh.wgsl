@@ -13,6 +13,8 @@ struct Fragment {
     @location(4) @interpolate(flat) record: vec4u,
     @location(5) tangent: vec4f,
     @location(6) uv2: vec2f,
+    // Taken inside the triangle even if the pixel's centre is not, or it would stray into another chart.
+    @location(7) @interpolate(perspective, centroid) lightmap_uv: vec2f,
 }
 
 struct Shaded {
@@ -39,6 +41,7 @@ fn vertex(v: Vertex) -> Fragment {
         vec4u(v.record.yz, u32(determinant(linear) * view_handedness() < 0.0), v.record.x),
         select(vec4f(0.0), carried_tangent(linear, v.tangent), HAS_TANGENT_ROW),
         select(vec2f(0.0), v.uv2.xy, HAS_UV2_ROW),
+        v.uv2.zw,
     );
 }
 
@@ -50,6 +53,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     s.uv = vec2f(f.position_u.w, f.normal_v.w);
     s.reflected = view.is_reflection;
     s.uv2 = f.uv2;
+    s.lightmap_uv = f.lightmap_uv;
     s.color = f.color;
     s.alpha = f.local_alpha.w;
     s.tangent = select(vec4f(0.0), f.tangent, HAS_TANGENT_ROW);

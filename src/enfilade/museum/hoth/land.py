@@ -1,32 +1,42 @@
-"""A level snowfield, ringed by mountains that are bare where they are steep.
+"""A snowfield with a trodden track, in a ring of drifts and of mountains that are bare where steep.
 
-The mountains are a height field of ridged noise, and the slope blends their rock with snow.
+The drifts and mountains are a height field of noise, and the slope blends their rock with snow. The
+wind's ripples are a normal map, which the low sun picks out.
 """
 
 import enfilade as ef
 from enfilade import maths
 from enfilade.maths import Expr
 from enfilade.museum.hoth import textures
-from enfilade.museum.hoth.weather import hazy
+from enfilade.museum.hoth.walkers import RADIUS
 
-FOOT, RIM = 95.0, 430.0  # of the mountains, from the middle
+FOOT, RIM = 64.0, 430.0  # of the drifts and the mountains, from the middle
+SNOW = (0.84, 0.87, 0.92)
 
 
-def snow(s: ef.SurfacePoint) -> Expr:
-    return textures.snow.sample(s.position.xz / 17).rgb
+def ripples(s: ef.SurfacePoint) -> Expr:
+    """Along the track, the walkers' feet have also ploughed two ruts."""
+    outward = maths.normalize(s.position.xz + 1e-6)
+    across_rut = abs(maths.length(s.position.xz) - RADIUS) - 1.7
+    banks = -0.8 * across_rut * maths.exp(-(across_rut**2))
+    banks *= maths.sign(maths.length(s.position.xz) - RADIUS)
+    slope = textures.drift_slopes.sample(s.position.xz / 23, color=False).rg - 0.5
+    return maths.vec3(slope + banks * outward * (1, -1), 1)
 
 
 def crags(s: ef.SurfacePoint) -> Expr:
     rock = textures.rock.sample((s.position.xz + s.position.y) / 60).rgb
-    snow_cover = maths.smoothstep(0.74, 0.8, s.normal.y - 0.9 * rock.r + 0.1)
-    return maths.mix(rock, (0.68, 0.73, 0.79), snow_cover)
+    return maths.mix(rock, SNOW, maths.smoothstep(0.74, 0.8, s.normal.y - 0.9 * rock.r + 0.1))
 
 
 def terrain(turn: Expr, out: Expr) -> Expr:
     flat = maths.rotate((FOOT * (RIM / FOOT) ** out, 0), maths.tau * turn)
     ridges = sum((0.5 - abs(maths.noise(flat / size))) * size for size in (130, 55, 21))
-    return maths.vec3(flat.x, 0.95 * ridges * maths.smoothstep(0, 0.85, out) - 0.3, flat.y)
+    drifts = 4 * (0.55 - abs(maths.noise(flat / 17))) * maths.smoothstep(0, 0.12, out)
+    return maths.vec3(
+        flat.x, 0.95 * ridges * maths.smoothstep(0.2, 0.9, out) + drifts - 0.3, flat.y
+    )
 
 
-field = ef.Object(ef.Plane(), hazy(snow, 0.12), shadows=False)
-mountains = ef.Object(ef.Surface(terrain, steps=(200, 28)), hazy(crags, 0), shadows=False)
+field = ef.Object(ef.Plane(), ef.BlinnPhong(SNOW, 0.1, 40, normal_map=ripples), shadows=False)
+mountains = ef.Object(ef.Surface(terrain, steps=(200, 28)), ef.Diffuse(crags), shadows=False)

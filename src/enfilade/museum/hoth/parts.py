@@ -6,7 +6,6 @@ import enfilade as ef
 from enfilade import maths
 from enfilade.maths import Expr
 from enfilade.museum.hoth.textures import panels
-from enfilade.museum.hoth.weather import hazy
 
 Triple = tuple[float, float, float]
 GREY, DARK = (1.0, 1.0, 1.0), (0.3, 0.3, 0.33)
@@ -23,7 +22,7 @@ def metal(size: Triple, tint: Triple) -> ef.Material:
         uv = maths.where(y > maths.max(x, z), s.local.zx, on_a_side)
         return panels.sample(uv / TILE).rgb * tint
 
-    return hazy(paint, 0.3)
+    return ef.BlinnPhong(paint, 0.3, 40)
 
 
 def box(size: Triple, at: Triple, tint: Triple = GREY, turn: Triple = (0, 0, 0)) -> ef.Object:

@@ -8,9 +8,10 @@ from enfilade import maths
 from enfilade.animation import Life, joint, look_at, spawn
 from enfilade.maths import Expr
 from enfilade.museum.hoth.parts import DARK, ball, box, cone, rod
-from enfilade.museum.hoth.walkers import HEAD, March
+from enfilade.museum.hoth.walkers import HEAD, LOOP, ROUND, along_track, glance, in_battle, place
 
 LAP, RADIUS = 8.0, 14.0  # seconds and metres
+ESCORT = 10.0  # seconds before and after the middle of a battle
 WHITE, ORANGE, KHAKI = (2.3, 2.2, 2.0), (2.6, 0.55, 0.08), (1.5, 0.85, 0.35)
 
 
@@ -22,28 +23,36 @@ def flight(time: Expr, number: Expr | int) -> Expr:
 
 
 def aim(time: Expr) -> Expr:
-    """Follow whichever ship is in front, and then swing back to meet the other."""
+    """In battle, follow whichever ship is in front, and then swing back to meet the other."""
     x, y, z = flight(time, maths.round(2 * time / LAP))
     left = maths.degrees(maths.atan2(x, z))
     weight = maths.smoothstep(90, 45, abs(left))
-    return maths.vec3(left * weight, maths.degrees(maths.atan2(y, RADIUS)) * weight, abs(left) < 50)
+    up = maths.degrees(maths.atan2(y, RADIUS))
+    is_fighting = maths.smoothstep(ESCORT + 2, ESCORT, abs(in_battle(time, ROUND)))
+    angles = maths.mix(glance(time).xy, maths.vec2(left, up) * weight, is_fighting)
+    return maths.vec3(angles, (abs(left) < 50) & (is_fighting > 0.99))
 
 
 def ship(number: int) -> ef.Group:
+    """It keeps up with one walker, and then climbs, and falls back to meet the next."""
+    time = (ef.time + ESCORT) % LOOP - ESCORT
+    leaving = maths.smoothstep(ESCORT, LOOP - ESCORT, time)
     position, ahead = (flight(ef.time + lead, number) + HEAD for lead in (0, 0.1))
-    return look_at(SHIP, position=position, target=ahead, roll=-38)
+    circling = look_at(SHIP, position=position, target=ahead, roll=-38)
+    climb = 5 * maths.sin(maths.pi * leaving) ** 2
+    return along_track(circling, position=place(time - LOOP * leaving, up=climb))
 
 
-def troopers(march: March) -> ef.Group:
+def troopers() -> ef.Group:
     def trooper(life: Life) -> ef.Group:
         scatter = maths.vec3(life.random(0, -7, 7), 0, life.random(1, -7, 7))
-        start = march.place(life.born, ahead=7) + scatter
-        direction = maths.normalize(start - march.place(life.born, ahead=-6))
+        start = place(in_battle(life.born), ahead=7) + scatter
+        direction = maths.normalize(start - place(in_battle(life.born), ahead=-6))
         # They climb out of the snow, and at last dive into it.
         sunk = 2 * (1 - maths.clamp(14 * maths.min(life.share, 1 - life.share))) ** 2
         pace = life.random(2, 2.6, 3.6)
         step = maths.sin(3.2 * pace * life.age)
-        place = start + direction * pace * life.age + maths.vec3(0, 0.07 * abs(step) - sunk, 0)
+        at = start + direction * pace * life.age + maths.vec3(0, 0.07 * abs(step) - sunk, 0)
         limbs = [
             joint(
                 box(size, (side * x, top - size[1] / 2, 0), tint),
@@ -54,9 +63,9 @@ def troopers(march: March) -> ef.Group:
             for side in (-1, 1)
         ]
         leaning = ef.Group(TORSO, limbs, rotation=(12, 0, 0))
-        return look_at(leaning, position=place, target=place + direction)
+        return look_at(leaning, position=at, target=at + direction)
 
-    return spawn(trooper, rate=1.1, lifetime=8, seed=3)
+    return spawn(trooper, rate=1.1, lifetime=8, seed=3, period=LOOP)
 
 
 SHIP = [
@@ -70,7 +79,7 @@ SHIP = [
     *(rod(0.24, 1.7, "z", (x, 0.16, -0.7), ORANGE) for x in (-1.1, 1.1)),
     *(rod(0.06, 2.2, "z", (x, 0.16, 1.1), DARK) for x in (-1.1, 1.1)),
     *(
-        ef.Object(ef.Sphere(0.2), ef.Unlit((1.5, 3, 8)), position=(x, 0.16, -1.55))
+        ef.Object(ef.Sphere(0.2), ef.Unlit((5, 12, 40)), position=(x, 0.16, -1.55))
         for x in (-1.1, 1.1)
     ),
 ]

@@ -1,4 +1,4 @@
-"""Images of snow, rock and metal panels, made here from random numbers. All of them tile."""
+"""Images of snowdrifts, rock and metal panels, made here from random numbers. All of them tile."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,9 +36,7 @@ def plates() -> NDArray[np.float64]:
 
 
 drifts = clouds(2.1, 2.5)
-ripples = drifts - np.roll(drifts, 2, axis=0)  # as if lit from one side
-snow = tinted(
-    0.68 + 0.16 * ripples / ripples.std() + 0.07 * drifts, (0.5, 0.6, 0.76), (0.88, 0.89, 0.9)
-)
+slopes = np.dstack([np.roll(drifts, 1, axis) - np.roll(drifts, -1, axis) for axis in (1, 0, 0)])
+drift_slopes = ef.Texture((0.5 + 0.11 * slopes / slopes.std()).clip(0, 1))
 rock = tinted(0.4 + 0.25 * clouds(1.2, 3), (0.035, 0.04, 0.055), (0.26, 0.24, 0.24))
 panels = tinted(plates(), (0.01, 0.012, 0.016), (0.4, 0.42, 0.46))

@@ -1,11 +1,12 @@
-"""Four-legged walkers. Each looks along its own +z.
+"""Four-legged walkers, on a circle. Each looks along its own +z.
 
 The gait is procedural: each foot's position is a formula of the time, and two-bone inverse
 kinematics finds the knee. The neck, head and guns are a chain of joints, by forward kinematics.
+Each walker does what the one ahead did LOOP seconds before, and so the scene repeats.
 """
 
+import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import enfilade as ef
 from enfilade import maths
@@ -13,7 +14,10 @@ from enfilade.animation import Life, joint, knee, look_at, spawn
 from enfilade.maths import Expr
 from enfilade.museum.hoth.parts import DARK, ball, box, cone, rod
 
-STRIDE, CYCLE, SWING = 3.2, 4.0, 0.23  # metres and seconds; and the fraction that a foot is lifted
+COUNT, LOOP = 5, 32.0
+ROUND = COUNT * LOOP  # seconds for the circle, at a metre a second
+RADIUS = ROUND / math.tau
+CYCLE, SWING = ROUND / 41, 0.23  # seconds for a stride; and the fraction that a foot is lifted
 HIP, BONE, ANKLE = 6.9, 3.05, 1.15
 NECK, HEAD = (0, 8.5, 3.9), (0, 8.5, 5.5)
 GUNS = (0, 7.6, 6.8)
@@ -21,39 +25,33 @@ GUNS = (0, 7.6, 6.8)
 Aim = Callable[[Expr], Expr]  # from a time to the degrees to the left and up, and whether to fire
 
 
-class March(NamedTuple):
-    """A circle round the origin, and how many metres along it a walker is at first."""
-
-    radius: float
-    start: float
-
-    def place(self, time: Expr, ahead: float = 0, left: float = 0, up: Expr | float = 0) -> Expr:
-        angle = (self.start + ahead + time * STRIDE / CYCLE) / self.radius
-        x, z = maths.rotate((self.radius - left, 0), -angle)
-        return maths.vec3(x, up, z)
-
-    def heading(self, place: Expr) -> Expr:
-        return maths.vec3(place.z, 0, -place.x)
+def place(time: Expr | float, ahead: float = 0, left: float = 0, up: Expr | float = 0) -> Expr:
+    """A point that goes round with the first walker."""
+    x, z = maths.rotate((RADIUS - left, 0), -(time + ahead) / RADIUS)
+    return maths.vec3(x, up, z)
 
 
-def foot_of(march: March, ahead: float, left: float, phase: float) -> Expr:
+def along_track(*nodes: ef.Group, position: Expr, name: str = "") -> ef.Group:
+    heading = maths.vec3(position.z, 0, -position.x)
+    return look_at(*nodes, position=position, target=position + heading, name=name)
+
+
+def foot_of(time: Expr, ahead: float, left: float, phase: float) -> Expr:
     """A foot stands for three quarters of a cycle, and then hurries one stride on."""
-    cycles = ef.time / CYCLE + phase
+    cycles = time / CYCLE + phase
     swing = maths.smoothstep(0, SWING, maths.fract(cycles))
     when = CYCLE * (maths.floor(cycles) + swing - phase - (1 - SWING) / 2)
-    return march.place(when, ahead, left, 0.9 * maths.sin(maths.pi * swing) ** 2)
+    return place(when, ahead, left, 0.9 * maths.sin(maths.pi * swing) ** 2)
 
 
-def leg(march: March, ahead: float, left: float, phase: float, bob: Expr) -> list[ef.Group]:
-    foot = foot_of(march, ahead, left, phase)
-    hip = march.place(ef.time, ahead, left, HIP + bob)
-    ankle = foot + (0, ANKLE, 0)
-    forward = march.heading(hip)
+def leg(time: Expr, ahead: float, left: float, phase: float, bob: Expr) -> list[ef.Group]:
+    foot, hip = foot_of(time, ahead, left, phase), place(time, ahead, left, HIP + bob)
+    ankle, forward = foot + (0, ANKLE, 0), maths.vec3(hip.z, 0, -hip.x)
     middle = knee(hip, ankle, BONE, BONE, forward)
     return [
         look_at(THIGH, position=hip, target=middle, up=forward),
         look_at(SHIN, position=middle, target=ankle, up=forward),
-        look_at(FOOT, position=foot, target=foot + march.heading(foot), name="foot"),
+        along_track(ef.Group(FOOT), position=foot, name="foot"),
     ]
 
 
@@ -68,52 +66,43 @@ def jointed(
     return joint(neck, turned, angle=0.4 * left, axis=(0, 1, 0), pivot=NECK)
 
 
-def walker(march: March, aim: Aim, escort: Sequence[ef.Group] = ()) -> ef.Group:
-    """The `escort` goes along with it."""
-    phase = march.start / 7  # so that no two are in step
-    sway = maths.tau * (ef.time / CYCLE + phase)
-    place = march.place(ef.time)
+def walker(time: Expr, aim: Aim) -> ef.Group:
+    sway = maths.tau * time / CYCLE
     bob = 0.06 * maths.sin(4 * sway)  # once for each footfall
-    body = joint(
-        BODY,
-        jointed(aim(ef.time), *FRONT),
-        angle=1.2 * maths.sin(sway),
-        axis=(0, 0, 1),
-        pivot=(0, HIP, 0),
-    )
+    front = jointed(aim(time), *FRONT)
+    body = joint(BODY, front, angle=1.2 * maths.sin(sway), axis=(0, 0, 1), pivot=(0, HIP, 0))
     # Like an elephant: left hind, left fore, right hind, right fore.
     corners = [(-2.5, 1.7), (2.5, 1.7), (-2.5, -1.7), (2.5, -1.7)]
     return ef.Group(
-        look_at(
-            ef.Group(body, position=(0, bob, 0)),
-            escort,
-            position=place,
-            target=place + march.heading(place),
-        ),
-        *(leg(march, *corner, phase - n / 4, bob) for n, corner in enumerate(corners)),
+        along_track(body, position=place(time, up=bob)),
+        *(leg(time, *corner, -n / 4, bob) for n, corner in enumerate(corners)),
     )
 
 
-def glances(march: March) -> Aim:
-    return lambda time: maths.vec3(
-        24 * maths.sin(0.4 * time + march.start), 7 * maths.sin(0.7 * time) - 4, 0
-    )
+def glance(time: Expr) -> Expr:
+    turns = maths.tau * time / ROUND
+    return maths.vec3(24 * maths.sin(10 * turns), 7 * maths.sin(18 * turns) - 4, 0)
 
 
 def bolts(aim: Aim) -> ef.Group:
-    """Each flies on along the line of a gun as that was at its birth."""
+    """Each flies on along the line of a gun as that was at its birth. Bloom makes them glow."""
     glow = ef.Unlit(
-        lambda s: maths.mix((3, 0.02, 0.02), (9, 0.9, 0.5), maths.dot(s.normal, s.view) ** 6)
+        lambda s: maths.mix((25, 0.1, 0.1), (220, 5, 2), maths.dot(s.normal, s.view) ** 6)
     )
 
     def bolt(life: Life) -> ef.Group:
-        place = maths.vec3(life.number % 2 * 0.9 - 0.45, 0, 3 + 42 * life.age) + GUNS
-        is_fired = aim(life.born).z
-        size = is_fired * maths.vec3(0.3, 0.3, 3.4)
-        streak = ef.Object(ef.Sphere(), glow, position=place, scale=size, shadows=False)
-        return jointed(aim(life.born), [], [], [streak])
+        when = in_battle(life.born)
+        start = maths.vec3(life.number % 2 * 0.9 - 0.45, 0, 3 + 36 * life.age) + GUNS
+        size = aim(when).z * maths.vec3(0.3, 0.3, 3.4)
+        streak = ef.Object(ef.Sphere(), glow, position=start, scale=size, shadows=False)
+        return along_track(jointed(aim(when), [], [], [streak]), position=place(when))
 
-    return spawn(bolt, rate=5, lifetime=1.2)
+    return spawn(bolt, rate=5, lifetime=1.2, period=LOOP)
+
+
+def in_battle(time: Expr, period: float = LOOP) -> Expr:
+    """The time of whichever walker is nearest to where the first one begins."""
+    return (time + period / 2) % period - period / 2
 
 
 BODY = [

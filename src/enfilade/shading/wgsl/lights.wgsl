@@ -7,6 +7,7 @@ const SUN = 1u;
 const AREA = 2u;
 
 const SOFT_SHADOWS = 2.0;
+const BAKED_SHADOWS = 3.0;  // only while light is being baked: its own is to be a part of that
 
 struct Lamp {
     position: vec3f,
@@ -19,7 +20,7 @@ struct Lamp {
     // then 1 / range². AREA: its projected area from in front, from the side and from behind.
     // SUN: the last is 1 if it was taken from a panorama; see sky_lamps.wgsl.
     profile: vec3f,
-    shadows: f32,      // 0 for none, 1 for hard ones, or SOFT_SHADOWS
+    shadows: f32,      // 0 for none, 1 for hard ones, or one of those two
     half_u: vec3f,     // AREA: from its centre to the middles of two edges
     first_map: f32,    // in `live`, the layer of its first shadow map
     half_v: vec3f,

@@ -21,6 +21,7 @@ struct Surface {
     uv2: vec2f,        // a mesh's second set, which changes by `uv2_dx` and `uv2_dy` across a pixel
     uv2_dx: vec2f,
     uv2_dy: vec2f,
+    lightmap_uv: vec2f,  // in texels; or zero, if it has no lightmap
     color: vec3f,      // of the vertices
     alpha: f32,        // and theirs
     tangent: vec4f,    // a mesh's own, with the sign of the bitangent; or zero

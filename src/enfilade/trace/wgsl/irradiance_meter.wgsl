@@ -2,7 +2,7 @@
 // the irradiance there, over π. The paper is at its first ray's origin, and faces along that ray.
 //
 // It is for baking, so it leaves out the *direct* lights, which `live` and Whitted's tracer work out for
-// themselves: the lamps of its own space, and the emitters there that are not BAKED.
+// themselves: the lamps and emitters of its own space that are not baked.
 //
 // Once there is a rough bake, a path can end at its first matte surface, which is shaded just as those
 // renderers would shade it. That is a *final gather*: its paths are shorter, and far less noisy.
@@ -32,7 +32,7 @@ fn leave_meter(path: Path) -> Path {
     let vertex = path_vertex(paper);
     let u = random_numbers(path);
     var next = bounce(path, vertex, sample_bsdf(vertex.bsdf, vertex.wo, u.bsdf));
-    if HAS_EMITTERS || ROUTE_COUNT > 1u {
+    if HAS_EMITTERS || HAS_BAKED_LAMPS || ROUTE_COUNT > 1u {
         is_at_meter = true;
         connect_to_light(path, vertex, u.light);
         is_at_meter = false;
@@ -64,9 +64,9 @@ fn final_gather(path: Path, vertex: PathVertex, u: vec3f) -> bool {
     return true;
 }
 
-// Whether next-event estimation may choose a light. For a lamp or the sky, `instance` is NOTHING.
-fn meter_allows(context: LightContext, kind: u32, instance: u32) -> bool {
-    let is_direct = context.route.index == 0u && kind != SKY && !is_baked(instance);
+// Whether next-event estimation may choose a light.
+fn meter_allows(context: LightContext, is_baked_light: bool) -> bool {
+    let is_direct = context.route.index == 0u && !is_baked_light;
     return select(!is_gathering, !is_at_meter, is_direct);
 }
 

@@ -115,7 +115,8 @@ fn add_lamp_candidate(reservoir: ptr<function, Reservoir>, context: LightContext
     let distance = select(length(to_lamp), ENDLESS, is_sun(lamp));
     let light = PI * incident.light / pmf;
     let candidate = LightSample(unit(to_lamp), distance, light, 0.0, LAMP, 0u, lamp.shadows > 0.0, NOTHING, 0u);
-    add_candidate(reservoir, context, candidate, max_component(light) * f32(meter_allows(context, LAMP, NOTHING)));
+    let counts = meter_allows(context, lamp.shadows == BAKED_SHADOWS);
+    add_candidate(reservoir, context, candidate, max_component(light) * f32(counts));
 }
 
 fn add_emitter_candidate(reservoir: ptr<function, Reservoir>, context: LightContext, u: vec2f) {
@@ -132,7 +133,7 @@ fn add_emitter_candidate(reservoir: ptr<function, Reservoir>, context: LightCont
     let instance = select(emitter.instance, NOTHING, emitter.is_plain);
     let candidate = LightSample(point.direction, point.distance, light, pdf, EMITTER, 0u, true, instance, point.face);
     let is_valid = pdf > 0.0 && is_candidate(emitter, context.route.index > 0u)
-        && meter_allows(context, EMITTER, emitter.instance);
+        && meter_allows(context, is_baked(emitter.instance));
     add_candidate(reservoir, context, candidate, select(0.0, max_component(emitter.radiance) / pdf, is_valid));
 }
 
@@ -144,7 +145,7 @@ fn is_candidate(emitter: Emitter, is_through_portal: bool) -> bool {
 fn add_sky_candidate(reservoir: ptr<function, Reservoir>, context: LightContext, u: vec2f) {
     let sky = sample_sky(context.block, u);
     let candidate = LightSample(sky.direction, ENDLESS, vec3f(1.0 / sky.pdf), sky.pdf, SKY, 0u, true, NOTHING, 0u);
-    add_candidate(reservoir, context, candidate, sky_power(context.block) * f32(meter_allows(context, SKY, NOTHING)));
+    add_candidate(reservoir, context, candidate, sky_power(context.block) * f32(meter_allows(context, true)));
 }
 
 // `brightness` estimates what the candidate gives a surface that faces it.

@@ -11,7 +11,7 @@ fn final_gather(path: Path, vertex: PathVertex, u: vec3f) -> bool {
     return false;
 }
 
-fn meter_allows(context: LightContext, kind: u32, instance: u32) -> bool {
+fn meter_allows(context: LightContext, is_baked_light: bool) -> bool {
     return true;
 }
 

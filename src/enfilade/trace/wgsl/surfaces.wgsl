@@ -29,6 +29,7 @@ fn interaction_at(
     s.reflected = reflected;
     s.uv = point.uv;
     s.uv2 = point.uv2;
+    s.lightmap_uv = point.lightmap_uv;
     s.color = point.color.rgb;
     s.alpha = point.color.a;
     if HAS_TANGENT_ROW {

@@ -119,7 +119,7 @@ fn ambient_share(m: Material) -> f32 {
 }
 
 fn ambient_light(m: Material, s: Surface) -> vec3f {
-    var light = diffuse_albedo(m, s) * baked_irradiance(s, s.normal);
+    var light = diffuse_albedo(m, s) * diffuse_irradiance(s);
     if is_pbr(m) && ambient_share(m) > 0.0 {
         let lobe = base_reflection(m, s);
         light += ambient_share(m) * lobe.weight * baked_irradiance(s, lobe.direction);

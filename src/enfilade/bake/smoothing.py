@@ -1,0 +1,52 @@
+"""Denoising a lightmap, by wavelet shrinkage (Donoho and Johnstone, 1994).
+
+The light is blurred ever more widely, with taps twice as far apart each time: the *à trous*
+transform. What each blur takes away is the detail of one scale. That is put back only where it
+stands above the noise, which is known from the difference between two halves of the samples. A blur
+follows the links between texels, so it never crosses a wall or leaves a chart.
+"""
+
+import numpy as np
+
+from enfilade.arrays import Array
+
+_CAUTION = 2  # times the noise's energy is taken off that of a detail
+# Of white noise's energy, what falls in the detail of each level: the sum of its squared weights.
+_SHARES = (0.64, 0.074, 0.014, 0.0033, 0.0008, 0.0002)
+
+
+class Smoother:
+    """For rows and for columns, `links` is (2, n): some texels, and the next one to each."""
+
+    def __init__(self, count: int, links: list[Array], levels: int) -> None:
+        self._taps: list[list[Array]] = [[] for _ in range(levels)]
+        for texels, following in links:
+            # A walker is at a texel, going forwards or backwards. It turns round where it is
+            # stopped, which mirrors the light at an edge, and so loses none.
+            steps = np.roll(np.arange(2 * count), count)
+            steps[texels], steps[count + following] = following, count + texels
+            for taps in self._taps:
+                taps.append(steps.reshape(2, count) % count)
+                steps = steps[steps]
+
+    def smoothed(self, halves: Array, levels: int) -> Array:
+        """(n, 3), from two independent estimates, (n, 2, 3)."""
+        one, other = halves.astype(np.float32).swapaxes(0, 1) / 2
+        light = np.column_stack([one + other, (one - other).mean(axis=1)])  # and its noise
+        details, variances = np.zeros_like(one), light[:, 3] ** 2
+        for level in range(levels):
+            coarser = self._blurred(light, level)
+            detail, light = light - coarser, coarser
+            energies = np.column_stack([detail[:, :3].mean(axis=1), detail[:, 3]]) ** 2
+            energies = self._blurred(self._blurred(energies, level), level + 1)
+            # Two rare bright paths may cancel in the difference, but not in its square.
+            variances = self._blurred(variances, level)
+            noise = np.maximum(energies[:, 1], _SHARES[level] * self._blurred(variances, level + 1))
+            gains = (1 - _CAUTION * noise / energies[:, 0].clip(1e-30)).clip(0)
+            details += gains[:, None] * detail[:, :3]
+        return (light[:, :3] + details).clip(0)
+
+    def _blurred(self, values: Array, level: int) -> Array:
+        for ahead, behind in self._taps[level]:
+            values = 0.5 * values + 0.25 * (values.take(ahead, 0) + values.take(behind, 0))
+        return values
