@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,9 @@ from tests.support.needs import require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+# A bake takes seconds, so only the tests that ask for `baking` get more than a guess at the light.
+os.environ["ENFILADE_BAKE"] = "off"
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -22,6 +26,11 @@ def models():
     folder = Path(__file__).parents[2] / "shared" / "models"
     require(folder.is_dir(), "the sample models in ../shared/models")
     return folder
+
+
+@pytest.fixture
+def baking(monkeypatch):
+    monkeypatch.delenv("ENFILADE_BAKE")
 
 
 @pytest.fixture(params=["cpu", "gpu"])

@@ -18,11 +18,12 @@ RENDERERS = ["whitted", "live"] if has_adapter() else ["whitted"]
 
 
 @pytest.fixture(autouse=True)
-def bakes(monkeypatch, tmp_path):
+def bakes(baking, monkeypatch, tmp_path):
     """The spaces that have been baked, into an empty cache."""
     monkeypatch.setattr(cache.ON_DISK, "folder", lambda: tmp_path / "light")
     monkeypatch.setattr(plan, "CELLS", 1200)
-    monkeypatch.setattr(plan, "CELLS_UNASKED", 600)
+    monkeypatch.setattr(plan, "CELLS_BESIDE_LIGHTMAP", 600)
+    monkeypatch.setattr(plan, "TEXELS", 12_000)
     done, bake = [], baker.bake
     monkeypatch.setattr(baker, "bake", lambda *given: done.append(given[1]) or bake(*given))
     return done
@@ -71,7 +72,7 @@ def test_a_partitioned_room_agrees_with_the_path_tracer():
 @pytest.mark.slow
 def test_a_glowing_room_sums_its_bounces_on_a_moving_thing_too():
     glowing = ef.Phong(0.5, specular=0, shininess=0, emission=0.2)
-    mover = block(1, (ef.time, 1.2, 0), ef.Diffuse(1))
+    mover = block(1, (ef.time, 1.2, 0), ef.Diffuse(1), shadows=False)
     scene = bounced(shell((glowing, glowing), glowing), mover)
     for renderer in RENDERERS:
         light = ef.render(scene, SIZE, renderer=renderer, time=0.6).linear

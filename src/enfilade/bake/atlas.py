@@ -17,7 +17,6 @@ from enfilade.maths.tape import Values, evaluate
 from enfilade.scene.materials import Diffuse, Material, Pbr, Phong, Toon
 from enfilade.scene.mesh import Mesh
 
-TEXELS = 100_000  # about
 MAX_ITEMS = 200  # since each needs a mesh and a draw of its own
 _MAX_FACES, _MAX_CHARTS = 20_000, 4000  # of one item; and of them all
 _LEAST_CURVED = 8  # cells along a chart that is not flat
@@ -53,8 +52,8 @@ class Atlas:
         return replace(item, render_mesh=own)
 
 
-def atlas_for(items: Sequence[RenderItem], values: Values) -> Atlas | None:
-    """For as many of the `items` as can have a lightmap, the largest first."""
+def atlas_for(items: Sequence[RenderItem], values: Values, texels: int) -> Atlas | None:
+    """Of about so many `texels`, for as many of the `items` as can have one, in their order."""
     found: dict[RenderItem, tuple[Mesh, Charts]] = {}
     spare = _MAX_CHARTS
     for item in items:
@@ -68,7 +67,7 @@ def atlas_for(items: Sequence[RenderItem], values: Values) -> Atlas | None:
 
     sizes = np.concatenate([charts.sizes for _, charts in found.values()])
     normals = np.concatenate([charts.normals for _, charts in found.values()])
-    texel = _texel_size(sizes)
+    texel = _texel_size(sizes, texels)
     least = np.where(length(normals) < 0.99, _LEAST_CURVED, 1)[:, None]
     cells = np.ceil(sizes / texel - 0.2).clip(least, _WIDTH - 1).astype(int)
     is_turned = cells[:, 1] > cells[:, 0]  # so that all lie on their long sides
@@ -105,10 +104,10 @@ def _is_plain_matte(material: Material) -> bool:
     return is_lit and getattr(material, "normal_map", None) is None
 
 
-def _texel_size(sizes: Array) -> float:
-    """That at which the charts have TEXELS in all: each has (w / size + 1) × (h / size + 1)."""
+def _texel_size(sizes: Array, texels: int) -> float:
+    """That at which the charts have so many in all: each has (w / size + 1) × (h / size + 1)."""
     area, rim = sizes.prod(axis=1).sum(), sizes.sum()
-    inner = max(TEXELS - len(sizes), TEXELS / 2)
+    inner = max(texels - len(sizes), texels / 2)
     return float((rim + np.sqrt(rim**2 + 4 * area * inner)) / (2 * inner)) or 1.0
 
 

@@ -71,9 +71,10 @@ def bake(
         functions = on_surfaces.refined(black, _mean_and_variance(halves / scale), [1, 8])
         so_far = rows_of([scale * functions], on_surfaces)
         rays.move_to(moment)
+        samples = _GATHERED_ON_SURFACES // (2 if atlas else 1)
         gathered = [
             rays.irradiance(air.positions, air.normals, _GATHERED_IN_THE_AIR, so_far),
-            rays.irradiance(surfels.positions, surfels.normals, _GATHERED_ON_SURFACES, so_far),
+            rays.irradiance(surfels.positions, surfels.normals, samples, so_far),
         ]
         # Fit the light everywhere, for things that move; and then more closely on the surfaces.
         light = _mean_and_variance(np.concatenate(gathered) / scale)

@@ -20,7 +20,7 @@ from enfilade.trace.listed_rays import ListedRays
 
 SAMPLES = 16  # for each texel
 _SMALL_CHART, _MORE = 48, 4  # a chart of fewer texels has so many times the samples
-_DIRECT_LEVELS, _INDIRECT_LEVELS = 5, 5  # of blur
+_DIRECT_LEVELS, _INDIRECT_LEVELS = range(5), range(2, 5)  # at which there may be detail
 _SCOUTS = 8  # texels of each chart, and one in a hundred of the rest, tell if its back is lit
 _HOLLOW = 8  # texels
 _LEAK = 4  # a ratio of light across a wall, from which it would show on the dark side
@@ -54,15 +54,16 @@ class Lightmapper:
             if not len(texels):
                 continue
             links, walls = self._links(texels)
-            smoother = Smoother(len(texels), links, _INDIRECT_LEVELS + 1)
+            smoother = Smoother(len(texels), links, _INDIRECT_LEVELS.stop + 1)
             for layer, (moment, volume) in enumerate(zip(moments, volumes, strict=True)):
                 self._rays.move_to(moment)
                 whole, direct = self._measured(texels, volume)
                 scale = float(whole.mean()) or 1.0  # so that energies fit a float32
                 light = smoother.smoothed(direct / scale, _DIRECT_LEVELS)
                 light += smoother.smoothed((whole - direct) / scale, _INDIRECT_LEVELS)
-                light = _sealed(scale * light, np.hstack(links), walls)
-                images[layer, side] = self._filled_in(texels, light)
+                is_kept = ~_are_hidden(texels, np.hstack(links), light)
+                light = _sealed(scale * light, walls[:, is_kept[walls].all(axis=0)])
+                images[layer, side] = self._filled_in(texels[is_kept], light[is_kept])
         return images
 
     def _origins(self, texels: Texels, height: float = 0.02) -> Array:
@@ -140,15 +141,22 @@ class Lightmapper:
         return np.where(image < np.inf, image, means[charts])
 
 
-def _sealed(light: Array, links: Array, walls: Array) -> Array:
-    """Filtering would carry light under a wall that stands between two texels: so even them out."""
-    graph = sparse.coo_array((np.ones(links.shape[1]), tuple(links)), (len(light),) * 2)
+def _are_hidden(texels: Texels, links: Array, light: Array) -> Array:
+    """Those in a small patch that is cut off from the rest of its chart, and is far darker."""
+    graph = sparse.coo_array((np.ones(links.shape[1]), tuple(links)), (len(texels),) * 2)
     _, patches = connected_components(graph, directed=False)
+
+    def mean(groups: Array) -> Array:
+        return np.bincount(groups, light.sum(axis=1))[groups] / np.bincount(groups)[groups]
+
+    return (np.bincount(patches)[patches] < _CRANNY) & (mean(patches) < 0.5 * mean(texels.charts))
+
+
+def _sealed(light: Array, walls: Array) -> Array:
+    """Filtering would carry light under a wall between two texels. So both take the darker's."""
     brightness = light.sum(axis=1)
     dark, bright = np.take_along_axis(walls, np.argsort(brightness[walls], axis=0), axis=0)
     leaks = brightness[bright] > _LEAK * brightness[dark]
-    is_hidden = np.bincount(patches)[patches[dark]] < _CRANNY
     sealed = light.copy()
-    sealed[dark[leaks & is_hidden]] = light[bright[leaks & is_hidden]]
-    sealed[bright[leaks & ~is_hidden]] = light[dark[leaks & ~is_hidden]]
+    sealed[bright[leaks]] = light[dark[leaks]]
     return sealed

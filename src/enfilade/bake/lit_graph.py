@@ -4,6 +4,7 @@ A space is baked when a renderer first asks for its light, unless the cache has 
 """
 
 import copy
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
@@ -12,21 +13,24 @@ from weakref import proxy
 
 import numpy as np
 
-from enfilade.arrays import Array
+from enfilade.arrays import Array, length
 from enfilade.bake import cache, plan
 from enfilade.bake.atlas import Atlas
 from enfilade.bake.packing import packed_lightmap, uniform
 from enfilade.caching import cached_property
 from enfilade.extract.baked_light import BakedLight, Grid
 from enfilade.extract.render_scene import RenderScene
+from enfilade.maths.tape import evaluate
+from enfilade.scene import checks
 from enfilade.scene.digest import digest
 from enfilade.scene.environment import Environment
-from enfilade.scene.scene import Scene
+from enfilade.scene.panoramas import panorama_directions
+from enfilade.scene.scene import DIRECTION, Scene
 from enfilade.spaces.portal_graph import PortalGraph
 
 _NOT_LIGHT = {"camera", "backdrop", "exposure", "display", "name", "keys", "renderer", "duration"}
 _NOT_LIGHT |= {"effect", "bloom", "fog", "settings", "portals"}
-_GUESS = np.outer((1, 0.15, 0.3, 0.2), (0.35, 0.35, 0.35))  # grey light, mostly from above
+_GREY = np.outer((1, 0.15, 0.3, 0.2), (0.55, 0.53, 0.5))  # grey light, mostly from above
 
 
 class Lighting(NamedTuple):
@@ -69,7 +73,8 @@ class LitGraph(PortalGraph):
             scene.lamps = [each for each in scene.lamps if not _is_among(each, scene.baked_lamps)]
             if atlas:
                 scene.items = list(map(atlas.mapped, scene.items))
-                scene.moving_balls = plan.moving_balls(scene)
+            if atlas and not any(getattr(lamp, "shadows", False) for lamp, _ in scene.lamps):
+                scene.moving_balls = plan.moving_balls(scene)  # or nothing would show their shadows
             # Weakly, or the scene would have to wait for Python's collector of cycles.
             scene.baked_light = partial(LitGraph._light, proxy(self), space)
         return scene
@@ -77,13 +82,32 @@ class LitGraph(PortalGraph):
     def _light(self, space: int) -> BakedLight:
         if space not in self.lightings:
             bake = self.bake(space, self._values)
-            self.lightings[space] = bake.lighting() if self._waits else bake.lighting_at_once()
+            if _is_switched_off():
+                self.lightings[space] = bake.guess()._replace(fixed={}, is_guess=False)
+            else:
+                self.lightings[space] = bake.lighting() if self._waits else bake.lighting_at_once()
         return self.lightings[space].light
 
     def bake(self, space: int, values: Mapping[str, Any]) -> "Bake":
         own = self.render_scene(space)
-        graph = _StillGraph(self.scene, self._aspect, self.depth, space, own)
+        graph = _StillGraph(self.scene, self._aspect, space, own)
         return Bake(graph, space, *self._layouts[space], values)
+
+
+def _guessed(scene: RenderScene) -> Array:
+    """(4, 3) harmonics: of the sky's light if nothing hid it, or with no sky, of grey light."""
+    directions = panorama_directions(16, 32).reshape(-1, 3)
+    sky = scene.environment.ambient(DIRECTION) if scene.environment else scene.sky_light
+    radiance = evaluate(sky, scene.start | {"@direction": directions}) + 0 * directions
+    weights = length(directions[:, ::2]) / length(directions[:, ::2]).sum()
+    # A cosine lobe keeps 2/3 of the first harmonics, which a panorama's `ambient` has had already.
+    basis = np.column_stack([np.ones(len(weights)), (3 if scene.environment else 2) * directions])
+    return (weights * basis.T) @ radiance if radiance.any() else _GREY
+
+
+def _is_switched_off() -> bool:
+    wanted = os.environ.get("ENFILADE_BAKE") or "on"
+    return checks.one_of("on", "off")(wanted.strip().lower(), "ENFILADE_BAKE") == "off"
 
 
 def _is_among(wanted: object, others: Sequence[object]) -> bool:
@@ -93,10 +117,8 @@ def _is_among(wanted: object, others: Sequence[object]) -> bool:
 class _StillGraph(PortalGraph):
     """What the path tracer bakes one space from: the still things there, and next door."""
 
-    def __init__(
-        self, scene: Scene, aspect: float, depth: int, space: int, own: RenderScene
-    ) -> None:
-        super().__init__(scene, aspect, depth, is_physical=True)
+    def __init__(self, scene: Scene, aspect: float, space: int, own: RenderScene) -> None:
+        super().__init__(scene, aspect, 1, is_physical=True)
         self._space, self._own = space, own
         self.near = list(dict.fromkeys([space, *self.neighbours(space)]))
 
@@ -155,7 +177,7 @@ class Bake:
         )
         contents = tuple(map(graph.contents, graph.near))
         layout = self._grid, self._atlas and self._atlas.rectangles
-        return digest((contents, tuple(own.lamps), own.frame, *layout, graph.depth, *moments))
+        return digest((contents, tuple(own.lamps), own.frame, *layout, *moments))
 
     def lighting(self, on_progress: Callable[[], None] = lambda: None) -> Lighting:
         """`on_progress` is called now and then, and may raise an exception to stop the work."""
@@ -171,13 +193,15 @@ class Bake:
         return self._lighting_from(cache.recall_or_make(self._key, make))
 
     def lighting_at_once(self) -> Lighting:
-        """From the cache, or else a guess, which needs the same shaders as the true light."""
-        if baked := cache.recall(self._key):
-            return self._lighting_from(baked)
-        layers = len(self._layers.weights)
-        guess = {"rows": uniform(self._grid, layers, _GUESS)}
+        baked = cache.recall(self._key)
+        return self._lighting_from(baked) if baked else self.guess()
+
+    def guess(self) -> Lighting:
+        """It needs the same shaders as the true light."""
+        layers, even = len(self._layers.weights), _guessed(self._graph.render_scene(self._space))
+        guess = {"rows": uniform(self._grid, layers, even)}
         if atlas := self._atlas:
-            sides = [_GUESS[0] + side * atlas.normals @ _GUESS[1:] for side in (1, -1)]
+            sides = [(even[0] + side * atlas.normals @ even[1:]).clip(0) for side in (1, -1)]
             images = np.array(sides, np.float32)[:, atlas.chart_of_texel()]
             guess["lightmap"] = packed_lightmap(np.array([images] * layers))
         return self._lighting_from(guess)._replace(is_guess=True)

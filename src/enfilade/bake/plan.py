@@ -30,7 +30,8 @@ from enfilade.shading.surface_means import mean_over_surface
 
 CELLS = 24_000  # in a grid's core
 CELLS_BESIDE_LIGHTMAP = 3_000  # where that has the walls, and the grid lights what is between them
-CELLS_UNASKED = 5_000  # under a panorama, where light is baked by default and must be quick
+TEXELS = 100_000  # in a lightmap
+FROM_OUTSIDE = 0.2  # of CELLS and TEXELS, for a thing that is only looked at, as a model is
 MAX_DIRECT_EMITTERS = 6  # as many as `live` makes lamps of
 MAX_MOVING_BALLS = 8
 _BROAD = 0.3  # of the core's width: an emitter this wide casts no shadow that the grid would blur
@@ -68,24 +69,22 @@ def _boxes(items: Sequence[RenderItem], scene: RenderScene) -> Array:
 
 
 def layout_for(scene: RenderScene) -> tuple[Grid, Atlas | None]:
-    """The lightmap is for what lies in the grid's core. Under a panorama alone there is none."""
-    if not scene.scene.is_bounced:
-        return _grid(scene, CELLS_UNASKED), None
+    """The lightmap is for what lies in the grid's core."""
     grid = _grid(scene, CELLS)
+    is_inside = (np.abs(scene.eye - grid.center) < grid.half_core * grid.cell).all()
+    share = 1 if is_inside or scene.has_openings else FROM_OUTSIDE
     items = [i for i in still_items(scene) if not (i.is_endless or i.is_plane or _is_emitter(i))]
     boxes = _boxes(items, scene)
     sides = np.ptp(boxes, axis=1)
     areas = (sides * np.roll(sides, 1, axis=1)).sum(axis=1)
     is_near = (np.abs(boxes - grid.center) < (grid.half_core + 1) * grid.cell).all(axis=(1, 2))
-    atlas = atlas_for(
-        [items[n] for n in np.argsort(-areas, kind="stable") if is_near[n]], scene.start
-    )
-    if atlas and areas[[item in atlas.meshes for item in items]].sum() > 0.6 * areas.sum():
-        grid = _grid(scene, CELLS_BESIDE_LIGHTMAP)
-    return grid, atlas
+    largest = [items[n] for n in np.argsort(-areas, kind="stable") if is_near[n]]
+    atlas = atlas_for(largest, scene.start, round(share * TEXELS))
+    is_covered = atlas and areas[[item in atlas.meshes for item in items]].sum() > 0.6 * areas.sum()
+    return _grid(scene, CELLS_BESIDE_LIGHTMAP if is_covered else share * CELLS), atlas
 
 
-def _grid(scene: RenderScene, cells: int) -> Grid:
+def _grid(scene: RenderScene, cells: float) -> Grid:
     """Its core is round all things but the ground, and as much of that as they shade."""
     bounded = [item for item in still_items(scene) if not (item.is_endless or item.is_plane)]
     boxes, has_ground = _boxes(bounded, scene), len(bounded) < len(still_items(scene))

@@ -10,6 +10,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 
+_FIREFLY = 4  # times the light round about
 _CAUTION = 2  # times the noise's energy is taken off that of a detail
 # Of white noise's energy, what falls in the detail of each level: the sum of its squared weights.
 _SHARES = (0.64, 0.074, 0.014, 0.0033, 0.0008, 0.0002)
@@ -29,12 +30,14 @@ class Smoother:
                 taps.append(steps.reshape(2, count) % count)
                 steps = steps[steps]
 
-    def smoothed(self, halves: Array, levels: int) -> Array:
-        """(n, 3), from two independent estimates, (n, 2, 3)."""
-        one, other = halves.astype(np.float32).swapaxes(0, 1) / 2
+    def smoothed(self, halves: Array, levels: range) -> Array:
+        """(n, 3), from two independent estimates, (n, 2, 3). Finer `levels` have no detail."""
+        halves = halves.astype(np.float32)
+        kept = self._without_fireflies(halves)
+        one, other = kept.swapaxes(0, 1) / 2
         light = np.column_stack([one + other, (one - other).mean(axis=1)])  # and its noise
         details, variances = np.zeros_like(one), light[:, 3] ** 2
-        for level in range(levels):
+        for level in range(levels.stop):
             coarser = self._blurred(light, level)
             detail, light = light - coarser, coarser
             energies = np.column_stack([detail[:, :3].mean(axis=1), detail[:, 3]]) ** 2
@@ -43,8 +46,23 @@ class Smoother:
             variances = self._blurred(variances, level)
             noise = np.maximum(energies[:, 1], _SHARES[level] * self._blurred(variances, level + 1))
             gains = (1 - _CAUTION * noise / energies[:, 0].clip(1e-30)).clip(0)
-            details += gains[:, None] * detail[:, :3]
-        return (light[:, :3] + details).clip(0)
+            details += (level in levels) * gains[:, None] * detail[:, :3]
+
+        # The fireflies' light is real, and comes back evenly spread.
+        spread = (halves - kept).mean(axis=1)
+        for level in range(len(self._taps)):
+            spread = self._blurred(spread, level)
+        return (light[:, :3] + details + spread).clip(0)
+
+    def _without_fireflies(self, halves: Array) -> Array:
+        """A rare bright path may fall in both halves of a texel, and would then pass for detail."""
+        brightness = limited = halves.sum(axis=2)
+        for _ in range(2):
+            around = limited.mean(axis=1, keepdims=True)
+            for level in range(3):
+                around = self._blurred(around, level)
+            limited = np.minimum(limited, _FIREFLY * around.clip(0))
+        return halves * np.where(brightness > 1e-20, limited / brightness.clip(1e-20), 1)[..., None]
 
     def _blurred(self, values: Array, level: int) -> Array:
         for ahead, behind in self._taps[level]:

@@ -10,8 +10,9 @@ from enfilade.building.room import Room
 from enfilade.building.trim_meshes import Span, arc, moulding, panel, placed, soffit
 from enfilade.scene.mesh import Mesh
 
-GLAZED = 0.3  # of a room's width and depth, to each side of the middle
+GLAZED = 0.36  # of a room's width and depth, to each side of the middle
 _COFFER, _BAY, _PANE = 1.7, 3.4, 0.9  # metres, about: between beams, ribs and glazing bars
+_BEAM = 0.13  # half the width of those round a skylight
 _RIB = (0.5, 0.14)  # its width and depth
 
 
@@ -38,7 +39,8 @@ def ceiling_of(room: Room) -> Ceiling:
         _overhead(room, x, middle) for x in rims
     ]
     bars = [2 * GLAZED * _spaced(2 * GLAZED * size, _PANE) for size in room.size[::2]]
-    beams = *_beams(room, [middle] * 2, 1, 0.13, 0.26), *_beams(room, bars, 2 * GLAZED, 0.02, 0.03)
+    edges = [(GLAZED + _BEAM / size) * np.array([-1, 1]) for size in room.size[::2]]
+    beams = *_beams(room, edges, 1, _BEAM, 0.2), *_beams(room, bars, 2 * GLAZED, 0.02, 0.03)
     return Ceiling(surfaces, list(beams), [_overhead(room, middle, middle)])
 
 

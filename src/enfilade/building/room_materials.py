@@ -29,8 +29,8 @@ def paint(room: Room, has_dado: bool) -> Material:
 def skylight(room: Room) -> Material:
     """Brighter, the more wall there is to light."""
     width, height, depth = room.size
-    sky = maths.vec3(0.98, 0.97, 0.88) * room.daylight + _NIGHT
-    return Emissive(sky, 1.5 + 1.5 * height * (1 / width + 1 / depth), baked=True)
+    sky = maths.vec3(0.9, 0.95, 0.94) * room.daylight + _NIGHT
+    return Emissive(sky, 1.15 + 1.6 * height * (1 / width + 1 / depth), baked=True)
 
 
 def window_pane(room: Room) -> Material:
@@ -50,7 +50,7 @@ def parquet() -> Material:
     tone = maths.mix(maths.random((across, along)), 0.5, maths.clamp(blur.y / board))
     offsets = (maths.fract(maths.vec2(across, along) + 0.5) - 0.5) * (column_width, board)
     seam = maths.max(*_stripe(offsets, 0.002, blur))
-    return Diffuse(maths.mix((0.3, 0.175, 0.085), (0.43, 0.275, 0.145), tone) * (1 - 0.5 * seam))
+    return Diffuse(maths.mix((0.33, 0.215, 0.12), (0.45, 0.32, 0.195), tone) * (1 - 0.5 * seam))
 
 
 def _stripe(offset: Expr, half_width: Scalar, footprint: Expr) -> Expr:

@@ -131,15 +131,15 @@ class _RoomShell:
     def _lamp_of(self, niche: Niche) -> Light:
         """Behind the top of its frame."""
         outward, height = OUTWARD[niche.side(self._room.size)], niche.size[1]
-        position = niche.position + 0.15 * niche.depth * outward + (0, 0.94 * height, 0)
+        position = niche.position + 0.1 * niche.depth * outward + (0, 0.94 * height, 0)
         return SpotLight(
             position,
             _LAMPLIGHT,
-            0.5 * niche.light * height**2,
+            0.75 * niche.light * height**2,
             radius=0.04 * min(niche.size),
-            direction=0.45 * outward - (0, 1, 0),
-            angle=110,
-            softness=0.8,
+            direction=0.4 * niche.depth / height * outward - (0, 1, 0),
+            angle=100,
+            softness=1,
             baked=True,
         )
 

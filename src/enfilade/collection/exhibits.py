@@ -30,7 +30,7 @@ _LARGEST_MODEL = (1.3, 1.35, 1.3)
 LARGEST_PICTURE = (2.0, 1.6)
 _MOMENTS = 49  # at which a clip is measured
 _STONE, _SLATE = Diffuse("#ebe5d9"), Diffuse("#3a3835")
-_GILT = Phong("#a98445", specular=(0.6, 0.45, 0.2), shininess=25, emission=(0.04, 0.025, 0.006))
+_GILT = Phong("#a98445", specular=(0.6, 0.45, 0.2), shininess=25)
 _MOUNT = Unlit("#e9e3d5")
 
 
@@ -94,7 +94,7 @@ def in_frame(picture: Texture, size: tuple[int, int], label: Label, file: str) -
     frame = Box((width + 0.3, height + 0.3, 0.08))
     mount = Rectangle((width + 0.16, height + 0.16))
     layers = (
-        Object(frame, _GILT, position=(0, 0, 0.04), shadows=False),
+        Object(frame, _GILT, position=(0, 0, 0.04)),
         Object(mount, _MOUNT, position=(0, 0, 0.083), shadows=False),
         Object(Rectangle((width, height)), Unlit(picture), position=(0, 0, 0.088), shadows=False),
     )

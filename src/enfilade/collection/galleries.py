@@ -1,7 +1,7 @@
 """Room layout: exhibits go in, and a `Room` that is sized to hold them comes out.
 
 Plinths stand in one or two rows and pictures hang on the walls, with the middle of each wall left
-free for a door.
+free for a door. Each has a lamp, which is baked with the daylight.
 """
 
 from collections.abc import Sequence
@@ -12,14 +12,29 @@ from enfilade.building.signs import Placard, Sign
 from enfilade.collection.manifest import Label
 from enfilade.scene.camera import Camera
 from enfilade.scene.color import Color
+from enfilade.scene.lights import SpotLight
 from enfilade.scene.nodes import Group
 
 CAPACITY = 8  # plinths in a room, and as many pictures
-WALLS = ("#c9a877", "#5f8273", "#a5574a", "#7189a6", "#cdbfa8", "#857399", "#4f8a90")
+WALLS = ("#dccba8", "#84ab98", "#c47a6a", "#8fa8c6", "#ddd6c8", "#a797bb", "#74aab0")
 _SPACING = 2.15  # metres from plinth to plinth
 # Places for pictures, the best first: the quarter turns to a wall, and a side of its door.
 _PLACES = ((0, -1), (0, 1), (1, 1), (3, -1), (1, -1), (3, 1), (2, -1), (2, 1))
 _LEFT_TO_RIGHT = ((2, 1), (1, -1), (1, 1), (0, -1), (0, 1), (3, -1), (3, 1), (2, -1))
+_LAMPLIGHT = (1, 0.9, 0.76)
+_SPOTLIGHT = SpotLight(
+    (-0.7, 4.2, 2),
+    _LAMPLIGHT,
+    6,
+    radius=0.1,
+    target=(0, 1.4, 0),
+    angle=42,
+    softness=0.8,
+    baked=True,
+)
+_WALL_WASHER = SpotLight(
+    (0, 4.3, 1.5), _LAMPLIGHT, 4, radius=0.1, target=(0, 2, 0), angle=85, softness=0.9, baked=True
+)
 
 
 def gallery(
@@ -48,11 +63,13 @@ def gallery(
         step = 1.5 * _SPACING if number == 1 and len(row) == 2 else _SPACING
         z = 3.1 * number - 1.5 * len(rows) + 0.8
         for n, plinth in enumerate(row):
-            nodes.append(Group(plinth, position=(step * (n - (len(row) - 1) / 2), 0, z)))
+            nodes.append(
+                Group(plinth, _SPOTLIGHT, position=(step * (n - (len(row) - 1) / 2), 0, z))
+            )
     places = sorted(_PLACES[: len(pictures)], key=_LEFT_TO_RIGHT.index)
     for picture, (turns, side) in zip(pictures, places, strict=True):
         along, away = (depth, width) if turns % 2 else (width, depth)
-        hung = Group(picture, position=(side * (along / 4 + 0.68), 0, -away / 2))
+        hung = Group(picture, _WALL_WASHER, position=(side * (along / 4 + 0.68), 0, -away / 2))
         nodes.append(Group(hung, rotation=(0, 90 * turns, 0)))
     if is_entrance:
         nodes.append(Sign(legible(name), (4.6, 0.72), position=(0, 4.35, 0.03 - depth / 2)))
@@ -64,4 +81,6 @@ def gallery(
 
     back = depth / 2 - 0.45 if longest > 1 or pictures or is_entrance else 2.7
     camera = Camera((-0.5, 1.7, back), (0, 2.1 if is_entrance else 1.5, -depth / 2), fov=60)
-    return Room(nodes, name=name, size=(width, height, depth), walls=walls, camera=camera)
+    return Room(
+        nodes, name=name, size=(width, height, depth), walls=walls, daylight=0.72, camera=camera
+    )

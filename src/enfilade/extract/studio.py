@@ -7,7 +7,7 @@ camera is framed round all that it does.
 
 import math
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,25 +29,15 @@ from enfilade.maths.values import time
 from enfilade.scene import checks, motion
 from enfilade.scene.camera import Camera
 from enfilade.scene.environment import Environment
-from enfilade.scene.lights import Light, PointLight, SunLight
+from enfilade.scene.lights import Light
 from enfilade.scene.materials import Emissive
 from enfilade.scene.model import Cameras, Model
 from enfilade.scene.nodes import Bounds, Group, Node, Object, leaves, longest
-from enfilade.scene.scene import Scene
+from enfilade.scene.scene import BOUNCED, Scene, inputs_of
 
 _MOMENTS, _MAX_MOMENTS = 48, 480  # at which a clip is sampled, and all the clips together
 _ROOM_SWAY = 15  # degrees to either side, since a room that turned would show its back
 _FRONT = np.array([0.0, 0, 1])
-
-
-@dataclass(frozen=True, eq=False, init=False)
-class LitRoom(Scene):
-    """A room whose lamps partly stand in for bounced light, and its twin for the path tracer."""
-
-    physical: Scene
-
-    def __init__(self, scene: Scene, physical: Scene) -> None:
-        self.__dict__.update(vars(scene), physical=physical)
 
 
 def studio(
@@ -103,9 +93,18 @@ def studio(
         sky, ambient, key = soft_box_lighting(side, strength)
         nodes.append(key)
         options.update(background=sky, ambient=ambient, backdrop=PAPER)
+    if _gains_from_baking(model):
+        options.update(ambient=BOUNCED)
     if view is None or view.position is None:
         view = FramingCamera.like(view or DEFAULT_CAMERA, side, hulls, clip)
     return Scene(nodes, camera=view, display="neutral", **options)
+
+
+def _gains_from_baking(model: Node) -> bool:
+    """Not if it moves, and not if it has a map of its own ambient occlusion."""
+    materials = (leaf.material for leaf, _ in leaves([model]) if isinstance(leaf, Object))
+    has_map = any(not isinstance(getattr(each, "occlusion", 1.0), float) for each in materials)
+    return not has_map and all(given.name != "time" for given in inputs_of(model))
 
 
 # Which way is up.
@@ -243,7 +242,7 @@ def _is_lit_room(model: Node, box: Bounds) -> bool:
 
 def _looked_into(
     room: Node, camera: Camera | None, turntable: float | None, **options: Any
-) -> LitRoom:
+) -> Scene:
     box = room.bounds
     corners = framing.corners(np.array(box))
     room, _ = with_balanced_lamps(room, corners, _FRONT)
@@ -255,9 +254,4 @@ def _looked_into(
         front = box.center + (corners - box.center) * np.sqrt([FILL, FILL, 1])
         lens = camera or Camera(fov=36)
         camera = FramingCamera.like(lens, _FRONT, [front], lift(0))
-    # The room's own lamp would bounce about; these stand in for that.
-    fill = SunLight((0.25, -0.3, -1), (1, 0.9, 0.75), 0.2, shadows=False)
-    middle = box.center + box.size * (0, 0.1, 0.2)
-    bounce = PointLight(middle, (1, 0.88, 0.7), 0.25, falloff=False, shadows=False)
-    lit = Scene(room, fill, bounce, camera=camera, ambient=0.05, **options)
-    return LitRoom(lit, Scene(room, camera=camera, **options))
+    return Scene(room, camera=camera, ambient=BOUNCED, **options)

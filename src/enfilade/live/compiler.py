@@ -59,6 +59,8 @@ from enfilade.maths.table import Table
 from enfilade.maths.tape import record
 from enfilade.shading.inputs import Inputs
 
+_MARGIN = 0.1  # of the screen round a portal, in which a prepass is drawn for the view through it
+
 
 def compile_scene(scene: RenderScene, targets: RenderTargets) -> Program:
     return _Compiler(scene, targets).program()
@@ -104,7 +106,7 @@ class _Compiler:
         resolving = replace(clearing, resolve=self.targets.picture, clear=None)
         if effects and effects.guides:
             draws = {b: self.pipelines.guide_draw(b, self.camera) for b in self.batches.all}
-            self.graph.add([ViewPass(effects.guides, tuple(self._by_cluster(draws)))])
+            self.graph.add([ViewPass(effects.guides, tuple(self._by_cluster(draws)), _MARGIN)])
         return Program(
             inputs=self.inputs,
             schedules=self._schedules(effects),
@@ -207,7 +209,7 @@ class _Compiler:
         """A depth prepass of the things that have outlines."""
         draws = {batch: self.pipelines.depth_draw(batch, self.camera) for batch in self.outlined}
         attachments = RenderPass((), depth=self.targets.outline_depths)
-        self.graph.add([ViewPass(attachments, tuple(self._by_cluster(draws)))])
+        self.graph.add([ViewPass(attachments, tuple(self._by_cluster(draws)), _MARGIN)])
 
     def _reflection_passes(
         self, viewer: Viewer, image: View, sky: Bindings, portals: list[Draw]

@@ -16,6 +16,7 @@ from enfilade.gpu.descriptors import RenderPass
 from enfilade.live.executor import Executor
 from enfilade.live.mirror_views import (
     INTERACTIVE_REFLECTIONS,
+    INTERACTIVE_VIEWS,
     MAX_REFLECTIONS,
     plan_reflections,
 )
@@ -46,8 +47,9 @@ class Frame:
         self._reflections: list[ViewNode] = []
         self._snapshots: list[list[ViewNode]] = []  # for each probe, if they are to be taken
         if len(planner.links_of(pose.space)) > 0:
+            views = INTERACTIVE_VIEWS if is_interactive else planner.max_views // 4
             self._reflections = plan_reflections(
-                replace(planner, max_views=planner.max_views // 4),
+                replace(planner, max_views=views),
                 self._root,
                 lambda seen_from: executor_of(seen_from.space).mirrors(values, seen_from.position),
                 INTERACTIVE_REFLECTIONS if is_interactive else MAX_REFLECTIONS,

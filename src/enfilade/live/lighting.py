@@ -53,6 +53,7 @@ def lighting_for(
         PLANE_COUNT=planes,
         PLANE_SLOTS=max(planes, 1),
         MAP_SIZE=float(shadows.size),
+        HAS_ONE_TAP=shadows.has_one_tap,
         EDGE_CELLS=shadows.edge_cells,
     )
     return order, generated(*lines, "return sum;", "}") + slots

@@ -20,6 +20,7 @@ from enfilade.spaces.view_tree import ScreenPortal, ViewNode, ViewPlanner, clip_
 
 MAX_REFLECTIONS = 12  # in a frame; any more mirrors show what is behind their portals
 INTERACTIVE_REFLECTIONS = 2  # for a slow player while it moves
+INTERACTIVE_VIEWS = 2  # in each of those
 UNSEEN = -1  # in place of a reflection's number, for the mirror that a view looks out of
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _FLIP = np.diag([-1.0, 1, 1, 1])

@@ -76,6 +76,7 @@ class Shadows:
         self.size = min(self._resolution(is_low_quality), targets.largest_map)
         # A side of the coarse grid in which soft shadows search for blockers.
         self.edge_cells = 64 if is_low_quality and self.size == 512 else 128
+        self.has_one_tap = is_low_quality and self.size > 512
         self.receivers = self._receivers([lamps[index] for index in self.of_lamp])
 
     def _bound_casters(self) -> None:

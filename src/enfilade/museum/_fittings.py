@@ -8,7 +8,7 @@ import enfilade as ef
 from enfilade import maths
 
 LOOK: dict[str, Any] = {"display": "filmic", "bloom": 0.04}
-SUN = ef.SunLight((0.8, -0.52, -0.3), (1, 0.84, 0.62), 2.6)
+SUN = ef.SunLight((0.8, -0.52, -0.3), (1, 0.84, 0.62), 3.2)
 LAMPLIGHT = (1, 0.82, 0.6)
 STONE, WALNUT = ef.Diffuse("#e9e1d0"), ef.Phong("#4a2f1e", specular=0.15, shininess=30)
 GILT = ef.Phong("#c99a3c", specular=(0.8, 0.6, 0.3), shininess=25)
@@ -53,6 +53,11 @@ def revolved(*profile: tuple[float, float]) -> ef.Mesh:
     quads = np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], axis=-1)
     uvs = np.dstack([u, v]).reshape(-1, 2)
     return ef.Mesh(points.reshape(-1, 3), quads.reshape(-1, 4), uvs=uvs).smoothed(30)
+
+
+def cone(radius: float, height: float) -> ef.Mesh:
+    """Of few triangles, for a room that is drawn many times over. It stands on the origin."""
+    return revolved((0, 0), (radius, 0), (0.002, height))
 
 
 def chequer(point: maths.Expr, footprint: maths.Expr, tile: float) -> maths.Expr:

@@ -25,7 +25,7 @@ rocking_prism = flat.Scene(
 def panel(scene: flat.Scene, title: str, width: float, x: float) -> ef.Group:
     """On the north wall, under a lamp that washes it."""
     height = width * 9 / 16
-    screen = ef.Unlit(flat.Screen(scene, (480, 270), samples=4 if scene.beams else 48))
+    screen = ef.Unlit(flat.Screen(scene, (480, 270), samples=3 if scene.beams else 48))
     return ef.Group(
         ef.Object(
             ef.Box((width + 0.14, height + 0.14, 0.06)), fittings.GILT, position=(0, 0, 0.03)
@@ -50,7 +50,8 @@ scene = ef.Room(
     panel(lenses.scene, "Lenses", 2.7, -3.75),
     panel(rocking_prism, "Prism", 4, 0),
     panel(rgb_lights.scene, "Three lights", 2.7, 3.75),
-    fittings.bench(0.5, -1.3),
+    fittings.bench(0.6, -1.8),
+    ef.SpotLight((0.6, 4.6, 0.4), 1, 14, radius=0.2, angle=110, softness=0.9, baked=True),
     [ef.Niche((x, 1.05, DEPTH / 2), (1.3, 2.6), depth=0.3, light=0.5) for x in (-3.5, 0, 3.5)],
     ef.Placard(
         "Light in the plane",
@@ -60,13 +61,15 @@ scene = ef.Room(
         controls="The slider changes the lenses' glass. To move things, run: enfilade walk prism",
         credit="After Lars (darkeclipz), 2020, and Isaac Newton, 1672",
         file="enfilade/museum/flatland.py",
-        position=(-2.1, 0, -0.6),
+        position=(-2.1, 0, -1.0),
         rotation=(0, 28, 0),
+        scale=0.85,
     ),
     name="2D light",
     size=(WIDTH, 5, DEPTH),
-    walls="#4a6a80",
-    trim="#aab3ba",
+    walls="#5b7f98",
+    trim="#c5ccd2",
+    floor=ef.Diffuse(lambda s: (0.2 + 0.06 * fittings.diagonal_tiles(s, 0.8)) * (0.85, 0.95, 1.1)),
     ceiling="coffered",
     daylight=0.3,
     axis=(0, 1.8),

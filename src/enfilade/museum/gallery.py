@@ -27,18 +27,20 @@ gold = ef.Phong((0.2, 0.11, 0.01), specular=0.9, shininess=200, reflectivity=(0.
 glass = ef.Glass(ef.Slider("index of refraction", 1.5, min=1, max=2.4))
 
 scene = ef.Room(
-    fittings.west_windows(WIDTH, -1.2, 2),
-    fittings.block((3.6, 0.3, 3.6), (1.2, 0, -0.4)),
+    fittings.west_windows(WIDTH, -0.9, 2.4),
+    fittings.block((3.6, 0.3, 3.6), (1.2, 0, 0)),
     ef.Object(
         ef.Rectangle(3.4),
         ef.Diffuse(red_and_yellow),
-        position=(1.2, 0.3, -0.4),
+        position=(1.2, 0.3, 0),
         rotation=(-90, 0, 0),
     ),
-    ef.Object(ef.Sphere(0.85), ef.Mirror(0.9), position=(1.8, 1.15, -0.9)),
-    ef.Object(ef.Sphere(0.6), glass, position=(0.2, 0.9, 0.55)),
-    in_niche(teapot.fitted(1.3), -2.5),
-    in_niche(ef.Group(ef.Object(ef.Sphere(0.42), gold)), 2.5),
+    ef.Object(ef.Sphere(0.85), ef.Mirror(0.9), position=(1.9, 1.15, -0.3)),
+    ef.Object(ef.Sphere(0.6), glass, position=(0.3, 0.9, 0.85)),
+    ef.Niche((WIDTH / 2, 1.15, 0), (2.7, 3.5), depth=0.5, color="#d9b36a", light=0.8),
+    [ef.Niche((1.6, 1.15, z), (1.6, 2.5), depth=0.3, light=0.6) for z in (-4, 4)],
+    in_niche(teapot.fitted(1.3), -2.7),
+    in_niche(ef.Group(ef.Object(ef.Sphere(0.42), gold)), 2.7),
     ef.Placard(
         "Ray tracing",
         "What you walk through is drawn triangle by triangle, and its reflections are snapshots. A "
@@ -47,14 +49,16 @@ scene = ef.Room(
         controls="T traces the view until you move. − and + change the glass.",
         credit="After Turner Whitted, 1980",
         file="enfilade/museum/gallery.py",
-        position=(-0.9, 0, -2.5),
-        rotation=(0, -55, 0),
+        position=(-1.0, 0, -2.0),
+        rotation=(0, -62, 0),
+        scale=0.85,
     ),
     name="Ray tracing",
     size=(WIDTH, 5.8, 8),
-    walls="#5f8f78",
+    walls="#7aa890",
     ceiling="coffered",
+    daylight=1.25,
     axis=(-2.7, 0),
-    camera=ef.Camera((-3.9, 1.65, 0.6), (1.8, 1.55, -0.2), fov=54),
+    camera=ef.Camera((-4.3, 1.65, -0.3), (1.8, 1.45, 0), fov=46),
     **fittings.LOOK,
 )

@@ -21,6 +21,7 @@ def to_complex(position: maths.Expr) -> maths.Complex:
 
 
 c = to_complex(ef.visitor)
+c /= maths.max(abs(c) / 3, 1)  # for a visitor who is rooms away
 # `a` circles just inside the Mandelbrot set, so that some orbits stay.
 turn = 0.96 * maths.exp(maths.complex(0, 2.3 + 0.45 * maths.sin(0.07 * ef.time)))
 a = turn / 2 - turn * turn / 4
@@ -44,10 +45,12 @@ def julia(s: ef.SurfacePoint) -> maths.Expr:
     end, count, orbit = maths.loop(step, (start, 0, 0), STEPS, until=lambda z, *_: abs(z) > ESCAPE)
     # The last step overshoots, and by how much tells the fraction of a step that was needed.
     lateness = (count - maths.log2(maths.log(maths.max(abs(end), ESCAPE))) + 1) / STEPS
-    hue = maths.mix((0.04, 0.2, 1), (0.55, 0.06, 0.9), 0.5 + 0.5 * maths.cos(end.angle))
-    hue = maths.mix(hue, (1.6, 0.5, 0.07), maths.smoothstep(0.22, 0.55, lateness))
-    outside = hue * (0.8 + 0.2 * (count % 2)) * (0.06 + 2.2 * lateness**1.5)
-    inside = maths.palette(1.4 * maths.sqrt(orbit), (2.2, 1.3, 0.4), (0.6, 0.6, 0.3))
+    hue = maths.mix((0.02, 0.16, 1), (0.5, 0.04, 0.9), 0.5 + 0.5 * maths.cos(end.angle))
+    hue = maths.mix(hue, (1.5, 0.42, 0.04), maths.smoothstep(0.25, 0.7, lateness))
+    outside = hue * (0.7 + 0.3 * (count % 2)) * (0.04 + 1.7 * lateness**2.5)
+    inside = maths.palette(
+        1.4 * maths.sqrt(orbit), (1.1, 0.5, 0.1), (0.7, 0.42, 0.1), phase=(0, 0.03, 0.08)
+    )
     # The rim glows, so that it reads as a ball in the dark.
     rim = (1 - maths.clamp(maths.dot(s.normal, s.view))) ** 3 * (0.15, 0.4, 1.2)
     return maths.where(abs(end) > ESCAPE, outside, inside) + rim
@@ -74,7 +77,7 @@ def complex_plane(s: ef.SurfacePoint) -> maths.Expr:
 
 
 niches = [
-    ef.Niche(place, (1.3, 3), depth=0.4, color="#3f6fd8", light=0.45)
+    ef.Niche(place, (1.3, 3), depth=0.4, color="#5b84e0", light=0.8)
     for along in (-2.7, 0, 2.7)
     for place in ((along, 0.3, -SIDE / 2), (-SIDE / 2, 0.3, along), (SIDE / 2, 0.3, along))
 ]
@@ -90,14 +93,14 @@ scene = ef.Room(
         controls="Walk about to change the set.",
         credit="After Peter Gagliardi's virtual museum",
         file="enfilade/museum/julia.py",
-        position=(-2.3, 0, 0.5),
-        rotation=(0, 38, 0),
+        position=(-2.2, 0, 0.7),
+        rotation=(0, 40, 0),
     ),
     name="Julia sphere",
     size=(SIDE, 6.9, SIDE),
-    walls="#566087",
-    trim="#7c84a6",
-    floor=ef.Phong(0.22, shininess=0, emission=complex_plane),
+    walls="#7d86ad",
+    trim="#a3aac6",
+    floor=ef.Phong((0.1, 0.14, 0.26), shininess=0, emission=complex_plane),
     ceiling="vaulted",
     daylight=0,
     camera=ef.Camera((0.5, 1.65, 4.1), (0, 1.75, 0), fov=60),

@@ -18,7 +18,7 @@ row_of_the_gangway = sdf.cylinder(0.9).rotated((90, 0, 0))
 
 
 def one_colour_each(s: ef.SurfacePoint) -> maths.Expr:
-    return maths.palette(maths.random(s.position / 2 + 0.5) + ef.time / 40, 0.48, 0.42)
+    return maths.palette(maths.random(s.position / 2 + 0.5) + ef.time / 40, 0.42, 0.4)
 
 
 world = sdf.vista(
@@ -26,10 +26,10 @@ world = sdf.vista(
     one_colour_each,
     position=(0, HEIGHT / 2, 0.3 * ef.time),
     scale=1.45,
-    fog=(0.85, 0.95, 1.15),
-    visibility=24,
+    fog=(0.5, 0.72, 1.1),
+    visibility=19,
     sun=SUNLIGHT,
-    steps=64,
+    steps=44,
 )
 
 
@@ -39,7 +39,7 @@ def railing(x: float) -> list[ef.Object]:
 
 
 scene = ef.Room(
-    block((2.1, 0.02, LENGTH), (0, 0, 0), ef.Diffuse("#b8b0a2")),
+    block((2.1, 0.02, LENGTH), (0, 0, 0), ef.Diffuse("#9a8468")),
     [*railing(-1), *railing(1)],
     ef.SunLight(SUNLIGHT, (1, 0.95, 0.85), 0.7),
     ef.Placard(
@@ -50,9 +50,9 @@ scene = ef.Room(
         controls="Walk along the gangway, and look up and down.",
         credit="After Peter Gagliardi's virtual museum, and John Hart",
         file="enfilade/museum/lattice.py",
-        position=(-0.66, 0, 2.7),
-        rotation=(0, 62, 0),
-        scale=0.8,
+        position=(-0.55, 0, 2.9),
+        rotation=(0, 32, 0),
+        scale=0.75,
     ),
     name="Lattice",
     size=(WIDTH, HEIGHT, LENGTH),
@@ -60,6 +60,6 @@ scene = ef.Room(
     floor=world,
     trim="#d9dfe8",
     ambient=(0.45, 0.5, 0.58),
-    camera=ef.Camera((0.5, 1.65, 5), (-1.2, 1.6, -2), fov=62),
+    camera=ef.Camera((0.45, 1.65, 5.4), (-0.7, 1.6, -2), fov=62),
     **fittings.LOOK,
 )

@@ -28,8 +28,12 @@ def tiles(s: ef.SurfacePoint) -> maths.Expr:
 
 
 scene = ef.Room(
-    fittings.west_windows(WIDTH, -1.2, 2),
+    fittings.west_windows(WIDTH, -0.9, 2.4),
     [ef.Niche((WIDTH / 2, 1.05, z), (1.5, 3), depth=0.3, color="#e9c987") for z in (-2.5, 0, 2.5)],
+    [
+        ef.Niche((2.2, 1.05, side * DEPTH / 2), (1.5, 3), depth=0.3, color="#e9c987")
+        for side in (-1, 1)
+    ],
     ef.Group(ef.Object(ef.Sphere(1.15), ef.Mirror(0.92)), ring, position=(1.2, 1.95, 0)),
     ef.Placard(
         "Mirror ball",
@@ -39,15 +43,17 @@ scene = ef.Room(
         controls="T shows the exact, ray-traced reflection.",
         credit="After Peter Gagliardi's virtual museum",
         file="enfilade/museum/mirror.py",
-        position=(-1.3, 0, -2.3),
-        rotation=(0, -50, 0),
+        position=(-1.2, 0, -2.1),
+        rotation=(0, -58, 0),
+        scale=0.9,
     ),
     name="Mirror ball",
     size=(WIDTH, 7.9, DEPTH),
-    walls="#b5503f",
+    walls="#bd6552",
     floor=ef.Diffuse(tiles),
     ceiling="vaulted",
+    daylight=1.25,
     axis=(-3.2, 0),
-    camera=ef.Camera((-4.2, 1.65, 0.5), (1.2, 1.85, 0), fov=52),
+    camera=ef.Camera((-4.7, 1.65, 0.3), (1.2, 1.85, 0), fov=50),
     **fittings.LOOK,
 )

@@ -42,4 +42,5 @@ scene = ef.Museum(
         ["Ray tracing", None, "Lattice"],
         ["Entrance hall", "Seashells", "Portals"],
     ],
+    portal_depth=5,
 )

@@ -7,8 +7,9 @@ A third portal leads to a terrace, whose sunlight falls through it.
 import enfilade as ef
 from enfilade import maths
 from enfilade.museum import _fittings as fittings
-from enfilade.museum._fittings import GILT, LAMPLIGHT, block
+from enfilade.museum._fittings import GILT, LAMPLIGHT, block, cone, revolved
 from enfilade.museum._terrace import ARCH, way_in
+from enfilade.museum.hall import paintings
 
 WIDTH, HEIGHT, DEPTH = 7.0, 4.6, 9.0
 tallness = ef.Variable("portal height", 2.4)
@@ -48,17 +49,18 @@ orange, orange_rim, move_orange = end("orange", "x", "#ff9a2e", -1)
 
 # It slides to and fro in the blue portal, and so shows in both.
 arrow = ef.Group(
-    ef.Object(ef.Cylinder(0.035, 1.1), ef.Phong("#f2e6c8")),
-    ef.Object(ef.Cone(0.12, 0.3), ef.Phong("#d8362a"), position=(0, -0.7, 0), rotation=(180, 0, 0)),
+    ef.Object(ef.Box((0.05, 1.1, 0.05)), ef.Phong("#f2e6c8")),
+    ef.Object(cone(0.12, 0.3), ef.Phong("#d8362a"), position=(0, -0.55, 0), rotation=(180, 0, 0)),
     ef.Object(ef.Box((0.26, 0.26, 0.01)), ef.Phong("#d8362a"), position=(0, 0.42, 0)),
     position=(size.x * 0.25, size.y * 0.3, 0.14 + 0.55 * maths.sin(0.8 * ef.time)),
     rotation=(90, 0, 0),
 )
 
+ball = revolved((0, -0.1), (0.07, -0.07), (0.1, 0), (0.07, 0.07), (0, 0.1)).smoothed(90)
 lamp = ef.Group(
     ef.Object(ef.Box((0.015, 0.9, 0.015)), ef.Diffuse(0.03), position=(0, -0.45, 0), shadows=False),
-    ef.Object(ef.Cone(0.3, 0.22), GILT, position=(0, -0.95, 0), shadows=False),
-    ef.Object(ef.Sphere(0.1), ef.Unlit((9, 7, 4)), position=(0, -1.09, 0), shadows=False),
+    ef.Object(cone(0.3, 0.22), GILT, position=(0, -1.06, 0), shadows=False),
+    ef.Object(ball, ef.Unlit((9, 7, 4)), position=(0, -1.09, 0), shadows=False),
     ef.SpotLight((0, -1.1, 0), LAMPLIGHT, intensity=11, angle=122, softness=0.35),
     position=(0, HEIGHT, 0),
     rotation=(26 * maths.sin(1.9 * ef.time + 1), 0, 20 * maths.cos(1.9 * ef.time + 1)),
@@ -70,42 +72,47 @@ frame = [
     block((0.16, 0.2, 2.44), (3.42, ARCH[1], -2.9), GILT),
 ]
 
+ring = revolved((0.95, -0.06), (1, -0.06), (1, 0.06), (0.95, 0.06), (0.95, -0.06))
 armillary_sphere = ef.Group(
-    ef.Object(ef.Sphere(0.14), ef.Phong("#3f78c8")),
+    ef.Object(ball, ef.Phong("#3f78c8"), scale=1.4),
     [
-        ef.Object(ef.Torus(radius, 0.022), GILT, rotation=turn)
+        ef.Object(ring, GILT, rotation=turn, scale=radius)
         for radius, turn in ((0.46, (90, 20, 0)), (0.41, (0, 0, 23)), (0.36, (50, 100, 0)))
     ],
-    position=(1.5, 1.37, 1.35),
+    position=(2.6, 1.37, 1.5),
 )
 
 scene = ef.Room(
     ef.Portal(blue, orange),
     ef.Portal(to_terrace, way_in),
+    ef.Group(paintings[1], position=(WIDTH / 2, 2.6, 2.9), rotation=(0, -90, 0)),
+    ef.Group(paintings[0], position=(1.6, 2.4, -DEPTH / 2)),
     [blue_rim, orange_rim, lamp, *frame],
     ef.Group(arrow, position=blue.position, rotation=blue.rotation),
-    [fittings.plinth(0.5, 0.9, 1.5, 1.35), armillary_sphere],
+    [fittings.plinth(0.5, 0.9, 2.6, 1.5), armillary_sphere],
     ef.Group(
-        block((0.9, 1.3, 0.9), (0, 0, 0), ef.Diffuse("#b9793f")),
-        position=(2.7, 0, 3.2),
+        block((0.9, 0.9, 0.9), (0, 0, 0), ef.Diffuse("#b9793f")),
+        position=(2.8, 0, 3.7),
         rotation=(0, 25, 0),
     ),
-    ef.Object(ef.Cone(0.36, 1.15), ef.Phong("#8fc93a"), position=(2.85, 0.575, -1.3)),
+    ef.Object(cone(0.36, 1.15), ef.Phong("#8fc93a"), position=(2.85, 0, -1.3)),
     ef.Placard(
         "Recursive portals",
         "The view in a portal is the room again, drawn from a camera that has been carried through "
         "it. The stencil keeps that view inside the outline, and the near plane is tilted to lie "
-        "in the exit. Four views deep, it fades. Walk through, or put one on the floor.",
+        "in the exit. Five views deep, it fades. Walk through, or put one on the floor.",
         controls="Z and X put a portal under the crosshair. The up and down arrows resize both.",
         credit="After Marko Täht, Diana Algma and Märt Sessman, and Eric Lengyel",
         file="enfilade/museum/portals.py",
-        position=(0.4, 0, -2.9),
-        rotation=(0, -40, 0),
+        position=(0.9, 0, -2.75),
+        rotation=(0, -55, 0),
+        scale=0.8,
     ),
     name="Portals",
+    portal_depth=5,
     size=(WIDTH, HEIGHT, DEPTH),
-    walls="#a99ccb",
-    daylight=0.12,
+    walls="#9fb2cf",
+    daylight=0.4,
     axis=(-1.6, 2.9),
     keys=[
         move_blue,

@@ -34,7 +34,7 @@ def exhibit(number: int, name: str) -> list[ef.Niche | ef.Group]:
         shadows=False,
     )
     x, sill = 1.5 * (number // 2 - 3.5), 1.05 + 1.8 * (number % 2)
-    niche = ef.Niche((x, sill, -DEPTH / 2), (1.2, 1.5), depth=0.7, light=1.3)
+    niche = ef.Niche((x, sill, -DEPTH / 2), (1.2, 1.5), depth=0.7, light=0.8)
     return [niche, hovering(shell.fitted(0.98), x, sill + 0.66, -DEPTH / 2 - 0.1, number)]
 
 
@@ -57,14 +57,26 @@ centrepiece = ef.Object(yours, striped, rotation=(72, 0, -35), shadows=False).fi
 def lamp(number: int) -> ef.PointLight:
     """Coloured, and sweeping along the niches."""
     angle = 0.3 * ef.time + maths.tau * number / 3
-    position = (4.5 * maths.sin(angle), 3.2, 0.2 + 1.2 * maths.cos(angle))
-    return ef.PointLight(position, maths.palette(number / 3, 0.8, 0.2), intensity=5, shadows=False)
+    position = (4.5 * maths.sin(angle), 3, -1.2 + 0.8 * maths.cos(angle))
+    return ef.PointLight(
+        position, maths.palette(number / 3, 0.85, 0.15), intensity=2.8, shadows=False
+    )
 
 
 scene = ef.Room(
     *(exhibit(number, name) for number, name in enumerate(ef.Seashell.PRESETS)),
-    fittings.plinth(0.8, 0.3, 0, -0.4),
-    hovering(centrepiece, 0, 0.85, -0.4, phase=0),
+    fittings.plinth(0.7, 0.5, 2.2, -0.5),
+    hovering(centrepiece, 2.2, 1.05, -0.5, phase=0),
+    ef.SpotLight(
+        (1.2, 4.8, 1.2),
+        1,
+        34,
+        radius=0.1,
+        target=(2.2, 0.8, -0.5),
+        angle=40,
+        softness=0.7,
+        baked=True,
+    ),
     [lamp(number) for number in range(3)],
     ef.Placard(
         "Toon-shaded seashells",
@@ -74,17 +86,20 @@ scene = ef.Room(
         controls="Tab chooses a slider for the striped shell; − and + change it.",
         credit="After Peter Gagliardi's virtual museum",
         file="enfilade/museum/seashells.py",
-        position=(-2.4, 0, 0),
-        rotation=(0, 30, 0),
-        scale=0.85,
+        position=(-2.3, 0, -0.4),
+        rotation=(0, 28, 0),
+        scale=0.8,
     ),
     name="Seashells",
     size=(WIDTH, 5.3, DEPTH),
-    walls="#2f6470",
+    walls="#3a7886",
     trim="#d9d2c0",
+    floor=ef.Diffuse(
+        lambda s: maths.mix((0.5, 0.52, 0.5), (0.06, 0.13, 0.15), fittings.diagonal_tiles(s, 0.5))
+    ),
     ceiling="coffered",
     daylight=0.4,
     axis=(0, 1.9),
-    camera=ef.Camera((0, 1.65, 3.4), (0, 1.95, -4), fov=52),
+    camera=ef.Camera((0, 1.65, 3.5), (0, 1.8, -4), fov=52),
     **fittings.LOOK,
 )

@@ -30,18 +30,16 @@ world = sdf.vista(
     cell.repeated(2) - slab,
     position=(6, -0.1, 0.3 * ef.time),
     scale=1.9,
-    fog=(1.35, 1.1, 0.8),
-    visibility=36,
+    fog=(1.15, 1.05, 0.92),
+    visibility=40,
     sun=(0.55, -0.55, 0.6),
 )
 
 
-def pier(z: float) -> ef.Group:
-    """With a lamp that washes the wall opposite."""
-    lamp = ef.SpotLight(
-        (-3.3, 4.5, z), fittings.LAMPLIGHT, 9, radius=0.1, angle=90, softness=0.8, baked=True
+def downlight(z: float) -> ef.SpotLight:
+    return ef.SpotLight(
+        (-1.4, 4.6, z), (1, 0.95, 0.88), 9, radius=0.1, angle=120, softness=0.8, baked=True
     )
-    return ef.Group(fittings.block((0.5, 4.4, 0.5), (WIDTH / 2 - 0.3, 0, z)), lamp)
 
 
 window = ef.Rectangle((DEPTH - 1, 4.1))
@@ -50,8 +48,10 @@ scene = ef.Room(
     ef.Object(
         window, world, position=(WIDTH / 2 - 0.1, 2.35, 0), rotation=(0, -90, 0), shadows=False
     ),
-    [pier(z) for z in (-4.72, 4.72)],
+    [fittings.block((0.5, 4.1, 0.5), (WIDTH / 2 - 0.3, 0.3, z)) for z in (-4.72, 4.72)],
+    [downlight(z) for z in (-3, 0, 3)],
     [fittings.block((0.6, 0.3, DEPTH), (WIDTH / 2 - 0.3, y, 0)) for y in (0, 4.4)],
+    ef.Niche((-2, 1.05, -DEPTH / 2), (1.4, 2.8), depth=0.4, color="#f0b860"),
     fittings.bench(0.9, 0.6, 90),
     ef.Placard(
         "Cubes and tubes",
@@ -61,12 +61,13 @@ scene = ef.Room(
         controls="Walk along the wall to look down the pipes.",
         credit="After Peter Gagliardi's virtual museum, and John Hart",
         file="enfilade/museum/tubes.py",
-        position=(0.6, 0, -2.3),
-        rotation=(0, -55, 0),
+        position=(0.6, 0, -1.6),
+        rotation=(0, -62, 0),
     ),
     name="Tubes",
     size=(WIDTH, HEIGHT, DEPTH),
-    walls="#b9b3a6",
+    walls="#d5d8d6",
+    floor=ef.Diffuse(lambda s: 0.34 + 0.1 * fittings.diagonal_tiles(s, 0.8)),
     ceiling="coffered",
     axis=(-2, 0),
     camera=ef.Camera((-3, 1.65, 1.2), (4, 1.95, -0.4), fov=54),

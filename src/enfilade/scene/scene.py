@@ -151,6 +151,9 @@ class Scene(Showable):
         """The same scene with `ambient="bounced"`."""
         return self._changed(ambient=BOUNCED)
 
+    def without_bloom(self) -> Self:
+        return self._changed(bloom=0.0)
+
     @property
     def is_bounced(self) -> bool:
         return isinstance(self.ambient, str)

@@ -14,7 +14,6 @@ from enfilade.building import shell
 from enfilade.errors import SceneError
 from enfilade.extract.framing import DEFAULT_CAMERA
 from enfilade.extract.render_scene import RenderScene
-from enfilade.extract.studio import LitRoom
 from enfilade.scene.camera import Camera
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Node
@@ -49,7 +48,6 @@ class Assembly(Topology):
 
     def _scene_in(self, space: int) -> Scene:
         scene = self.scenes[space]
-        scene = scene.physical if self._is_physical and isinstance(scene, LitRoom) else scene
         return scene.in_fog(self.museum.fog) if self.museum else scene
 
     @once_per_space

@@ -7,7 +7,6 @@ tracer if the visitor asks for one. What comes out is the texture `shown`, as di
 
 import time
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,11 +33,12 @@ SUPERSAMPLES = 8  # for each pixel, where there is no multisampling
 _MAX_PATH_SAMPLES = 4096
 _DENOISED_AGAIN = 1.2  # when there are so many times as many samples
 _LONGEST_STEP = 0.1  # seconds of image passes, between the window's frames
+_FAINT_BLOOM = 0.05  # less is not worth a third of a frame's time
 _USAGE = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
 
 
 class Viewport:
-    """Without a GPU, multisampling is too slow, so moving frames get FXAA."""
+    """Without a GPU, multisampling is too slow, so moving frames get FXAA, and no faint bloom."""
 
     def __init__(self, graph: PortalGraph) -> None:
         self._graph = graph
@@ -49,10 +49,12 @@ class Viewport:
         self._player = self.preloader.player
         self.runner = self._player.runner
         self.shown = View(Texture("rgba8unorm", _USAGE, None))
-        chain = partial(ScreenChain.of, graph.scene, self._targets.picture, self.shown)
+        images, look = (self._targets.picture, self.shown), graph.scene
+        if self._is_software and isinstance(look.bloom, float) and look.bloom < _FAINT_BLOOM:
+            look = look.without_bloom()
         aliased = [Scope.ALIASED] if self._is_software else []
-        self._after_frame = chain(Scope.PICTURE, Scope.DISPLAY, *aliased)
-        self._display = chain(Scope.DISPLAY)
+        self._after_frame = ScreenChain.of(look, *images, Scope.PICTURE, Scope.DISPLAY, *aliased)
+        self._display = ScreenChain.of(look, *images, Scope.DISPLAY)
         self._resolution = Resolution()
         self._tracers: dict[tuple[object, ...], Any] = {}  # the last one, by what it was made for
         self._refinement: Iterator[object] = iter(())

@@ -103,8 +103,11 @@ fn terminator_offset(s: Surface) -> f32 {
 }
 
 // Percentage-closer filtering (PCF; Reeves et al., 1987) averages comparisons, not depths. Each tap
-// is itself bilinear, so these four cover 3×3 texels.
+// is itself bilinear, so these four cover 3×3 texels. With a fine map, a slow player makes do with one.
 fn percentage_closer_filter(receiver: Receiver) -> f32 {
+    if HAS_ONE_TAP {
+        return shadow_tap(receiver, vec2f(0.0));
+    }
     let half = 0.5 / MAP_SIZE;
     return 0.25 * (shadow_tap(receiver, vec2f(half, half)) + shadow_tap(receiver, vec2f(-half, half))
         + shadow_tap(receiver, vec2f(half, -half)) + shadow_tap(receiver, vec2f(-half, -half)));

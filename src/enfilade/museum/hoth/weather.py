@@ -28,7 +28,7 @@ def sky(direction: Expr) -> Expr:
 def snowfall(pixel: ef.Pixel) -> Expr:
     """Sheets of cells round the viewer slide down. Where noise is low, a cell has a flake.
 
-    Each sheet is so many metres away, and is hidden by whatever is nearer.
+    Each sheet is so many metres away, so the ground hides the far ones.
     """
     x, y, z = pixel.direction
     level = maths.length((x, z)) + 0.05
@@ -40,7 +40,7 @@ def snowfall(pixel: ef.Pixel) -> Expr:
         sway = 0.12 * maths.sin(maths.tau * 10 * ef.time / LOOP + 900 * noise)
         middle = 0.25 + 0.5 * maths.fract(noise * (37, 211)) + (sway, 0)
         flake = maths.smoothstep(size, 0.2 * size, maths.distance(maths.fract(place), middle))
-        white += flake * (noise < density) * (pixel.depth > metres)
+        white += flake * (noise < density) * (ef.visitor.y + metres * y > 0)
     return maths.mix(
         pixel.color, 0.8, 0.8 * maths.min(white, 1) * maths.smoothstep(0.1, 0.5, level)
     )
