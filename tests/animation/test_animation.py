@@ -207,18 +207,26 @@ def test_the_animated_box_moves_as_its_keyframes_say(models):
 
 
 def test_a_walkers_feet_do_not_slide_and_three_always_stand():
-    march = museum.hoth.lead
     times = np.arange(100, 112, 0.02)
-    legs = [node for node in walkers.walker(march, rebels.aim).nodes if node.name == "foot"]
+    legs = [node for node in walkers.walker(ef.time, rebels.aim).nodes if node.name == "foot"]
     feet = np.array([to_matrices(over(foot.parent_from_local, times)) for foot in legs])
     is_down = feet[..., 1, 3] < 1e-12
     assert is_down.sum(axis=0).min() == 3
     assert np.abs(np.diff(feet, axis=1))[is_down[:, 1:] & is_down[:, :-1]].max() < 1e-6
-    shins = walkers.walker(march, rebels.aim).nodes[2::3]
+    shins = walkers.walker(ef.time, rebels.aim).nodes[2::3]
     ankles = [
         to_matrices(over(shin.parent_from_local, times)) @ (0, 0, walkers.BONE, 1) for shin in shins
     ]
     assert ankles == approx(feet @ (0, walkers.ANKLE, 0, 1))
+
+
+def test_the_battle_loops():
+    scene, size = museum.scene("hoth"), (128, 72)
+    times = [3, 3 + scene.duration, 4]
+    first, again, later = (
+        f.pixels.astype(int) for f in ef.frames(scene, times, size, renderer="whitted")
+    )
+    assert np.abs(again - first).mean() < 0.05 * np.abs(later - first).mean()
 
 
 def test_the_guns_point_at_a_ship_while_they_fire():

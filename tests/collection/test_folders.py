@@ -75,6 +75,7 @@ def test_a_photograph_hangs_upright(folder):
     image.paste("red", (0, 0, 40, 40))
     image.save(folder({"notes.txt": ""}) / "photo.jpg", exif=exif)
     things = (leaf for leaf, _ in leaves(ef.open_scene(folder({})).rooms[0].nodes))
+    things = (thing for thing in things if isinstance(thing, ef.Object))
     (sheet,) = (t for t in things if isinstance(getattr(t.material, "color", 0), ef.Texture))
     assert sheet.shape.size == approx((0.8, 1.6))
     assert sheet.material.color.pixels[[5, 75], 20, :3].argmax(axis=1).tolist() == [0, 2]
@@ -175,7 +176,8 @@ def test_a_gallery_keeps_its_photographs_compressed_and_faithful(tmp_path):
     Image.fromarray(photograph).save(tmp_path / "a.png")
     museum = ef.open_scene(tmp_path)
     assert len(pickle.dumps(museum)) < photograph.nbytes / 4
-    paints = (getattr(leaf.material, "color", 0) for leaf, _ in leaves(museum.rooms[0].nodes))
+    things = (leaf for leaf, _ in leaves(museum.rooms[0].nodes) if isinstance(leaf, ef.Object))
+    paints = (getattr(thing.material, "color", 0) for thing in things)
     (hung,) = (paint for paint in paints if isinstance(paint, ef.Texture))
     assert np.abs(hung.pixels[..., :3] - photograph.astype(int)).mean() < 2
 

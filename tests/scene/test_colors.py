@@ -105,7 +105,7 @@ def test_wherever_an_image_gives_colours(tmp_path):
     assert albedo(ef.load(model(tmp_path / "a.obj", "a/a.png")))[4, 4] == approx(right, abs=0.005)
     assert ef.compare(path, ef.Picture(np.broadcast_to(right, (9, 12, 3)))).worst <= 1
     paints = (
-        getattr(leaf.material, "color", 0)
+        getattr(getattr(leaf, "material", 0), "color", 0)
         for leaf, _ in leaves(ef.open_scene(path.parent).rooms[0].nodes)
     )
     (hung,) = (paint for paint in paints if isinstance(paint, ef.Texture))

@@ -140,7 +140,9 @@ def test_the_cubes_are_grey_in_the_room_and_coloured_in_the_ball(renderer):
     light = light_of(exhibit, (160, 90), renderer=renderer, time=2)
     ball = np.isfinite(
         light_of(
-            ef.Scene(ef.Object(ef.Sphere(1.15), position=(0, 1.85, 0)), camera=scene.camera),
+            ef.Scene(
+                ef.Object(ef.Sphere(1.15), position=scene.nodes[0].position), camera=scene.camera
+            ),
             (160, 90),
             show="depth",
         )[..., 0]

@@ -65,7 +65,7 @@ def test_a_sun_in_the_top_row_is_as_bright_as_it_should_be(renderer):
 
 @both
 @pytest.mark.parametrize("floor", [ef.Diffuse(1), ef.ShadowCatcher()], ids=["paper", "catcher"])
-def test_its_shadow_follows_rotation_and_intensity(renderer, floor):
+def test_its_shadow_follows_rotation_and_intensity(renderer, floor, baking):
     """Turned from the east to the north, the sun throws the ball's shadow 2 m to the south."""
     strength = ef.Slider("strength", 1, min=0, max=2)
     panorama = ef.Environment(sky(((1, 1, 0), 4, 2**0.5)), intensity=strength, rotation=90)

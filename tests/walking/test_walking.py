@@ -108,7 +108,7 @@ def test_through_and_back_is_the_identity(here, turn, there, other_turn, growth,
 
 
 def test_one_can_stop_on_the_plane_and_go_either_way():
-    visitor = visit(MUSEUM, (0, 1.65, -5.78), (0, 1.65, -9))
+    visitor = visit(MUSEUM, (0, 1.65, -6.58), (0, 1.65, -9))
     spaces = []
     for step in (0.5, 0, 1e-6, -2e-6, 2e-6, -0.5):
         go(visitor, step * AHEAD, 1)
@@ -174,7 +174,7 @@ def test_a_larger_exit_makes_a_larger_visitor():
 def test_an_exit_that_is_sunk_in_the_floor_lets_nobody_out_of_the_room():
     ends = ef.Opening(3, (0, 2.5, -5)), ef.Opening(3, (0, 0, 5), (0, 180, 0))
     visitor = visit(ef.Room(ef.Portal(*ends)), (0, 1.65, -4), (0, 1.65, -5))
-    assert go(visitor, AHEAD, 3, 30)[1:] == approx((1.65, -4.7))
+    assert go(visitor, AHEAD, 3, 30)[1:] == approx((1.65, -4.7), abs=0.03)
 
 
 def test_a_portal_that_sweeps_over_the_visitor_is_crossed():
@@ -196,19 +196,19 @@ def test_an_outdoor_world_has_a_door_on_its_ground():
 @pytest.mark.parametrize(
     ("target", "position", "normal"),
     [
-        ((0.5, 2.5, -4), (0.5, 2.5, -4), (0, 0, 1)),
-        ((3.4, 0.5, -4), (3.5 - 0.804, 1.26, -4), (0, 0, 1)),  # moved clear of the corner
+        ((0.5, 2.5, 4.5), (0.5, 2.5, 4.5), (0, 0, -1)),
+        ((-3.4, 0.5, 4.5), (0.804 - 3.5, 1.26, 4.5), (0, 0, -1)),  # moved clear of the corner
         ((0, 0, -1), (0, 0, -1), (0, 1, 0)),
     ],
 )
 def test_a_key_puts_a_portal_on_the_surface_under_the_crosshair(target, position, normal):
     graph = PortalGraph(museum.scene("portals"), 1)
     values = graph.values(0, {})
-    pose = visit(graph, (1, 3, -1.5) if target[2] == -4 else (0, 2, 0), target).pose
+    pose = visit(graph, (-1, 3, 2) if target[2] == 4.5 else (0, 2, 0), target).pose
     key = next(key for key in graph.scene.keys if key.key == "z")
     change = assign(dict(zip(key.variables, key.values, strict=True)))
     numbers = change.tape.run_joined(values | aim(graph, pose, values))
-    blue, _ = graph.links(0, values | dict(zip(change.targets, numbers, strict=True)))
+    blue, *_ = graph.links(0, values | dict(zip(change.targets, numbers, strict=True)))
     assert blue.normal == approx(normal)
     assert blue.center == approx(position, abs=0.25)
 

@@ -53,7 +53,8 @@ class Lightmapper:
         for side, texels in enumerate(map(self._uncovered, (fronts, backs))):
             if not len(texels):
                 continue
-            links, walls = self._links(texels)
+            pairs = (self._neighbours(texels, *step) for step in ((1, 0), (0, 1)))
+            links = [each[:, self._see_each_other(texels, each)] for each in pairs]
             smoother = Smoother(len(texels), links, _INDIRECT_LEVELS.stop + 1)
             for layer, (moment, volume) in enumerate(zip(moments, volumes, strict=True)):
                 self._rays.move_to(moment)
@@ -62,8 +63,8 @@ class Lightmapper:
                 light = smoother.smoothed(direct / scale, _DIRECT_LEVELS)
                 light += smoother.smoothed((whole - direct) / scale, _INDIRECT_LEVELS)
                 is_kept = ~_are_hidden(texels, np.hstack(links), light)
-                light = _sealed(scale * light, walls[:, is_kept[walls].all(axis=0)])
-                images[layer, side] = self._filled_in(texels[is_kept], light[is_kept])
+                light = self._sealed(texels[is_kept], scale * light[is_kept])
+                images[layer, side] = self._filled_in(texels[is_kept], light)
         return images
 
     def _origins(self, texels: Texels, height: float = 0.02) -> Array:
@@ -98,18 +99,30 @@ class Lightmapper:
         is_covered[doubtful] = ~self._are_lit(texels[doubtful])
         return texels[~is_covered]
 
-    def _links(self, texels: Texels) -> tuple[list[Array], Array]:
-        """The neighbours that see each other, in rows and in columns; and all those that do not."""
-        origins, links, walls = self._origins(texels, 0.25), [], []
-        for step in (1, self._atlas.shape[1]):
-            found = np.searchsorted(texels.numbers, texels.numbers + step).clip(0, len(texels) - 1)
-            is_next = texels.numbers[found] == texels.numbers + step
-            own = np.flatnonzero(is_next & (texels.charts[found] == texels.charts))
-            pairs, spans = np.array([own, found[own]]), origins[found[own]] - origins[own]
-            is_open = self._rays.first_hits(origins[own], unit(spans), length(spans)).sides == 0
-            links.append(pairs[:, is_open])
-            walls.append(pairs[:, ~is_open])
-        return links, np.hstack(walls)
+    def _neighbours(self, texels: Texels, right: int, down: int) -> Array:
+        """(2, n): the pairs of texels of one chart that are so far apart."""
+        wanted = texels.numbers + right + down * self._atlas.shape[1]
+        found = np.searchsorted(texels.numbers, wanted).clip(0, len(texels) - 1)
+        own = np.flatnonzero(
+            (texels.numbers[found] == wanted) & (texels.charts[found] == texels.charts)
+        )
+        return np.array([own, found[own]])
+
+    def _see_each_other(self, texels: Texels, pairs: Array) -> Array:
+        starts, ends = self._origins(texels, 0.25)[pairs]
+        return self._rays.first_hits(starts, unit(ends - starts), length(ends - starts)).sides == 0
+
+    def _sealed(self, texels: Texels, light: Array) -> Array:
+        """Filtering would carry light under a wall between two texels: both take the darker's."""
+        steps = (1, 0), (1, 1), (0, 1), (-1, 1)
+        pairs = np.hstack([self._neighbours(texels, *step) for step in steps])
+        brightness = light.sum(axis=1)
+        pairs = np.take_along_axis(pairs, np.argsort(brightness[pairs], axis=0), axis=0)
+        pairs = pairs[:, brightness[pairs[1]] > _LEAK * brightness[pairs[0]]]
+        dark, bright = pairs[:, ~self._see_each_other(texels, pairs)]
+        sealed = light.copy()
+        sealed[bright] = light[dark]
+        return sealed
 
     def _measured(self, texels: Texels, volume: Array) -> Array:
         """(2, texels, 2, 3): all the light, and the part of the same paths that is direct."""
@@ -150,13 +163,3 @@ def _are_hidden(texels: Texels, links: Array, light: Array) -> Array:
         return np.bincount(groups, light.sum(axis=1))[groups] / np.bincount(groups)[groups]
 
     return (np.bincount(patches)[patches] < _CRANNY) & (mean(patches) < 0.5 * mean(texels.charts))
-
-
-def _sealed(light: Array, walls: Array) -> Array:
-    """Filtering would carry light under a wall between two texels. So both take the darker's."""
-    brightness = light.sum(axis=1)
-    dark, bright = np.take_along_axis(walls, np.argsort(brightness[walls], axis=0), axis=0)
-    leaks = brightness[bright] > _LEAK * brightness[dark]
-    sealed = light.copy()
-    sealed[bright[leaks]] = light[dark[leaks]]
-    return sealed

@@ -17,9 +17,13 @@ from enfilade.scene.color import Color, color
 from enfilade.scene.effects import Effect
 from enfilade.scene.fog import Fog
 from enfilade.scene.keys import Key
+from enfilade.scene.lights import Light
 from enfilade.scene.materials import Material
-from enfilade.scene.nodes import opened
-from enfilade.scene.scene import BOUNCED, Contents, Scene
+from enfilade.scene.nodes import Node, opened
+from enfilade.scene.portals import Portal
+from enfilade.scene.scene import BOUNCED, Scene
+
+_Part = Node | Light | Portal | Recess
 
 EYE_HEIGHT = 1.65
 _SIZE = checks.Numbers("its width, height and depth, all 1 or more", (3,), low=1, fixed=True)
@@ -53,7 +57,7 @@ class Room(Scene):
 
     def __init__(
         self,
-        *nodes: Contents | Recess | Iterable[Recess],
+        *nodes: _Part | Iterable[_Part],
         name: str = "",
         size: Vector = (10.0, 5.0, 10.0),
         walls: Color | Material = "#d8d0c0",

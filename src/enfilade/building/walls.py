@@ -59,7 +59,7 @@ class Wall:
 
     def _pierced(self, top: Array, z: float) -> Mesh:
         """From the floor up to a line, with a notch for each door and a hole for each recess."""
-        outline = [(top[-1, 0], 0)]
+        outline = [(top[-1, 0], 0.0)]
         for door in self._doors:
             (start, end), lintel = self._gap(door), door.size[1] + 0.1
             outline += [(start, 0), (start, lintel), (end, lintel), (end, 0)]

@@ -28,13 +28,13 @@ def tiles(s: ef.SurfacePoint) -> maths.Expr:
 
 
 scene = ef.Room(
+    ef.Group(ef.Object(ef.Sphere(1.15), ef.Mirror(0.92)), ring, position=(1.2, 1.95, 0)),
     fittings.west_windows(WIDTH, -0.9, 2.4),
     [ef.Niche((WIDTH / 2, 1.05, z), (1.5, 3), depth=0.3, color="#e9c987") for z in (-2.5, 0, 2.5)],
     [
         ef.Niche((2.2, 1.05, side * DEPTH / 2), (1.5, 3), depth=0.3, color="#e9c987")
         for side in (-1, 1)
     ],
-    ef.Group(ef.Object(ef.Sphere(1.15), ef.Mirror(0.92)), ring, position=(1.2, 1.95, 0)),
     ef.Placard(
         "Mirror ball",
         "For every frame the room is drawn six times from the ball's centre, and the reflection "

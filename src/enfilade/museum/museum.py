@@ -21,16 +21,16 @@ from enfilade.museum import (
 
 FILES = (
     hall,
-    seashells,
-    julia,
-    mirror,
-    lattice,
-    tubes,
-    portals,
     gallery,
+    mirror,
     path_tracing,
+    julia,
     flatland,
     hoth,
+    tubes,
+    lattice,
+    portals,
+    seashells,
 )
 
 scene = ef.Museum(
