@@ -100,8 +100,8 @@ class _RoomShell:
         yield from self._joined(ceiling.glass, room_materials.skylight(room), shadows=False)
         # A shadow map needs the walls to be thick, or sunlight would creep in at the corners.
         if any(isinstance(each, Window) for each in room.recesses):
-            roof = roof_of(room, recess_meshes.WINDOW_DEPTH)
-            yield from self._joined([*(wall.outer_face() for wall in walls), roof], Unlit(0))
+            outside = [*map(Wall.outer_face, walls), roof_of(room, recess_meshes.WINDOW_DEPTH)]
+            yield Object(tessellation.joined(outside), Unlit(0), sides="front")
 
     def _recesses(self) -> Iterator[Node | Light]:
         room, frames, bars = self._room, [], []

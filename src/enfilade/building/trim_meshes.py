@@ -67,6 +67,12 @@ def arc(half_width: float, springing: float, rise: float, steps: int = 16) -> Ar
     )
 
 
+def reversed_mesh(mesh: Mesh) -> Mesh:
+    """Facing the other way."""
+    assert mesh.normals is not None
+    return Mesh(mesh.vertices, mesh.faces[:, ::-1], -mesh.normals, mesh.uvs)
+
+
 def between(whole: Span, gaps: Sequence[Span]) -> Iterator[Span]:
     """Interval subtraction: what is left of a span when some gaps are cut from it."""
     start = whole[0]

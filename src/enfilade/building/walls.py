@@ -11,7 +11,7 @@ from enfilade.building.doorways import JAMB
 from enfilade.building.recess_meshes import WINDOW_DEPTH, outline_of
 from enfilade.building.recesses import ALONG, OUTWARD
 from enfilade.building.room import Room
-from enfilade.building.trim_meshes import Span, between, moulding, panel, placed
+from enfilade.building.trim_meshes import Span, between, moulding, panel, placed, reversed_mesh
 from enfilade.scene.mesh import Mesh
 
 DADO = 0.92  # the height of the rail
@@ -40,7 +40,7 @@ class Wall:
     def outer_face(self) -> Mesh:
         """Level with the glass of its windows."""
         half, top = self._ends[1] + WINDOW_DEPTH, self._room.size[1] + WINDOW_DEPTH
-        return self._pierced(np.array([(half, top), (-half, top)]), -WINDOW_DEPTH)
+        return reversed_mesh(self._pierced(np.array([(half, top), (-half, top)]), -WINDOW_DEPTH))
 
     def mouldings(self, obstacles: Array, has_rail: bool) -> Iterator[Mesh]:
         """They stop at doors, and at those of some (n, 2, 3) boxes that are against the wall."""

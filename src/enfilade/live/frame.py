@@ -15,9 +15,6 @@ from enfilade.arrays import Array
 from enfilade.gpu.descriptors import RenderPass
 from enfilade.live.executor import Executor
 from enfilade.live.mirror_views import (
-    INTERACTIVE_REFLECTIONS,
-    INTERACTIVE_VIEWS,
-    MAX_REFLECTIONS,
     plan_reflections,
 )
 from enfilade.live.program import CHILD, REFLECTED, ROOT
@@ -47,12 +44,11 @@ class Frame:
         self._reflections: list[ViewNode] = []
         self._snapshots: list[list[ViewNode]] = []  # for each probe, if they are to be taken
         if len(planner.links_of(pose.space)) > 0:
-            views = INTERACTIVE_VIEWS if is_interactive else planner.max_views // 4
             self._reflections = plan_reflections(
-                replace(planner, max_views=views),
+                replace(planner, max_views=planner.max_views // 4),
                 self._root,
                 lambda seen_from: executor_of(seen_from.space).mirrors(values, seen_from.position),
-                INTERACTIVE_REFLECTIONS if is_interactive else MAX_REFLECTIONS,
+                is_interactive,
             )
             self._plan_snapshots()
 

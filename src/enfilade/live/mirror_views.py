@@ -20,7 +20,6 @@ from enfilade.spaces.view_tree import ScreenPortal, ViewNode, ViewPlanner, clip_
 
 MAX_REFLECTIONS = 12  # in a frame; any more mirrors show what is behind their portals
 INTERACTIVE_REFLECTIONS = 2  # for a slow player while it moves
-INTERACTIVE_VIEWS = 2  # in each of those
 UNSEEN = -1  # in place of a reflection's number, for the mirror that a view looks out of
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _FLIP = np.diag([-1.0, 1, 1, 1])
@@ -33,19 +32,25 @@ class _Image:
     view: ViewNode
     area: float
     planner: ViewPlanner
+    is_faint: bool
 
 
 def plan_reflections(
-    planner: ViewPlanner, root: ViewNode, mirrors_of: Callable[[Pose], list[Array]], most: int
+    planner: ViewPlanner,
+    root: ViewNode,
+    mirrors_of: Callable[[Pose], list[Array]],
+    is_interactive: bool,
 ) -> list[ViewNode]:
-    """The roots of at most so many trees. Each may show those that come after it."""
+    """The roots of the trees. Each may show those that come after it."""
+    most = INTERACTIVE_REFLECTIONS if is_interactive else MAX_REFLECTIONS
     roots: list[ViewNode] = []
     waiting = _images_in(root, planner, mirrors_of)
     while len(waiting) > 0 and len(roots) < most:
         # Take the largest first, so that if there are too many the smallest go.
         waiting = sorted(waiting, key=lambda image: -image.area)
         image, waiting = waiting[0], waiting[1:]
-        image.planner.grow(image.view)
+        if not (is_interactive and image.is_faint):  # then a portal's haze will do
+            image.planner.grow(image.view)
         image.parent.reflections[image.mirror] = len(roots)
         image.view.reflections[image.mirror] = UNSEEN
         roots.append(image.view)
@@ -62,7 +67,7 @@ def _images_in(
         for number, mirror in enumerate(mirrors_of(parent.pose)):
             view = _view_in(mirror, parent, flipped)
             if view is not None and len(view.portals) > 0:
-                images.append(_Image(parent, number, view, view.area, flipped))
+                images.append(_Image(parent, number, view, view.area, flipped, mirror[2, 3] > 0))
     return images
 
 

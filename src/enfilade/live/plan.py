@@ -50,7 +50,9 @@ class Plan:
 
         # The near plane is no nearer than it must be, since that costs precision in depth.
         eye, scale, frame = scene.eye, scene.view_scale, scene.frame
-        nearest = length(extents.centers[~extents.is_endless] - eye).min(initial=scale)
+        # A large thing, such as all of a room's trim, may have its centre anywhere.
+        distances = np.maximum(length(extents.centers - eye), length(extents.halves) / 2)
+        nearest = distances[~extents.is_endless].min(initial=scale)
         near = max(float(nearest), scale / 100) / 200
         center, radius = extents.ball_around(np.ones(len(scene.items), bool))
         far = 64 * scale + 2 * (float(length(center - eye)) + radius)

@@ -33,7 +33,7 @@ class PlanarReflection:
     view: Viewpoint
     is_faint: bool  # as plastic's is
     # Three rows: its centre and half its thickness, half of one side and how far its blur reaches
-    # across the screen, and half of the other side.
+    # across the screen, and half of the other side and whether it is faint.
     slab: tuple[Expr, ...]
 
 
@@ -172,7 +172,7 @@ class Reflections:
             for way in (u, v)
         ]
         blur = MIRROR_MARGIN * (self._materials[index].fixed("roughness") != 0)
-        slab = maths.vec4(center, half), maths.vec4(sides[0], blur), maths.vec4(sides[1], 0)
+        slab = maths.vec4(center, half), maths.vec4(sides[0], blur), maths.vec4(sides[1], is_faint)
         return PlanarReflection(views.mirrored(normal, center, half, 1e-5 * scale), is_faint, slab)
 
 

@@ -60,6 +60,9 @@ def cone(radius: float, height: float) -> ef.Mesh:
     return revolved((0, 0), (radius, 0), (0.002, height))
 
 
+BALL = revolved(*((np.sin(a).round(6), -np.cos(a)) for a in np.linspace(0, np.pi, 6))).smoothed(90)
+
+
 def chequer(point: maths.Expr, footprint: maths.Expr, tile: float) -> maths.Expr:
     """0 or 1, antialiased by a box filter as wide as the pixel's footprint."""
     waves = abs(maths.fract(point / (2 * tile) + 0.25) - 0.5) - 0.25

@@ -78,6 +78,7 @@ places = [(-2.75, -DEPTH / 2, 0), (2.75, -DEPTH / 2, 0), *((WIDTH / 2, z, -90) f
 
 scene = ef.Room(
     fittings.west_windows(WIDTH, *BAYS),
+    ef.Window((0, 1.05, DEPTH / 2), (2.4, 3.8)),
     [column(side * (WIDTH / 2 - 0.36), z) for side in (-1, 1) for z in (-3.4, 0, 3.4)],
     [
         ef.Group(each, position=(x, 2.6, z), rotation=(0, turn, 0))
@@ -109,7 +110,7 @@ scene = ef.Room(
     walls="#e0d2b6",
     floor=ef.Pbr(marble, roughness=0),
     ceiling="vaulted",
-    daylight=0.78,
+    daylight=0.66,
     axis=(0, 1.7),
     camera=ef.Camera((0, 1.65, 2.7), (0, 2.3, -6.8), fov=58),
     **fittings.LOOK,

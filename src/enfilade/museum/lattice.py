@@ -12,8 +12,9 @@ from enfilade.museum._fittings import block
 WIDTH, HEIGHT, LENGTH = 3.6, 4.0, 14.6
 SUNLIGHT = (0.6, -0.7, -0.4)
 
-holes = sdf.cylinder(0.062).repeated(0.25)
-drilled = sdf.sphere(0.5) - holes - holes.rotated((90, 0, 0)) - holes.rotated((0, 0, 90))
+drill = sdf.cylinder(0.062)
+drills = drill | drill.rotated((90, 0, 0)) | drill.rotated((0, 0, 90))
+drilled = sdf.sphere(0.5) - drills.repeated(0.25)
 row_of_the_gangway = sdf.cylinder(0.9).rotated((90, 0, 0))
 
 
@@ -27,9 +28,9 @@ world = sdf.vista(
     position=(0, HEIGHT / 2, 0.3 * ef.time),
     scale=1.45,
     fog=(0.5, 0.72, 1.1),
-    visibility=19,
+    visibility=17,
     sun=SUNLIGHT,
-    steps=44,
+    steps=40,
 )
 
 

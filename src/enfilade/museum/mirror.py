@@ -16,7 +16,7 @@ def cube(number: int) -> ef.Group:
     hue = maths.palette(number / 12, 0.5, 0.5)
     paint = ef.Phong(lambda s: maths.where(s.reflected, hue, 0.4), specular=0.2)
     tumbling = (40 * ef.time + 50 * number, 30 * number, 0)
-    block = ef.Object(ef.Box(0.38), paint, position=(1.9, 0, 0), rotation=tumbling)
+    block = ef.Object(ef.Box(0.38), paint, position=(1.9, 0, 0), rotation=tumbling, shadows=False)
     return ef.Group(block, rotation=(0, 30 * number + 23 * ef.time, 0))
 
 

@@ -59,7 +59,7 @@ scene = ef.Room(
     size=(WIDTH, 5.6, DEPTH),
     walls="#a9bccb",
     ceiling="coffered",
-    daylight=0.8,
+    daylight=1.3,
     axis=(-3.9, 2.4),
     renderer="path",
     camera=ef.Camera((0.7, 1.65, 3.2), (2.4, 1.8, -4), fov=52),

@@ -7,7 +7,7 @@ A third portal leads to a terrace, whose sunlight falls through it.
 import enfilade as ef
 from enfilade import maths
 from enfilade.museum import _fittings as fittings
-from enfilade.museum._fittings import GILT, LAMPLIGHT, block, cone, revolved
+from enfilade.museum._fittings import BALL, GILT, LAMPLIGHT, block, cone, revolved
 from enfilade.museum._terrace import ARCH, way_in
 from enfilade.museum.hall import paintings
 
@@ -56,11 +56,10 @@ arrow = ef.Group(
     rotation=(90, 0, 0),
 )
 
-ball = revolved((0, -0.1), (0.07, -0.07), (0.1, 0), (0.07, 0.07), (0, 0.1)).smoothed(90)
 lamp = ef.Group(
     ef.Object(ef.Box((0.015, 0.9, 0.015)), ef.Diffuse(0.03), position=(0, -0.45, 0), shadows=False),
     ef.Object(cone(0.3, 0.22), GILT, position=(0, -1.06, 0), shadows=False),
-    ef.Object(ball, ef.Unlit((9, 7, 4)), position=(0, -1.09, 0), shadows=False),
+    ef.Object(BALL, ef.Unlit((9, 7, 4)), position=(0, -1.09, 0), scale=0.1, shadows=False),
     ef.SpotLight((0, -1.1, 0), LAMPLIGHT, intensity=11, angle=122, softness=0.35),
     position=(0, HEIGHT, 0),
     rotation=(26 * maths.sin(1.9 * ef.time + 1), 0, 20 * maths.cos(1.9 * ef.time + 1)),
@@ -74,7 +73,7 @@ frame = [
 
 ring = revolved((0.95, -0.06), (1, -0.06), (1, 0.06), (0.95, 0.06), (0.95, -0.06))
 armillary_sphere = ef.Group(
-    ef.Object(ball, ef.Phong("#3f78c8"), scale=1.4),
+    ef.Object(BALL, ef.Phong("#3f78c8"), scale=0.14),
     [
         ef.Object(ring, GILT, rotation=turn, scale=radius)
         for radius, turn in ((0.46, (90, 20, 0)), (0.41, (0, 0, 23)), (0.36, (50, 100, 0)))

@@ -9,10 +9,9 @@ from enfilade.museum import _fittings as fittings
 from enfilade.museum.hoth import land, rebels, walkers, weather
 
 scene = ef.Scene(
-    land.field,
-    land.mountains,
     [walkers.walker(ef.time + n * walkers.LOOP, rebels.aim) for n in range(walkers.COUNT)],
     [rebels.ship(0), rebels.ship(1), walkers.bolts(rebels.aim), rebels.troopers()],
+    [land.mountains, land.field],  # last, so that their hidden parts are never shaded
     ef.SunLight(-weather.SUNWARD, (1, 0.58, 0.3), 1.9),
     ef.Placard(
         "Animation",

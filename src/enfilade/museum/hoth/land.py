@@ -16,12 +16,11 @@ SNOW = (0.84, 0.87, 0.92)
 
 def ripples(s: ef.SurfacePoint) -> Expr:
     """Along the track, the walkers' feet have also ploughed two ruts."""
-    outward = maths.normalize(s.position.xz + 1e-6)
-    across_rut = abs(maths.length(s.position.xz) - RADIUS) - 1.7
-    banks = -0.8 * across_rut * maths.exp(-(across_rut**2))
-    banks *= maths.sign(maths.length(s.position.xz) - RADIUS)
+    across = maths.length(s.position.xz) - RADIUS
+    across -= 1.7 * maths.sign(across)  # from the middle of the nearer rut
+    banks = -0.6 * across * maths.clamp(1 - 0.5 * across * across)
     slope = textures.drift_slopes.sample(s.position.xz / 23, color=False).rg - 0.5
-    return maths.vec3(slope + banks * outward * (1, -1), 1)
+    return maths.vec3(slope + banks * s.position.xz * (1, -1) / RADIUS, 1)
 
 
 def crags(s: ef.SurfacePoint) -> Expr:
@@ -38,5 +37,5 @@ def terrain(turn: Expr, out: Expr) -> Expr:
     )
 
 
-field = ef.Object(ef.Plane(), ef.BlinnPhong(SNOW, 0.1, 40, normal_map=ripples), shadows=False)
-mountains = ef.Object(ef.Surface(terrain, steps=(200, 28)), ef.Diffuse(crags), shadows=False)
+field = ef.Object(ef.Plane(), ef.Phong(SNOW, shininess=0, normal_map=ripples), shadows=False)
+mountains = ef.Object(ef.Surface(terrain, steps=(150, 24)), ef.Diffuse(crags), shadows=False)

@@ -5,6 +5,7 @@ from functools import cache
 import enfilade as ef
 from enfilade import maths
 from enfilade.maths import Expr
+from enfilade.museum._fittings import BALL
 from enfilade.museum.hoth.textures import panels
 
 Triple = tuple[float, float, float]
@@ -40,4 +41,4 @@ def cone(radius: float, length: float, axis: str, at: Triple, tint: Triple = GRE
 
 
 def ball(radius: float, at: Triple, tint: Triple = GREY) -> ef.Object:
-    return ef.Object(ef.Sphere(radius), metal((1, 1, 1), tint), position=at)
+    return ef.Object(BALL, metal((1, 1, 1), tint), position=at, scale=radius)

@@ -65,7 +65,7 @@ def troopers() -> ef.Group:
         leaning = ef.Group(TORSO, limbs, rotation=(12, 0, 0))
         return look_at(leaning, position=at, target=at + direction)
 
-    return spawn(trooper, rate=1.1, lifetime=8, seed=3, period=LOOP)
+    return spawn(trooper, rate=0.85, lifetime=8, seed=3, period=LOOP)
 
 
 SHIP = [

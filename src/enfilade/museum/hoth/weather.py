@@ -21,8 +21,11 @@ speed = ef.Slider("snow speed", 1, min=0, max=4)
 def sky(direction: Expr) -> Expr:
     blue = maths.mix((0.24, 0.28, 0.43), (0.025, 0.06, 0.2), maths.smoothstep(0, 0.5, direction.y))
     glare = maths.max(maths.dot(direction, SUNWARD), 0)
-    glare *= glare
-    return blue + glare * glare * (0.6, 0.24, 0) + glare**24 * (1.8, 0.9, 0.3)
+    return (
+        blue
+        + (glare / (5 - 4 * glare)) * (0.6, 0.24, 0)
+        + (glare / (90 - 89 * glare)) * (1.8, 0.9, 0.3)
+    )
 
 
 def snowfall(pixel: ef.Pixel) -> Expr:
@@ -37,7 +40,7 @@ def snowfall(pixel: ef.Pixel) -> Expr:
     for metres, cells, size, turns in ((2, 32, 0.05, 2), (12, 96, 0.06, 3), (40, 240, 0.1, 4)):
         place = around * cells + (0, speed * ef.time / LOOP * ROWS * turns)
         noise = maths.random((place.x % cells, place.y % ROWS, cells))
-        sway = 0.12 * maths.sin(maths.tau * 10 * ef.time / LOOP + 900 * noise)
+        sway = 0.12 * maths.sin(maths.tau * 10 * ef.time / LOOP + 900 * noise) if metres < 20 else 0
         middle = 0.25 + 0.5 * maths.fract(noise * (37, 211)) + (sway, 0)
         flake = maths.smoothstep(size, 0.2 * size, maths.distance(maths.fract(place), middle))
         white += flake * (noise < density) * (ef.visitor.y + metres * y > 0)
