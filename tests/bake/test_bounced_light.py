@@ -125,6 +125,15 @@ def test_a_bake_depends_on_walls_and_their_sliders_but_not_on_the_view(bakes):
 
 
 @pytest.mark.slow
+def test_a_changing_pattern_is_baked_once_and_stays_out_of_the_walls_shaders(bakes):
+    """Following it would put its whole formula, many times over, into each lookup of the light."""
+    flicker = ef.Unlit(lambda s: 1 + ef.maths.sin(9 * s.position.x + ef.time))
+    graph = LitGraph(bounced(shell(), block(1, (0, 1, 0), flicker)), 1, {})
+    (weight,) = graph.render_scene(0).baked_light().layer_weights
+    assert weight.is_constant
+
+
+@pytest.mark.slow
 def test_a_damaged_cache_is_baked_anew(bakes, tmp_path):
     scene = bounced(block(1, (0, 0, 0)), background=1)
     first = ef.render(scene, SIZE).linear

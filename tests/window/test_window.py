@@ -173,12 +173,12 @@ def test_keys_lead_from_the_hall_into_another_room(display, tmp_path):
     with Window(display, tmp_path, "walk") as window:
         # The camera faces the north door, and the walk ends there at any frame rate.
         window.do("keydown", "w")
-        window.wait_for_text("Entered Seashells")
+        window.wait_for_text("Entered Ray tracing")
         window.do("keyup", "w")
 
-        window.do("key", "7")
+        window.do("key", "0")
         window.wait_for_text("Entered Portals")
-        until(lambda: rim(window) > 800, "the blue portal")  # more than a blue seashell shows
+        until(lambda: rim(window) > 800, "the blue portal")
         before = rim(window)
         until(lambda: rim(window) < 0.8 * before or window.do("key", "Down"), "a smaller one")
 
@@ -190,8 +190,8 @@ def test_keys_lead_from_the_hall_into_another_room(display, tmp_path):
 
 
 def rim(window):
-    """How much of the blue portal's rim shows."""
-    return (np.abs(window.pixels() - (63, 180, 255)).max(axis=-1) < 40).sum()
+    """How much of the blue portal's rim shows, through the filmic curve."""
+    return (np.abs(window.pixels() - (45, 154, 221)).max(axis=-1) < 40).sum()
 
 
 def test_things_in_a_2d_scene_are_dragged_and_turned(display, tmp_path):

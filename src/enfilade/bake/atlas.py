@@ -11,6 +11,7 @@ import numpy as np
 
 from enfilade.arrays import Array, length
 from enfilade.bake.charts import Charts, unwrapped
+from enfilade.caching import cached_property
 from enfilade.geometry.items import RenderItem
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import Values, evaluate
@@ -20,7 +21,7 @@ from enfilade.scene.mesh import Mesh
 MAX_ITEMS = 200  # since each needs a mesh and a draw of its own
 _MAX_FACES, _MAX_CHARTS = 20_000, 4000  # of one item; and of them all
 _LEAST_CURVED = 8  # cells along a chart that is not flat
-_WIDTH = 512  # texels
+_WIDTH = 512  # texels, as `live/wgsl/mesh.wgsl` knows
 _INSET = 0.01  # of a texel, for a sampler that rounds its weights
 
 
@@ -36,6 +37,7 @@ class Atlas:
         """Its rows and columns."""
         return int((self.rectangles[:, 1] + self.rectangles[:, 3]).max()), _WIDTH
 
+    @cached_property
     def chart_of_texel(self) -> Array:
         """(rows, columns), with −1 where there is none."""
         charts = np.full(self.shape, -1)
@@ -48,7 +50,12 @@ class Atlas:
         if item not in self.meshes:
             return item
         assert item.render_mesh
-        own = replace(item.render_mesh, lightmap_uvs=self.meshes[item].uvs)
+        uvs = self.meshes[item].uvs
+        assert uvs is not None
+        columns, rows = uvs.astype(int).T
+        first, size = np.split(self.rectangles[self.chart_of_texel[rows, columns]], 2, axis=1)
+        places = np.column_stack([uvs, first @ (1, _WIDTH), (first + size - 1) @ (1, _WIDTH)])
+        own = replace(item.render_mesh, mesh=item.render_mesh.mesh.trimmed, lightmap=places)
         return replace(item, render_mesh=own)
 
 
@@ -88,9 +95,9 @@ def _placed_mesh(item: RenderItem, values: Values) -> Mesh | None:
     shared = item.render_mesh
     if not (shared and item.kind.has_blas and _is_plain_matte(item.object.material)):
         return None
-    mesh = shared.mesh
-    if shared.deformer or len(mesh.faces) > _MAX_FACES or mesh.used_vertices is not mesh.vertices:
+    if shared.deformer or len(shared.mesh.faces) > _MAX_FACES:
         return None
+    mesh = shared.mesh.trimmed
     matrix = to_matrices(evaluate(item.render_from_mesh, values))
     if not 0 < abs(np.linalg.det(matrix)) < np.inf:
         return None

@@ -16,10 +16,13 @@ from enfilade.extract.baked_light import Grid
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.listed_rays import ListedRays
 
-# From each point: whole paths for the rough bake, and then those of the final gather.
-_WHOLE_PATHS, _GATHERED_IN_THE_AIR, _GATHERED_ON_SURFACES = 4, 4, 32
+_WHOLE_PATHS = 4  # from each surfel, for the rough bake
+# For the final gather, from each point in the air and on a surface. A lightmap shifts the need.
+_GATHERED, _GATHERED_BESIDE_LIGHTMAP = (4, 32), (16, 16)
+_WIDTHS = [0, 2, 8, 24]  # of the neighbourhoods on surfaces
 _LARGEST_SOLID = 0.2  # of the volume of the grid's core
 _BURIED_WEIGHT = 1e-5  # so that a sealed room, which is just like a solid, still has its darkness
+_MAPPED_WEIGHT = 0.1  # of a surfel that the lightmap has
 
 
 def bake(
@@ -51,8 +54,12 @@ def bake(
     regions.join(rays, walker, dark)
     weights = np.where(is_buried(points.met, dark), _BURIED_WEIGHT, 1)
     interpolation = regions.interpolation(points)
-    everywhere = Fit(interpolation, points, weights, grid)
     on_surfaces = Fit(interpolation[len(air) :], surfels, weights[len(air) :], grid)
+    # What is drawn from the volume is what has no lightmap, and so that is what it must match.
+    is_mapped = rays.have_lightmaps(points.sides)
+    everywhere = Fit(interpolation, points, weights * np.where(is_mapped, _MAPPED_WEIGHT, 1), grid)
+    bare = np.flatnonzero((points.sides != 0) & ~is_mapped)
+    on_bare = Fit(interpolation[bare], points[bare], weights[bare], grid) if atlas else on_surfaces
     black = np.zeros((interpolation.shape[1], 4, 3), np.float32)
 
     # A dark inside that is large may be a room, with someone in it.
@@ -71,17 +78,18 @@ def bake(
         functions = on_surfaces.refined(black, _mean_and_variance(halves / scale), [1, 8])
         so_far = rows_of([scale * functions], on_surfaces)
         rays.move_to(moment)
-        samples = _GATHERED_ON_SURFACES // (2 if atlas else 1)
+        in_air, on_each = _GATHERED_BESIDE_LIGHTMAP if atlas else _GATHERED
         gathered = [
-            rays.irradiance(air.positions, air.normals, _GATHERED_IN_THE_AIR, so_far),
-            rays.irradiance(surfels.positions, surfels.normals, samples, so_far),
+            rays.irradiance(air.positions, air.normals, in_air, so_far),
+            rays.irradiance(surfels.positions, surfels.normals, on_each, so_far),
         ]
         # Fit the light everywhere, for things that move; and then more closely on the surfaces.
         light = _mean_and_variance(np.concatenate(gathered) / scale)
         functions = everywhere.refined(black, light, [2, 10])
-        functions = on_surfaces.refined(functions, light[len(air) :], [0, 2, 8, 24], sharpenings=2)
-        layers.append(scale * functions)
-        volumes.append(rows_of(layers[-1:], everywhere))
+        layers.append(scale * on_bare.refined(functions, light[bare], _WIDTHS, sharpenings=2))
+        if atlas:  # whose paths will end on any surface
+            functions = on_surfaces.refined(functions, light[len(air) :], _WIDTHS, sharpenings=2)
+            volumes.append(rows_of([scale * functions], everywhere))
     baked = {"rows": rows_of(layers, everywhere)}
 
     # Gather once more, for each texel of the lightmap.

@@ -55,6 +55,7 @@ class Lightmapper:
                 continue
             pairs = (self._neighbours(texels, *step) for step in ((1, 0), (0, 1)))
             links = [each[:, self._see_each_other(texels, each)] for each in pairs]
+            is_kept = ~self._are_shut_in(texels, np.hstack(links))
             smoother = Smoother(len(texels), links, _INDIRECT_LEVELS.stop + 1)
             for layer, (moment, volume) in enumerate(zip(moments, volumes, strict=True)):
                 self._rays.move_to(moment)
@@ -62,9 +63,8 @@ class Lightmapper:
                 scale = float(whole.mean()) or 1.0  # so that energies fit a float32
                 light = smoother.smoothed(direct / scale, _DIRECT_LEVELS)
                 light += smoother.smoothed((whole - direct) / scale, _INDIRECT_LEVELS)
-                is_kept = ~_are_hidden(texels, np.hstack(links), light)
-                light = self._sealed(texels[is_kept], scale * light[is_kept])
-                images[layer, side] = self._filled_in(texels[is_kept], light)
+                light[is_kept] = self._sealed(texels[is_kept], light[is_kept])
+                images[layer, side] = scale * self._filled_in(texels, light, is_kept)
         return images
 
     def _origins(self, texels: Texels, height: float = 0.02) -> Array:
@@ -112,6 +112,17 @@ class Lightmapper:
         starts, ends = self._origins(texels, 0.25)[pairs]
         return self._rays.first_hits(starts, unit(ends - starts), length(ends - starts)).sides == 0
 
+    def _are_shut_in(self, texels: Texels, links: Array) -> Array:
+        """Those in a small, dark patch that is cut off from its chart, as where two beams cross."""
+        graph = sparse.coo_array((np.ones(links.shape[1]), tuple(links)), (len(texels),) * 2)
+        _, patches = connected_components(graph, directed=False)
+        sizes = np.bincount(patches)[patches]
+        in_chart = np.bincount(texels.charts)[texels.charts]
+        is_small = (sizes < _CRANNY) & (sizes < in_chart)
+        is_speck = sizes < np.minimum(in_chart / 100, 8)  # which a stray path may have lit
+        lit = np.bincount(patches[is_small], self._are_lit(texels[is_small]), len(texels))
+        return is_speck | (is_small & (lit[patches] < 0.4 * sizes))
+
     def _sealed(self, texels: Texels, light: Array) -> Array:
         """Filtering would carry light under a wall between two texels: both take the darker's."""
         steps = (1, 0), (1, 1), (0, 1), (-1, 1)
@@ -134,11 +145,11 @@ class Lightmapper:
             light[1, chosen] = self._rays.irradiance(*given, is_direct=True)
         return light
 
-    def _filled_in(self, texels: Texels, light: Array) -> Array:
-        """The image. A texel that has no light takes its darkest neighbour's in its chart."""
-        charts = self._atlas.chart_of_texel()
+    def _filled_in(self, texels: Texels, light: Array, is_kept: Array) -> Array:
+        """The image. Round the texels that are kept, each takes its darkest neighbour's light."""
+        charts = self._atlas.chart_of_texel
         image = np.full((*charts.shape, 3), np.inf, np.float32)
-        image.reshape(-1, 3)[texels.numbers] = light
+        image.reshape(-1, 3)[texels.numbers[is_kept]] = light[is_kept]
         padded_charts = np.pad(charts, 1, constant_values=-1)
         for _ in range(3):
             is_known = image[..., 0] < np.inf
@@ -151,15 +162,6 @@ class Lightmapper:
         # What is farther from any light is out of sight, or belongs to a sliver of a chart.
         means = np.zeros((len(self._atlas.rectangles) + 1, 3))
         np.add.at(means, texels.charts, light / np.bincount(texels.charts)[texels.charts, None])
-        return np.where(image < np.inf, image, means[charts])
-
-
-def _are_hidden(texels: Texels, links: Array, light: Array) -> Array:
-    """Those in a small patch that is cut off from the rest of its chart, and is far darker."""
-    graph = sparse.coo_array((np.ones(links.shape[1]), tuple(links)), (len(texels),) * 2)
-    _, patches = connected_components(graph, directed=False)
-
-    def mean(groups: Array) -> Array:
-        return np.bincount(groups, light.sum(axis=1))[groups] / np.bincount(groups)[groups]
-
-    return (np.bincount(patches)[patches] < _CRANNY) & (mean(patches) < 0.5 * mean(texels.charts))
+        rest = means[charts]
+        rest.reshape(-1, 3)[texels.numbers] = light
+        return np.where(image < np.inf, image, rest)

@@ -1,6 +1,6 @@
 """The portal graph that `live` and `whitted` draw: one whose spaces come with their baked light.
 
-A space is baked when a renderer first asks for its light, unless the cache has it already.
+A space is baked when a renderer first asks for its light, unless that is known already.
 """
 
 import copy
@@ -14,7 +14,7 @@ from weakref import proxy
 import numpy as np
 
 from enfilade.arrays import Array, length
-from enfilade.bake import cache, plan
+from enfilade.bake import cache, plan, shipped
 from enfilade.bake.atlas import Atlas
 from enfilade.bake.packing import packed_lightmap, uniform
 from enfilade.caching import cached_property
@@ -83,7 +83,8 @@ class LitGraph(PortalGraph):
         if space not in self.lightings:
             bake = self.bake(space, self._values)
             if _is_switched_off():
-                self.lightings[space] = bake.guess()._replace(fixed={}, is_guess=False)
+                lighting = bake.shipped_lighting() or bake.guess()
+                self.lightings[space] = Lighting(lighting.light, fixed={})
             else:
                 self.lightings[space] = bake.lighting() if self._waits else bake.lighting_at_once()
         return self.lightings[space].light
@@ -179,7 +180,12 @@ class Bake:
         layout = self._grid, self._atlas and self._atlas.rectangles
         return digest((contents, tuple(own.lamps), own.frame, *layout, *moments))
 
-    def lighting(self, on_progress: Callable[[], None] = lambda: None) -> Lighting:
+    @cached_property
+    def signature(self) -> Array:
+        own = self._graph.render_scene(self._space)
+        return shipped.signature_of(own, self._grid, self._atlas, self._layers.fixed)
+
+    def baked(self, on_progress: Callable[[], None] = lambda: None) -> dict[str, Array]:
         """`on_progress` is called now and then, and may raise an exception to stop the work."""
 
         def make() -> dict[str, Array]:
@@ -190,11 +196,23 @@ class Bake:
                 everything = [graph.values(0, {}) | moment for moment in moments]
                 return bake(graph, self._space, self._grid, self._atlas, everything, on_progress)
 
-        return self._lighting_from(cache.recall_or_make(self._key, make))
+        return cache.recall_or_make(self._key, make)
+
+    def lighting(self, on_progress: Callable[[], None] = lambda: None) -> Lighting:
+        return self.shipped_lighting() or self._lighting_from(self.baked(on_progress))
 
     def lighting_at_once(self) -> Lighting:
+        if lighting := self.shipped_lighting():
+            return lighting
         baked = cache.recall(self._key)
         return self._lighting_from(baked) if baked else self.guess()
+
+    def shipped_lighting(self) -> Lighting | None:
+        museum, room = self._graph.museum, self._graph.scenes[self._space].name
+        if not (museum and museum.light_package):
+            return None
+        baked = shipped.recall(shipped.file_of(museum.light_package, room), self.signature)
+        return self._lighting_from(baked) if baked else None
 
     def guess(self) -> Lighting:
         """It needs the same shaders as the true light."""
@@ -202,7 +220,7 @@ class Bake:
         guess = {"rows": uniform(self._grid, layers, even)}
         if atlas := self._atlas:
             sides = [(even[0] + side * atlas.normals @ even[1:]).clip(0) for side in (1, -1)]
-            images = np.array(sides, np.float32)[:, atlas.chart_of_texel()]
+            images = np.array(sides, np.float32)[:, atlas.chart_of_texel]
             guess["lightmap"] = packed_lightmap(np.array([images] * layers))
         return self._lighting_from(guess)._replace(is_guess=True)
 

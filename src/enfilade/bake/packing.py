@@ -17,9 +17,10 @@ def packed(planes: Array, firsts: Array, functions: Array, is_known: Array) -> A
     nodes = np.column_stack([words, len(planes) + functions.shape[1] * firsts])
 
     # Scales are rounded up to a few values, so that neighbours share them and a page compresses.
+    # For the same reason only six bits of each coefficient are used.
     largest = np.abs(functions).max(axis=(2, 3)).astype(float).clip(1e-30)
-    scales = (2 ** (np.ceil(4 * np.log2(largest / 127)) / 4)).astype(np.float32)[..., None]
-    coefficients = np.rint(functions.swapaxes(2, 3) / scales[..., None] + 128)
+    scales = (2 ** (np.ceil(4 * np.log2(largest / 124)) / 4)).astype(np.float32)[..., None]
+    coefficients = 4 * np.rint(functions.swapaxes(2, 3) / scales[..., None] / 4) + 128
     channels = np.ascontiguousarray(coefficients, np.uint8).view(np.uint32)[..., 0]
     words = np.concatenate([channels, scales.view(np.uint32)], axis=2)
     words[~is_known] = 0
@@ -38,6 +39,6 @@ def packed_lightmap(images: Array) -> Array:
     exponent = np.ceil(np.log2(max(float(light.max()), 1e-30))) - 10
     texels = np.full((*light.shape[:2], 4), exponent + 128, np.float16)
     texels[..., :3] = light / 2**exponent
-    # Steps of under 1% do not show, and a page compresses far better without the last three bits.
-    texels.view(np.uint16)[..., :3] = (texels.view(np.uint16)[..., :3] + 4) & 0xFFF8
+    # Errors of under 1% do not show, and a page compresses far better without the last four bits.
+    texels.view(np.uint16)[..., :3] = (texels.view(np.uint16)[..., :3] + 8) & 0xFFF0
     return texels

@@ -29,7 +29,7 @@ from enfilade.shading.material_instances import MaterialInstance
 from enfilade.shading.surface_means import mean_over_surface
 
 CELLS = 24_000  # in a grid's core
-CELLS_BESIDE_LIGHTMAP = 3_000  # where that has the walls, and the grid lights what is between them
+CELLS_BESIDE_LIGHTMAP = 2_400  # where that has the walls, and the grid lights what is between them
 TEXELS = 100_000  # in a lightmap
 FROM_OUTSIDE = 0.2  # of CELLS and TEXELS, for a thing that is only looked at, as a model is
 MAX_DIRECT_EMITTERS = 6  # as many as `live` makes lamps of
@@ -77,8 +77,11 @@ def layout_for(scene: RenderScene) -> tuple[Grid, Atlas | None]:
     boxes = _boxes(items, scene)
     sides = np.ptp(boxes, axis=1)
     areas = (sides * np.roll(sides, 1, axis=1)).sum(axis=1)
+    order = np.argsort(
+        -(areas / areas.max(initial=1e-300)).round(9), kind="stable"
+    )  # like ones stay in turn
     is_near = (np.abs(boxes - grid.center) < (grid.half_core + 1) * grid.cell).all(axis=(1, 2))
-    largest = [items[n] for n in np.argsort(-areas, kind="stable") if is_near[n]]
+    largest = [items[n] for n in order if is_near[n]]
     atlas = atlas_for(largest, scene.start, round(share * TEXELS))
     is_covered = atlas and areas[[item in atlas.meshes for item in items]].sum() > 0.6 * areas.sum()
     return _grid(scene, CELLS_BESIDE_LIGHTMAP if is_covered else share * CELLS), atlas

@@ -30,7 +30,7 @@ class Texels:
 
 def texels_of(atlas: Atlas) -> Texels:
     """Those that lie on a face."""
-    meshes, chart_of_texel = atlas.meshes.values(), atlas.chart_of_texel()
+    meshes, chart_of_texel = atlas.meshes.values(), atlas.chart_of_texel
     corners = np.concatenate([mesh.vertices[mesh.faces] for mesh in meshes])
     uvs = np.concatenate([mesh.uvs[mesh.faces] for mesh in meshes if mesh.uvs is not None]) - 0.5
     normals = np.concatenate(

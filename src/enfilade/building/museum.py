@@ -47,6 +47,8 @@ class Museum(Scene):
     cells: tuple[Cell, ...]
     doors: tuple[tuple[Door, ...], ...]
 
+    light_package = ""  # that has its rooms' light ready: see `bake/shipped.py`
+
     def __init__(
         self,
         *rooms: Scene | Iterable[Scene],
@@ -94,6 +96,9 @@ class Museum(Scene):
             renderer=self.rooms[first].renderer,
         )
         self._check_connected()
+
+    def _with_light_from(self, package: str) -> "Museum":
+        return self._changed(light_package=package)
 
     @cached_property
     def own_sliders(self) -> tuple[Input, ...]:

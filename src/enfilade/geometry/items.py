@@ -60,7 +60,12 @@ class RenderMesh:
     frame: Frame
     box: Array  # (2, 3): an AABB in mesh space that it never leaves
     deformer: Deformer | None = None
-    lightmap_uvs: Array | None = None  # of each vertex, in texels; then it has only one instance
+    # For each vertex its place in a lightmap, and the numbers of its chart's first and last texel.
+    lightmap: Array | None = None
+
+    @property
+    def attributes(self) -> dict[str, Array]:
+        return self.mesh.attributes | ({} if self.lightmap is None else {"lightmap": self.lightmap})
 
     @staticmethod
     def unframed(mesh: Mesh) -> "RenderMesh":
@@ -90,7 +95,7 @@ class RenderItem:
 
     @property
     def has_lightmap(self) -> bool:
-        return self.render_mesh is not None and self.render_mesh.lightmap_uvs is not None
+        return self.render_mesh is not None and self.render_mesh.lightmap is not None
 
     @property
     def is_single_sided(self) -> bool:

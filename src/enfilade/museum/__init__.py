@@ -3,6 +3,7 @@
 A scene is found by its module's name, and is built when that is first imported.
 """
 
+from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
@@ -23,12 +24,18 @@ def names() -> list[str]:
 
 def scene(name: str) -> ef.Scene | flat.Scene:
     """The built-in scene that has one of the `names`, such as "cornell"."""
-    return _module(name).scene
+    found = _module(name).scene
+    return _with_its_light(found) if isinstance(found, ef.Museum) else found
 
 
 def summary(name: str) -> str:
     """The first line of the scene's file."""
     return (_module(name).__doc__ or "").partition("\n")[0]
+
+
+@cache
+def _with_its_light(museum: ef.Museum) -> ef.Museum:
+    return museum._with_light_from(__name__)
 
 
 def _module(name: str) -> ModuleType:

@@ -20,7 +20,7 @@ def cube(number: int) -> ef.Group:
     return ef.Group(block, rotation=(0, 30 * number + 23 * ef.time, 0))
 
 
-ring = ef.Group(map(cube, range(12)), rotation=(30 + 12 * maths.sin(ef.time / 2), 0, 10))
+ring = ef.Group(map(cube, range(12)), rotation=(42 + 10 * maths.sin(ef.time / 2), -80, 0))
 
 
 def tiles(s: ef.SurfacePoint) -> maths.Expr:

@@ -62,6 +62,6 @@ scene = ef.Room(
     daylight=1.3,
     axis=(-3.9, 2.4),
     renderer="path",
-    camera=ef.Camera((0.7, 1.65, 3.2), (2.4, 1.8, -4), fov=52),
+    camera=ef.Camera((0.9, 1.65, 3.3), (3.3, 1.8, -4), fov=54),
     **fittings.LOOK,
 )

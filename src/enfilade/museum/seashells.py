@@ -51,7 +51,7 @@ yours = ef.Seashell(
 striped = ef.Toon(
     lambda s: maths.where(s.uv.y * 60 % 1 < 0.4, "#d9622b", "#fff0d8"), outline=ink_width
 )
-centrepiece = ef.Object(yours, striped, rotation=(72, 0, -35), shadows=False).fitted(1.1)
+centrepiece = ef.Object(yours, striped, rotation=(72, 0, -35), shadows=False).fitted(0.85)
 
 
 def lamp(number: int) -> ef.PointLight:
@@ -65,14 +65,14 @@ def lamp(number: int) -> ef.PointLight:
 
 scene = ef.Room(
     *(exhibit(number, name) for number, name in enumerate(ef.Seashell.PRESETS)),
-    fittings.plinth(0.7, 0.5, 2.2, -0.5),
-    hovering(centrepiece, 2.2, 1.05, -0.5, phase=0),
+    fittings.plinth(0.6, 0.3, 0.1, 0.1),
+    hovering(centrepiece, 0.1, 0.72, 0.1, phase=0),
     ef.SpotLight(
-        (1.2, 4.8, 1.2),
+        (-0.7, 4.8, 1.6),
         1,
         34,
         radius=0.1,
-        target=(2.2, 0.8, -0.5),
+        target=(0.1, 0.5, 0.1),
         angle=40,
         softness=0.7,
         baked=True,
@@ -100,6 +100,6 @@ scene = ef.Room(
     ceiling="coffered",
     daylight=0.4,
     axis=(0, 1.9),
-    camera=ef.Camera((0, 1.65, 3.5), (0, 1.8, -4), fov=52),
+    camera=ef.Camera((0, 1.8, 3.6), (0, 1.3, -4), fov=58),
     **fittings.LOOK,
 )

@@ -23,12 +23,13 @@ from enfilade.shading.rows import blank_rows
 
 POSITION, NORMAL = range(2)  # the rows that every vertex has
 VERTEX_COLOR = symbol("s.color", 3)
-_EXTRAS = {"colors": "COLOR", "tangents": "TANGENT", "uvs2": "UV2"}  # and their names in WGSL
+# The others, and their names in WGSL.
+_EXTRAS = {"colors": "COLOR", "tangents": "TANGENT", "uvs2": "UV2", "lightmap": "LIGHTMAP"}
 
 
 class PackedMeshes:
     """A vertex is two rows, (position, u) and (normal, v). It has one more for each of colours,
-    tangents and second uvs, if any of the meshes has those. The last also holds a lightmap's uvs.
+    tangents, second uvs and places in a lightmap, if any of the meshes has those.
 
     Positions are in mesh space. A zero normal means a flat face, and a zero tangent that the
     tangents follow the uvs.
@@ -36,9 +37,7 @@ class PackedMeshes:
 
     def __init__(self, meshes: Iterable[RenderMesh]) -> None:
         distinct = sorted(dict.fromkeys(meshes), key=lambda shared: shared.deformer is None)
-        extras = [n for n in _EXTRAS if any(n in shared.mesh.attributes for shared in distinct)]
-        if "uvs2" not in extras and any(shared.lightmap_uvs is not None for shared in distinct):
-            extras.append("uvs2")
+        extras = [n for n in _EXTRAS if any(n in shared.attributes for shared in distinct)]
         self._row_of = {name: row for row, name in enumerate(extras, start=2)}
         self.rows_per_vertex = 2 + len(extras)
         count = self.rows_per_vertex * sum(len(shared.mesh.vertices) for shared in distinct)
@@ -53,7 +52,7 @@ class PackedMeshes:
             span = self.spans[shared] = range(first_face, first_face + len(mesh.faces))
             self.first_vertices[shared] = first_vertex
             self.faces[span.start : span.stop] = mesh.faces + first_vertex
-            self._fill(shared, mesh.vertices, **mesh.attributes)
+            self._fill(shared, mesh.vertices, **shared.attributes)
             first_vertex, first_face = first_vertex + len(mesh.vertices), span.stop
 
     def layout_code(self) -> str:
@@ -67,7 +66,7 @@ class PackedMeshes:
         rows = [POSITION, NORMAL, *(self._row_of.get(name, 0) for name in _EXTRAS)]
         attributes = [
             {"shader_location": location, "offset": 16 * row, "format": "float32x4"}
-            for location, row in zip((0, 1, 2, 4, 5), rows, strict=True)
+            for location, row in zip((0, 1, 2, 4, 5, 6), rows, strict=True)
         ]
         return {"array_stride": 16 * self.rows_per_vertex, "attributes": attributes}
 
@@ -99,8 +98,6 @@ class PackedMeshes:
             vertices[:, :2, 3] = uvs
         for name, rows in extras.items():
             vertices[:, self._row_of[name], : rows.shape[1]] = rows
-        if shared.lightmap_uvs is not None:
-            vertices[:, self._row_of["uvs2"], 2:] = shared.lightmap_uvs
 
 
 def material_attributes(item: RenderItem) -> tuple[bool, bool, bool]:

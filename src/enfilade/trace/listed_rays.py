@@ -74,6 +74,10 @@ class ListedRays:
         volumes = np.ptp(instances.boxes, axis=1).prod(axis=1) * np.linalg.det(instances.matrices)
         return np.where(np.abs(volumes) > 0, np.abs(volumes), np.inf)
 
+    def have_lightmaps(self, sides: Array) -> Array:
+        """For some `sides` that were hit; and False for 0."""
+        return np.array([False, *(item.has_lightmap for item in self._world.items)])[np.abs(sides)]
+
     def first_hits(
         self, origins: Array, directions: Array, t_max: Array | float = _ENDLESS
     ) -> Hits:

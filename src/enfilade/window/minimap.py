@@ -23,7 +23,7 @@ class MinimapView:
         """Fit the plan to a window of this size, with `scale` pixels to a point."""
         self._minimap, self._scale, self._is_large = minimap, scale, is_large
         grid = np.array([minimap.columns, minimap.rows])
-        available = size - scale * np.array([60, 130]) if is_large else scale * np.array([240, 170])
+        available = size - scale * np.array([60, 130]) if is_large else scale * np.array([240, 130])
         cell = scale * np.array([170, 110] if is_large else [38, 38])
         self._cell = np.maximum(cell * min(*(available / grid / cell), 1), 1).astype(int)
         spare = size - self._cell * grid

@@ -32,10 +32,12 @@ fn point_on_mesh(instance: u32, near: NearPoint) -> ShapePoint {
     if HAS_TANGENT_ROW {
         point.tangent = corner_rows(near.face, TANGENT_ROW) * weights;
     }
+    if HAS_LIGHTMAP_ROW {
+        point.lightmap_uv = (corner_rows(near.face, LIGHTMAP_ROW) * weights).xy;
+    }
     if HAS_UV2_ROW {
         let uvs = corner_rows(near.face, UV2_ROW);
         point.uv2 = (uvs * weights).xy;
-        point.lightmap_uv = (uvs * weights).zw;
         point.uv2_gradients = gradients * transpose(mat2x2f((uvs[1] - uvs[0]).xy, (uvs[2] - uvs[0]).xy));
     }
 

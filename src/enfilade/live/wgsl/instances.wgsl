@@ -10,6 +10,7 @@ struct Vertex {
     @location(3) record: vec4u,  // the item, its material's row, the side to draw, its field's row
     @location(4) tangent: vec4f,
     @location(5) uv2: vec4f,
+    @location(6) lightmap: vec4f,  // see `RenderMesh` in geometry/items.py
 }
 
 const BOTH_SIDES = 0u;

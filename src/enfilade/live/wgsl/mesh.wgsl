@@ -13,8 +13,8 @@ struct Fragment {
     @location(4) @interpolate(flat) record: vec4u,
     @location(5) tangent: vec4f,
     @location(6) uv2: vec2f,
-    // Taken inside the triangle even if the pixel's centre is not, or it would stray into another chart.
-    @location(7) @interpolate(perspective, centroid) lightmap_uv: vec2f,
+    @location(7) lightmap_uv: vec2f,
+    @location(8) @interpolate(flat) chart: vec4f,  // the centres of its first and its last texel
 }
 
 struct Shaded {
@@ -32,6 +32,7 @@ fn vertex(v: Vertex) -> Fragment {
     let scale = item_row(v, SCALE_ROW);
     let offset = item_row(v, OFFSET_ROW);
     let depth_bias = scale.w;
+    let chart = vec4u(v.lightmap.zzww) >> vec4u(0u, 9u, 0u, 9u);  // an atlas is 512 texels wide
     return Fragment(
         unless_skipped(project(position + depth_bias * towards_eye)),
         vec4f(position, v.position_u.w),
@@ -41,7 +42,8 @@ fn vertex(v: Vertex) -> Fragment {
         vec4u(v.record.yz, u32(determinant(linear) * view_handedness() < 0.0), v.record.x),
         select(vec4f(0.0), carried_tangent(linear, v.tangent), HAS_TANGENT_ROW),
         select(vec2f(0.0), v.uv2.xy, HAS_UV2_ROW),
-        v.uv2.zw,
+        select(vec2f(0.0), v.lightmap.xy, HAS_LIGHTMAP_ROW),
+        select(vec4f(0.0), vec4f(chart & vec4u(511u, 0xffffu, 511u, 0xffffu)) + 0.5, HAS_LIGHTMAP_ROW),
     );
 }
 
@@ -53,7 +55,7 @@ fn surface_of(f: Fragment, anticlockwise: bool) -> Seen {
     s.uv = vec2f(f.position_u.w, f.normal_v.w);
     s.reflected = view.is_reflection;
     s.uv2 = f.uv2;
-    s.lightmap_uv = f.lightmap_uv;
+    s.lightmap_uv = clamp(f.lightmap_uv, f.chart.xy, f.chart.zw);  // it may be off its triangle: see below
     s.color = f.color;
     s.alpha = f.local_alpha.w;
     s.tangent = select(vec4f(0.0), f.tangent, HAS_TANGENT_ROW);
