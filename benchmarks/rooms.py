@@ -12,9 +12,9 @@ import cubes
 from measure import Result, median_seconds
 
 from enfilade import museum
-from enfilade.building.doors import OUTWARD
+from enfilade.bake.lit_graph import LitGraph
+from enfilade.building.recesses import OUTWARD
 from enfilade.scene.camera import Pose
-from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.walking import steering
 from enfilade.window.viewport import Viewport
 
@@ -24,7 +24,7 @@ IN_A_ROW = 3  # frames that are timed together, since a far room's maps are not 
 
 def results() -> Iterator[Result]:
     still_cubes = cubes.theirs(500, smooth=False, are_moving=False)
-    graph = PortalGraph(museum.scene("museum"), ASPECT)
+    graph = LitGraph(museum.scene("museum"), ASPECT, {})
     viewport, clock = Viewport(graph), itertools.count(0, 1 / 15)
     assert graph.museum
     for space in range(len(graph.scenes)):
@@ -40,7 +40,7 @@ def results() -> Iterator[Result]:
 
         return median_seconds(frames, repeats) / IN_A_ROW
 
-    for space, room in enumerate(graph.scenes):
+    for space, room in enumerate(graph.museum.rooms):
         camera, door = graph.camera(graph.values(0, {}), space), graph.museum.doors[space][0]
         eye = door.foot - OUTWARD[door.side] + (0, 1.65, 0)
         entering = replace(camera, position=eye, target=eye - OUTWARD[door.side])

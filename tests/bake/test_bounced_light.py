@@ -125,6 +125,22 @@ def test_a_bake_depends_on_walls_and_their_sliders_but_not_on_the_view(bakes):
 
 
 @pytest.mark.slow
+def test_a_slider_next_door_is_followed(bakes):
+    lamp = ef.PointLight((0, 2, 0), intensity=ef.Slider("lamp", 1, min=0, max=20))
+    ends = (
+        ef.Opening((2, 2.4), (0, 1.2, -2.99), room=room) for room in (None, ef.Scene(shell(), lamp))
+    )
+    scene = bounced(
+        shell(), ef.Portal(*ends), background=0, camera=ef.Camera((3, 1.5, -2), (-2, 0.5, 2))
+    )
+    for renderer in RENDERERS:
+        dim, bright = (
+            ef.render(scene, SIZE, renderer=renderer, values={"lamp": v}).linear for v in (2, 10)
+        )
+        assert bright.mean() == pytest.approx(5 * dim.mean(), rel=0.01) and dim.mean() > 0.005
+    assert len(bakes) == 1
+
+
 def test_a_changing_pattern_is_baked_once_and_stays_out_of_the_walls_shaders(bakes):
     """Following it would put its whole formula, many times over, into each lookup of the light."""
     flicker = ef.Unlit(lambda s: 1 + ef.maths.sin(9 * s.position.x + ef.time))

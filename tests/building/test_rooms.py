@@ -29,7 +29,9 @@ def test_a_vault_is_as_high_as_the_room_at_its_crown():
 
 def test_the_sun_comes_in_only_by_a_window(renderer):
     """At 45 degrees: from the sill's edge, 1 m up and 0.09 m in, to the top of the glass."""
-    camera = ef.Camera((0, 1, 0.3), (0, 0, 0.3), up=(0, 0, -1), fov=2 * np.degrees(np.arctan(0.005)))
+    camera = ef.Camera(
+        (0, 1, 0.3), (0, 0, 0.3), up=(0, 0, -1), fov=2 * np.degrees(np.arctan(0.005))
+    )
     window, sun = ef.Window((-5, 1, 0.3), (0.6, 2), arched=False), ef.SunLight((1, -1, 0))
     room = ef.Room(
         window, sun, floor=ef.Diffuse(1), ceiling="coffered", daylight=0, ambient=0, camera=camera

@@ -35,12 +35,17 @@ def go(visitor, pace, seconds, frames=1, start=0.0, values=None):
 
 
 def is_in_the_building(pose, graph=MUSEUM):
-    """Clear of its room's walls, floor and ceiling, or else in a doorway."""
+    """Clear of its room's walls, floor and ceiling, or else in a doorway or a recess."""
     if not isinstance(room := graph.scenes[pose.space], ef.Room):
         return True  # Hoth is out of doors
     size = np.array(room.size)
     if (np.abs(pose.position - size * (0, 0.5, 0)) < size / 2 - 0.05).all():
         return True
+    for recess in room.recesses:
+        low, high = recess.box(room.size)
+        depth = np.where(low == high, getattr(recess, "depth", 0.36), 0)
+        if ((low - depth < pose.position) & (pose.position < high + depth)).all():
+            return True
     links = graph.links(pose.space, graph.values(0, {}))
     return any(g.covers(pose.position) and 0 <= g.to_local(pose.position)[2] < 0.4 for g in links)
 
@@ -70,11 +75,11 @@ def test_no_walk_leaves_the_museum_or_ends_in_a_wall(space, flying, legs):
 @given(st.floats(-0.65, 0.65), st.sampled_from([1, 2.4, 40, 1e4]), st.integers(1, 30))
 @pytest.mark.slow
 def test_no_crossing_is_missed_at_any_speed(aside, speed, frames):
-    visitor = visit(MUSEUM, (aside, 1.65, -4), (aside, 1.65, -9))
+    visitor = visit(MUSEUM, (aside, 1.65, -4.8), (aside, 1.65, -9))
     place = go(visitor, speed * AHEAD, 3.5 / speed, frames)
-    # The doorway is 0.56 m deep, and the next room's wall is at z = 5.5.
-    assert MUSEUM.scenes[visitor.pose.space].name == "Seashells"
-    assert place == approx((aside, 1.65, 5.5 - (3.5 - 2 - 0.56)), abs=0.01)
+    # The doorway is 0.56 m deep, and the next room's wall is at z = 4, with its door at x = −2.7.
+    assert MUSEUM.scenes[visitor.pose.space].name == "Ray tracing"
+    assert place == approx((aside - 2.7, 1.65, 4 - (3.5 - 2 - 0.56)), abs=0.01)
 
 
 ANGLES = st.tuples(*[st.floats(-180, 180)] * 3)

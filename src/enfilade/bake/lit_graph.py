@@ -21,7 +21,7 @@ from enfilade.caching import cached_property
 from enfilade.extract.baked_light import BakedLight, Grid
 from enfilade.extract.render_scene import RenderScene
 from enfilade.maths.tape import evaluate
-from enfilade.scene import checks
+from enfilade.scene import checks, motion
 from enfilade.scene.digest import digest
 from enfilade.scene.environment import Environment
 from enfilade.scene.panoramas import panorama_directions
@@ -67,6 +67,10 @@ class LitGraph(PortalGraph):
     def _assembled(self, space: int) -> RenderScene:
         scene = super()._assembled(space)
         if scene.is_bounced:
+            # Its light follows the sliders next door, so its shaders must have those too.
+            beyond = (each for n in self.neighbours(space) for each in self.scenes[n].settings)
+            scene.settings = tuple(dict.fromkeys([*scene.settings, *beyond]))
+            scene.start = motion.setting_values(scene.settings, {}) | scene.start
             grid, atlas = self._layouts[space] = plan.layout_for(scene)
             scene.baked_emitters = plan.baked_emitters(scene, grid)
             scene.baked_lamps = plan.baked_lamps(scene)

@@ -1,6 +1,6 @@
 """A lamp in one room throws its light, and a lattice's shadow, through a portal into another.
 
-Only the path tracer does this. In the window, press T.
+The path tracer does this exactly, and the window shows it baked. Press T to compare.
 """
 
 import enfilade as ef
@@ -17,12 +17,10 @@ lattice = ef.Group(
 lamp_room = ef.Room(
     lattice,
     ef.SpotLight((-1.1, 2.9, -0.6), WARM, 85, radius=0.025, target=(0, 1.1, 2.5), angle=50),
-    ef.PointLight((0, 2, 0), WARM, intensity=5),
     size=(6, 3.6, 5),
     walls="#a8583a",
     floor=ef.Diffuse("#5a3a22"),
     daylight=0,
-    ambient=0.15,
 )
 
 rim = ef.Object(ef.Rectangle((1.6, 2.45)), ef.Unlit("#ffb45a"), position=(-0.7, 1.225, -3))
@@ -38,7 +36,7 @@ scene = ef.Room(
     size=(6, 3.6, 6),
     walls="#6f8fb5",
     floor=ef.Diffuse("#b9b6ae"),
-    daylight=0.3,
+    daylight=0.25,
     renderer="path",
     camera=ef.Camera((1.1, 1.9, 2.7), (0.1, 0.75, -1.6), fov=46),
 )

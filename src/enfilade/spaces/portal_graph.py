@@ -33,7 +33,7 @@ _HORIZONS = (1200.0, 36_000.0)  # seconds for which a camera is followed: the le
 
 
 class PortalGraph(Assembly, Traversal):
-    """`is_physical` leaves out what only stands in for bounced light."""
+    """`is_physical` leaves out the lamps that only stand in for the sky."""
 
     def __init__(
         self, scene: Scene, aspect: float, depth: int | None = None, *, is_physical: bool = False
