@@ -55,6 +55,15 @@ def test_a_misplaced_recess_is_named(recesses, words):
         ef.Room(recesses)
 
 
+def test_a_shading_model_of_one_s_own_gets_a_lamp(renderer):
+    red_where_lit = ef.Shaded(lambda s, light: light.color * (1, 0, 0))
+    room = ef.Room(
+        ef.Object(ef.Sphere(), red_where_lit, position=(0, 1.5, 0)),
+        camera=ef.Camera((0, 3, 2), (0, 1.5, 0)),
+    )
+    assert ef.render(room, (9, 9), renderer=renderer).linear[4, 4] @ (1, -1, 0) > 0.1
+
+
 def test_a_door_keeps_to_the_axis_and_clear_of_a_window():
     rooms = ef.Room(name="A", axis=(2, 0)), ef.Room(ef.Window((0, 1, 5)), name="B")
     (in_a,), (in_b,) = ef.Museum(rooms, plan=[["B"], ["A"]]).doors

@@ -26,10 +26,10 @@ def paint(room: Room, has_dado: bool) -> Material:
     return Diffuse(maths.mix(lower, maths.vec3(room.walls), above))
 
 
-def skylight(room: Room) -> Material:
-    """Brighter, the more wall there is to light."""
+def skylight(room: Room, share: float) -> Material:
+    """With a share of the daylight. It is brighter, the more wall there is to light."""
     width, height, depth = room.size
-    sky = maths.vec3(0.9, 0.95, 0.94) * room.daylight + _NIGHT
+    sky = maths.vec3(0.9, 0.95, 0.94) * room.daylight * share + _NIGHT
     return Emissive(sky, 1.15 + 1.6 * height * (1 / width + 1 / depth), baked=True)
 
 

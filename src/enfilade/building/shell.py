@@ -22,8 +22,8 @@ from enfilade.extract.bounding_boxes import object_boxes
 from enfilade.extract.default_lights import default_sky
 from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.scene import tessellation
-from enfilade.scene.lights import Light, SpotLight
-from enfilade.scene.materials import Diffuse, Emissive, Material, Phong, Unlit
+from enfilade.scene.lights import Light, SpotLight, SunLight
+from enfilade.scene.materials import Diffuse, Emissive, Material, Phong, Shaded, Toon, Unlit
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.scene.portals import Opening
@@ -31,6 +31,7 @@ from enfilade.scene.scene import Scene
 from enfilade.scene.shapes import Rectangle
 
 _WALNUT = Phong("#7a5234", specular=0.12, shininess=20)
+_SUN_SHARE = 0.5  # of the daylight, in a room that needs a lamp
 _LAMPLIGHT = (1, 0.9, 0.74)
 _STRAIGHT_AHEAD = {"@direction": lift((0, 0, -1)), "visitor": maths.vec3(0)}
 
@@ -65,6 +66,14 @@ def _has_light(scene: Scene) -> bool:
     return any(isinstance(leaf, Light) or isinstance(leaf.material, Emissive) for leaf in found)
 
 
+def _needs_a_lamp(room: Room) -> bool:
+    """Whether it has none, and holds a material whose shading is a function of each lamp."""
+    found = [leaf for leaf, _ in leaves(room.nodes)]
+    materials = (leaf.material for leaf in found if isinstance(leaf, Object))
+    has_lamp = any(isinstance(leaf, Light) and not getattr(leaf, "baked", False) for leaf in found)
+    return not has_lamp and any(isinstance(each, Toon | Shaded) for each in materials)
+
+
 def _backing(door: Door, shadows: bool) -> Object:
     """It closes the passage, and shows only from behind, and in `live`'s mirrors."""
     behind = door.foot + (PASSAGE - 0.01) * OUTWARD[door.side] + (0, door.size[1] / 2, 0)
@@ -97,7 +106,12 @@ class _RoomShell:
         yield from self._joined(ceiling.surfaces, paint if room.is_bare else self._trim)
         floor = Rectangle(room.size[::2]), room.floor or room_materials.parquet()
         yield Object(*floor, rotation=(-90, 0, 0), shadows=False)
-        yield from self._joined(ceiling.glass, room_materials.skylight(room), shadows=False)
+        sun = _SUN_SHARE if ceiling.glass and _needs_a_lamp(room) else 0
+        yield from self._joined(
+            ceiling.glass, room_materials.skylight(room, 1 - sun), shadows=False
+        )
+        if sun:
+            yield SunLight((0.3, -1, -0.6), (1, 0.96, 0.9), 1.4 * sun * room.daylight, spread=14)
         # A shadow map needs the walls to be thick, or sunlight would creep in at the corners.
         if any(isinstance(each, Window) for each in room.recesses):
             outside = [*map(Wall.outer_face, walls), roof_of(room, recess_meshes.WINDOW_DEPTH)]

@@ -46,6 +46,11 @@ def panel(outline: ArrayLike, holes: Sequence[Array] = (), z: float = 0) -> Mesh
     return Mesh(vertices, faces, np.tile((0.0, 0, 1), (len(points), 1)), points).trimmed
 
 
+def cap(profile: Sequence[Span], x: float, way: int) -> Mesh:
+    """What closes the end of a moulding, facing along x one `way` or the other."""
+    return placed([panel([(-way * depth, y) for y, depth in profile])], (x, 0, 0), 90 * way)
+
+
 def soffit(line: ArrayLike, z: Span) -> Mesh:
     """A smooth line of (x, y) points, drawn back along z. It faces to the line's left."""
     flat = np.asarray(line, float)

@@ -11,7 +11,7 @@ from enfilade.building.doorways import JAMB
 from enfilade.building.recess_meshes import WINDOW_DEPTH, outline_of
 from enfilade.building.recesses import ALONG, OUTWARD
 from enfilade.building.room import Room
-from enfilade.building.trim_meshes import Span, between, moulding, panel, placed, reversed_mesh
+from enfilade.building.trim_meshes import Span, between, cap, moulding, panel, placed, reversed_mesh
 from enfilade.scene.mesh import Mesh
 
 DADO = 0.92  # the height of the rail
@@ -56,6 +56,10 @@ class Wall:
             gaps += [(min(ends), max(ends)) for ends in obstacles[is_near] @ ALONG[self._side]]
             if spans := list(between(self._ends, gaps)):
                 yield self._placed([moulding(span, profile) for span in spans])
+            if profile is cornice:  # which is deep enough to show that it is hollow
+                cuts = ((x, way) for span in spans for x, way in zip(span, (-1, 1), strict=True))
+                caps = [cap(profile, x, way) for x, way in cuts if x not in self._ends]
+                yield from [self._placed(caps)] if caps else []
 
     def _pierced(self, top: Array, z: float) -> Mesh:
         """From the floor up to a line, with a notch for each door and a hole for each recess."""

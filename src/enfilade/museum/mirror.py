@@ -48,7 +48,7 @@ scene = ef.Room(
         scale=0.9,
     ),
     name="Mirror ball",
-    size=(WIDTH, 7.9, DEPTH),
+    size=(WIDTH, 8.4, DEPTH),
     walls="#bd6552",
     floor=ef.Diffuse(tiles),
     ceiling="vaulted",
