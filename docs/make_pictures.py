@@ -19,7 +19,7 @@ DOCS = Path(__file__).resolve().parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 WIDTH = 800
 OPTIONS = {
-    "path": {"size": (640, 360), "samples": 512},
+    "path": {"size": (WIDTH, 450), "samples": 96, "denoise": True},
     "gather": {"size": (WIDTH, 450), "samples": 128},
     "scatter": {"size": (WIDTH, 450), "samples": 128},
 }
@@ -52,10 +52,12 @@ def make_light() -> None:
 
 def make_walk() -> None:
     """Down the enfilade, with a fade at its end."""
-    scene, seconds, fps = museum.scene("museum"), 9, 12
+    scene, seconds, fps = museum.scene("museum"), 10, 12
     assert isinstance(scene, ef.Museum)
-    z = 2.7 - 34.5 * ef.maths.smoothstep(-1.5, seconds + 1, ef.time) + 1.9
-    camera = ef.Camera((0, 1.65, z), (0, 2.1, z - 9), fov=58)
+    z = 2.7 - 36.3 * ef.maths.smoothstep(0, seconds - 0.5, ef.time)
+    camera = ef.Camera(
+        (0, 1.65, z), (2.4 * ef.maths.sin(np.pi * ef.time / seconds) ** 2, 2.1, z - 9), fov=58
+    )
     walk = scene._changed(camera=camera)
     times = np.arange(seconds * fps) / fps
     fades = np.minimum(seconds - times, 0.5) / 0.5
@@ -66,7 +68,9 @@ def make_walk() -> None:
         )
     ]
     path = DOCS / "pictures/walk.webp"
-    frames[0].save(path, save_all=True, append_images=frames[1:], duration=1000 // fps, quality=60)
+    frames[0].save(
+        path, save_all=True, append_images=frames[1:], duration=1000 // fps, quality=68, kmax=1
+    )
 
 
 def main(wanted: set[str]) -> None:

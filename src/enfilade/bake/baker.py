@@ -56,7 +56,7 @@ def bake(
     interpolation = regions.interpolation(points)
     on_surfaces = Fit(interpolation[len(air) :], surfels, weights[len(air) :], grid)
     # What is drawn from the volume is what has no lightmap, and so that is what it must match.
-    is_mapped = rays.have_lightmaps(points.sides)
+    is_mapped = rays.are(points.sides, lambda item: item.has_lightmap)
     everywhere = Fit(interpolation, points, weights * np.where(is_mapped, _MAPPED_WEIGHT, 1), grid)
     bare = np.flatnonzero((points.sides != 0) & ~is_mapped)
     on_bare = Fit(interpolation[bare], points[bare], weights[bare], grid) if atlas else on_surfaces

@@ -16,6 +16,7 @@ from enfilade.arrays import Array, length, unit
 from enfilade.bake.atlas import Atlas
 from enfilade.bake.smoothing import Smoother
 from enfilade.bake.texels import Texels, texels_of
+from enfilade.geometry.items import RenderItem
 from enfilade.trace.listed_rays import ListedRays
 
 SAMPLES = 16  # for each texel
@@ -96,7 +97,8 @@ class Lightmapper:
         is_covered = (gaps < 0.5) | np.isin(hits.sides, self._insides)
         # So is one that is in the dark, close behind something hollow such as a cornice.
         doubtful = np.flatnonzero(~is_covered & (gaps < _HOLLOW) & (hits.sides < 0))
-        is_covered[doubtful] = ~self._are_lit(texels[doubtful])
+        lets_lamps_in = self._rays.are(hits.sides[doubtful], _is_shadowless_solid)
+        is_covered[doubtful] = lets_lamps_in | ~self._are_lit(texels[doubtful])
         return texels[~is_covered]
 
     def _neighbours(self, texels: Texels, right: int, down: int) -> Array:
@@ -165,3 +167,7 @@ class Lightmapper:
         rest = means[charts]
         rest.reshape(-1, 3)[texels.numbers] = light
         return np.where(image < np.inf, image, rest)
+
+
+def _is_shadowless_solid(item: RenderItem) -> bool:
+    return not item.object.shadows and bool(np.ptp(item.box, axis=0).all())

@@ -48,7 +48,8 @@ def panel(outline: ArrayLike, holes: Sequence[Array] = (), z: float = 0) -> Mesh
 
 def cap(profile: Sequence[Span], x: float, way: int) -> Mesh:
     """What closes the end of a moulding, facing along x one `way` or the other."""
-    return placed([panel([(-way * depth, y) for y, depth in profile])], (x, 0, 0), 90 * way)
+    outline = dict.fromkeys([(profile[0][0], 0), *profile])  # it begins at the wall
+    return placed([panel([(-way * depth, y) for y, depth in outline])], (x, 0, 0), 90 * way)
 
 
 def soffit(line: ArrayLike, z: Span) -> Mesh:

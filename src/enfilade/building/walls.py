@@ -50,16 +50,17 @@ class Wall:
             (low, _), (high, _) = profile[0], profile[-1]
             tall = (door for door in self._doors if door.size[1] + PEDIMENT > low)
             gaps = [self._gap(door, 0.4 if profile is cornice else JAMB) for door in tall]
+            hidden = np.ravel([self._ends, *([] if profile is cornice else gaps)])
             is_near = ((obstacles - self._foot) @ OUTWARD[self._side] > -_FLUSH).any(axis=1)
             is_near &= (obstacles[:, 0, 1] < high) & (obstacles[:, 1, 1] > low + 0.02)
             is_near &= np.ptp(obstacles @ OUTWARD[self._side], axis=1) < self._room.size[0] / 2
             gaps += [(min(ends), max(ends)) for ends in obstacles[is_near] @ ALONG[self._side]]
             if spans := list(between(self._ends, gaps)):
                 yield self._placed([moulding(span, profile) for span in spans])
-            if profile is cornice:  # which is deep enough to show that it is hollow
-                cuts = ((x, way) for span in spans for x, way in zip(span, (-1, 1), strict=True))
-                caps = [cap(profile, x, way) for x, way in cuts if x not in self._ends]
-                yield from [self._placed(caps)] if caps else []
+            # It is hollow, so close the ends that no corner or door frame hides.
+            cuts = ((x, way) for span in spans for x, way in zip(span, (-1, 1), strict=True))
+            if caps := [cap(profile, x, way) for x, way in cuts if x not in hidden]:
+                yield self._placed(caps)
 
     def _pierced(self, top: Array, z: float) -> Mesh:
         """From the floor up to a line, with a notch for each door and a hole for each recess."""

@@ -82,5 +82,5 @@ def gallery(
     back = depth / 2 - 0.45 if longest > 1 or pictures or is_entrance else 2.7
     camera = Camera((-0.5, 1.7, back), (0, 2.1 if is_entrance else 1.5, -depth / 2), fov=60)
     return Room(
-        nodes, name=name, size=(width, height, depth), walls=walls, daylight=0.72, camera=camera
+        nodes, name=name, size=(width, height, depth), walls=walls, daylight=0.85, camera=camera
     )

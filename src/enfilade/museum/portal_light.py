@@ -17,6 +17,7 @@ lattice = ef.Group(
 lamp_room = ef.Room(
     lattice,
     ef.SpotLight((-1.1, 2.9, -0.6), WARM, 85, radius=0.025, target=(0, 1.1, 2.5), angle=50),
+    ef.PointLight((0, 2, 0), WARM, intensity=5),
     size=(6, 3.6, 5),
     walls="#a8583a",
     floor=ef.Diffuse("#5a3a22"),

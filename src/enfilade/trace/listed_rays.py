@@ -12,6 +12,7 @@ import numpy as np
 
 from enfilade.arrays import Array, length, unit
 from enfilade.extract.baked_light import Grid
+from enfilade.geometry.items import RenderItem
 from enfilade.shading.baked_light import grid_buffer
 from enfilade.shading.rows import as_texels, rows_texture
 from enfilade.spaces.portal_graph import PortalGraph
@@ -74,9 +75,9 @@ class ListedRays:
         volumes = np.ptp(instances.boxes, axis=1).prod(axis=1) * np.linalg.det(instances.matrices)
         return np.where(np.abs(volumes) > 0, np.abs(volumes), np.inf)
 
-    def have_lightmaps(self, sides: Array) -> Array:
-        """For some `sides` that were hit; and False for 0."""
-        return np.array([False, *(item.has_lightmap for item in self._world.items)])[np.abs(sides)]
+    def are(self, sides: Array, test: Callable[[RenderItem], bool]) -> Array:
+        """Whether the items of some `sides`, as in `Hits`, pass a test. A miss does not."""
+        return np.array([False, *map(test, self._world.items)])[np.abs(sides)]
 
     def first_hits(
         self, origins: Array, directions: Array, t_max: Array | float = _ENDLESS
