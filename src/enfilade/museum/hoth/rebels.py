@@ -7,6 +7,7 @@ import enfilade as ef
 from enfilade import maths
 from enfilade.animation import Life, joint, look_at, spawn
 from enfilade.maths import Expr
+from enfilade.museum._fittings import BALL
 from enfilade.museum.hoth.parts import DARK, ball, box, cone, rod
 from enfilade.museum.hoth.walkers import HEAD, LOOP, ROUND, along_track, glance, in_battle, place
 
@@ -79,7 +80,7 @@ SHIP = [
     *(rod(0.24, 1.7, "z", (x, 0.16, -0.7), ORANGE) for x in (-1.1, 1.1)),
     *(rod(0.06, 2.2, "z", (x, 0.16, 1.1), DARK) for x in (-1.1, 1.1)),
     *(
-        ef.Object(ef.Sphere(0.2), ef.Unlit((5, 12, 40)), position=(x, 0.16, -1.55))
+        ef.Object(BALL, ef.Unlit((5, 12, 40)), position=(x, 0.16, -1.55), scale=0.2, shadows=False)
         for x in (-1.1, 1.1)
     ),
 ]

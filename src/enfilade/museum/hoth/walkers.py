@@ -12,6 +12,7 @@ import enfilade as ef
 from enfilade import maths
 from enfilade.animation import Life, joint, knee, look_at, spawn
 from enfilade.maths import Expr
+from enfilade.museum._fittings import BALL
 from enfilade.museum.hoth.parts import DARK, ball, box, cone, rod
 
 COUNT, LOOP = 5, 32.0
@@ -93,8 +94,8 @@ def bolts(aim: Aim) -> ef.Group:
     def bolt(life: Life) -> ef.Group:
         when = in_battle(life.born)
         start = maths.vec3(life.number % 2 * 0.9 - 0.45, 0, 3 + 36 * life.age) + GUNS
-        size = aim(when).z * maths.vec3(0.3, 0.3, 3.4)
-        streak = ef.Object(ef.Sphere(), glow, position=start, scale=size, shadows=False)
+        size = aim(when).z * maths.vec3(0.15, 0.15, 1.7)
+        streak = ef.Object(BALL, glow, position=start, scale=size, shadows=False)
         return along_track(jointed(aim(when), [], [], [streak]), position=place(when))
 
     return spawn(bolt, rate=5, lifetime=1.2, period=LOOP)
