@@ -71,7 +71,10 @@ def unwrapped(mesh: Mesh) -> Charts | None:
 
 
 def _components(faces: Array, vertex_count: int) -> Array:
-    """A number for each vertex, from 0 up, which is the same for those that faces connect."""
+    """A number for each vertex, from 0 up, which is the same for those that faces connect.
+
+    SciPy can do this, but is slow to import, and charts are needed even when the bake is cached.
+    """
     labels = np.arange(vertex_count)
     while np.ptp(corners := labels[faces], axis=1).any():
         np.minimum.at(labels, corners, corners.min(axis=1, keepdims=True))

@@ -5,7 +5,7 @@ A space is baked when a renderer first asks for its light, unless that is known 
 
 import copy
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import partial
 from typing import Any, NamedTuple
@@ -74,7 +74,8 @@ class LitGraph(PortalGraph):
             grid, atlas = self._layouts[space] = plan.layout_for(scene)
             scene.baked_emitters = plan.baked_emitters(scene, grid)
             scene.baked_lamps = plan.baked_lamps(scene)
-            scene.lamps = [each for each in scene.lamps if not _is_among(each, scene.baked_lamps)]
+            baked = set(map(id, scene.baked_lamps))
+            scene.lamps = [each for each in scene.lamps if id(each) not in baked]
             if atlas:
                 scene.items = list(map(atlas.mapped, scene.items))
             if atlas and not any(getattr(lamp, "shadows", False) for lamp, _ in scene.lamps):
@@ -113,10 +114,6 @@ def _guessed(scene: RenderScene) -> Array:
 def _is_switched_off() -> bool:
     wanted = os.environ.get("ENFILADE_BAKE") or "on"
     return checks.one_of("on", "off")(wanted.strip().lower(), "ENFILADE_BAKE") == "off"
-
-
-def _is_among(wanted: object, others: Sequence[object]) -> bool:
-    return any(each is wanted for each in others)
 
 
 class _StillGraph(PortalGraph):

@@ -77,9 +77,8 @@ def layout_for(scene: RenderScene) -> tuple[Grid, Atlas | None]:
     boxes = _boxes(items, scene)
     sides = np.ptp(boxes, axis=1)
     areas = (sides * np.roll(sides, 1, axis=1)).sum(axis=1)
-    order = np.argsort(
-        -(areas / areas.max(initial=1e-300)).round(9), kind="stable"
-    )  # like ones stay in turn
+    # Rounded, so that things of one size keep their order on every processor.
+    order = np.argsort(-(areas / areas.max(initial=1e-300)).round(9), kind="stable")
     is_near = (np.abs(boxes - grid.center) < (grid.half_core + 1) * grid.cell).all(axis=(1, 2))
     largest = [items[n] for n in order if is_near[n]]
     atlas = atlas_for(largest, scene.start, round(share * TEXELS))

@@ -67,9 +67,7 @@ class Door:
 
 def door_size(*scenes: Scene) -> tuple[float, float]:
     rooms = (scene for scene in scenes if isinstance(scene, Room))
-    sizes = np.array([(each.size[0], each.wall_height, each.size[2]) for each in rooms]).reshape(
-        -1, 3
-    )
+    sizes = np.reshape([(each.size[0], each.wall_height, each.size[2]) for each in rooms], (-1, 3))
     width = sizes[:, ::2].min(initial=np.inf) * 0.4
     height = sizes[:, 1].min(initial=np.inf) - PEDIMENT - 0.01
     return min(DOOR_SIZE[0], float(width)), min(DOOR_SIZE[1], float(height))

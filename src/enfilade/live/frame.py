@@ -14,9 +14,7 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import RenderPass
 from enfilade.live.executor import Executor
-from enfilade.live.mirror_views import (
-    plan_reflections,
-)
+from enfilade.live.mirror_views import plan_reflections
 from enfilade.live.program import CHILD, REFLECTED, ROOT
 from enfilade.scene.camera import Pose
 from enfilade.spaces.view_tree import ViewNode, ViewPlanner

@@ -32,9 +32,12 @@ def place(time: Expr | float, ahead: float = 0, left: float = 0, up: Expr | floa
     return maths.vec3(x, up, z)
 
 
+def heading(position: Expr) -> Expr:
+    return maths.vec3(position.z, 0, -position.x)
+
+
 def along_track(*nodes: ef.Group, position: Expr, name: str = "") -> ef.Group:
-    heading = maths.vec3(position.z, 0, -position.x)
-    return look_at(*nodes, position=position, target=position + heading, name=name)
+    return look_at(*nodes, position=position, target=position + heading(position), name=name)
 
 
 def foot_of(time: Expr, ahead: float, left: float, phase: float) -> Expr:
@@ -47,7 +50,7 @@ def foot_of(time: Expr, ahead: float, left: float, phase: float) -> Expr:
 
 def leg(time: Expr, ahead: float, left: float, phase: float, bob: Expr) -> list[ef.Group]:
     foot, hip = foot_of(time, ahead, left, phase), place(time, ahead, left, HIP + bob)
-    ankle, forward = foot + (0, ANKLE, 0), maths.vec3(hip.z, 0, -hip.x)
+    ankle, forward = foot + (0, ANKLE, 0), heading(hip)
     middle = knee(hip, ankle, BONE, BONE, forward)
     return [
         look_at(THIGH, position=hip, target=middle, up=forward),
