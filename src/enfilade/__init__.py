@@ -11,6 +11,9 @@ ef.render(ef.Scene(ball)).save("ball.png")
 import concurrent.futures.thread  # noqa: F401
 
 from enfilade import animation, flat, maths, sdf
+from enfilade.building.axes import Axes
+from enfilade.building.color_bars import ColorBar
+from enfilade.building.labels import Label
 from enfilade.building.museum import Museum
 from enfilade.building.recesses import Niche, Window
 from enfilade.building.room import Room
@@ -36,8 +39,10 @@ from enfilade.keywords import check_keywords
 from enfilade.maths.values import Choice, Slider, Variable, time, visitor
 from enfilade.offline.cluster import connect
 from enfilade.offline.film import Film, film
+from enfilade.offline.inspection import Hits, RayTree, explain, raycast
 from enfilade.offline.stills import frames, render
 from enfilade.scene.camera import Camera
+from enfilade.scene.colormaps import colormap
 from enfilade.scene.effects import Pixel
 from enfilade.scene.environment import Environment
 from enfilade.scene.fog import Fog
@@ -73,11 +78,13 @@ from enfilade.web import publish
 from enfilade.window import walk
 
 __all__ = [
+    "Axes",
     "BlinnPhong",
     "Bounds",
     "Box",
     "Camera",
     "Choice",
+    "ColorBar",
     "Comparison",
     "Cone",
     "Crosshair",
@@ -93,9 +100,11 @@ __all__ = [
     "Fog",
     "Glass",
     "Group",
+    "Hits",
     "Illumination",
     "Interrupted",
     "Key",
+    "Label",
     "Material",
     "Mesh",
     "Mirror",
@@ -114,6 +123,7 @@ __all__ = [
     "Plane",
     "PointLight",
     "Portal",
+    "RayTree",
     "Rectangle",
     "Room",
     "Scene",
@@ -139,9 +149,11 @@ __all__ = [
     "adapters",
     "animation",
     "chosen_adapter",
+    "colormap",
     "compare",
     "connect",
     "crosshair",
+    "explain",
     "export",
     "film",
     "flat",
@@ -150,6 +162,7 @@ __all__ = [
     "maths",
     "open_scene",
     "publish",
+    "raycast",
     "render",
     "sdf",
     "studio",

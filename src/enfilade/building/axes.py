@@ -1,0 +1,5 @@
+"""Axes."""
+
+
+class Axes:
+    """To come."""

@@ -1,0 +1,5 @@
+"""Colour bars."""
+
+
+class ColorBar:
+    """To come."""

@@ -1,0 +1,5 @@
+"""Lettering that faces the eye."""
+
+
+class Label:
+    """To come."""

@@ -1,0 +1,5 @@
+"""Colour maps."""
+
+
+def colormap() -> None:
+    """To come."""
