@@ -46,6 +46,8 @@ from enfilade.scene.colormaps import colormap
 from enfilade.scene.effects import Pixel
 from enfilade.scene.environment import Environment
 from enfilade.scene.fog import Fog
+from enfilade.scene.grids import Heightfield, Isosurface
+from enfilade.scene.instances import Instances
 from enfilade.scene.keys import Crosshair, Key, crosshair
 from enfilade.scene.lights import PointLight, SpotLight, SunLight
 from enfilade.scene.materials import (
@@ -68,8 +70,10 @@ from enfilade.scene.mesh import Mesh
 from enfilade.scene.model import Model
 from enfilade.scene.nodes import Bounds, Group, Object
 from enfilade.scene.portals import Opening, Portal
+from enfilade.scene.primitives import Arrows, Lines, Points
 from enfilade.scene.scene import Scene
 from enfilade.scene.seashells import Seashell
+from enfilade.scene.series import Series
 from enfilade.scene.shapes import Box, Cone, Cylinder, Plane, Rectangle, Sphere
 from enfilade.scene.surfaces import Surface
 from enfilade.scene.texture import Texture
@@ -78,6 +82,7 @@ from enfilade.web import publish
 from enfilade.window import walk
 
 __all__ = [
+    "Arrows",
     "Axes",
     "BlinnPhong",
     "Bounds",
@@ -100,11 +105,15 @@ __all__ = [
     "Fog",
     "Glass",
     "Group",
+    "Heightfield",
     "Hits",
     "Illumination",
+    "Instances",
     "Interrupted",
+    "Isosurface",
     "Key",
     "Label",
+    "Lines",
     "Material",
     "Mesh",
     "Mirror",
@@ -122,6 +131,7 @@ __all__ = [
     "Placard",
     "Plane",
     "PointLight",
+    "Points",
     "Portal",
     "RayTree",
     "Rectangle",
@@ -129,6 +139,7 @@ __all__ = [
     "Scene",
     "SceneError",
     "Seashell",
+    "Series",
     "Shaded",
     "ShadowCatcher",
     "Sign",

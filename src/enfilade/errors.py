@@ -4,9 +4,13 @@ Every message names the cause and, where there is one, the file and line.
 """
 
 import difflib
+import sysconfig
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
 
 _MAX_SUGGESTIONS = 30  # names in one message
+_LIBRARIES = [Path(__file__).parent, *map(Path, map(sysconfig.get_path, ("stdlib", "purelib")))]
 
 
 class EnfiladeError(Exception):
@@ -51,3 +55,18 @@ def as_sentence(error: Exception) -> str:
     """Its message with one full stop, or with none if it asks a question."""
     message = str(error).rstrip(".")
     return message if "?" in message else f"{message}."
+
+
+def is_users_code(file: str) -> bool:
+    return not file.startswith("<") and not any(map(Path(file).is_relative_to, _LIBRARIES))
+
+
+def at_users_line(error: BaseException, script: Path | None = None) -> str:
+    """The error on one line, after the last line of the user's own code that it passed through."""
+    if isinstance(error, SyntaxError) and error.lineno:
+        return f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}"
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [f for f in frames if f.filename == str(script) or is_users_code(f.filename)]
+    place = f"{own[-1].filename}, line {own[-1].lineno}: " if own else f"{script}: " * bool(script)
+    kind = "" if isinstance(error, EnfiladeError) else f"{type(error).__name__}: "
+    return f"{place}{kind}{error}"

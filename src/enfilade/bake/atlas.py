@@ -95,7 +95,7 @@ def _placed_mesh(item: RenderItem, values: Values) -> Mesh | None:
     shared = item.render_mesh
     if not (shared and item.kind.has_blas and _is_plain_matte(item.object.material)):
         return None
-    if shared.deformer or len(shared.mesh.faces) > _MAX_FACES:
+    if shared.deformer or item.is_many or len(shared.mesh.faces) > _MAX_FACES:
         return None
     mesh = shared.mesh.trimmed
     matrix = to_matrices(evaluate(item.render_from_mesh, values))

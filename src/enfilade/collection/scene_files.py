@@ -8,8 +8,6 @@ line.
 import os
 import runpy
 import sys
-import sysconfig
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -17,13 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from enfilade import flat
-from enfilade.errors import EnfiladeError, SceneError
+from enfilade.errors import SceneError, at_users_line, is_users_code
 from enfilade.paths import assigned, opening, scene_folder
 from enfilade.scene import checks
 from enfilade.scene.nodes import Node
 from enfilade.scene.scene import Scene
-
-_LIBRARIES = [Path(__file__).parents[1], *map(Path, map(sysconfig.get_path, ("stdlib", "purelib")))]
 
 
 def run_scene_file(path: Path) -> Scene | flat.Scene | Node:
@@ -32,7 +28,7 @@ def run_scene_file(path: Path) -> Scene | flat.Scene | Node:
         with _as_a_script(opening(path).resolve().parent):
             names = runpy.run_path(str(path), run_name="__scene__")
     except (Exception, SystemExit) as error:
-        raise SceneError(_error_message(error, path)) from error
+        raise SceneError(at_users_line(error, path)) from error
     if "scene" not in names:
         raise SceneError(
             f"{path} defines no `scene`. Write `scene = ef.Scene(...)` at its top level, "
@@ -77,20 +73,5 @@ def _as_a_script(folder: Path) -> Iterator[None]:
         sys.path_importer_cache.pop(str(folder), None)
         for name in set(sys.modules) - modules:
             file = getattr(sys.modules[name], "__file__", None)
-            if file and Path(file).is_relative_to(folder) and _is_user_code(file):
+            if file and Path(file).is_relative_to(folder) and is_users_code(file):
                 del sys.modules[name]
-
-
-def _is_user_code(file: str) -> bool:
-    return not file.startswith("<") and not any(map(Path(file).is_relative_to, _LIBRARIES))
-
-
-def _error_message(error: BaseException, path: Path) -> str:
-    """The error on one line, after the last line of the user's own code that it passed through."""
-    if isinstance(error, SyntaxError) and error.lineno:
-        return f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}"
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [f for f in frames if f.filename == str(path) or _is_user_code(f.filename)]
-    place = f"{own[-1].filename}, line {own[-1].lineno}" if own else str(path)
-    kind = "" if isinstance(error, EnfiladeError) else f"{type(error).__name__}: "
-    return f"{place}: {kind}{error}"

@@ -32,7 +32,7 @@ def inverted_hulls(scene: RenderScene) -> set[RenderItem]:
     found = [
         item
         for item in single_sided
-        if item.render_mesh and is_inside_out(item.render_mesh.mesh, _is_ink(item))
+        if (shared := item.original.render_mesh) and is_inside_out(shared.mesh, _is_ink(item))
     ]
     if not found:
         return set()
@@ -50,7 +50,7 @@ def inverted_hulls(scene: RenderScene) -> set[RenderItem]:
     return {
         item
         for item in found  # a lamp does not make a room of what would reflect none of its light
-        if not _holds_any(item, points[:1] if _is_ink(item) else points, scene.start)
+        if not _holds_any(item.typical, points[:1] if _is_ink(item) else points, scene.start)
     }
 
 

@@ -46,7 +46,7 @@ class Obstacles:
         budget = _MAX_TRIANGLES
         moving: list[tuple[Shape, Expr]] = []
         for thing, matrix in leaves(nodes):
-            if not isinstance(thing, Object) or _roams(thing.shape):
+            if not isinstance(thing, Object) or not thing.shape.is_obstacle or _roams(thing.shape):
                 continue
             placed = matrices.compose(matrix, thing.local_from_mesh)
             if placed.is_constant:

@@ -80,7 +80,7 @@ class RenderScene:
             item for thing, to in things for item in kind_of(thing.shape).items(thing, to, view)
         ]
         self.lamps = [(leaf, to) for leaf, to in placed if isinstance(leaf, Light)]
-        meshes = {item.render_mesh for item in self.items}
+        meshes = {item.original.render_mesh for item in self.items}
         if (n := sum(len(shared.mesh.faces) for shared in meshes if shared)) > MAX_TRIANGLES:
             raise SceneError(f"A scene's meshes can have {MAX_TRIANGLES:,} triangles, got {n:,}.")
         if len(self.lamps) > MAX_LAMPS:

@@ -53,6 +53,12 @@ def emitters(kinds: Collection[Kind]) -> str:
     )
 
 
+def faces(kinds: Collection[Kind]) -> str:
+    """`corners_of_shape`, for emitters whose faces are in this space's own tables."""
+    with_faces = [kind for kind in kinds if kind.has_blas]
+    return _branching("corners_of_{}(face: u32) -> mat3x4f", with_faces)
+
+
 def _files(kinds: Collection[Kind]) -> str:
     return wgsl("geometry/kind", *(f"geometry/{kind.name}" for kind in KINDS if kind in kinds))
 

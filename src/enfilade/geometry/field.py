@@ -29,7 +29,7 @@ _DRAW_DISTANCE = 100  # an endless field is cut off at so many times the scale o
 
 class FieldKind(Kind):
     shape, name = Field, "field"
-    is_implicit = True
+    is_implicit = is_ray_cast = True
     raster_shader = "live/field"
 
     def items(

@@ -4,7 +4,7 @@ Each item is one piece of geometry in its own *mesh space* (object space, scaled
 size), with the matrices that place it. Items that show the same shape share one `RenderMesh`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,10 +13,14 @@ from enfilade.arrays import Array, length, power_of_two
 from enfilade.caching import cached_property
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
+from enfilade.maths.tape import Values
+from enfilade.scene.data import Data, channels
 from enfilade.scene.deformer import Deformer
+from enfilade.scene.instances import Placements
 from enfilade.scene.materials import Glass, Material
 from enfilade.scene.mesh import Mesh
 from enfilade.scene.nodes import FAR, Object
+from enfilade.scene.primitives import Primitives
 from enfilade.sdf.parts import Part
 
 if TYPE_CHECKING:
@@ -74,8 +78,60 @@ class RenderMesh:
 
 
 @dataclass(frozen=True, eq=False)
+class RenderPrimitives:
+    """A shape's balls or tubes, which all its instances share. `frame` is as a `RenderMesh`'s."""
+
+    shape: Primitives
+    frame: Frame
+    count: int
+
+    @property
+    def data(self) -> Data:
+        return self.shape.data
+
+    @property
+    def rows_each(self) -> int:
+        return self.shape.rows_each
+
+    def rows_at(self, values: Values) -> Array:
+        return self.shape.tubes_at(values).rows(self.frame.origin, self.frame.unit)
+
+
+@dataclass(frozen=True, eq=False)
+class RenderCopies:
+    """Copies of an item. Its own matrix places it in the node that was copied; a copy's takes that
+    to the inside of `frame`, which is the mesh space of them all.
+    """
+
+    original: "RenderItem"
+    placements: Placements
+    frame: Frame
+    typical: Expr  # the whole matrix of a copy of middling size, at the start
+    rows_each = 4
+
+    @property
+    def data(self) -> Data:
+        return self.placements.data
+
+    @property
+    def count(self) -> int:
+        return self.placements.count
+
+    def rows_at(self, values: Values) -> Array:
+        rows = self.placements.at(values)
+        if self.frame.outer_from_inner is not matrices.IDENTITY:
+            rows = rows.astype(float)
+            rows[:, :3, 3] -= self.frame.origin
+            rows[:, :3] /= self.frame.unit
+        return rows.astype(np.float32, order="C")
+
+
+@dataclass(frozen=True, eq=False)
 class RenderItem:
-    """One instance of some geometry. An object is one item, or for a field one for each part."""
+    """One instance of some geometry. An object is one item, or for a field one for each part.
+
+    If it has `primitives` or `copies`, its `box` is round them all and its mesh only stands in.
+    """
 
     object: Object
     kind: "Kind"
@@ -88,6 +144,35 @@ class RenderItem:
     # A rug on a floor, or a poster on a wall, is in the very same place as what it lies on. So a
     # flat thing counts as nearer than it is, by this fraction of its distance.
     depth_bias: float = 0.0
+    primitives: RenderPrimitives | None = None
+    copies: RenderCopies | None = None
+
+    @property
+    def original(self) -> "RenderItem":
+        """The item that has its geometry: itself, unless it is copies."""
+        return self.copies.original if self.copies else self
+
+    @cached_property
+    def typical(self) -> "RenderItem":
+        """Itself, or one of its copies."""
+        return replace(self.original, render_from_mesh=self.copies.typical) if self.copies else self
+
+    @property
+    def count(self) -> int:
+        return self.copies.count if self.copies else 1
+
+    @property
+    def is_many(self) -> bool:
+        return bool(self.primitives or self.copies)
+
+    @property
+    def color_channels(self) -> int:
+        """Of the colours that multiply its material's: none, 3, or 4 with an alpha."""
+        if self.copies:
+            return max(self.copies.placements.channels, self.original.color_channels)
+        if self.primitives:
+            return channels(self.primitives.shape.colors)
+        return channels(self.render_mesh.mesh.colors) if self.render_mesh else 0
 
     @property
     def is_plane(self) -> bool:
@@ -109,8 +194,9 @@ class RenderItem:
     @property
     def motions(self) -> list[Expr]:
         """All the expressions that its place and its form depend on."""
-        form = [self.part.distance] if self.part else self.object.shape.expressions()
-        return [self.render_from_mesh, *form]
+        if self.part and not self.copies:
+            return [self.render_from_mesh, self.part.distance]
+        return [self.render_from_mesh, *self.object.shape.expressions()]
 
 
 def materials_of(part: Part | None, unpainted: Material) -> list[Material]:

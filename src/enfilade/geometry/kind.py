@@ -58,13 +58,16 @@ class Kind:
     name: ClassVar[str]  # of its file in `wgsl/`, and in the names of that file's functions
 
     is_bounded: ClassVar[bool] = True  # if not, it stays out of the TLAS and every ray tests it
-    # Whether it is many primitives in a BVH of its own, each one face of the vertex buffer. Then
+    # Whether it is many primitives in a BVH of its own, each of which counts as a face. Then
     # its `intersect` function is in `wgsl/<name>_blas.wgsl`, which only the intersect pass reads.
     has_blas: ClassVar[bool] = False
     # Whether its points can be found only by searching along rays, or over a grid. Then it has no
     # uvs of its own, and as an emitter it is sampled by direction.
     is_implicit: ClassVar[bool] = False
     raster_shader: ClassVar[str] = "live/mesh"  # takes `live` from vertices to a surface point
+    # Whether that draws only a proxy, and casts a ray from each fragment: see `ray_cast.wgsl`.
+    is_ray_cast: ClassVar[bool] = False
+    proxy_triangles: ClassVar[int] = 0  # for each primitive, if it has a table of those
 
     def items(
         self, thing: Object, render_from_local: Expr, view: FirstView
@@ -93,7 +96,7 @@ class Kind:
 
         Rays are tested only within those, so the mesh must reach as far as an exact surface does.
         """
-        mesh = shape.mesh_at(values)
+        mesh = (shape.deformer or shape).mesh_at(values)
         if mesh is shape and len(mesh.used_vertices) < len(mesh.vertices):
             mesh = mesh.trimmed  # or a page would hold what it does not show
         box = mesh.box

@@ -44,9 +44,9 @@ class Runner(Objects):
         self._compute_pass: Any = None  # left open, so that dispatches in a row can share it
         self._passes, self._seconds = 0, 0.0
 
-    def write(self, buffer: d.Buffer, data: Array) -> None:
+    def write(self, buffer: d.Buffer, data: Array, offset: int = 0) -> None:
         with device_errors(self._device):
-            self._device.queue.write_buffer(self._get(buffer), 0, data)
+            self._device.queue.write_buffer(self._get(buffer), offset, data)
 
     def write_texture(self, texture: d.Texture, texels: Array) -> None:
         """Replace the first rows of a texture with an array of (rows, width, 4)."""

@@ -24,7 +24,8 @@ class BackFaces(Enum):
     def of(item: RenderItem) -> "BackFaces":
         if not item.is_single_sided:
             return BackFaces.DRAWN
-        return BackFaces(0 if item.kind.is_implicit else handedness(item.render_from_mesh))
+        is_unknown = item.kind.is_ray_cast or item.copies
+        return BackFaces(0 if is_unknown else handedness(item.render_from_mesh))
 
     def primitive_state(self, is_reflection: bool) -> Json:
         """Of a render pipeline. A mirror's view and a probe's show mirror images."""

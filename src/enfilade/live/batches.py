@@ -8,24 +8,28 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import length
-from enfilade.geometry.items import RenderMesh
+from enfilade.geometry.items import RenderCopies, RenderMesh, RenderPrimitives
 from enfilade.geometry.kind import Detail, Kind
-from enfilade.gpu.descriptors import Buffer
+from enfilade.gpu.descriptors import Bindings, Buffer, View
 from enfilade.live.back_faces import BackFaces
 from enfilade.live.extents import Extents
 from enfilade.live.ordering import Ordering
 from enfilade.live.plan import Plan
+from enfilade.live.playback import mesh_playbacks, table_of
 from enfilade.live.program import Blending
 from enfilade.live.reflections import Reflector
 from enfilade.live.solids import Solid, Solids, transmits
 from enfilade.live.visibility import BACK_ONLY
+from enfilade.maths.operations import to_matrices
 from enfilade.maths.table import Table
+from enfilade.maths.tape import evaluate
 from enfilade.shading.geometry import PackedMeshes
 from enfilade.shading.materials import MaterialSlot
 
@@ -50,6 +54,8 @@ class Batch:
     is_inverted_hull: bool
     catcher: int | None  # the item, if it has a map of contact shadows
     has_lightmap: bool
+    tables: Bindings  # of its primitives and of its copies, if it has those
+    copies: int  # of each item
     items: list[int] = field(default_factory=list)
     first_instance: int = 0
 
@@ -94,28 +100,36 @@ class Batch:
         return self.is_rough or self.solid is not None
 
     @property
+    def instances(self) -> int:
+        return len(self.items) * self.copies
+
+    @property
     def unsorted_instances(self) -> int:
-        """One fragment of a field shows one surface, so a blended one has a second instance."""
-        return len(self.items) * (2 if self.is_blended and self.kind.is_implicit else 1)
+        """A fragment that casts a ray shows one surface, so a blended one has a second instance."""
+        return self.instances * (2 if self.is_blended and self.kind.is_ray_cast else 1)
 
 
 class Batches:
     def __init__(self, plan: Plan) -> None:
         extents, materials, reflections = plan.extents, plan.materials, plan.reflections
         items, meshes = extents.scene.items, list(_raster_meshes(extents))
-        self.geometry = geometry = PackedMeshes(meshes)
+        self.geometry = geometry = PackedMeshes(filter(None, meshes))
         self.vertices = Buffer.of(geometry.rows, "VERTEX|STORAGE")
         places = [plan.fields.places[item.part] if item.part else (None, 0) for item in items]
         coarse_spans, faces = dict(geometry.spans), [geometry.faces]
         end = len(geometry.faces)
         for mesh, item in dict(zip(meshes, items, strict=True)).items():
-            is_fine = len(mesh.mesh.faces) >= _FINE_MESH
-            coarse = item.kind.coarse_faces(item.object.shape, mesh.mesh) if is_fine else None
+            if not mesh or len(mesh.mesh.faces) < _FINE_MESH:
+                continue
+            coarse = item.kind.coarse_faces(item.original.object.shape, mesh.mesh)
             if coarse is not None:
                 coarse_spans[mesh] = range(end, end + len(coarse))
                 end += len(coarse)
                 faces.append((coarse + geometry.first_vertices[mesh]).astype(np.int32))
         self.indices = Buffer.of(np.concatenate(faces) if len(faces) > 1 else faces[0], "INDEX")
+
+        self.playbacks = list(mesh_playbacks(geometry, self.vertices, self.indices))
+        self._tables: dict[RenderPrimitives | RenderCopies, View] = {}
 
         found: dict[Any, Batch] = {}
         solids = Solids(extents, [use.material for use in materials.uses])
@@ -136,27 +150,41 @@ class Batches:
                 index if index in plan.contact_views else None,
                 items[index].has_lightmap,
             )
-            key = (mesh, use.family, use.textures, *traits)
+            primitives, copies = items[index].original.primitives, items[index].copies
+            key = (mesh, primitives, copies, use.family, use.textures, *traits)
             if key not in found:
-                found[key] = Batch(geometry.spans[mesh], coarse_spans[mesh], kind, use, *traits)
+                proxies = range(primitives.count * kind.proxy_triangles if primitives else 0)
+                fine, rough = (geometry.spans[mesh], coarse_spans[mesh]) if mesh else (proxies,) * 2
+                tables = self._tables_of(primitives=primitives, copies=copies)
+                found[key] = Batch(fine, rough, kind, use, *traits, tables, items[index].count)
             found[key].items.append(index)
         self.all = list(found.values())
 
-        # An instance's record: its item, its material's row, the side to draw, and its field's row.
+        # An instance's record is described in `wgsl/instances.wgsl`.
         records = [(n, use.row, 0, places[n][1]) for n, use in enumerate(materials.uses)]
         self._records = np.array(records, np.uint32).reshape(-1, 4)
-        rows: list[tuple[int, int, int, int]] = []
+        rows = [self._records[:0]]
         for batch in self.all:
-            batch.first_instance, own = len(rows), [records[index] for index in batch.items]
-            backs = [(item, row, BACK_ONLY, part) for item, row, _, part in own]
-            rows += [*own, *backs][: batch.unsorted_instances]
-        self.instances = Buffer.of(np.array(rows, np.uint32).reshape(-1, 4), "VERTEX")
+            own = self._records[batch.items].repeat(batch.copies, axis=0)
+            own[:, 2] = 4 * (np.arange(len(own)) % batch.copies)
+            backs = own + np.array((0, 0, BACK_ONLY, 0), np.uint32)
+            rows.append(np.concatenate([own, backs])[: batch.unsorted_instances])
+        for batch, first in zip(self.all, accumulate(map(len, rows)), strict=False):
+            batch.first_instance = first
+        self.instances = Buffer.of(np.concatenate(rows), "VERTEX")
 
         self.blended = [batch for batch in self.all if batch.is_blended]
         blended_items = [index for batch in self.blended for index in batch.items]
         closed = [batch for batch in self.blended if batch.solid in (Solid.BALL, Solid.CLOSED)]
         self.ordering = Ordering.of(extents, blended_items, {n for b in closed for n in b.items})
         self.blending = self._blending(extents, blended_items) if self.blended else None
+
+    def _tables_of(self, **sources: RenderPrimitives | RenderCopies | None) -> Bindings:
+        for source in sources.values():
+            if source and source not in self._tables:
+                self._tables[source], playback = table_of(source)
+                self.playbacks += [playback] if playback else []
+        return {name: self._tables[source] for name, source in sources.items() if source}
 
     def _blending(self, extents: Extents, items: list[int]) -> Blending:
         are_apart = self.ordering.can_sort
@@ -167,16 +195,25 @@ class Batches:
         return Blending(Table.of(balls), batches, self._records[items], buffer, are_apart)
 
 
-def _raster_meshes(extents: Extents) -> Iterator[RenderMesh]:
-    """What to draw for each item, at the level of detail that its kind chooses."""
+def _raster_meshes(extents: Extents) -> Iterator[RenderMesh | None]:
+    """What to draw for each item, at the level of detail that its kind chooses.
+
+    Primitives have no mesh: their vertex shader makes up its own.
+    """
     scene = extents.scene
     unframed = cache(RenderMesh.unframed)
-    groups = [(item.kind, item.object.shape.low_poly is None) for item in scene.items]
-    counts, halves = Counter(groups), extents.halves / scene.view_scale
-    for index, item in enumerate(scene.items):
-        target, matrix = None, extents.matrices[index]
+    groups = [(item.kind, item.original.object.shape.low_poly is None) for item in scene.items]
+    counts: Counter[tuple[Kind, bool]] = Counter()
+    for group, item in zip(groups, scene.items, strict=True):
+        counts[group] += item.count
+    for index, given in enumerate(scene.items):
+        item, halves, target = given.typical, extents.halves[index], None
+        if given.copies:
+            matrix = to_matrices(evaluate(item.render_from_mesh, scene.start))
+            halves = length(matrix[:3, :3].T) * np.ptp(item.box, axis=0) / 2
         if extents.is_landscape[index]:
+            matrix = extents.matrices[index]
             target = np.linalg.pinv(matrix[:3, :3]) @ (scene.target - matrix[:3, 3])
-        detail = Detail(halves[index], counts[groups[index]], target)
+        detail = Detail(halves / scene.view_scale, counts[groups[index]], target)
         mesh = None if item.has_lightmap else item.kind.raster_mesh(item, detail)
-        yield item.render_mesh if item.render_mesh and not mesh else unframed(mesh)
+        yield None if item.primitives else unframed(mesh) if mesh else item.render_mesh

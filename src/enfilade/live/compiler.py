@@ -37,6 +37,7 @@ from enfilade.live.passes import (
 )
 from enfilade.live.pipelines import Pipelines
 from enfilade.live.plan import Plan
+from enfilade.live.playback import image_playback
 from enfilade.live.portal_images import impostors_of, mirrors_of
 from enfilade.live.program import (
     SNAPSHOTS,
@@ -129,6 +130,8 @@ class _Compiler:
         meshes, vertices = self.batches.geometry, self.batches.vertices
         for dispatch, input_names in deformer_passes(meshes, vertices, self.inputs):
             self.graph.add([dispatch], input_names)
+        for playback in self.batches.playbacks:
+            self.graph.add([playback], ["time"])
         if blending := self.batches.blending:
             self.graph.add([blending], {"@eye", *_inputs_of(blending.balls)})
 
@@ -138,6 +141,10 @@ class _Compiler:
             commands = drawn.commands(self.inputs, target, self.targets.is_low_quality)
             inputs = names_in(*drawn.expressions())
             self.graph.add([*commands, *downsample(image.texture)], inputs, can_wait=True)
+        for lookup, image in self.pipelines.textures.played.items():
+            texels, playback = image_playback(lookup)
+            copy = blit(texels, View(image.texture, mip=0))
+            self.graph.add([playback, copy, *downsample(image.texture)], ["time"])
 
     def _add_shadow_maps(self) -> None:
         plan = self.plan

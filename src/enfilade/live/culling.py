@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.geometry.items import RenderItem
 from enfilade.live.batches import Batch
 from enfilade.live.extents import Extents
 from enfilade.live.program import Bounds
@@ -32,7 +33,7 @@ def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
     halves = np.einsum("nij,nj->ni", np.abs(extents.matrices[:, :3, :3]), extents.mesh_halves)
     aabbs = np.stack([extents.centers - halves, extents.centers + halves], axis=1)
     moves = np.array([not item.render_from_mesh.is_constant for item in items], bool)
-    deforms = np.array([bool(i.render_mesh and i.render_mesh.deformer) for i in items], bool)
+    deforms = np.array([_changes_form(item) for item in items], bool)
     is_unbounded = extents.is_endless | deforms | (moves & (moves.sum() > MAX_FOLLOWED))
     aabbs[is_unbounded] = [[-_VAST], [_VAST]]
     is_followed = moves & ~is_unbounded
@@ -54,6 +55,12 @@ def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
         )
         widths.append(max(triangle_widths, default=0))
     return Bounds(Table.of(boxes), owners, widths)
+
+
+def _changes_form(item: RenderItem) -> bool:
+    if item.is_many:
+        return bool(item.object.shape.expressions())
+    return bool(item.render_mesh and item.render_mesh.deformer)
 
 
 def _box_from_cube(low: Array, high: Array) -> Expr:

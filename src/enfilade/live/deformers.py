@@ -28,7 +28,8 @@ def deformer_passes(
     meshes: PackedMeshes, vertices: Buffer, inputs: Inputs
 ) -> Iterator[tuple[Command, set[str]]]:
     """Each command, with the names of the inputs that it depends on."""
-    count = sum(len(shared.mesh.vertices) for shared in meshes.spans if shared.deformer)
+    deformed = (m for m in meshes.spans if isinstance(m.deformer, VertexFormula | RiggedMesh))
+    count = sum(len(shared.mesh.vertices) for shared in deformed)
     theirs = Slice(vertices, 0, 16 * meshes.rows_per_vertex * count)  # they are packed first
     yield from _formula_passes(meshes, theirs, inputs)
     if theirs.size > _LARGEST_BINDING:

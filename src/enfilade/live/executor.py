@@ -23,6 +23,7 @@ from enfilade.live.program import (
     ClusterDraws,
     GraphCommand,
     PeeledPasses,
+    Playback,
     PortalDraw,
     Program,
     Task,
@@ -112,6 +113,8 @@ class Executor:
             if isinstance(command, Upload):
                 rows = self.host.run_table(command.table, self._values)
                 self.host.write_floats(command.buffer, rows)
+            elif isinstance(command, Playback):
+                self.host.play(command, self._values)
             elif isinstance(command, Blending):
                 balls = self.host.run_table(command.balls, self._values)
                 records, self._runs = back_to_front(command, balls, self._view.projection.eye)

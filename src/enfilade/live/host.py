@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array
-from enfilade.gpu.descriptors import Buffer, Command
+from enfilade.gpu.descriptors import Buffer, Command, Slice
 from enfilade.gpu.runner import Runner
+from enfilade.live.program import Playback
 from enfilade.maths.table import Table
 from enfilade.maths.tape import Tape
 from enfilade.shading.inputs import Inputs
@@ -21,6 +22,7 @@ from enfilade.shading.inputs import Inputs
 class Host:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
+        self._played: dict[Playback, list[int]] = {}  # the frames that each last wrote
 
     def run_tape(self, tape: Tape, values: Mapping[str, Any]) -> list[Array]:
         return tape.run(values)
@@ -37,6 +39,21 @@ class Host:
 
     def write_integers(self, buffer: Buffer, rows: Array) -> None:
         self._runner.write(buffer, rows.astype(np.uint32))
+
+    def play(self, playback: Playback, values: Mapping[str, Any]) -> None:
+        if (numbers := playback.data.numbers_at(values)) == self._played.get(playback):
+            return
+        target, words = playback.target, playback.rows_at(values).reshape(-1).view(np.uint32)
+        if isinstance(target, Slice):
+            padded = np.pad(words, (0, target.size // 4 - len(words)))
+            self._runner.write(target.buffer, padded, target.offset)
+        else:
+            assert target.size
+            width, height, _ = target.size
+            each = 4 if target.format == "rgba32uint" else 1
+            padded = np.pad(words, (0, width * height * each - len(words)))
+            self._runner.write_texture(target, padded.reshape(height, width, each))
+        self._played[playback] = numbers
 
     def submit(self, commands: list[Command]) -> None:
         self._runner.run(commands)

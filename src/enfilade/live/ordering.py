@@ -51,6 +51,8 @@ def _crossings(item: RenderItem) -> tuple[int, bool] | None:
     """As `_crossings_of`, where that is known without looking at triangles."""
     if item.is_plane:
         return 1, True
+    if item.is_many:
+        return 2 * MAX_LAYERS + 2, False
     if item.render_mesh is None or item.object.shape.is_ball:  # a field shows only two surfaces
         return 2, True
     return (len(item.render_mesh.mesh.faces), False) if item.render_mesh.deformer else None

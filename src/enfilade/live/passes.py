@@ -14,7 +14,7 @@ from enfilade.live.render_graph import RenderGraph
 from enfilade.live.shadows import Shadows
 from enfilade.live.targets import DRAWN_AND_READ, LIGHT_FORMAT, SHADOW_FORMAT
 from enfilade.post.draws import full_screen_pass
-from enfilade.shading.images import Drawn, shrunk
+from enfilade.shading.images import shrunk
 from enfilade.shading.lights import Lamp
 
 _LINEAR = {"mag_filter": "linear", "min_filter": "linear"}
@@ -87,9 +87,9 @@ def blit(source: View, target: View) -> RenderPass:
     return full_screen_pass(wgsl("live/blit"), target, source=source, smooth_sampler=SMOOTH)
 
 
-def drawn_image(drawn: Drawn) -> View:
-    mips = max(min(drawn.size).bit_length() - 3, 1)  # down to about 8 texels a side
-    return View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, (*drawn.size, 1), mips))
+def drawn_image(size: Sequence[int]) -> View:
+    mips = max(min(size).bit_length() - 3, 1)  # down to about 8 texels a side
+    return View(Texture(LIGHT_FORMAT, DRAWN_AND_READ, (size[0], size[1], 1), mips))
 
 
 def downsample(image: Texture) -> Iterator[RenderPass]:

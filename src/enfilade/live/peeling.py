@@ -43,7 +43,8 @@ class Peeling:
     onto: ViewPass  # its attachments hold the opaque things, and its draws begin each pass
     peel: _Draws  # their depths; True if each must also leave its item's tag
     back_faces: _Draws | None  # of the closed solids, if any; True if there are several layers
-    shade: _Draws  # a layer; True if it must take all the rest
+    # A layer; True if it must take all the rest.
+    shade: Callable[[d.Bindings, bool], tuple[ViewDraw, ...]]
     backdrop_mips: int  # 0 if nothing is transmissive, and 1 if none of that is rough
 
     def passes(self, count: int, most: int) -> tuple[d.Command | ViewPass, ...]:
@@ -79,7 +80,7 @@ class Peeling:
                 attachments = d.RenderPass((), image, depth=depth)
                 passes.append(ViewPass(attachments, (draw,), self.onto.margin))
                 bindings["back_faces"] = image
-            draws.append(self.shade(bindings, layer == count - 1 and most > count))
+            draws += self.shade(bindings, layer == count - 1 and most > count)
             if self.backdrop_mips or layer == 0:
                 passes.append(replace(self.onto, draws=(*self.onto.draws, *draws)))
                 draws = []

@@ -19,6 +19,7 @@ from enfilade.live.plan import Plan
 from enfilade.live.program import INTERACTIVE
 from enfilade.live.reflections import ReflectionProbe, Reflector, is_chrome
 from enfilade.live.solids import Solid
+from enfilade.live.tables import ROWS_PER_ITEM
 from enfilade.live.targets import LIGHT_FORMAT, SHADOW_FORMAT, TAG_FORMAT, stencil_state
 from enfilade.live.textures import TextureLayout, Textures
 from enfilade.maths.loops import MAX_ITERATIONS
@@ -193,19 +194,23 @@ class Pipelines:
                 f"One pixel could need {others + each:,} iterations of loops, and may have "
                 f"{MAX_ITERATIONS:,}. Use fewer iterations in this object's field or material."
             )
-        is_worth_it = self._samples > 1 and not tracing and batch.use.material.has_sharp_pattern
+        is_worth_it = (
+            self._samples > 1
+            and not batch.kind.is_ray_cast
+            and batch.use.material.has_sharp_pattern
+        )
         return 4 if is_worth_it and others + 4 * each <= MAX_ITERATIONS else 1
 
     def _caster_draw(
         self, batch: Batch, plain: str, partly: str, state: _State, view: d.Resource
     ) -> d.Draw:
         """All the opaque meshes share the shader `plain`. The rest need their material."""
-        if batch.kind.is_implicit or batch.use.material.is_see_through:
+        if batch.kind.is_ray_cast or batch.use.material.is_see_through:
             return self._draw(batch, wgsl("live/one_layer", partly), state, {"view": view})
-        if plain not in self._pipelines:
-            code = shader(wgsl(*COMMON, "live/view", "live/instances", plain))
-            self._pipelines[plain] = self._pipeline(batch, code, state, {})
-        return self._instanced(batch, self._pipelines[plain], {"view": view}, len(batch.items))
+        if (key := (plain, "copies" in batch.tables)) not in self._pipelines:
+            code = shader(self._instance_code(batch), wgsl(plain))
+            self._pipelines[key] = self._pipeline(batch, code, state, {})
+        return self._instanced(batch, self._pipelines[key], {"view": view}, batch.instances)
 
     def _draw(self, batch: Batch, fragment: str, state: _State, bindings: d.Bindings) -> d.Draw:
         """With the batch's own geometry and material, and this code for its fragments."""
@@ -218,13 +223,14 @@ class Pipelines:
             IS_SHEET=batch.solid is Solid.SHEET,
         )
         layout = self.textures.layout(batch)
-        surface = batch.kind.raster_shader, batch.field_family, batch.use.family, layout
+        geometry = batch.kind.raster_shader, batch.field_family, *batch.tables
+        surface = geometry, batch.use.family, layout
         if (
             key := (*surface, fragment, switches, str(state[:2]), *primitive.values())
         ) not in self._pipelines:
             code = shader(self._surface_code(batch, layout), fragment, switches)
             self._pipelines[key] = self._pipeline(batch, code, state, primitive)
-        count = batch.unsorted_instances if state.sees_backs else len(batch.items)
+        count = batch.unsorted_instances if state.sees_backs else batch.instances
         own = bindings | self.textures.bindings(batch)
         return self._instanced(batch, self._pipelines[key], own, count)
 
@@ -233,10 +239,8 @@ class Pipelines:
     ) -> d.RenderPipeline:
         record = {"shader_location": 3, "offset": 0, "format": "uint32x4"}
         instances = {"array_stride": 16, "step_mode": "instance", "attributes": [record]}
-        buffers, is_slow = (
-            [self._batches.geometry.buffer_layout(), instances],
-            batch.kind.is_implicit,
-        )
+        vertices = [] if "primitives" in batch.tables else [self._batches.geometry.buffer_layout()]
+        buffers, is_slow = [*vertices, instances], batch.kind.is_implicit
         pipeline = d.RenderPipeline(
             code, state.targets, buffers, state.depth, state.samples, is_slow
         )
@@ -245,15 +249,16 @@ class Pipelines:
     def _instanced(
         self, batch: Batch, pipeline: d.RenderPipeline, own: d.Bindings, count: int
     ) -> d.Draw:
+        batches, is_pulled = self._batches, "primitives" in batch.tables
         return d.Draw(
             pipeline,
-            self._bind(pipeline.shader, own),
+            self._bind(pipeline.shader, own | batch.tables),
             count=3 * len(batch.faces),
             first=3 * batch.faces.start,
             instances=count,
             first_instance=batch.first_instance,
-            vertices=(self._batches.vertices, self._batches.instances),
-            indices=self._batches.indices,
+            vertices=(batches.instances,) if is_pulled else (batches.vertices, batches.instances),
+            indices=None if is_pulled else batches.indices,
         )
 
     def _bind(self, code: d.Shader, own: d.Bindings) -> tuple[d.BindGroup, ...]:
@@ -263,6 +268,13 @@ class Pipelines:
             if key not in self._groups:
                 self._groups[key] = code.bind(group, **resources)
         return tuple(self._groups[key] for key in keys)
+
+    def _instance_code(self, batch: Batch) -> str:
+        code = wgsl(*COMMON, "live/view", "live/instances")
+        if "copies" not in batch.tables:
+            return code + wgsl("live/one_copy")
+        first = ROWS_PER_ITEM * len(self._plan.scene.items)
+        return code + wgsl("live/copies") + constants(FIRST_ORIGINAL_ROW=first)
 
     def _surface_code(self, batch: Batch, layout: TextureLayout) -> str:
         family, field = batch.use.family, batch.field_family
@@ -279,11 +291,12 @@ class Pipelines:
         material = self._materials.wgsl([family], self._inputs, again)
         material += self._materials.function("first_material", [family], self._inputs, first)
         return (
-            wgsl(*COMMON, "live/view", "live/instances", "live/seen", batch.kind.raster_shader)
+            self._instance_code(batch)
+            + wgsl("live/seen", batch.kind.raster_shader)
             + ("" if field is None else self._fields.wgsl([field], self._inputs))
             + constants(
                 IS_INDOORS=self._plan.shadows.is_indoors,
-                SMOOTHS_EDGES=self._samples > 1 and not batch.kind.is_implicit,
+                SMOOTHS_EDGES=self._samples > 1 and not batch.kind.is_ray_cast,
                 TEXTURE_LOOKUPS=max(lookups["sample_first"], 1),
             )
             + self._batches.geometry.layout_code()

@@ -5,13 +5,24 @@ commands are complete. A `ViewPass` has placeholders among its draws, for what d
 which clusters are in its frustum, the order of its blended objects, and where its portals are.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from enfilade.arrays import Array
-from enfilade.gpu.descriptors import Buffer, Bundle, Command, Draw, Reference, RenderPass
+from enfilade.gpu.descriptors import (
+    Buffer,
+    Bundle,
+    Command,
+    Draw,
+    Reference,
+    RenderPass,
+    Slice,
+    Texture,
+)
 from enfilade.maths.table import Table
-from enfilade.maths.tape import Tape
+from enfilade.maths.tape import Tape, Values
+from enfilade.scene.data import Data
 from enfilade.shading.inputs import Inputs
 from enfilade.spaces.projection import RenderSpace
 
@@ -65,6 +76,15 @@ class Upload:
 
 
 @dataclass(frozen=True, eq=False)
+class Playback:
+    """The command to write the frame that some `Series` are at. What it does not fill is zero."""
+
+    target: Slice | Texture
+    data: Data
+    rows_at: Callable[[Values], Array]  # (n, columns) of 4-byte numbers
+
+
+@dataclass(frozen=True, eq=False)
 class Blending:
     """The command to sort blended objects from back to front, and write their instance records."""
 
@@ -84,7 +104,7 @@ class PeeledPasses:
     interactive: tuple[Command | ViewPass, ...]  # with fewer layers
 
 
-GraphCommand: TypeAlias = Command | ViewPass | Upload | Blending | PeeledPasses
+GraphCommand: TypeAlias = Command | ViewPass | Upload | Playback | Blending | PeeledPasses
 
 
 @dataclass(frozen=True, eq=False)

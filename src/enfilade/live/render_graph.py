@@ -21,6 +21,7 @@ from enfilade.live.program import (
     Blending,
     GraphCommand,
     PeeledPasses,
+    Playback,
     PortalDraw,
     Task,
     Upload,
@@ -157,12 +158,15 @@ def _reads(command: GraphCommand | d.Draw) -> Iterator[Memory]:
         yield from _bound(command.groups, is_writable=False)
     for draw in draws_in([command]):
         yield from (*draw.vertices, *_bound(draw.groups, is_writable=False))
+        yield from [draw.indices] if draw.indices else []
 
 
 def _writes(command: GraphCommand) -> Iterator[Memory]:
     match command:
         case d.Copy(texture=memory) | Upload(buffer=memory) | Blending(buffer=memory):
             yield memory
+        case Playback(target=target):
+            yield target.buffer if isinstance(target, d.Slice) else target
         case d.Dispatch(groups=groups):
             yield from _bound(groups, is_writable=True)
     yield from _attachments(command)

@@ -62,7 +62,7 @@ class SceneDraws:
             return draws, None
         clear = [batch for batch in seen if batch.reads_backdrop]
         if not clear and (ordering.is_fixed if viewer.reflector else ordering.can_sort):
-            return (*draws, self._sorted(viewer, {})), None
+            return (*draws, *self._sorted(viewer, {})), None
 
         mips = BACKDROP_MIPS if any(batch.is_rough for batch in clear) else int(bool(clear))
         peel, shade = partial(self._peel, seen, viewer), partial(self._layer, seen, viewer)
@@ -93,22 +93,23 @@ class SceneDraws:
 
     def _layer(
         self, seen: list[Batch], viewer: Viewer, bindings: Bindings, takes_rest: bool
-    ) -> ViewDraw:
+    ) -> tuple[ViewDraw, ...]:
         """A layer that takes all the rest is sorted, which only the camera's view can be."""
         if takes_rest and not viewer.reflector:
             return self._sorted(viewer, bindings)
-        return Bundle(tuple(self._draw(batch, viewer, bindings, True) for batch in seen))
+        return (Bundle(tuple(self._draw(batch, viewer, bindings, True) for batch in seen)),)
 
-    def _sorted(self, viewer: Viewer, bindings: Bindings) -> BlendedDraws:
-        def draw(batch: Batch) -> Draw:
-            assert self._batches.blending
-            buffers = self._batches.vertices, self._batches.blending.buffer
-            return self._noted(
-                batch, replace(self._draw(batch, viewer, bindings, True), vertices=buffers)
-            )
-
-        blended = self._batches.blended
-        return BlendedDraws(tuple(draw(b) if self._is_seen(b, viewer) else None for b in blended))
+    def _sorted(self, viewer: Viewer, bindings: Bindings) -> tuple[Bundle, BlendedDraws]:
+        """Copies are too many to sort, and come first."""
+        blended, blending = self._batches.blended, self._batches.blending
+        seen = (batch for batch in blended if self._is_seen(batch, viewer))
+        draws = {batch: self._draw(batch, viewer, bindings, True) for batch in seen}
+        copies = tuple(draws.pop(batch) for batch in list(draws) if "copies" in batch.tables)
+        for batch, draw in draws.items():
+            assert blending
+            buffers = *draw.vertices[:-1], blending.buffer
+            draws[batch] = self._noted(batch, replace(draw, vertices=buffers))
+        return Bundle(copies), BlendedDraws(tuple(map(draws.get, blended)))
 
     def _is_seen(self, batch: Batch, viewer: Viewer) -> bool:
         """Nothing is reflected in itself, nor in the shared probe, which may be inside it."""

@@ -93,8 +93,9 @@ class Shadows:
         radii = np.maximum(_TRACKED_RADIUS * self._view_scale, 2 * sizes).tolist()
         largest = np.argsort(-sizes, kind="stable")[:_MAX_TRACKED]
         self._tracked = [(extents.center(leaving[n]), radii[n]) for n in largest]
-        self._is_bounded = not has_no_bound and len(leaving) <= _MAX_TRACKED
-        self._may_leave = moves_freely or len(leaving) > 0
+        self._may_stray = any(item.object.shape.may_stray for item in self._casting)
+        self._is_bounded = not (has_no_bound or self._may_stray) and len(leaving) <= _MAX_TRACKED
+        self._may_leave = moves_freely or self._may_stray or len(leaving) > 0
 
     def _resolution(self, is_low_quality: bool) -> int:
         """Maps that are few, seldom drawn, and need no marching can afford more texels."""
@@ -153,7 +154,10 @@ class Shadows:
         radii = [1.6 * self._view_scale * 4**level for level in range(3)]
         maps = [cascade(ANCHOR, r) for r in radii if self._tracked or 1.5 * r < self._radius]
         maps[2:2] = [cascade(*sphere) for sphere in self._tracked]  # after the two that are as fine
-        return Shadow((*maps, cascade(lift(self._center), self._radius)))
+        maps.append(cascade(lift(self._center), self._radius))
+        if self._may_stray:  # a simulation may go anywhere, so a coarse map covers all that is near
+            maps.append(cascade(ANCHOR, 2 * self._radius + _TRACKED_RADIUS * self._view_scale))
+        return Shadow(tuple(maps))
 
     def _perspective_maps(self, lamp: Lamp) -> Shadow:
         def frustum(axes: tuple[Expr, ...], tan: Scalar, near: Scalar, blur: float) -> Viewpoint:

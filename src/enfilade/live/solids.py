@@ -52,7 +52,8 @@ class Solids:
             return None
         if item.object.shape.is_ball:
             return Solid.BALL
-        is_sheet = item.is_plane or (item.render_mesh and self._is_sheet(item.render_mesh.mesh))
+        shared = item.original.render_mesh
+        is_sheet = item.is_plane or (shared and self._is_sheet(shared.mesh))
         return Solid.SHEET if is_sheet else Solid.CLOSED
 
 

@@ -13,6 +13,7 @@ from enfilade.live.plan import Plan
 from enfilade.live.program import GraphCommand, Upload
 from enfilade.live.reflections import Reflector
 from enfilade.live.views import ROWS_PER_VIEW, Viewpoint
+from enfilade.maths.matrices import IDENTITY
 from enfilade.maths.table import Layout, Table
 from enfilade.shading.baked_light import baked_light_bindings
 from enfilade.shading.geometry import local_rows
@@ -20,6 +21,7 @@ from enfilade.shading.inputs import Inputs, panorama
 from enfilade.shading.lights import ROWS_PER_LAMP
 from enfilade.shading.rows import texture_of
 
+ROWS_PER_ITEM = 6  # as in `wgsl/instances.wgsl`
 _FAR = 100  # times the size of the view: from there on, float32's steps may begin to show
 
 
@@ -28,6 +30,9 @@ class Tables:
         layout = Layout()
         for item in plan.scene.items:
             layout.add(item.render_from_mesh, *local_rows(item))
+        if any(item.copies for item in plan.scene.items):  # see `wgsl/copies.wgsl`
+            originals = (item.original if item.copies else None for item in plan.scene.items)
+            layout.add(*(each.render_from_mesh if each else IDENTITY for each in originals))
 
         first_lamp = layout.align(ROWS_PER_VIEW)
         for index in plan.lamp_order:

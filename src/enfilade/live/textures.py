@@ -20,7 +20,7 @@ from enfilade.live.plan import Plan
 from enfilade.live.solids import Solid
 from enfilade.live.targets import RenderTargets
 from enfilade.scene.texture import Lookup
-from enfilade.shading.images import Drawn, Mipmaps, mipmapped_layers
+from enfilade.shading.images import Drawn, Mipmaps, is_redrawn, mipmapped_layers
 
 MAX_BINDINGS = 16
 MAX_LAYERS = 255  # WebGPU allows 256, and one may be a spare
@@ -58,8 +58,11 @@ class TextureLayout:
 
 class Textures:
     def __init__(self, plan: Plan) -> None:
-        textures = (lookup.texture for lookup in plan.materials.textures)
-        self.drawn = {t: drawn_image(t) for t in dict.fromkeys(textures) if isinstance(t, Drawn)}
+        self._targets, textures = plan.targets, (each.texture for each in plan.materials.textures)
+        drawn = (each for each in dict.fromkeys(textures) if isinstance(each, Drawn))
+        self.drawn = {texture: drawn_image(texture.size) for texture in drawn}
+        played = (lookup for lookup in plan.materials.textures if lookup.texture.series)
+        self.played = {lookup: drawn_image(lookup.pixels.shape[1::-1]) for lookup in played}
         self._room = MAX_BINDINGS - _SCENE_BINDINGS
         self._room -= (plan.scene.environment is not None) + (plan.ground is not None)
         self._room -= bool(plan.scene.baked_light)
@@ -68,7 +71,7 @@ class Textures:
 
     def layout(self, batch: Batch) -> TextureLayout:
         lookups, slots = batch.use.textures, range(len(batch.use.textures))
-        room = self._room - batch.kind.is_implicit
+        room = self._room - batch.kind.is_implicit - len(batch.tables)
         # See peeling.py.
         room -= 3 * batch.is_blended + batch.reads_backdrop + (batch.solid is Solid.CLOSED)
         if len(slots) <= room:
@@ -77,13 +80,13 @@ class Textures:
         def need(slot: int) -> tuple[float, ...]:
             """Of a binding: the array cannot be redrawn, is smoothed, and has only one size."""
             lookup = lookups[slot]
-            if isinstance(lookup.texture, Drawn):
+            if is_redrawn(lookup.texture):
                 return (2,)
             return not lookup.texture.smooth, lookup.pixels.size, lookup.color
 
         ranked = sorted(slots, key=need, reverse=True)
         bound, layered = sorted(ranked[: room - 1]), sorted(ranked[room - 1 :])
-        if len(layered) > MAX_LAYERS or isinstance(lookups[ranked[room - 1]].texture, Drawn):
+        if len(layered) > MAX_LAYERS or is_redrawn(lookups[ranked[room - 1]].texture):
             raise SceneError(
                 f"In `live` a material can use {MAX_LAYERS} images, and {room - 1} textures that "
                 f"are drawn; got {len(slots)} in all."
@@ -94,9 +97,13 @@ class Textures:
         layout, lookups = self.layout(batch), batch.use.textures
         own: d.Bindings = {}
         for slot in layout.bound:
-            texture = lookups[slot].texture
-            drawn = self.drawn[texture] if isinstance(texture, Drawn) else None
-            found = (drawn, SMOOTH) if drawn else self._single(lookups[slot])
+            lookup, texture = lookups[slot], lookups[slot].texture
+            if isinstance(texture, Drawn):
+                found = self.drawn[texture], SMOOTH
+            elif texture.series:
+                found = self.played[lookup], _sampler(self._targets, texture.wrap, texture.smooth)
+            else:
+                found = self._single(lookup)
             own[f"texture{slot}"], own[f"sampler{slot}"] = found
         if layered := tuple(lookups[slot] for slot, _ in layout.layers):
             own["texture_array"], own["array_sampler"] = self._array(layered)

@@ -3,6 +3,9 @@
 Workers get the pickled job, with its models and textures, and so need no files. A frame comes back
 as the bytes of its file. Bands come back as they were rendered, and the image passes then run here
 on the whole picture, so a pass that reads its neighbours leaves no seams.
+
+A `Series` runs only here, and each task takes the frames that it shows. Workers that each ran a
+simulation would not get the same one.
 """
 
 import pickle
@@ -11,6 +14,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from io import BytesIO
 from itertools import islice
 from typing import Any
 
@@ -23,6 +27,8 @@ from enfilade.offline.motion_blur import summed
 from enfilade.offline.progress import Report
 from enfilade.post.dispatches import Rendering
 from enfilade.scene import checks
+from enfilade.scene.frame_sources import Given
+from enfilade.scene.series import Series
 from enfilade.version import __version__
 
 BAND_ROWS = 64  # rows of a still that go to a worker at once
@@ -57,12 +63,12 @@ class ClusterJob:
         if "time_limit" in job.options:
             raise SceneError("A cluster takes a count of samples, and no time limit.")
         try:
-            pickled = pickle.dumps(job)
+            _Pickler(pickled := BytesIO(), pickle.HIGHEST_PROTOCOL).dump(job)
         except (pickle.PicklingError, AttributeError) as error:
             raise SceneError(f"The scene cannot be sent to workers: {error}") from None
         self._job = job
         # As a task's result it can be had again, which scattered data cannot if its worker dies.
-        self._pickled = client.submit(bytes, pickled, pure=False)
+        self._pickled = client.submit(bytes, pickled.getvalue(), pure=False)
 
     def picture(self, time: float, report: Report) -> Picture:
         height = self._job.size[1]
@@ -75,14 +81,16 @@ class ClusterJob:
             report(len(finished) / len(bands))
         return self._job.finish(_stacked([finished[n] for n in range(len(bands))]))
 
-    def files(self, times: dict[int, float], suffix: str, mark: str) -> Iterator[tuple[int, bytes]]:
+    def files(
+        self, times: Iterable[tuple[int, float]], suffix: str, mark: str
+    ) -> Iterator[tuple[int, bytes]]:
         """Frames by their numbers, as they are done."""
-        return self._run_tasks(_render_file, ((n, time, suffix, mark) for n, time in times.items()))
+        return self._run_tasks(_render_file, ((n, time, suffix, mark) for n, time in times))
 
     def _run_tasks(
         self, work: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]
     ) -> Iterator[tuple[int, Any]]:
-        """Each task is a label and the arguments of `work`. Yields labels with their results.
+        """Each task is a label, a time and more arguments of `work`. Yields labels and results.
 
         Only a few tasks are in flight for each worker, so that results do not pile up.
         """
@@ -93,7 +101,9 @@ class ClusterJob:
             while True:
                 threads = sum(client.nthreads().values())
                 for label, *given in islice(waiting, max(2 * threads + 2 - len(in_flight), 0)):
-                    task = client.submit(_run, work, __version__, self._pickled, *given, pure=False)
+                    frames = pickle.dumps(self._job.frames_at(given[0]))
+                    sent = work, __version__, self._pickled, frames, *given
+                    task = client.submit(_run, *sent, pure=False)
                     in_flight[task] = label
                 if not in_flight:
                     return
@@ -119,6 +129,13 @@ class ClusterJob:
                 task.release()
 
 
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Series):
+            return value.detached().__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+        return NotImplemented
+
+
 def _stacked(bands: list[Rendering]) -> Rendering:
     first, pictures = bands[0], [band.picture for band in bands]
     alphas = [each.alpha for each in pictures if each.alpha is not None]
@@ -135,11 +152,17 @@ def _stacked(bands: list[Rendering]) -> Rendering:
 # What a worker runs.
 
 
-def _run(work: Callable[..., Any], version: str, pickled: bytes, *arguments: Any) -> Any:
+def _run(
+    work: Callable[..., Any], version: str, pickled: bytes, frames: bytes, *arguments: Any
+) -> Any:
     if version != __version__:
         raise DeviceError(f"A worker has Enfilade {__version__}, and needs {version}.")
     with _render_lock:
-        return work(_unpickled(pickled), *arguments)
+        job = _unpickled(pickled)
+        for series, own in zip(job.series, pickle.loads(frames), strict=True):
+            assert isinstance(series.source, Given)
+            series.source.frames = own
+        return work(job, *arguments)
 
 
 @lru_cache(maxsize=1)

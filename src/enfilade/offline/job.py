@@ -25,6 +25,7 @@ from enfilade.scene import checks
 from enfilade.scene.digest import digest
 from enfilade.scene.nodes import Node
 from enfilade.scene.scene import Scene
+from enfilade.scene.series import Series
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.version import __version__
 from enfilade.walking.tour import Tour
@@ -55,9 +56,24 @@ class RenderJob:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of all that its pictures depend on."""
+        """A hash of all that its pictures depend on, but for their `frames_at`."""
         settings = tuple(sorted(self.options.items())), tuple(self._values.items())
-        return digest((self.scene.digest, self.size, *settings, __version__))
+        return digest((self._digest_and_series[0], self.size, *settings, __version__))
+
+    @property
+    def series(self) -> list[Series]:
+        """Each one in the scene, in an order that is the same in every process."""
+        return self._digest_and_series[1]
+
+    @cached_property
+    def _digest_and_series(self) -> tuple[str, list[Series]]:
+        series: list[Series] = []
+        return digest(self.scene, series), series
+
+    def frames_at(self, time: float) -> list[dict[int, Any]]:
+        """Of each of its series, those that the picture at a time shows."""
+        half = self.options.get("shutter", 0) / 2
+        return [each.frames_between(time - half, time + half) for each in self.series]
 
     @cached_property
     def _render(self) -> RenderFunction:

@@ -1,8 +1,9 @@
-"""A deformer fills a mesh's vertex buffer for a given time, while its faces stay the same.
+"""A deformer fills a mesh's vertex buffer for a given time,.
 
-`live` runs it as a compute pass. The tracers run it with NumPy, and then refit the mesh's BVH. One
-kind is in `rigged_mesh.py`. The other, here, is like a vertex shader: a formula for a position and
-a normal, as expressions of that vertex's own attributes and of time and the sliders.
+`live` runs it as a compute pass, if it can. The tracers run it with NumPy, and then refit the
+mesh's BVH. There are kinds in `rigged_mesh.py` and `series_meshes.py`. The one here is like a
+vertex shader: a formula for a position and a normal, as expressions of that vertex's own attributes
+and of time and the sliders.
 """
 
 from collections.abc import Callable
@@ -29,6 +30,10 @@ class Deformer:
     def vertices_at(self, values: Values) -> tuple[Array, dict[str, Array]]:
         """The positions, and any other attributes that change, by the names that `Mesh` has."""
         raise NotImplementedError
+
+    def faces_at(self, values: Values) -> Array | None:
+        """The faces that are in use, if those change as well."""
+        return None
 
     def mesh_at(self, values: Values) -> Mesh:
         raise NotImplementedError

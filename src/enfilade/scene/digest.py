@@ -13,9 +13,11 @@ import numpy as np
 
 from enfilade.maths.expression import Expr
 from enfilade.maths.tape import record
+from enfilade.scene.series import Series
 
 
-def digest(root: object) -> str:
+def digest(root: object, series: list[Series] | None = None) -> str:
+    """A `Series` is known by its first frames alone. Each that is met is added to `series`."""
     # Shared parts are hashed once. Each is kept alive here, so that its id is not used again.
     known: dict[int, tuple[Any, bytes]] = {}
 
@@ -29,6 +31,10 @@ def digest(root: object) -> str:
         elif isinstance(value, np.ndarray):
             parts = [value.dtype.str, value.shape]
             state.update(np.ascontiguousarray(value).data)
+        elif isinstance(value, Series):
+            parts = [value.fps, value.length, *value.sample.items()]
+            if series is not None:
+                series.append(value)
         elif is_dataclass(value):
             parts = [type(value).__name__, *(getattr(value, f.name) for f in fields(value))]
         elif isinstance(value, tuple):

@@ -22,6 +22,7 @@ from enfilade.scene.color import as_light, white_level
 from enfilade.scene.normals import smooth_normals
 from enfilade.scene.origins import made_from, origin_of
 from enfilade.scene.polygons import triangulate
+from enfilade.scene.series import Series
 
 if TYPE_CHECKING:
     from enfilade.scene.deformer import Deformer
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 MAX_TRIANGLES = 16_000_000  # in a scene's distinct meshes together; instances are free
 # It multiplies a material's opacity, unless that is itself written in terms of it, as a cutoff is.
 VERTEX_ALPHA = symbol("s.alpha", 1)
+CREASE = checks.Numbers("an angle from 0 to 180 degrees", low=0, high=180, fixed=True)
 _WIDTHS = {"normals": (3,), "uvs": (2,), "colors": (3, 4), "uvs2": (2,), "tangents": (4,)}
 
 
@@ -41,6 +43,7 @@ class Shape:
     has_mesh: ClassVar[bool] = True  # if not, it is left out of bounds, framing and export
     is_ball: ClassVar[bool] = False  # whether it is the unit ball, stretched: that bounds it
     slab_axes: ClassVar[tuple[int, ...]] = ()  # along which it is one flat outline, extruded
+    is_obstacle: ClassVar[bool] = True  # whether a visitor bumps into it
 
     @property
     def mesh(self) -> Mesh:
@@ -54,6 +57,11 @@ class Shape:
     def deformer(self) -> Deformer | None:
         """What moves its vertices, if it changes by more than a stretch."""
         return None
+
+    @property
+    def may_stray(self) -> bool:
+        """Whether it may leave its `swept_box`, as a simulation may after its first frames."""
+        return False
 
     @property
     def low_poly(self) -> Mesh | None:
@@ -113,7 +121,8 @@ class Mesh(Shape):
     normals the faces are flat; see `smoothed`. Colours multiply the material's: floats are linear,
     and integers are sRGB levels up to 255. A fourth column, alpha, multiplies its opacity. `uvs2`
     is a second set of texture coordinates. `tangents` are as in glTF: the direction of a normal
-    map's x, and then 1 or −1, by which normal × tangent is multiplied to give its y.
+    map's x, and then 1 or −1, by which normal × tangent is multiplied to give its y. `vertices`,
+    `normals` and `colors` may each be a `Series`.
     """
 
     vertices: Array
@@ -125,14 +134,21 @@ class Mesh(Shape):
     uvs2: Array | None
     tangents: Array | None
 
+    def __new__(cls, *arrays: Any, **named: Any) -> Any:
+        if any(isinstance(each, Series) for each in (*arrays, *named.values())):
+            from enfilade.scene.series_meshes import SeriesMesh  # which is made of this module
+
+            return SeriesMesh(*arrays, **named)
+        return super().__new__(cls)
+
     def __init__(
         self,
-        vertices: ArrayLike,
+        vertices: ArrayLike | Series,
         faces: ArrayLike,
-        normals: ArrayLike | None = None,
+        normals: ArrayLike | Series | None = None,
         uvs: ArrayLike | None = None,
         *,
-        colors: ArrayLike | None = None,
+        colors: ArrayLike | Series | None = None,
         uvs2: ArrayLike | None = None,
         tangents: ArrayLike | None = None,
     ) -> None:
@@ -221,8 +237,7 @@ class Mesh(Shape):
 
         Left out, the angle is 40 degrees among flat faces and up to 85 on a curved surface.
         """
-        angle = checks.Numbers("an angle from 0 to 180 degrees", low=0, high=180, fixed=True)
-        crease = checks.optional(angle)(crease, "The crease")
+        crease = checks.optional(CREASE)(crease, "The crease")
         normals, normal_of = smooth_normals(self.vertices, self.faces, crease)
         # Corners with one normal become one vertex, unless other attributes may tell them apart.
         carried = self.attributes.keys() - {"normals"}
@@ -252,7 +267,7 @@ def winding_number(corners: Array) -> float:
     return float(np.arctan2(volumes, 1 + (a * b + b * c + c * a).sum(axis=1)).sum() / (2 * np.pi))
 
 
-def _light(colors: ArrayLike) -> ArrayLike:
+def _light(colors: Any) -> Any:
     """Vertex colours as linear RGB, with an alpha only if some vertex is not opaque."""
     try:
         array = np.asarray(colors)
@@ -264,7 +279,7 @@ def _light(colors: ArrayLike) -> ArrayLike:
     return light if (alphas == 1).all() else np.hstack([light, alphas])
 
 
-def _rows(given: ArrayLike, name: str, widths: tuple[int, ...], kind: Any) -> Array:
+def _rows(given: Any, name: str, widths: tuple[int, ...], kind: Any) -> Array:
     width = " or ".join(map(str, widths))
     try:
         with np.errstate(over="ignore"):

@@ -27,6 +27,7 @@ from enfilade.scene.keys import AIMED, Key
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Node, checked_nodes, longest, opened
 from enfilade.scene.portals import Portal
+from enfilade.scene.series import Series
 from enfilade.scene.showing import Showable
 
 MAX_SETTINGS = 256
@@ -127,7 +128,11 @@ class Scene(Showable):
         if uses_panorama and self.environment is None:
             raise SceneError("To use another scene's panorama, pass its `.environment`.")
         parts = tuple(getattr(self, part.name) for part in fields(self))
-        self.__dict__.update(settings=settings_of(parts))
+        series: list[Series] = []
+        self.__dict__.update(settings=settings_of(parts, series))
+        if duration is None and series and all(each.duration for each in series):
+            longest_series = max(each.duration or 0 for each in series)
+            self.__dict__.update(duration=max(self.duration or 0, longest_series))
         names = [key.key for key in self.keys]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise SceneError(f"Two Keys are for {repeated[0]!r}. Give one of them all the changes.")
@@ -185,10 +190,10 @@ def _ambient(value: Any, what: str) -> Any:
     return BOUNCED if isinstance(value, str) and value == BOUNCED else color(value, what)
 
 
-def settings_of(root: Any) -> tuple[Input, ...]:
+def settings_of(root: Any, series: list[Series] | None = None) -> tuple[Input, ...]:
     """The sliders and variables under `root`, each once. Two that share a name must agree."""
     found: dict[str, Input] = {}
-    for given in inputs_of(root):
+    for given in inputs_of(root, series):
         if given.name.startswith(AIMED):
             raise SceneError("Only a Key can use the crosshair. Let one store it in a Variable.")
         if given.default is not None and found.setdefault(given.name, given) != given:
@@ -205,14 +210,16 @@ def settings_of(root: Any) -> tuple[Input, ...]:
     return tuple(found.values())
 
 
-def inputs_of(root: Any) -> Iterator[Input]:
-    """The inputs of every expression in the fields of the scene's parts."""
+def inputs_of(root: Any, series: list[Series] | None = None) -> Iterator[Input]:
+    """The inputs of every expression in the scene's parts. A `Series` is added to `series`."""
     seen: set[int] = set()
     stack = [root]
     while stack:
         value = stack.pop()
         if isinstance(value, Expr):
             yield from sorted(value.inputs, key=lambda given: given.name)
+        elif isinstance(value, Series) and series is not None:
+            series.append(value)
         elif isinstance(value, Scene):
             yield from value.settings
         elif isinstance(value, Key):

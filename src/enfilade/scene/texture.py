@@ -4,6 +4,7 @@ A `Texture` holds the pixels and how they wrap and are filtered. Sampling one gi
 with a `Lookup` in it, which each renderer turns into a texture read of its own.
 """
 
+import copy
 import os
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, InitVar, dataclass, field
@@ -16,16 +17,19 @@ from PIL import Image
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Value, lift
+from enfilade.maths.values import time
 from enfilade.paths import recording_reads
 from enfilade.scene import checks
 from enfilade.scene.color import white_level
 from enfilade.scene.color_profiles import Profile, to_srgb
+from enfilade.scene.data import varying
 from enfilade.scene.image_files import LARGEST_TEXTURE, Decoded, read_image
 from enfilade.scene.origins import made_from
+from enfilade.scene.series import Series
 
 WRAP_MODES = ("repeat", "clamp", "mirror")
 
-ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Array | Decoded
+ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Array | Decoded | Series
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +39,7 @@ class Texture:
     u runs from left to right and v from bottom to top. Files and arrays of integers are sRGB, or
     in the file's colour profile, when they give a colour, and plain numbers when they give anything
     else. Arrays of floats, from 0 to 1, are linear. `repeat` is how many times the image fits
-    between 0 and 1.
+    between 0 and 1. A `Series` of arrays is a moving picture.
     """
 
     image: InitVar[ImageSource]
@@ -47,11 +51,17 @@ class Texture:
     has_alpha: bool = field(default=False, init=False, repr=False)
     profile: Profile | None = field(default=None, init=False, repr=False)
     _stored: Array | bytes = field(default=b"", init=False, repr=False)
+    series: Series | None = field(default=None, init=False, repr=False)  # of its pixels
 
     def __post_init__(self, image: ImageSource) -> None:
         pair = checks.Numbers("a number, or two for u and v", sizes=(1, 2))
         checks.validate(self, repeat=pair, offset=pair, wrap=_wrap_pair, smooth=checks.flag)
-        if isinstance(image, np.ndarray):
+        may_fade = False
+        if isinstance(image, Series):
+            series = varying(lambda frame, _: _from_array(np.asarray(frame)))(image, "A Texture")
+            self.__dict__.update(series=series)
+            may_fade, image = np.shape(image.at(0))[2:] == (4,), Decoded(series.at(0))
+        elif isinstance(image, np.ndarray):
             image = Decoded(_from_array(image))
         elif not isinstance(image, Decoded):
             with recording_reads() as reads:
@@ -60,7 +70,7 @@ class Texture:
         pixels, profile = image
         pixels.flags.writeable = False
         opaque = 255 if pixels.dtype == np.uint8 else 1
-        has_alpha = bool(pixels[..., 3].min() < opaque)
+        has_alpha = may_fade or bool(pixels[..., 3].min() < opaque)
         self.__dict__.update(_stored=pixels, profile=profile, has_alpha=has_alpha)
 
     @property
@@ -68,9 +78,17 @@ class Texture:
         """(height, width, 4), uint8 or float32: the numbers as they were given."""
         return read_image(self._stored).pixels if isinstance(self._stored, bytes) else self._stored
 
+    def expressions(self) -> list[Expr]:
+        """The inputs that it depends on."""
+        return [time] if self.series else []
+
     def at(self, values: Mapping[str, Any]) -> "Texture":
-        """How it is at one moment. Only a texture that a renderer draws can change."""
-        return self
+        """How it is at one moment."""
+        if self.series is None:
+            return self
+        still = copy.copy(self)
+        still.__dict__.update(_stored=self.series.at(values["time"]), series=None)
+        return still
 
     def sample(self, uv: Value, *, color: bool = True) -> Expr:
         """The red, green, blue and alpha at `uv`, for use in a function of the surface.
@@ -79,6 +97,8 @@ class Texture:
         """
         two = checks.Numbers("two numbers (u, v)", sizes=(2,), on_surface=True)
         place = lift(two(uv, "A texture's coordinates")) * self.repeat + self.offset
+        # Adding nothing tells the scene which sliders it has, and that it moves.
+        place = sum((0 * value for value in self.expressions()), place)
         return Expr("sample", (place,), 4, Lookup(self, color))
 
 

@@ -1,6 +1,6 @@
 """Meshes packed end to end into one vertex buffer and one index buffer, for all the renderers.
 
-Meshes that have a deformer come first, so that one binding covers all the vertices that change.
+Meshes that a shader deforms come first, so that one binding covers all their vertices.
 Also here is what a mesh's vertex attributes do to its material.
 """
 
@@ -19,6 +19,7 @@ from enfilade.maths.expression import Expr, all_with_inputs, lift
 from enfilade.maths.values import symbol
 from enfilade.scene.materials import SURFACE
 from enfilade.scene.mesh import VERTEX_ALPHA
+from enfilade.scene.series_meshes import SeriesDeformer
 from enfilade.shading.rows import blank_rows
 
 POSITION, NORMAL = range(2)  # the rows that every vertex has
@@ -35,14 +36,18 @@ class PackedMeshes:
     tangents follow the uvs.
     """
 
-    def __init__(self, meshes: Iterable[RenderMesh]) -> None:
-        distinct = sorted(dict.fromkeys(meshes), key=lambda shared: shared.deformer is None)
+    def __init__(self, meshes: Iterable[RenderMesh], spare_rows: int = 0) -> None:
+        distinct = sorted(
+            dict.fromkeys(meshes), key=lambda m: isinstance(m.deformer, SeriesDeformer | None)
+        )
         extras = [n for n in _EXTRAS if any(n in shared.attributes for shared in distinct)]
         self._row_of = {name: row for row, name in enumerate(extras, start=2)}
         self.rows_per_vertex = 2 + len(extras)
         count = self.rows_per_vertex * sum(len(shared.mesh.vertices) for shared in distinct)
-        self.rows = blank_rows(count)  # padded to fill a texture
+        self.rows = blank_rows(count + spare_rows)  # padded to fill a texture
         self.vertices = self.rows[:count].reshape(-1, self.rows_per_vertex, 4)
+        if "colors" in extras:  # a mesh that has none is white
+            self.vertices[:, self._row_of["colors"]] = 1
         self.faces = np.zeros((sum(len(shared.mesh.faces) for shared in distinct), 3), np.int32)
         self.spans: dict[RenderMesh, range] = {}  # each one's faces
         self.first_vertices: dict[RenderMesh, int] = {}
@@ -70,11 +75,17 @@ class PackedMeshes:
         ]
         return {"array_stride": 16 * self.rows_per_vertex, "attributes": attributes}
 
-    def deform(self, shared: RenderMesh, values: Mapping[str, Any]) -> None:
-        """Run a mesh's deformer, for these values of time and the sliders."""
+    def deform(self, shared: RenderMesh, values: Mapping[str, Any]) -> Array:
+        """Run a mesh's deformer, for these values of time and the sliders. Returns its vertices."""
         assert shared.deformer
         positions, attributes = shared.deformer.vertices_at(values)
-        self._fill(shared, positions, **attributes)
+        return self._fill(shared, positions, **attributes)
+
+    def reconnect(self, shared: RenderMesh, faces: Array) -> None:
+        """Give a mesh other faces. The rest of those that it has room for shrink to a point."""
+        span, first = self.spans[shared], self.first_vertices[shared]
+        own = self.faces[span.start : span.stop]
+        own[: len(faces)], own[len(faces) :] = faces + first, first
 
     def corners(self, shared: RenderMesh, row: int = POSITION) -> Array:
         """(faces, 3, 3): the position or the normal at each corner of each face of a mesh."""
@@ -88,7 +99,7 @@ class PackedMeshes:
         normals: Array | None = None,
         uvs: Array | None = None,
         **extras: Array,
-    ) -> None:
+    ) -> Array:
         vertices = self.vertices[self.first_vertices[shared] :][: len(positions)]
         with np.errstate(over="ignore"):  # only a vertex that no face uses can be so far out
             vertices[:, POSITION, :3] = shared.frame.inward(positions)
@@ -98,14 +109,13 @@ class PackedMeshes:
             vertices[:, :2, 3] = uvs
         for name, rows in extras.items():
             vertices[:, self._row_of[name], : rows.shape[1]] = rows
+        return vertices
 
 
 def material_attributes(item: RenderItem) -> tuple[bool, bool, bool]:
     """Whether its vertices have colours, an alpha, and a second set of uvs."""
-    if item.render_mesh is None:
-        return False, False, False
-    mesh = item.render_mesh.mesh
-    return mesh.colors is not None, mesh.has_alpha, mesh.uvs2 is not None
+    shared, channels = item.original.render_mesh, item.color_channels
+    return channels > 0, channels == 4, shared is not None and shared.mesh.uvs2 is not None
 
 
 def with_vertex_attributes(parameters: dict[str, Expr], item: RenderItem) -> dict[str, Expr]:

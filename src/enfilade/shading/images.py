@@ -14,7 +14,7 @@ from PIL import Image
 
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Command, View
-from enfilade.maths.expression import Expr, Value, lift
+from enfilade.maths.expression import Expr
 from enfilade.scene.color import as_light, srgb_levels
 from enfilade.scene.motion import values_at
 from enfilade.scene.texture import Lookup, Texture
@@ -39,10 +39,20 @@ class Drawn(Texture, ABC):
     def at(self, values: Mapping[str, Any]) -> Texture:
         """For the tracers: how it is at one moment."""
 
-    def sample(self, uv: Value, *, color: bool = True) -> Expr:
-        # Adding nothing tells the scene which sliders it has, and that it moves.
-        uv = sum((0 * value for value in self.expressions()), lift(uv))
-        return super().sample(uv, color=color)
+
+def is_redrawn(texture: Texture) -> bool:
+    return isinstance(texture, Drawn) or texture.series is not None
+
+
+def first_level(lookup: Lookup) -> Array:
+    """The largest of its `mipmaps`, alone."""
+    pixels = lookup.pixels
+    if pixels.dtype == np.uint8:
+        return pixels
+    levels = (pixels * 255 + 0.5).astype(np.uint8)
+    if lookup.color:
+        levels[..., :3] = srgb_levels(pixels[..., :3])
+    return levels
 
 
 def mipmaps(lookup: Lookup, shape: tuple[int, int] | None = None) -> tuple[Array, ...]:

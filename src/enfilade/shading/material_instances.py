@@ -47,7 +47,7 @@ class MaterialInstance:
         meanings = {"s.uv": SURFACE.local.xz * (1, -1)} if item.is_plane else {"@p": SURFACE.local}
         if item.part and any(item.part.origin):  # from which its shaders measure the point
             meanings["s.local"] = SURFACE.local + item.part.origin
-        if item.render_mesh is None:
+        if item.original.render_mesh is None:
             kept = dict(zip(kept, all_with_inputs(list(kept.values()), meanings), strict=True))
         return MaterialInstance(models, kept)
 

@@ -6,14 +6,14 @@ moves a mesh's vertices its BLAS is refitted: it keeps its structure, and only i
 """
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from enfilade.arrays import Array, transformed
 from enfilade.cpu.jit import compiling
 from enfilade.extract.framing import corners
-from enfilade.geometry.items import RenderMesh
+from enfilade.geometry.items import RenderItem, RenderMesh, RenderPrimitives
 from enfilade.shading.geometry import PackedMeshes
 from enfilade.shading.rows import joined_rows
 from enfilade.trace.layout import LEAF, NOTHING, ROWS_PER_LEAF, ROWS_PER_NODE
@@ -24,68 +24,146 @@ if TYPE_CHECKING:
 MAX_LISTED = 16  # instances that are only listed, with no TLAS
 MAX_DEGRADED = 2  # a refitted BLAS may have so many times the SAH cost that it was built with
 
+Geometry: TypeAlias = RenderMesh | RenderPrimitives
+
 
 class BottomLevel:
-    """Some meshes with a BLAS each, in the tables that `mesh_blas.wgsl` reads.
+    """Meshes, and tables of balls or tubes, with a BLAS each, in the tables that `blas.wgsl` reads.
 
     A leaf is four faces side by side, in ten rows: the x, y and z of their first corners, of their
-    second and of their third; and then their numbers.
+    second and of their third; and then their numbers. A ball or a tube counts as a face. Its
+    "corners" are one end, its radii, and its other end; and its number is that of its first row
+    in the table of vertices, after the meshes' own.
     """
 
-    def __init__(self, meshes: Iterable[RenderMesh]) -> None:
-        self.meshes = PackedMeshes(meshes)
-        self.roots: dict[RenderMesh, int] = {}
-        self.boxes: dict[RenderMesh, Array] = {}
-        self.at_rest: dict[RenderMesh, tuple[Bvh, Array]] = {}  # of those that deform; and its cost
-        self._deformed_by: dict[RenderMesh, list[Any]] = {}  # the values of its deformer's inputs
+    def __init__(self, geometries: Iterable[Geometry]) -> None:
+        distinct = dict.fromkeys(geometries)
+        tables = [each for each in distinct if isinstance(each, RenderPrimitives)]
+        self.meshes = PackedMeshes(
+            (each for each in distinct if isinstance(each, RenderMesh)),
+            spare_rows=sum(table.count * table.rows_each for table in tables),
+        )
+        self.spans: dict[Geometry, range] = dict(
+            self.meshes.spans.items()
+        )  # the numbers of each one's faces
+        end = self.meshes.vertices.size // 4
+        for table in tables:
+            self.spans[table] = range(
+                end, end := end + table.count * table.rows_each, table.rows_each
+            )
+            self._rows_of(table)[:] = table.rows_at({"time": 0})
+
+        self.roots: dict[Geometry, int] = {}
+        self.boxes: dict[Geometry, Array] = {}
+        self.at_rest: dict[Geometry, _AtRest] = {}  # of those that change
+        self._deformed_by: dict[Geometry, list[Any]] = {}  # the values of its inputs
         node_tables, leaf_tables, first_node, first_leaf = [], [], 0, 0
-        for mesh, faces in self.meshes.spans.items():
-            points = self.meshes.corners(mesh)
-            boxes = _boxes(points)
-            tree = _build(boxes, 4, first_node, first_leaf)
-            nodes, leaves = tree.nodes, self._adopt(mesh, tree, points, boxes)
-            if mesh.deformer:  # leave room for the largest tree that a rebuild could need
-                self.at_rest[mesh] = tree, tree.sah_cost(boxes)
-                nodes, leaves = (np.resize(t, (len(faces), *t.shape[1:])) for t in (nodes, leaves))
+        for geometry, span in self.spans.items():
+            faces = self._faces(geometry)
+            tree = _build(faces.boxes, 4, first_node, first_leaf)
+            nodes, leaves = tree.nodes, self._adopt(geometry, tree, faces)
+            if _inputs_of(geometry):  # leave room for the largest tree that a rebuild could need
+                self.at_rest[geometry] = _AtRest(tree, tree.sah_cost(faces.boxes), faces.numbers)
+                nodes, leaves = (np.resize(t, (len(span), *t.shape[1:])) for t in (nodes, leaves))
             node_tables.append(nodes)
             leaf_tables.append(leaves)
             first_node, first_leaf = first_node + len(nodes), first_leaf + len(leaves)
         self.node_rows, self.leaf_rows = joined_rows(node_tables), joined_rows(leaf_tables)
 
     def deform(self, values: Mapping[str, Any]) -> None:
-        """Run the deformers whose inputs have changed, and bring their BVHs up to date.
+        """Bring those whose inputs have changed up to date, with their BVHs.
 
         It is always the tree of the rest pose that is refitted, and a rebuilt one serves for one
         frame only. So a frame's tree, and with it which of two tied faces a ray finds, does not
         depend on which frames were drawn before.
         """
-        for mesh, (at_rest, cost_at_rest) in self.at_rest.items():
-            assert mesh.deformer
-            names = sorted(mesh.deformer.inputs)
-            inputs = [np.ravel(values[name]).tolist() for name in names]
-            if inputs == self._deformed_by.get(mesh):
+        for geometry, at_rest in self.at_rest.items():
+            inputs = [np.ravel(values[name]).tolist() for name in _inputs_of(geometry)]
+            if inputs == self._deformed_by.get(geometry):
                 continue
-            self.meshes.deform(mesh, values)
-            points = self.meshes.corners(mesh)
-            boxes = _boxes(points)
-            with compiling:
-                tree = at_rest.refitted(boxes)
-            if (tree.sah_cost(boxes) > MAX_DEGRADED * cost_at_rest).any():
-                tree = _build(boxes, 4, tree.first_node, tree.first_leaf)
+            self._fill(geometry, values)
+            faces, tree = self._faces(geometry), at_rest.tree
+            if is_fit := np.array_equal(faces.numbers, at_rest.numbers):
+                with compiling:
+                    tree = tree.refitted(faces.boxes)
+            if not is_fit or (tree.sah_cost(faces.boxes) > MAX_DEGRADED * at_rest.cost).any():
+                tree = _build(faces.boxes, 4, tree.first_node, tree.first_leaf)
             nodes = tree.nodes.reshape(-1, 4)
-            leaves = self._adopt(mesh, tree, points, boxes).reshape(-1, 4)
+            leaves = self._adopt(geometry, tree, faces).reshape(-1, 4)
             self.node_rows[ROWS_PER_NODE * tree.first_node :][: len(nodes)] = nodes
             self.leaf_rows[ROWS_PER_LEAF * tree.first_leaf :][: len(leaves)] = leaves
-            self._deformed_by[mesh] = inputs
+            self._deformed_by[geometry] = inputs
 
-    def _adopt(self, mesh: RenderMesh, tree: "Bvh", points: Array, boxes: Array) -> Array:
-        """Note a mesh's root and bounds, and return its leaves."""
-        self.roots[mesh] = tree.root
-        self.boxes[mesh] = np.array([boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)])
+    def corners(self, geometry: Geometry) -> Array:
+        """(faces, 3, 3), of all that it has room for."""
+        if isinstance(geometry, RenderMesh):
+            return self.meshes.corners(geometry)
+        ends = self._rows_of(geometry)[:, (0, geometry.rows_each // 2 - 1)]
+        corners = np.zeros((len(ends), 3, 3), np.float32)
+        corners[:, ::2], corners[:, 1, :2] = ends[..., :3], ends[..., 3]
+        return corners
+
+    def _rows_of(self, table: RenderPrimitives) -> Array:
+        span = self.spans[table]
+        return self.meshes.rows[span.start : span.stop].reshape(table.count, -1, 4)
+
+    def _fill(self, geometry: Geometry, values: Mapping[str, Any]) -> None:
+        if isinstance(geometry, RenderPrimitives):
+            self._rows_of(geometry)[:] = geometry.rows_at(values)
+            return
+        self.meshes.deform(geometry, values)
+        if geometry.deformer and (faces := geometry.deformer.faces_at(values)) is not None:
+            self.meshes.reconnect(geometry, faces)
+
+    def _faces(self, geometry: Geometry) -> "_Faces":
+        """Hidden ones are left out: a pile of them would stall any ray that came there."""
+        corners, span = self.corners(geometry), self.spans[geometry]
+        numbers = np.arange(span.start, span.stop, span.step, dtype=np.int32)
+        if isinstance(geometry, RenderMesh):
+            indices = self.meshes.faces[span.start : span.stop]
+            is_shown = (indices[:, 0] != indices[:, 1]) | (indices[:, 0] != indices[:, 2])
+        else:
+            is_shown = corners[:, 1].any(axis=1)
+        if not is_shown.all():
+            kept = np.flatnonzero(is_shown) if is_shown.any() else [0]
+            corners, numbers = corners[kept], numbers[kept]
+        if isinstance(geometry, RenderMesh):
+            return _Faces(numbers, corners, _boxes(corners))
+        radii = np.abs(corners[:, 1, :2]).max(axis=1, keepdims=True)
+        return _Faces(numbers, corners, _boxes(corners[:, ::2], radii))
+
+    def _adopt(self, geometry: Geometry, tree: "Bvh", faces: "_Faces") -> Array:
+        """Note its root and bounds, and return its leaves."""
+        self.roots[geometry], boxes = tree.root, faces.boxes
+        self.boxes[geometry] = np.array([boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)])
         leaves = np.empty((len(tree.leaves), ROWS_PER_LEAF, 4), np.float32)
-        leaves[:, :9] = points.reshape(-1, 9)[tree.leaves].swapaxes(1, 2)
-        leaves.view(np.int32)[:, 9] = tree.leaves + self.meshes.spans[mesh].start
+        leaves[:, :9] = faces.corners.reshape(-1, 9)[tree.leaves].swapaxes(1, 2)
+        leaves.view(np.int32)[:, 9] = faces.numbers[tree.leaves]
         return leaves
+
+
+class _Faces(NamedTuple):
+    numbers: Array
+    corners: Array
+    boxes: Array
+
+
+class _AtRest(NamedTuple):
+    tree: "Bvh"
+    cost: Array
+    numbers: Array  # of the faces that it is over
+
+
+def geometry_of(item: RenderItem) -> Geometry | None:
+    """What its BLAS is built over, if it has one."""
+    one = item.original
+    return (one.primitives or one.render_mesh) if one.kind.has_blas else None
+
+
+def _inputs_of(geometry: Geometry) -> list[str]:
+    if isinstance(geometry, RenderPrimitives):
+        return ["time"] if geometry.data.series else []
+    return sorted(geometry.deformer.inputs) if geometry.deformer else []
 
 
 def top_level(first: int, boxes: Array, matrices: Array, visible: Array) -> tuple[Array, int]:
@@ -117,11 +195,11 @@ def _build(boxes: Array, leaf_size: int, first_node: int = 0, first_leaf: int = 
         return bvh.build(boxes, leaf_size, first_node, first_leaf)
 
 
-def _boxes(points: Array) -> Array:
-    """(n, 6): an AABB round each group of points, a hair too large so that no ray grazes it."""
+def _boxes(points: Array, radii: Array | float = 0) -> Array:
+    """(n, 6): an AABB round each group of points or balls, a hair too large for rays to graze."""
     low, high = points[:, 0].copy(), points[:, 0].copy()
     for corner in range(1, points.shape[1]):
         np.minimum(low, points[:, corner], out=low)
         np.maximum(high, points[:, corner], out=high)
-    margin = 3e-7 * np.maximum(-low, high) + 1e-20
+    margin = 3e-7 * (np.maximum(-low, high) + radii) + radii + 1e-20
     return np.hstack([low - margin, high + margin])

@@ -14,49 +14,61 @@ from enfilade.cpu.wgsl_types import numpy_type
 from enfilade.geometry.items import RenderItem, RenderMesh
 from enfilade.gpu.shaders import wgsl
 from enfilade.scene.mesh import area_vectors
-from enfilade.shading.geometry import PackedMeshes
+from enfilade.scene.tubes import tube_areas
+from enfilade.trace.acceleration import BottomLevel, Geometry, geometry_of
 
 ENTRY = numpy_type(wgsl("trace/emitter_table"), "EmitterEntry")
 
 
 class Emitters:
-    def __init__(
-        self, instances: Sequence[int], items: Sequence[RenderItem], meshes: PackedMeshes
-    ) -> None:
-        """`instances` are the emissive ones among the items."""
-        self.instances = list(instances)
-        self.kinds = {items[instance].kind for instance in instances}
+    def __init__(self, emissive: Sequence[tuple[RenderItem, range]], blas: BottomLevel) -> None:
+        """Each emissive item comes with its instances, which are many if it has copies."""
+        self.runs = list(emissive)
+        self.instances = [instance for _, run in emissive for instance in run]
+        self.kinds = {item.kind for item, _ in emissive}
         self._area_vectors = []  # for each: (entries, vectors, 3), whose lengths add up to an area
         tables, roughly = [np.zeros(0, ENTRY)], cache(_axial_areas)
-        for instance in instances:
-            mesh = items[instance].render_mesh
-            if mesh and items[instance].kind.has_blas:
-                faces, vectors = meshes.spans[mesh], area_vectors(meshes.corners(mesh))[:, None]
+        for item, run in emissive:
+            if geometry := geometry_of(item):
+                faces, vectors = blas.spans[geometry], face_areas(geometry, blas.corners(geometry))
             else:
-                faces, vectors = range(1), roughly(mesh)[None]
-            table = np.zeros(len(faces), ENTRY)
-            table["instance"], table["face"] = instance, faces
+                faces, vectors = range(1), roughly(item.original.render_mesh)[None]
+            table = np.zeros((len(run), len(faces)), ENTRY)
+            table["instance"] = np.arange(run.start, run.stop)[:, None]
+            table["face"] = np.arange(faces.start, faces.stop, faces.step)
             table["area"] = length(vectors).sum(axis=1) + 1e-30
-            tables.append(table)
+            tables.append(table.ravel())
             self._area_vectors.append(vectors)
         self.table = np.concatenate(tables)
 
     def update(self, matrices: Array, radiances: Array) -> None:
-        """Weigh the entries for one frame, from each emitter's matrix and mean radiance."""
-        areas = []
-        for matrix, vectors in zip(matrices, self._area_vectors, strict=True):
-            x, y, z = matrix[:3, :3].T
-            cofactors = np.array([np.cross(y, z), np.cross(z, x), np.cross(x, y)])
-            stretched = length(vectors.reshape(-1, 3) @ cofactors).reshape(len(vectors), -1)
-            areas.append(stretched.sum(axis=1) + 1e-30)
-        self.radiances, self.areas = radiances, np.array([area.sum() for area in areas])
+        """Weigh the entries for one frame, from all the matrices and each item's mean radiance."""
+        areas = []  # for each item: (instances, entries)
+        for (_, run), vectors in zip(self.runs, self._area_vectors, strict=True):
+            axes = matrices[run.start : run.stop, :3, :3].swapaxes(1, 2)
+            cofactors = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1))
+            stretched = length(vectors.reshape(-1, 3) @ cofactors)
+            areas.append(stretched.reshape(len(run), len(vectors), -1).sum(axis=2) + 1e-30)
+        counts = [len(run) for _, run in self.runs]
+        self.radiances = radiances.repeat(counts, axis=0)
+        self.areas = np.concatenate([np.zeros(0), *(area.sum(axis=1) for area in areas)])
         if self.instances:
             # Half of the rays go by power. The rest are shared equally, so that a small lamp nearby
             # is not starved by a large one far away.
-            powers = self.areas * radiances.clip(0).sum(axis=1) + 1e-60
+            totals = np.array([area.sum() for area in areas])
+            powers = totals * radiances.clip(0).sum(axis=1) + 1e-60
             pmf = (powers / powers.sum() + 1 / len(powers)) / 2
-            each = [area * pdf for area, pdf in zip(areas, pmf / self.areas, strict=True)]
+            each = [area.ravel() * pdf for area, pdf in zip(areas, pmf / totals, strict=True)]
             self.table["cdf"] = np.cumsum(np.concatenate(each))
+
+
+def face_areas(geometry: Geometry, corners: Array) -> Array:
+    """(faces, vectors, 3), whose lengths add up to each face's area. A round one faces all ways."""
+    if isinstance(geometry, RenderMesh):
+        return area_vectors(corners)[:, None]
+    radii = corners[:, 1, :2].astype(float)
+    areas = tube_areas(length(corners[:, 2] - corners[:, 0]), np.abs(radii), radii.min() < 0)
+    return np.asarray(areas[:, None, None] * np.eye(3) / 3)
 
 
 def _axial_areas(mesh: RenderMesh | None) -> Array:

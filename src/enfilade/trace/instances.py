@@ -1,10 +1,11 @@
-"""The table of instances that `instances.wgsl` reads: one record for each render item.
+"""The table of instances that `instances.wgsl` reads: a record for each item, or each copy of one.
 
 What never changes is written once. The matrices and parameters are expressions, which `cells` hands
 to a `Table`; `place` takes their values for a frame.
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from enfilade.arrays import Array
 from enfilade.geometry.items import RenderItem
 from enfilade.maths.expression import Expr
 from enfilade.maths.operations import to_matrices
+from enfilade.maths.tape import Values
+from enfilade.scene.instances import as_matrices
 from enfilade.shading.geometry import local_rows
 from enfilade.shading.materials import MaterialSlot
 from enfilade.trace.layout import CASTS_SHADOWS, OUTLINED, SEE_THROUGH, VISIBLE
@@ -24,26 +27,36 @@ INSTANCE = np.dtype(
         ("parameters", "f4", 4),
         ("mesh_from_render", "f4", (4, 4)),  # column by column
         ("render_from_mesh", "f4", (4, 4)),
+        ("tint", "f4", 4),
     ]
 )
 CULLS_ITS_BACKS, BACKS_TO_PASS, INVERTED_HULL = 256, 512, 1024
 CASTER, LENS = 2048, 4096
 BAKED = 8192
-CELL_ROWS = 7  # for each item: a matrix, the local scale and offset, and the parameters
+_CELL_ROWS = 7  # for each item: a matrix, the local scale and offset, and the parameters
 
 
 class Instances:
+    """`runs` has the numbers of each item's instances, and `owners` the item of each instance."""
+
     def __init__(
         self,
         items: Sequence[RenderItem],
         uses: Sequence[MaterialSlot],
         hulls: Collection[RenderItem],
     ) -> None:
-        self._items = items
-        self.records = np.zeros(len(items), INSTANCE)
-        self.records["family"] = [use.family for use in uses]
-        self.records["material_row"] = [use.row for use in uses]
-        self.records["depth_bias"] = [item.depth_bias for item in items]
+        self._items, counts = items, [item.count for item in items]
+        self.runs = [range(*ends) for ends in pairwise(accumulate(counts, initial=0))]
+        self.owners = owners = np.repeat(np.arange(len(items)), counts)
+        self._copies = [
+            (i.copies, run) for i, run in zip(items, self.runs, strict=True) if i.copies
+        ]
+        self.cell_rows = _CELL_ROWS * len(items) + 4 * len(self._copies)
+        self.records = np.zeros(len(owners), INSTANCE)
+        self.records["family"] = np.repeat([use.family for use in uses], counts)
+        self.records["material_row"] = np.repeat([use.row for use in uses], counts)
+        self.records["depth_bias"] = np.repeat([item.depth_bias for item in items], counts)
+        self.records["tint"] = 1
         flags = [
             VISIBLE
             | CASTS_SHADOWS * (item.object.shadows and item not in hulls)
@@ -53,18 +66,26 @@ class Instances:
             | INVERTED_HULL * (item in hulls)
             for item, use in zip(items, uses, strict=True)
         ]
-        self.flags = np.array(flags, np.uint32)
-        self.boxes = np.array([item.box for item in items]).reshape(-1, 2, 3)  # in mesh space
+        self.flags = np.array(flags, np.uint32)[owners]
+        boxes = np.array([item.original.box for item in items]).reshape(-1, 2, 3)
+        self.boxes = boxes[owners]  # in mesh space
 
     def cells(self) -> Iterator[Expr]:
         for item in self._items:
             yield item.render_from_mesh
-            yield from (*local_rows(item), item.kind.parameters(item.object.shape))
+            yield from (*local_rows(item), item.kind.parameters(item.original.object.shape))
+        yield from (copies.original.render_from_mesh for copies, _ in self._copies)
 
-    def place(self, rows: Array) -> None:
+    def place(self, rows: Array, values: Values) -> None:
         """Take the values of the cells. What is scaled to nothing is not visible."""
-        rows, records = rows.reshape(-1, CELL_ROWS, 4), self.records
+        rows, originals = np.split(rows, [_CELL_ROWS * len(self._items)])
+        rows, records = rows.reshape(-1, _CELL_ROWS, 4)[self.owners], self.records
         self.matrices = to_matrices(rows[:, :4].reshape(-1, 16))
+        inner = to_matrices(originals.reshape(-1, 16))
+        for (copies, run), node_from_mesh in zip(self._copies, inner, strict=True):
+            own, placed = slice(run.start, run.stop), copies.rows_at(values)
+            self.matrices[own] = self.matrices[own] @ as_matrices(placed) @ node_from_mesh
+            records["tint"][own] = placed[:, 3]
         self.visible = np.abs(np.linalg.det(self.matrices)) > 1e-45
         inverses = np.linalg.inv(np.where(self.visible[:, None, None], self.matrices, np.eye(4)))
         scale, offset, records["parameters"] = rows[:, 4:].swapaxes(0, 1)

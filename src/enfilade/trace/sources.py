@@ -24,10 +24,11 @@ from enfilade.geometry.items import RenderMesh
 from enfilade.geometry.kinds import KINDS
 from enfilade.gpu.shaders import constants
 from enfilade.scene.materials import varies_over_surface
-from enfilade.scene.mesh import area_vectors
 from enfilade.shading.geometry import NORMAL
 from enfilade.shading.lights import ROWS_PER_LAMP, SUN
 from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.trace.acceleration import Geometry, geometry_of
+from enfilade.trace.emitters import face_areas
 from enfilade.trace.light_trees import light_tree, sky_pyramid
 from enfilade.trace.portal_routes import MAX_FAR_LAMPS, LinksOf, Route, Routes
 from enfilade.trace.world import World
@@ -57,9 +58,10 @@ class SourceBlock:
         # An emissive plane or an endless field fills half the sky, and BSDF samples find it best.
         self._emitters = [n for n in world.emitters.instances if not world.items[n].is_endless]
         self.has_emitter_tree = len(self._emitters) > 1
-        self.has_patterns = not all(map(self._is_plain, self._emitters))
-        self.kinds = {world.items[n].kind for n in self._emitters}
-        self.plain_kinds = {world.items[n].kind for n in filter(self._is_plain, self._emitters)}
+        firsts = [run.start for item, run in world.emitters.runs if not item.is_endless]
+        self.has_patterns = not all(map(self._is_plain, firsts))
+        self.kinds = {world.items[n].kind for n in firsts}
+        self.plain_kinds = {world.items[n].kind for n in filter(self._is_plain, firsts)}
         sky_inputs = {given.name for given in world.scene.sky_light.inputs}
         self.has_sky = bool(world.scene.environment) or "@direction" in sky_inputs
         self._sky: Array | None = None
@@ -100,49 +102,55 @@ class SourceBlock:
         world, instances = self._world, self._world.instances
         records = np.zeros(len(self._emitters) + 1, _EMITTER)  # the last is dark
         balls, faces = np.zeros((len(self._emitters), 5)), [np.zeros((0, 4))]
-        known: dict[RenderMesh, tuple[int, int, float]] = {}
-        numbers = {instance: number for number, instance in enumerate(world.emitters.instances)}
-        for record, ball, instance in zip(records, balls, self._emitters, strict=False):
-            item, placed = world.items[instance], instances.records[instance]
-            if (mesh := item.render_mesh) and item.kind.has_blas:
-                if mesh not in known:
-                    rows, area = self._face_rows(mesh)
-                    known[mesh] = sum(map(len, faces)), len(rows) // 3, area
+        known: dict[Geometry, tuple[int, int, float]] = {}
+        numbers, first = np.searchsorted(world.emitters.instances, self._emitters), 0
+        for item, run in world.emitters.runs:
+            if item.is_endless:
+                continue
+            own, theirs = slice(first, first := first + len(run)), slice(run.start, run.stop)
+            record, placed = records[own], instances.records[theirs]
+            if geometry := geometry_of(item):
+                if geometry not in known:
+                    rows, area = self._face_rows(geometry)
+                    known[geometry] = sum(map(len, faces)), len(rows) // 3, area
                     faces.append(rows)
-                record["faces"], record["face_count"], record["area"] = known[mesh]
-            record["is_plain"] = is_plain = self._is_plain(instance)
-            radiance = world.emitters.radiances[numbers[instance]].clip(0)
+                record["faces"], record["face_count"], record["area"] = known[geometry]
+            record["is_plain"] = is_plain = self._is_plain(run.start)
+            radiance = world.emitters.radiances[numbers[own.start]].clip(0)
             if not is_plain:  # its mean was only estimated
                 radiance = np.full(3, radiance.max() or 1.0)
-            radiance *= instances.visible[instance] and (record["area"] > 0 or mesh not in known)
-            record["radiance"], record["instance"] = radiance, instance
-            record["parameters"], record["kind"] = placed["parameters"][:3], KINDS.index(item.kind)
+            shines = instances.visible[theirs] & ((record["area"] > 0) | (geometry is None))
+            record["radiance"], record["instance"] = np.outer(shines, radiance), run
+            record["parameters"] = placed["parameters"][:, :3]
+            record["kind"] = KINDS.index(item.kind)
             for name in ("mesh_from_render", "render_from_mesh"):
-                record[name] = placed[name].T[:3]
+                record[name] = placed[name].swapaxes(1, 2)[:, :3]
             # The light tree knows it as a ball with a power.
-            matrix = instances.matrices[instance, :3]
-            radius = (np.ptp(item.box, axis=0) * length(matrix[:, :3].T)).max() / 2
-            power = world.emitters.areas[numbers[instance]] * radiance.sum()
-            ball[:] = (*matrix @ (*item.box.mean(axis=0), 1), radius, power)
+            matrices, box = instances.matrices[theirs, :3], instances.boxes[run.start]
+            sides = np.ptp(box, axis=0) * length(matrices[..., :3].swapaxes(1, 2))
+            balls[own, :3], balls[own, 3] = matrices @ (*box.mean(axis=0), 1), sides.max(axis=1) / 2
+            balls[own, 4] = world.emitters.areas[numbers[own]] * radiance.sum() * shines
         tree, leaves = light_tree(balls[:, :3], balls[:, 3], balls[:, 4])
         used = np.flatnonzero(leaves >= 0)
         instances.records["emitter_leaf"] = 0
         instances.records["emitter_leaf"][np.array(self._emitters, int)[leaves[used]]] = used + 1
         return records[leaves].view(np.float32).reshape(-1, 4), tree, np.concatenate(faces)
 
-    def _face_rows(self, mesh: RenderMesh) -> tuple[Array, float]:
+    def _face_rows(self, geometry: Geometry) -> tuple[Array, float]:
         """For each face its corners, wound to face the front, with its CDF, its pmf and its number.
 
         Also the area of them all.
         """
-        meshes = self._world.bottom_level.meshes
-        corners = meshes.corners(mesh).astype(float)
-        vectors = area_vectors(corners)
-        is_backwards = (unit(vectors) * meshes.corners(mesh, NORMAL).sum(axis=1)).sum(axis=1) < 0
-        corners[is_backwards] = corners[is_backwards, ::-1]
-        areas = length(vectors)
+        blas = self._world.bottom_level
+        corners = blas.corners(geometry).astype(float)
+        vectors = face_areas(geometry, corners)
+        if isinstance(geometry, RenderMesh):
+            normals = blas.meshes.corners(geometry, NORMAL).sum(axis=1)
+            is_backwards = (unit(vectors[:, 0]) * normals).sum(axis=1) < 0
+            corners[is_backwards] = corners[is_backwards, ::-1]
+        areas = length(vectors).sum(axis=1)
         pmf = areas / max(areas.sum(), 1e-300)
-        extras = np.column_stack([np.cumsum(pmf) - pmf, pmf + 1e-30, meshes.spans[mesh]])
+        extras = np.column_stack([np.cumsum(pmf) - pmf, pmf + 1e-30, blas.spans[geometry]])
         return np.dstack([corners, extras]).reshape(-1, 4), float(areas.sum())
 
     def _sky_rows(self, values: Mapping[str, Any]) -> Array:

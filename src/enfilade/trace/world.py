@@ -25,21 +25,20 @@ from enfilade.maths.tape import evaluate
 from enfilade.scene.texture import Lookup, Texture
 from enfilade.shading.baked_light import baked_light_bindings
 from enfilade.shading.fields import Fields
-from enfilade.shading.images import Drawn
+from enfilade.shading.images import is_redrawn
 from enfilade.shading.inputs import Inputs, panorama, surroundings
 from enfilade.shading.lights import ROWS_PER_LAMP, lamps, mean_radiance
 from enfilade.shading.materials import Materials
 from enfilade.shading.rows import as_texels, joined_rows, rows_texture, texture_of
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.portal_rays import ROWS_PER_LINK
-from enfilade.trace.acceleration import MAX_LISTED, BottomLevel, top_level
+from enfilade.trace.acceleration import MAX_LISTED, BottomLevel, geometry_of, top_level
 from enfilade.trace.caustics import Casters
 from enfilade.trace.emitters import Emitters
 from enfilade.trace.instances import (
     BACKS_TO_PASS,
     BAKED,
     CASTER,
-    CELL_ROWS,
     CULLS_ITS_BACKS,
     INVERTED_HULL,
     LENS,
@@ -60,27 +59,24 @@ class World:
         self.inputs, self.lamps = Inputs.of(scene.settings), lamps(scene)
 
         order = dispatch.instance_order([item.kind for item in scene.items])
-        self.items = [scene.items[index] for index in order]
-        self.uses = [self.materials.uses[index] for index in order]
+        items, uses = [scene.items[n] for n in order], [self.materials.uses[n] for n in order]
+        self.instances = Instances(items, uses, inverted_hulls(scene))
+        self._runs = list(zip(items, uses, self.instances.runs, strict=True))
+        owners = self.instances.owners.tolist()
+        self.items, self.uses = [items[n] for n in owners], [uses[n] for n in owners]  # by instance
         self._kinds = [item.kind for item in self.items]
         self._first_bounded = sum(not kind.is_bounded for kind in self._kinds)
-        self.instances = Instances(self.items, self.uses, inverted_hulls(scene))
-        roots = [self._fields.places[item.part][1] if item.part else 0 for item in self.items]
-        self.instances.records["root"] = roots
-        materials = [use.material for use in self.uses]
-        self.media = Media(self.items, materials, scene)
+        roots = [self._fields.places[item.part][1] if item.part else 0 for item in items]
+        self.instances.records["root"] = np.array(roots)[self.instances.owners]
+        typical, materials = [i.typical for i in self.items], [use.material for use in self.uses]
+        self.media = Media(typical, materials, scene)
         numbers = np.arange(len(self.media.instances), dtype=np.uint32) + 1
         self.instances.flags[self.media.instances] |= numbers << 16
-        self.casters = Casters(self.items, materials, scene)
+        self.casters = Casters(typical, materials, scene)
         self.instances.flags[self.casters.instances] |= CASTER
         self.instances.flags[self.casters.lenses] |= LENS
         self.instances.flags[[item in scene.baked_emitters for item in self.items]] |= BAKED
-        self._meshes = {
-            instance: item.render_mesh
-            for instance, item in enumerate(self.items)
-            if item.render_mesh and item.kind.has_blas
-        }
-        self.bottom_level = BottomLevel(self._meshes.values())
+        self.bottom_level = BottomLevel(filter(None, map(geometry_of, items)))
         self._follow_meshes()
         self._table = Table.of(self._cells())
 
@@ -93,7 +89,6 @@ class World:
             "links": rows_texture(ROWS_PER_LINK * self.link_count),
             "material_rows": texture_of(self.materials.rows),
             "field_rows": texture_of(self._fields.rows),
-            "faces": texture_of(np.pad(self.bottom_level.meshes.faces, ((0, 0), (0, 1)))),
             **{name: texture_of(table) for name, table in self._mesh_tables().items()},
         }
         self._textures: dict[str, View] = {}
@@ -103,12 +98,14 @@ class World:
     def _follow_meshes(self) -> None:
         """Work out all that changes when a mesh is deformed."""
         blas, roots = self.bottom_level, self.instances.records["root"]
-        for instance, mesh in self._meshes.items():
-            roots[instance], self.instances.boxes[instance] = blas.roots[mesh], blas.boxes[mesh]
-        emissive = [n for n, use in enumerate(self.uses) if "EMISSIVE" in use.material.models]
+        for item, _, run in self._runs:
+            if geometry := geometry_of(item):
+                roots[run.start : run.stop] = blas.roots[geometry]
+                self.instances.boxes[run.start : run.stop] = blas.boxes[geometry]
+        emissive = [(i, run) for i, use, run in self._runs if "EMISSIVE" in use.material.models]
         if self.scene.baked_light:
-            emissive = [n for n in emissive if self.items[n] not in self.scene.baked_emitters]
-        self.emitters = Emitters(emissive, self.items, blas.meshes)
+            emissive = [each for each in emissive if each[0] not in self.scene.baked_emitters]
+        self.emitters = Emitters(emissive, blas)
 
     def _cells(self) -> Iterator[Expr]:
         yield from self.instances.cells()
@@ -116,14 +113,16 @@ class World:
             yield from lamp.rows()
         yield from self.media.cells()
         yield from self.scene.moving_balls
-        for instance in self.emitters.instances:
-            item, material = self.items[instance], self.uses[instance].material
-            yield maths.vec4(mean_radiance(item, material, self.scene), 0)
+        for item, run in self.emitters.runs:
+            yield maths.vec4(mean_radiance(item, self.uses[run.start].material, self.scene), 0)
 
     def _mesh_tables(self) -> dict[str, Array]:
         blas = self.bottom_level
-        rows = blas.meshes.rows
-        return {"vertices": rows, "blas_nodes": blas.node_rows, "blas_leaves": blas.leaf_rows}
+        meshes = {
+            "vertices": blas.meshes.rows,
+            "faces": np.pad(blas.meshes.faces, ((0, 0), (0, 1))),
+        }
+        return meshes | {"blas_nodes": blas.node_rows, "blas_leaves": blas.leaf_rows}
 
     def bindings(self) -> dict[str, Resource]:
         buffers = {"inputs": self.inputs.buffer, "lamps": self._lamp_buffer}
@@ -179,7 +178,7 @@ class World:
     def emitter_code(self) -> str:
         """What `emitter_table.wgsl` needs."""
         count = constants(EMITTER_COUNT=len(self.emitters.table))
-        return dispatch.emitters(self.emitters.kinds) + count
+        return dispatch.emitters(self.emitters.kinds) + dispatch.faces(self.emitters.kinds) + count
 
     @cached_property
     def _instance_code(self) -> str:
@@ -206,19 +205,19 @@ class World:
             tables |= self._mesh_tables()
         rows = checked_finite(self._table.evaluate(values), values)
         sizes = [
-            CELL_ROWS * len(self.items),
+            instances.cell_rows,
             ROWS_PER_LAMP * len(self.lamps),
             len(self.media.instances),
             len(self.scene.moving_balls),
         ]
         parts = np.split(rows, np.cumsum(sizes))
         instance_rows, self.lamp_rows, media, self._ball_rows, radiances = parts
-        instances.place(instance_rows)
+        instances.place(instance_rows, values)
         self._media_rows = media.astype("f4")
         tables["tlas_nodes"], self.top_root = top_level(
             self._first_bounded, instances.boxes, instances.matrices, instances.visible
         )
-        self.emitters.update(instances.matrices[self.emitters.instances], radiances[:, :3])
+        self.emitters.update(instances.matrices, radiances[:, :3])
         if self.emitters.instances:
             tables["emitters"] = self.emitters.table
         self._tables, self.values = tables, values
@@ -230,7 +229,7 @@ class World:
 
     def _redraw_textures(self, values: Mapping[str, Any]) -> None:
         lookups = self.materials.textures
-        drawn = {lookup.texture for lookup in lookups if isinstance(lookup.texture, Drawn)}
+        drawn = {lookup.texture for lookup in lookups if is_redrawn(lookup.texture)}
         moment = {t: [evaluate(e, values).tolist() for e in t.expressions()] for t in drawn}
         if self._textures and moment == self._drawn_at:
             return

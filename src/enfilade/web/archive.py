@@ -22,7 +22,9 @@ from enfilade.errors import SceneError
 from enfilade.gpu import descriptors
 from enfilade.gpu.dead_branches import without_dead_branches
 from enfilade.gpu.shaders import parts_of
+from enfilade.live.program import Playback
 from enfilade.maths.tape import Step, Tape
+from enfilade.web.recordings import record
 from enfilade.web.translator import camel_case
 
 LARGEST_BUFFER = 256 << 20  # bytes that every browser allows
@@ -31,6 +33,7 @@ LARGEST_PAGE = 350_000_000  # bytes of blobs; in base64 they must stay under a s
 
 class Archive:
     def __init__(self) -> None:
+        self.duration: float | None = None  # of the scene that is being packed, for its recordings
         self._entries: list[Any] = []
         # By a value's id. The value is kept too, so that no other can be given that id.
         self._places: dict[int, tuple[int, Any]] = {}
@@ -110,6 +113,11 @@ class Archive:
                 return {"data": self.blob(parts.pop("data"))}
             case descriptors.Texture(format=format):
                 return {"data": [self._level(texels, format) for texels in parts.pop("data")]}
+            case Playback():
+                del parts["data"], parts["rows_at"]
+                fps, first, columns, ends, words = record(value, self.duration)
+                layout = {"fps": fps, "width": first.shape[1], "columns": columns, "ends": ends}
+                return layout | {"arrays": [self.blob(first), self.blob(words)]}
             case descriptors.Shader():
                 del parts["names"]
                 # Shaders share most of their parts.

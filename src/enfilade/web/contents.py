@@ -74,6 +74,7 @@ def contents_3d(scene: Scene, values: Values, archive: Archive) -> dict[str, Any
     targets = RenderTargets.of(4)
     programs = []
     for space in range(len(graph.scenes)):
+        archive.duration = graph.scenes[space].duration or scene.duration
         with graph.naming(space):
             programs.append(archive.plain(compile_scene(graph.render_scene(space), targets)))
     showing = archive.plain(ScreenChain.of(scene, targets.picture, _SCREEN))

@@ -5,6 +5,7 @@
 //   point_on_K(instance, near) -> ShapePoint           the surface at a point that a ray has found
 //   sample_K_emitter(shape, viewer, u) -> ShapeSample  a random point of it, to light `viewer`
 //   K_emitter_pdf(shape, viewer, sample) -> f32        that sample's pdf, per unit of solid angle
+//   corners_of_K(face) -> mat3x4f                      if it has a BLAS: one face, for that sampling
 //
 // All of them work in mesh space, where a sphere is round and of radius 1 however its object is
 // scaled. A ray's direction is not a unit vector there, so that t is the same as in render space.
@@ -42,6 +43,7 @@ struct ShapePoint {
     uv2_gradients: mat2x3f,
     lightmap_uv: vec2f,
     color: vec4f,
+    has_color: bool,           // if not, it is white
     tangent: vec4f,            // or zero, to follow the uvs
     terminator_offset: vec3f,  // from a flat face to the curved surface that its normals suggest
     magnitude: f32,            // the position's largest term (1 for a unit shape): rays start clear of its rounding

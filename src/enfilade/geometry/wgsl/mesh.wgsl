@@ -28,6 +28,7 @@ fn point_on_mesh(instance: u32, near: NearPoint) -> ShapePoint {
     point.uv_gradients = gradients * mat2x2f(vec2f(ab.w, ac.w), along_v);
     if HAS_COLOR_ROW {
         point.color = corner_rows(near.face, COLOR_ROW) * weights;
+        point.has_color = true;
     }
     if HAS_TANGENT_ROW {
         point.tangent = corner_rows(near.face, TANGENT_ROW) * weights;
@@ -52,6 +53,10 @@ fn point_on_mesh(instance: u32, near: NearPoint) -> ShapePoint {
 
 fn up_to_plane(point: vec3f, corner: vec3f, normal: vec3f) -> vec3f {
     return max(dot(corner - point, normal), 0.0) * normal / max(dot(normal, normal), 1e-20);
+}
+
+fn corners_of_mesh(face: u32) -> mat3x4f {
+    return corner_rows(face, POSITION_ROW);
 }
 
 // A uniform point of the triangle that was chosen.

@@ -1,16 +1,10 @@
 // A ray against a mesh: its bottom-level BVH (BLAS) is traversed, and the four triangles of each leaf
-// are tested at once. The leaves are described in trace/acceleration.py.
+// are tested at once.
 //
 // The test is the watertight one of Woop, Benthin and Wald (2013), by which no ray slips between
 // neighbours. It works in a sheared space where the ray leaves the origin along z.
 
-// #import trace/traverse
-
-@group(0) @binding(17) var blas_nodes: texture_2d<u32>;
-@group(0) @binding(24) var blas_leaves: texture_2d<u32>;
-
-const ROWS_PER_LEAF = 10u;
-const FACE_ROW = 9u;  // after the x, y and z of three corners
+// #import geometry/blas
 
 fn intersect_mesh(instance: u32, ray: Ray, nearest_so_far: Hit) -> Hit {
     let slabs = slabs_for(ray);
@@ -23,17 +17,9 @@ fn intersect_mesh(instance: u32, ray: Ray, nearest_so_far: Hit) -> Hit {
         if leaf == NOTHING {
             break;
         }
-        let distances = distances_to_triangles(ROWS_PER_LEAF * leaf, shear);
-        let pairs = min(distances, distances.zwxy);
-        let nearest = min(pairs.x, pairs.y);
-        hit.cost += 4u;
-        if nearest < hit.distance {
-            let faces = fetch_bits(blas_leaves, ROWS_PER_LEAF * leaf + FACE_ROW);
-            let found = select(vec4u(0u), faces, distances == vec4f(nearest));
-            hit = Hit(nearest, instance, max(max(found.x, found.y), max(found.z, found.w)), hit.cost);
-            if is_occluded(hit, instance) {
-                break;
-            }
+        hit = nearest_in_leaf(hit, instance, leaf, distances_to_triangles(ROWS_PER_LEAF * leaf, shear));
+        if is_occluded(hit, instance) {
+            break;
         }
     }
     return hit;

@@ -2,5 +2,5 @@
 
 @vertex
 fn vertex(v: Vertex) -> @builtin(position) vec4f {
-    return project(render_from_mesh(v) * vec4f(v.position_u.xyz, 1.0));
+    return project(render_from_mesh(v.record) * vec4f(v.position_u.xyz, 1.0));
 }

@@ -9,7 +9,7 @@ struct Caster {
 
 @vertex
 fn vertex(v: Vertex) -> Caster {
-    let position = render_from_mesh(v) * vec4f(v.position_u.xyz, 1.0);
+    let position = render_from_mesh(v.record) * vec4f(v.position_u.xyz, 1.0);
     return Caster(project(position), to_contact_plane(view, position).z);
 }
 

@@ -1,5 +1,6 @@
 // Instanced drawing: what a draw gives the vertex shader, and the table in which it finds the matrix
 // of each render item. A compute pass fills that table in, so moving things needs no uploads.
+// one_copy.wgsl or copies.wgsl goes with this, and gives `render_from_mesh` and `tint_of`.
 
 @group(0) @binding(3) var table: texture_2d<u32>;
 
@@ -7,7 +8,8 @@ struct Vertex {
     @location(0) position_u: vec4f,
     @location(1) normal_v: vec4f,
     @location(2) color: vec4f,
-    @location(3) record: vec4u,  // the item, its material's row, the side to draw, its field's row
+    // The item; its material's row; the side to draw, plus four times the copy; and its field's row.
+    @location(3) record: vec4u,
     @location(4) tangent: vec4f,
     @location(5) uv2: vec4f,
     @location(6) lightmap: vec4f,  // see `RenderMesh` in geometry/items.py
@@ -22,10 +24,10 @@ const SCALE_ROW = 4u;   // and the depth bias
 const OFFSET_ROW = 5u;
 const ROWS_PER_ITEM = 6u;
 
-fn item_row(v: Vertex, row: u32) -> vec4f {
-    return fetch(table, ROWS_PER_ITEM * v.record.x + row);
+fn item_row(record: vec4u, row: u32) -> vec4f {
+    return fetch(table, ROWS_PER_ITEM * record.x + row);
 }
 
-fn render_from_mesh(v: Vertex) -> mat4x3f {
-    return fetch_affine(table, ROWS_PER_ITEM * v.record.x);
+fn side_of(record: vec4u) -> u32 {
+    return record.z & 3u;
 }

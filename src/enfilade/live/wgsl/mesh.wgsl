@@ -23,23 +23,24 @@ struct Shaded {
 
 @vertex
 fn vertex(v: Vertex) -> Fragment {
-    let matrix = render_from_mesh(v);
+    let matrix = render_from_mesh(v.record);
     let position = matrix * vec4f(v.position_u.xyz, 1.0);
     let size = max_component(abs(matrix[0]) + abs(matrix[1]) + abs(matrix[2]));
     let linear = mat3x3f(matrix[0], matrix[1], matrix[2]) * (1.0 / max(size, 1e-30));
     let depth = dot(view.clip_plane, vec4f(position, 1.0)) / length(view.clip_plane.xyz);
     let towards_eye = select(view.eye.xyz * depth, view.eye.xyz - position, view.eye.w > 0.0);
-    let scale = item_row(v, SCALE_ROW);
-    let offset = item_row(v, OFFSET_ROW);
+    let scale = item_row(v.record, SCALE_ROW);
+    let offset = item_row(v.record, OFFSET_ROW);
     let depth_bias = scale.w;
+    let color = select(vec4f(1.0), v.color, HAS_COLOR_ROW) * tint_of(v.record);
     let chart = vec4u(v.lightmap.zzww) >> vec4u(0u, 9u, 0u, 9u);  // an atlas is 512 texels wide
     return Fragment(
         unless_skipped(project(position + depth_bias * towards_eye)),
         vec4f(position, v.position_u.w),
         vec4f(normal_matrix(linear) * v.normal_v.xyz, v.normal_v.w),
-        vec4f(v.position_u.xyz * scale.xyz + offset.xyz, v.color.a),
-        v.color.rgb,
-        vec4u(v.record.yz, u32(determinant(linear) * view_handedness() < 0.0), v.record.x),
+        vec4f(v.position_u.xyz * scale.xyz + offset.xyz, color.a),
+        color.rgb,
+        vec4u(v.record.y, side_of(v.record), u32(determinant(linear) * view_handedness() < 0.0), v.record.x),
         select(vec4f(0.0), carried_tangent(linear, v.tangent), HAS_TANGENT_ROW),
         select(vec2f(0.0), v.uv2.xy, HAS_UV2_ROW),
         select(vec2f(0.0), v.lightmap.xy, HAS_LIGHTMAP_ROW),

@@ -116,13 +116,15 @@ def film(
                 )
 
         if is_video and job.renderer == "live" and not cluster:
-            write(picture.stored_pixels() for _, picture in _rendered(job, times, count, report))
+            pictures = _rendered(job, times.items(), count, report)
+            write(picture.stored_pixels() for _, picture in pictures)
             return Film(path, cover_path, count, 0)
 
         # Slower frames are kept on disk as they finish, so that the film can be resumed.
         key, kept_as = digest((job.digest, start, str(rate))), ".png" if is_video else suffix
         checkpoint = Checkpoint(path, key, kept_as)
-        missing = {number: time for number, time in times.items() if not checkpoint.has(number)}
+        resumed: list[int] = []
+        missing = _missing(job, times, checkpoint, resumed)
         as_frame = mark("frame", first)
         if cluster:
             files = cluster.files(missing, kept_as, as_frame)
@@ -131,14 +133,14 @@ def film(
             files = ((number, picture.encoded(kept_as, as_frame)) for number, picture in rendered)
         for done, (number, data) in enumerate(files, 1):
             checkpoint.keep(number, data)
-            report((count - len(missing) + done) / count)
+            report((len(resumed) + done) / count)
         if is_video:
             write(read_image(checkpoint.path(n)).srgb[..., : 3 + has_alpha] for n in times)
         else:
             check_frames(path, count, inputs)  # again, since hours may have passed
             _move_frames(checkpoint, path, count)
         checkpoint.discard()
-    return Film(first, cover_path, count, resumed=count - len(missing))
+    return Film(first, cover_path, count, len(resumed))
 
 
 def in_whole_frames(seconds: float, fps: float) -> float:
@@ -160,14 +162,28 @@ def _frame_count(seconds: float, rate: Fraction) -> int:
     return count
 
 
+def _missing(
+    job: RenderJob, times: dict[int, float], checkpoint: Checkpoint, resumed: list[int]
+) -> Iterator[tuple[int, float]]:
+    """The frames that the checkpoint lacks, one by one, so that a simulation does not run ahead."""
+    for number, time in times.items():
+        if job.series:
+            frames = tuple(frame for each in job.frames_at(time) for frame in each.values())
+            checkpoint.expect(number, digest(frames))
+        if checkpoint.has(number):
+            resumed.append(number)
+        else:
+            yield number, time
+
+
 def _rendered(
-    job: RenderJob, missing: dict[int, float], count: int, report: Report
+    job: RenderJob, missing: Iterable[tuple[int, float]], count: int, report: Report
 ) -> Iterator[tuple[int, Picture]]:
     def report_on(frame: int, fraction: float) -> None:
         report((frame + fraction) / count)
 
-    for done, (number, time) in enumerate(missing.items(), count - len(missing)):
-        yield number, job.picture(time, partial(report_on, done))
+    for number, time in missing:
+        yield number, job.picture(time, partial(report_on, number))
 
 
 def _keeping(frames: Iterable[Array], wanted: int, kept: list[Array]) -> Iterator[Array]:

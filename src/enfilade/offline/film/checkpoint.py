@@ -12,15 +12,22 @@ from enfilade.io.files import write_file, writing
 
 
 class Checkpoint:
-    """Frames are kept under a `key`, the hash of all that they depend on, and so never mix."""
+    """Frames are kept under a `key`, the hash of all that they depend on, and so never mix.
+
+    A `Series` may differ from run to run, even late, so a frame's name has the hash of its data.
+    """
 
     def __init__(self, film: Path, key: str, suffix: str) -> None:
         self.root = film.with_name(f"{film.name}.unfinished")
         self._folder = self.root / key[:32]
         self._suffix = suffix
+        self._names: dict[int, str] = {}
+
+    def expect(self, number: int, data_digest: str) -> None:
+        self._names[number] = f"{number}-{data_digest[:16]}"
 
     def path(self, number: int) -> Path:
-        return self._folder / f"{number}{self._suffix}"
+        return self._folder / f"{self._names.get(number, number)}{self._suffix}"
 
     def keep(self, number: int, data: bytes) -> None:
         with writing(self.root):

@@ -43,10 +43,8 @@ fn sample_emitter(origin: vec3f, cone_width: f32, u: vec2f) -> EmitterSample {
     var shape: EmitterShape;
     shape.parameters = shape_parameters(entry.instance);
     shape.area = entry.area;
-    if EMITTERS_HAVE_FACES {
-        shape.corners = corner_rows(entry.face, POSITION_ROW);
-    }
     let kind = kind_of(entry.instance);
+    shape.corners = corners_of_shape(kind, entry.face);
     let inward = mesh_from_render(entry.instance);
     let viewer = inward * vec4f(origin, 1.0);
     let sample = sample_shape_emitter(kind, shape, viewer, remapped);

@@ -13,7 +13,8 @@ const OFFSET_ROW = 2u;
 const PARAMETER_ROW = 3u;
 const MESH_FROM_RENDER_ROW = 4u;
 const RENDER_FROM_MESH_ROW = 8u;
-const ROWS_PER_INSTANCE = 12u;
+const TINT_ROW = 12u;
+const ROWS_PER_INSTANCE = 13u;
 
 // Its flags, besides those in rays.wgsl. A single-sided instance has one of the first two.
 const CULLS_ITS_BACKS = 256u;

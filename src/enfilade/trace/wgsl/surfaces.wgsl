@@ -30,8 +30,9 @@ fn interaction_at(
     s.uv = point.uv;
     s.uv2 = point.uv2;
     s.lightmap_uv = point.lightmap_uv;
-    s.color = point.color.rgb;
-    s.alpha = point.color.a;
+    let color = select(vec4f(1.0), point.color, point.has_color) * instance_row(instance, TINT_ROW);
+    s.color = color.rgb;
+    s.alpha = color.a;
     if HAS_TANGENT_ROW {
         s.tangent = carried_tangent(mat3x3f(outward[0], outward[1], outward[2]), point.tangent);
     }

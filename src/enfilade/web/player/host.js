@@ -13,6 +13,8 @@ export const hostFor = (runner) => ({
   writeFloats: (buffer, rows) => runner.write(buffer, new Float32Array(rows.flat())),
   /** @type {(buffer: Descriptor, rows: Vector[]) => void} */
   writeIntegers: (buffer, rows) => runner.write(buffer, new Uint32Array(rows.flat())),
+  /** @type {(playback: Descriptor, values: Values) => void} */
+  play: (playback, values) => runner.play(playback, Number(values.time)),
   /** @type {(commands: Descriptor[]) => void} */
   submit: (commands) => runner.run(commands),
 });

@@ -1,6 +1,8 @@
 // Makes the WebGPU objects that descriptors stand for, as `gpu/objects.py` does. Pipelines and
 // whatever holds data are made ahead, by `prepare`; all else is made when it is first used.
 
+import { Playback } from "./playback.js";
+
 /** @import { Archive } from "./archive.js" */
 
 // Our shaders take derivatives only where all of a pixel's neighbours do, but browsers cannot tell.
@@ -46,6 +48,10 @@ export class Objects {
         if (each.kind?.endsWith?.("Pipeline")) this.made.set(each, await this.pipeline(each));
         if (each.kind === "Buffer" && each.data) {
           this.device.queue.writeBuffer(this.get(each), 0, await this.archive.array(each.data));
+        }
+        if (each.kind === "Playback") {
+          const arrays = await Promise.all(each.arrays.map(this.archive.array, this.archive));
+          this.made.set(each, new Playback(each, arrays));
         }
         if (each.kind === "Texture") {
           for (const [mip, level] of each.data.entries()) await this.upload(each, mip, level);

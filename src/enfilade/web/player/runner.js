@@ -11,6 +11,18 @@ export class Runner extends Objects {
     this.device.queue.writeBuffer(this.get(buffer), 0, numbers);
   }
 
+  /** @param {Descriptor} playback @param {number} time */
+  play(playback, time) {
+    const [{ target }, { queue }] = [playback, this.device];
+    const words = this.get(playback).changedTo(time);
+    if (!words) return;
+    if (target.kind === "Slice") queue.writeBuffer(this.get(target.buffer), target.offset, words);
+    else {
+      const layout = { bytesPerRow: words.byteLength / target.size[1] };
+      queue.writeTexture({ texture: this.get(target) }, words, layout, target.size);
+    }
+  }
+
   /** @param {Descriptor[]} commands */
   run(commands) {
     for (let first = 0; first < commands.length; first += MAX_PASSES)
