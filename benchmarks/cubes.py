@@ -6,6 +6,7 @@ each cube. Both are timed with their own anti-aliasing, and with none.
 
 import itertools
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from measure import Result, median_seconds, require_agreement
@@ -63,7 +64,8 @@ def ours(count: int, smooth: bool) -> Frame:
     return frame
 
 
-def theirs(count: int, smooth: bool, are_moving: bool = True) -> Frame:
+def pygfx_view(smooth: bool) -> tuple[Any, Any]:
+    """A canvas, and the scene that it draws, with the same light and camera as ours."""
     import pygfx as gfx
     from rendercanvas.offscreen import RenderCanvas
 
@@ -75,13 +77,6 @@ def theirs(count: int, smooth: bool, are_moving: bool = True) -> Frame:
     sun = gfx.DirectionalLight(intensity=0.8 * np.pi)  # its lights are π times dimmer than ours
     sun.local.position = SUN
     scene.add(gfx.Background.from_color("#000"), gfx.AmbientLight(intensity=0.2 * np.pi), sun)
-    geometry = gfx.box_geometry(*[edge(count)] * 3)
-    turning = []
-    for place, speed, color in cubes(count):
-        mesh = gfx.Mesh(geometry, gfx.MeshPhongMaterial(color=color))
-        mesh.local.position = place
-        scene.add(mesh)
-        turning.append((mesh, np.radians(speed) / 2))
     # pygfx's field of view is for the mean of width and height.
     mean_side = np.tan(np.radians(FOV / 2)) * (1 + SIZE[0] / SIZE[1]) / 2
     camera = gfx.PerspectiveCamera(
@@ -89,6 +84,20 @@ def theirs(count: int, smooth: bool, are_moving: bool = True) -> Frame:
     )
     camera.local.position = EYE
     canvas.request_draw(lambda: renderer.render(scene, camera))
+    return canvas, scene
+
+
+def theirs(count: int, smooth: bool, are_moving: bool = True) -> Frame:
+    import pygfx as gfx
+
+    canvas, scene = pygfx_view(smooth)
+    geometry = gfx.box_geometry(*[edge(count)] * 3)
+    turning = []
+    for place, speed, color in cubes(count):
+        mesh = gfx.Mesh(geometry, gfx.MeshPhongMaterial(color=color))
+        mesh.local.position = place
+        scene.add(mesh)
+        turning.append((mesh, np.radians(speed) / 2))
 
     def frame(seconds: float) -> NDArray[np.uint8]:
         for mesh, half_speed in turning if are_moving else ():

@@ -6,6 +6,7 @@ import platform
 import shutil
 from pathlib import Path
 
+import arrays
 import bunny
 import character
 import commands
@@ -20,7 +21,7 @@ import steady
 
 import enfilade as ef
 
-NAMES = "million bunny fields paths flat cubes character commands rooms scaling steady"
+NAMES = "million bunny fields paths flat cubes arrays character commands rooms scaling steady"
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
@@ -37,6 +38,8 @@ def main() -> None:
 
     if "million" in chosen:  # first, since a child's peak memory starts from its parent's
         print(million.report(), flush=True)
+    if "arrays" in chosen:
+        print(arrays.million_points(), flush=True)
     print(f"On {ef.chosen_adapter()}, {os.cpu_count()} {platform.machine()} cores:", flush=True)
     groups = {
         "bunny": bunny.results(arguments.bunny),
@@ -44,6 +47,7 @@ def main() -> None:
         "paths": paths.results(arguments.bunny),
         "flat": flat_light.results(),
         "cubes": cubes.results(),
+        "arrays": arrays.results(),
         "character": character.results(),
         "commands": commands.results(arguments.bunny),
         "rooms": rooms.results(),

@@ -48,7 +48,7 @@ class Tubes:
 
     def picked(self, chosen: Array) -> "Tubes":
         fractions = None if self.fractions is None else self.fractions[chosen]
-        ends, radii, colors = self.ends[chosen], self.radii[chosen], self.colors[chosen]
+        ends, radii, colors = (a[chosen].astype(float) for a in (self.ends, self.radii, self.colors))
         return Tubes(
             ends, radii, colors, self.is_shown[chosen], fractions, None, self.has_flat_ends
         )
