@@ -13,7 +13,6 @@ from pytest import approx
 import enfilade as ef
 from enfilade import maths, sdf
 from enfilade.arrays import unit
-from enfilade.geometry.copies import CopiesKind
 from enfilade.geometry.kind import Kind
 from enfilade.geometry.kinds import KINDS, kind_of
 from enfilade.gpu.shaders import file_of, parts_of
@@ -54,7 +53,7 @@ def filling_the_view(shape, material, like):
 
 def test_every_kind_is_listed():
     defined = {each for kind in Kind.__subclasses__() for each in (kind, *kind.__subclasses__())}
-    assert {type(kind) for kind in KINDS} == defined - {CopiesKind}, "add it to kinds.py"
+    assert {type(kind) for kind in KINDS} == defined, "add it to kinds.py"
 
 
 @each_exact_shape

@@ -108,7 +108,9 @@ def _placed_mesh(item: RenderItem, values: Values) -> Mesh | None:
 def _is_plain_matte(material: Material) -> bool:
     """Whether it shows diffuse light. A lightmap knows only one normal, so not a bumpy surface."""
     is_lit = isinstance(material, Diffuse | Phong | Pbr | Toon)
-    return is_lit and getattr(material, "normal_map", None) is None
+    shading = getattr(material, "shading", "phong")
+    is_smooth = isinstance(shading, str) and shading == "phong"
+    return is_lit and is_smooth and getattr(material, "normal_map", None) is None
 
 
 def _texel_size(sizes: Array, texels: int) -> float:

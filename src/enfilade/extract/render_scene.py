@@ -20,7 +20,7 @@ from enfilade.extract.framing import DEFAULT_CAMERA, framed
 from enfilade.extract.setbacks import Occluders
 from enfilade.geometry.items import Frame, RenderItem
 from enfilade.geometry.kind import FirstView
-from enfilade.geometry.kinds import kind_of
+from enfilade.geometry.kinds import items_of
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, with_inputs
 from enfilade.maths.operations import to_matrices
@@ -76,9 +76,7 @@ class RenderScene:
 
         view = FirstView(self.start, self.target, self.view_scale)
         things = ((leaf, to) for leaf, to in placed if isinstance(leaf, Object))
-        self.items = [
-            item for thing, to in things for item in kind_of(thing.shape).items(thing, to, view)
-        ]
+        self.items = [item for thing, to in things for item in items_of(thing, to, view)]
         self.lamps = [(leaf, to) for leaf, to in placed if isinstance(leaf, Light)]
         meshes = {item.original.render_mesh for item in self.items}
         if (n := sum(len(shared.mesh.faces) for shared in meshes if shared)) > MAX_TRIANGLES:

@@ -11,12 +11,12 @@ import numpy as np
 
 from enfilade.arrays import Array, length, transformed
 from enfilade.geometry.items import RenderCopies, RenderItem
-from enfilade.geometry.kind import FirstView, Kind
+from enfilade.geometry.kind import FirstView
 from enfilade.geometry.primitives import stand_in_mesh
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
 from enfilade.scene.instances import Copies, as_matrices, shown
-from enfilade.scene.mesh import Shape, area_vectors
+from enfilade.scene.mesh import area_vectors
 from enfilade.scene.nodes import Object
 from enfilade.scene.tubes import Tubes
 
@@ -25,41 +25,38 @@ _FEW = (
 )
 
 
-class CopiesKind(Kind):
-    shape = Copies
+def items_of_copies(
+    thing: Object,
+    render_from_local: Expr,
+    view: FirstView,
+    items_of: Callable[[Object, Expr, FirstView], Iterator[RenderItem]],
+) -> Iterator[RenderItem]:
+    shape = thing.shape
+    assert isinstance(shape, Copies)
+    original, placements = replace(thing, shape=shape.original.shape), shape.placements
+    rows = shown(placements.at(view.values))
+    if placements.count <= _FEW and not (placements.channels or shape.data.series):
+        for matrix in map(matrices.matrix, as_matrices(rows)):
+            placed = matrices.compose(render_from_local, matrix, shape.node_from_local)
+            yield from items_of(original, placed, view)
+        return
 
-    def __init__(self, kind_of: Callable[[Shape], Kind]) -> None:
-        self._kind_of = kind_of
-
-    def items(
-        self, thing: Object, render_from_local: Expr, view: FirstView
-    ) -> Iterator[RenderItem]:
-        shape = thing.shape
-        assert isinstance(shape, Copies)
-        original, placements = replace(thing, shape=shape.original.shape), shape.placements
-        kind, rows = self._kind_of(original.shape), shown(placements.at(view.values))
-        if placements.count <= _FEW and not (placements.channels or shape.data.series):
-            for matrix in map(matrices.matrix, as_matrices(rows)):
-                placed = matrices.compose(render_from_local, matrix, shape.node_from_local)
-                yield from kind.items(original, placed, view)
-            return
-
-        sizes = length(rows[:, :3, :3].reshape(-1, 9)) / 3**0.5
-        middling = np.eye(4)
-        if len(rows):
-            middling = as_matrices(rows[sizes.argsort()[None, len(rows) // 2]])[0]
-        for one in kind.items(original, shape.node_from_local, view):
-            mesh = stand_in_mesh(_as_balls(one, rows, sizes, view), shape)
-            typical = (render_from_local, matrices.matrix(middling), one.render_from_mesh)
-            yield replace(
-                one,
-                object=thing,
-                render_from_mesh=matrices.compose(render_from_local, mesh.frame.outer_from_inner),
-                box=mesh.box,
-                render_mesh=mesh,
-                primitives=None,
-                copies=RenderCopies(one, placements, mesh.frame, matrices.compose(*typical)),
-            )
+    sizes = length(rows[:, :3, :3].reshape(-1, 9)) / 3**0.5
+    middling = np.eye(4)
+    if len(rows):
+        middling = as_matrices(rows[sizes.argsort()[None, len(rows) // 2]])[0]
+    for one in items_of(original, shape.node_from_local, view):
+        mesh = stand_in_mesh(_as_balls(one, rows, sizes, view), shape)
+        typical = (render_from_local, matrices.matrix(middling), one.render_from_mesh)
+        yield replace(
+            one,
+            object=thing,
+            render_from_mesh=matrices.compose(render_from_local, mesh.frame.outer_from_inner),
+            box=mesh.box,
+            render_mesh=mesh,
+            primitives=None,
+            copies=RenderCopies(one, placements, mesh.frame, matrices.compose(*typical)),
+        )
 
 
 def _as_balls(original: RenderItem, rows: Array, sizes: Array, view: FirstView) -> Tubes:

@@ -54,7 +54,7 @@ class Batch:
     is_inverted_hull: bool
     catcher: int | None  # the item, if it has a map of contact shadows
     has_lightmap: bool
-    tables: Bindings  # of its primitives and of its copies, if it has those
+    tables: Bindings  # that its vertex shader reads: of its primitives, its copies or its vertices
     copies: int  # of each item
     items: list[int] = field(default_factory=list)
     first_instance: int = 0
@@ -100,6 +100,11 @@ class Batch:
         return self.is_rough or self.solid is not None
 
     @property
+    def pulls_vertices(self) -> bool:
+        """Whether its vertex shader reads them itself, and has no vertex or index buffer."""
+        return bool(self.tables.keys() & {"primitives", "vertex_rows"})
+
+    @property
     def instances(self) -> int:
         return len(self.items) * self.copies
 
@@ -126,7 +131,9 @@ class Batches:
                 coarse_spans[mesh] = range(end, end + len(coarse))
                 end += len(coarse)
                 faces.append((coarse + geometry.first_vertices[mesh]).astype(np.int32))
-        self.indices = Buffer.of(np.concatenate(faces) if len(faces) > 1 else faces[0], "INDEX")
+        self.indices = Buffer.of(
+            np.concatenate(faces) if len(faces) > 1 else faces[0], "INDEX|STORAGE"
+        )
 
         self.playbacks = list(mesh_playbacks(geometry, self.vertices, self.indices))
         self._tables: dict[RenderPrimitives | RenderCopies, View] = {}
@@ -151,11 +158,21 @@ class Batches:
                 items[index].has_lightmap,
             )
             primitives, copies = items[index].original.primitives, items[index].copies
-            key = (mesh, primitives, copies, use.family, use.textures, *traits)
+            key = (
+                mesh,
+                primitives,
+                copies,
+                use.material.may_be_gouraud,
+                use.family,
+                use.textures,
+                *traits,
+            )
             if key not in found:
                 proxies = range(primitives.count * kind.proxy_triangles if primitives else 0)
                 fine, rough = (geometry.spans[mesh], coarse_spans[mesh]) if mesh else (proxies,) * 2
                 tables = self._tables_of(primitives=primitives, copies=copies)
+                if not kind.is_ray_cast and use.material.may_be_gouraud:
+                    tables |= {"corner_vertices": self.indices, "vertex_rows": self.vertices}
                 found[key] = Batch(fine, rough, kind, use, *traits, tables, items[index].count)
             found[key].items.append(index)
         self.all = list(found.values())

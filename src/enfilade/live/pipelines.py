@@ -205,7 +205,7 @@ class Pipelines:
         self, batch: Batch, plain: str, partly: str, state: _State, view: d.Resource
     ) -> d.Draw:
         """All the opaque meshes share the shader `plain`. The rest need their material."""
-        if batch.kind.is_ray_cast or batch.use.material.is_see_through:
+        if batch.kind.is_ray_cast or batch.pulls_vertices or batch.use.material.is_see_through:
             return self._draw(batch, wgsl("live/one_layer", partly), state, {"view": view})
         if (key := (plain, "copies" in batch.tables)) not in self._pipelines:
             code = shader(self._instance_code(batch), wgsl(plain))
@@ -239,7 +239,7 @@ class Pipelines:
     ) -> d.RenderPipeline:
         record = {"shader_location": 3, "offset": 0, "format": "uint32x4"}
         instances = {"array_stride": 16, "step_mode": "instance", "attributes": [record]}
-        vertices = [] if "primitives" in batch.tables else [self._batches.geometry.buffer_layout()]
+        vertices = [] if batch.pulls_vertices else [self._batches.geometry.buffer_layout()]
         buffers, is_slow = [*vertices, instances], batch.kind.is_implicit
         pipeline = d.RenderPipeline(
             code, state.targets, buffers, state.depth, state.samples, is_slow
@@ -249,7 +249,7 @@ class Pipelines:
     def _instanced(
         self, batch: Batch, pipeline: d.RenderPipeline, own: d.Bindings, count: int
     ) -> d.Draw:
-        batches, is_pulled = self._batches, "primitives" in batch.tables
+        batches, is_pulled = self._batches, batch.pulls_vertices
         return d.Draw(
             pipeline,
             self._bind(pipeline.shader, own | batch.tables),
@@ -290,9 +290,11 @@ class Pipelines:
         first, again = partial(sample, "sample_first"), partial(sample, "sample_again")
         material = self._materials.wgsl([family], self._inputs, again)
         material += self._materials.function("first_material", [family], self._inputs, first)
+        entry_point = "live/pulled_vertices" if batch.pulls_vertices else "live/indexed_vertices"
         return (
             self._instance_code(batch)
             + wgsl("live/seen", batch.kind.raster_shader)
+            + ("" if batch.kind.is_ray_cast else wgsl(entry_point))
             + ("" if field is None else self._fields.wgsl([field], self._inputs))
             + constants(
                 IS_INDOORS=self._plan.shadows.is_indoors,

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 from enfilade import maths
 from enfilade.errors import SceneError
 from enfilade.maths.expression import Expr, Scalar, Vector, lift, with_inputs
-from enfilade.maths.values import symbol
+from enfilade.maths.values import Choice, symbol
 from enfilade.scene import checks
 from enfilade.scene.color import Color, color
 from enfilade.scene.texture import Texture
@@ -72,6 +72,14 @@ def _number(check: checks.Numbers) -> checks.Check:
     return _parameter(replace(check, on_surface=True))
 
 
+def _shading(value: Any, what: str) -> Any:
+    labels = value.data.labels if isinstance(value, Choice) else [value]
+    for label in labels:
+        checks.one_of(*SHADINGS)(label.lower() if isinstance(value, Choice) else label, what)
+    return value
+
+
+SHADINGS = ("phong", "flat", "gouraud")  # numbered as in `material.wgsl`
 _COLORS = (
     *("color", "specular", "specular_color", "sheen"),
     *("reflectivity", "emission", "ink", "absorption"),
@@ -88,6 +96,7 @@ _CHECKS: dict[str, checks.Check] = {
     **dict.fromkeys(_AMOUNTS, _number(checks.not_negative)),
     **dict.fromkeys(_NORMAL_MAPS, checks.optional(_number(checks.point))),
     "baked": checks.flag,
+    "shading": _shading,
     "bands": _number(checks.Numbers("a number, 1 or more", low=1)),
     "ior": _number(checks.positive("an index of refraction above 0")),
     "iridescence_ior": _number(checks.Numbers("an index of refraction, 1 or more", low=1)),
@@ -155,6 +164,10 @@ class Material:
 
 
 def _lower(name: str, value: Any) -> Expr:
+    if name == "shading":
+        if isinstance(value, str):
+            return lift(SHADINGS.index(value))
+        return maths.pick([SHADINGS.index(label.lower()) for label in value.data.labels], value)
     if not isinstance(value, Texture):
         return maths.vec3(value) if name in _COLORS else lift(value)
     texel = value.sample(SURFACE.uv, color=name in _COLORS)
@@ -177,7 +190,8 @@ class Diffuse(Material):
 class Phong(Material):
     """Matte colour with a highlight round the mirror direction, plus a share of the mirror image.
 
-    A `shininess` of 0 means no highlight.
+    A `shininess` of 0 means no highlight. `shading` is "phong", which interpolates a triangle's
+    normals; "gouraud", which interpolates its corners' light; "flat"; or a `Choice` among those.
     """
 
     model = "PHONG"
@@ -189,6 +203,7 @@ class Phong(Material):
     emission: ColorParameter = 0.0  # a glow, which lights nothing else
     opacity: NumberParameter | None = None
     normal_map: Texture | Callable[[SurfacePoint], Vector] | None = None
+    shading: str | Expr = "phong"
 
 
 @dataclass(frozen=True, eq=False)

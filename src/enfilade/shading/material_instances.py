@@ -9,7 +9,7 @@ from typing import Any
 
 from enfilade.geometry.items import RenderItem
 from enfilade.maths.expression import Expr, all_with_inputs, lift, topological_order
-from enfilade.scene.materials import DEFAULTS, SURFACE, is_default, varies_over_surface
+from enfilade.scene.materials import DEFAULTS, SHADINGS, SURFACE, is_default, varies_over_surface
 from enfilade.scene.nodes import Piece
 from enfilade.sdf.paint import mixed_parameters
 from enfilade.shading.geometry import material_attributes, with_vertex_attributes
@@ -106,6 +106,10 @@ class MaterialInstance:
         """Whether a ray can go on from it in two directions."""
         is_clear = self.is_see_through and not self.has_holes
         return (self.is_reflective and is_clear) or "clearcoat" in self.parameters
+
+    @property
+    def may_be_gouraud(self) -> bool:
+        return self.fixed("shading") in (None, SHADINGS.index("gouraud"))
 
     @property
     def is_outlined(self) -> bool:

@@ -42,6 +42,7 @@ struct ShapePoint {
     uv2: vec2f,
     uv2_gradients: mat2x3f,
     lightmap_uv: vec2f,
+    weights: vec3f,            // barycentric, if it is on a triangle
     color: vec4f,
     has_color: bool,           // if not, it is white
     tangent: vec4f,            // or zero, to follow the uvs

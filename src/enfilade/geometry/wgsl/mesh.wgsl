@@ -23,6 +23,7 @@ fn point_on_mesh(instance: u32, near: NearPoint) -> ShapePoint {
     // Interpolate the vertices' attributes. u is packed after the position, and v after the normal.
     let blended = normals * weights;
     let along_v = vec2f(normals[1].w, normals[2].w) - normals[0].w;
+    point.weights = weights;
     point.shading_normal = blended.xyz;
     point.uv = vec2f((corners * weights).w, blended.w);
     point.uv_gradients = gradients * mat2x2f(vec2f(ab.w, ac.w), along_v);

@@ -9,6 +9,7 @@ struct Material {
     color: vec3f,
     specular: vec3f,
     shininess: f32,
+    shading: f32,  // 0 for Phong's, or one of the two below
     reflectivity: vec3f,
     metallic: f32,
     roughness: f32,
@@ -42,6 +43,9 @@ struct Material {
     coat_normal: vec3f,
     anisotropy_direction: vec3f,
 }
+
+const FLAT_SHADING = 1.0;
+const GOURAUD_SHADING = 2.0;
 
 // A user's function can return anything; keep each parameter where its formula holds.
 fn sanitized(given: Material) -> Material {

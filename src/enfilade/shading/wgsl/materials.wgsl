@@ -50,6 +50,9 @@ fn takes_light(m: Material) -> bool {
 
 fn with_normal_map(surface: Surface, m: Material) -> Surface {
     var s = surface;
+    if HAS_SHADING && m.shading == FLAT_SHADING {
+        s.normal = s.geometric;
+    }
     if HAS_NORMAL_MAP {
         s.normal = mapped_normal(s, m.normal_map);
     }

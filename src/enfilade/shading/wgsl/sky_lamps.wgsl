@@ -3,6 +3,7 @@
 // Its light must be counted once. A lobe that is sharper than SHARP_ROUGHNESS shows the lamp's image in
 // the panorama, and has no highlight. Any other has a highlight, and reflects the panorama without it.
 
+// #import shading/gouraud
 // #import shading/lights
 
 // A small highlight would speckle a rough reflection of it. For such a ray the lamps are this wide at least.
@@ -18,6 +19,9 @@ fn is_blurred(roughness: f32) -> bool {
 
 // The radiance that the surface reflects to the viewer from a point, spot or directional light.
 fn reflected_lamp_light(lamp: Lamp, m: Material, s: Surface, incident: IncidentLight) -> vec3f {
+    if is_gouraud(m, s) {
+        return gouraud_light(lamp, m, s);
+    }
     if !is_sky_lamp(lamp) || !(is_pbr(m) || is_glass(m)) {
         return reflected_light(m, s, incident);
     }

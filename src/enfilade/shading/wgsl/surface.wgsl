@@ -10,6 +10,14 @@ struct Differentials {
     uv: vec2f,
 }
 
+// The triangle that a point is on, for Gouraud shading. If there is none, the weights are zero.
+struct Triangle {
+    corners: mat3x3f,
+    normals: mat3x3f,
+    weights: vec3f,  // the point's barycentric coordinates
+    nearness: f32,   // one over its distance from the eye
+}
+
 struct Surface {
     position: vec3f,   // in render space
     shadow_position: vec3f,    // in `live`, where to look up the shadow maps
@@ -31,6 +39,7 @@ struct Surface {
     light: vec3f,
     dx: Differentials,
     dy: Differentials,
+    triangle: Triangle,
 }
 
 // Either side of a surface may be seen, so turn both normals to the viewer. `outward` is the geometric normal of the

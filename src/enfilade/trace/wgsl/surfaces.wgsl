@@ -36,6 +36,11 @@ fn interaction_at(
     if HAS_TANGENT_ROW {
         s.tangent = carried_tangent(mat3x3f(outward[0], outward[1], outward[2]), point.tangent);
     }
+    s.triangle.weights = point.weights;
+    if HAS_SHADING && any(point.weights != vec3f(0.0)) {
+        s.triangle.corners = triangle_corners(instance, face);
+        s.triangle.normals = triangle_normals(instance, face);
+    }
     s = face_viewer(s, unit((point.normal * inward).xyz), (point.shading_normal * inward).xyz);
 
     // The ray cone's round cross-section falls on the surface as an ellipse; dx and dy are its axes.
@@ -65,5 +70,20 @@ fn interaction_of(ray: Ray, hit: Hit, reflected: f32) -> SurfaceInteraction {
     let point = ray.origin + hit.distance * depth_bias_factor(hit.instance) * ray.direction;
     let near = mesh_from_render(hit.instance) * vec4f(point, 1.0);
     let width = width_at(ray, hit.distance);
-    return interaction_at(hit.instance, hit.face, near, -ray.direction, width, reflected);
+    var interaction = interaction_at(hit.instance, hit.face, near, -ray.direction, width, reflected);
+    interaction.surface.triangle.nearness = widening() / max(width, 1e-30);  // the cone's apex is the eye
+    return interaction;
+}
+
+// These two are in render space.
+fn triangle_corners(instance: u32, face: u32) -> mat3x3f {
+    let rows = corner_rows(face, POSITION_ROW);
+    let corners = mat3x4f(vec4f(rows[0].xyz, 1.0), vec4f(rows[1].xyz, 1.0), vec4f(rows[2].xyz, 1.0));
+    return render_from_mesh(instance) * corners;
+}
+
+fn triangle_normals(instance: u32, face: u32) -> mat3x3f {
+    let rows = corner_rows(face, NORMAL_ROW);
+    let inward = mesh_from_render(instance);
+    return mat3x3f((rows[0].xyz * inward).xyz, (rows[1].xyz * inward).xyz, (rows[2].xyz * inward).xyz);
 }
