@@ -98,6 +98,17 @@ def _replaced(paragraph: Paragraph, spells_out: bool) -> str:
     return text
 
 
+def sharpened(coverage: Expr, size: tuple[int, int]) -> Expr:
+    """From afar the mipmaps average the ink, and from close by its edges are made sharp again.
+
+    Across an edge the ink rises over one texel, as a distance field would (Chris Green, 2007).
+    Steepening that by the pixels to a texel makes it rise over one pixel.
+    """
+    footprints = (maths.length(symbol(f"s.uv_d{axis}", 2) * size) for axis in "xy")
+    sharpness = 1 / maths.clamp(maths.max(*footprints), 0.01, 1)
+    return maths.clamp((coverage - 0.5) * sharpness + 0.5)
+
+
 @dataclass(frozen=True, eq=False, init=False)
 class Lettering(Texture):
     """How much of each texel is inked: plain ink in red, and the accent in green.
@@ -123,15 +134,7 @@ class Lettering(Texture):
         return pixels
 
     def color(self, paper: Value, ink: Value, accent: Value) -> Expr:
-        """From afar the mipmaps average the ink, and from close by its edges are made sharp again.
-
-        Across an edge the ink rises over one texel, as a distance field would (Chris Green, 2007).
-        Steepening that by the pixels to a texel makes it rise over one pixel.
-        """
-        footprints = (maths.length(symbol(f"s.uv_d{axis}", 2) * self.size) for axis in "xy")
-        sharpness = 1 / maths.clamp(maths.max(*footprints), 0.01, 1)
-        coverage = self.sample(SURFACE.uv, color=False).xy
-        plain, other = maths.clamp((coverage - 0.5) * sharpness + 0.5)
+        plain, other = sharpened(self.sample(SURFACE.uv, color=False).xy, self.size)
         # Mixed in gamma space, not in linear light, thin dark strokes do not fade at a distance.
         paper, ink, accent = (maths.sqrt(maths.vec3(value)) for value in (paper, ink, accent))
         seen = maths.mix(maths.mix(paper, ink, plain), accent, other)

@@ -76,18 +76,18 @@ class Outline:
 
 def _flattened(*controls: Point, tolerance: float) -> list[Point]:
     """Points along a cubic curve, but for its start. Wang's formula says how many it takes."""
-    points = np.array(controls)
-    bend = np.linalg.norm(np.diff(points, 2, axis=0), axis=1).max()
+    a, b, c, d = (complex(*point) for point in controls)
+    bend = max(abs(a - 2 * b + c), abs(b - 2 * c + d))
     count = max(math.ceil(math.sqrt(0.75 * bend / tolerance)), 1)
-    t = np.arange(1, count + 1)[:, None] / count
-    bernstein = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-    return [(x, y) for x, y in (bernstein @ points).tolist()]
+    shares = ((1 - step / count, step / count) for step in range(1, count + 1))
+    points = (s**3 * a + 3 * s * t * (s * b + t * c) + t**3 * d for s, t in shares)
+    return [(point.real, point.imag) for point in points]
 
 
 def signed_area(polygon: Array) -> float:
     """Positive if it runs anticlockwise, by the shoelace formula."""
     x, y = polygon.T
-    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
+    return float(x[:-1] @ y[1:] - y[:-1] @ x[1:] + x[-1] * y[0] - y[-1] * x[0]) / 2
 
 
 class Pen:

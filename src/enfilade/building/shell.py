@@ -20,12 +20,13 @@ from enfilade.building.trim_meshes import placed
 from enfilade.building.walls import DADO, Wall
 from enfilade.extract.bounding_boxes import object_boxes
 from enfilade.extract.default_lights import default_sky
+from enfilade.extract.eyes import Surroundings
 from enfilade.maths.expression import Expr, lift, with_inputs
 from enfilade.scene import tessellation
 from enfilade.scene.lights import Light, SpotLight, SunLight
 from enfilade.scene.materials import Diffuse, Emissive, Material, Phong, Shaded, Toon, Unlit
 from enfilade.scene.mesh import Mesh
-from enfilade.scene.nodes import Node, Object, leaves
+from enfilade.scene.nodes import Node, Object, has_billboards, leaves
 from enfilade.scene.portals import Opening
 from enfilade.scene.scene import Scene
 from enfilade.scene.shapes import Rectangle
@@ -40,6 +41,8 @@ def built(scene: Scene, doors: Sequence[Door], openings: Sequence[Opening]) -> l
     """The nodes to add to a scene. The mouldings make way for its portals' `openings`."""
     if isinstance(scene, Room):
         nodes, shadows = list(_RoomShell(scene).nodes(doors, openings)), bool(scene.recesses)
+        if has_billboards(scene.nodes):
+            nodes.append(Surroundings(maths.vec3(scene.paint) * (0.1 + 0.9 * scene.daylight)))
     else:
         nodes, shadows = [Object(doorway(d, is_indoors=False), _WALNUT) for d in doors], False
     return [*nodes, *(node for door in doors for node in (door.sign, _backing(door, shadows)))]

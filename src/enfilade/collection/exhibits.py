@@ -3,7 +3,7 @@
 Each is scaled uniformly to a standard size, so that a room's layout need not know what it holds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,13 +14,16 @@ from enfilade.building.lettering import legible
 from enfilade.building.signs import Placard
 from enfilade.collection.manifest import Label
 from enfilade.errors import SceneError
-from enfilade.extract.bounding_boxes import object_boxes, placed_objects, swept
+from enfilade.extract.bounding_boxes import object_boxes, swept
 from enfilade.extract.framing import outlines
 from enfilade.maths.values import time
 from enfilade.scene import motion
+from enfilade.scene.data import DataShape
+from enfilade.scene.eye import DISTANT
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Phong, Unlit
-from enfilade.scene.nodes import Bounds, Group, Node, Object, leaves
+from enfilade.scene.mesh import Shape
+from enfilade.scene.nodes import Billboard, Bounds, Group, Node, Object, leaves
 from enfilade.scene.rigged_mesh import RiggedMesh
 from enfilade.scene.shapes import Box, Rectangle
 from enfilade.scene.texture import Texture
@@ -38,11 +41,17 @@ def on_plinth(thing: Node, label: Label, file: str, turn: float) -> Group:
     """Scaled so that it stays over the plinth however it moves."""
     turned = Group(thing, rotation=(0, turn, 0))
     is_still = all(
-        matrix.is_constant and not isinstance(each.shape, RiggedMesh)
-        for each, matrix in placed_objects([turned])
+        matrix.is_constant and each.local_from_mesh.is_constant and _keeps_its_form(each.shape)
+        for each, matrix in leaves([turned], eye=None)
+        if isinstance(each, Object)
     )
     low, high = turned.bounds if is_still else swept(object_boxes([turned]))
     return _mounted(turned, Bounds(low, high), label, file)
+
+
+def _keeps_its_form(shape: Shape) -> bool:
+    is_played = isinstance(shape, DataShape) and bool(shape.data.series)
+    return not (is_played or isinstance(shape, RiggedMesh))
 
 
 def model_on_plinth(model: Node, label: Label, file: str, turn: float) -> Group:
@@ -51,7 +60,7 @@ def model_on_plinth(model: Node, label: Label, file: str, turn: float) -> Group:
     turned = Group(model, rotation=(0, turn, 0))
     if not turned.duration:
         return on_plinth(model, label, file, turn)
-    objects = [(leaf, matrix) for leaf, matrix in leaves([turned]) if isinstance(leaf, Object)]
+    objects = [(leaf, to) for leaf, to in leaves([turned], eye=DISTANT) if isinstance(leaf, Object)]
     times = np.linspace(0, turned.duration * (1 - 1e-6), _MOMENTS)
     moments = [[motion.values_at([], seconds)] for seconds in times]
     boxes = np.array([Bounds.around(points) for points in outlines(objects, moments)])
@@ -115,7 +124,16 @@ def finite(nodes: Sequence[Node | Light]) -> Group:
     """A scene's objects without its floor and its lamps, since the gallery has its own."""
     kept = (
         Group(replace(leaf, position=(0, 0, 0), rotation=(0, 0, 0), scale=1), matrix=matrix)
-        for leaf, matrix in leaves(nodes)
+        for leaf, matrix in leaves(nodes, eye=None)
         if isinstance(leaf, Object) and leaf.shape.has_mesh
     )
-    return Group(kept)
+    return Group(kept, _billboards(nodes))
+
+
+def _billboards(nodes: Sequence[Node | Light]) -> Iterator[Node]:
+    """They are kept whole, to face the visitor from wherever the gallery puts them."""
+    for node in nodes:
+        if isinstance(node, Billboard):
+            yield node
+        elif isinstance(node, Group) and (inner := list(_billboards(node.nodes))):
+            yield Group(inner, matrix=node.parent_from_local)

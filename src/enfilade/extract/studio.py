@@ -29,6 +29,7 @@ from enfilade.maths.values import time
 from enfilade.scene import checks, motion
 from enfilade.scene.camera import Camera
 from enfilade.scene.environment import Environment
+from enfilade.scene.eye import DISTANT
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Emissive
 from enfilade.scene.model import Cameras, Model
@@ -181,7 +182,7 @@ def _at_start(value: Any) -> Array:
 
 def _clouds(model: Node, box: Bounds) -> tuple[Expr, list[Array]]:
     """The `Choice` that moves a model, or else 0; and for each of its values, where it goes."""
-    objects = [(leaf, matrix) for leaf, matrix in leaves([model]) if isinstance(leaf, Object)]
+    objects = [(leaf, to) for leaf, to in leaves([model], eye=DISTANT) if isinstance(leaf, Object)]
     used = [
         value
         for thing, matrix in objects

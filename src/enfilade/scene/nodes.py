@@ -21,6 +21,7 @@ from enfilade.maths.expression import Expr, Value, Vector
 from enfilade.maths.operations import MATRIX, to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks, motion
+from enfilade.scene.eye import DISTANT, VISITOR, Eye
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Diffuse, Material
 from enfilade.scene.mesh import Shape, wound
@@ -116,7 +117,7 @@ class Node:
         """Each object but planes, the matrix that places its mesh, and the values of the inputs."""
         placed = [
             (leaf, matrices.compose(parent_from_leaf, leaf.local_from_mesh))
-            for leaf, parent_from_leaf in leaves([self])
+            for leaf, parent_from_leaf in leaves([self], eye=DISTANT)
             if isinstance(leaf, Object) and leaf.shape.has_mesh
         ]
         used = (value for leaf, matrix in placed for value in (matrix, *leaf.shape.expressions()))
@@ -167,6 +168,19 @@ class Piece(Object):
     """The part of an object where `kept`, a function of the surface, is above zero."""
 
     kept: Expr
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Billboard(Node):
+    """Something that turns to face the eye, as a label does."""
+
+    def facing(self, eye: Eye, outer_from_local: Expr) -> Iterator[tuple[Object, Expr]]:
+        """Its objects, each with its matrix to the outer space. The eye is in that space too."""
+        raise NotImplementedError
+
+    def among(self, others: Sequence[Node | Light]) -> Billboard:
+        """It, in a group or a scene. One that was given no place can choose one by the others."""
+        return self
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -256,19 +270,42 @@ def checked_nodes(given: Iterable[Any], owner: str) -> tuple[Node | Light, ...]:
         nodes.append(node)
     if (count := _count(nodes)) > MAX_NODES:
         raise SceneError(f"A {owner} can hold {MAX_NODES:,} objects and lights, got {count:,}.")
+    for index, node in enumerate(nodes):
+        if isinstance(node, Billboard):
+            nodes[index] = node.among(nodes)
     return tuple(nodes)
 
 
 def leaves(
-    nodes: Sequence[Node | Light], outer_from_parent: Expr = matrices.IDENTITY
+    nodes: Sequence[Node | Light],
+    outer_from_parent: Expr = matrices.IDENTITY,
+    eye: Eye | None = VISITOR,
 ) -> Iterator[tuple[Object | Light, Expr]]:
-    """Every object and light under the nodes, with the matrix from its space to the outer one."""
+    """Every object and light under the nodes, with the matrix from its space to the outer one.
+
+    Billboards face the `eye`, which is in the nodes' parent's space. With None they are left out.
+    """
+    return _leaves(nodes, outer_from_parent, eye and eye.carried(outer_from_parent))
+
+
+def _leaves(
+    nodes: Sequence[Node | Light], outer_from_parent: Expr, eye: Eye | None
+) -> Iterator[tuple[Object | Light, Expr]]:
     for node in nodes:
         if isinstance(node, Light):
             yield node, outer_from_parent
             continue
         outer_from_local = matrices.compose(outer_from_parent, node.parent_from_local)
         if isinstance(node, Group):
-            yield from leaves(node.nodes, outer_from_local)
+            yield from _leaves(node.nodes, outer_from_local, eye)
         elif isinstance(node, Object):
             yield node, outer_from_local
+        elif isinstance(node, Billboard) and eye:
+            yield from node.facing(eye, outer_from_local)
+
+
+def has_billboards(nodes: Sequence[Node | Light]) -> bool:
+    return any(
+        has_billboards(node.nodes) if isinstance(node, Group) else isinstance(node, Billboard)
+        for node in nodes
+    )
