@@ -18,7 +18,7 @@ _IGNORED = (
     *("__pycache__", "__macosx", "node_modules", "site-packages", "@eadir", "lost+found"),
     *("$recycle.bin", "#recycle", "@recycle", "system volume information"),
 )
-_UNFINISHED_FILM = re.compile(r"\.(mp4|webm|gif|png|exr)\.unfinished$")  # its frames so far
+_UNFINISHED_FILM = re.compile(r"\.(mp4|webm|gif|png|exr|pfm)\.unfinished$")  # its frames so far
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ _PICTURE_FORMATS = ("PNG", "JPEG", "MPO", "WEBP", "GIF", "BMP", "TIFF", "PPM", "
 _UNSUPPORTED = (
     ".heic .heif .jxl .jp2 .svg .psd .xcf .tga .exr .hdr .dng .cr2 .cr3 .nef .arw .orf .raf .rw2 "
     ".pef .srw .blend .3ds .step .stp .iges .igs .wrl .x3d .skp .vrm .pdf .eps .hif .j2k .pcx "
-    ".ico .dds .qoi .kra"
+    ".ico .dds .qoi .kra .pfm"
 )
 # Such as "passport.png~", "passport.bak" or a film's "clip.thm": copies that nobody meant to show.
 _COPY_OF_A_PICTURE = re.compile(

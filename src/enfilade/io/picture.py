@@ -2,7 +2,7 @@
 
 `Picture.pixels` applies the display transform (tone mapping and sRGB encoding) in NumPy, from the
 same expression that `post` gives the window's shader. A debug view is shown in false colour
-instead. PNG, JPEG, WebP and PPM files get those pixels, and OpenEXR files the linear values.
+instead. PNG, JPEG, WebP and PPM files get those pixels, and OpenEXR and PFM the linear values.
 """
 
 import os
@@ -27,7 +27,8 @@ from enfilade.scene import checks
 from enfilade.scene.color import DISPLAYS, TONE_CURVES, as_light, encoded_srgb
 from enfilade.scene.image_files import read_image
 from enfilade.scene.origins import Origin, origin_of
-from enfilade.scene.radiance_files import read_linear
+from enfilade.scene.pfm_files import encode_pfm
+from enfilade.scene.radiance_files import LINEAR_SUFFIXES, read_linear
 
 _JPEG = {"format": "JPEG", "quality": 95, "subsampling": 0}
 _FORMATS: dict[str, dict[str, Any]] = {
@@ -37,6 +38,7 @@ _FORMATS: dict[str, dict[str, Any]] = {
     ".webp": {"format": "WEBP", "quality": 95},
     ".ppm": {"format": "PPM"},
     ".exr": {},
+    ".pfm": {},
 }
 _PIXELS_AT_ONCE = 1 << 14  # so that each step of the display's tape stays in the cache
 
@@ -123,7 +125,7 @@ class Picture:
         return self
 
     def save(self, path: str | os.PathLike[str], *, exhibit: bool | None = None) -> None:
-        """Write .png, .jpg, .webp or .ppm as displayed, or .exr with the linear values.
+        """Write .png, .jpg, .webp or .ppm as displayed, or .exr or .pfm with the linear values.
 
         With `exhibit=False` a folder's museum will not hang it. That is the default for a picture
         of a folder, and for one that is saved beside the model that it shows.
@@ -148,6 +150,8 @@ class Picture:
 
     def encoded(self, suffix: str, software: str | None = None) -> bytes:
         """The bytes of a file whose name ends so, and whose metadata names some `software`."""
+        if suffix == ".pfm":  # which has no place for metadata
+            return encode_pfm(self.linear)
         stream = BytesIO()
         if suffix == ".exr":
             import OpenEXR
@@ -195,11 +199,11 @@ def _is_a_view_of(subject: Path | None, path: Path) -> bool:
     return subject.is_dir() or is_beside
 
 
-def read_pixels(path: Path, display: str) -> Array:
-    """A picture file's pixels as displayed. An EXR's linear values go through `display`."""
-    if path.suffix.lower() != ".exr":
-        return read_image(path).srgb[..., :3]
-    return Picture(read_linear(path), display).pixels
+def read_picture(path: Path, display: str) -> Picture | Array:
+    """A file of linear light as a picture with that `display`; of any other, its 8-bit pixels."""
+    if path.suffix.lower() in LINEAR_SUFFIXES:
+        return Picture(read_linear(path), display)
+    return read_image(path).srgb[..., :3]
 
 
 def _quantized(shown: Array) -> Array:

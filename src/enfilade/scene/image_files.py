@@ -131,7 +131,7 @@ def _decoded(image: Image.Image, profile: Profile | None, largest: int, name: st
         is_bytes = image.mode == "I" and image.format != "PPM" and levels.max() <= 255
         image = Image.fromarray((levels >> (0 if is_bytes else 8)).clip(0, 255).astype(np.uint8))
     if image.mode == "F":  # which Pillow would take to run from 0 to 255
-        raise FileError("An image of floating-point numbers must be an .hdr or .exr file.")
+        raise FileError("An image of floating-point numbers must be an .hdr, .exr or .pfm file.")
     image.load()
     try:
         if image.mode == "CMYK" and isinstance(profile, bytes):  # inks have no other meaning

@@ -1,4 +1,4 @@
-"""Reading high-dynamic-range (HDR) images: OpenEXR, and Greg Ward's Radiance format (.hdr).
+"""Reading high-dynamic-range (HDR) images: OpenEXR, PFM, and Greg Ward's Radiance format (.hdr).
 
 A file goes in, and an array of linear RGB comes out. Radiance stores each pixel as RGBE, three
 mantissas with a shared exponent, and compresses its rows by run-length encoding.
@@ -14,7 +14,9 @@ from enfilade.arrays import Array
 from enfilade.errors import FileError
 from enfilade.paths import opening
 from enfilade.scene.color_profiles import SRGB, srgb_from_rgb
+from enfilade.scene.pfm_files import decode_pfm
 
+LINEAR_SUFFIXES = (".hdr", ".exr", ".pfm")
 MAX_PIXELS = 16384 * 8192
 _HEADER = re.compile(rb"#\?\w*\r?\n(.*?\r?\n)??\r?\n([-+])Y +(\d+) +([-+])X +(\d+) *\r?\n", re.S)
 
@@ -26,6 +28,8 @@ def read_linear(path: Path) -> Array:
     except OSError as error:
         raise FileError(f"{path}: {error.strerror}.") from None
     try:
+        if path.suffix.lower() == ".pfm":
+            return decode_pfm(data, _check_size)
         return _exr(data) if path.suffix.lower() == ".exr" else _radiance(data)
     except FileError as error:
         raise FileError(f"{path}: {error}") from None

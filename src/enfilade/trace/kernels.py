@@ -12,7 +12,7 @@ from enfilade.gpu.descriptors import Shader
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.shading.baked_light import baked_light_code
 from enfilade.shading.inputs import light_function
-from enfilade.trace.layout import CASTS_SHADOWS, OUTLINED, RING_RAYS, SEE_THROUGH
+from enfilade.trace.layout import CASTS_SHADOWS, MAX_EVENTS, OUTLINED, RING_RAYS, SEE_THROUGH
 from enfilade.trace.shadow_rays import CATCHER_PAIRS, has_shadow_catcher
 from enfilade.trace.world import World
 
@@ -33,6 +33,7 @@ class Integrator:
     photons: int = 0  # for each space that has caustics
     is_photon: bool = False  # whether its rays are those photons
     has_listed_rays: bool = False  # whether they are the host's, not a camera's; see `listed_rays`
+    is_recording: bool = False  # whether it logs what each ray does; see `recorder`
     is_on_cpu: bool = field(default_factory=traces_on_cpu)
 
 
@@ -40,6 +41,10 @@ class Integrator:
 def plain_kernel(name: str, **switches: bool | int) -> Shader:
     """One that is the same for every scene."""
     return shader(wgsl(*COMMON, f"trace/{name}"), constants(RING_RAYS=RING_RAYS, **switches))
+
+
+def blocker_kernel(*, is_first: bool) -> Shader:
+    return plain_kernel("record_blockers", IS_FIRST=is_first, MAX_EVENTS=MAX_EVENTS)
 
 
 class Kernels:
@@ -58,6 +63,9 @@ class Kernels:
         traversal = world.intersection_code() + constants(MAX_STEPS=max_steps)
         surfaces = world.surface_code()
         portals = constants(PORTAL_COUNT=world.link_count, PORTAL_DEPTH=float(world.graph.depth))
+        hooks = wgsl("trace/no_recording")
+        if integrator.is_recording:
+            hooks = wgsl("trace/recording") + constants(MAX_EVENTS=MAX_EVENTS)
         self.intersect = self.occlusion = kernel("intersect_pass", traversal)
 
         # Shadow rays go through see-through things; in the path tracer, only a lamp's pass glass.
@@ -73,13 +81,16 @@ class Kernels:
         if world.has(OUTLINED) and not (integrator.show or is_path):
             self.outline_rays = kernel("outline_rays", surfaces, constants(RING_RAYS=RING_RAYS))
         if is_path and world.link_count and not integrator.is_photon:
-            self.portal_shadow_ray = kernel("portal_shadow_ray", surfaces, portals)
+            self.portal_shadow_ray = kernel("portal_shadow_ray", surfaces, portals, hooks)
 
         # Whether a ray can go on from any surface in Whitted's tracer.
         self.has_branches = any(m.is_reflective or m.is_see_through for m in materials)
         lamps = wgsl("shading/lights") + constants(LAMP_SLOTS=max(len(world.lamps), 1))
         if integrator.show == "hit":
             self.shade = kernel("first_hit", surfaces)
+        elif integrator.show in ("raycast", "sight"):
+            switches = constants(PASSES_GLASS=integrator.show == "sight")
+            self.shade = kernel("raycast", surfaces, portals, switches)
         elif integrator.show:
             view = constants(VIEW=DEBUG_VIEWS.index(integrator.show))
             self.shade = kernel("inspect", surfaces, portals, view)
@@ -100,7 +111,7 @@ class Kernels:
                 HAS_BAKED_LAMPS=any(lamp.is_baked for lamp in world.lamps),
                 CATCHER_PAIRS=CATCHER_PAIRS,
             )
-            self.shade = kernel("path", surfaces, portals, lamps, light_code, switches)
+            self.shade = kernel("path", surfaces, portals, lamps, light_code, switches, hooks)
         else:
             switches = constants(
                 HAS_SOFT_LAMPS=any(lamp.is_soft for lamp in world.lamps),
@@ -112,4 +123,4 @@ class Kernels:
             lights = lamps + world.emitter_code() + baked_light_code(world.scene)
             has_lightmap = any(item.has_lightmap for item in world.items)
             lights += wgsl("trace/lightmapped" if has_lightmap else "trace/no_lightmap")
-            self.shade = kernel("whitted", surfaces, portals, lights, switches)
+            self.shade = kernel("whitted", surfaces, portals, lights, switches, hooks)

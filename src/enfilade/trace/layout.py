@@ -19,6 +19,8 @@ PORTAL_SHADOW_LEVEL = 1  # of a slot; see path_packing.wgsl
 RING_RAYS = 8  # round a point that may be on an outline
 RAY_AND_HIT_BYTES = PACKED_PATH_BYTES = 48
 FEATURE_ROWS, FEATURE_SUMS = 4, 5  # of a slot, and of a pixel; see sum_features.wgsl
+HIT_ROWS = 3  # of a slot; see raycast.wgsl
+EVENT_ROWS, MAX_EVENTS = 4, 1 << 18  # see event_log.wgsl
 MAX_SPACES = 1 << 15
 MAX_SAMPLES_AT_ONCE = 64
 
@@ -30,4 +32,4 @@ QUEUE_HEADER = numpy_type(wgsl("trace/counters"), "QueueHeader")
 def counters(spaces: int) -> np.dtype:
     """The start of `Counters` in counters.wgsl, as far as so many spaces use it."""
     totals = [("appended", "u4", 3), ("traced", "u4", 3), ("portal_crossings", "u4")]
-    return np.dtype([*totals, ("gave_up", "u4"), ("parked", "u4", (spaces, 2))])
+    return np.dtype([*totals, ("gave_up", "u4"), ("events", "u4"), ("parked", "u4", (spaces, 2))])

@@ -15,6 +15,8 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
+from enfilade.cpu.choice import traces_on_cpu
 from enfilade.io.picture import Interrupted, Picture
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
@@ -22,6 +24,7 @@ from enfilade.trace.jobs import WHOLE, Portion, Progress, new_job
 from enfilade.trace.kernels import Integrator
 from enfilade.trace.layout import FEATURE_SUMS
 from enfilade.trace.ray_scheduler import RayScheduler
+from enfilade.trace.recorder import Recorder, Recording
 from enfilade.trace.shadow_rays import MAX_IN_A_WAVE, MAX_PATH_RAYS, path_rays
 from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
@@ -52,24 +55,29 @@ class PathTracer:
         is_transparent: bool = False,
         space: int | None = None,
         has_features: bool = False,
+        is_on_cpu: bool = False,
     ) -> None:
-        """Given the `space` that a visitor is in, it works in tiles that are quickly done."""
+        """Given the `space` that a visitor is in, it works in tiles that are quickly done.
+
+        Unless it `is_on_cpu`, it runs where `cpu/choice` says.
+        """
         start = time.perf_counter()
         self._graph, self._size, self._time_limit = graph, size, time_limit
         usual = DENOISED_SAMPLES if has_features else DEFAULT_SAMPLES
         self._samples = samples or (MAX_SAMPLES if time_limit else usual)
         self._is_transparent, self._has_features = is_transparent, has_features
         self._job = new_job(size, bounces, seed)
-        world = World(graph, graph.start if space is None else space)
+        self._world = world = World(graph, graph.start if space is None else space)
         paths = size[0] * size[1] * (samples or usual if space is None else 8)
         photons = 1 << int(np.clip(paths // _PATHS_A_PHOTON, *_PHOTONS)).bit_length() - 1
-        integrator = Integrator(
+        self._integrator = integrator = Integrator(
             True,
             None,
             world.scene.has_lens,
             is_transparent,
             has_features=has_features,
             photons=photons,
+            is_on_cpu=is_on_cpu or traces_on_cpu(),
         )
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=space is not None)
         slots = min(tiles.slots, size[0] * size[1] * self._samples)
@@ -111,6 +119,18 @@ class PathTracer:
         self._scheduler.begin(self._job, values, pose, _CONES_A_PIXEL)
         self._clear_features(light.size // 3)
         return self._passes(light.reshape(-1, 3), None)
+
+    def record(
+        self, values: Mapping[str, Any], pose: Pose, pixel: int, portion: Portion = WHOLE
+    ) -> Recording:
+        """Trace one pixel, by its number, with the samples that `render` would give it."""
+        self._job["first_sample"] = first = portion.instant * self._samples
+        self._recorder.begin(self._job, values, pose, _CONES_A_PIXEL)
+        return self._recorder.record(pixel, range(first, first + self._samples))
+
+    @cached_property
+    def _recorder(self) -> Recorder:
+        return Recorder(self._world, self._integrator)
 
     def _clear_features(self, pixels: int) -> None:
         self.features = np.zeros((FEATURE_SUMS * self._has_features, pixels, 4), np.float32)

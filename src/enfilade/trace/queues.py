@@ -23,7 +23,11 @@ _TOO_MANY_ITERATIONS = (
 
 
 class Queues:
-    """`levels` is how many paths each slot has room for; see `wgsl/path_packing.wgsl`."""
+    """`levels` is how many paths each slot has room for; see `wgsl/path_packing.wgsl`.
+
+    In the buffer of radiance, so many `more_rows` follow the slots' own. They hold a log or a hit's
+    details: a shade pass binds the eight storage buffers that WebGPU promises, and has no ninth.
+    """
 
     def __init__(
         self,
@@ -33,6 +37,7 @@ class Queues:
         shadow_rays: int,
         spaces: int,
         has_features: bool,
+        more_rows: int = 0,
     ) -> None:
         self.runner, self.slots, self.shadow_capacity = runner, slots, shadow_rays
         self.ray_counts: Counter[str] = Counter()
@@ -47,7 +52,7 @@ class Queues:
         self.shadow_rays = Buffer("STORAGE", layout.RAY_AND_HIT_BYTES * shadow_rays)
         self._counters = Buffer("STORAGE|COPY_SRC", layout.counters(layout.MAX_SPACES).itemsize)
         rows = 1 + layout.FEATURE_ROWS * has_features
-        self._radiance = Buffer("STORAGE|COPY_SRC", 16 * slots * rows)
+        self._radiance = Buffer("STORAGE|COPY_SRC", 16 * (slots * rows + more_rows))
         self._sums = Buffer(
             "STORAGE|COPY_SRC", 16 * layout.FEATURE_SUMS * (slots if has_features else 1)
         )
@@ -83,6 +88,16 @@ class Queues:
         self.ray_counts.update(camera=slot_count, secondary=paths - slot_count - crossings)
         self.ray_counts.update(+Counter(shadow=shadows, outline=outlines, portal=crossings))
         return self.runner.read(self._radiance, np.float32, 4 * slot_count).reshape(-1, 4)
+
+    def more_rows(self, count: int) -> Array:
+        """(count, 4): the first of those that follow the slots' radiance."""
+        rows = self.runner.read(self._radiance, np.float32, 4 * (self.slots + count))
+        return rows.reshape(-1, 4)[self.slots :]
+
+    @property
+    def event_count(self) -> int:
+        """That a finished tile logged, or would have if the log had had room."""
+        return int(self._counted["events"])
 
     def feature_sums(self, pixel_count: int) -> Array:
         """(pixel_count, FEATURE_SUMS, 4), after the pass that adds them up."""

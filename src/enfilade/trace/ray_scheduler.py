@@ -40,19 +40,21 @@ class RayScheduler:
     """Each thread that traces has queues of its own, for so many `slots` and `shadow_rays`."""
 
     def __init__(
-        self, first: World, integrator: Integrator, tiles: Tiles, slots: int, shadow_rays: int
+        self,
+        first: World,
+        integrator: Integrator,
+        tiles: Tiles,
+        slots: int,
+        shadow_rays: int,
+        more_rows: int = 0,
     ) -> None:
         self._graph = graph = first.graph
         self._integrator, self._tiles = integrator, tiles
         self.runner = new_runner(integrator.is_on_cpu, threads=1)  # tiles are spread over the cores
         has_portal_shadows = integrator.is_path and first.link_count > 0
         levels = 1 + max(integrator.stack_depth, has_portal_shadows)
-        self.queues = [
-            Queues(
-                self.runner, slots, levels, shadow_rays, len(graph.scenes), integrator.has_features
-            )
-            for _ in range(tiles.threads)
-        ]
+        sizes = slots, levels, shadow_rays, len(graph.scenes), integrator.has_features, more_rows
+        self.queues = [Queues(self.runner, *sizes) for _ in range(tiles.threads)]
         self.preparing = 0.0  # seconds
         # None of these refers to `self`, or the queues would have to wait for Python's collector.
         self._world = world = cache(lambda n: first if n == first.space else World(graph, n))
@@ -124,6 +126,10 @@ class RayScheduler:
                 self._prepare(space)
             return self._wavefronts[space][thread]
 
+    def worlds(self) -> dict[int, World]:
+        """Of the spaces that rays have got to since the picture was begun."""
+        return {space: self._world(space) for space in self._prepared}
+
     def stats(self, **notes: str) -> Stats:
         """What has been counted since a picture was begun, which is then forgotten."""
         rays: Counter[str] = Counter()
@@ -146,17 +152,17 @@ class RayScheduler:
         job["sample_count"] = samples
         max_rays = self.wavefront(self._space).max_rays(int(job["soft_rays"][0]))
 
-        def trace_tile(thread: int, tile: slice) -> float:
-            radiance, seconds = self._trace_tile(thread, job.copy(), pixels[tile])
+        def trace_and_take(thread: int, tile: slice) -> float:
+            radiance, seconds = self.trace_tile(thread, job.copy(), pixels[tile])
             take(tile, radiance.reshape(-1, samples, 4))
             if take_features:
                 self.runner.run([self.wavefront(self._space, thread).sum_features])
                 take_features(tile, self.queues[thread].feature_sums(len(radiance) // samples))
             return seconds
 
-        return self._tiles.run(len(pixels), samples, max_rays, trace_tile)
+        return self._tiles.run(len(pixels), samples, max_rays, trace_and_take)
 
-    def _trace_tile(self, thread: int, job: Array, pixels: Array) -> tuple[Array, float]:
+    def trace_tile(self, thread: int, job: Array, pixels: Array) -> tuple[Array, float]:
         """Returns the slots' radiance, and the longest that the device was waited for."""
         queues, bounces = self.queues[thread], int(job["bounces"][0])
         job["slot_count"] = slot_count = len(pixels) * int(job["sample_count"][0])

@@ -23,7 +23,7 @@ from functools import cache, partial
 
 from enfilade.arrays import Array
 from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch, Resource, Shader
-from enfilade.trace.kernels import Integrator, Kernels, plain_kernel
+from enfilade.trace.kernels import Integrator, Kernels, blocker_kernel, plain_kernel
 from enfilade.trace.layout import JOB, PORTAL_SHADOW_LEVEL, RING_RAYS
 from enfilade.trace.queues import Queues
 from enfilade.trace.shadow_rays import path_rays, whitted_rays
@@ -31,6 +31,7 @@ from enfilade.trace.world import World
 
 _MAX_WAVES = 9  # in one list: enough for the usual 8 bounces
 _MAX_WAVES_AMONG_PORTALS = 3  # where most rays soon leave, and more would run on empty queues
+_BLOCKER_SEARCHES = 8  # for a nearer one, when recording; see `wgsl/record_blockers.wgsl`
 
 
 class Wavefront:
@@ -100,6 +101,10 @@ class Wavefront:
                 self._over(shadows, kernels.occlusion),
                 self._over(shadows, kernels.gather),
             ]
+            if self._integrator.is_recording:
+                search = [wave[-2], self._over(shadows, blocker_kernel(is_first=False))]
+                wave.append(self._over(shadows, blocker_kernel(is_first=True)))
+                wave += search * _BLOCKER_SEARCHES
         return wave
 
     def _admit(self, level: int) -> Dispatch:

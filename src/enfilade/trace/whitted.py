@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
+from enfilade.cpu.choice import traces_on_cpu
 from enfilade.io.picture import Picture
 from enfilade.maths.expression import lift
 from enfilade.maths.tape import evaluate
@@ -24,12 +26,14 @@ from enfilade.trace.kernels import Integrator
 from enfilade.trace.layout import MAX_SAMPLES_AT_ONCE, RING_RAYS
 from enfilade.trace.path import accumulate
 from enfilade.trace.ray_scheduler import RayScheduler
+from enfilade.trace.recorder import Recorder, Recording
 from enfilade.trace.shadow_rays import MAX_IN_A_WAVE, has_shadow_catcher, whitted_rays
 from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
 
 REFINED_SAMPLES = 64
 _MARGIN = 8  # pixels
+_INFLUENCE = 12  # how far away a pixel can affect another's rounds; see `adaptive`
 _MAX_LARGE_SLOTS = 1 << 17  # if each has a stack, or a ring of outline rays
 _STACK_DEPTH = 11  # see `next_in_tree` in whitted.wgsl
 
@@ -47,13 +51,17 @@ class Whitted:
         show: str | None = None,
         space: int | None = None,
         is_transparent: bool = False,
+        is_on_cpu: bool = False,
     ) -> None:
-        """`space` is where the camera will be, if a visitor is there: then tiles are quick."""
+        """`space` is where the camera will be, if a visitor is there: then tiles are quick.
+
+        Unless it `is_on_cpu`, it runs where `cpu/choice` says.
+        """
         start = time.perf_counter()
         self._graph, self._size, self._show = graph, size, show
         self._is_transparent = is_transparent and not show
         self._job = new_job(size, bounces, seed)
-        world = World(graph, graph.start if space is None else space)
+        self._world = world = World(graph, graph.start if space is None else space)
 
         # What other spaces hold is not known yet, so they may hold anything.
         materials, has_others = {use.material for use in world.uses}, len(graph.scenes) > 1
@@ -66,8 +74,13 @@ class Whitted:
         self._rounds = rounds_for(samples or (1 if show else None), is_noisy)
 
         # Size the queues: a slot for each camera ray of a tile, and room for their shadow rays.
-        integrator = Integrator(
-            False, show, has_lens and not show, self._is_transparent, stack_depth
+        self._integrator = integrator = Integrator(
+            False,
+            show,
+            has_lens and not show,
+            self._is_transparent,
+            stack_depth,
+            is_on_cpu=is_on_cpu or traces_on_cpu(),
         )
         is_interactive = space is not None and not show
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=is_interactive)
@@ -92,18 +105,8 @@ class Whitted:
         top = max(rows.start - margin, 0)
         height = min(rows.stop + margin, height) - top
         light = np.zeros((width * height, 4), np.float32)
-        pixels = np.arange(width * height, dtype=np.uint32)
-        begun, spent = 0.0, 0
-        for planned in self._rounds:
-            sweep = affordable(planned, len(pixels), spent)
-            spent += len(pixels) * sweep.samples
-            errors = np.zeros(width * height, np.float32)
-            found = self._sweep(sweep, pixels + top * width, portion, progress, begun)
-            light[pixels], errors[pixels] = found
-            if sweep.choose:
-                chosen = sweep.choose(errors.reshape(height, width))
-                pixels = np.flatnonzero(chosen).astype(np.uint32)
-            begun = sweep.done
+        for _ in self._sweeps(light, top, portion, progress):
+            pass
         progress(1.0)
 
         stats = self._scheduler.stats()
@@ -131,6 +134,57 @@ class Whitted:
             for fraction in self._scheduler.trace(job, pixels, 1, take):
                 yield sample + fraction
 
+    def record(
+        self, values: Mapping[str, Any], pose: Pose, pixel: int, portion: Portion = WHOLE
+    ) -> Recording:
+        """Trace one pixel, by its number, with the samples that `render` would give it."""
+        sweep = self._rounds[0] if len(self._rounds) == 1 else self._last_round(values, pose, pixel)
+        self._job["soft_rays"] = sweep.soft_rays
+        self._recorder.begin(self._job, values, pose, self._rounds[0].samples)
+        samples = range(portion.instant * sweep.samples, (portion.instant + 1) * sweep.samples)
+        return self._recorder.record(pixel, samples, _offsets(sweep, portion))
+
+    @cached_property
+    def _recorder(self) -> Recorder:
+        return Recorder(self._world, self._integrator)
+
+    def _last_round(self, values: Mapping[str, Any], pose: Pose, pixel: int) -> Round:
+        """The one whose result a pixel keeps, which the rows round it decide.
+
+        But the size of a third round depends on how many pixels of the whole picture need it.
+        """
+        width, height = self._size
+        self._begin(values, pose)
+        row = pixel // width
+        near = range(max(row - _INFLUENCE, 0), min(row + _INFLUENCE + 1, height))
+        for rows in dict.fromkeys([near, range(height)]):
+            light, own = np.zeros((width * len(rows), 4), np.float32), []
+            for sweep, pixels in self._sweeps(light, rows.start, WHOLE, lambda _: None):
+                if pixel in pixels:
+                    own.append(sweep)
+                if pixel not in pixels or len(own) == len(self._rounds):
+                    break
+            if len(own) < 3:
+                break
+        return own[-1]
+
+    def _sweeps(
+        self, light: Array, top: int, portion: Portion, progress: Progress
+    ) -> Iterator[tuple[Round, Array]]:
+        """Fill in the `light` of some rows. Yields each round, with its pixels, before it is run."""
+        width = self._size[0]
+        pixels = np.arange(len(light), dtype=np.uint32)
+        begun, spent = 0.0, 0
+        for planned in self._rounds:
+            sweep, numbers = affordable(planned, len(pixels), spent), pixels + top * width
+            yield sweep, numbers
+            spent += len(pixels) * sweep.samples
+            errors = np.zeros(len(light), np.float32)
+            light[pixels], errors[pixels] = self._sweep(sweep, numbers, portion, progress, begun)
+            if sweep.choose:
+                pixels = np.flatnonzero(sweep.choose(errors.reshape(-1, width))).astype(np.uint32)
+            begun = sweep.done
+
     def _begin(self, values: Mapping[str, Any], pose: Pose) -> None:
         self._scheduler.begin(self._job, values, pose, self._rounds[0].samples)
         self._shadow_rays: list[int] = []
@@ -146,11 +200,7 @@ class Whitted:
         job = self._job
         job["soft_rays"] = sweep.soft_rays
         at_once = min(sweep.samples, MAX_SAMPLES_AT_ONCE, self._first.max_rays(sweep.soft_rays))
-        _, instant, instants = portion
-        offsets = pixel_offsets(sweep.samples * instants)
-        if instants > 1:  # shuffled, or a place in the pixel would go with a time
-            offsets = np.random.default_rng(0).permutation(offsets)[instant::instants]
-        skipped = instant * sweep.samples
+        offsets, skipped = _offsets(sweep, portion), portion.instant * sweep.samples
 
         light, errors = np.zeros((len(pixels), 4), np.float32), np.zeros(len(pixels), np.float32)
 
@@ -171,3 +221,12 @@ class Whitted:
                 done = (first + fraction * len(taken)) / sweep.samples
                 progress(begun + done * (sweep.done - begun))
         return np.divide(light, sweep.samples, out=light), errors
+
+
+def _offsets(sweep: Round, portion: Portion) -> Array:
+    """Where in its pixel each sample is."""
+    offsets = pixel_offsets(sweep.samples * portion.instants)
+    if portion.instants == 1:
+        return offsets
+    # They are shuffled, or a place in the pixel would go with a time.
+    return np.random.default_rng(0).permutation(offsets)[portion.instant :: portion.instants]

@@ -1,17 +1,12 @@
-"""Asking the tracers about single rays."""
+"""Asking the tracers about single rays.
 
+`casting` has `raycast`, and `explaining` has `explain`. The tracers record a pixel as a log, which
+`events` turns into `rays`. A `ray_tree` holds those; `listing` makes a table of it, for a terminal,
+a `notebook` or the window, and `drawing` makes lines.
+"""
 
-class Hits:
-    """To come."""
+from enfilade.offline.inspection.casting import Hits, raycast
+from enfilade.offline.inspection.explaining import explain
+from enfilade.offline.inspection.ray_tree import RayTree
 
-
-class RayTree:
-    """To come."""
-
-
-def raycast() -> None:
-    """To come."""
-
-
-def explain() -> None:
-    """To come."""
+__all__ = ["Hits", "RayTree", "explain", "raycast"]

@@ -24,6 +24,7 @@ struct Counters {
     traced: array<u32, 3>,            // from each queue in all
     portal_crossings: atomic<u32>,
     gave_up: atomic<u32>,             // 1 if a ray needed more iterations than the device allows
+    events: atomic<u32>,              // in the inspector's log; see event_log.wgsl
     parked: array<atomic<u32>, 65536>,  // rays that wait for each space: paths, then portal shadow rays
 }
 

@@ -6,6 +6,7 @@
 
 // #import shading/sky_lamps
 // #import trace/emitter_table
+// #import trace/light_terms
 // #import trace/shadow_queue
 // #import trace/shadow_catcher
 
@@ -46,6 +47,8 @@ fn direct_lighting(
         let light = m.opacity * reflected_lamp_light(lamp, m, s, incident);
         let count = select(u32(lamp.shadows), job.soft_rays, lamp.shadows == SOFT_SHADOWS);
         direct.radiance += select(vec3f(0.0), light, count == 0u);
+        record_source(LAMP_LIGHT, index);
+        record_unshadowed(slot, throughput * light * f32(count == 0u));
 
         // Divide its light among shadow rays, each to another point of the lamp.
         for (var i = 0u; i < count; i++) {
@@ -62,6 +65,7 @@ fn direct_lighting(
 
     // Estimate the light of all the emitters from a few points on them.
     if EMITTER_COUNT > 0u {
+        record_source(EMITTER_LIGHT, NOTHING);
         for (var i = 0u; i < stored_job.area_rays; i++) {
             let u = sobol(sample_index * job.area_rays + i, hash(seed + FOR_EMITTERS));
             let emitter = sample_emitter(origin, hit.width, u);
@@ -93,6 +97,7 @@ fn catch_shadows(hit: SurfaceInteraction, slot: u32, sample_index: u32, seed: u3
     let origin = hit.surface.position + hit.error_offset;
     let count = direct.first_entry + job.rays_per_hit - 1u - direct.next_entry;
     var sum = 0.0;
+    record_source(BACKGROUND_LIGHT, NOTHING);
     for (var i = 0u; i < count; i++) {
         let u = sobol(sample_index * count + i, hash(seed + FOR_AMBIENT));
         let ray = Ray(origin, ENDLESS, frame * sample_cosine_hemisphere(u), hit.width);

@@ -1,7 +1,7 @@
 // Fog along rays. It dims lines of sight, in mirrors and through glass and portals too, but not the
 // lighting: neither shadow rays, nor the path tracer's rays after a diffuse bounce.
 
-// #import trace/paths
+// #import trace/light_terms
 // #import trace/portals
 
 // With a transparent background, a ray that may yet miss everything must keep enough to be followed.
@@ -22,7 +22,7 @@ fn through_fog(path: Path, crossing: Crossing, hit: Hit) -> Path {
     if IS_TRANSPARENT && path.bounces == 0u && path.portal_level == 0.0 {
         left = max(left, LEAST_TRANSMITTANCE / transmittance_from_eye(path));
     }
-    add_light(path, (1.0 - left) * fog_color(path.ray.direction));
+    add_term(FOG_LIGHT, path, (1.0 - left) * fog_color(path.ray.direction));
     var next = path;
     next.throughput *= max(left, 1e-30);
     return next;

@@ -18,6 +18,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     path.throughput = vec3f(1.0);
     path.space = job.space;
     path.exit_portal = NO_PORTAL;
+    path.bounce_distance = 1.0;  // there is no bounce yet; see raycast.wgsl
     store_path(path, 0u);
     park(path, 0u);
     lists[parking_index(id.x, PORTAL_SHADOW_LEVEL)] = NOT_PARKED;

@@ -3,6 +3,7 @@
 
 // #import trace/shadow_queue
 // #import trace/parking
+// #import trace/light_terms
 
 // A lamp's highlight, found after a diffuse bounce, would be a lone bright speck: a firefly. So such
 // a surface is made at least this rough, which is called path regularisation.
@@ -16,6 +17,7 @@ fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
     let normal = vertex.frame[2] * f32(!transmits_widely(vertex.bsdf));
     let light = sample_light(interaction.surface.position + interaction.error_offset, normal, u);
     let is_lamp = HAS_LAMPS && light.kind == LAMP;
+    record_source(LAMP_LIGHT + light.kind, NOTHING);
 
     // Evaluate the BSDF for its direction.
     var bsdf = vertex.bsdf;
@@ -54,7 +56,7 @@ fn connect_to_light(path: Path, vertex: PathVertex, u: vec3f) {
     if ROUTE_COUNT > 1u && light.route > 0u {
         queue_portal_shadow_ray(path, ray, contribution, light);
     } else if !light.needs_ray {
-        add_light(path, contribution);
+        add_term(LAMP_LIGHT, path, contribution);
     } else if max_component(contribution) > 0.0 && first_crossing(ray, ray.t_max).portal == NOTHING {
         if HAS_SKIES && light.kind == SKY {
             contribution *= sky_light(light.direction);
@@ -90,6 +92,7 @@ fn queue_portal_shadow_ray(path: Path, ray: Ray, contribution: vec3f, light: Lig
     if !is_ended(shadow) {
         store_path(shadow, PORTAL_SHADOW_LEVEL);
         park(shadow, PORTAL_SHADOW_LEVEL);
+        record_shadow_ray(path.slot, NOTHING, ray, shadow.throughput);
     }
 }
 

@@ -19,6 +19,7 @@
 // #import trace/spawn_ray
 // #import trace/media
 // #import trace/fog
+// #import trace/light_terms
 // #import trace/path_shadow_catcher
 // #import trace/transparent_background
 // #import trace/path_features
@@ -48,6 +49,7 @@ fn extend_path(setting_out: Path, hit: Hit) -> Path {
     if IS_METER && setting_out.bounces == 0u {
         return leave_meter(setting_out);
     }
+    record_ray(setting_out);
 
     // Pass through any fog. If the ray entered a portal before its hit, go through that instead.
     let crossing = first_crossing(setting_out.ray, hit.distance);
@@ -71,6 +73,7 @@ fn extend_path(setting_out: Path, hit: Hit) -> Path {
     var path = travel(arriving, hit.distance * depth_bias_factor(hit.instance), boundary.transmittance);
     path.media = boundary.here;
     let u = random_numbers(path);
+    record_surface(path, hit, interaction);
 
     // A shadow catcher dims what is seen through it. It is not there to light anything, or to shade it.
     if catches_shadows(interaction) && !path.has_diffuse_bounce && path.layers < MAX_PATH_LAYERS {
@@ -85,7 +88,7 @@ fn extend_path(setting_out: Path, hit: Hit) -> Path {
 
     // Add the light that the surface emits, weighted against having sampled it directly.
     let weight = emission_weight(path, interaction, hit.instance);
-    add_light(path, emitted(material, interaction.surface) * weight);
+    add_term(EMITTED_LIGHT, path, emitted(material, interaction.surface) * weight);
     note_light_so_far(path);
     let may_bounce = path.bounces < job.bounces;
     if !may_bounce && !HAS_TRANSMISSION {
@@ -103,7 +106,7 @@ fn extend_path(setting_out: Path, hit: Hit) -> Path {
 
     // Add the light that lamps send by way of mirrors and lenses, which no path can find.
     if HAS_PHOTONS && may_bounce && receives_photons(vertex.bsdf) {
-        add_light(path, caustic_light(path, vertex, u.light.z));
+        add_term(CAUSTIC_LIGHT, path, caustic_light(path, vertex, u.light.z));
     }
 
     // Sample the BSDF for the next direction, and multiply the throughput by BSDF × cosine / pdf.
@@ -172,7 +175,7 @@ fn add_sky(path: Path) {
     if path.has_diffuse_bounce || path.is_reflected || path.bsdf_pdf > 0.0 {
         let light_pdf = select(0.0, sky_hit_pdf(direction), HAS_SKIES);
         let light = select(sky_light(direction), sky_without_photons(direction), HAS_PHOTONS && path.is_caustic);
-        add_light(path, light * mis_weight(path.bsdf_pdf, light_pdf));
+        add_term(BACKGROUND_LIGHT, path, light * mis_weight(path.bsdf_pdf, light_pdf));
         note_sky(path, sky_light(direction));
     } else {
         add_background(path, path.bounces == 0u && !path.has_crossed_portal);
@@ -191,7 +194,8 @@ fn travel(path: Path, distance: f32, transmittance: vec3f) -> Path {
 
 fn through_portal(path: Path, crossing: Crossing) -> Path {
     let crossed = cross_portal(path, crossing);
-    add_light(path, crossed.haze);
+    record_portal(path, crossing);
+    add_term(PORTAL_HAZE, path, crossed.haze);
     var next = crossed.path;
     next.has_crossed_portal = true;
     next.follows_receiver = false;

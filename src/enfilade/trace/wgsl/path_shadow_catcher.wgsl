@@ -23,6 +23,7 @@ fn catch_shadows(path: Path, interaction: SurfaceInteraction) {
         let is_traced = light.needs_ray && light.route == 0u;
         unshadowed += select(arriving, vec3f(0.0), is_traced);
         let to_light = Ray(origin, light.distance, light.direction, interaction.width);
+        record_source(LAMP_LIGHT + light.kind, NOTHING);
         write_shadow_ray(first + 2u * pair, to_light, select(vec3f(0.0), arriving, is_traced), path.slot);
 
         // Sample the sky as paper would.
@@ -30,6 +31,7 @@ fn catch_shadows(path: Path, interaction: SurfaceInteraction) {
         let to_sky = Ray(origin, ENDLESS, frame * local, interaction.width);
         let light_pdf = select(0.0, sky_hit_pdf(to_sky.direction), HAS_SKIES);
         let weight = cosine_hemisphere_pdf(local) / max(cosine_hemisphere_pdf(local) + light_pdf, 1e-30);
+        record_source(BACKGROUND_LIGHT, NOTHING);
         write_shadow_ray(first + 2u * pair + 1u, to_sky, weight * sky_light(to_sky.direction), path.slot);
     }
     dim_by_shadow_rays(first, unshadowed, interaction.material.shadow_opacity, path.slot);

@@ -11,6 +11,7 @@
 // #import trace/parking
 // #import trace/portals
 // #import trace/hit_transmittance
+// #import trace/light_terms
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -31,9 +32,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn advance(shadow: Path, hit: Hit) -> Path {
+    record_portal_shadow_ray(shadow);
+
     // At a portal, go through, unless the whole route has been crossed already.
     let crossing = first_crossing(shadow.ray, hit.distance);
     if crossing.portal != NOTHING {
+        record_portal(shadow, crossing);
         var next = cross_portal(shadow, crossing).path;
         next.throughput *= f32(shadow.portal_keys != 0u);
         next.portal_keys -= load_portal(crossing.portal).key;
@@ -43,6 +47,7 @@ fn advance(shadow: Path, hit: Hit) -> Path {
     // At a surface, go on with what it lets through. That is nothing if it is opaque.
     if hit.instance != NOTHING {
         let interaction = interaction_of(shadow.ray, hit, 0.0);
+        record_surface(shadow, hit, interaction);
         let casts_shadows = (load_instance(hit.instance).flags & CASTS_SHADOWS) != 0u;
         let is_ignored = !casts_shadows && !is_stopped_by_all(shadow.ray);
         var next = shadow;
@@ -56,7 +61,7 @@ fn advance(shadow: Path, hit: Hit) -> Path {
 
     // Nothing was in the way. Only this space knows its own sky, so that is looked up here.
     if shadow.portal_keys == 0u {
-        add_light(shadow, select(vec3f(1.0), sky_light(shadow.ray.direction), shadow.ends_at_sky));
+        add_term(FAR_LIGHT, shadow, select(vec3f(1.0), sky_light(shadow.ray.direction), shadow.ends_at_sky));
     }
     return ended(shadow);
 }

@@ -16,6 +16,7 @@ fn write_shadow_ray(index: u32, ray: Ray, light: vec3f, slot: u32) -> u32 {
     let has_light = max_component(light) > 0.0;
     shadow_rays[index].ray = Ray(ray.origin, select(0.0, ray.t_max, has_light), ray.direction, ray.width);
     shadow_payloads[index] = ShadowPayload(select(vec3f(0.0), light, has_light), slot);
+    record_shadow_ray(slot, index, ray, light);
     return u32(has_light);
 }
 

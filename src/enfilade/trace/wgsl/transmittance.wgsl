@@ -13,11 +13,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var ray = rays[id.x].ray;
     var light = shadow_payloads[id.x].light;
     let is_for_catcher = HAS_SHADOW_CATCHER && (shadow_payloads[id.x].slot & DIMS_PATH) != 0u;
+    var blocker = Hit(0.0, NOTHING, 0u, 0u);  // its distance is from the ray's first origin
     for (var layer = 0u; ; layer++) {
         let hit = closest_hit(ray);
         if hit.instance == NOTHING {
             break;
         }
+        blocker.distance += hit.distance;
+        blocker.instance = hit.instance;
         let flags = load_instance(hit.instance).flags;
         if (flags & SEE_THROUGH) == 0u || layer == MAX_LAYERS {
             light = vec3f(0.0);
@@ -32,6 +35,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         ray.t_max = select(0.0, max(ray.t_max - hit.distance, 0.0), max_component(light) > 0.0);
     }
     shadow_payloads[id.x].light = light;
-    rays[id.x].hit.instance = NOTHING;
+    blocker.instance = select(blocker.instance, NOTHING, max_component(light) > 0.0);
+    rays[id.x].hit = blocker;
     check_loops();
 }

@@ -13,5 +13,5 @@ fn add_background(path: Path, is_unbent: bool) {
         radiance[path.slot].w += uncovered;
         seen.throughput -= uncovered;
     }
-    add_light(seen, background(path.ray.direction));
+    add_term(BACKGROUND_LIGHT, seen, background(path.ray.direction));
 }

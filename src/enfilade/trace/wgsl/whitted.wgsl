@@ -12,6 +12,7 @@
 // #import trace/secondary_rays
 // #import trace/media
 // #import trace/fog
+// #import trace/light_terms
 // #import trace/transparent_background
 
 const FAINTEST = 0.0005;  // a ray with no more throughput than this is not followed
@@ -23,6 +24,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let slot = queued_ray(id.x);
     let path = load_path(slot, 0u);
+    record_ray(path);
     let children = shade(path, rays[slot].hit);
     if HAS_BRANCHES || PORTAL_COUNT > 0u {
         send(next_in_tree(children, path), 0u);
@@ -41,7 +43,8 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     if crossing.portal != NOTHING {
         path.throughput *= medium_transmittance(path.media, crossing.distance);
         let crossed = cross_portal(path, crossing);
-        add_light(path, crossed.haze);
+        record_portal(path, crossing);
+        add_term(PORTAL_HAZE, path, crossed.haze);
         children.transmitted = crossed.path;
         return children;
     }
@@ -50,9 +53,9 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     if hit.instance == NOTHING {
         path.throughput *= medium_transmittance(path.media, hit.distance);
         if path.has_diffuse_bounce {  // the sky's lamps were counted as highlights
-            add_light(path, reflected_background(path.ray.direction));
+            add_term(BACKGROUND_LIGHT, path, reflected_background(path.ray.direction));
         } else if path.is_reflected {
-            add_light(path, sharp_background(path.ray.direction));
+            add_term(BACKGROUND_LIGHT, path, sharp_background(path.ray.direction));
         } else {
             add_background(path, path.bounces == 0u && path.portal_level == 0.0);
         }
@@ -74,18 +77,20 @@ fn shade(arriving: Path, hit: Hit) -> Children {
     let material = interaction.material;
     let surface = interaction.surface;
     let sample = sample_index(path.slot);
+    record_surface(path, hit, interaction);
 
     // Add the light that the surface emits.
     if material.model != EMISSIVE || !path.skips_emitters || (HAS_BAKED_LIGHT && is_baked(hit.instance)) {
-        add_light(path, material.opacity * emitted(material, surface));
+        add_term(EMITTED_LIGHT, path, material.opacity * emitted(material, surface));
     }
 
     // Add ambient light, and queue shadow rays for the direct light. After its last bounce a ray
     // sees only what emits.
     if path.bounces < job.bounces && takes_light(material) && material.opacity > 0.0 {
         least_sky_lamp_radius = select(0.0, 0.3, path.skips_emitters);
+        add_term(AMBIENT_LIGHT, path, material.opacity * ambient_light(material, surface));
         let direct = direct_lighting(interaction, path.throughput, path.slot, sample, hit_seed(path));
-        add_light(path, material.opacity * ambient_light(material, surface) + direct.radiance);
+        add_light(path, direct.radiance);
         count_shadow_rays(path, direct.shadow_rays);
     }
 

@@ -1,0 +1,63 @@
+"""Rays as coloured lines: for the window to draw over its picture, or as a node of a scene."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from enfilade.arrays import Array, length
+from enfilade.offline.inspection.rays import Ray
+from enfilade.scene.nodes import Group
+
+# In 8-bit sRGB. A ray that goes on through a portal or a see-through surface keeps its colour.
+COLORS = {
+    "camera": (255, 255, 255),
+    "reflection": (80, 215, 255),
+    "refraction": (110, 255, 150),
+    "bounce": (205, 160, 255),
+    "shadow": (255, 220, 70),
+    "blocked": (255, 85, 75),
+    "normal": (255, 130, 220),
+}
+_NORMAL_LENGTH = 0.06  # of the camera ray's
+
+
+class Segment(NamedTuple):
+    ray: Ray
+    style: str  # a key of COLORS
+    start: Array
+    end: Array
+
+
+def style_of(ray: Ray) -> str:
+    if ray.kind == "shadow":
+        return "shadow" if any(each.outcome == "arrived" for each in ray.branch()) else "blocked"
+    while ray.parent and ray.kind not in COLORS:
+        ray = ray.parent
+    return ray.kind
+
+
+def scale_of(rays: Sequence[Ray]) -> float:
+    """How far the first camera ray goes, portals and all."""
+    ray, total = rays[0], 0.0
+    while True:
+        total += float(length(ray.end - ray.start))
+        if not (ray.outcome == "portal" and ray.children):
+            return total
+        ray = ray.children[0]
+
+
+def segments_of(rays: Sequence[Ray]) -> list[Segment]:
+    """Each ray, and the normal where it ends."""
+    segments, reach = [], _NORMAL_LENGTH * scale_of(rays)
+    for ray in rays:
+        segments.append(Segment(ray, style_of(ray), ray.start, ray.end))
+        if ray.normal is not None and ray.kind != "shadow":
+            segments.append(Segment(ray, "normal", ray.end, ray.end + reach * ray.normal))
+    return [
+        each for each in segments if np.isfinite(size := length(each.end - each.start)) and size
+    ]
+
+
+def node_of(rays: Sequence[Ray], space: int, radius: float | None) -> Group:
+    raise NotImplementedError

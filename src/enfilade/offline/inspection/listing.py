@@ -1,0 +1,169 @@
+"""A ray tree as the lines of a table, for a terminal, a notebook and the window's panel.
+
+Each ray has a line, and under it come the terms of light that it found, and then its children. The
+light of all the lines adds up to the pixel, however few there is room for: a branch that does not
+fit is folded into one line, which has all its light.
+"""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.offline.inspection.rays import Ray, name_of, triple
+
+if TYPE_CHECKING:
+    from enfilade.offline.inspection.ray_tree import RayTree
+
+_MAX_TERMS = 8  # lines for the light at one hit
+_DEEPEST_INDENT = 10
+_KINDS = {"camera": "camera ray", "transmission": "straight on", "portal": "beyond it"}
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    text: str
+    light: Array | None = None  # None for a ray whose light is on the lines below it
+    rays: tuple[Ray, ...] = ()  # that it is about
+    depth: int = 0
+    number: int = 0  # from 1, if it is a ray's own line
+    detail: str = ""  # the numbers to check another tracer against
+
+
+def title_of(tree: "RayTree") -> str:
+    (x, y), (width, height) = tree.pixel, tree.size
+    return (
+        f"Pixel ({x}, {y}) of {width}×{height}, {tree.renderer}, {_count(tree.samples, 'sample')}"
+    )
+
+
+def sum_label(tree: "RayTree") -> str:
+    return f"Sum, before {' and '.join(tree.passes)}" if tree.passes else "Sum: the pixel"
+
+
+def lines_of(rays: Sequence[Ray], most: int) -> list[Line]:
+    """At `most` so many. The brightest branches are the first to be unfolded."""
+    totals = {ray: ray.light for ray in rays}
+    for ray in reversed(rays):
+        if ray.parent:
+            totals[ray.parent] = totals[ray.parent] + totals[ray]
+    roots = [ray for ray in rays if ray.parent is None]
+    shown = roots if len(roots) <= most // 2 else roots[: max(most // 4, 1)]
+    rest = roots[len(shown) :]
+
+    terms: dict[Ray, list[Line]] = {}  # of the rays that are unfolded
+    room, order = most - len(shown) - bool(rest), {ray: n for n, ray in enumerate(rays)}
+    waiting = sorted((-totals[ray].sum(), order[ray]) for ray in shown)
+    while waiting:
+        ray = rays[heapq.heappop(waiting)[1]]
+        own, children = _terms(ray), _followed(ray)
+        if len(own) + len(children) <= room:
+            terms[ray], room = own, room - len(own) - len(children)
+            for child in children:
+                heapq.heappush(waiting, (-totals[child].sum(), order[child]))
+
+    lines: list[Line] = []
+    stack, number = [(ray, 0) for ray in reversed(shown)], 0
+    while stack:
+        (ray, depth), number = stack.pop(), number + 1
+        line = Line(_described(ray), None, (ray,), depth, number, _detail(ray))
+        if ray not in terms:
+            branch = tuple(ray.branch())
+            more = f", and {_count(len(branch) - 1, 'more ray')}" * (len(branch) > 1)
+            lines.append(replace(line, text=line.text + more, light=totals[ray], rays=branch))
+            continue
+        deeper = min(depth + 1, _DEEPEST_INDENT)
+        lines += [line, *(replace(term, depth=deeper) for term in terms[ray])]
+        stack += [(child, deeper) for child in reversed(_followed(ray))]
+    if rest:
+        light = np.sum([totals[ray] for ray in rest], axis=0)
+        lines.append(Line(_count(len(rest), "more sample"), light))
+    return lines
+
+
+def as_text(tree: "RayTree", most: int) -> str:
+    def row(text: str, light: Array | None) -> str:
+        return ("".join(f"{n:9.4f}" for n in light) if light is not None else "").ljust(30) + text
+
+    rows = [title_of(tree), "      red    green     blue"]
+    for line in lines_of(tree.rays, most):
+        indent, number = "  " * line.depth, f"{line.number}. " * bool(line.number)
+        rows.append(row(f"{indent}{number}{line.text}", line.light))
+        if line.detail:
+            rows.append(row(f"{indent}{' ' * (len(number) or 2)}{line.detail}", None))
+    levels = tuple(tree.levels(tree.traced).tolist())
+    return "\n".join([*rows, row(f"{sum_label(tree)}, shown as {levels}", tree.traced)])
+
+
+def _followed(ray: Ray) -> list[Ray]:
+    return [child for child in ray.children if child.kind != "shadow"]
+
+
+def _described(ray: Ray) -> str:
+    if ray.outcome == "portal":
+        beyond = {child.room for child in ray.children} - {"", ray.room}
+        end = f"enters a portal to {beyond.pop()}" if beyond else "enters a portal"
+    else:
+        end = f"hits {name_of(ray.object)}" if ray.object else "hits nothing"
+    return f"{_KINDS.get(ray.kind, ray.kind)} {end}"
+
+
+def _detail(ray: Ray) -> str:
+    facts = [f"weight {triple(ray.weight)}", f"direction {triple(ray.direction)}"]
+    if ray.distance < np.inf:
+        facts.append(f"ends {ray.distance:.5g} m on at {triple(ray.end)}")
+    if ray.normal is not None:
+        facts.append(f"normal {triple(ray.normal)}")
+    return "; ".join(facts)
+
+
+def _terms(ray: Ray) -> list[Line]:
+    """The light that a ray finds itself, and that which its shadow rays bring."""
+    lines = [Line(name, light, (ray,)) for name, light in ray.terms.items()]
+    lines += _shadow_lines(ray)
+    if len(lines) <= _MAX_TERMS:
+        return lines
+    lines.sort(key=lambda line: -np.sum(line.light))  # type: ignore[arg-type]
+    kept, rest = lines[: _MAX_TERMS - 1], lines[_MAX_TERMS - 1 :]
+    light = sum((line.light for line in rest if line.light is not None), np.zeros(3))
+    rays = tuple(ray for line in rest for ray in line.rays)
+    return [*kept, Line(f"{len(rest)} fainter lights", light, rays)]
+
+
+def _shadow_lines(ray: Ray) -> Iterator[Line]:
+    """One for each light. A shadow ray that crosses portals has a stretch in each space."""
+    by_source: dict[str, list[list[Ray]]] = defaultdict(list)
+    for stretches in (list(child.branch()) for child in ray.children if child.kind == "shadow"):
+        by_source[stretches[-1].source].append(stretches)
+    for source, group in by_source.items():
+        ends = [stretches[-1] for stretches in group]
+        arrived = sum(end.outcome == "arrived" for end in ends)
+        blockers = Counter(name_of(end.object) for end in ends if end.object)
+        if 0 < arrived < len(ends) or arrived > 1:
+            outcome = f"{arrived} of {len(ends)} shadow rays arrive"
+        elif arrived:
+            outcome = "shadow ray arrives"
+        else:
+            outcome = f"blocked by {blockers.most_common(1)[0][0]}" if blockers else "blocked"
+        rays = tuple(stretch for stretches in group for stretch in stretches)
+        way = " through a portal" * any(stretch.outcome == "portal" for stretch in rays)
+        light = np.sum([stretch.light for stretch in rays], axis=0)
+        yield Line(f"{source}{way}: {outcome}", light, rays, detail=_shadow_detail(ray, group))
+
+
+def _shadow_detail(ray: Ray, group: list[list[Ray]]) -> str:
+    firsts = [stretches[0] for stretches in group]
+    unblocked = sum((each.unblocked for each in firsts if each.unblocked is not None), np.zeros(3))
+    facts = [f"unblocked {triple(unblocked)}"]
+    if len(firsts) == 1 and ray.normal is not None:
+        direction = firsts[0].direction
+        facts += [f"direction {triple(direction)}", f"n·l {direction @ ray.normal:.4g}"]
+    return "; ".join(facts)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

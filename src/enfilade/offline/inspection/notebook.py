@@ -1,0 +1,2 @@
+def as_html(tree):
+    return ""

@@ -1,0 +1,99 @@
+"""One ray of an explained pixel, as plain data, and the names by which things are listed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from enfilade.arrays import Array
+from enfilade.scene.lights import Light
+from enfilade.scene.nodes import Object
+from enfilade.scene.sky_lamps import SkyLamp
+
+Kind = Literal["camera", "reflection", "refraction", "transmission", "bounce", "portal", "shadow"]
+Outcome = Literal["hit", "missed", "portal", "arrived", "blocked"]
+
+
+@dataclass(eq=False, repr=False)
+class Ray:
+    """A straight stretch of a ray, in metres, in the coordinates of its own space.
+
+    Its `kind` says how it began. A "transmission" goes straight on through a see-through surface,
+    a "bounce" is the path tracer's random direction, and a "portal" is its parent, on the far side.
+    """
+
+    kind: Kind
+    parent: "Ray | None"
+    sample: int  # of the pixel, from 0
+    space: int
+    room: str  # the name of that space's scene
+    start: Array
+    direction: Array
+    end: Array  # if `distance` is infinite, a point along the way, for drawing
+    distance: float
+    weight: Array  # the share of the light along it that is in the pixel, for each channel
+    outcome: Outcome = "missed"
+    terms: dict[str, Array] = field(default_factory=dict)  # of its `light`, by their sources
+    children: list["Ray"] = field(default_factory=list)
+
+    # Of the surface at its end. A shadow ray knows only which object blocked it.
+    object: Object | None = None
+    normal: Array | None = None  # the unit shading normal, on the ray's side
+    geometric_normal: Array | None = None
+    front: bool = False  # whether it met the outside
+    color: Array | None = None  # the material's, there
+    uv: Array | None = None
+
+    # Of a shadow ray.
+    source: str = ""  # the name of the light that it was aimed at
+    lamp: Light | None = None  # that light, if it is a lamp
+    unblocked: Array | None = None  # its `light`, were nothing at all in the way
+
+    @property
+    def ends(self) -> Array:
+        """(2, 3): its start and its end."""
+        return np.array([self.start, self.end])
+
+    @property
+    def blocked(self) -> bool:
+        return self.outcome == "blocked"
+
+    @property
+    def light(self) -> Array:
+        """What it adds to the pixel, with its weight applied, and without its children's."""
+        return sum(self.terms.values(), np.zeros(3))
+
+    def branch(self) -> Iterator["Ray"]:
+        """Itself, and all the rays that descend from it."""
+        waiting = [self]
+        while waiting:
+            yield (ray := waiting.pop())
+            waiting += reversed(ray.children)
+
+    def __repr__(self) -> str:
+        thing = f" {name_of(self.object)}" if self.object else ""
+        return f"<Ray: {self.kind}, {self.outcome}{thing}, light {triple(self.light)}>"
+
+
+def triple(numbers: Array) -> str:
+    return "({:.4g}, {:.4g}, {:.4g})".format(*numbers.round(6) + 0.0)
+
+
+def name_of(thing: Object) -> str:
+    """Its own name, or else such as "glass sphere"."""
+    return thing.name or f"{_words(thing.material)} {_words(thing.shape)}"
+
+
+def lamp_names(lamps: Sequence[Light]) -> list[str]:
+    """Such as "sun light". Several of a kind are numbered from 1, in the scene's order."""
+    kinds = ["panorama's sun" if isinstance(lamp, SkyLamp) else _words(lamp) for lamp in lamps]
+    return [
+        f"{kind} {kinds[: index + 1].count(kind)}" if kinds.count(kind) > 1 else kind
+        for index, kind in enumerate(kinds)
+    ]
+
+
+def _words(value: object) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(value).__name__.lstrip("_")).lower()
