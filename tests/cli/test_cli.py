@@ -207,3 +207,24 @@ def test_ctrl_c_while_the_package_is_imported_is_quiet(tmp_path):
 def test_a_model_that_cannot_be_seen_is_refused(run, tmp_path, text, words):
     (tmp_path / "a.obj").write_text(text)
     assert_short_error(run("render", "a.obj"), f"a.obj.*{words}")
+
+
+@pytest.mark.slow
+def test_compare_finds_a_pixel_and_explain_says_why(run, tmp_path):
+    options = ["--size", "40x30", "--samples", 1]
+    assert run("render", "spheres", "-o", "ours.pfm", *options).returncode == 0
+    header, numbers = (data := (tmp_path / "ours.pfm").read_bytes())[:14], data[14:]
+    light = np.frombuffer(numbers, "<f4").reshape(30, 40, 3)[::-1].copy()
+    red, light[17, 20] = light[17, 20, 0], 0
+    (tmp_path / "mine.pfm").write_bytes(header + light[::-1].tobytes())
+
+    result = run("compare", "ours.pfm", "mine.pfm", "--display", "raw", "-o", "where.png")
+    assert result.returncode == 0 and "pixel (20, 17)" in result.stdout
+    assert f"worst {round(255 * red)}/255" in result.stdout
+    assert np.argwhere(np.any(Image.open(tmp_path / "where.png"), axis=2)).tolist() == [[17, 20]]
+    assert run("compare", "ours.pfm", "mine.pfm", "--tolerance", 3).returncode == 1
+    assert_short_error(run("compare", "ours.pfm", "mine.pfm", "-o", "mine.pfm"), "would be lost")
+    assert_short_error(run("compare", "ours.pfm", "none.png"), "none.png")
+
+    table = run("explain", "spheres", 20, 17, *options).stdout
+    assert "shadow ray arrives" in table and table.splitlines()[-1].split()[0] == f"{red:.4f}"

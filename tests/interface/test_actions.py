@@ -48,7 +48,7 @@ class Host:
         values |= self.subject.values if is_flat else {}
         keymaps = Keymaps(host | When.WITH_GROUND, self.subject)
         self.controller = controller = Controller(values, keymaps.get, Tape.run)
-        for name in ("capture_mouse", "release_mouse", "screenshot", "quit", "report"):
+        for name in ("capture_mouse", "release_mouse", "screenshot", "quit", "report", "explain"):
             controller.commands[name] = lambda *given, name=name: self.calls.append((name, *given))
         controller.set({"@height": 200})
         if not is_flat:
@@ -78,7 +78,7 @@ class Host:
     def outcome(self):
         """All that a visitor could notice."""
         controller, view = self.controller, self.view
-        noticed = ("@panel", "@paused", "@tracing", "@speed")
+        noticed = ("@panel", "@paused", "@tracing", "@inspecting", "@speed")
         seen = [controller.values, controller.sliders, [controller.state[n] for n in noticed]]
         pose = view and (view.mode, view.pose.space, *view.pose.position, *view.pose.target)
         return [*seen, pose, len(self.calls)]
@@ -123,6 +123,31 @@ def test_every_input_that_the_help_names_does_something(situation, host):
     assert outcome_of("unbound") == idle
 
 
+def test_while_inspecting_a_click_explains_and_does_not_capture_the_mouse():
+    host = Host(OPEN_AIR)
+    host.tap("i")
+    assert host.controller.state["@inspecting"] and host.calls == [("release_mouse",)]
+
+    host = Host(OPEN_AIR, When.WINDOW | When.INSPECTING)
+    host.controller.set({"@inspecting": 1})
+    host.controller.commands["explain"] = lambda *given: host.calls.append(given) or False
+    host.point("click", pointer=(12, -7))
+    host.controller.set({"@shift": 1})
+    host.point("click")
+    assert host.calls == [(12, -7, 0), (0, 0, 1)] and not host.controller.is_paused
+    host.controller.commands["explain"] = lambda *_: True  # the scene moves
+    host.point("click")
+    assert host.controller.is_paused
+    assert "capture" not in " ".join(row.text for row in host.controller.keymap.help)
+    host.tap("Escape")
+    assert not host.controller.state["@inspecting"]
+
+
+def test_a_page_does_not_offer_the_inspector():
+    keymap = Host(MUSEUM, When.PAGE).controller.keymap
+    assert "i" not in keymap.bindings and "i" in Host(MUSEUM).controller.keymap.bindings
+
+
 def every_action():
     """Those of a full museum and of a 2D scene, whatever their conditions."""
     sliders = OPEN_AIR.sliders
@@ -147,7 +172,7 @@ def test_the_manual_lists_the_table_of_actions():
     tables = defaultdict(list)
     for row in dict.fromkeys(solid + plane):
         label, text, when = row
-        mode = when & (When.WALKING | When.ORBITING)
+        mode = when & (When.INSPECTING | When.WALKING | When.ORBITING)
         kind = "Any scene" if row in solid and row in plane else "3D" if row in solid else "2D"
         only = ", ".join(flag.name.lower().replace("_", " ") for flag in when & ~mode)
         tables[mode.name.title() if mode else kind].append(f"| {label} | {text} | {only} |")

@@ -17,7 +17,7 @@ from typer.core import TyperGroup
 
 import enfilade as ef
 from enfilade import museum
-from enfilade.cli import arguments, pictures, scaffold
+from enfilade.cli import arguments, inspecting, pictures, scaffold
 from enfilade.cli.arguments import SCENE_HELP, ModelOptions, Orbit, SceneName, Settings, values_of
 
 
@@ -97,6 +97,8 @@ def _publish(scene: Any, name: str, output: Path | None, **options: Any) -> None
     print(f"Wrote {path} ({path.expanduser().stat().st_size / 1e6:.1f} MB).")
 
 
+app.command()(inspecting.compare)
+app.command()(inspecting.explain)
 app.command()(scaffold.new)
 app.command()(scaffold.copy)
 

@@ -15,7 +15,7 @@ from enfilade import flat
 from enfilade.cli import arguments
 from enfilade.offline.film import in_whole_frames
 
-_STILL = "A .png, .jpg, .webp, .ppm or .exr file; or .svg, for a 2D scene's ray diagram."
+_STILL = "A .png, .jpg, .webp, .ppm, .exr or .pfm file; or .svg, for a 2D scene's ray diagram."
 _FILM = "An .mp4, .webm or .gif file; or .png or .exr, for numbered frames."
 _TURN = 6.0  # seconds
 

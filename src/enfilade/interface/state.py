@@ -46,6 +46,7 @@ TIMELINE_END = _variable("timeline_end", 1)
 CHOSEN_SLIDER = _variable("chosen_slider")
 TRACING = _variable("tracing")
 PATH_TRACING = _variable("path_tracing")  # rather than Whitted's ray tracing
+INSPECTING = _variable("inspecting")  # whether a click explains a pixel
 SPEED = _variable("speed", 1)  # a factor on the usual one
 MOVEMENT = maths.vec3(*(_variable(f"movement.{axis}") for axis in "xyz"))  # right, up and forward
 JOYSTICK = maths.vec2(*(_variable(f"joystick.{axis}") for axis in "xy"))  # right and forward

@@ -1,6 +1,7 @@
 """The ray-tracing gallery: glass, mirrors and the teapot. Press T to see them traced.
 
 It compares rasterisation, whose reflections are cube maps, with Whitted's recursive ray tracing.
+Press I, and click, to see the rays of one pixel.
 """
 
 import enfilade as ef
@@ -34,19 +35,21 @@ scene = ef.Room(
         ef.Diffuse(red_and_yellow),
         position=(1.2, 0.3, 0),
         rotation=(-90, 0, 0),
+        name="the tiles",
     ),
-    ef.Object(ef.Sphere(0.85), ef.Mirror(0.9), position=(1.9, 1.15, -0.3)),
-    ef.Object(ef.Sphere(0.6), glass, position=(0.3, 0.9, 0.85)),
+    ef.Object(ef.Sphere(0.85), ef.Mirror(0.9), position=(1.9, 1.15, -0.3), name="the mirror ball"),
+    ef.Object(ef.Sphere(0.6), glass, position=(0.3, 0.9, 0.85), name="the glass ball"),
     ef.Niche((WIDTH / 2, 1.15, 0), (2.7, 3.5), depth=0.5, color="#d9b36a", light=0.8),
     [ef.Niche((1.6, 1.15, z), (1.6, 2.5), depth=0.3, light=0.6) for z in (-4, 4)],
     in_niche(teapot.fitted(1.3), -2.7),
-    in_niche(ef.Group(ef.Object(ef.Sphere(0.42), gold)), 2.7),
+    in_niche(ef.Group(ef.Object(ef.Sphere(0.42), gold, name="the gold ball")), 2.7),
     ef.Placard(
         "Ray tracing",
-        "What you walk through is drawn triangle by triangle, and its reflections are snapshots. A "
-        "ray tracer follows a ray from each pixel instead: off mirrors, through glass, to the "
-        "lamps, and through every door. Compare the glass ball before and after.",
-        controls="T traces the view until you move. − and + change the glass.",
+        "What you walk through is drawn triangle by triangle. A ray tracer follows a ray from each "
+        "pixel instead: off mirrors, through glass, to the lamps, and through every door. In the "
+        "desktop window, press I and click on the glass ball: that pixel's rays stay in the room, "
+        "to walk round.",
+        controls="− and + change the glass. Window only: T traces, I inspects.",
         credit="After Turner Whitted, 1980",
         file="enfilade/museum/gallery.py",
         position=(-1.0, 0, -2.0),

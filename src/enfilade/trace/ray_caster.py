@@ -1,6 +1,6 @@
 """Casting rays of the host's choosing, through portals, with the tracers' own intersect pass.
 
-Origins and directions go in, in one space's coordinates. Out comes what `wgsl/raycast.wgsl` reports.
+Origins and directions go in, and what `wgsl/raycast.wgsl` reports of each ray comes out.
 """
 
 from collections.abc import Mapping

@@ -171,7 +171,7 @@ class Whitted:
     def _sweeps(
         self, light: Array, top: int, portion: Portion, progress: Progress
     ) -> Iterator[tuple[Round, Array]]:
-        """Fill in the `light` of some rows. Yields each round, with its pixels, before it is run."""
+        """Fill in the `light` of some rows. Yields each round and its pixels, before it is run."""
         width = self._size[0]
         pixels = np.arange(len(light), dtype=np.uint32)
         begun, spent = 0.0, 0

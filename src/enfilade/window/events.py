@@ -38,6 +38,7 @@ class EventReader:
         self._window, self._controller = window, controller
         self._gestures = Gestures(controller)
         self._slider: int | None = None  # that is being dragged
+        self.mouse = pygame.Vector2(-1)  # in pixels, where it last was
         pygame.key.set_repeat(350, 40)  # milliseconds before the first repeat, and between
 
     def read(self, targets: Targets) -> None:
@@ -80,7 +81,8 @@ class EventReader:
         """Tell the gestures where the mouse is. Returns that in pixels, as the overlay has it."""
         ratio, (width, height) = self._window.pixel_ratio, self._window.size
         self._gestures.locate(*position, width / ratio, height / ratio)
-        return pygame.Vector2(position) * ratio
+        self.mouse = pygame.Vector2(position) * ratio
+        return self.mouse
 
     def _press(self, pixel: pygame.Vector2, button: int, targets: Targets) -> None:
         for index, slider in enumerate(self._controller.sliders):
@@ -96,7 +98,7 @@ class EventReader:
             return
         if rooms := [room for room, box in enumerate(targets.rooms) if box.collidepoint(pixel)]:
             self._controller.fire("room button", rooms[0])
-        else:
+        elif not (targets.panel and targets.panel.collidepoint(pixel)):
             self._gestures.press(_MOUSE, "mouse", button == pygame.BUTTON_LEFT)
 
     def _move(self, pixel: pygame.Vector2, targets: Targets) -> None:

@@ -1,4 +1,4 @@
-"""The head-up display: the status line, help, sliders, minimap and messages over the picture.
+"""The head-up display: the status line, help, sliders, minimap, inspector and messages.
 
 `Contents` goes in, and an RGBA image comes out, drawn by pygame in software. The session blends it
 over each frame, and has it drawn again only when the contents change. `Targets` says where the
@@ -18,6 +18,7 @@ from enfilade.interface.controller import SliderReading
 from enfilade.interface.keymap import HelpRow
 from enfilade.interface.minimap import Minimap
 from enfilade.interface.theme import ACCENT, BACKDROP, DIM, TEXT, Color
+from enfilade.window.inspector_view import Inspection, InspectorView
 from enfilade.window.minimap import MinimapView
 from enfilade.window.resolution import Size
 from enfilade.window.text import TextRenderer, isolated, left_to_right
@@ -26,6 +27,7 @@ _ERROR_BACKDROP, _TRACK = (120, 24, 28, 235), (90, 96, 110)
 # In points.
 _MARGIN, _PADDING, _FONT_SIZE, _LINE, _SLIDER_WIDTH, _SLIDER_HEIGHT = 12, 10, 15, 19, 210, 40
 _MINIMAP_WIDTH, _MINIMAP_HEIGHT = 330, 150  # that are kept clear for it
+_STATUS_HEIGHT = 52
 
 
 class Targets(NamedTuple):
@@ -33,6 +35,7 @@ class Targets(NamedTuple):
 
     sliders: dict[int, Rect]
     rooms: list[Rect]
+    panel: Rect | None = None  # the inspector's, through which a click does not go
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Contents:
     is_minimap_large: bool = False
     space: int = 0
     marker: tuple[float, ...] = ()
+    inspection: Inspection | None = None
+    hovered_line: int | None = None  # of the inspector's panel
 
     @property
     def scale(self) -> float:
@@ -64,13 +69,12 @@ class Contents:
 class Overlay:
     def __init__(self) -> None:
         self._writer = TextRenderer()
+        self.inspector = InspectorView(self._text)
         self.targets = Targets({}, [])  # as last drawn
 
     def draw(self, contents: Contents) -> Array:
         """(height, width, 4): 8-bit colour as displayed, with alpha."""
-        self._scale = contents.scale
-        self._surface = Surface(contents.size, pygame.SRCALPHA)
-        self._inset = round((_MARGIN + _PADDING) * self._scale)
+        self._begin(contents)
         parts = filter(None, (*contents.status, contents.rate, "H for help"))
         status = self._text("  ·  ".join(isolated(part[:60]) for part in parts), TEXT)
         box = self._panel(status.get_rect(topleft=(self._inset, self._inset)), BACKDROP, status)
@@ -81,10 +85,33 @@ class Overlay:
         self.targets = Targets(self._sliders(contents), self._minimap(contents))
         if contents.help:
             self._help(contents.help, box.bottom + self._inset)
+        elif contents.inspection and not contents.is_minimap_large:
+            self.inspector.draw_panel(self._surface)
+            self.targets = self.targets._replace(panel=self.inspector.box)
         if contents.message:
             self._message(contents)
+        return self._pixels()
+
+    def draw_inspection(self, contents: Contents) -> Array:
+        """The inspector's rays and panel alone, for a screenshot."""
+        self._begin(contents)
+        self.inspector.draw_panel(self._surface)
+        return self._pixels()
+
+    def _begin(self, contents: Contents) -> None:
+        """A clear surface, but for any rays, which are in the scene and so under all the rest."""
+        self._scale = scale = contents.scale
+        self._surface = Surface(contents.size, pygame.SRCALPHA)
+        self._inset = round((_MARGIN + _PADDING) * scale)
+        if contents.inspection:
+            room = self._surface.get_rect().inflate(-2 * _MARGIN * scale, -_STATUS_HEIGHT * scale)
+            room.top = round(_STATUS_HEIGHT * scale)
+            shown, hovered = contents.inspection, contents.hovered_line
+            self.inspector.draw_rays(self._surface, shown, scale, room, hovered)
+
+    def _pixels(self) -> Array:
         data = pygame.image.tobytes(self._surface, "RGBA")
-        return np.frombuffer(data, np.uint8).reshape(contents.size[1], -1, 4)
+        return np.frombuffer(data, np.uint8).reshape(self._surface.height, -1, 4)
 
     def _text(
         self, words: str, color: Color, width: int = 0, *, wraps: bool = True, zoom: float = 1

@@ -6,6 +6,7 @@ surface. Elsewhere the frame is read back and copied to the window by pygame.
 
 import os
 import sys
+from contextlib import suppress
 from ctypes import CDLL, Structure, byref, c_int, c_uint8, c_void_p
 from pathlib import Path
 from typing import Any
@@ -85,6 +86,11 @@ class SdlWindow:
     def capture_mouse(self, is_captured: bool) -> None:
         self.has_mouse = self._window.grab_mouse = is_captured
         pygame.mouse.set_relative_mode(is_captured)
+
+    def show_crosshair_cursor(self, is_shown: bool) -> None:
+        with suppress(pygame.error):  # a system may have no such cursor
+            crosshair, arrow = pygame.SYSTEM_CURSOR_CROSSHAIR, pygame.SYSTEM_CURSOR_ARROW
+            pygame.mouse.set_cursor(crosshair if is_shown else arrow)
 
     def present(self, runner: Runner, last_pass: RenderPass, size: tuple[int, int]) -> None:
         """Run a pass that draws in the window's `format`, and put the result on the screen."""

@@ -21,7 +21,7 @@ from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.gpu.runner import Runner
 from enfilade.interface.controller import Controller
-from enfilade.interface.keymap import Keymaps
+from enfilade.interface.keymap import Keymap, Keymaps
 from enfilade.io.files import unused_name
 from enfilade.io.picture import Picture
 from enfilade.maths.tape import Tape
@@ -52,7 +52,7 @@ class Session(ABC):
 
     def __init__(self, window: SdlWindow, scene: Scene | flat.Scene) -> None:
         self._window, self._scene = window, scene
-        self._controller = Controller({}, lambda *key: self._keymaps.get(*key), Tape.run)
+        self._controller = Controller({}, self._keymap_for, Tape.run)
         self._controller.commands |= {
             "capture_mouse": lambda: window.capture_mouse(True),
             "release_mouse": lambda: window.capture_mouse(False),
@@ -90,6 +90,9 @@ class Session(ABC):
 
     @abstractmethod
     def _picture(self, size: Size) -> Picture: ...
+
+    def _keymap_for(self, space: int, is_orbiting: bool, is_paused: bool) -> Keymap:
+        return self._keymaps.get(space, is_orbiting, is_paused)
 
     def _present_from(self, runner: Runner, displayed: View) -> None:
         """Say where the finished frames will be."""

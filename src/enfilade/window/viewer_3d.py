@@ -1,7 +1,7 @@
 """The window on a 3D scene: it moves a `Navigator` by the interface's commands, and draws its view.
 
 Each frame it gives the visitor's pose and the scene's values to a `Viewport`, which rasterises
-them, or ray traces them for as long as nothing changes.
+them, or ray traces them for as long as nothing changes. An `Inspector` adds one pixel's rays.
 """
 
 import time
@@ -13,12 +13,13 @@ import numpy as np
 from enfilade.bake.lit_graph import LitGraph
 from enfilade.errors import EnfiladeError
 from enfilade.interface.actions import When
-from enfilade.interface.keymap import Keymaps
+from enfilade.interface.keymap import Keymap, Keymaps
 from enfilade.interface.minimap import Minimap
 from enfilade.interface.navigation import connect, observe
 from enfilade.io.picture import Picture
 from enfilade.scene.camera import Pose
 from enfilade.scene.scene import Scene
+from enfilade.window.inspector import Inspector, Question
 from enfilade.window.navigator import Navigator
 from enfilade.window.overlay import Contents
 from enfilade.window.resolution import Size
@@ -36,22 +37,30 @@ class Viewer3d(Session):
         self, window: SdlWindow, scene: Scene, values: dict[str, float], is_orbiting: bool
     ) -> None:
         super().__init__(window, scene)
+        self._controller.commands["explain"] = self._explain
+        self._is_inspecting = False
+        self._reported: Question | None = None  # the last that the console has had the answer to
         self._load(Navigator(self._graph_for(scene, values), values, is_orbiting), values)
         self._entered = time.perf_counter()
 
     def close(self) -> None:
         self._viewport.preloader.close()
+        self._inspector.close()
 
     @property
     def _values(self) -> dict[str, Any]:
         return self._controller.values
 
     def _change_to(self, scene: Scene, values: dict[str, float]) -> None:
-        old_viewport = self._viewport
+        old_viewport, old_inspector = self._viewport, self._inspector
         navigator = Navigator(self._graph_for(scene, values), values, self._navigator.is_orbiting)
         navigator.take_over(self._navigator, values)
         self._load(navigator, values)
         old_viewport.preloader.close()
+        old_inspector.close()
+        # The same pixel is explained anew, unless its room has gone.
+        if (asked := old_inspector.question) and asked.pose.space == navigator.pose.space:
+            self._inspector.question = asked
 
     def _graph_for(self, scene: Scene, values: dict[str, float]) -> LitGraph:
         width, height = self._window.size
@@ -65,10 +74,16 @@ class Viewer3d(Session):
         navigator.flying_pace = viewport.preloader.ready[pose.space].pace
         self._minimap = Minimap(graph.museum) if graph.museum else None
         self._navigator, self._viewport, self._space = navigator, viewport, pose.space
-        self._keymaps = Keymaps(When.WINDOW | When.WITH_GROUND, graph)
+        self._inspector = Inspector(graph, viewport.preloader)
+        host = When.WINDOW | When.WITH_GROUND
+        self._keymaps_by_mode = Keymaps(host, graph), Keymaps(host | When.INSPECTING, graph)
         self._present_from(viewport.runner, viewport.shown)
         self._controller.values, self._controller.state["@tracing"] = values, 0
         connect(self._controller, navigator)
+
+    def _keymap_for(self, space: int, is_orbiting: bool, is_paused: bool) -> Keymap:
+        keymaps = self._keymaps_by_mode[bool(self._controller.state["@inspecting"])]
+        return keymaps.get(space, is_orbiting, is_paused)
 
     def _step(self, seconds: float, size: Size) -> bool:
         try:
@@ -80,10 +95,40 @@ class Viewer3d(Session):
         self._enter_room()
         observe(self._controller, self._navigator)
         try:
-            return self._draw(size)
+            is_busy = self._draw(size)
         except EnfiladeError:
             self._controller.set({"@tracing": 0})
             raise
+        return self._inspect(size) or is_busy
+
+    def _explain(self, x: float, y: float, is_path: float) -> bool:
+        """A click, in points from the middle. Returns whether the clock should be stopped."""
+        size, ratio = self._window.size, self._window.pixel_ratio
+        pixel = np.floor(np.array([x, y]) * ratio + np.array(size) / 2 + 1e-3)
+        column, row = pixel.clip(0, np.array(size) - 1).astype(int).tolist()
+        self._inspector.question = Question(self._pose(size), (column, row), size, bool(is_path))
+        return self._viewport.is_animated
+
+    def _inspect(self, size: Size) -> bool:
+        """Returns whether the inspector has more to do."""
+        inspector, is_inspecting = self._inspector, bool(self._controller.state["@inspecting"])
+        if is_inspecting != self._is_inspecting:
+            self._is_inspecting = is_inspecting
+            self._window.show_crosshair_cursor(is_inspecting)
+            if is_inspecting:
+                is_path = self._navigator.graph.scenes[self._space].renderer == "path"
+                middle = size[0] // 2, size[1] // 2
+                inspector.warm_up(Question(self._pose(size), middle, size, is_path), self._values)
+            else:
+                inspector.clear()
+        if not is_inspecting:
+            return False
+        before = inspector.shown.tree
+        is_busy = inspector.update(self._values, self._pose(size), size, self._viewport.is_animated)
+        if (tree := inspector.shown.tree) is not before and inspector.question != self._reported:
+            self._reported = inspector.question
+            say(f"{tree}\n")
+        return is_busy
 
     def _enter_room(self) -> None:
         navigator = self._navigator
@@ -120,17 +165,26 @@ class Viewer3d(Session):
 
     def _completed(self, contents: Contents) -> Contents:
         controller, minimap = self._controller, self._minimap
-        if not contents.help and time.perf_counter() - self._entered < _HINT_TIME:
+        if self._is_inspecting:
+            hovered = self._overlay.inspector.line_at(self._events.mouse)
+            contents = replace(contents, inspection=self._inspector.shown, hovered_line=hovered)
+        elif not contents.help and time.perf_counter() - self._entered < _HINT_TIME:
             contents = replace(contents, help=controller.keymap.hints[:_MAX_HINTS])
         room = self._navigator.graph.scenes[self._space].name if minimap else ""
         # Rounded, so that the overlay is not drawn again for a move too small to see.
         marker = tuple(np.round(controller.evaluate(minimap.marker)[0], 2) if minimap else ())
-        status = (room, self._navigator.mode)
+        status = (room, self._navigator.mode, "inspecting" * self._is_inspecting)
         return replace(contents, status=status, minimap=minimap, space=self._space, marker=marker)
 
     def _picture(self, size: Size) -> Picture:
         light = self._viewport.final_light(self._values, self._pose(size), size)
-        return Picture(light, self._scene.display)
+        picture = Picture(light, self._scene.display)
+        if not self._inspector.shown.tree:
+            return picture
+        contents = Contents(size, self._window.pixel_ratio, inspection=self._inspector.shown)
+        layer = self._overlay.draw_inspection(contents)
+        alpha = layer[..., 3:] / 255
+        return Picture(np.rint((1 - alpha) * picture.pixels + alpha * layer[..., :3]).astype("u1"))
 
 
 def _tracing_progress(samples: float) -> str:

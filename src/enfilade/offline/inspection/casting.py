@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array, finite_rows, unit
 from enfilade.errors import SceneError
-from enfilade.offline.inspection.instances import object_of
+from enfilade.offline.inspection.naming import Names
 from enfilade.offline.options import DEFAULT_SIZE, SECONDS, as_scene, checked_values
 from enfilade.scene import checks
 from enfilade.scene.nodes import Node
@@ -73,7 +73,7 @@ def raycast(
         here, frame = is_hit & (cast.space == space), world.scene.frame
         position[here] = frame.origin + frame.unit * cast.position[here].astype(float)
         instances, which = np.unique(cast.instance[here], return_inverse=True)
-        things = np.fromiter((object_of(world, n) for n in instances), object, len(instances))
+        things = np.fromiter(map(Names(world).object, instances), object, len(instances))
         objects[here], rooms[here] = things[which], graph.scenes[space]
     columns = (
         np.where(is_hit, cast.distance, np.inf),

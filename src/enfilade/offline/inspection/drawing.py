@@ -19,6 +19,7 @@ COLORS = {
     "blocked": (255, 85, 75),
     "normal": (255, 130, 220),
 }
+FAINT = 0.01  # a ray with less strength than this is drawn thin, and with no normal
 _NORMAL_LENGTH = 0.06  # of the camera ray's
 
 
@@ -27,6 +28,7 @@ class Segment(NamedTuple):
     style: str  # a key of COLORS
     start: Array
     end: Array
+    strength: float  # its ray's weight against a camera ray's, from 0 to 1
 
 
 def style_of(ray: Ray) -> str:
@@ -51,9 +53,10 @@ def segments_of(rays: Sequence[Ray]) -> list[Segment]:
     """Each ray, and the normal where it ends."""
     segments, reach = [], _NORMAL_LENGTH * scale_of(rays)
     for ray in rays:
-        segments.append(Segment(ray, style_of(ray), ray.start, ray.end))
-        if ray.normal is not None and ray.kind != "shadow":
-            segments.append(Segment(ray, "normal", ray.end, ray.end + reach * ray.normal))
+        strength = min(float(np.nan_to_num(ray.weight).max() / rays[0].weight.max()), 1)
+        segments.append(Segment(ray, style_of(ray), ray.start, ray.end, strength))
+        if ray.normal is not None and ray.kind != "shadow" and strength >= FAINT:
+            segments.append(Segment(ray, "normal", ray.end, ray.end + reach * ray.normal, strength))
     return [
         each for each in segments if np.isfinite(size := length(each.end - each.start)) and size
     ]

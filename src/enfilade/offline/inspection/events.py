@@ -4,14 +4,14 @@ Nothing is traced or shaded here. The log has every ray, hit and term of light; 
 into trees, names things, and goes from render space back to metres.
 """
 
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from enfilade.arrays import Array, length, unit
-from enfilade.offline.inspection.instances import object_of
-from enfilade.offline.inspection.rays import Kind, Ray, lamp_names
+from enfilade.offline.inspection.naming import Names
+from enfilade.offline.inspection.rays import Kind, Ray
+from enfilade.scene.materials import Glass, Mirror
 from enfilade.shading.lights import SUN
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # As in `light_terms.wgsl`.
 _TERMS = ("a lamp", "an emitter", "background", "emitted", "ambient", "caustics", "fog", "haze")
-_LAMP, _AMBIENT, _FAR_LIGHT = 0, 4, 8
+_LAMP, _BACKGROUND, _AMBIENT, _FAR_LIGHT = 0, 2, 4, 8
 _ENDLESS = 1e24  # a ray's t_max is far above this if it has no end, whatever portals have scaled it
 
 
@@ -28,10 +28,7 @@ class LogReader:
 
     def __init__(self, recording: "Recording", share: float, first_sample: int) -> None:
         self._recording, self._share, self._first_sample = recording, share, first_sample
-        worlds = recording.worlds
-        self._object = cache(lambda space, instance: object_of(worlds[space], instance))
-        self._lamps = {n: [lamp for lamp, _ in world.scene.lamps] for n, world in worlds.items()}
-        self._lamp_names = {space: lamp_names(lamps) for space, lamps in self._lamps.items()}
+        self._names_by_space = {space: Names(world) for space, world in recording.worlds.items()}
 
     def rays(self) -> list[Ray]:
         """In the order in which each sample traced them."""
@@ -54,6 +51,7 @@ class LogReader:
             if sample != self._sample:
                 self._begin(sample)
             self._space, self._world = space, self._recording.worlds[space]
+            self._names = self._names_by_space[space]
             handlers[kind](number, *rows.astype(float))
         return self._rays
 
@@ -67,7 +65,7 @@ class LogReader:
 
     def _new(self, kind: Kind, parent: Ray | None, start: Array, heading: Array) -> Ray:
         """From the two rows of a WGSL `Ray`. Until more is known, it goes as far as it may."""
-        frame, room = self._world.scene.frame, self._world.graph.scenes[self._space].name
+        frame, room = self._world.scene.frame, self._names.room.name
         origin, sample = frame.origin + frame.unit * start[:3], self._first_sample + self._sample
         weight = parent.weight if parent else np.ones(3)
         ray = Ray(kind, parent, sample, self._space, room, origin, heading[:3], origin, 0, weight)
@@ -100,13 +98,13 @@ class LogReader:
         self._last.weight = self._share * carried[:3]
         self._bounces, self._is_on_catcher = heading[3], False
 
-    def _portal_shadow_ray(self, _: int, start: Array, heading: Array, carried: Array) -> None:
+    def _portal_shadow_ray(self, _: int, start: Array, heading: Array, *unused: Array) -> None:
         assert self._far
         before = self._far
         if before.outcome != "missed":  # it goes on from a portal, or through a surface
             before.outcome = "hit" if before.blocked else before.outcome
             self._far = self._add(self._new("shadow", before, start, heading))
-            self._far.source, self._far.unblocked = before.source, self._share * carried[:3]
+            self._far.source, self._far.unblocked = before.source, before.unblocked
         self._open = self._far
 
     def _portal(self, _: int, distance: Array, *unused: Array) -> None:
@@ -117,8 +115,8 @@ class LogReader:
         ray, frame = self._open, self._world.scene.frame
         ray.outcome = "blocked" if ray.kind == "shadow" else "hit"
         ray.end, ray.distance = frame.origin + frame.unit * place[:3], float(frame.unit * place[3])
-        ray.object, ray.front = self._object(self._space, instance), bool(normal[3])
-        ray.normal, ray.geometric_normal = normal[:3], geometric[:3]
+        ray.normal, ray.geometric_normal, ray.front = normal[:3], geometric[:3], bool(normal[3])
+        self._name_object(ray, instance)
 
     def _material(self, is_catcher: int, color: Array, uv: Array, _: Array) -> None:
         self._open.color, self._open.uv = color[:3], uv[:2]
@@ -134,7 +132,7 @@ class LogReader:
         elif term == _LAMP:
             if self._is_on_catcher:  # which only compares that light with what is blocked
                 return
-            lamp = self._lamp_names[self._space][int(light[3])] if light[3] >= 0 else _TERMS[term]
+            lamp = self._names.lamp_names[int(light[3])] if light[3] >= 0 else _TERMS[term]
             name = f"{lamp}, which casts no shadows"
         else:
             is_baked = term == _AMBIENT and self._world.scene.baked_light
@@ -149,12 +147,15 @@ class LogReader:
         ray.unblocked = self._share * light[:3] * (not self._is_on_catcher)
         if entry < 0:
             self._far = self._add(ray)
+            if term == _BACKGROUND:  # which is looked up only on arrival
+                ray.unblocked = None
             return
         if term == _LAMP:
             self._name_lamp(ray, int(light[3]))
         if light[:3].max() > 0:
             self._queued[entry] = self._add(ray)
-        elif light[3] >= 0 and parent.normal is not None:  # it had no light, so was not traced
+        elif light[3] >= 0 and parent.normal is not None and not _is_specular(parent):
+            # It had no light to carry, and so was not traced.
             why = "is behind the surface" if ray.direction @ parent.normal <= 0 else "adds nothing"
             if not any(child.source == ray.source for child in parent.children):
                 parent.terms[f"{ray.source} {why}"] = np.zeros(3)
@@ -167,8 +168,13 @@ class LogReader:
 
     def _blocker(self, entry: int, hit: Array, *unused: Array) -> None:
         ray = self._queued[entry]
-        ray.outcome, ray.object = "blocked", self._object(self._space, int(hit[1]))
+        ray.outcome = "blocked"
         self._end(ray, hit[0])
+        self._name_object(ray, int(hit[1]))
+
+    def _name_object(self, ray: Ray, instance: int) -> None:
+        ray.object = self._names.object(instance)
+        ray.object_name = self._names.name(ray.object, ray.geometric_normal)
 
     def _name_lamp(self, ray: Ray, index: int) -> None:
         """The path tracer does not keep the index of the lamp that it chose, so that is −1."""
@@ -176,8 +182,7 @@ class LogReader:
             frame, lamps = self._world.scene.frame, self._recording.lamps[self._space]
             index = _lamp_aimed_at(lamps, frame.inward(ray.end), ray)
         if index >= 0:
-            ray.source = self._lamp_names[self._space][index]
-            ray.lamp = self._lamps[self._space][index]
+            ray.source, ray.lamp = self._names.lamp_names[index], self._names.lamps[index]
 
 
 def _kind(parent: Ray | None, direction: Array, *, has_bounced: bool, pdf: float) -> Kind:
@@ -190,6 +195,11 @@ def _kind(parent: Ray | None, direction: Array, *, has_bounced: bool, pdf: float
     if pdf > 0:
         return "bounce"
     return "reflection" if direction @ parent.geometric_normal > 0 else "refraction"
+
+
+def _is_specular(ray: Ray) -> bool:
+    """Whether it ends on something that one would not expect a lamp to light."""
+    return ray.object is not None and isinstance(ray.object.material, Glass | Mirror)
 
 
 def _lamp_aimed_at(lamps: Array, end: Array, ray: Ray) -> int:

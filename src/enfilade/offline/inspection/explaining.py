@@ -28,7 +28,7 @@ from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.walking.tour import Tour
 
 _REFUSED = {
-    "show": "A debug view has no light to explain. Each ray has its own normal, color and distance.",
+    "show": "A debug view has no light to explain. Each ray has a normal and a color.",
     "time_limit": "With a time limit no two pictures have the same rays. Give `samples` instead.",
 }
 

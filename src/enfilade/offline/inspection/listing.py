@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.offline.inspection.rays import Ray, name_of, triple
+from enfilade.offline.inspection.rays import Ray, triple
 
 if TYPE_CHECKING:
     from enfilade.offline.inspection.ray_tree import RayTree
 
 _MAX_TERMS = 8  # lines for the light at one hit
 _DEEPEST_INDENT = 10
-_KINDS = {"camera": "camera ray", "transmission": "straight on", "portal": "beyond it"}
+_KINDS = {"camera": "camera ray", "transmission": "straight on", "portal": "beyond, it"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +45,11 @@ def sum_label(tree: "RayTree") -> str:
     return f"Sum, before {' and '.join(tree.passes)}" if tree.passes else "Sum: the pixel"
 
 
-def lines_of(rays: Sequence[Ray], most: int) -> list[Line]:
-    """At `most` so many. The brightest branches are the first to be unfolded."""
+def lines_of(rays: Sequence[Ray], most: int, faintest: float = 0) -> list[Line]:
+    """At `most` so many. The brightest branches are the first to be unfolded.
+
+    One whose weight is under `faintest` times its camera ray's stays folded.
+    """
     totals = {ray: ray.light for ray in rays}
     for ray in reversed(rays):
         if ray.parent:
@@ -61,7 +64,8 @@ def lines_of(rays: Sequence[Ray], most: int) -> list[Line]:
     while waiting:
         ray = rays[heapq.heappop(waiting)[1]]
         own, children = _terms(ray), _followed(ray)
-        if len(own) + len(children) <= room:
+        is_faint = ray.weight.max() < faintest * roots[0].weight.max()
+        if len(own) + len(children) <= room and not is_faint:
             terms[ray], room = own, room - len(own) - len(children)
             for child in children:
                 heapq.heappush(waiting, (-totals[child].sum(), order[child]))
@@ -73,7 +77,7 @@ def lines_of(rays: Sequence[Ray], most: int) -> list[Line]:
         line = Line(_described(ray), None, (ray,), depth, number, _detail(ray))
         if ray not in terms:
             branch = tuple(ray.branch())
-            more = f", and {_count(len(branch) - 1, 'more ray')}" * (len(branch) > 1)
+            more = f" (+{_count(len(branch) - 1, 'ray')})" * (len(branch) > 1)
             lines.append(replace(line, text=line.text + more, light=totals[ray], rays=branch))
             continue
         deeper = min(depth + 1, _DEEPEST_INDENT)
@@ -100,7 +104,9 @@ def as_text(tree: "RayTree", most: int) -> str:
 
 
 def _followed(ray: Ray) -> list[Ray]:
-    return [child for child in ray.children if child.kind != "shadow"]
+    """Its children but for shadow rays, the weightier first."""
+    children = (child for child in ray.children if child.kind != "shadow")
+    return sorted(children, key=lambda child: -child.weight.max())
 
 
 def _described(ray: Ray) -> str:
@@ -108,14 +114,14 @@ def _described(ray: Ray) -> str:
         beyond = {child.room for child in ray.children} - {"", ray.room}
         end = f"enters a portal to {beyond.pop()}" if beyond else "enters a portal"
     else:
-        end = f"hits {name_of(ray.object)}" if ray.object else "hits nothing"
+        end = f"hits {ray.object_name}" if ray.object else "hits nothing"
     return f"{_KINDS.get(ray.kind, ray.kind)} {end}"
 
 
 def _detail(ray: Ray) -> str:
     facts = [f"weight {triple(ray.weight)}", f"direction {triple(ray.direction)}"]
     if ray.distance < np.inf:
-        facts.append(f"ends {ray.distance:.5g} m on at {triple(ray.end)}")
+        facts.append(f"after {ray.distance:.5g} m, at {triple(ray.end)}")
     if ray.normal is not None:
         facts.append(f"normal {triple(ray.normal)}")
     return "; ".join(facts)
@@ -127,7 +133,7 @@ def _terms(ray: Ray) -> list[Line]:
     lines += _shadow_lines(ray)
     if len(lines) <= _MAX_TERMS:
         return lines
-    lines.sort(key=lambda line: -np.sum(line.light))  # type: ignore[arg-type]
+    lines.sort(key=lambda line: 0 if line.light is None else -line.light.sum())
     kept, rest = lines[: _MAX_TERMS - 1], lines[_MAX_TERMS - 1 :]
     light = sum((line.light for line in rest if line.light is not None), np.zeros(3))
     rays = tuple(ray for line in rest for ray in line.rays)
@@ -142,7 +148,7 @@ def _shadow_lines(ray: Ray) -> Iterator[Line]:
     for source, group in by_source.items():
         ends = [stretches[-1] for stretches in group]
         arrived = sum(end.outcome == "arrived" for end in ends)
-        blockers = Counter(name_of(end.object) for end in ends if end.object)
+        blockers = Counter(end.object_name for end in ends if end.object)
         if 0 < arrived < len(ends) or arrived > 1:
             outcome = f"{arrived} of {len(ends)} shadow rays arrive"
         elif arrived:
@@ -157,8 +163,8 @@ def _shadow_lines(ray: Ray) -> Iterator[Line]:
 
 def _shadow_detail(ray: Ray, group: list[list[Ray]]) -> str:
     firsts = [stretches[0] for stretches in group]
-    unblocked = sum((each.unblocked for each in firsts if each.unblocked is not None), np.zeros(3))
-    facts = [f"unblocked {triple(unblocked)}"]
+    lights = [each.unblocked for each in firsts if each.unblocked is not None]
+    facts = [f"unblocked {triple(np.sum(lights, axis=0))}"] if lights else []
     if len(firsts) == 1 and ray.normal is not None:
         direction = firsts[0].direction
         facts += [f"direction {triple(direction)}", f"n·l {direction @ ray.normal:.4g}"]

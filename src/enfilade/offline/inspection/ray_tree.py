@@ -52,6 +52,7 @@ class RayTree:
         self.traced: Array = self._share * samples.sum(axis=0, dtype=float)
 
         reached = {space for each in recordings for space in each.worlds}
+        reached |= {n for space in reached for n in graph.neighbours(space)}  # for a portal's edge
         passes = {
             "the denoiser": is_denoised,
             "an effect": any(graph.scenes[space].effect is not None for space in reached),

@@ -1,7 +1,6 @@
-"""One ray of an explained pixel, as plain data, and the names by which things are listed."""
+"""One ray of an explained pixel, as plain data."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,7 +9,6 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Object
-from enfilade.scene.sky_lamps import SkyLamp
 
 Kind = Literal["camera", "reflection", "refraction", "transmission", "bounce", "portal", "shadow"]
 Outcome = Literal["hit", "missed", "portal", "arrived", "blocked"]
@@ -40,6 +38,7 @@ class Ray:
 
     # Of the surface at its end. A shadow ray knows only which object blocked it.
     object: Object | None = None
+    object_name: str = ""  # its own, or a description
     normal: Array | None = None  # the unit shading normal, on the ray's side
     geometric_normal: Array | None = None
     front: bool = False  # whether it met the outside
@@ -73,27 +72,9 @@ class Ray:
             waiting += reversed(ray.children)
 
     def __repr__(self) -> str:
-        thing = f" {name_of(self.object)}" if self.object else ""
+        thing = f" {self.object_name}" if self.object else ""
         return f"<Ray: {self.kind}, {self.outcome}{thing}, light {triple(self.light)}>"
 
 
 def triple(numbers: Array) -> str:
     return "({:.4g}, {:.4g}, {:.4g})".format(*numbers.round(6) + 0.0)
-
-
-def name_of(thing: Object) -> str:
-    """Its own name, or else such as "glass sphere"."""
-    return thing.name or f"{_words(thing.material)} {_words(thing.shape)}"
-
-
-def lamp_names(lamps: Sequence[Light]) -> list[str]:
-    """Such as "sun light". Several of a kind are numbered from 1, in the scene's order."""
-    kinds = ["panorama's sun" if isinstance(lamp, SkyLamp) else _words(lamp) for lamp in lamps]
-    return [
-        f"{kind} {kinds[: index + 1].count(kind)}" if kinds.count(kind) > 1 else kind
-        for index, kind in enumerate(kinds)
-    ]
-
-
-def _words(value: object) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(value).__name__.lstrip("_")).lower()
