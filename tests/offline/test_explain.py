@@ -149,7 +149,7 @@ def test_the_rays_add_up_to_the_rendered_pixel(renderer, traversal):
 
 @pytest.mark.slow
 def test_adaptive_sampling_gives_the_pixel_its_own_round():
-    # A rough metal is noisy under a striped sky. It is in too many pixels for all to get 128 samples.
+    # A rough metal is noisy under a striped sky. Too many pixels show it for all to get 128.
     scene = ef.Scene(
         ef.Object(ef.Sphere(0.8), ef.Pbr(0.9, metallic=1, roughness=0.4)),
         camera=AHEAD,

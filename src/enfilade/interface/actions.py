@@ -8,7 +8,6 @@ place on the keyboard, so that W, A, S and D form a cross in any layout. Gesture
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
-from functools import partial
 from typing import Literal, NamedTuple
 
 from enfilade import maths
@@ -187,7 +186,7 @@ def _viewing(context: Context) -> Iterator[Action]:
     wants_paths = SHIFT | context.prefers_path_tracing
     trace = assign({state.TRACING: ~state.TRACING, state.PATH_TRACING: wants_paths})
     yield Action("ray trace, or with Shift path trace, until you move", {"t": [trace]}, When.WINDOW)
-    inspect = [assign({state.INSPECTING: 1, state.PANEL: 0}), free_mouse]
+    inspect = [assign({state.INSPECTING: 1, state.LISTS_RAYS: 1, state.PANEL: 0}), free_mouse]
     yield Action("inspect: a click then shows a pixel's rays", {"i": inspect}, When.WINDOW)
     yield Action("free the mouse, and close panels", {"Escape": [_CLOSE_PANELS, free_mouse]})
 
@@ -196,8 +195,11 @@ def _inspecting(context: Context) -> Iterator[Action]:
     """The command "explain" answers whether the scene moves, and so would leave the rays behind."""
     when = When.WINDOW | When.INSPECTING
     wants_paths = SHIFT | context.prefers_path_tracing | (state.TRACING & state.PATH_TRACING)
-    click = [_CLOSE_PANELS, call("explain", state.POINTER, wants_paths), *_pause_at(time, context)]
+    pause = assign({state.PAUSED: 1, state.TIMELINE_END: _timeline_end(time, context)})
+    click = [_CLOSE_PANELS, call("explain", state.POINTER, wants_paths), pause]
     yield Action("show a pixel's rays, or with Shift its paths", {"click": click}, when)
+    toggle = assign({state.LISTS_RAYS: ~state.LISTS_RAYS})
+    yield Action("hide or show the list of rays", {"l": [toggle]}, when)
     stop = [assign({state.INSPECTING: 0, state.PANEL: 0})]
     yield Action("stop inspecting", {"i": stop, "Escape": stop}, when)
 
@@ -226,17 +228,18 @@ _SLIDER_STEPS = 40
 _CLOSE_PANELS = assign({state.PANEL: 0})
 
 
-def _pause_at(moment: Expr, context: Context) -> list[Statement]:
-    # The timeline is a whole number of the scene's durations long, or of minutes.
+def _timeline_end(moment: Expr, context: Context) -> Expr:
+    """The timeline is a whole number of the scene's durations long, or of minutes."""
     period = context.duration or 60
-    end = period * (maths.floor(moment / period) + 1)
-    chosen = maths.where(state.PAUSED, state.CHOSEN_SLIDER, len(context.scene_sliders))
-    timeline = {state.TIMELINE_END: end, state.CHOSEN_SLIDER: chosen}
-    return [assign({time: moment, state.PAUSED: 1, **timeline})]
+    return period * (maths.floor(moment / period) + 1)
 
 
 def _clock(context: Context) -> Iterator[Action]:
-    pause_at = partial(_pause_at, context=context)
+    def pause_at(moment: Expr) -> list[Statement]:
+        chosen = maths.where(state.PAUSED, state.CHOSEN_SLIDER, len(context.scene_sliders))
+        timeline = {state.TIMELINE_END: _timeline_end(moment, context), state.CHOSEN_SLIDER: chosen}
+        return [assign({time: moment, state.PAUSED: 1, **timeline})]
+
     elapsed = maths.where(state.PAUSED | state.TRACING, 0, state.SECONDS)
     yield Action("", {"frame start": [assign({time: time + elapsed, state.MOVEMENT: (0, 0, 0)})]})
     resume = [assign({state.PAUSED: 0})]

@@ -47,6 +47,7 @@ CHOSEN_SLIDER = _variable("chosen_slider")
 TRACING = _variable("tracing")
 PATH_TRACING = _variable("path_tracing")  # rather than Whitted's ray tracing
 INSPECTING = _variable("inspecting")  # whether a click explains a pixel
+LISTS_RAYS = _variable("lists_rays", 1)  # whether the inspector shows its panel
 SPEED = _variable("speed", 1)  # a factor on the usual one
 MOVEMENT = maths.vec3(*(_variable(f"movement.{axis}") for axis in "xyz"))  # right, up and forward
 JOYSTICK = maths.vec2(*(_variable(f"joystick.{axis}") for axis in "xy"))  # right and forward

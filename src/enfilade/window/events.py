@@ -98,7 +98,7 @@ class EventReader:
             return
         if rooms := [room for room, box in enumerate(targets.rooms) if box.collidepoint(pixel)]:
             self._controller.fire("room button", rooms[0])
-        elif not (targets.panel and targets.panel.collidepoint(pixel)):
+        elif not targets.panel.collidepoint(pixel):
             self._gestures.press(_MOUSE, "mouse", button == pygame.BUTTON_LEFT)
 
     def _move(self, pixel: pygame.Vector2, targets: Targets) -> None:

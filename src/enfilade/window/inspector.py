@@ -53,8 +53,9 @@ class Inspector:
 
     def clear(self) -> None:
         self.question: Question | None = None
+        self.answered: Question | None = None  # the last that `shown` has had a tree for
         self.shown = Inspection()
-        self._answer: Future[RayTree] | None = None
+        self._answer: tuple[Question, Future[RayTree]] | None = None
         self._asked: object = None  # all that the last answer depends on
         self._sight: Future[dict[Route, Array]] | None = None
         self._looked: object = None  # and all that the last lines of sight do
@@ -70,25 +71,27 @@ class Inspector:
         Unless the scene `moves`, the time makes no difference.
         """
         moment = {**values, "time": values["time"] if moves else 0}
-        if self._answer and self._answer.done():
-            self._take(self._answer)
+        if self._answer and self._answer[1].done():
+            self._take(*self._answer)
         relightings = self._preloader.relightings
         asked = self.question, moment, relightings
         if self.question and not self._answer and asked != self._asked:
             work = self._tracers.explain, self.question, values, relightings
-            self._answer, self._asked = self._thread.submit(*work), asked
+            self._answer, self._asked = (self.question, self._thread.submit(*work)), asked
         if self.shown.tree:
             strokes = self._strokes(values, pose, size, (view_state(moment, pose), moment["time"]))
             self.shown = replace(self.shown, strokes=strokes)
-        self.shown = replace(self.shown, is_waiting=self._answer is not None)
+        is_waiting = self._answer is not None and self.question is not self.answered
+        self.shown = replace(self.shown, is_waiting=is_waiting)
         return bool(self._answer or self._sight)
 
-    def _take(self, answer: Future[RayTree]) -> None:
+    def _take(self, question: Question, answer: Future[RayTree]) -> None:
         self._answer, self._sight, self._looked, self._projected = None, None, None, None
         self.shown = Inspection()  # which stays if that raises an error
         tree = answer.result()
         segments = tuple(segments_of(tree.rays))
         self.shown, self._polylines = Inspection(tree, segments), Polylines(segments)
+        self.answered = question
         self._seen: dict[Route, Array] = {}
 
     def _strokes(

@@ -19,7 +19,7 @@ from enfilade.offline.inspection.ray_tree import RayTree
 from enfilade.offline.inspection.rays import Ray
 from enfilade.window.ray_projection import Stroke
 
-_BACKDROP, _HOVERED, _RULE, _INK = (18, 21, 28, 232), (52, 58, 72, 240), (74, 80, 94), (14, 16, 22)
+_BACKDROP, _HOVERED, _RULE, _INK = (18, 21, 28, 242), (52, 58, 72, 248), (74, 80, 94), (14, 16, 22)
 _FAINT = (122, 129, 143)
 _INVITATION = "Click a pixel to see its rays, or with Shift its paths."
 _KEY = {"normal": "normal", "shadow": "lit", "blocked": "blocked"}
@@ -38,6 +38,8 @@ class Inspection:
     segments: tuple[Segment, ...] = field(default=(), compare=False)  # which follow from the tree
     strokes: tuple[Stroke, ...] = ()
     is_waiting: bool = False
+    is_listed: bool = True  # whether the panel shows
+    hovered_line: int | None = None
 
 
 class InspectorView:
@@ -57,24 +59,20 @@ class InspectorView:
         index = int((pixel.y - self.box.top - self._top_of(0)) // (_LINE * self._scale))
         return index if 0 <= index < len(self._lines) else None
 
-    def draw_rays(
-        self, surface: Surface, shown: Inspection, scale: float, room: Rect, hovered: int | None
-    ) -> None:
-        """This also lays out the panel, within some `room`, for `draw_panel`."""
-        self._scale = scale
-        layout = shown.tree, shown.is_waiting and not shown.tree, scale, tuple(room), hovered
+    def draw(self, surface: Surface, shown: Inspection, scale: float, room: Rect) -> None:
+        """The panel stays within `room`."""
+        self._scale, hovered = scale, shown.hovered_line
+        layout = shown.tree, shown.is_waiting, scale, tuple(room), hovered
         if layout != self._laid_out:
             self._laid_out = layout
-            self._panel = (
-                self._listing(shown.tree, room, hovered) if shown.tree else self._hint(shown)
-            )
-        self.box = self._panel.get_rect(topleft=room.topleft)
+            tree = None if shown.is_waiting else shown.tree
+            self._panel = self._listing(tree, room, hovered) if tree else self._hint(shown)
+        self.box = self._panel.get_rect(topleft=room.topleft) if shown.is_listed else Rect()
         line = self._lines[hovered] if hovered is not None and hovered < len(self._lines) else None
         self._strokes(surface, shown, set(line.rays) if line else ())
         self._marks(surface, shown)
-
-    def draw_panel(self, surface: Surface) -> None:
-        surface.blit(self._panel, self.box)
+        if shown.is_listed:
+            surface.blit(self._panel, self.box)
 
     # The rays.
 
@@ -88,11 +86,11 @@ class InspectorView:
             segment, (start, end) = shown.segments[stroke.segment], map(Vector2, ends)
             color, is_picked = COLORS[segment.style], segment.ray in picked
             if stroke.is_seen:
-                width = (4 if is_picked else 1 + 1.6 * segment.strength**0.4) * scale
+                width = (4 if is_picked else 1.4 + 1.4 * segment.strength**0.4) * scale
                 has_head = stroke.is_last and (is_picked or segment.strength >= FAINT)
                 solid.append((color, start, end, width, has_head))
             else:
-                self._dashes(surface, (*color, 255 if is_picked else 150), start, end)
+                self._dashes(surface, (*color, 255 if is_picked else 190), start, end)
         solid.sort(key=lambda each: each[3])  # the widest on top
         for _, start, end, width, has_head in solid:
             self._arrow(surface, _INK, start, end, width, has_head, edge=scale)
@@ -103,7 +101,7 @@ class InspectorView:
         total, dash = start.distance_to(end), _DASH * self._scale
         for along in np.arange(0, total, 2 * dash):
             first, last = (start.lerp(end, min(each / total, 1)) for each in (along, along + dash))
-            pygame.draw.aaline(surface, color, first, last, max(round(self._scale), 1))
+            pygame.draw.aaline(surface, color, first, last, max(round(2 * self._scale), 1))
 
     def _arrow(
         self,
@@ -119,18 +117,12 @@ class InspectorView:
         if (total := start.distance_to(end)) < 1:
             return
         forward, head = (end - start) / total, _ARROWHEAD * self._scale
-        side = forward.rotate(90)
-        outline = [(0.0, width / 2 + edge), (total, width / 2 + edge)]
         if has_head and total > 1.5 * head:
-            neck = total - head
-            outline[1:] = [(neck - edge, outline[0][1]), (neck - edge, 0.4 * head + 1.5 * edge)]
-            outline.append((total + 2 * edge, 0))
-        outline += [(x, -y) for x, y in reversed(outline)]
-        corners = [
-            start + x * forward + max(abs(y) - 0.5, 0) * np.sign(y) * side for x, y in outline
-        ]
-        pygame.draw.polygon(surface, color, [(round(x), round(y)) for x, y in corners])
-        pygame.draw.aalines(surface, color, True, corners)
+            tip, end = end + 2 * edge * forward, end - (head + edge) * forward
+            side = (0.35 * head + 1.5 * edge) * forward.rotate(90)
+            pygame.draw.polygon(surface, color, [tip, end + side, end - side])
+            pygame.draw.aalines(surface, color, True, [tip, end + side, end - side])
+        pygame.draw.aaline(surface, color, start, end, max(round(width + 2 * edge), 1))
 
     def _marks(self, surface: Surface, shown: Inspection) -> None:
         """A ring at the eye, and each listed ray's number near its end."""
@@ -261,7 +253,7 @@ class InspectorView:
 
     def _key(self, width: int) -> Surface:
         """What the colours mean that no number explains, and what to do next."""
-        advice = "Move to see the rays from the side. Point at a line for its numbers."
+        advice = "Walk round the rays. Point at a line for its numbers. L hides this."
         below = self._write(advice, _FAINT, width, zoom=0.8)
         names = [self._write(name, COLORS[style], zoom=0.8) for style, name in _KEY.items()]
         key, left = Surface((width, names[0].height + below.height), pygame.SRCALPHA), 0.0

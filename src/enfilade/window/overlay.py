@@ -35,7 +35,7 @@ class Targets(NamedTuple):
 
     sliders: dict[int, Rect]
     rooms: list[Rect]
-    panel: Rect | None = None  # the inspector's, through which a click does not go
+    panel: Rect  # the inspector's, through which a click does not go
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,6 @@ class Contents:
     space: int = 0
     marker: tuple[float, ...] = ()
     inspection: Inspection | None = None
-    hovered_line: int | None = None  # of the inspector's panel
 
     @property
     def scale(self) -> float:
@@ -70,7 +69,7 @@ class Overlay:
     def __init__(self) -> None:
         self._writer = TextRenderer()
         self.inspector = InspectorView(self._text)
-        self.targets = Targets({}, [])  # as last drawn
+        self.targets = Targets({}, [], Rect())  # as last drawn
 
     def draw(self, contents: Contents) -> Array:
         """(height, width, 4): 8-bit colour as displayed, with alpha."""
@@ -82,32 +81,28 @@ class Overlay:
             middle = self._surface.get_rect().center
             pygame.draw.aacircle(self._surface, BACKDROP, middle, 4 * self._scale)
             pygame.draw.aacircle(self._surface, TEXT, middle, 2.5 * self._scale)
-        self.targets = Targets(self._sliders(contents), self._minimap(contents))
+        panel = self.inspector.box if contents.inspection else Rect()
+        self.targets = Targets(self._sliders(contents), self._minimap(contents), panel)
         if contents.help:
             self._help(contents.help, box.bottom + self._inset)
-        elif contents.inspection and not contents.is_minimap_large:
-            self.inspector.draw_panel(self._surface)
-            self.targets = self.targets._replace(panel=self.inspector.box)
         if contents.message:
             self._message(contents)
         return self._pixels()
 
-    def draw_inspection(self, contents: Contents) -> Array:
+    def draw_rays(self, contents: Contents) -> Array:
         """The inspector's rays and panel alone, for a screenshot."""
         self._begin(contents)
-        self.inspector.draw_panel(self._surface)
         return self._pixels()
 
     def _begin(self, contents: Contents) -> None:
-        """A clear surface, but for any rays, which are in the scene and so under all the rest."""
+        """A clear surface, but for the inspector, whose rays lie under all the rest."""
         self._scale = scale = contents.scale
         self._surface = Surface(contents.size, pygame.SRCALPHA)
         self._inset = round((_MARGIN + _PADDING) * scale)
         if contents.inspection:
             room = self._surface.get_rect().inflate(-2 * _MARGIN * scale, -_STATUS_HEIGHT * scale)
             room.top = round(_STATUS_HEIGHT * scale)
-            shown, hovered = contents.inspection, contents.hovered_line
-            self.inspector.draw_rays(self._surface, shown, scale, room, hovered)
+            self.inspector.draw(self._surface, contents.inspection, scale, room)
 
     def _pixels(self) -> Array:
         data = pygame.image.tobytes(self._surface, "RGBA")

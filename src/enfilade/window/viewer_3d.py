@@ -39,7 +39,6 @@ class Viewer3d(Session):
         super().__init__(window, scene)
         self._controller.commands["explain"] = self._explain
         self._is_inspecting = False
-        self._reported: Question | None = None  # the last that the console has had the answer to
         self._load(Navigator(self._graph_for(scene, values), values, is_orbiting), values)
         self._entered = time.perf_counter()
 
@@ -50,6 +49,10 @@ class Viewer3d(Session):
     @property
     def _values(self) -> dict[str, Any]:
         return self._controller.values
+
+    @property
+    def _is_listed(self) -> bool:
+        return bool(self._controller.state["@lists_rays"])
 
     def _change_to(self, scene: Scene, values: dict[str, float]) -> None:
         old_viewport, old_inspector = self._viewport, self._inspector
@@ -123,11 +126,10 @@ class Viewer3d(Session):
                 inspector.clear()
         if not is_inspecting:
             return False
-        before = inspector.shown.tree
+        before = inspector.answered
         is_busy = inspector.update(self._values, self._pose(size), size, self._viewport.is_animated)
-        if (tree := inspector.shown.tree) is not before and inspector.question != self._reported:
-            self._reported = inspector.question
-            say(f"{tree}\n")
+        if inspector.answered is not before:
+            say(f"{inspector.shown.tree}\n")
         return is_busy
 
     def _enter_room(self) -> None:
@@ -156,7 +158,7 @@ class Viewer3d(Session):
         if controller.state["@tracing"]:
             return viewport.trace(values, pose, size, bool(controller.state["@path_tracing"]))
         is_busy = viewport.update(values, pose, size, self._is_steered, controller.is_paused)
-        spare_time = 0 if self._is_steered else _IDLE_WORK
+        spare_time = 0 if self._is_steered or self._is_inspecting else _IDLE_WORK
         return viewport.preloader.work(pose.space, values, spare_time) or is_busy
 
     def _progress(self) -> tuple[str, Size]:
@@ -166,8 +168,10 @@ class Viewer3d(Session):
     def _completed(self, contents: Contents) -> Contents:
         controller, minimap = self._controller, self._minimap
         if self._is_inspecting:
-            hovered = self._overlay.inspector.line_at(self._events.mouse)
-            contents = replace(contents, inspection=self._inspector.shown, hovered_line=hovered)
+            is_listed = self._is_listed and not controller.panel
+            hovered = self._overlay.inspector.line_at(self._events.mouse) if is_listed else None
+            shown = replace(self._inspector.shown, is_listed=is_listed, hovered_line=hovered)
+            contents = replace(contents, inspection=shown)
         elif not contents.help and time.perf_counter() - self._entered < _HINT_TIME:
             contents = replace(contents, help=controller.keymap.hints[:_MAX_HINTS])
         room = self._navigator.graph.scenes[self._space].name if minimap else ""
@@ -181,8 +185,8 @@ class Viewer3d(Session):
         picture = Picture(light, self._scene.display)
         if not self._inspector.shown.tree:
             return picture
-        contents = Contents(size, self._window.pixel_ratio, inspection=self._inspector.shown)
-        layer = self._overlay.draw_inspection(contents)
+        shown = replace(self._inspector.shown, is_listed=self._is_listed)
+        layer = self._overlay.draw_rays(Contents(size, self._window.pixel_ratio, inspection=shown))
         alpha = layer[..., 3:] / 255
         return Picture(np.rint((1 - alpha) * picture.pixels + alpha * layer[..., :3]).astype("u1"))
 

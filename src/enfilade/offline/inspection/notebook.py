@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from enfilade.offline.inspection.ray_tree import RayTree
 
 _LINES, _MAX_SEGMENTS = 40, 400
-_WIDTH, _HEIGHT, _MARGIN = 640, 280, 18
+_WIDTH, _HEIGHT, _MARGIN = 640, 340, 18
 _CARD = (
     "display:inline-block;max-width:100%;padding:12px 16px;border-radius:8px;background:#12151c;"
     "color:#f0f2f6;font:13px/1.5 system-ui,sans-serif"
@@ -62,7 +62,7 @@ def _diagram(tree: "RayTree", lines: Sequence[Line]) -> str:
     ends = _flattened(np.array([(each.start, each.end) for each in segments]))
     low, extent = ends.min(axis=(0, 1)), np.ptp(ends, axis=(0, 1)).clip(1e-30)
     scale = ((np.array([_WIDTH, _HEIGHT]) - 2 * _MARGIN) / extent).min()
-    ends = _MARGIN + scale * (ends - low)
+    ends = ((_WIDTH - scale * extent[0]) / 2, _MARGIN) + scale * (ends - low)
     numbers = {line.rays[0]: line.number for line in lines if line.number}
     shapes = list(map(_arrow, segments, ends))
     shapes += _discs([numbers.get(each.ray, 0) for each in segments], segments, ends)
