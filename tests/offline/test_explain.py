@@ -241,3 +241,23 @@ def test_mistakes(pixel, options, message):
 def test_a_2d_scene_is_refused():
     with pytest.raises(ef.SceneError, match="only for 3D"):
         ef.explain(flat.Scene(flat.Beam((0, 0))), MIDDLE, SIZE)
+
+
+def test_points_and_copies_are_named_by_their_numbers():
+    cloud = ef.Object(ef.Points([(5, 5, 0), (0, 0, 0)], radius=1), name="cloud")
+    post = ef.Object(ef.Box(0.5), name="post")
+    posts = ef.Instances(post, [(9, 0, 0), (-9, 0, 0), (0, 2, 3)])
+    scene = ef.Scene(cloud, posts, ef.PointLight((0, 4, 5)), camera=AHEAD, ambient=0.1)
+    (tree,) = assert_is_rendered(scene, [MIDDLE], samples=1)
+    assert [(ray.object, ray.index) for ray in tree.rays] == [(cloud, 1), (post, 2)]
+    assert "hits cloud [1]" in str(tree) and "blocked by post [2]" in str(tree)
+
+
+def test_drawn_rays_lie_where_they_were_traced_in_each_room():
+    tree = ef.explain(through_a_portal(), MIDDLE, SIZE, samples=1)
+    low, high = tree.drawn(radius=0.01).bounds
+    assert (*low, *high) == approx((0, 0, 0, 0, 0, 5), abs=0.05)
+    low, high = tree.drawn("beyond", radius=0.01).bounds
+    assert (low[0], high[0]) == approx((100, 106), abs=0.05)
+    with pytest.raises(ef.SceneError, match="no such room"):
+        tree.drawn("attic")

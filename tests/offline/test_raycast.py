@@ -91,3 +91,15 @@ def test_shapes_of_arrays():
 def test_mistakes(origins, directions, message):
     with pytest.raises(ef.SceneError, match=message):
         ef.raycast(ef.Object(ef.Sphere()), origins, directions)
+
+
+@pytest.mark.parametrize("count", [40, 400])  # a few copies are made in another way
+def test_it_says_which_point_or_copy_was_hit(count):
+    places = np.column_stack([np.arange(count), np.zeros((count, 2))])
+    places[3] = np.nan
+    cube = ef.Object(ef.Box(0.5))
+    cloud = ef.Object(ef.Points(places + (0, 3, 0), radius=0.3))
+    scene = ef.Scene(ef.Object(ef.Cone(), position=(0, 9, 0)), cloud, ef.Instances(cube, places))
+    hits = ef.raycast(scene, [(17, 0, 5), (31, 3, 5), (0, 9, 5), (0, 20, 5)], (0, 0, -1))
+    assert hits.distance[:2] == approx([4.75, 4.7]) and list(hits.object[:2]) == [cube, cloud]
+    assert list(hits.index) == [17, 31, -1, -1]

@@ -39,7 +39,7 @@ def strokes():
 
     def strokes(eye, kind):
         """Rows of where each begins and ends across the screen, and whether it is in sight."""
-        until(lambda: not inspector.update(values, eye, SIZE, False), "the rays")
+        until(lambda: not inspector.update(values, eye, SIZE), "the rays")
         shown = inspector.shown
         wanted = [each.ray.kind == kind and each.style != "normal" for each in shown.segments]
         own = [each for each in shown.strokes if wanted[each.segment]]

@@ -35,6 +35,7 @@ class Cast(NamedTuple):
     normal: Array
     front: Array
     uv: Array
+    face: Array
 
 
 class RayCaster:
@@ -94,6 +95,7 @@ class RayCaster:
             normal=found[:, 2, :3],
             front=found[:, 2, 3] > 0,
             uv=found[:, 3, :2],
+            face=found[:, 3, 2].astype(int),
         )
 
     def _trace(self, rays: Array, found: Array) -> None:

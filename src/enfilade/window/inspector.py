@@ -60,38 +60,39 @@ class Inspector:
         self._sight: Future[dict[Route, Array]] | None = None
         self._looked: object = None  # and all that the last lines of sight do
         self._projected: object = None
+        self._spaces: set[int] = set()  # that the rays are in
 
     def warm_up(self, question: Question, values: Mapping[str, Any]) -> None:
         """Have the shaders compiled while the visitor chooses a pixel."""
         self._thread.submit(self._tracers.explain, question, values, self._preloader.relightings)
 
-    def update(self, values: Mapping[str, Any], pose: Pose, size: Size, moves: bool) -> bool:
-        """Bring `shown` up to date. Returns whether there is more to come.
-
-        Unless the scene `moves`, the time makes no difference.
-        """
-        moment = {**values, "time": values["time"] if moves else 0}
+    def update(self, values: Mapping[str, Any], pose: Pose, size: Size) -> bool:
+        """Bring `shown` up to date. Returns whether there is more to come."""
         if self._answer and self._answer[1].done():
             self._take(*self._answer)
+        # The time makes no difference unless something moves where the rays are.
+        moves = any(map(self._preloader.is_animated, self._spaces))
+        moment = {**values, "time": values["time"] if moves else 0}
+        if self.shown.tree:
+            strokes = self._strokes(values, pose, size, (view_state(moment, pose), moment["time"]))
+            self.shown = replace(self.shown, strokes=strokes)
+
         relightings = self._preloader.relightings
         asked = self.question, moment, relightings
         if self.question and not self._answer and asked != self._asked:
             work = self._tracers.explain, self.question, values, relightings
             self._answer, self._asked = (self.question, self._thread.submit(*work)), asked
-        if self.shown.tree:
-            strokes = self._strokes(values, pose, size, (view_state(moment, pose), moment["time"]))
-            self.shown = replace(self.shown, strokes=strokes)
         is_waiting = self._answer is not None and self.question is not self.answered
         self.shown = replace(self.shown, is_waiting=is_waiting)
         return bool(self._answer or self._sight)
 
     def _take(self, question: Question, answer: Future[RayTree]) -> None:
         self._answer, self._sight, self._looked, self._projected = None, None, None, None
-        self.shown = Inspection()  # which stays if that raises an error
+        self.shown = Inspection()  # which stays if the answer is an error
         tree = answer.result()
         segments = tuple(segments_of(tree.rays))
         self.shown, self._polylines = Inspection(tree, segments), Polylines(segments)
-        self.answered = question
+        self.answered, self._spaces = question, {ray.space for ray in tree.rays}
         self._seen: dict[Route, Array] = {}
 
     def _strokes(

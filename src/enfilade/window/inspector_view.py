@@ -24,7 +24,7 @@ _FAINT = (122, 129, 143)
 _INVITATION = "Click a pixel to see its rays, or with Shift its paths."
 _KEY = {"normal": "normal", "shadow": "lit", "blocked": "blocked"}
 # In points.
-_WIDTH, _PADDING, _LINE, _INDENT, _COLUMN, _DISC = 380, 10, 17, 9, 37, 7
+_WIDTH, _PADDING, _LINE, _INDENT, _COLUMN, _DISC = 400, 10, 17, 9, 37, 7
 _DASH, _ARROWHEAD = 5, 10
 _SMALL, _TINY = 0.87, 0.72  # of the overlay's usual letters
 _MAX_LINES, _OTHER_LINES = 20, 7
@@ -184,7 +184,11 @@ class InspectorView:
         chosen = lines[hovered] if hovered is not None and hovered < len(lines) else None
         width, bottom = min(_WIDTH * scale, room.width), self._top_of(len(lines))
         inner = max(int(width - 2 * padding), 1)
-        detail = chosen and chosen.detail and self._write(chosen.detail, DIM, inner, zoom=0.8)
+        detail = (
+            chosen
+            and chosen.detail
+            and self._write(chosen.detail.replace("\n", "; "), DIM, inner, zoom=0.8)
+        )
         footer = detail or self._key(inner)
         panel = self._blank(width, bottom + 1.9 * _LINE * scale + footer.height + 0.8 * padding)
 

@@ -42,6 +42,13 @@ class Preloader:
         self._thread.shutdown(wait=False, cancel_futures=True)
         sys.setswitchinterval(self._switch_interval)
 
+    def is_animated(self, space: int) -> bool:
+        """Whether anything moves there, as far as is known."""
+        program = self.ready.get(space)
+        return program is not None and (
+            program.is_animated or "time" in self._graph.inputs_of_links(space)
+        )
+
     def need(self, space: int) -> None:
         """Have a space ready now, however long that takes."""
         if space not in self.ready:

@@ -95,7 +95,7 @@ class Polylines:
         """`seen` says of each point whether a view has it in sight. Like pieces are joined."""
         for route, (points, pixels, *_) in images.items():
             segments = self._segment[points]
-            is_seen = seen[route][points] if route in seen else np.zeros(len(points), bool)
+            is_seen = seen[route][points] if route in seen else np.ones(len(points), bool)
             is_piece = (np.diff(points) == 1) & (np.diff(segments) == 0)
             states = np.where(is_piece, 1 + (is_seen[:-1] | is_seen[1:]), 0)
             changes = np.flatnonzero(np.diff(states, prepend=0, append=0)).tolist()

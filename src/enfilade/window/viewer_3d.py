@@ -127,7 +127,7 @@ class Viewer3d(Session):
         if not is_inspecting:
             return False
         before = inspector.answered
-        is_busy = inspector.update(self._values, self._pose(size), size, self._viewport.is_animated)
+        is_busy = inspector.update(self._values, self._pose(size), size)
         if inspector.answered is not before:
             say(f"{inspector.shown.tree}\n")
         return is_busy

@@ -64,10 +64,8 @@ class Viewport:
 
     @property
     def is_animated(self) -> bool:
-        return self._after_frame.is_animated or any(
-            self.preloader.ready[space].is_animated or "time" in self._graph.inputs_of_links(space)
-            for space in self._player.visible_spaces & self.preloader.ready.keys()
-        )
+        spaces = self._player.visible_spaces
+        return self._after_frame.is_animated or any(map(self.preloader.is_animated, spaces))
 
     def update(
         self, values: Values, pose: Pose, window: Size, is_steered: bool, is_paused: bool

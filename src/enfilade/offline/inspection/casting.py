@@ -1,6 +1,6 @@
 """`raycast`: arrays of rays go in, and what each of them hits comes out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,7 @@ class Hits:
     position: Array  # NaN for a miss
     normal: Array  # the unit shading normal, on the ray's side; 0 for a miss
     object: Array  # of `Object`s, with None for a miss
+    index: Array  # which copy of `Instances`, or which ball of `Points`; otherwise −1
     front: Array  # whether it met the outside of the surface
     uv: Array  # NaN for a miss
     room: Array  # the `Scene` that the object is in, or None
@@ -69,23 +70,33 @@ def raycast(
 
     is_hit, position = cast.instance >= 0, np.full((len(origins), 3), np.nan)
     objects, rooms = np.full((2, len(origins)), None, object)
+    index = np.full(len(origins), -1)
     for space, world in caster.worlds().items():
         here, frame = is_hit & (cast.space == space), world.scene.frame
         position[here] = frame.origin + frame.unit * cast.position[here].astype(float)
-        instances, which = np.unique(cast.instance[here], return_inverse=True)
-        things = np.fromiter(map(Names(world).object, instances), object, len(instances))
-        objects[here], rooms[here] = things[which], graph.scenes[space]
+        names, rooms[here] = Names(world), graph.scenes[space]
+        for instance, rays in _by_instance(cast.instance, np.flatnonzero(here)):
+            objects[rays] = names.object(instance)
+            index[rays] = names.index(instance, cast.face[rays])
     columns = (
         np.where(is_hit, cast.distance, np.inf),
         position,
         np.where(is_hit[:, None], cast.normal.astype(float), 0),
         objects,
+        index,
         is_hit & cast.front,
         np.where(is_hit[:, None], cast.uv.astype(float), np.nan),
         rooms,
         cast.portals,
     )
     return Hits(*(column.reshape(*shape, *column.shape[1:]) for column in columns))
+
+
+def _by_instance(instances: Array, rays: Array) -> Iterator[tuple[int, Array]]:
+    """Each instance that some of the rays have hit, with those rays."""
+    rays = rays[np.argsort(instances[rays], kind="stable")]
+    distinct, firsts = np.unique(instances[rays], return_index=True)
+    return zip(distinct.tolist(), np.split(rays, firsts)[1:], strict=True)
 
 
 def _checked_rays(

@@ -7,7 +7,9 @@ import numpy as np
 
 from enfilade.arrays import Array, length
 from enfilade.offline.inspection.rays import Ray
-from enfilade.scene.nodes import Group
+from enfilade.scene.materials import Unlit
+from enfilade.scene.nodes import Group, Object
+from enfilade.scene.primitives import Arrows
 
 # In 8-bit sRGB. A ray that goes on through a portal or a see-through surface keeps its colour.
 COLORS = {
@@ -20,7 +22,7 @@ COLORS = {
     "normal": (255, 130, 220),
 }
 FAINT = 0.01  # a ray with less strength than this is drawn thin, and with no normal
-_NORMAL_LENGTH = 0.06  # of the camera ray's
+_NORMAL_LENGTH, _RADIUS = 0.07, 0.003  # over the length of the camera ray
 
 
 class Segment(NamedTuple):
@@ -63,4 +65,12 @@ def segments_of(rays: Sequence[Ray]) -> list[Segment]:
 
 
 def node_of(rays: Sequence[Ray], space: int, radius: float | None) -> Group:
-    raise NotImplementedError
+    """Arrows for the rays of one space. They need no light, and cast no shadows."""
+    if not (segments := [each for each in segments_of(rays) if each.ray.space == space]):
+        return Group(name="rays")
+    starts, ends = np.array([(each.start, each.end) for each in segments]).swapaxes(0, 1)
+    widths = 0.4 + 0.6 * np.array([each.strength for each in segments]) ** 0.4
+    radii = (radius or _RADIUS * scale_of(rays)) * widths
+    colors = np.array([COLORS[each.style] for each in segments], np.uint8)
+    arrows = Arrows(starts, ends - starts, radii, colors)
+    return Group(Object(arrows, Unlit(1), shadows=False), name="rays")

@@ -116,7 +116,7 @@ class LogReader:
         ray.outcome = "blocked" if ray.kind == "shadow" else "hit"
         ray.end, ray.distance = frame.origin + frame.unit * place[:3], float(frame.unit * place[3])
         ray.normal, ray.geometric_normal, ray.front = normal[:3], geometric[:3], bool(normal[3])
-        self._name_object(ray, instance)
+        self._name_object(ray, instance, geometric[3])
 
     def _material(self, is_catcher: int, color: Array, uv: Array, _: Array) -> None:
         self._open.color, self._open.uv = color[:3], uv[:2]
@@ -170,11 +170,13 @@ class LogReader:
         ray = self._queued[entry]
         ray.outcome = "blocked"
         self._end(ray, hit[0])
-        self._name_object(ray, int(hit[1]))
+        self._name_object(ray, int(hit[1]), hit[2])
 
-    def _name_object(self, ray: Ray, instance: int) -> None:
+    def _name_object(self, ray: Ray, instance: int, face: float) -> None:
         ray.object = self._names.object(instance)
         ray.object_name = self._names.name(ray.object, ray.geometric_normal)
+        ray.index = int(self._names.index(instance, np.array(int(face))))
+        ray.object_name += f" [{ray.index}]" * (ray.index >= 0)
 
     def _name_lamp(self, ray: Ray, index: int) -> None:
         """The path tracer does not keep the index of the lamp that it chose, so that is −1."""

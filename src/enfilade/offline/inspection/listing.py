@@ -97,8 +97,8 @@ def as_text(tree: "RayTree", most: int) -> str:
     for line in lines_of(tree.rays, most):
         indent, number = "  " * line.depth, f"{line.number}. " * bool(line.number)
         rows.append(row(f"{indent}{number}{line.text}", line.light))
-        if line.detail:
-            rows.append(row(f"{indent}{' ' * (len(number) or 2)}{line.detail}", None))
+        under = indent + " " * (len(number) or 2)
+        rows += [row(under + facts, None) for facts in line.detail.splitlines()]
     levels = tuple(tree.levels(tree.traced).tolist())
     return "\n".join([*rows, row(f"{sum_label(tree)}, shown as {levels}", tree.traced)])
 
@@ -119,12 +119,10 @@ def _described(ray: Ray) -> str:
 
 
 def _detail(ray: Ray) -> str:
-    facts = [f"weight {triple(ray.weight)}", f"direction {triple(ray.direction)}"]
+    facts = f"weight {triple(ray.weight)}; direction {triple(ray.direction)}"
     if ray.distance < np.inf:
-        facts.append(f"after {ray.distance:.5g} m, at {triple(ray.end)}")
-    if ray.normal is not None:
-        facts.append(f"normal {triple(ray.normal)}")
-    return "; ".join(facts)
+        facts += f"\nafter {ray.distance:.5g} m, at {triple(ray.end)}"
+    return facts if ray.normal is None else f"{facts}; normal {triple(ray.normal)}"
 
 
 def _terms(ray: Ray) -> list[Line]:

@@ -84,7 +84,7 @@ class RayTree:
         """
         space = self.rays[0].space
         if room is not None:
-            rooms = self._graph.museum.rooms if self._graph.museum else ()
+            rooms = self._graph.museum.rooms if self._graph.museum else ()  # the graph has copies
             space = find_room([*rooms, *self._graph.scenes[len(rooms) :]], room, "The room to draw")
         checks.optional(checks.positive("a positive number of metres", fixed=True))(
             radius, "radius"

@@ -39,6 +39,7 @@ class Ray:
     # Of the surface at its end. A shadow ray knows only which object blocked it.
     object: Object | None = None
     object_name: str = ""  # its own, or a description
+    index: int = -1  # which copy of `Instances` it is, or which ball of `Points`
     normal: Array | None = None  # the unit shading normal, on the ray's side
     geometric_normal: Array | None = None
     front: bool = False  # whether it met the outside

@@ -52,6 +52,6 @@ fn follow(path: Path, hit: Hit) -> Path {
     radiance[path.slot].z = f32(hit.instance + 1u);
     radiance[row] = vec4f(s.position, f32(job.space));
     radiance[row + 1u] = vec4f(s.normal, f32(s.front));
-    radiance[row + 2u] = vec4f(s.uv, 0.0, 0.0);
+    radiance[row + 2u] = vec4f(s.uv, f32(hit.face), 0.0);
     return ended(path);
 }

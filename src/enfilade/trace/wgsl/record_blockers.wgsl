@@ -18,7 +18,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let slot = payload.slot & ~DIMS_PATH;
     let none = vec4f(0.0);
     if hit.instance != NOTHING {
-        log_event(BLOCKER_EVENT, slot, id.x, vec4f(hit.distance, f32(hit.instance), 0.0, 0.0), none, none);
+        log_event(BLOCKER_EVENT, slot, id.x, vec4f(hit.distance, f32(hit.instance), f32(hit.face), 0.0), none, none);
     } else if IS_FIRST {
         log_event(ARRIVAL_EVENT, slot, id.x, vec4f(payload.light, 0.0), none, none);
     }

@@ -19,8 +19,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if hit.instance == NOTHING {
             break;
         }
-        blocker.distance += hit.distance;
-        blocker.instance = hit.instance;
+        blocker = Hit(blocker.distance + hit.distance, hit.instance, hit.face, 0u);
         let flags = load_instance(hit.instance).flags;
         if (flags & SEE_THROUGH) == 0u || layer == MAX_LAYERS {
             light = vec3f(0.0);
