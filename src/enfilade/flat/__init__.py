@@ -8,20 +8,24 @@ and `passes`, which lists their dispatches. `measuring` and `diagrams` use the l
 
 from enfilade.flat.diagrams import diagram
 from enfilade.flat.materials import GLASSES, Emissive, Glass, Material, Mirror
-from enfilade.flat.measuring import Ray, Reading, measure, trace
-from enfilade.flat.scene import Beam, Detector, Object, Scene
+from enfilade.flat.measuring import Reading, measure
+from enfilade.flat.rays import Ray, trace
+from enfilade.flat.scene import Scene
 from enfilade.flat.screens import Screen
 from enfilade.flat.shapes import curved_mirror, lens, prism
 from enfilade.flat.spectra import BlackBody, Wavelength
+from enfilade.flat.things import Arrow, Beam, Detector, Label, Object, ThinLens
 from enfilade.sdf import polygon
 
 __all__ = [
     "GLASSES",
+    "Arrow",
     "Beam",
     "BlackBody",
     "Detector",
     "Emissive",
     "Glass",
+    "Label",
     "Material",
     "Mirror",
     "Object",
@@ -29,6 +33,7 @@ __all__ = [
     "Reading",
     "Scene",
     "Screen",
+    "ThinLens",
     "Wavelength",
     "curved_mirror",
     "diagram",

@@ -16,9 +16,11 @@ from enfilade.errors import FileError
 from enfilade.flat import spectra
 from enfilade.flat.arranging import to_local
 from enfilade.flat.materials import Material, is_zero
-from enfilade.flat.measuring import Ray, moment_of, trace
 from enfilade.flat.primitives import primitives_of
-from enfilade.flat.scene import Object, Scene
+from enfilade.flat.rays import Ray, trace
+from enfilade.flat.scene import Scene
+from enfilade.flat.segments import moment_of
+from enfilade.flat.things import Object
 from enfilade.io.files import check_writable, replacing
 from enfilade.maths.expression import lift
 from enfilade.maths.tape import evaluate

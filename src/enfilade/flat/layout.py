@@ -1,9 +1,9 @@
 """A 2D scene packed for the shaders: a table of rows of four numbers, and some generated WGSL.
 
-The table holds each primitive's shape, material and bounding circle, the targets of importance
-sampling, and the sources of light. Its cells are expressions, so motion compiles nothing. The code
-says where each section begins and which features the scene uses, so that the compiler drops the
-rest. `wgsl/primitives.wgsl` unpacks the rows.
+The table holds each primitive's shape, material and bounding circle, the thin lenses, the overlay,
+the targets of importance sampling, and the sources of light. Its cells are expressions, so motion
+compiles nothing. The code says where each section begins and which features the scene uses, so that
+the compiler drops the rest. `wgsl/primitives.wgsl` unpacks the rows.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,12 +17,14 @@ from enfilade.arrays import length
 from enfilade.caching import cached_property
 from enfilade.flat import precision, spectra
 from enfilade.flat.materials import Material, is_zero
+from enfilade.flat.overlay import Overlay
 from enfilade.flat.primitives import Primitive, heading_of, is_static, primitives_of
 from enfilade.flat.scene import Scene
+from enfilade.flat.things import ThinLens
 from enfilade.gpu.shaders import constants, generated
 from enfilade.maths.expression import Expr, lift
 from enfilade.maths.table import Layout, Table
-from enfilade.maths.tape import Tape
+from enfilade.maths.tape import Tape, evaluate
 from enfilade.scene import motion
 from enfilade.sdf import probing
 from enfilade.sdf.parts import Part
@@ -32,6 +34,7 @@ _PRIMITIVE_ROWS = 7
 _MAX_TARGETS = 20  # circles at which rays are aimed; see targets.wgsl
 _GROUP = 32  # primitives that are culled together, with a bit of a u32 for each
 _LONG_FORMULA = 500  # operations
+_LENS_IMPORTANCE = 6  # as of glass
 _HORIZON = 8192  # an unbounded field ends at so many times the size of everything else
 BEAM, EMITTER, AMBIENT = range(3)
 
@@ -41,6 +44,11 @@ def _importance(material: Material) -> int:
     if material.is_emissive:
         return 20
     return 1 if is_zero(material.color) else 6
+
+
+def _rows_of(lens: ThinLens) -> tuple[Expr, Expr]:
+    pose = maths.vec4(heading_of(lens.rotation), lens.position)
+    return pose, maths.vec4(lens.power, lift(lens.diameter) / 2, lens.epsilon, 0)
 
 
 def _may_meet(circles: Sequence[Expr]) -> bool:
@@ -63,8 +71,14 @@ class FlatTable:
         self._materials = materials = [primitive.object.material for primitive in primitives]
         disperses = any(m.abbe is not None and not m.is_opaque for m in materials)
         self.is_spectral = is_spectral or disperses
-        self.has_ambient = bool(primitives) and not is_zero(scene.ambient)  # that can be blocked
-        self.has_bounces = not all(is_zero(m.color) for m in materials)
+        lenses = scene.thin_lenses
+        self.has_ambient = bool(primitives or lenses) and not is_zero(scene.ambient)  # to disturb
+        self.has_bounces = bool(lenses) or not all(is_zero(m.color) for m in materials)
+        self._lens_circles = [
+            maths.vec3(lens.position, 0.501 * lift(lens.diameter)) for lens in lenses
+        ]
+        self._sizes = [self._size(each) for each in primitives]
+        self._sizes += [float(evaluate(circle.z, start)[0]) for circle in self._lens_circles]
         self.fields = Fields(list(dict.fromkeys(each.part for each in primitives)), start, 2)
         tapes = [family.tape for family in self.fields.families]
         self.has_loops = any(tape.iterations for tape in tapes)
@@ -93,8 +107,10 @@ class FlatTable:
         self._numbers["AMBIENT_RGB_ROW"] = layout.add(spectra.as_row(scene.ambient, 1, False))
         emissions = (spectra.as_row(m.emission, m.intensity, is_spectral=False) for m in materials)
         self._numbers["FIRST_EMISSION_RGB"] = layout.add(*emissions)
-        self._numbers["OUTLINE_ROW"] = layout.add(maths.vec4(maths.vec3(scene.outlines), 0))
-        self._section(layout, "DETECTOR", [detector.ends for detector in scene.detectors])
+        self._numbers["FIRST_THIN_LENS"] = layout.add(
+            *(r for lens in lenses for r in _rows_of(lens))
+        )
+        self.overlay = Overlay(scene, layout)
         self._section(layout, "TARGET", self._targets(far))
         self._section(layout, "LINE", self._spectral_lines())
         self.sources = self._sources(layout, far)
@@ -112,7 +128,7 @@ class FlatTable:
     def operations_per_bounce(self) -> int:
         """Roughly what it costs to find one hit: some steps through each formula."""
         steps = (len(f.tape.steps) * (1 + f.tape.iterations) for f in self.fields.families)
-        return 200 + 20 * sum(steps) + 30 * len(self.primitives)
+        return 200 + 20 * sum(steps) + 30 * len(self._sizes)
 
     def _family_of(self, primitive: int) -> int:
         return self.fields.places[self.primitives[primitive].part][0]
@@ -157,8 +173,9 @@ class FlatTable:
         return self._precisions[part.tape]
 
     def _farthest(self, start: dict[str, Any]) -> float:
-        """How far from the origin the beams' slits and the finite primitives ever are."""
+        """How far from the origin the beams' slits, lenses and finite primitives ever are."""
         circles = [maths.vec4(primitive.circle, 0) for primitive in self.primitives]
+        circles += [maths.vec4(circle, 0) for circle in self._lens_circles]
         circles += [maths.vec4(beam.position, beam.width, 0) for beam in self.scene.beams]
         moments = [start | moment for moment in motion.moments_for(*circles)]
         seen = np.nan_to_num(motion.sample(circles, moments), posinf=0, neginf=0)
@@ -169,11 +186,12 @@ class FlatTable:
         return 10 * self.scene.height if primitive.is_unbounded else primitive.size
 
     def _targets(self, far: float) -> list[Expr]:
-        """Circles that together hold every primitive, each with its importance."""
+        """Circles that together hold every primitive and thin lens, each with its importance."""
         importances = [_importance(material) for material in self._materials]
-        weights = np.multiply(importances, [self._size(each) for each in self.primitives])
-        order = np.argsort(-weights, kind="stable")
-        targets = [maths.vec4(self._circles[n], importances[n]) for n in order]
+        importances += [_LENS_IMPORTANCE] * len(self._lens_circles)
+        circles = self._circles + self._lens_circles
+        order = np.argsort(-np.multiply(importances, self._sizes), kind="stable")
+        targets = [maths.vec4(circles[n], importances[n]) for n in order]
         if len(targets) > _MAX_TARGETS:  # one circle round everything stands for the lesser ones
             targets[_MAX_TARGETS // 2 :] = [lift((0, 0, far, 3))]
         return targets
@@ -207,7 +225,7 @@ class FlatTable:
                 power = 4 * np.pi * radius * brightness(m.emission, m.intensity)
                 sources.append(maths.vec4(EMITTER, row, number, power))
         if self.has_ambient:
-            width = np.clip(sum(map(self._size, self.primitives)), self.scene.height / 10, far)
+            width = np.clip(sum(self._sizes), self.scene.height / 10, far)
             power = 4 * np.pi * width * brightness(self.scene.ambient, 1)
             sources.append(maths.vec4(AMBIENT, 0, 0, power))
         return sources
@@ -229,6 +247,7 @@ class FlatTable:
         materials = self._materials
         return constants(
             **self._numbers,
+            **self.overlay.numbers,
             PRIMITIVE_ROWS=_PRIMITIVE_ROWS,
             PRIMITIVE_COUNT=len(materials),
             ROUNDING=precision.ROUNDING,
@@ -244,7 +263,8 @@ class FlatTable:
             HAS_ROUGHNESS=not all(is_zero(m.roughness) for m in materials),
             HAS_ABSORPTION=not all(is_zero(m.absorption) for m in materials),
             HAS_BOUNCES=self.has_bounces,
-            HAS_OUTLINES=not is_zero(self.scene.outlines),
+            HAS_THIN_LENSES=bool(self._lens_circles),
+            THIN_LENS_COUNT=len(self._lens_circles),
             HAS_EMITTERS=any(m.is_emissive for m in materials),
         ) + generated(
             "fn closest_hit_within(ray: Ray, span: vec2f) -> Hit {",

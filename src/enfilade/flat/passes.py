@@ -82,7 +82,7 @@ class Passes:
         segments = min(longest_range, bounces + 1) * rays
         self.segments = d.Buffer("STORAGE|COPY_SRC", SEGMENT.itemsize * segments)
         self.paths = d.Buffer("STORAGE|COPY_SRC", LIGHT_PATH.itemsize * rays)
-        self.given = rows_texture(rays)
+        self.given = rows_texture(2 * rays)
 
         # The buffer pays for a long formula. A fractal's is slow only where it cannot help.
         asked = options.distance_buffer
@@ -107,6 +107,8 @@ class Passes:
             "cells_out": self._cells_out,
             "splats": d.Buffer("STORAGE", 12 * pixels if is_scatter else 16),
             "pixels": d.Buffer("STORAGE", 16 * pixels),
+            "unhidden": d.Buffer("STORAGE", 4 * pixels if flat.overlay.hides_light else 16),
+            "glyphs": texture_of(flat.overlay.glyphs),
             "open_discs": d.Buffer("STORAGE", 16 * pixels if flat.has_ambient else 16),
         }
         wavelength, kelvin = spectra.WAVELENGTH, symbol("@kelvin", 1)

@@ -11,7 +11,8 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.errors import SceneError
-from enfilade.flat.scene import Object, Scene
+from enfilade.flat.scene import Scene
+from enfilade.flat.things import Object
 from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.tape import evaluate
 from enfilade.sdf import probing

@@ -1,18 +1,23 @@
-"""A 2D scene as immutable data: objects, beams of light and detectors.
-
-Lengths are in metres, with y up. Angles are in degrees, anticlockwise from +x. Any number may be an
-expression of time and sliders.
-"""
+"""A 2D scene as immutable data: its things, and how it is seen."""
 
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 
-from enfilade import maths
 from enfilade.caching import cached_property
 from enfilade.errors import SceneError
-from enfilade.flat.materials import Material, is_zero
-from enfilade.flat.spectra import Light, checked_light
-from enfilade.maths.expression import Expr, Input, Scalar, Vector
+from enfilade.flat.arrows import beam_from
+from enfilade.flat.things import (
+    Arrow,
+    Beam,
+    Detector,
+    Label,
+    Object,
+    Optic,
+    Thing,
+    ThinLens,
+    is_optic,
+)
+from enfilade.maths.expression import Expr, Input, Scalar
 from enfilade.scene import checks
 from enfilade.scene.color import DISPLAYS, Color, color
 from enfilade.scene.digest import digest
@@ -22,96 +27,21 @@ from enfilade.scene.scene import inputs_of, settings_of
 from enfilade.scene.showing import Showable
 from enfilade.sdf.fields import Field
 
-_POINT = checks.Numbers("two finite numbers (x, y)", sizes=(2,))
-_ANGLE = checks.Numbers("one angle in degrees")
-
-
-@dataclass(frozen=True, eq=False)
-class Object:
-    """A 2D field with a material: scaled, then rotated, then moved."""
-
-    field: Field
-    material: Material = Material()  # noqa: RUF009 (it is immutable)
-    position: Vector = (0.0, 0.0)
-    rotation: Scalar = 0.0
-    scale: Scalar = 1.0
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.field, Field) or self.field.dimensions != 2:
-            raise SceneError(
-                "flat.Object takes a 2D field, such as sdf.circle(), "
-                f"got {checks.shown(self.field)}."
-            )
-        checks.validate(
-            self,
-            material=checks.instance(Material, "a material from `flat`, such as flat.Glass()"),
-            position=_POINT,
-            rotation=_ANGLE,
-            scale=checks.Numbers("one positive number", low=0, open_ended=True),
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Beam:
-    """Light from a slit `width` metres wide, which fans out over `spread` degrees.
-
-    If white, it carries `power` watts. Parallel rays of width w show as power / 2πw.
-    """
-
-    position: Vector = (0.0, 0.0)
-    rotation: Scalar = 0.0
-    width: Scalar = 0.02
-    color: Light = 1.0
-    power: Scalar = 0.1
-    _: KW_ONLY
-    spread: Scalar = 0.0
-
-    def __post_init__(self) -> None:
-        checks.validate(
-            self,
-            position=_POINT,
-            rotation=_ANGLE,
-            width=checks.not_negative,
-            color=checked_light,
-            power=checks.not_negative,
-            spread=checks.Numbers("from 0 to 360 degrees", low=0, high=360),
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Detector:
-    """A line along y, until it is turned, that counts the light which crosses it and stops none."""
-
-    position: Vector = (0.0, 0.0)
-    rotation: Scalar = 0.0
-    length: Scalar = 1.0
-
-    def __post_init__(self) -> None:
-        checks.validate(self, position=_POINT, rotation=_ANGLE, length=checks.length)
-
-    @property
-    def ends(self) -> Expr:
-        """x and y of one, and of the other."""
-        half = maths.rotate(maths.vec2(0, self.length) / 2, maths.radians(self.rotation))
-        return maths.vec4(self.position - half, self.position + half)
-
-
-Thing = Object | Beam | Detector
-
 
 @dataclass(frozen=True, eq=False, init=False)
 class Scene(Showable):
     """Things in a plane, seen from `height` / 2 below the origin to as far above it.
 
-    `ambient` is the radiance that comes in from all round. `outlines` is a colour in which glass
-    and detectors are drawn; it lights nothing. `bloom` is the share of light that spreads.
+    `ambient` is the radiance that comes in from all round. Lenses, mirrors and detectors are drawn
+    with `outlines`, which light nothing: give a colour for them, or 0 for none. `bloom` is the
+    share of light that spreads.
     """
 
     things: tuple[Thing, ...]
     ambient: Color
     height: float
     display: str
-    outlines: Color
+    outlines: Color | None
     duration: float | None
     effect: Expr | None
     bloom: Scalar
@@ -123,7 +53,7 @@ class Scene(Showable):
         ambient: Color = 0.0,
         height: float = 2.0,
         display: str = "srgb",
-        outlines: Color = 0.0,
+        outlines: Color | None = None,
         duration: float | None = None,
         effect: Effect | Expr | None = None,
         bloom: Scalar = 0.0,
@@ -136,14 +66,14 @@ class Scene(Showable):
             if not isinstance(thing, Thing):
                 hint = " Wrap it: flat.Object(field, material)." if isinstance(thing, Field) else ""
                 raise SceneError(
-                    "A flat.Scene holds flat.Object, flat.Beam and flat.Detector, "
+                    "A flat.Scene holds flat.Object, ThinLens, Beam, Arrow, Detector and Label, "
                     f"got {checks.shown(thing)}.{hint}"
                 )
         tall = checks.Numbers("a plain positive number", low=0, open_ended=True, fixed=True)
         checks.validate(
             self,
             ambient=color,
-            outlines=color,
+            outlines=checks.optional(color),
             duration=checks.duration,
             effect=checked_effect,
             bloom=checks.fraction,
@@ -167,8 +97,28 @@ class Scene(Showable):
         return [thing for thing in self.things if isinstance(thing, Object)]
 
     @property
+    def thin_lenses(self) -> list[ThinLens]:
+        return [thing for thing in self.things if isinstance(thing, ThinLens)]
+
+    @property
+    def optics(self) -> list[Optic]:
+        """Its lenses, mirrors, prisms and the like."""
+        return [thing for thing in self.things if isinstance(thing, Optic) and is_optic(thing)]
+
+    @cached_property
     def beams(self) -> list[Beam]:
-        return [thing for thing in self.things if isinstance(thing, Beam)]
+        """Its own, and then one from the tip of each arrow."""
+        own = [thing for thing in self.things if isinstance(thing, Beam)]
+        optics = self.optics
+        return own + [beam_from(arrow, optics) for arrow in self.arrows if optics]
+
+    @property
+    def arrows(self) -> list[Arrow]:
+        return [thing for thing in self.things if isinstance(thing, Arrow)]
+
+    @property
+    def labels(self) -> list[Label]:
+        return [thing for thing in self.things if isinstance(thing, Label)]
 
     @property
     def detectors(self) -> list[Detector]:
@@ -181,9 +131,7 @@ class Scene(Showable):
     @property
     def renderer(self) -> str:
         """The one that suits it. No pixel's ray can hit a beam, and few find a lamp in a mirror."""
-        materials = [thing.material for thing in self.objects]
-        are_diffuse = all(m.is_opaque and is_zero(m.reflectivity) for m in materials)
-        has_caustics = any(m.is_emissive for m in materials) and not are_diffuse
+        has_caustics = self.optics and any(thing.material.is_emissive for thing in self.objects)
         return "scatter" if self.beams or has_caustics else "gather"
 
     @cached_property

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 
 from enfilade import flat, maths
 from enfilade.flat.arranging import gap_to, moved
-from enfilade.flat.scene import Thing
+from enfilade.flat.things import Thing
 from enfilade.interface import state
 from enfilade.interface.state import Statement, assign
 from enfilade.maths.expression import Expr, lift, with_inputs
@@ -66,7 +66,7 @@ class Arrangement:
             nearest = lift(1e30)
             for number, thing in enumerate(self._things):
                 if isinstance(thing, flat.Beam) == takes_beams:
-                    distance = gap_to(thing, point)
+                    distance = gap_to(thing, point, self.original.height)
                     is_nearer = (distance < radius) & (abs(distance) < nearest)
                     picked = maths.where(is_nearer, number, picked)
                     nearest = maths.where(is_nearer, abs(distance), nearest)

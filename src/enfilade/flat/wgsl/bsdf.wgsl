@@ -83,3 +83,20 @@ fn sample_bsdf(path: PathState, surface: SurfaceInteraction, u: BounceSample, is
     }
     return BsdfSample(next, lobe.is_diffuse && surface.primitive != NONE);
 }
+
+// The same, with thin lenses. One may lie on a surface, and then a mirror sends light through it twice.
+fn leave_surface(arriving: PathState, surface: SurfaceInteraction, u: BounceSample, is_deterministic: bool) -> BsdfSample {
+    var path = arriving;
+    if HAS_THIN_LENSES {
+        path = through_thin_lenses(path, surface.at.point);
+        if surface.is_thin_lens {
+            path.ray.origin = surface.at.point;
+            return BsdfSample(path, false);
+        }
+    }
+    var scattered = sample_bsdf(path, surface, u, is_deterministic);
+    if HAS_THIN_LENSES && !scattered.is_diffuse && dot(scattered.path.ray.direction, surface.at.normal) > 0.0 {
+        scattered.path = through_thin_lenses(scattered.path, surface.at.point);
+    }
+    return scattered;
+}

@@ -41,14 +41,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     u.x = chosen.u;
     var nanometres = mix(SHORTEST, LONGEST, fract(f32(index * GOLDEN) / 4294967296.0 + random_pair(seed).x));
     if IS_GIVEN {
-        let row = fetch(given, id.x);  // the source counted from 1, or 0 for none; u; the wavelength
+        let row = fetch(given, 2u * id.x);  // the source counted from 1, or 0 for none; u; the wavelength
         chosen = SourceSample(u32(max(row.x - 1.0, 0.0)), row.x, 0.0);
         u = row.yz;
         nanometres = row.w;
     }
 
     // Sample a ray that leaves it.
-    let source = source_at(chosen.index);
+    var source = Source(OF_NO_SOURCE, 0u, NONE, 0.0);
+    if chosen.index < SOURCE_COUNT {
+        source = source_at(chosen.index);
+    }
     var emission: EmissionSample;
     if HAS_BEAMS && source.kind == BEAM {
         emission = sample_beam(source, u);
@@ -59,6 +62,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if HAS_AMBIENT && source.kind == AMBIENT {
         emission = sample_ambient_light(u);
     }
+    if IS_GIVEN && source.kind == OF_NO_SOURCE {
+        emission = emission_along(fetch(given, 2u * id.x + 1u));
+    }
 
     // Give the path its part of the source's power. A spectral line keeps its own wavelength.
     let is_line = is_spectral_line(emission.spectrum);
@@ -67,7 +73,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let power = select(emitted * emission.weight / max(chosen.probability * f32(RAYS), 1e-30), vec3f(1.0), IS_GIVEN);
 
     let is_alive = chosen.probability > 0.0 && emission.weight > 0.0 && !is_opaque(emission.medium);
-    let state = PathState(emission.ray, vec3f(1.0), emission.medium);
+    var state = PathState(emission.ray, vec3f(1.0), emission.medium);
+    if HAS_THIN_LENSES {
+        state = through_thin_lenses(state, emission.ray.origin);  // a source may lie on one
+    }
     let kind = select(NONE, source.kind, is_alive);
     let run = lossless_run_from(emission.vertex);
     paths[id.x] = LightPath(state, run, emission.first_hit, power, wavelength, emission.vertex, kind, 0u);

@@ -25,6 +25,12 @@ fn sample_beam(source: Source, u: vec2f) -> EmissionSample {
     return EmissionSample(ray, point - behind * axis, medium_at(ray.origin), fetch(table, source.row + 2u), 1.0, NO_KNOWN_HIT);
 }
 
+// A ray of the host's: its origin, and its direction.
+fn emission_along(row: vec4f) -> EmissionSample {
+    let ray = Ray(off_any_surface(row.xy, row.zw), row.zw);
+    return EmissionSample(ray, row.xy, medium_at(ray.origin), vec4f(1.0, 1.0, 1.0, 0.0), 1.0, NO_KNOWN_HIT);
+}
+
 // A distance field gives no way to pick a point of its surface. But a diffuse emitter has the same
 // radiance along every line that leaves it. So sample a line across its bounding circle, and look back
 // along that for the surface. Looking from the circle finds the light that leaves for good. Looking

@@ -2,6 +2,7 @@
 // directions, (1 / 2π) ∫ L(x, θ) dθ. Each thread estimates that for one pixel by Monte Carlo
 // integration: it follows paths from the pixel out to the lights, and adds them to `sums`.
 // #import flat/pixel_sampling
+// #import flat/unhidden
 
 // The radiance that arrives at the origin of a ray, along it: pbrt's `Li`.
 fn incident_radiance(start: PathState, pixel: u32, index: u32, seed: u32) -> vec3f {
@@ -26,7 +27,7 @@ fn incident_radiance(start: PathState, pixel: u32, index: u32, seed: u32) -> vec
 
         // Sample the BSDF for the next direction; at a diffuse surface, sample the lights as well.
         let u = bounce_sample(index, seed, bounce);
-        let scattered = sample_bsdf(path, surface, u, false);
+        let scattered = leave_surface(path, surface, u, false);
         path = scattered.path;
         if HAS_EMITTERS && scattered.is_diffuse {
             path = mix_in_light_sampling(path, surface.at.normal, u.light);
@@ -107,7 +108,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let seed = pixel_seed(id.x);
     let targets = targets_from(point_in_pixel(id.x, vec2f(0.5)));
     for (var n = 1u; ; n++) {
-        sum += vec4f(pixel.fill + estimate_pixel(id.x, targets, !HAS_AMBIENT || pixel.kind == EXPOSED, u32(sum.w), seed), 1.0);
+        let radiance = estimate_pixel(id.x, targets, !HAS_AMBIENT || pixel.kind == EXPOSED, u32(sum.w), seed);
+        sum += vec4f(pixel.fill + unhidden_fraction(id.x) * radiance, 1.0);
         if n == SAMPLES_AT_ONCE {
             break;
         }

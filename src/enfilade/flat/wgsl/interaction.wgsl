@@ -13,6 +13,7 @@ struct SurfaceInteraction {
     next_medium: u32,  // on the other side
     primitive: u32,    // whose material the surface has; NONE if it is hidden inside another
     hit: Hit,
+    is_thin_lens: bool,  // and no primitive's surface
 }
 
 fn intersect(path: PathState, t_min: f32) -> SurfaceInteraction {
@@ -30,7 +31,16 @@ fn intersect(path: PathState, t_min: f32) -> SurfaceInteraction {
         }
     }
     let primitive = select(higher_priority(next_medium, path.medium), NONE, next_medium == path.medium || hit.primitive == NONE);
-    return SurfaceInteraction(select(hit.crossing.t, UNBOUNDED, hit.primitive == NONE), at, next_medium, primitive, hit);
+    let t = select(hit.crossing.t, UNBOUNDED, hit.primitive == NONE);
+    if HAS_THIN_LENSES {
+        let t_max = select(dot(at.point - path.ray.origin, path.ray.direction), UNBOUNDED, hit.primitive == NONE);
+        let lens = closest_thin_lens(path.ray, vec2f(t_min, t_max));
+        if lens.t < t_max {
+            let on_lens = SurfacePoint(lens.point, -path.ray.direction, 0.0, false);
+            return SurfaceInteraction(lens.t, on_lens, path.medium, NONE, Hit(hit.crossing, NONE, hit.t_touch, hit.touched), true);
+        }
+    }
+    return SurfaceInteraction(t, at, next_medium, primitive, hit, false);
 }
 
 // Where an unbounded medium is cut off, light goes on as if it were not.

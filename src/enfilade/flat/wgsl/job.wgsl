@@ -20,7 +20,7 @@ struct Status {
 
 // What is found out about a pixel before any sample is taken.
 struct Pixel {
-    fill: vec3f,  // what opaque primitives and outlines show in it
+    fill: vec3f,  // what opaque primitives and the overlay show in it
     kind: u32,
 }
 

@@ -8,6 +8,7 @@
 // #import flat/normals
 // #import flat/queries
 // #import flat/distance_buffer
+// #import flat/thin_lenses
 // #import flat/interaction
 // #import flat/bsdf
 // #import flat/termination

@@ -14,7 +14,7 @@ struct LightPath {
 }
 
 @group(0) @binding(10) var<storage, read_write> paths: array<LightPath>;
-@group(0) @binding(8) var given: texture_2d<u32>;  // a row from the host for each thread
+@group(0) @binding(8) var given: texture_2d<u32>;  // rows from the host for each thread
 
 // A path's place in the whole sequence of samples.
 fn sample_index(path: u32) -> u32 {
@@ -24,6 +24,7 @@ fn sample_index(path: u32) -> u32 {
 const BEAM = 0u;
 const EMITTER = 1u;
 const AMBIENT = 2u;
+const OF_NO_SOURCE = 3u;  // a ray whose origin and direction the host has given
 
 struct Source {
     kind: u32,

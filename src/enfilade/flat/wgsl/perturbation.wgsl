@@ -37,7 +37,7 @@ fn corner_size(primitive: u32, point: vec2f) -> f32 {
 // Whether the surface turns here, or a third medium begins, as where two primitives stand side by side.
 fn is_at_corner(surface: SurfaceInteraction, medium: u32) -> bool {
     let at = surface.at;
-    let is_hit = surface.t < UNBOUNDED && corner_size(surface.hit.primitive, at.point) > 0.0;
+    let is_hit = surface.t < UNBOUNDED && !surface.is_thin_lens && corner_size(surface.hit.primitive, at.point) > 0.0;
     var is_corner = at.is_corner;
     for (var n = 0u; n < select(0u, 4u, is_hit && HAS_CONTACTS); n++) {
         let along = select(-8.0, 8.0, (n & 1u) == 0u) * at.epsilon * left_of(at.normal);

@@ -3,6 +3,7 @@
 // IS_LAST is then false.
 // #import flat/paths
 // #import flat/splat_buffer
+// #import flat/unhidden
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -22,7 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         ambient = untraced_ambient_light(false, point_in_pixel(id.x, sobol(batch, seed)), sobol(batch, seed + 2u).x);
     }
     let radiance = vec3f(units) / units_per_watt() / (TAU * job.pixel_size) + ambient * f32(IS_LAST);
-    sums[id.x] += vec4f(radiance * f32(pixel.kind != BURIED), 0.0) + vec4f(pixel.fill, 1.0) * f32(IS_LAST);
+    sums[id.x] += vec4f(radiance * unhidden_fraction(id.x) * f32(pixel.kind != BURIED), 0.0) + vec4f(pixel.fill, 1.0) * f32(IS_LAST);
     if IS_LAST && id.x == 0u {
         status.batches += 1u;
     }

@@ -34,7 +34,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
         // Sample the BSDF for the next direction.
         let u = bounce_sample(sample_index(id.x), hash(job.seed), bounce);
-        path.state = sample_bsdf(path.state, surface, u, IS_DETERMINISTIC).path;
+        path.state = leave_surface(path.state, surface, u, IS_DETERMINISTIC).path;
 
         // Play Russian roulette, and end the path if it has lost, escaped or is trapped.
         if !IS_DETERMINISTIC {
@@ -84,6 +84,9 @@ fn segment_to(surface: SurfaceInteraction, path: LightPath, bounce: u32) -> Segm
     let absorption = absorption_in(path.state.medium);
     let t = select(surface.t, UNBOUNDED, escapes);
     var segment = Segment(path.vertex, path.state.ray.direction, power, t, absorption, wavelength);
+    if IS_GIVEN {
+        segment.medium = vec3f(ior_of(path.state.medium), select(f32(surface.hit.primitive), -1.0, surface.hit.primitive == NONE), 0.0);
+    }
     if is_from_infinity(path, bounce) {
         // Pixels are given the ambient light (see ambient.wgsl), so record the shadow behind the surface.
         segment.start = select(vertex_at(surface), path.vertex, escapes);

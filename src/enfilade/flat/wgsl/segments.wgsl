@@ -6,7 +6,9 @@ struct Segment {
     direction: vec2f,
     power: vec3f,  // in watts; negative for a shadow in the ambient light
     length: f32,
-    absorption: vec3f,
+    // Its absorption. The host's own rays are never splatted, and tell instead its index of refraction,
+    // and the primitive at which they end, or −1.
+    medium: vec3f,
     wavelength: f32,
 }
 

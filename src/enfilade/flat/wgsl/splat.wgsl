@@ -52,7 +52,7 @@ fn splat(segment: Segment, u: vec2f, whole_line: bool) {
         let pixel = u32(x) * strides.x + u32(y) * strides.y;
         var light = per_column;
         if HAS_ABSORPTION {
-            light *= exp(-segment.absorption * abs((x - origin.x) / direction.x) * job.pixel_size);
+            light *= exp(-segment.medium * abs((x - origin.x) / direction.x) * job.pixel_size);
         }
         if whole_line {
             light *= f32(extent.x <= x && x < extent.y) - f32(pixels[pixel].kind == ENCLOSED);

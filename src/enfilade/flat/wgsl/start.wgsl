@@ -1,5 +1,7 @@
 // The first pass of either renderer. It clears the sums, and finds out for each pixel what does not
-// depend on any sample: what opaque primitives and outlines show in it, and where it is open.
+// depend on any sample: what opaque primitives and the overlay show in it, and where it is open.
+// #import flat/overlay
+// #import flat/unhidden
 
 @group(0) @binding(6) var<storage, read_write> open_discs: array<vec3f>;  // see probe_pixels.wgsl
 
@@ -9,18 +11,6 @@ const SUBSAMPLES = 89u;  // on a Fibonacci lattice, in a pixel that a surface ma
 fn fill_color(primitive: u32) -> vec3f {
     let material = material_of(primitive);
     return material.color * (1.0 - 0.7 * material.reflectivity) + fetch(table, FIRST_EMISSION_RGB + primitive).rgb;
-}
-
-// The lines that show where glass and detectors are.
-fn outline_color(point: vec2f, nearest: Nearest) -> vec3f {
-    var gap = select(abs(nearest.distance), NOWHERE, is_opaque(nearest.primitive));
-    for (var n = 0u; n < DETECTOR_COUNT; n++) {
-        let ends = fetch(table, FIRST_DETECTOR + n);
-        let along = ends.zw - ends.xy;
-        gap = min(gap, distance(point, ends.xy + saturate(dot(point - ends.xy, along) / max(dot(along, along), 1e-30)) * along));
-    }
-    let width = max(1.2 * job.pixel_size, job.half_size.y / 250.0);
-    return select(vec3f(0.0), fetch(table, OUTLINE_ROW).rgb * saturate(1.0 - gap / width), HAS_OUTLINES);
 }
 
 @compute @workgroup_size(64)
@@ -50,7 +40,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             break;
         }
     }
-    pixels[id.x] = Pixel(fill / f32(count) + outline_color(center, nearest), kind);
+    let overlay = overlay_at(center, nearest);
+    pixels[id.x] = Pixel(over(overlay, vec4f(fill / f32(count), 0.0)).rgb, kind);
+    if OVERLAY_HIDES_LIGHT {
+        unhidden[id.x] = 1.0 - overlay.a;
+    }
     if HAS_AMBIENT {
         open_discs[id.x] = vec3f(open_point, select(abs(nearest.distance), 0.0, count > 1u));
     }
