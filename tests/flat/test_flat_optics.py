@@ -117,7 +117,7 @@ def test_a_diagram_has_the_outlines_and_the_rays(tmp_path):
     assert np.ptp(corners, axis=0) == approx((105, 105 * np.sin(np.pi / 3)), abs=1)
     assert len({ray.get("stroke") for ray in rays}) == len(rays) == 5
     with pytest.raises(ef.FileError, match="svg"):
-        flat.diagram(museum.scene("prism"), tmp_path / "prism.png")
+        flat.diagram(museum.scene("prism"), tmp_path / "prism.bmp")
 
 
 def test_a_fibre_guides_light_through_many_bounces():

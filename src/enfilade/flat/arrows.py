@@ -11,6 +11,7 @@ from enfilade.flat.things import Arrow, Beam, Optic, ThinLens, to_scene
 from enfilade.maths.expression import Expr, lift
 from enfilade.sdf.parts import LARGEST_BOUND
 
+WIDE = 1.5  # times its height: an optic that is wider faces along y, and not x
 _FILLED = 0.96  # of the aperture, so that no light strikes a lens's rim
 _WIDEST = 100  # degrees
 _RADIANCE = 0.1  # with which the fan shows, where it reaches the aperture
@@ -45,5 +46,5 @@ def _aperture(optic: Optic, size: Expr) -> Expr:
         )
         middle = (low + high) / 2
         sides = maths.where(is_open_below & is_open_above, 4 * size, high - low)
-        half = maths.where(sides.x > 1.5 * sides.y, sides * (0.5, 0), sides * (0, 0.5))
+        half = maths.where(sides.x > WIDE * sides.y, sides * (0.5, 0), sides * (0, 0.5))
     return maths.vec4(*(to_scene(optic, middle + side * _FILLED * half) for side in (-1, 1)))

@@ -20,7 +20,7 @@ from enfilade.flat.materials import Material, is_zero
 from enfilade.flat.overlay import Overlay
 from enfilade.flat.primitives import Primitive, heading_of, is_static, primitives_of
 from enfilade.flat.scene import Scene
-from enfilade.flat.things import ThinLens
+from enfilade.flat.things import ThinLens, ThinMirror
 from enfilade.gpu.shaders import constants, generated
 from enfilade.maths.expression import Expr, lift
 from enfilade.maths.table import Layout, Table
@@ -48,7 +48,9 @@ def _importance(material: Material) -> int:
 
 def _rows_of(lens: ThinLens) -> tuple[Expr, Expr]:
     pose = maths.vec4(heading_of(lens.rotation), lens.position)
-    return pose, maths.vec4(lens.power, lift(lens.diameter) / 2, lens.epsilon, 0)
+    return pose, maths.vec4(
+        lens.power, lift(lens.diameter) / 2, lens.epsilon, isinstance(lens, ThinMirror)
+    )
 
 
 def _may_meet(circles: Sequence[Expr]) -> bool:

@@ -14,7 +14,7 @@ from enfilade.arrays import Array
 from enfilade.flat.materials import is_zero
 from enfilade.flat.primitives import heading_of
 from enfilade.flat.scene import Scene
-from enfilade.flat.things import Label, Thing, to_scene
+from enfilade.flat.things import Label, Thing, ThinMirror, to_scene
 from enfilade.maths.expression import Expr, Value, Vector, lift
 from enfilade.maths.table import Layout
 
@@ -77,12 +77,15 @@ class Overlay:
             ink = ink if scene.outlines is None else maths.vec3(scene.outlines)
             half = lift(lens.diameter) / 2
             yield line(lens, (0, -half), (0, half), ink, 1.1)
-            # The barbs make arrowheads if it converges, and tails if it diverges.
-            size = maths.min(barb, half / 3)
-            back = half - size * maths.sign(lens.focal_length)
-            for side in (-1, 1):
-                for x in (-0.7 * size, 0.7 * size):
-                    yield line(lens, (0, side * half), (x, side * back), ink, 1.1)
+            # A lens ends in arrowheads if it converges, and in tails if it diverges. A mirror's
+            # ends lean the way that it would curve.
+            size = maths.min(barb, half / 3) * maths.sign(lens.focal_length)
+            is_mirror = isinstance(lens, ThinMirror)
+            barbs = [(-0.7 * size, half - size), (0.7 * size, half - size)]
+            for x, y in [(-0.7 * size, half + abs(size))] if is_mirror else barbs:
+                for side in (-1, 1):
+                    yield line(lens, (0, side * half), (x, side * y), ink, 1.1)
+            for side in (-1,) if is_mirror else (-1, 1):
                 focus = (side * lift(lens.focal_length), 0)
                 yield line(lens, focus, focus, ink, 3.5)
         for arrow in scene.arrows:

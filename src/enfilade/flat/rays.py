@@ -57,6 +57,9 @@ class RayTracer:
         bounces: int | None = None,
     ) -> None:
         self.scene, self.moment, self._is_deterministic = scene, dict(moment), seed is None
+        self.is_plain = (
+            seed is None and bounces is None
+        )  # each ray goes its likeliest way to the end
         self._renderer, self._origin = light_tracer(scene, bounces, moment, seed or 0)
         flat = self._renderer.flat
         # The renderer has moved copies of the objects. The last entry is for "no primitive", −1.

@@ -66,7 +66,7 @@ class Scene(Showable):
             if not isinstance(thing, Thing):
                 hint = " Wrap it: flat.Object(field, material)." if isinstance(thing, Field) else ""
                 raise SceneError(
-                    "A flat.Scene holds flat.Object, ThinLens, Beam, Arrow, Detector and Label, "
+                    "A flat.Scene holds flat.Object, flat.Beam, flat.ThinLens and the like, "
                     f"got {checks.shown(thing)}.{hint}"
                 )
         tall = checks.Numbers("a plain positive number", low=0, open_ended=True, fixed=True)
@@ -98,6 +98,7 @@ class Scene(Showable):
 
     @property
     def thin_lenses(self) -> list[ThinLens]:
+        """And thin mirrors."""
         return [thing for thing in self.things if isinstance(thing, ThinLens)]
 
     @property

@@ -132,6 +132,14 @@ class ThinLens:
 
 
 @dataclass(frozen=True, eq=False)
+class ThinMirror(ThinLens):
+    """The ideal curved mirror: a thin lens that sends light back.
+
+    It faces left until it is turned, and on that side is concave if `focal_length` is positive.
+    """
+
+
+@dataclass(frozen=True, eq=False)
 class Arrow:
     """The object of a ray diagram: it stands on `position`, and its tip sends light to the nearest
     lens or mirror. A diagram writes the two `labels` beside it and its image.

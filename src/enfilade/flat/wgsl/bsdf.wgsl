@@ -84,13 +84,17 @@ fn sample_bsdf(path: PathState, surface: SurfaceInteraction, u: BounceSample, is
     return BsdfSample(next, lobe.is_diffuse && surface.primitive != NONE);
 }
 
-// The same, with thin lenses. One may lie on a surface, and then a mirror sends light through it twice.
+// The same, with thin lenses and mirrors. A lens may lie on a mirror, and then light passes it twice.
 fn leave_surface(arriving: PathState, surface: SurfaceInteraction, u: BounceSample, is_deterministic: bool) -> BsdfSample {
     var path = arriving;
     if HAS_THIN_LENSES {
         path = through_thin_lenses(path, surface.at.point);
-        if surface.is_thin_lens {
-            path.ray.origin = surface.at.point;
+        let mirror = thin_mirror_at(surface.at.point);
+        if mirror != NONE {
+            path = through_thin_lenses(bend(path, thin_lens(mirror), surface.at.point), surface.at.point);
+        }
+        if surface.is_thin_lens || mirror != NONE {
+            path.ray.origin = surface.at.point + surface.at.epsilon * surface.at.normal;
             return BsdfSample(path, false);
         }
     }
