@@ -87,6 +87,14 @@ def test_rays_that_would_miss_the_lens_give_way_to_others(scene):
     assert len(rays) >= 2 and all(len(ray.points) == 3 for ray in rays)
 
 
+def test_a_diagram_follows_the_time_and_the_sliders():
+    u = ef.Slider("u", 0.3, min=0.1, max=1)
+    arrow = flat.Arrow((-u, 0), 0.01 * ef.time, color=ef.maths.vec3(0, 0, ef.time))
+    drawn = layers(flat.Scene(arrow, flat.ThinLens(0.1, 0.12)), "A3", time=2, values={"u": 0.2})
+    assert np.diff(tips(drawn), axis=0)[0] / MM == approx((200, -20))  # at 1 : 2
+    assert drawn["rays"][0].color.startswith("#0000")
+
+
 def test_the_question_lies_on_its_answer_and_gives_nothing_away():
     question, answer = (layers(bench(0.05), answers=shown) for shown in (False, True))
     assert "image" in words(answer) and "image" not in words(question)

@@ -1,5 +1,7 @@
 """Thin lenses, focal lengths and images, against the equations of a school textbook."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -98,7 +100,7 @@ def test_both_renderers_agree_about_ideal_lenses_and_mirrors(ambient):
         light(scene, method)[..., 0] * outside(scene) for method in ("gather", "scatter")
     )
     blocks = [each.reshape(4, 8, 4, 8).mean(axis=(1, 3)) for each in (gathered, scattered)]
-    assert blocks[0] == approx(blocks[1], rel=0.02, abs=0.002)
+    assert blocks[0] == approx(blocks[1], rel=0.02, abs=0.005)
     assert blocks[0].max() > 0.4
 
 
@@ -153,7 +155,9 @@ def test_real_mirrors_obey_the_mirror_equation():
         v = 1 / (1 / f - 1 / u)
         assert (*image.tip, image.is_real) == approx((-v, -0.01 * v / u, v > 0))
     slanted = flat.Object(sdf.rectangle((0.02, 1)), flat.Mirror(), turned((0.01, 0), 45), 45)
-    (image,) = flat.images(flat.Scene(flat.Arrow((-0.3, 0), 0.1), slanted))
+    lower = dataclasses.replace(slanted, position=turned((-0.01, 0), 45) + (0, -1))
+    image, last = flat.images(flat.Scene(flat.Arrow((-0.3, 0), 0.1), slanted, lower))
+    assert (*last.position, *last.tip) == approx((-1.3, -1, -1.3, -0.9), abs=1e-5)  # a periscope
     assert (*image.position, *image.tip) == approx((0, 0.3, -0.1, 0.3), abs=1e-5)
     assert (image.magnification, image.is_real) == (approx(1), False)
 

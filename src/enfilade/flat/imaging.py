@@ -21,6 +21,7 @@ from enfilade.flat.paraxial import (
     pose_of,
     surface_near,
     systems_along,
+    unit,
 )
 from enfilade.flat.rays import RayTracer, visible
 from enfilade.flat.scene import Scene
@@ -32,6 +33,7 @@ from enfilade.scene import checks
 from enfilade.sdf import probing
 from enfilade.sdf.fields import Field
 
+_OBLIQUE = np.sin(np.radians(20))
 _MAX_IMAGES = 16  # two mirrors may form them without end
 
 
@@ -73,12 +75,18 @@ def own_axis(optic: Optic, moment: Mapping[str, Any]) -> Axis | None:
 
 
 def axis_from(arrow: Arrow, scene: Scene, moment: Mapping[str, Any]) -> Axis:
-    """That of the nearest optic, from beside the arrow's foot; or else the normal from there."""
+    """The ray about which an arrow is imaged. It is the nearest optic's own axis, if that has one.
+
+    From well to one side it is the chief ray, to the optic's middle. Otherwise it is a normal.
+    """
     foot, tip = pose_of(arrow, moment)[0], lift(evaluate(arrow.tip, moment))
     optic = min(scene.optics, key=lambda each: abs(number_at(gap_to(each, tip), moment)))
     is_inside = number_at(gap_to(optic, tip), moment) < 0
     if (own := own_axis(optic, moment)) and not is_inside:
-        ahead = (own.point - foot) @ own.direction
+        ahead = float((own.point - foot) @ own.direction)
+        aside, distance = abs(own.height_of(foot)), float(np.hypot(*(own.point - foot)))
+        if isinstance(optic, Object) and aside > min(own.radius, _OBLIQUE * distance):
+            return Axis(foot, unit(own.point - foot), own.radius * abs(ahead) / distance)
         direction = own.direction if ahead >= 0 else -own.direction
         return Axis(own.point - ahead * own.direction, direction, own.radius)
     assert isinstance(optic, Object)

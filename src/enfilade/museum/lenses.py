@@ -22,5 +22,4 @@ scene = flat.Scene(
     flat.Object(flat.lens(-0.52, 0.52, 0.03, 0.34), glass, (-0.25, 0)),
     bundle(-0.62, (0.05, 0.3, 1)),
     flat.Object(flat.curved_mirror(1.4, 0.54, parabolic=True), flat.Mirror(), (1.3, -0.62)),
-    outlines=(0.12, 0.17, 0.24),
 )

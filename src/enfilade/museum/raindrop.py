@@ -12,6 +12,5 @@ start = maths.rotate((-3, height), maths.radians(SUNWARD)) + CENTER
 scene = flat.Scene(
     flat.Beam(start, SUNWARD, width=0.022, color=flat.BlackBody(6500), power=1.1),
     flat.Object(sdf.circle(RADIUS), flat.Glass("water"), CENTER),
-    outlines=(0.12, 0.17, 0.24),
     display="filmic",
 )

@@ -14,7 +14,7 @@ from enfilade.maths.expression import lift
 from enfilade.maths.tape import evaluate
 from enfilade.scene.color import DISPLAYS, Color
 
-RAY, GUIDE, GRID, DARK_BODY = "#c93c0a", "#555b63", "#d3dbe3", "#6b7078"
+RAY, GUIDE, GRID, DARK_BODY = "#c93c0a", "#555b63", "#b9c5d1", "#6b7078"
 _LIGHTEST_INK = 0.25  # luminance
 
 

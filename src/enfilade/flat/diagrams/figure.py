@@ -19,6 +19,7 @@ from enfilade.flat.imaging import (
     Image,
     axis_from,
     image_in,
+    is_undeviated,
     systems_on,
 )
 from enfilade.flat.paraxial import (
@@ -141,12 +142,13 @@ class Figure:
         if not systems:
             return bundle
         foot, first = pose_of(arrow, self.moment)[0], systems[0]
-        if np.isfinite(axis.radius) and abs(axis.height_of(foot)) < 1e-3 * axis.radius:
+        if is_undeviated(first) and abs(axis.height_of(foot)) < 1e-3 * axis.radius < np.inf:
             self._arrows_axes.append(axis)
         start = self._tracer.from_point(
             tip, principal_directions(tip, axis, first), self._wavelength
         )
-        (bundle.rays,) = self._tracer.follow([start._replace(light=arrow.color or 1.0)])
+        light = 1.0 if arrow.color is None else arrow.color
+        (bundle.rays,) = self._tracer.follow([start._replace(light=light)])
         for system in systems:
             if np.isfinite((image := image_in(system, arrow, self.moment)).magnification):
                 bundle.images.append(image)
@@ -179,12 +181,13 @@ class Figure:
         return kept
 
     def incidences(self) -> Iterator[Incidence]:
-        """Along the middle ray of each source."""
+        """Along the middle ray of each source. Of a long one, as in a fibre, only the first two."""
         for bundle in self.bundles:
             if bundle.rays:
                 rays = self._of_one_color(bundle.rays)
                 ray = rays[len(rays) // 2]
-                for n in range(1, min(len(ray.directions), _MAX_ANGLES + 1)):
+                surfaces = len(ray.directions) - 1
+                for n in range(1, 1 + (surfaces if surfaces <= _MAX_ANGLES else 2)):
                     if thing := ray.objects[n]:
                         point, normal, _ = surface_near(thing, ray.points[n], self.moment)
                         before, after = ray.directions[n - 1 : n + 1]

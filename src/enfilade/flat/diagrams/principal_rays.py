@@ -28,7 +28,8 @@ def principal_directions(tip: Array, axis: Axis, first: System) -> Array:
         if to_focus := float((focus - tip) @ axis.direction):
             heights.append(height - height * ahead / to_focus)
     elif first.parity < 0:  # a flat mirror
-        heights = [height - math.copysign(slope * ahead, height) for slope in (0, 0.25, 0.5)]
+        step = math.copysign(min(0.25 * ahead, 0.4 * axis.radius), height)
+        heights = [height, height - step, height - 2 * step]
     else:  # a flat boundary, whose image is sharp only for rays near to the normal
         heights = [height + slope * ahead for slope in (0, 0.2, -0.2)]
 

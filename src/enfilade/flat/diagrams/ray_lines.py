@@ -21,7 +21,7 @@ def draw_rays(sheet: Sheet, figure: Figure, bundle: Bundle) -> None:
     is_spectral = figure.is_spectral and not isinstance(bundle.source, Arrow)
     colored = ((ray, colors.of_ray(ray, is_spectral, figure.moment)) for ray in bundle.rays)
     drawn = [(ray, _points_of(ray, bundle, sheet), color) for ray, color in colored if color]
-    width = 0.07 if len(drawn) <= 15 else 0.055
+    width = max(0.07 * min(15 / max(len(drawn), 1), 1) ** 0.5, 0.01)  # the more, the finer
     # Until they first part, the colours of white light lie on each other, and are drawn in black.
     is_white = len({color for _, _, color in drawn}) > 1
     for ray, points, color in drawn:

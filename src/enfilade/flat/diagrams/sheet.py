@@ -55,7 +55,8 @@ class Sheet:
         self.taken += ((point, np.zeros(2)) for point in points)
 
     def shows(self, point: Array) -> bool:
-        low, high = self.page.frame
+        """Whether it is in the frame, with room for a mark."""
+        low, high = self.page.frame + self.page.em * np.array([[0.5], [-0.5]])
         return bool((low <= point).all() and (point <= high).all())
 
     @property
