@@ -14,11 +14,7 @@ from typing import Any
 from enfilade.building.signs import checked_text
 from enfilade.errors import FileError
 from enfilade.flat.diagrams import formats
-from enfilade.flat.diagrams.drafting import draft
 from enfilade.flat.diagrams.drawing import Drawing
-from enfilade.flat.diagrams.figure import Figure
-from enfilade.flat.diagrams.page import Page, checked_size
-from enfilade.flat.diagrams.sheet import Annotations
 from enfilade.flat.rays import MAX_RAYS, RayTracer, visible
 from enfilade.flat.scene import Scene
 from enfilade.flat.segments import moment_of
@@ -85,6 +81,12 @@ def diagram(
     `rays` are so many from each beam or lamp; an arrow has its principal rays. With `fit` the page
     holds all that is drawn, and not the scene's own view. What is left as None suits the scene.
     """
+    # These are imported here, so that a program which draws no diagram does not wait for them.
+    from enfilade.flat.diagrams.drafting import draft
+    from enfilade.flat.diagrams.figure import Figure
+    from enfilade.flat.diagrams.page import Page, checked_size
+    from enfilade.flat.diagrams.sheet import Annotations
+
     moment, inputs = moment_of(scene, time, values), origin_of(scene).files
     if path is not None:
         _checked_path(path, inputs)

@@ -20,8 +20,10 @@ fn outline_at(point: vec2f, nearest: Nearest) -> vec4f {
         gap = min(gap, distance_to_segment(point, fetch(table, FIRST_DETECTOR + n)));
     }
     let width = max(1.2 * job.pixel_size, job.half_size.y / 250.0);
-    // A line is never thinner than a pixel, so in a very small picture one that nobody asked for fades.
-    let strength = select(1.0, saturate(job.half_size.y / (90.0 * job.pixel_size)), HAS_DEFAULT_OUTLINES);
+    // A line is never thinner than a pixel, and would smother a tiny picture. So one that nobody asked
+    // for fades out between 128 rows and 32.
+    let rows = round(2.0 * job.half_size.y / job.pixel_size);
+    let strength = select(1.0, saturate((rows - 32.0) / 96.0), HAS_DEFAULT_OUTLINES);
     return fetch(table, OUTLINE_ROW) * strength * saturate(1.0 - gap / width);
 }
 
