@@ -47,7 +47,8 @@ def pose_of(thing: Thing, moment: Mapping[str, Any]) -> tuple[Array, Array]:
 
 def box_of(thing: Object, moment: Mapping[str, Any]) -> Array:
     """The low and high corners of its bounding box, in metres along its own axes."""
-    return probing.box_at(thing.field.whole, dict(moment))[:, :2] * number_at(thing.scale, moment)
+    box = probing.box_at(thing.field.whole, dict(moment))[:, :2]
+    return np.where(probing.is_endless(box), box, box * number_at(thing.scale, moment))
 
 
 class Surface(NamedTuple):
