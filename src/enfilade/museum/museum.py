@@ -1,11 +1,13 @@
 """The museum: every exhibit, on one plan.
 
 Each room is a scene in a file of its own. Neighbours on the plan are joined by portals. The
-five on the west side are the enfilade, and the others make a round back to the hall.
+five on the west side are the enfilade, and the others make a round back to the hall, with
+one more to the south.
 """
 
 import enfilade as ef
 from enfilade.museum import (
+    attractor,
     flatland,
     gallery,
     hall,
@@ -31,6 +33,7 @@ FILES = (
     lattice,
     portals,
     seashells,
+    attractor,
 )
 
 scene = ef.Museum(
@@ -41,6 +44,7 @@ scene = ef.Museum(
         ["Mirror ball", None, "Tubes"],
         ["Ray tracing", None, "Lattice"],
         ["Entrance hall", "Seashells", "Portals"],
+        [None, "Attractor"],
     ],
     portal_depth=5,
 )
