@@ -138,13 +138,27 @@ def test_a_path_s_shadow_rays_cross_portals():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("renderer", ["whitted", "path"])
-def test_the_rays_add_up_to_the_rendered_pixel(renderer, traversal):
-    pixels = [MIDDLE, (15, 9), (4, 7), (10, 14), (0, 0)][: 5 if traversal == "cpu" else 2]
+def test_the_rays_add_up_to_the_rendered_pixel(renderer):
+    pixels = [MIDDLE, (15, 9), (4, 7), (10, 14), (0, 0)]
     options = {"renderer": renderer, "samples": 70, "seed": 3, "bounces": 5, "time": 0.2}
     trees = assert_is_rendered(everything(exposure=0.5), pixels, **options)
     kinds = {ray.kind for tree in trees for ray in tree.rays}
-    assert kinds >= {"camera", "reflection", "refraction", "portal", "shadow"}
+    assert kinds >= {"camera", "reflection", "refraction", "transmission", "portal", "shadow"}
     assert ("bounce" in kinds) == (renderer == "path")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("renderer", ["whitted", "path"])
+def test_the_adapter_records_its_rays_too(renderer, monkeypatch):
+    monkeypatch.setenv("ENFILADE_TRAVERSAL", "gpu")
+    portal = ef.Portal(ef.Opening(2), ef.Opening(2, (9, 0, 0)))
+    ball = ef.Object(ef.Sphere(1), ef.Toon("teal"), position=(9, 0, 3))
+    scene = ef.Scene(portal, ball, ef.PointLight((9, 1, 1)), camera=AHEAD, background=0.2)
+    (tree,) = assert_is_rendered(scene, [MIDDLE], renderer=renderer, samples=8)
+    assert {(ray.kind, ray.outcome) for ray in tree.rays} >= {
+        ("portal", "hit"),
+        ("shadow", "arrived"),
+    }
 
 
 @pytest.mark.slow

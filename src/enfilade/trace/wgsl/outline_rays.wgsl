@@ -6,7 +6,7 @@
 // #import shading/random
 // #import trace/paths
 // #import trace/pixels
-// #import trace/shadow_queue
+// #import trace/shadow_buffers
 
 const GOLDEN_FRACTION = 0.381966;  // turning each sample's ring by this spreads their rays evenly
 

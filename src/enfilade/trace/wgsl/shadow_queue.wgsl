@@ -1,10 +1,7 @@
 // How a shade pass asks for shadow rays. It does not wait for the answer: it works the light out as
 // if nothing were in the way, and `gather.wgsl` adds it to the slot if nothing is.
 
-// #import trace/queues
-// #import trace/shadow_payloads
-
-@group(0) @binding(22) var<storage, read_write> shadow_rays: array<RayAndHit>;
+// #import trace/shadow_buffers
 
 // Makes room for all of one hit's rays, side by side, and returns the index of the first.
 fn reserve_shadow_rays() -> u32 {
