@@ -1,6 +1,7 @@
 """A `Series` shows, in every verb, the picture that its frame would as a plain array."""
 
 import itertools
+import shutil
 import subprocess
 import sys
 import tracemalloc
@@ -12,6 +13,7 @@ from PIL import Image
 import enfilade as ef
 from enfilade.scene import frame_sources
 from tests.support.browser import CHROMIUM, Tab, chromium
+from tests.support.desktop import Window, until, virtual_screen
 from tests.support.needs import require
 from tests.support.optics import from_above, levels_apart, light_of
 
@@ -279,3 +281,33 @@ def test_a_page_refuses_a_recording_that_is_too_large_and_says_what_would_fit(tm
         ef.publish(scene, tmp_path / "page.html")
     assert max(asked) < 30
     assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture
+def display():
+    require(shutil.which("Xvfb") and shutil.which("xdotool"), "Xvfb and xdotool")
+    with virtual_screen() as name:
+        yield name
+
+
+def test_the_window_waits_for_a_slow_simulation_and_goes_back(display, tmp_path):
+    (tmp_path / "slow.py").write_text(
+        "import itertools, time\n"
+        "import enfilade as ef\n"
+        "def simulation():\n"
+        "    for n in itertools.count():\n"
+        "        time.sleep(0.1 * (n > 60))\n"  # three times slower than the clock
+        "        print('frame', n, flush=True)\n"
+        "        yield (1, 0, 0) if n == 0 else (0, 1, 0) if n < 70 else (0, 0, 1)\n"
+        "ball = ef.Points((0, 0, 0), 1, ef.Series(simulation()))\n"
+        "scene = ef.Scene(ef.Object(ball, ef.Unlit(1)))\n"
+    )
+    with Window(display, tmp_path, "walk", "slow.py") as window:
+        window.wait_for_text("frame 100")
+        window.do("key", "space")
+        until(lambda: window.pixels()[200, 240].tolist() == [0, 0, 255], "a late frame")
+        window.do("key", "Home")
+        until(lambda: window.pixels()[200, 240].tolist() == [255, 0, 0], "the first frame")
+        log = window.log.read_text()
+    assert log.count("frame 0\n") == 1
+    assert "frame 160" not in log  # a clock that did not wait would ask for ever more

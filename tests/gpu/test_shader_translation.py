@@ -81,6 +81,9 @@ def odds_and_ends():
         ef.Object(ef.Rectangle(), ef.Glass(), position=(0, -2, 0)),
         ef.Object(sdf.sphere(0.4), materials[0], position=(0, 1, 0)),
         *(ef.Object(kind.shape(), ef.Emissive()) for kind in KINDS if kind not in MADE_OF_DATA),
+        ef.Object(ef.Points(np.eye(3)), ef.Emissive()),
+        ef.Object(ef.Lines(np.eye(3)), ef.Diffuse(image, opacity=0.5)),
+        ef.Instances(ef.Object(ef.Box(), ef.Phong(shading="gouraud")), np.eye(3), colors="red"),
         ef.PointLight((0, 3, 2), radius=0.3),
         ef.Portal(ef.Opening(1, position=(0, 2, 0)), ef.Opening(1, position=(2, 2, 0))),
         background=ef.Environment(np.pad(np.full((1, 1, 3), 999.0), ((8, 23), (9, 54), (0, 0)))),
@@ -132,7 +135,11 @@ def shaders(tmp_path_factory):
                 ef.render(
                     scene, (8, 8), renderer=renderer, samples=None if renderer == "live" else 1
                 )
-        ef.render(odds_and_ends(), (8, 8), show="normal")
+        for show in ("wireframe", "bvh"):
+            ef.render(odds_and_ends(), (8, 8), show=show)
+        ef.raycast(odds_and_ends(), (0, 0, 5), (0, 0, -1))
+        for renderer in ("whitted", "path"):
+            ef.explain(odds_and_ends(), (4, 4), (8, 8), renderer=renderer, samples=1)
         folder = tmp_path_factory.mktemp("cache")
         patch.setattr(cache.ON_DISK, "folder", lambda: folder)
         patch.setattr(plan, "CELLS_BESIDE_LIGHTMAP", 200)
@@ -142,7 +149,9 @@ def shaders(tmp_path_factory):
         ef.render(baked, (8, 8), renderer="whitted", samples=1)
         ef.render(baked, (8, 8), renderer="path", samples=1, denoise=True, transparent=True)
         ef.render(museum.scene("prism"), (8, 8), samples=1)
-        disc = flat.Scene(flat.Object(sdf.circle(0.2), flat.Emissive(1)))
+        disc = flat.Scene(
+            flat.Object(sdf.circle(0.2), flat.Emissive(1)), flat.ThinLens(1, 1), flat.Label("a")
+        )
         ef.render(disc, (8, 8), renderer="gather", samples=1, distance_buffer=True)
         ef.render(disc, (8, 8), show="normal")
         nested = (flat.Object(sdf.circle(radius), flat.Glass(1.5)) for radius in (0.2, 0.4))

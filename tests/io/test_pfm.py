@@ -80,3 +80,13 @@ def test_compare_finds_the_pixel_even_beyond_white(tmp_path):
     files = tmp_path / "other.pfm", tmp_path / "raw.ppm"
     assert ef.compare(*files, display="raw").worst == 0 and ef.compare(*files).worst > 50
     assert ef.compare(*files).worst_linear is None
+
+
+def test_a_panorama_and_a_film_s_frames(tmp_path):
+    ef.Picture(np.full((4, 8, 3), 3.0)).save(sky := tmp_path / "sky.PFM")
+    assert (ef.Environment(sky).pixels == 3).all()
+    scene = ef.Scene(background=str(sky))
+    made = ef.film(scene, tmp_path / "shot.pfm", (4, 3), seconds=2, fps=1, samples=1)
+    assert made.frames == 2 and np.allclose(read_linear(tmp_path / "shot-0001.pfm"), 3, rtol=1e-3)
+    with pytest.raises(ef.FileError, match="transparent"):
+        ef.film(scene, tmp_path / "other.pfm", (4, 3), transparent=True)

@@ -15,8 +15,10 @@ from enfilade import flat
 from enfilade.cli import arguments
 from enfilade.offline.film import in_whole_frames
 
-_STILL = "A .png, .jpg, .webp, .ppm, .exr or .pfm file; or .svg, for a 2D scene's ray diagram."
-_FILM = "An .mp4, .webm or .gif file; or .png or .exr, for numbered frames."
+_FILM = "An .mp4, .webm or .gif file; or .png, .exr or .pfm, for numbered frames."
+_STILL = (
+    "A .png, .jpg, .webp, .ppm, .exr or .pfm file; or .svg or .pdf, for a 2D scene's ray diagram."
+)
 _TURN = 6.0  # seconds
 
 
@@ -27,18 +29,18 @@ def render(
     scene: arguments.SceneName,
     output: Annotated[Path | None, Option("--output", "-o", help=_STILL)] = None,
     stats: Annotated[bool, Option("--stats", help="Print rays and times.")] = False,
+    diagram: Annotated[bool, Option("--diagram", help="Make the .png a ray diagram.")] = False,
 ) -> None:
     """Make a picture of a scene."""
     start = perf_counter()
     found = arguments.find(scene)
-    size, keywords = arguments.size_of(options.size), options.keywords()
+    keywords = options.keywords()
     with arguments.output_for(scene, output, ".png") as path:
-        is_diagram = path.suffix.lower() == ".svg"
-        if not is_diagram:
-            ef.Picture.check_path(path, transparent=options.transparent)
+        if diagram or path.suffix.lower() in (".svg", ".pdf"):
+            return _diagram(model.open(found), path, options.size, keywords)
+        size = arguments.size_of(options.size)
+        ef.Picture.check_path(path, transparent=options.transparent)
         subject = model.open(found)
-        if is_diagram:
-            return _diagram(subject, path, size, keywords)
         if path.exists():  # only then can it be one of the scene's own files
             ef.Picture.check_path(path, scene=subject)
         loaded = perf_counter()
@@ -61,13 +63,15 @@ def render(
 
 
 def _diagram(
-    scene: ef.Scene | flat.Scene, output: Path, size: tuple[int, int], keywords: dict[str, Any]
+    scene: ef.Scene | flat.Scene, output: Path, size: str, keywords: dict[str, Any]
 ) -> None:
+    """`size` is in pixels, or names a sheet of paper."""
     if not isinstance(scene, flat.Scene):
         raise ef.FileError(f"Cannot write {output}: only a 2D scene has a ray diagram.")
     if unused := sorted(keywords.keys() - {"samples", "seed", "bounces", "values", "time"}):
         raise ef.SceneError(f"A ray diagram takes no --{unused[0].replace('_', '-')}.")
-    flat.diagram(scene, output, size, rays=keywords.pop("samples", 9), **keywords)
+    page = size if size[:1].isalpha() else arguments.size_of(size)
+    flat.diagram(scene, output, page, rays=keywords.pop("samples", None), **keywords)
     print(f"Wrote {output}.")
 
 

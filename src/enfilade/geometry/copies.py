@@ -34,13 +34,17 @@ def items_of_copies(
     shape = thing.shape
     assert isinstance(shape, Copies)
     original, placements = replace(thing, shape=shape.original.shape), shape.placements
-    rows = shown(placements.at(view.values))
+    every = placements.at(view.values)
     if placements.count <= _FEW and not (placements.channels or shape.data.series):
-        for matrix in map(matrices.matrix, as_matrices(rows)):
-            placed = matrices.compose(render_from_local, matrix, shape.node_from_local)
-            yield from items_of(original, placed, view)
+        for number, matrix in enumerate(as_matrices(every)):
+            placed = matrices.compose(
+                render_from_local, matrices.matrix(matrix), shape.node_from_local
+            )
+            items = items_of(original, placed, view) if matrix[:3, :3].any() else ()
+            yield from (replace(item, source=thing, copy_number=number) for item in items)
         return
 
+    rows = shown(every)
     sizes = length(rows[:, :3, :3].reshape(-1, 9)) / 3**0.5
     middling = np.eye(4)
     if len(rows):
@@ -55,6 +59,7 @@ def items_of_copies(
             box=mesh.box,
             render_mesh=mesh,
             primitives=None,
+            source=None,
             copies=RenderCopies(one, placements, mesh.frame, matrices.compose(*typical)),
         )
 

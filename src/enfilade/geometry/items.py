@@ -43,6 +43,9 @@ class Frame:
     def inward(self, points: Any) -> Any:
         return (points - self.origin) / self.unit
 
+    def outward(self, points: Any) -> Any:
+        return self.origin + self.unit * points
+
     @cached_property
     def outer_from_inner(self) -> Expr:
         if self.unit == 1 and not self.origin.any():
@@ -146,6 +149,8 @@ class RenderItem:
     depth_bias: float = 0.0
     primitives: RenderPrimitives | None = None
     copies: RenderCopies | None = None
+    source: Object | None = None  # what the user wrote, if `object` stands in for it
+    copy_number: int = -1  # if it is one of a few copies that are items of their own
 
     @property
     def original(self) -> "RenderItem":

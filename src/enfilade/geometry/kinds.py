@@ -1,6 +1,7 @@
 """The one list of the kinds of geometry. A kind's place in it is its number in the shaders."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from enfilade.geometry.copies import items_of_copies
 from enfilade.geometry.disk import DiskKind
@@ -32,5 +33,6 @@ def items_of(thing: Object, render_from_local: Expr, view: FirstView) -> Iterato
     """The instances that an object is drawn as."""
     if isinstance(thing.shape, Copies):  # which are of the original's kind
         return items_of_copies(thing, render_from_local, view, items_of)
-    thing = with_facets(thing, kind_of(thing.shape))
-    return kind_of(thing.shape).items(thing, render_from_local, view)
+    drawn = with_facets(thing, kind_of(thing.shape))
+    items = kind_of(drawn.shape).items(drawn, render_from_local, view)
+    return items if drawn is thing else (replace(item, source=thing) for item in items)

@@ -224,6 +224,13 @@ def _show_depth(metres: Array) -> Array:
     return np.where(np.isfinite(metres), 0.1 + 0.9 * fraction, 0)
 
 
+def _show_uvs(uvs: Array) -> Array:
+    """u is red and v is green, under a chequer of eighths that shows stretching and seams."""
+    is_dark = np.floor(8 * uvs).sum(axis=-1, keepdims=True) % 2
+    colors = (0.15 + 0.85 * (uvs % 1) + (0, 0, 0.25)) * (1 - 0.22 * is_dark)
+    return np.where(uvs.any(axis=-1, keepdims=True), colors, 0)
+
+
 def _show_distance(metres: Array) -> Array:
     """Grey outside and blue inside, brighter with distance, with a contour at every twentieth."""
     fraction = np.abs(metres) / np.abs(metres).max(initial=1e-30)
@@ -241,6 +248,7 @@ def heat(amounts: Array) -> Array:
 _DEBUG_DISPLAYS: dict[str, Callable[[Array], Array]] = {
     "normal": _show_normals,
     "depth": _show_depth,
+    "uv": _show_uvs,
     "distance": _show_distance,
     "cost": lambda tests: heat(tests[..., 0] / max(np.percentile(tests[..., 0], 99.9), 1)),
 }

@@ -26,7 +26,7 @@ _CHECKS: dict[str, checks.Check] = {
 }
 _CHECKS_3D: dict[str, checks.Check] = _CHECKS | {
     "renderer": checks.one_of(*RENDERERS),
-    "show": checks.one_of("normal", "depth", "albedo", "cost"),
+    "show": checks.one_of("normal", "depth", "albedo", "uv", "cost", "wireframe", "bvh"),
     "portal_depth": checks.whole(1, DEEPEST_PORTAL),
     "time_limit": checks.positive("a positive number of seconds", fixed=True),
     "transparent": checks.flag,
@@ -62,7 +62,9 @@ class Options(TypedDict, total=False):
     values: Mapping[Any, Any] | None
     """Of sliders and variables, by name."""
     show: str | None
-    """A debug view: "normal", "depth", "albedo" or "cost"; in 2D, "normal" or "distance"."""
+    """A debug view: "normal", "depth", "albedo", "uv", "cost", "wireframe" or "bvh"; in 2D,
+    "normal" or "distance".
+    """
     progress: bool | None
     """Whether a long render shows a bar. By default it does in a terminal."""
     client: Any

@@ -23,18 +23,17 @@ from enfilade.scene.image_files import LARGEST_TEXTURE, read_image
 from enfilade.scene.irradiance import WIDTH_PER_RADIUS, Irradiance, Patch
 from enfilade.scene.origins import made_from
 from enfilade.scene.panoramas import halved
-from enfilade.scene.radiance_files import read_linear
+from enfilade.scene.radiance_files import LINEAR_SUFFIXES, read_linear
 from enfilade.scene.sky_lamps import Extraction, SkyLamp, brightness_of
 
 SEEN = symbol("@environment", 3)  # what the picture shows in a direction
 BLURRED = symbol("@blurred_environment", 3)  # and the same without its bright parts
-LINEAR_SUFFIXES = (".hdr", ".exr")
 _WIDE_LAMP = 2  # degrees
 
 
 @dataclass(frozen=True, eq=False)
 class Environment:
-    """A latitude-longitude panorama: an .hdr or .exr file, another image, or an array of light.
+    """A latitude-longitude panorama: an .hdr, .exr or .pfm file, another image, or an array.
 
     Its middle is to the north (−z), until `rotation` turns it about y by so many degrees.
     """

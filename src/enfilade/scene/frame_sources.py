@@ -9,6 +9,7 @@ import pickle
 import shutil
 import tempfile
 import threading
+import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -25,9 +26,21 @@ _FUNCTION_SECONDS, _ITERATOR_SECONDS = 12, 2  # how far ahead a sample looks
 _MAX_SAMPLED = 24
 
 
+class Stopwatch:
+    seconds = 0.0
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds += time.perf_counter() - start
+
+
+SIMULATING = Stopwatch()  # of all iterators together, so that a window's clock can wait for them
+
+
 class Source:
     length: int | None = None
-    is_running = False  # whether a frame can be had only by computing all those before it
 
     def frame(self, number: int) -> Any:
         """`number` is one that `wrapped` gave."""
@@ -82,7 +95,7 @@ class Mapped(Computed):
 
     def __init__(self, parent: Source, function: Callable[[Any], Any]) -> None:
         super().__init__(function)
-        self._parent, self.length, self.is_running = parent, parent.length, parent.is_running
+        self._parent, self.length = parent, parent.length
 
     def frame(self, number: int) -> Any:
         with _users_code:
@@ -104,8 +117,6 @@ class Running(Source):
     """An iterator is advanced as far as is asked. Its frames go to temporary files as they come,
     so that memory does not grow, and so that it may change one array in place.
     """
-
-    is_running = True
 
     def __init__(self, iterator: Iterator[Any]) -> None:
         self._iterator = iterator
@@ -142,7 +153,7 @@ class Running(Source):
         if self._failure:
             raise self._failure
         try:
-            with _reporting(len(self._places)):
+            with _reporting(len(self._places)), SIMULATING.timing():
                 frame = next(self._iterator, self)
                 kept = b"" if frame is self else pickle.dumps(frame, pickle.HIGHEST_PROTOCOL)
             if not (kept or self._places):

@@ -21,12 +21,13 @@ from enfilade.scene.camera import Camera
 from enfilade.scene.color import DISPLAYS, Color, color
 from enfilade.scene.digest import digest
 from enfilade.scene.effects import Effect, checked_effect
-from enfilade.scene.environment import LINEAR_SUFFIXES, SEEN, Environment
+from enfilade.scene.environment import SEEN, Environment
 from enfilade.scene.fog import Fog
 from enfilade.scene.keys import AIMED, Key
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Node, checked_nodes, longest, opened
 from enfilade.scene.portals import Portal
+from enfilade.scene.radiance_files import LINEAR_SUFFIXES
 from enfilade.scene.series import Series
 from enfilade.scene.showing import Showable
 

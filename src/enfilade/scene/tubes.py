@@ -48,7 +48,9 @@ class Tubes:
 
     def picked(self, chosen: Array) -> "Tubes":
         fractions = None if self.fractions is None else self.fractions[chosen]
-        ends, radii, colors = (a[chosen].astype(float) for a in (self.ends, self.radii, self.colors))
+        ends, radii, colors = (
+            a[chosen].astype(float) for a in (self.ends, self.radii, self.colors)
+        )
         return Tubes(
             ends, radii, colors, self.is_shown[chosen], fractions, None, self.has_flat_ends
         )
@@ -67,6 +69,14 @@ class Tubes:
             axes = unit(np.diff(self.ends[self.is_shown], axis=1)[:, 0]).repeat(2, axis=0)
             reach = np.sqrt((reach**2 - (radii[:, None] * axes @ matrix[:3, :3].T) ** 2).clip(0))
         return np.stack([(centers - reach).min(axis=0), (centers + reach).max(axis=0)])
+
+    def contains(self, point: Array) -> bool:
+        """Whether it is within any one's radius, at the nearest place along its axis."""
+        ends, radii = self.ends[self.is_shown], self.radii[self.is_shown]
+        axes, offsets = ends[:, -1] - ends[:, 0], point - ends[:, 0]
+        along = ((offsets * axes).sum(axis=1) / ((axes * axes).sum(axis=1) + 1e-30)).clip(0, 1)
+        reach = radii[:, 0] + along * (radii[:, -1] - radii[:, 0])
+        return bool((length(offsets - along[:, None] * axes) < reach).any())
 
     def stand_ins(self, most: int) -> "Tubes":
         """Up to so many that are shown, made thicker so that they have the area of them all."""

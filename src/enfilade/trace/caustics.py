@@ -7,6 +7,7 @@ photons bring that light; a pane bends none, and lets them through.
 """
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 
@@ -50,17 +51,23 @@ class Casters:
 
         bulbs = [lamp.position for lamp in self.lamps if lamp.kind != SUN]
         points = np.array([(*evaluate(at, scene.start), 1) for at in bulbs]).reshape(-1, 4)
+        is_lens = cache(partial(_is_lens, points, scene))  # copies are all one item
         for n in smooth if self.lamps else ():
-            item, material = items[n], materials[n]
-            if material.is_solid:
-                matrix = to_matrices(evaluate(item.render_from_mesh, scene.start))
-                local = (points @ np.linalg.pinv(matrix).T)[:, :3]
-                # The glass round a bulb would leave all its light to photons, which blur shadows.
-                holds_lamp = ((item.box[0] < local) & (local < item.box[1])).all(axis=1).any()
-                if holds_lamp or _is_pane(item, material, matrix):
+            if materials[n].is_solid:
+                if not is_lens(items[n], materials[n]):
                     continue
                 self.lenses.append(n)
             self.instances.append(n)
+
+
+def _is_lens(
+    bulbs: Array, scene: RenderScene, item: RenderItem, material: MaterialInstance
+) -> bool:
+    """The glass round a bulb would leave all its light to photons, which blur shadows."""
+    matrix = to_matrices(evaluate(item.render_from_mesh, scene.start))
+    local = (bulbs @ np.linalg.pinv(matrix).T)[:, :3]
+    holds_lamp = ((item.box[0] < local) & (local < item.box[1])).all(axis=1).any()
+    return not (holds_lamp or _is_pane(item, material, matrix))
 
 
 def _is_specular(item: RenderItem, material: MaterialInstance) -> bool:

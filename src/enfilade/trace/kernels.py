@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from enfilade.cpu.choice import traces_on_cpu
+from enfilade.geometry.kinds import KINDS
 from enfilade.gpu.descriptors import Shader
 from enfilade.gpu.shaders import COMMON, constants, shader, wgsl
 from enfilade.shading.baked_light import baked_light_code
@@ -16,7 +17,8 @@ from enfilade.trace.layout import CASTS_SHADOWS, MAX_EVENTS, OUTLINED, RING_RAYS
 from enfilade.trace.shadow_rays import CATCHER_PAIRS, has_shadow_catcher
 from enfilade.trace.world import World
 
-DEBUG_VIEWS = ("normal", "depth", "albedo", "cost", "space")
+DEBUG_VIEWS = ("normal", "depth", "albedo", "cost", "space", "uv", "wireframe", "bvh")
+DRAWINGS = ("wireframe", "bvh")  # those of them that are pictures, and not measurements
 _MAX_STEPS_ON_GPU = 60_000  # a ray that needs more tests is given up on, and the render fails
 
 
@@ -93,7 +95,11 @@ class Kernels:
             self.shade = kernel("raycast", surfaces, portals, switches)
         elif integrator.show:
             view = constants(VIEW=DEBUG_VIEWS.index(integrator.show))
-            self.shade = kernel("inspect", surfaces, portals, view)
+            boxes = wgsl("trace/no_bvh_view")
+            if integrator.show == "bvh":
+                mask = sum(kind.has_blas << number for number, kind in enumerate(KINDS))
+                boxes = traversal + wgsl("trace/bvh_view") + constants(KINDS_WITH_BLAS=mask)
+            self.shade = kernel("inspect", surfaces, portals, view, boxes)
         elif integrator.is_photon:
             lamps = wgsl("shading/lights") + constants(LAMP_SLOTS=len(world.casters.lamps))
             self.shade = kernel("photon", surfaces, portals, lamps)

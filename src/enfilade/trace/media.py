@@ -5,6 +5,7 @@ the water that it floats in, the smaller one is what is there.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,8 @@ class Media:
     ) -> None:
         self._items, self._materials, self._scene = items, materials, scene
         solids = (n for n, material in enumerate(materials) if material.is_solid)
-        sides = {n: _sides(items[n], scene.start) for n in solids}
+        sides_of = cache(partial(_sides, values=scene.start))  # copies are all one item
+        sides = {n: sides_of(items[n]) for n in solids}
         filled = [n for n in sides if sides[n].all()]  # a flat sheet has no inside
         self.instances = sorted(filled, key=lambda n: -sides[n].prod())[:MAX_NUMBER]
         # `Kind.items` shrinks each by 1e-4 of its size, so two that touch are this near at most.
@@ -42,13 +44,14 @@ class Media:
 
     def cells(self) -> Iterator[Expr]:
         """A row for each: its absorption and its index of refraction."""
-        for n in self.instances:
-            given = self._materials[n].parameters
-            absorption, ior = (
-                given.get(name, lift(DEFAULTS[name])) for name in ("absorption", "ior")
-            )
-            row = maths.vec4(maths.max(maths.vec3(absorption), 0), maths.max(ior, 1e-3))
-            yield mean_over_surface(row, self._items[n], self._scene)
+        row_of = cache(self._row)
+        return (row_of(self._items[n], self._materials[n]) for n in self.instances)
+
+    def _row(self, item: RenderItem, material: MaterialInstance) -> Expr:
+        given = material.parameters
+        absorption, ior = (given.get(name, lift(DEFAULTS[name])) for name in ("absorption", "ior"))
+        row = maths.vec4(maths.max(maths.vec3(absorption), 0), maths.max(ior, 1e-3))
+        return mean_over_surface(row, item, self._scene)
 
     def around(self, point: Array, matrices: Array, values: Mapping[str, Any]) -> Array:
         """A `Media` of WGSL: those that a point is in, given all the instances' matrices."""
@@ -76,6 +79,8 @@ def _contains(item: RenderItem, point: Array, values: Mapping[str, Any]) -> bool
     """The point is in mesh space."""
     if item.is_plane:
         return bool(point[1] < 0)
+    if item.primitives:
+        return item.primitives.shape.tubes_at(values).contains(item.primitives.frame.outward(point))
     if not (item.is_endless or ((item.box[0] < point) & (point < item.box[1])).all()):
         return False
     if item.part:

@@ -22,7 +22,7 @@ from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.adaptive import Round, affordable, rounds_for
 from enfilade.trace.jobs import WHOLE, Portion, Progress, new_job
-from enfilade.trace.kernels import Integrator
+from enfilade.trace.kernels import DRAWINGS, Integrator
 from enfilade.trace.layout import MAX_SAMPLES_AT_ONCE, RING_RAYS
 from enfilade.trace.path import accumulate
 from enfilade.trace.ray_scheduler import RayScheduler
@@ -71,7 +71,9 @@ class Whitted:
         splits = has_others or any(material.may_split for material in materials)
         stack_depth = _STACK_DEPTH if splits else 0
         has_outlines = any(material.is_outlined for material in materials)
-        self._rounds = rounds_for(samples or (1 if show else None), is_noisy)
+        self._rounds = rounds_for(
+            samples or (4 if show in DRAWINGS else 1 if show else None), is_noisy
+        )
 
         # Size the queues: a slot for each camera ray of a tile, and room for their shadow rays.
         self._integrator = integrator = Integrator(
@@ -118,7 +120,7 @@ class Whitted:
         if self._show == "depth":  # the shader cannot be trusted with infinity
             metres = light.astype(float) * self._graph.render_scene(pose.space).frame.unit
             light = np.where(light > 1e24, np.inf, metres)
-        is_plain = self._show in ("albedo", "space")
+        is_plain = self._show in ("albedo", "space", *DRAWINGS)
         display = "srgb" if is_plain else self._show or self._graph.scene.display
         return Picture(light, display, stats, alpha)
 

@@ -151,7 +151,6 @@ class World:
         """The WGSL of `closest_hit`."""
         bounded = len(self.items) - self._first_bounded
         top = constants(
-            FIRST_BOUNDED=self._first_bounded,
             HAS_TLAS=bounded > MAX_LISTED,
             LISTED_NODES=-(-bounded // 4),
             HAS_SINGLE_SIDES=self.has(CULLS_ITS_BACKS) or self.has(BACKS_TO_PASS),
@@ -189,6 +188,7 @@ class World:
             + surroundings(self.scene, self.inputs)
             + (self._fields.wgsl(families, self.inputs) if families else "")
             + constants(MAX_DEPTH_BIAS=float(max((i.depth_bias for i in self.items), default=0)))
+            + constants(FIRST_BOUNDED=self._first_bounded)
             + constants(HAS_MEDIA=media > 0, HAS_NESTED_MEDIA=media > 1)
             + constants(TOUCHING_GAP=self.media.touching_gap if media > 1 else 0.0)
             + constants(MEDIA_ROW=self.instances.records.nbytes // 16 if media else 0)

@@ -44,7 +44,8 @@ def image(picture: Picture, alt: str, style: str = "") -> str:
 def sections(scene: AnyScene, values: Values, title: str, report: Report) -> str:
     if isinstance(scene, flat.Scene):
         settings = {name: value for name, value in values.items() if name != "time"}
-        return f'<section id="space-0">{image(still_of(scene, settings), title)}</section>'
+        words = "".join(f'<p dir="auto">{escape(label.text)}</p>' for label in scene.labels)
+        return f'<section id="space-0">{image(still_of(scene, settings), title)}{words}</section>'
     graph = LitGraph(scene, SIZE[0] / SIZE[1], values)
     render = _renderer(graph)
     rooms = graph.museum.rooms if graph.museum else [scene]

@@ -27,6 +27,7 @@ from enfilade.io.picture import Picture
 from enfilade.maths.tape import Tape
 from enfilade.post.display import OVERLAY
 from enfilade.post.draws import draw_passes
+from enfilade.scene.frame_sources import SIMULATING
 from enfilade.scene.motion import setting_values
 from enfilade.scene.scene import Scene
 from enfilade.shading.inputs import Inputs
@@ -37,6 +38,7 @@ from enfilade.window.sdl_window import SdlWindow
 
 _SETTLING_TIME = 0.25  # seconds after the last move, before the picture counts as at rest
 _REPORT_INTERVAL, _NOTICE_TIME = 2.0, 4.0  # seconds
+_SIMULATING_TIME = 0.05  # seconds of a frame that a `Series` may take before the clock waits for it
 _HIGHEST_RATE, _RESTING_RATE = 240, 30  # frames a second, where the screen sets no limit
 
 
@@ -65,6 +67,7 @@ class Session(ABC):
         self._notice_ends, self._wants_screenshot = 0.0, False
         say(f"Drawing with {chosen_adapter()}, {window.present_mode}. Press H for help.")
         self._last_frame = self._last_report = time.perf_counter()
+        self._simulated = SIMULATING.seconds
         self._frames, self._is_resting = 0, True  # since the last report
         self._subject: object = None  # all that the visitor has set
         self._last_steered = -_SETTLING_TIME
@@ -119,6 +122,9 @@ class Session(ABC):
         self._clock.tick(_RESTING_RATE if self._is_resting and self._frames > 1 else _HIGHEST_RATE)
         now, size = time.perf_counter(), self._window.size
         seconds, self._last_frame = now - self._last_frame, now
+        # A simulation that fell behind the clock would have ever more to do for each frame.
+        simulated, self._simulated = SIMULATING.seconds - self._simulated, SIMULATING.seconds
+        seconds = max(seconds - max(simulated - _SIMULATING_TIME, 0), 0)
         try:
             is_busy = self._step(seconds, size)
             self._is_resting = self._is_resting and not is_busy

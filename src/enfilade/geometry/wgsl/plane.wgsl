@@ -7,12 +7,14 @@ fn intersect_plane(instance: u32, ray: Ray, hit: Hit) -> Hit {
     return nearer(hit, instance, select(MISSED, t, is_steep && t > 0.0));
 }
 
-// Its materials take their uv from the local position. A normal map needs only its directions.
+// Its uv is its local x and −z, in metres.
 fn point_on_plane(instance: u32, near: NearPoint) -> ShapePoint {
     var point: ShapePoint;
     point.position = vec3f(near.position.x, 0.0, near.position.z);
     point.normal = vec3f(0.0, 1.0, 0.0);
-    point.uv_gradients = mat2x3f(1.0, 0.0, 0.0, 0.0, 0.0, -1.0);
+    let local = local_from_mesh(instance);
+    point.uv_gradients = mat2x3f(local.scale.x, 0.0, 0.0, 0.0, 0.0, -local.scale.z);
+    point.uv = point.position * point.uv_gradients + vec2f(local.offset.x, -local.offset.z);
     point.magnitude = max(max_component(abs(near.position)), 1.0);
     return point;
 }

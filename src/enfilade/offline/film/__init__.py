@@ -38,7 +38,7 @@ from enfilade.scene.origins import origin_of
 
 DEFAULT_SECONDS = 5.0
 MAX_FRAMES = 1_000_000
-_STILLS = (".png", ".exr")
+_STILLS = (".png", ".exr", ".pfm")
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def film(
     cover: bool = True,
     **options: Unpack[Options],
 ) -> Film:
-    """Write an .mp4, .webm or .gif with a `cover` picture, or numbered .png or .exr frames.
+    """Write an .mp4, .webm or .gif with a `cover` picture, or numbered .png, .exr or .pfm frames.
 
     Frame i is at `time` + i / `fps`. It lasts `seconds`, or else the scene's duration, or else 5.
     A frame's number takes the place of #### in the name, or else ends it. See also `Options`.
@@ -77,7 +77,7 @@ def film(
         raise FileError(f"Cannot write {path}: a film's name must end in one of {known}.")
     is_video = suffix in video.CODECS
     has_alpha = bool(options.get("transparent"))
-    if has_alpha and suffix not in (".webm", *_STILLS):
+    if has_alpha and suffix not in (".webm", ".png", ".exr"):
         raise FileError(f"Cannot write {path}: only .webm, .png and .exr can be transparent.")
     has_cover = checks.flag(cover, "cover") and is_video
     check_writable(path if is_video else numbered(path, 0, 1))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +9,6 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.building.room import Room
 from enfilade.caching import cached_property
-from enfilade.geometry.items import RenderItem
 from enfilade.scene.instances import Copies
 from enfilade.scene.lights import Light
 from enfilade.scene.nodes import Object, Piece, leaves
@@ -34,7 +32,7 @@ class Names:
     def object(self, instance: int) -> Object:
         """For one of the copies of `Instances`, that is the object that was copied."""
         item = self._world.items[instance]
-        thing = self._few_copies[item][0] if item in self._few_copies else item.object
+        thing = item.source or item.object
         if isinstance(thing, Piece):
             wholes = self._by_looks.get((id(thing.shape), id(thing.material)), set())
             thing = next(iter(wholes)) if len(wholes) == 1 else thing
@@ -46,8 +44,8 @@ class Names:
         item, owner = world.items[instance], world.instances.owners[instance]
         if item.copies:
             return np.full_like(faces, instance - world.instances.runs[owner].start)
-        if item in self._few_copies:
-            return np.full_like(faces, self._few_copies[item][1])
+        if item.copy_number >= 0:
+            return np.full_like(faces, item.copy_number)
         if item.primitives and isinstance(item.primitives.shape, Points):
             span = world.bottom_level.spans[item.primitives]
             return np.asarray((faces - span.start) // span.step)
@@ -68,25 +66,6 @@ class Names:
             if normal[1] < -_LEVEL
             else "a wall"
         )
-
-    @cached_property
-    def _few_copies(self) -> dict[RenderItem, tuple[Object, int]]:
-        """A few still copies are items of their own (`geometry/copies.py`). Each one's source."""
-        scene, found, sources = self._world.scene, {}, []
-        whole = {item.object for item in scene.items}
-        written = [leaf for leaf, _ in leaves(scene.scene.nodes) if isinstance(leaf, Object)]
-        for thing in written:
-            if isinstance(thing.shape, Copies) and thing not in whole:
-                is_shown = thing.shape.placements.at(scene.start)[:, :3, :3].any(axis=(1, 2))
-                sources += [(thing, np.flatnonzero(is_shown).tolist())] * bool(is_shown.any())
-
-        # Items are in the order of the scene's objects, and the copies of one share a stand-in.
-        stand_ins = whole.difference(written)
-        groups = groupby((i for i in scene.items if i.object in stand_ins), lambda i: i.object)
-        for (source, numbers), (_, group) in zip(sources, groups, strict=False):
-            for place, item in enumerate(items := list(group)):  # a field has one for each part
-                found[item] = source, numbers[place * len(numbers) // len(items)]
-        return found
 
     @cached_property
     def _own(self) -> set[Object]:
