@@ -51,6 +51,8 @@ f 1/1/1 2/2/1 3/1/1 4/2/1
 g two
 usemtl glass
 f -1 -2 -4
+l 1 2/1 -1
+p 3 4
 """
 MTL = """newmtl wood
 Kd 0.5 0.4 0.1
@@ -178,6 +180,18 @@ def gltf_with_extensions():
     }
 
 
+def gltf_with_lines():
+    document = gltf_with_extensions()
+    for mode, mesh in enumerate(document["meshes"]):
+        mesh["primitives"][0]["mode"] = 2 * mode
+    return document
+
+
+def cloud(names, rest, rows):
+    properties = "".join(f"property float {name}\n" for name in f"x y z {names}".split())
+    return f"ply\nformat ascii 1.0\nelement vertex 3\n{properties}{rest}end_header\n{rows}".encode()
+
+
 def glb():
     text = json.dumps(gltf()).encode()
     return struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text), len(text), b"JSON") + text
@@ -189,6 +203,17 @@ SAMPLES = {
     "a.gltf": json.dumps(gltf()).encode(),
     "extended.gltf": json.dumps(gltf_with_extensions()).encode(),
     "a.glb": glb(),
+    "lines.gltf": json.dumps(gltf_with_lines()).encode(),
+    "lines.ply": cloud(
+        "",
+        "element edge 1\nproperty int vertex1\nproperty int vertex2\n",
+        "0 0 0\n1 0 0\n0 1 1\n0 1\n",
+    ),
+    "splats.ply": cloud(
+        "f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1",
+        "",
+        "".join(f"{n} 0 1 1 0 1 2 -2 -3\n" for n in range(3)),
+    ),
     "text.ply": (PLY.format("ascii") + "0 0 0 9 9 9\n1 0 0 9 9 9\n0 1 1 9 9 9\n3 0 1 2\n").encode(),
     "binary.ply": PLY.format("binary_little_endian").encode()
     + b"".join(corner.tobytes() + b"abc" for corner in CORNERS)

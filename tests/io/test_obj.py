@@ -85,7 +85,7 @@ def test_a_missing_texture_is_one_warning_and_the_uvs_stay(tmp_path):
         ("3/3", "3/5", "line 12: there is no uv 5"),
         ("3/3", "99999999999/3", "line 12: 'f' needs"),
         (" 3/3 4/4", "", "line 12: 'f' needs three or more corners"),
-        ("\nf ", "\nl ", "no faces"),
+        ("\nf ", "\nl 99 ", "line .* not there"),
     ],
 )
 def test_a_broken_file_names_the_line(tmp_path, old, new, message):

@@ -51,7 +51,7 @@ def test_normals_colours_and_uvs_come_in_that_order(tmp_path):
         ("OFF BINARY\n", "as text"),
         ("OFF\n2000000000 2000000000 0\n", "16,000,000 triangles"),
         (f"OFF\n9000000 9000000 0\n{ARROW}", "ends after 4 vertices"),
-        (f"OFF\n4 0 0\n{ARROW}", "no faces"),
+        ("OFF\n0 0 0\n", "no vertices"),
         (f"OFF\n4 1 0\n{ARROW}3 0 1 4", "line 7: there is no vertex 4"),
         (f"OFF\n4 1 0\n{ARROW}2000000000 0 1 2", "line 7: a face needs"),
         ("OFF\n3 1 0\n0 0 0\n1 nan 0\n0 1 0\n3 0 1 2", "line 4: .*not finite"),

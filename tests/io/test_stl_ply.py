@@ -58,7 +58,7 @@ def test_ply_in_every_form_with_mixed_faces(tmp_path, data):
             "vertex 7: the file ends",
         ),
         (ply("ascii", [(0, 1, 2), (0, 1, 8)]), "face 1: there is no vertex 8"),
-        (ply("ascii", []), "no faces"),
+        (ply("ascii", [], []), "no vertices"),
         (
             ply("ascii", corners=[*CORNERS[:4], (np.nan, 0, 0)]),
             "vertex 4: its position is not finite",

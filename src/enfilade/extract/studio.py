@@ -22,7 +22,11 @@ from enfilade.extract.studio_lighting import (
     PAPER,
     soft_box_lighting,
 )
-from enfilade.extract.studio_model import with_balanced_lamps, with_surface_reflection
+from enfilade.extract.studio_model import (
+    with_balanced_lamps,
+    with_surface_reflection,
+    without_strays,
+)
 from enfilade.maths.expression import Expr, Scalar, lift
 from enfilade.maths.tape import evaluate
 from enfilade.maths.values import time
@@ -30,10 +34,12 @@ from enfilade.scene import checks, motion
 from enfilade.scene.camera import Camera
 from enfilade.scene.environment import Environment
 from enfilade.scene.eye import DISTANT
+from enfilade.scene.instances import Copies
 from enfilade.scene.lights import Light
-from enfilade.scene.materials import Emissive
+from enfilade.scene.materials import Emissive, Unlit
 from enfilade.scene.model import Cameras, Model
 from enfilade.scene.nodes import Bounds, Group, Node, Object, leaves, longest
+from enfilade.scene.primitives import Lines, Points, Primitives
 from enfilade.scene.scene import BOUNCED, Scene, inputs_of
 
 _MOMENTS, _MAX_MOMENTS = 48, 480  # at which a clip is sampled, and all the clips together
@@ -54,7 +60,7 @@ def studio(
     """A model, lit and framed as a product is: what the command line shows for a model file.
 
     `up` is its upward axis, "y" or "z". With "auto" it is what its file says; or else y, unless it
-    plainly stands on the plane z = 0. An `environment` is a panorama that takes the place of the
+    plainly has z up. An `environment` is a panorama that takes the place of the
     soft boxes and the backdrop. The `floor` shows only the model's shadow. `turntable` is the
     seconds for one turn. `camera` is a `Camera`, or the name or number of one in the file.
     `exposure` is in stops. A room with its own light, like the Cornell box, is looked into.
@@ -64,7 +70,7 @@ def studio(
     if not isinstance(environment, Environment | None):
         environment = Environment(environment)
     model = upright(given, up)
-    view, box = _chosen_camera(given, camera, is_tipped=model is not given), model.bounds
+    view, box = _chosen_camera(given, camera, is_tipped=not isinstance(model, Model)), model.bounds
     options: dict[str, Any] = {"exposure": exposure, "duration": _duration(model, seconds)}
     if _is_lit_room(model, box):
         return _looked_into(model, view, seconds, background=environment or 0.02, **options)
@@ -102,19 +108,29 @@ def studio(
 
 
 def _gains_from_baking(model: Node) -> bool:
-    """Not if it moves, and not if it has a map of its own ambient occlusion."""
-    materials = (leaf.material for leaf, _ in leaves([model]) if isinstance(leaf, Object))
+    """Not if it moves or has a map of its own ambient occlusion, nor if it is wires or splats."""
+    things = [leaf for leaf, _ in leaves([model], eye=None) if isinstance(leaf, Object)]
+    if all(map(_shows_no_occlusion, things)):
+        return False
+    materials = (thing.material for thing in things)
     has_map = any(not isinstance(getattr(each, "occlusion", 1.0), float) for each in materials)
     return not has_map and all(given.name != "time" for given in inputs_of(model))
+
+
+def _shows_no_occlusion(thing: Object) -> bool:
+    are_splats = isinstance(thing.shape, Points) and isinstance(thing.material, Unlit)
+    return are_splats or isinstance(thing.shape, Lines)
 
 
 # Which way is up.
 
 
 def upright(model: Node, up: str) -> Node:
+    """Standing on y. A scan loses its stray points first, as they would mislead the guess."""
     checks.one_of("auto", "y", "z")(up, "The model's up")
+    model = without_strays(model)
     if up == "auto":
-        up = _declared_up(model) or ("z" if _stands_on_z(model.bounds) else "y")
+        up = _declared_up(model) or _guessed_up(model.bounds)
     return Group(model, rotation=(-90, 0, 0)) if up == "z" else model
 
 
@@ -129,10 +145,13 @@ def _declared_up(node: Node | Light) -> str | None:
     return "y" if is_turned or len(axes) > 1 else axes.pop()
 
 
-def _stands_on_z(box: Bounds) -> bool:
-    """Whether it begins at z = 0, and is roughly centred in y."""
+def _guessed_up(box: Bounds) -> str:
+    """It is z if it stands on z = 0 and is roughly centred in y, or has a map's coordinates."""
     (_, low_y, low_z), (_, size_y, size_z) = box.low, box.size
-    return bool(abs(low_z) < 0.03 * size_z and -0.75 * size_y < low_y < -0.25 * size_y)
+    stands_on_z = abs(low_z) < 0.03 * size_z and -0.75 * size_y < low_y < -0.25 * size_y
+    east, north, height = np.abs(box.center)
+    is_surveyed = min(east, north) > max(10 * box.size.max(), 10 * height, 1000)
+    return "z" if stands_on_z or is_surveyed else "y"
 
 
 # The camera.
@@ -235,6 +254,8 @@ def _is_lit_room(model: Node, box: Bounds) -> bool:
     glows = any(isinstance(part, Object) and isinstance(part.material, Emissive) for part in parts)
     if not (glows or any(isinstance(part, Light) for part in parts)):
         return False
+    if any(isinstance(getattr(part, "shape", None), Primitives | Copies) for part in parts):
+        return False  # which could be too many to cut into triangles
     # A room's walls face inwards, which makes the volume that they enclose negative.
     volume = np.linalg.det(model.triangles() - box.center).sum() / 6
     # Each wall adds a sixth of the box. A lamp over only a floor and a wall is a product's set.

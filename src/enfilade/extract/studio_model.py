@@ -1,10 +1,11 @@
 """What the studio changes in a model, so that it is well exposed and shows its true colours.
 
-A model goes in, and a copy comes out whose lamps or plain materials are adjusted. Its shapes are
-shared with the original.
+A model goes in, and a copy comes out whose lamps, plain materials or clouds of points are adjusted.
+All else is shared with the original.
 """
 
 import copy
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -14,6 +15,7 @@ import numpy as np
 
 from enfilade import maths
 from enfilade.arrays import Array, length, unit
+from enfilade.errors import ModelWarning
 from enfilade.extract.studio_lighting import SUN_SPREAD
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Value, lift
@@ -21,9 +23,15 @@ from enfilade.maths.tape import evaluate
 from enfilade.scene.color import DIELECTRIC_REFLECTANCE
 from enfilade.scene.lights import Light, PointLight, SunLight
 from enfilade.scene.materials import Diffuse, Material, Pbr, Phong
+from enfilade.scene.model import Model
 from enfilade.scene.motion import values_at
 from enfilade.scene.nodes import Group, Node, Object, leaves
+from enfilade.scene.origins import made_from, origin_of
+from enfilade.scene.primitives import Points
 from enfilade.scene.scene import inputs_of
+
+_STRAY = 3  # times as far from a cloud's middle as nine points in ten are
+_FEWEST_SCANNED = 500
 
 
 def _lamp_light(model: Node, points: Array, side: Array) -> tuple[float, float]:
@@ -103,6 +111,39 @@ def _lacking_reflection(material: Phong | Pbr) -> Expr:
     # Head on, the roughest GGX lobe reflects 0.31 of what a smooth one does.
     lost = 0.69 * given["roughness"] ** 3 * (1 - given["metallic"])
     return lift(0) if lost.is_constant and float(lost) < 0.1 else maths.max(taken - 1 + lost, 0)
+
+
+def without_strays(model: Node) -> Node:
+    """A loaded model without the few points of its clouds that are far from all the others.
+
+    Scans have them, and a camera that framed them too would show the rest as a speck.
+    """
+    counts = []
+
+    def cropped(thing: Object) -> Object:
+        cloud = thing.shape
+        if not isinstance(cloud, Points) or cloud.data.series:
+            return thing
+        positions, radius, colors = cloud.data.at({})
+        some = positions[:: len(positions) // 10_000 + 1]
+        middle = np.median(some, axis=0)
+        reach = _STRAY * np.quantile(length(some - middle), 0.9)
+        is_near = length(positions - middle) <= reach
+        if len(positions) < _FEWEST_SCANNED or not reach > 0 or is_near.all():
+            return thing
+        counts.append(len(positions) - int(is_near.sum()))
+        radius = radius[is_near] if radius.ndim else radius
+        colors = colors[is_near] if np.ndim(colors) == 2 else colors
+        kept = made_from(Points(positions[is_near], radius, colors), origin_of(cloud).reads)
+        return _with(thing, shape=kept)
+
+    if not isinstance(model, Model):
+        return model
+    near = _with_leaves(model, Object, cropped)
+    if counts:
+        notice = f"{model.name}: stray points, far from the rest, are not shown ({sum(counts):,})."
+        warnings.warn(notice, ModelWarning, stacklevel=2)
+    return near
 
 
 def _with_leaves(root: Node, kind: type, change: Callable[[Any], Any]) -> Node:

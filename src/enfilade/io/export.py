@@ -1,7 +1,8 @@
 """Shapes as STL and GLB files, for other programs and for 3D printers.
 
 Every shape is tessellated as it is at one moment, welded so that a solid is watertight, and moved
-into place. For GLB, materials that are formulas are baked into textures or vertex colours.
+into place. For GLB, materials that are formulas are baked into textures or vertex colours. Very
+many points or lines become glTF's own, which have no thickness.
 """
 
 import os
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enfilade.arrays import Array, number_rows, unit
+from enfilade.arrays import Array, number_rows, transformed, unit
 from enfilade.errors import FileError, ModelWarning, SceneError
 from enfilade.geometry.kinds import kind_of
 from enfilade.io.files import check_writable, write_file
@@ -24,11 +25,17 @@ from enfilade.maths.expression import Expr, all_with_inputs, lift
 from enfilade.maths.operations import to_matrices
 from enfilade.maths.tape import evaluate
 from enfilade.scene import checks, motion
+from enfilade.scene.instances import Copies, shown
 from enfilade.scene.materials import SURFACE, ShadowCatcher
 from enfilade.scene.mesh import Mesh, Shape, area_vectors, wound
-from enfilade.scene.nodes import Node, Object, leaves
+from enfilade.scene.nodes import Node, Object, has_billboards, leaves
 from enfilade.scene.origins import origin_of
+from enfilade.scene.primitives import Lines, Points
+from enfilade.scene.tubes import Tubes
 from enfilade.sdf.paint import mixed_parameters
+
+_MOST_TUBES = 20_000  # balls or tubes of one shape that a GLB file has as triangles
+_MOST_COPIED = 2_000_000  # triangles, beyond which instances are of a shape's simplest mesh
 
 
 class _Part(NamedTuple):
@@ -65,9 +72,9 @@ def export(
     checks.optional(checks.instance(dict, "a dict of sliders' values"))(values, "values")
     check_writable(path, origin_of(node).files)
 
-    lacks: list[str] = []
+    lacks = ["labels, axes and colour bars"] if has_billboards([node]) else []
     parts = []
-    for leaf, matrix in leaves([node]):
+    for leaf, matrix in leaves([node], eye=None):
         if not isinstance(leaf, Object):
             lacks.append("lamps")
         elif isinstance(leaf.material, ShadowCatcher):
@@ -105,7 +112,7 @@ def _stl(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
     triangles = []
     for part in parts:
         shape, material = part.thing.shape, part.thing.material
-        mesh = _welded(shape.mesh_at(inputs, detail))
+        mesh = _welded(_tessellated(shape, inputs, detail))
         mesh = mesh.placed(to_matrices(evaluate(part.scene_from_mesh, inputs)))
         triangles.append(mesh.vertices[mesh.faces])
         is_painted = any(entry is not None for entry in kind_of(shape).paint(shape))
@@ -120,7 +127,12 @@ def _glb(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
     writer = GlbWriter()
     for part in parts:
         thing, is_implicit = part.thing, kind_of(part.thing.shape).is_implicit
-        mesh = _welded(thing.shape.mesh_at(inputs, detail))
+        if isinstance(thing.shape, Points | Lines):
+            tubes = thing.shape.tubes_at(inputs)
+            if tubes.is_shown.sum() > _MOST_TUBES:
+                _add_bare(writer, part, tubes, inputs, lacks)
+                continue
+        mesh = _welded(_tessellated(thing.shape, inputs, detail))
         if is_implicit and _input_names(part) & {"s.uv", "s.uv2"}:
             mesh = _with_triplanar_uvs(mesh)
         local = to_matrices(evaluate(thing.local_from_mesh, inputs))
@@ -140,6 +152,33 @@ def _glb(parts: list[_Part], inputs: dict[str, Any], detail: int, lacks: list[st
             lacks.append("the vertex colours of an Emissive object")
     lacks += writer.lacks
     return writer.encoded()
+
+
+def _tessellated(shape: Shape, inputs: dict[str, Any], detail: int) -> Mesh:
+    if not isinstance(shape, Copies):
+        return shape.mesh_at(inputs, detail)
+    original, rows = shape.original.shape, shown(shape.placements.at(inputs))
+    mesh = original.mesh_at(inputs, detail)
+    if len(rows) * len(mesh.faces) > _MOST_COPIED:
+        mesh = original.low_poly or mesh
+    return shape.joined(mesh, rows, inputs)
+
+
+def _add_bare(
+    writer: GlbWriter, part: _Part, tubes: Tubes, inputs: dict[str, Any], lacks: list[str]
+) -> None:
+    """As glTF's points or lines, in their colours alone."""
+    matrix = to_matrices(evaluate(part.scene_from_mesh, inputs))
+    ends, colors = tubes.ends[tubes.is_shown], tubes.colors[tubes.is_shown][..., :3]
+    local = ends.reshape(-1, 3)
+    paint, placed = part.parameters.get("color", lift(1)), transformed(matrix, local)
+    known = inputs | {"s.local": local, "s.position": placed}
+    lacks.append("the thickness and the shading of so many points or lines")
+    if {given.name for given in paint.inputs} <= known.keys():
+        colors = colors.reshape(-1, 3) * evaluate(paint, known)
+    else:
+        lacks.append("the textures of points and lines")
+    writer.add_bare(part.thing.name, placed.reshape(ends.shape), colors.reshape(-1, 3).clip(0, 1))
 
 
 def _beyond_gltf(part: _Part, baker: Baker) -> Iterator[str]:

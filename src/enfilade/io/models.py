@@ -10,7 +10,7 @@ import os
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.errors import FileError, ModelWarning, SceneError
-from enfilade.io import interchange
+from enfilade.io import clouds, interchange
 from enfilade.io.gltf.nodes import read_gltf
 from enfilade.io.obj import read_obj
 from enfilade.io.off import read_off
@@ -29,12 +29,12 @@ from enfilade.io.stl import read_stl
 from enfilade.maths.expression import Expr
 from enfilade.paths import FileRead, locate, opening, recording_reads
 from enfilade.scene import checks
-from enfilade.scene.lights import Light
 from enfilade.scene.materials import Material
 from enfilade.scene.mesh import Mesh, Shape
 from enfilade.scene.model import Model, number_of
-from enfilade.scene.nodes import Group, Node, Object, leaves
+from enfilade.scene.nodes import Group, Object, leaves
 from enfilade.scene.origins import made_from
+from enfilade.scene.primitives import Lines, Points, Primitives
 
 READERS: dict[str, Callable[[Source], Group]] = {
     ".obj": read_obj,
@@ -59,7 +59,7 @@ def load(
     variant: Choice = None,
     path: str | os.PathLike[str] | None = None,
 ) -> Model:
-    """Read a glTF, OBJ, FBX, COLLADA, USD, 3MF, STL, PLY or OFF file, or a trimesh mesh or scene.
+    """Read a glTF, OBJ, FBX, COLLADA, USD, 3MF, STL, PLY or OFF file, or a trimesh geometry.
 
     A `material` replaces the file's materials and vertex colours. What the file names but does
     not have, such as a texture, is reported in one `ModelWarning`. The model plays its `animation`
@@ -114,11 +114,14 @@ def _finished(group: Group, source: Source, material: Material | None) -> Model:
     """What a reader made: checked, named after its file, and in the material that was asked for."""
     _check_geometry(group, source)
     read = group if isinstance(group, Model) else Model()
+    if shapes := clouds.sized(group):
+        group = _with_objects(group, lambda it: replace(it, shape=shapes.get(it.shape, it.shape)))
     if not isinstance(source.variant, Expr | None):
         number_of(source.variant, read.variants, "variant")
     if not isinstance(source.animation, Expr) and source.animation:
         number_of(source.animation, read.animations, "animation")
-    group = group if material is None else _with_material(group, material)
+    if material is not None:
+        group = _with_objects(group, partial(_with_material, material))
     return Model(
         group.nodes,
         name=source.path.stem,
@@ -135,11 +138,15 @@ def _check_geometry(group: Group, source: Source) -> None:
     extents: dict[Shape, Array] = {}
     for thing, matrix, values in group.shapes_at():
         if thing.shape not in extents:
-            points = thing.shape.mesh_at(values).used_vertices
-            extents[thing.shape] = np.append(np.abs(points).max(axis=0), 1)
+            shape = thing.shape
+            is_loose = isinstance(shape, Primitives)
+            points = (
+                shape.silhouette_at(values) if is_loose else shape.mesh_at(values).used_vertices
+            )
+            extents[shape] = np.append(np.abs(points).max(axis=0), 1)
         if not (np.abs(matrix) @ extents[thing.shape]).max() < _MAX_RADIUS:
             raise source.error("", f"it reaches more than {_MAX_RADIUS:.0e} m from the origin.")
-    if not any(shape.deformer or _has_area(shape.mesh) for shape in extents):
+    if not any(isinstance(s, Primitives) or s.deformer or _has_area(s.mesh) for s in extents):
         raise source.error("", "all its triangles are lines or points, so nothing to draw.")
 
 
@@ -149,13 +156,21 @@ def _has_area(mesh: Mesh) -> bool:
     return any(np.cross(b - a, c - a).any() for a, b, c in corners)
 
 
-def _with_material(group: Group, material: Material) -> Group:
-    nodes: list[Node | Light] = []
-    for node in group.nodes:
-        if isinstance(node, Group):
-            node = _with_material(node, material)
-        elif isinstance(node, Object):
-            sides = "both" if is_solid(material) else node.sides
-            node = replace(node, shape=node.shape.uncolored, material=material, sides=sides)
-        nodes.append(node)
-    return Group(nodes, matrix=group.matrix, name=group.name, duration=group.duration)
+def _with_material(material: Material, thing: Object) -> Object:
+    shape, sides = thing.shape.uncolored, "both" if is_solid(material) else thing.sides
+    if isinstance(shape, Points | Lines):
+        shape = replace(shape, colors=None)
+    return replace(thing, shape=shape, material=material, sides=sides)
+
+
+def _with_objects(group: Group, change: Callable[[Object], Object]) -> Group:
+    """What was shared in it is still shared."""
+
+    @cache
+    def changed(node: Any) -> Any:
+        if not isinstance(node, Group):
+            return change(node) if isinstance(node, Object) else node
+        nodes = map(changed, node.nodes)
+        return Group(nodes, matrix=node.matrix, name=node.name, duration=node.duration)
+
+    return changed(group)

@@ -1,17 +1,21 @@
 """Reading Wavefront OBJ: lists of positions, uvs and normals, and polygons that index them.
 
 The text is parsed into flat arrays, the polygons are triangulated, and missing normals are made by
-smoothing groups. A group comes out, with one object for each pair of a name and a material.
+smoothing groups. A group comes out, with one object for each pair of a name and a material,
+and more for its lines and points. A file that has only vertices is a cloud of points.
 """
 
 import re
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from enfilade.arrays import Array, finite_rows
+from enfilade.io import clouds
 from enfilade.io.corners import NONE, Corners
 from enfilade.io.mtl import Library, statements
 from enfilade.io.source import CLAY, PAINTED, Source
@@ -26,8 +30,10 @@ _EXPECTED = {
     "vn": "three numbers",
     "vt": "one to three numbers",
     "f": "three or more corners, each written as v, v/vt, v//vn or v/vt/vn",
+    "l": "the numbers of two or more vertices",
+    "p": "the numbers of one or more vertices",
 }
-_NOT_DRAWN = {"l": "lines", "p": "points", "curv": "curves", "surf": "free-form surfaces"}
+_NOT_DRAWN = {"curv": "curves", "surf": "free-form surfaces"}
 _MICROSOFTS_NAN = re.compile(r"1\.#|nan\(")  # as in 1.#QNAN and -nan(ind)
 _LISTS = ("vertex", "uv", "normal")
 _NOT_GIVEN = (np.nan,) * 3
@@ -45,16 +51,22 @@ class _Lists:
         self.groups = {"off": 0, "0": 0}  # the number of each smoothing group, by its name
         self.parts: dict[tuple[str, str], int] = {}  # by object and material name
         self.libraries: list[str] = []
+        # By keyword, name and material: for each point or end of a segment, its vertex and line.
+        self.loose: dict[tuple[str, str, str], array[int]] = defaultdict(lambda: array("i"))
 
 
 def read_obj(source: Source) -> Group:
     lists = _parse(source)
+    paths = library_paths(source, lists.libraries) if source.wants_materials else []
+    library = Library(source, paths)
+    loose = list(_points_and_lines(source, lists, library))
+    if not lists.faces:
+        return Group(loose)
     corners, part_of, group_of = _triangles(source, lists)
-    parts, libraries = lists.parts, lists.libraries
+    parts = lists.parts
     del lists  # to free its memory before the normals are made
     corners = corners.with_all_normals(group_of if group_of.max() > NO_GROUP else None)
 
-    library = Library(source, library_paths(source, libraries) if source.wants_materials else [])
     default = CLAY if corners.colors is None else PAINTED
     order = np.argsort(part_of, kind="stable")
     by_part = np.split(order, np.cumsum(np.bincount(part_of))[:-1])
@@ -62,7 +74,27 @@ def read_obj(source: Source) -> Group:
     for (name, material), triangles in zip(parts, by_part, strict=True):
         mesh = corners.mesh(triangles)
         objects.append(Object(mesh, library.material(material) or default, name=name))
-    return Group(objects)
+    return Group(objects, loose)
+
+
+def _points_and_lines(source: Source, lists: _Lists, library: Library) -> Iterator[Object]:
+    if lists.faces and not lists.loose:
+        return
+    vertices = np.frombuffer(lists.vertices).reshape(-1, 3)
+    colors = _colors(np.frombuffer(lists.colors).reshape(-1, 3))
+    listed: dict[tuple[str, str, str], Array] = {
+        key: np.frombuffer(rows, np.int32).reshape(-1, 2).T for key, rows in lists.loose.items()
+    }
+    listed = listed or {("p", "", ""): np.arange(len(vertices))[None].repeat(2, axis=0)}
+    for (keyword, name, material), (used, lines) in listed.items():
+        if (wrong := (used < 0) | (used >= len(vertices))).any():
+            problem = f"it uses a vertex that is not there; the file lists {len(vertices)}."
+            raise source.error(f"line {lines[wrong.argmax()]}", problem)
+        make, used = (
+            (clouds.points, used) if keyword == "p" else (clouds.segments, used.reshape(-1, 2))
+        )
+        shape = make(source, vertices[used], None if colors is None else colors[used])
+        yield Object(shape, library.material(material) or clouds.matte(shape), name=name)
 
 
 def _parse(source: Source) -> _Lists:
@@ -89,6 +121,13 @@ def _parse(source: Source) -> _Lists:
                 lists.normals.extend(map(float, words[1:4]))
             elif keyword == "vt" and count >= 1:
                 lists.uvs.extend((float(words[1]), float(words[2]) if count > 1 else 0.0))
+            elif (keyword == "p" and count >= 1) or (keyword == "l" and count >= 2):
+                written = (int(word.partition("/")[0]) for word in words[1:])
+                used = [n + len(lists.vertex_lines) if n < 0 else n - 1 for n in written]
+                for index in used if keyword == "p" else chain(*pairwise(used)):
+                    lists.loose[keyword, name, material].extend((index, line))
+            elif keyword == "l" and count == 1:  # which draws nothing
+                int(words[1].partition("/")[0])
             elif keyword in _EXPECTED:
                 raise ValueError
             elif keyword in ("o", "g"):
@@ -106,8 +145,8 @@ def _parse(source: Source) -> _Lists:
             raise source.error(f"line {line}", problem) from None
         if len(lists.corners) > 9 * MAX_TRIANGLES:  # three corners of three indices each
             raise source.error(f"line {line}", f"a model can have {MAX_TRIANGLES:,} triangles.")
-    if not lists.faces:
-        raise source.error("", "there are no faces ('f' lines) in it, so nothing to draw.")
+    if not (lists.faces or lists.vertices):
+        raise source.error("", "there are no vertices ('v' lines) in it, so nothing to draw.")
     return lists
 
 

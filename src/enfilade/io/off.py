@@ -1,17 +1,19 @@
 """Reading OFF, Geomview's Object File Format: lines of vertices and polygons go in, a mesh out.
 
 Letters before the "OFF" of the header say what follows each vertex's position: N a normal, C a
-colour, and ST a uv. A polygon is its count, that many indices, and perhaps a colour.
+colour, and ST a uv. A polygon is its count, that many indices, and perhaps a colour. With a count
+of 1 or 2 it is a point or a line, and a file with no polygons is a cloud of points.
 """
 
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from enfilade.arrays import Array, finite_rows
+from enfilade.io import clouds
 from enfilade.io.corners import Corners
 from enfilade.io.mtl import statements
 from enfilade.io.source import CLAY, PAINTED, TERRACOTTA, Source
@@ -19,6 +21,7 @@ from enfilade.maths.colors import linear_from_srgb
 from enfilade.scene.mesh import MAX_TRIANGLES
 from enfilade.scene.nodes import Group, Object
 from enfilade.scene.polygons import triangulate
+from enfilade.scene.primitives import Primitives
 
 # ModelNet's files have no line break between the header and the first count.
 _HEADER = re.compile(r"(?i)((?:ST|C|N)*)OFF(\d*)")
@@ -30,7 +33,18 @@ def read_off(source: Source) -> Group:
     lines = statements(source.path)
     letters, vertex_count, face_count = _header(source, lines)
     vertices, normals, colors, uvs = _vertices(source, lines, letters, vertex_count)
-    indices, counts, by_face = _faces(source, lines, vertex_count, face_count)
+    loose: dict[int, list[list[int]]] = {1: [], 2: []}
+    indices, counts, by_face = _faces(source, lines, vertex_count, face_count, loose)
+
+    def part(make: Callable[..., Primitives], used: Array) -> Object:
+        shape = make(source, vertices[used], None if colors is None else colors[used])
+        return Object(shape, clouds.matte(shape))
+
+    dots = np.ravel(loose[1]) if face_count else np.arange(vertex_count)
+    kinds = (clouds.points, dots), (clouds.segments, np.array(loose[2]))
+    parts = [part(make, used) for make, used in kinds if len(used)]
+    if not len(counts):
+        return Group(parts)
 
     triangles, _ = triangulate(vertices[indices], counts)
     corners = Corners.by_vertex(vertices, indices[triangles], normals, uvs, colors)
@@ -39,7 +53,7 @@ def read_off(source: Source) -> Group:
         colors = by_face.repeat(counts, axis=0)
         corners = replace(corners, vertices=vertices[indices], vertex_of=triangles, colors=colors)
         corners = corners.welded()
-    return Group(Object(corners.mesh(), CLAY if colors is None else PAINTED))
+    return Group(Object(corners.mesh(), CLAY if colors is None else PAINTED), parts)
 
 
 def _header(source: Source, lines: _Lines) -> tuple[str, int, int]:
@@ -54,8 +68,8 @@ def _header(source: Source, lines: _Lines) -> tuple[str, int, int]:
         problem = "OFF in 3D, as text, begins with 'OFF' and the numbers of vertices and faces"
         raise source.error(f"line {line}", f"{problem}, got {' '.join(words)[:60]!r}.")
     vertices, faces = int(words[0]), int(words[1])
-    if not faces:
-        raise source.error(f"line {line}", "there are no faces; a cloud of points cannot be drawn.")
+    if not vertices:
+        raise source.error(f"line {line}", "there are no vertices, so nothing to draw.")
     if faces > MAX_TRIANGLES or vertices > 3 * MAX_TRIANGLES:
         raise source.error(f"line {line}", f"a model can have {MAX_TRIANGLES:,} triangles.")
     return letters, vertices, faces
@@ -95,9 +109,9 @@ def _vertices(
 
 
 def _faces(
-    source: Source, lines: _Lines, vertex_count: int, count: int
+    source: Source, lines: _Lines, vertex_count: int, count: int, loose: dict[int, list[list[int]]]
 ) -> tuple[Array, Array, Array | None]:
-    """The polygons' corners, how many each has, and their colours."""
+    """Polygons' corners, their counts, and their colours. Those of one or two go in `loose`."""
     indices, counts, colors = array("i"), array("i"), array("d")
     for line, words, _ in _next(source, lines, count, "faces"):
         try:
@@ -108,18 +122,18 @@ def _faces(
         except ValueError:
             problem = f"a face needs a count and that many indices, got {' '.join(words)[:60]!r}."
             raise source.error(f"line {line}", problem) from None
-        if size < 3:
-            source.lack("points and lines are not drawn")
+        if not size:
             continue
         if min(corners) < 0 or max(corners) >= vertex_count:
             wrong = min(corners) if min(corners) < 0 else max(corners)
             problem = f"there is no vertex {wrong}; they are numbered from 0 to {vertex_count - 1}."
             raise source.error(f"line {line}", problem)
+        if size in loose:
+            loose[size].append(corners)
+            continue
         indices.extend(corners)
         counts.append(size)
         colors.extend(color)
-    if not counts:
-        raise source.error("", "all its faces are lines or points, so nothing to draw.")
     return np.asarray(indices), np.asarray(counts), _linear(colors)
 
 

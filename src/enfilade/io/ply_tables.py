@@ -9,7 +9,7 @@ import struct
 from array import array
 from dataclasses import dataclass, field
 from io import BytesIO
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -29,6 +29,10 @@ class _Property(NamedTuple):
     count_code: str = ""  # a list has a count before its values
 
 
+# Each property, with its values so far and the lengths of its lists.
+_Columns: TypeAlias = "list[tuple[_Property, array[float], array[int]]]"
+
+
 @dataclass
 class Element:
     name: str
@@ -46,25 +50,25 @@ class Element:
         return None
 
 
-def read_tables(source: Source) -> tuple[dict[str, Element], str]:
-    """The file's elements by name, and the name of its texture, if it has one."""
+def read_tables(source: Source) -> tuple[dict[str, Element], list[str]]:
+    """The file's elements by name, and its comments."""
     data = source.path.read_bytes()
     end = re.search(rb"(?im)(?<=[\r\n])[ \t]*end_header[ \t]*(\r\n|\n|\r)", data[: 1 << 20])
     header = data[: end.start() if end else 0].decode("utf-8-sig", "surrogateescape")
     if end is None or header.lower().split()[:1] != ["ply"]:
         raise source.error("header", "a PLY file begins with 'ply', and has an 'end_header' line.")
-    byte_order, elements, texture_name = _parse_header(source, header)
+    byte_order, elements, comments = _parse_header(source, header)
     if byte_order:
         offset = end.end()
         for element in elements:
             offset = _read_binary(source, element, data, offset, byte_order)
     else:
         _read_text(source, elements, data[end.end() :], len(header.splitlines()) + 2)
-    return {element.name: element for element in elements}, texture_name
+    return {element.name: element for element in elements}, comments
 
 
-def _parse_header(source: Source, header: str) -> tuple[str, list[Element], str]:
-    byte_order, texture_name = "", ""
+def _parse_header(source: Source, header: str) -> tuple[str, list[Element], list[str]]:
+    byte_order, comments = "", []
     elements: list[Element] = []
     for line, text in enumerate(header.splitlines(), start=1):
         try:
@@ -77,13 +81,13 @@ def _parse_header(source: Source, header: str) -> tuple[str, list[Element], str]
                     elements[-1].properties.append(_Property(name, _TYPES[kind], _TYPES[count]))
                 case ["property", kind, name]:
                     elements[-1].properties.append(_Property(name, _TYPES[kind]))
-                case ["comment", "texturefile", _, *_]:
-                    texture_name = text.split(None, 2)[2].strip()
+                case ["comment", _, *_]:
+                    comments.append(text.split(None, 1)[1].strip())
                 case ["format" | "element" | "property", *_]:
                     raise LookupError
         except (LookupError, ValueError):
             raise source.error(f"line {line}", f"cannot understand {text[:60]!r}.") from None
-    return byte_order, [e for e in elements if e.rows and e.properties], texture_name
+    return byte_order, [e for e in elements if e.rows and e.properties], comments
 
 
 def _read_text(source: Source, elements: list[Element], body: bytes, first_line: int) -> None:
@@ -91,28 +95,38 @@ def _read_text(source: Source, elements: list[Element], body: bytes, first_line:
     lines = ((line, words) for line, text in rows if (words := text.split()))
     for element in elements:
         columns = [(prop, array("d"), array("q")) for prop in element.properties]
+        has_lists, table = any(prop.count_code for prop in element.properties), array("d")
         for row in range(element.rows):
             line, words = next(lines, (0, []))
             if not words:
                 raise _truncated(source, element, row)
             try:
-                at = 0
-                for prop, values, counts in columns:
-                    count = 1
-                    if prop.count_code:
-                        count = int(words[at])
-                        counts.append(count)
-                        at += 1
-                    if not 0 <= count <= len(words) - at:
-                        raise ValueError
-                    values.extend(map(float, words[at : at + count]))
-                    at += count
+                if has_lists or len(words) < len(columns):
+                    _read_words(words, columns)
+                else:  # which is several times faster, for a cloud of millions
+                    table.extend(map(float, words[: len(columns)]))
             except (ValueError, IndexError, OverflowError):
                 problem = (
                     f"these are not the numbers that the header declares for a {element.name}."
                 )
                 raise source.error(f"line {line}", problem) from None
+        for index, (_, values, _) in enumerate(columns):
+            values.extend(table[index :: len(columns)])
         _store(element, columns)
+
+
+def _read_words(words: list[bytes], columns: _Columns) -> None:
+    at = 0
+    for prop, values, counts in columns:
+        count = 1
+        if prop.count_code:
+            count = int(words[at])
+            counts.append(count)
+            at += 1
+        if not 0 <= count <= len(words) - at:
+            raise ValueError
+        values.extend(map(float, words[at : at + count]))
+        at += count
 
 
 def _read_binary(source: Source, element: Element, data: bytes, offset: int, order: str) -> int:
@@ -159,7 +173,7 @@ def _read_rows(
     return offset
 
 
-def _store(element: Element, columns: "list[tuple[_Property, array[float], array[int]]]") -> None:
+def _store(element: Element, columns: _Columns) -> None:
     for prop, values, counts in columns:
         element.values[prop.name] = np.frombuffer(values)
         if prop.count_code:

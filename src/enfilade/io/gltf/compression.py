@@ -7,6 +7,8 @@ primitive, which comes out as faces and attributes. Each library is imported onl
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from enfilade.arrays import Array
 from enfilade.io.isolation import isolated_map
 
@@ -16,7 +18,7 @@ _BELIEVABLE_DRACO_RATIO = 300  # corners for each byte; real meshes have about 2
 
 
 class DracoMesh(NamedTuple):
-    faces: Array
+    faces: Array  # none, for a cloud of points
     attributes: dict[int, Array]  # by the ids that the primitive's extension gives them
 
 
@@ -48,9 +50,8 @@ def decode_draco(streams: Sequence[bytes], corners: int) -> Iterator[DracoMesh]:
     limits: Any = {"seconds": 3 + 2e-6 * corners, "memory": (400 << 20) + 200 * corners}
     try:
         for mesh in isolated_map(DracoPy.decode, streams, **limits):
-            if not isinstance(mesh, DracoPy.DracoMesh) or not len(mesh.faces):
-                raise ValueError("it has no triangles")
-            yield DracoMesh(mesh.faces, {a["unique_id"]: a["data"] for a in mesh.attributes})
+            faces = mesh.faces if isinstance(mesh, DracoPy.DracoMesh) else np.zeros((0, 3), int)
+            yield DracoMesh(faces, {a["unique_id"]: a["data"] for a in mesh.attributes})
     except ValueError as error:
         problem = str(error).rstrip(".")
         raise ValueError(f"its Draco data is damaged, or larger than it says ({problem})") from None

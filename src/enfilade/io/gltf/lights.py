@@ -21,6 +21,7 @@ from enfilade.scene.lights import Light, PointLight, SpotLight, SunLight
 from enfilade.scene.materials import Material, Unlit, is_default
 from enfilade.scene.motion import values_at
 from enfilade.scene.nodes import Group, leaves
+from enfilade.scene.primitives import Primitives
 
 LIGHTS = "KHR_lights_punctual"
 _AHEAD = (0, 0, -1)
@@ -59,7 +60,8 @@ def free_enclosed_lamps(model: Group) -> None:
     points = np.array([to_matrices(evaluate(matrix, start))[:3, 3] for _, matrix in lamps])
     is_enclosed = np.zeros(len(lamps), bool)
     for thing, matrix, _ in model.shapes_at():
-        if _is_bulb(thing.material) and np.linalg.det(matrix):
+        has_inside = not isinstance(thing.shape, Primitives) and np.linalg.det(matrix)
+        if has_inside and _is_bulb(thing.material):
             local, (low, high) = transformed(np.linalg.inv(matrix), points), thing.shape.mesh.box
             is_enclosed |= ((low < local) & (local < high)).all(axis=1)
     for lamp, _ in compress(lamps, is_enclosed):

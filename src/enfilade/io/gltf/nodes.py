@@ -4,9 +4,11 @@ Each primitive of a node's mesh is an object. Nodes that share a mesh share its 
 drawn as instances. A node with nothing under it, such as a skeleton's joint, is left out.
 """
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from enfilade.io import clouds
 from enfilade.io.gltf.animations import clip_names, read_clips, rest_pose
 from enfilade.io.gltf.cameras import read_camera
 from enfilade.io.gltf.document import Document, Json
@@ -20,7 +22,9 @@ from enfilade.io.gltf.variants import Variants, shown_when
 from enfilade.io.source import Source
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
+from enfilade.scene.data import channels
 from enfilade.scene.lights import Light
+from enfilade.scene.materials import Pbr
 from enfilade.scene.mesh import MAX_TRIANGLES, Mesh
 from enfilade.scene.model import Cameras, Model
 from enfilade.scene.nodes import DEEPEST_NESTING, MAX_NODES, Group, Node, Object
@@ -43,6 +47,7 @@ class _Reader:
         self._instancer = Instancer(document)
         self._primitives = read_primitives(document, self._meshes_shown())
         self._mesh, self._still_parts = cache(self._read_mesh), cache(self._parts)
+        self._loose = cache(Primitive.points_or_lines)
         self._skinned: list[Node] = []
         self._vertex_count = 0
 
@@ -61,7 +66,7 @@ class _Reader:
         whole = Group([groups[n] for n in self._roots if n in groups], self._skinned[::-1])
         if not any(self._primitives.values()):
             lacks = "".join(f"; {lack}" for lack in list(self.document.source.lacks)[:3])
-            raise self.document.source.error("scene", f"it has no triangles to draw{lacks}.")
+            raise self.document.source.error("scene", f"it has nothing to draw{lacks}.")
         if extension(self.document.json, LIGHTS):
             free_enclosed_lamps(whole)
         return Model(
@@ -99,6 +104,9 @@ class _Reader:
                 name = str(self.document.json["meshes"][node["mesh"]].get("name", ""))
                 if not self._rigs.deforms(node, primitive.json):
                     parts += self._still_parts(primitive, name)
+                elif not primitive.has_faces:
+                    self.document.source.lack("its points and lines do not follow skins or morphs")
+                    parts += self._still_parts(primitive, name)
                 elif self._rigs.is_skinned(node, primitive.json):
                     # Its joints place it in the model, and its own node does not.
                     own, matrix = self._parts(primitive, name, index), self._rigs.model_from_skin
@@ -115,6 +123,9 @@ class _Reader:
         """A primitive as an object, or as one for each material that a variant may give it."""
         parts, shapes = [], {}
         for material, condition in self._variants.materials(primitive.json).items():
+            if not primitive.has_faces:
+                parts.append(shown_when(condition, self._loose_part(primitive, material, name)))
+                continue
             uv_sets = self._materials.uv_sets_for(material, primitive.has)
             blends = self._materials.uses_alpha(material)
             mesh = self._mesh(primitive, uv_sets, blends, deformed_by is not None)
@@ -126,6 +137,16 @@ class _Reader:
             thing = Object(shapes.get(mesh, mesh), paint, name=name, sides=sides)
             parts.append(shown_when(condition, thing))
         return parts
+
+    def _loose_part(self, primitive: Primitive, material: int | None, name: str) -> Object:
+        """Points or lines. Without normals they show their base colour, so are never of metal."""
+        shape = self._loose(primitive, has_alphas=self._materials.uses_alpha(material))
+        if material is None:
+            return Object(shape, clouds.matte(shape), name=name)
+        paint, _ = self._materials.surface(material, Layout((), False, channels(shape.colors) == 4))
+        if isinstance(paint, Pbr) and not primitive.has("NORMAL"):
+            paint = replace(paint, metallic=0, roughness=1)
+        return Object(shape, paint, name=name)
 
     def _read_mesh(
         self, primitive: Primitive, uv_sets: tuple[int, ...], has_alphas: bool, deforms: bool

@@ -1,6 +1,6 @@
-"""Reading a glTF primitive: its attributes and indices go in, and a `Mesh` comes out.
+"""Reading a glTF primitive: its attributes and indices go in, and a shape comes out.
 
-They are in accessors, or in a Draco stream. Triangle strips and fans become lists. Of the sets of
+They are in accessors, or in a Draco stream. Strips, loops and fans become lists. Of the sets of
 texture coordinates, the two that its materials need most are kept.
 """
 
@@ -10,12 +10,14 @@ import numpy as np
 
 from enfilade.arrays import Array, finite_rows, length, unit
 from enfilade.caching import cached_property
+from enfilade.io import clouds
 from enfilade.io.gltf.compression import DracoMesh, decode_draco
 from enfilade.io.gltf.document import Document, Json
 from enfilade.io.gltf.extensions import DRACO, extension
 from enfilade.scene.mesh import MAX_TRIANGLES, Mesh, area_vectors
+from enfilade.scene.primitives import Primitives
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _STRIP, _FAN = range(7)
 
 
 class Primitive:
@@ -32,14 +34,17 @@ class Primitive:
         """What the JSON promises; 0 for a primitive that is left out."""
         with self.document.reading(self.place):
             attributes, mode = self.json["attributes"], self.json.get("mode", _TRIANGLES)
-            if mode < _TRIANGLES:
-                self.document.source.lack("points and lines are not drawn")
-                return 0
             if "POSITION" not in attributes:
                 self.document.source.lack(f"in {self.place}, 'POSITION' is missing")
                 return 0
             count = self._count(self.json.get("indices", attributes["POSITION"]))
+            if mode < _TRIANGLES:
+                return count if count > (mode != _POINTS) else 0
             return count if mode == _TRIANGLES else 3 * max(count - 2, 0)
+
+    @property
+    def has_faces(self) -> bool:
+        return bool(self.json.get("mode", _TRIANGLES) >= _TRIANGLES)
 
     def has(self, name: str) -> bool:
         return name in self.json["attributes"]
@@ -92,21 +97,33 @@ class Primitive:
             uvs = _finite(read(f"TEXCOORD_{number}", 2))
             found[name] = uvs * (1.0, -1.0) + (0, 1)  # glTF's v runs down the image
         if self.has("COLOR_0"):
-            colors = read("COLOR_0", 3, 4)[:, : 3 + has_alphas]
-            is_raw = colors.dtype.kind != "f"  # some omit the `normalized` flag
-            found["colors"] = _finite(colors / np.iinfo(colors.dtype).max if is_raw else colors)
-            found["colors"] = found["colors"].clip(0, 1)
+            found["colors"] = _colors(read("COLOR_0", 3, 4), has_alphas)
         return Mesh(positions, faces, **found)
+
+    def points_or_lines(self, *, has_alphas: bool) -> Primitives:
+        mode, used = self.json["mode"], self._indices()
+        if mode == _LINES:
+            used = used[: len(used) // 2 * 2].reshape(-1, 2)
+        elif mode != _POINTS:
+            used = {_LINE_STRIP: used, _LINE_LOOP: np.append(used, used[0])}[mode]
+            used = clouds.pairs_along(used, np.array([len(used)]))
+
+        def read(name: str, *widths: int) -> Array:
+            return self.attribute(name, *widths, rows=used.ravel()).reshape(*used.shape, -1)
+
+        colors = _colors(read("COLOR_0", 3, 4), has_alphas) if self.has("COLOR_0") else None
+        make = clouds.points if mode == _POINTS else clouds.segments
+        return make(self.document.source, read("POSITION", 3).astype(float), colors)
 
     def _uses_all_vertices(self, faces: Array) -> bool:
         count = self._vertex_count
         return faces.size >= count and bool(np.bincount(faces.ravel(), minlength=count).all())
 
-    def _faces(self) -> Array:
-        count, mode = self._vertex_count, self.json.get("mode", _TRIANGLES)
-        if self.draco:
-            indices, mode = self.draco.faces.ravel(), _TRIANGLES
-        elif "indices" in self.json:
+    def _indices(self) -> Array:
+        count = self._vertex_count
+        if self.draco and self.has_faces:
+            indices = self.draco.faces.ravel()
+        elif "indices" in self.json and not self.draco:
             indices = self.document.accessor(self.json["indices"], 1)[:, 0]
         else:
             indices = np.arange(count)
@@ -114,7 +131,11 @@ class Primitive:
             raise ValueError("its indices must be whole numbers, from 0")
         if indices.max() >= count:
             raise ValueError(f"it uses vertex {indices.max()}, but has {count}")
-        indices = indices.astype(np.int32)
+        return indices.astype(np.int32)
+
+    def _faces(self) -> Array:
+        indices = self._indices()
+        mode = _TRIANGLES if self.draco else self.json.get("mode", _TRIANGLES)
         if mode == _TRIANGLES:
             if len(indices) % 3:
                 raise ValueError(f"its {len(indices)} corners do not make whole triangles")
@@ -126,7 +147,7 @@ class Primitive:
 
 
 def read_primitives(document: Document, meshes: Iterable[int]) -> dict[int, list[Primitive]]:
-    """For each of these meshes, its primitives that have triangles, decompressed."""
+    """For each of these meshes, its primitives that show anything, decompressed."""
     found = {}
     for index in meshes:
         with document.entry("meshes", index) as mesh:
@@ -137,8 +158,13 @@ def read_primitives(document: Document, meshes: Iterable[int]) -> dict[int, list
             found[index] = [primitive for primitive in every if primitive.corner_count]
     primitives = [primitive for each in found.values() for primitive in each]
     # Before any is read: primitives can share accessors, and so a small file can have many.
-    if (count := sum(primitive.corner_count for primitive in primitives) // 3) > MAX_TRIANGLES:
-        problem = f"a model can have {MAX_TRIANGLES:,} triangles, and this promises {count:,}."
+    corners = sum(each.corner_count * (1 if each.has_faces else 3) for each in primitives)
+    if (count := corners // 3) > MAX_TRIANGLES:
+        things = (
+            "triangles" if all(each.has_faces for each in primitives) else "triangles or points"
+        )
+        promised = f"{count:,}" if count < 1e15 else "far more"
+        problem = f"a model can have {MAX_TRIANGLES:,} {things}, and this promises {promised}."
         raise document.source.error("meshes", problem)
     _decompress(document, primitives)
     return found
@@ -154,9 +180,17 @@ def _decompress(document: Document, primitives: list[Primitive]) -> None:
     for primitive in streams:
         with document.reading(primitive.place):
             primitive.draco = next(meshes)
+            if primitive.has_faces and not primitive.draco.faces.size:
+                raise ValueError("its Draco data has no triangles")
             if primitive.draco.faces.size > 2 * primitive.corner_count:
                 raise ValueError("its Draco data has far more triangles than its accessors say")
             document.decompressed += primitive.draco.faces.nbytes
+
+
+def _colors(written: Array, has_alphas: bool) -> Array:
+    colors = written[..., : 3 + has_alphas]
+    is_raw = colors.dtype.kind != "f"  # some omit the `normalized` flag
+    return _finite(colors / np.iinfo(colors.dtype).max if is_raw else colors).clip(0, 1)
 
 
 def _finite(values: Array) -> Array:

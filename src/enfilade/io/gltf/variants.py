@@ -15,6 +15,7 @@ from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
 from enfilade.scene.model import number_of
 from enfilade.scene.nodes import Group, Node, Object
+from enfilade.scene.primitives import Primitives
 
 _NAME = "KHR_materials_variants"
 
@@ -49,6 +50,9 @@ def shown_when(condition: Expr, thing: Object) -> Node:
     """An object that otherwise shrinks to one of its own vertices, and so stays in its bounds."""
     if condition.is_constant:
         return thing
-    mesh = thing.shape.mesh
-    vertex = np.array(mesh.vertices[mesh.faces[0, 0]])
+    if isinstance(thing.shape, Primitives):
+        vertex = thing.shape.silhouette_at({})[0]
+    else:
+        mesh = thing.shape.mesh
+        vertex = np.array(mesh.vertices[mesh.faces[0, 0]])
     return Group(thing, matrix=matrices.placement(~condition * vertex, 0, condition))

@@ -14,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from enfilade.arrays import Array, unit
+from enfilade.geometry.items import Frame
 from enfilade.io.gltf.baking import MAX_ATLAS_TRIANGLES, Baked, Baker
 from enfilade.io.gltf.document import Json
 from enfilade.io.gltf.material_encoder import MaterialEncoder, Parameters
@@ -61,9 +62,23 @@ class GlbWriter:
             "indices": self._accessor(faces.astype("<u4").ravel(), _UNSIGNED, "SCALAR", _INDICES),
             "material": self.entry("materials", material),
         }
-        named = {"name": thing.name} if thing.name else {}
-        node = {"mesh": self.entry("meshes", {"primitives": [primitive], **named}), **named}
-        self._lists["nodes"].append(node)
+        self._add_node(thing.name, primitive)
+
+    def add_bare(self, name: str, ends: Array, colors: Array) -> None:
+        """Points, whose `ends` are (n, 1, 3), or lines, (n, 2, 3); with a colour for each end."""
+        positions = ends.reshape(-1, 3)
+        # A survey's coordinates have more digits than a float32, but a node's translation has them.
+        origin = Frame.around(positions[0], float(np.ptp(positions, axis=0).max())).origin
+        matte = {"pbrMetallicRoughness": {"metallicFactor": 0}}
+        attributes = {"POSITION": self._floats(positions - origin), "COLOR_0": self._floats(colors)}
+        primitive = {"attributes": attributes, "mode": ends.shape[1] - 1}
+        primitive["material"] = self.entry("materials", matte)
+        self._add_node(name, primitive, translation=origin.tolist())
+
+    def _add_node(self, name: str, primitive: Json, **more: Any) -> None:
+        named = {"name": name} if name else {}
+        mesh = self.entry("meshes", {"primitives": [primitive], **named})
+        self._lists["nodes"].append({"mesh": mesh, **named, **more})
 
     def encoded(self) -> bytes:
         """A header, a chunk of JSON, and a chunk of binary data."""

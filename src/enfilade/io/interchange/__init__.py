@@ -67,13 +67,13 @@ def read_3mf(source: Source) -> Model:
 
 def is_trimesh(value: object) -> bool:
     trimesh = sys.modules.get("trimesh")  # whoever has one has imported it
-    return trimesh is not None and isinstance(value, trimesh.Trimesh | trimesh.Scene)
+    return trimesh is not None and isinstance(value, trimesh.parent.Geometry)
 
 
 def read_trimesh(geometry: object, source: Source) -> Model:
     from enfilade.io.interchange.trimesh_scenes import describe
 
-    return _assembled(source, partial(describe, geometry))
+    return _assembled(source, partial(describe, geometry, source))
 
 
 def _require(source: Source, module: str, extra: str) -> None:

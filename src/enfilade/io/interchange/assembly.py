@@ -122,7 +122,7 @@ class _Assembler:
         node = self._data.nodes[index]
         children = [group for child in node.children if (group := self.group(child))]
         try:
-            objects: list[Object] = []
+            objects: list[Object] = list(node.loose)
             for use in node.objects:
                 if use.mesh.skin:
                     own, matrix = self._objects(use, index), self._motion.model_from_skin

@@ -94,6 +94,7 @@ class NodeData:
     objects: list[ObjectData] = field(default_factory=list)
     children: list[int] = field(default_factory=list)  # a node may have several parents
     camera: CameraData | None = None
+    loose: list[Any] = field(default_factory=list)  # points and lines, as finished objects
 
 
 class Keys(NamedTuple):

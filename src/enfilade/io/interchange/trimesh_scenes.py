@@ -1,4 +1,4 @@
-"""Converting the meshes and scenes of the trimesh library to plain data.
+"""Converting the meshes, clouds, paths and scenes of the trimesh library to plain data.
 
 A scene's graph becomes one node for each use of a mesh. Colours by vertex or by face, uvs, and
 simple or physically based materials are kept. Normals are kept if the mesh already has them.
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import trimesh
 
+from enfilade.io import clouds
 from enfilade.io.interchange.description import (
     Indexed,
     MaterialData,
@@ -21,20 +22,45 @@ from enfilade.io.interchange.description import (
     TextureData,
     roughness_of,
 )
+from enfilade.io.source import Source
 from enfilade.scene.color import as_light
+from enfilade.scene.nodes import Object
+from enfilade.scene.primitives import Primitives
 
 
-def describe(geometry: Any) -> ModelData:
+def describe(geometry: Any, source: Source) -> ModelData:
     scene = geometry if isinstance(geometry, trimesh.Scene) else trimesh.Scene(geometry)
     data, materials = ModelData(), _Materials()
     object_of = cache(lambda name: _object(scene.geometry[name], materials))
+    loose_of = cache(lambda name: _points_or_lines(scene.geometry[name], source))
     for node in scene.graph.nodes_geometry:
         matrix, name = scene.graph[node]
         if isinstance(scene.geometry[name], trimesh.Trimesh):
             data.add(NodeData(str(node), np.array(matrix), [object_of(name)]), 0)
         else:
-            data.lacks.append("points and lines are not drawn")
+            data.add(NodeData(str(node), np.array(matrix), loose=loose_of(name)), 0)
     return data
+
+
+def _points_or_lines(given: Any, source: Source) -> list[Object]:
+    shape: Primitives
+    if isinstance(given, trimesh.PointCloud) and len(given.vertices):
+        has_colors = np.shape(given.colors) == (len(given.vertices), 4)
+        colors = as_light(np.asarray(given.colors))[:, :3] if has_colors else None
+        shape = clouds.points(source, np.asarray(given.vertices), colors)
+    elif curves := [each for each in getattr(given, "entities", ()) if not hasattr(each, "text")]:
+        lines = [each.discrete(given.vertices, scale=given.scale) for each in curves]
+        corners, counts = np.concatenate(lines), np.array(list(map(len, lines)))
+        corners = np.pad(corners, ((0, 0), (0, 3 - corners.shape[1])))  # a 2D path lies in z = 0
+        pairs, colors = clouds.pairs_along(np.arange(len(corners)), counts), None
+        if all(each.color is not None for each in curves):
+            levels = np.array([trimesh.visual.to_rgba(each.color) for each in curves])
+            colors = as_light(levels)[:, :3].repeat(counts, axis=0)[pairs]
+        shape = clouds.segments(source, corners[pairs], colors)
+    else:
+        source.lack(f"a {type(given).__name__} in it is not drawn")
+        return []
+    return [Object(shape, clouds.matte(shape))]
 
 
 def _object(given: Any, materials: "_Materials") -> ObjectData:
