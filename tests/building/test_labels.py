@@ -255,3 +255,11 @@ def test_they_have_bounds_and_survive_the_way_to_a_worker():
 def test_mistakes_are_named(make, message):
     with pytest.raises(ef.SceneError, match=message):
         make()
+
+
+def test_a_render_shows_a_label_level_with_its_camera_and_dark_on_white(renderer):
+    camera = ef.Camera((3, -4, 5), (0, 0, 0), up=(0, 0, 1), orthographic=True, height=1)
+    scene = ef.Scene(ef.Label("I", (0.3, 0.2, 0), size=0.8), camera=camera, background="white")
+    rows, columns = np.nonzero(ef.render(scene, (96, 96), renderer=renderer).linear[..., 0] < 0.3)
+    assert np.ptp(rows) + 1 == approx(96 * 0.8 * typeset("I").ink.top, abs=2)
+    assert np.ptp(columns) < 8

@@ -16,6 +16,7 @@ from enfilade.caching import cached_property
 from enfilade.errors import SceneError
 from enfilade.extract.baked_light import BakedLight
 from enfilade.extract.default_lights import AMBIENT, default_sky, three_point_lights
+from enfilade.extract.eyes import camera_eye, framing_eye
 from enfilade.extract.framing import DEFAULT_CAMERA, framed
 from enfilade.extract.setbacks import Occluders
 from enfilade.geometry.items import Frame, RenderItem
@@ -31,7 +32,7 @@ from enfilade.scene.materials import Emissive, ShadowCatcher
 from enfilade.scene.mesh import MAX_TRIANGLES
 from enfilade.scene.model import Model
 from enfilade.scene.motion import setting_values
-from enfilade.scene.nodes import Group, Node, Object, leaves
+from enfilade.scene.nodes import Group, Node, Object, has_billboards, leaves
 from enfilade.scene.scene import DIRECTION, Scene
 from enfilade.scene.sky_lamps import SkyLamp
 from enfilade.sdf.parts import Part
@@ -59,10 +60,12 @@ class RenderScene:
         self.scene, self.settings, self.sliders = scene, scene.settings, scene.sliders
         self.has_openings = has_openings
         defaults = setting_values(scene.settings, {})
-        placed = list(leaves(scene.nodes))
-        shown = placed if subject is None else leaves(subject)
+        camera = scene.camera or DEFAULT_CAMERA
+        eye = framing_eye(camera)
+        placed = list(leaves(scene.nodes, eye=eye))
+        shown = placed if subject is None else leaves(subject, eye=eye)
         objects = [(leaf, matrix) for leaf, matrix in shown if isinstance(leaf, Object)]
-        camera = framed(scene.camera or DEFAULT_CAMERA, objects, aspect, defaults)
+        camera = framed(camera, objects, aspect, defaults)
         self.camera, self.has_lens = camera.tape(), has_lens or camera.has_lens
         self.camera_position = camera.expressions()[0]
 
@@ -71,8 +74,10 @@ class RenderScene:
         self.frame = Frame.around(pose.target, pose.distance)
         self.view_scale = pose.distance / self.frame.unit  # the scale of the view, in render space
         self.eye, self.target = self.frame.inward(pose.position), self.frame.inward(pose.target)
-        if self.frame.inner_from_outer is not matrices.IDENTITY:
-            placed = list(leaves(scene.nodes, self.frame.inner_from_outer))
+        if has_billboards(scene.nodes):
+            eye = camera_eye(scene, camera, aspect)
+        if eye.is_watching or self.frame.inner_from_outer is not matrices.IDENTITY:
+            placed = list(leaves(scene.nodes, self.frame.inner_from_outer, eye))
 
         view = FirstView(self.start, self.target, self.view_scale)
         things = ((leaf, to) for leaf, to in placed if isinstance(leaf, Object))

@@ -12,7 +12,7 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.geometry.items import RenderItem
 from enfilade.live.batches import Batch
-from enfilade.live.extents import Extents
+from enfilade.live.extents import Extents, names_in
 from enfilade.live.program import Bounds
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr
@@ -34,7 +34,10 @@ def bounds_of(clusters: Sequence[Sequence[Batch]], extents: Extents) -> Bounds:
     aabbs = np.stack([extents.centers - halves, extents.centers + halves], axis=1)
     moves = np.array([not item.render_from_mesh.is_constant for item in items], bool)
     deforms = np.array([_changes_form(item) for item in items], bool)
-    is_unbounded = extents.is_endless | deforms | (moves & (moves.sum() > MAX_FOLLOWED))
+    # What turns to face the eye is small, and has too long a formula to be worth following.
+    faces_eye = np.array(["visitor" in names_in(item.render_from_mesh) for item in items], bool)
+    is_unbounded = extents.is_endless | deforms | faces_eye
+    is_unbounded |= moves & ((moves & ~faces_eye).sum() > MAX_FOLLOWED)
     aabbs[is_unbounded] = [[-_VAST], [_VAST]]
     is_followed = moves & ~is_unbounded
 

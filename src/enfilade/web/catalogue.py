@@ -12,6 +12,7 @@ from PIL import Image
 
 from enfilade import flat
 from enfilade.bake.lit_graph import LitGraph
+from enfilade.building.labels import Label
 from enfilade.building.signs import Placard, Sign
 from enfilade.gpu.adapters import has_adapter
 from enfilade.io.picture import Picture
@@ -92,7 +93,7 @@ def _text_of(nodes: Sequence[Node | Light], room: str) -> Iterator[str]:
                 yield f'<p dir="auto">{escape(node.text)}</p>'
             for note in filter(None, (node.credit, node.file)):
                 yield f'<p class="note" dir="auto">{escape(note)}</p>'
-        elif isinstance(node, Sign):
+        elif isinstance(node, Sign | Label):
             if node.text != room:
                 yield f'<p class="note" dir="auto">{escape(node.text)}</p>'
         elif isinstance(node, Group):
