@@ -64,10 +64,10 @@ _MARGIN = 0.1  # of the screen round a portal, in which a prepass is drawn for t
 
 
 def compile_scene(scene: RenderScene, targets: RenderTargets) -> Program:
-    return _Compiler(scene, targets).program()
+    return Compiler(scene, targets).program()
 
 
-class _Compiler:
+class Compiler:
     def __init__(self, scene: RenderScene, targets: RenderTargets) -> None:
         self.scene, self.targets, self.graph = scene, targets, RenderGraph(targets)
         self.plan = Plan(scene, targets)

@@ -16,7 +16,7 @@ from enfilade.extract.obstacles import proxies
 from enfilade.flat.layout import FlatTable
 from enfilade.flat.passes import Options, Passes
 from enfilade.gpu.descriptors import Texture, View
-from enfilade.live.compiler import compile_scene
+from enfilade.live.compiler import Compiler
 from enfilade.live.targets import RenderTargets
 from enfilade.maths.tape import Values
 from enfilade.post.chain import Scope, passes_for
@@ -25,6 +25,7 @@ from enfilade.scene.scene import Scene
 from enfilade.shading.inputs import Inputs
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
+from enfilade.web.tracers import Tracers
 
 _MAX_OBSTACLES = 20_000  # triangles, beyond which a scene without walls is only flown in
 _MAX_PIXELS_2D = 1920 * 1080
@@ -72,13 +73,16 @@ def _space(graph: PortalGraph, space: int, archive: Archive) -> dict[str, Any]:
 def contents_3d(scene: Scene, values: Values, archive: Archive) -> dict[str, Any]:
     graph = LitGraph(scene, 16 / 9, values)
     targets = RenderTargets.of(4)
-    programs = []
+    programs, tracers = [], Tracers(graph, targets, archive)
     for space in range(len(graph.scenes)):
         archive.duration = graph.scenes[space].duration or scene.duration
         with graph.naming(space):
-            programs.append(archive.plain(compile_scene(graph.render_scene(space), targets)))
+            compiler = Compiler(graph.render_scene(space), targets)
+            programs.append(archive.plain(compiler.program()))
+            tracers.add(space, compiler)
     showing = archive.plain(ScreenChain.of(scene, targets.picture, _SCREEN))
-    return {"showing": showing, "layout": layout_of(graph, values, archive), "programs": programs}
+    described = {"showing": showing, "programs": programs, "tracers": tracers.described()}
+    return described | {"layout": layout_of(graph, values, archive)}
 
 
 def contents_2d(scene: flat.Scene, archive: Archive) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import { Controller } from "./portable.js";
 import { Runner } from "./runner.js";
 import { Session } from "./session.js";
 import { runTape } from "./tape.js";
+import { withTracers } from "./traced_viewer.js";
 import { Viewer2d } from "./viewer_2d.js";
 import { Viewer3d } from "./viewer_3d.js";
 
@@ -55,7 +56,7 @@ async function play() {
   const controller = new Controller(values, keymapFor, runTape);
   const viewer = contents.flat
     ? new Viewer2d(contents.flat, controller, runner, fail)
-    : new Viewer3d(contents, controller, runner, fail);
+    : withTracers(new Viewer3d(contents, controller, runner, fail), contents);
   await new Session(viewer, runner, context, contents).run();
 }
 

@@ -95,6 +95,7 @@ interface Contents {
   showing: Descriptor;
   layout: Layout;
   programs: Program[];
+  tracers: Descriptor; // see `tracers.py`
   flat?: Contents2d; // in place of the layout and the programs
 }
 
