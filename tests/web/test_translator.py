@@ -222,6 +222,6 @@ def test_the_script_is_the_same_from_a_zip_with_crlf_in_an_ascii_locale(tmp_path
                 archive.writestr(file.relative_to(package.parent).as_posix(), text)
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     environment = os.environ | locale | {"PYTHONPATH": str(tmp_path / "enfilade.zip")}
-    program = "from enfilade import web; print(ascii(['.zip' in web.__file__, web._script()]))"
+    program = "from enfilade import web; print(ascii(['.zip' in web.__file__, web.page._script()]))"
     printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
-    assert printed.strip() == ascii([True, web._script()])
+    assert printed.strip() == ascii([True, web.page._script()])

@@ -1,0 +1,84 @@
+"""The text of a page: the template, filled in with the player, its data and the catalogue."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from graphlib import TopologicalSorter
+from html import escape
+from importlib.resources import files
+from itertools import chain
+from string import Template
+
+from enfilade import flat
+from enfilade.interface.actions import When
+from enfilade.interface.arranging import Arrangement
+from enfilade.interface.keymap import Keymaps
+from enfilade.interface.minimap import Minimap
+from enfilade.interface.startup import Startup, start_up
+from enfilade.offline.options import AnyScene
+from enfilade.offline.progress import progress_bar
+from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.web.archive import Archive
+from enfilade.web.catalogue import image, sections, still_of
+from enfilade.web.contents import contents_2d, contents_3d
+from enfilade.web.interface import keymaps_of, minimap_html, theme_css
+
+_IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
+
+
+def page_text(startup: Startup, wants_bar: bool | None) -> Iterable[str]:
+    """The page's text in pieces, so that hundreds of megabytes need never be one string."""
+    scene, values = startup.scene, startup.values
+    title = startup.title or "Enfilade"
+    archive = Archive()
+    with progress_bar(wants_bar) as report:
+        if isinstance(scene, flat.Scene):
+            arrangement = Arrangement(scene, can_recompile=False)
+            root, values = contents_2d(arrangement.scene(), archive), values | arrangement.values
+            keymaps, spaces, minimap = Keymaps(When.PAGE, arrangement), 1, None
+        else:
+            root, graph = contents_3d(scene, values, archive), PortalGraph(scene, 16 / 9)
+            has_ground = root["layout"]["spaces"][graph.start]["moving"] is not None
+            keymaps = Keymaps(When.PAGE | When.WITH_GROUND if has_ground else When.PAGE, graph)
+            spaces, minimap = len(graph.scenes), Minimap(graph.museum) if graph.museum else None
+        root |= archive.plain({"values": values, "startsOrbiting": startup.is_orbiting})
+        root["keymaps"] = archive.plain(keymaps_of(keymaps, spaces, minimap is not None))
+        root["marker"] = archive.plain(minimap and minimap.marker)
+        words = sections(scene, startup.values, title, report)
+        index = archive.index(root)
+    parts = {"title": escape(title), "style": theme_css() + _read("page.css"), "script": _script()}
+    parts["minimap"] = minimap_html(minimap) if minimap else ""
+    before, after = (
+        Template(half).substitute(parts, catalogue=words, index=index)
+        for half in _read("page.html").split("$blobs")
+    )
+    return chain([before], archive.blobs(), [after])
+
+
+def _read(name: str) -> str:
+    if name == "portable.js":
+        from enfilade.web.portable import portable_js  # which brings wgpu, and that is slow
+
+        return portable_js()
+    return (files("enfilade.web") / "player" / name).read_text("utf-8")
+
+
+@cache
+def _script() -> str:
+    """The player's modules as one, each after those that it imports."""
+    needs, waiting = {}, ["main.js"]
+    while waiting:
+        if (name := waiting.pop()) not in needs:
+            needs[name] = _IMPORT.findall(_read(name))
+            waiting += needs[name]
+    modules = (_IMPORT.sub("", _read(name)) for name in TopologicalSorter(needs).static_order())
+    return re.sub(r"(?m)^export ", "", "\n".join(modules))
+
+
+def for_a_notebook(scene: AnyScene) -> str:
+    """The player lies over a still, which is what is left where frames are not allowed."""
+    html = escape("".join(page_text(start_up(scene), wants_bar=False)))
+    cover = "position:absolute;inset:0;width:100%;height:100%;border:0"
+    still = image(still_of(scene), "The scene", ' style="display:block;width:100%;height:auto"')
+    frame = f'<iframe title="The scene" allow="fullscreen" style="{cover}" srcdoc="{html}">'
+    return f'<div style="position:relative;max-width:800px">{still}{frame}</iframe></div>'
