@@ -128,7 +128,7 @@ def test_while_inspecting_a_click_explains_and_does_not_capture_the_mouse():
     host.tap("i")
     assert host.controller.state["@inspecting"] and host.calls == [("release_mouse",)]
 
-    host = Host(OPEN_AIR, When.WINDOW | When.INSPECTING)
+    host = Host(OPEN_AIR)
     host.controller.set({"@inspecting": 1})
     host.controller.commands["explain"] = lambda *given: host.calls.append(given) or False
     host.point("click", pointer=(12, -7))
@@ -143,9 +143,18 @@ def test_while_inspecting_a_click_explains_and_does_not_capture_the_mouse():
     assert not host.controller.state["@inspecting"]
 
 
-def test_a_page_does_not_offer_the_inspector():
-    keymap = Host(MUSEUM, When.PAGE).controller.keymap
-    assert "i" not in keymap.bindings and "i" in Host(MUSEUM).controller.keymap.bindings
+def test_a_page_has_buttons_to_trace_and_inspect_and_a_tap_explains():
+    host = Host(MUSEUM, When.PAGE)
+    controller, gestures = host.controller, Gestures(host.controller)
+    for tracer, running in ((0, (1, 0)), (1, (1, 1)), (1, (0, 1))):
+        controller.fire("trace button", tracer)
+        assert (controller.state["@tracing"], controller.state["@path_tracing"]) == running
+    controller.fire("inspect button")
+    for x in (50, 300):  # on the left, the finger might have been about to walk
+        gestures.locate(x, 90, 400, 200), gestures.press(1, "touch", True), gestures.release(1)
+    assert host.calls[1:] == [("explain", -150, -10, 0), ("explain", 100, -10, 0)]
+    controller.fire("inspect button")
+    assert not controller.state["@inspecting"]
 
 
 def every_action():

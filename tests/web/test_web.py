@@ -62,7 +62,7 @@ def middle_of(color, pixels):
 # The whole museum takes minutes to open in software, and each of its rooms is here.
 @pytest.mark.parametrize("name", [name for name in museum.names() if name != "museum"])
 def test_a_page_matches_the_live_still(name, tab, tmp_path, monkeypatch):
-    monkeypatch.setattr(web, "sections", lambda *_: "")  # which are slow, and tested below
+    monkeypatch.setattr(web.page, "sections", lambda *_: "")  # which are slow, and tested below
     scene, size = museum.scene(name), (128, 72)
     ef.publish(scene, path := tmp_path / "page.html")
     renderer = None if isinstance(scene, flat.Scene) else "live"
@@ -72,7 +72,7 @@ def test_a_page_matches_the_live_still(name, tab, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_museum_s_page_is_small_and_names_no_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(web, "sections", lambda *_: "")
+    monkeypatch.setattr(web.page, "sections", lambda *_: "")
     ef.publish(museum.scene("museum"), path := tmp_path / "page.html")
     assert path.stat().st_size < 11_200_000  # which leaves room for the stills
     text = path.read_text("utf-8")
@@ -167,8 +167,8 @@ def test_the_page_takes_each_key_that_its_help_names(tab, tmp_path):
         page.wait_for_selector(f"#help dd:text-is('{rows[0].text}')", state="attached")
         assert page.locator("#help dt").all_text_contents() == [row.label for row in rows]
         keys = [name for row in rows for name in row.inputs if len(name) == 1 or name[0].isupper()]
-        for key in (*keys, "t", "Tab"):  # the last two are the window's alone
-            if key != "o":
+        for key in (*keys, "p", "Tab"):  # the last two are the window's alone
+            if key not in "oit":
                 page.keyboard.press(key)
                 assert page.evaluate("taken") == (key in keys), key
         page.focus("#view")

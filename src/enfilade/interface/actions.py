@@ -35,7 +35,7 @@ class When(Flag):
     WITH_GROUND = auto()  # a page leaves out the obstacles of a huge model
     WITH_A_SLIDER = auto()
     WITH_SLIDERS = auto()
-    INSPECTING = auto()  # a host that can inspect has other keymaps for while it does
+    INSPECTING = auto()  # a keymap has a variant for while the inspector is open
 
 
 class Action(NamedTuple):
@@ -185,15 +185,20 @@ def _viewing(context: Context) -> Iterator[Action]:
     yield Action("return to the scene's camera", {"r": reset})
     wants_paths = SHIFT | context.prefers_path_tracing
     trace = assign({state.TRACING: ~state.TRACING, state.PATH_TRACING: wants_paths})
-    yield Action("ray trace, or with Shift path trace, until you move", {"t": [trace]}, When.WINDOW)
+    yield Action("ray trace, or with Shift path trace, until you move", {"t": [trace]})
+    # A button has the number of its tracer. It starts that one, or stops it if it is running.
+    is_running = state.TRACING & (state.PATH_TRACING == AMOUNT)
+    switch = assign({state.TRACING: ~is_running, state.PATH_TRACING: AMOUNT})
+    yield Action("", {"trace button": [switch]}, When.PAGE)
     inspect = [assign({state.INSPECTING: 1, state.LISTS_RAYS: 1, state.PANEL: 0}), free_mouse]
-    yield Action("inspect: a click then shows a pixel's rays", {"i": inspect}, When.WINDOW)
+    yield Action("inspect: a click then shows a pixel's rays", {"i": inspect})
+    yield Action("", {"inspect button": inspect}, When.PAGE)
     yield Action("free the mouse, and close panels", {"Escape": [_CLOSE_PANELS, free_mouse]})
 
 
 def _inspecting(context: Context) -> Iterator[Action]:
     """The command "explain" answers whether the scene moves, and so would leave the rays behind."""
-    when = When.WINDOW | When.INSPECTING
+    when = When.INSPECTING
     wants_paths = SHIFT | context.prefers_path_tracing | (state.TRACING & state.PATH_TRACING)
     pause = assign({state.PAUSED: 1, state.TIMELINE_END: _timeline_end(time, context)})
     click = [_CLOSE_PANELS, call("explain", state.POINTER, wants_paths), pause]
@@ -202,6 +207,7 @@ def _inspecting(context: Context) -> Iterator[Action]:
     yield Action("hide or show the list of rays", {"l": [toggle]}, when)
     stop = [assign({state.INSPECTING: 0, state.PANEL: 0})]
     yield Action("stop inspecting", {"i": stop, "Escape": stop}, when)
+    yield Action("", {"tap": click, "inspect button": stop}, when | When.PAGE)
 
 
 def _arranging(things: Arrangement, can_report: bool) -> Iterator[Action]:

@@ -50,7 +50,8 @@ class Controller:
     @property
     def keymap(self) -> Keymap:
         space, is_orbiting = int(self.state["@space"]), bool(self.state["@orbiting"])
-        return self._keymap_for(space, is_orbiting, self.is_paused)
+        keymap = self._keymap_for(space, is_orbiting, self.is_paused)
+        return (keymap.while_inspecting or keymap) if self.state["@inspecting"] else keymap
 
     @property
     def sliders(self) -> list[SliderReading]:

@@ -11,7 +11,7 @@ import numpy as np
 from enfilade.arrays import Array, length
 from enfilade.interface.controller import Controller
 
-_CLICK_RADIUS = 4  # points; a pointer that moves farther while it is down is dragging
+_CLICK_RADIUS, _TAP_RADIUS = 4, 10  # points; a pointer that moves farther is dragging
 _JOYSTICK, _JOYSTICK_ZONE = "touch on the left", 0.4  # of the view's width
 
 
@@ -22,6 +22,7 @@ class _Pointer:
     gesture: str  # that it makes by moving alone
     start: Array
     last: Array
+    is_click: bool  # so far: it has stayed in its place, and alone
 
 
 class Gestures:
@@ -37,16 +38,22 @@ class Gestures:
 
     def press(self, number: int, device: str, is_main_button: bool) -> None:
         gesture = "drag" if is_main_button else "right drag"
-        pointer = _Pointer(number, device, gesture, self._at, self._at)
+        pointer = _Pointer(number, device, gesture, self._at, self._at, not self._down)
         could_steer = device == "touch" and self._is_on_left and not self.joystick
         if could_steer and self.drag(_JOYSTICK, np.zeros(2)):
             self.joystick = pointer
             return
         self._down = [*self._others(number), pointer]
+        for other in self._others(number):
+            other.is_click = False
         if len(self._down) == 1:
             self._controller.fire("press")
 
     def move(self, number: int) -> None:
+        for pointer in self._numbered(number):
+            radius = _CLICK_RADIUS if pointer.device == "mouse" else _TAP_RADIUS
+            if length(self._at - pointer.start) >= radius:
+                pointer.is_click = False
         if self.joystick and self.joystick.number == number:
             self.drag(_JOYSTICK, self._at - self.joystick.start)
         others = self._others(number)
@@ -58,18 +65,23 @@ class Gestures:
             pointer.last = self._at
 
     def release(self, number: int) -> None:
+        clicks = [pointer for pointer in self._numbered(number) if pointer.is_click]
         if self.joystick and self.joystick.number == number:
             self.joystick = None
             self._controller.set({"@joystick.x": 0, "@joystick.y": 0})
         before, self._down = self._down, self._others(number)
         if before and not self._down:
             self._controller.fire("release")
-            if before[0].device == "mouse" and length(self._at - before[0].start) < _CLICK_RADIUS:
-                self._controller.fire("click")
+        for pointer in clicks:
+            self._controller.fire("click" if pointer.device == "mouse" else "tap")
 
     def drag(self, gesture: str, delta: Array) -> bool:
         self._controller.set({"@delta": delta})
         return self._controller.fire(gesture)
+
+    def _numbered(self, number: int) -> list[_Pointer]:
+        pointers = [*self._down, self.joystick] if self.joystick else self._down
+        return [pointer for pointer in pointers if pointer.number == number]
 
     def _others(self, number: int) -> list[_Pointer]:
         return [pointer for pointer in self._down if pointer.number != number]

@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from enfilade import maths
-from enfilade.interface.actions import Context, Trigger, When, actions
+from enfilade.interface.actions import Action, Context, Trigger, When, actions
 from enfilade.interface.arranging import Arrangement
 from enfilade.interface.state import Statement
 from enfilade.maths.tape import Tape, record
@@ -42,32 +42,44 @@ class Keymap:
     sliders: tuple[str, ...]  # their names
     labels: tuple[tuple[str, ...], ...]  # for each slider; none unless it is a `Choice`
     readings: Tape  # for each slider: its value, minimum and maximum, and whether it is chosen
+    while_inspecting: "Keymap | None" = None
 
     @staticmethod
     def of(context: Context) -> "Keymap":
         sliders, conditions = context.sliders, context.conditions
         conditions |= When.WITH_A_SLIDER if sliders else When.ALWAYS
         conditions |= When.WITH_SLIDERS if len(sliders) > 1 else When.ALWAYS
-        bindings: dict[str, Binding] = {}
-        rows = []
-        for help, inputs, when, trigger in actions(context):
-            free = tuple(name for name in inputs if when in conditions and name not in bindings)
-            bindings |= {name: Binding(trigger, tuple(inputs[name])) for name in free}
-            if help and free:
-                rows.append(HelpRow(label_of(free), help, free))
+        table = list(actions(context))
+        bindings, rows = _bound(table, conditions)
         readings = [
             maths.vec4(slider.value, slider.min, slider.max, context.chosen_slider == index)
             for index, slider in enumerate(sliders)
         ]
-        return Keymap(
+        keymap = Keymap(
             bindings,
-            tuple(rows),
-            tuple(rows[: sum(bool(key.help) for key in context.scene_keys)]),
+            rows,
+            rows[: sum(bool(key.help) for key in context.scene_keys)],
             any(key.is_aimed for key in context.scene_keys),
             tuple(slider.name for slider in sliders),
             tuple(slider.labels for slider in sliders),
             record(readings),
         )
+        if context.arrangement:
+            return keymap
+        bindings, rows = _bound(table, conditions | When.INSPECTING)
+        return replace(keymap, while_inspecting=replace(keymap, bindings=bindings, help=rows))
+
+
+def _bound(table: list[Action], conditions: When) -> tuple[dict[str, Binding], tuple[HelpRow, ...]]:
+    """The bindings of the actions that exist under these conditions, and their help."""
+    bindings: dict[str, Binding] = {}
+    rows = []
+    for help, inputs, when, trigger in table:
+        free = tuple(name for name in inputs if when in conditions and name not in bindings)
+        bindings |= {name: Binding(trigger, tuple(inputs[name])) for name in free}
+        if help and free:
+            rows.append(HelpRow(label_of(free), help, free))
+    return bindings, tuple(rows)
 
 
 class Keymaps:

@@ -13,7 +13,7 @@ import numpy as np
 from enfilade.bake.lit_graph import LitGraph
 from enfilade.errors import EnfiladeError
 from enfilade.interface.actions import When
-from enfilade.interface.keymap import Keymap, Keymaps
+from enfilade.interface.keymap import Keymaps
 from enfilade.interface.minimap import Minimap
 from enfilade.interface.navigation import connect, observe
 from enfilade.io.picture import Picture
@@ -78,15 +78,10 @@ class Viewer3d(Session):
         self._minimap = Minimap(graph.museum) if graph.museum else None
         self._navigator, self._viewport, self._space = navigator, viewport, pose.space
         self._inspector = Inspector(graph, viewport.preloader)
-        host = When.WINDOW | When.WITH_GROUND
-        self._keymaps_by_mode = Keymaps(host, graph), Keymaps(host | When.INSPECTING, graph)
+        self._keymaps = Keymaps(When.WINDOW | When.WITH_GROUND, graph)
         self._present_from(viewport.runner, viewport.shown)
         self._controller.values, self._controller.state["@tracing"] = values, 0
         connect(self._controller, navigator)
-
-    def _keymap_for(self, space: int, is_orbiting: bool, is_paused: bool) -> Keymap:
-        keymaps = self._keymaps_by_mode[bool(self._controller.state["@inspecting"])]
-        return keymaps.get(space, is_orbiting, is_paused)
 
     def _step(self, seconds: float, size: Size) -> bool:
         try:
