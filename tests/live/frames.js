@@ -7,7 +7,8 @@ import { Pose } from "./portable.js";
 import { PortalGraph } from "./portal_graph.js";
 
 const [index, blobs] = await json(process.stdin);
-const contents = await Archive.contents(index);
+const archive = new Archive(blobs);
+const contents = await archive.contents(index);
 let log = [];
 
 const numbersOf = (item) => [
@@ -21,7 +22,7 @@ const runner = {
   write: (_, numbers) => log.push(...numbers),
   run: (commands) => log.push(commands.length, ...commands.flatMap(numbersOf)),
 };
-const player = new Player(contents, new PortalGraph(contents.layout, new Archive(blobs)), runner);
+const player = new Player(contents, new PortalGraph(contents.layout, archive), runner);
 for (const space of contents.programs.keys()) await player.prepare(space);
 
 const logs = contents.frames.map(([values, pose, isInteractive]) => {

@@ -7,9 +7,10 @@ import { PortalGraph } from "./portal_graph.js";
 import { runTable } from "./tape.js";
 
 const [index, blobs] = await json(process.stdin);
-const contents = await Archive.contents(index);
+const archive = new Archive(blobs);
+const contents = await archive.contents(index);
 const { layout, walks = [], views = [], tables = [], moments = [], orbits = [] } = contents;
-const graph = layout && new PortalGraph(layout, new Archive(blobs));
+const graph = layout && new PortalGraph(layout, archive);
 for (const space of layout?.spaces.keys() ?? []) await graph.open(space);
 
 const poseOf = (fields) => new Pose(...Object.values(fields));

@@ -1,13 +1,14 @@
 """Descriptors, tapes and arrays as text for a page. `player/archive.js` reads it.
 
-It has two parts. The *index* is JSON, in which each dataclass is an entry of a list, with its
-fields in camelCase, and is referred to by its place. The *blobs* are arrays and images, each
-compressed by itself so that a room's can be unpacked when it is near.
+The *index* is JSON, in which each dataclass is a numbered entry, with its fields in camelCase, and
+is referred to by its number. The *blobs* are arrays and images, each compressed by itself so that
+a room's can be unpacked when it is near. A *part* is more of the index, kept as a blob until then.
 """
 
 import base64
 import hashlib
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
@@ -30,11 +31,14 @@ from enfilade.web.translator import camel_case
 LARGEST_BUFFER = 256 << 20  # bytes that every browser allows
 LARGEST_PAGE = 350_000_000  # bytes of blobs; in base64 they must stay under a string's 512 MB
 
+_REFERENCE = re.compile(r'\{"@":(\d+)\}')
+
 
 class Archive:
     def __init__(self) -> None:
         self.duration: float | None = None  # of the scene that is being packed, for its recordings
-        self._entries: list[Any] = []
+        self._entries: list[str] = []  # as JSON
+        self._parts: list[str] = []
         # By a value's id. The value is kept too, so that no other can be given that id.
         self._places: dict[int, tuple[int, Any]] = {}
         self._texts: dict[str, int] = {}
@@ -43,9 +47,17 @@ class Archive:
 
     def index(self, root: Any) -> str:
         """The index of a root that `plain` gave, in base64."""
-        whole = {"root": root, "entries": self._entries, "texts": list(self._texts)}
-        index = zlib.compress(json.dumps(whole, separators=(",", ":"), allow_nan=False).encode(), 9)
-        return base64.b64encode(index).decode()
+        text = _json(root)
+        known = self._entries_under(text, set())
+        parts = [self._store(self._with_entries(part, known)) for part in self._parts]
+        texts = self._store(zlib.compress(_json(list(self._texts)).encode(), 9))
+        whole = _json({"root": root, "parts": parts, "texts": texts})
+        return base64.b64encode(self._with_entries(whole, set())).decode()
+
+    def part(self, plain: Any) -> dict[str, int]:
+        """A reference to what `plain` gave, which the page unpacks only when it is opened."""
+        self._parts.append(_json(plain))
+        return {"part": len(self._parts) - 1}
 
     def blobs(self) -> Iterator[str]:
         """In base64, a piece at a time. Three bytes make four letters, so the pieces join."""
@@ -85,6 +97,20 @@ class Archive:
         best = min(packed, key=lambda stride: len(packed[stride]))
         return {"blob": self._store(packed[best]), "stride": best}
 
+    def _entries_under(self, text: str, known: set[int]) -> set[int]:
+        """The entries that some JSON refers to, and those that they do, unless they are known."""
+        found, waiting = set(), [text]
+        while waiting:
+            new = set(map(int, _REFERENCE.findall(waiting.pop()))) - found - known
+            found |= new
+            waiting += (self._entries[number] for number in new)
+        return found
+
+    def _with_entries(self, text: str, known: set[int]) -> bytes:
+        numbers = sorted(self._entries_under(text, known))
+        entries = ",".join(self._entries[number] for number in numbers)
+        return zlib.compress(f"[{text},{_json(numbers)},[{entries}]]".encode(), 9)
+
     def _step(self, step: Step) -> list[Any]:
         data = np.frombuffer(step.data) if step.op == "lookup" else step.data
         return [step.op, step.args, step.size, self.plain(data)]
@@ -98,7 +124,7 @@ class Archive:
             is_descriptor = type(value).__module__ == descriptors.__name__
             entry |= _in_camel_case(parts, is_deep=is_descriptor)
             self._places[id(value)] = len(self._entries), value
-            self._entries.append(entry | {"kind": type(value).__name__})
+            self._entries.append(_json(entry | {"kind": type(value).__name__}))
         return {"@": self._places[id(value)][0]}
 
     def _special(self, value: Any, parts: dict[str, Any]) -> dict[str, Any]:
@@ -142,6 +168,10 @@ class Archive:
         if self._data.tell() > LARGEST_PAGE:
             raise SceneError(f"A page can hold {LARGEST_PAGE // 10**6} MB of meshes and textures.")
         return self._blobs[key]
+
+
+def _json(plain: Any) -> str:
+    return json.dumps(plain, separators=(",", ":"), allow_nan=False)
 
 
 def _in_camel_case(value: Any, *, is_deep: bool = True) -> Any:

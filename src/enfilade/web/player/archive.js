@@ -14,25 +14,51 @@ function fromBase64(text) {
 }
 
 export class Archive {
+  /** Those of the index and of the parts that are open, by their numbers. @type {Descriptor[]} */
+  entries = [];
+  /** @type {{blob: [number, number], value?: Promise<Descriptor>}[]} */
+  parts = [];
+  /** @type {string[]} */
+  texts = [];
+
   /** @param {string} blobs */
   constructor(blobs) {
     this.bytes = fromBase64(blobs);
   }
 
-  /** The index, with each reference replaced by its entry. @type {(index: string) => Promise<Contents>} */
-  static async contents(index) {
-    const { root, entries, texts } = await inflated(fromBase64(index)).json();
+  /** The root of the index. @type {(index: string) => Promise<Contents>} */
+  async contents(index) {
+    const [{ root, parts, texts }, numbers, entries] = await inflated(fromBase64(index)).json();
+    this.parts = parts.map((/** @type {[number, number]} */ blob) => ({ blob }));
+    this.texts = await inflated(this.bytes.subarray(...texts)).json();
+    return this.link(root, numbers, entries);
+  }
+
+  /** What `archive.part` was given in Python. @param {Part} reference @returns {Promise<Descriptor>} */
+  open(reference) {
+    const part = this.parts[reference.part];
+    part.value ??= inflated(this.bytes.subarray(...part.blob))
+      .json()
+      .then(([value, numbers, entries]) => this.link(value, numbers, entries));
+    return part.value;
+  }
+
+  /**
+   * Replaces each reference with its entry. One that another part has brought already is kept.
+   * @param {Descriptor} root @param {number[]} numbers @param {Descriptor[]} entries
+   */
+  link(root, numbers, entries) {
     /** @type {(value: Descriptor) => Descriptor} */
     const linked = (value) => {
       if (value === null || typeof value !== "object") return value;
-      if ("@" in value) return entries[value["@"]];
+      if ("@" in value) return this.entries[value["@"]];
       for (const key of Object.keys(value)) value[key] = linked(value[key]);
       return value;
     };
-    for (const entry of entries) {
-      linked(entry);
+    for (const [n, entry] of entries.entries()) {
+      this.entries[numbers[n]] ??= linked(entry);
       if (entry.kind === "Shader")
-        entry.code = entry.code.map((/** @type {number} */ n) => texts[n]);
+        entry.code = entry.code.map((/** @type {number} */ text) => this.texts[text]);
     }
     return linked(root);
   }

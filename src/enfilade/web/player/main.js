@@ -45,8 +45,9 @@ async function play() {
   context.configure({ device, format });
   say("why", "");
   document.body.classList.add("playing");
-  const contents = await Archive.contents(byId("index").textContent ?? "");
-  const runner = new Runner(device, new Archive(byId("blobs").textContent ?? ""));
+  const archive = new Archive(byId("blobs").textContent ?? "");
+  const contents = await archive.contents(byId("index").textContent ?? "");
+  const runner = new Runner(device, archive);
   for (const { pipeline } of contents.showing.commands.at(-1).draws)
     pipeline.targets = [{ format }];
   await runner.prepare(contents.showing);

@@ -22,9 +22,17 @@ function allUnder(value, found) {
   return found;
 }
 
+/** @type {(d: Descriptor) => boolean} */
+const isMadeAhead = ({ kind, data }) =>
+  ["RenderPipeline", "ComputePipeline", "Playback"].includes(kind) ||
+  (kind === "Buffer" && data) ||
+  (kind === "Texture" && data.length);
+
 export class Objects {
   /** @type {Map<Descriptor, Descriptor>} */
   made = new Map();
+  /** What `prepare` has begun to make. @type {Map<Descriptor, Promise<void>>} */
+  loads = new Map();
   /** What must be made again when the picture's size changes. @type {Set<Descriptor>} */
   sized = new Set();
   /** @type {Descriptor[]} */
@@ -42,22 +50,23 @@ export class Objects {
 
   /** Unpack and compile all that something needs. @param {unknown} root */
   async prepare(root) {
-    const due = [...allUnder(root, new Set())].filter((each) => !this.made.has(each));
-    await Promise.all(
-      due.map(async (each) => {
-        if (each.kind?.endsWith?.("Pipeline")) this.made.set(each, await this.pipeline(each));
-        if (each.kind === "Buffer" && each.data) {
-          this.device.queue.writeBuffer(this.get(each), 0, await this.archive.array(each.data));
-        }
-        if (each.kind === "Playback") {
-          const arrays = await Promise.all(each.arrays.map(this.archive.array, this.archive));
-          this.made.set(each, new Playback(each, arrays));
-        }
-        if (each.kind === "Texture") {
-          for (const [mip, level] of each.data.entries()) await this.upload(each, mip, level);
-        }
-      }),
-    );
+    const due = [...allUnder(root, new Set())].filter(isMadeAhead);
+    for (const each of due) if (!this.loads.has(each)) this.loads.set(each, this.load(each));
+    await Promise.all(due.map((each) => this.loads.get(each)));
+  }
+
+  /** @param {Descriptor} d */
+  async load(d) {
+    if (d.kind === "Buffer") {
+      this.device.queue.writeBuffer(this.get(d), 0, await this.archive.array(d.data));
+    } else if (d.kind === "Texture") {
+      for (const [mip, level] of d.data.entries()) await this.upload(d, mip, level);
+    } else if (d.kind === "Playback") {
+      const arrays = await Promise.all(d.arrays.map(this.archive.array, this.archive));
+      this.made.set(d, new Playback(d, arrays));
+    } else {
+      this.made.set(d, await this.pipeline(d));
+    }
   }
 
   /** Free the buffers and textures that only `root` needs. @param {unknown} root @param {unknown} kept */
@@ -79,6 +88,7 @@ export class Objects {
   drop(descriptor) {
     this.made.get(descriptor)?.destroy?.();
     this.made.delete(descriptor);
+    this.loads.delete(descriptor);
     this.sized.delete(descriptor);
   }
 

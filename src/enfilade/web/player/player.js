@@ -13,6 +13,8 @@ const MAX_VIEWS = 48;
 export class Player {
   /** Of the spaces that are ready. @type {Map<number, Executor>} */
   executors = new Map();
+  /** And of those that are, or are on their way. @type {Map<number, Promise<void>>} */
+  preparations = new Map();
   /** The spaces that the last frame showed. @type {Set<number>} */
   visibleSpaces = new Set();
   /** And those that it would have, had they been ready. @type {Set<number>} */
@@ -25,8 +27,15 @@ export class Player {
     this.runner = runner;
   }
 
+  /** Resolves when the space is ready, however often it is asked for. @param {number} space */
+  prepare(space) {
+    const preparation = this.preparations.get(space) ?? this.load(space);
+    this.preparations.set(space, preparation);
+    return preparation;
+  }
+
   /** @param {number} space */
-  async prepare(space) {
+  async load(space) {
     const program = this.contents.programs[space];
     await Promise.all([this.runner.prepare(program), this.graph.open(space)]);
     this.executors.set(space, new Executor(program, hostFor(this.runner)));
@@ -36,8 +45,9 @@ export class Player {
   forget(space) {
     const { programs, showing } = this.contents;
     this.executors.delete(space);
+    this.preparations.delete(space);
     this.graph.close(space);
-    const kept = [...this.executors.keys()].map((n) => programs[n]);
+    const kept = [...this.preparations.keys()].map((n) => programs[n]);
     this.runner.forget(programs[space], [showing, kept]);
   }
 

@@ -2,10 +2,10 @@
 // that view, and prepares the rooms in the background, one by one and the nearest first.
 
 import { byId, say } from "./dom.js";
+import { framed } from "./framing.js";
 import { Player } from "./player.js";
 import { CameraController, connect, observe } from "./portable.js";
 import { PortalGraph } from "./portal_graph.js";
-import { np, py } from "./python.js";
 
 /** @import { Controller } from "./portable.js" */
 /** @import { Runner } from "./runner.js" */
@@ -23,6 +23,8 @@ export class Viewer3d {
   space = -1;
   /** @type {Promise<void> | null} */
   preparing = null;
+  /** The rooms that `need` keeps. @type {Set<number>} */
+  needed = new Set();
 
   /** @param {Contents} contents @param {Controller} controller @param {Runner} runner @param {(error: unknown) => void} fail */
   constructor(contents, controller, runner, fail) {
@@ -51,12 +53,16 @@ export class Viewer3d {
     return [...this.player.visibleSpaces].some(moves);
   }
 
-  /** By its name, in any case, or its number. @param {string} room */
+  /**
+   * By its name, in any case, or its number; "" is the start. Returns whether there is such a room.
+   * @param {string} room
+   */
   goToRoom(room) {
     const named = this.graph.spaces.findIndex(({ name }) => folded(name) === folded(room));
-    const space = named < 0 ? Number(room) - 1 : named;
-    if (this.graph.spaces[space] && space !== this.space)
-      this.view.jump(space, this.controller.values);
+    const space = !room ? this.graph.start : named < 0 ? Number(room) - 1 : named;
+    if (!this.graph.spaces[space]) return false;
+    if (!room || space !== this.space) this.view.jump(space, this.controller.values);
+    return true;
   }
 
   update() {
@@ -70,27 +76,30 @@ export class Viewer3d {
     return [pose, hasRoomArrived && performance.now()];
   }
 
+  /** The pose from which a picture of this size is drawn. @param {Size} size @returns {Pose} */
+  posed(size) {
+    const isReady = (/** @type {number} */ space) => this.player.executors.has(space);
+    const pose = framed(this.view.pose, size);
+    return this.graph.cleared(pose, this.controller.values, size[0] / size[1], isReady);
+  }
+
   /** @param {Size} size @param {boolean} isNew @param {boolean} isInteractive */
-  draw([width, height], isNew, isInteractive) {
-    if (isNew) {
-      // On an upright phone, the field of view is kept across the screen.
-      const [{ pose }, { values }] = [this.view, this.controller];
-      const wider = Math.max(height / width, 1);
-      const wideFov = 2 * np.degrees(Math.atan(pose.tanHalfFov * wider));
-      const fov = Math.min(wideFov, Math.max(pose.fov, 100));
-      const widened = py.replace(pose, { fov, height: pose.height && pose.height * wider });
-      const isReady = (/** @type {number} */ space) => this.player.executors.has(space);
-      const cleared = this.graph.cleared(widened, values, width / height, isReady);
-      this.player.draw(values, cleared, isInteractive);
-    }
+  draw(size, isNew, isInteractive) {
+    if (isNew) this.player.draw(this.controller.values, this.posed(size), isInteractive);
     return !this.player.awaited.size;
+  }
+
+  /** Prepares a room at once, and keeps it until the visitor is in another. @param {number} space */
+  need(space) {
+    this.needed.add(space);
+    return this.player.prepare(space);
   }
 
   prepareNext() {
     if (this.preparing) return;
     const { executors, awaited, visibleSpaces } = this.player;
     const nearest = this.graph.nearest(this.space, MAX_READY, [...awaited]);
-    const wanted = [this.space, ...awaited, ...visibleSpaces, ...nearest];
+    const wanted = [this.space, ...this.needed, ...awaited, ...visibleSpaces, ...nearest];
     for (const space of executors.keys()) if (!wanted.includes(space)) this.player.forget(space);
     const next = wanted.find((space) => !executors.has(space));
     if (next === undefined) return;
@@ -107,6 +116,7 @@ export class Viewer3d {
       link.set("room", name);
       history.replaceState(null, "", `#${link}`);
     }
+    if (this.space >= 0) this.needed.clear();
     this.space = space;
     document.body.dataset.space = String(space);
     say("room", this.graph.museum ? name : "");
