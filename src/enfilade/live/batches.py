@@ -119,7 +119,7 @@ class Batches:
         extents, materials, reflections = plan.extents, plan.materials, plan.reflections
         items, meshes = extents.scene.items, list(_raster_meshes(extents))
         self.geometry = geometry = PackedMeshes(filter(None, meshes))
-        self.vertices = Buffer.of(geometry.rows, "VERTEX|STORAGE")
+        self.vertices = Buffer.of(geometry.rows, "VERTEX|STORAGE|COPY_SRC")
         places = [plan.fields.places[item.part] if item.part else (None, 0) for item in items]
         coarse_spans, faces = dict(geometry.spans), [geometry.faces]
         end = len(geometry.faces)
@@ -132,11 +132,11 @@ class Batches:
                 end += len(coarse)
                 faces.append((coarse + geometry.first_vertices[mesh]).astype(np.int32))
         self.indices = Buffer.of(
-            np.concatenate(faces) if len(faces) > 1 else faces[0], "INDEX|STORAGE"
+            np.concatenate(faces) if len(faces) > 1 else faces[0], "INDEX|STORAGE|COPY_SRC"
         )
 
         self.playbacks = list(mesh_playbacks(geometry, self.vertices, self.indices))
-        self._tables: dict[RenderPrimitives | RenderCopies, View] = {}
+        self.tables: dict[RenderPrimitives | RenderCopies, View] = {}
 
         found: dict[Any, Batch] = {}
         solids = Solids(extents, [use.material for use in materials.uses])
@@ -198,10 +198,10 @@ class Batches:
 
     def _tables_of(self, **sources: RenderPrimitives | RenderCopies | None) -> Bindings:
         for source in sources.values():
-            if source and source not in self._tables:
-                self._tables[source], playback = table_of(source)
+            if source and source not in self.tables:
+                self.tables[source], playback = table_of(source)
                 self.playbacks += [playback] if playback else []
-        return {name: self._tables[source] for name, source in sources.items() if source}
+        return {name: self.tables[source] for name, source in sources.items() if source}
 
     def _blending(self, extents: Extents, items: list[int]) -> Blending:
         are_apart = self.ordering.can_sort

@@ -5,7 +5,7 @@ contact shadows, probes and mirrors) are added to a render graph, which finds ou
 camera's draws need, in what order and how often. Out comes a `Program`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -84,6 +84,7 @@ class Compiler:
         self._shrunk_panorama = cache(shrunk_panorama)
         self.draws = SceneDraws(self.plan, self.batches, self.pipelines, self.clusters)
         self.impostors: list[Impostors] = []
+        self.updates: list[GraphCommand] = []  # of meshes and textures, which tracers need too
         self.outlined = [batch for batch in self.batches.all if batch.use.material.is_outlined]
         self.casters = [batch for batch in self.batches.all if batch.casts_shadows]
         materials = {self.plan.materials.uses[n].material for b in self.casters for n in b.items}
@@ -125,13 +126,19 @@ class Compiler:
 
     # The passes that prepare for a view.
 
+    def _add_update(
+        self, commands: list[GraphCommand], inputs: Iterable[str], can_wait: bool = False
+    ) -> None:
+        self.graph.add(commands, inputs, can_wait)
+        self.updates += commands
+
     def _add_animation(self) -> None:
         self.graph.add(self.tables.commands, _inputs_of(self.tables.table))
         meshes, vertices = self.batches.geometry, self.batches.vertices
         for dispatch, input_names in deformer_passes(meshes, vertices, self.inputs):
-            self.graph.add([dispatch], input_names)
+            self._add_update([dispatch], input_names)
         for playback in self.batches.playbacks:
-            self.graph.add([playback], ["time"])
+            self._add_update([playback], ["time"])
         if blending := self.batches.blending:
             self.graph.add([blending], {"@eye", *_inputs_of(blending.balls)})
 
@@ -140,11 +147,11 @@ class Compiler:
             target = View(image.texture, mip=0)
             commands = drawn.commands(self.inputs, target, self.targets.is_low_quality)
             inputs = names_in(*drawn.expressions())
-            self.graph.add([*commands, *downsample(image.texture)], inputs, can_wait=True)
+            self._add_update([*commands, *downsample(image.texture)], inputs, can_wait=True)
         for lookup, image in self.pipelines.textures.played.items():
             texels, playback = image_playback(lookup)
             copy = blit(texels, View(image.texture, mip=0))
-            self.graph.add([playback, copy, *downsample(image.texture)], ["time"])
+            self._add_update([playback, copy, *downsample(image.texture)], ["time"])
 
     def _add_shadow_maps(self) -> None:
         plan = self.plan

@@ -66,6 +66,10 @@ class Executor:
         self._values, self._size, self._is_interactive = values, size, is_interactive
         self._boxes = self.host.run_table(self.program.bounds.boxes, values)
 
+    def forget(self, names: Sequence[str]) -> None:
+        """Another has written these inputs, and run what depends on them."""
+        self._written |= dict([(name, np.nan) for name in names if name in self._written])  # noqa: C404
+
     def mirrors(self, values: Mapping[str, Any], visitor: Array) -> list[Array]:
         """The rows of each flat mirror, if the space has portals."""
         count, slabs = len(self.program.mirrors.showing), self.program.mirrors.slabs

@@ -93,6 +93,11 @@ class Textures:
             )
         return TextureLayout(tuple(bound), tuple((n, lookups[n].texture.wrap) for n in layered))
 
+    def view_of(self, lookup: Lookup) -> d.View:
+        if isinstance(lookup.texture, Drawn):
+            return self.drawn[lookup.texture]
+        return self.played.get(lookup) or self._single(lookup)[0]
+
     def bindings(self, batch: Batch) -> d.Bindings:
         layout, lookups = self.layout(batch), batch.use.textures
         own: d.Bindings = {}

@@ -55,16 +55,18 @@ class PostProcessor:
     ) -> None:
         looks: dict[Scope, Sequence[tuple[int | None, Look]]]
         looks = {Scope.SPACE: list(enumerate(spaces)), Scope.PICTURE: [(None, scene)]}
-        self._stages: list[dict[int | None, _Kernels]] = []  # each has its kernels by space
+        self._stages: list[dict[int | None, PassKernels]] = []  # each has its kernels by space
         for scope, stage in CHAIN:
             found = ((space, look, stage(look)) for space, look in looks.get(scope, ()))
-            if kernels := {n: _Kernels(passes, look, size) for n, look, passes in found if passes}:
+            if kernels := {
+                n: PassKernels(passes, look, size) for n, look, passes in found if passes
+            }:
                 self._stages.append(kernels)
         # The spaces for whose sake a renderer must make guides.
         items = (item for stage in self._stages for item in stage.items())
         self.guided = {n for n, kernels in items if n is not None or len(kernels.sources) > 1}
         if denoiser:
-            self._stages.insert(0, {None: _Kernels(denoiser, scene, size)})
+            self._stages.insert(0, {None: PassKernels(denoiser, scene, size)})
 
     @staticmethod
     def in_2d(picture: Picture, values: Mapping[str, Any]) -> Rendering:
@@ -112,42 +114,51 @@ class PostProcessor:
         return new_runner(traces_on_cpu())
 
 
-class _Kernels:
+class PassKernels:
     """One stage's passes as dispatches over a band of rows, each of which writes a buffer."""
 
-    def __init__(self, passes: Sequence[ImagePass], look: Look, size: tuple[int, int]) -> None:
+    def __init__(
+        self,
+        passes: Sequence[ImagePass],
+        look: Look,
+        size: tuple[int, int],
+        sources: Mapping[str, Buffer] = {},
+        band: Buffer | None = None,
+    ) -> None:
         self._size = size
         self.mixes_pixels = any(each.radius or each.side for each in passes)
         self._bands = _bands(size, apron=sum(each.radius for each in passes))
         pixels = size[0] * len(self._bands[0].computed)
-        self._inputs, self._band = Inputs.of(look.settings), Buffer("UNIFORM", 32)
-        self.sources: dict[str, Buffer] = {}  # the images that no pass has written
+        self.inputs, self._band = Inputs.of(look.settings), band or Buffer("UNIFORM", 32)
+        self.sources = dict(sources)  # the images that no pass has written
         self._reductions: dict[Buffer, Dispatch] = {}  # from the picture to a square, by that
         self._on_squares: list[Dispatch] = []
-        self._commands: list[Dispatch] = []
+        self.commands: list[Dispatch] = []
+        self.outputs: list[Buffer] = []
         sides = {each.writes: each.side for each in passes if each.side}
         written: dict[str, Buffer] = {}
         spares: dict[str, Buffer] = {}
         for each in passes:
-            bound = {"inputs": self._inputs.buffer, "band": self._band}
-            parts = [each.source(self._inputs), wgsl("post/dispatch")]
+            bound = {"inputs": self.inputs.buffer, "band": self._band}
+            parts = [each.source(self.inputs), wgsl("post/dispatch")]
             parts.append(constants(OUTPUT_SIDE=each.side, **{f"{n}_SIDE": sides[n] for n in sides}))
             for number, name in enumerate(each.reads):
                 template = "post/square_buffer" if name in sides else "post/buffer"
                 parts.append(image_loader(template, name, number))
-                image = written.get(name) or self.sources.setdefault(name, _image(pixels))
+                image = written.get(name) or self.sources.setdefault(name, image_buffer(pixels))
                 bound[f"{name}_image"] = image
             # A pass writes where the last but one wrote an image of that name: ping-pong buffers.
-            output = spares.pop(each.writes, None) or _image(each.side**2 or pixels)
+            output = spares.pop(each.writes, None) or image_buffer(each.side**2 or pixels)
             if each.writes in written:
                 spares[each.writes] = written[each.writes]
             bound["output"] = written[each.writes] = output
+            self.outputs.append(output)
             command = Dispatch.of(shader(*parts), each.side**2 or pixels, **bound)
             if each.side and "color" in each.reads:
                 self._reductions[output] = command
             else:
-                (self._on_squares if each.side else self._commands).append(command)
-        self._output = written["color"]
+                (self._on_squares if each.side else self.commands).append(command)
+        self.output = written["color"]
 
     def run(
         self,
@@ -159,7 +170,7 @@ class _Kernels:
         has_alpha: bool,
     ) -> Iterator[None]:
         """In `result`, put the new colour in place of the old for the samples that are seen."""
-        runner.write(self._inputs.buffer, self._inputs.pack(values))
+        runner.write(self.inputs.buffer, self.inputs.pack(values))
         yield from self._fill_squares(runner, images["color"])
         for computed, kept, kept_in_band in (b for b in self._bands if is_seen[b.kept].any()):
             rows = slice(computed.start, computed.stop)
@@ -169,10 +180,10 @@ class _Kernels:
                 if name != "color":
                     image = _resolved(image, is_seen[rows], self._size[0])
                 runner.write(buffer, image)
-            for command in self._commands:
+            for command in self.commands:
                 runner.run([command])
                 yield
-            texels = runner.read(self._output, np.float32, self._output.size // 4)
+            texels = runner.read(self.output, np.float32, self.output.size // 4)
             new = texels.reshape(len(computed), -1, 4)[kept_in_band]
             if not is_seen[kept].all():  # a pixel on a portal's edge is partly in each space
                 coverage = is_seen[kept].mean(axis=2, dtype=np.float32)
@@ -207,7 +218,7 @@ def _bands(size: tuple[int, int], apron: int) -> list[Span]:
     return spans(height, longest, apron)
 
 
-def _image(pixels: int) -> Buffer:
+def image_buffer(pixels: int) -> Buffer:
     return Buffer("STORAGE|COPY_SRC", 16 * pixels)
 
 

@@ -45,7 +45,7 @@ def rows_texture(count: int, data: Array | None = None) -> View:
     """A texture with room for so many vec4s. Integer texels keep every bit pattern intact."""
     texels = () if data is None else (as_texels(data),)
     size = (WIDTH, height_for(count), 1)
-    return View(Texture("rgba32uint", "TEXTURE_BINDING|COPY_DST", size, data=texels))
+    return View(Texture("rgba32uint", "TEXTURE_BINDING|COPY_DST|COPY_SRC", size, data=texels))
 
 
 def texture_of(data: Array) -> View:

@@ -1,20 +1,19 @@
 """Portals as the ray tracers' shaders need them: in render space, and in float32.
 
 A space's portal links go in, and the table that `trace/wgsl/portal_table.wgsl` reads comes out.
+All but the packing of that table is portable Python, which a page runs too.
 """
-
-import zlib
 
 import numpy as np
 
 from enfilade.arrays import Array
 from enfilade.geometry.items import Frame
-from enfilade.maths.operations import to_matrices
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.portal_links import THRESHOLD, PortalLink
 
 ROWS_PER_LINK = 9
+_PRIME = 67_108_859  # whose square a JavaScript number holds exactly
 
 
 def _margin(link: PortalLink, frame: Frame) -> float:
@@ -31,22 +30,35 @@ def clear_of_portals(pose: Pose, links: list[PortalLink], frame: Frame) -> Pose:
     return pose
 
 
-def key(number: int) -> int:
+def link_key(number: int) -> int:
     """A hash of a link's number. The sum of these stands for a route through several links."""
-    return zlib.crc32(str(number).encode())
+    mixed = (number + 1) * 40_503_229 % _PRIME
+    for _ in range(3):
+        mixed = (mixed * mixed + 7) % _PRIME
+    return mixed
 
 
 def inward(link: PortalLink, frame: Frame) -> Array:
     """(3, 4): into a space where the link runs from −1 to 1, and z counts thresholds."""
-    axes = (link.place[:3, :3] * frame.unit / np.append(link.half, THRESHOLD * link.half.min())).T
-    return np.column_stack([axes, -axes @ frame.inward(link.center)])
+    halves = np.array([*link.half, THRESHOLD * link.half.min()])
+    axes = (link.place[:3, :3] * frame.unit / halves).T
+    return np.column_stack([axes, -(axes @ (link.center - frame.origin)) / frame.unit])
 
 
 def onward(link: PortalLink, here: Frame, there: Frame) -> Array:
     """4×4: the link's matrix, from the render space on its near side to the one beyond."""
-    outward = to_matrices(here.outer_from_inner.data)
-    arriving = to_matrices(there.inner_from_outer.data)
-    return arriving @ link.exit_from_entry @ outward
+    linear, shift = link.exit_from_entry[:3, :3], link.exit_from_entry[:3, 3]
+    rows = np.column_stack([linear * here.unit, linear @ here.origin + shift - there.origin])
+    return np.array([*rows / there.unit, [0, 0, 0, 1]])
+
+
+def link_rows(link: PortalLink, frame: Frame) -> Array:
+    """Row 4 is left for three integers: its key, its other space, and the way back from there."""
+    margin, axes = _margin(link, frame), link.place[:3, :3].T
+    tolerance = margin / 2 / (THRESHOLD * link.half.min())
+    exit_point = (link.center + margin * link.normal - frame.origin) / frame.unit
+    placed = np.column_stack([np.array([*axes, exit_point]), [*link.half / frame.unit, 0, 0]])
+    return np.array([*inward(link, frame), [*link.haze, tolerance], [0, 0, 0, 0], *placed])
 
 
 def table(graph: PortalGraph, space: int, links: list[PortalLink], frame: Frame) -> Array:
@@ -54,11 +66,8 @@ def table(graph: PortalGraph, space: int, links: list[PortalLink], frame: Frame)
     numbers = graph.link_numbers(space)
     portals = np.zeros((len(numbers), ROWS_PER_LINK, 4), np.float32)
     for link in links:
-        rows, margin = portals[numbers.index(link.number)], _margin(link, frame)
-        tolerance = margin / 2 / (THRESHOLD * link.half.min())
+        rows = portals[numbers.index(link.number)]
         reverse = graph.link_numbers(link.to).index(link.number ^ 1)
-        rows[:4] = [*inward(link, frame), (*link.haze, tolerance)]
-        rows.view(np.uint32)[4, :3] = key(link.number), link.to, reverse
-        rows[5:8, :3], rows[5:7, 3] = link.place[:3, :3].T, link.half / frame.unit
-        rows[8, :3] = frame.inward(link.center + margin * link.normal)
+        rows[:] = link_rows(link, frame)
+        rows.view(np.uint32)[4, :3] = link_key(link.number), link.to, reverse
     return portals

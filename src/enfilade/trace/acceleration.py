@@ -36,7 +36,8 @@ class BottomLevel:
     in the table of vertices, after the meshes' own.
     """
 
-    def __init__(self, geometries: Iterable[Geometry]) -> None:
+    def __init__(self, geometries: Iterable[Geometry], has_trees: bool = True) -> None:
+        """A page builds its own trees, and needs only to know where the faces are."""
         distinct = dict.fromkeys(geometries)
         tables = [each for each in distinct if isinstance(each, RenderPrimitives)]
         self.meshes = PackedMeshes(
@@ -53,12 +54,12 @@ class BottomLevel:
             )
             self._rows_of(table)[:] = table.rows_at({"time": 0})
 
-        self.roots: dict[Geometry, int] = {}
-        self.boxes: dict[Geometry, Array] = {}
+        self.roots: dict[Geometry, int] = dict.fromkeys(self.spans, 0)
+        self.boxes: dict[Geometry, Array] = dict.fromkeys(self.spans, np.zeros((2, 3)))
         self.at_rest: dict[Geometry, _AtRest] = {}  # of those that change
         self._deformed_by: dict[Geometry, list[Any]] = {}  # the values of its inputs
         node_tables, leaf_tables, first_node, first_leaf = [], [], 0, 0
-        for geometry, span in self.spans.items():
+        for geometry, span in self.spans.items() if has_trees else ():
             faces = self._faces(geometry)
             tree = _build(faces.boxes, 4, first_node, first_leaf)
             nodes, leaves = tree.nodes, self._adopt(geometry, tree, faces)

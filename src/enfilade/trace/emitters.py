@@ -27,7 +27,7 @@ class Emitters:
         self.instances = [instance for _, run in emissive for instance in run]
         self.kinds = {item.kind for item, _ in emissive}
         self._area_vectors = []  # for each: (entries, vectors, 3), whose lengths add up to an area
-        tables, roughly = [np.zeros(0, ENTRY)], cache(_axial_areas)
+        tables, roughly = [np.zeros(0, ENTRY)], cache(axial_areas)
         for item, run in emissive:
             if geometry := geometry_of(item):
                 faces, vectors = blas.spans[geometry], face_areas(geometry, blas.corners(geometry))
@@ -71,7 +71,7 @@ def face_areas(geometry: Geometry, corners: Array) -> Array:
     return np.asarray(areas[:, None, None] * np.eye(3) / 3)
 
 
-def _axial_areas(mesh: RenderMesh | None) -> Array:
+def axial_areas(mesh: RenderMesh | None) -> Array:
     """An exact shape's area, shared among three vectors along the axes by how much it faces each.
 
     One that has no tessellation is taken for a sphere.

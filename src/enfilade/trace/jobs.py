@@ -3,8 +3,8 @@
 A camera's pose goes in, and the fields of `Job` in `wgsl/job.wgsl` come out, in render space.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,14 +33,24 @@ def new_job(size: tuple[int, int], bounces: int, seed: int) -> Array:
 
 
 def set_camera(job: Array, pose: Pose, frame: Frame, samples: int) -> None:
-    width, height = job["size"][0].tolist()
-    right, up, forward = pose.axes()
+    for name, value in camera_fields(pose, frame, job["size"][0].tolist(), samples).items():
+        job[name] = value
+
+
+def camera_fields(pose: Pose, frame: Frame, size: Sequence[int], samples: int) -> dict[str, Any]:
+    """This is portable Python, which a page runs too."""
+    (width, height), (right, up, forward) = size, pose.axes()
     half = pose.tan_half_fov if pose.height is None else pose.height / 2 / frame.unit
-    job["eye"] = frame.inward(pose.position - pose.setback * forward)
-    job["right"], job["up"], job["forward"] = right * half * width / height, up * half, forward
-    job["orthographic"] = pose.height is not None
-    job["lens_radius"] = pose.aperture / 2 / frame.unit
-    job["focus_distance"] = ((pose.focus or pose.distance) + pose.setback) / frame.unit
     # Several samples share a pixel, so each one's ray cone need cover only part of it.
-    job["widths_per_pixel"] = widths = min(samples**0.5, 4)
-    job["spread"] = 2 * half / height / widths
+    widths = min(samples**0.5, 4)
+    return {
+        "eye": (pose.position - pose.setback * forward - frame.origin) / frame.unit,
+        "right": right * half * width / height,
+        "up": up * half,
+        "forward": forward,
+        "orthographic": int(pose.height is not None),
+        "lens_radius": pose.aperture / 2 / frame.unit,
+        "focus_distance": ((pose.focus or pose.distance) + pose.setback) / frame.unit,
+        "widths_per_pixel": widths,
+        "spread": 2 * half / height / widths,
+    }

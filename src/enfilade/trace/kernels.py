@@ -40,7 +40,7 @@ class Integrator:
 
 
 @cache
-def plain_kernel(name: str, **switches: bool | int) -> Shader:
+def plain_kernel(name: str, **switches: bool | float) -> Shader:
     """One that is the same for every scene."""
     return shader(wgsl(*COMMON, f"trace/{name}"), constants(RING_RAYS=RING_RAYS, **switches))
 

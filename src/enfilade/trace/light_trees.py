@@ -68,6 +68,8 @@ def sky_pyramid(sky: Expr, environment: Environment | None, values: Mapping[str,
     areas = solid_angles(SKY_SIDE, SKY_SIDE)
     mean = (brightness * areas).sum() / (4 * np.pi)
     cells = ((brightness - 0.9 * mean).clip(0) + 0.01 * mean) * areas
+    fractions, exponents = np.frexp(cells)  # four bits are enough, and pack small in a page
+    cells = np.ldexp(np.round(16 * fractions) / 16, exponents)
     total = cells.sum()
     cells, levels = cells / cells.sum(), []
     while len(cells) > 1:

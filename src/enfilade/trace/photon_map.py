@@ -7,7 +7,6 @@ its disk may touch, in a grid whose cells suit that size. The grids share one ha
 """
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from enfilade.arrays import Array
 
@@ -63,6 +62,8 @@ def _neighbourhoods(points: Array, capacity: int) -> tuple[Array, Array]:
 
     k grows with their number, but slowly, so that noise and blur both shrink.
     """
+    from scipy.spatial import KDTree  # which is slow to import
+
     # Every few photons, picked at random, say as much and are far quicker to search.
     step = max(round(capacity**0.4 / _NEIGHBOURS), 1)
     some = np.random.default_rng(0).permutation(points)[::step]

@@ -33,20 +33,20 @@ class PhotonTracer:
         self._map = world.views["photons"] = rows_texture(rows_for(self._count))
         self._emitted = world.views["emitted_photons"] = rows_texture(2 * _AT_ONCE)
         # A photon that lands leaves its rows where a path leaves its light and its features.
-        self._queues = Queues(runner, _AT_ONCE, 1, 1, len(world.graph.scenes), has_features=True)
+        self.queues = Queues(runner, _AT_ONCE, 1, 1, len(world.graph.scenes), has_features=True)
         own = replace(integrator, is_photon=True, has_features=False)
-        self._lamps = Table.of(row for lamp in world.casters.lamps for row in lamp.rows())
-        self._lamp_buffer = Buffer("UNIFORM", 16 * ROWS_PER_LAMP * len(world.casters.lamps))
-        self._queues.bindings["lamps"] = self._lamp_buffer  # in place of the world's own
-        self._wavefront = Wavefront(Kernels(world, own, ""), self._queues)
+        self.lamps = Table.of(row for lamp in world.casters.lamps for row in lamp.rows())
+        self.lamp_buffer = Buffer("UNIFORM", 16 * ROWS_PER_LAMP * len(world.casters.lamps))
+        self.queues.bindings["lamps"] = self.lamp_buffer  # in place of the world's own
+        self.wavefront = Wavefront(Kernels(world, own, ""), self.queues)
 
     def update(self, job: Array) -> None:
         """Make the map, for a world that is up to date and uploaded."""
         world, job = self._world, job.copy()
         balls = bounding_balls(world.instances.boxes, world.instances.matrices)
         is_bounded = np.array([not (item.is_plane or item.is_endless) for item in world.items])
-        lamps = self._lamps.evaluate(world.values).reshape(-1, ROWS_PER_LAMP, 4).astype(float)
-        self._runner.write(self._lamp_buffer, lamps.astype(np.float32))
+        lamps = self.lamps.evaluate(world.values).reshape(-1, ROWS_PER_LAMP, 4).astype(float)
+        self._runner.write(self.lamp_buffer, lamps.astype(np.float32))
         seed = int(job["seed"][0]) + int(job["first_sample"][0])
         casters, everything = balls[world.casters.instances], enclosing_ball(balls[is_bounded])
         emitted = emit_photons(lamps, casters, everything, self._count, seed)
@@ -60,7 +60,7 @@ class PhotonTracer:
         self._runner.write_texture(self._map.texture, as_texels(rows))
 
     def _trace(self, job: Array, emitted: Array) -> Array:
-        wavefront, queues = self._wavefront, self._queues
+        wavefront, queues = self.wavefront, self.queues
         job["slot_count"] = len(emitted)
         self._runner.write_texture(self._emitted.texture, as_texels(emitted))
         queues.begin(np.zeros(1, np.uint32), len(emitted))

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -23,14 +23,12 @@ from enfilade.shading.rows import as_texels, rows_texture
 from enfilade.spaces import portal_rays
 from enfilade.trace.jobs import set_camera
 from enfilade.trace.kernels import Integrator, Kernels
+from enfilade.trace.photon_tracer import PhotonTracer
 from enfilade.trace.queues import Queues
 from enfilade.trace.sources import SourceBlock, Sources
 from enfilade.trace.tiles import Tiles
 from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.world import World
-
-if TYPE_CHECKING:
-    from enfilade.trace.photon_tracer import PhotonTracer
 
 Take = Callable[[slice, Array], None]
 _MAX_UNSEEN = 8  # spaces that are kept although the last picture did not reach them
@@ -194,7 +192,5 @@ class RayScheduler:
 
 def _photon_tracer(
     world_of: Callable[[int], World], integrator: Integrator, runner: AnyRunner, space: int
-) -> "PhotonTracer":
-    from enfilade.trace.photon_tracer import PhotonTracer  # which brings SciPy, and that is slow
-
+) -> PhotonTracer:
     return PhotonTracer(world_of(space), integrator, runner)

@@ -30,7 +30,8 @@ from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.acceleration import Geometry, geometry_of
 from enfilade.trace.emitters import face_areas
 from enfilade.trace.light_trees import light_tree, sky_pyramid
-from enfilade.trace.portal_routes import MAX_FAR_LAMPS, LinksOf, Route, Routes
+from enfilade.trace.portal_routes import LinksOf, Routes
+from enfilade.trace.route_finding import MAX_FAR_LAMPS, Route
 from enfilade.trace.world import World
 
 MAX_LISTED = 8  # up to so many lamps are each weighed; more go in a tree
@@ -53,20 +54,20 @@ class SourceBlock:
     def __init__(self, world: World) -> None:
         self._world = world
         fades = np.array([lamp.falloff and lamp.kind != SUN for lamp in world.lamps], bool)
-        self._in_tree = fades & (len(fades) > MAX_LISTED) & (fades.sum() > 1)
-        self.listed, self.has_lamp_tree = int((~self._in_tree).sum()), bool(self._in_tree.any())
+        self.in_tree = fades & (len(fades) > MAX_LISTED) & (fades.sum() > 1)
+        self.listed, self.has_lamp_tree = int((~self.in_tree).sum()), bool(self.in_tree.any())
         # An emissive plane or an endless field fills half the sky, and BSDF samples find it best.
         self._emitters = [n for n in world.emitters.instances if not world.items[n].is_endless]
         self.has_emitter_tree = len(self._emitters) > 1
         firsts = [run.start for item, run in world.emitters.runs if not item.is_endless]
-        self.has_patterns = not all(map(self._is_plain, firsts))
+        self.has_patterns = not all(map(self.is_plain, firsts))
         self.kinds = {world.items[n].kind for n in firsts}
-        self.plain_kinds = {world.items[n].kind for n in filter(self._is_plain, firsts)}
+        self.plain_kinds = {world.items[n].kind for n in filter(self.is_plain, firsts)}
         sky_inputs = {given.name for given in world.scene.sky_light.inputs}
         self.has_sky = bool(world.scene.environment) or "@direction" in sky_inputs
         self._sky: Array | None = None
 
-    def _is_plain(self, instance: int) -> bool:
+    def is_plain(self, instance: int) -> bool:
         material = self._world.uses[instance].material
         is_even = not varies_over_surface(*material.parameters.values())
         is_implicit = self._world.items[instance].kind.is_implicit
@@ -90,11 +91,11 @@ class SourceBlock:
     def _lamps(self) -> tuple[Array, Array]:
         """Those that are listed, a dark one, and the leaves of the tree; and the tree."""
         lamps = self._world.lamp_rows.reshape(-1, ROWS_PER_LAMP, 4)[:, :4]
-        dark, many = np.zeros((1, 4, 4)), lamps[self._in_tree]
+        dark, many = np.zeros((1, 4, 4)), lamps[self.in_tree]
         dark[0, 3, 1] = 1
         cones = (1 - many[:, 3, :2].mean(axis=1).clip(-1)) ** 0.5
         tree, leaves = light_tree(many[:, 0, :3], many[:, 0, 3], many[:, 2, :3].sum(axis=1) * cones)
-        ordered = [lamps[~self._in_tree], dark, np.concatenate([many, dark])[leaves]]
+        ordered = [lamps[~self.in_tree], dark, np.concatenate([many, dark])[leaves]]
         return np.concatenate(ordered).reshape(-1, 4), tree
 
     def _emitter_rows(self) -> tuple[Array, Array, Array]:
@@ -115,7 +116,7 @@ class SourceBlock:
                     known[geometry] = sum(map(len, faces)), len(rows) // 3, area
                     faces.append(rows)
                 record["faces"], record["face_count"], record["area"] = known[geometry]
-            record["is_plain"] = is_plain = self._is_plain(run.start)
+            record["is_plain"] = is_plain = self.is_plain(run.start)
             radiance = world.emitters.radiances[numbers[own.start]].clip(0)
             if not is_plain:  # its mean was only estimated
                 radiance = np.full(3, radiance.max() or 1.0)
@@ -166,7 +167,7 @@ class Sources:
     def __init__(
         self, graph: PortalGraph, space: int, block_of: Callable[[int], SourceBlock]
     ) -> None:
-        self._routes = routes = Routes(graph, space)
+        self.routes = routes = Routes(graph, space)
         self.spaces = list(dict.fromkeys(map(routes.end_of, routes.listed)))
         self._far_rows = MAX_FAR_LAMPS * (8 + 3 * graph.depth) * routes.has_more
         blocks = [block_of(space) for space in self.spaces]
@@ -187,8 +188,9 @@ class Sources:
         self, blocks: Mapping[int, Array], links_of: LinksOf, values: Mapping[str, Any]
     ) -> Array:
         """Its length is the same in every frame."""
-        routes = self._routes
-        far = routes.far_lamps(links_of, values) if routes.has_more else []
+        routes, finder = self.routes, self.routes.finder(links_of, values)
+        listed = list(map(finder.placed, routes.listed))
+        far = finder.far_lamps(listed) if routes.has_more else []
         sizes = [4 * len(routes.listed) + 1, *(len(blocks[space]) for space in self.spaces)]
         *starts, end = np.cumsum(sizes).tolist()
         first_far = -(-end // 4)  # as a route's index
@@ -197,13 +199,13 @@ class Sources:
 
         def packed(route: Route, sources: int) -> Array:
             first_portal = first_lamp + 4 * len(far) + sum(map(len, portals))
-            portals.append(route.portals.reshape(-1, 4).astype(np.float32))
+            portals.append(np.array(route.portals, np.float32).reshape(-1, 4))
             about = _words(sources, first_portal, len(route.portals), route.keys)
             return np.concatenate([route.there_from_here[:3].astype(np.float32), about])
 
         parts = [
-            packed(routes.placed(each, links_of), starts[self.spaces.index(routes.end_of(each))])
-            for each in routes.listed
+            packed(route, starts[self.spaces.index(routes.end_of(numbers))])
+            for route, numbers in zip(listed, routes.listed, strict=True)
         ]
         parts += [_words(first_far, len(far), 0, 0), *(blocks[space] for space in self.spaces)]
         parts += [np.zeros((4 * first_far - end, 4), np.float32)]

@@ -4,7 +4,7 @@ A rasteriser binds a few textures for each draw, but a ray may meet any material
 pooled, with a directory of each mip level, and `textures.wgsl` filters them by hand.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -45,28 +45,37 @@ def with_footprints(value: Expr) -> Expr:
 
 def pack_textures(lookups: Iterable[Lookup]) -> dict[str, View]:
     """The bindings of `textures.wgsl`. Colours are kept apart, for the GPU to decode their sRGB."""
-    chains: dict[bool, list[Array]] = {True: [], False: []}
-    used = {True: 0, False: 0}
-    directory = []
-    for lookup in lookups:
+    lookups = list(lookups)
+    chains = list(map(mipmaps, lookups))
+    sizes = [[level.shape[1::-1] for level in chain] for chain in chains]
+    views = {"mip_levels": texture_of(directory_rows(lookups, sizes)[0])}
+    for is_color, name in ((True, "color_texels"), (False, "number_texels")):
+        own = (chain for x, chain in zip(lookups, chains, strict=True) if x.color == is_color)
+        levels = [level.reshape(-1, 4) for chain in own for level in chain]
+        views[name] = _pages(levels, "rgba8unorm-srgb" if is_color else "rgba8unorm")
+    return views
+
+
+def directory_rows(
+    lookups: Sequence[Lookup], sizes: Sequence[Sequence[Sequence[int]]]
+) -> tuple[Array, list[range]]:
+    """From the width and height of each level of each texture. Also the texels of each."""
+    used, directory, spans = {True: 0, False: 0}, [], []
+    for lookup, levels in zip(lookups, sizes, strict=True):
         u, v = (WRAP_MODES.index(mode) for mode in lookup.texture.wrap)
         rows, modes = [], u | v << 2 | lookup.texture.smooth << 4
-        for level in mipmaps(lookup):
-            height, width = level.shape[:2]
+        for width, height in levels:
             rows.append((used[lookup.color], width, height, modes))
-            chains[lookup.color].append(level.reshape(-1, 4))
             used[lookup.color] += width * height
         if sum(used.values()) > MAX_TEXELS:
             raise SceneError(f"A scene's textures can have {MAX_TEXELS:,} texels in all.")
         directory += rows + rows[-1:] * (LEVELS - len(rows))
-    return {
-        "mip_levels": texture_of(np.array(directory, np.uint32)),
-        "color_texels": _pages(chains[True], used[True], "rgba8unorm-srgb"),
-        "number_texels": _pages(chains[False], used[False], "rgba8unorm"),
-    }
+        spans.append(range(rows[0][0], used[lookup.color]))
+    return np.array(directory, np.uint32), spans
 
 
-def _pages(levels: list[Array], count: int, format: str) -> View:
+def _pages(levels: list[Array], format: str) -> View:
+    count = sum(map(len, levels))
     rows = -(-count // WIDTH)
     height = 1 << (rows // 256).bit_length()  # a power of two that needs at most 256 layers
     layers = max(-(-rows // height), 2)  # on Mesa's OpenGL driver a lone layer reads as zero

@@ -38,19 +38,19 @@ class Wavefront:
     """The passes of one space, over one set of queues."""
 
     def __init__(self, kernels: Kernels, queues: Queues) -> None:
-        self._kernels, self._queues = kernels, queues
-        self._world, self._integrator = kernels.world, kernels.integrator
-        self._rays_per_hit = cache(partial(_rays_per_hit, self._world, self._integrator))
-        self._job = job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
+        self._kernels, self.queues = kernels, queues
+        self._world, self.integrator = kernels.world, kernels.integrator
+        self._rays_per_hit = cache(partial(_rays_per_hit, self._world, self.integrator))
+        self.job = job = Buffer("UNIFORM|STORAGE", JOB.itemsize)
         self._bindings = self._world.bindings() | queues.bindings | {"job": job, "stored_job": job}
 
-        switches = {"IS_PATH": self._integrator.is_path, "HAS_LENS": self._integrator.has_lens}
-        switches["HAS_FEATURES"] = self._integrator.has_features
-        first = "generate_photons" if self._integrator.is_photon else "generate"
-        first = "generate_listed" if self._integrator.has_listed_rays else first
-        self.generate = self._dispatch(plain_kernel(first, **switches), queues.all_slots)
-        if self._integrator.has_features:
-            self.sum_features = self._dispatch(plain_kernel("sum_features"), queues.all_slots)
+        switches = {"IS_PATH": self.integrator.is_path, "HAS_LENS": self.integrator.has_lens}
+        switches["HAS_FEATURES"] = self.integrator.has_features
+        first = "generate_photons" if self.integrator.is_photon else "generate"
+        first = "generate_listed" if self.integrator.has_listed_rays else first
+        self.generate = self.over_slots(plain_kernel(first, **switches))
+        if self.integrator.has_features:
+            self.sum_features = self.over_slots(plain_kernel("sum_features"))
         paths = queues.path_queue
         self._admit_paths, self._wave = self._admit(0), self._passes_of_a_wave()
         self._open_paths, self._open_last = self._open(paths), self._open(paths, is_last_wave=True)
@@ -64,27 +64,39 @@ class Wavefront:
     def max_rays(self, soft_rays: int) -> int:
         """In one wave, if their shadow rays, or their outline rays, are to fit the queue."""
         each = max(self._rays_per_hit(soft_rays), RING_RAYS * bool(self._kernels.outline_rays))
-        slots = self._queues.slots
-        return min(slots, self._queues.shadow_capacity // each) if each else slots
+        slots = self.queues.slots
+        return min(slots, self.queues.shadow_capacity // each) if each else slots
 
     def write_job(self, job: Array) -> None:
         """Give the device the job, with the numbers that are this space's own."""
-        world, soft_rays = self._world, int(job["soft_rays"][0])
-        job["space"], job["top_root"] = world.space, world.top_root
-        job["lamp_count"], job["area_rays"] = len(world.lamps), world.area_rays(soft_rays)
-        job["rays_per_hit"] = self._rays_per_hit(soft_rays)
-        job["max_rays"], job["slot_capacity"] = self.max_rays(soft_rays), self._queues.slots
-        self._queues.runner.write(self._job, job)
+        for name, value in self.own_fields(int(job["soft_rays"][0])).items():
+            job[name] = value
+        job["top_root"] = self._world.top_root
+        self.queues.runner.write(self.job, job)
+
+    def own_fields(self, soft_rays: int) -> dict[str, int]:
+        return {
+            "space": self._world.space,
+            "lamp_count": len(self._world.lamps),
+            "area_rays": self._world.area_rays(soft_rays),
+            "rays_per_hit": self._rays_per_hit(soft_rays),
+            "max_rays": self.max_rays(soft_rays),
+            "slot_capacity": self.queues.slots,
+        }
+
+    def over_slots(self, kernel: Shader, **own: Resource) -> Dispatch:
+        """A thread for each slot that is in use."""
+        return self._dispatch(kernel, self.queues.all_slots, **own)
 
     def commands(self, bounces: int) -> list[Dispatch]:
         """Admit the paths that are parked for this space, and trace some waves of them."""
         most = _MAX_WAVES_AMONG_PORTALS if self._world.link_count else _MAX_WAVES
-        goes_on = self._integrator.is_path or self._kernels.has_branches
+        goes_on = self.integrator.is_path or self._kernels.has_branches
         earlier = [self._open_paths, *self._wave] * (min(bounces, most - 1) if goes_on else 0)
         return [self._admit_paths, *earlier, self._open_last, *self._wave]
 
     def _passes_of_a_wave(self) -> list[Dispatch]:
-        kernels, queues = self._kernels, self._queues
+        kernels, queues = self._kernels, self.queues
         paths, shadows, outlines = queues.path_queue, queues.shadow_queue, queues.outline_queue
         wave = [self._over(paths, kernels.intersect)]
         if kernels.outline_rays:
@@ -101,14 +113,14 @@ class Wavefront:
                 self._over(shadows, kernels.occlusion),
                 self._over(shadows, kernels.gather),
             ]
-            if self._integrator.is_recording:
+            if self.integrator.is_recording:
                 search = [wave[-2], self._over(shadows, blocker_kernel(is_first=False))]
                 wave.append(self._over(shadows, blocker_kernel(is_first=True)))
                 wave += search * _BLOCKER_SEARCHES
         return wave
 
     def _admit(self, level: int) -> Dispatch:
-        return self._dispatch(plain_kernel("admit", LEVEL=level), self._queues.all_slots)
+        return self.over_slots(plain_kernel("admit", LEVEL=level))
 
     def _open(self, queue: Buffer, *, is_last_wave: bool = False) -> Dispatch:
         kernel = plain_kernel("open_queue", IS_LAST_WAVE=is_last_wave)
@@ -116,12 +128,12 @@ class Wavefront:
 
     def _over(self, queue: Buffer, kernel: Shader) -> Dispatch:
         """A thread for each ray of a queue."""
-        if queue is self._queues.path_queue:
+        if queue is self.queues.path_queue:
             return self._dispatch(kernel, queue)
-        return self._dispatch(kernel, queue, queue=queue, rays=self._queues.shadow_rays)
+        return self._dispatch(kernel, queue, queue=queue, rays=self.queues.shadow_rays)
 
     def _dispatch(self, kernel: Shader, workgroups: int | Buffer, **own: Resource) -> Dispatch:
-        group = kernel.bind(**self._bindings | {"queue": self._queues.path_queue} | own)
+        group = kernel.bind(**self._bindings | {"queue": self.queues.path_queue} | own)
         return Dispatch(ComputePipeline(kernel), (group,), workgroups)
 
 

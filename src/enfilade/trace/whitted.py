@@ -31,11 +31,11 @@ from enfilade.trace.shadow_rays import MAX_IN_A_WAVE, has_shadow_catcher, whitte
 from enfilade.trace.tiles import tiles_for
 from enfilade.trace.world import World
 
-REFINED_SAMPLES = 64
+REFINED_SAMPLES, REFINED_SOFT_RAYS = 64, 2
 _MARGIN = 8  # pixels
 _INFLUENCE = 12  # how far away a pixel can affect another's rounds; see `adaptive`
 _MAX_LARGE_SLOTS = 1 << 17  # if each has a stack, or a ring of outline rays
-_STACK_DEPTH = 11  # see `next_in_tree` in whitted.wgsl
+STACK_DEPTH = 11  # see `next_in_tree` in whitted.wgsl
 
 
 class Whitted:
@@ -69,7 +69,7 @@ class Whitted:
         is_noisy = has_others or has_lens or has_shadow_catcher(world)
         is_noisy |= any("EMISSIVE" in m.models or "roughness" in m.parameters for m in materials)
         splits = has_others or any(material.may_split for material in materials)
-        stack_depth = _STACK_DEPTH if splits else 0
+        stack_depth = STACK_DEPTH if splits else 0
         has_outlines = any(material.is_outlined for material in materials)
         self._rounds = rounds_for(
             samples or (4 if show in DRAWINGS else 1 if show else None), is_noisy
@@ -128,7 +128,7 @@ class Whitted:
         """Trace into `light`, of (height, width, 3), and yield how many samples it has so far."""
         self._begin(values, pose)
         job, means = self._job, light.reshape(-1, 3)
-        pixels, job["soft_rays"] = np.arange(len(means), dtype=np.uint32), 2
+        pixels, job["soft_rays"] = np.arange(len(means), dtype=np.uint32), REFINED_SOFT_RAYS
         for sample in range(REFINED_SAMPLES):
             # Martin Roberts's R2 sequence is evenly spread wherever it is stopped.
             job["offsets"][0, 0, :2] = (0.5 + sample * np.array([0.7548777, 0.5698403])) % 1

@@ -50,7 +50,7 @@ from enfilade.trace.texels import pack_textures, with_footprints
 
 
 class World:
-    def __init__(self, graph: PortalGraph, space: int) -> None:
+    def __init__(self, graph: PortalGraph, space: int, blas: BottomLevel | None = None) -> None:
         self.scene = scene = graph.render_scene(space)
         self.graph, self.space, self.link_count = graph, space, len(graph.link_numbers(space))
         with graph.naming(space):
@@ -65,7 +65,7 @@ class World:
         owners = self.instances.owners.tolist()
         self.items, self.uses = [items[n] for n in owners], [uses[n] for n in owners]  # by instance
         self._kinds = [item.kind for item in self.items]
-        self._first_bounded = sum(not kind.is_bounded for kind in self._kinds)
+        self.first_bounded = sum(not kind.is_bounded for kind in self._kinds)
         roots = [self._fields.places[item.part][1] if item.part else 0 for item in items]
         self.instances.records["root"] = np.array(roots)[self.instances.owners]
         typical, materials = [i.typical for i in self.items], [use.material for use in self.uses]
@@ -76,9 +76,16 @@ class World:
         self.instances.flags[self.casters.instances] |= CASTER
         self.instances.flags[self.casters.lenses] |= LENS
         self.instances.flags[[item in scene.baked_emitters for item in self.items]] |= BAKED
-        self.bottom_level = BottomLevel(filter(None, map(geometry_of, items)))
+        self.bottom_level = blas or BottomLevel(filter(None, map(geometry_of, items)))
         self._follow_meshes()
-        self._table = Table.of(self._cells())
+        self.table = Table.of(self._cells())
+        # The rows of each part of that table. The emitters' radiances follow.
+        self.table_parts = [
+            self.instances.cell_rows,
+            ROWS_PER_LAMP * len(self.lamps),
+            len(self.media.instances),
+            len(scene.moving_balls),
+        ]
 
         self._lamp_buffer = Buffer("UNIFORM", 16 * ROWS_PER_LAMP * max(len(self.lamps), 1))
         self._ball_buffer = Buffer("UNIFORM", 16 * max(len(scene.moving_balls), 1))
@@ -149,7 +156,7 @@ class World:
 
     def intersection_code(self) -> str:
         """The WGSL of `closest_hit`."""
-        bounded = len(self.items) - self._first_bounded
+        bounded = len(self.items) - self.first_bounded
         top = constants(
             HAS_TLAS=bounded > MAX_LISTED,
             LISTED_NODES=-(-bounded // 4),
@@ -188,7 +195,7 @@ class World:
             + surroundings(self.scene, self.inputs)
             + (self._fields.wgsl(families, self.inputs) if families else "")
             + constants(MAX_DEPTH_BIAS=float(max((i.depth_bias for i in self.items), default=0)))
-            + constants(FIRST_BOUNDED=self._first_bounded)
+            + constants(FIRST_BOUNDED=self.first_bounded)
             + constants(HAS_MEDIA=media > 0, HAS_NESTED_MEDIA=media > 1)
             + constants(TOUCHING_GAP=self.media.touching_gap if media > 1 else 0.0)
             + constants(MEDIA_ROW=self.instances.records.nbytes // 16 if media else 0)
@@ -203,19 +210,13 @@ class World:
             self.bottom_level.deform(values)
             self._follow_meshes()
             tables |= self._mesh_tables()
-        rows = checked_finite(self._table.evaluate(values), values)
-        sizes = [
-            instances.cell_rows,
-            ROWS_PER_LAMP * len(self.lamps),
-            len(self.media.instances),
-            len(self.scene.moving_balls),
-        ]
-        parts = np.split(rows, np.cumsum(sizes))
+        rows = checked_finite(self.table.evaluate(values), values)
+        parts = np.split(rows, np.cumsum(self.table_parts))
         instance_rows, self.lamp_rows, media, self._ball_rows, radiances = parts
         instances.place(instance_rows, values)
         self._media_rows = media.astype("f4")
         tables["tlas_nodes"], self.top_root = top_level(
-            self._first_bounded, instances.boxes, instances.matrices, instances.visible
+            self.first_bounded, instances.boxes, instances.matrices, instances.visible
         )
         self.emitters.update(instances.matrices, radiances[:, :3])
         if self.emitters.instances:

@@ -99,7 +99,7 @@ class Archive:
 
     def _entries_under(self, text: str, known: set[int]) -> set[int]:
         """The entries that some JSON refers to, and those that they do, unless they are known."""
-        found, waiting = set(), [text]
+        found, waiting = set[int](), [text]
         while waiting:
             new = set(map(int, _REFERENCE.findall(waiting.pop()))) - found - known
             found |= new

@@ -15,9 +15,12 @@ from enfilade.live.executor import Executor
 from enfilade.live.frame import Frame
 from enfilade.maths.operations import OPERATIONS
 from enfilade.scene.camera import Pose
+from enfilade.spaces import portal_rays
 from enfilade.spaces.portal_links import LINK_ROWS, PortalLink, links_from
 from enfilade.spaces.traversal import Traversal
 from enfilade.spaces.view_tree import ViewPlanner
+from enfilade.trace.jobs import camera_fields
+from enfilade.trace.route_finding import RouteFinder
 from enfilade.walking import steering
 from enfilade.walking.aiming import aim
 from enfilade.walking.camera_controller import CameraController
@@ -31,6 +34,13 @@ _EXPORTS: list[Any] = [
     *(CameraController, Visitor, aim),
     *(steering.turned, steering.circled, steering.panned, steering.zoomed),
     *(Controller, Gestures, connect, observe),
+    *(
+        camera_fields,
+        RouteFinder,
+        portal_rays.clear_of_portals,
+        portal_rays.link_rows,
+        portal_rays.link_key,
+    ),
 ]
 # Inner loops, which are whole-array operations in NumPy and plain loops in JavaScript.
 _TWINS: dict[Any, str] = {obstacles.cast: "triangles.js", obstacles.separations: "triangles.js"}

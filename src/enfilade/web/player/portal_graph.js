@@ -72,7 +72,7 @@ export class PortalGraph extends Traversal {
   ownCamera(values, space) {
     const [position, target, up, lens, isOrthographic] = runTape(this.spaces[space].camera, values);
     const pose = Pose.of(position, target, up, lens, isOrthographic);
-    return Object.assign(pose, { space, aperture: 0, focus: 0 }); // the rasteriser has no lens
+    return Object.assign(pose, { space });
   }
 
   /** @param {number} space @param {Values} batch @param {number} count */

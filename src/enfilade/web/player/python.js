@@ -41,7 +41,7 @@ const byVector = (f) =>
 
 /** Folds one axis of an array, or all of it. */
 const reduction = (f, identity) =>
-  function fold(a, { axis, initial = identity } = {}) {
+  function fold(a, /** @type {any} */ { axis, initial = identity } = {}) {
     if (axis === undefined) return [a].flat(Infinity).reduce((x, y) => f(x, y), initial);
     const depth = axis < 0 ? axis + axesIn(a) : axis;
     if (depth || !a.length) return a.map((part) => fold(part, { axis: depth - 1, initial }));

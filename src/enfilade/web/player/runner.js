@@ -11,6 +11,59 @@ export class Runner extends Objects {
     this.device.queue.writeBuffer(this.get(buffer), 0, numbers);
   }
 
+  /**
+   * Wait for the device, and copy so many bytes from the start of a buffer, or of a table's texture.
+   * @param {Descriptor} source @param {number} bytes
+   */
+  async read(source, bytes) {
+    const isBuffer = source.kind === "Buffer";
+    const [width, height] = isBuffer ? [0, 0] : source.texture.size;
+    const [size, { device }] = [isBuffer ? bytes : 16 * width * height, this];
+    const buffer = device.createBuffer({
+      size,
+      usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
+    });
+    const encoder = device.createCommandEncoder();
+    if (isBuffer) encoder.copyBufferToBuffer(this.get(source), 0, buffer, 0, size);
+    else {
+      const texture = this.get(source.texture);
+      encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow: 16 * width }, [
+        width,
+        height,
+      ]);
+    }
+    device.queue.submit([encoder.finish()]);
+    await buffer.mapAsync(GPUMapMode.READ);
+    const copy = buffer.getMappedRange().slice(0, bytes);
+    buffer.destroy();
+    return copy;
+  }
+
+  /**
+   * Fill a table's texture (see `shading/rows.py`). One that is too small is made again.
+   * @param {Descriptor} view @param {Float32Array | Uint32Array} numbers
+   */
+  writeRows(view, numbers) {
+    const [{ texture }, [width, room]] = [view, view.texture.size];
+    const height = Math.max(Math.ceil(numbers.length / (4 * width)), 1);
+    if (height > room) {
+      for (const stale of [texture, view]) this.drop(stale);
+      this.dropGroupsOf([view]);
+      texture.size = [width, height, 1];
+    }
+    const words = new Uint32Array(4 * width * height);
+    words.set(new Uint32Array(numbers.buffer, numbers.byteOffset, numbers.length));
+    const target = { texture: this.get(texture) };
+    this.device.queue.writeTexture(target, words, { bytesPerRow: 16 * width }, [width, height]);
+  }
+
+  /** @param {Descriptor[]} resources */
+  dropGroupsOf(resources) {
+    for (const made of this.made.keys())
+      if (made.resources?.some((/** @type {Descriptor} */ each) => resources.includes(each)))
+        this.drop(made);
+  }
+
   /** @param {Descriptor} playback @param {number} time */
   play(playback, time) {
     const [{ target }, { queue }] = [playback, this.device];

@@ -1,0 +1,116 @@
+// A picture that a tracer refines, a tile at a time: the page's `Whitted.refine` and `PathTracer.refine`.
+// Its samples stay on the device, in the buffers that `traced_images.py` describes.
+
+import { packInputs } from "./runner.js";
+import { Tracer } from "./tracer.js";
+import { clamp, range } from "./vectors.js";
+
+/** @import { Exposure } from "./tracer.js" */
+
+const LONGEST_WAIT = 0.2; // seconds that the device should spend on one list of commands
+const [FIRST_RAYS, FEWEST_RAYS, MOST_SAMPLES_AT_ONCE] = [1 << 12, 1 << 9, 16];
+const DENOISED_AGAIN = 1.5; // when there are so many times as many samples
+const PASSES_AT_ONCE = 4; // of the denoiser
+
+/** Where in its pixel a sample of Whitted's is: Martin Roberts's R2 sequence. @param {number} sample */
+export const offsetOf = (sample) =>
+  [0.7548777, 0.5698403, 0, 0].map((step) => (0.5 + sample * step) % 1);
+
+/** As many as `ef.render` sends, up to what a page can pack at once. @param {number} paths */
+export const photonsFor = (paths) =>
+  2 ** Math.floor(Math.log2(clamp(paths / 16, 1 << 15, 1 << 18)));
+
+export class TracedPicture {
+  /** That each pixel has, and a fraction. */
+  samples = 0;
+  rays = FIRST_RAYS;
+
+  /** @param {Exposure} exposure */
+  constructor(exposure) {
+    const { runner, tracers, asked } = exposure;
+    const [{ images }, [width, height]] = [tracers, asked.size];
+    this.exposure = exposure;
+    this.images = images;
+    this.pixels = width * height;
+    // New buffers are zero, and so show nothing yet.
+    for (const buffer of images.buffers) {
+      runner.drop(buffer);
+      buffer.size = 16 * this.pixels;
+    }
+    runner.dropGroupsOf(images.buffers);
+    runner.write(images.band, Uint32Array.of(width, height, 0, height));
+  }
+
+  /** @param {{isPath: boolean, samples: number, isDenoised: boolean}} options */
+  async refine({ isPath, samples, isDenoised }) {
+    const { exposure, images } = this;
+    const { runner } = exposure;
+    await runner.prepare([images.plain, images.effects, isDenoised && images.denoised]);
+    const tracer = isPath
+      ? new Tracer(exposure, "path", 16, photonsFor(this.pixels * Math.min(samples, 64)))
+      : new Tracer(exposure, "whitted", samples);
+    const hasEffects = images.effects.length > 0;
+    let finishedAt = 0;
+    while (this.samples < samples) {
+      const [first, affordable] = [this.samples, Math.floor(this.rays / this.pixels)];
+      const count = clamp(Math.min(affordable, first, samples - first), 1, MOST_SAMPLES_AT_ONCE);
+      await this.sweep(tracer, first, count, (done) => {
+        this.samples = first + (done < 1 ? done : count);
+        if (!first) runner.run(images.plain);
+      });
+      if (!first && hasEffects) await this.traceGuides(tracer);
+      if (isDenoised && this.samples < Math.min(DENOISED_AGAIN * finishedAt, samples)) continue;
+      await this.finish(isDenoised);
+      finishedAt = this.samples;
+    }
+  }
+
+  /** Give every pixel some samples. @param {Tracer} tracer @param {number} first @param {number} count @param {(done: number) => void} report */
+  async sweep(tracer, first, count, report) {
+    const most = await tracer.begin();
+    const fields = {
+      first_sample: first,
+      sample_count: count,
+      soft_rays: 2,
+      offsets: range(count).map((n) => offsetOf(first + n)),
+    };
+    for (let done = 0; done < this.pixels; ) {
+      const length = clamp(Math.floor(Math.min(this.rays, most) / count), 1, this.pixels - done);
+      await tracer.traceTile(
+        new Uint32Array(length).map((_, n) => done + n),
+        fields,
+      );
+      const growth = clamp(LONGEST_WAIT / tracer.longestWait, 0.25, 4);
+      if (growth < 1 || length * count > this.rays / 2)
+        this.rays = clamp(growth * length * count, FEWEST_RAYS, most);
+      done += length;
+      report(done / this.pixels);
+    }
+  }
+
+  /** What the screen effects read, if any of their spaces has been reached. @param {Tracer} tracer */
+  async traceGuides({ world }) {
+    this.effects = this.images.effects.filter((/** @type {Descriptor} */ { space }) =>
+      world.known.has(space),
+    );
+    if (!this.effects.length) return;
+    for (const name of this.images.guides)
+      await this.sweep(new Tracer(this.exposure, name, 1), 0, 1, () => {});
+  }
+
+  /** Run the denoiser and the effects, and leave the result to be shown. @param {boolean} isDenoised */
+  async finish(isDenoised) {
+    const [{ runner, valuesIn, asked }, { denoised, plain }] = [this.exposure, this.images];
+    const commands = isDenoised ? denoised.commands : plain;
+    for (let first = 0; first + 1 < commands.length; first += PASSES_AT_ONCE) {
+      runner.run(commands.slice(0, -1).slice(first, first + PASSES_AT_ONCE));
+      await runner.device.queue.onSubmittedWorkDone();
+      asked.signal.throwIfAborted();
+    }
+    runner.run(commands.slice(-1));
+    for (const { space, inputs, commands } of this.effects ?? []) {
+      runner.write(inputs.buffer, packInputs(inputs, valuesIn(space)));
+      runner.run(commands);
+    }
+  }
+}
