@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, cast
 
+import numpy as np
+
 from enfilade.bake.lit_graph import LitGraph
 from enfilade.cpu.choice import AnyRunner
 from enfilade.live.compiler import Compiler
@@ -78,10 +80,8 @@ class Tracers:
             }
             for world in path
         ]
-        job = {
-            name: (offset // 4, kind.base.kind == "f")
-            for name, (kind, offset, *_) in (layout.JOB.fields or {}).items()
-        }
+        fields, blank = layout.JOB.fields or {}, np.zeros(1, layout.JOB)
+        job = {name: (fields[name][1] // 4, blank[name].dtype == np.float32) for name in fields}
         described = {"jobFields": job, "jobWords": layout.JOB.itemsize // 4, "spaces": spaces}
         described |= {"images": self._images.described(), "bounces": BOUNCES}
         return self._archive.part(self._archive.plain(described) | {"tracers": tracers})
