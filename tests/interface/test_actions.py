@@ -50,7 +50,7 @@ class Host:
         self.controller = controller = Controller(values, keymaps.get, Tape.run)
         for name in ("capture_mouse", "release_mouse", "screenshot", "quit", "report", "explain"):
             controller.commands[name] = lambda *given, name=name: self.calls.append((name, *given))
-        controller.set({"@height": 200})
+        controller.set({"@height": 200, "@size": (400, 200)})
         if not is_flat:
             self.view = Navigator(self.subject, values, is_orbiting)
             connect(controller, self.view)
@@ -78,7 +78,8 @@ class Host:
     def outcome(self):
         """All that a visitor could notice."""
         controller, view = self.controller, self.view
-        noticed = ("@panel", "@paused", "@tracing", "@inspecting", "@speed")
+        noticed = ("@panel", "@paused", "@tracing", "@inspecting", "@speed", "@zoom")
+        noticed += ("@center.x", "@center.y")
         seen = [controller.values, controller.sliders, [controller.state[n] for n in noticed]]
         pose = view and (view.mode, view.pose.space, *view.pose.position, *view.pose.target)
         return [*seen, pose, len(self.calls)]
@@ -110,6 +111,8 @@ def test_every_input_that_the_help_names_does_something(situation, host):
             one.view = Navigator(one.subject, start[0], is_orbiting)
             connect(controller, one.view)
             one.point("drag", delta=(9, 0))
+        if name == "pinch":
+            controller.set({"@dragging": 0})  # which does nothing while a thing is held
         if name in keymap.bindings and keymap.bindings[name].trigger == "hold":
             controller.key_down(name), controller.key_up(name)
         else:
@@ -197,17 +200,20 @@ def test_the_manual_lists_the_table_of_actions():
 def test_a_scene_takes_over_an_arrow_and_the_help_follows():
     host = Host(MUSEUM)
     labels = {row.text: row.label for row in host.controller.keymap.help}
-    assert (labels["raise it"], labels["turn"]) == ("Up", "Left, Right, Down")
+    assert (labels["raise it"], labels["look up or down"]) == ("Up", "Shift+Up, Down")
     assert labels["go to that room"] == "1 2 3"
     for key in ("ArrowUp", "ArrowUp", "ArrowUp"):  # held, and so repeated
         host.controller.key_down(key)
     host.frame()
     assert host["lift"] == 4 and host.view.pose.axes()[2] == approx((0, 0, -1))
+    host.tap("ArrowUp", shift=True)
+    assert host["lift"] == 4 and host.view.pose.axes()[2][1] == approx(np.sin(np.radians(8)))
     host.tap("z")
     assert host["lift"] == approx(2)
     host.tap("Digit2")
     labels = {row.text: row.label for row in host.controller.keymap.help}
-    assert labels["turn"] == "Arrows" and "change the chosen slider" not in labels
+    assert labels["look up or down"] == "Up, Down"
+    assert "change the chosen slider" not in labels
 
 
 def test_speeds():
@@ -219,7 +225,8 @@ def test_speeds():
 
     assert metres("KeyW") == approx(0.24) == metres("KeyW", "KeyA")
     assert metres("KeyW", shift=True) == approx(4 * 0.24)
-    assert metres("KeyW", notches=2) == approx(1.44 * 0.24)
+    assert metres("KeyW", notches=4) == approx(2 * 0.24)
+    assert [metres("KeyW", notches=n) for n in (-99, 99)] == approx([0.24 / 4, 0.24 * 4])
     assert metres("KeyW", seconds=30) == approx(0.6)  # a stall counts as a quarter of a second
     assert metres("KeyW", "KeyS") == 0
 
@@ -230,7 +237,8 @@ def test_the_clock_and_its_slider():
     host.controller.key_down("Space"), host.controller.key_down("Space")  # a repeat is ignored
     host.frame(5)
     timeline = host.controller.sliders[-1]
-    assert (timeline.name, timeline.value, timeline.max, timeline.is_chosen) == ("time", 9, 16, 1)
+    assert (timeline.name, timeline.value, timeline.max, timeline.is_chosen) == ("time", 9, 16, 0)
+    host.tap("Tab", shift=True)
     host.tap("Comma", shift=True), host.tap("Period"), host.tap("+")
     assert host["time"] == approx(8 + 1 / 30 + 16 / 40)
     host.tap("Home", "Comma")
@@ -297,16 +305,55 @@ def test_the_minimap_follows_the_plan_and_the_visitor():
     assert host.controller.evaluate(minimap.marker)[0][2] == approx(np.radians(20))
 
 
-def test_an_object_is_picked_before_the_beam_that_crosses_it():
+def test_things_are_picked_and_a_beam_only_by_its_source():
     host = Host(PLANE)  # a point is a hundredth of a metre
-    assert not host.point("press", (0, 80)) and not host.point("drag", delta=(5, 5))
+    assert not [x for x in (-150, -60, 150) if host.point("press", (x, 0))]
     host.point("press"), host.point("drag", (50, 25), (50, 25)), host.point("release")
     host.point("press", (70, -25))  # on neither
     host.point("press", (70, 25)), host.point("right drag", (50, 5), (-20, -20))
     host.point("release")
-    assert host.point("wheel", (-50, 0), amount=3)
+    assert host.point("wheel", (-100, 0), amount=3)
     reported = np.array([call[1:] for call in host.calls])
     assert reported == approx(np.array([(0.5, -0.25, 0), (0.5, -0.25, 90), (-1, 0, 6)]))
+
+
+def test_a_beam_from_off_the_screen_is_held_where_it_comes_in():
+    host = Host(flat.Scene(flat.Beam((-3, -0.5), 45), flat.Beam((0, 4), -90), height=2))
+    assert [host.point("press", at) for at in ((-200, -50), (-160, -90))] == [True, False]
+    assert [host.point("press", at) for at in ((0, -98), (0, -70))] == [True, False]
+
+
+def test_the_plane_slides_and_zooms_under_the_pointer():
+    host = Host(PLANE)
+    host.point("press", (0, 80)), host.point("drag", delta=(100, 0))  # the disc is now at 100
+    host.point("wheel", (140, 60), amount=np.log(2) / np.log(1.15))
+    assert host.controller.state["@zoom"] == approx(2)
+    # Its middle is twice as far from that place, and its radius is 60 points.
+    assert [host.point("press", (60 + x, -60)) for x in (-75, -70, 70, 75)] == [0, 1, 1, 0]
+    host.tap("r")
+    assert host.point("press", (40, 0)) and not host.point("press", (44, 0))
+
+
+def test_two_fingers_on_a_thing_pinch_unless_the_first_has_held_it():
+    for seconds, is_turned in ((0.1, False), (0.5, True)):
+        host = Host(PLANE, When.PAGE)
+        gestures, before = Gestures(host.controller), host.controller.values
+        gestures.locate(200, 100, 400, 200), gestures.press(1, "touch", True)
+        host.frame(seconds)
+        gestures.locate(200, 130, 400, 200), gestures.press(2, "touch", True)
+        gestures.locate(200, 160, 400, 200), gestures.move(2)
+        assert (host.controller.values != before | {"time": seconds}) == is_turned
+        assert host.controller.state["@zoom"] == approx(1 if is_turned else 2, rel=0.02)
+
+
+def test_r_resets_variables_sliders_and_pace_but_not_the_clock():
+    host = Host(MUSEUM)
+    start = host.controller.values
+    host.point("wheel", amount=2), host.tap("ArrowUp", "+", "KeyW")
+    assert sum(host[name] != value for name, value in start.items()) == 3
+    host.tap("r")
+    assert host.controller.values == start | {"time": 0.2}
+    assert host.controller.state["@speed"] == 1 and host.view.pose.position == approx((0, 1.6, 2))
 
 
 def test_the_window_moves_more_things_than_a_shader_has_variables_for():

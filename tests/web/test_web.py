@@ -19,7 +19,7 @@ from tests.support.needs import require
 from tests.support.products import HOSTILE, area_of, product
 
 NASTY = '</script><img src=x onerror="alert(1)"> <!-- $index ${title} & é Ω'
-COARSE = {"device_scale_factor": 0.25}  # the layout of a larger page, with few pixels to draw
+COARSE = {"size": (800, 450), "device_scale_factor": 0.25}  # a desktop's layout, with few pixels
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +117,7 @@ def test_sliders_work_and_users_text_stays_text(rooms, tab):
 
 def test_a_click_captures_the_mouse_and_a_finger_walks(rooms, tab):
     page = tab(has_touch=True, **COARSE).open(rooms, "hud=0").page
-    page.mouse.click(240, 135)
+    page.mouse.click(400, 225)
     page.wait_for_selector("#view:focus")
     page.wait_for_timeout(300)
     assert page.evaluate("document.pointerLockElement?.id") == "view"

@@ -4,7 +4,7 @@ Each is scaled uniformly to a standard size, so that a room's layout need not kn
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,17 @@ _MOMENTS = 49  # at which a clip is measured
 _STONE, _SLATE = Diffuse("#ebe5d9"), Diffuse("#3a3835")
 _GILT = Phong("#a98445", specular=(0.6, 0.45, 0.2), shininess=25)
 _MOUNT = Unlit("#e9e3d5")
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Exhibit(Group):
+    """One thing and its label. A page's catalogue shows each by itself."""
+
+    subject: Texture | Bounds  # a picture, or the box that a model stays in
+
+    def __init__(self, subject: Texture | Bounds, *nodes: Node) -> None:
+        self.__dict__.update(subject=subject)
+        super().__init__(*nodes)
 
 
 def on_plinth(thing: Node, label: Label, file: str, turn: float) -> Group:
@@ -88,7 +99,9 @@ def _mounted(turned: Group, reach: Bounds, label: Label, file: str) -> Group:
     foot: Array = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2])
     scale = float(1 / (size / _LARGEST_MODEL).max())
     width, height, depth = PLINTH
-    return Group(
+    stand = np.array([0, height, 0])
+    return Exhibit(
+        Bounds(stand + scale * (low - foot), stand + scale * (high - foot)),
         Object(Box((width, height - 0.08, depth)), _STONE, position=(0, height / 2 + 0.04, 0)),
         Object(Box((width - 0.08, 0.08, depth - 0.08)), _SLATE, position=(0, 0.04, 0)),
         Group(Group(turned, position=-foot), position=(0, height + 0.004, 0), scale=scale),
@@ -108,7 +121,8 @@ def in_frame(picture: Texture, size: tuple[int, int], label: Label, file: str) -
         Object(Rectangle((width, height)), Unlit(picture), position=(0, 0, 0.088), shadows=False),
     )
     below = (0, middle - height / 2 - 0.22, 0)
-    return Group(Group(layers, position=(0, middle, 0)), _label(label, file, 0.5, below, 0.95))
+    hung = Group(layers, position=(0, middle, 0))
+    return Exhibit(picture, hung, _label(label, file, 0.5, below, 0.95))
 
 
 def _label(label: Label, file: str, tallest: float, top: tuple[float, ...], scale: float) -> Group:

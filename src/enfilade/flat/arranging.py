@@ -35,8 +35,8 @@ def gap_to(thing: Thing, point: Expr, picture_height: float = 2.0) -> Expr:
     if isinstance(thing, Label):
         left, bottom, right, top = thing.typeset.extent
         size = thing.em_in(picture_height) * (right - left, top - bottom)
-    elif isinstance(thing, Beam):  # which can be held anywhere ahead of its slit
-        x, size = maths.min(x, 0), maths.vec2(0, thing.width)
+    elif isinstance(thing, Beam):  # its slit
+        size = maths.vec2(0, thing.width)
     elif isinstance(thing, Arrow):
         y, size = y - lift(thing.height) / 2, abs(maths.vec2(0, thing.height))
     else:

@@ -224,3 +224,11 @@ def job_for(
     first_pixel = left + 16384 * top  # numbered as in `pixel_seed`, whatever the tiling
     fields = corner, (pixel * whole[0] / 2, height / 2), pixel, size, seed, first_pixel
     return np.array([fields], JOB).view(np.uint32)
+
+
+def zoomed_job(height: float, size: tuple[int, int], center: Sequence[float], zoom: float) -> Array:
+    """The same for a view that has been slid and enlarged. `half_size` stays the scene's own."""
+    job = job_for(height, size).view(JOB)
+    job["corner"] = job["corner"] / zoom + center
+    job["pixel_size"] /= zoom
+    return job.view(np.uint32)

@@ -3,6 +3,7 @@
 Given a `Context`, `actions` lists them. An input has the name that browsers give it: a character
 ("f") or a key's name ("Escape") goes by what is printed on the key, and a code ("KeyW") by its
 place on the keyboard, so that W, A, S and D form a cross in any layout. Gestures have plain names.
+"Shift+" before a name takes that key while Shift is down.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -85,9 +86,10 @@ def actions(context: Context) -> Iterator[Action]:
     """In the order of the help. Where two have the same input, the earlier keeps it."""
     yield from map(_scene_action, context.scene_keys)
     if context.arrangement:
-        yield from _arranging(context.arrangement, When.WINDOW in context.conditions)
+        yield from _arranging(context.arrangement, context)
     else:
-        yield from (*_inspecting(context), *_walking(), *_orbiting(), *_viewing(context))
+        yield from (*_inspecting(context), *_walking(context), *_orbiting(context))
+        yield from _viewing(context)
     yield from (*_clock(context), *_sliders(context), *_general())
 
 
@@ -105,15 +107,27 @@ def _scene_action(key: Key) -> Action:
 
 _STEP = maths.min(state.SECONDS, 0.25)  # so that a stall does not throw the visitor across a room
 _SPRINT = maths.where(SHIFT, 4, 1)
-_TURN = 80 * _SPRINT * _STEP  # degrees in a frame, for an arrow key
+_TURN = 80  # degrees a second, for an arrow key
 _LOOK, _DRAG_LOOK, _DRAG_ORBIT = 0.12, 0.24, 0.35  # degrees for each point that the pointer moves
 _JOYSTICK_RADIUS = 50  # points
 _ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, 1), "ArrowDown": (0, -1)}
 _RIGHT_AND_UP = DELTA * (1, -1)
 _CLOSE_PLAN = assign({state.PANEL: state.PANEL * (state.PANELS.index("plan") != state.PANEL)})
+_HOLDING_TIME = 0.3  # seconds; two fingers that land closer together than this are a pinch
+_SLOWEST, _FASTEST = 0.25, 4  # times the usual pace
 
 
-def _walking() -> Iterator[Action]:
+def _by_arrows(context: Context, command: str) -> dict[str, list[Statement]]:
+    """An arrow that the scene has taken still moves the view, with Shift."""
+    taken = {f"Arrow{key.key.title()}" for key in context.scene_keys}
+    inputs = {}
+    for key, direction in _ARROWS.items():
+        name, sprint = (f"Shift+{key}", lift(1)) if key in taken else (key, _SPRINT)
+        inputs[name] = [call(command, _TURN * sprint * _STEP * direction)]
+    return inputs
+
+
+def _walking(context: Context) -> Iterator[Action]:
     def move(right: int, up: int, forward: int) -> list[Statement]:
         return [assign({state.MOVEMENT: state.MOVEMENT + _SPRINT * lift((right, up, forward))})]
 
@@ -129,10 +143,11 @@ def _walking() -> Iterator[Action]:
     yield Action("walk, or with Shift sprint", steps, when, "hold")
     climbs = {key: [call("take_off"), *move(0, up, 0)] for key, up in (("KeyE", 1), ("KeyQ", -1))}
     yield Action("fly up or down", climbs, when, "hold")
-    turns = {key: [call("turn", _TURN * direction)] for key, direction in _ARROWS.items()}
-    yield Action("turn", turns, when, "hold")
-    faster = assign({state.SPEED: state.SPEED * 1.2**AMOUNT})
-    yield Action("set the speed", {"wheel": [faster]}, when)
+    turns = list(_by_arrows(context, "turn").items())
+    yield Action("turn", dict(turns[:2]), when, "hold")
+    yield Action("look up or down", dict(turns[2:]), when, "hold")
+    pace = maths.clamp(state.SPEED * 2 ** (AMOUNT / 4), _SLOWEST, _FASTEST)
+    yield Action("change the pace", {"wheel": [assign({state.SPEED: pace})]}, when)
 
     # The held keys have added up to a movement. A diagonal one is no faster than a straight one.
     is_diagonal = state.MOVEMENT.x * state.MOVEMENT.z != 0
@@ -143,7 +158,7 @@ def _walking() -> Iterator[Action]:
     yield Action("", {"frame end": advance}, when)
 
 
-def _orbiting() -> Iterator[Action]:
+def _orbiting(context: Context) -> Iterator[Action]:
     def zoom(nearer: Expr) -> list[Statement]:
         return [require(nearer), call("zoom", maths.exp(-nearer))]
 
@@ -155,8 +170,7 @@ def _orbiting() -> Iterator[Action]:
     # Each of two fingers reports its own movement.
     touches = {"pinch": zoom(maths.log(AMOUNT)), "two fingers": [call("pan", pan / 2)]}
     yield Action("go nearer or farther, and slide", touches, when | When.PAGE)
-    orbits = {key: [call("orbit", _TURN * direction)] for key, direction in _ARROWS.items()}
-    yield Action("go round; with Shift, faster", orbits, when, "hold")
+    yield Action("go round; with Shift, faster", _by_arrows(context, "orbit"), when, "hold")
     zooms = {"KeyW": zoom(stride), "KeyS": zoom(-stride)}
     yield Action("go nearer or farther", zooms, when, "hold")
     across = {"KeyA": (-1, 0), "KeyD": (1, 0), "KeyE": (0, 1), "KeyQ": (0, -1)}
@@ -181,8 +195,10 @@ def _viewing(context: Context) -> Iterator[Action]:
     steps = {"PageUp": -1, "PageDown": 1}
     pages = {key: go_to((state.SPACE + n) % max(context.rooms, 1), n) for key, n in steps.items()}
     yield Action("go to the previous or the next room", pages, museum)
-    reset = go_to(state.SPACE if context.rooms else context.start)
-    yield Action("return to the scene's camera", {"r": reset})
+    home = go_to(state.SPACE if context.rooms else context.start)
+    reset = [call("restore"), assign({state.SPEED: 1}), *home]
+    yield Action("reset the view, the pace, the sliders and what keys have moved", {"r": reset})
+    yield Action("", {"reset button": reset}, When.PAGE)
     wants_paths = SHIFT | context.prefers_path_tracing
     trace = assign({state.TRACING: ~state.TRACING, state.PATH_TRACING: wants_paths})
     yield Action("ray trace, or with Shift path trace, until you move", {"t": [trace]})
@@ -210,21 +226,40 @@ def _inspecting(context: Context) -> Iterator[Action]:
     yield Action("", {"tap": click, "inspect button": stop}, when | When.PAGE)
 
 
-def _arranging(things: Arrangement, can_report: bool) -> Iterator[Action]:
+def _arranging(things: Arrangement, context: Context) -> Iterator[Action]:
     """In a 2D scene. The command "report" shows where a thing has been put."""
-    is_hovering, dragging = state.HOVERED >= 0, require(state.DRAGGING)
-    report = [call("report", things.selected_placement)] if can_report else []
+    is_hovering, dragging, is_free = state.HOVERED >= 0, require(state.DRAGGING), ~state.DRAGGING
+    report = [call("report", things.selected_placement)] * (When.WINDOW in context.conditions)
     select = assign({state.SELECTED: maths.where(state.DRAGGING, state.SELECTED, state.HOVERED)})
-    let_go = assign({state.DRAGGING: 0})
+    let_go = assign({state.DRAGGING: 0, state.HELD_FOR: 0})
     grab = [let_go, things.hover, require(is_hovering), select, assign({state.DRAGGING: 1})]
-    yield Action("", {"press": grab, "release": [dragging, let_go, *report]})
-    yield Action("move an object, a beam or a detector", {"drag": [dragging, things.drag]})
-    yield Action("turn it", {"right drag": [dragging, things.swivel]})
-    yield Action("turn it", {"two fingers": [dragging, things.turn(-0.3 * DELTA.y)]}, When.PAGE)
+    keep_hold = assign({state.DRAGGING: state.DRAGGING & (state.HELD_FOR > _HOLDING_TIME)})
+    release = [dragging, let_go, *report]
+    yield Action("", {"press": grab, "second finger": [keep_hold], "release": release})
+    drag = [things.pan(DELTA * is_free), dragging, things.drag]
+    yield Action("move a thing, or a beam by its source; elsewhere, slide the view", {"drag": drag})
+    yield Action("turn a thing", {"right drag": [dragging, things.swivel]})
+    # Each of two fingers reports its own movement.
+    both = [things.pan(DELTA * is_free / 2), dragging, things.turn(-0.3 * DELTA.y)]
+    yield Action(
+        "slide the view, or turn what the first has held", {"two fingers": both}, When.PAGE
+    )
+    yield Action(
+        "zoom", {"pinch": [require(is_free), things.zoom(AMOUNT, state.POINTER)]}, When.PAGE
+    )
+    is_on_a_thing = state.DRAGGING | is_hovering
+    zoom = things.zoom(1.15 ** (AMOUNT * ~is_on_a_thing), state.POINTER)
     notches = things.turn(AMOUNT * maths.where(SHIFT, 0.1, 2))
-    wheel = [things.hover, require(state.DRAGGING | is_hovering), select, notches, *report]
-    yield Action("turn it; with Shift, finely", {"wheel": wheel})
-    yield Action("put everything back", {"r": [let_go, things.reset]})
+    wheel = [things.hover, zoom, require(is_on_a_thing), select, notches, *report]
+    yield Action("turn a thing, or with Shift finely; elsewhere, zoom", {"wheel": wheel})
+    stride = 0.6 * state.VIEW_HEIGHT * _STEP
+    pans = {key: [things.pan(stride * (-x, y))] for key, (x, y) in _ARROWS.items()}
+    yield Action("slide the view", pans, trigger="hold")
+    zooms = {key: [things.zoom(3 ** (way * _STEP))] for key, way in (("KeyW", 1), ("KeyS", -1))}
+    yield Action("zoom in or out", zooms, trigger="hold")
+    reset = [let_go, call("restore"), assign({state.CENTER: (0, 0), state.ZOOM: 1})]
+    yield Action("reset the things, the sliders and the view", {"r": reset})
+    yield Action("", {"reset button": reset}, When.PAGE)
     yield Action("close panels", {"Escape": [_CLOSE_PANELS]})
 
 
@@ -242,15 +277,17 @@ def _timeline_end(moment: Expr, context: Context) -> Expr:
 
 def _clock(context: Context) -> Iterator[Action]:
     def pause_at(moment: Expr) -> list[Statement]:
-        chosen = maths.where(state.PAUSED, state.CHOSEN_SLIDER, len(context.scene_sliders))
-        timeline = {state.TIMELINE_END: _timeline_end(moment, context), state.CHOSEN_SLIDER: chosen}
-        return [assign({time: moment, state.PAUSED: 1, **timeline})]
+        end = _timeline_end(moment, context)
+        return [assign({time: moment, state.PAUSED: 1, state.TIMELINE_END: end})]
 
     elapsed = maths.where(state.PAUSED | state.TRACING, 0, state.SECONDS)
-    yield Action("", {"frame start": [assign({time: time + elapsed, state.MOVEMENT: (0, 0, 0)})]})
+    clocks = {time: time + elapsed, state.HELD_FOR: state.HELD_FOR + state.SECONDS}
+    yield Action("", {"frame start": [assign({**clocks, state.MOVEMENT: (0, 0, 0)})]})
     resume = [assign({state.PAUSED: 0})]
-    yield Action("", {"hold time": pause_at(AMOUNT), "resume": resume}, When.PAGE)
-    yield Action("pause or go on", {"Space": resume if context.is_paused else pause_at(time)})
+    toggle = resume if context.is_paused else pause_at(time)
+    on_a_page = {"hold time": pause_at(AMOUNT), "resume": resume, "pause button": toggle}
+    yield Action("", on_a_page, When.PAGE)
+    yield Action("pause or go on", {"Space": toggle})
     step = maths.where(SHIFT, 1, 1 / 30)
     steps = {"Comma": pause_at(maths.max(time - step, 0)), "Period": pause_at(time + step)}
     yield Action("step back or on by 1/30 s, or with Shift by 1 s", steps, trigger="repeat")
@@ -285,7 +322,8 @@ def _general() -> Iterator[Action]:
     screenshot, help = [call("screenshot")], [_toggle("help")]
     yield Action("save a screenshot", {"p": screenshot, "F12": screenshot}, When.WINDOW)
     yield Action("show or hide the help", {"h": help, "F1": help})
-    yield Action("", {"help button": help, "text button": [_toggle("text")]}, When.PAGE)
+    buttons = {f"{panel} button": [_toggle(panel)] for panel in ("help", "text", "adjust")}
+    yield Action("", buttons, When.PAGE)
     yield Action("quit", {"Control+q": [call("quit")]}, When.WINDOW)
 
 

@@ -33,8 +33,12 @@ class SliderReading:
 class Controller:
     def __init__(self, values: dict[str, Any], keymap_for: KeymapFor, run_tape: RunTape) -> None:
         self.values = values  # with the time; replaced at each change, never altered
+        self.start_values = values  # to which the command "restore" returns
         self.state = {**INITIAL_STATE}
-        self.commands: dict[str, Callable[..., object]] = {"require": bool}  # the host adds more
+        self.commands: dict[str, Callable[..., object]] = {  # the host adds more
+            "require": bool,
+            "restore": lambda: self._restore(),
+        }
         self._keymap_for, self._run_tape = keymap_for, run_tape
         self._held: dict[str, bool] = {}
         self._tapped: dict[str, bool] = {}  # since the last frame, so that a short tap counts
@@ -76,15 +80,19 @@ class Controller:
 
     def key_down(self, key: str) -> bool:
         """Also for each repeat of a key that stays down. Returns whether the key is bound."""
-        binding = self.keymap.bindings.get(key)
-        triggers = ["repeat"] if self._held.get(key) else ["repeat", "press"]
-        self._held[key] = self._tapped[key] = True
+        bindings, shifted = self.keymap.bindings, "Shift+" + key
+        name = shifted if self.state["@shift"] and shifted in bindings else key
+        binding = bindings.get(name)
+        triggers = ["repeat"] if self._held.get(name) else ["repeat", "press"]
+        self.key_up(key)
+        self._held[name] = self._tapped[name] = True
         if binding and binding.trigger in triggers:
-            self.fire(key)
+            self.fire(name)
         return binding is not None
 
     def key_up(self, key: str) -> None:
-        self._held[key] = False
+        for name in (key, "Shift+" + key):
+            self._held[name] = False
 
     def lose_focus(self) -> None:
         self._held, self.state["@shift"] = {}, 0
@@ -98,6 +106,9 @@ class Controller:
             if binding.trigger == "hold" and down.get(key):
                 self.fire(key)
         self.fire("frame end")
+
+    def _restore(self) -> None:
+        self.values = self.start_values | {"time": self.values["time"]}
 
     def _execute(self, statement: Statement) -> bool:
         numbers = [number for output in self.evaluate(statement.tape) for number in output]

@@ -12,6 +12,7 @@ from enfilade.arrays import Array, length
 from enfilade.interface.controller import Controller
 
 _CLICK_RADIUS, _TAP_RADIUS = 4, 10  # points; a pointer that moves farther is dragging
+_MOUSE_REACH, _FINGER_REACH = 12, 22  # points
 _JOYSTICK, _JOYSTICK_ZONE = "touch on the left", 0.4  # of the view's width
 
 
@@ -34,7 +35,8 @@ class Gestures:
     def locate(self, x: float, y: float, width: float, height: float) -> None:
         """Before each event: where it is, in points from the top left of a view of this size."""
         self._at, self._is_on_left = np.array([x, y]), x < _JOYSTICK_ZONE * width
-        self._controller.set({"@pointer": [x - width / 2, y - height / 2], "@height": height})
+        self._controller.set({"@pointer": self._at - np.array([width, height]) / 2})
+        self._controller.set({"@size": [width, height], "@height": height})
 
     def press(self, number: int, device: str, is_main_button: bool) -> None:
         gesture = "drag" if is_main_button else "right drag"
@@ -46,8 +48,8 @@ class Gestures:
         self._down = [*self._others(number), pointer]
         for other in self._others(number):
             other.is_click = False
-        if len(self._down) == 1:
-            self._controller.fire("press")
+        self._controller.set({"@reach": _FINGER_REACH if device == "touch" else _MOUSE_REACH})
+        self._controller.fire("press" if len(self._down) == 1 else "second finger")
 
     def move(self, number: int) -> None:
         for pointer in self._numbered(number):
@@ -60,6 +62,9 @@ class Gestures:
         for pointer in [each for each in self._down if each.number == number]:
             self.drag("two fingers" if others else pointer.gesture, self._at - pointer.last)
             if others:
+                # The pinch is about the point between the fingers.
+                to_middle = (others[0].last - self._at) / 2
+                self._controller.set({"@pointer": self._controller.state["@pointer"] + to_middle})
                 after, before = (length(at - others[0].last) + 1 for at in (self._at, pointer.last))
                 self._controller.fire("pinch", float(after / before))
             pointer.last = self._at

@@ -5,6 +5,7 @@ from those same bindings, so it cannot name a key that is unbound or that the sc
 `Keymaps` makes one for each space, mode of movement and state of the clock, when first asked.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -19,6 +20,14 @@ from enfilade.spaces.portal_graph import PortalGraph
 
 _LABELS = {"-": "−", "=": "+", "Escape": "Esc", "Period": "Full stop", "Control+q": "Ctrl+Q"}
 _LABELS |= {"PageUp": "Page Up", "PageDown": "Page Down"}
+_WELCOMES = {
+    When.WALKING: ("Walk with W A S D, and drag to look", "Left thumb walks, right looks"),
+    When.ORBITING: ("Drag to go round, and scroll to zoom", "Drag to turn, pinch to zoom"),
+    When.ALWAYS: (
+        "Drag things to move them, and scroll to zoom",
+        "Drag things, pinch to zoom",
+    ),  # 2D
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,7 @@ class Keymap:
     help: tuple[HelpRow, ...]
     hints: tuple[HelpRow, ...]  # the rows for the scene's own keys, which come first
     crosshair: bool  # whether one of those is aimed
+    welcome: tuple[str, str]  # how to begin, with a mouse and with a touch screen
     sliders: tuple[str, ...]  # their names
     labels: tuple[tuple[str, ...], ...]  # for each slider; none unless it is a `Choice`
     readings: Tape  # for each slider: its value, minimum and maximum, and whether it is chosen
@@ -60,6 +70,7 @@ class Keymap:
             rows,
             rows[: sum(bool(key.help) for key in context.scene_keys)],
             any(key.is_aimed for key in context.scene_keys),
+            _WELCOMES[conditions & (When.WALKING | When.ORBITING)],
             tuple(slider.name for slider in sliders),
             tuple(slider.labels for slider in sliders),
             record(readings),
@@ -116,8 +127,8 @@ class Keymaps:
 
 def label_of(inputs: Iterable[str]) -> str:
     """How the help writes some inputs: "W A S D", "Arrows" or "Right drag"."""
-    bare = (n.removeprefix("Key").removeprefix("Digit").removeprefix("Arrow") for n in inputs)
-    labels = list(dict.fromkeys(_LABELS.get(name, name.capitalize()) for name in bare))
+    bare = (re.sub("Key|Digit|Arrow", "", name) for name in inputs)
+    labels = list(dict.fromkeys(_LABELS.get(name, name[0].upper() + name[1:]) for name in bare))
     if labels == ["Left", "Right", "Up", "Down"]:
         return "Arrows"
     return (" " if all(len(label) == 1 for label in labels) else ", ").join(labels)

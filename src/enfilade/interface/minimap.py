@@ -88,4 +88,4 @@ def _color_of(scene: Scene) -> Color:
     """That of its walls or its haze, roughly encoded, and dark enough for white lettering."""
     color = lift(scene.paint) if isinstance(scene, Room) else shell.haze(scene)
     linear = np.resize(evaluate(color, motion.values_at([color])), 3).clip(0, 1)
-    return tuple((160 * linear**0.6 + 15).astype(int).tolist())
+    return tuple((95 * linear**0.6 + 15).astype(int).tolist())

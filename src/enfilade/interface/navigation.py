@@ -31,6 +31,8 @@ def connect(controller: Controller, view: CameraController) -> None:
 
 def observe(controller: Controller, view: CameraController) -> None:
     pose, camera = view.pose, view.camera
+    if pose.space != controller.state["@space"]:
+        controller.set({"@chosen_slider": 0})  # the room's own come first
     controller.set({"@space": pose.space, "@eye": pose.position, "@right": pose.axes()[0]})
     controller.set({"@target": camera.target, "@distance": camera.distance})
     controller.set({"@orbiting": view.is_orbiting})

@@ -28,7 +28,11 @@ SECONDS = _variable("seconds")  # since the last frame
 AMOUNT = _variable("amount")  # notches of the wheel, a pinch's ratio, a slider's value or a room
 POINTER = _variable("pointer", (0, 0))  # from the middle of the view
 DELTA = _variable("delta", (0, 0))  # how far the pointer has moved
-VIEW_HEIGHT = _variable("height", 1)
+VIEW_SIZE = _variable("size", (1, 1))
+VIEW_HEIGHT = _variable(
+    "height", 1
+)  # of what the scene frames; an upright page shows more than that
+REACH = _variable("reach", 12)  # how near the pointer must come to a thing, to take hold of it
 
 # What a host says about a 3D view, after each frame's movement.
 SPACE = _variable("space")
@@ -39,7 +43,7 @@ CAMERA_TARGET = _variable("target", (0, 0, 0))  # of the scene's own camera
 CAMERA_DISTANCE = _variable("distance", 1)
 
 # What actions remember.
-PANELS = ("", "help", "plan", "text")
+PANELS = ("", "help", "plan", "text", "adjust")  # the last has the sliders, on a small page
 PANEL = _variable("panel")  # the one that is open, by its place in PANELS
 PAUSED = _variable("paused")
 TIMELINE_END = _variable("timeline_end", 1)
@@ -48,12 +52,15 @@ TRACING = _variable("tracing")
 PATH_TRACING = _variable("path_tracing")  # rather than Whitted's ray tracing
 INSPECTING = _variable("inspecting")  # whether a click explains a pixel
 LISTS_RAYS = _variable("lists_rays", 1)  # whether the inspector shows its panel
-SPEED = _variable("speed", 1)  # a factor on the usual one
+SPEED = _variable("speed", 1)  # a factor on the usual pace
 MOVEMENT = maths.vec3(*(_variable(f"movement.{axis}") for axis in "xyz"))  # right, up and forward
 JOYSTICK = maths.vec2(*(_variable(f"joystick.{axis}") for axis in "xy"))  # right and forward
 HOVERED = _variable("hovered", -1)  # the 2D thing under the pointer, by its number
 SELECTED = _variable("selected")  # the one that was last taken hold of
 DRAGGING = _variable("dragging")
+HELD_FOR = _variable("held_for")  # seconds since the pointer went down
+CENTER = maths.vec2(*(_variable(f"center.{axis}") for axis in "xy"))  # of the view of a 2D scene
+ZOOM = _variable("zoom", 1)  # of that view
 
 
 @dataclass(frozen=True)

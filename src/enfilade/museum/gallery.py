@@ -46,10 +46,9 @@ scene = ef.Room(
     ef.Placard(
         "Ray tracing",
         "What you walk through is drawn triangle by triangle. A ray tracer follows a ray from each "
-        "pixel instead: off mirrors, through glass, to the lamps, and through every door. In the "
-        "desktop window, press I and click on the glass ball: that pixel's rays stay in the room, "
-        "to walk round.",
-        controls="− and + change the glass. Window only: T traces, I inspects.",
+        "pixel instead: off mirrors, through glass, to the lamps, and through every door. Inspect "
+        "the glass ball with a click or a tap: that pixel's rays stay in the room, to walk round.",
+        controls="− and + change the glass. T traces, and I inspects.",
         credit="After Turner Whitted, 1980",
         file="enfilade/museum/gallery.py",
         position=(-1.0, 0, -2.0),

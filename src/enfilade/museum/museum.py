@@ -46,5 +46,6 @@ scene = ef.Museum(
         ["Entrance hall", "Seashells", "Portals"],
         [None, "Attractor"],
     ],
+    name="The Enfilade museum",
     portal_depth=5,
 )

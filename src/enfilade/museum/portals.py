@@ -100,7 +100,8 @@ scene = ef.Room(
         "The view in a portal is the room again, drawn from a camera that has been carried through "
         "it. The stencil keeps that view inside the outline, and the near plane is tilted to lie "
         "in the exit. Five views deep, it fades. Walk through, or put one on the floor.",
-        controls="Z and X put a portal under the crosshair. The up and down arrows resize both.",
+        controls="Z and X put a portal under the crosshair. Up and Down resize both. "
+        "Shift+Down looks at the floor.",
         credit="After Marko Täht, Diana Algma and Märt Sessman, and Eric Lengyel",
         file="enfilade/museum/portals.py",
         position=(0.9, 0, -2.75),

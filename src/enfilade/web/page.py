@@ -19,10 +19,12 @@ from enfilade.offline.options import AnyScene
 from enfilade.offline.progress import progress_bar
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
-from enfilade.web.catalogue import image, sections, still_of
+from enfilade.web.catalogue import description_of, image, sections, still_of
 from enfilade.web.contents import contents_2d, contents_3d
-from enfilade.web.interface import keymaps_of, minimap_html, theme_css
+from enfilade.web.framing import ASPECT, subject_aspect
+from enfilade.web.interface import buttons_html, keymaps_of, minimap_html, theme_css
 
+_STYLES = ("page.css", "hud.css")
 _IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
 
 
@@ -35,9 +37,10 @@ def page_text(startup: Startup, wants_bar: bool | None) -> Iterable[str]:
         if isinstance(scene, flat.Scene):
             arrangement = Arrangement(scene, can_recompile=False)
             root, values = contents_2d(arrangement.scene(), archive), values | arrangement.values
-            keymaps, spaces, minimap = Keymaps(When.PAGE, arrangement), 1, None
+            keymaps, spaces, minimap, aspect = Keymaps(When.PAGE, arrangement), 1, None, None
         else:
-            root, graph = contents_3d(scene, values, archive), PortalGraph(scene, 16 / 9)
+            root, graph = contents_3d(scene, values, archive), PortalGraph(scene, ASPECT)
+            aspect = subject_aspect(graph)
             has_ground = root["layout"]["spaces"][graph.start]["moving"] is not None
             keymaps = Keymaps(When.PAGE | When.WITH_GROUND if has_ground else When.PAGE, graph)
             spaces, minimap = len(graph.scenes), Minimap(graph.museum) if graph.museum else None
@@ -46,7 +49,10 @@ def page_text(startup: Startup, wants_bar: bool | None) -> Iterable[str]:
         root["marker"] = archive.plain(minimap and minimap.marker)
         words = sections(scene, startup.values, title, report)
         index = archive.index(root)
-    parts = {"title": escape(title), "style": theme_css() + _read("page.css"), "script": _script()}
+    parts = {"title": escape(title), "description": escape(description_of(scene, title))}
+    parts |= {"style": theme_css() + "".join(map(_read, _STYLES)), "script": _script()}
+    parts |= buttons_html(not isinstance(scene, flat.Scene), minimap is not None)
+    parts["subject_aspect"] = repr(aspect) if aspect else ""
     parts["minimap"] = minimap_html(minimap) if minimap else ""
     before, after = (
         Template(half).substitute(parts, catalogue=words, index=index)
@@ -77,8 +83,9 @@ def _script() -> str:
 
 def for_a_notebook(scene: AnyScene) -> str:
     """The player lies over a still, which is what is left where frames are not allowed."""
-    html = escape("".join(page_text(start_up(scene), wants_bar=False)))
+    startup = start_up(scene)
+    html, title = escape("".join(page_text(startup, wants_bar=False))), startup.title or "The scene"
     cover = "position:absolute;inset:0;width:100%;height:100%;border:0"
-    still = image(still_of(scene), "The scene", ' style="display:block;width:100%;height:auto"')
-    frame = f'<iframe title="The scene" allow="fullscreen" style="{cover}" srcdoc="{html}">'
+    still = image(still_of(scene).pixels, title, ' style="display:block;width:100%;height:auto"')
+    frame = f'<iframe title="{escape(title)}" allow="fullscreen" style="{cover}" srcdoc="{html}">'
     return f'<div style="position:relative;max-width:800px">{still}{frame}</iframe></div>'

@@ -105,12 +105,14 @@ class Session(ABC):
     def reload(self, read: Callable[[], Scene | flat.Scene]) -> None:
         """Change to a new version of the scene. If that has an error, the last good one stays."""
         try:
-            scene, old = read(), self._controller.values
+            scene, controller = read(), self._controller
+            old, old_start = controller.values, controller.start_values
             if isinstance(scene, Scene) != isinstance(self._scene, Scene):
                 raise EnfiladeError("To change between a 2D scene and a 3D one, open it anew.")
             kept = set(scene.settings) & set(self._scene.settings)
             values = setting_values(scene.settings, {each.name: old[each.name] for each in kept})
             self._change_to(scene, values | {"time": old["time"]})
+            controller.start_values = controller.values | {e.name: old_start[e.name] for e in kept}
         except Exception as error:  # whatever it is, it must not cost the visitor the window
             self._show_error(error, "The last good scene stays on screen.")
             return

@@ -9,7 +9,7 @@ from dataclasses import replace
 from math import prod
 
 from enfilade import flat
-from enfilade.flat.passes import Options, job_for
+from enfilade.flat.passes import Options, job_for, zoomed_job
 from enfilade.flat.progressive import ProgressiveRenderer
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.gpu.runner import Runner
@@ -51,7 +51,7 @@ class Viewer2d(Session):
         values = values | arrangement.values
         self._compile(arrangement, values, selected=0)
         self._arrangement, self._keymaps = arrangement, Keymaps(When.WINDOW, arrangement)
-        self._controller.values = values
+        self._controller.values = self._controller.start_values = values
         self._controller.set({"@selected": 0, "@dragging": 0})
 
     def _compile(self, arrangement: Arrangement, values: dict[str, float], selected: int) -> None:
@@ -74,7 +74,8 @@ class Viewer2d(Session):
         selected = int(controller.state["@selected"])
         if (self._arrangement.constants(values, selected), size) != self._compiled_for:
             self._compile(self._arrangement, values, selected)
-        has_changed, is_steered = self._has_changed(), self._is_steered
+        *center, zoom = (controller.state[name] for name in ("@center.x", "@center.y", "@zoom"))
+        has_changed, is_steered = self._has_changed((center, zoom)), self._is_steered
         scene = self._arrangement.original
         is_animated = "time" in scene.input_names and not controller.is_paused
         self._is_moving = is_steered or is_animated
@@ -83,7 +84,8 @@ class Viewer2d(Session):
         if has_changed or is_animated or drawn_size != self._size or not self._samples:
             self._size, self._samples = drawn_size, 0
             self._runner.resize(self._size)
-            self._renderer.start(values, job_for(scene.height, self._size), prod(self._size))
+            job = zoomed_job(scene.height, self._size, center, zoom)
+            self._renderer.start(values, job, prod(self._size))
         if self._samples >= MAX_SAMPLES:
             return False
         self._refine(_MIN_SAMPLES[scene.renderer], scale)

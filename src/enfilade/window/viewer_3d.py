@@ -80,7 +80,8 @@ class Viewer3d(Session):
         self._inspector = Inspector(graph, viewport.preloader)
         self._keymaps = Keymaps(When.WINDOW | When.WITH_GROUND, graph)
         self._present_from(viewport.runner, viewport.shown)
-        self._controller.values, self._controller.state["@tracing"] = values, 0
+        self._controller.values = self._controller.start_values = values
+        self._controller.set({"@tracing": 0})
         connect(self._controller, navigator)
 
     def _step(self, seconds: float, size: Size) -> bool:
@@ -172,7 +173,9 @@ class Viewer3d(Session):
         room = self._navigator.graph.scenes[self._space].name if minimap else ""
         # Rounded, so that the overlay is not drawn again for a move too small to see.
         marker = tuple(np.round(controller.evaluate(minimap.marker)[0], 2) if minimap else ())
-        status = (room, self._navigator.mode, "inspecting" * self._is_inspecting)
+        pace = f"pace ×{controller.state['@speed']:.2g}"
+        mode = self._navigator.mode if pace == "pace ×1" else f"{self._navigator.mode}, {pace}"
+        status = (room, mode, "inspecting" * self._is_inspecting)
         return replace(contents, status=status, minimap=minimap, space=self._space, marker=marker)
 
     def _picture(self, size: Size) -> Picture:

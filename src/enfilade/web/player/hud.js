@@ -1,76 +1,121 @@
-// The head-up display, as HTML elements over the canvas: help, sliders, buttons and the minimap.
+// The head-up display, as HTML elements over the canvas: buttons, help, sliders and the minimap.
 // It shows what the controller's keymap and state say. A button fires the input that is its name.
 
 import { byId, element, say } from "./dom.js";
+import { buildSliders, showSliders } from "./sliders.js";
 
 /** @import { Controller } from "./portable.js" */
+
+const TOUCH = matchMedia("(pointer: coarse)");
+const BY_FINGER = /^(drag|touch|pinch|two fingers)/;
+
+const focusView = () => byId("view").focus({ preventScroll: true });
 
 export class Hud {
   /** @type {Keymap | null} */
   keymap = null;
+  isByPointer = false; // rather than by the keyboard, whose user moves the focus themselves
 
   /** @param {Controller} controller @param {Tape | null} marker on the minimap */
   constructor(controller, marker) {
     this.controller = controller;
     this.marker = marker;
-    byId("hud").addEventListener("click", ({ target }) => {
+    const [hud, view] = [byId("hud"), byId("view")];
+    hud.addEventListener("click", ({ target }) => {
       const button = /** @type {Element} */ (target).closest("button");
-      if (button) controller.fire(button.name, Number(button.value));
+      if (!button?.name) return;
+      controller.fire(button.name, Number(button.value));
+      if (this.isByPointer || button.name === "room button") focusView();
+      this.update();
     });
+    // The keys walk again once a slider has been let go, or a menu chosen from.
+    const giveBack = () => this.isByPointer && focusView();
+    byId("sliders").onchange = giveBack;
+    byId("sliders").onclick = ({ target }) =>
+      void (target instanceof HTMLInputElement && giveBack());
+    for (const type of ["pointerdown", "keydown"]) {
+      addEventListener(type, () => {
+        this.isByPointer = type === "pointerdown";
+        if (document.body.matches(".playing:not(.outside)")) this.dismissHints();
+      });
+    }
+    // On a small page the sliders are folded away, and Tab must still reach them.
+    view.addEventListener("keydown", ({ key, shiftKey }) => {
+      const isFolded = byId("adjust-button").checkVisibility();
+      if (key !== "Tab" || shiftKey || controller.panel || !isFolded) return;
+      controller.fire("adjust button");
+      this.update();
+    });
+  }
+
+  dismissHints() {
+    byId("hint").hidden = true;
+    say("notice", "");
   }
 
   update() {
     const [{ controller, marker }, { dataset }] = [this, document.body];
     if (controller.keymap !== this.keymap) this.build(controller.keymap);
-    this.showSliders();
+    showSliders(controller);
+    this.showStates();
     if (marker) this.showMarker(marker);
-    const { panel } = controller;
-    if (panel === dataset.panel) return;
+    const [panel, before] = [controller.panel, dataset.panel];
+    if (panel === before) return;
     dataset.panel = panel;
-    if (panel === "text") byId(`space-${dataset.space}`)?.scrollIntoView({ block: "nearest" });
+    // The text takes the focus, so that it scrolls. A panel that closes gives the focus back.
+    const text = byId("text");
+    if (panel === "text") {
+      text.tabIndex = 0;
+      text.focus({ preventScroll: true });
+      text.scrollTop = marker ? (byId(`space-${dataset.space}`)?.offsetTop ?? 0) : 0;
+    } else if (before) {
+      const focused = document.activeElement;
+      if (text.contains(focused) || !focused?.checkVisibility()) focusView();
+      text.removeAttribute("tabindex");
+    }
   }
 
   /** @param {Keymap} keymap */
   build(keymap) {
+    const [before, hadFocus] = [this.keymap, byId("adjust").contains(document.activeElement)];
     this.keymap = keymap;
+    // On a touch screen, the gestures come first.
+    const rank = (/** @type {HelpRow} */ row) => -(TOUCH.matches && BY_FINGER.test(row[2][0]));
     /** @type {(row: HelpRow) => Node[]} */
     const cells = ([label, text]) => [element("dt", {}, label), element("dd", {}, text)];
-    byId("help").replaceChildren(...keymap.help.flatMap(cells));
+    const rows = keymap.help.toSorted((a, b) => rank(a) - rank(b));
+    byId("help-rows").replaceChildren(...rows.flatMap(cells));
+    say("hint", keymap.welcome[+TOUCH.matches]);
     // A scene's own keys are buttons too, which a finger can press.
     const buttons = keymap.hints.map(([label, text, [name]]) =>
-      element("button", { name }, element("b", {}, label), ` ${text}`),
+      element("button", { name, className: "panel" }, element("b", {}, label), ` ${text}`),
     );
-    byId("keys").replaceChildren(...buttons);
+    if (`${keymap.hints}` !== `${before?.hints}`) byId("keys").replaceChildren(...buttons);
     byId("crosshair").hidden = !keymap.crosshair;
-    byId("sliders").replaceChildren(...this.controller.sliders.map(this.slider, this));
+    buildSliders(this.controller);
+    byId("adjust-button").hidden = !byId("adjust").querySelector("label, button");
+    if (hadFocus && document.activeElement === document.body) focusView();
   }
 
-  /** One that has labels is a menu. @param {{name: string, labels: string[]}} reading @param {number} index */
-  slider({ name, labels }, index) {
-    const options = labels.map((label, value) => element("option", { value, dir: "auto" }, label));
-    const input = labels.length
-      ? element("select", { name }, ...options)
-      : element("input", { type: "range", step: "any" });
-    input.oninput = input.onchange = () => this.controller.fire(`slider ${index}`, +input.value);
-    input.onfocus = () => this.controller.set({ "@chosen_slider": index });
-    const caption = element("span", { dir: "auto" }, name);
-    if (labels.length) return element("label", {}, caption, input);
-    input.onpointerup = () => byId("view").focus(); // so that the arrow keys walk again
-    return element("label", {}, caption, input, element("output", { id: `value-${index}` }));
-  }
-
-  showSliders() {
-    const readings = this.controller.sliders;
-    for (const [index, label] of byId("sliders").querySelectorAll("label").entries()) {
-      const [{ value, min, max, isChosen }, input] = [readings[index], label.control];
-      label.classList.toggle("chosen", Boolean(isChosen));
-      if (input instanceof HTMLSelectElement && input.selectedIndex !== value)
-        input.selectedIndex = value;
-      if (!(input instanceof HTMLInputElement)) continue;
-      if (input.valueAsNumber !== value || input.min !== `${min}` || input.max !== `${max}`)
-        Object.assign(input, { min, max, value });
-      say(`value-${index}`, `${Math.abs(value) < 100 ? +value.toPrecision(3) : Math.round(value)}`);
-    }
+  showStates() {
+    const { state, panel } = this.controller;
+    const [isTracing, isPath] = [state["@tracing"], state["@path_tracing"]];
+    const pressed = {
+      pause: state["@paused"],
+      trace: isTracing && !isPath,
+      path: isTracing && isPath,
+      inspect: state["@inspecting"],
+    };
+    /** @type {(name: string, attribute: string, isOn: unknown) => void} */
+    const show = (name, attribute, isOn) => {
+      const [button, text] = [document.getElementById(`${name}-button`), String(Boolean(isOn))];
+      if (button?.getAttribute(attribute) !== text) button?.setAttribute(attribute, text);
+    };
+    for (const [name, isOn] of Object.entries(pressed)) show(name, "aria-pressed", isOn);
+    for (const name of ["plan", "text", "help", "adjust"])
+      show(name, "aria-expanded", name === panel);
+    const pace = +state["@speed"].toPrecision(2);
+    say("pace", pace === 1 ? "" : `Pace ×${pace}`);
   }
 
   /** @param {Tape} marker */

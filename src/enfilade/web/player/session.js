@@ -1,9 +1,11 @@
 // The page's frame loop, whatever the scene: advance the controller, update the head-up display, and
-// draw if the picture has changed or is unfinished. It also obeys the settings in the page's link.
+// draw if the picture has changed or is unfinished.
 
 import { say } from "./dom.js";
+import { Embedding } from "./embedding.js";
 import { listenToKeys, listenToPointers } from "./events.js";
 import { Hud } from "./hud.js";
+import { followLinks } from "./links.js";
 import { Pacing } from "./pacing.js";
 import { packInputs } from "./runner.js";
 
@@ -13,7 +15,7 @@ const SETTLING_TIME = 0.25; // seconds after the last move, before the picture c
 
 export class Session {
   pacing = new Pacing();
-  last = { subject: "", picture: "", steered: -Infinity, frame: 0, report: 0 };
+  last = { subject: "", picture: "", shown: "", steered: -Infinity, frame: 0, report: 0 };
   frames = 0;
   isFinished = false;
 
@@ -24,26 +26,17 @@ export class Session {
     this.context = context;
     this.showing = contents.showing;
     this.hud = new Hud(viewer.controller, contents.marker);
-    listenToPointers(viewer.controller);
-    listenToKeys(viewer.controller);
-    this.followLink();
-    addEventListener("hashchange", () => this.followLink());
-  }
-
-  /** `#room=Name&time=2&hud=0`. */
-  followLink() {
-    const link = new URLSearchParams(location.hash.slice(1));
-    const amount = Number.parseFloat(link.get("time") ?? "");
-    this.viewer.controller.fire(Number.isFinite(amount) ? "hold time" : "resume", amount);
-    document.body.classList.toggle("bare", link.get("hud") === "0");
-    if (link.has("room")) this.viewer.goToRoom?.(link.get("room") ?? "");
-    if (document.body.dataset.state === "ready") document.body.dataset.state = "drawing";
+    this.embedding = new Embedding(viewer.controller);
+    listenToPointers(viewer.controller, this.embedding);
+    listenToKeys(viewer.controller, this.embedding);
+    followLinks(viewer);
   }
 
   async run() {
     for (;;) {
       await new Promise(requestAnimationFrame);
-      this.advance(performance.now() / 1000);
+      if (this.embedding.isOnScreen) this.advance(performance.now() / 1000);
+      else this.last.frame = 0; // so that the clock waits too
     }
   }
 
@@ -66,20 +59,29 @@ export class Session {
     }
 
     const isAnimated = viewer.isAnimated || this.showing.isAnimated;
-    const isMoving = now - last.steered < SETTLING_TIME || (isAnimated && !isPaused);
-    const isInteractive = isMoving && pacing.scale < 1;
-    const size = this.sizeFor(isMoving ? pacing.scale : 1);
-    const picture = JSON.stringify([subject, size, isInteractive, isAnimated && time]);
+    const isRunning = isAnimated && !isPaused && !viewer.controller.state["@tracing"];
+    // A slow device gives up pixels only while the view is steered. For a visitor who stands and
+    // reads, it gives up frames instead.
+    const isSteered = now - last.steered < SETTLING_TIME;
+    const isInteractive = (isSteered || isRunning) && pacing.scale < 1;
+    const size = this.sizeFor(isSteered ? pacing.scale : 1);
+    const view = JSON.stringify([subject, size]);
+    const picture = JSON.stringify([view, isInteractive, isAnimated && time]);
     const isDue = picture !== last.picture || !this.isFinished;
     if (pacing.hasRoom(now) && isDue) {
       this.draw(size, picture !== last.picture, isInteractive);
       last.picture = picture;
       this.frames++;
-      const finish = pacing.begin(now, isMoving);
-      this.runner.device.queue.onSubmittedWorkDone().then(() => finish(performance.now() / 1000));
+      const finish = pacing.begin(now, isSteered);
+      this.runner.device.queue.onSubmittedWorkDone().then(() => {
+        finish(performance.now() / 1000);
+        last.shown = view;
+      });
     }
-    const isShown = picture === last.picture && this.isFinished && pacing.isIdle;
-    document.body.dataset.state = isShown && !isInteractive ? "ready" : "drawing";
+    // While the clock runs there is always a next frame, so it is enough that one has been shown.
+    const isFinal = picture === last.picture && this.isFinished && pacing.isIdle && !isInteractive;
+    const isShown = isRunning ? last.shown === view || (isSteered && last.shown) : isFinal;
+    document.body.dataset.state = isShown ? "ready" : "drawing";
     if (now - last.report > 1) {
       say("rate", this.frames ? `${Math.ceil(this.frames / (now - last.report))} fps` : "");
       [last.report, this.frames] = [now, 0];

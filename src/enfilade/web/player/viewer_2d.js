@@ -1,6 +1,7 @@
 // A 2D scene on the page, drawn by progressive refinement: each frame replays the passes that add
 // samples to an accumulation buffer, and any change starts the sum again.
 
+import { widening } from "./framing.js";
 import { packInputs } from "./runner.js";
 
 /** @import { Controller } from "./portable.js" */
@@ -27,13 +28,23 @@ export class Viewer2d {
     }, fail);
   }
 
+  /** The middle of the view, and its zoom. */
+  update() {
+    const { state } = this.controller;
+    return [state["@center.x"], state["@center.y"], state["@zoom"]];
+  }
+
   /** @param {Size} size @param {boolean} isNew */
   draw([width, height], isNew) {
     const { flat, runner } = this;
     if (isNew) {
       // `Job` in `flat/wgsl/job.wgsl`: five floats, a word of padding, and the size as integers.
-      const [half, pixel] = [(flat.height * width) / height / 2, flat.height / height];
-      const floats = Float32Array.of(-half, flat.height / 2, half, flat.height / 2, pixel, 0, 0, 0);
+      const [x, y, zoom] = this.update();
+      const unzoomed = (flat.height * widening([width, height])) / height;
+      const pixel = unzoomed / zoom;
+      const corner = [x - (pixel * width) / 2, y + (pixel * height) / 2];
+      const halfSize = [(unzoomed * width) / 2, flat.height / 2];
+      const floats = Float32Array.of(...corner, ...halfSize, pixel, 0, 0, 0);
       const job = new Uint32Array(floats.buffer);
       job.set([width, height], 6);
       runner.write(flat.job, job);

@@ -1,0 +1,52 @@
+// The settings in a page's link: `#room=Name&time=2&hud=0`. Without WebGPU, a link to a room leads
+// to its place among the stills.
+
+import { byId, say } from "./dom.js";
+
+const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
+
+const linked = () => new URLSearchParams(location.hash.slice(1));
+
+/** @param {string | null} room that was asked for @param {unknown} exists */
+function report(room, exists) {
+  say("notice", room && !exists ? `There is no room called “${room.slice(0, 80)}”.` : "");
+}
+
+/** Obeys the link now, and whenever it changes. @param {Viewer} viewer */
+export function followLinks(viewer) {
+  const { controller } = viewer;
+  const holdStill = () =>
+    REDUCED_MOTION.matches && controller.fire("hold time", controller.values.time);
+  function follow() {
+    const link = linked();
+    const time = Number.parseFloat(link.get("time") ?? "");
+    if (Number.isFinite(time)) controller.fire("hold time", time);
+    else if (!holdStill()) controller.fire("resume");
+    document.body.classList.toggle("bare", link.get("hud") === "0");
+    const room = location.hash ? link.get("room") : ""; // an empty link is one to the start
+    report(room, room !== null && viewer.goToRoom?.(room));
+    if (document.body.dataset.state === "ready") document.body.dataset.state = "drawing";
+  }
+  follow();
+  addEventListener("hashchange", follow);
+  REDUCED_MOTION.addEventListener("change", holdStill);
+}
+
+function scrollToRoom() {
+  if (document.body.classList.contains("playing") || !byId("why").textContent) return;
+  /** @type {(name: string | null) => string | undefined} */
+  const plain = (name) =>
+    name
+      ?.normalize()
+      .toLowerCase()
+      .replace(/[\s_-]+/g, " ");
+  const [room, headings] = [linked().get("room"), [...byId("text").querySelectorAll("h2")]];
+  const named = headings.find(({ textContent }) => plain(textContent) === plain(room));
+  const place = named?.parentElement ?? byId(`space-${Number(room) - 1}`);
+  report(room, place);
+  (place ?? document.body).scrollIntoView();
+}
+
+addEventListener("hashchange", scrollToRoom);
+// The player says why, when it gives up.
+new MutationObserver(scrollToRoom).observe(byId("why"), { childList: true });
