@@ -18,7 +18,8 @@ const numbersOf = (item) => [
 ];
 const runner = {
   size: contents.size,
-  prepare() {},
+  archive,
+  toLoad: () => [],
   write: (_, numbers) => log.push(...numbers),
   run: (commands) => log.push(commands.length, ...commands.flatMap(numbersOf)),
 };

@@ -11,7 +11,7 @@ const archive = new Archive(blobs);
 const contents = await archive.contents(index);
 const { layout, walks = [], views = [], tables = [], moments = [], orbits = [] } = contents;
 const graph = layout && new PortalGraph(layout, archive);
-for (const space of layout?.spaces.keys() ?? []) await graph.open(space);
+for (const space of layout?.spaces.keys() ?? []) graph.open(space, await graph.unpack(space));
 
 const poseOf = (fields) => new Pose(...Object.values(fields));
 

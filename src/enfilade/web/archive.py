@@ -3,15 +3,17 @@
 The *index* is JSON, in which each dataclass is a numbered entry, with its fields in camelCase, and
 is referred to by its number. The *blobs* are arrays and images, each compressed by itself so that
 a room's can be unpacked when it is near. A *part* is more of the index, kept as a blob until then.
+Blobs are laid out in the order in which they will be needed, so a page can start as it arrives.
 """
 
-import base64
 import hashlib
 import json
+import math
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
+from functools import cache
 from io import BytesIO
 from typing import Any
 
@@ -21,49 +23,38 @@ from PIL import Image
 from enfilade.arrays import Array
 from enfilade.errors import SceneError
 from enfilade.gpu import descriptors
-from enfilade.gpu.dead_branches import without_dead_branches
-from enfilade.gpu.shaders import parts_of
+from enfilade.gpu.shaders import shader, wgsl
 from enfilade.live.program import Playback
 from enfilade.maths.tape import Step, Tape
+from enfilade.shading.images import Mipmaps
+from enfilade.web.compression import base85, compressed
 from enfilade.web.recordings import record
+from enfilade.web.shader_text import used_declarations
 from enfilade.web.translator import camel_case
 
 LARGEST_BUFFER = 256 << 20  # bytes that every browser allows
-LARGEST_PAGE = 350_000_000  # bytes of blobs; in base64 they must stay under a string's 512 MB
+LARGEST_PAGE = 350_000_000  # bytes of blobs; as text they must stay under a string's 512 MB
+_PIECE = 1 << 20  # bytes that are made into text at a time
 
-_REFERENCE = re.compile(r'\{"@":(\d+)\}')
+# How JSON refers to an entry, to a blob, and to the texts of a shader.
+_ENTRY = re.compile(r'\{"@":(\d+)\}')
+_BLOB = re.compile(r'\{"blob":(\d+),"(?:filter|image)"')
+_CODE = re.compile(r'\{"code":\[([\d,]+)\],"layouts"')
 
 
 class Archive:
     def __init__(self) -> None:
         self.duration: float | None = None  # of the scene that is being packed, for its recordings
         self._entries: list[str] = []  # as JSON
-        self._parts: list[str] = []
         # By a value's id. The value is kept too, so that no other can be given that id.
         self._places: dict[int, tuple[int, Any]] = {}
+        self._shaders: dict[str, int] = {}  # their entries, by their JSON
         self._texts: dict[str, int] = {}
-        self._blobs: dict[bytes, tuple[int, int]] = {}
-        self._data = BytesIO()
-
-    def index(self, root: Any) -> str:
-        """The index of a root that `plain` gave, in base64."""
-        text = _json(root)
-        known = self._entries_under(text, set())
-        parts = [self._store(self._with_entries(part, known)) for part in self._parts]
-        texts = self._store(zlib.compress(_json(list(self._texts)).encode(), 9))
-        whole = _json({"root": root, "parts": parts, "texts": texts})
-        return base64.b64encode(self._with_entries(whole, set())).decode()
-
-    def part(self, plain: Any) -> dict[str, int]:
-        """A reference to what `plain` gave, which the page unpacks only when it is opened."""
-        self._parts.append(_json(plain))
-        return {"part": len(self._parts) - 1}
-
-    def blobs(self) -> Iterator[str]:
-        """In base64, a piece at a time. Three bytes make four letters, so the pieces join."""
-        self._data.seek(0)
-        while piece := self._data.read(3 << 18):
-            yield base64.b64encode(piece).decode()
+        self._parts: list[tuple[float, str]] = []  # each one's rank, and its JSON
+        self._blobs: list[bytes] = []
+        self._digests: dict[bytes, int] = {}
+        self._size = 0
+        self._order: list[int] = []  # of the blobs in the page
 
     def plain(self, value: Any) -> Any:
         """A value as JSON can hold it."""
@@ -86,30 +77,70 @@ class Archive:
         return value
 
     def blob(self, array: Array) -> dict[str, Any]:
-        """Compressed as it is (stride 0) or, if that is smaller, as differences.
+        data, chosen = compressed(array)
+        return {"blob": self._store(data), "filter": chosen}
 
-        For those, the rows' first bytes are put together, then their second bytes, and so on.
+    def part(self, plain: Any, rank: float = math.inf) -> dict[str, int]:
+        """A reference to what `plain` gave, which the page unpacks only when it is opened.
+
+        Parts arrive by their `rank`. One that has none may never be asked for, and comes last.
         """
-        data = np.frombuffer(array.tobytes(), np.uint8)
-        stride = array.itemsize * (array.shape[-1] if array.ndim > 1 and array.size else 1)
-        planes = np.diff(data.reshape(-1, stride).T.ravel(), prepend=np.uint8(0))
-        packed = {0: zlib.compress(data, 6), stride: zlib.compress(planes, 6)}  # type: ignore[arg-type]
-        best = min(packed, key=lambda stride: len(packed[stride]))
-        return {"blob": self._store(packed[best]), "stride": best}
+        self._parts.append((rank, _json(plain)))
+        return {"part": len(self._parts) - 1}
+
+    def index(self, root: Any) -> str:
+        """The index of a root that `plain` gave. Nothing may be added after it."""
+        known = self._entries_under(_json(root), set())
+        index = self._with_entries(_json(root), known)
+        parts = [
+            self._with_entries(text, self._entries_under(text, known)) for _, text in self._parts
+        ]
+        ranks = [rank for rank, _ in self._parts]
+
+        # Shaders' texts compress best together. Those that only unranked parts have are set apart.
+        ranked = [text for text, rank in zip(parts, ranks, strict=True) if rank < math.inf]
+        early = _texts_in([index, *ranked])
+        volumes = self._volume(early), self._volume(_texts_in(parts) - early)
+
+        # Each blob is placed where it is first needed.
+        places: dict[int, int] = {}
+        described: list[Any] = [None] * len(parts)
+        _place([volumes[0], *map(int, _BLOB.findall(index))], places)
+        for n in sorted(range(len(parts)), key=ranks.__getitem__):
+            blob, texts = self._store(_deflated(parts[n])), volumes[ranks[n] == math.inf]
+            last = _place([texts, blob, *map(int, _BLOB.findall(parts[n]))], places)
+            described[n] = {"blob": blob, "texts": texts, "last": last}
+        _place(range(len(self._blobs)), places)
+        self._order = list(places)
+
+        sizes = [[number, len(self._blobs[number])] for number in self._order]
+        contents = _json({"sizes": sizes, "parts": described, "texts": volumes[0]})
+        packed = _deflated(f"[{contents},{index}]")
+        return base85(len(packed).to_bytes(4, "little") + packed)
+
+    def blobs(self) -> Iterator[str]:
+        """As text, a piece at a time. Each blob begins a new group of five letters."""
+        for blob in map(self._blobs.__getitem__, self._order):
+            yield from (base85(blob[at : at + _PIECE]) for at in range(0, len(blob), _PIECE))
 
     def _entries_under(self, text: str, known: set[int]) -> set[int]:
         """The entries that some JSON refers to, and those that they do, unless they are known."""
-        found, waiting = set[int](), [text]
+        found: set[int] = set()
+        waiting = [text]
         while waiting:
-            new = set(map(int, _REFERENCE.findall(waiting.pop()))) - found - known
+            new = set(map(int, _ENTRY.findall(waiting.pop()))) - found - known
             found |= new
             waiting += (self._entries[number] for number in new)
         return found
 
-    def _with_entries(self, text: str, known: set[int]) -> bytes:
-        numbers = sorted(self._entries_under(text, known))
-        entries = ",".join(self._entries[number] for number in numbers)
-        return zlib.compress(f"[{text},{_json(numbers)},[{entries}]]".encode(), 9)
+    def _with_entries(self, text: str, numbers: set[int]) -> str:
+        entries = ",".join(self._entries[number] for number in sorted(numbers))
+        return f"[{text},{_json(sorted(numbers))},[{entries}]]"
+
+    def _volume(self, numbers: set[int]) -> int:
+        """The blob of some texts. Sorting them puts the versions of one function side by side."""
+        texts = sorted((text, number) for text, number in self._texts.items() if number in numbers)
+        return self._store(_deflated(_json(texts)))
 
     def _step(self, step: Step) -> list[Any]:
         data = np.frombuffer(step.data) if step.op == "lookup" else step.data
@@ -123,8 +154,12 @@ class Archive:
             # The plain dicts in a descriptor are WebGPU's, which spells them in camelCase too.
             is_descriptor = type(value).__module__ == descriptors.__name__
             entry |= _in_camel_case(parts, is_deep=is_descriptor)
-            self._places[id(value)] = len(self._entries), value
-            self._entries.append(_json(entry | {"kind": type(value).__name__}))
+            text, number = _json(entry | {"kind": type(value).__name__}), len(self._entries)
+            if isinstance(value, descriptors.Shader):  # those that are alike are one
+                number = self._shaders.setdefault(text, number)
+            if number == len(self._entries):
+                self._entries.append(text)
+            self._places[id(value)] = number, value
         return {"@": self._places[id(value)][0]}
 
     def _special(self, value: Any, parts: dict[str, Any]) -> dict[str, Any]:
@@ -137,6 +172,9 @@ class Archive:
                 )
             case descriptors.Buffer(data=data) if data is not None:
                 return {"data": self.blob(parts.pop("data"))}
+            case descriptors.Texture(format=format, data=Mipmaps()):
+                first = self._level(next(iter(parts.pop("data"))), format)
+                return {"data": [first], "halving": self.plain(halving(format))}
             case descriptors.Texture(format=format):
                 return {"data": [self._level(texels, format) for texels in parts.pop("data")]}
             case Playback():
@@ -146,9 +184,8 @@ class Archive:
                 return layout | {"arrays": [self.blob(first), self.blob(words)]}
             case descriptors.Shader():
                 del parts["names"]
-                # Shaders share most of their parts.
-                pieces = parts_of(without_dead_branches(parts.pop("code")))
-                return {"code": [self._texts.setdefault(p, len(self._texts)) for p in pieces]}
+                texts = used_declarations(parts.pop("code"))  # most of which other shaders have too
+                return {"code": [self._texts.setdefault(text, len(self._texts)) for text in texts]}
         return {}
 
     def _level(self, texels: Array, format: str) -> dict[str, Any]:
@@ -160,14 +197,34 @@ class Archive:
                 return {"blob": self._store(jpeg.getvalue()), "image": "image/jpeg"}
         return self.blob(texels)
 
-    def _store(self, data: bytes) -> tuple[int, int]:
-        if (key := hashlib.sha256(data).digest()) not in self._blobs:
-            start = self._data.tell()
-            self._blobs[key] = start, start + self._data.write(data)
-
-        if self._data.tell() > LARGEST_PAGE:
+    def _store(self, data: bytes) -> int:
+        number = self._digests.setdefault(hashlib.sha256(data).digest(), len(self._blobs))
+        if number == len(self._blobs):
+            self._blobs.append(data)
+            self._size += len(data)
+        if self._size > LARGEST_PAGE:
             raise SceneError(f"A page can hold {LARGEST_PAGE // 10**6} MB of meshes and textures.")
-        return self._blobs[key]
+        return number
+
+
+@cache
+def halving(format: str) -> descriptors.RenderPipeline:
+    """What the page draws a texture's smaller mip levels with."""
+    return descriptors.RenderPipeline(shader(wgsl("web/mipmap")), [{"format": format}])
+
+
+def _place(blobs: Sequence[int], places: dict[int, int]) -> int:
+    """Give the next places to those that have none. Returns the one that comes last."""
+    return max(blobs, key=lambda blob: places.setdefault(blob, len(places)))
+
+
+def _texts_in(documents: Iterable[str]) -> set[int]:
+    lists = {numbers for document in documents for numbers in _CODE.findall(document)}
+    return {int(number) for numbers in lists for number in numbers.split(",")}
+
+
+def _deflated(text: str) -> bytes:
+    return zlib.compress(text.encode(), 9)
 
 
 def _json(plain: Any) -> str:

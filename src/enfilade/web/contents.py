@@ -25,6 +25,7 @@ from enfilade.scene.scene import Scene
 from enfilade.shading.inputs import Inputs
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
+from enfilade.web.doorways import doorway
 from enfilade.web.tracers import Tracers
 
 _MAX_OBSTACLES = 20_000  # triangles, beyond which a scene without walls is only flown in
@@ -34,9 +35,10 @@ _SCREEN = View(Texture("rgba8unorm", "RENDER_ATTACHMENT", None))
 
 def layout_of(graph: PortalGraph, values: Values, archive: Archive) -> dict[str, Any]:
     """All that it takes to walk a portal graph and to plan its views."""
+    ranks = _ranks(graph)
     return {
         "values": archive.plain(dict(values)),
-        "spaces": [_space(graph, space, archive) for space in range(len(graph.scenes))],
+        "spaces": [_space(graph, space, archive, rank) for space, rank in enumerate(ranks)],
         "proxies": archive.plain(proxies()),
         "start": graph.start,
         "depth": graph.depth,
@@ -44,7 +46,14 @@ def layout_of(graph: PortalGraph, values: Values, archive: Archive) -> dict[str,
     }
 
 
-def _space(graph: PortalGraph, space: int, archive: Archive) -> dict[str, Any]:
+def _ranks(graph: PortalGraph) -> list[int]:
+    """Each space's place in the order of arrival: the nearer it is to the start, the sooner."""
+    count = len(graph.scenes)
+    places = {space: rank for rank, space in enumerate(graph.nearest(graph.start, count, ()))}
+    return [places.get(space, count) for space in range(count)]
+
+
+def _space(graph: PortalGraph, space: int, archive: Archive, rank: int) -> dict[str, Any]:
     scene = graph.scenes[space]
     obstacles, origin = graph.obstacles(space), graph.render_scene(space).frame.origin
     must_be_walked = len(graph.scenes) > 1 or isinstance(scene, Room) or scene.keys
@@ -67,21 +76,26 @@ def _space(graph: PortalGraph, space: int, archive: Archive) -> dict[str, Any]:
         "isBall": obstacles.is_ball,
         "isInTheWay": obstacles.is_in_the_way,
     }
-    return archive.plain(described) | {"triangles": archive.blob(triangles.reshape(-1, 3))}
+    packed = archive.part(archive.blob(triangles.reshape(-1, 3)), rank)
+    return archive.plain(described) | {"triangles": packed}
 
 
 def contents_3d(scene: Scene, values: Values, archive: Archive) -> dict[str, Any]:
     graph = LitGraph(scene, 16 / 9, values)
     targets = RenderTargets.of(4)
     programs, tracers = [], Tracers(graph, targets, archive)
-    for space in range(len(graph.scenes)):
+    for space, rank in enumerate(_ranks(graph)):
         archive.duration = graph.scenes[space].duration or scene.duration
         with graph.naming(space):
             compiler = Compiler(graph.render_scene(space), targets)
-            programs.append(archive.plain(compiler.program()))
+            program = compiler.program()
+            outline = {"isAnimated": program.is_animated, "pace": program.pace}
+            programs.append(archive.plain(outline) | archive.part(archive.plain(program), rank))
             tracers.add(space, compiler)
     showing = archive.plain(ScreenChain.of(scene, targets.picture, _SCREEN))
     described = {"showing": showing, "programs": programs, "tracers": tracers.described()}
+    start = graph.values(0, {}) | dict(values)
+    described["doorway"] = archive.plain(graph.museum and doorway(scene, start, targets))
     return described | {"layout": layout_of(graph, values, archive)}
 
 

@@ -3,6 +3,7 @@
 
 import { Archive } from "./archive.js";
 import { byId, say } from "./dom.js";
+import { ArrivingText, showProgress, stopLoading } from "./loading.js";
 import { Controller } from "./portable.js";
 import { Runner } from "./runner.js";
 import { Session } from "./session.js";
@@ -16,6 +17,7 @@ const NEED = "Walking this scene needs WebGPU";
 /** @param {string} reason */
 function fallBack(reason) {
   document.body.classList.remove("playing");
+  stopLoading();
   document.exitPointerLock?.();
   say("why", `${reason} Here are stills of it.`);
 }
@@ -45,12 +47,13 @@ async function play() {
   context.configure({ device, format });
   say("why", "");
   document.body.classList.add("playing");
-  const archive = new Archive(byId("blobs").textContent ?? "");
+  const archive = new Archive(new ArrivingText("blobs"));
   const contents = await archive.contents(byId("index").textContent ?? "");
   const runner = new Runner(device, archive);
   for (const { pipeline } of contents.showing.commands.at(-1).draws)
     pipeline.targets = [{ format }];
   await runner.prepare(contents.showing);
+  showProgress("");
   const { values, keymaps } = contents;
   /** @type {(space: number, isOrbiting: boolean, isPaused: boolean) => Keymap} */
   const keymapFor = (space, isOrbiting, isPaused) => keymaps[space][+isOrbiting][+isPaused];

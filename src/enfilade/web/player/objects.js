@@ -2,24 +2,33 @@
 // whatever holds data are made ahead, by `prepare`; all else is made when it is first used.
 
 import { Playback } from "./playback.js";
+import { range } from "./vectors.js";
 
 /** @import { Archive } from "./archive.js" */
 
 // Our shaders take derivatives only where all of a pixel's neighbours do, but browsers cannot tell.
 const PREAMBLE = "diagnostic(off, derivative_uniformity);\n";
+const CLEARED = /** @type {const} */ ({ loadOp: "clear", storeOp: "store" });
 
 /** @type {(descriptor: Descriptor, flags: Descriptor, ...more: string[]) => number} */
 const usageOf = ({ usage }, flags, ...more) =>
   [...usage.split("|"), ...more].reduce((bits, name) => bits | flags[name], 0);
 
-/** @type {(value: Descriptor, found: Set<Descriptor>) => Set<Descriptor>} */
-function allUnder(value, found) {
+/** @type {(value: Descriptor, found?: Set<Descriptor>) => Set<Descriptor>} */
+export function allUnder(value, found = new Set()) {
   const isNumbers = Array.isArray(value) && typeof value[0] === "number";
   if (value !== null && typeof value === "object" && !isNumbers && !found.has(value)) {
     found.add(value);
     for (const part of Object.values(value)) allUnder(part, found);
   }
   return found;
+}
+
+/** @param {string} src @param {number} resizeWidth @param {number} resizeHeight */
+async function bitmapOf(src, resizeWidth, resizeHeight) {
+  const image = Object.assign(new Image(), { src });
+  await image.decode();
+  return createImageBitmap(image, { resizeWidth, resizeHeight });
 }
 
 /** @type {(d: Descriptor) => boolean} */
@@ -39,6 +48,8 @@ export class Objects {
   making = [];
   /** Pipelines and layouts by their description, since rooms share many. @type {Map<string, Descriptor>} */
   shared = new Map();
+  /** By their shaders, and labelled with a number. @type {Map<Descriptor, GPUShaderModule>} */
+  modules = new Map();
   /** @type {Size} */
   size = [1, 1];
 
@@ -50,9 +61,14 @@ export class Objects {
 
   /** Unpack and compile all that something needs. @param {unknown} root */
   async prepare(root) {
-    const due = [...allUnder(root, new Set())].filter(isMadeAhead);
+    const due = this.toLoad(root);
     for (const each of due) if (!this.loads.has(each)) this.loads.set(each, this.load(each));
     await Promise.all(due.map((each) => this.loads.get(each)));
+  }
+
+  /** @param {unknown} root */
+  toLoad(root) {
+    return [...allUnder(root)].filter(isMadeAhead);
   }
 
   /** @param {Descriptor} d */
@@ -61,6 +77,7 @@ export class Objects {
       this.device.queue.writeBuffer(this.get(d), 0, await this.archive.array(d.data));
     } else if (d.kind === "Texture") {
       for (const [mip, level] of d.data.entries()) await this.upload(d, mip, level);
+      if (d.halving) await this.drawMips(d);
     } else if (d.kind === "Playback") {
       const arrays = await Promise.all(d.arrays.map(this.archive.array, this.archive));
       this.made.set(d, new Playback(d, arrays));
@@ -71,8 +88,8 @@ export class Objects {
 
   /** Free the buffers and textures that only `root` needs. @param {unknown} root @param {unknown} kept */
   forget(root, kept) {
-    const needed = allUnder(kept, new Set());
-    for (const each of allUnder(root, new Set())) {
+    const needed = allUnder(kept);
+    for (const each of allUnder(root)) {
       if (!needed.has(each)) this.drop(each);
     }
   }
@@ -155,23 +172,24 @@ export class Objects {
   /** @param {Descriptor} d */
   texture(d) {
     if (!d.size) this.sized.add(d);
-    const hasImages = d.data.some((/** @type {Packed} */ level) => level.image);
+    const isDrawn = d.halving || d.data.some((/** @type {Packed} */ level) => level.image);
     const zoom = Math.ceil(2 ** (d.mips - 1) / Math.max(...this.size));
     return this.device.createTexture({
       size: d.size ?? this.size.map((side) => zoom * side),
       format: d.format,
-      usage: usageOf(d, GPUTextureUsage, ...(hasImages ? ["RENDER_ATTACHMENT"] : [])),
+      usage: usageOf(d, GPUTextureUsage, ...(isDrawn ? ["RENDER_ATTACHMENT"] : [])),
       mipLevelCount: d.mips,
       sampleCount: d.samples,
     });
   }
 
-  /** @param {Descriptor} d @param {number} mipLevel @param {Packed} level */
+  /** @param {Descriptor} d @param {number} mipLevel @param {Packed & {address?: string}} level */
   async upload(d, mipLevel, level) {
     const [width, height] = [0, 1].map((axis) => Math.max(d.size[axis] >> mipLevel, 1));
     const [target, { queue }] = [{ texture: this.get(d), mipLevel }, this.device];
-    if (level.image) {
-      const source = await this.archive.image(level);
+    if (level.image || level.address) {
+      const { address } = level;
+      const source = await (address ? bitmapOf(address, width, height) : this.archive.image(level));
       queue.copyExternalImageToTexture({ source }, target, [width, height]);
       source.close();
     } else {
@@ -179,6 +197,27 @@ export class Objects {
       const layout = { bytesPerRow: bytes.length / height / d.size[2], rowsPerImage: height };
       queue.writeTexture(target, bytes, layout, [width, height, d.size[2]]);
     }
+  }
+
+  /** Each of a texture's smaller levels, from the one before it. @param {Descriptor} d */
+  async drawMips(d) {
+    const [{ device }, pipeline] = [this, await this.pipeline(d.halving)];
+    const [encoder, layout] = [
+      device.createCommandEncoder(),
+      this.layout(d.halving.shader.layouts[0]),
+    ];
+    const levels = range(d.mips).map((baseMipLevel) =>
+      this.get(d).createView({ baseMipLevel, mipLevelCount: 1 }),
+    );
+    for (const [larger, view] of levels.slice(1).entries()) {
+      const entries = [{ binding: 0, resource: levels[larger] }];
+      const pass = encoder.beginRenderPass({ colorAttachments: [{ view, ...CLEARED }] });
+      pass.setPipeline(pipeline);
+      pass.setBindGroup(0, device.createBindGroup({ layout, entries }));
+      pass.draw(3);
+      pass.end();
+    }
+    device.queue.submit([encoder.finish()]);
   }
 
   /** @param {Descriptor[]} draws */
@@ -200,9 +239,11 @@ export class Objects {
 
   /** @param {Descriptor} d */
   pipeline(d) {
-    return this.once(d, () => {
-      const [{ device }, code] = [this, PREAMBLE + d.shader.code.join("")];
-      const module = device.createShaderModule({ code });
+    const [{ device, modules }, code] = [this, PREAMBLE + d.shader.code];
+    const label = String(modules.size);
+    const module = modules.get(d.shader) ?? device.createShaderModule({ code, label });
+    modules.set(d.shader, module);
+    return this.once({ ...d, shader: module.label }, () => {
       const bindGroupLayouts = d.shader.layouts.map(this.layout, this);
       const layout = device.createPipelineLayout({ bindGroupLayouts });
       if (d.kind === "ComputePipeline")

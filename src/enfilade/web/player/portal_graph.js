@@ -39,10 +39,15 @@ export class PortalGraph extends Traversal {
   }
 
   /** @param {number} space */
-  async open(space) {
-    const { buffer } = await this.archive.array(this.spaces[space].triangles);
-    const corners = new Float32Array(buffer);
-    this.opened.set(space, new Obstacles(this.spaces[space], corners, this.layout.proxies));
+  async unpack(space) {
+    const { archive, spaces, layout } = this;
+    const { buffer } = await archive.array(await archive.open(spaces[space].triangles));
+    return new Obstacles(spaces[space], new Float32Array(buffer), layout.proxies);
+  }
+
+  /** @param {number} space @param {Obstacles} obstacles which `unpack` gave */
+  open(space, obstacles) {
+    this.opened.set(space, obstacles);
   }
 
   /** @param {number} space */

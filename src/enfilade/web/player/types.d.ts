@@ -11,8 +11,8 @@ type Values = Record<string, number | Vector>;
 type Descriptor = any;
 
 interface Packed {
-  blob: [number, number];
-  stride?: number;
+  blob: number;
+  filter: Filter; // if it is an array
   image?: string;
 }
 interface Tape {
@@ -47,7 +47,7 @@ interface Space {
   neighbours: number[];
   origin: Vector;
   bottom: number;
-  triangles: Packed;
+  triangles: Part;
   moving: Table | null; // null if it cannot be walked in
   isBall: boolean[];
   isInTheWay: boolean[];

@@ -1,16 +1,15 @@
 // A 3D scene on the page. It joins the interface to a camera controller, has the player draw
-// that view, and prepares the rooms in the background, one by one and the nearest first.
+// that view, and keeps the queue of rooms moving.
 
 import { byId, say } from "./dom.js";
 import { framed } from "./framing.js";
 import { Player } from "./player.js";
 import { CameraController, connect, observe } from "./portable.js";
 import { PortalGraph } from "./portal_graph.js";
+import { RoomQueue } from "./room_queue.js";
 
 /** @import { Controller } from "./portable.js" */
 /** @import { Runner } from "./runner.js" */
-
-const MAX_READY = 24; // rooms; farther ones are forgotten
 
 const SEPARATORS = /[\s_-]+/g;
 
@@ -21,10 +20,6 @@ const folded = (name) => name.normalize().toLowerCase().replace(SEPARATORS, " ")
 export class Viewer3d {
   maxPixels = 3840 * 2160;
   space = -1;
-  /** @type {Promise<void> | null} */
-  preparing = null;
-  /** The rooms that `need` keeps. @type {Set<number>} */
-  needed = new Set();
 
   /** @param {Contents} contents @param {Controller} controller @param {Runner} runner @param {(error: unknown) => void} fail */
   constructor(contents, controller, runner, fail) {
@@ -32,6 +27,7 @@ export class Viewer3d {
     this.fail = fail;
     this.graph = new PortalGraph(layout, runner.archive);
     this.player = new Player(contents, this.graph, runner);
+    this.queue = new RoomQueue(this.player, fail);
     this.view = new CameraController(this.graph, values, startsOrbiting);
     this.view.flyingPace = programs[layout.start].pace;
     this.controller = controller;
@@ -71,9 +67,8 @@ export class Viewer3d {
     observe(controller, view);
     const { pose } = view;
     if (pose.space !== this.space) this.enter(pose.space);
-    this.prepareNext();
-    const hasRoomArrived = [...player.awaited].some((space) => player.executors.has(space));
-    return [pose, hasRoomArrived && performance.now()];
+    this.queue.advance(pose, controller.values, this.isAnimated && !controller.isPaused);
+    return [pose, player.arrivals];
   }
 
   /** The pose from which a picture of this size is drawn. @param {Size} size @returns {Pose} */
@@ -86,26 +81,15 @@ export class Viewer3d {
   /** @param {Size} size @param {boolean} isNew @param {boolean} isInteractive */
   draw(size, isNew, isInteractive) {
     if (isNew) this.player.draw(this.controller.values, this.posed(size), isInteractive);
-    return !this.player.awaited.size;
+    // A museum does not wait for the rooms beyond its doors, which stills stand in for.
+    const isWhole = !this.player.awaited.size;
+    document.body.dataset.doorways = isWhole ? "live" : "stills";
+    return isWhole || this.graph.museum;
   }
 
   /** Prepares a room at once, and keeps it until the visitor is in another. @param {number} space */
   need(space) {
-    this.needed.add(space);
-    return this.player.prepare(space);
-  }
-
-  prepareNext() {
-    if (this.preparing) return;
-    const { executors, awaited, visibleSpaces } = this.player;
-    const nearest = this.graph.nearest(this.space, MAX_READY, [...awaited]);
-    const wanted = [this.space, ...this.needed, ...awaited, ...visibleSpaces, ...nearest];
-    for (const space of executors.keys()) if (!wanted.includes(space)) this.player.forget(space);
-    const next = wanted.find((space) => !executors.has(space));
-    if (next === undefined) return;
-    this.preparing = this.player.prepare(next).then(() => {
-      this.preparing = null;
-    }, this.fail);
+    return this.queue.need(space);
   }
 
   /** In a museum, the page's address follows the visitor. @param {number} space */
@@ -116,7 +100,6 @@ export class Viewer3d {
       link.set("room", name);
       history.replaceState(null, "", `#${link}`);
     }
-    if (this.space >= 0) this.needed.clear();
     this.space = space;
     document.body.dataset.space = String(space);
     say("room", this.graph.museum ? name : "");
