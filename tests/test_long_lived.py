@@ -169,7 +169,8 @@ def test_a_scene_is_freed_at_once_and_not_by_the_collector_of_cycles(renderer):
     else:
         part = ef.Texture(np.full((2, 2, 3), 0.5))
         portal = ef.Portal(ef.Opening(1, (2, 0, 0)), ef.Opening(1, (0, 0, -3)))
-        scene = ef.Scene(ef.Object(ef.Sphere(), ef.Diffuse(part)), portal)
+        waves = ef.Heightfield(ef.Series(np.arange(8.0).reshape(2, 2, 2)))
+        scene = ef.Scene(*(ef.Object(s, ef.Diffuse(part)) for s in (ef.Sphere(), waves)), portal)
     ef.render(scene, (8, 8), renderer=renderer, samples=1)  # imports leave cycles of their own
     gc.collect()
     gc.disable()

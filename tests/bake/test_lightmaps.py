@@ -120,7 +120,7 @@ def test_the_museum_comes_with_its_light_but_not_for_other_settings():
     graph = LitGraph(museum.scene("museum"), 1, {})
     lit = [n for n, room in enumerate(graph.scenes) if room.is_bounced]
     stale = [graph.scenes[n].name for n in lit if not graph.bake(n, {}).shipped_lighting()]
-    assert len(lit) == 9 and not stale, "run docs/make_pictures.py light"
+    assert len(lit) == 10 and not stale, "run docs/make_pictures.py light"
     assert not graph.bake(1, {"index of refraction": 2}).shipped_lighting()
 
 

@@ -157,7 +157,7 @@ class RenderItem:
         """The item that has its geometry: itself, unless it is copies."""
         return self.copies.original if self.copies else self
 
-    @cached_property
+    @property
     def typical(self) -> "RenderItem":
         """Itself, or one of its copies."""
         return replace(self.original, render_from_mesh=self.copies.typical) if self.copies else self

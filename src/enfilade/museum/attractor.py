@@ -41,7 +41,7 @@ def in_the_room(states: States) -> States:
 
 # The particles follow each other along one orbit, so the end of their series joins its start.
 orbit = np.array(list(flow(np.array([-8.0, 7, 27]), STEPS + 2000)))[2000:]
-particles = ef.Series(flow(orbit[::FRAMES], FRAMES)).map(in_the_room)
+particles = ef.Series([in_the_room(states) for states in flow(orbit[::FRAMES], FRAMES)])
 path = in_the_room(orbit)
 hues = ef.colormap(path[:, 1], "plasma", (0.2, 3.5))
 

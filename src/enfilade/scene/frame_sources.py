@@ -78,13 +78,13 @@ class Computed(Source):
     def frame(self, number: int) -> Any:
         with _users_code:
             if number not in self._recent:
-                with _reporting(number):
-                    self._recent[number] = self._compute(number)
+                self._recent[number] = self._compute(number)
                 self._recent = dict(list(self._recent.items())[-_REMEMBERED:])
             return self._recent[number]
 
     def _compute(self, number: int) -> Any:
-        return copy.deepcopy(self._function(number))  # it may fill one array again and again
+        with _reporting(number):
+            return copy.deepcopy(self._function(number))  # it may fill one array again and again
 
     def numbers_to_sample(self, most: int, fps: float) -> list[int]:
         return _spread(round(_FUNCTION_SECONDS * fps), min(most, _MAX_SAMPLED))
@@ -97,14 +97,10 @@ class Mapped(Computed):
         super().__init__(function)
         self._parent, self.length = parent, parent.length
 
-    def frame(self, number: int) -> Any:
-        with _users_code:
-            if number not in self._recent:
-                self._given = self._parent.frame(number)  # which reports its own errors
-            return super().frame(number)
-
     def _compute(self, number: int) -> Any:
-        return self._function(self._given)
+        given = self._parent.frame(number)  # which reports its own errors
+        with _reporting(number):
+            return self._function(given)
 
     def wrapped(self, number: int) -> int:
         return self._parent.wrapped(number)

@@ -39,7 +39,7 @@ class DataMesh(DataShape):
     def mesh(self) -> Mesh:
         return self.mesh_from(*self.data.at({"time": 0}))
 
-    @cached_property
+    @property
     def deformer(self) -> "SeriesDeformer | None":
         return SeriesDeformer(self) if self.data.series else None
 
@@ -65,7 +65,7 @@ class DataMesh(DataShape):
         return np.concatenate(clouds)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class SeriesDeformer(Deformer):
     shape: DataMesh
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from enfilade.arrays import Array
 
+MAX_SOFT_RAYS = 16
 _VISIBLE_CONTRAST = 0.03  # in brightness as displayed: pixels that vary by more get more samples
 _VISIBLE_NOISE = 0.007  # and those among which the error is larger than this get many more
 # Two halves of 16 samples, each spread all over the pixel and all over a lamp.
@@ -33,7 +34,7 @@ class Round:
 def rounds_for(samples: int | None, is_noisy: bool) -> list[Round]:
     """`is_noisy` is for scenes with area lights or rough reflections."""
     if samples:
-        return [Round(samples, min(max(64 // samples, 1), 16))]
+        return [Round(samples, min(max(64 // samples, 1), MAX_SOFT_RAYS))]
     if not is_noisy:
         return [Round(4, 1, 0.55, _range, _near_edges), Round(16, 4)]
     return [

@@ -18,6 +18,7 @@ from enfilade.live.targets import RenderTargets
 from enfilade.shading.rows import rows_texture
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace import layout
+from enfilade.trace.adaptive import MAX_SOFT_RAYS
 from enfilade.trace.kernels import Integrator, Kernels
 from enfilade.trace.photon_tracer import PhotonTracer
 from enfilade.trace.portal_routes import lamp_table
@@ -62,7 +63,7 @@ class Tracers:
             is_on_cpu=False,
         )
         physical = replace(plain, is_path=True, stack_depth=0, has_features=True, photons=1)
-        per_hit = max(whitted_rays(world, REFINED_SOFT_RAYS) for world in whitted)
+        per_hit = max(whitted_rays(world, MAX_SOFT_RAYS) for world in whitted)
         queues = self._queues(1 + plain.stack_depth, max(per_hit, layout.RING_RAYS))
         path_queues = self._queues(2, max(map(path_rays, path)), has_features=True)
 
@@ -107,6 +108,8 @@ class Tracers:
                     own["photons"] = _photon_pass(world, integrator)
             wavefront = Wavefront(Kernels(world, integrator, light_code), queues)
             own |= _lists(wavefront) | {"finish": self._images.finish(wavefront, world, image)}
+            if image == "color" and not integrator.is_path:
+                own["bySoftRays"] = list(map(wavefront.own_fields, range(1, MAX_SOFT_RAYS + 1)))
             spaces.append([archive.part(described), archive.part(archive.plain(own))])
         return {"spaces": spaces, "queues": archive.plain(_buffers(queues))}
 

@@ -12,9 +12,18 @@ const [FIRST_RAYS, FEWEST_RAYS, MOST_SAMPLES_AT_ONCE] = [1 << 12, 1 << 9, 16];
 const DENOISED_AGAIN = 1.5; // when there are so many times as many samples
 const PASSES_AT_ONCE = 4; // of the denoiser
 
-/** Where in its pixel a sample of Whitted's is: Martin Roberts's R2 sequence. @param {number} sample */
-export const offsetOf = (sample) =>
-  [0.7548777, 0.5698403, 0, 0].map((step) => (0.5 + sample * step) % 1);
+/** Where in its pixel each of Whitted's samples is, as in `Whitted.refine`. @param {number} count */
+const r2Offsets = (count) =>
+  range(count).map((n) => [0.7548777, 0.5698403].map((step) => (0.5 + n * step) % 1));
+
+/** The same for a still, as `pixel_offsets` in `shading/sampling.py` has it. @param {number} count */
+function hammersleyOffsets(count) {
+  const bits = (count - 1).toString(2).length;
+  const reversed = range(count).map((n) => [...n.toString(2).padStart(bits, "0")].reverse());
+  const keys = reversed.map((digits) => Number(`0b${digits.join("")}`) ^ (0x55555555 % 2 ** bits));
+  const ranks = new Map(keys.toSorted((a, b) => a - b).map((key, rank) => [key, rank]));
+  return keys.map((key, n) => [n, ranks.get(key) ?? 0].map((x) => (x + 0.5) / count));
+}
 
 /** As many as `ef.render` sends, up to what a page can pack at once. @param {number} paths */
 export const photonsFor = (paths) =>
@@ -41,20 +50,22 @@ export class TracedPicture {
     runner.write(images.band, Uint32Array.of(width, height, 0, height));
   }
 
-  /** @param {{isPath: boolean, samples: number, isDenoised: boolean}} options */
-  async refine({ isPath, samples, isDenoised }) {
+  /** `isStill` takes the very samples that `ef.render` does. @param {{isPath: boolean, samples: number, isDenoised: boolean, isStill: boolean}} options */
+  async refine({ isPath, samples, isDenoised, isStill }) {
     const { exposure, images } = this;
     const { runner } = exposure;
     await runner.prepare([images.plain, images.effects, isDenoised && images.denoised]);
     const tracer = isPath
       ? new Tracer(exposure, "path", 16, photonsFor(this.pixels * Math.min(samples, 64)))
       : new Tracer(exposure, "whitted", samples);
+    const offsets = isPath ? [] : (isStill ? hammersleyOffsets : r2Offsets)(samples);
+    if (!isPath && isStill) tracer.fields.soft_rays = clamp(Math.floor(64 / samples), 1, 16);
     const hasEffects = images.effects.length > 0;
     let finishedAt = 0;
     while (this.samples < samples) {
       const [first, affordable] = [this.samples, Math.floor(this.rays / this.pixels)];
       const count = clamp(Math.min(affordable, first, samples - first), 1, MOST_SAMPLES_AT_ONCE);
-      await this.sweep(tracer, first, count, (done) => {
+      await this.sweep(tracer, first, count, offsets.slice(first, first + count), (done) => {
         this.samples = first + (done < 1 ? done : count);
         if (!first) runner.run(images.plain);
       });
@@ -65,14 +76,13 @@ export class TracedPicture {
     }
   }
 
-  /** Give every pixel some samples. @param {Tracer} tracer @param {number} first @param {number} count @param {(done: number) => void} report */
-  async sweep(tracer, first, count, report) {
+  /** Give every pixel some samples. @param {Tracer} tracer @param {number} first @param {number} count @param {Vector[]} offsets @param {(done: number) => void} report */
+  async sweep(tracer, first, count, offsets, report) {
     const most = await tracer.begin();
     const fields = {
       first_sample: first,
       sample_count: count,
-      soft_rays: 2,
-      offsets: range(count).map((n) => offsetOf(first + n)),
+      offsets: offsets.map((offset) => [...offset, 0, 0]),
     };
     for (let done = 0; done < this.pixels; ) {
       const length = clamp(Math.floor(Math.min(this.rays, most) / count), 1, this.pixels - done);
@@ -95,7 +105,7 @@ export class TracedPicture {
     );
     if (!this.effects.length) return;
     for (const name of this.images.guides)
-      await this.sweep(new Tracer(this.exposure, name, 1), 0, 1, () => {});
+      await this.sweep(new Tracer(this.exposure, name, 1), 0, 1, [[0.5, 0.5]], () => {});
   }
 
   /** Run the denoiser and the effects, and leave the result to be shown. @param {boolean} isDenoised */

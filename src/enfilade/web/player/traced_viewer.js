@@ -110,12 +110,13 @@ export class TracedViewer {
       samples: REFINED_SAMPLES[+isPath],
       isDenoised: true,
     };
+    const options = { isPath, samples, isDenoised: isPath && isDenoised, isStill: !!this.linked };
     say("traced", "Preparing to trace");
     this.expose(size, job.stop.signal, async (exposure) => {
       await exposure.runner.prepare(exposure.tracers.images.drawing);
       job.stop.signal.throwIfAborted();
       job.picture = new TracedPicture(exposure);
-      await job.picture.refine({ isPath, samples, isDenoised: isPath && isDenoised });
+      await job.picture.refine(options);
       job.isDone = true;
     });
     return job;

@@ -83,6 +83,7 @@ export class Tracer {
       ...cameraFields(pose, frame, asked.size, cones),
       size: asked.size,
       bounces: tracers.bounces,
+      soft_rays: 2,
       two: 2,
     };
     this.world = oncePerSpace(async (space) => {
@@ -126,7 +127,8 @@ export class Tracer {
     }
     await world.upload(linksOf(space), tracers.spaces, space);
     if (lists.photons) await this.mapPhotons(lists.photons, world);
-    return { ...lists, fields: { ...lists.fields, top_root: world.topRoot } };
+    const own = lists.bySoftRays?.[this.fields.soft_rays - 1] ?? lists.fields;
+    return { ...lists, fields: { ...own, top_root: world.topRoot } };
   }
 
   /** `fields` say which samples of the pixels to take. @param {Uint32Array} pixels @param {Record<string, Descriptor>} fields */
