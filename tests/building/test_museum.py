@@ -64,7 +64,8 @@ def test_further_portals_name_their_rooms():
 def test_the_built_in_museum_is_labelled_and_can_be_pickled():
     building = museum.scene("museum")
     for room in building.rooms:
-        (placard,) = (node for node in room.nodes if isinstance(node, ef.Placard))
+        grouped = (each for node in room.nodes if type(node) is ef.Group for each in node.nodes)
+        (placard,) = (node for node in (*room.nodes, *grouped) if isinstance(node, ef.Placard))
         assert placard.text and placard.controls and placard.credit
         assert museum.scene(placard.file.split("/")[2].removesuffix(".py")) is room
     assert pickle.loads(pickle.dumps(building)).digest == building.digest

@@ -185,10 +185,11 @@ def test_instances_of_instances_and_of_lamps():
     ]
     assert_alike([nested], plain, samples=1)
 
-    lamps = ef.Instances(ef.Group(ef.PointLight((0, -0.5, 0), intensity=30)), PLACES[:3])
-    assert_alike(
-        [lamps], [ef.PointLight(p - (0, 0.5, 0), intensity=30) for p in PLACES[:3]], samples=1
-    )
+    dark = ef.Object(ef.Plane(), ef.Diffuse(0.1), position=(0, -1.5, 0))
+    lamps = ef.Instances(ef.Group(ef.PointLight((0, -0.5, 0), intensity=4)), PLACES[:3])
+    plain = [ef.PointLight(p - (0, 0.5, 0), intensity=4) for p in PLACES[:3]]
+    lit, expected, unlit = (picture(dark, *n, samples=1) for n in ([lamps], plain, []))
+    assert levels_apart(lit, expected).max() <= 1 < 20 < levels_apart(lit, unlit).max()
 
 
 def test_glowing_copies_light_the_floor_as_objects_do():

@@ -22,6 +22,8 @@ from enfilade.post.chain import Scope
 from enfilade.post.display import OVERLAY
 from enfilade.post.draws import ScreenChain, draw_passes
 from enfilade.shading.inputs import Inputs
+from enfilade.web.archive import Archive
+from enfilade.web.contents import contents_3d
 from tests.animation.test_rigs import creature
 from tests.support.gltf_files import load
 from tests.support.needs import require
@@ -140,6 +142,7 @@ def shaders(tmp_path_factory):
         ef.raycast(odds_and_ends(), (0, 0, 5), (0, 0, -1))
         for renderer in ("whitted", "path"):
             ef.explain(odds_and_ends(), (4, 4), (8, 8), renderer=renderer, samples=1)
+        contents_3d(odds_and_ends(), {"time": 0}, Archive())
         folder = tmp_path_factory.mktemp("cache")
         patch.setattr(cache.ON_DISK, "folder", lambda: folder)
         patch.setattr(plan, "CELLS_BESIDE_LIGHTMAP", 200)
