@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from pathlib import Path
+from string import ascii_uppercase
 
 import numpy as np
 import pytest
 from pytest import approx
 
 import enfilade as ef
-from enfilade import flat, sdf
+from enfilade import flat, museum, sdf
 from enfilade.interface.actions import Context, When, actions
 from enfilade.interface.arranging import Arrangement
 from enfilade.interface.controller import Controller
@@ -20,6 +21,7 @@ from enfilade.interface.navigation import connect, observe
 from enfilade.maths.tape import Tape, evaluate
 from enfilade.scene.motion import setting_values
 from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.web.catalogue import worded
 from enfilade.window.navigator import Navigator
 
 RED, BLUE = ef.Slider("red", 2, min=0, max=4), ef.Slider("blue", 0.5, min=0, max=1)
@@ -93,37 +95,86 @@ SITUATIONS = {
 }
 
 
+def idle_inputs(one, names, is_orbiting=False, space=0):
+    """Those of some inputs after which all is as it would have been without them."""
+    controller, (values, state) = one.controller, (one.controller.values, one.controller.state)
+    keymap = controller.keymap
+
+    def outcome_of(name):
+        controller.values, controller.state, one.calls = values, dict(state), []
+        if one.view:
+            one.view = Navigator(one.subject, values, is_orbiting)
+            one.view.jump(space, values)
+            connect(controller, one.view)
+            one.point("drag", delta=(9, 0))  # so that there is something to undo
+        if name == "pinch":
+            controller.set({"@dragging": 0})  # it does nothing while a thing is held
+        if name in keymap.bindings and keymap.bindings[name].trigger == "hold":
+            controller.key_down(name), controller.key_up(name)
+        else:
+            one.point(name, pointer=(10, 10), delta=(5, 8), amount=2.2)
+        one.frame()
+        return one.outcome()
+
+    idle = outcome_of("unbound")
+    found = [name for name in names if outcome_of(name) == idle]
+    assert outcome_of("unbound") == idle
+    controller.values, controller.state = values, state
+    return found
+
+
 @pytest.mark.parametrize("situation", SITUATIONS)
 @pytest.mark.parametrize("host", [When.WINDOW, When.PAGE], ids=["window", "page"])
 def test_every_input_that_the_help_names_does_something(situation, host):
     scene, is_orbiting = SITUATIONS[situation]
     one = Host(scene, host, is_orbiting)
-    controller = one.controller
-    # Move off the start, so that there is something to undo, and stop the clock.
     one.point("press"), one.point("drag", delta=(9, 0))
     one.tap("h", "Space", "Period", shift=True)
-    start = controller.values, dict(controller.state)
-    keymap = controller.keymap
+    named = [name for row in one.controller.keymap.help for name in row.inputs]
+    assert len(named) > 12 and not idle_inputs(one, named, is_orbiting)
 
-    def outcome_of(name):
-        controller.values, controller.state, one.calls = start[0], dict(start[1]), []
-        if one.view:
-            one.view = Navigator(one.subject, start[0], is_orbiting)
-            connect(controller, one.view)
-            one.point("drag", delta=(9, 0))
-        if name == "pinch":
-            controller.set({"@dragging": 0})  # which does nothing while a thing is held
-        if name in keymap.bindings and keymap.bindings[name].trigger == "hold":
-            controller.key_down(name), controller.key_up(name)
-        else:
-            one.point(name, pointer=(10, 10), delta=(5, 8), amount=2)
-        one.frame()
-        return one.outcome()
 
-    named = [name for row in keymap.help for name in row.inputs]
-    idle = outcome_of("unbound")
-    assert len(named) > 12 and not [name for name in named if outcome_of(name) == idle]
-    assert outcome_of("unbound") == idle
+def inputs_named_in(placard):
+    """Read from its words, and not from the table of actions."""
+    words = re.findall(r"Shift\+\w+|full stop|[\w−+]+", placard.controls)
+    known = {"−": "-", "+": "+", "Up": "ArrowUp", "Down": "ArrowDown", "full stop": "Period"}
+    known |= {"Comma": "Comma", "comma": "Comma", "Space": "Space", "Tab": "Tab", "click": "click"}
+    known |= {"Shift+Down": "Shift+ArrowDown", "Shift+T": "t", "slider": "slider 0"}
+    known |= {key: f"Key{key}" if key in "WASDEQ" else key.lower() for key in ascii_uppercase}
+    assert not [word for word in words if "+" in word and word not in known]
+    return [known[word] for word in words if word in known]
+
+
+@pytest.mark.slow
+def test_every_key_that_a_placard_or_the_help_names_works_in_every_room_of_the_museum():
+    scene = museum.scene("museum")
+    one, read = Host(scene, When.PAGE), set()
+    in_window = Keymaps(When.WINDOW | When.WITH_GROUND, one.subject)
+    for space, room in enumerate(scene.rooms):
+        placards = [node for node, _ in worded(room.nodes) if isinstance(node, ef.Placard)]
+        on_placards = {name for placard in placards for name in inputs_named_in(placard)}
+        read |= on_placards
+        one.controller.set({"@paused": 0})
+        one.point("room button", amount=space), one.frame()
+        assert on_placards <= in_window.get(space, False, False).bindings.keys(), room.name
+        in_help = {name for row in one.controller.keymap.help for name in row.inputs}
+        # On a page Tab is the browser's, and moves the focus to the next slider.
+        assert not idle_inputs(one, (on_placards | in_help) - {"Tab"}, space=space), room.name
+        if "+" in on_placards:  # it must change the room's slider, even while time has one too
+            one.tap("Space"), (before := one.controller.sliders), one.tap("+")
+            assert one.controller.sliders[0].value > before[0].value
+    assert {"t", "i", "-", "+", "z", "ArrowUp", "Period", "KeyW", "Shift+ArrowDown"} <= read
+
+
+def test_the_keyboard_alone_puts_a_portal_on_the_floor():
+    host = Host(museum.scene("portals"), When.PAGE)
+    for _ in range(2):
+        host.tap("ArrowDown", shift=True, seconds=0.25)
+    host.tap("z")
+    place, turn = (
+        [host[f"blue {part}.{axis}"] for axis in "xyz"] for part in ("position", "rotation")
+    )
+    assert (place[1], turn[0], host["portal height"]) == approx((0, -90, 2.4), abs=0.01)
 
 
 def test_while_inspecting_a_click_explains_and_does_not_capture_the_mouse():

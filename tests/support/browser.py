@@ -52,3 +52,16 @@ class Tab:
 
     def pixels(self):
         return np.asarray(Image.open(BytesIO(self.page.screenshot())).convert("RGB"), int)
+
+    def touch(self, kind, *points):
+        """A real "touchStart", "touchMove" or "touchEnd", with each finger that is down."""
+        if not hasattr(self, "_touches"):
+            self._touches = self.page.context.new_cdp_session(self.page)
+        fingers = [{"x": x, "y": y, "id": n} for n, (x, y) in enumerate(points)]
+        self._touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+    def swipe(self, starts, ends, steps=4):
+        self.touch("touchStart", *starts)
+        for points in np.linspace(starts, ends, steps + 1)[1:]:
+            self.touch("touchMove", *points.tolist())
+        self.touch("touchEnd")

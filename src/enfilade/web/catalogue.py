@@ -63,7 +63,7 @@ def description_of(scene: AnyScene, title: str) -> str:
         return f"{title}: light in the plane, with things to move."
     rooms = scene.rooms if isinstance(scene, Museum) else [scene]
     first = rooms[scene.start] if isinstance(scene, Museum) else scene
-    for node, _ in _worded(first.nodes):
+    for node, _ in worded(first.nodes):
         if isinstance(node, Placard) and node.text.strip():
             text = " ".join(node.text.split())
             if len(text) <= _DESCRIPTION_LENGTH:
@@ -92,7 +92,7 @@ def sections(scene: AnyScene, values: Values, title: str, report: Report) -> str
         # A heading is named as a link names its room, so that the link needs no script.
         heading = f'<h2 id="{_link(name)}" dir="auto">{escape(name)}</h2>' if graph.museum else ""
         parts = [heading, image(picture.pixels, f"A view of {name}")]
-        for node, room_from_local in _worded(room.nodes):
+        for node, room_from_local in worded(room.nodes):
             if not isinstance(node, Exhibit):
                 parts += _text_of(node, name, level)
             elif isinstance(node.subject, Bounds):
@@ -123,9 +123,9 @@ def _facing(box: Bounds, room_from_local: Array, space: int) -> Pose:
 
 
 def _figure(exhibit: Exhibit, pixels: Array) -> str:
-    label, _ = list(_worded(exhibit.nodes))[-1]  # any before it are part of the model
+    label, _ = list(worded(exhibit.nodes))[-1]  # any before it are part of the model
     assert isinstance(label, Placard)
-    words = (part for node, _ in _worded(exhibit.nodes) for part in _text_of(node, "", "h3"))
+    words = (part for node, _ in worded(exhibit.nodes) for part in _text_of(node, "", "h3"))
     return f"<figure>{image(pixels, label.title)}<figcaption>{''.join(words)}</figcaption></figure>"
 
 
@@ -148,7 +148,7 @@ def _renderer(graph: PortalGraph) -> Callable[[Values, Pose], Picture]:
     return traced
 
 
-def _worded(
+def worded(
     nodes: Sequence[Node | Light], outer_from_parent: Expr = matrices.IDENTITY
 ) -> Iterator[tuple[Node, Expr]]:
     """Exhibits, placards, signs and labels, each with the matrix of the group that it is in."""
@@ -156,7 +156,7 @@ def _worded(
         if isinstance(node, Exhibit | Placard | Sign | Label):
             yield node, outer_from_parent
         elif isinstance(node, Group):
-            yield from _worded(
+            yield from worded(
                 node.nodes, matrices.compose(outer_from_parent, node.parent_from_local)
             )
 
