@@ -3,11 +3,16 @@
 import shutil
 from contextlib import contextmanager
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from tests.support.needs import require
+
+AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+PHONE, PHONE_SIZES = {"has_touch": True, "is_mobile": True}, ((390, 664), (750, 340))
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WEBGPU = [
     "--enable-unsafe-webgpu",
@@ -46,7 +51,7 @@ class Tab:
             if self.errors or (frame or self.page).get_attribute("body", "data-state") == "ready":
                 break
             self.page.wait_for_timeout(100)
-        assert not self.errors
+        assert not self.errors, self.errors
         assert not [url for url in self.requests if not url.startswith("data:")]
         return self
 
@@ -65,3 +70,10 @@ class Tab:
         for points in np.linspace(starts, ends, steps + 1)[1:]:
             self.touch("touchMove", *points.tolist())
         self.touch("touchEnd")
+
+    def barriers(self):
+        """What axe-core finds in the way of a screen reader or the keyboard."""
+        require(AXE.is_file(), "axe-core, which `npm install` brings")
+        self.page.evaluate(f"() => {{ if (!window.axe) {{ {AXE.read_text('utf-8')} }} }}")
+        found = self.page.evaluate("axe.run({ preload: false })")["violations"]
+        return [(rule["id"], node["html"][:120]) for rule in found for node in rule["nodes"]]

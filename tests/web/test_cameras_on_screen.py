@@ -7,7 +7,7 @@ import pytest
 
 import enfilade as ef
 from enfilade import maths
-from tests.support.browser import CHROMIUM, Tab, chromium
+from tests.support.browser import Tab
 from tests.support.desktop import Window, until, virtual_screen
 from tests.support.needs import require
 
@@ -21,13 +21,6 @@ far = ef.Scene(wall, background=0)
 portal = ef.Portal(ef.Opening(2), ef.Opening(1, room=far))
 scene = ef.Scene(portal, camera=ef.Camera((0, 0, z), (0, 0, z - 1)), background=(1, 0, 0))
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(CHROMIUM, "Chromium")
-    with chromium() as running:
-        yield running
 
 
 def through_a_portal():

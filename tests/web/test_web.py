@@ -13,30 +13,11 @@ from enfilade import flat, museum, sdf, web
 from enfilade.interface.actions import When
 from enfilade.interface.keymap import Keymaps
 from enfilade.spaces.portal_graph import PortalGraph
-from tests.support.browser import CHROMIUM, Tab, chromium
 from tests.support.desktop import until
-from tests.support.needs import require
 from tests.support.products import HOSTILE, area_of, product
 
 NASTY = '</script><img src=x onerror="alert(1)"> <!-- $index ${title} & é Ω'
 COARSE = {"size": (800, 450), "device_scale_factor": 0.25}  # a desktop's layout, with few pixels
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(CHROMIUM, "Chromium")
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture
-def tab(browser):
-    def opened(size=(480, 270), **options):
-        return Tab(browser, size, **options)
-
-    yield opened
-    for context in browser.contexts:
-        context.close()
 
 
 @pytest.fixture(scope="module")
