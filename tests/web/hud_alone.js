@@ -4,10 +4,13 @@ import { Archive } from "./archive.js";
 import { byId, say } from "./dom.js";
 import { framed } from "./framing.js";
 import { Hud } from "./hud.js";
+import { ArrivingText, stopLoading } from "./loading.js";
 import { Controller } from "./portable.js";
 import { runTape } from "./tape.js";
 
-const { values, keymaps, marker } = await new Archive("").contents(byId("index").textContent);
+const { values, keymaps, marker } = await new Archive(new ArrivingText("blobs")).contents(
+  byId("index").textContent,
+);
 const keymapFor = (space, isOrbiting, isPaused) => keymaps[space][+isOrbiting][+isPaused];
 const controller = new Controller(values, keymapFor, runTape);
 controller.commands.release_mouse = () => {};
@@ -23,5 +26,6 @@ window.arrive = (space, name, fov) => {
   const tanHalfFov = Math.tan((fov * Math.PI) / 360);
   return framed({ fov, tanHalfFov }, [innerWidth, innerHeight]).fov;
 };
+stopLoading();
 document.body.classList.add("playing");
 document.body.dataset.state = "ready";

@@ -28,7 +28,7 @@ OVERLAYS, TARGETS = "#hud :is(.panel, button, label, #compass)", "#hud :is(butto
 @pytest.fixture(scope="module")
 def page_file(tmp_path_factory):
     read, entry = web.page._read, Path(__file__).with_name("hud_alone.js").read_text("utf-8")
-    layout = {"spaces": [{"moving": True}], "start": 0}
+    layout = {"spaces": [{"moving": True, "size": None}], "start": 0}
     path = tmp_path_factory.mktemp("pages") / "overlays.html"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(web.page, "_read", lambda name: entry if name == "main.js" else read(name))

@@ -121,9 +121,9 @@ def test_the_keyboard_and_a_screen_reader_reach_everything(suite, tab):
         expect(text).to_have_attribute("aria-expanded", "true"),
     )
     assert "Up raises it." in page.locator("main").aria_snapshot() and not opened.barriers()
-    top = page.evaluate("document.querySelector('main').scrollTop")
-    press("PageDown")
-    until(lambda: page.evaluate("document.querySelector('main').scrollTop") > top, "scrolling")
+    top = page.evaluate(scrolled := "document.querySelector('main').scrollTop")
+    # Chromium drops a scroll that comes before it has painted the panel.
+    until(lambda: press("ArrowDown") or page.evaluate(scrolled) > top, "scrolling")
     press("Escape")
     (
         expect(page.locator("#view")).to_be_focused(),

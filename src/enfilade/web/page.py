@@ -23,8 +23,9 @@ from enfilade.web.catalogue import description_of, image, sections, still_of
 from enfilade.web.contents import contents_2d, contents_3d
 from enfilade.web.framing import ASPECT, subject_aspect
 from enfilade.web.interface import buttons_html, keymaps_of, minimap_html, theme_css
+from enfilade.web.loading import loading_html
 
-_STYLES = ("page.css", "hud.css")
+_STYLES = ("page.css", "hud.css", "loading.css")
 _IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
 
 
@@ -53,6 +54,7 @@ def page_text(startup: Startup, wants_bar: bool | None) -> Iterable[str]:
     parts |= {"style": theme_css() + "".join(map(_read, _STYLES)), "script": _script()}
     parts |= buttons_html(not isinstance(scene, flat.Scene), minimap is not None)
     parts["subject_aspect"] = repr(aspect) if aspect else ""
+    parts["loading"] = loading_html(root, words)
     parts["minimap"] = minimap_html(minimap) if minimap else ""
     before, after = (
         Template(half).substitute(parts, catalogue=words, index=index)
