@@ -26,7 +26,7 @@ PICTURE = """
 
 @pytest.fixture
 def published(tmp_path, monkeypatch):
-    monkeypatch.setattr(web, "sections", lambda *_: "")  # which are slow
+    monkeypatch.setattr(web.page, "sections", lambda *_: "")  # which are slow
     return lambda scene: (ef.publish(scene, path := tmp_path / "page.html"), path)[1]
 
 
@@ -39,6 +39,16 @@ def test_firefox_draws_the_live_still(name, published, tmp_path):
     renderer = None if isinstance(scene, flat.Scene) else "live"
     still = ef.render(scene, SIZE, time=1.5, renderer=renderer).pixels
     assert np.abs(np.asarray(shown, int) - still).mean() < 3
+
+
+@pytest.mark.slow
+def test_firefox_traces_the_paths_of_a_still(published, tmp_path):
+    require(FIREFOX, "Firefox")
+    scene, link = museum.scene("cornell"), "hud=0&renderer=path&samples=4"
+    address = in_firefox(published(scene), link, PICTURE, SIZE, tmp_path / "profile")
+    shown = Image.open(BytesIO(base64.b64decode(address.partition(",")[2]))).convert("RGB")
+    still = ef.render(scene, SIZE, renderer="path", samples=4).pixels
+    assert np.abs(np.asarray(shown, int) - still).mean() < 0.5
 
 
 def test_firefox_draws_in_every_animation_frame(published, tmp_path):

@@ -48,7 +48,7 @@ def two_spaces():
         effect=lambda pixel: pixel.color * maths.vec3(pixel.depth / 9, 1, 0.2),
     )
     here = ef.Opening((2, 2), position=(0, 1, 0))
-    there = ef.Opening((2, 2), position=(0, 1, 0), rotation=(0, 180, 0), scene=beyond)
+    there = ef.Opening((2, 2), position=(0, 1, 0), rotation=(0, 180, 0), room=beyond)
     camera = ef.Camera((0.5, 1.5, 4), (0, 0.6, 0))
     return ef.Scene(ef.Object(ef.Plane()), ef.Portal(here, there), camera=camera, ambient=0)
 
@@ -88,8 +88,11 @@ def test_keys_trace_and_a_step_goes_back_to_walking(published, tab):
     expected = ef.render(scene, SIZE, renderer="whitted").pixels
     assert np.abs(has_samples(16) - expected).mean() < 1 < np.abs(live - expected).mean()
 
+    page.keyboard.press("t")
+    page.wait_for_function(f"() => !{TOLD}")
+    assert (shown.settle().pixels() == live).all()
+
     page.keyboard.press("Shift+T")
-    page.wait_for_function(f"() => !{TOLD}.includes('with')")
     expected, noisy = (ef.render(scene, SIZE, renderer="path", samples=n).pixels for n in (512, 8))
     assert (
         np.abs(has_samples(8) - expected).mean() < 0.8 * np.abs(noisy - expected.astype(int)).mean()

@@ -26,6 +26,7 @@ scene = ef.Scene(
     ),
     camera=animation.orbit((walkers.RADIUS, 5.6, -1), 29, -3.4, walkers.LOOP, start=118, fov=46),
     ambient=(0.13, 0.19, 0.34),
+    background=weather.sky,  # which lights the path tracer's snow, as `ambient` does the others'
     fog=ef.Fog(weather.sky, 240),
     effect=weather.snowfall,
     renderer="live",
