@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import zipfile
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -100,6 +100,20 @@ def ordering():
     ]
 
 
+def stacks():
+    stack, groups = [(1, 5), (3, 0)], {}
+    insort(stack, (1, 7))
+    for name, number in (("a", 1), ("b", 2), ("a", 3)):
+        groups.setdefault(name, []).append(number)
+    return [stack.pop(), [*reversed(stack)], *groups.values(), [1, 2, 1].count(1), np.ones(2)]
+
+
+def words():
+    numbers = 0, 1, -0.26, 120, 9999.7, 12345.678, 1e-4, 1.234e-5, 3e-120, np.inf, -np.inf, np.nan
+    texts = [f"{x:.4g} `${{a}}` {x:.3f}, {x:.0e}" for x in numbers]
+    return [*texts, f"{1234567:,} {' and '.join(texts[:2])} {3}"]
+
+
 def odd_numbers():
     a, yes = np.array([2, np.nan, -np.inf, 1, np.nan, 0]), 1 < 2
     return [
@@ -140,7 +154,7 @@ def classes():
 
 PROGRAMS = [
     *(broadcasting, indexing, reductions, linear_algebra, making_arrays),
-    *(truth, control_flow, ordering, odd_numbers, odd_keys, classes),
+    *(truth, control_flow, ordering, odd_numbers, odd_keys, classes, stacks, words),
 ]
 
 
@@ -157,7 +171,10 @@ def in_javascript(tmp_path_factory):
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_a_translated_program_gives_what_python_does(in_javascript, program):
     for ours, theirs in zip(program(), in_javascript[program], strict=True):
-        assert np.array(theirs, float) == approx(np.array(ours, float), rel=1e-12)
+        if isinstance(ours, str):
+            assert theirs == ours
+        else:
+            assert np.array(theirs, float) == approx(np.array(ours, float), rel=1e-12)
 
 
 def joining_lists(a):
@@ -165,7 +182,7 @@ def joining_lists(a):
 
 
 def formatting(a):
-    return f"{a}"
+    return f"{a:>9}"
 
 
 def unknown_function(a):

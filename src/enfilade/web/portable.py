@@ -14,6 +14,7 @@ from enfilade.interface.navigation import connect, observe
 from enfilade.live.executor import Executor
 from enfilade.live.frame import Frame
 from enfilade.maths.operations import OPERATIONS
+from enfilade.offline.inspection import drawing, events, listing, marks, projection
 from enfilade.scene.camera import Pose
 from enfilade.spaces import portal_rays
 from enfilade.spaces.portal_links import LINK_ROWS, PortalLink, links_from
@@ -41,6 +42,9 @@ _EXPORTS: list[Any] = [
         portal_rays.link_rows,
         portal_rays.link_key,
     ),
+    *(events.LogReader, drawing.segments_of, drawing.style_of, marks.marks_of),
+    *(listing.lines_of, listing.title_of, listing.sum_label, listing.figure),
+    *(projection.images_of, projection.SightLines, projection.strokes_of),
 ]
 # Inner loops, which are whole-array operations in NumPy and plain loops in JavaScript.
 _TWINS: dict[Any, str] = {obstacles.cast: "triangles.js", obstacles.separations: "triangles.js"}

@@ -5,10 +5,10 @@ functions and classes, `translate` returns a JavaScript module that holds them a
 refer to. Constants go in by value, and `snake_case` becomes `camelCase`. Only Enfilade's own source
 is read, so nothing that a user writes can become code.
 
-Portable Python has functions, lambdas, comprehensions, `if`, `for`, `while`, and classes and
-dataclasses without bases. Its values are numbers, strings, lists, tuples, dicts and NumPy arrays,
-and its library is what `player/python.js` defines. Anything else is refused by file and line.
-The translator does not know types, so these rules are the author's to keep:
+Portable Python has functions, lambdas, comprehensions, f-strings, `if`, `for`, `while`, and classes
+and dataclasses without bases. Its values are numbers, strings, lists, tuples, dicts and NumPy
+arrays, and its library is what `player/python.js` defines. Anything else is refused by file and
+line. The translator does not know types, so these rules are the author's to keep:
 
 - Operators are NumPy's, whatever they are given. Join lists with `[*a, *b]`, not with `+`, and do
   not compare them with `==`.
@@ -16,10 +16,11 @@ The translator does not know types, so these rules are the author's to keep:
 - A generator is run at once, and the middle of `a < b < c` twice, so neither may have an effect.
 - Arrays are not changed in place: `a += b` makes a new one.
 - The keys of a dict come back from it as strings.
+- An f-string gives a float a format, which is `.Nf`, `.Ne` or `.Ng`. A whole number may have `,`.
 - A library function takes the arguments that its JavaScript takes, which may be fewer.
 - A method is called, not passed about. Pass a lambda instead.
 
-A page has nobody to complain to, so `assert`s and calls of `check_...` functions are left out.
+A page has nobody to complain to, so `assert`s, `__repr__` and calls of `check_...` are left out.
 """
 
 import ast
@@ -62,6 +63,7 @@ _METHODS = {  # by their decorators
     "abstractmethod": "",
 }
 _BUILT_IN_METHODS = {name for kind in (np.ndarray, list, dict, str) for name in dir(kind)}
+_KEYS = (ast.Name, ast.Attribute, ast.Constant, ast.JoinedStr)  # that may be assigned to
 _REDUCTIONS = ("np.min", "np.max", "np.sum", "np.any", "np.all")
 _KEYWORDS = {  # that the library's functions know, and are given as one object
     **dict.fromkeys(_REDUCTIONS, ("axis", "initial")),
@@ -180,6 +182,8 @@ class _Translator:
         decorators = map(ast.unparse, node.decorator_list)
         kind = "".join(each for each in decorators if not each.startswith("np.errstate"))
         name = "constructor" if node.name == "__init__" else camel_case(node.name)
+        if name == "__repr__":
+            return ""
         if kind not in _METHODS or name.startswith("__"):
             self._refuse(node)
         parameters, body = self._function(node)
@@ -246,7 +250,7 @@ class _Translator:
             case ast.Tuple(parts):  # JavaScript would refuse `_` twice among parameters
                 texts = ("" if ast.unparse(part) == "_" else self._target(part) for part in parts)
                 return f"[{', '.join(texts)}]"
-            case ast.Subscript(owner, ast.Name() | ast.Attribute() | ast.Constant() as key):
+            case ast.Subscript(owner, key) if isinstance(key, _KEYS):
                 return f"{self._value(owner)}[{self._value(key)}]"
         self._refuse(node)
 
@@ -298,6 +302,13 @@ class _Translator:
                 return self._comprehension(item, loops)
             case ast.DictComp(key, value, loops):
                 return f"Object.fromEntries({self._comprehension(ast.Tuple([key, value]), loops)})"
+            case ast.JoinedStr(parts):
+                return f'[{self._values(parts)}].join("")'
+            case ast.FormattedValue(value, -1, None):
+                return self._value(value)
+            case ast.FormattedValue(value, -1, ast.JoinedStr([ast.Constant(str(form))])):
+                if re.fullmatch(r",|\.\d[efg]", form):
+                    return f'py.format({self._value(value)}, "{form}")'
             case ast.Call():
                 return self._call(node)
         self._refuse(node)

@@ -12,15 +12,22 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from enfilade.arrays import Array, length, unit
-from enfilade.offline.inspection.drawing import segments_of
+from enfilade.arrays import length, unit
+from enfilade.offline.inspection.drawing import PATHS, segments_of
+from enfilade.offline.inspection.projection import (
+    MAX_VIEWS,
+    Hidden,
+    SightLines,
+    Stroke,
+    images_of,
+    strokes_of,
+)
 from enfilade.offline.inspection.ray_tree import RayTree
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.spaces.view_tree import ViewPlanner
 from enfilade.window.inspector_view import Inspection
 from enfilade.window.preloader import Preloader
-from enfilade.window.ray_projection import Image, Polylines, Route, Stroke
 from enfilade.window.resolution import Size
 from enfilade.window.viewport import view_state
 
@@ -29,8 +36,6 @@ if TYPE_CHECKING:
     from enfilade.trace.ray_caster import RayCaster
     from enfilade.trace.whitted import Whitted
 
-PATHS = 8  # that a click follows in the path tracer
-_MAX_VIEWS = 16
 _PATIENCE = 0.03  # seconds for which a frame waits to learn what is hidden
 _RAYS_AT_ONCE = 1 << 13
 
@@ -57,7 +62,7 @@ class Inspector:
         self.shown = Inspection()
         self._answer: tuple[Question, Future[RayTree]] | None = None
         self._asked: object = None  # all that the last answer depends on
-        self._sight: Future[dict[Route, Array]] | None = None
+        self._sight: Future[Hidden] | None = None
         self._looked: object = None  # and all that the last lines of sight do
         self._projected: object = None
         self._spaces: set[int] = set()  # that the rays are in
@@ -91,9 +96,9 @@ class Inspector:
         self.shown = Inspection()  # which stays if the answer is an error
         tree = answer.result()
         segments = tuple(segments_of(tree.rays))
-        self.shown, self._polylines = Inspection(tree, segments), Polylines(segments)
+        self.shown = Inspection(tree, segments)
         self.answered, self._spaces = question, {ray.space for ray in tree.rays}
-        self._seen: dict[Route, Array] = {}
+        self._hidden: Hidden = {}
 
     def _strokes(
         self, values: Mapping[str, Any], pose: Pose, size: Size, state: object
@@ -102,15 +107,15 @@ class Inspector:
         state = state, size, tuple(self._preloader.ready)
         if state == self._projected == self._looked and not self._sight:
             return self.shown.strokes
-        images = self._polylines.images(self._planner(values, size).plan(pose), size)
+        images = images_of(self.shown.segments, self._planner(values, size).plan(pose), size)
         if not self._sight and state != self._looked:
-            work = self._tracers.look, images, len(self._polylines), values, pose
+            work = self._tracers.look, SightLines(images, pose), values, pose
             self._sight, self._looked = self._thread.submit(*work), state
         if (sight := self._sight) and wait([sight], _PATIENCE).done:
             self._sight = None
-            self._seen = sight.result()
+            self._hidden = sight.result()
         self._projected = state
-        return tuple(self._polylines.strokes(images, self._seen))
+        return tuple(strokes_of(images, self._hidden))
 
     def _planner(self, values: Mapping[str, Any], size: Size) -> ViewPlanner:
         graph, ready = self._graph, self._preloader.ready
@@ -118,7 +123,7 @@ class Inspector:
             lambda space: ready[space].space if space in ready else None,
             lambda space: graph.links(space, values),
             graph.depth,
-            _MAX_VIEWS,
+            MAX_VIEWS,
             size,
             size[0] / size[1],
             np.eye(4),
@@ -154,16 +159,12 @@ class _Tracers:
         physical = PortalGraph(self._graph.scene, size[0] / size[1], is_physical=True)
         return physical, PathTracer(physical, size, PATHS, space=space, is_on_cpu=True)
 
-    def look(
-        self, images: Mapping[Route, Image], count: int, values: Mapping[str, Any], pose: Pose
-    ) -> dict[Route, Array]:
-        """A view sees a point if the line of sight hits nothing, and takes no other portal."""
-        caster, seen = self._ready_caster(values, pose), {}
-        for route, (points, _, origins, vectors) in images.items():
-            cast = caster.cast(origins, unit(vectors), length(vectors))
-            seen[route] = np.zeros(count, bool)
-            seen[route][points] = (cast.instance < 0) & (cast.portals == len(route))
-        return seen
+    def look(self, lines: SightLines, values: Mapping[str, Any], pose: Pose) -> Hidden:
+        if not len(lines.vectors):
+            return {}
+        caster = self._ready_caster(values, pose)
+        cast = caster.cast(lines.origins, unit(lines.vectors), length(lines.vectors))
+        return lines.hidden(cast.instance >= 0, cast.portals)
 
     def _ready_caster(self, values: Mapping[str, Any], pose: Pose) -> "RayCaster":
         from enfilade.trace.ray_caster import RayCaster

@@ -14,20 +14,28 @@ from pygame import Rect, Surface, Vector2
 from enfilade.arrays import Array
 from enfilade.interface.theme import ACCENT, DIM, TEXT, Color
 from enfilade.offline.inspection.drawing import COLORS, FAINT, Segment, style_of
-from enfilade.offline.inspection.listing import Line, lines_of, sum_label, title_of
+from enfilade.offline.inspection.listing import (
+    MAX_LINES,
+    Line,
+    figure,
+    lines_of,
+    sum_label,
+    title_of,
+)
+from enfilade.offline.inspection.marks import DISC, marks_of
+from enfilade.offline.inspection.projection import Stroke
 from enfilade.offline.inspection.ray_tree import RayTree
 from enfilade.offline.inspection.rays import Ray
-from enfilade.window.ray_projection import Stroke
 
 _BACKDROP, _HOVERED, _RULE, _INK = (18, 21, 28, 242), (52, 58, 72, 248), (74, 80, 94), (14, 16, 22)
 _FAINT = (122, 129, 143)
 _INVITATION = "Click a pixel to see its rays, or with Shift its paths."
 _KEY = {"normal": "normal", "shadow": "lit", "blocked": "blocked"}
 # In points.
-_WIDTH, _PADDING, _LINE, _INDENT, _COLUMN, _DISC = 400, 10, 17, 9, 37, 7
+_WIDTH, _PADDING, _LINE, _INDENT, _COLUMN = 400, 10, 17, 9, 37
 _DASH, _ARROWHEAD = 5, 10
 _SMALL, _TINY = 0.87, 0.72  # of the overlay's usual letters
-_MAX_LINES, _OTHER_LINES = 20, 7
+_OTHER_LINES = 7
 
 
 @dataclass(frozen=True)
@@ -86,7 +94,7 @@ class InspectorView:
             segment, (start, end) = shown.segments[stroke.segment], map(Vector2, ends)
             color, is_picked = COLORS[segment.style], segment.ray in picked
             if stroke.is_seen:
-                width = (4 if is_picked else 1.4 + 1.4 * segment.strength**0.4) * scale
+                width = (4 if is_picked else segment.width) * scale
                 has_head = stroke.is_last and (is_picked or segment.strength >= FAINT)
                 solid.append((color, start, end, width, has_head))
             else:
@@ -125,37 +133,21 @@ class InspectorView:
         pygame.draw.aaline(surface, color, start, end, max(round(width + 2 * edge), 1))
 
     def _marks(self, surface: Surface, shown: Inspection) -> None:
-        """A ring at the eye, and each listed ray's number near its end."""
-        numbers = {line.rays[0]: line.number for line in self._lines if line.number}
-        scale, taken = self._scale, list[Vector2]()
-        for stroke in shown.strokes:
-            segment = shown.segments[stroke.segment]
-            start, end = Vector2(stroke.start), Vector2(stroke.end)
-            is_end_on = start.distance_to(end) < 3 * scale
-            if segment.style == "normal" or not stroke.is_seen:
-                continue
-            if segment.ray.kind == "camera" and (stroke.is_first or is_end_on):
-                pygame.draw.aacircle(surface, _INK, start, 6.5 * scale, round(4 * scale))
-                pygame.draw.aacircle(surface, TEXT, start, 5.5 * scale, round(2 * scale))
-            if segment.ray not in numbers:
-                continue
-            if is_end_on:
-                places = [end + Vector2(-14, -14) * scale]
-            else:  # somewhere on the shaft that is on the screen, and clear of the other numbers
-                places = [start.lerp(end, along) for along in (0.6, 0.75, 0.4, 0.9, 0.25, 0.1)]
-            for place in places:
-                is_free = all(place.distance_to(each) > 2.4 * _DISC * scale for each in taken)
-                is_shown = surface.get_rect().collidepoint(place) and not self.box.collidepoint(
-                    place
-                )
-                if is_free and is_shown and (is_end_on or place.distance_to(end) > 20 * scale):
-                    pygame.draw.aacircle(surface, _INK, place, (_DISC + 1.2) * scale)
-                    self._disc(surface, numbers.pop(segment.ray), COLORS[segment.style], place)
-                    taken.append(place)
-                    break
+        def is_clear(x: float, y: float) -> bool:
+            return surface.get_rect().collidepoint(x, y) and not self.box.collidepoint(x, y)
+
+        scale = self._scale
+        for mark in marks_of(shown.segments, shown.strokes, self._lines, scale, is_clear):
+            place = Vector2(*mark.place)
+            if mark.number:
+                pygame.draw.aacircle(surface, _INK, place, (DISC + 1.2) * scale)
+                self._disc(surface, mark.number, COLORS[mark.style], place)
+            else:
+                pygame.draw.aacircle(surface, _INK, place, 6.5 * scale, round(4 * scale))
+                pygame.draw.aacircle(surface, TEXT, place, 5.5 * scale, round(2 * scale))
 
     def _disc(self, surface: Surface, number: int, color: Color, center: Vector2) -> None:
-        pygame.draw.aacircle(surface, color, center, _DISC * self._scale)
+        pygame.draw.aacircle(surface, color, center, DISC * self._scale)
         figures = self._write(str(number), _INK, zoom=_TINY)
         figures = figures.subsurface(figures.get_bounding_rect())
         surface.blit(figures, figures.get_rect(center=(round(center.x), round(center.y))))
@@ -180,7 +172,7 @@ class InspectorView:
     def _listing(self, tree: RayTree, room: Rect, hovered: int | None) -> Surface:
         scale, padding = self._scale, _PADDING * self._scale
         fitting = int(room.height / scale / _LINE) - _OTHER_LINES
-        self._lines = lines = lines_of(tree.rays, min(max(fitting, 4), _MAX_LINES), FAINT)
+        self._lines = lines = lines_of(tree.rays, min(max(fitting, 4), MAX_LINES), FAINT)
         chosen = lines[hovered] if hovered is not None and hovered < len(lines) else None
         width, bottom = min(_WIDTH * scale, room.width), self._top_of(len(lines))
         inner = max(int(width - 2 * padding), 1)
@@ -210,7 +202,7 @@ class InspectorView:
         if is_hovered:
             panel.fill(_HOVERED, (0, top, panel.width, height))
         left = (_PADDING + _INDENT * line.depth) * scale
-        center = Vector2(round(left + _DISC * scale), round(top + height / 2))
+        center = Vector2(round(left + DISC * scale), round(top + height / 2))
         if line.number:
             self._disc(panel, line.number, COLORS[style_of(line.rays[0])], center)
         elif line.rays and line.rays[0].kind == "shadow":
@@ -219,7 +211,7 @@ class InspectorView:
             panel.fill(COLORS["shadow" if is_lit else "blocked"], dash.move_to(center=center))
         else:
             pygame.draw.aacircle(panel, _FAINT, center, 1.6 * scale)
-        left += (2 * _DISC + 5) * scale
+        left += (2 * DISC + 5) * scale
         self._row(panel, top, left, line.text, TEXT if line.number else DIM, line.light, tree)
 
     def _row(
@@ -241,7 +233,7 @@ class InspectorView:
             pygame.draw.rect(panel, _RULE, swatch.inflate(2, 2), border_radius=3)
             pygame.draw.rect(panel, tree.levels(light).tolist(), swatch, border_radius=2)
             ink = ACCENT if color == ACCENT else TEXT if np.abs(light).max() >= 5e-4 else _FAINT
-            self._columns(panel, top, [(_figure(number), ink) for number in light])
+            self._columns(panel, top, [(figure(number), ink) for number in light])
             right = swatch.left - 5 * scale
         text = self._write(words, color, zoom=_SMALL)
         while text.width > right - left and len(words) > 1:
@@ -267,14 +259,3 @@ class InspectorView:
             left += name.width + 28 * self._scale
         key.blit(below, (0, names[0].height))
         return key
-
-
-def _figure(number: float) -> str:
-    """In five letters or so."""
-    return (
-        f"{number:.3f}"
-        if abs(number) < 9.9995
-        else f"{number:.4g}"
-        if abs(number) < 1e4
-        else f"{number:.0e}"
-    )

@@ -2,7 +2,7 @@
 
 `casting` has `raycast`, and `explaining` has `explain`. The tracers record a pixel as a log, which
 `events` turns into `rays`. A `ray_tree` holds those; `listing` makes a table of it, for a terminal,
-a `notebook` or the window, and `drawing` makes lines.
+a `notebook` or the inspector, and `drawing` makes lines, which `projection` puts on the screen.
 """
 
 from enfilade.offline.inspection.casting import Hits, raycast

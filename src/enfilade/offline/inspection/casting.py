@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from enfilade.arrays import Array, finite_rows, unit
 from enfilade.errors import SceneError
+from enfilade.offline.inspection.legend import index_of
 from enfilade.offline.inspection.naming import Names
 from enfilade.offline.options import DEFAULT_SIZE, SECONDS, as_scene, checked_values
 from enfilade.scene import checks
@@ -76,8 +77,9 @@ def raycast(
         position[here] = frame.origin + frame.unit * cast.position[here].astype(float)
         names, rooms[here] = Names(world), graph.scenes[space]
         for instance, rays in _by_instance(cast.instance, np.flatnonzero(here)):
-            objects[rays] = names.object(instance)
-            index[rays] = names.index(instance, cast.face[rays])
+            entry = names.entry(instance)
+            objects[rays] = entry.object
+            index[rays] = index_of(entry, instance, cast.face[rays])
     columns = (
         np.where(is_hit, cast.distance, np.inf),
         position,

@@ -1,7 +1,10 @@
-"""Rays as coloured lines: for the window to draw over its picture, or as a node of a scene."""
+"""Rays as coloured lines: to draw over a picture, or as a node of a scene.
+
+All but `node_of` is portable Python, which pages run too.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,16 +24,23 @@ COLORS = {
     "blocked": (255, 85, 75),
     "normal": (255, 130, 220),
 }
+PATHS = 8  # that the inspector draws for a pixel of the path tracer
 FAINT = 0.01  # a ray with less strength than this is drawn thin, and with no normal
 _NORMAL_LENGTH, _RADIUS = 0.07, 0.003  # over the length of the camera ray
 
 
-class Segment(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Segment:
     ray: Ray
     style: str  # a key of COLORS
     start: Array
     end: Array
     strength: float  # its ray's weight against a camera ray's, from 0 to 1
+
+    @property
+    def width(self) -> float:
+        """On the screen, in points."""
+        return float(1.4 + 1.4 * self.strength**0.4)
 
 
 def style_of(ray: Ray) -> str:
@@ -55,13 +65,12 @@ def segments_of(rays: Sequence[Ray]) -> list[Segment]:
     """Each ray, and the normal where it ends."""
     segments, reach = [], _NORMAL_LENGTH * scale_of(rays)
     for ray in rays:
-        strength = min(float(np.nan_to_num(ray.weight).max() / rays[0].weight.max()), 1)
+        share = float(ray.weight.max() / rays[0].weight.max())
+        strength = min(share, 1) if share > 0 else 0  # and not NaN
         segments.append(Segment(ray, style_of(ray), ray.start, ray.end, strength))
         if ray.normal is not None and ray.kind != "shadow" and strength >= FAINT:
             segments.append(Segment(ray, "normal", ray.end, ray.end + reach * ray.normal, strength))
-    return [
-        each for each in segments if np.isfinite(size := length(each.end - each.start)) and size
-    ]
+    return [each for each in segments if 0 < length(each.end - each.start) < np.inf]
 
 
 def node_of(rays: Sequence[Ray], space: int, radius: float | None) -> Group:

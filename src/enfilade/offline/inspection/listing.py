@@ -1,24 +1,25 @@
-"""A ray tree as the lines of a table, for a terminal, a notebook and the window's panel.
+"""A ray tree as the lines of a table, for a terminal, a notebook and the inspector's panel.
 
 Each ray has a line, and under it come the terms of light that it found, and then its children. The
 light of all the lines adds up to the pixel, however few there is room for: a branch that does not
-fit is folded into one line, which has all its light.
+fit is folded into one line, which has all its light. All but `as_text` is portable Python, which
+pages run too.
 """
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from bisect import insort
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.offline.inspection.rays import Ray, triple
+from enfilade.offline.inspection.rays import Ray, total, triple
 
 if TYPE_CHECKING:
     from enfilade.offline.inspection.ray_tree import RayTree
 
+MAX_LINES = 20  # in the inspector's panel
 _MAX_TERMS = 8  # lines for the light at one hit
 _DEEPEST_INDENT = 10
 _KINDS = {"camera": "camera ray", "transmission": "straight on", "portal": "beyond, it"}
@@ -28,7 +29,7 @@ _KINDS = {"camera": "camera ray", "transmission": "straight on", "portal": "beyo
 class Line:
     text: str
     light: Array | None = None  # None for a ray whose light is on the lines below it
-    rays: tuple[Ray, ...] = ()  # that it is about
+    rays: Sequence[Ray] = ()  # that it is about
     depth: int = 0
     number: int = 0  # from 1, if it is a ray's own line
     detail: str = ""  # the numbers to check another tracer against
@@ -50,43 +51,50 @@ def lines_of(rays: Sequence[Ray], most: int, faintest: float = 0) -> list[Line]:
 
     One whose weight is under `faintest` times its camera ray's stays folded.
     """
-    totals = {ray: ray.light for ray in rays}
+    totals = [ray.light for ray in rays]
     for ray in reversed(rays):
         if ray.parent:
-            totals[ray.parent] = totals[ray.parent] + totals[ray]
+            totals[ray.parent.number] = totals[ray.parent.number] + totals[ray.number]
     roots = [ray for ray in rays if ray.parent is None]
     shown = roots if len(roots) <= most // 2 else roots[: max(most // 4, 1)]
     rest = roots[len(shown) :]
 
-    terms: dict[Ray, list[Line]] = {}  # of the rays that are unfolded
-    room, order = most - len(shown) - bool(rest), {ray: n for n, ray in enumerate(rays)}
-    waiting = sorted((-totals[ray].sum(), order[ray]) for ray in shown)
+    terms: dict[int, list[Line]] = {}  # of the rays that are unfolded, by their numbers
+    room = most - len(shown) - bool(rest)
+    waiting = sorted((totals[ray.number].sum(), -ray.number) for ray in shown)  # the next is last
     while waiting:
-        ray = rays[heapq.heappop(waiting)[1]]
+        ray = rays[-waiting.pop()[1]]
         own, children = _terms(ray), _followed(ray)
         is_faint = ray.weight.max() < faintest * roots[0].weight.max()
         if len(own) + len(children) <= room and not is_faint:
-            terms[ray], room = own, room - len(own) - len(children)
+            terms[ray.number], room = own, room - len(own) - len(children)
             for child in children:
-                heapq.heappush(waiting, (-totals[child].sum(), order[child]))
+                insort(waiting, (totals[child.number].sum(), -child.number))
 
     lines: list[Line] = []
     stack, number = [(ray, 0) for ray in reversed(shown)], 0
     while stack:
         (ray, depth), number = stack.pop(), number + 1
         line = Line(_described(ray), None, (ray,), depth, number, _detail(ray))
-        if ray not in terms:
-            branch = tuple(ray.branch())
-            more = f" (+{_count(len(branch) - 1, 'ray')})" * (len(branch) > 1)
-            lines.append(replace(line, text=line.text + more, light=totals[ray], rays=branch))
+        if ray.number not in terms:
+            branch, light = ray.branch(), totals[ray.number]
+            more = f" (+{_count(len(branch) - 1, 'ray')})" if len(branch) > 1 else ""
+            lines.append(replace(line, text=line.text + more, light=light, rays=branch))
             continue
         deeper = min(depth + 1, _DEEPEST_INDENT)
-        lines += [line, *(replace(term, depth=deeper) for term in terms[ray])]
-        stack += [(child, deeper) for child in reversed(_followed(ray))]
+        lines.extend([line, *(replace(term, depth=deeper) for term in terms[ray.number])])
+        stack.extend((child, deeper) for child in reversed(_followed(ray)))
     if rest:
-        light = np.sum([totals[ray] for ray in rest], axis=0)
+        light = total([totals[ray.number] for ray in rest])
         lines.append(Line(_count(len(rest), "more sample"), light))
     return lines
+
+
+def figure(number: float) -> str:
+    """In five letters or so."""
+    if abs(number) < 9.9995:
+        return f"{number:.3f}"
+    return f"{number:.4g}" if abs(number) < 1e4 else f"{number:.0e}"
 
 
 def as_text(tree: "RayTree", most: int) -> str:
@@ -111,10 +119,10 @@ def _followed(ray: Ray) -> list[Ray]:
 
 def _described(ray: Ray) -> str:
     if ray.outcome == "portal":
-        beyond = {child.room for child in ray.children} - {"", ray.room}
-        end = f"enters a portal to {beyond.pop()}" if beyond else "enters a portal"
+        beyond = [child.room for child in ray.children if child.room not in ("", ray.room)]
+        end = f"enters a portal to {beyond[0]}" if beyond else "enters a portal"
     else:
-        end = f"hits {ray.object_name}" if ray.object else "hits nothing"
+        end = f"hits {ray.object_name}" if ray.object_name else "hits nothing"
     return f"{_KINDS.get(ray.kind, ray.kind)} {end}"
 
 
@@ -128,46 +136,50 @@ def _detail(ray: Ray) -> str:
 def _terms(ray: Ray) -> list[Line]:
     """The light that a ray finds itself, and that which its shadow rays bring."""
     lines = [Line(name, light, (ray,)) for name, light in ray.terms.items()]
-    lines += _shadow_lines(ray)
+    lines.extend(_shadow_lines(ray))
     if len(lines) <= _MAX_TERMS:
         return lines
-    lines.sort(key=lambda line: 0 if line.light is None else -line.light.sum())
+    lines = sorted(lines, key=lambda line: 0 if line.light is None else -line.light.sum())
     kept, rest = lines[: _MAX_TERMS - 1], lines[_MAX_TERMS - 1 :]
-    light = sum((line.light for line in rest if line.light is not None), np.zeros(3))
-    rays = tuple(ray for line in rest for ray in line.rays)
+    light = total([line.light for line in rest if line.light is not None])
+    rays = [each for line in rest for each in line.rays]
     return [*kept, Line(f"{len(rest)} fainter lights", light, rays)]
 
 
-def _shadow_lines(ray: Ray) -> Iterator[Line]:
+def _shadow_lines(ray: Ray) -> list[Line]:
     """One for each light. A shadow ray that crosses portals has a stretch in each space."""
-    by_source: dict[str, list[list[Ray]]] = defaultdict(list)
-    for stretches in (list(child.branch()) for child in ray.children if child.kind == "shadow"):
-        by_source[stretches[-1].source].append(stretches)
-    for source, group in by_source.items():
-        ends = [stretches[-1] for stretches in group]
-        arrived = sum(end.outcome == "arrived" for end in ends)
-        blockers = Counter(end.object_name for end in ends if end.object)
-        if 0 < arrived < len(ends) or arrived > 1:
-            outcome = f"{arrived} of {len(ends)} shadow rays arrive"
-        elif arrived:
-            outcome = "shadow ray arrives"
-        else:
-            outcome = f"blocked by {blockers.most_common(1)[0][0]}" if blockers else "blocked"
-        rays = tuple(stretch for stretches in group for stretch in stretches)
-        way = " through a portal" * any(stretch.outcome == "portal" for stretch in rays)
-        light = np.sum([stretch.light for stretch in rays], axis=0)
-        yield Line(f"{source}{way}: {outcome}", light, rays, detail=_shadow_detail(ray, group))
+    by_source: dict[str, list[list[Ray]]] = {}
+    for stretches in (child.branch() for child in ray.children if child.kind == "shadow"):
+        by_source.setdefault(stretches[-1].source, []).append(stretches)
+    return [_shadow_line(ray, source, group) for source, group in by_source.items()]
+
+
+def _shadow_line(ray: Ray, source: str, group: list[list[Ray]]) -> Line:
+    ends = [stretches[-1] for stretches in group]
+    arrived = [end.outcome for end in ends].count("arrived")
+    if 0 < arrived < len(ends) or arrived > 1:
+        outcome = f"{arrived} of {len(ends)} shadow rays arrive"
+    elif arrived:
+        outcome = "shadow ray arrives"
+    else:
+        names = [end.object_name for end in ends if end.object_name]
+        commonest = max(names, key=lambda name: names.count(name), default="")
+        outcome = f"blocked by {commonest}" if commonest else "blocked"
+    rays = [stretch for stretches in group for stretch in stretches]
+    way = " through a portal" if any(stretch.outcome == "portal" for stretch in rays) else ""
+    light = total([stretch.light for stretch in rays])
+    return Line(f"{source}{way}: {outcome}", light, rays, detail=_shadow_detail(ray, group))
 
 
 def _shadow_detail(ray: Ray, group: list[list[Ray]]) -> str:
     firsts = [stretches[0] for stretches in group]
     lights = [each.unblocked for each in firsts if each.unblocked is not None]
-    facts = [f"unblocked {triple(np.sum(lights, axis=0))}"] if lights else []
+    facts = [f"unblocked {triple(total(lights))}"] if lights else []
     if len(firsts) == 1 and ray.normal is not None:
         direction = firsts[0].direction
-        facts += [f"direction {triple(direction)}", f"n·l {direction @ ray.normal:.4g}"]
+        facts.extend([f"direction {triple(direction)}", f"n·l {direction @ ray.normal:.4g}"])
     return "; ".join(facts)
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from enfilade.arrays import Array
 from enfilade.building.room import Room
 from enfilade.caching import cached_property
+from enfilade.offline.inspection.legend import Entry, Legend
 from enfilade.scene.instances import Copies
 from enfilade.scene.lights import Light
+from enfilade.scene.materials import Glass, Mirror
 from enfilade.scene.nodes import Object, Piece, leaves
 from enfilade.scene.primitives import Points
 from enfilade.scene.sky_lamps import SkyLamp
@@ -18,18 +17,38 @@ from enfilade.scene.sky_lamps import SkyLamp
 if TYPE_CHECKING:
     from enfilade.trace.world import World
 
-_LEVEL = 0.95  # the least upward or downward part of a floor's or a ceiling's normal
-
 
 class Names:
     """Those of one space."""
 
     def __init__(self, world: "World") -> None:
-        self._world, self.room = world, world.graph.scenes[world.space]
-        self.lamps = [lamp for lamp, _ in world.scene.lamps]
-        self.lamp_names = _lamp_names(self.lamps)
+        self._world, self._room = world, world.graph.scenes[world.space]
 
-    def object(self, instance: int) -> Object:
+    def legend(self) -> Legend:
+        scene, runs = self._world.scene, self._world.instances.runs
+        lamps = [lamp for lamp, _ in scene.lamps]
+        return Legend(
+            room=self._room.name,
+            frame=scene.frame,
+            reach=float(scene.view_scale * scene.frame.unit),
+            has_baked_light=bool(scene.baked_light),
+            entries=[self.entry(run.start) for run in runs if run],
+            lamp_names=_lamp_names(lamps),
+            lamps=[*lamps],
+        )
+
+    def entry(self, instance: int) -> Entry:
+        world, thing = self._world, self._object(instance)
+        item, balls = world.items[instance], None
+        if item.primitives and isinstance(item.primitives.shape, Points):
+            span = world.bottom_level.spans[item.primitives]
+            balls = span.start, span.step
+        first = world.instances.runs[world.instances.owners[instance]].start
+        is_specular = isinstance(thing.material, Glass | Mirror)
+        first_copy = 0 if item.copies else item.copy_number
+        return Entry(first, thing, self._name(thing), is_specular, first_copy, balls)
+
+    def _object(self, instance: int) -> Object:
         """For one of the copies of `Instances`, that is the object that was copied."""
         item = self._world.items[instance]
         thing = item.source or item.object
@@ -38,38 +57,18 @@ class Names:
             thing = next(iter(wholes)) if len(wholes) == 1 else thing
         return _uncopied(thing)
 
-    def index(self, instance: int, faces: Array) -> Array:
-        """Which copy that is, or else which ball of `Points` each face is; or −1."""
-        world = self._world
-        item, owner = world.items[instance], world.instances.owners[instance]
-        if item.copies:
-            return np.full_like(faces, instance - world.instances.runs[owner].start)
-        if item.copy_number >= 0:
-            return np.full_like(faces, item.copy_number)
-        if item.primitives and isinstance(item.primitives.shape, Points):
-            span = world.bottom_level.spans[item.primitives]
-            return np.asarray((faces - span.start) // span.step)
-        return np.full_like(faces, -1)
-
-    def name(self, thing: Object, normal: Array | None = None) -> str:
-        """Its own; or such as "glass sphere"; or, for what a `Room` builds itself, "the floor"."""
+    def _name(self, thing: Object) -> str:
+        """Its own; or such as "glass sphere"; or none, for what a `Room` builds itself."""
         if thing.name:
             return thing.name
-        if not isinstance(self.room, Room) or isinstance(thing, Piece) or thing in self._own:
+        if not isinstance(self._room, Room) or isinstance(thing, Piece) or thing in self._own:
             return f"{_words(thing.material)} {_words(thing.shape)}"
-        if normal is None or 1 - _LEVEL < abs(normal[1]) < _LEVEL:
-            return "the room"
-        return (
-            "the floor"
-            if normal[1] > _LEVEL
-            else "the ceiling"
-            if normal[1] < -_LEVEL
-            else "a wall"
-        )
+        return ""
 
     @cached_property
     def _own(self) -> set[Object]:
-        return {_uncopied(leaf) for leaf, _ in leaves(self.room.nodes) if isinstance(leaf, Object)}
+        nodes = leaves(self._room.nodes)
+        return {_uncopied(leaf) for leaf, _ in nodes if isinstance(leaf, Object)}
 
     @cached_property
     def _by_looks(self) -> dict[tuple[int, int], set[Object]]:

@@ -13,6 +13,7 @@ from enfilade.maths.expression import lift
 from enfilade.maths.tape import evaluate
 from enfilade.offline.inspection import drawing, listing, notebook
 from enfilade.offline.inspection.events import LogReader
+from enfilade.offline.inspection.naming import Names
 from enfilade.offline.inspection.rays import Ray
 from enfilade.post.bloom import bloom
 from enfilade.scene import checks
@@ -64,8 +65,12 @@ class RayTree:
     def rays(self) -> tuple[Ray, ...]:
         """Sample by sample, in the order in which they were traced."""
         each = self.samples // len(self._recordings)
-        readers = (LogReader(r, self._share, n * each) for n, r in enumerate(self._recordings))
-        return tuple(ray for reader in readers for ray in reader.rays())
+        reader = LogReader(self._share)
+        worlds = {n: world for one in self._recordings for n, world in one.worlds.items()}
+        legends = {space: Names(world).legend() for space, world in worlds.items()}
+        for number, recording in enumerate(self._recordings):
+            reader.read(recording.events.astype(float), legends, recording.lamps, number * each)
+        return tuple(reader.rays)
 
     @cached_property
     def radiance(self) -> Array:

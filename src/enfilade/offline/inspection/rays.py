@@ -1,6 +1,5 @@
-"""One ray of an explained pixel, as plain data."""
+"""One ray of an explained pixel, as plain data. It is portable Python, which pages run too."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -32,6 +31,7 @@ class Ray:
     end: Array  # if `distance` is infinite, a point along the way, for drawing
     distance: float
     weight: Array  # the share of the light along it that is in the pixel, for each channel
+    number: int = 0  # its place among all the pixel's rays
     outcome: Outcome = "missed"
     terms: dict[str, Array] = field(default_factory=dict)  # of its `light`, by their sources
     children: list["Ray"] = field(default_factory=list)
@@ -63,19 +63,25 @@ class Ray:
     @property
     def light(self) -> Array:
         """What it adds to the pixel, with its weight applied, and without its children's."""
-        return sum(self.terms.values(), np.zeros(3))
+        return total([*self.terms.values()])
 
-    def branch(self) -> Iterator["Ray"]:
+    def branch(self) -> list["Ray"]:
         """Itself, and all the rays that descend from it."""
-        waiting = [self]
+        found, waiting = [], [self]
         while waiting:
-            yield (ray := waiting.pop())
-            waiting += reversed(ray.children)
+            found.append(ray := waiting.pop())
+            waiting.extend(reversed(ray.children))
+        return found
 
     def __repr__(self) -> str:
         thing = f" {self.object_name}" if self.object else ""
         return f"<Ray: {self.kind}, {self.outcome}{thing}, light {triple(self.light)}>"
 
 
+def total(lights: list[Array]) -> Array:
+    return np.array(np.sum([np.zeros(3), *lights], axis=0))
+
+
 def triple(numbers: Array) -> str:
-    return "({:.4g}, {:.4g}, {:.4g})".format(*numbers.round(6) + 0.0)
+    x, y, z = np.round(1e6 * numbers) / 1e6 + 0.0  # which turns −0 into 0
+    return f"({x:.4g}, {y:.4g}, {z:.4g})"

@@ -111,6 +111,7 @@ export const np = {
   tolist: (a) => a,
   arange: (...bounds) => py.range(...bounds),
   zeros: (shape) => [shape].flat().reduceRight((inner, count) => Array(count).fill(inner), 0),
+  ones: (shape) => np.add(np.zeros(shape), 1),
   eye: (count) => range(count).map((i) => range(count).map((j) => Number(i === j))),
   ravel: (a) => a.flat(Infinity),
   concatenate: (parts) => parts.flat(),
@@ -154,6 +155,17 @@ function indexed(a, keys, from) {
   return key.flatMap((k, i) => (k === false ? [] : [next(a.at(k === true ? i : k))]));
 }
 
+/** A number in one of the formats ",", ".Nf", ".Ne" and ".Ng". */
+function format(x, form) {
+  if (form === ",") return x.toLocaleString("en-US");
+  if (!Number.isFinite(x)) return String(x).toLowerCase().replace("inity", "");
+  const [digits, kind] = [Number(form[1]), form[2]];
+  if (kind === "f") return x.toFixed(digits);
+  const [mantissa, power] = x.toExponential(digits - (kind === "g")).split("e");
+  if (kind === "g" && power >= -4 && power < digits) return String(+x.toPrecision(digits));
+  return `${kind === "g" ? +mantissa : mantissa}e${power[0]}${power.slice(1).padStart(2, "0")}`;
+}
+
 export const py = {
   ELLIPSIS: Symbol("..."),
   at: (a, ...keys) => indexed(a, keys, 0),
@@ -187,6 +199,14 @@ export const py = {
   sorted: (items, { key = (x) => x } = {}) => items.toSorted((a, b) => compare(key(a), key(b))),
   append: (list, item) => list.push(item),
   extend: (list, items) => list.push(...items),
+  pop: (list) => list.pop(),
+  reversed: (items) => items.toReversed(),
+  count: (items, item) => items.filter((each) => each === item).length,
+  join: (between, items) => items.join(between),
+  format: (x, form) => format(x, form),
+  values: Object.values,
+  setdefault: (dict, key, value) => (dict[key] ??= value),
+  insort: (items, x) => items.splice(items.findLastIndex((y) => compare(y, x) <= 0) + 1, 0, x),
   items: Object.entries,
   get: (dict, key, none = null) => (Object.hasOwn(dict, key) ? dict[key] : none),
   bisect_right: (items, x, { key }) => items.findLastIndex((item) => key(item) <= x) + 1,
