@@ -29,6 +29,7 @@ from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.whitted import REFINED_SOFT_RAYS, STACK_DEPTH
 from enfilade.trace.world import World
 from enfilade.web.archive import Archive
+from enfilade.web.inspection import described_inspector
 from enfilade.web.traced_images import TracedImages
 from enfilade.web.traced_world import SharedGeometry, described_sources, described_world
 
@@ -44,6 +45,7 @@ class Tracers:
         self._images = TracedImages(graph, targets)
         self._geometries: list[SharedGeometry] = []
         self._worlds: dict[str, list[World]] = {"whitted": [], "path": []}
+        self._light_codes: dict[World, str] = {}
 
     def add(self, space: int, live: Compiler) -> None:
         """Each space is added in turn, after its program has been packed."""
@@ -85,6 +87,10 @@ class Tracers:
         job = {name: (fields[name][1] // 4, blank[name].dtype == np.float32) for name in fields}
         described = {"jobFields": job, "jobWords": layout.JOB.itemsize // 4, "spaces": spaces}
         described |= {"images": self._images.described(), "bounces": BOUNCES}
+        integrators = {"whitted": plain, "path": physical}
+        described["inspector"] = described_inspector(
+            self._worlds, integrators, self._light_codes, BOUNCES, self._archive
+        )
         return self._archive.part(self._archive.plain(described) | {"tracers": tracers})
 
     def _queues(self, levels: int, per_hit: int, has_features: bool = False) -> Queues:
@@ -103,6 +109,7 @@ class Tracers:
             if integrator.is_path:
                 sources = Sources(self._physical, world.space, block_of)
                 world.views["sources"], light_code = rows_texture(1), sources.code
+                self._light_codes[world] = light_code
                 described |= described_sources(world, block_of(world.space), sources, archive)
                 if world.casters.instances:
                     own["photons"] = _photon_pass(world, integrator)

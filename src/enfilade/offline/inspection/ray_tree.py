@@ -25,6 +25,13 @@ if TYPE_CHECKING:
     from enfilade.trace.recorder import Recording
 
 
+def passes_after(graph: PortalGraph, spaces: set[int]) -> tuple[str, ...]:
+    """The names of the scene's passes that may change a pixel whose rays are in these spaces."""
+    near = spaces | {n for space in spaces for n in graph.neighbours(space)}  # for a portal's edge
+    has_effect = any(graph.scenes[space].effect is not None for space in near)
+    return ("an effect",) * has_effect + ("bloom",) * bool(bloom(graph.scene))
+
+
 class RayTree:
     """What `explain` found: a pixel's `rays`, and its `radiance`. Printed, it is a table.
 
@@ -53,13 +60,7 @@ class RayTree:
         self.traced: Array = self._share * samples.sum(axis=0, dtype=float)
 
         reached = {space for each in recordings for space in each.worlds}
-        reached |= {n for space in reached for n in graph.neighbours(space)}  # for a portal's edge
-        passes = {
-            "the denoiser": is_denoised,
-            "an effect": any(graph.scenes[space].effect is not None for space in reached),
-            "bloom": bool(bloom(graph.scene)),
-        }
-        self.passes = tuple(name for name, is_used in passes.items() if is_used)
+        self.passes = ("the denoiser",) * is_denoised + passes_after(graph, reached)
 
     @cached_property
     def rays(self) -> tuple[Ray, ...]:

@@ -95,6 +95,7 @@ export class TracedPicture {
         this.rays = clamp(growth * length * count, FEWEST_RAYS, most);
       done += length;
       report(done / this.pixels);
+      await this.exposure.asked.betweenTiles?.(this.exposure);
     }
   }
 

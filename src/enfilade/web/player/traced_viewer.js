@@ -2,6 +2,7 @@
 // rasteriser's frame stays underneath, and shows wherever no pixel has been traced yet.
 
 import { say } from "./dom.js";
+import { Inspector } from "./inspector.js";
 import { TracedPicture } from "./traced_picture.js";
 import { Exposure } from "./tracer.js";
 import { clamp } from "./vectors.js";
@@ -34,6 +35,7 @@ export class TracedViewer {
     this.viewer = viewer;
     this.controller = viewer.controller;
     this.part = contents.tracers;
+    this.inspector = new Inspector(this);
     this.followLink();
     addEventListener("hashchange", () => this.followLink());
   }
@@ -78,6 +80,7 @@ export class TracedViewer {
     const samples = this.job?.picture?.samples ?? 0;
     if (samples && samples !== this.told) say("traced", progressOf(samples));
     this.told = samples;
+    this.inspector.update();
     return this.isTracing ? [view, this.controller.state["@path_tracing"]] : subject;
   }
 
@@ -135,6 +138,7 @@ export class TracedViewer {
       size,
       signal,
       report,
+      betweenTiles: (/** @type {Exposure} */ running) => this.inspector.work?.(running),
     };
     this.turn = this.turn
       .then(async () => {

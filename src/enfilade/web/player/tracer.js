@@ -30,7 +30,7 @@ export class Exposure {
   /**
    * `kept` has the geometry of earlier pictures. `report` is told the space that is being prepared.
    * @param {Viewer3d} viewer @param {Descriptor} tracers @param {Map<number, TracedGeometry>} kept
-   * @param {{values: Values, pose: Pose, size: Size, signal: AbortSignal, report: (space: number) => void}} asked
+   * @param {{values: Values, pose: Pose, size: Size, signal: AbortSignal, report: (space: number) => void, betweenTiles?: (running: Exposure) => unknown}} asked
    */
   constructor(viewer, tracers, kept, asked) {
     this.runner = viewer.player.runner;
@@ -106,10 +106,15 @@ export class Tracer {
   }
 
   /** @param {number} space */
+  lists(space) {
+    return this.exposure.runner.archive.open(this.described.spaces[space][1]);
+  }
+
+  /** @param {number} space */
   async prepare(space) {
     const { runner, tracers, asked, linksOf } = this.exposure;
     asked.report(space);
-    const lists = await runner.archive.open(this.described.spaces[space][1]);
+    const lists = await this.lists(space);
     const [world] = await Promise.all([this.world(space), runner.prepare(lists)]);
     const { sources } = world.described;
     if (sources) {
