@@ -33,7 +33,8 @@ def marks_of(
 ) -> list[Mark]:
     """`scale` is in pixels to a point. A place `is_clear` if it is on the screen, and uncovered."""
     numbers = {line.rays[0].number: line.number for line in lines if line.number}
-    rings, discs = [], []
+    rings: list[Mark] = []
+    discs: list[Mark] = []
     for stroke in strokes:
         segment, start, end = segments[stroke.segment], np.array(stroke.start), np.array(stroke.end)
         if segment.style == "normal" or not stroke.is_seen:

@@ -136,7 +136,7 @@ class SightLines:
         sizes = [length(np.array(each.pixel(each.high)) - each.pixel(each.low)) for each in images]
         density = _POINTS / max(np.sum(sizes), 1)
         self._images = images
-        self._counts = [int(min(max(density * size, _MIN_POINTS), _MAX_POINTS)) for size in sizes]
+        self._counts = [int(np.clip(density * size, _MIN_POINTS, _MAX_POINTS)) for size in sizes]
         parts = [np.zeros((0, 3))]
         for image, count in zip(images, self._counts, strict=True):
             along, (start, end) = image.spread((np.arange(count) + 0.5) / count), image.ends
