@@ -17,11 +17,12 @@ import million
 import paths
 import rooms
 import scaling
+import start
 import steady
 
 import enfilade as ef
 
-NAMES = "million bunny fields paths flat cubes arrays character commands rooms scaling steady"
+NAMES = "million bunny fields paths flat cubes arrays character commands rooms start scaling steady"
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
@@ -35,6 +36,8 @@ def main() -> None:
         parser.error("the bunny and the fields need POV-Ray (apt install povray)")
     if {"bunny", "paths", "commands"} & set(chosen) and not arguments.bunny.is_file():
         parser.error("the bunny needs --bunny FILE")
+    if "start" in chosen and not start.CHROMIUM:
+        parser.error("the page's start needs Chromium (apt install chromium)")
 
     if "million" in chosen:  # first, since a child's peak memory starts from its parent's
         print(million.report(), flush=True)
@@ -51,6 +54,7 @@ def main() -> None:
         "character": character.results(),
         "commands": commands.results(arguments.bunny),
         "rooms": rooms.results(),
+        "start": start.results(),
         "scaling": scaling.results(),
         "steady": steady.results(),
     }

@@ -35,6 +35,8 @@ from enfilade.web.translator import camel_case
 LARGEST_BUFFER = 256 << 20  # bytes that every browser allows
 LARGEST_PAGE = 350_000_000  # bytes of blobs; as text they must stay under a string's 512 MB
 _PIECE = 1 << 20  # bytes that are made into text at a time
+# Any two of these that are alike can be one, which the page then compiles only once.
+_STATELESS = (descriptors.Shader, descriptors.RenderPipeline, descriptors.ComputePipeline)
 
 # How JSON refers to an entry, to a blob, and to the texts of a shader.
 _ENTRY = re.compile(r'\{"@":(\d+)\}')
@@ -48,7 +50,7 @@ class Archive:
         self._entries: list[str] = []  # as JSON
         # By a value's id. The value is kept too, so that no other can be given that id.
         self._places: dict[int, tuple[int, Any]] = {}
-        self._shaders: dict[str, int] = {}  # their entries, by their JSON
+        self._alike: dict[str, int] = {}  # the entries of shaders and pipelines, by their JSON
         self._texts: dict[str, int] = {}
         self._parts: list[tuple[float, str]] = []  # each one's rank, and its JSON
         self._blobs: list[bytes] = []
@@ -155,8 +157,8 @@ class Archive:
             is_descriptor = type(value).__module__ == descriptors.__name__
             entry |= _in_camel_case(parts, is_deep=is_descriptor)
             text, number = _json(entry | {"kind": type(value).__name__}), len(self._entries)
-            if isinstance(value, descriptors.Shader):  # those that are alike are one
-                number = self._shaders.setdefault(text, number)
+            if isinstance(value, _STATELESS):
+                number = self._alike.setdefault(text, number)
             if number == len(self._entries):
                 self._entries.append(text)
             self._places[id(value)] = number, value
@@ -173,8 +175,8 @@ class Archive:
             case descriptors.Buffer(data=data) if data is not None:
                 return {"data": self.blob(parts.pop("data"))}
             case descriptors.Texture(format=format, data=Mipmaps()):
-                first = self._level(next(iter(parts.pop("data"))), format)
-                return {"data": [first], "halving": self.plain(halving(format))}
+                largest = self._level(next(iter(parts.pop("data"))), format)
+                return {"data": [largest], "halving": self.plain(halving(format))}
             case descriptors.Texture(format=format):
                 return {"data": [self._level(texels, format) for texels in parts.pop("data")]}
             case Playback():

@@ -36,9 +36,10 @@ def doorway(scene: Scene, values: Values, targets: RenderTargets) -> dict[str, A
         stencil_state("less-equal", writes_depth=False),
         targets.samples,
     )
-    smooth = d.Sampler({"mag_filter": "linear", "min_filter": "linear", "mipmap_filter": "linear"})
+    smooth = dict.fromkeys(("mag_filter", "min_filter", "mipmap_filter"), "linear")
+    mirrored = dict.fromkeys(("address_mode_u", "address_mode_v"), "mirror-repeat")
     draw = d.Draw(pipeline, (), vertices=(d.Buffer("VERTEX", PORTAL_VERTICES.size),))
-    return {"draw": draw, "sampler": smooth, "halving": halving("rgba8unorm")}
+    return {"draw": draw, "sampler": d.Sampler(smooth | mirrored), "halving": halving("rgba8unorm")}
 
 
 def _light_of_levels(scene: Scene, values: Values) -> list[float]:

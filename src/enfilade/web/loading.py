@@ -19,5 +19,5 @@ def loading_html(contents: dict[str, Any], catalogue: str) -> str:
     return (
         f'<div id="poster" class="{"room" if is_room else ""}" style="{style}"></div>\n'
         '<p id="progress"><bdi id="awaited" role="status">Loading…</bdi>'
-        '<progress aria-labelledby="awaited" value="0"></progress></p>'
+        '<progress aria-labelledby="awaited"></progress></p>'
     )

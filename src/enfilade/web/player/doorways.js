@@ -1,10 +1,10 @@
 // Fills the doorway to a room that is not ready yet with a still. If the still of the room that one
 // is in shows that doorway, its part is cut out, which from there is the very view through the door.
-// Any other doorway gets the middle of the still of the room beyond.
+// Otherwise, and from close by, one sees the still of the room beyond, like a backdrop on a stage.
 
 import { stillOf } from "./loading.js";
 import { Executor } from "./portable.js";
-import { column, cross, dot, minus, range, times, transposed } from "./vectors.js";
+import { along, column, cross, dot, length, minus, range, times, transposed } from "./vectors.js";
 
 /** @import { PortalLink } from "./portable.js" */
 /** @import { Player } from "./player.js" */
@@ -12,6 +12,8 @@ import { column, cross, dot, minus, range, times, transposed } from "./vectors.j
 const STILL_SIZE = [640, 360, 1];
 const STILL_ASPECT = STILL_SIZE[0] / STILL_SIZE[1];
 const NARROWEST_CUT = 0.05; // of a still's width; less would be only a blur
+const MOST_MAGNIFIED = 3; // times, as one comes up to a cut
+const BACKDROP = { distance: 4, halfHeight: 2.6 }; // metres
 
 export class Doorways {
   /** By their rooms. @type {Map<number, Descriptor>} */
@@ -50,33 +52,30 @@ export class Doorways {
     const [draws, vertices] = /** @type {[Descriptor[], Vector[]]} */ ([[], []]);
     for (const { link, triangles } of view.portals) {
       if (!awaited.has(link.to)) continue;
-      const cut = this.cutFromStill(view.pose.space, link);
+      const cut = this.cutFromStill(view.pose, link);
       const draw = this.draws.get(cut ? view.pose.space : link.to);
       if (!draw) continue;
-      const [stillFromDoor, doorFromScreen] = [
-        cut ?? middleOfStill(link),
-        unprojection(link, view),
-      ];
+      const planeFromScreen = unprojection(cut ? planeOf(link) : backdropOf(link), view);
       draws.push({ ...draw, first: vertices.length, count: triangles.length });
-      for (const [x, y, depth] of triangles)
-        vertices.push([
-          x,
-          y,
-          depth,
-          ...mappedBy(stillFromDoor, mappedBy(doorFromScreen, [x, y, 1])),
-        ]);
+      for (const [x, y, depth] of triangles) {
+        const place = mappedBy(cut ?? WHOLE_STILL, mappedBy(planeFromScreen, [x, y, 1]));
+        vertices.push([x, y, depth, ...place]);
+      }
     }
     if (draws.length) runner.write(draws[0].vertices[0], new Float32Array(vertices.flat()));
     return draws;
   }
 
-  /** From a doorway's plane to its own room's still, if that shows it well. @param {number} space @param {PortalLink} link */
-  cutFromStill(space, link) {
+  /** From a doorway's plane to its own room's still, if that shows it well. @param {Pose} pose @param {PortalLink} link */
+  cutFromStill({ space, position }, link) {
     const { graph } = this.player;
     const camera = graph.ownCamera({ ...graph.layout.values, time: 0 }, space);
     if (camera.height || !link.faces(camera.position)) return null;
+    const [across, upwards, center] = planeOf(link);
+    const offset = minus(center, camera.position);
+    if (length(offset) > MOST_MAGNIFIED * length(minus(center, position))) return null;
     const [axes, zoom] = [camera.axes(), 0.5 / camera.tanHalfFov];
-    const columns = [...sidesOf(link), minus(link.center, camera.position)].map((vector) => {
+    const columns = [across, upwards, offset].map((vector) => {
       const [right, up, ahead] = mappedBy(axes, vector);
       return [ahead / 2 + (zoom * right) / STILL_ASPECT, ahead / 2 - zoom * up, ahead];
     });
@@ -111,27 +110,38 @@ export class DoorwayExecutor extends Executor {
   }
 }
 
-// The matrices below are homographies. A doorway's own coordinates run from −1 to 1.
+// A *plane* here is a rectangle: half of its width and of its height, as vectors, and its centre. Its
+// own coordinates run from −1 to 1. The matrices between those, stills and the screen are homographies.
 
-/** @type {(matrix: Matrix, vector: Vector) => Vector} */
-const mappedBy = (matrix, vector) => matrix.map((row) => dot(vector, row));
-
-/** Half of its width and of its height, as vectors. @param {PortalLink} link */
-const sidesOf = (link) => [0, 1].map((n) => times(column(link.place, n), link.half[n]));
-
-/** @type {(link: PortalLink) => Matrix} */
-const middleOfStill = ({ half }) => [
-  [Math.min(half[0] / half[1] / STILL_ASPECT, 1) / 2, 0, 0.5],
+const WHOLE_STILL = [
+  [0.5, 0, 0.5],
   [0, -0.5, 0.5],
   [0, 0, 1],
 ];
 
-/** From the screen to a doorway's plane. @param {PortalLink} link @param {Descriptor} view */
-function unprojection(link, { space, projection }) {
-  const [x, y, center] = [...sidesOf(link), minus(link.center, space.origin)].map((vector, n) => {
+/** @type {(matrix: Matrix, vector: Vector) => Vector} */
+const mappedBy = (matrix, vector) => matrix.map((row) => dot(vector, row));
+
+/** @type {(link: PortalLink, half?: Vector, center?: Vector) => Vector[]} */
+const planeOf = (link, half = link.half, center = link.center) => [
+  ...half.map((size, n) => times(column(link.place, n), size)),
+  center,
+];
+
+/** @param {PortalLink} link */
+function backdropOf(link) {
+  const { distance, halfHeight } = BACKDROP;
+  const center = along(link.center, link.normal, -distance);
+  return planeOf(link, [STILL_ASPECT * halfHeight, halfHeight], center);
+}
+
+/** From the screen to a plane. @param {Vector[]} plane @param {Descriptor} view */
+function unprojection([across, upwards, center], { space, projection }) {
+  const [a, b, c] = [across, upwards, minus(center, space.origin)].map((vector, n) => {
     const point = [...times(vector, 1 / space.unit), n < 2 ? 0 : 1];
-    return mappedBy(projection.clipFromRender, point).toSpliced(2, 1);
+    const [x, y, _, w] = mappedBy(projection.clipFromRender, point);
+    return [x, y, w];
   });
   // The adjugate, which is as good as the inverse since a homography's scale does not matter.
-  return [cross(y, center), cross(center, x), cross(x, y)];
+  return [cross(b, c), cross(c, a), cross(a, b)];
 }

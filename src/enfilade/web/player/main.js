@@ -50,8 +50,8 @@ async function play() {
   const archive = new Archive(new ArrivingText("blobs"));
   const contents = await archive.contents(byId("index").textContent ?? "");
   const runner = new Runner(device, archive);
-  for (const { pipeline } of contents.showing.commands.at(-1).draws)
-    pipeline.targets = [{ format }];
+  for (const draw of contents.showing.commands.at(-1).draws)
+    draw.pipeline = { ...draw.pipeline, targets: [{ format }] };
   await runner.prepare(contents.showing);
   showProgress("");
   const { values, keymaps } = contents;

@@ -46,10 +46,8 @@ export class Objects {
   sized = new Set();
   /** @type {Descriptor[]} */
   making = [];
-  /** Pipelines and layouts by their description, since rooms share many. @type {Map<string, Descriptor>} */
-  shared = new Map();
-  /** By their shaders, and labelled with a number. @type {Map<Descriptor, GPUShaderModule>} */
-  modules = new Map();
+  /** By their entries' JSON, since rooms share many. @type {Map<string, GPUBindGroupLayout>} */
+  layouts = new Map();
   /** @type {Size} */
   size = [1, 1];
 
@@ -201,7 +199,8 @@ export class Objects {
 
   /** Each of a texture's smaller levels, from the one before it. @param {Descriptor} d */
   async drawMips(d) {
-    const [{ device }, pipeline] = [this, await this.pipeline(d.halving)];
+    await this.prepare(d.halving);
+    const [{ device }, pipeline] = [this, this.get(d.halving)];
     const [encoder, layout] = [
       device.createCommandEncoder(),
       this.layout(d.halving.shader.layouts[0]),
@@ -234,35 +233,27 @@ export class Objects {
 
   /** @param {Descriptor} entries */
   layout(entries) {
-    return this.once(entries, () => this.device.createBindGroupLayout({ entries }));
+    const key = JSON.stringify(entries);
+    const layout = this.layouts.get(key) ?? this.device.createBindGroupLayout({ entries });
+    this.layouts.set(key, layout);
+    return layout;
   }
 
   /** @param {Descriptor} d */
   pipeline(d) {
-    const [{ device, modules }, code] = [this, PREAMBLE + d.shader.code];
-    const label = String(modules.size);
-    const module = modules.get(d.shader) ?? device.createShaderModule({ code, label });
-    modules.set(d.shader, module);
-    return this.once({ ...d, shader: module.label }, () => {
-      const bindGroupLayouts = d.shader.layouts.map(this.layout, this);
-      const layout = device.createPipelineLayout({ bindGroupLayouts });
-      if (d.kind === "ComputePipeline")
-        return device.createComputePipelineAsync({ layout, compute: { module } });
-      return device.createRenderPipelineAsync({
-        layout,
-        vertex: { module, buffers: d.buffers },
-        fragment: code.includes("@fragment") ? { module, targets: d.targets } : undefined,
-        primitive: d.primitive,
-        depthStencil: d.depthStencil ?? undefined,
-        multisample: { count: d.samples },
-      });
+    const [{ device }, code] = [this, PREAMBLE + d.shader.code];
+    const module = device.createShaderModule({ code });
+    const bindGroupLayouts = d.shader.layouts.map(this.layout, this);
+    const layout = device.createPipelineLayout({ bindGroupLayouts });
+    if (d.kind === "ComputePipeline")
+      return device.createComputePipelineAsync({ layout, compute: { module } });
+    return device.createRenderPipelineAsync({
+      layout,
+      vertex: { module, buffers: d.buffers },
+      fragment: code.includes("@fragment") ? { module, targets: d.targets } : undefined,
+      primitive: d.primitive,
+      depthStencil: d.depthStencil ?? undefined,
+      multisample: { count: d.samples },
     });
-  }
-
-  /** @param {unknown} description @param {() => unknown} make */
-  once(description, make) {
-    const key = JSON.stringify(description);
-    if (!this.shared.has(key)) this.shared.set(key, make());
-    return this.shared.get(key);
   }
 }

@@ -5,8 +5,15 @@ import { allUnder } from "./objects.js";
 
 /** @import { Warmer } from "./warming.js" */
 
-/** A rough cost, by which progress is measured. @type {(descriptor: Descriptor) => number} */
-const costOf = ({ shader }) => (shader ? shader.code.length : 2000);
+// Costs are rough, and are counted in letters of WGSL to compile.
+const BYTES_PER_LETTER = 100; // that take as long to unpack
+const STEP = 10_000 * navigator.hardwareConcurrency; // no more is begun while so much is under way
+
+/** Of a pipeline, a texture, a buffer or a recording. @type {(descriptor: Descriptor) => number} */
+function costOf({ shader, size = 0 }) {
+  const bytes = Array.isArray(size) ? 4 * size[0] * size[1] * size[2] : size;
+  return shader ? shader.code.length : Math.ceil(bytes / BYTES_PER_LETTER);
+}
 
 /** One for each pipeline. @type {(root: unknown) => Descriptor[]} */
 function drawsUnder(root) {
@@ -23,7 +30,7 @@ export class Preparation {
   toWarm = [];
   /** @type {Set<Promise<void>>} */
   underWay = new Set();
-  cost = { done: 0, total: 0 };
+  cost = { begun: 0, done: 0, total: 0 };
   /** @type {Promise<void> | null} */
   hurried = null;
   isReady = false;
@@ -35,7 +42,7 @@ export class Preparation {
     this.opened = this.track(0, async () => {
       this.room = await opening;
       this.toLoad = warmer.runner.toLoad(this.room.drawn);
-      this.toWarm = drawsUnder(this.room.drawn);
+      this.toWarm = warmer.cold(drawsUnder(this.room.drawn));
       this.expect(this.toWarm);
     });
   }
@@ -52,18 +59,19 @@ export class Preparation {
   /** Begin the next step, if it is time. @param {boolean} mayWarm which can hold up the next frame */
   async step(mayWarm) {
     if (!this.room) return this.opened;
-    if (this.underWay.size >= Math.max(navigator.hardwareConcurrency >> 1, 1)) return;
-    if (this.toLoad.length) return this.load(this.toLoad.shift());
-    if (this.underWay.size) return;
-    this.toWarm = this.toWarm.filter((draw) => !this.warmer.isWarm(draw.pipeline));
+    const { cost, toLoad } = this;
+    const begun = [];
+    while (toLoad.length && cost.begun - cost.done < STEP) begun.push(this.load(toLoad.shift()));
+    if (this.underWay.size) return Promise.all(begun);
+    this.toWarm = this.warmer.cold(this.toWarm);
     if (!this.toWarm.length) this.becomeReady();
     else if (mayWarm) await this.warm(this.toWarm.shift());
   }
 
-  /** Resolves when the room is ready. @param {(room: Descriptor) => unknown} firstFrame gives the only commands to warm */
-  hurry(firstFrame = () => []) {
+  /** Resolves when the room is ready. @param {(room: Descriptor) => unknown} choose what to warm before that */
+  hurry(choose = () => []) {
     this.hurried ??= this.opened.then(async () => {
-      const draws = this.isReady ? [] : drawsUnder(firstFrame(this.room));
+      const draws = this.isReady ? [] : this.warmer.cold(drawsUnder(choose(this.room)));
       this.expect(draws);
       // The device warms one pipeline while it compiles the others.
       const warmed = draws.map((draw) => this.warm(draw));
@@ -82,7 +90,7 @@ export class Preparation {
   /** @param {Descriptor[]} draws */
   expect(draws) {
     const due = [...this.toLoad, ...draws.map((draw) => draw.pipeline)];
-    this.cost.total = due.reduce((sum, each) => sum + costOf(each), this.cost.done);
+    this.cost.total = due.reduce((sum, each) => sum + costOf(each), this.cost.begun);
   }
 
   /** @param {Descriptor} descriptor */
@@ -102,6 +110,7 @@ export class Preparation {
       this.cost.done += cost;
     });
     this.underWay.add(done);
+    this.cost.begun += cost;
     return done;
   }
 }

@@ -2,16 +2,15 @@
 // others, the nearest first and a step in each frame. It forgets those that are far away.
 //
 // A GPU hardly notices a step. A software driver stops for a second to warm a pipeline, so there
-// that waits for the visitor to keep still, or to come up to the door of a room that is not ready.
+// that waits for the visitor to keep still. A room is hurried if the visitor comes up to its door.
 
 import { showProgress, showStill } from "./loading.js";
 
 /** @import { Player } from "./player.js" */
 
 const MAX_READY = 24; // rooms
-const SLOW_WARMING = 0.2; // seconds, which is more than Firefox may take to report that it is done
 const RESTING_TIME = 1.5; // seconds
-const AT_THE_DOOR = 1; // metres
+const AT_THE_DOOR = 0.7; // metres
 
 export class RoomQueue {
   space = -1;
@@ -31,8 +30,8 @@ export class RoomQueue {
     return this.player.prepare(space);
   }
 
-  /** Once in each frame. @param {Pose} pose @param {Values} values @param {boolean} isAnimating */
-  advance(pose, values, isAnimating) {
+  /** Once in each frame. @param {Pose} pose @param {Values} values @param {{isAnimating: boolean, isTracing: boolean}} activity */
+  advance(pose, values, { isAnimating, isTracing }) {
     const { player, last } = this;
     if (pose.space !== this.space) this.enter(pose, values);
     const isShown = player.executors.has(this.space);
@@ -44,9 +43,15 @@ export class RoomQueue {
     const { graph, awaited, visibleSpaces, preparations } = player;
     if (!graph.museum) for (const space of awaited) player.prepare(space).catch(this.fail);
     const door = this.closedDoorAt(pose, values);
+    if (door !== undefined)
+      player
+        .preparation(door)
+        .hurry((room) => room.drawn)
+        .catch(this.fail);
     this.report(door);
+    if (door !== undefined || isTracing) return;
 
-    const close = [door ?? this.space, this.space, ...awaited, ...graph.neighbours(this.space)];
+    const close = [this.space, ...awaited, ...graph.neighbours(this.space)];
     const nearest = graph.nearest(this.space, MAX_READY, [...awaited]);
     const wanted = [...close, ...this.needed, ...visibleSpaces, ...nearest];
     for (const [space, { underWay }] of preparations)
@@ -54,9 +59,9 @@ export class RoomQueue {
 
     const next = wanted.find((space) => !preparations.get(space)?.isFinished);
     if (next === undefined) return;
-    const isSlow = player.warmer.longest > SLOW_WARMING;
+    const { isSlow } = player.warmer;
     if (isSlow && isAnimating && !close.includes(next)) return; // it would stutter for minutes
-    const mayWarm = !isSlow || door !== undefined || now - this.last.moved > RESTING_TIME;
+    const mayWarm = !isSlow || now - this.last.moved > RESTING_TIME;
     player.preparation(next).step(mayWarm).catch(this.fail);
   }
 

@@ -67,7 +67,9 @@ export class Viewer3d {
     observe(controller, view);
     const { pose } = view;
     if (pose.space !== this.space) this.enter(pose.space);
-    this.queue.advance(pose, controller.values, this.isAnimated && !controller.isPaused);
+    const isAnimating = this.isAnimated && !controller.isPaused;
+    const isTracing = Boolean(controller.state["@tracing"]);
+    this.queue.advance(pose, controller.values, { isAnimating, isTracing });
     return [pose, player.arrivals];
   }
 

@@ -3,12 +3,16 @@
 
 /** @import { Runner } from "./runner.js" */
 
+const LONGEST_WARMING = 0.2; // seconds, which is more than Firefox takes to say that work is done
+
 export class Warmer {
   /** The pipelines that are warm, or soon will be. @type {WeakSet<GPURenderPipeline>} */
   begun = new WeakSet();
-  /** In seconds: the longest that one has taken, and when the last was done. */
-  longest = 0;
-  ended = 0;
+  /** Whether one has taken long enough for a visitor to notice. */
+  isSlow = false;
+  /** The latest to be begun. @type {Promise<void> | null} */
+  latest = null;
+  ended = 0; // when one was last done, in seconds
   /** Render targets of one pixel, by their format and samples. @type {Record<string, Descriptor>} */
   targets = {};
 
@@ -17,17 +21,24 @@ export class Warmer {
     this.runner = runner;
   }
 
-  /** @param {Descriptor} pipeline */
-  isWarm(pipeline) {
-    return this.begun.has(this.runner.made.get(pipeline));
+  /** Those whose pipelines have yet to be warmed. @param {Descriptor[]} draws */
+  cold(draws) {
+    return draws.filter(({ pipeline }) => !this.begun.has(this.runner.made.get(pipeline)));
   }
 
-  /** Draws its first triangle. @param {Descriptor} draw */
+  /** @param {Descriptor} draw */
   async warm(draw) {
+    await this.runner.prepare(draw.pipeline);
+    if (!this.cold([draw]).length) return;
+    this.begun.add(this.runner.get(draw.pipeline));
+    this.latest = this.drawAfter(this.latest, draw);
+    await this.latest;
+  }
+
+  /** Draws its first triangle. @param {Promise<void> | null} previous @param {Descriptor} draw */
+  async drawAfter(previous, draw) {
+    if (this.isSlow) await previous; // so that frames, and the progress bar, can come between them
     const [{ runner }, { pipeline }] = [this, draw];
-    await runner.prepare(pipeline);
-    if (this.isWarm(pipeline)) return;
-    this.begun.add(runner.get(pipeline));
     const [color, depth] = [pipeline.targets[0], pipeline.depthStencil].map(
       (target) => target && this.target(target.format, pipeline.samples),
     );
@@ -36,7 +47,7 @@ export class Warmer {
     runner.run([{ kind: "RenderPass", draws, color, depth, clear: [0, 0, 0, 0] }]);
     await runner.device.queue.onSubmittedWorkDone();
     const end = performance.now() / 1000;
-    this.longest = Math.max(this.longest, end - Math.max(start, this.ended));
+    this.isSlow ||= end - Math.max(start, this.ended) > LONGEST_WARMING;
     this.ended = end;
   }
 
