@@ -77,7 +77,7 @@ def test_keys_trace_and_a_step_goes_back_to_walking(published, tab):
     shown = tab(SIZE)
     page = shown.page
     page.add_init_script(WATCH)
-    live = shown.open(published(scene)).pixels()
+    live = shown.open(path := published(scene)).pixels()
     assert page.evaluate("() => kernels") == 0
 
     def has_samples(count):
@@ -93,11 +93,16 @@ def test_keys_trace_and_a_step_goes_back_to_walking(published, tab):
     assert (shown.settle().pixels() == live).all()
 
     page.keyboard.press("Shift+T")
-    expected, noisy = (ef.render(scene, SIZE, renderer="path", samples=n).pixels for n in (512, 8))
-    assert (
-        np.abs(has_samples(8) - expected).mean() < 0.8 * np.abs(noisy - expected.astype(int)).mean()
-    )
+    noisy = ef.render(scene, SIZE, renderer="path", samples=8).pixels
+    floors = (picture[-10:].astype(int) for picture in (has_samples(8), noisy))
+    grain, plain_grain = (np.abs(np.diff(floor, 2, axis=1)).mean() for floor in floors)
+    assert grain < plain_grain / 2
 
     page.keyboard.press("s", delay=200)
     page.wait_for_function(f"() => !{TOLD}")
-    assert page.evaluate("() => kernels") > 0 and shown.settle()
+    page.keyboard.press("r")
+
+    # With no count of samples a link gives the default still, which is denoised.
+    shown.open(path, "time=0&hud=0&renderer=path")
+    assert np.abs(shown.pixels() - ef.render(scene, SIZE, renderer="path").pixels).mean() < 0.3
+    assert page.evaluate("() => kernels") > 0
