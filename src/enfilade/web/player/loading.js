@@ -43,10 +43,9 @@ export function showStill(space) {
 /** Say what the visitor is waiting for, and how much of it is done; or nothing. @param {string} text */
 export function showProgress(text, fraction = 0) {
   const panel = byId("progress");
-  if (!panel) return;
-  if (panel.hidden !== !text) panel.hidden = !text;
+  if (!panel?.classList.toggle("waiting", Boolean(text))) return;
   say("awaited", text);
-  if (text) panel.querySelector("progress")?.setAttribute("value", fraction.toFixed(2));
+  panel.querySelector("progress")?.setAttribute("value", fraction.toFixed(2));
 }
 
 /** For when the player cannot run, and the stills themselves are shown. */

@@ -3,7 +3,7 @@
 
 import { Archive } from "./archive.js";
 import { byId, say } from "./dom.js";
-import { ArrivingText, showProgress, stopLoading } from "./loading.js";
+import { ArrivingText, stopLoading } from "./loading.js";
 import { Controller } from "./portable.js";
 import { Runner } from "./runner.js";
 import { Session } from "./session.js";
@@ -53,7 +53,6 @@ async function play() {
   for (const draw of contents.showing.commands.at(-1).draws)
     draw.pipeline = { ...draw.pipeline, targets: [{ format }] };
   await runner.prepare(contents.showing);
-  showProgress("");
   const { values, keymaps } = contents;
   /** @type {(space: number, isOrbiting: boolean, isPaused: boolean) => Keymap} */
   const keymapFor = (space, isOrbiting, isPaused) => keymaps[space][+isOrbiting][+isPaused];

@@ -7,7 +7,7 @@ import { allUnder } from "./objects.js";
 
 // Costs are rough, and are counted in letters of WGSL to compile.
 const BYTES_PER_LETTER = 100; // that take as long to unpack
-const STEP = 10_000 * navigator.hardwareConcurrency; // no more is begun while so much is under way
+const LOAD_PER_CORE = 10_000; // no more is begun in the background while so much is under way
 
 /** Of a pipeline, a texture, a buffer or a recording. @type {(descriptor: Descriptor) => number} */
 function costOf({ shader, size = 0 }) {
@@ -60,8 +60,9 @@ export class Preparation {
   async step(mayWarm) {
     if (!this.room) return this.opened;
     const { cost, toLoad } = this;
+    const most = LOAD_PER_CORE * navigator.hardwareConcurrency;
     const begun = [];
-    while (toLoad.length && cost.begun - cost.done < STEP) begun.push(this.load(toLoad.shift()));
+    while (toLoad.length && cost.begun - cost.done < most) begun.push(this.load(toLoad.shift()));
     if (this.underWay.size) return Promise.all(begun);
     this.toWarm = this.warmer.cold(this.toWarm);
     if (!this.toWarm.length) this.becomeReady();

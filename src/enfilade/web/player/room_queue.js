@@ -17,11 +17,15 @@ export class RoomQueue {
   /** The rooms that are kept until the visitor is in another. @type {Set<number>} */
   needed = new Set();
   last = { view: "", moved: 0 };
+  hasFailed = false;
 
   /** @param {Player} player @param {(error: unknown) => void} fail */
   constructor(player, fail) {
     this.player = player;
-    this.fail = fail;
+    this.fail = (/** @type {unknown} */ error) => {
+      if (!this.hasFailed) fail(error);
+      this.hasFailed = true;
+    };
   }
 
   /** @param {number} space */
@@ -33,6 +37,7 @@ export class RoomQueue {
   /** Once in each frame. @param {Pose} pose @param {Values} values @param {{isAnimating: boolean, isTracing: boolean}} activity */
   advance(pose, values, { isAnimating, isTracing }) {
     const { player, last } = this;
+    if (this.hasFailed) return;
     if (pose.space !== this.space) this.enter(pose, values);
     const isShown = player.executors.has(this.space);
     const [now, view] = [performance.now() / 1000, JSON.stringify([pose, { ...values, time: 0 }])];
