@@ -47,8 +47,7 @@ export class Runner extends Objects {
     const [{ texture }, [width, room]] = [view, view.texture.size];
     const height = Math.max(Math.ceil(numbers.length / (4 * width)), 1);
     if (height > room) {
-      for (const stale of [texture, view]) this.drop(stale);
-      this.dropGroupsOf([view]);
+      this.dropWithUsers([texture]);
       texture.size = [width, height, 1];
     }
     const words = new Uint32Array(4 * width * height);
@@ -57,11 +56,20 @@ export class Runner extends Objects {
     this.device.queue.writeTexture(target, words, { bytesPerRow: 16 * width }, [width, height]);
   }
 
-  /** @param {Descriptor[]} resources */
-  dropGroupsOf(resources) {
-    for (const made of this.made.keys())
-      if (made.resources?.some((/** @type {Descriptor} */ each) => resources.includes(each)))
-        this.drop(made);
+  /** Free some buffers or textures, and all that was made of them or of any other that is gone. @param {Descriptor[]} resources */
+  dropWithUsers(resources) {
+    for (const each of resources) this.drop(each);
+    for (const each of this.made.keys()) {
+      const isMadeOfOne = each.kind === "View" || each.kind === "Slice";
+      const parts = isMadeOfOne ? [each.texture ?? each.buffer] : (each.resources ?? []);
+      if (!parts.every(this.made.has, this.made)) this.drop(each);
+    }
+  }
+
+  /** The tracers use some of what the rasteriser forgets. @param {unknown} root @param {unknown} kept */
+  forget(root, kept) {
+    super.forget(root, kept);
+    this.dropWithUsers([]);
   }
 
   /** @param {Descriptor} playback @param {number} time */

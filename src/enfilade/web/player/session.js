@@ -67,7 +67,7 @@ export class Session {
     const size = this.sizeFor(isSteered ? pacing.scale : 1);
     const view = JSON.stringify([subject, size]);
     const picture = JSON.stringify([view, isInteractive, isAnimated && time]);
-    const isDue = picture !== last.picture || !this.isFinished;
+    const isDue = picture !== last.picture || !(this.isFinished || viewer.isWaiting);
     if (pacing.hasRoom(now) && isDue) {
       this.draw(size, picture !== last.picture, isInteractive);
       last.picture = picture;

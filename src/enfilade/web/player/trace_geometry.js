@@ -32,8 +32,6 @@ export class TracedGeometry {
       if (command.kind === "Playback") runner.play(command, Number(values.time));
       else runner.run([command]);
     }
-    // The rasteriser may have forgotten its textures, and made them again.
-    for (const { draws } of pooling) runner.drop(draws[0].groups[0]);
     runner.run(pooling);
     if (this.rows.length && !geometries.some((/** @type {Descriptor} */ g) => g.changes)) return;
 
@@ -132,8 +130,6 @@ export class TracedGeometry {
 
   /** Free the device's copy. */
   forget() {
-    const views = Object.values(this.described.views);
-    for (const view of views) for (const each of [view.texture, view]) this.runner.drop(each);
-    this.runner.dropGroupsOf(views);
+    this.runner.dropWithUsers(Object.values(this.described.views).map((view) => view.texture));
   }
 }

@@ -32,6 +32,8 @@ export const photonsFor = (paths) =>
 export class TracedPicture {
   /** That each pixel has, and a fraction. */
   samples = 0;
+  /** Whether what it shows has changed since that was last drawn. */
+  hasNews = false;
   rays = FIRST_RAYS;
 
   /** @param {Exposure} exposure */
@@ -42,11 +44,8 @@ export class TracedPicture {
     this.images = images;
     this.pixels = width * height;
     // New buffers are zero, and so show nothing yet.
-    for (const buffer of images.buffers) {
-      runner.drop(buffer);
-      buffer.size = 16 * this.pixels;
-    }
-    runner.dropGroupsOf(images.buffers);
+    runner.dropWithUsers(images.buffers);
+    for (const buffer of images.buffers) buffer.size = 16 * this.pixels;
     runner.write(images.band, Uint32Array.of(width, height, 0, height));
   }
 
@@ -68,11 +67,12 @@ export class TracedPicture {
       await this.sweep(tracer, first, count, offsets.slice(first, first + count), (done) => {
         this.samples = first + (done < 1 ? done : count);
         if (!first) runner.run(images.plain);
+        this.hasNews ||= !first;
       });
       if (!first && hasEffects) await this.traceGuides(tracer);
       if (isDenoised && this.samples < Math.min(DENOISED_AGAIN * finishedAt, samples)) continue;
       await this.finish(isDenoised);
-      finishedAt = this.samples;
+      [finishedAt, this.hasNews] = [this.samples, true];
     }
   }
 

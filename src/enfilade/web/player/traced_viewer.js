@@ -11,6 +11,7 @@ import { clamp } from "./vectors.js";
 /** @import { TracedGeometry } from "./trace_geometry.js" */
 
 const MAX_PIXELS = 1600 * 900;
+const OFF_SCREEN = 1000; // milliseconds without a frame, after which tracing waits for one
 // Samples for Whitted's tracer and for the path tracer: if a key asked, and if a link did.
 const [REFINED_SAMPLES, LINKED_SAMPLES] = [
   [64, 4096],
@@ -29,6 +30,8 @@ export class TracedViewer {
   linked = null;
   /** The samples that the visitor was last told of. */
   told = 0;
+  /** When the page last had a frame, and what waits for its next. */
+  frame = { time: 0, ...Promise.withResolvers() };
 
   /** @param {Viewer3d} viewer @param {Contents} contents */
   constructor(viewer, contents) {
@@ -62,6 +65,11 @@ export class TracedViewer {
     return this.viewer.isAnimated && !this.isTracing;
   }
 
+  get isWaiting() {
+    const { job } = this;
+    return Boolean(job && !job.isDone && !job.picture?.hasNews);
+  }
+
   get maxPixels() {
     return this.isTracing ? MAX_PIXELS : this.viewer.maxPixels;
   }
@@ -81,6 +89,8 @@ export class TracedViewer {
     if (samples && samples !== this.told) say("traced", progressOf(samples));
     this.told = samples;
     this.inspector.update();
+    this.frame.resolve(null);
+    this.frame = { time: performance.now(), ...Promise.withResolvers() };
     return this.isTracing ? [view, this.controller.state["@path_tracing"]] : subject;
   }
 
@@ -101,7 +111,10 @@ export class TracedViewer {
       this.job?.stop.abort();
       this.job = isInteractive ? null : this.start(size, isPath, kind);
     }
-    if (this.job?.picture) viewer.player.runner.run([this.job.picture.images.drawing]);
+    if (this.job?.picture) {
+      viewer.player.runner.run([this.job.picture.images.drawing]);
+      this.job.picture.hasNews = false;
+    }
     return this.job?.isDone ?? false;
   }
 
@@ -138,7 +151,10 @@ export class TracedViewer {
       size,
       signal,
       report,
-      betweenTiles: (/** @type {Exposure} */ running) => this.inspector.work?.(running),
+      betweenTiles: async (/** @type {Exposure} */ running) => {
+        if (performance.now() - this.frame.time > OFF_SCREEN) await this.frame.promise;
+        await this.inspector.work?.(running);
+      },
     };
     this.turn = this.turn
       .then(async () => {

@@ -104,6 +104,7 @@ interface Viewer {
   readonly controller: import("./portable.js").Controller;
   readonly isAnimated: boolean;
   readonly isReady: boolean; // whether there is anything to draw yet
+  readonly isWaiting?: boolean; // whether an unfinished picture has nothing new to show yet
   readonly maxPixels: number;
   /** Follow the controller. Returns all that the picture depends on, but for its values. */
   update?(): unknown;
