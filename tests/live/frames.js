@@ -20,6 +20,7 @@ const runner = {
   size: contents.size,
   archive,
   toLoad: () => [],
+  made: new Map(),
   write: (_, numbers) => log.push(...numbers),
   run: (commands) => log.push(commands.length, ...commands.flatMap(numbersOf)),
 };
