@@ -5,16 +5,16 @@ import pytest
 from pytest import approx
 
 import enfilade as ef
+from enfilade.arrays import length, unit
 from enfilade.offline.inspection.drawing import FAINT, PATHS
 from enfilade.offline.inspection.listing import MAX_LINES, lines_of, sum_label, title_of
-from tests.support.browser import CHROMIUM, Tab, chromium
-from tests.support.needs import require
+from tests.support.browser import Tab
 
 pytestmark = pytest.mark.slow
 
 POINTS, DENSITY, SIZE = (750, 340), 0.4, (300, 136)  # few pixels are quickly drawn
 MIRROR, GLASS, SHADOW, PORTAL = (262, 196), (491, 176), (192, 243), (132, 150)
-MIDDLE = (375, 170)
+MIDDLE, BEHIND = (375, 170), (212, 201)
 HOSTILE = '<img src=x onerror="alert(1)"> & __proto__'
 
 
@@ -37,11 +37,9 @@ def scene():
 
 
 @pytest.fixture(scope="module")
-def opened(tmp_path_factory):
-    require(CHROMIUM, "Chromium")
+def opened(browser, tmp_path_factory):
     ef.publish(scene(), path := tmp_path_factory.mktemp("inspector") / "page.html")
-    with chromium() as browser:
-        yield Tab(browser, POINTS, has_touch=True, device_scale_factor=DENSITY).open(path, "time=0")
+    return Tab(browser, POINTS, has_touch=True, device_scale_factor=DENSITY).open(path, "time=0")
 
 
 @pytest.fixture
@@ -70,7 +68,7 @@ def settle(page):
     page.evaluate(
         "new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))"
     )
-    page.wait_for_selector('#inspector[aria-busy="false"]')
+    page.wait_for_selector('#inspector [aria-busy="false"]')
 
 
 def slide(page, value):
@@ -108,7 +106,7 @@ def drawn(page, style):
     )
 
 
-def test_clicks_and_taps_list_what_explain_does(page):
+def test_clicks_and_taps_list_what_explain_does(page, opened):
     page.touchscreen.tap(*GLASS)
     assert "refraction hits floor" in check(page, GLASS)
     page.mouse.click(*MIRROR)
@@ -121,6 +119,7 @@ def test_clicks_and_taps_list_what_explain_does(page):
         assert min(button.bounding_box()[side] for side in ("width", "height")) >= 44
     page.get_by_role("button", name="beyond, it hits wall").tap()
     assert "normal (0, 0, 1)" in page.inner_text("#inspector")
+    assert not opened.barriers()
 
 
 def test_a_blocked_ray_is_traced_again_when_a_slider_moves(page):
@@ -132,6 +131,27 @@ def test_a_blocked_ray_is_traced_again_when_a_slider_moves(page):
     assert "shadow ray arrives" in check(page, SHADOW, values={"x": -6})
     assert drawn(page, "shadow") and not drawn(page, "blocked")
     slide(page, 2)
+
+
+def test_a_ray_is_dashed_just_where_a_ball_hides_it(page):
+    page.mouse.click(*BEHIND)
+    check(page, BEHIND)
+    before, hidden, after = sorted(drawn(page, "shadow"), key=lambda stroke: stroke[1])
+    assert [before[0], hidden[0], after[0]] == [False, True, False]
+    # The lines of sight to both its ends graze the ball.
+    forward = unit(np.array([0, -2, -8]))
+    up, scale = np.cross((1, 0, 0), forward), np.tan(np.radians(22.5)) / 170
+    for x, y in (hidden[1:3], hidden[3:5]):
+        sight = unit(forward + scale * ((x - 375) * np.array([1, 0, 0]) + (170 - y) * up))
+        assert length(np.cross(sight, (-2.2, 0.8 - 3, -8))) == approx(0.8, abs=0.03)
+
+    # The rays stay in the scene: from elsewhere the camera ray is no longer a dot.
+    assert all(length(np.subtract(s[1:3], s[3:5])) < 1 for s in drawn(page, "camera"))
+    page.keyboard.down("d")
+    ray = """document.querySelector('#rays [data-style="camera"]')"""
+    page.wait_for_function(f"() => {ray}?.getBBox().width > 100")
+    page.keyboard.up("d")
+    page.get_by_role("button", name="Reset").tap()
 
 
 def test_the_keyboard_follows_paths_through_the_middle_pixel(page):

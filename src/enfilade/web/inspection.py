@@ -7,7 +7,6 @@ what they do, and the one that tells which parts of the rays are in sight. They 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib.resources import files
 from typing import Any, cast
 
 from enfilade.cpu.choice import AnyRunner
@@ -80,7 +79,6 @@ def described_inspector(
         "colors": {style: f"rgb{color}" for style, color in COLORS.items()},
         "exposure": record([lift(graph.scene.exposure)]),
         "display": record([DISPLAYS[graph.scene.display](symbol("light", 3))]),
-        "style": (files("enfilade.web") / "player" / "inspector.css").read_text("utf-8"),
     }
     return archive.part(archive.plain(described) | {"spaces": spaces})
 

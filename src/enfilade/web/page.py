@@ -25,7 +25,7 @@ from enfilade.web.framing import ASPECT, subject_aspect
 from enfilade.web.interface import buttons_html, keymaps_of, minimap_html, theme_css
 from enfilade.web.loading import loading_html
 
-_STYLES = ("page.css", "hud.css", "loading.css")
+_STYLES = ("page.css", "hud.css", "loading.css", "inspector.css")
 _IMPORT = re.compile(r'^import [^;]*? from "\./(\w+\.js)";\n', re.M)
 
 

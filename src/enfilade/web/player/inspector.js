@@ -55,7 +55,8 @@ export class Inspector {
     const pixel = [x, y].map((along, axis) =>
       clamp(Math.floor((along / points[axis] + 0.5) * size[axis] + 1e-3), 0, size[axis] - 1),
     );
-    const wantsPaths = this.open?.panel.wantsPaths ?? Boolean(isPath);
+    const isShifted = Boolean(traced.controller.state["@shift"]);
+    const wantsPaths = isShifted || (this.open?.panel.wantsPaths ?? Boolean(isPath));
     this.question = { pose: viewer.posed(size), pixel, size, isPath: wantsPaths };
     return viewer.isAnimated;
   }
@@ -66,13 +67,12 @@ export class Inspector {
     if (Boolean(state["@inspecting"]) !== Boolean(this.open)) this.toggle();
     const { open, question, answer } = this;
     if (!open) return;
-    open.panel.update(Boolean(state["@lists_rays"]));
     // The time makes no difference unless something moves where the rays are.
     const moment = this.momentIn(answer?.spaces ?? []);
     const isLookDue = this.viewer.isReady && this.project();
     const isStale = question && (answer?.question !== question || answer.moment !== moment);
     if (question && answer?.question !== question && !open.panel.isWaiting) open.panel.wait();
-    byId("inspector").ariaBusy = String(Boolean(this.work || isStale || isLookDue));
+    open.panel.update(Boolean(state["@lists_rays"]), Boolean(this.work || isStale || isLookDue));
     if (this.work) return;
     if (isStale) this.inTurn((running) => this.explain(question, values, running));
     else if (isLookDue) this.inTurn((running) => this.look(running));
@@ -110,7 +110,6 @@ export class Inspector {
         const { archive } = this.viewer.player.runner;
         this.described ??= await archive.open((await archive.open(traced.part)).inspector);
         open?.stop.signal.throwIfAborted();
-        open?.panel.open(this.described);
         await work(running);
       } catch (error) {
         if (open?.stop.signal.aborted) return;
@@ -158,7 +157,7 @@ export class Inspector {
     const hidden = this.answer?.question === question ? this.answer.hidden : {};
     const moment = this.momentIn(spaces, values);
     this.answer = { question, moment, spaces, segments, lines, hidden };
-    this.open?.panel.list(tree, lines);
+    this.open?.panel.list(described, tree, lines);
     if (this.viewer.isReady) await this.look(running);
   }
 

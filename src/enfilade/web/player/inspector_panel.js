@@ -11,10 +11,10 @@ export class InspectorPanel {
   /** The line whose rays are picked out, and the one whose numbers show; or −1. */
   picked = -1;
   expanded = -1;
-  /** Until one of the two tracers' buttons is pressed, the click chooses. @type {boolean | null} */
+  /** Until its button is pressed, the click chooses the tracer. @type {boolean | null} */
   wantsPaths = null;
   isWaiting = false;
-  /** @type {Descriptor} */
+  /** What `inspection.py` describes. @type {Descriptor} */
   described = null;
   box = new DOMRect();
 
@@ -37,19 +37,15 @@ export class InspectorPanel {
     const close = { name: "inspect button", ariaLabel: "Stop inspecting", title: "Stop (Esc)" };
     const buttons = [this.paths, this.fold, element("button", close, "×")];
     const bar = element("div", { className: "bar" }, this.status, ...buttons);
-    Object.assign(byId("inspector"), { role: "region", ariaLabel: "Pixel inspector" });
+    Object.assign(byId("inspector"), {
+      role: "region",
+      ariaLabel: "Pixel inspector",
+      hidden: false,
+    });
+    document.body.classList.add("inspecting");
     byId("inspector").replaceChildren(bar, this.table);
     // A key on the Inspect button has opened it, and the next Enter is meant for the picture.
     if (document.activeElement?.matches("button")) byId("view").focus();
-  }
-
-  /** It shows once its style has been unpacked. @param {Descriptor} described */
-  open(described) {
-    if (!byId("inspector-style"))
-      document.head.append(element("style", { id: "inspector-style" }, described.style));
-    this.described = described;
-    byId("inspector").hidden = false;
-    document.body.classList.add("inspecting");
   }
 
   close() {
@@ -59,8 +55,9 @@ export class InspectorPanel {
     for (const id of ["inspector", "rays"]) byId(id).replaceChildren();
   }
 
-  /** @param {boolean} isListed */
-  update(isListed) {
+  /** @param {boolean} isListed @param {boolean} isBusy */
+  update(isListed, isBusy) {
+    this.table.ariaBusy = String(isBusy);
     if (this.fold.ariaExpanded !== String(isListed)) this.fold.ariaExpanded = String(isListed);
     this.table.hidden = !isListed;
     this.box = byId("inspector").getBoundingClientRect();
@@ -85,9 +82,10 @@ export class InspectorPanel {
     byId("rays").replaceChildren();
   }
 
-  /** @param {Descriptor} tree @param {Descriptor[]} lines */
-  list(tree, lines) {
-    const [{ colors }, { scrollTop }] = [this.described, this.table];
+  /** @param {Descriptor} described @param {Descriptor} tree @param {Descriptor[]} lines */
+  list(described, tree, lines) {
+    this.described = described;
+    const [{ colors }, { scrollTop }] = [described, this.table];
     const focused = [...this.table.querySelectorAll("button")].findIndex((b) =>
       b.matches(":focus"),
     );
@@ -127,7 +125,7 @@ export class InspectorPanel {
     const button = element("button", { title: detail }, mark, element("bdi", {}, text));
     button.style.setProperty("--depth", depth);
     if (detail) button.append(element("small", {}, detail));
-    const head = element("th", { scope: "row" }, button);
+    const head = element("th", { scope: "row", colSpan: light ? 1 : 5 }, button);
     const row = element("tr", { className: number ? "ray" : "" }, head, ...this.cells(light));
     row.onpointerenter = button.onfocus = () => this.pick(index);
     row.onpointerleave = button.onblur = () => this.pick(this.expanded);
@@ -153,7 +151,7 @@ export class InspectorPanel {
 
   /** Some light: as the display shows it, and as numbers. @param {Vector | null} light */
   cells(light) {
-    if (!light) return [element("td", { colSpan: 4 })];
+    if (!light) return [];
     const [levels] = runTape(this.described.display, { light });
     const swatch = element("i", { style: `background: color(srgb ${levels.join(" ")})` });
     const className = light.some((x) => Math.abs(x) >= 5e-4) ? "" : "none";
