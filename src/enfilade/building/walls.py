@@ -45,6 +45,7 @@ class Wall:
     def mouldings(self, obstacles: Array, has_rail: bool) -> Iterator[Mesh]:
         """They stop at doors, and at those of some (n, 2, 3) boxes that are against the wall."""
         height = self._room.wall_height
+        across = np.abs(OUTWARD[self._side]) @ self._room.size
         cornice = [(height + y * min(height / 4, 1), z) for y, z in _CORNICE]
         for profile in (_SKIRTING, *[_RAIL] * has_rail, cornice):
             (low, _), (high, _) = profile[0], profile[-1]
@@ -53,7 +54,7 @@ class Wall:
             hidden = np.ravel([self._ends, *([] if profile is cornice else gaps)])
             is_near = ((obstacles - self._foot) @ OUTWARD[self._side] > -_FLUSH).any(axis=1)
             is_near &= (obstacles[:, 0, 1] < high) & (obstacles[:, 1, 1] > low + 0.02)
-            is_near &= np.ptp(obstacles @ OUTWARD[self._side], axis=1) < self._room.size[0] / 2
+            is_near &= np.ptp(obstacles @ OUTWARD[self._side], axis=1) < across / 2
             gaps += [(min(ends), max(ends)) for ends in obstacles[is_near] @ ALONG[self._side]]
             if spans := list(between(self._ends, gaps)):
                 yield self._placed([moulding(span, profile) for span in spans])
