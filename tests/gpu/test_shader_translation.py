@@ -142,7 +142,8 @@ def shaders(tmp_path_factory):
         ef.raycast(odds_and_ends(), (0, 0, 5), (0, 0, -1))
         for renderer in ("whitted", "path"):
             ef.explain(odds_and_ends(), (4, 4), (8, 8), renderer=renderer, samples=1)
-        contents_3d(odds_and_ends(), {"time": 0}, Archive())
+        for scene in (odds_and_ends(), ef.Museum([ef.Room()])):
+            contents_3d(scene, {"time": 0}, Archive())
         folder = tmp_path_factory.mktemp("cache")
         patch.setattr(cache.ON_DISK, "folder", lambda: folder)
         patch.setattr(plan, "CELLS_BESIDE_LIGHTMAP", 200)
