@@ -20,6 +20,7 @@ RANDOM = np.random.default_rng(0)
 Y, X = np.mgrid[:150, :200]
 LIGHTMAP = np.dstack([X + Y, 400 + X * np.sin(Y / 40), 300 + Y, 0 * X + 8]).astype(np.float16)
 LIGHTMAP.view(np.uint16)[:] &= 0xFFF0
+FRAMES = (RANDOM.integers(0, 1 << 30, 40_000) + np.arange(10)[:, None]).astype(np.uint32)
 VERTICES = np.cumsum(RANDOM.integers(0, 3, (20_001, 3, 4)), axis=0).astype(np.float32)
 VERTICES = (VERTICES * np.float32([[1], [-1000], [0]])).reshape(-1, 4)
 
@@ -39,6 +40,7 @@ def test_arrays_come_back_bit_for_bit(unpacked):
     arrays = [
         LIGHTMAP,
         VERTICES,
+        FRAMES[:3],
         VERTICES[:-1],  # whose last vertex is not whole
         np.dstack([X * Y // 50, X, Y, X + Y]).astype(np.uint8),
         np.arange(3000, dtype=np.int32).reshape(-1, 3)[::-1] << 8,
@@ -54,7 +56,9 @@ def test_arrays_come_back_bit_for_bit(unpacked):
     assert [bytes.fromhex(each) for each in found] == [each.tobytes() for each in arrays]
 
 
-@pytest.mark.parametrize("array", [LIGHTMAP, VERTICES], ids=["lightmap", "vertices"])
+@pytest.mark.parametrize(
+    "array", [LIGHTMAP, VERTICES, FRAMES], ids=["lightmap", "vertices", "frames"]
+)
 def test_filters_beat_deflate_alone(array):
     assert len(compressed(array)[0]) < 0.6 * len(zlib.compress(array.tobytes(), 9))
 

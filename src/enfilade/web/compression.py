@@ -4,6 +4,7 @@ Browsers have only deflate, which finds repeats but knows nothing of numbers. So
 array first goes through a *filter* that suits it: one that leaves many zeros and small values.
 """
 
+import math
 import zlib
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from enfilade.arrays import Array
 # Base 85, in the letters that neither HTML nor JSON has to escape.
 _LETTERS = np.array([n for n in range(33, 127) if chr(n) not in "\"$&'/<>\\`"], np.uint8)
 _SAMPLE = 1 << 17  # bytes, on which the filters are tried
+_LONGEST_ROW = 1 << 10  # bytes; a longer one is a whole frame of a recording
 _MOST_ROWS = 6  # that a vertex has
 
 
@@ -33,6 +35,8 @@ class Filter(NamedTuple):
         if self.lags:
             words += int.from_bytes(b"\x80" * self.word)
         planes = words.view(np.uint8)
+        if len(planes) % self.stride == 0:
+            return planes.reshape(-1, self.stride).T.ravel()
         return np.concatenate([planes[first :: self.stride] for first in range(self.stride)])
 
 
@@ -40,10 +44,14 @@ def compressed(array: Array) -> tuple[bytes, Filter]:
     data = np.frombuffer(array.tobytes(), np.uint8)
     if data.size < 256:
         return zlib.compress(data.tobytes()), Filter()
+    filters = _filters_for(array, data)
+    if len(filters) == 1:
+        return _deflated(data, filters[0], zlib.Z_DEFAULT_STRATEGY), filters[0]
     # Deflate is told either to look for any repeat, or only for runs, which suits noise better.
-    ways = [(each, zlib.Z_DEFAULT_STRATEGY) for each in _filters_for(array, data)]
-    ways += [(each, zlib.Z_RLE) for each, _ in ways if each.lags]
-    sample = _sample(data, array.nbytes // len(array))
+    ways = [(each, zlib.Z_DEFAULT_STRATEGY) for each in filters]
+    ways += [(each, zlib.Z_RLE) for each in filters if each.lags]
+    line = array.shape[-2:] if array.ndim > 2 else array.shape[1:]
+    sample = _sample(data, array.itemsize * math.prod(line))
     tried = {way: _deflated(sample, *way) for way in ways}
     best = min(ways, key=lambda way: len(tried[way]))
     return tried[best] if sample is data else _deflated(data, *best), best[0]
@@ -62,6 +70,8 @@ def _filters_for(array: Array, data: Array) -> list[Filter]:
     bits = int(np.bitwise_or.reduce(words)) or 1
     shift = (bits & -bits).bit_length() - 1
     columns = (array.shape[-1] if array.ndim > 1 else 1) * array.itemsize // word
+    if word * columns > _LONGEST_ROW:
+        return [Filter(word, shift, (columns,), word * columns)]
     if array.ndim > 2 and word < 4:  # an image, whose texels are like those to the left and above
         lags = [(columns,), (columns, columns * array.shape[-2])]
     else:
@@ -79,7 +89,7 @@ def _rows_per_record(data: Array, row: int) -> int:
 
 def _sample(data: Array, row: int) -> Array:
     """Some runs of whole rows, from all over the data."""
-    length = max(_SAMPLE // 4 // row, 8) * row if row < _SAMPLE else _SAMPLE
+    length = max(_SAMPLE // 4 // row, 4) * row
     if data.size <= 4 * length:
         return data
     runs = data[: data.size // length * length].reshape(-1, length)

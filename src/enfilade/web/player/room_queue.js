@@ -10,13 +10,15 @@ import { showProgress, showStill } from "./loading.js";
 
 const MAX_READY = 24; // rooms
 const RESTING_TIME = 1.5; // seconds
+const LONGEST_FRAME = 0.1; // seconds; after that the page was held up
 const AT_THE_DOOR = 0.7; // metres
 
 export class RoomQueue {
   space = -1;
   /** The rooms that are kept until the visitor is in another. @type {Set<number>} */
   needed = new Set();
-  last = { view: "", moved: 0 };
+  last = { view: "", frame: 0 };
+  rested = 0; // seconds for which the visitor could have moved, and has not
   hasFailed = false;
 
   /** @param {Player} player @param {(error: unknown) => void} fail */
@@ -41,7 +43,9 @@ export class RoomQueue {
     if (pose.space !== this.space) this.enter(pose, values);
     const isShown = player.executors.has(this.space);
     const [now, view] = [performance.now() / 1000, JSON.stringify([pose, { ...values, time: 0 }])];
-    if (view !== last.view || !isShown) this.last = { view, moved: now };
+    const seconds = Math.min(now - last.frame, LONGEST_FRAME);
+    this.rested = view === last.view && isShown ? this.rested + seconds : 0;
+    this.last = { view, frame: now };
     if (!isShown) return this.report(this.space);
 
     // Only a museum has stills to stand in for the rooms that one can see.
@@ -66,7 +70,7 @@ export class RoomQueue {
     if (next === undefined) return;
     const { isSlow } = player.warmer;
     if (isSlow && isAnimating && !close.includes(next)) return; // it would stutter for minutes
-    const mayWarm = !isSlow || now - this.last.moved > RESTING_TIME;
+    const mayWarm = !isSlow || this.rested > RESTING_TIME;
     player.preparation(next).step(mayWarm).catch(this.fail);
   }
 
