@@ -73,7 +73,7 @@ exhibit = ef.Group(
         controls="Space stops the clock. Comma and full stop then step it.",
         credit="After Edward Lorenz",
         file="enfilade/museum/attractor.py",
-        position=(-1.8, 0, 1.85),
+        position=(-1.6, 0, 1.75),
         rotation=(0, 30, 0),
         scale=0.8,
     ),

@@ -104,7 +104,7 @@ scene = ef.Room(
         "Shift+Down looks at the floor.",
         credit="After Marko Täht, Diana Algma and Märt Sessman, and Eric Lengyel",
         file="enfilade/museum/portals.py",
-        position=(0.9, 0, -2.75),
+        position=(1.1, 0, -2.62),
         rotation=(0, -55, 0),
         scale=0.8,
     ),
