@@ -88,7 +88,7 @@ def test_the_keyboard_and_a_screen_reader_reach_everything(suite, tab):
     assert not opened.barriers()
 
     # Tab goes from the view to the sliders, as the placards say.
-    page.focus("#view"), press("Tab"), press("+")
+    press("Tab"), press("+")
     expect(glow).to_have_attribute("aria-valuetext", "0.525")
     press("Space")  # which takes away the time's slider, and leaves the focus
     expect(pause).to_have_attribute("aria-pressed", "false")
@@ -208,19 +208,15 @@ def test_a_reader_scrolls_past_a_frame_until_they_enter(plank, tab):
     def keys():
         page.keyboard.press("ArrowDown")
 
+    def is_back_at_rest():
+        page.evaluate("scrollTo(0, 0)"), page.wait_for_timeout(150)
+        return not page.evaluate("scrollY")
+
     def assert_scrolled_by(*gestures):
         for gesture in gestures:
             gesture()
             until(lambda: page.evaluate("scrollY") > 0, f"{gesture.__name__} to scroll")
-            # Until the browser's own smooth scrolling is over.
-            until(
-                lambda: (
-                    page.evaluate("scrollTo(0, 0)")
-                    or page.wait_for_timeout(150)
-                    or not page.evaluate("scrollY")
-                ),
-                "rest",
-            )
+            until(is_back_at_rest, "the top")
 
     assert_scrolled_by(wheel, keys, finger)
     player.get_by_role("button", name="Explore").tap()
@@ -251,9 +247,7 @@ def test_without_webgpu_every_exhibit_is_shown_and_links_lead_to_rooms(tmp_path,
     colors = {"Blue sky": (0, 0, 255), "Green field": (0, 255, 0)}
     for name, place in zip(colors, (work, work / "Back room"), strict=True):
         Image.new("RGB", (60, 90), colors[name]).save(place / f"{name}.png")
-    ef.export(
-        ef.Object(ef.Box(), ef.Unlit((1, 0, 0))), work / "Back room" / "Red box.glb"
-    )
+    ef.export(ef.Object(ef.Box(), ef.Unlit((1, 0, 0))), work / "Back room" / "Red box.glb")
     ef.publish(work, path := tmp_path / "work.html")
 
     for has_scripts, link in ((False, "Back+room"), (True, "back_ROOM")):
@@ -274,5 +268,7 @@ def test_without_webgpu_every_exhibit_is_shown_and_links_lead_to_rooms(tmp_path,
     is_red = red > green + 120
     assert is_red.mean() > 0.2 and not (is_red[[0, -1]].any() or is_red[:, [0, -1]].any())
     assert not opened.barriers()
+    page.get_by_role("link", name="Back room").click()
+    expect(page.get_by_role("heading", name="Back room")).to_be_in_viewport()
     page.evaluate("location.hash = 'room=Attic'")
     expect(page.locator("#notice")).to_contain_text("no room called “Attic”")

@@ -89,8 +89,9 @@ def sections(scene: AnyScene, values: Values, title: str, report: Report) -> str
         room = rooms[space]
         picture = render(values, graph.camera(values, space if graph.museum else None))
         name, level = room.name or title, "h3" if graph.museum else "h2"
-        # A heading is named as a link names its room, so that the link needs no script.
-        heading = f'<h2 id="{_link(name)}" dir="auto">{escape(name)}</h2>' if graph.museum else ""
+        # Where no script follows a link to a room, the browser finds this anchor.
+        anchor = f'<noscript><div id="{_link(name)}"></div></noscript>'
+        heading = f'{anchor}<h2 dir="auto">{escape(name)}</h2>' if graph.museum else ""
         parts = [heading, image(picture.pixels, f"A view of {name}")]
         for node, room_from_local in worded(room.nodes):
             if not isinstance(node, Exhibit):

@@ -39,10 +39,12 @@ export class Hud {
         if (document.body.matches(".playing:not(.outside)")) this.dismissHints();
       });
     }
-    // On a small page the sliders are folded away, and Tab must still reach them.
-    view.addEventListener("keydown", ({ key, shiftKey }) => {
-      const isFolded = byId("adjust-button").checkVisibility();
-      if (key !== "Tab" || shiftKey || controller.panel || !isFolded) return;
+    // Tab leads from the view to the sliders, even where those are folded away.
+    addEventListener("keydown", ({ key, shiftKey, target }) => {
+      const isFromView = target === view || target === document.body;
+      if (key !== "Tab" || shiftKey || !isFromView || !byId("buttons").checkVisibility()) return;
+      focusView();
+      if (controller.panel || !byId("adjust-button").checkVisibility()) return;
       controller.fire("adjust button");
       this.update();
     });

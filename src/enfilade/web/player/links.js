@@ -44,9 +44,16 @@ function scrollToRoom() {
   const named = headings.find(({ textContent }) => plain(textContent) === plain(room));
   const place = named?.parentElement ?? byId(`space-${Number(room) - 1}`);
   report(room, place);
-  (place ?? document.body).scrollIntoView();
+  if (room !== null) scrollTo(0, place?.offsetTop ?? 0); // `scrollIntoView` would move an article too
 }
 
 addEventListener("hashchange", scrollToRoom);
+// In a notebook's frame, the browser would take these links to be to the notebook.
+for (const link of byId("text").querySelectorAll("a"))
+  link.onclick = (event) => {
+    event.preventDefault();
+    location.hash = link.hash;
+    scrollToRoom();
+  };
 // The player says why, when it gives up.
 new MutationObserver(scrollToRoom).observe(byId("why"), { childList: true });
