@@ -20,7 +20,7 @@ def work(tmp_path):
 @pytest.fixture
 def publish(tmp_path, monkeypatch):
     """Without drawing the page, which is slow and is tested elsewhere."""
-    monkeypatch.setattr(web, "page", lambda opened, _: [str(origin_of(opened.scene).files)])
+    monkeypatch.setattr(web, "page_text", lambda opened, _: [str(origin_of(opened.scene).files)])
     page = tmp_path / "page.html"
     return lambda scene, **options: (ef.publish(scene, page, **options), page.read_text())[1]
 
