@@ -142,7 +142,7 @@ def shaders(tmp_path_factory):
         ef.raycast(odds_and_ends(), (0, 0, 5), (0, 0, -1))
         for renderer in ("whitted", "path"):
             ef.explain(odds_and_ends(), (4, 4), (8, 8), renderer=renderer, samples=1)
-        for scene in (odds_and_ends(), ef.Museum([ef.Room()])):
+        for scene in (odds_and_ends(), ef.Museum([ef.Room(name="Hall")])):
             contents_3d(scene, {"time": 0}, Archive())
         folder = tmp_path_factory.mktemp("cache")
         patch.setattr(cache.ON_DISK, "folder", lambda: folder)

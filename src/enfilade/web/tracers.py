@@ -83,7 +83,8 @@ class Tracers:
             }
             for world in path
         ]
-        fields, blank = layout.JOB.fields or {}, np.zeros(1, layout.JOB)
+        fields: Any = layout.JOB.fields
+        blank = np.zeros(1, layout.JOB)
         job = {name: (fields[name][1] // 4, blank[name].dtype == np.float32) for name in fields}
         described = {"jobFields": job, "jobWords": layout.JOB.itemsize // 4, "spaces": spaces}
         described |= {"images": self._images.described(), "bounces": BOUNCES}
