@@ -87,8 +87,11 @@ def publish(
     ] = None,
 ) -> None:
     """Write a web page in which anyone can walk the scene."""
+    found = arguments.find(scene)
+    if not (title or isinstance(found, Path) or getattr(found, "name", "")):
+        title = scene
     options = {"title": title, "orbit": orbit, "values": values_of(settings)} | model.keywords()
-    _publish(arguments.find(scene), scene, output, allow=allow or [], **options)
+    _publish(found, scene, output, allow=allow or [], **options)
 
 
 def _publish(scene: Any, name: str, output: Path | None, **options: Any) -> None:
