@@ -56,7 +56,9 @@ def theirs(are_points: bool, smooth: bool) -> Frame:
     positions, colors = swarm(POINTS if are_points else INSTANCES)
     numbers = itertools.count()
     if are_points:
-        material = gfx.PointsMaterial(size=2 * RADIUS, size_space="world", color_mode="vertex", aa=smooth)
+        material = gfx.PointsMaterial(
+            size=2 * RADIUS, size_space="world", color_mode="vertex", aa=smooth
+        )
         thing = gfx.Points(gfx.Geometry(positions=positions(0), colors=colors), material)
         buffer, places = thing.geometry.positions, thing.geometry.positions.data
     else:
@@ -88,7 +90,11 @@ def results() -> Iterator[Result]:
 def trace(kind: str) -> None:
     """The same ring, as a million triangles or as a million balls that just cover it."""
     points, _, faces = knobbly_ring()
-    shape = ef.Mesh(points, faces) if kind == "triangles" else ef.Points(knobbly_ring(1500, 667)[0], 0.004)
+    shape = (
+        ef.Mesh(points, faces)
+        if kind == "triangles"
+        else ef.Points(knobbly_ring(1500, 667)[0], 0.004)
+    )
     floor = ef.Object(ef.Plane(), position=(0, -0.5, 0))
     ef.render(ef.Scene(ef.Object(shape), floor), SIZE, renderer="path", samples=32)
 

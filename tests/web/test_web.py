@@ -55,7 +55,7 @@ def test_a_page_matches_the_live_still(name, tab, tmp_path, monkeypatch):
 def test_the_museum_s_page_is_small_and_names_no_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(web.page, "sections", lambda *_: "")
     ef.publish(museum.scene("museum"), path := tmp_path / "page.html")
-    assert path.stat().st_size < 11_200_000  # which leaves room for the stills
+    assert path.stat().st_size < 10_500_000  # and its stills are under 1 MB
     text = path.read_text("utf-8")
     assert str(Path(ef.__file__).parent) not in text and str(tmp_path) not in text
 
