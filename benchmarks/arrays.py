@@ -1,8 +1,8 @@
 """Data that moves in every frame, at 640×360: `live` against pygfx. And a million points, traced.
 
 Each frame's positions are a new array, and each is read back as 8-bit pixels. pygfx draws points as
-flat discs with no lighting, where ours are lit balls that cut into each other; its instances are lit.
-Neither casts shadows, and both smooth their edges in their own way or not at all.
+flat discs with no lighting, where ours are lit balls that cut into each other; its instances are
+lit. Neither casts shadows, and both smooth their edges in their own way or not at all.
 """
 
 import itertools
