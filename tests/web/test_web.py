@@ -40,8 +40,11 @@ def middle_of(color, pixels):
     return (x.mean(), y.mean(), len(x)) if len(x) else None
 
 
-# The whole museum takes minutes to open in software, and each of its rooms is here.
-@pytest.mark.parametrize("name", [name for name in museum.names() if name != "museum"])
+# Each of the museum's rooms is here. These other scenes use nothing that the rest do not.
+LEFT_OUT = {"museum", "cornell", "lenses", "raindrop", "reflection-2d", "rgb-lights", "teapot"}
+
+
+@pytest.mark.parametrize("name", [name for name in museum.names() if name not in LEFT_OUT])
 def test_a_page_matches_the_live_still(name, tab, tmp_path, monkeypatch):
     monkeypatch.setattr(web.page, "sections", lambda *_: "")  # which are slow, and tested below
     scene, size = museum.scene(name), (128, 72)

@@ -30,9 +30,9 @@ class TracedImages:
 
     def __init__(self, graph: PortalGraph, targets: RenderTargets) -> None:
         self._graph, self._targets = graph, targets
-        effects = [scene.effect for scene in graph.scenes if scene.effect is not None]
-        self.guides = {name: name for effect in effects for name in sorted(guides_of(effect))}
-        self.guides |= {"direction": "space"} if effects else {}
+        self._effects = [passes_for(scene, Scope.SPACE) for scene in graph.scenes]
+        self.guides = {name: name for scene in graph.scenes for name in guides_of(scene.effect)}
+        self.guides |= {"direction": "space"} if any(self._effects) else {}
         self._images = {name: image_buffer(1) for name in ("color", *FEATURES, *self.guides)}
         self._shown, self._band = image_buffer(1), Buffer("UNIFORM", 32)
         self._all = [*self._images.values(), self._shown]
@@ -60,7 +60,7 @@ class TracedImages:
 
     def described(self) -> dict[str, Any]:
         color, scenes = self._images["color"], self._graph.scenes
-        effects = {n: passes_for(scene, Scope.SPACE) for n, scene in enumerate(scenes)}
+        effects = dict(enumerate(self._effects))
         code, picture = wgsl("post/buffer_to_picture"), self._targets.picture
         drawing = full_screen_pass(code, picture, source=self._shown, band=self._band)
         return {
