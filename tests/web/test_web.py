@@ -40,7 +40,7 @@ def middle_of(color, pixels):
     return (x.mean(), y.mean(), len(x)) if len(x) else None
 
 
-# Each of the museum's rooms is here. These other scenes use nothing that the rest do not.
+# Each of the museum's rooms is here. Scenes that are much like others are left out, to save time.
 LEFT_OUT = {"museum", "cornell", "lenses", "raindrop", "reflection-2d", "rgb-lights", "teapot"}
 
 
