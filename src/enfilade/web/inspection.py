@@ -7,9 +7,8 @@ what they do, and the one that tells which parts of the rays are in sight. They 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
-from enfilade.cpu.choice import AnyRunner
 from enfilade.maths.expression import lift
 from enfilade.maths.tape import record
 from enfilade.maths.values import symbol
@@ -29,6 +28,7 @@ from enfilade.trace.shadow_rays import path_rays, whitted_rays
 from enfilade.trace.wavefront import Wavefront
 from enfilade.trace.world import World
 from enfilade.web.archive import Archive
+from enfilade.web.wavefronts import NO_RUNNER, described_queues, described_wavefront
 
 _SLOTS = 4096  # lines of sight at once
 _SOFT_RAYS = rounds_for(1, is_noisy=True)[0].soft_rays
@@ -39,7 +39,6 @@ def described_inspector(
     worlds: Mapping[str, Sequence[World]],
     integrators: Mapping[str, Integrator],
     light_codes: Mapping[World, str],
-    bounces: int,
     archive: Archive,
 ) -> dict[str, int]:
     """`worlds` and `integrators` are by the tracer's name, "whitted" or "path"."""
@@ -47,14 +46,7 @@ def described_inspector(
 
     def lists(world: World, integrator: Integrator) -> dict[str, Any]:
         wavefront = Wavefront(Kernels(world, integrator, light_codes.get(world, "")), queues)
-        return {
-            "job": wavefront.job,
-            "fields": wavefront.own_fields(_SOFT_RAYS),
-            "generate": wavefront.generate,
-            "paths": wavefront.commands(bounces),
-            "portalShadows": wavefront.portal_shadows,
-            "finish": [],
-        }
+        return described_wavefront(wavefront, _SOFT_RAYS) | {"finish": []}
 
     spaces = []
     for space in range(len(graph.scenes)):
@@ -66,10 +58,8 @@ def described_inspector(
         own["passes"] = passes_after(graph, {space})
         spaces.append(archive.part(archive.plain(own)))
 
-    names = ("counters", "radiance", "pixels", "listed_rays")
     described = {
-        "queues": {name: queues.bindings[name] for name in names}
-        | {"allSlots": queues.all_slots, "slots": queues.slots},
+        "queues": described_queues(queues, "listed_rays"),
         "softRays": _SOFT_RAYS,
         "paths": PATHS,
         "maxEvents": layout.MAX_EVENTS,
@@ -92,7 +82,7 @@ def _queues(worlds: Mapping[str, Sequence[World]], whitted: Integrator) -> Queue
     )
     sizes = _SLOTS, 1 + max(whitted.stack_depth, 1), shadow_rays, len(worlds["path"])
     log_rows = layout.EVENT_ROWS * layout.MAX_EVENTS
-    queues = Queues(cast(AnyRunner, None), *sizes, has_features=False, more_rows=log_rows)
+    queues = Queues(NO_RUNNER, *sizes, has_features=False, more_rows=log_rows)
     queues.bindings["listed_rays"] = rows_texture(2 * _SLOTS)
     return queues
 

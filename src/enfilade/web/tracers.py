@@ -7,12 +7,11 @@ gets to its space. `traced_world.py` describes the tables that the commands read
 
 from dataclasses import replace
 from functools import cache
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from enfilade.bake.lit_graph import LitGraph
-from enfilade.cpu.choice import AnyRunner
 from enfilade.live.compiler import Compiler
 from enfilade.live.targets import RenderTargets
 from enfilade.shading.rows import rows_texture
@@ -32,10 +31,9 @@ from enfilade.web.archive import Archive
 from enfilade.web.inspection import described_inspector
 from enfilade.web.traced_images import TracedImages
 from enfilade.web.traced_world import SharedGeometry, described_sources, described_world
+from enfilade.web.wavefronts import BOUNCES, NO_RUNNER, described_queues, described_wavefront
 
-BOUNCES = 8
 _SLOTS, _SHADOW_RAYS = 1 << 17, 1 << 20
-_NO_RUNNER = cast(AnyRunner, None)  # nothing is run here
 
 
 class Tracers:
@@ -90,13 +88,13 @@ class Tracers:
         described |= {"images": self._images.described(), "bounces": BOUNCES}
         integrators = {"whitted": plain, "path": physical}
         described["inspector"] = described_inspector(
-            self._worlds, integrators, self._light_codes, BOUNCES, self._archive
+            self._worlds, integrators, self._light_codes, self._archive
         )
         return self._archive.part(self._archive.plain(described) | {"tracers": tracers})
 
     def _queues(self, levels: int, per_hit: int, has_features: bool = False) -> Queues:
         shadow_rays = max(min(_SLOTS * per_hit, _SHADOW_RAYS), layout.MAX_SAMPLES_AT_ONCE * per_hit)
-        return Queues(_NO_RUNNER, _SLOTS, levels, shadow_rays, len(self._geometries), has_features)
+        return Queues(NO_RUNNER, _SLOTS, levels, shadow_rays, len(self._geometries), has_features)
 
     def _tracer(
         self, worlds: list[World], integrator: Integrator, queues: Queues, image: str = "color"
@@ -115,32 +113,18 @@ class Tracers:
                 if world.casters.instances:
                     own["photons"] = _photon_pass(world, integrator)
             wavefront = Wavefront(Kernels(world, integrator, light_code), queues)
-            own |= _lists(wavefront) | {"finish": self._images.finish(wavefront, world, image)}
+            own |= described_wavefront(wavefront, REFINED_SOFT_RAYS)
+            own["finish"] = self._images.finish(wavefront, world, image)
             if image == "color" and not integrator.is_path:
                 own["bySoftRays"] = list(map(wavefront.own_fields, range(1, MAX_SOFT_RAYS + 1)))
             spaces.append([archive.part(described), archive.part(archive.plain(own))])
-        return {"spaces": spaces, "queues": archive.plain(_buffers(queues))}
-
-
-def _lists(wavefront: Wavefront) -> dict[str, Any]:
-    return {
-        "job": wavefront.job,
-        "fields": wavefront.own_fields(REFINED_SOFT_RAYS),
-        "generate": wavefront.generate,
-        "paths": wavefront.commands(BOUNCES),
-        "portalShadows": wavefront.portal_shadows,
-    }
-
-
-def _buffers(queues: Queues) -> dict[str, Any]:
-    named = {name: queues.bindings[name] for name in ("counters", "radiance", "pixels")}
-    return named | {"allSlots": queues.all_slots, "slots": queues.slots}
+        return {"spaces": spaces, "queues": archive.plain(described_queues(queues))}
 
 
 def _photon_pass(world: World, integrator: Integrator) -> dict[str, Any]:
-    tracer = PhotonTracer(world, integrator, _NO_RUNNER)
-    return _lists(tracer.wavefront) | {
-        "queues": _buffers(tracer.queues),
+    tracer = PhotonTracer(world, integrator, NO_RUNNER)
+    return described_wavefront(tracer.wavefront, REFINED_SOFT_RAYS) | {
+        "queues": described_queues(tracer.queues),
         "lamps": tracer.lamps,
         "lampBuffer": tracer.lamp_buffer,
         "emitted": world.views["emitted_photons"],

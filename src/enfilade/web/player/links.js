@@ -5,6 +5,11 @@ import { byId, say } from "./dom.js";
 
 const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
+const SEPARATORS = /[\s_-]+/g;
+
+/** So that names are alike however they were typed. @param {string} name */
+export const folded = (name) => name.normalize().toLowerCase().replace(SEPARATORS, " ");
+
 const linked = () => new URLSearchParams(location.hash.slice(1));
 
 /** @param {string | null} room that was asked for @param {unknown} exists */
@@ -34,14 +39,10 @@ export function followLinks(viewer) {
 
 function scrollToRoom() {
   if (document.body.classList.contains("playing") || !byId("why").textContent) return;
-  /** @type {(name: string | null) => string | undefined} */
-  const plain = (name) =>
-    name
-      ?.normalize()
-      .toLowerCase()
-      .replace(/[\s_-]+/g, " ");
   const [room, headings] = [linked().get("room"), [...byId("text").querySelectorAll("h2")]];
-  const named = headings.find(({ textContent }) => plain(textContent) === plain(room));
+  const named = headings.find(
+    ({ textContent }) => room !== null && folded(textContent) === folded(room),
+  );
   const place = named?.parentElement ?? byId(`space-${Number(room) - 1}`);
   report(room, place);
   if (room !== null) scrollTo(0, place?.offsetTop ?? 0); // `scrollIntoView` would move an article too

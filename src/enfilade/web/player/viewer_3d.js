@@ -3,6 +3,7 @@
 
 import { byId, say } from "./dom.js";
 import { framed } from "./framing.js";
+import { folded } from "./links.js";
 import { Player } from "./player.js";
 import { CameraController, connect, observe } from "./portable.js";
 import { PortalGraph } from "./portal_graph.js";
@@ -10,11 +11,6 @@ import { RoomQueue } from "./room_queue.js";
 
 /** @import { Controller } from "./portable.js" */
 /** @import { Runner } from "./runner.js" */
-
-const SEPARATORS = /[\s_-]+/g;
-
-/** So that names are alike however they were typed. @param {string} name */
-const folded = (name) => name.normalize().toLowerCase().replace(SEPARATORS, " ");
 
 /** @implements {Viewer} */
 export class Viewer3d {
