@@ -15,8 +15,6 @@ const AT_THE_DOOR = 0.7; // metres
 
 export class RoomQueue {
   space = -1;
-  /** The rooms that are kept until the visitor is in another. @type {Set<number>} */
-  needed = new Set();
   last = { view: "", frame: 0 };
   rested = 0; // seconds for which the visitor could have moved, and has not
   hasFailed = false;
@@ -28,12 +26,6 @@ export class RoomQueue {
       if (!this.hasFailed) fail(error);
       this.hasFailed = true;
     };
-  }
-
-  /** @param {number} space */
-  need(space) {
-    this.needed.add(space);
-    return this.player.prepare(space);
   }
 
   /** Once in each frame. @param {Pose} pose @param {Values} values @param {{isAnimating: boolean, isTracing: boolean}} activity */
@@ -62,7 +54,7 @@ export class RoomQueue {
 
     const close = [this.space, ...awaited, ...graph.neighbours(this.space)];
     const nearest = graph.nearest(this.space, MAX_READY, [...awaited]);
-    const wanted = [...close, ...this.needed, ...visibleSpaces, ...nearest];
+    const wanted = [...close, ...visibleSpaces, ...nearest];
     for (const [space, { underWay }] of preparations)
       if (!wanted.includes(space) && !underWay.size) player.forget(space);
 
@@ -76,7 +68,6 @@ export class RoomQueue {
 
   /** @param {Pose} pose @param {Values} values */
   enter(pose, values) {
-    if (this.space >= 0) this.needed.clear();
     this.space = pose.space;
     if (this.player.executors.has(pose.space)) return;
     showStill(pose.space);

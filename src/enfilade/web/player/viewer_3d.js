@@ -85,11 +85,6 @@ export class Viewer3d {
     return isWhole || this.graph.museum;
   }
 
-  /** Prepares a room at once, and keeps it until the visitor is in another. @param {number} space */
-  need(space) {
-    return this.queue.need(space);
-  }
-
   /** In a museum, the page's address follows the visitor. @param {number} space */
   enter(space) {
     const { name } = this.graph.spaces[space];
