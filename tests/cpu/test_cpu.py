@@ -30,12 +30,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 RANDOM = np.random.default_rng(0).uniform(-1, 1, (4000, 4)).astype(np.float32)
 
 
-def on_cpu(expression, inputs, functions="", runner=CpuRunner):
+def on_cpu(expression, inputs, functions="", runner=CpuRunner, is_vectorised=False):
     """An expression of the vec4 `x`, for each row of the inputs."""
     rows = np.pad(inputs, ((0, 0), (0, 4 - inputs.shape[1]))).astype(np.float32)
     buffer, runner = Buffer.of(rows, "STORAGE|COPY_SRC"), runner()
     code = shader(wgsl(*COMMON), functions, generated(MAIN % expression))
-    runner.run([Dispatch(ComputePipeline(code), (code.bind(rows=buffer),), -(-len(rows) // 64))])
+    pipeline = ComputePipeline(code, is_vectorised)
+    runner.run([Dispatch(pipeline, (code.bind(rows=buffer),), -(-len(rows) // 64))])
     return runner.read(buffer, np.float32, rows.nbytes // 4).reshape(-1, 4)
 
 
@@ -60,6 +61,11 @@ def test_sines_and_arctangents_are_as_good_as_float32():
         "var v = x; v[1] = 3; v.b += 1; if x.x > 0 { return v; } else { return 7 * v; }",
         "var a = array<vec3f, 2>(vec3f(1, 2, 3), vec3f(4)); return vec4f(a[u32(x.x + 1)], 0);",
         "let m = mat2x2f(x.xy, x.zw); return vec4f(m[u32(x.x + 1)], x.xy);",
+        "var v = x; for (var i = 0; i < 9; i++) { if v.x > 1 { i += 2; } v.x += 0.4; } return v;",
+        "var v = x; for (var i = 0; i < 9; i++) { v *= 2; if v.x > 2 { return v; } } return x;",
+        "var v = x; while v.y < 4 { v.y += 1; if v.x < 0 { continue; } v.z *= 2; } return v;",
+        "var a: array<vec4f, 40>; a[u32(9 * x.x + 9)] = x; a[3] += 1; return a[u32(x.y + 3)];",
+        "var k = 1.0; var v = x; while v.x < 1 { v += k; k = 0.25; } return v * k;",
         "return tanh(x) + sinh(x) * cosh(x) + trunc(9.0 * x) + sign(x);",
         "let m = mat2x2f(x.xy, x.zw); var v = x; let p = &v; p.x = (m + m - m * m)[1].y; return v;",
         "let a = -2.0; return vec4f(f32(u32(a)), f32(-1 >> u32(x.x + 1)), 7 / 2, 7.5 % 2);",
@@ -70,11 +76,28 @@ def test_the_language_means_what_it_does_on_the_adapter(body):
     own = generated(f"fn own(x: vec4f) -> vec4f {{ {body} }}")
     ours, theirs = (on_cpu("own(x)", RANDOM, own, runner) for runner in (CpuRunner, Runner))
     assert ours == approx(theirs, rel=1e-5, abs=1e-4)
+    assert on_cpu("own(x)", RANDOM, own, is_vectorised=True) == approx(theirs, rel=1e-5, abs=1e-4)
 
 
-def test_no_index_reaches_outside_a_buffer():
-    found = on_cpu("rows[4000000000u - id.x]", RANDOM[:9])
+@pytest.mark.parametrize("is_vectorised", [False, True])
+def test_no_index_reaches_outside_a_buffer(is_vectorised):
+    found = on_cpu("rows[4000000000u - id.x]", RANDOM[:9], is_vectorised=is_vectorised)
     assert (found == RANDOM[8]).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "renderer"), [("path-tracing", "path"), ("portal-light", "path"), ("hoth", "whitted")]
+)
+@pytest.mark.slow
+def test_a_large_job_is_shaded_in_gangs_to_the_same_picture(name, renderer, monkeypatch):
+    def picture():
+        return ef.render(museum.scene(name), (64, 36), samples=4, renderer=renderer)
+
+    one_by_one, asked, kernel = picture(), [], jit.kernel
+    monkeypatch.setattr(f"enfilade.trace.{renderer}.LARGE_JOB", 0)
+    monkeypatch.setattr(jit, "kernel", lambda *given: asked.append(given[2]) or kernel(*given))
+    assert ef.compare(picture(), one_by_one).error < 0.05
+    assert any(asked)
 
 
 @pytest.mark.parametrize(
@@ -149,6 +172,7 @@ def test_a_random_program_means_what_it_does_on_the_adapter(seed):
         call = f"select(x, vec4f((own({given}) >> vec4u({shift}u)) & vec4u(65535u)), id.x < 256u)"
         ours, theirs = (on_cpu(call, np.vstack(halves), own, each) for each in (CpuRunner, Runner))
         assert (ours == theirs).all()
+        assert (on_cpu(call, np.vstack(halves), own, is_vectorised=True) == theirs).all()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import enfilade as ef
-from enfilade import web
 from enfilade.scene.origins import origin_of
 from tests.support.samples import command, exhibits, model, photo, write
 
@@ -20,7 +19,9 @@ def work(tmp_path):
 @pytest.fixture
 def publish(tmp_path, monkeypatch):
     """Without drawing the page, which is slow and is tested elsewhere."""
-    monkeypatch.setattr(web, "page_text", lambda opened, _: [str(origin_of(opened.scene).files)])
+    monkeypatch.setattr(
+        "enfilade.web.page.page_text", lambda opened, _: [str(origin_of(opened.scene).files)]
+    )
     page = tmp_path / "page.html"
     return lambda scene, **options: (ef.publish(scene, page, **options), page.read_text())[1]
 

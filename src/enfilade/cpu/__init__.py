@@ -5,6 +5,10 @@ time. Rays branch and chase pointers, so they run several times faster as ordina
 WGSL is the same. It is parsed (`wgsl.lark`), written as LLVM's IR (`translator`), compiled
 (`jit`), and run on NumPy arrays (`runner`).
 
+A shader's threads run one after another. If it is *vectorised* they run four at a time, a thread to
+each lane of the vector registers (`spmd_values`, `spmd_masks` and `spmd_memory`). That suits long
+arithmetic, such as shading, and takes three times as long to compile.
+
 It compiles this subset of WGSL, and refuses the rest with a `DeviceError` that names the line:
 
 - Types: bool, i32, u32 and f32; their vectors, such as `vec3f` and `vec3<bool>`; matrices, such as

@@ -7,7 +7,7 @@ import os
 from typing import TYPE_CHECKING, TypeAlias
 
 from enfilade.cpu.threads import THREADS
-from enfilade.gpu.adapters import chosen_adapter, has_adapter
+from enfilade.gpu.adapters import chosen_adapter, has_adapter, may_have_gpu
 from enfilade.scene import checks
 
 if TYPE_CHECKING:
@@ -45,4 +45,6 @@ def traces_on_cpu(*, is_arithmetic: bool = False) -> bool:
     checks.one_of("auto", "cpu", "gpu")(setting, "ENFILADE_TRAVERSAL")
     if setting != "auto":
         return setting == "cpu"
+    if not (is_arithmetic or may_have_gpu()):
+        return True
     return not has_adapter() or (chosen_adapter().is_software and not is_arithmetic)

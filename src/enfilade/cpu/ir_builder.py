@@ -45,6 +45,7 @@ class Value(NamedTuple):
     name: str  # a register, or a constant written out
     known: Any = None  # the number, if it is known when compiling
     lanes: "Sequence[Value]" = ()  # of a vector that was just put together
+    is_varying: bool = False  # from thread to thread; see `spmd_values`
 
     @property
     def is_constant(self) -> bool:
@@ -128,6 +129,12 @@ class IrBuilder:
             return self.intrinsic(f"fpto{'si' if scalar == 'i32' else 'ui'}.sat", kind, value)
         return self.emit(kind, f"{'zext' if source == 'bool' else 'bitcast'} {value} to {kind}")
 
+    def bitcast(self, value: Value, scalar: str) -> Value:
+        (bits,), kind = self.unified(value), Vector(scalar, value.kind.count)
+        if str(bits.kind) == str(kind) and not bits.is_constant:
+            return Value(kind, bits.name)
+        return self.emit(kind, f"bitcast {bits} to {kind}")
+
     def unified(self, *values: Value, count: int = 1) -> list[Value]:
         """The values as one type, with a number spread over a vector's lanes."""
         scalars = [value.kind.scalar for value in values]
@@ -177,6 +184,9 @@ class IrBuilder:
         vector = Value(kind, "zeroinitializer")
         if all(each.known is not None for each in numbers):
             return Value(kind, f"<{', '.join(map(str, numbers))}>", None, numbers)
+        if all(each is numbers[0] for each in numbers):
+            vector = self.emit(kind, f"insertelement {vector}, {numbers[0]}, i32 0")
+            return self.shuffled(vector, vector, [0] * kind.count)._replace(lanes=numbers)
         for lane, each in enumerate(numbers):
             vector = self.emit(kind, f"insertelement {vector}, {each}, i32 {lane}")
         return vector._replace(lanes=numbers)
@@ -198,9 +208,12 @@ class IrBuilder:
     def swizzled(self, vector: Value, lanes: Sequence[int]) -> Value:
         if len(lanes) == 1:
             return self.lane(vector, number(lanes[0], "u32"))
+        return self.shuffled(vector, vector, lanes)
+
+    def shuffled(self, a: Value, b: Value, lanes: Sequence[int]) -> Value:
+        """Some lanes of two vectors, which are numbered through both."""
         order = self.vector_of([number(lane, "u32") for lane in lanes])
-        kind = Vector(vector.kind.scalar, len(lanes))
-        return self.emit(kind, f"shufflevector {vector}, {vector}, {order}")
+        return self.emit(Vector(a.kind.scalar, len(lanes)), f"shufflevector {a}, {b}, {order}")
 
     def total(self, symbol: str, values: Sequence[Value]) -> Value:
         return reduce(lambda a, b: self.binary(symbol, a, b), values)

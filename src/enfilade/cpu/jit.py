@@ -22,17 +22,17 @@ ON_DISK = DiskCache("shaders", most=2000)  # of about 10 kB each
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_uint32, ctypes.c_uint32)
 
 
-compiling = fork_safe_lock()
-"""Held while LLVM is in use, here or by Numba. A fork must not copy it halfway through."""
+_compiling = fork_safe_lock()  # held while LLVM is in use, since a fork must not copy it halfway
 
 
 @lru_cache(maxsize=32)  # a job keeps its own, and the others are quickly read from the disk
-def kernel(shader: str, slots: "tuple[Slot, ...]") -> Any:
+def kernel(shader: str, slots: "tuple[Slot, ...]", is_vectorised: bool = False) -> Any:
     """It takes the address of its table of bindings and a range of threads, and frees the GIL."""
-    with compiling:
-        name = hashlib.sha256(repr((shader, slots, _fingerprint())).encode()).hexdigest()
+    with _compiling:
+        inputs = shader, slots, is_vectorised, _fingerprint()
+        name = hashlib.sha256(repr(inputs).encode()).hexdigest()
         recalled = ON_DISK.recall(name)
-        machine_code = recalled or _compiled(shader, slots)
+        machine_code = recalled or _compiled(shader, slots, is_vectorised)
         function = _loaded(machine_code)
     if not recalled:  # without our lock: a fork takes the file locks' own lock first, then ours
         ON_DISK.keep(name, machine_code)
@@ -48,14 +48,14 @@ def _loaded(machine_code: bytes) -> Any:
     return function
 
 
-def _compiled(shader: str, slots: "tuple[Slot, ...]") -> bytes:
+def _compiled(shader: str, slots: "tuple[Slot, ...]", is_vectorised: bool) -> bytes:
     from enfilade.cpu.translator import translate  # not needed when all is in the cache
 
     machine = _this_machine()
     # LLVM's shared context would keep every constant of every shader for ever.
     with (
         llvm.create_context() as context,
-        llvm.parse_assembly(translate(shader, slots), context) as module,
+        llvm.parse_assembly(translate(shader, slots, is_vectorised), context) as module,
     ):
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()

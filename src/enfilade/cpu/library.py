@@ -4,6 +4,7 @@ Each takes the IR builder and its arguments' values, and returns the value of it
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,16 +71,11 @@ def _transpose(code: Memory, given: Aggregate) -> Aggregate:
 
 
 def _atomic_add(code: Memory, pointer: Pointer, value: Value) -> Any:
-    """A shader that calls this is run on one core, so a plain addition is atomic."""
-    before = code.load(pointer.place)
-    code.store(pointer.place, code.operate("+", before, value))
-    return before
+    return code.atomic(pointer.place, partial(code.binary, "+"), value)
 
 
 def _atomic_exchange(code: Memory, pointer: Pointer, value: Value) -> Any:
-    before = code.load(pointer.place)
-    code.store(pointer.place, value)
-    return before
+    return code.atomic(pointer.place, lambda _, new: new, value)
 
 
 def _texture_load(code: Memory, image: Image, at: Value, *layer_and_level: Value) -> Any:
@@ -87,17 +83,17 @@ def _texture_load(code: Memory, image: Image, at: Value, *layer_and_level: Value
     for layer in layer_and_level[:-1]:
         y = code.binary("+", y, code.binary("*", layer, image.height))
     index = code.binary("+", code.binary("*", y, number(image.width, "int")), x)
-    words = code.load(code.element(image.texels, index))
+    words: Any = code.load(code.element(image.texels, index))
     if image.format == "rgba32uint":
         return words
-    kind, narrow = Vector("u32", 4), f"<4 x i{8 * WORDS[image.format]}>"
-    channels = code.register(f"bitcast {words} to {narrow}")
-    levels = code.emit(kind, f"zext {narrow} {channels} to {kind}")
+    bits = 8 * WORDS[image.format]  # in a channel
+    words = code.swizzled(words, (0, 0, 1, 1)) if words.kind.count > 1 else words
+    shifts = code.vector_of([number(bits * channel % 32, "u32") for channel in range(4)])
+    levels = code.binary("&", code.binary(">>", words, shifts), number(2**bits - 1, "u32"))
     if image.format == "rgba16float":
         # By hand, since some processors lack the type. It holds light, which has no sign.
         shifted = code.binary("<<", levels, number(13, "int"))
-        tiny = code.emit(_VEC4F, f"bitcast {shifted} to {_VEC4F}")
-        return code.binary("*", tiny, number(2.0**112, "f32"))
+        return code.binary("*", code.bitcast(shifted, "f32"), number(2.0**112, "f32"))
     fractions = code.binary("/", code.converted(levels, "f32"), number(255, "f32"))
     if image.format == "rgba8unorm":
         return fractions
@@ -122,8 +118,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "reverseBits": _lane_by_lane(u32="bitreverse"),
     "countOneBits": _lane_by_lane(u32="ctpop", i32="ctpop"),
     "firstLeadingBit": _first_leading_bit,
-    "select": Memory.select,
-    "dot": Memory.dot,
+    "select": lambda code, *given: code.select(*given),
+    "dot": lambda code, a, b: code.dot(a, b),
     "all": lambda code, truths: code.total("&", code.lanes(truths)),
     "any": lambda code, truths: code.total("|", code.lanes(truths)),
     "transpose": _transpose,

@@ -6,8 +6,9 @@ what can be loaded from and stored to: a variable, a buffer, or a part of one.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
 
 from enfilade.cpu.ir_builder import IrBuilder, Value, number
 from enfilade.cpu.wgsl_types import ArrayType, Struct, Type, Vector
@@ -20,7 +21,8 @@ class Aggregate(NamedTuple):
     parts: Sequence[Data]
 
 
-class Place(NamedTuple):
+@dataclass(frozen=True)
+class Place:
     """A variable, a buffer, or a part of one."""
 
     kind: Type
@@ -38,6 +40,11 @@ class Memory(IrBuilder):
         pointer = self.register(f"alloca [{kind.size} x i8], align 16", in_entry_block=True)
         return Place(kind, pointer)
 
+    def holding(self, data: Data, *, stays_uniform: bool = False) -> Place:
+        """A new variable. If it `stays_uniform`, threads that start alike keep the same value."""
+        self.store(place := self.variable(data.kind), data)
+        return place
+
     def clear(self, place: Place) -> None:
         self.declarations["declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)"] = None
         given = f"ptr {place.pointer}, i8 0, i32 {place.kind.size}, i1 false"
@@ -46,16 +53,20 @@ class Memory(IrBuilder):
     def part(self, place: Place, index: int) -> Place:
         assert not isinstance(place.kind, Vector)
         kind, offset = place.kind.parts[index]
-        pointer = self.register(f"getelementptr i8, ptr {place.pointer}, i64 {offset}")
-        return Place(kind, pointer, place.is_constant)
+        return Place(kind, self.stepped(place.pointer, number(offset, "u32"), 1), place.is_constant)
 
     def element(self, place: Place, index: Value) -> Place:
         row = place.kind
         assert isinstance(row, ArrayType)
         last = self.binary("-", place.length or number(row.count, "u32"), number(1, "u32"))
-        wide = self.register(f"zext {self.clamped_index(index, last)} to i64")
-        step = f"getelementptr [{row.stride} x i8], ptr {place.pointer}, i64 {wide}"
-        return Place(row.element, self.register(step), place.is_constant)
+        pointer = self.stepped(place.pointer, self.clamped_index(index, last), row.stride)
+        return Place(row.element, pointer, place.is_constant)
+
+    def stepped(self, pointer: str, index: Value, stride: int) -> str:
+        if index.known == 0:
+            return pointer
+        wide = index.known or self.register(f"zext {index} to i64")
+        return self.register(f"getelementptr [{stride} x i8], ptr {pointer}, i64 {wide}")
 
     def load(self, place: Place) -> Data:
         kind = place.kind
@@ -79,6 +90,12 @@ class Memory(IrBuilder):
         else:
             for index, part in enumerate(data.parts):
                 self.store(self.part(place, index), part)
+
+    def atomic(self, place: Place, operation: Callable[[Any, Any], Data], value: Value) -> Data:
+        """A shader that counts atomically is run on one core, so a plain update will do."""
+        before = self.load(place)
+        self.store(place, operation(before, value))
+        return before
 
     def coerced(self, data: Data, kind: Type) -> Data:
         """A literal takes the type that is expected of it."""

@@ -14,11 +14,11 @@ from numpy.typing import DTypeLike
 
 from enfilade.arrays import Array
 from enfilade.cpu import jit
-from enfilade.cpu.threads import parallel_for
+from enfilade.cpu.threads import GANG, parallel_for
 from enfilade.errors import DeviceError
 from enfilade.gpu import descriptors as d
 
-_PART = 2048  # of a dispatch's threads, that a core takes at a time
+_PART = 512  # of a dispatch's gangs of threads, that a core takes at a time
 _ENTRY = np.dtype([("pointer", "u8"), ("words", "u4"), ("height", "u4")])
 
 
@@ -58,16 +58,16 @@ class CpuRunner:
             with self._making:
                 bound[dispatch.groups] = self._bind(dispatch)
         function, address, _ = bound[dispatch.groups]
-        count = d.WORKGROUP * workgroups
+        count = d.WORKGROUP // GANG * workgroups
 
-        def run(first: int, last: int) -> None:
-            if not function(address, first, last):
+        def run(_: int, gangs: slice) -> None:
+            if not function(address, GANG * gangs.start, GANG * gangs.stop):
                 raise DeviceError("A buffer is too short for the type that its shader gives it.")
 
         if self._threads == 1 or "atomicAdd" in dispatch.pipeline.shader.code:
-            run(0, count)
+            run(0, slice(0, count))
         else:
-            parallel_for(count, _PART, self._threads, lambda _, part: run(part.start, part.stop))
+            parallel_for(count, _PART, self._threads, run)
 
     def _bind(self, dispatch: d.Dispatch) -> tuple[Any, int, Any]:
         """The machine code, the address of its table, and what must outlive that address."""
@@ -79,7 +79,8 @@ class CpuRunner:
             arrays.append(self._get(texture or bound))
             table[index] = arrays[-1].ctypes.data, len(arrays[-1]), height
             slots.append((name, texture.format if texture else None, width))
-        return jit.kernel(shader.code, tuple(slots)), table.ctypes.data, (table, arrays)
+        function = jit.kernel(shader.code, tuple(slots), dispatch.pipeline.is_vectorised)
+        return function, table.ctypes.data, (table, arrays)
 
     def _get(self, descriptor: Any) -> Array:
         if (found := self._objects.get(descriptor)) is None:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 MAX_THREADS = 16
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 THREADS = min(_CORES or 1, MAX_THREADS)
+GANG = 4  # threads of a vectorised shader that run at once: 128 bits, which every processor has
 _MIN_PART = 256  # items that are worth a thread
 
 

@@ -11,21 +11,21 @@ Each rule of `wgsl.lark` has a method of its name here.
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
 from importlib import resources
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from enfilade.cpu import library
+from enfilade.cpu.control_flow import Builder
 from enfilade.cpu.ir_builder import Value, number
 from enfilade.cpu.library import Image, Pointer
-from enfilade.cpu.memory import Aggregate, Memory, Place
+from enfilade.cpu.memory import Aggregate, Place
+from enfilade.cpu.spmd_memory import GangBuilder
 from enfilade.cpu.wgsl_types import (
-    BOOL,
     SUFFIXES,
-    U32,
     ArrayType,
     Struct,
     Type,
@@ -52,7 +52,7 @@ thread:
 %id = phi i32 [%first, %start], [%next, %finish]
 {lines}
 finish:
-%next = add i32 %id, 1
+%next = add i32 %id, {width}
 %more = icmp ult i32 %next, %last
 br i1 %more, label %thread, label %end
 end:
@@ -61,7 +61,7 @@ ret i32 1
 """
 
 
-def translate(shader: str, slots: Sequence[Slot]) -> str:
+def translate(shader: str, slots: Sequence[Slot], is_vectorised: bool) -> str:
     declared: dict[str, Node] = {}
     files: dict[str, str] = {}
     for part in dict.fromkeys(parts_of(wgsl("cpu/standard", "maths/operations") + shader)):
@@ -71,10 +71,11 @@ def translate(shader: str, slots: Sequence[Slot]) -> str:
                 problem = f"a second `{name}`; the first is in {files[name]}"
                 raise _refusal(file_of(part), _line_of(node), problem)
             declared[name], files[name] = node, file_of(part)
-    translator = _Translator(declared, files, slots)
-    code = translator.code
-    translator.inlined("main", [code.vector_of([Value(U32, "%id"), *[number(0, "u32")] * 2])])
+    code = GangBuilder() if is_vectorised else Builder()
+    translator = _Translator(code, declared, files, slots)
+    translator.inlined("main", [code.vector_of([code.thread_id(), *[number(0, "u32")] * 2])])
     return _FUNCTION.format(
+        width=code.width,
         declarations="\n".join(code.declarations),
         entry_block="\n".join(code.entry_block),
         is_short=translator.is_short.name,
@@ -124,25 +125,38 @@ def _same_maths_function(nodes: Sequence[Node]) -> str | None:
     return name if len(names) == 1 < len(nodes) and (name := min(names))[:6] == "maths_" else None
 
 
+def _written_in(block: Node) -> frozenset[str]:
+    """The names that it assigns to, or takes the address of."""
+    names = set()
+    for node in block.iter_subtrees():
+        parts: list[Any] = node.children
+        if node.data in ("assign", "step") or (node.data == "prefixed" and parts[0] == "&"):
+            target = parts[node.data == "prefixed"]
+            names.add(next(target.scan_values(lambda token: token.type == "NAME")))
+    return frozenset(names)
+
+
+def _returns_early(body: Node) -> bool:
+    return list(map(id, body.find_data("return_statement"))) != list(map(id, body.children[-1:]))
+
+
 @dataclass
 class _Call:
     """A function that is being written out."""
 
     names: ChainMap[str, Any]
-    kind: Type | None  # of its result
-    exit: str
     file: str = ""
+    written: frozenset[str] | None = None  # the names of the variables that it may change
     result: Place | None = None
-    loops: list[tuple[str, str]] = field(default_factory=list)  # where `continue` and `break` go
 
 
 class _Translator:
     def __init__(
-        self, declared: dict[str, Node], files: dict[str, str], slots: Sequence[Slot]
+        self, code: Builder, declared: dict[str, Node], files: dict[str, str], slots: Sequence[Slot]
     ) -> None:
-        self.code, self._declared, self._files = Memory(), declared, files
+        self.code, self._declared, self._files = code, declared, files
         self.is_short = number(False, "bool")  # whether any buffer is too short for its type
-        self._call = _Call(ChainMap(), None, "")
+        self._call = _Call(ChainMap())
         self._structs: dict[str, Struct] = {}
         self._globals: dict[str, Any] = {t: number(t == "true", "bool") for t in ("true", "false")}
         for index, slot in enumerate(slots):
@@ -168,6 +182,10 @@ class _Translator:
     def visit(self, node: Node) -> Any:
         return getattr(self, node.data)(*node.children)
 
+    def _visit_any(self, node: Node | None) -> None:
+        if node:
+            self.visit(node)
+
     def value(self, node: Node) -> Any:
         found = self.visit(node)
         return self.code.load(found) if isinstance(found, Place) else found
@@ -180,7 +198,8 @@ class _Translator:
         entry = code.register(f"getelementptr [2 x i64], ptr %bindings, i64 {index}")
         pointer = code.register(f"load ptr, ptr {entry}")
         rest = code.register(f"getelementptr i64, ptr {entry}, i64 1")
-        words, height = code.lanes(code.emit(Vector("u32", 2), f"load <2 x i32>, ptr {rest}"))
+        sizes: Any = code.load(Place(Vector("u32", 2), rest))
+        words, height = code.lanes(sizes)
         space: Any
         space, _, declared, _ = self._declared[name].children
         texels = format and ArrayType(Vector("u32", library.WORDS[format]), 0)
@@ -240,43 +259,53 @@ class _Translator:
             names[parameter.children[0]] = code.coerced(argument, kind) if kind else argument
         caller = self._call
         kind = result and self.visit(result)
-        call = self._call = _Call(ChainMap(names), kind, code.fresh(), self._files[name])
-        found = None
-        for statement in body.children:
-            with self._refusing(statement, call.file):
-                # Most functions have one `return`, at their end. Its value needs no variable.
-                if result and statement.data == "return_statement" and call.result is None:
-                    found = self.value(statement.children[0])
-                    found = code.coerced(found, kind) if kind else found
-                    break
-                if self.visit(statement) is _RETURNED:
-                    break
-        code.jump(call.exit, then=call.exit)
+        call = self._call = _Call(ChainMap(names), self._files[name], _written_in(body))
+        # Most functions have one `return`, at their end. Its value needs no variable.
+        *statements, last = body.children or [body]
+        if result and not _returns_early(body):
+            self._in_turn(statements)
+            with self._refusing(last, call.file):
+                found = self.value(last.children[0])
+                found = code.coerced(found, kind) if kind else found
+        else:
+            if kind:
+                call.result = code.holding(code.zero(kind))
+            with code.block("return"):
+                self.visit(body)
+            found = call.result and code.load(call.result)
         self._call = caller
-        return code.load(call.result) if call.result else found
+        return found
 
     # Statements.
 
     def block(self, *statements: Node) -> object:
-        outer, outcome = self._call.names, None
+        outer = self._call.names
         self._call.names = outer.new_child()
-        for statement in statements:
-            with self._refusing(statement, self._call.file):
-                if (outcome := self.visit(statement)) is _RETURNED:
-                    break
+        outcome = self._in_turn(statements)
         self._call.names = outer
         return outcome
+
+    def _in_turn(self, statements: Sequence[Node]) -> object:
+        for statement in statements:
+            with self._refusing(statement, self._call.file):
+                if self.visit(statement) is _RETURNED:
+                    return _RETURNED
+        return None
 
     def let(self, name: str, declared: Node | None, given: Node) -> None:
         found = self._typed(declared, given)
         self._call.names[name] = self.code.unified(found)[0] if isinstance(found, Value) else found
 
-    def variable(self, name: str, declared: Node | None, given: Node | None) -> None:
+    def variable(
+        self, name: str, declared: Node | None, given: Node | None, *, is_counter: bool = False
+    ) -> None:
         if given:
             self.let(name, declared, given)
-            first = self._call.names[name]
-            place = self.code.variable(first.kind)
-            self.code.store(place, first)
+            first, written = self._call.names[name], self._call.written
+            is_table = isinstance(first.kind, ArrayType) and not (
+                written is None or name in written
+            )
+            place = self.code.holding(first, stays_uniform=is_counter or is_table)
         else:
             assert declared
             self.code.clear(place := self.code.variable(self.visit(declared)))
@@ -323,13 +352,7 @@ class _Translator:
         if condition.known is not None:
             taken = then if condition.known else otherwise
             return self.visit(taken) if taken else None
-        other, after = code.fresh(), code.fresh()
-        code.branch_unless(condition, other)
-        self.visit(then)
-        code.jump(after, then=other)
-        if otherwise:
-            self.visit(otherwise)
-        code.jump(after, then=after)
+        code.branch(condition, partial(self.visit, then), partial(self._visit_any, otherwise))
         return None
 
     def loop(self, body: Node) -> None:
@@ -341,35 +364,32 @@ class _Translator:
     def for_loop(
         self, first: Node | None, test: Node | None, step: Node | None, body: Node
     ) -> None:
-        code, call, outer = self.code, self._call, self._call.names
-        again, onward, after = code.fresh(), code.fresh(), code.fresh()
+        call, outer = self._call, self._call.names
         call.names = outer.new_child()
-        call.loops.append((onward, after))
-        if first:
-            self.visit(first)
-        code.jump(again, then=again)
-        if test:
-            code.branch_unless(self.value(test), after)
-        self.visit(body)
-        code.jump(onward, then=onward)
-        if step:
-            self.visit(step)
-        code.jump(again, then=after)
-        call.loops.pop()
+        if first and first.data == "variable":
+            parts: list[Any] = first.children
+            is_counter = bool(step and step.data == "step" and parts[0] not in _written_in(body))
+            self.variable(*parts, is_counter=is_counter)
+        else:
+            self._visit_any(first)
+        self.code.loop(
+            lambda: self.value(test) if test else number(True, "bool"),
+            partial(self.visit, body),
+            partial(self._visit_any, step),
+        )
         call.names = outer
 
     def break_statement(self) -> None:
-        self.code.jump(self._call.loops[-1][1])
+        self.code.leave("break")
 
     def continue_statement(self) -> None:
-        self.code.jump(self._call.loops[-1][0])
+        self.code.leave("continue")
 
     def return_statement(self, given: Node | None) -> object:
-        call = self._call
-        if given and call.kind:
-            call.result = call.result or self.code.variable(call.kind)
-            self.code.store(call.result, self.value(given))
-        self.code.jump(call.exit)
+        if given:
+            assert self._call.result
+            self.code.store(self._call.result, self.value(given))
+        self.code.leave("return")
         return _RETURNED
 
     # Expressions.
@@ -387,7 +407,7 @@ class _Translator:
         if name not in self._declared:
             raise NotImplementedError(f"`{name}`, which is not declared or not in its subset")
         parts: list[Any] = self._declared[name].children  # a constant, which sees no local name
-        caller, self._call = self._call, _Call(ChainMap(), None, "")
+        caller, self._call = self._call, _Call(ChainMap())
         found, self._call = self._typed(*parts[1:]), caller
         return found
 
@@ -418,8 +438,7 @@ class _Translator:
             if index.known is not None:
                 last = number(len(found.parts) - 1, "int")
                 return found.parts[code.clamped_index(index, last).known]
-            aggregate, found = found, code.variable(found.kind)  # registers cannot be indexed
-            code.store(found, aggregate)
+            found = code.holding(found, stays_uniform=True)  # registers cannot be indexed
         return code.element(found, index)
 
     def prefixed(self, symbol: str, operand: Node) -> Any:
@@ -440,11 +459,11 @@ class _Translator:
             return self.value(right) if first.known == (symbol == "&&") else first
         if not any(node.data == "call" for node in right.iter_subtrees()):
             return code.binary(symbol[0], first, self.value(right))
-        result, after = code.variable(BOOL), code.fresh()
-        code.store(result, first)
-        code.branch_unless(code.binary("==", first, number(symbol == "&&", "bool")), after)
-        code.store(result, self.value(right))
-        code.jump(after, then=after)
+        result, is_open = (
+            code.holding(first),
+            code.binary("==", first, number(symbol == "&&", "bool")),
+        )
+        code.branch(is_open, lambda: code.store(result, self.value(right)))
         return code.load(result)
 
     def call(self, name: Token | Node, *given: Node) -> Any:
@@ -453,9 +472,8 @@ class _Translator:
         code, arguments = self.code, [self.value(node) for node in given]
         if isinstance(name, Tree):
             if name.children[0] == "bitcast<":
-                (bits,) = code.unified(*arguments)
-                kind = Vector(self.visit(name).scalar, bits.kind.count)
-                return code.emit(kind, f"bitcast {bits} to {kind}")
+                (bits,) = arguments
+                return code.bitcast(bits, self.visit(name).scalar)
         elif (node := self._declared.get(name)) and node.data == "function":
             return self.inlined(name, arguments)
         elif name in library.FUNCTIONS:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from enfilade.errors import DeviceError
@@ -22,6 +23,8 @@ from enfilade.gpu.forks import (
 )
 
 _PREFERENCE = {"DiscreteGPU": 0, "IntegratedGPU": 1, "CPU": 3}
+# Those of Mesa's drivers and most others; NVIDIA's; its Jetsons'; WSL's; Arm's; and Qualcomm's.
+_GPU_FILES = "dri", "nvidia*", "nvgpu", "nvhost*", "dxg", "mali*", "kgsl*"
 
 # Browsers' default limits, so that what runs here also runs there. Sizes of buffers and textures
 # are left at the adapter's own, for the sake of large models.
@@ -103,6 +106,11 @@ def _note_loss(record: logging.LogRecord) -> bool:
     if record.getMessage().startswith("DEVICE LOST"):
         _lost.update(_devices)
     return False
+
+
+def may_have_gpu() -> bool:
+    """A quick look that loads no driver. On Linux, each reaches its GPU through a file in /dev."""
+    return sys.platform != "linux" or any(any(Path("/dev").glob(name)) for name in _GPU_FILES)
 
 
 def has_adapter() -> bool:

@@ -84,6 +84,7 @@ class Shader:
 @dataclass(frozen=True, eq=False)
 class ComputePipeline:
     shader: Shader  # its entry point is `main`
+    is_vectorised: bool = False  # on the processor: whether its threads run in gangs; see `cpu/`
 
 
 @dataclass(frozen=True, eq=False)

@@ -154,6 +154,7 @@ class PassKernels:
             bound["output"] = written[each.writes] = output
             self.outputs.append(output)
             command = Dispatch.of(shader(*parts), each.side**2 or pixels, **bound)
+            command = replace(command, pipeline=replace(command.pipeline, is_vectorised=True))
             if each.side and "color" in each.reads:
                 self._reductions[output] = command
             else:

@@ -6,20 +6,17 @@ moves a mesh's vertices its BLAS is refitted: it keeps its structure, and only i
 """
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from enfilade.arrays import Array, transformed
-from enfilade.cpu.jit import compiling
 from enfilade.extract.framing import corners
 from enfilade.geometry.items import RenderItem, RenderMesh, RenderPrimitives
 from enfilade.shading.geometry import PackedMeshes
 from enfilade.shading.rows import joined_rows
+from enfilade.trace import bvh
 from enfilade.trace.layout import LEAF, NOTHING, ROWS_PER_LEAF, ROWS_PER_NODE
-
-if TYPE_CHECKING:
-    from enfilade.trace.bvh import Bvh
 
 MAX_LISTED = 16  # instances that are only listed, with no TLAS
 MAX_DEGRADED = 2  # a refitted BLAS may have so many times the SAH cost that it was built with
@@ -61,7 +58,7 @@ class BottomLevel:
         node_tables, leaf_tables, first_node, first_leaf = [], [], 0, 0
         for geometry, span in self.spans.items() if has_trees else ():
             faces = self._faces(geometry)
-            tree = _build(faces.boxes, 4, first_node, first_leaf)
+            tree = bvh.build(faces.boxes, 4, first_node, first_leaf)
             nodes, leaves = tree.nodes, self._adopt(geometry, tree, faces)
             if _inputs_of(geometry):  # leave room for the largest tree that a rebuild could need
                 self.at_rest[geometry] = _AtRest(tree, tree.sah_cost(faces.boxes), faces.numbers)
@@ -85,10 +82,9 @@ class BottomLevel:
             self._fill(geometry, values)
             faces, tree = self._faces(geometry), at_rest.tree
             if is_fit := np.array_equal(faces.numbers, at_rest.numbers):
-                with compiling:
-                    tree = tree.refitted(faces.boxes)
+                tree = tree.refitted(faces.boxes)
             if not is_fit or (tree.sah_cost(faces.boxes) > MAX_DEGRADED * at_rest.cost).any():
-                tree = _build(faces.boxes, 4, tree.first_node, tree.first_leaf)
+                tree = bvh.build(faces.boxes, 4, tree.first_node, tree.first_leaf)
             nodes = tree.nodes.reshape(-1, 4)
             leaves = self._adopt(geometry, tree, faces).reshape(-1, 4)
             self.node_rows[ROWS_PER_NODE * tree.first_node :][: len(nodes)] = nodes
@@ -133,7 +129,7 @@ class BottomLevel:
         radii = np.abs(corners[:, 1, :2]).max(axis=1, keepdims=True)
         return _Faces(numbers, corners, _boxes(corners[:, ::2], radii))
 
-    def _adopt(self, geometry: Geometry, tree: "Bvh", faces: "_Faces") -> Array:
+    def _adopt(self, geometry: Geometry, tree: bvh.Bvh, faces: "_Faces") -> Array:
         """Note its root and bounds, and return its leaves."""
         self.roots[geometry], boxes = tree.root, faces.boxes
         self.boxes[geometry] = np.array([boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)])
@@ -150,7 +146,7 @@ class _Faces(NamedTuple):
 
 
 class _AtRest(NamedTuple):
-    tree: "Bvh"
+    tree: bvh.Bvh
     cost: Array
     numbers: Array  # of the faces that it is over
 
@@ -182,18 +178,11 @@ def top_level(first: int, boxes: Array, matrices: Array, visible: Array) -> tupl
         return sides.reshape(-1, 4, ROWS_PER_NODE).swapaxes(1, 2), NOTHING
     if len(shown) == 1:
         return np.zeros(4, np.float32), LEAF + first + int(shown[0])
-    tree, instances = _build(placed[shown], 1), first + shown
+    tree, instances = bvh.build(placed[shown], 1), first + shown
     links = tree.links
     is_leaf = (links >= LEAF) & (links != NOTHING)
     links[is_leaf] = LEAF + instances[tree.leaves[links[is_leaf] - LEAF, 0]]
     return tree.nodes, tree.root
-
-
-def _build(boxes: Array, leaf_size: int, first_node: int = 0, first_leaf: int = 0) -> "Bvh":
-    with compiling:
-        from enfilade.trace import bvh  # Numba is slow to import, and spheres do not need it
-
-        return bvh.build(boxes, leaf_size, first_node, first_leaf)
 
 
 def _boxes(points: Array, radii: Array | float = 0) -> Array:

@@ -19,6 +19,7 @@ from enfilade.trace.world import World
 
 DEBUG_VIEWS = ("normal", "depth", "albedo", "cost", "space", "uv", "wireframe", "bvh")
 DRAWINGS = ("wireframe", "bvh")  # those of them that are pictures, and not measurements
+LARGE_JOB = 1 << 21  # camera rays
 _MAX_STEPS_ON_GPU = 60_000  # a ray that needs more tests is given up on, and the render fails
 
 
@@ -36,6 +37,7 @@ class Integrator:
     is_photon: bool = False  # whether its rays are those photons
     has_listed_rays: bool = False  # whether they are the host's, not a camera's; see `listed_rays`
     is_recording: bool = False  # whether it logs what each ray does; see `recorder`
+    is_large: bool = False  # whether the job repays a second more of compiling, for faster shading
     is_on_cpu: bool = field(default_factory=traces_on_cpu)
 
 

@@ -21,7 +21,7 @@ from enfilade.io.picture import Interrupted, Picture
 from enfilade.scene.camera import Pose
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.jobs import WHOLE, Portion, Progress, new_job
-from enfilade.trace.kernels import Integrator
+from enfilade.trace.kernels import LARGE_JOB, Integrator
 from enfilade.trace.layout import FEATURE_SUMS
 from enfilade.trace.ray_scheduler import RayScheduler
 from enfilade.trace.recorder import Recorder, Recording
@@ -31,7 +31,9 @@ from enfilade.trace.world import World
 
 DEFAULT_SAMPLES, DENOISED_SAMPLES, MAX_SAMPLES = 128, 64, 65536
 _CONES_A_PIXEL = 16  # that would cover it, which sets how sharp textures are
-_MAX_AT_ONCE = 8  # samples in a pass over a large picture
+# Samples in a pass over a large picture. A pixel's rays share what is in the cache, so more are
+# quicker; but someone who watches would rather see all of the picture improve.
+_MAX_AT_ONCE, _MAX_WATCHED = 64, 8
 _MAX_FOR_A_PIXEL = 4096  # samples in any pass: they must fit one queue
 _PATHS_A_PHOTON, _PHOTONS = 16, (1 << 15, 1 << 20)
 _PASS = 1 << 18  # rays in one over a small picture: on every machine alike, so that all round alike
@@ -66,6 +68,7 @@ class PathTracer:
         usual = DENOISED_SAMPLES if has_features else DEFAULT_SAMPLES
         self._samples = samples or (MAX_SAMPLES if time_limit else usual)
         self._is_transparent, self._has_features = is_transparent, has_features
+        self._at_once = _MAX_AT_ONCE if space is None and not time_limit else _MAX_WATCHED
         self._job = new_job(size, bounces, seed)
         self._world = world = World(graph, graph.start if space is None else space)
         paths = size[0] * size[1] * (samples or usual if space is None else 8)
@@ -77,6 +80,7 @@ class PathTracer:
             is_transparent,
             has_features=has_features,
             photons=photons,
+            is_large=paths >= LARGE_JOB,
             is_on_cpu=is_on_cpu or traces_on_cpu(),
         )
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=space is not None)
@@ -149,7 +153,7 @@ class PathTracer:
         take_features = self._add_features if self._has_features else None
         while taken < self._samples:
             # The first pass is the shortest, so that there is soon a whole picture.
-            count = max(_PASS // len(light), min(taken, _MAX_AT_ONCE), 1)
+            count = max(_PASS // len(light), min(taken, self._at_once), 1)
             count = min(1 << count.bit_length() - 1, self._samples - taken, _MAX_FOR_A_PIXEL)
             self._job["first_sample"] = first_sample + taken
             take = partial(accumulate, light, coverage, taken)

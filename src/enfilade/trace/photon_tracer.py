@@ -34,7 +34,7 @@ class PhotonTracer:
         self._emitted = world.views["emitted_photons"] = rows_texture(2 * _AT_ONCE)
         # A photon that lands leaves its rows where a path leaves its light and its features.
         self.queues = Queues(runner, _AT_ONCE, 1, 1, len(world.graph.scenes), has_features=True)
-        own = replace(integrator, is_photon=True, has_features=False)
+        own = replace(integrator, is_photon=True, has_features=False, is_large=False)
         self.lamps = Table.of(row for lamp in world.casters.lamps for row in lamp.rows())
         self.lamp_buffer = Buffer("UNIFORM", 16 * ROWS_PER_LAMP * len(world.casters.lamps))
         self.queues.bindings["lamps"] = self.lamp_buffer  # in place of the world's own

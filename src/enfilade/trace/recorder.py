@@ -33,7 +33,7 @@ class Recording(NamedTuple):
 
 class Recorder:
     def __init__(self, world: World, integrator: Integrator) -> None:
-        integrator = replace(integrator, is_recording=True, has_features=False)
+        integrator = replace(integrator, is_recording=True, has_features=False, is_large=False)
         tiles = tiles_for(is_on_cpu=integrator.is_on_cpu, is_interactive=False)
         log_rows = EVENT_ROWS * MAX_EVENTS
         self._scheduler = RayScheduler(world, integrator, tiles, _SLOTS, _SHADOW_RAYS, log_rows)

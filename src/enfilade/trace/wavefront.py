@@ -134,7 +134,9 @@ class Wavefront:
 
     def _dispatch(self, kernel: Shader, workgroups: int | Buffer, **own: Resource) -> Dispatch:
         group = kernel.bind(**self._bindings | {"queue": self.queues.path_queue} | own)
-        return Dispatch(ComputePipeline(kernel), (group,), workgroups)
+        # Neighbouring hits are shaded much alike. Rays that traverse a tree soon part ways.
+        is_vectorised = self.integrator.is_large and kernel is self._kernels.shade
+        return Dispatch(ComputePipeline(kernel, is_vectorised), (group,), workgroups)
 
 
 def _rays_per_hit(world: World, integrator: Integrator, soft_rays: int) -> int:

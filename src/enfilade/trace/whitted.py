@@ -22,7 +22,7 @@ from enfilade.shading.sampling import pixel_offsets
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.trace.adaptive import Round, affordable, rounds_for
 from enfilade.trace.jobs import WHOLE, Portion, Progress, new_job
-from enfilade.trace.kernels import DRAWINGS, Integrator
+from enfilade.trace.kernels import DRAWINGS, LARGE_JOB, Integrator
 from enfilade.trace.layout import MAX_SAMPLES_AT_ONCE, RING_RAYS
 from enfilade.trace.path import accumulate
 from enfilade.trace.ray_scheduler import RayScheduler
@@ -82,6 +82,7 @@ class Whitted:
             has_lens and not show,
             self._is_transparent,
             stack_depth,
+            is_large=size[0] * size[1] * self._rounds[0].samples >= LARGE_JOB,
             is_on_cpu=is_on_cpu or traces_on_cpu(),
         )
         is_interactive = space is not None and not show

@@ -16,8 +16,6 @@ from enfilade.io.files import check_writable, replacing
 from enfilade.scene import checks
 from enfilade.scene.origins import origin_of
 from enfilade.scene.showing import DISPLAY_HOOKS
-from enfilade.web.catalogue import still_of
-from enfilade.web.page import for_a_notebook, page_text
 from enfilade.web.privacy import check_offered
 
 
@@ -49,10 +47,24 @@ def publish(
     origin = origin_of(startup.scene)
     check_writable(path, origin.files)
     check_offered(origin, allowed)
+    from enfilade.web.page import page_text  # which brings every renderer with it
+
     pieces = page_text(startup, progress)
     with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines(pieces)
 
 
+def _as_html(scene: Any) -> str:
+    from enfilade.web.page import for_a_notebook
+
+    return for_a_notebook(scene)
+
+
+def _as_png(scene: Any) -> bytes:
+    from enfilade.web.catalogue import still_of
+
+    return still_of(scene).encoded(".png")
+
+
 # Scenes may not import this package, so here they are told how to show themselves in a notebook.
-DISPLAY_HOOKS.update(html=for_a_notebook, png=lambda scene: still_of(scene).encoded(".png"))
+DISPLAY_HOOKS.update(html=_as_html, png=_as_png)

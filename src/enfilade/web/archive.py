@@ -184,6 +184,8 @@ class Archive:
                 fps, first, columns, ends, words = record(value, self.duration)
                 layout = {"fps": fps, "width": first.shape[1], "columns": columns, "ends": ends}
                 return layout | {"arrays": [self.blob(first), self.blob(words)]}
+            case descriptors.ComputePipeline():
+                del parts["is_vectorised"]
             case descriptors.Shader():
                 del parts["names"]
                 texts = used_declarations(parts.pop("code"))  # most of which other shaders have too
