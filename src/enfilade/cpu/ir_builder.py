@@ -192,13 +192,20 @@ class IrBuilder:
         return vector._replace(lanes=numbers)
 
     def lane(self, vector: Value, index: Value) -> Value:
-        if vector.lanes and index.known is not None:
+        """One that is not known is found by selects: LLVM 22 can abort over such an index."""
+        if index.known is None:
+            found, *others = self.lanes(vector)
+            for lane, each in enumerate(others, start=1):
+                found = self.select(found, each, self.binary("==", index, number(lane, "int")))
+            return found
+        if vector.lanes:
             return vector.lanes[index.known]
         return self.emit(Vector(vector.kind.scalar), f"extractelement {vector}, i32 {index.name}")
 
     def with_lane(self, vector: Any, index: Value, new: Any) -> Value:
-        lane = self.converted(new, vector.kind.scalar)
-        return self.emit(vector.kind, f"insertelement {vector}, {lane}, i32 {index.name}")
+        numbers = self.vector_of([number(lane, "u32") for lane in range(vector.kind.count)])
+        is_chosen = self.binary("==", numbers, index)
+        return self.select(vector, self.converted(new, vector.kind.scalar), is_chosen)
 
     def lanes(self, vector: Value) -> list[Value]:
         if vector.kind.count == 1:

@@ -8,7 +8,6 @@ so `dot` takes three multiplications for the whole gang, and no shuffles.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from enfilade.cpu.control_flow import Builder
 from enfilade.cpu.ir_builder import Value, number
@@ -76,17 +75,6 @@ class GangArithmetic(Builder):
 
     def swizzled(self, vector: Value, lanes: Sequence[int]) -> Value:
         return self.vector_of([vector.lanes[lane] for lane in lanes])
-
-    def lane(self, vector: Value, index: Value) -> Value:
-        found = vector.lanes[0]
-        for n, each in enumerate(vector.lanes[1:], start=1):
-            found = self.select(found, each, self.binary("==", index, number(n, "int")))
-        return found
-
-    def with_lane(self, vector: Any, index: Value, new: Any) -> Value:
-        tests = (self.binary("==", index, number(n, "int")) for n in range(vector.kind.count))
-        new = self.converted(new, vector.kind.scalar)
-        return self.select(vector, new, self.vector_of(list(tests)))
 
 
 def to_plain(value: Value) -> Value:
