@@ -10,9 +10,8 @@ import pytest
 from pytest import approx
 
 import enfilade as ef
-from enfilade import flat, maths, sdf
+from enfilade import disk_cache, flat, maths, sdf
 from enfilade.cpu import jit
-from enfilade.io import disk_cache
 from enfilade.offline.job import RenderJob
 from enfilade.trace import ray_scheduler
 from tests.support.programs import output_of

@@ -19,6 +19,14 @@ def unit(vectors: Array) -> Array:
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
+def without_fourth(rows: Array) -> Array:
+    """`rows[..., :3].copy()`. NumPy is much quicker if it moves the three numbers as one item."""
+    three = np.dtype(
+        {"names": ["xyz"], "formats": [f"V{3 * rows.itemsize}"], "itemsize": 4 * rows.itemsize}
+    )
+    return rows.view(three)["xyz"].copy().view(rows.dtype)
+
+
 def finite_rows(rows: Array) -> Array:
     """Whether each row is free of NaN and infinity."""
     return np.asarray(np.isfinite(rows).all(axis=1))

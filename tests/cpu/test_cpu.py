@@ -7,14 +7,13 @@ import pytest
 from pytest import approx
 
 import enfilade as ef
-from enfilade import maths, museum, sdf
+from enfilade import disk_cache, maths, museum, sdf
 from enfilade.cpu import jit
 from enfilade.cpu.runner import CpuRunner
 from enfilade.cpu.threads import parallel_for
 from enfilade.gpu.descriptors import Buffer, ComputePipeline, Dispatch
 from enfilade.gpu.runner import Runner
 from enfilade.gpu.shaders import COMMON, generated, shader, wgsl
-from enfilade.io import disk_cache
 from tests.support import random_wgsl
 
 MAIN = """

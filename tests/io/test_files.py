@@ -28,7 +28,7 @@ def another_run(folder, name):
     """A process that is half-way through writing a file. It is killed when the block ends."""
     code = f"""if True:
         import pathlib, sys
-        from enfilade.io.files import replacing
+        from enfilade.files import replacing
         with replacing(pathlib.Path({name!r})) as draft:
             draft.write_text("half")
             print(flush=True)

@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.disk_cache import DiskCache
 from enfilade.errors import FileError
-from enfilade.io.disk_cache import DiskCache
-from enfilade.io.files import claiming
+from enfilade.files import claiming
 from enfilade.version import __version__
 
 ON_DISK = DiskCache("light", most=400)  # of about a megabyte each

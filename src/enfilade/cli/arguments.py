@@ -21,7 +21,7 @@ from enfilade import flat, museum
 from enfilade.collection import opened
 from enfilade.collection.staging import changed_options, staged
 from enfilade.errors import suggest
-from enfilade.io.files import unused_name
+from enfilade.files import unused_name
 from enfilade.paths import real
 
 SCENE_HELP = "A .py file that defines `scene`, a model file, a folder, or a built-in name."

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 import enfilade as ef
 from enfilade.cli import arguments
-from enfilade.io.files import is_among
+from enfilade.files import is_among
 from enfilade.paths import real
 
 _DISPLAY = "How .pfm, .exr and .hdr files are seen: srgb, raw, neutral or filmic."

@@ -18,7 +18,7 @@ from typer import Argument, Option
 import enfilade as ef
 from enfilade import museum, sdf
 from enfilade.cli.arguments import built_in_spelling
-from enfilade.io.files import replacing
+from enfilade.files import replacing
 
 
 def new(name: Annotated[Path, Argument(help="The folder to make.")]) -> None:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import llvmlite
 import llvmlite.binding as llvm
 
+from enfilade.disk_cache import DiskCache
 from enfilade.gpu.forks import fork_safe_lock
-from enfilade.io.disk_cache import DiskCache
 
 if TYPE_CHECKING:
     from enfilade.cpu.translator import Slot

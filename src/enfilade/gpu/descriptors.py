@@ -143,8 +143,11 @@ class Dispatch:
     workgroups: int | Buffer  # how many; if it is indirect, a buffer that begins with that
 
     @staticmethod
-    def of(code: Shader, threads: int, **resources: Resource) -> Dispatch:
-        return Dispatch(ComputePipeline(code), (code.bind(**resources),), -(-threads // WORKGROUP))
+    def of(
+        code: Shader, threads: int, is_vectorised: bool = False, /, **resources: Resource
+    ) -> Dispatch:
+        pipeline = ComputePipeline(code, is_vectorised)
+        return Dispatch(pipeline, (code.bind(**resources),), -(-threads // WORKGROUP))
 
 
 @dataclass(frozen=True, eq=False)

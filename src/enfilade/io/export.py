@@ -15,8 +15,8 @@ import numpy as np
 
 from enfilade.arrays import Array, number_rows, transformed, unit
 from enfilade.errors import FileError, ModelWarning, SceneError
+from enfilade.files import check_writable, write_file
 from enfilade.geometry.kinds import kind_of
-from enfilade.io.files import check_writable, write_file
 from enfilade.io.gltf.baking import Baker
 from enfilade.io.gltf.writer import GlbWriter
 from enfilade.io.source import CLAY

@@ -1,8 +1,8 @@
 """A rendered picture: its linear light, how it is displayed, and its file formats.
 
-`Picture.pixels` applies the display transform (tone mapping and sRGB encoding) in NumPy, from the
-same expression that `post` gives the window's shader. A debug view is shown in false colour
-instead. PNG, JPEG, WebP and PPM files get those pixels, and OpenEXR and PFM the linear values.
+`Picture.pixels` applies the display transform, which is tone mapping and sRGB encoding. A debug
+view is shown in false colour instead. PNG, JPEG, WebP and PPM files get those pixels, and OpenEXR
+and PFM the linear values.
 """
 
 import os
@@ -18,13 +18,12 @@ from PIL import ExifTags, Image
 from enfilade.arrays import Array
 from enfilade.caching import cached_property
 from enfilade.errors import FileError, SceneError
-from enfilade.io.files import check_writable, write_file
+from enfilade.files import check_writable, write_file
+from enfilade.io.display import displayed
 from enfilade.io.marks import mark
-from enfilade.maths.tape import record
-from enfilade.maths.values import symbol
 from enfilade.paths import real
 from enfilade.scene import checks
-from enfilade.scene.color import DISPLAYS, TONE_CURVES, as_light, encoded_srgb
+from enfilade.scene.color import DISPLAYS, as_light
 from enfilade.scene.image_files import read_image
 from enfilade.scene.origins import Origin, origin_of
 from enfilade.scene.pfm_files import encode_pfm
@@ -40,7 +39,6 @@ _FORMATS: dict[str, dict[str, Any]] = {
     ".exr": {},
     ".pfm": {},
 }
-_PIXELS_AT_ONCE = 1 << 14  # so that each step of the display's tape stays in the cache
 
 
 @dataclass(frozen=True)
@@ -96,28 +94,17 @@ class Picture:
         """uint8 (height, width, 3), as displayed; over black, if it has an `alpha`."""
         if self.display in _DEBUG_DISPLAYS:
             return _quantized(_DEBUG_DISPLAYS[self.display](self.linear))
-        return self._displayed(3)
+        return self._displayed(self.linear)
 
     def stored_pixels(self) -> Array:
         """What a file gets: `pixels`, or if it has an `alpha`, RGBA that is not premultiplied."""
-        return self.pixels if self.alpha is None else self._displayed(4)
+        if self.alpha is None:
+            return self.pixels
+        straight = self._displayed(self.linear / np.maximum(self.alpha[..., None], 1e-6))
+        return np.dstack([straight, _quantized(self.alpha)])
 
-    def _displayed(self, channels: int) -> Array:
-        curve = TONE_CURVES.get(self.display)
-        tape = curve and record([curve(symbol("light", 3))])
-        encode = _quantized if self.display == "raw" else encoded_srgb
-        shown = np.empty((*self.linear.shape[:2], channels), np.uint8)
-        step = _PIXELS_AT_ONCE // shown[0].size + 1
-        for rows in (slice(top, top + step) for top in range(0, len(shown), step)):
-            light = self.linear[rows]
-            if channels == 4 and self.alpha is not None:
-                light = light / np.maximum(self.alpha[rows, :, None], 1e-6)
-                shown[rows, :, 3] = _quantized(self.alpha[rows])
-            if tape:  # NumPy is far quicker when each channel lies in one piece
-                (toned,) = tape.run({"light": np.asfortranarray(light.reshape(-1, 3))})
-                light = toned.reshape(light.shape)
-            shown[rows, :, :3] = encode(light)
-        return shown
+    def _displayed(self, light: Array) -> Array:
+        return _quantized(light) if self.display == "raw" else displayed(light, self.display)
 
     def of(self, origin: Origin) -> "Picture":
         """The same picture, knowing which files its scene was made from."""

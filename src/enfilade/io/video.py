@@ -15,7 +15,7 @@ from PIL import Image
 
 from enfilade.arrays import Array
 from enfilade.errors import FileError
-from enfilade.io.files import replacing
+from enfilade.files import replacing
 from enfilade.io.marks import mark_gif
 
 # For each suffix, the codec and its options.

@@ -15,20 +15,20 @@ from weakref import proxy
 
 import numpy as np
 
-from enfilade.arrays import Array
+from enfilade.arrays import Array, without_fourth
 from enfilade.extract.render_scene import checked_finite
 from enfilade.geometry.items import RenderItem
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.io.picture import Picture, Stats
 from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
-from enfilade.live.program import Program
+from enfilade.live.program import Playback, Program
 from enfilade.live.solids import transmits
 from enfilade.live.targets import RenderTargets
 from enfilade.maths.table import Table
 from enfilade.post.chain import Scope, passes_for
 from enfilade.post.dispatches import Rendering
-from enfilade.post.tiles import spans
+from enfilade.post.tiles import Span, spans
 from enfilade.scene.camera import Pose
 from enfilade.shading.lights import lamps
 from enfilade.shading.material_instances import MaterialInstance
@@ -64,6 +64,8 @@ class LiveStills:
         self._apron = max(sum(each.radius for each in of_space) for of_space in passes)
         if max(size) > _LARGEST_TILE and any(map(_transmits, graph.render_scene(0).items)):
             self._apron = max(self._apron, _REFRACTION_APRON)
+        columns, rows = (spans(side, _LARGEST_TILE, self._apron) for side in size)
+        self._jobs = list(product(columns, rows, range(len(self._offsets))))
         self._targets = replace(
             RenderTargets.of(1 if samples else 4), is_transparent=is_transparent
         )
@@ -77,6 +79,8 @@ class LiveStills:
         self._programs: dict[int, Program] = {}  # the one that was last needed comes last
         self._placements: dict[int, Table] = {}
         self._preparing = 0.0
+        self._has_series = False
+        self._begun: Mapping[str, Any] | None = None  # the values of a frame that is under way
 
     def _program(self, space: int) -> Program:
         cached = self._programs.pop(space, None)
@@ -91,50 +95,67 @@ class LiveStills:
         self._placements[space] = Table.of(cells)
         with self._graph.naming(space):
             program = compile_scene(scene, self._targets)
+        commands = (each for task in program.schedules[0][0].before for each in task.commands)
+        self._has_series |= any(isinstance(each, Playback) for each in commands)
         self._preparing += time.perf_counter() - start
         return program
+
+    def begin(self, values: Mapping[str, Any], pose: Pose) -> None:
+        """Give the GPU the next picture to draw, while the host is busy with the last.
+
+        Not if there is a `Series`, whose simulation may be steered from frame to frame.
+        """
+        if not self._has_series:
+            self._draw(values, pose, *self._jobs[0])
+            self._begun = values
+
+    def _draw(self, values: Mapping[str, Any], pose: Pose, x: Span, y: Span, sample: int) -> None:
+        size, corner = (len(x.computed), len(y.computed)), (x.computed.start, y.computed.start)
+        crop = cropping(self._size, self._offsets[sample] + corner, size)
+        self._player.draw(values, pose, size, aspect=self._size[0] / self._size[1], crop=crop)
 
     def render(
         self, values: Mapping[str, Any], pose: Pose, progress: Callable[[float], None]
     ) -> Rendering:
         """The spaces' own image passes have been drawn. Those of the whole picture have not."""
         start = time.perf_counter()
-        self._preparing = 0.0
-        player = self._player
-        width, height = self._size
-        columns, rows = (spans(side, _LARGEST_TILE, self._apron) for side in self._size)
-        channels = 4 if self._targets.is_transparent else 3
-        light = np.zeros((height, width, channels), np.float32)
-        jobs = list(product(columns, rows, self._offsets))
+        player, (width, height) = self._player, self._size
+        begun, self._begun = self._begun, None
+        light = np.empty((height, width, 4), np.float32)
         seen: set[int] = set()
-        for done, (x, y, offset) in enumerate(jobs, start=1):
-            size = len(x.computed), len(y.computed)
-            crop = cropping(self._size, offset + (x.computed.start, y.computed.start), size)
-            player.draw(values, pose, size, aspect=width / height, crop=crop)
-            texels = player.runner.read_texture(self._targets.picture.texture)
-            light[y.kept, x.kept] += texels[y.kept_in_tile, x.kept_in_tile, :channels]
+        early, self._preparing = self._preparing, 0.0
+        for done, (x, y, sample) in enumerate(self._jobs, start=1):
+            if done > 1 or begun != values:
+                self._draw(values, pose, x, y, sample)
+            self._check_finite(player.visible_spaces - seen, values, pose)  # while the GPU draws
             seen |= player.visible_spaces
-            progress(done / len(jobs))
-        light /= len(self._offsets)
+            texels = player.runner.read_texture(self._targets.picture.texture)
+            texels = texels[y.kept_in_tile, x.kept_in_tile]
+            light[y.kept, x.kept] = light[y.kept, x.kept] + texels if sample else texels
+            progress(done / len(self._jobs))
+        if len(self._offsets) > 1:
+            light /= len(self._offsets)
 
         for space in list(self._programs)[: -self._max_cached]:
             if space not in seen:
                 del self._programs[space]
                 player.forget(space)
 
-        # A shader cannot report a NaN, so NumPy looks for them.
-        visitors = self._graph.visitors(pose, values)
-        for space in seen:
-            numbers = self._placements[space].evaluate({**values, "visitor": visitors[space]})
-            checked_finite(numbers, values)
-        times = {"prepare": self._preparing, "draw": time.perf_counter() - start - self._preparing}
+        drawing = time.perf_counter() - start - self._preparing
+        times, self._preparing = {"prepare": early + self._preparing, "draw": drawing}, 0.0
         objects = sum(len(self._graph.render_scene(space).items) for space in seen)
         notes = {"adapter": str(chosen_adapter()), "objects": f"{objects:,}"}
-        color, alpha = light, None
-        if self._targets.is_transparent:
-            color, alpha = light[..., :3].copy(), light[..., 3].clip(0, 1)
+        color = without_fourth(light)
+        alpha = light[..., 3].clip(0, 1) if self._targets.is_transparent else None
         picture = Picture(color, self._graph.scene.display, Stats({}, times, notes), alpha)
         return Rendering(picture, values, {None: pose.position})
+
+    def _check_finite(self, spaces: set[int], values: Mapping[str, Any], pose: Pose) -> None:
+        """A shader cannot report a NaN, so NumPy looks for them."""
+        visitors = self._graph.visitors(pose, values) if spaces else {}
+        for space in spaces:
+            numbers = self._placements[space].evaluate({**values, "visitor": visitors[space]})
+            checked_finite(numbers, values)
 
 
 def _transmits(item: RenderItem) -> bool:

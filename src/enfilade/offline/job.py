@@ -6,6 +6,7 @@ renderer draws its rows, which a cluster can share out, and `post` runs the imag
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from enfilade import flat
@@ -46,6 +47,7 @@ class RenderJob:
         self._values = checked_values(self.scene, rest.pop("values", None))
         self.options = checked_options(rest, is_flat=isinstance(self.scene, flat.Scene))
         self.duration = self.scene.duration
+        self._begin_next: list[Callable[[dict[str, Any]], None]] = []  # once `live` is compiled
         if isinstance(self.scene, flat.Scene):
             self._prepare = self._for_2d(self.scene, **self.options)
         else:
@@ -83,8 +85,15 @@ class RenderJob:
         """Only `gather` and the tracers can render some of the `rows`."""
         return self._render(self._values | {"time": time}, report, rows)
 
-    def picture(self, time: float, report: Report = lambda _: None) -> Picture:
-        return self.finish(self.rendering(time, report))
+    def picture(
+        self, time: float, report: Report = lambda _: None, next_time: float | None = None
+    ) -> Picture:
+        """`live` begins the picture at `next_time`, and draws it while this one is being used."""
+        rendering = self.rendering(time, report)
+        if next_time is not None and self._begin_next:
+            with suppress(SceneError):  # which is raised again when that picture is asked for
+                self._begin_next[0](self._values | {"time": next_time})
+        return self.finish(rendering)
 
     def finish(self, rendering: Rendering) -> Picture:
         """A debug view has no image passes."""
@@ -124,10 +133,13 @@ class RenderJob:
         spaces = () if renderer == "live" else graph.scenes
         self._post = post = PostProcessor(scene, spaces, size, first)
 
+        begin_next = self._begin_next
+
         def rasterised() -> RenderFunction:
             from enfilade.live.stills import LiveStills
 
             stills = LiveStills(graph, size, samples, is_transparent=transparent)
+            begin_next.append(lambda values: stills.begin(values, pose_at(values)))
             return lambda values, report, _: stills.render(values, pose_at(values), report)
 
         def traced() -> RenderFunction:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enfilade.arrays import Array
+from enfilade.arrays import Array, without_fourth
 from enfilade.caching import cached_property
 from enfilade.cpu.choice import AnyRunner, new_runner, traces_on_cpu
 from enfilade.gpu.descriptors import Buffer, Dispatch
@@ -107,7 +107,7 @@ class PostProcessor:
             if is_straight:
                 color[..., :3] *= np.maximum(color[..., 3:], 1e-6)
         alpha = None if picture.alpha is None else color[..., 3].copy()
-        yield replace(picture, linear=color[..., :3].copy(), alpha=alpha)
+        yield replace(picture, linear=without_fourth(color), alpha=alpha)
 
     @cached_property
     def _runner(self) -> AnyRunner:
@@ -153,8 +153,7 @@ class PassKernels:
                 spares[each.writes] = written[each.writes]
             bound["output"] = written[each.writes] = output
             self.outputs.append(output)
-            command = Dispatch.of(shader(*parts), each.side**2 or pixels, **bound)
-            command = replace(command, pipeline=replace(command.pipeline, is_vectorised=True))
+            command = Dispatch.of(shader(*parts), each.side**2 or pixels, True, **bound)
             if each.side and "color" in each.reads:
                 self._reductions[output] = command
             else:

@@ -82,20 +82,17 @@ def encoded_srgb(light: Array) -> Array:
     A float's top 17 bits name a span of light so narrow that at most one level begins within it.
     """
     light = np.fmax(light, 0, dtype=np.float32)
-    levels, next_starts = _levels_of_spans()
-    spans = light.view(np.int32) >> 15
-    return np.asarray(
-        levels.take(spans, mode="clip") + (light >= next_starts.take(spans, mode="clip"))
-    )
+    span_levels, starts = srgb_tables()
+    levels = span_levels.take(light.view(np.int32) >> 15, mode="clip")
+    return np.asarray(levels + (light >= starts.take(levels)))
 
 
 @cache
-def _levels_of_spans() -> tuple[Array, Array]:
-    """For each span up to white: the level at which it begins, and the light of the next."""
+def srgb_tables() -> tuple[Array, Array]:
+    """The level at which each span up to white begins; and the light at which each level ends."""
     starts = np.append(linear_from_srgb((np.arange(255) + 0.5) / 255), np.nan).astype(np.float32)
     lows = np.arange(0, np.float32(1).view(np.int32) + 1, 1 << 15, dtype=np.int32).view(np.float32)
-    levels = np.searchsorted(starts, lows, side="right")
-    return levels.astype(np.uint8), starts[levels]
+    return np.searchsorted(starts, lows, side="right").astype(np.uint8), starts
 
 
 def _srgb(light: Expr) -> Expr:

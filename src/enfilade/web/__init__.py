@@ -11,8 +11,8 @@ from typing import Any, Unpack
 
 from enfilade.collection.staging import StudioOptions, changed_options
 from enfilade.errors import FileError
+from enfilade.files import check_writable, replacing
 from enfilade.interface.startup import Subject, start_up
-from enfilade.io.files import check_writable, replacing
 from enfilade.scene import checks
 from enfilade.scene.origins import origin_of
 from enfilade.scene.showing import DISPLAY_HOOKS

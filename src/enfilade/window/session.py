@@ -17,12 +17,12 @@ import pygame
 
 from enfilade import flat
 from enfilade.errors import EnfiladeError
+from enfilade.files import unused_name
 from enfilade.gpu.adapters import chosen_adapter
 from enfilade.gpu.descriptors import Texture, View
 from enfilade.gpu.runner import Runner
 from enfilade.interface.controller import Controller
 from enfilade.interface.keymap import Keymap, Keymaps
-from enfilade.io.files import unused_name
 from enfilade.io.picture import Picture
 from enfilade.maths.tape import Tape
 from enfilade.post.display import OVERLAY

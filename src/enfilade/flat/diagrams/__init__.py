@@ -13,12 +13,12 @@ from typing import Any
 
 from enfilade.building.signs import checked_text
 from enfilade.errors import FileError
+from enfilade.files import check_writable, write_file
 from enfilade.flat.diagrams import formats
 from enfilade.flat.diagrams.drawing import Drawing
 from enfilade.flat.rays import MAX_RAYS, RayTracer, visible
 from enfilade.flat.scene import Scene
 from enfilade.flat.segments import moment_of
-from enfilade.io.files import check_writable, write_file
 from enfilade.scene import checks
 from enfilade.scene.origins import origin_of
 

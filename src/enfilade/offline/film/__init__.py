@@ -20,8 +20,8 @@ import numpy as np
 from enfilade.arrays import Array
 from enfilade.building.museum import Museum
 from enfilade.errors import FileError, SceneError
+from enfilade.files import check_writable, claiming, write_file, writing
 from enfilade.io import video
-from enfilade.io.files import check_writable, claiming, write_file, writing
 from enfilade.io.marks import mark, mark_of
 from enfilade.io.picture import Picture, encoded
 from enfilade.offline.cluster import ClusterJob
@@ -116,7 +116,7 @@ def film(
                 )
 
         if is_video and job.renderer == "live" and not cluster:
-            pictures = _rendered(job, times.items(), count, report)
+            pictures = _rendered(job, times.items(), times, report)
             write(picture.stored_pixels() for _, picture in pictures)
             return Film(path, cover_path, count, 0)
 
@@ -129,7 +129,7 @@ def film(
         if cluster:
             files = cluster.files(missing, kept_as, as_frame)
         else:
-            rendered = _rendered(job, missing, count, report)
+            rendered = _rendered(job, missing, times, report)
             files = ((number, picture.encoded(kept_as, as_frame)) for number, picture in rendered)
         for done, (number, data) in enumerate(files, 1):
             checkpoint.keep(number, data)
@@ -177,13 +177,13 @@ def _missing(
 
 
 def _rendered(
-    job: RenderJob, missing: Iterable[tuple[int, float]], count: int, report: Report
+    job: RenderJob, missing: Iterable[tuple[int, float]], times: dict[int, float], report: Report
 ) -> Iterator[tuple[int, Picture]]:
     def report_on(frame: int, fraction: float) -> None:
-        report((frame + fraction) / count)
+        report((frame + fraction) / len(times))
 
     for number, time in missing:
-        yield number, job.picture(time, partial(report_on, number))
+        yield number, job.picture(time, partial(report_on, number), times.get(number + 1))
 
 
 def _keeping(frames: Iterable[Array], wanted: int, kept: list[Array]) -> Iterator[Array]:

@@ -8,7 +8,7 @@ import shutil
 import warnings
 from pathlib import Path
 
-from enfilade.io.files import write_file, writing
+from enfilade.files import write_file, writing
 
 
 class Checkpoint:

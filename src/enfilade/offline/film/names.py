@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from enfilade.errors import FileError
-from enfilade.io.files import check_writable, is_among, unused_name
+from enfilade.files import check_writable, is_among, unused_name
 from enfilade.io.marks import mark, mark_of
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from enfilade.errors import FileError
-from enfilade.io.files import write_file
+from enfilade.files import write_file
 
 
 @dataclass
