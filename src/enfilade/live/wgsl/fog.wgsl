@@ -11,7 +11,8 @@ fn distance_in_view(point: vec3f) -> f32 {
     let plane = select(view.clip_plane, view.exit, has_exit);
     let from_plane = dot(plane, vec4f(point, 1.0)) / max(dot(plane.xyz, unit(from_eye)), 1e-30);
     let from_start = select(length(from_eye) - view.radius, 1e30, view.eye.w == 0.0);
-    let starts_at_plane = has_exit || view.is_reflection > 0.0 || view.eye.w == 0.0;
+    // `||` would be a branch on uniforms alone, for which Mesa compiles a shader again whenever they change.
+    let starts_at_plane = has_exit | (view.is_reflection > 0.0) | (view.eye.w == 0.0);
     return select(from_start, min(from_start, from_plane), starts_at_plane);
 }
 
