@@ -34,7 +34,7 @@ def page_file(tmp_path_factory):
         patch.setattr(web.page, "_read", lambda name: entry if name == "main.js" else read(name))
         patch.setattr(web.page, "_script", web.page._script.__wrapped__)
         patch.setattr(web.page, "contents_3d", lambda *_: {"layout": layout})
-        patch.setattr(web.page, "sections", lambda *_: "")
+        patch.setattr(web.page, "sections_3d", lambda *_: "")
         ef.publish(museum.scene("museum"), path)
     return path
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import enfilade as ef
+from enfilade.bake.lit_graph import LitGraph
 from enfilade.web.archive import Archive
 from enfilade.web.contents import contents_3d
 from tests.support.back_ends import node_command
@@ -22,7 +23,8 @@ def visit(tmp_path_factory):
     looks = {"A": ef.Unlit(1), "B": ef.Phong(), "C": ef.Pbr()}
     rooms = [ef.Room(ef.Object(ef.Box(), look), name=name) for name, look in looks.items()]
     archive = Archive()
-    root = contents_3d(ef.Museum(rooms, plan=[["A", "B", "C"]], start="C"), {}, archive)
+    graph = LitGraph(ef.Museum(rooms, plan=[["A", "B", "C"]], start="C"), 16 / 9, {})
+    root = contents_3d(graph, {}, archive)
     texts = [archive.index(root), "".join(archive.blobs())]
 
     def run(warming_seconds, *phases):

@@ -46,7 +46,7 @@ class LiveStills:
     """With `samples=None`, multisampled. Otherwise one shifted frame for each sample.
 
     `is_transparent` leaves out the background, and gives the picture an alpha.
-    `are_thumbnails` is for a small picture of each of many rooms, in little memory.
+    `are_thumbnails` is for a small picture of each of many rooms, in little time and memory.
     """
 
     def __init__(
@@ -59,6 +59,9 @@ class LiveStills:
         is_transparent: bool = False,
     ) -> None:
         self._graph, self._size = graph, size
+        # A software driver takes twice as long to compile a multisampled shader.
+        is_rough = are_thumbnails and chosen_adapter().is_software
+        samples = samples or (4 if is_rough else None)
         self._offsets = pixel_offsets(samples or 1) - 0.5
         passes = (passes_for(scene, Scope.SPACE) for scene in graph.scenes)
         self._apron = max(sum(each.radius for each in of_space) for of_space in passes)
@@ -67,7 +70,8 @@ class LiveStills:
         columns, rows = (spans(side, _LARGEST_TILE, self._apron) for side in size)
         self._jobs = list(product(columns, rows, range(len(self._offsets))))
         self._targets = replace(
-            RenderTargets.of(1 if samples else 4), is_transparent=is_transparent
+            RenderTargets.of(1 if samples else 4, is_low_quality=is_rough),
+            is_transparent=is_transparent,
         )
         self._max_cached = 1 if are_thumbnails else _MAX_CACHED
         if are_thumbnails:

@@ -10,6 +10,7 @@ import hashlib
 import json
 import math
 import re
+import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
@@ -48,13 +49,14 @@ class Archive:
     def __init__(self) -> None:
         self.duration: float | None = None  # of the scene that is being packed, for its recordings
         self._entries: list[str] = []  # as JSON
-        # By a value's id. The value is kept too, so that no other can be given that id.
-        self._places: dict[int, tuple[int, Any]] = {}
+        # By a value's id, with a weak reference to tell it from a later one that has that id.
+        self._places: dict[int, tuple[int, weakref.ref[Any]]] = {}
         self._alike: dict[str, int] = {}  # the entries of shaders and pipelines, by their JSON
         self._texts: dict[str, int] = {}
         self._parts: list[tuple[float, str]] = []  # each one's rank, and its JSON
         self._blobs: list[bytes] = []
         self._digests: dict[bytes, int] = {}
+        self._arrays: dict[tuple[Any, ...], dict[str, Any]] = {}  # so that none is compressed twice
         self._size = 0
         self._order: list[int] = []  # of the blobs in the page
 
@@ -79,8 +81,11 @@ class Archive:
         return value
 
     def blob(self, array: Array) -> dict[str, Any]:
-        data, chosen = compressed(array)
-        return {"blob": self._store(data), "filter": chosen}
+        key = hashlib.sha256(array.tobytes()).digest(), array.shape, array.itemsize
+        if key not in self._arrays:
+            data, chosen = compressed(array)
+            self._arrays[key] = {"blob": self._store(data), "filter": chosen}
+        return dict(self._arrays[key])
 
     def part(self, plain: Any, rank: float = math.inf) -> dict[str, int]:
         """A reference to what `plain` gave, which the page unpacks only when it is opened.
@@ -149,7 +154,7 @@ class Archive:
         return [step.op, step.args, step.size, self.plain(data)]
 
     def _entry(self, value: Any) -> dict[str, int]:
-        if id(value) not in self._places:
+        if id(value) not in self._places or self._places[id(value)][1]() is not value:
             parts = {part.name: getattr(value, part.name) for part in fields(value)}
             entry = self._special(value, parts)
             parts = self.plain(parts)
@@ -161,7 +166,7 @@ class Archive:
                 number = self._alike.setdefault(text, number)
             if number == len(self._entries):
                 self._entries.append(text)
-            self._places[id(value)] = number, value
+            self._places[id(value)] = number, weakref.ref(value)
         return {"@": self._places[id(value)][0]}
 
     def _special(self, value: Any, parts: dict[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from PIL import Image
 
 from enfilade import flat
 from enfilade.arrays import Array, transformed
-from enfilade.bake.lit_graph import LitGraph
 from enfilade.building.labels import Label
 from enfilade.building.museum import Museum
 from enfilade.building.signs import Placard, Sign
@@ -73,15 +72,16 @@ def description_of(scene: AnyScene, title: str) -> str:
     return f"{title}: {kind}."
 
 
-def sections(scene: AnyScene, values: Values, title: str, report: Report) -> str:
-    if isinstance(scene, flat.Scene):
-        settings = {name: value for name, value in values.items() if name != "time"}
-        still = image(still_of(scene, settings).pixels, f"A view of {title}")
-        words = "".join(_paragraph(label.text) for label in scene.labels)
-        return f'<section id="space-0">{still}{words}</section>'
-    graph = LitGraph(scene, SIZE[0] / SIZE[1], values)
+def section_2d(scene: flat.Scene, values: Values, title: str) -> str:
+    settings = {name: value for name, value in values.items() if name != "time"}
+    still = image(still_of(scene, settings).pixels, f"A view of {title}")
+    words = "".join(_paragraph(label.text) for label in scene.labels)
+    return f'<section id="space-0">{still}{words}</section>'
+
+
+def sections_3d(graph: PortalGraph, values: Values, title: str, report: Report) -> str:
     render = _renderer(graph)
-    rooms = graph.museum.rooms if graph.museum else [scene]
+    rooms = graph.museum.rooms if graph.museum else [graph.scene]
     # Neighbours on the plan see the same rooms, and so are drawn one after another.
     cells = graph.museum.cells if graph.museum else [(0, 0)]
     found: dict[int, str] = {}

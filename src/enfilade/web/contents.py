@@ -21,7 +21,6 @@ from enfilade.live.targets import RenderTargets
 from enfilade.maths.tape import Values
 from enfilade.post.chain import Scope, passes_for
 from enfilade.post.draws import ScreenChain
-from enfilade.scene.scene import Scene
 from enfilade.shading.inputs import Inputs
 from enfilade.spaces.portal_graph import PortalGraph
 from enfilade.web.archive import Archive
@@ -80,9 +79,8 @@ def _space(graph: PortalGraph, space: int, archive: Archive, rank: int) -> dict[
     return archive.plain(described) | {"triangles": packed}
 
 
-def contents_3d(scene: Scene, values: Values, archive: Archive) -> dict[str, Any]:
-    graph = LitGraph(scene, 16 / 9, values)
-    targets = RenderTargets.of(4)
+def contents_3d(graph: LitGraph, values: Values, archive: Archive) -> dict[str, Any]:
+    scene, targets = graph.scene, RenderTargets.of(4)
     programs, tracers = [], Tracers(graph, targets, archive)
     for space, rank in enumerate(_ranks(graph)):
         archive.duration = graph.scenes[space].duration or scene.duration

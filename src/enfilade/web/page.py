@@ -2,24 +2,29 @@
 
 import re
 from collections.abc import Iterable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from graphlib import TopologicalSorter
 from html import escape
 from importlib.resources import files
 from itertools import chain
 from string import Template
+from threading import Event
+from typing import Any
 
 from enfilade import flat
+from enfilade.bake.lit_graph import LitGraph
 from enfilade.interface.actions import When
 from enfilade.interface.arranging import Arrangement
 from enfilade.interface.keymap import Keymaps
 from enfilade.interface.minimap import Minimap
 from enfilade.interface.startup import Startup, start_up
+from enfilade.maths.tape import Values
 from enfilade.offline.options import AnyScene
-from enfilade.offline.progress import progress_bar
-from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.offline.progress import Report, progress_bar
 from enfilade.web.archive import Archive
-from enfilade.web.catalogue import description_of, image, sections, still_of
+from enfilade.web.catalogue import description_of, image, section_2d, sections_3d, still_of
 from enfilade.web.contents import contents_2d, contents_3d
 from enfilade.web.framing import ASPECT, subject_aspect
 from enfilade.web.interface import buttons_html, keymaps_of, minimap_html, theme_css
@@ -39,8 +44,10 @@ def page_text(startup: Startup, wants_bar: bool | None) -> Iterable[str]:
             arrangement = Arrangement(scene, can_recompile=False)
             root, values = contents_2d(arrangement.scene(), archive), values | arrangement.values
             keymaps, spaces, minimap, aspect = Keymaps(When.PAGE, arrangement), 1, None, None
+            words = section_2d(scene, startup.values, title)
         else:
-            root, graph = contents_3d(scene, values, archive), PortalGraph(scene, ASPECT)
+            graph = LitGraph(scene, ASPECT, values)
+            root, words = _packed_and_pictured(graph, values, title, archive, report)
             aspect = subject_aspect(graph)
             has_ground = root["layout"]["spaces"][graph.start]["moving"] is not None
             keymaps = Keymaps(When.PAGE | When.WITH_GROUND if has_ground else When.PAGE, graph)
@@ -48,7 +55,6 @@ def page_text(startup: Startup, wants_bar: bool | None) -> Iterable[str]:
         root |= archive.plain({"values": values, "startsOrbiting": startup.is_orbiting})
         root["keymaps"] = archive.plain(keymaps_of(keymaps, spaces, minimap is not None))
         root["marker"] = archive.plain(minimap and minimap.marker)
-        words = sections(scene, startup.values, title, report)
         index = archive.index(root)
     parts = {"title": escape(title), "description": escape(description_of(scene, title))}
     parts |= {"style": theme_css() + "".join(map(_read, _STYLES)), "script": _script()}
@@ -61,6 +67,30 @@ def page_text(startup: Startup, wants_bar: bool | None) -> Iterable[str]:
         for half in _read("page.html").split("$blobs")
     )
     return chain([before], archive.blobs(), [after])
+
+
+def _packed_and_pictured(
+    graph: LitGraph, values: Values, title: str, archive: Archive, report: Report
+) -> tuple[dict[str, Any], str]:
+    """Packing is Python's work, and the stills are mostly the driver's, so they go side by side."""
+    for space in range(len(graph.scenes)):  # what both need is made first, and so only once
+        with graph.naming(space):
+            if light := graph.render_scene(space).baked_light:
+                light()
+        report((space + 1) / len(graph.scenes) / 2)
+    has_failed = Event()
+
+    def on_progress(fraction: float) -> None:
+        if has_failed.is_set():
+            raise CancelledError
+        report((1 + fraction) / 2)
+
+    with ThreadPoolExecutor(1) as thread:
+        words = thread.submit(copy_context().run, sections_3d, graph, values, title, on_progress)
+        try:
+            return contents_3d(graph, values, archive), words.result()
+        finally:
+            has_failed.set()
 
 
 def _read(name: str) -> str:

@@ -40,45 +40,44 @@ class SharedGeometry:
     """What both tracers take from the rasteriser, and the tables that they make of it."""
 
     def __init__(self, live: Compiler) -> None:
-        self.live = live
+        self.tables = live.batches.tables
         own = list(filter(None, map(geometry_of, live.scene.items)))
         self.blas = BottomLevel([*live.batches.geometry.spans, *own], has_trees=False)
         self.geometries = list(dict.fromkeys(own))
         self._views = {name: rows_texture(1) for name in _GEOMETRY_TABLES}
-        self._described: Any = None
+        self.described: Any = None  # once it is packed
         self._pooling: list[d.RenderPass] = []
 
-    def world(self, graph: PortalGraph, space: int) -> World:
+    def world(self, graph: PortalGraph, space: int, live: Compiler) -> World:
         world = World(graph, space, self.blas)
         if "mip_levels" not in self._views:
-            self._views |= self._pools(list(world.materials.textures))
+            self._views |= self._pools(list(world.materials.textures), live)
         world.views |= self._views
         return world
 
-    def described(self, archive: Archive) -> Any:
-        if self._described is None:
-            batches, meshes = self.live.batches, self.blas.meshes
-            rows, faces = batches.geometry.vertices.size // 4, len(batches.geometry.faces)
-            described = {
-                "inputs": self.live.inputs,
-                "updates": self.live.updates,
-                "pooling": self._pooling,
-                "vertices": d.Slice(batches.vertices, 0, 16 * rows),
-                "faces": d.Slice(batches.indices, 0, 12 * faces),
-                "rowsPerVertex": meshes.rows_per_vertex,
-                "geometries": list(map(self._geometry, self.geometries)),
-                "views": {name: view for name, view in self._views.items() if name != "mip_levels"},
-            }
-            # The rasteriser draws some shapes with simpler meshes, so it lacks their true ones.
-            others = meshes.vertices.reshape(-1, 4)[rows:], meshes.faces[faces:]
-            more = {"others": [archive.blob(each) for each in others]}
-            self._described = archive.part(archive.plain(described) | more)
-        return self._described
+    def pack(self, live: Compiler, archive: Archive) -> None:
+        """After this the compiler is not needed, and its memory can go."""
+        batches, meshes = live.batches, self.blas.meshes
+        rows, faces = batches.geometry.vertices.size // 4, len(batches.geometry.faces)
+        described = {
+            "inputs": live.inputs,
+            "updates": live.updates,
+            "pooling": self._pooling,
+            "vertices": d.Slice(batches.vertices, 0, 16 * rows),
+            "faces": d.Slice(batches.indices, 0, 12 * faces),
+            "rowsPerVertex": meshes.rows_per_vertex,
+            "geometries": list(map(self._geometry, self.geometries)),
+            "views": {name: view for name, view in self._views.items() if name != "mip_levels"},
+        }
+        # The rasteriser draws some shapes with simpler meshes, so it lacks their true ones.
+        others = meshes.vertices.reshape(-1, 4)[rows:], meshes.faces[faces:]
+        more = {"others": [archive.blob(each) for each in others]}
+        self.described = archive.part(archive.plain(described) | more)
 
     def _geometry(self, geometry: RenderMesh | RenderPrimitives) -> dict[str, Any]:
         span, table = self.blas.spans[geometry], None
         if isinstance(geometry, RenderPrimitives):
-            table, changes = self.live.batches.tables[geometry], bool(geometry.data.series)
+            table, changes = self.tables[geometry], bool(geometry.data.series)
         else:
             changes = geometry.deformer is not None
         return {
@@ -89,9 +88,9 @@ class SharedGeometry:
             "changes": changes,
         }
 
-    def _pools(self, lookups: list[Lookup]) -> dict[str, d.View]:
+    def _pools(self, lookups: list[Lookup], live: Compiler) -> dict[str, d.View]:
         """As `pack_textures` gives, and the passes that fill them."""
-        sources = [self.live.pipelines.textures.view_of(lookup) for lookup in lookups]
+        sources = [live.pipelines.textures.view_of(lookup) for lookup in lookups]
         directory, spans = directory_rows(lookups, [_level_sizes(s.texture) for s in sources])
         views = {"mip_levels": texture_of(directory)}
         for is_color, name in ((True, "color_texels"), (False, "number_texels")):
@@ -148,7 +147,7 @@ def described_world(world: World, shared: SharedGeometry, archive: Archive) -> d
                 "words": [record[name] for name in ("root", "family", "material_row")],
                 "geometry": numbers[geometry] if geometry else None,
                 "box": item.original.box,
-                "copies": shared.live.batches.tables[item.copies] if item.copies else None,
+                "copies": shared.tables[item.copies] if item.copies else None,
                 "isEndless": item.is_endless,
                 "isEmissive": item in emissive,
                 "areas": areas,
@@ -167,7 +166,7 @@ def described_world(world: World, shared: SharedGeometry, archive: Archive) -> d
         "bindings": {name: bindings[name] for name in names},
     }
     flags = archive.blob(instances.flags)
-    return archive.plain(described) | {"flags": flags, "geometry": shared.described(archive)}
+    return archive.plain(described) | {"flags": flags, "geometry": shared.described}
 
 
 def _inside(item: RenderItem) -> Tape | None:

@@ -51,8 +51,9 @@ class Tracers:
         self._physical.render_scene(space).items = self._graph.render_scene(space).items
         geometry = SharedGeometry(live)
         self._geometries.append(geometry)
-        self._worlds["whitted"].append(geometry.world(self._graph, space))
-        self._worlds["path"].append(geometry.world(self._physical, space))
+        self._worlds["whitted"].append(geometry.world(self._graph, space, live))
+        self._worlds["path"].append(geometry.world(self._physical, space, live))
+        geometry.pack(live, self._archive)
 
     def described(self) -> Any:
         whitted, path = self._worlds["whitted"], self._worlds["path"]
