@@ -6,7 +6,10 @@ import sys
 
 
 def main() -> None:
-    atexit.register(gc.freeze)  # or leaving would take a last look at all of Numba's objects
+    # A scene is a great many small objects that live long. Python would look them over for cycles
+    # again and again as they are made, and once more on leaving.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         from enfilade import cli
 

@@ -161,11 +161,11 @@ def test_only_a_slow_machine_draws_fewer_pixels_and_only_in_motion():
         resolution = Resolution()
         for _ in range(20):
             scale = resolution.scale(**motion)
-            resolution.record(scale, seconds * scale**2)
+            resolution.record(scale, seconds * (0.25 + 0.75 * scale**2))
         return scale
 
     assert settled(0.01, is_steered=True, is_animated=True) == 1
-    assert settled(0.2, is_steered=True, is_animated=False) == 0.5
+    assert settled(0.13, is_steered=True, is_animated=False) == 0.5
     assert settled(0.2, is_steered=False, is_animated=False) == 1
 
 

@@ -27,6 +27,7 @@ from enfilade.scene.environment import Environment
 from enfilade.scene.panoramas import panorama_directions
 from enfilade.scene.scene import DIRECTION, Scene
 from enfilade.spaces.portal_graph import PortalGraph
+from enfilade.spaces.topology import once_per_space
 
 _NOT_LIGHT = {"camera", "backdrop", "exposure", "display", "name", "keys", "renderer", "duration"}
 _NOT_LIGHT |= {"effect", "bloom", "fog", "settings", "portals"}
@@ -123,6 +124,13 @@ class _StillGraph(PortalGraph):
         super().__init__(scene, aspect, 1, is_physical=True)
         self._space, self._own = space, own
         self.near = list(dict.fromkeys([space, *self.neighbours(space)]))
+
+    @once_per_space
+    def _scene_in(self, space: int) -> Scene:
+        """What plainly moves is left out at once, so that its meshes need not be made."""
+        scene = super()._scene_in(space)
+        kept = [node for node in scene.nodes if not plan.moves_unlit(node)]
+        return scene.holding(kept, camera=scene.camera)
 
     def _assembled(self, space: int) -> RenderScene:
         if space not in self.near:

@@ -18,12 +18,14 @@ from enfilade.extract.baked_light import MAX_LAYERS, Grid
 from enfilade.extract.bounding_boxes import moved_boxes, poses_at, swept
 from enfilade.extract.render_scene import RenderScene
 from enfilade.geometry.items import RenderItem, is_see_through
+from enfilade.geometry.kinds import kind_of
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, Input, lift, with_inputs
 from enfilade.maths.tape import evaluate
 from enfilade.scene import motion
 from enfilade.scene.lights import Light
 from enfilade.scene.materials import Emissive, Material, ShadowCatcher, varies_over_surface
+from enfilade.scene.nodes import Node, Object, leaves
 from enfilade.shading.lights import SUN, lamps, placed_lamp
 from enfilade.shading.material_instances import MaterialInstance
 from enfilade.shading.surface_means import mean_over_surface
@@ -57,6 +59,17 @@ def still_items(scene: RenderScene) -> list[RenderItem]:
         if (_is_emitter(item) or not moves(item))
         and not isinstance(item.object.material, ShadowCatcher)
     ]
+
+
+def moves_unlit(node: Node | Light) -> bool:
+    """Whether it moves as a whole, and has no light of its own. A field's paint might have."""
+    if not (isinstance(node, Node) and motion.depend_on_time([node.parent_from_local])):
+        return False
+    return all(
+        isinstance(leaf, Object)
+        and not (isinstance(leaf.material, Emissive) or kind_of(leaf.shape).is_implicit)
+        for leaf, _ in leaves([node])
+    )
 
 
 def _is_emitter(item: RenderItem) -> bool:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from enfilade.errors import DeviceError
+from enfilade.gpu.c_types import look_up_known_types
 from enfilade.gpu.forks import (
     check_not_inherited,
     fork_safe_lock,
@@ -92,6 +93,7 @@ def _enumerated() -> list[Adapter]:
     logging.getLogger("wgpu").setLevel(logging.ERROR)
     logging.getLogger("wgpu").addFilter(_note_loss)
     with quiet_drivers():
+        look_up_known_types()
         natives = wgpu.gpu.enumerate_adapters_sync()
     found = []
     for native in natives:

@@ -4,10 +4,12 @@ Each object is made when it is first needed, and freed with its descriptor.
 """
 
 import math
+from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
+import wgpu
 
 from enfilade.arrays import Array
 from enfilade.errors import DeviceError
@@ -33,6 +35,12 @@ class Objects:
             for descriptor in self._sized:
                 del self._objects[descriptor]
             self._sized.clear()
+
+    def compile_ahead(self, pipeline: d.ComputePipeline | d.RenderPipeline) -> None:
+        """For another thread than the one that draws. A fault is left for that one to meet."""
+        if chosen_adapter().backend != "OpenGL":  # where only one thread may talk to the driver
+            with suppress(DeviceError, wgpu.GPUError):
+                pipelines.pipeline(self._device, pipeline, self._job)
 
     def stand_in(self, view: d.View, native: Any) -> None:
         """Let a texture view that was made elsewhere, a window's, play the part of `view`."""

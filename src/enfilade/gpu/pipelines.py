@@ -28,11 +28,12 @@ def pipeline(device: Any, wanted: d.ComputePipeline | d.RenderPipeline, job: int
         state = [wanted.targets, wanted.buffers, wanted.depth_stencil, wanted.samples]
         state.append(wanted.primitive)
     key = device, wanted.shader.code, json.dumps(state)
-    native = _kept.pop(key)[1] if key in _kept else _compiled(device, wanted)
+    kept = _kept.pop(key, None)
+    native = kept[1] if kept else _compiled(device, wanted)
     _kept[key] = job, native
-    for old, (last_job, _) in list(_kept.items()):
+    for old, (last_job, _) in _kept.copy().items():  # another thread may be adding one
         if last_job <= job - _JOBS_KEPT or len(_kept) > _MAX_KEPT:
-            del _kept[old]
+            _kept.pop(old, None)
     return native
 
 

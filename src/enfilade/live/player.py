@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from enfilade.arrays import Array
-from enfilade.gpu.descriptors import Command, RenderPass, RenderPipeline, View
+from enfilade.gpu.descriptors import Command, RenderPass, View
 from enfilade.gpu.runner import Runner
 from enfilade.live.compiler import compile_scene
 from enfilade.live.executor import Executor
@@ -96,7 +96,7 @@ class Player:
         executor.begin_view(planner.plan(pose))
         executor.levels = [COARSE] * len(executor.levels)
         spare = View(replace(self.targets.picture.texture))
-        known: set[RenderPipeline] = set()
+        known: set[str] = set()
         for task in program.schedules[0][0].before:
             commands = [self._out_of_sight(each, spare) for each in executor.commands_of(task)]
             for part in (*_first_uses(commands, known), commands):
@@ -125,11 +125,11 @@ class Player:
         return replace(command, color=color, resolve=None, clear=None, scissor=_ONE_PIXEL)
 
 
-def _first_uses(commands: list[Command], known: set[RenderPipeline]) -> Iterator[list[Command]]:
-    """Each draw whose pipeline is not `known` yet, by itself, if its pass has several."""
+def _first_uses(commands: list[Command], known: set[str]) -> Iterator[list[Command]]:
+    """Each draw whose shader is not `known` yet, by itself, if its pass has several."""
     for command in commands:
         if isinstance(command, RenderPass) and len(draws := list(draws_in([command]))) > 1:
             for draw in draws:
-                if draw.pipeline not in known:
-                    known.add(draw.pipeline)
+                if draw.pipeline.shader.code not in known:
+                    known.add(draw.pipeline.shader.code)
                     yield [replace(command, draws=(draw,), resolve=None, scissor=_ONE_PIXEL)]

@@ -23,6 +23,7 @@ from enfilade.live.program import (
     PeeledPasses,
     Playback,
     PortalDraw,
+    Program,
     Task,
     Upload,
     ViewPass,
@@ -144,6 +145,13 @@ def draws_in(items: Iterable[Any]) -> Iterator[d.Draw]:
             yield item if isinstance(item, d.Draw) else item.draw
         else:
             yield from draws_in(getattr(item, "draws", ()))
+
+
+def pipelines_in(program: Program) -> list[d.ComputePipeline | d.RenderPipeline]:
+    """Those of a camera's view, in the order of their first use."""
+    commands = [command for task in program.schedules[0][0].before for command in task.commands]
+    uses = ([c] if isinstance(c, d.Dispatch) else draws_in([c]) for c in commands)
+    return list(dict.fromkeys(use.pipeline for each in uses for use in each))
 
 
 def _flattened(items: Iterable[Any]) -> Iterator[Any]:

@@ -7,7 +7,7 @@ gets the operations that work component by component from this table too (see `w
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -41,7 +41,10 @@ def to_components(matrices: Array) -> Array:
 def join(*parts: Array) -> Array:
     """Numbers and vectors side by side, as one longer vector."""
     shape = np.broadcast_shapes(*(part.shape[:-1] for part in parts))
-    joined = np.empty((*shape, sum(part.shape[-1] for part in parts)), np.result_type(*parts))
+    # Over many vectors, NumPy is far quicker when each component lies in one piece.
+    order: Literal["C", "F"] = "F" if len(shape) == 1 and shape[0] > 1000 else "C"
+    size = sum(part.shape[-1] for part in parts)
+    joined = np.empty((*shape, size), np.result_type(*parts), order)
     start = 0
     for part in parts:
         end = start + part.shape[-1]

@@ -89,7 +89,7 @@ class Tape:
                     operation = OPERATIONS[op]
                     function = operation.numpy if guarded else operation.unguarded
                     values.append((function or operation.numpy)(*(values[arg] for arg in args)))
-        return [values[output] for output in self.outputs]
+        return [np.ascontiguousarray(values[output]) for output in self.outputs]
 
     def run_with_infinities(self, inputs: Values, rows: Array | None = None) -> list[Array]:
         """Like `run`, but an output that is huge because it stands for infinity is infinite."""
@@ -102,7 +102,7 @@ class Tape:
 
     def run_joined(self, inputs: Values, rows: Array | None = None) -> Array:
         """The outputs side by side."""
-        return join(*self.run(inputs, rows))
+        return np.ascontiguousarray(join(*self.run(inputs, rows)))
 
     def wgsl(
         self,

@@ -38,10 +38,11 @@ def painting(c: complex, ground: str, glow: str) -> ef.Group:
     """A Julia set, coloured by how soon each point escapes."""
     z = (np.linspace(-1.1, 1.1, 300) + 1j * np.linspace(-1.5, 1.5, 400)[:, None]) * 1j
     z = z.astype(np.complex64)
-    escape_time = np.zeros(z.shape, np.float32)
+    escape_time, is_near = np.zeros(z.shape, np.float32), np.ones(z.shape, bool)
     for _ in range(48):
-        z = np.where(abs(z) < 16, z * z + c, z)
-        escape_time += np.exp(-abs(z))  # a smooth count of the steps that stay near zero
+        z[is_near] = near = z[is_near] ** 2 + c
+        escape_time[is_near] += np.exp(-abs(near))  # a smooth count of the steps near zero
+        is_near[is_near] = abs(near) < 16
     escape_map = ef.Texture((escape_time / escape_time.max()) ** 0.8)
 
     def paint(s: ef.SurfacePoint) -> maths.Expr:

@@ -131,6 +131,13 @@ class Surface(Shape):
         faces = (self.deformer or self.mesh).faces
         return faces.reshape(*self.cells[::-1], 6)[..., [0, 1, 2, 5]]
 
+    def outline_at(self, values: dict[str, Any]) -> Array:
+        """Its mesh's vertices, whose normals would take twenty times as long."""
+        _check_finite(function := record([self.point]), self.cells, values)
+        nodes = _grid(self.cells).reshape(-1, 2)
+        parts = np.array_split(nodes, 1 + len(nodes) // VERTICES_AT_ONCE)
+        return np.concatenate([_points(function, uvs, values) for uvs in parts])
+
     def silhouette_at(self, values: dict[str, Any]) -> Array:
         cells = (min(self.cells[0], 40), min(self.cells[1], 40))
         points = _points(record([self.point]), _grid(cells), values).reshape(-1, 3)

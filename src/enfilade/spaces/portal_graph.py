@@ -6,6 +6,7 @@ spaces and links, `Assembly` builds each space, and `Traversal` moves eyes among
 joins the three, by evaluating the scene's expressions for `Traversal`.
 """
 
+from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
@@ -42,7 +43,9 @@ class PortalGraph(Assembly, Traversal):
         Traversal.__init__(self)
         self.depth = depth or scene.portal_depth
         self.closed: set[int] = set()
-        self._links: dict[int, tuple[Array, list[PortalLink]]] = {}
+        self.ready: Container[int] = range(len(self.scenes))  # a window has only some, at first
+        # The last links of each space, after the inputs and the rows that they came from.
+        self._links: dict[int, tuple[list[Any], Array, list[PortalLink]]] = {}
 
     def values(self, time: float, changes: Values) -> dict[str, Any]:
         """Of every input but the visitor."""
@@ -66,16 +69,24 @@ class PortalGraph(Assembly, Traversal):
         return np.broadcast_to(course.path.run(batch)[0], (count, 3))
 
     def links(self, space: int, values: Values) -> list[PortalLink]:
+        inputs = [np.ravel(values[name]).tolist() for name in self.inputs_of_links(space)]
+        known = self._links.get(space)
+        if known and known[0] == inputs:
+            return known[2]
         rows = checked_finite(self.table(space).evaluate(values), values)
-        if space not in self._links or not np.array_equal(rows, self._links[space][0]):
-            self._links[space] = rows, links_from(rows.reshape(-1, LINK_ROWS, 4))
-        return self._links[space][1]
+        if known and np.array_equal(rows, known[1]):
+            links = known[2]
+        else:
+            links = links_from(rows.reshape(-1, LINK_ROWS, 4))
+        self._links[space] = inputs, rows, links
+        return links
 
     def link_rows(self, space: int, batch: Values, count: int) -> Array:
         table, shape = self.table(space), (len(self.link_numbers(space)), LINK_ROWS, 4)
         rows = self._link_tape(space).run_joined(batch) if table.families else table.fixed
         return np.broadcast_to(rows.reshape(-1, *shape), (count, *shape))
 
+    @once_per_space
     def inputs_of_links(self, space: int) -> set[str]:
         return {name for family in self.table(space).families for name in family.tape.inputs}
 
@@ -131,4 +142,4 @@ class PortalGraph(Assembly, Traversal):
         return Obstacles(nodes, self.values(0, {}), pose.target, pose.distance)
 
     def can_enter(self, space: int) -> bool:
-        return space not in self.closed
+        return space in self.ready and space not in self.closed

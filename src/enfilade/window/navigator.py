@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from enfilade.arrays import length
 from enfilade.extract.bounding_boxes import object_boxes
 from enfilade.maths.tape import Values
 from enfilade.scene.camera import Pose
@@ -18,6 +19,25 @@ from enfilade.walking.camera_controller import CameraController
 
 class Navigator(CameraController):
     graph: PortalGraph
+    destination: int | None = None  # of a jump that waits until the room is ready
+
+    def jump(self, space: int, values: Values) -> None:
+        self.destination = (
+            None if space in self.graph.ready or space in self.graph.closed else space
+        )
+        if self.destination is None:
+            super().jump(space, values)
+
+    def wanted_space(self, values: Values) -> int | None:
+        """One that is not ready, and that the visitor has asked for or stands at the door of."""
+        graph, pose = self.graph, self.pose
+        near = (
+            link.to
+            for link in graph.links(pose.space, values)
+            if link.to not in graph.ready and link.to not in graph.closed
+            if length(link.center - pose.position) < link.half.max()
+        )
+        return next(near, None) if self.destination is None else self.destination
 
     def take_over(self, old: "Navigator", values: Values) -> None:
         """Keep the visitor's place from another version of the scene, if it still has that room."""

@@ -24,6 +24,7 @@ from enfilade.window.resolution import Size
 from enfilade.window.text import TextRenderer, isolated, left_to_right
 
 _ERROR_BACKDROP, _TRACK = (120, 24, 28, 235), (90, 96, 110)
+_SPLASH = (38, 50, 66)
 # In points.
 _MARGIN, _PADDING, _FONT_SIZE, _LINE, _SLIDER_WIDTH, _SLIDER_HEIGHT = 12, 10, 15, 19, 210, 40
 _MINIMAP_WIDTH, _MINIMAP_HEIGHT = 330, 150  # that are kept clear for it
@@ -87,6 +88,17 @@ class Overlay:
             self._help(contents.help, box.bottom + self._inset)
         if contents.message:
             self._message(contents)
+        return self._pixels()
+
+    def draw_splash(self, contents: Contents, emblem: Surface) -> Array:
+        """An emblem over the message, on a plain ground."""
+        self._begin(contents)
+        self._surface.fill(_SPLASH)
+        x, y = self._surface.get_rect().center
+        emblem = pygame.transform.scale_by(emblem, 1.5 * self._scale)
+        self._surface.blit(emblem, emblem.get_rect(midbottom=(x, y + _LINE * self._scale)))
+        words = self._text(contents.message, TEXT, contents.size[0], wraps=False, zoom=1.2)
+        self._surface.blit(words, words.get_rect(midtop=(x, y + 2 * _LINE * self._scale)))
         return self._pixels()
 
     def draw_rays(self, contents: Contents) -> Array:

@@ -49,9 +49,9 @@ class SdlWindow:
         adapter = chosen_adapter()
 
         size = size or _default_size(adapter.is_software)
-        self._window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
+        self._window = pygame.Window(title, size, resizable=True, allow_high_dpi=True, hidden=True)
         self.is_open, self.has_mouse = True, False
-        self._window.set_icon(_icon())
+        self._window.set_icon(icon())
         self._window.minimum_size = (min(size[0], 160), min(size[1], 90))
         # pygame does not pass on a window's size in pixels or its display, but its SDL will.
         windows_dll = Path(pygame.__file__).with_name("SDL2.dll")
@@ -64,6 +64,10 @@ class SdlWindow:
         self._surface = Surface.open(handles, self.size) if handles else None
         self.format = self._surface.format if self._surface else "rgba8unorm"
         self.present_mode = "straight to the screen" if self._surface else "by copying frames"
+
+    def show(self) -> None:
+        """It is hidden at first, until there is something to put in it."""
+        self._window.show()
 
     def close(self) -> None:
         if self._surface:
@@ -123,7 +127,7 @@ def _default_size(is_software: bool) -> tuple[int, int]:
     return rows * 16 // 9, rows
 
 
-def _icon() -> pygame.Surface:
+def icon() -> pygame.Surface:
     """Doorways within doorways."""
     icon = pygame.Surface((64, 64))
     for inset, color in ((0, "#1d2b3a"), (9, "#146a72"), (17, "#d98a4a"), (24, "#ffe9c0")):

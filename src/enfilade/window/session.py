@@ -35,6 +35,7 @@ from enfilade.window.events import EventReader
 from enfilade.window.overlay import Contents, Overlay
 from enfilade.window.resolution import Size
 from enfilade.window.sdl_window import SdlWindow
+from enfilade.window.splash import Splash
 
 _SETTLING_TIME = 0.25  # seconds after the last move, before the picture counts as at rest
 _REPORT_INTERVAL, _NOTICE_TIME = 2.0, 4.0  # seconds
@@ -71,6 +72,7 @@ class Session(ABC):
         self._frames, self._is_resting = 0, True  # since the last report
         self._subject: object = None  # all that the visitor has set
         self._last_steered = -_SETTLING_TIME
+        self._splash = Splash(window, self._overlay)
 
     @abstractmethod
     def close(self) -> None: ...
@@ -136,6 +138,9 @@ class Session(ABC):
         except EnfiladeError as error:
             self._show_error(error)
         self._count_frame(now)
+        self._present(now, size)
+
+    def _present(self, now: float, size: Size) -> None:
         self._update_overlay(now, size)
         self._window.present(self._runner, self._last_pass, size)
 

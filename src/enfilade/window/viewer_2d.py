@@ -37,6 +37,7 @@ class Viewer2d(Session):
         self._resolution = Resolution()
         self._present_from(Runner(), View(Texture("rgba8unorm", DRAWN_AND_READ, None)))
         super().__init__(window, scene)
+        self._splash.show("Preparing…")
         self._controller.commands["report"] = self._report
         self._change_to(scene, values)
 

@@ -5,7 +5,9 @@ them, or ray traces them for as long as nothing changes. An `Inspector` adds one
 """
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,6 +32,7 @@ from enfilade.window.viewport import Viewport, view_state
 _HINT_TIME = 12.0  # seconds for which a room's own keys are shown, on entering it
 _MAX_HINTS = 12
 _IDLE_WORK = 0.1  # seconds a frame that go to other rooms while the visitor stands still
+_WORK_AT_A_DOOR = 0.4  # and to the room behind one that cannot be passed yet
 
 
 class Viewer3d(Session):
@@ -39,8 +42,15 @@ class Viewer3d(Session):
         super().__init__(window, scene)
         self._controller.commands["explain"] = self._explain
         self._is_inspecting = False
-        self._load(Navigator(self._graph_for(scene, values), values, is_orbiting), values)
-        self._entered = time.perf_counter()
+        self._splash.show("Preparing…")
+        navigator = Navigator(self._graph_for(scene, values), values, is_orbiting)
+        self._load(
+            navigator,
+            values,
+            partial(self._splash.show, _preparing(navigator.graph.scenes[navigator.pose.space])),
+        )
+        self._last_frame = self._last_report = self._entered = time.perf_counter()
+        self._present(self._entered, window.size)
 
     def close(self) -> None:
         self._viewport.preloader.close()
@@ -69,11 +79,23 @@ class Viewer3d(Session):
         width, height = self._window.size
         return LitGraph(scene, width / height, values, waits=False)
 
-    def _load(self, navigator: Navigator, values: dict[str, Any]) -> None:
+    def _load(
+        self,
+        navigator: Navigator,
+        values: dict[str, Any],
+        on_step: Callable[[], None] = lambda: None,
+    ) -> None:
         # Shaders are compiled at their first draw, so only a drawn frame proves a scene good.
         graph, pose, size = navigator.graph, navigator.pose, self._window.size
         viewport = Viewport(graph)
-        viewport.draw_frame(values, pose, size, size[0] / size[1], is_interactive=False)
+        try:
+            for _ in viewport.preloader.steps_to(pose.space, values):
+                on_step()
+            viewport.draw_frame(values, pose, size, size[0] / size[1], is_interactive=False)
+        except BaseException:
+            viewport.preloader.close()
+            raise
+        graph.ready = viewport.preloader.ready
         navigator.flying_pace = viewport.preloader.ready[pose.space].pace
         self._minimap = Minimap(graph.museum) if graph.museum else None
         self._navigator, self._viewport, self._space = navigator, viewport, pose.space
@@ -130,6 +152,8 @@ class Viewer3d(Session):
 
     def _enter_room(self) -> None:
         navigator = self._navigator
+        if navigator.destination is not None:
+            navigator.jump(navigator.destination, self._values)
         if (space := navigator.pose.space) != self._space:
             try:
                 self._viewport.preloader.need(space)
@@ -151,11 +175,15 @@ class Viewer3d(Session):
         pose = self._pose(size)
         if self._has_changed(view_state({}, pose)) and viewport.traced_samples is not None:
             controller.set({"@tracing": 0})  # any change ends a trace that has begun
+        if self._navigator.destination is not None:
+            controller.set({"@tracing": 0})
         if controller.state["@tracing"]:
             return viewport.trace(values, pose, size, bool(controller.state["@path_tracing"]))
         is_busy = viewport.update(values, pose, size, self._is_steered, controller.is_paused)
         spare_time = 0 if self._is_steered or self._is_inspecting else _IDLE_WORK
-        return viewport.preloader.work(pose.space, values, spare_time) or is_busy
+        if (wanted := self._navigator.wanted_space(values)) is not None:
+            spare_time = _IDLE_WORK if self._navigator.destination is not None else _WORK_AT_A_DOOR
+        return viewport.preloader.work(pose.space, values, spare_time, wanted) or is_busy
 
     def _progress(self) -> tuple[str, Size]:
         traced = self._viewport.traced_samples
@@ -170,6 +198,12 @@ class Viewer3d(Session):
             contents = replace(contents, inspection=shown)
         elif not contents.help and time.perf_counter() - self._entered < _HINT_TIME:
             contents = replace(contents, help=controller.keymap.hints[:_MAX_HINTS])
+        if (
+            wanted := self._navigator.wanted_space(self._values)
+        ) is not None and not contents.message:
+            contents = replace(
+                contents, message=_preparing(self._navigator.graph.scenes[wanted]), is_error=False
+            )
         room = self._navigator.graph.scenes[self._space].name if minimap else ""
         # Rounded, so that the overlay is not drawn again for a move too small to see.
         marker = tuple(np.round(controller.evaluate(minimap.marker)[0], 2) if minimap else ())
@@ -187,6 +221,10 @@ class Viewer3d(Session):
         layer = self._overlay.draw_rays(Contents(size, self._window.pixel_ratio, inspection=shown))
         alpha = layer[..., 3:] / 255
         return Picture(np.rint((1 - alpha) * picture.pixels + alpha * layer[..., :3]).astype("u1"))
+
+
+def _preparing(scene: Scene) -> str:
+    return f"Preparing {scene.name or 'the scene'}…"
 
 
 def _tracing_progress(samples: float) -> str:
