@@ -12,6 +12,7 @@ import pytest
 import enfilade as ef
 from enfilade import flat, maths, museum, sdf
 from enfilade.bake import cache, plan
+from enfilade.bake.lit_graph import LitGraph
 from enfilade.geometry.kinds import KINDS
 from enfilade.gpu import descriptors as d
 from enfilade.gpu.dispatching import in_parts
@@ -143,7 +144,7 @@ def shaders(tmp_path_factory):
         for renderer in ("whitted", "path"):
             ef.explain(odds_and_ends(), (4, 4), (8, 8), renderer=renderer, samples=1)
         for scene in (odds_and_ends(), ef.Museum([ef.Room(name="Hall")])):
-            contents_3d(scene, {"time": 0}, Archive())
+            contents_3d(LitGraph(scene, 16 / 9, {}), {"time": 0}, Archive())
         folder = tmp_path_factory.mktemp("cache")
         patch.setattr(cache.ON_DISK, "folder", lambda: folder)
         patch.setattr(plan, "CELLS_BESIDE_LIGHTMAP", 200)

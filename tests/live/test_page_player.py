@@ -10,6 +10,7 @@ from pytest import approx
 
 import enfilade as ef
 from enfilade import maths
+from enfilade.bake.lit_graph import LitGraph
 from enfilade.live.player import Player
 from enfilade.live.targets import RenderTargets
 from enfilade.scene.camera import Pose
@@ -67,7 +68,9 @@ def test_both_players_write_the_same_numbers_and_run_the_same_commands(tmp_path)
         expected.append([])
         player.draw(values, pose, SIZE, is_interactive=is_interactive, max_views=48)
 
-    root = contents_3d(scene, {}, archive) | archive.plain({"frames": frames, "size": SIZE})
+    root = contents_3d(LitGraph(scene, 16 / 9, {}), {}, archive) | archive.plain(
+        {"frames": frames, "size": SIZE}
+    )
     texts = json.dumps([archive.index(root), "".join(archive.blobs())])
     found = json.loads(subprocess.check_output(command, input=texts, text=True))
     assert max(map(len, expected)) > 1000

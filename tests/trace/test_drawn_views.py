@@ -36,7 +36,8 @@ def test_the_bvh_view_draws_a_things_box_and_those_within(traversal):
     assert np.array_equal(light[..., 0] > 2 * light[..., 2], expected)
 
     # Two heaps of points, at opposite corners: their boxes reach the middle of the picture.
-    heap = np.indices((2, 2, 2)).reshape(3, -1).T * 0.675 + 0.075
+    # Each is deeper than it is wide, and so is split in depth.
+    heap = np.indices((2, 2, 2)).reshape(3, -1).T * (0.675, 0.675, 0.8) + 0.075
     cloud = ef.Scene(ef.Object(ef.Points([*heap, *-heap], 0.05)), camera=flat_on())
     light = ef.render(cloud, (SIZE, SIZE), show="bvh").linear
     is_colored = np.ptp(light, axis=2) > 0.15

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import enfilade as ef
-from enfilade import flat, museum, web
+from enfilade import flat, museum
 from tests.support.browser import CHROMIUM, Tab, chromium
 from tests.support.firefox import FIREFOX, in_firefox
 from tests.support.needs import require
@@ -26,7 +26,7 @@ PICTURE = """
 
 @pytest.fixture
 def published(tmp_path, monkeypatch):
-    monkeypatch.setattr(web.page, "sections", lambda *_: "")  # which are slow
+    monkeypatch.setattr("enfilade.web.page.sections_3d", lambda *_: "")  # which are slow
     return lambda scene: (ef.publish(scene, path := tmp_path / "page.html"), path)[1]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import enfilade as ef
-from enfilade import museum, web
+from enfilade import museum
 from enfilade.arrays import transformed
 from enfilade.maths import matrices
 from enfilade.maths.operations import to_matrices
@@ -14,6 +14,7 @@ from enfilade.maths.tape import evaluate
 from enfilade.scene.camera import Pose
 from enfilade.scene.motion import setting_values
 from enfilade.scene.nodes import leaves
+from enfilade.web import page as page_module
 from enfilade.web.catalogue import worded
 from tests.support.browser import PHONE, PHONE_SIZES
 
@@ -27,14 +28,14 @@ OVERLAYS, TARGETS = "#hud :is(.panel, button, label, #compass)", "#hud :is(butto
 
 @pytest.fixture(scope="module")
 def page_file(tmp_path_factory):
-    read, entry = web.page._read, Path(__file__).with_name("hud_alone.js").read_text("utf-8")
+    read, entry = page_module._read, Path(__file__).with_name("hud_alone.js").read_text("utf-8")
     layout = {"spaces": [{"moving": True, "size": None}], "start": 0}
     path = tmp_path_factory.mktemp("pages") / "overlays.html"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(web.page, "_read", lambda name: entry if name == "main.js" else read(name))
-        patch.setattr(web.page, "_script", web.page._script.__wrapped__)
-        patch.setattr(web.page, "contents_3d", lambda *_: {"layout": layout})
-        patch.setattr(web.page, "sections_3d", lambda *_: "")
+        patch.setattr(page_module, "_read", lambda name: entry if name == "main.js" else read(name))
+        patch.setattr(page_module, "_script", page_module._script.__wrapped__)
+        patch.setattr(page_module, "contents_3d", lambda *_: {"layout": layout})
+        patch.setattr(page_module, "sections_3d", lambda *_: "")
         ef.publish(museum.scene("museum"), path)
     return path
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import enfilade as ef
-from enfilade import maths, web
+from enfilade import maths
 
 pytestmark = pytest.mark.slow
 
@@ -55,7 +55,7 @@ def two_spaces():
 
 @pytest.fixture
 def published(tmp_path, monkeypatch):
-    monkeypatch.setattr(web.page, "sections", lambda *_: "")  # which are slow
+    monkeypatch.setattr("enfilade.web.page.sections_3d", lambda *_: "")  # which are slow
     return lambda scene: (ef.publish(scene, path := tmp_path / "page.html"), path)[1]
 
 

@@ -15,9 +15,9 @@ import pytest
 from pytest import approx
 
 import enfilade
-from enfilade import web
 from enfilade.arrays import length, unit
 from enfilade.caching import cached_property
+from enfilade.web import page
 from enfilade.web.translator import translate
 from tests.support.back_ends import node_command
 
@@ -239,6 +239,8 @@ def test_the_script_is_the_same_from_a_zip_with_crlf_in_an_ascii_locale(tmp_path
                 archive.writestr(file.relative_to(package.parent).as_posix(), text)
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     environment = os.environ | locale | {"PYTHONPATH": str(tmp_path / "enfilade.zip")}
-    program = "from enfilade import web; print(ascii(['.zip' in web.__file__, web.page._script()]))"
+    program = (
+        "from enfilade.web import page as p; print(ascii(['.zip' in p.__file__, p._script()]))"
+    )
     printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
-    assert printed.strip() == ascii([True, web.page._script()])
+    assert printed.strip() == ascii([True, page._script()])

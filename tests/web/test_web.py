@@ -9,7 +9,7 @@ from PIL import Image
 from pytest import approx
 
 import enfilade as ef
-from enfilade import flat, museum, sdf, web
+from enfilade import flat, museum, sdf
 from enfilade.interface.actions import When
 from enfilade.interface.keymap import Keymaps
 from enfilade.spaces.portal_graph import PortalGraph
@@ -46,7 +46,9 @@ LEFT_OUT = {"museum", "cornell", "lenses", "raindrop", "reflection-2d", "rgb-lig
 
 @pytest.mark.parametrize("name", [name for name in museum.names() if name not in LEFT_OUT])
 def test_a_page_matches_the_live_still(name, tab, tmp_path, monkeypatch):
-    monkeypatch.setattr(web.page, "sections", lambda *_: "")  # which are slow, and tested below
+    monkeypatch.setattr(
+        "enfilade.web.page.sections_3d", lambda *_: ""
+    )  # which are slow, and tested below
     scene, size = museum.scene(name), (128, 72)
     ef.publish(scene, path := tmp_path / "page.html")
     renderer = None if isinstance(scene, flat.Scene) else "live"
@@ -56,7 +58,7 @@ def test_a_page_matches_the_live_still(name, tab, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_museum_s_page_is_small_and_names_no_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(web.page, "sections", lambda *_: "")
+    monkeypatch.setattr("enfilade.web.page.sections_3d", lambda *_: "")
     ef.publish(museum.scene("museum"), path := tmp_path / "page.html")
     assert path.stat().st_size < 10_500_000  # and its stills are under 1 MB
     text = path.read_text("utf-8")

@@ -16,6 +16,7 @@ from enfilade.gpu.descriptors import RenderPass
 from enfilade.live.executor import Executor
 from enfilade.live.mirror_views import plan_reflections
 from enfilade.live.program import CHILD, REFLECTED, ROOT
+from enfilade.live.snapshots import looms_large
 from enfilade.scene.camera import Pose
 from enfilade.spaces.view_tree import ViewNode, ViewPlanner
 
@@ -23,8 +24,9 @@ from enfilade.spaces.view_tree import ViewNode, ViewPlanner
 class Frame:
     """Making one plans it, which asks the planner for each space that it shows.
 
-    A frame that `is_exact` does not depend on those before it. Otherwise, a snapshot of another
-    space stands still while time goes on.
+    A frame that `is_exact` does not depend on those before it. Its snapshots follow the time if a
+    portal looms large in one, and else are as at time 0. In any other frame, a snapshot of another
+    space stands still from when it was taken.
     """
 
     def __init__(
@@ -39,6 +41,7 @@ class Frame:
         self._planner, self._executor_of, self._values = planner, executor_of, values
         self._pose, self._is_interactive, self._is_exact = pose, is_interactive, is_exact
         self._root = planner.plan(pose)
+        self._visitors: dict[int, Array] = {}
         self._reflections: list[ViewNode] = []
         self._snapshots: list[list[ViewNode]] = []  # for each probe, if they are to be taken
         if len(planner.links_of(pose.space)) > 0:
@@ -52,20 +55,23 @@ class Frame:
 
     def begin(self, space: int, visitor: Array) -> None:
         """Each space that it shows must be begun before it is drawn."""
-        planner, executor = self._planner, self._executor_of(space)
-        executor.begin_frame(
-            self._values, visitor, planner.size, planner.crop, self._is_interactive
-        )
-        executor.snapshots.follow(planner.links_of(space))
+        executor = self._executor_of(space)
+        self._visitors[space] = visitor
+        self._begin_at(self._values, [space])
+        executor.snapshots.follow(self._planner.links_of(space))
         if self._is_exact and (space != self._pose.space or len(self._snapshots) > 0):
             executor.snapshots.forget()
 
     def draw(self) -> None:
         executor = self._executor_of(self._pose.space)
-        for probe, views in zip(executor.program.impostors, self._snapshots, strict=False):
-            for layer, view in enumerate(views):
-                self._draw_aside(view, probe.keeping[layer])
         if len(self._snapshots) > 0:
+            seen = _spaces_in([view for views in self._snapshots for view in views])
+            is_at_start = self._is_exact and not executor.snapshots.follow_time
+            self._begin_at({**self._values, "time": 0.0} if is_at_start else self._values, seen)
+            for probe, views in zip(executor.program.impostors, self._snapshots, strict=False):
+                for layer, view in enumerate(views):
+                    self._draw_aside(view, probe.keeping[layer])
+            self._begin_at(self._values, seen)
             executor.snapshots.keep(self._snapshots)
 
         for number in range(len(self._reflections) - 1, -1, -1):
@@ -73,6 +79,12 @@ class Frame:
             keeping = self._executor_of(view.pose.space).program.mirrors.keeping[number]
             self._draw_aside(view, replace(keeping, scissor=view.scissor(self._planner.size, 0)))
         self._draw_tree(self._root)
+
+    def _begin_at(self, values: Mapping[str, Any], spaces: list[int]) -> None:
+        size, crop = self._planner.size, self._planner.crop
+        for space in spaces:
+            visitor = self._visitors[space]
+            self._executor_of(space).begin_frame(values, visitor, size, crop, self._is_interactive)
 
     def _draw_tree(self, view: ViewNode) -> None:
         """Draw a view and all those below it. `stencil_portals.py` says what is in each half."""
@@ -106,6 +118,14 @@ class Frame:
         values = {**self._values, "visitor": self._pose.position}
         if snapshots.are_stale(self._planner, values, self._is_interactive):
             self._snapshots = snapshots.plan(self._planner, here, values)
-            seen = [view.pose.space for views in self._snapshots for view in views]
-            followed = [space for space in seen if self._is_exact or space == here]
+            views = [view for views in self._snapshots for view in views]
+            followed = [
+                view.pose.space
+                for view in views
+                if view.pose.space == here or (self._is_exact and looms_large(view))
+            ]
             snapshots.follow_time = any(self._executor_of(n).program.is_animated for n in followed)
+
+
+def _spaces_in(trees: list[ViewNode]) -> list[int]:
+    return [view.pose.space for root in trees for view in root.views()]

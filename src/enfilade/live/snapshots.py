@@ -24,6 +24,7 @@ MAX_SNAPSHOTS = 8  # for each probe, of the portals that loom largest in it
 SNAPSHOT_SIDE = 256  # texels
 IMPOSTOR_FLOATS = 13  # its centre, half of each side, its haze and its layer
 _MAX_VIEWS = 8  # in one snapshot
+_LARGE = 0.5  # steradians: a door of 2 by 3 m, from 3.5 m
 
 
 class Snapshots:
@@ -103,6 +104,13 @@ class Snapshots:
                 center = (link.center - space.origin) / space.unit
                 rows.append([*center, *x, *y, *link.haze, layers.get(link.number, -1)])
             self._host.write_floats(probe.rectangles, np.array([*rows, *unused]))
+
+
+def looms_large(snapshot: ViewNode) -> bool:
+    """Whether one could see things move in it, which is worth redrawing the probes for."""
+    portal = snapshot.entry
+    assert portal is not None
+    return _solid_angle(portal.link, portal.parent.pose.position) > _LARGE
 
 
 def _largest(links: list[PortalLink], point: Array) -> list[PortalLink]:
