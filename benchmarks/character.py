@@ -1,17 +1,14 @@
-"""A skinned character of 50,000 triangles, at 640×360: `live` against pygfx, and refitting.
+"""A skinned character of 50,000 triangles, at 640×360: `live` against pygfx.
 
 Both load the same GLB file, play its clip, and give each frame as 8-bit pixels, through their
-public calls. Both are timed with their own anti-aliasing, and with none. A traced film is timed as
-it is, refitting the character's tree, and again with the tree built anew for each frame.
+public calls. Both are timed with their own anti-aliasing, and with none.
 """
 
 import itertools
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 from character_file import write_character
@@ -19,7 +16,6 @@ from measure import Result, median_seconds, require_agreement
 from numpy.typing import NDArray
 
 import enfilade as ef
-from enfilade.trace import acceleration, bvh
 
 SIZE = (640, 360)
 EYE, TARGET, SUN, FOV = (2, 1.3, 2.8), (0, 0.9, 0), (1, 2, 3), 34
@@ -79,25 +75,7 @@ def drawing(file: Path) -> Iterator[Result]:
         yield Result(f"An animated character, {edges} edges", "pygfx", *times, note)
 
 
-def tracing(file: Path) -> Result:
-    def film() -> tuple[float, int]:
-        frame = ours(file, renderer="whitted", samples=1)
-        frame()
-        with mock.patch.object(bvh, "build", wraps=bvh.build) as build:
-            start = time.perf_counter()
-            for _ in range(60):  # the whole clip
-                frame()
-            return (time.perf_counter() - start) / 60, build.call_count
-
-    refitting, builds = film()
-    with mock.patch.object(acceleration, "MAX_DEGRADED", 0):
-        rebuilding, _ = film()
-    note = f"Its tree was built again for {builds} frames of 60."
-    return Result("A traced frame of it", "a rebuilt tree", refitting, rebuilding, note)
-
-
 def results() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         file = write_character(Path(folder) / "character.glb")
         yield from drawing(file)
-        yield tracing(file)

@@ -1,10 +1,9 @@
 """Cubes that each turn at their own speed, at 640×360: `live` against pygfx.
 
-Each frame is read back as 8-bit pixels. pygfx is used as its examples use it, with one mesh for
-each cube. Both are timed with their own anti-aliasing, and with none.
+Ours are the `pixels` of `ef.frames`, for an array of times. pygfx is used as its examples use it,
+with one mesh for each cube. Both are timed with their own anti-aliasing, and with none.
 """
 
-import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -13,15 +12,11 @@ from measure import Result, median_seconds, require_agreement
 from numpy.typing import NDArray
 
 import enfilade as ef
-from enfilade.gpu.descriptors import Texture, View
-from enfilade.live.player import Player
-from enfilade.live.targets import RenderTargets
-from enfilade.post.draws import ScreenChain
-from enfilade.spaces.portal_graph import PortalGraph
 
 SIZE = (640, 360)
 EYE, SUN, FOV = (0, 0, 24), (1, 2, 3), 40
-Frame = Callable[[float], NDArray[np.uint8]]
+TIMES = 1 + np.arange(100) / 60
+Frame = Callable[[], NDArray[np.uint8]]
 
 
 def cubes(count: int) -> list[tuple[NDArray[np.float64], float, str]]:
@@ -37,7 +32,6 @@ def edge(count: int) -> float:
 
 
 def ours(count: int, smooth: bool) -> Frame:
-    """A frame as displayed, without the window."""
     box = ef.Box(edge(count))
     scene = ef.Scene(
         [
@@ -50,18 +44,9 @@ def ours(count: int, smooth: bool) -> Frame:
         camera=ef.Camera(EYE, (0, 0, 0), FOV),
         ambient=0.2,
     )
-    graph, targets = PortalGraph(scene, SIZE[0] / SIZE[1]), RenderTargets.of(4 if smooth else 1)
-    player = Player(graph, targets)
-    target = Texture("rgba8unorm", "RENDER_ATTACHMENT|COPY_SRC", (*SIZE, 1))
-    chain = ScreenChain.of(scene, targets.picture, View(target))
-
-    def frame(seconds: float) -> NDArray[np.uint8]:
-        values = graph.values(seconds, {})
-        player.draw(values, graph.camera(values), SIZE)
-        player.runner.run(chain.commands)
-        return player.runner.read_texture(target)
-
-    return frame
+    options = {"renderer": "live", "samples": None if smooth else 1, "progress": False}
+    pictures = ef.frames(scene, TIMES, SIZE, **options)
+    return lambda: next(pictures).pixels
 
 
 def pygfx_view(smooth: bool) -> tuple[Any, Any]:
@@ -99,7 +84,10 @@ def theirs(count: int, smooth: bool, are_moving: bool = True) -> Frame:
         scene.add(mesh)
         turning.append((mesh, np.radians(speed) / 2))
 
-    def frame(seconds: float) -> NDArray[np.uint8]:
+    times = iter(TIMES)
+
+    def frame() -> NDArray[np.uint8]:
+        seconds = next(times)
         for mesh, half_speed in turning if are_moving else ():
             mesh.local.rotation = (0, np.sin(half_speed * seconds), 0, np.cos(half_speed * seconds))
         return np.asarray(canvas.draw())
@@ -109,11 +97,11 @@ def theirs(count: int, smooth: bool, are_moving: bool = True) -> Frame:
 
 def results() -> Iterator[Result]:
     for count, smooth in ((500, True), (500, False), (5000, False)):
-        frames, clock = (ours(count, smooth), theirs(count, smooth)), itertools.count(0, 1 / 60)
-        a, b = (frame(1.0)[..., :3].astype(float) for frame in frames)
+        frames = ours(count, smooth), theirs(count, smooth)
+        a, b = (frame()[..., :3].astype(float) for frame in frames)
         # The two smooth edges differently, so compare the means of 8×8 blocks.
         note = require_agreement(np.abs((a - b).reshape(45, 8, 80, 8, 3).mean((1, 3))).mean(), 5)
-        times = [median_seconds(lambda f=frame, c=clock: f(next(c)), 30) for frame in frames]
+        times = [median_seconds(frame, 60) for frame in frames]
         yield Result(
             f"{count:,} moving cubes, {'smooth' if smooth else 'jagged'} edges",
             "pygfx",

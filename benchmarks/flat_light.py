@@ -4,6 +4,7 @@ The error is the root mean square of the difference from a long run of ours. The
 given a number of rays, and we take as many samples as it needs to have no more error.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -15,9 +16,6 @@ from measure import Result, median_seconds, require_agreement
 import enfilade as ef
 from enfilade import flat, museum
 from enfilade.flat import spectra
-from enfilade.flat.passes import Options
-from enfilade.flat.stills import FlatStills
-from enfilade.io.picture import Picture
 from enfilade.maths.tape import evaluate
 
 SIZE = (240, 135)
@@ -28,11 +26,10 @@ SPREAD = 4.0  # degrees, given to the prism's beam: no ray of the plain method c
 def ours(
     scene: flat.Scene, samples: int, seed: int = 0, **options: bool
 ) -> Callable[[], np.ndarray]:
-    stills = FlatStills(
-        scene, SIZE, samples, seed, Options(scene.renderer, positions=samples, **options)
-    )
-    values = {slider.name: slider.default for slider in scene.settings} | {"time": 0}
-    return lambda: stills.render(values, lambda _: None).linear
+    given = {"positions": samples} if scene.renderer == "gather" else {}
+    given |= {"samples": samples, "seed": seed, "progress": False, **options}
+    pictures = ef.frames(scene, itertools.repeat(0), SIZE, **given)
+    return lambda: next(pictures).linear
 
 
 def race(name: str, scene: flat.Scene, plain: Callable[[], np.ndarray], rays: int) -> Result:
@@ -42,7 +39,7 @@ def race(name: str, scene: flat.Scene, plain: Callable[[], np.ndarray], rays: in
         return float(np.sqrt(np.square(picture - truth).mean()))
 
     def blocks(picture: np.ndarray) -> np.ndarray:
-        return Picture(picture.reshape(9, 15, 16, 15, 3).mean(axis=(1, 3))).pixels.astype(int)
+        return ef.Picture(picture.reshape(9, 15, 16, 15, 3).mean(axis=(1, 3))).pixels.astype(int)
 
     samples = next(n for n in COUNTS if error(ours(scene, n)()) <= error(theirs))
     draw = ours(scene, samples)
@@ -101,7 +98,7 @@ def prism(rays: int) -> Result:
 
 def distance_buffer(name: str, scene: flat.Scene) -> Result:
     with_it, without = (ours(scene, 32, distance_buffer=flag) for flag in (True, False))
-    pixels = [Picture(draw(), scene.display).pixels.astype(int) for draw in (with_it, without)]
+    pixels = [ef.Picture(draw(), scene.display).pixels.astype(int) for draw in (with_it, without)]
     note = require_agreement(np.abs(pixels[0] - pixels[1]).mean(), 1)
     seconds = (median_seconds(draw, 3) for draw in (with_it, without))
     return Result(f"{name} with the distance buffer", "the bare march", *seconds, note)

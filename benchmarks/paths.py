@@ -4,6 +4,7 @@ The error is the mean squared difference between two seeds, as displayed (clampe
 that a few bright pixels do not decide it. It is taken to fall as one over the time.
 """
 
+import itertools
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -16,8 +17,6 @@ from million import knobbly_ring
 from numpy.typing import NDArray
 
 import enfilade as ef
-from enfilade.spaces.portal_graph import PortalGraph
-from enfilade.trace.path import PathTracer
 
 SIZE, SAMPLES = 256, 64
 SAMPLERS = ("independent", "ldsampler", "multijitter")
@@ -25,10 +24,10 @@ Picture = Callable[[int], NDArray[np.float32]]
 
 
 def ours(scene: ef.Scene) -> Picture:
-    graph = PortalGraph(scene, 1, is_physical=True)
-    values = graph.values(0, {})
-    tracers = [PathTracer(graph, (SIZE, SIZE), SAMPLES, twins.BOUNCES, seed) for seed in (0, 1)]
-    return lambda seed: tracers[seed].render(values, graph.camera(values), lambda _: None).linear
+    """Each seed's scene is compiled once, as the peer's is loaded once."""
+    options = {"renderer": "path", "samples": SAMPLES, "bounces": twins.BOUNCES, "progress": False}
+    films = [ef.frames(scene, itertools.repeat(0), (SIZE, SIZE), seed=n, **options) for n in (0, 1)]
+    return lambda seed: next(films[seed]).linear
 
 
 def measured(picture: Picture) -> tuple[float, float, NDArray[np.float32]]:
@@ -40,6 +39,8 @@ def measured(picture: Picture) -> tuple[float, float, NDArray[np.float32]]:
 
 def scenes(mi: Any, bunny: Path, folder: Path) -> Iterator[tuple[str, twins.Twins]]:
     yield "Cornell box", twins.cornell(mi)
+    triangles = ef.load(bunny).fitted(2).triangles()
+    yield "Bunny and balls under a lamp", twins.model_with_balls(mi, triangles, folder)
     points, _, faces = knobbly_ring()
     ring = ef.Object(ef.Mesh(points, faces), rotation=(50, 0, 0))
     for name, model in (("Bunny", ef.load(bunny)), ("A million triangles", ring)):

@@ -15,14 +15,17 @@ import fields
 import flat_light
 import million
 import paths
-import rooms
+import publishing
 import scaling
 import start
 import steady
+import tour
+import window
 
 import enfilade as ef
 
-NAMES = "million bunny fields paths flat cubes arrays character commands rooms start scaling steady"
+NAMES = "million bunny fields paths flat cubes arrays character commands tour window publishing"
+NAMES += " start scaling steady"
 BUNNY = Path(__file__).parents[2] / "shared/models/bunny/stanford-bunny.obj"
 
 
@@ -36,6 +39,8 @@ def main() -> None:
         parser.error("the bunny and the fields need POV-Ray (apt install povray)")
     if {"bunny", "paths", "commands"} & set(chosen) and not arguments.bunny.is_file():
         parser.error("the bunny needs --bunny FILE")
+    if "window" in chosen and not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        parser.error("the window needs a virtual screen (apt install xvfb xdotool)")
     if "start" in chosen and not start.CHROMIUM:
         parser.error("the page's start needs Chromium (apt install chromium)")
 
@@ -53,7 +58,9 @@ def main() -> None:
         "arrays": arrays.results(),
         "character": character.results(),
         "commands": commands.results(arguments.bunny),
-        "rooms": rooms.results(),
+        "tour": tour.results(),
+        "window": window.results(),
+        "publishing": publishing.results(),
         "start": start.results(),
         "scaling": scaling.results(),
         "steady": steady.results(),

@@ -1,5 +1,5 @@
 """`python -m enfilade` runs the `enfilade` command."""
 
-from enfilade.cli import main
+from _enfilade_command import main
 
 main()
