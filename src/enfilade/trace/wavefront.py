@@ -48,7 +48,10 @@ class Wavefront:
         switches["HAS_FEATURES"] = self.integrator.has_features
         first = "generate_photons" if self.integrator.is_photon else "generate"
         first = "generate_listed" if self.integrator.has_listed_rays else first
-        self.generate = self.over_slots(plain_kernel(first, **switches))
+        generate = plain_kernel(first, **switches)
+        # Neighbours are made and shaded much alike. Rays that traverse a tree soon part ways.
+        self._vectorised = (generate, kernels.shade) if self.integrator.is_large else ()
+        self.generate = self.over_slots(generate)
         if self.integrator.has_features:
             self.sum_features = self.over_slots(plain_kernel("sum_features"))
         paths = queues.path_queue
@@ -134,9 +137,7 @@ class Wavefront:
 
     def _dispatch(self, kernel: Shader, workgroups: int | Buffer, **own: Resource) -> Dispatch:
         group = kernel.bind(**self._bindings | {"queue": self.queues.path_queue} | own)
-        # Neighbouring hits are shaded much alike. Rays that traverse a tree soon part ways.
-        is_vectorised = self.integrator.is_large and kernel is self._kernels.shade
-        return Dispatch(ComputePipeline(kernel, is_vectorised), (group,), workgroups)
+        return Dispatch(ComputePipeline(kernel, kernel in self._vectorised), (group,), workgroups)
 
 
 def _rays_per_hit(world: World, integrator: Integrator, soft_rays: int) -> int:
