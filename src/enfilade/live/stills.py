@@ -73,7 +73,6 @@ class LiveStills:
             RenderTargets.of(1 if samples else 4, is_low_quality=is_rough),
             is_transparent=is_transparent,
         )
-        self._max_cached = 1 if are_thumbnails else _MAX_CACHED
         if are_thumbnails:
             self._targets = replace(self._targets, largest_map=_THUMBNAIL_MAP)
         # Weakly, or the GPU's memory would have to wait for Python's collector of cycles.
@@ -140,7 +139,7 @@ class LiveStills:
         if len(self._offsets) > 1:
             light /= len(self._offsets)
 
-        for space in list(self._programs)[: -self._max_cached]:
+        for space in list(self._programs)[:-_MAX_CACHED]:
             if space not in seen:
                 del self._programs[space]
                 player.forget(space)
