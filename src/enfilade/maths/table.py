@@ -17,7 +17,7 @@ from enfilade.maths.operations import MATRIX
 from enfilade.maths.tape import Values
 
 _LONGEST_CHAIN = 4  # of moving matrices that one cell multiplies out
-_ROWS_AT_ONCE = 1 << 13  # since a tape keeps the value of every step
+_ROWS_AT_ONCE = 1 << 13  # so that a tape's values stay in the cache
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from enfilade.arrays import Array
+from enfilade.caching import cached_property
 from enfilade.maths.edge_cases import INFINITY
 from enfilade.maths.expression import Expr, topological_order
 from enfilade.maths.lowering import (
@@ -50,6 +51,15 @@ class Tape:
         bodies = (step.data for step in self.steps if step.op == "loop")
         return sum((body.count + 1) * (1 + body.tape.iterations) for body in bodies)
 
+    @cached_property
+    def _last_uses(self) -> list[list[int]]:
+        """For each step, the earlier values that nothing needs after it."""
+        last_user = {arg: n for n, step in enumerate(self.steps) for arg in step.args}
+        uses: list[list[int]] = [[] for _ in self.steps]
+        for arg in last_user.keys() - self.outputs:
+            uses[last_user[arg]].append(arg)
+        return uses
+
     def run(
         self, inputs: Values, rows: Array | None = None, *, guarded: bool = True
     ) -> list[Array]:
@@ -60,7 +70,7 @@ class Tape:
         """
         values: list[Any] = []
         with np.errstate(all="ignore"):
-            for op, args, size, data in self.steps:
+            for (op, args, size, data), done_with in zip(self.steps, self._last_uses, strict=True):
                 if op == "constant":
                     values.append(np.array(data))
                 elif op == "input":
@@ -89,6 +99,8 @@ class Tape:
                     operation = OPERATIONS[op]
                     function = operation.numpy if guarded else operation.unguarded
                     values.append((function or operation.numpy)(*(values[arg] for arg in args)))
+                for arg in done_with:  # over a large array, they would take gigabytes together
+                    values[arg] = None
         return [np.ascontiguousarray(values[output]) for output in self.outputs]
 
     def run_with_infinities(self, inputs: Values, rows: Array | None = None) -> list[Array]:
