@@ -83,14 +83,15 @@ def test_a_mirror_ball_shows_the_space_beyond_as_it_is_in_each_frame():
         assert areas[0] == approx(areas[1], rel=0.25) and (areas[1][1] > 10) == time
 
 
-def test_a_small_portal_in_a_mirror_ball_is_as_at_time_0_whatever_was_drawn_before():
+def test_a_small_portal_in_a_mirror_ball_is_as_at_the_last_whole_second():
     beyond = ef.Scene(background=ef.maths.mix((0, 1, 0), (1, 0, 0), ef.time))
     far_door = ef.Portal(ef.Opening(6, (0, 0, 12), (0, 180, 0)), ef.Opening(6, room=beyond))
     scene = ef.Scene(BALL, far_door, camera=AHEAD, background=0.1)
-    first, later = ef.frames(scene, [0, 1], (96, 96), renderer="live", samples=1)
-    alone = ef.render(scene, (96, 96), renderer="live", samples=1, time=1)
-    assert (first.linear[..., 1] > 0.4).sum() > 4
-    assert (later.linear == alone.linear).all() and (later.linear == first.linear).all()
+    options = {"size": (96, 96), "renderer": "live", "samples": 1}
+    start, soon, later, back = (p.linear for p in ef.frames(scene, [0, 0.9, 1.5, 0.5], **options))
+    assert (start[..., 1] > 0.4).sum() == (later[..., 0] > 0.4).sum() > 4
+    assert (soon == start).all() and (back == start).all()
+    assert (later == ef.render(scene, time=1.5, **options).linear).all()
 
 
 def test_a_mirror_that_sees_no_portal_opens_no_other_space():

@@ -25,8 +25,8 @@ class Frame:
     """Making one plans it, which asks the planner for each space that it shows.
 
     A frame that `is_exact` does not depend on those before it. Its snapshots follow the time if a
-    portal looms large in one, and else are as at time 0. In any other frame, a snapshot of another
-    space stands still from when it was taken.
+    portal looms large in one, and else are as at the last whole second. In any other frame, a
+    snapshot of another space stands still from when it was taken.
     """
 
     def __init__(
@@ -66,8 +66,8 @@ class Frame:
         executor = self._executor_of(self._pose.space)
         if len(self._snapshots) > 0:
             seen = _spaces_in([view for views in self._snapshots for view in views])
-            is_at_start = self._is_exact and not executor.snapshots.follow_time
-            self._begin_at({**self._values, "time": 0.0} if is_at_start else self._values, seen)
+            if executor.snapshots.follow_seconds:
+                self._begin_at({**self._values, "time": self._values["time"] // 1}, seen)
             for probe, views in zip(executor.program.impostors, self._snapshots, strict=False):
                 for layer, view in enumerate(views):
                     self._draw_aside(view, probe.keeping[layer])
@@ -119,12 +119,13 @@ class Frame:
         if snapshots.are_stale(self._planner, values, self._is_interactive):
             self._snapshots = snapshots.plan(self._planner, here, values)
             views = [view for views in self._snapshots for view in views]
-            followed = [
-                view.pose.space
-                for view in views
-                if view.pose.space == here or (self._is_exact and looms_large(view))
-            ]
-            snapshots.follow_time = any(self._executor_of(n).program.is_animated for n in followed)
+            moving = [v for v in views if self._executor_of(v.pose.space).program.is_animated]
+            snapshots.follow_time = any(
+                view.pose.space == here or (self._is_exact and looms_large(view)) for view in moving
+            )
+            snapshots.follow_seconds = (
+                self._is_exact and len(moving) > 0 and not snapshots.follow_time
+            )
 
 
 def _spaces_in(trees: list[ViewNode]) -> list[int]:

@@ -34,6 +34,7 @@ class Snapshots:
         self._program, self._host = program, host
         self.version = 0
         self.follow_time = False  # whether the passing of time makes them stale
+        self.follow_seconds = False  # or else each new second does
         self.gaze = np.zeros((2, 3))  # the eye and its target, in the last frame
         self._links: list[PortalLink] = []
         self._layers: list[dict[int, int]] = [{} for _ in program.impostors]  # by link
@@ -61,6 +62,8 @@ class Snapshots:
             return True
         if is_interactive:
             return False
+        if self.follow_seconds and values["time"] // 1 != self._values["time"] // 1:
+            return True
         ignored = ["visitor"] if self.follow_time else ["visitor", "time"]
         changed = [name for name, value in values.items() if np.any(value != self._values[name])]
         have_moved = np.any(np.array(self._centers_at(values)) != np.array(self._centers))
