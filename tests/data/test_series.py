@@ -63,6 +63,14 @@ def running(function):
     return ef.Series(map(function, itertools.count()), fps=10)
 
 
+def test_a_simulation_is_not_run_ahead_of_the_picture_in_hand():
+    asked = []
+    points = ef.Points(ef.Series(lambda n: asked.append(n) or swarm(n), fps=1), 0.1)
+    scene = ef.Scene(ef.Object(points), camera=ef.Camera((0, 0, 3), (0, 0, 0)), ambient=0.2)
+    pictures = ef.frames(scene, [50, 51, 52], SIZE, renderer="live")
+    assert [max(asked) for _ in pictures] == [50, 51, 52]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("renderer", ["live", "whitted", "path"])
 def test_any_frame_is_that_of_plain_arrays(renderer):

@@ -418,3 +418,22 @@ def test_the_window_moves_more_things_than_a_shader_has_variables_for():
     places = [ef.maths.vec2(drawn.things[n].position) for n in (0, 1, 88)]
     assert [evaluate(place, host.controller.values)[1] for place in places] == approx([1, 0, 1])
     assert len(Arrangement(scene, can_recompile=False).scene().things) == 90
+
+
+def test_a_room_that_is_not_ready_is_waited_for_at_its_door_and_on_a_jump():
+    one = Host(MUSEUM)
+    view, values = one.view, one.controller.values
+    one.subject.ready = {0}
+    view.jump(2, values)
+    assert (view.pose.space, view.wanted_space(values)) == (0, 2)
+    view.jump(0, values)
+    assert view.wanted_space(values) is None
+
+    def walk_north():
+        for _ in range(40):
+            view.move(np.array([0, 0, 1.0]), 0.1, values)
+        return view.pose.space, view.wanted_space(values)
+
+    assert walk_north() == (0, 1)
+    one.subject.ready.add(1)
+    assert walk_north() == (1, None)

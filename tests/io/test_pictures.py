@@ -8,6 +8,9 @@ from PIL import Image
 from pytest import approx
 
 import enfilade as ef
+from enfilade.maths.tape import record
+from enfilade.maths.values import symbol
+from enfilade.scene.color import TONE_CURVES
 from tests.support.optics import srgb
 
 RAMP = np.linspace(0, 1.5, 32 * 48 * 3, dtype=np.float32).reshape(32, 48, 3)
@@ -21,6 +24,13 @@ def test_displays():
     ).pixels[0, :, 0]
     assert (black, grey) == approx((0, 255 * srgb(0.18)), abs=4)
     assert grey < white < bright < 255
+
+
+@pytest.mark.parametrize("display", TONE_CURVES)
+def test_the_compiled_display_is_the_curve_in_numpy(display):
+    light = np.random.default_rng(0).lognormal(-2, 2, (601, 503, 3)).astype(np.float32)
+    (toned,) = record([TONE_CURVES[display](symbol("light", 3))]).run({"light": light})
+    assert np.abs(ef.Picture(light, display).pixels - 255 * srgb(toned.clip(0, 1))).max() < 0.51
 
 
 @pytest.mark.parametrize(

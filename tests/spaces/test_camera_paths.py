@@ -86,6 +86,16 @@ def test_a_film_through_a_portal_is_one_through_a_doorway(renderer, growth):
     assert_alike(doorway_and_portal(growth), times, renderer=renderer, samples=1)
 
 
+@pytest.mark.parametrize("samples", [None, 2])
+def test_frames_that_are_begun_ahead_are_those_drawn_in_turn(samples):
+    scene, times = doorway_and_portal(2)[1], [0, 2, 2, 0.9]
+    ahead, in_turn = (
+        [p.linear for p in ef.frames(scene, each, (48, 32), renderer="live", samples=samples)]
+        for each in (times, iter(times))
+    )
+    assert np.array_equal(ahead, in_turn) and not np.array_equal(ahead[0], ahead[1])
+
+
 @pytest.mark.parametrize("lens", [{"aperture": 0.3, "focus": 3}, {"orthographic": True}])
 @pytest.mark.slow
 def test_the_lens_changes_size_with_the_camera(lens):

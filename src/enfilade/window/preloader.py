@@ -25,9 +25,7 @@ from enfilade.window.background_baker import BackgroundBaker
 
 MAX_READY = 32  # rooms; farther ones are forgotten
 _SHORT_STEP = 0.04  # seconds a frame, while a doorway in sight is blank
-_QUICK_SWITCH = (
-    2e-4  # seconds. Each call to the driver lets another thread in, by default for 5 ms.
-)
+_QUICK_SWITCH = 2e-4  # seconds; by default each call to the driver lets another thread in for 5 ms
 
 
 class Preloader:
