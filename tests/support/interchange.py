@@ -40,7 +40,7 @@ def value_at(model, point, parameter="color"):
     for thing, matrix, values in model.shapes_at():
         mesh = thing.shape.mesh_at(values)
         for face, corners in zip(mesh.faces, mesh.placed(matrix).vertices[mesh.faces], strict=True):
-            system, wanted = np.c_[corners, np.ones(3)].T, np.append(point, 1)
+            system, wanted = np.c_[corners, np.ones(3)].T, np.append(point, [1])
             weights = np.linalg.lstsq(system, wanted)[0]
             if weights.min() > -1e-6 and np.allclose(system @ weights, wanted, atol=1e-6):
                 rows = {name: [weights @ each[face]] * 3 for name, each in mesh.attributes.items()}

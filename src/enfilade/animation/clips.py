@@ -137,7 +137,7 @@ class Clips:
         if all(len(k.times) == 1 and np.array_equal(k.values, clips[0].values) for k in clips):
             return lift(_parts(clips[0])[1][0])
         firsts, lasts = np.array([keys.times[[0, -1]] for keys in clips], float).T
-        starts = np.cumsum(np.append(0, np.ceil(lasts[:-1]) + 1))
+        starts = np.cumsum(np.append([0], np.ceil(lasts[:-1]) + 1))
         start, earliest, latest = maths.pick(np.c_[starts, firsts, lasts], self._number)
         timeline = np.concatenate([k.times + at for k, at in zip(clips, starts, strict=True)])
         key, t, seconds = Segment.at(start + maths.clamp(self._time, earliest, latest), timeline)

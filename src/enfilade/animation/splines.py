@@ -51,14 +51,14 @@ class Spline:
         chords = unit(np.diff(corners, axis=0))
         ends = chords[[-1, 0]] if self.closed else chords[[0, -1]]
         tangents = unit(np.vstack([ends[:1], chords]) + np.vstack([chords, ends[1:]]))
-        knots = np.append(0, length(np.diff(corners, axis=0)).cumsum())
+        knots = np.append([0], length(np.diff(corners, axis=0)).cumsum())
 
         # Measure that curve, and keep it as short pieces.
         steps = np.arange((len(knots) - 1) * _PIECES * _CHORDS + 1) / (_PIECES * _CHORDS)
         distances = np.interp(steps, np.arange(len(knots)), knots)
         curve = _evaluate(knots, corners, tangents, symbol("@metres", 1))
         fine, tangents = (evaluate(part, {"@metres": distances[:, None]}) for part in curve)
-        knots = np.append(0, length(np.diff(fine, axis=0)).cumsum())
+        knots = np.append([0], length(np.diff(fine, axis=0)).cumsum())
         kept = slice(None, None, _CHORDS)
         self.__dict__.update(knots=knots[kept], positions=fine[kept], tangents=tangents[kept])
 

@@ -95,33 +95,33 @@ class System:
         return None if is_far else point[:2] / point[2]
 
     def image_of(self, point: Array) -> Array | None:
-        return self.finite(self.matrix @ np.append(point, 1))
+        return self.finite(self.matrix @ np.append(point, [1]))
 
     @property
     def back_focus(self) -> Array | None:
         """The image of what is infinitely far back along the ray."""
-        return self.finite(self.matrix @ np.append(self.ray.directions[0], 0))
+        return self.finite(self.matrix @ np.append(self.ray.directions[0], [0]))
 
     @property
     def front_focus(self) -> Array | None:
         """The point whose image is at infinity."""
-        return self.finite(np.linalg.solve(self.matrix, np.append(self.exit, 0)))
+        return self.finite(np.linalg.solve(self.matrix, np.append(self.exit, [0])))
 
     @property
     def focal_length(self) -> float:
         """The height in the focal plane that is reached for each unit of a beam's slope."""
         if self.back_focus is None:
             return np.inf
-        return self._sideways(np.append(self.ray.directions[0], 0))
+        return self._sideways(np.append(self.ray.directions[0], [0]))
 
     def magnification(self, point: Array) -> float:
         """Across the ray; negative if the image is inverted."""
-        return self._sideways(np.append(point, 1))
+        return self._sideways(np.append(point, [1]))
 
     def _sideways(self, point: Array) -> float:
         """How fast the image moves to one side as a homogeneous point does: the quotient rule."""
         image = self.matrix @ point
-        change = self.matrix @ np.append(left_of(self.ray.directions[0]), 0)
+        change = self.matrix @ np.append(left_of(self.ray.directions[0]), [0])
         velocity = (change[:2] - image[:2] / image[2] * change[2]) / image[2]
         return float(self.parity * velocity @ left_of(self.exit))
 
@@ -177,7 +177,7 @@ def _through(
     # z' = z / (1 + z / f) is the lens equation, and heights shrink alike.
     local = np.array([(onwards, 0, 0), (0, 1, 0), (power, 0, 1)])
     matrix = frame @ local @ np.linalg.inv(frame)
-    focus = matrix @ np.append(direction, 0)
+    focus = matrix @ np.append(direction, [0])
     return matrix @ so_far, unit(focus[:2] - focus[2] * point)
 
 

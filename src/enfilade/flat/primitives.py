@@ -74,6 +74,6 @@ def _bounding_circle(part: Part) -> tuple[Expr, Expr]:
     if part.is_lipschitz and radius.is_constant and center.is_constant and is_static(part):
         # Nothing of it is nearer to a far ring than its distance says.
         far, angles = 8 * float(radius), np.linspace(0, 2 * np.pi, 256, endpoint=False)
-        ring = np.append(center.data, 0) + far * np.c_[np.cos(angles), np.sin(angles), 0 * angles]
+        ring = np.append(center.data, [0]) + far * np.c_[np.cos(angles), np.sin(angles), 0 * angles]
         radius = maths.min(radius, far - probing.distances(part, ring, {}).min())
     return center, radius * 1.002

@@ -46,7 +46,7 @@ class Corners:
         """Smooth the faces that lack a usable normal at any corner, by their `groups` if any."""
         usable = finite_rows(self.normals)
         normals = np.where(usable[:, None], self.normals, 0).astype(float)
-        usable = np.append(length(normals) > 0, False)  # NONE indexes the last
+        usable = np.append(length(normals) > 0, [False])  # NONE indexes the last
         missing = ~usable[self.normal_of].all(axis=1)
         if not missing.any():
             return replace(self, normals=unit(normals))

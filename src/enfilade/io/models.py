@@ -143,7 +143,7 @@ def _check_geometry(group: Group, source: Source) -> None:
             points = (
                 shape.silhouette_at(values) if is_loose else shape.mesh_at(values).used_vertices
             )
-            extents[shape] = np.append(np.abs(points).max(axis=0), 1)
+            extents[shape] = np.append(np.abs(points).max(axis=0), [1])
         if not (np.abs(matrix) @ extents[thing.shape]).max() < _MAX_RADIUS:
             raise source.error("", f"it reaches more than {_MAX_RADIUS:.0e} m from the origin.")
     if not any(isinstance(s, Primitives) or s.deformer or _has_area(s.mesh) for s in extents):

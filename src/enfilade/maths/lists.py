@@ -56,7 +56,7 @@ def binary_search(knots: Array, value: Scalar) -> Expr:
 
     This is a binary search, unrolled to one step for each bit of the index.
     """
-    column = np.append(knots, 3e38)[:, None]  # no value reaches what is past the end
+    column = np.append(knots, [3e38])[:, None]  # no value reaches what is past the end
     index = lift(0)
     for bit in reversed(range(len(knots).bit_length())):
         index += 2**bit * (_look_up(column, index + 2**bit) <= value)

@@ -90,7 +90,7 @@ def encoded_srgb(light: Array) -> Array:
 @cache
 def srgb_tables() -> tuple[Array, Array]:
     """The level at which each span up to white begins; and the light at which each level ends."""
-    starts = np.append(linear_from_srgb((np.arange(255) + 0.5) / 255), np.nan).astype(np.float32)
+    starts = np.append(linear_from_srgb((np.arange(255) + 0.5) / 255), [np.nan]).astype(np.float32)
     lows = np.arange(0, np.float32(1).view(np.int32) + 1, 1 << 15, dtype=np.int32).view(np.float32)
     return np.searchsorted(starts, lows, side="right").astype(np.uint8), starts
 

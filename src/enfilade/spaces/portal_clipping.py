@@ -128,7 +128,7 @@ def _broad_phase(things: Sequence[_Bounded], end: End) -> tuple[Array, Array]:
     is_inside = (np.maximum(-low, high)[:, :2] < half).all(axis=1)
     may_fit = (np.ptp(boxes, axis=2)[..., :2] < 2 * half).all(axis=2).any(axis=0)
     # It may go a little farther between the moments that were tried.
-    limits = np.append(half, -_FLUSH * half[1]) + 0.1 * np.ptp(boxes.mean(axis=2), axis=0)
+    limits = np.append(half, [-_FLUSH * half[1]]) + 0.1 * np.ptp(boxes.mean(axis=2), axis=0)
     is_near = ((low < limits) & (high > -limits)).all(axis=1)
     if end.is_door:  # what only goes round a door must not keep the next room busy
         gaps = np.maximum(boxes[..., 0, :], -boxes[..., 1, :]).max(axis=2)

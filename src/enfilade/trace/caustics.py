@@ -99,7 +99,7 @@ def bounding_balls(boxes: Array, matrices: Array) -> Array:
 def enclosing_ball(balls: Array) -> Array:
     low, high = (balls[:, :3] - balls[:, 3:]).min(0), (balls[:, :3] + balls[:, 3:]).max(0)
     center = (low + high) / 2
-    return np.append(center, (length(balls[:, :3] - center) + balls[:, 3]).max())
+    return np.append(center, [(length(balls[:, :3] - center) + balls[:, 3]).max()])
 
 
 def _merged(balls: Array) -> Array:

@@ -57,7 +57,7 @@ class Media:
         """A `Media` of WGSL: those that a point is in, given all the instances' matrices."""
         numbers = np.zeros(DEEPEST, np.uint32)
         if self.instances:
-            local = np.linalg.pinv(matrices[self.instances]) @ np.append(point, 1)
+            local = np.linalg.pinv(matrices[self.instances]) @ np.append(point, [1])
             found = zip(self.instances, local[:, :3], strict=True)
             inside = [
                 k + 1 for k, (n, p) in enumerate(found) if _contains(self._items[n], p, values)

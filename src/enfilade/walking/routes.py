@@ -43,6 +43,6 @@ def route(graph: PortalGraph, space: int, start: Array, end: Array) -> Array:
     costs = 1 + 30 * (1 - clearance / _ELBOW_ROOM).clip(0) ** 2 + 1000 * ~is_free
     cells = np.array(route_through_array(costs, cells_of(start), cells_of(end))[0])
     flat = low[::2] + cell * cells
-    arc_lengths = np.append(0, length(np.diff(flat, axis=0)).cumsum())
+    arc_lengths = np.append([0], length(np.diff(flat, axis=0)).cumsum())
     heights = np.interp(arc_lengths, arc_lengths[[0, -1]], (start[1], end[1]))
     return np.column_stack([flat[:, 0], heights, flat[:, 1]])

@@ -106,7 +106,7 @@ class Tour:
             degrees = abs(np.angle(after * before.conjugate(), deg=True))
             ticks = int(max(degrees - 50, 0) / _TURN / _TICK)
             self._points += self._points[-1:] * ticks
-            self._gazes += [np.append(ahead, fov)] * ticks
+            self._gazes += [np.append(ahead, [fov])] * ticks
         self._points.extend(feet + self._legs[-1][1] + (0, EYE_HEIGHT, 0))
         self._gazes.extend(np.column_stack([gazes, np.full(len(gazes), fov)]))
         self._foot = feet[-1]
@@ -119,7 +119,7 @@ class Tour:
 
     def _walk(self, corners: Array, *, is_arriving: bool = False) -> None:
         """Looking ahead; or on the way to a room's view, at what that shows."""
-        arc_lengths = np.append(0, length(np.diff(corners, axis=0)).cumsum())
+        arc_lengths = np.append([0], length(np.diff(corners, axis=0)).cumsum())
         if arc_lengths[-1] > 2 * PACE * _TICK:
             steps = np.linspace(0, arc_lengths[-1], round(arc_lengths[-1] / PACE / _TICK) + 1)
             feet = np.column_stack([np.interp(steps, arc_lengths, axis) for axis in corners.T])

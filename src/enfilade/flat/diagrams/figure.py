@@ -193,7 +193,7 @@ class Figure:
                         before, after = ray.directions[n - 1 : n + 1]
                         normal = -normal if normal @ before > 0 else normal
                         lengths = np.hypot(*np.diff(ray.points[n - 1 : n + 2], axis=0).T)
-                        room = np.append(lengths, np.inf)[:2]
+                        room = np.append(lengths, [np.inf])[:2]
                         yield Incidence(
                             point, normal, before, after, room, n < bundle.given_points(ray)
                         )

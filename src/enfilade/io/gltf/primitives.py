@@ -105,7 +105,7 @@ class Primitive:
         if mode == _LINES:
             used = used[: len(used) // 2 * 2].reshape(-1, 2)
         elif mode != _POINTS:
-            used = {_LINE_STRIP: used, _LINE_LOOP: np.append(used, used[0])}[mode]
+            used = {_LINE_STRIP: used, _LINE_LOOP: np.append(used, used[:1])}[mode]
             used = clouds.pairs_along(used, np.array([len(used)]))
 
         def read(name: str, *widths: int) -> Array:
