@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import enfilade as ef
 from enfilade import maths, sdf
@@ -58,3 +59,14 @@ def test_glass_bends_the_view_through_a_portal():
     way = ef.Portal(ef.Opening(4, (0, 0, -1)), ef.Opening(4, (0, 0, -1), (0, 180, 0), room=beyond))
     error, effect = errors(SOLIDS["prism"], behind=way)
     assert error < 0.2 * effect
+
+
+def test_an_outline_at_a_balls_focus_is_not_magnified_into_speckle():
+    box = ef.Object(ef.Box(0.5), ef.Unlit(1), position=(0, 0, -1.4))
+    camera = ef.Camera((0.4, 0.5, 3), (0, 0, 0), fov=45)
+    scene = ef.Scene(ef.Object(ef.Sphere(1), ef.Glass()), box, camera=camera, background=0)
+    patches = {
+        renderer: ndimage.label(light_of(scene, 200, renderer=renderer)[..., 1] > 0.3)[1]
+        for renderer in ("live", "whitted")
+    }
+    assert 0 < patches["live"] < patches["whitted"] + 15

@@ -20,7 +20,26 @@ struct RayPoint {
 
 // How far a point is behind what its pixel shows, over that thing's distance; −1 against the background.
 fn depth_behind(point: vec3f, level: f32) -> f32 {
-    return backdrop_at(screen_uv(point), level).a / nearness(point) - 1.0;
+    return nearness_shown(screen_uv(point), level) / nearness(point) - 1.0;
+}
+
+// At an outline, anti-aliasing and filtering blend two depths into a surface that is not there, which a lens
+// magnifies into speckle. Four texels around the point find those two depths, and the closer match is taken.
+fn nearness_shown(uv: vec2f, level: f32) -> f32 {
+    let blended = backdrop_at(uv, level).a;
+    let size = vec2f(textureDimensions(backdrop));
+    let low = vec2u(clamp(uv * size - 1.5, vec2f(0.0), size - 1.0));
+    let high = vec2u(clamp(uv * size + 1.5, vec2f(0.0), size - 1.0));
+    let corners = vec4f(
+        textureLoad(backdrop, low, 0).a,
+        textureLoad(backdrop, high, 0).a,
+        textureLoad(backdrop, vec2u(low.x, high.y), 0).a,
+        textureLoad(backdrop, vec2u(high.x, low.y), 0).a,
+    );
+    let near = max(max(corners.x, corners.y), max(corners.z, corners.w));
+    let far = min(min(corners.x, corners.y), min(corners.z, corners.w));
+    let is_outline = level == 0.0 && near > (1.0 + THICKNESS) * far;
+    return select(blended, select(far, near, 2.0 * blended > near + far), is_outline);
 }
 
 // `level` is the mip level to read, which softens the outlines that a frosted surface sees.
