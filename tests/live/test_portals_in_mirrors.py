@@ -83,15 +83,42 @@ def test_a_mirror_ball_shows_the_space_beyond_as_it_is_in_each_frame():
         assert areas[0] == approx(areas[1], rel=0.25) and (areas[1][1] > 10) == time
 
 
-def test_a_small_portal_in_a_mirror_ball_is_as_at_the_last_whole_second():
-    beyond = ef.Scene(background=ef.maths.mix((0, 1, 0), (1, 0, 0), ef.time))
+def ball_and_far_door(beyond, camera=AHEAD):
     far_door = ef.Portal(ef.Opening(6, (0, 0, 12), (0, 180, 0)), ef.Opening(6, room=beyond))
-    scene = ef.Scene(BALL, far_door, camera=AHEAD, background=0.1)
+    return ef.Scene(BALL, far_door, camera=camera, background=0.1)
+
+
+def test_a_small_portal_in_a_mirror_ball_is_as_at_the_last_whole_second():
+    scene = ball_and_far_door(ef.Scene(background=maths.mix((0, 1, 0), (1, 0, 0), ef.time)))
     options = {"size": (96, 96), "renderer": "live", "samples": 1}
     start, soon, later, back = (p.linear for p in ef.frames(scene, [0, 0.9, 1.5, 0.5], **options))
     assert (start[..., 1] > 0.4).sum() == (later[..., 0] > 0.4).sum() > 4
     assert (soon == start).all() and (back == start).all()
     assert (later == ef.render(scene, time=1.5, **options).linear).all()
+
+
+@pytest.mark.parametrize("changing", ["portal", "visitor"])
+def test_a_far_room_in_a_mirror_ball_does_not_depend_on_the_frames_before(changing):
+    blue = ef.Opening(6, room=ef.Scene(background=(0, 0, 1)))
+    sliding = ef.Portal(ef.Opening(6, (8 * ef.time - 4, 0, 3), (0, 180, 0)), blue)
+    beyond = {
+        "portal": ef.Scene(sliding, background=(0, 1, 0)),
+        "visitor": ef.Scene(background=maths.vec3(0, 1, maths.abs(ef.visitor.x))),
+    }[changing]
+    scene = ball_and_far_door(beyond, ef.Camera((ef.time, 0.1, 1), (0, 0, -2), fov=50))
+    options = {"size": (96, 96), "renderer": "live", "samples": 1}
+    _, later = ef.frames(scene, [0, 0.5], **options)
+    assert (later.linear.max(axis=-1) > 0.4).sum() > 4
+    assert (later.linear == ef.render(scene, time=0.5, **options).linear).all()
+
+
+def test_a_series_in_a_mirror_ball_is_asked_only_for_its_present_frame():
+    """No other is sent to a cluster's workers."""
+    asked = []
+    points = ef.Points(ef.Series(lambda n: asked.append(n) or np.array([[n % 2, 0, 2.0]]), 30), 0.5)
+    scene = ball_and_far_door(ef.Scene(ef.Object(points), ambient=0.2))
+    ef.render(scene, (32, 32), renderer="live", samples=1, time=100.5)
+    assert {n for n in asked if n >= 3000} == {3015}
 
 
 def test_a_mirror_that_sees_no_portal_opens_no_other_space():

@@ -44,6 +44,7 @@ from enfilade.live.program import (
     ClusterDraws,
     GraphCommand,
     Impostors,
+    Playback,
     Program,
     Schedule,
     ViewPass,
@@ -121,6 +122,8 @@ class Compiler:
             space=self.plan.space,
             anchor=record([self.plan.shadows.anchor]),
             is_animated="time" in self.plan.changes or bool(effects and effects.is_animated),
+            follows_visitor="visitor" in self.plan.changes,
+            has_series=any(isinstance(each, Playback) for each in self.updates),
             pace=self.plan.pace,
         )
 

@@ -15,7 +15,7 @@ from enfilade.arrays import Array
 from enfilade.gpu.descriptors import RenderPass
 from enfilade.live.executor import Executor
 from enfilade.live.mirror_views import plan_reflections
-from enfilade.live.program import CHILD, REFLECTED, ROOT
+from enfilade.live.program import CHILD, REFLECTED, ROOT, Program
 from enfilade.live.snapshots import looms_large
 from enfilade.scene.camera import Pose
 from enfilade.spaces.view_tree import ViewNode, ViewPlanner
@@ -25,8 +25,8 @@ class Frame:
     """Making one plans it, which asks the planner for each space that it shows.
 
     A frame that `is_exact` does not depend on those before it. Its snapshots follow the time if a
-    portal looms large in one, and else are as at the last whole second. In any other frame, a
-    snapshot of another space stands still from when it was taken.
+    portal looms large in one, or shows a `Series`. Otherwise they are as at the last whole second,
+    with the visitor at the probe. In any other frame, a snapshot of another space stands still.
     """
 
     def __init__(
@@ -57,34 +57,36 @@ class Frame:
         """Each space that it shows must be begun before it is drawn."""
         executor = self._executor_of(space)
         self._visitors[space] = visitor
-        self._begin_at(self._values, [space])
+        self._begin_at(space, self._values, visitor)
         executor.snapshots.follow(self._planner.links_of(space))
         if self._is_exact and (space != self._pose.space or len(self._snapshots) > 0):
             executor.snapshots.forget()
 
     def draw(self) -> None:
-        executor = self._executor_of(self._pose.space)
         if len(self._snapshots) > 0:
-            seen = _spaces_in([view for views in self._snapshots for view in views])
-            if executor.snapshots.follow_seconds:
-                self._begin_at({**self._values, "time": self._values["time"] // 1}, seen)
-            for probe, views in zip(executor.program.impostors, self._snapshots, strict=False):
-                for layer, view in enumerate(views):
-                    self._draw_aside(view, probe.keeping[layer])
-            self._begin_at(self._values, seen)
-            executor.snapshots.keep(self._snapshots)
-
+            self._take_snapshots()
         for number in range(len(self._reflections) - 1, -1, -1):
             view = self._reflections[number]
             keeping = self._executor_of(view.pose.space).program.mirrors.keeping[number]
             self._draw_aside(view, replace(keeping, scissor=view.scissor(self._planner.size, 0)))
         self._draw_tree(self._root)
 
-    def _begin_at(self, values: Mapping[str, Any], spaces: list[int]) -> None:
+    def _begin_at(self, space: int, values: Mapping[str, Any], visitor: Array) -> None:
         size, crop = self._planner.size, self._planner.crop
-        for space in spaces:
-            visitor = self._visitors[space]
-            self._executor_of(space).begin_frame(values, visitor, size, crop, self._is_interactive)
+        self._executor_of(space).begin_frame(values, visitor, size, crop, self._is_interactive)
+
+    def _take_snapshots(self) -> None:
+        executor = self._executor_of(self._pose.space)
+        last_second = {**self._values, "time": self._values["time"] // 1}
+        for probe, trees in zip(executor.program.impostors, self._snapshots, strict=False):
+            for layer, tree in enumerate(trees):
+                eyes = [view.pose for view in tree.views() if executor.snapshots.follow_seconds]
+                for eye in eyes:
+                    self._begin_at(eye.space, last_second, eye.position)
+                self._draw_aside(tree, probe.keeping[layer])
+                for eye in eyes:
+                    self._begin_at(eye.space, self._values, self._visitors[eye.space])
+        executor.snapshots.keep(self._snapshots)
 
     def _draw_tree(self, view: ViewNode) -> None:
         """Draw a view and all those below it. `stencil_portals.py` says what is in each half."""
@@ -118,15 +120,25 @@ class Frame:
         values = {**self._values, "visitor": self._pose.position}
         if snapshots.are_stale(self._planner, values, self._is_interactive):
             self._snapshots = snapshots.plan(self._planner, here, values)
-            views = [view for views in self._snapshots for view in views]
-            moving = [v for v in views if self._executor_of(v.pose.space).program.is_animated]
-            snapshots.follow_time = any(
-                view.pose.space == here or (self._is_exact and looms_large(view)) for view in moving
-            )
+            trees = [tree for trees in self._snapshots for tree in trees]
+            snapshots.follow_time = any(self._must_follow_time(tree) for tree in trees)
             snapshots.follow_seconds = (
-                self._is_exact and len(moving) > 0 and not snapshots.follow_time
+                self._is_exact
+                and not snapshots.follow_time
+                and any(self._can_change(tree) for tree in trees)
             )
+            if self._is_exact:
+                snapshots.watch_portals(self._planner, [tree.pose.space for tree in trees])
 
+    def _programs_in(self, snapshot: ViewNode) -> list[Program]:
+        return [self._executor_of(view.pose.space).program for view in snapshot.views()]
 
-def _spaces_in(trees: list[ViewNode]) -> list[int]:
-    return [view.pose.space for root in trees for view in root.views()]
+    def _can_change(self, snapshot: ViewNode) -> bool:
+        return any(each.is_animated or each.follows_visitor for each in self._programs_in(snapshot))
+
+    def _must_follow_time(self, snapshot: ViewNode) -> bool:
+        programs = self._programs_in(snapshot)
+        if snapshot.pose.space == self._pose.space and programs[0].is_animated:
+            return True
+        is_noticed = self._can_change(snapshot) and looms_large(snapshot)
+        return self._is_exact and (is_noticed or any(each.has_series for each in programs))

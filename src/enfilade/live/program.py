@@ -167,4 +167,6 @@ class Program:
     space: RenderSpace
     anchor: Tape  # the point, near the visitor, on which the sun's nearer shadow maps centre
     is_animated: bool  # whether anything that is drawn depends on time
+    follows_visitor: bool  # or on where the visitor is
+    has_series: bool  # whose frames are at hand only for the present time
     pace: float  # metres a second at which to fly

@@ -42,11 +42,16 @@ class Snapshots:
         self._values: Mapping[str, Any] = {}
         self._centers: list[Array] = []
         self._missing: list[int] = []  # the spaces that were not ready for them
+        self._far_links: list[tuple[int, list[PortalLink]]] = []  # of the spaces that they show
 
     def follow(self, links: list[PortalLink]) -> None:
         if links is not self._links and len(self._layers) > 0:
             self._links, self._centers = links, []
             self._write_impostors()
+
+    def watch_portals(self, planner: ViewPlanner, spaces: list[int]) -> None:
+        """Make them stale when a portal moves in one of these spaces, too."""
+        self._far_links = [(space, planner.links_of(space)) for space in spaces]
 
     def forget(self) -> None:
         self._centers = []
@@ -62,6 +67,8 @@ class Snapshots:
             return True
         if is_interactive:
             return False
+        if any(planner.links_of(space) is not links for space, links in self._far_links):
+            return True
         if self.follow_seconds and values["time"] // 1 != self._values["time"] // 1:
             return True
         ignored = ["visitor"] if self.follow_time else ["visitor", "time"]
@@ -73,7 +80,7 @@ class Snapshots:
         self, planner: ViewPlanner, space: int, values: Mapping[str, Any]
     ) -> list[list[ViewNode]]:
         """For each probe: the views through its portals, by the layer in which to keep them."""
-        self._values, self._missing, views = values, [], []
+        self._values, self._missing, self._far_links, views = values, [], [], []
         for center in self._centers_at(values):
             links = _largest(self._links[:MAX_IMPOSTORS], center)
             self._missing.extend([link.to for link in links if not planner.space_of(link.to)])

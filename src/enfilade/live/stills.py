@@ -22,7 +22,7 @@ from enfilade.gpu.adapters import chosen_adapter
 from enfilade.io.picture import Picture, Stats
 from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
-from enfilade.live.program import Playback, Program
+from enfilade.live.program import Program
 from enfilade.live.solids import transmits
 from enfilade.live.targets import RenderTargets
 from enfilade.maths.table import Table
@@ -82,7 +82,6 @@ class LiveStills:
         self._programs: dict[int, Program] = {}  # the one that was last needed comes last
         self._placements: dict[int, Table] = {}
         self._preparing = 0.0
-        self._has_series = False
         self._begun: Mapping[str, Any] | None = None  # the values of a frame that is under way
 
     def _program(self, space: int) -> Program:
@@ -98,19 +97,13 @@ class LiveStills:
         self._placements[space] = Table.of(cells)
         with self._graph.naming(space):
             program = compile_scene(scene, self._targets)
-        commands = (each for task in program.schedules[0][0].before for each in task.commands)
-        self._has_series |= any(isinstance(each, Playback) for each in commands)
         self._preparing += time.perf_counter() - start
         return program
 
     def begin(self, values: Mapping[str, Any], pose: Pose) -> None:
-        """Give the GPU the next picture to draw, while the host is busy with the last.
-
-        Not if there is a `Series`, whose simulation may be steered from frame to frame.
-        """
-        if not self._has_series:
-            self._draw(values, pose, *self._jobs[0])
-            self._begun = values
+        """Give the GPU the next picture to draw, while the host is busy with the last."""
+        self._draw(values, pose, *self._jobs[0])
+        self._begun = values
 
     def _draw(self, values: Mapping[str, Any], pose: Pose, x: Span, y: Span, sample: int) -> None:
         size, corner = (len(x.computed), len(y.computed)), (x.computed.start, y.computed.start)

@@ -13,7 +13,7 @@ from enfilade import flat
 from enfilade.bake.lit_graph import LitGraph
 from enfilade.building.museum import Museum
 from enfilade.caching import cached_property
-from enfilade.errors import SceneError
+from enfilade.errors import EnfiladeError, SceneError
 from enfilade.flat.passes import Options as FlatOptions
 from enfilade.gpu.adapters import has_adapter
 from enfilade.io.picture import Interrupted, Picture
@@ -88,10 +88,13 @@ class RenderJob:
     def picture(
         self, time: float, report: Report = lambda _: None, next_time: float | None = None
     ) -> Picture:
-        """`live` begins the picture at `next_time`, and draws it while this one is being used."""
+        """`live` begins the picture at `next_time`, and draws it while this one is being used.
+
+        Not if there is a `Series`, whose simulation may be steered from frame to frame.
+        """
         rendering = self.rendering(time, report)
-        if next_time is not None and self._begin_next:
-            with suppress(SceneError):  # which is raised again when that picture is asked for
+        if next_time is not None and self._begin_next and not self.series:
+            with suppress(EnfiladeError):  # which is raised again when that picture is asked for
                 self._begin_next[0](self._values | {"time": next_time})
         return self.finish(rendering)
 
