@@ -118,6 +118,17 @@ def test_sliders_help_screenshots_and_resizing(window, tmp_path):
     until(lambda: ball(window, MAGENTA, (800, 640)) == wanted, "the larger picture")
 
 
+def test_a_slider_that_sends_a_portal_to_infinity_does_not_end_the_window(display, tmp_path):
+    door = "ef.Portal(ef.Opening(1, (4 / (1 - blue), 0, 0)), ef.Opening(1, (0, 0, 20))),"
+    (tmp_path / "ball.py").write_text(SCENE.replace("camera=", door + "camera="))
+    with Window(display, tmp_path, "walk", "ball.py") as window:
+        until(lambda: ball(window)[2] > 1000, "the ball")
+        window.do("mousemove", 330, 32, "mousedown", 1, "mousemove", 478, 32)
+        window.wait_for_text("not finite")
+        window.do("mousemove", 250, 32, "sleep", 0.3, "mouseup", 1, "key", "p")
+        window.wait_for_text("Saved")
+
+
 def test_saving_reloads_and_an_error_keeps_the_last_good_scene(window, tmp_path):
     (tmp_path / "ball.py").write_text(SCENE.replace("Sphere()", "Sphere(-1)"))
     window.wait_for_text("ball.py, line 4: Sphere radius")

@@ -17,7 +17,7 @@ _INTERVAL = 0.5  # seconds, after which it is drawn again, in case it was covere
 
 class Splash:
     def __init__(self, window: SdlWindow, overlay: Overlay) -> None:
-        self._window, self._overlay = window, overlay
+        self._window, self._overlay, self._runner = window, overlay, Runner()
         self._message, self._due = "", 0.0
 
     def show(self, message: str) -> None:
@@ -25,13 +25,12 @@ class Splash:
         pygame.event.pump()
         if message == self._message and time.perf_counter() < self._due:
             return
-        window, runner = self._window, Runner()
-        size = window.size
+        window, size = self._window, self._window.size
         contents = Contents(size, window.pixel_ratio, message=message)
         texels = self._overlay.draw_splash(contents, icon())
         layer = View(Texture("rgba8unorm", "TEXTURE_BINDING|COPY_DST", (*size, 1), data=[texels]))
         target = View(Texture(window.format, "RENDER_ATTACHMENT|COPY_SRC", (*size, 1)))
         (drawing,) = draw_passes([OVERLAY], Inputs.of(()), target, color=layer, overlay=layer)
         window.show()
-        window.present(runner, drawing, size)
+        window.present(self._runner, drawing, size)
         self._message, self._due = message, time.perf_counter() + _INTERVAL

@@ -42,6 +42,7 @@ class Viewer3d(Session):
         super().__init__(window, scene)
         self._controller.commands["explain"] = self._explain
         self._is_inspecting = False
+        self._awaited: Scene | None = None  # the room that the visitor is waiting for
         self._splash.show("Preparing…")
         navigator = Navigator(self._graph_for(scene, values), values, is_orbiting)
         self._load(
@@ -172,7 +173,8 @@ class Viewer3d(Session):
 
     def _draw(self, size: Size) -> bool:
         controller, viewport, values = self._controller, self._viewport, self._values
-        pose = self._pose(size)
+        pose, wanted = self._pose(size), self._navigator.wanted_space(values)
+        self._awaited = None if wanted is None else self._navigator.graph.scenes[wanted]
         if self._has_changed(view_state({}, pose)) and viewport.traced_samples is not None:
             controller.set({"@tracing": 0})  # any change ends a trace that has begun
         if self._navigator.destination is not None:
@@ -181,7 +183,7 @@ class Viewer3d(Session):
             return viewport.trace(values, pose, size, bool(controller.state["@path_tracing"]))
         is_busy = viewport.update(values, pose, size, self._is_steered, controller.is_paused)
         spare_time = 0 if self._is_steered or self._is_inspecting else _IDLE_WORK
-        if (wanted := self._navigator.wanted_space(values)) is not None:
+        if wanted is not None:
             spare_time = _IDLE_WORK if self._navigator.destination is not None else _WORK_AT_A_DOOR
         return viewport.preloader.work(pose.space, values, spare_time, wanted) or is_busy
 
@@ -198,12 +200,8 @@ class Viewer3d(Session):
             contents = replace(contents, inspection=shown)
         elif not contents.help and time.perf_counter() - self._entered < _HINT_TIME:
             contents = replace(contents, help=controller.keymap.hints[:_MAX_HINTS])
-        if (
-            wanted := self._navigator.wanted_space(self._values)
-        ) is not None and not contents.message:
-            contents = replace(
-                contents, message=_preparing(self._navigator.graph.scenes[wanted]), is_error=False
-            )
+        if self._awaited is not None and not contents.message:
+            contents = replace(contents, message=_preparing(self._awaited), is_error=False)
         room = self._navigator.graph.scenes[self._space].name if minimap else ""
         # Rounded, so that the overlay is not drawn again for a move too small to see.
         marker = tuple(np.round(controller.evaluate(minimap.marker)[0], 2) if minimap else ())
