@@ -221,14 +221,16 @@ def test_a_forked_child_can_film_after_its_parent_has(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_thread_may_render_after_the_main_one_has_ended(tmp_path):
+def test_a_thread_may_render_and_publish_after_the_main_one_has_ended(tmp_path):
     program = """
         import threading
 
         def later():
             threading.main_thread().join()
             print(grey(0.25, "whitted", size=65, shape=ef.Box()))
+            ef.publish(ef.Object(ef.Sphere(), ef.Unlit(1)), "page.html")
 
         threading.Thread(target=later).start()
     """
     assert output_of(tmp_path, program) == ["0.25"]
+    assert (tmp_path / "page.html").exists()

@@ -80,11 +80,11 @@ def section_2d(scene: flat.Scene, values: Values, title: str) -> str:
 
 
 def sections_3d(graph: PortalGraph, values: Values, title: str, report: Report) -> str:
-    render = _renderer(graph)
     rooms = graph.museum.rooms if graph.museum else [graph.scene]
     # Neighbours on the plan see the same rooms, and so are drawn one after another.
     cells = graph.museum.cells if graph.museum else [(0, 0)]
     found: dict[int, str] = {}
+    render = _renderer(graph, lambda _: report(len(found) / len(rooms)))  # which may cancel it
     for space in sorted(range(len(rooms)), key=lambda space: cells[space][::-1]):
         room = rooms[space]
         picture = render(values, graph.camera(values, space if graph.museum else None))
@@ -130,20 +130,20 @@ def _figure(exhibit: Exhibit, pixels: Array) -> str:
     return f"<figure>{image(pixels, label.title)}<figcaption>{''.join(words)}</figcaption></figure>"
 
 
-def _renderer(graph: PortalGraph) -> Callable[[Values, Pose], Picture]:
+def _renderer(graph: PortalGraph, report: Report) -> Callable[[Values, Pose], Picture]:
     """A page needs no graphics driver to be made, and so without one its stills are traced."""
     post = PostProcessor(graph.scene, () if has_adapter() else graph.scenes, SIZE)
     if has_adapter():
         from enfilade.live.stills import LiveStills  # wgpu is slow to import
 
         stills = LiveStills(graph, SIZE, None, are_thumbnails=len(graph.scenes) > 1)
-        return lambda values, pose: post.apply(stills.render(values, pose, lambda _: None))
+        return lambda values, pose: post.apply(stills.render(values, pose, report))
 
     from enfilade.trace.guides import GuideTracer
     from enfilade.trace.whitted import Whitted
 
     def traced(values: Values, pose: Pose) -> Picture:
-        picture = Whitted(graph, SIZE, 4, space=pose.space).render(values, pose, lambda _: None)
+        picture = Whitted(graph, SIZE, 4, space=pose.space).render(values, pose, report)
         return post.apply(GuideTracer(graph, SIZE, post.guided).with_guides(picture, values, pose))
 
     return traced

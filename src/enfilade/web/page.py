@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future
 from contextvars import copy_context
 from functools import cache
 from graphlib import TopologicalSorter
@@ -10,7 +10,7 @@ from html import escape
 from importlib.resources import files
 from itertools import chain
 from string import Template
-from threading import Event
+from threading import Event, Thread
 from typing import Any
 
 from enfilade import flat
@@ -78,19 +78,27 @@ def _packed_and_pictured(
             if light := graph.render_scene(space).baked_light:
                 light()
         report((space + 1) / len(graph.scenes) / 2)
-    has_failed = Event()
+    has_failed, words = Event(), Future[str]()
 
     def on_progress(fraction: float) -> None:
         if has_failed.is_set():
             raise CancelledError
         report((1 + fraction) / 2)
 
-    with ThreadPoolExecutor(1) as thread:
-        words = thread.submit(copy_context().run, sections_3d, graph, values, title, on_progress)
+    def draw_stills() -> None:
         try:
-            return contents_3d(graph, values, archive), words.result()
-        finally:
-            has_failed.set()
+            words.set_result(sections_3d(graph, values, title, on_progress))
+        except BaseException as error:
+            words.set_exception(error)
+
+    # A plain thread, since an executor refuses work once the program's main thread has ended.
+    thread = Thread(target=copy_context().run, args=[draw_stills])
+    thread.start()
+    try:
+        return contents_3d(graph, values, archive), words.result()
+    finally:
+        has_failed.set()
+        thread.join()
 
 
 def _read(name: str) -> str:
