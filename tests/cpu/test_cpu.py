@@ -78,6 +78,18 @@ def test_the_language_means_what_it_does_on_the_adapter(body):
     assert on_cpu("own(x)", RANDOM, own, is_vectorised=True) == approx(theirs, rel=1e-5, abs=1e-4)
 
 
+def test_a_loops_test_may_move_its_counter_in_some_threads_only():
+    own = generated("""
+        fn skip(i: ptr<function, i32>, x: f32) -> bool { *i += i32(x > 0); return *i < 6; }
+        fn turns(x: f32) -> f32 {
+            var count = 0.0;
+            for (var i = 0; skip(&i, x); i++) { count += 1; }
+            return count;
+        }""")
+    found = on_cpu("vec4f(turns(x.x))", RANDOM, own, is_vectorised=True)
+    assert (found[:, 0] == np.where(RANDOM[:, 0] > 0, 3, 6)).all()
+
+
 @pytest.mark.parametrize("is_vectorised", [False, True])
 def test_no_index_reaches_outside_a_buffer(is_vectorised):
     found = on_cpu("rows[4000000000u - id.x]", RANDOM[:9], is_vectorised=is_vectorised)

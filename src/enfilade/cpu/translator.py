@@ -136,6 +136,10 @@ def _written_in(block: Node) -> frozenset[str]:
     return frozenset(names)
 
 
+def _is_name(node: Any) -> bool:
+    return bool(node.data == "name")
+
+
 def _returns_early(body: Node) -> bool:
     return list(map(id, body.find_data("return_statement"))) != list(map(id, body.children[-1:]))
 
@@ -368,8 +372,10 @@ class _Translator:
         call.names = outer.new_child()
         if first and first.data == "variable":
             parts: list[Any] = first.children
-            is_counter = bool(step and step.data == "step" and parts[0] not in _written_in(body))
-            self.variable(*parts, is_counter=is_counter)
+            # A plain counter has the same value in every thread that is still in the loop.
+            is_stepped = bool(step and step.data == "step" and _is_name(step.children[0]))
+            is_written = any(parts[0] in _written_in(part) for part in (test, body) if part)
+            self.variable(*parts, is_counter=is_stepped and not is_written)
         else:
             self._visit_any(first)
         self.code.loop(

@@ -40,7 +40,8 @@ _LIMITS = {
     "max-compute-invocations-per-workgroup": 256,
 }
 
-# One thread at a time talks to the driver. On OpenGL, wgpu aborts if one waits long for another.
+# One thread at a time talks to the driver: on OpenGL, wgpu aborts if one waits long for another.
+# Only `compile_ahead` goes without it, and not on OpenGL.
 _driver = fork_safe_lock()
 _devices: list[Any] = []  # the last is the one in use
 _lost: set[Any] = set()
