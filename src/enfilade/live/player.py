@@ -87,7 +87,7 @@ class Player:
 
     def warm_up(self, space: int, program: Program, values: Mapping[str, Any]) -> Iterator[None]:
         """Have the driver compile a program's shaders, by running it a little at a time, out of
-        sight. The shadow maps and probes that this draws are kept.
+        sight. Each step is submitted, and not waited for. The shadow maps and probes are kept.
         """
         pose, executor = self.graph.camera(values, space), Executor(program, Host(self.runner))
         planner = ViewPlanner(lambda _: program.space, lambda _: [], 1, 1, (1, 1), 1, WHOLE_PICTURE)
@@ -101,7 +101,6 @@ class Player:
             commands = [self._out_of_sight(each, spare) for each in executor.commands_of(task)]
             for part in (*_first_uses(commands, known), commands):
                 self.runner.run(part)
-                self.runner.wait()
                 yield
         self._executors[space] = executor
 

@@ -331,16 +331,19 @@ def topological_order(
     """
     order: list[Expr] = []
     seen: set[int] = set()
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        node, arguments_done = stack.pop()
-        if arguments_done:
-            order.append(node)
-        elif id(node) not in seen:
-            seen.add(id(node))
-            stack.append((node, True))
-            if not (is_leaf and is_leaf(node)):
-                stack.extend((arg, False) for arg in reversed(node.args))
+    path: list[Expr] = []  # from a root to the node in hand
+    unvisited = [iter(roots)]  # the roots, and then the arguments of each node on the path
+    while unvisited:
+        for node in unvisited[-1]:
+            if id(node) not in seen:
+                seen.add(id(node))
+                path.append(node)
+                unvisited.append(iter(() if is_leaf and is_leaf(node) else node.args))
+                break
+        else:
+            unvisited.pop()
+            if path:
+                order.append(path.pop())
     return order
 
 

@@ -36,13 +36,14 @@ def column(x: float, z: float) -> ef.Group:
 
 def painting(c: complex, ground: str, glow: str) -> ef.Group:
     """A Julia set, coloured by how soon each point escapes."""
-    z = (np.linspace(-1.1, 1.1, 300) + 1j * np.linspace(-1.5, 1.5, 400)[:, None]) * 1j
+    z = (np.linspace(-1.1, 1.1, 300) + 1j * np.linspace(-1.5, 1.5, 400)[:200, None]) * 1j
     z = z.astype(np.complex64)
     escape_time, is_near = np.zeros(z.shape, np.float32), np.ones(z.shape, bool)
     for _ in range(48):
         z[is_near] = near = z[is_near] ** 2 + c
         escape_time[is_near] += np.exp(-abs(near))  # a smooth count of the steps near zero
         is_near[is_near] = abs(near) < 16
+    escape_time = np.vstack([escape_time, np.flip(escape_time)])  # z and −z have the same square
     escape_map = ef.Texture((escape_time / escape_time.max()) ** 0.8)
 
     def paint(s: ef.SurfacePoint) -> maths.Expr:

@@ -25,6 +25,7 @@ from enfilade.window.background_baker import BackgroundBaker
 
 MAX_READY = 32  # rooms; farther ones are forgotten
 _SHORT_STEP = 0.04  # seconds a frame, while a doorway in sight is blank
+_STEPS_IN_FLIGHT = 8  # of the first room, which the driver works on while Python records more
 _QUICK_SWITCH = 2e-4  # seconds; by default each call to the driver lets another thread in for 5 ms
 
 
@@ -70,7 +71,10 @@ class Preloader:
         # The thread starts at the far end, so that the two do not make the same pipelines.
         self._thread.submit(self._make_pipelines, pipelines_in(program)[::-1])
         sys.setswitchinterval(_QUICK_SWITCH)
-        yield from self.player.warm_up(space, program, values)
+        for step, _ in enumerate(self.player.warm_up(space, program, values), start=1):
+            if step % _STEPS_IN_FLIGHT == 0:
+                self.player.runner.wait()
+            yield
         self.ready[space] = program
 
     def work(self, here: int, values: Values, seconds: float, first: int | None = None) -> bool:
@@ -117,6 +121,7 @@ class Preloader:
         if space not in self._warm_ups:
             self._warm_ups[space] = self.player.warm_up(space, program, values)
         for _ in self._warm_ups[space]:
+            self.player.runner.wait()
             if time.perf_counter() > deadline:
                 return False
         self.ready[space] = program
