@@ -51,12 +51,14 @@ class Screen(Drawn):
         return [*settings, time] if "time" in self.scene.input_names else settings
 
     def commands(self, inputs: Inputs, target: View, is_low_quality: bool) -> list[Command]:
-        scene, pixels = self.scene, self.size[0] * self.size[1]
+        assert target.texture.size
+        scene, size = self.scene, target.texture.size[:2]
+        pixels = size[0] * size[1]
         options, count = Options(scene.renderer), self.samples
         if is_low_quality and scene.input_names:
             options = Options(scene.renderer, bounces=8, rays=_LOW_QUALITY_RAYS)
             count = min(count, 1 if scene.renderer == "scatter" else 8)
-        passes = Passes(FlatTable(scene), inputs, options, pixels, job_for(scene.height, self.size))
+        passes = Passes(FlatTable(scene), inputs, options, pixels, job_for(scene.height, size))
         chain = [*passes_for(scene, Scope.SPACE, Scope.PICTURE), tone_mapping(scene)]
         shown = passes.post_process(target, chain)
         return [*passes.start(pixels), *passes.add(pixels) * count, *shown]

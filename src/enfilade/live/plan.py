@@ -42,7 +42,7 @@ class Plan:
         self.contact_views = contact_views(extents, catchers, self.shadows.casters)
         # Things that reflect the sky also reflect the shadow on an endless catcher.
         self.ground = next((n for n in self.contact_views if scene.items[n].is_plane), None)
-        self.reflections = Reflections(extents, self.materials, is_still, targets.is_low_quality)
+        self.reflections = Reflections(extents, self.materials, is_still, targets)
         pairs = zip(self.materials.uses, self.shadows.casters, strict=True)
         are_partial = any(casts and use.material.is_see_through for use, casts in pairs)
         lighting = lighting_for(self.lamps, self.shadows, len(self.planes), are_partial)

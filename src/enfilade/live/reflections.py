@@ -15,6 +15,7 @@ from enfilade import maths
 from enfilade.live import views
 from enfilade.live.extents import Extents, area_vector, names_in
 from enfilade.live.parts import Parts
+from enfilade.live.targets import RenderTargets
 from enfilade.live.views import Viewpoint
 from enfilade.maths import matrices
 from enfilade.maths.expression import Expr, lift
@@ -52,11 +53,13 @@ Reflector = PlanarReflection | ReflectionProbe
 
 class Reflections:
     def __init__(
-        self, extents: Extents, materials: Materials, is_still: bool, is_low_quality: bool
+        self, extents: Extents, materials: Materials, is_still: bool, targets: RenderTargets
     ) -> None:
         self._extents = extents
         self._materials = [use.material for use in materials.uses]
-        self.sky = ReflectionProbe(maths.vec3(0), 0, self._sky_size(is_low_quality), taps=24)
+        self.sky = ReflectionProbe(
+            maths.vec3(0), 0, self._sky_size(targets.is_low_quality), taps=24
+        )
         self.shared = self.sky  # also serves for reflections within reflections
         self.of_item: dict[int, Reflector] = {}
         self.mirrors: list[PlanarReflection] = []
@@ -91,7 +94,7 @@ class Reflections:
                 self.of_item[index] = self.mirrors[-1]
             elif not (extents.is_endless[index] or is_plastic or (is_flat and is_glass)):
                 curved.append(index)
-        self.probes = self._probes(curved, is_still, is_low_quality)
+        self.probes = self._probes(curved, is_still, targets)
         # Indoors there is no sky to reflect. What is left sees the room as from the camera.
         left = [index for index, source in self.of_item.items() if source is self.sky]
         if left and extents.surround_the_eye():
@@ -114,7 +117,7 @@ class Reflections:
         return 256 if any(map(_may_be_glossy, self._materials)) and not is_redrawn else 128
 
     def _probes(
-        self, curved: list[int], is_still: bool, is_low_quality: bool
+        self, curved: list[int], is_still: bool, targets: RenderTargets
     ) -> list[ReflectionProbe]:
         """The first few items get a probe each, and the rest share one."""
         extents, materials = self._extents, self._materials
@@ -122,8 +125,9 @@ class Reflections:
         if len(bright) > _CROWD:  # then only those that stand out deserve a probe
             sizes = extents.halves[bright].mean(axis=1)
             bright = np.array(bright)[sizes > 2 * np.median(sizes)].tolist()
-        is_cheap = is_low_quality and not is_still
+        is_cheap = targets.is_low_quality and not is_still
         size = 128 if is_cheap else 512 if is_still and len(bright) <= 4 else 256
+        size = min(size, targets.largest_drawn)
         probes = []
         for index in bright[: OWN_PROBES["still" if is_still else "moving"]]:
             radius = float(extents.halves[index].mean())
@@ -133,7 +137,7 @@ class Reflections:
             probe = ReflectionProbe(extents.center(index), radius, size, False, taps, contents)
             probes.append(probe)
             self.of_item[index] = probe
-            if is_low_quality and self._is_glass_ball(index) and not contents:
+            if targets.is_low_quality and self._is_glass_ball(index) and not contents:
                 self.lenses.add(index)
         rest = [index for index in curved if self.of_item[index] is self.sky]
         if rest or len(probes) > 1:

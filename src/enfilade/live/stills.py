@@ -39,7 +39,7 @@ _LARGEST_TILE = 2048
 _REFRACTION_APRON = 384  # pixels round a tile, for glass that shows what is beside it
 _BAND_PIXELS = 1 << 17  # of fields at once, lest a GPU be reset for taking too long
 _MAX_CACHED = 8  # spaces, beyond those in sight; each may have 100 MB of shadow maps and textures
-_THUMBNAIL_MAP = 512  # texels a side
+_THUMBNAIL_MAP, _THUMBNAIL_DRAWN = 512, 256  # texels a side
 
 
 class LiveStills:
@@ -74,7 +74,9 @@ class LiveStills:
             is_transparent=is_transparent,
         )
         if are_thumbnails:
-            self._targets = replace(self._targets, largest_map=_THUMBNAIL_MAP)
+            self._targets = replace(
+                self._targets, largest_map=_THUMBNAIL_MAP, largest_drawn=_THUMBNAIL_DRAWN
+            )
         # Weakly, or the GPU's memory would have to wait for Python's collector of cycles.
         self._player = Player(graph, self._targets, partial(LiveStills._program, proxy(self)))
         if not chosen_adapter().is_software:  # which nothing resets, and whose scissor leaks

@@ -29,6 +29,7 @@ class RenderTargets:
     picture_copy: View  # a copy of the picture so far, for a screen effect to read
     other_spaces: View  # and another, without the samples that are that effect's own
     largest_map: int = LARGEST_TEXTURE  # texels a side, of textures and of shadow maps
+    largest_drawn: int = LARGEST_TEXTURE  # and of a probe's faces, and a `Drawn` texture
     is_transparent: bool = False  # whether the picture has no background, and coverage in alpha
     pool: WeakValueDictionary[Any, View] = field(default_factory=WeakValueDictionary)
 

@@ -60,7 +60,9 @@ class Textures:
     def __init__(self, plan: Plan) -> None:
         self._targets, textures = plan.targets, (each.texture for each in plan.materials.textures)
         drawn = (each for each in dict.fromkeys(textures) if isinstance(each, Drawn))
-        self.drawn = {texture: drawn_image(texture.size) for texture in drawn}
+        self.drawn = {
+            each: drawn_image(_within(each.size, plan.targets.largest_drawn)) for each in drawn
+        }
         played = (lookup for lookup in plan.materials.textures if lookup.texture.series)
         self.played = {lookup: drawn_image(lookup.pixels.shape[1::-1]) for lookup in played}
         self._room = MAX_BINDINGS - _SCENE_BINDINGS
@@ -113,6 +115,11 @@ class Textures:
         if layered := tuple(lookups[slot] for slot, _ in layout.layers):
             own["texture_array"], own["array_sampler"] = self._array(layered)
         return own
+
+
+def _within(size: tuple[int, int], side: int) -> tuple[int, int]:
+    scale = min(side / max(size), 1)
+    return max(round(scale * size[0]), 1), max(round(scale * size[1]), 1)
 
 
 def _texture_and_sampler(targets: RenderTargets, lookup: Lookup) -> tuple[d.View, d.Sampler]:

@@ -33,7 +33,7 @@ class Drawn(Texture, ABC):
 
     @abstractmethod
     def commands(self, inputs: Inputs, target: View, is_low_quality: bool) -> list[Command]:
-        """For `live`: what draws it into a target."""
+        """For `live`: what draws it into a target, which may be smaller than its `size`."""
 
     @abstractmethod
     def at(self, values: Mapping[str, Any]) -> Texture:
