@@ -23,6 +23,10 @@ from enfilade.gpu.forks import (
     note_drivers_loaded,
 )
 
+# For `sys.setswitchinterval`, while a thread that runs Python shares the time with one that draws.
+# By default each call to the driver would let the other thread in for 5 ms.
+QUICK_SWITCH = 2e-4
+
 _PREFERENCE = {"DiscreteGPU": 0, "IntegratedGPU": 1, "CPU": 3}
 # Those of Mesa's drivers and most others; NVIDIA's; its Jetsons'; WSL's; Arm's; and Qualcomm's.
 _GPU_FILES = "dri", "nvidia*", "nvgpu", "nvhost*", "dxg", "mali*", "kgsl*"

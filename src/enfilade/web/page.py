@@ -1,6 +1,7 @@
 """The text of a page: the template, filled in with the player, its data and the catalogue."""
 
 import re
+import sys
 from collections.abc import Iterable
 from concurrent.futures import CancelledError, Future
 from contextvars import copy_context
@@ -15,6 +16,7 @@ from typing import Any
 
 from enfilade import flat
 from enfilade.bake.lit_graph import LitGraph
+from enfilade.gpu.adapters import QUICK_SWITCH
 from enfilade.interface.actions import When
 from enfilade.interface.arranging import Arrangement
 from enfilade.interface.keymap import Keymaps
@@ -94,9 +96,12 @@ def _packed_and_pictured(
     # A plain thread, since an executor refuses work once the program's main thread has ended.
     thread = Thread(target=copy_context().run, args=[draw_stills])
     thread.start()
+    usual_switch = sys.getswitchinterval()
     try:
+        sys.setswitchinterval(QUICK_SWITCH)
         return contents_3d(graph, values, archive), words.result()
     finally:
+        sys.setswitchinterval(usual_switch)
         has_failed.set()
         thread.join()
 

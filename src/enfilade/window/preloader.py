@@ -13,6 +13,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import takewhile
 
 from enfilade.bake.lit_graph import LitGraph
+from enfilade.gpu.adapters import QUICK_SWITCH
 from enfilade.gpu.descriptors import ComputePipeline, RenderPipeline
 from enfilade.live.compiler import compile_scene
 from enfilade.live.player import Player
@@ -26,7 +27,6 @@ from enfilade.window.background_baker import BackgroundBaker
 MAX_READY = 32  # rooms; farther ones are forgotten
 _SHORT_STEP = 0.04  # seconds a frame, while a doorway in sight is blank
 _STEPS_IN_FLIGHT = 8  # of the first room, which the driver works on while Python records more
-_QUICK_SWITCH = 2e-4  # seconds; by default each call to the driver lets another thread in for 5 ms
 
 
 class Preloader:
@@ -70,7 +70,7 @@ class Preloader:
         yield
         # The thread starts at the far end, so that the two do not make the same pipelines.
         self._thread.submit(self._make_pipelines, pipelines_in(program)[::-1])
-        sys.setswitchinterval(_QUICK_SWITCH)
+        sys.setswitchinterval(QUICK_SWITCH)
         for step, _ in enumerate(self.player.warm_up(space, program, values), start=1):
             if step % _STEPS_IN_FLIGHT == 0:
                 self.player.runner.wait()
@@ -98,7 +98,7 @@ class Preloader:
         for space in waiting[:2]:
             if space not in self._compiled:
                 self._compiled[space] = self._thread.submit(self._compile, space, is_ahead=True)
-        sys.setswitchinterval(_QUICK_SWITCH if waiting else self._switch_interval)
+        sys.setswitchinterval(QUICK_SWITCH if waiting else self._switch_interval)
 
         deadline = time.perf_counter() + (seconds or _SHORT_STEP * bool(self.player.awaited))
         for space in (n for n in waiting[:2] if self._compiled[n].done()):
