@@ -206,6 +206,16 @@ def test_a_screen_in_3d_shows_the_scene_as_it_moves(renderer):
         assert np.abs(seen.linear - direct.linear).mean() < 0.006
 
 
+def test_a_traced_film_redraws_only_the_screens_that_change(monkeypatch):
+    still, moving = (flat.Screen(flat.Scene(LAMP, ambient=a), (8, 8), 1) for a in (0, ef.time))
+    drawn, at = [], flat.Screen.at
+    monkeypatch.setattr(flat.Screen, "at", lambda *given: drawn.append(given[0]) or at(*given))
+    room = ef.Scene(ef.Object(ef.Rectangle(1), ef.Unlit(each)) for each in (still, moving))
+    pictures = ef.frames(room, [0, 1, 2], (8, 8), renderer="whitted", samples=1)
+    next(pictures), drawn.clear()
+    assert len(list(pictures)) == 2 and drawn == [moving, moving]
+
+
 @pytest.mark.parametrize(
     ("mistake", "words"),
     [

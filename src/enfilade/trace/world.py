@@ -100,7 +100,8 @@ class World:
         }
         self._textures: dict[str, View] = {}
         self._new_texels: dict[str, View] = {}
-        self._drawn_at: object = None
+        self._drawn: dict[Texture, Texture] = {}  # each changing texture, as it last was
+        self._drawn_at: dict[Texture, object] = {}  # and what its inputs were then
 
     def _follow_meshes(self) -> None:
         """Work out all that changes when a mesh is deformed."""
@@ -231,13 +232,16 @@ class World:
     def _redraw_textures(self, values: Mapping[str, Any]) -> None:
         lookups = self.materials.textures
         drawn = {lookup.texture for lookup in lookups if is_redrawn(lookup.texture)}
-        moment = {t: [evaluate(e, values).tolist() for e in t.expressions()] for t in drawn}
+        moment: dict[Texture, object] = {
+            t: [evaluate(e, values).tolist() for e in t.expressions()] for t in drawn
+        }
         if self._textures and moment == self._drawn_at:
             return
-        now: dict[Texture, Texture] = {texture: texture.at(values) for texture in drawn}
+        changed = (t for t in drawn if moment[t] != self._drawn_at.get(t))
+        now = self._drawn | {texture: texture.at(values) for texture in changed}
         packed = pack_textures(Lookup(now.get(x.texture, x.texture), x.color) for x in lookups)
         self._new_texels = packed if self._textures else {}
-        self._textures, self._drawn_at = self._textures or packed, moment
+        self._textures, self._drawn, self._drawn_at = self._textures or packed, now, moment
 
     def upload(self, runner: AnyRunner) -> None:
         for name, view in self._new_texels.items():
