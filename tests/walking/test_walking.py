@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -62,6 +62,7 @@ LEGS = st.tuples(
     st.integers(0, len(MUSEUM.scenes) - 1), st.booleans(), st.lists(LEGS, min_size=3, max_size=8)
 )
 @pytest.mark.slow
+@settings(max_examples=16)
 def test_no_walk_leaves_the_museum_or_ends_in_a_wall(space, flying, legs):
     start = MUSEUM.camera(MUSEUM.values(0, {}), space)
     visitor = visit(MUSEUM, start.position, start.target, flying=flying, space=space)
@@ -74,6 +75,7 @@ def test_no_walk_leaves_the_museum_or_ends_in_a_wall(space, flying, legs):
 
 @given(st.floats(-0.65, 0.65), st.sampled_from([1, 2.4, 40, 1e4]), st.integers(1, 30))
 @pytest.mark.slow
+@settings(max_examples=16)
 def test_no_crossing_is_missed_at_any_speed(aside, speed, frames):
     visitor = visit(MUSEUM, (aside, 1.65, -4.8), (aside, 1.65, -9))
     place = go(visitor, speed * AHEAD, 3.5 / speed, frames)

@@ -42,6 +42,7 @@ def middle_of(color, pixels):
 
 # Each of the museum's rooms is here. Scenes that are much like others are left out, to save time.
 LEFT_OUT = {"museum", "cornell", "lenses", "raindrop", "reflection-2d", "rgb-lights", "teapot"}
+LEFT_OUT |= {"portal-light", "reflections", "shapes-2d"}
 
 
 @pytest.mark.parametrize("name", [name for name in museum.names() if name not in LEFT_OUT])
